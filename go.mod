@@ -1,0 +1,9 @@
+module github.com/vkann/vkann
+
+go 1.26.0
+
+require (
+	github.com/ebitengine/purego v0.11.3
+	golang.org/x/sys v0.50.0
+	pgregory.net/rapid v1.3.0
+)

@@ -1,0 +1,76 @@
+// Command genvk writes the part of the Vulkan API that package vk calls, from
+// the Khronos registry.
+package main
+
+import (
+	"flag"
+	"go/format"
+	"log"
+	"os"
+)
+
+// Each table is loaded through the entry point that Vulkan defines for it.
+var tables = []table{
+	{"GlobalFuncs", `CreateInstance EnumerateInstanceExtensionProperties`},
+	{"InstanceFuncs", `DestroyInstance EnumeratePhysicalDevices EnumerateDeviceExtensionProperties
+		GetPhysicalDeviceProperties GetPhysicalDeviceProperties2 GetPhysicalDeviceMemoryProperties
+		GetPhysicalDeviceQueueFamilyProperties CreateDevice GetDeviceProcAddr`},
+	{"DebugFuncs", `CreateDebugUtilsMessengerEXT DestroyDebugUtilsMessengerEXT`},
+	{"DeviceFuncs", `DestroyDevice GetDeviceQueue QueueSubmit DeviceWaitIdle
+		AllocateMemory FreeMemory MapMemory
+		CreateBuffer DestroyBuffer GetBufferMemoryRequirements BindBufferMemory
+		CreateShaderModule DestroyShaderModule CreateComputePipelines DestroyPipeline
+		CreatePipelineLayout DestroyPipelineLayout CreatePipelineCache DestroyPipelineCache GetPipelineCacheData
+		CreateDescriptorSetLayout DestroyDescriptorSetLayout CreateDescriptorPool DestroyDescriptorPool
+		ResetDescriptorPool AllocateDescriptorSets UpdateDescriptorSets
+		CreateCommandPool DestroyCommandPool ResetCommandPool AllocateCommandBuffers
+		BeginCommandBuffer EndCommandBuffer CreateFence DestroyFence ResetFences WaitForFences
+		CreateQueryPool DestroyQueryPool GetQueryPoolResults
+		CmdBindPipeline CmdBindDescriptorSets CmdPushConstants CmdDispatch CmdPipelineBarrier
+		CmdCopyBuffer CmdFillBuffer CmdResetQueryPool CmdWriteTimestamp`},
+}
+
+// Structs that are reached only through pNext or a callback.
+const chained = `VkValidationFeaturesEXT VkPhysicalDeviceMaintenance3Properties
+	VkPhysicalDeviceDriverProperties VkDebugUtilsMessengerCallbackDataEXT`
+
+// Structs that are only ever passed as a null pointer.
+const opaque = `VkAllocationCallbacks VkPhysicalDeviceFeatures VkImageMemoryBarrier VkBufferMemoryBarrier
+	VkDescriptorImageInfo VkCopyDescriptorSet VkCommandBufferInheritanceInfo
+	VkDebugUtilsLabelEXT VkDebugUtilsObjectNameInfoEXT`
+
+const constants = `SUCCESS INCOMPLETE ERROR_OUT_OF_HOST_MEMORY ERROR_OUT_OF_DEVICE_MEMORY ERROR_DEVICE_LOST
+	ERROR_TOO_MANY_OBJECTS ERROR_LAYER_NOT_PRESENT
+	INSTANCE_CREATE_ENUMERATE_PORTABILITY_BIT_KHR VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT
+	DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT
+	DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT DEBUG_UTILS_MESSAGE_TYPE_PERFORMANCE_BIT_EXT
+	PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU PHYSICAL_DEVICE_TYPE_DISCRETE_GPU PHYSICAL_DEVICE_TYPE_VIRTUAL_GPU
+	PHYSICAL_DEVICE_TYPE_CPU QUEUE_COMPUTE_BIT
+	MEMORY_PROPERTY_DEVICE_LOCAL_BIT MEMORY_PROPERTY_HOST_VISIBLE_BIT MEMORY_PROPERTY_HOST_COHERENT_BIT
+	MEMORY_PROPERTY_HOST_CACHED_BIT MEMORY_HEAP_DEVICE_LOCAL_BIT
+	BUFFER_USAGE_TRANSFER_SRC_BIT BUFFER_USAGE_TRANSFER_DST_BIT BUFFER_USAGE_UNIFORM_BUFFER_BIT
+	BUFFER_USAGE_STORAGE_BUFFER_BIT DESCRIPTOR_TYPE_UNIFORM_BUFFER DESCRIPTOR_TYPE_STORAGE_BUFFER
+	SHADER_STAGE_COMPUTE_BIT PIPELINE_BIND_POINT_COMPUTE COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT
+	PIPELINE_STAGE_COMPUTE_SHADER_BIT PIPELINE_STAGE_TRANSFER_BIT PIPELINE_STAGE_HOST_BIT
+	PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT
+	ACCESS_UNIFORM_READ_BIT ACCESS_SHADER_READ_BIT ACCESS_SHADER_WRITE_BIT ACCESS_TRANSFER_READ_BIT
+	ACCESS_TRANSFER_WRITE_BIT ACCESS_HOST_READ_BIT
+	QUERY_TYPE_TIMESTAMP QUERY_RESULT_64_BIT QUERY_RESULT_WAIT_BIT`
+
+func main() {
+	path := flag.String("registry", "/usr/share/vulkan/registry/vk.xml", "the Khronos registry")
+	out := flag.String("o", "abi_gen.go", "the file to write")
+	flag.Parse()
+
+	reg, err := readRegistry(*path)
+	if err != nil {
+		log.Fatal(err)
+	}
+	source, err := format.Source(generate(reg))
+	if err != nil {
+		log.Fatal(err)
+	}
+	if err := os.WriteFile(*out, source, 0o644); err != nil {
+		log.Fatal(err)
+	}
+}

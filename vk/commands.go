@@ -1,0 +1,188 @@
+package vk
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+	"unsafe"
+
+	"github.com/vkann/vkann/vk/internal/abi"
+)
+
+// Commands is a list of work for one submission. It runs as if in order, and
+// can be run again. Mistakes in recording are reported by [Commands.Run].
+type Commands struct {
+	device *Device
+	list   []command
+	times  []time.Duration
+}
+
+// command is one recorded step.
+type command interface {
+	validate(d *Device) error
+	accesses() []access
+	encode(q *queue) error
+}
+
+// NewCommands returns an empty list. It holds no Vulkan object, and needs no closing.
+func (d *Device) NewCommands() *Commands { return &Commands{device: d} }
+
+// Dispatch records a run of workgroups. The ranges go to the shader's bindings in
+// order of their numbers. Declare buffers readonly where they are, to spare barriers.
+func (c *Commands) Dispatch(p *Pipeline, workgroups [3]int, pushConstants []byte, ranges ...Range) {
+	c.list = append(c.list, dispatchCommand{p, workgroups, slices.Clone(pushConstants), slices.Clone(ranges)})
+}
+
+// Copy records a copy between two ranges of one size that do not overlap.
+func (c *Commands) Copy(to, from Range) { c.list = append(c.list, copyCommand{to, from}) }
+
+// Fill records setting every 32-bit word of a range.
+func (c *Commands) Fill(to Range, word uint32) { c.list = append(c.list, fillCommand{to, word}) }
+
+// Timestamp records reading the device's clock once all earlier work is done.
+func (c *Commands) Timestamp() { c.list = append(c.list, timestampCommand{}) }
+
+// Times returns the timestamps of the last run, measured from the first of them.
+func (c *Commands) Times() []time.Duration { return c.times }
+
+// Run submits the work and waits for it. Systems reset a GPU that stays busy for
+// about two seconds, so keep one run well under that.
+func (c *Commands) Run() error {
+	return c.device.locked(func() (err error) {
+		for i, cmd := range c.list {
+			if err := cmd.validate(c.device); err != nil {
+				return fmt.Errorf("command %d: %w", i, err)
+			}
+		}
+		c.times, err = c.device.queue.submit(c.list)
+		return err
+	})
+}
+
+type dispatchCommand struct {
+	pipeline   *Pipeline
+	workgroups [3]int
+	push       []byte
+	ranges     []Range
+}
+
+func (c dispatchCommand) validate(d *Device) error {
+	p, limits := c.pipeline, d.Limits()
+	switch {
+	case p == nil || p.device != d:
+		return errors.New("the pipeline is not of this device")
+	case p.handle == 0:
+		return fmt.Errorf("pipeline %w", ErrClosed)
+	case len(c.ranges) != len(p.shader.Bindings):
+		return fmt.Errorf("%d ranges for the shader's %d bindings", len(c.ranges), len(p.shader.Bindings))
+	case len(c.push) < p.shader.PushConstants || len(c.push)%4 != 0 || len(c.push) > p.pushCapacity():
+		return fmt.Errorf("%d bytes for the shader's %d of push constants", len(c.push), p.shader.PushConstants)
+	}
+	for axis, count := range c.workgroups {
+		if count < 1 || count > limits.Workgroups[axis] {
+			return fmt.Errorf("%d workgroups along %c, where the device allows 1 to %d", count, "xyz"[axis], limits.Workgroups[axis])
+		}
+	}
+	for i, binding := range p.shader.Bindings {
+		r, largest := c.ranges[i], limits.StorageRange
+		if binding.Uniform {
+			largest = limits.UniformRange
+		}
+		switch err := r.validate(d); {
+		case err != nil:
+			return fmt.Errorf("binding %d: %w", binding.Number, err)
+		case r.size() == 0 || r.size() > largest:
+			return fmt.Errorf("binding %d: %d bytes, where the device allows 1 to %d", binding.Number, r.size(), largest)
+		case r.start%limits.Alignment != 0:
+			return fmt.Errorf("binding %d: offset %d is not a multiple of %d", binding.Number, r.start, limits.Alignment)
+		}
+	}
+	return nil
+}
+
+func (c dispatchCommand) accesses() []access {
+	all := make([]access, len(c.ranges))
+	for i, binding := range c.pipeline.shader.Bindings {
+		all[i] = access{c.ranges[i], binding.Writable}
+	}
+	return all
+}
+
+func (c dispatchCommand) encode(q *queue) error {
+	api, p := &q.device.api, c.pipeline
+	api.CmdBindPipeline(q.commands, abi.PipelineBindPointCompute, p.handle)
+	if len(c.ranges) > 0 {
+		set, err := q.descriptors.set(p, c.ranges)
+		if err != nil {
+			return err
+		}
+		api.CmdBindDescriptorSets(q.commands, abi.PipelineBindPointCompute, p.layout, 0, 1, &set, 0, nil)
+	}
+	if len(c.push) > 0 {
+		api.CmdPushConstants(q.commands, p.layout, abi.ShaderStageComputeBit, 0, uint32(len(c.push)), unsafe.Pointer(&c.push[0]))
+	}
+	api.CmdDispatch(q.commands, uint32(c.workgroups[0]), uint32(c.workgroups[1]), uint32(c.workgroups[2]))
+	return nil
+}
+
+type copyCommand struct{ to, from Range }
+
+func (c copyCommand) validate(d *Device) error {
+	switch err := errors.Join(c.to.validate(d), c.from.validate(d)); {
+	case err != nil:
+		return err
+	case c.to.size() != c.from.size():
+		return fmt.Errorf("a copy of %d bytes into %d", c.from.size(), c.to.size())
+	case c.to.buffer == c.from.buffer && c.to.overlaps(c.from.span):
+		return errors.New("a copy between overlapping ranges")
+	}
+	return nil
+}
+
+func (c copyCommand) accesses() []access { return []access{{c.to, true}, {c.from, false}} }
+
+func (c copyCommand) encode(q *queue) error {
+	if c.to.size() > 0 {
+		region := abi.BufferCopy{SrcOffset: uint64(c.from.start), DstOffset: uint64(c.to.start), Size: uint64(c.to.size())}
+		q.device.api.CmdCopyBuffer(q.commands, c.from.buffer.handle, c.to.buffer.handle, 1, &region)
+	}
+	return nil
+}
+
+type fillCommand struct {
+	to   Range
+	word uint32
+}
+
+func (c fillCommand) validate(d *Device) error {
+	if c.to.start%4 != 0 || c.to.end%4 != 0 {
+		return fmt.Errorf("a fill of bytes %d to %d is not of whole words", c.to.start, c.to.end)
+	}
+	return c.to.validate(d)
+}
+
+func (c fillCommand) accesses() []access { return []access{{c.to, true}} }
+
+func (c fillCommand) encode(q *queue) error {
+	if c.to.size() > 0 {
+		q.device.api.CmdFillBuffer(q.commands, c.to.buffer.handle, uint64(c.to.start), uint64(c.to.size()), c.word)
+	}
+	return nil
+}
+
+type timestampCommand struct{}
+
+func (timestampCommand) validate(d *Device) error {
+	if d.physical.timestampBits == 0 {
+		return fmt.Errorf("timestamps on %s: %w", d.Info().Name, errors.ErrUnsupported)
+	}
+	return nil
+}
+
+func (timestampCommand) accesses() []access { return nil }
+
+func (timestampCommand) encode(q *queue) error {
+	q.clock.mark(q.commands)
+	return nil
+}

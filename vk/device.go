@@ -1,0 +1,174 @@
+package vk
+
+import (
+	"errors"
+	"fmt"
+	"runtime"
+	"sync"
+	"unsafe"
+
+	"github.com/vkann/vkann/vk/internal/abi"
+)
+
+// Options adjust a device. The zero value is right for normal use.
+type Options struct {
+	// PipelineCache is an earlier result of [Device.PipelineCache]. Data from
+	// another device or driver is ignored.
+	PipelineCache []byte
+	// MemoryLimit, if positive, caps the device memory that is allocated.
+	MemoryLimit int
+	// Validate turns on the Khronos validation layer with synchronisation
+	// validation. Any message from it becomes an error of the call that follows.
+	Validate bool
+	// ForceStaging copies through staging buffers even where memory is shared.
+	ForceStaging bool
+	// MinimumLimits lowers the limits to those that every Vulkan device has.
+	MinimumLimits bool
+}
+
+// Device is an open Vulkan device with one compute queue.
+type Device struct {
+	physical physicalDevice
+	instance *instance
+	api      abi.DeviceFuncs
+	handle   abi.Device
+
+	mu        sync.Mutex
+	broken    error // why the device can no longer be used
+	memory    allocator
+	queue     queue
+	staging   [2]*Buffer // by direction
+	cache     abi.PipelineCache
+	buffers   map[*Buffer]struct{}
+	pipelines map[*Pipeline]struct{}
+}
+
+// Open opens the device at an index of [Devices]; 0 is the best one.
+func Open(index int, options Options) (*Device, error) {
+	in, err := newInstance(options.Validate)
+	if err != nil {
+		return nil, err
+	}
+	d := &Device{instance: in, buffers: map[*Buffer]struct{}{}, pipelines: map[*Pipeline]struct{}{}}
+	if err := d.open(index, options); err != nil {
+		return nil, errors.Join(err, d.Close())
+	}
+	return d, nil
+}
+
+func (d *Device) open(index int, options Options) error {
+	devices, err := d.instance.physicalDevices()
+	if err != nil {
+		return err
+	}
+	if index < 0 || index >= len(devices) {
+		return fmt.Errorf("%w has index %d: they run from 0 to %d", ErrUnavailable, index, len(devices)-1)
+	}
+	d.physical = devices[index]
+	if options.MinimumLimits {
+		d.physical.limits = minimumLimits
+	}
+	if err := d.createHandle(); err != nil {
+		return err
+	}
+	d.memory = newAllocator(d, options)
+	if err := d.queue.open(d); err != nil {
+		return err
+	}
+
+	var pins runtime.Pinner
+	defer pins.Unpin()
+	return check("vkCreatePipelineCache", d.api.CreatePipelineCache(d.handle, &abi.PipelineCacheCreateInfo{
+		SType:           abi.TypePipelineCacheCreateInfo,
+		InitialDataSize: uintptr(len(options.PipelineCache)),
+		PInitialData:    unsafe.Pointer(pinnedSlice(&pins, options.PipelineCache)),
+	}, nil, &d.cache))
+}
+
+func (d *Device) createHandle() error {
+	var extensions []string
+	if name := "VK_KHR_portability_subset"; d.physical.extensions[name] { // required where offered
+		extensions = append(extensions, name)
+	}
+	var pins runtime.Pinner
+	defer pins.Unpin()
+	var handle abi.Device
+	if err := check("vkCreateDevice", d.instance.CreateDevice(d.physical.handle, &abi.DeviceCreateInfo{
+		SType:                abi.TypeDeviceCreateInfo,
+		QueueCreateInfoCount: 1,
+		PQueueCreateInfos: pinned(&pins, &abi.DeviceQueueCreateInfo{
+			SType:            abi.TypeDeviceQueueCreateInfo,
+			QueueFamilyIndex: d.physical.queueFamily,
+			QueueCount:       1,
+			PQueuePriorities: pinnedSlice(&pins, []float32{1}),
+		}),
+		EnabledExtensionCount:   uint32(len(extensions)),
+		PpEnabledExtensionNames: pinnedStrings(&pins, extensions),
+	}, nil, &handle)); err != nil {
+		return err
+	}
+	if err := d.api.Load(func(name *byte) uintptr { return d.instance.GetDeviceProcAddr(handle, name) }); err != nil {
+		return err
+	}
+	d.handle = handle
+	return nil
+}
+
+// Info describes the device.
+func (d *Device) Info() Info { return d.physical.info }
+
+// Limits returns what the device allows.
+func (d *Device) Limits() Limits { return d.physical.limits }
+
+// PipelineCache returns the driver's compiled pipelines, for [Options].
+func (d *Device) PipelineCache() (data []byte, err error) {
+	err = d.locked(func() error {
+		var size uintptr
+		if err := check("vkGetPipelineCacheData", d.api.GetPipelineCacheData(d.handle, d.cache, &size, nil)); err != nil || size == 0 {
+			return err
+		}
+		data = make([]byte, size)
+		result := d.api.GetPipelineCacheData(d.handle, d.cache, &size, unsafe.Pointer(&data[0]))
+		data = data[:size]
+		return check("vkGetPipelineCacheData", result)
+	})
+	return data, err
+}
+
+// locked runs work with the device to itself, if the device is still usable.
+func (d *Device) locked(work func() error) error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.broken != nil {
+		return d.broken
+	}
+	err := work()
+	if errors.Is(err, ErrDeviceLost) {
+		d.broken = err
+	}
+	return errors.Join(err, d.instance.validator.drain())
+}
+
+// Close frees the device with all of its buffers and pipelines. Closing again does nothing.
+func (d *Device) Close() error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if errors.Is(d.broken, ErrClosed) {
+		return nil
+	}
+	d.broken = fmt.Errorf("device %w", ErrClosed)
+	if d.handle != 0 {
+		d.api.DeviceWaitIdle(d.handle) // a lost device is freed all the same
+		d.queue.close()
+		for pipeline := range d.pipelines {
+			pipeline.destroy()
+		}
+		for buffer := range d.buffers {
+			buffer.destroy()
+		}
+		d.memory.close()
+		d.api.DestroyPipelineCache(d.handle, d.cache, nil)
+		d.api.DestroyDevice(d.handle, nil)
+	}
+	return d.instance.close()
+}

@@ -1,0 +1,258 @@
+//go:build vulkan
+
+package vk
+
+import (
+	"bytes"
+	"errors"
+	"math"
+	"math/rand/v2"
+	"os"
+	"strings"
+	"sync"
+	"testing"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func ok(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func open(t *testing.T, options Options) *Device {
+	t.Helper()
+	options.Validate = true
+	d, err := Open(0, options)
+	ok(t, err)
+	t.Cleanup(func() { ok(t, d.Close()) })
+	return d
+}
+
+func bothPaths(t *testing.T, test func(*testing.T, *Device)) {
+	t.Run("default", func(t *testing.T) { test(t, open(t, Options{})) })
+	t.Run("staging", func(t *testing.T) { test(t, open(t, Options{ForceStaging: true, MinimumLimits: true})) })
+}
+
+var affine = must(os.ReadFile("testdata/affine.spv"))
+
+func floats(d *Device, values ...float32) *Buffer {
+	b := must(d.NewBuffer(4 * len(values)))
+	return must(b, b.Write(0, Bytes(values)))
+}
+
+func push(count int, offset float32) []byte {
+	return Bytes([]uint32{uint32(count), math.Float32bits(offset)})
+}
+
+var one = [3]int{1, 1, 1}
+
+// chain adds 1.5 to three numbers, steps times over, in one submission.
+func chain(d *Device, steps int) (*Commands, *Buffer) {
+	p := must(d.NewPipeline(affine, 4, math.Float32bits(0.5)))
+	a, b, gain := floats(d, 1, 2, 3), floats(d, 0, 0, 0), floats(d, 1)
+	commands := d.NewCommands()
+	for range steps {
+		commands.Dispatch(p, one, push(3, 1), a.All(), b.All(), gain.All())
+		commands.Copy(a.All(), b.All())
+	}
+	return commands, a
+}
+
+func expect(t *testing.T, b *Buffer, want ...float32) {
+	t.Helper()
+	got := make([]float32, len(want))
+	if err := b.Read(0, Bytes(got)); err != nil || !bytes.Equal(Bytes(got), Bytes(want)) {
+		t.Errorf("got %v, %v; want %v", got, err, want)
+	}
+}
+
+func TestDependentWorkRunsInOrderAndReplays(t *testing.T) {
+	bothPaths(t, func(t *testing.T, d *Device) {
+		commands, result := chain(d, 100)
+		ok(t, commands.Run())
+		expect(t, result, 151, 152, 153)
+		ok(t, commands.Run())
+		expect(t, result, 301, 302, 303)
+	})
+}
+
+func TestMoreBindingsThanOnePoolHolds(t *testing.T) {
+	d := open(t, Options{MinimumLimits: true})
+	const count = 2 * poolCapacity
+	p, x, y, gain := must(d.NewPipeline(affine, 1)), floats(d, 5), must(d.NewBuffer(256*count)), floats(d, 2)
+	commands := d.NewCommands()
+	commands.Fill(y.All(), 0)
+	want := make([]float32, 64*count)
+	for i := range count {
+		commands.Dispatch(p, one, push(1, float32(i)), x.All(), y.Range(256*i, 4), gain.All())
+		want[64*i] = float32(10 + i)
+	}
+	ok(t, commands.Run())
+	expect(t, y, want...)
+}
+
+func TestTransfersLargerThanTheStagingBuffer(t *testing.T) {
+	bothPaths(t, func(t *testing.T, d *Device) {
+		data := make([]byte, 2*blockSize+13)
+		must(rand.NewChaCha8([32]byte{}).Read(data))
+		b := must(d.NewBuffer(len(data) + 7))
+		ok(t, b.Write(7, data))
+		got := make([]byte, len(data)-2)
+		ok(t, b.Read(9, got))
+		if !bytes.Equal(got, data[2:]) {
+			t.Error("the bytes changed")
+		}
+	})
+	if floats(open(t, Options{ForceStaging: true}), 1).mapped != nil {
+		t.Error("ForceStaging left a buffer mapped")
+	}
+}
+
+func TestBuffersShareAllocationsAndGiveThemBack(t *testing.T) {
+	d := open(t, Options{MinimumLimits: true})
+	before := d.memory.held
+	var buffers []*Buffer
+	for i := range 5000 {
+		buffers = append(buffers, floats(d, float32(i)))
+	}
+	buffers = append(buffers, must(d.NewBuffer(3*blockSize)))
+	for i, b := range buffers {
+		if i < 5000 {
+			expect(t, b, float32(i))
+		}
+		b.Close()
+	}
+	if d.memory.held > before+blockSize {
+		t.Errorf("%d bytes held, %d before", d.memory.held, before)
+	}
+}
+
+func TestRunningOutOfMemorySaysWhatWasNeeded(t *testing.T) {
+	d := open(t, Options{MemoryLimit: 8 << 20})
+	if _, err := d.NewBuffer(9 << 20); !errors.Is(err, ErrOutOfMemory) || !strings.Contains(err.Error(), "needed 9.0 MiB") {
+		t.Error(err)
+	}
+	expect(t, floats(d, 7), 7)
+}
+
+func TestTimestampsIncrease(t *testing.T) {
+	d := open(t, Options{})
+	b, commands := must(d.NewBuffer(blockSize)), d.NewCommands()
+	commands.Timestamp()
+	commands.Fill(b.All(), 1)
+	commands.Timestamp()
+	ok(t, commands.Run())
+	if times := commands.Times(); len(times) != 2 || times[0] != 0 || times[1] <= 0 {
+		t.Error(times)
+	}
+}
+
+func TestPipelineCacheCarriesOver(t *testing.T) {
+	d := open(t, Options{})
+	must(d.NewPipeline(affine, 4))
+	saved := must(d.PipelineCache())
+	if len(saved) < 32 {
+		t.Fatalf("a cache of %d bytes has no header", len(saved))
+	}
+	commands, result := chain(open(t, Options{PipelineCache: saved}), 2)
+	ok(t, commands.Run())
+	expect(t, result, 4, 5, 6)
+}
+
+func TestManyGoroutinesShareADevice(t *testing.T) {
+	bothPaths(t, func(t *testing.T, d *Device) {
+		var group sync.WaitGroup
+		for i := range 8 {
+			group.Go(func() {
+				commands, result := chain(d, 2*i)
+				defer result.Close()
+				if err := commands.Run(); err != nil {
+					t.Error(err)
+				}
+				expect(t, result, float32(3*i+1))
+			})
+		}
+		group.Wait()
+	})
+}
+
+func TestMistakesAreErrors(t *testing.T) {
+	d := open(t, Options{MinimumLimits: true})
+	p, b, closed := must(d.NewPipeline(affine, 1)), must(d.NewBuffer(1<<20)), floats(d, 1)
+	foreign, small := floats(open(t, Options{}), 1), b.Range(0, 4)
+	closed.Close()
+	dispatch := func(groups [3]int, push []byte, ranges ...Range) error {
+		commands := d.NewCommands()
+		commands.Dispatch(p, groups, push, ranges...)
+		return commands.Run()
+	}
+	second := func(_ any, err error) error { return err }
+	for want, err := range map[string]error{
+		"65536 workgroups along y":     dispatch([3]int{1, 65536, 1}, push(0, 0), small, small, small),
+		"4 bytes for the shader's 8":   dispatch(one, push(0, 0)[:4], small, small, small),
+		"2 ranges":                     dispatch(one, push(0, 0), small, small),
+		"binding 5: 1048576 bytes":     dispatch(one, push(0, 0), small, small, b.All()),
+		"not a multiple of 256":        dispatch(one, push(0, 0), b.Range(16, 4), small, small),
+		"buffer used after Close":      dispatch(one, push(0, 0), closed.All(), small, small),
+		"not of this device":           dispatch(one, push(0, 0), foreign.All(), small, small),
+		"outside a buffer":             b.Write(1<<20-1, []byte{1, 2}),
+		"must be positive":             second(d.NewBuffer(0)),
+		"not SPIR-V":                   second(d.NewPipeline([]byte("#version 450 and so on.."))),
+		"256 invocations":              second(d.NewPipeline(affine, 256)),
+		"16896 bytes of shared memory": second(d.NewPipeline(affine, 128, 0, 33)),
+		"has index 99":                 second(Open(99, Options{})),
+	} {
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestCloseFreesEverythingAndEndsUse(t *testing.T) {
+	d := open(t, Options{ForceStaging: true})
+	commands, result := chain(d, 1)
+	commands.Timestamp()
+	ok(t, commands.Run())
+	ok(t, d.Close()) // the layer reports any object that is left
+	result.Close()
+	if err := commands.Run(); !errors.Is(err, ErrClosed) {
+		t.Error(err)
+	}
+}
+
+// careless hides a command's accesses, so that it gets no barrier.
+type careless struct{ command }
+
+func (careless) accesses() []access { return nil }
+
+func TestValidationSeesAMissingBarrierAndALeak(t *testing.T) {
+	d := must(Open(0, Options{Validate: true}))
+	commands, result := chain(d, 1)
+	commands.list[1] = careless{commands.list[1]}
+	if err := commands.Run(); err == nil || !strings.Contains(err.Error(), "HAZARD") {
+		t.Errorf("a missing barrier gave %v", err)
+	}
+	delete(d.buffers, result)
+	if err := d.Close(); err == nil || !strings.Contains(err.Error(), "VkBuffer") {
+		t.Errorf("a leak gave %v", err)
+	}
+}
+
+func TestASubmissionThatLeavesNoReceiptLosesTheDevice(t *testing.T) {
+	d := open(t, Options{})
+	d.queue.receipt.mapped = make([]byte, 4)
+	if err := d.NewCommands().Run(); !errors.Is(err, ErrDeviceLost) {
+		t.Error(err)
+	}
+	if _, err := d.NewBuffer(4); !errors.Is(err, ErrDeviceLost) {
+		t.Error(err)
+	}
+}

@@ -1,0 +1,40 @@
+//go:build vulkan
+
+package abi
+
+import (
+	"fmt"
+	"os/exec"
+	"reflect"
+	"strings"
+	"testing"
+)
+
+func compile(assertions string) ([]byte, error) {
+	cc := exec.Command("cc", "-fsyntax-only", "-x", "c", "-")
+	cc.Stdin = strings.NewReader("#include <stddef.h>\n#include <vulkan/vulkan_core.h>\n" + assertions)
+	return cc.CombinedOutput()
+}
+
+func TestStructsMatchTheCHeader(t *testing.T) {
+	var c strings.Builder
+	assert := func(expression string, want uintptr) {
+		fmt.Fprintf(&c, "_Static_assert(%s == %d, %q);\n", expression, want, expression)
+	}
+	for _, value := range Structs() {
+		goType := reflect.TypeOf(value)
+		name := "Vk" + goType.Name()
+		assert("sizeof("+name+")", goType.Size())
+		for field := range goType.Fields() {
+			member := strings.ToLower(field.Name[:1]) + field.Name[1:]
+			assert(fmt.Sprintf("offsetof(%s, %s)", name, member), field.Offset)
+			assert(fmt.Sprintf("sizeof(((%s*)0)->%s)", name, member), field.Type.Size())
+		}
+	}
+	if output, err := compile(c.String()); err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
+	if _, err := compile(`_Static_assert(sizeof(VkBufferCopy) == 1, "");`); err == nil {
+		t.Fatal("the compiler accepted a false assertion")
+	}
+}

@@ -1,0 +1,150 @@
+package vk
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"unsafe"
+
+	"github.com/vkann/vkann/vk/internal/abi"
+)
+
+// blockSize is the size of the allocations that small buffers share.
+const blockSize = 16 << 20
+
+const (
+	deviceLocal = abi.MemoryPropertyDeviceLocalBit
+	hostVisible = abi.MemoryPropertyHostVisibleBit | abi.MemoryPropertyHostCoherentBit
+	hostCached  = hostVisible | abi.MemoryPropertyHostCachedBit
+)
+
+// placement lists sets of memory properties, in order of preference. Memory is
+// mapped if the set that it was chosen by is host-visible.
+type placement []uint32
+
+var (
+	uploadPlacement   = placement{hostVisible}
+	downloadPlacement = placement{hostCached, hostVisible}
+)
+
+type block struct {
+	handle     abi.DeviceMemory
+	memoryType uint32
+	size       int
+	mapped     []byte
+	free       freeList
+}
+
+func (b *block) unused() bool { return len(b.free) == 1 && b.free[0] == span{0, b.size} }
+
+type allocation struct {
+	block *block
+	span
+}
+
+type allocator struct {
+	device   *Device
+	resident placement // for the caller's buffers
+	limit    int
+	held     int
+	blocks   []*block
+}
+
+func newAllocator(d *Device, options Options) allocator {
+	a := allocator{device: d, resident: placement{deviceLocal}, limit: options.MemoryLimit}
+	// Uncached memory is too slow to read in place, and a discrete GPU's is across a bus.
+	if !options.ForceStaging && d.physical.info.Kind != Discrete {
+		a.resident = placement{deviceLocal | hostCached, deviceLocal}
+	}
+	return a
+}
+
+func (a *allocator) allocate(need abi.MemoryRequirements, where placement) (allocation, error) {
+	memoryType, mapped, ok := chooseMemoryType(&a.device.physical.memory, need.MemoryTypeBits, where)
+	if !ok {
+		return allocation{}, errors.New("the device has no suitable memory type")
+	}
+	size, alignment := int(need.Size), int(need.Alignment)
+	for _, b := range a.blocks {
+		if b.memoryType == memoryType && (b.mapped != nil) == mapped {
+			if taken, ok := b.free.take(size, alignment); ok {
+				return allocation{b, taken}, nil
+			}
+		}
+	}
+	b, err := a.newBlock(memoryType, max(size, blockSize), mapped)
+	if errors.Is(err, ErrOutOfMemory) {
+		a.freeUnused(nil)
+		b, err = a.newBlock(memoryType, size, mapped)
+	}
+	if err != nil {
+		return allocation{}, fmt.Errorf("%w: needed %s more, with %s in use", err, mebibytes(size), mebibytes(a.held))
+	}
+	taken, _ := b.free.take(size, alignment)
+	return allocation{b, taken}, nil
+}
+
+func chooseMemoryType(memory *abi.PhysicalDeviceMemoryProperties, allowed uint32, where placement) (index uint32, mapped, ok bool) {
+	for _, want := range where {
+		for i := range memory.MemoryTypeCount {
+			if allowed&(1<<i) != 0 && memory.MemoryTypes[i].PropertyFlags&want == want {
+				return i, want&hostVisible != 0, true
+			}
+		}
+	}
+	return 0, false, false
+}
+
+func (a *allocator) newBlock(memoryType uint32, size int, mapped bool) (*block, error) {
+	d := a.device
+	memory := &d.physical.memory
+	heapSize := memory.MemoryHeaps[memory.MemoryTypes[memoryType].HeapIndex].Size
+	if a.limit > 0 && a.held+size > a.limit || uint64(size) > heapSize || len(a.blocks) == d.Limits().Allocations {
+		return nil, ErrOutOfMemory
+	}
+	b := &block{memoryType: memoryType, size: size, free: freeList{{0, size}}}
+	info := abi.MemoryAllocateInfo{SType: abi.TypeMemoryAllocateInfo, AllocationSize: uint64(size), MemoryTypeIndex: memoryType}
+	if err := check("vkAllocateMemory", d.api.AllocateMemory(d.handle, &info, nil, &b.handle)); err != nil {
+		return nil, err
+	}
+	if mapped {
+		var address unsafe.Pointer
+		if err := check("vkMapMemory", d.api.MapMemory(d.handle, b.handle, 0, uint64(size), 0, &address)); err != nil {
+			d.api.FreeMemory(d.handle, b.handle, nil)
+			return nil, err
+		}
+		b.mapped = unsafe.Slice((*byte)(address), size)
+	}
+	a.held += size
+	a.blocks = append(a.blocks, b)
+	return b, nil
+}
+
+// release keeps at most one empty block, so that a buffer made and closed in a loop costs no allocation.
+func (a *allocator) release(held allocation) {
+	held.block.free.give(held.span)
+	if !held.block.unused() {
+		return
+	}
+	if held.block.size == blockSize {
+		a.freeUnused(held.block)
+	} else {
+		a.freeUnused(nil)
+	}
+}
+
+func (a *allocator) freeUnused(spare *block) {
+	a.blocks = slices.DeleteFunc(a.blocks, func(b *block) bool {
+		if b == spare || !b.unused() {
+			return false
+		}
+		a.device.api.FreeMemory(a.device.handle, b.handle, nil)
+		a.held -= b.size
+		return true
+	})
+}
+
+// close follows the release of every buffer.
+func (a *allocator) close() { a.freeUnused(nil) }
+
+func mebibytes(size int) string { return fmt.Sprintf("%.1f MiB", float64(size)/(1<<20)) }
