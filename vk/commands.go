@@ -29,7 +29,8 @@ type command interface {
 func (d *Device) NewCommands() *Commands { return &Commands{device: d} }
 
 // Dispatch records a run of workgroups. The ranges go to the shader's bindings in
-// order of their numbers. Declare buffers readonly where they are, to spare barriers.
+// order of their numbers; an optimising compiler may have dropped unused ones.
+// Declare buffers readonly where they are, to spare barriers.
 func (c *Commands) Dispatch(p *Pipeline, workgroups [3]int, pushConstants []byte, ranges ...Range) {
 	c.list = append(c.list, dispatchCommand{p, workgroups, slices.Clone(pushConstants), slices.Clone(ranges)})
 }

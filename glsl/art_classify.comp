@@ -1,0 +1,72 @@
+#version 450
+// Testing mode for patterns that fit in registers. An invocation holds ROWS
+// patterns and meets a window of categories, which every lane reads at once
+// from a uniform buffer. The winners so far carry from window to window.
+#include "art.glsl"
+
+layout(local_size_x_id = 1) in;
+layout(constant_id = 2) const uint ROWS = 1;
+
+layout(binding = 0) readonly buffer Patterns { ivec4 patterns[]; };
+layout(binding = 1) uniform Window { ivec4 window[1024]; }; // the 16 KiB that every device has
+layout(binding = 2) buffer Matches { ivec2 matches[]; };    // category, span
+layout(binding = 3) buffer Norms { uint norms[]; };
+
+layout(push_constant) uniform Push {
+    uint patternCount;
+    uint firstCategory;
+    uint categoryCount; // in this window
+    uint inputNorm;
+    int maxSpan;
+    bool lastWindow;
+};
+
+uint rowOf(uint r) { return (gl_WorkGroupID.x * ROWS + r) * gl_WorkGroupSize.x + gl_LocalInvocationID.x; }
+
+void main() {
+    ivec4 x[ROWS * QUADS];
+    Candidate best[ROWS];
+    [[unroll]] for (uint r = 0; r < ROWS; r++) {
+        uint row = min(rowOf(r), patternCount - 1);
+        [[unroll]] for (uint q = 0; q < QUADS; q++) x[r * QUADS + q] = patterns[row * QUADS + q];
+        best[r] = NOBODY;
+    }
+    if (firstCategory > 0) {
+        [[unroll]] for (uint r = 0; r < ROWS; r++) {
+            if (rowOf(r) < patternCount) {
+                ivec2 match = matches[rowOf(r)];
+                uint norm = norms[rowOf(r)];
+                if (match.x >= 0) best[r] = Candidate(match.y + norm - inputNorm, norm, match.x);
+            }
+        }
+    }
+
+    for (uint j = 0; j < categoryCount; j++) {
+        int span[ROWS];
+        [[unroll]] for (uint r = 0; r < ROWS; r++) span[r] = 0;
+        [[unroll]] for (uint q = 0; q < QUADS; q++) {
+            ivec4 low = window[j * RECORD + 2 * q + 1], high = window[j * RECORD + 2 * q + 2];
+            [[unroll]] for (uint r = 0; r < ROWS; r++) {
+                // The padding of the last quad is known to add nothing.
+                span[r] += total(stretch(x[r * QUADS + q], low, high) * ivec4(lessThan(4 * q + uvec4(0, 1, 2, 3), uvec4(FEATURES))));
+            }
+        }
+        uint norm = window[j * RECORD].x;
+        int least = span[0];
+        [[unroll]] for (uint r = 1; r < ROWS; r++) least = min(least, span[r]);
+        if (least <= maxSpan) {
+            [[unroll]] for (uint r = 0; r < ROWS; r++) {
+                Candidate next = Candidate(span[r] + norm - inputNorm, norm, firstCategory + j);
+                bool higher = choiceHigher(next, best[r]);
+                if (span[r] <= maxSpan && higher) best[r] = next;
+            }
+        }
+    }
+
+    [[unroll]] for (uint r = 0; r < ROWS; r++) {
+        if (rowOf(r) < patternCount) {
+            matches[rowOf(r)] = ivec2(best[r].index, best[r].index == NONE ? 0 : best[r].miss - best[r].norm + inputNorm);
+            if (!lastWindow) norms[rowOf(r)] = best[r].norm;
+        }
+    }
+}

@@ -1,0 +1,116 @@
+#version 450
+// Learns a block of patterns in order, in one workgroup with a lane for each
+// pattern. A lane starts from art_search's ranking and rescores each category
+// that an earlier pattern changes, so it always knows the sequential winner or
+// knows that it does not. The round ends at the first pattern that does not,
+// and the next round searches again from there.
+#define FROZEN coherent
+#include "art_gather.glsl"
+
+layout(local_size_x_id = 1) in;
+layout(constant_id = 2) const uint MAX_STEPS = 1; // keeps an invocation's loops short
+const uint LANES = gl_WorkGroupSize.x;
+
+// What a pattern needs. Only the first that needs anything can act.
+const uint NOTHING = 0, GROW = 1, CREATE = 2, SEARCH = 3, TRACK = 4;
+
+shared uint firstInNeed; // 8·place + need
+shared uint sharedCategory;
+shared int sharedGrowth;
+
+// β·distance, to the nearest whole number.
+ivec4 rated(ivec4 distance) {
+    uvec4 high, low;
+    umulExtended(uvec4(distance) << 1, uvec4(beta), high, low);
+    return ivec4(high + (low >> 31));
+}
+
+// Moves a category's box towards a pattern, and returns this lane's share of its growth.
+int learn(uint pattern, uint category, bool fresh) {
+    int growth = 0;
+    for (uint q = gl_LocalInvocationID.x; q < QUADS; q += LANES) {
+        uint corner = category * RECORD + 2 * q + 1;
+        ivec4 x = patterns[pattern * QUADS + q];
+        ivec4 low = fresh ? x : categories[corner], high = fresh ? x : categories[corner + 1];
+        ivec4 down = rated(max(low - x, 0)), up = rated(max(x - high, 0));
+        categories[corner] = low - down;
+        categories[corner + 1] = high + up;
+        growth += total(down + up);
+    }
+    return growth;
+}
+
+void main() {
+    uint lane = gl_LocalInvocationID.x, first = next, count = categoryCount;
+    int firstMaxSpan = nextMaxSpan;
+    uint present = min(blockSize, patternCount - first);
+    if (present == 0) return;
+
+    Ranking r = Ranking(NOBODY, NOBODY);
+    int label = 0, winnerLabel = 0;
+    if (lane < present) {
+        r = gather(lane);
+        if (supervised) label = matches[first + lane].x;
+        if (supervised && r.best.index != NONE) winnerLabel = categories[r.best.index * RECORD].y;
+    }
+    if (lane == 0) firstInNeed = 8 * present;
+    bool unsure = false;
+    uint done = 0, need;
+    barrier();
+
+    for (uint step = 0;; step++) {
+        bool waiting = lane >= done && lane < present;
+        uint own = unsure                 ? SEARCH
+                 : r.best.index == NONE   ? (count < maxCategories ? CREATE : NOTHING)
+                 : winnerLabel != label   ? TRACK
+                 : r.best.miss != alpha   ? GROW
+                                          : NOTHING;
+        if (waiting && own != NOTHING) atomicMin(firstInNeed, 8 * lane + own);
+        if (lane == 0) sharedGrowth = 0;
+        barrier();
+        done = firstInNeed / 8;
+        need = firstInNeed % 8;
+        bool fresh = need == CREATE;
+        if (step == MAX_STEPS || !(need == GROW || (fresh && count < capacity))) break;
+
+        uint actor = done++;
+        if (lane == actor) {
+            if (fresh) {
+                r.best.index = count;
+                categories[count * RECORD] = ivec4(alpha + inputNorm, label, 0, 0);
+            }
+            sharedCategory = r.best.index;
+        }
+        count += uint(fresh);
+        barrier();
+        if (lane == 0) firstInNeed = 8 * present;
+        uint changed = sharedCategory;
+        int growth = learn(first + actor, changed, fresh);
+        if (growth != 0) atomicAdd(sharedGrowth, growth);
+        memoryBarrierBuffer();
+        barrier();
+        if (lane == 0) categories[changed * RECORD].x -= sharedGrowth;
+        memoryBarrierBuffer();
+        barrier();
+
+        if (lane >= done && lane < present && !unsure) {
+            Candidate now = score(first + lane, changed, maxSpan);
+            if (r.best.index == changed) {
+                r.best = now;
+                unsure = r.rival.index != NONE && !beats(now, r.rival);
+            } else {
+                r = enter(r, now);
+                if (supervised && r.best.index == changed) winnerLabel = categories[changed * RECORD].y;
+            }
+        }
+    }
+
+    if (lane < done) matches[first + lane].x = int(r.best.index);
+    // Every lane read the state before the first barrier.
+    if (lane == min(done, present - 1)) {
+        next = first + done;
+        categoryCount = count;
+        nextMaxSpan = need == TRACK ? spanOf(r.best) - 1 : done == 0 ? firstMaxSpan : maxSpan;
+        rounds++;
+    }
+}

@@ -1,0 +1,18 @@
+// Package cpu is the back end for machines without a GPU. It uses every core.
+package cpu
+
+import (
+	"fmt"
+	"runtime"
+
+	"github.com/vkann/vkann/internal/kernel"
+)
+
+type backend struct{}
+
+// New returns the back end.
+func New() kernel.Backend { return backend{} }
+
+func (backend) Name() string { return fmt.Sprintf("cpu (%d cores)", runtime.GOMAXPROCS(0)) }
+
+func (backend) Close() error { return nil }

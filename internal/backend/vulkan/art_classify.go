@@ -1,0 +1,95 @@
+package vulkan
+
+import (
+	"context"
+	"errors"
+
+	"github.com/vkann/vkann/internal/kernel"
+	"github.com/vkann/vkann/vk"
+)
+
+const (
+	// maxRegisterQuads is the widest pattern that art_classify holds in registers.
+	maxRegisterQuads = 16
+	// windowBytes is the size of art_classify's uniform buffer.
+	windowBytes = 16 << 10
+)
+
+// artClassifier runs art_classify.comp.
+type artClassifier struct {
+	artLayout
+	device       *vk.Device
+	pipeline     *vk.Pipeline
+	rowsPerGroup int
+	categories   int
+	perWindow    int
+	pacer        pacer
+
+	windows, patterns, matches, norms scratch
+}
+
+func (b *backend) NewARTClassifier(config kernel.ARTConfig, boxes kernel.Boxes) (kernel.ARTClassifier, error) {
+	layout := artLayout{config}
+	if layout.quads() > maxRegisterQuads {
+		return b.newWideARTClassifier(layout, boxes)
+	}
+	rows := max(1, min(b.shape.classifyRows, b.shape.classifyQuads/layout.quads()))
+	pipeline, err := b.pipeline("art_classify", config.Features, b.shape.lanes, rows)
+	if err != nil {
+		return nil, err
+	}
+	c := &artClassifier{
+		artLayout: layout, device: b.device, pipeline: pipeline, rowsPerGroup: rows * b.shape.lanes,
+		categories: boxes.Len(), perWindow: windowBytes / 4 / layout.recordWords(),
+	}
+	windows := make([]int32, ceilDiv(c.categories, c.perWindow)*windowBytes/4)
+	for j := range c.categories {
+		layout.pack(windows[j/c.perWindow*windowBytes/4+j%c.perWindow*layout.recordWords():], boxes, j)
+	}
+	if err := c.windows.upload(b.device, raw(windows)); err != nil {
+		c.Close()
+		return nil, err
+	}
+	return c, nil
+}
+
+func (c *artClassifier) Classify(ctx context.Context, patterns []int32, matches []kernel.Match) error {
+	for len(matches) > 0 {
+		rows := min(len(matches), c.chunkRows())
+		if err := c.classifyChunk(ctx, patterns[:rows*c.Stride()], matches[:rows]); err != nil {
+			return err
+		}
+		patterns, matches = patterns[rows*c.Stride():], matches[rows:]
+	}
+	return nil
+}
+
+func (c *artClassifier) classifyChunk(ctx context.Context, patterns []int32, matches []kernel.Match) error {
+	rows := len(matches)
+	if err := errors.Join(
+		c.patterns.upload(c.device, raw(patterns)), c.matches.reserve(c.device, 8*rows), c.norms.reserve(c.device, 4*rows),
+	); err != nil {
+		return err
+	}
+	for first := 0; first < c.categories; {
+		commands, work := c.device.NewCommands(), 0
+		for ; first < c.categories && work < c.pacer.budget(); first += c.perWindow {
+			count := min(c.perWindow, c.categories-first)
+			commands.Dispatch(c.pipeline, groups(ceilDiv(rows, c.rowsPerGroup)),
+				push(rows, first, count, int(c.InputNorm()), int(c.MaxSpan), flag(first+count == c.categories)),
+				c.patterns.All(), c.windows.Range(first/c.perWindow*windowBytes, windowBytes), c.matches.All(), c.norms.All())
+			work += rows * count * c.quads()
+		}
+		if err := c.pacer.run(ctx, commands, work); err != nil {
+			return err
+		}
+	}
+	return c.matches.Read(0, raw(matches))
+}
+
+func (c *artClassifier) Close() {
+	c.windows.Close()
+	c.patterns.Close()
+	c.matches.Close()
+	c.norms.Close()
+}

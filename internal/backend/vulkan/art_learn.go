@@ -1,0 +1,109 @@
+package vulkan
+
+import (
+	"context"
+
+	"github.com/vkann/vkann/internal/kernel"
+	"github.com/vkann/vkann/vk"
+)
+
+// artLearner submits many rounds of art_search and art_learn at once. The place
+// reached stays on the device, and the host looks at it only between submissions.
+type artLearner struct {
+	*artRounds
+	learn *vk.Pipeline
+	pace  int // patterns that a round has lately finished
+}
+
+const (
+	maxRoundsPerSubmission = 512
+	// roundOverhead is the work that two dispatches and their barriers are worth.
+	roundOverhead = 1 << 13
+	// firstCategoryWords sizes the first buffer of categories.
+	firstCategoryWords = 1 << 11
+)
+
+func (b *backend) NewARTLearner(config kernel.ARTConfig, boxes kernel.Boxes) (kernel.ARTLearner, error) {
+	layout, lanes := artLayout{config}, b.shape.learnLanes
+	turnsPerStep := layout.quads() + ceilDiv(layout.quads(), lanes) + 8
+	learn, err := b.pipeline("art_learn", config.Features, lanes, min(lanes, maxLoopTurns/turnsPerStep))
+	if err != nil {
+		return nil, err
+	}
+	rounds, err := b.newARTRounds(layout, boxes)
+	if err != nil {
+		return nil, err
+	}
+	return &artLearner{artRounds: rounds, learn: learn, pace: lanes}, nil
+}
+
+func (l *artLearner) Learn(ctx context.Context, patterns, labels, winners []int32) error {
+	slots := make([]kernel.Match, min(len(winners), l.chunkRows())) // a label going in, a winner coming out
+	for first := 0; first < len(winners); first += len(slots) {
+		slots = slots[:min(len(slots), len(winners)-first)]
+		if err := l.load(patterns[first*l.Stride():][:len(slots)*l.Stride()]); err != nil {
+			return err
+		}
+		if labels != nil {
+			for i := range slots {
+				slots[i].Category = labels[first+i]
+			}
+			if err := l.state.Write(stateBytes, raw(slots)); err != nil {
+				return err
+			}
+		}
+		if err := l.learnLoaded(ctx, labels != nil); err != nil {
+			return err
+		}
+		if err := l.state.Read(stateBytes, raw(slots)); err != nil {
+			return err
+		}
+		for i, slot := range slots {
+			winners[first+i] = slot.Category
+		}
+	}
+	return nil
+}
+
+func (l *artLearner) learnLoaded(ctx context.Context, supervised bool) error {
+	state := make([]roundState, 1)
+	for int(state[0].next) < l.rows {
+		before := state[0]
+		if l.count == l.capacity && l.count < l.MaxCategories {
+			want := max(2*l.count, ceilDiv(firstCategoryWords, l.recordWords()))
+			if err := l.grow(l.count+1, min(want, l.MaxCategories)); err != nil {
+				return err
+			}
+		}
+		// Searching far past where a round will stop is wasted.
+		block := min(2*l.pace, l.pacer.budget()/l.searchCost())
+		block = min(l.shape.learnLanes, max(1, ceilDiv(block, l.shape.searchRows))*l.shape.searchRows)
+		cost := block*(l.searchCost()+block*l.quads()) + roundOverhead
+		rounds := min(l.pacer.budget()/cost, (l.rows-int(before.next))/min(l.pace, block), maxRoundsPerSubmission-1) + 1
+
+		commands := l.device.NewCommands()
+		if err := l.record(commands, round{block: block, then: l.learn, thenGroups: 1, supervised: supervised}, rounds); err != nil {
+			return err
+		}
+		if err := l.pacer.run(ctx, commands, rounds*cost); err != nil {
+			return err
+		}
+		if err := l.state.Read(0, raw(state)); err != nil {
+			return err
+		}
+		l.count = int(state[0].categories)
+		if stalled := l.count == l.capacity && l.count < l.MaxCategories; !stalled {
+			l.pace = max(1, int(state[0].next-before.next)/max(1, int(state[0].rounds-before.rounds)))
+		}
+	}
+	return nil
+}
+
+func (l *artLearner) Boxes() (kernel.Boxes, error) {
+	if l.count == 0 {
+		return kernel.Boxes{}, nil
+	}
+	records := make([]int32, l.count*l.recordWords())
+	err := l.categories.Read(0, raw(records))
+	return l.unpack(records), err
+}

@@ -1,0 +1,121 @@
+package vulkan
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/vkann/vkann/internal/kernel"
+	"github.com/vkann/vkann/vk"
+)
+
+// roundState is the head of the State buffer in glsl/art_round.glsl.
+type roundState struct{ next, categories, nextMaxSpan, rounds int32 }
+
+const stateBytes, rankingBytes = 16, 24
+
+// artRounds holds what the kernels of glsl/art_round.glsl work on.
+type artRounds struct {
+	artLayout
+	device   *vk.Device
+	shape    shape
+	search   *vk.Pipeline
+	count    int // categories in use
+	capacity int // and room for them
+	rows     int // patterns on the device
+	pacer    pacer
+
+	patterns, categories, state, rankings scratch
+}
+
+func (b *backend) newARTRounds(layout artLayout, boxes kernel.Boxes) (*artRounds, error) {
+	search, err := b.pipeline("art_search", layout.Features, b.shape.searchRows, b.shape.searchLanes)
+	if err != nil {
+		return nil, err
+	}
+	r := &artRounds{artLayout: layout, device: b.device, shape: b.shape, search: search}
+	if boxes.Len() == 0 {
+		return r, nil
+	}
+	records := make([]int32, boxes.Len()*layout.recordWords())
+	for j := range boxes.Len() {
+		layout.pack(records[j*layout.recordWords():], boxes, j)
+	}
+	if err = r.grow(boxes.Len(), boxes.Len()); err == nil {
+		err = r.categories.Write(0, raw(records))
+	}
+	if err != nil {
+		r.Close()
+		return nil, err
+	}
+	r.count = boxes.Len()
+	return r, nil
+}
+
+// grow moves the categories, on the device, to a buffer for want of them, or at least need.
+func (r *artRounds) grow(need, want int) error {
+	recordBytes := 4 * r.recordWords()
+	largest := min(r.device.Limits().StorageRange, r.device.Limits().BufferSize)
+	if need*recordBytes > largest {
+		return fmt.Errorf("%w: %d categories of %d features need %d bytes in one binding, and the device allows %d; "+
+			"lower the vigilance, cap the categories or use the cpu device", vk.ErrOutOfMemory, need, r.Features, need*recordBytes, largest)
+	}
+	capacity := min(want, largest/recordBytes)
+	larger, err := r.device.NewBuffer(capacity * recordBytes)
+	if err != nil {
+		return fmt.Errorf("making room for %d categories: %w", capacity, err)
+	}
+	old := r.categories.Buffer
+	defer old.Close()
+	r.categories.Buffer, r.capacity = larger, capacity
+	if r.count == 0 {
+		return nil
+	}
+	commands := r.device.NewCommands()
+	commands.Copy(larger.Range(0, r.count*recordBytes), old.Range(0, r.count*recordBytes))
+	return commands.Run()
+}
+
+// load puts patterns on the device, with the state at the first of them.
+func (r *artRounds) load(patterns []int32) error {
+	r.rows = len(patterns) / r.Stride()
+	if err := errors.Join(r.patterns.upload(r.device, raw(patterns)), r.state.reserve(r.device, stateBytes+8*r.rows)); err != nil {
+		return err
+	}
+	return r.state.Write(0, raw([]roundState{{categories: int32(r.count), nextMaxSpan: r.MaxSpan}}))
+}
+
+// searchCost is the work of ranking the categories for one pattern.
+func (r *artRounds) searchCost() int { return r.capacity * (r.quads() + 1) }
+
+// round describes a search over a block of patterns, and the kernel that follows it.
+type round struct {
+	block      int
+	then       *vk.Pipeline
+	thenGroups int
+	supervised bool
+}
+
+func (r *artRounds) record(commands *vk.Commands, plan round, times int) error {
+	const maxSlices, loopOverhead = 32, 4 // `then` merges slices one by one
+	across, lanes := ceilDiv(plan.block, r.shape.searchRows), r.shape.searchLanes
+	slices := min(ceilDiv(r.shape.searchGroups, across), ceilDiv(r.capacity, 4*lanes), maxSlices)
+	slices = max(slices, ceilDiv(r.capacity, lanes*(maxLoopTurns/(r.quads()+loopOverhead))))
+	if err := r.rankings.reserve(r.device, slices*plan.block*rankingBytes); err != nil {
+		return err
+	}
+	constants := push(r.rows, plan.block, slices, int(r.InputNorm()), int(r.MaxSpan), int(r.Alpha), int(r.Beta),
+		r.capacity, r.MaxCategories, flag(plan.supervised))
+	ranges := []vk.Range{r.patterns.All(), r.categories.All(), r.state.All(), r.rankings.All()}
+	for range times {
+		commands.Dispatch(r.search, [3]int{across, slices, 1}, constants, ranges...)
+		commands.Dispatch(plan.then, groups(plan.thenGroups), constants, ranges...)
+	}
+	return nil
+}
+
+func (r *artRounds) Close() {
+	r.patterns.Close()
+	r.categories.Close()
+	r.state.Close()
+	r.rankings.Close()
+}

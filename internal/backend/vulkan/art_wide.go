@@ -1,0 +1,47 @@
+package vulkan
+
+import (
+	"context"
+
+	"github.com/vkann/vkann/internal/kernel"
+	"github.com/vkann/vkann/vk"
+)
+
+// wideARTClassifier classifies with training's search, which keeps no pattern in registers.
+type wideARTClassifier struct {
+	*artRounds
+	decide *vk.Pipeline
+}
+
+func (b *backend) newWideARTClassifier(layout artLayout, boxes kernel.Boxes) (kernel.ARTClassifier, error) {
+	decide, err := b.pipeline("art_decide", layout.Features, b.shape.lanes)
+	if err != nil {
+		return nil, err
+	}
+	rounds, err := b.newARTRounds(layout, boxes)
+	if err != nil {
+		return nil, err
+	}
+	return wideARTClassifier{rounds, decide}, nil
+}
+
+func (c wideARTClassifier) Classify(ctx context.Context, patterns []int32, matches []kernel.Match) error {
+	for len(matches) > 0 {
+		rows := min(len(matches), c.chunkRows(), max(c.shape.searchRows, c.pacer.budget()/c.searchCost()))
+		if err := c.load(patterns[:rows*c.Stride()]); err != nil {
+			return err
+		}
+		commands := c.device.NewCommands()
+		if err := c.record(commands, round{block: rows, then: c.decide, thenGroups: ceilDiv(rows, c.shape.lanes)}, 1); err != nil {
+			return err
+		}
+		if err := c.pacer.run(ctx, commands, rows*c.searchCost()); err != nil {
+			return err
+		}
+		if err := c.state.Read(stateBytes, raw(matches[:rows])); err != nil {
+			return err
+		}
+		patterns, matches = patterns[rows*c.Stride():], matches[rows:]
+	}
+	return nil
+}

@@ -1,0 +1,34 @@
+package vulkan
+
+import (
+	"context"
+	"time"
+
+	"github.com/vkann/vkann/vk"
+)
+
+const (
+	// A submission this long keeps far from the watchdog and answers Ctrl-C in time.
+	submissionTime = 50 * time.Millisecond
+	// firstBudget takes about that long on the slowest devices.
+	firstBudget = 1 << 22
+)
+
+// pacer sizes submissions from the speed that earlier ones showed. Work is counted
+// in any unit near one vector operation. Results never depend on it.
+type pacer struct{ learned float64 }
+
+// budget is the work that the next submission should hold.
+func (p *pacer) budget() int { return int(max(p.learned, firstBudget)) }
+
+// run submits commands that hold the given work, unless ctx is done.
+func (p *pacer) run(ctx context.Context, commands *vk.Commands, work int) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	start := time.Now()
+	err := commands.Run()
+	fitting := float64(work) * float64(submissionTime) / float64(max(time.Since(start), time.Microsecond))
+	p.learned = min(fitting, 8*float64(max(work, p.budget())))
+	return err
+}

@@ -1,0 +1,33 @@
+package vulkan
+
+import (
+	"unsafe"
+
+	"github.com/vkann/vkann/vk"
+)
+
+// scratch is a buffer that is kept between calls and replaced when it is too small.
+type scratch struct{ *vk.Buffer }
+
+// reserve makes room for size bytes, and may lose the contents.
+func (s *scratch) reserve(device *vk.Device, size int) (err error) {
+	if s.Buffer == nil || s.Size() < size {
+		s.Close()
+		s.Buffer, err = device.NewBuffer(size)
+	}
+	return err
+}
+
+// upload makes the buffer begin with data.
+func (s *scratch) upload(device *vk.Device, data []byte) error {
+	if err := s.reserve(device, len(data)); err != nil {
+		return err
+	}
+	return s.Write(0, data)
+}
+
+// raw views records of 32-bit numbers as a shader sees them.
+func raw[T any](records []T) []byte {
+	var record T
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(records))), len(records)*int(unsafe.Sizeof(record)))
+}

@@ -1,0 +1,95 @@
+// Package vulkan is the back end that computes in shaders.
+package vulkan
+
+import (
+	"fmt"
+	"sync"
+
+	"github.com/vkann/vkann/internal/kernel"
+	"github.com/vkann/vkann/spirv"
+	"github.com/vkann/vkann/vk"
+)
+
+// Options adjust the back end. The zero value is right for normal use.
+type Options struct {
+	vk.Options
+	// GPUShape picks the kernel variants meant for GPUs on a software device too.
+	GPUShape bool
+}
+
+type backend struct {
+	device *vk.Device
+	index  int
+	shape  shape
+
+	mu        sync.Mutex
+	pipelines map[string]*vk.Pipeline
+}
+
+// Open opens the device at an index of vk.Devices.
+func Open(index int, options Options) (kernel.Backend, error) {
+	device, err := vk.Open(index, options.Options)
+	if err != nil {
+		return nil, err
+	}
+	b := &backend{device: device, index: index, shape: gpuShape(device.Limits()), pipelines: map[string]*vk.Pipeline{}}
+	if device.Info().Kind == vk.Software && !options.GPUShape {
+		b.shape = softwareShape
+	}
+	return b, nil
+}
+
+// Describe names a device as --device does, and says what it is.
+func Describe(index int, info vk.Info) string {
+	details := string(info.Kind)
+	if info.Driver != "" {
+		details += ", " + info.Driver
+	}
+	return fmt.Sprintf("vulkan:%d %s [%s]", index, info.Name, details)
+}
+
+func (b *backend) Name() string { return Describe(b.index, b.device.Info()) }
+
+func (b *backend) Close() error { return b.device.Close() }
+
+// pipeline builds a shader on first use. The device owns the result.
+func (b *backend) pipeline(shader string, constants ...int) (*vk.Pipeline, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	key := fmt.Sprint(shader, constants)
+	if p, ok := b.pipelines[key]; ok {
+		return p, nil
+	}
+	code, err := spirv.Files.ReadFile(shader + ".spv")
+	if err != nil {
+		return nil, err
+	}
+	p, err := b.device.NewPipeline(code, words(constants...)...)
+	if err != nil {
+		return nil, fmt.Errorf("building shader %s: %w", shader, err)
+	}
+	b.pipelines[key] = p
+	return p, nil
+}
+
+func words(values ...int) []uint32 {
+	narrow := make([]uint32, len(values))
+	for i, v := range values {
+		narrow[i] = uint32(v)
+	}
+	return narrow
+}
+
+// push packs 32-bit push constants.
+func push(values ...int) []byte { return vk.Bytes(words(values...)) }
+
+func flag(on bool) int {
+	if on {
+		return 1
+	}
+	return 0
+}
+
+func ceilDiv(n, d int) int { return (n + d - 1) / d }
+
+func groups(x int) [3]int { return [3]int{x, 1, 1} }

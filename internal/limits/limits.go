@@ -1,0 +1,16 @@
+// Package limits holds the sizes that are checked before anything is allocated.
+// docs/input.md states them.
+package limits
+
+const (
+	// Columns bounds a table's columns and a pattern's features.
+	Columns = 1 << 20
+	// LineBytes bounds one record of a text file.
+	LineBytes = 64 << 20
+	// Pixels bounds one picture.
+	Pixels = 1 << 28
+	// TrainingValues bounds the rows × features held in memory for training.
+	TrainingValues = 1 << 32
+	// ModelBytes bounds a model file.
+	ModelBytes = 8 << 30
+)

@@ -1,0 +1,53 @@
+package model
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"unicode/utf8"
+)
+
+// SortClasses returns the distinct labels that are not empty, in the order that
+// indexes them: by value if all are numbers, and otherwise by their bytes.
+func SortClasses(labelLists ...[]string) []string {
+	values, numeric := map[string]float64{}, true
+	for _, labels := range labelLists {
+		for _, label := range labels {
+			if _, seen := values[label]; !seen && label != "" {
+				value, err := strconv.ParseFloat(label, 64)
+				values[label], numeric = value, numeric && err == nil && !math.IsNaN(value)
+			}
+		}
+	}
+	classes := slices.Sorted(maps.Keys(values))
+	if numeric {
+		slices.SortStableFunc(classes, func(a, b string) int { return cmp.Compare(values[a], values[b]) })
+	}
+	return classes
+}
+
+// ClassIndices gives each label's index among classes, or −1.
+func ClassIndices(classes, labels []string) []int32 {
+	position := make(map[string]int32, len(classes))
+	for i, class := range classes {
+		position[class] = int32(i) + 1
+	}
+	indices := make([]int32, len(labels))
+	for i, label := range labels {
+		indices[i] = position[label] - 1
+	}
+	return indices
+}
+
+// AddClasses adds the classes among labels, and returns the new index of each old class.
+func (c *Common) AddClasses(labels []string) (moved []int32, err error) {
+	classes := SortClasses(c.Classes, labels)
+	if i := slices.IndexFunc(classes, func(class string) bool { return !utf8.ValidString(class) }); i >= 0 {
+		return nil, fmt.Errorf("label %q is not UTF-8", classes[i])
+	}
+	moved, c.Classes = ClassIndices(classes, c.Classes), classes
+	return moved, nil
+}

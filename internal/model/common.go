@@ -1,0 +1,105 @@
+// Package model holds what every kind of model shares: its description of the
+// input, its classes, the order of training and its file.
+package model
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/vkann/vkann/internal/kernel"
+	"github.com/vkann/vkann/internal/limits"
+	"github.com/vkann/vkann/internal/scaling"
+	"github.com/vkann/vkann/nets"
+)
+
+// Common is the part of a model that does not depend on its kind.
+type Common struct {
+	Kind     string
+	Features int
+	Schema   nets.Schema
+	Scaling  scaling.Scaling
+	Classes  []string // sorted
+}
+
+// Fit describes checked training data. It scales by the first of these that is set:
+// the scale asked for, the data's own, and the net's fallback.
+func Fit(ctx context.Context, kind string, data nets.Data, asked nets.Scale, fallback nets.ScaleMethod) (c Common, err error) {
+	scales := []nets.Scale{asked, data.Scale, {Method: fallback}}
+	scale := scales[slices.IndexFunc(scales, func(s nets.Scale) bool { return s != nets.Scale{} })]
+	if err := scaling.Check(scale); err != nil {
+		return c, err
+	}
+	c = Common{Kind: kind, Features: data.Cols, Schema: CloneSchema(data.Schema)}
+	if c.Scaling, c.Schema.Means, err = scaling.Fit(ctx, scale, data.Matrix); err != nil {
+		return c, err
+	}
+	return c, c.check()
+}
+
+// CloneSchema returns a copy that shares nothing.
+func CloneSchema(s nets.Schema) nets.Schema {
+	s.Columns, s.Means = slices.Clone(s.Columns), slices.Clone(s.Means)
+	return s
+}
+
+// check holds a new model and a loaded one to the same rules.
+func (c *Common) check() error {
+	s := c.Schema
+	switch {
+	case c.Features < 1 || c.Features > limits.Columns:
+		return fmt.Errorf("%d features: want 1 to %d", c.Features, limits.Columns)
+	case s.Columns != nil && len(s.Columns) != c.Features:
+		return fmt.Errorf("%d column names for %d features", len(s.Columns), c.Features)
+	case !utf8.ValidString(s.Label + " " + strings.Join(s.Columns, " ")):
+		return errors.New("a column's name is not UTF-8")
+	case s.Layout != "" && (strings.Count(s.Layout, "f") != c.Features || strings.Count(s.Layout, "l") > 1 || strings.Trim(s.Layout, "fl-") != ""):
+		return fmt.Errorf("layout %.40q does not describe %d features", s.Layout, c.Features)
+	case s.Pattern != nets.TableRow && s.Pattern != nets.Pixel && s.Pattern != nets.Image:
+		return fmt.Errorf("unknown pattern %.40q", s.Pattern)
+	case s.Pattern == nets.Image && (s.Width < 1 || s.Height < 1 || c.Features%s.Width != 0 || c.Features/s.Width%s.Height != 0):
+		return fmt.Errorf("%d features are not a picture of %dx%d", c.Features, s.Width, s.Height)
+	case !slices.Equal(c.Classes, SortClasses(c.Classes)):
+		return errors.New("the classes are not sorted and distinct")
+	}
+	for i, span := range c.Scaling.Span {
+		if !(span > 1e-100 && span < 1e100 && math.Abs(c.Scaling.Offset[i]) < 1e100 && scaling.Finite(s.Means[i])) {
+			return fmt.Errorf("the scaling of feature %d is not finite", i+1)
+		}
+	}
+	return scaling.Check(c.Scaling.Scale)
+}
+
+// CheckMatrix reports whether x is well formed and, if features is positive, has that many.
+func CheckMatrix(x nets.Matrix, features int) error {
+	if x.Rows < 0 || x.Cols < 1 || len(x.Values)%x.Cols != 0 || len(x.Values)/x.Cols != x.Rows {
+		return fmt.Errorf("a matrix of %d rows and %d columns cannot have %d values", x.Rows, x.Cols, len(x.Values))
+	}
+	if features > 0 && x.Cols != features {
+		return fmt.Errorf("the data has %d features, and the model %d", x.Cols, features)
+	}
+	return nil
+}
+
+// CheckData does the same for training data.
+func CheckData(data nets.Data, features int) error {
+	switch {
+	case data.Rows == 0:
+		return errors.New("there are no rows to learn from")
+	case data.Labels != nil && len(data.Labels) != data.Rows:
+		return fmt.Errorf("%d labels for %d rows", len(data.Labels), data.Rows)
+	}
+	return CheckMatrix(data.Matrix, features)
+}
+
+// Backend returns what computes for a device.
+func Backend(device *nets.Device) (kernel.Backend, error) {
+	if backend := (*kernel.Handle)(device).Backend(); backend != nil {
+		return backend, nil
+	}
+	return nil, errors.New("the device was not opened with nets.Open")
+}

@@ -1,0 +1,101 @@
+// Package scaling fits and holds the map from a user's units to a net's.
+package scaling
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/vkann/vkann/nets"
+)
+
+// Scaling maps feature i of a row to (x − Offset[i])/Span[i] · Gain(row).
+type Scaling struct {
+	nets.Scale
+	Offset, Span []float64
+}
+
+// Check reports whether a scale can be fitted.
+func Check(scale nets.Scale) error {
+	switch scale.Method {
+	case nets.MinMax, nets.Standard, nets.Unit, nets.None:
+		return nil
+	case nets.Range:
+		if low, high := float32(scale.Low), float32(scale.High); low < high && Finite(low) && Finite(high) {
+			return nil
+		}
+		return fmt.Errorf("range %g:%g: the low end must be below the high end, and both finite", scale.Low, scale.High)
+	}
+	return fmt.Errorf("scale %q: want minmax, standard, unit or none", scale.Method)
+}
+
+// Finite reports whether v is neither NaN nor infinite.
+func Finite(v float32) bool { return v >= -math.MaxFloat32 && v <= math.MaxFloat32 }
+
+// NotFinite is the error for such a value at a row and feature, counted from 0.
+func NotFinite(row, feature int, v float32) error {
+	return fmt.Errorf("row %d, feature %d is %v: values must be finite", row+1, feature+1, v)
+}
+
+// Fit fits a checked scale to one or more rows, and returns their means too.
+func Fit(ctx context.Context, scale nets.Scale, x nets.Matrix) (Scaling, []float32, error) {
+	least, greatest := slices.Clone(x.Row(0)), slices.Clone(x.Row(0))
+	sums, squares := make([]float64, x.Cols), make([]float64, x.Cols)
+	origin := x.Row(0) // sums about a point inside the data do not cancel
+	for i := range x.Rows {
+		if i%1024 == 0 && ctx.Err() != nil {
+			return Scaling{}, nil, ctx.Err()
+		}
+		for j, v := range x.Row(i) {
+			if !Finite(v) {
+				return Scaling{}, nil, NotFinite(i, j, v)
+			}
+			least[j], greatest[j] = min(least[j], v), max(greatest[j], v)
+			d := float64(v) - float64(origin[j])
+			sums[j] += d
+			squares[j] += float64(d * d) // the conversion forbids fusing, which only some processors do
+		}
+	}
+
+	s := Scaling{Scale: scale, Offset: make([]float64, x.Cols), Span: make([]float64, x.Cols)}
+	means, n := make([]float32, x.Cols), float64(x.Rows)
+	for j := range means {
+		shift := sums[j] / n
+		mean := float64(origin[j]) + shift
+		means[j] = float32(mean)
+		switch scale.Method {
+		case nets.MinMax:
+			s.Offset[j], s.Span[j] = float64(least[j]), float64(greatest[j])-float64(least[j])
+		case nets.Standard:
+			s.Offset[j], s.Span[j] = mean, math.Sqrt(max(0, squares[j]/n-float64(shift*shift)))
+		case nets.Range: // rounded as the data is, so that a value at either end is inside
+			s.Offset[j] = float64(float32(scale.Low))
+			s.Span[j] = float64(float32(scale.High)) - s.Offset[j]
+		}
+		if s.Span[j] == 0 {
+			s.Span[j] = 1
+		}
+	}
+	return s, means, nil
+}
+
+// Gain is 1, or under unit scaling one over the row's length.
+func (s *Scaling) Gain(row []float32) float64 {
+	if s.Method != nets.Unit {
+		return 1
+	}
+	squares := 0.0
+	for _, v := range row {
+		squares += float64(v) * float64(v)
+	}
+	if squares > 0 && !math.IsInf(squares, 0) {
+		return 1 / math.Sqrt(squares)
+	}
+	return 1
+}
+
+// Unscale maps a scaled value of a feature back. Unit scaling cannot be undone, and stays.
+func (s *Scaling) Unscale(feature int, v float64) float64 {
+	return s.Offset[feature] + v*s.Span[feature]
+}

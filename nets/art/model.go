@@ -1,0 +1,97 @@
+package art
+
+import (
+	"math"
+	"slices"
+
+	"github.com/vkann/vkann/internal/kernel"
+	"github.com/vkann/vkann/internal/model"
+	"github.com/vkann/vkann/nets"
+)
+
+const kindFuzzyART, kindARTMAP = "fuzzyart", "artmap"
+
+// Model is a trained net. It never changes, belongs to no device, and is safe for concurrent use.
+type Model struct {
+	common model.Common
+	config Config
+	grid   int32
+	epochs int // presented so far, so that resuming goes on with new shuffles
+
+	boxes    kernel.Boxes
+	patterns []int64 // that each category has learned
+	votes    model.Votes
+	classes  []int32 // of each category, or −1
+}
+
+// Category describes a category as the box that it covers.
+type Category struct {
+	// Low and High bound each feature, in the data's own units. Under unit scaling they are scaled values.
+	Low, High []float32
+	// Patterns is how many times it has won in training.
+	Patterns int
+}
+
+func (m *Model) stride() int { return kernel.ARTConfig{Features: m.common.Features}.Stride() }
+
+// Config returns the settings that the model was trained with, for one more epoch.
+func (m *Model) Config() Config { return m.config }
+
+// Schema describes the model's input.
+func (m *Model) Schema() nets.Schema { return model.CloneSchema(m.common.Schema) }
+
+// Classes returns the labels seen in training, sorted: by value if all are numbers, otherwise by their bytes.
+func (m *Model) Classes() []string { return slices.Clone(m.common.Classes) }
+
+// Len returns the number of categories. They are numbered from 0, oldest first.
+func (m *Model) Len() int { return m.boxes.Len() }
+
+// Label returns a category's class: in Fuzzy ART, the commonest among the rows that
+// it learned. It is empty if there is none, or no such category.
+func (m *Model) Label(category int) string {
+	if category < 0 || category >= len(m.classes) || m.classes[category] < 0 {
+		return ""
+	}
+	return m.common.Classes[m.classes[category]]
+}
+
+// Weights returns each category's complement-coded weights, in scaled space.
+func (m *Model) Weights() [][]float64 {
+	weights, features, grid := make([][]float64, m.Len()), m.common.Features, float64(m.grid)
+	for j := range weights {
+		low, high := m.boxes.Corners(j, m.stride())
+		weights[j] = make([]float64, 2*features)
+		for i := range features {
+			weights[j][i], weights[j][features+i] = float64(low[i])/grid, float64(m.grid-high[i])/grid
+		}
+	}
+	return weights
+}
+
+// Categories describes every category.
+func (m *Model) Categories() []Category {
+	categories := make([]Category, m.Len())
+	for j := range categories {
+		low, high := m.boxes.Corners(j, m.stride())
+		categories[j] = Category{Low: m.unscale(low), High: m.unscale(high), Patterns: int(m.patterns[j])}
+	}
+	return categories
+}
+
+// unscale drops the decimals that are finer than the grid, so that 0.3 comes back as 0.3.
+func (m *Model) unscale(corner []int32) []float32 {
+	s, grid := &m.common.Scaling, float64(m.grid)
+	values := make([]float32, m.common.Features)
+	for i := range values {
+		decimals := math.Pow(10, math.Floor(math.Log10(grid/s.Span[i]/2)))
+		values[i] = float32(math.Round(s.Unscale(i, float64(corner[i])/grid)*decimals)/decimals) + 0
+	}
+	return values
+}
+
+// name works out each category's class.
+func (m *Model) name() {
+	if m.classes = m.boxes.Labels; !m.config.Supervised {
+		m.classes = m.votes.Winners(m.Len())
+	}
+}

@@ -1,0 +1,176 @@
+package art
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/vkann/vkann/internal/kernel"
+	"github.com/vkann/vkann/internal/model"
+	"github.com/vkann/vkann/nets"
+)
+
+// Report tells what training could not take as it was.
+type Report struct {
+	// Clamped counts the values that lay outside the scaling range.
+	Clamped int
+	// Unlearned counts the rows of the last epoch that needed a category past MaxCategories.
+	Unlearned int
+}
+
+// Train learns a new model from data.
+func Train(ctx context.Context, device *nets.Device, data nets.Data, config Config) (*Model, Report, error) {
+	if err := errors.Join(config.Check(), model.CheckData(data, 0)); err != nil {
+		return nil, Report{}, err
+	}
+	if data.Cols > kernel.MaxARTFeatures {
+		return nil, Report{}, fmt.Errorf("%d features: Fuzzy ART takes at most %d", data.Cols, kernel.MaxARTFeatures)
+	}
+	kind := kindFuzzyART
+	if config.Supervised {
+		kind = kindARTMAP
+	}
+	common, err := model.Fit(ctx, kind, data, config.Scale, nets.MinMax)
+	if err != nil {
+		return nil, Report{}, err
+	}
+	config.Scale = common.Scaling.Scale
+	empty := &Model{common: common, config: config, grid: chooseGrid(common.Scaling.Span, config.Alpha)}
+	return empty.Resume(ctx, device, data, config)
+}
+
+// Resume returns the model that results from going on learning, exactly as if the
+// new rows had followed the old in one run with m's scaling. Start config from
+// [Model.Config]: Alpha, Supervised and Scale cannot change.
+func (m *Model) Resume(ctx context.Context, device *nets.Device, data nets.Data, config Config) (*Model, Report, error) {
+	backend, err := model.Backend(device)
+	if err := errors.Join(err, config.Check(), model.CheckData(data, m.common.Features), m.checkResumable(config)); err != nil {
+		return nil, Report{}, err
+	}
+	t := trainer{data: data, schedule: config.Schedule}
+	config.Epochs, config.Progress = 1, nil
+	t.Model = &Model{common: m.common, config: config, grid: m.grid, epochs: m.epochs, patterns: slices.Clone(m.patterns)}
+	if err := t.takeLabels(m); err != nil {
+		return nil, Report{}, err
+	}
+	if t.learner, err = backend.NewARTLearner(t.kernelConfig(config.Vigilance), t.boxes); err != nil {
+		return nil, Report{}, err
+	}
+	defer t.learner.Close()
+	if err := t.run(ctx); err != nil {
+		return nil, Report{}, err
+	}
+	if t.boxes, err = t.learner.Boxes(); err != nil {
+		return nil, Report{}, err
+	}
+	t.name()
+	return t.Model, t.report, nil
+}
+
+func (m *Model) checkResumable(config Config) error {
+	switch old := m.config; {
+	case config.Alpha != old.Alpha:
+		return fmt.Errorf("alpha cannot change from the model's %g", old.Alpha)
+	case config.Supervised != old.Supervised:
+		return fmt.Errorf("the model's kind is %s, and cannot change", m.common.Kind)
+	case config.Scale != old.Scale:
+		return fmt.Errorf("the scaling cannot change from the model's (%s)", old.Scale.Method)
+	}
+	return nil
+}
+
+// trainer builds a model.
+type trainer struct {
+	*Model
+	data     nets.Data
+	schedule nets.Schedule
+	labels   []int32 // each row's class or −1; nil without labels
+	rows     []int   // those to present
+	learner  kernel.ARTLearner
+	report   Report
+}
+
+// takeLabels merges the data's classes with those of the old model, whose categories it takes over.
+func (t *trainer) takeLabels(old *Model) error {
+	moved, err := t.common.AddClasses(t.data.Labels)
+	if err != nil {
+		return err
+	}
+	t.boxes, t.votes = old.boxes.Clone(), old.votes.Renumbered(moved)
+	if t.data.Labels != nil {
+		t.labels = model.ClassIndices(t.common.Classes, t.data.Labels)
+	}
+	if t.config.Supervised {
+		for j, class := range t.boxes.Labels {
+			t.boxes.Labels[j] = moved[class]
+		}
+	}
+	t.rows = make([]int, 0, t.data.Rows)
+	for i := range t.data.Rows {
+		if !t.config.Supervised || t.labels != nil && t.labels[i] >= 0 {
+			t.rows = append(t.rows, i)
+		}
+	}
+	if len(t.rows) == 0 {
+		return errors.New("ARTMAP needs labelled rows, and there are none")
+	}
+	return nil
+}
+
+// trainingBatch is the number of values between two reports of progress.
+const trainingBatch = 1 << 16
+
+func (t *trainer) run(ctx context.Context) error {
+	encoder, order := t.newEncoder(trainingBatch), t.rows
+	progress := nets.Progress{Total: t.schedule.Epochs * len(t.rows)}
+	for range t.schedule.Epochs {
+		if t.schedule.Shuffle {
+			order = slices.Clone(t.rows)
+			model.Shuffle(order, t.schedule.Seed, t.epochs)
+		}
+		t.report = Report{}
+		for batch := range slices.Chunk(order, encoder.batchRows) {
+			if err := t.present(ctx, encoder, batch); err != nil {
+				return err
+			}
+			if progress.Done += len(batch); t.schedule.Progress != nil {
+				t.schedule.Progress(progress)
+			}
+		}
+		t.epochs++
+	}
+	return nil
+}
+
+func (t *trainer) present(ctx context.Context, encoder *encoder, rows []int) error {
+	patterns, clamped, err := encoder.encode(ctx, t.data.Matrix, len(rows), func(i int) int { return rows[i] })
+	if err != nil {
+		return err
+	}
+	t.report.Clamped += clamped
+	var targets []int32
+	if t.config.Supervised {
+		for _, row := range rows {
+			targets = append(targets, t.labels[row])
+		}
+	}
+	winners := make([]int32, len(rows))
+	if err := t.learner.Learn(ctx, patterns, targets, winners); err != nil {
+		return err
+	}
+	for i, winner := range winners {
+		if winner < 0 {
+			t.report.Unlearned++
+			continue
+		}
+		if int(winner) == len(t.patterns) {
+			t.patterns = append(t.patterns, 0)
+		}
+		t.patterns[winner]++
+		if t.labels != nil && t.labels[rows[i]] >= 0 && !t.config.Supervised {
+			t.votes[model.Vote{Unit: winner, Class: t.labels[rows[i]]}]++
+		}
+	}
+	return nil
+}

@@ -1,0 +1,82 @@
+package nets
+
+// Matrix holds one pattern a row, row after row.
+type Matrix struct {
+	Rows, Cols int
+	Values     []float32
+}
+
+// Row returns row i without copying it.
+func (m Matrix) Row(i int) []float32 { return m.Values[i*m.Cols:][:m.Cols] }
+
+// Data is what a net learns from. Only the matrix is required.
+type Data struct {
+	Matrix
+	// Labels has each row's class, or is nil. An empty label marks an unlabelled row.
+	Labels []string
+	Schema Schema
+	// Scale is the scaling that suits these values, such as 0 to 255 for
+	// pixels. A net uses it unless its own configuration names one.
+	Scale Scale
+}
+
+// Pattern says what part of an input makes one row.
+type Pattern string
+
+// The kinds of pattern.
+const (
+	TableRow Pattern = ""      // a row of a table or an array
+	Pixel    Pattern = "pixel" // a pixel's bands
+	Image    Pattern = "image" // a whole picture: rows of pixels, each with its bands
+)
+
+// Schema says where patterns came from. A model keeps it, so that later input is read in the same way.
+type Schema struct {
+	Pattern Pattern `json:"pattern,omitempty"`
+	// Columns names the features, or is nil.
+	Columns []string `json:"columns,omitempty"`
+	// Label names the table's label column, if it had one with a name.
+	Label string `json:"label,omitempty"`
+	// Layout has a letter for each column of the table: f for a feature, l for
+	// the label and - for one left out. It places the columns of a table without names.
+	Layout string `json:"layout,omitempty"`
+	// Width and Height are the size of an Image pattern. With Resize, pictures of another size are resampled to it.
+	Width  int  `json:"width,omitempty"`
+	Height int  `json:"height,omitempty"`
+	Resize bool `json:"resize,omitempty"`
+	// Means has each feature's mean in training, to stand in for missing values. Training sets it.
+	Means []float32 `json:"-"`
+}
+
+// Scale says how features are scaled before a net sees them. It is fitted on the
+// training data and kept in the model. The zero value asks for the default.
+type Scale struct {
+	Method ScaleMethod `json:"method"`
+	// Low and High are the bounds for Range.
+	Low  float64 `json:"low,omitempty"`
+	High float64 `json:"high,omitempty"`
+}
+
+// ScaleMethod is a way to scale. A feature that never varies becomes 0 under MinMax and Standard.
+type ScaleMethod string
+
+// The scaling methods.
+const (
+	MinMax   ScaleMethod = "minmax"   // (x − least)/(greatest − least), for each feature
+	Standard ScaleMethod = "standard" // (x − mean)/(standard deviation), for each feature
+	Unit     ScaleMethod = "unit"     // each row over its Euclidean length
+	Range    ScaleMethod = "range"    // (x − Low)/(High − Low), for every feature
+	None     ScaleMethod = "none"
+)
+
+// Schedule says how the rows are presented in training.
+type Schedule struct {
+	Epochs  int    `json:"-"`
+	Shuffle bool   `json:"shuffle"` // a new random order each epoch, in place of the data's
+	Seed    uint64 `json:"seed"`
+	// Progress, if set, is called now and then on the training goroutine.
+	Progress func(Progress) `json:"-"`
+}
+
+// Progress says how far training has come, in rows presented over all epochs.
+type Progress struct{ Done, Total int }

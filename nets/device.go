@@ -1,0 +1,80 @@
+package nets
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/vkann/vkann/cpuref"
+	"github.com/vkann/vkann/internal/backend/cpu"
+	"github.com/vkann/vkann/internal/backend/vulkan"
+	"github.com/vkann/vkann/internal/kernel"
+	"github.com/vkann/vkann/vk"
+)
+
+// Device is where a net computes. It is safe for concurrent use.
+type Device kernel.Handle
+
+// ErrDeviceName means that a name is none of those that [Open] takes.
+var ErrDeviceName = errors.New("want auto, vulkan, vulkan:N, cpu or ref")
+
+// Open opens a device by name:
+//
+//	auto      the best hardware GPU, or else cpu
+//	vulkan    the best Vulkan device, a software one included, or an error
+//	vulkan:N  the Vulkan device at index N of [vk.Devices]
+//	cpu       all of the host's cores
+//	ref       the slow float64 reference
+func Open(name string) (*Device, error) {
+	backend, err := openBackend(name)
+	if err != nil {
+		return nil, err
+	}
+	return (*Device)(kernel.NewHandle(backend)), nil
+}
+
+func openBackend(name string) (kernel.Backend, error) {
+	switch name {
+	case "cpu":
+		return cpu.New(), nil
+	case "ref":
+		return cpuref.New(), nil
+	case "vulkan":
+		return openVulkan(0)
+	case "auto":
+		if devices, err := vk.Devices(); err != nil || devices[0].Kind == vk.Software {
+			return cpu.New(), nil //nolint:nilerr // having no Vulkan is one reason to pick cpu
+		}
+		return openVulkan(0)
+	}
+	if number, ok := strings.CutPrefix(name, "vulkan:"); ok {
+		if index, err := strconv.ParseUint(number, 10, 16); err == nil {
+			return openVulkan(int(index))
+		}
+	}
+	return nil, fmt.Errorf("device %q: %w", name, ErrDeviceName)
+}
+
+// openVulkan applies the debugging switches in $VKANN_VULKAN.
+func openVulkan(index int) (kernel.Backend, error) {
+	var options vulkan.Options
+	switches := map[string]*bool{
+		"": new(bool), "validate": &options.Validate, "staging": &options.ForceStaging,
+		"minimum-limits": &options.MinimumLimits, "gpu-shape": &options.GPUShape,
+	}
+	for word := range strings.SplitSeq(os.Getenv("VKANN_VULKAN"), ",") {
+		if switches[word] == nil {
+			return nil, fmt.Errorf("VKANN_VULKAN has %q: want validate, staging, minimum-limits or gpu-shape", word)
+		}
+		*switches[word] = true
+	}
+	return vulkan.Open(index, options)
+}
+
+// Name says which device this is. Its first word is a name that [Open] takes.
+func (d *Device) Name() string { return (*kernel.Handle)(d).Backend().Name() }
+
+// Close frees the device and all that is on it. Models stay valid.
+func (d *Device) Close() error { return (*kernel.Handle)(d).Backend().Close() }
