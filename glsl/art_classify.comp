@@ -23,6 +23,9 @@ layout(push_constant) uniform Push {
 
 uint rowOf(uint r) { return (gl_WorkGroupID.x * ROWS + r) * gl_WorkGroupSize.x + gl_LocalInvocationID.x; }
 
+// 0 for the padding of the last quad, so that the compiler drops it.
+ivec4 used(uint q) { return ivec4(lessThan(4 * q + uvec4(0, 1, 2, 3), uvec4(FEATURES))); }
+
 void main() {
     ivec4 x[ROWS * QUADS];
     Candidate best[ROWS];
@@ -42,16 +45,17 @@ void main() {
     }
 
     for (uint j = 0; j < categoryCount; j++) {
+        // Loads first: lavapipe branches at each, and spills whatever is half summed.
+        ivec4 box[RECORD];
+        [[unroll]] for (uint i = 0; i < RECORD; i++) box[i] = window[j * RECORD + i];
+        uint norm = box[0].x;
         int span[ROWS];
-        [[unroll]] for (uint r = 0; r < ROWS; r++) span[r] = 0;
-        [[unroll]] for (uint q = 0; q < QUADS; q++) {
-            ivec4 low = window[j * RECORD + 2 * q + 1], high = window[j * RECORD + 2 * q + 2];
-            [[unroll]] for (uint r = 0; r < ROWS; r++) {
-                // The padding of the last quad is known to add nothing.
-                span[r] += total(stretch(x[r * QUADS + q], low, high) * ivec4(lessThan(4 * q + uvec4(0, 1, 2, 3), uvec4(FEATURES))));
+        [[unroll]] for (uint r = 0; r < ROWS; r++) {
+            span[r] = 0;
+            [[unroll]] for (uint q = 0; q < QUADS; q++) {
+                span[r] += total(stretch(x[r * QUADS + q], box[2 * q + 1], box[2 * q + 2]) * used(q));
             }
         }
-        uint norm = window[j * RECORD].x;
         int least = span[0];
         [[unroll]] for (uint r = 1; r < ROWS; r++) least = min(least, span[r]);
         if (least <= maxSpan) {

@@ -18,7 +18,7 @@ type shape struct {
 // On a software device loads and barriers cost, and arithmetic is nearly free.
 var softwareShape = shape{
 	lanes: 64, reducePerLane: 64,
-	classifyQuads: 64, classifyRows: 4, searchRows: 8, searchLanes: 1, searchGroups: 4, learnLanes: 64,
+	classifyQuads: 32, classifyRows: 8, searchRows: 8, searchLanes: 1, searchGroups: 4, learnLanes: 64,
 }
 
 // A GPU wants many light invocations.

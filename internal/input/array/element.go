@@ -1,0 +1,125 @@
+package array
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// element is the type of an array's values, in NumPy's terms.
+type element struct {
+	kind      byte // f, i, u, b, or for text U and S
+	size      int  // in bytes
+	bigEndian bool
+}
+
+func newElement(kind byte, size int, bigEndian bool) (element, error) {
+	sizes := map[byte][]int{'f': {2, 4, 8}, 'i': {1, 2, 4, 8}, 'u': {1, 2, 4, 8}, 'b': {1}}
+	switch {
+	case slices.Contains(sizes[kind], size), kind == 'S' && size > 0:
+		return element{kind, size, bigEndian && kind != 'S'}, nil
+	case kind == 'U' && size > 0:
+		return element{kind, 4 * size, bigEndian}, nil
+	case kind == 'O':
+		return element{}, fmt.Errorf("it holds Python objects: save it with a dtype such as float32 or str")
+	}
+	return element{}, fmt.Errorf("its dtype %c%d is not supported: save it as float32", kind, size)
+}
+
+func (e element) isText() bool { return e.kind == 'U' || e.kind == 'S' }
+
+// toLittleEndian rewrites raw values in place.
+func (e element) toLittleEndian(raw []byte) {
+	unit := e.size
+	if e.kind == 'U' {
+		unit = 4
+	}
+	for i := 0; e.bigEndian && unit > 1 && i < len(raw); i += unit {
+		slices.Reverse(raw[i : i+unit])
+	}
+}
+
+// bits reads a little-endian value, extending the sign of a signed one.
+func (e element) bits(raw []byte) uint64 {
+	var v uint64
+	for i, b := range raw[:e.size] {
+		v |= uint64(b) << (8 * i)
+	}
+	if unused := 64 - 8*e.size; e.kind == 'i' {
+		return uint64(int64(v) << unused >> unused)
+	}
+	return v
+}
+
+// floats converts little-endian numbers.
+func (e element) floats(to []float32, raw []byte) {
+	switch {
+	case e.kind == 'f' && e.size == 4:
+		for i := range to {
+			to[i] = math.Float32frombits(binary.LittleEndian.Uint32(raw[4*i:]))
+		}
+	case e.kind == 'f' && e.size == 8:
+		for i := range to {
+			to[i] = float32(math.Float64frombits(binary.LittleEndian.Uint64(raw[8*i:])))
+		}
+	case e.kind == 'f':
+		for i := range to {
+			to[i] = half(binary.LittleEndian.Uint16(raw[2*i:]))
+		}
+	case e.kind == 'i':
+		for i := range to {
+			to[i] = float32(int64(e.bits(raw[e.size*i:])))
+		}
+	case e.size == 1:
+		for i := range to {
+			to[i] = float32(raw[i])
+		}
+	default:
+		for i := range to {
+			to[i] = float32(e.bits(raw[e.size*i:]))
+		}
+	}
+}
+
+// half widens an IEEE 754 binary16.
+func half(bits uint16) float32 {
+	sign, exponent, fraction := uint32(bits>>15)<<31, uint32(bits>>10&31), uint32(bits&1023)
+	switch exponent {
+	case 0:
+		return math.Float32frombits(sign | math.Float32bits(float32(fraction)/(1<<24)))
+	case 31:
+		return math.Float32frombits(sign | 255<<23 | fraction<<13)
+	}
+	return math.Float32frombits(sign | (exponent+127-15)<<23 | fraction<<13)
+}
+
+// label spells one little-endian value. NaN is the empty label.
+func (e element) label(raw []byte) string {
+	switch e.kind {
+	case 'S':
+		return strings.ToValidUTF8(strings.TrimRight(string(raw[:e.size]), "\x00"), "\ufffd")
+	case 'U':
+		runes := make([]rune, e.size/4)
+		for i := range runes {
+			runes[i] = rune(binary.LittleEndian.Uint32(raw[4*i:]))
+		}
+		return strings.TrimRight(string(runes), "\x00")
+	case 'i':
+		return strconv.FormatInt(int64(e.bits(raw)), 10)
+	case 'u', 'b':
+		return strconv.FormatUint(e.bits(raw), 10)
+	}
+	var narrow [1]float32
+	e.floats(narrow[:], raw)
+	value, width := float64(narrow[0]), 32
+	if e.size == 8 {
+		value, width = math.Float64frombits(e.bits(raw)), 64
+	}
+	if math.IsNaN(value) {
+		return ""
+	}
+	return strconv.FormatFloat(value, 'f', -1, width)
+}

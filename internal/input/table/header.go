@@ -1,0 +1,214 @@
+package table
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Column is what the start of a table shows of one column.
+type Column struct {
+	Name string // empty without a header
+	// Text is set if the cells are mostly words.
+	Text bool
+	// Padding is a nameless, empty column at the table's edge.
+	Padding bool
+	// RowNames is the nameless first column that R and pandas write.
+	RowNames bool
+}
+
+// layout finds the header and the body in a sample.
+type layout struct {
+	sample
+	text    []byte
+	options Options
+	numeric []bool // by column
+	header  []field
+	body    []record
+}
+
+func (l *layout) errorAt(r record, format string, args ...any) error {
+	return fmt.Errorf("line %d %s", 1+countLines(l.text[:r.start]), fmt.Sprintf(format, args...))
+}
+
+func (l *layout) find() error {
+	if len(l.records) == 0 {
+		return errors.New("it has no rows")
+	}
+	l.findNumericColumns()
+	at := -1
+	if l.options.Header != HeaderAbsent {
+		at = l.headerAfterTitles()
+	}
+	if at < 0 {
+		// Without a sure header, only a lone cell of text passes for a title.
+		first := slices.IndexFunc(l.records, func(r record) bool { return !l.isPlainTitle(r) })
+		l.body = l.records[max(first, 0):]
+		if named, err := l.isHeader(l.body[0]); err != nil || !named {
+			return err
+		}
+		at = len(l.records) - len(l.body)
+	}
+	l.header, l.body = l.namesOf(at), l.records[at+1:]
+	return nil
+}
+
+func (l *layout) findNumericColumns() {
+	lead := make([]int, l.width)
+	for _, r := range l.records {
+		if len(r.fields) != l.width || r.count(numberCell) == 0 {
+			continue
+		}
+		for c, kind := range r.kinds {
+			if kind == numberCell {
+				lead[c] += 3 // so that a name and one number make a numeric column
+			} else if kind == textCell {
+				lead[c] -= 2
+			}
+		}
+	}
+	for _, votes := range lead {
+		l.numeric = append(l.numeric, votes > 0)
+	}
+}
+
+func (l *layout) isComment(r record) bool {
+	return bytes.HasPrefix(l.text[r.start:], []byte("#")) && r.startsWithText()
+}
+
+func (l *layout) isPlainTitle(r record) bool {
+	return r.startsWithText() && (r.filled() == 1 && l.width > 1 || l.isComment(r) && r.count(numberCell) == 0 ||
+		l.isComment(r) && len(r.fields) != l.width)
+}
+
+// namesOf lines a record up with the columns, as a header.
+func (l *layout) namesOf(at int) []field {
+	names := slices.Clone(l.records[at].fields)
+	if !names[0].quoted && l.delimiter == spaces && string(names[0].raw) == "#" && len(names) == l.width+1 {
+		return names[1:] // NumPy writes its header as a comment
+	}
+	names[0].raw = bytes.TrimPrefix(names[0].raw, []byte("# "))
+	if at+1 < len(l.records) && len(names) == l.width-1 {
+		if next := l.records[at+1]; next.fields[0].quoted && next.kind(l.width-1) != emptyCell {
+			return append([]field{{}}, names...) // R's write.table has no cell over the row names
+		}
+	}
+	return names
+}
+
+// namesEveryNumber reports whether record at has words over all numeric columns, but perhaps for row names.
+func (l *layout) namesEveryNumber(at int) bool {
+	names, words, firstNumeric := l.namesOf(at), 0, slices.Index(l.numeric, true)
+	for c, numeric := range l.numeric {
+		switch {
+		case !numeric:
+		case c >= len(names), kindOf(names[c]) == numberCell, names[c].empty() && c > firstNumeric:
+			return false
+		case kindOf(names[c]) == textCell:
+			words++
+		}
+	}
+	tooWide := slices.ContainsFunc(names[min(l.width, len(names)):], func(f field) bool { return !f.empty() })
+	lone := l.records[at].filled() == 1 && l.width > 1 && at+1 < len(l.records) && l.records[at+1].filled() > 2
+	return words > 0 && !tooWide && !lone
+}
+
+// headerAfterTitles finds a header that only titles, notes and comments stand before, or −1.
+func (l *layout) headerAfterTitles() int {
+	found := -1
+	for at, r := range l.records {
+		if !r.startsWithText() || l.isCompleteRow(r) {
+			break
+		}
+		if l.namesEveryNumber(at) && (found < 0 || r.afterBlank || l.isComment(l.records[found]) || l.records[found].filled() == 1 && r.filled() > 1) {
+			found = at
+		}
+	}
+	if found >= 0 && l.records[found].filled() == 1 && l.width > 1 && len(l.records[found].fields) == 1 {
+		return -1
+	}
+	return found
+}
+
+func (l *layout) isCompleteRow(r record) bool {
+	for c, numeric := range l.numeric {
+		if numeric && r.kind(c) != numberCell && r.kind(c) != missingCell {
+			return false
+		}
+	}
+	return len(r.fields) == l.width && r.count(numberCell) > 0
+}
+
+// isHeader decides for a first row that is not plainly one.
+func (l *layout) isHeader(r record) (bool, error) {
+	if l.options.Header != HeaderUnknown {
+		return l.options.Header == HeaderPresent, nil
+	}
+	var cells []string
+	words, numbers := 0, 0
+	for c, f := range r.fields {
+		cells = append(cells, string(f.text()))
+		if c < l.width && l.numeric[c] && r.kinds[c] == textCell {
+			words++
+		} else if r.kinds[c] == numberCell {
+			numbers++
+		}
+	}
+	switch {
+	case numbers == 0:
+		return r.count(textCell) > 0 && (words > 0 || l.numbers == 0), nil
+	case l.options.KnownNames != nil && l.options.KnownNames(cells):
+		return true, nil
+	case len(r.fields) != l.width:
+		return false, nil
+	case words > 0:
+		return false, l.errorAt(r, "has both words and numbers over columns of numbers; if it is a header say --header yes")
+	case len(cells) > 1 && cells[0] == "" && countsFromZero(cells[1:]) && len(l.body) > 1 && string(l.body[1].fields[0].text()) == "0":
+		return true, nil // pandas, with its index and no names
+	case len(cells) > 2 && countsFromZero(cells) && len(l.body) > 1 && !slices.ContainsFunc(l.body[1].fields, isWhole):
+		return false, l.errorAt(r, "counts 0, 1, 2 as a pandas header does; say --header yes or --header no")
+	}
+	return false, nil
+}
+
+func isWhole(f field) bool { return len(bytes.Trim(f.text(), "0123456789")) == 0 }
+
+func countsFromZero(cells []string) bool {
+	for i, cell := range cells {
+		if cell != strconv.Itoa(i) {
+			return false
+		}
+	}
+	return true
+}
+
+// columns describes the table, which is as wide as its header where it has one.
+func (l *layout) columns() []Column {
+	columns := make([]Column, max(l.width, len(l.header)))
+	for c := range columns {
+		if c < len(l.header) {
+			columns[c].Name = strings.TrimSpace(string(l.header[c].text()))
+		}
+		columns[c].Text = c < l.width && !l.numeric[c] && slices.ContainsFunc(l.body, func(r record) bool { return r.kind(c) == textCell })
+	}
+	unused := func(c int) bool {
+		beyondHeader := l.header != nil && c >= len(l.header)
+		return beyondHeader || columns[c].Name == "" && !slices.ContainsFunc(l.body, func(r record) bool { return r.kind(c) != emptyCell })
+	}
+	for c := len(columns) - 1; c > 0 && unused(c); c-- {
+		columns[c].Padding = true
+	}
+	first := 0
+	for ; first < len(columns)-1 && unused(first); first++ {
+		columns[first].Padding = true
+	}
+	if l.header != nil && columns[first].Name == "" {
+		columns[first].RowNames = !slices.ContainsFunc(l.body, func(r record) bool {
+			return r.kind(first) == numberCell && !isWhole(r.fields[first])
+		})
+	}
+	return columns
+}

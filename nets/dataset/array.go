@@ -1,0 +1,145 @@
+package dataset
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/vkann/vkann/internal/input/array"
+	"github.com/vkann/vkann/internal/input/table"
+	"github.com/vkann/vkann/internal/limits"
+	"github.com/vkann/vkann/nets"
+)
+
+// arrayInput reads an array as a table, as one picture or as a stack of pictures.
+type arrayInput struct {
+	reader    *Reader
+	array     *array.Array
+	columns   int              // of a row as the file has it
+	selection *table.Selection // nil to take rows as they are
+	width     int              // of the picture, if rows are pixels
+}
+
+func (r *Reader) openArray() (input, error) {
+	a, err := array.Open(r.source)
+	if err != nil {
+		return nil, err
+	}
+	if a.Text() {
+		return nil, errors.New("it holds text, not numbers; an array of labels goes with --labels")
+	}
+	in, pattern := &arrayInput{reader: r, array: a}, r.options.Pattern
+	shape := append(a.Shape[:len(a.Shape):len(a.Shape)], 1, 1, 1)
+	sliceValues := shape[1] * shape[2] * shape[3]
+	switch axes := len(a.Shape); {
+	case axes == 2 && pattern == nets.Pixel && (r.features == 0 || r.features == 1 && shape[1] > 1):
+		err = in.asPixels(shape[0], shape[1], 1)
+	case axes <= 2:
+		err = in.asTable(shape[1])
+	case axes == 4, pattern == nets.Image, pattern == nets.TableRow && (a.IDX || r.features == sliceValues && shape[1] > 1):
+		err = in.asStack(shape[1], shape[2], shape[3])
+	default:
+		err = in.asPixels(shape[0], shape[1], shape[2])
+	}
+	if err != nil {
+		return nil, fmt.Errorf("shape %v: %w", a.Shape, err)
+	}
+	return in, nil
+}
+
+func checkFeatureLimit(features int) error {
+	if features > limits.Columns {
+		return fmt.Errorf("a pattern would have %d features, and the limit is %d", features, limits.Columns)
+	}
+	return nil
+}
+
+func (in *arrayInput) asTable(columns int) error {
+	if err := checkFeatureLimit(columns); err != nil {
+		return err
+	}
+	selection, err := in.reader.selectColumns(make([]table.Column, columns), false)
+	if in.columns = columns; len(selection.Features) < columns {
+		in.selection = &selection
+	}
+	return err
+}
+
+func (in *arrayInput) asPixels(height, width, bands int) error {
+	if height > limits.Pixels/width {
+		return fmt.Errorf("the picture passes the limit of %d pixels", limits.Pixels)
+	}
+	in.columns, in.width = bands, width
+	return in.reader.acceptWhole(nets.Schema{Pattern: nets.Pixel}, bands, "bands")
+}
+
+func (in *arrayInput) asStack(height, width, bands int) error {
+	r := in.reader
+	if r.schema.Pattern == nets.Image && (r.schema.Width != width || r.schema.Height != height) {
+		return fmt.Errorf("its pictures are %dx%d, and %s has %dx%d", width, height, r.owner(), r.schema.Width, r.schema.Height)
+	}
+	if r.options.Width != 0 && (r.options.Width != width || r.options.Height != height) {
+		return errors.New("only picture files can be resized")
+	}
+	in.columns = height * width * bands
+	return r.acceptWhole(nets.Schema{Pattern: nets.Image, Width: width, Height: height}, in.columns, "values a picture")
+}
+
+// acceptWhole is for an input that has no columns to choose from.
+func (r *Reader) acceptWhole(schema nets.Schema, features int, what string) error {
+	if r.options.Label != "" || len(r.options.Ignore) > 0 {
+		return errors.New("a picture has no columns for --label or --ignore; its labels go with --labels")
+	}
+	if r.adopt(schema, features); r.features != features {
+		return fmt.Errorf("it has %d %s, and %s has %d features", features, what, r.owner(), r.features)
+	}
+	return checkFeatureLimit(features)
+}
+
+func (in *arrayInput) next(context.Context) (batch Batch, err error) {
+	block, err := in.array.Next()
+	if err != nil {
+		return batch, err
+	}
+	batch.Values, batch.Progress = block.Floats(), in.array.Progress()
+	if in.width > 0 {
+		batch.Pattern, batch.Width, batch.Height = nets.Pixel, in.width, in.array.Shape[0]
+	}
+	if in.selection != nil {
+		if err := in.pick(&batch, block); err != nil {
+			return batch, err
+		}
+	}
+	return batch, in.reader.refuseGaps(batch.Values, in.place)
+}
+
+// pick keeps the selected columns, which are in the file's order, and spells out the labels.
+func (in *arrayInput) pick(batch *Batch, block array.Block) error {
+	all := batch.Values
+	batch.Values = all[:0]
+	for start := 0; start < len(all); start += in.columns {
+		for _, c := range in.selection.Features {
+			batch.Values = append(batch.Values, all[start+c])
+		}
+		if c := in.selection.Label; c >= 0 {
+			label := block.Label(start + c)
+			if batch.Labels = append(batch.Labels, label); label == "" && !in.selection.AllowMissing {
+				return fmt.Errorf("row %d, column %d: the label is missing; %s", in.reader.rows+len(batch.Labels), c+1, missingHint)
+			}
+		}
+	}
+	return nil
+}
+
+func (in *arrayInput) place(index int) string {
+	row, column := in.reader.rows+index/in.reader.features, index%in.reader.features
+	if in.width > 0 {
+		return fmt.Sprintf("pixel x=%d, y=%d, band %d", row%in.width, row/in.width, column+1)
+	}
+	if in.selection != nil {
+		column = in.selection.Features[column]
+	}
+	return fmt.Sprintf("row %d, column %d", row+1, column+1)
+}
+
+func (in *arrayInput) close() { in.array.Close() }

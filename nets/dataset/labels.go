@@ -1,0 +1,139 @@
+package dataset
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/vkann/vkann/internal/input/array"
+	"github.com/vkann/vkann/internal/input/source"
+	"github.com/vkann/vkann/internal/input/table"
+)
+
+// labelFile streams the labels that Options.LabelFile holds.
+type labelFile struct {
+	next  func() (string, error)
+	close func()
+	text  bool
+	used  int
+}
+
+func openLabelFile(path string, stdin io.Reader) (*labelFile, error) {
+	s, err := source.Open(path, stdin)
+	if err != nil {
+		return nil, err
+	}
+	f := &labelFile{close: s.Close, text: s.Format == source.Text}
+	switch s.Format {
+	case source.Text:
+		var lines *table.Lines
+		lines, err = table.OpenLines(s.Reader)
+		f.next = lines.Next
+	case source.Array:
+		err = f.fromArray(s)
+	default:
+		err = errors.New("it is a picture: want .npy, IDX or a label on each line")
+	}
+	if err != nil {
+		s.Close()
+		return nil, err
+	}
+	return f, nil
+}
+
+func (f *labelFile) fromArray(s *source.Source) error {
+	a, err := array.Open(s)
+	if err != nil {
+		return err
+	}
+	var block array.Block
+	at, count := 0, 0
+	f.next = func() (string, error) {
+		if at == count {
+			if block, err = a.Next(); err != nil {
+				return "", err
+			}
+			at, count = 0, block.Len()
+		}
+		at++
+		return block.Label(at - 1), nil
+	}
+	f.close = func() {
+		a.Close()
+		s.Close()
+	}
+	return nil
+}
+
+// attachLabels gives a batch its labels. An empty batch stands for the end of the data.
+func (r *Reader) attachLabels(ctx context.Context, batch *Batch) (err error) {
+	if r.labels == nil {
+		if r.labels, err = openLabelFile(r.options.LabelFile, r.options.Stdin); err != nil {
+			return err
+		}
+		if r.labels.text && r.labelsHaveHeader(ctx) {
+			_, _ = r.labels.next() // just seen to be there
+		}
+	}
+	f := r.labels
+	if batch.Rows == 0 {
+		if extra := f.countRest(); extra > 0 {
+			return fmt.Errorf("it has %d labels, and the data has %d rows", f.used+extra, f.used)
+		}
+		return nil
+	}
+	batch.Labels = make([]string, batch.Rows)
+	for i := range batch.Labels {
+		batch.Labels[i], err = f.next()
+		switch f.used++; {
+		case errors.Is(err, io.EOF):
+			return fmt.Errorf("it has only %d labels, and the data has more rows", f.used-1)
+		case err != nil:
+			return err
+		case batch.Labels[i] == "" && r.options.Missing == Refuse:
+			return fmt.Errorf("label %d is missing; %s", f.used, missingHint)
+		}
+	}
+	return nil
+}
+
+func (f *labelFile) countRest() (n int) {
+	for ; ; n++ {
+		if _, err := f.next(); err != nil {
+			return n
+		}
+	}
+}
+
+// labelsHaveHeader is true if the first line is a word that never comes again, and
+// there is one line too many. Finding out takes a pass over the data.
+func (r *Reader) labelsHaveHeader(ctx context.Context) bool {
+	if !canReread(r.options.LabelFile) {
+		return false
+	}
+	f, err := openLabelFile(r.options.LabelFile, nil)
+	if err != nil {
+		return false
+	}
+	defer f.close()
+	first, _ := f.next()
+	others := 0
+	for label, err := f.next(); err == nil; label, err = f.next() {
+		if others++; label == first {
+			return false
+		}
+	}
+	if slices.ContainsFunc(r.files, func(f file) bool { return !canReread(f.path) }) {
+		return false
+	}
+	counter := &Reader{options: r.options, files: r.files, schema: r.schema, features: r.features}
+	defer counter.Close()
+	for {
+		batch, err := counter.nextRaw(ctx)
+		if others -= batch.Rows; err != nil {
+			return errors.Is(err, io.EOF) && others == 0
+		}
+	}
+}

@@ -1,0 +1,100 @@
+package dataset
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+
+	"github.com/vkann/vkann/internal/input/source"
+	"github.com/vkann/vkann/internal/limits"
+	"github.com/vkann/vkann/nets"
+)
+
+// Load reads all of the inputs that [Open] would stream. Skipped rows and transparent pixels are left out.
+func Load(ctx context.Context, paths []string, options Options) (nets.Data, Report, error) {
+	r, err := Open(paths, options)
+	if err != nil {
+		return nets.Data{}, Report{}, err
+	}
+	defer r.Close()
+	r.keepGaps = true
+	data, err := r.readAll(ctx)
+	if err == nil && options.Missing == Mean && options.Model == nil {
+		err = r.fillWithOwnMeans(data.Matrix)
+	}
+	if err != nil {
+		return nets.Data{}, Report{}, err
+	}
+	if data.Schema.Pattern != nets.TableRow && options.Model == nil {
+		data.Scale = r.pixelScale(data.Values)
+	}
+	return data, r.report, nil
+}
+
+func (r *Reader) readAll(ctx context.Context) (data nets.Data, err error) {
+	var values [][]float32
+	for {
+		batch, err := r.Next(ctx)
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		if err != nil {
+			return data, err
+		}
+		name := source.Name(r.files[batch.File].path)
+		if data.Rows > 0 && (batch.Labels == nil) != (data.Labels == nil) {
+			return data, fmt.Errorf("%s: only some of the inputs have labels", name)
+		}
+		if data.Rows += batch.Rows; data.Rows > limits.TrainingValues/batch.Cols {
+			return data, fmt.Errorf("%s: the training data passes the limit of %d values", name, limits.TrainingValues)
+		}
+		values, data.Labels = append(values, batch.Values), append(data.Labels, batch.Labels...)
+	}
+	if data.Rows == 0 {
+		return data, source.Named(r.files[0].path, errors.New("no data is left: every row is skipped or transparent"))
+	}
+	data.Cols, data.Values, data.Schema = r.features, slices.Concat(values...), r.schema
+	return data, nil
+}
+
+func (r *Reader) fillWithOwnMeans(x nets.Matrix) error {
+	sums, counts := make([]float64, x.Cols), make([]int, x.Cols)
+	for i := range x.Rows {
+		for j, v := range x.Row(i) {
+			if !isGap(v) {
+				sums[j], counts[j] = sums[j]+float64(v), counts[j]+1
+			}
+		}
+	}
+	means := make([]float32, x.Cols)
+	for j, count := range counts {
+		if count == 0 {
+			name := fmt.Sprint("feature ", j+1)
+			if r.schema.Columns != nil {
+				name = fmt.Sprintf("column %q", r.schema.Columns[j])
+			}
+			return source.Named(r.files[0].path, fmt.Errorf("%s has no values to take a mean of; leave it out with --ignore", name))
+		}
+		means[j] = float32(sums[j] / float64(count))
+	}
+	for i := range x.Rows {
+		r.report.FilledValues += fill(x.Row(i), means)
+	}
+	return nil
+}
+
+// pixelScale is 0 to 255, but for an array whose values are plainly on another scale.
+func (r *Reader) pixelScale(values []float32) nets.Scale {
+	pixels := nets.Scale{Method: nets.Range, High: 255}
+	if r.sawPicture {
+		return pixels
+	}
+	fractional := slices.ContainsFunc(values, func(v float32) bool { return float64(v) != math.Trunc(float64(v)) })
+	if least, greatest := slices.Min(values), slices.Max(values); least < 0 || greatest > 255 || greatest <= 1 && fractional {
+		return nets.Scale{}
+	}
+	return pixels
+}

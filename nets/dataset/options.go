@@ -1,0 +1,109 @@
+// Package dataset reads patterns from tables, arrays and pictures, as the vkann
+// command does: CSV and TSV as spreadsheets save them, .npy and IDX, PNG, JPEG, GIF,
+// BMP, TIFF and WebP, any of them gzipped. [Load] reads everything, for training.
+// [Open] streams, in memory that does not grow with the rows.
+//
+// Input is read as it was meant or refused. An error names the file, the place and
+// the cause, and the command's flag for the option that settles it.
+package dataset
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/vkann/vkann/internal/limits"
+	"github.com/vkann/vkann/nets"
+)
+
+// Options say what to read. With the zero value, every column of a table is a
+// feature, every pixel of a picture is a pattern, and the rest is worked out.
+type Options struct {
+	// Model, if set, is the schema of the model that the data is for. Columns are
+	// matched to it by name where both have names, and others are passed over.
+	Model *nets.Schema
+	// ModelLabel reads the column that was the model's label, if the input has it.
+	ModelLabel bool
+
+	// Label is the label's column: a name, or a number from 1.
+	Label string
+	// LabelFile holds the labels, one for each row or pixel: .npy, IDX or a line of text each.
+	LabelFile string
+	// Ignore lists columns to leave out, as Label does.
+	Ignore  []string
+	Missing Missing
+
+	// Pattern is nets.Image to take each whole picture as one pattern, labelled by
+	// its folder. A Model decides this itself.
+	Pattern nets.Pattern
+	// Width and Height, if set, are the size that whole pictures are resampled to.
+	Width, Height int
+
+	// Delimiter separates a table's fields; a space stands for any run of spaces and tabs.
+	Delimiter byte
+	// Decimal is a table's decimal mark, '.' or ','.
+	Decimal byte
+	Header  Header
+	// SkipRows is the number of lines to pass over at the start of a table.
+	SkipRows int
+
+	// Stdin is read for the path "-". The default is os.Stdin.
+	Stdin io.Reader
+}
+
+// Missing says what to do about a missing or infinite value.
+type Missing string
+
+// A row with an empty label is skipped under both Skip and Mean.
+const (
+	Refuse Missing = ""     // fail, naming the place
+	Skip   Missing = "skip" // leave the row out
+	Mean   Missing = "mean" // use the feature's mean in the training data
+)
+
+// Header says whether a table's first row names its columns.
+type Header string
+
+// The choices.
+const (
+	DetectHeader Header = ""
+	WithHeader   Header = "yes"
+	NoHeader     Header = "no"
+)
+
+// Report tells what reading left out or made up.
+type Report struct {
+	SkippedRows  int
+	FilledValues int
+	// Notes are other things that a user should hear of, in plain words.
+	Notes []string
+}
+
+// Check reports the first option that cannot be right for any input.
+func (o Options) Check() error {
+	switch {
+	case o.Missing != Refuse && o.Missing != Skip && o.Missing != Mean:
+		return fmt.Errorf("missing %q: want error, skip or mean", o.Missing)
+	case o.Header != DetectHeader && o.Header != WithHeader && o.Header != NoHeader:
+		return fmt.Errorf("header %q: want auto, yes or no", o.Header)
+	case o.Pattern != nets.TableRow && o.Pattern != nets.Pixel && o.Pattern != nets.Image:
+		return fmt.Errorf("features %q: want pixel or image", o.Pattern)
+	case o.Decimal != 0 && o.Decimal != '.' && o.Decimal != ',':
+		return fmt.Errorf("decimal mark %q: want . or ,", o.Decimal)
+	case o.Delimiter != 0 && strings.IndexByte(delimiters, o.Delimiter) < 0:
+		return fmt.Errorf("delimiter %q cannot separate fields", o.Delimiter)
+	case o.SkipRows < 0:
+		return fmt.Errorf("cannot skip %d rows", o.SkipRows)
+	case o.Label != "" && o.LabelFile != "":
+		return fmt.Errorf("the labels cannot come from both column %q and %s", o.Label, o.LabelFile)
+	case (o.Width != 0 || o.Height != 0) && (o.Width < 1 || o.Height < 1 || o.Width > limits.Columns/o.Height):
+		return fmt.Errorf("size %dx%d: want 1 to %d pixels", o.Width, o.Height, limits.Columns)
+	case o.Model != nil && len(o.Model.Means) == 0:
+		return errors.New("the schema is not a trained model's")
+	}
+	return nil
+}
+
+// delimiters cannot be a part of a number, a quote or a line end.
+const delimiters = "\t ,;|:!#$%&*/=@\\^_~\x1f"

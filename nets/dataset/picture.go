@@ -1,0 +1,129 @@
+package dataset
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+
+	"github.com/vkann/vkann/internal/input/picture"
+	"github.com/vkann/vkann/internal/input/source"
+	"github.com/vkann/vkann/nets"
+)
+
+func (r *Reader) openPicture(f file) (input, error) {
+	p, err := picture.Decode(r.source)
+	if err != nil {
+		return nil, err
+	}
+	if r.sawPicture = true; r.options.Pattern == nets.Image {
+		return r.openWhole(p, f.folder)
+	}
+	in := &pixelInput{picture: p, bands: 3}
+	if columns := r.schema.Columns; columns != nil {
+		order, ok := newNames(columns).bandOrder()
+		if !ok || len(columns) != 3 {
+			return nil, fmt.Errorf("it is a picture, and %s has the columns %s of a table", r.owner(), list(columns))
+		}
+		if !slices.IsSorted(order) {
+			in.order = order
+		}
+	} else if r.features == 1 && p.Grey() {
+		in.bands = 1
+	}
+	return in, r.acceptWhole(nets.Schema{Pattern: nets.Pixel, Columns: slices.Clone(rgb)}, in.bands, "bands")
+}
+
+// pixelInput gives a picture in strips.
+type pixelInput struct {
+	picture *picture.Picture
+	bands   int
+	order   []int // where red, green and blue go, if not in that order
+	done    int   // rows
+}
+
+const stripPixels = 1 << 18
+
+func (in *pixelInput) next(context.Context) (Batch, error) {
+	p, from := in.picture, in.done
+	if from == p.Height {
+		return Batch{}, io.EOF
+	}
+	in.done = min(p.Height, from+max(1, stripPixels/p.Width))
+	batch := Batch{Pattern: nets.Pixel, Width: p.Width, Height: p.Height, Progress: float64(in.done) / float64(p.Height)}
+	batch.Values, batch.Absent = p.Rows(from, in.done, in.bands)
+	for i := 0; in.order != nil && i < len(batch.Values); i += 3 {
+		pixel := batch.Values[i:]
+		pixel[in.order[0]], pixel[in.order[1]], pixel[in.order[2]] = pixel[0], pixel[1], pixel[2]
+	}
+	return batch, nil
+}
+
+func (in *pixelInput) close() {}
+
+// wholeInput gives a picture as one row.
+type wholeInput struct{ batch Batch }
+
+func (r *Reader) openWhole(p *picture.Picture, folder string) (input, error) {
+	schema, bands := r.schema, 3
+	if r.features == 0 {
+		schema = nets.Schema{Pattern: nets.Image, Width: p.Width, Height: p.Height}
+		if o := r.options; o.Width != 0 {
+			schema.Width, schema.Height, schema.Resize = o.Width, o.Height, true
+		}
+		if p.Grey() && r.laterPicturesAreGrey() {
+			bands = 1
+		}
+	} else if r.features == schema.Width*schema.Height {
+		bands = 1
+	}
+	if schema.Pattern != nets.Image {
+		return nil, fmt.Errorf("it is a picture, and %s is not", r.owner())
+	}
+	if err := r.acceptWhole(schema, schema.Width*schema.Height*bands, "values"); err != nil {
+		return nil, fmt.Errorf("%w; --size WxH shrinks pictures", err)
+	}
+	if !schema.Resize && r.options.Width == 0 && (p.Width != schema.Width || p.Height != schema.Height) {
+		return nil, fmt.Errorf("it is %dx%d, and %s has %dx%d; --size %[4]dx%[5]d resamples it", p.Width, p.Height, r.owner(), schema.Width, schema.Height)
+	}
+	values, transparent := p.Resized(schema.Width, schema.Height).Rows(0, schema.Height, bands)
+	if i := slices.Index(transparent, true); i >= 0 && r.options.Missing == Refuse {
+		return nil, fmt.Errorf("pixel x=%d, y=%d is transparent, so its values are missing; %s", i%schema.Width, i/schema.Width, missingHint)
+	}
+	for i := range bands * len(transparent) {
+		if transparent[i/bands] {
+			values[i] = float32(math.NaN())
+		}
+	}
+	batch := Batch{Matrix: nets.Matrix{Values: values}, Pattern: nets.Image, Progress: 1}
+	if folder != "" && (r.options.ModelLabel || slices.ContainsFunc(r.files, func(f file) bool { return f.folder != folder })) {
+		batch.Labels = []string{folder}
+	}
+	return &wholeInput{batch}, nil
+}
+
+// laterPicturesAreGrey looks ahead, so that a grey first picture does not cost the others their colour.
+func (r *Reader) laterPicturesAreGrey() bool {
+	return !slices.ContainsFunc(r.files[r.opened:], func(f file) bool {
+		if !canReread(f.path) {
+			return true
+		}
+		s, err := source.Open(f.path, nil)
+		if err != nil { // reported when its turn comes
+			return false
+		}
+		defer s.Close()
+		p, err := picture.Decode(s)
+		return err == nil && !p.Grey()
+	})
+}
+
+func (in *wholeInput) next(context.Context) (batch Batch, err error) {
+	if batch, in.batch = in.batch, (Batch{}); batch.Values == nil {
+		err = io.EOF
+	}
+	return batch, err
+}
+
+func (in *wholeInput) close() {}

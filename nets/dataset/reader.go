@@ -1,0 +1,200 @@
+package dataset
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/vkann/vkann/internal/input/source"
+	"github.com/vkann/vkann/internal/model"
+	"github.com/vkann/vkann/nets"
+)
+
+// Batch is a run of one input's rows. The caller may keep it.
+type Batch struct {
+	// Matrix holds the rows that have data, and Labels their labels or nil.
+	nets.Matrix
+	Labels []string
+	// Absent has an entry for every row of the run, true for a skipped row or a
+	// transparent pixel. It is nil if all have data.
+	Absent []bool
+
+	// File is the input's index in [Reader.Files].
+	File int
+	// Pattern says what the input's rows are; a stack of pictures in an array counts as a table.
+	Pattern nets.Pattern
+	// Width and Height are the picture's size, if the rows are its pixels.
+	Width, Height int
+	// Progress is roughly the share of all input that has been read.
+	Progress float64
+}
+
+// input is one open file. Its batches hold every row, with NaN for what is missing.
+type input interface {
+	next(ctx context.Context) (Batch, error)
+	close()
+}
+
+// Reader streams inputs, one after another. Those after the first must have the same features.
+type Reader struct {
+	options Options
+	files   []file
+	opened  int
+	source  *source.Source
+	input   input
+	rows    int // read from the open input
+	labels  *labelFile
+	err     error
+
+	schema     nets.Schema
+	features   int  // 0 until the model or the first input sets the schema
+	keepGaps   bool // leaves missing values as NaN, for Load to fill
+	sawPicture bool
+	report     Report
+}
+
+// Open prepares to read files, and the pictures in folders. The path "-" is standard input.
+func Open(paths []string, options Options) (*Reader, error) {
+	if err := options.Check(); err != nil {
+		return nil, err
+	}
+	if options.Stdin == nil {
+		options.Stdin = os.Stdin
+	}
+	r := &Reader{options: options}
+	if options.Model != nil {
+		r.schema, r.features = model.CloneSchema(*options.Model), len(options.Model.Means)
+		r.options.Pattern = r.schema.Pattern
+	}
+	var err error
+	if r.files, err = listFiles(paths); err != nil {
+		return nil, err
+	}
+	if options.LabelFile == source.Stdin && slices.Contains(paths, source.Stdin) {
+		return nil, errors.New("standard input cannot hold both the data and the labels")
+	}
+	return r, nil
+}
+
+// Files lists the inputs, with folders replaced by their pictures in natural order.
+func (r *Reader) Files() []string {
+	paths := make([]string, len(r.files))
+	for i, f := range r.files {
+		paths[i] = f.path
+	}
+	return paths
+}
+
+// Report covers the batches so far.
+func (r *Reader) Report() Report { return r.report }
+
+// Next returns the next batch, or io.EOF. After an error it returns that error again.
+func (r *Reader) Next(ctx context.Context) (batch Batch, err error) {
+	if r.err == nil {
+		batch, r.err = r.next(ctx)
+	}
+	return batch, r.err
+}
+
+func (r *Reader) next(ctx context.Context) (Batch, error) {
+	if r.options.Missing == Mean && r.options.Model == nil && !r.keepGaps {
+		return Batch{}, errors.New("a stream can fill missing values only with a model's means")
+	}
+	batch, err := r.nextRaw(ctx)
+	if r.options.LabelFile != "" && (err == nil || errors.Is(err, io.EOF)) {
+		if labelErr := r.attachLabels(ctx, &batch); labelErr != nil {
+			return Batch{}, source.Named(r.options.LabelFile, labelErr)
+		}
+	}
+	if err != nil {
+		return Batch{}, err
+	}
+	r.resolveGaps(&batch)
+	return batch, nil
+}
+
+func (r *Reader) nextRaw(ctx context.Context) (Batch, error) {
+	for r.input != nil || r.opened < len(r.files) {
+		if err := ctx.Err(); err != nil {
+			return Batch{}, err
+		}
+		if r.input == nil {
+			r.opened, r.rows = r.opened+1, 0
+			if err := r.open(r.files[r.opened-1]); err != nil {
+				return Batch{}, source.Named(r.files[r.opened-1].path, err)
+			}
+		}
+		batch, err := r.input.next(ctx)
+		switch {
+		case errors.Is(err, io.EOF) && r.rows > 0:
+			r.closeInput()
+			continue
+		case errors.Is(err, io.EOF):
+			err = errors.New("it has no rows of data")
+		}
+		if err != nil {
+			return Batch{}, source.Named(r.files[r.opened-1].path, err)
+		}
+		batch.Cols, batch.Rows, batch.File = r.features, len(batch.Values)/r.features, r.opened-1
+		batch.Progress = (float64(batch.File) + batch.Progress) / float64(len(r.files))
+		r.rows += batch.Rows
+		return batch, nil
+	}
+	return Batch{}, io.EOF
+}
+
+func (r *Reader) open(f file) (err error) {
+	if r.source, err = source.Open(f.path, r.options.Stdin); err != nil {
+		return err
+	}
+	switch r.source.Format {
+	case source.Array:
+		r.input, err = r.openArray()
+	case source.Picture:
+		r.input, err = r.openPicture(f)
+	default:
+		r.input, err = r.openTable()
+	}
+	return err
+}
+
+// adopt takes the first input's schema, unless there is one already.
+func (r *Reader) adopt(schema nets.Schema, features int) {
+	if r.features == 0 {
+		r.schema, r.features = schema, features
+	}
+}
+
+// owner is who set the features that an input must have.
+func (r *Reader) owner() string {
+	if r.options.Model != nil {
+		return "the model"
+	}
+	return source.Name(r.files[0].path)
+}
+
+func (r *Reader) note(format string, args ...any) {
+	r.report.Notes = append(r.report.Notes, source.Name(r.files[r.opened-1].path)+": "+fmt.Sprintf(format, args...))
+}
+
+func (r *Reader) closeInput() {
+	if r.input != nil {
+		r.input.close()
+	}
+	if r.source != nil {
+		r.source.Close()
+	}
+	r.input, r.source = nil, nil
+}
+
+// Close closes the files. It must not run at the same time as Next.
+func (r *Reader) Close() {
+	r.closeInput()
+	if r.labels != nil {
+		r.labels.close()
+	}
+	r.err = errors.New("the reader is closed")
+}
