@@ -1,0 +1,78 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/vkann/vkann/internal/bench"
+	"github.com/vkann/vkann/internal/safetext"
+	"github.com/vkann/vkann/nets"
+)
+
+func (a *app) benchCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "bench [WORKLOAD...]",
+		Short:   "Time the standard workloads on a device, checking every result",
+		Long:    "bench times all workloads, or those whose names begin with a WORKLOAD.",
+		Example: "  vkann bench --device vulkan\n  vkann bench --series fuzzyart-classify",
+	}
+	var deviceName string
+	addDeviceFlag(cmd, &deviceName)
+	asJSON := cmd.Flags().Bool("json", false, "print JSON")
+	series := cmd.Flags().Bool("series", false, "also run the papers' series of sizes")
+	cmd.RunE = func(cmd *cobra.Command, names []string) error {
+		chosen, err := chooseWorkloads(names, *series)
+		if err != nil {
+			return err
+		}
+		var timings []bench.Result
+		if err := a.withDevice(deviceName, func(device *nets.Device) error {
+			defer a.console.EndProgress()
+			for i, workload := range chosen {
+				a.console.Progress("timing", float64(i)/float64(len(chosen)))
+				result, err := workload.Measure(cmd.Context(), device)
+				if err != nil {
+					return err
+				}
+				timings = append(timings, result)
+			}
+			return nil
+		}); err != nil {
+			return err
+		}
+		if *asJSON {
+			return safetext.JSON(a.stdout, timings)
+		}
+		table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
+		fmt.Fprintln(table, "workload\tsize\tmedian ms\tleast ms\truns")
+		for _, t := range timings {
+			fmt.Fprintf(table, "%s\t%s\t%.2f\t%.2f\t%d\n", t.Workload, t.Size, t.MedianMS, t.LeastMS, t.Runs)
+		}
+		return table.Flush()
+	}
+	return cmd
+}
+
+func chooseWorkloads(prefixes []string, series bool) ([]bench.Workload, error) {
+	all := slices.DeleteFunc(bench.Workloads(), func(w bench.Workload) bool { return w.Series && !series })
+	if len(prefixes) == 0 {
+		return all, nil
+	}
+	var chosen []bench.Workload
+	for _, prefix := range prefixes {
+		before := len(chosen)
+		for _, w := range all {
+			if strings.HasPrefix(w.Name, prefix) {
+				chosen = append(chosen, w)
+			}
+		}
+		if len(chosen) == before {
+			return nil, usagef("no workload's name begins with %q", prefix)
+		}
+	}
+	return chosen, nil
+}

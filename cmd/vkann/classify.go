@@ -1,0 +1,53 @@
+package main
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/vkann/vkann/internal/console"
+	"github.com/vkann/vkann/internal/results"
+	"github.com/vkann/vkann/nets"
+)
+
+func (a *app) classifyCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "classify --model MODEL [-o OUT] INPUT...",
+		Short: "Classify the rows of a table, or the pixels of a picture",
+		Long: `For a table, classify prints CSV with one row for each row of the input.
+For a picture, it writes NAME.classes.png and prints how many pixels each class has.`,
+		Example: `  vkann classify --model fa.bin image.png
+  vkann classify --model fa.bin -o categories.csv sensors.csv`,
+	}
+	to := results.Destination{Stdout: a.stdout, Files: &a.outputs}
+	cmd.Flags().StringVarP(&to.Output, "output", "o", "", "write to `OUT`: .csv or .npy for rows; .png, .npy or a folder for pictures")
+	cmd.Flags().StringVar(&to.MatchMap, "match-map", "", "also write each pixel's match or confidence in grey, to a .png `FILE` or a folder")
+	cmd.Flags().BoolVar(&to.Scores, "scores", false, "add a column p:CLASS for each class")
+	p := a.newPrediction(cmd)
+	cmd.RunE = func(cmd *cobra.Command, inputs []string) error {
+		if err := p.open(inputs, false); err != nil {
+			return err
+		}
+		defer p.reader.Close()
+		if to.Scores && !p.model.Legend().ByClass {
+			return usagef("--scores needs a classifier, and %s is a %s model", p.modelPath, p.model.Kind())
+		}
+		writer := results.NewWriter(to, p.model, p.reader.Files())
+		rowsOnTerminal := (to.Output == "" || to.Output == "-") && console.IsTerminal(a.stdout)
+		if err := p.stream(cmd.Context(), writer.Write, func(part results.Part) bool {
+			return !rowsOnTerminal || part.Pattern == nets.Pixel
+		}); err != nil {
+			return err
+		}
+		if err := writer.Finish(); err != nil {
+			return err
+		}
+		if written := a.outputs.Paths(); len(written) > 2 {
+			a.console.Say("wrote %s and %d more", written[0], len(written)-1)
+		} else if len(written) > 0 {
+			a.console.Say("wrote %s", strings.Join(written, " and "))
+		}
+		return nil
+	}
+	return cmd
+}

@@ -1,0 +1,41 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/vkann/vkann/internal/console"
+	"github.com/vkann/vkann/internal/results"
+	"github.com/vkann/vkann/internal/safetext"
+)
+
+func (a *app) evalCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "eval --model MODEL [--json] INPUT...",
+		Short:   "Measure a model on data, against the labels that it was trained with",
+		Example: "  vkann eval --model iris.bin iris-test.csv",
+	}
+	asJSON := cmd.Flags().Bool("json", false, "print JSON")
+	p := a.newPrediction(cmd)
+	cmd.RunE = func(cmd *cobra.Command, inputs []string) error {
+		if err := p.open(inputs, true); err != nil {
+			return err
+		}
+		defer p.reader.Close()
+		evaluation := results.NewEvaluation(p.model, p.reader.Files())
+		if err := p.stream(cmd.Context(), evaluation.Add, func(results.Part) bool { return true }); err != nil {
+			return err
+		}
+		measures, err := evaluation.Measures()
+		if err != nil {
+			return err
+		}
+		if unknown := measures.Unknown; len(unknown) > 0 {
+			a.console.Warn("the data has %s that the model does not know, such as %.40q", console.Count(len(unknown), "class", "classes"), unknown[0])
+		}
+		if *asJSON {
+			return safetext.JSON(a.stdout, measures)
+		}
+		return measures.Print(a.stdout)
+	}
+	return cmd
+}

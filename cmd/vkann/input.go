@@ -1,0 +1,102 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/vkann/vkann/internal/console"
+	"github.com/vkann/vkann/nets/dataset"
+)
+
+// inputFlags say how to read the inputs. Every command that reads data has them.
+type inputFlags struct {
+	options                                   dataset.Options
+	missing, delimiter, decimal, header, size string
+}
+
+func (f *inputFlags) add(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringArrayVar(&f.options.Ignore, "ignore", nil, "leave a `COLUMN` out, by name or number from 1; repeatable")
+	flags.StringVar(&f.missing, "missing", "error", "for a missing or infinite value: error, skip (the row) or mean")
+	flags.StringVar(&f.delimiter, "delimiter", "", "a table's separator: tab, space or a character (default: worked out)")
+	flags.StringVar(&f.decimal, "decimal", "", "a table's decimal mark: . or , (default: worked out)")
+	flags.StringVar(&f.header, "header", "auto", "whether a table has a header: auto, yes or no")
+	flags.IntVar(&f.options.SkipRows, "skip-rows", 0, "pass over a table's first `N` lines")
+	flags.StringVar(&f.size, "size", "", "resample whole pictures to `WxH`")
+}
+
+func (f *inputFlags) addLabels(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.options.Label, "label", "", "the `COLUMN` of labels, by name or number from 1")
+	cmd.Flags().StringVar(&f.options.LabelFile, "labels", "", "a `FILE` with a label for each row or pixel: .npy, IDX or text")
+}
+
+var characterNames = map[string]string{
+	"tab": "\t", `\t`: "\t", "space": " ", "comma": ",", "semicolon": ";", "point": ".", "dot": ".",
+}
+
+func character(flag, value string) (byte, error) {
+	if named, ok := characterNames[value]; ok {
+		value = named
+	}
+	if len(value) > 1 {
+		return 0, fmt.Errorf("%s %q: want one character", flag, value)
+	}
+	return (value + "\x00")[0], nil
+}
+
+func parseSize(flag, value string) (width, height int, err error) {
+	first, second, _ := strings.Cut(strings.ToLower(value), "x")
+	width, _ = strconv.Atoi(first)
+	height, _ = strconv.Atoi(second)
+	if width < 1 || height < 1 {
+		return 0, 0, fmt.Errorf("%s %q: want WxH, such as 32x24", flag, value)
+	}
+	return width, height, nil
+}
+
+func (a *app) readingOptions(f *inputFlags) (dataset.Options, error) {
+	o := f.options
+	o.Stdin = a.stdin
+	if f.missing != "error" {
+		o.Missing = dataset.Missing(f.missing)
+	}
+	if f.header != "auto" {
+		o.Header = dataset.Header(f.header)
+	}
+	var delimiterErr, decimalErr, sizeErr error
+	o.Delimiter, delimiterErr = character("--delimiter", f.delimiter)
+	o.Decimal, decimalErr = character("--decimal", f.decimal)
+	if f.size != "" {
+		o.Width, o.Height, sizeErr = parseSize("--size", f.size)
+	}
+	return o, asUsage(errors.Join(delimiterErr, decimalErr, sizeErr, o.Check()))
+}
+
+func needInputs(_ *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return errors.New("name at least one input, or - for standard input")
+	}
+	return nil
+}
+
+func (a *app) reportReading(report dataset.Report) {
+	for _, note := range report.Notes {
+		a.console.Warn("%s", note)
+	}
+	if report.SkippedRows > 0 {
+		a.console.Warn("skipped %s with missing values", console.Count(report.SkippedRows, "row", "rows"))
+	}
+	if report.FilledValues > 0 {
+		a.console.Warn("filled %s with the training mean", console.Count(report.FilledValues, "missing value", "missing values"))
+	}
+}
+
+func (a *app) reportClamped(count int) {
+	if count > 0 {
+		a.console.Warn("clamped %s outside the scaling range", console.Count(count, "value", "values"))
+	}
+}

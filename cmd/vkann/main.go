@@ -1,0 +1,122 @@
+// Command vkann trains and runs classical neural nets on any GPU. docs/cli.md describes it.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/vkann/vkann/internal/console"
+	"github.com/vkann/vkann/internal/outputs"
+	"github.com/vkann/vkann/internal/results"
+	"github.com/vkann/vkann/nets"
+)
+
+const (
+	exitFailed      = 1
+	exitUsage       = 2
+	exitInterrupted = 130
+
+	// windDown is how long an interrupted command gets to stop by itself. It may be
+	// inside a decoder or waiting for a pipe.
+	windDown = 400 * time.Millisecond
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	status := run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
+	stop()
+	os.Exit(status)
+}
+
+// app is what the commands share.
+type app struct {
+	stdin   io.Reader
+	stdout  io.Writer
+	console *console.Console
+	outputs outputs.Set
+	started bool // the command line was understood
+}
+
+// usageError is a mistake in the command line.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+func asUsage(err error) error {
+	if err != nil {
+		return usageError{err}
+	}
+	return nil
+}
+
+func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	a := &app{stdin: stdin, stdout: stdout, console: console.New(stderr)}
+	defer a.outputs.Discard()
+	root := a.rootCommand()
+	root.SetArgs(args)
+	root.SetOut(stdout)
+
+	done := make(chan int, 1)
+	go func() {
+		cmd, err := root.ExecuteContextC(ctx)
+		done <- a.report(ctx, cmd, err)
+	}()
+	var status int
+	select {
+	case status = <-done:
+	case <-ctx.Done():
+		select {
+		case status = <-done:
+		case <-time.After(windDown):
+			status = exitInterrupted
+		}
+	}
+	if status == exitInterrupted {
+		a.console.Say("vkann: interrupted")
+	}
+	return status
+}
+
+func (a *app) report(ctx context.Context, cmd *cobra.Command, err error) int {
+	_, isUsage := errors.AsType[usageError](err)
+	switch {
+	case err == nil:
+		return 0
+	case ctx.Err() != nil:
+		return exitInterrupted
+	case !a.started, isUsage, errors.Is(err, results.ErrWrongOutput), errors.Is(err, nets.ErrDeviceName):
+		a.console.Say("vkann: %v\nRun '%s --help' for usage.", err, cmd.CommandPath())
+		return exitUsage
+	}
+	a.console.Say("vkann: %v", err)
+	return exitFailed
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "vkann",
+		Short: "Classical neural nets on any GPU",
+		Example: `  vkann train fuzzyart -o fa.bin image.png
+  vkann classify --model fa.bin image.png`,
+		SilenceErrors: true, SilenceUsage: true,
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			a.started = true
+			return asUsage(errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups()))
+		},
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			a.console.Say("%s", cmd.UsageString())
+			return usagef("name a command")
+		},
+	}
+	root.AddCommand(a.devicesCommand(), a.trainCommand(), a.classifyCommand(), a.evalCommand(),
+		a.inspectCommand(), a.checkCommand(), a.benchCommand())
+	return root
+}

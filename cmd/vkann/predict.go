@@ -1,0 +1,88 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/vkann/vkann/internal/results"
+	"github.com/vkann/vkann/internal/trained"
+	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/dataset"
+)
+
+// prediction is what `classify` and `eval` share: a model, run over inputs.
+type prediction struct {
+	*app
+	cmd               *cobra.Command
+	input             inputFlags
+	modelPath, device string
+	vigilance         float64
+
+	model   trained.Model
+	options trained.Options
+	reader  *dataset.Reader
+}
+
+func (a *app) newPrediction(cmd *cobra.Command) *prediction {
+	p := &prediction{app: a, cmd: cmd}
+	cmd.Args, cmd.Flags().SortFlags = needInputs, false
+	cmd.Flags().StringVar(&p.modelPath, "model", "", "the `MODEL` file")
+	cmd.Flags().Float64Var(&p.vigilance, "vigilance", 0, "in place of the model's; 0 always gives the nearest category")
+	p.input.addLabels(cmd)
+	p.input.add(cmd)
+	addDeviceFlag(cmd, &p.device)
+	return p
+}
+
+// open loads the model and lists the inputs. The caller closes the reader.
+func (p *prediction) open(inputs []string, wantLabels bool) error {
+	if p.modelPath == "" {
+		return usagef("name the model's file with --model MODEL")
+	}
+	if p.cmd.Flags().Changed("vigilance") {
+		if p.options.Vigilance = &p.vigilance; !(p.vigilance >= 0 && p.vigilance <= 1) {
+			return usagef("--vigilance %g: want 0 to 1", p.vigilance)
+		}
+	}
+	options, err := p.readingOptions(&p.input)
+	if err != nil {
+		return err
+	}
+	if p.model, err = trained.Load(p.modelPath); err != nil {
+		return err
+	}
+	options.Model, options.ModelLabel = new(p.model.Schema()), wantLabels && len(p.model.Classes()) > 0
+	if s := options.Model; options.Width != 0 && (options.Width != s.Width || options.Height != s.Height) {
+		return usagef("--size must be the size of the whole pictures that %s was trained on", p.modelPath)
+	}
+	if p.reader, err = dataset.Open(inputs, options); err != nil {
+		return err
+	}
+	p.outputs.Protect(append(p.reader.Files(), p.modelPath, options.LabelFile)...)
+	return nil
+}
+
+// stream passes every part to consume. showProgress is asked for each, since a bar would garble rows on the same terminal.
+func (p *prediction) stream(ctx context.Context, consume func(results.Part) error, showProgress func(results.Part) bool) error {
+	return p.withDevice(p.device, func(device *nets.Device) error {
+		predictor, err := p.model.NewPredictor(device, p.options)
+		if err != nil {
+			return err
+		}
+		defer predictor.Close()
+		defer p.console.EndProgress()
+		clamped := 0
+		if err := results.Stream(ctx, p.reader, predictor, func(part results.Part) error {
+			if clamped += part.Clamped; part.Progress > 0 && showProgress(part) {
+				p.console.Progress("classifying", part.Progress)
+			}
+			return consume(part)
+		}); err != nil {
+			return err
+		}
+		p.reportReading(p.reader.Report())
+		p.reportClamped(clamped)
+		return ctx.Err()
+	})
+}

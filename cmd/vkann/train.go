@@ -1,0 +1,206 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/vkann/vkann/internal/console"
+	"github.com/vkann/vkann/internal/trained"
+	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/dataset"
+)
+
+// kind is what `train` must know of one kind of net.
+type kind interface {
+	// addFlags adds the kind's own flags, and returns its default schedule.
+	addFlags(cmd *cobra.Command) nets.Schedule
+	// configure settles the settings before any data is read.
+	configure(t *training) error
+	train(ctx context.Context, t *training, device *nets.Device, data nets.Data) (trained.Model, error)
+}
+
+// training is one run of `train`, with the flags that all kinds share.
+type training struct {
+	*app
+	cmd   *cobra.Command
+	input inputFlags
+
+	output, resume, device             string
+	scale, scaleRange, order, features string
+	schedule                           nets.Schedule
+
+	old trained.Model // with --resume
+}
+
+func (a *app) trainCommand() *cobra.Command {
+	kinds := []*cobra.Command{
+		a.kindCommand(&artKind{}, "fuzzyart", "Cluster rows or pixels with Fuzzy ART",
+			"  vkann train fuzzyart -o fa.bin image.png\n  vkann train fuzzyart --vigilance 0.8 --ignore id -o fa.bin sensors.csv"),
+		a.kindCommand(&artKind{supervised: true}, "artmap", "Learn classes with ARTMAP, the supervised Fuzzy ART",
+			"  vkann train artmap --label Species -o iris.bin iris.csv\n  vkann train artmap --features image -o pets.bin pets/"),
+	}
+	var names []string
+	for _, k := range kinds {
+		names = append(names, k.Name())
+	}
+	cmd := &cobra.Command{
+		Use:                "train KIND [flags] -o MODEL INPUT...",
+		Short:              "Train a model",
+		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true}, // so that the kind is what gets named
+		RunE: func(_ *cobra.Command, args []string) error {
+			return usagef("%.40q is not a kind of model: want %s", append(args, "")[0], strings.Join(names, " or "))
+		},
+	}
+	cmd.AddCommand(kinds...)
+	return cmd
+}
+
+func (a *app) kindCommand(k kind, name, short, example string) *cobra.Command {
+	t := &training{app: a}
+	t.cmd = &cobra.Command{
+		Use: name + " [flags] -o MODEL INPUT...", Short: short, Example: example, Args: needInputs,
+		RunE: func(cmd *cobra.Command, inputs []string) error { return t.run(cmd.Context(), k, inputs) },
+	}
+	flags := t.cmd.Flags()
+	flags.SortFlags = false
+	flags.StringVarP(&t.output, "output", "o", "", "the `MODEL` file to write")
+	defaults, order := k.addFlags(t.cmd), "file"
+	if defaults.Shuffle {
+		order = "random"
+	}
+	flags.IntVar(&t.schedule.Epochs, "epochs", defaults.Epochs, "passes over the data")
+	flags.StringVar(&t.order, "order", order, "the order of the rows: file or random")
+	flags.Uint64Var(&t.schedule.Seed, "seed", defaults.Seed, "the seed of every random choice")
+	flags.StringVar(&t.resume, "resume", "", "go on from this `MODEL`, with its scaling and settings")
+	flags.StringVar(&t.scale, "scale", "", "minmax, standard, unit or none (default: 0:255 for pixels, otherwise minmax)")
+	flags.StringVar(&t.scaleRange, "range", "", "in place of --scale, map `LO:HI` to 0:1 for every feature")
+	flags.StringVar(&t.features, "features", "", "a picture gives a pattern per pixel (the default) or one per image")
+	t.input.addLabels(t.cmd)
+	t.input.add(t.cmd)
+	addDeviceFlag(t.cmd, &t.device)
+	t.cmd.MarkFlagsMutuallyExclusive("scale", "range")
+	return t.cmd
+}
+
+func (t *training) given(flag string) bool { return t.cmd.Flags().Changed(flag) }
+
+// apply puts the shared flags that were given over a kind's settings.
+func (t *training) apply(schedule *nets.Schedule, scale *nets.Scale) (err error) {
+	if t.given("epochs") {
+		schedule.Epochs = t.schedule.Epochs
+	}
+	if t.given("seed") {
+		schedule.Seed = t.schedule.Seed
+	}
+	if t.given("order") {
+		if schedule.Shuffle = t.order == "random"; !schedule.Shuffle && t.order != "file" {
+			return usagef("--order %q: want file or random", t.order)
+		}
+	}
+	schedule.Progress = func(p nets.Progress) { t.console.Progress("training", float64(p.Done)/float64(p.Total)) }
+
+	asked := *scale
+	if t.given("scale") {
+		asked = nets.Scale{Method: nets.ScaleMethod(t.scale)}
+	}
+	if t.given("range") {
+		asked.Method = nets.Range
+		if asked.Low, asked.High, err = parsePair("--range", t.scaleRange); err != nil {
+			return err
+		}
+	}
+	if t.old != nil && asked != *scale {
+		return usagef("--resume keeps the scaling of %s: leave out --scale and --range", t.resume)
+	}
+	*scale = asked
+	return nil
+}
+
+func parsePair(flag, value string) (first, second float64, err error) {
+	left, right, _ := strings.Cut(value, ":")
+	first, leftErr := strconv.ParseFloat(left, 64)
+	second, rightErr := strconv.ParseFloat(right, 64)
+	if errors.Join(leftErr, rightErr) != nil {
+		return 0, 0, usagef("%s %q: want two numbers, as in 0:255", flag, value)
+	}
+	return first, second, nil
+}
+
+func (t *training) run(ctx context.Context, k kind, inputs []string) error {
+	options, err := t.prepare(inputs)
+	if err != nil {
+		return err
+	}
+	if err := k.configure(t); err != nil {
+		return err
+	}
+	var model trained.Model
+	var data nets.Data
+	var elapsed time.Duration
+	if err := t.withDevice(t.device, func(device *nets.Device) (err error) {
+		var report dataset.Report
+		if data, report, err = dataset.Load(ctx, inputs, options); err != nil {
+			return err
+		}
+		t.reportReading(report)
+		start := time.Now()
+		model, err = k.train(ctx, t, device, data)
+		elapsed = time.Since(start)
+		return err
+	}); err != nil {
+		return err
+	}
+
+	file, err := t.outputs.Create(t.output)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(model.Save(file), ctx.Err()); err != nil {
+		return err
+	}
+	if err := t.outputs.Commit(); err != nil {
+		return err
+	}
+	t.console.Say("wrote %s: %s from %s in %s", t.output, model.Summary(),
+		console.Count(data.Rows, "pattern", "patterns"), elapsed.Round(100*time.Microsecond))
+	return nil
+}
+
+// prepare checks what can be checked before the work, and loads the model to resume.
+func (t *training) prepare(inputs []string) (options dataset.Options, err error) {
+	if t.output == "" || t.output == "-" {
+		return options, usagef("name the model's file with -o MODEL")
+	}
+	t.input.options.Pattern = nets.Pattern(t.features)
+	if options, err = t.readingOptions(&t.input); err != nil {
+		return options, err
+	}
+	if t.resume != "" {
+		if t.old, err = trained.Load(t.resume); err != nil {
+			return options, err
+		}
+		if t.old.Kind() != t.cmd.Name() {
+			return options, fmt.Errorf("%s: its kind is %s, not %s", t.resume, t.old.Kind(), t.cmd.Name())
+		}
+		options.Model, options.ModelLabel = new(t.old.Schema()), len(t.old.Classes()) > 0
+		if t.features != "" && options.Pattern != options.Model.Pattern {
+			return options, usagef("--resume keeps the features of %s: leave out --features", t.resume)
+		}
+	} else if options.Width != 0 && options.Pattern != nets.Image {
+		return options, usagef("--size is for whole pictures, with --features image")
+	}
+	reader, err := dataset.Open(inputs, options)
+	if err != nil {
+		return options, err
+	}
+	defer reader.Close()
+	// The resumed model is not protected: updating it in place is a normal use.
+	t.outputs.Protect(append(reader.Files(), options.LabelFile)...)
+	return options, t.outputs.Claim(t.output)
+}

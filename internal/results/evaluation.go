@@ -1,0 +1,118 @@
+package results
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"text/tabwriter"
+
+	"github.com/vkann/vkann/internal/input/source"
+	"github.com/vkann/vkann/internal/model"
+	"github.com/vkann/vkann/internal/safetext"
+	"github.com/vkann/vkann/internal/trained"
+)
+
+// Evaluation gathers how well a model fits its input.
+type Evaluation struct {
+	model   trained.Model
+	legend  trained.Legend
+	classes []string
+	inputs  []string
+
+	rows, unmatched int
+	scoreSum        float64
+	pairs           map[labelPair]int
+}
+
+type labelPair struct{ truth, answer string }
+
+// NewEvaluation prepares to measure a model on inputs.
+func NewEvaluation(m trained.Model, inputs []string) *Evaluation {
+	return &Evaluation{model: m, legend: m.Legend(), classes: m.Classes(), inputs: inputs, pairs: map[labelPair]int{}}
+}
+
+// Add takes the next part.
+func (e *Evaluation) Add(part Part) error {
+	labelled := len(e.classes) > 0
+	if labelled && part.Labels == nil && part.Rows > 0 {
+		cause := "it has no labels to compare with: name them with --label or --labels"
+		if name := e.model.Schema().Label; name != "" {
+			cause = fmt.Sprintf("it has no label column %q: name another with --label or --labels", name)
+		}
+		return source.Named(e.inputs[part.File], errors.New(cause))
+	}
+	e.rows += part.Rows
+	for i, winner := range part.Winners {
+		if e.scoreSum += float64(part.Scores[i]); winner < 0 {
+			e.unmatched++
+		}
+		if labelled {
+			e.pairs[labelPair{part.Labels[i], e.legend.Label(int(winner))}]++
+		}
+	}
+	return nil
+}
+
+// Measures is the outcome. A row with no winner counts as wrong.
+type Measures struct {
+	Rows      int      `json:"rows"`
+	Unmatched int      `json:"unmatched"`
+	MeanMatch float64  `json:"mean_match"` // over the rows with a winner
+	Accuracy  *float64 `json:"accuracy,omitempty"`
+	Classes   []Class  `json:"classes,omitempty"`
+	// Unknown lists the input's labels that the model has never seen.
+	Unknown []string `json:"-"`
+}
+
+// Class is one class's share of the outcome. A ratio of nothing is 0.
+type Class struct {
+	Label     string  `json:"label"`
+	Rows      int     `json:"rows"`
+	Precision float64 `json:"precision"`
+	Recall    float64 `json:"recall"`
+}
+
+func ratio(part float64, whole int) float64 { return part / float64(max(1, whole)) }
+
+// Measures follows the last part.
+func (e *Evaluation) Measures() (Measures, error) {
+	if e.rows == 0 {
+		return Measures{}, source.Named(e.inputs[0], errors.New("no data is left: every row is skipped or transparent"))
+	}
+	m := Measures{Rows: e.rows, Unmatched: e.unmatched, MeanMatch: ratio(e.scoreSum, e.rows-e.unmatched)}
+	if len(e.classes) == 0 {
+		return m, nil
+	}
+	truths, answers, right := map[string]int{}, map[string]int{}, 0.0
+	for pair, count := range e.pairs {
+		truths[pair.truth] += count
+		answers[pair.answer] += count
+	}
+	labels := model.SortClasses(e.classes, slices.Collect(maps.Keys(truths)))
+	for i, known := range model.ClassIndices(e.classes, labels) {
+		label := labels[i]
+		hits := float64(e.pairs[labelPair{label, label}])
+		right += hits
+		m.Classes = append(m.Classes, Class{label, truths[label], ratio(hits, answers[label]), ratio(hits, truths[label])})
+		if known < 0 {
+			m.Unknown = append(m.Unknown, label)
+		}
+	}
+	m.Accuracy = new(ratio(right, e.rows))
+	return m, nil
+}
+
+// Print writes the measures for a person.
+func (m Measures) Print(w io.Writer) error {
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	fmt.Fprintf(table, "rows\t%d\nunmatched\t%d\nmean match\t%.4f\n", m.Rows, m.Unmatched, m.MeanMatch)
+	if m.Accuracy != nil {
+		fmt.Fprintf(table, "accuracy\t%.4f\n\nclass\trows\tprecision\trecall\n", *m.Accuracy)
+	}
+	for _, c := range m.Classes {
+		fmt.Fprintf(table, "%s\t%d\t%.4f\t%.4f\n", safetext.Line(c.Label), c.Rows, c.Precision, c.Recall)
+	}
+	return table.Flush()
+}

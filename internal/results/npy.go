@@ -1,0 +1,62 @@
+package results
+
+import (
+	"encoding/binary"
+	"fmt"
+
+	"github.com/vkann/vkann/internal/atomicfile"
+	"github.com/vkann/vkann/internal/outputs"
+)
+
+// arrayFile writes winners as an .npy array of int32. The header is rewritten at the end, when the length is known.
+type arrayFile struct {
+	file   *atomicfile.File
+	width  int // of a picture, or 0 for one axis
+	values int
+	data   []byte
+}
+
+func newArrayFile(file *atomicfile.File, width int) (*arrayFile, error) {
+	a := &arrayFile{file: file, width: width}
+	_, err := file.Write(a.header())
+	return a, err
+}
+
+// header always has 128 bytes.
+func (a *arrayFile) header() []byte {
+	shape := fmt.Sprintf("(%d,)", a.values)
+	if a.width > 0 {
+		shape = fmt.Sprintf("(%d, %d)", a.values/a.width, a.width)
+	}
+	return fmt.Appendf(nil, "\x93NUMPY\x01\x00\x76\x00%-117s\n", "{'descr': '<i4', 'fortran_order': False, 'shape': "+shape+", }")
+}
+
+func (a *arrayFile) write(part Part) error {
+	a.data = a.data[:0]
+	for winner := range part.outcomes() {
+		a.data = binary.LittleEndian.AppendUint32(a.data, uint32(winner))
+	}
+	a.values += len(a.data) / 4
+	_, err := a.file.Write(a.data)
+	return err
+}
+
+func (a *arrayFile) finish() error {
+	if _, err := a.file.WriteAt(a.header(), 0); err != nil {
+		return err
+	}
+	return a.file.Finish()
+}
+
+// arraySink writes all the rows to one array.
+type arraySink struct {
+	*arrayFile
+	files *outputs.Set
+}
+
+func (s arraySink) finish() error {
+	if err := s.arrayFile.finish(); err != nil {
+		return err
+	}
+	return s.files.Commit()
+}

@@ -1,0 +1,97 @@
+package results
+
+import (
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/vkann/vkann/internal/safetext"
+	"github.com/vkann/vkann/internal/trained"
+	"github.com/vkann/vkann/nets"
+)
+
+// tableSink writes CSV, a row for each row of the input.
+type tableSink struct {
+	*Writer
+	out     io.Writer
+	legend  trained.Legend
+	classes []string
+	blank   string    // the row for no data
+	around  []framing // by winner + 1
+	text    []byte
+}
+
+// framing is what stands before and after the score in a winner's rows.
+type framing struct{ before, after string }
+
+func (w *Writer) newTableSink(out io.Writer) *tableSink {
+	s := &tableSink{Writer: w, out: out, legend: w.model.Legend(), classes: w.model.Classes()}
+	s.around = make([]framing, s.legend.Winners+1)
+	header := append(slices.Clone(s.legend.Columns), s.legend.Score)
+	if s.hasLabelColumn() {
+		header = append(header, "label")
+	}
+	for _, class := range s.classes {
+		if w.Scores {
+			header = append(header, "p:"+class)
+		}
+	}
+	s.blank = strings.Repeat(",", len(header)-1) + "\n"
+	if w.pattern == nets.Image {
+		header = slices.Insert(header, 0, "file")
+	}
+	s.text = []byte(safetext.Row(header...) + "\n")
+	return s
+}
+
+func (s *tableSink) hasLabelColumn() bool { return !s.legend.ByClass && len(s.classes) > 0 }
+
+func (s *tableSink) framing(winner int) framing {
+	f := &s.around[winner+1]
+	if f.before != "" {
+		return *f
+	}
+	f.before = safetext.Row(s.legend.Cells(winner)...) + ","
+	if s.hasLabelColumn() {
+		f.after = "," + safetext.Cell(s.legend.Label(winner))
+	}
+	if s.Scores { // the winner takes all
+		shares := slices.Repeat([]string{"0"}, len(s.classes))
+		if winner >= 0 {
+			shares[winner] = "1"
+		}
+		f.after += "," + strings.Join(shares, ",")
+	}
+	f.after += "\n"
+	return *f
+}
+
+func (s *tableSink) write(part Part) error {
+	const flushBytes = 1 << 20
+	for winner, score := range part.outcomes() {
+		if s.pattern == nets.Image {
+			s.text = append(s.text, safetext.Cell(s.inputs[part.File])+","...)
+		}
+		if winner == noData {
+			s.text = append(s.text, s.blank...)
+		} else {
+			f := s.framing(int(winner))
+			s.text = append(strconv.AppendFloat(append(s.text, f.before...), float64(score), 'g', -1, 32), f.after...)
+		}
+		if len(s.text) >= flushBytes {
+			if err := s.flush(); err != nil {
+				return err
+			}
+		}
+	}
+	return s.flush()
+}
+
+func (s *tableSink) flush() error {
+	_, err := s.out.Write(s.text)
+	s.text = s.text[:0]
+	return err
+}
+
+func (s *tableSink) finish() error { return s.Files.Commit() }

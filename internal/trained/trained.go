@@ -1,0 +1,94 @@
+// Package trained gives the commands one view of a model of any kind.
+package trained
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/vkann/vkann/internal/input/source"
+	"github.com/vkann/vkann/internal/model"
+	"github.com/vkann/vkann/nets"
+)
+
+// Model is a trained net.
+type Model interface {
+	Kind() string
+	Schema() nets.Schema
+	Classes() []string
+	Save(io.Writer) error
+
+	Legend() Legend
+	NewPredictor(*nets.Device, Options) (Predictor, error)
+	// Summary is a few words on its size, such as "12 categories".
+	Summary() string
+	// Details is the kind's own part of `inspect --json`.
+	Details() map[string]any
+	// Describe writes the kind's own part of `inspect`, as lines of cells with tabs between them.
+	Describe(io.Writer)
+}
+
+// Legend says what a prediction's winners stand for.
+type Legend struct {
+	// Winners is how many there are.
+	Winners int
+	// Columns name the cells that identify a winner, and Score the number that follows them.
+	Columns []string
+	Score   string
+	// Cells gives those cells, and Label the class or nothing. Both also take −1.
+	Cells func(winner int) []string
+	Label func(winner int) string
+	// ByClass is set if a winner is the index of a class.
+	ByClass bool
+}
+
+// Options are the flags that change a prediction.
+type Options struct {
+	Vigilance *float64
+}
+
+// Predictor is a model on a device.
+type Predictor interface {
+	Predict(context.Context, nets.Matrix) (Prediction, error)
+	Close()
+}
+
+// Prediction has an entry for each row.
+type Prediction struct {
+	Winners []int32 // −1 for none
+	Scores  []float32
+	Clamped int
+}
+
+var loaders = map[string]func(io.Reader) (Model, error){"fuzzyart": loadART, "artmap": loadART}
+
+// Load reads a model file. Its errors name the file.
+func Load(path string) (Model, error) {
+	m, err := load(path)
+	if err != nil {
+		return nil, source.Named(path, err)
+	}
+	return m, nil
+}
+
+func load(path string) (Model, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	var contents bytes.Buffer
+	f, err := model.Read(io.TeeReader(file, &contents))
+	if err != nil {
+		return nil, err
+	}
+	if n, _ := file.Read(make([]byte, 1)); n > 0 {
+		return nil, model.Damaged("other data follows its checksum")
+	}
+	if loaders[f.Kind] == nil {
+		return nil, fmt.Errorf("%w: its kind is %.40q", nets.ErrNewer, f.Kind)
+	}
+	return loaders[f.Kind](&contents)
+}
