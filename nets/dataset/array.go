@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/vkann/vkann/internal/input/array"
 	"github.com/vkann/vkann/internal/input/table"
@@ -29,7 +30,7 @@ func (r *Reader) openArray() (input, error) {
 		return nil, errors.New("it holds text, not numbers; an array of labels goes with --labels")
 	}
 	in, pattern := &arrayInput{reader: r, array: a}, r.options.Pattern
-	shape := append(a.Shape[:len(a.Shape):len(a.Shape)], 1, 1, 1)
+	shape := slices.Concat(a.Shape, []int{1, 1, 1})
 	sliceValues := shape[1] * shape[2] * shape[3]
 	switch axes := len(a.Shape); {
 	case axes == 2 && pattern == nets.Pixel && (r.features == 0 || r.features == 1 && shape[1] > 1):

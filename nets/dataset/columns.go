@@ -118,6 +118,9 @@ func (s *selector) takeAll() ([]int, error) {
 	if s.columns[s.real[0]].RowNames && s.label != 0 && !s.ignored[0] {
 		s.note("the first column has no name, so it is taken for row names and left out")
 	}
+	if !s.named && len(s.real) < len(s.columns) {
+		s.note("empty columns at the table's edge are left out")
+	}
 	var schema nets.Schema
 	layout := []byte(strings.Repeat("-", len(s.real)))
 	for _, i := range features {

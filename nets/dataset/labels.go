@@ -5,7 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/vkann/vkann/internal/input/array"
 	"github.com/vkann/vkann/internal/input/source"
@@ -136,4 +139,23 @@ func (r *Reader) labelsHaveHeader(ctx context.Context) bool {
 			return errors.Is(err, io.EOF) && others == 0
 		}
 	}
+}
+
+// lookAlikes points out a label that is probably another one mistyped: the same letters
+// encoded in another way, or a rare variant in case. They stay apart all the same.
+func lookAlikes(labels []string) []string {
+	const rare = 5
+	counts, byFold := map[string]int{}, map[string]string{}
+	for _, label := range labels {
+		counts[label]++
+	}
+	for _, label := range slices.Sorted(maps.Keys(counts)) {
+		other, seen := byFold[fold(label)]
+		m, n := counts[other], counts[label]
+		if seen && (norm.NFC.String(label) == norm.NFC.String(other) || rare*min(m, n) <= max(m, n)) {
+			return []string{fmt.Sprintf("the labels %+.40q and %+.40q look alike, and are separate classes", other, label)}
+		}
+		byFold[fold(label)] = label
+	}
+	return nil
 }

@@ -31,6 +31,7 @@ func Load(ctx context.Context, paths []string, options Options) (nets.Data, Repo
 	if data.Schema.Pattern != nets.TableRow && options.Model == nil {
 		data.Scale = r.pixelScale(data.Values)
 	}
+	r.report.Notes = append(r.report.Notes, lookAlikes(data.Labels)...)
 	return data, r.report, nil
 }
 

@@ -67,7 +67,8 @@ type wholeInput struct{ batch Batch }
 
 func (r *Reader) openWhole(p *picture.Picture, folder string) (input, error) {
 	schema, bands := r.schema, 3
-	if r.features == 0 {
+	switch r.features {
+	case 0:
 		schema = nets.Schema{Pattern: nets.Image, Width: p.Width, Height: p.Height}
 		if o := r.options; o.Width != 0 {
 			schema.Width, schema.Height, schema.Resize = o.Width, o.Height, true
@@ -75,7 +76,7 @@ func (r *Reader) openWhole(p *picture.Picture, folder string) (input, error) {
 		if p.Grey() && r.laterPicturesAreGrey() {
 			bands = 1
 		}
-	} else if r.features == schema.Width*schema.Height {
+	case schema.Width * schema.Height:
 		bands = 1
 	}
 	if schema.Pattern != nets.Image {

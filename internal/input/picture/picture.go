@@ -8,12 +8,11 @@ import (
 	"image/color"
 	"io"
 
-	// The formats that are read.
-	_ "image/gif"
+	_ "image/gif" // the formats that are read
 	_ "image/jpeg"
 	_ "image/png"
 
-	_ "golang.org/x/image/bmp"
+	_ "golang.org/x/image/bmp" // likewise
 	_ "golang.org/x/image/tiff"
 	_ "golang.org/x/image/webp"
 

@@ -63,9 +63,10 @@ func (l *layout) findNumericColumns() {
 			continue
 		}
 		for c, kind := range r.kinds {
-			if kind == numberCell {
+			switch kind {
+			case numberCell:
 				lead[c] += 3 // so that a name and one number make a numeric column
-			} else if kind == textCell {
+			case textCell:
 				lead[c] -= 2
 			}
 		}
@@ -123,7 +124,7 @@ func (l *layout) headerAfterTitles() int {
 		if !r.startsWithText() || l.isCompleteRow(r) {
 			break
 		}
-		if l.namesEveryNumber(at) && (found < 0 || r.afterBlank || l.isComment(l.records[found]) || l.records[found].filled() == 1 && r.filled() > 1) {
+		if l.namesEveryNumber(at) && (found < 0 || l.wasTitle(l.records[found], r)) {
 			found = at
 		}
 	}
@@ -131,6 +132,13 @@ func (l *layout) headerAfterTitles() int {
 		return -1
 	}
 	return found
+}
+
+// wasTitle reports whether a row that could have been the header gives way to a later one.
+// Otherwise the later one is left to fail as data: it may be a row of units, or damaged.
+func (l *layout) wasTitle(earlier, later record) bool {
+	short := earlier.filled() == 1 || len(earlier.fields) < l.width
+	return later.afterBlank || l.isComment(earlier) || short && later.filled() > earlier.filled()
 }
 
 func (l *layout) isCompleteRow(r record) bool {

@@ -106,6 +106,7 @@ const (
 
 var missingWords = map[string]bool{
 	"na": true, "n/a": true, "#n/a": true, "<na>": true, "nan": true, "-nan": true, "null": true, "none": true, "?": true,
+	"#div/0!": true, "#value!": true, "#num!": true, "#ref!": true, "#null!": true,
 }
 
 func isInfinity(cell string) bool {

@@ -187,7 +187,7 @@ func (c *chunkParser) wrongWidth(filled int) error {
 			hint = "; a number with a decimal comma, or text with a comma, needs quotes here"
 		}
 	}
-	return fmt.Errorf("%d fields, where the table has %d%s (--delimiter and --skip-rows change how it is read)", found, len(c.targets), hint)
+	return fmt.Errorf("the table has %d fields a row, and this has %d%s (--delimiter and --skip-rows change how it is read)", len(c.targets), found, hint)
 }
 
 // cellError is a cell that cannot be used.

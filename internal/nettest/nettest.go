@@ -1,0 +1,41 @@
+// Package nettest runs a test on each device that the build has.
+package nettest
+
+import (
+	"testing"
+
+	"github.com/vkann/vkann/nets"
+)
+
+// Devices names the devices to test: with -tags vulkan, Vulkan too, and it must be there.
+var Devices = []string{"ref", "cpu"}
+
+// Open opens a device until the test ends, and fails it on any late message from the validation layer.
+func Open(t testing.TB, name string) *nets.Device {
+	t.Helper()
+	device, err := nets.Open(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if err := device.Close(); err != nil {
+			t.Error(err)
+		}
+	})
+	return device
+}
+
+// OnEachDevice runs test once for each of [Devices].
+func OnEachDevice(t *testing.T, test func(*testing.T, *nets.Device)) {
+	for _, name := range Devices {
+		t.Run(name, func(t *testing.T) { test(t, Open(t, name)) })
+	}
+}
+
+// Must returns value, and panics on an error.
+func Must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}

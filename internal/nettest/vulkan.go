@@ -1,0 +1,5 @@
+//go:build vulkan
+
+package nettest
+
+func init() { Devices = append(Devices, "vulkan") }

@@ -1,0 +1,87 @@
+package art_test
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"hash/crc32"
+	"os"
+	"slices"
+	"testing"
+
+	"github.com/vkann/vkann/internal/nettest"
+	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/art"
+)
+
+// released returns a file that an earlier release wrote. Such files never change.
+func released(name string) []byte { return nettest.Must(os.ReadFile("../../testdata/models/" + name)) }
+
+func TestReleasedFilesOpenWhole(t *testing.T) {
+	for name, labels := range map[string][]string{"fuzzyart-v1.bin": {"dry", "wet"}, "artmap-v1.bin": {"dry", "wet", "07"}} {
+		m := nettest.Must(art.Load(bytes.NewReader(released(name))))
+		equal(t, m.Schema(), nets.Schema{Columns: []string{"depth", "flow"}, Label: "site", Layout: "-ffl", Means: []float32{4.5, 30}})
+		equal(t, m.Classes(), []string{"07", "dry", "wet"})
+		c := m.Config()
+		equal(t, []any{c.Vigilance, c.Alpha, c.Beta, c.MaxCategories, c.Scale.Method, c.Seed}, []any{0.75, 0.0625, 1.0, 9, nets.MinMax, uint64(7)})
+		equal(t, m.Categories()[0].High, []float32{2, 20})
+		equal(t, m.Weights()[0], []float64{0, 0, 0.75, 0.75})
+		for j, label := range labels {
+			equal(t, m.Label(j), label)
+		}
+		equal(t, m.Len(), len(labels))
+		equal(t, nettest.Must(m.Classify(t.Context(), nettest.Open(t, "cpu"), table(2, 1, 15, 8, 50).Matrix)).Categories, []int32{0, 1})
+	}
+}
+
+// sealed gives a file's bytes a true length and checksum.
+func sealed(file []byte) []byte {
+	file = slices.Clone(file[:len(file)-4])
+	binary.LittleEndian.PutUint64(file[12:], uint64(len(file)-20))
+	return binary.LittleEndian.AppendUint32(file, crc32.ChecksumIEEE(file))
+}
+
+func TestAnyDamageIsRefusedAndSoIsANewerFile(t *testing.T) {
+	file := released("artmap-v1.bin")
+	for i := range file {
+		flipped := slices.Clone(file)
+		flipped[i] ^= 1 << (i % 8)
+		want := nets.ErrDamaged
+		if i < 8 {
+			want = nets.ErrNotModel
+		}
+		for _, damaged := range [][]byte{flipped, file[:i]} {
+			if _, err := art.Load(bytes.NewReader(damaged)); !errors.Is(err, want) {
+				t.Fatalf("byte %d: %v", i, err)
+			}
+		}
+	}
+	file[8] = 200
+	if _, err := art.Load(bytes.NewReader(sealed(file))); !errors.Is(err, nets.ErrNewer) {
+		t.Error(err)
+	}
+}
+
+// The checksum is mended, so that the fuzzer reaches what lies behind it.
+func FuzzLoad(f *testing.F) {
+	f.Add(released("fuzzyart-v1.bin"))
+	f.Add(released("artmap-v1.bin"))
+	device := nettest.Open(f, "cpu")
+	f.Fuzz(func(t *testing.T, file []byte) {
+		if len(file) >= 24 {
+			file = sealed(file)
+		}
+		m, err := art.Load(bytes.NewReader(file))
+		if err != nil {
+			return
+		}
+		means := m.Schema().Means
+		data := table(len(means), means...)
+		data.Labels = []string{"new"}
+		nettest.Must(m.Classify(t.Context(), device, data.Matrix))
+		if _, _, err := m.Resume(t.Context(), device, data, m.Config()); err != nil {
+			t.Error(err)
+		}
+		equal(t, nettest.Must(art.Load(bytes.NewReader(saved(m)))).Weights(), m.Weights())
+	})
+}
