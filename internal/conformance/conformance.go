@@ -27,7 +27,7 @@ type trial struct {
 }
 
 // Cases lists the whole suite.
-func Cases() []Case { return slices.Concat(reductionCases(), artCases()) }
+func Cases() []Case { return slices.Concat(reductionCases(), artCases(), somCases()) }
 
 // Run returns the first difference from the reference, or the back end's error.
 func (c Case) Run(ctx context.Context, backend kernel.Backend) error {

@@ -32,7 +32,7 @@ type ARTConfig struct {
 }
 
 // Stride is the length of a pattern or a corner: the features, then zeros up to a multiple of 4.
-func (c ARTConfig) Stride() int { return (c.Features + 3) &^ 3 }
+func (c ARTConfig) Stride() int { return Stride(c.Features) }
 
 // InputNorm is |I|.
 func (c ARTConfig) InputNorm() int32 { return int32(c.Features) * c.Grid }

@@ -11,8 +11,12 @@ type Backend interface {
 	Reductions
 	NewARTLearner(ARTConfig, Boxes) (ARTLearner, error)
 	NewARTClassifier(ARTConfig, Boxes) (ARTClassifier, error)
+	NewSOM(config SOMConfig, weights []float32) (SOM, error)
 	Close() error
 }
+
+// Stride is the length of a padded pattern: shaders read four features at a time.
+func Stride(features int) int { return (features + 3) &^ 3 }
 
 // Reductions work on one or more finite values. A tie goes to the lowest index.
 type Reductions interface {

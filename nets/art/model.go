@@ -32,7 +32,7 @@ type Category struct {
 	Patterns int
 }
 
-func (m *Model) stride() int { return kernel.ARTConfig{Features: m.common.Features}.Stride() }
+func (m *Model) stride() int { return kernel.Stride(m.common.Features) }
 
 // Config returns the settings that the model was trained with, for one more epoch.
 func (m *Model) Config() Config { return m.config }

@@ -8,13 +8,6 @@ import (
 	"github.com/vkann/vkann/vk"
 )
 
-const (
-	// maxRegisterQuads is the widest pattern that art_classify holds in registers.
-	maxRegisterQuads = 16
-	// windowBytes is the size of art_classify's uniform buffer.
-	windowBytes = 16 << 10
-)
-
 // artClassifier runs art_classify.comp.
 type artClassifier struct {
 	artLayout
@@ -33,7 +26,7 @@ func (b *backend) NewARTClassifier(config kernel.ARTConfig, boxes kernel.Boxes) 
 	if layout.quads() > maxRegisterQuads {
 		return b.newWideARTClassifier(layout, boxes)
 	}
-	rows := max(1, min(b.shape.classifyRows, b.shape.classifyQuads/layout.quads()))
+	rows := b.shape.rowsInRegisters(layout.quads())
 	pipeline, err := b.pipeline("art_classify", config.Features, b.shape.lanes, rows)
 	if err != nil {
 		return nil, err
@@ -71,25 +64,17 @@ func (c *artClassifier) classifyChunk(ctx context.Context, patterns []int32, mat
 	); err != nil {
 		return err
 	}
-	for first := 0; first < c.categories; {
-		commands, work := c.device.NewCommands(), 0
-		for ; first < c.categories && work < c.pacer.budget(); first += c.perWindow {
-			count := min(c.perWindow, c.categories-first)
-			commands.Dispatch(c.pipeline, groups(ceilDiv(rows, c.rowsPerGroup)),
-				push(rows, first, count, int(c.InputNorm()), int(c.MaxSpan), flag(first+count == c.categories)),
-				c.patterns.All(), c.windows.Range(first/c.perWindow*windowBytes, windowBytes), c.matches.All(), c.norms.All())
-			work += rows * count * c.quads()
-		}
-		if err := c.pacer.run(ctx, commands, work); err != nil {
-			return err
-		}
+	if err := c.pacer.each(ctx, c.device, ceilDiv(c.categories, c.perWindow), func(commands *vk.Commands, window int) int {
+		first := window * c.perWindow
+		count := min(c.perWindow, c.categories-first)
+		commands.Dispatch(c.pipeline, groups(ceilDiv(rows, c.rowsPerGroup)),
+			push(rows, first, count, int(c.InputNorm()), int(c.MaxSpan), flag(first+count == c.categories)),
+			c.patterns.All(), c.windows.Range(window*windowBytes, windowBytes), c.matches.All(), c.norms.All())
+		return rows * count * c.quads()
+	}); err != nil {
+		return err
 	}
 	return c.matches.Read(0, raw(matches))
 }
 
-func (c *artClassifier) Close() {
-	c.windows.Close()
-	c.patterns.Close()
-	c.matches.Close()
-	c.norms.Close()
-}
+func (c *artClassifier) Close() { closeAll(c.windows, c.patterns, c.matches, c.norms) }

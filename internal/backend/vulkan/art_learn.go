@@ -15,13 +15,8 @@ type artLearner struct {
 	pace  int // patterns that a round has lately finished
 }
 
-const (
-	maxRoundsPerSubmission = 512
-	// roundOverhead is the work that two dispatches and their barriers are worth.
-	roundOverhead = 1 << 13
-	// firstCategoryWords sizes the first buffer of categories.
-	firstCategoryWords = 1 << 11
-)
+// firstCategoryWords sizes the first buffer of categories.
+const firstCategoryWords = 1 << 11
 
 func (b *backend) NewARTLearner(config kernel.ARTConfig, boxes kernel.Boxes) (kernel.ARTLearner, error) {
 	layout, lanes := artLayout{config}, b.shape.learnLanes
@@ -78,8 +73,8 @@ func (l *artLearner) learnLoaded(ctx context.Context, supervised bool) error {
 		// Searching far past where a round will stop is wasted.
 		block := min(2*l.pace, l.pacer.budget()/l.searchCost())
 		block = min(l.shape.learnLanes, max(1, ceilDiv(block, l.shape.searchRows))*l.shape.searchRows)
-		cost := block*(l.searchCost()+block*l.quads()) + roundOverhead
-		rounds := min(l.pacer.budget()/cost, (l.rows-int(before.next))/min(l.pace, block), maxRoundsPerSubmission-1) + 1
+		cost := block*(l.searchCost()+block*l.quads()) + stepOverhead
+		rounds := min(l.pacer.budget()/cost, (l.rows-int(before.next))/min(l.pace, block), maxStepsPerSubmission-1) + 1
 
 		commands := l.device.NewCommands()
 		if err := l.record(commands, round{block: block, then: l.learn, thenGroups: 1, supervised: supervised}, rounds); err != nil {

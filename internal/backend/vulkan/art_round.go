@@ -54,7 +54,7 @@ func (b *backend) newARTRounds(layout artLayout, boxes kernel.Boxes) (*artRounds
 // grow moves the categories, on the device, to a buffer for want of them, or at least need.
 func (r *artRounds) grow(need, want int) error {
 	recordBytes := 4 * r.recordWords()
-	largest := min(r.device.Limits().StorageRange, r.device.Limits().BufferSize)
+	largest := largestBinding(r.device)
 	if need*recordBytes > largest {
 		return fmt.Errorf("%w: %d categories of %d features need %d bytes in one binding, and the device allows %d; "+
 			"lower the vigilance, cap the categories or use the cpu device", vk.ErrOutOfMemory, need, r.Features, need*recordBytes, largest)
@@ -113,9 +113,4 @@ func (r *artRounds) record(commands *vk.Commands, plan round, times int) error {
 	return nil
 }
 
-func (r *artRounds) Close() {
-	r.patterns.Close()
-	r.categories.Close()
-	r.state.Close()
-	r.rankings.Close()
-}
+func (r *artRounds) Close() { closeAll(r.patterns, r.categories, r.state, r.rankings) }

@@ -49,11 +49,7 @@ func (b *backend) reduce(ctx context.Context, r reduction, values []float32, res
 	fanIn := b.shape.lanes * b.shape.reducePerLane
 	count := ceilDiv(len(values), fanIn)
 	var input, level, nextLevel scratch
-	defer func() {
-		input.Close()
-		level.Close()
-		nextLevel.Close()
-	}()
+	defer func() { closeAll(input, level, nextLevel) }()
 	if err := errors.Join(level.reserve(b.device, count*r.entrySize), nextLevel.reserve(b.device, count*r.entrySize)); err != nil {
 		return err
 	}

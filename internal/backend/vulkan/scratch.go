@@ -31,3 +31,13 @@ func raw[T any](records []T) []byte {
 	var record T
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(records))), len(records)*int(unsafe.Sizeof(record)))
 }
+
+func largestBinding(device *vk.Device) int {
+	return min(device.Limits().StorageRange, device.Limits().BufferSize)
+}
+
+func closeAll(buffers ...scratch) {
+	for _, buffer := range buffers {
+		buffer.Close()
+	}
+}

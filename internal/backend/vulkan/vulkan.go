@@ -3,6 +3,7 @@ package vulkan
 
 import (
 	"fmt"
+	"math"
 	"sync"
 
 	"github.com/vkann/vkann/internal/kernel"
@@ -82,6 +83,9 @@ func words(values ...int) []uint32 {
 
 // push packs 32-bit push constants.
 func push(values ...int) []byte { return vk.Bytes(words(values...)) }
+
+// bits passes a float among whole-number constants.
+func bits(v float64) int { return int(math.Float32bits(float32(v))) }
 
 func flag(on bool) int {
 	if on {

@@ -1,0 +1,133 @@
+package cpuref
+
+import (
+	"context"
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/vkann/vkann/internal/kernel"
+)
+
+type som struct {
+	config  kernel.SOMConfig
+	weights [][]float64
+}
+
+func (backend) NewSOM(config kernel.SOMConfig, weights []float32) (kernel.SOM, error) {
+	s := &som{config: config}
+	for unit := range config.Units() {
+		s.weights = append(s.weights, s.row(weights, unit))
+	}
+	return s, nil
+}
+
+func (s *som) row(values []float32, i int) []float64 {
+	return widen(values[i*s.config.Stride():][:s.config.Stride()])
+}
+
+func (s *som) distance(x, w []float64) float64 {
+	switch s.config.Metric {
+	case kernel.Manhattan:
+		return floats.Distance(x, w, 1)
+	case kernel.Cosine:
+		if lengths := math.Sqrt(floats.Dot(x, x) * floats.Dot(w, w)); lengths > 0 {
+			return max(0, 1-floats.Dot(x, w)/lengths)
+		}
+		return 1
+	}
+	squares := 0.0 // floats.Distance rescales as it goes, and so breaks exact ties
+	for i := range x {
+		squares += (x[i] - w[i]) * (x[i] - w[i])
+	}
+	return math.Sqrt(squares)
+}
+
+func (s *som) nearest(x []float64) kernel.Nearest {
+	distances := make([]float64, len(s.weights))
+	for unit, w := range s.weights {
+		distances[unit] = s.distance(x, w)
+	}
+	best := floats.MinIdx(distances)
+	found := kernel.Nearest{Unit: int32(best), RunnerUp: -1, Distance: float32(distances[best])}
+	if distances[best] = math.Inf(1); len(distances) > 1 {
+		found.RunnerUp = int32(floats.MinIdx(distances))
+	}
+	return found
+}
+
+// h is the neighbourhood function.
+func (s *som) h(winner, unit int, radius float64) float64 {
+	c := s.config
+	wx, wy := c.Position(winner)
+	ux, uy := c.Position(unit)
+	dx, dy := math.Abs(wx-ux), math.Abs(wy-uy)
+	if c.Toroidal {
+		dx, dy = min(dx, float64(c.Width)-dx), min(dy, float64(c.Height)*c.RowStep()-dy)
+	}
+	switch {
+	case winner == unit, c.Box && max(dx, dy) <= radius+kernel.BoxSlack:
+		return 1
+	case c.Box:
+		return 0
+	}
+	return math.Exp(-(dx*dx + dy*dy) / (2 * radius * radius))
+}
+
+func (s *som) Search(ctx context.Context, patterns []float32, found []kernel.Nearest) error {
+	for i := 0; i < len(found) && ctx.Err() == nil; i++ {
+		found[i] = s.nearest(s.row(patterns, i))
+	}
+	return ctx.Err()
+}
+
+func (s *som) Online(ctx context.Context, patterns []float32, steps []kernel.SOMStep) error {
+	for t := 0; t < len(steps) && ctx.Err() == nil; t++ {
+		x := s.row(patterns, t)
+		winner := int(s.nearest(x).Unit)
+		for unit, w := range s.weights {
+			pull := steps[t].Rate * s.h(winner, unit, steps[t].Radius)
+			for i := range w {
+				w[i] += pull * (x[i] - w[i])
+			}
+		}
+	}
+	return ctx.Err()
+}
+
+func (s *som) Batch(ctx context.Context, patterns []float32, radii []float64, done func()) error {
+	stride := s.config.Stride()
+	for _, radius := range radii {
+		sums, totals := make([]float64, len(s.weights)*stride), make([]float64, len(s.weights))
+		for i := range len(patterns) / stride {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			x := s.row(patterns, i)
+			winner := int(s.nearest(x).Unit)
+			for unit := range s.weights {
+				h := s.h(winner, unit, radius)
+				floats.AddScaled(sums[unit*stride:][:stride], h, x)
+				totals[unit] += h
+			}
+		}
+		for unit, w := range s.weights {
+			if totals[unit] > math.Exp(-kernel.EmptyCutoff) {
+				floats.ScaleTo(w, 1/totals[unit], sums[unit*stride:][:stride])
+			}
+		}
+		done()
+	}
+	return nil
+}
+
+func (s *som) Weights() (weights []float32, _ error) {
+	for _, w := range s.weights {
+		for _, v := range w {
+			weights = append(weights, float32(v))
+		}
+	}
+	return weights, nil
+}
+
+func (s *som) Close() {}

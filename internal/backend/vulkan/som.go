@@ -1,0 +1,71 @@
+package vulkan
+
+import (
+	"fmt"
+
+	"github.com/vkann/vkann/internal/kernel"
+	"github.com/vkann/vkann/vk"
+)
+
+// som keeps a map's weights on the device. Its shaders are built when they are first needed.
+type som struct {
+	*backend
+	config kernel.SOMConfig
+	quads  int
+
+	searchPacer, stepPacer, smoothPacer pacer
+
+	weights, patterns, partials, results scratch
+	// For cosine: the units and the patterns over their lengths.
+	unitDirections, patternDirections scratch
+	directionsFresh                   bool
+}
+
+// maxQuadTurns bounds one loop over a pattern's features; a kernel makes up to three.
+const maxQuadTurns = 1 << 14
+
+func (b *backend) NewSOM(config kernel.SOMConfig, weights []float32) (kernel.SOM, error) {
+	s := &som{backend: b, config: config, quads: config.Stride() / 4}
+	err := s.reserveMap(&s.weights, config.Units())
+	if err == nil {
+		err = s.weights.Write(0, raw(weights))
+	}
+	if err != nil {
+		s.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+// reserveMap makes room for cells of the map's width, and for a uniform window that starts in the last of them.
+func (s *som) reserveMap(buffer *scratch, cells int) error {
+	size := 16*s.quads*cells + windowBytes
+	if largest := largestBinding(s.device); size > largest {
+		return fmt.Errorf("%w: a map of %dx%d with %d features needs %d bytes in one binding, and the device allows %d; "+
+			"use a smaller grid or the cpu device", vk.ErrOutOfMemory, s.config.Width, s.config.Height, s.config.Features, size, largest)
+	}
+	return buffer.reserve(s.device, size)
+}
+
+// shader builds a kernel with the constants of glsl/som.glsl, and then its own.
+func (s *som) shader(name string, constants ...int) (*vk.Pipeline, error) {
+	shared := []int{s.config.Features, int(s.config.Metric), s.quadsPerTurn(), s.shape.lanes}
+	return s.pipeline(name, append(shared, constants...)...)
+}
+
+func (s *som) quadsPerTurn() int { return ceilDiv(s.quads, maxQuadTurns) }
+
+// quadTurns is the length of a loop over a pattern, with its way in and out.
+func (s *som) quadTurns() int { return ceilDiv(s.quads, s.quadsPerTurn()) + 2 }
+
+// chunkRows is the number of patterns that go to the device at once.
+func (s *som) chunkRows() int { return chunkBytes / (16 * s.quads) }
+
+func (s *som) Weights() ([]float32, error) {
+	weights := make([]float32, s.config.Units()*s.config.Stride())
+	return weights, s.weights.Read(0, raw(weights))
+}
+
+func (s *som) Close() {
+	closeAll(s.weights, s.patterns, s.partials, s.results, s.unitDirections, s.patternDirections)
+}

@@ -1,0 +1,88 @@
+package kernel
+
+import (
+	"context"
+	"math"
+
+	"github.com/vkann/vkann/internal/lattice"
+)
+
+// Metric is a distance between a pattern and a unit. Kernels take it from the
+// differences themselves: |x|² − 2x·w + |w|² cancels for close points far from the origin.
+type Metric int
+
+// The metrics, numbered as in glsl/som.glsl.
+const (
+	Euclidean Metric = iota
+	Manhattan
+	Cosine // 1 − cos, which is ½|x̂ − ŵ|²; 1 if either vector is zero
+)
+
+// MaxSOMValue bounds patterns and weights, so that no sum of squares overflows.
+const MaxSOMValue = 1e15
+
+// SOMConfig describes a map.
+type SOMConfig struct {
+	lattice.Lattice
+	Features int
+	Metric   Metric
+	Box      bool // in place of a Gaussian neighbourhood
+}
+
+// Stride is the length of a pattern or a unit: the features, then zeros up to a multiple of 4.
+func (c SOMConfig) Stride() int { return Stride(c.Features) }
+
+// Where a Gaussian exp(−e) is cut off, as values of e.
+const (
+	// OnlineCutoff is at 6 radii, where a step no longer moves a float32.
+	OnlineCutoff = 18
+	// BatchCutoff is where float64 gives zero: in a ratio, even the least weight can decide.
+	BatchCutoff = 745
+	// EmptyCutoff is where Σh counts as zero, a little before float64 loses digits.
+	EmptyCutoff = 700
+)
+
+// Neighborhood is h for one radius, as a factor for each axis. Within reach,
+// h = exp(−HalfDecay·halves² − RowDecay·rows²), and beyond it h = 0.
+type Neighborhood struct {
+	HalfReach, RowReach int
+	HalfDecay, RowDecay float64
+}
+
+// Neighborhood works out h for a radius, with a Gaussian cut at cutoff.
+func (c SOMConfig) Neighborhood(radius, cutoff float64) (n Neighborhood) {
+	reach := radius + BoxSlack
+	if !c.Box {
+		reach = radius * math.Sqrt(2*cutoff)
+		decay := 1 / max(2*radius*radius, 1e-6) // any smaller radius reaches only the winner
+		n.HalfDecay, n.RowDecay = decay/4, decay*c.RowStep()*c.RowStep()
+	}
+	n.HalfReach, n.RowReach = int(min(2*reach, float64(2*c.Width))), int(min(reach/c.RowStep(), float64(c.Height)))
+	return n
+}
+
+// BoxSlack keeps a radius that should be whole from rounding to just under it.
+const BoxSlack = 1e-9
+
+// ColumnReach covers HalfReach, whichever way the two rows are shifted.
+func (n Neighborhood) ColumnReach() int { return (n.HalfReach + 1) / 2 }
+
+// Nearest is a pattern's best unit with its distance, and its second best or −1.
+type Nearest struct {
+	Unit, RunnerUp int32
+	Distance       float32
+}
+
+// SOMStep is the schedule's values for one pattern.
+type SOMStep struct{ Rate, Radius float64 }
+
+// SOM holds a map's weights. The same calls on the same device give the same bits.
+type SOM interface {
+	Search(ctx context.Context, patterns []float32, found []Nearest) error
+	// Online presents one pattern for each step: w += rate·h·(x − w).
+	Online(ctx context.Context, patterns []float32, steps []SOMStep) error
+	// Batch runs an epoch for each radius: w = Σhx/Σh, where Σh is not zero. It calls done after each.
+	Batch(ctx context.Context, patterns []float32, radii []float64, done func()) error
+	Weights() ([]float32, error)
+	Close()
+}
