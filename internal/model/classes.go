@@ -51,3 +51,11 @@ func (c *Common) AddClasses(labels []string) (moved []int32, err error) {
 	moved, c.Classes = ClassIndices(classes, c.Classes), classes
 	return moved, nil
 }
+
+// Label names entry i of a list of class indices. It is empty for no class, or no such entry.
+func (c *Common) Label(indices []int32, i int) string {
+	if i < 0 || i >= len(indices) || indices[i] < 0 {
+		return ""
+	}
+	return c.Classes[indices[i]]
+}

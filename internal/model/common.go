@@ -11,7 +11,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/internal/limits"
 	"github.com/vkann/vkann/internal/scaling"
 	"github.com/vkann/vkann/nets"
@@ -96,10 +95,16 @@ func CheckData(data nets.Data, features int) error {
 	return CheckMatrix(data.Matrix, features)
 }
 
-// Backend returns what computes for a device.
-func Backend(device *nets.Device) (kernel.Backend, error) {
-	if backend := (*kernel.Handle)(device).Backend(); backend != nil {
-		return backend, nil
+// maxEpochs keeps a schedule's length in range.
+const maxEpochs = 1 << 24
+
+// CheckSettings checks what every net's configuration has.
+func CheckSettings(scale nets.Scale, epochs, leastEpochs int) error {
+	if epochs < leastEpochs || epochs > maxEpochs {
+		return fmt.Errorf("epochs %d: want 1 to %d", epochs, maxEpochs)
 	}
-	return nil, errors.New("the device was not opened with nets.Open")
+	if scale == (nets.Scale{}) {
+		return nil
+	}
+	return scaling.Check(scale)
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/vkann/vkann/nets"
 )
@@ -70,14 +71,6 @@ func Get[T number](f *File, name string, length int) ([]T, error) {
 	return values, err
 }
 
-// Parameters decodes the net's parameters.
-func (f *File) Parameters(into any) error {
-	if err := json.Unmarshal(f.parameters, into); err != nil {
-		return Damaged("its parameters: %v", err)
-	}
-	return nil
-}
-
 // Write writes the file. The same model always gives the same bytes.
 func (f *File) Write(w io.Writer) error {
 	text, err := json.Marshal(header{f.Kind, f.Features, f.Schema, f.Scaling.Scale, f.Classes, f.parameters, f.arrays})
@@ -130,6 +123,21 @@ func Read(r io.Reader) (*File, error) {
 	}
 	if err := f.check(); err != nil {
 		return nil, Damaged("%v", err)
+	}
+	return f, nil
+}
+
+// ReadKind reads a model of one of the given kinds, and decodes its parameters.
+func ReadKind(r io.Reader, parameters any, kinds ...string) (*File, error) {
+	f, err := Read(r)
+	if err != nil {
+		return nil, err
+	}
+	if !slices.Contains(kinds, f.Kind) {
+		return nil, fmt.Errorf("the model's kind is %.40q, not %s", f.Kind, strings.Join(kinds, " or "))
+	}
+	if err := json.Unmarshal(f.parameters, parameters); err != nil {
+		return nil, Damaged("its parameters: %v", err)
 	}
 	return f, nil
 }

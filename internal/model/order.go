@@ -14,3 +14,12 @@ func Shuffle(rows []int, seed uint64, epoch int) {
 		rows[i], rows[j] = rows[j], rows[i]
 	}
 }
+
+// Sequence returns 0 to n−1.
+func Sequence(n int) []int {
+	rows := make([]int, n)
+	for i := range rows {
+		rows[i] = i
+	}
+	return rows
+}

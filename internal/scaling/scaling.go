@@ -16,6 +16,11 @@ type Scaling struct {
 	Offset, Span []float64
 }
 
+// Identity leaves so many features as they are.
+func Identity(features int) *Scaling {
+	return &Scaling{nets.Scale{Method: nets.None}, make([]float64, features), slices.Repeat([]float64{1}, features)}
+}
+
 // Check reports whether a scale can be fitted.
 func Check(scale nets.Scale) error {
 	switch scale.Method {

@@ -2,8 +2,7 @@ package art
 
 import (
 	"context"
-	"errors"
-	"sync"
+	"slices"
 
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/internal/model"
@@ -42,73 +41,51 @@ func (m *Model) Vigilance() float64 {
 
 // Classifier keeps a model's weights on a device. Concurrent calls take turns.
 type Classifier struct {
-	config kernel.ARTConfig
-
-	mu       sync.Mutex
-	resident kernel.ARTClassifier // nil once closed
+	config   kernel.ARTConfig
+	resident model.Resident[kernel.ARTClassifier]
 	encoder  *encoder
 	matches  []kernel.Match
 }
 
-// classifyBatch is the number of values sent to the device at once.
-const classifyBatch = 1 << 21
-
 // NewClassifier puts the model on a device. With vigilance 0, every row gets its nearest category.
 func (m *Model) NewClassifier(device *nets.Device, vigilance float64) (*Classifier, error) {
-	backend, err := model.Backend(device)
-	if err := errors.Join(err, checkVigilance(vigilance)); err != nil {
+	if err := checkVigilance(vigilance); err != nil {
 		return nil, err
 	}
-	if m.Len() == 0 {
-		return nil, errors.New("the model was neither trained nor loaded")
-	}
-	c := &Classifier{config: m.kernelConfig(vigilance), encoder: m.newEncoder(classifyBatch)}
-	if c.resident, err = backend.NewARTClassifier(c.config, m.boxes); err != nil {
+	c := &Classifier{config: m.kernelConfig(vigilance), encoder: m.newEncoder()}
+	if err := c.resident.Open(device, m.Len(), func(backend kernel.Backend) (kernel.ARTClassifier, error) {
+		return backend.NewARTClassifier(c.config, m.boxes)
+	}); err != nil {
 		return nil, err
 	}
 	return c, nil
 }
 
 // Classify finds each row's category.
-func (c *Classifier) Classify(ctx context.Context, x nets.Matrix) (Result, error) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.resident == nil {
-		return Result{}, errors.New("the classifier is closed")
-	}
-	if err := model.CheckMatrix(x, c.config.Features); err != nil {
-		return Result{}, err
-	}
-	result := Result{Categories: make([]int32, x.Rows), Matches: make([]float32, x.Rows)}
+func (c *Classifier) Classify(ctx context.Context, x nets.Matrix) (result Result, err error) {
 	inputNorm := float64(c.config.InputNorm())
-	for first := 0; first < x.Rows; first += c.encoder.batchRows {
-		rows := min(c.encoder.batchRows, x.Rows-first)
+	err = c.resident.Use(x, c.config.Features, func(resident kernel.ARTClassifier, first, rows int) error {
 		patterns, clamped, err := c.encoder.encode(ctx, x, rows, func(i int) int { return first + i })
 		if err != nil {
-			return Result{}, err
+			return err
 		}
-		if len(c.matches) < rows {
-			c.matches = make([]kernel.Match, rows)
+		c.matches = slices.Grow(c.matches[:0], rows)[:rows]
+		if err := resident.Classify(ctx, patterns, c.matches); err != nil {
+			return err
 		}
-		if err := c.resident.Classify(ctx, patterns, c.matches[:rows]); err != nil {
-			return Result{}, err
+		if first == 0 {
+			result = Result{Categories: make([]int32, x.Rows), Matches: make([]float32, x.Rows)}
 		}
 		result.Clamped += clamped
-		for i, match := range c.matches[:rows] {
+		for i, match := range c.matches {
 			if result.Categories[first+i] = match.Category; match.Category >= 0 {
 				result.Matches[first+i] = float32(1 - float64(match.Span)/inputNorm)
 			}
 		}
-	}
-	return result, nil
+		return nil
+	})
+	return result, err
 }
 
 // Close frees what the classifier holds on its device.
-func (c *Classifier) Close() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.resident != nil {
-		c.resident.Close()
-		c.resident = nil
-	}
-}
+func (c *Classifier) Close() { c.resident.Close() }

@@ -1,10 +1,11 @@
 package art
 
 import (
+	"errors"
 	"fmt"
 	"math"
 
-	"github.com/vkann/vkann/internal/scaling"
+	"github.com/vkann/vkann/internal/model"
 	"github.com/vkann/vkann/nets"
 )
 
@@ -41,13 +42,8 @@ func (c Config) Check() error {
 		return fmt.Errorf("beta %g: want more than 0 and at most 1", c.Beta)
 	case c.MaxCategories < 0 || c.MaxCategories > math.MaxInt32:
 		return fmt.Errorf("max categories %d: want 0 (no cap) to %d", c.MaxCategories, math.MaxInt32)
-	case c.Epochs < 1:
-		return fmt.Errorf("epochs %d: want 1 or more", c.Epochs)
 	}
-	if err := checkVigilance(c.Vigilance); err != nil || c.Scale == (nets.Scale{}) {
-		return err
-	}
-	return scaling.Check(c.Scale)
+	return errors.Join(checkVigilance(c.Vigilance), model.CheckSettings(c.Scale, c.Epochs, 1))
 }
 
 func checkVigilance(vigilance float64) error {

@@ -2,7 +2,6 @@ package art
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 
@@ -44,15 +43,9 @@ func (m *Model) Save(w io.Writer) error {
 
 // Load reads a Fuzzy ART or ARTMAP model.
 func Load(r io.Reader) (*Model, error) {
-	f, err := model.Read(r)
-	if err != nil {
-		return nil, err
-	}
-	if f.Kind != kindFuzzyART && f.Kind != kindARTMAP {
-		return nil, fmt.Errorf("the model's kind is %.40q, not %s or %s", f.Kind, kindFuzzyART, kindARTMAP)
-	}
 	var p parameters
-	if err := f.Parameters(&p); err != nil {
+	f, err := model.ReadKind(r, &p, kindFuzzyART, kindARTMAP)
+	if err != nil {
 		return nil, err
 	}
 	p.Epochs, p.Supervised, p.Scale = 1, f.Kind == kindARTMAP, f.Scaling.Scale

@@ -58,17 +58,15 @@ func (m *Model) kernelConfig(vigilance float64) kernel.ARTConfig {
 
 // encoder scales rows onto the grid, a batch at a time.
 type encoder struct {
-	scaling   *scaling.Scaling
-	grid      float64
-	steps     []float64 // for one unit of each feature
-	stride    int
-	batchRows int
-	patterns  []int32
+	scaling  *scaling.Scaling
+	grid     float64
+	steps    []float64 // for one unit of each feature
+	stride   int
+	patterns []int32
 }
 
-func (m *Model) newEncoder(batchValues int) *encoder {
+func (m *Model) newEncoder() *encoder {
 	e := &encoder{scaling: &m.common.Scaling, grid: float64(m.grid), stride: m.stride()}
-	e.batchRows = max(1, batchValues/e.stride)
 	for _, span := range e.scaling.Span {
 		e.steps = append(e.steps, e.grid/span)
 	}

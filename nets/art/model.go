@@ -48,12 +48,7 @@ func (m *Model) Len() int { return m.boxes.Len() }
 
 // Label returns a category's class: in Fuzzy ART, the commonest among the rows that
 // it learned. It is empty if there is none, or no such category.
-func (m *Model) Label(category int) string {
-	if category < 0 || category >= len(m.classes) || m.classes[category] < 0 {
-		return ""
-	}
-	return m.common.Classes[m.classes[category]]
-}
+func (m *Model) Label(category int) string { return m.common.Label(m.classes, category) }
 
 // Weights returns each category's complement-coded weights, in scaled space.
 func (m *Model) Weights() [][]float64 {

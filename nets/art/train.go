@@ -122,7 +122,7 @@ func (t *trainer) takeLabels(old *Model) error {
 const trainingBatch = 1 << 16
 
 func (t *trainer) run(ctx context.Context) error {
-	encoder, order := t.newEncoder(trainingBatch), t.rows
+	encoder, order := t.newEncoder(), t.rows
 	progress := nets.Progress{Total: t.schedule.Epochs * len(t.rows)}
 	for range t.schedule.Epochs {
 		if t.schedule.Shuffle {
@@ -130,7 +130,7 @@ func (t *trainer) run(ctx context.Context) error {
 			model.Shuffle(order, t.schedule.Seed, t.epochs)
 		}
 		t.report = Report{}
-		for batch := range slices.Chunk(order, encoder.batchRows) {
+		for batch := range slices.Chunk(order, max(1, trainingBatch/t.stride())) {
 			if err := t.present(ctx, encoder, batch); err != nil {
 				return err
 			}

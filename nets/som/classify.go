@@ -1,0 +1,94 @@
+package som
+
+import (
+	"context"
+	"slices"
+
+	"github.com/vkann/vkann/internal/kernel"
+	"github.com/vkann/vkann/internal/lattice"
+	"github.com/vkann/vkann/internal/model"
+	"github.com/vkann/vkann/nets"
+)
+
+// Result has an entry for each row.
+type Result struct {
+	// Units holds the winners. [Model.Label] names them.
+	Units []int32
+	// Distances holds each row's distance from its winner, in scaled space and the model's metric.
+	Distances []float32
+	// Apart counts the rows whose best two units are not adjacent.
+	Apart int
+}
+
+func (r *Result) add(found []kernel.Nearest, l lattice.Lattice) {
+	r.Units, r.Distances = slices.Grow(r.Units, len(found)), slices.Grow(r.Distances, len(found))
+	for _, nearest := range found {
+		r.Units, r.Distances = append(r.Units, nearest.Unit), append(r.Distances, nearest.Distance)
+		if nearest.RunnerUp >= 0 && !l.Adjacent(int(nearest.Unit), int(nearest.RunnerUp)) {
+			r.Apart++
+		}
+	}
+}
+
+// QuantizationError is the mean distance.
+func (r Result) QuantizationError() (mean float64) {
+	for _, distance := range r.Distances {
+		mean += float64(distance)
+	}
+	return mean / float64(max(1, len(r.Distances)))
+}
+
+// TopographicError is the share of the rows whose best two units are not adjacent.
+func (r Result) TopographicError() float64 { return float64(r.Apart) / float64(max(1, len(r.Units))) }
+
+// Classify finds each row's unit. For many calls, use a [Classifier].
+func (m *Model) Classify(ctx context.Context, device *nets.Device, x nets.Matrix) (Result, error) {
+	classifier, err := m.NewClassifier(device)
+	if err != nil {
+		return Result{}, err
+	}
+	defer classifier.Close()
+	return classifier.Classify(ctx, x)
+}
+
+// Classifier keeps a model's weights on a device. Concurrent calls take turns.
+type Classifier struct {
+	model    *Model
+	resident model.Resident[kernel.SOM]
+	batch    patterns
+	found    []kernel.Nearest
+}
+
+// NewClassifier puts the model on a device.
+func (m *Model) NewClassifier(device *nets.Device) (*Classifier, error) {
+	c := &Classifier{model: m}
+	if err := c.resident.Open(device, m.Len(), func(backend kernel.Backend) (kernel.SOM, error) {
+		return backend.NewSOM(m.config.kernelConfig(m.common.Features), m.weights.values)
+	}); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+// Classify finds each row's unit.
+func (c *Classifier) Classify(ctx context.Context, x nets.Matrix) (result Result, err error) {
+	m := c.model
+	err = c.resident.Use(x, m.common.Features, func(resident kernel.SOM, first, rows int) error {
+		if c.batch.rows < rows {
+			c.batch, c.found = newPatterns(rows, x.Cols), make([]kernel.Nearest, rows)
+		}
+		batch, found := c.batch.head(rows), c.found[:rows]
+		if err := batch.scale(ctx, &m.common.Scaling, x, first); err != nil {
+			return err
+		}
+		if err := resident.Search(ctx, batch.values, found); err != nil {
+			return err
+		}
+		result.add(found, m.config.lattice())
+		return nil
+	})
+	return result, err
+}
+
+// Close frees what the classifier holds on its device.
+func (c *Classifier) Close() { c.resident.Close() }

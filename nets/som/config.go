@@ -1,0 +1,142 @@
+package som
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/vkann/vkann/internal/kernel"
+	"github.com/vkann/vkann/internal/lattice"
+	"github.com/vkann/vkann/internal/model"
+	"github.com/vkann/vkann/nets"
+)
+
+// Config holds the settings for training. Start from [DefaultConfig].
+type Config struct {
+	// Width and Height are the grid's size. If both are 0, it is chosen from the data.
+	Width    int      `json:"width"`
+	Height   int      `json:"height"`
+	Topology Topology `json:"topology"`
+	// Toroidal joins opposite edges. A hexagonal torus needs an even height.
+	Toroidal     bool         `json:"toroidal"`
+	Mode         Mode         `json:"mode"`
+	Metric       Metric       `json:"metric"`
+	Neighborhood Neighborhood `json:"neighborhood"`
+	// Radius is in grid steps, and Rate is for online training only. If nil they are chosen
+	// to organise a new map, or to refine a resumed one.
+	Radius *Decay `json:"radius,omitempty"`
+	Rate   *Decay `json:"rate,omitempty"`
+	// Init is how the weights start, unless InitWeights gives them: a unit a row, in scaled space.
+	Init        Init        `json:"-"`
+	InitWeights nets.Matrix `json:"-"`
+	// Scale defaults to the data's own, and then to Standard.
+	Scale nets.Scale `json:"-"`
+	// The schedule's Epochs, if 0, is chosen from the data.
+	nets.Schedule
+}
+
+// Decay is From + (To − From)·t/T for t = 0 … T−1, where t counts rows in online training and epochs in batch.
+type Decay struct {
+	From float64 `json:"from"`
+	To   float64 `json:"to"`
+}
+
+func (d Decay) at(t, total int) float64 { return d.From + (d.To-d.From)*float64(t)/float64(total) }
+
+// The settings that are a choice.
+type (
+	// Topology is the shape of the grid.
+	Topology string
+	// Mode is the training algorithm.
+	Mode string
+	// Metric is the distance between a row and a unit.
+	Metric string
+	// Neighborhood is h, over grid distance d with radius r.
+	Neighborhood string
+	// Init is a way to start the weights. The zero value is PCA, or Random for a torus.
+	Init string
+)
+
+// The choices.
+const (
+	Rect Topology = "rect" // 8 neighbours
+	Hex  Topology = "hex"  // 6 neighbours
+
+	Batch  Mode = "batch"
+	Online Mode = "online"
+
+	Euclidean Metric = "euclidean"
+	Manhattan Metric = "manhattan"
+	Cosine    Metric = "cosine" // 1 − cos; 1 for a zero vector
+
+	Gaussian Neighborhood = "gaussian" // exp(−d²/2r²)
+	Box      Neighborhood = "box"      // 1 where |Δx| ≤ r and |Δy| ≤ r
+
+	PCA    Init = "pca"    // across the first two principal components, the longer side along the first
+	Random Init = "random" // rows of the data
+)
+
+// metrics is in the order of kernel.Metric.
+var metrics = []Metric{Euclidean, Manhattan, Cosine}
+
+// DefaultConfig returns batch training of a rectangular map, with its size and schedule chosen from the data.
+func DefaultConfig() Config {
+	return Config{Topology: Rect, Mode: Batch, Metric: Euclidean, Neighborhood: Gaussian, Schedule: nets.Schedule{Shuffle: true, Seed: 1}}
+}
+
+// Limits on a map's size.
+const maxSide, maxUnits, maxWeights = 4096, 4_000_000, 1 << 28
+
+func oneOf[T ~string](what string, value T, allowed ...T) error {
+	if slices.Contains(allowed, value) {
+		return nil
+	}
+	return fmt.Errorf("%s %.40q: want one of %s", what, value, allowed)
+}
+
+func (d *Decay) check(what string, most float64) error {
+	if d == nil || d.From >= 0 && d.From <= most && d.To >= 0 && d.To <= most {
+		return nil
+	}
+	return fmt.Errorf("%s %g:%g: want both from 0 to %g", what, d.From, d.To, most)
+}
+
+// Check reports the settings that are out of range.
+func (c Config) Check() error {
+	var err error
+	switch chosen := c.Width == 0 && c.Height == 0; {
+	case !chosen && (min(c.Width, c.Height) < 1 || max(c.Width, c.Height) > maxSide || c.Width*c.Height > maxUnits):
+		err = fmt.Errorf("grid %dx%d: want 1 to %d units a side, and at most %d in all", c.Width, c.Height, maxSide, maxUnits)
+	case c.Topology == Hex && c.Toroidal && c.Height%2 == 1:
+		err = fmt.Errorf("grid %dx%d: a hexagonal torus needs an even height", c.Width, c.Height)
+	case c.InitWeights.Values != nil && c.InitWeights.Rows != c.Width*c.Height:
+		err = fmt.Errorf("there are starting weights for %d units, and the grid is %dx%d", c.InitWeights.Rows, c.Width, c.Height)
+	case c.Init != "":
+		err = oneOf("init", c.Init, PCA, Random)
+	}
+	return errors.Join(err, oneOf("topology", c.Topology, Rect, Hex), oneOf("mode", c.Mode, Batch, Online),
+		oneOf("metric", c.Metric, metrics...), oneOf("neighborhood", c.Neighborhood, Gaussian, Box),
+		c.Radius.check("radius", 1e6), c.Rate.check("rate", 1), model.CheckSettings(c.Scale, c.Epochs, 0))
+}
+
+func (c Config) lattice() lattice.Lattice {
+	return lattice.Lattice{Width: c.Width, Height: c.Height, Hexagonal: c.Topology == Hex, Toroidal: c.Toroidal}
+}
+
+func (c Config) kernelConfig(features int) kernel.SOMConfig {
+	return kernel.SOMConfig{
+		Lattice: c.lattice(), Features: features, Metric: kernel.Metric(slices.Index(metrics, c.Metric)), Box: c.Neighborhood == Box,
+	}
+}
+
+// clone returns the settings that a model keeps, sharing nothing.
+func (c Config) clone() Config {
+	if c.Radius != nil {
+		c.Radius = new(*c.Radius)
+	}
+	if c.Rate != nil {
+		c.Rate = new(*c.Rate)
+	}
+	c.Init, c.InitWeights, c.Progress = "", nets.Matrix{}, nil
+	return c
+}

@@ -1,0 +1,65 @@
+package som
+
+import (
+	"errors"
+	"io"
+	"math"
+	"slices"
+
+	"github.com/vkann/vkann/internal/kernel"
+	"github.com/vkann/vkann/internal/model"
+)
+
+// parameters is the net's part of the file's header.
+type parameters struct {
+	Config
+	Epochs     int `json:"epochs,omitempty"`
+	LastRun    Run `json:"last_run"`
+	EpochsDone int `json:"epochs_done"`
+}
+
+// Save writes the model. nets.SaveFile does so to a path, atomically.
+func (m *Model) Save(w io.Writer) error {
+	f, err := model.NewFile(m.common, parameters{m.config, m.config.Epochs, m.run, m.epochs})
+	if err != nil {
+		return err
+	}
+	model.Put(f, "weights", m.Weights().Values)
+	model.Put(f, "hits", m.hits)
+	model.Put(f, "labels", m.classes)
+	f.PutVotes(m.votes)
+	return f.Write(w)
+}
+
+// Load reads a map.
+func Load(r io.Reader) (*Model, error) {
+	var p parameters
+	f, err := model.ReadKind(r, &p, kind)
+	if err != nil {
+		return nil, err
+	}
+	p.Config.Epochs, p.Scale = p.Epochs, f.Scaling.Scale
+	if err := p.Check(); err != nil {
+		return nil, model.Damaged("%v", err)
+	}
+	m, units := &Model{common: f.Common, config: p.Config, run: p.LastRun, epochs: p.EpochsDone}, p.Width*p.Height
+	var errs [4]error
+	var weights []float32
+	weights, errs[0] = model.Get[float32](f, "weights", units*f.Features)
+	m.hits, errs[1] = model.Get[int64](f, "hits", units)
+	m.classes, errs[2] = model.Get[int32](f, "labels", units)
+	m.votes, errs[3] = f.Votes(units)
+	switch err := errors.Join(errs[:]...); {
+	case err != nil:
+		return nil, err
+	case units == 0 || slices.Min(m.hits) < 0 || slices.Min(m.classes) < -1 || int(slices.Max(m.classes)) >= len(f.Classes):
+		return nil, model.Damaged("its units are out of range")
+	case slices.ContainsFunc(weights, func(v float32) bool { return !(math.Abs(float64(v)) <= 8*kernel.MaxSOMValue) }): // a PCA start may overshoot the data
+		return nil, model.Damaged("a weight is out of range")
+	}
+	m.weights = newPatterns(units, f.Features)
+	for unit := range units {
+		copy(m.weights.row(unit), weights[unit*f.Features:][:f.Features])
+	}
+	return m, nil
+}

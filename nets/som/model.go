@@ -1,0 +1,95 @@
+package som
+
+import (
+	"math"
+	"slices"
+
+	"github.com/vkann/vkann/internal/model"
+	"github.com/vkann/vkann/nets"
+)
+
+const kind = "som"
+
+// Model is a trained map. It never changes, belongs to no device, and is safe for concurrent use.
+type Model struct {
+	common model.Common
+	config Config
+	run    Run
+	epochs int // presented so far, so that resuming goes on with new shuffles
+
+	weights patterns
+	hits    []int64
+	votes   model.Votes
+	classes []int32 // of each unit; −1 without labels
+}
+
+// Config returns the settings that the model was trained with. The grid and the scaling are
+// filled in; a schedule that was left to be chosen still is.
+func (m *Model) Config() Config { return m.config.clone() }
+
+// LastRun returns the schedule of the latest training.
+func (m *Model) LastRun() Run { return m.run }
+
+// Schema describes the model's input.
+func (m *Model) Schema() nets.Schema { return model.CloneSchema(m.common.Schema) }
+
+// Classes returns the labels seen in training, sorted: by value if all are numbers, otherwise by their bytes.
+func (m *Model) Classes() []string { return slices.Clone(m.common.Classes) }
+
+// Len returns the number of units.
+func (m *Model) Len() int { return m.weights.rows }
+
+// Label returns a unit's class: the commonest among its training rows or, if it has no labelled
+// rows, that of the unit with the nearest weights that has. It is empty for a map without labels.
+func (m *Model) Label(unit int) string { return m.common.Label(m.classes, unit) }
+
+// Hits returns the number of training rows that each unit won at the end of training.
+func (m *Model) Hits() []int {
+	hits := make([]int, len(m.hits))
+	for unit, count := range m.hits {
+		hits[unit] = int(count)
+	}
+	return hits
+}
+
+// Weights returns a row for each unit, in scaled space.
+func (m *Model) Weights() nets.Matrix { return m.weights.unpadded() }
+
+// Codebook returns the weights in the data's own units. Under unit scaling they stay scaled.
+func (m *Model) Codebook() nets.Matrix {
+	codebook := m.Weights()
+	for i, v := range codebook.Values {
+		codebook.Values[i] = float32(m.common.Scaling.Unscale(i%codebook.Cols, float64(v)))
+	}
+	return codebook
+}
+
+// UMatrix returns each unit's mean distance from its neighbours, in the model's metric.
+func (m *Model) UMatrix() []float64 {
+	l, heights := m.config.lattice(), make([]float64, m.Len())
+	for unit := range heights {
+		neighbors := l.Neighbors(unit)
+		for _, other := range neighbors {
+			heights[unit] += m.config.Metric.distance(m.weights.row(unit), m.weights.row(other)) / float64(len(neighbors))
+		}
+	}
+	return heights
+}
+
+func (metric Metric) distance(a, b []float32) float64 {
+	var absolute, squares, dot, aSquares, bSquares float64
+	for i := range a {
+		x, y := float64(a[i]), float64(b[i])
+		absolute, squares = absolute+math.Abs(x-y), squares+(x-y)*(x-y)
+		dot, aSquares, bSquares = dot+x*y, aSquares+x*x, bSquares+y*y
+	}
+	switch {
+	case metric == Manhattan:
+		return absolute
+	case metric == Euclidean:
+		return math.Sqrt(squares)
+	case aSquares == 0 || bSquares == 0:
+		return 1
+	}
+	return max(0, 1-dot/math.Sqrt(aSquares*bSquares))
+}

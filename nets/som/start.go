@@ -1,0 +1,88 @@
+package som
+
+import (
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/vkann/vkann/internal/model"
+	"github.com/vkann/vkann/internal/scaling"
+	"github.com/vkann/vkann/nets"
+)
+
+// start settles the grid and the way to start, and returns the first weights.
+func (c *Config) start(ctx context.Context, p patterns, pattern nets.Pattern) (weights patterns, err error) {
+	given := c.InitWeights.Values != nil
+	switch {
+	case given:
+		c.Init = ""
+	case c.Init == "" && c.Toroidal: // a plane cannot wrap round
+		c.Init = Random
+	case c.Init == "":
+		c.Init = PCA
+	}
+	var components plane
+	if c.Width == 0 || c.Init == PCA {
+		if components, err = findPlane(ctx, p, c.Seed); err != nil {
+			return weights, err
+		}
+	}
+	if c.Width == 0 && pattern == nets.Pixel {
+		c.chooseGrid(p.rows, mostDefaultColors, components.spreads)
+	} else if c.Width == 0 {
+		c.chooseGrid(p.rows, min(mostDefaultUnits, maxWeights/2/p.stride), components.spreads)
+	}
+	units := c.Width * c.Height
+	if units > maxWeights/p.stride {
+		return weights, fmt.Errorf("a grid of %dx%d with %d features passes the limit of %d weights", c.Width, c.Height, p.features, maxWeights)
+	}
+
+	weights = newPatterns(units, p.features)
+	switch c.Init {
+	case PCA:
+		c.spread(weights, components)
+	case Random:
+		rows := p.pick(min(units, p.rows), c.Seed)
+		for unit := range units {
+			copy(weights.row(unit), p.row(rows[unit%len(rows)]))
+		}
+	default:
+		if err = model.CheckMatrix(c.InitWeights, p.features); err == nil {
+			err = weights.scale(ctx, scaling.Identity(p.features), c.InitWeights, 0)
+		}
+		if err != nil {
+			return weights, fmt.Errorf("the starting weights: %w", err)
+		}
+	}
+	return weights, nil
+}
+
+// spread lays the units evenly over the plane, as far as uniform data with its spreads would reach.
+func (c *Config) spread(weights patterns, components plane) {
+	l := c.lattice()
+	extent := [2]float64{float64(l.Width - 1), float64(l.Height-1) * l.RowStep()}
+	if l.Hexagonal && l.Height > 1 {
+		extent[0] += 0.5
+	}
+	order := [2]int{0, 1}
+	if extent[1] > extent[0] {
+		order = [2]int{1, 0}
+	}
+	for unit := range l.Units() {
+		var position, along [2]float64
+		position[0], position[1] = l.Position(unit)
+		for component, side := range order {
+			if extent[side] > 0 {
+				along[component] = math.Sqrt(3) * components.spreads[component] * (2*position[side]/extent[side] - 1)
+			}
+		}
+		for j, v := range components.centre {
+			for component, axis := range components.axes {
+				if axis != nil {
+					v += along[component] * axis[j]
+				}
+			}
+			weights.row(unit)[j] = float32(v)
+		}
+	}
+}

@@ -1,0 +1,182 @@
+package som
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/vkann/vkann/internal/kernel"
+	"github.com/vkann/vkann/internal/model"
+	"github.com/vkann/vkann/nets"
+)
+
+// Report measures the trained map on its training data, as [Result] does.
+type Report struct{ QuantizationError, TopographicError float64 }
+
+// Train learns a new map from data. Labels only name its units.
+func Train(ctx context.Context, device *nets.Device, data nets.Data, config Config) (*Model, Report, error) {
+	backend, err := model.Backend(device)
+	if err := errors.Join(err, config.Check(), model.CheckData(data, 0)); err != nil {
+		return nil, Report{}, err
+	}
+	common, err := model.Fit(ctx, kind, data, config.Scale, nets.Standard)
+	if err != nil {
+		return nil, Report{}, err
+	}
+	config.Scale = common.Scaling.Scale
+	t := trainer{backend: backend, Model: &Model{common: common}, progress: config.Progress}
+	if err := t.take(ctx, data); err != nil {
+		return nil, Report{}, err
+	}
+	if t.weights, err = config.start(ctx, t.rows, common.Schema.Pattern); err != nil {
+		return nil, Report{}, err
+	}
+	t.config, t.run, t.hits = config.clone(), config.chooseRun(data.Rows, false), make([]int64, t.weights.rows)
+	return t.train(ctx)
+}
+
+// Resume returns the model that results from training m's weights further. Start config from
+// [Model.Config]: the grid, the metric and the scaling cannot change. Hits and labels add to m's.
+func (m *Model) Resume(ctx context.Context, device *nets.Device, data nets.Data, config Config) (*Model, Report, error) {
+	backend, err := model.Backend(device)
+	if err := errors.Join(err, config.Check(), model.CheckData(data, m.common.Features)); err != nil {
+		return nil, Report{}, err
+	}
+	if old := m.config; config.lattice() != old.lattice() || config.Metric != old.Metric || config.Scale != old.Scale {
+		return nil, Report{}, errors.New("a resumed map keeps its grid, topology, metric and scaling")
+	}
+	t := trainer{backend: backend, Model: new(*m), progress: config.Progress}
+	t.config, t.run, t.hits = config.clone(), config.chooseRun(data.Rows, true), slices.Clone(m.hits)
+	if err := t.take(ctx, data); err != nil {
+		return nil, Report{}, err
+	}
+	return t.train(ctx)
+}
+
+// trainer builds a model.
+type trainer struct {
+	*Model
+	backend  kernel.Backend
+	rows     patterns
+	labels   []int32 // each row's class or −1; empty without labels
+	progress func(nets.Progress)
+	done     int
+}
+
+func (t *trainer) take(ctx context.Context, data nets.Data) error {
+	moved, err := t.common.AddClasses(data.Labels)
+	if err != nil {
+		return err
+	}
+	t.votes, t.labels = t.votes.Renumbered(moved), model.ClassIndices(t.common.Classes, data.Labels)
+	t.rows = newPatterns(data.Rows, data.Cols)
+	return t.rows.scale(ctx, &t.common.Scaling, data.Matrix, 0)
+}
+
+func (t *trainer) advance(rows int) {
+	if t.done += rows; t.progress != nil {
+		t.progress(nets.Progress{Done: t.done, Total: t.run.Epochs * t.rows.rows})
+	}
+}
+
+func (t *trainer) train(ctx context.Context) (*Model, Report, error) {
+	resident, err := t.backend.NewSOM(t.config.kernelConfig(t.common.Features), t.weights.values)
+	if err != nil {
+		return nil, Report{}, err
+	}
+	defer resident.Close()
+	learn := t.batch
+	if t.config.Mode == Online {
+		learn = t.online
+	}
+	if err := learn(ctx, resident); err != nil {
+		return nil, Report{}, err
+	}
+	t.epochs += t.run.Epochs
+	if t.weights.values, err = resident.Weights(); err != nil {
+		return nil, Report{}, err
+	}
+
+	found := make([]kernel.Nearest, t.rows.rows)
+	if err := resident.Search(ctx, t.rows.values, found); err != nil {
+		return nil, Report{}, err
+	}
+	for i, nearest := range found {
+		if t.hits[nearest.Unit]++; len(t.labels) > 0 && t.labels[i] >= 0 {
+			t.votes[model.Vote{Unit: nearest.Unit, Class: t.labels[i]}]++
+		}
+	}
+	if err := t.nameUnits(ctx); err != nil {
+		return nil, Report{}, err
+	}
+	var result Result
+	result.add(found, t.config.lattice())
+	return t.Model, Report{result.QuantizationError(), result.TopographicError()}, nil
+}
+
+func (t *trainer) batch(ctx context.Context, resident kernel.SOM) error {
+	radii := make([]float64, t.run.Epochs)
+	for epoch := range radii {
+		radii[epoch] = t.run.Radius.at(epoch, len(radii))
+	}
+	return resident.Batch(ctx, t.rows.values, radii, func() { t.advance(t.rows.rows) })
+}
+
+// online hands over many steps at once, across epochs if the data is short.
+func (t *trainer) online(ctx context.Context, resident kernel.SOM) error {
+	const mostSteps, mostValues = 1024, 1 << 20
+	total := t.run.Epochs * t.rows.rows
+	pending := newPatterns(min(mostSteps, max(1, mostValues/t.rows.stride)), t.rows.features)
+	var steps []kernel.SOMStep
+	for epoch := range t.run.Epochs {
+		order := model.Sequence(t.rows.rows)
+		if t.config.Shuffle {
+			model.Shuffle(order, t.config.Seed, t.epochs+epoch)
+		}
+		for _, row := range order {
+			now := t.done + len(steps)
+			copy(pending.row(len(steps)), t.rows.row(row))
+			steps = append(steps, kernel.SOMStep{Rate: t.run.Rate.at(now, total), Radius: t.run.Radius.at(now, total)})
+			if len(steps) < pending.rows && now+1 < total {
+				continue
+			}
+			if err := resident.Online(ctx, pending.head(len(steps)).values, steps); err != nil {
+				return err
+			}
+			t.advance(len(steps))
+			steps = steps[:0]
+		}
+	}
+	return nil
+}
+
+// nameUnits gives a unit its commonest class or, if it has none, that of the unit with the nearest weights that has.
+func (t *trainer) nameUnits(ctx context.Context) error {
+	t.classes = t.votes.Winners(t.weights.rows)
+	var labelled, empty []int
+	var labelledWeights, emptyWeights []float32
+	for unit, class := range t.classes {
+		if class >= 0 {
+			labelled, labelledWeights = append(labelled, unit), append(labelledWeights, t.weights.row(unit)...)
+		} else {
+			empty, emptyWeights = append(empty, unit), append(emptyWeights, t.weights.row(unit)...)
+		}
+	}
+	if labelled == nil || empty == nil {
+		return nil
+	}
+	inARow := Config{Width: len(labelled), Height: 1, Metric: t.config.Metric}
+	resident, err := t.backend.NewSOM(inARow.kernelConfig(t.common.Features), labelledWeights)
+	if err != nil {
+		return err
+	}
+	defer resident.Close()
+	found := make([]kernel.Nearest, len(empty))
+	if err := resident.Search(ctx, emptyWeights, found); err != nil {
+		return err
+	}
+	for i, unit := range empty {
+		t.classes[unit] = t.classes[labelled[found[i].Unit]]
+	}
+	return nil
+}
