@@ -22,6 +22,7 @@ For a picture, it writes NAME.classes.png and prints how many pixels each class 
 	to := results.Destination{Stdout: a.stdout, Files: &a.outputs}
 	cmd.Flags().StringVarP(&to.Output, "output", "o", "", "write to `OUT`: .csv or .npy for rows; .png, .npy or a folder for pictures")
 	cmd.Flags().StringVar(&to.MatchMap, "match-map", "", "also write each pixel's match or confidence in grey, to a .png `FILE` or a folder")
+	cmd.Flags().StringVar(&to.Redraw, "redraw", "", "also write the picture in the colours of its units or categories, to a .png `FILE` or a folder")
 	cmd.Flags().BoolVar(&to.Scores, "scores", false, "add a column p:CLASS for each class")
 	p := a.newPrediction(cmd)
 	cmd.RunE = func(cmd *cobra.Command, inputs []string) error {

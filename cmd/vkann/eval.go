@@ -32,6 +32,9 @@ func (a *app) evalCommand() *cobra.Command {
 		if unknown := measures.Unknown; len(unknown) > 0 {
 			a.console.Warn("the data has %s that the model does not know, such as %.40q", console.Count(len(unknown), "class", "classes"), unknown[0])
 		}
+		if measures.Accuracy == nil && len(p.model.Classes()) > 0 {
+			a.console.Warn("the data has no labels, so there is no accuracy; --label or --labels names them")
+		}
 		if *asJSON {
 			return safetext.JSON(a.stdout, measures)
 		}

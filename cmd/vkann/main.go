@@ -117,6 +117,6 @@ func (a *app) rootCommand() *cobra.Command {
 		},
 	}
 	root.AddCommand(a.devicesCommand(), a.trainCommand(), a.classifyCommand(), a.evalCommand(),
-		a.inspectCommand(), a.checkCommand(), a.benchCommand())
+		a.inspectCommand(), a.plotCommand(), a.exportCommand(), a.checkCommand(), a.benchCommand())
 	return root
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/vkann/vkann/nets/dataset"
 )
 
-// prediction is what `classify` and `eval` share: a model, run over inputs.
+// prediction is what `classify`, `eval` and `plot` share: a model, run over inputs.
 type prediction struct {
 	*app
 	cmd               *cobra.Command
@@ -27,7 +27,7 @@ type prediction struct {
 func (a *app) newPrediction(cmd *cobra.Command) *prediction {
 	p := &prediction{app: a, cmd: cmd}
 	cmd.Args, cmd.Flags().SortFlags = needInputs, false
-	cmd.Flags().StringVar(&p.modelPath, "model", "", "the `MODEL` file")
+	addModelFlag(cmd, &p.modelPath)
 	cmd.Flags().Float64Var(&p.vigilance, "vigilance", 0, "in place of the model's; 0 always gives the nearest category")
 	p.input.addLabels(cmd)
 	p.input.add(cmd)
@@ -37,9 +37,6 @@ func (a *app) newPrediction(cmd *cobra.Command) *prediction {
 
 // open loads the model and lists the inputs. The caller closes the reader.
 func (p *prediction) open(inputs []string, wantLabels bool) error {
-	if p.modelPath == "" {
-		return usagef("name the model's file with --model MODEL")
-	}
 	if p.cmd.Flags().Changed("vigilance") {
 		if p.options.Vigilance = &p.vigilance; !(p.vigilance >= 0 && p.vigilance <= 1) {
 			return usagef("--vigilance %g: want 0 to 1", p.vigilance)
@@ -49,8 +46,11 @@ func (p *prediction) open(inputs []string, wantLabels bool) error {
 	if err != nil {
 		return err
 	}
-	if p.model, err = trained.Load(p.modelPath); err != nil {
+	if p.model, err = p.loadModel(p.modelPath); err != nil {
 		return err
+	}
+	if _, isART := p.model.(trained.ART); !isART && p.options.Vigilance != nil {
+		return usagef("--vigilance is for fuzzyart and artmap, and %s is a %s", p.modelPath, p.model.Kind())
 	}
 	options.Model, options.ModelLabel = new(p.model.Schema()), wantLabels && len(p.model.Classes()) > 0
 	if s := options.Model; options.Width != 0 && (options.Width != s.Width || options.Height != s.Height) {
@@ -59,7 +59,7 @@ func (p *prediction) open(inputs []string, wantLabels bool) error {
 	if p.reader, err = dataset.Open(inputs, options); err != nil {
 		return err
 	}
-	p.outputs.Protect(append(p.reader.Files(), p.modelPath, options.LabelFile)...)
+	p.outputs.Protect(append(p.reader.Files(), options.LabelFile)...)
 	return nil
 }
 

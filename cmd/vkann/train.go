@@ -18,8 +18,8 @@ import (
 
 // kind is what `train` must know of one kind of net.
 type kind interface {
-	// addFlags adds the kind's own flags, and returns its default schedule.
-	addFlags(cmd *cobra.Command) nets.Schedule
+	// addFlags adds the kind's own flags, and returns its defaults for the shared ones.
+	addFlags(cmd *cobra.Command) (nets.Schedule, nets.ScaleMethod)
 	// configure settles the settings before any data is read.
 	configure(t *training) error
 	train(ctx context.Context, t *training, device *nets.Device, data nets.Data) (trained.Model, error)
@@ -44,6 +44,8 @@ func (a *app) trainCommand() *cobra.Command {
 			"  vkann train fuzzyart -o fa.bin image.png\n  vkann train fuzzyart --vigilance 0.8 --ignore id -o fa.bin sensors.csv"),
 		a.kindCommand(&artKind{supervised: true}, "artmap", "Learn classes with ARTMAP, the supervised Fuzzy ART",
 			"  vkann train artmap --label Species -o iris.bin iris.csv\n  vkann train artmap --features image -o pets.bin pets/"),
+		a.kindCommand(&somKind{}, "som", "Train a self-organizing map",
+			"  vkann train som -o map.bin sensors.csv\n  vkann train som --label Species --grid 12x8 --topology hex -o map.bin iris.csv"),
 	}
 	var names []string
 	for _, k := range kinds {
@@ -54,7 +56,7 @@ func (a *app) trainCommand() *cobra.Command {
 		Short:              "Train a model",
 		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true}, // so that the kind is what gets named
 		RunE: func(_ *cobra.Command, args []string) error {
-			return usagef("%.40q is not a kind of model: want %s", append(args, "")[0], strings.Join(names, " or "))
+			return usagef("%.40q is not a kind of model: want %s", append(args, "")[0], strings.Join(names, ", "))
 		},
 	}
 	cmd.AddCommand(kinds...)
@@ -70,15 +72,19 @@ func (a *app) kindCommand(k kind, name, short, example string) *cobra.Command {
 	flags := t.cmd.Flags()
 	flags.SortFlags = false
 	flags.StringVarP(&t.output, "output", "o", "", "the `MODEL` file to write")
-	defaults, order := k.addFlags(t.cmd), "file"
+	defaults, scale := k.addFlags(t.cmd)
+	order, epochs := "file", "passes over the data"
+	if defaults.Epochs == 0 {
+		epochs += " (default: chosen from the data)"
+	}
 	if defaults.Shuffle {
 		order = "random"
 	}
-	flags.IntVar(&t.schedule.Epochs, "epochs", defaults.Epochs, "passes over the data")
+	flags.IntVar(&t.schedule.Epochs, "epochs", defaults.Epochs, epochs)
 	flags.StringVar(&t.order, "order", order, "the order of the rows: file or random")
 	flags.Uint64Var(&t.schedule.Seed, "seed", defaults.Seed, "the seed of every random choice")
 	flags.StringVar(&t.resume, "resume", "", "go on from this `MODEL`, with its scaling and settings")
-	flags.StringVar(&t.scale, "scale", "", "minmax, standard, unit or none (default: 0:255 for pixels, otherwise minmax)")
+	flags.StringVar(&t.scale, "scale", "", "minmax, standard, unit or none (default: 0:255 for pixels, otherwise "+string(scale)+")")
 	flags.StringVar(&t.scaleRange, "range", "", "in place of --scale, map `LO:HI` to 0:1 for every feature")
 	flags.StringVar(&t.features, "features", "", "a picture gives a pattern per pixel (the default) or one per image")
 	t.input.addLabels(t.cmd)
@@ -93,7 +99,9 @@ func (t *training) given(flag string) bool { return t.cmd.Flags().Changed(flag) 
 // apply puts the shared flags that were given over a kind's settings.
 func (t *training) apply(schedule *nets.Schedule, scale *nets.Scale) (err error) {
 	if t.given("epochs") {
-		schedule.Epochs = t.schedule.Epochs
+		if schedule.Epochs = t.schedule.Epochs; schedule.Epochs < 1 {
+			return usagef("--epochs %d: want 1 or more", schedule.Epochs)
+		}
 	}
 	if t.given("seed") {
 		schedule.Seed = t.schedule.Seed
@@ -140,6 +148,9 @@ func (t *training) run(ctx context.Context, k kind, inputs []string) error {
 	if err := k.configure(t); err != nil {
 		return err
 	}
+	if err := t.outputs.Claim(t.output); err != nil {
+		return err
+	}
 	var model trained.Model
 	var data nets.Data
 	var elapsed time.Duration
@@ -157,19 +168,8 @@ func (t *training) run(ctx context.Context, k kind, inputs []string) error {
 		return err
 	}
 
-	file, err := t.outputs.Create(t.output)
-	if err != nil {
-		return err
-	}
-	if err := errors.Join(model.Save(file), ctx.Err()); err != nil {
-		return err
-	}
-	if err := t.outputs.Commit(); err != nil {
-		return err
-	}
-	t.console.Say("wrote %s: %s from %s in %s", t.output, model.Summary(),
-		console.Count(data.Rows, "pattern", "patterns"), elapsed.Round(100*time.Microsecond))
-	return nil
+	remark := fmt.Sprintf(": %s from %s in %s", model.Summary(), console.Count(data.Rows, "pattern", "patterns"), elapsed.Round(10*time.Microsecond))
+	return t.save(ctx, t.output, remark, model.Save)
 }
 
 // prepare checks what can be checked before the work, and loads the model to resume.
@@ -202,5 +202,5 @@ func (t *training) prepare(inputs []string) (options dataset.Options, err error)
 	defer reader.Close()
 	// The resumed model is not protected: updating it in place is a normal use.
 	t.outputs.Protect(append(reader.Files(), options.LabelFile)...)
-	return options, t.outputs.Claim(t.output)
+	return options, nil
 }

@@ -16,7 +16,7 @@ type artKind struct {
 	config     art.Config
 }
 
-func (k *artKind) addFlags(cmd *cobra.Command) nets.Schedule {
+func (k *artKind) addFlags(cmd *cobra.Command) (nets.Schedule, nets.ScaleMethod) {
 	k.config = art.DefaultConfig()
 	c, flags := &k.config, cmd.Flags()
 	c.Supervised = k.supervised
@@ -24,7 +24,7 @@ func (k *artKind) addFlags(cmd *cobra.Command) nets.Schedule {
 	flags.Float64Var(&c.Alpha, "alpha", c.Alpha, "the choice parameter, above 0")
 	flags.Float64Var(&c.Beta, "beta", c.Beta, "the learning rate; 1 is fast learning")
 	flags.IntVar(&c.MaxCategories, "max-categories", 0, "create at most `N` categories; rows that need more are not learned")
-	return c.Schedule
+	return c.Schedule, nets.MinMax
 }
 
 func (k *artKind) configure(t *training) error {

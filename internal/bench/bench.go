@@ -36,7 +36,7 @@ type Result struct {
 }
 
 // Workloads lists them all.
-func Workloads() []Workload { return artWorkloads() }
+func Workloads() []Workload { return append(artWorkloads(), somWorkloads()...) }
 
 // Enough runs for a steady median, without waiting long for a slow device.
 const minRuns, maxRuns, enoughTime = 3, 51, 2 * time.Second

@@ -21,9 +21,9 @@ type Evaluation struct {
 	classes []string
 	inputs  []string
 
-	rows, unmatched int
-	scoreSum        float64
-	pairs           map[labelPair]int
+	rows, unmatched, apart int
+	scoreSum               float64
+	pairs                  map[labelPair]int
 }
 
 type labelPair struct{ truth, answer string }
@@ -35,15 +35,19 @@ func NewEvaluation(m trained.Model, inputs []string) *Evaluation {
 
 // Add takes the next part.
 func (e *Evaluation) Add(part Part) error {
-	labelled := len(e.classes) > 0
-	if labelled && part.Labels == nil && part.Rows > 0 {
+	// Only a classifier is measured by its labels alone.
+	labelled := len(e.classes) > 0 && part.Labels != nil
+	if part.Rows > 0 && !labelled && (e.legend.ByClass || len(e.pairs) > 0) {
 		cause := "it has no labels to compare with: name them with --label or --labels"
 		if name := e.model.Schema().Label; name != "" {
 			cause = fmt.Sprintf("it has no label column %q: name another with --label or --labels", name)
 		}
 		return source.Named(e.inputs[part.File], errors.New(cause))
 	}
-	e.rows += part.Rows
+	if labelled && len(e.pairs) == 0 && e.rows > 0 {
+		return source.Named(e.inputs[part.File], errors.New("it has labels, and the input before it has none"))
+	}
+	e.rows, e.apart = e.rows+part.Rows, e.apart+part.Apart
 	for i, winner := range part.Winners {
 		if e.scoreSum += float64(part.Scores[i]); winner < 0 {
 			e.unmatched++
@@ -57,13 +61,25 @@ func (e *Evaluation) Add(part Part) error {
 
 // Measures is the outcome. A row with no winner counts as wrong.
 type Measures struct {
-	Rows      int      `json:"rows"`
-	Unmatched int      `json:"unmatched"`
-	MeanMatch float64  `json:"mean_match"` // over the rows with a winner
-	Accuracy  *float64 `json:"accuracy,omitempty"`
-	Classes   []Class  `json:"classes,omitempty"`
+	Rows int `json:"rows"`
+	*Resonance
+	*MapErrors
+	Accuracy *float64 `json:"accuracy,omitempty"`
+	Classes  []Class  `json:"classes,omitempty"`
 	// Unknown lists the input's labels that the model has never seen.
 	Unknown []string `json:"-"`
+}
+
+// Resonance measures a net whose score is a match.
+type Resonance struct {
+	Unmatched int     `json:"unmatched"`
+	MeanMatch float64 `json:"mean_match"` // over the rows with a winner
+}
+
+// MapErrors measures a map.
+type MapErrors struct {
+	Quantization float64 `json:"quantization_error"`
+	Topographic  float64 `json:"topographic_error"`
 }
 
 // Class is one class's share of the outcome. A ratio of nothing is 0.
@@ -81,8 +97,13 @@ func (e *Evaluation) Measures() (Measures, error) {
 	if e.rows == 0 {
 		return Measures{}, source.Named(e.inputs[0], errors.New("no data is left: every row is skipped or transparent"))
 	}
-	m := Measures{Rows: e.rows, Unmatched: e.unmatched, MeanMatch: ratio(e.scoreSum, e.rows-e.unmatched)}
-	if len(e.classes) == 0 {
+	m, meanScore := Measures{Rows: e.rows}, ratio(e.scoreSum, e.rows-e.unmatched)
+	if e.legend.ByDistance {
+		m.MapErrors = &MapErrors{meanScore, ratio(float64(e.apart), e.rows)}
+	} else {
+		m.Resonance = &Resonance{e.unmatched, meanScore}
+	}
+	if len(e.pairs) == 0 {
 		return m, nil
 	}
 	truths, answers, right := map[string]int{}, map[string]int{}, 0.0
@@ -107,7 +128,12 @@ func (e *Evaluation) Measures() (Measures, error) {
 // Print writes the measures for a person.
 func (m Measures) Print(w io.Writer) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(table, "rows\t%d\nunmatched\t%d\nmean match\t%.4f\n", m.Rows, m.Unmatched, m.MeanMatch)
+	fmt.Fprintf(table, "rows\t%d\n", m.Rows)
+	if m.MapErrors != nil {
+		fmt.Fprintf(table, "quantization error\t%.6g\ntopographic error\t%.4f\n", m.Quantization, m.Topographic)
+	} else {
+		fmt.Fprintf(table, "unmatched\t%d\nmean match\t%.4f\n", m.Unmatched, m.MeanMatch)
+	}
 	if m.Accuracy != nil {
 		fmt.Fprintf(table, "accuracy\t%.4f\n\nclass\trows\tprecision\trecall\n", *m.Accuracy)
 	}

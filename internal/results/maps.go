@@ -2,33 +2,43 @@ package results
 
 import (
 	"bufio"
+	"fmt"
 	"image"
 	"image/color"
 	"image/png"
-	"math"
+	"slices"
+	"strings"
 
 	"github.com/vkann/vkann/internal/atomicfile"
+	"github.com/vkann/vkann/internal/colors"
+	"github.com/vkann/vkann/internal/trained"
 )
 
-// palette gives a colour for no data (transparent), no winner (black) and each
-// winner. Winners' colours differ, and those of neighbours in the list differ most.
-func palette(winners int) []color.NRGBA {
-	const goldenTurn, allColors = 0.381966011250105, 1 << 24
-	colors, used := []color.NRGBA{{}, {A: 255}}, map[int]bool{0: true}
-	for i := range winners {
-		hue, lightness, chroma := 0.58+float64(i)*goldenTurn, 0.58+0.24*math.Sin(2.1*float64(i)), 0.3+0.08*math.Cos(1.3*float64(i))
-		rgb := 0
-		for band := range 3 {
-			level := lightness + chroma*math.Cos(2*math.Pi*(hue-float64(band)/3))
-			rgb = rgb<<8 | int(255*max(0, min(1, level)))
-		}
-		for step := 2*i + 1; used[rgb] && len(used) < allColors; { // an odd step visits every colour
-			rgb = (rgb + step) % allColors
-		}
-		used[rgb] = true
-		colors = append(colors, color.NRGBA{R: uint8(rgb >> 16), G: uint8(rgb >> 8), B: uint8(rgb), A: 255})
+// palette puts transparent for no data, and black for no winner, before the winners' colours.
+func palette(winners []color.NRGBA) []color.NRGBA {
+	return append([]color.NRGBA{{}, {A: 255}}, winners...)
+}
+
+// ownColors gives each winner the colour that it stands for.
+func ownColors(m trained.Model) ([]color.NRGBA, error) {
+	names, centres := m.Export(true)
+	if m.Legend().ByClass || centres.Cols != 1 && centres.Cols != 3 {
+		return nil, fmt.Errorf("%w: --redraw needs units or categories with 1 or 3 bands", ErrWrongOutput)
 	}
-	return colors
+	own := make([]color.NRGBA, centres.Rows)
+	for winner := range own {
+		var rgb [3]float64
+		for band := range rgb {
+			// A model from a table may have its bands in any order.
+			feature := slices.IndexFunc(names, func(name string) bool { return strings.HasPrefix(strings.ToLower(name), "rgb"[band:band+1]) })
+			if feature < 0 {
+				feature = band % centres.Cols
+			}
+			rgb[band] = float64(centres.Row(winner)[feature]) / 255
+		}
+		own[winner] = colors.FromLevels(rgb)
+	}
+	return own, nil
 }
 
 // pngMap is a picture that is painted a pixel at a time, then saved.
@@ -39,25 +49,31 @@ type pngMap struct {
 	painted int
 }
 
-func newClassMap(file *atomicfile.File, width, height int, colors []color.NRGBA) *pngMap {
+func newClassMap(file *atomicfile.File, width, height int, palette []color.NRGBA) *pngMap {
 	bounds := image.Rect(0, 0, width, height)
-	if len(colors) > 256 {
+	if len(palette) > 256 {
 		m := image.NewNRGBA(bounds)
 		return &pngMap{file: file, picture: m, paint: func(pixel int, winner int32, _ float32) {
-			c := colors[winner-noData]
+			c := palette[winner-noData]
 			copy(m.Pix[4*pixel:], []uint8{c.R, c.G, c.B, c.A})
 		}}
 	}
 	m := image.NewPaletted(bounds, nil)
-	for _, c := range colors {
+	for _, c := range palette {
 		m.Palette = append(m.Palette, c)
 	}
 	return &pngMap{file: file, picture: m, paint: func(pixel int, winner int32, _ float32) { m.Pix[pixel] = uint8(winner - noData) }}
 }
 
-func newMatchMap(file *atomicfile.File, width, height int) *pngMap {
+// newMatchMap is white for a perfect match. A distance d shows as 1/(1 + d).
+func newMatchMap(file *atomicfile.File, width, height int, byDistance bool) *pngMap {
 	m := image.NewGray(image.Rect(0, 0, width, height))
-	return &pngMap{file: file, picture: m, paint: func(pixel int, _ int32, score float32) { m.Pix[pixel] = uint8(255*score + 0.5) }}
+	return &pngMap{file: file, picture: m, paint: func(pixel int, winner int32, score float32) {
+		if byDistance && winner >= 0 {
+			score = 1 / (1 + score)
+		}
+		m.Pix[pixel] = uint8(255*score + 0.5)
+	}}
 }
 
 func (m *pngMap) write(part Part) error {

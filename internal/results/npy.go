@@ -22,13 +22,17 @@ func newArrayFile(file *atomicfile.File, width int) (*arrayFile, error) {
 	return a, err
 }
 
-// header always has 128 bytes.
+// npyHeader always has 128 bytes.
+func npyHeader(descr, shape string) []byte {
+	return fmt.Appendf(nil, "\x93NUMPY\x01\x00\x76\x00%-117s\n", "{'descr': '"+descr+"', 'fortran_order': False, 'shape': "+shape+", }")
+}
+
 func (a *arrayFile) header() []byte {
 	shape := fmt.Sprintf("(%d,)", a.values)
 	if a.width > 0 {
 		shape = fmt.Sprintf("(%d, %d)", a.values/a.width, a.width)
 	}
-	return fmt.Appendf(nil, "\x93NUMPY\x01\x00\x76\x00%-117s\n", "{'descr': '<i4', 'fortran_order': False, 'shape': "+shape+", }")
+	return npyHeader("<i4", shape)
 }
 
 func (a *arrayFile) write(part Part) error {

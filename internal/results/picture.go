@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/vkann/vkann/internal/atomicfile"
 	"github.com/vkann/vkann/internal/safetext"
 	"github.com/vkann/vkann/internal/trained"
 )
@@ -14,10 +15,10 @@ import (
 // pictureSink writes maps for each picture, and counts the pixels of each winner.
 type pictureSink struct {
 	*Writer
-	legend               trained.Legend
-	labelled             bool
-	colors               []color.NRGBA
-	classMaps, matchMaps []string // by input
+	legend   trained.Legend
+	labelled bool
+	colors   []color.NRGBA
+	maps     []plannedMap // the class map first
 
 	file   int
 	open   []sink
@@ -25,16 +26,17 @@ type pictureSink struct {
 	table  bytes.Buffer
 }
 
-func (w *Writer) newPictureSink() (_ sink, err error) {
+// plannedMap is one kind of map, with a path for each input.
+type plannedMap struct {
+	paths []string
+	start func(file *atomicfile.File, path string, part Part) (sink, error)
+}
+
+func (w *Writer) newPictureSink() (sink, error) {
 	s := &pictureSink{Writer: w, legend: w.model.Legend(), file: -1}
-	s.labelled, s.colors = !s.legend.ByClass && len(w.model.Classes()) > 0, palette(s.legend.Winners)
-	if s.classMaps, err = w.planMaps("-o", w.Output, ".classes.png", ".png", ".npy"); err != nil {
+	s.labelled, s.colors = !s.legend.ByClass && len(w.model.Classes()) > 0, palette(s.legend.Colors())
+	if err := s.plan(); err != nil {
 		return nil, err
-	}
-	if w.MatchMap != "" {
-		if s.matchMaps, err = w.planMaps("--match-map", w.MatchMap, ".match.png", ".png"); err != nil {
-			return nil, err
-		}
 	}
 	s.addRow(s.legend.Columns, "pixels", "color", "label", "file", "map")
 	return s, nil
@@ -68,26 +70,56 @@ func (s *pictureSink) write(part Part) error {
 	return nil
 }
 
-func (s *pictureSink) startPicture(part Part) error {
-	s.file, s.counts = part.File, make([]int, len(s.colors))
-	file, err := s.Files.Create(s.classMaps[s.file])
-	if err != nil {
-		return err
+func (s *pictureSink) plan() error {
+	var own []color.NRGBA
+	if s.Redraw != "" {
+		var err error
+		if own, err = ownColors(s.model); err != nil {
+			return err
+		}
 	}
-	if extension(s.classMaps[s.file]) == ".npy" {
-		array, err := newArrayFile(file, part.Width)
+	for i, m := range []struct {
+		flag, value, suffix string
+		extensions          []string
+		start               func(*atomicfile.File, string, Part) (sink, error)
+	}{
+		{"-o", s.Output, ".classes.png", []string{".png", ".npy"}, func(file *atomicfile.File, path string, p Part) (sink, error) {
+			if extension(path) == ".npy" {
+				return newArrayFile(file, p.Width)
+			}
+			return newClassMap(file, p.Width, p.Height, s.colors), nil
+		}},
+		{"--match-map", s.MatchMap, ".match.png", []string{".png"}, func(file *atomicfile.File, _ string, p Part) (sink, error) {
+			return newMatchMap(file, p.Width, p.Height, s.legend.ByDistance), nil
+		}},
+		{"--redraw", s.Redraw, ".redrawn.png", []string{".png"}, func(file *atomicfile.File, _ string, p Part) (sink, error) {
+			return newClassMap(file, p.Width, p.Height, palette(own)), nil
+		}},
+	} {
+		if i > 0 && m.value == "" {
+			continue
+		}
+		paths, err := s.planMaps(m.flag, m.value, m.suffix, m.extensions...)
 		if err != nil {
 			return err
 		}
-		s.open = []sink{array}
-	} else {
-		s.open = []sink{newClassMap(file, part.Width, part.Height, s.colors)}
+		s.maps = append(s.maps, plannedMap{paths, m.start})
 	}
-	if s.matchMaps != nil {
-		if file, err = s.Files.Create(s.matchMaps[s.file]); err != nil {
+	return nil
+}
+
+func (s *pictureSink) startPicture(part Part) error {
+	s.file, s.counts, s.open = part.File, make([]int, len(s.colors)), nil
+	for _, m := range s.maps {
+		file, err := s.Files.Create(m.paths[s.file])
+		if err != nil {
 			return err
 		}
-		s.open = append(s.open, newMatchMap(file, part.Width, part.Height))
+		open, err := m.start(file, m.paths[s.file], part)
+		if err != nil {
+			return err
+		}
+		s.open = append(s.open, open)
 	}
 	return nil
 }
@@ -101,7 +133,7 @@ func (s *pictureSink) endPicture() error {
 	for i, count := range s.counts {
 		if winner, c := i+noData, s.colors[i]; count > 0 {
 			s.addRow(s.legend.Cells(winner), strconv.Itoa(count), fmt.Sprintf("#%02x%02x%02x", c.R, c.G, c.B),
-				s.legend.Label(winner), s.inputs[s.file], s.classMaps[s.file])
+				s.legend.Label(winner), s.inputs[s.file], s.maps[0].paths[s.file])
 		}
 	}
 	return nil

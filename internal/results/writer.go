@@ -20,6 +20,7 @@ var ErrWrongOutput = errors.New("wrong output")
 type Destination struct {
 	Output   string // empty for the default
 	MatchMap string
+	Redraw   string
 	Scores   bool
 	Stdout   io.Writer
 	Files    *outputs.Set
@@ -67,7 +68,7 @@ func (w *Writer) newSink() (sink, error) {
 		return nil, fmt.Errorf("%w: --scores adds columns, and only CSV has them", ErrWrongOutput)
 	case w.pattern == nets.Pixel:
 		return w.newPictureSink()
-	case w.MatchMap != "" || extension(w.Output) == ".png":
+	case w.MatchMap != "" || w.Redraw != "" || extension(w.Output) == ".png":
 		return nil, fmt.Errorf("%w: a map needs a picture's pixels; rows go to .csv or .npy", ErrWrongOutput)
 	case w.Output == "" || w.Output == "-":
 		return w.newTableSink(w.Stdout), nil

@@ -14,8 +14,10 @@ import (
 	"unicode/utf8"
 )
 
-// active runes move the cursor, start an escape sequence or reorder the line.
-func active(r rune) bool { return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) }
+// active runes move the cursor, start an escape sequence reorder the line, or break XML.
+func active(r rune) bool {
+	return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) || r == 0xfffe || r == 0xffff
+}
 
 // Line spells out control characters and broken UTF-8, as \x1b or \n.
 func Line(text string) string {

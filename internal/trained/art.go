@@ -3,12 +3,14 @@ package trained
 import (
 	"context"
 	"fmt"
+	"image/color"
 	"io"
+	"slices"
 	"strconv"
 
+	"github.com/vkann/vkann/internal/colors"
 	"github.com/vkann/vkann/internal/console"
 	"github.com/vkann/vkann/internal/model"
-	"github.com/vkann/vkann/internal/safetext"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/art"
 )
@@ -37,10 +39,36 @@ func (m ART) Legend() Legend {
 	if m.Config().Supervised {
 		return classLegend(m.Classes())
 	}
+	return m.categoryLegend()
+}
+
+func (m ART) categoryLegend() Legend {
 	return Legend{
 		Winners: m.Len(), Columns: []string{"category"}, Score: "match", Label: m.Label,
-		Cells: func(category int) []string { return []string{strconv.Itoa(category)} },
+		Cells:  func(category int) []string { return []string{strconv.Itoa(category)} },
+		Colors: func() []color.NRGBA { return colors.Classes(m.Len()) },
 	}
+}
+
+// Export implements [Model].
+func (m ART) Export(unscaled bool) (columns []string, weights nets.Matrix) {
+	columns = FeatureNames(m.Schema())
+	if unscaled {
+		for _, c := range m.Categories() {
+			for i := range c.Low {
+				weights.Values = append(weights.Values, c.Low[i]/2+c.High[i]/2)
+			}
+		}
+	} else {
+		for _, name := range columns {
+			columns = append(columns, "not "+name)
+		}
+		for _, v := range slices.Concat(m.Weights()...) {
+			weights.Values = append(weights.Values, float32(v))
+		}
+	}
+	weights.Rows, weights.Cols = m.Len(), len(columns)
+	return columns, weights
 }
 
 func classLegend(classes []string) Legend {
@@ -52,7 +80,8 @@ func classLegend(classes []string) Legend {
 	}
 	return Legend{
 		Winners: len(classes), Columns: []string{"label"}, Score: "confidence", Label: label, ByClass: true,
-		Cells: func(class int) []string { return []string{label(class)} },
+		Cells:  func(class int) []string { return []string{label(class)} },
+		Colors: func() []color.NRGBA { return colors.Classes(len(classes)) },
 	}
 }
 
@@ -65,11 +94,7 @@ type artPredictor struct {
 func (m ART) NewPredictor(device *nets.Device, options Options) (_ Predictor, err error) {
 	var p artPredictor
 	if m.Config().Supervised {
-		labels := make([]string, m.Len())
-		for j := range labels {
-			labels[j] = m.Label(j)
-		}
-		p.classes = model.ClassIndices(m.Classes(), labels)
+		p.classes = model.ClassIndices(m.Classes(), labelsOf(m.categoryLegend()))
 	}
 	vigilance := m.Vigilance()
 	if options.Vigilance != nil {
@@ -106,34 +131,16 @@ func (m ART) Details() map[string]any {
 
 // Describe implements [Model].
 func (m ART) Describe(w io.Writer) {
-	config, schema, labelled := m.Config(), m.Schema(), len(m.Classes()) > 0
-	shown := min(len(schema.Means), mostListed)
+	config, categories := m.Config(), m.Categories()
 	fmt.Fprintf(w, "scaling\t%s\n", scaleName(config.Scale))
 	fmt.Fprintf(w, "settings\tvigilance %g, alpha %g, beta %g", config.Vigilance, config.Alpha, config.Beta)
 	if config.MaxCategories > 0 {
 		fmt.Fprintf(w, ", at most %d categories", config.MaxCategories)
 	}
-	if shown < len(schema.Means) {
-		fmt.Fprintf(w, "\nshown\tthe first %d features; --json has them all", shown)
-	}
-
-	fmt.Fprint(w, "\n\ncategory\tpatterns")
-	if labelled {
-		fmt.Fprint(w, "\tlabel")
-	}
-	for i := range shown {
-		fmt.Fprint(w, "\t", featureName(schema, i))
-	}
-	for j, c := range m.Categories() {
-		fmt.Fprintf(w, "\n%d\t%d", j, c.Patterns)
-		if labelled {
-			fmt.Fprint(w, "\t", safetext.Line(m.Label(j)))
+	describeWinners(w, m, m.categoryLegend(), "patterns", func(j int) int { return categories[j].Patterns }, func(j, feature int) string {
+		if low, high := categories[j].Low[feature], categories[j].High[feature]; low != high {
+			return fmt.Sprintf("%.7g to %.7g", low, high)
 		}
-		for i := range shown {
-			if fmt.Fprintf(w, "\t%.7g", c.Low[i]); c.High[i] != c.Low[i] {
-				fmt.Fprintf(w, " to %.7g", c.High[i])
-			}
-		}
-	}
-	fmt.Fprintln(w)
+		return fmt.Sprintf("%.7g", categories[j].Low[feature])
+	})
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"strconv"
 	"strings"
 	"text/tabwriter"
 
@@ -62,11 +63,40 @@ func listed(names []string) string {
 	return text
 }
 
-func featureName(schema nets.Schema, i int) string {
-	if schema.Columns == nil {
-		return fmt.Sprint("feature ", i+1)
+// FeatureNames numbers the features of a model whose columns have no names.
+func FeatureNames(schema nets.Schema) []string {
+	for i := len(schema.Columns); i < len(schema.Means); i++ {
+		schema.Columns = append(schema.Columns, fmt.Sprint("feature ", i+1))
 	}
-	return safetext.Line(schema.Columns[i])
+	return schema.Columns
+}
+
+// describeWinners ends the line of settings, and writes a table with a row for each category or unit.
+func describeWinners(w io.Writer, m Model, legend Legend, counted string, count func(winner int) int, cell func(winner, feature int) string) {
+	names, labelled := FeatureNames(m.Schema()), len(m.Classes()) > 0
+	if len(names) > mostListed {
+		names = names[:mostListed]
+		fmt.Fprintf(w, "\nshown\tthe first %d features; --json has them all", mostListed)
+	}
+	fmt.Fprint(w, "\n\n")
+	row := func(cells []string, count, label string, features []string) {
+		if cells = append(cells, count); labelled {
+			cells = append(cells, label)
+		}
+		cells = append(cells, features...)
+		for i := range cells {
+			cells[i] = safetext.Line(cells[i])
+		}
+		fmt.Fprintln(w, strings.Join(cells, "\t"))
+	}
+	row(legend.Columns, counted, "label", names)
+	for winner := range legend.Winners {
+		features := make([]string, len(names))
+		for i := range features {
+			features[i] = cell(winner, i)
+		}
+		row(legend.Cells(winner), strconv.Itoa(count(winner)), legend.Label(winner), features)
+	}
 }
 
 func scaleName(scale nets.Scale) string {

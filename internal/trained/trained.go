@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"image/color"
 	"io"
 	"os"
 
@@ -24,6 +25,8 @@ type Model interface {
 	NewPredictor(*nets.Device, Options) (Predictor, error)
 	// Summary is a few words on its size, such as "12 categories".
 	Summary() string
+	// Export gives the weights, a row for each unit or category, with names for their columns.
+	Export(unscaled bool) ([]string, nets.Matrix)
 	// Details is the kind's own part of `inspect --json`.
 	Details() map[string]any
 	// Describe writes the kind's own part of `inspect`, as lines of cells with tabs between them.
@@ -40,8 +43,20 @@ type Legend struct {
 	// Cells gives those cells, and Label the class or nothing. Both also take −1.
 	Cells func(winner int) []string
 	Label func(winner int) string
+	// Colors gives each winner a colour of its own.
+	Colors func() []color.NRGBA
+	// ByDistance is set if the score is a distance, and not a share from 0 to 1.
+	ByDistance bool
 	// ByClass is set if a winner is the index of a class.
 	ByClass bool
+}
+
+func labelsOf(legend Legend) []string {
+	labels := make([]string, legend.Winners)
+	for i := range labels {
+		labels[i] = legend.Label(i)
+	}
+	return labels
 }
 
 // Options are the flags that change a prediction.
@@ -59,10 +74,11 @@ type Predictor interface {
 type Prediction struct {
 	Winners []int32 // −1 for none
 	Scores  []float32
-	Clamped int
+	Clamped int // values outside the scaling range
+	Apart   int // rows whose best two units are not adjacent
 }
 
-var loaders = map[string]func(io.Reader) (Model, error){"fuzzyart": loadART, "artmap": loadART}
+var loaders = map[string]func(io.Reader) (Model, error){"fuzzyart": loadART, "artmap": loadART, "som": loadSOM}
 
 // Load reads a model file. Its errors name the file.
 func Load(path string) (Model, error) {

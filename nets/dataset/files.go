@@ -16,7 +16,10 @@ import (
 // file is an input, and the class that its folder gives a whole picture.
 type file struct{ path, folder string }
 
-var pictureName = regexp.MustCompile(`(?i)\.(png|jpe?g|jfif|gif|bmp|tiff?|webp)$`)
+var (
+	pictureName = regexp.MustCompile(`(?i)\.(png|jpe?g|jfif|gif|bmp|tiff?|webp)$`)
+	resultName  = regexp.MustCompile(`\.(classes|match|redrawn)\.png$`)
+)
 
 func listFiles(paths []string) (files []file, err error) {
 	if len(paths) == 0 {
@@ -67,7 +70,7 @@ func listPictures(folder, class string, inside []fs.FileInfo) (files []file, err
 	slices.SortStableFunc(entries, func(a, b fs.DirEntry) int { return naturalOrder(a.Name(), b.Name()) })
 	for _, entry := range entries {
 		name, path := entry.Name(), filepath.Join(folder, entry.Name())
-		if strings.HasPrefix(name, ".") || strings.HasSuffix(name, ".classes.png") { // hidden, or an earlier result
+		if strings.HasPrefix(name, ".") || resultName.MatchString(name) { // hidden, or an earlier result
 			continue
 		}
 		if pictureName.MatchString(name) && !entry.IsDir() {

@@ -1,0 +1,40 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/vkann/vkann/internal/trained"
+)
+
+func addModelFlag(cmd *cobra.Command, path *string) {
+	cmd.Flags().StringVar(path, "model", "", "the `MODEL` file")
+}
+
+// loadModel loads what --model names, and keeps any output from replacing it.
+func (a *app) loadModel(path string) (trained.Model, error) {
+	if path == "" {
+		return nil, usagef("name the model's file with --model MODEL")
+	}
+	a.outputs.Protect(path)
+	return trained.Load(path)
+}
+
+// save writes a command's one output, which has been claimed, and says so with a remark.
+func (a *app) save(ctx context.Context, path, remark string, write func(io.Writer) error) error {
+	file, err := a.outputs.Create(path)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(write(file), ctx.Err()); err != nil {
+		return err
+	}
+	if err := a.outputs.Commit(); err != nil {
+		return err
+	}
+	a.console.Say("wrote %s%s", path, remark)
+	return nil
+}

@@ -1,0 +1,77 @@
+package bench
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/som"
+)
+
+// somJob trains a square map from a random start, on rows drawn from normal clusters.
+type somJob struct {
+	mode                         som.Mode
+	side, rows, features, epochs int
+}
+
+func somWorkloads() (all []Workload) {
+	add := func(j somJob, series bool) {
+		size := fmt.Sprintf("%dx%d, %d x %d, epochs %d", j.side, j.side, j.rows, j.features, j.epochs)
+		all = append(all, Workload{"som-" + string(j.mode), size, series, j.prepare})
+	}
+	add(somJob{som.Online, 40, 16_000, 40, 1}, false)
+	add(somJob{som.Batch, 40, 16_000, 16, 10}, false) // the size of the Letter data
+	for _, side := range []int{128, 256, 512} {
+		add(somJob{som.Online, side, 80, 4, 1}, true)
+	}
+	return all
+}
+
+// prepare holds each run to the reference in two ways. Rounding can change a winner and so all that
+// follows, so the whole run is held only to its quantization error, and the first rows to their weights.
+func (j somJob) prepare(ctx context.Context, device, reference *nets.Device) (job, error) {
+	data := Clusters{max(j.rows, j.side*j.side, 16_000), j.features}.Data()
+	config := som.DefaultConfig()
+	config.Mode, config.Width, config.Height, config.Epochs = j.mode, j.side, j.side, j.epochs
+	config.Radius, config.InitWeights = &som.Decay{From: float64(j.side) / 4, To: 1}, head(data, j.side*j.side).Matrix
+	data.Values = slices.Clone(data.Values)
+	slices.Reverse(data.Values) // so that no row starts as a unit
+	data = head(data, j.rows)
+
+	_, want, referenceErr := som.Train(ctx, reference, data, config)
+	var got som.Report
+	return job{
+		run: func() (err error) {
+			_, got, err = som.Train(ctx, device, data, config)
+			return err
+		},
+		check: func() error {
+			if !(math.Abs(got.QuantizationError/want.QuantizationError-1) < 0.05) {
+				return fmt.Errorf("the quantization error is %g, and the reference's %g", got.QuantizationError, want.QuantizationError)
+			}
+			return nil
+		},
+		close: func() {},
+	}, errors.Join(referenceErr, checkStart(ctx, device, reference, head(data, 10), config))
+}
+
+func head(data nets.Data, rows int) nets.Data {
+	data.Rows, data.Values = rows, data.Values[:rows*data.Cols]
+	return data
+}
+
+func checkStart(ctx context.Context, device, reference *nets.Device, data nets.Data, config som.Config) error {
+	config.Epochs = 1
+	got, _, err := som.Train(ctx, device, data, config)
+	want, _, referenceErr := som.Train(ctx, reference, data, config)
+	if err := errors.Join(err, referenceErr); err != nil {
+		return err
+	}
+	if !slices.EqualFunc(got.Weights().Values, want.Weights().Values, func(a, b float32) bool { return math.Abs(float64(a-b)) < 1e-4 }) {
+		return errors.New("the weights differ from the reference's")
+	}
+	return nil
+}
