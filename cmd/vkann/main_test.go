@@ -139,9 +139,9 @@ func TestPictures(t *testing.T) {
 		writePicture("other/P.png", blue, color.White, color.Transparent, blue)
 		writePicture("p-2.png", red)
 		prints(t, "classify --model m.bin p.png other/P.png p-2.png --match-map other", "category,pixels,color,file,map\n"+
-			"0,2,#3e95e6,p.png,p.classes.png\n1,1,#ff90b1,p.png,p.classes.png\n"+
-			"-1,1,#000000,other/P.png,P-3.classes.png\n1,2,#ff90b1,other/P.png,P-3.classes.png\n0,1,#3e95e6,p-2.png,p-2.classes.png\n")
-		pink, black, white := color.NRGBA{0xff, 0x90, 0xb1, 255}, color.NRGBA{A: 255}, color.NRGBA{255, 255, 255, 255}
+			"0,2,#3f96e7,p.png,p.classes.png\n1,1,#ff90b2,p.png,p.classes.png\n"+
+			"-1,1,#000000,other/P.png,P-3.classes.png\n1,2,#ff90b2,other/P.png,P-3.classes.png\n0,1,#3f96e7,p-2.png,p-2.classes.png\n")
+		pink, black, white := color.NRGBA{0xff, 0x90, 0xb2, 255}, color.NRGBA{A: 255}, color.NRGBA{255, 255, 255, 255}
 		if classes, matches := pixelsOf("P-3.classes.png"), pixelsOf("other/P-3.match.png"); !slices.Equal(classes, []color.NRGBA{pink, black, {}, pink}) ||
 			!slices.Equal(matches, []color.NRGBA{white, black, black, white}) {
 			t.Error(classes, matches)
@@ -189,29 +189,35 @@ func TestMistakesAreNamedAndChangeNoFile(t *testing.T) {
 	before := snapshot()
 
 	for line, want := range map[string]string{
-		"train fuzzyart -o m.bin t.csv":                             `t.csv: line 4, column "site"`,
-		"train fuzzyart -o m.bin absent\x1b.csv":                    `absent\x1b.csv: `,
-		"train fuzzyart --label site -o alias.csv t.csv":            "alias.csv is an input",
-		"train fuzzyart -o nowhere/m.bin p.png":                     "cannot write nowhere/m.bin",
-		"train artmap --resume m.bin -o m.bin t.csv":                "m.bin: its kind is fuzzyart",
-		"classify --model m.bin -o out.csv late.csv":                `late.csv: line 1048578, column "depth": "\x1b[2J"`,
-		"classify --model m.bin -o m.bin t.csv":                     "m.bin is an input",
-		"classify --model cut.bin t.csv":                            "cut.bin: the model is damaged",
-		"classify --model t.csv t.csv":                              "t.csv: not a vkann model",
-		"classify --model p.bin p.png cut.png":                      "cut.png: the picture is damaged",
-		"classify --model p.bin p.png p.classes.png":                "p.classes.png is an input",
-		"classify --model p.bin -o x.png --match-map ./x.png p.png": "two outputs",
+		"train fuzzyart -o m.bin t.csv":                                     `t.csv: line 4, column "site"`,
+		"train fuzzyart -o m.bin absent\x1b.csv":                            `absent\x1b.csv: `,
+		"train fuzzyart --label site -o alias.csv t.csv":                    "alias.csv is an input",
+		"train fuzzyart -o nowhere/m.bin p.png":                             "cannot write nowhere/m.bin",
+		"train artmap --resume m.bin -o m.bin t.csv":                        "m.bin: its kind is fuzzyart",
+		"classify --model m.bin -o out.csv late.csv":                        `late.csv: line 1048578, column "depth": "\x1b[2J"`,
+		"classify --model m.bin -o m.bin t.csv":                             "m.bin is an input",
+		"classify --model cut.bin t.csv":                                    "cut.bin: the model is damaged",
+		"plot --model m.bin -o x.png":                                       "m.bin: plot draws a som",
+		"train som --label site --grid 2x2 --init out.csv -o out.csv t.csv": "out.csv is an input",
+		"classify --model t.csv t.csv":                                      "t.csv: not a vkann model",
+		"classify --model p.bin p.png cut.png":                              "cut.png: the picture is damaged",
+		"classify --model p.bin p.png p.classes.png":                        "p.classes.png is an input",
+		"classify --model p.bin -o x.png --match-map ./x.png p.png":         "two outputs",
 	} {
 		says(t, exitFailed, line, want)
 	}
 	for line, want := range map[string]string{
-		"":                                     "name a command",
-		"clasify":                              "classify",
-		"train art -o m.bin t.csv":             "want fuzzyart or artmap",
-		"train fuzzyart t.csv":                 "-o MODEL",
-		"train fuzzyart -o m.bin":              "at least one input",
-		"train artmap -o m.bin t.csv":          "needs labels",
-		"train fuzzyart -o m.bin t.csv --nope": "--nope",
+		"":                         "name a command",
+		"clasify":                  "classify",
+		"train art -o m.bin t.csv": "want fuzzyart, artmap, som",
+		"train fuzzyart t.csv":     "-o MODEL",
+		"train fuzzyart -o m.bin":  "at least one input",
+		"train som -o m.bin t.csv --grid 9999x9999":                     "4096 units a side",
+		"train som -o m.bin t.csv --topology hex --toroidal --grid 4x3": "even height",
+		"plot --model m.bin -o x.pdf":                                   ".png or .svg",
+		"export --model m.bin -o x.onnx":                                ".csv or .npy",
+		"train artmap -o m.bin t.csv":                                   "needs labels",
+		"train fuzzyart -o m.bin t.csv --nope":                          "--nope",
 
 		"train fuzzyart -o m.bin t.csv --vigilance 2":               "want 0 to 1",
 		"train fuzzyart -o m.bin t.csv --range 5:1":                 "below the high end",

@@ -4,36 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"reflect"
 
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/art"
 )
-
-// Clusters is the Fuzzy ART paper's test: shuffled normal clusters of 1,000 rows each.
-type Clusters struct{ Rows, Features int }
-
-// LargestClusters is the last row of the paper's Table 1.
-var LargestClusters = Clusters{100_000, 16}
-
-// Data draws the rows, in [0, 1]. A cluster about fills one category at ρ = 0.9.
-func (c Clusters) Data() nets.Data {
-	const deviation = 0.012
-	random := rand.New(rand.NewPCG(uint64(c.Rows), uint64(c.Features)))
-	count := c.Rows / 1000
-	means := make([]float64, count*c.Features)
-	for i := range means {
-		means[i] = 0.05 + 0.9*random.Float64()
-	}
-	x := nets.Matrix{Rows: c.Rows, Cols: c.Features}
-	for _, row := range random.Perm(c.Rows) {
-		for _, mean := range means[row%count*c.Features:][:c.Features] {
-			x.Values = append(x.Values, float32(max(0, min(1, mean+deviation*random.NormFloat64()))))
-		}
-	}
-	return nets.Data{Matrix: x, Scale: nets.Scale{Method: nets.None}}
-}
 
 func artWorkloads() (all []Workload) {
 	for _, features := range []int{2, 4, 8, 16} {
@@ -43,7 +18,7 @@ func artWorkloads() (all []Workload) {
 			all = append(all, Workload{"fuzzyart-classify", size, series, c.classify}, Workload{"fuzzyart-train", size, series, c.train})
 		}
 	}
-	return all
+	return append(all, Workload{"fuzzyart-letter", "16000 x 16, training on Letter", false, trainOnLetter})
 }
 
 func agree(what string, got, want any) error {
@@ -54,12 +29,25 @@ func agree(what string, got, want any) error {
 }
 
 func (c Clusters) train(ctx context.Context, device, reference *nets.Device) (job, error) {
-	data := c.Data()
-	want, _, err := art.Train(ctx, reference, data, art.DefaultConfig())
+	return trainART(ctx, device, reference, c.Data(), art.DefaultConfig())
+}
+
+func trainOnLetter(ctx context.Context, device, reference *nets.Device) (job, error) {
+	data, err := letter(ctx)
+	if err != nil {
+		return job{}, err
+	}
+	config := art.DefaultConfig()
+	config.Vigilance = 0.875
+	return trainART(ctx, device, reference, data, config)
+}
+
+func trainART(ctx context.Context, device, reference *nets.Device, data nets.Data, config art.Config) (job, error) {
+	want, _, err := art.Train(ctx, reference, data, config)
 	var got *art.Model
 	return job{
 		run: func() (err error) {
-			got, _, err = art.Train(ctx, device, data, art.DefaultConfig())
+			got, _, err = art.Train(ctx, device, data, config)
 			return err
 		},
 		check: func() error { return agree("weights", got.Weights(), want.Weights()) },

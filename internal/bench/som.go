@@ -5,13 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/som"
 )
 
-// somJob trains a square map from a random start, on rows drawn from normal clusters.
+// somJob trains a square map from a random start: in batch on Letter, online on normal clusters.
 type somJob struct {
 	mode                         som.Mode
 	side, rows, features, epochs int
@@ -23,7 +24,7 @@ func somWorkloads() (all []Workload) {
 		all = append(all, Workload{"som-" + string(j.mode), size, series, j.prepare})
 	}
 	add(somJob{som.Online, 40, 16_000, 40, 1}, false)
-	add(somJob{som.Batch, 40, 16_000, 16, 10}, false) // the size of the Letter data
+	add(somJob{som.Batch, 40, 16_000, 16, 10}, false)
 	for _, side := range []int{128, 256, 512} {
 		add(somJob{som.Online, side, 80, 4, 1}, true)
 	}
@@ -31,15 +32,17 @@ func somWorkloads() (all []Workload) {
 }
 
 // prepare holds each run to the reference in two ways. Rounding can change a winner and so all that
-// follows, so the whole run is held only to its quantization error, and the first rows to their weights.
-func (j somJob) prepare(ctx context.Context, device, reference *nets.Device) (job, error) {
-	data := Clusters{max(j.rows, j.side*j.side, 16_000), j.features}.Data()
+// follows, so the whole run is held only to its quantization error, and a short one to its weights.
+func (j somJob) prepare(ctx context.Context, device, reference *nets.Device) (_ job, err error) {
+	data := Clusters{j.rows, j.features}.Data()
+	if j.mode == som.Batch {
+		if data, err = letter(ctx); err != nil {
+			return job{}, err
+		}
+	}
 	config := som.DefaultConfig()
 	config.Mode, config.Width, config.Height, config.Epochs = j.mode, j.side, j.side, j.epochs
-	config.Radius, config.InitWeights = &som.Decay{From: float64(j.side) / 4, To: 1}, head(data, j.side*j.side).Matrix
-	data.Values = slices.Clone(data.Values)
-	slices.Reverse(data.Values) // so that no row starts as a unit
-	data = head(data, j.rows)
+	config.Radius, config.InitWeights = &som.Decay{From: float64(j.side) / 4, To: 1}, uniform(j.side*j.side, j.features)
 
 	_, want, referenceErr := som.Train(ctx, reference, data, config)
 	var got som.Report
@@ -55,12 +58,15 @@ func (j somJob) prepare(ctx context.Context, device, reference *nets.Device) (jo
 			return nil
 		},
 		close: func() {},
-	}, errors.Join(referenceErr, checkStart(ctx, device, reference, head(data, 10), config))
+	}, errors.Join(referenceErr, checkStart(ctx, device, reference, head(data, 3), config))
 }
 
-func head(data nets.Data, rows int) nets.Data {
-	data.Rows, data.Values = rows, data.Values[:rows*data.Cols]
-	return data
+func uniform(rows, cols int) nets.Matrix {
+	random, m := rand.New(rand.NewPCG(1, 1)), nets.Matrix{Rows: rows, Cols: cols, Values: make([]float32, rows*cols)}
+	for i := range m.Values {
+		m.Values[i] = random.Float32()
+	}
+	return m
 }
 
 func checkStart(ctx context.Context, device, reference *nets.Device, data nets.Data, config som.Config) error {

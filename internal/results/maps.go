@@ -6,11 +6,10 @@ import (
 	"image"
 	"image/color"
 	"image/png"
-	"slices"
-	"strings"
 
 	"github.com/vkann/vkann/internal/atomicfile"
 	"github.com/vkann/vkann/internal/colors"
+	"github.com/vkann/vkann/internal/input/picture"
 	"github.com/vkann/vkann/internal/trained"
 )
 
@@ -25,16 +24,15 @@ func ownColors(m trained.Model) ([]color.NRGBA, error) {
 	if m.Legend().ByClass || centres.Cols != 1 && centres.Cols != 3 {
 		return nil, fmt.Errorf("%w: --redraw needs units or categories with 1 or 3 bands", ErrWrongOutput)
 	}
+	features := []int{0, 1 % centres.Cols, 2 % centres.Cols}
+	if order, named := picture.BandOrder(names); named {
+		features = order
+	}
 	own := make([]color.NRGBA, centres.Rows)
 	for winner := range own {
 		var rgb [3]float64
 		for band := range rgb {
-			// A model from a table may have its bands in any order.
-			feature := slices.IndexFunc(names, func(name string) bool { return strings.HasPrefix(strings.ToLower(name), "rgb"[band:band+1]) })
-			if feature < 0 {
-				feature = band % centres.Cols
-			}
-			rgb[band] = float64(centres.Row(winner)[feature]) / 255
+			rgb[band] = float64(centres.Row(winner)[features[band]]) / 255
 		}
 		own[winner] = colors.FromLevels(rgb)
 	}

@@ -2,10 +2,7 @@ package art_test
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
-	"hash/crc32"
-	"os"
 	"slices"
 	"testing"
 
@@ -14,12 +11,9 @@ import (
 	"github.com/vkann/vkann/nets/art"
 )
 
-// released returns a file that an earlier release wrote. Such files never change.
-func released(name string) []byte { return nettest.Must(os.ReadFile("../../testdata/models/" + name)) }
-
 func TestReleasedFilesOpenWhole(t *testing.T) {
 	for name, labels := range map[string][]string{"fuzzyart-v1.bin": {"dry", "wet"}, "artmap-v1.bin": {"dry", "wet", "07"}} {
-		m := nettest.Must(art.Load(bytes.NewReader(released(name))))
+		m := nettest.Must(art.Load(bytes.NewReader(nettest.Released(name))))
 		equal(t, m.Schema(), nets.Schema{Columns: []string{"depth", "flow"}, Label: "site", Layout: "-ffl", Means: []float32{4.5, 30}})
 		equal(t, m.Classes(), []string{"07", "dry", "wet"})
 		c := m.Config()
@@ -34,15 +28,8 @@ func TestReleasedFilesOpenWhole(t *testing.T) {
 	}
 }
 
-// sealed gives a file's bytes a true length and checksum.
-func sealed(file []byte) []byte {
-	file = slices.Clone(file[:len(file)-4])
-	binary.LittleEndian.PutUint64(file[12:], uint64(len(file)-20))
-	return binary.LittleEndian.AppendUint32(file, crc32.ChecksumIEEE(file))
-}
-
 func TestAnyDamageIsRefusedAndSoIsANewerFile(t *testing.T) {
-	file := released("artmap-v1.bin")
+	file := nettest.Released("artmap-v1.bin")
 	for i := range file {
 		flipped := slices.Clone(file)
 		flipped[i] ^= 1 << (i % 8)
@@ -57,21 +44,18 @@ func TestAnyDamageIsRefusedAndSoIsANewerFile(t *testing.T) {
 		}
 	}
 	file[8] = 200
-	if _, err := art.Load(bytes.NewReader(sealed(file))); !errors.Is(err, nets.ErrNewer) {
+	if _, err := art.Load(bytes.NewReader(nettest.Sealed(file))); !errors.Is(err, nets.ErrNewer) {
 		t.Error(err)
 	}
 }
 
 // The checksum is mended, so that the fuzzer reaches what lies behind it.
 func FuzzLoad(f *testing.F) {
-	f.Add(released("fuzzyart-v1.bin"))
-	f.Add(released("artmap-v1.bin"))
+	f.Add(nettest.Released("fuzzyart-v1.bin"))
+	f.Add(nettest.Released("artmap-v1.bin"))
 	device := nettest.Open(f, "cpu")
 	f.Fuzz(func(t *testing.T, file []byte) {
-		if len(file) >= 24 {
-			file = sealed(file)
-		}
-		m, err := art.Load(bytes.NewReader(file))
+		m, err := art.Load(bytes.NewReader(nettest.Sealed(file)))
 		if err != nil {
 			return
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vkann/vkann/internal/input/picture"
 	"github.com/vkann/vkann/internal/input/table"
 	"github.com/vkann/vkann/nets"
 )
@@ -145,7 +146,7 @@ func (s *selector) takeAll() ([]int, error) {
 }
 
 func (s *selector) matchByName() ([]int, error) {
-	if order, ok := s.names.bandOrder(); ok && s.schema.Pattern == nets.Pixel && !slices.Contains(order, s.label) {
+	if order, ok := picture.BandOrder(s.names.all); ok && s.schema.Pattern == nets.Pixel && !slices.Contains(order, s.label) {
 		return order, nil
 	}
 	var features []int

@@ -15,9 +15,6 @@ type names struct {
 	exact, folded map[string][]int
 }
 
-// rgb names the bands of a picture.
-var rgb = []string{"red", "green", "blue"}
-
 func fold(name string) string {
 	return strings.Join(strings.Fields(strings.ToLower(norm.NFC.String(name))), " ")
 }
@@ -60,21 +57,6 @@ func (n names) findOrNumber(name string) (int, error) {
 		return number - 1, nil
 	}
 	return n.find(name)
-}
-
-// bandOrder returns where red, green and blue are among the names, which may be r, g and b.
-func (n names) bandOrder() (order []int, ok bool) {
-	for _, band := range rgb {
-		found := n.matches(band)
-		if found == nil {
-			found = n.matches(band[:1])
-		}
-		if len(found) != 1 {
-			return nil, false
-		}
-		order = append(order, found[0])
-	}
-	return order, true
 }
 
 func list(names []string) string {

@@ -22,7 +22,7 @@ func (r *Reader) openPicture(f file) (input, error) {
 	}
 	in := &pixelInput{picture: p, bands: 3}
 	if columns := r.schema.Columns; columns != nil {
-		order, ok := newNames(columns).bandOrder()
+		order, ok := picture.BandOrder(columns)
 		if !ok || len(columns) != 3 {
 			return nil, fmt.Errorf("it is a picture, and %s has the columns %s of a table", r.owner(), list(columns))
 		}
@@ -32,7 +32,7 @@ func (r *Reader) openPicture(f file) (input, error) {
 	} else if r.features == 1 && p.Grey() {
 		in.bands = 1
 	}
-	return in, r.acceptWhole(nets.Schema{Pattern: nets.Pixel, Columns: slices.Clone(rgb)}, in.bands, "bands")
+	return in, r.acceptWhole(nets.Schema{Pattern: nets.Pixel, Columns: picture.BandNames()}, in.bands, "bands")
 }
 
 // pixelInput gives a picture in strips.

@@ -81,7 +81,7 @@ func output(environment []string, command ...string) ([]byte, error) {
 
 func vkann(device string, environment ...string) contender {
 	return func() (name string, medians map[string]float64, err error) {
-		printed, err := output(environment, "./vkann", "bench", "--json", "--device", device, "fuzzyart")
+		printed, err := output(environment, "./vkann", "bench", "--json", "--device", device, classifyWorkload, trainWorkload)
 		if err != nil {
 			return "", nil, err
 		}

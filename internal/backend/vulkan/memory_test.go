@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/vkann/vkann/internal/kernel"
+	"github.com/vkann/vkann/internal/lattice"
 	"github.com/vkann/vkann/vk"
 )
 
@@ -31,6 +32,36 @@ func TestRunningOutOfRoomSaysWhatWasNeeded(t *testing.T) {
 		}
 		if err := b.Close(); err != nil {
 			t.Error(err)
+		}
+	}
+}
+
+// A matrix of rows × units would take 1.6 GB.
+func TestAMillionRowsOnA20x20MapNeedLittleMemory(t *testing.T) {
+	b, err := Open(0, Options{Options: vk.Options{Validate: true, MinimumLimits: true, ForceStaging: true, MemoryLimit: 96 << 20}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	const units, rows = 400, 1_000_000
+	weights, patterns := make([]float32, 4*units), make([]float32, 4*rows)
+	for unit := range units {
+		weights[4*unit] = float32(unit)
+	}
+	for row := range rows {
+		patterns[4*row], patterns[4*row+1] = float32(row%units), float32(row/units%2)
+	}
+	s, err := b.NewSOM(kernel.SOMConfig{Lattice: lattice.Lattice{Width: 20, Height: 20}, Features: 2}, weights)
+	if err != nil {
+		t.Fatal(err)
+	}
+	batchErr := s.Batch(t.Context(), patterns, []float64{0}, func() {})
+	got, err := s.Weights()
+	if err := errors.Join(batchErr, err, b.Close()); err != nil {
+		t.Fatal(err)
+	}
+	for unit := range units {
+		if x, y := got[4*unit], got[4*unit+1]; x != float32(unit) || y < 0.49999 || y > 0.50001 {
+			t.Fatalf("unit %d is %v, %v", unit, x, y)
 		}
 	}
 }
