@@ -56,6 +56,7 @@ void main() {
     if (lane == 0) firstInNeed = 8 * present;
     bool unsure = false;
     uint done = 0, need;
+    memoryBarrierBuffer(); // every lane has read the state before one writes it
     barrier();
 
     for (uint step = 0;; step++) {
@@ -106,7 +107,6 @@ void main() {
     }
 
     if (lane < done) matches[first + lane].x = int(r.best.index);
-    // Every lane read the state before the first barrier.
     if (lane == min(done, present - 1)) {
         next = first + done;
         categoryCount = count;

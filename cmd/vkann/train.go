@@ -56,7 +56,10 @@ func (a *app) trainCommand() *cobra.Command {
 		Short:              "Train a model",
 		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true}, // so that the kind is what gets named
 		RunE: func(_ *cobra.Command, args []string) error {
-			return usagef("%.40q is not a kind of model: want %s", append(args, "")[0], strings.Join(names, ", "))
+			if len(args) == 0 {
+				return usagef("name a kind of model: %s", strings.Join(names, ", "))
+			}
+			return usagef("%.40q is not a kind of model: want %s", args[0], strings.Join(names, ", "))
 		},
 	}
 	cmd.AddCommand(kinds...)

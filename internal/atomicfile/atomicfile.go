@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // File gathers new contents beside its target until [Commit].
@@ -25,8 +26,9 @@ func Create(path string) (*File, error) {
 		f.target = resolved
 	}
 	old, err := os.Stat(path)
-	if err == nil && !old.Mode().IsRegular() {
-		if f.file, err = os.OpenFile(path, os.O_WRONLY, 0); err != nil {
+	// /dev/stdout may lead to a file that the shell opened, which is not ours to replace.
+	if err == nil && (!old.Mode().IsRegular() || path == "/dev/stdout" || strings.HasPrefix(path, "/dev/fd/")) {
+		if f.file, err = os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0); err != nil {
 			return nil, f.wrap(err)
 		}
 		return f, nil

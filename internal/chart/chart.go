@@ -50,7 +50,11 @@ func FormatOf(path string) (Format, error) {
 }
 
 // Limits on one picture.
-const MaxPanels, MaxPath, maxCells = 64, 100_000, 1 << 22
+const (
+	MaxPanels = 64
+	MaxPath   = 100_000
+	maxCells  = 1 << 22
+)
 
 // Lengths are in points.
 const (

@@ -52,7 +52,7 @@ func (m ART) categoryLegend() Legend {
 
 // Export implements [Model].
 func (m ART) Export(unscaled bool) (columns []string, weights nets.Matrix) {
-	columns = FeatureNames(m.Schema())
+	columns = featureNames(m.Schema())
 	if unscaled {
 		for _, c := range m.Categories() {
 			for i := range c.Low {

@@ -63,8 +63,8 @@ func listed(names []string) string {
 	return text
 }
 
-// FeatureNames numbers the features of a model whose columns have no names.
-func FeatureNames(schema nets.Schema) []string {
+// featureNames numbers the features of a model whose columns have no names.
+func featureNames(schema nets.Schema) []string {
 	for i := len(schema.Columns); i < len(schema.Means); i++ {
 		schema.Columns = append(schema.Columns, fmt.Sprint("feature ", i+1))
 	}
@@ -73,7 +73,7 @@ func FeatureNames(schema nets.Schema) []string {
 
 // describeWinners ends the line of settings, and writes a table with a row for each category or unit.
 func describeWinners(w io.Writer, m Model, legend Legend, counted string, count func(winner int) int, cell func(winner, feature int) string) {
-	names, labelled := FeatureNames(m.Schema()), len(m.Classes()) > 0
+	names, labelled := featureNames(m.Schema()), len(m.Classes()) > 0
 	if len(names) > mostListed {
 		names = names[:mostListed]
 		fmt.Fprintf(w, "\nshown\tthe first %d features; --json has them all", mostListed)

@@ -49,9 +49,9 @@ func (m SOM) Legend() Legend {
 // Export implements [Model].
 func (m SOM) Export(unscaled bool) ([]string, nets.Matrix) {
 	if unscaled {
-		return FeatureNames(m.Schema()), m.Codebook()
+		return featureNames(m.Schema()), m.Codebook()
 	}
-	return FeatureNames(m.Schema()), m.Weights()
+	return featureNames(m.Schema()), m.Weights()
 }
 
 type somPredictor struct{ *som.Classifier }

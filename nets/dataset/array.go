@@ -33,6 +33,8 @@ func (r *Reader) openArray() (input, error) {
 	shape := slices.Concat(a.Shape, []int{1, 1, 1})
 	sliceValues := shape[1] * shape[2] * shape[3]
 	switch axes := len(a.Shape); {
+	case r.loading && shape[0] > limits.TrainingValues/sliceValues:
+		err = errTooMuchToLoad
 	case axes == 2 && pattern == nets.Pixel && (r.features == 0 || r.features == 1 && shape[1] > 1):
 		err = in.asPixels(shape[0], shape[1], 1)
 	case axes <= 2:

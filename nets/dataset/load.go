@@ -13,6 +13,8 @@ import (
 	"github.com/vkann/vkann/nets"
 )
 
+var errTooMuchToLoad = fmt.Errorf("the training data passes the limit of %d values", limits.TrainingValues)
+
 // Load reads all of the inputs that [Open] would stream. Skipped rows and transparent pixels are left out.
 func Load(ctx context.Context, paths []string, options Options) (nets.Data, Report, error) {
 	r, err := Open(paths, options)
@@ -20,7 +22,7 @@ func Load(ctx context.Context, paths []string, options Options) (nets.Data, Repo
 		return nets.Data{}, Report{}, err
 	}
 	defer r.Close()
-	r.keepGaps = true
+	r.loading = true
 	data, err := r.readAll(ctx)
 	if err == nil && options.Missing == Mean && options.Model == nil {
 		err = r.fillWithOwnMeans(data.Matrix)
@@ -50,7 +52,7 @@ func (r *Reader) readAll(ctx context.Context) (data nets.Data, err error) {
 			return data, fmt.Errorf("%s: only some of the inputs have labels", name)
 		}
 		if data.Rows += batch.Rows; data.Rows > limits.TrainingValues/batch.Cols {
-			return data, fmt.Errorf("%s: the training data passes the limit of %d values", name, limits.TrainingValues)
+			return data, fmt.Errorf("%s: %w", name, errTooMuchToLoad)
 		}
 		values, data.Labels = append(values, batch.Values), append(data.Labels, batch.Labels...)
 	}

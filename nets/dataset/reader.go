@@ -51,7 +51,7 @@ type Reader struct {
 
 	schema     nets.Schema
 	features   int  // 0 until the model or the first input sets the schema
-	keepGaps   bool // leaves missing values as NaN, for Load to fill
+	loading    bool // all rows will be kept, and Load fills in what is missing
 	sawPicture bool
 	report     Report
 }
@@ -100,7 +100,7 @@ func (r *Reader) Next(ctx context.Context) (batch Batch, err error) {
 }
 
 func (r *Reader) next(ctx context.Context) (Batch, error) {
-	if r.options.Missing == Mean && r.options.Model == nil && !r.keepGaps {
+	if r.options.Missing == Mean && r.options.Model == nil && !r.loading {
 		return Batch{}, errors.New("a stream can fill missing values only with a model's means")
 	}
 	batch, err := r.nextRaw(ctx)

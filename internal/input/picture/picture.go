@@ -31,6 +31,9 @@ type Picture struct {
 // maxFileBytes allows the largest picture, unpacked at 16 bits with alpha.
 const maxFileBytes = 9 * limits.Pixels
 
+// pngPixelsPerByte is one bit a pixel, at the best that deflate can do.
+const pngPixelsPerByte = 8 * 1032
+
 // Decode reads the first frame of a picture. It checks the size before decoding.
 func Decode(r io.Reader) (p *Picture, err error) {
 	defer func() {
@@ -49,6 +52,9 @@ func Decode(r io.Reader) (p *Picture, err error) {
 	}
 	if _, err := head.ReadFrom(r); err != nil {
 		return nil, err
+	}
+	if format == "png" && config.Width*config.Height > pngPixelsPerByte*head.Len() {
+		return nil, fmt.Errorf("the picture claims %dx%d pixels, which its %d bytes cannot hold", config.Width, config.Height, head.Len())
 	}
 	decoded, _, err := image.Decode(bytes.NewReader(head.Bytes()))
 	if err != nil {

@@ -93,10 +93,12 @@ func TestAGIFFrameKeepsItsPlace(t *testing.T) {
 
 func TestAHugeClaimIsRefusedBeforeDecoding(t *testing.T) {
 	file := encoded(t, image.NewGray(image.Rect(0, 0, 1, 1)))
-	binary.BigEndian.PutUint64(file[16:], 100_000<<32|100_000)
-	binary.BigEndian.PutUint32(file[29:], crc32.ChecksumIEEE(file[12:29]))
-	if _, err := Decode(bytes.NewReader(file)); err == nil || !strings.Contains(err.Error(), "100000x100000") {
-		t.Error(err)
+	for side, want := range map[uint64]string{100_000: "100000x100000, and it must have", 16_000: "cannot hold"} {
+		binary.BigEndian.PutUint64(file[16:], side<<32|side)
+		binary.BigEndian.PutUint32(file[29:], crc32.ChecksumIEEE(file[12:29]))
+		if _, err := Decode(bytes.NewReader(file)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Error(err)
+		}
 	}
 }
 
