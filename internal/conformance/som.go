@@ -22,6 +22,7 @@ type somCase struct {
 
 	levels int     // if set, values are whole numbers below it, so that sums are exact and ties are common
 	origin float32 // added to every value
+	twins  bool    // gives the units a zero and a repeat; training would part those by less than rounding
 }
 
 func rect(width, height int) lattice.Lattice { return lattice.Lattice{Width: width, Height: height} }
@@ -54,6 +55,7 @@ var somSearchCases = []somCase{
 var somTrainCases = []somCase{
 	{name: "one unit", lattice: rect(1, 1), features: 1, rows: 300, radius: 1},
 	{name: "rectangular", lattice: rect(13, 10), features: 5, rows: 200, radius: 2},
+	{name: "ties", lattice: rect(41, 30), features: 5, box: true, rows: 1, radius: 1, levels: 3},
 	{name: "no radius", lattice: hex(5, 4), features: 5, rows: 100},
 	{name: "hexagonal", lattice: hex(6, 9), features: 5, rows: 200, radius: 1.5},
 	{name: "hexagonal box", lattice: hex(9, 8), features: 5, box: true, rows: 40, radius: 3},
@@ -67,6 +69,7 @@ var somTrainCases = []somCase{
 
 func somCases() (cases []Case) {
 	for _, c := range somSearchCases {
+		c.twins = true
 		cases = append(cases, Case{"som/search/" + c.name, c.with(c.checkSearch)})
 	}
 	for _, c := range somTrainCases {
@@ -76,20 +79,21 @@ func somCases() (cases []Case) {
 	return append(cases, Case{"som/batch/past a chunk", many.with(many.checkBatch)})
 }
 
-// draw returns rows, of which the second is zero and the last repeats the third.
-func (c somCase) draw(t trial, rows int) []float32 {
+// draw returns random rows. If they are special, the second is zero and the last repeats the third.
+func (c somCase) draw(t trial, rows int, special bool) []float32 {
+	special = special && rows > 3
 	stride := kernel.Stride(c.features)
 	values := make([]float32, rows*stride)
 	for i := range values {
 		switch {
-		case i%stride >= c.features, i/stride == 1 && c.origin == 0 && rows > 3:
+		case i%stride >= c.features, i/stride == 1 && c.origin == 0 && special:
 		case c.levels > 0:
 			values[i] = c.origin + float32(t.random.IntN(c.levels))
 		default:
 			values[i] = c.origin + 2*t.random.Float32() - 1
 		}
 	}
-	if rows > 3 {
+	if special {
 		copy(values[(rows-1)*stride:], values[2*stride:3*stride])
 	}
 	return values
@@ -106,7 +110,7 @@ type somPair struct {
 func (c somCase) with(check func(somPair) error) func(trial) error {
 	return func(t trial) (err error) {
 		config := kernel.SOMConfig{Lattice: c.lattice, Features: c.features, Metric: c.metric, Box: c.box}
-		weights, p := c.draw(t, config.Units()), somPair{trial: t, patterns: c.draw(t, c.rows), stride: config.Stride()}
+		weights, p := c.draw(t, config.Units(), c.twins), somPair{trial: t, patterns: c.draw(t, c.rows, true), stride: config.Stride()}
 		untouched := slices.Concat(weights, p.patterns)
 		if p.got, err = t.backend.NewSOM(config, weights); err != nil {
 			return err
