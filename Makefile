@@ -3,6 +3,8 @@ LINT := build/tools/golangci-lint-$(LINT_VERSION)
 # Tests use the software driver, so that they mean the same on every machine.
 LAVAPIPE = $(firstword $(wildcard /usr/share/vulkan/icd.d/lvp_icd.$(shell uname -m).json /usr/share/vulkan/icd.d/lvp_icd.json))
 FUZZ_TIME ?= 30s
+# Property tests draw the same cases every time, unless you set another seed.
+export RAPID_SEED ?= 1
 
 .PHONY: build demo test lint tools shaders binding bench bench-input fuzz clean
 

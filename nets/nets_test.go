@@ -1,0 +1,48 @@
+package nets_test
+
+import (
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/vkann/vkann/internal/nettest"
+	"github.com/vkann/vkann/nets"
+)
+
+func TestADevicesNameOpensItAgain(t *testing.T) {
+	nettest.OnEachDevice(t, func(t *testing.T, device *nets.Device) {
+		if again := nettest.Open(t, strings.Fields(device.Name())[0]); again.Name() != device.Name() {
+			t.Errorf("%s became %s", device.Name(), again.Name())
+		}
+	})
+	for _, name := range []string{"", "gpu", "vulkan:", "vulkan:-1"} {
+		if _, err := nets.Open(name); !errors.Is(err, nets.ErrDeviceName) {
+			t.Errorf("%q: %v", name, err)
+		}
+	}
+}
+
+// saver writes its text, and then returns its error.
+type saver struct {
+	text string
+	err  error
+}
+
+func (s saver) Save(w io.Writer) error {
+	_, err := io.WriteString(w, s.text)
+	return errors.Join(err, s.err)
+}
+
+func TestAFailedSaveKeepsTheOldFile(t *testing.T) {
+	folder := t.TempDir()
+	path := filepath.Join(folder, "model.bin")
+	nettest.Must(0, nets.SaveFile(path, saver{text: "whole"}))
+	err := nets.SaveFile(path, saver{"half", io.ErrShortWrite})
+	kept, entries := nettest.Must(os.ReadFile(path)), nettest.Must(os.ReadDir(folder))
+	if !errors.Is(err, io.ErrShortWrite) || string(kept) != "whole" || len(entries) != 1 {
+		t.Errorf("%v, %q, %v", err, kept, entries)
+	}
+}
