@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"strconv"
 
 	"github.com/spf13/cobra"
 
@@ -87,10 +88,10 @@ func setDecay(decay **som.Decay, flag, value string) error {
 	if value == "" {
 		return nil
 	}
-	from, to, err := parsePair(flag, value+":"+value)
-	if err != nil {
-		from, to, err = parsePair(flag, value)
+	if _, err := strconv.ParseFloat(value, 64); err == nil {
+		value += ":" + value
 	}
+	from, to, err := parsePair(flag, value)
 	*decay = &som.Decay{From: from, To: to}
 	return err
 }

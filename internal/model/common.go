@@ -3,6 +3,7 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -28,8 +29,7 @@ type Common struct {
 // Fit describes checked training data. It scales by the first of these that is set:
 // the scale asked for, the data's own, and the net's fallback.
 func Fit(ctx context.Context, kind string, data nets.Data, asked nets.Scale, fallback nets.ScaleMethod) (c Common, err error) {
-	scales := []nets.Scale{asked, data.Scale, {Method: fallback}}
-	scale := scales[slices.IndexFunc(scales, func(s nets.Scale) bool { return s != nets.Scale{} })]
+	scale := cmp.Or(asked, data.Scale, nets.Scale{Method: fallback})
 	if err := scaling.Check(scale); err != nil {
 		return c, err
 	}

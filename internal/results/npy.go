@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"github.com/vkann/vkann/internal/atomicfile"
-	"github.com/vkann/vkann/internal/outputs"
 )
 
 // arrayFile writes winners as an .npy array of int32. The header is rewritten at the end, when the length is known.
@@ -50,17 +49,4 @@ func (a *arrayFile) finish() error {
 		return err
 	}
 	return a.file.Finish()
-}
-
-// arraySink writes all the rows to one array.
-type arraySink struct {
-	*arrayFile
-	files *outputs.Set
-}
-
-func (s arraySink) finish() error {
-	if err := s.arrayFile.finish(); err != nil {
-		return err
-	}
-	return s.files.Commit()
 }

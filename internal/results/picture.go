@@ -1,7 +1,6 @@
 package results
 
 import (
-	"bytes"
 	"fmt"
 	"image/color"
 	"slices"
@@ -9,21 +8,17 @@ import (
 
 	"github.com/vkann/vkann/internal/atomicfile"
 	"github.com/vkann/vkann/internal/safetext"
-	"github.com/vkann/vkann/internal/trained"
 )
 
 // pictureSink writes maps for each picture, and counts the pixels of each winner.
 type pictureSink struct {
 	*Writer
-	legend   trained.Legend
-	labelled bool
-	colors   []color.NRGBA
-	maps     []plannedMap // the class map first
+	colors []color.NRGBA
+	maps   []plannedMap // the class map first
 
 	file   int
 	open   []sink
 	counts []int // by winner − noData
-	table  bytes.Buffer
 }
 
 // plannedMap is one kind of map, with a path for each input.
@@ -33,8 +28,7 @@ type plannedMap struct {
 }
 
 func (w *Writer) newPictureSink() (sink, error) {
-	s := &pictureSink{Writer: w, legend: w.model.Legend(), file: -1}
-	s.labelled, s.colors = !s.legend.ByClass && len(w.model.Classes()) > 0, palette(s.legend.Colors())
+	s := &pictureSink{Writer: w, colors: palette(w.legend.Colors()), file: -1}
 	if err := s.plan(); err != nil {
 		return nil, err
 	}
@@ -44,10 +38,10 @@ func (w *Writer) newPictureSink() (sink, error) {
 
 func (s *pictureSink) addRow(cells []string, pixels, color, label, file, classMap string) {
 	cells = append(slices.Clone(cells), pixels, color)
-	if s.labelled {
+	if s.labelColumn {
 		cells = append(cells, label)
 	}
-	fmt.Fprintln(&s.table, safetext.Row(append(cells, file, classMap)...))
+	fmt.Fprintln(&s.summary, safetext.Row(append(cells, file, classMap)...))
 }
 
 func (s *pictureSink) write(part Part) error {
@@ -139,13 +133,4 @@ func (s *pictureSink) endPicture() error {
 	return nil
 }
 
-func (s *pictureSink) finish() error {
-	if err := s.endPicture(); err != nil {
-		return err
-	}
-	if err := s.Files.Commit(); err != nil {
-		return err
-	}
-	_, err := s.table.WriteTo(s.Stdout)
-	return err
-}
+func (s *pictureSink) finish() error { return s.endPicture() }

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/vkann/vkann/internal/safetext"
-	"github.com/vkann/vkann/internal/trained"
 	"github.com/vkann/vkann/nets"
 )
 
@@ -15,7 +14,6 @@ import (
 type tableSink struct {
 	*Writer
 	out     io.Writer
-	legend  trained.Legend
 	classes []string
 	blank   string    // the row for no data
 	around  []framing // by winner + 1
@@ -26,10 +24,10 @@ type tableSink struct {
 type framing struct{ before, after string }
 
 func (w *Writer) newTableSink(out io.Writer) *tableSink {
-	s := &tableSink{Writer: w, out: out, legend: w.model.Legend(), classes: w.model.Classes()}
+	s := &tableSink{Writer: w, out: out, classes: w.model.Classes()}
 	s.around = make([]framing, s.legend.Winners+1)
 	header := append(slices.Clone(s.legend.Columns), s.legend.Score)
-	if s.hasLabelColumn() {
+	if s.labelColumn {
 		header = append(header, "label")
 	}
 	for _, class := range s.classes {
@@ -45,15 +43,13 @@ func (w *Writer) newTableSink(out io.Writer) *tableSink {
 	return s
 }
 
-func (s *tableSink) hasLabelColumn() bool { return !s.legend.ByClass && len(s.classes) > 0 }
-
 func (s *tableSink) framing(winner int) framing {
 	f := &s.around[winner+1]
 	if f.before != "" {
 		return *f
 	}
 	f.before = safetext.Row(s.legend.Cells(winner)...) + ","
-	if s.hasLabelColumn() {
+	if s.labelColumn {
 		f.after = "," + safetext.Cell(s.legend.Label(winner))
 	}
 	if s.Scores { // the winner takes all
@@ -94,4 +90,4 @@ func (s *tableSink) flush() error {
 	return err
 }
 
-func (s *tableSink) finish() error { return s.Files.Commit() }
+func (s *tableSink) finish() error { return nil }

@@ -1,6 +1,7 @@
 package results
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -29,21 +30,25 @@ type Destination struct {
 // Writer writes predictions in the form that suits the input, which the first part shows.
 type Writer struct {
 	Destination
-	model   trained.Model
-	inputs  []string
-	pattern nets.Pattern
-	sink    sink
+	model       trained.Model
+	legend      trained.Legend
+	labelColumn bool // the winners have labels besides their own cells
+	inputs      []string
+	pattern     nets.Pattern
+	sink        sink
+	summary     bytes.Buffer // printed once the files are in place
 }
 
 type sink interface {
 	write(Part) error
-	// finish completes the files, commits them, and then prints what is left to print.
+	// finish follows the last part.
 	finish() error
 }
 
 // NewWriter prepares to write the results for inputs.
 func NewWriter(to Destination, model trained.Model, inputs []string) *Writer {
-	return &Writer{Destination: to, model: model, inputs: inputs}
+	legend := model.Legend()
+	return &Writer{Destination: to, model: model, legend: legend, labelColumn: !legend.ByClass && len(model.Classes()) > 0, inputs: inputs}
 }
 
 func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }
@@ -81,11 +86,19 @@ func (w *Writer) newSink() (sink, error) {
 		return nil, err
 	}
 	if extension(w.Output) == ".npy" {
-		array, err := newArrayFile(file, 0)
-		return arraySink{array, w.Files}, err
+		return newArrayFile(file, 0)
 	}
 	return w.newTableSink(file), nil
 }
 
-// Finish follows the last part.
-func (w *Writer) Finish() error { return w.sink.finish() }
+// Finish follows the last part, and puts the files in place.
+func (w *Writer) Finish() error {
+	if err := w.sink.finish(); err != nil {
+		return err
+	}
+	if err := w.Files.Commit(); err != nil {
+		return err
+	}
+	_, err := w.summary.WriteTo(w.Stdout)
+	return err
+}

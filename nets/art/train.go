@@ -118,8 +118,8 @@ func (t *trainer) takeLabels(old *Model) error {
 	return nil
 }
 
-// trainingBatch is the number of values between two reports of progress.
-const trainingBatch = 1 << 16
+// Progress is reported after so many values, but the device is never waited on for only a few wide rows.
+const trainingBatch, leastBatchRows = 1 << 16, 64
 
 func (t *trainer) run(ctx context.Context) error {
 	encoder, order := t.newEncoder(), t.rows
@@ -130,7 +130,7 @@ func (t *trainer) run(ctx context.Context) error {
 			model.Shuffle(order, t.schedule.Seed, t.epochs)
 		}
 		t.report = Report{}
-		for batch := range slices.Chunk(order, max(1, trainingBatch/t.stride())) {
+		for batch := range slices.Chunk(order, max(leastBatchRows, trainingBatch/t.stride())) {
 			if err := t.present(ctx, encoder, batch); err != nil {
 				return err
 			}

@@ -113,7 +113,7 @@ func (f *labelFile) countRest() (n int) {
 // labelsHaveHeader is true if the first line is a word that never comes again, and
 // there is one line too many. Finding out takes a pass over the data.
 func (r *Reader) labelsHaveHeader(ctx context.Context) bool {
-	if !canReread(r.options.LabelFile) {
+	if !canReread(r.options.LabelFile) || slices.ContainsFunc(r.files, func(f file) bool { return !canReread(f.path) }) {
 		return false
 	}
 	f, err := openLabelFile(r.options.LabelFile, nil)
@@ -127,9 +127,6 @@ func (r *Reader) labelsHaveHeader(ctx context.Context) bool {
 		if others++; label == first {
 			return false
 		}
-	}
-	if slices.ContainsFunc(r.files, func(f file) bool { return !canReread(f.path) }) {
-		return false
 	}
 	counter := &Reader{options: r.options, files: r.files, schema: r.schema, features: r.features}
 	defer counter.Close()

@@ -4,10 +4,11 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/vkann/vkann/internal/input/table"
 	"github.com/vkann/vkann/internal/scaling"
 )
 
-const missingHint = "--missing skip or --missing mean goes on"
+const missingHint = table.MissingHint
 
 func isGap(v float32) bool { return !scaling.Finite(v) }
 

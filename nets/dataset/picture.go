@@ -98,7 +98,7 @@ func (r *Reader) openWhole(p *picture.Picture, folder string) (input, error) {
 		}
 	}
 	batch := Batch{Matrix: nets.Matrix{Values: values}, Pattern: nets.Image, Progress: 1}
-	if folder != "" && (r.options.ModelLabel || slices.ContainsFunc(r.files, func(f file) bool { return f.folder != folder })) {
+	if folder != "" && r.folderLabels {
 		batch.Labels = []string{folder}
 	}
 	return &wholeInput{batch}, nil

@@ -49,11 +49,12 @@ type Reader struct {
 	labels  *labelFile
 	err     error
 
-	schema     nets.Schema
-	features   int  // 0 until the model or the first input sets the schema
-	loading    bool // all rows will be kept, and Load fills in what is missing
-	sawPicture bool
-	report     Report
+	schema       nets.Schema
+	features     int  // 0 until the model or the first input sets the schema
+	loading      bool // all rows will be kept, and Load fills in what is missing
+	folderLabels bool // whole pictures take their folder's name
+	sawPicture   bool
+	report       Report
 }
 
 // Open prepares to read files, and the pictures in folders. The path "-" is standard input.
@@ -73,6 +74,7 @@ func Open(paths []string, options Options) (*Reader, error) {
 	if r.files, err = listFiles(paths); err != nil {
 		return nil, err
 	}
+	r.folderLabels = options.ModelLabel || slices.ContainsFunc(r.files, func(f file) bool { return f.folder != r.files[0].folder })
 	if options.LabelFile == source.Stdin && slices.Contains(paths, source.Stdin) {
 		return nil, errors.New("standard input cannot hold both the data and the labels")
 	}

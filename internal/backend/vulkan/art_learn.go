@@ -60,11 +60,14 @@ func (l *artLearner) Learn(ctx context.Context, patterns, labels, winners []int3
 	return nil
 }
 
+// needsRoom reports whether the buffer is what stops another category from being created.
+func (l *artLearner) needsRoom() bool { return l.count == l.capacity && l.count < l.MaxCategories }
+
 func (l *artLearner) learnLoaded(ctx context.Context, supervised bool) error {
 	state := make([]roundState, 1)
 	for int(state[0].next) < l.rows {
 		before := state[0]
-		if l.count == l.capacity && l.count < l.MaxCategories {
+		if l.needsRoom() {
 			want := max(2*l.count, ceilDiv(firstCategoryWords, l.recordWords()))
 			if err := l.grow(l.count+1, min(want, l.MaxCategories)); err != nil {
 				return err
@@ -87,7 +90,7 @@ func (l *artLearner) learnLoaded(ctx context.Context, supervised bool) error {
 			return err
 		}
 		l.count = int(state[0].categories)
-		if stalled := l.count == l.capacity && l.count < l.MaxCategories; !stalled {
+		if !l.needsRoom() { // rounds that waited for room say nothing of the pace
 			l.pace = max(1, int(state[0].next-before.next)/max(1, int(state[0].rounds-before.rounds)))
 		}
 	}

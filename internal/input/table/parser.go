@@ -190,6 +190,9 @@ func (c *chunkParser) wrongWidth(filled int) error {
 	return fmt.Errorf("the table has %d fields a row, and this has %d%s (--delimiter and --skip-rows change how it is read)", len(c.targets), found, hint)
 }
 
+// MissingHint ends the message about a missing value, in any format.
+const MissingHint = "--missing skip or --missing mean goes on"
+
 // cellError is a cell that cannot be used.
 type cellError struct {
 	index  int
@@ -211,7 +214,7 @@ func (e *cellError) Error() string {
 		message = fmt.Sprintf("column %s: the cell is empty", place)
 	}
 	if _, missing := errors.AsType[missingError](e.cause); missing {
-		return message + "; --missing skip or --missing mean goes on"
+		return message + "; " + MissingHint
 	}
 	if e.column.Text {
 		return fmt.Sprintf("%s; leave this text column out with --ignore %s, or make it the label with --label %[2]s", message, flagValue)
