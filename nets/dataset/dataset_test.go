@@ -127,7 +127,7 @@ func TestSchemaAndScale(t *testing.T) {
 
 func TestErrorsNameTheFileThePlaceAndTheCause(t *testing.T) {
 	type o = dataset.Options
-	long := packed(strings.Repeat("1,2\n", 1000))
+	long, labels := packed(strings.Repeat("1,2\n", 1000)), packed(npy("20,", make([]float32, 20)...))
 	for want, c := range map[string]struct {
 		a, b    string
 		options o
@@ -152,6 +152,7 @@ func TestErrorsNameTheFileThePlaceAndTheCause(t *testing.T) {
 		"a: it is 1x1, and the model has 2x1":               {strip(red), "", o{Model: greyModel}},
 		"a: pixel x=1, y=0 is transparent":                  {strip(red, color.Transparent), "", o{Model: greyModel}},
 		"a: a picture has no columns":                       {strip(red), "", o{Label: "x"}},
+		"b: the gzip data is damaged":                       {strings.Repeat("1\n", 20), labels[:len(labels)-8] + "checksum", o{LabelFile: "b"}},
 		"b: it has only 1 labels":                           {"1\n2\n", "u\n", o{LabelFile: "b"}},
 		"b: it has 3 labels, and the data has 1 row":        {"1\n", "u\nv\nw\n", o{LabelFile: "b"}},
 	} {

@@ -82,10 +82,7 @@ func (r *Reader) attachLabels(ctx context.Context, batch *Batch) (err error) {
 	}
 	f := r.labels
 	if batch.Rows == 0 {
-		if extra := f.countRest(); extra > 0 {
-			return fmt.Errorf("it has %d labels, and the data has %d rows", f.used+extra, f.used)
-		}
-		return nil
+		return f.checkEnd()
 	}
 	batch.Labels = make([]string, batch.Rows)
 	for i := range batch.Labels {
@@ -102,10 +99,17 @@ func (r *Reader) attachLabels(ctx context.Context, batch *Batch) (err error) {
 	return nil
 }
 
-func (f *labelFile) countRest() (n int) {
-	for ; ; n++ {
-		if _, err := f.next(); err != nil {
-			return n
+// checkEnd reads on to the end of the file, which is also where gzip finds damage.
+func (f *labelFile) checkEnd() error {
+	for extra := 0; ; extra++ {
+		switch _, err := f.next(); {
+		case err == nil:
+		case !errors.Is(err, io.EOF):
+			return err
+		case extra > 0:
+			return fmt.Errorf("it has %d labels, and the data has %d rows", f.used+extra, f.used)
+		default:
+			return nil
 		}
 	}
 }
