@@ -41,3 +41,11 @@ func (backend) Max(ctx context.Context, values []float32) (kernel.Extreme, error
 	i := floats.MaxIdx(widen(values))
 	return kernel.Extreme{Value: values[i], Index: uint32(i)}, ctx.Err()
 }
+
+func narrow(values []float64) []float32 {
+	rounded := make([]float32, len(values))
+	for i, v := range values {
+		rounded[i] = float32(v)
+	}
+	return rounded
+}

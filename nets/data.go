@@ -79,4 +79,28 @@ type Schedule struct {
 }
 
 // Progress says how far training has come, in rows presented over all epochs.
-type Progress struct{ Done, Total int }
+type Progress struct {
+	Done, Total int
+	// Loss is the latest epoch's, for a net that has one.
+	Loss float64
+}
+
+// Classification has an entry for each row, from a net that gives probabilities.
+type Classification struct {
+	// Classes holds the likeliest, as an index into the model's classes. A tie goes to the lowest.
+	Classes []int32
+	// Confidences holds that class's probability.
+	Confidences []float32
+	// Probabilities has a column for each class. A row sums to 1.
+	Probabilities Matrix
+}
+
+// Activation is the function that a neuron applies to its sum.
+type Activation string
+
+// The activations.
+const (
+	ReLU    Activation = "relu"    // max(x, 0)
+	Sigmoid Activation = "sigmoid" // 1/(1 + exp(−x))
+	Tanh    Activation = "tanh"
+)

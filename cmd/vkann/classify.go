@@ -7,6 +7,7 @@ import (
 
 	"github.com/vkann/vkann/internal/console"
 	"github.com/vkann/vkann/internal/results"
+	"github.com/vkann/vkann/internal/trained"
 	"github.com/vkann/vkann/nets"
 )
 
@@ -24,6 +25,7 @@ For a picture, it writes NAME.classes.png and prints how many pixels each class 
 	cmd.Flags().StringVar(&to.MatchMap, "match-map", "", "also write each pixel's match or confidence in grey, to a .png `FILE` or a folder")
 	cmd.Flags().StringVar(&to.Redraw, "redraw", "", "also write the picture in the colours of its units or categories, to a .png `FILE` or a folder")
 	cmd.Flags().BoolVar(&to.Scores, "scores", false, "add a column p:CLASS for each class")
+	cmd.Flags().BoolVar(&to.Density, "density", false, "add a column log_density, for a parzen model; a low one marks an anomaly")
 	p := a.newPrediction(cmd)
 	cmd.RunE = func(cmd *cobra.Command, inputs []string) error {
 		if err := p.open(inputs, false); err != nil {
@@ -33,6 +35,11 @@ For a picture, it writes NAME.classes.png and prints how many pixels each class 
 		if to.Scores && !p.model.Legend().ByClass {
 			return usagef("--scores needs a classifier, and %s is a %s model", p.modelPath, p.model.Kind())
 		}
+		if _, isParzen := p.model.(trained.Parzen); to.Density && !isParzen {
+			return usagef("--density is for parzen, and %s is a %s model", p.modelPath, p.model.Kind())
+		}
+		to.Density = to.Density && p.model.Legend().ByClass // otherwise it is the only column already
+		p.options.Probabilities, p.options.Densities = to.Scores, to.Density
 		writer := results.NewWriter(to, p.model, p.reader.Files())
 		rowsOnTerminal := (to.Output == "" || to.Output == "-") && console.IsTerminal(a.stdout)
 		if err := p.stream(cmd.Context(), writer.Write, func(part results.Part) bool {

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"context"
+
 	"github.com/spf13/cobra"
 
 	"github.com/vkann/vkann/internal/console"
@@ -21,19 +23,9 @@ func (a *app) evalCommand() *cobra.Command {
 			return err
 		}
 		defer p.reader.Close()
-		evaluation := results.NewEvaluation(p.model, p.reader.Files())
-		if err := p.stream(cmd.Context(), evaluation.Add, func(results.Part) bool { return true }); err != nil {
-			return err
-		}
-		measures, err := evaluation.Measures()
+		measures, err := p.evaluate(cmd.Context())
 		if err != nil {
 			return err
-		}
-		if unknown := measures.Unknown; len(unknown) > 0 {
-			a.console.Warn("the data has %s that the model does not know, such as %.40q", console.Count(len(unknown), "class", "classes"), unknown[0])
-		}
-		if measures.Accuracy == nil && len(p.model.Classes()) > 0 {
-			a.console.Warn("the data has no labels, so there is no accuracy; --label or --labels names them")
 		}
 		if *asJSON {
 			return safetext.JSON(a.stdout, measures)
@@ -41,4 +33,20 @@ func (a *app) evalCommand() *cobra.Command {
 		return measures.Print(a.stdout)
 	}
 	return cmd
+}
+
+// evaluate measures the model on the open inputs.
+func (p *prediction) evaluate(ctx context.Context) (results.Measures, error) {
+	evaluation := results.NewEvaluation(p.model, p.reader.Files())
+	if err := p.stream(ctx, evaluation.Add, func(results.Part) bool { return true }); err != nil {
+		return results.Measures{}, err
+	}
+	measures, err := evaluation.Measures()
+	if unknown := measures.Unknown; len(unknown) > 0 {
+		p.console.Warn("the data has %s that the model does not know, such as %.40q", console.Count(len(unknown), "class", "classes"), unknown[0])
+	}
+	if err == nil && measures.Accuracy == nil && len(p.model.Classes()) > 0 {
+		p.console.Warn("the data has no labels, so there is no accuracy; --label or --labels names them")
+	}
+	return measures, err
 }

@@ -120,7 +120,8 @@ func TestTables(t *testing.T) {
 		write("test.csv", "depth,site\n0,-1\n4,-1\n4,+1\n8,new\n")
 		prints(t, "eval --json --model a.bin test.csv", `{"rows":4,"unmatched":0,"mean_match":1,"accuracy":0.5,"classes":[`+
 			`{"label":"+1","rows":1,"precision":0.5,"recall":1},{"label":"-1","rows":2,"precision":1,"recall":0.5},`+
-			`{"label":"=2+2","rows":0,"precision":0,"recall":0},{"label":"new","rows":1,"precision":0,"recall":0}]}`+"\n")
+			`{"label":"=2+2","rows":0,"precision":0,"recall":0},{"label":"new","rows":1,"precision":0,"recall":0}],`+
+			`"confusion":[[1,0,0,0],[1,1,0,0],[0,0,0,0],[0,0,1,0]]}`+"\n")
 		says(t, 1, "eval --model a.bin -", `standard input: it has no label column "site"`)
 	})
 }

@@ -1,17 +1,15 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
-	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/vkann/vkann/internal/chart"
-	"github.com/vkann/vkann/internal/results"
 	"github.com/vkann/vkann/internal/trained"
 )
 
@@ -25,46 +23,56 @@ type plotting struct {
 // viewInputs says, for each view, whether it can take an input and whether it must.
 var viewInputs = map[string]struct{ can, must bool }{
 	"umatrix": {}, "labels": {}, "components": {}, "hits": {can: true}, "trajectory": {can: true, must: true},
+	"loss": {}, "confusion": {can: true, must: true},
 }
+
+const viewNames = "umatrix, hits, labels, components, trajectory, loss or confusion"
 
 func (a *app) plotCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "plot --model MODEL -o OUT.png|svg [INPUT...]",
-		Short: "Draw a self-organizing map",
+		Short: "Draw a map, a loss curve or a confusion matrix",
 		Example: `  vkann plot --model map.bin -o umatrix.png
   vkann plot --model map.bin --view components -o planes.svg
-  vkann plot --model map.bin --view trajectory -o word.png word.csv`,
+  vkann plot --model map.bin --view trajectory -o word.png word.csv
+  vkann plot --model mlp.bin -o loss.png
+  vkann plot --model mlp.bin -o confusion.png test.csv`,
 	}
 	p := &plotting{}
 	cmd.Flags().StringVarP(&p.output, "output", "o", "", "the `FILE` to write: .png or .svg")
-	cmd.Flags().StringVar(&p.view, "view", "", "umatrix, hits, labels, components or trajectory (default: umatrix; hits with an input)")
+	cmd.Flags().StringVar(&p.view, "view", "", viewNames+" (default: umatrix or loss; with an input, hits or confusion)")
 	cmd.Flags().StringArrayVar(&p.columns, "column", nil, "draw the component plane of this `NAME` or number; repeatable (default: all)")
 	p.prediction = a.newPrediction(cmd)
 	cmd.Args, cmd.RunE = cobra.ArbitraryArgs, func(cmd *cobra.Command, inputs []string) error { return p.run(cmd.Context(), inputs) }
 	return cmd
 }
 
-func (p *plotting) chooseView(hasInput bool) error {
-	switch {
-	case p.view != "":
-	case p.columns != nil:
-		p.view = "components"
-	case hasInput:
-		p.view = "hits"
-	default:
-		p.view = "umatrix"
-	}
+// checkView holds a view that was named, or has been chosen, to the rest of the command line.
+func (p *plotting) checkView(hasInput bool) error {
 	switch input, known := viewInputs[p.view]; {
+	case p.view == "":
 	case !known:
-		return usagef("--view %q: want umatrix, hits, labels, components or trajectory", p.view)
+		return usagef("--view %q: want %s", p.view, viewNames)
 	case hasInput && !input.can:
 		return usagef("--view %s is drawn from the model alone: leave out the input", p.view)
 	case !hasInput && input.must:
-		return usagef("--view %s needs an input: the sequence of rows", p.view)
+		return usagef("--view %s needs an input", p.view)
 	case p.columns != nil && p.view != "components":
 		return usagef("--column is for --view components")
 	}
 	return nil
+}
+
+func (p *plotting) defaultView(hasInput bool) string {
+	switch kind := p.model.Kind(); {
+	case kind == "som" && hasInput:
+		return "hits"
+	case kind == "som":
+		return "umatrix"
+	case hasInput:
+		return "confusion"
+	}
+	return "loss"
 }
 
 func (p *plotting) run(ctx context.Context, inputs []string) error {
@@ -72,100 +80,51 @@ func (p *plotting) run(ctx context.Context, inputs []string) error {
 	if err != nil {
 		return asUsage(err)
 	}
-	if err := p.chooseView(len(inputs) > 0); err != nil {
+	if p.view == "" && p.columns != nil {
+		p.view = "components"
+	}
+	if err := p.checkView(len(inputs) > 0); err != nil {
 		return err
 	}
-	if len(inputs) == 0 {
-		p.model, err = p.loadModel(p.modelPath)
-	} else if err = p.open(inputs, false); err == nil {
+	if p.model, err = p.loadModel(p.modelPath); err != nil {
+		return err
+	}
+	if p.view = cmp.Or(p.view, p.defaultView(len(inputs) > 0)); len(inputs) > 0 {
+		if err := p.open(inputs, p.view == "confusion"); err != nil {
+			return err
+		}
 		defer p.reader.Close()
-	}
-	if err != nil {
-		return err
-	}
-	m, isMap := p.model.(trained.SOM)
-	if !isMap {
-		return fmt.Errorf("%s: plot draws a som, and this model's kind is %s", p.modelPath, p.model.Kind())
 	}
 	if err := p.outputs.Claim(p.output); err != nil {
 		return err
 	}
-	panels, err := p.panels(ctx, m)
+	draw, err := p.prepare(ctx, format)
 	if err != nil {
 		return err
 	}
-	return p.save(ctx, p.output, "", func(w io.Writer) error { return chart.Write(ctx, w, format, m.Lattice(), panels...) })
+	return p.save(ctx, p.output, "", draw)
 }
 
-func (p *plotting) panels(ctx context.Context, m trained.SOM) (_ []chart.Panel, err error) {
-	var panel chart.Panel
+// prepare does the work of the view, and returns what draws it.
+func (p *plotting) prepare(ctx context.Context, format chart.Format) (func(io.Writer) error, error) {
+	m, isMap := p.model.(trained.SOM)
+	net, isMLP := p.model.(trained.MLP)
 	switch {
-	case p.view == "components":
-		return p.componentPlanes(m)
-	case p.view == "umatrix":
-		panel = chart.Values("U-matrix: mean distance to neighbours", m.UMatrix())
-	case p.view == "labels" && len(m.Classes()) == 0:
-		err = fmt.Errorf("%s: the map was trained without labels", p.modelPath)
-	case p.view == "labels":
-		panel = chart.Labels("Labels (pale: no training row)", m.Classes(), m.Label, m.Hits())
-	case p.reader == nil:
-		panel = chart.Hits("Hits in training", m.Hits())
-	case p.view == "hits":
-		hits := make([]int, m.Len())
-		err = p.visit(ctx, func(unit int) error {
-			hits[unit]++
-			return nil
-		})
-		panel = chart.Hits("Hits: "+strings.Join(p.reader.Files(), ", "), hits)
-	default:
-		var path []int
-		err = p.visit(ctx, func(unit int) error {
-			if path = append(path, unit); len(path) > chart.MaxPath {
-				return fmt.Errorf("%s: a trajectory has at most %d rows", p.reader.Files()[0], chart.MaxPath)
-			}
-			return nil
-		})
-		panel = chart.Trajectory("Trajectory, by row: "+strings.Join(p.reader.Files(), ", "), path, m.UMatrix())
+	case p.view == "loss" && isMLP:
+		return func(w io.Writer) error { return chart.WriteCurves(w, format, "epoch", "loss", net.Curves()) }, nil
+	case p.view == "confusion" && len(p.model.Classes()) > 0:
+		measures, err := p.evaluate(ctx)
+		if err == nil && measures.Accuracy == nil {
+			err = fmt.Errorf("%s: a confusion matrix needs labels", p.reader.Files()[0])
+		}
+		return func(w io.Writer) error {
+			title := fmt.Sprintf("%s: %.2f%% right", strings.Join(p.reader.Files(), ", "), 100**measures.Accuracy)
+			return chart.WriteConfusion(w, format, title, measures.Labels(), measures.Confusion)
+		}, err
+	case p.view != "loss" && p.view != "confusion" && isMap:
+		panels, err := p.panels(ctx, m)
+		return func(w io.Writer) error { return chart.Write(ctx, w, format, m.Lattice(), panels...) }, err
 	}
-	return []chart.Panel{panel}, err
-}
-
-// visit passes on the unit of each input row.
-func (p *plotting) visit(ctx context.Context, each func(unit int) error) error {
-	return p.stream(ctx, func(part results.Part) (err error) {
-		for i := 0; i < len(part.Winners) && err == nil; i++ {
-			err = each(int(part.Winners[i]))
-		}
-		return err
-	}, func(results.Part) bool { return true })
-}
-
-func (p *plotting) componentPlanes(m trained.SOM) (panels []chart.Panel, _ error) {
-	names, codebook := m.Export(true)
-	wanted := p.columns
-	if wanted == nil {
-		wanted = names
-	}
-	if len(wanted) > chart.MaxPanels {
-		p.console.Warn("drawing the first %d of %d planes; --column chooses others", chart.MaxPanels, len(wanted))
-		wanted = wanted[:chart.MaxPanels]
-	}
-	for _, name := range wanted {
-		feature := slices.Index(names, name)
-		if feature < 0 {
-			feature = slices.IndexFunc(names, func(known string) bool { return strings.EqualFold(known, strings.TrimSpace(name)) })
-		}
-		if number, err := strconv.Atoi(name); feature < 0 && err == nil && number <= len(names) {
-			feature = number - 1
-		}
-		if feature < 0 {
-			return nil, fmt.Errorf("%s: there is no column %q; 'vkann inspect' lists them", p.modelPath, name)
-		}
-		values := make([]float64, codebook.Rows)
-		for unit := range values {
-			values[unit] = float64(codebook.Row(unit)[feature])
-		}
-		panels = append(panels, chart.Values(names[feature], values))
-	}
-	return panels, nil
+	return nil, fmt.Errorf("%s: plot draws a som, an mlp's loss, or the confusion matrix of a model with labels on an input, and this model's kind is %s",
+		p.modelPath, p.model.Kind())
 }

@@ -46,8 +46,10 @@ func (p *prediction) open(inputs []string, wantLabels bool) error {
 	if err != nil {
 		return err
 	}
-	if p.model, err = p.loadModel(p.modelPath); err != nil {
-		return err
+	if p.model == nil {
+		if p.model, err = p.loadModel(p.modelPath); err != nil {
+			return err
+		}
 	}
 	if _, isART := p.model.(trained.ART); !isART && p.options.Vigilance != nil {
 		return usagef("--vigilance is for fuzzyart and artmap, and %s is a %s", p.modelPath, p.model.Kind())

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -18,7 +20,7 @@ import (
 
 // kind is what `train` must know of one kind of net.
 type kind interface {
-	// addFlags adds the kind's own flags, and returns its defaults for the shared ones.
+	// addFlags adds the kind's own flags, and returns its defaults for the shared ones. It may have no schedule.
 	addFlags(cmd *cobra.Command) (nets.Schedule, nets.ScaleMethod)
 	// configure settles the settings before any data is read.
 	configure(t *training) error
@@ -46,6 +48,12 @@ func (a *app) trainCommand() *cobra.Command {
 			"  vkann train artmap --label Species -o iris.bin iris.csv\n  vkann train artmap --features image -o pets.bin pets/"),
 		a.kindCommand(&somKind{}, "som", "Train a self-organizing map",
 			"  vkann train som -o map.bin sensors.csv\n  vkann train som --label Species --grid 12x8 --topology hex -o map.bin iris.csv"),
+		a.kindCommand(&mlpKind{}, "mlp", "Learn classes with a multilayer perceptron",
+			"  vkann train mlp --label Species -o iris.bin iris.csv\n  vkann train mlp --labels labels.gz --hidden 256,64 --validation 0.1 -o net.bin images.gz"),
+		a.kindCommand(&parzenKind{}, "parzen", "Learn classes or a density with Parzen windows",
+			"  vkann train parzen --label Species -o iris.bin iris.csv\n  vkann train parzen -o normal.bin sensors.csv"),
+		a.kindCommand(&knnKind{}, "knn", "Classify by a vote of the nearest rows",
+			"  vkann train knn --label Species --k 3 -o iris.bin iris.csv"),
 	}
 	var names []string
 	for _, k := range kinds {
@@ -90,6 +98,11 @@ func (a *app) kindCommand(k kind, name, short, example string) *cobra.Command {
 	flags.StringVar(&t.scale, "scale", "", "minmax, standard, unit or none (default: 0:255 for pixels, otherwise "+string(scale)+")")
 	flags.StringVar(&t.scaleRange, "range", "", "in place of --scale, map `LO:HI` to 0:1 for every feature")
 	flags.StringVar(&t.features, "features", "", "a picture gives a pattern per pixel (the default) or one per image")
+	if defaults.Seed == 0 { // the kind only keeps its rows
+		for _, name := range []string{"epochs", "order", "seed"} {
+			flags.Lookup(name).Hidden = true
+		}
+	}
 	t.input.addLabels(t.cmd)
 	t.input.add(t.cmd)
 	addDeviceFlag(t.cmd, &t.device)
@@ -98,6 +111,23 @@ func (a *app) kindCommand(k kind, name, short, example string) *cobra.Command {
 }
 
 func (t *training) given(flag string) bool { return t.cmd.Flags().Changed(flag) }
+
+// override sets a resumed model's setting, if its flag was given.
+func override[T any](t *training, flag string, setting *T, asked T) {
+	if t.given(flag) {
+		*setting = asked
+	}
+}
+
+// keeps refuses the flags that would change what a resumed model must keep.
+func (t *training) keeps(what string, changes map[string]bool) error {
+	for _, flag := range slices.Sorted(maps.Keys(changes)) {
+		if t.given(flag) && changes[flag] {
+			return usagef("--resume keeps the %s of %s: leave out --%s", what, t.resume, flag)
+		}
+	}
+	return nil
+}
 
 // apply puts the shared flags that were given over a kind's settings.
 func (t *training) apply(schedule *nets.Schedule, scale *nets.Scale) (err error) {
@@ -114,7 +144,7 @@ func (t *training) apply(schedule *nets.Schedule, scale *nets.Scale) (err error)
 			return usagef("--order %q: want file or random", t.order)
 		}
 	}
-	schedule.Progress = func(p nets.Progress) { t.console.Progress("training", float64(p.Done)/float64(p.Total)) }
+	schedule.Progress = t.showProgress
 
 	asked := *scale
 	if t.given("scale") {
@@ -130,6 +160,22 @@ func (t *training) apply(schedule *nets.Schedule, scale *nets.Scale) (err error)
 		return usagef("--resume keeps the scaling of %s: leave out --scale and --range", t.resume)
 	}
 	*scale = asked
+	return nil
+}
+
+func (t *training) showProgress(p nets.Progress) {
+	task := "training"
+	if p.Loss != 0 {
+		task = fmt.Sprintf("training, loss %-9.4g", p.Loss)
+	}
+	t.console.Progress(task, float64(p.Done)/float64(p.Total))
+}
+
+// needLabels is for a kind that cannot do without them.
+func (t *training) needLabels() error {
+	if o := t.input.options; t.old == nil && o.Label == "" && o.LabelFile == "" && o.Pattern != nets.Image {
+		return usagef("%s needs labels: give --label COLUMN or --labels FILE", t.cmd.Name())
+	}
 	return nil
 }
 

@@ -34,17 +34,11 @@ func (k *artKind) configure(t *training) error {
 		if t.given("alpha") && asked.Alpha != k.config.Alpha {
 			return usagef("--resume keeps the alpha of %s, %g: leave out --alpha", t.resume, k.config.Alpha)
 		}
-		if t.given("vigilance") {
-			k.config.Vigilance = asked.Vigilance
-		}
-		if t.given("beta") {
-			k.config.Beta = asked.Beta
-		}
-		if t.given("max-categories") {
-			k.config.MaxCategories = asked.MaxCategories
-		}
-	} else if o := t.input.options; k.supervised && o.Label == "" && o.LabelFile == "" && o.Pattern != nets.Image {
-		return usagef("artmap needs labels: give --label COLUMN or --labels FILE")
+		override(t, "vigilance", &k.config.Vigilance, asked.Vigilance)
+		override(t, "beta", &k.config.Beta, asked.Beta)
+		override(t, "max-categories", &k.config.MaxCategories, asked.MaxCategories)
+	} else if err := t.needLabels(); k.supervised && err != nil {
+		return err
 	}
 	if err := t.apply(&k.config.Schedule, &k.config.Scale); err != nil {
 		return err

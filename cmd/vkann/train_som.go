@@ -66,21 +66,13 @@ func (k *somKind) configure(t *training) error {
 // resume starts from the old model's settings, and keeps the flags that may change.
 func (k *somKind) resume(t *training, old som.Config) error {
 	asked := k.config
-	for flag, changed := range map[string]bool{
+	k.config = old
+	override(t, "mode", &k.config.Mode, asked.Mode)
+	override(t, "neighborhood", &k.config.Neighborhood, asked.Neighborhood)
+	return t.keeps("map", map[string]bool{
 		"grid": asked.Width != old.Width || asked.Height != old.Height, "topology": asked.Topology != old.Topology,
 		"toroidal": asked.Toroidal != old.Toroidal, "metric": asked.Metric != old.Metric, "init": true,
-	} {
-		if t.given(flag) && changed {
-			return usagef("--resume keeps the map of %s: leave out --%s", t.resume, flag)
-		}
-	}
-	if k.config = old; t.given("mode") {
-		k.config.Mode = asked.Mode
-	}
-	if t.given("neighborhood") {
-		k.config.Neighborhood = asked.Neighborhood
-	}
-	return nil
+	})
 }
 
 // setDecay takes A:B, or one number for both.

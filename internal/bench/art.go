@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"reflect"
 
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/art"
@@ -19,13 +18,6 @@ func artWorkloads() (all []Workload) {
 		}
 	}
 	return append(all, Workload{"fuzzyart-letter", "16000 x 16, training on Letter", false, trainOnLetter})
-}
-
-func agree(what string, got, want any) error {
-	if !reflect.DeepEqual(got, want) {
-		return fmt.Errorf("the %s differ from the reference's", what)
-	}
-	return nil
 }
 
 func (c Clusters) train(ctx context.Context, device, reference *nets.Device) (job, error) {

@@ -36,7 +36,9 @@ type Result struct {
 }
 
 // Workloads lists them all.
-func Workloads() []Workload { return append(artWorkloads(), somWorkloads()...) }
+func Workloads() []Workload {
+	return slices.Concat(artWorkloads(), somWorkloads(), gemmWorkloads(), mlpWorkloads(), parzenWorkloads())
+}
 
 // Enough runs for a steady median, without waiting long for a slow device.
 const minRuns, maxRuns, enoughTime = 3, 51, 2 * time.Second

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"math/rand/v2"
-	"slices"
 
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/som"
@@ -58,15 +56,7 @@ func (j somJob) prepare(ctx context.Context, device, reference *nets.Device) (_ 
 			return nil
 		},
 		close: func() {},
-	}, errors.Join(referenceErr, checkStart(ctx, device, reference, head(data, 3), config))
-}
-
-func uniform(rows, cols int) nets.Matrix {
-	random, m := rand.New(rand.NewPCG(1, 1)), nets.Matrix{Rows: rows, Cols: cols, Values: make([]float32, rows*cols)}
-	for i := range m.Values {
-		m.Values[i] = random.Float32()
-	}
-	return m
+	}, errors.Join(referenceErr, checkStart(ctx, device, reference, part(data, 0, 3), config))
 }
 
 func checkStart(ctx context.Context, device, reference *nets.Device, data nets.Data, config som.Config) error {
@@ -76,8 +66,5 @@ func checkStart(ctx context.Context, device, reference *nets.Device, data nets.D
 	if err := errors.Join(err, referenceErr); err != nil {
 		return err
 	}
-	if !slices.EqualFunc(got.Weights().Values, want.Weights().Values, func(a, b float32) bool { return math.Abs(float64(a-b)) < 1e-4 }) {
-		return errors.New("the weights differ from the reference's")
-	}
-	return nil
+	return near("weights", got.Weights().Values, want.Weights().Values, 1e-4)
 }

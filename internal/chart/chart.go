@@ -1,4 +1,4 @@
-// Package chart draws a self-organizing map as PNG or SVG.
+// Package chart draws maps, curves and confusion matrices as PNG or SVG.
 package chart
 
 import (
@@ -49,6 +49,16 @@ func FormatOf(path string) (Format, error) {
 	return "", errors.New("-o must end in .png or .svg")
 }
 
+func (f Format) newCanvas(width, height vg.Length) (io.WriterTo, draw.Canvas) {
+	var canvas vg.CanvasWriterTo = vgsvg.New(width, height)
+	if f == ".png" {
+		canvas = vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(width, height), vgimg.UseDPI(120))}
+	}
+	c := draw.New(canvas)
+	fill(c, white, box(0, 0, width, height))
+	return canvas, c
+}
+
 // Limits on one picture.
 const (
 	MaxPanels = 64
@@ -79,12 +89,7 @@ func Write(ctx context.Context, w io.Writer, format Format, l lattice.Lattice, p
 	down := (len(panels) + across - 1) / across
 	width, height := vg.Length(across)*panelWidth, vg.Length(down)*panelHeight
 
-	var canvas vg.CanvasWriterTo = vgsvg.New(width, height)
-	if format == ".png" {
-		canvas = vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(width, height), vgimg.UseDPI(120))}
-	}
-	c := draw.New(canvas)
-	fill(c, white, box(0, 0, width, height))
+	canvas, c := format.newCanvas(width, height)
 	for i, p := range panels {
 		g.left = vg.Length(i%across)*panelWidth + margin + axisRoom
 		g.top = height - vg.Length(i/across)*panelHeight - margin - titleHeight

@@ -4,8 +4,10 @@ package conformance
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"hash/fnv"
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -27,7 +29,9 @@ type trial struct {
 }
 
 // Cases lists the whole suite.
-func Cases() []Case { return slices.Concat(reductionCases(), artCases(), somCases()) }
+func Cases() []Case {
+	return slices.Concat(reductionCases(), artCases(), somCases(), gemmCases(), mlpCases(), storedCases())
+}
 
 // Run returns the first difference from the reference, or the back end's error.
 func (c Case) Run(ctx context.Context, backend kernel.Backend) error {
@@ -36,16 +40,35 @@ func (c Case) Run(ctx context.Context, backend kernel.Backend) error {
 	return c.run(trial{ctx, backend, cpuref.New(), rand.New(rand.NewPCG(seed.Sum64(), 0))})
 }
 
-func same[T comparable](what string, got, want []T) error {
+// onBoth runs the same work on the back end and on the reference.
+func onBoth[T any](t trial, work func(kernel.Backend) (T, error)) (got, want T, _ error) {
+	got, gotErr := work(t.backend)
+	want, wantErr := work(t.reference)
+	return got, want, errors.Join(gotErr, wantErr)
+}
+
+func alike[T any](what string, got, want []T, agree func(got, want T) bool) error {
 	if len(got) != len(want) {
 		return fmt.Errorf("%s: %d values, want %d", what, len(got), len(want))
 	}
 	for i := range want {
-		if got[i] != want[i] {
+		if !agree(got[i], want[i]) {
 			return fmt.Errorf("%s: value %d of %d is %v, want %v", what, i, len(want), got[i], want[i])
 		}
 	}
 	return nil
+}
+
+func same[T comparable](what string, got, want []T) error {
+	return alike(what, got, want, func(a, b T) bool { return a == b })
+}
+
+func near(got, want float32, tolerance float64) bool {
+	return math.Abs(float64(got)-float64(want)) <= tolerance*max(1, math.Abs(float64(want)))
+}
+
+func allNear(what string, got, want []float32, tolerance float64) error {
+	return alike(what, got, want, func(a, b float32) bool { return near(a, b, tolerance) })
 }
 
 // poisoned returns n values and a guard after them, all set to what no kernel writes.

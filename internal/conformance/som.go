@@ -3,7 +3,6 @@ package conformance
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/vkann/vkann/internal/kernel"
@@ -121,10 +120,6 @@ func (c somCase) with(check func(somPair) error) func(trial) error {
 		}
 		return errors.Join(check(p), same("the caller's data", slices.Concat(weights, p.patterns), untouched))
 	}
-}
-
-func near(got, want float32, tolerance float64) bool {
-	return math.Abs(float64(got)-float64(want)) <= tolerance*max(1, math.Abs(float64(want)))
 }
 
 func (p somPair) search() (got, want []kernel.Nearest, err error) {

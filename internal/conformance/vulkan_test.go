@@ -13,7 +13,7 @@ func TestVulkan(t *testing.T) {
 	for name, options := range map[string]vulkan.Options{
 		"default":     {},
 		"GPU shape":   {GPUShape: true},
-		"weakest GPU": {GPUShape: true, Options: vk.Options{MinimumLimits: true, ForceStaging: true}},
+		"weakest GPU": {GPUShape: true, BlockValues: 3000, Options: vk.Options{MinimumLimits: true, ForceStaging: true}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			options.Validate = true

@@ -54,9 +54,9 @@ func (c *Console) Progress(task string, share float64) {
 		if !IsTerminal(c.out) {
 			return
 		}
-		c.bar = progressbar.NewOptions(barSteps, progressbar.OptionSetWriter(c.out), progressbar.OptionSetDescription(task),
-			progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())
+		c.bar = progressbar.NewOptions(barSteps, progressbar.OptionSetWriter(c.out), progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())
 	}
+	c.bar.Describe(task)
 	_ = c.bar.Set(min(int(share*barSteps), barSteps-1))
 }
 

@@ -12,8 +12,19 @@ type Backend interface {
 	NewARTLearner(ARTConfig, Boxes) (ARTLearner, error)
 	NewARTClassifier(ARTConfig, Boxes) (ARTClassifier, error)
 	NewSOM(config SOMConfig, weights []float32) (SOM, error)
+	// Multiply fills c. The bias is nil, or has N values for each product.
+	Multiply(ctx context.Context, p Product, a, b, bias, c []float32) error
+	// NewMLPTrainer may go on reading the examples until it is closed.
+	NewMLPTrainer(training MLPTraining, examples []float32, state MLPState) (MLPTrainer, error)
+	NewMLP(layers Layers, weights []float32) (MLP, error)
+	// NewParzen takes the number of rows in each class, none of which is 0.
+	NewParzen(features int, rows []float32, counts []int) (Parzen, error)
+	NewKNN(features int, rows []float32) (KNN, error)
 	Close() error
 }
+
+// MaxValue bounds float patterns, so that no sum of squares overflows.
+const MaxValue = 1e15
 
 // Stride is the length of a padded pattern: shaders read four features at a time.
 func Stride(features int) int { return (features + 3) &^ 3 }

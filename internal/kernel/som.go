@@ -18,9 +18,6 @@ const (
 	Cosine // 1 − cos, which is ½|x̂ − ŵ|²; 1 if either vector is zero
 )
 
-// MaxSOMValue bounds patterns and weights, so that no sum of squares overflows.
-const MaxSOMValue = 1e15
-
 // SOMConfig describes a map.
 type SOMConfig struct {
 	lattice.Lattice

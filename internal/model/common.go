@@ -95,6 +95,19 @@ func CheckData(data nets.Data, features int) error {
 	return CheckMatrix(data.Matrix, features)
 }
 
+// CheckResume checks more training data for a model, and the scale that was asked for it.
+func (c *Common) CheckResume(data nets.Data, scale nets.Scale) error {
+	switch {
+	case c.Features == 0:
+		return errUntrained
+	case scale != c.Scaling.Scale:
+		return errors.New("a resumed model keeps its scaling")
+	}
+	return CheckData(data, c.Features)
+}
+
+var errUntrained = errors.New("the model was neither trained nor loaded")
+
 // maxEpochs keeps a schedule's length in range.
 const maxEpochs = 1 << 24
 
@@ -103,8 +116,24 @@ func CheckSettings(scale nets.Scale, epochs, leastEpochs int) error {
 	if epochs < leastEpochs || epochs > maxEpochs {
 		return fmt.Errorf("epochs %d: want 1 to %d", epochs, maxEpochs)
 	}
+	return CheckScale(scale)
+}
+
+// CheckScale also allows the zero value, which asks for the default.
+func CheckScale(scale nets.Scale) error {
 	if scale == (nets.Scale{}) {
 		return nil
 	}
 	return scaling.Check(scale)
 }
+
+// OneOf reports a setting that is not among its choices.
+func OneOf[T ~string](what string, value T, allowed ...T) error {
+	if slices.Contains(allowed, value) {
+		return nil
+	}
+	return fmt.Errorf("%s %.40q: want one of %s", what, value, allowed)
+}
+
+// Activations is in the order of kernel.Activation.
+var Activations = []nets.Activation{"", nets.ReLU, nets.Sigmoid, nets.Tanh}

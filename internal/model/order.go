@@ -15,6 +15,12 @@ func Shuffle(rows []int, seed uint64, epoch int) {
 	}
 }
 
+// Uniform returns a source of values from −1 to 1, as fixed as [Shuffle]. Each stream has its own.
+func Uniform(seed uint64, stream int) func() float64 {
+	source := rand.NewPCG(^seed, uint64(stream)*0x9e3779b97f4a7c15)
+	return func() float64 { return float64(source.Uint64()>>11)/(1<<52) - 1 }
+}
+
 // Sequence returns 0 to n−1.
 func Sequence(n int) []int {
 	rows := make([]int, n)

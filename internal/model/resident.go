@@ -1,6 +1,7 @@
 package model
 
 import (
+	"context"
 	"errors"
 	"sync"
 
@@ -21,6 +22,7 @@ type Resident[K interface{ Close() }] struct {
 	mu     sync.Mutex
 	kernel K
 	open   bool
+	batch  Patterns
 }
 
 // batchValues is the size of a batch that is sent to the device.
@@ -33,7 +35,7 @@ func (r *Resident[K]) Open(device *nets.Device, size int, create func(kernel.Bac
 		return err
 	}
 	if size == 0 {
-		return errors.New("the model was neither trained nor loaded")
+		return errUntrained
 	}
 	r.kernel, err = create(backend)
 	r.open = err == nil
@@ -42,13 +44,31 @@ func (r *Resident[K]) Open(device *nets.Device, size int, create func(kernel.Bac
 
 // Use checks x, and calls work for one batch of its rows after another.
 func (r *Resident[K]) Use(x nets.Matrix, features int, work func(kernel K, first, rows int) error) error {
+	return r.use(x, features, kernel.Stride(features), work)
+}
+
+// UseScaled does the same with scaled rows, each of which has so many results.
+func (r *Resident[K]) UseScaled(ctx context.Context, c *Common, x nets.Matrix, results int, work func(kernel K, first int, batch Patterns) error) error {
+	return r.use(x, c.Features, max(kernel.Stride(c.Features), results), func(kernel K, first, rows int) error {
+		if r.batch.Rows < rows {
+			r.batch = NewPatterns(rows, c.Features)
+		}
+		batch := r.batch.Head(rows)
+		if err := batch.Scale(ctx, &c.Scaling, x, From(first)); err != nil {
+			return err
+		}
+		return work(kernel, first, batch)
+	})
+}
+
+func (r *Resident[K]) use(x nets.Matrix, features, rowValues int, work func(kernel K, first, rows int) error) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if !r.open {
 		return errors.New("the classifier is closed")
 	}
 	err := CheckMatrix(x, features)
-	for first, batch := 0, batchValues/kernel.Stride(features); first < x.Rows && err == nil; first += batch {
+	for first, batch := 0, max(1, batchValues/rowValues); first < x.Rows && err == nil; first += batch {
 		err = work(r.kernel, first, min(batch, x.Rows-first))
 	}
 	return err

@@ -15,10 +15,32 @@ const pieceCost = 1 << 16
 // simple operations. A small job stays on the caller's goroutine. Cancellation is
 // seen between pieces.
 func For(ctx context.Context, n, itemCost int, work func(from, to int)) error {
-	piece := max(1, pieceCost/max(1, itemCost))
+	piece := pieceOf(itemCost)
+	if n > 0 && n <= piece && ctx.Err() == nil {
+		work(0, n)
+		return ctx.Err()
+	}
+	return spread(ctx, n, piece, func() func(from, to int) { return work })
+}
+
+// With calls work for each item, as For would. Each goroutine has room of its own.
+func With[Room any](ctx context.Context, n, itemCost int, newRoom func() Room, work func(room Room, item int)) error {
+	return spread(ctx, n, pieceOf(itemCost), func() func(from, to int) {
+		room := newRoom()
+		return func(from, to int) {
+			for item := from; item < to; item++ {
+				work(room, item)
+			}
+		}
+	})
+}
+
+func pieceOf(itemCost int) int { return max(1, pieceCost/max(1, itemCost)) }
+
+func spread(ctx context.Context, n, piece int, newWorker func() func(from, to int)) error {
 	var next atomic.Int64
 	run := func() {
-		for ctx.Err() == nil {
+		for work := newWorker(); ctx.Err() == nil; {
 			from := int(next.Add(int64(piece))) - piece
 			if from >= n {
 				return

@@ -6,6 +6,8 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"strconv"
+	"strings"
 	"text/tabwriter"
 
 	"github.com/vkann/vkann/internal/input/source"
@@ -64,8 +66,12 @@ type Measures struct {
 	Rows int `json:"rows"`
 	*Resonance
 	*MapErrors
-	Accuracy *float64 `json:"accuracy,omitempty"`
-	Classes  []Class  `json:"classes,omitempty"`
+	MeanConfidence *float64 `json:"mean_confidence,omitempty"`
+	MeanLogDensity *float64 `json:"mean_log_density,omitempty"`
+	Accuracy       *float64 `json:"accuracy,omitempty"`
+	Classes        []Class  `json:"classes,omitempty"`
+	// Confusion counts the rows of each class by the class that they were given, both in the order of Classes.
+	Confusion [][]int `json:"confusion,omitempty"`
 	// Unknown lists the input's labels that the model has never seen.
 	Unknown []string `json:"-"`
 }
@@ -90,6 +96,9 @@ type Class struct {
 	Recall    float64 `json:"recall"`
 }
 
+// The most classes for which there is a confusion matrix, and for which it is printed.
+const mostConfused, mostPrinted = 1024, 64
+
 func ratio(part float64, whole int) float64 { return part / float64(max(1, whole)) }
 
 // Measures follows the last part.
@@ -98,10 +107,15 @@ func (e *Evaluation) Measures() (Measures, error) {
 		return Measures{}, source.Named(e.inputs[0], errors.New("no data is left: every row is skipped or transparent"))
 	}
 	m, meanScore := Measures{Rows: e.rows}, ratio(e.scoreSum, e.rows-e.unmatched)
-	if e.legend.ByDistance {
-		m.MapErrors = &MapErrors{meanScore, ratio(float64(e.apart), e.rows)}
-	} else {
+	switch e.legend.Scoring {
+	case trained.Match:
 		m.Resonance = &Resonance{e.unmatched, meanScore}
+	case trained.Probability:
+		m.MeanConfidence = &meanScore
+	case trained.Distance:
+		m.MapErrors = &MapErrors{meanScore, ratio(float64(e.apart), e.rows)}
+	case trained.LogDensity:
+		m.MeanLogDensity = &meanScore
 	}
 	if len(e.pairs) == 0 {
 		return m, nil
@@ -117,6 +131,13 @@ func (e *Evaluation) Measures() (Measures, error) {
 		hits := float64(e.pairs[labelPair{label, label}])
 		right += hits
 		m.Classes = append(m.Classes, Class{label, truths[label], ratio(hits, answers[label]), ratio(hits, truths[label])})
+		if len(labels) <= mostConfused {
+			row := make([]int, len(labels))
+			for j, answer := range labels {
+				row[j] = e.pairs[labelPair{label, answer}]
+			}
+			m.Confusion = append(m.Confusion, row)
+		}
 		if known < 0 {
 			m.Unknown = append(m.Unknown, label)
 		}
@@ -129,10 +150,15 @@ func (e *Evaluation) Measures() (Measures, error) {
 func (m Measures) Print(w io.Writer) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintf(table, "rows\t%d\n", m.Rows)
-	if m.MapErrors != nil {
+	switch {
+	case m.MapErrors != nil:
 		fmt.Fprintf(table, "quantization error\t%.6g\ntopographic error\t%.4f\n", m.Quantization, m.Topographic)
-	} else {
+	case m.Resonance != nil:
 		fmt.Fprintf(table, "unmatched\t%d\nmean match\t%.4f\n", m.Unmatched, m.MeanMatch)
+	case m.MeanConfidence != nil:
+		fmt.Fprintf(table, "mean confidence\t%.4f\n", *m.MeanConfidence)
+	default:
+		fmt.Fprintf(table, "mean log density\t%.6g\n", *m.MeanLogDensity)
 	}
 	if m.Accuracy != nil {
 		fmt.Fprintf(table, "accuracy\t%.4f\n\nclass\trows\tprecision\trecall\n", *m.Accuracy)
@@ -140,5 +166,23 @@ func (m Measures) Print(w io.Writer) error {
 	for _, c := range m.Classes {
 		fmt.Fprintf(table, "%s\t%d\t%.4f\t%.4f\n", safetext.Line(c.Label), c.Rows, c.Precision, c.Recall)
 	}
+	if m.Classes != nil && len(m.Classes) <= mostPrinted {
+		fmt.Fprintf(table, "\ntrue \\ predicted\t%s\n", strings.Join(m.Labels(), "\t"))
+		for i, label := range m.Labels() {
+			cells := []string{label}
+			for _, count := range m.Confusion[i] {
+				cells = append(cells, strconv.Itoa(count))
+			}
+			fmt.Fprintln(table, strings.Join(cells, "\t"))
+		}
+	}
 	return table.Flush()
+}
+
+// Labels names the classes, safely for printing.
+func (m Measures) Labels() (labels []string) {
+	for _, c := range m.Classes {
+		labels = append(labels, safetext.Line(c.Label))
+	}
+	return labels
 }

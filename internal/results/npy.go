@@ -3,20 +3,23 @@ package results
 import (
 	"encoding/binary"
 	"fmt"
+	"math"
 
 	"github.com/vkann/vkann/internal/atomicfile"
+	"github.com/vkann/vkann/internal/trained"
 )
 
-// arrayFile writes winners as an .npy array of int32. The header is rewritten at the end, when the length is known.
+// arrayFile writes winners as an .npy array of int32, or log densities as float32. The header is rewritten at the end, when the length is known.
 type arrayFile struct {
 	file   *atomicfile.File
+	scores bool
 	width  int // of a picture, or 0 for one axis
 	values int
 	data   []byte
 }
 
-func newArrayFile(file *atomicfile.File, width int) (*arrayFile, error) {
-	a := &arrayFile{file: file, width: width}
+func (w *Writer) newArrayFile(file *atomicfile.File, width int) (*arrayFile, error) {
+	a := &arrayFile{file: file, width: width, scores: w.legend.Scoring == trained.LogDensity}
 	_, err := file.Write(a.header())
 	return a, err
 }
@@ -31,13 +34,22 @@ func (a *arrayFile) header() []byte {
 	if a.width > 0 {
 		shape = fmt.Sprintf("(%d, %d)", a.values/a.width, a.width)
 	}
+	if a.scores {
+		return npyHeader("<f4", shape)
+	}
 	return npyHeader("<i4", shape)
 }
 
 func (a *arrayFile) write(part Part) error {
 	a.data = a.data[:0]
-	for winner := range part.outcomes() {
-		a.data = binary.LittleEndian.AppendUint32(a.data, uint32(winner))
+	for winner, score := range part.outcomes() {
+		word := uint32(winner)
+		if a.scores {
+			if word = math.Float32bits(score); winner == noData {
+				word = math.Float32bits(float32(math.NaN()))
+			}
+		}
+		a.data = binary.LittleEndian.AppendUint32(a.data, word)
 	}
 	a.values += len(a.data) / 4
 	_, err := a.file.Write(a.data)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/vkann/vkann/internal/atomicfile"
 	"github.com/vkann/vkann/internal/safetext"
+	"github.com/vkann/vkann/internal/trained"
 )
 
 // pictureSink writes maps for each picture, and counts the pixels of each winner.
@@ -28,6 +29,9 @@ type plannedMap struct {
 }
 
 func (w *Writer) newPictureSink() (sink, error) {
+	if w.legend.Scoring == trained.LogDensity && (extension(w.Output) != ".npy" || w.MatchMap != "" || w.Redraw != "") {
+		return nil, fmt.Errorf("%w: a model without labels gives each pixel only a log density; write those with -o NAME.npy", ErrWrongOutput)
+	}
 	s := &pictureSink{Writer: w, colors: palette(w.legend.Colors()), file: -1}
 	if err := s.plan(); err != nil {
 		return nil, err
@@ -79,12 +83,12 @@ func (s *pictureSink) plan() error {
 	}{
 		{"-o", s.Output, ".classes.png", []string{".png", ".npy"}, func(file *atomicfile.File, path string, p Part) (sink, error) {
 			if extension(path) == ".npy" {
-				return newArrayFile(file, p.Width)
+				return s.newArrayFile(file, p.Width)
 			}
 			return newClassMap(file, p.Width, p.Height, s.colors), nil
 		}},
 		{"--match-map", s.MatchMap, ".match.png", []string{".png"}, func(file *atomicfile.File, _ string, p Part) (sink, error) {
-			return newMatchMap(file, p.Width, p.Height, s.legend.ByDistance), nil
+			return newMatchMap(file, p.Width, p.Height, s.legend.Scoring == trained.Distance), nil
 		}},
 		{"--redraw", s.Redraw, ".redrawn.png", []string{".png"}, func(file *atomicfile.File, _ string, p Part) (sink, error) {
 			return newClassMap(file, p.Width, p.Height, palette(own)), nil

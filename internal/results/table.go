@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/vkann/vkann/internal/safetext"
+	"github.com/vkann/vkann/internal/trained"
 	"github.com/vkann/vkann/nets"
 )
 
@@ -21,7 +22,10 @@ type tableSink struct {
 }
 
 // framing is what stands before and after the score in a winner's rows.
-type framing struct{ before, after string }
+type framing struct {
+	before, after string
+	made          bool
+}
 
 func (w *Writer) newTableSink(out io.Writer) *tableSink {
 	s := &tableSink{Writer: w, out: out, classes: w.model.Classes()}
@@ -35,6 +39,9 @@ func (w *Writer) newTableSink(out io.Writer) *tableSink {
 			header = append(header, "p:"+class)
 		}
 	}
+	if w.Density {
+		header = append(header, "log_density")
+	}
 	s.blank = strings.Repeat(",", len(header)-1) + "\n"
 	if w.pattern == nets.Image {
 		header = slices.Insert(header, 0, "file")
@@ -45,26 +52,35 @@ func (w *Writer) newTableSink(out io.Writer) *tableSink {
 
 func (s *tableSink) framing(winner int) framing {
 	f := &s.around[winner+1]
-	if f.before != "" {
+	if f.made {
 		return *f
 	}
-	f.before = safetext.Row(s.legend.Cells(winner)...) + ","
+	if f.made = true; len(s.legend.Columns) > 0 {
+		f.before = safetext.Row(s.legend.Cells(winner)...) + ","
+	}
 	if s.labelColumn {
 		f.after = "," + safetext.Cell(s.legend.Label(winner))
 	}
-	if s.Scores { // the winner takes all
+	if s.Scores && s.legend.Scoring != trained.Probability { // the winner takes all
 		shares := slices.Repeat([]string{"0"}, len(s.classes))
 		if winner >= 0 {
 			shares[winner] = "1"
 		}
 		f.after += "," + strings.Join(shares, ",")
 	}
-	f.after += "\n"
 	return *f
+}
+
+// addCells takes one row's share of values.
+func (s *tableSink) addCells(values []float32, row, rows int) {
+	for _, v := range values[row*(len(values)/rows):][:len(values)/rows] {
+		s.text = strconv.AppendFloat(append(s.text, ','), float64(v), 'g', -1, 32)
+	}
 }
 
 func (s *tableSink) write(part Part) error {
 	const flushBytes = 1 << 20
+	row := 0
 	for winner, score := range part.outcomes() {
 		if s.pattern == nets.Image {
 			s.text = append(s.text, safetext.Cell(s.inputs[part.File])+","...)
@@ -74,6 +90,9 @@ func (s *tableSink) write(part Part) error {
 		} else {
 			f := s.framing(int(winner))
 			s.text = append(strconv.AppendFloat(append(s.text, f.before...), float64(score), 'g', -1, 32), f.after...)
+			s.addCells(part.Probabilities, row, part.Rows)
+			s.addCells(part.LogDensities, row, part.Rows)
+			s.text, row = append(s.text, '\n'), row+1
 		}
 		if len(s.text) >= flushBytes {
 			if err := s.flush(); err != nil {

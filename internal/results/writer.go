@@ -23,6 +23,7 @@ type Destination struct {
 	MatchMap string
 	Redraw   string
 	Scores   bool
+	Density  bool
 	Stdout   io.Writer
 	Files    *outputs.Set
 }
@@ -69,8 +70,8 @@ func (w *Writer) Write(part Part) (err error) {
 
 func (w *Writer) newSink() (sink, error) {
 	switch {
-	case w.Scores && (w.pattern == nets.Pixel || extension(w.Output) == ".npy"):
-		return nil, fmt.Errorf("%w: --scores adds columns, and only CSV has them", ErrWrongOutput)
+	case (w.Scores || w.Density) && (w.pattern == nets.Pixel || extension(w.Output) == ".npy"):
+		return nil, fmt.Errorf("%w: --scores and --density add columns, and only CSV has them", ErrWrongOutput)
 	case w.pattern == nets.Pixel:
 		return w.newPictureSink()
 	case w.MatchMap != "" || w.Redraw != "" || extension(w.Output) == ".png":
@@ -86,7 +87,7 @@ func (w *Writer) newSink() (sink, error) {
 		return nil, err
 	}
 	if extension(w.Output) == ".npy" {
-		return newArrayFile(file, 0)
+		return w.newArrayFile(file, 0)
 	}
 	return w.newTableSink(file), nil
 }

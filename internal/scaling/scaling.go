@@ -104,3 +104,15 @@ func (s *Scaling) Gain(row []float32) float64 {
 func (s *Scaling) Unscale(feature int, v float64) float64 {
 	return s.Offset[feature] + v*s.Span[feature]
 }
+
+// Fold changes a layer that takes scaled rows into one that takes them unscaled, but for the gain.
+func (s *Scaling) Fold(weights nets.Matrix, biases []float32) {
+	for j, bias := range biases {
+		sum := float64(bias)
+		for i := range weights.Rows {
+			w := float64(weights.Row(i)[j]) / s.Span[i]
+			weights.Row(i)[j], sum = float32(w), sum-w*s.Offset[i]
+		}
+		biases[j] = float32(sum)
+	}
+}

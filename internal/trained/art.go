@@ -37,7 +37,7 @@ func (m ART) Summary() string { return console.Count(m.Len(), "category", "categ
 // Legend implements [Model].
 func (m ART) Legend() Legend {
 	if m.Config().Supervised {
-		return classLegend(m.Classes())
+		return classLegend(m.Classes(), Match)
 	}
 	return m.categoryLegend()
 }
@@ -69,20 +69,6 @@ func (m ART) Export(unscaled bool) (columns []string, weights nets.Matrix) {
 	}
 	weights.Rows, weights.Cols = m.Len(), len(columns)
 	return columns, weights
-}
-
-func classLegend(classes []string) Legend {
-	label := func(class int) string {
-		if class < 0 {
-			return ""
-		}
-		return classes[class]
-	}
-	return Legend{
-		Winners: len(classes), Columns: []string{"label"}, Score: "confidence", Label: label, ByClass: true,
-		Cells:  func(class int) []string { return []string{label(class)} },
-		Colors: func() []color.NRGBA { return colors.Classes(len(classes)) },
-	}
 }
 
 type artPredictor struct {

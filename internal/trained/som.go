@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"image/color"
 	"io"
-	"slices"
 	"strconv"
 
 	"github.com/vkann/vkann/internal/colors"
@@ -38,7 +37,7 @@ func (m SOM) Summary() string { return fmt.Sprintf("%dx%d units", m.Config().Wid
 func (m SOM) Legend() Legend {
 	l := m.Lattice()
 	return Legend{
-		Winners: m.Len(), Columns: []string{"unit", "x", "y"}, Score: "distance", ByDistance: true, Label: m.Label,
+		Winners: m.Len(), Columns: []string{"unit", "x", "y"}, Score: "distance", Scoring: Distance, Label: m.Label,
 		Colors: func() []color.NRGBA { return colors.Units(l) },
 		Cells: func(unit int) []string {
 			return []string{strconv.Itoa(unit), strconv.Itoa(unit % l.Width), strconv.Itoa(unit / l.Width)}
@@ -72,7 +71,7 @@ func (m SOM) Details() map[string]any {
 	weights := m.Weights()
 	details := map[string]any{
 		"scale": m.Config().Scale, "parameters": m.Config(), "last_run": m.LastRun(), "hits": m.Hits(), "umatrix": m.UMatrix(),
-		"weights": slices.Collect(slices.Chunk(weights.Values, weights.Cols)),
+		"weights": rowsOf(weights),
 	}
 	if len(m.Classes()) > 0 {
 		details["labels"] = labelsOf(m.Legend())

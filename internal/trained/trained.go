@@ -45,11 +45,22 @@ type Legend struct {
 	Label func(winner int) string
 	// Colors gives each winner a colour of its own.
 	Colors func() []color.NRGBA
-	// ByDistance is set if the score is a distance, and not a share from 0 to 1.
-	ByDistance bool
+	// Scoring says what the score is.
+	Scoring Scoring
 	// ByClass is set if a winner is the index of a class.
 	ByClass bool
 }
+
+// Scoring is a kind of score.
+type Scoring int
+
+// The kinds.
+const (
+	Match       Scoring = iota // a share from 0 to 1, and a row may have no winner
+	Probability                // the winning class's
+	Distance
+	LogDensity // of a model that has no winners to choose from
+)
 
 func labelsOf(legend Legend) []string {
 	labels := make([]string, legend.Winners)
@@ -62,6 +73,8 @@ func labelsOf(legend Legend) []string {
 // Options are the flags that change a prediction.
 type Options struct {
 	Vigilance *float64
+	// Probabilities and Densities ask for those parts of a prediction.
+	Probabilities, Densities bool
 }
 
 // Predictor is a model on a device.
@@ -74,11 +87,16 @@ type Predictor interface {
 type Prediction struct {
 	Winners []int32 // −1 for none
 	Scores  []float32
-	Clamped int // values outside the scaling range
-	Apart   int // rows whose best two units are not adjacent
+	// Probabilities has a value for each row and class. It is nil where the winner takes all.
+	Probabilities []float32
+	LogDensities  []float32
+	Clamped       int // values outside the scaling range
+	Apart         int // rows whose best two units are not adjacent
 }
 
-var loaders = map[string]func(io.Reader) (Model, error){"fuzzyart": loadART, "artmap": loadART, "som": loadSOM}
+var loaders = map[string]func(io.Reader) (Model, error){
+	"fuzzyart": loadART, "artmap": loadART, "som": loadSOM, "mlp": loadMLP, "parzen": loadParzen, "knn": loadKNN,
+}
 
 // Load reads a model file. Its errors name the file.
 func Load(path string) (Model, error) {

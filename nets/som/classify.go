@@ -55,15 +55,13 @@ func (m *Model) Classify(ctx context.Context, device *nets.Device, x nets.Matrix
 type Classifier struct {
 	model    *Model
 	resident model.Resident[kernel.SOM]
-	batch    patterns
-	found    []kernel.Nearest
 }
 
 // NewClassifier puts the model on a device.
 func (m *Model) NewClassifier(device *nets.Device) (*Classifier, error) {
 	c := &Classifier{model: m}
 	if err := c.resident.Open(device, m.Len(), func(backend kernel.Backend) (kernel.SOM, error) {
-		return backend.NewSOM(m.config.kernelConfig(m.common.Features), m.weights.values)
+		return backend.NewSOM(m.config.kernelConfig(m.common.Features), m.weights.Values)
 	}); err != nil {
 		return nil, err
 	}
@@ -73,15 +71,9 @@ func (m *Model) NewClassifier(device *nets.Device) (*Classifier, error) {
 // Classify finds each row's unit.
 func (c *Classifier) Classify(ctx context.Context, x nets.Matrix) (result Result, err error) {
 	m := c.model
-	err = c.resident.Use(x, m.common.Features, func(resident kernel.SOM, first, rows int) error {
-		if c.batch.rows < rows {
-			c.batch, c.found = newPatterns(rows, x.Cols), make([]kernel.Nearest, rows)
-		}
-		batch, found := c.batch.head(rows), c.found[:rows]
-		if err := batch.scale(ctx, &m.common.Scaling, x, first); err != nil {
-			return err
-		}
-		if err := resident.Search(ctx, batch.values, found); err != nil {
+	err = c.resident.UseScaled(ctx, &m.common, x, 3, func(resident kernel.SOM, _ int, batch model.Patterns) error {
+		found := make([]kernel.Nearest, batch.Rows)
+		if err := resident.Search(ctx, batch.Values, found); err != nil {
 			return err
 		}
 		result.add(found, m.config.lattice())

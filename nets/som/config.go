@@ -87,13 +87,6 @@ func DefaultConfig() Config {
 // Limits on a map's size.
 const maxSide, maxUnits, maxWeights = 4096, 4_000_000, 1 << 28
 
-func oneOf[T ~string](what string, value T, allowed ...T) error {
-	if slices.Contains(allowed, value) {
-		return nil
-	}
-	return fmt.Errorf("%s %.40q: want one of %s", what, value, allowed)
-}
-
 func (d *Decay) check(what string, most float64) error {
 	if d == nil || d.From >= 0 && d.From <= most && d.To >= 0 && d.To <= most {
 		return nil
@@ -112,10 +105,10 @@ func (c Config) Check() error {
 	case c.InitWeights.Values != nil && c.InitWeights.Rows != c.Width*c.Height:
 		err = fmt.Errorf("there are starting weights for %d units, and the grid is %dx%d", c.InitWeights.Rows, c.Width, c.Height)
 	case c.Init != "":
-		err = oneOf("init", c.Init, PCA, Random)
+		err = model.OneOf("init", c.Init, PCA, Random)
 	}
-	return errors.Join(err, oneOf("topology", c.Topology, Rect, Hex), oneOf("mode", c.Mode, Batch, Online),
-		oneOf("metric", c.Metric, metrics...), oneOf("neighborhood", c.Neighborhood, Gaussian, Box),
+	return errors.Join(err, model.OneOf("topology", c.Topology, Rect, Hex), model.OneOf("mode", c.Mode, Batch, Online),
+		model.OneOf("metric", c.Metric, metrics...), model.OneOf("neighborhood", c.Neighborhood, Gaussian, Box),
 		c.Radius.check("radius", 1e6), c.Rate.check("rate", 1), model.CheckSettings(c.Scale, c.Epochs, 0))
 }
 

@@ -3,7 +3,6 @@ package som
 import (
 	"errors"
 	"io"
-	"math"
 	"slices"
 
 	"github.com/vkann/vkann/internal/kernel"
@@ -54,12 +53,9 @@ func Load(r io.Reader) (*Model, error) {
 		return nil, err
 	case units == 0 || slices.Min(m.hits) < 0 || slices.Min(m.classes) < -1 || int(slices.Max(m.classes)) >= len(f.Classes):
 		return nil, model.Damaged("its units are out of range")
-	case slices.ContainsFunc(weights, func(v float32) bool { return !(math.Abs(float64(v)) <= 8*kernel.MaxSOMValue) }): // a PCA start may overshoot the data
+	case !model.Within(weights, 8*kernel.MaxValue): // a PCA start may overshoot the data
 		return nil, model.Damaged("a weight is out of range")
 	}
-	m.weights = newPatterns(units, f.Features)
-	for unit := range units {
-		copy(m.weights.row(unit), weights[unit*f.Features:][:f.Features])
-	}
+	m.weights = model.Padded(weights, f.Features)
 	return m, nil
 }

@@ -17,7 +17,7 @@ type Model struct {
 	run    Run
 	epochs int // presented so far, so that resuming goes on with new shuffles
 
-	weights patterns
+	weights model.Patterns
 	hits    []int64
 	votes   model.Votes
 	classes []int32 // of each unit; −1 without labels
@@ -37,7 +37,7 @@ func (m *Model) Schema() nets.Schema { return model.CloneSchema(m.common.Schema)
 func (m *Model) Classes() []string { return slices.Clone(m.common.Classes) }
 
 // Len returns the number of units.
-func (m *Model) Len() int { return m.weights.rows }
+func (m *Model) Len() int { return m.weights.Rows }
 
 // Label returns a unit's class: the commonest among its training rows or, if it has no labelled
 // rows, that of the unit with the nearest weights that has. It is empty for a map without labels.
@@ -53,7 +53,7 @@ func (m *Model) Hits() []int {
 }
 
 // Weights returns a row for each unit, in scaled space.
-func (m *Model) Weights() nets.Matrix { return m.weights.unpadded() }
+func (m *Model) Weights() nets.Matrix { return m.weights.Unpadded() }
 
 // Codebook returns the weights in the data's own units. Under unit scaling they stay scaled.
 func (m *Model) Codebook() nets.Matrix {
@@ -70,7 +70,7 @@ func (m *Model) UMatrix() []float64 {
 	for unit := range heights {
 		neighbors := l.Neighbors(unit)
 		for _, other := range neighbors {
-			heights[unit] += m.config.Metric.distance(m.weights.row(unit), m.weights.row(other)) / float64(len(neighbors))
+			heights[unit] += m.config.Metric.distance(m.weights.Row(unit), m.weights.Row(other)) / float64(len(neighbors))
 		}
 	}
 	return heights

@@ -9,6 +9,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/vkann/vkann/internal/model"
 )
 
 // plane is the first two principal components of the data.
@@ -22,11 +24,11 @@ type plane struct {
 const sampleValues, leastSampleRows = 1 << 20, 16
 
 // findPlane uses subspace iteration, which costs little however many features there are.
-func findPlane(ctx context.Context, p patterns, seed uint64) (plane, error) {
-	rows := min(p.rows, max(leastSampleRows, sampleValues/p.features))
-	sample, found := mat.NewDense(rows, p.features, nil), plane{centre: make([]float64, p.features)}
-	for i, row := range p.pick(rows, seed) {
-		for j, v := range p.row(row)[:p.features] {
+func findPlane(ctx context.Context, p model.Patterns, seed uint64) (plane, error) {
+	rows := min(p.Rows, max(leastSampleRows, sampleValues/p.Features))
+	sample, found := mat.NewDense(rows, p.Features, nil), plane{centre: make([]float64, p.Features)}
+	for i, row := range p.Pick(rows, seed) {
+		for j, v := range p.Row(row)[:p.Features] {
 			sample.Set(i, j, float64(v))
 			found.centre[j] += float64(v) / float64(rows)
 		}
@@ -36,12 +38,12 @@ func findPlane(ctx context.Context, p patterns, seed uint64) (plane, error) {
 	}
 
 	const width, iterations = 12, 16
-	random, k := rand.NewPCG(seed, 0), min(width, rows, p.features)
-	basis := mat.NewDense(p.features, k, nil)
+	random, k := rand.NewPCG(seed, 0), min(width, rows, p.Features)
+	basis := mat.NewDense(p.Features, k, nil)
 	basis.Apply(func(int, int, float64) float64 { return float64(int64(random.Uint64())) / (1 << 63) }, basis)
 	var scores, image, turn mat.Dense
 	var svd mat.SVD
-	for i := 0; i < iterations && (i == 0 || k < min(rows, p.features)); i++ { // a full basis needs one
+	for i := 0; i < iterations && (i == 0 || k < min(rows, p.Features)); i++ { // a full basis needs one
 		scores.Mul(sample, basis)
 		image.Mul(sample.T(), &scores)
 		if ctx.Err() != nil || !svd.Factorize(&image, mat.SVDThinU) {

@@ -11,7 +11,7 @@ import (
 )
 
 // start settles the grid and the way to start, and returns the first weights.
-func (c *Config) start(ctx context.Context, p patterns, pattern nets.Pattern) (weights patterns, err error) {
+func (c *Config) start(ctx context.Context, p model.Patterns, pattern nets.Pattern) (weights model.Patterns, err error) {
 	given := c.InitWeights.Values != nil
 	switch {
 	case given:
@@ -28,27 +28,27 @@ func (c *Config) start(ctx context.Context, p patterns, pattern nets.Pattern) (w
 		}
 	}
 	if c.Width == 0 && pattern == nets.Pixel {
-		c.chooseGrid(p.rows, mostDefaultColors, components.spreads)
+		c.chooseGrid(p.Rows, mostDefaultColors, components.spreads)
 	} else if c.Width == 0 {
-		c.chooseGrid(p.rows, min(mostDefaultUnits, maxWeights/2/p.stride), components.spreads)
+		c.chooseGrid(p.Rows, min(mostDefaultUnits, maxWeights/2/p.Stride), components.spreads)
 	}
 	units := c.Width * c.Height
-	if units > maxWeights/p.stride {
-		return weights, fmt.Errorf("a grid of %dx%d with %d features passes the limit of %d weights", c.Width, c.Height, p.features, maxWeights)
+	if units > maxWeights/p.Stride {
+		return weights, fmt.Errorf("a grid of %dx%d with %d features passes the limit of %d weights", c.Width, c.Height, p.Features, maxWeights)
 	}
 
-	weights = newPatterns(units, p.features)
+	weights = model.NewPatterns(units, p.Features)
 	switch c.Init {
 	case PCA:
 		c.spread(weights, components)
 	case Random:
-		rows := p.pick(min(units, p.rows), c.Seed)
+		rows := p.Pick(min(units, p.Rows), c.Seed)
 		for unit := range units {
-			copy(weights.row(unit), p.row(rows[unit%len(rows)]))
+			copy(weights.Row(unit), p.Row(rows[unit%len(rows)]))
 		}
 	default:
-		if err = model.CheckMatrix(c.InitWeights, p.features); err == nil {
-			err = weights.scale(ctx, scaling.Identity(p.features), c.InitWeights, 0)
+		if err = model.CheckMatrix(c.InitWeights, p.Features); err == nil {
+			err = weights.Scale(ctx, scaling.Identity(p.Features), c.InitWeights, model.From(0))
 		}
 		if err != nil {
 			return weights, fmt.Errorf("the starting weights: %w", err)
@@ -58,7 +58,7 @@ func (c *Config) start(ctx context.Context, p patterns, pattern nets.Pattern) (w
 }
 
 // spread lays the units evenly over the plane, as far as uniform data with its spreads would reach.
-func (c *Config) spread(weights patterns, components plane) {
+func (c *Config) spread(weights model.Patterns, components plane) {
 	l := c.lattice()
 	extent := [2]float64{float64(l.Width - 1), float64(l.Height-1) * l.RowStep()}
 	if l.Hexagonal && l.Height > 1 {
@@ -82,7 +82,7 @@ func (c *Config) spread(weights patterns, components plane) {
 					v += along[component] * axis[j]
 				}
 			}
-			weights.row(unit)[j] = float32(v)
+			weights.Row(unit)[j] = float32(v)
 		}
 	}
 }

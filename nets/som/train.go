@@ -31,7 +31,7 @@ func Train(ctx context.Context, device *nets.Device, data nets.Data, config Conf
 	if t.weights, err = config.start(ctx, t.rows, common.Schema.Pattern); err != nil {
 		return nil, Report{}, err
 	}
-	t.config, t.run, t.hits = config.clone(), config.chooseRun(data.Rows, false), make([]int64, t.weights.rows)
+	t.config, t.run, t.hits = config.clone(), config.chooseRun(data.Rows, false), make([]int64, t.weights.Rows)
 	return t.train(ctx)
 }
 
@@ -57,7 +57,7 @@ func (m *Model) Resume(ctx context.Context, device *nets.Device, data nets.Data,
 type trainer struct {
 	*Model
 	backend  kernel.Backend
-	rows     patterns
+	rows     model.Patterns
 	labels   []int32 // each row's class or −1; empty without labels
 	progress func(nets.Progress)
 	done     int
@@ -69,18 +69,18 @@ func (t *trainer) take(ctx context.Context, data nets.Data) error {
 		return err
 	}
 	t.votes, t.labels = t.votes.Renumbered(moved), model.ClassIndices(t.common.Classes, data.Labels)
-	t.rows = newPatterns(data.Rows, data.Cols)
-	return t.rows.scale(ctx, &t.common.Scaling, data.Matrix, 0)
+	t.rows = model.NewPatterns(data.Rows, data.Cols)
+	return t.rows.Scale(ctx, &t.common.Scaling, data.Matrix, model.From(0))
 }
 
 func (t *trainer) advance(rows int) {
 	if t.done += rows; t.progress != nil {
-		t.progress(nets.Progress{Done: t.done, Total: t.run.Epochs * t.rows.rows})
+		t.progress(nets.Progress{Done: t.done, Total: t.run.Epochs * t.rows.Rows})
 	}
 }
 
 func (t *trainer) train(ctx context.Context) (*Model, Report, error) {
-	resident, err := t.backend.NewSOM(t.config.kernelConfig(t.common.Features), t.weights.values)
+	resident, err := t.backend.NewSOM(t.config.kernelConfig(t.common.Features), t.weights.Values)
 	if err != nil {
 		return nil, Report{}, err
 	}
@@ -93,12 +93,12 @@ func (t *trainer) train(ctx context.Context) (*Model, Report, error) {
 		return nil, Report{}, err
 	}
 	t.epochs += t.run.Epochs
-	if t.weights.values, err = resident.Weights(); err != nil {
+	if t.weights.Values, err = resident.Weights(); err != nil {
 		return nil, Report{}, err
 	}
 
-	found := make([]kernel.Nearest, t.rows.rows)
-	if err := resident.Search(ctx, t.rows.values, found); err != nil {
+	found := make([]kernel.Nearest, t.rows.Rows)
+	if err := resident.Search(ctx, t.rows.Values, found); err != nil {
 		return nil, Report{}, err
 	}
 	for i, nearest := range found {
@@ -119,28 +119,28 @@ func (t *trainer) batch(ctx context.Context, resident kernel.SOM) error {
 	for epoch := range radii {
 		radii[epoch] = t.run.Radius.at(epoch, len(radii))
 	}
-	return resident.Batch(ctx, t.rows.values, radii, func() { t.advance(t.rows.rows) })
+	return resident.Batch(ctx, t.rows.Values, radii, func() { t.advance(t.rows.Rows) })
 }
 
 // online hands over many steps at once, across epochs if the data is short.
 func (t *trainer) online(ctx context.Context, resident kernel.SOM) error {
 	const mostSteps, mostValues = 1024, 1 << 20
-	total := t.run.Epochs * t.rows.rows
-	pending := newPatterns(min(mostSteps, max(1, mostValues/t.rows.stride)), t.rows.features)
+	total := t.run.Epochs * t.rows.Rows
+	pending := model.NewPatterns(min(mostSteps, max(1, mostValues/t.rows.Stride)), t.rows.Features)
 	var steps []kernel.SOMStep
 	for epoch := range t.run.Epochs {
-		order := model.Sequence(t.rows.rows)
+		order := model.Sequence(t.rows.Rows)
 		if t.config.Shuffle {
 			model.Shuffle(order, t.config.Seed, t.epochs+epoch)
 		}
 		for _, row := range order {
 			now := t.done + len(steps)
-			copy(pending.row(len(steps)), t.rows.row(row))
+			copy(pending.Row(len(steps)), t.rows.Row(row))
 			steps = append(steps, kernel.SOMStep{Rate: t.run.Rate.at(now, total), Radius: t.run.Radius.at(now, total)})
-			if len(steps) < pending.rows && now+1 < total {
+			if len(steps) < pending.Rows && now+1 < total {
 				continue
 			}
-			if err := resident.Online(ctx, pending.head(len(steps)).values, steps); err != nil {
+			if err := resident.Online(ctx, pending.Head(len(steps)).Values, steps); err != nil {
 				return err
 			}
 			t.advance(len(steps))
@@ -152,14 +152,14 @@ func (t *trainer) online(ctx context.Context, resident kernel.SOM) error {
 
 // nameUnits gives a unit its commonest class or, if it has none, that of the unit with the nearest weights that has.
 func (t *trainer) nameUnits(ctx context.Context) error {
-	t.classes = t.votes.Winners(t.weights.rows)
+	t.classes = t.votes.Winners(t.weights.Rows)
 	var labelled, empty []int
 	var labelledWeights, emptyWeights []float32
 	for unit, class := range t.classes {
 		if class >= 0 {
-			labelled, labelledWeights = append(labelled, unit), append(labelledWeights, t.weights.row(unit)...)
+			labelled, labelledWeights = append(labelled, unit), append(labelledWeights, t.weights.Row(unit)...)
 		} else {
-			empty, emptyWeights = append(empty, unit), append(emptyWeights, t.weights.row(unit)...)
+			empty, emptyWeights = append(empty, unit), append(emptyWeights, t.weights.Row(unit)...)
 		}
 	}
 	if labelled == nil || empty == nil {

@@ -6,6 +6,7 @@ import (
 	"runtime"
 
 	"github.com/vkann/vkann/internal/kernel"
+	"github.com/vkann/vkann/internal/simd"
 )
 
 type backend struct{}
@@ -13,6 +14,8 @@ type backend struct{}
 // New returns the back end.
 func New() kernel.Backend { return backend{} }
 
-func (backend) Name() string { return fmt.Sprintf("cpu (%d cores)", runtime.GOMAXPROCS(0)) }
+func (backend) Name() string {
+	return fmt.Sprintf("cpu (%d cores, %s)", runtime.GOMAXPROCS(0), simd.Name)
+}
 
 func (backend) Close() error { return nil }

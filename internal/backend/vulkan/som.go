@@ -21,9 +21,6 @@ type som struct {
 	directionsFresh                   bool
 }
 
-// maxQuadTurns bounds one loop over a pattern's features; a kernel makes up to three.
-const maxQuadTurns = 1 << 14
-
 func (b *backend) NewSOM(config kernel.SOMConfig, weights []float32) (kernel.SOM, error) {
 	s := &som{backend: b, config: config, quads: config.Stride() / 4}
 	err := s.reserveMap(&s.weights, config.Units())
@@ -49,14 +46,9 @@ func (s *som) reserveMap(buffer *scratch, cells int) error {
 
 // shader builds a kernel with the constants of glsl/som.glsl, and then its own.
 func (s *som) shader(name string, constants ...int) (*vk.Pipeline, error) {
-	shared := []int{s.config.Features, int(s.config.Metric), s.quadsPerTurn(), s.shape.lanes}
+	shared := []int{s.config.Features, int(s.config.Metric), quadsPerTurn(s.quads), s.shape.lanes}
 	return s.pipeline(name, append(shared, constants...)...)
 }
-
-func (s *som) quadsPerTurn() int { return ceilDiv(s.quads, maxQuadTurns) }
-
-// quadTurns is the length of a loop over a pattern, with its way in and out.
-func (s *som) quadTurns() int { return ceilDiv(s.quads, s.quadsPerTurn()) + 2 }
 
 // chunkRows is the number of patterns that go to the device at once.
 func (s *som) chunkRows() int { return chunkBytes / (16 * s.quads) }

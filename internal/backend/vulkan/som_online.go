@@ -14,7 +14,7 @@ func (s *som) Online(ctx context.Context, patterns []float32, steps []kernel.SOM
 	c := s.config
 	nearest, nearestErr := s.shader("som_nearest")
 	update, updateErr := s.shader("som_update", flag(c.Hexagonal), flag(c.Toroidal))
-	searchers := s.stepGroups(c.Units(), maxLoopTurns/(3*s.quadTurns()))
+	searchers := s.stepGroups(c.Units(), maxLoopTurns/(3*quadTurns(s.quads)))
 	if err := errors.Join(nearestErr, updateErr, s.partials.reserve(s.device, 8*searchers)); err != nil {
 		return err
 	}

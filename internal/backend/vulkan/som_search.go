@@ -49,8 +49,8 @@ func (s *som) planSearch(rows int) (plan searchPlan, err error) {
 		plan.pipeline, err = s.shader("som_search", held)
 		return plan, err
 	}
-	tile := max(1, 4/s.quadsPerTurn())
-	tiles := min(maxLoopTurns/s.quadTurns(), s.searchPacer.budget()/(rows*tile*s.quads))
+	tile := max(1, 4/quadsPerTurn(s.quads))
+	tiles := min(maxLoopTurns/quadTurns(s.quads), s.searchPacer.budget()/(rows*tile*s.quads))
 	plan = searchPlan{rowsPerGroup: tile * s.shape.lanes, run: tile * max(1, tiles)}
 	plan.pipeline, err = s.shader("som_search_wide", tile, tile)
 	return plan, err

@@ -2,6 +2,7 @@
 package vulkan
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"sync"
@@ -16,12 +17,16 @@ type Options struct {
 	vk.Options
 	// GPUShape picks the kernel variants meant for GPUs on a software device too.
 	GPUShape bool
+	// BlockValues, if set, replaces the size at which data is cut to fit a binding, so that small tests have many blocks.
+	BlockValues int
 }
 
 type backend struct {
 	device *vk.Device
 	index  int
 	shape  shape
+	// blockValues bounds a block of a matrix, a herd's state and a chunk of rows.
+	blockValues int
 
 	mu        sync.Mutex
 	pipelines map[string]*vk.Pipeline
@@ -34,6 +39,7 @@ func Open(index int, options Options) (kernel.Backend, error) {
 		return nil, err
 	}
 	b := &backend{device: device, index: index, shape: gpuShape(device.Limits()), pipelines: map[string]*vk.Pipeline{}}
+	b.blockValues = cmp.Or(options.BlockValues, min(largestBinding(device)/4, mostBlockValues))
 	if device.Info().Kind == vk.Software && !options.GPUShape {
 		b.shape = softwareShape
 	}

@@ -1,0 +1,47 @@
+// What the kernels of a batched product C = A·B share. A is m×k and B is k×n, with any strides.
+// A long k is cut into splits, which are summed by gemm_sum.
+#include "stream.glsl"
+#include "activation.glsl"
+
+layout(constant_id = 1) const uint ACTIVATION = IDENTITY;
+layout(constant_id = 2) const uint ENDING = 0;
+const uint PLAIN = 0;    // C = f(sum)
+const uint BIASED = 1;   // C = f(sum + extra)
+const uint BACKWARD = 2; // C = sum·f′, where f gave extra
+const uint ADDED = 3;    // C += sum
+
+layout(binding = 0) readonly buffer Left { float left[]; };
+layout(binding = 1) readonly buffer Right { float right[]; };
+layout(binding = 2) readonly buffer Extra { float extras[]; };
+layout(binding = 3) buffer Result { float result[]; };
+
+struct View { uint offset, row, col, batch; };
+
+layout(push_constant) uniform Push {
+    uint firstGroup;
+    uint m, n, k;
+    uint storedRows; // of A. A row after them is all ones, which gives the biases' gradient
+    uint depth;      // of one split
+    uint splits;
+    uint batches;
+    View a, b, extra, c;
+};
+
+uint at(View v, uint batch, uint row, uint col) { return v.offset + batch * v.batch + row * v.row + col * v.col; }
+
+// Each split has a matrix of its own in C.
+void finish(uint matrix, uint row, uint col, float sum) {
+    if (row >= m || col >= n) return;
+    if (ENDING == BIASED) sum += extras[at(extra, matrix, row, col)];
+    if (ENDING == ADDED) sum += result[at(c, matrix, row, col)];
+    result[at(c, matrix, row, col)] = ENDING == BACKWARD ? timesSlope(ACTIVATION, sum, extras[at(extra, matrix, row, col)]) : activate(ACTIVATION, sum);
+}
+
+// A workgroup's part of the product.
+struct Tile { uint matrix, batch, row, col, from, to; };
+
+Tile findTile(uint rows, uint cols) {
+    uint across = (n + cols - 1) / cols, tiles = across * ((m + rows - 1) / rows);
+    uint matrix = GROUP / tiles, tile = GROUP % tiles, from = matrix % splits * depth;
+    return Tile(matrix, matrix / splits, tile / across * rows, tile % across * cols, from, min(k, from + depth));
+}

@@ -1,0 +1,25 @@
+#version 450
+// Enters some segments' lists in the part of each query's results that this pass fills.
+#include "stream.glsl"
+#include "knn.glsl"
+
+layout(binding = 0) readonly buffer Partials { Neighbor partials[]; };
+layout(binding = 1) buffer Results { Neighbor results[]; };
+
+layout(push_constant) uniform Push {
+    uint firstGroup, queryCount, entries, found, k;
+    bool fresh;
+};
+
+void main() {
+    if (ITEM >= queryCount) return;
+    Neighbor list[LISTED];
+    UNROLLED(i, LISTED) {
+        list[i] = NOBODY;
+        if (!fresh && found + i < k) list[i] = results[ITEM * k + found + i];
+    }
+    for (uint entry = 0; entry < entries; entry++) INSERT(list, 0, partials[entry * queryCount + ITEM])
+    UNROLLED(i, LISTED) {
+        if (found + i < k) results[ITEM * k + found + i] = list[i];
+    }
+}

@@ -1,0 +1,34 @@
+#version 450
+// Each query's sum over each of some segments.
+#include "stream.glsl"
+#include "parzen.glsl"
+
+layout(push_constant) uniform Push {
+    uint firstGroup, queryCount, firstSegment;
+    uint firstOwn, leaveOut; // query i is row firstOwn + i·leaveOut of this chunk, if it is any
+    float rate;
+};
+
+#include "scan.glsl"
+
+layout(binding = 2) readonly buffer Segments { Segment segments[]; };
+layout(binding = 3) writeonly buffer Partials { vec2 partials[]; };
+
+vec2 sums[HELD];
+uint own[HELD];
+
+void enter(uint held, uint row, float squared) {
+    sums[held] = join(sums[held], row == own[held] ? EMPTY : vec2(squared, 1), rate);
+}
+
+void main() {
+    UNROLLED(h, HELD) {
+        sums[h] = EMPTY;
+        own[h] = leaveOut > 0 ? firstOwn + queryOf(h) * leaveOut : ~0u;
+    }
+    Segment segment = segments[firstSegment + segmentOfGroup()];
+    scan(segment.from, segment.to);
+    UNROLLED(h, HELD) {
+        if (placeOf(h) < queryCount) partials[segmentOfGroup() * queryCount + placeOf(h)] = sums[h];
+    }
+}

@@ -1,0 +1,65 @@
+package cpu
+
+import (
+	"context"
+
+	"github.com/vkann/vkann/internal/kernel"
+	"github.com/vkann/vkann/internal/parallel"
+	"github.com/vkann/vkann/internal/simd"
+)
+
+const tileRows = simd.TileRows
+
+// tiles holds rows as the distance routines read them. The last tile is padded with zeros.
+type tiles struct {
+	values          []float32
+	count, features int
+}
+
+// newTiles takes padded patterns.
+func newTiles(features int, patterns []float32) tiles {
+	stride := kernel.Stride(features)
+	t := tiles{count: len(patterns) / stride, features: features}
+	t.values = make([]float32, ceilDiv(t.count, tileRows)*tileRows*features)
+	for i := range t.count {
+		t.set(i, patterns[i*stride:])
+	}
+	return t
+}
+
+// from returns the values from a row's first feature on. Its next feature is tileRows further.
+func (t tiles) from(row int) []float32 {
+	return t.values[row/tileRows*tileRows*t.features+row%tileRows:]
+}
+
+func (t tiles) set(row int, x []float32) {
+	to := t.from(row)
+	for j, v := range x[:t.features] {
+		to[j*tileRows] = v
+	}
+}
+
+// visitor takes one query's distances from the rows that start at first. It may change them.
+type visitor func(query, first int, distances []float32)
+
+// scan compares every query with every row, in order. A group of queries shares each run of rows while it is
+// in the cache. For each group, begin returns what takes the distances, and what to call at the end.
+func (t tiles) scan(ctx context.Context, queries []float32, measure func(out, x, tiles []float32), begin func(from, to int) (visitor, func())) error {
+	const group, runValues = 32, 1 << 15
+	stride, run := kernel.Stride(t.features), tileRows*max(1, min(32, runValues/(tileRows*t.features)))
+	count := len(queries) / stride
+	return parallel.With(ctx, ceilDiv(count, group), group*len(t.values)/8, func() []float32 {
+		return make([]float32, min(run, len(t.values)/t.features))
+	}, func(distances []float32, g int) {
+		from, to := g*group, min(count, (g+1)*group)
+		visit, end := begin(from, to)
+		for first := 0; first < t.count && ctx.Err() == nil; first += run {
+			rows := min(run, t.count-first)
+			for q := from; q < to; q++ {
+				measure(distances[:ceilDiv(rows, tileRows)*tileRows], queries[q*stride:][:t.features], t.from(first))
+				visit(q, first, distances[:rows])
+			}
+		}
+		end()
+	})
+}

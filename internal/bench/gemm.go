@@ -1,0 +1,39 @@
+package bench
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/gemm"
+)
+
+func gemmWorkloads() (all []Workload) {
+	for _, side := range []int{1024, 2048, 4096} {
+		all = append(all, Workload{"gemm", fmt.Sprintf("%d x %[1]d x %[1]d", side), side != 1024, square(side).prepare})
+	}
+	return all
+}
+
+// square multiplies two matrices of that side.
+type square int
+
+func sampleOf(x nets.Matrix, count int) nets.Matrix {
+	values := sampled(x.Values, x.Cols, count)
+	return nets.Matrix{Rows: len(values) / x.Cols, Cols: x.Cols, Values: values}
+}
+
+func (side square) prepare(ctx context.Context, device, reference *nets.Device) (job, error) {
+	const checked = 61
+	a := uniform(int(side), int(side))
+	want, err := gemm.Multiply(ctx, reference, sampleOf(a, checked), a, gemm.Options{})
+	var got nets.Matrix
+	return job{
+		run: func() (err error) {
+			got, err = gemm.Multiply(ctx, device, a, a, gemm.Options{})
+			return err
+		},
+		check: func() error { return near("products", sampleOf(got, checked).Values, want.Values, 1e-4) },
+		close: func() {},
+	}, err
+}

@@ -1,0 +1,108 @@
+package conformance
+
+import (
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/vkann/vkann/internal/kernel"
+)
+
+func layers(activation kernel.Activation, squared bool, sizes ...int) kernel.Layers {
+	return kernel.Layers{Sizes: sizes, Activation: activation, Squared: squared}
+}
+
+type training = kernel.MLPTraining
+
+func mlpCases() (cases []Case) {
+	for _, c := range []struct {
+		name string
+		training
+	}{
+		{"the paper's", training{Layers: layers(kernel.Sigmoid, true, 33, 17, 10), Nets: 1, Rows: 700, Batch: 700, Rate: 2}},
+		{"one row", training{Layers: layers(kernel.Tanh, true, 1, 1, 1), Nets: 1, Rows: 1, Batch: 1, Rate: 0.5}},
+		{"no hidden layer, momentum", training{Layers: layers(kernel.ReLU, false, 5, 3), Nets: 2, Rows: 50, Batch: 7, Rate: 0.1, Momentum: 0.9, L2: 0.1}},
+		{"deep, Adam", training{Layers: layers(kernel.ReLU, false, 6, 20, 35, 9, 4), Nets: 3, Rows: 90, Batch: 32, Optimizer: kernel.Adam, Rate: 0.003, L2: 0.01}},
+		{"RPROP", training{Layers: layers(kernel.Tanh, false, 4, 9, 2), Nets: 2, Rows: 60, Batch: 60, Optimizer: kernel.RPROP, Rate: 0.05}},
+		{"a batch in parts", training{Layers: layers(kernel.Tanh, false, 130, 70, 3), Nets: 1, Rows: 900, Batch: 601, Rate: 0.3}},
+	} {
+		c.Scheme = kernel.Batched
+		cases = append(cases, Case{"mlp/train/" + c.name, func(t trial) error { return t.train(c.training) }},
+			Case{"mlp/predict/" + c.name, func(t trial) error { return t.predict(c.Layers, c.Nets, c.Rows) }})
+	}
+	most := layers(kernel.ReLU, false, 2, 2, kernel.MaxClasses)
+	return append(cases, Case{"mlp/predict/most classes", func(t trial) error { return t.predict(most, 2, 3) }})
+}
+
+func (t trial) weights(l kernel.Layers, nets int) (weights []float32) {
+	for range nets {
+		for i := range l.Count() {
+			weights = append(weights, t.uniform(l.Offset(i+1)-l.Offset(i), 2/math.Sqrt(float64(l.Sizes[i]+1)))...)
+		}
+	}
+	return weights
+}
+
+// patterns returns padded rows.
+func (t trial) patterns(rows, features, stride int) []float32 {
+	values := t.uniform(rows*stride, 1)
+	for row := range slices.Chunk(values, stride) {
+		clear(row[features:])
+	}
+	return values
+}
+
+func (t trial) predict(l kernel.Layers, nets, rows int) error {
+	weights, patterns := t.weights(l, nets), t.patterns(rows, l.Features(), kernel.Stride(l.Features()))
+	got, want, err := onBoth(t, func(backend kernel.Backend) ([]float32, error) {
+		m, err := backend.NewMLP(l, weights)
+		if err != nil {
+			return nil, err
+		}
+		defer m.Close()
+		probabilities := poisoned(rows*l.Classes(), float32(-7))
+		return probabilities, m.Predict(t.ctx, patterns, probabilities[:rows*l.Classes()])
+	})
+	return errors.Join(err, allNear("the probabilities", got, want, 1e-5))
+}
+
+// train learns in a given order, keeps some nets, learns in the rows' own order, and measures rows that were held out.
+func (t trial) train(c kernel.MLPTraining) error {
+	const heldOut = 5
+	examples := t.patterns(c.Rows+heldOut, c.Features(), c.ExampleStride())
+	for row := range slices.Chunk(examples, c.ExampleStride()) {
+		row[c.Features()], row[c.Features()+1] = float32(t.random.IntN(c.Classes())), 0.5+t.random.Float32()
+	}
+	start := kernel.NewMLPState(c.Nets*c.Parameters(), 3)
+	start.Weights, start.B = t.weights(c.Layers, c.Nets), slices.Repeat([]float32{0.01}, len(start.B))
+	var order []int32
+	for _, row := range slices.Concat(t.random.Perm(c.Rows), t.random.Perm(c.Rows)) {
+		order = append(order, int32(row))
+	}
+	untouched := slices.Concat(examples, start.Weights)
+
+	got, want, err := onBoth(t, func(backend kernel.Backend) (outcome map[string][]float32, err error) {
+		trainer, err := backend.NewMLPTrainer(c, examples, start)
+		if err != nil {
+			return nil, err
+		}
+		defer trainer.Close()
+		losses, last := slices.Repeat([]float64{-7}, 3*c.Nets), make([]bool, c.Nets)
+		last[c.Nets-1] = true
+		err = errors.Join(trainer.Keep(t.ctx, slices.Repeat([]bool{true}, c.Nets)), trainer.Learn(t.ctx, 2, order, losses[:c.Nets]), trainer.Keep(t.ctx, last),
+			trainer.Learn(t.ctx, 2, nil, losses[c.Nets:][:c.Nets]), trainer.Measure(t.ctx, c.Rows-1, heldOut+1, losses[2*c.Nets:]))
+		kept, keptErr := trainer.Kept()
+		state, stateErr := trainer.State()
+		outcome = map[string][]float32{"kept weights": kept, "weights": state.Weights, "a": state.A, "b": state.B, "steps": {float32(state.Steps)}}
+		for _, loss := range losses {
+			outcome["losses"] = append(outcome["losses"], float32(loss))
+		}
+		return outcome, errors.Join(err, keptErr, stateErr)
+	})
+	for _, what := range []string{"losses", "kept weights", "weights", "a", "b", "steps"} {
+		if err == nil {
+			err = allNear(what, got[what], want[what], 3e-5)
+		}
+	}
+	return errors.Join(err, same("the caller's data", slices.Concat(examples, start.Weights), untouched))
+}

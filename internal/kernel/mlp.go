@@ -1,0 +1,144 @@
+package kernel
+
+import (
+	"context"
+	"math"
+	"slices"
+)
+
+// Layers is the shape of a perceptron. A net's parameters are its layers in order, and a layer's
+// are a row of weights for each input and then a row of biases, with a column for each output.
+type Layers struct {
+	Sizes      []int // the features, the hidden layers and the outputs
+	Activation Activation
+	// Squared means sigmoid outputs and the loss ½|t − z|², in place of softmax and cross-entropy.
+	// One such output stands for two classes, and is the probability of the second.
+	Squared bool
+}
+
+// Count is the number of layers of weights.
+func (l Layers) Count() int { return len(l.Sizes) - 1 }
+
+// Features is the number of inputs.
+func (l Layers) Features() int { return l.Sizes[0] }
+
+// Outputs is the size of the last layer.
+func (l Layers) Outputs() int { return l.Sizes[l.Count()] }
+
+// Classes is the number of probabilities that the net gives.
+func (l Layers) Classes() int { return max(2, l.Outputs()) }
+
+// Widest is the size of the largest layer after the features.
+func (l Layers) Widest() int { return slices.Max(l.Sizes[1:]) }
+
+// Offset is where a layer's parameters start.
+func (l Layers) Offset(layer int) (offset int) {
+	for i := range layer {
+		offset += (l.Sizes[i] + 1) * l.Sizes[i+1]
+	}
+	return offset
+}
+
+// Parameters is their number in one net.
+func (l Layers) Parameters() int { return l.Offset(l.Count()) }
+
+// ExampleStride is the length of a training row: the features, its class, its weight in the loss, and padding.
+func (l Layers) ExampleStride() int { return Stride(l.Features() + 2) }
+
+// Optimizer turns a batch's gradient g into a step. It keeps two numbers for each parameter, a and b.
+type Optimizer int
+
+// The optimizers, numbered as in glsl/optimizer.glsl.
+const (
+	// SGD is a = momentum·a + g, then w −= rate·a.
+	SGD Optimizer = iota
+	// Adam is a += (g − a)/10 and b += (g² − b)/1000, then w −= RateAt(step)·a/(√b + 10⁻⁸).
+	Adam
+	// RPROP is iRprop⁻. If g has the sign a of the last step, b grows by a fifth; if it has the other,
+	// b halves and the sign counts as 0. Then b is held to [10⁻⁶, 50], and w −= b·sign.
+	RPROP
+)
+
+// Scheme is a way to spread many nets over a device. It changes results only by rounding.
+type Scheme int
+
+// The schemes. A back end that has no twin of one takes its nearest.
+const (
+	AnyScheme Scheme = iota
+	PerInvocation
+	PerWorkgroup
+	Batched // on matrix products
+)
+
+// MLPTraining describes training nets of one shape on the same rows. A batch's gradient is that of
+// its rows' mean weighted loss, plus L2 times each weight that is not a bias.
+type MLPTraining struct {
+	Layers
+	Nets      int
+	Rows      int // in an epoch: the first so many examples
+	Batch     int // at most Rows; an epoch's last batch is what is left
+	Optimizer Optimizer
+	Scheme    Scheme
+
+	Rate, Momentum, L2 float64
+}
+
+// StepsPerEpoch is the number of batches in an epoch.
+func (t MLPTraining) StepsPerEpoch() int { return (t.Rows + t.Batch - 1) / t.Batch }
+
+// RateAt is the rate for a step, counted from 0. Adam's allows for its averages starting at 0.
+func (t MLPTraining) RateAt(step int) float64 {
+	if t.Optimizer != Adam {
+		return t.Rate
+	}
+	return t.Rate * math.Sqrt(1-math.Pow(0.999, float64(step+1))) / (1 - math.Pow(0.9, float64(step+1)))
+}
+
+// Decays gives each parameter's share of itself in its gradient.
+func (t MLPTraining) Decays() []float32 {
+	decays := make([]float32, t.Parameters())
+	for layer := range t.Count() {
+		for i := range t.Sizes[layer] * t.Sizes[layer+1] {
+			decays[t.Offset(layer)+i] = float32(t.L2)
+		}
+	}
+	return decays
+}
+
+// MLPState is all that training changes. Each slice has one net's parameters after another's.
+type MLPState struct {
+	Weights []float32
+	A, B    []float32 // the optimizer's
+	Steps   int
+}
+
+// Planes lists the three slices.
+func (s MLPState) Planes() [3][]float32 { return [3][]float32{s.Weights, s.A, s.B} }
+
+// NewMLPState returns a state of zeros.
+func NewMLPState(size, steps int) MLPState {
+	return MLPState{make([]float32, size), make([]float32, size), make([]float32, size), steps}
+}
+
+// MLPTrainer holds examples, nets and their optimizer. The same calls on the same device give the same bits.
+// Each method that takes losses sets one for each net: the mean over the rows that it presented.
+type MLPTrainer interface {
+	// Learn runs whole epochs. Order has every epoch's rows in turn, or is nil for their own order.
+	Learn(ctx context.Context, epochs int, order []int32, losses []float64) error
+	// Measure presents some examples, and learns nothing.
+	Measure(ctx context.Context, first, count int, losses []float64) error
+	// Keep sets aside the weights of the chosen nets, in place of what it held for them.
+	Keep(ctx context.Context, chosen []bool) error
+	// Kept returns what was set aside. It means nothing for a net that was never chosen.
+	Kept() ([]float32, error)
+	State() (MLPState, error)
+	Close()
+}
+
+// MLP holds one or more trained nets, which vote by the mean of their probabilities.
+// Sigmoid outputs become probabilities by being divided by their sum.
+type MLP interface {
+	// Predict gives Classes probabilities for each pattern.
+	Predict(ctx context.Context, patterns, probabilities []float32) error
+	Close()
+}

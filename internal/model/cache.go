@@ -1,0 +1,55 @@
+package model
+
+import (
+	"context"
+	"runtime"
+	"sync"
+
+	"github.com/vkann/vkann/nets"
+)
+
+// Cache keeps a model's classifier on the device that it last ran on, so that a small query does not pay for
+// putting it there. The classifier must not point to the model, and is closed once the model is garbage.
+type Cache[C interface{ Close() }] struct {
+	mu      sync.Mutex
+	current *cached[C]
+}
+
+type cached[C any] struct {
+	device     *nets.Device
+	classifier C
+}
+
+type classifier[R any] interface {
+	Classify(context.Context, nets.Matrix) (R, error)
+	Close()
+}
+
+// ClassifyOnce classifies with the cache's classifier.
+func ClassifyOnce[R any, C classifier[R]](ctx context.Context, cache *Cache[C], device *nets.Device, open func(*nets.Device) (C, error), x nets.Matrix) (R, error) {
+	return WithCached(cache, device, open, func(c C) (R, error) { return c.Classify(ctx, x) })
+}
+
+// WithCached does any work with the cache's classifier.
+func WithCached[R any, C interface{ Close() }](cache *Cache[C], device *nets.Device, open func(*nets.Device) (C, error), work func(C) (R, error)) (none R, _ error) {
+	entry, err := cache.on(device, open)
+	if err != nil {
+		return none, err
+	}
+	defer runtime.KeepAlive(entry)
+	return work(entry.classifier)
+}
+
+func (c *Cache[C]) on(device *nets.Device, open func(*nets.Device) (C, error)) (*cached[C], error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.current == nil || c.current.device != device {
+		classifier, err := open(device)
+		if err != nil {
+			return nil, err
+		}
+		c.current = &cached[C]{device, classifier}
+		runtime.AddCleanup(c.current, func(classifier C) { go classifier.Close() }, classifier)
+	}
+	return c.current, nil
+}

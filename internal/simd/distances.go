@@ -1,0 +1,48 @@
+package simd
+
+import "math"
+
+// TileRows is the number of rows in a tile, which holds their first feature, then their second, and so on.
+const TileRows = 64
+
+// squaredDistances compares x with the rows of whole tiles.
+func squaredDistances(out, x, tiles []float32) {
+	for ; len(out) >= TileRows; out = out[TileRows:] {
+		var sums [TileRows]float32
+		for _, v := range x {
+			for lane, w := range (*[TileRows]float32)(tiles) {
+				sums[lane] += (v - w) * (v - w)
+			}
+			tiles = tiles[TileRows:]
+		}
+		copy(out, sums[:])
+	}
+}
+
+func least(x []float32) float32 {
+	found := float32(math.MaxFloat32)
+	for _, v := range x {
+		if v < found {
+			found = v
+		}
+	}
+	return found
+}
+
+// firstBelow returns the index of the first value under bound, or len(x).
+func firstBelow(x []float32, bound float32) int {
+	for i, v := range x {
+		if v < bound {
+			return i
+		}
+	}
+	return len(x)
+}
+
+// sumDecays is Σ exp(−rate·(x − from)), where no x is below from.
+func sumDecays(x []float32, from, rate float32) (sum float32) {
+	for _, v := range x {
+		sum += decayOf((from - v) * rate)
+	}
+	return sum
+}

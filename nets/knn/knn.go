@@ -1,0 +1,119 @@
+// Package knn classifies a row by a vote of the k training rows nearest to it.
+//
+// Distance is Euclidean, in scaled space. Of rows at one distance the earlier is
+// the nearer, and of classes with as many votes the lowest wins.
+package knn
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/vkann/vkann/internal/model"
+	"github.com/vkann/vkann/nets"
+)
+
+const kind = "knn"
+
+// Config holds the settings. Start from [DefaultConfig].
+type Config struct {
+	K int `json:"k"`
+	// Scale defaults to the data's own, and then to Standard.
+	Scale nets.Scale `json:"-"`
+}
+
+// DefaultConfig returns k = 5.
+func DefaultConfig() Config { return Config{K: 5} }
+
+const maxK = 1 << 12
+
+// Check reports the settings that are out of range.
+func (c Config) Check() error {
+	if c.K < 1 || c.K > maxK {
+		return fmt.Errorf("k %d: want 1 to %d", c.K, maxK)
+	}
+	return model.CheckScale(c.Scale)
+}
+
+// Model holds the training rows. It never changes, belongs to no device, and is safe for concurrent use.
+type Model struct {
+	stored model.Stored
+	config Config
+	cache  model.Cache[*Classifier]
+}
+
+// Report tells what training left out.
+type Report struct{ Unlabelled int }
+
+// Train scales and keeps the rows that have a label.
+func Train(ctx context.Context, device *nets.Device, data nets.Data, config Config) (*Model, Report, error) {
+	if err := errors.Join(config.Check(), model.CheckData(data, 0)); err != nil {
+		return nil, Report{}, err
+	}
+	common, err := model.Fit(ctx, kind, data, config.Scale, nets.Standard)
+	if err != nil {
+		return nil, Report{}, err
+	}
+	config.Scale = common.Scaling.Scale
+	return (&Model{stored: model.Stored{Common: common}}).Resume(ctx, device, data, config)
+}
+
+// Resume returns a model that also has data's rows and classes. Start config from [Model.Config]: the scaling cannot change.
+func (m *Model) Resume(ctx context.Context, device *nets.Device, data nets.Data, config Config) (*Model, Report, error) {
+	_, err := model.Backend(device)
+	if err := errors.Join(err, config.Check(), m.stored.CheckResume(data, config.Scale)); err != nil {
+		return nil, Report{}, err
+	}
+	stored, unlabelled, err := m.stored.With(ctx, data)
+	switch {
+	case err != nil:
+		return nil, Report{}, err
+	case len(stored.Classes) == 0:
+		return nil, Report{}, model.ErrNoLabels
+	case config.K > stored.Patterns.Rows:
+		return nil, Report{}, fmt.Errorf("k is %d, and there are only %d rows", config.K, stored.Patterns.Rows)
+	}
+	return &Model{stored: stored, config: config}, Report{unlabelled}, nil
+}
+
+// Config returns the model's settings, with the scaling filled in.
+func (m *Model) Config() Config { return m.config }
+
+// Schema describes the model's input.
+func (m *Model) Schema() nets.Schema { return model.CloneSchema(m.stored.Schema) }
+
+// Classes returns the labels seen in training, sorted: by value if all are numbers, otherwise by their bytes.
+func (m *Model) Classes() []string { return slices.Clone(m.stored.Classes) }
+
+// Len returns the number of rows.
+func (m *Model) Len() int { return m.stored.Patterns.Rows }
+
+// Rows returns the rows and their labels, in scaled space or in the data's own units.
+func (m *Model) Rows(unscaled bool) nets.Data { return m.stored.Data(unscaled) }
+
+// Save writes the model. nets.SaveFile does so to a path, atomically.
+func (m *Model) Save(w io.Writer) error {
+	f, err := m.stored.File(m.config)
+	if err != nil {
+		return err
+	}
+	return f.Write(w)
+}
+
+// Load reads a model.
+func Load(r io.Reader) (*Model, error) {
+	var m Model
+	f, err := model.ReadKind(r, &m.config, kind)
+	if err != nil {
+		return nil, err
+	}
+	if m.stored, err = f.Stored(); err != nil {
+		return nil, err
+	}
+	if m.config.Scale = f.Scaling.Scale; m.config.Check() != nil || m.config.K > m.Len() || len(f.Classes) == 0 {
+		return nil, model.Damaged("k is %d, with %d rows in %d classes", m.config.K, m.Len(), len(f.Classes))
+	}
+	return &m, nil
+}

@@ -1,0 +1,140 @@
+package mlp
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/vkann/vkann/internal/kernel"
+	"github.com/vkann/vkann/internal/model"
+	"github.com/vkann/vkann/nets"
+)
+
+// Config holds the settings for training. Start from [DefaultConfig].
+type Config struct {
+	// Hidden has the size of each hidden layer. With none, the net is a linear classifier.
+	Hidden     []int           `json:"hidden"`
+	Activation nets.Activation `json:"activation"`
+	Loss       Loss            `json:"loss"`
+
+	Optimizer Optimizer `json:"optimizer"`
+	// Rate is the learning rate, or RPROP's first step. If 0, it is 0.001 for Adam, 0.1 for SGD and 0.01 for RPROP.
+	Rate float64 `json:"rate,omitempty"`
+	// Momentum is for SGD, from 0 up to 1.
+	Momentum float64 `json:"momentum,omitempty"`
+	// Batch is the number of rows in a step, or FullBatch. If 0, it is 200, and FullBatch for RPROP.
+	Batch int `json:"batch,omitempty"`
+	// L2 adds ½·L2·w² to a batch's mean loss for every weight but the biases.
+	L2 float64 `json:"l2,omitempty"`
+	// Balanced weighs each row by rows/(classes × rows of its class), so that all classes count alike.
+	Balanced bool `json:"balanced,omitempty"`
+
+	// Validation is the share of each class that is held out. A net then stops once its loss on those
+	// rows has not fallen for Patience epochs, and gets back its best weights.
+	Validation float64 `json:"validation,omitempty"`
+	Patience   int     `json:"patience"`
+
+	// Restarts nets are trained together, and the Keep with the lowest loss vote by the mean of
+	// their probabilities. Nets are numbered from FirstNet, and the seed and its number fix a net's start.
+	Restarts int `json:"restarts"`
+	Keep     int `json:"keep"`
+	FirstNet int `json:"first_net,omitempty"`
+
+	// Scale defaults to the data's own, and then to Standard.
+	Scale nets.Scale `json:"-"`
+	nets.Schedule
+}
+
+// FullBatch takes one step an epoch, with the gradient over all rows.
+const FullBatch = -1
+
+// The settings that are a choice.
+type (
+	// Loss is what training lowers.
+	Loss string
+	// Optimizer turns gradients into steps.
+	Optimizer string
+)
+
+// The choices.
+const (
+	CrossEntropy Loss = "cross-entropy" // of softmax outputs
+	Squared      Loss = "mse"           // ½|t − z|² of sigmoid outputs; two classes share one
+
+	SGD   Optimizer = "sgd"
+	Adam  Optimizer = "adam"
+	RPROP Optimizer = "rprop" // iRprop⁻
+)
+
+// optimizers and their rates are in the order of kernel.Optimizer.
+var (
+	optimizers   = []Optimizer{SGD, Adam, RPROP}
+	defaultRates = []float64{0.1, 0.001, 0.01}
+)
+
+// DefaultConfig returns one net with 100 ReLU units, trained by Adam on cross-entropy for 200 epochs.
+func DefaultConfig() Config {
+	return Config{
+		Hidden: []int{100}, Activation: nets.ReLU, Loss: CrossEntropy, Optimizer: Adam, Patience: 10, Restarts: 1, Keep: 1,
+		Schedule: nets.Schedule{Epochs: 200, Shuffle: true, Seed: 1},
+	}
+}
+
+// Limits on what is trained at once.
+const maxLayers, maxWidth, maxRestarts, maxParameters = 256, 1 << 16, 1 << 20, 1 << 28
+
+// Check reports the settings that are out of range.
+func (c Config) Check() error {
+	var errs []error
+	want := func(ok bool, format string, args ...any) {
+		if !ok {
+			errs = append(errs, fmt.Errorf(format, args...))
+		}
+	}
+	want(len(c.Hidden) <= maxLayers && !slices.ContainsFunc(c.Hidden, func(size int) bool { return size < 1 || size > maxWidth }),
+		"hidden %.40s: want at most %d layers of 1 to %d units", fmt.Sprint(c.Hidden), maxLayers, maxWidth)
+	want(c.Rate >= 0 && c.Rate <= math.MaxFloat32, "rate %g: want a number above 0", c.Rate)
+	want(c.Momentum >= 0 && c.Momentum < 1, "momentum %g: want from 0 up to 1", c.Momentum)
+	want(c.Momentum == 0 || c.Optimizer == SGD, "momentum is for the optimizer sgd, not %.40s", c.Optimizer)
+	want(c.Batch >= FullBatch, "batch %d: want 1 or more rows", c.Batch)
+	want(c.L2 >= 0 && c.L2 <= 1e6, "l2 %g: want 0 to 1e6", c.L2)
+	want(c.Validation >= 0 && c.Validation < 1, "validation %g: want a fraction from 0 up to 1", c.Validation)
+	want(c.Patience >= 1, "patience %d: want 1 or more epochs", c.Patience)
+	want(c.Restarts >= 1 && c.Restarts <= maxRestarts, "restarts %d: want 1 to %d", c.Restarts, maxRestarts)
+	want(c.Keep >= 1 && c.Keep <= max(1, c.Restarts), "keep %d: want from 1 to the number of restarts, %d", c.Keep, c.Restarts)
+	want(c.FirstNet >= 0 && c.FirstNet < 1<<30, "first net %d: want 0 to %d", c.FirstNet, 1<<30-1)
+	return errors.Join(errors.Join(errs...), model.OneOf("activation", c.Activation, model.Activations[1:]...),
+		model.OneOf("loss", c.Loss, CrossEntropy, Squared), model.OneOf("optimizer", c.Optimizer, optimizers...),
+		model.CheckSettings(c.Scale, c.Epochs, 1))
+}
+
+func (c Config) layers(common *model.Common) kernel.Layers {
+	outputs := len(common.Classes)
+	if c.Loss == Squared && outputs == 2 {
+		outputs = 1
+	}
+	return kernel.Layers{
+		Sizes:      slices.Concat([]int{common.Features}, c.Hidden, []int{outputs}),
+		Activation: kernel.Activation(slices.Index(model.Activations, c.Activation)), Squared: c.Loss == Squared,
+	}
+}
+
+func (c Config) training(layers kernel.Layers, nets, rows int) kernel.MLPTraining {
+	optimizer := slices.Index(optimizers, c.Optimizer)
+	batch := min(rows, cmp.Or(c.Batch, 200))
+	if c.Batch == FullBatch || c.Batch == 0 && c.Optimizer == RPROP {
+		batch = rows
+	}
+	return kernel.MLPTraining{
+		Layers: layers, Nets: nets, Rows: rows, Batch: batch, Optimizer: kernel.Optimizer(optimizer),
+		Rate: cmp.Or(c.Rate, defaultRates[optimizer]), Momentum: c.Momentum, L2: c.L2,
+	}
+}
+
+// clone returns the settings that a model keeps, sharing nothing.
+func (c Config) clone() Config {
+	c.Hidden, c.Progress = append([]int{}, c.Hidden...), nil
+	return c
+}

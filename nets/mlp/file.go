@@ -1,0 +1,59 @@
+package mlp
+
+import (
+	"errors"
+	"io"
+	"math"
+
+	"github.com/vkann/vkann/internal/model"
+)
+
+// parameters is the net's part of the file's header.
+type parameters struct {
+	Config
+	Epochs     int     `json:"epochs"`
+	EpochsDone int     `json:"epochs_done"`
+	Steps      int     `json:"steps"`
+	Curve      []Point `json:"curve"`
+}
+
+// Save writes the model. nets.SaveFile does so to a path, atomically.
+func (m *Model) Save(w io.Writer) error {
+	f, err := model.NewFile(m.common, parameters{m.config, m.config.Epochs, m.epochs, m.state.Steps, m.curve})
+	if err != nil {
+		return err
+	}
+	model.Put(f, "weights", m.state.Weights)
+	model.Put(f, "optimizer.a", m.state.A)
+	model.Put(f, "optimizer.b", m.state.B)
+	return f.Write(w)
+}
+
+// Load reads a model.
+func Load(r io.Reader) (*Model, error) {
+	var p parameters
+	f, err := model.ReadKind(r, &p, kind)
+	if err != nil {
+		return nil, err
+	}
+	p.Config.Epochs, p.Scale = p.Epochs, f.Scaling.Scale
+	if err := errors.Join(p.Check(), checkClasses(&f.Common)); err != nil {
+		return nil, model.Damaged("%v", err)
+	}
+	m := &Model{common: f.Common, config: p.Config, epochs: p.EpochsDone, curve: p.Curve}
+	var errs [3]error
+	s := &m.state
+	s.Weights, errs[0] = model.Get[float32](f, "weights", -1)
+	s.A, errs[1] = model.Get[float32](f, "optimizer.a", -1)
+	s.B, errs[2] = model.Get[float32](f, "optimizer.b", len(s.A))
+	switch err := errors.Join(errs[:]...); {
+	case err != nil:
+		return nil, err
+	case m.Len() == 0 || len(s.Weights) != m.Len()*m.layers().Parameters() || len(s.A) != 0 && len(s.A) != len(s.Weights):
+		return nil, model.Damaged("its weights do not fit its layers")
+	case !model.Within(s.Weights, maxWeight) || !model.Within(s.A, math.MaxFloat32) || !model.Within(s.B, math.MaxFloat32) || min(p.Steps, p.EpochsDone) < 0:
+		return nil, model.Damaged("a weight or the optimizer's state is out of range")
+	}
+	s.Steps = p.Steps
+	return m, nil
+}

@@ -1,0 +1,70 @@
+package mlp
+
+import (
+	"slices"
+
+	"github.com/vkann/vkann/internal/kernel"
+	"github.com/vkann/vkann/internal/model"
+	"github.com/vkann/vkann/nets"
+)
+
+const kind = "mlp"
+
+// Model is one trained net, or an ensemble. It never changes, belongs to no device, and is safe for concurrent use.
+type Model struct {
+	common model.Common
+	config Config
+	// state has the best net first. The optimizer's part is nil if early stopping went back to earlier weights.
+	state  kernel.MLPState
+	epochs int // presented so far, so that resuming goes on with new shuffles
+	curve  []Point
+	cache  model.Cache[*Classifier]
+}
+
+// Point is a place on the best net's loss curve. Losses are means over rows, without the L2 term.
+type Point struct {
+	Epoch int `json:"epoch"` // from 1
+	// Loss is over the training rows as they were presented, since the point before.
+	Loss float64 `json:"loss"`
+	// Validation is over the held-out rows after the epoch, or 0 without any.
+	Validation float64 `json:"validation,omitempty"`
+}
+
+// Layer is one layer of a net: its sums are x·Weights + Biases, where x is in scaled space for the first.
+type Layer struct {
+	Weights nets.Matrix // a row for each input
+	Biases  []float32
+}
+
+// Config returns the settings that the model was trained with, with the scaling filled in.
+func (m *Model) Config() Config { return m.config.clone() }
+
+// Schema describes the model's input.
+func (m *Model) Schema() nets.Schema { return model.CloneSchema(m.common.Schema) }
+
+// Classes returns the labels seen in training, sorted: by value if all are numbers, otherwise by their bytes.
+func (m *Model) Classes() []string { return slices.Clone(m.common.Classes) }
+
+// Curve returns the loss over all training so far. A long run has a point for every few epochs.
+func (m *Model) Curve() []Point { return slices.Clone(m.curve) }
+
+func (m *Model) layers() kernel.Layers { return m.config.layers(&m.common) }
+
+// Len returns the number of nets.
+func (m *Model) Len() int { return len(m.state.Weights) / max(1, m.layers().Parameters()) }
+
+// Nets returns each net's layers, the best net first.
+func (m *Model) Nets() [][]Layer {
+	all, l, values := make([][]Layer, m.Len()), m.layers(), slices.Clone(m.state.Weights)
+	take := func(count int) (taken []float32) {
+		taken, values = values[:count:count], values[count:]
+		return taken
+	}
+	for net := range all {
+		for i := range l.Count() {
+			rows, cols := l.Sizes[i], l.Sizes[i+1]
+			all[net] = append(all[net], Layer{nets.Matrix{Rows: rows, Cols: cols, Values: take(rows * cols)}, take(cols)})
+		}
+	}
+	return all
+}

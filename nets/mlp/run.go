@@ -1,0 +1,182 @@
+package mlp
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/vkann/vkann/internal/kernel"
+	"github.com/vkann/vkann/internal/model"
+	"github.com/vkann/vkann/nets"
+)
+
+// run is one call's training of one or more nets.
+type run struct {
+	from     *Model
+	config   Config
+	keep     int
+	examples examples
+	training kernel.MLPTraining
+	resident kernel.MLPTrainer
+	record
+}
+
+// record is what a run knows besides the kernel's state.
+type record struct {
+	Epoch int
+	Nets  []standing
+	// Each point of the curves has its epoch, and then a loss and a validation loss for each net.
+	epochs []int
+	curves []float32
+}
+
+// standing is how one net is doing.
+type standing struct {
+	Start     float64 // its loss on a few rows, before training
+	Best      float64 // its least validation loss
+	BestEpoch int
+	Diverged  bool
+}
+
+// Past these, training has diverged.
+const (
+	maxWeight, maxLoss = 1e12, 1e30
+	maxGrowth          = 100 // of the loss over a whole run, from a start of at least 1
+)
+
+func (r *run) running(s standing) bool {
+	return !s.Diverged && (r.examples.heldOut() == 0 || r.Epoch-s.BestEpoch < r.config.Patience)
+}
+
+func (r *run) measure(ctx context.Context, first, count int) ([]float64, error) {
+	losses := make([]float64, r.training.Nets)
+	if count == 0 {
+		return losses, nil
+	}
+	return losses, r.resident.Measure(ctx, first, count, losses)
+}
+
+func (r *run) begin(ctx context.Context) error {
+	const fewRows = 256
+	losses, err := r.measure(ctx, 0, min(fewRows, r.examples.trained))
+	for _, loss := range losses {
+		r.Nets = append(r.Nets, standing{Start: min(loss, maxLoss), Best: maxLoss})
+	}
+	return err
+}
+
+// stride is the number of epochs in one call to the kernel, and between points of the curve.
+func (r *run) stride() int {
+	const points, mostOrder, mostValues = 200, 1 << 22, 1 << 22
+	if r.examples.heldOut() > 0 {
+		return 1
+	}
+	return max(1, min(r.config.Epochs/max(1, min(points, mostValues/r.training.Nets)), mostOrder/r.examples.trained))
+}
+
+// order lists the rows of the next epochs, or is nil where their order is the data's or makes no difference.
+func (r *run) order(epochs int) (order []int32) {
+	for epoch := 0; epoch < epochs && r.config.Shuffle && r.training.Batch < r.training.Rows; epoch++ {
+		rows := model.Sequence(r.training.Rows)
+		model.Shuffle(rows, r.config.Seed, r.from.epochs+r.Epoch+epoch)
+		for _, row := range rows {
+			order = append(order, int32(row))
+		}
+	}
+	return order
+}
+
+// advance trains for one stride, and sets aside the nets that have improved.
+func (r *run) advance(ctx context.Context) error {
+	epochs, losses := min(r.stride(), r.config.Epochs-r.Epoch), make([]float64, r.training.Nets)
+	if err := r.resident.Learn(ctx, epochs, r.order(epochs), losses); err != nil {
+		return err
+	}
+	validation, err := r.measure(ctx, r.examples.trained, r.examples.heldOut())
+	if err != nil {
+		return err
+	}
+	improved, least := make([]bool, len(losses)), math.Inf(1)
+	for k, loss := range losses {
+		if net := &r.Nets[k]; r.running(*net) {
+			if net.Diverged = !(loss < maxLoss && validation[k] < maxLoss); !net.Diverged {
+				improved[k], least = r.examples.heldOut() > 0 && validation[k] < net.Best, min(least, loss)
+			}
+			if improved[k] {
+				net.Best, net.BestEpoch = validation[k], r.Epoch+epochs
+			}
+		}
+		r.curves = append(r.curves, float32(loss), float32(validation[k]))
+	}
+	r.Epoch += epochs
+	if r.epochs = append(r.epochs, r.Epoch); r.config.Progress != nil {
+		r.config.Progress(nets.Progress{Done: r.Epoch * r.training.Rows, Total: r.config.Epochs * r.training.Rows, Loss: least})
+	}
+	if slices.Contains(improved, true) {
+		return r.resident.Keep(ctx, improved)
+	}
+	return nil
+}
+
+// outcome returns every net's final state and loss.
+func (r *run) outcome(ctx context.Context) (state kernel.MLPState, losses []float64, err error) {
+	if r.examples.heldOut() > 0 {
+		for _, net := range r.Nets {
+			losses = append(losses, net.Best)
+		}
+		state.Weights, err = r.resident.Kept()
+		return state, losses, err
+	}
+	losses, err = r.measure(ctx, 0, r.examples.trained)
+	state, stateErr := r.resident.State()
+	return state, losses, errors.Join(err, stateErr)
+}
+
+// choose makes a model of the best nets.
+func (r *run) choose(ctx context.Context) (*Model, Report, error) {
+	state, losses, err := r.outcome(ctx)
+	if err != nil {
+		return nil, Report{}, err
+	}
+	part := func(plane []float32, net int) []float32 {
+		size := len(plane) / len(losses)
+		return plane[net*size:][:size]
+	}
+	var sound []int
+	for k, net := range r.Nets {
+		if !net.Diverged && losses[k] < min(maxLoss, maxGrowth*max(1, net.Start)) && model.Within(part(state.Weights, k), maxWeight) &&
+			model.Within(part(state.A, k), math.MaxFloat32) && model.Within(part(state.B, k), math.MaxFloat32) {
+			sound = append(sound, k)
+		} else {
+			losses[k] = math.Inf(1)
+		}
+	}
+	if sound == nil {
+		return nil, Report{}, fmt.Errorf("%w by epoch %d: try a lower rate, such as %.1g, and scale the features",
+			ErrDiverged, r.Epoch, min(r.training.Rate/10, defaultRates[r.training.Optimizer]))
+	}
+	slices.SortStableFunc(sound, func(a, b int) int { return cmp.Compare(losses[a], losses[b]) })
+	report := Report{Epochs: r.Epoch, BestEpoch: cmp.Or(r.Nets[sound[0]].BestEpoch, r.Epoch), Losses: losses, Kept: sound[:min(r.keep, len(sound))]}
+
+	m := &Model{common: r.from.common, config: r.config.clone(), epochs: r.from.epochs + r.Epoch, curve: r.curve(sound[0])}
+	m.state.Steps = state.Steps
+	for _, k := range report.Kept {
+		s := &m.state
+		s.Weights, s.A, s.B = append(s.Weights, part(state.Weights, k)...), append(s.A, part(state.A, k)...), append(s.B, part(state.B, k)...)
+	}
+	return m, report, nil
+}
+
+// curve adds one net's points to those of earlier training. It ends where the net stopped.
+func (r *run) curve(net int) []Point {
+	curve := r.from.Curve()
+	for i, epoch := range r.epochs {
+		if losses := r.curves[2*(i*len(r.Nets)+net):]; r.examples.heldOut() == 0 || epoch-r.Nets[net].BestEpoch <= r.config.Patience {
+			curve = append(curve, Point{r.from.epochs + epoch, float64(losses[0]), float64(losses[1])})
+		}
+	}
+	return curve
+}

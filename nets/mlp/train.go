@@ -1,0 +1,119 @@
+package mlp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/vkann/vkann/internal/kernel"
+	"github.com/vkann/vkann/internal/model"
+	"github.com/vkann/vkann/nets"
+)
+
+// ErrDiverged means that every net's loss or weights grew without bound.
+var ErrDiverged = errors.New("training diverged")
+
+// Report tells how training went.
+type Report struct {
+	// Epochs were run, and the best net has its weights from BestEpoch. They count from the start of this run.
+	Epochs, BestEpoch int
+	// Losses has each net's final loss, or +Inf if it diverged. It is over the held-out rows if there are any.
+	Losses []float64
+	// Kept lists the model's nets by their place in Losses, the best first.
+	Kept []int
+	// Unlabelled counts the rows that were left out.
+	Unlabelled int
+}
+
+// Train learns a new model from the rows that have a label.
+func Train(ctx context.Context, device *nets.Device, data nets.Data, config Config) (*Model, Report, error) {
+	backend, err := model.Backend(device)
+	if err := errors.Join(err, config.Check(), model.CheckData(data, 0)); err != nil {
+		return nil, Report{}, err
+	}
+	common, err := model.Fit(ctx, kind, data, config.Scale, nets.Standard)
+	if err == nil {
+		_, err = common.AddClasses(data.Labels)
+	}
+	if err == nil {
+		err = checkClasses(&common)
+	}
+	if err != nil {
+		return nil, Report{}, err
+	}
+	config.Scale = common.Scaling.Scale
+	layers := config.layers(&common)
+	if layers.Parameters() > maxParameters/config.Restarts {
+		return nil, Report{}, fmt.Errorf("%d nets of %d weights pass the limit of %d in all", config.Restarts, layers.Parameters(), maxParameters)
+	}
+	start := &Model{common: common, config: config, state: kernel.MLPState{Weights: config.start(layers)}}
+	return start.train(ctx, backend, data, config, config.Keep)
+}
+
+// Resume returns the model that results from training each of m's nets further. Start config from
+// [Model.Config]: the layers, the loss, the classes and the scaling cannot change, and there are no restarts.
+func (m *Model) Resume(ctx context.Context, device *nets.Device, data nets.Data, config Config) (*Model, Report, error) {
+	backend, err := model.Backend(device)
+	if err := errors.Join(err, config.Check(), m.common.CheckResume(data, config.Scale)); err != nil {
+		return nil, Report{}, err
+	}
+	if old := m.config; !slices.Equal(config.Hidden, old.Hidden) || config.Activation != old.Activation || config.Loss != old.Loss {
+		return nil, Report{}, errors.New("a resumed net keeps its layers, activation and loss")
+	}
+	return m.train(ctx, backend, data, config, m.Len())
+}
+
+// start draws every net's weights and biases as Glorot and Bengio advise, and as scikit-learn does.
+func (c Config) start(l kernel.Layers) []float32 {
+	factor, weights := 6.0, make([]float32, 0, c.Restarts*l.Parameters())
+	if c.Activation == nets.Sigmoid {
+		factor = 2
+	}
+	for net := range c.Restarts {
+		draw := model.Uniform(c.Seed, c.FirstNet+net)
+		for i := range l.Count() {
+			bound := math.Sqrt(factor / float64(l.Sizes[i]+l.Sizes[i+1]))
+			for range (l.Sizes[i] + 1) * l.Sizes[i+1] {
+				weights = append(weights, float32(bound*draw()))
+			}
+		}
+	}
+	return weights
+}
+
+// startingState has a fresh optimizer, unless m's can go on.
+func (m *Model) startingState(training kernel.MLPTraining, optimizer Optimizer) kernel.MLPState {
+	if len(m.state.A) > 0 && optimizer == m.config.Optimizer {
+		return m.state
+	}
+	state := kernel.NewMLPState(len(m.state.Weights), 0)
+	if state.Weights = m.state.Weights; optimizer == RPROP {
+		state.B = slices.Repeat([]float32{float32(training.Rate)}, len(state.B))
+	}
+	return state
+}
+
+func (m *Model) train(ctx context.Context, backend kernel.Backend, data nets.Data, config Config, keep int) (*Model, Report, error) {
+	examples, err := newExamples(ctx, &m.common, m.layers(), data, config)
+	if err != nil {
+		return nil, Report{}, err
+	}
+	r := &run{from: m, config: config, examples: examples, training: config.training(m.layers(), m.Len(), examples.trained), keep: keep}
+	if r.resident, err = backend.NewMLPTrainer(r.training, examples.Values, m.startingState(r.training, config.Optimizer)); err != nil {
+		return nil, Report{}, err
+	}
+	defer r.resident.Close()
+	if err := r.begin(ctx); err != nil {
+		return nil, Report{}, err
+	}
+	for r.Epoch < config.Epochs && slices.ContainsFunc(r.Nets, r.running) {
+		if err := r.advance(ctx); err != nil {
+			return nil, Report{}, err
+		}
+	}
+	trained, report, err := r.choose(ctx)
+	report.Unlabelled = data.Rows - examples.Rows
+	return trained, report, err
+}

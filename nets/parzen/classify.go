@@ -1,0 +1,88 @@
+package parzen
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/vkann/vkann/internal/kernel"
+	"github.com/vkann/vkann/internal/model"
+	"github.com/vkann/vkann/nets"
+)
+
+// Result has an entry for each row. For a model without labels, the classification is empty.
+type Result struct {
+	nets.Classification
+	// LogDensities holds the natural logarithm of the density of all training rows together,
+	// in scaled space. A low one marks an anomaly.
+	LogDensities []float64
+}
+
+// Classify classifies each row.
+func (m *Model) Classify(ctx context.Context, device *nets.Device, x nets.Matrix) (Result, error) {
+	return model.ClassifyOnce(ctx, &m.cache, device, m.NewClassifier, x)
+}
+
+// Classifier keeps a model on a device until it is closed. Concurrent calls take turns.
+type Classifier struct {
+	common   model.Common
+	rows     int
+	sigma    float64
+	resident model.Resident[kernel.Parzen]
+}
+
+// byClass returns the model with its rows sorted as the kernel takes them.
+func byClass(s model.Stored) model.Stored {
+	if !slices.IsSorted(s.Labels) {
+		order := model.Sequence(len(s.Labels))
+		slices.SortFunc(order, func(i, j int) int { return cmp.Or(cmp.Compare(s.Labels[i], s.Labels[j]), i-j) })
+		s.Patterns, s.Labels = s.Patterns.Select(order), slices.Sorted(slices.Values(s.Labels))
+	}
+	return s
+}
+
+// NewClassifier puts the model on a device.
+func (m *Model) NewClassifier(device *nets.Device) (*Classifier, error) {
+	c := &Classifier{common: m.stored.Common, rows: m.Len(), sigma: m.config.Sigma}
+	if err := c.resident.Open(device, m.Len(), func(backend kernel.Backend) (kernel.Parzen, error) {
+		return backend.NewParzen(m.stored.Features, byClass(m.stored).Patterns.Values, m.stored.Counts())
+	}); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+func bell(sigma float64) kernel.Bell { return kernel.Bell{Rate: float32(1 / (2 * sigma * sigma))} }
+
+// logDensity turns a sum over so many rows into a density.
+func logDensity(sum kernel.Density, sigma float64, rows, features int) float64 {
+	return math.Log(float64(sum.Relative)/float64(rows)) - float64(sum.Nearest)/(2*sigma*sigma) - float64(features)/2*math.Log(2*math.Pi*sigma*sigma)
+}
+
+// Classify classifies each row.
+func (c *Classifier) Classify(ctx context.Context, x nets.Matrix) (Result, error) {
+	classes := max(1, len(c.common.Classes))
+	result := Result{Classification: model.NewClassification(x, classes)}
+	result.LogDensities = make([]float64, len(result.Classes))
+	if err := c.resident.UseScaled(ctx, &c.common, x, classes, func(resident kernel.Parzen, first int, batch model.Patterns) error {
+		sums := make([]kernel.Density, batch.Rows)
+		if err := resident.Estimate(ctx, batch.Values, bell(c.sigma), model.Rows(result.Probabilities, first, batch.Rows), sums); err != nil {
+			return err
+		}
+		for i, sum := range sums {
+			result.LogDensities[first+i] = logDensity(sum, c.sigma, c.rows, c.common.Features)
+		}
+		model.Decide(result.Classification, first, batch.Rows)
+		return nil
+	}); err != nil {
+		return Result{}, err
+	}
+	if len(c.common.Classes) == 0 {
+		result.Classification = nets.Classification{}
+	}
+	return result, nil
+}
+
+// Close frees what the classifier holds on its device.
+func (c *Classifier) Close() { c.resident.Close() }

@@ -1,0 +1,92 @@
+package main
+
+import (
+	"math"
+
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+)
+
+// A tile holds 64 rows, feature by feature, so that a lane is a row.
+const tileRows, tileVectors = 64, 8
+
+func zeros(count int) []vector {
+	all := make([]vector, count)
+	for i := range all {
+		all[i] = zero()
+	}
+	return all
+}
+
+// eachFeature runs body with each value of x in every lane.
+func eachFeature(body func(vector)) {
+	x := base("x")
+	repeat(length("x"), func() {
+		body(broadcast(at(x, 0)))
+		advance(x, 4)
+	})
+}
+
+func distances() {
+	metric := func(name string, add func(sum, difference vector)) {
+		routine(name, "func(out, x, tiles []float32)", func() {
+			out, tiles := base("out"), base("tiles")
+			while(length("out"), tileRows, func() {
+				sums := zeros(tileVectors)
+				eachFeature(func(x vector) {
+					for i, sum := range sums {
+						add(sum, apply(VSUBPS, x, at(tiles, i*vectorBytes)))
+					}
+					advance(tiles, 4*tileRows)
+				})
+				for i, sum := range sums {
+					VMOVUPS(sum, at(out, i*vectorBytes))
+				}
+				advance(out, 4*tileRows)
+			})
+		})
+	}
+	metric("squaredDistances", func(sum, difference vector) { VFMADD231PS(difference, difference, sum) })
+}
+
+func scans() {
+	routine("least", "func(x []float32) float32", func() {
+		far := number(math.MaxFloat32)
+		x, left, least := base("x"), length("x"), []vector{load(far), load(far), load(far), load(far)}
+		for _, chains := range [][]vector{least, least[:1]} {
+			while(left, lanes*len(chains), func() {
+				for i, v := range chains {
+					VMINPS(at(x, i*vectorBytes), v, v)
+				}
+				advance(x, vectorBytes*len(chains))
+			})
+		}
+		while(left, 1, func() {
+			VMINPS(broadcast(at(x, 0)), least[1], least[1])
+			advance(x, 4)
+		})
+		giveFloat(across(VMINPS, apply(VMINPS, apply(VMINPS, least[0], least[1]), apply(VMINPS, least[2], least[3]))))
+	})
+	routine("firstBelow", "func(x []float32, bound float32) int", func() {
+		bound, index, found := spread("bound"), length("x"), newLabel()
+		each(func(c cursor) {
+			hits, next := GP64(), newLabel()
+			VMOVMSKPS(compare(c.or(c.get("x"), bound), less, bound), hits.As32())
+			BSFQ(hits, hits)
+			JZ(next)
+			SHRQ(U8(2), c.offset)
+			LEAQ(Mem{Base: c.offset, Index: hits, Scale: 1}, index)
+			JMP(found)
+			place(next)
+		}, "x")
+		place(found)
+		Store(index, ReturnIndex(0))
+	})
+	routine("sumDecays", "func(x []float32, from, rate float32) float32", func() {
+		from, rate, sum := spread("from"), spread("rate"), zero()
+		each(func(c cursor) {
+			VADDPS(c.or(decay(apply(VMULPS, apply(VSUBPS, from, c.get("x")), rate)), number(0)), sum, sum)
+		}, "x")
+		giveFloat(across(VADDPS, sum))
+	})
+}

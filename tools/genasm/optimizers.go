@@ -1,0 +1,56 @@
+package main
+
+import . "github.com/mmcloughlin/avo/build"
+
+// flushed is 0 for a value that is decaying towards the slow denormal numbers.
+func flushed(v vector) vector { return apply(VANDNPS, compare(absolute(v), less, number(1e-30)), v) }
+
+func optimizers() {
+	descend := func(c cursor, size, direction vector) {
+		w := c.get("w")
+		VFNMADD231PS(size, direction, w)
+		c.set("w", w)
+	}
+	routine("descend", "func(w, g []float32, rate float32)", func() {
+		rate := spread("rate")
+		each(func(c cursor) { descend(c, rate, c.get("g")) }, "w", "g")
+	})
+	routine("momentum", "func(w, g, velocity []float32, rate, kept float32)", func() {
+		rate, kept := spread("rate"), spread("kept")
+		each(func(c cursor) {
+			v := c.get("g")
+			VFMADD231PS(c.get("velocity"), kept, v)
+			c.set("velocity", flushed(v))
+			descend(c, rate, v)
+		}, "w", "g", "velocity")
+	})
+	routine("adam", "func(w, g, mean, square []float32, rate float32)", func() {
+		rate := spread("rate")
+		each(func(c cursor) {
+			average := func(slice string, v vector, share float32) vector {
+				old := c.get(slice)
+				VFMADD231PS(number(share), apply(VSUBPS, v, old), old)
+				c.set(slice, flushed(old))
+				return old
+			}
+			g := c.get("g")
+			mean, root := average("mean", g, 0.1), average("square", apply(VMULPS, g, g), 0.001)
+			VSQRTPS(root, root)
+			descend(c, rate, apply(VDIVPS, mean, apply(VADDPS, root, number(1e-8))))
+		}, "w", "g", "mean", "square")
+	})
+	routine("rprop", "func(w, g, sign, size []float32)", func() {
+		each(func(c cursor) {
+			g, none, one := c.get("g"), zero(), load(number(1))
+			sign := apply(VSUBPS, apply(VANDPS, compare(none, less, g), one), apply(VANDPS, compare(g, less, none), one))
+			turn := apply(VMULPS, sign, c.get("sign"))
+			reversed := compare(turn, less, none)
+			factor := choose(reversed, number(0.5), choose(compare(none, less, turn), number(1.2), one))
+			size := apply(VMINPS, apply(VMAXPS, apply(VMULPS, c.get("size"), factor), number(1e-6)), number(50))
+			sign = apply(VANDNPS, reversed, sign)
+			c.set("sign", sign)
+			c.set("size", size)
+			descend(c, size, sign)
+		}, "w", "g", "sign", "size")
+	})
+}
