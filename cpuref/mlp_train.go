@@ -41,7 +41,9 @@ func (t *trainer) Learn(ctx context.Context, epochs int, order []int32, losses [
 				}
 				rate := t.RateAt(t.steps)
 				for p, sum := range gradient {
-					n.weights[p] -= t.step(sum/float64(count)+decays[p]*n.weights[p], rate, &t.a[k].weights[p], &t.b[k].weights[p])
+					w, a, b := &n.weights[p], &t.a[k].weights[p], &t.b[k].weights[p]
+					*w -= t.step(sum/float64(count)+decays[p]**w, rate, a, b)
+					*w, *a, *b = float64(float32(*w)), float64(float32(*a)), float64(float32(*b)) // all that a model keeps
 				}
 			}
 		}

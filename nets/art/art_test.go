@@ -18,10 +18,6 @@ import (
 	"github.com/vkann/vkann/nets/art"
 )
 
-func table(cols int, values ...float32) nets.Data {
-	return nets.Data{Matrix: nets.Matrix{Rows: len(values) / cols, Cols: cols, Values: values}, Scale: nets.Scale{Method: nets.None}}
-}
-
 func with(vigilance float64, changes ...func(*art.Config)) art.Config {
 	config := art.DefaultConfig()
 	config.Vigilance = vigilance
@@ -42,45 +38,32 @@ func train(t *testing.T, device *nets.Device, data nets.Data, config art.Config)
 	return m
 }
 
-func equal(t *testing.T, got, want any) {
-	t.Helper()
-	if !reflect.DeepEqual(got, want) {
-		t.Errorf("got %.300v, want %.300v", got, want)
-	}
-}
-
-func saved(m *art.Model) []byte {
-	var file bytes.Buffer
-	nettest.Must(0, m.Save(&file))
-	return file.Bytes()
-}
-
 func TestWorkedCases(t *testing.T) {
 	nettest.OnEachDevice(t, func(t *testing.T, device *nets.Device) {
 		// 0.5 ties between the first two, and the older takes it.
-		m := train(t, device, table(1, 0.25, 0.75, 0.5), with(0.75))
-		equal(t, m.Weights(), [][]float64{{0.25, 0.5}, {0.75, 0.25}})
-		equal(t, nettest.Must(m.Classify(t.Context(), device, table(1, 0.375, 0.875, 0, 2).Matrix)),
+		m := train(t, device, nettest.Table(1, 0.25, 0.75, 0.5), with(0.75))
+		nettest.Equal(t, m.Weights(), [][]float64{{0.25, 0.5}, {0.75, 0.25}})
+		nettest.Equal(t, nettest.Must(m.Classify(t.Context(), device, nettest.Table(1, 0.375, 0.875, 0, 2).Matrix)),
 			art.Result{Categories: []int32{0, 1, -1, 1}, Matches: []float32{0.75, 0.875, 0, 0.75}, Clamped: 1})
 
 		slow := with(0.5, func(c *art.Config) { c.Beta, c.Epochs = 0.5, 2 })
-		equal(t, train(t, device, table(1, 0.5, 0.25), slow).Weights(), [][]float64{{0.3125, 0.5}})
+		nettest.Equal(t, train(t, device, nettest.Table(1, 0.5, 0.25), slow).Weights(), [][]float64{{0.3125, 0.5}})
 
 		// A match of exactly 9/10 passes a vigilance of 0.9.
 		tenths := with(0.9, func(c *art.Config) { c.Scale = nets.Scale{Method: nets.Range, High: 10} })
-		equal(t, train(t, device, table(1, 2, 3, 4), tenths).Categories(), []art.Category{
+		nettest.Equal(t, train(t, device, nettest.Table(1, 2, 3, 4), tenths).Categories(), []art.Category{
 			{Low: []float32{2}, High: []float32{3}, Patterns: 2}, {Low: []float32{4}, High: []float32{4}, Patterns: 1},
 		})
 
-		capped, report, err := art.Train(t.Context(), device, table(1, 0, 1, 0.5, 1), with(1, func(c *art.Config) { c.MaxCategories = 2 }))
-		equal(t, []any{capped.Len(), report, err}, []any{2, art.Report{Unlearned: 1}, nil})
+		capped, report, err := art.Train(t.Context(), device, nettest.Table(1, 0, 1, 0.5, 1), with(1, func(c *art.Config) { c.MaxCategories = 2 }))
+		nettest.Equal(t, []any{capped.Len(), report, err}, []any{2, art.Report{Unlearned: 1}, nil})
 
 		// The b inside a's box gets a category of its own, and the unlabelled row is passed over.
-		data := table(1, 0, 0.5, 0.25, 1)
+		data := nettest.Table(1, 0, 0.5, 0.25, 1)
 		data.Labels = []string{"a", "a", "b", ""}
 		m = train(t, device, data, with(0, supervised))
-		equal(t, m.Weights(), [][]float64{{0, 0.5}, {0.25, 0.75}})
-		equal(t, []string{m.Label(0), m.Label(1), m.Label(-1)}, []string{"a", "b", ""})
+		nettest.Equal(t, m.Weights(), [][]float64{{0, 0.5}, {0.25, 0.75}})
+		nettest.Equal(t, []string{m.Label(0), m.Label(1), m.Label(-1)}, []string{"a", "b", ""})
 	})
 }
 
@@ -120,7 +103,7 @@ func (e *exactART) present(pixel []float32, learn bool) (winner int32, tied bool
 
 // pixels wander as a photograph's do.
 func pixels(n int) nets.Data {
-	random, data := rand.New(rand.NewPCG(1, 2)), table(3, make([]float32, 3*n)...)
+	random, data := rand.New(rand.NewPCG(1, 2)), nettest.Table(3, make([]float32, 3*n)...)
 	for i := 3; i < len(data.Values); i++ {
 		data.Values[i] = max(0, min(255, data.Values[i-3]+float32(random.IntN(25)-12)))
 	}
@@ -145,12 +128,12 @@ func TestPixelsFollowExactArithmeticThroughEveryTie(t *testing.T) {
 	}
 	nettest.OnEachDevice(t, func(t *testing.T, device *nets.Device) {
 		m := train(t, device, data, with(0.85))
-		equal(t, nettest.Must(m.Classify(t.Context(), device, data.Matrix)).Categories, want)
+		nettest.Equal(t, nettest.Must(m.Classify(t.Context(), device, data.Matrix)).Categories, want)
 	})
 }
 
 func noisy(rows int) nets.Data {
-	random, data := rand.New(rand.NewPCG(3, 4)), table(5, make([]float32, 5*rows)...)
+	random, data := rand.New(rand.NewPCG(3, 4)), nettest.Table(5, make([]float32, 5*rows)...)
 	for i := range data.Values {
 		data.Values[i] = random.Float32()
 	}
@@ -162,9 +145,9 @@ func noisy(rows int) nets.Data {
 
 func TestEveryDeviceWritesTheSameFile(t *testing.T) {
 	config := with(0.7, func(c *art.Config) { c.Beta, c.Epochs, c.Shuffle, c.Scale.Method = 0.3, 2, true, nets.MinMax })
-	want := saved(train(t, nettest.Open(t, "ref"), noisy(2000), config))
+	want := nettest.Saved(train(t, nettest.Open(t, "ref"), noisy(2000), config))
 	nettest.OnEachDevice(t, func(t *testing.T, device *nets.Device) {
-		equal(t, bytes.Equal(saved(train(t, device, noisy(2000), config)), want), true)
+		nettest.Equal(t, bytes.Equal(nettest.Saved(train(t, device, noisy(2000), config)), want), true)
 	})
 	config.Seed++
 	if reflect.DeepEqual(train(t, nettest.Open(t, "cpu"), noisy(2000), config).Weights(), nettest.Must(art.Load(bytes.NewReader(want))).Weights()) {
@@ -175,44 +158,44 @@ func TestEveryDeviceWritesTheSameFile(t *testing.T) {
 func TestResumingEqualsOneRun(t *testing.T) {
 	nettest.OnEachDevice(t, func(t *testing.T, device *nets.Device) {
 		resume := func(first *art.Model, data nets.Data) *art.Model {
-			before := saved(first)
+			before := nettest.Saved(first)
 			loaded := nettest.Must(art.Load(bytes.NewReader(before)))
 			m, _, err := loaded.Resume(t.Context(), device, data, loaded.Config())
-			equal(t, []any{err, bytes.Equal(saved(loaded), before)}, []any{nil, true})
+			nettest.Equal(t, []any{err, bytes.Equal(nettest.Saved(loaded), before)}, []any{nil, true})
 			return m
 		}
 		for _, config := range []art.Config{with(0.7), with(0.5, supervised)} {
 			all, head, tail := noisy(600), noisy(150), noisy(600) // the class that sorts first comes late
 			tail.Rows, tail.Values, tail.Labels = 450, tail.Values[5*150:], tail.Labels[150:]
 			got, want := resume(train(t, device, head, config), tail), train(t, device, all, config)
-			equal(t, got.Categories(), want.Categories())
-			equal(t, got.Classes(), []string{"2", "9", "10"})
+			nettest.Equal(t, got.Categories(), want.Categories())
+			nettest.Equal(t, got.Classes(), []string{"2", "9", "10"})
 			for j := range want.Len() {
-				equal(t, got.Label(j), want.Label(j))
+				nettest.Equal(t, got.Label(j), want.Label(j))
 			}
 			config.Shuffle = true
 			got = resume(train(t, device, all, config), all)
 			config.Epochs = 2
-			equal(t, bytes.Equal(saved(got), saved(train(t, device, all, config))), true)
+			nettest.Equal(t, bytes.Equal(nettest.Saved(got), nettest.Saved(train(t, device, all, config))), true)
 		}
 	})
 }
 
 func TestCategoriesAreInTheUsersUnits(t *testing.T) {
-	data := table(3, -1.3, 1000, 7, 2.7, 3000, 7, 0, 1001, 7, 0.001, 1001, 7)
+	data := nettest.Table(3, -1.3, 1000, 7, 2.7, 3000, 7, 0, 1001, 7, 0.001, 1001, 7)
 	data.Scale, data.Labels = nets.Scale{}, []string{"b", "c", "b", "a"}
 	m := train(t, nettest.Open(t, "cpu"), data, with(0.8))
-	equal(t, m.Categories()[0], art.Category{Low: []float32{-1.3, 1000, 7}, High: []float32{0.001, 1001, 7}, Patterns: 3})
-	equal(t, m.Label(0), "b")
+	nettest.Equal(t, m.Categories()[0], art.Category{Low: []float32{-1.3, 1000, 7}, High: []float32{0.001, 1001, 7}, Patterns: 3})
+	nettest.Equal(t, m.Label(0), "b")
 }
 
 func TestAnInputLargerThanOneBinding(t *testing.T) {
 	t.Setenv("VKANN_VULKAN", "validate,minimum-limits,staging")
 	three := slices.Concat(slices.Repeat([]float32{0.1}, 16), slices.Repeat([]float32{0.5}, 16), slices.Repeat([]float32{0.9}, 16))
-	data := table(16, slices.Repeat(three, 720_000)...) // 132 MiB
+	data := nettest.Table(16, slices.Repeat(three, 720_000)...) // 132 MiB
 	device := nettest.Open(t, nettest.Devices[len(nettest.Devices)-1])
 	m := train(t, device, data, with(0.9))
-	equal(t, m.Categories()[2].Patterns, 720_000)
+	nettest.Equal(t, m.Categories()[2].Patterns, 720_000)
 	if got := nettest.Must(m.Classify(t.Context(), device, data.Matrix)); !slices.Equal(got.Categories, slices.Repeat([]int32{0, 1, 2}, 720_000)) {
 		t.Error("wrong categories")
 	}
@@ -227,8 +210,8 @@ func TestManyGoroutinesShareAModel(t *testing.T) {
 		var group sync.WaitGroup
 		for range 6 {
 			group.Go(func() {
-				equal(t, nettest.Must(shared.Classify(t.Context(), data.Matrix)), want)
-				equal(t, nettest.Must(train(t, device, data, with(0.7)).Classify(t.Context(), device, data.Matrix)), want)
+				nettest.Equal(t, nettest.Must(shared.Classify(t.Context(), data.Matrix)), want)
+				nettest.Equal(t, nettest.Must(train(t, device, data, with(0.7)).Classify(t.Context(), device, data.Matrix)), want)
 			})
 		}
 		group.Wait()
@@ -246,26 +229,26 @@ func TestProgressAndCancellation(t *testing.T) {
 				cancel()
 			}
 		}))
-		equal(t, []any{errors.Is(err, context.Canceled), seen}, []any{true, []nets.Progress{{Done: 300, Total: 900}}})
+		nettest.Equal(t, []any{errors.Is(err, context.Canceled), seen}, []any{true, []nets.Progress{{Done: 300, Total: 900}}})
 	})
 }
 
 func TestBadArgumentsAreErrors(t *testing.T) {
 	ctx, device, nan := t.Context(), nettest.Open(t, "cpu"), float32(math.NaN())
-	m := train(t, device, table(2, 0, 1), with(0.9))
+	m := train(t, device, nettest.Table(2, 0, 1), with(0.9))
 	training := func(_ *art.Model, _ art.Report, err error) error { return err }
 	classifying := func(_ art.Result, err error) error { return err }
 	for want, err := range map[string]error{
-		"vigilance NaN":             training(art.Train(ctx, device, table(1, 0), with(math.NaN()))),
-		"alpha 0":                   training(art.Train(ctx, device, table(1, 0), art.Config{})),
+		"vigilance NaN":             training(art.Train(ctx, device, nettest.Table(1, 0), with(math.NaN()))),
+		"alpha 0":                   training(art.Train(ctx, device, nettest.Table(1, 0), art.Config{})),
 		"no rows":                   training(art.Train(ctx, device, nets.Data{}, with(0.9))),
-		"cannot have 3 values":      training(art.Train(ctx, device, table(2, 1, 2, 3), with(0.9))),
-		"row 2, feature 1 is NaN":   training(art.Train(ctx, device, table(1, 0, nan), with(0.9))),
-		"needs labelled rows":       training(art.Train(ctx, device, table(1, 0), with(0.9, supervised))),
-		"not opened":                training(art.Train(ctx, nil, table(1, 0), with(0.9))),
-		"scaling cannot change":     training(m.Resume(ctx, device, table(2, 0, 1), with(0.9))),
-		"1 features, and the model": classifying(m.Classify(ctx, device, table(1, 0).Matrix)),
-		"row 1, feature 2 is NaN":   classifying(m.Classify(ctx, device, table(2, 0, nan).Matrix)),
+		"cannot have 3 values":      training(art.Train(ctx, device, nettest.Table(2, 1, 2, 3), with(0.9))),
+		"row 2, feature 1 is NaN":   training(art.Train(ctx, device, nettest.Table(1, 0, nan), with(0.9))),
+		"needs labelled rows":       training(art.Train(ctx, device, nettest.Table(1, 0), with(0.9, supervised))),
+		"not opened":                training(art.Train(ctx, nil, nettest.Table(1, 0), with(0.9))),
+		"scaling cannot change":     training(m.Resume(ctx, device, nettest.Table(2, 0, 1), with(0.9))),
+		"1 features, and the model": classifying(m.Classify(ctx, device, nettest.Table(1, 0).Matrix)),
+		"row 1, feature 2 is NaN":   classifying(m.Classify(ctx, device, nettest.Table(2, 0, nan).Matrix)),
 	} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

@@ -14,17 +14,17 @@ import (
 func TestReleasedFilesOpenWhole(t *testing.T) {
 	for name, labels := range map[string][]string{"fuzzyart-v1.bin": {"dry", "wet"}, "artmap-v1.bin": {"dry", "wet", "07"}} {
 		m := nettest.Must(art.Load(bytes.NewReader(nettest.Released(name))))
-		equal(t, m.Schema(), nets.Schema{Columns: []string{"depth", "flow"}, Label: "site", Layout: "-ffl", Means: []float32{4.5, 30}})
-		equal(t, m.Classes(), []string{"07", "dry", "wet"})
+		nettest.Equal(t, m.Schema(), nets.Schema{Columns: []string{"depth", "flow"}, Label: "site", Layout: "-ffl", Means: []float32{4.5, 30}})
+		nettest.Equal(t, m.Classes(), []string{"07", "dry", "wet"})
 		c := m.Config()
-		equal(t, []any{c.Vigilance, c.Alpha, c.Beta, c.MaxCategories, c.Scale.Method, c.Seed}, []any{0.75, 0.0625, 1.0, 9, nets.MinMax, uint64(7)})
-		equal(t, m.Categories()[0].High, []float32{2, 20})
-		equal(t, m.Weights()[0], []float64{0, 0, 0.75, 0.75})
+		nettest.Equal(t, []any{c.Vigilance, c.Alpha, c.Beta, c.MaxCategories, c.Scale.Method, c.Seed}, []any{0.75, 0.0625, 1.0, 9, nets.MinMax, uint64(7)})
+		nettest.Equal(t, m.Categories()[0].High, []float32{2, 20})
+		nettest.Equal(t, m.Weights()[0], []float64{0, 0, 0.75, 0.75})
 		for j, label := range labels {
-			equal(t, m.Label(j), label)
+			nettest.Equal(t, m.Label(j), label)
 		}
-		equal(t, m.Len(), len(labels))
-		equal(t, nettest.Must(m.Classify(t.Context(), nettest.Open(t, "cpu"), table(2, 1, 15, 8, 50).Matrix)).Categories, []int32{0, 1})
+		nettest.Equal(t, m.Len(), len(labels))
+		nettest.Equal(t, nettest.Must(m.Classify(t.Context(), nettest.Open(t, "cpu"), nettest.Table(2, 1, 15, 8, 50).Matrix)).Categories, []int32{0, 1})
 	}
 }
 
@@ -60,12 +60,12 @@ func FuzzLoad(f *testing.F) {
 			return
 		}
 		means := m.Schema().Means
-		data := table(len(means), means...)
+		data := nettest.Table(len(means), means...)
 		data.Labels = []string{"new"}
 		nettest.Must(m.Classify(t.Context(), device, data.Matrix))
 		if _, _, err := m.Resume(t.Context(), device, data, m.Config()); err != nil {
 			t.Error(err)
 		}
-		equal(t, nettest.Must(art.Load(bytes.NewReader(saved(m)))).Weights(), m.Weights())
+		nettest.Equal(t, nettest.Must(art.Load(bytes.NewReader(nettest.Saved(m)))).Weights(), m.Weights())
 	})
 }

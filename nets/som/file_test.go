@@ -11,16 +11,16 @@ import (
 
 func TestReleasedFilesOpenWhole(t *testing.T) {
 	m := nettest.Must(som.Load(bytes.NewReader(nettest.Released("som-v1.bin"))))
-	equal(t, m.Schema(), nets.Schema{Columns: []string{"depth", "flow"}, Label: "site", Layout: "-ffl", Means: []float32{4.5, 30}})
-	equal(t, m.Config(), som.Config{
+	nettest.Equal(t, m.Schema(), nets.Schema{Columns: []string{"depth", "flow"}, Label: "site", Layout: "-ffl", Means: []float32{4.5, 30}})
+	nettest.Equal(t, m.Config(), som.Config{
 		Width: 2, Height: 2, Topology: som.Hex, Toroidal: true, Mode: som.Batch, Metric: som.Manhattan, Neighborhood: som.Box,
 		Radius: &som.Decay{From: 0.5, To: 0.25}, Scale: nets.Scale{Method: nets.MinMax}, Schedule: nets.Schedule{Epochs: 3, Shuffle: true, Seed: 7},
 	})
-	equal(t, m.LastRun(), som.Run{Epochs: 3, Radius: som.Decay{From: 0.5, To: 0.25}})
-	within(t, 1e-5, m.Codebook().Values, 4.0/3, 40.0/3, 8, 50, 7, 40, 4, 30)
-	equal(t, m.Hits(), []int{3, 2, 1, 0})
-	equal(t, []string{m.Label(0), m.Label(1), m.Label(2), m.Label(3)}, []string{"dry", "wet", "07", "07"})
-	equal(t, nettest.Must(m.Classify(t.Context(), nettest.Open(t, "cpu"), table(2, 1, 15, 4, 31).Matrix)).Units, []int32{0, 3})
+	nettest.Equal(t, m.LastRun(), som.Run{Epochs: 3, Radius: som.Decay{From: 0.5, To: 0.25}})
+	nettest.Within(t, 1e-5, m.Codebook().Values, 4.0/3, 40.0/3, 8, 50, 7, 40, 4, 30)
+	nettest.Equal(t, m.Hits(), []int{3, 2, 1, 0})
+	nettest.Equal(t, []string{m.Label(0), m.Label(1), m.Label(2), m.Label(3)}, []string{"dry", "wet", "07", "07"})
+	nettest.Equal(t, nettest.Must(m.Classify(t.Context(), nettest.Open(t, "cpu"), nettest.Table(2, 1, 15, 4, 31).Matrix)).Units, []int32{0, 3})
 }
 
 // The checksum is mended, so that the fuzzer reaches what lies behind it.
@@ -33,10 +33,10 @@ func FuzzLoad(f *testing.F) {
 			return
 		}
 		means, config := m.Schema().Means, m.Config()
-		data := table(len(means), means...)
+		data := nettest.Table(len(means), means...)
 		data.Labels, config.Epochs = []string{"new"}, 1
 		_, _, _ = m.Resume(t.Context(), device, data, config) // the means may be out of range, but nothing may panic
-		equal(t, len(m.UMatrix()), m.Len())
-		equal(t, nettest.Must(som.Load(bytes.NewReader(saved(m)))).Weights(), m.Weights())
+		nettest.Equal(t, len(m.UMatrix()), m.Len())
+		nettest.Equal(t, nettest.Must(som.Load(bytes.NewReader(nettest.Saved(m)))).Weights(), m.Weights())
 	})
 }

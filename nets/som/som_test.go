@@ -8,7 +8,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"os"
-	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -19,12 +18,8 @@ import (
 	"github.com/vkann/vkann/nets/som"
 )
 
-func table(cols int, values ...float32) nets.Data {
-	return nets.Data{Matrix: nets.Matrix{Rows: len(values) / cols, Cols: cols, Values: values}, Scale: nets.Scale{Method: nets.None}}
-}
-
 func normal(rows int, spreads ...float64) nets.Data {
-	random, data := rand.New(rand.NewPCG(1, 2)), table(len(spreads), make([]float32, rows*len(spreads))...)
+	random, data := rand.New(rand.NewPCG(1, 2)), nettest.Table(len(spreads), make([]float32, rows*len(spreads))...)
 	for i := range data.Values {
 		data.Values[i] = float32(random.NormFloat64() * spreads[i%len(spreads)])
 	}
@@ -52,7 +47,7 @@ func once(radius float64) func(*som.Config) {
 func frozen(c *som.Config) { c.Mode, c.Epochs, c.Rate = som.Online, 1, &som.Decay{} }
 
 func from(cols int, weights ...float32) func(*som.Config) {
-	return func(c *som.Config) { c.InitWeights = table(cols, weights...).Matrix }
+	return func(c *som.Config) { c.InitWeights = nettest.Table(cols, weights...).Matrix }
 }
 
 func train(t *testing.T, device *nets.Device, data nets.Data, config som.Config) *som.Model {
@@ -64,26 +59,6 @@ func train(t *testing.T, device *nets.Device, data nets.Data, config som.Config)
 	return m
 }
 
-func equal(t *testing.T, got, want any) {
-	t.Helper()
-	if !reflect.DeepEqual(got, want) {
-		t.Errorf("got %v, want %v", got, want)
-	}
-}
-
-func within[T float32 | float64](t *testing.T, tolerance T, got []T, want ...T) {
-	t.Helper()
-	if !slices.EqualFunc(got, want, func(a, b T) bool { return max(a-b, b-a) <= tolerance }) {
-		t.Errorf("got %v, want %v", got[:min(len(got), 40)], want[:min(len(want), 40)])
-	}
-}
-
-func saved(m *som.Model) []byte {
-	var file bytes.Buffer
-	nettest.Must(0, m.Save(&file))
-	return file.Bytes()
-}
-
 func TestOnlineTrainingEqualsMiniSom(t *testing.T) {
 	var recorded struct {
 		Rows  []float32
@@ -93,13 +68,13 @@ func TestOnlineTrainingEqualsMiniSom(t *testing.T) {
 		}
 	}
 	nettest.Must(0, json.Unmarshal(nettest.Must(os.ReadFile("../../testdata/minisom.json")), &recorded))
-	equal(t, len(recorded.Cases), 3)
+	nettest.Equal(t, len(recorded.Cases), 3)
 	nettest.OnEachDevice(t, func(t *testing.T, device *nets.Device) {
 		for _, c := range recorded.Cases {
 			config := grid(c.Width, c.Height, online, from(3, c.Start...))
 			config.Topology, config.Metric, config.Epochs, config.Shuffle = c.Topology, c.Metric, 2, false
 			config.Rate, config.Radius = &som.Decay{From: 0.5, To: 0.1}, &som.Decay{From: 2, To: 0.5}
-			within(t, 1e-5, train(t, device, table(3, recorded.Rows...), config).Weights().Values, c.Weights...)
+			nettest.Within(t, 1e-5, train(t, device, nettest.Table(3, recorded.Rows...), config).Weights().Values, c.Weights...)
 		}
 	})
 }
@@ -107,28 +82,28 @@ func TestOnlineTrainingEqualsMiniSom(t *testing.T) {
 func TestBatchByHand(t *testing.T) {
 	nettest.OnEachDevice(t, func(t *testing.T, device *nets.Device) {
 		h := float32(math.Exp(-0.5))
-		within(t, 1e-5, train(t, device, table(1, 0, 10), grid(2, 1, once(1), from(1, 1, 9))).Weights().Values, 10*h/(1+h), 10/(1+h))
+		nettest.Within(t, 1e-5, train(t, device, nettest.Table(1, 0, 10), grid(2, 1, once(1), from(1, 1, 9))).Weights().Values, 10*h/(1+h), 10/(1+h))
 
 		// A unit out of reach keeps its weights, and on a torus the last is within reach of the first.
 		box := grid(5, 1, once(1), from(1, 0, 10, 20, 30, 40), func(c *som.Config) { c.Neighborhood = som.Box })
-		within(t, 0, train(t, device, table(1, 1, 3), box).Weights().Values, 2, 2, 20, 30, 40)
+		nettest.Within(t, 0, train(t, device, nettest.Table(1, 1, 3), box).Weights().Values, 2, 2, 20, 30, 40)
 		box.Toroidal = true
-		within(t, 0, train(t, device, table(1, 1, 3), box).Weights().Values, 2, 2, 20, 30, 2)
+		nettest.Within(t, 0, train(t, device, nettest.Table(1, 1, 3), box).Weights().Values, 2, 2, 20, 30, 2)
 
 		// The radius is 2, then 1: never the schedule's end.
 		box.Toroidal, box.Epochs, box.Radius = false, 2, &som.Decay{From: 2}
-		within(t, 0, train(t, device, table(1, 0, 40), box).Weights().Values, 0, 0, 40, 40, 40)
+		nettest.Within(t, 0, train(t, device, nettest.Table(1, 0, 40), box).Weights().Values, 0, 0, 40, 40, 40)
 	})
 }
 
 func TestOneEpochAndFewerRowsThanUnitsStayWithinTheData(t *testing.T) {
 	nettest.OnEachDevice(t, func(t *testing.T, device *nets.Device) {
-		for _, data := range []nets.Data{table(2, 5, 7), table(2, 5, 7, 5, 7), table(2, 4, 7, 6, 7, 5, 7)} {
+		for _, data := range []nets.Data{nettest.Table(2, 5, 7), nettest.Table(2, 5, 7, 5, 7), nettest.Table(2, 4, 7, 6, 7, 5, 7)} {
 			data.Scale = nets.Scale{}
 			for _, config := range []som.Config{grid(0, 0), grid(9, 8, hex), grid(9, 8, online), grid(40, 1, once(0)), grid(6, 6, func(c *som.Config) { c.Init = som.Random })} {
 				config.Epochs = 1
 				m := train(t, device, data, config)
-				within(t, 1.5, m.Codebook().Values, slices.Repeat([]float32{5, 7}, m.Len())...)
+				nettest.Within(t, 1.5, m.Codebook().Values, slices.Repeat([]float32{5, 7}, m.Len())...)
 			}
 		}
 	})
@@ -138,14 +113,14 @@ func TestOneEpochAndFewerRowsThanUnitsStayWithinTheData(t *testing.T) {
 func TestTrainingTheUMatrixAndTheTopographicErrorShareOneAdjacency(t *testing.T) {
 	nettest.OnEachDevice(t, func(t *testing.T, device *nets.Device) {
 		start := from(1, 10, 0, 20, 30, 40, 50)
-		pulled := train(t, device, table(1, 0), grid(3, 2, hex, start, once(1), func(c *som.Config) { c.Neighborhood = som.Box }))
-		within(t, 0, pulled.Weights().Values, 0, 0, 0, 30, 0, 0)
-		within(t, 1e-9, train(t, device, table(1, 0), grid(3, 2, hex, start, frozen)).UMatrix()[1:2], (10+20+40+50)/4)
+		pulled := train(t, device, nettest.Table(1, 0), grid(3, 2, hex, start, once(1), func(c *som.Config) { c.Neighborhood = som.Box }))
+		nettest.Within(t, 0, pulled.Weights().Values, 0, 0, 0, 30, 0, 0)
+		nettest.Within(t, 1e-9, train(t, device, nettest.Table(1, 0), grid(3, 2, hex, start, frozen)).UMatrix()[1:2], (10+20+40+50)/4)
 		for second, apart := range map[int]int{0: 0, 2: 0, 3: 1, 4: 0, 5: 0} {
 			weights := []float32{9, 0, 9, 9, 9, 9}
 			weights[second] = 1
-			m := train(t, device, table(1, 0), grid(3, 2, hex, from(1, weights...), frozen))
-			equal(t, nettest.Must(m.Classify(t.Context(), device, table(1, 0).Matrix)).Apart, apart)
+			m := train(t, device, nettest.Table(1, 0), grid(3, 2, hex, from(1, weights...), frozen))
+			nettest.Equal(t, nettest.Must(m.Classify(t.Context(), device, nettest.Table(1, 0).Matrix)).Apart, apart)
 		}
 	})
 }
@@ -165,10 +140,10 @@ func TestThePCAStartFollowsTheMainAxes(t *testing.T) {
 		ends := func(w nets.Matrix, unit int) []float32 {
 			return []float32{w.Row(unit)[0], w.Row(unit)[1], w.Row(unit)[features-1]}
 		}
-		within(t, 0.6, ends(wide, 7), 100, 0, 0)
-		within(t, 0.6, ends(wide, 9), 110.4, 13.9, 0)
-		within(t, 0.6, ends(wide, 12), 100, 0, 5.2)
-		within(t, 0.6, ends(tall, 13), 110.4, 13.9, 0)
+		nettest.Within(t, 0.6, ends(wide, 7), 100, 0, 0)
+		nettest.Within(t, 0.6, ends(wide, 9), 110.4, 13.9, 0)
+		nettest.Within(t, 0.6, ends(wide, 12), 100, 0, 5.2)
+		nettest.Within(t, 0.6, ends(tall, 13), 110.4, 13.9, 0)
 	}
 }
 
@@ -177,8 +152,8 @@ func TestCloseUnitsFarFromTheOrigin(t *testing.T) {
 		for _, metric := range []som.Metric{som.Euclidean, som.Manhattan, som.Cosine} {
 			config := grid(2, 1, frozen, from(2, 10000, 10000, 10000, 10000.5))
 			config.Metric = metric
-			data := table(2, 10000, 10000.2, 10000, 10000.3)
-			equal(t, nettest.Must(train(t, device, data, config).Classify(t.Context(), device, data.Matrix)).Units, []int32{0, 1})
+			data := nettest.Table(2, 10000, 10000.2, 10000, 10000.3)
+			nettest.Equal(t, nettest.Must(train(t, device, data, config).Classify(t.Context(), device, data.Matrix)).Units, []int32{0, 1})
 		}
 	})
 }
@@ -191,7 +166,7 @@ func TestDefaultsGiveAGoodMapAndRepeatExactly(t *testing.T) {
 			if limit := 3 / math.Sqrt(float64(m.Len())); err != nil || report.QuantizationError > limit || report.TopographicError > 0.1 {
 				t.Errorf("%+v: %+v, %v", m.Config(), report, err)
 			}
-			equal(t, bytes.Equal(saved(m), saved(train(t, device, data, config))), true)
+			nettest.Equal(t, bytes.Equal(nettest.Saved(m), nettest.Saved(train(t, device, data, config))), true)
 			if _, refined, _ := m.Resume(t.Context(), device, data, m.Config()); refined.QuantizationError > 1.02*report.QuantizationError {
 				t.Errorf("resuming went from %+v to %+v", report, refined)
 			}
@@ -204,23 +179,23 @@ func TestResumingAConstantScheduleEqualsOneRun(t *testing.T) {
 		for _, mode := range []som.Mode{som.Batch, som.Online} {
 			data, config := normal(1500, 2, 1), grid(5, 4, once(1.5))
 			config.Mode, config.Rate = mode, &som.Decay{From: 0.1, To: 0.1}
-			first := nettest.Must(som.Load(bytes.NewReader(saved(train(t, device, data, config)))))
-			before := saved(first)
+			first := nettest.Must(som.Load(bytes.NewReader(nettest.Saved(train(t, device, data, config)))))
+			before := nettest.Saved(first)
 			resumed, _, err := first.Resume(t.Context(), device, data, first.Config())
 			config.Epochs = 2
-			within(t, 0, nettest.Must(resumed, err).Weights().Values, train(t, device, data, config).Weights().Values...)
-			equal(t, bytes.Equal(saved(first), before), true)
+			nettest.Within(t, 0, nettest.Must(resumed, err).Weights().Values, train(t, device, data, config).Weights().Values...)
+			nettest.Equal(t, bytes.Equal(nettest.Saved(first), before), true)
 		}
 	})
 }
 
 func TestAnEmptyUnitTakesTheLabelOfTheNearestWeights(t *testing.T) {
 	nettest.OnEachDevice(t, func(t *testing.T, device *nets.Device) {
-		data := table(1, 0, 0, 0, 10)
+		data := nettest.Table(1, 0, 0, 0, 10)
 		data.Labels = []string{"b", "a", "b", "c"}
 		m := train(t, device, data, grid(4, 1, frozen, from(1, 0, 9, 1, 10)))
-		equal(t, []string{m.Label(0), m.Label(1), m.Label(2), m.Label(3)}, []string{"b", "c", "b", "c"})
-		equal(t, m.Hits(), []int{3, 0, 0, 1})
+		nettest.Equal(t, []string{m.Label(0), m.Label(1), m.Label(2), m.Label(3)}, []string{"b", "c", "b", "c"})
+		nettest.Equal(t, m.Hits(), []int{3, 0, 0, 1})
 	})
 }
 
@@ -232,7 +207,7 @@ func TestManyGoroutinesShareAClassifier(t *testing.T) {
 		defer shared.Close()
 		var group sync.WaitGroup
 		for range 6 {
-			group.Go(func() { equal(t, nettest.Must(shared.Classify(t.Context(), data.Matrix)), want) })
+			group.Go(func() { nettest.Equal(t, nettest.Must(shared.Classify(t.Context(), data.Matrix)), want) })
 		}
 		group.Wait()
 	})
@@ -248,7 +223,7 @@ func TestCancellation(t *testing.T) {
 				cancel()
 			}
 			_, _, err := som.Train(ctx, device, normal(100, 1), config)
-			equal(t, []any{errors.Is(err, context.Canceled), calls}, []any{true, 1})
+			nettest.Equal(t, []any{errors.Is(err, context.Canceled), calls}, []any{true, 1})
 			cancel()
 		}
 	})
@@ -258,14 +233,14 @@ func TestBadArgumentsAreErrors(t *testing.T) {
 	ctx, device := t.Context(), nettest.Open(t, "cpu")
 	training := func(_ *som.Model, _ som.Report, err error) error { return err }
 	for want, err := range map[string]error{
-		"grid 0x3":                    training(som.Train(ctx, device, table(1, 0), grid(0, 3))),
-		`topology ""`:                 training(som.Train(ctx, device, table(1, 0), som.Config{})),
-		"radius -1:-1":                training(som.Train(ctx, device, table(1, 0), grid(2, 2, once(-1)))),
+		"grid 0x3":                    training(som.Train(ctx, device, nettest.Table(1, 0), grid(0, 3))),
+		`topology ""`:                 training(som.Train(ctx, device, nettest.Table(1, 0), som.Config{})),
+		"radius -1:-1":                training(som.Train(ctx, device, nettest.Table(1, 0), grid(2, 2, once(-1)))),
 		"limit of 268435456 weights":  training(som.Train(ctx, device, normal(2, make([]float64, 100)...), grid(2000, 2000))),
-		"row 2, feature 1 is 1e+30":   training(som.Train(ctx, device, table(1, 0, 1e30), grid(2, 2))),
-		"starting weights: the data":  training(som.Train(ctx, device, table(1, 0), grid(1, 1, from(2, 0, 0)))),
-		"starting weights: row 1":     training(som.Train(ctx, device, table(1, 0), grid(1, 1, from(1, float32(math.NaN()))))),
-		"keeps its grid, topology, m": training(train(t, device, table(1, 0), grid(2, 2)).Resume(ctx, device, table(1, 0), grid(2, 3))),
+		"row 2, feature 1 is 1e+30":   training(som.Train(ctx, device, nettest.Table(1, 0, 1e30), grid(2, 2))),
+		"starting weights: the data":  training(som.Train(ctx, device, nettest.Table(1, 0), grid(1, 1, from(2, 0, 0)))),
+		"starting weights: row 1":     training(som.Train(ctx, device, nettest.Table(1, 0), grid(1, 1, from(1, float32(math.NaN()))))),
+		"keeps its grid, topology, m": training(train(t, device, nettest.Table(1, 0), grid(2, 2)).Resume(ctx, device, nettest.Table(1, 0), grid(2, 3))),
 	} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

@@ -1,0 +1,105 @@
+package simd
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/floats/scalar"
+)
+
+// twins calls a routine in plain Go, or as it was chosen for this processor.
+type twins func(plain bool, n int, s [][]float32)
+
+func pick[F any](plain bool, inGo, chosen F) F {
+	if plain {
+		return inGo
+	}
+	return chosen
+}
+
+const room = 10_000
+
+// compare runs both on the same random slices at every length, and so sees a write past the end too.
+func compare(t *testing.T, name string, lengths int, run twins) {
+	t.Run(name, func(t *testing.T) {
+		random := rand.New(rand.NewPCG(1, 2))
+		for n := range lengths {
+			var got, want [][]float32
+			for range 4 {
+				values := make([]float32, room)
+				for i := range values {
+					values[i] = float32(random.IntN(2001)-1000) / 256 * float32(min(1, random.IntN(9)))
+				}
+				got, want = append(got, values), append(want, slices.Clone(values))
+			}
+			run(false, n, got)
+			run(true, n, want)
+			for s := range want {
+				for i := range want[s] {
+					if got[s][i] != want[s][i] && !scalar.EqualWithinAbsOrRel(float64(got[s][i]), float64(want[s][i]), 2e-6, 2e-6) {
+						t.Fatalf("length %d: slice %d has %v at %d, want %v", n, s, got[s][i], i, want[s][i])
+					}
+				}
+			}
+		}
+	})
+}
+
+func magnitudes(x []float32, gain float32) []float32 {
+	for i, v := range x {
+		x[i] = gain * abs(v)
+	}
+	return x
+}
+
+func TestEachRoutineEqualsItsTwin(t *testing.T) {
+	for name, run := range map[string]twins{
+		"decay": func(p bool, n int, s [][]float32) { pick(p, decay, Decay)(magnitudes(s[0][:n], -30)) },
+		"relu":  func(p bool, n int, s [][]float32) { pick(p, relu, ReLU)(s[0][:n]) },
+		"sigmoid": func(p bool, n int, s [][]float32) {
+			s[0][0], s[0][1] = 1e30, -1e30
+			pick(p, sigmoid, Sigmoid)(s[0][:n])
+		},
+		"tanh":         func(p bool, n int, s [][]float32) { pick(p, tanh, Tanh)(s[0][:n]) },
+		"reluSlope":    func(p bool, n int, s [][]float32) { pick(p, reluSlope, ReLUSlope)(s[0][:n], s[1]) },
+		"sigmoidSlope": func(p bool, n int, s [][]float32) { pick(p, sigmoidSlope, SigmoidSlope)(s[0][:n], s[1]) },
+		"tanhSlope":    func(p bool, n int, s [][]float32) { pick(p, tanhSlope, TanhSlope)(s[0][:n], s[1]) },
+		"add":          func(p bool, n int, s [][]float32) { pick(p, add, Add)(s[0][:n], s[1]) },
+		"addProduct":   func(p bool, n int, s [][]float32) { pick(p, addProduct, AddProduct)(s[0][:n], s[1], s[2]) },
+		"descend":      func(p bool, n int, s [][]float32) { pick(p, descend, Descend)(s[0][:n], s[1], 0.3) },
+		"momentum":     func(p bool, n int, s [][]float32) { pick(p, momentum, Momentum)(s[0][:n], s[1], s[2], 0.3, 0.9) },
+		"adam": func(p bool, n int, s [][]float32) {
+			pick(p, adam, Adam)(s[0][:n], s[1], s[2], magnitudes(s[3], 1), 0.3)
+		},
+		"rprop": func(p bool, n int, s [][]float32) { pick(p, rprop, RPROP)(s[0][:n], s[1], s[2], magnitudes(s[3], 14)) },
+		"panel": func(p bool, n int, s [][]float32) {
+			pick(p, panel, Panel)(s[0], 20, s[1], n%2*17, s[2], 3, 50, s[3], 19, n%20, 1+n%7)
+		},
+		"squaredDistances": func(p bool, n int, s [][]float32) {
+			pick(p, squaredDistances, SquaredDistances)(s[0][:n%3*TileRows], s[1][:1+n], s[2])
+		},
+		"least": func(p bool, n int, s [][]float32) { s[1][0] = pick(p, least, Least)(s[0][:n]) },
+		"firstBelow": func(p bool, n int, s [][]float32) {
+			s[1][0] = float32(pick(p, firstBelow, FirstBelow)(s[0][:n], float32(n%2*7)-3.6))
+		},
+		"sumDecays": func(p bool, n int, s [][]float32) { s[1][0] = pick(p, sumDecays, SumDecays)(s[0][:n], -4, 0.5) },
+	} {
+		compare(t, name, 75, run)
+	}
+}
+
+func TestDecayIsGoodToItsLastDigits(t *testing.T) {
+	x := make([]float32, 87_000)
+	for i := range x {
+		x[i] = -float32(i) / 1000
+	}
+	got := slices.Clone(x)
+	Decay(got)
+	for i, v := range x {
+		if want := math.Exp(float64(v)); math.Abs(float64(got[i])/want-1) > 4e-7 {
+			t.Fatalf("exp(%v) is %v, want %v", v, got[i], want)
+		}
+	}
+}

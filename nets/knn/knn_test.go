@@ -1,0 +1,72 @@
+package knn_test
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"log"
+	"testing"
+
+	"github.com/vkann/vkann/internal/nettest"
+	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/knn"
+)
+
+func Example() {
+	device, err := nets.Open("auto")
+	if err != nil {
+		log.Panic(err)
+	}
+	defer device.Close()
+
+	ctx := context.Background()
+	data := nets.Data{Matrix: nets.Matrix{Rows: 4, Cols: 1, Values: []float32{1, 2, 8, 9}}, Labels: []string{"low", "low", "high", "high"}}
+	model, _, err := knn.Train(ctx, device, data, knn.Config{K: 3})
+	if err != nil {
+		log.Panic(err)
+	}
+	result, err := model.Classify(ctx, device, nets.Matrix{Rows: 1, Cols: 1, Values: []float32{3}})
+	fmt.Println(model.Classes()[result.Classes[0]], result.Neighbors, err)
+	// Output: low [1 0 2] <nil>
+}
+
+func TestTiesGoToTheEarlierRowAndTheLowerClass(t *testing.T) {
+	nettest.OnEachDevice(t, func(t *testing.T, device *nets.Device) {
+		m, report, err := knn.Train(t.Context(), device, nettest.Labelled("c b", nettest.Table(1, 1, 0, -1)), knn.Config{K: 2})
+		nettest.Equal(t, nettest.Must(report, err).Unlabelled, 1)
+		m = nettest.Trained(m.Resume(t.Context(), device, nettest.Labelled("a", nettest.Table(1, 1)), m.Config()))
+		got := nettest.Must(m.Classify(t.Context(), device, nettest.Table(1, 0, 4).Matrix))
+		nettest.Equal(t, m.Classes(), []string{"a", "b", "c"})
+		nettest.Equal(t, got.Neighbors, []int32{0, 1, 0, 2})
+		nettest.Equal(t, got.Distances, []float32{1, 1, 3, 3})
+		nettest.Equal(t, got.Probabilities.Values, []float32{0, 0.5, 0.5, 0.5, 0, 0.5})
+		nettest.Equal(t, got.Classes, []int32{1, 0})
+	})
+}
+
+func TestBadTrainingIsRefused(t *testing.T) {
+	device, rows := nettest.Open(t, "cpu"), nettest.Table(1, 1, 2)
+	nettest.Refused(t, nettest.Failed(knn.Train(t.Context(), device, rows, knn.Config{K: 1})), "no labels")
+	nettest.Refused(t, nettest.Failed(knn.Train(t.Context(), device, nettest.Labelled("ab", rows), knn.DefaultConfig())), "k is 5, and there are only 2 rows")
+	nettest.Refused(t, nettest.Failed(knn.Train(t.Context(), device, rows, knn.Config{})), "k 0")
+}
+
+func TestReleasedFilesOpenWhole(t *testing.T) {
+	m := nettest.Must(knn.Load(bytes.NewReader(nettest.Released("knn-v1.bin"))))
+	nettest.Equal(t, m.Config(), knn.Config{K: 3, Scale: nets.Scale{Method: nets.MinMax}})
+	nettest.Equal(t, m.Schema().Columns, []string{"depth", "flow"})
+	nettest.Equal(t, m.Rows(true).Labels, []string{"dry", "wet", "dry", "07"})
+	nettest.Within(t, 1e-5, m.Rows(true).Values, 0, 10, 8, 50, 2, 20, 4, 30)
+}
+
+// The checksum is mended, so that the fuzzer reaches what lies behind it.
+func FuzzLoad(f *testing.F) {
+	f.Add(nettest.Released("knn-v1.bin"))
+	device := nettest.Open(f, "cpu")
+	f.Fuzz(func(t *testing.T, file []byte) {
+		if m, err := knn.Load(bytes.NewReader(nettest.Sealed(file))); err == nil {
+			_, _ = m.Classify(t.Context(), device, m.Rows(true).Matrix) // may be out of range, but must not panic
+			nettest.Equal(t, nettest.Must(knn.Load(bytes.NewReader(nettest.Saved(m)))).Rows(false), m.Rows(false))
+		}
+	})
+}

@@ -1,0 +1,101 @@
+package parzen_test
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"log"
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/vkann/vkann/internal/nettest"
+	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/parzen"
+)
+
+func Example() {
+	device, err := nets.Open("auto")
+	if err != nil {
+		log.Panic(err)
+	}
+	defer device.Close()
+
+	ctx := context.Background()
+	usual := nets.Matrix{Rows: 6, Cols: 1, Values: []float32{19.5, 20, 20.2, 20.4, 21, 21.1}}
+	model, _, err := parzen.Train(ctx, device, nets.Data{Matrix: usual}, parzen.DefaultConfig())
+	if err != nil {
+		log.Panic(err)
+	}
+	result, err := model.Classify(ctx, device, nets.Matrix{Rows: 2, Cols: 1, Values: []float32{20.3, 35}})
+	fmt.Println(result.LogDensities[0] > -5, result.LogDensities[1] > -5, err)
+	// Output: true false <nil>
+}
+
+func TestProbabilitiesAndDensitiesByHand(t *testing.T) {
+	nettest.OnEachDevice(t, func(t *testing.T, device *nets.Device) {
+		m := nettest.Trained(parzen.Train(t.Context(), device, nettest.Labelled("bc", nettest.Table(2, 0, 0, 2, 0)), parzen.Config{Sigma: 2}))
+		m = nettest.Trained(m.Resume(t.Context(), device, nettest.Labelled("ab", nettest.Table(2, 0, 4, 0, 2)), m.Config()))
+		got := nettest.Must(m.Classify(t.Context(), device, nettest.Table(2, 0, 0, 0, 1004).Matrix))
+		a, b, c := math.Exp(-2), 1+math.Exp(-0.5), math.Exp(-0.5)
+		nettest.Within(t, 1e-6, got.Probabilities.Values, float32(a/(a+b+c)), float32(b/(a+b+c)), float32(c/(a+b+c)), 1, 0, 0)
+		nettest.Within(t, 1e-5, got.LogDensities, math.Log((a+b+c)/4/(8*math.Pi)), -1e6/8-math.Log(32*math.Pi))
+		nettest.Equal(t, got.Classes, []int32{1, 0})
+	})
+}
+
+// stripes has two classes that take turns along x, with a tenth of the labels wrong.
+func stripes(rows int, unit float32) nets.Data {
+	random, data := rand.New(rand.NewPCG(uint64(rows), 2)), nettest.Table(1, make([]float32, rows)...)
+	for i := range data.Values {
+		x := 20 * random.Float32()
+		data.Values[i], data.Labels = unit*x, append(data.Labels, fmt.Sprint((int(x)%2 == 0) != (i%10 == 0)))
+	}
+	return data
+}
+
+func TestSigmaFollowsTheDataAndItsScale(t *testing.T) {
+	nettest.OnEachDevice(t, func(t *testing.T, device *nets.Device) {
+		for _, unit := range []float32{1e-6, 1, 1e6} {
+			m, report, err := parzen.Train(t.Context(), device, stripes(600, unit), parzen.DefaultConfig())
+			// Had a row seen itself, the narrowest window would have won, with every row right.
+			if sigma := nettest.Must(m, err).Config().Sigma / float64(unit); sigma < 0.03 || sigma > 0.3 || report.Accuracy < 0.8 || report.Accuracy > 0.92 {
+				t.Errorf("in units of %g, sigma is %g: %+v", unit, sigma, report)
+			}
+		}
+	})
+}
+
+func TestWithoutLabelsSigmaIsNearSilvermans(t *testing.T) {
+	random, values := rand.New(rand.NewPCG(1, 2)), []float32{}
+	for range 500 {
+		v := float32(3 * random.NormFloat64())
+		values = append(values, v, v) // repeats must not draw it to zero
+	}
+	device := nettest.Open(t, "cpu")
+	m := nettest.Trained(parzen.Train(t.Context(), device, nettest.Table(1, values...), parzen.DefaultConfig()))
+	nettest.Within(t, 0.45, []float64{m.Config().Sigma}, 1.06*3*math.Pow(500, -0.2))
+	nettest.Equal(t, nettest.Must(m.Classify(t.Context(), device, nettest.Table(1, 0).Matrix)).Classification, nets.Classification{})
+	nettest.Refused(t, nettest.Failed(m.Resume(t.Context(), device, stripes(3, 1), m.Config())), "the model has none")
+	nettest.Equal(t, nettest.Trained(parzen.Train(t.Context(), device, nettest.Table(1, 7, 7), parzen.DefaultConfig())).Config().Sigma, 1)
+}
+
+func TestReleasedFilesOpenWhole(t *testing.T) {
+	m := nettest.Must(parzen.Load(bytes.NewReader(nettest.Released("parzen-v1.bin"))))
+	nettest.Equal(t, m.Config(), parzen.Config{Sigma: 0.25, Scale: nets.Scale{Method: nets.Standard}})
+	nettest.Equal(t, m.Schema().Label, "site")
+	nettest.Equal(t, m.Rows(true).Labels, []string{"dry", "wet", "dry", "07"})
+	nettest.Within(t, 1e-5, m.Rows(true).Values, 0, 10, 8, 50, 2, 20, 4, 30)
+}
+
+// The checksum is mended, so that the fuzzer reaches what lies behind it.
+func FuzzLoad(f *testing.F) {
+	f.Add(nettest.Released("parzen-v1.bin"))
+	device := nettest.Open(f, "cpu")
+	f.Fuzz(func(t *testing.T, file []byte) {
+		if m, err := parzen.Load(bytes.NewReader(nettest.Sealed(file))); err == nil {
+			_, _ = m.Classify(t.Context(), device, m.Rows(true).Matrix) // may be out of range, but must not panic
+			nettest.Equal(t, nettest.Must(parzen.Load(bytes.NewReader(nettest.Saved(m)))).Rows(false), m.Rows(false))
+		}
+	})
+}
