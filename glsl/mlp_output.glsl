@@ -29,8 +29,7 @@
 #define PROBABILITIES {                                                \
     if (OUTPUTS == 1) {                                                \
         float z = sigmoid(SUM(0));                                     \
-        VOTE(0, 1 - z);                                                \
-        VOTE(1, z);                                                    \
+        UNROLLED(k, 2) VOTE(k, k == 0 ? 1 - z : z);                    \
     } else if (SQUARED) {                                              \
         float total = 0;                                               \
         EACH_OUTPUT(k) total += sigmoid(SUM(k));                       \

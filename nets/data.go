@@ -27,7 +27,10 @@ type Pattern string
 const (
 	TableRow Pattern = ""      // a row of a table or an array
 	Pixel    Pattern = "pixel" // a pixel's bands
-	Image    Pattern = "image" // a whole picture: rows of pixels, each with its bands
+	// Window is the 7×7 pixels around each pixel, with the picture's edges repeated: the means of red, green and
+	// blue, their sample standard deviations, and the sum of the middle pixel's three.
+	Window Pattern = "window"
+	Image  Pattern = "image" // a whole picture: rows of pixels, each with its bands
 )
 
 // Schema says where patterns came from. A model keeps it, so that later input is read in the same way.
@@ -46,6 +49,23 @@ type Schema struct {
 	Resize bool `json:"resize,omitempty"`
 	// Means has each feature's mean in training, to stand in for missing values. Training sets it.
 	Means []float32 `json:"-"`
+	// Areas says how much of the training pictures each class of pixels covered. Training sets it, unless it is set.
+	Areas map[string]Area `json:"areas,omitempty"`
+}
+
+// Area counts a class's pixels, and the unbroken runs along rows that they lie in.
+type Area struct {
+	Pixels int `json:"pixels"`
+	Runs   int `json:"runs"`
+}
+
+// Spot is where an object is in a picture. A pixel's centre has whole coordinates.
+type Spot struct {
+	// Found is false, and X and Y are 0, if the confidence is under a half.
+	Found bool
+	X, Y  float32
+	// Confidence is the highest mean probability over a small box.
+	Confidence float32
 }
 
 // Scale says how features are scaled before a net sees them. It is fitted on the

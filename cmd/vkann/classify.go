@@ -31,7 +31,6 @@ For a picture, it writes NAME.classes.png and prints how many pixels each class 
 		if err := p.open(inputs, false); err != nil {
 			return err
 		}
-		defer p.reader.Close()
 		if to.Scores && !p.model.Legend().ByClass {
 			return usagef("--scores needs a classifier, and %s is a %s model", p.modelPath, p.model.Kind())
 		}
@@ -40,7 +39,7 @@ For a picture, it writes NAME.classes.png and prints how many pixels each class 
 		}
 		to.Density = to.Density && p.model.Legend().ByClass // otherwise it is the only column already
 		p.options.Probabilities, p.options.Densities = to.Scores, to.Density
-		writer := results.NewWriter(to, p.model, p.reader.Files())
+		writer := results.NewWriter(to, p.model, p.files)
 		rowsOnTerminal := (to.Output == "" || to.Output == "-") && console.IsTerminal(a.stdout)
 		if err := p.stream(cmd.Context(), writer.Write, func(part results.Part) bool {
 			return !rowsOnTerminal || part.Pattern == nets.Pixel

@@ -22,7 +22,6 @@ func (a *app) evalCommand() *cobra.Command {
 		if err := p.open(inputs, true); err != nil {
 			return err
 		}
-		defer p.reader.Close()
 		measures, err := p.evaluate(cmd.Context())
 		if err != nil {
 			return err
@@ -37,7 +36,7 @@ func (a *app) evalCommand() *cobra.Command {
 
 // evaluate measures the model on the open inputs.
 func (p *prediction) evaluate(ctx context.Context) (results.Measures, error) {
-	evaluation := results.NewEvaluation(p.model, p.reader.Files())
+	evaluation := results.NewEvaluation(p.model, p.files)
 	if err := p.stream(ctx, evaluation.Add, func(results.Part) bool { return true }); err != nil {
 		return results.Measures{}, err
 	}

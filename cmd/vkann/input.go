@@ -32,6 +32,7 @@ func (f *inputFlags) add(cmd *cobra.Command) {
 func (f *inputFlags) addLabels(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.options.Label, "label", "", "the `COLUMN` of labels, by name or number from 1")
 	cmd.Flags().StringVar(&f.options.LabelFile, "labels", "", "a `FILE` with a label for each row or pixel: .npy, IDX or text")
+	cmd.Flags().StringArrayVar(&f.options.Masks, "mask", nil, "label pixels by a painted `FILE`: each colour is a class, transparent is none; repeat it for each picture")
 }
 
 var characterNames = map[string]string{
@@ -82,6 +83,19 @@ func needInputs(_ *cobra.Command, args []string) error {
 	}
 	return nil
 }
+
+// listInputs replaces folders with their pictures, and keeps any output from replacing those or the other files.
+func (a *app) listInputs(inputs []string, others ...string) ([]string, error) {
+	reader, err := dataset.Open(inputs, dataset.Options{})
+	if err != nil {
+		return nil, err
+	}
+	defer reader.Close()
+	a.outputs.Protect(append(reader.Files(), others...)...)
+	return reader.Files(), nil
+}
+
+func labelFiles(o dataset.Options) []string { return append([]string{o.LabelFile}, o.Masks...) }
 
 func (a *app) reportReading(report dataset.Report) {
 	for _, note := range report.Notes {

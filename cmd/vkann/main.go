@@ -116,7 +116,7 @@ func (a *app) rootCommand() *cobra.Command {
 			return usagef("name a command")
 		},
 	}
-	root.AddCommand(a.devicesCommand(), a.trainCommand(), a.classifyCommand(), a.evalCommand(),
+	root.AddCommand(a.devicesCommand(), a.trainCommand(), a.classifyCommand(), a.trackCommand(), a.evalCommand(),
 		a.inspectCommand(), a.plotCommand(), a.exportCommand(), a.checkCommand(), a.benchCommand())
 	return root
 }

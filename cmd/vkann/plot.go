@@ -93,7 +93,6 @@ func (p *plotting) run(ctx context.Context, inputs []string) error {
 		if err := p.open(inputs, p.view == "confusion"); err != nil {
 			return err
 		}
-		defer p.reader.Close()
 	}
 	if err := p.outputs.Claim(p.output); err != nil {
 		return err
@@ -115,10 +114,10 @@ func (p *plotting) prepare(ctx context.Context, format chart.Format) (func(io.Wr
 	case p.view == "confusion" && len(p.model.Classes()) > 0:
 		measures, err := p.evaluate(ctx)
 		if err == nil && measures.Accuracy == nil {
-			err = fmt.Errorf("%s: a confusion matrix needs labels", p.reader.Files()[0])
+			err = fmt.Errorf("%s: a confusion matrix needs labels", p.files[0])
 		}
 		return func(w io.Writer) error {
-			title := fmt.Sprintf("%s: %.2f%% right", strings.Join(p.reader.Files(), ", "), 100**measures.Accuracy)
+			title := fmt.Sprintf("%s: %.2f%% right", strings.Join(p.files, ", "), 100**measures.Accuracy)
 			return chart.WriteConfusion(w, format, title, measures.Labels(), measures.Confusion)
 		}, err
 	case p.view != "loss" && p.view != "confusion" && isMap:

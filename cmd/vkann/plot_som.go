@@ -23,7 +23,7 @@ func (p *plotting) panels(ctx context.Context, m trained.SOM) (_ []chart.Panel, 
 		err = fmt.Errorf("%s: the map was trained without labels", p.modelPath)
 	case p.view == "labels":
 		panel = chart.Labels("Labels (pale: no training row)", m.Classes(), m.Label, m.Hits())
-	case p.reader == nil:
+	case p.files == nil:
 		panel = chart.Hits("Hits in training", m.Hits())
 	case p.view == "hits":
 		hits := make([]int, m.Len())
@@ -31,16 +31,16 @@ func (p *plotting) panels(ctx context.Context, m trained.SOM) (_ []chart.Panel, 
 			hits[unit]++
 			return nil
 		})
-		panel = chart.Hits("Hits: "+strings.Join(p.reader.Files(), ", "), hits)
+		panel = chart.Hits("Hits: "+strings.Join(p.files, ", "), hits)
 	default:
 		var path []int
 		err = p.visit(ctx, func(unit int) error {
 			if path = append(path, unit); len(path) > chart.MaxPath {
-				return fmt.Errorf("%s: a trajectory has at most %d rows", p.reader.Files()[0], chart.MaxPath)
+				return fmt.Errorf("%s: a trajectory has at most %d rows", p.files[0], chart.MaxPath)
 			}
 			return nil
 		})
-		panel = chart.Trajectory("Trajectory, by row: "+strings.Join(p.reader.Files(), ", "), path, m.UMatrix())
+		panel = chart.Trajectory("Trajectory, by row: "+strings.Join(p.files, ", "), path, m.UMatrix())
 	}
 	return []chart.Panel{panel}, err
 }

@@ -2,9 +2,12 @@ package main
 
 import (
 	"context"
+	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/vkann/vkann/internal/frames"
+	"github.com/vkann/vkann/internal/input/source"
 	"github.com/vkann/vkann/internal/results"
 	"github.com/vkann/vkann/internal/trained"
 	"github.com/vkann/vkann/nets"
@@ -19,9 +22,10 @@ type prediction struct {
 	modelPath, device string
 	vigilance         float64
 
-	model   trained.Model
-	options trained.Options
-	reader  *dataset.Reader
+	model         trained.Model
+	options       trained.Options
+	inputs, files []string // as given, and with folders listed
+	reading       dataset.Options
 }
 
 func (a *app) newPrediction(cmd *cobra.Command) *prediction {
@@ -35,7 +39,7 @@ func (a *app) newPrediction(cmd *cobra.Command) *prediction {
 	return p
 }
 
-// open loads the model and lists the inputs. The caller closes the reader.
+// open loads the model and lists the inputs.
 func (p *prediction) open(inputs []string, wantLabels bool) error {
 	if p.cmd.Flags().Changed("vigilance") {
 		if p.options.Vigilance = &p.vigilance; !(p.vigilance >= 0 && p.vigilance <= 1) {
@@ -58,11 +62,9 @@ func (p *prediction) open(inputs []string, wantLabels bool) error {
 	if s := options.Model; options.Width != 0 && (options.Width != s.Width || options.Height != s.Height) {
 		return usagef("--size must be the size of the whole pictures that %s was trained on", p.modelPath)
 	}
-	if p.reader, err = dataset.Open(inputs, options); err != nil {
-		return err
-	}
-	p.outputs.Protect(append(p.reader.Files(), options.LabelFile)...)
-	return nil
+	p.inputs, p.reading = inputs, options
+	p.files, err = p.listInputs(inputs, labelFiles(options)...)
+	return err
 }
 
 // stream passes every part to consume. showProgress is asked for each, since a bar would garble rows on the same terminal.
@@ -75,7 +77,7 @@ func (p *prediction) stream(ctx context.Context, consume func(results.Part) erro
 		defer predictor.Close()
 		defer p.console.EndProgress()
 		clamped := 0
-		if err := results.Stream(ctx, p.reader, predictor, func(part results.Part) error {
+		if err := p.read(ctx, device, predictor, func(part results.Part) error {
 			if clamped += part.Clamped; part.Progress > 0 && showProgress(part) {
 				p.console.Progress("classifying", part.Progress)
 			}
@@ -83,8 +85,27 @@ func (p *prediction) stream(ctx context.Context, consume func(results.Part) erro
 		}); err != nil {
 			return err
 		}
-		p.reportReading(p.reader.Report())
 		p.reportClamped(clamped)
 		return ctx.Err()
 	})
+}
+
+// read hands pictures over as they are where the predictor can find their window features itself.
+func (p *prediction) read(ctx context.Context, device *nets.Device, predictor trained.Predictor, consume func(results.Part) error) error {
+	o := p.reading
+	if whole, can := predictor.(trained.FramePredictor); can && o.Model.Pattern == nets.Window && o.Label+o.LabelFile == "" && len(o.Masks)+len(o.Ignore) == 0 &&
+		!slices.ContainsFunc(p.files, func(path string) bool { return !source.IsPicture(path) }) {
+		return results.StreamFrames(ctx, frames.Source{Files: p.files}, whole, consume)
+	}
+	o.Device = device
+	reader, err := dataset.Open(p.inputs, o)
+	if err != nil {
+		return err
+	}
+	defer reader.Close()
+	if err := results.Stream(ctx, reader, predictor, consume); err != nil {
+		return err
+	}
+	p.reportReading(reader.Report())
+	return nil
 }

@@ -33,11 +33,12 @@ type training struct {
 	cmd   *cobra.Command
 	input inputFlags
 
-	output, resume, device             string
-	scale, scaleRange, order, features string
-	schedule                           nets.Schedule
+	output, resume, device                     string
+	scale, scaleRange, order, features, sample string
+	schedule                                   nets.Schedule
 
-	old trained.Model // with --resume
+	perClass int           // rows to sample, or 0 for all
+	old      trained.Model // with --resume
 }
 
 func (a *app) trainCommand() *cobra.Command {
@@ -97,11 +98,14 @@ func (a *app) kindCommand(k kind, name, short, example string) *cobra.Command {
 	flags.StringVar(&t.resume, "resume", "", "go on from this `MODEL`, with its scaling and settings")
 	flags.StringVar(&t.scale, "scale", "", "minmax, standard, unit or none (default: 0:255 for pixels, otherwise "+string(scale)+")")
 	flags.StringVar(&t.scaleRange, "range", "", "in place of --scale, map `LO:HI` to 0:1 for every feature")
-	flags.StringVar(&t.features, "features", "", "a picture gives a pattern per pixel (the default) or one per image")
+	flags.StringVar(&t.features, "features", "", "a picture gives a pattern per pixel (the default), per 7x7 window, or one per image")
 	if defaults.Seed == 0 { // the kind only keeps its rows
 		for _, name := range []string{"epochs", "order", "seed"} {
 			flags.Lookup(name).Hidden = true
 		}
+	}
+	if name != "fuzzyart" && name != "som" {
+		flags.StringVar(&t.sample, "sample", "", "learn from `N` rows of each class and the hard ones, or from all (default all; "+maskSample+" with --mask)")
 	}
 	t.input.addLabels(t.cmd)
 	t.input.add(t.cmd)
@@ -173,8 +177,8 @@ func (t *training) showProgress(p nets.Progress) {
 
 // needLabels is for a kind that cannot do without them.
 func (t *training) needLabels() error {
-	if o := t.input.options; t.old == nil && o.Label == "" && o.LabelFile == "" && o.Pattern != nets.Image {
-		return usagef("%s needs labels: give --label COLUMN or --labels FILE", t.cmd.Name())
+	if o := t.input.options; t.old == nil && o.Label == "" && o.LabelFile == "" && o.Masks == nil && o.Pattern != nets.Image {
+		return usagef("%s needs labels: give --label COLUMN, --labels FILE or --mask FILE", t.cmd.Name())
 	}
 	return nil
 }
@@ -194,7 +198,7 @@ func (t *training) run(ctx context.Context, k kind, inputs []string) error {
 	if err != nil {
 		return err
 	}
-	if err := k.configure(t); err != nil {
+	if err := errors.Join(t.parseSample(), k.configure(t)); err != nil {
 		return err
 	}
 	if err := t.outputs.Claim(t.output); err != nil {
@@ -205,12 +209,13 @@ func (t *training) run(ctx context.Context, k kind, inputs []string) error {
 	var elapsed time.Duration
 	if err := t.withDevice(t.device, func(device *nets.Device) (err error) {
 		var report dataset.Report
+		options.Device = device
 		if data, report, err = dataset.Load(ctx, inputs, options); err != nil {
 			return err
 		}
 		t.reportReading(report)
 		start := time.Now()
-		model, err = k.train(ctx, t, device, data)
+		model, err = t.learn(ctx, k, device, data)
 		elapsed = time.Since(start)
 		return err
 	}); err != nil {
@@ -244,12 +249,7 @@ func (t *training) prepare(inputs []string) (options dataset.Options, err error)
 	} else if options.Width != 0 && options.Pattern != nets.Image {
 		return options, usagef("--size is for whole pictures, with --features image")
 	}
-	reader, err := dataset.Open(inputs, options)
-	if err != nil {
-		return options, err
-	}
-	defer reader.Close()
 	// The resumed model is not protected: updating it in place is a normal use.
-	t.outputs.Protect(append(reader.Files(), options.LabelFile)...)
-	return options, nil
+	_, err = t.listInputs(inputs, labelFiles(options)...)
+	return options, err
 }

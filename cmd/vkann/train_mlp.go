@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -17,8 +18,8 @@ import (
 )
 
 type mlpKind struct {
-	config                     mlp.Config
-	hidden, batch, classWeight string
+	config                             mlp.Config
+	hidden, batch, classWeight, scheme string
 }
 
 func (k *mlpKind) addFlags(cmd *cobra.Command) (nets.Schedule, nets.ScaleMethod) {
@@ -28,21 +29,28 @@ func (k *mlpKind) addFlags(cmd *cobra.Command) (nets.Schedule, nets.ScaleMethod)
 	flags.StringVar((*string)(&c.Activation), "activation", string(c.Activation), "relu, sigmoid or tanh")
 	flags.StringVar((*string)(&c.Loss), "loss", string(c.Loss), "cross-entropy, or mse with sigmoid outputs")
 	flags.StringVar((*string)(&c.Optimizer), "optimizer", string(c.Optimizer), "adam, sgd or rprop")
-	flags.Float64Var(&c.Rate, "rate", 0, "the learning rate (default 0.001 for adam, 0.1 for sgd, 0.01 for rprop)")
+	flags.Float64Var(&c.Rate, "rate", 0, "the learning rate (default 0.001 for adam, 0.1 for sgd, 0.01 for rprop; 0.02 for adam with --mask)")
 	flags.Float64Var(&c.Momentum, "momentum", 0, "for sgd, from 0 up to 1")
 	flags.StringVar(&k.batch, "batch", "", "`N` rows a step, or full (default 200; full for rprop)")
 	flags.Float64Var(&c.L2, "l2", 0, "add this times half of each squared weight to the loss")
-	flags.StringVar(&k.classWeight, "class-weight", "none", "none, or balanced to make all classes count alike")
+	flags.StringVar(&k.classWeight, "class-weight", "", "none, or balanced to make all classes count alike (default none; balanced with --mask)")
 	flags.Float64Var(&c.Validation, "validation", 0, "hold out this `FRACTION`, stop early, and keep the best weights")
 	flags.IntVar(&c.Patience, "patience", c.Patience, "stop after `N` epochs without a lower validation loss")
-	flags.IntVar(&c.Restarts, "restarts", c.Restarts, "train `N` nets at once from different weights")
+	flags.IntVar(&c.Restarts, "restarts", c.Restarts, "train `N` nets at once from different weights; 16 with --mask and up to 8 hidden units")
 	flags.IntVar(&c.Keep, "keep", c.Keep, "keep the best `K` of them, as an ensemble")
 	flags.IntVar(&c.FirstNet, "first-net", 0, "number the nets from `K`; with one net, this repeats net K of a larger run")
+	flags.StringVar(&k.scheme, "scheme", "auto", "how nets share the device: auto, invocation, workgroup or gemm")
 	return c.Schedule, nets.Standard
 }
 
 func (k *mlpKind) parse(t *training) error {
 	c := &k.config
+	if t.input.options.Masks != nil { // a small sample makes for few steps
+		k.classWeight = cmp.Or(k.classWeight, "balanced")
+		if c.Optimizer == mlp.Adam && !t.given("rate") {
+			c.Rate = 0.02
+		}
+	}
 	c.Hidden, c.Balanced = nil, k.classWeight == "balanced"
 	if k.hidden != "none" {
 		for field := range strings.SplitSeq(k.hidden, ",") {
@@ -52,6 +60,9 @@ func (k *mlpKind) parse(t *training) error {
 			}
 		}
 	}
+	if tiny := len(c.Hidden) == 1 && c.Hidden[0] <= 8; tiny && t.input.options.Masks != nil && !t.given("restarts") {
+		c.Restarts = 16 // one such net often sticks in a local minimum
+	}
 	switch c.Batch, _ = strconv.Atoi(k.batch); {
 	case k.batch == "full":
 		c.Batch = mlp.FullBatch
@@ -59,7 +70,7 @@ func (k *mlpKind) parse(t *training) error {
 		return usagef("--batch %q: want 1 or more, or full", k.batch)
 	}
 	switch {
-	case !c.Balanced && k.classWeight != "none":
+	case !c.Balanced && k.classWeight != "none" && t.given("class-weight"):
 		return usagef("--class-weight %q: want none or balanced", k.classWeight)
 	case t.given("rate") && c.Rate == 0:
 		return usagef("--rate 0: want a number above 0")
@@ -75,6 +86,9 @@ func (k *mlpKind) configure(t *training) error {
 		if err := k.resume(t, old.Config()); err != nil {
 			return err
 		}
+	}
+	if k.scheme != "auto" {
+		k.config.Scheme = mlp.Scheme(k.scheme)
 	}
 	if err := t.apply(&k.config.Schedule, &k.config.Scale); err != nil {
 		return err

@@ -37,7 +37,7 @@ type Result struct {
 
 // Workloads lists them all.
 func Workloads() []Workload {
-	return slices.Concat(artWorkloads(), somWorkloads(), gemmWorkloads(), mlpWorkloads(), parzenWorkloads())
+	return slices.Concat(artWorkloads(), somWorkloads(), gemmWorkloads(), mlpWorkloads(), smallNetWorkloads(), parzenWorkloads(), windowWorkloads())
 }
 
 // Enough runs for a steady median, without waiting long for a slow device.

@@ -10,6 +10,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 
 	"github.com/vkann/vkann/cpuref"
 	"github.com/vkann/vkann/internal/kernel"
@@ -30,7 +31,11 @@ type trial struct {
 
 // Cases lists the whole suite.
 func Cases() []Case {
-	return slices.Concat(reductionCases(), artCases(), somCases(), gemmCases(), mlpCases(), storedCases())
+	return slices.Concat(reductionCases(), artCases(), somCases(), gemmCases(), mlpCases(), smallNetCases(), storedCases(), visionCases())
+}
+
+func sorted(cases []Case) []Case {
+	return slices.SortedFunc(slices.Values(cases), func(a, b Case) int { return strings.Compare(a.Name, b.Name) })
 }
 
 // Run returns the first difference from the reference, or the back end's error.

@@ -34,6 +34,23 @@ func mlpCases() (cases []Case) {
 	return append(cases, Case{"mlp/predict/most classes", func(t trial) error { return t.predict(most, 2, 3) }})
 }
 
+func smallNetCases() (cases []Case) {
+	for name, c := range map[string]training{
+		"XOR's shape, row by row": {Layers: layers(kernel.Sigmoid, true, 2, 3, 1), Nets: 131, Rows: 4, Batch: 1, Rate: 2},
+		"deep, Adam":              {Layers: layers(kernel.ReLU, false, 3, 4, 2, 3, 3), Nets: 9, Rows: 50, Batch: 19, Optimizer: kernel.Adam, Rate: 0.003, L2: 0.01, NetsPerGroup: 2},
+		"no hidden layer, RPROP":  {Layers: layers(kernel.Tanh, true, 4, 3), Nets: 1, Rows: 7, Batch: 7, Optimizer: kernel.RPROP, Rate: 0.05},
+		"a batch past a dispatch": {Layers: layers(kernel.Tanh, false, 1, 2, 2), Nets: 2, Rows: 67_000, Batch: 66_000, Rate: 0.3, Momentum: 0.5},
+	} {
+		for scheme, way := range map[kernel.Scheme]string{kernel.PerInvocation: "invocation", kernel.PerWorkgroup: "workgroup"} {
+			c := c
+			c.Scheme = scheme
+			cases = append(cases, Case{"mlp/" + way + "/" + name, func(t trial) error { return t.train(c) }})
+		}
+	}
+	large := training{Layers: layers(kernel.Tanh, false, 60, 50, 6), Nets: 3, Rows: 40, Batch: 33, Rate: 0.1, Scheme: kernel.PerWorkgroup}
+	return append(sorted(cases), Case{"mlp/workgroup/most of shared memory", func(t trial) error { return t.train(large) }})
+}
+
 func (t trial) weights(l kernel.Layers, nets int) (weights []float32) {
 	for range nets {
 		for i := range l.Count() {

@@ -17,9 +17,10 @@ import (
 
 // Console is standard error. It is safe for concurrent use.
 type Console struct {
-	mu  sync.Mutex
-	out io.Writer
-	bar *progressbar.ProgressBar
+	mu   sync.Mutex
+	out  io.Writer
+	bar  *progressbar.ProgressBar
+	held *strings.Builder // takes messages in place of out
 }
 
 // New returns a console that writes to out.
@@ -37,7 +38,30 @@ func (c *Console) Say(format string, args ...any) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for line := range strings.SplitSeq(fmt.Sprintf(format, args...), "\n") {
-		_, _ = fmt.Fprintln(c.out, safetext.Line(line))
+		if c.held != nil {
+			fmt.Fprintln(c.held, line)
+		} else {
+			fmt.Fprintln(c.out, safetext.Line(line))
+		}
+	}
+}
+
+// Hold keeps messages back until release is called, which returns what says them after all.
+func (c *Console) Hold() (release func() (say func())) {
+	hold := func(in *strings.Builder) {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.held = in
+	}
+	held := new(strings.Builder)
+	hold(held)
+	return func() func() {
+		hold(nil)
+		return func() {
+			for line := range strings.Lines(held.String()) {
+				c.Say("%s", strings.TrimSuffix(line, "\n"))
+			}
+		}
 	}
 }
 

@@ -20,6 +20,8 @@ type Backend interface {
 	// NewParzen takes the number of rows in each class, none of which is 0.
 	NewParzen(features int, rows []float32, counts []int) (Parzen, error)
 	NewKNN(features int, rows []float32) (KNN, error)
+	// NewVision takes nets that are Small, or nil.
+	NewVision(nets *PixelNets) (Vision, error)
 	Close() error
 }
 

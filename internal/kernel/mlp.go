@@ -79,6 +79,8 @@ type MLPTraining struct {
 	Batch     int // at most Rows; an epoch's last batch is what is left
 	Optimizer Optimizer
 	Scheme    Scheme
+	// NetsPerGroup, if set, fixes the nets in a workgroup under the first two schemes.
+	NetsPerGroup int
 
 	Rate, Momentum, L2 float64
 }

@@ -9,6 +9,8 @@ const (
 	LineBytes = 64 << 20
 	// Pixels bounds one picture.
 	Pixels = 1 << 28
+	// StripPixels is about how many pixels of a picture are turned into features at once.
+	StripPixels = 1 << 18
 	// TrainingValues bounds the rows × features held in memory for training.
 	TrainingValues = 1 << 32
 	// ModelBytes bounds a model file.

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"unicode/utf8"
+
+	"github.com/vkann/vkann/nets"
 )
 
 // SortClasses returns the distinct labels that are not empty, in the order that
@@ -58,4 +60,19 @@ func (c *Common) Label(indices []int32, i int) string {
 		return ""
 	}
 	return c.Classes[indices[i]]
+}
+
+// Areas measures each class of labelled pixels. It is nil for other data.
+func Areas(data nets.Data) map[string]nets.Area {
+	if data.Labels == nil || data.Schema.Pattern != nets.Pixel && data.Schema.Pattern != nets.Window {
+		return nil
+	}
+	areas := map[string]nets.Area{}
+	for start, end := 0, 1; end <= len(data.Labels); end++ {
+		if label := data.Labels[start]; end == len(data.Labels) || data.Labels[end] != label {
+			areas[label], start = nets.Area{Pixels: areas[label].Pixels + end - start, Runs: areas[label].Runs + 1}, end
+		}
+	}
+	delete(areas, "")
+	return areas
 }

@@ -7,11 +7,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/internal/limits"
 	"github.com/vkann/vkann/internal/scaling"
 	"github.com/vkann/vkann/nets"
@@ -34,6 +36,9 @@ func Fit(ctx context.Context, kind string, data nets.Data, asked nets.Scale, fal
 		return c, err
 	}
 	c = Common{Kind: kind, Features: data.Cols, Schema: CloneSchema(data.Schema)}
+	if c.Schema.Areas == nil {
+		c.Schema.Areas = Areas(data)
+	}
 	if c.Scaling, c.Schema.Means, err = scaling.Fit(ctx, scale, data.Matrix); err != nil {
 		return c, err
 	}
@@ -42,7 +47,7 @@ func Fit(ctx context.Context, kind string, data nets.Data, asked nets.Scale, fal
 
 // CloneSchema returns a copy that shares nothing.
 func CloneSchema(s nets.Schema) nets.Schema {
-	s.Columns, s.Means = slices.Clone(s.Columns), slices.Clone(s.Means)
+	s.Columns, s.Means, s.Areas = slices.Clone(s.Columns), slices.Clone(s.Means), maps.Clone(s.Areas)
 	return s
 }
 
@@ -58,8 +63,10 @@ func (c *Common) check() error {
 		return errors.New("a column's name is not UTF-8")
 	case s.Layout != "" && (strings.Count(s.Layout, "f") != c.Features || strings.Count(s.Layout, "l") > 1 || strings.Trim(s.Layout, "fl-") != ""):
 		return fmt.Errorf("layout %.40q does not describe %d features", s.Layout, c.Features)
-	case s.Pattern != nets.TableRow && s.Pattern != nets.Pixel && s.Pattern != nets.Image:
+	case s.Pattern != nets.TableRow && s.Pattern != nets.Pixel && s.Pattern != nets.Window && s.Pattern != nets.Image:
 		return fmt.Errorf("unknown pattern %.40q", s.Pattern)
+	case s.Pattern == nets.Window && c.Features != kernel.WindowFeatures:
+		return fmt.Errorf("%d features are not a window's", c.Features)
 	case s.Pattern == nets.Image && (s.Width < 1 || s.Height < 1 || c.Features%s.Width != 0 || c.Features/s.Width%s.Height != 0):
 		return fmt.Errorf("%d features are not a picture of %dx%d", c.Features, s.Width, s.Height)
 	case !slices.Equal(c.Classes, SortClasses(c.Classes)):

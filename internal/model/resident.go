@@ -62,16 +62,23 @@ func (r *Resident[K]) UseScaled(ctx context.Context, c *Common, x nets.Matrix, r
 }
 
 func (r *Resident[K]) use(x nets.Matrix, features, rowValues int, work func(kernel K, first, rows int) error) error {
+	return r.Hold(func(kernel K) error {
+		err := CheckMatrix(x, features)
+		for first, batch := 0, max(1, batchValues/rowValues); first < x.Rows && err == nil; first += batch {
+			err = work(kernel, first, min(batch, x.Rows-first))
+		}
+		return err
+	})
+}
+
+// Hold gives work the kernel to itself.
+func (r *Resident[K]) Hold(work func(K) error) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if !r.open {
 		return errors.New("the classifier is closed")
 	}
-	err := CheckMatrix(x, features)
-	for first, batch := 0, max(1, batchValues/rowValues); first < x.Rows && err == nil; first += batch {
-		err = work(r.kernel, first, min(batch, x.Rows-first))
-	}
-	return err
+	return work(r.kernel)
 }
 
 // Close frees the kernel. Closing again does nothing.

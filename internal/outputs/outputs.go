@@ -97,6 +97,14 @@ func (s *Set) Create(path string) (*atomicfile.File, error) {
 	return file, err
 }
 
+// Start claims an output and starts it.
+func (s *Set) Start(path string) (*atomicfile.File, error) {
+	if err := s.Claim(path); err != nil {
+		return nil, err
+	}
+	return s.Create(path)
+}
+
 // Paths lists the outputs that were started.
 func (s *Set) Paths() []string {
 	s.mu.Lock()

@@ -54,7 +54,7 @@ func (e *Evaluation) Add(part Part) error {
 		if e.scoreSum += float64(part.Scores[i]); winner < 0 {
 			e.unmatched++
 		}
-		if labelled {
+		if labelled && part.Labels[i] != "" { // a mask may leave pixels out
 			e.pairs[labelPair{part.Labels[i], e.legend.Label(int(winner))}]++
 		}
 	}
@@ -120,10 +120,11 @@ func (e *Evaluation) Measures() (Measures, error) {
 	if len(e.pairs) == 0 {
 		return m, nil
 	}
-	truths, answers, right := map[string]int{}, map[string]int{}, 0.0
+	truths, answers, right, total := map[string]int{}, map[string]int{}, 0.0, 0
 	for pair, count := range e.pairs {
 		truths[pair.truth] += count
 		answers[pair.answer] += count
+		total += count
 	}
 	labels := model.SortClasses(e.classes, slices.Collect(maps.Keys(truths)))
 	for i, known := range model.ClassIndices(e.classes, labels) {
@@ -142,7 +143,7 @@ func (e *Evaluation) Measures() (Measures, error) {
 			m.Unknown = append(m.Unknown, label)
 		}
 	}
-	m.Accuracy = new(ratio(right, e.rows))
+	m.Accuracy = new(ratio(right, total))
 	return m, nil
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/vkann/vkann/internal/colors"
 	"github.com/vkann/vkann/internal/input/picture"
 	"github.com/vkann/vkann/internal/trained"
+	"github.com/vkann/vkann/nets"
 )
 
 // palette puts transparent for no data, and black for no winner, before the winners' colours.
@@ -21,7 +22,7 @@ func palette(winners []color.NRGBA) []color.NRGBA {
 // ownColors gives each winner the colour that it stands for.
 func ownColors(m trained.Model) ([]color.NRGBA, error) {
 	names, centres := m.Export(true)
-	if m.Legend().ByClass || centres.Cols != 1 && centres.Cols != 3 {
+	if m.Legend().ByClass || centres.Cols != 1 && centres.Cols != 3 && m.Schema().Pattern != nets.Window { // whose first three are a colour
 		return nil, fmt.Errorf("%w: --redraw needs units or categories with 1 or 3 bands", ErrWrongOutput)
 	}
 	features := []int{0, 1 % centres.Cols, 2 % centres.Cols}

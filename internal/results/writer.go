@@ -79,10 +79,7 @@ func (w *Writer) newSink() (sink, error) {
 	case w.Output == "" || w.Output == "-":
 		return w.newTableSink(w.Stdout), nil
 	}
-	if err := w.Files.Claim(w.Output); err != nil {
-		return nil, err
-	}
-	file, err := w.Files.Create(w.Output)
+	file, err := w.Files.Start(w.Output)
 	if err != nil {
 		return nil, err
 	}

@@ -57,3 +57,30 @@ func firstBelowAVX2(x []float32, bound float32) int
 
 //go:noescape
 func sumDecaysAVX2(x []float32, from float32, rate float32) float32
+
+//go:noescape
+func spreadAVX2(cells []float32, x []float32)
+
+//go:noescape
+func laneDotsAVX2(out []float32, x []float32, w []float32, outStep int, inStep int)
+
+//go:noescape
+func laneOuterAVX2(sums []float32, x []float32, y []float32)
+
+//go:noescape
+func laneSoftmaxAVX2(z []float32, losses []float32, target int, weight float32)
+
+//go:noescape
+func squaredErrorAVX2(z []float32, losses []float32, target float32, weight float32, gain float32)
+
+//go:noescape
+func affineAVX2(x []float32, gain float32, shift float32)
+
+//go:noescape
+func bandAVX2(out []float32, pixels []byte, shift int32)
+
+//go:noescape
+func slideAVX2(sums []int32, squares []int32, entering []byte, leaving []byte, shift int32)
+
+//go:noescape
+func momentsAVX2(means []float32, deviations []float32, sums []int32, squares []int32)

@@ -1596,3 +1596,629 @@ DATA x00000000<>+8(SB)/8, $0x0000000000000000
 DATA x00000000<>+16(SB)/8, $0x0000000000000000
 DATA x00000000<>+24(SB)/8, $0x0000000000000000
 GLOBL x00000000<>(SB), RODATA|NOPTR, $32
+
+// func spreadAVX2(cells []float32, x []float32)
+// Requires: AVX
+TEXT ·spreadAVX2(SB), NOSPLIT, $0-48
+	MOVQ cells_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ x_len+32(FP), DX
+
+l1:
+	VBROADCASTSS (CX), Y0
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y0, 32(AX)
+	VMOVUPS      Y0, 64(AX)
+	VMOVUPS      Y0, 96(AX)
+	VMOVUPS      Y0, 128(AX)
+	VMOVUPS      Y0, 160(AX)
+	VMOVUPS      Y0, 192(AX)
+	VMOVUPS      Y0, 224(AX)
+	ADDQ         $0x00000100, AX
+	ADDQ         $0x00000004, CX
+	DECQ         DX
+	JNZ          l1
+	VZEROUPPER
+	RET
+
+// func laneDotsAVX2(out []float32, x []float32, w []float32, outStep int, inStep int)
+// Requires: AVX, FMA3
+TEXT ·laneDotsAVX2(SB), NOSPLIT, $0-88
+	MOVQ out_base+0(FP), AX
+	MOVQ w_base+48(FP), CX
+	MOVQ outStep+72(FP), DX
+	SHLQ $0x08, DX
+	MOVQ inStep+80(FP), BX
+	SHLQ $0x08, BX
+	MOVQ out_len+8(FP), SI
+	CMPQ SI, $0x00000040
+	JL   l2
+
+l1:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   x_base+24(FP), DI
+	MOVQ   CX, R8
+	MOVQ   x_len+32(FP), R9
+	CMPQ   R9, $0x00000040
+	JL     l4
+
+l3:
+	VMOVUPS     (DI), Y8
+	VFMADD231PS (R8), Y8, Y0
+	VMOVUPS     32(DI), Y8
+	VFMADD231PS 32(R8), Y8, Y1
+	VMOVUPS     64(DI), Y8
+	VFMADD231PS 64(R8), Y8, Y2
+	VMOVUPS     96(DI), Y8
+	VFMADD231PS 96(R8), Y8, Y3
+	VMOVUPS     128(DI), Y8
+	VFMADD231PS 128(R8), Y8, Y4
+	VMOVUPS     160(DI), Y8
+	VFMADD231PS 160(R8), Y8, Y5
+	VMOVUPS     192(DI), Y8
+	VFMADD231PS 192(R8), Y8, Y6
+	VMOVUPS     224(DI), Y8
+	VFMADD231PS 224(R8), Y8, Y7
+	ADDQ        $0x00000100, DI
+	ADDQ        BX, R8
+	SUBQ        $0x00000040, R9
+	CMPQ        R9, $0x00000040
+	JGE         l3
+
+l4:
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	VMOVUPS Y4, 128(AX)
+	VMOVUPS Y5, 160(AX)
+	VMOVUPS Y6, 192(AX)
+	VMOVUPS Y7, 224(AX)
+	ADDQ    $0x00000100, AX
+	ADDQ    DX, CX
+	SUBQ    $0x00000040, SI
+	CMPQ    SI, $0x00000040
+	JGE     l1
+
+l2:
+	VZEROUPPER
+	RET
+
+// func laneOuterAVX2(sums []float32, x []float32, y []float32)
+// Requires: AVX, FMA3
+TEXT ·laneOuterAVX2(SB), NOSPLIT, $0-72
+	MOVQ sums_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ x_len+32(FP), DX
+	CMPQ DX, $0x00000040
+	JL   l2
+
+l1:
+	MOVQ    y_base+48(FP), BX
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS 64(CX), Y2
+	VMOVUPS 96(CX), Y3
+	VMOVUPS 128(CX), Y4
+	VMOVUPS 160(CX), Y5
+	VMOVUPS 192(CX), Y6
+	VMOVUPS 224(CX), Y7
+	MOVQ    y_len+56(FP), SI
+	CMPQ    SI, $0x00000040
+	JL      l4
+
+l3:
+	VMOVUPS     (AX), Y8
+	VFMADD231PS (BX), Y0, Y8
+	VMOVUPS     Y8, (AX)
+	VMOVUPS     32(AX), Y8
+	VFMADD231PS 32(BX), Y1, Y8
+	VMOVUPS     Y8, 32(AX)
+	VMOVUPS     64(AX), Y8
+	VFMADD231PS 64(BX), Y2, Y8
+	VMOVUPS     Y8, 64(AX)
+	VMOVUPS     96(AX), Y8
+	VFMADD231PS 96(BX), Y3, Y8
+	VMOVUPS     Y8, 96(AX)
+	VMOVUPS     128(AX), Y8
+	VFMADD231PS 128(BX), Y4, Y8
+	VMOVUPS     Y8, 128(AX)
+	VMOVUPS     160(AX), Y8
+	VFMADD231PS 160(BX), Y5, Y8
+	VMOVUPS     Y8, 160(AX)
+	VMOVUPS     192(AX), Y8
+	VFMADD231PS 192(BX), Y6, Y8
+	VMOVUPS     Y8, 192(AX)
+	VMOVUPS     224(AX), Y8
+	VFMADD231PS 224(BX), Y7, Y8
+	VMOVUPS     Y8, 224(AX)
+	ADDQ        $0x00000100, BX
+	ADDQ        $0x00000100, AX
+	SUBQ        $0x00000040, SI
+	CMPQ        SI, $0x00000040
+	JGE         l3
+
+l4:
+	ADDQ $0x00000100, CX
+	SUBQ $0x00000040, DX
+	CMPQ DX, $0x00000040
+	JGE  l1
+
+l2:
+	VZEROUPPER
+	RET
+
+// func laneSoftmaxAVX2(z []float32, losses []float32, target int, weight float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·laneSoftmaxAVX2(SB), NOSPLIT, $0-60
+	MOVQ         z_base+0(FP), AX
+	MOVQ         losses_base+24(FP), CX
+	MOVQ         target+48(FP), DX
+	SHLQ         $0x08, DX
+	VBROADCASTSS weight+56(FP), Y0
+	MOVQ         $0x00000008, BX
+
+l1:
+	VMOVUPS (AX), Y1
+	VXORPS  Y2, Y2, Y2
+	MOVQ    AX, SI
+	MOVQ    z_len+8(FP), DI
+	CMPQ    DI, $0x00000040
+	JL      l3
+
+l2:
+	VMAXPS (SI), Y1, Y1
+	ADDQ   $0x00000100, SI
+	SUBQ   $0x00000040, DI
+	CMPQ   DI, $0x00000040
+	JGE    l2
+
+l3:
+	VSUBPS (AX)(DX*1), Y1, Y3
+	MOVQ   AX, SI
+	MOVQ   z_len+8(FP), DI
+	CMPQ   DI, $0x00000040
+	JL     l5
+
+l4:
+	VMOVUPS      xc2480000<>+0(SB), Y4
+	VMOVUPS      (SI), Y5
+	VSUBPS       Y1, Y5, Y5
+	VMAXPS       Y5, Y4, Y4
+	VMOVUPS      x4b400000<>+0(SB), Y5
+	VFMADD231PS  x3fb8aa3b<>+0(SB), Y4, Y5
+	VSUBPS       x4b400000<>+0(SB), Y5, Y6
+	VMOVUPS      Y4, Y4
+	VFNMADD231PS x3f318000<>+0(SB), Y6, Y4
+	VFNMADD231PS xb95e8083<>+0(SB), Y6, Y4
+	VPSLLD       $0x17, Y5, Y5
+	VMOVUPS      x3ab60b61<>+0(SB), Y6
+	VFMADD213PS  x3c088889<>+0(SB), Y4, Y6
+	VFMADD213PS  x3d2aaaab<>+0(SB), Y4, Y6
+	VFMADD213PS  x3e2aaaab<>+0(SB), Y4, Y6
+	VFMADD213PS  x3f000000<>+0(SB), Y4, Y6
+	VFMADD213PS  x3f800000<>+0(SB), Y4, Y6
+	VFMADD213PS  x3f800000<>+0(SB), Y4, Y6
+	VPADDD       Y5, Y6, Y4
+	VMOVUPS      Y4, (SI)
+	VADDPS       Y4, Y2, Y2
+	ADDQ         $0x00000100, SI
+	SUBQ         $0x00000040, DI
+	CMPQ         DI, $0x00000040
+	JGE          l4
+
+l5:
+	VMOVUPS x3f800000<>+0(SB), Y1
+	VDIVPS  Y2, Y1, Y1
+	VMOVUPS (CX), Y4
+	MOVQ    AX, SI
+	MOVQ    z_len+8(FP), DI
+	CMPQ    DI, $0x00000040
+	JL      l7
+
+l6:
+	VMULPS  (SI), Y1, Y5
+	VMOVUPS Y5, (SI)
+	ADDQ    $0x00000100, SI
+	SUBQ    $0x00000040, DI
+	CMPQ    DI, $0x00000040
+	JGE     l6
+
+l7:
+	VPSUBD      x3f3504f3<>+0(SB), Y2, Y1
+	VANDPS      xff800000<>+0(SB), Y1, Y5
+	VPSUBD      Y5, Y2, Y2
+	VPSRAD      $0x17, Y1, Y1
+	VCVTDQ2PS   Y1, Y1
+	VSUBPS      x3f800000<>+0(SB), Y2, Y5
+	VADDPS      x3f800000<>+0(SB), Y2, Y2
+	VDIVPS      Y2, Y5, Y2
+	VMULPS      Y2, Y2, Y5
+	VMOVUPS     x3e638e39<>+0(SB), Y6
+	VFMADD213PS x3e924925<>+0(SB), Y5, Y6
+	VFMADD213PS x3ecccccd<>+0(SB), Y5, Y6
+	VFMADD213PS x3f2aaaab<>+0(SB), Y5, Y6
+	VFMADD213PS x40000000<>+0(SB), Y5, Y6
+	VMULPS      Y6, Y2, Y2
+	VFMADD231PS x3f317218<>+0(SB), Y1, Y2
+	VADDPS      Y2, Y3, Y1
+	VFMADD231PS Y0, Y1, Y4
+	VMOVUPS     Y4, (CX)
+	ADDQ        $0x00000020, AX
+	ADDQ        $0x00000020, CX
+	DECQ        BX
+	JNZ         l1
+	VZEROUPPER
+	RET
+
+DATA xc2480000<>+0(SB)/8, $0xc2480000c2480000
+DATA xc2480000<>+8(SB)/8, $0xc2480000c2480000
+DATA xc2480000<>+16(SB)/8, $0xc2480000c2480000
+DATA xc2480000<>+24(SB)/8, $0xc2480000c2480000
+GLOBL xc2480000<>(SB), RODATA|NOPTR, $32
+
+DATA x3f3504f3<>+0(SB)/8, $0x3f3504f33f3504f3
+DATA x3f3504f3<>+8(SB)/8, $0x3f3504f33f3504f3
+DATA x3f3504f3<>+16(SB)/8, $0x3f3504f33f3504f3
+DATA x3f3504f3<>+24(SB)/8, $0x3f3504f33f3504f3
+GLOBL x3f3504f3<>(SB), RODATA|NOPTR, $32
+
+DATA xff800000<>+0(SB)/8, $0xff800000ff800000
+DATA xff800000<>+8(SB)/8, $0xff800000ff800000
+DATA xff800000<>+16(SB)/8, $0xff800000ff800000
+DATA xff800000<>+24(SB)/8, $0xff800000ff800000
+GLOBL xff800000<>(SB), RODATA|NOPTR, $32
+
+DATA x3e638e39<>+0(SB)/8, $0x3e638e393e638e39
+DATA x3e638e39<>+8(SB)/8, $0x3e638e393e638e39
+DATA x3e638e39<>+16(SB)/8, $0x3e638e393e638e39
+DATA x3e638e39<>+24(SB)/8, $0x3e638e393e638e39
+GLOBL x3e638e39<>(SB), RODATA|NOPTR, $32
+
+DATA x3e924925<>+0(SB)/8, $0x3e9249253e924925
+DATA x3e924925<>+8(SB)/8, $0x3e9249253e924925
+DATA x3e924925<>+16(SB)/8, $0x3e9249253e924925
+DATA x3e924925<>+24(SB)/8, $0x3e9249253e924925
+GLOBL x3e924925<>(SB), RODATA|NOPTR, $32
+
+DATA x3ecccccd<>+0(SB)/8, $0x3ecccccd3ecccccd
+DATA x3ecccccd<>+8(SB)/8, $0x3ecccccd3ecccccd
+DATA x3ecccccd<>+16(SB)/8, $0x3ecccccd3ecccccd
+DATA x3ecccccd<>+24(SB)/8, $0x3ecccccd3ecccccd
+GLOBL x3ecccccd<>(SB), RODATA|NOPTR, $32
+
+DATA x3f2aaaab<>+0(SB)/8, $0x3f2aaaab3f2aaaab
+DATA x3f2aaaab<>+8(SB)/8, $0x3f2aaaab3f2aaaab
+DATA x3f2aaaab<>+16(SB)/8, $0x3f2aaaab3f2aaaab
+DATA x3f2aaaab<>+24(SB)/8, $0x3f2aaaab3f2aaaab
+GLOBL x3f2aaaab<>(SB), RODATA|NOPTR, $32
+
+DATA x3f317218<>+0(SB)/8, $0x3f3172183f317218
+DATA x3f317218<>+8(SB)/8, $0x3f3172183f317218
+DATA x3f317218<>+16(SB)/8, $0x3f3172183f317218
+DATA x3f317218<>+24(SB)/8, $0x3f3172183f317218
+GLOBL x3f317218<>(SB), RODATA|NOPTR, $32
+
+// func squaredErrorAVX2(z []float32, losses []float32, target float32, weight float32, gain float32)
+// Requires: AVX, FMA3
+TEXT ·squaredErrorAVX2(SB), NOSPLIT, $0-60
+	VBROADCASTSS target+48(FP), Y0
+	VBROADCASTSS weight+52(FP), Y1
+	VMULPS       x3f000000<>+0(SB), Y1, Y1
+	VBROADCASTSS gain+56(FP), Y2
+	MOVQ         z_len+8(FP), CX
+	MOVQ         z_base+0(FP), DX
+	MOVQ         losses_base+24(FP), BX
+	XORQ         AX, AX
+	CMPQ         CX, $0x00000008
+	JL           l2
+
+l1:
+	VMOVUPS     (DX)(AX*1), Y3
+	VMOVUPS     (BX)(AX*1), Y4
+	VSUBPS      Y0, Y3, Y5
+	VMULPS      Y5, Y5, Y6
+	VFMADD231PS Y1, Y6, Y4
+	VMOVUPS     Y4, (BX)(AX*1)
+	VMULPS      Y2, Y5, Y4
+	VMOVUPS     xbf800000<>+0(SB), Y5
+	VFMADD213PS x3f800000<>+0(SB), Y3, Y5
+	VMULPS      Y5, Y3, Y3
+	VMULPS      Y3, Y4, Y3
+	VMOVUPS     Y3, (DX)(AX*1)
+	ADDQ        $0x00000020, AX
+	SUBQ        $0x00000008, CX
+	CMPQ        CX, $0x00000008
+	JGE         l1
+
+l2:
+	TESTQ       CX, CX
+	JZ          l3
+	MOVQ        CX, SI
+	LEAQ        ramp<>+0(SB), CX
+	NEGQ        SI
+	VMOVUPS     32(CX)(SI*4), Y3
+	VMASKMOVPS  (DX)(AX*1), Y3, Y4
+	VMASKMOVPS  (BX)(AX*1), Y3, Y5
+	VSUBPS      Y0, Y4, Y0
+	VMULPS      Y0, Y0, Y6
+	VFMADD231PS Y1, Y6, Y5
+	VMASKMOVPS  Y5, Y3, (BX)(AX*1)
+	VMULPS      Y2, Y0, Y0
+	VMOVUPS     xbf800000<>+0(SB), Y1
+	VFMADD213PS x3f800000<>+0(SB), Y4, Y1
+	VMULPS      Y1, Y4, Y1
+	VMULPS      Y1, Y0, Y0
+	VMASKMOVPS  Y0, Y3, (DX)(AX*1)
+
+l3:
+	VZEROUPPER
+	RET
+
+// func affineAVX2(x []float32, gain float32, shift float32)
+// Requires: AVX, FMA3
+TEXT ·affineAVX2(SB), NOSPLIT, $0-32
+	VBROADCASTSS gain+24(FP), Y0
+	VBROADCASTSS shift+28(FP), Y1
+	MOVQ         x_len+8(FP), CX
+	MOVQ         x_base+0(FP), DX
+	XORQ         AX, AX
+	CMPQ         CX, $0x00000008
+	JL           l2
+
+l1:
+	VMOVUPS     (DX)(AX*1), Y2
+	VFMADD213PS Y1, Y0, Y2
+	VMOVUPS     Y2, (DX)(AX*1)
+	ADDQ        $0x00000020, AX
+	SUBQ        $0x00000008, CX
+	CMPQ        CX, $0x00000008
+	JGE         l1
+
+l2:
+	TESTQ       CX, CX
+	JZ          l3
+	MOVQ        CX, BX
+	LEAQ        ramp<>+0(SB), CX
+	NEGQ        BX
+	VMOVUPS     32(CX)(BX*4), Y2
+	VMASKMOVPS  (DX)(AX*1), Y2, Y3
+	VFMADD213PS Y1, Y0, Y3
+	VMASKMOVPS  Y3, Y2, (DX)(AX*1)
+
+l3:
+	VZEROUPPER
+	RET
+
+// func bandAVX2(out []float32, pixels []byte, shift int32)
+// Requires: AVX, AVX2
+TEXT ·bandAVX2(SB), NOSPLIT, $0-52
+	VBROADCASTSS shift+48(FP), Y0
+	MOVQ         out_len+8(FP), CX
+	MOVQ         out_base+0(FP), DX
+	MOVQ         pixels_base+24(FP), BX
+	XORQ         AX, AX
+	CMPQ         CX, $0x00000008
+	JL           l2
+
+l1:
+	VMOVUPS   (BX)(AX*1), Y1
+	VPSRLVD   Y0, Y1, Y1
+	VANDPS    x000000ff<>+0(SB), Y1, Y1
+	VCVTDQ2PS Y1, Y1
+	VMOVUPS   Y1, (DX)(AX*1)
+	ADDQ      $0x00000020, AX
+	SUBQ      $0x00000008, CX
+	CMPQ      CX, $0x00000008
+	JGE       l1
+
+l2:
+	TESTQ      CX, CX
+	JZ         l3
+	MOVQ       CX, SI
+	LEAQ       ramp<>+0(SB), CX
+	NEGQ       SI
+	VMOVUPS    32(CX)(SI*4), Y1
+	VMASKMOVPS (BX)(AX*1), Y1, Y2
+	VPSRLVD    Y0, Y2, Y0
+	VANDPS     x000000ff<>+0(SB), Y0, Y0
+	VCVTDQ2PS  Y0, Y0
+	VMASKMOVPS Y0, Y1, (DX)(AX*1)
+
+l3:
+	VZEROUPPER
+	RET
+
+DATA x000000ff<>+0(SB)/8, $0x000000ff000000ff
+DATA x000000ff<>+8(SB)/8, $0x000000ff000000ff
+DATA x000000ff<>+16(SB)/8, $0x000000ff000000ff
+DATA x000000ff<>+24(SB)/8, $0x000000ff000000ff
+GLOBL x000000ff<>(SB), RODATA|NOPTR, $32
+
+// func slideAVX2(sums []int32, squares []int32, entering []byte, leaving []byte, shift int32)
+// Requires: AVX, AVX2
+TEXT ·slideAVX2(SB), NOSPLIT, $0-100
+	VBROADCASTSS shift+96(FP), Y0
+	MOVQ         sums_len+8(FP), CX
+	MOVQ         sums_base+0(FP), DX
+	MOVQ         squares_base+24(FP), BX
+	MOVQ         entering_base+48(FP), SI
+	MOVQ         leaving_base+72(FP), DI
+	XORQ         AX, AX
+	CMPQ         CX, $0x00000008
+	JL           l2
+
+l1:
+	VMOVUPS (SI)(AX*1), Y1
+	VPSRLVD Y0, Y1, Y1
+	VANDPS  x000000ff<>+0(SB), Y1, Y1
+	VMOVUPS (DI)(AX*1), Y2
+	VPSRLVD Y0, Y2, Y2
+	VANDPS  x000000ff<>+0(SB), Y2, Y2
+	VPSUBD  Y2, Y1, Y3
+	VMOVUPS (DX)(AX*1), Y4
+	VPADDD  Y4, Y3, Y4
+	VMOVUPS Y4, (DX)(AX*1)
+	VPADDD  Y2, Y1, Y1
+	VPMULLD Y1, Y3, Y1
+	VMOVUPS (BX)(AX*1), Y2
+	VPADDD  Y2, Y1, Y1
+	VMOVUPS Y1, (BX)(AX*1)
+	ADDQ    $0x00000020, AX
+	SUBQ    $0x00000008, CX
+	CMPQ    CX, $0x00000008
+	JGE     l1
+
+l2:
+	TESTQ      CX, CX
+	JZ         l3
+	MOVQ       CX, R8
+	LEAQ       ramp<>+0(SB), CX
+	NEGQ       R8
+	VMOVUPS    32(CX)(R8*4), Y1
+	VMASKMOVPS (SI)(AX*1), Y1, Y2
+	VPSRLVD    Y0, Y2, Y2
+	VANDPS     x000000ff<>+0(SB), Y2, Y2
+	VMASKMOVPS (DI)(AX*1), Y1, Y3
+	VPSRLVD    Y0, Y3, Y0
+	VANDPS     x000000ff<>+0(SB), Y0, Y0
+	VPSUBD     Y0, Y2, Y3
+	VMASKMOVPS (DX)(AX*1), Y1, Y4
+	VPADDD     Y4, Y3, Y4
+	VMASKMOVPS Y4, Y1, (DX)(AX*1)
+	VPADDD     Y0, Y2, Y0
+	VPMULLD    Y0, Y3, Y0
+	VMASKMOVPS (BX)(AX*1), Y1, Y2
+	VPADDD     Y2, Y0, Y0
+	VMASKMOVPS Y0, Y1, (BX)(AX*1)
+
+l3:
+	VZEROUPPER
+	RET
+
+// func momentsAVX2(means []float32, deviations []float32, sums []int32, squares []int32)
+// Requires: AVX, AVX2
+TEXT ·momentsAVX2(SB), NOSPLIT, $0-96
+	MOVQ means_len+8(FP), CX
+	MOVQ means_base+0(FP), DX
+	MOVQ deviations_base+24(FP), BX
+	MOVQ sums_base+48(FP), SI
+	MOVQ squares_base+72(FP), DI
+	XORQ AX, AX
+	CMPQ CX, $0x00000008
+	JL   l2
+
+l1:
+	VMOVUPS   (SI)(AX*1), Y0
+	VMOVUPS   4(SI)(AX*1), Y1
+	VPADDD    Y1, Y0, Y0
+	VMOVUPS   8(SI)(AX*1), Y1
+	VPADDD    Y1, Y0, Y0
+	VMOVUPS   12(SI)(AX*1), Y1
+	VPADDD    Y1, Y0, Y0
+	VMOVUPS   16(SI)(AX*1), Y1
+	VPADDD    Y1, Y0, Y0
+	VMOVUPS   20(SI)(AX*1), Y1
+	VPADDD    Y1, Y0, Y0
+	VMOVUPS   24(SI)(AX*1), Y1
+	VPADDD    Y1, Y0, Y0
+	VMOVUPS   (DI)(AX*1), Y1
+	VMOVUPS   4(DI)(AX*1), Y2
+	VPADDD    Y2, Y1, Y1
+	VMOVUPS   8(DI)(AX*1), Y2
+	VPADDD    Y2, Y1, Y1
+	VMOVUPS   12(DI)(AX*1), Y2
+	VPADDD    Y2, Y1, Y1
+	VMOVUPS   16(DI)(AX*1), Y2
+	VPADDD    Y2, Y1, Y1
+	VMOVUPS   20(DI)(AX*1), Y2
+	VPADDD    Y2, Y1, Y1
+	VMOVUPS   24(DI)(AX*1), Y2
+	VPADDD    Y2, Y1, Y1
+	VPMULLD   x00000031<>+0(SB), Y1, Y1
+	VPMULLD   Y0, Y0, Y2
+	VPSUBD    Y2, Y1, Y1
+	VCVTDQ2PS Y1, Y1
+	VMULPS    x39dee95c<>+0(SB), Y1, Y1
+	VSQRTPS   Y1, Y1
+	VMOVUPS   Y1, (BX)(AX*1)
+	VCVTDQ2PS Y0, Y0
+	VDIVPS    x42440000<>+0(SB), Y0, Y0
+	VMOVUPS   Y0, (DX)(AX*1)
+	ADDQ      $0x00000020, AX
+	SUBQ      $0x00000008, CX
+	CMPQ      CX, $0x00000008
+	JGE       l1
+
+l2:
+	TESTQ      CX, CX
+	JZ         l3
+	MOVQ       CX, R8
+	LEAQ       ramp<>+0(SB), CX
+	NEGQ       R8
+	VMOVUPS    32(CX)(R8*4), Y0
+	VMASKMOVPS (SI)(AX*1), Y0, Y1
+	VMASKMOVPS 4(SI)(AX*1), Y0, Y2
+	VPADDD     Y2, Y1, Y1
+	VMASKMOVPS 8(SI)(AX*1), Y0, Y2
+	VPADDD     Y2, Y1, Y1
+	VMASKMOVPS 12(SI)(AX*1), Y0, Y2
+	VPADDD     Y2, Y1, Y1
+	VMASKMOVPS 16(SI)(AX*1), Y0, Y2
+	VPADDD     Y2, Y1, Y1
+	VMASKMOVPS 20(SI)(AX*1), Y0, Y2
+	VPADDD     Y2, Y1, Y1
+	VMASKMOVPS 24(SI)(AX*1), Y0, Y2
+	VPADDD     Y2, Y1, Y1
+	VMASKMOVPS (DI)(AX*1), Y0, Y2
+	VMASKMOVPS 4(DI)(AX*1), Y0, Y3
+	VPADDD     Y3, Y2, Y2
+	VMASKMOVPS 8(DI)(AX*1), Y0, Y3
+	VPADDD     Y3, Y2, Y2
+	VMASKMOVPS 12(DI)(AX*1), Y0, Y3
+	VPADDD     Y3, Y2, Y2
+	VMASKMOVPS 16(DI)(AX*1), Y0, Y3
+	VPADDD     Y3, Y2, Y2
+	VMASKMOVPS 20(DI)(AX*1), Y0, Y3
+	VPADDD     Y3, Y2, Y2
+	VMASKMOVPS 24(DI)(AX*1), Y0, Y3
+	VPADDD     Y3, Y2, Y2
+	VPMULLD    x00000031<>+0(SB), Y2, Y2
+	VPMULLD    Y1, Y1, Y3
+	VPSUBD     Y3, Y2, Y2
+	VCVTDQ2PS  Y2, Y2
+	VMULPS     x39dee95c<>+0(SB), Y2, Y2
+	VSQRTPS    Y2, Y2
+	VMASKMOVPS Y2, Y0, (BX)(AX*1)
+	VCVTDQ2PS  Y1, Y1
+	VDIVPS     x42440000<>+0(SB), Y1, Y1
+	VMASKMOVPS Y1, Y0, (DX)(AX*1)
+
+l3:
+	VZEROUPPER
+	RET
+
+DATA x00000031<>+0(SB)/8, $0x0000003100000031
+DATA x00000031<>+8(SB)/8, $0x0000003100000031
+DATA x00000031<>+16(SB)/8, $0x0000003100000031
+DATA x00000031<>+24(SB)/8, $0x0000003100000031
+GLOBL x00000031<>(SB), RODATA|NOPTR, $32
+
+DATA x39dee95c<>+0(SB)/8, $0x39dee95c39dee95c
+DATA x39dee95c<>+8(SB)/8, $0x39dee95c39dee95c
+DATA x39dee95c<>+16(SB)/8, $0x39dee95c39dee95c
+DATA x39dee95c<>+24(SB)/8, $0x39dee95c39dee95c
+GLOBL x39dee95c<>(SB), RODATA|NOPTR, $32
+
+DATA x42440000<>+0(SB)/8, $0x4244000042440000
+DATA x42440000<>+8(SB)/8, $0x4244000042440000
+DATA x42440000<>+16(SB)/8, $0x4244000042440000
+DATA x42440000<>+24(SB)/8, $0x4244000042440000
+GLOBL x42440000<>(SB), RODATA|NOPTR, $32

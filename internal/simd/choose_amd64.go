@@ -16,4 +16,7 @@ func init() {
 	Panel = panelAVX2
 	SquaredDistances = squaredDistancesAVX2
 	Least, FirstBelow, SumDecays = leastAVX2, firstBelowAVX2, sumDecaysAVX2
+	Spread, LaneDots, LaneOuter = spreadAVX2, laneDotsAVX2, laneOuterAVX2
+	LaneSoftmax, SquaredError, Affine = laneSoftmaxAVX2, squaredErrorAVX2, affineAVX2
+	Band, Slide, Moments = bandAVX2, slideAVX2, momentsAVX2
 }

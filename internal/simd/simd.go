@@ -18,4 +18,7 @@ var (
 	Panel                              = panel
 	SquaredDistances                   = squaredDistances
 	Least, FirstBelow, SumDecays       = least, firstBelow, sumDecays
+	Spread, LaneDots, LaneOuter        = spread, laneDots, laneOuter
+	LaneSoftmax, SquaredError, Affine  = laneSoftmax, squaredError, affine
+	Band, Slide, Moments               = band, slide, moments
 )

@@ -55,6 +55,8 @@ func magnitudes(x []float32, gain float32) []float32 {
 }
 
 func TestEachRoutineEqualsItsTwin(t *testing.T) {
+	noise := make([]byte, room)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
 	for name, run := range map[string]twins{
 		"decay": func(p bool, n int, s [][]float32) { pick(p, decay, Decay)(magnitudes(s[0][:n], -30)) },
 		"relu":  func(p bool, n int, s [][]float32) { pick(p, relu, ReLU)(s[0][:n]) },
@@ -85,6 +87,27 @@ func TestEachRoutineEqualsItsTwin(t *testing.T) {
 			s[1][0] = float32(pick(p, firstBelow, FirstBelow)(s[0][:n], float32(n%2*7)-3.6))
 		},
 		"sumDecays": func(p bool, n int, s [][]float32) { s[1][0] = pick(p, sumDecays, SumDecays)(s[0][:n], -4, 0.5) },
+		"spread":    func(p bool, n int, s [][]float32) { pick(p, spread, Spread)(s[0], s[1][:1+n]) },
+		"laneDots": func(p bool, n int, s [][]float32) {
+			pick(p, laneDots, LaneDots)(s[0][:n%4*TileRows], s[1][:n%5*TileRows], s[2], n%3, 7)
+		},
+		"laneOuter": func(p bool, n int, s [][]float32) {
+			pick(p, laneOuter, LaneOuter)(s[0], s[1][:n%4*TileRows], s[2][:n%5*TileRows])
+		},
+		"laneSoftmax": func(p bool, n int, s [][]float32) {
+			pick(p, laneSoftmax, LaneSoftmax)(s[0][:(1+n)*TileRows], s[1], n/2, 0.5)
+		},
+		"squaredError": func(p bool, n int, s [][]float32) { pick(p, squaredError, SquaredError)(s[0][:n], s[1], 1, 0.5, 0.1) },
+		"affine":       func(p bool, n int, s [][]float32) { pick(p, affine, Affine)(s[0][:n], 3, -1) },
+		"band":         func(p bool, n int, s [][]float32) { pick(p, band, Band)(s[0][:n], noise, int32(n%3*8)) },
+		"slide and moments": func(p bool, n int, s [][]float32) {
+			sums, squares := make([]int32, n+6), make([]int32, n+6)
+			for row := range 7 {
+				pick(p, slide, Slide)(sums, squares, noise[400*row:], make([]byte, 400), int32(n%3*8))
+			}
+			pick(p, slide, Slide)(sums, squares, noise[400*7:], noise, int32(n%3*8))
+			pick(p, moments, Moments)(s[0][:n], s[1], sums, squares)
+		},
 	} {
 		compare(t, name, 75, run)
 	}

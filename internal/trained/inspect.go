@@ -44,8 +44,8 @@ func Inspect(w io.Writer, m Model) error {
 
 func inputName(schema nets.Schema) string {
 	switch schema.Pattern {
-	case nets.Pixel:
-		return "pixel"
+	case nets.Pixel, nets.Window:
+		return string(schema.Pattern)
 	case nets.Image:
 		return fmt.Sprintf("image %dx%d", schema.Width, schema.Height)
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"image"
 	"io"
 	"slices"
 	"strconv"
@@ -46,10 +47,20 @@ func (m MLP) Legend() Legend { return classLegend(m.Classes(), Probability) }
 // NewPredictor implements [Model].
 func (m MLP) NewPredictor(device *nets.Device, options Options) (Predictor, error) {
 	c, err := m.NewClassifier(device)
-	return classPredictor{options, len(m.Classes()), func(ctx context.Context, x nets.Matrix) (nets.Classification, []float64, error) {
+	return mlpPredictor{classPredictor{options, len(m.Classes()), func(ctx context.Context, x nets.Matrix) (nets.Classification, []float64, error) {
 		result, err := c.Classify(ctx, x)
 		return result.Classification, nil, err
-	}, c.Close}, err
+	}, c.Close}, c}, err
+}
+
+type mlpPredictor struct {
+	classPredictor
+	classifier *mlp.Classifier
+}
+
+func (p mlpPredictor) PredictFrame(ctx context.Context, frame image.Image) (Prediction, error) {
+	result, err := p.classifier.ClassifyImage(ctx, frame)
+	return Prediction{Winners: result.Classes, Scores: result.Confidences}, err
 }
 
 // Curves gives the loss by epoch.

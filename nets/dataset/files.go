@@ -18,7 +18,7 @@ type file struct{ path, folder string }
 
 var (
 	pictureName = regexp.MustCompile(`(?i)\.(png|jpe?g|jfif|gif|bmp|tiff?|webp)$`)
-	resultName  = regexp.MustCompile(`\.(classes|match|redrawn)\.png$`)
+	resultName  = regexp.MustCompile(`\.(classes|match|redrawn|marked)\.png$`)
 )
 
 func listFiles(paths []string) (files []file, err error) {

@@ -27,10 +27,13 @@ func Load(ctx context.Context, paths []string, options Options) (nets.Data, Repo
 	if err == nil && options.Missing == Mean && options.Model == nil {
 		err = r.fillWithOwnMeans(data.Matrix)
 	}
+	if err == nil && len(options.Masks) > 0 && options.Model == nil {
+		err = r.checkPainted(data.Labels)
+	}
 	if err != nil {
 		return nets.Data{}, Report{}, err
 	}
-	if data.Schema.Pattern != nets.TableRow && options.Model == nil {
+	if (data.Schema.Pattern == nets.Pixel || data.Schema.Pattern == nets.Image) && options.Model == nil {
 		data.Scale = r.pixelScale(data.Values)
 	}
 	r.report.Notes = append(r.report.Notes, lookAlikes(data.Labels)...)

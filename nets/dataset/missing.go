@@ -36,7 +36,7 @@ func (r *Reader) resolveGaps(b *Batch) {
 			continue
 		}
 		row := b.Row(i)
-		if b.Labels != nil && b.Labels[i] == "" || r.options.Missing == Skip && slices.ContainsFunc(row, isGap) {
+		if b.Labels != nil && b.Labels[i] == "" && len(r.options.Masks) == 0 || r.options.Missing == Skip && slices.ContainsFunc(row, isGap) {
 			if b.Absent == nil {
 				b.Absent = make([]bool, b.Rows)
 			}

@@ -30,13 +30,18 @@ type Options struct {
 	Label string
 	// LabelFile holds the labels, one for each row or pixel: .npy, IDX or a line of text each.
 	LabelFile string
+	// Masks label pixels by the colours of painted pictures, as #rrggbb: one for each input, or one
+	// for all. Where a mask is transparent, the label is empty.
+	Masks []string
 	// Ignore lists columns to leave out, as Label does.
 	Ignore  []string
 	Missing Missing
 
 	// Pattern is nets.Image to take each whole picture as one pattern, labelled by
-	// its folder. A Model decides this itself.
+	// its folder, or nets.Window for window features. A Model decides this itself.
 	Pattern nets.Pattern
+	// Device computes window features.
+	Device *nets.Device
 	// Width and Height, if set, are the size that whole pictures are resampled to.
 	Width, Height int
 
@@ -87,8 +92,8 @@ func (o Options) Check() error {
 		return fmt.Errorf("missing %q: want error, skip or mean", o.Missing)
 	case o.Header != DetectHeader && o.Header != WithHeader && o.Header != NoHeader:
 		return fmt.Errorf("header %q: want auto, yes or no", o.Header)
-	case o.Pattern != nets.TableRow && o.Pattern != nets.Pixel && o.Pattern != nets.Image:
-		return fmt.Errorf("features %q: want pixel or image", o.Pattern)
+	case o.Pattern != nets.TableRow && o.Pattern != nets.Pixel && o.Pattern != nets.Window && o.Pattern != nets.Image:
+		return fmt.Errorf("features %q: want pixel, window or image", o.Pattern)
 	case o.Decimal != 0 && o.Decimal != '.' && o.Decimal != ',':
 		return fmt.Errorf("decimal mark %q: want . or ,", o.Decimal)
 	case o.Delimiter != 0 && strings.IndexByte(delimiters, o.Delimiter) < 0:
@@ -97,6 +102,8 @@ func (o Options) Check() error {
 		return fmt.Errorf("cannot skip %d rows", o.SkipRows)
 	case o.Label != "" && o.LabelFile != "":
 		return fmt.Errorf("the labels cannot come from both column %q and %s", o.Label, o.LabelFile)
+	case len(o.Masks) > 0 && (o.Label != "" || o.LabelFile != ""):
+		return errors.New("the labels cannot come from both a mask and a column or a file")
 	case (o.Width != 0 || o.Height != 0) && (o.Width < 1 || o.Height < 1 || o.Width > limits.Columns/o.Height):
 		return fmt.Errorf("size %dx%d: want 1 to %d pixels", o.Width, o.Height, limits.Columns)
 	case o.Model != nil && len(o.Model.Means) == 0:

@@ -8,7 +8,8 @@ import (
 	"slices"
 
 	"github.com/vkann/vkann/internal/input/picture"
-	"github.com/vkann/vkann/internal/input/source"
+	"github.com/vkann/vkann/internal/limits"
+	"github.com/vkann/vkann/internal/sight"
 	"github.com/vkann/vkann/nets"
 )
 
@@ -20,7 +21,10 @@ func (r *Reader) openPicture(f file) (input, error) {
 	if r.sawPicture = true; r.options.Pattern == nets.Image {
 		return r.openWhole(p, f.folder)
 	}
-	in := &pixelInput{picture: p, bands: 3}
+	if r.options.Pattern == nets.Window {
+		return r.openWindows(p)
+	}
+	in := &pixelInput{strips: strips{width: p.Width, height: p.Height}, picture: p, bands: 3}
 	if columns := r.schema.Columns; columns != nil {
 		order, ok := picture.BandOrder(columns)
 		if !ok || len(columns) != 3 {
@@ -32,35 +36,40 @@ func (r *Reader) openPicture(f file) (input, error) {
 	} else if r.features == 1 && p.Grey() {
 		in.bands = 1
 	}
-	return in, r.acceptWhole(nets.Schema{Pattern: nets.Pixel, Columns: picture.BandNames()}, in.bands, "bands")
+	return in, r.acceptWhole(sight.Schema(nets.Pixel), in.bands, "bands")
 }
 
-// pixelInput gives a picture in strips.
+// strips cuts a picture into batches of whole rows.
+type strips struct{ width, height, done int }
+
+// advance starts the batch of the rows from there up to done, which are none at the end.
+func (s *strips) advance() (_ Batch, from int) {
+	from, s.done = s.done, min(s.height, s.done+max(1, limits.StripPixels/s.width))
+	return Batch{Pattern: nets.Pixel, Width: s.width, Height: s.height, Progress: float64(s.done) / float64(s.height)}, from
+}
+
+func (*strips) close() {}
+
+// pixelInput gives a picture's pixels.
 type pixelInput struct {
+	strips
 	picture *picture.Picture
 	bands   int
 	order   []int // where red, green and blue go, if not in that order
-	done    int   // rows
 }
 
-const stripPixels = 1 << 18
-
 func (in *pixelInput) next(context.Context) (Batch, error) {
-	p, from := in.picture, in.done
-	if from == p.Height {
+	batch, from := in.advance()
+	if from == in.done {
 		return Batch{}, io.EOF
 	}
-	in.done = min(p.Height, from+max(1, stripPixels/p.Width))
-	batch := Batch{Pattern: nets.Pixel, Width: p.Width, Height: p.Height, Progress: float64(in.done) / float64(p.Height)}
-	batch.Values, batch.Absent = p.Rows(from, in.done, in.bands)
+	batch.Values, batch.Absent = in.picture.Rows(from, in.done, in.bands)
 	for i := 0; in.order != nil && i < len(batch.Values); i += 3 {
 		pixel := batch.Values[i:]
 		pixel[in.order[0]], pixel[in.order[1]], pixel[in.order[2]] = pixel[0], pixel[1], pixel[2]
 	}
 	return batch, nil
 }
-
-func (in *pixelInput) close() {}
 
 // wholeInput gives a picture as one row.
 type wholeInput struct{ batch Batch }
@@ -110,12 +119,7 @@ func (r *Reader) laterPicturesAreGrey() bool {
 		if !canReread(f.path) {
 			return true
 		}
-		s, err := source.Open(f.path, nil)
-		if err != nil { // reported when its turn comes
-			return false
-		}
-		defer s.Close()
-		p, err := picture.Decode(s)
+		p, err := picture.Read(f.path, nil) // an error is reported when its turn comes
 		return err == nil && !p.Grey()
 	})
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/vkann/vkann/internal/input/source"
 	"github.com/vkann/vkann/internal/model"
+	"github.com/vkann/vkann/internal/sight"
 	"github.com/vkann/vkann/nets"
 )
 
@@ -24,7 +25,7 @@ type Batch struct {
 
 	// File is the input's index in [Reader.Files].
 	File int
-	// Pattern says what the input's rows are; a stack of pictures in an array counts as a table.
+	// Pattern says what the input's rows are; windows count as pixels, and a stack of pictures in an array counts as a table.
 	Pattern nets.Pattern
 	// Width and Height are the picture's size, if the rows are its pixels.
 	Width, Height int
@@ -47,6 +48,8 @@ type Reader struct {
 	input   input
 	rows    int // read from the open input
 	labels  *labelFile
+	mask    mask
+	eye     *sight.Eye // once window features are needed
 	err     error
 
 	schema       nets.Schema
@@ -77,6 +80,9 @@ func Open(paths []string, options Options) (*Reader, error) {
 	r.folderLabels = options.ModelLabel || slices.ContainsFunc(r.files, func(f file) bool { return f.folder != r.files[0].folder })
 	if options.LabelFile == source.Stdin && slices.Contains(paths, source.Stdin) {
 		return nil, errors.New("standard input cannot hold both the data and the labels")
+	}
+	if err := r.checkMaskCount(); err != nil {
+		return nil, err
 	}
 	return r, nil
 }
@@ -110,6 +116,9 @@ func (r *Reader) next(ctx context.Context) (Batch, error) {
 		if labelErr := r.attachLabels(ctx, &batch); labelErr != nil {
 			return Batch{}, source.Named(r.options.LabelFile, labelErr)
 		}
+	}
+	if err == nil && len(r.options.Masks) > 0 {
+		err = r.paint(&batch)
 	}
 	if err != nil {
 		return Batch{}, err
@@ -151,6 +160,9 @@ func (r *Reader) nextRaw(ctx context.Context) (Batch, error) {
 func (r *Reader) open(f file) (err error) {
 	if r.source, err = source.Open(f.path, r.options.Stdin); err != nil {
 		return err
+	}
+	if r.options.Pattern == nets.Window && r.source.Format != source.Picture && (r.options.Model == nil || r.source.Format == source.Array) {
+		return errWindowsNeedAPicture
 	}
 	switch r.source.Format {
 	case source.Array:
@@ -197,6 +209,9 @@ func (r *Reader) Close() {
 	r.closeInput()
 	if r.labels != nil {
 		r.labels.close()
+	}
+	if r.eye != nil {
+		r.eye.Close()
 	}
 	r.err = errors.New("the reader is closed")
 }

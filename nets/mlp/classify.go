@@ -7,6 +7,7 @@ import (
 
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/internal/model"
+	"github.com/vkann/vkann/internal/sight"
 	"github.com/vkann/vkann/nets"
 )
 
@@ -22,6 +23,9 @@ func (m *Model) Classify(ctx context.Context, device *nets.Device, x nets.Matrix
 type Classifier struct {
 	common   model.Common
 	resident model.Resident[kernel.MLP]
+	eye      model.Resident[*sight.Eye] // for a model of pixels
+	fused    bool                       // the eye has the nets
+	verdicts []kernel.Verdict
 }
 
 // NewClassifier puts the model on a device.
@@ -30,6 +34,10 @@ func (m *Model) NewClassifier(device *nets.Device) (*Classifier, error) {
 	if err := c.resident.Open(device, m.Len(), func(backend kernel.Backend) (kernel.MLP, error) {
 		return backend.NewMLP(m.layers(), m.state.Weights)
 	}); err != nil {
+		return nil, err
+	}
+	if err := c.openEye(device, m); err != nil {
+		c.Close()
 		return nil, err
 	}
 	return c, nil
@@ -54,4 +62,7 @@ func (c *Classifier) Classify(ctx context.Context, x nets.Matrix) (Result, error
 }
 
 // Close frees what the classifier holds on its device.
-func (c *Classifier) Close() { c.resident.Close() }
+func (c *Classifier) Close() {
+	c.eye.Close()
+	c.resident.Close()
+}

@@ -41,6 +41,8 @@ type Config struct {
 	Restarts int `json:"restarts"`
 	Keep     int `json:"keep"`
 	FirstNet int `json:"first_net,omitempty"`
+	// Scheme forces a way to spread the nets over the device. It changes results only by rounding.
+	Scheme Scheme `json:"-"`
 
 	// Scale defaults to the data's own, and then to Standard.
 	Scale nets.Scale `json:"-"`
@@ -56,6 +58,8 @@ type (
 	Loss string
 	// Optimizer turns gradients into steps.
 	Optimizer string
+	// Scheme is a way to train many nets at once. The zero value picks the one that should be fastest.
+	Scheme string
 )
 
 // The choices.
@@ -66,6 +70,10 @@ const (
 	SGD   Optimizer = "sgd"
 	Adam  Optimizer = "adam"
 	RPROP Optimizer = "rprop" // iRprop⁻
+
+	PerInvocation Scheme = "invocation" // a tiny net in one invocation's registers, or in one lane of a cpu's vectors
+	PerWorkgroup  Scheme = "workgroup"  // a small net in a workgroup's shared memory
+	Batched       Scheme = "gemm"       // any net, by batched matrix products
 )
 
 // optimizers and their rates are in the order of kernel.Optimizer.
@@ -73,6 +81,9 @@ var (
 	optimizers   = []Optimizer{SGD, Adam, RPROP}
 	defaultRates = []float64{0.1, 0.001, 0.01}
 )
+
+// schemes is in the order of kernel.Scheme.
+var schemes = []Scheme{"", PerInvocation, PerWorkgroup, Batched}
 
 // DefaultConfig returns one net with 100 ReLU units, trained by Adam on cross-entropy for 200 epochs.
 func DefaultConfig() Config {
@@ -105,6 +116,7 @@ func (c Config) Check() error {
 	want(c.Restarts >= 1 && c.Restarts <= maxRestarts, "restarts %d: want 1 to %d", c.Restarts, maxRestarts)
 	want(c.Keep >= 1 && c.Keep <= max(1, c.Restarts), "keep %d: want from 1 to the number of restarts, %d", c.Keep, c.Restarts)
 	want(c.FirstNet >= 0 && c.FirstNet < 1<<30, "first net %d: want 0 to %d", c.FirstNet, 1<<30-1)
+	want(slices.Contains(schemes, c.Scheme), "scheme %.40q: want one of %s", c.Scheme, schemes[1:])
 	return errors.Join(errors.Join(errs...), model.OneOf("activation", c.Activation, model.Activations[1:]...),
 		model.OneOf("loss", c.Loss, CrossEntropy, Squared), model.OneOf("optimizer", c.Optimizer, optimizers...),
 		model.CheckSettings(c.Scale, c.Epochs, 1))
@@ -129,12 +141,12 @@ func (c Config) training(layers kernel.Layers, nets, rows int) kernel.MLPTrainin
 	}
 	return kernel.MLPTraining{
 		Layers: layers, Nets: nets, Rows: rows, Batch: batch, Optimizer: kernel.Optimizer(optimizer),
-		Rate: cmp.Or(c.Rate, defaultRates[optimizer]), Momentum: c.Momentum, L2: c.L2,
+		Rate: cmp.Or(c.Rate, defaultRates[optimizer]), Momentum: c.Momentum, L2: c.L2, Scheme: kernel.Scheme(slices.Index(schemes, c.Scheme)),
 	}
 }
 
 // clone returns the settings that a model keeps, sharing nothing.
 func (c Config) clone() Config {
-	c.Hidden, c.Progress = append([]int{}, c.Hidden...), nil
+	c.Hidden, c.Scheme, c.Progress = append([]int{}, c.Hidden...), "", nil
 	return c
 }

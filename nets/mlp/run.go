@@ -70,11 +70,11 @@ func (r *run) begin(ctx context.Context) error {
 
 // stride is the number of epochs in one call to the kernel, and between points of the curve.
 func (r *run) stride() int {
-	const points, mostOrder, mostValues = 200, 1 << 22, 1 << 22
+	const leastPoints, mostPoints, allPoints, mostOrder = 20, 200, 1 << 16, 1 << 22
 	if r.examples.heldOut() > 0 {
 		return 1
 	}
-	return max(1, min(r.config.Epochs/max(1, min(points, mostValues/r.training.Nets)), mostOrder/r.examples.trained))
+	return max(1, min(r.config.Epochs/max(leastPoints, min(mostPoints, allPoints/r.training.Nets)), mostOrder/r.examples.trained))
 }
 
 // order lists the rows of the next epochs, or is nil where their order is the data's or makes no difference.

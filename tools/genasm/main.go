@@ -11,5 +11,7 @@ func main() {
 	panel()
 	distances()
 	scans()
+	laneRoutines()
+	windows()
 	build.Generate()
 }

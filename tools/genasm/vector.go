@@ -197,11 +197,17 @@ func advance(pointer integer, bytes int) { ADDQ(U32(bytes), pointer) }
 type cursor struct {
 	bases  map[string]integer
 	offset integer
+	skip   int    // values
 	mask   vector // of the lanes that exist, or nil for all
 }
 
 func (c cursor) address(slice string) Mem {
-	return Mem{Base: c.bases[slice], Index: c.offset, Scale: 1}
+	return Mem{Base: c.bases[slice], Index: c.offset, Scale: 1, Disp: 4 * c.skip}
+}
+
+func (c cursor) ahead(values int) cursor {
+	c.skip += values
+	return c
 }
 
 func (c cursor) get(slice string) vector {

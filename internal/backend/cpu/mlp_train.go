@@ -56,6 +56,9 @@ type batchSums struct {
 const passRows = 192
 
 func (backend) NewMLPTrainer(training kernel.MLPTraining, examples []float32, state kernel.MLPState) (kernel.MLPTrainer, error) {
+	if training.Scheme == kernel.PerInvocation || training.Scheme == kernel.AnyScheme && lanesAreFaster(training) {
+		return newLaneTrainer(training, examples, state), nil
+	}
 	l := newLayout(training.Layers)
 	t := &matrixTrainer{MLPTraining: training, layout: l, examples: examples, decays: l.pack(training.Decays()), steps: state.Steps}
 	for first := 0; first < len(state.Weights); first += l.Parameters() {

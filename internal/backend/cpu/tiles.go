@@ -39,6 +39,13 @@ func (t tiles) set(row int, x []float32) {
 	}
 }
 
+func (t tiles) get(row int, x []float32) {
+	from := t.from(row)
+	for j := range x[:t.features] {
+		x[j] = from[j*tileRows]
+	}
+}
+
 // visitor takes one query's distances from the rows that start at first. It may change them.
 type visitor func(query, first int, distances []float32)
 

@@ -47,7 +47,9 @@ func (b *backend) NewMLPTrainer(training kernel.MLPTraining, examples []float32,
 	s, size := b.newStream(context.Background(), &t.pacer), t.Parameters()
 	t.examples = s.uploadChunks(examples, t.ExampleStride())
 	t.sliceRows = min(t.sliceRows, t.examples.total)
-	t.scheme = batched{t}
+	if s.err == nil {
+		t.scheme, s.err = t.chooseScheme()
+	}
 	s.upload(&t.decays, raw(training.Decays()))
 	for i, h := range t.herds {
 		planes := make([]float32, h.nets*t.netStride)
@@ -63,6 +65,12 @@ func (b *backend) NewMLPTrainer(training kernel.MLPTraining, examples []float32,
 
 func (t *trainer) Learn(ctx context.Context, epochs int, order []int32, losses []float64) error {
 	s, epochRows := t.begin(ctx), t.training.Rows
+	if order == nil && epochs > 1 && t.scheme.longest(0) > epochRows { // gathered, many short epochs are one run
+		order = make([]int32, epochs*epochRows)
+		for i := range order {
+			order[i] = int32(i % epochRows)
+		}
+	}
 	const window = chunkBytes / 4 // of the order on the device
 	for done := 0; done < epochs*epochRows && s.err == nil; {
 		r := run{learn: true, place: done % epochRows}

@@ -1,6 +1,9 @@
 package vulkan
 
-import "github.com/vkann/vkann/vk"
+import (
+	"github.com/vkann/vkann/internal/kernel"
+	"github.com/vkann/vkann/vk"
+)
 
 // shape sizes the kernels for a class of device.
 type shape struct {
@@ -23,6 +26,11 @@ type shape struct {
 	rowLoad, colLoad int
 	segmentRows      int // the stored rows that a workgroup of scan.glsl reads
 	scanTile         int // and those that it reads at once, if they are wide
+
+	netLanes, teamLanes int // in a workgroup of mlp_invocation, and of mlp_workgroup
+	// These say whether a scheme should beat those after it.
+	suitsInvocations, suitsWorkgroups func(kernel.MLPTraining) bool
+	windowRows                        int // that an invocation of window.glsl walks down
 }
 
 // On a software device loads and barriers cost, and arithmetic is nearly free.
@@ -30,7 +38,10 @@ var softwareShape = shape{
 	lanes: 64, reducePerLane: 64,
 	classifyQuads: 32, classifyRows: 8, searchRows: 8, searchLanes: 1, searchGroups: 4, learnLanes: 64,
 	stepGroups: 2, leastGroups: 2, fullGroups: 4, rowLoad: 32, colLoad: 32, segmentRows: 2048, scanTile: 16,
-	gemmTiles: []gemmTile{registerTile(16, 8), registerTile(16, 2), registerTile(4, 1)},
+	netLanes: 8, teamLanes: 8, windowRows: 32,
+	suitsInvocations: func(kernel.MLPTraining) bool { return true },
+	suitsWorkgroups:  func(t kernel.MLPTraining) bool { return t.Nets*t.Batch*t.Parameters() < 1<<12 },
+	gemmTiles:        []gemmTile{registerTile(16, 8), registerTile(16, 2), registerTile(4, 1)},
 }
 
 // A GPU wants many light invocations.
@@ -44,6 +55,9 @@ func gpuShape(limits vk.Limits) shape {
 		lanes: 128, reducePerLane: 8,
 		classifyQuads: 8, classifyRows: 2, searchRows: 4, searchLanes: 32, searchGroups: 512, learnLanes: min(512, widest),
 		stepGroups: 512, leastGroups: 256, fullGroups: 256, gemmTiles: tiles, rowLoad: 16, colLoad: 16, segmentRows: 256, scanTile: 4,
+		netLanes: 32, teamLanes: 128, windowRows: 4,
+		suitsInvocations: func(t kernel.MLPTraining) bool { return t.Parameters() <= 48 && (t.Batch <= 2 || t.Nets >= 1<<13) },
+		suitsWorkgroups:  func(t kernel.MLPTraining) bool { return t.Nets >= 64 || t.Batch*t.Parameters() <= 1<<18 },
 	}
 }
 

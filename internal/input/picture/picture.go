@@ -3,6 +3,7 @@ package picture
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"image"
 	"image/color"
@@ -18,6 +19,7 @@ import (
 
 	"golang.org/x/image/draw"
 
+	"github.com/vkann/vkann/internal/input/source"
 	"github.com/vkann/vkann/internal/limits"
 )
 
@@ -26,6 +28,8 @@ type Picture struct {
 	Width, Height int
 	// At returns a pixel, not multiplied by its alpha.
 	At func(x, y int) color.NRGBA64
+	// plain, if set, has the same pixels, in a form that may be quicker to copy.
+	plain image.Image
 }
 
 // maxFileBytes allows the largest picture, unpacked at 16 bits with alpha.
@@ -47,8 +51,8 @@ func Decode(r io.Reader) (p *Picture, err error) {
 	if err != nil {
 		return nil, undecodable(err)
 	}
-	if config.Width < 1 || config.Height < 1 || config.Width > limits.Pixels/config.Height {
-		return nil, fmt.Errorf("the picture is %dx%d, and it must have 1 to %d pixels", config.Width, config.Height, limits.Pixels)
+	if err := checkSides(config.Width, config.Height); err != nil {
+		return nil, err
 	}
 	if _, err := head.ReadFrom(r); err != nil {
 		return nil, err
@@ -60,7 +64,7 @@ func Decode(r io.Reader) (p *Picture, err error) {
 	if err != nil {
 		return nil, undecodable(err)
 	}
-	p = &Picture{config.Width, config.Height, pixelReader(decoded, format)}
+	p = &Picture{Width: config.Width, Height: config.Height, At: pixelReader(decoded, format)}
 	if frame := decoded.Bounds(); frame != image.Rect(0, 0, p.Width, p.Height) { // a GIF's frame may cover only a part
 		inside := p.At
 		p.At = func(x, y int) (c color.NRGBA64) {
@@ -69,8 +73,23 @@ func Decode(r io.Reader) (p *Picture, err error) {
 			}
 			return c
 		}
+	} else if format != "webp" {
+		p.plain = decoded
 	}
 	return p.turned(orientation(head.Bytes())), nil
+}
+
+// Read decodes a file, or standard input.
+func Read(path string, stdin io.Reader) (*Picture, error) {
+	s, err := source.Open(path, stdin)
+	if err != nil {
+		return nil, err
+	}
+	defer s.Close()
+	if s.Format != source.Picture {
+		return nil, errors.New("it is not a picture: want PNG, JPEG, GIF, BMP, TIFF or WebP")
+	}
+	return Decode(s)
 }
 
 func undecodable(cause error) error {
@@ -86,7 +105,7 @@ func (p *Picture) turned(orientation int) *Picture {
 	transpose := orientation >= 5
 	mirrorX := orientation == 2 || orientation == 3 || orientation == 7 || orientation == 8
 	mirrorY := orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7
-	upright := &Picture{p.Width, p.Height, func(x, y int) color.NRGBA64 {
+	upright := &Picture{Width: p.Width, Height: p.Height, At: func(x, y int) color.NRGBA64 {
 		if transpose {
 			x, y = y, x
 		}
@@ -123,7 +142,7 @@ func (p *Picture) Resized(width, height int) *Picture {
 	}
 	resized := image.NewRGBA64(image.Rect(0, 0, width, height))
 	draw.BiLinear.Scale(resized, resized.Rect, asImage{p}, asImage{p}.Bounds(), draw.Src, nil)
-	return &Picture{width, height, pixelReader(resized, "")}
+	return &Picture{Width: width, Height: height, At: pixelReader(resized, "")}
 }
 
 type asImage struct{ picture *Picture }

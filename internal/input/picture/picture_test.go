@@ -107,7 +107,7 @@ func FuzzOrientation(f *testing.F) {
 		f.Add(file[:min(len(file), 200)])
 	}
 	f.Fuzz(func(t *testing.T, file []byte) {
-		p := &Picture{3, 2, func(x, y int) color.NRGBA64 {
+		p := &Picture{Width: 3, Height: 2, At: func(x, y int) color.NRGBA64 {
 			if x < 0 || x > 2 || y < 0 || y > 1 {
 				t.Errorf("read pixel %d, %d", x, y)
 			}

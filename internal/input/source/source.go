@@ -86,6 +86,19 @@ func Open(path string, stdin io.Reader) (*Source, error) {
 	return s, nil
 }
 
+// IsPicture reports whether a path is a regular file that holds a picture.
+func IsPicture(path string) bool {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || path == Stdin {
+		return false
+	}
+	s, err := Open(path, nil)
+	if err != nil {
+		return false
+	}
+	defer s.Close()
+	return s.Format == Picture
+}
+
 // New reads from a stream.
 func New(r io.Reader) (*Source, error) {
 	s := &Source{}

@@ -1,0 +1,120 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"image"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/vkann/vkann/internal/console"
+	"github.com/vkann/vkann/internal/frames"
+	"github.com/vkann/vkann/internal/input/picture"
+	"github.com/vkann/vkann/internal/input/source"
+	"github.com/vkann/vkann/internal/results"
+	"github.com/vkann/vkann/internal/sight"
+	"github.com/vkann/vkann/internal/trained"
+	"github.com/vkann/vkann/nets"
+)
+
+// tracking is one run of `track`.
+type tracking struct {
+	*app
+	modelPath, device, class, size, output, marked string
+}
+
+func (a *app) trackCommand() *cobra.Command {
+	t := &tracking{app: a}
+	cmd := &cobra.Command{
+		Use:   "track --model MODEL FRAME...",
+		Short: "Find an object in each frame",
+		Long: `track prints frame,x,y,confidence for each frame, with x and y empty where the object is absent.
+Frames are pictures, folders of them, or - with --size for raw RGB on standard input.`,
+		Example: `  vkann track --model ball.bin frames/
+  ffmpeg -i match.mp4 -f rawvideo -pix_fmt rgb24 - | vkann track --model ball.bin --size 640x480 -`,
+		Args: needInputs,
+		RunE: func(cmd *cobra.Command, inputs []string) error { return t.run(cmd.Context(), inputs) },
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	addModelFlag(cmd, &t.modelPath)
+	flags.StringVar(&t.class, "class", "", "the `LABEL` to follow, such as '#ffffff' (default: the rarest in training)")
+	flags.StringVar(&t.size, "size", "", "read raw RGB frames of `WxH` from standard input")
+	flags.StringVarP(&t.output, "output", "o", "", "write the rows to a CSV `FILE`")
+	flags.StringVar(&t.marked, "marked", "", "write the frames with the object ringed: PNG into a `FOLDER`, or raw RGB to NAME.rgb or -")
+	addDeviceFlag(cmd, &t.device)
+	return cmd
+}
+
+func (t *tracking) source(inputs []string) (from frames.Source, err error) {
+	if from.Stdin = t.stdin; t.size == "" {
+		from.Files, err = t.listInputs(inputs)
+		return from, err
+	}
+	if !slices.Equal(inputs, []string{source.Stdin}) {
+		return from, usagef("--size is for raw frames on standard input: name - as the only input")
+	}
+	t.outputs.Protect(source.Stdin)
+	if from.Width, from.Height, err = parseSize("--size", t.size); err == nil {
+		err = picture.CheckSize(image.Rect(0, 0, from.Width, from.Height))
+	}
+	return from, asUsage(err)
+}
+
+func (t *tracking) target(m trained.Model) (sight.Target, error) {
+	if err := sight.Check(m.Schema()); err != nil {
+		return sight.Target{}, err
+	}
+	if len(m.Classes()) == 0 {
+		return sight.Target{}, fmt.Errorf("the model has no classes to follow; train it with --mask")
+	}
+	if colour := "#" + strings.ToLower(strings.TrimPrefix(t.class, "#")); !slices.Contains(m.Classes(), t.class) && slices.Contains(m.Classes(), colour) {
+		t.class = colour // a shell takes # for a comment
+	}
+	return sight.Follow(m.Schema(), m.Classes(), t.class)
+}
+
+func (t *tracking) run(ctx context.Context, inputs []string) error {
+	m, err := t.loadModel(t.modelPath)
+	if err != nil {
+		return err
+	}
+	target, err := t.target(m)
+	if err != nil {
+		return source.Named(t.modelPath, err)
+	}
+	from, err := t.source(inputs)
+	if err != nil {
+		return err
+	}
+	writer, err := results.NewTrackWriter(&t.outputs, t.stdout, t.output, t.marked, from.Files)
+	if err != nil {
+		return err
+	}
+	return t.withDevice(t.device, func(device *nets.Device) error {
+		tracker, err := trained.NewTracker(m, device, target)
+		if err != nil {
+			return err
+		}
+		defer tracker.Close()
+		count, found, start := 0, 0, time.Now()
+		if err := from.Each(ctx, func(frame frames.Frame) error {
+			spot, err := tracker.Locate(ctx, frame.NRGBA)
+			if err != nil {
+				return source.Named(frame.Name, err)
+			}
+			if count++; spot.Found {
+				found++
+			}
+			return writer.Write(frame, spot)
+		}); err != nil {
+			return err
+		}
+		t.console.Say("found %s in %d of %s, at %.1f frames a second",
+			m.Classes()[target.Class], found, console.Count(count, "frame", "frames"), float64(count)/time.Since(start).Seconds())
+		return t.outputs.Commit()
+	})
+}

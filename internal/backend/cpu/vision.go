@@ -1,0 +1,139 @@
+package cpu
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/vkann/vkann/internal/kernel"
+	"github.com/vkann/vkann/internal/parallel"
+	"github.com/vkann/vkann/internal/simd"
+)
+
+// vision takes each run of pixels from features to probabilities while it is in the cache. A lane is a pixel.
+type vision struct {
+	kernel.PixelNets
+	rooms  sync.Pool
+	levels []uint8
+}
+
+// visionRoom is one worker's.
+type visionRoom struct {
+	*slider
+	values        [][]float32 // of each layer of a net, with a cell of ones
+	votes, losses []float32
+}
+
+func (backend) NewVision(nets *kernel.PixelNets) (kernel.Vision, error) {
+	if nets == nil {
+		return &vision{}, nil
+	}
+	return &vision{PixelNets: *nets}, nil
+}
+
+func (v *vision) room(width, features int) *visionRoom {
+	r, reusable := v.rooms.Get().(*visionRoom)
+	if reusable && r.width == width && len(r.features) == (features+1)*tileRows {
+		return r
+	}
+	r = &visionRoom{slider: newSlider(width, features), losses: make([]float32, tileRows)}
+	for i := 1; i < len(v.Sizes); i++ {
+		r.values, r.votes = append(r.values, withOnes(v.Sizes[i])), make([]float32, v.Classes()*tileRows)
+	}
+	return r
+}
+
+func (v *vision) walk(ctx context.Context, f kernel.Frame, from, to, features int, use func(r *visionRoom, pixel, count int)) error {
+	const strip = 32
+	return parallel.For(ctx, ceilDiv(to-from, strip), 8*strip*f.Width, func(first, end int) {
+		r := v.room(f.Width, features)
+		defer v.rooms.Put(r)
+		r.walk(f, from+first*strip, min(to, from+end*strip), func(pixel, count int) { use(r, pixel, count) })
+	})
+}
+
+func (v *vision) Windows(ctx context.Context, f kernel.Frame, from, to int, features []float32) error {
+	return v.walk(ctx, f, from, to, kernel.WindowFeatures, func(r *visionRoom, pixel, count int) {
+		for lane := range count {
+			tiles{values: r.features, features: kernel.WindowFeatures}.get(lane, features[(pixel-from*f.Width+lane)*kernel.WindowFeatures:])
+		}
+	})
+}
+
+func inCells(values []float32) panels { return panels{values, panelWidth, tileRows} }
+
+// vote fills the room's votes from its features.
+func (v *vision) vote(r *visionRoom) {
+	clear(r.votes)
+	nets := 0
+	for weights := v.Weights; len(weights) > 0; nets++ {
+		x := r.features
+		for i, y := range r.values {
+			inputs, outputs := v.Sizes[i]+1, v.Sizes[i+1]
+			if multiply(inCells(y), zeros, operand{weights, 1, outputs}, inCells(x), outputs, tileRows, inputs); i < len(r.values)-1 {
+				activate(v.Activation, y[:outputs*tileRows])
+			}
+			x, weights = y, weights[inputs*outputs:]
+		}
+		v.addProbabilities(r, x[:len(x)-tileRows])
+	}
+	if nets > 1 {
+		simd.Affine(r.votes, 1/float32(nets), 0)
+	}
+}
+
+func (v *vision) addProbabilities(r *visionRoom, z []float32) {
+	switch {
+	case !v.Squared:
+		simd.LaneSoftmax(z, r.losses, 0, 0)
+	case len(z) == tileRows:
+		simd.Sigmoid(z)
+		simd.Add(r.votes[tileRows:], z)
+		simd.Affine(z, -1, 1)
+	default:
+		simd.Sigmoid(z)
+		clear(r.spare)
+		for cell := range slices.Chunk(z, tileRows) {
+			simd.Add(r.spare, cell)
+		}
+		for i := range z {
+			z[i] /= r.spare[i%tileRows]
+		}
+	}
+	simd.Add(r.votes[:len(z)], z)
+}
+
+func (v *vision) Classify(ctx context.Context, f kernel.Frame, verdicts []kernel.Verdict) error {
+	return v.walk(ctx, f, 0, f.Height, v.Features(), func(r *visionRoom, pixel, count int) {
+		v.vote(r)
+		found := verdicts[pixel:][:count]
+		clear(found)
+		for class := range int32(len(r.votes) / tileRows) {
+			for lane, p := range r.votes[class*tileRows:][:len(found)] {
+				if p > found[lane].Confidence {
+					found[lane] = kernel.Verdict{Class: class, Confidence: p}
+				}
+			}
+		}
+	})
+}
+
+func (v *vision) Track(ctx context.Context, f kernel.Frame, class, reach int) (kernel.Spot, error) {
+	v.levels = slices.Grow(v.levels[:0], f.Width*f.Height)[:f.Width*f.Height]
+	if err := v.walk(ctx, f, 0, f.Height, v.Features(), func(r *visionRoom, pixel, count int) {
+		v.vote(r)
+		levels := v.levels[pixel:][:count]
+		for lane, p := range r.votes[class*tileRows:][:len(levels)] {
+			levels[lane] = kernel.Level(p)
+		}
+	}); err != nil {
+		return kernel.Spot{}, err
+	}
+	return v.Locate(ctx, kernel.Levels{Width: f.Width, Height: f.Height, Values: v.levels}, reach)
+}
+
+func (*vision) Locate(ctx context.Context, levels kernel.Levels, reach int) (kernel.Spot, error) {
+	return kernel.Locate(levels, reach), ctx.Err()
+}
+
+func (*vision) Close() {}

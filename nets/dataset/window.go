@@ -1,0 +1,51 @@
+package dataset
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/vkann/vkann/internal/input/picture"
+	"github.com/vkann/vkann/internal/kernel"
+	"github.com/vkann/vkann/internal/model"
+	"github.com/vkann/vkann/internal/sight"
+	"github.com/vkann/vkann/nets"
+)
+
+var errWindowsNeedAPicture = errors.New("window features come from a picture file, and this is not one")
+
+// windowInput gives a picture's window features in strips.
+type windowInput struct {
+	strips
+	eye   *sight.Eye
+	frame kernel.Frame
+}
+
+func (r *Reader) openWindows(p *picture.Picture) (_ input, err error) {
+	if r.eye == nil {
+		backend, err := model.Backend(r.options.Device)
+		if err != nil {
+			return nil, fmt.Errorf("window features need Options.Device: %w", err)
+		}
+		eye, err := sight.Open(backend, nets.Window, nil)
+		if err != nil {
+			return nil, err
+		}
+		r.eye = eye
+	}
+	in := &windowInput{strips: strips{width: p.Width, height: p.Height}, eye: r.eye}
+	if in.frame, err = r.eye.Frame(p.Bytes(nil)); err != nil {
+		return nil, err
+	}
+	return in, r.acceptWhole(sight.Schema(nets.Window), kernel.WindowFeatures, "window features")
+}
+
+func (in *windowInput) next(ctx context.Context) (Batch, error) {
+	batch, from := in.advance()
+	if from == in.done {
+		return Batch{}, io.EOF
+	}
+	batch.Values, batch.Absent = make([]float32, (in.done-from)*in.width*kernel.WindowFeatures), picture.Transparent(in.frame.Rows(from, in.done))
+	return batch, in.eye.Windows(ctx, in.frame, from, in.done, batch.Values)
+}
