@@ -10,6 +10,7 @@ import (
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/internal/parallel"
 	"github.com/vkann/vkann/internal/scaling"
+	"github.com/vkann/vkann/internal/simd"
 	"github.com/vkann/vkann/nets"
 )
 
@@ -79,8 +80,12 @@ func (p Patterns) Scale(ctx context.Context, s *scaling.Scaling, x nets.Matrix, 
 	scaleRow := func(i int) int {
 		row, scaled := x.Row(rowAt(i)), p.Row(i)
 		gain := s.Gain(row)
-		for j, v := range row {
-			wide := (float64(v) - s.Offset[j]) / s.Span[j] * gain
+		done := len(row) &^ 3
+		if done > 0 && !simd.Scale(scaled[:done], row, s.Offset, s.Span, gain, kernel.MaxValue) {
+			done = 0
+		}
+		for j := done; j < len(row); j++ {
+			wide := (float64(row[j]) - s.Offset[j]) / s.Span[j] * gain
 			if scaled[j] = float32(wide); !(math.Abs(wide) <= kernel.MaxValue) {
 				return j
 			}

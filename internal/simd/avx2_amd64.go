@@ -50,6 +50,12 @@ func panelAVX2(c []float32, cRow int, start []float32, startRow int, a []float32
 func squaredDistancesAVX2(out []float32, x []float32, tiles []float32)
 
 //go:noescape
+func absoluteDistancesAVX2(out []float32, x []float32, tiles []float32)
+
+//go:noescape
+func pullAVX2(tile []float32, x []float32, shares []float32)
+
+//go:noescape
 func leastAVX2(x []float32) float32
 
 //go:noescape
@@ -84,3 +90,12 @@ func slideAVX2(sums []int32, squares []int32, entering []byte, leaving []byte, s
 
 //go:noescape
 func momentsAVX2(means []float32, deviations []float32, sums []int32, squares []int32)
+
+//go:noescape
+func firstResonantAVX2(spans *[16]int32, x []int32, groups []int32, maxSpan int32) (skipped int, lanes int)
+
+//go:noescape
+func toGridAVX2(out []int32, x []float32, offsets []float64, steps []float64, gain float64, grid float64) bool
+
+//go:noescape
+func scaleAVX2(out []float32, x []float32, offsets []float64, spans []float64, gain float64, bound float64) bool

@@ -1393,6 +1393,131 @@ l2:
 	VZEROUPPER
 	RET
 
+// func absoluteDistancesAVX2(out []float32, x []float32, tiles []float32)
+// Requires: AVX
+TEXT ·absoluteDistancesAVX2(SB), NOSPLIT, $0-72
+	MOVQ out_base+0(FP), AX
+	MOVQ tiles_base+48(FP), CX
+	MOVQ out_len+8(FP), DX
+	CMPQ DX, $0x00000040
+	JL   l2
+
+l1:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   x_base+24(FP), BX
+	MOVQ   x_len+32(FP), SI
+
+l3:
+	VBROADCASTSS (BX), Y8
+	VSUBPS       (CX), Y8, Y9
+	VANDPS       x7fffffff<>+0(SB), Y9, Y9
+	VADDPS       Y9, Y0, Y0
+	VSUBPS       32(CX), Y8, Y9
+	VANDPS       x7fffffff<>+0(SB), Y9, Y9
+	VADDPS       Y9, Y1, Y1
+	VSUBPS       64(CX), Y8, Y9
+	VANDPS       x7fffffff<>+0(SB), Y9, Y9
+	VADDPS       Y9, Y2, Y2
+	VSUBPS       96(CX), Y8, Y9
+	VANDPS       x7fffffff<>+0(SB), Y9, Y9
+	VADDPS       Y9, Y3, Y3
+	VSUBPS       128(CX), Y8, Y9
+	VANDPS       x7fffffff<>+0(SB), Y9, Y9
+	VADDPS       Y9, Y4, Y4
+	VSUBPS       160(CX), Y8, Y9
+	VANDPS       x7fffffff<>+0(SB), Y9, Y9
+	VADDPS       Y9, Y5, Y5
+	VSUBPS       192(CX), Y8, Y9
+	VANDPS       x7fffffff<>+0(SB), Y9, Y9
+	VADDPS       Y9, Y6, Y6
+	VSUBPS       224(CX), Y8, Y8
+	VANDPS       x7fffffff<>+0(SB), Y8, Y8
+	VADDPS       Y8, Y7, Y7
+	ADDQ         $0x00000100, CX
+	ADDQ         $0x00000004, BX
+	DECQ         SI
+	JNZ          l3
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y3, 96(AX)
+	VMOVUPS      Y4, 128(AX)
+	VMOVUPS      Y5, 160(AX)
+	VMOVUPS      Y6, 192(AX)
+	VMOVUPS      Y7, 224(AX)
+	ADDQ         $0x00000100, AX
+	SUBQ         $0x00000040, DX
+	CMPQ         DX, $0x00000040
+	JGE          l1
+
+l2:
+	VZEROUPPER
+	RET
+
+// func pullAVX2(tile []float32, x []float32, shares []float32)
+// Requires: AVX, FMA3
+TEXT ·pullAVX2(SB), NOSPLIT, $0-72
+	MOVQ    tile_base+0(FP), AX
+	MOVQ    shares_base+48(FP), CX
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS 64(CX), Y2
+	VMOVUPS 96(CX), Y3
+	VMOVUPS 128(CX), Y4
+	VMOVUPS 160(CX), Y5
+	VMOVUPS 192(CX), Y6
+	VMOVUPS 224(CX), Y7
+	MOVQ    x_base+24(FP), CX
+	MOVQ    x_len+32(FP), DX
+
+l1:
+	VBROADCASTSS (CX), Y8
+	VMOVUPS      (AX), Y9
+	VSUBPS       Y9, Y8, Y10
+	VFMADD231PS  Y0, Y10, Y9
+	VMOVUPS      Y9, (AX)
+	VMOVUPS      32(AX), Y9
+	VSUBPS       Y9, Y8, Y10
+	VFMADD231PS  Y1, Y10, Y9
+	VMOVUPS      Y9, 32(AX)
+	VMOVUPS      64(AX), Y9
+	VSUBPS       Y9, Y8, Y10
+	VFMADD231PS  Y2, Y10, Y9
+	VMOVUPS      Y9, 64(AX)
+	VMOVUPS      96(AX), Y9
+	VSUBPS       Y9, Y8, Y10
+	VFMADD231PS  Y3, Y10, Y9
+	VMOVUPS      Y9, 96(AX)
+	VMOVUPS      128(AX), Y9
+	VSUBPS       Y9, Y8, Y10
+	VFMADD231PS  Y4, Y10, Y9
+	VMOVUPS      Y9, 128(AX)
+	VMOVUPS      160(AX), Y9
+	VSUBPS       Y9, Y8, Y10
+	VFMADD231PS  Y5, Y10, Y9
+	VMOVUPS      Y9, 160(AX)
+	VMOVUPS      192(AX), Y9
+	VSUBPS       Y9, Y8, Y10
+	VFMADD231PS  Y6, Y10, Y9
+	VMOVUPS      Y9, 192(AX)
+	VMOVUPS      224(AX), Y9
+	VSUBPS       Y9, Y8, Y8
+	VFMADD231PS  Y7, Y8, Y9
+	VMOVUPS      Y9, 224(AX)
+	ADDQ         $0x00000100, AX
+	ADDQ         $0x00000004, CX
+	DECQ         DX
+	JNZ          l1
+	VZEROUPPER
+	RET
+
 // func leastAVX2(x []float32) float32
 // Requires: AVX
 TEXT ·leastAVX2(SB), NOSPLIT, $0-28
@@ -2222,3 +2347,193 @@ DATA x42440000<>+8(SB)/8, $0x4244000042440000
 DATA x42440000<>+16(SB)/8, $0x4244000042440000
 DATA x42440000<>+24(SB)/8, $0x4244000042440000
 GLOBL x42440000<>(SB), RODATA|NOPTR, $32
+
+// func firstResonantAVX2(spans *[16]int32, x []int32, groups []int32, maxSpan int32) (skipped int, lanes int)
+// Requires: AVX, AVX2
+TEXT ·firstResonantAVX2(SB), NOSPLIT, $0-80
+	MOVQ         groups_base+32(FP), AX
+	MOVQ         groups_len+40(FP), CX
+	VBROADCASTSS maxSpan+56(FP), Y0
+	LEAQ         (AX)(CX*4), CX
+	XORQ         DX, DX
+	XORQ         BX, BX
+
+l1:
+	CMPQ   AX, CX
+	JAE    l2
+	MOVQ   x_base+8(FP), BX
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	MOVQ   x_len+16(FP), SI
+	CMPQ   SI, $0x00000004
+	JL     l4
+
+l3:
+	VBROADCASTSS (BX), Y3
+	VPMAXSD      64(AX), Y3, Y4
+	VPMINSD      (AX), Y3, Y5
+	VPSUBD       Y5, Y4, Y4
+	VPADDD       Y4, Y1, Y1
+	VPMAXSD      96(AX), Y3, Y4
+	VPMINSD      32(AX), Y3, Y3
+	VPSUBD       Y3, Y4, Y3
+	VPADDD       Y3, Y2, Y2
+	VBROADCASTSS 4(BX), Y3
+	VPMAXSD      192(AX), Y3, Y4
+	VPMINSD      128(AX), Y3, Y5
+	VPSUBD       Y5, Y4, Y4
+	VPADDD       Y4, Y1, Y1
+	VPMAXSD      224(AX), Y3, Y4
+	VPMINSD      160(AX), Y3, Y3
+	VPSUBD       Y3, Y4, Y3
+	VPADDD       Y3, Y2, Y2
+	VBROADCASTSS 8(BX), Y3
+	VPMAXSD      320(AX), Y3, Y4
+	VPMINSD      256(AX), Y3, Y5
+	VPSUBD       Y5, Y4, Y4
+	VPADDD       Y4, Y1, Y1
+	VPMAXSD      352(AX), Y3, Y4
+	VPMINSD      288(AX), Y3, Y3
+	VPSUBD       Y3, Y4, Y3
+	VPADDD       Y3, Y2, Y2
+	VBROADCASTSS 12(BX), Y3
+	VPMAXSD      448(AX), Y3, Y4
+	VPMINSD      384(AX), Y3, Y5
+	VPSUBD       Y5, Y4, Y4
+	VPADDD       Y4, Y1, Y1
+	VPMAXSD      480(AX), Y3, Y4
+	VPMINSD      416(AX), Y3, Y3
+	VPSUBD       Y3, Y4, Y3
+	VPADDD       Y3, Y2, Y2
+	ADDQ         $0x00000010, BX
+	ADDQ         $0x00000200, AX
+	SUBQ         $0x00000004, SI
+	CMPQ         SI, $0x00000004
+	JGE          l3
+
+l4:
+	VPCMPGTD  Y0, Y1, Y3
+	VMOVMSKPS Y3, BX
+	VPCMPGTD  Y0, Y2, Y3
+	VMOVMSKPS Y3, SI
+	SHLQ      $0x08, SI
+	ORQ       SI, BX
+	INCQ      DX
+	XORQ      $0x0000ffff, BX
+	JZ        l1
+	DECQ      DX
+	MOVQ      spans+0(FP), AX
+	VMOVUPS   Y1, (AX)
+	VMOVUPS   Y2, 32(AX)
+
+l2:
+	MOVQ DX, skipped+64(FP)
+	MOVQ BX, lanes+72(FP)
+	VZEROUPPER
+	RET
+
+// func toGridAVX2(out []int32, x []float32, offsets []float64, steps []float64, gain float64, grid float64) bool
+// Requires: AVX
+TEXT ·toGridAVX2(SB), NOSPLIT, $0-113
+	VBROADCASTSD grid+104(FP), Y0
+	VADDPD       x3ff0000000000000<>+0(SB), Y0, Y0
+	MOVQ         out_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         offsets_base+48(FP), DX
+	MOVQ         steps_base+72(FP), BX
+	VBROADCASTSD gain+96(FP), Y1
+	VMOVUPS      xffffffff<>+0(SB), Y2
+	MOVQ         out_len+8(FP), SI
+	CMPQ         SI, $0x00000004
+	JL           l2
+
+l1:
+	VCVTPS2PD   (CX), Y3
+	VSUBPD      (DX), Y3, Y3
+	VMULPD      (BX), Y3, Y3
+	VMULPD      Y1, Y3, Y3
+	VADDPD      x3fe0000000000000<>+0(SB), Y3, Y3
+	VCVTTPD2DQY Y3, X4
+	VXORPS      Y5, Y5, Y5
+	VCMPPD      $0x02, Y3, Y5, Y5
+	VCMPPD      $0x01, Y0, Y3, Y3
+	VANDPD      Y3, Y5, Y3
+	VMOVUPS     X4, (AX)
+	VANDPD      Y3, Y2, Y2
+	ADDQ        $0x00000010, AX
+	ADDQ        $0x00000010, CX
+	ADDQ        $0x00000020, DX
+	ADDQ        $0x00000020, BX
+	SUBQ        $0x00000004, SI
+	CMPQ        SI, $0x00000004
+	JGE         l1
+
+l2:
+	VMOVMSKPD Y2, AX
+	CMPL      AX, $0x0f
+	SETEQ     ret+112(FP)
+	VZEROUPPER
+	RET
+
+DATA x3ff0000000000000<>+0(SB)/8, $0x3ff0000000000000
+DATA x3ff0000000000000<>+8(SB)/8, $0x3ff0000000000000
+DATA x3ff0000000000000<>+16(SB)/8, $0x3ff0000000000000
+DATA x3ff0000000000000<>+24(SB)/8, $0x3ff0000000000000
+GLOBL x3ff0000000000000<>(SB), RODATA|NOPTR, $32
+
+DATA xffffffff<>+0(SB)/8, $0xffffffffffffffff
+DATA xffffffff<>+8(SB)/8, $0xffffffffffffffff
+DATA xffffffff<>+16(SB)/8, $0xffffffffffffffff
+DATA xffffffff<>+24(SB)/8, $0xffffffffffffffff
+GLOBL xffffffff<>(SB), RODATA|NOPTR, $32
+
+DATA x3fe0000000000000<>+0(SB)/8, $0x3fe0000000000000
+DATA x3fe0000000000000<>+8(SB)/8, $0x3fe0000000000000
+DATA x3fe0000000000000<>+16(SB)/8, $0x3fe0000000000000
+DATA x3fe0000000000000<>+24(SB)/8, $0x3fe0000000000000
+GLOBL x3fe0000000000000<>(SB), RODATA|NOPTR, $32
+
+// func scaleAVX2(out []float32, x []float32, offsets []float64, spans []float64, gain float64, bound float64) bool
+// Requires: AVX
+TEXT ·scaleAVX2(SB), NOSPLIT, $0-113
+	VBROADCASTSD bound+104(FP), Y0
+	MOVQ         out_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         offsets_base+48(FP), DX
+	MOVQ         spans_base+72(FP), BX
+	VBROADCASTSD gain+96(FP), Y1
+	VMOVUPS      xffffffff<>+0(SB), Y2
+	MOVQ         out_len+8(FP), SI
+	CMPQ         SI, $0x00000004
+	JL           l2
+
+l1:
+	VCVTPS2PD  (CX), Y3
+	VSUBPD     (DX), Y3, Y3
+	VDIVPD     (BX), Y3, Y3
+	VMULPD     Y1, Y3, Y3
+	VCVTPD2PSY Y3, X4
+	VANDPD     x7fffffffffffffff<>+0(SB), Y3, Y3
+	VCMPPD     $0x02, Y0, Y3, Y3
+	VMOVUPS    X4, (AX)
+	VANDPD     Y3, Y2, Y2
+	ADDQ       $0x00000010, AX
+	ADDQ       $0x00000010, CX
+	ADDQ       $0x00000020, DX
+	ADDQ       $0x00000020, BX
+	SUBQ       $0x00000004, SI
+	CMPQ       SI, $0x00000004
+	JGE        l1
+
+l2:
+	VMOVMSKPD Y2, AX
+	CMPL      AX, $0x0f
+	SETEQ     ret+112(FP)
+	VZEROUPPER
+	RET
+
+DATA x7fffffffffffffff<>+0(SB)/8, $0x7fffffffffffffff
+DATA x7fffffffffffffff<>+8(SB)/8, $0x7fffffffffffffff
+DATA x7fffffffffffffff<>+16(SB)/8, $0x7fffffffffffffff
+DATA x7fffffffffffffff<>+24(SB)/8, $0x7fffffffffffffff
+GLOBL x7fffffffffffffff<>(SB), RODATA|NOPTR, $32

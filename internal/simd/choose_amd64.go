@@ -19,4 +19,6 @@ func init() {
 	Spread, LaneDots, LaneOuter = spreadAVX2, laneDotsAVX2, laneOuterAVX2
 	LaneSoftmax, SquaredError, Affine = laneSoftmaxAVX2, squaredErrorAVX2, affineAVX2
 	Band, Slide, Moments = bandAVX2, slideAVX2, momentsAVX2
+	AbsoluteDistances, Pull = absoluteDistancesAVX2, pullAVX2
+	FirstResonant, ToGrid, Scale = firstResonantAVX2, toGridAVX2, scaleAVX2
 }

@@ -19,6 +19,26 @@ func squaredDistances(out, x, tiles []float32) {
 	}
 }
 
+func absoluteDistances(out, x, tiles []float32) {
+	clear(out)
+	for i := range len(out) / TileRows * len(x) {
+		sums, v := cell(out, i/len(x)), x[i%len(x)]
+		for lane, w := range cell(tiles, i) {
+			sums[lane] += abs(v - w)
+		}
+	}
+}
+
+// pull moves each row of one tile its share of the way to x.
+func pull(tile, x, shares []float32) {
+	for j, v := range x {
+		w := cell(tile, j)
+		for lane, share := range shares[:len(w)] {
+			w[lane] += share * (v - w[lane])
+		}
+	}
+}
+
 func least(x []float32) float32 {
 	found := float32(math.MaxFloat32)
 	for _, v := range x {

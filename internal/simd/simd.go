@@ -21,4 +21,6 @@ var (
 	Spread, LaneDots, LaneOuter        = spread, laneDots, laneOuter
 	LaneSoftmax, SquaredError, Affine  = laneSoftmax, squaredError, affine
 	Band, Slide, Moments               = band, slide, moments
+	AbsoluteDistances, Pull            = absoluteDistances, pull
+	FirstResonant, ToGrid, Scale       = firstResonant, toGrid, scale
 )

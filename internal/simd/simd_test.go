@@ -108,6 +108,36 @@ func TestEachRoutineEqualsItsTwin(t *testing.T) {
 			pick(p, slide, Slide)(sums, squares, noise[400*7:], noise, int32(n%3*8))
 			pick(p, moments, Moments)(s[0][:n], s[1], sums, squares)
 		},
+		"absoluteDistances": func(p bool, n int, s [][]float32) {
+			pick(p, absoluteDistances, AbsoluteDistances)(s[0][:n%3*TileRows], s[1][:1+n], s[2])
+		},
+		"pull": func(p bool, n int, s [][]float32) { pick(p, pull, Pull)(s[0], s[1][:1+n], s[2]) },
+		"firstResonant": func(p bool, n int, s [][]float32) {
+			var spans [BoxLanes]int32
+			values := make([]int32, room)
+			for i := range values {
+				values[i] = int32(256 * s[1][i])
+			}
+			x := values[:4+n%3*4]
+			skipped, lanes := pick(p, firstResonant, FirstResonant)(&spans, x, values[99:][:n%7*2*BoxLanes*len(x)], int32(7*n*len(x)))
+			s[0][BoxLanes], s[0][BoxLanes+1] = float32(skipped), float32(lanes)
+			for i := 0; lanes != 0 && i < BoxLanes; i++ {
+				s[0][i] = float32(spans[i])
+			}
+		},
+		"toGrid and scale": func(p bool, n int, s [][]float32) {
+			offsets, factors, grid := slices.Repeat([]float64{-3.7, -4, -4.1}, 25), slices.Repeat([]float64{30.1, 7}, 38), make([]int32, n&^3)
+			s[1][70] = float32(math.NaN())
+			if pick(p, toGrid, ToGrid)(grid, s[1], offsets, factors, 0.9, 210) {
+				for i, v := range grid {
+					s[0][i] = float32(v) + 0.5
+				}
+			}
+			if !pick(p, scale, Scale)(s[2][:n&^3], s[1], offsets, factors, 0.9, 1) {
+				clear(s[2])
+			}
+			s[1][70] = 0
+		},
 	} {
 		compare(t, name, 75, run)
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/internal/parallel"
 	"github.com/vkann/vkann/internal/scaling"
+	"github.com/vkann/vkann/internal/simd"
 	"github.com/vkann/vkann/nets"
 )
 
@@ -66,7 +67,7 @@ type encoder struct {
 }
 
 func (m *Model) newEncoder() *encoder {
-	e := &encoder{scaling: &m.common.Scaling, grid: float64(m.grid), stride: m.stride()}
+	e := &encoder{scaling: new(m.common.Scaling), grid: float64(m.grid), stride: m.stride()}
 	for _, span := range e.scaling.Span {
 		e.steps = append(e.steps, e.grid/span)
 	}
@@ -105,7 +106,12 @@ func (e *encoder) encode(ctx context.Context, x nets.Matrix, n int, rowAt func(i
 func (e *encoder) encodeRow(pattern []int32, row []float32) (clamped int, finite bool) {
 	pattern, offsets, steps := pattern[:len(row)], e.scaling.Offset[:len(row)], e.steps[:len(row)]
 	gain, grid := e.scaling.Gain(row), e.grid
-	for j, v := range row {
+	done := len(row) &^ 3
+	if done > 0 && !simd.ToGrid(pattern[:done], row, offsets, steps, gain, grid) {
+		done = 0
+	}
+	for j := done; j < len(row); j++ {
+		v := row[j]
 		// The conversion forbids fusing, so that every processor rounds alike.
 		switch t := float64((float64(v)-offsets[j])*steps[j]*gain) + 0.5; {
 		case t >= 0 && t < grid+1:

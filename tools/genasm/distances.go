@@ -47,6 +47,22 @@ func distances() {
 		})
 	}
 	metric("squaredDistances", func(sum, difference vector) { VFMADD231PS(difference, difference, sum) })
+	metric("absoluteDistances", func(sum, difference vector) { VADDPS(absolute(difference), sum, sum) })
+
+	routine("pull", "func(tile, x, shares []float32)", func() {
+		tile, from, shares := base("tile"), base("shares"), make([]vector, tileVectors)
+		for i := range shares {
+			shares[i] = load(at(from, i*vectorBytes))
+		}
+		eachFeature(func(x vector) {
+			for i, share := range shares {
+				w := load(at(tile, i*vectorBytes))
+				VFMADD231PS(share, apply(VSUBPS, x, w), w)
+				VMOVUPS(w, at(tile, i*vectorBytes))
+			}
+			advance(tile, 4*tileRows)
+		})
+	})
 }
 
 func scans() {

@@ -13,5 +13,7 @@ func main() {
 	scans()
 	laneRoutines()
 	windows()
+	boxes()
+	scaling()
 	build.Generate()
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	. "github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/gotypes"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
@@ -40,14 +41,16 @@ func step(name string) integer {
 	return r
 }
 
-// spread puts a 32-bit argument in every lane.
-func spread(name string) vector {
-	argument, err := Param(name).Resolve()
+func address(argument gotypes.Component) Mem {
+	resolved, err := argument.Resolve()
 	if err != nil {
 		panic(err)
 	}
-	return broadcast(argument.Addr)
+	return resolved.Addr
 }
+
+// spread puts a 32-bit argument in every lane.
+func spread(name string) vector { return broadcast(address(Param(name))) }
 
 func broadcast(from Op) vector {
 	v := YMM()
@@ -124,10 +127,10 @@ func absolute(v vector) vector { return apply(VANDPS, v, word(1<<31-1)) }
 // firstLanes is a mask of 1 to 7 lanes.
 func firstLanes(count integer) vector {
 	const on = 1<<32 - 1
-	address, back := GP64(), clone(count)
-	LEAQ(table("ramp", on, on, on, on, on, on, on, on, 0, 0, 0, 0, 0, 0, 0, 0), address)
+	ramp, back := GP64(), clone(count)
+	LEAQ(table("ramp", on, on, on, on, on, on, on, on, 0, 0, 0, 0, 0, 0, 0, 0), ramp)
 	NEGQ(back)
-	return load(Mem{Base: address, Index: back, Scale: 4, Disp: vectorBytes})
+	return load(Mem{Base: ramp, Index: back, Scale: 4, Disp: vectorBytes})
 }
 
 // across combines a vector's lanes into the first.
@@ -143,13 +146,7 @@ func across(instruction func(...Op), v vector) Op {
 }
 
 // giveFloat returns the first lane, without an SSE instruction among the AVX ones.
-func giveFloat(v Op) {
-	result, err := ReturnIndex(0).Resolve()
-	if err != nil {
-		panic(err)
-	}
-	VMOVSS(v, result.Addr)
-}
+func giveFloat(v Op) { VMOVSS(v, address(ReturnIndex(0))) }
 
 var labels int
 

@@ -2,25 +2,44 @@ package cpu
 
 import (
 	"context"
+	"math/bits"
 
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/internal/parallel"
+	"github.com/vkann/vkann/internal/simd"
 )
 
 // art holds categories, for learning or for classifying.
 type art struct {
 	config kernel.ARTConfig
 	stride int
-	boxes  kernel.Boxes
+	groups []int32 // the boxes, as simd.FirstResonant reads them
 	norms  []int32 // α + |w|
 }
 
+const boxLanes = simd.BoxLanes
+
 func newART(config kernel.ARTConfig, boxes kernel.Boxes) *art {
-	a := &art{config: config, stride: config.Stride(), boxes: boxes, norms: make([]int32, boxes.Len())}
-	for j := range a.norms {
-		a.norms[j] = config.Norm(boxes.Corners(j, a.stride))
+	a := &art{config: config, stride: config.Stride()}
+	for j := range boxes.Len() {
+		low, high := boxes.Corners(j, a.stride)
+		a.set(j, low, high)
 	}
 	return a
+}
+
+// set replaces a box, or adds one after the last.
+func (a *art) set(j int, low, high []int32) {
+	size := 2 * boxLanes * a.stride
+	if j == len(a.norms) {
+		if a.norms = append(a.norms, 0); j%boxLanes == 0 {
+			a.groups = append(a.groups[:j/boxLanes*size], make([]int32, size)...)
+		}
+	}
+	a.norms[j] = a.config.Norm(low, high)
+	for i, lane := 0, a.groups[j/boxLanes*size+j%boxLanes:]; i < len(low); i++ {
+		lane[2*i*boxLanes], lane[(2*i+1)*boxLanes] = low[i], high[i]
+	}
 }
 
 func (backend) NewARTClassifier(config kernel.ARTConfig, boxes kernel.Boxes) (kernel.ARTClassifier, error) {
@@ -32,22 +51,35 @@ func (a *art) Close() {}
 func (a *art) pattern(patterns []int32, i int) []int32 { return patterns[i*a.stride:][:a.stride] }
 
 func (a *art) Classify(ctx context.Context, patterns []int32, matches []kernel.Match) error {
-	return parallel.For(ctx, len(matches), a.stride*len(a.norms), func(from, to int) {
+	defer kernel.Computing(ctx)()
+	return a.classify(ctx, patterns, matches)
+}
+
+func (a *art) classify(ctx context.Context, patterns []int32, matches []kernel.Match) error {
+	return parallel.For(ctx, len(matches), a.stride*len(a.norms)/4+16, func(from, to int) {
+		spans := new([boxLanes]int32)
 		for i := from; i < to; i++ {
-			matches[i] = a.search(a.pattern(patterns, i), a.config.MaxSpan)
+			matches[i] = a.search(spans, a.pattern(patterns, i), a.config.MaxSpan)
 		}
 	})
 }
 
-// search finds the winner among the categories whose span is at most maxSpan.
-func (a *art) search(x []int32, maxSpan int32) kernel.Match {
-	best := kernel.NoMatch
-	for j := 0; j < len(a.norms); j++ {
-		skipped, span := firstResonant(x, a.boxes.Low[j*a.stride:], a.boxes.High[j*a.stride:], maxSpan)
-		if j += skipped; j < len(a.norms) {
-			best = a.better(best, kernel.Match{Category: int32(j), Span: span})
+// eachResonant passes on the categories whose span is at most maxSpan.
+func (a *art) eachResonant(spans *[boxLanes]int32, x []int32, maxSpan int32, use func(kernel.Match)) {
+	for first := 0; first < len(a.norms); first += boxLanes {
+		skipped, lanes := simd.FirstResonant(spans, x, a.groups[2*first*a.stride:], maxSpan)
+		for first += skipped * boxLanes; lanes != 0; lanes &= lanes - 1 {
+			if lane := bits.TrailingZeros(uint(lanes)); first+lane < len(a.norms) {
+				use(kernel.Match{Category: int32(first + lane), Span: spans[lane]})
+			}
 		}
 	}
+}
+
+// search finds the winner among them.
+func (a *art) search(spans *[boxLanes]int32, x []int32, maxSpan int32) kernel.Match {
+	best := kernel.NoMatch
+	a.eachResonant(spans, x, maxSpan, func(match kernel.Match) { best = a.better(best, match) })
 	return best
 }
 
@@ -63,21 +95,4 @@ func (a *art) better(p, q kernel.Match) kernel.Match {
 		return p
 	}
 	return q
-}
-
-// firstResonant returns the index and span of the first box whose span is at most
-// maxSpan, or the number of boxes. Most boxes fail within a few features.
-func firstResonant(x, low, high []int32, maxSpan int32) (index int, span int32) {
-	for at := 0; at < len(low); at, index = at+len(x), index+1 {
-		span = 0
-		for i := 0; i < len(x) && span <= maxSpan; i += 4 {
-			a, l, h := (*[4]int32)(x[i:]), (*[4]int32)(low[at+i:]), (*[4]int32)(high[at+i:])
-			span += max(a[0], h[0]) - min(a[0], l[0]) + max(a[1], h[1]) - min(a[1], l[1]) +
-				max(a[2], h[2]) - min(a[2], l[2]) + max(a[3], h[3]) - min(a[3], l[3])
-		}
-		if span <= maxSpan {
-			break
-		}
-	}
-	return index, span
 }

@@ -7,80 +7,82 @@ import (
 	"github.com/vkann/vkann/internal/kernel"
 )
 
-// artLearner scores a block of patterns on all cores against frozen weights, then
-// learns them in order, rescoring only the categories that have changed since.
+// artLearner takes one pattern after another while a search is short. After that it scores a block of patterns
+// on all cores against frozen weights, and then learns them in order, rescoring only the categories that have changed since.
 type artLearner struct {
 	*art
+	boxes   kernel.Boxes
+	spans   [boxLanes]int32
 	frozen  []kernel.Match
 	changed []int32
+	recent  *art // the boxes of those
 }
 
-const minBlock, maxBlock = 16, 4096
+const block, longSearch = 128, 1 << 13
 
 func (backend) NewARTLearner(config kernel.ARTConfig, boxes kernel.Boxes) (kernel.ARTLearner, error) {
-	return &artLearner{art: newART(config, boxes.Clone()), frozen: make([]kernel.Match, maxBlock)}, nil
+	return &artLearner{art: newART(config, boxes), boxes: boxes.Clone(), frozen: make([]kernel.Match, block), recent: newART(config, kernel.Boxes{})}, nil
 }
 
 func (l *artLearner) Boxes() (kernel.Boxes, error) { return l.boxes.Clone(), nil }
 
 func (l *artLearner) Learn(ctx context.Context, patterns, labels, winners []int32) error {
-	for first, block := 0, minBlock; first < len(winners); {
+	defer kernel.Computing(ctx)()
+	for first := 0; first < len(winners) && ctx.Err() == nil; first += block {
 		frozen := l.frozen[:min(block, len(winners)-first)]
-		if err := l.Classify(ctx, patterns[first*l.stride:], frozen); err != nil {
-			return err
-		}
-		l.changed = l.changed[:0]
-		for i, match := range frozen {
-			if err := ctx.Err(); err != nil {
+		ahead := len(l.norms) > 2*block && len(l.norms)*l.stride > longSearch
+		if l.changed, l.recent.norms = l.changed[:0], l.recent.norms[:0]; ahead {
+			if err := l.classify(ctx, patterns[first*l.stride:], frozen); err != nil {
 				return err
 			}
+		}
+		for i, match := range frozen {
 			x, label := l.pattern(patterns, first+i), int32(0)
-			match = l.refresh(x, match)
+			if ahead && !slices.Contains(l.changed, match.Category) {
+				l.recent.eachResonant(&l.spans, x, l.config.MaxSpan, func(m kernel.Match) {
+					match = l.better(match, kernel.Match{Category: l.changed[m.Category], Span: m.Span})
+				})
+			} else {
+				match = l.search(&l.spans, x, l.config.MaxSpan)
+			}
 			if labels != nil {
 				label = labels[first+i]
-				for match.Category >= 0 && l.boxes.Labels[match.Category] != label {
-					match = l.search(x, match.Span-1)
+				for match.Category >= 0 && l.boxes.Labels[match.Category] != label && ctx.Err() == nil {
+					match = l.search(&l.spans, x, match.Span-1)
 				}
 			}
-			winners[first+i] = l.learn(x, match, label)
-		}
-		first += len(frozen)
-		// Rescoring is serial, so keep it to a small share of the categories.
-		if 16*len(l.changed) > len(l.norms) {
-			block = max(minBlock, block/2)
-		} else {
-			block = min(maxBlock, block*2)
+			j, changed := l.learn(x, match, label)
+			if winners[first+i] = j; changed {
+				l.publish(j, ahead)
+			}
 		}
 	}
-	return nil
+	return ctx.Err()
 }
 
-// refresh turns the winner under frozen weights into the winner now.
-func (l *artLearner) refresh(x []int32, match kernel.Match) kernel.Match {
-	maxSpan := l.config.MaxSpan
-	if slices.Contains(l.changed, match.Category) {
-		return l.search(x, maxSpan)
-	}
-	for _, j := range l.changed {
-		low, high := l.boxes.Corners(int(j), l.stride)
-		if skipped, span := firstResonant(x, low, high, maxSpan); skipped == 0 {
-			match = l.better(match, kernel.Match{Category: j, Span: span})
+// publish copies a box that has changed to where searches read it.
+func (l *artLearner) publish(j int32, ahead bool) {
+	low, high := l.boxes.Corners(int(j), l.stride)
+	if l.set(int(j), low, high); ahead {
+		if !slices.Contains(l.changed, j) {
+			l.changed = append(l.changed, j)
 		}
+		l.recent.set(slices.Index(l.changed, j), low, high)
 	}
-	return match
 }
 
 // learn grows the winner's box or creates one, and returns its index.
-func (l *artLearner) learn(x []int32, match kernel.Match, label int32) int32 {
+func (l *artLearner) learn(x []int32, match kernel.Match, label int32) (_ int32, changed bool) {
 	j := match.Category
 	if j < 0 {
 		if len(l.norms) >= l.config.MaxCategories {
-			return -1
+			return -1, false
 		}
-		j = int32(len(l.norms))
 		l.boxes.Append(x, x, label)
-		l.norms, l.changed = append(l.norms, l.config.Norm(x, x)), append(l.changed, j)
-		return j
+		return int32(len(l.norms)), true
+	}
+	if match.Span == l.config.Alpha+l.config.InputNorm()-l.norms[j] { // the pattern is inside
+		return j, false
 	}
 	rated := func(distance int32) int32 {
 		return int32((uint64(max(distance, 0))*uint64(l.config.Beta) + kernel.FullRate/2) / kernel.FullRate)
@@ -91,9 +93,5 @@ func (l *artLearner) learn(x []int32, match kernel.Match, label int32) int32 {
 		down, up := rated(low[i]-v), rated(v-high[i])
 		low[i], high[i], growth = low[i]-down, high[i]+up, growth+down+up
 	}
-	l.norms[j] -= growth
-	if growth > 0 && !slices.Contains(l.changed, j) {
-		l.changed = append(l.changed, j)
-	}
-	return j
+	return j, growth > 0
 }

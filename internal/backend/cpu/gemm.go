@@ -11,6 +11,7 @@ import (
 const blockRows, blockCols = 96, 512
 
 func (backend) Multiply(ctx context.Context, p kernel.Product, a, b, bias, c []float32) error {
+	defer kernel.Computing(ctx)()
 	aView, bView, cView := p.Views()
 	runs, size := ceilDiv(p.N, panelWidth), packedSize(p.K+1, p.N)
 	all := make([]float32, p.Batch*size) // each B, with its bias as one more row

@@ -120,6 +120,7 @@ func (backend) NewMLP(layers kernel.Layers, weights []float32) (kernel.MLP, erro
 }
 
 func (m *mlp) Predict(ctx context.Context, patterns, probabilities []float32) error {
+	defer kernel.Computing(ctx)()
 	stride, classes := kernel.Stride(m.Features()), m.Classes()
 	count := len(patterns) / stride
 	return parallel.For(ctx, ceilDiv(count, blockRows), blockRows*len(m.nets)*m.size()/16, func(from, to int) {

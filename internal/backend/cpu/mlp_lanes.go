@@ -114,6 +114,7 @@ func (t *laneTrainer) present(ctx context.Context, count int, losses []float64, 
 }
 
 func (t *laneTrainer) Learn(ctx context.Context, epochs int, order []int32, losses []float64) error {
+	defer kernel.Computing(ctx)()
 	stride, rates := t.ExampleStride(), make([]float32, epochs*t.StepsPerEpoch())
 	for step := range rates {
 		rates[step] = float32(t.RateAt(t.steps + step))
@@ -141,6 +142,7 @@ func (t *laneTrainer) Learn(ctx context.Context, epochs int, order []int32, loss
 }
 
 func (t *laneTrainer) Measure(ctx context.Context, first, count int, losses []float64) error {
+	defer kernel.Computing(ctx)()
 	stride := t.ExampleStride()
 	return t.present(ctx, count, losses, func(p *lanePass, flock learner) func(int) {
 		return func(i int) { p.judge(flock.weights, t.examples[(first+i)*stride:], 1) }

@@ -77,3 +77,5 @@ func (p *pass) backward(transposes []panels, block, gradient []float32, fresh bo
 		multiply(biases, biasesBefore, ones, p.deltas[i], 1, outputs, rows)
 	}
 }
+
+func abs(v float32) float32 { return math.Float32frombits(math.Float32bits(v) &^ (1 << 31)) }

@@ -128,6 +128,7 @@ func (t *matrixTrainer) eachBlock(ctx context.Context, over loop, count int, los
 }
 
 func (t *matrixTrainer) Learn(ctx context.Context, epochs int, order []int32, losses []float64) error {
+	defer kernel.Computing(ctx)()
 	clear(losses)
 	err := t.eachNet(ctx, t.Batch, func(net int, inner loop) {
 		sums := t.sums.Get().(*batchSums)
@@ -172,6 +173,7 @@ func (t *matrixTrainer) learnBatch(ctx context.Context, over loop, net learner, 
 }
 
 func (t *matrixTrainer) Measure(ctx context.Context, start, count int, losses []float64) error {
+	defer kernel.Computing(ctx)()
 	return t.eachNet(ctx, count, func(net int, inner loop) {
 		losses[net] = t.eachBlock(ctx, inner, count, make([]float64, t.parts(count)), func(p *pass, _, first, rows int, _ bool) float64 {
 			return p.judge(t.nets[net].weights, p.block(t.examples, nil, start+first, rows), 1)

@@ -6,36 +6,70 @@ import (
 	"slices"
 
 	"github.com/vkann/vkann/internal/kernel"
-	"github.com/vkann/vkann/internal/parallel"
+	"github.com/vkann/vkann/internal/simd"
 )
 
 type som struct {
 	kernel.SOMConfig
 	stride  int
-	weights []float32
+	weights tiles
 	// compared is what patterns are compared with: the weights or, for cosine, their directions.
-	compared []float32
+	compared tiles
 	zero     []bool // the units that have no direction; nil but for cosine
+	measure  func(out, x, tiles []float32)
 }
 
 func (backend) NewSOM(config kernel.SOMConfig, weights []float32) (kernel.SOM, error) {
-	s := &som{SOMConfig: config, stride: config.Stride(), weights: slices.Clone(weights)}
-	if s.compared = s.weights; config.Metric == kernel.Cosine {
-		s.compared, s.zero = make([]float32, len(weights)), make([]bool, config.Units())
-		for unit := range config.Units() {
-			s.changed(unit)
-		}
+	s := &som{SOMConfig: config, stride: config.Stride(), weights: newTiles(config.Features, weights), measure: simd.SquaredDistances}
+	switch s.compared = s.weights; config.Metric {
+	case kernel.Manhattan:
+		s.measure = simd.AbsoluteDistances
+	case kernel.Cosine:
+		s.compared.values, s.zero = make([]float32, len(s.weights.values)), make([]bool, s.weights.padded())
+		s.changed(0, s.weights.padded()/tileRows)
 	}
 	return s, nil
 }
 
 func (s *som) row(values []float32, i int) []float32 { return values[i*s.stride:][:s.stride] }
 
-// changed follows every change of a unit's weights.
-func (s *som) changed(unit int) {
-	if s.zero != nil {
-		s.zero[unit] = !normalize(s.row(s.compared, unit), s.row(s.weights, unit))
+// changed follows every change of the weights in some tiles.
+func (s *som) changed(from, to int) {
+	for tile := from; tile < to && s.zero != nil; tile++ {
+		var gains [tileRows]float64
+		w, directions := s.weights.from(tile * tileRows)[:tileRows*s.Features], s.compared.from(tile*tileRows)
+		for i, v := range w {
+			gains[i%tileRows] += float64(v) * float64(v)
+		}
+		for lane, squares := range gains {
+			gains[lane], s.zero[tile*tileRows+lane] = gain(squares), squares == 0
+		}
+		for i, v := range w {
+			directions[i] = float32(float64(v) * gains[i%tileRows])
+		}
 	}
+}
+
+func gain(squares float64) float64 { return 1 / math.Sqrt(max(squares, math.SmallestNonzeroFloat64)) }
+
+// prepare returns patterns as they are compared and, for cosine, marks those that have no direction.
+func (s *som) prepare(patterns []float32) (_ []float32, zero []bool) {
+	zero = make([]bool, len(patterns)/s.stride)
+	if s.zero == nil {
+		return patterns, zero
+	}
+	directions := make([]float32, len(patterns))
+	for i := range zero {
+		squares := 0.0
+		for _, v := range s.row(patterns, i) {
+			squares += float64(v) * float64(v)
+		}
+		zero[i], squares = squares == 0, gain(squares)
+		for j, v := range s.row(patterns, i) {
+			directions[i*s.stride+j] = float32(float64(v) * squares)
+		}
+	}
+	return directions, zero
 }
 
 // candidate is a unit with a number that grows with its distance.
@@ -46,56 +80,48 @@ type candidate struct {
 
 var nobody = candidate{math.MaxFloat32, -1}
 
-// prepare returns the pattern as it is compared, in spare if need be; or nil if it has no direction.
-func (s *som) prepare(spare, x []float32) []float32 {
-	switch {
-	case s.zero == nil:
-		return x
-	case normalize(spare, x):
-		return spare
+// enter puts a run of units, which comes after all earlier ones, into a list of the best one or two.
+func (s *som) enter(best []candidate, first int, sums []float32, zeroPattern bool) {
+	const rightAngle = 2 // |x̂ − ŵ|², and what a zero vector counts as
+	for i := 0; s.zero != nil && i < len(sums); i++ {
+		if zeroPattern || s.zero[first+i] {
+			sums[i] = rightAngle
+		}
 	}
-	return nil
+	last := &best[len(best)-1]
+	for range best {
+		least := simd.Least(sums)
+		if least >= last.sum {
+			return
+		}
+		i := simd.FirstBelow(sums, math.Nextafter32(least, math.MaxFloat32))
+		if *last, sums[i] = (candidate{least, int32(first + i)}), math.MaxFloat32; least < best[0].sum {
+			best[0], *last = *last, best[0]
+		}
+	}
 }
 
-// bestTwo searches the units from up to to, for a prepared pattern.
-func (s *som) bestTwo(x []float32, from, to int) (best, second candidate) {
-	const rightAngle = 2 // |x̂ − ŵ|², and what a zero vector counts as
-	best, second = nobody, nobody
-	for unit := from; unit < to; unit++ {
-		sum := float32(rightAngle)
-		if x != nil {
-			// A zero unit lies at 1 from any direction, so the bound lets through each that counts.
-			skipped, found := firstCloser(s.Metric, x, s.compared[unit*s.stride:to*s.stride], second.sum)
-			if unit += skipped; unit == to {
-				break
-			}
-			if s.zero == nil || !s.zero[unit] {
-				sum = found
-			}
-		}
-		if next := (candidate{sum, int32(unit)}); sum < best.sum {
-			best, second = next, best
-		} else if sum < second.sum {
-			second = next
-		}
-	}
-	return best, second
+// search returns so many of the best units for each prepared pattern.
+func (s *som) search(ctx context.Context, patterns []float32, zero []bool, places int) ([]candidate, error) {
+	best := slices.Repeat([]candidate{nobody}, places*len(zero))
+	visit := func(q, first int, sums []float32) { s.enter(best[q*places:][:places], first, sums, zero[q]) }
+	return best, s.compared.scan(ctx, patterns, s.measure, func(int, int) (visitor, func()) { return visit, func() {} })
 }
 
 func (s *som) Search(ctx context.Context, patterns []float32, found []kernel.Nearest) error {
-	return parallel.For(ctx, len(found), len(s.weights), func(from, to int) {
-		spare := make([]float32, s.stride)
-		for i := from; i < to; i++ {
-			best, second := s.bestTwo(s.prepare(spare, s.row(patterns, i)), 0, s.Units())
-			found[i] = kernel.Nearest{Unit: best.unit, RunnerUp: second.unit, Distance: best.sum}
-			switch s.Metric {
-			case kernel.Euclidean:
-				found[i].Distance = float32(math.Sqrt(float64(best.sum)))
-			case kernel.Cosine:
-				found[i].Distance /= 2
-			}
+	defer kernel.Computing(ctx)()
+	patterns, zero := s.prepare(patterns)
+	best, err := s.search(ctx, patterns, zero, 2)
+	for i := range found {
+		found[i] = kernel.Nearest{Unit: best[2*i].unit, RunnerUp: best[2*i+1].unit, Distance: best[2*i].sum}
+		switch s.Metric {
+		case kernel.Euclidean:
+			found[i].Distance = float32(math.Sqrt(float64(found[i].Distance)))
+		case kernel.Cosine:
+			found[i].Distance /= 2
 		}
-	})
+	}
+	return err
 }
 
 // factors tabulates one axis of the neighbourhood, by distance.
@@ -107,6 +133,12 @@ func factors(table []float64, reach int, decay float64) []float64 {
 	return table
 }
 
-func (s *som) Weights() ([]float32, error) { return slices.Clone(s.weights), nil }
+func (s *som) Weights() ([]float32, error) {
+	weights := make([]float32, s.Units()*s.stride)
+	for unit := range s.Units() {
+		s.weights.get(unit, s.row(weights, unit))
+	}
+	return weights, nil
+}
 
 func (s *som) Close() {}

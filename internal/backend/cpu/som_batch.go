@@ -13,15 +13,18 @@ import (
 // Batch keeps cells of float64, each a sum of patterns and then their count: float32
 // would lose the far tail of the neighbourhood, which decides an empty region's weights.
 func (s *som) Batch(ctx context.Context, patterns []float32, radii []float64, done func()) error {
+	defer kernel.Computing(ctx)()
 	cell := s.stride + 1
-	found, sums := make([]kernel.Nearest, len(patterns)/s.stride), make([]float64, s.Units()*cell)
+	prepared, zero := s.prepare(patterns)
+	sums := make([]float64, s.Units()*cell)
 	for _, radius := range radii {
-		if err := s.Search(ctx, patterns, found); err != nil {
+		found, err := s.search(ctx, prepared, zero, 1)
+		if err != nil {
 			return err
 		}
 		clear(sums)
 		for i, nearest := range found {
-			sum := sums[int(nearest.Unit)*cell:][:cell]
+			sum := sums[int(nearest.unit)*cell:][:cell]
 			for j, v := range s.row(patterns, i) {
 				sum[j] += float64(v)
 			}
@@ -30,6 +33,7 @@ func (s *som) Batch(ctx context.Context, patterns []float32, radii []float64, do
 		if err := s.smooth(ctx, sums, s.Neighborhood(radius, kernel.BatchCutoff)); err != nil {
 			return err
 		}
+		s.changed(0, s.weights.padded()/tileRows)
 		done()
 	}
 	return nil
@@ -78,8 +82,7 @@ func (s *som) smooth(ctx context.Context, sums []float64, n kernel.Neighborhood)
 }
 
 func (s *som) setMean(unit int, total []float64) {
-	for i := range s.stride {
-		s.weights[unit*s.stride+i] = float32(total[i] / total[s.stride])
+	for i, w := 0, s.weights.from(unit); i < s.Features; i++ {
+		w[i*tileRows] = float32(total[i] / total[s.stride])
 	}
-	s.changed(unit)
 }

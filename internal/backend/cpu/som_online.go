@@ -2,63 +2,110 @@ package cpu
 
 import (
 	"context"
+	"errors"
 	"sync"
 
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/internal/parallel"
+	"github.com/vkann/vkann/internal/simd"
 )
 
+// online is the room for presenting one pattern after another.
+type online struct {
+	*som
+	sums, shares []float32 // for each unit
+	touched      []int     // the tiles that have a share
+	marked       []bool
+	across, down []float64
+	profiles     [2][]float32 // h along the window's columns, in an even and an odd row
+}
+
 func (s *som) Online(ctx context.Context, patterns []float32, steps []kernel.SOMStep) error {
-	spare := make([]float32, s.stride)
-	var across, down []float64
+	defer kernel.Computing(ctx)()
+	units := s.weights.padded()
+	o := &online{som: s, sums: make([]float32, units), shares: make([]float32, units), marked: make([]bool, units/tileRows)}
+	prepared, zero := s.prepare(patterns)
 	for t, step := range steps {
-		x := s.row(patterns, t)
-		winner, err := s.winner(ctx, s.prepare(spare, x))
-		if err != nil {
-			return err
+		winner, err := o.winner(ctx, s.row(prepared, t)[:s.Features], zero[t])
+		if err == nil {
+			o.share(winner, step)
 		}
-		n := s.Neighborhood(step.Radius, kernel.OnlineCutoff)
-		across, down = factors(across, n.HalfReach, n.HalfDecay), factors(down, n.RowReach, n.RowDecay)
-		winnerX, winnerY := winner%s.Width, winner/s.Width
-		left, columns := s.Window(winnerX, n.ColumnReach(), s.Width)
-		top, rows := s.Window(winnerY, n.RowReach, s.Height)
-		if err := parallel.For(ctx, rows, columns*s.stride, func(from, to int) {
-			for i := from; i < to; i++ {
-				y := (top + i) % s.Height
-				rowsApart := s.RowsApart(y, winnerY)
-				for j := 0; j < columns && rowsApart < len(down); j++ {
-					column := (left + j) % s.Width
-					if halves := s.HalvesApart(s.HalfSteps(column, y), s.HalfSteps(winnerX, winnerY)); halves < len(across) {
-						s.pull(y*s.Width+column, x, float32(step.Rate*across[halves]*down[rowsApart]))
-					}
-				}
-			}
-		}); err != nil {
+		if err := errors.Join(err, o.pull(ctx, s.row(patterns, t)[:s.Features])); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// winner spreads the search for one prepared pattern over the cores.
-func (s *som) winner(ctx context.Context, x []float32) (int, error) {
+// tileCost keeps a step on one core unless it is long enough to repay waking the others.
+func (o *online) tileCost() int { return o.Features * tileRows / 4 }
+
+func (o *online) winner(ctx context.Context, x []float32, zero bool) (int, error) {
 	var mu sync.Mutex
 	best := nobody
-	err := parallel.For(ctx, s.Units(), s.stride/4, func(from, to int) {
-		found, _ := s.bestTwo(x, from, to)
+	err := parallel.For(ctx, len(o.marked), o.tileCost(), func(from, to int) {
+		found, first := [1]candidate{nobody}, from*tileRows
+		o.measure(o.sums[first:to*tileRows], x, o.compared.from(first))
+		o.enter(found[:], first, o.sums[first:min(o.Units(), to*tileRows)], zero)
 		mu.Lock()
 		defer mu.Unlock()
-		if found.sum < best.sum || found.sum == best.sum && found.unit < best.unit {
-			best = found
+		if found[0].sum < best.sum || found[0].sum == best.sum && found[0].unit < best.unit {
+			best = found[0]
 		}
 	})
 	return int(best.unit), err
 }
 
-func (s *som) pull(unit int, x []float32, share float32) {
-	w := s.weights[unit*s.stride:][:len(x)]
-	for i, v := range x {
-		w[i] += share * (v - w[i])
+// share sets rate·h for the units around the winner.
+func (o *online) share(winner int, step kernel.SOMStep) {
+	n := o.Neighborhood(step.Radius, kernel.OnlineCutoff)
+	o.across, o.down = factors(o.across, n.HalfReach, n.HalfDecay), factors(o.down, n.RowReach, n.RowDecay)
+	winnerX, winnerY := winner%o.Width, winner/o.Width
+	left, columns := o.Window(winnerX, n.ColumnReach(), o.Width)
+	top, rows := o.Window(winnerY, n.RowReach, o.Height)
+	for parity := range o.profiles {
+		o.profiles[parity] = o.profiles[parity][:0]
+		for j := range columns {
+			h := float32(0)
+			if halves := o.HalvesApart(o.HalfSteps((left+j)%o.Width, parity), o.HalfSteps(winnerX, winnerY)); halves < len(o.across) {
+				h = float32(o.across[halves])
+			}
+			o.profiles[parity] = append(o.profiles[parity], h)
+		}
 	}
-	s.changed(unit)
+	for i := range rows {
+		y := (top + i) % o.Height
+		if apart := o.RowsApart(y, winnerY); apart < len(o.down) {
+			profile, beforeEdge, gain := o.profiles[y%2], min(columns, o.Width-left%o.Width), float32(step.Rate*o.down[apart])
+			o.setShares(y*o.Width+left%o.Width, profile[:beforeEdge], gain)
+			o.setShares(y*o.Width, profile[beforeEdge:], gain)
+		}
+	}
+}
+
+func (o *online) setShares(first int, profile []float32, gain float32) {
+	if len(profile) == 0 {
+		return
+	}
+	simd.Affine(o.shares[first:][:copy(o.shares[first:], profile)], gain, 0)
+	for tile := first / tileRows; tile*tileRows < first+len(profile); tile++ {
+		if !o.marked[tile] {
+			o.marked[tile], o.touched = true, append(o.touched, tile)
+		}
+	}
+}
+
+// pull moves the units by their shares, and clears those.
+func (o *online) pull(ctx context.Context, x []float32) error {
+	touched := o.touched
+	o.touched = o.touched[:0]
+	return parallel.For(ctx, len(touched), o.tileCost(), func(from, to int) {
+		for _, tile := range touched[from:to] {
+			shares := o.shares[tile*tileRows:][:tileRows]
+			simd.Pull(o.weights.from(tile*tileRows), x, shares)
+			o.changed(tile, tile+1)
+			clear(shares)
+			o.marked[tile] = false
+		}
+	})
 }

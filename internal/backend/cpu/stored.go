@@ -46,6 +46,7 @@ func (s *score) approach(nearest, rate float32) {
 }
 
 func (s stored) Estimate(ctx context.Context, queries []float32, bell kernel.Bell, shares []float32, densities []kernel.Density) error {
+	defer kernel.Computing(ctx)()
 	classes := len(s.ends)
 	return s.scan(ctx, queries, simd.SquaredDistances, func(from, to int) (visitor, func()) {
 		scores := make([]score, to-from)
@@ -80,6 +81,7 @@ func (s stored) Estimate(ctx context.Context, queries []float32, bell kernel.Bel
 }
 
 func (s stored) Nearest(ctx context.Context, queries []float32, k int, found []kernel.Neighbor) error {
+	defer kernel.Computing(ctx)()
 	for i := range found {
 		found[i] = kernel.Neighbor{Squared: math.MaxFloat32, Row: -1}
 	}

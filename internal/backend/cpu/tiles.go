@@ -20,12 +20,15 @@ type tiles struct {
 func newTiles(features int, patterns []float32) tiles {
 	stride := kernel.Stride(features)
 	t := tiles{count: len(patterns) / stride, features: features}
-	t.values = make([]float32, ceilDiv(t.count, tileRows)*tileRows*features)
+	t.values = make([]float32, t.padded()*features)
 	for i := range t.count {
 		t.set(i, patterns[i*stride:])
 	}
 	return t
 }
+
+// padded is the number of rows in whole tiles.
+func (t tiles) padded() int { return ceilDiv(t.count, tileRows) * tileRows }
 
 // from returns the values from a row's first feature on. Its next feature is tileRows further.
 func (t tiles) from(row int) []float32 {
@@ -56,7 +59,7 @@ func (t tiles) scan(ctx context.Context, queries []float32, measure func(out, x,
 	stride, run := kernel.Stride(t.features), tileRows*max(1, min(32, runValues/(tileRows*t.features)))
 	count := len(queries) / stride
 	return parallel.With(ctx, ceilDiv(count, group), group*len(t.values)/8, func() []float32 {
-		return make([]float32, min(run, len(t.values)/t.features))
+		return make([]float32, min(run, t.padded()))
 	}, func(distances []float32, g int) {
 		from, to := g*group, min(count, (g+1)*group)
 		visit, end := begin(from, to)

@@ -53,6 +53,7 @@ func (v *vision) walk(ctx context.Context, f kernel.Frame, from, to, features in
 }
 
 func (v *vision) Windows(ctx context.Context, f kernel.Frame, from, to int, features []float32) error {
+	defer kernel.Computing(ctx)()
 	return v.walk(ctx, f, from, to, kernel.WindowFeatures, func(r *visionRoom, pixel, count int) {
 		for lane := range count {
 			tiles{values: r.features, features: kernel.WindowFeatures}.get(lane, features[(pixel-from*f.Width+lane)*kernel.WindowFeatures:])
@@ -104,6 +105,7 @@ func (v *vision) addProbabilities(r *visionRoom, z []float32) {
 }
 
 func (v *vision) Classify(ctx context.Context, f kernel.Frame, verdicts []kernel.Verdict) error {
+	defer kernel.Computing(ctx)()
 	return v.walk(ctx, f, 0, f.Height, v.Features(), func(r *visionRoom, pixel, count int) {
 		v.vote(r)
 		found := verdicts[pixel:][:count]
@@ -119,6 +121,7 @@ func (v *vision) Classify(ctx context.Context, f kernel.Frame, verdicts []kernel
 }
 
 func (v *vision) Track(ctx context.Context, f kernel.Frame, class, reach int) (kernel.Spot, error) {
+	defer kernel.Computing(ctx)()
 	v.levels = slices.Grow(v.levels[:0], f.Width*f.Height)[:f.Width*f.Height]
 	if err := v.walk(ctx, f, 0, f.Height, v.Features(), func(r *visionRoom, pixel, count int) {
 		v.vote(r)

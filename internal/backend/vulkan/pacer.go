@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/vk"
 )
 
@@ -45,7 +46,9 @@ func (p *pacer) run(ctx context.Context, commands *vk.Commands, work int) error 
 		return err
 	}
 	start := time.Now()
+	done := kernel.Computing(ctx)
 	err := commands.Run()
+	done()
 	fitting := float64(work) * float64(submissionTime) / float64(max(time.Since(start), time.Microsecond))
 	p.learned = min(fitting, 8*float64(max(work, p.budget())))
 	return err
