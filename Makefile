@@ -3,6 +3,7 @@ LINT := build/tools/golangci-lint-$(LINT_VERSION)
 # Tests use the software driver, so that they mean the same on every machine.
 LAVAPIPE = $(firstword $(wildcard /usr/share/vulkan/icd.d/lvp_icd.$(shell uname -m).json /usr/share/vulkan/icd.d/lvp_icd.json))
 FUZZ_TIME ?= 30s
+ROUNDS ?= 3
 # Property tests draw the same cases every time, unless you set another seed.
 export RAPID_SEED ?= 1
 
@@ -48,8 +49,8 @@ binding:
 	go generate ./vk/internal/abi
 
 bench: build
-	@tools/install.sh libvulkan1 mesa-vulkan-drivers gcc libc6-dev
-	go run ./tools/peers
+	@tools/install.sh libvulkan1 mesa-vulkan-drivers gcc libc6-dev libfann-dev r-cran-kohonen dataset-fashion-mnist
+	go run ./tools/peers -rounds $(ROUNDS)
 
 bench-input: build
 	go run ./tools/streambench

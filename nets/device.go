@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -27,6 +28,8 @@ var ErrDeviceName = errors.New("want auto, vulkan, vulkan:N, cpu or ref")
 //	vulkan:N  the Vulkan device at index N of [vk.Devices]
 //	cpu       all of the host's cores
 //	ref       the slow float64 reference
+//
+// A Vulkan device keeps its compiled shaders in the user's cache folder. $VKANN_CACHE names another, or is "off".
 func Open(name string) (*Device, error) {
 	backend, err := openBackend(name)
 	if err != nil {
@@ -70,7 +73,21 @@ func openVulkan(index int) (kernel.Backend, error) {
 		}
 		*switches[word] = true
 	}
+	options.CacheFolder = cacheFolder()
 	return vulkan.Open(index, options)
+}
+
+func cacheFolder() string {
+	switch folder := os.Getenv("VKANN_CACHE"); folder {
+	case "":
+		if user, err := os.UserCacheDir(); err == nil {
+			return filepath.Join(user, "vkann")
+		}
+	case "off":
+	default:
+		return folder
+	}
+	return ""
 }
 
 // Name says which device this is. Its first word is a name that [Open] takes.

@@ -50,13 +50,19 @@ func (c *Commands) Times() []time.Duration { return c.times }
 // Run submits the work and waits for it. Systems reset a GPU that stays busy for
 // about two seconds, so keep one run well under that.
 func (c *Commands) Run() error {
-	return c.device.locked(func() (err error) {
+	return c.device.locked(func() error {
 		for i, cmd := range c.list {
 			if err := cmd.validate(c.device); err != nil {
 				return fmt.Errorf("command %d: %w", i, err)
 			}
 		}
-		c.times, err = c.device.queue.submit(c.list)
+		list, finishReads, err := c.device.resolveTransfers(c.list)
+		if err != nil {
+			return err
+		}
+		if c.times, err = c.device.queue.submit(list); err == nil {
+			finishReads()
+		}
 		return err
 	})
 }

@@ -71,7 +71,7 @@ func (d *Device) open(index int, options Options) error {
 	if err := d.createHandle(); err != nil {
 		return err
 	}
-	d.memory = newAllocator(d, options)
+	d.memory.open(d, options)
 	if err := d.queue.open(d); err != nil {
 		return err
 	}
@@ -119,6 +119,9 @@ func (d *Device) Info() Info { return d.physical.info }
 
 // Limits returns what the device allows.
 func (d *Device) Limits() Limits { return d.physical.limits }
+
+// Allocated returns the bytes of memory that the device's buffers hold.
+func (d *Device) Allocated() int { return int(d.memory.held.Load()) }
 
 // PipelineCache returns the driver's compiled pipelines, for [Options].
 func (d *Device) PipelineCache() (data []byte, err error) {

@@ -118,7 +118,7 @@ func TestTransfersLargerThanTheStagingBuffer(t *testing.T) {
 
 func TestBuffersShareAllocationsAndGiveThemBack(t *testing.T) {
 	d := open(t, Options{MinimumLimits: true})
-	before := d.memory.held
+	before := d.Allocated()
 	var buffers []*Buffer
 	for i := range 5000 {
 		buffers = append(buffers, floats(d, float32(i)))
@@ -130,8 +130,8 @@ func TestBuffersShareAllocationsAndGiveThemBack(t *testing.T) {
 		}
 		b.Close()
 	}
-	if d.memory.held > before+blockSize {
-		t.Errorf("%d bytes held, %d before", d.memory.held, before)
+	if d.Allocated() > before+blockSize {
+		t.Errorf("%d bytes held, %d before", d.Allocated(), before)
 	}
 }
 

@@ -6,6 +6,10 @@ type access struct {
 	writes bool
 }
 
+func (a access) conflicts(b access) bool {
+	return (a.writes || b.writes) && a.buffer == b.buffer && a.overlaps(b.span)
+}
+
 // hazards holds the accesses since the last barrier.
 type hazards []access
 
@@ -17,7 +21,7 @@ func (h *hazards) needBarrier(next []access) bool {
 	need := len(*h) > maxUnordered
 	for _, later := range next {
 		for _, earlier := range *h {
-			need = need || (earlier.writes || later.writes) && earlier.buffer == later.buffer && earlier.overlaps(later.span)
+			need = need || earlier.conflicts(later)
 		}
 	}
 	if need {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/vkann/vkann/vk/internal/abi"
@@ -46,17 +47,16 @@ type allocator struct {
 	device   *Device
 	resident placement // for the caller's buffers
 	limit    int
-	held     int
+	held     atomic.Int64 // read without the lock
 	blocks   []*block
 }
 
-func newAllocator(d *Device, options Options) allocator {
-	a := allocator{device: d, resident: placement{deviceLocal}, limit: options.MemoryLimit}
+func (a *allocator) open(d *Device, options Options) {
+	a.device, a.resident, a.limit = d, placement{deviceLocal}, options.MemoryLimit
 	// Uncached memory is too slow to read in place, and a discrete GPU's is across a bus.
 	if !options.ForceStaging && d.physical.info.Kind != Discrete {
 		a.resident = placement{deviceLocal | hostCached, deviceLocal}
 	}
-	return a
 }
 
 func (a *allocator) allocate(need abi.MemoryRequirements, where placement) (allocation, error) {
@@ -78,7 +78,7 @@ func (a *allocator) allocate(need abi.MemoryRequirements, where placement) (allo
 		b, err = a.newBlock(memoryType, size, mapped)
 	}
 	if err != nil {
-		return allocation{}, fmt.Errorf("%w: needed %s more, with %s in use", err, mebibytes(size), mebibytes(a.held))
+		return allocation{}, fmt.Errorf("%w: needed %s more, with %s in use", err, mebibytes(size), mebibytes(a.device.Allocated()))
 	}
 	taken, _ := b.free.take(size, alignment)
 	return allocation{b, taken}, nil
@@ -99,7 +99,7 @@ func (a *allocator) newBlock(memoryType uint32, size int, mapped bool) (*block, 
 	d := a.device
 	memory := &d.physical.memory
 	heapSize := memory.MemoryHeaps[memory.MemoryTypes[memoryType].HeapIndex].Size
-	if a.limit > 0 && a.held+size > a.limit || uint64(size) > heapSize || len(a.blocks) == d.Limits().Allocations {
+	if a.limit > 0 && d.Allocated()+size > a.limit || uint64(size) > heapSize || len(a.blocks) == d.Limits().Allocations {
 		return nil, ErrOutOfMemory
 	}
 	b := &block{memoryType: memoryType, size: size, free: freeList{{0, size}}}
@@ -115,7 +115,7 @@ func (a *allocator) newBlock(memoryType uint32, size int, mapped bool) (*block, 
 		}
 		b.mapped = unsafe.Slice((*byte)(address), size)
 	}
-	a.held += size
+	a.held.Add(int64(size))
 	a.blocks = append(a.blocks, b)
 	return b, nil
 }
@@ -139,7 +139,7 @@ func (a *allocator) freeUnused(spare *block) {
 			return false
 		}
 		a.device.api.FreeMemory(a.device.handle, b.handle, nil)
-		a.held -= b.size
+		a.held.Add(-int64(b.size))
 		return true
 	})
 }

@@ -79,7 +79,8 @@ func TestMemoryTypesOnRealLayouts(t *testing.T) {
 		for i, flags := range c.types {
 			memory.MemoryTypes[i].PropertyFlags = flags
 		}
-		resident, mapped, _ := chooseMemoryType(memory, ^uint32(0), newAllocator(d, Options{}).resident)
+		d.memory.open(d, Options{})
+		resident, mapped, _ := chooseMemoryType(memory, ^uint32(0), d.memory.resident)
 		cached, _, _ := chooseMemoryType(memory, ^uint32(0), downloadPlacement)
 		if resident != c.resident || mapped != c.mapped || cached != c.cached {
 			t.Errorf("%s: resident %d, mapped %v, read-back %d", name, resident, mapped, cached)

@@ -17,13 +17,13 @@ func (a *app) benchCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "bench [WORKLOAD...]",
 		Short:   "Time the standard workloads on a device, checking every result",
-		Long:    "bench times all workloads, or those whose names begin with a WORKLOAD.",
+		Long:    "bench times all workloads, or those whose name and size begin with a WORKLOAD.",
 		Example: "  vkann bench --device vulkan\n  vkann bench --series fuzzyart-classify",
 	}
 	var deviceName string
 	addDeviceFlag(cmd, &deviceName)
 	asJSON := cmd.Flags().Bool("json", false, "print JSON")
-	series := cmd.Flags().Bool("series", false, "also run the papers' series of sizes")
+	series := cmd.Flags().Bool("series", false, "also run the papers' series of sizes, and ten times each usual size")
 	cmd.RunE = func(cmd *cobra.Command, names []string) error {
 		chosen, err := chooseWorkloads(names, *series)
 		if err != nil {
@@ -32,9 +32,16 @@ func (a *app) benchCommand() *cobra.Command {
 		var timings []bench.Result
 		if err := a.withDevice(deviceName, func(device *nets.Device) error {
 			defer a.console.EndProgress()
+			b, err := bench.New(cmd.Context(), device)
+			if err != nil {
+				return err
+			}
+			if b.Operations > 0 {
+				a.console.Say("ceilings: %.0f GFLOP/s, %.1f GB/s", b.Operations/1e9, b.Bytes/1e9)
+			}
 			for i, workload := range chosen {
 				a.console.Progress("timing", float64(i)/float64(len(chosen)))
-				result, err := workload.Measure(cmd.Context(), device)
+				result, err := b.Measure(cmd.Context(), workload)
 				if err != nil {
 					return err
 				}
@@ -48,9 +55,10 @@ func (a *app) benchCommand() *cobra.Command {
 			return safetext.JSON(a.stdout, timings)
 		}
 		table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
-		fmt.Fprintln(table, "workload\tsize\tmedian ms\tleast ms\truns")
+		fmt.Fprintln(table, "workload\tsize\tmedian ms\tleast ms\truns\tcompute ms\thost MB\tdevice MB\tceiling")
 		for _, t := range timings {
-			fmt.Fprintf(table, "%s\t%s\t%.2f\t%.2f\t%d\n", t.Workload, t.Size, t.MedianMS, t.LeastMS, t.Runs)
+			fmt.Fprintf(table, "%s\t%s\t%.2f\t%.2f\t%d\t%.2f\t%.0f\t%.0f\t%.0f%% %s\n",
+				t.Workload, t.Size, t.MedianMS, t.LeastMS, t.Runs, t.ComputeMS, t.HostMB, t.DeviceMB, 100*t.Share, t.Ceiling)
 		}
 		return table.Flush()
 	}
@@ -66,7 +74,7 @@ func chooseWorkloads(prefixes []string, series bool) ([]bench.Workload, error) {
 	for _, prefix := range prefixes {
 		before := len(chosen)
 		for _, w := range all {
-			if strings.HasPrefix(w.Name, prefix) {
+			if strings.HasPrefix(w.Name+" "+w.Size, prefix) {
 				chosen = append(chosen, w)
 			}
 		}

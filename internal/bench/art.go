@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/art"
@@ -12,52 +13,71 @@ import (
 func artWorkloads() (all []Workload) {
 	for _, features := range []int{2, 4, 8, 16} {
 		for _, rows := range []int{10_000, 50_000, 100_000} {
-			c := Clusters{rows, features}
-			size, series := fmt.Sprintf("%d x %d, %d clusters", rows, features, rows/1000), c != LargestClusters
+			c := clusters{rows, features}
+			size, series := fmt.Sprintf("%d x %d, %d clusters", rows, features, rows/1000), c != usualClusters
 			all = append(all, Workload{"fuzzyart-classify", size, series, c.classify}, Workload{"fuzzyart-train", size, series, c.train})
 		}
 	}
-	return append(all, Workload{"fuzzyart-letter", "16000 x 16, training on Letter", false, trainOnLetter})
+	return append(all, Workload{"fuzzyart-classify", "1000000 x 16, 100 clusters", true, func(ctx context.Context, device, reference *nets.Device) (job, error) {
+		return usualClusters.classifyRepeated(ctx, device, reference, 10)
+	}}, Workload{"fuzzyart-letter", "16000 x 16, training on Letter", false, letterRows(16_000).train},
+		Workload{"fuzzyart-letter", "160000 x 16, Letter ten times over", true, letterRows(160_000).train})
 }
 
-func (c Clusters) train(ctx context.Context, device, reference *nets.Device) (job, error) {
-	return trainART(ctx, device, reference, c.Data(), art.DefaultConfig())
+func (c clusters) train(ctx context.Context, device, reference *nets.Device) (job, error) {
+	return trainART(ctx, device, reference, c.data(), art.DefaultConfig())
 }
 
-func trainOnLetter(ctx context.Context, device, reference *nets.Device) (job, error) {
+func letterConfig() art.Config {
+	config := art.DefaultConfig()
+	config.Vigilance = 0.875
+	return config
+}
+
+type letterRows int
+
+func (rows letterRows) train(ctx context.Context, device, reference *nets.Device) (job, error) {
 	data, err := letter(ctx)
 	if err != nil {
 		return job{}, err
 	}
-	config := art.DefaultConfig()
-	config.Vigilance = 0.875
-	return trainART(ctx, device, reference, data, config)
+	return trainART(ctx, device, reference, cycled(data, int(rows)), letterConfig())
 }
 
 func trainART(ctx context.Context, device, reference *nets.Device, data nets.Data, config art.Config) (job, error) {
 	want, _, err := art.Train(ctx, reference, data, config)
+	if err != nil {
+		return job{}, err
+	}
 	var got *art.Model
 	return job{
-		run: func() (err error) {
+		// On average, a row meets about half of the categories.
+		operations: 2 * len(data.Values) * want.Len(), bytes: 4 * len(data.Values),
+		run: func(ctx context.Context) (err error) {
 			got, _, err = art.Train(ctx, device, data, config)
 			return err
 		},
 		check: func() error { return agree("weights", got.Weights(), want.Weights()) },
-		close: func() {},
-	}, err
+	}, nil
 }
 
-func (c Clusters) classify(ctx context.Context, device, reference *nets.Device) (job, error) {
-	data := c.Data()
+func (c clusters) classify(ctx context.Context, device, reference *nets.Device) (job, error) {
+	return c.classifyRepeated(ctx, device, reference, 1)
+}
+
+func (c clusters) classifyRepeated(ctx context.Context, device, reference *nets.Device, times int) (job, error) {
+	data := c.data()
 	model, _, err := art.Train(ctx, reference, data, art.DefaultConfig())
 	if err != nil {
 		return job{}, err
 	}
 	want, referenceErr := model.Classify(ctx, reference, data.Matrix)
+	data, want.Categories, want.Matches = cycled(data, times*data.Rows), slices.Repeat(want.Categories, times), slices.Repeat(want.Matches, times)
 	classifier, err := model.NewClassifier(device, model.Vigilance())
 	var got art.Result
 	return job{
-		run: func() (err error) {
+		operations: 4 * len(data.Values) * model.Len(), bytes: 4*len(data.Values) + 8*data.Rows,
+		run: func(ctx context.Context) (err error) {
 			got, err = classifier.Classify(ctx, data.Matrix)
 			return err
 		},

@@ -4,35 +4,49 @@ package bench
 import (
 	"context"
 	"fmt"
+	"runtime"
+	"runtime/metrics"
 	"slices"
 	"time"
 
+	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
 )
 
 // Workload is a job to time.
 type Workload struct {
 	Name, Size string
-	// Series marks the papers' own size series, which run only on request.
+	// Series marks the papers' own size series, and ten times each usual size. They run only on request.
 	Series  bool
 	prepare func(ctx context.Context, device, reference *nets.Device) (job, error)
 }
 
 // job is a workload that is ready to run.
 type job struct {
-	run   func() error
+	run   func(context.Context) error
 	check func() error // of the latest run, against the reference
-	close func()
+	close func()       // or nil
+	// The least that any method must do: arithmetic operations, and bytes read or written.
+	operations, bytes int
 }
 
-// Result is a workload's timing. It runs from the caller's float32 rows to the caller's results.
+// Result is a workload's timing.
 type Result struct {
-	Workload string  `json:"workload"`
-	Size     string  `json:"size"`
-	Device   string  `json:"device"`
-	Runs     int     `json:"runs"`
+	Workload string `json:"workload"`
+	Size     string `json:"size"`
+	Device   string `json:"device"`
+	Runs     int    `json:"runs"`
+	// MedianMS and LeastMS run from the caller's data to the caller's results.
 	MedianMS float64 `json:"median_ms"`
 	LeastMS  float64 `json:"least_ms"`
+	// ComputeMS is the median time in kernels, without scaling and transfers.
+	ComputeMS float64 `json:"compute_ms"`
+	// The peaks are of the Go heap, with the input, and of the device's own memory.
+	HostMB   float64 `json:"peak_host_mb"`
+	DeviceMB float64 `json:"peak_device_mb"`
+	// Share is how much of the nearer ceiling the kernels reach, and Ceiling says which that is.
+	Share   float64 `json:"ceiling_share"`
+	Ceiling string  `json:"ceiling"`
 }
 
 // Workloads lists them all.
@@ -40,37 +54,109 @@ func Workloads() []Workload {
 	return slices.Concat(artWorkloads(), somWorkloads(), gemmWorkloads(), mlpWorkloads(), smallNetWorkloads(), parzenWorkloads(), windowWorkloads())
 }
 
-// Enough runs for a steady median, without waiting long for a slow device.
-const minRuns, maxRuns, enoughTime = 3, 51, 2 * time.Second
+// Bench times workloads on one device.
+type Bench struct {
+	kernel.Ceilings
+	device *nets.Device
+	gauge  kernel.Gauge // or nil
+}
 
-// Measure times the workload after one run that builds its shaders, and checks every run's result.
-func (w Workload) Measure(ctx context.Context, device *nets.Device) (Result, error) {
+// New measures a device's ceilings.
+func New(ctx context.Context, device *nets.Device) (b Bench, err error) {
+	if b.gauge, _ = backendOf(device).(kernel.Gauge); b.gauge != nil {
+		b.Ceilings, err = b.gauge.Ceilings(ctx)
+	}
+	b.device = device
+	return b, err
+}
+
+// Measure times a workload after one run that builds its shaders, and checks every run's result.
+func (b Bench) Measure(ctx context.Context, w Workload) (Result, error) {
+	r := Result{Workload: w.Name, Size: w.Size, Device: b.device.Name()}
+	if err := b.measure(ctx, w, &r); err != nil {
+		return r, fmt.Errorf("%s, %s: %w", w.Name, w.Size, err)
+	}
+	return r, nil
+}
+
+func (b Bench) measure(ctx context.Context, w Workload, r *Result) error {
 	reference, err := nets.Open("ref")
 	if err != nil {
-		return Result{}, err
+		return err
 	}
 	defer reference.Close()
-	j, err := w.prepare(ctx, device, reference)
+	j, err := w.prepare(ctx, b.device, reference)
 	if err != nil {
-		return Result{}, fmt.Errorf("%s: %w", w.Name, err)
+		return err
 	}
-	defer j.close()
+	if j.close != nil {
+		defer j.close()
+	}
+	if err := b.watchMemory(r, func() error { return j.run(ctx) }); err != nil {
+		return err
+	}
+	whole, err := j.times(ctx, 2*time.Second, false)
+	if err != nil {
+		return err
+	}
+	computing, err := j.times(ctx, time.Second/2, true)
+	if err != nil {
+		return err
+	}
+	r.Runs, r.MedianMS, r.LeastMS, r.ComputeMS = len(whole), whole[len(whole)/2], whole[0], computing[len(computing)/2]
+	if b.gauge != nil && r.ComputeMS > 0 {
+		arithmetic, bandwidth := float64(j.operations)/b.Operations, float64(j.bytes)/b.Bytes
+		if r.Share, r.Ceiling = 1000*max(arithmetic, bandwidth)/r.ComputeMS, "arithmetic"; bandwidth > arithmetic {
+			r.Ceiling = "bandwidth"
+		}
+	}
+	return nil
+}
 
-	var times []float64
-	for run, spent := 0, time.Duration(0); run <= minRuns || run <= maxRuns && spent < enoughTime; run++ {
+// times returns sorted milliseconds, of enough runs for a steady median without waiting long for a slow device.
+func (j job) times(ctx context.Context, enough time.Duration, computingOnly bool) (all []float64, _ error) {
+	const mostRuns = 51
+	for spent := time.Duration(0); len(all) < mostRuns && spent < enough || len(all) < 3 && spent < 3*enough; {
+		var elapsed time.Duration
+		clocked := ctx
+		if computingOnly {
+			clocked = kernel.WithClock(ctx, &elapsed)
+		}
 		start := time.Now()
-		err := j.run()
-		elapsed := time.Since(start)
-		if err == nil {
-			err = j.check()
+		if err := j.run(clocked); err != nil {
+			return nil, err
 		}
-		if err != nil {
-			return Result{}, fmt.Errorf("%s: %w", w.Name, err)
+		if spent += time.Since(start); !computingOnly {
+			elapsed = time.Since(start)
 		}
-		if run > 0 {
-			times, spent = append(times, elapsed.Seconds()*1000), spent+elapsed
+		if err := j.check(); err != nil {
+			return nil, err
+		}
+		all = append(all, 1000*elapsed.Seconds())
+	}
+	slices.Sort(all)
+	return all, nil
+}
+
+// watchMemory samples it every millisecond of a run.
+func (b Bench) watchMemory(r *Result, run func() error) error {
+	runtime.GC()
+	done, heap := make(chan error), []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
+	go func() { done <- run() }()
+	for {
+		var err error
+		finished := false
+		select {
+		case err = <-done:
+			finished = true
+		case <-time.After(time.Millisecond):
+		}
+		metrics.Read(heap)
+		if r.HostMB = max(r.HostMB, float64(heap[0].Value.Uint64())/1e6); b.gauge != nil {
+			r.DeviceMB = max(r.DeviceMB, float64(b.gauge.Allocated())/1e6)
+		}
+		if finished {
+			return err
 		}
 	}
-	slices.Sort(times)
-	return Result{w.Name, w.Size, device.Name(), len(times), times[len(times)/2], times[0]}, nil
 }

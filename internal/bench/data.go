@@ -92,14 +92,14 @@ func pictures(ctx context.Context, rows int) (nets.Data, error) {
 	return cycled(data, rows), nil
 }
 
-// Clusters is the Fuzzy ART paper's test: shuffled normal clusters of 1,000 rows each.
-type Clusters struct{ Rows, Features int }
+// clusters is the Fuzzy ART paper's test: shuffled normal clusters of 1,000 rows each.
+type clusters struct{ Rows, Features int }
 
-// LargestClusters is the last row of the paper's Table 1.
-var LargestClusters = Clusters{100_000, 16}
+// usualClusters is the last row of the paper's Table 1.
+var usualClusters = clusters{100_000, 16}
 
-// Data draws the rows, in [0, 1]. A cluster about fills one category at ρ = 0.9.
-func (c Clusters) Data() nets.Data {
+// data draws the rows, in [0, 1]. A cluster about fills one category at ρ = 0.9.
+func (c clusters) data() nets.Data {
 	const deviation = 0.012
 	random := rand.New(rand.NewPCG(uint64(c.Rows), uint64(c.Features)))
 	count := max(1, c.Rows/1000)
@@ -115,3 +115,6 @@ func (c Clusters) Data() nets.Data {
 	}
 	return nets.Data{Matrix: x, Scale: nets.Scale{Method: nets.None}}
 }
+
+// Clusters returns the data of the usual Fuzzy ART workloads.
+func Clusters() nets.Data { return usualClusters.data() }

@@ -29,11 +29,11 @@ func (side square) prepare(ctx context.Context, device, reference *nets.Device) 
 	want, err := gemm.Multiply(ctx, reference, sampleOf(a, checked), a, gemm.Options{})
 	var got nets.Matrix
 	return job{
-		run: func() (err error) {
+		operations: 2 * a.Rows * len(a.Values), bytes: 12 * len(a.Values),
+		run: func(ctx context.Context) (err error) {
 			got, err = gemm.Multiply(ctx, device, a, a, gemm.Options{})
 			return err
 		},
 		check: func() error { return near("products", sampleOf(got, checked).Values, want.Values, 1e-4) },
-		close: func() {},
 	}, err
 }

@@ -13,9 +13,16 @@ import (
 // The series is the paper's Table II.
 func mlpWorkloads() (all []Workload) {
 	for _, rows := range []int{8000, 16_000, 24_000, 32_000, 40_000, 48_000, 56_000, 560_000} {
-		all = append(all, Workload{"mlp-epoch", fmt.Sprintf("%d x 484-128-10, %s", rows, picturesName()), rows != 56_000, epoch(rows).prepare})
+		all = append(all, Workload{"mlp-epoch", fmt.Sprintf("%d x 484-128-10, %s", rows, picturesName()), rows != usualPictures, epoch(rows).prepare})
 	}
 	return all
+}
+
+const usualPictures = 56_000
+
+func papersNet(rows int) (kernel.MLPTraining, kernel.MLPState) {
+	t := kernel.MLPTraining{Layers: kernel.Layers{Sizes: []int{484, 128, 10}, Activation: kernel.Sigmoid, Squared: true}, Nets: 1, Rows: rows, Batch: rows, Rate: 0.1}
+	return t, startingState(t, 0.05)
 }
 
 // epoch is one step of the paper's batch backpropagation over so many pictures, which are already on the device.
@@ -62,8 +69,8 @@ func (rows epoch) prepare(ctx context.Context, device, reference *nets.Device) (
 	if err != nil {
 		return job{}, err
 	}
-	t := kernel.MLPTraining{Layers: kernel.Layers{Sizes: []int{484, 128, 10}, Activation: kernel.Sigmoid, Squared: true}, Nets: 1, Rows: checked, Batch: checked, Rate: 0.1}
-	all, start := examples(t.Layers, data), startingState(t, 0.05)
+	t, start := papersNet(checked)
+	all := examples(t.Layers, data)
 	got, err := learned(ctx, device, t, all[:checked*t.ExampleStride()], start, 1)
 	want, referenceErr := learned(ctx, reference, t, all[:checked*t.ExampleStride()], start, 1)
 	if err := errors.Join(err, referenceErr); err != nil {
@@ -76,7 +83,8 @@ func (rows epoch) prepare(ctx context.Context, device, reference *nets.Device) (
 	trainer, err := backendOf(device).NewMLPTrainer(t, all, start)
 	before, loss := 0.0, []float64{float64(t.Outputs())}
 	return job{
-		run: func() error {
+		operations: t.Rows * (6*t.Parameters() - 2*t.Offset(1)), bytes: 4 * len(all),
+		run: func(ctx context.Context) error {
 			before = loss[0]
 			return trainer.Learn(ctx, 1, nil, loss)
 		},

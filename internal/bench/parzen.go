@@ -17,6 +17,8 @@ func parzenWorkloads() (all []Workload) {
 	return all
 }
 
+var papersWindows = parzen.Config{Sigma: 0.03, Scale: nets.Scale{Method: nets.Unit}}
+
 // queries classifies so many of Letter's test rows.
 type queries int
 
@@ -26,7 +28,7 @@ func (count queries) prepare(ctx context.Context, device, reference *nets.Device
 	if err != nil {
 		return job{}, err
 	}
-	model, _, err := parzen.Train(ctx, reference, training, parzen.Config{Sigma: 0.03, Scale: nets.Scale{Method: nets.Unit}})
+	model, _, err := parzen.Train(ctx, reference, training, papersWindows)
 	if err != nil {
 		return job{}, err
 	}
@@ -35,7 +37,8 @@ func (count queries) prepare(ctx context.Context, device, reference *nets.Device
 	classifier, err := model.NewClassifier(device)
 	var got parzen.Result
 	return job{
-		run: func() (err error) {
+		operations: x.Rows * training.Rows * (2*x.Cols + 2), bytes: 4 * (len(x.Values) + len(training.Values)),
+		run: func(ctx context.Context) (err error) {
 			got, err = classifier.Classify(ctx, x)
 			return err
 		},

@@ -59,7 +59,8 @@ func (f flock) prepare(ctx context.Context, device, reference *nets.Device) (job
 	want, err := learned(ctx, reference, few, rows, startingState(few, 1), smallNetEpochs)
 	var got []float32
 	return job{
-		run: func() (err error) {
+		operations: 6 * t.Nets * t.Parameters() * t.Rows * smallNetEpochs, bytes: 8 * len(start.Weights),
+		run: func(ctx context.Context) (err error) {
 			got, err = learned(ctx, device, t, rows, start, smallNetEpochs)
 			return err
 		},
@@ -75,6 +76,5 @@ func (f flock) prepare(ctx context.Context, device, reference *nets.Device) (job
 			}
 			return nil
 		},
-		close: func() {},
 	}, err
 }

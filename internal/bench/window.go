@@ -23,8 +23,8 @@ func windowWorkloads() (all []Workload) {
 // stack tracks the ball in a picture of so many frames, one below another, of which only the first has it.
 type stack int
 
-// BallNet trains the paper's 7-3-1 net on the ball and on one in 50 of the other pixels.
-func BallNet(ctx context.Context) (*mlp.Model, error) {
+// ballNet trains the paper's 7-3-1 net on the ball and on one in 50 of the other pixels.
+func ballNet(ctx context.Context) (*mlp.Model, error) {
 	device, err := nets.Open("cpu")
 	if err != nil {
 		return nil, err
@@ -48,7 +48,7 @@ func BallNet(ctx context.Context) (*mlp.Model, error) {
 }
 
 func (count stack) prepare(ctx context.Context, device, reference *nets.Device) (job, error) {
-	model, err := BallNet(ctx)
+	model, err := ballNet(ctx)
 	if err != nil {
 		return job{}, err
 	}
@@ -65,7 +65,8 @@ func (count stack) prepare(ctx context.Context, device, reference *nets.Device) 
 	classifier, err := model.NewClassifier(device)
 	var got nets.Spot
 	return job{
-		run: func() (err error) {
+		operations: 110 * len(frame.Pix) / 4, bytes: len(frame.Pix), // with sliding sums
+		run: func(ctx context.Context) (err error) {
 			got, err = classifier.Locate(ctx, frame, "")
 			return err
 		},

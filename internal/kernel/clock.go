@@ -22,3 +22,26 @@ func Computing(ctx context.Context) (done func()) {
 	start := time.Now()
 	return func() { *total += time.Since(start) }
 }
+
+// Timed reports whether a context has such a clock.
+func Timed(ctx context.Context) bool { return ctx.Value(clockKey{}) != nil }
+
+// Gauge is a back end that can be measured.
+type Gauge interface {
+	Ceilings(context.Context) (Ceilings, error)
+	// Allocated is the device memory in use, in bytes.
+	Allocated() int
+}
+
+// Ceilings are the most that a device was seen to do in a second: float32 operations, and bytes read or written.
+type Ceilings struct{ Operations, Bytes float64 }
+
+// BestRate is an amount over the least time that work took, in a few tries.
+func BestRate(amount float64, work func()) (rate float64) {
+	for range 8 {
+		start := time.Now()
+		work()
+		rate = max(rate, amount/time.Since(start).Seconds())
+	}
+	return rate
+}

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"bytes"
 	"encoding/binary"
 	"encoding/json"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vkann/vkann/internal/scaling"
 	"github.com/vkann/vkann/nets"
 )
 
@@ -140,4 +142,12 @@ func ReadKind(r io.Reader, parameters any, kinds ...string) (*File, error) {
 		return nil, Damaged("its parameters: %v", err)
 	}
 	return f, nil
+}
+
+// ScalingOf reads a trained model's fitted scaling out of its file, since the library does not export it.
+func ScalingOf(m interface{ Save(io.Writer) error }) scaling.Scaling {
+	var file bytes.Buffer
+	_ = m.Save(&file) // such a model always makes a whole file in memory
+	f, _ := Read(&file)
+	return f.Scaling
 }

@@ -1,9 +1,12 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
@@ -22,7 +25,7 @@ type Resident[K interface{ Close() }] struct {
 	mu     sync.Mutex
 	kernel K
 	open   bool
-	batch  Patterns
+	slots  [2]Patterns
 }
 
 // batchValues is the size of a batch that is sent to the device.
@@ -42,33 +45,34 @@ func (r *Resident[K]) Open(device *nets.Device, size int, create func(kernel.Bac
 	return err
 }
 
-// Use checks x, and calls work for one batch of its rows after another.
-func (r *Resident[K]) Use(x nets.Matrix, features int, work func(kernel K, first, rows int) error) error {
-	return r.use(x, features, kernel.Stride(features), work)
+// Use checks x, and takes its rows a batch at a time. Prepare fills one of two slots, and does so
+// for the next batch while the device works on this one.
+func (r *Resident[K]) Use(x nets.Matrix, features, rowValues int, prepare func(slot, first, rows int) error, work func(kernel K, slot, first, rows int) error) error {
+	return r.Hold(func(kernel K) error {
+		batch := max(1, batchValues/rowValues)
+		err := CheckMatrix(x, features)
+		if err == nil && x.Rows > 0 {
+			err = prepare(0, 0, min(batch, x.Rows))
+		}
+		for first, slot := 0, 0; first < x.Rows && err == nil; first, slot = first+batch, 1-slot {
+			var ahead errgroup.Group
+			if next := first + batch; next < x.Rows {
+				ahead.Go(func() error { return prepare(1-slot, next, min(batch, x.Rows-next)) })
+			}
+			err = cmp.Or(work(kernel, slot, first, min(batch, x.Rows-first)), ahead.Wait())
+		}
+		return err
+	})
 }
 
 // UseScaled does the same with scaled rows, each of which has so many results.
 func (r *Resident[K]) UseScaled(ctx context.Context, c *Common, x nets.Matrix, results int, work func(kernel K, first int, batch Patterns) error) error {
-	return r.use(x, c.Features, max(kernel.Stride(c.Features), results), func(kernel K, first, rows int) error {
-		if r.batch.Rows < rows {
-			r.batch = NewPatterns(rows, c.Features)
+	return r.Use(x, c.Features, max(kernel.Stride(c.Features), results), func(slot, first, rows int) error {
+		if r.slots[slot].Rows < rows {
+			r.slots[slot] = NewPatterns(rows, c.Features)
 		}
-		batch := r.batch.Head(rows)
-		if err := batch.Scale(ctx, &c.Scaling, x, From(first)); err != nil {
-			return err
-		}
-		return work(kernel, first, batch)
-	})
-}
-
-func (r *Resident[K]) use(x nets.Matrix, features, rowValues int, work func(kernel K, first, rows int) error) error {
-	return r.Hold(func(kernel K) error {
-		err := CheckMatrix(x, features)
-		for first, batch := 0, max(1, batchValues/rowValues); first < x.Rows && err == nil; first += batch {
-			err = work(kernel, first, min(batch, x.Rows-first))
-		}
-		return err
-	})
+		return r.slots[slot].Head(rows).Scale(ctx, &c.Scaling, x, From(first))
+	}, func(kernel K, slot, first, rows int) error { return work(kernel, first, r.slots[slot].Head(rows)) })
 }
 
 // Hold gives work the kernel to itself.

@@ -1,7 +1,6 @@
 package trained
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"image"
@@ -13,7 +12,6 @@ import (
 
 	"github.com/vkann/vkann/internal/chart"
 	"github.com/vkann/vkann/internal/model"
-	"github.com/vkann/vkann/internal/scaling"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/mlp"
 )
@@ -76,18 +74,10 @@ func (m MLP) Curves() []chart.Curve {
 	return slices.DeleteFunc(curves, func(c chart.Curve) bool { return c.Points == nil })
 }
 
-// Scaling reads the model's fitted scaling out of its file, since the library does not export it.
-func (m MLP) Scaling() scaling.Scaling {
-	var file bytes.Buffer
-	_ = m.Save(&file) // a model that was loaded or trained always makes a whole file in memory
-	f, _ := model.Read(&file)
-	return f.Scaling
-}
-
 // Export implements [Model]. Input −1 is the bias. Unscaled, the first layer takes rows in the data's own units.
 func (m MLP) Export(unscaled bool) (columns []string, weights nets.Matrix) {
 	columns = []string{"net", "layer", "input", "output", "weight"}
-	scale := m.Scaling()
+	scale := model.ScalingOf(m)
 	for n, net := range m.Nets() {
 		if unscaled {
 			scale.Fold(net[0].Weights, net[0].Biases)

@@ -43,7 +43,7 @@ func (m *Model) Vigilance() float64 {
 type Classifier struct {
 	config   kernel.ARTConfig
 	resident model.Resident[kernel.ARTClassifier]
-	encoder  *encoder
+	encoders [2]*encoder
 	matches  []kernel.Match
 }
 
@@ -52,7 +52,7 @@ func (m *Model) NewClassifier(device *nets.Device, vigilance float64) (*Classifi
 	if err := checkVigilance(vigilance); err != nil {
 		return nil, err
 	}
-	c := &Classifier{config: m.kernelConfig(vigilance), encoder: m.newEncoder()}
+	c := &Classifier{config: m.kernelConfig(vigilance), encoders: [2]*encoder{m.newEncoder(), m.newEncoder()}}
 	if err := c.resident.Open(device, m.Len(), func(backend kernel.Backend) (kernel.ARTClassifier, error) {
 		return backend.NewARTClassifier(c.config, m.boxes)
 	}); err != nil {
@@ -64,19 +64,20 @@ func (m *Model) NewClassifier(device *nets.Device, vigilance float64) (*Classifi
 // Classify finds each row's category.
 func (c *Classifier) Classify(ctx context.Context, x nets.Matrix) (result Result, err error) {
 	inputNorm := float64(c.config.InputNorm())
-	err = c.resident.Use(x, c.config.Features, func(resident kernel.ARTClassifier, first, rows int) error {
-		patterns, clamped, err := c.encoder.encode(ctx, x, rows, func(i int) int { return first + i })
-		if err != nil {
-			return err
-		}
+	var patterns [2][]int32
+	var clamped [2]int
+	err = c.resident.Use(x, c.config.Features, c.config.Stride(), func(slot, first, rows int) (err error) {
+		patterns[slot], clamped[slot], err = c.encoders[slot].encode(ctx, x, rows, model.From(first))
+		return err
+	}, func(resident kernel.ARTClassifier, slot, first, rows int) error {
 		c.matches = slices.Grow(c.matches[:0], rows)[:rows]
-		if err := resident.Classify(ctx, patterns, c.matches); err != nil {
+		if err := resident.Classify(ctx, patterns[slot], c.matches); err != nil {
 			return err
 		}
 		if first == 0 {
 			result = Result{Categories: make([]int32, x.Rows), Matches: make([]float32, x.Rows)}
 		}
-		result.Clamped += clamped
+		result.Clamped += clamped[slot]
 		for i, match := range c.matches {
 			if result.Categories[first+i] = match.Category; match.Category >= 0 {
 				result.Matches[first+i] = float32(1 - float64(match.Span)/inputNorm)

@@ -144,7 +144,7 @@ func (t *trainer) run(ctx context.Context) error {
 }
 
 func (t *trainer) present(ctx context.Context, encoder *encoder, rows []int) error {
-	patterns, clamped, err := encoder.encode(ctx, t.data.Matrix, len(rows), func(i int) int { return rows[i] })
+	patterns, clamped, err := encoder.encode(ctx, t.data.Matrix, len(rows), model.Among(rows))
 	if err != nil {
 		return err
 	}

@@ -45,7 +45,7 @@ func measure(folder string) error {
 		return err
 	}
 	for _, rows := range []int{1_000_000, 10_000_000} {
-		copies := rows / bench.LargestClusters.Rows
+		copies := rows / bytes.Count(body, []byte("\n"))
 		if err := writeCopies(table, body, copies); err != nil {
 			return err
 		}
@@ -66,7 +66,7 @@ func measure(folder string) error {
 }
 
 func clustersAsCSV() (text []byte) {
-	data := bench.LargestClusters.Data()
+	data := bench.Clusters()
 	for i, v := range data.Values {
 		if text = append(strconv.AppendFloat(text, float64(v), 'f', 4, 32), ','); (i+1)%data.Cols == 0 {
 			text[len(text)-1] = '\n'

@@ -139,6 +139,7 @@ func (t *trainer) end(s *stream, rows int, losses []float64) error {
 	for i, h := range t.herds {
 		slots := make([]float32, h.nets*t.scheme.slots())
 		s.read(t.losses[i], raw(slots))
+		s.flush()
 		for slot, loss := range slots {
 			losses[h.first+slot/t.scheme.slots()] += float64(loss) / float64(rows)
 		}
@@ -175,6 +176,7 @@ func (t *trainer) State() (kernel.MLPState, error) {
 	for _, h := range t.herds {
 		planes := make([]float32, h.nets*t.netStride)
 		s.read(h.state, raw(planes))
+		s.flush()
 		for net := range h.nets {
 			for p, plane := range state.Planes() {
 				copy(plane[(h.first+net)*size:][:size], planes[net*t.netStride+p*size:])

@@ -49,6 +49,9 @@ func (p *pacer) run(ctx context.Context, commands *vk.Commands, work int) error 
 	done := kernel.Computing(ctx)
 	err := commands.Run()
 	done()
+	if work == 0 { // only transfers
+		return err
+	}
 	fitting := float64(work) * float64(submissionTime) / float64(max(time.Since(start), time.Microsecond))
 	p.learned = min(fitting, 8*float64(max(work, p.budget())))
 	return err

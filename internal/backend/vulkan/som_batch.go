@@ -79,19 +79,20 @@ func (b *somBatch) gather(ctx context.Context, index int, chunk []float32) error
 	if err := b.pieces.reserve(b.device, 16*b.quads*len(b.lists.pieces.jobs)); err != nil {
 		return err
 	}
-	if err := b.average(b.lists.pieces, *patterns, b.pieces); err != nil {
+	if err := b.average(ctx, b.lists.pieces, *patterns, b.pieces); err != nil {
 		return err
 	}
-	return b.average(b.lists.units, b.pieces, b.means)
+	return b.average(ctx, b.lists.units, b.pieces, b.means)
 }
 
-func (b *somBatch) average(list meanList, from, to scratch) error {
+func (b *somBatch) average(ctx context.Context, list meanList, from, to scratch) error {
 	if err := errors.Join(b.jobs.upload(b.device, raw(list.jobs)), b.entries.upload(b.device, raw(list.entries))); err != nil {
 		return err
 	}
 	commands := b.device.NewCommands()
 	commands.Dispatch(b.mean, groups(ceilDiv(len(list.jobs)*b.quads, b.shape.lanes)), push(len(list.jobs)),
 		from.All(), to.All(), b.jobs.All(), b.entries.All())
+	defer kernel.Computing(ctx)()
 	return commands.Run()
 }
 

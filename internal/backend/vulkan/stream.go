@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/vk"
 )
 
@@ -17,6 +18,7 @@ type stream struct {
 
 	commands       *vk.Commands
 	work, recorded int
+	carried        int // bytes of recorded transfers
 }
 
 func (b *backend) newStream(ctx context.Context, p *pacer) *stream {
@@ -73,7 +75,7 @@ func (s *stream) zero(buffer *scratch, words int) {
 func (s *stream) flush() {
 	if s.err == nil && s.recorded > 0 {
 		s.err = s.pacer.run(s.ctx, s.commands, s.work)
-		s.commands, s.work, s.recorded = s.device.NewCommands(), 0, 0
+		s.commands, s.work, s.recorded, s.carried = s.device.NewCommands(), 0, 0, 0
 	}
 }
 
@@ -91,17 +93,33 @@ func (s *stream) reserve(buffer *scratch, words int) {
 	}
 }
 
-// upload makes a buffer begin with data, once earlier work is done.
+// recordable reports whether a transfer can go in the same submission as the work. While
+// kernels are being timed it cannot, since it would count as computing.
+func (s *stream) recordable(data []byte) bool {
+	if s.carried += len(data); s.carried > chunkBytes || kernel.Timed(s.ctx) {
+		s.flush()
+		s.carried = 0
+		return false
+	}
+	s.recorded++
+	return true
+}
+
+// upload makes a buffer begin with data, which must not change before the next flush.
 func (s *stream) upload(buffer *scratch, data []byte) {
-	s.flush()
-	if s.reserve(buffer, len(data)/4); s.err == nil {
+	s.reserve(buffer, len(data)/4)
+	if recordable := s.recordable(data); s.err == nil && recordable {
+		s.commands.Write(buffer.Range(0, len(data)), data)
+	} else if s.err == nil {
 		s.err = buffer.Write(0, data)
 	}
 }
 
-// read fills data from the start of a buffer, once earlier work is done.
+// read fills data from the start of a buffer, by the next flush.
 func (s *stream) read(buffer scratch, data []byte) {
-	if s.flush(); s.err == nil {
+	if recordable := s.recordable(data); s.err == nil && recordable {
+		s.commands.Read(buffer.Range(0, len(data)), data)
+	} else if s.err == nil {
 		s.err = buffer.Read(0, data)
 	}
 }

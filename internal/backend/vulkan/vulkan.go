@@ -19,12 +19,15 @@ type Options struct {
 	GPUShape bool
 	// BlockValues, if set, replaces the size at which data is cut to fit a binding, so that small tests have many blocks.
 	BlockValues int
+	// CacheFolder, if set, keeps compiled pipelines between runs.
+	CacheFolder string
 }
 
 type backend struct {
 	device *vk.Device
 	index  int
 	shape  shape
+	cache  diskCache
 	// blockValues bounds a block of a matrix, a herd's state and a chunk of rows.
 	blockValues int
 
@@ -34,11 +37,13 @@ type backend struct {
 
 // Open opens the device at an index of vk.Devices.
 func Open(index int, options Options) (kernel.Backend, error) {
+	cache := openCache(options.CacheFolder, index)
+	options.PipelineCache = cache.loaded
 	device, err := vk.Open(index, options.Options)
 	if err != nil {
 		return nil, err
 	}
-	b := &backend{device: device, index: index, shape: gpuShape(device.Limits()), pipelines: map[string]*vk.Pipeline{}}
+	b := &backend{device: device, index: index, cache: cache, shape: gpuShape(device.Limits()), pipelines: map[string]*vk.Pipeline{}}
 	b.blockValues = cmp.Or(options.BlockValues, min(largestBinding(device)/4, mostBlockValues))
 	if device.Info().Kind == vk.Software && !options.GPUShape {
 		b.shape = softwareShape
@@ -57,7 +62,10 @@ func Describe(index int, info vk.Info) string {
 
 func (b *backend) Name() string { return Describe(b.index, b.device.Info()) }
 
-func (b *backend) Close() error { return b.device.Close() }
+func (b *backend) Close() error {
+	b.cache.save(b.device)
+	return b.device.Close()
+}
 
 // pipeline builds a shader on first use. The device owns the result.
 func (b *backend) pipeline(shader string, constants ...int) (*vk.Pipeline, error) {

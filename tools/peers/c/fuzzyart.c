@@ -1,22 +1,16 @@
 // The C baseline: Fuzzy ART in float32 with fast learning, as the paper prints it.
-// Build with -O3 -march=native -ffast-math -fopenmp -DFEATURES=N, so that the inner
-// loop is unrolled and vectorised.
-//
-//     fuzzyart ROWS.f32 CATEGORIES.i32
-//
-// It trains on the rows, classifies them, writes the categories, and prints the
-// median milliseconds of training and of classifying.
-#include <omp.h>
-#include <stdio.h>
-#include <stdlib.h>
+// Build with -O3 -march=native -ffast-math -fopenmp. The number of features is fixed, so
+// that the inner loop is unrolled and vectorised.
+#include "peer.h"
 
-enum { CODED = 2 * FEATURES, RUNS = 31 };
-static const float VIGILANCE = 0.9f, ALPHA = 0.05f;
+enum { FEATURES = 16, CODED = 2 * FEATURES, RUNS = 21 };
+static const float ALPHA = 0.05f;
 
 typedef struct {
     float (*weights)[CODED];
     float *norms; // α + |w|
     int count;
+    float vigilance;
 } Net;
 
 static inline float lesser(float a, float b) { return a < b ? a : b; }
@@ -32,7 +26,7 @@ static inline int winner(const Net *net, const float *input, float *match) {
     for (int j = 0; j < net->count; j++) {
         float overlap = 0;
         for (int i = 0; i < CODED; i++) overlap += lesser(input[i], net->weights[j][i]);
-        if (overlap >= VIGILANCE * FEATURES && overlap / net->norms[j] > highest) {
+        if (overlap >= net->vigilance * FEATURES && overlap / net->norms[j] > highest) {
             best = j, highest = overlap / net->norms[j], *match = overlap / FEATURES;
         }
     }
@@ -65,38 +59,37 @@ static int ascending(const void *a, const void *b) {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-static double median_ms(double *seconds) {
+static double median(double *seconds) {
     qsort(seconds, RUNS, sizeof *seconds, ascending);
-    return 1000 * seconds[RUNS / 2];
+    return seconds[RUNS / 2];
 }
 
-static void require(int ok, const char *what) {
-    if (!ok) perror(what), exit(1);
-}
-
-int main(int argc, char **argv) {
-    if (argc != 3) return fputs("usage: fuzzyart ROWS.f32 CATEGORIES.i32\n", stderr), 2;
-    FILE *in = fopen(argv[1], "rb"), *out = fopen(argv[2], "wb");
-    require(in && out && fseek(in, 0, SEEK_END) == 0, "opening the files");
-    size_t count = ftell(in) / sizeof(float[FEATURES]);
-    rewind(in);
-    float *rows = malloc(count * sizeof(float[FEATURES])), *matches = malloc(count * sizeof(float));
+static void measure(const char *folder, const char *name, const char *answers, float vigilance, const char *training, const char *classifying) {
+    size_t count, wrong = 0;
+    float *rows = load(folder, name, &count), *want = load(folder, answers, &count), *matches = malloc(count * sizeof(float));
     int *categories = malloc(count * sizeof(int));
-    Net net = {aligned_alloc(64, (count + 8) / 8 * 8 * sizeof(float[CODED])), malloc(count * sizeof(float)), 0};
-    require(rows && matches && categories && net.weights && net.norms, "allocating");
-    require(fread(rows, sizeof(float[FEATURES]), count, in) == count, argv[1]);
+    Net net = {aligned_alloc(64, count * sizeof(float[CODED])), malloc(count * sizeof(float)), 0, vigilance};
+    require(matches && categories && net.weights && net.norms, "allocating");
 
-    double training[RUNS], classifying[RUNS];
+    double seconds[RUNS];
     for (int run = 0; run < RUNS; run++) {
         double start = omp_get_wtime();
         train(&net, rows, count);
-        training[run] = omp_get_wtime() - start;
+        seconds[run] = omp_get_wtime() - start;
     }
-    for (int run = 0; run < RUNS; run++) {
+    report(training, "C", median(seconds));
+    for (int run = 0; run < (classifying ? RUNS : 1); run++) {
         double start = omp_get_wtime();
         classify(&net, rows, count, categories, matches);
-        classifying[run] = omp_get_wtime() - start;
+        seconds[run] = omp_get_wtime() - start;
     }
-    require(fwrite(categories, sizeof(int), count, out) == count && fclose(out) == 0, argv[2]);
-    printf("%f %f\n", median_ms(training), median_ms(classifying));
+    if (classifying) report(classifying, "C with OpenMP", median(seconds));
+    for (size_t p = 0; p < count; p++) wrong += categories[p] != want[p];
+    require(wrong <= count / 1000, "the same categories, but for the few rows that float32 sums decide otherwise");
+}
+
+int main(int argc, char **argv) {
+    require(argc == 2, "usage: fuzzyart FOLDER");
+    measure(argv[1], "clusters", "clusters-categories", 0.9f, "fuzzyart-train", "fuzzyart-classify");
+    measure(argv[1], "letter", "letter-categories", 0.875f, "fuzzyart-letter", NULL);
 }

@@ -1,0 +1,24 @@
+# R's kohonen package on the two maps. It takes the folder of arrays, and prints a line of
+# workload, name and milliseconds for each. Its batch mode uses every core, and its online mode cannot.
+library(kohonen)
+
+load <- function(name, columns) {
+  path <- file.path(commandArgs(TRUE)[1], paste0(name, ".f32"))
+  matrix(readBin(path, "double", file.size(path) / 4, size = 4), ncol = columns, byrow = TRUE)
+}
+
+measure <- function(name, columns, mode, epochs) {
+  rows <- load(paste0(name, "-rows"), columns)
+  grid <- somgrid(40, 40, "rectangular", neighbourhood.fct = "gaussian")
+  start <- load(paste0(name, "-start"), columns)
+  seconds <- system.time(
+    map <- som(rows, grid, rlen = epochs, alpha = c(0.5, 0.01), radius = c(10, 1), init = start, mode = mode, keep.data = FALSE)
+  )[["elapsed"]]
+  codes <- t(getCodes(map))
+  error <- mean(apply(rows[1:500, ], 1, function(x) sqrt(min(colSums((codes - x)^2)))))
+  stopifnot(abs(error / load(paste0(name, "-error"), 1)[1] - 1) < 0.2)
+  cat(sprintf("som-%s\tR kohonen\t%f\n", name, 1000 * seconds))
+}
+
+measure("online", 40, "online", 1)
+measure("batch", 16, "pbatch", 10)
