@@ -95,7 +95,7 @@ func (s *som) Online(ctx context.Context, patterns []float32, steps []kernel.SOM
 	return ctx.Err()
 }
 
-func (s *som) Batch(ctx context.Context, patterns []float32, radii []float64, done func()) error {
+func (s *som) Batch(ctx context.Context, patterns []float32, radii []float64, done func() error) error {
 	stride := s.config.Stride()
 	for _, radius := range radii {
 		sums, totals := make([]float64, len(s.weights)*stride), make([]float64, len(s.weights))
@@ -116,7 +116,9 @@ func (s *som) Batch(ctx context.Context, patterns []float32, radii []float64, do
 				floats.ScaleTo(w, 1/totals[unit], sums[unit*stride:][:stride])
 			}
 		}
-		done()
+		if err := done(); err != nil {
+			return err
+		}
 	}
 	return nil
 }

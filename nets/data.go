@@ -1,13 +1,16 @@
 package nets
 
-// Matrix holds one pattern a row, row after row.
-type Matrix struct {
-	Rows, Cols int
-	Values     []float32
-}
+import (
+	"io"
+	"time"
+)
 
-// Row returns row i without copying it.
-func (m Matrix) Row(i int) []float32 { return m.Values[i*m.Cols:][:m.Cols] }
+// Model is what the trained model of every net has.
+type Model interface {
+	Schema() Schema
+	Classes() []string
+	Save(io.Writer) error
+}
 
 // Data is what a net learns from. Only the matrix is required.
 type Data struct {
@@ -96,6 +99,11 @@ type Schedule struct {
 	Seed    uint64 `json:"seed"`
 	// Progress, if set, is called now and then on the training goroutine.
 	Progress func(Progress) `json:"-"`
+	// Checkpoint, if set, is given the run so far at each pause once CheckpointEvery has passed, and its error ends
+	// the run. That model classifies as any other. Resuming it, with its own Config and the same data, finishes
+	// the run with the result that it would have had.
+	Checkpoint      func(Model) error `json:"-"`
+	CheckpointEvery time.Duration     `json:"-"`
 }
 
 // Progress says how far training has come, in rows presented over all epochs.

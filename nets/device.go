@@ -1,7 +1,6 @@
 package nets
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -17,9 +16,6 @@ import (
 
 // Device is where a net computes. It is safe for concurrent use.
 type Device kernel.Handle
-
-// ErrDeviceName means that a name is none of those that [Open] takes.
-var ErrDeviceName = errors.New("want auto, vulkan, vulkan:N, cpu or ref")
 
 // Open opens a device by name:
 //
@@ -91,7 +87,7 @@ func cacheFolder() string {
 }
 
 // Name says which device this is. Its first word is a name that [Open] takes.
-func (d *Device) Name() string { return (*kernel.Handle)(d).Backend().Name() }
+func (d *Device) Name() string { return (*kernel.Handle)(d).Name() }
 
-// Close frees the device and all that is on it. Models stay valid.
-func (d *Device) Close() error { return (*kernel.Handle)(d).Backend().Close() }
+// Close frees the device and all that is on it. Models stay valid. Closing again does nothing.
+func (d *Device) Close() error { return (*kernel.Handle)(d).Close() }

@@ -1,17 +1,9 @@
 package nets
 
 import (
-	"errors"
 	"io"
 
 	"github.com/vkann/vkann/internal/atomicfile"
-)
-
-// Errors from loading a model, for [errors.Is].
-var (
-	ErrNotModel = errors.New("not a vkann model")
-	ErrDamaged  = errors.New("the model is damaged")
-	ErrNewer    = errors.New("the model needs a newer vkann")
 )
 
 // SaveFile writes a model to path. Whatever happens, the path holds either what

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"unsafe"
 
+	"github.com/vkann/vkann/internal/faults"
 	"github.com/vkann/vkann/vk/internal/abi"
 )
 
@@ -107,7 +108,12 @@ func (d *Device) createHandle() error {
 	}, nil, &handle)); err != nil {
 		return err
 	}
-	if err := d.api.Load(func(name *byte) uintptr { return d.instance.GetDeviceProcAddr(handle, name) }); err != nil {
+	if err := d.api.Load(func(name *byte) uintptr {
+		if faults.Intercept != nil {
+			return faults.Intercept(abi.GoString(name), d.instance.GetDeviceProcAddr(handle, name))
+		}
+		return d.instance.GetDeviceProcAddr(handle, name)
+	}); err != nil {
 		return err
 	}
 	d.handle = handle

@@ -19,6 +19,8 @@ var (
 	ErrClosed = errors.New("used after Close")
 )
 
+const memoryHint = "close other programs that use the device, or use less data, a smaller model or the cpu device"
+
 // resultError is a Vulkan command's failure.
 type resultError struct {
 	command string
@@ -26,6 +28,9 @@ type resultError struct {
 }
 
 func (e resultError) Error() string {
+	if errors.Is(e, ErrOutOfMemory) {
+		return fmt.Sprintf("%v (%s: %v); %s", ErrOutOfMemory, e.command, e.result, memoryHint)
+	}
 	if cause := e.Unwrap(); cause != nil {
 		return fmt.Sprintf("%v (%s: %v)", cause, e.command, e.result)
 	}

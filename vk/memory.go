@@ -78,7 +78,10 @@ func (a *allocator) allocate(need abi.MemoryRequirements, where placement) (allo
 		b, err = a.newBlock(memoryType, size, mapped)
 	}
 	if err != nil {
-		return allocation{}, fmt.Errorf("%w: needed %s more, with %s in use", err, mebibytes(size), mebibytes(a.device.Allocated()))
+		if errors.Is(err, ErrOutOfMemory) {
+			err = fmt.Errorf("%w: needed %s more, with %s in use; %s", ErrOutOfMemory, mebibytes(size), mebibytes(a.device.Allocated()), memoryHint)
+		}
+		return allocation{}, err
 	}
 	taken, _ := b.free.take(size, alignment)
 	return allocation{b, taken}, nil

@@ -96,7 +96,7 @@ func TestResultsBecomeErrors(t *testing.T) {
 		t.Error(err)
 	}
 	err := check("vkX", abi.ErrorOutOfDeviceMemory)
-	if !errors.Is(err, ErrOutOfMemory) || err.Error() != "out of device memory (vkX: VK_ERROR_OUT_OF_DEVICE_MEMORY)" {
+	if !errors.Is(err, ErrOutOfMemory) || err.Error() != "out of device memory (vkX: VK_ERROR_OUT_OF_DEVICE_MEMORY); "+memoryHint {
 		t.Error(err)
 	}
 }

@@ -30,7 +30,7 @@ func (a *app) benchCommand() *cobra.Command {
 			return err
 		}
 		var timings []bench.Result
-		if err := a.withDevice(deviceName, func(device *nets.Device) error {
+		if err := a.withDevice(deviceName, largeJob, func(device *nets.Device) error {
 			defer a.console.EndProgress()
 			b, err := bench.New(cmd.Context(), device)
 			if err != nil {

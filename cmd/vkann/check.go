@@ -23,7 +23,7 @@ func (a *app) checkCommand() *cobra.Command {
 		if deviceName == "ref" {
 			return usagef("ref is what the other devices are checked against")
 		}
-		return a.withDevice(deviceName, func(device *nets.Device) error {
+		return a.withDevice(deviceName, largeJob, func(device *nets.Device) error {
 			ctx, cases, failed := cmd.Context(), conformance.Cases(), 0
 			for _, c := range cases {
 				switch err := c.Run(ctx, (*kernel.Handle)(device).Backend()); {

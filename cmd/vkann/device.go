@@ -19,17 +19,20 @@ func addDeviceFlag(cmd *cobra.Command, name *string) {
 		"where to compute: auto, vulkan, vulkan:N, cpu or ref ($VKANN_DEVICE sets the default)")
 }
 
-// withDevice opens a device for the length of work, and says which it is.
-func (a *app) withDevice(name string, work func(*nets.Device) error) error {
+// withDevice opens a device for the length of a job of so many operations, and says which it is.
+func (a *app) withDevice(name string, operations float64, work func(*nets.Device) error) error {
+	reason := ""
+	if name == "auto" && !repaysAGPU(operations) {
+		name, reason = "cpu", ", as the job is too small to repay opening a GPU"
+	}
 	device, err := nets.Open(name)
 	if err != nil {
 		return err
 	}
 	if name == "auto" && strings.HasPrefix(device.Name(), "cpu") {
-		a.console.Say("device: %s, as no GPU was found; 'vkann devices' says more", device.Name())
-	} else {
-		a.console.Say("device: %s", device.Name())
+		reason = ", as no GPU was found; 'vkann devices' says more"
 	}
+	a.console.Say("device: %s%s", device.Name(), reason)
 	return errors.Join(work(device), device.Close())
 }
 
@@ -52,7 +55,9 @@ func (a *app) devicesCommand() *cobra.Command {
 				}
 				line := device.Name()
 				if name == "auto" {
-					line = "auto picks " + strings.Fields(line)[0]
+					if line = "auto picks " + strings.Fields(line)[0]; !strings.HasSuffix(line, "cpu") {
+						line += ", and cpu for a small job"
+					}
 				}
 				lines = append(lines, line)
 				if err := device.Close(); err != nil {

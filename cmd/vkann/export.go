@@ -10,14 +10,14 @@ import (
 
 func (a *app) exportCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "export --model MODEL -o OUT.csv|npy",
-		Short:   "Write a model's weights, a unit or a category to a row",
-		Example: "  vkann export --model map.bin --unscaled -o codebook.csv",
+		Use:     "export --model MODEL -o OUT.onnx|npy|csv",
+		Short:   "Write a model's weights, or an MLP as ONNX",
+		Example: "  vkann export --model map.bin --unscaled -o codebook.csv\n  vkann export --model mlp.bin -o mlp.onnx",
 		Args:    cobra.NoArgs,
 	}
 	var modelPath string
 	addModelFlag(cmd, &modelPath)
-	output := cmd.Flags().StringP("output", "o", "", "the `FILE` to write: .csv or .npy")
+	output := cmd.Flags().StringP("output", "o", "", "the `FILE` to write: .onnx, .csv or .npy")
 	unscaled := cmd.Flags().Bool("unscaled", false, "in the data's own units, in place of scaled space; a category is then its centre")
 	cmd.RunE = func(*cobra.Command, []string) error {
 		export, err := results.Exporter(*output)
@@ -31,8 +31,7 @@ func (a *app) exportCommand() *cobra.Command {
 		if err := a.outputs.Claim(*output); err != nil {
 			return err
 		}
-		columns, weights := model.Export(*unscaled)
-		return a.save(cmd.Context(), *output, "", func(w io.Writer) error { return export(w, columns, weights) })
+		return a.save(cmd.Context(), *output, "", func(w io.Writer) error { return export(w, model, *unscaled) })
 	}
 	return cmd
 }

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -43,6 +44,10 @@ type app struct {
 	console *console.Console
 	outputs outputs.Set
 	started bool // the command line was understood
+	// farewell, if set, is said after a failure or an interrupt.
+	farewell atomic.Pointer[string]
+	// onMain takes work that must run on the main thread.
+	onMain chan func()
 }
 
 // usageError is a mistake in the command line.
@@ -58,7 +63,7 @@ func asUsage(err error) error {
 }
 
 func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	a := &app{stdin: stdin, stdout: stdout, console: console.New(stderr)}
+	a := &app{stdin: stdin, stdout: stdout, console: console.New(stderr), onMain: make(chan func())}
 	defer a.outputs.Discard()
 	root := a.rootCommand()
 	root.SetArgs(args)
@@ -69,20 +74,29 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		cmd, err := root.ExecuteContextC(ctx)
 		done <- a.report(ctx, cmd, err)
 	}()
-	var status int
-	select {
-	case status = <-done:
-	case <-ctx.Done():
-		select {
-		case status = <-done:
-		case <-time.After(windDown):
-			status = exitInterrupted
-		}
-	}
+	status := a.await(ctx, done)
 	if status == exitInterrupted {
 		a.console.Say("vkann: interrupted")
 	}
+	if farewell := a.farewell.Load(); farewell != nil && status != 0 {
+		a.console.Say("%s", *farewell)
+	}
 	return status
+}
+
+func (a *app) await(ctx context.Context, done <-chan int) int {
+	for interrupted, late := ctx.Done(), (<-chan time.Time)(nil); ; {
+		select {
+		case status := <-done:
+			return status
+		case work := <-a.onMain:
+			work()
+		case <-interrupted:
+			interrupted, late = nil, time.After(windDown)
+		case <-late:
+			return exitInterrupted
+		}
+	}
 }
 
 func (a *app) report(ctx context.Context, cmd *cobra.Command, err error) int {
@@ -102,8 +116,9 @@ func (a *app) report(ctx context.Context, cmd *cobra.Command, err error) int {
 
 func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
-		Use:   "vkann",
-		Short: "Classical neural nets on any GPU",
+		Use:     "vkann",
+		Version: version(),
+		Short:   "Classical neural nets on any GPU",
 		Example: `  vkann train fuzzyart -o fa.bin image.png
   vkann classify --model fa.bin image.png`,
 		SilenceErrors: true, SilenceUsage: true,
@@ -117,6 +132,7 @@ func (a *app) rootCommand() *cobra.Command {
 		},
 	}
 	root.AddCommand(a.devicesCommand(), a.trainCommand(), a.classifyCommand(), a.trackCommand(), a.evalCommand(),
-		a.inspectCommand(), a.plotCommand(), a.exportCommand(), a.checkCommand(), a.benchCommand())
+		a.inspectCommand(), a.plotCommand(), a.exportCommand(), a.checkCommand(), a.benchCommand(), a.viewCommand())
+	addCompletions(root)
 	return root
 }

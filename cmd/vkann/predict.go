@@ -69,7 +69,7 @@ func (p *prediction) open(inputs []string, wantLabels bool) error {
 
 // stream passes every part to consume. showProgress is asked for each, since a bar would garble rows on the same terminal.
 func (p *prediction) stream(ctx context.Context, consume func(results.Part) error, showProgress func(results.Part) bool) error {
-	return p.withDevice(p.device, func(device *nets.Device) error {
+	return p.withDevice(p.device, estimateRows(p.files, p.model.Schema())*p.model.RowWork(), func(device *nets.Device) error {
 		predictor, err := p.model.NewPredictor(device, p.options)
 		if err != nil {
 			return err

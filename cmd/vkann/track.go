@@ -77,6 +77,14 @@ func (t *tracking) target(m trained.Model) (sight.Target, error) {
 	return sight.Follow(m.Schema(), m.Classes(), t.class)
 }
 
+func trackingWork(from frames.Source, m trained.Model) float64 {
+	const features = 200 // operations for a pixel's window
+	if from.Files == nil {
+		return largeJob
+	}
+	return estimateRows(from.Files, m.Schema()) * (features + m.RowWork())
+}
+
 func (t *tracking) run(ctx context.Context, inputs []string) error {
 	m, err := t.loadModel(t.modelPath)
 	if err != nil {
@@ -94,7 +102,7 @@ func (t *tracking) run(ctx context.Context, inputs []string) error {
 	if err != nil {
 		return err
 	}
-	return t.withDevice(t.device, func(device *nets.Device) error {
+	return t.withDevice(t.device, trackingWork(from, m), func(device *nets.Device) error {
 		tracker, err := trained.NewTracker(m, device, target)
 		if err != nil {
 			return err

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vkann/vkann/internal/console"
+	"github.com/vkann/vkann/internal/model"
 	"github.com/vkann/vkann/internal/trained"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/dataset"
@@ -24,6 +25,8 @@ type kind interface {
 	addFlags(cmd *cobra.Command) (nets.Schedule, nets.ScaleMethod)
 	// configure settles the settings before any data is read.
 	configure(t *training) error
+	// work is roughly the arithmetic operations that training will take.
+	work(rows, features, classes float64) float64
 	train(ctx context.Context, t *training, device *nets.Device, data nets.Data) (trained.Model, error)
 }
 
@@ -33,7 +36,7 @@ type training struct {
 	cmd   *cobra.Command
 	input inputFlags
 
-	output, resume, device                     string
+	output, resume, checkpoint, device         string
 	scale, scaleRange, order, features, sample string
 	schedule                                   nets.Schedule
 
@@ -63,6 +66,7 @@ func (a *app) trainCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:                "train KIND [flags] -o MODEL INPUT...",
 		Short:              "Train a model",
+		Example:            "  vkann train som -o map.bin sensors.csv\n  vkann train mlp --help",
 		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true}, // so that the kind is what gets named
 		RunE: func(_ *cobra.Command, args []string) error {
 			if len(args) == 0 {
@@ -103,6 +107,9 @@ func (a *app) kindCommand(k kind, name, short, example string) *cobra.Command {
 		for _, name := range []string{"epochs", "order", "seed"} {
 			flags.Lookup(name).Hidden = true
 		}
+	} else {
+		flags.StringVar(&t.checkpoint, "checkpoint", "", "now and then, write the run so far to a `FILE` that --resume can finish")
+		flags.DurationVar(&t.schedule.CheckpointEvery, "checkpoint-every", time.Minute, "the `TIME` between checkpoints")
 	}
 	if name != "fuzzyart" && name != "som" {
 		flags.StringVar(&t.sample, "sample", "", "learn from `N` rows of each class and the hard ones, or from all (default all; "+maskSample+" with --mask)")
@@ -148,7 +155,7 @@ func (t *training) apply(schedule *nets.Schedule, scale *nets.Scale) (err error)
 			return usagef("--order %q: want file or random", t.order)
 		}
 	}
-	schedule.Progress = t.showProgress
+	schedule.Progress, schedule.Checkpoint, schedule.CheckpointEvery = t.showProgress, t.schedule.Checkpoint, t.schedule.CheckpointEvery
 
 	asked := *scale
 	if t.given("scale") {
@@ -198,32 +205,56 @@ func (t *training) run(ctx context.Context, k kind, inputs []string) error {
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(t.parseSample(), k.configure(t)); err != nil {
+	if err := errors.Join(t.parseSample(), t.planCheckpoints(), k.configure(t)); err != nil {
 		return err
 	}
-	if err := t.outputs.Claim(t.output); err != nil {
+	if err := errors.Join(t.outputs.Claim(t.output), t.claimCheckpoint()); err != nil {
 		return err
 	}
 	var model trained.Model
-	var data nets.Data
+	var rows int
 	var elapsed time.Duration
-	if err := t.withDevice(t.device, func(device *nets.Device) (err error) {
-		var report dataset.Report
-		options.Device = device
-		if data, report, err = dataset.Load(ctx, inputs, options); err != nil {
-			return err
-		}
-		t.reportReading(report)
+	if err := t.withData(ctx, k, inputs, options, func(device *nets.Device, data nets.Data) (err error) {
 		start := time.Now()
 		model, err = t.learn(ctx, k, device, data)
-		elapsed = time.Since(start)
+		rows, elapsed = data.Rows, time.Since(start)
 		return err
 	}); err != nil {
 		return err
 	}
 
-	remark := fmt.Sprintf(": %s from %s in %s", model.Summary(), console.Count(data.Rows, "pattern", "patterns"), elapsed.Round(10*time.Microsecond))
+	remark := fmt.Sprintf(": %s from %s in %s", model.Summary(), console.Count(rows, "pattern", "patterns"), elapsed.Round(10*time.Microsecond))
 	return t.save(ctx, t.output, remark, model.Save)
+}
+
+// withData loads the data, and opens the device. Under auto, the data's size decides which.
+func (t *training) withData(ctx context.Context, k kind, inputs []string, options dataset.Options, use func(*nets.Device, nets.Data) error) error {
+	load := func(device *nets.Device) (nets.Data, error) {
+		options.Device = device
+		data, report, err := dataset.Load(ctx, inputs, options)
+		t.reportReading(report)
+		return data, err
+	}
+	if t.device != "auto" {
+		return t.withDevice(t.device, largeJob, func(device *nets.Device) error {
+			data, err := load(device)
+			if err != nil {
+				return err
+			}
+			return use(device, data)
+		})
+	}
+	cpu, _ := nets.Open("cpu") // always opens
+	defer cpu.Close()
+	data, err := load(cpu)
+	if err != nil {
+		return err
+	}
+	rows, classes := data.Rows, len(model.SortClasses(data.Labels))
+	if t.perClass > 0 && classes > 0 {
+		rows = min(rows, 3*classes*t.perClass) // over a few rounds
+	}
+	return t.withDevice(t.device, k.work(float64(rows), float64(data.Cols), float64(classes)), func(device *nets.Device) error { return use(device, data) })
 }
 
 // prepare checks what can be checked before the work, and loads the model to resume.

@@ -46,6 +46,11 @@ func (k *artKind) configure(t *training) error {
 	return asUsage(k.config.Check())
 }
 
+// The number of categories is not known beforehand.
+func (k *artKind) work(rows, features, _ float64) float64 {
+	return 4 * rows * float64(k.config.Epochs) * features * min(rows, 500)
+}
+
 func (k *artKind) train(ctx context.Context, t *training, device *nets.Device, data nets.Data) (trained.Model, error) {
 	learn := art.Train
 	if old, resuming := t.old.(trained.ART); resuming {

@@ -118,6 +118,14 @@ func (k *mlpKind) resume(t *training, old mlp.Config) error {
 	return nil
 }
 
+func (k *mlpKind) work(rows, inputs, classes float64) float64 {
+	weights := 0.0
+	for _, size := range k.config.Hidden {
+		weights, inputs = weights+inputs*float64(size), float64(size)
+	}
+	return 6 * rows * float64(k.config.Epochs*k.config.Restarts) * (weights + inputs*classes)
+}
+
 func (k *mlpKind) train(ctx context.Context, t *training, device *nets.Device, data nets.Data) (trained.Model, error) {
 	learn := mlp.Train
 	if old, resuming := t.old.(trained.MLP); resuming {

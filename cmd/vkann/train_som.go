@@ -1,8 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"math"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -86,6 +88,11 @@ func setDecay(decay **som.Decay, flag, value string) error {
 	from, to, err := parsePair(flag, value)
 	*decay = &som.Decay{From: from, To: to}
 	return err
+}
+
+func (k *somKind) work(rows, features, _ float64) float64 {
+	units, epochs := cmp.Or(float64(k.config.Width*k.config.Height), min(900, 5*math.Sqrt(rows))), float64(cmp.Or(k.config.Epochs, 40))
+	return 3 * rows * epochs * units * features
 }
 
 func (k *somKind) train(ctx context.Context, t *training, device *nets.Device, data nets.Data) (trained.Model, error) {

@@ -39,6 +39,14 @@ func (k *parzenKind) configure(t *training) (err error) {
 	return asUsage(errors.Join(t.apply(new(nets.Schedule), &k.config.Scale), k.config.Check()))
 }
 
+func (k *parzenKind) work(rows, features, _ float64) float64 {
+	const widthsTried, leftOut = 14, 4000
+	if k.config.Sigma != 0 {
+		return 0
+	}
+	return 3 * widthsTried * min(rows, leftOut) * rows * features
+}
+
 func (k *parzenKind) train(ctx context.Context, t *training, device *nets.Device, data nets.Data) (trained.Model, error) {
 	learn := parzen.Train
 	if old, resuming := t.old.(trained.Parzen); resuming {
@@ -70,6 +78,8 @@ func (k *knnKind) configure(t *training) error {
 	}
 	return asUsage(errors.Join(t.needLabels(), t.apply(new(nets.Schedule), &k.config.Scale), k.config.Check()))
 }
+
+func (*knnKind) work(_, _, _ float64) float64 { return 0 }
 
 func (k *knnKind) train(ctx context.Context, t *training, device *nets.Device, data nets.Data) (trained.Model, error) {
 	learn := knn.Train

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 )
 
 // File gathers new contents beside its target until [Commit].
@@ -50,6 +51,9 @@ func (f *File) wrap(err error) error {
 	}
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
 		err = cause.Err
+	}
+	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || errors.Is(err, syscall.EFBIG) {
+		err = fmt.Errorf("%w; free some room, or name a file on another disk", err)
 	}
 	return fmt.Errorf("cannot write %s: %w", f.name, err)
 }

@@ -154,7 +154,9 @@ func (c somCase) checkBatch(p somPair) error {
 	if c.origin != 0 {
 		tolerance = 3e-7
 	}
-	return p.checkTraining(tolerance, func(s kernel.SOM) error { return s.Batch(p.ctx, p.patterns, []float64{c.radius}, func() {}) })
+	return p.checkTraining(tolerance, func(s kernel.SOM) error {
+		return s.Batch(p.ctx, p.patterns, []float64{c.radius}, func() error { return nil })
+	})
 }
 
 // checkTraining searches before and after, so that anything stale shows.

@@ -2,7 +2,10 @@
 // the back ends, which own arithmetic. Callers check arguments; kernels trust them.
 package kernel
 
-import "context"
+import (
+	"context"
+	"sync/atomic"
+)
 
 // Backend computes on one device. It is safe for concurrent use; what it
 // creates belongs to one goroutine at a time.
@@ -46,10 +49,13 @@ type Extreme struct {
 
 // Handle is what nets.Device is made of. Converting a device to it reaches the
 // back end, which only this module can do.
-type Handle struct{ backend Backend }
+type Handle struct {
+	backend Backend
+	closed  *atomic.Bool
+}
 
 // NewHandle wraps a back end.
-func NewHandle(backend Backend) *Handle { return &Handle{backend} }
+func NewHandle(backend Backend) *Handle { return &Handle{backend, new(atomic.Bool)} }
 
 // Backend returns the back end, or nil for a nil or zero handle.
 func (h *Handle) Backend() Backend {
@@ -57,4 +63,23 @@ func (h *Handle) Backend() Backend {
 		return nil
 	}
 	return h.backend
+}
+
+// Name is the back end's.
+func (h *Handle) Name() string {
+	if h.Backend() == nil {
+		return "no device"
+	}
+	return h.backend.Name()
+}
+
+// Closed reports whether a back end has been closed.
+func (h *Handle) Closed() bool { return h.closed.Load() }
+
+// Close closes the back end, if there is one that is open.
+func (h *Handle) Close() error {
+	if h.Backend() == nil || h.closed.Swap(true) {
+		return nil
+	}
+	return h.backend.Close()
 }

@@ -79,7 +79,7 @@ type SOM interface {
 	// Online presents one pattern for each step: w += rate·h·(x − w).
 	Online(ctx context.Context, patterns []float32, steps []SOMStep) error
 	// Batch runs an epoch for each radius: w = Σhx/Σh, where Σh is not zero. It calls done after each.
-	Batch(ctx context.Context, patterns []float32, radii []float64, done func()) error
+	Batch(ctx context.Context, patterns []float32, radii []float64, done func() error) error
 	Weights() ([]float32, error)
 	Close()
 }

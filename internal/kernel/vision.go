@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"context"
+	"encoding/binary"
 	"math"
 )
 
@@ -81,8 +82,11 @@ func (l Levels) at(x, y int) int {
 // then moves to the centre of mass of the likely pixels in it, and takes a size to suit them, a dozen times.
 func Locate(l Levels, reach int) Spot {
 	var peak, x, y int
-	for pixel, level := range l.Values {
-		if level < likely {
+	for pixel := 0; pixel < len(l.Values); pixel++ {
+		for pixel+8 < len(l.Values) && binary.LittleEndian.Uint64(l.Values[pixel:])&(likely*0x0101010101010101) == 0 {
+			pixel += 8
+		}
+		if l.Values[pixel] < likely {
 			continue
 		}
 		sum, column, row := 0, pixel%l.Width, pixel/l.Width

@@ -2,13 +2,13 @@ package model
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"math"
 	"slices"
 	"strconv"
 	"unicode/utf8"
 
+	"github.com/vkann/vkann/internal/invalid"
 	"github.com/vkann/vkann/nets"
 )
 
@@ -48,7 +48,7 @@ func ClassIndices(classes, labels []string) []int32 {
 func (c *Common) AddClasses(labels []string) (moved []int32, err error) {
 	classes := SortClasses(c.Classes, labels)
 	if i := slices.IndexFunc(classes, func(class string) bool { return !utf8.ValidString(class) }); i >= 0 {
-		return nil, fmt.Errorf("label %q is not UTF-8", classes[i])
+		return nil, invalid.Errorf("label %q is not UTF-8", classes[i])
 	}
 	moved, c.Classes = ClassIndices(classes, c.Classes), classes
 	return moved, nil

@@ -1,15 +1,13 @@
 package model
 
 import (
-	"errors"
-	"fmt"
-
+	"github.com/vkann/vkann/internal/invalid"
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
 )
 
 // ErrNoLabels is the error of a classifier that has nothing to learn from.
-var ErrNoLabels = errors.New("the data has no labels")
+var ErrNoLabels = invalid.Errorf("the data has no labels")
 
 // Labelled lists the rows that have a label.
 func Labelled(labels []string) (rows []int) {
@@ -24,7 +22,7 @@ func Labelled(labels []string) (rows []int) {
 // CheckClassCount is for a net that gives each class a probability.
 func (c *Common) CheckClassCount() error {
 	if len(c.Classes) > kernel.MaxClasses {
-		return fmt.Errorf("the labels have %d different values, and the limit is %d classes; are they a measurement or an identifier?",
+		return invalid.Errorf("the labels have %d different values, and the limit is %d classes; are they a measurement or an identifier?",
 			len(c.Classes), kernel.MaxClasses)
 	}
 	return nil

@@ -5,14 +5,13 @@ package model
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"maps"
 	"math"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/vkann/vkann/internal/invalid"
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/internal/limits"
 	"github.com/vkann/vkann/internal/scaling"
@@ -26,6 +25,8 @@ type Common struct {
 	Schema   nets.Schema
 	Scaling  scaling.Scaling
 	Classes  []string // sorted
+	// Unfinished is set in a checkpoint.
+	Unfinished *Unfinished
 }
 
 // Fit describes checked training data. It scales by the first of these that is set:
@@ -56,25 +57,25 @@ func (c *Common) check() error {
 	s := c.Schema
 	switch {
 	case c.Features < 1 || c.Features > limits.Columns:
-		return fmt.Errorf("%d features: want 1 to %d", c.Features, limits.Columns)
+		return invalid.Errorf("%d features: want 1 to %d", c.Features, limits.Columns)
 	case s.Columns != nil && len(s.Columns) != c.Features:
-		return fmt.Errorf("%d column names for %d features", len(s.Columns), c.Features)
+		return invalid.Errorf("%d column names for %d features", len(s.Columns), c.Features)
 	case !utf8.ValidString(s.Label + " " + strings.Join(s.Columns, " ")):
-		return errors.New("a column's name is not UTF-8")
+		return invalid.Errorf("a column's name is not UTF-8")
 	case s.Layout != "" && (strings.Count(s.Layout, "f") != c.Features || strings.Count(s.Layout, "l") > 1 || strings.Trim(s.Layout, "fl-") != ""):
-		return fmt.Errorf("layout %.40q does not describe %d features", s.Layout, c.Features)
+		return invalid.Errorf("layout %.40q does not describe %d features", s.Layout, c.Features)
 	case s.Pattern != nets.TableRow && s.Pattern != nets.Pixel && s.Pattern != nets.Window && s.Pattern != nets.Image:
-		return fmt.Errorf("unknown pattern %.40q", s.Pattern)
+		return invalid.Errorf("unknown pattern %.40q", s.Pattern)
 	case s.Pattern == nets.Window && c.Features != kernel.WindowFeatures:
-		return fmt.Errorf("%d features are not a window's", c.Features)
+		return invalid.Errorf("%d features are not a window's", c.Features)
 	case s.Pattern == nets.Image && (s.Width < 1 || s.Height < 1 || c.Features%s.Width != 0 || c.Features/s.Width%s.Height != 0):
-		return fmt.Errorf("%d features are not a picture of %dx%d", c.Features, s.Width, s.Height)
+		return invalid.Errorf("%d features are not a picture of %dx%d", c.Features, s.Width, s.Height)
 	case !slices.Equal(c.Classes, SortClasses(c.Classes)):
-		return errors.New("the classes are not sorted and distinct")
+		return invalid.Errorf("the classes are not sorted and distinct")
 	}
 	for i, span := range c.Scaling.Span {
 		if !(span > 1e-100 && span < 1e100 && math.Abs(c.Scaling.Offset[i]) < 1e100 && scaling.Finite(s.Means[i])) {
-			return fmt.Errorf("the scaling of feature %d is not finite", i+1)
+			return invalid.Errorf("the scaling of feature %d is not finite", i+1)
 		}
 	}
 	return scaling.Check(c.Scaling.Scale)
@@ -83,10 +84,10 @@ func (c *Common) check() error {
 // CheckMatrix reports whether x is well formed and, if features is positive, has that many.
 func CheckMatrix(x nets.Matrix, features int) error {
 	if x.Rows < 0 || x.Cols < 1 || len(x.Values)%x.Cols != 0 || len(x.Values)/x.Cols != x.Rows {
-		return fmt.Errorf("a matrix of %d rows and %d columns cannot have %d values", x.Rows, x.Cols, len(x.Values))
+		return invalid.Errorf("a matrix of %d rows and %d columns cannot have %d values", x.Rows, x.Cols, len(x.Values))
 	}
 	if features > 0 && x.Cols != features {
-		return fmt.Errorf("the data has %d features, and the model %d", x.Cols, features)
+		return invalid.Errorf("the data has %d features, and the model %d", x.Cols, features)
 	}
 	return nil
 }
@@ -95,9 +96,9 @@ func CheckMatrix(x nets.Matrix, features int) error {
 func CheckData(data nets.Data, features int) error {
 	switch {
 	case data.Rows == 0:
-		return errors.New("there are no rows to learn from")
+		return invalid.Errorf("there are no rows to learn from")
 	case data.Labels != nil && len(data.Labels) != data.Rows:
-		return fmt.Errorf("%d labels for %d rows", len(data.Labels), data.Rows)
+		return invalid.Errorf("%d labels for %d rows", len(data.Labels), data.Rows)
 	}
 	return CheckMatrix(data.Matrix, features)
 }
@@ -108,12 +109,12 @@ func (c *Common) CheckResume(data nets.Data, scale nets.Scale) error {
 	case c.Features == 0:
 		return errUntrained
 	case scale != c.Scaling.Scale:
-		return errors.New("a resumed model keeps its scaling")
+		return invalid.Errorf("a resumed model keeps its scaling")
 	}
 	return CheckData(data, c.Features)
 }
 
-var errUntrained = errors.New("the model was neither trained nor loaded")
+var errUntrained = invalid.Errorf("the model was neither trained nor loaded")
 
 // maxEpochs keeps a schedule's length in range.
 const maxEpochs = 1 << 24
@@ -121,7 +122,7 @@ const maxEpochs = 1 << 24
 // CheckSettings checks what every net's configuration has.
 func CheckSettings(scale nets.Scale, epochs, leastEpochs int) error {
 	if epochs < leastEpochs || epochs > maxEpochs {
-		return fmt.Errorf("epochs %d: want 1 to %d", epochs, maxEpochs)
+		return invalid.Errorf("epochs %d: want 1 to %d", epochs, maxEpochs)
 	}
 	return CheckScale(scale)
 }
@@ -139,7 +140,7 @@ func OneOf[T ~string](what string, value T, allowed ...T) error {
 	if slices.Contains(allowed, value) {
 		return nil
 	}
-	return fmt.Errorf("%s %.40q: want one of %s", what, value, allowed)
+	return invalid.Errorf("%s %.40q: want one of %s", what, value, allowed)
 }
 
 // Activations is in the order of kernel.Activation.

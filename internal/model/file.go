@@ -35,6 +35,7 @@ type header struct {
 	Classes    []string        `json:"classes,omitempty"`
 	Parameters json.RawMessage `json:"parameters"`
 	Arrays     []array         `json:"arrays"`
+	Unfinished *Unfinished     `json:"unfinished,omitempty"`
 }
 
 type number interface {
@@ -46,6 +47,9 @@ var typeBytes = map[string]int{"int32": 4, "int64": 8, "float32": 4, "float64": 
 // NewFile starts a file with a net's parameters, which become JSON.
 func NewFile(common Common, parameters any) (*File, error) {
 	encoded, err := json.Marshal(parameters)
+	if common.Features == 0 {
+		err = errUntrained
+	}
 	f := &File{Common: common, parameters: encoded}
 	Put(f, "scale.offset", common.Scaling.Offset)
 	Put(f, "scale.span", common.Scaling.Span)
@@ -75,7 +79,7 @@ func Get[T number](f *File, name string, length int) ([]T, error) {
 
 // Write writes the file. The same model always gives the same bytes.
 func (f *File) Write(w io.Writer) error {
-	text, err := json.Marshal(header{f.Kind, f.Features, f.Schema, f.Scaling.Scale, f.Classes, f.parameters, f.arrays})
+	text, err := json.Marshal(header{f.Kind, f.Features, f.Schema, f.Scaling.Scale, f.Classes, f.parameters, f.arrays, f.Unfinished})
 	if err != nil {
 		return err
 	}
@@ -112,7 +116,7 @@ func Read(r io.Reader) (*File, error) {
 		return nil, Damaged("%d bytes follow its arrays", len(rest))
 	}
 
-	f := &File{Common{Kind: h.Kind, Features: h.Features, Schema: h.Schema, Classes: h.Classes}, h.Parameters, h.Arrays}
+	f := &File{Common{Kind: h.Kind, Features: h.Features, Schema: h.Schema, Classes: h.Classes, Unfinished: h.Unfinished}, h.Parameters, h.Arrays}
 	f.Scaling.Scale = h.Scale
 	if f.Scaling.Offset, err = Get[float64](f, "scale.offset", h.Features); err != nil {
 		return nil, err

@@ -2,11 +2,11 @@ package model
 
 import (
 	"context"
-	"fmt"
 	"math"
 	"slices"
 	"sync/atomic"
 
+	"github.com/vkann/vkann/internal/invalid"
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/internal/parallel"
 	"github.com/vkann/vkann/internal/scaling"
@@ -102,7 +102,7 @@ func (p Patterns) Scale(ctx context.Context, s *scaling.Scaling, x nets.Matrix, 
 	})
 	for i := 0; broken.Load(); i++ {
 		if j := scaleRow(i); j >= 0 {
-			return fmt.Errorf("row %d, feature %d is %v: values must be finite, and within ±%g once scaled",
+			return invalid.Errorf("row %d, feature %d is %v: values must be finite, and within ±%g once scaled",
 				rowAt(i)+1, j+1, x.Row(rowAt(i))[j], kernel.MaxValue)
 		}
 	}

@@ -3,28 +3,33 @@ package model
 import (
 	"cmp"
 	"context"
-	"errors"
+	"fmt"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/vkann/vkann/internal/invalid"
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
 )
 
 // Backend returns what computes for a device.
 func Backend(device *nets.Device) (kernel.Backend, error) {
-	if backend := (*kernel.Handle)(device).Backend(); backend != nil {
-		return backend, nil
+	switch handle := (*kernel.Handle)(device); {
+	case handle.Backend() == nil:
+		return nil, invalid.Errorf("the device was not opened with nets.Open")
+	case handle.Closed():
+		return nil, fmt.Errorf("device %w; open it again", nets.ErrClosed)
+	default:
+		return handle.Backend(), nil
 	}
-	return nil, errors.New("the device was not opened with nets.Open")
 }
 
 // Resident is a classifier's kernel, which goroutines take turns to use.
 type Resident[K interface{ Close() }] struct {
 	mu     sync.Mutex
 	kernel K
-	open   bool
+	device *nets.Device // nil unless it is open
 	slots  [2]Patterns
 }
 
@@ -40,8 +45,9 @@ func (r *Resident[K]) Open(device *nets.Device, size int, create func(kernel.Bac
 	if size == 0 {
 		return errUntrained
 	}
-	r.kernel, err = create(backend)
-	r.open = err == nil
+	if r.kernel, err = create(backend); err == nil {
+		r.device = device
+	}
 	return err
 }
 
@@ -79,8 +85,11 @@ func (r *Resident[K]) UseScaled(ctx context.Context, c *Common, x nets.Matrix, r
 func (r *Resident[K]) Hold(work func(K) error) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if !r.open {
-		return errors.New("the classifier is closed")
+	if r.device == nil {
+		return fmt.Errorf("classifier %w; make another with NewClassifier", nets.ErrClosed)
+	}
+	if _, err := Backend(r.device); err != nil {
+		return err
 	}
 	return work(r.kernel)
 }
@@ -89,8 +98,8 @@ func (r *Resident[K]) Hold(work func(K) error) error {
 func (r *Resident[K]) Close() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.open {
+	if r.device != nil {
 		r.kernel.Close()
 	}
-	r.open = false
+	r.device = nil
 }

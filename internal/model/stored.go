@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/vkann/vkann/internal/invalid"
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
 )
@@ -21,7 +22,7 @@ func (s Stored) With(ctx context.Context, data nets.Data) (_ Stored, unlabelled 
 	rows := Labelled(data.Labels)
 	switch {
 	case s.Patterns.Rows > 0 && len(s.Classes) == 0 && rows != nil:
-		return s, 0, errors.New("the data has labels, and the model has none")
+		return s, 0, invalid.Errorf("the data has labels, and the model has none")
 	case len(s.Classes) > 0 && rows == nil:
 		return s, 0, ErrNoLabels
 	case rows == nil:

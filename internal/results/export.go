@@ -7,19 +7,33 @@ import (
 	"io"
 	"strconv"
 
+	"github.com/vkann/vkann/internal/onnx"
 	"github.com/vkann/vkann/internal/safetext"
+	"github.com/vkann/vkann/internal/trained"
 	"github.com/vkann/vkann/nets"
 )
 
-// Exporter returns what writes a matrix in the format that a path's extension names.
-func Exporter(path string) (func(w io.Writer, columns []string, m nets.Matrix) error, error) {
-	switch extension(path) {
-	case ".csv":
-		return exportCSV, nil
-	case ".npy":
-		return exportNPY, nil
+// Exporter returns what writes a model in the format that a path's extension names.
+func Exporter(path string) (func(w io.Writer, m trained.Model, unscaled bool) error, error) {
+	if extension(path) == ".onnx" {
+		return exportONNX, nil
 	}
-	return nil, fmt.Errorf("%w: -o must end in .csv or .npy", ErrWrongOutput)
+	write := map[string]func(io.Writer, []string, nets.Matrix) error{".csv": exportCSV, ".npy": exportNPY}[extension(path)]
+	if write == nil {
+		return nil, fmt.Errorf("%w: -o must end in .onnx, .csv or .npy", ErrWrongOutput)
+	}
+	return func(w io.Writer, m trained.Model, unscaled bool) error {
+		columns, weights := m.Export(unscaled)
+		return write(w, columns, weights)
+	}, nil
+}
+
+func exportONNX(w io.Writer, m trained.Model, _ bool) error {
+	net, isMLP := m.(trained.MLP)
+	if !isMLP {
+		return fmt.Errorf("%w: only an mlp can be ONNX; the weights of a %s go to .csv or .npy", ErrWrongOutput, m.Kind())
+	}
+	return onnx.Write(w, net.Model)
 }
 
 func exportCSV(w io.Writer, columns []string, m nets.Matrix) error {

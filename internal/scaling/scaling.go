@@ -3,10 +3,10 @@ package scaling
 
 import (
 	"context"
-	"fmt"
 	"math"
 	"slices"
 
+	"github.com/vkann/vkann/internal/invalid"
 	"github.com/vkann/vkann/nets"
 )
 
@@ -30,9 +30,9 @@ func Check(scale nets.Scale) error {
 		if low, high := float32(scale.Low), float32(scale.High); low < high && Finite(low) && Finite(high) {
 			return nil
 		}
-		return fmt.Errorf("range %g:%g: the low end must be below the high end, and both finite", scale.Low, scale.High)
+		return invalid.Errorf("range %g:%g: the low end must be below the high end, and both finite", scale.Low, scale.High)
 	}
-	return fmt.Errorf("scale %q: want minmax, standard, unit or none", scale.Method)
+	return invalid.Errorf("scale %q: want minmax, standard, unit or none", scale.Method)
 }
 
 // Finite reports whether v is neither NaN nor infinite.
@@ -40,7 +40,7 @@ func Finite(v float32) bool { return v >= -math.MaxFloat32 && v <= math.MaxFloat
 
 // NotFinite is the error for such a value at a row and feature, counted from 0.
 func NotFinite(row, feature int, v float32) error {
-	return fmt.Errorf("row %d, feature %d is %v: values must be finite", row+1, feature+1, v)
+	return invalid.Errorf("row %d, feature %d is %v: values must be finite", row+1, feature+1, v)
 }
 
 // Fit fits a checked scale to one or more rows, and returns their means too.

@@ -4,13 +4,12 @@ package sight
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"image"
 	"math"
 	"slices"
 
 	"github.com/vkann/vkann/internal/input/picture"
+	"github.com/vkann/vkann/internal/invalid"
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/internal/limits"
 	"github.com/vkann/vkann/nets"
@@ -30,7 +29,7 @@ func Check(schema nets.Schema) error {
 	if schema.Pattern == nets.Window || len(schema.Means) == 3 && (named && slices.IsSorted(order) || schema.Pattern == nets.Pixel && schema.Columns == nil) {
 		return nil
 	}
-	return errors.New("the model was not trained on a colour picture's pixels or windows")
+	return invalid.Errorf("the model was not trained on a colour picture's pixels or windows")
 }
 
 // Eye works on one frame after another, with the same buffers.
@@ -55,7 +54,7 @@ func (e *Eye) Frame(m image.Image) (kernel.Frame, error) {
 	}
 	f := kernel.Frame{Width: m.Bounds().Dx(), Height: m.Bounds().Dy()}
 	if f.Width > kernel.MaxFrameWidth {
-		return f, fmt.Errorf("the picture is %d pixels wide, and the limit is %d", f.Width, kernel.MaxFrameWidth)
+		return f, invalid.Errorf("the picture is %d pixels wide, and the limit is %d", f.Width, kernel.MaxFrameWidth)
 	}
 	if plain, ok := m.(*image.NRGBA); ok && plain.Stride == 4*f.Width {
 		f.Pixels = plain.Pix
@@ -101,13 +100,13 @@ func Follow(schema nets.Schema, classes []string, label string) (Target, error) 
 	if label == "" {
 		painted := slices.DeleteFunc(slices.Clone(classes), func(class string) bool { return schema.Areas[class].Pixels == 0 })
 		if len(painted) == 0 {
-			return Target{}, errors.New("the model does not say which class was rarest: name the one to follow")
+			return Target{}, invalid.Errorf("the model does not say which class was rarest: name the one to follow")
 		}
 		label = slices.MinFunc(painted, func(a, b string) int { return cmp.Compare(schema.Areas[a].Pixels, schema.Areas[b].Pixels) })
 	}
 	t, area := Target{Class: slices.Index(classes, label), Reach: 1}, schema.Areas[label]
 	if t.Class < 0 {
-		return t, fmt.Errorf("the model has no class %.40q; it has %.40q", label, classes[:min(len(classes), 12)])
+		return t, invalid.Errorf("the model has no class %.40q; it has %.40q", label, classes[:min(len(classes), 12)])
 	}
 	if area.Pixels > 0 && area.Runs > 0 {
 		const mostReach = 4
@@ -127,7 +126,7 @@ func (e *Eye) Find(ctx context.Context, m image.Image, target Target, score Scor
 	switch {
 	case err != nil:
 	case f.Width*f.Height > kernel.MaxLocatedPixels:
-		err = fmt.Errorf("the frame is %dx%d, and the limit for tracking is %d pixels", f.Width, f.Height, kernel.MaxLocatedPixels)
+		err = invalid.Errorf("the frame is %dx%d, and the limit for tracking is %d pixels", f.Width, f.Height, kernel.MaxLocatedPixels)
 	case score == nil:
 		spot, err = e.Track(ctx, f, target.Class, target.Reach)
 	default:

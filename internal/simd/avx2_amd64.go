@@ -50,7 +50,13 @@ func panelAVX2(c []float32, cRow int, start []float32, startRow int, a []float32
 func squaredDistancesAVX2(out []float32, x []float32, tiles []float32)
 
 //go:noescape
+func squaredDistancesOfFourAVX2(out []float32, pitch int, x []float32, stride int, tiles []float32)
+
+//go:noescape
 func absoluteDistancesAVX2(out []float32, x []float32, tiles []float32)
+
+//go:noescape
+func absoluteDistancesOfFourAVX2(out []float32, pitch int, x []float32, stride int, tiles []float32)
 
 //go:noescape
 func pullAVX2(tile []float32, x []float32, shares []float32)
@@ -86,10 +92,16 @@ func affineAVX2(x []float32, gain float32, shift float32)
 func bandAVX2(out []float32, pixels []byte, shift int32)
 
 //go:noescape
+func levelsAVX2(out []byte, p []float32)
+
+//go:noescape
 func slideAVX2(sums []int32, squares []int32, entering []byte, leaving []byte, shift int32)
 
 //go:noescape
 func momentsAVX2(means []float32, deviations []float32, sums []int32, squares []int32)
+
+//go:noescape
+func nearGroupsAVX2(x []byte, groups []byte, count int, bound int32) uint64
 
 //go:noescape
 func firstResonantAVX2(spans *[16]int32, x []int32, groups []int32, maxSpan int32) (skipped int, lanes int)

@@ -1393,6 +1393,86 @@ l2:
 	VZEROUPPER
 	RET
 
+// func squaredDistancesOfFourAVX2(out []float32, pitch int, x []float32, stride int, tiles []float32)
+// Requires: AVX, FMA3
+TEXT ·squaredDistancesOfFourAVX2(SB), NOSPLIT, $0-88
+	MOVQ tiles_base+64(FP), AX
+	MOVQ out_base+0(FP), CX
+	MOVQ pitch+24(FP), DX
+	SHLQ $0x02, DX
+	MOVQ stride+56(FP), BX
+	SHLQ $0x02, BX
+	MOVQ out_len+8(FP), SI
+	CMPQ SI, $0x00000040
+	JL   l2
+
+l1:
+	MOVQ $0x00000004, R8
+
+l3:
+	MOVQ   AX, DI
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   x_base+32(FP), R9
+	LEAQ   (R9)(BX*2), R10
+	MOVQ   x_len+40(FP), R11
+
+l4:
+	VMOVUPS      (DI), Y8
+	VMOVUPS      32(DI), Y9
+	VBROADCASTSS (R9), Y10
+	VSUBPS       Y8, Y10, Y11
+	VFMADD231PS  Y11, Y11, Y0
+	VSUBPS       Y9, Y10, Y10
+	VFMADD231PS  Y10, Y10, Y1
+	VBROADCASTSS (R9)(BX*1), Y10
+	VSUBPS       Y8, Y10, Y11
+	VFMADD231PS  Y11, Y11, Y2
+	VSUBPS       Y9, Y10, Y10
+	VFMADD231PS  Y10, Y10, Y3
+	VBROADCASTSS (R10), Y10
+	VSUBPS       Y8, Y10, Y11
+	VFMADD231PS  Y11, Y11, Y4
+	VSUBPS       Y9, Y10, Y10
+	VFMADD231PS  Y10, Y10, Y5
+	VBROADCASTSS (R10)(BX*1), Y10
+	VSUBPS       Y8, Y10, Y8
+	VFMADD231PS  Y8, Y8, Y6
+	VSUBPS       Y9, Y10, Y8
+	VFMADD231PS  Y8, Y8, Y7
+	ADDQ         $0x00000004, R9
+	ADDQ         $0x00000004, R10
+	ADDQ         $0x00000100, DI
+	DECQ         R11
+	JNZ          l4
+	LEAQ         (CX)(DX*2), R9
+	VMOVUPS      Y0, (CX)
+	VMOVUPS      Y1, 32(CX)
+	VMOVUPS      Y2, (CX)(DX*1)
+	VMOVUPS      Y3, 32(CX)(DX*1)
+	VMOVUPS      Y4, (R9)
+	VMOVUPS      Y5, 32(R9)
+	VMOVUPS      Y6, (R9)(DX*1)
+	VMOVUPS      Y7, 32(R9)(DX*1)
+	ADDQ         $0x00000040, AX
+	ADDQ         $0x00000040, CX
+	DECQ         R8
+	JNZ          l3
+	LEAQ         -192(DI), AX
+	SUBQ         $0x00000040, SI
+	CMPQ         SI, $0x00000040
+	JGE          l1
+
+l2:
+	VZEROUPPER
+	RET
+
 // func absoluteDistancesAVX2(out []float32, x []float32, tiles []float32)
 // Requires: AVX
 TEXT ·absoluteDistancesAVX2(SB), NOSPLIT, $0-72
@@ -1455,6 +1535,94 @@ l3:
 	ADDQ         $0x00000100, AX
 	SUBQ         $0x00000040, DX
 	CMPQ         DX, $0x00000040
+	JGE          l1
+
+l2:
+	VZEROUPPER
+	RET
+
+// func absoluteDistancesOfFourAVX2(out []float32, pitch int, x []float32, stride int, tiles []float32)
+// Requires: AVX
+TEXT ·absoluteDistancesOfFourAVX2(SB), NOSPLIT, $0-88
+	MOVQ tiles_base+64(FP), AX
+	MOVQ out_base+0(FP), CX
+	MOVQ pitch+24(FP), DX
+	SHLQ $0x02, DX
+	MOVQ stride+56(FP), BX
+	SHLQ $0x02, BX
+	MOVQ out_len+8(FP), SI
+	CMPQ SI, $0x00000040
+	JL   l2
+
+l1:
+	MOVQ $0x00000004, R8
+
+l3:
+	MOVQ   AX, DI
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   x_base+32(FP), R9
+	LEAQ   (R9)(BX*2), R10
+	MOVQ   x_len+40(FP), R11
+
+l4:
+	VMOVUPS      (DI), Y8
+	VMOVUPS      32(DI), Y9
+	VBROADCASTSS (R9), Y10
+	VSUBPS       Y8, Y10, Y11
+	VANDPS       x7fffffff<>+0(SB), Y11, Y11
+	VADDPS       Y11, Y0, Y0
+	VSUBPS       Y9, Y10, Y10
+	VANDPS       x7fffffff<>+0(SB), Y10, Y10
+	VADDPS       Y10, Y1, Y1
+	VBROADCASTSS (R9)(BX*1), Y10
+	VSUBPS       Y8, Y10, Y11
+	VANDPS       x7fffffff<>+0(SB), Y11, Y11
+	VADDPS       Y11, Y2, Y2
+	VSUBPS       Y9, Y10, Y10
+	VANDPS       x7fffffff<>+0(SB), Y10, Y10
+	VADDPS       Y10, Y3, Y3
+	VBROADCASTSS (R10), Y10
+	VSUBPS       Y8, Y10, Y11
+	VANDPS       x7fffffff<>+0(SB), Y11, Y11
+	VADDPS       Y11, Y4, Y4
+	VSUBPS       Y9, Y10, Y10
+	VANDPS       x7fffffff<>+0(SB), Y10, Y10
+	VADDPS       Y10, Y5, Y5
+	VBROADCASTSS (R10)(BX*1), Y10
+	VSUBPS       Y8, Y10, Y8
+	VANDPS       x7fffffff<>+0(SB), Y8, Y8
+	VADDPS       Y8, Y6, Y6
+	VSUBPS       Y9, Y10, Y8
+	VANDPS       x7fffffff<>+0(SB), Y8, Y8
+	VADDPS       Y8, Y7, Y7
+	ADDQ         $0x00000004, R9
+	ADDQ         $0x00000004, R10
+	ADDQ         $0x00000100, DI
+	DECQ         R11
+	JNZ          l4
+	LEAQ         (CX)(DX*2), R9
+	VMOVUPS      Y0, (CX)
+	VMOVUPS      Y1, 32(CX)
+	VMOVUPS      Y2, (CX)(DX*1)
+	VMOVUPS      Y3, 32(CX)(DX*1)
+	VMOVUPS      Y4, (R9)
+	VMOVUPS      Y5, 32(R9)
+	VMOVUPS      Y6, (R9)(DX*1)
+	VMOVUPS      Y7, 32(R9)(DX*1)
+	ADDQ         $0x00000040, AX
+	ADDQ         $0x00000040, CX
+	DECQ         R8
+	JNZ          l3
+	LEAQ         -192(DI), AX
+	SUBQ         $0x00000040, SI
+	CMPQ         SI, $0x00000040
 	JGE          l1
 
 l2:
@@ -1591,28 +1759,50 @@ TEXT ·firstBelowAVX2(SB), NOSPLIT, $0-40
 	MOVQ         x_len+8(FP), DX
 	MOVQ         x_base+0(FP), BX
 	XORQ         CX, CX
-	CMPQ         DX, $0x00000008
-	JL           l3
+	CMPQ         DX, $0x00000020
+	JL           l4
 
+l3:
+	VMOVUPS   (BX)(CX*1), Y1
+	VMOVUPS   32(BX)(CX*1), Y2
+	VMINPS    Y2, Y1, Y1
+	VMOVUPS   64(BX)(CX*1), Y2
+	VMOVUPS   96(BX)(CX*1), Y3
+	VMINPS    Y3, Y2, Y2
+	VMINPS    Y2, Y1, Y1
+	VCMPPS    $0x01, Y0, Y1, Y1
+	VMOVMSKPS Y1, SI
+	TESTL     SI, SI
+	JNZ       l2
+	ADDQ      $0x00000080, CX
+	SUBQ      $0x00000020, DX
+	CMPQ      DX, $0x00000020
+	JGE       l3
+
+l4:
 l2:
+	CMPQ DX, $0x00000008
+	JL   l6
+
+l5:
 	VMOVUPS   (BX)(CX*1), Y1
 	VCMPPS    $0x01, Y0, Y1, Y1
 	VMOVMSKPS Y1, SI
 	BSFQ      SI, SI
-	JZ        l4
+	JZ        l7
 	SHRQ      $0x02, CX
 	LEAQ      (CX)(SI*1), AX
 	JMP       l1
 
-l4:
+l7:
 	ADDQ $0x00000020, CX
 	SUBQ $0x00000008, DX
 	CMPQ DX, $0x00000008
-	JGE  l2
+	JGE  l5
 
-l3:
+l6:
 	TESTQ      DX, DX
-	JZ         l5
+	JZ         l8
 	MOVQ       DX, SI
 	LEAQ       ramp<>+0(SB), DX
 	NEGQ       SI
@@ -1623,13 +1813,13 @@ l3:
 	VCMPPS     $0x01, Y0, Y1, Y0
 	VMOVMSKPS  Y0, DX
 	BSFQ       DX, DX
-	JZ         l6
+	JZ         l9
 	SHRQ       $0x02, CX
 	LEAQ       (CX)(DX*1), AX
 	JMP        l1
 
-l6:
-l5:
+l9:
+l8:
 l1:
 	MOVQ AX, ret+32(FP)
 	VZEROUPPER
@@ -2167,6 +2357,40 @@ DATA x000000ff<>+16(SB)/8, $0x000000ff000000ff
 DATA x000000ff<>+24(SB)/8, $0x000000ff000000ff
 GLOBL x000000ff<>(SB), RODATA|NOPTR, $32
 
+// func levelsAVX2(out []byte, p []float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·levelsAVX2(SB), NOSPLIT, $0-48
+	MOVQ out_base+0(FP), AX
+	MOVQ p_base+24(FP), CX
+	MOVQ out_len+8(FP), DX
+	CMPQ DX, $0x00000008
+	JL   l2
+
+l1:
+	VMOVUPS      (CX), Y0
+	VMOVUPS      x437f0000<>+0(SB), Y1
+	VFMADD213PS  x3f000000<>+0(SB), Y0, Y1
+	VCVTTPS2DQ   Y1, Y1
+	VEXTRACTI128 $0x01, Y1, X0
+	VPACKSSDW    X0, X1, X0
+	VPACKUSWB    X0, X0, X0
+	VMOVQ        X0, (AX)
+	ADDQ         $0x00000020, CX
+	ADDQ         $0x00000008, AX
+	SUBQ         $0x00000008, DX
+	CMPQ         DX, $0x00000008
+	JGE          l1
+
+l2:
+	VZEROUPPER
+	RET
+
+DATA x437f0000<>+0(SB)/8, $0x437f0000437f0000
+DATA x437f0000<>+8(SB)/8, $0x437f0000437f0000
+DATA x437f0000<>+16(SB)/8, $0x437f0000437f0000
+DATA x437f0000<>+24(SB)/8, $0x437f0000437f0000
+GLOBL x437f0000<>(SB), RODATA|NOPTR, $32
+
 // func slideAVX2(sums []int32, squares []int32, entering []byte, leaving []byte, shift int32)
 // Requires: AVX, AVX2
 TEXT ·slideAVX2(SB), NOSPLIT, $0-100
@@ -2347,6 +2571,66 @@ DATA x42440000<>+8(SB)/8, $0x4244000042440000
 DATA x42440000<>+16(SB)/8, $0x4244000042440000
 DATA x42440000<>+24(SB)/8, $0x4244000042440000
 GLOBL x42440000<>(SB), RODATA|NOPTR, $32
+
+// func nearGroupsAVX2(x []byte, groups []byte, count int, bound int32) uint64
+// Requires: AVX, AVX2, CMOV
+TEXT ·nearGroupsAVX2(SB), NOSPLIT, $0-72
+	MOVQ         groups_base+24(FP), AX
+	VBROADCASTSS bound+56(FP), Y0
+	MOVQ         $0x00000001, DX
+	XORQ         CX, CX
+	MOVQ         count+48(FP), BX
+
+l1:
+	MOVQ   x_base+0(FP), SI
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	MOVQ   x_len+8(FP), DI
+	CMPQ   DI, $0x00000008
+	JL     l3
+
+l2:
+	VPBROADCASTQ (SI), Y5
+	VPMAXUB      128(AX), Y5, Y6
+	VPMINUB      (AX), Y5, Y7
+	VPSADBW      Y7, Y6, Y6
+	VPADDD       Y6, Y1, Y1
+	VPMAXUB      160(AX), Y5, Y6
+	VPMINUB      32(AX), Y5, Y7
+	VPSADBW      Y7, Y6, Y6
+	VPADDD       Y6, Y2, Y2
+	VPMAXUB      192(AX), Y5, Y6
+	VPMINUB      64(AX), Y5, Y7
+	VPSADBW      Y7, Y6, Y6
+	VPADDD       Y6, Y3, Y3
+	VPMAXUB      224(AX), Y5, Y6
+	VPMINUB      96(AX), Y5, Y5
+	VPSADBW      Y5, Y6, Y5
+	VPADDD       Y5, Y4, Y4
+	ADDQ         $0x00000008, SI
+	ADDQ         $0x00000100, AX
+	SUBQ         $0x00000008, DI
+	CMPQ         DI, $0x00000008
+	JGE          l2
+
+l3:
+	MOVQ      CX, DI
+	VPMINSD   Y2, Y1, Y1
+	VPMINSD   Y4, Y3, Y2
+	VPMINSD   Y2, Y1, Y1
+	VPCMPGTD  Y0, Y1, Y1
+	VMOVMSKPS Y1, SI
+	ORQ       DX, DI
+	CMPL      SI, $0x55
+	CMOVQNE   DI, CX
+	ADDQ      DX, DX
+	DECQ      BX
+	JNZ       l1
+	MOVQ      CX, ret+64(FP)
+	VZEROUPPER
+	RET
 
 // func firstResonantAVX2(spans *[16]int32, x []int32, groups []int32, maxSpan int32) (skipped int, lanes int)
 // Requires: AVX, AVX2

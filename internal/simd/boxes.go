@@ -26,3 +26,21 @@ func firstResonant(spans *[BoxLanes]int32, x, groups []int32, maxSpan int32) (sk
 	}
 	return skipped, lanes
 }
+
+// nearGroups is a coarse sieve on bytes, for up to 64 groups. It has a bit for each in which some span is at most bound.
+// For each 8 features, such a group has every box's 8 low corners, and then every box's high ones.
+func nearGroups(x, groups []byte, count int, bound int32) (near uint64) {
+	for group := range count {
+		for lane := range BoxLanes {
+			span := int32(0)
+			for i, v := range x {
+				corners := groups[(group*len(x)+i&^7)*2*BoxLanes+8*lane+i%8:]
+				span += int32(max(v, corners[8*BoxLanes]) - min(v, corners[0]))
+			}
+			if span <= bound {
+				near |= 1 << group
+			}
+		}
+	}
+	return near
+}

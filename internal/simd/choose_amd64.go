@@ -8,7 +8,7 @@ func init() {
 	if !cpu.X86.HasAVX2 || !cpu.X86.HasFMA {
 		return
 	}
-	Name = "AVX2"
+	Vector, Name = true, "AVX2"
 	Decay, ReLU, Sigmoid, Tanh = decayAVX2, reluAVX2, sigmoidAVX2, tanhAVX2
 	ReLUSlope, SigmoidSlope, TanhSlope = reluSlopeAVX2, sigmoidSlopeAVX2, tanhSlopeAVX2
 	Add, AddProduct = addAVX2, addProductAVX2
@@ -21,4 +21,6 @@ func init() {
 	Band, Slide, Moments = bandAVX2, slideAVX2, momentsAVX2
 	AbsoluteDistances, Pull = absoluteDistancesAVX2, pullAVX2
 	FirstResonant, ToGrid, Scale = firstResonantAVX2, toGridAVX2, scaleAVX2
+	NearGroups, Levels = nearGroupsAVX2, levelsAVX2
+	SquaredDistancesOfFour, AbsoluteDistancesOfFour = squaredDistancesOfFourAVX2, absoluteDistancesOfFourAVX2
 }

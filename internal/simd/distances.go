@@ -29,6 +29,19 @@ func absoluteDistances(out, x, tiles []float32) {
 	}
 }
 
+// squaredDistancesOfFour does the same for x and the three queries after it. Their results are pitch apart.
+func squaredDistancesOfFour(out []float32, pitch int, x []float32, stride int, tiles []float32) {
+	for q := range 4 {
+		squaredDistances(out[q*pitch:q*pitch+len(out)], x[q*stride:q*stride+len(x)], tiles)
+	}
+}
+
+func absoluteDistancesOfFour(out []float32, pitch int, x []float32, stride int, tiles []float32) {
+	for q := range 4 {
+		absoluteDistances(out[q*pitch:q*pitch+len(out)], x[q*stride:q*stride+len(x)], tiles)
+	}
+}
+
 // pull moves each row of one tile its share of the way to x.
 func pull(tile, x, shares []float32) {
 	for j, v := range x {

@@ -6,21 +6,23 @@ package simd
 
 //go:generate go run -C ../../tools/genasm . -out ../../internal/simd/avx2_amd64.s -stubs ../../internal/simd/avx2_amd64.go -pkg simd
 
-// Name says which routines are in use.
-var Name = "plain Go"
+// Vector is set if the twins are in use, and Name says which routines are.
+var Vector, Name = false, "plain Go"
 
 // The routines. Each one's comment is at its Go version.
 var (
-	Decay, ReLU, Sigmoid, Tanh         = decay, relu, sigmoid, tanh
-	ReLUSlope, SigmoidSlope, TanhSlope = reluSlope, sigmoidSlope, tanhSlope
-	Add, AddProduct                    = add, addProduct
-	Descend, Momentum, Adam, RPROP     = descend, momentum, adam, rprop
-	Panel                              = panel
-	SquaredDistances                   = squaredDistances
-	Least, FirstBelow, SumDecays       = least, firstBelow, sumDecays
-	Spread, LaneDots, LaneOuter        = spread, laneDots, laneOuter
-	LaneSoftmax, SquaredError, Affine  = laneSoftmax, squaredError, affine
-	Band, Slide, Moments               = band, slide, moments
-	AbsoluteDistances, Pull            = absoluteDistances, pull
-	FirstResonant, ToGrid, Scale       = firstResonant, toGrid, scale
+	Decay, ReLU, Sigmoid, Tanh                      = decay, relu, sigmoid, tanh
+	ReLUSlope, SigmoidSlope, TanhSlope              = reluSlope, sigmoidSlope, tanhSlope
+	Add, AddProduct                                 = add, addProduct
+	Descend, Momentum, Adam, RPROP                  = descend, momentum, adam, rprop
+	Panel                                           = panel
+	SquaredDistances                                = squaredDistances
+	Least, FirstBelow, SumDecays                    = least, firstBelow, sumDecays
+	Spread, LaneDots, LaneOuter                     = spread, laneDots, laneOuter
+	LaneSoftmax, SquaredError, Affine               = laneSoftmax, squaredError, affine
+	Band, Slide, Moments                            = band, slide, moments
+	AbsoluteDistances, Pull                         = absoluteDistances, pull
+	FirstResonant, ToGrid, Scale                    = firstResonant, toGrid, scale
+	NearGroups, Levels                              = nearGroups, levels
+	SquaredDistancesOfFour, AbsoluteDistancesOfFour = squaredDistancesOfFour, absoluteDistancesOfFour
 )

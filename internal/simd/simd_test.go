@@ -138,6 +138,21 @@ func TestEachRoutineEqualsItsTwin(t *testing.T) {
 			}
 			s[1][70] = 0
 		},
+		"distances of four": func(p bool, n int, s [][]float32) {
+			pick(p, squaredDistancesOfFour, SquaredDistancesOfFour)(s[0][:n%3*TileRows], 140, s[1][:1+n], 80, s[2])
+			pick(p, absoluteDistancesOfFour, AbsoluteDistancesOfFour)(s[3][:n%3*TileRows], 140, s[1][:1+n], 80, s[2])
+		},
+		"nearGroups": func(p bool, n int, s [][]float32) {
+			near := pick(p, nearGroups, NearGroups)(noise[n:][:8+n%2*8], noise[99:], 1+n%17, int32((1+n%2)*(300+3*n)))
+			s[0][0] = float32(near)
+		},
+		"levels": func(p bool, n int, s [][]float32) {
+			out := make([]byte, n+1)
+			pick(p, levels, Levels)(out[:n&^7], magnitudes(s[1], 0.25))
+			for i, level := range out {
+				s[0][i] = float32(level)
+			}
+		},
 	} {
 		compare(t, name, 75, run)
 	}

@@ -10,6 +10,13 @@ func band(out []float32, pixels []byte, shift int32) {
 	}
 }
 
+// levels puts probabilities on a scale of 0 to 255. The length is a multiple of 8.
+func levels(out []byte, p []float32) {
+	for i := range out {
+		out[i] = uint8(255*p[i] + 0.5)
+	}
+}
+
 // slide moves each column's sum, and its sum of squares, down by a row.
 func slide(sums, squares []int32, entering, leaving []byte, shift int32) {
 	for i := range sums {

@@ -34,6 +34,9 @@ func (m ART) Kind() string {
 // Summary implements [Model].
 func (m ART) Summary() string { return console.Count(m.Len(), "category", "categories") }
 
+// RowWork implements [Model].
+func (m ART) RowWork() float64 { return 4 * float64(m.Len()*len(m.Schema().Means)) }
+
 // Legend implements [Model].
 func (m ART) Legend() Legend {
 	if m.Config().Supervised {

@@ -39,6 +39,14 @@ func (m MLP) Summary() string {
 	return fmt.Sprintf("%d nets of %s", m.Len(), sizes)
 }
 
+// RowWork implements [Model].
+func (m MLP) RowWork() (work float64) {
+	for _, layer := range m.Nets()[0] {
+		work += 2 * float64(m.Len()*len(layer.Weights.Values))
+	}
+	return work
+}
+
 // Legend implements [Model].
 func (m MLP) Legend() Legend { return classLegend(m.Classes(), Probability) }
 

@@ -33,6 +33,9 @@ func (m SOM) Lattice() lattice.Lattice {
 // Summary implements [Model].
 func (m SOM) Summary() string { return fmt.Sprintf("%dx%d units", m.Config().Width, m.Config().Height) }
 
+// RowWork implements [Model].
+func (m SOM) RowWork() float64 { return 3 * float64(m.Len()*len(m.Schema().Means)) }
+
 // Legend implements [Model].
 func (m SOM) Legend() Legend {
 	l := m.Lattice()

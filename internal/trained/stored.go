@@ -47,6 +47,9 @@ func (m KNN) Summary() string {
 	return fmt.Sprintf("%s with k %d", console.Count(m.Len(), "row", "rows"), m.Config().K)
 }
 
+// RowWork implements [Model].
+func (m Parzen) RowWork() float64 { return 3 * float64(m.Len()*len(m.Schema().Means)) }
+
 // Legend implements [Model].
 func (m Parzen) Legend() Legend {
 	if len(m.Classes()) > 0 {
@@ -57,6 +60,9 @@ func (m Parzen) Legend() Legend {
 		Cells: func(int) []string { return nil }, Colors: func() []color.NRGBA { return colors.Classes(1) },
 	}
 }
+
+// RowWork implements [Model].
+func (m KNN) RowWork() float64 { return 3 * float64(m.Len()*len(m.Schema().Means)) }
 
 // Legend implements [Model].
 func (m KNN) Legend() Legend { return classLegend(m.Classes(), Probability) }

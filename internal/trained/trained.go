@@ -25,6 +25,8 @@ type Model interface {
 	NewPredictor(*nets.Device, Options) (Predictor, error)
 	// Summary is a few words on its size, such as "12 categories".
 	Summary() string
+	// RowWork is roughly the arithmetic operations that classifying one row takes.
+	RowWork() float64
 	// Export gives the weights, a row for each unit or category, with names for their columns.
 	Export(unscaled bool) ([]string, nets.Matrix)
 	// Details is the kind's own part of `inspect --json`.

@@ -21,14 +21,9 @@ type Result struct {
 
 // Classify finds each row's category, without learning. Fuzzy ART uses the vigilance
 // that it was trained with, and ARTMAP gives the nearest category. For another
-// vigilance, or many calls, use a [Classifier].
+// vigilance, use a [Classifier].
 func (m *Model) Classify(ctx context.Context, device *nets.Device, x nets.Matrix) (Result, error) {
-	classifier, err := m.NewClassifier(device, m.Vigilance())
-	if err != nil {
-		return Result{}, err
-	}
-	defer classifier.Close()
-	return classifier.Classify(ctx, x)
+	return model.ClassifyOnce(ctx, &m.cache, device, func(device *nets.Device) (*Classifier, error) { return m.NewClassifier(device, m.Vigilance()) }, x)
 }
 
 // Vigilance returns the one that [Model.Classify] uses.
@@ -39,7 +34,7 @@ func (m *Model) Vigilance() float64 {
 	return m.config.Vigilance
 }
 
-// Classifier keeps a model's weights on a device. Concurrent calls take turns.
+// Classifier keeps a model's weights on a device until it is closed. Concurrent calls take turns.
 type Classifier struct {
 	config   kernel.ARTConfig
 	resident model.Resident[kernel.ARTClassifier]

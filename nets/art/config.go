@@ -2,9 +2,9 @@ package art
 
 import (
 	"errors"
-	"fmt"
 	"math"
 
+	"github.com/vkann/vkann/internal/invalid"
 	"github.com/vkann/vkann/internal/model"
 	"github.com/vkann/vkann/nets"
 )
@@ -37,11 +37,11 @@ const maxAlpha = 1000
 func (c Config) Check() error {
 	switch {
 	case !(c.Alpha > 0 && c.Alpha <= maxAlpha):
-		return fmt.Errorf("alpha %g: want more than 0 and at most %d", c.Alpha, maxAlpha)
+		return invalid.Errorf("alpha %g: want more than 0 and at most %d", c.Alpha, maxAlpha)
 	case !(c.Beta > 0 && c.Beta <= 1):
-		return fmt.Errorf("beta %g: want more than 0 and at most 1", c.Beta)
+		return invalid.Errorf("beta %g: want more than 0 and at most 1", c.Beta)
 	case c.MaxCategories < 0 || c.MaxCategories > math.MaxInt32:
-		return fmt.Errorf("max categories %d: want 0 (no cap) to %d", c.MaxCategories, math.MaxInt32)
+		return invalid.Errorf("max categories %d: want 0 (no cap) to %d", c.MaxCategories, math.MaxInt32)
 	}
 	return errors.Join(checkVigilance(c.Vigilance), model.CheckSettings(c.Scale, c.Epochs, 1))
 }
@@ -50,5 +50,5 @@ func checkVigilance(vigilance float64) error {
 	if vigilance >= 0 && vigilance <= 1 {
 		return nil
 	}
-	return fmt.Errorf("vigilance %g: want 0 to 1", vigilance)
+	return invalid.Errorf("vigilance %g: want 0 to 1", vigilance)
 }

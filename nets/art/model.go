@@ -22,6 +22,7 @@ type Model struct {
 	patterns []int64 // that each category has learned
 	votes    model.Votes
 	classes  []int32 // of each category, or −1
+	cache    model.Cache[*Classifier]
 }
 
 // Category describes a category as the box that it covers.
@@ -34,8 +35,14 @@ type Category struct {
 
 func (m *Model) stride() int { return kernel.Stride(m.common.Features) }
 
-// Config returns the settings that the model was trained with, for one more epoch.
-func (m *Model) Config() Config { return m.config }
+// Config returns the settings that the model was trained with, for one more epoch or to finish a checkpoint's run.
+func (m *Model) Config() Config {
+	config := m.config
+	if run := m.common.Unfinished; run != nil {
+		config.Epochs = run.Epochs
+	}
+	return config
+}
 
 // Schema describes the model's input.
 func (m *Model) Schema() nets.Schema { return model.CloneSchema(m.common.Schema) }

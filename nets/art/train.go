@@ -3,9 +3,10 @@ package art
 import (
 	"context"
 	"errors"
-	"fmt"
+	"maps"
 	"slices"
 
+	"github.com/vkann/vkann/internal/invalid"
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/internal/model"
 	"github.com/vkann/vkann/nets"
@@ -25,7 +26,7 @@ func Train(ctx context.Context, device *nets.Device, data nets.Data, config Conf
 		return nil, Report{}, err
 	}
 	if data.Cols > kernel.MaxARTFeatures {
-		return nil, Report{}, fmt.Errorf("%d features: Fuzzy ART takes at most %d", data.Cols, kernel.MaxARTFeatures)
+		return nil, Report{}, invalid.Errorf("%d features: Fuzzy ART takes at most %d", data.Cols, kernel.MaxARTFeatures)
 	}
 	kind := kindFuzzyART
 	if config.Supervised {
@@ -49,8 +50,12 @@ func (m *Model) Resume(ctx context.Context, device *nets.Device, data nets.Data,
 		return nil, Report{}, err
 	}
 	t := trainer{data: data, schedule: config.Schedule}
-	config.Epochs, config.Progress = 1, nil
+	config.Schedule = model.Lasting(config.Schedule)
+	config.Epochs = 1
 	t.Model = &Model{common: m.common, config: config, grid: m.grid, epochs: m.epochs, patterns: slices.Clone(m.patterns)}
+	if t.checkpoints, t.done, err = t.common.StartRun(data, t.schedule, config); err != nil {
+		return nil, Report{}, err
+	}
 	if err := t.takeLabels(m); err != nil {
 		return nil, Report{}, err
 	}
@@ -71,11 +76,11 @@ func (m *Model) Resume(ctx context.Context, device *nets.Device, data nets.Data,
 func (m *Model) checkResumable(config Config) error {
 	switch old := m.config; {
 	case config.Alpha != old.Alpha:
-		return fmt.Errorf("alpha cannot change from the model's %g", old.Alpha)
+		return invalid.Errorf("alpha cannot change from the model's %g", old.Alpha)
 	case config.Supervised != old.Supervised:
-		return fmt.Errorf("the model's kind is %s, and cannot change", m.common.Kind)
+		return invalid.Errorf("the model's kind is %s, and cannot change", m.common.Kind)
 	case config.Scale != old.Scale:
-		return fmt.Errorf("the scaling cannot change from the model's (%s)", old.Scale.Method)
+		return invalid.Errorf("the scaling cannot change from the model's (%s)", old.Scale.Method)
 	}
 	return nil
 }
@@ -83,12 +88,14 @@ func (m *Model) checkResumable(config Config) error {
 // trainer builds a model.
 type trainer struct {
 	*Model
-	data     nets.Data
-	schedule nets.Schedule
-	labels   []int32 // each row's class or −1; nil without labels
-	rows     []int   // those to present
-	learner  kernel.ARTLearner
-	report   Report
+	data        nets.Data
+	schedule    nets.Schedule
+	labels      []int32 // each row's class or −1; nil without labels
+	rows        []int   // those to present
+	learner     kernel.ARTLearner
+	report      Report
+	checkpoints *model.Checkpoints
+	done        int // rows
 }
 
 // takeLabels merges the data's classes with those of the old model, whose categories it takes over.
@@ -113,7 +120,7 @@ func (t *trainer) takeLabels(old *Model) error {
 		}
 	}
 	if len(t.rows) == 0 {
-		return errors.New("ARTMAP needs labelled rows, and there are none")
+		return invalid.Errorf("ARTMAP needs labelled rows, and there are none")
 	}
 	return nil
 }
@@ -123,24 +130,33 @@ const trainingBatch, leastBatchRows = 1 << 16, 64
 
 func (t *trainer) run(ctx context.Context) error {
 	encoder, order := t.newEncoder(), t.rows
-	progress := nets.Progress{Total: t.schedule.Epochs * len(t.rows)}
-	for range t.schedule.Epochs {
+	for total := t.schedule.Epochs * len(t.rows); t.done < total; {
 		if t.schedule.Shuffle {
 			order = slices.Clone(t.rows)
 			model.Shuffle(order, t.schedule.Seed, t.epochs)
 		}
 		t.report = Report{}
-		for batch := range slices.Chunk(order, max(leastBatchRows, trainingBatch/t.stride())) {
+		for batch := range slices.Chunk(order[t.done%len(order):], max(leastBatchRows, trainingBatch/t.stride())) {
 			if err := t.present(ctx, encoder, batch); err != nil {
 				return err
 			}
-			if progress.Done += len(batch); t.schedule.Progress != nil {
-				t.schedule.Progress(progress)
+			if t.done += len(batch); t.done%len(order) == 0 {
+				t.epochs++
+			}
+			if err := t.checkpoints.Pause(nets.Progress{Done: t.done, Total: total}, t.snapshot); err != nil {
+				return err
 			}
 		}
-		t.epochs++
 	}
 	return nil
+}
+
+func (t *trainer) snapshot(unfinished *model.Unfinished) (_ nets.Model, err error) {
+	m := &Model{common: t.common, config: t.config, grid: t.grid, epochs: t.epochs, patterns: slices.Clone(t.patterns), votes: maps.Clone(t.votes)}
+	m.common.Unfinished = unfinished
+	m.boxes, err = t.learner.Boxes()
+	m.name()
+	return m, err
 }
 
 func (t *trainer) present(ctx context.Context, encoder *encoder, rows []int) error {

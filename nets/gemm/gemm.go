@@ -4,9 +4,9 @@ package gemm
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
+	"github.com/vkann/vkann/internal/invalid"
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/internal/limits"
 	"github.com/vkann/vkann/internal/model"
@@ -45,7 +45,7 @@ func Multiply(ctx context.Context, device *nets.Device, a, b nets.Matrix, option
 		bias = slices.Repeat(bias, p.Batch)
 	case p.Batch * p.N:
 	default:
-		return nets.Matrix{}, fmt.Errorf("the bias has %d values, and the result has %d columns", len(bias), p.N)
+		return nets.Matrix{}, invalid.Errorf("the bias has %d values, and the result has %d columns", len(bias), p.N)
 	}
 	c := nets.Matrix{Rows: p.Batch * p.M, Cols: p.N, Values: make([]float32, p.Batch*p.M*p.N)}
 	if err := backend.Multiply(ctx, p, a.Values, b.Values, bias, c.Values); err != nil {
@@ -61,9 +61,9 @@ func (o Options) product(a, b nets.Matrix) (p kernel.Product, err error) {
 	}
 	shape := func(name string, m nets.Matrix, transposed bool) (rows, cols int) {
 		if malformed := model.CheckMatrix(m, 0); malformed != nil {
-			err = errors.Join(err, fmt.Errorf("%s: %w", name, malformed))
+			err = errors.Join(err, invalid.Errorf("%s: %w", name, malformed))
 		} else if o.Batch < 0 || m.Rows == 0 || m.Rows%p.Batch != 0 {
-			err = errors.Join(err, fmt.Errorf("%s: %d rows are not a batch of %d", name, m.Rows, o.Batch))
+			err = errors.Join(err, invalid.Errorf("%s: %d rows are not a batch of %d", name, m.Rows, o.Batch))
 		}
 		if transposed {
 			return m.Cols, m.Rows / p.Batch
@@ -78,9 +78,9 @@ func (o Options) product(a, b nets.Matrix) (p kernel.Product, err error) {
 	case p.Activation < 0:
 		err = model.OneOf("activation", o.Activation, model.Activations[1:]...)
 	case depth != p.K:
-		err = fmt.Errorf("cannot multiply %dx%d by %dx%d", p.M, p.K, depth, p.N)
+		err = invalid.Errorf("cannot multiply %dx%d by %dx%d", p.M, p.K, depth, p.N)
 	case p.Batch*p.M > limits.TrainingValues/p.N:
-		err = fmt.Errorf("the result would pass the limit of %d values", limits.TrainingValues)
+		err = invalid.Errorf("the result would pass the limit of %d values", limits.TrainingValues)
 	}
 	return p, err
 }

@@ -7,10 +7,10 @@ package knn
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 
+	"github.com/vkann/vkann/internal/invalid"
 	"github.com/vkann/vkann/internal/model"
 	"github.com/vkann/vkann/nets"
 )
@@ -32,7 +32,7 @@ const maxK = 1 << 12
 // Check reports the settings that are out of range.
 func (c Config) Check() error {
 	if c.K < 1 || c.K > maxK {
-		return fmt.Errorf("k %d: want 1 to %d", c.K, maxK)
+		return invalid.Errorf("k %d: want 1 to %d", c.K, maxK)
 	}
 	return model.CheckScale(c.Scale)
 }
@@ -73,7 +73,7 @@ func (m *Model) Resume(ctx context.Context, device *nets.Device, data nets.Data,
 	case len(stored.Classes) == 0:
 		return nil, Report{}, model.ErrNoLabels
 	case config.K > stored.Patterns.Rows:
-		return nil, Report{}, fmt.Errorf("k is %d, and there are only %d rows", config.K, stored.Patterns.Rows)
+		return nil, Report{}, invalid.Errorf("k is %d, and there are only %d rows", config.K, stored.Patterns.Rows)
 	}
 	return &Model{stored: stored, config: config}, Report{unlabelled}, nil
 }

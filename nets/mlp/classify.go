@@ -2,9 +2,9 @@ package mlp
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
+	"github.com/vkann/vkann/internal/invalid"
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/internal/model"
 	"github.com/vkann/vkann/internal/sight"
@@ -52,7 +52,7 @@ func (c *Classifier) Classify(ctx context.Context, x nets.Matrix) (Result, error
 		}
 		model.Decide(found, first, batch.Rows)
 		if i := slices.IndexFunc(found.Confidences[first:][:batch.Rows], func(p float32) bool { return !(p > 0) }); i >= 0 {
-			return fmt.Errorf("row %d is so far from the training data that the net's sums overflow", first+i+1)
+			return invalid.Errorf("row %d is so far from the training data that the net's sums overflow", first+i+1)
 		}
 		return nil
 	}); err != nil {

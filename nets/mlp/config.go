@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/vkann/vkann/internal/invalid"
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/internal/model"
 	"github.com/vkann/vkann/nets"
@@ -101,7 +102,7 @@ func (c Config) Check() error {
 	var errs []error
 	want := func(ok bool, format string, args ...any) {
 		if !ok {
-			errs = append(errs, fmt.Errorf(format, args...))
+			errs = append(errs, invalid.Errorf(format, args...))
 		}
 	}
 	want(len(c.Hidden) <= maxLayers && !slices.ContainsFunc(c.Hidden, func(size int) bool { return size < 1 || size > maxWidth }),
@@ -147,6 +148,6 @@ func (c Config) training(layers kernel.Layers, nets, rows int) kernel.MLPTrainin
 
 // clone returns the settings that a model keeps, sharing nothing.
 func (c Config) clone() Config {
-	c.Hidden, c.Scheme, c.Progress = append([]int{}, c.Hidden...), "", nil
+	c.Hidden, c.Scheme, c.Schedule = append([]int{}, c.Hidden...), "", model.Lasting(c.Schedule)
 	return c
 }

@@ -2,11 +2,10 @@ package mlp
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"math"
 	"slices"
 
+	"github.com/vkann/vkann/internal/invalid"
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/internal/model"
 	"github.com/vkann/vkann/nets"
@@ -25,7 +24,7 @@ func checkClasses(c *model.Common) error {
 	case 0:
 		return model.ErrNoLabels
 	case 1:
-		return fmt.Errorf("every label is %.40q, and a classifier needs two classes or more", c.Classes[0])
+		return invalid.Errorf("every label is %.40q, and a classifier needs two classes or more", c.Classes[0])
 	}
 	return c.CheckClassCount()
 }
@@ -38,13 +37,13 @@ func newExamples(ctx context.Context, c *model.Common, layers kernel.Layers, dat
 	counts := make([]int, len(c.Classes))
 	for _, row := range rows {
 		if classes[row] < 0 {
-			return examples{}, fmt.Errorf("row %d has the label %.40q, and a resumed net cannot gain a class; train a new one", row+1, data.Labels[row])
+			return examples{}, invalid.Errorf("row %d has the label %.40q, and a resumed net cannot gain a class; train a new one", row+1, data.Labels[row])
 		}
 		counts[classes[row]]++
 	}
 	rows, held := holdOut(rows, classes, counts, config)
 	if config.Validation > 0 && held == 0 {
-		return examples{}, errors.New("no class has rows enough to hold any out for validation; raise the fraction, or leave it at 0")
+		return examples{}, invalid.Errorf("no class has rows enough to hold any out for validation; raise the fraction, or leave it at 0")
 	}
 	stride := layers.ExampleStride()
 	e := examples{model.Patterns{Values: make([]float32, len(rows)*stride), Rows: len(rows), Features: c.Features, Stride: stride}, len(rows) - held}

@@ -15,17 +15,25 @@ type parameters struct {
 	EpochsDone int     `json:"epochs_done"`
 	Steps      int     `json:"steps"`
 	Curve      []Point `json:"curve"`
+	Run        *record `json:"run,omitempty"`
 }
 
 // Save writes the model. nets.SaveFile does so to a path, atomically.
 func (m *Model) Save(w io.Writer) error {
-	f, err := model.NewFile(m.common, parameters{m.config, m.config.Epochs, m.epochs, m.state.Steps, m.curve})
+	p := parameters{m.config, m.config.Epochs, m.epochs, m.state.Steps, m.curve, nil}
+	if m.paused != nil {
+		p.Run = &m.paused.record
+	}
+	f, err := model.NewFile(m.common, p)
 	if err != nil {
 		return err
 	}
 	model.Put(f, "weights", m.state.Weights)
 	model.Put(f, "optimizer.a", m.state.A)
 	model.Put(f, "optimizer.b", m.state.B)
+	if m.paused != nil {
+		m.paused.put(f)
+	}
 	return f.Write(w)
 }
 
@@ -51,9 +59,15 @@ func Load(r io.Reader) (*Model, error) {
 		return nil, err
 	case m.Len() == 0 || len(s.Weights) != m.Len()*m.layers().Parameters() || len(s.A) != 0 && len(s.A) != len(s.Weights):
 		return nil, model.Damaged("its weights do not fit its layers")
+	case (p.Run == nil) != (f.Unfinished == nil):
+		return nil, model.Damaged("it is only half a checkpoint")
 	case !model.Within(s.Weights, maxWeight) || !model.Within(s.A, math.MaxFloat32) || !model.Within(s.B, math.MaxFloat32) || min(p.Steps, p.EpochsDone) < 0:
 		return nil, model.Damaged("a weight or the optimizer's state is out of range")
 	}
-	s.Steps = p.Steps
+	if s.Steps = p.Steps; p.Run != nil {
+		if err := m.readPaused(f, *p.Run); err != nil {
+			return nil, err
+		}
+	}
 	return m, nil
 }

@@ -18,6 +18,7 @@ type Model struct {
 	state  kernel.MLPState
 	epochs int // presented so far, so that resuming goes on with new shuffles
 	curve  []Point
+	paused *paused // in a checkpoint
 	cache  model.Cache[*Classifier]
 }
 

@@ -15,30 +15,33 @@ import (
 
 // run is one call's training of one or more nets.
 type run struct {
-	from     *Model
-	config   Config
-	keep     int
-	examples examples
-	training kernel.MLPTraining
-	resident kernel.MLPTrainer
+	from        *Model
+	config      Config
+	common      model.Common
+	checkpoints *model.Checkpoints
+	examples    examples
+	training    kernel.MLPTraining
+	resident    kernel.MLPTrainer
 	record
 }
 
 // record is what a run knows besides the kernel's state.
 type record struct {
-	Epoch int
-	Nets  []standing
+	Epoch int        `json:"epoch"`
+	Steps int        `json:"steps"`
+	Keep  int        `json:"keep"`
+	Nets  []standing `json:"nets"`
 	// Each point of the curves has its epoch, and then a loss and a validation loss for each net.
-	epochs []int
+	Points []int `json:"points"`
 	curves []float32
 }
 
 // standing is how one net is doing.
 type standing struct {
-	Start     float64 // its loss on a few rows, before training
-	Best      float64 // its least validation loss
-	BestEpoch int
-	Diverged  bool
+	Start     float64 `json:"start"` // its loss on a few rows, before training
+	Best      float64 `json:"best"`  // its least validation loss
+	BestEpoch int     `json:"best_epoch"`
+	Diverged  bool    `json:"diverged"`
 }
 
 // Past these, training has diverged.
@@ -59,11 +62,19 @@ func (r *run) measure(ctx context.Context, first, count int) ([]float64, error) 
 	return losses, r.resident.Measure(ctx, first, count, losses)
 }
 
-func (r *run) begin(ctx context.Context) error {
+func (r *run) begin(ctx context.Context, keep int) error {
 	const fewRows = 256
+	if r.Keep = keep; r.from.paused != nil {
+		r.record = r.from.paused.record
+		r.Nets, r.Points, r.curves = slices.Clone(r.Nets), slices.Clone(r.Points), slices.Clone(r.curves)
+		return nil
+	}
 	losses, err := r.measure(ctx, 0, min(fewRows, r.examples.trained))
 	for _, loss := range losses {
-		r.Nets = append(r.Nets, standing{Start: min(loss, maxLoss), Best: maxLoss})
+		if !(loss < maxLoss) {
+			loss = maxLoss
+		}
+		r.Nets = append(r.Nets, standing{Start: loss, Best: maxLoss})
 	}
 	return err
 }
@@ -112,23 +123,26 @@ func (r *run) advance(ctx context.Context) error {
 		r.curves = append(r.curves, float32(loss), float32(validation[k]))
 	}
 	r.Epoch += epochs
-	if r.epochs = append(r.epochs, r.Epoch); r.config.Progress != nil {
-		r.config.Progress(nets.Progress{Done: r.Epoch * r.training.Rows, Total: r.config.Epochs * r.training.Rows, Loss: least})
+	if r.Points = append(r.Points, r.Epoch); slices.Contains(improved, true) {
+		if err := r.resident.Keep(ctx, improved); err != nil {
+			return err
+		}
 	}
-	if slices.Contains(improved, true) {
-		return r.resident.Keep(ctx, improved)
+	return r.checkpoints.Pause(nets.Progress{Done: r.Epoch * r.training.Rows, Total: r.config.Epochs * r.training.Rows, Loss: least}, r.snapshot)
+}
+
+func (r *run) bestLosses() (losses []float64) {
+	for _, net := range r.Nets {
+		losses = append(losses, net.Best)
 	}
-	return nil
+	return losses
 }
 
 // outcome returns every net's final state and loss.
 func (r *run) outcome(ctx context.Context) (state kernel.MLPState, losses []float64, err error) {
 	if r.examples.heldOut() > 0 {
-		for _, net := range r.Nets {
-			losses = append(losses, net.Best)
-		}
-		state.Weights, err = r.resident.Kept()
-		return state, losses, err
+		state.Weights, err = r.kept()
+		return state, r.bestLosses(), err
 	}
 	losses, err = r.measure(ctx, 0, r.examples.trained)
 	state, stateErr := r.resident.State()
@@ -136,11 +150,7 @@ func (r *run) outcome(ctx context.Context) (state kernel.MLPState, losses []floa
 }
 
 // choose makes a model of the best nets.
-func (r *run) choose(ctx context.Context) (*Model, Report, error) {
-	state, losses, err := r.outcome(ctx)
-	if err != nil {
-		return nil, Report{}, err
-	}
+func (r *run) choose(state kernel.MLPState, losses []float64) (*Model, Report, error) {
 	part := func(plane []float32, net int) []float32 {
 		size := len(plane) / len(losses)
 		return plane[net*size:][:size]
@@ -159,9 +169,9 @@ func (r *run) choose(ctx context.Context) (*Model, Report, error) {
 			ErrDiverged, r.Epoch, min(r.training.Rate/10, defaultRates[r.training.Optimizer]))
 	}
 	slices.SortStableFunc(sound, func(a, b int) int { return cmp.Compare(losses[a], losses[b]) })
-	report := Report{Epochs: r.Epoch, BestEpoch: cmp.Or(r.Nets[sound[0]].BestEpoch, r.Epoch), Losses: losses, Kept: sound[:min(r.keep, len(sound))]}
+	report := Report{Epochs: r.Epoch, BestEpoch: cmp.Or(r.Nets[sound[0]].BestEpoch, r.Epoch), Losses: losses, Kept: sound[:min(r.Keep, len(sound))]}
 
-	m := &Model{common: r.from.common, config: r.config.clone(), epochs: r.from.epochs + r.Epoch, curve: r.curve(sound[0])}
+	m := &Model{common: r.common, config: r.config.clone(), epochs: r.from.epochs + r.Epoch, curve: r.curve(sound[0])}
 	m.state.Steps = state.Steps
 	for _, k := range report.Kept {
 		s := &m.state
@@ -173,7 +183,7 @@ func (r *run) choose(ctx context.Context) (*Model, Report, error) {
 // curve adds one net's points to those of earlier training. It ends where the net stopped.
 func (r *run) curve(net int) []Point {
 	curve := r.from.Curve()
-	for i, epoch := range r.epochs {
+	for i, epoch := range r.Points {
 		if losses := r.curves[2*(i*len(r.Nets)+net):]; r.examples.heldOut() == 0 || epoch-r.Nets[net].BestEpoch <= r.config.Patience {
 			curve = append(curve, Point{r.from.epochs + epoch, float64(losses[0]), float64(losses[1])})
 		}

@@ -3,10 +3,10 @@ package mlp
 import (
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"slices"
 
+	"github.com/vkann/vkann/internal/invalid"
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/internal/model"
 	"github.com/vkann/vkann/nets"
@@ -46,7 +46,7 @@ func Train(ctx context.Context, device *nets.Device, data nets.Data, config Conf
 	config.Scale = common.Scaling.Scale
 	layers := config.layers(&common)
 	if layers.Parameters() > maxParameters/config.Restarts {
-		return nil, Report{}, fmt.Errorf("%d nets of %d weights pass the limit of %d in all", config.Restarts, layers.Parameters(), maxParameters)
+		return nil, Report{}, invalid.Errorf("%d nets of %d weights pass the limit of %d in all", config.Restarts, layers.Parameters(), maxParameters)
 	}
 	start := &Model{common: common, config: config, state: kernel.MLPState{Weights: config.start(layers)}}
 	return start.train(ctx, backend, data, config, config.Keep)
@@ -60,7 +60,10 @@ func (m *Model) Resume(ctx context.Context, device *nets.Device, data nets.Data,
 		return nil, Report{}, err
 	}
 	if old := m.config; !slices.Equal(config.Hidden, old.Hidden) || config.Activation != old.Activation || config.Loss != old.Loss {
-		return nil, Report{}, errors.New("a resumed net keeps its layers, activation and loss")
+		return nil, Report{}, invalid.Errorf("a resumed net keeps its layers, activation and loss")
+	}
+	if m.paused != nil {
+		return m.beforeRun().train(ctx, backend, data, config, m.paused.Keep)
 	}
 	return m.train(ctx, backend, data, config, m.Len())
 }
@@ -100,12 +103,15 @@ func (m *Model) train(ctx context.Context, backend kernel.Backend, data nets.Dat
 	if err != nil {
 		return nil, Report{}, err
 	}
-	r := &run{from: m, config: config, examples: examples, training: config.training(m.layers(), m.Len(), examples.trained), keep: keep}
+	r := &run{from: m, common: m.common, config: config, examples: examples, training: config.training(m.layers(), m.Len(), examples.trained)}
+	if r.checkpoints, _, err = r.common.StartRun(data, config.Schedule, config.clone()); err != nil {
+		return nil, Report{}, err
+	}
 	if r.resident, err = backend.NewMLPTrainer(r.training, examples.Values, m.startingState(r.training, config.Optimizer)); err != nil {
 		return nil, Report{}, err
 	}
 	defer r.resident.Close()
-	if err := r.begin(ctx); err != nil {
+	if err := r.begin(ctx, keep); err != nil {
 		return nil, Report{}, err
 	}
 	for r.Epoch < config.Epochs && slices.ContainsFunc(r.Nets, r.running) {
@@ -113,7 +119,11 @@ func (m *Model) train(ctx context.Context, backend kernel.Backend, data nets.Dat
 			return nil, Report{}, err
 		}
 	}
-	trained, report, err := r.choose(ctx)
+	state, losses, err := r.outcome(ctx)
+	if err != nil {
+		return nil, Report{}, err
+	}
+	trained, report, err := r.choose(state, losses)
 	report.Unlabelled = data.Rows - examples.Rows
 	return trained, report, err
 }

@@ -8,10 +8,10 @@ package parzen
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 
+	"github.com/vkann/vkann/internal/invalid"
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/internal/model"
 	"github.com/vkann/vkann/nets"
@@ -38,7 +38,7 @@ const leastSigma, mostSigma = 1 / kernel.MaxValue, kernel.MaxValue
 // Check reports the settings that are out of range.
 func (c Config) Check() error {
 	if c.Sigma != 0 && !(c.Sigma >= leastSigma && c.Sigma <= mostSigma) {
-		return fmt.Errorf("sigma %g: want %g to %g", c.Sigma, leastSigma, mostSigma)
+		return invalid.Errorf("sigma %g: want %g to %g", c.Sigma, leastSigma, mostSigma)
 	}
 	return model.CheckScale(c.Scale)
 }

@@ -41,25 +41,21 @@ func (r Result) QuantizationError() (mean float64) {
 // TopographicError is the share of the rows whose best two units are not adjacent.
 func (r Result) TopographicError() float64 { return float64(r.Apart) / float64(max(1, len(r.Units))) }
 
-// Classify finds each row's unit. For many calls, use a [Classifier].
+// Classify finds each row's unit.
 func (m *Model) Classify(ctx context.Context, device *nets.Device, x nets.Matrix) (Result, error) {
-	classifier, err := m.NewClassifier(device)
-	if err != nil {
-		return Result{}, err
-	}
-	defer classifier.Close()
-	return classifier.Classify(ctx, x)
+	return model.ClassifyOnce(ctx, &m.cache, device, m.NewClassifier, x)
 }
 
-// Classifier keeps a model's weights on a device. Concurrent calls take turns.
+// Classifier keeps a model's weights on a device until it is closed. Concurrent calls take turns.
 type Classifier struct {
-	model    *Model
+	common   model.Common
+	lattice  lattice.Lattice
 	resident model.Resident[kernel.SOM]
 }
 
 // NewClassifier puts the model on a device.
 func (m *Model) NewClassifier(device *nets.Device) (*Classifier, error) {
-	c := &Classifier{model: m}
+	c := &Classifier{common: m.common, lattice: m.config.lattice()}
 	if err := c.resident.Open(device, m.Len(), func(backend kernel.Backend) (kernel.SOM, error) {
 		return backend.NewSOM(m.config.kernelConfig(m.common.Features), m.weights.Values)
 	}); err != nil {
@@ -70,13 +66,12 @@ func (m *Model) NewClassifier(device *nets.Device) (*Classifier, error) {
 
 // Classify finds each row's unit.
 func (c *Classifier) Classify(ctx context.Context, x nets.Matrix) (result Result, err error) {
-	m := c.model
-	err = c.resident.UseScaled(ctx, &m.common, x, 3, func(resident kernel.SOM, _ int, batch model.Patterns) error {
+	err = c.resident.UseScaled(ctx, &c.common, x, 3, func(resident kernel.SOM, _ int, batch model.Patterns) error {
 		found := make([]kernel.Nearest, batch.Rows)
 		if err := resident.Search(ctx, batch.Values, found); err != nil {
 			return err
 		}
-		result.add(found, m.config.lattice())
+		result.add(found, c.lattice)
 		return nil
 	})
 	return result, err

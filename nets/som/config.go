@@ -2,9 +2,9 @@ package som
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 
+	"github.com/vkann/vkann/internal/invalid"
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/internal/lattice"
 	"github.com/vkann/vkann/internal/model"
@@ -91,7 +91,7 @@ func (d *Decay) check(what string, most float64) error {
 	if d == nil || d.From >= 0 && d.From <= most && d.To >= 0 && d.To <= most {
 		return nil
 	}
-	return fmt.Errorf("%s %g:%g: want both from 0 to %g", what, d.From, d.To, most)
+	return invalid.Errorf("%s %g:%g: want both from 0 to %g", what, d.From, d.To, most)
 }
 
 // Check reports the settings that are out of range.
@@ -99,11 +99,11 @@ func (c Config) Check() error {
 	var err error
 	switch chosen := c.Width == 0 && c.Height == 0; {
 	case !chosen && (min(c.Width, c.Height) < 1 || max(c.Width, c.Height) > maxSide || c.Width*c.Height > maxUnits):
-		err = fmt.Errorf("grid %dx%d: want 1 to %d units a side, and at most %d in all", c.Width, c.Height, maxSide, maxUnits)
+		err = invalid.Errorf("grid %dx%d: want 1 to %d units a side, and at most %d in all", c.Width, c.Height, maxSide, maxUnits)
 	case c.Topology == Hex && c.Toroidal && c.Height%2 == 1:
-		err = fmt.Errorf("grid %dx%d: a hexagonal torus needs an even height", c.Width, c.Height)
+		err = invalid.Errorf("grid %dx%d: a hexagonal torus needs an even height", c.Width, c.Height)
 	case c.InitWeights.Values != nil && c.InitWeights.Rows != c.Width*c.Height:
-		err = fmt.Errorf("there are starting weights for %d units, and the grid is %dx%d", c.InitWeights.Rows, c.Width, c.Height)
+		err = invalid.Errorf("there are starting weights for %d units, and the grid is %dx%d", c.InitWeights.Rows, c.Width, c.Height)
 	case c.Init != "":
 		err = model.OneOf("init", c.Init, PCA, Random)
 	}
@@ -130,6 +130,6 @@ func (c Config) clone() Config {
 	if c.Rate != nil {
 		c.Rate = new(*c.Rate)
 	}
-	c.Init, c.InitWeights, c.Progress = "", nets.Matrix{}, nil
+	c.Init, c.InitWeights, c.Schedule = "", nets.Matrix{}, model.Lasting(c.Schedule)
 	return c
 }

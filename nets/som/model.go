@@ -21,6 +21,7 @@ type Model struct {
 	hits    []int64
 	votes   model.Votes
 	classes []int32 // of each unit; −1 without labels
+	cache   model.Cache[*Classifier]
 }
 
 // Config returns the settings that the model was trained with. The grid and the scaling are

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/vkann/vkann/internal/invalid"
 	"github.com/vkann/vkann/internal/model"
 )
 
@@ -68,4 +69,4 @@ func findPlane(ctx context.Context, p model.Patterns, seed uint64) (plane, error
 	return found, nil
 }
 
-var errNoPlane = errors.New("the principal components were not found; start from random weights")
+var errNoPlane = invalid.Errorf("the principal components were not found; start from random weights")

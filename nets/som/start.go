@@ -2,9 +2,9 @@ package som
 
 import (
 	"context"
-	"fmt"
 	"math"
 
+	"github.com/vkann/vkann/internal/invalid"
 	"github.com/vkann/vkann/internal/model"
 	"github.com/vkann/vkann/internal/scaling"
 	"github.com/vkann/vkann/nets"
@@ -34,7 +34,7 @@ func (c *Config) start(ctx context.Context, p model.Patterns, pattern nets.Patte
 	}
 	units := c.Width * c.Height
 	if units > maxWeights/p.Stride {
-		return weights, fmt.Errorf("a grid of %dx%d with %d features passes the limit of %d weights", c.Width, c.Height, p.Features, maxWeights)
+		return weights, invalid.Errorf("a grid of %dx%d with %d features passes the limit of %d weights", c.Width, c.Height, p.Features, maxWeights)
 	}
 
 	weights = model.NewPatterns(units, p.Features)
@@ -51,7 +51,7 @@ func (c *Config) start(ctx context.Context, p model.Patterns, pattern nets.Patte
 			err = weights.Scale(ctx, scaling.Identity(p.Features), c.InitWeights, model.From(0))
 		}
 		if err != nil {
-			return weights, fmt.Errorf("the starting weights: %w", err)
+			return weights, invalid.Errorf("the starting weights: %w", err)
 		}
 	}
 	return weights, nil

@@ -3,8 +3,10 @@ package som
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 
+	"github.com/vkann/vkann/internal/invalid"
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/internal/model"
 	"github.com/vkann/vkann/nets"
@@ -24,7 +26,7 @@ func Train(ctx context.Context, device *nets.Device, data nets.Data, config Conf
 		return nil, Report{}, err
 	}
 	config.Scale = common.Scaling.Scale
-	t := trainer{backend: backend, Model: &Model{common: common}, progress: config.Progress}
+	t := trainer{backend: backend, Model: &Model{common: common}}
 	if err := t.take(ctx, data); err != nil {
 		return nil, Report{}, err
 	}
@@ -32,7 +34,7 @@ func Train(ctx context.Context, device *nets.Device, data nets.Data, config Conf
 		return nil, Report{}, err
 	}
 	t.config, t.run, t.hits = config.clone(), config.chooseRun(data.Rows, false), make([]int64, t.weights.Rows)
-	return t.train(ctx)
+	return t.train(ctx, data, config.Schedule)
 }
 
 // Resume returns the model that results from training m's weights further. Start config from
@@ -43,24 +45,32 @@ func (m *Model) Resume(ctx context.Context, device *nets.Device, data nets.Data,
 		return nil, Report{}, err
 	}
 	if old := m.config; config.lattice() != old.lattice() || config.Metric != old.Metric || config.Scale != old.Scale {
-		return nil, Report{}, errors.New("a resumed map keeps its grid, topology, metric and scaling")
+		return nil, Report{}, invalid.Errorf("a resumed map keeps its grid, topology, metric and scaling")
 	}
-	t := trainer{backend: backend, Model: new(*m), progress: config.Progress}
-	t.config, t.run, t.hits = config.clone(), config.chooseRun(data.Rows, true), slices.Clone(m.hits)
+	t := trainer{backend: backend, Model: m.continued()}
+	if t.config = config.clone(); m.common.Unfinished == nil {
+		t.run = config.chooseRun(data.Rows, true)
+	}
 	if err := t.take(ctx, data); err != nil {
 		return nil, Report{}, err
 	}
-	return t.train(ctx)
+	return t.train(ctx, data, config.Schedule)
+}
+
+// continued returns a copy that training may change.
+func (m *Model) continued() *Model {
+	return &Model{common: m.common, config: m.config, run: m.run, epochs: m.epochs, weights: m.weights, hits: slices.Clone(m.hits), votes: maps.Clone(m.votes)}
 }
 
 // trainer builds a model.
 type trainer struct {
 	*Model
-	backend  kernel.Backend
-	rows     model.Patterns
-	labels   []int32 // each row's class or −1; empty without labels
-	progress func(nets.Progress)
-	done     int
+	backend     kernel.Backend
+	rows        model.Patterns
+	labels      []int32 // each row's class or −1; empty without labels
+	resident    kernel.SOM
+	checkpoints *model.Checkpoints
+	done        int // rows
 }
 
 func (t *trainer) take(ctx context.Context, data nets.Data) error {
@@ -73,32 +83,38 @@ func (t *trainer) take(ctx context.Context, data nets.Data) error {
 	return t.rows.Scale(ctx, &t.common.Scaling, data.Matrix, model.From(0))
 }
 
-func (t *trainer) advance(rows int) {
-	if t.done += rows; t.progress != nil {
-		t.progress(nets.Progress{Done: t.done, Total: t.run.Epochs * t.rows.Rows})
-	}
+func (t *trainer) advance(rows int) error {
+	t.done += rows
+	return t.checkpoints.Pause(nets.Progress{Done: t.done, Total: t.run.Epochs * t.rows.Rows}, func(unfinished *model.Unfinished) (_ nets.Model, err error) {
+		m := t.continued()
+		m.common.Unfinished, m.classes = unfinished, t.votes.Winners(t.weights.Rows)
+		m.weights.Values, err = t.resident.Weights()
+		return m, err
+	})
 }
 
-func (t *trainer) train(ctx context.Context) (*Model, Report, error) {
-	resident, err := t.backend.NewSOM(t.config.kernelConfig(t.common.Features), t.weights.Values)
-	if err != nil {
+func (t *trainer) train(ctx context.Context, data nets.Data, schedule nets.Schedule) (_ *Model, _ Report, err error) {
+	if t.checkpoints, t.done, err = t.common.StartRun(data, schedule, t.config); err != nil {
 		return nil, Report{}, err
 	}
-	defer resident.Close()
+	if t.resident, err = t.backend.NewSOM(t.config.kernelConfig(t.common.Features), t.weights.Values); err != nil {
+		return nil, Report{}, err
+	}
+	defer t.resident.Close()
 	learn := t.batch
 	if t.config.Mode == Online {
 		learn = t.online
 	}
-	if err := learn(ctx, resident); err != nil {
+	if err := learn(ctx); err != nil {
 		return nil, Report{}, err
 	}
 	t.epochs += t.run.Epochs
-	if t.weights.Values, err = resident.Weights(); err != nil {
+	if t.weights.Values, err = t.resident.Weights(); err != nil {
 		return nil, Report{}, err
 	}
 
 	found := make([]kernel.Nearest, t.rows.Rows)
-	if err := resident.Search(ctx, t.rows.Values, found); err != nil {
+	if err := t.resident.Search(ctx, t.rows.Values, found); err != nil {
 		return nil, Report{}, err
 	}
 	for i, nearest := range found {
@@ -114,36 +130,38 @@ func (t *trainer) train(ctx context.Context) (*Model, Report, error) {
 	return t.Model, Report{result.QuantizationError(), result.TopographicError()}, nil
 }
 
-func (t *trainer) batch(ctx context.Context, resident kernel.SOM) error {
+func (t *trainer) batch(ctx context.Context) error {
 	radii := make([]float64, t.run.Epochs)
 	for epoch := range radii {
 		radii[epoch] = t.run.Radius.at(epoch, len(radii))
 	}
-	return resident.Batch(ctx, t.rows.Values, radii, func() { t.advance(t.rows.Rows) })
+	return t.resident.Batch(ctx, t.rows.Values, radii[min(len(radii), t.done/t.rows.Rows):], func() error { return t.advance(t.rows.Rows) })
 }
 
 // online hands over many steps at once, across epochs if the data is short.
-func (t *trainer) online(ctx context.Context, resident kernel.SOM) error {
-	const mostSteps, mostValues = 1024, 1 << 20
+func (t *trainer) online(ctx context.Context) error {
+	const leastSteps, mostSteps, pauses, mostValues = 64, 1024, 100, 1 << 20
 	total := t.run.Epochs * t.rows.Rows
-	pending := model.NewPatterns(min(mostSteps, max(1, mostValues/t.rows.Stride)), t.rows.Features)
+	pending := model.NewPatterns(min(mostSteps, max(leastSteps, total/pauses), max(1, mostValues/t.rows.Stride)), t.rows.Features)
 	var steps []kernel.SOMStep
-	for epoch := range t.run.Epochs {
+	for epoch := t.done / t.rows.Rows; epoch < t.run.Epochs; epoch++ {
 		order := model.Sequence(t.rows.Rows)
 		if t.config.Shuffle {
 			model.Shuffle(order, t.config.Seed, t.epochs+epoch)
 		}
-		for _, row := range order {
+		for _, row := range order[(t.done+len(steps))%len(order):] {
 			now := t.done + len(steps)
 			copy(pending.Row(len(steps)), t.rows.Row(row))
 			steps = append(steps, kernel.SOMStep{Rate: t.run.Rate.at(now, total), Radius: t.run.Radius.at(now, total)})
 			if len(steps) < pending.Rows && now+1 < total {
 				continue
 			}
-			if err := resident.Online(ctx, pending.Head(len(steps)).Values, steps); err != nil {
+			if err := t.resident.Online(ctx, pending.Head(len(steps)).Values, steps); err != nil {
 				return err
 			}
-			t.advance(len(steps))
+			if err := t.advance(len(steps)); err != nil {
+				return err
+			}
 			steps = steps[:0]
 		}
 	}

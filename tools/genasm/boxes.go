@@ -7,6 +7,29 @@ import (
 
 // boxes is Fuzzy ART's min-and-sum, on 16 boxes at once.
 func boxes() {
+	routine("nearGroups", "func(x, groups []byte, count int, bound int32) uint64", func() {
+		groups, bound, near, bit := base("groups"), spread("bound"), GP64(), clone(U32(1))
+		XORQ(near, near)
+		repeat(whole("count"), func() {
+			x, sums := base("x"), zeros(4)
+			while(length("x"), 8, func() {
+				v := YMM()
+				VPBROADCASTQ(at(x, 0), v)
+				for i, sum := range sums {
+					VPADDD(apply(VPSADBW, apply(VPMAXUB, v, at(groups, (4+i)*vectorBytes)), apply(VPMINUB, v, at(groups, i*vectorBytes))), sum, sum)
+				}
+				advance(x, 8)
+				advance(groups, 8*vectorBytes)
+			})
+			far, joined := GP32(), clone(near)
+			VMOVMSKPS(apply(VPCMPGTD, apply(VPMINSD, apply(VPMINSD, sums[0], sums[1]), apply(VPMINSD, sums[2], sums[3])), bound), far)
+			ORQ(bit, joined)
+			CMPL(far, U8(0b01010101)) // a sum is in every second lane
+			CMOVQNE(joined, near)
+			ADDQ(bit, bit)
+		})
+		Store(near, ReturnIndex(0))
+	})
 	routine("firstResonant", "func(spans *[16]int32, x, groups []int32, maxSpan int32) (skipped, lanes int)", func() {
 		groups, end, maxSpan := base("groups"), length("groups"), spread("maxSpan")
 		skipped, passing, next, done := GP64(), GP64(), newLabel(), newLabel()

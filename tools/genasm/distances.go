@@ -45,6 +45,40 @@ func distances() {
 				advance(out, 4*tileRows)
 			})
 		})
+		// Four queries share each load, so the tiles need only be in the second-level cache.
+		routine(name+"OfFour", "func(out []float32, pitch int, x []float32, stride int, tiles []float32)", func() {
+			tile, out, pitch, stride := base("tiles"), base("out"), step("pitch"), step("stride")
+			fourRows := func(first integer, apart integer) [4]Mem {
+				third := GP64()
+				LEAQ(Mem{Base: first, Index: apart, Scale: 2}, third)
+				return [4]Mem{at(first, 0), at(first, 0).Idx(apart, 1), at(third, 0), at(third, 0).Idx(apart, 1)}
+			}
+			while(length("out"), tileRows, func() {
+				rows := GP64()
+				repeat(U32(tileVectors/2), func() {
+					MOVQ(tile, rows)
+					sums, x := zeros(8), fourRows(base("x"), stride)
+					repeat(length("x"), func() {
+						low, high := load(at(rows, 0)), load(at(rows, vectorBytes))
+						for q, value := range x {
+							v := broadcast(value)
+							add(sums[2*q], apply(VSUBPS, v, low))
+							add(sums[2*q+1], apply(VSUBPS, v, high))
+						}
+						advance(x[0].Base, 4)
+						advance(x[2].Base, 4)
+						advance(rows, 4*tileRows)
+					})
+					for q, to := range fourRows(out, pitch) {
+						VMOVUPS(sums[2*q], to)
+						VMOVUPS(sums[2*q+1], to.Offset(vectorBytes))
+					}
+					advance(tile, 2*vectorBytes)
+					advance(out, 2*vectorBytes)
+				})
+				LEAQ(at(rows, -6*vectorBytes), tile)
+			})
+		})
 	}
 	metric("squaredDistances", func(sum, difference vector) { VFMADD231PS(difference, difference, sum) })
 	metric("absoluteDistances", func(sum, difference vector) { VADDPS(absolute(difference), sum, sum) })
@@ -85,7 +119,18 @@ func scans() {
 	})
 	routine("firstBelow", "func(x []float32, bound float32) int", func() {
 		bound, index, found := spread("bound"), length("x"), newLabel()
-		each(func(c cursor) {
+		eachAfter(func(c cursor, left integer) { // four vectors at a time, up to those with a hit
+			near := newLabel()
+			while(left, 4*lanes, func() {
+				hits := GP32()
+				least := apply(VMINPS, apply(VMINPS, c.get("x"), c.ahead(lanes).get("x")), apply(VMINPS, c.ahead(2*lanes).get("x"), c.ahead(3*lanes).get("x")))
+				VMOVMSKPS(compare(least, less, bound), hits)
+				TESTL(hits, hits)
+				JNZ(near)
+				advance(c.offset, 4*vectorBytes)
+			})
+			place(near)
+		}, func(c cursor) {
 			hits, next := GP64(), newLabel()
 			VMOVMSKPS(compare(c.or(c.get("x"), bound), less, bound), hits.As32())
 			BSFQ(hits, hits)

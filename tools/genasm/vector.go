@@ -233,12 +233,16 @@ func (c cursor) or(v vector, filler Op) vector {
 }
 
 // each runs body over the slices a vector at a time. The first slice sets the length.
-func each(body func(cursor), slices ...string) {
+func each(body func(cursor), slices ...string) { eachAfter(func(cursor, integer) {}, body, slices...) }
+
+// eachAfter first lets head take some of what is left.
+func eachAfter(head func(c cursor, left integer), body func(cursor), slices ...string) {
 	c, left := cursor{bases: map[string]integer{}, offset: GP64()}, length(slices[0])
 	for _, slice := range slices {
 		c.bases[slice] = base(slice)
 	}
 	XORQ(c.offset, c.offset)
+	head(c, left)
 	while(left, lanes, func() {
 		body(c)
 		advance(c.offset, vectorBytes)

@@ -2,6 +2,7 @@ package main
 
 import (
 	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
 )
 
 // bandOf takes one byte of each pixel.
@@ -18,6 +19,19 @@ func windows() {
 	routine("band", "func(out []float32, pixels []byte, shift int32)", func() {
 		shift := spread("shift")
 		each(func(c cursor) { c.set("out", floated(bandOf(c.get("pixels"), shift))) }, "out", "pixels")
+	})
+	routine("levels", "func(out []byte, p []float32)", func() {
+		out, p := base("out"), base("p")
+		while(length("out"), lanes, func() {
+			v, upper := polynomial(load(at(p, 0)), 255, 0.5), XMM()
+			VCVTTPS2DQ(v, v)
+			VEXTRACTI128(U8(1), v, upper)
+			VPACKSSDW(upper, v.AsX(), upper)
+			VPACKUSWB(upper, upper, upper)
+			VMOVQ(upper, at(out, 0))
+			advance(p, vectorBytes)
+			advance(out, lanes)
+		})
 	})
 	routine("slide", "func(sums, squares []int32, entering, leaving []byte, shift int32)", func() {
 		shift := spread("shift")

@@ -1,8 +1,10 @@
 package cpu
 
 import (
+	"bytes"
 	"context"
 	"math/bits"
+	"slices"
 
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/internal/parallel"
@@ -15,12 +17,15 @@ type art struct {
 	stride int
 	groups []int32 // the boxes, as simd.FirstResonant reads them
 	norms  []int32 // α + |w|
+	// coarse has them as bytes, each a corner's top bits, for simd.NearGroups. Those past the last box are as large as can be.
+	coarse              []byte
+	shift, coarseStride int
 }
 
 const boxLanes = simd.BoxLanes
 
 func newART(config kernel.ARTConfig, boxes kernel.Boxes) *art {
-	a := &art{config: config, stride: config.Stride()}
+	a := &art{config: config, stride: config.Stride(), shift: max(0, bits.Len32(uint32(config.Grid))-8), coarseStride: (config.Features + 7) &^ 7}
 	for j := range boxes.Len() {
 		low, high := boxes.Corners(j, a.stride)
 		a.set(j, low, high)
@@ -28,17 +33,26 @@ func newART(config kernel.ARTConfig, boxes kernel.Boxes) *art {
 	return a
 }
 
+var emptyCoarse = append(make([]byte, 8*boxLanes), bytes.Repeat([]byte{255}, 8*boxLanes)...)
+
 // set replaces a box, or adds one after the last.
 func (a *art) set(j int, low, high []int32) {
-	size := 2 * boxLanes * a.stride
+	size, coarseSize := 2*boxLanes*a.stride, 2*boxLanes*a.coarseStride
 	if j == len(a.norms) {
 		if a.norms = append(a.norms, 0); j%boxLanes == 0 {
 			a.groups = append(a.groups[:j/boxLanes*size], make([]int32, size)...)
+			a.coarse = append(a.coarse[:j/boxLanes*coarseSize], slices.Repeat(emptyCoarse, a.coarseStride/8)...)
 		}
 	}
 	a.norms[j] = a.config.Norm(low, high)
 	for i, lane := 0, a.groups[j/boxLanes*size+j%boxLanes:]; i < len(low); i++ {
 		lane[2*i*boxLanes], lane[(2*i+1)*boxLanes] = low[i], high[i]
+	}
+	for i, lane := 0, a.coarse[j/boxLanes*coarseSize+j%boxLanes*8:]; i < a.coarseStride; i++ {
+		at := i&^7*2*boxLanes + i%8
+		if lane[at+8*boxLanes] = 0; i < len(low) {
+			lane[at], lane[at+8*boxLanes] = byte(low[i]>>a.shift), byte(high[i]>>a.shift)
+		}
 	}
 }
 
@@ -57,29 +71,61 @@ func (a *art) Classify(ctx context.Context, patterns []int32, matches []kernel.M
 
 func (a *art) classify(ctx context.Context, patterns []int32, matches []kernel.Match) error {
 	return parallel.For(ctx, len(matches), a.stride*len(a.norms)/4+16, func(from, to int) {
-		spans := new([boxLanes]int32)
+		room := a.newRoom()
 		for i := from; i < to; i++ {
-			matches[i] = a.search(spans, a.pattern(patterns, i), a.config.MaxSpan)
+			matches[i] = a.search(room, a.pattern(patterns, i), a.config.MaxSpan)
 		}
 	})
 }
 
-// eachResonant passes on the categories whose span is at most maxSpan.
-func (a *art) eachResonant(spans *[boxLanes]int32, x []int32, maxSpan int32, use func(kernel.Match)) {
-	for first := 0; first < len(a.norms); first += boxLanes {
-		skipped, lanes := simd.FirstResonant(spans, x, a.groups[2*first*a.stride:], maxSpan)
-		for first += skipped * boxLanes; lanes != 0; lanes &= lanes - 1 {
-			if lane := bits.TrailingZeros(uint(lanes)); first+lane < len(a.norms) {
-				use(kernel.Match{Category: int32(first + lane), Span: spans[lane]})
+// searchRoom is one goroutine's.
+type searchRoom struct {
+	spans  [boxLanes]int32
+	coarse []byte
+	found  []kernel.Match
+}
+
+func (a *art) newRoom() *searchRoom { return &searchRoom{coarse: make([]byte, a.coarseStride)} }
+
+// resonant lists the categories whose span is at most maxSpan, until the next call. Where few are
+// likely to, bytes first sieve out most groups: dropping the low bits adds less than 1 to each feature's share of a span.
+func (a *art) resonant(room *searchRoom, x []int32, maxSpan int32) []kernel.Match {
+	room.found = room.found[:0]
+	groups := ceilDiv(len(a.norms), boxLanes)
+	if !simd.Vector || a.stride < 8 || groups < 3 || maxSpan > a.config.InputNorm()/4 {
+		a.addResonant(room, x, maxSpan, 0, groups)
+		return room.found
+	}
+	for i, coarse := 0, room.coarse[:len(x)]; i < len(x); i++ {
+		coarse[i] = byte(x[i] >> (a.shift & 31))
+	}
+	bound := max(0, maxSpan)>>a.shift + int32(a.config.Features)
+	for first := 0; first < groups; first += 64 {
+		for near := simd.NearGroups(room.coarse, a.coarse[2*boxLanes*a.coarseStride*first:], min(64, groups-first), bound); near != 0; near &= near - 1 {
+			group := first + bits.TrailingZeros64(near)
+			a.addResonant(room, x, maxSpan, group, group+1)
+		}
+	}
+	return room.found
+}
+
+func (a *art) addResonant(room *searchRoom, x []int32, maxSpan int32, group, end int) {
+	for size := 2 * boxLanes * a.stride; group < end; group++ {
+		skipped, lanes := simd.FirstResonant(&room.spans, x, a.groups[group*size:end*size], maxSpan)
+		for group += skipped; lanes != 0; lanes &= lanes - 1 {
+			if lane := bits.TrailingZeros(uint(lanes)); group*boxLanes+lane < len(a.norms) {
+				room.found = append(room.found, kernel.Match{Category: int32(group*boxLanes + lane), Span: room.spans[lane]})
 			}
 		}
 	}
 }
 
 // search finds the winner among them.
-func (a *art) search(spans *[boxLanes]int32, x []int32, maxSpan int32) kernel.Match {
+func (a *art) search(room *searchRoom, x []int32, maxSpan int32) kernel.Match {
 	best := kernel.NoMatch
-	a.eachResonant(spans, x, maxSpan, func(match kernel.Match) { best = a.better(best, match) })
+	for _, match := range a.resonant(room, x, maxSpan) {
+		best = a.better(best, match)
+	}
 	return best
 }
 

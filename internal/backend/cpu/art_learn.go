@@ -12,16 +12,17 @@ import (
 type artLearner struct {
 	*art
 	boxes   kernel.Boxes
-	spans   [boxLanes]int32
+	room    *searchRoom
 	frozen  []kernel.Match
 	changed []int32
 	recent  *art // the boxes of those
 }
 
-const block, longSearch = 128, 1 << 13
+const block, longSearch = 128, 1 << 16
 
 func (backend) NewARTLearner(config kernel.ARTConfig, boxes kernel.Boxes) (kernel.ARTLearner, error) {
-	return &artLearner{art: newART(config, boxes), boxes: boxes.Clone(), frozen: make([]kernel.Match, block), recent: newART(config, kernel.Boxes{})}, nil
+	all := newART(config, boxes)
+	return &artLearner{art: all, room: all.newRoom(), boxes: boxes.Clone(), frozen: make([]kernel.Match, block), recent: newART(config, kernel.Boxes{})}, nil
 }
 
 func (l *artLearner) Boxes() (kernel.Boxes, error) { return l.boxes.Clone(), nil }
@@ -39,16 +40,16 @@ func (l *artLearner) Learn(ctx context.Context, patterns, labels, winners []int3
 		for i, match := range frozen {
 			x, label := l.pattern(patterns, first+i), int32(0)
 			if ahead && !slices.Contains(l.changed, match.Category) {
-				l.recent.eachResonant(&l.spans, x, l.config.MaxSpan, func(m kernel.Match) {
+				for _, m := range l.recent.resonant(l.room, x, l.config.MaxSpan) {
 					match = l.better(match, kernel.Match{Category: l.changed[m.Category], Span: m.Span})
-				})
+				}
 			} else {
-				match = l.search(&l.spans, x, l.config.MaxSpan)
+				match = l.search(l.room, x, l.config.MaxSpan)
 			}
 			if labels != nil {
 				label = labels[first+i]
 				for match.Category >= 0 && l.boxes.Labels[match.Category] != label && ctx.Err() == nil {
-					match = l.search(&l.spans, x, match.Span-1)
+					match = l.search(l.room, x, match.Span-1)
 				}
 			}
 			j, changed := l.learn(x, match, label)

@@ -86,12 +86,14 @@ func (p *lanePass) judge(weights, example []float32, scale float32) {
 	}
 }
 
-func (p *lanePass) backward(weights []float32) {
+// backward adds the row's gradient to sums, which may be the weights.
+func (p *lanePass) backward(weights, sums []float32) {
 	for i := len(p.Sizes) - 2; i >= 0; i-- {
-		if simd.LaneOuter(p.gradient[p.offsets[i]:], p.values[i], p.deltas[i+1]); i > 0 {
+		if i > 0 {
 			simd.LaneDots(p.deltas[i], p.deltas[i+1], weights[p.offsets[i]:], p.Sizes[i+1], 1)
 			timesSlope(p.Activation, p.deltas[i], p.values[i])
 		}
+		simd.LaneOuter(sums[p.offsets[i]:], p.values[i], p.deltas[i+1])
 	}
 }
 
@@ -120,6 +122,7 @@ func (t *laneTrainer) Learn(ctx context.Context, epochs int, order []int32, loss
 		rates[step] = float32(t.RateAt(t.steps + step))
 	}
 	t.steps += len(rates)
+	inPlace := t.Batch == 1 && t.Optimizer == kernel.SGD && t.Momentum == 0 && t.L2 == 0 // each row is a step of its own
 	return t.present(ctx, epochs*t.Rows, losses, func(p *lanePass, flock learner) func(int) {
 		place, start, step := 0, 0, 0
 		return func(i int) {
@@ -127,11 +130,18 @@ func (t *laneTrainer) Learn(ctx context.Context, epochs int, order []int32, loss
 			if order != nil {
 				row = int(order[i])
 			}
-			p.judge(flock.weights, t.examples[row*stride:], 1/float32(end-start))
-			p.backward(flock.weights)
+			if inPlace {
+				p.judge(flock.weights, t.examples[row*stride:], -rates[step])
+				p.backward(flock.weights, flock.weights)
+			} else {
+				p.judge(flock.weights, t.examples[row*stride:], 1/float32(end-start))
+				p.backward(flock.weights, p.gradient)
+			}
 			if place++; place == end {
-				flock.step(&t.MLPTraining, 0, p.gradient, t.decays, rates[step])
-				clear(p.gradient)
+				if !inPlace {
+					flock.step(&t.MLPTraining, 0, p.gradient, t.decays, rates[step])
+					clear(p.gradient)
+				}
 				if step++; place == t.Rows {
 					place = 0
 				}

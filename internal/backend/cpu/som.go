@@ -16,14 +16,14 @@ type som struct {
 	// compared is what patterns are compared with: the weights or, for cosine, their directions.
 	compared tiles
 	zero     []bool // the units that have no direction; nil but for cosine
-	measure  func(out, x, tiles []float32)
+	measure  metric
 }
 
 func (backend) NewSOM(config kernel.SOMConfig, weights []float32) (kernel.SOM, error) {
-	s := &som{SOMConfig: config, stride: config.Stride(), weights: newTiles(config.Features, weights), measure: simd.SquaredDistances}
+	s := &som{SOMConfig: config, stride: config.Stride(), weights: newTiles(config.Features, weights), measure: squared}
 	switch s.compared = s.weights; config.Metric {
 	case kernel.Manhattan:
-		s.measure = simd.AbsoluteDistances
+		s.measure = absolute
 	case kernel.Cosine:
 		s.compared.values, s.zero = make([]float32, len(s.weights.values)), make([]bool, s.weights.padded())
 		s.changed(0, s.weights.padded()/tileRows)

@@ -12,7 +12,7 @@ import (
 
 // Batch keeps cells of float64, each a sum of patterns and then their count: float32
 // would lose the far tail of the neighbourhood, which decides an empty region's weights.
-func (s *som) Batch(ctx context.Context, patterns []float32, radii []float64, done func()) error {
+func (s *som) Batch(ctx context.Context, patterns []float32, radii []float64, done func() error) error {
 	defer kernel.Computing(ctx)()
 	cell := s.stride + 1
 	prepared, zero := s.prepare(patterns)
@@ -34,7 +34,9 @@ func (s *som) Batch(ctx context.Context, patterns []float32, radii []float64, do
 			return err
 		}
 		s.changed(0, s.weights.padded()/tileRows)
-		done()
+		if err := done(); err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -45,7 +45,7 @@ func (o *online) winner(ctx context.Context, x []float32, zero bool) (int, error
 	best := nobody
 	err := parallel.For(ctx, len(o.marked), o.tileCost(), func(from, to int) {
 		found, first := [1]candidate{nobody}, from*tileRows
-		o.measure(o.sums[first:to*tileRows], x, o.compared.from(first))
+		o.measure.ofOne(o.sums[first:to*tileRows], x, o.compared.from(first))
 		o.enter(found[:], first, o.sums[first:min(o.Units(), to*tileRows)], zero)
 		mu.Lock()
 		defer mu.Unlock()

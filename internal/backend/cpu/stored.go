@@ -48,7 +48,7 @@ func (s *score) approach(nearest, rate float32) {
 func (s stored) Estimate(ctx context.Context, queries []float32, bell kernel.Bell, shares []float32, densities []kernel.Density) error {
 	defer kernel.Computing(ctx)()
 	classes := len(s.ends)
-	return s.scan(ctx, queries, simd.SquaredDistances, func(from, to int) (visitor, func()) {
+	return s.scan(ctx, queries, squared, func(from, to int) (visitor, func()) {
 		scores := make([]score, to-from)
 		for i := range scores {
 			scores[i] = score{math.MaxFloat32, make([]float64, classes)}
@@ -98,5 +98,5 @@ func (s stored) Nearest(ctx context.Context, queries []float32, k int, found []k
 			best[place] = kernel.Neighbor{Squared: distances[i], Row: int32(first + i)}
 		}
 	}
-	return s.scan(ctx, queries, simd.SquaredDistances, func(int, int) (visitor, func()) { return visit, func() {} })
+	return s.scan(ctx, queries, squared, func(int, int) (visitor, func()) { return visit, func() {} })
 }

@@ -49,25 +49,45 @@ func (t tiles) get(row int, x []float32) {
 	}
 }
 
+// metric is one distance, for one query and for four.
+type metric struct {
+	ofOne  func(out, x, tiles []float32)
+	ofFour func(out []float32, pitch int, x []float32, stride int, tiles []float32)
+}
+
+var (
+	squared  = metric{simd.SquaredDistances, simd.SquaredDistancesOfFour}
+	absolute = metric{simd.AbsoluteDistances, simd.AbsoluteDistancesOfFour}
+)
+
 // visitor takes one query's distances from the rows that start at first. It may change them.
 type visitor func(query, first int, distances []float32)
 
 // scan compares every query with every row, in order. A group of queries shares each run of rows while it is
 // in the cache. For each group, begin returns what takes the distances, and what to call at the end.
-func (t tiles) scan(ctx context.Context, queries []float32, measure func(out, x, tiles []float32), begin func(from, to int) (visitor, func())) error {
+func (t tiles) scan(ctx context.Context, queries []float32, measure metric, begin func(from, to int) (visitor, func())) error {
 	const group, runValues = 32, 1 << 15
 	stride, run := kernel.Stride(t.features), tileRows*max(1, min(32, runValues/(tileRows*t.features)))
-	count := len(queries) / stride
+	count, pitch := len(queries)/stride, min(run, t.padded())
 	return parallel.With(ctx, ceilDiv(count, group), group*len(t.values)/8, func() []float32 {
-		return make([]float32, min(run, t.padded()))
+		return make([]float32, 4*pitch)
 	}, func(distances []float32, g int) {
 		from, to := g*group, min(count, (g+1)*group)
 		visit, end := begin(from, to)
 		for first := 0; first < t.count && ctx.Err() == nil; first += run {
 			rows := min(run, t.count-first)
-			for q := from; q < to; q++ {
-				measure(distances[:ceilDiv(rows, tileRows)*tileRows], queries[q*stride:][:t.features], t.from(first))
-				visit(q, first, distances[:rows])
+			for q := from; q < to; {
+				out, x, taken := distances[:ceilDiv(rows, tileRows)*tileRows], queries[q*stride:][:t.features], 1
+				if q+4 <= to {
+					measure.ofFour(out, pitch, x, stride, t.from(first))
+					taken = 4
+				} else {
+					measure.ofOne(out, x, t.from(first))
+				}
+				for i := range taken {
+					visit(q+i, first, distances[i*pitch:][:rows])
+				}
+				q += taken
 			}
 		}
 		end()

@@ -22,6 +22,7 @@ type visionRoom struct {
 	*slider
 	values        [][]float32 // of each layer of a net, with a cell of ones
 	votes, losses []float32
+	levels        []uint8
 }
 
 func (backend) NewVision(nets *kernel.PixelNets) (kernel.Vision, error) {
@@ -36,7 +37,7 @@ func (v *vision) room(width, features int) *visionRoom {
 	if reusable && r.width == width && len(r.features) == (features+1)*tileRows {
 		return r
 	}
-	r = &visionRoom{slider: newSlider(width, features), losses: make([]float32, tileRows)}
+	r = &visionRoom{slider: newSlider(width, features), losses: make([]float32, tileRows), levels: make([]uint8, tileRows)}
 	for i := 1; i < len(v.Sizes); i++ {
 		r.values, r.votes = append(r.values, withOnes(v.Sizes[i])), make([]float32, v.Classes()*tileRows)
 	}
@@ -125,10 +126,8 @@ func (v *vision) Track(ctx context.Context, f kernel.Frame, class, reach int) (k
 	v.levels = slices.Grow(v.levels[:0], f.Width*f.Height)[:f.Width*f.Height]
 	if err := v.walk(ctx, f, 0, f.Height, v.Features(), func(r *visionRoom, pixel, count int) {
 		v.vote(r)
-		levels := v.levels[pixel:][:count]
-		for lane, p := range r.votes[class*tileRows:][:len(levels)] {
-			levels[lane] = kernel.Level(p)
-		}
+		simd.Levels(r.levels, r.votes[class*tileRows:])
+		copy(v.levels[pixel:][:count], r.levels)
 	}); err != nil {
 		return kernel.Spot{}, err
 	}

@@ -23,7 +23,7 @@ type somBatch struct {
 	pieces, means, logs, rowMeans, rowLogs, jobs, entries scratch
 }
 
-func (s *som) Batch(ctx context.Context, patterns []float32, radii []float64, done func()) error {
+func (s *som) Batch(ctx context.Context, patterns []float32, radii []float64, done func() error) error {
 	b := &somBatch{som: s, counts: make([]uint32, s.config.Units())}
 	defer b.close()
 	if err := b.prepare(); err != nil {
@@ -42,7 +42,9 @@ func (s *som) Batch(ctx context.Context, patterns []float32, radii []float64, do
 		if err := b.smooth(ctx, s.config.Neighborhood(radius, kernel.BatchCutoff)); err != nil {
 			return err
 		}
-		done()
+		if err := done(); err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -1,19 +1,19 @@
 package picture
 
 import (
-	"errors"
 	"fmt"
 	"image"
 	"image/color"
 	"image/draw"
 	"slices"
 
+	"github.com/vkann/vkann/internal/invalid"
 	"github.com/vkann/vkann/internal/limits"
 )
 
 func checkSides(width, height int) error {
 	if width < 1 || height < 1 || width > limits.Pixels/height {
-		return fmt.Errorf("the picture is %dx%d, and it must have 1 to %d pixels", width, height, limits.Pixels)
+		return invalid.Errorf("the picture is %dx%d, and it must have 1 to %d pixels", width, height, limits.Pixels)
 	}
 	return nil
 }
@@ -21,7 +21,7 @@ func checkSides(width, height int) error {
 // CheckSize reports a caller's picture that is missing, empty or too large.
 func CheckSize(m image.Image) error {
 	if m == nil {
-		return errors.New("the picture is nil")
+		return invalid.Errorf("the picture is nil")
 	}
 	return checkSides(m.Bounds().Dx(), m.Bounds().Dy())
 }
@@ -78,7 +78,7 @@ func (p *Picture) Labels() ([]string, error) {
 		case pixel[3] == 0:
 			name = ""
 		case !known && len(names) == mostColors:
-			return nil, fmt.Errorf("it has more than %d colours, and each would be a class; paint without smoothing, and save it as PNG", mostColors)
+			return nil, invalid.Errorf("it has more than %d colours, and each would be a class; paint without smoothing, and save it as PNG", mostColors)
 		case !known:
 			name = fmt.Sprintf("#%x", pixel[:3])
 			names[[3]byte(pixel)] = name

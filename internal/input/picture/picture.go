@@ -92,6 +92,17 @@ func Read(path string, stdin io.Reader) (*Picture, error) {
 	return Decode(s)
 }
 
+// Pixels reads only the size of a file's picture. It is 0 for any other file.
+func Pixels(path string) int {
+	s, err := source.Open(path, nil)
+	if err != nil {
+		return 0
+	}
+	defer s.Close()
+	config, _, _ := image.DecodeConfig(s)
+	return config.Width * config.Height
+}
+
 func undecodable(cause error) error {
 	// Not wrapped: a decoder's io.EOF must not pass for the end of the input.
 	return fmt.Errorf("the picture is damaged, cut short or of a kind that is not supported: %s", cause.Error())

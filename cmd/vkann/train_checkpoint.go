@@ -1,0 +1,35 @@
+package main
+
+import (
+	"fmt"
+	"path/filepath"
+
+	"github.com/vkann/vkann/nets"
+)
+
+func (t *training) planCheckpoints() error {
+	switch {
+	case t.checkpoint == "" && t.given("checkpoint-every"):
+		return usagef("--checkpoint-every needs --checkpoint FILE")
+	case t.checkpoint == "":
+		return nil
+	case t.perClass > 0:
+		return usagef("--checkpoint needs --sample all: sampling trains in several short runs")
+	}
+	t.schedule.Checkpoint = func(m nets.Model) error {
+		if err := nets.SaveFile(t.checkpoint, m); err != nil {
+			return err
+		}
+		t.farewell.Store(new(fmt.Sprintf("%s holds the last checkpoint: the same command with --resume %[1]s finishes the run.", t.checkpoint)))
+		return nil
+	}
+	return nil
+}
+
+// claimCheckpoint lets it be the model's own file too, which the finished model then replaces.
+func (t *training) claimCheckpoint() error {
+	if t.checkpoint == "" || filepath.Clean(t.checkpoint) == filepath.Clean(t.output) {
+		return nil
+	}
+	return t.outputs.Claim(t.checkpoint)
+}

@@ -1,0 +1,17 @@
+// Package invalid marks the errors that are a fault in what the caller passed.
+package invalid
+
+import (
+	"errors"
+	"fmt"
+)
+
+// Err is nets.ErrInvalid.
+var Err = errors.New("invalid data or settings")
+
+type marked struct{ error }
+
+func (m marked) Unwrap() []error { return []error{m.error, Err} }
+
+// Errorf is fmt.Errorf, for an error that also matches [Err].
+func Errorf(format string, args ...any) error { return marked{fmt.Errorf(format, args...)} }

@@ -1,0 +1,92 @@
+package mlp
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/vkann/vkann/internal/kernel"
+	"github.com/vkann/vkann/internal/model"
+	"github.com/vkann/vkann/nets"
+)
+
+// paused is all of a run that a checkpoint holds besides its best nets so far.
+type paused struct {
+	record
+	state kernel.MLPState
+	kept  []float32 // each net's best weights, where rows are held out
+}
+
+// kept joins the best weights from before a checkpoint with those since.
+func (r *run) kept() ([]float32, error) {
+	if r.examples.heldOut() == 0 {
+		return nil, nil
+	}
+	weights, err := r.resident.Kept()
+	if earlier := r.from.paused; earlier != nil && err == nil {
+		for k, size := 0, r.training.Parameters(); k < len(r.Nets); k++ {
+			if r.Nets[k].BestEpoch <= earlier.Epoch {
+				copy(weights[k*size:][:size], earlier.kept[k*size:])
+			}
+		}
+	}
+	return weights, err
+}
+
+// snapshot ranks the nets by their latest loss. It is nil while none is sound.
+func (r *run) snapshot(unfinished *model.Unfinished) (nets.Model, error) {
+	state, stateErr := r.resident.State()
+	kept, err := r.kept()
+	if err := errors.Join(stateErr, err); err != nil {
+		return nil, err
+	}
+	ranked, losses := state, r.bestLosses()
+	if kept != nil {
+		ranked = kernel.MLPState{Weights: kept}
+	}
+	for k := 0; k < len(losses) && kept == nil; k++ {
+		losses[k] = float64(r.curves[len(r.curves)-2*(len(losses)-k)])
+	}
+	m, _, err := r.choose(ranked, losses)
+	if err != nil {
+		return nil, nil //nolint:nilerr // the run itself says so if they stay unsound
+	}
+	now := r.record
+	now.Nets, now.Steps = slices.Clone(now.Nets), state.Steps
+	m.common.Unfinished, m.paused = unfinished, &paused{now, state, kept}
+	return m, nil
+}
+
+// beforeRun returns a checkpoint as its run began, but for the nets' state.
+func (m *Model) beforeRun() *Model {
+	epochs := m.epochs - m.paused.Epoch
+	curve := slices.DeleteFunc(m.Curve(), func(p Point) bool { return p.Epoch > epochs })
+	return &Model{common: m.common, config: m.config, state: m.paused.state, epochs: epochs, curve: curve, paused: m.paused}
+}
+
+func (p *paused) put(f *model.File) {
+	for i, plane := range p.state.Planes() {
+		model.Put(f, pausedArrays[i], plane)
+	}
+	model.Put(f, "run.kept", p.kept)
+	model.Put(f, "run.curves", p.curves)
+}
+
+var pausedArrays = [...]string{"run.weights", "run.a", "run.b"}
+
+func (m *Model) readPaused(f *model.File, r record) error {
+	var errs [5]error
+	p, size := &paused{record: r}, len(r.Nets)*m.layers().Parameters()
+	for i, plane := range []*[]float32{&p.state.Weights, &p.state.A, &p.state.B} {
+		*plane, errs[i] = model.Get[float32](f, pausedArrays[i], size)
+	}
+	if p.state.Steps = r.Steps; m.config.Validation == 0 {
+		size = 0
+	}
+	p.kept, errs[3] = model.Get[float32](f, "run.kept", size)
+	p.curves, errs[4] = model.Get[float32](f, "run.curves", 2*len(r.Points)*len(r.Nets))
+	if len(r.Nets) == 0 || r.Keep < 1 || min(r.Epoch, r.Steps) < 0 || r.Epoch > m.epochs {
+		return model.Damaged("its run is out of range")
+	}
+	m.paused = p
+	return errors.Join(errs[:]...)
+}
