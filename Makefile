@@ -2,15 +2,24 @@ LINT_VERSION := v2.15.0
 LINT := build/tools/golangci-lint-$(LINT_VERSION)
 # Tests use the software driver, so that they mean the same on every machine.
 LAVAPIPE = $(firstword $(wildcard /usr/share/vulkan/icd.d/lvp_icd.$(shell uname -m).json /usr/share/vulkan/icd.d/lvp_icd.json))
+ON_LAVAPIPE = VK_DRIVER_FILES=$(LAVAPIPE) VK_ICD_FILENAMES=$(LAVAPIPE) VKANN_CACHE=off
+WINDOW_PACKAGES := gcc libc6-dev libx11-dev libxcursor-dev libxrandr-dev libxinerama-dev libxi-dev libxxf86vm-dev libgl-dev
 FUZZ_TIME ?= 30s
 ROUNDS ?= 3
 # Property tests draw the same cases every time, unless you set another seed.
 export RAPID_SEED ?= 1
 
-.PHONY: build demo test lint tools shaders binding bench bench-input fuzz clean
+.PHONY: build view demo dist test test-python lint tools shaders assembly binding api bench bench-input fuzz clean
 
 build:
 	CGO_ENABLED=0 go build -o vkann ./cmd/vkann
+
+view:
+	@tools/install.sh $(WINDOW_PACKAGES)
+	go build -tags glfw -o vkann ./cmd/vkann
+
+dist:
+	go run ./tools/dist
 
 demo: build
 	@mkdir -p build/demo
@@ -19,21 +28,33 @@ demo: build
 	./vkann classify --model build/demo/coffee.bin -o build/demo docs/images/coffee.png >build/demo/pixels.csv
 	@echo "The class map is build/demo/coffee.classes.png, and its pixel counts are in build/demo/pixels.csv."
 
-test: lint
+test: lint test-python
 	CGO_ENABLED=0 VK_DRIVER_FILES=none VK_ICD_FILENAMES=none go test ./...
-	VK_DRIVER_FILES=$(LAVAPIPE) VK_ICD_FILENAMES=$(LAVAPIPE) VKANN_VULKAN=validate go test -tags vulkan -timeout 30m ./...
-	VK_DRIVER_FILES=$(LAVAPIPE) VK_ICD_FILENAMES=$(LAVAPIPE) go test -tags vulkan -race -run 'Goroutines|Chunks' ./vk ./nets/... ./internal/input/table
+	go test -tags purego -run CPU ./internal/conformance
+	$(ON_LAVAPIPE) VKANN_VULKAN=validate xvfb-run -a -s '-screen 0 1280x800x24' go test -tags vulkan,glfw -timeout 30m ./...
+	$(ON_LAVAPIPE) go test -tags vulkan -race -run 'Goroutines|Chunks' ./vk ./nets/... ./internal/input/table ./internal/library
+
+# The tools come from conda-forge. Outside CI, a machine without micromamba goes on without these checks.
+test-python: build
+	@if bin=$$(tools/conda.sh checks ruff mypy numpy onnx onnxruntime)/bin; then set -x; \
+		$$bin/ruff check tools && $$bin/ruff format --check tools && $$bin/mypy tools && $$bin/python tools/check_onnx.py; \
+	else echo "Leaving out the checks of the Python tools and of ONNX files."; [ -z "$$CI" ]; fi
 
 lint: tools $(LINT)
 	tools/shaders.sh --check
+	tools/assembly-check.sh
+	go run ./tools/api
 	go mod tidy -diff
-	go vet -tags vulkan ./...
+	go vet -tags vulkan,glfw ./...
 	GOOS=windows GOARCH=amd64 go vet ./...
 	GOOS=darwin GOARCH=arm64 go vet ./...
 	$(LINT) run
+	$(LINT) run --build-tags glfw ./cmd/... ./vk/... ./internal/window
+	cd tools/genasm && go vet . && ../../$(LINT) run
 
 tools:
-	@tools/install.sh libvulkan1 libvulkan-dev mesa-vulkan-drivers vulkan-validationlayers glslc spirv-tools gcc libc6-dev
+	@tools/install.sh libvulkan1 libvulkan-dev mesa-vulkan-drivers vulkan-validationlayers glslc spirv-tools \
+		$(WINDOW_PACKAGES) xvfb xauth x11-apps xdotool imagemagick
 
 $(LINT):
 	@echo "Installing golangci-lint $(LINT_VERSION) into build/tools."
@@ -43,6 +64,12 @@ $(LINT):
 shaders:
 	@tools/install.sh glslc spirv-tools
 	tools/shaders.sh
+
+assembly:
+	go generate ./internal/simd
+
+api:
+	go run ./tools/api -record
 
 binding:
 	@tools/install.sh libvulkan-dev

@@ -50,14 +50,18 @@ func Open(index int, options Options) (*Device, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &Device{instance: in, buffers: map[*Buffer]struct{}{}, pipelines: map[*Pipeline]struct{}{}}
-	if err := d.open(index, options); err != nil {
+	d := newDevice(in)
+	if err := d.openAt(index, options); err != nil {
 		return nil, errors.Join(err, d.Close())
 	}
 	return d, nil
 }
 
-func (d *Device) open(index int, options Options) error {
+func newDevice(in *instance) *Device {
+	return &Device{instance: in, buffers: map[*Buffer]struct{}{}, pipelines: map[*Pipeline]struct{}{}}
+}
+
+func (d *Device) openAt(index int, options Options) error {
 	devices, err := d.instance.physicalDevices()
 	if err != nil {
 		return err
@@ -65,11 +69,14 @@ func (d *Device) open(index int, options Options) error {
 	if index < 0 || index >= len(devices) {
 		return fmt.Errorf("%w has index %d: they run from 0 to %d", ErrUnavailable, index, len(devices)-1)
 	}
-	d.physical = devices[index]
-	if options.MinimumLimits {
+	return d.open(devices[index], options)
+}
+
+func (d *Device) open(physical physicalDevice, options Options, extensions ...string) error {
+	if d.physical = physical; options.MinimumLimits {
 		d.physical.limits = minimumLimits
 	}
-	if err := d.createHandle(); err != nil {
+	if err := d.createHandle(extensions); err != nil {
 		return err
 	}
 	d.memory.open(d, options)
@@ -86,8 +93,7 @@ func (d *Device) open(index int, options Options) error {
 	}, nil, &d.cache))
 }
 
-func (d *Device) createHandle() error {
-	var extensions []string
+func (d *Device) createHandle(extensions []string) error {
 	if name := "VK_KHR_portability_subset"; d.physical.extensions[name] { // required where offered
 		extensions = append(extensions, name)
 	}

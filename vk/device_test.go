@@ -256,3 +256,24 @@ func TestASubmissionThatLeavesNoReceiptLosesTheDevice(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func TestRecordedTransfersKeepTheirPlaceInTheOrder(t *testing.T) {
+	bothPaths(t, func(t *testing.T, d *Device) {
+		a, b, got := floats(d, 0), floats(d, 0), make([]float32, 3)
+		c := d.NewCommands()
+		c.Write(a.All(), Bytes([]float32{1}))
+		c.Copy(b.All(), a.All())
+		c.Write(a.All(), Bytes([]float32{2}))
+		c.Read(b.All(), Bytes(got[0:1]))
+		c.Copy(b.All(), a.All())
+		c.Read(b.All(), Bytes(got[1:2]))
+		c.Write(b.All(), Bytes([]float32{3}))
+		c.Read(b.All(), Bytes(got[2:3]))
+		if ok(t, c.Run()); [3]float32(got) != [3]float32{1, 2, 3} {
+			t.Error(got)
+		}
+		if c.Read(b.All(), Bytes(got)); c.Run() == nil {
+			t.Error("a transfer of the wrong size ran")
+		}
+	})
+}

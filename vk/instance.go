@@ -20,7 +20,7 @@ type instance struct {
 	validator *validator // nil without validation
 }
 
-func newInstance(validate bool) (*instance, error) {
+func newInstance(validate bool, extensions ...string) (*instance, error) {
 	instanceLifecycle.Lock()
 	defer instanceLifecycle.Unlock()
 	find, err := abi.InstanceFinder(0)
@@ -32,7 +32,7 @@ func newInstance(validate bool) (*instance, error) {
 		return nil, unavailable(err)
 	}
 	in := &instance{}
-	if in.handle, err = createInstance(&global, validate); err != nil {
+	if in.handle, err = createInstance(&global, validate, extensions); err != nil {
 		return nil, err
 	}
 	if find, err = abi.InstanceFinder(in.handle); err == nil {
@@ -50,7 +50,7 @@ func newInstance(validate bool) (*instance, error) {
 	return in, nil
 }
 
-func createInstance(global *abi.GlobalFuncs, validate bool) (abi.Instance, error) {
+func createInstance(global *abi.GlobalFuncs, validate bool, extensions []string) (abi.Instance, error) {
 	offered, err := extensionNames(func(count *uint32, items *abi.ExtensionProperties) abi.Result {
 		return global.EnumerateInstanceExtensionProperties(nil, count, items)
 	})
@@ -64,7 +64,7 @@ func createInstance(global *abi.GlobalFuncs, validate bool) (abi.Instance, error
 		SType:            abi.TypeInstanceCreateInfo,
 		PApplicationInfo: pinned(&pins, &abi.ApplicationInfo{SType: abi.TypeApplicationInfo, ApiVersion: apiVersion11}),
 	}
-	var extensions, layers []string
+	var layers []string
 	if name := "VK_KHR_portability_enumeration"; offered[name] { // or MoltenVK stays hidden
 		extensions = append(extensions, name)
 		info.Flags = abi.InstanceCreateEnumeratePortabilityBitKhr

@@ -2,7 +2,7 @@ package main
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"image"
 	"slices"
 	"strings"
@@ -49,16 +49,17 @@ Frames are pictures, folders of them, or - with --size for raw RGB on standard i
 	return cmd
 }
 
-func (t *tracking) source(inputs []string) (from frames.Source, err error) {
-	if from.Stdin = t.stdin; t.size == "" {
-		from.Files, err = t.listInputs(inputs)
+// film lists the frames, which are raw if they have a size.
+func (a *app) film(inputs []string, size string) (from frames.Source, err error) {
+	if from.Stdin = a.stdin; size == "" {
+		from.Files, err = a.listInputs(inputs)
 		return from, err
 	}
 	if !slices.Equal(inputs, []string{source.Stdin}) {
 		return from, usagef("--size is for raw frames on standard input: name - as the only input")
 	}
-	t.outputs.Protect(source.Stdin)
-	if from.Width, from.Height, err = parseSize("--size", t.size); err == nil {
+	a.outputs.Protect(source.Stdin)
+	if from.Width, from.Height, err = parseSize("--size", size); err == nil {
 		err = picture.CheckSize(image.Rect(0, 0, from.Width, from.Height))
 	}
 	return from, asUsage(err)
@@ -69,7 +70,7 @@ func (t *tracking) target(m trained.Model) (sight.Target, error) {
 		return sight.Target{}, err
 	}
 	if len(m.Classes()) == 0 {
-		return sight.Target{}, fmt.Errorf("the model has no classes to follow; train it with --mask")
+		return sight.Target{}, errors.New("the model has no classes to follow; train it with --mask")
 	}
 	if colour := "#" + strings.ToLower(strings.TrimPrefix(t.class, "#")); !slices.Contains(m.Classes(), t.class) && slices.Contains(m.Classes(), colour) {
 		t.class = colour // a shell takes # for a comment
@@ -94,7 +95,7 @@ func (t *tracking) run(ctx context.Context, inputs []string) error {
 	if err != nil {
 		return source.Named(t.modelPath, err)
 	}
-	from, err := t.source(inputs)
+	from, err := t.film(inputs, t.size)
 	if err != nil {
 		return err
 	}

@@ -12,11 +12,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vkann/vkann/internal/console"
-	"github.com/vkann/vkann/internal/model"
 	"github.com/vkann/vkann/internal/trained"
 	"github.com/vkann/vkann/nets"
-	"github.com/vkann/vkann/nets/dataset"
 )
 
 // kind is what `train` must know of one kind of net.
@@ -41,6 +38,7 @@ type training struct {
 	schedule                                   nets.Schedule
 
 	perClass int           // rows to sample, or 0 for all
+	watched  bool          // by `view`, so that the model need not be saved
 	old      trained.Model // with --resume
 }
 
@@ -80,7 +78,10 @@ func (a *app) trainCommand() *cobra.Command {
 }
 
 func (a *app) kindCommand(k kind, name, short, example string) *cobra.Command {
-	t := &training{app: a}
+	return (&training{app: a}).command(k, name, short, example)
+}
+
+func (t *training) command(k kind, name, short, example string) *cobra.Command {
 	t.cmd = &cobra.Command{
 		Use: name + " [flags] -o MODEL INPUT...", Short: short, Example: example, Args: needInputs,
 		RunE: func(cmd *cobra.Command, inputs []string) error { return t.run(cmd.Context(), k, inputs) },
@@ -198,89 +199,4 @@ func parsePair(flag, value string) (first, second float64, err error) {
 		return 0, 0, usagef("%s %q: want two numbers, as in 0:255", flag, value)
 	}
 	return first, second, nil
-}
-
-func (t *training) run(ctx context.Context, k kind, inputs []string) error {
-	options, err := t.prepare(inputs)
-	if err != nil {
-		return err
-	}
-	if err := errors.Join(t.parseSample(), t.planCheckpoints(), k.configure(t)); err != nil {
-		return err
-	}
-	if err := errors.Join(t.outputs.Claim(t.output), t.claimCheckpoint()); err != nil {
-		return err
-	}
-	var model trained.Model
-	var rows int
-	var elapsed time.Duration
-	if err := t.withData(ctx, k, inputs, options, func(device *nets.Device, data nets.Data) (err error) {
-		start := time.Now()
-		model, err = t.learn(ctx, k, device, data)
-		rows, elapsed = data.Rows, time.Since(start)
-		return err
-	}); err != nil {
-		return err
-	}
-
-	remark := fmt.Sprintf(": %s from %s in %s", model.Summary(), console.Count(rows, "pattern", "patterns"), elapsed.Round(10*time.Microsecond))
-	return t.save(ctx, t.output, remark, model.Save)
-}
-
-// withData loads the data, and opens the device. Under auto, the data's size decides which.
-func (t *training) withData(ctx context.Context, k kind, inputs []string, options dataset.Options, use func(*nets.Device, nets.Data) error) error {
-	load := func(device *nets.Device) (nets.Data, error) {
-		options.Device = device
-		data, report, err := dataset.Load(ctx, inputs, options)
-		t.reportReading(report)
-		return data, err
-	}
-	if t.device != "auto" {
-		return t.withDevice(t.device, largeJob, func(device *nets.Device) error {
-			data, err := load(device)
-			if err != nil {
-				return err
-			}
-			return use(device, data)
-		})
-	}
-	cpu, _ := nets.Open("cpu") // always opens
-	defer cpu.Close()
-	data, err := load(cpu)
-	if err != nil {
-		return err
-	}
-	rows, classes := data.Rows, len(model.SortClasses(data.Labels))
-	if t.perClass > 0 && classes > 0 {
-		rows = min(rows, 3*classes*t.perClass) // over a few rounds
-	}
-	return t.withDevice(t.device, k.work(float64(rows), float64(data.Cols), float64(classes)), func(device *nets.Device) error { return use(device, data) })
-}
-
-// prepare checks what can be checked before the work, and loads the model to resume.
-func (t *training) prepare(inputs []string) (options dataset.Options, err error) {
-	if t.output == "" || t.output == "-" {
-		return options, usagef("name the model's file with -o MODEL")
-	}
-	t.input.options.Pattern = nets.Pattern(t.features)
-	if options, err = t.readingOptions(&t.input); err != nil {
-		return options, err
-	}
-	if t.resume != "" {
-		if t.old, err = trained.Load(t.resume); err != nil {
-			return options, err
-		}
-		if t.old.Kind() != t.cmd.Name() {
-			return options, fmt.Errorf("%s: its kind is %s, not %s", t.resume, t.old.Kind(), t.cmd.Name())
-		}
-		options.Model, options.ModelLabel = new(t.old.Schema()), len(t.old.Classes()) > 0
-		if t.features != "" && options.Pattern != options.Model.Pattern {
-			return options, usagef("--resume keeps the features of %s: leave out --features", t.resume)
-		}
-	} else if options.Width != 0 && options.Pattern != nets.Image {
-		return options, usagef("--size is for whole pictures, with --features image")
-	}
-	// The resumed model is not protected: updating it in place is a normal use.
-	_, err = t.listInputs(inputs, labelFiles(options)...)
-	return options, err
 }

@@ -26,10 +26,13 @@ func (t *training) planCheckpoints() error {
 	return nil
 }
 
-// claimCheckpoint lets it be the model's own file too, which the finished model then replaces.
-func (t *training) claimCheckpoint() error {
-	if t.checkpoint == "" || filepath.Clean(t.checkpoint) == filepath.Clean(t.output) {
-		return nil
+// claim lets the checkpoint be the model's own file too, which the finished model then replaces.
+func (t *training) claim() (err error) {
+	if t.output != "" {
+		err = t.outputs.Claim(t.output)
 	}
-	return t.outputs.Claim(t.checkpoint)
+	if err == nil && t.checkpoint != "" && filepath.Clean(t.checkpoint) != filepath.Clean(t.output) {
+		err = t.outputs.Claim(t.checkpoint)
+	}
+	return err
 }

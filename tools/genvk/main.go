@@ -16,6 +16,10 @@ var tables = []table{
 		GetPhysicalDeviceProperties GetPhysicalDeviceProperties2 GetPhysicalDeviceMemoryProperties
 		GetPhysicalDeviceQueueFamilyProperties CreateDevice GetDeviceProcAddr`},
 	{"DebugFuncs", `CreateDebugUtilsMessengerEXT DestroyDebugUtilsMessengerEXT`},
+	{"SurfaceFuncs", `DestroySurfaceKHR GetPhysicalDeviceSurfaceSupportKHR
+		GetPhysicalDeviceSurfaceCapabilitiesKHR GetPhysicalDeviceSurfaceFormatsKHR`},
+	{"SwapchainFuncs", `CreateSwapchainKHR DestroySwapchainKHR GetSwapchainImagesKHR
+		AcquireNextImageKHR QueuePresentKHR CmdCopyBufferToImage`},
 	{"DeviceFuncs", `DestroyDevice GetDeviceQueue QueueSubmit DeviceWaitIdle
 		AllocateMemory FreeMemory MapMemory
 		CreateBuffer DestroyBuffer GetBufferMemoryRequirements BindBufferMemory
@@ -35,7 +39,7 @@ const chained = `VkValidationFeaturesEXT VkPhysicalDeviceMaintenance3Properties
 	VkPhysicalDeviceDriverProperties VkDebugUtilsMessengerCallbackDataEXT`
 
 // Structs that are only ever passed as a null pointer.
-const opaque = `VkAllocationCallbacks VkPhysicalDeviceFeatures VkImageMemoryBarrier VkBufferMemoryBarrier
+const opaque = `VkAllocationCallbacks VkPhysicalDeviceFeatures VkBufferMemoryBarrier
 	VkDescriptorImageInfo VkCopyDescriptorSet VkCommandBufferInheritanceInfo
 	VkDebugUtilsLabelEXT VkDebugUtilsObjectNameInfoEXT`
 
@@ -55,7 +59,10 @@ const constants = `SUCCESS INCOMPLETE ERROR_OUT_OF_HOST_MEMORY ERROR_OUT_OF_DEVI
 	PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT
 	ACCESS_UNIFORM_READ_BIT ACCESS_SHADER_READ_BIT ACCESS_SHADER_WRITE_BIT ACCESS_TRANSFER_READ_BIT
 	ACCESS_TRANSFER_WRITE_BIT ACCESS_HOST_READ_BIT
-	QUERY_TYPE_TIMESTAMP QUERY_RESULT_64_BIT QUERY_RESULT_WAIT_BIT`
+	QUERY_TYPE_TIMESTAMP QUERY_RESULT_64_BIT QUERY_RESULT_WAIT_BIT
+	ERROR_OUT_OF_DATE_KHR SUBOPTIMAL_KHR FORMAT_B8G8R8A8_UNORM FORMAT_B8G8R8A8_SRGB FORMAT_R8G8B8A8_UNORM FORMAT_R8G8B8A8_SRGB
+	PRESENT_MODE_FIFO_KHR IMAGE_USAGE_TRANSFER_DST_BIT IMAGE_ASPECT_COLOR_BIT
+	IMAGE_LAYOUT_UNDEFINED IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL IMAGE_LAYOUT_PRESENT_SRC_KHR`
 
 func main() {
 	path := flag.String("registry", "/usr/share/vulkan/registry/vk.xml", "the Khronos registry")

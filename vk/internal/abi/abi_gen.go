@@ -117,6 +117,89 @@ func (f *DebugFuncs) DestroyDebugUtilsMessengerEXT(instance Instance, messenger 
 	purego.SyscallN(f.vkDestroyDebugUtilsMessengerEXT, uintptr(instance), uintptr(messenger), uintptr(pAllocator))
 }
 
+type SurfaceFuncs struct {
+	vkDestroySurfaceKHR                       uintptr
+	vkGetPhysicalDeviceSurfaceSupportKHR      uintptr
+	vkGetPhysicalDeviceSurfaceCapabilitiesKHR uintptr
+	vkGetPhysicalDeviceSurfaceFormatsKHR      uintptr
+}
+
+func (f *SurfaceFuncs) Load(find Finder) error {
+	return load(find, map[string]*uintptr{
+		"vkDestroySurfaceKHR":                       &f.vkDestroySurfaceKHR,
+		"vkGetPhysicalDeviceSurfaceSupportKHR":      &f.vkGetPhysicalDeviceSurfaceSupportKHR,
+		"vkGetPhysicalDeviceSurfaceCapabilitiesKHR": &f.vkGetPhysicalDeviceSurfaceCapabilitiesKHR,
+		"vkGetPhysicalDeviceSurfaceFormatsKHR":      &f.vkGetPhysicalDeviceSurfaceFormatsKHR,
+	})
+}
+
+func (f *SurfaceFuncs) DestroySurfaceKHR(instance Instance, surface SurfaceKHR, pAllocator unsafe.Pointer) {
+	purego.SyscallN(f.vkDestroySurfaceKHR, uintptr(instance), uintptr(surface), uintptr(pAllocator))
+}
+
+func (f *SurfaceFuncs) GetPhysicalDeviceSurfaceSupportKHR(physicalDevice PhysicalDevice, queueFamilyIndex uint32, surface SurfaceKHR, pSupported *uint32) Result {
+	r, _, _ := purego.SyscallN(f.vkGetPhysicalDeviceSurfaceSupportKHR, uintptr(physicalDevice), uintptr(queueFamilyIndex), uintptr(surface), uintptr(unsafe.Pointer(pSupported)))
+	return Result(r)
+}
+
+func (f *SurfaceFuncs) GetPhysicalDeviceSurfaceCapabilitiesKHR(physicalDevice PhysicalDevice, surface SurfaceKHR, pSurfaceCapabilities *SurfaceCapabilitiesKHR) Result {
+	r, _, _ := purego.SyscallN(f.vkGetPhysicalDeviceSurfaceCapabilitiesKHR, uintptr(physicalDevice), uintptr(surface), uintptr(unsafe.Pointer(pSurfaceCapabilities)))
+	return Result(r)
+}
+
+func (f *SurfaceFuncs) GetPhysicalDeviceSurfaceFormatsKHR(physicalDevice PhysicalDevice, surface SurfaceKHR, pSurfaceFormatCount *uint32, pSurfaceFormats *SurfaceFormatKHR) Result {
+	r, _, _ := purego.SyscallN(f.vkGetPhysicalDeviceSurfaceFormatsKHR, uintptr(physicalDevice), uintptr(surface), uintptr(unsafe.Pointer(pSurfaceFormatCount)), uintptr(unsafe.Pointer(pSurfaceFormats)))
+	return Result(r)
+}
+
+type SwapchainFuncs struct {
+	vkCreateSwapchainKHR    uintptr
+	vkDestroySwapchainKHR   uintptr
+	vkGetSwapchainImagesKHR uintptr
+	vkAcquireNextImageKHR   uintptr
+	vkQueuePresentKHR       uintptr
+	vkCmdCopyBufferToImage  uintptr
+}
+
+func (f *SwapchainFuncs) Load(find Finder) error {
+	return load(find, map[string]*uintptr{
+		"vkCreateSwapchainKHR":    &f.vkCreateSwapchainKHR,
+		"vkDestroySwapchainKHR":   &f.vkDestroySwapchainKHR,
+		"vkGetSwapchainImagesKHR": &f.vkGetSwapchainImagesKHR,
+		"vkAcquireNextImageKHR":   &f.vkAcquireNextImageKHR,
+		"vkQueuePresentKHR":       &f.vkQueuePresentKHR,
+		"vkCmdCopyBufferToImage":  &f.vkCmdCopyBufferToImage,
+	})
+}
+
+func (f *SwapchainFuncs) CreateSwapchainKHR(device Device, pCreateInfo *SwapchainCreateInfoKHR, pAllocator unsafe.Pointer, pSwapchain *SwapchainKHR) Result {
+	r, _, _ := purego.SyscallN(f.vkCreateSwapchainKHR, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pSwapchain)))
+	return Result(r)
+}
+
+func (f *SwapchainFuncs) DestroySwapchainKHR(device Device, swapchain SwapchainKHR, pAllocator unsafe.Pointer) {
+	purego.SyscallN(f.vkDestroySwapchainKHR, uintptr(device), uintptr(swapchain), uintptr(pAllocator))
+}
+
+func (f *SwapchainFuncs) GetSwapchainImagesKHR(device Device, swapchain SwapchainKHR, pSwapchainImageCount *uint32, pSwapchainImages *Image) Result {
+	r, _, _ := purego.SyscallN(f.vkGetSwapchainImagesKHR, uintptr(device), uintptr(swapchain), uintptr(unsafe.Pointer(pSwapchainImageCount)), uintptr(unsafe.Pointer(pSwapchainImages)))
+	return Result(r)
+}
+
+func (f *SwapchainFuncs) AcquireNextImageKHR(device Device, swapchain SwapchainKHR, timeout uint64, semaphore Semaphore, fence Fence, pImageIndex *uint32) Result {
+	r, _, _ := purego.SyscallN(f.vkAcquireNextImageKHR, uintptr(device), uintptr(swapchain), uintptr(timeout), uintptr(semaphore), uintptr(fence), uintptr(unsafe.Pointer(pImageIndex)))
+	return Result(r)
+}
+
+func (f *SwapchainFuncs) QueuePresentKHR(queue Queue, pPresentInfo *PresentInfoKHR) Result {
+	r, _, _ := purego.SyscallN(f.vkQueuePresentKHR, uintptr(queue), uintptr(unsafe.Pointer(pPresentInfo)))
+	return Result(r)
+}
+
+func (f *SwapchainFuncs) CmdCopyBufferToImage(commandBuffer CommandBuffer, srcBuffer Buffer, dstImage Image, dstImageLayout uint32, regionCount uint32, pRegions *BufferImageCopy) {
+	purego.SyscallN(f.vkCmdCopyBufferToImage, uintptr(commandBuffer), uintptr(srcBuffer), uintptr(dstImage), uintptr(dstImageLayout), uintptr(regionCount), uintptr(unsafe.Pointer(pRegions)))
+}
+
 type DeviceFuncs struct {
 	vkDestroyDevice               uintptr
 	vkGetDeviceQueue              uintptr
@@ -424,8 +507,8 @@ func (f *DeviceFuncs) CmdDispatch(commandBuffer CommandBuffer, groupCountX uint3
 	purego.SyscallN(f.vkCmdDispatch, uintptr(commandBuffer), uintptr(groupCountX), uintptr(groupCountY), uintptr(groupCountZ))
 }
 
-func (f *DeviceFuncs) CmdPipelineBarrier(commandBuffer CommandBuffer, srcStageMask uint32, dstStageMask uint32, dependencyFlags uint32, memoryBarrierCount uint32, pMemoryBarriers *MemoryBarrier, bufferMemoryBarrierCount uint32, pBufferMemoryBarriers unsafe.Pointer, imageMemoryBarrierCount uint32, pImageMemoryBarriers unsafe.Pointer) {
-	purego.SyscallN(f.vkCmdPipelineBarrier, uintptr(commandBuffer), uintptr(srcStageMask), uintptr(dstStageMask), uintptr(dependencyFlags), uintptr(memoryBarrierCount), uintptr(unsafe.Pointer(pMemoryBarriers)), uintptr(bufferMemoryBarrierCount), uintptr(pBufferMemoryBarriers), uintptr(imageMemoryBarrierCount), uintptr(pImageMemoryBarriers))
+func (f *DeviceFuncs) CmdPipelineBarrier(commandBuffer CommandBuffer, srcStageMask uint32, dstStageMask uint32, dependencyFlags uint32, memoryBarrierCount uint32, pMemoryBarriers *MemoryBarrier, bufferMemoryBarrierCount uint32, pBufferMemoryBarriers unsafe.Pointer, imageMemoryBarrierCount uint32, pImageMemoryBarriers *ImageMemoryBarrier) {
+	purego.SyscallN(f.vkCmdPipelineBarrier, uintptr(commandBuffer), uintptr(srcStageMask), uintptr(dstStageMask), uintptr(dependencyFlags), uintptr(memoryBarrierCount), uintptr(unsafe.Pointer(pMemoryBarriers)), uintptr(bufferMemoryBarrierCount), uintptr(pBufferMemoryBarriers), uintptr(imageMemoryBarrierCount), uintptr(unsafe.Pointer(pImageMemoryBarriers)))
 }
 
 func (f *DeviceFuncs) CmdCopyBuffer(commandBuffer CommandBuffer, srcBuffer Buffer, dstBuffer Buffer, regionCount uint32, pRegions *BufferCopy) {
@@ -476,6 +559,15 @@ type BufferCreateInfo struct {
 }
 
 const TypeBufferCreateInfo = 12
+
+type BufferImageCopy struct {
+	BufferOffset      uint64
+	BufferRowLength   uint32
+	BufferImageHeight uint32
+	ImageSubresource  ImageSubresourceLayers
+	ImageOffset       Offset3D
+	ImageExtent       Extent3D
+}
 
 type BufferView uintptr
 
@@ -652,6 +744,11 @@ type ExtensionProperties struct {
 	SpecVersion   uint32
 }
 
+type Extent2D struct {
+	Width  uint32
+	Height uint32
+}
+
 type Extent3D struct {
 	Width  uint32
 	Height uint32
@@ -667,6 +764,38 @@ type FenceCreateInfo struct {
 }
 
 const TypeFenceCreateInfo = 8
+
+type Image uintptr
+
+type ImageMemoryBarrier struct {
+	SType               uint32
+	PNext               unsafe.Pointer
+	SrcAccessMask       uint32
+	DstAccessMask       uint32
+	OldLayout           uint32
+	NewLayout           uint32
+	SrcQueueFamilyIndex uint32
+	DstQueueFamilyIndex uint32
+	Image               Image
+	SubresourceRange    ImageSubresourceRange
+}
+
+const TypeImageMemoryBarrier = 45
+
+type ImageSubresourceLayers struct {
+	AspectMask     uint32
+	MipLevel       uint32
+	BaseArrayLayer uint32
+	LayerCount     uint32
+}
+
+type ImageSubresourceRange struct {
+	AspectMask     uint32
+	BaseMipLevel   uint32
+	LevelCount     uint32
+	BaseArrayLayer uint32
+	LayerCount     uint32
+}
 
 type Instance uintptr
 
@@ -715,6 +844,12 @@ type MemoryRequirements struct {
 type MemoryType struct {
 	PropertyFlags uint32
 	HeapIndex     uint32
+}
+
+type Offset3D struct {
+	X int32
+	Y int32
+	Z int32
 }
 
 type PhysicalDevice uintptr
@@ -923,6 +1058,19 @@ type PipelineShaderStageCreateInfo struct {
 
 const TypePipelineShaderStageCreateInfo = 18
 
+type PresentInfoKHR struct {
+	SType              uint32
+	PNext              unsafe.Pointer
+	WaitSemaphoreCount uint32
+	PWaitSemaphores    *Semaphore
+	SwapchainCount     uint32
+	PSwapchains        *SwapchainKHR
+	PImageIndices      *uint32
+	PResults           *Result
+}
+
+const TypePresentInfoKHR = 1000001001
+
 type PushConstantRange struct {
 	StageFlags uint32
 	Offset     uint32
@@ -994,6 +1142,51 @@ type SubmitInfo struct {
 
 const TypeSubmitInfo = 4
 
+type SurfaceCapabilitiesKHR struct {
+	MinImageCount           uint32
+	MaxImageCount           uint32
+	CurrentExtent           Extent2D
+	MinImageExtent          Extent2D
+	MaxImageExtent          Extent2D
+	MaxImageArrayLayers     uint32
+	SupportedTransforms     uint32
+	CurrentTransform        uint32
+	SupportedCompositeAlpha uint32
+	SupportedUsageFlags     uint32
+}
+
+type SurfaceFormatKHR struct {
+	Format     uint32
+	ColorSpace uint32
+}
+
+type SurfaceKHR uintptr
+
+type SwapchainCreateInfoKHR struct {
+	SType                 uint32
+	PNext                 unsafe.Pointer
+	Flags                 uint32
+	Surface               SurfaceKHR
+	MinImageCount         uint32
+	ImageFormat           uint32
+	ImageColorSpace       uint32
+	ImageExtent           Extent2D
+	ImageArrayLayers      uint32
+	ImageUsage            uint32
+	ImageSharingMode      uint32
+	QueueFamilyIndexCount uint32
+	PQueueFamilyIndices   *uint32
+	PreTransform          uint32
+	CompositeAlpha        uint32
+	PresentMode           uint32
+	Clipped               uint32
+	OldSwapchain          SwapchainKHR
+}
+
+const TypeSwapchainCreateInfoKHR = 1000001000
+
+type SwapchainKHR uintptr
+
 type ValidationFeaturesEXT struct {
 	SType                          uint32
 	PNext                          unsafe.Pointer
@@ -1026,6 +1219,7 @@ func Structs() []any {
 		ApplicationInfo{},
 		BufferCopy{},
 		BufferCreateInfo{},
+		BufferImageCopy{},
 		CommandBufferAllocateInfo{},
 		CommandBufferBeginInfo{},
 		CommandPoolCreateInfo{},
@@ -1042,14 +1236,19 @@ func Structs() []any {
 		DeviceCreateInfo{},
 		DeviceQueueCreateInfo{},
 		ExtensionProperties{},
+		Extent2D{},
 		Extent3D{},
 		FenceCreateInfo{},
+		ImageMemoryBarrier{},
+		ImageSubresourceLayers{},
+		ImageSubresourceRange{},
 		InstanceCreateInfo{},
 		MemoryAllocateInfo{},
 		MemoryBarrier{},
 		MemoryHeap{},
 		MemoryRequirements{},
 		MemoryType{},
+		Offset3D{},
 		PhysicalDeviceDriverProperties{},
 		PhysicalDeviceLimits{},
 		PhysicalDeviceMaintenance3Properties{},
@@ -1060,6 +1259,7 @@ func Structs() []any {
 		PipelineCacheCreateInfo{},
 		PipelineLayoutCreateInfo{},
 		PipelineShaderStageCreateInfo{},
+		PresentInfoKHR{},
 		PushConstantRange{},
 		QueryPoolCreateInfo{},
 		QueueFamilyProperties{},
@@ -1067,6 +1267,9 @@ func Structs() []any {
 		SpecializationInfo{},
 		SpecializationMapEntry{},
 		SubmitInfo{},
+		SurfaceCapabilitiesKHR{},
+		SurfaceFormatKHR{},
+		SwapchainCreateInfoKHR{},
 		ValidationFeaturesEXT{},
 		WriteDescriptorSet{},
 	}
@@ -1118,6 +1321,18 @@ const (
 	QueryTypeTimestamp                                  = 2
 	QueryResult64Bit                                    = 1
 	QueryResultWaitBit                                  = 2
+	ErrorOutOfDateKhr                                   = -1000001004
+	SuboptimalKhr                                       = 1000001003
+	FormatB8g8r8a8Unorm                                 = 44
+	FormatB8g8r8a8Srgb                                  = 50
+	FormatR8g8b8a8Unorm                                 = 37
+	FormatR8g8b8a8Srgb                                  = 43
+	PresentModeFifoKhr                                  = 2
+	ImageUsageTransferDstBit                            = 2
+	ImageAspectColorBit                                 = 1
+	ImageLayoutUndefined                                = 0
+	ImageLayoutTransferDstOptimal                       = 7
+	ImageLayoutPresentSrcKhr                            = 1000001002
 )
 
 var resultNames = map[Result]string{

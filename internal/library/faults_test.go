@@ -1,0 +1,174 @@
+//go:build vulkan
+
+package library_test
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"runtime/debug"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/ebitengine/purego"
+
+	"github.com/vkann/vkann/internal/faults"
+	"github.com/vkann/vkann/internal/nettest"
+	"github.com/vkann/vkann/internal/pitch"
+	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/gemm"
+	"github.com/vkann/vkann/nets/mlp"
+	"github.com/vkann/vkann/nets/vision"
+)
+
+const outOfDeviceMemory, deviceLost = -2, -4
+
+// saboteur makes some Vulkan commands fail, from the n-th call on.
+var saboteur struct {
+	sync.Mutex
+	targets string
+	left    int
+	result  int32
+	struck  bool
+	buffers int // that exist
+
+	real, standIns map[string]uintptr
+}
+
+func intercept(command string, address uintptr) uintptr {
+	s := &saboteur
+	s.Lock()
+	defer s.Unlock()
+	if !strings.Contains(allocating+" vkQueueSubmit vkDestroyBuffer ", command+" ") {
+		return address
+	}
+	if s.real == nil {
+		s.real, s.standIns = map[string]uintptr{}, map[string]uintptr{}
+	}
+	if s.real[command] = address; s.standIns[command] == 0 {
+		s.standIns[command] = purego.NewCallback(func(a, b, c, d, e, f uintptr) uintptr {
+			s.Lock()
+			defer s.Unlock()
+			if strings.Contains(s.targets+" ", command+" ") {
+				if s.left--; s.left < 0 {
+					s.struck = true
+					return uintptr(s.result)
+				}
+			}
+			s.buffers += map[string]int{"vkCreateBuffer": 1, "vkDestroyBuffer": -1}[command]
+			result, _, _ := purego.SyscallN(s.real[command], a, b, c, d, e, f)
+			return result
+		})
+	}
+	return s.standIns[command]
+}
+
+const allocating = "vkAllocateMemory vkMapMemory vkCreateBuffer vkBindBufferMemory vkCreateShaderModule vkCreateComputePipelines vkCreatePipelineLayout " +
+	"vkCreateDescriptorSetLayout vkCreateDescriptorPool vkCreatePipelineCache vkCreateCommandPool vkAllocateCommandBuffers vkCreateFence"
+
+func arm(targets string, after int, result int32) (struck bool, buffers int) {
+	s := &saboteur
+	s.Lock()
+	defer s.Unlock()
+	struck = s.struck
+	s.targets, s.left, s.result, s.struck = targets, after, result, false
+	return struck, s.buffers
+}
+
+// jobs each use a device in one way, and leave nothing on it.
+func jobs(t *testing.T) map[string]func(*nets.Device) error {
+	ctx, data, frame := t.Context(), rows(), pitch.Frame(0).SubImage(pitch.Frame(0).Rect.Inset(225))
+	windows, config := nettest.Must(vision.Windows(ctx, nettest.Open(t, "cpu"), frame)), mlp.DefaultConfig()
+	config.Hidden, config.Epochs = []int{3}, 1
+	windows = nettest.Labelled("ab"+strings.Repeat(" ", windows.Rows-2), windows)
+	tracker := nettest.Trained(mlp.Train(ctx, nettest.Open(t, "cpu"), windows, config))
+	all := map[string]func(*nets.Device) error{
+		"gemm": func(d *nets.Device) error {
+			return second(gemm.Multiply(ctx, d, data.Matrix, data.Matrix, gemm.Options{TransposeA: true, Bias: []float32{1, 2, 3}}))
+		},
+		"track": func(d *nets.Device) error {
+			c, err := tracker.NewClassifier(d)
+			if err != nil {
+				return err
+			}
+			defer c.Close()
+			return second(c.Locate(ctx, frame, "a"))
+		},
+	}
+	for name, n := range allNets() {
+		all[name] = func(d *nets.Device) error {
+			m, err := n.train(ctx, d, data, nil)
+			if err != nil {
+				return err
+			}
+			return n.once(ctx, d, m, data.Matrix)
+		}
+	}
+	return all
+}
+
+// sweep fails each call in turn, on a device of its own. The validation layer reports at Close whatever that leaves behind.
+func sweep(t *testing.T, targets string, result int32, want error, advice string, stride int) {
+	t.Setenv("VKANN_VULKAN", "validate")
+	faults.Intercept = intercept
+	defer func() { faults.Intercept = nil }()
+	for name, job := range jobs(t) {
+		for after, struck := 0, true; struck; after += 1 + after/stride {
+			arm(targets, after, result)
+			device, err := nets.Open("vulkan")
+			if err == nil {
+				err = job(device)
+			}
+			const runtimesOwn = 3 // a receipt, and staging each way
+			var buffers int
+			switch struck, buffers = arm("", 0, 0); {
+			case struck != (err != nil), struck && !(errors.Is(err, want) && strings.Contains(err.Error(), advice)), !struck && after == 0:
+				t.Fatalf("%s, failing after %d calls: %v", name, after, err)
+			case strings.Contains(fmt.Sprint(err), "validation") || buffers > runtimesOwn:
+				t.Fatalf("%s, failing after %d calls, leaves %d buffers: %v", name, after, buffers, err)
+			case struck && device != nil && result == deviceLost:
+				is(t, job(device), nets.ErrDeviceLost)
+			}
+			nettest.Must(0, device.Close())
+			if _, buffers := arm("", 0, 0); buffers != 0 {
+				t.Fatalf("%s leaves %d buffers after Close", name, buffers)
+			}
+		}
+	}
+}
+
+func TestEachAllocationCanFail(t *testing.T) {
+	sweep(t, allocating, outOfDeviceMemory, nets.ErrOutOfMemory, "or the cpu device", 1<<30)
+}
+
+func TestTheDeviceCanBeLostInMidRun(t *testing.T) {
+	sweep(t, "vkQueueSubmit", deviceLost, nets.ErrDeviceLost, "open it again", 2)
+}
+
+func residentBytes(t *testing.T) (pages int) {
+	runtime.GC()
+	debug.FreeOSMemory()
+	if _, err := fmt.Sscan(string(nettest.Must(os.ReadFile("/proc/self/statm"))), new(int), &pages); err != nil {
+		t.Fatal(err)
+	}
+	return pages * os.Getpagesize()
+}
+
+func TestAThousandRoundsHoldMemoryFlat(t *testing.T) {
+	t.Setenv("VKANN_VULKAN", "")
+	n, data, settled := allNets()["batch map"], rows(), 0
+	for round := range 1000 {
+		device := nettest.Must(nets.Open("vulkan"))
+		nettest.Must(n.train(t.Context(), device, data, nil))
+		if nettest.Must(0, device.Close()); round == 99 {
+			settled = residentBytes(t)
+		}
+	}
+	if grown := residentBytes(t) - settled; grown > 16<<20 {
+		t.Errorf("the last 900 rounds took %d more bytes", grown)
+	} else {
+		t.Logf("the last 900 rounds took %d more bytes", grown)
+	}
+}

@@ -1,0 +1,16 @@
+//go:build !glfw
+
+package window
+
+import (
+	"context"
+	"errors"
+
+	"github.com/vkann/vkann/internal/live"
+)
+
+// ErrAbsent is set in a build that has no window.
+var ErrAbsent = errors.New("this build has no window, since that needs cgo: in a clone, run 'make view', or 'go install -tags glfw ./cmd/vkann'")
+
+// Run returns ErrAbsent.
+func Run(context.Context, <-chan live.Slide, bool) error { return ErrAbsent }

@@ -1,0 +1,2 @@
+// Package window shows pictures as they come, in a build with -tags glfw.
+package window

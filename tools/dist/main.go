@@ -1,0 +1,101 @@
+// Command dist builds an archive for each system into build/dist, with a list of their checksums.
+// Run it from the repository's root, as `make dist` does.
+package main
+
+import (
+	"archive/tar"
+	"archive/zip"
+	"bytes"
+	"compress/gzip"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+const folder = "build/dist"
+
+func main() {
+	log.SetFlags(0)
+	if err := errors.Join(os.RemoveAll(folder), os.MkdirAll(folder, 0o755)); err != nil {
+		log.Fatal(err)
+	}
+	var sums []byte
+	for _, system := range []string{"linux", "darwin", "windows"} {
+		for _, processor := range []string{"amd64", "arm64"} {
+			name, archive, err := build(system, processor)
+			if err == nil {
+				err = os.WriteFile(filepath.Join(folder, name), archive, 0o644)
+			}
+			if err != nil {
+				log.Fatalf("%s/%s: %v", system, processor, err)
+			}
+			sums = fmt.Appendf(sums, "%x  %s\n", sha256.Sum256(archive), name)
+			log.Printf("Wrote %s/%s.", folder, name)
+		}
+	}
+	if err := os.WriteFile(filepath.Join(folder, "SHA256SUMS"), sums, 0o644); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func build(system, processor string) (name string, archive []byte, _ error) {
+	staging, err := os.MkdirTemp("", "vkann-dist")
+	if err != nil {
+		return "", nil, err
+	}
+	defer func() { _ = os.RemoveAll(staging) }()
+	name = fmt.Sprintf("vkann-%s-%s", strings.Replace(system, "darwin", "macos", 1), processor)
+	inside := filepath.Join(staging, name)
+	goTool := func(arguments ...string) ([]byte, error) {
+		cmd := exec.Command("go", arguments...)
+		cmd.Env, cmd.Stderr = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+processor), os.Stderr
+		return cmd.Output()
+	}
+	_, buildErr := goTool("build", "-trimpath", "-ldflags=-s -w", "-o", inside+"/", "./cmd/vkann")
+	modules, listErr := goTool("list", "-deps", "-f", "{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}", "./cmd/vkann")
+	goRoot, rootErr := goTool("env", "GOROOT")
+	licences, licencesErr := gatherLicences("Go " + string(goRoot) + string(modules))
+	readme, readmeErr := os.ReadFile("README.md")
+	if err := errors.Join(buildErr, listErr, rootErr, licencesErr, readmeErr, os.CopyFS(inside+"/docs", os.DirFS("docs")),
+		os.WriteFile(inside+"/README.md", readme, 0o644), os.WriteFile(inside+"/THIRD-PARTY.txt", licences, 0o644)); err != nil {
+		return "", nil, err
+	}
+	extension, archive, err := pack(os.DirFS(staging), system == "windows")
+	return name + extension, archive, err
+}
+
+// gatherLicences takes a line with a name and a folder for each module, as their licences ask of a binary.
+func gatherLicences(modules string) (text []byte, _ error) {
+	for _, line := range slices.Compact(slices.Sorted(strings.Lines(modules))) {
+		name, source, _ := strings.Cut(strings.TrimSpace(line), " ")
+		files, _ := filepath.Glob(filepath.Join(source, "LICEN[CS]E*"))
+		for _, path := range files {
+			licence, err := os.ReadFile(path)
+			if err != nil {
+				return nil, err
+			}
+			text = fmt.Appendf(text, "==== %s, %s\n\n%s\n", name, filepath.Base(path), licence)
+		}
+	}
+	return text, nil
+}
+
+func pack(files fs.FS, asZip bool) (extension string, _ []byte, _ error) {
+	var archive bytes.Buffer
+	if asZip {
+		w := zip.NewWriter(&archive)
+		err := errors.Join(w.AddFS(files), w.Close())
+		return ".zip", archive.Bytes(), err
+	}
+	packed := gzip.NewWriter(&archive)
+	w := tar.NewWriter(packed)
+	err := errors.Join(w.AddFS(files), w.Close(), packed.Close())
+	return ".tar.gz", archive.Bytes(), err
+}
