@@ -36,7 +36,7 @@ test: lint test-python
 
 # The tools come from conda-forge. Outside CI, a machine without micromamba goes on without these checks.
 test-python: build
-	@if bin=$$(tools/conda.sh checks ruff mypy numpy onnx onnxruntime)/bin; then set -x; \
+	@if bin=$$(tools/conda.sh checks ruff=0.16 mypy=2.3 numpy onnx onnxruntime)/bin; then set -x; \
 		$$bin/ruff check tools && $$bin/ruff format --check tools && $$bin/mypy tools && $$bin/python tools/check_onnx.py; \
 	else echo "Leaving out the checks of the Python tools and of ONNX files."; [ -z "$$CI" ]; fi
 

@@ -33,8 +33,8 @@ func fails(t *testing.T, prelude, line, want string) {
 func once(t *testing.T, cmd *exec.Cmd, pattern string, signal os.Signal) {
 	t.Helper()
 	nettest.Must(0, cmd.Start())
-	ended := make(chan error, 1)
-	go func() { ended <- cmd.Wait() }()
+	ended := make(chan bool, 1)
+	go func() { ended <- cmd.Wait() == nil }()
 	for len(ended) == 0 {
 		for _, path := range nettest.Must(filepath.Glob(pattern)) {
 			if info, err := os.Stat(path); err == nil && info.Size() > 0 {

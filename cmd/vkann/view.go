@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"image"
@@ -69,8 +70,7 @@ func (v *viewing) run(ctx context.Context, work func(context.Context) error) err
 	err := work(working)
 	if close(v.slides); err != nil && working.Err() == nil {
 		dismiss()
-		<-closed
-		return err
+		return cmp.Or(err, <-closed)
 	}
 	if err != nil && ctx.Err() == nil {
 		defer v.console.Say("stopped before the end")

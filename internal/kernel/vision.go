@@ -23,7 +23,10 @@ const (
 )
 
 // The widest frame, and the most pixels that an object can be located among.
-const MaxFrameWidth, MaxLocatedPixels = 1 << 20, 1 << 25
+const (
+	MaxFrameWidth    = 1 << 20
+	MaxLocatedPixels = 1 << 25
+)
 
 // PixelNets are small nets that vote on a pixel. They take its 3 bands or its window features, unscaled.
 type PixelNets struct {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -41,7 +42,7 @@ func intercept(command string, address uintptr) uintptr {
 	s := &saboteur
 	s.Lock()
 	defer s.Unlock()
-	if !strings.Contains(allocating+" vkQueueSubmit vkDestroyBuffer ", command+" ") {
+	if !slices.Contains(strings.Fields(allocating+" vkQueueSubmit vkDestroyBuffer"), command) {
 		return address
 	}
 	if s.real == nil {
@@ -51,7 +52,7 @@ func intercept(command string, address uintptr) uintptr {
 		s.standIns[command] = purego.NewCallback(func(a, b, c, d, e, f uintptr) uintptr {
 			s.Lock()
 			defer s.Unlock()
-			if strings.Contains(s.targets+" ", command+" ") {
+			if slices.Contains(strings.Fields(s.targets), command) {
 				if s.left--; s.left < 0 {
 					s.struck = true
 					return uintptr(s.result)
@@ -124,7 +125,7 @@ func sweep(t *testing.T, targets string, result int32, want error, advice string
 			const runtimesOwn = 3 // a receipt, and staging each way
 			var buffers int
 			switch struck, buffers = arm("", 0, 0); {
-			case struck != (err != nil), struck && !(errors.Is(err, want) && strings.Contains(err.Error(), advice)), !struck && after == 0:
+			case struck != (err != nil), struck && (!errors.Is(err, want) || !strings.Contains(err.Error(), advice)), !struck && after == 0:
 				t.Fatalf("%s, failing after %d calls: %v", name, after, err)
 			case strings.Contains(fmt.Sprint(err), "validation") || buffers > runtimesOwn:
 				t.Fatalf("%s, failing after %d calls, leaves %d buffers: %v", name, after, buffers, err)

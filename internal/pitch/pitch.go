@@ -10,7 +10,10 @@ import (
 )
 
 // The size of a frame.
-const Width, Height = 640, 480
+const (
+	Width  = 640
+	Height = 480
+)
 
 const ballRadius = 6.5
 

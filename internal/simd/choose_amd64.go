@@ -8,19 +8,41 @@ func init() {
 	if !cpu.X86.HasAVX2 || !cpu.X86.HasFMA {
 		return
 	}
-	Vector, Name = true, "AVX2"
-	Decay, ReLU, Sigmoid, Tanh = decayAVX2, reluAVX2, sigmoidAVX2, tanhAVX2
-	ReLUSlope, SigmoidSlope, TanhSlope = reluSlopeAVX2, sigmoidSlopeAVX2, tanhSlopeAVX2
-	Add, AddProduct = addAVX2, addProductAVX2
-	Descend, Momentum, Adam, RPROP = descendAVX2, momentumAVX2, adamAVX2, rpropAVX2
+	Vector = true
+	Decay = decayAVX2
+	ReLU = reluAVX2
+	Sigmoid = sigmoidAVX2
+	Tanh = tanhAVX2
+	ReLUSlope = reluSlopeAVX2
+	SigmoidSlope = sigmoidSlopeAVX2
+	TanhSlope = tanhSlopeAVX2
+	Add = addAVX2
+	AddProduct = addProductAVX2
+	Descend = descendAVX2
+	Momentum = momentumAVX2
+	Adam = adamAVX2
+	RPROP = rpropAVX2
 	Panel = panelAVX2
 	SquaredDistances = squaredDistancesAVX2
-	Least, FirstBelow, SumDecays = leastAVX2, firstBelowAVX2, sumDecaysAVX2
-	Spread, LaneDots, LaneOuter = spreadAVX2, laneDotsAVX2, laneOuterAVX2
-	LaneSoftmax, SquaredError, Affine = laneSoftmaxAVX2, squaredErrorAVX2, affineAVX2
-	Band, Slide, Moments = bandAVX2, slideAVX2, momentsAVX2
-	AbsoluteDistances, Pull = absoluteDistancesAVX2, pullAVX2
-	FirstResonant, ToGrid, Scale = firstResonantAVX2, toGridAVX2, scaleAVX2
-	NearGroups, Levels = nearGroupsAVX2, levelsAVX2
-	SquaredDistancesOfFour, AbsoluteDistancesOfFour = squaredDistancesOfFourAVX2, absoluteDistancesOfFourAVX2
+	Least = leastAVX2
+	FirstBelow = firstBelowAVX2
+	SumDecays = sumDecaysAVX2
+	Spread = spreadAVX2
+	LaneDots = laneDotsAVX2
+	LaneOuter = laneOuterAVX2
+	LaneSoftmax = laneSoftmaxAVX2
+	SquaredError = squaredErrorAVX2
+	Affine = affineAVX2
+	Band = bandAVX2
+	Slide = slideAVX2
+	Moments = momentsAVX2
+	AbsoluteDistances = absoluteDistancesAVX2
+	Pull = pullAVX2
+	FirstResonant = firstResonantAVX2
+	ToGrid = toGridAVX2
+	Scale = scaleAVX2
+	NearGroups = nearGroupsAVX2
+	Levels = levelsAVX2
+	SquaredDistancesOfFour = squaredDistancesOfFourAVX2
+	AbsoluteDistancesOfFour = absoluteDistancesOfFourAVX2
 }

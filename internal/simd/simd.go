@@ -6,23 +6,45 @@ package simd
 
 //go:generate go run -C ../../tools/genasm . -out ../../internal/simd/avx2_amd64.s -stubs ../../internal/simd/avx2_amd64.go -pkg simd
 
-// Vector is set if the twins are in use, and Name says which routines are.
-var Vector, Name = false, "plain Go"
+// Vector is set if the twins are in use.
+var Vector bool
 
 // The routines. Each one's comment is at its Go version.
 var (
-	Decay, ReLU, Sigmoid, Tanh                      = decay, relu, sigmoid, tanh
-	ReLUSlope, SigmoidSlope, TanhSlope              = reluSlope, sigmoidSlope, tanhSlope
-	Add, AddProduct                                 = add, addProduct
-	Descend, Momentum, Adam, RPROP                  = descend, momentum, adam, rprop
-	Panel                                           = panel
-	SquaredDistances                                = squaredDistances
-	Least, FirstBelow, SumDecays                    = least, firstBelow, sumDecays
-	Spread, LaneDots, LaneOuter                     = spread, laneDots, laneOuter
-	LaneSoftmax, SquaredError, Affine               = laneSoftmax, squaredError, affine
-	Band, Slide, Moments                            = band, slide, moments
-	AbsoluteDistances, Pull                         = absoluteDistances, pull
-	FirstResonant, ToGrid, Scale                    = firstResonant, toGrid, scale
-	NearGroups, Levels                              = nearGroups, levels
-	SquaredDistancesOfFour, AbsoluteDistancesOfFour = squaredDistancesOfFour, absoluteDistancesOfFour
+	Decay                   = decay
+	ReLU                    = relu
+	Sigmoid                 = sigmoid
+	Tanh                    = tanh
+	ReLUSlope               = reluSlope
+	SigmoidSlope            = sigmoidSlope
+	TanhSlope               = tanhSlope
+	Add                     = add
+	AddProduct              = addProduct
+	Descend                 = descend
+	Momentum                = momentum
+	Adam                    = adam
+	RPROP                   = rprop
+	Panel                   = panel
+	SquaredDistances        = squaredDistances
+	Least                   = least
+	FirstBelow              = firstBelow
+	SumDecays               = sumDecays
+	Spread                  = spread
+	LaneDots                = laneDots
+	LaneOuter               = laneOuter
+	LaneSoftmax             = laneSoftmax
+	SquaredError            = squaredError
+	Affine                  = affine
+	Band                    = band
+	Slide                   = slide
+	Moments                 = moments
+	AbsoluteDistances       = absoluteDistances
+	Pull                    = pull
+	FirstResonant           = firstResonant
+	ToGrid                  = toGrid
+	Scale                   = scale
+	NearGroups              = nearGroups
+	Levels                  = levels
+	SquaredDistancesOfFour  = squaredDistancesOfFour
+	AbsoluteDistancesOfFour = absoluteDistancesOfFour
 )

@@ -36,9 +36,11 @@ func (m *Model) NewClassifier(device *nets.Device) (*Classifier, error) {
 	}); err != nil {
 		return nil, err
 	}
-	if err := c.openEye(device, m); err != nil {
-		c.Close()
-		return nil, err
+	if sight.Check(m.common.Schema) == nil {
+		if err := c.openEye(device, m); err != nil {
+			c.Close()
+			return nil, err
+		}
 	}
 	return c, nil
 }

@@ -12,7 +12,7 @@ import (
 
 // pixelNets returns the nets as a kernel takes them to fuse with the features, or nil if it cannot.
 func (m *Model) pixelNets() *kernel.PixelNets {
-	if sight.Check(m.common.Schema) != nil || !m.layers().Small(m.Len()) || m.common.Scaling.Method == nets.Unit {
+	if !m.layers().Small(m.Len()) || m.common.Scaling.Method == nets.Unit {
 		return nil
 	}
 	fused := &kernel.PixelNets{Layers: m.layers()}
@@ -83,9 +83,6 @@ func (c *Classifier) Locate(ctx context.Context, m image.Image, class string) (s
 }
 
 func (c *Classifier) openEye(device *nets.Device, m *Model) error {
-	if sight.Check(m.common.Schema) != nil {
-		return nil
-	}
 	fused := m.pixelNets()
 	c.fused = fused != nil
 	return c.eye.Open(device, m.Len(), func(backend kernel.Backend) (*sight.Eye, error) {

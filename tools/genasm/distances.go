@@ -124,7 +124,7 @@ func scans() {
 			while(left, 4*lanes, func() {
 				hits := GP32()
 				least := apply(VMINPS, apply(VMINPS, c.get("x"), c.ahead(lanes).get("x")), apply(VMINPS, c.ahead(2*lanes).get("x"), c.ahead(3*lanes).get("x")))
-				VMOVMSKPS(compare(least, less, bound), hits)
+				VMOVMSKPS(below(least, bound), hits)
 				TESTL(hits, hits)
 				JNZ(near)
 				advance(c.offset, 4*vectorBytes)
@@ -132,7 +132,7 @@ func scans() {
 			place(near)
 		}, func(c cursor) {
 			hits, next := GP64(), newLabel()
-			VMOVMSKPS(compare(c.or(c.get("x"), bound), less, bound), hits.As32())
+			VMOVMSKPS(below(c.or(c.get("x"), bound), bound), hits.As32())
 			BSFQ(hits, hits)
 			JZ(next)
 			SHRQ(U8(2), c.offset)

@@ -34,7 +34,7 @@ func expInRange(x vector) vector {
 
 // decay is exp(x) for x ≤ 0, and 0 below −farthest.
 func decay(x vector) vector {
-	return apply(VANDNPS, compare(x, less, number(-farthest)), expInRange(x))
+	return apply(VANDNPS, below(x, number(-farthest)), expInRange(x))
 }
 
 // logistic is 1/(1 + exp(−gain·x)).
@@ -57,7 +57,7 @@ func activations() {
 		routine(name, "func(x, y []float32)", func() { each(func(c cursor) { c.set("x", f(c.get("x"), c.get("y"))) }, "x", "y") })
 	}
 	paired("add", func(x, y vector) vector { return apply(VADDPS, x, y) })
-	paired("reluSlope", func(x, y vector) vector { return apply(VANDPS, x, compare(zero(), less, y)) })
+	paired("reluSlope", func(x, y vector) vector { return apply(VANDPS, x, below(zero(), y)) })
 	paired("sigmoidSlope", func(x, y vector) vector { return apply(VMULPS, apply(VMULPS, x, y), polynomial(y, -1, 1)) })
 	paired("tanhSlope", func(x, y vector) vector { return apply(VMULPS, x, polynomial(apply(VMULPS, y, y), -1, 1)) })
 

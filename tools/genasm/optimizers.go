@@ -3,7 +3,7 @@ package main
 import . "github.com/mmcloughlin/avo/build"
 
 // flushed is 0 for a value that is decaying towards the slow denormal numbers.
-func flushed(v vector) vector { return apply(VANDNPS, compare(absolute(v), less, number(1e-30)), v) }
+func flushed(v vector) vector { return apply(VANDNPS, below(absolute(v), number(1e-30)), v) }
 
 func optimizers() {
 	descend := func(c cursor, size, direction vector) {
@@ -42,10 +42,10 @@ func optimizers() {
 	routine("rprop", "func(w, g, sign, size []float32)", func() {
 		each(func(c cursor) {
 			g, none, one := c.get("g"), zero(), load(number(1))
-			sign := apply(VSUBPS, apply(VANDPS, compare(none, less, g), one), apply(VANDPS, compare(g, less, none), one))
+			sign := apply(VSUBPS, apply(VANDPS, below(none, g), one), apply(VANDPS, below(g, none), one))
 			turn := apply(VMULPS, sign, c.get("sign"))
-			reversed := compare(turn, less, none)
-			factor := choose(reversed, number(0.5), choose(compare(none, less, turn), number(1.2), one))
+			reversed := below(turn, none)
+			factor := choose(reversed, number(0.5), choose(below(none, turn), number(1.2), one))
 			size := apply(VMINPS, apply(VMAXPS, apply(VMULPS, c.get("size"), factor), number(1e-6)), number(50))
 			sign = apply(VANDNPS, reversed, sign)
 			c.set("sign", sign)

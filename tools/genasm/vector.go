@@ -92,9 +92,10 @@ func apply(instruction any, a vector, b Op) vector {
 	return v
 }
 
-func compare(a vector, predicate U8, b Op) vector {
+// below is a mask of the lanes where a < b.
+func below(a vector, b Op) vector {
 	v := YMM()
-	VCMPPS(predicate, b, a, v)
+	VCMPPS(less, b, a, v)
 	return v
 }
 

@@ -55,11 +55,12 @@ func preparePeers() ([]contender, error) {
 		log.Printf("Leaving out the Python peers: %v", err)
 	}
 	python := cmp.Or(os.Getenv("TORCH_PYTHON"), "python3")
-	if _, err := output(nil, python, "-c", "import numpy, torch; assert torch.cuda.is_available()"); err != nil {
+	if _, err := output(nil, python, "-c", "import numpy, torch; assert torch.cuda.is_available()"); err == nil {
+		peers = append(peers, program(python, "-B", "tools/peers/python/on_torch.py"))
+	} else {
 		log.Printf("Leaving out PyTorch: %s does not have it with CUDA. $TORCH_PYTHON names another.", python)
-		return peers, nil
 	}
-	return append(peers, program(python, "-B", "tools/peers/python/on_torch.py")), nil
+	return peers, nil
 }
 
 // conda returns the folder of an environment from conda-forge.

@@ -5,6 +5,7 @@ import statistics
 import sys
 import time
 from collections.abc import Callable
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +22,7 @@ def load(name: str, *shape: int) -> Array:
 def layers(values: Array, *sizes: int) -> list[Array]:
     """Each layer's weights, and then its biases."""
     parts: list[Array] = []
-    for inputs, outputs in zip(sizes, sizes[1:]):
+    for inputs, outputs in pairwise(sizes):
         layer = values[: (inputs + 1) * outputs].reshape(-1, outputs)
         parts += [layer[:-1].copy(), layer[-1].copy()]
         values = values[layer.size :]
