@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Redraws the pictures in docs/, with the commands that the docs give.
+# It needs what `make test` and `make bench` install, and ./vkann from `make view`.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 images=$PWD/docs/images data=$PWD/docs/data
@@ -21,3 +22,18 @@ vkann plot --model vowels.bin --view trajectory -o "$images/som-trajectory.png" 
 
 vkann train som --grid 4x3 -o palette.bin "$images/coffee.png"
 vkann classify --model palette.bin -o "$images/som-units.png" --redraw "$images/som-redrawn.png" "$images/coffee.png" >/dev/null
+
+fashion=/usr/share/datasets/fashion-mnist
+vkann train mlp --hidden 128 --epochs 20 --validation 0.1 -o m.bin --labels $fashion/train-labels-idx1-ubyte.gz $fashion/train-images-idx3-ubyte.gz
+vkann plot --model m.bin -o "$images/mlp-loss.png"
+cp $fashion/t10k-* .
+vkann plot --model m.bin -o "$images/mlp-confusion.png" --labels t10k-labels-idx1-ubyte.gz t10k-images-idx3-ubyte.gz
+
+go run -C "$images/../.." ./tools/pitch "$scratch"
+vkann train mlp --features window --hidden 3 --activation sigmoid --loss mse --mask mask.png -o ball.bin train.jpg
+vkann track --model ball.bin --marked . frames/5.jpg
+convert 5.marked.png -quality 80 "$images/track-frame.jpg"
+convert mask.png -background gray -flatten -strip "$images/track-mask.png"
+
+xvfb-run -a -s '-screen 0 1280x800x24' bash -c "vkann view som --label vowel --topology hex --grid 14x10 '$data/vowels.csv' &
+    xdotool search --sync --name 'vkann: trained' && xwd -root -silent | convert xwd:- -trim -strip -colors 255 '$images/view-som.png'; kill \$!"

@@ -9,8 +9,8 @@ import (
 	"github.com/vkann/vkann/internal/kernel"
 )
 
-func runAll(t *testing.T, backend kernel.Backend) {
-	for _, c := range Cases() {
+func runAll(t *testing.T, backend kernel.Backend, cases []Case) {
+	for _, c := range cases {
 		t.Run(c.Name, func(t *testing.T) {
 			if err := c.Run(t.Context(), backend); err != nil {
 				t.Error(err)
@@ -19,7 +19,7 @@ func runAll(t *testing.T, backend kernel.Backend) {
 	}
 }
 
-func TestCPU(t *testing.T) { runAll(t, cpu.New()) }
+func TestCPU(t *testing.T) { runAll(t, cpu.New(), Cases()) }
 
 // newestWins breaks ties the wrong way, and is otherwise right.
 type newestWins struct{ kernel.Backend }

@@ -84,7 +84,7 @@ func (m *Model) readPaused(f *model.File, r record) error {
 	}
 	p.kept, errs[3] = model.Get[float32](f, "run.kept", size)
 	p.curves, errs[4] = model.Get[float32](f, "run.curves", 2*len(r.Points)*len(r.Nets))
-	if len(r.Nets) == 0 || r.Keep < 1 || min(r.Epoch, r.Steps) < 0 || r.Epoch > m.epochs {
+	if len(r.Nets) == 0 || r.Keep < 1 || !slices.Contains(schemes, r.Scheme) || min(r.Epoch, r.Steps) < 0 || r.Epoch > m.epochs {
 		return model.Damaged("its run is out of range")
 	}
 	m.paused = p

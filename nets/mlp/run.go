@@ -27,10 +27,11 @@ type run struct {
 
 // record is what a run knows besides the kernel's state.
 type record struct {
-	Epoch int        `json:"epoch"`
-	Steps int        `json:"steps"`
-	Keep  int        `json:"keep"`
-	Nets  []standing `json:"nets"`
+	Epoch  int        `json:"epoch"`
+	Steps  int        `json:"steps"`
+	Scheme Scheme     `json:"scheme,omitempty"` // since it decides the rounding
+	Keep   int        `json:"keep"`
+	Nets   []standing `json:"nets"`
 	// Each point of the curves has its epoch, and then a loss and a validation loss for each net.
 	Points []int `json:"points"`
 	curves []float32
@@ -64,7 +65,7 @@ func (r *run) measure(ctx context.Context, first, count int) ([]float64, error) 
 
 func (r *run) begin(ctx context.Context, keep int) error {
 	const fewRows = 256
-	if r.Keep = keep; r.from.paused != nil {
+	if r.Keep, r.Scheme = keep, r.config.Scheme; r.from.paused != nil {
 		r.record = r.from.paused.record
 		r.Nets, r.Points, r.curves = slices.Clone(r.Nets), slices.Clone(r.Points), slices.Clone(r.curves)
 		return nil

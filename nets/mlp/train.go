@@ -1,6 +1,7 @@
 package mlp
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -63,6 +64,7 @@ func (m *Model) Resume(ctx context.Context, device *nets.Device, data nets.Data,
 		return nil, Report{}, invalid.Errorf("a resumed net keeps its layers, activation and loss")
 	}
 	if m.paused != nil {
+		config.Scheme = cmp.Or(config.Scheme, m.paused.Scheme)
 		return m.beforeRun().train(ctx, backend, data, config, m.paused.Keep)
 	}
 	return m.train(ctx, backend, data, config, m.Len())
