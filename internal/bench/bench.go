@@ -26,7 +26,7 @@ type job struct {
 	run   func(context.Context) error
 	check func() error // of the latest run, against the reference
 	close func()       // or nil
-	// The least that any method must do: arithmetic operations, and bytes read or written.
+	// What the plain method does: arithmetic operations, and bytes read or written.
 	operations, bytes int
 }
 

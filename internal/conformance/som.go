@@ -22,6 +22,7 @@ type somCase struct {
 	levels int     // if set, values are whole numbers below it, so that sums are exact and ties are common
 	origin float32 // added to every value
 	twins  bool    // gives the units a zero and a repeat; training would part those by less than rounding
+	smooth bool    // neighbours have like weights, as after training
 }
 
 func rect(width, height int) lattice.Lattice { return lattice.Lattice{Width: width, Height: height} }
@@ -39,6 +40,8 @@ var somSearchCases = []somCase{
 	{name: "one unit", lattice: rect(1, 1), features: 1, rows: 1},
 	{name: "ties", lattice: rect(41, 25), features: 3, rows: 513, levels: 6},
 	{name: "manhattan ties", lattice: rect(23, 15), features: 9, metric: kernel.Manhattan, rows: 255, levels: 3},
+	{name: "organised", lattice: rect(43, 37), features: 3, rows: 700, levels: 30, smooth: true},
+	{name: "organised, manhattan", lattice: rect(70, 35), features: 2, metric: kernel.Manhattan, rows: 577, levels: 30, smooth: true},
 	{name: "cosine", lattice: rect(30, 20), features: 5, metric: kernel.Cosine, rows: 300},
 	{name: "far from the origin", lattice: rect(9, 9), features: 4, rows: 200, levels: 20, origin: 1e7},
 	{name: "widest in registers", lattice: rect(8, 8), features: 64, rows: 129, levels: 2},
@@ -55,6 +58,7 @@ var somTrainCases = []somCase{
 	{name: "one unit", lattice: rect(1, 1), features: 1, rows: 300, radius: 1},
 	{name: "rectangular", lattice: rect(13, 10), features: 5, rows: 200, radius: 2},
 	{name: "ties", lattice: rect(41, 30), features: 5, box: true, rows: 1, radius: 1, levels: 3},
+	{name: "organised", lattice: rect(33, 29), features: 2, box: true, rows: 520, radius: 0.5, levels: 20, smooth: true},
 	{name: "no radius", lattice: hex(5, 4), features: 5, rows: 100},
 	{name: "hexagonal", lattice: hex(6, 9), features: 5, rows: 200, radius: 1.5},
 	{name: "hexagonal box", lattice: hex(9, 8), features: 5, box: true, rows: 40, radius: 3},
@@ -98,6 +102,16 @@ func (c somCase) draw(t trial, rows int, special bool) []float32 {
 	return values
 }
 
+// organise makes weights fall along the lattice's axes in steps, so that equal units lie on both sides of any cut.
+func (c somCase) organise(weights []float32) {
+	for unit := range c.lattice.Units() {
+		place := [2]int{unit % c.lattice.Width, unit / c.lattice.Width}
+		for j := range c.features {
+			weights[unit*kernel.Stride(c.features)+j] = float32(c.levels - place[j%2]/3*2)
+		}
+	}
+}
+
 // somPair is the same map on the back end and on the reference.
 type somPair struct {
 	trial
@@ -110,6 +124,9 @@ func (c somCase) with(check func(somPair) error) func(trial) error {
 	return func(t trial) (err error) {
 		config := kernel.SOMConfig{Lattice: c.lattice, Features: c.features, Metric: c.metric, Box: c.box}
 		weights, p := c.draw(t, config.Units(), c.twins), somPair{trial: t, patterns: c.draw(t, c.rows, true), stride: config.Stride()}
+		if c.smooth {
+			c.organise(weights)
+		}
 		untouched := slices.Concat(weights, p.patterns)
 		if p.got, err = t.backend.NewSOM(config, weights); err != nil {
 			return err

@@ -50,10 +50,16 @@ func panelAVX2(c []float32, cRow int, start []float32, startRow int, a []float32
 func squaredDistancesAVX2(out []float32, x []float32, tiles []float32)
 
 //go:noescape
+func squaredDistancesOfBoxesAVX2(out []float32, x []float32, boxes []float32)
+
+//go:noescape
 func squaredDistancesOfFourAVX2(out []float32, pitch int, x []float32, stride int, tiles []float32)
 
 //go:noescape
 func absoluteDistancesAVX2(out []float32, x []float32, tiles []float32)
+
+//go:noescape
+func absoluteDistancesOfBoxesAVX2(out []float32, x []float32, boxes []float32)
 
 //go:noescape
 func absoluteDistancesOfFourAVX2(out []float32, pitch int, x []float32, stride int, tiles []float32)

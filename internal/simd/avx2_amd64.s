@@ -1393,6 +1393,58 @@ l2:
 	VZEROUPPER
 	RET
 
+// func squaredDistancesOfBoxesAVX2(out []float32, x []float32, boxes []float32)
+// Requires: AVX, FMA3
+TEXT ·squaredDistancesOfBoxesAVX2(SB), NOSPLIT, $0-72
+	MOVQ out_base+0(FP), AX
+	MOVQ boxes_base+48(FP), CX
+	MOVQ out_len+8(FP), DX
+	CMPQ DX, $0x00000020
+	JL   l2
+
+l1:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   x_base+24(FP), BX
+	MOVQ   x_len+32(FP), SI
+
+l3:
+	VBROADCASTSS (BX), Y4
+	VMAXPS       (CX), Y4, Y5
+	VMINPS       128(CX), Y5, Y5
+	VSUBPS       Y5, Y4, Y5
+	VFMADD231PS  Y5, Y5, Y0
+	VMAXPS       32(CX), Y4, Y5
+	VMINPS       160(CX), Y5, Y5
+	VSUBPS       Y5, Y4, Y5
+	VFMADD231PS  Y5, Y5, Y1
+	VMAXPS       64(CX), Y4, Y5
+	VMINPS       192(CX), Y5, Y5
+	VSUBPS       Y5, Y4, Y5
+	VFMADD231PS  Y5, Y5, Y2
+	VMAXPS       96(CX), Y4, Y5
+	VMINPS       224(CX), Y5, Y5
+	VSUBPS       Y5, Y4, Y4
+	VFMADD231PS  Y4, Y4, Y3
+	ADDQ         $0x00000100, CX
+	ADDQ         $0x00000004, BX
+	DECQ         SI
+	JNZ          l3
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y3, 96(AX)
+	ADDQ         $0x00000080, AX
+	SUBQ         $0x00000020, DX
+	CMPQ         DX, $0x00000020
+	JGE          l1
+
+l2:
+	VZEROUPPER
+	RET
+
 // func squaredDistancesOfFourAVX2(out []float32, pitch int, x []float32, stride int, tiles []float32)
 // Requires: AVX, FMA3
 TEXT ·squaredDistancesOfFourAVX2(SB), NOSPLIT, $0-88
@@ -1535,6 +1587,62 @@ l3:
 	ADDQ         $0x00000100, AX
 	SUBQ         $0x00000040, DX
 	CMPQ         DX, $0x00000040
+	JGE          l1
+
+l2:
+	VZEROUPPER
+	RET
+
+// func absoluteDistancesOfBoxesAVX2(out []float32, x []float32, boxes []float32)
+// Requires: AVX
+TEXT ·absoluteDistancesOfBoxesAVX2(SB), NOSPLIT, $0-72
+	MOVQ out_base+0(FP), AX
+	MOVQ boxes_base+48(FP), CX
+	MOVQ out_len+8(FP), DX
+	CMPQ DX, $0x00000020
+	JL   l2
+
+l1:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   x_base+24(FP), BX
+	MOVQ   x_len+32(FP), SI
+
+l3:
+	VBROADCASTSS (BX), Y4
+	VMAXPS       (CX), Y4, Y5
+	VMINPS       128(CX), Y5, Y5
+	VSUBPS       Y5, Y4, Y5
+	VANDPS       x7fffffff<>+0(SB), Y5, Y5
+	VADDPS       Y5, Y0, Y0
+	VMAXPS       32(CX), Y4, Y5
+	VMINPS       160(CX), Y5, Y5
+	VSUBPS       Y5, Y4, Y5
+	VANDPS       x7fffffff<>+0(SB), Y5, Y5
+	VADDPS       Y5, Y1, Y1
+	VMAXPS       64(CX), Y4, Y5
+	VMINPS       192(CX), Y5, Y5
+	VSUBPS       Y5, Y4, Y5
+	VANDPS       x7fffffff<>+0(SB), Y5, Y5
+	VADDPS       Y5, Y2, Y2
+	VMAXPS       96(CX), Y4, Y5
+	VMINPS       224(CX), Y5, Y5
+	VSUBPS       Y5, Y4, Y4
+	VANDPS       x7fffffff<>+0(SB), Y4, Y4
+	VADDPS       Y4, Y3, Y3
+	ADDQ         $0x00000100, CX
+	ADDQ         $0x00000004, BX
+	DECQ         SI
+	JNZ          l3
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y3, 96(AX)
+	ADDQ         $0x00000080, AX
+	SUBQ         $0x00000020, DX
+	CMPQ         DX, $0x00000020
 	JGE          l1
 
 l2:

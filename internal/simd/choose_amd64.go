@@ -45,4 +45,6 @@ func init() {
 	Levels = levelsAVX2
 	SquaredDistancesOfFour = squaredDistancesOfFourAVX2
 	AbsoluteDistancesOfFour = absoluteDistancesOfFourAVX2
+	SquaredDistancesOfBoxes = squaredDistancesOfBoxesAVX2
+	AbsoluteDistancesOfBoxes = absoluteDistancesOfBoxesAVX2
 }

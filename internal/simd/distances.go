@@ -42,6 +42,31 @@ func absoluteDistancesOfFour(out []float32, pitch int, x []float32, stride int, 
 	}
 }
 
+// BoundLanes is the number of boxes in a group, which for each feature has their low corners and then their high ones.
+const BoundLanes = 32
+
+// squaredDistancesOfBoxes compares x with the nearest point of each box, in whole groups.
+func squaredDistancesOfBoxes(out, x, boxes []float32) {
+	clear(out)
+	eachGap(out, x, boxes, func(sum *float32, gap float32) { *sum += gap * gap })
+}
+
+func absoluteDistancesOfBoxes(out, x, boxes []float32) {
+	clear(out)
+	eachGap(out, x, boxes, func(sum *float32, gap float32) { *sum += abs(gap) })
+}
+
+func eachGap(out, x, boxes []float32, add func(sum *float32, gap float32)) {
+	for ; len(out) >= BoundLanes; out = out[BoundLanes:] {
+		for _, v := range x {
+			for lane := range BoundLanes {
+				add(&out[lane], v-min(max(v, boxes[lane]), boxes[BoundLanes+lane]))
+			}
+			boxes = boxes[2*BoundLanes:]
+		}
+	}
+}
+
 // pull moves each row of one tile its share of the way to x.
 func pull(tile, x, shares []float32) {
 	for j, v := range x {

@@ -142,6 +142,10 @@ func TestEachRoutineEqualsItsTwin(t *testing.T) {
 			pick(p, squaredDistancesOfFour, SquaredDistancesOfFour)(s[0][:n%3*TileRows], 140, s[1][:1+n], 80, s[2])
 			pick(p, absoluteDistancesOfFour, AbsoluteDistancesOfFour)(s[3][:n%3*TileRows], 140, s[1][:1+n], 80, s[2])
 		},
+		"distances of boxes": func(p bool, n int, s [][]float32) {
+			pick(p, squaredDistancesOfBoxes, SquaredDistancesOfBoxes)(s[0][:n%3*BoundLanes], s[1][:1+n], s[2])
+			pick(p, absoluteDistancesOfBoxes, AbsoluteDistancesOfBoxes)(s[3][:n%3*BoundLanes], s[1][:1+n], s[2])
+		},
 		"nearGroups": func(p bool, n int, s [][]float32) {
 			near := pick(p, nearGroups, NearGroups)(noise[n:][:8+n%2*8], noise[99:], 1+n%17, int32((1+n%2)*(300+3*n)))
 			s[0][0] = float32(near)

@@ -45,6 +45,24 @@ func distances() {
 				advance(out, 4*tileRows)
 			})
 		})
+		routine(name+"OfBoxes", "func(out, x, boxes []float32)", func() {
+			const boundVectors = 4
+			out, boxes := base("out"), base("boxes")
+			while(length("out"), boundVectors*lanes, func() {
+				sums := zeros(boundVectors)
+				eachFeature(func(x vector) {
+					for i, sum := range sums {
+						nearest := apply(VMINPS, apply(VMAXPS, x, at(boxes, i*vectorBytes)), at(boxes, (boundVectors+i)*vectorBytes))
+						add(sum, apply(VSUBPS, x, nearest))
+					}
+					advance(boxes, 2*boundVectors*vectorBytes)
+				})
+				for i, sum := range sums {
+					VMOVUPS(sum, at(out, i*vectorBytes))
+				}
+				advance(out, boundVectors*vectorBytes)
+			})
+		})
 		// Four queries share each load, so the tiles need only be in the second-level cache.
 		routine(name+"OfFour", "func(out []float32, pitch int, x []float32, stride int, tiles []float32)", func() {
 			tile, out, pitch, stride := base("tiles"), base("out"), step("pitch"), step("stride")

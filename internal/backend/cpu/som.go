@@ -80,6 +80,15 @@ type candidate struct {
 
 var nobody = candidate{math.MaxFloat32, -1}
 
+func (c candidate) before(other candidate) bool {
+	return c.sum < other.sum || c.sum == other.sum && c.unit < other.unit
+}
+
+// placeOf finds the first of the least sums.
+func placeOf(least float32, sums []float32) int {
+	return simd.FirstBelow(sums, math.Float32frombits(math.Float32bits(least)+1))
+}
+
 // enter puts a run of units, which comes after all earlier ones, into a list of the best one or two.
 func (s *som) enter(best []candidate, first int, sums []float32, zeroPattern bool) {
 	const rightAngle = 2 // |x̂ − ŵ|², and what a zero vector counts as
@@ -94,7 +103,7 @@ func (s *som) enter(best []candidate, first int, sums []float32, zeroPattern boo
 		if least >= last.sum {
 			return
 		}
-		i := simd.FirstBelow(sums, math.Nextafter32(least, math.MaxFloat32))
+		i := placeOf(least, sums)
 		if *last, sums[i] = (candidate{least, int32(first + i)}), math.MaxFloat32; least < best[0].sum {
 			best[0], *last = *last, best[0]
 		}
@@ -104,6 +113,13 @@ func (s *som) enter(best []candidate, first int, sums []float32, zeroPattern boo
 // search returns so many of the best units for each prepared pattern.
 func (s *som) search(ctx context.Context, patterns []float32, zero []bool, places int) ([]candidate, error) {
 	best := slices.Repeat([]candidate{nobody}, places*len(zero))
+	// Cutting a map up costs about as much as a hundred searches.
+	if s.zero == nil && len(zero) >= 8*patchGroup && s.Units() >= 8*tileRows {
+		if done, err := s.newPatches().search(ctx, patterns, best, places); done {
+			return best, err
+		}
+		copy(best, slices.Repeat([]candidate{nobody}, places*patchGroup))
+	}
 	visit := func(q, first int, sums []float32) { s.enter(best[q*places:][:places], first, sums, zero[q]) }
 	return best, s.compared.scan(ctx, patterns, s.measure, func(int, int) (visitor, func()) { return visit, func() {} })
 }

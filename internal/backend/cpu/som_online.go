@@ -49,7 +49,7 @@ func (o *online) winner(ctx context.Context, x []float32, zero bool) (int, error
 		o.enter(found[:], first, o.sums[first:min(o.Units(), to*tileRows)], zero)
 		mu.Lock()
 		defer mu.Unlock()
-		if found[0].sum < best.sum || found[0].sum == best.sum && found[0].unit < best.unit {
+		if found[0].before(best) {
 			best = found[0]
 		}
 	})

@@ -49,15 +49,16 @@ func (t tiles) get(row int, x []float32) {
 	}
 }
 
-// metric is one distance, for one query and for four.
+// metric is one distance, from rows for one query and for four, and from boxes.
 type metric struct {
-	ofOne  func(out, x, tiles []float32)
-	ofFour func(out []float32, pitch int, x []float32, stride int, tiles []float32)
+	ofOne   func(out, x, tiles []float32)
+	ofFour  func(out []float32, pitch int, x []float32, stride int, tiles []float32)
+	ofBoxes func(out, x, boxes []float32)
 }
 
 var (
-	squared  = metric{simd.SquaredDistances, simd.SquaredDistancesOfFour}
-	absolute = metric{simd.AbsoluteDistances, simd.AbsoluteDistancesOfFour}
+	squared  = metric{simd.SquaredDistances, simd.SquaredDistancesOfFour, simd.SquaredDistancesOfBoxes}
+	absolute = metric{simd.AbsoluteDistances, simd.AbsoluteDistancesOfFour, simd.AbsoluteDistancesOfBoxes}
 )
 
 // visitor takes one query's distances from the rows that start at first. It may change them.
