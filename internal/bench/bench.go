@@ -141,6 +141,7 @@ func (j job) times(ctx context.Context, enough time.Duration, computingOnly bool
 // watchMemory samples it every millisecond of a run.
 func (b Bench) watchMemory(r *Result, run func() error) error {
 	runtime.GC()
+	runtime.GC() // an earlier workload's pools last through one
 	done, heap := make(chan error), []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
 	go func() { done <- run() }()
 	for {

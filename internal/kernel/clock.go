@@ -36,9 +36,9 @@ type Gauge interface {
 // Ceilings are the most that a device was seen to do in a second: float32 operations, and bytes read or written.
 type Ceilings struct{ Operations, Bytes float64 }
 
-// BestRate is an amount over the least time that work took, in a few tries.
+// BestRate is an amount over the least time that work took, in enough tries to outlast a busy spell.
 func BestRate(amount float64, work func()) (rate float64) {
-	for range 8 {
+	for tries, first := 0, time.Now(); tries < 8 || time.Since(first) < time.Second; tries++ {
 		start := time.Now()
 		work()
 		rate = max(rate, amount/time.Since(start).Seconds())
