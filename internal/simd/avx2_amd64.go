@@ -50,6 +50,9 @@ func panelAVX2(c []float32, cRow int, start []float32, startRow int, a []float32
 func squaredDistancesAVX2(out []float32, x []float32, tiles []float32)
 
 //go:noescape
+func squaredDistancesOfTileAVX2(out []float32, x []float32, tile []float32) (float32, int)
+
+//go:noescape
 func squaredDistancesOfBoxesAVX2(out []float32, x []float32, boxes []float32)
 
 //go:noescape
@@ -57,6 +60,9 @@ func squaredDistancesOfFourAVX2(out []float32, pitch int, x []float32, stride in
 
 //go:noescape
 func absoluteDistancesAVX2(out []float32, x []float32, tiles []float32)
+
+//go:noescape
+func absoluteDistancesOfTileAVX2(out []float32, x []float32, tile []float32) (float32, int)
 
 //go:noescape
 func absoluteDistancesOfBoxesAVX2(out []float32, x []float32, boxes []float32)

@@ -1393,6 +1393,105 @@ l2:
 	VZEROUPPER
 	RET
 
+// func squaredDistancesOfTileAVX2(out []float32, x []float32, tile []float32) (float32, int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·squaredDistancesOfTileAVX2(SB), NOSPLIT, $0-88
+	MOVQ   out_base+0(FP), AX
+	MOVQ   tile_base+48(FP), CX
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   x_base+24(FP), DX
+	MOVQ   x_len+32(FP), BX
+
+l1:
+	VBROADCASTSS (DX), Y8
+	VSUBPS       (CX), Y8, Y9
+	VFMADD231PS  Y9, Y9, Y0
+	VSUBPS       32(CX), Y8, Y9
+	VFMADD231PS  Y9, Y9, Y1
+	VSUBPS       64(CX), Y8, Y9
+	VFMADD231PS  Y9, Y9, Y2
+	VSUBPS       96(CX), Y8, Y9
+	VFMADD231PS  Y9, Y9, Y3
+	VSUBPS       128(CX), Y8, Y9
+	VFMADD231PS  Y9, Y9, Y4
+	VSUBPS       160(CX), Y8, Y9
+	VFMADD231PS  Y9, Y9, Y5
+	VSUBPS       192(CX), Y8, Y9
+	VFMADD231PS  Y9, Y9, Y6
+	VSUBPS       224(CX), Y8, Y8
+	VFMADD231PS  Y8, Y8, Y7
+	ADDQ         $0x00000100, CX
+	ADDQ         $0x00000004, DX
+	DECQ         BX
+	JNZ          l1
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y3, 96(AX)
+	VMOVUPS      Y4, 128(AX)
+	VMOVUPS      Y5, 160(AX)
+	VMOVUPS      Y6, 192(AX)
+	VMOVUPS      Y7, 224(AX)
+	VMINPS       Y1, Y0, Y8
+	VMINPS       Y3, Y2, Y9
+	VMINPS       Y5, Y4, Y10
+	VMINPS       Y7, Y6, Y11
+	VMINPS       Y9, Y8, Y8
+	VMINPS       Y11, Y10, Y9
+	VMINPS       Y9, Y8, Y8
+	VEXTRACTF128 $0x01, Y8, X9
+	VMINPS       X9, X8, X8
+	VPERMILPS    $0x0e, X8, X9
+	VMINPS       X9, X8, X8
+	VPERMILPS    $0x01, X8, X9
+	VMINPS       X9, X8, X8
+	VBROADCASTSS X8, Y8
+	XORQ         AX, AX
+	VCMPPS       $0x00, Y8, Y7, Y7
+	VMOVMSKPS    Y7, CX
+	SHLQ         $0x08, AX
+	ORQ          CX, AX
+	VCMPPS       $0x00, Y8, Y6, Y6
+	VMOVMSKPS    Y6, CX
+	SHLQ         $0x08, AX
+	ORQ          CX, AX
+	VCMPPS       $0x00, Y8, Y5, Y5
+	VMOVMSKPS    Y5, CX
+	SHLQ         $0x08, AX
+	ORQ          CX, AX
+	VCMPPS       $0x00, Y8, Y4, Y4
+	VMOVMSKPS    Y4, CX
+	SHLQ         $0x08, AX
+	ORQ          CX, AX
+	VCMPPS       $0x00, Y8, Y3, Y3
+	VMOVMSKPS    Y3, CX
+	SHLQ         $0x08, AX
+	ORQ          CX, AX
+	VCMPPS       $0x00, Y8, Y2, Y2
+	VMOVMSKPS    Y2, CX
+	SHLQ         $0x08, AX
+	ORQ          CX, AX
+	VCMPPS       $0x00, Y8, Y1, Y1
+	VMOVMSKPS    Y1, CX
+	SHLQ         $0x08, AX
+	ORQ          CX, AX
+	VCMPPS       $0x00, Y8, Y0, Y0
+	VMOVMSKPS    Y0, CX
+	SHLQ         $0x08, AX
+	ORQ          CX, AX
+	BSFQ         AX, AX
+	VMOVSS       X8, ret+72(FP)
+	MOVQ         AX, ret1+80(FP)
+	VZEROUPPER
+	RET
+
 // func squaredDistancesOfBoxesAVX2(out []float32, x []float32, boxes []float32)
 // Requires: AVX, FMA3
 TEXT ·squaredDistancesOfBoxesAVX2(SB), NOSPLIT, $0-72
@@ -1590,6 +1689,113 @@ l3:
 	JGE          l1
 
 l2:
+	VZEROUPPER
+	RET
+
+// func absoluteDistancesOfTileAVX2(out []float32, x []float32, tile []float32) (float32, int)
+// Requires: AVX, AVX2
+TEXT ·absoluteDistancesOfTileAVX2(SB), NOSPLIT, $0-88
+	MOVQ   out_base+0(FP), AX
+	MOVQ   tile_base+48(FP), CX
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   x_base+24(FP), DX
+	MOVQ   x_len+32(FP), BX
+
+l1:
+	VBROADCASTSS (DX), Y8
+	VSUBPS       (CX), Y8, Y9
+	VANDPS       x7fffffff<>+0(SB), Y9, Y9
+	VADDPS       Y9, Y0, Y0
+	VSUBPS       32(CX), Y8, Y9
+	VANDPS       x7fffffff<>+0(SB), Y9, Y9
+	VADDPS       Y9, Y1, Y1
+	VSUBPS       64(CX), Y8, Y9
+	VANDPS       x7fffffff<>+0(SB), Y9, Y9
+	VADDPS       Y9, Y2, Y2
+	VSUBPS       96(CX), Y8, Y9
+	VANDPS       x7fffffff<>+0(SB), Y9, Y9
+	VADDPS       Y9, Y3, Y3
+	VSUBPS       128(CX), Y8, Y9
+	VANDPS       x7fffffff<>+0(SB), Y9, Y9
+	VADDPS       Y9, Y4, Y4
+	VSUBPS       160(CX), Y8, Y9
+	VANDPS       x7fffffff<>+0(SB), Y9, Y9
+	VADDPS       Y9, Y5, Y5
+	VSUBPS       192(CX), Y8, Y9
+	VANDPS       x7fffffff<>+0(SB), Y9, Y9
+	VADDPS       Y9, Y6, Y6
+	VSUBPS       224(CX), Y8, Y8
+	VANDPS       x7fffffff<>+0(SB), Y8, Y8
+	VADDPS       Y8, Y7, Y7
+	ADDQ         $0x00000100, CX
+	ADDQ         $0x00000004, DX
+	DECQ         BX
+	JNZ          l1
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y3, 96(AX)
+	VMOVUPS      Y4, 128(AX)
+	VMOVUPS      Y5, 160(AX)
+	VMOVUPS      Y6, 192(AX)
+	VMOVUPS      Y7, 224(AX)
+	VMINPS       Y1, Y0, Y8
+	VMINPS       Y3, Y2, Y9
+	VMINPS       Y5, Y4, Y10
+	VMINPS       Y7, Y6, Y11
+	VMINPS       Y9, Y8, Y8
+	VMINPS       Y11, Y10, Y9
+	VMINPS       Y9, Y8, Y8
+	VEXTRACTF128 $0x01, Y8, X9
+	VMINPS       X9, X8, X8
+	VPERMILPS    $0x0e, X8, X9
+	VMINPS       X9, X8, X8
+	VPERMILPS    $0x01, X8, X9
+	VMINPS       X9, X8, X8
+	VBROADCASTSS X8, Y8
+	XORQ         AX, AX
+	VCMPPS       $0x00, Y8, Y7, Y7
+	VMOVMSKPS    Y7, CX
+	SHLQ         $0x08, AX
+	ORQ          CX, AX
+	VCMPPS       $0x00, Y8, Y6, Y6
+	VMOVMSKPS    Y6, CX
+	SHLQ         $0x08, AX
+	ORQ          CX, AX
+	VCMPPS       $0x00, Y8, Y5, Y5
+	VMOVMSKPS    Y5, CX
+	SHLQ         $0x08, AX
+	ORQ          CX, AX
+	VCMPPS       $0x00, Y8, Y4, Y4
+	VMOVMSKPS    Y4, CX
+	SHLQ         $0x08, AX
+	ORQ          CX, AX
+	VCMPPS       $0x00, Y8, Y3, Y3
+	VMOVMSKPS    Y3, CX
+	SHLQ         $0x08, AX
+	ORQ          CX, AX
+	VCMPPS       $0x00, Y8, Y2, Y2
+	VMOVMSKPS    Y2, CX
+	SHLQ         $0x08, AX
+	ORQ          CX, AX
+	VCMPPS       $0x00, Y8, Y1, Y1
+	VMOVMSKPS    Y1, CX
+	SHLQ         $0x08, AX
+	ORQ          CX, AX
+	VCMPPS       $0x00, Y8, Y0, Y0
+	VMOVMSKPS    Y0, CX
+	SHLQ         $0x08, AX
+	ORQ          CX, AX
+	BSFQ         AX, AX
+	VMOVSS       X8, ret+72(FP)
+	MOVQ         AX, ret1+80(FP)
 	VZEROUPPER
 	RET
 

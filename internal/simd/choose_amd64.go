@@ -45,6 +45,8 @@ func init() {
 	Levels = levelsAVX2
 	SquaredDistancesOfFour = squaredDistancesOfFourAVX2
 	AbsoluteDistancesOfFour = absoluteDistancesOfFourAVX2
+	SquaredDistancesOfTile = squaredDistancesOfTileAVX2
+	AbsoluteDistancesOfTile = absoluteDistancesOfTileAVX2
 	SquaredDistancesOfBoxes = squaredDistancesOfBoxesAVX2
 	AbsoluteDistancesOfBoxes = absoluteDistancesOfBoxesAVX2
 }

@@ -1,6 +1,9 @@
 package simd
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // TileRows is the number of rows in a tile, which holds their first feature, then their second, and so on.
 const TileRows = 64
@@ -40,6 +43,17 @@ func absoluteDistancesOfFour(out []float32, pitch int, x []float32, stride int, 
 	for q := range 4 {
 		absoluteDistances(out[q*pitch:q*pitch+len(out)], x[q*stride:q*stride+len(x)], tiles)
 	}
+}
+
+// squaredDistancesOfTile takes one tile, and also returns the least distance and the first lane that has it.
+func squaredDistancesOfTile(out, x, tile []float32) (float32, int) {
+	squaredDistances(out, x, tile)
+	return least(out), slices.Index(out, least(out))
+}
+
+func absoluteDistancesOfTile(out, x, tile []float32) (float32, int) {
+	absoluteDistances(out, x, tile)
+	return least(out), slices.Index(out, least(out))
 }
 
 // BoundLanes is the number of boxes in a group, which for each feature has their low corners and then their high ones.

@@ -47,6 +47,8 @@ var (
 	Levels                   = levels
 	SquaredDistancesOfFour   = squaredDistancesOfFour
 	AbsoluteDistancesOfFour  = absoluteDistancesOfFour
+	SquaredDistancesOfTile   = squaredDistancesOfTile
+	AbsoluteDistancesOfTile  = absoluteDistancesOfTile
 	SquaredDistancesOfBoxes  = squaredDistancesOfBoxes
 	AbsoluteDistancesOfBoxes = absoluteDistancesOfBoxes
 )

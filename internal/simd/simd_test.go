@@ -142,6 +142,12 @@ func TestEachRoutineEqualsItsTwin(t *testing.T) {
 			pick(p, squaredDistancesOfFour, SquaredDistancesOfFour)(s[0][:n%3*TileRows], 140, s[1][:1+n], 80, s[2])
 			pick(p, absoluteDistancesOfFour, AbsoluteDistancesOfFour)(s[3][:n%3*TileRows], 140, s[1][:1+n], 80, s[2])
 		},
+		"distances of a tile": func(p bool, n int, s [][]float32) {
+			least, lane := pick(p, squaredDistancesOfTile, SquaredDistancesOfTile)(s[0][:TileRows], s[1][:1+n], s[2])
+			s[0][TileRows+1], s[0][TileRows+2] = least, float32(lane)
+			least, lane = pick(p, absoluteDistancesOfTile, AbsoluteDistancesOfTile)(s[3][:TileRows], s[1][:1+n], s[2])
+			s[3][TileRows+1], s[3][TileRows+2] = least, float32(lane)
+		},
 		"distances of boxes": func(p bool, n int, s [][]float32) {
 			pick(p, squaredDistancesOfBoxes, SquaredDistancesOfBoxes)(s[0][:n%3*BoundLanes], s[1][:1+n], s[2])
 			pick(p, absoluteDistancesOfBoxes, AbsoluteDistancesOfBoxes)(s[3][:n%3*BoundLanes], s[1][:1+n], s[2])

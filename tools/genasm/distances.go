@@ -2,6 +2,7 @@ package main
 
 import (
 	"math"
+	"slices"
 
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
@@ -27,24 +28,50 @@ func eachFeature(body func(vector)) {
 	})
 }
 
+// giveFirstLeast returns the least of 64 lanes, and the first lane that has it.
+func giveFirstLeast(sums []vector) {
+	const equal = U8(0)
+	tree := slices.Clone(sums)
+	for ; len(tree) > 1; tree = tree[2:] {
+		tree = append(tree, apply(VMINPS, tree[0], tree[1]))
+	}
+	least, hits := broadcast(across(VMINPS, tree[0])), GP64()
+	XORQ(hits, hits)
+	for _, sum := range slices.Backward(sums) {
+		bits := GP64()
+		VCMPPS(equal, least, sum, sum)
+		VMOVMSKPS(sum, bits.As32())
+		SHLQ(U8(lanes), hits)
+		ORQ(bits, hits)
+	}
+	BSFQ(hits, hits)
+	giveFloat(least.AsX())
+	Store(hits, ReturnIndex(1))
+}
+
 func distances() {
 	metric := func(name string, add func(sum, difference vector)) {
+		oneTile := func(out, tiles integer) []vector {
+			sums := zeros(tileVectors)
+			eachFeature(func(x vector) {
+				for i, sum := range sums {
+					add(sum, apply(VSUBPS, x, at(tiles, i*vectorBytes)))
+				}
+				advance(tiles, 4*tileRows)
+			})
+			for i, sum := range sums {
+				VMOVUPS(sum, at(out, i*vectorBytes))
+			}
+			return sums
+		}
 		routine(name, "func(out, x, tiles []float32)", func() {
 			out, tiles := base("out"), base("tiles")
 			while(length("out"), tileRows, func() {
-				sums := zeros(tileVectors)
-				eachFeature(func(x vector) {
-					for i, sum := range sums {
-						add(sum, apply(VSUBPS, x, at(tiles, i*vectorBytes)))
-					}
-					advance(tiles, 4*tileRows)
-				})
-				for i, sum := range sums {
-					VMOVUPS(sum, at(out, i*vectorBytes))
-				}
+				oneTile(out, tiles)
 				advance(out, 4*tileRows)
 			})
 		})
+		routine(name+"OfTile", "func(out, x, tile []float32) (float32, int)", func() { giveFirstLeast(oneTile(base("out"), base("tile"))) })
 		routine(name+"OfBoxes", "func(out, x, boxes []float32)", func() {
 			const boundVectors = 4
 			out, boxes := base("out"), base("boxes")

@@ -4,7 +4,8 @@ import (
 	"context"
 	"math"
 
-	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/blas/blas64"
 
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/internal/parallel"
@@ -24,9 +25,10 @@ func (s *som) Batch(ctx context.Context, patterns []float32, radii []float64, do
 		}
 		clear(sums)
 		for i, nearest := range found {
-			sum := sums[int(nearest.unit)*cell:][:cell]
-			for j, v := range s.row(patterns, i) {
-				sum[j] += float64(v)
+			sum, x := sums[int(nearest.unit)*cell:][:cell], s.row(patterns, i)
+			for j := 0; j < len(x); j += 4 {
+				to, from := (*[4]float64)(sum[j:]), (*[4]float32)(x[j:])
+				to[0], to[1], to[2], to[3] = to[0]+float64(from[0]), to[1]+float64(from[1]), to[2]+float64(from[2]), to[3]+float64(from[3])
 			}
 			sum[s.stride]++
 		}
@@ -41,41 +43,66 @@ func (s *som) Batch(ctx context.Context, patterns []float32, radii []float64, do
 	return nil
 }
 
+// profile is one axis of h around a place, from its first factor that is not 0 to its last.
+type profile struct {
+	first   int
+	factors []float64
+}
+
+func newProfile(table []float64, count int, apart func(i int) int) (p profile) {
+	for i := range count {
+		if d := apart(i); d < len(table) {
+			if p.factors == nil {
+				p.first = i
+			}
+			p.factors = append(append(p.factors, make([]float64, i-p.first-len(p.factors))...), table[d])
+		}
+	}
+	return p
+}
+
+// part is what falls on so many places, counted from another.
+func (p profile) part(from, count int) profile {
+	first, end := max(p.first, from), min(p.first+len(p.factors), from+count)
+	if first >= end {
+		return profile{}
+	}
+	return profile{first - from, p.factors[first-p.first : end-p.first]}
+}
+
+// weigh sets total to the weighted sum of cells that are each as long.
+func (p profile) weigh(total, cells []float64) {
+	if clear(total); p.factors != nil {
+		matrix := blas64.General{Rows: len(p.factors), Cols: len(total), Stride: len(total), Data: cells[p.first*len(total):]}
+		blas64.Gemv(blas.Trans, 1, matrix, blas64.Vector{Inc: 1, Data: p.factors}, 1, blas64.Vector{Inc: 1, Data: total})
+	}
+}
+
 // smooth applies h one axis at a time, for one column of units after another.
 func (s *som) smooth(ctx context.Context, sums []float64, n kernel.Neighborhood) error {
 	cell, least := s.stride+1, math.Exp(-kernel.EmptyCutoff)
 	across, down := factors(nil, n.HalfReach, n.HalfDecay), factors(nil, n.RowReach, n.RowDecay)
-	hit := make([][]int, s.Height) // the columns of each row that won any pattern
-	for unit := range s.Units() {
-		if sums[unit*cell+s.stride] > 0 {
-			hit[unit/s.Width] = append(hit[unit/s.Width], unit%s.Width)
-		}
+	last := s.Height - 1
+	downward := newProfile(down, 2*last+1, func(i int) int { return s.RowsApart(max(0, i-last), max(0, last-i)) }) // around the last row
+	var sideways [2]profile // around the last column, and half a column further
+	for half := range sideways {
+		sideways[half] = newProfile(across, 2*s.Width, func(x int) int { return s.HalvesApart(2*x, 2*s.Width-2+half) })
 	}
-	return parallel.For(ctx, 2*s.Width, s.Height*s.Height*cell, func(from, to int) {
+	return parallel.For(ctx, 2*s.Width, s.Height*(s.Width+s.Height)*cell/4, func(from, to int) {
 		alongRows, total := make([]float64, s.Height*cell), make([]float64, cell)
 		for place := from; place < to; place++ { // in half columns
 			if place%2 == 1 && !s.Hexagonal {
 				continue
 			}
-			clear(alongRows)
-			for y, columns := range hit {
-				for _, x := range columns {
-					if halves := s.HalvesApart(s.HalfSteps(x, y), place); halves < len(across) {
-						floats.AddScaled(alongRows[y*cell:][:cell], across[halves], sums[(y*s.Width+x)*cell:][:cell])
-					}
-				}
+			for y := range s.Height {
+				halves := place - s.HalfSteps(0, y) // from the row's first unit, and at least −1
+				sideways[halves&1].part(s.Width-1-halves>>1, s.Width).weigh(alongRows[y*cell:][:cell], sums[y*s.Width*cell:])
 			}
 			for y := range s.Height {
 				if s.HalfSteps(place/2, y) != place {
 					continue
 				}
-				clear(total)
-				for other := range s.Height {
-					if rows := s.RowsApart(other, y); rows < len(down) && alongRows[other*cell+s.stride] > 0 {
-						floats.AddScaled(total, down[rows], alongRows[other*cell:][:cell])
-					}
-				}
-				if total[s.stride] > least {
+				if downward.part(last-y, s.Height).weigh(total, alongRows); total[s.stride] > least {
 					s.setMean(y*s.Width+place/2, total)
 				}
 			}

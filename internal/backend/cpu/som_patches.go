@@ -36,18 +36,21 @@ func (s *som) newPatches() *patches {
 		}
 	}
 	p.tiles.values, p.boxes = make([]float32, len(s.weights.values)), make([]float32, 2*p.paddedCount()*s.Features)
+	negated := make([]float32, tileRows)
 	for patch := range p.count() {
 		units := p.unitsOf(patch)
 		slices.Sort(units)
 		tile, box := p.tiles.from(patch*tileRows), p.boxes[patch/simd.BoundLanes*2*simd.BoundLanes*s.Features+patch%simd.BoundLanes:]
-		for lane, unit := range units {
-			for j, w := 0, s.weights.from(int(unit)); j < s.Features; j++ {
+		for lane := range tileRows { // the last unit fills any lanes that are over
+			for j, w := 0, s.weights.from(int(units[min(lane, len(units)-1)])); j < s.Features; j++ {
 				tile[j*tileRows+lane] = w[j*tileRows]
 			}
 		}
 		for j := range s.Features {
-			values := tile[j*tileRows:][:len(units)]
-			box[2*j*simd.BoundLanes], box[(2*j+1)*simd.BoundLanes] = slices.Min(values), slices.Max(values)
+			values := negated[:copy(negated, tile[j*tileRows:])]
+			box[2*j*simd.BoundLanes] = simd.Least(values)
+			simd.Affine(values, -1, 0)
+			box[(2*j+1)*simd.BoundLanes] = -simd.Least(values)
 		}
 	}
 	return p
@@ -77,45 +80,56 @@ func (p *patches) search(ctx context.Context, patterns []float32, best []candida
 // searchGroup takes each pattern to its nearest box first, which leaves few others in reach.
 func (p *patches) searchGroup(room, patterns []float32, best []candidate, places int) (visits int) {
 	sums, allBounds := room[:tileRows], room[tileRows:]
-	count, pitch := len(best)/places, p.paddedCount()
-	visit := func(q, patch int) {
-		p.measure.ofOne(sums, p.row(patterns, q)[:p.Features], p.tiles.from(patch*tileRows))
-		units := p.unitsOf(patch)
-		enterPatch(best[q*places:][:places], units, sums[:len(units)])
-		visits++
+	count, boxes, pitch := len(best)/places, p.count(), p.paddedCount()
+	stride, features, ofTile := p.stride, p.Features, p.measure.ofTile
+	var reach [patchGroup]float32 // each pattern's last place
+	visit := func(patch int, queries ...uint8) {
+		tile, units := p.tiles.values[patch*tileRows*features:], p.unitsOf(patch)
+		for _, narrow := range queries {
+			q := int(narrow)
+			if least, lane := ofTile(sums, patterns[q*stride:][:features], tile); least <= reach[q] {
+				reach[q] = enterPatch(best[q*places:][:places], units, sums[:len(units)], lane)
+			}
+		}
+		visits += len(queries)
 	}
 	for q := range count {
 		bounds := allBounds[q*pitch:][:pitch]
-		p.measure.ofBoxes(bounds, p.row(patterns, q)[:p.Features], p.boxes)
-		home := placeOf(simd.Least(bounds[:p.count()]), bounds[:p.count()]) % p.count() // the first, if all overflow
-		visit(q, home)
-		bounds[home] = float32(math.NaN()) // within no reach
+		p.measure.ofBoxes(bounds, patterns[q*stride:][:features], p.boxes)
+		home := placeOf(simd.Least(bounds[:boxes]), bounds[:boxes])
+		reach[q], bounds[home] = nobody.sum, float32(math.Inf(1))
+		visit(home, uint8(q))
 	}
-	for patch := range p.count() {
-		for q := range count {
-			if allBounds[q*pitch+patch] <= best[(q+1)*places-1].sum {
-				visit(q, patch)
+	var near [patchGroup]uint8
+	for patch := range boxes {
+		n := 0
+		for q, r := range reach[:count] { // without a branch, which could not be predicted
+			near[n%patchGroup] = uint8(q)
+			if math.Float32bits(allBounds[q*pitch+patch]) <= math.Float32bits(r) {
+				n++
 			}
 		}
+		visit(patch, near[:n]...)
 	}
 	return visits
 }
 
-// enterPatch puts units into a list of the best one or two, in any order of patches.
-func enterPatch(best []candidate, units []int32, sums []float32) {
+// enterPatch puts units into a list of the best one or two, in any order of patches, and returns
+// the last place's sum. The lane is that of the first of the least sums.
+func enterPatch(best []candidate, units []int32, sums []float32, lane int) float32 {
 	last := &best[len(best)-1]
-	for range best {
-		least := simd.Least(sums)
-		if least > last.sum || least == math.MaxFloat32 {
-			return
+	for place := range best {
+		if place > 0 {
+			sums[lane] = math.MaxFloat32
+			lane = placeOf(simd.Least(sums), sums)
 		}
-		i := placeOf(least, sums)
-		found := candidate{least, units[i]}
+		found := candidate{sums[lane], units[lane]}
 		if !found.before(*last) {
-			return
+			break
 		}
-		if *last, sums[i] = found, math.MaxFloat32; found.before(best[0]) {
+		if *last = found; found.before(best[0]) {
 			best[0], *last = *last, best[0]
 		}
 	}
+	return last.sum
 }

@@ -49,16 +49,17 @@ func (t tiles) get(row int, x []float32) {
 	}
 }
 
-// metric is one distance, from rows for one query and for four, and from boxes.
+// metric is one distance, from rows for one query and for four, from one tile with its nearest row, and from boxes.
 type metric struct {
 	ofOne   func(out, x, tiles []float32)
 	ofFour  func(out []float32, pitch int, x []float32, stride int, tiles []float32)
+	ofTile  func(out, x, tile []float32) (least float32, lane int)
 	ofBoxes func(out, x, boxes []float32)
 }
 
 var (
-	squared  = metric{simd.SquaredDistances, simd.SquaredDistancesOfFour, simd.SquaredDistancesOfBoxes}
-	absolute = metric{simd.AbsoluteDistances, simd.AbsoluteDistancesOfFour, simd.AbsoluteDistancesOfBoxes}
+	squared  = metric{simd.SquaredDistances, simd.SquaredDistancesOfFour, simd.SquaredDistancesOfTile, simd.SquaredDistancesOfBoxes}
+	absolute = metric{simd.AbsoluteDistances, simd.AbsoluteDistancesOfFour, simd.AbsoluteDistancesOfTile, simd.AbsoluteDistancesOfBoxes}
 )
 
 // visitor takes one query's distances from the rows that start at first. It may change them.
