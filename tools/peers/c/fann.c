@@ -1,4 +1,4 @@
-// FANN on the XOR nets and on the MLP epoch. FANN uses one core, so each thread gets its share of
+// FANN on the XOR nets and on the MLP epoch. FANN uses one core. On all cores, each thread gets its share of
 // the nets or of the rows, and the cost of joining the shares' gradients is left out.
 #include <floatfann.h>
 #include <string.h>
@@ -33,9 +33,9 @@ static void xor_nets(void) {
     require(right > 3.6 * NETS, "most nets learn XOR");
 }
 
-static void epoch(const char *folder) {
+static void epoch(const char *folder, size_t threads, const char *name) {
     enum { INPUTS = 484, OUTPUTS = 10 };
-    size_t rows, threads = omp_get_max_threads();
+    size_t rows;
     float *pictures = load(folder, "pictures", &rows), *classes = load(folder, "pictures-classes", &rows);
     struct fann *nets[threads];
     struct fann_train_data *shares[threads];
@@ -52,12 +52,13 @@ static void epoch(const char *folder) {
     double start = omp_get_wtime();
 #pragma omp parallel for
     for (size_t t = 0; t < threads; t++) before[t] = fann_train_epoch(nets[t], shares[t]);
-    report("mlp-epoch", "FANN on all cores", omp_get_wtime() - start);
+    report("mlp-epoch", name, omp_get_wtime() - start);
     require(fann_test_data(nets[0], fann_subset_train_data(shares[0], 0, 500)) < before[0], "the error falls");
 }
 
 int main(int argc, char **argv) {
     require(argc == 2, "usage: fann FOLDER");
     xor_nets();
-    epoch(argv[1]);
+    epoch(argv[1], 1, "FANN");
+    epoch(argv[1], omp_get_max_threads(), "FANN on all cores");
 }
