@@ -59,7 +59,7 @@ func (r *Reader) checkPainted(labels []string) error {
 	case len(classes) == 1:
 		return source.Named(r.mask.path, fmt.Errorf("the mask has only one class, %s; transparent pixels are unlabelled, so paint the background in another colour", classes[0]))
 	case len(classes) > many:
-		r.report.Notes = append(r.report.Notes, fmt.Sprintf("%s: each of its %d colours is a class; were its edges smoothed?", source.Name(r.mask.path), len(classes)))
+		r.report.Notes = append(r.report.Notes, fmt.Sprintf("%s: each of its %d colours is a class; if its edges were smoothed, paint it again with a hard brush and save it as PNG", source.Name(r.mask.path), len(classes)))
 	}
 	return nil
 }

@@ -58,7 +58,7 @@ func build(system, processor string) (name string, archive []byte, _ error) {
 		cmd.Env, cmd.Stderr = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+processor), os.Stderr
 		return cmd.Output()
 	}
-	_, buildErr := goTool("build", "-trimpath", "-ldflags=-s -w", "-o", inside+"/", "./cmd/vkann")
+	_, buildErr := goTool("build", "-buildvcs=auto", "-trimpath", "-ldflags=-s -w", "-o", inside+"/", "./cmd/vkann")
 	modules, listErr := goTool("list", "-deps", "-f", "{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}", "./cmd/vkann")
 	goRoot, rootErr := goTool("env", "GOROOT")
 	licences, licencesErr := gatherLicences("Go " + string(goRoot) + string(modules))
