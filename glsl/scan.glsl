@@ -56,6 +56,7 @@ void scanWide(uint from, uint to) {
 }
 
 void scan(uint from, uint to) {
+    if (placeOf(0) >= queryCount) to = from; // a few queries do not pay for a whole workgroup's
     if (TILE == 0) scanNarrow(from, to);
     else scanWide(from, to);
 }
