@@ -82,9 +82,10 @@ func (p profile) weigh(total, cells []float64) {
 func (s *som) smooth(ctx context.Context, sums []float64, n kernel.Neighborhood) error {
 	cell, least := s.stride+1, math.Exp(-kernel.EmptyCutoff)
 	across, down := factors(nil, n.HalfReach, n.HalfDecay), factors(nil, n.RowReach, n.RowDecay)
+	// Each place takes a part of these: h around the last row, and around the last column and half a column further.
 	last := s.Height - 1
-	downward := newProfile(down, 2*last+1, func(i int) int { return s.RowsApart(max(0, i-last), max(0, last-i)) }) // around the last row
-	var sideways [2]profile                                                                                        // around the last column, and half a column further
+	downward := newProfile(down, 2*last+1, func(i int) int { return s.RowsApart(max(0, i-last), max(0, last-i)) })
+	var sideways [2]profile
 	for half := range sideways {
 		sideways[half] = newProfile(across, 2*s.Width, func(x int) int { return s.HalvesApart(2*x, 2*s.Width-2+half) })
 	}
