@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+
+	"github.com/vkann/vkann/nets"
 )
 
 func agree(what string, got, want any) error {
@@ -22,11 +24,11 @@ func near[T float32 | float64](what string, got, want []T, tolerance float64) er
 	return nil
 }
 
-// sampled returns about so many of a matrix's rows, evenly spread.
-func sampled(values []float32, cols, count int) (sample []float32) {
-	rows := len(values) / cols
-	for row := 0; row < rows; row += max(1, rows/count) {
-		sample = append(sample, values[row*cols:][:cols]...)
+// sampleOf returns about so many of a matrix's rows, evenly spread.
+func sampleOf(x nets.Matrix, count int) nets.Matrix {
+	sample := nets.Matrix{Cols: x.Cols}
+	for row := 0; row < x.Rows; row += max(1, x.Rows/count) {
+		sample.Rows, sample.Values = sample.Rows+1, append(sample.Values, x.Row(row)...)
 	}
 	return sample
 }

@@ -18,11 +18,6 @@ func gemmWorkloads() (all []Workload) {
 // square multiplies two matrices of that side.
 type square int
 
-func sampleOf(x nets.Matrix, count int) nets.Matrix {
-	values := sampled(x.Values, x.Cols, count)
-	return nets.Matrix{Rows: len(values) / x.Cols, Cols: x.Cols, Values: values}
-}
-
 func (side square) prepare(ctx context.Context, device, reference *nets.Device) (job, error) {
 	const checked = 61
 	a := uniform(int(side), int(side))

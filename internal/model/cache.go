@@ -26,18 +26,13 @@ type classifier[R any] interface {
 }
 
 // ClassifyOnce classifies with the cache's classifier.
-func ClassifyOnce[R any, C classifier[R]](ctx context.Context, cache *Cache[C], device *nets.Device, open func(*nets.Device) (C, error), x nets.Matrix) (R, error) {
-	return WithCached(cache, device, open, func(c C) (R, error) { return c.Classify(ctx, x) })
-}
-
-// WithCached does any work with the cache's classifier.
-func WithCached[R any, C interface{ Close() }](cache *Cache[C], device *nets.Device, open func(*nets.Device) (C, error), work func(C) (R, error)) (none R, _ error) {
+func ClassifyOnce[R any, C classifier[R]](ctx context.Context, cache *Cache[C], device *nets.Device, open func(*nets.Device) (C, error), x nets.Matrix) (none R, _ error) {
 	entry, err := cache.on(device, open)
 	if err != nil {
 		return none, err
 	}
 	defer runtime.KeepAlive(entry)
-	return work(entry.classifier)
+	return entry.classifier.Classify(ctx, x)
 }
 
 func (c *Cache[C]) on(device *nets.Device, open func(*nets.Device) (C, error)) (*cached[C], error) {

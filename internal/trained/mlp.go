@@ -85,11 +85,14 @@ func (m MLP) Curves() []chart.Curve {
 // Export implements [Model]. Input −1 is the bias. Unscaled, the first layer takes rows in the data's own units.
 func (m MLP) Export(unscaled bool) (columns []string, weights nets.Matrix) {
 	columns = []string{"net", "layer", "input", "output", "weight"}
-	scale := model.ScalingOf(m)
-	for n, net := range m.Nets() {
-		if unscaled {
+	all := m.Nets()
+	if unscaled {
+		scale := model.ScalingOf(m)
+		for _, net := range all {
 			scale.Fold(net[0].Weights, net[0].Biases)
 		}
+	}
+	for n, net := range all {
 		for l, layer := range net {
 			for i, w := range slices.Concat(layer.Biases, layer.Weights.Values) {
 				weights.Values = append(weights.Values, float32(n), float32(l), float32(i/len(layer.Biases)-1), float32(i%len(layer.Biases)), w)

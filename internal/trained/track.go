@@ -14,6 +14,33 @@ type FramePredictor interface {
 	PredictFrame(context.Context, image.Image) (Prediction, error)
 }
 
+// Watcher is a predictor with an eye that turns frames into its rows.
+type Watcher struct {
+	Predictor
+	Eye *sight.Eye
+}
+
+// NewWatcher takes a model of pixels or windows.
+func NewWatcher(m Model, device *nets.Device, options Options) (w Watcher, _ error) {
+	backend, err := model.Backend(device)
+	if err != nil {
+		return w, err
+	}
+	if w.Predictor, err = m.NewPredictor(device, options); err != nil {
+		return w, err
+	}
+	if w.Eye, err = sight.Open(backend, m.Schema().Pattern, nil); err != nil {
+		w.Predictor.Close()
+	}
+	return w, err
+}
+
+// Close frees both.
+func (w Watcher) Close() {
+	w.Eye.Close()
+	w.Predictor.Close()
+}
+
 // Tracker finds one class's object in frame after frame.
 type Tracker struct {
 	Locate func(context.Context, image.Image) (nets.Spot, error)
@@ -30,20 +57,14 @@ func NewTracker(m Model, device *nets.Device, target sight.Target) (Tracker, err
 			return c.Locate(ctx, frame, classes[target.Class])
 		}, c.Close}, err
 	}
-	backend, _ := model.Backend(device)
-	predictor, err := m.NewPredictor(device, Options{Probabilities: true})
+	watcher, err := NewWatcher(m, device, Options{Probabilities: true})
 	if err != nil {
-		return Tracker{}, err
-	}
-	eye, err := sight.Open(backend, m.Schema().Pattern, nil)
-	if err != nil {
-		predictor.Close()
 		return Tracker{}, err
 	}
 	label := m.Legend().Label
 	return Tracker{func(ctx context.Context, frame image.Image) (nets.Spot, error) {
-		return eye.Find(ctx, frame, target, func(x nets.Matrix) (func(int) float32, error) {
-			p, err := predictor.Predict(ctx, x)
+		return watcher.Eye.Find(ctx, frame, target, func(x nets.Matrix) (func(int) float32, error) {
+			p, err := watcher.Predict(ctx, x)
 			return func(row int) float32 {
 				switch {
 				case p.Probabilities != nil:
@@ -54,8 +75,5 @@ func NewTracker(m Model, device *nets.Device, target sight.Target) (Tracker, err
 				return 0
 			}, err
 		})
-	}, func() {
-		eye.Close()
-		predictor.Close()
-	}}, nil
+	}, watcher.Close}, nil
 }

@@ -38,8 +38,11 @@ func (v *vision) room(width, features int) *visionRoom {
 		return r
 	}
 	r = &visionRoom{slider: newSlider(width, features), losses: make([]float32, tileRows), levels: make([]uint8, tileRows)}
-	for i := 1; i < len(v.Sizes); i++ {
-		r.values, r.votes = append(r.values, withOnes(v.Sizes[i])), make([]float32, v.Classes()*tileRows)
+	if v.Sizes != nil {
+		r.votes = make([]float32, v.Classes()*tileRows)
+		for _, size := range v.Sizes[1:] {
+			r.values = append(r.values, withOnes(size))
+		}
 	}
 	return r
 }
