@@ -30,9 +30,9 @@ demo: build
 
 test: lint test-python
 	CGO_ENABLED=0 VK_DRIVER_FILES=none VK_ICD_FILENAMES=none go test ./...
-	go test -tags purego -run CPU ./internal/conformance
+	go test -tags purego -run CPU ./internal/kernel/conformance
 	$(ON_LAVAPIPE) VKANN_VULKAN=validate xvfb-run -a -s '-screen 0 1280x800x24' go test -tags vulkan,glfw -timeout 30m ./...
-	$(ON_LAVAPIPE) go test -tags vulkan -race -run 'Goroutines|Chunks' ./vk ./nets/... ./internal/input/table ./internal/library
+	$(ON_LAVAPIPE) go test -tags vulkan -race -run 'Goroutines|Chunks' ./vk ./nets/...
 
 # The tools come from conda-forge. Outside CI, a machine without micromamba goes on without these checks.
 test-python: build
@@ -49,7 +49,7 @@ lint: tools $(LINT)
 	GOOS=windows GOARCH=amd64 go vet ./...
 	GOOS=darwin GOARCH=arm64 go vet ./...
 	$(LINT) run
-	$(LINT) run --build-tags glfw ./cmd/... ./vk/... ./internal/window
+	$(LINT) run --build-tags glfw ./cmd/... ./vk/...
 	cd tools/genasm && go vet . && ../../$(LINT) run
 
 tools:
@@ -66,7 +66,7 @@ shaders:
 	tools/shaders.sh
 
 assembly:
-	go generate ./internal/simd
+	go generate ./internal/cpu/simd
 
 api:
 	go run ./tools/api -record

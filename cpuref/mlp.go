@@ -47,7 +47,8 @@ func (n net) forward(x []float32) (inputs [][]float64, sums []float64) {
 func (n net) outputs(sums []float64) []float64 {
 	z, logTotal := make([]float64, len(sums)), floats.LogSumExp(sums)
 	for k, sum := range sums {
-		if z[k] = math.Exp(sum - logTotal); n.Squared {
+		z[k] = math.Exp(sum - logTotal)
+		if n.Squared {
 			z[k] = activate(kernel.Sigmoid, sum)
 		}
 	}

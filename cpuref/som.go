@@ -50,7 +50,8 @@ func (s *som) nearest(x []float64) kernel.Nearest {
 	}
 	best := floats.MinIdx(distances)
 	found := kernel.Nearest{Unit: int32(best), RunnerUp: -1, Distance: float32(distances[best])}
-	if distances[best] = math.Inf(1); len(distances) > 1 {
+	distances[best] = math.Inf(1)
+	if len(distances) > 1 {
 		found.RunnerUp = int32(floats.MinIdx(distances))
 	}
 	return found

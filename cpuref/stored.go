@@ -40,15 +40,15 @@ func (s stored) each(ctx context.Context, queries []float32, use func(query int,
 	return ctx.Err()
 }
 
-func (s stored) Estimate(ctx context.Context, queries []float32, bell kernel.Bell, shares []float32, densities []kernel.Density) error {
+func (s stored) Estimate(ctx context.Context, queries []float32, window kernel.GaussianKernel, shares []float32, densities []kernel.Density) error {
 	return s.each(ctx, queries, func(q int, squared []float64) {
-		if bell.LeaveOut > 0 {
-			squared[q*bell.LeaveOut] = math.Inf(1)
+		if window.LeaveOut > 0 {
+			squared[q*window.LeaveOut] = math.Inf(1)
 		}
 		nearest, scores, total := slices.Min(squared), make([]float64, len(s.counts)), 0.0
 		for class, count := range s.counts {
 			for _, d := range squared[:count] {
-				scores[class] += math.Exp(-float64(bell.Rate) * (d - nearest))
+				scores[class] += math.Exp(-float64(window.Rate) * (d - nearest))
 			}
 			squared, total = squared[count:], total+scores[class]
 		}

@@ -60,9 +60,9 @@ func (v vision) each(ctx context.Context, f kernel.Frame, use func(pixel int, pr
 	return nil
 }
 
-func (v vision) Classify(ctx context.Context, f kernel.Frame, verdicts []kernel.Verdict) error {
+func (v vision) Classify(ctx context.Context, f kernel.Frame, classes []kernel.PixelClass) error {
 	return v.each(ctx, f, func(pixel int, p []float32) {
-		verdicts[pixel] = kernel.Verdict{Class: int32(slices.Index(p, slices.Max(p))), Confidence: slices.Max(p)}
+		classes[pixel] = kernel.PixelClass{Class: int32(slices.Index(p, slices.Max(p))), Confidence: slices.Max(p)}
 	})
 }
 

@@ -1,16 +1,10 @@
 package nets
 
 import (
-	"io"
+	"fmt"
+	"slices"
 	"time"
 )
-
-// Model is what the trained model of every net has.
-type Model interface {
-	Schema() Schema
-	Classes() []string
-	Save(io.Writer) error
-}
 
 // Data is what a net learns from. Only the matrix is required.
 type Data struct {
@@ -56,6 +50,15 @@ type Schema struct {
 	Areas map[string]Area `json:"areas,omitempty"`
 }
 
+// FeatureNames returns a trained model's Columns or, if it has none, "feature 1", "feature 2" and so on.
+func (s Schema) FeatureNames() []string {
+	names := slices.Clone(s.Columns)
+	for i := len(names); i < len(s.Means); i++ {
+		names = append(names, fmt.Sprint("feature ", i+1))
+	}
+	return names
+}
+
 // Area counts a class's pixels, and the unbroken runs along rows that they lie in.
 type Area struct {
 	Pixels int `json:"pixels"`
@@ -70,27 +73,6 @@ type Spot struct {
 	// Confidence is the highest mean probability over a small box.
 	Confidence float32
 }
-
-// Scale says how features are scaled before a net sees them. It is fitted on the
-// training data and kept in the model. The zero value asks for the default.
-type Scale struct {
-	Method ScaleMethod `json:"method"`
-	// Low and High are the bounds for Range.
-	Low  float64 `json:"low,omitempty"`
-	High float64 `json:"high,omitempty"`
-}
-
-// ScaleMethod is a way to scale. A feature that never varies becomes 0 under MinMax and Standard.
-type ScaleMethod string
-
-// The scaling methods.
-const (
-	MinMax   ScaleMethod = "minmax"   // (x − least)/(greatest − least), for each feature
-	Standard ScaleMethod = "standard" // (x − mean)/(standard deviation), for each feature
-	Unit     ScaleMethod = "unit"     // each row over its Euclidean length
-	Range    ScaleMethod = "range"    // (x − Low)/(High − Low), for every feature
-	None     ScaleMethod = "none"
-)
 
 // Schedule says how the rows are presented in training.
 type Schedule struct {
@@ -113,16 +95,6 @@ type Progress struct {
 	Loss float64
 }
 
-// Classification has an entry for each row, from a net that gives probabilities.
-type Classification struct {
-	// Classes holds the likeliest, as an index into the model's classes. A tie goes to the lowest.
-	Classes []int32
-	// Confidences holds that class's probability.
-	Confidences []float32
-	// Probabilities has a column for each class. A row sums to 1.
-	Probabilities Matrix
-}
-
 // Activation is the function that a neuron applies to its sum.
 type Activation string
 
@@ -132,3 +104,18 @@ const (
 	Sigmoid Activation = "sigmoid" // 1/(1 + exp(−x))
 	Tanh    Activation = "tanh"
 )
+
+// Areas measures each class of labelled pixels. It is nil for other data.
+func (data Data) Areas() map[string]Area {
+	if data.Labels == nil || data.Schema.Pattern != Pixel && data.Schema.Pattern != Window {
+		return nil
+	}
+	areas := map[string]Area{}
+	for start, end := 0, 1; end <= len(data.Labels); end++ {
+		if label := data.Labels[start]; end == len(data.Labels) || data.Labels[end] != label {
+			areas[label], start = Area{Pixels: areas[label].Pixels + end - start, Runs: areas[label].Runs + 1}, end
+		}
+	}
+	delete(areas, "")
+	return areas
+}

@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/vkann/vkann/cpuref"
-	"github.com/vkann/vkann/internal/backend/cpu"
-	"github.com/vkann/vkann/internal/backend/vulkan"
+	"github.com/vkann/vkann/internal/cpu"
 	"github.com/vkann/vkann/internal/kernel"
+	"github.com/vkann/vkann/internal/vulkan"
 	"github.com/vkann/vkann/vk"
 )
 

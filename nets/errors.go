@@ -3,7 +3,7 @@ package nets
 import (
 	"errors"
 
-	"github.com/vkann/vkann/internal/invalid"
+	"github.com/vkann/vkann/internal/base/invalid"
 	"github.com/vkann/vkann/vk"
 )
 

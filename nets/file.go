@@ -3,7 +3,7 @@ package nets
 import (
 	"io"
 
-	"github.com/vkann/vkann/internal/atomicfile"
+	"github.com/vkann/vkann/internal/base/atomicfile"
 )
 
 // SaveFile writes a model to path. Whatever happens, the path holds either what

@@ -33,3 +33,8 @@ func (m Matrix) At(i, j int) float64 { return float64(m.Row(i)[j]) }
 
 // T implements [mat.Matrix].
 func (m Matrix) T() mat.Matrix { return mat.Transpose{Matrix: m} }
+
+// Slice returns the rows from up to to, without copying them.
+func (m Matrix) Slice(from, to int) Matrix {
+	return Matrix{Rows: to - from, Cols: m.Cols, Values: m.Values[from*m.Cols : to*m.Cols]}
+}

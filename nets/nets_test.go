@@ -8,8 +8,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/vkann/vkann/internal/nettest"
+	"github.com/vkann/vkann/internal/base/expect"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/nettest"
 )
 
 func TestADevicesNameOpensItAgain(t *testing.T) {
@@ -39,9 +40,9 @@ func (s saver) Save(w io.Writer) error {
 func TestAFailedSaveKeepsTheOldFile(t *testing.T) {
 	folder := t.TempDir()
 	path := filepath.Join(folder, "model.bin")
-	nettest.Must(0, nets.SaveFile(path, saver{text: "whole"}))
+	expect.Must(0, nets.SaveFile(path, saver{text: "whole"}))
 	err := nets.SaveFile(path, saver{"half", io.ErrShortWrite})
-	kept, entries := nettest.Must(os.ReadFile(path)), nettest.Must(os.ReadDir(folder))
+	kept, entries := expect.Must(os.ReadFile(path)), expect.Must(os.ReadDir(folder))
 	if !errors.Is(err, io.ErrShortWrite) || string(kept) != "whole" || len(entries) != 1 {
 		t.Errorf("%v, %q, %v", err, kept, entries)
 	}

@@ -7,7 +7,6 @@ import (
 	"sync"
 	"unsafe"
 
-	"github.com/vkann/vkann/internal/faults"
 	"github.com/vkann/vkann/vk/internal/abi"
 )
 
@@ -73,7 +72,8 @@ func (d *Device) openAt(index int, options Options) error {
 }
 
 func (d *Device) open(physical physicalDevice, options Options, extensions ...string) error {
-	if d.physical = physical; options.MinimumLimits {
+	d.physical = physical
+	if options.MinimumLimits {
 		d.physical.limits = minimumLimits
 	}
 	if err := d.createHandle(extensions); err != nil {
@@ -115,8 +115,8 @@ func (d *Device) createHandle(extensions []string) error {
 		return err
 	}
 	if err := d.api.Load(func(name *byte) uintptr {
-		if faults.Intercept != nil {
-			return faults.Intercept(abi.GoString(name), d.instance.GetDeviceProcAddr(handle, name))
+		if abi.Intercept != nil {
+			return abi.Intercept(abi.GoString(name), d.instance.GetDeviceProcAddr(handle, name))
 		}
 		return d.instance.GetDeviceProcAddr(handle, name)
 	}); err != nil {

@@ -269,10 +269,12 @@ func TestRecordedTransfersKeepTheirPlaceInTheOrder(t *testing.T) {
 		c.Read(b.All(), Bytes(got[1:2]))
 		c.Write(b.All(), Bytes([]float32{3}))
 		c.Read(b.All(), Bytes(got[2:3]))
-		if ok(t, c.Run()); [3]float32(got) != [3]float32{1, 2, 3} {
+		ok(t, c.Run())
+		if [3]float32(got) != [3]float32{1, 2, 3} {
 			t.Error(got)
 		}
-		if c.Read(b.All(), Bytes(got)); c.Run() == nil {
+		c.Read(b.All(), Bytes(got))
+		if c.Run() == nil {
 			t.Error("a transfer of the wrong size ran")
 		}
 	})

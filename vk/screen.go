@@ -9,12 +9,18 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/vkann/vkann/internal/live"
 	"github.com/vkann/vkann/vk/internal/abi"
 )
 
-// screen shows the host's pictures in a window, by copying each to an image of a swapchain.
-type screen struct {
+// Surface is what Vulkan needs of a window.
+type Surface struct {
+	Extensions []string
+	Create     func(instance unsafe.Pointer) (uintptr, error)
+	Validate   bool
+}
+
+// Screen shows the host's pictures in a window, by copying each to an image of a swapchain.
+type Screen struct {
 	device   *Device
 	surfaces abi.SurfaceFuncs
 	chains   abi.SwapchainFuncs
@@ -28,19 +34,19 @@ type screen struct {
 }
 
 // OpenScreen serves the vkann command's window, and is not part of the API.
-func OpenScreen(window live.Surface) (live.Screen, error) {
+func OpenScreen(window Surface) (*Screen, error) {
 	in, err := newInstance(window.Validate, window.Extensions...)
 	if err != nil {
 		return nil, err
 	}
-	s := &screen{device: newDevice(in)}
+	s := &Screen{device: newDevice(in)}
 	if err := s.open(window); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
 }
 
-func (s *screen) open(window live.Surface) error {
+func (s *Screen) open(window Surface) error {
 	d, in := s.device, s.device.instance
 	find, err := abi.InstanceFinder(in.handle)
 	if err == nil {
@@ -69,9 +75,10 @@ func (s *screen) open(window live.Surface) error {
 var blueFirst, redFirst = []uint32{abi.FormatB8g8r8a8Unorm, abi.FormatB8g8r8a8Srgb}, []uint32{abi.FormatR8g8b8a8Unorm, abi.FormatR8g8b8a8Srgb}
 
 // canPresent also picks the format.
-func (s *screen) canPresent(device physicalDevice) bool {
+func (s *Screen) canPresent(device physicalDevice) bool {
 	var supported uint32
-	if s.surfaces.GetPhysicalDeviceSurfaceSupportKHR(device.handle, device.queueFamily, s.surface, &supported); supported == 0 || !device.extensions["VK_KHR_swapchain"] {
+	s.surfaces.GetPhysicalDeviceSurfaceSupportKHR(device.handle, device.queueFamily, s.surface, &supported)
+	if supported == 0 || !device.extensions["VK_KHR_swapchain"] {
 		return false
 	}
 	formats, _ := enumerate("", func(count *uint32, items *abi.SurfaceFormatKHR) abi.Result {
@@ -85,7 +92,7 @@ func (s *screen) canPresent(device physicalDevice) bool {
 	return false
 }
 
-func (s *screen) dropChain() {
+func (s *Screen) dropChain() {
 	if s.chain != 0 {
 		s.device.api.DeviceWaitIdle(s.device.handle)
 		s.chains.DestroySwapchainKHR(s.device.handle, s.chain, nil)
@@ -94,7 +101,7 @@ func (s *screen) dropChain() {
 }
 
 // makeChain leaves none for a window that has no area.
-func (s *screen) makeChain(size image.Point) (err error) {
+func (s *Screen) makeChain(size image.Point) (err error) {
 	s.dropChain()
 	d := s.device
 	var can abi.SurfaceCapabilitiesKHR
@@ -124,7 +131,8 @@ func (s *screen) makeChain(size image.Point) (err error) {
 }
 
 // Show waits on the host for each step, which is quick enough for a display and needs no semaphores.
-func (s *screen) Show(size image.Point, paint func(*image.NRGBA)) (shown bool, _ error) {
+// Show has paint fill a canvas of about the window's size, and reports whether that could be shown.
+func (s *Screen) Show(size image.Point, paint func(*image.NRGBA)) (shown bool, _ error) {
 	d := s.device
 	err := d.locked(func() error {
 		if s.chain == 0 || size != s.asked {
@@ -142,7 +150,8 @@ func (s *screen) Show(size image.Point, paint func(*image.NRGBA)) (shown bool, _
 			}
 			result = s.present(index)
 		}
-		if shown = result >= abi.Success; result == abi.ErrorOutOfDateKhr || result == abi.SuboptimalKhr {
+		shown = result >= abi.Success
+		if result == abi.ErrorOutOfDateKhr || result == abi.SuboptimalKhr {
 			s.dropChain()
 			return nil
 		}
@@ -151,8 +160,10 @@ func (s *screen) Show(size image.Point, paint func(*image.NRGBA)) (shown bool, _
 	return shown, err
 }
 
-func (s *screen) Close() error {
-	if s.dropChain(); s.surface != 0 {
+// Close frees the swapchain, the surface and the device.
+func (s *Screen) Close() error {
+	s.dropChain()
+	if s.surface != 0 {
 		s.surfaces.DestroySurfaceKHR(s.device.instance.handle, s.surface, nil)
 	}
 	return s.device.Close()

@@ -11,7 +11,7 @@ import (
 )
 
 // fill paints the canvas, and copies it to an image.
-func (s *screen) fill(to abi.Image, paint func(*image.NRGBA)) error {
+func (s *Screen) fill(to abi.Image, paint func(*image.NRGBA)) error {
 	staging, err := s.device.stagingBuffer(upload, len(s.canvas.Pix))
 	if err != nil {
 		return err
@@ -25,7 +25,7 @@ func (s *screen) fill(to abi.Image, paint func(*image.NRGBA)) error {
 	return err
 }
 
-func (s *screen) present(index uint32) abi.Result {
+func (s *Screen) present(index uint32) abi.Result {
 	var pins runtime.Pinner
 	defer pins.Unpin()
 	return s.chains.QueuePresentKHR(s.device.queue.handle, &abi.PresentInfoKHR{
@@ -35,7 +35,7 @@ func (s *screen) present(index uint32) abi.Result {
 
 // imageCopy leaves a swapchain's image ready to be presented.
 type imageCopy struct {
-	screen *screen
+	screen *Screen
 	from   *Buffer
 	to     abi.Image
 }

@@ -5,9 +5,9 @@ import (
 	"os"
 	"runtime"
 
-	"github.com/vkann/vkann/internal/input/picture"
-	"github.com/vkann/vkann/internal/input/source"
+	"github.com/vkann/vkann/internal/base/filename"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/dataset"
 )
 
 // A job's size is a rough count of its arithmetic operations, for `auto` to choose by.
@@ -27,10 +27,10 @@ func estimateRows(files []string, schema nets.Schema) (rows float64) {
 	}
 	for _, path := range files {
 		info, err := os.Stat(path)
-		if err != nil || path == source.Stdin || !info.Mode().IsRegular() {
+		if err != nil || path == filename.Stdin || !info.Mode().IsRegular() {
 			return largeJob
 		}
-		switch pixels := picture.Pixels(path); {
+		switch pixels := dataset.ImagePixels(path); {
 		case pixels > 0 && schema.Pattern == nets.Image:
 			rows++
 		case pixels > 0:

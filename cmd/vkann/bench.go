@@ -8,8 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vkann/vkann/internal/bench"
-	"github.com/vkann/vkann/internal/safetext"
+	"github.com/vkann/vkann/cmd/vkann/internal/bench"
+	"github.com/vkann/vkann/cmd/vkann/internal/safetext"
+	"github.com/vkann/vkann/cmd/vkann/internal/usage"
 	"github.com/vkann/vkann/nets"
 )
 
@@ -24,7 +25,11 @@ func (a *app) benchCommand() *cobra.Command {
 	addDeviceFlag(cmd, &deviceName)
 	asJSON := cmd.Flags().Bool("json", false, "print JSON")
 	series := cmd.Flags().Bool("series", false, "also run the papers' series of sizes, and ten times each usual size")
+	arrays := cmd.Flags().String("save-arrays", "", "time nothing, and write the inputs and results to a `FOLDER`, for other programs")
 	cmd.RunE = func(cmd *cobra.Command, names []string) error {
+		if *arrays != "" {
+			return a.withDevice(deviceName, largeJob, func(device *nets.Device) error { return bench.SaveArrays(cmd.Context(), device, *arrays) })
+		}
 		chosen, err := chooseWorkloads(names, *series)
 		if err != nil {
 			return err
@@ -79,7 +84,7 @@ func chooseWorkloads(prefixes []string, series bool) ([]bench.Workload, error) {
 			}
 		}
 		if len(chosen) == before {
-			return nil, usagef("no workload's name begins with %q", prefix)
+			return nil, usage.Errorf("no workload's name begins with %q", prefix)
 		}
 	}
 	return chosen, nil

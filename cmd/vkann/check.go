@@ -5,8 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vkann/vkann/internal/conformance"
+	"github.com/vkann/vkann/cmd/vkann/internal/usage"
 	"github.com/vkann/vkann/internal/kernel"
+	"github.com/vkann/vkann/internal/kernel/conformance"
 	"github.com/vkann/vkann/nets"
 )
 
@@ -21,7 +22,7 @@ func (a *app) checkCommand() *cobra.Command {
 	addDeviceFlag(cmd, &deviceName)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if deviceName == "ref" {
-			return usagef("ref is what the other devices are checked against")
+			return usage.Errorf("ref is what the other devices are checked against")
 		}
 		return a.withDevice(deviceName, largeJob, func(device *nets.Device) error {
 			ctx, cases, failed := cmd.Context(), conformance.Cases(), 0

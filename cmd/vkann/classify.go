@@ -5,9 +5,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vkann/vkann/internal/console"
-	"github.com/vkann/vkann/internal/results"
-	"github.com/vkann/vkann/internal/trained"
+	"github.com/vkann/vkann/cmd/vkann/internal/console"
+	"github.com/vkann/vkann/cmd/vkann/internal/results"
+	"github.com/vkann/vkann/cmd/vkann/internal/trained"
+	"github.com/vkann/vkann/cmd/vkann/internal/usage"
 	"github.com/vkann/vkann/nets"
 )
 
@@ -32,10 +33,10 @@ For a picture, it writes NAME.classes.png and prints how many pixels each class 
 			return err
 		}
 		if to.Scores && !p.model.Legend().ByClass {
-			return usagef("--scores needs a classifier, and %s is a %s model", p.modelPath, p.model.Kind())
+			return usage.Errorf("--scores needs a classifier, and %s is a %s model", p.modelPath, p.model.Kind())
 		}
-		if _, isParzen := p.model.(trained.Parzen); to.Density && !isParzen {
-			return usagef("--density is for parzen, and %s is a %s model", p.modelPath, p.model.Kind())
+		if _, can := p.model.(trained.DensityEstimator); to.Density && !can {
+			return usage.Errorf("--density is for parzen, and %s is a %s model", p.modelPath, p.model.Kind())
 		}
 		to.Density = to.Density && p.model.Legend().ByClass // otherwise it is the only column already
 		p.options.Probabilities, p.options.Densities = to.Scores, to.Density

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vkann/vkann/internal/backend/vulkan"
+	"github.com/vkann/vkann/internal/vulkan"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/vk"
 )
@@ -55,7 +55,8 @@ func (a *app) devicesCommand() *cobra.Command {
 				}
 				line := device.Name()
 				if name == "auto" {
-					if line = "auto picks " + strings.Fields(line)[0]; !strings.HasSuffix(line, "cpu") {
+					line = "auto picks " + strings.Fields(line)[0]
+					if !strings.HasSuffix(line, "cpu") {
 						line += ", and cpu for a small job"
 					}
 				}

@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vkann/vkann/internal/console"
-	"github.com/vkann/vkann/internal/results"
-	"github.com/vkann/vkann/internal/safetext"
+	"github.com/vkann/vkann/cmd/vkann/internal/console"
+	"github.com/vkann/vkann/cmd/vkann/internal/results"
+	"github.com/vkann/vkann/cmd/vkann/internal/safetext"
 )
 
 func (a *app) evalCommand() *cobra.Command {

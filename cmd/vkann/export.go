@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vkann/vkann/internal/results"
+	"github.com/vkann/vkann/cmd/vkann/internal/results"
 )
 
 func (a *app) exportCommand() *cobra.Command {

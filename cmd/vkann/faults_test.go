@@ -11,12 +11,12 @@ import (
 	"testing"
 	"time"
 
-	"github.com/vkann/vkann/internal/nettest"
+	"github.com/vkann/vkann/internal/base/expect"
 )
 
 // process is the command on its own, after some words of shell.
 func process(prelude, line string) (*exec.Cmd, *strings.Builder) {
-	cmd, said := exec.Command("sh", "-c", prelude+` exec "$0" `+line, nettest.Must(os.Executable())), new(strings.Builder)
+	cmd, said := exec.Command("sh", "-c", prelude+` exec "$0" `+line, expect.Must(os.Executable())), new(strings.Builder)
 	cmd.Env, cmd.Stderr = append(os.Environ(), "VKANN_TEST_AS_COMMAND=1"), said
 	return cmd, said
 }
@@ -24,7 +24,8 @@ func process(prelude, line string) (*exec.Cmd, *strings.Builder) {
 func fails(t *testing.T, prelude, line, want string) {
 	t.Helper()
 	cmd, said := process(prelude, line)
-	if _ = cmd.Run(); cmd.ProcessState.ExitCode() != exitFailed || !strings.Contains(said.String(), want) {
+	_ = cmd.Run()
+	if cmd.ProcessState.ExitCode() != exitFailed || !strings.Contains(said.String(), want) {
 		t.Errorf("%s: %v: %s", line, cmd.ProcessState, said)
 	}
 }
@@ -32,11 +33,11 @@ func fails(t *testing.T, prelude, line, want string) {
 // once sends a signal as soon as a file that matches has something in it.
 func once(t *testing.T, cmd *exec.Cmd, pattern string, signal os.Signal) {
 	t.Helper()
-	nettest.Must(0, cmd.Start())
+	expect.Must(0, cmd.Start())
 	ended := make(chan bool, 1)
 	go func() { ended <- cmd.Wait() == nil }()
 	for len(ended) == 0 {
-		for _, path := range nettest.Must(filepath.Glob(pattern)) {
+		for _, path := range expect.Must(filepath.Glob(pattern)) {
 			if info, err := os.Stat(path); err == nil && info.Size() > 0 {
 				_ = cmd.Process.Signal(signal)
 				<-ended
@@ -71,7 +72,7 @@ func TestAFullDiskLosesNoFile(t *testing.T) {
 		fails(t, "ulimit -f 2;", line, "free some room")
 	}
 	says(t, exitFailed, "train knn --label site --k 1 -o /dev/full t.csv", "cannot write /dev/full: no space left on device; free some room")
-	nettest.Equal(t, snapshot(), before)
+	expect.Equal(t, snapshot(), before)
 }
 
 func TestAKillDuringSavingLeavesTheOldModel(t *testing.T) {
@@ -81,7 +82,8 @@ func TestAKillDuringSavingLeavesTheOldModel(t *testing.T) {
 	for range 20 { // until the kill comes in time
 		cmd, _ := process("", "train mlp --label site --hidden 2000,2000 --epochs 1 -o m.bin t.csv")
 		once(t, cmd, ".vkann-*", syscall.SIGKILL)
-		if vkann(t, 0, "inspect m.bin"); read("m.bin") == before {
+		vkann(t, 0, "inspect m.bin")
+		if read("m.bin") == before {
 			return
 		}
 		write("m.bin", before)
@@ -100,7 +102,8 @@ func TestCtrlCKeepsACheckpointThatFinishesTheRun(t *testing.T) {
 	}
 	says(t, exitFailed, "train mlp --resume c.bin -o m.bin long.csv --rate 0.5", "can only finish its own run")
 	vkann(t, 0, train+" --checkpoint c.bin --resume c.bin -o m.bin")
-	if vkann(t, 0, train+" -o whole.bin"); read("m.bin") != read("whole.bin") {
+	vkann(t, 0, train+" -o whole.bin")
+	if read("m.bin") != read("whole.bin") {
 		t.Error("the resumed run ends in another model")
 	}
 }

@@ -7,7 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vkann/vkann/internal/trained"
+	"github.com/vkann/vkann/cmd/vkann/internal/kinds"
+	"github.com/vkann/vkann/cmd/vkann/internal/trained"
+	"github.com/vkann/vkann/cmd/vkann/internal/usage"
 )
 
 func addModelFlag(cmd *cobra.Command, path *string) {
@@ -17,10 +19,10 @@ func addModelFlag(cmd *cobra.Command, path *string) {
 // loadModel loads what --model names, and keeps any output from replacing it.
 func (a *app) loadModel(path string) (trained.Model, error) {
 	if path == "" {
-		return nil, usagef("name the model's file with --model MODEL")
+		return nil, usage.Errorf("name the model's file with --model MODEL")
 	}
 	a.outputs.Protect(path)
-	return trained.Load(path)
+	return kinds.Load(path)
 }
 
 // save writes a command's one output, which has been claimed, and says so with a remark.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vkann/vkann/internal/window"
+	"github.com/vkann/vkann/cmd/vkann/internal/window"
 )
 
 func TestEveryCommandHasAnExampleThatParses(t *testing.T) {
@@ -19,7 +19,8 @@ func TestEveryCommandHasAnExampleThatParses(t *testing.T) {
 		for line := range strings.Lines(cmd.Example) {
 			words := strings.Fields(line)
 			found, arguments, err := new(app).rootCommand().Find(words[slices.Index(words, "vkann")+1:])
-			if found.InitDefaultHelpFlag(); err != nil || found.ParseFlags(arguments) != nil {
+			found.InitDefaultHelpFlag()
+			if err != nil || found.ParseFlags(arguments) != nil {
 				t.Errorf("%s does not parse", line)
 			}
 		}

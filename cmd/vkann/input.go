@@ -3,12 +3,11 @@ package main
 import (
 	"errors"
 	"fmt"
-	"strconv"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/vkann/vkann/internal/console"
+	"github.com/vkann/vkann/cmd/vkann/internal/console"
+	"github.com/vkann/vkann/cmd/vkann/internal/usage"
 	"github.com/vkann/vkann/nets/dataset"
 )
 
@@ -49,16 +48,6 @@ func character(flag, value string) (byte, error) {
 	return (value + "\x00")[0], nil
 }
 
-func parseSize(flag, value string) (width, height int, err error) {
-	first, second, _ := strings.Cut(strings.ToLower(value), "x")
-	width, _ = strconv.Atoi(first)
-	height, _ = strconv.Atoi(second)
-	if width < 1 || height < 1 {
-		return 0, 0, fmt.Errorf("%s %q: want WxH, such as 32x24", flag, value)
-	}
-	return width, height, nil
-}
-
 func (a *app) readingOptions(f *inputFlags) (dataset.Options, error) {
 	o := f.options
 	o.Stdin = a.stdin
@@ -72,9 +61,9 @@ func (a *app) readingOptions(f *inputFlags) (dataset.Options, error) {
 	o.Delimiter, delimiterErr = character("--delimiter", f.delimiter)
 	o.Decimal, decimalErr = character("--decimal", f.decimal)
 	if f.size != "" {
-		o.Width, o.Height, sizeErr = parseSize("--size", f.size)
+		o.Width, o.Height, sizeErr = usage.ParseSize("--size", f.size)
 	}
-	return o, asUsage(errors.Join(delimiterErr, decimalErr, sizeErr, o.Check()))
+	return o, usage.Mark(errors.Join(delimiterErr, decimalErr, sizeErr, o.Check()))
 }
 
 func needInputs(_ *cobra.Command, args []string) error {
@@ -106,11 +95,5 @@ func (a *app) reportReading(report dataset.Report) {
 	}
 	if report.FilledValues > 0 {
 		a.console.Warn("filled %s with the training mean", console.Count(report.FilledValues, "missing value", "missing values"))
-	}
-}
-
-func (a *app) reportClamped(count int) {
-	if count > 0 {
-		a.console.Warn("clamped %s outside the scaling range", console.Count(count, "value", "values"))
 	}
 }

@@ -3,7 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/vkann/vkann/internal/trained"
+	"github.com/vkann/vkann/cmd/vkann/internal/kinds"
+	"github.com/vkann/vkann/cmd/vkann/internal/trained"
 )
 
 func (a *app) inspectCommand() *cobra.Command {
@@ -15,7 +16,7 @@ func (a *app) inspectCommand() *cobra.Command {
 	}
 	asJSON := cmd.Flags().Bool("json", false, "print JSON, with the weights")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		model, err := trained.Load(args[0])
+		model, err := kinds.Load(args[0])
 		if err != nil {
 			return err
 		}

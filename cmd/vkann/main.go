@@ -4,7 +4,6 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"os/signal"
@@ -14,9 +13,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vkann/vkann/internal/console"
-	"github.com/vkann/vkann/internal/outputs"
-	"github.com/vkann/vkann/internal/results"
+	"github.com/vkann/vkann/cmd/vkann/internal/console"
+	"github.com/vkann/vkann/cmd/vkann/internal/outputs"
+	"github.com/vkann/vkann/cmd/vkann/internal/results"
+	"github.com/vkann/vkann/cmd/vkann/internal/usage"
 	"github.com/vkann/vkann/nets"
 )
 
@@ -25,9 +25,9 @@ const (
 	exitUsage       = 2
 	exitInterrupted = 130
 
-	// windDown is how long an interrupted command gets to stop by itself. It may be
+	// gracePeriod is how long an interrupted command gets to stop by itself. It may be
 	// inside a decoder or waiting for a pipe.
-	windDown = 400 * time.Millisecond
+	gracePeriod = 400 * time.Millisecond
 )
 
 func main() {
@@ -44,22 +44,10 @@ type app struct {
 	console *console.Console
 	outputs outputs.Set
 	started bool // the command line was understood
-	// farewell, if set, is said after a failure or an interrupt.
-	farewell atomic.Pointer[string]
+	// recoveryHint, if set, is printed after a failure or an interrupt.
+	recoveryHint atomic.Pointer[string]
 	// onMain takes work that must run on the main thread.
 	onMain chan func()
-}
-
-// usageError is a mistake in the command line.
-type usageError struct{ error }
-
-func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
-
-func asUsage(err error) error {
-	if err != nil {
-		return usageError{err}
-	}
-	return nil
 }
 
 func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
@@ -78,8 +66,8 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	if status == exitInterrupted {
 		a.console.Say("vkann: interrupted")
 	}
-	if farewell := a.farewell.Load(); farewell != nil && status != 0 {
-		a.console.Say("%s", *farewell)
+	if hint := a.recoveryHint.Load(); hint != nil && status != 0 {
+		a.console.Say("%s", *hint)
 	}
 	return status
 }
@@ -92,7 +80,7 @@ func (a *app) await(ctx context.Context, done <-chan int) int {
 		case work := <-a.onMain:
 			work()
 		case <-interrupted:
-			interrupted, late = nil, time.After(windDown)
+			interrupted, late = nil, time.After(gracePeriod)
 		case <-late:
 			return exitInterrupted
 		}
@@ -100,13 +88,12 @@ func (a *app) await(ctx context.Context, done <-chan int) int {
 }
 
 func (a *app) report(ctx context.Context, cmd *cobra.Command, err error) int {
-	_, isUsage := errors.AsType[usageError](err)
 	switch {
 	case err == nil:
 		return 0
 	case ctx.Err() != nil:
 		return exitInterrupted
-	case !a.started, isUsage, errors.Is(err, results.ErrWrongOutput), errors.Is(err, nets.ErrDeviceName):
+	case !a.started, usage.Is(err), errors.Is(err, results.ErrWrongOutput), errors.Is(err, nets.ErrDeviceName):
 		a.console.Say("vkann: %v\nRun '%s --help' for usage.", err, cmd.CommandPath())
 		return exitUsage
 	}
@@ -124,11 +111,11 @@ func (a *app) rootCommand() *cobra.Command {
 		SilenceErrors: true, SilenceUsage: true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
 			a.started = true
-			return asUsage(errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups()))
+			return usage.Mark(errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups()))
 		},
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			a.console.Say("%s", cmd.UsageString())
-			return usagef("name a command")
+			return usage.Errorf("name a command")
 		},
 	}
 	root.AddCommand(a.devicesCommand(), a.trainCommand(), a.classifyCommand(), a.trackCommand(), a.evalCommand(),

@@ -18,7 +18,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/vkann/vkann/internal/nettest"
+	"github.com/vkann/vkann/internal/base/expect"
 )
 
 // TestMain lets a test run the command as a process of its own.
@@ -30,11 +30,11 @@ func TestMain(m *testing.M) {
 }
 
 func write(name, text string) {
-	nettest.Must(0, os.MkdirAll(filepath.Dir(name), 0o700))
-	nettest.Must(0, os.WriteFile(name, []byte(text), 0o600))
+	expect.Must(0, os.MkdirAll(filepath.Dir(name), 0o700))
+	expect.Must(0, os.WriteFile(name, []byte(text), 0o600))
 }
 
-func read(name string) string { return string(nettest.Must(os.ReadFile(name))) }
+func read(name string) string { return string(expect.Must(os.ReadFile(name))) }
 
 func writePicture(name string, pixels ...color.Color) {
 	m := image.NewNRGBA(image.Rect(0, 0, len(pixels), 1))
@@ -42,7 +42,7 @@ func writePicture(name string, pixels ...color.Color) {
 		m.Set(x, 0, c)
 	}
 	var file bytes.Buffer
-	nettest.Must(0, png.Encode(&file, m))
+	expect.Must(0, png.Encode(&file, m))
 	write(name, file.String())
 }
 
@@ -57,7 +57,7 @@ func enter(t *testing.T, device string) {
 }
 
 func onEachDevice(t *testing.T, test func(*testing.T)) {
-	for _, device := range nettest.Devices {
+	for _, device := range expect.Devices {
 		t.Run(device, func(t *testing.T) {
 			enter(t, device)
 			test(t)
@@ -90,7 +90,7 @@ func says(t *testing.T, status int, line, want string) {
 
 func snapshot() map[string]string {
 	files := map[string]string{}
-	nettest.Must(0, filepath.WalkDir(".", func(path string, entry fs.DirEntry, err error) error {
+	expect.Must(0, filepath.WalkDir(".", func(path string, entry fs.DirEntry, err error) error {
 		if entry.Type().IsRegular() {
 			files[path] = read(path)
 		}
@@ -127,7 +127,7 @@ func TestTables(t *testing.T) {
 }
 
 func pixelsOf(name string) (colors []color.NRGBA) {
-	m := nettest.Must(png.Decode(strings.NewReader(read(name))))
+	m := expect.Must(png.Decode(strings.NewReader(read(name))))
 	for x := range m.Bounds().Dx() {
 		colors = append(colors, color.NRGBAModel.Convert(m.At(x, 0)).(color.NRGBA))
 	}
@@ -186,7 +186,7 @@ func TestMistakesAreNamedAndChangeNoFile(t *testing.T) {
 	write("cut.png", read("p.png")[:60])
 	write("out.csv", "kept")
 	write("p.classes.png", read("p.png"))
-	nettest.Must(0, os.Link("t.csv", "alias.csv"))
+	expect.Must(0, os.Link("t.csv", "alias.csv"))
 	before := snapshot()
 
 	for line, want := range map[string]string{
@@ -265,7 +265,7 @@ func TestWithoutADriverAutoFallsBackAndVulkanRefuses(t *testing.T) {
 		"train fuzzyart -o m.bin p.png --device vulkan":                                                                   "^vkann: no Vulkan device .* install",
 		"devices": "(?s)auto picks cpu.*install",
 	} {
-		cmd := exec.Command(nettest.Must(os.Executable()), strings.Fields(line)...)
+		cmd := exec.Command(expect.Must(os.Executable()), strings.Fields(line)...)
 		cmd.Env = append(os.Environ(), "VKANN_TEST_AS_COMMAND=1", "VK_DRIVER_FILES=none", "VK_ICD_FILENAMES=none")
 		got, err := cmd.CombinedOutput()
 		if !regexp.MustCompile(want).Match(got) || (err != nil) != strings.HasSuffix(line, "vulkan") {

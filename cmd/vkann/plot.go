@@ -3,14 +3,17 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/vkann/vkann/internal/chart"
-	"github.com/vkann/vkann/internal/trained"
+	"github.com/vkann/vkann/cmd/vkann/internal/chart"
+	"github.com/vkann/vkann/cmd/vkann/internal/results"
+	"github.com/vkann/vkann/cmd/vkann/internal/trained"
+	"github.com/vkann/vkann/cmd/vkann/internal/usage"
 )
 
 // plotting is one run of `plot`.
@@ -52,33 +55,28 @@ func (p *plotting) checkView(hasInput bool) error {
 	switch input, known := viewInputs[p.view]; {
 	case p.view == "":
 	case !known:
-		return usagef("--view %q: want %s", p.view, viewNames)
+		return usage.Errorf("--view %q: want %s", p.view, viewNames)
 	case hasInput && !input.can:
-		return usagef("--view %s is drawn from the model alone: leave out the input", p.view)
+		return usage.Errorf("--view %s is drawn from the model alone: leave out the input", p.view)
 	case !hasInput && input.must:
-		return usagef("--view %s needs an input", p.view)
+		return usage.Errorf("--view %s needs an input", p.view)
 	case p.columns != nil && p.view != "components":
-		return usagef("--column is for --view components")
+		return usage.Errorf("--column is for --view components")
 	}
 	return nil
 }
 
 func (p *plotting) defaultView(hasInput bool) string {
-	switch kind := p.model.Kind(); {
-	case kind == "som" && hasInput:
-		return "hits"
-	case kind == "som":
-		return "umatrix"
-	case hasInput:
-		return "confusion"
+	if plotter, can := p.model.(trained.Plotter); can {
+		return plotter.DefaultView(hasInput)
 	}
-	return "loss"
+	return "confusion"
 }
 
 func (p *plotting) run(ctx context.Context, inputs []string) error {
 	format, err := chart.FormatOf(p.output)
 	if err != nil {
-		return asUsage(err)
+		return usage.Mark(err)
 	}
 	if p.view == "" && p.columns != nil {
 		p.view = "components"
@@ -89,7 +87,8 @@ func (p *plotting) run(ctx context.Context, inputs []string) error {
 	if p.model, err = p.loadModel(p.modelPath); err != nil {
 		return err
 	}
-	if p.view = cmp.Or(p.view, p.defaultView(len(inputs) > 0)); len(inputs) > 0 {
+	p.view = cmp.Or(p.view, p.defaultView(len(inputs) > 0))
+	if len(inputs) > 0 {
 		if err := p.open(inputs, p.view == "confusion"); err != nil {
 			return err
 		}
@@ -97,33 +96,43 @@ func (p *plotting) run(ctx context.Context, inputs []string) error {
 	if err := p.outputs.Claim(p.output); err != nil {
 		return err
 	}
-	draw, err := p.prepare(ctx, format)
+	return p.save(ctx, p.output, "", func(w io.Writer) error { return p.draw(ctx, w, format) })
+}
+
+func (p *plotting) draw(ctx context.Context, w io.Writer, format chart.Format) error {
+	err := trained.ErrNoSuchView
+	switch plotter, can := p.model.(trained.Plotter); {
+	case p.view == "confusion" && p.files != nil && len(p.model.Classes()) > 0:
+		err = p.drawConfusion(ctx, w, format)
+	case p.view != "confusion" && can:
+		err = plotter.Plot(ctx, w, trained.PlotRequest{
+			View: p.view, Format: format, Columns: p.columns, ModelPath: p.modelPath, Inputs: p.files, EachWinner: p.eachWinner, Console: p.console,
+		})
+	}
+	if errors.Is(err, trained.ErrNoSuchView) {
+		return fmt.Errorf("%s: plot draws a som, an mlp's loss, or the confusion matrix of a model with labels on an input, and this model's kind is %s",
+			p.modelPath, p.model.Kind())
+	}
+	return err
+}
+
+func (p *plotting) drawConfusion(ctx context.Context, w io.Writer, format chart.Format) error {
+	measures, err := p.evaluate(ctx)
 	if err != nil {
 		return err
 	}
-	return p.save(ctx, p.output, "", draw)
+	if measures.Accuracy == nil {
+		return fmt.Errorf("%s: a confusion matrix needs labels", p.files[0])
+	}
+	title := fmt.Sprintf("%s: %.2f%% right", strings.Join(p.files, ", "), 100**measures.Accuracy)
+	return chart.WriteConfusion(w, format, title, measures.Labels(), measures.Confusion)
 }
 
-// prepare does the work of the view, and returns what draws it.
-func (p *plotting) prepare(ctx context.Context, format chart.Format) (func(io.Writer) error, error) {
-	m, isMap := p.model.(trained.SOM)
-	net, isMLP := p.model.(trained.MLP)
-	switch {
-	case p.view == "loss" && isMLP:
-		return func(w io.Writer) error { return chart.WriteCurves(w, format, "epoch", "loss", net.Curves()) }, nil
-	case p.view == "confusion" && len(p.model.Classes()) > 0:
-		measures, err := p.evaluate(ctx)
-		if err == nil && measures.Accuracy == nil {
-			err = fmt.Errorf("%s: a confusion matrix needs labels", p.files[0])
+func (p *plotting) eachWinner(ctx context.Context, use func(winner int) error) error {
+	return p.stream(ctx, func(part results.Part) (err error) {
+		for i := 0; i < len(part.Winners) && err == nil; i++ {
+			err = use(int(part.Winners[i]))
 		}
-		return func(w io.Writer) error {
-			title := fmt.Sprintf("%s: %.2f%% right", strings.Join(p.files, ", "), 100**measures.Accuracy)
-			return chart.WriteConfusion(w, format, title, measures.Labels(), measures.Confusion)
-		}, err
-	case p.view != "loss" && p.view != "confusion" && isMap:
-		panels, err := p.panels(ctx, m)
-		return func(w io.Writer) error { return chart.Write(ctx, w, format, m.Lattice(), panels...) }, err
-	}
-	return nil, fmt.Errorf("%s: plot draws a som, an mlp's loss, or the confusion matrix of a model with labels on an input, and this model's kind is %s",
-		p.modelPath, p.model.Kind())
+		return err
+	}, func(results.Part) bool { return true })
 }

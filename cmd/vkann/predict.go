@@ -6,10 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vkann/vkann/internal/frames"
-	"github.com/vkann/vkann/internal/input/source"
-	"github.com/vkann/vkann/internal/results"
-	"github.com/vkann/vkann/internal/trained"
+	"github.com/vkann/vkann/cmd/vkann/internal/frames"
+	"github.com/vkann/vkann/cmd/vkann/internal/results"
+	"github.com/vkann/vkann/cmd/vkann/internal/trained"
+	"github.com/vkann/vkann/cmd/vkann/internal/usage"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/dataset"
 )
@@ -41,10 +41,8 @@ func (a *app) newPrediction(cmd *cobra.Command) *prediction {
 
 // open loads the model and lists the inputs.
 func (p *prediction) open(inputs []string, wantLabels bool) error {
-	if p.cmd.Flags().Changed("vigilance") {
-		if p.options.Vigilance = &p.vigilance; !(p.vigilance >= 0 && p.vigilance <= 1) {
-			return usagef("--vigilance %g: want 0 to 1", p.vigilance)
-		}
+	if !(p.vigilance >= 0 && p.vigilance <= 1) {
+		return usage.Errorf("--vigilance %g: want 0 to 1", p.vigilance)
 	}
 	options, err := p.readingOptions(&p.input)
 	if err != nil {
@@ -55,12 +53,16 @@ func (p *prediction) open(inputs []string, wantLabels bool) error {
 			return err
 		}
 	}
-	if _, isART := p.model.(trained.ART); !isART && p.options.Vigilance != nil {
-		return usagef("--vigilance is for fuzzyart and artmap, and %s is a %s", p.modelPath, p.model.Kind())
+	if p.cmd.Flags().Changed("vigilance") {
+		vigilant, can := p.model.(trained.Vigilant)
+		if !can {
+			return usage.Errorf("--vigilance is for fuzzyart and artmap, and %s is a %s", p.modelPath, p.model.Kind())
+		}
+		p.model = vigilant.WithVigilance(p.vigilance)
 	}
 	options.Model, options.ModelLabel = new(p.model.Schema()), wantLabels && len(p.model.Classes()) > 0
 	if s := options.Model; options.Width != 0 && (options.Width != s.Width || options.Height != s.Height) {
-		return usagef("--size must be the size of the whole pictures that %s was trained on", p.modelPath)
+		return usage.Errorf("--size must be the size of the whole pictures that %s was trained on", p.modelPath)
 	}
 	p.inputs, p.reading = inputs, options
 	p.files, err = p.listInputs(inputs, labelFiles(options)...)
@@ -78,14 +80,15 @@ func (p *prediction) stream(ctx context.Context, consume func(results.Part) erro
 		defer p.console.EndProgress()
 		clamped := 0
 		if err := p.read(ctx, device, predictor, func(part results.Part) error {
-			if clamped += part.Clamped; part.Progress > 0 && showProgress(part) {
+			clamped += part.Clamped
+			if part.Progress > 0 && showProgress(part) {
 				p.console.Progress("classifying", part.Progress)
 			}
 			return consume(part)
 		}); err != nil {
 			return err
 		}
-		p.reportClamped(clamped)
+		p.console.WarnClamped(clamped)
 		return ctx.Err()
 	})
 }
@@ -94,7 +97,7 @@ func (p *prediction) stream(ctx context.Context, consume func(results.Part) erro
 func (p *prediction) read(ctx context.Context, device *nets.Device, predictor trained.Predictor, consume func(results.Part) error) error {
 	o := p.reading
 	if whole, can := predictor.(trained.FramePredictor); can && o.Model.Pattern == nets.Window && o.Label+o.LabelFile == "" && len(o.Masks)+len(o.Ignore) == 0 &&
-		!slices.ContainsFunc(p.files, func(path string) bool { return !source.IsPicture(path) }) {
+		!slices.ContainsFunc(p.files, func(path string) bool { return dataset.ImagePixels(path) == 0 }) {
 		return results.StreamFrames(ctx, frames.Source{Files: p.files}, whole, consume)
 	}
 	o.Device = device

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/vkann/vkann/internal/nettest"
+	"github.com/vkann/vkann/internal/base/expect"
 )
 
 func TestAMapFromTrainingToExport(t *testing.T) {
@@ -49,7 +49,7 @@ func svgContents(t *testing.T, name string) (hexagons int, text string) {
 		if errors.Is(err, io.EOF) {
 			return hexagons, text
 		}
-		switch token := nettest.Must(token, err).(type) {
+		switch token := expect.Must(token, err).(type) {
 		case xml.CharData:
 			text += string(token)
 		case xml.StartElement:
@@ -79,7 +79,7 @@ func TestPlots(t *testing.T) {
 			t.Errorf("%s: %d hexagons, text %q", flags, hexagons, text)
 		}
 		vkann(t, 0, "plot --model m.bin -o p.png "+flags)
-		if size := nettest.Must(png.DecodeConfig(strings.NewReader(read("p.png")))); size.Width < 600 {
+		if size := expect.Must(png.DecodeConfig(strings.NewReader(read("p.png")))); size.Width < 600 {
 			t.Errorf("%s: %+v", flags, size)
 		}
 	}

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"image"
 	"slices"
 	"strings"
@@ -10,14 +9,15 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vkann/vkann/internal/console"
-	"github.com/vkann/vkann/internal/frames"
-	"github.com/vkann/vkann/internal/input/picture"
-	"github.com/vkann/vkann/internal/input/source"
-	"github.com/vkann/vkann/internal/results"
-	"github.com/vkann/vkann/internal/sight"
-	"github.com/vkann/vkann/internal/trained"
+	"github.com/vkann/vkann/cmd/vkann/internal/console"
+	"github.com/vkann/vkann/cmd/vkann/internal/frames"
+	"github.com/vkann/vkann/cmd/vkann/internal/results"
+	"github.com/vkann/vkann/cmd/vkann/internal/trained"
+	"github.com/vkann/vkann/cmd/vkann/internal/usage"
+	"github.com/vkann/vkann/internal/base/filename"
+	"github.com/vkann/vkann/internal/base/picture"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/vision"
 )
 
 // tracking is one run of `track`.
@@ -49,33 +49,30 @@ Frames are pictures, folders of them, or - with --size for raw RGB on standard i
 	return cmd
 }
 
-// film lists the frames, which are raw if they have a size.
-func (a *app) film(inputs []string, size string) (from frames.Source, err error) {
-	if from.Stdin = a.stdin; size == "" {
+// frameSource lists the frames, which are raw if they have a size.
+func (a *app) frameSource(inputs []string, size string) (from frames.Source, err error) {
+	from.Stdin = a.stdin
+	if size == "" {
 		from.Files, err = a.listInputs(inputs)
 		return from, err
 	}
-	if !slices.Equal(inputs, []string{source.Stdin}) {
-		return from, usagef("--size is for raw frames on standard input: name - as the only input")
+	if !slices.Equal(inputs, []string{filename.Stdin}) {
+		return from, usage.Errorf("--size is for raw frames on standard input: name - as the only input")
 	}
-	a.outputs.Protect(source.Stdin)
-	if from.Width, from.Height, err = parseSize("--size", size); err == nil {
+	a.outputs.Protect(filename.Stdin)
+	if from.Width, from.Height, err = usage.ParseSize("--size", size); err == nil {
 		err = picture.CheckSize(image.Rect(0, 0, from.Width, from.Height))
 	}
-	return from, asUsage(err)
+	return from, usage.Mark(err)
 }
 
-func (t *tracking) target(m trained.Model) (sight.Target, error) {
-	if err := sight.Check(m.Schema()); err != nil {
-		return sight.Target{}, err
+// target is the class to follow.
+func (t *tracking) target(m trained.Model) (string, error) {
+	colour := "#" + strings.ToLower(strings.TrimPrefix(t.class, "#")) // a shell takes # for a comment
+	if !slices.Contains(m.Classes(), t.class) && slices.Contains(m.Classes(), colour) {
+		return vision.Target(m, colour)
 	}
-	if len(m.Classes()) == 0 {
-		return sight.Target{}, errors.New("the model has no classes to follow; train it with --mask")
-	}
-	if colour := "#" + strings.ToLower(strings.TrimPrefix(t.class, "#")); !slices.Contains(m.Classes(), t.class) && slices.Contains(m.Classes(), colour) {
-		t.class = colour // a shell takes # for a comment
-	}
-	return sight.Follow(m.Schema(), m.Classes(), t.class)
+	return vision.Target(m, t.class)
 }
 
 func trackingWork(from frames.Source, m trained.Model) float64 {
@@ -93,9 +90,9 @@ func (t *tracking) run(ctx context.Context, inputs []string) error {
 	}
 	target, err := t.target(m)
 	if err != nil {
-		return source.Named(t.modelPath, err)
+		return filename.Wrap(t.modelPath, err)
 	}
-	from, err := t.film(inputs, t.size)
+	from, err := t.frameSource(inputs, t.size)
 	if err != nil {
 		return err
 	}
@@ -104,18 +101,19 @@ func (t *tracking) run(ctx context.Context, inputs []string) error {
 		return err
 	}
 	return t.withDevice(t.device, trackingWork(from, m), func(device *nets.Device) error {
-		tracker, err := trained.NewTracker(m, device, target)
+		tracker, err := vision.NewClassifier(device, m)
 		if err != nil {
 			return err
 		}
 		defer tracker.Close()
 		count, found, start := 0, 0, time.Now()
 		if err := from.Each(ctx, func(frame frames.Frame) error {
-			spot, err := tracker.Locate(ctx, frame.NRGBA)
+			spot, err := tracker.Locate(ctx, frame.NRGBA, target)
 			if err != nil {
-				return source.Named(frame.Name, err)
+				return filename.Wrap(frame.Name, err)
 			}
-			if count++; spot.Found {
+			count++
+			if spot.Found {
 				found++
 			}
 			return writer.Write(frame, spot)
@@ -123,7 +121,7 @@ func (t *tracking) run(ctx context.Context, inputs []string) error {
 			return err
 		}
 		t.console.Say("found %s in %d of %s, at %.1f frames a second",
-			m.Classes()[target.Class], found, console.Count(count, "frame", "frames"), float64(count)/time.Since(start).Seconds())
+			target, found, console.Count(count, "frame", "frames"), float64(count)/time.Since(start).Seconds())
 		return t.outputs.Commit()
 	})
 }

@@ -12,21 +12,22 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/vkann/vkann/internal/frames"
-	"github.com/vkann/vkann/internal/nettest"
-	"github.com/vkann/vkann/internal/pitch"
+	"github.com/vkann/vkann/internal/base/expect"
+	"github.com/vkann/vkann/internal/base/picture"
+	"github.com/vkann/vkann/internal/base/pitch"
 )
 
 func writeImage(name string, m image.Image) {
 	var file bytes.Buffer
-	nettest.Must(0, (&png.Encoder{CompressionLevel: png.NoCompression}).Encode(&file, m))
+	expect.Must(0, (&png.Encoder{CompressionLevel: png.NoCompression}).Encode(&file, m))
 	write(name, file.String())
 }
 
 func checkTrack(t *testing.T, printed string, names []string, shown ...int) {
 	t.Helper()
-	rows := nettest.Must(csv.NewReader(strings.NewReader(printed)).ReadAll())
-	if nettest.Equal(t, rows[0], []string{"frame", "x", "y", "confidence"}); len(rows) != 1+len(shown) {
+	rows := expect.Must(csv.NewReader(strings.NewReader(printed)).ReadAll())
+	expect.Equal(t, rows[0], []string{"frame", "x", "y", "confidence"})
+	if len(rows) != 1+len(shown) {
 		t.Fatal(printed)
 	}
 	for i, row := range rows[1:] {
@@ -39,7 +40,7 @@ func checkTrack(t *testing.T, printed string, names []string, shown ...int) {
 }
 
 func TestTheBallIsTracked(t *testing.T) {
-	for _, device := range nettest.Devices[1:] {
+	for _, device := range expect.Devices[1:] {
 		t.Run(device, func(t *testing.T) {
 			enter(t, device)
 			writeImage("train.png", pitch.Frame(0))
@@ -47,7 +48,7 @@ func TestTheBallIsTracked(t *testing.T) {
 			var raw []byte
 			for _, frame := range []int{2, 9, 10} {
 				writeImage("film/"+strconv.Itoa(frame)+".png", pitch.Frame(frame))
-				raw = frames.Frame{NRGBA: pitch.Frame(frame)}.AppendRaw(raw)
+				raw = picture.AppendRGB(raw, pitch.Frame(frame))
 			}
 			for _, kind := range []string{"artmap", "mlp --hidden 3 --activation sigmoid"} {
 				says(t, 0, "train "+kind+" --features window --mask mask.png -o m.bin train.png", "; 0 of all 306")
@@ -59,14 +60,14 @@ func TestTheBallIsTracked(t *testing.T) {
 
 			var marked bytes.Buffer
 			line := strings.Fields("track --model m.bin --class FFFFFF --size 640x480 --marked - -o rows.csv -")
-			nettest.Equal(t, run(t.Context(), line, bytes.NewReader(raw), &marked, io.Discard), 0)
+			expect.Equal(t, run(t.Context(), line, bytes.NewReader(raw), &marked, io.Discard), 0)
 			checkTrack(t, read("rows.csv"), []string{"0", "1", "2"}, 2, 9, 10)
 			size := len(raw) / 3
 			if got := marked.Bytes(); len(got) != len(raw) || bytes.Equal(got[:size], raw[:size]) || !bytes.Equal(got[size:2*size], raw[size:2*size]) {
 				t.Error("only the frames with a ball should be marked")
 			}
 			x, y, _ := pitch.Ball(2)
-			nettest.Equal(t, nettest.Must(png.Decode(strings.NewReader(read("film/2.marked.png")))).At(int(x+0.5), int(y+0.5)+16), color.Color(color.RGBA{255, 255, 255, 255}))
+			expect.Equal(t, expect.Must(png.Decode(strings.NewReader(read("film/2.marked.png")))).At(int(x+0.5), int(y+0.5)+16), color.Color(color.RGBA{255, 255, 255, 255}))
 		})
 	}
 }

@@ -4,23 +4,26 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"github.com/vkann/vkann/cmd/vkann/internal/usage"
 	"github.com/vkann/vkann/nets"
 )
 
 func (t *training) planCheckpoints() error {
 	switch {
-	case t.checkpoint == "" && t.given("checkpoint-every"):
-		return usagef("--checkpoint-every needs --checkpoint FILE")
+	case t.checkpoint == "" && t.Given("checkpoint-every"):
+		return usage.Errorf("--checkpoint-every needs --checkpoint FILE")
 	case t.checkpoint == "":
 		return nil
+	case t.animated:
+		return usage.Errorf("--checkpoint is for 'train %s'", t.kind.Name)
 	case t.perClass > 0:
-		return usagef("--checkpoint needs --sample all: sampling trains in several short runs")
+		return usage.Errorf("--checkpoint needs --sample all: sampling trains in several short runs")
 	}
-	t.schedule.Checkpoint = func(m nets.Model) error {
+	t.Checkpoint = func(m nets.Model) error {
 		if err := nets.SaveFile(t.checkpoint, m); err != nil {
 			return err
 		}
-		t.farewell.Store(new(fmt.Sprintf("%s holds the last checkpoint: the same command with --resume %[1]s finishes the run.", t.checkpoint)))
+		t.recoveryHint.Store(new(fmt.Sprintf("%s holds the last checkpoint: the same command with --resume %[1]s finishes the run.", t.checkpoint)))
 		return nil
 	}
 	return nil

@@ -6,19 +6,20 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/vkann/vkann/internal/console"
-	"github.com/vkann/vkann/internal/model"
-	"github.com/vkann/vkann/internal/trained"
+	"github.com/vkann/vkann/cmd/vkann/internal/console"
+	"github.com/vkann/vkann/cmd/vkann/internal/trained"
+	"github.com/vkann/vkann/cmd/vkann/internal/usage"
+	"github.com/vkann/vkann/internal/base/labelset"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/dataset"
+	"github.com/vkann/vkann/nets/models"
 )
 
-func (t *training) run(ctx context.Context, k kind, inputs []string) error {
-	options, err := t.prepare(inputs)
-	if err != nil {
+func (t *training) run(ctx context.Context, inputs []string) error {
+	if err := t.prepare(inputs); err != nil {
 		return err
 	}
-	if err := errors.Join(t.parseSample(), t.planCheckpoints(), k.configure(t)); err != nil {
+	if err := errors.Join(t.parseSample(), t.planCheckpoints(), t.checkLabels(), t.trainer.Configure(&t.Run)); err != nil {
 		return err
 	}
 	if err := t.claim(); err != nil {
@@ -27,9 +28,9 @@ func (t *training) run(ctx context.Context, k kind, inputs []string) error {
 	var model trained.Model
 	var rows int
 	var elapsed time.Duration
-	if err := t.withData(ctx, k, inputs, options, func(device *nets.Device, data nets.Data) (err error) {
+	if err := t.withData(ctx, inputs, func(device *nets.Device, data nets.Data) (err error) {
 		start := time.Now()
-		model, err = t.learn(ctx, k, device, data)
+		model, err = t.learn(ctx, device, data)
 		rows, elapsed = data.Rows, time.Since(start)
 		return err
 	}); err != nil || t.output == "" {
@@ -41,8 +42,9 @@ func (t *training) run(ctx context.Context, k kind, inputs []string) error {
 }
 
 // withData loads the data, and opens the device. Under auto, the data's size decides which.
-func (t *training) withData(ctx context.Context, k kind, inputs []string, options dataset.Options, use func(*nets.Device, nets.Data) error) error {
+func (t *training) withData(ctx context.Context, inputs []string, use func(*nets.Device, nets.Data) error) error {
 	load := func(device *nets.Device) (nets.Data, error) {
+		options := t.Input
 		options.Device = device
 		data, report, err := dataset.Load(ctx, inputs, options)
 		t.reportReading(report)
@@ -63,37 +65,45 @@ func (t *training) withData(ctx context.Context, k kind, inputs []string, option
 	if err != nil {
 		return err
 	}
-	rows, classes := data.Rows, len(model.SortClasses(data.Labels))
+	rows, classes := data.Rows, len(labelset.Sort(data.Labels))
 	if t.perClass > 0 && classes > 0 {
 		rows = min(rows, 3*classes*t.perClass) // over a few rounds
 	}
-	return t.withDevice(t.device, k.work(float64(rows), float64(data.Cols), float64(classes)), func(device *nets.Device) error { return use(device, data) })
+	return t.withDevice(t.device, t.trainer.Work(float64(rows), float64(data.Cols), float64(classes)), func(device *nets.Device) error { return use(device, data) })
 }
 
 // prepare checks what can be checked before the work, and loads the model to resume.
-func (t *training) prepare(inputs []string) (options dataset.Options, err error) {
-	if t.output == "" && !t.watched || t.output == "-" {
-		return options, usagef("name the model's file with -o MODEL")
+func (t *training) prepare(inputs []string) (err error) {
+	if t.output == "" && !t.animated || t.output == "-" {
+		return usage.Errorf("name the model's file with -o MODEL")
 	}
 	t.input.options.Pattern = nets.Pattern(t.features)
-	if options, err = t.readingOptions(&t.input); err != nil {
-		return options, err
+	if t.Input, err = t.readingOptions(&t.input); err != nil {
+		return err
 	}
-	if t.resume != "" {
-		if t.old, err = trained.Load(t.resume); err != nil {
-			return options, err
+	if t.ResumePath != "" {
+		if err := t.loadResumed(); err != nil {
+			return err
 		}
-		if t.old.Kind() != t.cmd.Name() {
-			return options, fmt.Errorf("%s: its kind is %s, not %s", t.resume, t.old.Kind(), t.cmd.Name())
-		}
-		options.Model, options.ModelLabel = new(t.old.Schema()), len(t.old.Classes()) > 0
-		if t.features != "" && options.Pattern != options.Model.Pattern {
-			return options, usagef("--resume keeps the features of %s: leave out --features", t.resume)
-		}
-	} else if options.Width != 0 && options.Pattern != nets.Image {
-		return options, usagef("--size is for whole pictures, with --features image")
+	} else if t.Input.Width != 0 && t.Input.Pattern != nets.Image {
+		return usage.Errorf("--size is for whole pictures, with --features image")
 	}
 	// The resumed model is not protected: updating it in place is a normal use.
-	_, err = t.listInputs(inputs, labelFiles(options)...)
-	return options, err
+	_, err = t.listInputs(inputs, labelFiles(t.Input)...)
+	return err
+}
+
+func (t *training) loadResumed() error {
+	old, err := models.LoadFile(t.ResumePath)
+	switch {
+	case err != nil:
+		return err
+	case old.Kind() != t.kind.Name:
+		return fmt.Errorf("%s: its kind is %s, not %s", t.ResumePath, old.Kind(), t.kind.Name)
+	case t.features != "" && t.Input.Pattern != old.Schema().Pattern:
+		return usage.Errorf("--resume keeps the features of %s: leave out --features", t.ResumePath)
+	}
+	t.Input.Model, t.Input.ModelLabel = new(old.Schema()), len(old.Classes()) > 0
+	t.trainer.Resume(old)
+	return nil
 }

@@ -9,13 +9,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vkann/vkann/internal/input/source"
-	"github.com/vkann/vkann/internal/live"
-	"github.com/vkann/vkann/internal/results"
-	"github.com/vkann/vkann/internal/safetext"
-	"github.com/vkann/vkann/internal/sight"
-	"github.com/vkann/vkann/internal/window"
+	"github.com/vkann/vkann/cmd/vkann/internal/kinds"
+	"github.com/vkann/vkann/cmd/vkann/internal/results"
+	"github.com/vkann/vkann/cmd/vkann/internal/safetext"
+	"github.com/vkann/vkann/cmd/vkann/internal/usage"
+	"github.com/vkann/vkann/cmd/vkann/internal/window"
+	"github.com/vkann/vkann/internal/base/filename"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/vision"
 )
 
 // viewing is one run of `view`.
@@ -23,7 +24,7 @@ type viewing struct {
 	*app
 	closeAtEnd bool
 	fps        float64
-	slides     chan live.Slide
+	slides     chan window.Slide
 	due        time.Time // of the next slide
 }
 
@@ -45,8 +46,25 @@ func (a *app) viewCommand() *cobra.Command {
 	cmd.Flags().StringVar(&size, "size", "", "read raw RGB frames of `WxH` from standard input")
 	cmd.PersistentFlags().Float64Var(&v.fps, "fps", 15, "show at most `N` pictures a second")
 	cmd.PersistentFlags().BoolVar(&v.closeAtEnd, "close", false, "close the window after the last picture")
-	cmd.AddCommand(v.somCommand())
+	for _, kind := range kinds.All {
+		v.addTraining(cmd, a.newTraining(kind))
+	}
 	return cmd
+}
+
+// addTraining adds `view KIND`, for a kind that can draw its training.
+func (v *viewing) addTraining(view *cobra.Command, t *training) {
+	animator, can := t.trainer.(kinds.Animator)
+	if !can {
+		return
+	}
+	animator.Animate(v.show)
+	help := animator.ViewHelp()
+	t.animated, t.cmd.Use, t.cmd.Short, t.cmd.Example = true, t.kind.Name+" [flags] [-o MODEL] INPUT...", help.Short, help.Example
+	t.cmd.RunE = func(cmd *cobra.Command, inputs []string) error {
+		return v.run(cmd.Context(), func(ctx context.Context) error { return t.run(ctx, inputs) })
+	}
+	view.AddCommand(t.cmd)
 }
 
 // run does the work beside the window, and stops it when that is closed.
@@ -55,21 +73,22 @@ func (v *viewing) run(ctx context.Context, work func(context.Context) error) err
 	case window.ErrAbsent != nil:
 		return window.ErrAbsent
 	case !(v.fps >= 0.001):
-		return usagef("--fps %g: want a number above 0", v.fps)
+		return usage.Errorf("--fps %g: want a number above 0", v.fps)
 	}
 	working, stop := context.WithCancel(ctx)
 	defer stop()
-	watching, dismiss := context.WithCancel(ctx)
-	defer dismiss()
-	v.slides = make(chan live.Slide)
+	showing, closeWindow := context.WithCancel(ctx)
+	defer closeWindow()
+	v.slides = make(chan window.Slide)
 	closed := make(chan error, 1)
 	v.onMain <- func() {
-		closed <- window.Run(watching, v.slides, !v.closeAtEnd)
+		closed <- window.Run(showing, v.slides, !v.closeAtEnd)
 		stop()
 	}
 	err := work(working)
-	if close(v.slides); err != nil && working.Err() == nil {
-		dismiss()
+	close(v.slides)
+	if err != nil && working.Err() == nil {
+		closeWindow()
 		return cmp.Or(err, <-closed)
 	}
 	if err != nil && ctx.Err() == nil {
@@ -85,7 +104,7 @@ func (v *viewing) show(ctx context.Context, title string, picture image.Image) e
 	case <-ctx.Done():
 	}
 	select {
-	case v.slides <- live.Slide{Picture: picture, Title: "vkann: " + safetext.Line(title)}:
+	case v.slides <- window.Slide{Picture: picture, Title: "vkann: " + safetext.Line(title)}:
 	case <-ctx.Done():
 	}
 	return ctx.Err()
@@ -93,17 +112,19 @@ func (v *viewing) show(ctx context.Context, title string, picture image.Image) e
 
 func (v *viewing) overlay(ctx context.Context, modelPath, device, size string, inputs []string) error {
 	m, err := v.loadModel(modelPath)
-	if err := errors.Join(err, asUsage(needInputs(nil, inputs))); err != nil {
+	if err := errors.Join(err, usage.Mark(needInputs(nil, inputs))); err != nil {
 		return err
 	}
-	if err := sight.Check(m.Schema()); err != nil {
-		return source.Named(modelPath, err)
-	}
-	from, err := v.film(inputs, size)
+	from, err := v.frameSource(inputs, size)
 	if err != nil {
 		return err
 	}
 	return v.withDevice(device, trackingWork(from, m), func(device *nets.Device) error {
-		return results.Overlay(ctx, from, m, device, func(name string, picture image.Image) error { return v.show(ctx, name, picture) })
+		classifier, err := vision.NewClassifier(device, m)
+		if err != nil {
+			return filename.Wrap(modelPath, err)
+		}
+		defer classifier.Close()
+		return results.Overlay(ctx, from, m.Legend(), classifier, func(name string, picture image.Image) error { return v.show(ctx, name, picture) })
 	})
 }

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/vkann/vkann/internal/nettest"
+	"github.com/vkann/vkann/internal/base/expect"
 )
 
 // These need an X server, which `make test` starts with xvfb-run.
@@ -20,9 +20,9 @@ func TestTheWindowShowsTheClassMap(t *testing.T) {
 	enter(t, "vulkan")
 	vkann(t, 0, "train fuzzyart -o m.bin p.png")
 	cmd, said := process("", "view --model m.bin p.png")
-	nettest.Must(0, cmd.Start())
+	expect.Must(0, cmd.Start())
 	defer func() { _ = cmd.Process.Kill() }()
-	id := strings.TrimSpace(string(nettest.Must(exec.Command("timeout", "60", "xdotool", "search", "--sync", "--name", "^vkann: p.png$").Output())))
+	id := strings.TrimSpace(string(expect.Must(exec.Command("timeout", "60", "xdotool", "search", "--sync", "--name", "^vkann: p.png$").Output())))
 
 	// Each is half the pixel's colour and half its category's.
 	left, middle := color.RGBA{R: 100 + 0x3f/2, G: 0x96 / 2, B: 0xe7 / 2, A: 255}, color.RGBA{R: 0xff / 2, G: 0x90 / 2, B: 100 + 0xb2/2, A: 255}
@@ -37,7 +37,7 @@ func TestTheWindowShowsTheClassMap(t *testing.T) {
 		t.Fatalf("a window %d wide never showed the map", width)
 	}
 	await(1100, 366)
-	nettest.Must(0, exec.Command("xdotool", "windowsize", id, "603", "400").Run())
+	expect.Must(0, exec.Command("xdotool", "windowsize", id, "603", "400").Run())
 	await(603, 400)
 	_ = exec.Command("xdotool", "windowfocus", "--sync", id, "key", "Escape").Run() // the window may be gone before the key is up
 	if err := cmd.Wait(); err != nil {
@@ -51,7 +51,8 @@ func TestWatchingAMapDoesNotChangeIt(t *testing.T) {
 	if err := cmd.Run(); err != nil {
 		t.Fatalf("%v: %s", err, said)
 	}
-	if vkann(t, 0, "train som --init random --epochs 5 --label site -o m.bin t.csv"); read("m.bin") != read("seen.bin") {
+	vkann(t, 0, "train som --init random --epochs 5 --label site -o m.bin t.csv")
+	if read("m.bin") != read("seen.bin") {
 		t.Error("the maps differ")
 	}
 	fails(t, "unset DISPLAY;", "view som --label site t.csv", "is there a display?")

@@ -26,8 +26,8 @@ func Computing(ctx context.Context) (done func()) {
 // Timed reports whether a context has such a clock.
 func Timed(ctx context.Context) bool { return ctx.Value(clockKey{}) != nil }
 
-// Gauge is a back end that can be measured.
-type Gauge interface {
+// Measurable is a back end that can be measured.
+type Measurable interface {
 	Ceilings(context.Context) (Ceilings, error)
 	// Allocated is the device memory in use, in bytes.
 	Allocated() int

@@ -34,8 +34,7 @@ const MaxValue = 1e15
 // Stride is the length of a padded pattern: shaders read four features at a time.
 func Stride(features int) int { return (features + 3) &^ 3 }
 
-// Reductions work on one or more finite values. A tie goes to the lowest index. The nets' shaders
-// include the same trees, and these calls let the suite try them alone.
+// Reductions work on one or more finite values. A tie goes to the lowest index.
 type Reductions interface {
 	Sum(ctx context.Context, values []float32) (float32, error)
 	Min(ctx context.Context, values []float32) (Extreme, error)

@@ -4,7 +4,7 @@ import (
 	"context"
 	"math"
 
-	"github.com/vkann/vkann/internal/lattice"
+	"github.com/vkann/vkann/internal/kernel/lattice"
 )
 
 // Metric is a distance between a pattern and a unit. Kernels take it from the

@@ -42,8 +42,8 @@ func (l Layers) Small(nets int) bool {
 	return l.Count() <= MaxSmallLayers && l.Parameters() <= 256 && nets*Stride(l.Parameters()) <= 4096
 }
 
-// Verdict is a pixel's likeliest class, and its probability.
-type Verdict struct {
+// PixelClass is a pixel's likeliest class, and its probability.
+type PixelClass struct {
 	Class      int32
 	Confidence float32
 }
@@ -55,7 +55,7 @@ type Spot struct{ X, Y, Confidence float32 }
 type Vision interface {
 	// Windows gives the features of each pixel in the rows from up to to, without padding.
 	Windows(ctx context.Context, frame Frame, from, to int, features []float32) error
-	Classify(ctx context.Context, frame Frame, verdicts []Verdict) error
+	Classify(ctx context.Context, frame Frame, classes []PixelClass) error
 	// Track is Locate on one class's probabilities.
 	Track(ctx context.Context, frame Frame, class, reach int) (Spot, error)
 	// Locate is as the function [Locate].

@@ -13,9 +13,10 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/vkann/vkann/internal/nettest"
+	"github.com/vkann/vkann/internal/base/expect"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/art"
+	"github.com/vkann/vkann/nets/internal/nettest"
 )
 
 func with(vigilance float64, changes ...func(*art.Config)) art.Config {
@@ -42,28 +43,28 @@ func TestWorkedCases(t *testing.T) {
 	nettest.OnEachDevice(t, func(t *testing.T, device *nets.Device) {
 		// 0.5 ties between the first two, and the older takes it.
 		m := train(t, device, nettest.Table(1, 0.25, 0.75, 0.5), with(0.75))
-		nettest.Equal(t, m.Weights(), [][]float64{{0.25, 0.5}, {0.75, 0.25}})
-		nettest.Equal(t, nettest.Must(m.Classify(t.Context(), device, nettest.Table(1, 0.375, 0.875, 0, 2).Matrix)),
+		expect.Equal(t, m.Weights(), [][]float64{{0.25, 0.5}, {0.75, 0.25}})
+		expect.Equal(t, expect.Must(m.Classify(t.Context(), device, nettest.Table(1, 0.375, 0.875, 0, 2).Matrix)),
 			art.Result{Categories: []int32{0, 1, -1, 1}, Matches: []float32{0.75, 0.875, 0, 0.75}, Clamped: 1})
 
 		slow := with(0.5, func(c *art.Config) { c.Beta, c.Epochs = 0.5, 2 })
-		nettest.Equal(t, train(t, device, nettest.Table(1, 0.5, 0.25), slow).Weights(), [][]float64{{0.3125, 0.5}})
+		expect.Equal(t, train(t, device, nettest.Table(1, 0.5, 0.25), slow).Weights(), [][]float64{{0.3125, 0.5}})
 
 		// A match of exactly 9/10 passes a vigilance of 0.9.
 		tenths := with(0.9, func(c *art.Config) { c.Scale = nets.Scale{Method: nets.Range, High: 10} })
-		nettest.Equal(t, train(t, device, nettest.Table(1, 2, 3, 4), tenths).Categories(), []art.Category{
+		expect.Equal(t, train(t, device, nettest.Table(1, 2, 3, 4), tenths).Categories(), []art.Category{
 			{Low: []float32{2}, High: []float32{3}, Patterns: 2}, {Low: []float32{4}, High: []float32{4}, Patterns: 1},
 		})
 
 		capped, report, err := art.Train(t.Context(), device, nettest.Table(1, 0, 1, 0.5, 1), with(1, func(c *art.Config) { c.MaxCategories = 2 }))
-		nettest.Equal(t, []any{capped.Len(), report, err}, []any{2, art.Report{Unlearned: 1}, nil})
+		expect.Equal(t, []any{capped.Len(), report, err}, []any{2, art.Report{Unlearned: 1}, nil})
 
 		// The b inside a's box gets a category of its own, and the unlabelled row is passed over.
 		data := nettest.Table(1, 0, 0.5, 0.25, 1)
 		data.Labels = []string{"a", "a", "b", ""}
 		m = train(t, device, data, with(0, supervised))
-		nettest.Equal(t, m.Weights(), [][]float64{{0, 0.5}, {0.25, 0.75}})
-		nettest.Equal(t, []string{m.Label(0), m.Label(1), m.Label(-1)}, []string{"a", "b", ""})
+		expect.Equal(t, m.Weights(), [][]float64{{0, 0.5}, {0.25, 0.75}})
+		expect.Equal(t, []string{m.Label(0), m.Label(1), m.Label(-1)}, []string{"a", "b", ""})
 	})
 }
 
@@ -119,7 +120,8 @@ func TestPixelsFollowExactArithmeticThroughEveryTie(t *testing.T) {
 	want := make([]int32, data.Rows)
 	for i := range want {
 		var tied bool
-		if want[i], tied = exact.present(data.Row(i), false); tied {
+		want[i], tied = exact.present(data.Row(i), false)
+		if tied {
 			ties++
 		}
 	}
@@ -128,7 +130,7 @@ func TestPixelsFollowExactArithmeticThroughEveryTie(t *testing.T) {
 	}
 	nettest.OnEachDevice(t, func(t *testing.T, device *nets.Device) {
 		m := train(t, device, data, with(0.85))
-		nettest.Equal(t, nettest.Must(m.Classify(t.Context(), device, data.Matrix)).Categories, want)
+		expect.Equal(t, expect.Must(m.Classify(t.Context(), device, data.Matrix)).Categories, want)
 	})
 }
 
@@ -147,10 +149,10 @@ func TestEveryDeviceWritesTheSameFile(t *testing.T) {
 	config := with(0.7, func(c *art.Config) { c.Beta, c.Epochs, c.Shuffle, c.Scale.Method = 0.3, 2, true, nets.MinMax })
 	want := nettest.Saved(train(t, nettest.Open(t, "ref"), noisy(2000), config))
 	nettest.OnEachDevice(t, func(t *testing.T, device *nets.Device) {
-		nettest.Equal(t, bytes.Equal(nettest.Saved(train(t, device, noisy(2000), config)), want), true)
+		expect.Equal(t, bytes.Equal(nettest.Saved(train(t, device, noisy(2000), config)), want), true)
 	})
 	config.Seed++
-	if reflect.DeepEqual(train(t, nettest.Open(t, "cpu"), noisy(2000), config).Weights(), nettest.Must(art.Load(bytes.NewReader(want))).Weights()) {
+	if reflect.DeepEqual(train(t, nettest.Open(t, "cpu"), noisy(2000), config).Weights(), expect.Must(art.Load(bytes.NewReader(want))).Weights()) {
 		t.Error("the seed changes nothing")
 	}
 }
@@ -159,24 +161,24 @@ func TestResumingEqualsOneRun(t *testing.T) {
 	nettest.OnEachDevice(t, func(t *testing.T, device *nets.Device) {
 		resume := func(first *art.Model, data nets.Data) *art.Model {
 			before := nettest.Saved(first)
-			loaded := nettest.Must(art.Load(bytes.NewReader(before)))
+			loaded := expect.Must(art.Load(bytes.NewReader(before)))
 			m, _, err := loaded.Resume(t.Context(), device, data, loaded.Config())
-			nettest.Equal(t, []any{err, bytes.Equal(nettest.Saved(loaded), before)}, []any{nil, true})
+			expect.Equal(t, []any{err, bytes.Equal(nettest.Saved(loaded), before)}, []any{nil, true})
 			return m
 		}
 		for _, config := range []art.Config{with(0.7), with(0.5, supervised)} {
 			all, head, tail := noisy(600), noisy(150), noisy(600) // the class that sorts first comes late
 			tail.Rows, tail.Values, tail.Labels = 450, tail.Values[5*150:], tail.Labels[150:]
 			got, want := resume(train(t, device, head, config), tail), train(t, device, all, config)
-			nettest.Equal(t, got.Categories(), want.Categories())
-			nettest.Equal(t, got.Classes(), []string{"2", "9", "10"})
+			expect.Equal(t, got.Categories(), want.Categories())
+			expect.Equal(t, got.Classes(), []string{"2", "9", "10"})
 			for j := range want.Len() {
-				nettest.Equal(t, got.Label(j), want.Label(j))
+				expect.Equal(t, got.Label(j), want.Label(j))
 			}
 			config.Shuffle = true
 			got = resume(train(t, device, all, config), all)
 			config.Epochs = 2
-			nettest.Equal(t, bytes.Equal(nettest.Saved(got), nettest.Saved(train(t, device, all, config))), true)
+			expect.Equal(t, bytes.Equal(nettest.Saved(got), nettest.Saved(train(t, device, all, config))), true)
 		}
 	})
 }
@@ -185,18 +187,18 @@ func TestCategoriesAreInTheUsersUnits(t *testing.T) {
 	data := nettest.Table(3, -1.3, 1000, 7, 2.7, 3000, 7, 0, 1001, 7, 0.001, 1001, 7)
 	data.Scale, data.Labels = nets.Scale{}, []string{"b", "c", "b", "a"}
 	m := train(t, nettest.Open(t, "cpu"), data, with(0.8))
-	nettest.Equal(t, m.Categories()[0], art.Category{Low: []float32{-1.3, 1000, 7}, High: []float32{0.001, 1001, 7}, Patterns: 3})
-	nettest.Equal(t, m.Label(0), "b")
+	expect.Equal(t, m.Categories()[0], art.Category{Low: []float32{-1.3, 1000, 7}, High: []float32{0.001, 1001, 7}, Patterns: 3})
+	expect.Equal(t, m.Label(0), "b")
 }
 
 func TestAnInputLargerThanOneBinding(t *testing.T) {
 	t.Setenv("VKANN_VULKAN", "validate,minimum-limits,staging")
 	three := slices.Concat(slices.Repeat([]float32{0.1}, 16), slices.Repeat([]float32{0.5}, 16), slices.Repeat([]float32{0.9}, 16))
 	data := nettest.Table(16, slices.Repeat(three, 720_000)...) // 132 MiB
-	device := nettest.Open(t, nettest.Devices[len(nettest.Devices)-1])
+	device := nettest.Open(t, expect.Devices[len(expect.Devices)-1])
 	m := train(t, device, data, with(0.9))
-	nettest.Equal(t, m.Categories()[2].Patterns, 720_000)
-	if got := nettest.Must(m.Classify(t.Context(), device, data.Matrix)); !slices.Equal(got.Categories, slices.Repeat([]int32{0, 1, 2}, 720_000)) {
+	expect.Equal(t, m.Categories()[2].Patterns, 720_000)
+	if got := expect.Must(m.Classify(t.Context(), device, data.Matrix)); !slices.Equal(got.Categories, slices.Repeat([]int32{0, 1, 2}, 720_000)) {
 		t.Error("wrong categories")
 	}
 }
@@ -205,13 +207,13 @@ func TestManyGoroutinesShareAModel(t *testing.T) {
 	nettest.OnEachDevice(t, func(t *testing.T, device *nets.Device) {
 		data := noisy(500)
 		m := train(t, device, data, with(0.7))
-		want, shared := nettest.Must(m.Classify(t.Context(), device, data.Matrix)), nettest.Must(m.NewClassifier(device, 0.7))
+		want, shared := expect.Must(m.Classify(t.Context(), device, data.Matrix)), expect.Must(m.NewClassifier(device, 0.7))
 		defer shared.Close()
 		var group sync.WaitGroup
 		for range 6 {
 			group.Go(func() {
-				nettest.Equal(t, nettest.Must(shared.Classify(t.Context(), data.Matrix)), want)
-				nettest.Equal(t, nettest.Must(train(t, device, data, with(0.7)).Classify(t.Context(), device, data.Matrix)), want)
+				expect.Equal(t, expect.Must(shared.Classify(t.Context(), data.Matrix)), want)
+				expect.Equal(t, expect.Must(train(t, device, data, with(0.7)).Classify(t.Context(), device, data.Matrix)), want)
 			})
 		}
 		group.Wait()
@@ -229,7 +231,7 @@ func TestProgressAndCancellation(t *testing.T) {
 				cancel()
 			}
 		}))
-		nettest.Equal(t, []any{errors.Is(err, context.Canceled), seen}, []any{true, []nets.Progress{{Done: 300, Total: 900}}})
+		expect.Equal(t, []any{errors.Is(err, context.Canceled), seen}, []any{true, []nets.Progress{{Done: 300, Total: 900}}})
 	})
 }
 
@@ -246,7 +248,7 @@ func TestBadArgumentsAreErrors(t *testing.T) {
 		"row 2, feature 1 is NaN":   training(art.Train(ctx, device, nettest.Table(1, 0, nan), with(0.9))),
 		"needs labelled rows":       training(art.Train(ctx, device, nettest.Table(1, 0), with(0.9, supervised))),
 		"not opened":                training(art.Train(ctx, nil, nettest.Table(1, 0), with(0.9))),
-		"scaling cannot change":     training(m.Resume(ctx, device, nettest.Table(2, 0, 1), with(0.9))),
+		"keeps its scaling":         training(m.Resume(ctx, device, nettest.Table(2, 0, 1), with(0.9))),
 		"1 features, and the model": classifying(m.Classify(ctx, device, nettest.Table(1, 0).Matrix)),
 		"row 1, feature 2 is NaN":   classifying(m.Classify(ctx, device, nettest.Table(2, 0, nan).Matrix)),
 	} {

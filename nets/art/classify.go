@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/vkann/vkann/internal/kernel"
-	"github.com/vkann/vkann/internal/model"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/model"
 )
 
 // Result has an entry for each row.
@@ -32,6 +32,16 @@ func (m *Model) Vigilance() float64 {
 		return 0
 	}
 	return m.config.Vigilance
+}
+
+// Predict implements [nets.Predictor].
+func (m *Model) Predict(ctx context.Context, device *nets.Device, x nets.Matrix) (nets.Prediction, error) {
+	result, err := m.Classify(ctx, device, x)
+	p := nets.Prediction{Winners: result.Categories, Scores: result.Matches, Classes: m.common.ClassesOf(result.Categories, m.classes)}
+	if m.config.Supervised {
+		p.Winners = p.Classes
+	}
+	return p, err
 }
 
 // Classifier keeps a model's weights on a device until it is closed. Concurrent calls take turns.
@@ -74,7 +84,8 @@ func (c *Classifier) Classify(ctx context.Context, x nets.Matrix) (result Result
 		}
 		result.Clamped += clamped[slot]
 		for i, match := range c.matches {
-			if result.Categories[first+i] = match.Category; match.Category >= 0 {
+			result.Categories[first+i] = match.Category
+			if match.Category >= 0 {
 				result.Matches[first+i] = float32(1 - float64(match.Span)/inputNorm)
 			}
 		}

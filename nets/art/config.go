@@ -4,9 +4,9 @@ import (
 	"errors"
 	"math"
 
-	"github.com/vkann/vkann/internal/invalid"
-	"github.com/vkann/vkann/internal/model"
+	"github.com/vkann/vkann/internal/base/invalid"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/model"
 )
 
 // Config holds the settings for training. Start from [DefaultConfig].

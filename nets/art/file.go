@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/vkann/vkann/internal/kernel"
-	"github.com/vkann/vkann/internal/model"
+	"github.com/vkann/vkann/nets/internal/model"
 )
 
 // parameters is the net's part of the file's header.
@@ -42,10 +42,13 @@ func (m *Model) Save(w io.Writer) error {
 }
 
 // Load reads a Fuzzy ART or ARTMAP model.
-func Load(r io.Reader) (*Model, error) {
+func Load(r io.Reader) (*Model, error) { return load(r) }
+
+var load = model.Register(decode, kindFuzzyART, kindARTMAP)
+
+func decode(f *model.File) (*Model, error) {
 	var p parameters
-	f, err := model.ReadKind(r, &p, kindFuzzyART, kindARTMAP)
-	if err != nil {
+	if err := f.Parameters(&p); err != nil {
 		return nil, err
 	}
 	p.Epochs, p.Supervised, p.Scale = 1, f.Kind == kindARTMAP, f.Scaling.Scale
@@ -89,7 +92,8 @@ func (m *Model) readCategories(f *model.File) (err error) {
 	for j := range count {
 		w := weights[2*features*j:]
 		for i := range features {
-			if low[i], high[i] = w[i], m.grid-w[features+i]; w[i] < 0 || w[features+i] < 0 || low[i] > high[i] {
+			low[i], high[i] = w[i], m.grid-w[features+i]
+			if w[i] < 0 || w[features+i] < 0 || low[i] > high[i] {
 				return model.Damaged("category %d is not a box", j)
 			}
 		}

@@ -6,25 +6,26 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/vkann/vkann/internal/nettest"
+	"github.com/vkann/vkann/internal/base/expect"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/art"
+	"github.com/vkann/vkann/nets/internal/nettest"
 )
 
 func TestReleasedFilesOpenWhole(t *testing.T) {
 	for name, labels := range map[string][]string{"fuzzyart-v1.bin": {"dry", "wet"}, "artmap-v1.bin": {"dry", "wet", "07"}} {
-		m := nettest.Must(art.Load(bytes.NewReader(nettest.Released(name))))
-		nettest.Equal(t, m.Schema(), nets.Schema{Columns: []string{"depth", "flow"}, Label: "site", Layout: "-ffl", Means: []float32{4.5, 30}})
-		nettest.Equal(t, m.Classes(), []string{"07", "dry", "wet"})
+		m := expect.Must(art.Load(bytes.NewReader(nettest.Released(name))))
+		expect.Equal(t, m.Schema(), nets.Schema{Columns: []string{"depth", "flow"}, Label: "site", Layout: "-ffl", Means: []float32{4.5, 30}})
+		expect.Equal(t, m.Classes(), []string{"07", "dry", "wet"})
 		c := m.Config()
-		nettest.Equal(t, []any{c.Vigilance, c.Alpha, c.Beta, c.MaxCategories, c.Scale.Method, c.Seed}, []any{0.75, 0.0625, 1.0, 9, nets.MinMax, uint64(7)})
-		nettest.Equal(t, m.Categories()[0].High, []float32{2, 20})
-		nettest.Equal(t, m.Weights()[0], []float64{0, 0, 0.75, 0.75})
+		expect.Equal(t, []any{c.Vigilance, c.Alpha, c.Beta, c.MaxCategories, c.Scale.Method, c.Seed}, []any{0.75, 0.0625, 1.0, 9, nets.MinMax, uint64(7)})
+		expect.Equal(t, m.Categories()[0].High, []float32{2, 20})
+		expect.Equal(t, m.Weights()[0], []float64{0, 0, 0.75, 0.75})
 		for j, label := range labels {
-			nettest.Equal(t, m.Label(j), label)
+			expect.Equal(t, m.Label(j), label)
 		}
-		nettest.Equal(t, m.Len(), len(labels))
-		nettest.Equal(t, nettest.Must(m.Classify(t.Context(), nettest.Open(t, "cpu"), nettest.Table(2, 1, 15, 8, 50).Matrix)).Categories, []int32{0, 1})
+		expect.Equal(t, m.Len(), len(labels))
+		expect.Equal(t, expect.Must(m.Classify(t.Context(), nettest.Open(t, "cpu"), nettest.Table(2, 1, 15, 8, 50).Matrix)).Categories, []int32{0, 1})
 	}
 }
 
@@ -62,10 +63,10 @@ func FuzzLoad(f *testing.F) {
 		means := m.Schema().Means
 		data := nettest.Table(len(means), means...)
 		data.Labels = []string{"new"}
-		nettest.Must(m.Classify(t.Context(), device, data.Matrix))
+		expect.Must(m.Classify(t.Context(), device, data.Matrix))
 		if _, _, err := m.Resume(t.Context(), device, data, m.Config()); err != nil {
 			t.Error(err)
 		}
-		nettest.Equal(t, nettest.Must(art.Load(bytes.NewReader(nettest.Saved(m)))).Weights(), m.Weights())
+		expect.Equal(t, expect.Must(art.Load(bytes.NewReader(nettest.Saved(m)))).Weights(), m.Weights())
 	})
 }

@@ -5,11 +5,11 @@ import (
 	"math"
 	"sync/atomic"
 
+	"github.com/vkann/vkann/internal/base/parallel"
+	"github.com/vkann/vkann/internal/cpu/simd"
 	"github.com/vkann/vkann/internal/kernel"
-	"github.com/vkann/vkann/internal/parallel"
-	"github.com/vkann/vkann/internal/scaling"
-	"github.com/vkann/vkann/internal/simd"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/scaling"
 )
 
 // finestGrid is the most steps that [0, 1] can have without a sum overflowing.
@@ -59,7 +59,7 @@ func (m *Model) kernelConfig(vigilance float64) kernel.ARTConfig {
 
 // encoder scales rows onto the grid, a batch at a time.
 type encoder struct {
-	scaling  *scaling.Scaling
+	scaling  *nets.Scaling
 	grid     float64
 	steps    []float64 // for one unit of each feature
 	stride   int

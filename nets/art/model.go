@@ -5,8 +5,9 @@ import (
 	"slices"
 
 	"github.com/vkann/vkann/internal/kernel"
-	"github.com/vkann/vkann/internal/model"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/model"
+	"github.com/vkann/vkann/nets/internal/scaling"
 )
 
 const kindFuzzyART, kindARTMAP = "fuzzyart", "artmap"
@@ -43,6 +44,12 @@ func (m *Model) Config() Config {
 	}
 	return config
 }
+
+// Kind implements [nets.Predictor].
+func (m *Model) Kind() string { return m.common.Kind }
+
+// Scaling returns the map from the data's units to the net's.
+func (m *Model) Scaling() *nets.Scaling { return m.common.CloneScaling() }
 
 // Schema describes the model's input.
 func (m *Model) Schema() nets.Schema { return model.CloneSchema(m.common.Schema) }
@@ -86,14 +93,15 @@ func (m *Model) unscale(corner []int32) []float32 {
 	values := make([]float32, m.common.Features)
 	for i := range values {
 		decimals := math.Pow(10, math.Floor(math.Log10(grid/s.Span[i]/2)))
-		values[i] = float32(math.Round(s.Unscale(i, float64(corner[i])/grid)*decimals)/decimals) + 0
+		values[i] = float32(math.Round(scaling.Unscale(s, i, float64(corner[i])/grid)*decimals)/decimals) + 0
 	}
 	return values
 }
 
 // name works out each category's class.
 func (m *Model) name() {
-	if m.classes = m.boxes.Labels; !m.config.Supervised {
+	m.classes = m.boxes.Labels
+	if !m.config.Supervised {
 		m.classes = m.votes.Winners(m.Len())
 	}
 }

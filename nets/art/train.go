@@ -6,10 +6,12 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/vkann/vkann/internal/invalid"
+	"github.com/vkann/vkann/internal/base/invalid"
+	"github.com/vkann/vkann/internal/base/labelset"
+	"github.com/vkann/vkann/internal/base/seeded"
 	"github.com/vkann/vkann/internal/kernel"
-	"github.com/vkann/vkann/internal/model"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/model"
 )
 
 // Report tells what training could not take as it was.
@@ -22,9 +24,6 @@ type Report struct {
 
 // Train learns a new model from data.
 func Train(ctx context.Context, device *nets.Device, data nets.Data, config Config) (*Model, Report, error) {
-	if err := errors.Join(config.Check(), model.CheckData(data, 0)); err != nil {
-		return nil, Report{}, err
-	}
 	if data.Cols > kernel.MaxARTFeatures {
 		return nil, Report{}, invalid.Errorf("%d features: Fuzzy ART takes at most %d", data.Cols, kernel.MaxARTFeatures)
 	}
@@ -32,11 +31,10 @@ func Train(ctx context.Context, device *nets.Device, data nets.Data, config Conf
 	if config.Supervised {
 		kind = kindARTMAP
 	}
-	common, err := model.Fit(ctx, kind, data, config.Scale, nets.MinMax)
+	_, common, err := model.Begin(ctx, device, data, config, kind, &config.Scale, nets.MinMax)
 	if err != nil {
 		return nil, Report{}, err
 	}
-	config.Scale = common.Scaling.Scale
 	empty := &Model{common: common, config: config, grid: chooseGrid(common.Scaling.Span, config.Alpha)}
 	return empty.Resume(ctx, device, data, config)
 }
@@ -45,12 +43,12 @@ func Train(ctx context.Context, device *nets.Device, data nets.Data, config Conf
 // new rows had followed the old in one run with m's scaling. Start config from
 // [Model.Config]: Alpha, Supervised and Scale cannot change.
 func (m *Model) Resume(ctx context.Context, device *nets.Device, data nets.Data, config Config) (*Model, Report, error) {
-	backend, err := model.Backend(device)
-	if err := errors.Join(err, config.Check(), model.CheckData(data, m.common.Features), m.checkResumable(config)); err != nil {
+	backend, err := m.common.BeginResume(device, data, config, config.Scale)
+	if err := errors.Join(err, m.checkResumable(config)); err != nil {
 		return nil, Report{}, err
 	}
 	t := trainer{data: data, schedule: config.Schedule}
-	config.Schedule = model.Lasting(config.Schedule)
+	config.Schedule = model.StoredSchedule(config.Schedule)
 	config.Epochs = 1
 	t.Model = &Model{common: m.common, config: config, grid: m.grid, epochs: m.epochs, patterns: slices.Clone(m.patterns)}
 	if t.checkpoints, t.done, err = t.common.StartRun(data, t.schedule, config); err != nil {
@@ -79,8 +77,6 @@ func (m *Model) checkResumable(config Config) error {
 		return invalid.Errorf("alpha cannot change from the model's %g", old.Alpha)
 	case config.Supervised != old.Supervised:
 		return invalid.Errorf("the model's kind is %s, and cannot change", m.common.Kind)
-	case config.Scale != old.Scale:
-		return invalid.Errorf("the scaling cannot change from the model's (%s)", old.Scale.Method)
 	}
 	return nil
 }
@@ -106,7 +102,7 @@ func (t *trainer) takeLabels(old *Model) error {
 	}
 	t.boxes, t.votes = old.boxes.Clone(), old.votes.Renumbered(moved)
 	if t.data.Labels != nil {
-		t.labels = model.ClassIndices(t.common.Classes, t.data.Labels)
+		t.labels = labelset.Indices(t.common.Classes, t.data.Labels)
 	}
 	if t.config.Supervised {
 		for j, class := range t.boxes.Labels {
@@ -133,14 +129,15 @@ func (t *trainer) run(ctx context.Context) error {
 	for total := t.schedule.Epochs * len(t.rows); t.done < total; {
 		if t.schedule.Shuffle {
 			order = slices.Clone(t.rows)
-			model.Shuffle(order, t.schedule.Seed, t.epochs)
+			seeded.Shuffle(order, t.schedule.Seed, t.epochs)
 		}
 		t.report = Report{}
 		for batch := range slices.Chunk(order[t.done%len(order):], max(leastBatchRows, trainingBatch/t.stride())) {
 			if err := t.present(ctx, encoder, batch); err != nil {
 				return err
 			}
-			if t.done += len(batch); t.done%len(order) == 0 {
+			t.done += len(batch)
+			if t.done%len(order) == 0 {
 				t.epochs++
 			}
 			if err := t.checkpoints.Pause(nets.Progress{Done: t.done, Total: total}, t.snapshot); err != nil {

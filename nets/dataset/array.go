@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/vkann/vkann/internal/input/array"
-	"github.com/vkann/vkann/internal/input/table"
-	"github.com/vkann/vkann/internal/limits"
+	"github.com/vkann/vkann/internal/base/limits"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/dataset/internal/array"
+	"github.com/vkann/vkann/nets/dataset/internal/table"
 )
 
 // arrayInput reads an array as a table, as one picture or as a stack of pictures.
@@ -62,7 +62,8 @@ func (in *arrayInput) asTable(columns int) error {
 		return err
 	}
 	selection, err := in.reader.selectColumns(make([]table.Column, columns), false)
-	if in.columns = columns; len(selection.Features) < columns {
+	in.columns = columns
+	if len(selection.Features) < columns {
 		in.selection = &selection
 	}
 	return err
@@ -93,7 +94,8 @@ func (r *Reader) acceptWhole(schema nets.Schema, features int, what string) erro
 	if r.options.Label != "" || len(r.options.Ignore) > 0 {
 		return errors.New("a picture has no columns for --label or --ignore; its labels go with --labels")
 	}
-	if r.adopt(schema, features); r.features != features {
+	r.adopt(schema, features)
+	if r.features != features {
 		return fmt.Errorf("it has %d %s, and %s has %d features", features, what, r.owner(), r.features)
 	}
 	return checkFeatureLimit(features)
@@ -126,7 +128,8 @@ func (in *arrayInput) pick(batch *Batch, block array.Block) error {
 		}
 		if c := in.selection.Label; c >= 0 {
 			label := block.Label(start + c)
-			if batch.Labels = append(batch.Labels, label); label == "" && !in.selection.AllowMissing {
+			batch.Labels = append(batch.Labels, label)
+			if label == "" && !in.selection.AllowMissing {
 				return fmt.Errorf("row %d, column %d: the label is missing; %s", in.reader.rows+len(batch.Labels), c+1, missingHint)
 			}
 		}

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vkann/vkann/internal/input/picture"
-	"github.com/vkann/vkann/internal/input/table"
+	"github.com/vkann/vkann/internal/base/picture"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/dataset/internal/table"
 )
 
 // selector chooses the features and the label among the columns of a table or an array.

@@ -16,7 +16,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/vkann/vkann/internal/nettest"
+	"github.com/vkann/vkann/internal/base/expect"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/dataset"
 )
@@ -26,21 +26,21 @@ type files = map[string]string
 func inFolder(t *testing.T, contents files) {
 	t.Chdir(t.TempDir())
 	for name, text := range contents {
-		nettest.Must(0, os.MkdirAll(filepath.Dir(name), 0o700))
-		nettest.Must(0, os.WriteFile(name, []byte(text), 0o600))
+		expect.Must(0, os.MkdirAll(filepath.Dir(name), 0o700))
+		expect.Must(0, os.WriteFile(name, []byte(text), 0o600))
 	}
 }
 
 func npy(shape string, values ...float32) string {
 	header := "{'descr': '<f4', 'fortran_order': False, 'shape': (" + shape + "), }\n"
-	return fmt.Sprintf("\x93NUMPY\x01\x00%c\x00%s%s", len(header), header, nettest.Must(binary.Append(nil, binary.LittleEndian, values)))
+	return fmt.Sprintf("\x93NUMPY\x01\x00%c\x00%s%s", len(header), header, expect.Must(binary.Append(nil, binary.LittleEndian, values)))
 }
 
 func packed(text string) string {
 	var file bytes.Buffer
 	w := gzip.NewWriter(&file)
-	nettest.Must(w.Write([]byte(text)))
-	nettest.Must(0, w.Close())
+	expect.Must(w.Write([]byte(text)))
+	expect.Must(0, w.Close())
 	return file.String()
 }
 
@@ -51,7 +51,7 @@ func strip(pixels ...color.Color) string {
 		m.Set(x, 0, c)
 	}
 	var file bytes.Buffer
-	nettest.Must(0, png.Encode(&file, m))
+	expect.Must(0, png.Encode(&file, m))
 	return file.String()
 }
 
@@ -119,7 +119,8 @@ func TestSchemaAndScale(t *testing.T) {
 		npy("1, 1, 2", 0.25, 0.875): {Schema: nets.Schema{Pattern: nets.Pixel}},
 	} {
 		got, _, err := dataset.Load(t.Context(), []string{"-"}, dataset.Options{Stdin: strings.NewReader(contents)})
-		if got.Matrix = (nets.Matrix{}); err != nil || !reflect.DeepEqual(got, want) {
+		got.Matrix = (nets.Matrix{})
+		if err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%.20q: %+v, %v", contents, got, err)
 		}
 	}

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vkann/vkann/internal/input/source"
+	"github.com/vkann/vkann/internal/base/filename"
 )
 
 // file is an input, and the class that its folder gives a whole picture.
@@ -26,7 +26,7 @@ func listFiles(paths []string) (files []file, err error) {
 		return nil, errors.New("there is no input")
 	}
 	for i, path := range paths {
-		if path == source.Stdin {
+		if path == filename.Stdin {
 			if slices.Contains(paths[:i], path) {
 				return nil, errors.New("standard input can be read only once")
 			}
@@ -35,7 +35,7 @@ func listFiles(paths []string) (files []file, err error) {
 		}
 		info, err := os.Stat(path)
 		if err != nil {
-			return nil, source.Named(path, err)
+			return nil, filename.Wrap(path, err)
 		}
 		if !info.IsDir() {
 			files = append(files, file{path, folderName(filepath.Dir(path))})
@@ -46,7 +46,7 @@ func listFiles(paths []string) (files []file, err error) {
 			return nil, err
 		}
 		if len(found) == 0 {
-			return nil, source.Named(path, errors.New("the folder holds no pictures"))
+			return nil, filename.Wrap(path, errors.New("the folder holds no pictures"))
 		}
 		files = append(files, found...)
 	}
@@ -65,7 +65,7 @@ func folderName(path string) string {
 func listPictures(folder, class string, inside []fs.FileInfo) (files []file, err error) {
 	entries, err := os.ReadDir(folder)
 	if err != nil {
-		return nil, source.Named(folder, err)
+		return nil, filename.Wrap(folder, err)
 	}
 	slices.SortStableFunc(entries, func(a, b fs.DirEntry) int { return naturalOrder(a.Name(), b.Name()) })
 	for _, entry := range entries {
@@ -108,10 +108,4 @@ func naturalOrder(a, b string) int {
 		a, b = restA, restB
 	}
 	return len(a) - len(b)
-}
-
-// canReread is false for standard input and pipes.
-func canReread(path string) bool {
-	info, err := os.Stat(path)
-	return path != source.Stdin && err == nil && info.Mode().IsRegular()
 }

@@ -10,9 +10,9 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/vkann/vkann/internal/input/array"
-	"github.com/vkann/vkann/internal/input/source"
-	"github.com/vkann/vkann/internal/input/table"
+	"github.com/vkann/vkann/nets/dataset/internal/array"
+	"github.com/vkann/vkann/nets/dataset/internal/source"
+	"github.com/vkann/vkann/nets/dataset/internal/table"
 )
 
 // labelFile streams the labels that Options.LabelFile holds.
@@ -87,7 +87,8 @@ func (r *Reader) attachLabels(ctx context.Context, batch *Batch) (err error) {
 	batch.Labels = make([]string, batch.Rows)
 	for i := range batch.Labels {
 		batch.Labels[i], err = f.next()
-		switch f.used++; {
+		f.used++
+		switch {
 		case errors.Is(err, io.EOF):
 			return fmt.Errorf("it has only %d labels, and the data has more rows", f.used-1)
 		case err != nil:
@@ -117,7 +118,7 @@ func (f *labelFile) checkEnd() error {
 // labelsHaveHeader is true if the first line is a word that never comes again, and
 // there is one line too many. Finding out takes a pass over the data.
 func (r *Reader) labelsHaveHeader(ctx context.Context) bool {
-	if !canReread(r.options.LabelFile) || slices.ContainsFunc(r.files, func(f file) bool { return !canReread(f.path) }) {
+	if !source.CanReread(r.options.LabelFile) || slices.ContainsFunc(r.files, func(f file) bool { return !source.CanReread(f.path) }) {
 		return false
 	}
 	f, err := openLabelFile(r.options.LabelFile, nil)
@@ -128,7 +129,8 @@ func (r *Reader) labelsHaveHeader(ctx context.Context) bool {
 	first, _ := f.next()
 	others := 0
 	for label, err := f.next(); err == nil; label, err = f.next() {
-		if others++; label == first {
+		others++
+		if label == first {
 			return false
 		}
 	}
@@ -136,7 +138,8 @@ func (r *Reader) labelsHaveHeader(ctx context.Context) bool {
 	defer counter.Close()
 	for {
 		batch, err := counter.nextRaw(ctx)
-		if others -= batch.Rows; err != nil {
+		others -= batch.Rows
+		if err != nil {
 			return errors.Is(err, io.EOF) && others == 0
 		}
 	}

@@ -8,8 +8,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/vkann/vkann/internal/input/source"
-	"github.com/vkann/vkann/internal/limits"
+	"github.com/vkann/vkann/internal/base/filename"
+	"github.com/vkann/vkann/internal/base/limits"
 	"github.com/vkann/vkann/nets"
 )
 
@@ -50,17 +50,18 @@ func (r *Reader) readAll(ctx context.Context) (data nets.Data, err error) {
 		if err != nil {
 			return data, err
 		}
-		name := source.Name(r.files[batch.File].path)
+		name := filename.Display(r.files[batch.File].path)
 		if data.Rows > 0 && (batch.Labels == nil) != (data.Labels == nil) {
 			return data, fmt.Errorf("%s: only some of the inputs have labels", name)
 		}
-		if data.Rows += batch.Rows; data.Rows > limits.TrainingValues/batch.Cols {
+		data.Rows += batch.Rows
+		if data.Rows > limits.TrainingValues/batch.Cols {
 			return data, fmt.Errorf("%s: %w", name, errTooMuchToLoad)
 		}
 		values, data.Labels = append(values, batch.Values), append(data.Labels, batch.Labels...)
 	}
 	if data.Rows == 0 {
-		return data, source.Named(r.files[0].path, errors.New("no data is left: every row is skipped or transparent"))
+		return data, filename.Wrap(r.files[0].path, errors.New("no data is left: every row is skipped or transparent"))
 	}
 	data.Cols, data.Values, data.Schema = r.features, slices.Concat(values...), r.schema
 	return data, nil
@@ -82,7 +83,7 @@ func (r *Reader) fillWithOwnMeans(x nets.Matrix) error {
 			if r.schema.Columns != nil {
 				name = fmt.Sprintf("column %q", r.schema.Columns[j])
 			}
-			return source.Named(r.files[0].path, fmt.Errorf("%s has no values to take a mean of; leave it out with --ignore", name))
+			return filename.Wrap(r.files[0].path, fmt.Errorf("%s has no values to take a mean of; leave it out with --ignore", name))
 		}
 		means[j] = float32(sums[j] / float64(count))
 	}

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/vkann/vkann/internal/input/table"
-	"github.com/vkann/vkann/internal/scaling"
+	"github.com/vkann/vkann/nets/dataset/internal/table"
+	"github.com/vkann/vkann/nets/internal/scaling"
 )
 
 const missingHint = table.MissingHint
@@ -47,12 +47,14 @@ func (r *Reader) resolveGaps(b *Batch) {
 		if r.options.Missing == Mean && r.options.Model != nil {
 			r.report.FilledValues += fill(row, r.schema.Means)
 		}
-		if copy(b.Row(kept), row); b.Labels != nil {
+		copy(b.Row(kept), row)
+		if b.Labels != nil {
 			b.Labels[kept] = b.Labels[i]
 		}
 		kept++
 	}
-	if b.Rows, b.Values = kept, b.Values[:kept*b.Cols]; b.Labels != nil {
+	b.Rows, b.Values = kept, b.Values[:kept*b.Cols]
+	if b.Labels != nil {
 		b.Labels = b.Labels[:kept]
 	}
 }

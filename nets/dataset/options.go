@@ -13,7 +13,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/vkann/vkann/internal/limits"
+	"github.com/vkann/vkann/internal/base/limits"
 	"github.com/vkann/vkann/nets"
 )
 

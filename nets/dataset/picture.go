@@ -7,18 +7,21 @@ import (
 	"math"
 	"slices"
 
-	"github.com/vkann/vkann/internal/input/picture"
-	"github.com/vkann/vkann/internal/limits"
-	"github.com/vkann/vkann/internal/sight"
+	"github.com/vkann/vkann/internal/base/limits"
+	"github.com/vkann/vkann/internal/base/picture"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/dataset/internal/imagefile"
+	"github.com/vkann/vkann/nets/dataset/internal/source"
+	"github.com/vkann/vkann/nets/internal/imaging"
 )
 
 func (r *Reader) openPicture(f file) (input, error) {
-	p, err := picture.Decode(r.source)
+	p, err := imagefile.Decode(r.source)
 	if err != nil {
 		return nil, err
 	}
-	if r.sawPicture = true; r.options.Pattern == nets.Image {
+	r.sawPicture = true
+	if r.options.Pattern == nets.Image {
 		return r.openWhole(p, f.folder)
 	}
 	if r.options.Pattern == nets.Window {
@@ -36,7 +39,7 @@ func (r *Reader) openPicture(f file) (input, error) {
 	} else if r.features == 1 && p.Grey() {
 		in.bands = 1
 	}
-	return in, r.acceptWhole(sight.Schema(nets.Pixel), in.bands, "bands")
+	return in, r.acceptWhole(imaging.Schema(nets.Pixel), in.bands, "bands")
 }
 
 // strips cuts a picture into batches of whole rows.
@@ -116,16 +119,17 @@ func (r *Reader) openWhole(p *picture.Picture, folder string) (input, error) {
 // laterPicturesAreGrey looks ahead, so that a grey first picture does not cost the others their colour.
 func (r *Reader) laterPicturesAreGrey() bool {
 	return !slices.ContainsFunc(r.files[r.opened:], func(f file) bool {
-		if !canReread(f.path) {
+		if !source.CanReread(f.path) {
 			return true
 		}
-		p, err := picture.Read(f.path, nil) // an error is reported when its turn comes
+		p, err := imagefile.Read(f.path, nil) // an error is reported when its turn comes
 		return err == nil && !p.Grey()
 	})
 }
 
 func (in *wholeInput) next(context.Context) (batch Batch, err error) {
-	if batch, in.batch = in.batch, (Batch{}); batch.Values == nil {
+	batch, in.batch = in.batch, (Batch{})
+	if batch.Values == nil {
 		err = io.EOF
 	}
 	return batch, err

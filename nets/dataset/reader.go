@@ -8,10 +8,11 @@ import (
 	"os"
 	"slices"
 
-	"github.com/vkann/vkann/internal/input/source"
-	"github.com/vkann/vkann/internal/model"
-	"github.com/vkann/vkann/internal/sight"
+	"github.com/vkann/vkann/internal/base/filename"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/dataset/internal/source"
+	"github.com/vkann/vkann/nets/internal/imaging"
+	"github.com/vkann/vkann/nets/internal/model"
 )
 
 // Batch is a run of one input's rows. The caller may keep it.
@@ -41,16 +42,16 @@ type input interface {
 
 // Reader streams inputs, one after another. Those after the first must have the same features.
 type Reader struct {
-	options Options
-	files   []file
-	opened  int
-	source  *source.Source
-	input   input
-	rows    int // read from the open input
-	labels  *labelFile
-	mask    mask
-	eye     *sight.Eye // once window features are needed
-	err     error
+	options   Options
+	files     []file
+	opened    int
+	source    *source.Source
+	input     input
+	rows      int // read from the open input
+	labels    *labelFile
+	mask      mask
+	extractor *imaging.Extractor // once window features are needed
+	err       error
 
 	schema       nets.Schema
 	features     int  // 0 until the model or the first input sets the schema
@@ -78,7 +79,7 @@ func Open(paths []string, options Options) (*Reader, error) {
 		return nil, err
 	}
 	r.folderLabels = options.ModelLabel || slices.ContainsFunc(r.files, func(f file) bool { return f.folder != r.files[0].folder })
-	if options.LabelFile == source.Stdin && slices.Contains(paths, source.Stdin) {
+	if options.LabelFile == filename.Stdin && slices.Contains(paths, filename.Stdin) {
 		return nil, errors.New("standard input cannot hold both the data and the labels")
 	}
 	if err := r.checkMaskCount(); err != nil {
@@ -114,7 +115,7 @@ func (r *Reader) next(ctx context.Context) (Batch, error) {
 	batch, err := r.nextRaw(ctx)
 	if r.options.LabelFile != "" && (err == nil || errors.Is(err, io.EOF)) {
 		if labelErr := r.attachLabels(ctx, &batch); labelErr != nil {
-			return Batch{}, source.Named(r.options.LabelFile, labelErr)
+			return Batch{}, filename.Wrap(r.options.LabelFile, labelErr)
 		}
 	}
 	if err == nil && len(r.options.Masks) > 0 {
@@ -135,7 +136,7 @@ func (r *Reader) nextRaw(ctx context.Context) (Batch, error) {
 		if r.input == nil {
 			r.opened, r.rows = r.opened+1, 0
 			if err := r.open(r.files[r.opened-1]); err != nil {
-				return Batch{}, source.Named(r.files[r.opened-1].path, err)
+				return Batch{}, filename.Wrap(r.files[r.opened-1].path, err)
 			}
 		}
 		batch, err := r.input.next(ctx)
@@ -147,7 +148,7 @@ func (r *Reader) nextRaw(ctx context.Context) (Batch, error) {
 			err = errors.New("it has no rows of data")
 		}
 		if err != nil {
-			return Batch{}, source.Named(r.files[r.opened-1].path, err)
+			return Batch{}, filename.Wrap(r.files[r.opened-1].path, err)
 		}
 		batch.Cols, batch.Rows, batch.File = r.features, len(batch.Values)/r.features, r.opened-1
 		batch.Progress = (float64(batch.File) + batch.Progress) / float64(len(r.files))
@@ -187,11 +188,11 @@ func (r *Reader) owner() string {
 	if r.options.Model != nil {
 		return "the model"
 	}
-	return source.Name(r.files[0].path)
+	return filename.Display(r.files[0].path)
 }
 
 func (r *Reader) note(format string, args ...any) {
-	r.report.Notes = append(r.report.Notes, source.Name(r.files[r.opened-1].path)+": "+fmt.Sprintf(format, args...))
+	r.report.Notes = append(r.report.Notes, filename.Display(r.files[r.opened-1].path)+": "+fmt.Sprintf(format, args...))
 }
 
 func (r *Reader) closeInput() {
@@ -210,8 +211,8 @@ func (r *Reader) Close() {
 	if r.labels != nil {
 		r.labels.close()
 	}
-	if r.eye != nil {
-		r.eye.Close()
+	if r.extractor != nil {
+		r.extractor.Close()
 	}
 	r.err = errors.New("the reader is closed")
 }

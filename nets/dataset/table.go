@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/vkann/vkann/internal/input/source"
-	"github.com/vkann/vkann/internal/input/table"
+	"github.com/vkann/vkann/nets/dataset/internal/source"
+	"github.com/vkann/vkann/nets/dataset/internal/table"
 )
 
 type tableInput struct {

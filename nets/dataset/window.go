@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/vkann/vkann/internal/input/picture"
+	"github.com/vkann/vkann/internal/base/picture"
 	"github.com/vkann/vkann/internal/kernel"
-	"github.com/vkann/vkann/internal/model"
-	"github.com/vkann/vkann/internal/sight"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/imaging"
+	"github.com/vkann/vkann/nets/internal/model"
 )
 
 var errWindowsNeedAPicture = errors.New("window features come from a picture file, and this is not one")
@@ -18,27 +18,27 @@ var errWindowsNeedAPicture = errors.New("window features come from a picture fil
 // windowInput gives a picture's window features in strips.
 type windowInput struct {
 	strips
-	eye   *sight.Eye
-	frame kernel.Frame
+	extractor *imaging.Extractor
+	frame     kernel.Frame
 }
 
 func (r *Reader) openWindows(p *picture.Picture) (_ input, err error) {
-	if r.eye == nil {
+	if r.extractor == nil {
 		backend, err := model.Backend(r.options.Device)
 		if err != nil {
 			return nil, fmt.Errorf("window features need Options.Device: %w", err)
 		}
-		eye, err := sight.Open(backend, nets.Window, nil)
+		extractor, err := imaging.Open(backend, nets.Window, nil)
 		if err != nil {
 			return nil, err
 		}
-		r.eye = eye
+		r.extractor = extractor
 	}
-	in := &windowInput{strips: strips{width: p.Width, height: p.Height}, eye: r.eye}
-	if in.frame, err = r.eye.Frame(p.Bytes(nil)); err != nil {
+	in := &windowInput{strips: strips{width: p.Width, height: p.Height}, extractor: r.extractor}
+	if in.frame, err = r.extractor.Frame(p.Bytes(nil)); err != nil {
 		return nil, err
 	}
-	return in, r.acceptWhole(sight.Schema(nets.Window), kernel.WindowFeatures, "window features")
+	return in, r.acceptWhole(imaging.Schema(nets.Window), kernel.WindowFeatures, "window features")
 }
 
 func (in *windowInput) next(ctx context.Context) (Batch, error) {
@@ -47,5 +47,5 @@ func (in *windowInput) next(ctx context.Context) (Batch, error) {
 		return Batch{}, io.EOF
 	}
 	batch.Values, batch.Absent = make([]float32, (in.done-from)*in.width*kernel.WindowFeatures), picture.Transparent(in.frame.Rows(from, in.done))
-	return batch, in.eye.Windows(ctx, in.frame, from, in.done, batch.Values)
+	return batch, in.extractor.Windows(ctx, in.frame, from, in.done, batch.Values)
 }

@@ -6,9 +6,10 @@ import (
 	"log"
 	"testing"
 
-	"github.com/vkann/vkann/internal/nettest"
+	"github.com/vkann/vkann/internal/base/expect"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/gemm"
+	"github.com/vkann/vkann/nets/internal/nettest"
 )
 
 func ExampleMultiply() {
@@ -29,9 +30,9 @@ func TestABatchByHand(t *testing.T) {
 	nettest.OnEachDevice(t, func(t *testing.T, device *nets.Device) {
 		a, b := nettest.Table(1, 1, 2, 3, 4).Matrix, nettest.Table(2, 1, 0, 0, 1, 1, 1, 1, -1).Matrix
 		options := gemm.Options{Batch: 2, TransposeA: true, Bias: []float32{10, 20}}
-		nettest.Equal(t, nettest.Must(gemm.Multiply(t.Context(), device, a, b, options)), nettest.Table(2, 11, 22, 17, 19).Matrix)
+		expect.Equal(t, expect.Must(gemm.Multiply(t.Context(), device, a, b, options)), nettest.Table(2, 11, 22, 17, 19).Matrix)
 		options.Bias = []float32{10, 20, 30, 40}
-		nettest.Equal(t, nettest.Must(gemm.Multiply(t.Context(), device, a, b, options)).Values, []float32{11, 22, 37, 39})
+		expect.Equal(t, expect.Must(gemm.Multiply(t.Context(), device, a, b, options)).Values, []float32{11, 22, 37, 39})
 	})
 }
 
@@ -44,8 +45,8 @@ func TestShapesThatDoNotFitAreRefused(t *testing.T) {
 		`activation "step"`:              {TransposeB: true, Activation: "step"},
 	} {
 		_, err := gemm.Multiply(t.Context(), device, x, x, options)
-		nettest.Refused(t, err, want)
+		expect.Refused(t, err, want)
 	}
 	_, err := gemm.Multiply(t.Context(), device, x, nets.Matrix{Rows: 2, Cols: 2}, gemm.Options{})
-	nettest.Refused(t, err, "b: a matrix of 2 rows and 2 columns cannot have 0 values")
+	expect.Refused(t, err, "b: a matrix of 2 rows and 2 columns cannot have 0 values")
 }

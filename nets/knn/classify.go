@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/vkann/vkann/internal/kernel"
-	"github.com/vkann/vkann/internal/model"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/model"
 )
 
 // Result has an entry for each row. A class's probability is its share of the votes.
@@ -21,6 +21,12 @@ type Result struct {
 // Classify classifies each row.
 func (m *Model) Classify(ctx context.Context, device *nets.Device, x nets.Matrix) (Result, error) {
 	return model.ClassifyOnce(ctx, &m.cache, device, m.NewClassifier, x)
+}
+
+// Predict implements [nets.Predictor].
+func (m *Model) Predict(ctx context.Context, device *nets.Device, x nets.Matrix) (nets.Prediction, error) {
+	result, err := m.Classify(ctx, device, x)
+	return model.Predicted(result.Classification), err
 }
 
 // Classifier keeps a model on a device until it is closed. Concurrent calls take turns.

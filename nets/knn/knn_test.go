@@ -7,8 +7,9 @@ import (
 	"log"
 	"testing"
 
-	"github.com/vkann/vkann/internal/nettest"
+	"github.com/vkann/vkann/internal/base/expect"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/nettest"
 	"github.com/vkann/vkann/nets/knn"
 )
 
@@ -33,30 +34,30 @@ func Example() {
 func TestTiesGoToTheEarlierRowAndTheLowerClass(t *testing.T) {
 	nettest.OnEachDevice(t, func(t *testing.T, device *nets.Device) {
 		m, report, err := knn.Train(t.Context(), device, nettest.Labelled("c b", nettest.Table(1, 1, 0, -1)), knn.Config{K: 2})
-		nettest.Equal(t, nettest.Must(report, err).Unlabelled, 1)
+		expect.Equal(t, expect.Must(report, err).Unlabelled, 1)
 		m = nettest.Trained(m.Resume(t.Context(), device, nettest.Labelled("a", nettest.Table(1, 1)), m.Config()))
-		got := nettest.Must(m.Classify(t.Context(), device, nettest.Table(1, 0, 4).Matrix))
-		nettest.Equal(t, m.Classes(), []string{"a", "b", "c"})
-		nettest.Equal(t, got.Neighbors, []int32{0, 1, 0, 2})
-		nettest.Equal(t, got.Distances, []float32{1, 1, 3, 3})
-		nettest.Equal(t, got.Probabilities.Values, []float32{0, 0.5, 0.5, 0.5, 0, 0.5})
-		nettest.Equal(t, got.Classes, []int32{1, 0})
+		got := expect.Must(m.Classify(t.Context(), device, nettest.Table(1, 0, 4).Matrix))
+		expect.Equal(t, m.Classes(), []string{"a", "b", "c"})
+		expect.Equal(t, got.Neighbors, []int32{0, 1, 0, 2})
+		expect.Equal(t, got.Distances, []float32{1, 1, 3, 3})
+		expect.Equal(t, got.Probabilities.Values, []float32{0, 0.5, 0.5, 0.5, 0, 0.5})
+		expect.Equal(t, got.Classes, []int32{1, 0})
 	})
 }
 
 func TestBadTrainingIsRefused(t *testing.T) {
 	device, rows := nettest.Open(t, "cpu"), nettest.Table(1, 1, 2)
-	nettest.Refused(t, nettest.Failed(knn.Train(t.Context(), device, rows, knn.Config{K: 1})), "no labels")
-	nettest.Refused(t, nettest.Failed(knn.Train(t.Context(), device, nettest.Labelled("ab", rows), knn.DefaultConfig())), "k is 5, and there are only 2 rows")
-	nettest.Refused(t, nettest.Failed(knn.Train(t.Context(), device, rows, knn.Config{})), "k 0")
+	expect.Refused(t, nettest.Failed(knn.Train(t.Context(), device, rows, knn.Config{K: 1})), "no labels")
+	expect.Refused(t, nettest.Failed(knn.Train(t.Context(), device, nettest.Labelled("ab", rows), knn.DefaultConfig())), "k is 5, and there are only 2 rows")
+	expect.Refused(t, nettest.Failed(knn.Train(t.Context(), device, rows, knn.Config{})), "k 0")
 }
 
 func TestReleasedFilesOpenWhole(t *testing.T) {
-	m := nettest.Must(knn.Load(bytes.NewReader(nettest.Released("knn-v1.bin"))))
-	nettest.Equal(t, m.Config(), knn.Config{K: 3, Scale: nets.Scale{Method: nets.MinMax}})
-	nettest.Equal(t, m.Schema().Columns, []string{"depth", "flow"})
-	nettest.Equal(t, m.Rows(true).Labels, []string{"dry", "wet", "dry", "07"})
-	nettest.Within(t, 1e-5, m.Rows(true).Values, 0, 10, 8, 50, 2, 20, 4, 30)
+	m := expect.Must(knn.Load(bytes.NewReader(nettest.Released("knn-v1.bin"))))
+	expect.Equal(t, m.Config(), knn.Config{K: 3, Scale: nets.Scale{Method: nets.MinMax}})
+	expect.Equal(t, m.Schema().Columns, []string{"depth", "flow"})
+	expect.Equal(t, m.Rows(true).Labels, []string{"dry", "wet", "dry", "07"})
+	expect.Within(t, 1e-5, m.Rows(true).Values, 0, 10, 8, 50, 2, 20, 4, 30)
 }
 
 // The checksum is mended, so that the fuzzer reaches what lies behind it.
@@ -66,7 +67,7 @@ func FuzzLoad(f *testing.F) {
 	f.Fuzz(func(t *testing.T, file []byte) {
 		if m, err := knn.Load(bytes.NewReader(nettest.Sealed(file))); err == nil {
 			_, _ = m.Classify(t.Context(), device, m.Rows(true).Matrix) // may be out of range, but must not panic
-			nettest.Equal(t, nettest.Must(knn.Load(bytes.NewReader(nettest.Saved(m)))).Rows(false), m.Rows(false))
+			expect.Equal(t, expect.Must(knn.Load(bytes.NewReader(nettest.Saved(m)))).Rows(false), m.Rows(false))
 		}
 	})
 }

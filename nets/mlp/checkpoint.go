@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/vkann/vkann/internal/kernel"
-	"github.com/vkann/vkann/internal/model"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/model"
 )
 
 // paused is all of a run that a checkpoint holds besides its best nets so far.
@@ -79,7 +79,8 @@ func (m *Model) readPaused(f *model.File, r record) error {
 	for i, plane := range []*[]float32{&p.state.Weights, &p.state.A, &p.state.B} {
 		*plane, errs[i] = model.Get[float32](f, pausedArrays[i], size)
 	}
-	if p.state.Steps = r.Steps; m.config.Validation == 0 {
+	p.state.Steps = r.Steps
+	if m.config.Validation == 0 {
 		size = 0
 	}
 	p.kept, errs[3] = model.Get[float32](f, "run.kept", size)

@@ -4,11 +4,11 @@ import (
 	"context"
 	"slices"
 
-	"github.com/vkann/vkann/internal/invalid"
+	"github.com/vkann/vkann/internal/base/invalid"
 	"github.com/vkann/vkann/internal/kernel"
-	"github.com/vkann/vkann/internal/model"
-	"github.com/vkann/vkann/internal/sight"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/imaging"
+	"github.com/vkann/vkann/nets/internal/model"
 )
 
 // Result has an entry for each row. Under [Squared] loss, the probabilities are the outputs over their sum.
@@ -19,13 +19,19 @@ func (m *Model) Classify(ctx context.Context, device *nets.Device, x nets.Matrix
 	return model.ClassifyOnce(ctx, &m.cache, device, m.NewClassifier, x)
 }
 
+// Predict implements [nets.Predictor].
+func (m *Model) Predict(ctx context.Context, device *nets.Device, x nets.Matrix) (nets.Prediction, error) {
+	result, err := m.Classify(ctx, device, x)
+	return model.Predicted(result.Classification), err
+}
+
 // Classifier keeps a model on a device until it is closed. Concurrent calls take turns.
 type Classifier struct {
-	common   model.Common
-	resident model.Resident[kernel.MLP]
-	eye      model.Resident[*sight.Eye] // for a model of pixels
-	fused    bool                       // the eye has the nets
-	verdicts []kernel.Verdict
+	common    model.Common
+	resident  model.Resident[kernel.MLP]
+	extractor model.Resident[*imaging.Extractor] // for a model of pixels
+	fused     bool                               // the extractor has the nets
+	pixels    []kernel.PixelClass
 }
 
 // NewClassifier puts the model on a device.
@@ -36,8 +42,8 @@ func (m *Model) NewClassifier(device *nets.Device) (*Classifier, error) {
 	}); err != nil {
 		return nil, err
 	}
-	if sight.Check(m.common.Schema) == nil {
-		if err := c.openEye(device, m); err != nil {
+	if imaging.Check(m.common.Schema) == nil {
+		if err := c.openExtractor(device, m); err != nil {
 			c.Close()
 			return nil, err
 		}
@@ -49,7 +55,7 @@ func (m *Model) NewClassifier(device *nets.Device) (*Classifier, error) {
 func (c *Classifier) Classify(ctx context.Context, x nets.Matrix) (Result, error) {
 	found := model.NewClassification(x, len(c.common.Classes))
 	if err := c.resident.UseScaled(ctx, &c.common, x, len(c.common.Classes), func(resident kernel.MLP, first int, batch model.Patterns) error {
-		if err := resident.Predict(ctx, batch.Values, model.Rows(found.Probabilities, first, batch.Rows)); err != nil {
+		if err := resident.Predict(ctx, batch.Values, found.Probabilities.Slice(first, first+batch.Rows).Values); err != nil {
 			return err
 		}
 		model.Decide(found, first, batch.Rows)
@@ -65,6 +71,6 @@ func (c *Classifier) Classify(ctx context.Context, x nets.Matrix) (Result, error
 
 // Close frees what the classifier holds on its device.
 func (c *Classifier) Close() {
-	c.eye.Close()
+	c.extractor.Close()
 	c.resident.Close()
 }

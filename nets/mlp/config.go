@@ -7,10 +7,10 @@ import (
 	"math"
 	"slices"
 
-	"github.com/vkann/vkann/internal/invalid"
+	"github.com/vkann/vkann/internal/base/invalid"
 	"github.com/vkann/vkann/internal/kernel"
-	"github.com/vkann/vkann/internal/model"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/model"
 )
 
 // Config holds the settings for training. Start from [DefaultConfig].
@@ -148,6 +148,6 @@ func (c Config) training(layers kernel.Layers, nets, rows int) kernel.MLPTrainin
 
 // clone returns the settings that a model keeps, sharing nothing.
 func (c Config) clone() Config {
-	c.Hidden, c.Scheme, c.Schedule = append([]int{}, c.Hidden...), "", model.Lasting(c.Schedule)
+	c.Hidden, c.Scheme, c.Schedule = append([]int{}, c.Hidden...), "", model.StoredSchedule(c.Schedule)
 	return c
 }

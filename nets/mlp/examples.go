@@ -5,10 +5,12 @@ import (
 	"math"
 	"slices"
 
-	"github.com/vkann/vkann/internal/invalid"
+	"github.com/vkann/vkann/internal/base/invalid"
+	"github.com/vkann/vkann/internal/base/labelset"
+	"github.com/vkann/vkann/internal/base/seeded"
 	"github.com/vkann/vkann/internal/kernel"
-	"github.com/vkann/vkann/internal/model"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/model"
 )
 
 // examples are the labelled rows as the kernel takes them: those to train on, and then those held out.
@@ -30,7 +32,7 @@ func checkClasses(c *model.Common) error {
 }
 
 func newExamples(ctx context.Context, c *model.Common, layers kernel.Layers, data nets.Data, config Config) (examples, error) {
-	rows, classes := model.Labelled(data.Labels), model.ClassIndices(c.Classes, data.Labels)
+	rows, classes := labelset.Labelled(data.Labels), labelset.Indices(c.Classes, data.Labels)
 	if rows == nil {
 		return examples{}, model.ErrNoLabels
 	}
@@ -67,10 +69,11 @@ func holdOut(rows []int, classes []int32, counts []int, config Config) (arranged
 	for class, count := range counts {
 		wanted[class] = min(count-1, int(math.Round(config.Validation*float64(count))))
 	}
-	model.Shuffle(shuffled, config.Seed, -1)
+	seeded.Shuffle(shuffled, config.Seed, -1)
 	var kept, out []int
 	for _, row := range shuffled {
-		if wanted[classes[row]]--; wanted[classes[row]] >= 0 {
+		wanted[classes[row]]--
+		if wanted[classes[row]] >= 0 {
 			out = append(out, row)
 		} else {
 			kept = append(kept, row)

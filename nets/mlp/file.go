@@ -5,7 +5,7 @@ import (
 	"io"
 	"math"
 
-	"github.com/vkann/vkann/internal/model"
+	"github.com/vkann/vkann/nets/internal/model"
 )
 
 // parameters is the net's part of the file's header.
@@ -38,10 +38,13 @@ func (m *Model) Save(w io.Writer) error {
 }
 
 // Load reads a model.
-func Load(r io.Reader) (*Model, error) {
+func Load(r io.Reader) (*Model, error) { return load(r) }
+
+var load = model.Register(decode, kind)
+
+func decode(f *model.File) (*Model, error) {
 	var p parameters
-	f, err := model.ReadKind(r, &p, kind)
-	if err != nil {
+	if err := f.Parameters(&p); err != nil {
 		return nil, err
 	}
 	p.Config.Epochs, p.Scale = p.Epochs, f.Scaling.Scale
@@ -64,7 +67,8 @@ func Load(r io.Reader) (*Model, error) {
 	case !model.Within(s.Weights, maxWeight) || !model.Within(s.A, math.MaxFloat32) || !model.Within(s.B, math.MaxFloat32) || min(p.Steps, p.EpochsDone) < 0:
 		return nil, model.Damaged("a weight or the optimizer's state is out of range")
 	}
-	if s.Steps = p.Steps; p.Run != nil {
+	s.Steps = p.Steps
+	if p.Run != nil {
 		if err := m.readPaused(f, *p.Run); err != nil {
 			return nil, err
 		}

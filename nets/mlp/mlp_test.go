@@ -12,8 +12,9 @@ import (
 	"strconv"
 	"testing"
 
-	"github.com/vkann/vkann/internal/nettest"
+	"github.com/vkann/vkann/internal/base/expect"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/nettest"
 	"github.com/vkann/vkann/nets/mlp"
 )
 
@@ -61,7 +62,7 @@ func lossOf(values []float64, sizes []int, c mlp.Config, data nets.Data, weights
 			}
 			rest, y = rest[(len(y)+1)*size:], sums
 		}
-		class, squares, total := nettest.Must(strconv.Atoi(data.Labels[i])), 0.0, 0.0
+		class, squares, total := expect.Must(strconv.Atoi(data.Labels[i])), 0.0, 0.0
 		for k, sum := range y {
 			miss := 1 / (1 + math.Exp(-sum))
 			if k == class && len(y) > 1 || len(y) == 1 && class == 1 {
@@ -107,7 +108,7 @@ func TestAStepFollowsFiniteDifferences(t *testing.T) {
 				sizes := []int{4, 2, c.outputs}
 				want[p] -= float32((lossOf(up, sizes, config, data, c.weights) - lossOf(down, sizes, config, data, c.weights)) / 2e-6)
 			}
-			nettest.Within(t, 2e-6, flat(after.Nets()[0]), want...)
+			expect.Within(t, 2e-6, flat(after.Nets()[0]), want...)
 		}
 	})
 }
@@ -118,7 +119,7 @@ func TestTrainingEqualsScikitLearn(t *testing.T) {
 		Labels []string
 		Runs   map[mlp.Optimizer]struct{ Weights, Losses, Probabilities []float32 }
 	}
-	nettest.Must(0, json.Unmarshal(nettest.Must(os.ReadFile("../../testdata/sklearn-mlp.json")), &recorded))
+	expect.Must(0, json.Unmarshal(expect.Must(os.ReadFile("../../testdata/sklearn-mlp.json")), &recorded))
 	data := nettest.Table(3, recorded.Rows...)
 	data.Labels = recorded.Labels
 	nettest.OnEachDevice(t, func(t *testing.T, device *nets.Device) {
@@ -127,10 +128,10 @@ func TestTrainingEqualsScikitLearn(t *testing.T) {
 				c.Optimizer, c.Momentum, c.Rate, c.Batch, c.Shuffle = optimizer, momentum, 0.02, 5, false
 			})))
 			want := recorded.Runs[optimizer]
-			nettest.Within(t, 1e-5, flat(m.Nets()[0]), want.Weights...)
-			nettest.Within(t, 1e-5, nettest.Must(m.Classify(t.Context(), device, data.Matrix)).Probabilities.Values, want.Probabilities...)
+			expect.Within(t, 1e-5, flat(m.Nets()[0]), want.Weights...)
+			expect.Within(t, 1e-5, expect.Must(m.Classify(t.Context(), device, data.Matrix)).Probabilities.Values, want.Probabilities...)
 			for i, point := range m.Curve() {
-				nettest.Within(t, 1e-5, []float32{float32(point.Loss)}, want.Losses[i])
+				expect.Within(t, 1e-5, []float32{float32(point.Loss)}, want.Losses[i])
 			}
 		}
 	})
@@ -142,12 +143,12 @@ func TestResumingEqualsOneRun(t *testing.T) {
 			data, config := blobs(50, 3, 2), with(func(c *mlp.Config) { c.Optimizer, c.Batch = optimizer, 16 })
 			whole := nettest.Trained(mlp.Train(t.Context(), device, data, config))
 			config.Epochs = 2
-			m := nettest.Must(mlp.Load(bytes.NewReader(nettest.Saved(nettest.Trained(mlp.Train(t.Context(), device, data, config))))))
+			m := expect.Must(mlp.Load(bytes.NewReader(nettest.Saved(nettest.Trained(mlp.Train(t.Context(), device, data, config))))))
 			config = m.Config()
 			config.Epochs = 3
 			m = nettest.Trained(m.Resume(t.Context(), device, data, config))
-			nettest.Equal(t, m.Nets(), whole.Nets())
-			nettest.Equal(t, m.Curve(), whole.Curve())
+			expect.Equal(t, m.Nets(), whole.Nets())
+			expect.Equal(t, m.Curve(), whole.Curve())
 		}
 	})
 }
@@ -156,11 +157,11 @@ func TestEarlyStoppingRestoresTheBestWeights(t *testing.T) {
 	nettest.OnEachDevice(t, func(t *testing.T, device *nets.Device) {
 		data, config := blobs(40, 2, 1.5), with(func(c *mlp.Config) { c.Hidden, c.Rate, c.Validation, c.Epochs = []int{30}, 0.01, 0.4, 500 })
 		m, report, err := mlp.Train(t.Context(), device, data, config)
-		curve := nettest.Must(m, err).Curve()
+		curve := expect.Must(m, err).Curve()
 		best := slices.MinFunc(curve, func(a, b mlp.Point) int { return int(math.Copysign(1, a.Validation-b.Validation)) })
-		nettest.Equal(t, []int{report.BestEpoch, report.Epochs, len(curve)}, []int{best.Epoch, best.Epoch + 10, best.Epoch + 10})
+		expect.Equal(t, []int{report.BestEpoch, report.Epochs, len(curve)}, []int{best.Epoch, best.Epoch + 10, best.Epoch + 10})
 		config.Epochs = best.Epoch
-		nettest.Equal(t, m.Nets(), nettest.Trained(mlp.Train(t.Context(), device, data, config)).Nets())
+		expect.Equal(t, m.Nets(), nettest.Trained(mlp.Train(t.Context(), device, data, config)).Nets())
 	})
 }
 
@@ -173,7 +174,8 @@ func TestDivergenceIsAnError(t *testing.T) {
 			func(c *mlp.Config) { c.Rate, c.Epochs = 1e4, 1 },
 		} {
 			err := nettest.Failed(mlp.Train(t.Context(), device, blobs(60, 3, 1), with(change)))
-			if nettest.Refused(t, err, "try a lower rate"); !errors.Is(err, mlp.ErrDiverged) {
+			expect.Refused(t, err, "try a lower rate")
+			if !errors.Is(err, mlp.ErrDiverged) {
 				t.Error(err)
 			}
 		}
@@ -191,14 +193,14 @@ func TestBadTrainingIsRefused(t *testing.T) {
 		"weights pass the limit":  func(c *mlp.Config) { c.Hidden = []int{60_000, 60_000} },
 		`activation "": want one`: func(c *mlp.Config) { c.Activation = "" },
 	} {
-		nettest.Refused(t, nettest.Failed(mlp.Train(t.Context(), device, data, with(change))), want)
+		expect.Refused(t, nettest.Failed(mlp.Train(t.Context(), device, data, with(change))), want)
 	}
-	nettest.Refused(t, nettest.Failed(mlp.Train(t.Context(), device, blobs(6, 1, 1), config)), "two classes")
-	nettest.Refused(t, nettest.Failed(mlp.Train(t.Context(), device, nettest.Table(1, 1), config)), "no labels")
+	expect.Refused(t, nettest.Failed(mlp.Train(t.Context(), device, blobs(6, 1, 1), config)), "two classes")
+	expect.Refused(t, nettest.Failed(mlp.Train(t.Context(), device, nettest.Table(1, 1), config)), "no labels")
 	m := nettest.Trained(mlp.Train(t.Context(), device, data, config))
-	nettest.Refused(t, nettest.Failed(m.Resume(t.Context(), device, blobs(6, 3, 1), m.Config())), `row 3 has the label "2"`)
+	expect.Refused(t, nettest.Failed(m.Resume(t.Context(), device, blobs(6, 3, 1), m.Config())), `row 3 has the label "2"`)
 
 	ctx, cancel := context.WithCancel(t.Context())
 	config.Progress = func(nets.Progress) { cancel() }
-	nettest.Equal(t, nettest.Failed(mlp.Train(ctx, device, data, config)), context.Canceled)
+	expect.Equal(t, nettest.Failed(mlp.Train(ctx, device, data, config)), context.Canceled)
 }

@@ -4,8 +4,9 @@ import (
 	"slices"
 
 	"github.com/vkann/vkann/internal/kernel"
-	"github.com/vkann/vkann/internal/model"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/model"
+	"github.com/vkann/vkann/nets/internal/scaling"
 )
 
 const kind = "mlp"
@@ -40,6 +41,12 @@ type Layer struct {
 // Config returns the settings that the model was trained with, with the scaling filled in.
 func (m *Model) Config() Config { return m.config.clone() }
 
+// Kind implements [nets.Predictor].
+func (m *Model) Kind() string { return kind }
+
+// Scaling returns the map from the data's units to the net's.
+func (m *Model) Scaling() *nets.Scaling { return m.common.CloneScaling() }
+
 // Schema describes the model's input.
 func (m *Model) Schema() nets.Schema { return model.CloneSchema(m.common.Schema) }
 
@@ -66,6 +73,16 @@ func (m *Model) Nets() [][]Layer {
 			rows, cols := l.Sizes[i], l.Sizes[i+1]
 			all[net] = append(all[net], Layer{nets.Matrix{Rows: rows, Cols: cols, Values: take(rows * cols)}, take(cols)})
 		}
+	}
+	return all
+}
+
+// UnscaledNets is [Model.Nets] with the scaling folded into each first layer, which then takes rows in the data's
+// own units. Under unit scaling a row must still be divided by its length.
+func (m *Model) UnscaledNets() [][]Layer {
+	all := m.Nets()
+	for _, net := range all {
+		scaling.Fold(&m.common.Scaling, net[0].Weights, net[0].Biases)
 	}
 	return all
 }

@@ -6,8 +6,9 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/vkann/vkann/internal/nettest"
+	"github.com/vkann/vkann/internal/base/expect"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/nettest"
 	"github.com/vkann/vkann/nets/mlp"
 )
 
@@ -26,11 +27,11 @@ func TestEachOfManyNetsEqualsThatNetAlone(t *testing.T) {
 			t.Run(fmt.Sprint(config.Scheme, validation), func(t *testing.T) {
 				nettest.OnEachDevice(t, func(t *testing.T, device *nets.Device) {
 					m, report, err := mlp.Train(t.Context(), device, data, config)
-					for place, net := range nettest.Must(m, err).Nets() {
-						nettest.Within(t, 1e-4, flat(net), flat(alone[report.Kept[place]])...)
-						nettest.Equal(t, report.Losses[report.Kept[place]], slices.Sorted(slices.Values(report.Losses))[place])
+					for place, net := range expect.Must(m, err).Nets() {
+						expect.Within(t, 1e-4, flat(net), flat(alone[report.Kept[place]])...)
+						expect.Equal(t, report.Losses[report.Kept[place]], slices.Sorted(slices.Values(report.Losses))[place])
 					}
-					nettest.Equal(t, m.Len(), 3)
+					expect.Equal(t, m.Len(), 3)
 				})
 			})
 		}
@@ -41,7 +42,7 @@ func TestAnEnsembleGivesItsNetsMeanProbability(t *testing.T) {
 	nettest.OnEachDevice(t, func(t *testing.T, device *nets.Device) {
 		data, config, mean := blobs(9, 3, 2), with(func(c *mlp.Config) { c.Loss = mlp.Squared }), make([]float32, 27)
 		probabilities := func() []float32 {
-			return nettest.Must(nettest.Trained(mlp.Train(t.Context(), device, data, config)).Classify(t.Context(), device, data.Matrix)).Probabilities.Values
+			return expect.Must(nettest.Trained(mlp.Train(t.Context(), device, data, config)).Classify(t.Context(), device, data.Matrix)).Probabilities.Values
 		}
 		for config.FirstNet = 0; config.FirstNet < 2; config.FirstNet++ {
 			for i, p := range probabilities() {
@@ -49,7 +50,7 @@ func TestAnEnsembleGivesItsNetsMeanProbability(t *testing.T) {
 			}
 		}
 		config.FirstNet, config.Restarts, config.Keep = 0, 2, 2
-		nettest.Within(t, 1e-6, probabilities(), mean...)
+		expect.Within(t, 1e-6, probabilities(), mean...)
 	})
 }
 
@@ -60,7 +61,7 @@ func TestRestartsEscapeLocalMinima(t *testing.T) {
 			c.Hidden, c.Activation, c.Loss, c.Optimizer, c.Rate, c.Batch = []int{2}, nets.Sigmoid, mlp.Squared, mlp.SGD, 2, 1
 			c.Epochs, c.Restarts = 2200, 40
 		}))
-		nettest.Equal(t, nettest.Must(nettest.Must(m, err).Classify(t.Context(), device, xor.Matrix)).Classes, []int32{0, 1, 1, 0})
+		expect.Equal(t, expect.Must(expect.Must(m, err).Classify(t.Context(), device, xor.Matrix)).Classes, []int32{0, 1, 1, 0})
 		if best, worst := slices.Min(report.Losses), slices.Max(report.Losses); best > 0.002 || worst < 0.05 || math.IsInf(worst, 1) {
 			t.Errorf("the losses run from %g to %g", best, worst)
 		}

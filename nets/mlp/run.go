@@ -8,9 +8,10 @@ import (
 	"math"
 	"slices"
 
+	"github.com/vkann/vkann/internal/base/seeded"
 	"github.com/vkann/vkann/internal/kernel"
-	"github.com/vkann/vkann/internal/model"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/model"
 )
 
 // run is one call's training of one or more nets.
@@ -27,18 +28,18 @@ type run struct {
 
 // record is what a run knows besides the kernel's state.
 type record struct {
-	Epoch  int        `json:"epoch"`
-	Steps  int        `json:"steps"`
-	Scheme Scheme     `json:"scheme,omitempty"` // since it decides the rounding
-	Keep   int        `json:"keep"`
-	Nets   []standing `json:"nets"`
+	Epoch  int         `json:"epoch"`
+	Steps  int         `json:"steps"`
+	Scheme Scheme      `json:"scheme,omitempty"` // since it decides the rounding
+	Keep   int         `json:"keep"`
+	Nets   []netStatus `json:"nets"`
 	// Each point of the curves has its epoch, and then a loss and a validation loss for each net.
 	Points []int `json:"points"`
 	curves []float32
 }
 
-// standing is how one net is doing.
-type standing struct {
+// netStatus is how one net is doing.
+type netStatus struct {
 	Start     float64 `json:"start"` // its loss on a few rows, before training
 	Best      float64 `json:"best"`  // its least validation loss
 	BestEpoch int     `json:"best_epoch"`
@@ -51,7 +52,7 @@ const (
 	maxGrowth          = 100 // of the loss over a whole run, from a start of at least 1
 )
 
-func (r *run) running(s standing) bool {
+func (r *run) running(s netStatus) bool {
 	return !s.Diverged && (r.examples.heldOut() == 0 || r.Epoch-s.BestEpoch < r.config.Patience)
 }
 
@@ -65,7 +66,8 @@ func (r *run) measure(ctx context.Context, first, count int) ([]float64, error) 
 
 func (r *run) begin(ctx context.Context, keep int) error {
 	const fewRows = 256
-	if r.Keep, r.Scheme = keep, r.config.Scheme; r.from.paused != nil {
+	r.Keep, r.Scheme = keep, r.config.Scheme
+	if r.from.paused != nil {
 		r.record = r.from.paused.record
 		r.Nets, r.Points, r.curves = slices.Clone(r.Nets), slices.Clone(r.Points), slices.Clone(r.curves)
 		return nil
@@ -75,7 +77,7 @@ func (r *run) begin(ctx context.Context, keep int) error {
 		if !(loss < maxLoss) {
 			loss = maxLoss
 		}
-		r.Nets = append(r.Nets, standing{Start: loss, Best: maxLoss})
+		r.Nets = append(r.Nets, netStatus{Start: loss, Best: maxLoss})
 	}
 	return err
 }
@@ -92,8 +94,8 @@ func (r *run) stride() int {
 // order lists the rows of the next epochs, or is nil where their order is the data's or makes no difference.
 func (r *run) order(epochs int) (order []int32) {
 	for epoch := 0; epoch < epochs && r.config.Shuffle && r.training.Batch < r.training.Rows; epoch++ {
-		rows := model.Sequence(r.training.Rows)
-		model.Shuffle(rows, r.config.Seed, r.from.epochs+r.Epoch+epoch)
+		rows := seeded.Sequence(r.training.Rows)
+		seeded.Shuffle(rows, r.config.Seed, r.from.epochs+r.Epoch+epoch)
 		for _, row := range rows {
 			order = append(order, int32(row))
 		}
@@ -114,7 +116,8 @@ func (r *run) advance(ctx context.Context) error {
 	improved, least := make([]bool, len(losses)), math.Inf(1)
 	for k, loss := range losses {
 		if net := &r.Nets[k]; r.running(*net) {
-			if net.Diverged = !(loss < maxLoss && validation[k] < maxLoss); !net.Diverged {
+			net.Diverged = !(loss < maxLoss && validation[k] < maxLoss)
+			if !net.Diverged {
 				improved[k], least = r.examples.heldOut() > 0 && validation[k] < net.Best, min(least, loss)
 			}
 			if improved[k] {
@@ -124,7 +127,8 @@ func (r *run) advance(ctx context.Context) error {
 		r.curves = append(r.curves, float32(loss), float32(validation[k]))
 	}
 	r.Epoch += epochs
-	if r.Points = append(r.Points, r.Epoch); slices.Contains(improved, true) {
+	r.Points = append(r.Points, r.Epoch)
+	if slices.Contains(improved, true) {
 		if err := r.resident.Keep(ctx, improved); err != nil {
 			return err
 		}

@@ -7,10 +7,11 @@ import (
 	"math"
 	"slices"
 
-	"github.com/vkann/vkann/internal/invalid"
+	"github.com/vkann/vkann/internal/base/invalid"
+	"github.com/vkann/vkann/internal/base/seeded"
 	"github.com/vkann/vkann/internal/kernel"
-	"github.com/vkann/vkann/internal/model"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/model"
 )
 
 // ErrDiverged means that every net's loss or weights grew without bound.
@@ -30,11 +31,7 @@ type Report struct {
 
 // Train learns a new model from the rows that have a label.
 func Train(ctx context.Context, device *nets.Device, data nets.Data, config Config) (*Model, Report, error) {
-	backend, err := model.Backend(device)
-	if err := errors.Join(err, config.Check(), model.CheckData(data, 0)); err != nil {
-		return nil, Report{}, err
-	}
-	common, err := model.Fit(ctx, kind, data, config.Scale, nets.Standard)
+	backend, common, err := model.Begin(ctx, device, data, config, kind, &config.Scale, nets.Standard)
 	if err == nil {
 		_, err = common.AddClasses(data.Labels)
 	}
@@ -44,7 +41,6 @@ func Train(ctx context.Context, device *nets.Device, data nets.Data, config Conf
 	if err != nil {
 		return nil, Report{}, err
 	}
-	config.Scale = common.Scaling.Scale
 	layers := config.layers(&common)
 	if layers.Parameters() > maxParameters/config.Restarts {
 		return nil, Report{}, invalid.Errorf("%d nets of %d weights pass the limit of %d in all", config.Restarts, layers.Parameters(), maxParameters)
@@ -56,8 +52,8 @@ func Train(ctx context.Context, device *nets.Device, data nets.Data, config Conf
 // Resume returns the model that results from training each of m's nets further. Start config from
 // [Model.Config]: the layers, the loss, the classes and the scaling cannot change, and there are no restarts.
 func (m *Model) Resume(ctx context.Context, device *nets.Device, data nets.Data, config Config) (*Model, Report, error) {
-	backend, err := model.Backend(device)
-	if err := errors.Join(err, config.Check(), m.common.CheckResume(data, config.Scale)); err != nil {
+	backend, err := m.common.BeginResume(device, data, config, config.Scale)
+	if err != nil {
 		return nil, Report{}, err
 	}
 	if old := m.config; !slices.Equal(config.Hidden, old.Hidden) || config.Activation != old.Activation || config.Loss != old.Loss {
@@ -77,7 +73,7 @@ func (c Config) start(l kernel.Layers) []float32 {
 		factor = 2
 	}
 	for net := range c.Restarts {
-		draw := model.Uniform(c.Seed, c.FirstNet+net)
+		draw := seeded.Uniform(c.Seed, c.FirstNet+net)
 		for i := range l.Count() {
 			bound := math.Sqrt(factor / float64(l.Sizes[i]+l.Sizes[i+1]))
 			for range (l.Sizes[i] + 1) * l.Sizes[i+1] {
@@ -94,7 +90,8 @@ func (m *Model) startingState(training kernel.MLPTraining, optimizer Optimizer) 
 		return m.state
 	}
 	state := kernel.NewMLPState(len(m.state.Weights), 0)
-	if state.Weights = m.state.Weights; optimizer == RPROP {
+	state.Weights = m.state.Weights
+	if optimizer == RPROP {
 		state.B = slices.Repeat([]float32{float32(training.Rate)}, len(state.B))
 	}
 	return state

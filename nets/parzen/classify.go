@@ -6,9 +6,10 @@ import (
 	"math"
 	"slices"
 
+	"github.com/vkann/vkann/internal/base/seeded"
 	"github.com/vkann/vkann/internal/kernel"
-	"github.com/vkann/vkann/internal/model"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/model"
 )
 
 // Result has an entry for each row. For a model without labels, the classification is empty.
@@ -24,6 +25,19 @@ func (m *Model) Classify(ctx context.Context, device *nets.Device, x nets.Matrix
 	return model.ClassifyOnce(ctx, &m.cache, device, m.NewClassifier, x)
 }
 
+// Predict implements [nets.Predictor].
+func (m *Model) Predict(ctx context.Context, device *nets.Device, x nets.Matrix) (nets.Prediction, error) {
+	result, err := m.Classify(ctx, device, x)
+	p := model.Predicted(result.Classification)
+	if len(m.stored.Classes) == 0 {
+		p.Winners, p.Scores = make([]int32, len(result.LogDensities)), make([]float32, len(result.LogDensities))
+		for i, v := range result.LogDensities {
+			p.Scores[i] = float32(v)
+		}
+	}
+	return p, err
+}
+
 // Classifier keeps a model on a device until it is closed. Concurrent calls take turns.
 type Classifier struct {
 	common   model.Common
@@ -35,7 +49,7 @@ type Classifier struct {
 // byClass returns the model with its rows sorted as the kernel takes them.
 func byClass(s model.Stored) model.Stored {
 	if !slices.IsSorted(s.Labels) {
-		order := model.Sequence(len(s.Labels))
+		order := seeded.Sequence(len(s.Labels))
 		slices.SortFunc(order, func(i, j int) int { return cmp.Or(cmp.Compare(s.Labels[i], s.Labels[j]), i-j) })
 		s.Patterns, s.Labels = s.Patterns.Select(order), slices.Sorted(slices.Values(s.Labels))
 	}
@@ -53,7 +67,9 @@ func (m *Model) NewClassifier(device *nets.Device) (*Classifier, error) {
 	return c, nil
 }
 
-func bell(sigma float64) kernel.Bell { return kernel.Bell{Rate: float32(1 / (2 * sigma * sigma))} }
+func gaussian(sigma float64) kernel.GaussianKernel {
+	return kernel.GaussianKernel{Rate: float32(1 / (2 * sigma * sigma))}
+}
 
 // logDensity turns a sum over so many rows into a density.
 func logDensity(sum kernel.Density, sigma float64, rows, features int) float64 {
@@ -67,7 +83,7 @@ func (c *Classifier) Classify(ctx context.Context, x nets.Matrix) (Result, error
 	result.LogDensities = make([]float64, len(result.Classes))
 	if err := c.resident.UseScaled(ctx, &c.common, x, classes, func(resident kernel.Parzen, first int, batch model.Patterns) error {
 		sums := make([]kernel.Density, batch.Rows)
-		if err := resident.Estimate(ctx, batch.Values, bell(c.sigma), model.Rows(result.Probabilities, first, batch.Rows), sums); err != nil {
+		if err := resident.Estimate(ctx, batch.Values, gaussian(c.sigma), result.Probabilities.Slice(first, first+batch.Rows).Values, sums); err != nil {
 			return err
 		}
 		for i, sum := range sums {

@@ -7,14 +7,13 @@ package parzen
 
 import (
 	"context"
-	"errors"
 	"io"
 	"slices"
 
-	"github.com/vkann/vkann/internal/invalid"
+	"github.com/vkann/vkann/internal/base/invalid"
 	"github.com/vkann/vkann/internal/kernel"
-	"github.com/vkann/vkann/internal/model"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/model"
 )
 
 const kind = "parzen"
@@ -62,21 +61,17 @@ type Report struct {
 
 // Train scales and keeps the rows. Without labels, the model gives only densities.
 func Train(ctx context.Context, device *nets.Device, data nets.Data, config Config) (*Model, Report, error) {
-	if err := errors.Join(config.Check(), model.CheckData(data, 0)); err != nil {
-		return nil, Report{}, err
-	}
-	common, err := model.Fit(ctx, kind, data, config.Scale, nets.Standard)
+	_, common, err := model.Begin(ctx, device, data, config, kind, &config.Scale, nets.Standard)
 	if err != nil {
 		return nil, Report{}, err
 	}
-	config.Scale = common.Scaling.Scale
 	return (&Model{stored: model.Stored{Common: common}}).Resume(ctx, device, data, config)
 }
 
 // Resume returns a model that also has data's rows and classes. Start config from [Model.Config]: the scaling cannot change.
 func (m *Model) Resume(ctx context.Context, device *nets.Device, data nets.Data, config Config) (*Model, Report, error) {
-	backend, err := model.Backend(device)
-	if err := errors.Join(err, config.Check(), m.stored.CheckResume(data, config.Scale)); err != nil {
+	backend, err := m.stored.BeginResume(device, data, config, config.Scale)
+	if err != nil {
 		return nil, Report{}, err
 	}
 	var report Report
@@ -94,6 +89,12 @@ func (m *Model) Resume(ctx context.Context, device *nets.Device, data nets.Data,
 // Config returns the model's settings, with Sigma and the scaling filled in.
 func (m *Model) Config() Config { return m.config }
 
+// Kind implements [nets.Predictor].
+func (m *Model) Kind() string { return kind }
+
+// Scaling returns the map from the data's units to the net's.
+func (m *Model) Scaling() *nets.Scaling { return m.stored.CloneScaling() }
+
 // Schema describes the model's input.
 func (m *Model) Schema() nets.Schema { return model.CloneSchema(m.stored.Schema) }
 
@@ -107,25 +108,20 @@ func (m *Model) Len() int { return m.stored.Patterns.Rows }
 func (m *Model) Rows(unscaled bool) nets.Data { return m.stored.Data(unscaled) }
 
 // Save writes the model. nets.SaveFile does so to a path, atomically.
-func (m *Model) Save(w io.Writer) error {
-	f, err := m.stored.File(m.config)
-	if err != nil {
-		return err
-	}
-	return f.Write(w)
-}
+func (m *Model) Save(w io.Writer) error { return m.stored.Save(w, m.config) }
 
 // Load reads a model.
-func Load(r io.Reader) (*Model, error) {
+func Load(r io.Reader) (*Model, error) { return load(r) }
+
+var load = model.Register(decode, kind)
+
+func decode(f *model.File) (_ *Model, err error) {
 	var m Model
-	f, err := model.ReadKind(r, &m.config, kind)
-	if err != nil {
+	if m.stored, err = f.Stored(&m.config); err != nil {
 		return nil, err
 	}
-	if m.stored, err = f.Stored(); err != nil {
-		return nil, err
-	}
-	if m.config.Scale = f.Scaling.Scale; m.config.Check() != nil || m.config.Sigma == 0 {
+	m.config.Scale = f.Scaling.Scale
+	if m.config.Check() != nil || m.config.Sigma == 0 {
 		return nil, model.Damaged("sigma is %g", m.config.Sigma)
 	}
 	return &m, nil

@@ -9,8 +9,9 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"github.com/vkann/vkann/internal/nettest"
+	"github.com/vkann/vkann/internal/base/expect"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/nettest"
 	"github.com/vkann/vkann/nets/parzen"
 )
 
@@ -36,11 +37,11 @@ func TestProbabilitiesAndDensitiesByHand(t *testing.T) {
 	nettest.OnEachDevice(t, func(t *testing.T, device *nets.Device) {
 		m := nettest.Trained(parzen.Train(t.Context(), device, nettest.Labelled("bc", nettest.Table(2, 0, 0, 2, 0)), parzen.Config{Sigma: 2}))
 		m = nettest.Trained(m.Resume(t.Context(), device, nettest.Labelled("ab", nettest.Table(2, 0, 4, 0, 2)), m.Config()))
-		got := nettest.Must(m.Classify(t.Context(), device, nettest.Table(2, 0, 0, 0, 1004).Matrix))
+		got := expect.Must(m.Classify(t.Context(), device, nettest.Table(2, 0, 0, 0, 1004).Matrix))
 		a, b, c := math.Exp(-2), 1+math.Exp(-0.5), math.Exp(-0.5)
-		nettest.Within(t, 1e-6, got.Probabilities.Values, float32(a/(a+b+c)), float32(b/(a+b+c)), float32(c/(a+b+c)), 1, 0, 0)
-		nettest.Within(t, 1e-5, got.LogDensities, math.Log((a+b+c)/4/(8*math.Pi)), -1e6/8-math.Log(32*math.Pi))
-		nettest.Equal(t, got.Classes, []int32{1, 0})
+		expect.Within(t, 1e-6, got.Probabilities.Values, float32(a/(a+b+c)), float32(b/(a+b+c)), float32(c/(a+b+c)), 1, 0, 0)
+		expect.Within(t, 1e-5, got.LogDensities, math.Log((a+b+c)/4/(8*math.Pi)), -1e6/8-math.Log(32*math.Pi))
+		expect.Equal(t, got.Classes, []int32{1, 0})
 	})
 }
 
@@ -59,7 +60,7 @@ func TestSigmaFollowsTheDataAndItsScale(t *testing.T) {
 		for _, unit := range []float32{1e-6, 1, 1e6} {
 			m, report, err := parzen.Train(t.Context(), device, stripes(600, unit), parzen.DefaultConfig())
 			// Had a row seen itself, the narrowest window would have won, with every row right.
-			if sigma := nettest.Must(m, err).Config().Sigma / float64(unit); sigma < 0.03 || sigma > 0.3 || report.Accuracy < 0.8 || report.Accuracy > 0.92 {
+			if sigma := expect.Must(m, err).Config().Sigma / float64(unit); sigma < 0.03 || sigma > 0.3 || report.Accuracy < 0.8 || report.Accuracy > 0.92 {
 				t.Errorf("in units of %g, sigma is %g: %+v", unit, sigma, report)
 			}
 		}
@@ -74,18 +75,18 @@ func TestWithoutLabelsSigmaIsNearSilvermans(t *testing.T) {
 	}
 	device := nettest.Open(t, "cpu")
 	m := nettest.Trained(parzen.Train(t.Context(), device, nettest.Table(1, values...), parzen.DefaultConfig()))
-	nettest.Within(t, 0.45, []float64{m.Config().Sigma}, 1.06*3*math.Pow(500, -0.2))
-	nettest.Equal(t, nettest.Must(m.Classify(t.Context(), device, nettest.Table(1, 0).Matrix)).Classification, nets.Classification{})
-	nettest.Refused(t, nettest.Failed(m.Resume(t.Context(), device, stripes(3, 1), m.Config())), "the model has none")
-	nettest.Equal(t, nettest.Trained(parzen.Train(t.Context(), device, nettest.Table(1, 7, 7), parzen.DefaultConfig())).Config().Sigma, 1)
+	expect.Within(t, 0.45, []float64{m.Config().Sigma}, 1.06*3*math.Pow(500, -0.2))
+	expect.Equal(t, expect.Must(m.Classify(t.Context(), device, nettest.Table(1, 0).Matrix)).Classification, nets.Classification{})
+	expect.Refused(t, nettest.Failed(m.Resume(t.Context(), device, stripes(3, 1), m.Config())), "the model has none")
+	expect.Equal(t, nettest.Trained(parzen.Train(t.Context(), device, nettest.Table(1, 7, 7), parzen.DefaultConfig())).Config().Sigma, 1)
 }
 
 func TestReleasedFilesOpenWhole(t *testing.T) {
-	m := nettest.Must(parzen.Load(bytes.NewReader(nettest.Released("parzen-v1.bin"))))
-	nettest.Equal(t, m.Config(), parzen.Config{Sigma: 0.25, Scale: nets.Scale{Method: nets.Standard}})
-	nettest.Equal(t, m.Schema().Label, "site")
-	nettest.Equal(t, m.Rows(true).Labels, []string{"dry", "wet", "dry", "07"})
-	nettest.Within(t, 1e-5, m.Rows(true).Values, 0, 10, 8, 50, 2, 20, 4, 30)
+	m := expect.Must(parzen.Load(bytes.NewReader(nettest.Released("parzen-v1.bin"))))
+	expect.Equal(t, m.Config(), parzen.Config{Sigma: 0.25, Scale: nets.Scale{Method: nets.Standard}})
+	expect.Equal(t, m.Schema().Label, "site")
+	expect.Equal(t, m.Rows(true).Labels, []string{"dry", "wet", "dry", "07"})
+	expect.Within(t, 1e-5, m.Rows(true).Values, 0, 10, 8, 50, 2, 20, 4, 30)
 }
 
 // The checksum is mended, so that the fuzzer reaches what lies behind it.
@@ -95,7 +96,7 @@ func FuzzLoad(f *testing.F) {
 	f.Fuzz(func(t *testing.T, file []byte) {
 		if m, err := parzen.Load(bytes.NewReader(nettest.Sealed(file))); err == nil {
 			_, _ = m.Classify(t.Context(), device, m.Rows(true).Matrix) // may be out of range, but must not panic
-			nettest.Equal(t, nettest.Must(parzen.Load(bytes.NewReader(nettest.Saved(m)))).Rows(false), m.Rows(false))
+			expect.Equal(t, expect.Must(parzen.Load(bytes.NewReader(nettest.Saved(m)))).Rows(false), m.Rows(false))
 		}
 	})
 }

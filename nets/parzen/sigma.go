@@ -5,9 +5,10 @@ import (
 	"math"
 	"slices"
 
+	"github.com/vkann/vkann/internal/base/seeded"
 	"github.com/vkann/vkann/internal/kernel"
-	"github.com/vkann/vkann/internal/model"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/model"
 	"github.com/vkann/vkann/vk"
 )
 
@@ -25,10 +26,11 @@ type outcome struct{ sigma, cost, accuracy float64 }
 // chooseSigma halves σ from the rows' usual distance until that stops helping, and then looks on either side of the best.
 func chooseSigma(ctx context.Context, backend kernel.Backend, s model.Stored, progress func(nets.Progress)) (float64, Report, error) {
 	const leastHalvings, mostHalvings, patience, refinements = 8, 40, 3, 2
-	if s = byClass(s); len(s.Classes) < 2 {
+	s = byClass(s)
+	if len(s.Classes) < 2 {
 		s = distinct(s)
 	}
-	sigma := usualDistance(s.Patterns)
+	sigma := medianDistance(s.Patterns)
 	if sigma == 0 { // one point: any width gives the same classes
 		return 1, Report{}, nil
 	}
@@ -48,7 +50,8 @@ func chooseSigma(ctx context.Context, backend kernel.Backend, s model.Stored, pr
 		if err == nil && o.cost < best.cost-1e-5 {
 			best = o
 		}
-		if tries++; progress != nil {
+		tries++
+		if progress != nil {
 			progress(nets.Progress{Done: tries, Total: max(tries+1, leastHalvings+2*refinements)})
 		}
 	}
@@ -66,7 +69,7 @@ func chooseSigma(ctx context.Context, backend kernel.Backend, s model.Stored, pr
 // distinct drops repeated rows: their likelihood would grow without end as the window narrows.
 func distinct(s model.Stored) model.Stored {
 	seen := map[string]bool{}
-	kept := slices.DeleteFunc(model.Sequence(s.Patterns.Rows), func(row int) bool {
+	kept := slices.DeleteFunc(seeded.Sequence(s.Patterns.Rows), func(row int) bool {
 		key := string(vk.Bytes(s.Patterns.Row(row)))
 		repeated := seen[key]
 		seen[key] = true
@@ -76,8 +79,8 @@ func distinct(s model.Stored) model.Stored {
 	return s
 }
 
-// usualDistance is the median over some pairs of rows that differ, or 0 if none do.
-func usualDistance(p model.Patterns) float64 {
+// medianDistance is the median over some pairs of rows that differ, or 0 if none do.
+func medianDistance(p model.Patterns) float64 {
 	const enough = 999
 	var distances []float64
 	rows := p.Pick(p.Rows, 1)
@@ -90,7 +93,8 @@ func usualDistance(p model.Patterns) float64 {
 			distances = append(distances, math.Sqrt(squared))
 		}
 	}
-	if slices.Sort(distances); distances == nil {
+	slices.Sort(distances)
+	if distances == nil {
 		return 0
 	}
 	return distances[len(distances)/2]
@@ -111,7 +115,7 @@ func newTrial(backend kernel.Backend, s model.Stored) (t trial, err error) {
 
 // score is the mean Brier score, Σ (p − truth)², which unlike accuracy is smooth; or else the mean negative log density.
 func (t trial) score(ctx context.Context, sigma float64) (outcome, error) {
-	shape, count := bell(sigma), t.queries.Rows
+	shape, count := gaussian(sigma), t.queries.Rows
 	shape.LeaveOut = t.step
 	found, sums := model.NewClassification(nets.Matrix{Rows: count, Cols: t.queries.Stride, Values: t.queries.Values}, max(1, len(t.Classes))), make([]kernel.Density, count)
 	err := t.resident.Estimate(ctx, t.queries.Values, shape, found.Probabilities.Values, sums)

@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/vkann/vkann/internal/kernel"
-	"github.com/vkann/vkann/internal/lattice"
-	"github.com/vkann/vkann/internal/model"
+	"github.com/vkann/vkann/internal/kernel/lattice"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/model"
 )
 
 // Result has an entry for each row.
@@ -44,6 +44,12 @@ func (r Result) TopographicError() float64 { return float64(r.Apart) / float64(m
 // Classify finds each row's unit.
 func (m *Model) Classify(ctx context.Context, device *nets.Device, x nets.Matrix) (Result, error) {
 	return model.ClassifyOnce(ctx, &m.cache, device, m.NewClassifier, x)
+}
+
+// Predict implements [nets.Predictor].
+func (m *Model) Predict(ctx context.Context, device *nets.Device, x nets.Matrix) (nets.Prediction, error) {
+	result, err := m.Classify(ctx, device, x)
+	return nets.Prediction{Winners: result.Units, Scores: result.Distances, Classes: m.common.ClassesOf(result.Units, m.classes)}, err
 }
 
 // Classifier keeps a model's weights on a device until it is closed. Concurrent calls take turns.

@@ -4,11 +4,11 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/vkann/vkann/internal/invalid"
+	"github.com/vkann/vkann/internal/base/invalid"
 	"github.com/vkann/vkann/internal/kernel"
-	"github.com/vkann/vkann/internal/lattice"
-	"github.com/vkann/vkann/internal/model"
+	"github.com/vkann/vkann/internal/kernel/lattice"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/model"
 )
 
 // Config holds the settings for training. Start from [DefaultConfig].
@@ -130,6 +130,6 @@ func (c Config) clone() Config {
 	if c.Rate != nil {
 		c.Rate = new(*c.Rate)
 	}
-	c.Init, c.InitWeights, c.Schedule = "", nets.Matrix{}, model.Lasting(c.Schedule)
+	c.Init, c.InitWeights, c.Schedule = "", nets.Matrix{}, model.StoredSchedule(c.Schedule)
 	return c
 }

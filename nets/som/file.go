@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/vkann/vkann/internal/kernel"
-	"github.com/vkann/vkann/internal/model"
+	"github.com/vkann/vkann/nets/internal/model"
 )
 
 // parameters is the net's part of the file's header.
@@ -31,10 +31,13 @@ func (m *Model) Save(w io.Writer) error {
 }
 
 // Load reads a map.
-func Load(r io.Reader) (*Model, error) {
+func Load(r io.Reader) (*Model, error) { return load(r) }
+
+var load = model.Register(decode, kind)
+
+func decode(f *model.File) (*Model, error) {
 	var p parameters
-	f, err := model.ReadKind(r, &p, kind)
-	if err != nil {
+	if err := f.Parameters(&p); err != nil {
 		return nil, err
 	}
 	p.Config.Epochs, p.Scale = p.Epochs, f.Scaling.Scale

@@ -4,8 +4,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/vkann/vkann/internal/model"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/model"
+	"github.com/vkann/vkann/nets/internal/scaling"
 )
 
 const kind = "som"
@@ -30,6 +31,12 @@ func (m *Model) Config() Config { return m.config.clone() }
 
 // LastRun returns the schedule of the latest training.
 func (m *Model) LastRun() Run { return m.run }
+
+// Kind implements [nets.Predictor].
+func (m *Model) Kind() string { return kind }
+
+// Scaling returns the map from the data's units to the net's.
+func (m *Model) Scaling() *nets.Scaling { return m.common.CloneScaling() }
 
 // Schema describes the model's input.
 func (m *Model) Schema() nets.Schema { return model.CloneSchema(m.common.Schema) }
@@ -60,7 +67,7 @@ func (m *Model) Weights() nets.Matrix { return m.weights.Unpadded() }
 func (m *Model) Codebook() nets.Matrix {
 	codebook := m.Weights()
 	for i, v := range codebook.Values {
-		codebook.Values[i] = float32(m.common.Scaling.Unscale(i%codebook.Cols, float64(v)))
+		codebook.Values[i] = float32(scaling.Unscale(&m.common.Scaling, i%codebook.Cols, float64(v)))
 	}
 	return codebook
 }

@@ -10,8 +10,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/vkann/vkann/internal/invalid"
-	"github.com/vkann/vkann/internal/model"
+	"github.com/vkann/vkann/internal/base/invalid"
+	"github.com/vkann/vkann/nets/internal/model"
 )
 
 // plane is the first two principal components of the data.

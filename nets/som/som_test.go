@@ -13,8 +13,9 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/vkann/vkann/internal/nettest"
+	"github.com/vkann/vkann/internal/base/expect"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/nettest"
 	"github.com/vkann/vkann/nets/som"
 )
 
@@ -67,14 +68,14 @@ func TestOnlineTrainingEqualsMiniSom(t *testing.T) {
 			Start, Weights []float32
 		}
 	}
-	nettest.Must(0, json.Unmarshal(nettest.Must(os.ReadFile("../../testdata/minisom.json")), &recorded))
-	nettest.Equal(t, len(recorded.Cases), 3)
+	expect.Must(0, json.Unmarshal(expect.Must(os.ReadFile("../../testdata/minisom.json")), &recorded))
+	expect.Equal(t, len(recorded.Cases), 3)
 	nettest.OnEachDevice(t, func(t *testing.T, device *nets.Device) {
 		for _, c := range recorded.Cases {
 			config := grid(c.Width, c.Height, online, from(3, c.Start...))
 			config.Topology, config.Metric, config.Epochs, config.Shuffle = c.Topology, c.Metric, 2, false
 			config.Rate, config.Radius = &som.Decay{From: 0.5, To: 0.1}, &som.Decay{From: 2, To: 0.5}
-			nettest.Within(t, 1e-5, train(t, device, nettest.Table(3, recorded.Rows...), config).Weights().Values, c.Weights...)
+			expect.Within(t, 1e-5, train(t, device, nettest.Table(3, recorded.Rows...), config).Weights().Values, c.Weights...)
 		}
 	})
 }
@@ -82,17 +83,17 @@ func TestOnlineTrainingEqualsMiniSom(t *testing.T) {
 func TestBatchByHand(t *testing.T) {
 	nettest.OnEachDevice(t, func(t *testing.T, device *nets.Device) {
 		h := float32(math.Exp(-0.5))
-		nettest.Within(t, 1e-5, train(t, device, nettest.Table(1, 0, 10), grid(2, 1, once(1), from(1, 1, 9))).Weights().Values, 10*h/(1+h), 10/(1+h))
+		expect.Within(t, 1e-5, train(t, device, nettest.Table(1, 0, 10), grid(2, 1, once(1), from(1, 1, 9))).Weights().Values, 10*h/(1+h), 10/(1+h))
 
 		// A unit out of reach keeps its weights, and on a torus the last is within reach of the first.
 		box := grid(5, 1, once(1), from(1, 0, 10, 20, 30, 40), func(c *som.Config) { c.Neighborhood = som.Box })
-		nettest.Within(t, 0, train(t, device, nettest.Table(1, 1, 3), box).Weights().Values, 2, 2, 20, 30, 40)
+		expect.Within(t, 0, train(t, device, nettest.Table(1, 1, 3), box).Weights().Values, 2, 2, 20, 30, 40)
 		box.Toroidal = true
-		nettest.Within(t, 0, train(t, device, nettest.Table(1, 1, 3), box).Weights().Values, 2, 2, 20, 30, 2)
+		expect.Within(t, 0, train(t, device, nettest.Table(1, 1, 3), box).Weights().Values, 2, 2, 20, 30, 2)
 
 		// The radius is 2, then 1: never the schedule's end.
 		box.Toroidal, box.Epochs, box.Radius = false, 2, &som.Decay{From: 2}
-		nettest.Within(t, 0, train(t, device, nettest.Table(1, 0, 40), box).Weights().Values, 0, 0, 40, 40, 40)
+		expect.Within(t, 0, train(t, device, nettest.Table(1, 0, 40), box).Weights().Values, 0, 0, 40, 40, 40)
 	})
 }
 
@@ -103,7 +104,7 @@ func TestOneEpochAndFewerRowsThanUnitsStayWithinTheData(t *testing.T) {
 			for _, config := range []som.Config{grid(0, 0), grid(9, 8, hex), grid(9, 8, online), grid(40, 1, once(0)), grid(6, 6, func(c *som.Config) { c.Init = som.Random })} {
 				config.Epochs = 1
 				m := train(t, device, data, config)
-				nettest.Within(t, 1.5, m.Codebook().Values, slices.Repeat([]float32{5, 7}, m.Len())...)
+				expect.Within(t, 1.5, m.Codebook().Values, slices.Repeat([]float32{5, 7}, m.Len())...)
 			}
 		}
 	})
@@ -114,13 +115,13 @@ func TestTrainingTheUMatrixAndTheTopographicErrorShareOneAdjacency(t *testing.T)
 	nettest.OnEachDevice(t, func(t *testing.T, device *nets.Device) {
 		start := from(1, 10, 0, 20, 30, 40, 50)
 		pulled := train(t, device, nettest.Table(1, 0), grid(3, 2, hex, start, once(1), func(c *som.Config) { c.Neighborhood = som.Box }))
-		nettest.Within(t, 0, pulled.Weights().Values, 0, 0, 0, 30, 0, 0)
-		nettest.Within(t, 1e-9, train(t, device, nettest.Table(1, 0), grid(3, 2, hex, start, frozen)).UMatrix()[1:2], (10+20+40+50)/4)
+		expect.Within(t, 0, pulled.Weights().Values, 0, 0, 0, 30, 0, 0)
+		expect.Within(t, 1e-9, train(t, device, nettest.Table(1, 0), grid(3, 2, hex, start, frozen)).UMatrix()[1:2], (10+20+40+50)/4)
 		for second, apart := range map[int]int{0: 0, 2: 0, 3: 1, 4: 0, 5: 0} {
 			weights := []float32{9, 0, 9, 9, 9, 9}
 			weights[second] = 1
 			m := train(t, device, nettest.Table(1, 0), grid(3, 2, hex, from(1, weights...), frozen))
-			nettest.Equal(t, nettest.Must(m.Classify(t.Context(), device, nettest.Table(1, 0).Matrix)).Apart, apart)
+			expect.Equal(t, expect.Must(m.Classify(t.Context(), device, nettest.Table(1, 0).Matrix)).Apart, apart)
 		}
 	})
 }
@@ -140,10 +141,10 @@ func TestThePCAStartFollowsTheMainAxes(t *testing.T) {
 		ends := func(w nets.Matrix, unit int) []float32 {
 			return []float32{w.Row(unit)[0], w.Row(unit)[1], w.Row(unit)[features-1]}
 		}
-		nettest.Within(t, 0.6, ends(wide, 7), 100, 0, 0)
-		nettest.Within(t, 0.6, ends(wide, 9), 110.4, 13.9, 0)
-		nettest.Within(t, 0.6, ends(wide, 12), 100, 0, 5.2)
-		nettest.Within(t, 0.6, ends(tall, 13), 110.4, 13.9, 0)
+		expect.Within(t, 0.6, ends(wide, 7), 100, 0, 0)
+		expect.Within(t, 0.6, ends(wide, 9), 110.4, 13.9, 0)
+		expect.Within(t, 0.6, ends(wide, 12), 100, 0, 5.2)
+		expect.Within(t, 0.6, ends(tall, 13), 110.4, 13.9, 0)
 	}
 }
 
@@ -153,7 +154,7 @@ func TestCloseUnitsFarFromTheOrigin(t *testing.T) {
 			config := grid(2, 1, frozen, from(2, 10000, 10000, 10000, 10000.5))
 			config.Metric = metric
 			data := nettest.Table(2, 10000, 10000.2, 10000, 10000.3)
-			nettest.Equal(t, nettest.Must(train(t, device, data, config).Classify(t.Context(), device, data.Matrix)).Units, []int32{0, 1})
+			expect.Equal(t, expect.Must(train(t, device, data, config).Classify(t.Context(), device, data.Matrix)).Units, []int32{0, 1})
 		}
 	})
 }
@@ -166,7 +167,7 @@ func TestDefaultsGiveAGoodMapAndRepeatExactly(t *testing.T) {
 			if limit := 3 / math.Sqrt(float64(m.Len())); err != nil || report.QuantizationError > limit || report.TopographicError > 0.1 {
 				t.Errorf("%+v: %+v, %v", m.Config(), report, err)
 			}
-			nettest.Equal(t, bytes.Equal(nettest.Saved(m), nettest.Saved(train(t, device, data, config))), true)
+			expect.Equal(t, bytes.Equal(nettest.Saved(m), nettest.Saved(train(t, device, data, config))), true)
 			if _, refined, _ := m.Resume(t.Context(), device, data, m.Config()); refined.QuantizationError > 1.02*report.QuantizationError {
 				t.Errorf("resuming went from %+v to %+v", report, refined)
 			}
@@ -179,12 +180,12 @@ func TestResumingAConstantScheduleEqualsOneRun(t *testing.T) {
 		for _, mode := range []som.Mode{som.Batch, som.Online} {
 			data, config := normal(1500, 2, 1), grid(5, 4, once(1.5))
 			config.Mode, config.Rate = mode, &som.Decay{From: 0.1, To: 0.1}
-			first := nettest.Must(som.Load(bytes.NewReader(nettest.Saved(train(t, device, data, config)))))
+			first := expect.Must(som.Load(bytes.NewReader(nettest.Saved(train(t, device, data, config)))))
 			before := nettest.Saved(first)
 			resumed, _, err := first.Resume(t.Context(), device, data, first.Config())
 			config.Epochs = 2
-			nettest.Within(t, 0, nettest.Must(resumed, err).Weights().Values, train(t, device, data, config).Weights().Values...)
-			nettest.Equal(t, bytes.Equal(nettest.Saved(first), before), true)
+			expect.Within(t, 0, expect.Must(resumed, err).Weights().Values, train(t, device, data, config).Weights().Values...)
+			expect.Equal(t, bytes.Equal(nettest.Saved(first), before), true)
 		}
 	})
 }
@@ -194,8 +195,8 @@ func TestAnEmptyUnitTakesTheLabelOfTheNearestWeights(t *testing.T) {
 		data := nettest.Table(1, 0, 0, 0, 10)
 		data.Labels = []string{"b", "a", "b", "c"}
 		m := train(t, device, data, grid(4, 1, frozen, from(1, 0, 9, 1, 10)))
-		nettest.Equal(t, []string{m.Label(0), m.Label(1), m.Label(2), m.Label(3)}, []string{"b", "c", "b", "c"})
-		nettest.Equal(t, m.Hits(), []int{3, 0, 0, 1})
+		expect.Equal(t, []string{m.Label(0), m.Label(1), m.Label(2), m.Label(3)}, []string{"b", "c", "b", "c"})
+		expect.Equal(t, m.Hits(), []int{3, 0, 0, 1})
 	})
 }
 
@@ -203,11 +204,11 @@ func TestManyGoroutinesShareAClassifier(t *testing.T) {
 	nettest.OnEachDevice(t, func(t *testing.T, device *nets.Device) {
 		data := normal(300, 1, 1)
 		m := train(t, device, data, grid(4, 4, once(1)))
-		want, shared := nettest.Must(m.Classify(t.Context(), device, data.Matrix)), nettest.Must(m.NewClassifier(device))
+		want, shared := expect.Must(m.Classify(t.Context(), device, data.Matrix)), expect.Must(m.NewClassifier(device))
 		defer shared.Close()
 		var group sync.WaitGroup
 		for range 6 {
-			group.Go(func() { nettest.Equal(t, nettest.Must(shared.Classify(t.Context(), data.Matrix)), want) })
+			group.Go(func() { expect.Equal(t, expect.Must(shared.Classify(t.Context(), data.Matrix)), want) })
 		}
 		group.Wait()
 	})
@@ -223,7 +224,7 @@ func TestCancellation(t *testing.T) {
 				cancel()
 			}
 			_, _, err := som.Train(ctx, device, normal(100, 1), config)
-			nettest.Equal(t, []any{errors.Is(err, context.Canceled), calls}, []any{true, 1})
+			expect.Equal(t, []any{errors.Is(err, context.Canceled), calls}, []any{true, 1})
 			cancel()
 		}
 	})
@@ -233,14 +234,14 @@ func TestBadArgumentsAreErrors(t *testing.T) {
 	ctx, device := t.Context(), nettest.Open(t, "cpu")
 	training := func(_ *som.Model, _ som.Report, err error) error { return err }
 	for want, err := range map[string]error{
-		"grid 0x3":                    training(som.Train(ctx, device, nettest.Table(1, 0), grid(0, 3))),
-		`topology ""`:                 training(som.Train(ctx, device, nettest.Table(1, 0), som.Config{})),
-		"radius -1:-1":                training(som.Train(ctx, device, nettest.Table(1, 0), grid(2, 2, once(-1)))),
-		"limit of 268435456 weights":  training(som.Train(ctx, device, normal(2, make([]float64, 100)...), grid(2000, 2000))),
-		"row 2, feature 1 is 1e+30":   training(som.Train(ctx, device, nettest.Table(1, 0, 1e30), grid(2, 2))),
-		"starting weights: the data":  training(som.Train(ctx, device, nettest.Table(1, 0), grid(1, 1, from(2, 0, 0)))),
-		"starting weights: row 1":     training(som.Train(ctx, device, nettest.Table(1, 0), grid(1, 1, from(1, float32(math.NaN()))))),
-		"keeps its grid, topology, m": training(train(t, device, nettest.Table(1, 0), grid(2, 2)).Resume(ctx, device, nettest.Table(1, 0), grid(2, 3))),
+		"grid 0x3":                   training(som.Train(ctx, device, nettest.Table(1, 0), grid(0, 3))),
+		`topology ""`:                training(som.Train(ctx, device, nettest.Table(1, 0), som.Config{})),
+		"radius -1:-1":               training(som.Train(ctx, device, nettest.Table(1, 0), grid(2, 2, once(-1)))),
+		"limit of 268435456 weights": training(som.Train(ctx, device, normal(2, make([]float64, 100)...), grid(2000, 2000))),
+		"row 2, feature 1 is 1e+30":  training(som.Train(ctx, device, nettest.Table(1, 0, 1e30), grid(2, 2))),
+		"starting weights: the data": training(som.Train(ctx, device, nettest.Table(1, 0), grid(1, 1, from(2, 0, 0)))),
+		"starting weights: row 1":    training(som.Train(ctx, device, nettest.Table(1, 0), grid(1, 1, from(1, float32(math.NaN()))))),
+		"keeps its grid, topology":   training(train(t, device, nettest.Table(1, 0), grid(2, 2)).Resume(ctx, device, nettest.Table(1, 0), grid(2, 3))),
 	} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

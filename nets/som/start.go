@@ -4,10 +4,10 @@ import (
 	"context"
 	"math"
 
-	"github.com/vkann/vkann/internal/invalid"
-	"github.com/vkann/vkann/internal/model"
-	"github.com/vkann/vkann/internal/scaling"
+	"github.com/vkann/vkann/internal/base/invalid"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/model"
+	"github.com/vkann/vkann/nets/internal/scaling"
 )
 
 // start settles the grid and the way to start, and returns the first weights.

@@ -6,10 +6,12 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/vkann/vkann/internal/invalid"
+	"github.com/vkann/vkann/internal/base/invalid"
+	"github.com/vkann/vkann/internal/base/labelset"
+	"github.com/vkann/vkann/internal/base/seeded"
 	"github.com/vkann/vkann/internal/kernel"
-	"github.com/vkann/vkann/internal/model"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/model"
 )
 
 // Report measures the trained map on its training data, as [Result] does.
@@ -17,15 +19,10 @@ type Report struct{ QuantizationError, TopographicError float64 }
 
 // Train learns a new map from data. Labels only name its units.
 func Train(ctx context.Context, device *nets.Device, data nets.Data, config Config) (*Model, Report, error) {
-	backend, err := model.Backend(device)
-	if err := errors.Join(err, config.Check(), model.CheckData(data, 0)); err != nil {
-		return nil, Report{}, err
-	}
-	common, err := model.Fit(ctx, kind, data, config.Scale, nets.Standard)
+	backend, common, err := model.Begin(ctx, device, data, config, kind, &config.Scale, nets.Standard)
 	if err != nil {
 		return nil, Report{}, err
 	}
-	config.Scale = common.Scaling.Scale
 	t := trainer{backend: backend, Model: &Model{common: common}}
 	if err := t.take(ctx, data); err != nil {
 		return nil, Report{}, err
@@ -40,15 +37,16 @@ func Train(ctx context.Context, device *nets.Device, data nets.Data, config Conf
 // Resume returns the model that results from training m's weights further. Start config from
 // [Model.Config]: the grid, the metric and the scaling cannot change. Hits and labels add to m's.
 func (m *Model) Resume(ctx context.Context, device *nets.Device, data nets.Data, config Config) (*Model, Report, error) {
-	backend, err := model.Backend(device)
-	if err := errors.Join(err, config.Check(), model.CheckData(data, m.common.Features)); err != nil {
+	backend, err := m.common.BeginResume(device, data, config, config.Scale)
+	if old := m.config; config.lattice() != old.lattice() || config.Metric != old.Metric {
+		err = errors.Join(err, invalid.Errorf("a resumed map keeps its grid, topology and metric"))
+	}
+	if err != nil {
 		return nil, Report{}, err
 	}
-	if old := m.config; config.lattice() != old.lattice() || config.Metric != old.Metric || config.Scale != old.Scale {
-		return nil, Report{}, invalid.Errorf("a resumed map keeps its grid, topology, metric and scaling")
-	}
 	t := trainer{backend: backend, Model: m.continued()}
-	if t.config = config.clone(); m.common.Unfinished == nil {
+	t.config = config.clone()
+	if m.common.Unfinished == nil {
 		t.run = config.chooseRun(data.Rows, true)
 	}
 	if err := t.take(ctx, data); err != nil {
@@ -78,7 +76,7 @@ func (t *trainer) take(ctx context.Context, data nets.Data) error {
 	if err != nil {
 		return err
 	}
-	t.votes, t.labels = t.votes.Renumbered(moved), model.ClassIndices(t.common.Classes, data.Labels)
+	t.votes, t.labels = t.votes.Renumbered(moved), labelset.Indices(t.common.Classes, data.Labels)
 	t.rows = model.NewPatterns(data.Rows, data.Cols)
 	return t.rows.Scale(ctx, &t.common.Scaling, data.Matrix, model.From(0))
 }
@@ -118,7 +116,8 @@ func (t *trainer) train(ctx context.Context, data nets.Data, schedule nets.Sched
 		return nil, Report{}, err
 	}
 	for i, nearest := range found {
-		if t.hits[nearest.Unit]++; len(t.labels) > 0 && t.labels[i] >= 0 {
+		t.hits[nearest.Unit]++
+		if len(t.labels) > 0 && t.labels[i] >= 0 {
 			t.votes[model.Vote{Unit: nearest.Unit, Class: t.labels[i]}]++
 		}
 	}
@@ -145,9 +144,9 @@ func (t *trainer) online(ctx context.Context) error {
 	pending := model.NewPatterns(min(mostSteps, max(leastSteps, total/pauses), max(1, mostValues/t.rows.Stride)), t.rows.Features)
 	var steps []kernel.SOMStep
 	for epoch := t.done / t.rows.Rows; epoch < t.run.Epochs; epoch++ {
-		order := model.Sequence(t.rows.Rows)
+		order := seeded.Sequence(t.rows.Rows)
 		if t.config.Shuffle {
-			model.Shuffle(order, t.config.Seed, t.epochs+epoch)
+			seeded.Shuffle(order, t.config.Seed, t.epochs+epoch)
 		}
 		for _, row := range order[(t.done+len(steps))%len(order):] {
 			now := t.done + len(steps)

@@ -1,7 +1,7 @@
 // Package vision turns an image.Image into data for any net. Rows of pixels run from left
 // to right and then down, on a scale of 0 to 255, and alpha is ignored.
 //
-// For frame after frame, an MLP has faster ways: see mlp.Classifier's ClassifyImage and Locate.
+// A [Classifier] applies a trained model to picture after picture.
 package vision
 
 import (
@@ -9,10 +9,10 @@ import (
 	"fmt"
 	"image"
 
-	"github.com/vkann/vkann/internal/input/picture"
-	"github.com/vkann/vkann/internal/model"
-	"github.com/vkann/vkann/internal/sight"
+	"github.com/vkann/vkann/internal/base/picture"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/imaging"
+	"github.com/vkann/vkann/nets/internal/model"
 )
 
 var pixelScale = nets.Scale{Method: nets.Range, High: 255}
@@ -24,7 +24,7 @@ func Pixels(m image.Image) (nets.Data, error) {
 	}
 	p := picture.FromImage(m)
 	values, _ := p.Rows(0, p.Height, 3)
-	return nets.Data{Matrix: nets.Matrix{Rows: p.Width * p.Height, Cols: 3, Values: values}, Schema: sight.Schema(nets.Pixel), Scale: pixelScale}, nil
+	return nets.Data{Matrix: nets.Matrix{Rows: p.Width * p.Height, Cols: 3, Values: values}, Schema: imaging.Schema(nets.Pixel), Scale: pixelScale}, nil
 }
 
 // Windows gives a row of seven features for each pixel, as [nets.Window] defines them.
@@ -33,15 +33,15 @@ func Windows(ctx context.Context, device *nets.Device, m image.Image) (nets.Data
 	if err != nil {
 		return nets.Data{}, err
 	}
-	eye, err := sight.Open(backend, nets.Window, nil)
+	extractor, err := imaging.Open(backend, nets.Window, nil)
 	if err != nil {
 		return nets.Data{}, err
 	}
-	defer eye.Close()
-	data := nets.Data{Schema: sight.Schema(nets.Window)}
-	frame, err := eye.Frame(m)
+	defer extractor.Close()
+	data := nets.Data{Schema: imaging.Schema(nets.Window)}
+	frame, err := extractor.Frame(m)
 	if err == nil {
-		data.Matrix, err = eye.Features(ctx, frame, 0, frame.Height)
+		data.Matrix, err = extractor.Features(ctx, frame, 0, frame.Height)
 	}
 	return data, err
 }

@@ -10,8 +10,9 @@ import (
 	"math"
 	"testing"
 
-	"github.com/vkann/vkann/internal/nettest"
+	"github.com/vkann/vkann/internal/base/expect"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/nettest"
 	"github.com/vkann/vkann/nets/mlp"
 	"github.com/vkann/vkann/nets/vision"
 )
@@ -62,14 +63,14 @@ func TestWindowFeaturesByHand(t *testing.T) {
 		m.Set(5, 5, color.NRGBA{R: 70, G: 10, A: 255})
 		m.Set(6, 5, color.NRGBA{G: 10, B: 140, A: 255})
 		sd := float32(70 * math.Sqrt(28.0*21/49/48))
-		nettest.Within(t, 1e-4, nettest.Must(vision.Windows(t.Context(), device, m)).Values, 40, 10, 60, sd, 0, 2*sd, 80, 30, 10, 80, sd, 0, 2*sd, 150)
-		nettest.Equal(t, nettest.Must(vision.Pixels(m)).Values, []float32{70, 10, 0, 0, 10, 140})
-		nettest.Within(t, 0.01, nettest.Must(vision.Whole(1, 1, false, m)).Values, 35, 10, 70)
+		expect.Within(t, 1e-4, expect.Must(vision.Windows(t.Context(), device, m)).Values, 40, 10, 60, sd, 0, 2*sd, 80, 30, 10, 80, sd, 0, 2*sd, 150)
+		expect.Equal(t, expect.Must(vision.Pixels(m)).Values, []float32{70, 10, 0, 0, 10, 140})
+		expect.Within(t, 0.01, expect.Must(vision.Whole(1, 1, false, m)).Values, 35, 10, 70)
 	})
 	_, err := vision.Pixels(nil)
-	nettest.Refused(t, err, "nil")
+	expect.Refused(t, err, "nil")
 	_, err = vision.Whole(2, 2, true, image.NewGray(image.Rectangle{}))
-	nettest.Refused(t, err, "picture 1: the picture is 0x0")
+	expect.Refused(t, err, "picture 1: the picture is 0x0")
 }
 
 // The small net is fused with the features, and the others are not. The tall picture has a seam between strips.
@@ -77,24 +78,24 @@ func TestAPictureGivesWhatItsRowsGive(t *testing.T) {
 	tall := image.NewNRGBA(image.Rect(0, 0, 2000, 140))
 	draw.Draw(tall, tall.Rect, image.NewUniform(green), image.Point{}, draw.Src)
 	draw.Draw(tall, image.Rect(1000, 126, 1011, 137), image.NewUniform(orange), image.Point{}, draw.Src)
-	for _, name := range nettest.Devices[1:] {
+	for _, name := range expect.Devices[1:] {
 		device := nettest.Open(t, name)
 		windows := func(m image.Image) (nets.Data, error) { return vision.Windows(t.Context(), device, m) }
 		for _, c := range []struct {
 			hidden int
 			rows   func(image.Image) (nets.Data, error)
 		}{{3, windows}, {40, windows}, {3, vision.Pixels}, {70, vision.Pixels}} {
-			data, config := nettest.Must(c.rows(square(12, 12, orange, green))), mlp.DefaultConfig()
-			data.Labels = nettest.Must(vision.Labels(square(12, 12, color.White, color.Black)))
+			data, config := expect.Must(c.rows(square(12, 12, orange, green))), mlp.DefaultConfig()
+			data.Labels = expect.Must(vision.Labels(square(12, 12, color.White, color.Black)))
 			config.Hidden, config.Activation, config.Rate, config.Epochs = []int{c.hidden}, nets.Tanh, 0.05, 20
-			classifier := nettest.Must(nettest.Trained(mlp.Train(t.Context(), device, data, config)).NewClassifier(device))
-			got, want := nettest.Must(classifier.ClassifyImage(t.Context(), tall)), nettest.Must(classifier.Classify(t.Context(), nettest.Must(c.rows(tall)).Matrix))
-			nettest.Equal(t, got.Classes, want.Classes)
-			nettest.Within(t, 1e-4, got.Confidences, want.Confidences...)
+			classifier := expect.Must(nettest.Trained(mlp.Train(t.Context(), device, data, config)).NewClassifier(device))
+			got, want := expect.Must(classifier.ClassifyImage(t.Context(), tall)), expect.Must(classifier.Classify(t.Context(), expect.Must(c.rows(tall)).Matrix))
+			expect.Equal(t, got.Classes, want.Classes)
+			expect.Within(t, 1e-4, got.Confidences, want.Confidences...)
 
-			spot := nettest.Must(classifier.Locate(t.Context(), tall.SubImage(image.Rect(900, 100, 1100, 140)), ""))
-			nettest.Within(t, 0.1, []float32{spot.X, spot.Y}, 1005, 131)
-			nettest.Equal(t, nettest.Must(classifier.Locate(t.Context(), square(0, 0, green, green), "")), nets.Spot{})
+			spot := expect.Must(classifier.Locate(t.Context(), tall.SubImage(image.Rect(900, 100, 1100, 140)), ""))
+			expect.Within(t, 0.1, []float32{spot.X, spot.Y}, 1005, 131)
+			expect.Equal(t, expect.Must(classifier.Locate(t.Context(), square(0, 0, green, green), "")), nets.Spot{})
 			classifier.Close()
 		}
 	}

@@ -56,7 +56,8 @@ func list() (lines []string, _ error) {
 	files, public := map[string]string{}, []string{}
 	for line := range strings.Lines(string(printed)) {
 		fields := strings.SplitN(strings.TrimSuffix(line, "\n"), " ", 3)
-		if files[fields[0]] = fields[2]; strings.HasPrefix(fields[0], module) && !strings.Contains(fields[0], "/internal/") && fields[1] != "main" {
+		files[fields[0]] = fields[2]
+		if strings.HasPrefix(fields[0], module) && !strings.Contains(fields[0], "/internal/") && fields[1] != "main" {
 			public = append(public, fields[0])
 		}
 	}

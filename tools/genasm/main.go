@@ -1,4 +1,4 @@
-// Command genasm writes the AVX2 routines of internal/simd. It is a module of its
+// Command genasm writes the AVX2 routines of internal/cpu/simd. It is a module of its
 // own, so that avo stays out of vkann's dependencies. Run it with `make assembly`.
 package main
 

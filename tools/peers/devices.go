@@ -8,7 +8,6 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/vkann/vkann/internal/bench"
 	"github.com/vkann/vkann/vk"
 )
 
@@ -44,7 +43,11 @@ func vkann(device string, isGPU bool, environment ...string) func() ([]timing, e
 			if err != nil {
 				return nil, err
 			}
-			var results []bench.Result
+			var results []struct {
+				Workload, Device string
+				MedianMS         float64 `json:"median_ms"`
+				ComputeMS        float64 `json:"compute_ms"`
+			}
 			if err := json.Unmarshal(printed, &results); err != nil {
 				return nil, err
 			}

@@ -42,7 +42,8 @@ func main() {
 				continue
 			}
 			timings, err := c.run()
-			if all = append(all, timings...); err != nil {
+			all = append(all, timings...)
+			if err != nil {
 				log.Fatal(err)
 			}
 		}

@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"log"
@@ -15,30 +14,13 @@ import (
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/blas32"
 
-	"github.com/vkann/vkann/internal/bench"
 	"github.com/vkann/vkann/internal/kernel"
-	"github.com/vkann/vkann/nets"
-	"github.com/vkann/vkann/vk"
 )
 
 const folder = "build/peers"
 
-func writeArrays() error {
-	device, err := nets.Open("cpu")
-	if err != nil {
-		return err
-	}
-	defer device.Close()
-	arrays, err := bench.PeerArrays(context.Background(), device)
-	err = errors.Join(err, os.MkdirAll(folder, 0o755))
-	for name, values := range arrays {
-		err = errors.Join(err, os.WriteFile(filepath.Join(folder, name+".f32"), vk.Bytes(values), 0o644))
-	}
-	return err
-}
-
 func preparePeers() ([]contender, error) {
-	if err := writeArrays(); err != nil {
+	if _, err := output(nil, "./vkann", "bench", "--device", "cpu", "--save-arrays", folder); err != nil {
 		return nil, err
 	}
 	peers := []contender{{run: gonum}, program("Rscript", "tools/peers/r/kohonen.R")}

@@ -14,8 +14,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/vkann/vkann/internal/frames"
-	"github.com/vkann/vkann/internal/pitch"
+	"github.com/vkann/vkann/internal/base/picture"
+	"github.com/vkann/vkann/internal/base/pitch"
 )
 
 const count = 100
@@ -33,13 +33,14 @@ func main() {
 	raw, centres := []byte{}, []byte("frame,x,y\n")
 	for frame := range count + 1 {
 		var file bytes.Buffer
-		picture := pitch.Frame(frame)
-		if err = errors.Join(err, jpeg.Encode(&file, picture, &jpeg.Options{Quality: 90})); frame == 0 {
+		drawn := pitch.Frame(frame)
+		err = errors.Join(err, jpeg.Encode(&file, drawn, &jpeg.Options{Quality: 90}))
+		if frame == 0 {
 			write("train.jpg", file.Bytes())
 			continue
 		}
 		write(fmt.Sprintf("frames/%d.jpg", frame), file.Bytes())
-		raw = frames.Frame{NRGBA: picture}.AppendRaw(raw)
+		raw = picture.AppendRGB(raw, drawn)
 		if x, y, inPlay := pitch.Ball(frame); inPlay {
 			centres = fmt.Appendf(centres, "%d,%.2f,%.2f\n", frame, x, y)
 		} else {

@@ -7,10 +7,12 @@ package main
 import (
 	"bytes"
 	"context"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
 	"log"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -19,7 +21,6 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/vkann/vkann/internal/bench"
 	"github.com/vkann/vkann/nets/dataset"
 )
 
@@ -37,7 +38,10 @@ func main() {
 
 func measure(folder string) error {
 	table, model := filepath.Join(folder, "rows.csv"), filepath.Join(folder, "model.bin")
-	body := clustersAsCSV()
+	body, err := clustersAsCSV(folder)
+	if err != nil {
+		return err
+	}
 	if err := os.WriteFile(table, body, 0o644); err != nil {
 		return err
 	}
@@ -65,14 +69,21 @@ func measure(folder string) error {
 	return nil
 }
 
-func clustersAsCSV() (text []byte) {
-	data := bench.Clusters()
-	for i, v := range data.Values {
-		if text = append(strconv.AppendFloat(text, float64(v), 'f', 4, 32), ','); (i+1)%data.Cols == 0 {
+// clustersAsCSV gives the data of the usual Fuzzy ART workloads.
+func clustersAsCSV(folder string) (text []byte, _ error) {
+	const features = 16
+	if err := exec.Command("./vkann", "bench", "--device", "cpu", "--save-arrays", folder).Run(); err != nil {
+		return nil, err
+	}
+	raw, err := os.ReadFile(filepath.Join(folder, "clusters.f32"))
+	for i := range len(raw) / 4 {
+		v := math.Float32frombits(binary.NativeEndian.Uint32(raw[4*i:]))
+		text = append(strconv.AppendFloat(text, float64(v), 'f', 4, 32), ',')
+		if (i+1)%features == 0 {
 			text[len(text)-1] = '\n'
 		}
 	}
-	return text
+	return text, err
 }
 
 func writeCopies(path string, body []byte, copies int) error {
@@ -107,7 +118,8 @@ func read(path string, rows int) error {
 	defer reader.Close()
 	for {
 		batch, err := reader.Next(context.Background())
-		if rows -= batch.Rows; errors.Is(err, io.EOF) && rows == 0 {
+		rows -= batch.Rows
+		if errors.Is(err, io.EOF) && rows == 0 {
 			return nil
 		}
 		if err != nil {

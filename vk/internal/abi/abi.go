@@ -30,7 +30,8 @@ type Finder func(name *byte) uintptr
 
 func load(find Finder, slots map[string]*uintptr) error {
 	for name, slot := range slots {
-		if *slot = find(CString(name)); *slot == 0 {
+		*slot = find(CString(name))
+		if *slot == 0 {
 			return fmt.Errorf("the Vulkan loader or driver has no %s", name)
 		}
 	}
@@ -78,3 +79,6 @@ func GoString(p *byte) string {
 	}
 	return string(unsafe.Slice(p, n))
 }
+
+// Intercept, if a test sets it, may replace the address of each of a device's commands as the device opens.
+var Intercept func(command string, address uintptr) uintptr

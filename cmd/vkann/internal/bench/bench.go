@@ -1,0 +1,167 @@
+// Package bench holds the workloads that `vkann bench` times.
+package bench
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"runtime/metrics"
+	"slices"
+	"time"
+
+	"github.com/vkann/vkann/internal/kernel"
+	"github.com/vkann/vkann/nets"
+)
+
+// Workload is a job to time.
+type Workload struct {
+	Name, Size string
+	// Series marks the papers' own size series, and ten times each usual size. They run only on request.
+	Series  bool
+	prepare func(ctx context.Context, device, reference *nets.Device) (job, error)
+}
+
+// job is a workload that is ready to run.
+type job struct {
+	run   func(context.Context) error
+	check func() error // of the latest run, against the reference
+	close func()       // or nil
+	// What the plain method does: arithmetic operations, and bytes read or written.
+	operations, bytes int
+}
+
+// Result is a workload's timing.
+type Result struct {
+	Workload string `json:"workload"`
+	Size     string `json:"size"`
+	Device   string `json:"device"`
+	Runs     int    `json:"runs"`
+	// MedianMS and LeastMS run from the caller's data to the caller's results.
+	MedianMS float64 `json:"median_ms"`
+	LeastMS  float64 `json:"least_ms"`
+	// ComputeMS is the median time in kernels, without scaling and transfers.
+	ComputeMS float64 `json:"compute_ms"`
+	// The peaks are of the Go heap, with the input, and of the device's own memory.
+	HostMB   float64 `json:"peak_host_mb"`
+	DeviceMB float64 `json:"peak_device_mb"`
+	// Share is how much of the nearer ceiling the kernels reach, and Ceiling says which that is.
+	Share   float64 `json:"ceiling_share"`
+	Ceiling string  `json:"ceiling"`
+}
+
+// Workloads lists them all.
+func Workloads() []Workload {
+	return slices.Concat(artWorkloads(), somWorkloads(), gemmWorkloads(), mlpWorkloads(), smallNetWorkloads(), parzenWorkloads(), windowWorkloads())
+}
+
+// Bench times workloads on one device.
+type Bench struct {
+	kernel.Ceilings
+	device     *nets.Device
+	measurable kernel.Measurable // or nil
+}
+
+// New measures a device's ceilings.
+func New(ctx context.Context, device *nets.Device) (b Bench, err error) {
+	b.measurable, _ = backendOf(device).(kernel.Measurable)
+	if b.measurable != nil {
+		b.Ceilings, err = b.measurable.Ceilings(ctx)
+	}
+	b.device = device
+	return b, err
+}
+
+// Measure times a workload after one run that builds its shaders, and checks every run's result.
+func (b Bench) Measure(ctx context.Context, w Workload) (Result, error) {
+	r := Result{Workload: w.Name, Size: w.Size, Device: b.device.Name()}
+	if err := b.measure(ctx, w, &r); err != nil {
+		return r, fmt.Errorf("%s, %s: %w", w.Name, w.Size, err)
+	}
+	return r, nil
+}
+
+func (b Bench) measure(ctx context.Context, w Workload, r *Result) error {
+	reference, err := nets.Open("ref")
+	if err != nil {
+		return err
+	}
+	defer reference.Close()
+	j, err := w.prepare(ctx, b.device, reference)
+	if err != nil {
+		return err
+	}
+	if j.close != nil {
+		defer j.close()
+	}
+	if err := b.watchMemory(r, func() error { return j.run(ctx) }); err != nil {
+		return err
+	}
+	whole, err := j.times(ctx, 2*time.Second, false)
+	if err != nil {
+		return err
+	}
+	computing, err := j.times(ctx, time.Second/2, true)
+	if err != nil {
+		return err
+	}
+	r.Runs, r.MedianMS, r.LeastMS, r.ComputeMS = len(whole), whole[len(whole)/2], whole[0], computing[len(computing)/2]
+	if b.measurable != nil && r.ComputeMS > 0 {
+		arithmetic, bandwidth := float64(j.operations)/b.Operations, float64(j.bytes)/b.Bytes
+		r.Share, r.Ceiling = 1000*max(arithmetic, bandwidth)/r.ComputeMS, "arithmetic"
+		if bandwidth > arithmetic {
+			r.Ceiling = "bandwidth"
+		}
+	}
+	return nil
+}
+
+// times returns sorted milliseconds, of enough runs for a steady median without waiting long for a slow device.
+func (j job) times(ctx context.Context, enough time.Duration, computingOnly bool) (all []float64, _ error) {
+	const mostRuns = 51
+	for spent := time.Duration(0); len(all) < mostRuns && spent < enough || len(all) < 3 && spent < 3*enough; {
+		var elapsed time.Duration
+		clocked := ctx
+		if computingOnly {
+			clocked = kernel.WithClock(ctx, &elapsed)
+		}
+		start := time.Now()
+		if err := j.run(clocked); err != nil {
+			return nil, err
+		}
+		spent += time.Since(start)
+		if !computingOnly {
+			elapsed = time.Since(start)
+		}
+		if err := j.check(); err != nil {
+			return nil, err
+		}
+		all = append(all, 1000*elapsed.Seconds())
+	}
+	slices.Sort(all)
+	return all, nil
+}
+
+// watchMemory samples it every millisecond of a run.
+func (b Bench) watchMemory(r *Result, run func() error) error {
+	runtime.GC()
+	runtime.GC() // an earlier workload's pools last through one
+	done, heap := make(chan error), []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
+	go func() { done <- run() }()
+	for {
+		var err error
+		finished := false
+		select {
+		case err = <-done:
+			finished = true
+		case <-time.After(time.Millisecond):
+		}
+		metrics.Read(heap)
+		r.HostMB = max(r.HostMB, float64(heap[0].Value.Uint64())/1e6)
+		if b.measurable != nil {
+			r.DeviceMB = max(r.DeviceMB, float64(b.measurable.Allocated())/1e6)
+		}
+		if finished {
+			return err
+		}
+	}
+}

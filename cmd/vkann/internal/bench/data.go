@@ -1,0 +1,117 @@
+package bench
+
+import (
+	"bytes"
+	"context"
+	_ "embed"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"strconv"
+
+	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/dataset"
+)
+
+// Letter Recognition, by David J. Slate, from the UCI repository by way of R's mlbench.
+//
+//go:embed letter.csv.gz
+var letterFile []byte
+
+// labelledLetter returns the usual two parts of the Letter data: 16,000 and 4,000 rows of 16 features from 0 to 15.
+func labelledLetter(ctx context.Context) (training, test nets.Data, _ error) {
+	data, _, err := dataset.Load(ctx, []string{"-"}, dataset.Options{Stdin: bytes.NewReader(letterFile), Label: "lettr"})
+	if err != nil {
+		return data, data, err
+	}
+	data.Scale = nets.Scale{Method: nets.Range, High: 16}
+	return part(data, 0, 16_000), part(data, 16_000, 4000), nil
+}
+
+// letter returns the training part without its labels.
+func letter(ctx context.Context) (nets.Data, error) {
+	data, _, err := labelledLetter(ctx)
+	data.Labels = nil
+	return data, err
+}
+
+func part(data nets.Data, first, rows int) nets.Data {
+	data.Matrix = data.Slice(first, first+rows)
+	if data.Labels != nil {
+		data.Labels = data.Labels[first:][:rows]
+	}
+	return data
+}
+
+// cycled has so many rows, and starts again when it runs out.
+func cycled(data nets.Data, rows int) nets.Data {
+	times := (rows + data.Rows - 1) / data.Rows
+	data.Values, data.Labels = slices.Repeat(data.Values, times), slices.Repeat(data.Labels, times)
+	if len(data.Labels) == 0 {
+		data.Labels = nil
+	}
+	return part(data, 0, rows)
+}
+
+func uniform(rows, cols int) nets.Matrix {
+	random, m := rand.New(rand.NewPCG(1, 1)), nets.Matrix{Rows: rows, Cols: cols, Values: make([]float32, rows*cols)}
+	for i := range m.Values {
+		m.Values[i] = random.Float32()
+	}
+	return m
+}
+
+// fashionPrefix is where Debian's dataset-fashion-mnist puts its training set.
+const fashionPrefix = "/usr/share/datasets/fashion-mnist/train-"
+
+func picturesName() string {
+	if _, err := os.Stat(fashionPrefix + "images-idx3-ubyte.gz"); err != nil {
+		return "random pixels"
+	}
+	return "Fashion-MNIST"
+}
+
+// pictures returns 22×22 pixels from 0 to 1, in 10 classes: the middles of Fashion-MNIST's if it is installed.
+func pictures(ctx context.Context, rows int) (nets.Data, error) {
+	const side, margin = 22, 3
+	data := nets.Data{Matrix: uniform(min(rows, 60_000), side*side), Scale: nets.Scale{Method: nets.None}}
+	if picturesName() != "Fashion-MNIST" {
+		for i := range data.Rows {
+			data.Labels = append(data.Labels, strconv.Itoa(i%10))
+		}
+		return cycled(data, rows), nil
+	}
+	whole, _, err := dataset.Load(ctx, []string{fashionPrefix + "images-idx3-ubyte.gz"}, dataset.Options{LabelFile: fashionPrefix + "labels-idx1-ubyte.gz"})
+	if err != nil {
+		return data, err
+	}
+	for i := range data.Values {
+		data.Values[i] = whole.Row(i / data.Cols)[(i%data.Cols/side+margin)*(side+2*margin)+i%side+margin] / 255
+	}
+	data.Labels = whole.Labels[:data.Rows]
+	return cycled(data, rows), nil
+}
+
+// clusters is the Fuzzy ART paper's test: shuffled normal clusters of 1,000 rows each.
+type clusters struct{ Rows, Features int }
+
+// usualClusters is the last row of the paper's Table 1.
+var usualClusters = clusters{100_000, 16}
+
+// data draws the rows, in [0, 1]. A cluster about fills one category at ρ = 0.9.
+func (c clusters) data() nets.Data {
+	const deviation = 0.012
+	random := rand.New(rand.NewPCG(uint64(c.Rows), uint64(c.Features)))
+	count := max(1, c.Rows/1000)
+	means := make([]float64, count*c.Features)
+	for i := range means {
+		means[i] = 0.05 + 0.9*random.Float64()
+	}
+	x := nets.Matrix{Rows: c.Rows, Cols: c.Features}
+	for _, row := range random.Perm(c.Rows) {
+		for _, mean := range means[row%count*c.Features:][:c.Features] {
+			x.Values = append(x.Values, float32(max(0, min(1, mean+deviation*random.NormFloat64()))))
+		}
+	}
+	return nets.Data{Matrix: x, Scale: nets.Scale{Method: nets.None}}
+}

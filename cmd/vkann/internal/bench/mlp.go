@@ -1,0 +1,99 @@
+package bench
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/vkann/vkann/internal/base/labelset"
+	"github.com/vkann/vkann/internal/kernel"
+	"github.com/vkann/vkann/nets"
+)
+
+// The series is the paper's Table II.
+func mlpWorkloads() (all []Workload) {
+	for _, rows := range []int{8000, 16_000, 24_000, 32_000, 40_000, 48_000, 56_000, 560_000} {
+		all = append(all, Workload{"mlp-epoch", fmt.Sprintf("%d x 484-128-10, %s", rows, picturesName()), rows != usualPictures, epoch(rows).prepare})
+	}
+	return all
+}
+
+const usualPictures = 56_000
+
+func papersNet(rows int) (kernel.MLPTraining, kernel.MLPState) {
+	t := kernel.MLPTraining{Layers: kernel.Layers{Sizes: []int{484, 128, 10}, Activation: kernel.Sigmoid, Squared: true}, Nets: 1, Rows: rows, Batch: rows, Rate: 0.1}
+	return t, startingState(t, 0.05)
+}
+
+// epoch is one step of the paper's batch backpropagation over so many pictures, which are already on the device.
+type epoch int
+
+func backendOf(device *nets.Device) kernel.Backend { return (*kernel.Handle)(device).Backend() }
+
+// examples lays out labelled rows as the kernel takes them.
+func examples(l kernel.Layers, data nets.Data) []float32 {
+	values, classes := make([]float32, data.Rows*l.ExampleStride()), labelset.Indices(labelset.Sort(data.Labels), data.Labels)
+	for i, class := range classes {
+		row := values[i*l.ExampleStride():]
+		copy(row, data.Row(i))
+		row[data.Cols], row[data.Cols+1] = float32(class), 1
+	}
+	return values
+}
+
+// startingState has weights between ±size.
+func startingState(t kernel.MLPTraining, size float32) kernel.MLPState {
+	state := kernel.NewMLPState(t.Nets*t.Parameters(), 0)
+	for i, v := range uniform(t.Nets, t.Parameters()).Values {
+		state.Weights[i] = size * (2*v - 1)
+	}
+	return state
+}
+
+// learned returns the weights after so many epochs.
+func learned(ctx context.Context, device *nets.Device, t kernel.MLPTraining, rows []float32, state kernel.MLPState, epochs int) ([]float32, error) {
+	trainer, err := backendOf(device).NewMLPTrainer(t, rows, state)
+	if err != nil {
+		return nil, err
+	}
+	defer trainer.Close()
+	err = trainer.Learn(ctx, epochs, nil, make([]float64, t.Nets))
+	state, stateErr := trainer.State()
+	return state.Weights, errors.Join(err, stateErr)
+}
+
+// prepare holds an epoch on a sample to the reference's weights, and each timed epoch to a falling loss.
+func (rows epoch) prepare(ctx context.Context, device, reference *nets.Device) (job, error) {
+	const checked = 2000
+	data, err := pictures(ctx, int(rows))
+	if err != nil {
+		return job{}, err
+	}
+	t, start := papersNet(checked)
+	all := examples(t.Layers, data)
+	got, err := learned(ctx, device, t, all[:checked*t.ExampleStride()], start, 1)
+	want, referenceErr := learned(ctx, reference, t, all[:checked*t.ExampleStride()], start, 1)
+	if err := errors.Join(err, referenceErr); err != nil {
+		return job{}, err
+	}
+	if err := near("weights", got, want, 1e-6); err != nil {
+		return job{}, err
+	}
+	t.Rows, t.Batch = int(rows), int(rows)
+	trainer, err := backendOf(device).NewMLPTrainer(t, all, start)
+	before, loss := 0.0, []float64{float64(t.Outputs())}
+	return job{
+		operations: t.Rows * (6*t.Parameters() - 2*t.Offset(1)), bytes: 4 * len(all),
+		run: func(ctx context.Context) error {
+			before = loss[0]
+			return trainer.Learn(ctx, 1, nil, loss)
+		},
+		check: func() error {
+			if !(loss[0] > 0 && loss[0] < before) {
+				return fmt.Errorf("the loss went from %g to %g", before, loss[0])
+			}
+			return nil
+		},
+		close: func() { trainer.Close() },
+	}, err
+}

@@ -1,0 +1,80 @@
+package bench
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/vkann/vkann/internal/kernel"
+	"github.com/vkann/vkann/nets"
+)
+
+const smallNetEpochs = 2200
+
+// The series are the paper's Figures 1 and 3, and its Table 3.
+func smallNetWorkloads() (all []Workload) {
+	add := func(name, size string, series bool, sizes []int, t kernel.MLPTraining) {
+		t.Layers, t.Rate = kernel.Layers{Sizes: sizes, Activation: kernel.Sigmoid, Squared: true}, 2
+		all = append(all, Workload{name, size, series, netGroup(t).prepare})
+	}
+	for _, count := range []int{4096, 40_960} {
+		add("xor", fmt.Sprintf("%d nets of 2-3-1, %d epochs", count, smallNetEpochs), count != 4096, []int{2, 3, 1}, kernel.MLPTraining{Nets: count, Rows: 4, Batch: 1})
+	}
+	for _, count := range []int{32, 256, 1024} {
+		for _, perGroup := range []int{1, 4, 32} {
+			size := fmt.Sprintf("%d nets of 2-3-1, %d to a workgroup", count, perGroup)
+			add("xor-invocation", size, true, []int{2, 3, 1}, kernel.MLPTraining{Nets: count, Rows: 4, Batch: 1, Scheme: kernel.PerInvocation, NetsPerGroup: perGroup})
+			add("xor-workgroup", size, true, []int{2, 3, 1}, kernel.MLPTraining{Nets: count, Rows: 4, Batch: 4, Scheme: kernel.PerWorkgroup, NetsPerGroup: perGroup})
+		}
+	}
+	for _, hidden := range []int{3, 6, 9, 12} {
+		for _, rows := range []int{5, 10, 15, 20} {
+			add("small-nets", fmt.Sprintf("40 nets of 3-%d-3, %d patterns", hidden, rows), true, []int{3, hidden, 3}, kernel.MLPTraining{Nets: 40, Rows: rows, Batch: rows})
+		}
+	}
+	return all
+}
+
+// netGroup trains many nets, from their starting weights on the host to their final ones.
+type netGroup kernel.MLPTraining
+
+func (f netGroup) data() nets.Data {
+	if f.Features() == 2 {
+		return nets.Data{Matrix: nets.Matrix{Rows: 4, Cols: 2, Values: []float32{0, 0, 0, 1, 1, 0, 1, 1}}, Labels: []string{"0", "1", "1", "0"}}
+	}
+	data := nets.Data{Matrix: uniform(f.Rows, f.Features())}
+	for i := range f.Rows {
+		data.Labels = append(data.Labels, fmt.Sprint(i%f.Classes()))
+	}
+	return data
+}
+
+// prepare holds the first nets to the reference. Over thousands of steps a few part from it, where their path forks.
+func (f netGroup) prepare(ctx context.Context, device, reference *nets.Device) (job, error) {
+	const checked = 16
+	t, few := kernel.MLPTraining(f), kernel.MLPTraining(f)
+	few.Nets = checked
+	rows, start := examples(t.Layers, f.data()), startingState(t, 1)
+	want, err := learned(ctx, reference, few, rows, startingState(few, 1), smallNetEpochs)
+	var got []float32
+	return job{
+		operations: 6 * t.Nets * t.Parameters() * t.Rows * smallNetEpochs, bytes: 8 * len(start.Weights),
+		run: func(ctx context.Context) (err error) {
+			got, err = learned(ctx, device, t, rows, start, smallNetEpochs)
+			return err
+		},
+		check: func() error {
+			var apart []error
+			for net, weights := range slices.Collect(slices.Chunk(want, t.Parameters())) {
+				if err := near("weights", got[net*len(weights):], weights, 0.01); err != nil {
+					apart = append(apart, err)
+				}
+			}
+			if len(apart) > checked/4 {
+				return errors.Join(apart...)
+			}
+			return nil
+		},
+	}, err
+}

@@ -1,0 +1,110 @@
+// Package console writes what is not a result: notes, warnings and progress.
+package console
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"golang.org/x/term"
+
+	"github.com/vkann/vkann/cmd/vkann/internal/safetext"
+)
+
+// Console is standard error. It is safe for concurrent use.
+type Console struct {
+	mu   sync.Mutex
+	out  io.Writer
+	bar  *progressbar.ProgressBar
+	held *strings.Builder // takes messages in place of out
+}
+
+// New returns a console that writes to out.
+func New(out io.Writer) *Console { return &Console{out: out} }
+
+// IsTerminal reports whether a person is watching w.
+func IsTerminal(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+// Say ends any progress bar and prints a message.
+func (c *Console) Say(format string, args ...any) {
+	c.EndProgress()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for line := range strings.SplitSeq(fmt.Sprintf(format, args...), "\n") {
+		if c.held != nil {
+			fmt.Fprintln(c.held, line)
+		} else {
+			fmt.Fprintln(c.out, safetext.Line(line))
+		}
+	}
+}
+
+// Hold buffers messages until release is called. Release returns a function that prints them.
+func (c *Console) Hold() (release func() (say func())) {
+	hold := func(in *strings.Builder) {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.held = in
+	}
+	held := new(strings.Builder)
+	hold(held)
+	return func() func() {
+		hold(nil)
+		return func() {
+			for line := range strings.Lines(held.String()) {
+				c.Say("%s", strings.TrimSuffix(line, "\n"))
+			}
+		}
+	}
+}
+
+// Warn prints a warning.
+func (c *Console) Warn(format string, args ...any) { c.Say("warning: "+format, args...) }
+
+const barSteps = 1000
+
+// Progress shows the share of a task that is done, on a terminal.
+func (c *Console) Progress(task string, share float64) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.bar == nil {
+		if !IsTerminal(c.out) {
+			return
+		}
+		c.bar = progressbar.NewOptions(barSteps, progressbar.OptionSetWriter(c.out), progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())
+	}
+	c.bar.Describe(task)
+	_ = c.bar.Set(min(int(share*barSteps), barSteps-1))
+}
+
+// EndProgress clears the bar.
+func (c *Console) EndProgress() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.bar != nil {
+		_ = c.bar.Finish()
+		c.bar = nil
+	}
+}
+
+// Count writes a number and its noun, such as "1 row" or "2 rows".
+func Count(n int, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return fmt.Sprint(n, " ", many)
+}
+
+// WarnClamped counts the values that Fuzzy ART clamped, if there were any.
+func (c *Console) WarnClamped(count int) {
+	if count > 0 {
+		c.Warn("clamped %s outside the scaling range", Count(count, "value", "values"))
+	}
+}

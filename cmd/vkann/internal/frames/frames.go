@@ -1,0 +1,121 @@
+// Package frames reads the frames of a video, from picture files or from a stream of raw RGB, and writes them back marked.
+package frames
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"io"
+	"runtime"
+	"strconv"
+
+	"github.com/vkann/vkann/internal/base/filename"
+	"github.com/vkann/vkann/nets/dataset"
+)
+
+// Frame is one picture of a video.
+type Frame struct {
+	*image.NRGBA
+	Index int
+	Name  string // its file's, or its index in a stream
+}
+
+// Source says where frames come from.
+type Source struct {
+	Files []string
+	Stdin io.Reader
+	// Width and Height, if set, are the size of raw frames on Stdin, and there are no files.
+	Width, Height int
+}
+
+type loaded struct {
+	Frame
+	err error
+}
+
+// Each passes on the frames in order, while the next few are read and decoded. A frame's pixels are used again once use returns.
+func (s Source) Each(ctx context.Context, use func(Frame) error) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	ahead := min(8, runtime.GOMAXPROCS(0)+1)
+	spares, queue := make(chan []byte, ahead), make(chan chan loaded, ahead)
+	for range ahead {
+		spares <- nil
+	}
+	go s.readAhead(ctx, spares, queue)
+	for next := range queue {
+		frame := <-next
+		if frame.err == nil {
+			frame.err = use(frame.Frame)
+		}
+		if frame.err != nil {
+			return frame.err
+		}
+		spares <- frame.Pix
+	}
+	return ctx.Err()
+}
+
+// readAhead starts on a frame whenever it gets a spare buffer. The queue has room for as many.
+func (s Source) readAhead(ctx context.Context, spares <-chan []byte, queue chan<- chan loaded) {
+	defer close(queue)
+	var packed []byte
+	for index := 0; s.Width > 0 || index < len(s.Files); index++ {
+		var spare []byte
+		select {
+		case spare = <-spares:
+		case <-ctx.Done():
+			return
+		}
+		next := make(chan loaded, 1)
+		if s.Width == 0 {
+			go func() { next <- s.decode(index) }()
+			queue <- next
+			continue
+		}
+		frame := s.readRaw(index, spare, &packed)
+		if !errors.Is(frame.err, io.EOF) {
+			next <- frame
+			queue <- next
+		}
+		if frame.err != nil {
+			return
+		}
+	}
+}
+
+func (s Source) decode(index int) loaded {
+	p, err := dataset.ReadImage(s.Files[index], s.Stdin)
+	if err != nil {
+		if s.Files[index] == filename.Stdin {
+			err = fmt.Errorf("%w; for raw RGB frames, give their --size WxH", err)
+		}
+		return loaded{err: err}
+	}
+	return loaded{Frame: Frame{p, index, s.Files[index]}}
+}
+
+func (s Source) readRaw(index int, spare []byte, packed *[]byte) loaded {
+	count := s.Width * s.Height
+	if *packed == nil {
+		*packed = make([]byte, 3*count)
+	}
+	rgb := *packed
+	switch n, err := io.ReadFull(s.Stdin, rgb); {
+	case errors.Is(err, io.EOF) && index == 0:
+		return loaded{err: filename.Wrap(filename.Stdin, errors.New("it is empty"))}
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return loaded{err: filename.Wrap(filename.Stdin, fmt.Errorf("frame %d ends after %d of %d bytes; are the frames %dx%d, in rgb24?", index, n, len(rgb), s.Width, s.Height))}
+	case err != nil:
+		return loaded{err: filename.Wrap(filename.Stdin, err)}
+	}
+	if spare == nil {
+		spare = make([]byte, 4*count)
+	}
+	for i := range count {
+		from := (*[3]byte)(rgb[3*i:])
+		*(*[4]byte)(spare[4*i:]) = [4]byte{from[0], from[1], from[2], 255}
+	}
+	return loaded{Frame: Frame{&image.NRGBA{Pix: spare, Stride: 4 * s.Width, Rect: image.Rect(0, 0, s.Width, s.Height)}, index, strconv.Itoa(index)}}
+}

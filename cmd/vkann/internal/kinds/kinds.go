@@ -1,0 +1,86 @@
+// Package kinds describes each kind of model to the command: its flags, its training, and how to show it.
+package kinds
+
+import (
+	"context"
+	"fmt"
+	"image"
+
+	"github.com/spf13/pflag"
+
+	"github.com/vkann/vkann/cmd/vkann/internal/trained"
+	"github.com/vkann/vkann/internal/base/filename"
+	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/models"
+)
+
+// All is in the order of the help.
+var All = []Kind{fuzzyART, artmap, selfOrganizingMap, perceptron, parzenWindows, nearestNeighbors}
+
+// Kind is one kind of model.
+type Kind struct {
+	Name string // as in the model file
+	Help
+	Labels Labels
+	// Scale and Schedule are the defaults of the shared flags. A kind that only keeps its rows has no schedule.
+	Scale    nets.ScaleMethod
+	Schedule *nets.Schedule
+	// NewTrainer adds the kind's own flags to a command.
+	NewTrainer func(*pflag.FlagSet) Trainer
+	// Adapt takes one of the kind's models.
+	Adapt func(nets.Predictor) trained.Model
+}
+
+// Help describes a command.
+type Help struct{ Short, Example string }
+
+// Labels says what a kind does with them.
+type Labels int
+
+// The uses.
+const (
+	NameClusters Labels = iota
+	LearnIfGiven
+	Required
+)
+
+// Trainer holds one command line's settings for a kind.
+type Trainer interface {
+	// Resume gives it a model of its kind to go on from, before Configure.
+	Resume(nets.Predictor)
+	// Configure settles the settings before any data is read.
+	Configure(*Run) error
+	// Work is roughly the arithmetic operations that training will take.
+	Work(rows, features, classes float64) float64
+	Train(ctx context.Context, r *Run, device *nets.Device, data nets.Data) (nets.Predictor, error)
+}
+
+// Animator is a trainer that can draw its progress, for `view KIND`.
+type Animator interface {
+	ViewHelp() Help
+	// Animate has training pass pictures of the model to show.
+	Animate(show func(ctx context.Context, title string, picture image.Image) error)
+}
+
+// Load reads a model file. Its errors name the file.
+func Load(path string) (trained.Model, error) {
+	m, err := models.LoadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	for _, kind := range All {
+		if kind.Name == m.Kind() {
+			return kind.Adapt(m), nil
+		}
+	}
+	return nil, filename.Wrap(path, fmt.Errorf("%w: its kind is %.40q", nets.ErrNewer, m.Kind()))
+}
+
+func adapter[M nets.Predictor](adapt func(M) trained.Model) func(nets.Predictor) trained.Model {
+	return func(m nets.Predictor) trained.Model { return adapt(m.(M)) }
+}
+
+// resumable gives a trainer the model that it goes on from, or nil.
+type resumable[M any] struct{ old *M }
+
+func (r *resumable[M]) Resume(m nets.Predictor) { r.old = any(m).(*M) }

@@ -1,0 +1,126 @@
+package kinds
+
+import (
+	"context"
+	"fmt"
+	"image"
+	"io"
+	"slices"
+	"strconv"
+
+	"gonum.org/v1/plot/plotter"
+
+	"github.com/vkann/vkann/cmd/vkann/internal/chart"
+	"github.com/vkann/vkann/cmd/vkann/internal/onnx"
+	"github.com/vkann/vkann/cmd/vkann/internal/trained"
+	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/mlp"
+)
+
+type mlpModel struct{ *mlp.Model }
+
+func (m mlpModel) Summary() string {
+	sizes := strconv.Itoa(len(m.Schema().Means))
+	for _, layer := range m.Nets()[0] {
+		sizes += fmt.Sprint("-", len(layer.Biases))
+	}
+	if m.Len() == 1 {
+		return "one " + sizes + " net"
+	}
+	return fmt.Sprintf("%d nets of %s", m.Len(), sizes)
+}
+
+func (m mlpModel) RowWork() (work float64) {
+	for _, layer := range m.Nets()[0] {
+		work += 2 * float64(m.Len()*len(layer.Weights.Values))
+	}
+	return work
+}
+
+func (m mlpModel) Legend() trained.Legend {
+	return trained.ClassLegend(m.Classes(), trained.Probability)
+}
+
+func (m mlpModel) NewPredictor(device *nets.Device, options trained.Options) (trained.Predictor, error) {
+	c, err := m.NewClassifier(device)
+	return mlpPredictor{trained.NewClassPredictor(options, len(m.Classes()), func(ctx context.Context, x nets.Matrix) (nets.Classification, []float64, error) {
+		result, err := c.Classify(ctx, x)
+		return result.Classification, nil, err
+	}, c.Close), c}, err
+}
+
+type mlpPredictor struct {
+	trained.Predictor
+	classifier *mlp.Classifier
+}
+
+func (p mlpPredictor) PredictFrame(ctx context.Context, frame image.Image) (trained.Prediction, error) {
+	result, err := p.classifier.ClassifyImage(ctx, frame)
+	return trained.Prediction{Winners: result.Classes, Scores: result.Confidences}, err
+}
+
+func (m mlpModel) WriteONNX(w io.Writer) error { return onnx.Write(w, m.Model) }
+
+func (mlpModel) DefaultView(hasInput bool) string {
+	if hasInput {
+		return "confusion"
+	}
+	return "loss"
+}
+
+func (m mlpModel) Plot(_ context.Context, w io.Writer, p trained.PlotRequest) error {
+	if p.View != "loss" {
+		return trained.ErrNoSuchView
+	}
+	return chart.WriteCurves(w, p.Format, "epoch", "loss", m.curves())
+}
+
+func (m mlpModel) curves() []chart.Curve {
+	curves := []chart.Curve{{Name: "training"}, {Name: "validation"}}
+	for _, point := range m.Curve() {
+		for i, loss := range []float64{point.Loss, point.Validation} {
+			if i == 0 || loss > 0 {
+				curves[i].Points = append(curves[i].Points, plotter.XY{X: float64(point.Epoch), Y: loss})
+			}
+		}
+	}
+	return slices.DeleteFunc(curves, func(c chart.Curve) bool { return c.Points == nil })
+}
+
+// Export has a row for each weight. Input −1 is the bias. Unscaled, the first layer takes rows in the data's own units.
+func (m mlpModel) Export(unscaled bool) (columns []string, weights nets.Matrix) {
+	columns = []string{"net", "layer", "input", "output", "weight"}
+	all := m.Nets()
+	if unscaled {
+		all = m.UnscaledNets()
+	}
+	for n, net := range all {
+		for l, layer := range net {
+			for i, w := range slices.Concat(layer.Biases, layer.Weights.Values) {
+				weights.Values = append(weights.Values, float32(n), float32(l), float32(i/len(layer.Biases)-1), float32(i%len(layer.Biases)), w)
+			}
+		}
+	}
+	weights.Rows, weights.Cols = len(weights.Values)/len(columns), len(columns)
+	return columns, weights
+}
+
+func (m mlpModel) Details() map[string]any {
+	var all [][]map[string]any
+	for n, net := range m.Nets() {
+		all = append(all, nil)
+		for _, layer := range net {
+			all[n] = append(all[n], map[string]any{"weights": rowsOf(layer.Weights), "biases": layer.Biases})
+		}
+	}
+	return map[string]any{"parameters": m.Config(), "curve": m.Curve(), "nets": all}
+}
+
+func (m mlpModel) Describe(w io.Writer) {
+	c := m.Config()
+	fmt.Fprintf(w, "settings\t%s, %s loss, %s\n", c.Activation, c.Loss, c.Optimizer)
+	if curve := m.Curve(); len(curve) > 0 {
+		last := curve[len(curve)-1]
+		fmt.Fprintf(w, "trained\tto epoch %d, with a loss of %.4g\n", last.Epoch, last.Loss)
+	}
+}

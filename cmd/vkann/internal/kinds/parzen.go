@@ -1,0 +1,104 @@
+package kinds
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"image/color"
+	"strconv"
+
+	"github.com/spf13/pflag"
+
+	"github.com/vkann/vkann/cmd/vkann/internal/colors"
+	"github.com/vkann/vkann/cmd/vkann/internal/console"
+	"github.com/vkann/vkann/cmd/vkann/internal/trained"
+	"github.com/vkann/vkann/cmd/vkann/internal/usage"
+	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/parzen"
+)
+
+var parzenWindows = Kind{
+	Name: "parzen", Labels: LearnIfGiven, Scale: nets.Standard,
+	Help: Help{"Learn classes or a density with Parzen windows",
+		"  vkann train parzen --label Species -o iris.bin iris.csv\n  vkann train parzen -o normal.bin sensors.csv"},
+	NewTrainer: newParzenTrainer, Adapt: adapter(func(m *parzen.Model) trained.Model { return parzenModel{storedRows{m, m.Config()}, m} }),
+}
+
+type parzenTrainer struct {
+	resumable[parzen.Model]
+	config parzen.Config
+	sigma  string
+}
+
+func newParzenTrainer(flags *pflag.FlagSet) Trainer {
+	k := &parzenTrainer{config: parzen.DefaultConfig()}
+	flags.StringVar(&k.sigma, "sigma", "auto", "the window's width `S` in scaled space, or auto to choose it by leaving one row out")
+	return k
+}
+
+func (k *parzenTrainer) Configure(r *Run) (err error) {
+	if old := k.old; old != nil {
+		k.config = old.Config()
+	}
+	if k.sigma != "auto" {
+		if k.config.Sigma, err = strconv.ParseFloat(k.sigma, 64); err != nil || k.config.Sigma == 0 {
+			return usage.Errorf("--sigma %q: want a number above 0, or auto", k.sigma)
+		}
+	} else if r.Given("sigma") {
+		k.config.Sigma = 0
+	}
+	k.config.Progress = r.showProgress
+	return usage.Mark(errors.Join(r.apply(new(nets.Schedule), &k.config.Scale), k.config.Check()))
+}
+
+func (k *parzenTrainer) Work(rows, features, _ float64) float64 {
+	const widthsTried, leftOut = 14, 4000
+	if k.config.Sigma != 0 {
+		return 0
+	}
+	return 3 * widthsTried * min(rows, leftOut) * rows * features
+}
+
+func (k *parzenTrainer) Train(ctx context.Context, r *Run, device *nets.Device, data nets.Data) (nets.Predictor, error) {
+	learn := parzen.Train
+	if old := k.old; old != nil {
+		learn = old.Resume
+	}
+	model, report, err := learn(ctx, device, data, k.config)
+	if err != nil {
+		return nil, err
+	}
+	if report.Tried > 0 && len(model.Classes()) > 1 {
+		r.Console.Say("sigma %.4g is right for %.1f%% of %d rows, each left out in turn", model.Config().Sigma, 100*report.Accuracy, report.Tried)
+	}
+	return model, nil
+}
+
+type parzenModel struct {
+	storedRows
+	model *parzen.Model
+}
+
+func (parzenModel) EstimatesDensity() {}
+
+func (m parzenModel) Summary() string {
+	return fmt.Sprintf("%s with sigma %.4g", console.Count(m.Len(), "window", "windows"), m.model.Config().Sigma)
+}
+
+func (m parzenModel) Legend() trained.Legend {
+	if len(m.Classes()) > 0 {
+		return trained.ClassLegend(m.Classes(), trained.Probability)
+	}
+	return trained.Legend{
+		Winners: 1, Score: "log_density", Scoring: trained.LogDensity, Label: func(int) string { return "" },
+		Cells: func(int) []string { return nil }, Colors: func() []color.NRGBA { return colors.Classes(1) },
+	}
+}
+
+func (m parzenModel) NewPredictor(device *nets.Device, options trained.Options) (trained.Predictor, error) {
+	c, err := m.model.NewClassifier(device)
+	return trained.NewClassPredictor(options, len(m.Classes())+4, func(ctx context.Context, x nets.Matrix) (nets.Classification, []float64, error) {
+		result, err := c.Classify(ctx, x)
+		return result.Classification, result.LogDensities, err
+	}, c.Close), err
+}

@@ -1,0 +1,211 @@
+package kinds
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"image/color"
+	"io"
+	"math"
+	"strconv"
+
+	"github.com/spf13/pflag"
+
+	"github.com/vkann/vkann/cmd/vkann/internal/colors"
+	"github.com/vkann/vkann/cmd/vkann/internal/trained"
+	"github.com/vkann/vkann/cmd/vkann/internal/usage"
+	"github.com/vkann/vkann/internal/base/filename"
+	"github.com/vkann/vkann/internal/kernel/lattice"
+	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/dataset"
+	"github.com/vkann/vkann/nets/som"
+)
+
+var selfOrganizingMap = Kind{
+	Name: "som", Labels: NameClusters, Scale: nets.Standard, Schedule: new(som.DefaultConfig().Schedule),
+	Help: Help{"Train a self-organizing map",
+		"  vkann train som -o map.bin sensors.csv\n  vkann train som --label Species --grid 12x8 --topology hex -o map.bin iris.csv"},
+	NewTrainer: newSOMTrainer, Adapt: adapter(func(m *som.Model) trained.Model { return somModel{m} }),
+}
+
+type somTrainer struct {
+	resumable[som.Model]
+	config                   som.Config
+	grid, rate, radius, init string
+	initFile                 string
+	animation                *mapAnimation // under `view`
+}
+
+func newSOMTrainer(flags *pflag.FlagSet) Trainer {
+	k := &somTrainer{config: som.DefaultConfig()}
+	c := &k.config
+	flags.StringVar(&k.grid, "grid", "", "the map's size, `WxH` (default: chosen from the data)")
+	flags.StringVar((*string)(&c.Topology), "topology", string(c.Topology), "rect or hex")
+	flags.BoolVar(&c.Toroidal, "toroidal", false, "join opposite edges")
+	flags.StringVar((*string)(&c.Mode), "mode", string(c.Mode), "batch or online")
+	flags.StringVar((*string)(&c.Metric), "metric", string(c.Metric), "euclidean, manhattan or cosine")
+	flags.StringVar((*string)(&c.Neighborhood), "neighborhood", string(c.Neighborhood), "gaussian or box")
+	flags.StringVar(&k.radius, "radius", "", "the neighborhood's radius, from `A:B` over the run (default: chosen from the grid)")
+	flags.StringVar(&k.rate, "rate", "", "online training's rate, from `A:B` over the run (default 0.5:0.01)")
+	flags.StringVar(&k.init, "init", "", "pca, random, or a `FILE` with a unit a row, in scaled space (default: pca; random for a torus)")
+	return k
+}
+
+func (k *somTrainer) Configure(r *Run) error {
+	c := &k.config
+	if r.Given("grid") {
+		var err error
+		if c.Width, c.Height, err = usage.ParseSize("--grid", k.grid); err != nil {
+			return usage.Mark(err)
+		}
+	}
+	if old := k.old; old != nil {
+		if err := k.keepOld(r, old.Config()); err != nil {
+			return err
+		}
+	}
+	c.Init = som.Init(k.init)
+	if c.Init != "" && c.Init != som.PCA && c.Init != som.Random {
+		c.Init, k.initFile = "", k.init
+		if c.Width == 0 {
+			return usage.Errorf("--init %s names a file of weights, which needs --grid", k.init)
+		}
+		r.Outputs.Protect(k.initFile)
+	}
+	if err := errors.Join(setDecay(&c.Radius, "--radius", k.radius), setDecay(&c.Rate, "--rate", k.rate), r.apply(&c.Schedule, &c.Scale)); err != nil {
+		return err
+	}
+	if r.Given("rate") && c.Mode == som.Batch {
+		r.Console.Warn("batch training has no rate; --rate is for --mode online")
+	}
+	return usage.Mark(c.Check())
+}
+
+// keepOld starts from the old model's settings, and keeps the flags that may change.
+func (k *somTrainer) keepOld(r *Run, old som.Config) error {
+	asked := k.config
+	k.config = old
+	override(r, "mode", &k.config.Mode, asked.Mode)
+	override(r, "neighborhood", &k.config.Neighborhood, asked.Neighborhood)
+	return r.keeps("map", map[string]bool{
+		"grid": asked.Width != old.Width || asked.Height != old.Height, "topology": asked.Topology != old.Topology,
+		"toroidal": asked.Toroidal != old.Toroidal, "metric": asked.Metric != old.Metric, "init": true,
+	})
+}
+
+// setDecay takes A:B, or one number for both.
+func setDecay(decay **som.Decay, flag, value string) error {
+	if value == "" {
+		return nil
+	}
+	if _, err := strconv.ParseFloat(value, 64); err == nil {
+		value += ":" + value
+	}
+	from, to, err := usage.ParsePair(flag, value)
+	*decay = &som.Decay{From: from, To: to}
+	return err
+}
+
+func (k *somTrainer) Work(rows, features, _ float64) float64 {
+	units, epochs := cmp.Or(float64(k.config.Width*k.config.Height), min(900, 5*math.Sqrt(rows))), float64(cmp.Or(k.config.Epochs, 40))
+	return 3 * rows * epochs * units * features
+}
+
+func (k *somTrainer) Train(ctx context.Context, r *Run, device *nets.Device, data nets.Data) (nets.Predictor, error) {
+	learn := som.Train
+	if old := k.old; old != nil {
+		learn = old.Resume
+	}
+	if k.initFile != "" {
+		features := nets.Schema{Columns: data.Schema.Columns, Means: make([]float32, data.Cols)}
+		start, _, err := dataset.Load(ctx, []string{k.initFile}, dataset.Options{Model: &features, Stdin: r.Input.Stdin})
+		if err != nil {
+			return nil, err
+		}
+		k.config.InitWeights = start.Matrix
+		if err := k.config.Check(); err != nil {
+			return nil, filename.Wrap(k.initFile, err)
+		}
+	}
+	if k.animation != nil {
+		k.animation.start(ctx, k, data.Matrix)
+	}
+	model, report, err := learn(ctx, device, data, k.config)
+	if err != nil {
+		return nil, err
+	}
+	r.Console.Say("quantization error %.4g, topographic error %.4g", report.QuantizationError, report.TopographicError)
+	if k.animation != nil {
+		err = k.animation.draw(ctx, "trained", model, data.Matrix)
+	}
+	return model, err
+}
+
+type somModel struct{ *som.Model }
+
+func (m somModel) lattice() lattice.Lattice {
+	c := m.Config()
+	return lattice.Lattice{Width: c.Width, Height: c.Height, Hexagonal: c.Topology == som.Hex, Toroidal: c.Toroidal}
+}
+
+func (m somModel) Summary() string {
+	return fmt.Sprintf("%dx%d units", m.Config().Width, m.Config().Height)
+}
+
+func (m somModel) RowWork() float64 { return 3 * float64(m.Len()*len(m.Schema().Means)) }
+
+func (m somModel) Legend() trained.Legend {
+	l := m.lattice()
+	return trained.Legend{
+		Winners: m.Len(), Columns: []string{"unit", "x", "y"}, Score: "distance", Scoring: trained.Distance, Label: m.Label,
+		Colors: func() []color.NRGBA { return colors.Units(l) },
+		Cells: func(unit int) []string {
+			return []string{strconv.Itoa(unit), strconv.Itoa(unit % l.Width), strconv.Itoa(unit / l.Width)}
+		},
+	}
+}
+
+func (m somModel) Export(unscaled bool) ([]string, nets.Matrix) {
+	if unscaled {
+		return m.Schema().FeatureNames(), m.Codebook()
+	}
+	return m.Schema().FeatureNames(), m.Weights()
+}
+
+type somPredictor struct{ *som.Classifier }
+
+func (m somModel) NewPredictor(device *nets.Device, _ trained.Options) (trained.Predictor, error) {
+	classifier, err := m.NewClassifier(device)
+	return somPredictor{classifier}, err
+}
+
+func (p somPredictor) Predict(ctx context.Context, x nets.Matrix) (trained.Prediction, error) {
+	result, err := p.Classify(ctx, x)
+	return trained.Prediction{Winners: result.Units, Scores: result.Distances, Apart: result.Apart}, err
+}
+
+func (m somModel) Details() map[string]any {
+	weights := m.Weights()
+	details := map[string]any{
+		"parameters": m.Config(), "last_run": m.LastRun(), "hits": m.Hits(), "umatrix": m.UMatrix(),
+		"weights": rowsOf(weights),
+	}
+	if len(m.Classes()) > 0 {
+		details["labels"] = m.Legend().Labels()
+	}
+	return details
+}
+
+func (m somModel) Describe(w io.Writer) {
+	c, run, codebook, hits := m.Config(), m.LastRun(), m.Codebook(), m.Hits()
+	shape := map[bool]string{false: "flat", true: "toroidal"}[c.Toroidal]
+	fmt.Fprintf(w, "settings\t%s, %s, %s distance, %s neighborhood\n", c.Topology, shape, c.Metric, c.Neighborhood)
+	fmt.Fprintf(w, "trained\t%s, epochs %d, radius %g:%g", c.Mode, run.Epochs, run.Radius.From, run.Radius.To)
+	if c.Mode == som.Online {
+		fmt.Fprintf(w, ", rate %g:%g", run.Rate.From, run.Rate.To)
+	}
+	trained.DescribeWinners(w, m, m.Legend(), "hits", func(unit int) int { return hits[unit] }, func(unit, feature int) string {
+		return fmt.Sprintf("%.5g", codebook.Row(unit)[feature])
+	})
+}

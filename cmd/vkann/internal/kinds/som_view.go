@@ -1,0 +1,58 @@
+package kinds
+
+import (
+	"context"
+	"fmt"
+	"image"
+
+	"github.com/vkann/vkann/cmd/vkann/internal/chart"
+	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/som"
+)
+
+// mapAnimation draws a map's checkpoints as it organises.
+type mapAnimation struct {
+	show       func(ctx context.Context, title string, picture image.Image) error
+	projection *chart.Projection
+}
+
+func (*somTrainer) ViewHelp() Help {
+	return Help{"Watch a map organise. It starts from random rows, and takes the flags of 'train som'",
+		"  vkann view som sensors.csv\n  vkann view som --mode online --grid 20x20 -o map.bin image.png"}
+}
+
+func (k *somTrainer) Animate(show func(context.Context, string, image.Image) error) {
+	k.animation = &mapAnimation{show: show}
+}
+
+func (a *mapAnimation) start(ctx context.Context, k *somTrainer, x nets.Matrix) {
+	const mostSlides = 200
+	if k.init == "" {
+		k.config.Init = som.Random
+	}
+	share, shown := 0.0, -1.0
+	k.config.Progress, k.config.CheckpointEvery = func(p nets.Progress) { share = float64(p.Done) / float64(p.Total) }, 0
+	k.config.Checkpoint = func(m nets.Model) error {
+		if share-shown < 1.0/mostSlides {
+			return nil
+		}
+		shown = share
+		return a.draw(ctx, fmt.Sprintf("%.0f%% trained", 100*share), m.(*som.Model), x)
+	}
+}
+
+func (a *mapAnimation) draw(ctx context.Context, title string, m *som.Model, x nets.Matrix) error {
+	if a.projection == nil {
+		const mostRows, mostValues = 2000, 1 << 18
+		sample := nets.Matrix{Rows: min(x.Rows, mostRows, max(3, mostValues/x.Cols)), Cols: x.Cols}
+		for i := range sample.Rows {
+			sample.Values = append(sample.Values, x.Row(i*x.Rows/sample.Rows)...)
+		}
+		a.projection = chart.NewProjection(m.Scaling().Apply(sample))
+	}
+	picture, err := a.projection.Organising(ctx, somModel{m}.lattice(), m.Weights(), uMatrixPanel(m))
+	if err != nil {
+		return err
+	}
+	return a.show(ctx, title, picture)
+}

@@ -1,0 +1,87 @@
+// Package onnx writes an MLP, with its scaling, as an ONNX model.
+package onnx
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+
+	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/mlp"
+)
+
+type graph struct {
+	fields []byte
+	names  int
+}
+
+func (g *graph) add(field []byte) { g.fields = append(g.fields, field...) }
+
+func (g *graph) newName() string {
+	g.names++
+	return fmt.Sprint("v", g.names)
+}
+
+func (g *graph) constant(values []float32, shape ...int) string {
+	name := g.newName()
+	g.add(initializer(name, values, shape...))
+	return name
+}
+
+func (g *graph) apply(operator string, inputs ...string) string {
+	name := g.newName()
+	g.add(node(operator, name, inputs))
+	return name
+}
+
+// Write writes a model whose input "rows" is float32 in the data's own units. Its outputs are
+// "probabilities", in the order of the classes, and "class", the index of the likeliest.
+func Write(w io.Writer, m *mlp.Model) error {
+	g, schema := &graph{}, m.Schema()
+	x := g.scaled(m, "rows")
+	var votes []string
+	for _, net := range m.Nets() {
+		votes = append(votes, g.probabilities(m.Config(), net, x))
+	}
+	g.add(node("Mean", "probabilities", votes))
+	g.add(node("ArgMax", "class", []string{"probabilities"}, attribute("axis", 1), attribute("keepdims", 0)))
+	g.add(port(graphInput, "rows", float32s, len(schema.Means)))
+	g.add(port(graphOutput, "probabilities", float32s, len(m.Classes())))
+	g.add(port(graphOutput, "class", int64s))
+	classes, _ := json.Marshal(m.Classes()) // strings always encode
+	columns, _ := json.Marshal(append([]string{}, schema.Columns...))
+	_, err := w.Write(modelFile(g.fields, "classes", string(classes), "columns", string(columns)))
+	return err
+}
+
+func (g *graph) scaled(m *mlp.Model, x string) string {
+	s := m.Scaling()
+	if s.Method == nets.Unit {
+		return g.apply("LpNormalization", x)
+	}
+	// An offset is taken away in two parts, since one float32 may be too coarse for a feature that varies little.
+	var coarse, fine, spans []float32
+	for i, offset := range s.Offset {
+		coarse, fine, spans = append(coarse, float32(offset)), append(fine, float32(offset-float64(float32(offset)))), append(spans, float32(s.Span[i]))
+	}
+	x = g.apply("Sub", g.apply("Sub", x, g.constant(coarse, len(spans))), g.constant(fine, len(spans)))
+	return g.apply("Div", x, g.constant(spans, len(spans)))
+}
+
+var operators = map[nets.Activation]string{nets.ReLU: "Relu", nets.Sigmoid: "Sigmoid", nets.Tanh: "Tanh"}
+
+func (g *graph) probabilities(config mlp.Config, net []mlp.Layer, x string) string {
+	for i, layer := range net {
+		if i > 0 {
+			x = g.apply(operators[config.Activation], x)
+		}
+		x = g.apply("Gemm", x, g.constant(layer.Weights.Values, layer.Weights.Rows, layer.Weights.Cols), g.constant(layer.Biases, len(layer.Biases)))
+	}
+	switch {
+	case len(net[len(net)-1].Biases) == 1: // the softmax of (0, x) is (1 − σ(x), σ(x))
+		x = g.apply("Mul", x, g.constant([]float32{0, 1}, 2))
+	case config.Loss == mlp.Squared: // and that of ln σ(x) is the sigmoids over their sum
+		x = g.apply("Neg", g.apply("Softplus", g.apply("Neg", x)))
+	}
+	return g.apply("Softmax", x)
+}

@@ -1,0 +1,58 @@
+package results
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/vkann/vkann/internal/base/filename"
+)
+
+// planMaps names and claims one map for each input. A flag's value is a folder or, for one input, a file.
+func (w *Writer) planMaps(flag, value, suffix string, extensions ...string) ([]string, error) {
+	paths := []string{value}
+	switch info, err := os.Stat(value); {
+	case value == "" || err == nil && info.IsDir() || os.IsPathSeparator(value[len(value)-1]):
+		paths = distinctStems(w.inputs)
+		for i, stem := range paths {
+			paths[i] = filepath.Join(value, stem+suffix)
+		}
+	case len(w.inputs) > 1:
+		return nil, fmt.Errorf("%w: with several pictures, %s must be a folder", ErrWrongOutput, flag)
+	case !slices.Contains(extensions, extension(value)):
+		return nil, fmt.Errorf("%w: for a picture, %s must end in %s, or be a folder", ErrWrongOutput, flag, strings.Join(extensions, " or "))
+	}
+	for _, path := range paths {
+		if err := w.Files.Claim(path); err != nil {
+			return nil, err
+		}
+	}
+	return paths, nil
+}
+
+// distinctStems gives each input its base name, with -2, -3 and so on for repeats.
+// Names that differ only in case are repeats, as they are on Windows and macOS.
+func distinctStems(inputs []string) []string {
+	stems, owner := make([]string, len(inputs)), map[string]int{}
+	for i, path := range slices.Backward(inputs) {
+		base := strings.TrimSuffix(filepath.Base(path), ".gz")
+		stems[i] = strings.TrimSuffix(base, filepath.Ext(base))
+		if path == filename.Stdin {
+			stems[i] = "stdin"
+		}
+		owner[strings.ToLower(stems[i])] = i + 1
+	}
+	tried := map[string]int{}
+	for i, stem := range stems {
+		for key := strings.ToLower(stem); owner[strings.ToLower(stems[i])] != i+1; {
+			tried[key]++
+			stems[i] = fmt.Sprintf("%s-%d", stem, tried[key]+1)
+			if owner[strings.ToLower(stems[i])] == 0 {
+				owner[strings.ToLower(stems[i])] = i + 1
+			}
+		}
+	}
+	return stems
+}

@@ -1,0 +1,113 @@
+package results
+
+import (
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/vkann/vkann/cmd/vkann/internal/safetext"
+	"github.com/vkann/vkann/cmd/vkann/internal/trained"
+	"github.com/vkann/vkann/nets"
+)
+
+// tableSink writes CSV, a row for each row of the input.
+type tableSink struct {
+	*Writer
+	out     io.Writer
+	classes []string
+	blank   string    // the row for no data
+	around  []rowText // by winner + 1
+	text    []byte
+}
+
+// rowText is what stands before and after the score in a winner's rows.
+type rowText struct {
+	before, after string
+	made          bool
+}
+
+func (w *Writer) newTableSink(out io.Writer) *tableSink {
+	s := &tableSink{Writer: w, out: out, classes: w.model.Classes()}
+	s.around = make([]rowText, s.legend.Winners+1)
+	header := append(slices.Clone(s.legend.Columns), s.legend.Score)
+	if s.labelColumn {
+		header = append(header, "label")
+	}
+	for _, class := range s.classes {
+		if w.Scores {
+			header = append(header, "p:"+class)
+		}
+	}
+	if w.Density {
+		header = append(header, "log_density")
+	}
+	s.blank = strings.Repeat(",", len(header)-1) + "\n"
+	if w.pattern == nets.Image {
+		header = slices.Insert(header, 0, "file")
+	}
+	s.text = []byte(safetext.Row(header...) + "\n")
+	return s
+}
+
+func (s *tableSink) rowText(winner int) rowText {
+	f := &s.around[winner+1]
+	if f.made {
+		return *f
+	}
+	f.made = true
+	if len(s.legend.Columns) > 0 {
+		f.before = safetext.Row(s.legend.Cells(winner)...) + ","
+	}
+	if s.labelColumn {
+		f.after = "," + safetext.Cell(s.legend.Label(winner))
+	}
+	if s.Scores && s.legend.Scoring != trained.Probability { // the winner takes all
+		shares := slices.Repeat([]string{"0"}, len(s.classes))
+		if winner >= 0 {
+			shares[winner] = "1"
+		}
+		f.after += "," + strings.Join(shares, ",")
+	}
+	return *f
+}
+
+// addCells takes one row's share of values.
+func (s *tableSink) addCells(values []float32, row, rows int) {
+	for _, v := range values[row*(len(values)/rows):][:len(values)/rows] {
+		s.text = strconv.AppendFloat(append(s.text, ','), float64(v), 'g', -1, 32)
+	}
+}
+
+func (s *tableSink) write(part Part) error {
+	const flushBytes = 1 << 20
+	row := 0
+	for winner, score := range part.outcomes() {
+		if s.pattern == nets.Image {
+			s.text = append(s.text, safetext.Cell(s.inputs[part.File])+","...)
+		}
+		if winner == noData {
+			s.text = append(s.text, s.blank...)
+		} else {
+			f := s.rowText(int(winner))
+			s.text = append(strconv.AppendFloat(append(s.text, f.before...), float64(score), 'g', -1, 32), f.after...)
+			s.addCells(part.Probabilities, row, part.Rows)
+			s.addCells(part.LogDensities, row, part.Rows)
+			s.text, row = append(s.text, '\n'), row+1
+		}
+		if len(s.text) >= flushBytes {
+			if err := s.flush(); err != nil {
+				return err
+			}
+		}
+	}
+	return s.flush()
+}
+
+func (s *tableSink) flush() error {
+	_, err := s.out.Write(s.text)
+	s.text = s.text[:0]
+	return err
+}
+
+func (s *tableSink) finish() error { return nil }

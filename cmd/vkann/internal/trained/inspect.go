@@ -1,0 +1,102 @@
+package trained
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/vkann/vkann/cmd/vkann/internal/safetext"
+	"github.com/vkann/vkann/nets"
+)
+
+// mostListed bounds the names on one line of text; JSON has them all.
+const mostListed = 48
+
+// InspectJSON writes all that a model holds.
+func InspectJSON(w io.Writer, m Model) error {
+	schema := m.Schema()
+	all := map[string]any{
+		"kind": m.Kind(), "features": len(schema.Means), "input": inputName(schema),
+		"columns": append([]string{}, schema.Columns...), "label": schema.Label, "classes": append([]string{}, m.Classes()...),
+		"scale": m.Scaling().Scale,
+	}
+	maps.Copy(all, m.Details())
+	return safetext.JSON(w, all)
+}
+
+// Inspect describes a model to a person.
+func Inspect(w io.Writer, m Model) error {
+	schema, table := m.Schema(), tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	fmt.Fprintf(table, "kind\t%s, %s\n", m.Kind(), m.Summary())
+	fmt.Fprintf(table, "input\t%s\n", inputName(schema))
+	fmt.Fprintf(table, "features\t%d%s\n", len(schema.Means), listed(schema.Columns))
+	if schema.Label != "" {
+		fmt.Fprintf(table, "label\t%s\n", safetext.Line(schema.Label))
+	}
+	if classes := m.Classes(); len(classes) > 0 {
+		fmt.Fprintf(table, "classes\t%d%s\n", len(classes), listed(classes))
+	}
+	fmt.Fprintf(table, "scaling\t%s\n", scaleName(m.Scaling().Scale))
+	m.Describe(table)
+	return table.Flush()
+}
+
+func inputName(schema nets.Schema) string {
+	switch schema.Pattern {
+	case nets.Pixel, nets.Window:
+		return string(schema.Pattern)
+	case nets.Image:
+		return fmt.Sprintf("image %dx%d", schema.Width, schema.Height)
+	}
+	return "table"
+}
+
+func listed(names []string) string {
+	if len(names) == 0 {
+		return ""
+	}
+	text := ": " + safetext.Line(strings.Join(names[:min(len(names), mostListed)], ", "))
+	if len(names) > mostListed {
+		text += ", ..."
+	}
+	return text
+}
+
+// DescribeWinners ends the line of settings, and writes a table with a row for each category or unit.
+func DescribeWinners(w io.Writer, m Model, legend Legend, counted string, count func(winner int) int, cell func(winner, feature int) string) {
+	names, labelled := m.Schema().FeatureNames(), len(m.Classes()) > 0
+	if len(names) > mostListed {
+		names = names[:mostListed]
+		fmt.Fprintf(w, "\nshown\tthe first %d features; --json has them all", mostListed)
+	}
+	fmt.Fprint(w, "\n\n")
+	row := func(cells []string, count, label string, features []string) {
+		cells = append(cells, count)
+		if labelled {
+			cells = append(cells, label)
+		}
+		cells = append(cells, features...)
+		for i := range cells {
+			cells[i] = safetext.Line(cells[i])
+		}
+		fmt.Fprintln(w, strings.Join(cells, "\t"))
+	}
+	row(legend.Columns, counted, "label", names)
+	for winner := range legend.Winners {
+		features := make([]string, len(names))
+		for i := range features {
+			features[i] = cell(winner, i)
+		}
+		row(legend.Cells(winner), strconv.Itoa(count(winner)), legend.Label(winner), features)
+	}
+}
+
+func scaleName(scale nets.Scale) string {
+	if scale.Method == nets.Range {
+		return fmt.Sprintf("range %g:%g", scale.Low, scale.High)
+	}
+	return string(scale.Method)
+}

@@ -1,0 +1,5 @@
+//go:build vulkan
+
+package expect
+
+func init() { Devices = append(Devices, "vulkan") }

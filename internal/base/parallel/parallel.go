@@ -1,0 +1,58 @@
+// Package parallel spreads a loop over the cores.
+package parallel
+
+import (
+	"context"
+	"runtime"
+	"sync"
+	"sync/atomic"
+)
+
+// pieceCost is the work in one piece: enough to repay a goroutine, and little enough to balance.
+const pieceCost = 1 << 16
+
+// For calls work on pieces that cover 0 to n, where an item costs about itemCost
+// simple operations. A small job stays on the caller's goroutine. Cancellation is
+// seen between pieces.
+func For(ctx context.Context, n, itemCost int, work func(from, to int)) error {
+	piece := pieceOf(itemCost)
+	if n > 0 && n <= piece && ctx.Err() == nil {
+		work(0, n)
+		return ctx.Err()
+	}
+	return spread(ctx, n, piece, func() func(from, to int) { return work })
+}
+
+// With calls work for each item, as For would. Each goroutine has scratch space of its own.
+func With[Scratch any](ctx context.Context, n, itemCost int, newScratch func() Scratch, work func(scratch Scratch, item int)) error {
+	return spread(ctx, n, pieceOf(itemCost), func() func(from, to int) {
+		scratch := newScratch()
+		return func(from, to int) {
+			for item := from; item < to; item++ {
+				work(scratch, item)
+			}
+		}
+	})
+}
+
+func pieceOf(itemCost int) int { return max(1, pieceCost/max(1, itemCost)) }
+
+func spread(ctx context.Context, n, piece int, newWorker func() func(from, to int)) error {
+	var next atomic.Int64
+	run := func() {
+		for work := newWorker(); ctx.Err() == nil; {
+			from := int(next.Add(int64(piece))) - piece
+			if from >= n {
+				return
+			}
+			work(from, min(n, from+piece))
+		}
+	}
+	var helpers sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0), (n+piece-1)/piece) - 1 {
+		helpers.Go(run)
+	}
+	run()
+	helpers.Wait()
+	return ctx.Err()
+}

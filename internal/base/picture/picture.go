@@ -1,0 +1,97 @@
+// Package picture gives the pixels of any image.Image as numbers, bytes or labels.
+package picture
+
+import (
+	"image"
+	"image/color"
+
+	"golang.org/x/image/draw"
+)
+
+// Picture is a decoded picture, the right way up.
+type Picture struct {
+	Width, Height int
+	// At returns a pixel, not multiplied by its alpha.
+	At func(x, y int) color.NRGBA64
+	// plain, if set, has the same pixels, in a form that may be quicker to copy.
+	plain image.Image
+}
+
+// Turned undoes an EXIF orientation.
+func (p *Picture) Turned(orientation int) *Picture {
+	if orientation < 2 || orientation > 8 {
+		return p
+	}
+	transpose := orientation >= 5
+	mirrorX := orientation == 2 || orientation == 3 || orientation == 7 || orientation == 8
+	mirrorY := orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7
+	upright := &Picture{Width: p.Width, Height: p.Height, At: func(x, y int) color.NRGBA64 {
+		if transpose {
+			x, y = y, x
+		}
+		if mirrorX {
+			x = p.Width - 1 - x
+		}
+		if mirrorY {
+			y = p.Height - 1 - y
+		}
+		return p.At(x, y)
+	}}
+	if transpose {
+		upright.Width, upright.Height = p.Height, p.Width
+	}
+	return upright
+}
+
+// Grey reports whether no visible pixel has a colour.
+func (p *Picture) Grey() bool {
+	for y := range p.Height {
+		for x := range p.Width {
+			if c := p.At(x, y); c.A != 0 && (c.R != c.G || c.G != c.B) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// Resized resamples the picture, averaging where it shrinks.
+func (p *Picture) Resized(width, height int) *Picture {
+	if width == p.Width && height == p.Height {
+		return p
+	}
+	resized := image.NewRGBA64(image.Rect(0, 0, width, height))
+	draw.BiLinear.Scale(resized, resized.Rect, asImage{p}, asImage{p}.Bounds(), draw.Src, nil)
+	return &Picture{Width: width, Height: height, At: pixelReader(resized, "")}
+}
+
+type asImage struct{ picture *Picture }
+
+func (a asImage) ColorModel() color.Model { return color.NRGBA64Model }
+
+func (a asImage) Bounds() image.Rectangle { return image.Rect(0, 0, a.picture.Width, a.picture.Height) }
+
+func (a asImage) At(x, y int) color.Color { return a.picture.At(x, y) }
+
+// Rows returns rows from up to to, as 3 bands (RGB) or 1 (luma) on a scale of 0 to 255,
+// with fractions for a deeper picture. Transparent marks such pixels, and is nil without any.
+func (p *Picture) Rows(from, to, bands int) (values []float32, transparent []bool) {
+	count := (to - from) * p.Width
+	values = make([]float32, count*bands)
+	for y, i := from, 0; y < to; y++ {
+		for x := 0; x < p.Width; x, i = x+1, i+1 {
+			switch c := p.At(x, y); {
+			case c.A == 0:
+				if transparent == nil {
+					transparent = make([]bool, count)
+				}
+				transparent[i] = true
+			case bands == 1:
+				values[i] = float32(float64(299*int(c.R)+587*int(c.G)+114*int(c.B)) / (1000 * 257))
+			default:
+				values[3*i], values[3*i+1], values[3*i+2] = float32(c.R)/257, float32(c.G)/257, float32(c.B)/257
+			}
+		}
+	}
+	return values, transparent
+}

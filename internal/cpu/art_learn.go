@@ -1,0 +1,101 @@
+package cpu
+
+import (
+	"context"
+	"slices"
+
+	"github.com/vkann/vkann/internal/kernel"
+)
+
+// artLearner takes one pattern after another while a search is short. After that it scores a block of patterns
+// on all cores against frozen weights, and then learns them in order, rescoring only the categories that have changed since.
+type artLearner struct {
+	*art
+	boxes   kernel.Boxes
+	scratch *searchScratch
+	frozen  []kernel.Match
+	changed []int32
+	recent  *art // the boxes of those
+}
+
+const block, longSearch = 128, 1 << 16
+
+func (backend) NewARTLearner(config kernel.ARTConfig, boxes kernel.Boxes) (kernel.ARTLearner, error) {
+	all := newART(config, boxes)
+	return &artLearner{art: all, scratch: all.newScratch(), boxes: boxes.Clone(), frozen: make([]kernel.Match, block), recent: newART(config, kernel.Boxes{})}, nil
+}
+
+func (l *artLearner) Boxes() (kernel.Boxes, error) { return l.boxes.Clone(), nil }
+
+func (l *artLearner) Learn(ctx context.Context, patterns, labels, winners []int32) error {
+	defer kernel.Computing(ctx)()
+	for first := 0; first < len(winners) && ctx.Err() == nil; first += block {
+		frozen := l.frozen[:min(block, len(winners)-first)]
+		ahead := len(l.norms) > 2*block && len(l.norms)*l.stride > longSearch
+		l.changed, l.recent.norms = l.changed[:0], l.recent.norms[:0]
+		if ahead {
+			if err := l.classify(ctx, patterns[first*l.stride:], frozen); err != nil {
+				return err
+			}
+		}
+		for i, match := range frozen {
+			x, label := l.pattern(patterns, first+i), int32(0)
+			if ahead && !slices.Contains(l.changed, match.Category) {
+				for _, m := range l.recent.resonant(l.scratch, x, l.config.MaxSpan) {
+					match = l.better(match, kernel.Match{Category: l.changed[m.Category], Span: m.Span})
+				}
+			} else {
+				match = l.search(l.scratch, x, l.config.MaxSpan)
+			}
+			if labels != nil {
+				label = labels[first+i]
+				for match.Category >= 0 && l.boxes.Labels[match.Category] != label && ctx.Err() == nil {
+					match = l.search(l.scratch, x, match.Span-1)
+				}
+			}
+			j, changed := l.learn(x, match, label)
+			winners[first+i] = j
+			if changed {
+				l.updateSearchCopies(j, ahead)
+			}
+		}
+	}
+	return ctx.Err()
+}
+
+// updateSearchCopies copies a box that has changed to where searches read it.
+func (l *artLearner) updateSearchCopies(j int32, ahead bool) {
+	low, high := l.boxes.Corners(int(j), l.stride)
+	l.set(int(j), low, high)
+	if ahead {
+		if !slices.Contains(l.changed, j) {
+			l.changed = append(l.changed, j)
+		}
+		l.recent.set(slices.Index(l.changed, j), low, high)
+	}
+}
+
+// learn grows the winner's box or creates one, and returns its index.
+func (l *artLearner) learn(x []int32, match kernel.Match, label int32) (_ int32, changed bool) {
+	j := match.Category
+	if j < 0 {
+		if len(l.norms) >= l.config.MaxCategories {
+			return -1, false
+		}
+		l.boxes.Append(x, x, label)
+		return int32(len(l.norms)), true
+	}
+	if match.Span == l.config.Alpha+l.config.InputNorm()-l.norms[j] { // the pattern is inside
+		return j, false
+	}
+	rated := func(distance int32) int32 {
+		return int32((uint64(max(distance, 0))*uint64(l.config.Beta) + kernel.FullRate/2) / kernel.FullRate)
+	}
+	low, high := l.boxes.Corners(int(j), l.stride)
+	growth := int32(0)
+	for i, v := range x {
+		down, up := rated(low[i]-v), rated(v-high[i])
+		low[i], high[i], growth = low[i]-down, high[i]+up, growth+down+up
+	}
+	return j, growth > 0
+}

@@ -1,0 +1,208 @@
+package cpu
+
+import (
+	"context"
+	"math/bits"
+	"runtime"
+	"slices"
+	"sync"
+
+	"github.com/vkann/vkann/internal/base/parallel"
+	"github.com/vkann/vkann/internal/cpu/simd"
+	"github.com/vkann/vkann/internal/kernel"
+)
+
+// learner is the values that training changes, in any layout.
+type learner struct{ weights, a, b []float32 }
+
+// step applies a gradient, which it may change, to the values from first on.
+func (l learner) step(t *kernel.MLPTraining, first int, gradient, decays []float32, rate float32) {
+	weights := l.weights[first:][:len(gradient)]
+	if t.L2 != 0 {
+		simd.AddProduct(gradient, decays[first:], weights)
+	}
+	switch {
+	case t.Optimizer == kernel.Adam:
+		simd.Adam(weights, gradient, l.a[first:], l.b[first:], rate)
+	case t.Optimizer == kernel.RPROP:
+		simd.RPROP(weights, gradient, l.a[first:], l.b[first:])
+	case t.Momentum != 0:
+		simd.Momentum(weights, gradient, l.a[first:], rate, float32(t.Momentum))
+	default:
+		simd.Descend(weights, gradient, rate)
+	}
+}
+
+// matrixTrainer takes blocks of rows through each net by matrix products. The cores share out the
+// nets or, if those are few, the parts of a batch. Parts depend on the batch alone, so results do too.
+type matrixTrainer struct {
+	kernel.MLPTraining
+	layout           layout
+	examples, decays []float32
+	nets             []learner
+	kept             [][]float32
+	steps            int
+	passes, sums     sync.Pool
+}
+
+// batchSums is what one net needs during a batch.
+type batchSums struct {
+	gradients  [][]float32 // of each part
+	losses     []float64
+	transposes []panels // of each layer's weights but the first's
+}
+
+// passRows is the most rows in a block.
+const passRows = 192
+
+func (backend) NewMLPTrainer(training kernel.MLPTraining, examples []float32, state kernel.MLPState) (kernel.MLPTrainer, error) {
+	if training.Scheme == kernel.PerInvocation || training.Scheme == kernel.AnyScheme && lanesAreFaster(training) {
+		return newLaneTrainer(training, examples, state), nil
+	}
+	l := newLayout(training.Layers)
+	t := &matrixTrainer{MLPTraining: training, layout: l, examples: examples, decays: l.pack(training.Decays()), steps: state.Steps}
+	for first := 0; first < len(state.Weights); first += l.Parameters() {
+		t.nets = append(t.nets, learner{l.pack(state.Weights[first:]), l.pack(state.A[first:]), l.pack(state.B[first:])})
+	}
+	t.kept = slices.Repeat([][]float32{make([]float32, l.size())}, t.Nets)
+	t.passes.New = func() any { return l.newPass(min(passRows, len(examples)/l.ExampleStride())) }
+	t.sums.New = func() any { return t.newSums() }
+	return t, nil
+}
+
+// parts is a power of two, so that it divides evenly among most machines' cores.
+func (t *matrixTrainer) parts(rows int) int {
+	const most, leastRows, leastWork = 16, 64, 1 << 20
+	return 1 << (bits.Len(uint(max(1, min(most, rows/leastRows, rows*t.layout.size()/leastWork)))) - 1)
+}
+
+func (t *matrixTrainer) newSums() *batchSums {
+	s := &batchSums{losses: make([]float64, t.parts(t.Batch)), transposes: make([]panels, t.Count())}
+	for range s.losses {
+		s.gradients = append(s.gradients, make([]float32, t.layout.size()))
+	}
+	for i := 1; i < t.Count(); i++ {
+		s.transposes[i] = packed(make([]float32, packedSize(t.Sizes[i+1], t.Sizes[i])), t.Sizes[i+1])
+	}
+	return s
+}
+
+// loop is parallel.For, or its twin on one core.
+type loop func(ctx context.Context, n, itemCost int, work func(from, to int)) error
+
+func serially(ctx context.Context, n, _ int, work func(from, to int)) error {
+	work(0, n)
+	return ctx.Err()
+}
+
+// eachNet gives work the loop that it should use inside.
+func (t *matrixTrainer) eachNet(ctx context.Context, rows int, work func(net int, inner loop)) error {
+	outer, inner := loop(parallel.For), loop(serially)
+	if t.Nets < min(runtime.GOMAXPROCS(0), t.parts(rows)) {
+		outer, inner = inner, outer
+	}
+	return outer(ctx, t.Nets, rows*t.layout.size(), func(from, to int) {
+		for net := from; net < to; net++ {
+			work(net, inner)
+		}
+	})
+}
+
+// eachBlock cuts count rows into as many parts as there are losses, and sums what work returns for each part's blocks.
+func (t *matrixTrainer) eachBlock(ctx context.Context, over loop, count int, losses []float64, work func(p *pass, part, first, rows int, fresh bool) float64) (total float64) {
+	_ = over(ctx, len(losses), count/len(losses)*t.layout.size(), func(from, to int) { // the caller sees any cancellation
+		p := t.passes.Get().(*pass)
+		defer t.passes.Put(p)
+		for part := from; part < to; part++ {
+			start, end := count*part/len(losses), count*(part+1)/len(losses)
+			losses[part] = 0
+			for first := start; first < end && ctx.Err() == nil; first += passRows {
+				losses[part] += work(p, part, first, min(passRows, end-first), first == start)
+			}
+		}
+	})
+	for _, loss := range losses {
+		total += loss
+	}
+	return total
+}
+
+func (t *matrixTrainer) Learn(ctx context.Context, epochs int, order []int32, losses []float64) error {
+	defer kernel.Computing(ctx)()
+	clear(losses)
+	err := t.eachNet(ctx, t.Batch, func(net int, inner loop) {
+		sums := t.sums.Get().(*batchSums)
+		defer t.sums.Put(sums)
+		for step := 0; step < epochs*t.StepsPerEpoch() && ctx.Err() == nil; step++ {
+			rows, first := order, step%t.StepsPerEpoch()*t.Batch
+			if order != nil {
+				rows = order[step/t.StepsPerEpoch()*t.Rows:]
+			}
+			losses[net] += t.learnBatch(ctx, inner, t.nets[net], sums, rows, first, t.steps+step) / float64(epochs*t.Rows)
+		}
+	})
+	t.steps += epochs * t.StepsPerEpoch()
+	return err
+}
+
+func (t *matrixTrainer) learnBatch(ctx context.Context, over loop, net learner, sums *batchSums, order []int32, start, step int) float64 {
+	for i := 1; i < t.Count(); i++ {
+		weights, transpose := t.layout.layer(net.weights, i), sums.transposes[i]
+		for output := 0; output < t.Sizes[i+1]; output += panelWidth {
+			run := operand{weights.from(0, output).values, 1, panelWidth}
+			transpose.from(output, 0).fill(run, min(panelWidth, t.Sizes[i+1]-output), t.Sizes[i])
+		}
+	}
+	count := min(t.Batch, t.Rows-start)
+	parts := t.parts(count)
+	loss := t.eachBlock(ctx, over, count, sums.losses[:parts], func(p *pass, part, first, rows int, fresh bool) float64 {
+		block := p.block(t.examples, order, start+first, rows)
+		loss := p.computeLoss(net.weights, block, 1/float32(count))
+		p.backward(sums.transposes, block, sums.gradients[part], fresh)
+		return loss
+	})
+	rate := float32(t.RateAt(step))
+	_ = over(ctx, t.layout.size(), 2*parts, func(from, to int) { // the caller sees any cancellation
+		gradient := sums.gradients[0][from:to]
+		for _, other := range sums.gradients[1:parts] {
+			simd.Add(gradient, other[from:])
+		}
+		net.step(&t.MLPTraining, from, gradient, t.decays, rate)
+	})
+	return loss
+}
+
+func (t *matrixTrainer) Measure(ctx context.Context, start, count int, losses []float64) error {
+	defer kernel.Computing(ctx)()
+	return t.eachNet(ctx, count, func(net int, inner loop) {
+		losses[net] = t.eachBlock(ctx, inner, count, make([]float64, t.parts(count)), func(p *pass, _, first, rows int, _ bool) float64 {
+			return p.computeLoss(t.nets[net].weights, p.block(t.examples, nil, start+first, rows), 1)
+		}) / float64(count)
+	})
+}
+
+func (t *matrixTrainer) Keep(_ context.Context, chosen []bool) error {
+	for k, net := range t.nets {
+		if chosen[k] {
+			t.kept[k] = slices.Clone(net.weights)
+		}
+	}
+	return nil
+}
+
+func (t *matrixTrainer) Kept() (weights []float32, _ error) {
+	for _, kept := range t.kept {
+		weights = t.layout.appendUnpacked(weights, kept)
+	}
+	return weights, nil
+}
+
+func (t *matrixTrainer) State() (kernel.MLPState, error) {
+	s, l := kernel.MLPState{Steps: t.steps}, t.layout
+	for _, net := range t.nets {
+		s.Weights, s.A, s.B = l.appendUnpacked(s.Weights, net.weights), l.appendUnpacked(s.A, net.a), l.appendUnpacked(s.B, net.b)
+	}
+	return s, nil
+}
+
+func (*matrixTrainer) Close() {}

@@ -1,0 +1,54 @@
+// Package simd holds the cpu back end's inner loops. Each is plain Go, and has a twin in
+// AVX2 that replaces it where the processor allows; -tags purego leaves the twins out.
+//
+// The assembly checks no bounds. The first slice sets the length, unless a comment says otherwise.
+package simd
+
+//go:generate go run -C ../../../tools/genasm . -out ../../internal/cpu/simd/avx2_amd64.s -stubs ../../internal/cpu/simd/avx2_amd64.go -pkg simd
+
+// Vector is set if the twins are in use.
+var Vector bool
+
+// The routines. Each one's comment is at its Go version.
+var (
+	Decay                    = decay
+	ReLU                     = relu
+	Sigmoid                  = sigmoid
+	Tanh                     = tanh
+	ReLUSlope                = reluSlope
+	SigmoidSlope             = sigmoidSlope
+	TanhSlope                = tanhSlope
+	Add                      = add
+	AddProduct               = addProduct
+	Descend                  = descend
+	Momentum                 = momentum
+	Adam                     = adam
+	RPROP                    = rprop
+	Panel                    = panel
+	SquaredDistances         = squaredDistances
+	Least                    = least
+	FirstBelow               = firstBelow
+	SumDecays                = sumDecays
+	Spread                   = spread
+	LaneDots                 = laneDots
+	LaneOuter                = laneOuter
+	LaneSoftmax              = laneSoftmax
+	SquaredError             = squaredError
+	Affine                   = affine
+	Band                     = band
+	Slide                    = slide
+	Moments                  = moments
+	AbsoluteDistances        = absoluteDistances
+	Pull                     = pull
+	FirstResonant            = firstResonant
+	ToGrid                   = toGrid
+	Scale                    = scale
+	NearGroups               = nearGroups
+	Levels                   = levels
+	SquaredDistancesOfFour   = squaredDistancesOfFour
+	AbsoluteDistancesOfFour  = absoluteDistancesOfFour
+	SquaredDistancesOfTile   = squaredDistancesOfTile
+	AbsoluteDistancesOfTile  = absoluteDistancesOfTile
+	SquaredDistancesOfBoxes  = squaredDistancesOfBoxes
+	AbsoluteDistancesOfBoxes = absoluteDistancesOfBoxes
+)

@@ -1,0 +1,67 @@
+package conformance
+
+import (
+	"context"
+	"slices"
+	"testing"
+
+	"github.com/vkann/vkann/internal/cpu"
+	"github.com/vkann/vkann/internal/kernel"
+)
+
+func runAll(t *testing.T, backend kernel.Backend, cases []Case) {
+	for _, c := range cases {
+		t.Run(c.Name, func(t *testing.T) {
+			if err := c.Run(t.Context(), backend); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+}
+
+func TestCPU(t *testing.T) { runAll(t, cpu.New(), Cases()) }
+
+// newestWins breaks ties the wrong way, and is otherwise right.
+type newestWins struct{ kernel.Backend }
+
+func (b newestWins) Min(ctx context.Context, values []float32) (kernel.Extreme, error) {
+	reversed := slices.Clone(values)
+	slices.Reverse(reversed)
+	found, err := b.Backend.Min(ctx, reversed)
+	found.Index = uint32(len(values)) - 1 - found.Index
+	return found, err
+}
+
+type reversedClassifier struct {
+	kernel.ARTClassifier
+	last int32
+}
+
+func (b newestWins) NewARTClassifier(config kernel.ARTConfig, boxes kernel.Boxes) (kernel.ARTClassifier, error) {
+	var reversed kernel.Boxes
+	for j := range slices.Backward(boxes.Labels) {
+		low, high := boxes.Corners(j, config.Stride())
+		reversed.Append(low, high, 0)
+	}
+	classifier, err := b.Backend.NewARTClassifier(config, reversed)
+	return reversedClassifier{classifier, int32(boxes.Len() - 1)}, err
+}
+
+func (c reversedClassifier) Classify(ctx context.Context, patterns []int32, matches []kernel.Match) error {
+	err := c.ARTClassifier.Classify(ctx, patterns, matches)
+	for i, match := range matches {
+		if match != kernel.NoMatch {
+			matches[i].Category = c.last - match.Category
+		}
+	}
+	return err
+}
+
+func TestTheSuiteCatchesAWrongTie(t *testing.T) {
+	for _, name := range []string{"reduce/min and max", "art/classify/pixels and ties", "art/classify/wide"} {
+		c := Cases()[slices.IndexFunc(Cases(), func(c Case) bool { return c.Name == name })]
+		if c.Run(t.Context(), newestWins{cpu.New()}) == nil {
+			t.Errorf("%s passed", name)
+		}
+	}
+}

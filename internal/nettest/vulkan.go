@@ -1,5 +1,0 @@
-//go:build vulkan
-
-package nettest
-
-func init() { Devices = append(Devices, "vulkan") }

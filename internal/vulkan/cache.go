@@ -1,0 +1,55 @@
+package vulkan
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/vkann/vkann/internal/base/atomicfile"
+	"github.com/vkann/vkann/vk"
+)
+
+// diskCache keeps a device's compiled pipelines between runs. It only saves time, so every failure is passed over.
+type diskCache struct {
+	path   string
+	loaded []byte
+}
+
+// mostCached is the size past which the cache starts afresh.
+const mostCached = 64 << 20
+
+// openCache reads the file for a device's place in the list. A driver ignores data that is not its own, but
+// may crash on damaged data, so the file begins with a checksum.
+func openCache(folder string, index int) (c diskCache) {
+	if folder == "" {
+		return c
+	}
+	c.path = filepath.Join(folder, fmt.Sprint("pipelines-", index))
+	if file, err := os.ReadFile(c.path); err == nil && len(file) > sha256.Size && len(file) <= mostCached {
+		if sum := sha256.Sum256(file[sha256.Size:]); bytes.HasPrefix(file, sum[:]) {
+			c.loaded = file[sha256.Size:]
+		}
+	}
+	return c
+}
+
+func (c diskCache) save(device *vk.Device) {
+	if c.path == "" {
+		return
+	}
+	data, err := device.PipelineCache()
+	if err != nil || bytes.Equal(data, c.loaded) || os.MkdirAll(filepath.Dir(c.path), 0o700) != nil {
+		return
+	}
+	file, err := atomicfile.Create(c.path)
+	if err != nil {
+		return
+	}
+	defer file.Discard()
+	sum := sha256.Sum256(data)
+	if _, err := file.Write(append(sum[:], data...)); err == nil {
+		_ = atomicfile.Commit(file)
+	}
+}

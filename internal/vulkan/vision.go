@@ -1,0 +1,97 @@
+package vulkan
+
+import (
+	"context"
+	"slices"
+
+	"github.com/vkann/vkann/internal/kernel"
+)
+
+// vision keeps its buffers from frame to frame.
+type vision struct {
+	*backend
+	pacer  pacer
+	layers kernel.Layers
+	nets   int
+	levels []uint32
+
+	weights, pixels, results, peaks, spot scratch
+}
+
+func (b *backend) NewVision(nets *kernel.PixelNets) (kernel.Vision, error) {
+	v := &vision{backend: b}
+	s := b.newStream(context.Background(), &v.pacer)
+	if nets != nil {
+		window, size := make([]float32, windowBytes/4), nets.Parameters()
+		v.layers, v.nets = nets.Layers, len(nets.Weights)/size
+		for net := range v.nets {
+			copy(window[net*kernel.Stride(size):], nets.Weights[net*size:][:size])
+		}
+		s.upload(&v.weights, raw(window))
+	}
+	return opened[kernel.Vision](s, v)
+}
+
+// walk runs a kernel of glsl/window.glsl on some rows, sent with those that their windows reach. It leaves so many words for each pixel.
+func (v *vision) walk(s *stream, walker shader, f kernel.Frame, from, to, words, class int, between ...scratch) {
+	top, bottom, tall := max(0, from-kernel.WindowReach), min(f.Height, to+kernel.WindowReach), v.shape.windowRows
+	s.upload(&v.pixels, f.Rows(top, bottom))
+	s.reserve(&v.results, words*(to-from)*f.Width)
+	s.items(walker, f.Width*ceilDiv(to-from, tall), tall*(64+v.nets*v.layers.Parameters()),
+		[]int{f.Width, bottom - top, from - top, to - top, tall, v.nets, class}, slices.Concat([]scratch{v.pixels}, between, []scratch{v.results})...)
+}
+
+// inStrips fills results a strip of rows at a time.
+func (v *vision) inStrips(s *stream, walker shader, f kernel.Frame, from, to, words int, results []byte, between ...scratch) error {
+	strip := max(1, min(v.blockValues, sheetValues)/(words*f.Width))
+	for first := from; first < to; first += strip {
+		end := min(to, first+strip)
+		v.walk(s, walker, f, first, end, words, 0, between...)
+		s.read(v.results, results[4*words*f.Width*(first-from):4*words*f.Width*(end-from)])
+	}
+	return s.finish()
+}
+
+func (v *vision) Windows(ctx context.Context, f kernel.Frame, from, to int, features []float32) error {
+	s := v.newStream(ctx, &v.pacer)
+	return v.inStrips(s, s.plain("window_features"), f, from, to, kernel.WindowFeatures, raw(features))
+}
+
+func (v *vision) fused(s *stream, tracking bool) shader {
+	return s.plain("window_net", append(netConstants(v.layers), flag(tracking))...)
+}
+
+func (v *vision) Classify(ctx context.Context, f kernel.Frame, classes []kernel.PixelClass) error {
+	s := v.newStream(ctx, &v.pacer)
+	return v.inStrips(s, v.fused(s, false), f, 0, f.Height, 2, raw(classes), v.weights)
+}
+
+func (v *vision) Track(ctx context.Context, f kernel.Frame, class, reach int) (kernel.Spot, error) {
+	s := v.newStream(ctx, &v.pacer)
+	v.walk(s, v.fused(s, true), f, 0, f.Height, 1, class, v.weights)
+	return v.locate(s, f.Width, f.Height, reach)
+}
+
+func (v *vision) Locate(ctx context.Context, levels kernel.Levels, reach int) (kernel.Spot, error) {
+	s := v.newStream(ctx, &v.pacer)
+	v.levels = v.levels[:0]
+	for _, level := range levels.Values {
+		v.levels = append(v.levels, uint32(level))
+	}
+	s.upload(&v.results, raw(v.levels))
+	return v.locate(s, levels.Width, levels.Height, reach)
+}
+
+func (v *vision) locate(s *stream, width, height, reach int) (kernel.Spot, error) {
+	perLane := v.shape.reducePerLane
+	peaks := ceilDiv(width*height, perLane*v.shape.lanes)
+	constants, spot := []int{width, height, reach, perLane, peaks}, make([]kernel.Spot, 1)
+	s.reserve(&v.peaks, 2*peaks)
+	s.reserve(&v.spot, 4)
+	s.groups(s.plain("locate_peak"), peaks, 16*perLane*v.shape.lanes, constants, v.results, v.peaks)
+	s.groups(s.plain("locate_centre"), 1, stepOverhead, constants, v.results, v.peaks, v.spot)
+	s.read(v.spot, raw(spot))
+	return spot[0], s.finish()
+}
+
+func (v *vision) Close() { closeAll(v.weights, v.pixels, v.results, v.peaks, v.spot) }

@@ -1,0 +1,175 @@
+// Package array streams NumPy .npy files and IDX files, the MNIST format.
+package array
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/vkann/vkann/nets/dataset/internal/source"
+)
+
+const (
+	maxSliceBytes = 1 << 28 // of one index of the first axis
+	maxBytes      = 1 << 50
+	maxAxes       = 4
+	blockBytes    = 2 << 20
+)
+
+// Array is read along its first axis, a few slices at a time, always in C order.
+type Array struct {
+	Shape []int
+	// IDX tells that format from .npy.
+	IDX bool
+
+	header      header
+	source      *source.Source
+	sliceValues int
+	done        int         // slices
+	columns     io.ReaderAt // the data of a Fortran-order array
+	spool       *os.File
+}
+
+// Block holds whole slices.
+type Block struct {
+	element element
+	raw     []byte
+}
+
+// Open reads the header, and refuses at once a size that the file does not have.
+func Open(s *source.Source) (*Array, error) {
+	first, _ := s.Peek(1)
+	a := &Array{IDX: len(first) == 1 && first[0] == 0, source: s, sliceValues: 1}
+	var err error
+	if a.header, err = readHeader(s.Reader); err != nil {
+		return nil, err
+	}
+	a.Shape = a.header.shape
+	if len(a.Shape) < 1 || len(a.Shape) > maxAxes {
+		return nil, fmt.Errorf("it has %d axes: want 1 to %d", len(a.Shape), maxAxes)
+	}
+	for _, n := range a.Shape[1:] {
+		if n == 0 {
+			return nil, fmt.Errorf("its shape %v holds no values", a.Shape)
+		}
+		if n > maxSliceBytes/a.sliceBytes() {
+			return nil, fmt.Errorf("its shape %v is past the limit of %d MiB for one row", a.Shape, maxSliceBytes>>20)
+		}
+		a.sliceValues *= n
+	}
+	if a.Shape[0] > maxBytes/a.sliceBytes() {
+		return nil, fmt.Errorf("its shape %v is too large to be true", a.Shape)
+	}
+	if s.File != nil && s.File.Size()-int64(a.header.bytes) != a.dataBytes() {
+		return nil, a.wrongSize(fmt.Sprint(s.File.Size() - int64(a.header.bytes)))
+	}
+	return a, nil
+}
+
+func (a *Array) sliceBytes() int { return a.sliceValues * a.header.size }
+
+func (a *Array) dataBytes() int64 { return int64(a.Shape[0] * a.sliceBytes()) }
+
+func (a *Array) wrongSize(found string) error {
+	return fmt.Errorf("its shape %v needs %d bytes of data, and it has %s", a.Shape, a.dataBytes(), found)
+}
+
+// Text reports whether the values are strings.
+func (a *Array) Text() bool { return a.header.isText() }
+
+// Progress is the share that has been read.
+func (a *Array) Progress() float64 { return float64(a.done) / float64(max(1, a.Shape[0])) }
+
+// Next returns the next slices, or io.EOF.
+func (a *Array) Next() (Block, error) {
+	count := min(a.Shape[0]-a.done, max(1, blockBytes/a.sliceBytes()))
+	if count == 0 {
+		return Block{}, a.checkEnd()
+	}
+	raw := make([]byte, count*a.sliceBytes())
+	var err error
+	if a.header.fortran && a.sliceValues > 1 {
+		err = a.readFortran(raw, count)
+	} else {
+		_, err = io.ReadFull(a.source, raw)
+	}
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		err = a.wrongSize("fewer")
+	}
+	a.done += count
+	a.header.toLittleEndian(raw)
+	return Block{a.header.element, raw}, err
+}
+
+// checkEnd also makes gzip verify its checksum.
+func (a *Array) checkEnd() error {
+	if a.source.File != nil {
+		return io.EOF
+	}
+	if _, err := a.source.ReadByte(); err != nil {
+		return err
+	}
+	return a.wrongSize("more")
+}
+
+// readFortran gathers slices, whose values lie a whole first axis apart.
+func (a *Array) readFortran(raw []byte, count int) error {
+	if err := a.openColumns(); err != nil {
+		return err
+	}
+	size := a.header.size
+	run := make([]byte, count*size)
+	for column := range a.sliceValues {
+		if _, err := a.columns.ReadAt(run, int64((column*a.Shape[0]+a.done)*size)); err != nil {
+			return err
+		}
+		place, rest := 0, column
+		for _, n := range a.Shape[1:] {
+			place, rest = place*n+rest%n, rest/n
+		}
+		for i := range count {
+			copy(raw[(i*a.sliceValues+place)*size:][:size], run[i*size:])
+		}
+	}
+	return nil
+}
+
+// openColumns copies a stream to a temporary file, so that memory need not hold it.
+func (a *Array) openColumns() (err error) {
+	switch {
+	case a.columns != nil:
+		return nil
+	case a.source.File != nil:
+		a.columns = io.NewSectionReader(a.source.File, int64(a.header.bytes), a.dataBytes())
+		return nil
+	}
+	if a.spool, err = os.CreateTemp("", "vkann-*.npy"); err != nil {
+		return fmt.Errorf("a Fortran-order stream needs a temporary file: %w", err)
+	}
+	_ = os.Remove(a.spool.Name()) // where an open file can be removed, even a kill leaves nothing
+	a.columns = a.spool
+	_, err = io.CopyN(a.spool, a.source, a.dataBytes())
+	return err
+}
+
+// Close removes any temporary file. The source stays open.
+func (a *Array) Close() {
+	if a.spool != nil {
+		_ = a.spool.Close()
+		_ = os.Remove(a.spool.Name())
+	}
+}
+
+// Len is the number of values.
+func (b Block) Len() int { return len(b.raw) / b.element.size }
+
+// Floats converts all the values of an array of numbers.
+func (b Block) Floats() []float32 {
+	values := make([]float32, b.Len())
+	b.element.floats(values, b.raw)
+	return values
+}
+
+// Label spells value i as a label.
+func (b Block) Label(i int) string { return b.element.label(b.raw[i*b.element.size:]) }

@@ -1,0 +1,164 @@
+// Package source opens an input, unpacks gzip and tells the format from the first bytes.
+package source
+
+import (
+	"bufio"
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"regexp"
+	"sync/atomic"
+
+	"github.com/vkann/vkann/internal/base/filename"
+)
+
+// Format is a family of file formats.
+type Format int
+
+// The formats.
+const (
+	Text Format = iota
+	Array
+	Picture
+)
+
+// Source is an open input.
+type Source struct {
+	*bufio.Reader
+	Format Format
+	// File allows reading at any place. It is nil for a pipe or packed data.
+	File *io.SectionReader
+
+	counter counter
+	size    int64
+	closer  io.Closer
+}
+
+type counter struct {
+	io.Reader
+	bytes atomic.Int64
+}
+
+func (c *counter) Read(p []byte) (int, error) {
+	n, err := c.Reader.Read(p)
+	c.bytes.Add(int64(n))
+	return n, err
+}
+
+// Open opens a file, or reads stdin for filename.Stdin.
+func Open(path string, stdin io.Reader) (*Source, error) {
+	if path == filename.Stdin {
+		return New(stdin)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	s := &Source{closer: file}
+	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+		s.File, s.size = io.NewSectionReader(file, 0, info.Size()), info.Size()
+	}
+	if err := s.start(file); err != nil {
+		s.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+// New reads from a stream.
+func New(r io.Reader) (*Source, error) {
+	s := &Source{}
+	return s, s.start(r)
+}
+
+func (s *Source) start(r io.Reader) error {
+	s.counter.Reader = r
+	s.Reader = bufio.NewReaderSize(&s.counter, 64<<10)
+	head, err := s.Peek(16)
+	if bytes.HasPrefix(head, []byte("\x1f\x8b")) {
+		unpacked, gzipErr := gzip.NewReader(s.Reader)
+		if gzipErr != nil {
+			return damagedGzip(gzipErr)
+		}
+		s.Reader, s.File = bufio.NewReaderSize(gzipReader{unpacked}, 64<<10), nil
+		head, err = s.Peek(16)
+	}
+	if err != nil && !errors.Is(err, io.EOF) {
+		return err
+	}
+	s.Format, err = formatOf(head)
+	return err
+}
+
+// gzipReader keeps a cut stream from passing for the end of the data.
+type gzipReader struct{ io.Reader }
+
+func (g gzipReader) Read(p []byte) (int, error) {
+	n, err := g.Reader.Read(p)
+	if err != nil && !errors.Is(err, io.EOF) {
+		err = damagedGzip(err)
+	}
+	return n, err
+}
+
+func damagedGzip(cause error) error {
+	return errors.New("the gzip data is damaged or cut short: " + cause.Error())
+}
+
+// Signatures are matched against the first bytes in hexadecimal.
+var (
+	arraySignature   = regexp.MustCompile(`^(934e554d5059|00000[89b-e]0[1-9])`)
+	pictureSignature = regexp.MustCompile(`^(89504e47|ffd8ff|474946383[79]61|424d.{8}0{8}|49492a00|4d4d002a|52494646.{8}57454250)`)
+	refusals         = []struct {
+		signature *regexp.Regexp
+		message   string
+	}{
+		{regexp.MustCompile(`^$`), "it is empty"},
+		{regexp.MustCompile(`^504b0304`), "it is a zip archive, such as .xlsx, .ods or .npz: save the data as CSV or .npy"},
+		{regexp.MustCompile(`^d0cf11e0`), "it is an Excel or Office file: save the sheet as CSV"},
+		{regexp.MustCompile(`^(425a683.3141|fd377a58|28b52ffd)`), "it is packed with bzip2, xz or zstd: unpack it, or use gzip"},
+		{regexp.MustCompile(`^.{8}66747970`), "it is a HEIC or AVIF picture, or a video: save it as PNG or JPEG"},
+		{regexp.MustCompile(`^(49492b00|4d4d002b)`), "it is a BigTIFF picture: save it as plain TIFF or .npy"},
+		{regexp.MustCompile(`^89564b414e4e`), "it is a vkann model, not data"},
+	}
+)
+
+func formatOf(head []byte) (Format, error) {
+	digits := fmt.Sprintf("%x", head)
+	for _, refusal := range refusals {
+		if refusal.signature.MatchString(digits) {
+			return Text, errors.New(refusal.message)
+		}
+	}
+	switch {
+	case arraySignature.MatchString(digits):
+		return Array, nil
+	case pictureSignature.MatchString(digits):
+		return Picture, nil
+	}
+	return Text, nil
+}
+
+// Progress is the share of the file that has been read, or 0 if its size is unknown.
+func (s *Source) Progress() float64 {
+	if s.size == 0 {
+		return 0
+	}
+	return min(1, float64(s.counter.bytes.Load())/float64(s.size))
+}
+
+// Close closes the file, and leaves a stream open.
+func (s *Source) Close() {
+	if s.closer != nil {
+		_ = s.closer.Close()
+	}
+}
+
+// CanReread is false for standard input and pipes.
+func CanReread(path string) bool {
+	info, err := os.Stat(path)
+	return path != filename.Stdin && err == nil && info.Mode().IsRegular()
+}

@@ -1,0 +1,201 @@
+package table
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+var powersOfTen = func() (powers [23]float64) { // all that float64 holds exactly
+	for i := range powers {
+		powers[i] = math.Pow10(i)
+	}
+	return powers
+}()
+
+// noMark makes plainNumber read whole numbers only: no digit follows a run of digits.
+const noMark = '0'
+
+// plainNumber reads the usual spelling, such as -12.5e3, straight from the text. It
+// is not ok for anything that needs more care, which is then left to [notation.parse].
+func plainNumber(text []byte, at int, mark byte) (value float32, end int, ok bool) {
+	negative := at < len(text) && text[at] == '-'
+	if negative {
+		at++
+	}
+	var mantissa uint64
+	start, exponent := at, 0
+	for ; at < len(text) && text[at]-'0' <= 9; at++ {
+		mantissa = 10*mantissa + uint64(text[at]-'0')
+	}
+	digits := at - start
+	if at < len(text) && text[at] == mark {
+		start = at + 1
+		for at++; at < len(text) && text[at]-'0' <= 9; at++ {
+			mantissa = 10*mantissa + uint64(text[at]-'0')
+		}
+		digits, exponent = digits+at-start, start-at
+	}
+	if at+3 < len(text) && text[at]|0x20 == 'e' && text[at+2]-'0' <= 9 && text[at+3]-'0' <= 9 {
+		switch power := int(text[at+2]-'0')*10 + int(text[at+3]-'0'); text[at+1] {
+		case '+':
+			exponent, at = exponent+power, at+4
+		case '-':
+			exponent, at = exponent-power, at+4
+		}
+	}
+	if digits == 0 || digits > 19 || exponent < -22 || exponent > 19 {
+		return 0, 0, false
+	}
+	wide := float64(mantissa)
+	if exponent < 0 {
+		wide /= powersOfTen[-exponent]
+	} else {
+		wide *= powersOfTen[exponent]
+	}
+	if negative {
+		wide = -wide
+	}
+	return float32(wide), at, true
+}
+
+// reading is what a cell means under one decimal mark.
+type reading struct {
+	value   float64
+	ok      bool
+	grouped bool // it has the other mark between thousands
+}
+
+var groupedNumber = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}((,\d{3})+|(,\d\d)+,\d{3}|( \d{3})+|('\d{3})+)(\.\d*)?$`)
+
+var (
+	typography = strings.NewReplacer("−", "-", "\u00a0", " ", "\u202f", " ", "\u2009", " ", "’", "'")
+	swapMarks  = strings.NewReplacer(".", ",", ",", ".")
+	ungroup    = strings.NewReplacer(",", "", " ", "", "'", "")
+)
+
+// read reads a cell with the given decimal mark.
+func read(cell string, mark byte) (r reading) {
+	cell = typography.Replace(cell)
+	if strings.Trim(cell, "0123456789+-.,eE' ") != "" {
+		return r
+	}
+	if mark == ',' {
+		cell = swapMarks.Replace(cell)
+	}
+	if strings.ContainsAny(cell, ", '") && groupedNumber.MatchString(cell) {
+		cell, r.grouped = ungroup.Replace(cell), strings.Contains(cell, ",")
+	}
+	value, err := strconv.ParseFloat(cell, 64)
+	r.value, r.ok = value, err == nil || errors.Is(err, strconv.ErrRange)
+	return r
+}
+
+// cellKind is what a cell looks like, before the notation is known.
+type cellKind byte
+
+const (
+	emptyCell cellKind = iota
+	missingCell
+	numberCell
+	textCell
+)
+
+var missingWords = map[string]bool{
+	"na": true, "n/a": true, "#n/a": true, "<na>": true, "nan": true, "-nan": true, "null": true, "none": true, "?": true,
+	"#div/0!": true, "#value!": true, "#num!": true, "#ref!": true, "#null!": true,
+}
+
+func isInfinity(cell string) bool {
+	word := strings.ToLower(strings.TrimLeft(cell, "+-−"))
+	return word == "inf" || word == "infinity" || word == "∞"
+}
+
+func kindOf(f field) cellKind {
+	text := bytes.TrimSpace(f.text())
+	if _, end, ok := plainNumber(text, 0, '.'); ok && end == len(text) {
+		return numberCell
+	}
+	switch cell := string(text); {
+	case cell == "":
+		return emptyCell
+	case missingWords[strings.ToLower(cell)] || isInfinity(cell):
+		return missingCell
+	case strings.HasSuffix(cell, ","): // the comma of "1, 2" split at spaces
+		return textCell
+	case read(cell, '.').ok || read(cell, ',').ok:
+		return numberCell
+	}
+	return textCell
+}
+
+// notation is how a table writes numbers.
+type notation struct {
+	mark      byte // the decimal mark, or 0 if the sample did not show it
+	thousands bool // the other mark is known to separate thousands
+	likely    byte // the mark that goes with the delimiter
+}
+
+// Why a cell gave no value. Those that are a missingError can be skipped or filled.
+type missingError string
+
+func (e missingError) Error() string { return string(e) }
+
+const (
+	errMissing  missingError = "is a missing value"
+	errInfinite missingError = "is infinite, or too large for float32"
+)
+
+var (
+	errNotNumber = errors.New("is not a number")
+	errAmbiguous = errors.New("could have a decimal mark or a thousands separator; say which with --decimal . or --decimal ,")
+	errOtherMark = errors.New("does not have the decimal mark of the other numbers; correct it, or set the mark with --decimal")
+)
+
+func (n notation) expected() byte { return cmp.Or(n.mark, n.likely) }
+
+func otherMark(mark byte) byte { return '.' + ',' - mark }
+
+func (n notation) parse(f field) (float32, error) {
+	cell := string(bytes.TrimSpace(f.text()))
+	mark := n.expected()
+	r := read(cell, mark)
+	if !r.ok || r.grouped && !n.thousands {
+		switch other := read(cell, otherMark(mark)); {
+		case r.ok && other.ok:
+			return 0, errAmbiguous
+		case r.ok:
+		case other.ok && n.mark == 0:
+			r = other
+		case other.ok:
+			return 0, errOtherMark
+		case cell == "" || missingWords[strings.ToLower(cell)]:
+			return 0, errMissing
+		case isInfinity(cell):
+			return 0, errInfinite
+		default:
+			return 0, errNotNumber
+		}
+	}
+	if math.IsInf(float64(float32(r.value)), 0) {
+		return 0, errInfinite
+	}
+	return float32(r.value), nil
+}
+
+// observe takes the mark from the first cell that can be read in only one way.
+func (n *notation) observe(f field) {
+	if !bytes.ContainsAny(f.raw, ".,") || n.mark != 0 && bytes.IndexByte(f.raw, otherMark(n.mark)) < 0 {
+		return
+	}
+	cell := string(bytes.TrimSpace(f.text()))
+	for _, mark := range []byte{'.', ','} {
+		if r := read(cell, mark); r.ok && !read(cell, otherMark(mark)).ok && (n.mark == 0 || n.mark == mark) {
+			n.mark, n.thousands = mark, n.thousands || r.grouped
+		}
+	}
+}

@@ -1,0 +1,126 @@
+package table
+
+import (
+	"bytes"
+	"regexp"
+	"slices"
+)
+
+// Enough of a table to tell how it is written.
+const sampleRecords, sampleCells, leastSampleRecords = 1000, 1 << 15, 16
+
+// record is a row of the sample that is not blank.
+type record struct {
+	fields     []field
+	kinds      []cellKind
+	start, end int
+	afterBlank bool
+}
+
+func (r record) count(kind cellKind) (n int) {
+	for _, k := range r.kinds {
+		if k == kind {
+			n++
+		}
+	}
+	return n
+}
+
+func (r record) filled() int { return len(r.kinds) - r.count(emptyCell) }
+
+func (r record) kind(column int) cellKind {
+	if column < len(r.kinds) {
+		return r.kinds[column]
+	}
+	return emptyCell
+}
+
+// startsWithText is true of titles and of most headers.
+func (r record) startsWithText() bool {
+	return r.kinds[slices.IndexFunc(r.kinds, func(k cellKind) bool { return k != emptyCell })] == textCell
+}
+
+// sample is the start of a table, split with one delimiter.
+type sample struct {
+	delimiter delimiter
+	records   []record
+	width     int // the number of fields in the records that hold most of the numbers
+	numbers   int // the bytes of those numbers
+}
+
+func split(text []byte, from int, d delimiter) sample {
+	s := sample{delimiter: d}
+	numbers, blank := map[int]int{}, false
+	for at, cells := from, 0; at < len(text) && len(s.records) < sampleRecords && (cells < sampleCells || len(s.records) < leastSampleRecords); {
+		r := record{start: at, afterBlank: blank}
+		var err error
+		if r.fields, r.end, err = d.record(nil, text, at); err != nil { // a title may quote as it likes
+			r.end = afterLine(text, at)
+			r.fields = []field{{raw: text[at:r.end]}}
+		}
+		at, cells = r.end, cells+len(r.fields)
+		for _, f := range r.fields {
+			kind := kindOf(f)
+			r.kinds = append(r.kinds, kind)
+			if kind == numberCell {
+				numbers[len(r.fields)] += len(f.text()) + 1
+			}
+		}
+		blank = r.filled() == 0
+		if blank {
+			continue
+		}
+		s.records = append(s.records, r)
+		if n := numbers[len(r.fields)]; n > s.numbers || s.numbers == 0 && len(r.fields) > s.width {
+			s.width, s.numbers = len(r.fields), n
+		}
+	}
+	return s
+}
+
+// headed reports whether a row of names stands over the first numbers, and has their width.
+func (s sample) headed() bool {
+	first := slices.IndexFunc(s.records, func(r record) bool { return len(r.fields) == s.width && r.count(numberCell) > 0 })
+	return first > 0 && len(s.records[first-1].fields) == s.width
+}
+
+// sniff picks the delimiter that puts names over the columns and, failing that
+// or among several, the one that reads the most of the text as numbers.
+func sniff(text []byte, from int, decimal byte) sample {
+	best := split(text, from, singleColumn)
+	if decimal == ',' && best.numbers > 0 && best.numbers >= split(text, from, ',').numbers && !bytes.ContainsAny(text[best.records[len(best.records)-1].start:], " \t") {
+		return best
+	}
+	for _, d := range []delimiter{'\t', ';', ',', '|', spaces} {
+		if d != spaces && bytes.IndexByte(text[from:], byte(d)) < 0 {
+			continue
+		}
+		switch s := split(text, from, d); {
+		case s.width < 2 || s.numbers == 0 && best.numbers > 0:
+		case best.width < 2, s.headed() && !best.headed(), s.headed() == best.headed() && s.numbers > best.numbers:
+			best = s
+		}
+	}
+	return best
+}
+
+var decimalComma = regexp.MustCompile(`^\s*-?\d+(,\d+)?\s*$`)
+
+// oneColumnOfDecimals reports whether a comma table with a one-cell title could be a named
+// column such as 1,5 and 2,25, and whether it must be, because a row has no comma.
+func (s sample) oneColumnOfDecimals(text []byte) (could, must bool) {
+	first := slices.IndexFunc(s.records, func(r record) bool { return !r.startsWithText() })
+	if s.delimiter != ',' || s.width != 2 || first < 1 || len(s.records[first-1].fields) != 1 || s.records[first].afterBlank {
+		return false, false
+	}
+	for _, r := range s.records[first:] {
+		if !decimalComma.Match(text[r.start:r.end]) {
+			return false, false
+		}
+		must = must || len(r.fields) == 1
+	}
+	return true, must
+}
+
+// Excel's own way to name the delimiter.
+var separatorLine = regexp.MustCompile(`^"?(?i:sep)=([,;\t| ])"?(\r\n|\r|\n)`)

@@ -1,0 +1,131 @@
+// Package table reads text tables as spreadsheets, R and pandas save them. It works
+// out how a table is written from its start, then parses it on all cores. What it
+// cannot tell, it asks for: docs/input.md has the rules.
+package table
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/vkann/vkann/internal/base/limits"
+)
+
+// Header says whether the first row names the columns.
+type Header int
+
+// The choices.
+const (
+	HeaderUnknown Header = iota
+	HeaderPresent
+	HeaderAbsent
+)
+
+// Options settle what would otherwise be worked out.
+type Options struct {
+	Delimiter byte // a space for any run of spaces and tabs
+	Decimal   byte
+	Header    Header
+	SkipLines int
+	// KnownNames reports whether the cells of a doubtful first row are names that the caller expects.
+	KnownNames func(cells []string) bool
+}
+
+// Table is an open table, before its rows are read.
+type Table struct {
+	Columns []Column
+	// Named is set if the table has a header.
+	Named bool
+
+	chunks  *chunker
+	body    []record // of the sample
+	line    int      // where the body starts
+	decimal byte
+}
+
+// Open reads the start of a table.
+func Open(r *bufio.Reader, options Options) (*Table, error) {
+	decoded, err := decode(r)
+	if err != nil {
+		return nil, err
+	}
+	chunks := &chunker{reader: decoded, size: chunkBytes}
+	text, err := chunks.peekLines(options.SkipLines + leastSampleRecords)
+	if err != nil {
+		return nil, err
+	}
+	l := layout{text: text, options: options}
+	if l.sample, err = chooseSample(text, options); err != nil {
+		return nil, err
+	}
+	if l.width > limits.Columns {
+		return nil, fmt.Errorf("it has %d columns, and the limit is %d", l.width, limits.Columns)
+	}
+	if err := l.find(); err != nil {
+		return nil, err
+	}
+	start := l.records[len(l.records)-1].end
+	if len(l.body) > 0 {
+		start = l.body[0].start
+	}
+	chunks.delimiter, chunks.pending = l.delimiter, chunks.pending[start:]
+	return &Table{
+		Columns: l.columns(), Named: l.header != nil,
+		chunks: chunks, body: l.body, line: 1 + countLines(text[:start]), decimal: options.Decimal,
+	}, nil
+}
+
+func chooseSample(text []byte, options Options) (sample, error) {
+	from := 0
+	for range min(options.SkipLines, len(text)) {
+		from = afterLine(text, from)
+	}
+	if named := separatorLine.FindSubmatch(text[from:]); named != nil {
+		from += len(named[0])
+		if options.Delimiter == 0 {
+			options.Delimiter = named[1][0]
+		}
+	}
+	if options.Delimiter != 0 {
+		return split(text, from, delimiter(options.Delimiter)), nil
+	}
+	s := sniff(text, from, options.Decimal)
+	switch could, must := s.oneColumnOfDecimals(text); {
+	case !could || options.Decimal == '.':
+		return s, nil
+	case must:
+		return split(text, from, singleColumn), nil
+	}
+	return s, errors.New("it could be one column with decimal commas, or two columns under a title; say --decimal , or --delimiter ,")
+}
+
+// notation looks only at the features: a label such as 1,5 says nothing about the numbers.
+func (t *Table) notation(features []int) notation {
+	n := notation{likely: '.'}
+	if t.chunks.delimiter == ';' {
+		n.likely = ','
+	}
+	if t.decimal != 0 {
+		n.mark, n.thousands = t.decimal, true
+		return n
+	}
+	for _, r := range t.body {
+		for _, c := range features {
+			if c < len(r.fields) {
+				n.observe(r.fields[c])
+			}
+		}
+	}
+	return n
+}
+
+// width is the number of fields that a row needs.
+func (t *Table) width() int {
+	for c, column := range slices.Backward(t.Columns) {
+		if !column.Padding {
+			return c + 1
+		}
+	}
+	return 1
+}

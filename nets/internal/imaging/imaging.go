@@ -1,0 +1,92 @@
+// Package imaging takes frames to a device: for their features, and to find an object in them.
+package imaging
+
+import (
+	"context"
+	"image"
+	"slices"
+
+	"github.com/vkann/vkann/internal/base/invalid"
+	"github.com/vkann/vkann/internal/base/limits"
+	"github.com/vkann/vkann/internal/base/picture"
+	"github.com/vkann/vkann/internal/kernel"
+	"github.com/vkann/vkann/nets"
+)
+
+// Schema describes rows that are pixels, or their windows.
+func Schema(pattern nets.Pattern) nets.Schema {
+	if pattern == nets.Window {
+		return nets.Schema{Pattern: pattern, Columns: []string{"mean red", "mean green", "mean blue", "sd red", "sd green", "sd blue", "luminance"}}
+	}
+	return nets.Schema{Pattern: nets.Pixel, Columns: picture.BandNames()}
+}
+
+// Check reports whether a model takes a frame's pixels as they are.
+func Check(schema nets.Schema) error {
+	order, named := picture.BandOrder(schema.Columns)
+	if schema.Pattern == nets.Window || len(schema.Means) == 3 && (named && slices.IsSorted(order) || schema.Pattern == nets.Pixel && schema.Columns == nil) {
+		return nil
+	}
+	return invalid.Errorf("the model was not trained on a colour picture's pixels or windows")
+}
+
+// Extractor gives the features of one frame after another, with the same buffers.
+type Extractor struct {
+	kernel.Vision
+	pattern  nets.Pattern
+	pixels   []byte
+	features []float32
+	levels   []uint8
+}
+
+// Open takes a model's pattern, and its nets if they are small enough to be fused with the features.
+func Open(backend kernel.Backend, pattern nets.Pattern, fused *kernel.PixelNets) (*Extractor, error) {
+	vision, err := backend.NewVision(fused)
+	return &Extractor{Vision: vision, pattern: pattern}, err
+}
+
+// Frame takes a picture's own bytes if it can, and otherwise a copy that lasts until the next call.
+func (e *Extractor) Frame(m image.Image) (kernel.Frame, error) {
+	if err := picture.CheckSize(m); err != nil {
+		return kernel.Frame{}, err
+	}
+	f := kernel.Frame{Width: m.Bounds().Dx(), Height: m.Bounds().Dy()}
+	if f.Width > kernel.MaxFrameWidth {
+		return f, invalid.Errorf("the picture is %d pixels wide, and the limit is %d", f.Width, kernel.MaxFrameWidth)
+	}
+	if plain, ok := m.(*image.NRGBA); ok && plain.Stride == 4*f.Width {
+		f.Pixels = plain.Pix
+	} else {
+		e.pixels = picture.FromImage(m).Bytes(e.pixels).Pix
+		f.Pixels = e.pixels
+	}
+	return f, nil
+}
+
+// Features gives a row for each pixel in the rows from up to to. It lasts until the next call.
+func (e *Extractor) Features(ctx context.Context, f kernel.Frame, from, to int) (nets.Matrix, error) {
+	x := nets.Matrix{Rows: (to - from) * f.Width, Cols: len(Schema(e.pattern).Columns)}
+	e.features = slices.Grow(e.features[:0], x.Rows*x.Cols)[:x.Rows*x.Cols]
+	x.Values = e.features
+	if e.pattern == nets.Window {
+		return x, e.Windows(ctx, f, from, to, x.Values)
+	}
+	for i, pixels := 0, f.Rows(from, to); i < x.Rows; i++ {
+		x.Values[3*i], x.Values[3*i+1], x.Values[3*i+2] = float32(pixels[4*i]), float32(pixels[4*i+1]), float32(pixels[4*i+2])
+	}
+	return x, nil
+}
+
+// EachStrip passes on the features of a frame, with the index of their first pixel.
+func (e *Extractor) EachStrip(ctx context.Context, f kernel.Frame, use func(first int, x nets.Matrix) error) error {
+	for from, strip := 0, max(1, limits.StripPixels/f.Width); from < f.Height; from += strip {
+		x, err := e.Features(ctx, f, from, min(f.Height, from+strip))
+		if err == nil {
+			err = use(from*f.Width, x)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,61 @@
+package library_test
+
+import (
+	"os/exec"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/vkann/vkann/internal/base/expect"
+)
+
+// mayImport is the table of docs/architecture.md: what each part may import of the module. A package's first match counts.
+// Go's rule for internal folders already keeps each part's own packages to it.
+var mayImport = []struct{ part, allowed string }{
+	{"(cmd|tools)/.*", ".*"},
+	{"nets/(models|vision)", "nets|nets/.*|" + contract},
+	{"nets/dataset/internal/.*", "nets/dataset/internal/.*|" + base},
+	{"nets/dataset", "nets|nets/(dataset/)?internal/.*|" + contract},
+	{"nets/.*", "nets|nets/internal/.*|internal/cpu/simd|vk|" + contract},
+	{"nets", "cpuref|internal/(cpu|vulkan)|vk|" + contract},
+	{"internal/kernel/conformance", "cpuref|" + contract},
+	{"internal/cpu", "internal/cpu/simd|" + contract},
+	{"internal/vulkan", "spirv|vk|" + contract},
+	{"cpuref|internal/kernel", contract},
+	{"internal/base/.*", base},
+	{"vk|vk/.*", "vk/.*"},
+	{"spirv|internal/cpu/simd|internal/kernel/lattice", ""},
+}
+
+const base, contract = "internal/base/.*", "internal/kernel|internal/kernel/lattice|" + base
+
+func goList(arguments ...string) []string {
+	cmd := exec.Command("go", append([]string{"list"}, arguments...)...)
+	cmd.Dir = "../../.."
+	return strings.Split(strings.TrimSpace(strings.ReplaceAll(string(expect.Must(cmd.Output())), "github.com/vkann/vkann/", "./")), "\n")
+}
+
+func TestImportsPointDown(t *testing.T) {
+	matches := func(pattern, path string) bool { return regexp.MustCompile(`^\./(` + pattern + ")$").MatchString(path) }
+	for _, line := range goList("-e", "-tags", "glfw,vulkan", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...") {
+		paths := slices.DeleteFunc(strings.Fields(line), func(path string) bool { return !strings.HasPrefix(path, "./") })
+		rule := slices.IndexFunc(mayImport, func(r struct{ part, allowed string }) bool { return matches(r.part, paths[0]) })
+		if rule < 0 {
+			t.Fatalf("%s is in no part", paths[0])
+		}
+		for _, imported := range paths[1:] {
+			if !matches(mayImport[rule].allowed, imported) {
+				t.Errorf("%s imports %s", paths[0], imported)
+			}
+		}
+	}
+}
+
+func TestTheLibraryLeavesOutTheCommandsDependencies(t *testing.T) {
+	for _, path := range goList("-deps", "./nets/models", "./nets/dataset", "./nets/vision", "./nets/gemm", "./nets/reduce", "./vk") {
+		if regexp.MustCompile(`cobra|gonum.org/v1/plot|progressbar|glfw|protobuf|^testing$`).MatchString(path) {
+			t.Errorf("the library depends on %s", path)
+		}
+	}
+}

@@ -1,0 +1,228 @@
+// Package library_test holds every net to what the library promises of all of them.
+package library_test
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"math"
+	"math/rand/v2"
+	"runtime"
+	"slices"
+	"strconv"
+	"sync"
+	"testing"
+
+	"github.com/vkann/vkann/internal/base/expect"
+	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/art"
+	"github.com/vkann/vkann/nets/internal/nettest"
+	"github.com/vkann/vkann/nets/knn"
+	"github.com/vkann/vkann/nets/mlp"
+	"github.com/vkann/vkann/nets/parzen"
+	"github.com/vkann/vkann/nets/som"
+)
+
+// net is one kind of net, with its types taken away.
+type net struct {
+	train    func(context.Context, *nets.Device, nets.Data, func(*nets.Schedule)) (nets.Model, error)
+	finish   func(context.Context, *nets.Device, nets.Data, []byte) (nets.Model, error) // a checkpoint's run
+	classify func(context.Context, *nets.Device, nets.Model, nets.Matrix) (any, error)
+	once     func(context.Context, *nets.Device, nets.Model, nets.Matrix) error // with a classifier that is then closed
+	zero     nets.Model
+	pauses   bool
+}
+
+type model[M, C, Report, Result any] interface {
+	nets.Model
+	Config() C
+	Resume(context.Context, *nets.Device, nets.Data, C) (M, Report, error)
+	Classify(context.Context, *nets.Device, nets.Matrix) (Result, error)
+}
+
+type classifier[Result any] interface {
+	Classify(context.Context, nets.Matrix) (Result, error)
+	Close()
+}
+
+// describe compiles only for a net that reads as the others do.
+func describe[M model[M, C, Report, Result], C interface{ Check() error }, Report, Result any, K classifier[Result]](
+	zero M, config C, schedule func(*C) *nets.Schedule, train func(context.Context, *nets.Device, nets.Data, C) (M, Report, error), load func(io.Reader) (M, error),
+	open func(M, *nets.Device) (K, error),
+) net {
+	return net{
+		zero: zero, pauses: schedule != nil,
+		train: func(ctx context.Context, device *nets.Device, data nets.Data, change func(*nets.Schedule)) (nets.Model, error) {
+			own := config
+			if change != nil {
+				change(schedule(&own))
+			}
+			m, _, err := train(ctx, device, data, own)
+			return m, err
+		},
+		finish: func(ctx context.Context, device *nets.Device, data nets.Data, file []byte) (nets.Model, error) {
+			m := expect.Must(load(bytes.NewReader(file)))
+			m, _, err := m.Resume(ctx, device, data, m.Config())
+			return m, err
+		},
+		classify: func(ctx context.Context, device *nets.Device, m nets.Model, x nets.Matrix) (any, error) {
+			return m.(M).Classify(ctx, device, x)
+		},
+		once: func(ctx context.Context, device *nets.Device, m nets.Model, x nets.Matrix) error {
+			c, err := open(m.(M), device)
+			if err != nil {
+				return err
+			}
+			_, err = c.Classify(ctx, x)
+			c.Close()
+			if err == nil && !errors.Is(second(c.Classify(ctx, x)), nets.ErrClosed) {
+				return errors.New("a closed classifier still works")
+			}
+			return err
+		},
+	}
+}
+
+func allNets() map[string]net {
+	all := map[string]net{
+		"parzen": describe(new(parzen.Model), parzen.DefaultConfig(), nil, parzen.Train, parzen.Load, (*parzen.Model).NewClassifier),
+		"knn":    describe(new(knn.Model), knn.DefaultConfig(), nil, knn.Train, knn.Load, (*knn.Model).NewClassifier),
+	}
+	for i, names := range [][3]string{{"fuzzyart", "batch map", "mlp"}, {"artmap", "online map", "restarts"}} {
+		a, s, m := art.DefaultConfig(), som.DefaultConfig(), mlp.DefaultConfig()
+		a.Epochs, a.Shuffle, a.Beta, a.Vigilance = 3, true, 0.5, 0.7
+		s.Width, s.Height, s.Epochs = 4, 3, 3
+		m.Hidden, m.Epochs, m.Batch, m.Rate, m.Scheme = []int{5}, 4, 32, 0.05, mlp.Batched
+		if i == 1 {
+			a.Supervised, s.Mode = true, som.Online
+			m.Epochs, m.Restarts, m.Keep, m.Validation, m.Patience, m.Rate, m.Scheme = 9, 6, 3, 0.3, 2, 0.2, ""
+		}
+		all[names[0]] = describe(new(art.Model), a, func(c *art.Config) *nets.Schedule { return &c.Schedule }, art.Train, art.Load,
+			func(m *art.Model, d *nets.Device) (*art.Classifier, error) { return m.NewClassifier(d, 0) })
+		all[names[1]] = describe(new(som.Model), s, func(c *som.Config) *nets.Schedule { return &c.Schedule }, som.Train, som.Load, (*som.Model).NewClassifier)
+		all[names[2]] = describe(new(mlp.Model), m, func(c *mlp.Config) *nets.Schedule { return &c.Schedule }, mlp.Train, mlp.Load, (*mlp.Model).NewClassifier)
+	}
+	return all
+}
+
+func rows() nets.Data {
+	random, data := rand.New(rand.NewPCG(1, 2)), nets.Data{Matrix: nets.Matrix{Rows: 90, Cols: 3}}
+	for i := range data.Rows {
+		data.Values, data.Labels = append(data.Values, random.Float32()+float32(i%3)/2, random.Float32(), random.Float32()), append(data.Labels, strconv.Itoa(i%3))
+	}
+	return data
+}
+
+// onFastDevices leaves out the reference, whose maps keep more digits than their files.
+func onFastDevices(t *testing.T, test func(*testing.T, string, net)) {
+	for name, n := range allNets() {
+		for _, device := range expect.Devices[1:] {
+			t.Run(name+"/"+device, func(t *testing.T) { test(t, device, n) })
+		}
+	}
+}
+
+func is(t *testing.T, err, want error) {
+	t.Helper()
+	if !errors.Is(err, want) {
+		t.Errorf("got %v, want %v", err, want)
+	}
+}
+
+func second[T any](_ T, err error) error { return err }
+
+func TestEveryCheckpointFinishesAsTheWholeRun(t *testing.T) {
+	onFastDevices(t, func(t *testing.T, name string, n net) {
+		if !n.pauses {
+			return
+		}
+		device, data := nettest.Open(t, name), rows()
+		var checkpoints []nets.Model
+		whole := nettest.Saved(expect.Must(n.train(t.Context(), device, data, func(s *nets.Schedule) {
+			s.Checkpoint = func(m nets.Model) error {
+				checkpoints = append(checkpoints, m)
+				return nil
+			}
+		})))
+		if len(checkpoints) < 2 || !bytes.Equal(whole, nettest.Saved(expect.Must(n.train(t.Context(), device, data, nil)))) {
+			t.Fatalf("there were %d checkpoints, or they changed the run", len(checkpoints))
+		}
+		for i, m := range checkpoints {
+			expect.Must(n.classify(t.Context(), device, m, data.Matrix))
+			if !bytes.Equal(nettest.Saved(expect.Must(n.finish(t.Context(), device, data, nettest.Saved(m)))), whole) {
+				t.Errorf("checkpoint %d ends in another model", i)
+			}
+		}
+		data.Values[7] /= 2
+		expect.Refused(t, second(n.finish(t.Context(), device, data, nettest.Saved(checkpoints[0]))), "give the same data")
+		is(t, second(n.train(t.Context(), device, data, func(s *nets.Schedule) {
+			s.Checkpoint = func(nets.Model) error { return io.ErrShortWrite }
+		})), io.ErrShortWrite)
+	})
+}
+
+func TestManyGoroutinesShareAModelAndTheirData(t *testing.T) {
+	onFastDevices(t, func(t *testing.T, name string, n net) {
+		devices, data := []*nets.Device{nettest.Open(t, name), nettest.Open(t, name)}, rows()
+		m := expect.Must(n.train(t.Context(), devices[0], data, nil))
+		want := expect.Must(n.classify(t.Context(), devices[0], m, data.Matrix))
+		var group sync.WaitGroup
+		for i := range 8 {
+			group.Go(func() {
+				for range 4 {
+					expect.Equal(t, expect.Must(n.classify(t.Context(), devices[i/7], m, data.Matrix)), want)
+				}
+				runtime.GC() // which closes the classifiers that the second device pushed out
+				nettest.Saved(m)
+			})
+		}
+		group.Wait()
+		expect.Equal(t, data, rows())
+	})
+}
+
+func TestOneQueryDoesNotPayForSettingUp(t *testing.T) {
+	device, data := nettest.Open(t, "cpu"), rows()
+	data.Rows, data.Values, data.Labels = 100*data.Rows, slices.Repeat(data.Values, 100), slices.Repeat(data.Labels, 100)
+	for name, n := range allNets() {
+		m, query := expect.Must(n.train(t.Context(), device, data, nil)), nettest.Table(3, 1, 1, 1).Matrix
+		expect.Must(n.classify(t.Context(), device, m, query))
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		expect.Must(n.classify(t.Context(), device, m, query))
+		runtime.ReadMemStats(&after)
+		if after.TotalAlloc-before.TotalAlloc > 40<<10 {
+			t.Errorf("%s allocates %d bytes for a query", name, after.TotalAlloc-before.TotalAlloc)
+		}
+	}
+}
+
+func TestMistakesAreErrorsThatCanBeToldApart(t *testing.T) {
+	onFastDevices(t, func(t *testing.T, name string, n net) {
+		ctx, device, data := t.Context(), nettest.Open(t, name), rows()
+		m := expect.Must(n.train(ctx, device, data, nil))
+		for _, x := range []nets.Matrix{{}, {Rows: 2, Cols: 3}, {Rows: -1, Cols: 3}, {Rows: 1 << 60, Cols: 3}, nettest.Table(3, 1, float32(math.NaN()), 1).Matrix} {
+			is(t, second(n.train(ctx, device, nets.Data{Matrix: x}, nil)), nets.ErrInvalid)
+			is(t, second(n.classify(ctx, device, m, x)), nets.ErrInvalid)
+		}
+		is(t, second(n.classify(ctx, device, m, nettest.Table(2, 1, 1).Matrix)), nets.ErrInvalid)
+		is(t, second(n.classify(ctx, device, n.zero, data.Matrix)), nets.ErrInvalid)
+		is(t, n.zero.Save(io.Discard), nets.ErrInvalid)
+		is(t, second(n.train(ctx, nil, data, nil)), nets.ErrInvalid)
+		is(t, second(n.classify(ctx, new(nets.Device), m, data.Matrix)), nets.ErrInvalid)
+		expect.Must(n.classify(ctx, device, m, nets.Matrix{Cols: 3}))
+		expect.Must(0, n.once(ctx, device, m, data.Matrix))
+
+		cancelled, cancel := context.WithCancel(ctx)
+		cancel()
+		is(t, second(n.train(cancelled, device, data, nil)), context.Canceled)
+		is(t, second(n.classify(cancelled, device, m, data.Matrix)), context.Canceled)
+
+		expect.Must(n.classify(ctx, device, m, data.Matrix))
+		expect.Must(0, device.Close())
+		is(t, second(n.train(ctx, device, data, nil)), nets.ErrClosed)
+		is(t, second(n.classify(ctx, device, m, data.Matrix)), nets.ErrClosed)
+		expect.Must(n.classify(ctx, nettest.Open(t, name), m, data.Matrix))
+	})
+}

@@ -1,0 +1,112 @@
+// Package model holds what every kind of model shares: its description of the
+// input, its classes, the order of training and its file.
+package model
+
+import (
+	"maps"
+	"math"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/vkann/vkann/internal/base/invalid"
+	"github.com/vkann/vkann/internal/base/labelset"
+	"github.com/vkann/vkann/internal/base/limits"
+	"github.com/vkann/vkann/internal/kernel"
+	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/scaling"
+)
+
+// Common is the part of a model that does not depend on its kind.
+type Common struct {
+	Kind     string
+	Features int
+	Schema   nets.Schema
+	Scaling  nets.Scaling
+	Classes  []string // sorted
+	// Unfinished is set in a checkpoint.
+	Unfinished *Unfinished
+}
+
+// CloneScaling returns a copy that shares nothing.
+func (c *Common) CloneScaling() *nets.Scaling {
+	return &nets.Scaling{Scale: c.Scaling.Scale, Offset: slices.Clone(c.Scaling.Offset), Span: slices.Clone(c.Scaling.Span)}
+}
+
+// CloneSchema returns a copy that shares nothing.
+func CloneSchema(s nets.Schema) nets.Schema {
+	s.Columns, s.Means, s.Areas = slices.Clone(s.Columns), slices.Clone(s.Means), maps.Clone(s.Areas)
+	return s
+}
+
+// check holds a new model and a loaded one to the same rules.
+func (c *Common) check() error {
+	s := c.Schema
+	switch {
+	case c.Features < 1 || c.Features > limits.Columns:
+		return invalid.Errorf("%d features: want 1 to %d", c.Features, limits.Columns)
+	case s.Columns != nil && len(s.Columns) != c.Features:
+		return invalid.Errorf("%d column names for %d features", len(s.Columns), c.Features)
+	case !utf8.ValidString(s.Label + " " + strings.Join(s.Columns, " ")):
+		return invalid.Errorf("a column's name is not UTF-8")
+	case s.Layout != "" && (strings.Count(s.Layout, "f") != c.Features || strings.Count(s.Layout, "l") > 1 || strings.Trim(s.Layout, "fl-") != ""):
+		return invalid.Errorf("layout %.40q does not describe %d features", s.Layout, c.Features)
+	case s.Pattern != nets.TableRow && s.Pattern != nets.Pixel && s.Pattern != nets.Window && s.Pattern != nets.Image:
+		return invalid.Errorf("unknown pattern %.40q", s.Pattern)
+	case s.Pattern == nets.Window && c.Features != kernel.WindowFeatures:
+		return invalid.Errorf("%d features are not a window's", c.Features)
+	case s.Pattern == nets.Image && (s.Width < 1 || s.Height < 1 || c.Features%s.Width != 0 || c.Features/s.Width%s.Height != 0):
+		return invalid.Errorf("%d features are not a picture of %dx%d", c.Features, s.Width, s.Height)
+	case !slices.Equal(c.Classes, labelset.Sort(c.Classes)):
+		return invalid.Errorf("the classes are not sorted and distinct")
+	}
+	for i, span := range c.Scaling.Span {
+		if !(span > 1e-100 && span < 1e100 && math.Abs(c.Scaling.Offset[i]) < 1e100 && scaling.Finite(s.Means[i])) {
+			return invalid.Errorf("the scaling of feature %d is not finite", i+1)
+		}
+	}
+	return scaling.Check(c.Scaling.Scale)
+}
+
+// CheckMatrix reports whether x is well formed and, if features is positive, has that many.
+func CheckMatrix(x nets.Matrix, features int) error {
+	if x.Rows < 0 || x.Cols < 1 || len(x.Values)%x.Cols != 0 || len(x.Values)/x.Cols != x.Rows {
+		return invalid.Errorf("a matrix of %d rows and %d columns cannot have %d values", x.Rows, x.Cols, len(x.Values))
+	}
+	if features > 0 && x.Cols != features {
+		return invalid.Errorf("the data has %d features, and the model %d", x.Cols, features)
+	}
+	return nil
+}
+
+var errUntrained = invalid.Errorf("the model was neither trained nor loaded")
+
+// maxEpochs keeps a schedule's length in range.
+const maxEpochs = 1 << 24
+
+// CheckSettings checks what every net's configuration has.
+func CheckSettings(scale nets.Scale, epochs, leastEpochs int) error {
+	if epochs < leastEpochs || epochs > maxEpochs {
+		return invalid.Errorf("epochs %d: want 1 to %d", epochs, maxEpochs)
+	}
+	return CheckScale(scale)
+}
+
+// CheckScale also allows the zero value, which asks for the default.
+func CheckScale(scale nets.Scale) error {
+	if scale == (nets.Scale{}) {
+		return nil
+	}
+	return scaling.Check(scale)
+}
+
+// OneOf reports a setting that is not among its choices.
+func OneOf[T ~string](what string, value T, allowed ...T) error {
+	if slices.Contains(allowed, value) {
+		return nil
+	}
+	return invalid.Errorf("%s %.40q: want one of %s", what, value, allowed)
+}
+
+// Activations is in the order of kernel.Activation.
+var Activations = []nets.Activation{"", nets.ReLU, nets.Sigmoid, nets.Tanh}

@@ -1,0 +1,110 @@
+package model
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+
+	"github.com/vkann/vkann/internal/base/limits"
+	"github.com/vkann/vkann/nets"
+)
+
+// The envelope is the same in every version, so damage is never mistaken for a newer format.
+const (
+	magic     = "\x89VKANN\r\n"
+	version   = 1
+	headBytes = len(magic) + 4 + 8 // then the body, then a CRC-32 of all before it
+)
+
+func writeEnvelope(w io.Writer, body []byte) error {
+	if len(body) > limits.ModelBytes {
+		return fmt.Errorf("the model has %d bytes, and the limit is %d", len(body), limits.ModelBytes)
+	}
+	head := binary.LittleEndian.AppendUint32([]byte(magic), version)
+	head = binary.LittleEndian.AppendUint64(head, uint64(len(body)))
+	for _, part := range [][]byte{head, body, binary.LittleEndian.AppendUint32(nil, checksum(head, body))} {
+		if _, err := w.Write(part); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func checksum(head, body []byte) uint32 {
+	return crc32.Update(crc32.ChecksumIEEE(head), crc32.IEEETable, body)
+}
+
+func readEnvelope(r io.Reader) (body []byte, err error) {
+	head := make([]byte, headBytes)
+	n, err := io.ReadFull(r, head)
+	switch {
+	case err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF):
+		return nil, err
+	case !bytes.HasPrefix(head[:n], []byte(magic)):
+		return nil, nets.ErrNotModel
+	case n < headBytes:
+		return nil, Damaged("it ends after %d bytes", n)
+	}
+	length := binary.LittleEndian.Uint64(head[len(magic)+4:])
+	if length > limits.ModelBytes {
+		return nil, Damaged("it claims %d bytes, and the limit is %d", length, limits.ModelBytes)
+	}
+	rest, err := readBody(r, int64(length)+4)
+	if err != nil {
+		return nil, err
+	}
+	if len(rest) < int(length)+4 {
+		return nil, Damaged("it ends after %d of %d bytes", headBytes+len(rest), headBytes+int(length)+4)
+	}
+	body = rest[:length]
+	if checksum(head, body) != binary.LittleEndian.Uint32(rest[length:]) {
+		return nil, Damaged("its checksum does not match")
+	}
+	switch found := binary.LittleEndian.Uint32(head[len(magic):]); {
+	case found > version:
+		return nil, fmt.Errorf("%w: its format is version %d, and this one reads up to %d", nets.ErrNewer, found, version)
+	case found == 0:
+		return nil, Damaged("there is no format version 0")
+	}
+	return body, nil
+}
+
+// readBody reads up to size bytes. Memory follows the bytes that are there, not the claim. Where their number is
+// known beforehand, they are read once, to a place at which the arrays after the header are aligned.
+func readBody(r io.Reader, size int64) ([]byte, error) {
+	const word, lengthBytes = 8, 4
+	if size < lengthBytes || remaining(r) < size {
+		return io.ReadAll(io.LimitReader(r, size))
+	}
+	var headerLength [lengthBytes]byte
+	if _, err := io.ReadFull(r, headerLength[:]); err != nil {
+		return nil, err
+	}
+	shift := -(lengthBytes + binary.LittleEndian.Uint32(headerLength[:])) % word
+	body := make([]byte, size+word)[shift:][:size]
+	_, err := io.ReadFull(r, body[copy(body, headerLength[:]):])
+	return body, err
+}
+
+// remaining counts the bytes up to a reader's end. It is 0 for a stream.
+func remaining(r io.Reader) int64 {
+	seeker, ok := r.(io.Seeker)
+	if !ok {
+		return 0
+	}
+	here, err := seeker.Seek(0, io.SeekCurrent)
+	if err != nil {
+		return 0
+	}
+	end, _ := seeker.Seek(0, io.SeekEnd)   // 0 if it fails
+	_, _ = seeker.Seek(here, io.SeekStart) // if this fails, so does the read that follows
+	return end - here
+}
+
+// Damaged returns an error that matches nets.ErrDamaged.
+func Damaged(format string, args ...any) error {
+	return fmt.Errorf("%w: %s", nets.ErrDamaged, fmt.Sprintf(format, args...))
+}

@@ -1,0 +1,146 @@
+package model
+
+import (
+	"encoding/binary"
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+	"unsafe"
+
+	"github.com/vkann/vkann/nets"
+)
+
+// File is a model of any kind, between its bytes and its net. docs/model-file.md has the layout.
+type File struct {
+	Common
+	parameters json.RawMessage
+	arrays     []array
+}
+
+type array struct {
+	Name   string `json:"name"`
+	Type   string `json:"type"`
+	Length int    `json:"length"`
+	data   []byte
+}
+
+type header struct {
+	Kind       string          `json:"kind"`
+	Features   int             `json:"features"`
+	Schema     nets.Schema     `json:"schema"`
+	Scale      nets.Scale      `json:"scale"`
+	Classes    []string        `json:"classes,omitempty"`
+	Parameters json.RawMessage `json:"parameters"`
+	Arrays     []array         `json:"arrays"`
+	Unfinished *Unfinished     `json:"unfinished,omitempty"`
+}
+
+type number interface {
+	int32 | int64 | float32 | float64
+}
+
+var typeBytes = map[string]int{"int32": 4, "int64": 8, "float32": 4, "float64": 8}
+
+// NewFile starts a file with a net's parameters, which become JSON.
+func NewFile(common Common, parameters any) (*File, error) {
+	encoded, err := json.Marshal(parameters)
+	if common.Features == 0 {
+		err = errUntrained
+	}
+	f := &File{Common: common, parameters: encoded}
+	Put(f, "scale.offset", common.Scaling.Offset)
+	Put(f, "scale.span", common.Scaling.Span)
+	Put(f, "means", common.Schema.Means)
+	return f, err
+}
+
+// Put adds an array.
+func Put[T number](f *File, name string, values []T) {
+	data, _ := binary.Append(nil, binary.LittleEndian, values) // numbers always encode
+	f.arrays = append(f.arrays, array{name, fmt.Sprintf("%T", T(0)), len(values), data})
+}
+
+// Get returns an array, which must have length values unless length is negative. It is the file's own memory where it can be.
+func Get[T number](f *File, name string, length int) ([]T, error) {
+	i := slices.IndexFunc(f.arrays, func(a array) bool { return a.Name == name && a.Type == fmt.Sprintf("%T", T(0)) })
+	if i < 0 {
+		return nil, Damaged("it has no array %q of %T", name, T(0))
+	}
+	if length >= 0 && f.arrays[i].Length != length {
+		return nil, Damaged("array %q has %d values, not %d", name, f.arrays[i].Length, length)
+	}
+	data := f.arrays[i].data
+	if start := unsafe.Pointer(unsafe.SliceData(data)); littleEndian && len(data) > 0 && uintptr(start)%unsafe.Sizeof(T(0)) == 0 {
+		return unsafe.Slice((*T)(start), f.arrays[i].Length), nil
+	}
+	values := make([]T, f.arrays[i].Length)
+	_, err := binary.Decode(data, binary.LittleEndian, values)
+	return values, err
+}
+
+var littleEndian = binary.NativeEndian.Uint16([]byte{1, 0}) == 1
+
+// Write writes the file. The same model always gives the same bytes.
+func (f *File) Write(w io.Writer) error {
+	text, err := json.Marshal(header{f.Kind, f.Features, f.Schema, f.Scaling.Scale, f.Classes, f.parameters, f.arrays, f.Unfinished})
+	if err != nil {
+		return err
+	}
+	parts := [][]byte{binary.LittleEndian.AppendUint32(nil, uint32(len(text))), text}
+	for _, a := range f.arrays {
+		parts = append(parts, a.data)
+	}
+	return writeEnvelope(w, slices.Concat(parts...))
+}
+
+// Read reads one model, and no further. It checks what all kinds share.
+func Read(r io.Reader) (*File, error) {
+	body, err := readEnvelope(r)
+	if err != nil {
+		return nil, err
+	}
+	if len(body) < 4 || int(binary.LittleEndian.Uint32(body)) > len(body)-4 {
+		return nil, Damaged("its header runs past its end")
+	}
+	end := 4 + int(binary.LittleEndian.Uint32(body))
+	var h header
+	if err := json.Unmarshal(body[4:end], &h); err != nil {
+		return nil, Damaged("its header: %v", err)
+	}
+	rest := body[end:]
+	for i, a := range h.Arrays {
+		size := typeBytes[a.Type]
+		if size == 0 || a.Length < 0 || a.Length > len(rest)/size {
+			return nil, Damaged("array %q does not fit", a.Name)
+		}
+		h.Arrays[i].data, rest = rest[:a.Length*size], rest[a.Length*size:]
+	}
+	if len(rest) > 0 {
+		return nil, Damaged("%d bytes follow its arrays", len(rest))
+	}
+
+	f := &File{Common{Kind: h.Kind, Features: h.Features, Schema: h.Schema, Classes: h.Classes, Unfinished: h.Unfinished}, h.Parameters, h.Arrays}
+	f.Scaling.Scale = h.Scale
+	if f.Scaling.Offset, err = Get[float64](f, "scale.offset", h.Features); err != nil {
+		return nil, err
+	}
+	if f.Scaling.Span, err = Get[float64](f, "scale.span", h.Features); err != nil {
+		return nil, err
+	}
+	if f.Schema.Means, err = Get[float32](f, "means", h.Features); err != nil {
+		return nil, err
+	}
+	if err := f.check(); err != nil {
+		return nil, Damaged("%v", err)
+	}
+	return f, nil
+}
+
+// Parameters decodes the net's own part of the header.
+func (f *File) Parameters(parameters any) error {
+	if err := json.Unmarshal(f.parameters, parameters); err != nil {
+		return Damaged("its parameters: %v", err)
+	}
+	return nil
+}

@@ -1,0 +1,119 @@
+package model
+
+import (
+	"context"
+	"math"
+	"slices"
+	"sync/atomic"
+
+	"github.com/vkann/vkann/internal/base/invalid"
+	"github.com/vkann/vkann/internal/base/parallel"
+	"github.com/vkann/vkann/internal/base/seeded"
+	"github.com/vkann/vkann/internal/cpu/simd"
+	"github.com/vkann/vkann/internal/kernel"
+	"github.com/vkann/vkann/nets"
+)
+
+// Patterns are scaled rows or units, padded as kernels take them.
+type Patterns struct {
+	Values                 []float32
+	Rows, Features, Stride int
+}
+
+// NewPatterns returns rows of zeros.
+func NewPatterns(rows, features int) Patterns {
+	stride := kernel.Stride(features)
+	return Patterns{make([]float32, rows*stride), rows, features, stride}
+}
+
+// Padded takes rows that have no padding, and copies them if they need some.
+func Padded(values []float32, features int) Patterns {
+	if kernel.Stride(features) == features {
+		return Patterns{values, len(values) / features, features, features}
+	}
+	p := NewPatterns(len(values)/features, features)
+	for i := range p.Rows {
+		copy(p.Row(i), values[i*features:][:features])
+	}
+	return p
+}
+
+// Row returns a row with its padding.
+func (p Patterns) Row(i int) []float32 { return p.Values[i*p.Stride:][:p.Stride] }
+
+// Head returns the first rows.
+func (p Patterns) Head(rows int) Patterns {
+	return Patterns{p.Values[:rows*p.Stride], rows, p.Features, p.Stride}
+}
+
+// Select copies some rows.
+func (p Patterns) Select(rows []int) Patterns {
+	chosen := NewPatterns(len(rows), p.Features)
+	for i, row := range rows {
+		copy(chosen.Row(i), p.Row(row))
+	}
+	return chosen
+}
+
+// Unpadded copies the rows into a matrix.
+func (p Patterns) Unpadded() nets.Matrix {
+	m := nets.Matrix{Rows: p.Rows, Cols: p.Features, Values: make([]float32, p.Rows*p.Features)}
+	for i := range p.Rows {
+		copy(m.Row(i), p.Row(i))
+	}
+	return m
+}
+
+// Pick chooses n distinct rows at random.
+func (p Patterns) Pick(n int, seed uint64) []int {
+	rows := seeded.Sequence(p.Rows)
+	seeded.Shuffle(rows, seed, -1)
+	return rows[:n]
+}
+
+// From names the rows that start at first.
+func From(first int) func(int) int { return func(i int) int { return first + i } }
+
+// Among names the rows of a list.
+func Among(rows []int) func(int) int { return func(i int) int { return rows[i] } }
+
+// Scale fills p from the rows of x that rowAt names.
+func (p Patterns) Scale(ctx context.Context, s *nets.Scaling, x nets.Matrix, rowAt func(int) int) error {
+	// scaleRow returns the first feature that is out of bounds, or −1.
+	scaleRow := func(i int) int {
+		row, scaled := x.Row(rowAt(i)), p.Row(i)
+		gain := s.Gain(row)
+		done := len(row) &^ 3
+		if done > 0 && !simd.Scale(scaled[:done], row, s.Offset, s.Span, gain, kernel.MaxValue) {
+			done = 0
+		}
+		for j := done; j < len(row); j++ {
+			wide := (float64(row[j]) - s.Offset[j]) / s.Span[j] * gain
+			scaled[j] = float32(wide)
+			if !(math.Abs(wide) <= kernel.MaxValue) {
+				return j
+			}
+		}
+		return -1
+	}
+	var broken atomic.Bool
+	err := parallel.For(ctx, p.Rows, 4*p.Features, func(from, to int) {
+		for i := from; i < to; i++ {
+			if scaleRow(i) >= 0 {
+				broken.Store(true)
+			}
+		}
+	})
+	for i := 0; broken.Load(); i++ {
+		if j := scaleRow(i); j >= 0 {
+			return invalid.Errorf("row %d, feature %d is %v: values must be finite, and within ±%g once scaled",
+				rowAt(i)+1, j+1, x.Row(rowAt(i))[j], kernel.MaxValue)
+		}
+	}
+	return err
+}
+
+// Within reports whether all values are finite, and at most bound from 0.
+func Within(values []float32, bound float64) bool {
+	return !slices.ContainsFunc(values, func(v float32) bool { return !(math.Abs(float64(v)) <= bound) })
+}

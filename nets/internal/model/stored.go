@@ -1,0 +1,102 @@
+package model
+
+import (
+	"context"
+	"errors"
+	"io"
+	"slices"
+
+	"github.com/vkann/vkann/internal/base/invalid"
+	"github.com/vkann/vkann/internal/base/labelset"
+	"github.com/vkann/vkann/internal/base/seeded"
+	"github.com/vkann/vkann/internal/kernel"
+	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/scaling"
+)
+
+// Stored is a model that keeps its training rows, in the order in which they came.
+type Stored struct {
+	Common
+	Patterns Patterns
+	Labels   []int32 // each row's class; all 0 if there are no classes
+}
+
+// With returns a model that also has data's rows, and counts those left out for having no label.
+func (s Stored) With(ctx context.Context, data nets.Data) (_ Stored, unlabelled int, err error) {
+	rows := labelset.Labelled(data.Labels)
+	switch {
+	case s.Patterns.Rows > 0 && len(s.Classes) == 0 && rows != nil:
+		return s, 0, invalid.Errorf("the data has labels, and the model has none")
+	case len(s.Classes) > 0 && rows == nil:
+		return s, 0, ErrNoLabels
+	case rows == nil:
+		rows = seeded.Sequence(data.Rows)
+	}
+	moved, err := s.AddClasses(data.Labels)
+	added := NewPatterns(len(rows), s.Features)
+	if err := errors.Join(err, s.CheckClassCount(), added.Scale(ctx, &s.Scaling, data.Matrix, Among(rows))); err != nil {
+		return s, 0, err
+	}
+	labels := make([]int32, s.Patterns.Rows+len(rows))
+	if len(s.Classes) > 0 {
+		for i, old := range s.Labels {
+			labels[i] = moved[old]
+		}
+		classes := labelset.Indices(s.Classes, data.Labels)
+		for i, row := range rows {
+			labels[len(s.Labels)+i] = classes[row]
+		}
+	}
+	if s.Patterns.Rows > 0 {
+		added.Values, added.Rows = slices.Concat(s.Patterns.Values, added.Values), len(labels)
+	}
+	s.Patterns, s.Labels = added, labels
+	return s, data.Rows - len(rows), nil
+}
+
+// Counts gives the number of rows in each class. Without classes there is one count.
+func (s Stored) Counts() []int {
+	counts := make([]int, max(1, len(s.Classes)))
+	for _, class := range s.Labels {
+		counts[class]++
+	}
+	return counts
+}
+
+// Data returns the rows and their labels, in scaled space or in the data's own units.
+func (s Stored) Data(unscaled bool) nets.Data {
+	data := nets.Data{Matrix: s.Patterns.Unpadded()}
+	for i := 0; unscaled && i < len(data.Values); i++ {
+		data.Values[i] = float32(scaling.Unscale(&s.Scaling, i%data.Cols, float64(data.Values[i])))
+	}
+	for i := 0; len(s.Classes) > 0 && i < data.Rows; i++ {
+		data.Labels = append(data.Labels, s.Label(s.Labels, i))
+	}
+	return data
+}
+
+// Save writes the model, with its net's parameters.
+func (s Stored) Save(w io.Writer, parameters any) error {
+	f, err := NewFile(s.Common, parameters)
+	if err != nil {
+		return err
+	}
+	Put(f, "rows", s.Patterns.Unpadded().Values)
+	Put(f, "labels", s.Labels)
+	return f.Write(w)
+}
+
+// Stored reads what [Stored.Save] wrote.
+func (f *File) Stored(parameters any) (Stored, error) {
+	labels, labelsErr := Get[int32](f, "labels", -1)
+	rows, rowsErr := Get[float32](f, "rows", len(labels)*f.Features)
+	if err := errors.Join(f.Parameters(parameters), labelsErr, rowsErr); err != nil {
+		return Stored{}, err
+	}
+	s := Stored{f.Common, Padded(rows, f.Features), labels}
+	if len(labels) == 0 || slices.Min(labels) < 0 || int(slices.Max(labels)) >= max(1, len(f.Classes)) ||
+		slices.Contains(s.Counts(), 0) || s.CheckClassCount() != nil || !Within(rows, 2*kernel.MaxValue) {
+		return Stored{}, Damaged("its rows or their classes are out of range")
+	}
+	return s, nil
+}

@@ -1,0 +1,59 @@
+package model
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/vkann/vkann/internal/base/invalid"
+	"github.com/vkann/vkann/internal/kernel"
+	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/scaling"
+)
+
+// Config is a net's settings.
+type Config interface{ Check() error }
+
+// Begin opens a net's Train: it checks the arguments, and describes the data. Scale is the config's own. It is set
+// to the first of these that is not zero: itself, the data's, and the net's fallback.
+func Begin(ctx context.Context, device *nets.Device, data nets.Data, config Config, kind string, scale *nets.Scale, fallback nets.ScaleMethod) (kernel.Backend, Common, error) {
+	backend, err := Backend(device)
+	if err := errors.Join(err, config.Check(), checkData(data, 0)); err != nil {
+		return nil, Common{}, err
+	}
+	*scale = cmp.Or(*scale, data.Scale, nets.Scale{Method: fallback})
+	if err := scaling.Check(*scale); err != nil {
+		return nil, Common{}, err
+	}
+	c := Common{Kind: kind, Features: data.Cols, Schema: CloneSchema(data.Schema)}
+	if c.Schema.Areas == nil {
+		c.Schema.Areas = data.Areas()
+	}
+	if c.Scaling, c.Schema.Means, err = scaling.Fit(ctx, *scale, data.Matrix); err != nil {
+		return nil, Common{}, err
+	}
+	return backend, c, c.check()
+}
+
+// BeginResume opens a net's Resume: it checks the arguments, and that the config's scale is the model's.
+func (c *Common) BeginResume(device *nets.Device, data nets.Data, config Config, scale nets.Scale) (kernel.Backend, error) {
+	backend, err := Backend(device)
+	switch {
+	case c.Features == 0:
+		return nil, errUntrained
+	case scale != c.Scaling.Scale:
+		err = errors.Join(err, invalid.Errorf("a resumed model keeps its scaling (%s)", c.Scaling.Method))
+	}
+	return backend, errors.Join(err, config.Check(), checkData(data, c.Features))
+}
+
+// checkData is [CheckMatrix] for training data.
+func checkData(data nets.Data, features int) error {
+	switch {
+	case data.Rows == 0:
+		return invalid.Errorf("there are no rows to learn from")
+	case data.Labels != nil && len(data.Labels) != data.Rows:
+		return invalid.Errorf("%d labels for %d rows", len(data.Labels), data.Rows)
+	}
+	return CheckMatrix(data.Matrix, features)
+}

@@ -1,0 +1,31 @@
+// Package nettest runs a test on each device that the build has.
+package nettest
+
+import (
+	"testing"
+
+	"github.com/vkann/vkann/internal/base/expect"
+	"github.com/vkann/vkann/nets"
+)
+
+// Open opens a device until the test ends, and fails it on any late message from the validation layer.
+func Open(t testing.TB, name string) *nets.Device {
+	t.Helper()
+	device, err := nets.Open(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if err := device.Close(); err != nil {
+			t.Error(err)
+		}
+	})
+	return device
+}
+
+// OnEachDevice runs test once for each of expect.Devices.
+func OnEachDevice(t *testing.T, test func(*testing.T, *nets.Device)) {
+	for _, name := range expect.Devices {
+		t.Run(name, func(t *testing.T) { test(t, Open(t, name)) })
+	}
+}

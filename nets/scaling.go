@@ -1,0 +1,57 @@
+package nets
+
+import "math"
+
+// Scale says how features are scaled before a net sees them. It is fitted on the
+// training data and kept in the model. The zero value asks for the default.
+type Scale struct {
+	Method ScaleMethod `json:"method"`
+	// Low and High are the bounds for Range.
+	Low  float64 `json:"low,omitempty"`
+	High float64 `json:"high,omitempty"`
+}
+
+// ScaleMethod is a way to scale. A feature that never varies becomes 0 under MinMax and Standard.
+type ScaleMethod string
+
+// The scaling methods.
+const (
+	MinMax   ScaleMethod = "minmax"   // (x − least)/(greatest − least), for each feature
+	Standard ScaleMethod = "standard" // (x − mean)/(standard deviation), for each feature
+	Unit     ScaleMethod = "unit"     // each row over its Euclidean length
+	Range    ScaleMethod = "range"    // (x − Low)/(High − Low), for every feature
+	None     ScaleMethod = "none"
+)
+
+// Scaling is a fitted [Scale]. It maps feature j of a row to (x − Offset[j])/Span[j] · Gain(row).
+type Scaling struct {
+	Scale
+	Offset, Span []float64
+}
+
+// Gain is 1, or under unit scaling one over the row's length.
+func (s *Scaling) Gain(row []float32) float64 {
+	if s.Method != Unit {
+		return 1
+	}
+	squares := 0.0
+	for _, v := range row {
+		squares += float64(v) * float64(v)
+	}
+	if squares > 0 && !math.IsInf(squares, 0) {
+		return 1 / math.Sqrt(squares)
+	}
+	return 1
+}
+
+// Apply returns rows in scaled space, where a model's weights are. They must have the model's features.
+func (s *Scaling) Apply(x Matrix) Matrix {
+	scaled := Matrix{Rows: x.Rows, Cols: x.Cols, Values: make([]float32, len(x.Values))}
+	for i := range x.Rows {
+		gain := s.Gain(x.Row(i))
+		for j, v := range x.Row(i) {
+			scaled.Row(i)[j] = float32((float64(v) - s.Offset[j]) / s.Span[j] * gain)
+		}
+	}
+	return scaled
+}
