@@ -15,5 +15,6 @@ func main() {
 	windows()
 	boxes()
 	scaling()
+	scores()
 	build.Generate()
 }

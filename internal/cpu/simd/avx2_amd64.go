@@ -123,3 +123,15 @@ func toGridAVX2(out []int32, x []float32, offsets []float64, steps []float64, ga
 
 //go:noescape
 func scaleAVX2(out []float32, x []float32, offsets []float64, spans []float64, gain float64, bound float64) bool
+
+//go:noescape
+func scoresAVX2(out []float32, pitch int, queries []int32, queryScales *[6]float32, panels []int32, rowScales []float32, halfNorms []float32, start int32)
+
+//go:noescape
+func scoresAVX512(out []float32, pitch int, queries []int32, queryScales *[6]float32, panels []int32, rowScales []float32, halfNorms []float32, start int32)
+
+//go:noescape
+func wideSquaredDistanceAVX2(x []float32, w []float32) float64
+
+//go:noescape
+func weightedSumAVX2(total []float64, factors []float64, rows []float64)

@@ -9,6 +9,12 @@ func init() {
 		return
 	}
 	Vector = true
+	Scores, WideScores = scoresAVX2, cpu.X86.HasAVX512 && cpu.X86.HasAVX512VNNI
+	if WideScores {
+		Scores = scoresAVX512
+	}
+	WideSquaredDistance = wideSquaredDistanceAVX2
+	WeightedSum = weightedSumAVX2
 	Decay = decayAVX2
 	ReLU = reluAVX2
 	Sigmoid = sigmoidAVX2

@@ -9,8 +9,14 @@ package simd
 // Vector is set if the twins are in use.
 var Vector bool
 
+// WideScores is set if Scores uses AVX-512, and so takes about half the time.
+var WideScores bool
+
 // The routines. Each one's comment is at its Go version.
 var (
+	Scores                   = scores
+	WideSquaredDistance      = wideSquaredDistance
+	WeightedSum              = weightedSum
 	Decay                    = decay
 	ReLU                     = relu
 	Sigmoid                  = sigmoid

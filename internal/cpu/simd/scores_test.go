@@ -1,0 +1,58 @@
+package simd
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+func drawn[T float32 | float64](random *rand.Rand, count int) []T {
+	values := make([]T, count)
+	for i := range values {
+		values[i] = T(random.IntN(17) - 8)
+	}
+	return values
+}
+
+// Small whole numbers keep every sum exact, so the twins agree to the bit.
+func checkScores(t *testing.T, twin func([]float32, int, []int32, *[ScoreQueries]float32, []int32, []float32, []float32, int32)) {
+	random := rand.New(rand.NewPCG(1, 2))
+	pairsOf := func(count int) (pairs []int32) {
+		for range count {
+			pairs = append(pairs, int32(random.IntN(99)-49)<<16|int32(uint16(random.IntN(99)-49)))
+		}
+		return pairs
+	}
+	for n := range 24 {
+		const pitch = 200
+		rows, pairs := n%4*TileRows, 1+n
+		queries, panels, scales := pairsOf(ScoreQueries*pairs), pairsOf(rows*pairs), (*[ScoreQueries]float32)(drawn[float32](random, ScoreQueries))
+		rowScales, halfNorms, got := drawn[float32](random, rows), drawn[float32](random, rows), drawn[float32](random, ScoreQueries*pitch)
+		want := slices.Clone(got)
+		twin(got[:rows], pitch, queries, scales, panels, rowScales, halfNorms, 77)
+		scores(want[:rows], pitch, queries, scales, panels, rowScales, halfNorms, 77)
+		if !slices.Equal(got, want) {
+			t.Fatalf("%d rows of %d pairs: got %v, want %v", rows, pairs, got, want)
+		}
+	}
+}
+
+func TestScoresEqualTheirTwin(t *testing.T) { checkScores(t, Scores) }
+
+func TestFloat64RoutinesEqualTheirTwins(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for n := 0; n < 100; n += 4 {
+		x, w := drawn[float32](random, n+1), drawn[float32](random, n+1)
+		x[0] = 1 << 20 // past what float32 can square and add
+		if got, want := WideSquaredDistance(x[:n], w), wideSquaredDistance(x[:n], w); got != want {
+			t.Errorf("length %d: the distance is %v, want %v", n, got, want)
+		}
+		factors, rows, got := drawn[float64](random, 1+n%7), drawn[float64](random, 7*n), drawn[float64](random, n+1)
+		want := slices.Clone(got)
+		WeightedSum(got[:n], factors, rows)
+		weightedSum(want[:n], factors, rows)
+		if !slices.Equal(got, want) {
+			t.Errorf("length %d: the sum is %v, want %v", n, got, want)
+		}
+	}
+}
