@@ -5,19 +5,19 @@ layout(constant_id = 0) const uint FEATURES = 1;
 const uint QUADS = (FEATURES + 3) / 4;
 
 // A pattern is QUADS ivec4s. A category is a header (α + |w|, label, 0, 0),
-// then the low and the high corner of each quad in turn.
+// then the low and the high corner of each quad in iteration.
 const uint RECORD = 1 + 2 * QUADS;
 
 const uint NONE = 0xffffffffu;
 
-// 1 − choice = miss/norm, so the lowest ratio wins.
+// 1 − choice = numerator/norm, so the lowest ratio wins.
 struct Candidate {
-    uint miss;
+    uint numerator;
     uint norm;
     uint index;
 };
 
-const Candidate NOBODY = Candidate(1, 0, NONE); // an infinite ratio
+const Candidate NO_CANDIDATE = Candidate(1, 0, NONE); // an infinite ratio
 
 // Whether a·b < c·d, exactly.
 bool productLess(uint a, uint b, uint c, uint d) {
@@ -27,12 +27,12 @@ bool productLess(uint a, uint b, uint c, uint d) {
     return leftHigh < rightHigh + uint(leftLow < rightLow);
 }
 
-bool choiceHigher(Candidate a, Candidate b) { return productLess(a.miss, b.norm, b.miss, a.norm); }
+bool choiceHigher(Candidate a, Candidate b) { return productLess(a.numerator, b.norm, b.numerator, a.norm); }
 
 // The higher choice, and on a tie the older category.
-bool beats(Candidate a, Candidate b) { return a.index < b.index ? !choiceHigher(b, a) : choiceHigher(a, b); }
+bool ranksAbove(Candidate a, Candidate b) { return a.index < b.index ? !choiceHigher(b, a) : choiceHigher(a, b); }
 
 // One quad's share of the span: the size of the box once it holds the pattern.
-ivec4 stretch(ivec4 pattern, ivec4 low, ivec4 high) { return max(pattern, high) - min(pattern, low); }
+ivec4 spanTerms(ivec4 pattern, ivec4 low, ivec4 high) { return max(pattern, high) - min(pattern, low); }
 
 int total(ivec4 v) { return v.x + v.y + v.z + v.w; }

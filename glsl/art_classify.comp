@@ -1,6 +1,6 @@
 #version 450
 // Testing mode for patterns that fit in registers. An invocation holds ROWS
-// patterns and meets a window of categories, which every lane reads at once
+// patterns and scores a window of categories, which every lane reads at once
 // from a uniform buffer. The winners so far carry from window to window.
 #include "art.glsl"
 
@@ -32,7 +32,7 @@ void main() {
     [[unroll]] for (uint r = 0; r < ROWS; r++) {
         uint row = min(rowOf(r), patternCount - 1);
         [[unroll]] for (uint q = 0; q < QUADS; q++) x[r * QUADS + q] = patterns[row * QUADS + q];
-        best[r] = NOBODY;
+        best[r] = NO_CANDIDATE;
     }
     if (firstCategory > 0) {
         [[unroll]] for (uint r = 0; r < ROWS; r++) {
@@ -53,7 +53,7 @@ void main() {
         [[unroll]] for (uint r = 0; r < ROWS; r++) {
             span[r] = 0;
             [[unroll]] for (uint q = 0; q < QUADS; q++) {
-                span[r] += total(stretch(x[r * QUADS + q], box[2 * q + 1], box[2 * q + 2]) * used(q));
+                span[r] += total(spanTerms(x[r * QUADS + q], box[2 * q + 1], box[2 * q + 2]) * used(q));
             }
         }
         int least = span[0];
@@ -69,7 +69,7 @@ void main() {
 
     [[unroll]] for (uint r = 0; r < ROWS; r++) {
         if (rowOf(r) < patternCount) {
-            matches[rowOf(r)] = ivec2(best[r].index, best[r].index == NONE ? 0 : best[r].miss - best[r].norm + inputNorm);
+            matches[rowOf(r)] = ivec2(best[r].index, best[r].index == NONE ? 0 : best[r].numerator - best[r].norm + inputNorm);
             if (!lastWindow) norms[rowOf(r)] = best[r].norm;
         }
     }

@@ -1,7 +1,7 @@
 #version 450
 // Testing mode for patterns too wide for art_classify: turns art_search's
 // rankings into matches.
-#define FROZEN readonly
+#define CATEGORIES_ACCESS readonly
 #include "art_gather.glsl"
 
 layout(local_size_x_id = 1) in;

@@ -1,6 +1,6 @@
 // For the kernels that consume rankings.
-#define RANKINGS readonly
-#define STATE coherent
+#define RANKINGS_ACCESS readonly
+#define STATE_ACCESS coherent
 #include "art_round.glsl"
 
 // The ranking over all slices for one place in the block.

@@ -1,25 +1,25 @@
 #version 450
 // Learns a block of patterns in order, in one workgroup with a lane for each
 // pattern. A lane starts from art_search's ranking and rescores each category
-// that an earlier pattern changes, so it always knows the sequential winner or
-// knows that it does not. The round ends at the first pattern that does not,
-// and the next round searches again from there.
-#define FROZEN coherent
+// that an earlier pattern changes, so its winner is either the one that sequential
+// learning would pick, or is marked stale. The round ends at the first pattern
+// with a stale winner, and the next round searches again from there.
+#define CATEGORIES_ACCESS coherent
 #include "art_gather.glsl"
 
 layout(local_size_x_id = 1) in;
 layout(constant_id = 2) const uint MAX_STEPS = 1; // keeps an invocation's loops short
 const uint LANES = gl_WorkGroupSize.x;
 
-// What a pattern needs. Only the first that needs anything can act.
+// The action that a pattern calls for. Each step takes that of the first pattern that has one.
 const uint NOTHING = 0, GROW = 1, CREATE = 2, SEARCH = 3, TRACK = 4;
 
-shared uint firstInNeed; // 8·place + need
+shared uint firstAction; // 8·place + action
 shared uint sharedCategory;
 shared int sharedGrowth;
 
 // β·distance, to the nearest whole number.
-ivec4 rated(ivec4 distance) {
+ivec4 timesBeta(ivec4 distance) {
     uvec4 high, low;
     umulExtended(uvec4(distance) << 1, uvec4(beta), high, low);
     return ivec4(high + (low >> 31));
@@ -32,7 +32,7 @@ int learn(uint pattern, uint category, bool fresh) {
         uint corner = category * RECORD + 2 * q + 1;
         ivec4 x = patterns[pattern * QUADS + q];
         ivec4 low = fresh ? x : categories[corner], high = fresh ? x : categories[corner + 1];
-        ivec4 down = rated(max(low - x, 0)), up = rated(max(x - high, 0));
+        ivec4 down = timesBeta(max(low - x, 0)), up = timesBeta(max(x - high, 0));
         categories[corner] = low - down;
         categories[corner + 1] = high + up;
         growth += total(down + up);
@@ -46,36 +46,36 @@ void main() {
     uint present = min(blockSize, patternCount - first);
     if (present == 0) return;
 
-    Ranking r = Ranking(NOBODY, NOBODY);
+    Ranking r = Ranking(NO_CANDIDATE, NO_CANDIDATE);
     int label = 0, winnerLabel = 0;
     if (lane < present) {
         r = gather(lane);
         if (supervised) label = matches[first + lane].x;
         if (supervised && r.best.index != NONE) winnerLabel = categories[r.best.index * RECORD].y;
     }
-    if (lane == 0) firstInNeed = 8 * present;
-    bool unsure = false;
-    uint done = 0, need;
+    if (lane == 0) firstAction = 8 * present;
+    bool stale = false;
+    uint done = 0, action;
     memoryBarrierBuffer(); // every lane has read the state before one writes it
     barrier();
 
     for (uint step = 0;; step++) {
         bool waiting = lane >= done && lane < present;
-        uint own = unsure                 ? SEARCH
+        uint ownAction = stale                 ? SEARCH
                  : r.best.index == NONE   ? (count < maxCategories ? CREATE : NOTHING)
                  : winnerLabel != label   ? TRACK
-                 : r.best.miss != alpha   ? GROW
+                 : r.best.numerator != alpha   ? GROW
                                           : NOTHING;
-        if (waiting && own != NOTHING) atomicMin(firstInNeed, 8 * lane + own);
+        if (waiting && ownAction != NOTHING) atomicMin(firstAction, 8 * lane + ownAction);
         if (lane == 0) sharedGrowth = 0;
         barrier();
-        done = firstInNeed / 8;
-        need = firstInNeed % 8;
-        bool fresh = need == CREATE;
-        if (step == MAX_STEPS || !(need == GROW || (fresh && count < capacity))) break;
+        done = firstAction / 8;
+        action = firstAction % 8;
+        bool fresh = action == CREATE;
+        if (step == MAX_STEPS || !(action == GROW || (fresh && count < capacity))) break;
 
-        uint actor = done++;
-        if (lane == actor) {
+        uint current = done++;
+        if (lane == current) {
             if (fresh) {
                 r.best.index = count;
                 categories[count * RECORD] = ivec4(alpha + inputNorm, label, 0, 0);
@@ -84,9 +84,9 @@ void main() {
         }
         count += uint(fresh);
         barrier();
-        if (lane == 0) firstInNeed = 8 * present;
+        if (lane == 0) firstAction = 8 * present;
         uint changed = sharedCategory;
-        int growth = learn(first + actor, changed, fresh);
+        int growth = learn(first + current, changed, fresh);
         if (growth != 0) atomicAdd(sharedGrowth, growth);
         memoryBarrierBuffer();
         barrier();
@@ -94,13 +94,13 @@ void main() {
         memoryBarrierBuffer();
         barrier();
 
-        if (lane >= done && lane < present && !unsure) {
+        if (lane >= done && lane < present && !stale) {
             Candidate now = score(first + lane, changed, maxSpan);
             if (r.best.index == changed) {
                 r.best = now;
-                unsure = r.rival.index != NONE && !beats(now, r.rival);
+                stale = r.runnerUp.index != NONE && !ranksAbove(now, r.runnerUp);
             } else {
-                r = enter(r, now);
+                r = insert(r, now);
                 if (supervised && r.best.index == changed) winnerLabel = categories[changed * RECORD].y;
             }
         }
@@ -110,7 +110,7 @@ void main() {
     if (lane == min(done, present - 1)) {
         next = first + done;
         categoryCount = count;
-        nextMaxSpan = need == TRACK ? spanOf(r.best) - 1 : done == 0 ? firstMaxSpan : maxSpan;
+        nextMaxSpan = action == TRACK ? spanOf(r.best) - 1 : done == 0 ? firstMaxSpan : maxSpan;
         rounds++;
     }
 }

@@ -6,19 +6,19 @@
 // A pattern's winner, and a candidate at least as good as any other category.
 struct Ranking {
     Candidate best;
-    Candidate rival;
+    Candidate runnerUp;
 };
 
 layout(binding = 0) readonly buffer Patterns { ivec4 patterns[]; };
-layout(binding = 1) FROZEN buffer Categories { ivec4 categories[]; };
-layout(binding = 2) STATE buffer State {
+layout(binding = 1) CATEGORIES_ACCESS buffer Categories { ivec4 categories[]; };
+layout(binding = 2) STATE_ACCESS buffer State {
     uint next;          // the first pattern that is not done
     uint categoryCount;
     int nextMaxSpan;    // the vigilance of pattern `next`, which match tracking raises
     uint rounds;        // those that found work
     ivec2 matches[];    // by pattern: category and span; before learning, the label
 };
-layout(binding = 3) RANKINGS buffer Rankings { Ranking rankings[]; }; // by slice, then by place in the block
+layout(binding = 3) RANKINGS_ACCESS buffer Rankings { Ranking rankings[]; }; // by slice, then by place in the block
 
 layout(push_constant) uniform Push {
     uint patternCount;
@@ -37,20 +37,20 @@ Candidate score(uint pattern, uint category, int spanLimit) {
     ivec4 sum = ivec4(0);
     uint record = category * RECORD;
     for (uint q = 0; q < QUADS; q++) {
-        sum += stretch(patterns[pattern * QUADS + q], categories[record + 2 * q + 1], categories[record + 2 * q + 2]);
+        sum += spanTerms(patterns[pattern * QUADS + q], categories[record + 2 * q + 1], categories[record + 2 * q + 2]);
     }
     int span = total(sum);
-    if (span > spanLimit) return NOBODY;
+    if (span > spanLimit) return NO_CANDIDATE;
     uint norm = categories[record].x;
     return Candidate(span + norm - inputNorm, norm, category);
 }
 
-int spanOf(Candidate c) { return int(c.miss - c.norm + inputNorm); }
+int spanOf(Candidate c) { return int(c.numerator - c.norm + inputNorm); }
 
-Ranking enter(Ranking r, Candidate c) {
+Ranking insert(Ranking r, Candidate c) {
     if (c.index == NONE) return r;
-    if (beats(c, r.best)) return Ranking(c, r.best);
-    return beats(c, r.rival) ? Ranking(r.best, c) : r;
+    if (ranksAbove(c, r.best)) return Ranking(c, r.best);
+    return ranksAbove(c, r.runnerUp) ? Ranking(r.best, c) : r;
 }
 
-Ranking merge(Ranking a, Ranking b) { return enter(enter(a, b.best), b.rival); }
+Ranking merge(Ranking a, Ranking b) { return insert(insert(a, b.best), b.runnerUp); }

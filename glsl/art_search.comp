@@ -2,9 +2,9 @@
 // Choice and match of all categories for a block of patterns, reduced to the
 // best two. Patterns run along x. Categories run along y: across the lanes of a
 // workgroup, joined by a tree, and across workgroups, one for each slice.
-#define FROZEN readonly
-#define STATE readonly
-#define RANKINGS writeonly
+#define CATEGORIES_ACCESS readonly
+#define STATE_ACCESS readonly
+#define RANKINGS_ACCESS writeonly
 #include "art_round.glsl"
 #include "reduce.glsl"
 
@@ -19,10 +19,10 @@ void main() {
     bool present = place < blockSize && pattern < patternCount;
     int spanLimit = place == 0 ? nextMaxSpan : maxSpan;
 
-    Ranking r = Ranking(NOBODY, NOBODY);
+    Ranking r = Ranking(NO_CANDIDATE, NO_CANDIDATE);
     uint end = present ? categoryCount : 0;
     for (uint j = gl_GlobalInvocationID.y; j < end; j += slices * LANES) {
-        r = enter(r, score(pattern, j, spanLimit));
+        r = insert(r, score(pattern, j, spanLimit));
     }
     r = treeMerge(r, gl_LocalInvocationID.y, gl_LocalInvocationIndex);
     if (present && gl_LocalInvocationID.y == 0) rankings[gl_WorkGroupID.y * blockSize + place] = r;

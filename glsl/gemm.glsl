@@ -4,11 +4,11 @@
 #include "activation.glsl"
 
 layout(constant_id = 1) const uint ACTIVATION = IDENTITY;
-layout(constant_id = 2) const uint ENDING = 0;
-const uint PLAIN = 0;    // C = f(sum)
-const uint BIASED = 1;   // C = f(sum + extra)
-const uint BACKWARD = 2; // C = sum·f′, where f gave extra
-const uint ADDED = 3;    // C += sum
+layout(constant_id = 2) const uint EPILOGUE = 0;
+const uint PLAIN_SUM = 0;   // C = f(sum)
+const uint ADD_BIAS = 1;    // C = f(sum + extra)
+const uint TIMES_SLOPE = 2; // C = sum·f′, where f gave extra
+const uint ACCUMULATE = 3;  // C += sum
 
 layout(binding = 0) readonly buffer Left { float left[]; };
 layout(binding = 1) readonly buffer Right { float right[]; };
@@ -30,11 +30,11 @@ layout(push_constant) uniform Push {
 uint at(View v, uint batch, uint row, uint col) { return v.offset + batch * v.batch + row * v.row + col * v.col; }
 
 // Each split has a matrix of its own in C.
-void finish(uint matrix, uint row, uint col, float sum) {
+void storeResult(uint matrix, uint row, uint col, float sum) {
     if (row >= m || col >= n) return;
-    if (ENDING == BIASED) sum += extras[at(extra, matrix, row, col)];
-    if (ENDING == ADDED) sum += result[at(c, matrix, row, col)];
-    result[at(c, matrix, row, col)] = ENDING == BACKWARD ? timesSlope(ACTIVATION, sum, extras[at(extra, matrix, row, col)]) : activate(ACTIVATION, sum);
+    if (EPILOGUE == ADD_BIAS) sum += extras[at(extra, matrix, row, col)];
+    if (EPILOGUE == ACCUMULATE) sum += result[at(c, matrix, row, col)];
+    result[at(c, matrix, row, col)] = EPILOGUE == TIMES_SLOPE ? timesSlope(ACTIVATION, sum, extras[at(extra, matrix, row, col)]) : activate(ACTIVATION, sum);
 }
 
 // A workgroup's part of the product.

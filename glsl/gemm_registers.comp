@@ -23,6 +23,6 @@ void main() {
     float copies[ROWS * COLS];
     UNROLLED(i, ROWS * COLS) copies[i] = sums[i];
     for (uint i = 0; i < min(ROWS, m - t.row); i++) {
-        UNROLLED(j, COLS) finish(t.matrix, t.row + i, t.col + j * LANES + LANE, copies[i * COLS + j]);
+        UNROLLED(j, COLS) storeResult(t.matrix, t.row + i, t.col + j * LANES + LANE, copies[i * COLS + j]);
     }
 }

@@ -7,5 +7,5 @@ void main() {
     if (matrix >= batches) return;
     float sum = 0;
     for (uint split = 0; split < splits; split++) sum += left[(matrix * splits + split) * m * n + place];
-    finish(matrix, place / n, place % n, sum);
+    storeResult(matrix, place / n, place % n, sum);
 }

@@ -1,21 +1,21 @@
 // A sorted list of the nearest rows, in registers. Rows come in order, so a tie stays with the lowest.
-layout(constant_id = 5) const uint LISTED = 1;
+// The including kernel declares LIST_LENGTH.
 
 struct Neighbor {
     float squared;
     uint row;
 };
 
-const Neighbor NOBODY = Neighbor(FAR, ~0u);
+const Neighbor NO_NEIGHBOR = Neighbor(MAX_DISTANCE, ~0u);
 
-// The list starts at list[first]. The newcomer takes its place, and pushes the others down.
-#define INSERT(list, first, newcomer) {                                                       \
-    Neighbor moving = newcomer;                                                               \
-    bool placed = false;                                                                      \
-    if (moving.squared < list[first + LISTED - 1].squared) UNROLLED(place, LISTED) {          \
-        Neighbor here = list[first + place];                                                  \
-        placed = placed || moving.squared < here.squared;                                     \
-        list[first + place] = placed ? moving : here;                                         \
-        moving = placed ? here : moving;                                                      \
-    }                                                                                         \
+// The list starts at list[first]. The candidate goes in at its rank, and the later entries move down.
+#define INSERT(list, first, candidate) {                                                       \
+    Neighbor moving = candidate;                                                               \
+    bool placed = false;                                                                       \
+    if (moving.squared < list[first + LIST_LENGTH - 1].squared) UNROLLED(place, LIST_LENGTH) { \
+        Neighbor here = list[first + place];                                                   \
+        placed = placed || moving.squared < here.squared;                                      \
+        list[first + place] = placed ? moving : here;                                          \
+        moving = placed ? here : moving;                                                       \
+    }                                                                                          \
 }

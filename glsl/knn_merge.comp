@@ -1,6 +1,8 @@
 #version 450
-// Enters some segments' lists in the part of each query's results that this pass fills.
+// Merges some segments' lists into the part of each query's results that this pass fills.
 #include "stream.glsl"
+
+layout(constant_id = 1) const uint LIST_LENGTH = 1;
 #include "knn.glsl"
 
 layout(binding = 0) readonly buffer Partials { Neighbor partials[]; };
@@ -13,13 +15,13 @@ layout(push_constant) uniform Push {
 
 void main() {
     if (ITEM >= queryCount) return;
-    Neighbor list[LISTED];
-    UNROLLED(i, LISTED) {
-        list[i] = NOBODY;
+    Neighbor list[LIST_LENGTH];
+    UNROLLED(i, LIST_LENGTH) {
+        list[i] = NO_NEIGHBOR;
         if (!fresh && found + i < k) list[i] = results[ITEM * k + found + i];
     }
     for (uint entry = 0; entry < entries; entry++) INSERT(list, 0, partials[entry * queryCount + ITEM])
-    UNROLLED(i, LISTED) {
+    UNROLLED(i, LIST_LENGTH) {
         if (found + i < k) results[ITEM * k + found + i] = list[i];
     }
 }

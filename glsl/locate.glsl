@@ -11,7 +11,7 @@ layout(push_constant) uniform Push {
     uint perLane, peakCount;
 };
 
-const int LIKELY = 128;
+const int THRESHOLD = 128;
 
 int levelAt(int x, int y) { return x < 0 || y < 0 || x >= width || y >= height ? 0 : int(levels[y * width + x]); }
 

@@ -1,5 +1,5 @@
 #version 450
-// Copies the rows that an order names, of those in one chunk of the examples, to lie side by side.
+// Copies the rows that an order names, of those in one chunk of the examples, into one contiguous buffer.
 #include "stream.glsl"
 
 layout(binding = 0) readonly buffer Chunk { vec4 chunk[]; };

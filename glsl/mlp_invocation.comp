@@ -35,11 +35,12 @@ void main() {
         float rowClass = examples[row * STRIDE + S0], weight = examples[row * STRIDE + S0 + 1];
         float scale = ROW_BY_ROW ? 1 : 1 / float(batchEnd - batchStart);
         FIRST_TO_LAST(FORWARD_IN_REGISTERS)
-        JUDGE(loss, rowClass, weight, scale)
+        LOSS_AND_DELTAS(loss, rowClass, weight, scale)
         if (!LEARN) continue;
         if (ROW_BY_ROW) UNROLLED(p, PARAMETERS) parameters[p].w = 0;
         LAST_TO_FIRST(BACKWARD)
-        if (ROW_BY_ROW || ++place == batchEnd) {
+        if (!ROW_BY_ROW) place++;
+        if (ROW_BY_ROW || place == batchEnd) {
             UNROLLED(p, PARAMETERS) parameters[p] = vec4(stepped(p, parameters[p].xyz, parameters[p].w), 0);
             nextBatch();
         }

@@ -1,5 +1,5 @@
 #version 450
-// Sets aside the weights of the chosen nets.
+// Copies the weights of the chosen nets, for early stopping.
 #include "stream.glsl"
 
 layout(binding = 0) readonly buffer State { float state[]; };

@@ -12,54 +12,54 @@ shared float values[TEAMS * AT_ONCE * VALUES];
 shared float deltas[TEAMS * AT_ONCE * VALUES];
 
 #define EACH_OUTPUT(k) for (uint k = 0; k < OUTPUTS; k++)
-#define SUM(k) deltas[sheet + member * VALUES + SUMS + k]
+#define SUM(k) deltas[valueBase + member * VALUES + SUMS + k]
 
 // The last layer's sums go where their deltas will be.
-#define FORWARD(ins, outs, W, X, Y)                                                                         \
-    if (outs > 0) {                                                                                         \
-        for (uint item = member; item < count * outs; item += TEAM) {                                       \
-            uint row = sheet + item / max(1, outs) * VALUES, j = item % max(1, outs);                       \
-            float sum = 0;                                                                                  \
-            for (uint i = 0; i <= ins; i++) sum = fma(values[row + X + i], weights[own + W + i * outs + j], sum); \
-            if (Y == SUMS) deltas[row + Y + j] = sum;                                                       \
-            else values[row + Y + j] = activate(ACTIVATION, sum);                                           \
-        }                                                                                                   \
-        barrier();                                                                                          \
+#define FORWARD(ins, outs, W, X, Y)                                                                                      \
+    if (outs > 0) {                                                                                                      \
+        for (uint item = member; item < count * outs; item += TEAM) {                                                    \
+            uint row = valueBase + item / max(1, outs) * VALUES, j = item % max(1, outs);                                \
+            float sum = 0;                                                                                               \
+            for (uint i = 0; i <= ins; i++) sum = fma(values[row + X + i], weights[weightBase + W + i * outs + j], sum); \
+            if (Y == SUMS) deltas[row + Y + j] = sum;                                                                    \
+            else values[row + Y + j] = activate(ACTIVATION, sum);                                                        \
+        }                                                                                                                \
+        barrier();                                                                                                       \
     }
 
-#define BACKWARD(ins, outs, W, X, Y)                                                                        \
-    if (outs > 0 && X > 0) {                                                                                \
-        for (uint item = member; item < count * ins; item += TEAM) {                                        \
-            uint row = sheet + item / max(1, ins) * VALUES, i = item % max(1, ins);                         \
-            float sum = 0;                                                                                  \
-            for (uint j = 0; j < outs; j++) sum = fma(deltas[row + Y + j], weights[own + W + i * outs + j], sum); \
-            deltas[row + X + i] = timesSlope(ACTIVATION, sum, values[row + X + i]);                         \
-        }                                                                                                   \
-        barrier();                                                                                          \
+#define BACKWARD(ins, outs, W, X, Y)                                                                                     \
+    if (outs > 0 && X > 0) {                                                                                             \
+        for (uint item = member; item < count * ins; item += TEAM) {                                                     \
+            uint row = valueBase + item / max(1, ins) * VALUES, i = item % max(1, ins);                                  \
+            float sum = 0;                                                                                               \
+            for (uint j = 0; j < outs; j++) sum = fma(deltas[row + Y + j], weights[weightBase + W + i * outs + j], sum); \
+            deltas[row + X + i] = timesSlope(ACTIVATION, sum, values[row + X + i]);                                      \
+        }                                                                                                                \
+        barrier();                                                                                                       \
     }
 
 // The value and the delta whose product is a parameter's gradient.
-#define ENDS(ins, outs, W, X, Y) if (outs > 0 && p >= W) found = uvec2(X + (p - W) / max(1, outs), Y + (p - W) % max(1, outs));
+#define FACTORS(ins, outs, W, X, Y) if (outs > 0 && p >= W) found = uvec2(X + (p - W) / max(1, outs), Y + (p - W) % max(1, outs));
 
-uvec2 endsOf(uint p) {
+uvec2 factorsOf(uint p) {
     uvec2 found;
-    FIRST_TO_LAST(ENDS)
+    FIRST_TO_LAST(FACTORS)
     return found;
 }
 
 void main() {
-    uint team = LANE / TEAM, member = LANE % TEAM, own = team * PARAMETERS, sheet = team * AT_ONCE * VALUES;
+    uint team = LANE / TEAM, member = LANE % TEAM, weightBase = team * PARAMETERS, valueBase = team * AT_ONCE * VALUES;
     // A spare team must still reach the barriers. It works on zeros.
     uint net = GROUP * TEAMS + team;
     vec4 parameters[OWNED];
-    uvec2 ends[OWNED];
+    uvec2 factors[OWNED];
     UNROLLED(o, OWNED) {
         uint p = o * TEAM + member;
         parameters[o] = net < nets && p < PARAMETERS ? load(net, p) : vec4(0);
-        ends[o] = endsOf(min(p, PARAMETERS - 1));
-        if (p < PARAMETERS) weights[own + p] = parameters[o].x;
+        factors[o] = factorsOf(min(p, PARAMETERS - 1));
+        if (p < PARAMETERS) weights[weightBase + p] = parameters[o].x;
     }
-    for (uint i = member; i < AT_ONCE * VALUES; i += TEAM) values[sheet + i] = 1;
+    for (uint i = member; i < AT_ONCE * VALUES; i += TEAM) values[valueBase + i] = 1;
     barrier();
 
     float loss = 0;
@@ -67,27 +67,27 @@ void main() {
     for (uint first = firstRow, count; first < firstRow + rows; first += count) {
         count = min(min(AT_ONCE, firstRow + rows - first), learn ? batchEnd - place : AT_ONCE);
         for (uint item = member; item < count * S0; item += TEAM) {
-            values[sheet + item / S0 * VALUES + item % S0] = examples[(first + item / S0) * STRIDE + item % S0];
+            values[valueBase + item / S0 * VALUES + item % S0] = examples[(first + item / S0) * STRIDE + item % S0];
         }
         barrier();
         FIRST_TO_LAST(FORWARD)
         if (member < count) {
             uint at = (first + member) * STRIDE + S0;
             float weight = examples[at + 1], scale = 1 / float(batchEnd - batchStart);
-            JUDGE(loss, examples[at], weight, scale)
+            LOSS_AND_DELTAS(loss, examples[at], weight, scale)
         }
         barrier();
         if (!learn) continue;
         LAST_TO_FIRST(BACKWARD)
-        for (uint row = sheet; row < sheet + count * VALUES; row += VALUES) {
-            UNROLLED(o, OWNED) parameters[o].w += values[row + ends[o].x] * deltas[row + ends[o].y];
+        for (uint row = valueBase; row < valueBase + count * VALUES; row += VALUES) {
+            UNROLLED(o, OWNED) parameters[o].w += values[row + factors[o].x] * deltas[row + factors[o].y];
         }
         place += count;
         if (place == batchEnd) {
             UNROLLED(o, OWNED) {
                 uint p = o * TEAM + member;
                 parameters[o] = vec4(stepped(p, parameters[o].xyz, parameters[o].w), 0);
-                if (p < PARAMETERS) weights[own + p] = parameters[o].x;
+                if (p < PARAMETERS) weights[weightBase + p] = parameters[o].x;
             }
             nextBatch();
         }

@@ -10,9 +10,9 @@ vec3 optimize(uint optimizer, vec3 state, float g, float rate, float momentum) {
         return vec3(w - rate * a / (sqrt(b) + 1e-8), a, b);
     }
     if (optimizer == RPROP) {
-        float turn = sign(g) * a;
-        a = turn < 0 ? 0 : sign(g);
-        b = clamp(b * (turn > 0 ? 1.2 : turn < 0 ? 0.5 : 1), 1e-6, 50);
+        float agreement = sign(g) * a;
+        a = agreement < 0 ? 0 : sign(g);
+        b = clamp(b * (agreement > 0 ? 1.2 : agreement < 0 ? 0.5 : 1), 1e-6, 50);
         return vec3(w - b * a, a, b);
     }
     if (momentum == 0) return vec3(w - rate * g, a, b);

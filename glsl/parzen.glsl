@@ -1,8 +1,8 @@
 // A sum of exp(−rate·d²) is kept as (the least d², the sum over that row's term), which cannot underflow.
-const vec2 EMPTY = vec2(FAR, 0);
+const vec2 EMPTY = vec2(MAX_DISTANCE, 0);
 
-vec2 join(vec2 p, vec2 q, float rate) {
-    float lesser = decay(-min(abs(p.x - q.x), 100 / rate) * rate);
+vec2 addSums(vec2 p, vec2 q, float rate) {
+    float lesser = expOrZero(-min(abs(p.x - q.x), 100 / rate) * rate);
     return q.x < p.x ? vec2(q.x, p.y * lesser + q.y) : vec2(p.x, p.y + q.y * lesser);
 }
 

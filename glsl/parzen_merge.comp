@@ -17,7 +17,7 @@ void main() {
     for (uint i = 0; i < segmentCount; i++) {
         uint s = firstSegment + i, rowClass = segments[s].rowClass, at = rowClass * queryCount + ITEM;
         vec2 sum = partials[i * queryCount + ITEM];
-        if (s > 0 && segments[s - 1].rowClass == rowClass) sum = join(scores[at], sum, rate);
+        if (s > 0 && segments[s - 1].rowClass == rowClass) sum = addSums(scores[at], sum, rate);
         scores[at] = sum;
     }
 }

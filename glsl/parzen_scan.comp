@@ -17,8 +17,8 @@ layout(binding = 3) writeonly buffer Partials { vec2 partials[]; };
 vec2 sums[HELD];
 uint own[HELD];
 
-void enter(uint held, uint row, float squared) {
-    sums[held] = join(sums[held], row == own[held] ? EMPTY : vec2(squared, 1), rate);
+void accumulate(uint held, uint row, float squared) {
+    sums[held] = addSums(sums[held], row == own[held] ? EMPTY : vec2(squared, 1), rate);
 }
 
 void main() {

@@ -15,7 +15,7 @@ layout(push_constant) uniform Push {
 void main() {
     if (ITEM >= queryCount) return;
     vec2 total = EMPTY;
-    for (uint c = 0; c < classes; c++) total = join(total, scores[c * queryCount + ITEM], rate);
-    for (uint c = 0; c < classes; c++) shares[ITEM * classes + c] = join(vec2(total.x, 0), scores[c * queryCount + ITEM], rate).y / total.y;
+    for (uint c = 0; c < classes; c++) total = addSums(total, scores[c * queryCount + ITEM], rate);
+    for (uint c = 0; c < classes; c++) shares[ITEM * classes + c] = addSums(vec2(total.x, 0), scores[c * queryCount + ITEM], rate).y / total.y;
     densities[ITEM] = total;
 }

@@ -20,8 +20,8 @@ Indexed oriented(Indexed e) { return Indexed(GREATEST ? -e.value : e.value, e.in
 
 void main() {
     Indexed best = Indexed(0, NO_INDEX);
-    for (uint turn = 0; turn < PER_LANE; turn++) {
-        uint i = entry(turn);
+    for (uint iteration = 0; iteration < PER_LANE; iteration++) {
+        uint i = entry(iteration);
         if (i < count) best = lower(best, oriented(read(i)));
     }
     uint lane = gl_LocalInvocationID.x;

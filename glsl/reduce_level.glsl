@@ -1,4 +1,4 @@
-// One level of a reduction over a buffer: each workgroup turns LANES·PER_LANE entries into one.
+// One level of a reduction over a buffer: each workgroup iterations LANES·PER_LANE entries into one.
 #include "reduce.glsl"
 
 layout(local_size_x_id = 0) in;
@@ -12,4 +12,4 @@ layout(push_constant) uniform Push {
 };
 
 // Neighbouring lanes read neighbouring entries.
-uint entry(uint turn) { return (gl_WorkGroupID.x * PER_LANE + turn) * LANES + gl_LocalInvocationID.x; }
+uint entry(uint iteration) { return (gl_WorkGroupID.x * PER_LANE + iteration) * LANES + gl_LocalInvocationID.x; }

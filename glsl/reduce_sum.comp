@@ -8,8 +8,8 @@ TREE_REDUCE(treeSum, float, add, LANES, 1)
 
 void main() {
     float sum = 0;
-    for (uint turn = 0; turn < PER_LANE; turn++) {
-        if (entry(turn) < count) sum += values[entry(turn)];
+    for (uint iteration = 0; iteration < PER_LANE; iteration++) {
+        if (entry(iteration) < count) sum += values[entry(iteration)];
     }
     uint lane = gl_LocalInvocationID.x;
     sum = treeSum(sum, lane, lane);

@@ -16,32 +16,32 @@ layout(push_constant) uniform Push {
     bool learn;
     uint firstPlace, epochRows, batch;
     float rate, momentum, l2;
-    float firstShare, secondShare; // 1 − βᵗ for Adam's two averages, at the first step
+    float firstCorrection, secondCorrection; // 1 − βᵗ for Adam's two averages, at the first step
 };
 
 const uint STRIDE = (S0 + 5) / 4 * 4;
 
 // Where the next row is in its epoch, and its batch's bounds.
 uint place, batchStart, batchEnd;
-vec2 shares;
+vec2 corrections;
 
 void begin() {
     place = firstPlace;
     batchStart = place - place % batch;
     batchEnd = min(epochRows, batchStart + batch);
-    shares = vec2(firstShare, secondShare);
+    corrections = vec2(firstCorrection, secondCorrection);
 }
 
 void nextBatch() {
     place = batchStart = batchEnd == epochRows ? 0 : batchEnd;
     batchEnd = min(epochRows, batchStart + batch);
-    shares += vec2(0.1, 0.001) * (1 - shares);
+    corrections += vec2(0.1, 0.001) * (1 - corrections);
 }
 
 bool isBias(uint p) { return p < W1 ? p >= W1 - S1 : p < W2 ? p >= W2 - S2 : p < W3 ? p >= W3 - S3 : p >= PARAMETERS - S4; }
 
 vec3 stepped(uint p, vec3 now, float g) {
-    float corrected = OPTIMIZER == ADAM ? rate * sqrt(shares.y) / shares.x : rate;
+    float corrected = OPTIMIZER == ADAM ? rate * sqrt(corrections.y) / corrections.x : rate;
     return optimize(OPTIMIZER, now, isBias(p) ? g : fma(l2, now.x, g), corrected, HAS_MOMENTUM ? momentum : 0);
 }
 

@@ -16,7 +16,7 @@ void main() {
     if (row >= count) return;
     vec4 squares = vec4(0);
     FOR_EACH_QUAD(q) squares += rows[row * QUADS + q] * rows[row * QUADS + q];
-    float scale = gain(total(squares));
+    float scale = inverseLength(total(squares));
     FOR_EACH_QUAD(q) directions[row * QUADS + q] = rows[row * QUADS + q] * scale;
     if (scale == 0) directions[row * QUADS].x = mark;
 }

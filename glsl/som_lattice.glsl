@@ -1,10 +1,10 @@
-// The twin of internal/lattice.
+// The lattice geometry of internal/kernel/lattice.
 layout(constant_id = 4) const bool HEXAGONAL = false;
 layout(constant_id = 5) const bool TOROIDAL = false;
 
 int halfSteps(int x, int y, int height) { return 2 * x + (HEXAGONAL ? (height - 1 - y) & 1 : 0); }
 
-int apart(int a, int b, int period) { return TOROIDAL ? min(abs(a - b), period - abs(a - b)) : abs(a - b); }
+int axisDistance(int a, int b, int period) { return TOROIDAL ? min(abs(a - b), period - abs(a - b)) : abs(a - b); }
 
 int windowCount(int reach, int size) { return min(2 * reach + 1, size); }
 

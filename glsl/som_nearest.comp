@@ -1,27 +1,27 @@
 #version 450
 // Every unit's distance from one pattern, fused with the first level of the tree minimum.
-#define WEIGHTS readonly
-#define PARTIALS writeonly
+#define WEIGHTS_ACCESS readonly
+#define PARTIALS_ACCESS writeonly
 #include "som_step.glsl"
 
 void main() {
-    float patternGain = 1;
+    float patternScale = 1;
     if (METRIC == COSINE) {
         vec4 squares = vec4(0);
         FOR_EACH_QUAD(q) squares += patterns[pattern + q] * patterns[pattern + q];
-        patternGain = gain(total(squares));
+        patternScale = inverseLength(total(squares));
     }
     Indexed best = Indexed(0, NO_INDEX);
     for (uint unit = gl_GlobalInvocationID.x; unit < width * height; unit += partialCount * LANES) {
-        float unitGain = 1;
+        float unitScale = 1;
         if (METRIC == COSINE) {
             vec4 squares = vec4(0);
             FOR_EACH_QUAD(q) squares += weights[unit * QUADS + q] * weights[unit * QUADS + q];
-            unitGain = gain(total(squares));
+            unitScale = inverseLength(total(squares));
         }
         vec4 sum = vec4(0);
-        FOR_EACH_QUAD(q) sum += gap(patterns[pattern + q] * patternGain - weights[unit * QUADS + q] * unitGain);
-        best = lower(best, Indexed(patternGain == 0 || unitGain == 0 ? RIGHT_ANGLE : total(sum), unit));
+        FOR_EACH_QUAD(q) sum += distanceTerms(patterns[pattern + q] * patternScale - weights[unit * QUADS + q] * unitScale);
+        best = lower(best, Indexed(patternScale == 0 || unitScale == 0 ? RIGHT_ANGLE : total(sum), unit));
     }
     uint lane = gl_LocalInvocationID.x;
     best = treeLowest(best, lane, lane);

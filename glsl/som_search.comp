@@ -16,12 +16,12 @@ void main() {
         [[unroll]] for (uint r = 0; r < ROWS; r++) {
             float sum = 0;
             [[unroll]] for (uint q = 0; q < QUADS; q++) {
-                vec4 g = gap(x[r * QUADS + q] - w[q]);
+                vec4 g = distanceTerms(x[r * QUADS + q] - w[q]);
                 [[unroll]] for (uint c = 0; c < 4; c++) {
                     if (4 * q + c < FEATURES) sum += g[c];
                 }
             }
-            best[r] = enter(best[r], sum, j);
+            best[r] = insert(best[r], sum, j);
         }
     }
     end();

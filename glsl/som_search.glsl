@@ -22,7 +22,7 @@ layout(push_constant) uniform Push {
     bool lastRun;
 };
 
-const float FAR = 3e38;
+const float MAX_DISTANCE = 3e38;
 
 BestTwo best[ROWS];
 
@@ -33,13 +33,13 @@ uint patternOf(uint r) { return min(rowOf(r), patternCount - 1) * QUADS; }
 
 void begin() {
     [[unroll]] for (uint r = 0; r < ROWS; r++) {
-        best[r] = BestTwo(-1, -1, FAR, FAR);
+        best[r] = BestTwo(-1, -1, MAX_DISTANCE, MAX_DISTANCE);
         if (firstUnit > 0 && rowOf(r) < patternCount) best[r] = results[rowOf(r)];
     }
 }
 
 // Units come in order, so a tie stays with the lowest.
-BestTwo enter(BestTwo b, float sum, uint place) {
+BestTwo insert(BestTwo b, float sum, uint place) {
     if (METRIC == COSINE) sum = sum > 6 ? RIGHT_ANGLE : sum;
     int unit = int(firstUnit + place);
     bool first = sum < b.sum, second = sum < b.runnerUpSum;

@@ -15,10 +15,10 @@ void main() {
             vec4 x[ROWS], w[TILE];
             [[unroll]] for (uint r = 0; r < ROWS; r++) x[r] = patterns[patternOf(r) + q];
             [[unroll]] for (uint t = 0; t < TILE; t++) w[t] = units[skip + min(j + t, unitCount - 1) * QUADS + q];
-            [[unroll]] for (uint i = 0; i < ROWS * TILE; i++) sums[i] += total(gap(x[i / TILE] - w[i % TILE]));
+            [[unroll]] for (uint i = 0; i < ROWS * TILE; i++) sums[i] += total(distanceTerms(x[i / TILE] - w[i % TILE]));
         }
         [[unroll]] for (uint i = 0; i < ROWS * TILE; i++) {
-            if (j + i % TILE < unitCount) best[i / TILE] = enter(best[i / TILE], sums[i], j + i % TILE);
+            if (j + i % TILE < unitCount) best[i / TILE] = insert(best[i / TILE], sums[i], j + i % TILE);
         }
     }
     end();

@@ -21,7 +21,7 @@ layout(push_constant) uniform Push {
     int height;
     int reach; // in half columns or in rows
     float decay;
-    float leastLog; // below it, the weight counts as zero
+    float minLog; // below it, the weight counts as zero
 };
 
 const float EMPTY = -1e30;
@@ -36,11 +36,11 @@ float tap(int i, out uint cell) {
     int d;
     if (ALONG_ROWS) {
         int other = inWindow(i, x, windowReach(), width);
-        d = apart(halfSteps(other, y, height), place, 2 * width);
+        d = axisDistance(halfSteps(other, y, height), place, 2 * width);
         cell = y * width + other;
     } else {
         int other = inWindow(i, y, windowReach(), height);
-        d = apart(other, y, height);
+        d = axisDistance(other, y, height);
         cell = other * width * PER_COLUMN + place * PER_COLUMN / 2;
     }
     return d <= reach ? logs[cell] - decay * (d * d) : EMPTY;
@@ -77,7 +77,7 @@ void main() {
             }
         }
         logTotal = highest + log(shares);
-        if (ALONG_ROWS || logTotal > leastLog) newMeans[item] = origin + sum / shares;
+        if (ALONG_ROWS || logTotal > minLog) newMeans[item] = origin + sum / shares;
     }
     if (ALONG_ROWS && q == 0) newLogs[own] = logTotal;
 }

@@ -3,8 +3,8 @@
 #include "reduce.glsl"
 
 layout(binding = 0) readonly buffer Patterns { vec4 patterns[]; };
-layout(binding = 1) WEIGHTS buffer Weights { vec4 weights[]; };
-layout(binding = 2) PARTIALS buffer Partials { Indexed partials[]; }; // the best unit of each workgroup
+layout(binding = 1) WEIGHTS_ACCESS buffer Weights { vec4 weights[]; };
+layout(binding = 2) PARTIALS_ACCESS buffer Partials { Indexed partials[]; }; // the best unit of each workgroup
 
 layout(push_constant) uniform Push {
     uint pattern; // its first quad

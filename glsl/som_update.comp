@@ -1,7 +1,7 @@
 #version 450
 // Finishes the tree minimum, in every workgroup, and moves the winner's neighbourhood: w += rate·h·(x − w).
-#define WEIGHTS
-#define PARTIALS readonly
+#define WEIGHTS_ACCESS
+#define PARTIALS_ACCESS readonly
 #include "som_step.glsl"
 #include "som_lattice.glsl"
 
@@ -16,7 +16,7 @@ void main() {
     for (uint item = gl_GlobalInvocationID.x; item < items; item += gl_NumWorkGroups.x * LANES) {
         uint q = item % QUADS, cell = item / QUADS;
         int x = inWindow(int(cell % columns), winnerX, columnReach, width), y = inWindow(int(cell / columns), winnerY, rowReach, height);
-        int halves = apart(halfSteps(x, y, height), halfSteps(winnerX, winnerY, height), 2 * width), rows = apart(y, winnerY, height);
+        int halves = axisDistance(halfSteps(x, y, height), halfSteps(winnerX, winnerY, height), 2 * width), rows = axisDistance(y, winnerY, height);
         if (halves <= halfReach && rows <= rowReach) {
             float share = rate * exp(-halfDecay * (halves * halves) - rowDecay * (rows * rows));
             uint at = (y * width + x) * QUADS + q;

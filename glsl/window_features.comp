@@ -7,6 +7,6 @@ const bool WINDOWS = true;
 
 layout(binding = 1) writeonly buffer Features { float results[]; };
 
-void use(uint pixel, float features[7]) { UNROLLED(i, 7) results[7 * pixel + i] = features[i]; }
+void writePixel(uint pixel, float features[7]) { UNROLLED(i, 7) results[7 * pixel + i] = features[i]; }
 
-void main() { walk(); }
+void main() { slideWindow(); }

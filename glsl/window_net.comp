@@ -11,30 +11,30 @@ const uint CLASSES = OUTPUTS == 1 ? 2 : OUTPUTS, QUADS = (PARAMETERS + 3) / 4;
 layout(binding = 1) uniform Nets { vec4 weights[1024]; }; // the 16 KiB that every device has
 layout(binding = 2) writeonly buffer Results { uint results[]; };
 
-#define WEIGHT(p) own[(p) / 4][(p) % 4]
+#define WEIGHT(p) netWeights[(p) / 4][(p) % 4]
 #define EACH_OUTPUT(k) UNROLLED(k, OUTPUTS)
 #define SUM(k) values[SUMS + k]
 #define VOTE(k, p) votes[k] += p
 
-void use(uint pixel, float features[7]) {
+void writePixel(uint pixel, float features[7]) {
     float values[VALUES], votes[CLASSES];
     UNROLLED(i, S0) values[i] = features[i];
     UNROLLED(k, CLASSES) votes[k] = 0;
     for (uint net = 0; net < nets; net++) {
-        vec4 own[QUADS]; // loads first, as in art_classify
-        UNROLLED(q, QUADS) own[q] = weights[net * QUADS + q];
+        vec4 netWeights[QUADS]; // loads first, as in art_classify
+        UNROLLED(q, QUADS) netWeights[q] = weights[net * QUADS + q];
         FIRST_TO_LAST(FORWARD_IN_REGISTERS)
         PROBABILITIES
     }
     uint chosen = 0;
     float vote = votes[0];
     UNROLLED(k, CLASSES) {
-        bool takes = TRACKING ? k == followed : votes[k] > vote;
-        chosen = takes ? k : chosen, vote = takes ? votes[k] : vote;
+        bool better = TRACKING ? k == trackedClass : votes[k] > vote;
+        chosen = better ? k : chosen, vote = better ? votes[k] : vote;
     }
     vote = min(1, vote / nets);
     if (TRACKING) results[pixel] = uint(255 * vote + 0.5);
     else results[2 * pixel] = chosen, results[2 * pixel + 1] = floatBitsToUint(vote);
 }
 
-void main() { walk(); }
+void main() { slideWindow(); }

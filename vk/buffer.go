@@ -51,7 +51,8 @@ func (d *Device) newBuffer(size int, where placement) (*Buffer, error) {
 	var need abi.MemoryRequirements
 	d.api.GetBufferMemoryRequirements(d.handle, b.handle, &need)
 	var err error
-	if b.memory, err = d.memory.allocate(need, where); err == nil {
+	b.memory, err = d.memory.allocate(need, where)
+	if err == nil {
 		err = check("vkBindBufferMemory", d.api.BindBufferMemory(d.handle, b.handle, b.memory.block.handle, uint64(b.memory.start)))
 	}
 	if err != nil {
@@ -101,15 +102,15 @@ func (b *Buffer) Write(offset int, data []byte) error { return b.transfer(upload
 // Read fills data from the buffer at offset.
 func (b *Buffer) Read(offset int, data []byte) error { return b.transfer(download, offset, data) }
 
-func (b *Buffer) transfer(way direction, offset int, data []byte) error {
+func (b *Buffer) transfer(dir direction, offset int, data []byte) error {
 	return b.device.locked(func() error {
 		if err := b.Range(offset, len(data)).validate(b.device); err != nil {
 			return err
 		}
 		switch {
 		case b.mapped == nil:
-			return b.stage(way, offset, data)
-		case way == upload:
+			return b.stage(dir, offset, data)
+		case dir == upload:
 			copy(b.mapped[offset:], data)
 		default:
 			copy(data, b.mapped[offset:])
@@ -118,20 +119,20 @@ func (b *Buffer) transfer(way direction, offset int, data []byte) error {
 	})
 }
 
-func (b *Buffer) stage(way direction, offset int, data []byte) error {
+func (b *Buffer) stage(dir direction, offset int, data []byte) error {
 	d := b.device
 	for len(data) > 0 {
 		size := min(len(data), blockSize)
-		staging, err := d.stagingBuffer(way, size)
+		staging, err := d.stagingBuffer(dir, size)
 		if err != nil {
 			return err
 		}
-		near, far := staging.Range(0, size), b.Range(offset, size)
-		if way == upload {
+		hostSide, deviceSide := staging.Range(0, size), b.Range(offset, size)
+		if dir == upload {
 			copy(staging.mapped, data[:size])
-			_, err = d.queue.submit([]command{copyCommand{far, near}})
+			_, err = d.queue.submit([]command{copyCommand{deviceSide, hostSide}})
 		} else {
-			_, err = d.queue.submit([]command{copyCommand{near, far}})
+			_, err = d.queue.submit([]command{copyCommand{hostSide, deviceSide}})
 			copy(data[:size], staging.mapped)
 		}
 		if err != nil {
@@ -142,16 +143,16 @@ func (b *Buffer) stage(way direction, offset int, data []byte) error {
 	return nil
 }
 
-func (d *Device) stagingBuffer(way direction, size int) (_ *Buffer, err error) {
-	if old := d.staging[way]; old != nil {
+func (d *Device) stagingBuffer(dir direction, size int) (_ *Buffer, err error) {
+	if old := d.staging[dir]; old != nil {
 		if old.size >= size {
 			return old, nil
 		}
 		old.destroy()
 	}
-	where := [...]placement{upload: uploadPlacement, download: downloadPlacement}[way]
-	d.staging[way], err = d.newBuffer(1<<bits.Len(uint(size-1)), where)
-	return d.staging[way], err
+	where := [...]placement{upload: uploadPlacement, download: downloadPlacement}[dir]
+	d.staging[dir], err = d.newBuffer(1<<bits.Len(uint(size-1)), where)
+	return d.staging[dir], err
 }
 
 // Close frees the buffer. Closing a nil or closed buffer does nothing.

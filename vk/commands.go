@@ -60,7 +60,8 @@ func (c *Commands) Run() error {
 		if err != nil {
 			return err
 		}
-		if c.times, err = c.device.queue.submit(list); err == nil {
+		c.times, err = c.device.queue.submit(list)
+		if err == nil {
 			finishReads()
 		}
 		return err

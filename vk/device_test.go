@@ -228,15 +228,15 @@ func TestCloseFreesEverythingAndEndsUse(t *testing.T) {
 	}
 }
 
-// careless hides a command's accesses, so that it gets no barrier.
-type careless struct{ command }
+// undeclared hides a command's accesses, so that it gets no barrier.
+type undeclared struct{ command }
 
-func (careless) accesses() []access { return nil }
+func (undeclared) accesses() []access { return nil }
 
 func TestValidationSeesAMissingBarrierAndALeak(t *testing.T) {
 	d := must(Open(0, Options{Validate: true}))
 	commands, result := chain(d, 1)
-	commands.list[1] = careless{commands.list[1]}
+	commands.list[1] = undeclared{commands.list[1]}
 	if err := commands.Run(); err == nil || !strings.Contains(err.Error(), "HAZARD") {
 		t.Errorf("a missing barrier gave %v", err)
 	}
@@ -246,9 +246,9 @@ func TestValidationSeesAMissingBarrierAndALeak(t *testing.T) {
 	}
 }
 
-func TestASubmissionThatLeavesNoReceiptLosesTheDevice(t *testing.T) {
+func TestASubmissionThatEndsEarlyLosesTheDevice(t *testing.T) {
 	d := open(t, Options{})
-	d.queue.receipt.mapped = make([]byte, 4)
+	d.queue.lastCompleted.mapped = make([]byte, 4)
 	if err := d.NewCommands().Run(); !errors.Is(err, ErrDeviceLost) {
 		t.Error(err)
 	}

@@ -32,17 +32,20 @@ func newInstance(validate bool, extensions ...string) (*instance, error) {
 		return nil, unavailable(err)
 	}
 	in := &instance{}
-	if in.handle, err = createInstance(&global, validate, extensions); err != nil {
+	in.handle, err = createInstance(&global, validate, extensions)
+	if err != nil {
 		return nil, err
 	}
-	if find, err = abi.InstanceFinder(in.handle); err == nil {
+	find, err = abi.InstanceFinder(in.handle)
+	if err == nil {
 		err = in.Load(find)
 	}
 	if err != nil {
 		return nil, unavailable(err)
 	}
 	if validate {
-		if in.validator, err = newValidator(in.handle, find); err != nil {
+		in.validator, err = newValidator(in.handle, find)
+		if err != nil {
 			in.DestroyInstance(in.handle, nil)
 			return nil, err
 		}

@@ -67,7 +67,8 @@ func (a *allocator) allocate(need abi.MemoryRequirements, where placement) (allo
 	size, alignment := int(need.Size), int(need.Alignment)
 	for _, b := range a.blocks {
 		if b.memoryType == memoryType && (b.mapped != nil) == mapped {
-			if taken, ok := b.free.take(size, alignment); ok {
+			taken, ok := b.free.take(size, alignment)
+			if ok {
 				return allocation{b, taken}, nil
 			}
 		}

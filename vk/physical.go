@@ -87,7 +87,8 @@ func (in *instance) physicalDevices() ([]physicalDevice, error) {
 	}
 	var devices []physicalDevice
 	for _, handle := range handles {
-		if device := (physicalDevice{handle: handle}); in.findQueue(&device) && in.describe(&device) {
+		device := physicalDevice{handle: handle}
+		if in.findQueue(&device) && in.describe(&device) {
 			devices = append(devices, device)
 		}
 	}

@@ -26,9 +26,9 @@ type queue struct {
 	descriptors descriptors
 	clock       clock
 
-	// A wait on a lost device may report success, so each submission ends by writing its serial here.
-	receipt *Buffer
-	serial  uint32
+	// A wait on a lost device may report success, so each submission ends by writing its serial number to this buffer.
+	lastCompleted *Buffer
+	serial        uint32
 }
 
 func (q *queue) open(d *Device) (err error) {
@@ -47,8 +47,9 @@ func (q *queue) open(d *Device) (err error) {
 	if err := check("vkCreateFence", d.api.CreateFence(d.handle, &abi.FenceCreateInfo{SType: abi.TypeFenceCreateInfo}, nil, &q.fence)); err != nil {
 		return err
 	}
-	if q.receipt, err = d.newBuffer(4, downloadPlacement); err == nil {
-		clear(q.receipt.mapped)
+	q.lastCompleted, err = d.newBuffer(4, downloadPlacement)
+	if err == nil {
+		clear(q.lastCompleted.mapped)
 	}
 	return err
 }
@@ -72,7 +73,7 @@ func (q *queue) submit(list []command) ([]time.Duration, error) {
 		// The work may still be running, so nothing that it uses can be used again.
 		return nil, fmt.Errorf("%w: %w", ErrDeviceLost, err)
 	}
-	if binary.LittleEndian.Uint32(q.receipt.mapped) != q.serial {
+	if binary.LittleEndian.Uint32(q.lastCompleted.mapped) != q.serial {
 		return nil, fmt.Errorf("%w: a submission ended early", ErrDeviceLost)
 	}
 	return q.clock.read()
@@ -105,7 +106,7 @@ func (q *queue) encode(list []command) error {
 	}
 	q.barrier(workStages, workAccess)
 	q.serial++
-	d.api.CmdFillBuffer(q.commands, q.receipt.handle, 0, 4, q.serial)
+	d.api.CmdFillBuffer(q.commands, q.lastCompleted.handle, 0, 4, q.serial)
 	// The last barrier serves the host, and the next submission.
 	q.barrier(workStages|abi.PipelineStageHostBit, workAccess|abi.AccessHostReadBit)
 	return check("vkEndCommandBuffer", d.api.EndCommandBuffer(q.commands))

@@ -16,29 +16,29 @@ func (c *Commands) Read(from Range, data []byte) {
 
 // hostCopy is replaced before encoding: by a copy through staging, or by nothing.
 type hostCopy struct {
-	way  direction
-	far  Range
-	data []byte
+	dir        direction
+	deviceSide Range
+	data       []byte
 }
 
 func (c hostCopy) validate(d *Device) error {
-	if c.far.size() != len(c.data) {
-		return fmt.Errorf("a transfer between %d bytes and a range of %d", len(c.data), c.far.size())
+	if c.deviceSide.size() != len(c.data) {
+		return fmt.Errorf("a transfer between %d bytes and a range of %d", len(c.data), c.deviceSide.size())
 	}
-	return c.far.validate(d)
+	return c.deviceSide.validate(d)
 }
 
-func (c hostCopy) accesses() []access { return []access{{c.far, c.way == upload}} }
+func (c hostCopy) accesses() []access { return []access{{c.deviceSide, c.dir == upload}} }
 
 func (hostCopy) encode(*queue) error { return nil }
 
 // direct reports whether command i can use the buffer's own memory, before all others or after them.
 func (c hostCopy) direct(list []command, i int) bool {
 	passed := list[:i]
-	if c.way == download {
+	if c.dir == download {
 		passed = list[i+1:]
 	}
-	return c.far.buffer.mapped != nil && !slices.ContainsFunc(passed, func(other command) bool {
+	return c.deviceSide.buffer.mapped != nil && !slices.ContainsFunc(passed, func(other command) bool {
 		return slices.ContainsFunc(other.accesses(), c.accesses()[0].conflicts)
 	})
 }
@@ -49,12 +49,12 @@ func (d *Device) resolveTransfers(list []command) (submitted []command, after fu
 	staged := make([]bool, len(list))
 	for i, cmd := range list {
 		if c, ok := cmd.(hostCopy); ok && len(c.data) > 0 && !c.direct(list, i) {
-			staged[i], needed[c.way] = true, needed[c.way]+len(c.data)
+			staged[i], needed[c.dir] = true, needed[c.dir]+len(c.data)
 		}
 	}
-	for way, size := range needed {
+	for dir, size := range needed {
 		if size > 0 {
-			if _, err := d.stagingBuffer(direction(way), size); err != nil {
+			if _, err := d.stagingBuffer(direction(dir), size); err != nil {
 				return nil, nil, err
 			}
 		}
@@ -67,20 +67,20 @@ func (d *Device) resolveTransfers(list []command) (submitted []command, after fu
 			continue
 		}
 		if staged[i] {
-			near := d.staging[c.way].Range(used[c.way], len(c.data))
-			submitted = append(submitted, [...]command{upload: copyCommand{c.far, near}, download: copyCommand{near, c.far}}[c.way])
-			c.far, used[c.way] = near, near.end
+			hostSide := d.staging[c.dir].Range(used[c.dir], len(c.data))
+			submitted = append(submitted, [...]command{upload: copyCommand{c.deviceSide, hostSide}, download: copyCommand{hostSide, c.deviceSide}}[c.dir])
+			c.deviceSide, used[c.dir] = hostSide, hostSide.end
 		}
-		if c.way == download {
+		if c.dir == download {
 			reads = append(reads, c)
 		} else if len(c.data) > 0 {
-			copy(c.far.buffer.mapped[c.far.start:], c.data)
+			copy(c.deviceSide.buffer.mapped[c.deviceSide.start:], c.data)
 		}
 	}
 	return submitted, func() {
 		for _, c := range reads {
 			if len(c.data) > 0 {
-				copy(c.data, c.far.buffer.mapped[c.far.start:])
+				copy(c.data, c.deviceSide.buffer.mapped[c.deviceSide.start:])
 			}
 		}
 	}, nil

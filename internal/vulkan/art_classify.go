@@ -12,7 +12,7 @@ import (
 type artClassifier struct {
 	artLayout
 	device       *vk.Device
-	pipeline     *vk.Pipeline
+	pipeline     pipeline[artClassifyPush]
 	rowsPerGroup int
 	categories   int
 	perWindow    int
@@ -27,7 +27,7 @@ func (b *backend) NewARTClassifier(config kernel.ARTConfig, boxes kernel.Boxes) 
 		return b.newWideARTClassifier(layout, boxes)
 	}
 	rows := b.shape.rowsInRegisters(layout.quads())
-	pipeline, err := b.pipeline("art_classify", config.Features, b.shape.lanes, rows)
+	pipeline, err := artClassify.build(b, artClassifyConstants{features: config.Features, localSizeX: b.shape.lanes, rows: rows})
 	if err != nil {
 		return nil, err
 	}
@@ -67,8 +67,11 @@ func (c *artClassifier) classifyChunk(ctx context.Context, patterns []int32, mat
 	if err := c.pacer.each(ctx, c.device, ceilDiv(c.categories, c.perWindow), func(commands *vk.Commands, window int) int {
 		first := window * c.perWindow
 		count := min(c.perWindow, c.categories-first)
-		commands.Dispatch(c.pipeline, groups(ceilDiv(rows, c.rowsPerGroup)),
-			push(rows, first, count, int(c.InputNorm()), int(c.MaxSpan), flag(first+count == c.categories)),
+		push := artClassifyPush{
+			patternCount: rows, firstCategory: first, categoryCount: count,
+			inputNorm: int(c.InputNorm()), maxSpan: int(c.MaxSpan), lastWindow: first+count == c.categories,
+		}
+		c.pipeline.dispatch(commands, groups(ceilDiv(rows, c.rowsPerGroup)), push,
 			c.patterns.All(), c.windows.Range(window*windowBytes, windowBytes), c.matches.All(), c.norms.All())
 		return rows * count * c.quads()
 	}); err != nil {

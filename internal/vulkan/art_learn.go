@@ -4,15 +4,14 @@ import (
 	"context"
 
 	"github.com/vkann/vkann/internal/kernel"
-	"github.com/vkann/vkann/vk"
 )
 
-// artLearner submits many rounds of art_search and art_learn at once. The place
-// reached stays on the device, and the host looks at it only between submissions.
+// artLearner submits many rounds of art_search and art_learn at once. The index of the
+// next pattern stays on the device, and the host looks at it only between submissions.
 type artLearner struct {
 	*artRounds
-	learn *vk.Pipeline
-	pace  int // patterns that a round has lately finished
+	learn            pipeline[artRoundPush]
+	patternsPerRound int // the mean of the last submission
 }
 
 // firstCategoryWords sizes the first buffer of categories.
@@ -20,8 +19,8 @@ const firstCategoryWords = 1 << 11
 
 func (b *backend) NewARTLearner(config kernel.ARTConfig, boxes kernel.Boxes) (kernel.ARTLearner, error) {
 	layout, lanes := artLayout{config}, b.shape.learnLanes
-	turnsPerStep := layout.quads() + ceilDiv(layout.quads(), lanes) + 8
-	learn, err := b.pipeline("art_learn", config.Features, lanes, min(lanes, maxLoopTurns/turnsPerStep))
+	iterationsPerStep := layout.quads() + ceilDiv(layout.quads(), lanes) + 8
+	learn, err := artLearn.build(b, artLearnConstants{features: config.Features, localSizeX: lanes, maxSteps: min(lanes, maxLoopIterations/iterationsPerStep)})
 	if err != nil {
 		return nil, err
 	}
@@ -29,7 +28,7 @@ func (b *backend) NewARTLearner(config kernel.ARTConfig, boxes kernel.Boxes) (ke
 	if err != nil {
 		return nil, err
 	}
-	return &artLearner{artRounds: rounds, learn: learn, pace: lanes}, nil
+	return &artLearner{artRounds: rounds, learn: learn, patternsPerRound: lanes}, nil
 }
 
 func (l *artLearner) Learn(ctx context.Context, patterns, labels, winners []int32) error {
@@ -60,27 +59,27 @@ func (l *artLearner) Learn(ctx context.Context, patterns, labels, winners []int3
 	return nil
 }
 
-// needsRoom reports whether the buffer is what stops another category from being created.
-func (l *artLearner) needsRoom() bool { return l.count == l.capacity && l.count < l.MaxCategories }
+// bufferFull reports whether the buffer is what stops another category from being created.
+func (l *artLearner) bufferFull() bool { return l.count == l.capacity && l.count < l.MaxCategories }
 
 func (l *artLearner) learnLoaded(ctx context.Context, supervised bool) error {
 	state := make([]roundState, 1)
 	for int(state[0].next) < l.rows {
 		before := state[0]
-		if l.needsRoom() {
+		if l.bufferFull() {
 			want := max(2*l.count, ceilDiv(firstCategoryWords, l.recordWords()))
 			if err := l.grow(l.count+1, min(want, l.MaxCategories)); err != nil {
 				return err
 			}
 		}
 		// Searching far past where a round will stop is wasted.
-		block := min(2*l.pace, l.pacer.budget()/l.searchCost())
+		block := min(2*l.patternsPerRound, l.pacer.budget()/l.searchCost())
 		block = min(l.shape.learnLanes, max(1, ceilDiv(block, l.shape.searchRows))*l.shape.searchRows)
 		cost := block*(l.searchCost()+block*l.quads()) + stepOverhead
-		rounds := min(l.pacer.budget()/cost, (l.rows-int(before.next))/min(l.pace, block), maxStepsPerSubmission-1) + 1
+		rounds := min(l.pacer.budget()/cost, (l.rows-int(before.next))/min(l.patternsPerRound, block), maxStepsPerSubmission-1) + 1
 
 		commands := l.device.NewCommands()
-		if err := l.record(commands, round{block: block, then: l.learn, thenGroups: 1, supervised: supervised}, rounds); err != nil {
+		if err := l.record(commands, round{block: block, consumer: l.learn, consumerGroups: 1, supervised: supervised}, rounds); err != nil {
 			return err
 		}
 		if err := l.pacer.run(ctx, commands, rounds*cost); err != nil {
@@ -90,8 +89,8 @@ func (l *artLearner) learnLoaded(ctx context.Context, supervised bool) error {
 			return err
 		}
 		l.count = int(state[0].categories)
-		if !l.needsRoom() { // rounds that waited for room say nothing of the pace
-			l.pace = max(1, int(state[0].next-before.next)/max(1, int(state[0].rounds-before.rounds)))
+		if !l.bufferFull() { // rounds that stopped at a full buffer would lower the mean
+			l.patternsPerRound = max(1, int(state[0].next-before.next)/max(1, int(state[0].rounds-before.rounds)))
 		}
 	}
 	return nil

@@ -18,9 +18,9 @@ type artRounds struct {
 	artLayout
 	device   *vk.Device
 	shape    shape
-	search   *vk.Pipeline
+	search   pipeline[artRoundPush]
 	count    int // categories in use
-	capacity int // and room for them
+	capacity int // categories that fit in the buffer
 	rows     int // patterns on the device
 	pacer    pacer
 
@@ -28,7 +28,7 @@ type artRounds struct {
 }
 
 func (b *backend) newARTRounds(layout artLayout, boxes kernel.Boxes) (*artRounds, error) {
-	search, err := b.pipeline("art_search", layout.Features, b.shape.searchRows, b.shape.searchLanes)
+	search, err := artSearch.build(b, artSearchConstants{features: layout.Features, localSizeX: b.shape.searchRows, localSizeY: b.shape.searchLanes})
 	if err != nil {
 		return nil, err
 	}
@@ -40,7 +40,8 @@ func (b *backend) newARTRounds(layout artLayout, boxes kernel.Boxes) (*artRounds
 	for j := range boxes.Len() {
 		layout.pack(records[j*layout.recordWords():], boxes, j)
 	}
-	if err = r.grow(boxes.Len(), boxes.Len()); err == nil {
+	err = r.grow(boxes.Len(), boxes.Len())
+	if err == nil {
 		err = r.categories.Write(0, raw(records))
 	}
 	if err != nil {
@@ -51,7 +52,7 @@ func (b *backend) newARTRounds(layout artLayout, boxes kernel.Boxes) (*artRounds
 	return r, nil
 }
 
-// grow moves the categories, on the device, to a buffer for want of them, or at least need.
+// grow moves the categories, on the device, to a buffer that holds want categories if the device allows, and at least need.
 func (r *artRounds) grow(need, want int) error {
 	recordBytes := 4 * r.recordWords()
 	largest := largestBinding(r.device)
@@ -87,28 +88,31 @@ func (r *artRounds) load(patterns []int32) error {
 // searchCost is the work of ranking the categories for one pattern.
 func (r *artRounds) searchCost() int { return r.capacity * (r.quads() + 1) }
 
-// round describes a search over a block of patterns, and the kernel that follows it.
+// round describes a search over a block of patterns, and the kernel that consumes its rankings.
 type round struct {
-	block      int
-	then       *vk.Pipeline
-	thenGroups int
-	supervised bool
+	block          int
+	consumer       pipeline[artRoundPush]
+	consumerGroups int
+	supervised     bool
 }
 
 func (r *artRounds) record(commands *vk.Commands, plan round, times int) error {
-	const maxSlices, loopOverhead = 32, 4 // `then` merges slices one by one
+	const maxSlices, loopOverhead = 32, 4 // the consumer merges slices one by one
 	across, lanes := ceilDiv(plan.block, r.shape.searchRows), r.shape.searchLanes
 	slices := min(ceilDiv(r.shape.searchGroups, across), ceilDiv(r.capacity, 4*lanes), maxSlices)
-	slices = max(slices, ceilDiv(r.capacity, lanes*(maxLoopTurns/(r.quads()+loopOverhead))))
+	slices = max(slices, ceilDiv(r.capacity, lanes*(maxLoopIterations/(r.quads()+loopOverhead))))
 	if err := r.rankings.reserve(r.device, slices*plan.block*rankingBytes); err != nil {
 		return err
 	}
-	constants := push(r.rows, plan.block, slices, int(r.InputNorm()), int(r.MaxSpan), int(r.Alpha), int(r.Beta),
-		r.capacity, r.MaxCategories, flag(plan.supervised))
+	push := artRoundPush{
+		patternCount: r.rows, blockSize: plan.block, slices: slices,
+		inputNorm: int(r.InputNorm()), maxSpan: int(r.MaxSpan), alpha: int(r.Alpha), beta: int(r.Beta),
+		capacity: r.capacity, maxCategories: r.MaxCategories, supervised: plan.supervised,
+	}
 	ranges := []vk.Range{r.patterns.All(), r.categories.All(), r.state.All(), r.rankings.All()}
 	for range times {
-		commands.Dispatch(r.search, [3]int{across, slices, 1}, constants, ranges...)
-		commands.Dispatch(plan.then, groups(plan.thenGroups), constants, ranges...)
+		r.search.dispatch(commands, [3]int{across, slices, 1}, push, ranges...)
+		plan.consumer.dispatch(commands, groups(plan.consumerGroups), push, ranges...)
 	}
 	return nil
 }

@@ -4,17 +4,16 @@ import (
 	"context"
 
 	"github.com/vkann/vkann/internal/kernel"
-	"github.com/vkann/vkann/vk"
 )
 
 // wideARTClassifier classifies with training's search, which keeps no pattern in registers.
 type wideARTClassifier struct {
 	*artRounds
-	decide *vk.Pipeline
+	decide pipeline[artRoundPush]
 }
 
 func (b *backend) newWideARTClassifier(layout artLayout, boxes kernel.Boxes) (kernel.ARTClassifier, error) {
-	decide, err := b.pipeline("art_decide", layout.Features, b.shape.lanes)
+	decide, err := artDecide.build(b, artDecideConstants{features: layout.Features, localSizeX: b.shape.lanes})
 	if err != nil {
 		return nil, err
 	}
@@ -32,7 +31,7 @@ func (c wideARTClassifier) Classify(ctx context.Context, patterns []int32, match
 			return err
 		}
 		commands := c.device.NewCommands()
-		if err := c.record(commands, round{block: rows, then: c.decide, thenGroups: ceilDiv(rows, c.shape.lanes)}, 1); err != nil {
+		if err := c.record(commands, round{block: rows, consumer: c.decide, consumerGroups: ceilDiv(rows, c.shape.lanes)}, 1); err != nil {
 			return err
 		}
 		if err := c.pacer.run(ctx, commands, rows*c.searchCost()); err != nil {

@@ -11,14 +11,14 @@ import (
 	"github.com/vkann/vkann/vk"
 )
 
-// diskCache keeps a device's compiled pipelines between runs. It only saves time, so every failure is passed over.
+// diskCache keeps a device's compiled pipelines between runs. It only saves time, so every failure is ignored.
 type diskCache struct {
 	path   string
 	loaded []byte
 }
 
-// mostCached is the size past which the cache starts afresh.
-const mostCached = 64 << 20
+// maxCacheBytes is the size past which the cache starts afresh.
+const maxCacheBytes = 64 << 20
 
 // openCache reads the file for a device's place in the list. A driver ignores data that is not its own, but
 // may crash on damaged data, so the file begins with a checksum.
@@ -27,7 +27,7 @@ func openCache(folder string, index int) (c diskCache) {
 		return c
 	}
 	c.path = filepath.Join(folder, fmt.Sprint("pipelines-", index))
-	if file, err := os.ReadFile(c.path); err == nil && len(file) > sha256.Size && len(file) <= mostCached {
+	if file, err := os.ReadFile(c.path); err == nil && len(file) > sha256.Size && len(file) <= maxCacheBytes {
 		if sum := sha256.Sum256(file[sha256.Size:]); bytes.HasPrefix(file, sum[:]) {
 			c.loaded = file[sha256.Size:]
 		}

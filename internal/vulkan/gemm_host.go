@@ -76,7 +76,7 @@ func (b *backend) Multiply(ctx context.Context, p kernel.Product, left, right, b
 			return block{values[view.At(first, row, col):], view, q.batch, rows, cols}
 		}
 		if bias != nil {
-			q.ending, q.extra = biased, s.send(&sums[1], part(bias, kernel.Dense(1, p.N, false), 0, col, 1, q.n))
+			q.epilogue, q.extra = addBias, s.send(&sums[1], part(bias, kernel.Dense(1, p.N, false), 0, col, 1, q.n))
 			q.extra.Row = 0
 		}
 		for step := 0; step < p.K; step, sums[0], sums[1] = step+k, sums[1], sums[0] {
@@ -88,7 +88,7 @@ func (b *backend) Multiply(ctx context.Context, p kernel.Product, left, right, b
 			s.reserve(&sums[0], q.batch*q.m*q.n)
 			q.c = matrices{sums[0], kernel.Dense(q.m, q.n, false)}
 			s.multiply(q, &partials)
-			q.ending, q.extra = biased, q.c
+			q.epilogue, q.extra = addBias, q.c
 		}
 		s.receive(q.c.scratch, part(result, cView, row, col, q.m, q.n))
 	}

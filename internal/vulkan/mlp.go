@@ -7,14 +7,14 @@ import (
 	"github.com/vkann/vkann/internal/kernel"
 )
 
-// herd is nets whose parameters share a buffer, and go through each product together.
-type herd struct {
+// netGroup is nets whose parameters share a buffer, and go through each product together.
+type netGroup struct {
 	state       scratch
 	first, nets int
 }
 
-// sheetValues bounds one layer's outputs for a herd, and so the rows that are taken at once.
-const sheetValues = 1 << 23
+// maxLayerValues bounds one layer's outputs for a group of nets, and so the rows that are taken at once.
+const maxLayerValues = 1 << 23
 
 // layered takes rows through nets by batched matrix products.
 type layered struct {
@@ -22,42 +22,42 @@ type layered struct {
 	kernel.Layers
 	pacer pacer
 
-	herds     []herd
+	netGroups []netGroup
 	netStride int // from one net's weights to the next's
 	sliceRows int
 	outputs   []scratch // of each layer
 	partials  scratch
 }
 
-// newLayered makes herds of at most so many nets, each net with so many planes of parameters.
-func (b *backend) newLayered(layers kernel.Layers, nets, most, planes int) layered {
-	const leastRows = 64
+// newLayered makes groups of at most maxNets nets. A net has planes values for each parameter.
+func (b *backend) newLayered(layers kernel.Layers, nets, maxNets, planes int) layered {
+	const minRows = 64
 	l := layered{backend: b, Layers: layers, netStride: planes * layers.Parameters(), outputs: make([]scratch, layers.Count())}
-	size := max(1, min(nets, most, b.blockValues/l.netStride, sheetValues/leastRows/layers.Widest()))
+	size := max(1, min(nets, maxNets, b.blockValues/l.netStride, maxLayerValues/minRows/layers.Widest()))
 	for first := 0; first < nets; first += size {
-		l.herds = append(l.herds, herd{first: first, nets: min(size, nets-first)})
+		l.netGroups = append(l.netGroups, netGroup{first: first, nets: min(size, nets-first)})
 	}
-	l.sliceRows = max(1, min(sheetValues/(size*layers.Widest()), 4*sheetValues/layers.ExampleStride()))
+	l.sliceRows = max(1, min(maxLayerValues/(size*layers.Widest()), 4*maxLayerValues/layers.ExampleStride()))
 	return l
 }
 
-// weights views a layer's part of one plane of a herd's state.
-func (l *layered) weights(h herd, plane, layer int) matrices {
-	return matrices{h.state, kernel.View{Offset: plane*l.Parameters() + l.Offset(layer), Row: l.Sizes[layer+1], Col: 1, Batch: l.netStride}}
+// weights views a layer's part of one plane of a group of nets' state.
+func (l *layered) weights(g netGroup, plane, layer int) matrices {
+	return matrices{g.state, kernel.View{Offset: plane*l.Parameters() + l.Offset(layer), Row: l.Sizes[layer+1], Col: 1, Batch: l.netStride}}
 }
 
-// sheet makes room for a layer's values, for each net and row.
-func (l *layered) sheet(s *stream, buffer *scratch, h herd, layer, rows int) matrices {
-	s.reserve(buffer, h.nets*rows*l.Sizes[layer+1])
+// layerValues makes room for a layer's activations or deltas, for each net and row.
+func (l *layered) layerValues(s *stream, buffer *scratch, g netGroup, layer, rows int) matrices {
+	s.reserve(buffer, g.nets*rows*l.Sizes[layer+1])
 	return matrices{*buffer, kernel.Dense(rows, l.Sizes[layer+1], false)}
 }
 
 // forward returns x, each hidden layer's outputs, and the last layer's sums.
-func (l *layered) forward(s *stream, h herd, x matrices, rows int) []matrices {
+func (l *layered) forward(s *stream, g netGroup, x matrices, rows int) []matrices {
 	values := []matrices{x}
 	for i := range l.Count() {
-		w := l.weights(h, 0, i)
-		p := product{batch: h.nets, m: rows, n: l.Sizes[i+1], k: l.Sizes[i], a: values[i], b: w, extra: w, c: l.sheet(s, &l.outputs[i], h, i, rows), ending: biased}
+		w := l.weights(g, 0, i)
+		p := product{batch: g.nets, m: rows, n: l.Sizes[i+1], k: l.Sizes[i], a: values[i], b: w, extra: w, c: l.layerValues(s, &l.outputs[i], g, i, rows), epilogue: addBias}
 		p.extra.Offset, p.extra.Row = w.At(0, p.k, 0), 0
 		if i < l.Count()-1 {
 			p.activation = l.Activation
@@ -69,14 +69,14 @@ func (l *layered) forward(s *stream, h herd, x matrices, rows int) []matrices {
 }
 
 func (l *layered) Close() {
-	for _, h := range l.herds {
-		h.state.Close()
+	for _, g := range l.netGroups {
+		g.state.Close()
 	}
 	closeAll(append(l.outputs, l.partials)...)
 }
 
-// outputTurns is the length of the loops over one row's outputs.
-func outputTurns(layers kernel.Layers) int { return 3*layers.Outputs() + 8 }
+// outputIterations is the length of the loops over one row's outputs.
+func outputIterations(layers kernel.Layers) int { return 3*layers.Outputs() + 8 }
 
 type mlp struct {
 	layered
@@ -86,12 +86,12 @@ type mlp struct {
 
 func (b *backend) NewMLP(layers kernel.Layers, weights []float32) (kernel.MLP, error) {
 	size := layers.Parameters()
-	m := &mlp{layered: b.newLayered(layers, len(weights)/size, maxLoopTurns/outputTurns(layers), 1), nets: len(weights) / size}
+	m := &mlp{layered: b.newLayered(layers, len(weights)/size, maxLoopIterations/outputIterations(layers), 1), nets: len(weights) / size}
 	s := b.newStream(context.Background(), &m.pacer)
-	for i, h := range m.herds {
-		s.upload(&m.herds[i].state, raw(weights[h.first*size:][:h.nets*size]))
+	for i, g := range m.netGroups {
+		s.upload(&m.netGroups[i].state, raw(weights[g.first*size:][:g.nets*size]))
 	}
-	return opened[kernel.MLP](s, m)
+	return finishSetup[kernel.MLP](s, m)
 }
 
 func (m *mlp) Predict(ctx context.Context, patterns, probabilities []float32) error {
@@ -100,10 +100,10 @@ func (m *mlp) Predict(ctx context.Context, patterns, probabilities []float32) er
 		rows := len(slice) / stride
 		s.upload(&m.patterns, raw(slice))
 		s.zero(&m.votes, rows*m.Classes())
-		for _, h := range m.herds {
-			sums := m.forward(s, h, matrices{m.patterns, kernel.View{Row: stride, Col: 1}}, rows)[m.Count()]
-			s.items(s.plain("mlp_vote", flag(m.Squared)), rows, 16*h.nets*m.Outputs(),
-				[]int{h.nets, rows, m.Outputs(), bits(1 / float64(m.nets))}, sums.scratch, m.votes)
+		for _, g := range m.netGroups {
+			sums := m.forward(s, g, matrices{m.patterns, kernel.View{Row: stride, Col: 1}}, rows)[m.Count()]
+			mlpVote.on(s, outputConstants{squared: m.Squared}).items(rows, 16*g.nets*m.Outputs(),
+				mlpVotePush{nets: g.nets, rows: rows, outputs: m.Outputs(), share: 1 / float64(m.nets)}, sums.scratch, m.votes)
 		}
 		s.read(m.votes, raw(probabilities[:rows*m.Classes()]))
 		probabilities = probabilities[rows*m.Classes():]

@@ -32,13 +32,13 @@ func (b *backend) NewParzen(features int, rows []float32, counts []int) (kernel.
 		}
 	}
 	s.upload(&p.segments, raw(segments))
-	return opened[kernel.Parzen](s, p)
+	return finishSetup[kernel.Parzen](s, p)
 }
 
 func (p *parzen) Estimate(ctx context.Context, queries []float32, window kernel.GaussianKernel, shares []float32, densities []kernel.Density) error {
-	s, rate := p.newStream(ctx, &p.pacer), bits(float64(window.Rate))
+	s, rate := p.newStream(ctx, &p.pacer), float64(window.Rate)
 	return p.eachBatch(s, queries, 2*p.classes, func(first, count int) {
-		round, from := min(partialValues/(2*count), maxLoopTurns), 0
+		round, from := min(partialValues/(2*count), maxLoopIterations), 0
 		s.reserve(&p.results, 2*p.classes*count)
 		s.reserve(&p.shares, p.classes*count)
 		s.reserve(&p.densities, 2*count)
@@ -46,13 +46,16 @@ func (p *parzen) Estimate(ctx context.Context, queries []float32, window kernel.
 			for from < p.chunkEnds[c] {
 				segments := min(round, p.chunkEnds[c]-from)
 				s.reserve(&p.partials, 2*count*segments)
-				p.scan(s, "parzen_scan", p.held, 0, count, segments, []int{count, from, first*window.LeaveOut - c*p.rows.rows, window.LeaveOut, rate},
-					p.queries, chunk, p.segments, p.partials)
-				s.items(s.plain("parzen_merge"), count, 16*segments, []int{count, from, segments, rate}, p.segments, p.partials, p.results)
+				push := parzenScanPush{queryCount: count, firstSegment: from, firstOwn: first*window.LeaveOut - c*p.rows.rows, leaveOut: window.LeaveOut, rate: rate}
+				workgroups, work := p.scanSize(p.held, count, segments)
+				parzenScan.on(s, p.scanConstants(p.held)).groups(workgroups, work, push, p.queries, chunk, p.segments, p.partials)
+				parzenMerge.on(s, none{}).items(count, 16*segments,
+					parzenMergePush{queryCount: count, firstSegment: from, segmentCount: segments, rate: rate}, p.segments, p.partials, p.results)
 				from += segments
 			}
 		}
-		s.items(s.plain("parzen_share"), count, 16*p.classes, []int{count, p.classes, rate}, p.results, p.shares, p.densities)
+		parzenShare.on(s, none{}).items(count, 16*p.classes,
+			parzenSharePush{queryCount: count, classes: p.classes, rate: rate}, p.results, p.shares, p.densities)
 		s.read(p.shares, raw(shares[first*p.classes:][:count*p.classes]))
 		s.read(p.densities, raw(densities[first:][:count]))
 	})

@@ -5,17 +5,20 @@ import (
 	"errors"
 
 	"github.com/vkann/vkann/internal/kernel"
-	"github.com/vkann/vkann/vk"
 )
 
 // reduction is a tree over a vector: one pipeline reads values, the other reads its results.
 type reduction struct {
-	first, later *vk.Pipeline
+	first, later pipeline[reducePush]
 	entrySize    int // of a result
 }
 
+func (s shape) reduceConstants() reduceConstants {
+	return reduceConstants{localSizeX: s.lanes, perLane: s.reducePerLane}
+}
+
 func (b *backend) Sum(ctx context.Context, values []float32) (float32, error) {
-	p, err := b.pipeline("reduce_sum", b.shape.lanes, b.shape.reducePerLane)
+	p, err := reduceSum.build(b, b.shape.reduceConstants())
 	if err != nil {
 		return 0, err
 	}
@@ -33,8 +36,8 @@ func (b *backend) Max(ctx context.Context, values []float32) (kernel.Extreme, er
 }
 
 func (b *backend) extreme(ctx context.Context, values []float32, greatest bool) (kernel.Extreme, error) {
-	first, firstErr := b.pipeline("reduce_extreme", b.shape.lanes, b.shape.reducePerLane, flag(greatest), flag(true))
-	later, laterErr := b.pipeline("reduce_extreme", b.shape.lanes, b.shape.reducePerLane, flag(greatest), flag(false))
+	first, firstErr := reduceExtreme.build(b, extremeConstants{reduceConstants: b.shape.reduceConstants(), greatest: greatest, firstLevel: true})
+	later, laterErr := reduceExtreme.build(b, extremeConstants{reduceConstants: b.shape.reduceConstants(), greatest: greatest})
 	if err := errors.Join(firstErr, laterErr); err != nil {
 		return kernel.Extreme{}, err
 	}
@@ -60,14 +63,15 @@ func (b *backend) reduce(ctx context.Context, r reduction, values []float32, res
 			return err
 		}
 		commands := b.device.NewCommands()
-		commands.Dispatch(r.first, groups(ceilDiv(len(part), fanIn)), push(len(part), first/fanIn, first), input.All(), level.All())
+		r.first.dispatch(commands, groups(ceilDiv(len(part), fanIn)),
+			reducePush{count: len(part), firstOutput: first / fanIn, firstIndex: first}, input.All(), level.All())
 		if err := commands.Run(); err != nil {
 			return err
 		}
 	}
 	commands := b.device.NewCommands()
 	for ; count > 1; count = ceilDiv(count, fanIn) {
-		commands.Dispatch(r.later, groups(ceilDiv(count, fanIn)), push(count, 0, 0), level.All(), nextLevel.All())
+		r.later.dispatch(commands, groups(ceilDiv(count, fanIn)), reducePush{count: count}, level.All(), nextLevel.All())
 		level, nextLevel = nextLevel, level
 	}
 	if err := commands.Run(); err != nil {

@@ -19,32 +19,32 @@ type shape struct {
 
 	stepGroups int // the most workgroups, where the loops allow, in a dispatch of an online SOM step
 
-	leastGroups int // in a part of a long dispatch
-	fullGroups  int // GEMM workgroups that keep the device busy
-	gemmTiles   []gemmTile
+	minGroups  int // in a part of a long dispatch
+	fullGroups int // GEMM workgroups that keep the device busy
+	gemmTiles  []gemmTile
 	// rowLoad and colLoad are the cost of loading a value of A and of B, in multiply-adds.
 	rowLoad, colLoad int
 	segmentRows      int // the stored rows that a workgroup of scan.glsl reads
 	scanTile         int // and those that it reads at once, if they are wide
 
 	netLanes, teamLanes int // in a workgroup of mlp_invocation, and of mlp_workgroup
-	// These say whether a scheme should beat those after it.
+	// These say whether to prefer a scheme to those after it.
 	suitsInvocations, suitsWorkgroups func(kernel.MLPTraining) bool
-	windowRows                        int // that an invocation of window.glsl walks down
+	windowRows                        int // that an invocation of window.glsl slides its window over
 }
 
-// On a software device loads and barriers cost, and arithmetic is nearly free.
+// On a software device loads and barriers are slow, and arithmetic is nearly free.
 var softwareShape = shape{
 	lanes: 64, reducePerLane: 64,
 	classifyQuads: 32, classifyRows: 8, searchRows: 8, searchLanes: 1, searchGroups: 4, learnLanes: 64,
-	stepGroups: 2, leastGroups: 2, fullGroups: 4, rowLoad: 32, colLoad: 32, segmentRows: 2048, scanTile: 16,
+	stepGroups: 2, minGroups: 2, fullGroups: 4, rowLoad: 32, colLoad: 32, segmentRows: 2048, scanTile: 16,
 	netLanes: 8, teamLanes: 8, windowRows: 32,
 	suitsInvocations: func(kernel.MLPTraining) bool { return true },
 	suitsWorkgroups:  func(t kernel.MLPTraining) bool { return t.Nets*t.Batch*t.Parameters() < 1<<12 },
 	gemmTiles:        []gemmTile{registerTile(16, 8), registerTile(16, 2), registerTile(4, 1)},
 }
 
-// A GPU wants many light invocations.
+// A GPU is fastest with many invocations that each use few registers.
 func gpuShape(limits vk.Limits) shape {
 	widest := min(limits.Invocations, limits.WorkgroupSize[0])
 	tiles := []gemmTile{sharedTile(8, 16, 2, 1, 16), sharedTile(8, 8, 1, 1, 16), sharedTile(32, 4, 1, 1, 16)}
@@ -54,7 +54,7 @@ func gpuShape(limits vk.Limits) shape {
 	return shape{
 		lanes: 128, reducePerLane: 8,
 		classifyQuads: 8, classifyRows: 2, searchRows: 4, searchLanes: 32, searchGroups: 512, learnLanes: min(512, widest),
-		stepGroups: 512, leastGroups: 256, fullGroups: 256, gemmTiles: tiles, rowLoad: 16, colLoad: 16, segmentRows: 256, scanTile: 4,
+		stepGroups: 512, minGroups: 256, fullGroups: 256, gemmTiles: tiles, rowLoad: 16, colLoad: 16, segmentRows: 256, scanTile: 4,
 		netLanes: 32, teamLanes: 128, windowRows: 4,
 		suitsInvocations: func(t kernel.MLPTraining) bool { return t.Parameters() <= 48 && (t.Batch <= 2 || t.Nets >= 1<<13) },
 		suitsWorkgroups:  func(t kernel.MLPTraining) bool { return t.Nets >= 64 || t.Batch*t.Parameters() <= 1<<18 },
@@ -62,13 +62,13 @@ func gpuShape(limits vk.Limits) shape {
 }
 
 const (
-	// maxLoopTurns bounds the turns of all of an invocation's loops together:
+	// maxLoopIterations bounds the iterations of all of an invocation's loops together:
 	// Mesa 22.3's lavapipe silently ends loops after 65,535.
-	maxLoopTurns = 60_000
+	maxLoopIterations = 60_000
 	// chunkBytes bounds the input on the device at once, well inside any binding.
 	chunkBytes = 8 << 20
-	// mostBlockValues keeps an index well inside 32 bits, and an allocation modest.
-	mostBlockValues = 1 << 26
+	// maxBlockValues keeps an index well inside 32 bits, and an allocation modest.
+	maxBlockValues = 1 << 26
 	// maxRegisterQuads is the widest pattern that a kernel holds in registers.
 	maxRegisterQuads = 16
 	// windowBytes is the size of the uniform buffer that such a kernel reads weights from.
@@ -80,8 +80,8 @@ func (s shape) rowsInRegisters(quads int) int {
 	return max(1, min(s.classifyRows, s.classifyQuads/quads))
 }
 
-// quadsPerTurn bounds one loop over a pattern's features; a kernel makes up to three.
-func quadsPerTurn(quads int) int { return ceilDiv(quads, 1<<14) }
+// quadsPerIteration bounds one loop over a pattern's features; a kernel makes up to three.
+func quadsPerIteration(quads int) int { return ceilDiv(quads, 1<<14) }
 
-// quadTurns is the length of such a loop, with its way in and out.
-func quadTurns(quads int) int { return ceilDiv(quads, quadsPerTurn(quads)) + 2 }
+// quadIterations is the length of such a loop, with its entry and exit.
+func quadIterations(quads int) int { return ceilDiv(quads, quadsPerIteration(quads)) + 2 }

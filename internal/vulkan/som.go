@@ -16,7 +16,7 @@ type som struct {
 	searchPacer, stepPacer, smoothPacer pacer
 
 	weights, patterns, partials, results scratch
-	// For cosine: the units and the patterns over their lengths.
+	// For cosine: the units and the patterns, normalised to length 1.
 	unitDirections, patternDirections scratch
 	directionsFresh                   bool
 }
@@ -44,10 +44,12 @@ func (s *som) reserveMap(buffer *scratch, cells int) error {
 	return buffer.reserve(s.device, size)
 }
 
-// shader builds a kernel with the constants of glsl/som.glsl, and then its own.
-func (s *som) shader(name string, constants ...int) (*vk.Pipeline, error) {
-	shared := []int{s.config.Features, int(s.config.Metric), quadsPerTurn(s.quads), s.shape.lanes}
-	return s.pipeline(name, append(shared, constants...)...)
+func (s *som) constants() somConstants {
+	return somConstants{features: s.config.Features, metric: int(s.config.Metric), quadsPerIteration: quadsPerIteration(s.quads), localSizeX: s.shape.lanes}
+}
+
+func (s *som) latticeConstants() latticeConstants {
+	return latticeConstants{somConstants: s.constants(), hexagonal: s.config.Hexagonal, toroidal: s.config.Toroidal}
 }
 
 // chunkRows is the number of patterns that go to the device at once.

@@ -14,7 +14,8 @@ import (
 // the mean of each unit's patterns, and smooths the means over the lattice.
 type somBatch struct {
 	*som
-	mean, alongRows, downColumns *vk.Pipeline
+	mean                   pipeline[somMeanPush]
+	alongRows, downColumns pipeline[somSmoothPush]
 
 	counts   []uint32 // of each unit's patterns in this epoch
 	resident []scratch
@@ -30,7 +31,7 @@ func (s *som) Batch(ctx context.Context, patterns []float32, radii []float64, do
 		return err
 	}
 	chunks := slices.Collect(slices.Chunk(patterns, s.chunkRows()*s.config.Stride()))
-	// Data past a modest share of the device's memory is sent again each epoch.
+	// Data past an eighth of the device's memory is sent again each epoch.
 	b.resident = make([]scratch, min(len(chunks), s.device.Info().Memory/8/chunkBytes))
 	for _, radius := range radii {
 		clear(b.counts)
@@ -50,14 +51,14 @@ func (s *som) Batch(ctx context.Context, patterns []float32, radii []float64, do
 }
 
 // rowCells is the number of cells between the two passes of smoothing.
-func (b *somBatch) rowCells() int { return b.config.Units() * (1 + flag(b.config.Hexagonal)) }
+func (b *somBatch) rowCells() int { return b.config.Units() * (1 + oneIf(b.config.Hexagonal)) }
 
 func (b *somBatch) prepare() error {
 	var errs [3]error
 	c := b.config
-	b.mean, errs[0] = b.shader("som_mean")
-	b.alongRows, errs[1] = b.shader("som_smooth", flag(c.Hexagonal), flag(c.Toroidal), flag(true))
-	b.downColumns, errs[2] = b.shader("som_smooth", flag(c.Hexagonal), flag(c.Toroidal), flag(false))
+	b.mean, errs[0] = somMean.build(b.backend, b.constants())
+	b.alongRows, errs[1] = somSmooth.build(b.backend, somSmoothConstants{latticeConstants: b.latticeConstants(), alongRows: true})
+	b.downColumns, errs[2] = somSmooth.build(b.backend, somSmoothConstants{latticeConstants: b.latticeConstants()})
 	return errors.Join(errors.Join(errs[:]...),
 		b.reserveMap(&b.means, c.Units()), b.reserveMap(&b.rowMeans, b.rowCells()), b.rowLogs.reserve(b.device, 4*b.rowCells()))
 }
@@ -92,7 +93,7 @@ func (b *somBatch) average(ctx context.Context, list meanList, from, to scratch)
 		return err
 	}
 	commands := b.device.NewCommands()
-	commands.Dispatch(b.mean, groups(ceilDiv(len(list.jobs)*b.quads, b.shape.lanes)), push(len(list.jobs)),
+	b.mean.dispatch(commands, groups(ceilDiv(len(list.jobs)*b.quads, b.shape.lanes)), somMeanPush{jobCount: len(list.jobs)},
 		from.All(), to.All(), b.jobs.All(), b.entries.All())
 	defer kernel.Computing(ctx)()
 	return commands.Run()
@@ -109,13 +110,13 @@ func (b *somBatch) smooth(ctx context.Context, n kernel.Neighborhood) error {
 	}
 	b.directionsFresh = false
 	c := b.config
-	pass := func(pipeline *vk.Pipeline, cells, reach int, decay float64, buffers ...vk.Range) error {
+	pass := func(smooth pipeline[somSmoothPush], cells, reach int, decay float64, buffers ...vk.Range) error {
 		items, taps := cells*b.quads, min(2*reach+1, max(c.Width, c.Height))
 		part := min(max(b.shape.lanes, b.smoothPacer.budget()/taps), b.shape.lanes*b.device.Limits().Workgroups[0])
 		return b.smoothPacer.each(ctx, b.device, ceilDiv(items, part), func(commands *vk.Commands, i int) int {
 			first, end := i*part, min(items, (i+1)*part)
-			commands.Dispatch(pipeline, groups(ceilDiv(end-first, b.shape.lanes)),
-				push(first, end, c.Width, c.Height, reach, bits(decay), bits(-kernel.EmptyCutoff)), buffers...)
+			push := somSmoothPush{firstItem: first, endItem: end, width: c.Width, height: c.Height, reach: reach, decay: decay, minLog: -kernel.EmptyCutoff}
+			smooth.dispatch(commands, groups(ceilDiv(end-first, b.shape.lanes)), push, buffers...)
 			return (end - first) * taps
 		})
 	}

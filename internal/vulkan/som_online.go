@@ -12,9 +12,9 @@ import (
 // Online submits many steps at once. The host knows each step's neighbourhood, and never its winner.
 func (s *som) Online(ctx context.Context, patterns []float32, steps []kernel.SOMStep) error {
 	c := s.config
-	nearest, nearestErr := s.shader("som_nearest")
-	update, updateErr := s.shader("som_update", flag(c.Hexagonal), flag(c.Toroidal))
-	searchers := s.stepGroups(c.Units(), maxLoopTurns/(3*quadTurns(s.quads)))
+	nearest, nearestErr := somNearest.build(s.backend, s.constants())
+	update, updateErr := somUpdate.build(s.backend, s.latticeConstants())
+	searchers := s.stepGroups(c.Units(), maxLoopIterations/(3*quadIterations(s.quads)))
 	if err := errors.Join(nearestErr, updateErr, s.partials.reserve(s.device, 8*searchers)); err != nil {
 		return err
 	}
@@ -29,9 +29,12 @@ func (s *som) Online(ctx context.Context, patterns []float32, steps []kernel.SOM
 			n := c.Neighborhood(chunk[t].Radius, kernel.OnlineCutoff)
 			_, columns := c.Window(0, n.ColumnReach(), c.Width)
 			_, rows := c.Window(0, n.RowReach, c.Height)
-			constants := push(t*s.quads, searchers, c.Width, c.Height, n.HalfReach, n.RowReach, bits(n.HalfDecay), bits(n.RowDecay), bits(chunk[t].Rate))
-			commands.Dispatch(nearest, groups(searchers), constants, ranges...)
-			commands.Dispatch(update, groups(s.stepGroups(columns*rows*s.quads, maxLoopTurns/2)), constants, ranges...)
+			push := somStepPush{
+				pattern: t * s.quads, partialCount: searchers, width: c.Width, height: c.Height,
+				halfReach: n.HalfReach, rowReach: n.RowReach, halfDecay: n.HalfDecay, rowDecay: n.RowDecay, rate: chunk[t].Rate,
+			}
+			nearest.dispatch(commands, groups(searchers), push, ranges...)
+			update.dispatch(commands, groups(s.stepGroups(columns*rows*s.quads, maxLoopIterations/2)), push, ranges...)
 			return (c.Units()+columns*rows)*s.quads + stepOverhead
 		}); err != nil {
 			return err

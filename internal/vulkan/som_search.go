@@ -35,7 +35,7 @@ func (s *som) Search(ctx context.Context, patterns []float32, found []kernel.Nea
 
 // searchPlan is a search kernel and how to cut the units into runs for it.
 type searchPlan struct {
-	pipeline     *vk.Pipeline
+	pipeline     pipeline[somSearchPush]
 	rowsPerGroup int
 	run          int
 	uniform      bool
@@ -46,13 +46,13 @@ func (s *som) planSearch(rows int) (plan searchPlan, err error) {
 		held := s.shape.rowsInRegisters(s.quads)
 		// A window starts on the device's alignment, which may be before the run.
 		plan = searchPlan{rowsPerGroup: held * s.shape.lanes, run: (windowBytes - s.device.Limits().Alignment) / (16 * s.quads), uniform: true}
-		plan.pipeline, err = s.shader("som_search", held)
+		plan.pipeline, err = somSearch.build(s.backend, somSearchConstants{somConstants: s.constants(), rows: held})
 		return plan, err
 	}
-	tile := max(1, 4/quadsPerTurn(s.quads))
-	tiles := min(maxLoopTurns/quadTurns(s.quads), s.searchPacer.budget()/(rows*tile*s.quads))
+	tile := max(1, 4/quadsPerIteration(s.quads))
+	tiles := min(maxLoopIterations/quadIterations(s.quads), s.searchPacer.budget()/(rows*tile*s.quads))
 	plan = searchPlan{rowsPerGroup: tile * s.shape.lanes, run: tile * max(1, tiles)}
-	plan.pipeline, err = s.shader("som_search_wide", tile, tile)
+	plan.pipeline, err = somSearchWide.build(s.backend, somSearchWideConstants{somConstants: s.constants(), rows: tile, tile: tile})
 	return plan, err
 }
 
@@ -76,8 +76,8 @@ func (s *som) search(ctx context.Context, patterns scratch, results []bestTwo) e
 			start := skip - skip%s.device.Limits().Alignment
 			skip, bound = skip-start, units.Range(start, windowBytes)
 		}
-		commands.Dispatch(plan.pipeline, groups(ceilDiv(rows, plan.rowsPerGroup)),
-			push(rows, first, count, skip/16, flag(first+count == s.config.Units())), patterns.All(), bound, s.results.All())
+		push := somSearchPush{patternCount: rows, firstUnit: first, unitCount: count, skip: skip / 16, lastRun: first+count == s.config.Units()}
+		plan.pipeline.dispatch(commands, groups(ceilDiv(rows, plan.rowsPerGroup)), push, patterns.All(), bound, s.results.All())
 		return max(rows, plan.rowsPerGroup) * count * s.quads
 	}); err != nil {
 		return err
@@ -87,15 +87,15 @@ func (s *som) search(ctx context.Context, patterns scratch, results []bestTwo) e
 
 func (s *som) findDirections(patterns scratch, rows int) error {
 	const zeroMark = 4 // opposite for patterns and units, so that two zeros are far apart too
-	pipeline, err := s.shader("som_direction")
+	normalise, err := somDirection.build(s.backend, s.constants())
 	units := s.config.Units()
 	if err := errors.Join(err, s.reserveMap(&s.unitDirections, units), s.patternDirections.reserve(s.device, 16*s.quads*rows)); err != nil {
 		return err
 	}
 	commands := s.device.NewCommands()
-	commands.Dispatch(pipeline, groups(ceilDiv(rows, s.shape.lanes)), push(rows, bits(zeroMark)), patterns.All(), s.patternDirections.All())
+	normalise.dispatch(commands, groups(ceilDiv(rows, s.shape.lanes)), somDirectionPush{count: rows, mark: zeroMark}, patterns.All(), s.patternDirections.All())
 	if !s.directionsFresh {
-		commands.Dispatch(pipeline, groups(ceilDiv(units, s.shape.lanes)), push(units, bits(-zeroMark)), s.weights.All(), s.unitDirections.All())
+		normalise.dispatch(commands, groups(ceilDiv(units, s.shape.lanes)), somDirectionPush{count: units, mark: -zeroMark}, s.weights.All(), s.unitDirections.All())
 	}
 	err = commands.Run()
 	s.directionsFresh = err == nil

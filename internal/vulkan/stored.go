@@ -27,16 +27,21 @@ func (b *backend) newStored(features int, rows []float32) (*stored, *stream) {
 	s := b.newStream(context.Background(), &t.pacer)
 	t.rows, t.held, t.segmentRows = s.uploadChunks(rows, 4*t.quads), b.shape.rowsInRegisters(t.quads), b.shape.segmentRows
 	if t.quads > maxRegisterQuads {
-		t.held, t.tile = max(1, 4/quadsPerTurn(t.quads)), max(1, b.shape.scanTile/quadsPerTurn(t.quads))
-		t.segmentRows = min(t.segmentRows, maxLoopTurns/quadTurns(t.quads)*t.tile)
+		t.held, t.tile = max(1, 4/quadsPerIteration(t.quads)), max(1, b.shape.scanTile/quadsPerIteration(t.quads))
+		t.segmentRows = min(t.segmentRows, maxLoopIterations/quadIterations(t.quads)*t.tile)
 	}
 	return t, s
 }
 
-// scan runs a kernel for every query and each of so many segments.
-func (t *stored) scan(s *stream, name string, held, listed, queries, segments int, constants []int, buffers ...scratch) {
-	scanner := s.plain(name, t.quads, held, t.tile, quadsPerTurn(t.quads), listed)
-	s.groups(scanner, segments*ceilDiv(queries, held*scanner.lanes), held*scanner.lanes*t.segmentRows*(t.quads+2), constants, buffers...)
+// scanConstants specialise a scan whose invocations each hold so many queries.
+func (t *stored) scanConstants(held int) scanConstants {
+	return scanConstants{quads: t.quads, held: held, tile: t.tile, quadsPerIteration: quadsPerIteration(t.quads)}
+}
+
+// scanSize gives the workgroups of a scan over so many queries and segments, and the work of each.
+func (t *stored) scanSize(held, queries, segments int) (workgroups, work int) {
+	perGroup := held * t.shape.lanes
+	return segments * ceilDiv(queries, perGroup), perGroup * t.segmentRows * (t.quads + 2)
 }
 
 // eachBatch uploads the queries a part at a time, for results of so many values each.
@@ -54,28 +59,30 @@ func (t *stored) Close() { closeAll(append(t.rows.buffers, t.queries, t.partials
 
 func (b *backend) NewKNN(features int, rows []float32) (kernel.KNN, error) {
 	t, s := b.newStored(features, rows)
-	return opened[kernel.KNN](s, t)
+	return finishSetup[kernel.KNN](s, t)
 }
 
-// mostListed is the number of neighbours that one pass keeps in registers.
-const mostListed = 16
+// maxListLength is the number of neighbours that one pass keeps in registers.
+const maxListLength = 16
 
 func (t *stored) Nearest(ctx context.Context, queries []float32, k int, found []kernel.Neighbor) error {
-	s, listed := t.newStream(ctx, &t.pacer), ceilDiv(k, ceilDiv(k, mostListed))
-	held := max(1, min(t.held, 2*mostListed/listed/max(1, t.tile/2)))
+	s, listLength := t.newStream(ctx, &t.pacer), ceilDiv(k, ceilDiv(k, maxListLength))
+	held := max(1, min(t.held, 2*maxListLength/listLength/max(1, t.tile/2)))
 	return t.eachBatch(s, queries, 2*k, func(first, count int) {
-		round := t.segmentRows * min(partialValues/(2*listed*count), maxLoopTurns/listed)
+		round := t.segmentRows * min(partialValues/(2*listLength*count), maxLoopIterations/listLength)
 		s.reserve(&t.results, 2*k*count)
-		for done := 0; done < k; done += listed {
+		for done := 0; done < k; done += listLength {
 			for c, chunk := range t.rows.buffers {
 				for from := 0; from < t.rows.count(c); from += round {
 					to := min(t.rows.count(c), from+round)
 					segments := ceilDiv(to-from, t.segmentRows)
-					s.reserve(&t.partials, 2*listed*count*segments)
-					t.scan(s, "knn_scan", held, listed, count, segments, []int{count, from, to, t.segmentRows, c * t.rows.rows, done, k},
-						t.queries, chunk, t.results, t.partials)
-					s.items(s.plain("knn_merge", 0, 0, 0, 0, listed), count, 8*listed*segments,
-						[]int{count, segments * listed, done, k, flag(c == 0 && from == 0)}, t.partials, t.results)
+					s.reserve(&t.partials, 2*listLength*count*segments)
+					push := knnScanPush{queryCount: count, firstRow: from, endRow: to, segmentRows: t.segmentRows, chunkStart: c * t.rows.rows, found: done, k: k}
+					workgroups, work := t.scanSize(held, count, segments)
+					knnScan.on(s, knnScanConstants{scanConstants: t.scanConstants(held), listLength: listLength}).
+						groups(workgroups, work, push, t.queries, chunk, t.results, t.partials)
+					knnMerge.on(s, knnMergeConstants{listLength: listLength}).items(count, 8*listLength*segments,
+						knnMergePush{queryCount: count, entries: segments * listLength, found: done, k: k, fresh: c == 0 && from == 0}, t.partials, t.results)
 				}
 			}
 		}

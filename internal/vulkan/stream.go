@@ -18,41 +18,22 @@ type stream struct {
 
 	commands       *vk.Commands
 	work, recorded int
-	carried        int // bytes of recorded transfers
+	transferBytes  int // bytes of recorded transfers
 }
 
 func (b *backend) newStream(ctx context.Context, p *pacer) *stream {
 	return &stream{backend: b, ctx: ctx, pacer: p, err: ctx.Err(), commands: b.device.NewCommands()}
 }
 
-// shader is a kernel that includes glsl/stream.glsl.
-type shader struct {
-	*vk.Pipeline
-	lanes int
-}
-
-func (s *stream) shader(name string, lanes int, constants ...int) (built shader) {
-	built.lanes = lanes
-	if s.err == nil {
-		built.Pipeline, s.err = s.pipeline(name, append([]int{lanes}, constants...)...)
-	}
-	return built
-}
-
-// plain is a kernel whose workgroups may have any size.
-func (s *stream) plain(name string, constants ...int) shader {
-	return s.shader(name, s.shape.lanes, constants...)
-}
-
-// groups runs count workgroups, in as many dispatches as the budget and the device's limit need.
-func (s *stream) groups(kernel shader, count, workEach int, constants []int, buffers ...scratch) {
+// dispatch runs count workgroups, in as many dispatches as the budget and the device's limit need.
+func (s *stream) dispatch(compiled *vk.Pipeline, count, workEach int, push any, buffers []scratch) {
 	for first := 0; first < count && s.err == nil; {
 		ranges := make([]vk.Range, len(buffers))
 		for i, buffer := range buffers {
 			ranges[i] = buffer.All()
 		}
-		part := min(count-first, s.device.Limits().Workgroups[0], max(s.shape.leastGroups, s.pacer.budget()/max(1, workEach)))
-		s.commands.Dispatch(kernel.Pipeline, groups(part), push(append([]int{first}, constants...)...), ranges...)
+		part := min(count-first, s.device.Limits().Workgroups[0], max(s.shape.minGroups, s.pacer.budget()/max(1, workEach)))
+		s.commands.Dispatch(compiled, groups(part), pack(streamPush{first}, push), ranges...)
 		first, s.work, s.recorded = first+part, s.work+part*workEach+stepOverhead/2, s.recorded+1
 		if s.work >= s.pacer.budget() || s.recorded >= 2*maxStepsPerSubmission {
 			s.flush()
@@ -60,12 +41,7 @@ func (s *stream) groups(kernel shader, count, workEach int, constants []int, buf
 	}
 }
 
-// items runs an invocation for each of count items.
-func (s *stream) items(kernel shader, count, workEach int, constants []int, buffers ...scratch) {
-	s.groups(kernel, ceilDiv(count, kernel.lanes), workEach*kernel.lanes, constants, buffers...)
-}
-
-// zero clears the start of a buffer that it has made room in.
+// zero makes room for so many words, and clears them.
 func (s *stream) zero(buffer *scratch, words int) {
 	s.reserve(buffer, words)
 	if s.err == nil {
@@ -77,7 +53,7 @@ func (s *stream) zero(buffer *scratch, words int) {
 func (s *stream) flush() {
 	if s.err == nil && s.recorded > 0 {
 		s.err = s.pacer.run(s.ctx, s.commands, s.work)
-		s.commands, s.work, s.recorded, s.carried = s.device.NewCommands(), 0, 0, 0
+		s.commands, s.work, s.recorded, s.transferBytes = s.device.NewCommands(), 0, 0, 0
 	}
 }
 
@@ -99,10 +75,10 @@ func (s *stream) reserve(buffer *scratch, words int) {
 // recordable reports whether a transfer can go in the same submission as the work. While
 // kernels are being timed it cannot, since it would count as computing.
 func (s *stream) recordable(data []byte) bool {
-	s.carried += len(data)
-	if s.carried > chunkBytes || kernel.Timed(s.ctx) {
+	s.transferBytes += len(data)
+	if s.transferBytes > chunkBytes || kernel.Timed(s.ctx) {
 		s.flush()
-		s.carried = 0
+		s.transferBytes = 0
 		return false
 	}
 	s.recorded++
@@ -112,7 +88,8 @@ func (s *stream) recordable(data []byte) bool {
 // upload makes a buffer begin with data, which must not change before the next flush.
 func (s *stream) upload(buffer *scratch, data []byte) {
 	s.reserve(buffer, len(data)/4)
-	if recordable := s.recordable(data); s.err == nil && recordable {
+	recordable := s.recordable(data)
+	if s.err == nil && recordable {
 		s.commands.Write(buffer.Range(0, len(data)), data)
 	} else if s.err == nil {
 		s.err = buffer.Write(0, data)
@@ -121,7 +98,8 @@ func (s *stream) upload(buffer *scratch, data []byte) {
 
 // read fills data from the start of a buffer, by the next flush.
 func (s *stream) read(buffer scratch, data []byte) {
-	if recordable := s.recordable(data); s.err == nil && recordable {
+	recordable := s.recordable(data)
+	if s.err == nil && recordable {
 		s.commands.Read(buffer.Range(0, len(data)), data)
 	} else if s.err == nil {
 		s.err = buffer.Read(0, data)
@@ -133,11 +111,11 @@ func (s *stream) finish() error {
 	return s.err
 }
 
-// opened ends the setting up of something resident, and closes it if that failed.
-func opened[T interface{ Close() }](s *stream, resident T) (none T, _ error) {
+// finishSetup submits the uploads for a model that stays on the device, and closes the model if they failed.
+func finishSetup[T interface{ Close() }](s *stream, resident T) (zero T, _ error) {
 	if err := s.finish(); err != nil {
 		resident.Close()
-		return none, err
+		return zero, err
 	}
 	return resident, nil
 }

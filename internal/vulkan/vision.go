@@ -29,24 +29,27 @@ func (b *backend) NewVision(nets *kernel.PixelNets) (kernel.Vision, error) {
 		}
 		s.upload(&v.weights, raw(window))
 	}
-	return opened[kernel.Vision](s, v)
+	return finishSetup[kernel.Vision](s, v)
 }
 
-// walk runs a kernel of glsl/window.glsl on some rows, sent with those that their windows reach. It leaves so many words for each pixel.
-func (v *vision) walk(s *stream, walker shader, f kernel.Frame, from, to, words, class int, between ...scratch) {
-	top, bottom, tall := max(0, from-kernel.WindowReach), min(f.Height, to+kernel.WindowReach), v.shape.windowRows
+// slideWindows runs a kernel of glsl/window.glsl on some rows, sent with those that their windows reach. It leaves so many words for each pixel.
+func (v *vision) slideWindows(s *stream, window streamKernel[windowPush], f kernel.Frame, from, to, words, class int, weights ...scratch) {
+	top, bottom, rowsPerItem := max(0, from-kernel.WindowReach), min(f.Height, to+kernel.WindowReach), v.shape.windowRows
 	s.upload(&v.pixels, f.Rows(top, bottom))
 	s.reserve(&v.results, words*(to-from)*f.Width)
-	s.items(walker, f.Width*ceilDiv(to-from, tall), tall*(64+v.nets*v.layers.Parameters()),
-		[]int{f.Width, bottom - top, from - top, to - top, tall, v.nets, class}, slices.Concat([]scratch{v.pixels}, between, []scratch{v.results})...)
+	push := windowPush{
+		width: f.Width, height: bottom - top, firstRow: from - top, endRow: to - top, rowsPerItem: rowsPerItem, nets: v.nets, trackedClass: class,
+	}
+	window.items(f.Width*ceilDiv(to-from, rowsPerItem), rowsPerItem*(64+v.nets*v.layers.Parameters()), push,
+		slices.Concat([]scratch{v.pixels}, weights, []scratch{v.results})...)
 }
 
 // inStrips fills results a strip of rows at a time.
-func (v *vision) inStrips(s *stream, walker shader, f kernel.Frame, from, to, words int, results []byte, between ...scratch) error {
-	strip := max(1, min(v.blockValues, sheetValues)/(words*f.Width))
+func (v *vision) inStrips(s *stream, window streamKernel[windowPush], f kernel.Frame, from, to, words int, results []byte, weights ...scratch) error {
+	strip := max(1, min(v.blockValues, maxLayerValues)/(words*f.Width))
 	for first := from; first < to; first += strip {
 		end := min(to, first+strip)
-		v.walk(s, walker, f, first, end, words, 0, between...)
+		v.slideWindows(s, window, f, first, end, words, 0, weights...)
 		s.read(v.results, results[4*words*f.Width*(first-from):4*words*f.Width*(end-from)])
 	}
 	return s.finish()
@@ -54,11 +57,11 @@ func (v *vision) inStrips(s *stream, walker shader, f kernel.Frame, from, to, wo
 
 func (v *vision) Windows(ctx context.Context, f kernel.Frame, from, to int, features []float32) error {
 	s := v.newStream(ctx, &v.pacer)
-	return v.inStrips(s, s.plain("window_features"), f, from, to, kernel.WindowFeatures, raw(features))
+	return v.inStrips(s, windowFeatures.on(s, none{}), f, from, to, kernel.WindowFeatures, raw(features))
 }
 
-func (v *vision) fused(s *stream, tracking bool) shader {
-	return s.plain("window_net", append(netConstants(v.layers), flag(tracking))...)
+func (v *vision) fused(s *stream, tracking bool) streamKernel[windowPush] {
+	return windowNet.on(s, windowNetConstants{smallNetConstants: netConstants(v.layers), tracking: tracking})
 }
 
 func (v *vision) Classify(ctx context.Context, f kernel.Frame, classes []kernel.PixelClass) error {
@@ -68,7 +71,7 @@ func (v *vision) Classify(ctx context.Context, f kernel.Frame, classes []kernel.
 
 func (v *vision) Track(ctx context.Context, f kernel.Frame, class, reach int) (kernel.Spot, error) {
 	s := v.newStream(ctx, &v.pacer)
-	v.walk(s, v.fused(s, true), f, 0, f.Height, 1, class, v.weights)
+	v.slideWindows(s, v.fused(s, true), f, 0, f.Height, 1, class, v.weights)
 	return v.locate(s, f.Width, f.Height, reach)
 }
 
@@ -85,11 +88,12 @@ func (v *vision) Locate(ctx context.Context, levels kernel.Levels, reach int) (k
 func (v *vision) locate(s *stream, width, height, reach int) (kernel.Spot, error) {
 	perLane := v.shape.reducePerLane
 	peaks := ceilDiv(width*height, perLane*v.shape.lanes)
-	constants, spot := []int{width, height, reach, perLane, peaks}, make([]kernel.Spot, 1)
+	push := locatePush{width: width, height: height, reach: reach, perLane: perLane, peakCount: peaks}
+	spot := make([]kernel.Spot, 1)
 	s.reserve(&v.peaks, 2*peaks)
 	s.reserve(&v.spot, 4)
-	s.groups(s.plain("locate_peak"), peaks, 16*perLane*v.shape.lanes, constants, v.results, v.peaks)
-	s.groups(s.plain("locate_centre"), 1, stepOverhead, constants, v.results, v.peaks, v.spot)
+	locatePeak.on(s, none{}).groups(peaks, 16*perLane*v.shape.lanes, push, v.results, v.peaks)
+	locateCentre.on(s, none{}).groups(1, stepOverhead, push, v.results, v.peaks, v.spot)
 	s.read(v.spot, raw(spot))
 	return spot[0], s.finish()
 }

@@ -1,14 +1,14 @@
 // Package vulkan is the back end that computes in shaders.
+//
+// A lane is one invocation of a workgroup. A quad is four 32-bit values, which a shader reads as one vector.
 package vulkan
 
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"sync"
 
 	"github.com/vkann/vkann/internal/kernel"
-	"github.com/vkann/vkann/spirv"
 	"github.com/vkann/vkann/vk"
 )
 
@@ -28,11 +28,11 @@ type backend struct {
 	index  int
 	shape  shape
 	cache  diskCache
-	// blockValues bounds a block of a matrix, a herd's state and a chunk of rows.
+	// blockValues bounds a block of a matrix, a group of nets' state and a chunk of rows.
 	blockValues int
 
 	mu        sync.Mutex
-	pipelines map[string]*vk.Pipeline
+	pipelines map[pipelineKey]*vk.Pipeline
 }
 
 // Open opens the device at an index of vk.Devices.
@@ -43,8 +43,8 @@ func Open(index int, options Options) (kernel.Backend, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &backend{device: device, index: index, cache: cache, shape: gpuShape(device.Limits()), pipelines: map[string]*vk.Pipeline{}}
-	b.blockValues = cmp.Or(options.BlockValues, min(largestBinding(device)/4, mostBlockValues))
+	b := &backend{device: device, index: index, cache: cache, shape: gpuShape(device.Limits()), pipelines: map[pipelineKey]*vk.Pipeline{}}
+	b.blockValues = cmp.Or(options.BlockValues, min(largestBinding(device)/4, maxBlockValues))
 	if device.Info().Kind == vk.Software && !options.GPUShape {
 		b.shape = softwareShape
 	}
@@ -67,41 +67,7 @@ func (b *backend) Close() error {
 	return b.device.Close()
 }
 
-// pipeline builds a shader on first use. The device owns the result.
-func (b *backend) pipeline(shader string, constants ...int) (*vk.Pipeline, error) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	key := fmt.Sprint(shader, constants)
-	if p, ok := b.pipelines[key]; ok {
-		return p, nil
-	}
-	code, err := spirv.Files.ReadFile(shader + ".spv")
-	if err != nil {
-		return nil, err
-	}
-	p, err := b.device.NewPipeline(code, words(constants...)...)
-	if err != nil {
-		return nil, fmt.Errorf("building shader %s: %w", shader, err)
-	}
-	b.pipelines[key] = p
-	return p, nil
-}
-
-func words(values ...int) []uint32 {
-	narrow := make([]uint32, len(values))
-	for i, v := range values {
-		narrow[i] = uint32(v)
-	}
-	return narrow
-}
-
-// push packs 32-bit push constants.
-func push(values ...int) []byte { return vk.Bytes(words(values...)) }
-
-// bits passes a float among whole-number constants.
-func bits(v float64) int { return int(math.Float32bits(float32(v))) }
-
-func flag(on bool) int {
+func oneIf(on bool) int {
 	if on {
 		return 1
 	}

@@ -124,7 +124,7 @@ func sweep(t *testing.T, targets string, result int32, want error, advice string
 			if err == nil {
 				err = job(device)
 			}
-			const runtimesOwn = 3 // a receipt, and staging each way
+			const runtimesOwn = 3 // the serial number, and staging each way
 			var buffers int
 			injected, buffers = arm("", 0, 0)
 			switch {

@@ -23,6 +23,6 @@ void main() {
     uint net = ITEM / rows, row = ITEM % rows;
     if (net >= nets) return;
     float loss = 0, weight = examples[firstClass + row * stride + 1];
-    JUDGE(loss, examples[firstClass + row * stride], weight, scale)
+    LOSS_AND_DELTAS(loss, examples[firstClass + row * stride], weight, scale)
     losses[net * slots + row] += loss;
 }

@@ -1,0 +1,80 @@
+package vulkan
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math"
+	"reflect"
+
+	"github.com/vkann/vkann/spirv"
+	"github.com/vkann/vkann/vk"
+)
+
+// shader names a file of glsl/. The fields of Constants are its specialisation constants, in
+// order of their ids, and the fields of Push are its push constants.
+type shader[Constants, Push any] string
+
+// pipeline is a specialised shader. The device owns it.
+type pipeline[Push any] struct{ compiled *vk.Pipeline }
+
+func (name shader[Constants, Push]) build(b *backend, constants Constants) (pipeline[Push], error) {
+	compiled, err := b.compile(string(name), pack(constants))
+	return pipeline[Push]{compiled}, err
+}
+
+func (p pipeline[Push]) dispatch(commands *vk.Commands, workgroups [3]int, push Push, ranges ...vk.Range) {
+	commands.Dispatch(p.compiled, workgroups, pack(push), ranges...)
+}
+
+type pipelineKey struct{ shader, constants string }
+
+// compile builds a pipeline on first use.
+func (b *backend) compile(shader string, constants []byte) (*vk.Pipeline, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	key := pipelineKey{shader, string(constants)}
+	if p, ok := b.pipelines[key]; ok {
+		return p, nil
+	}
+	code, err := spirv.Files.ReadFile(shader + ".spv")
+	if err != nil {
+		return nil, err
+	}
+	words := make([]uint32, len(constants)/4)
+	copy(vk.Bytes(words), constants)
+	p, err := b.device.NewPipeline(code, words...)
+	if err != nil {
+		return nil, fmt.Errorf("building shader %s: %w", shader, err)
+	}
+	b.pipelines[key] = p
+	return p, nil
+}
+
+// pack gives the fields of some structs, in order, as one 32-bit word each.
+func pack(structs ...any) []byte {
+	packed := make([]byte, 0, 128) // the push constants that every device allows
+	for _, s := range structs {
+		packed = appendWords(packed, reflect.ValueOf(s))
+	}
+	return packed
+}
+
+func appendWords(packed []byte, v reflect.Value) []byte {
+	var word uint32
+	switch {
+	case v.CanInt():
+		word = uint32(v.Int())
+	case v.CanUint():
+		word = uint32(v.Uint())
+	case v.CanFloat():
+		word = math.Float32bits(float32(v.Float()))
+	case v.Kind() == reflect.Bool:
+		word = uint32(oneIf(v.Bool()))
+	default:
+		for i := range v.NumField() {
+			packed = appendWords(packed, v.Field(i))
+		}
+		return packed
+	}
+	return binary.NativeEndian.AppendUint32(packed, word)
+}

@@ -1,0 +1,42 @@
+package vulkan
+
+import "github.com/vkann/vkann/vk"
+
+// streamShader is a [shader] that includes glsl/stream.glsl. Its Constants come
+// after streamConstants, and its Push after streamPush.
+type streamShader[Constants, Push any] string
+
+type (
+	streamConstants struct{ localSizeX int }
+	streamPush      struct{ firstGroup int }
+)
+
+// streamKernel is a specialised shader, and the stream that records its dispatches.
+type streamKernel[Push any] struct {
+	stream   *stream
+	compiled *vk.Pipeline
+	lanes    int
+}
+
+// on builds the shader with the device's usual workgroup size.
+func (name streamShader[Constants, Push]) on(s *stream, constants Constants) streamKernel[Push] {
+	return name.withLanes(s, s.shape.lanes, constants)
+}
+
+func (name streamShader[Constants, Push]) withLanes(s *stream, lanes int, constants Constants) streamKernel[Push] {
+	k := streamKernel[Push]{stream: s, lanes: lanes}
+	if s.err == nil {
+		k.compiled, s.err = s.compile(string(name), pack(streamConstants{lanes}, constants))
+	}
+	return k
+}
+
+// groups runs count workgroups.
+func (k streamKernel[Push]) groups(count, workEach int, push Push, buffers ...scratch) {
+	k.stream.dispatch(k.compiled, count, workEach, push, buffers)
+}
+
+// items runs an invocation for each of count items.
+func (k streamKernel[Push]) items(count, workEach int, push Push, buffers ...scratch) {
+	k.groups(ceilDiv(count, k.lanes), workEach*k.lanes, push, buffers...)
+}
