@@ -24,7 +24,7 @@ func scoreTile(newVector func() reg.VecVirtual, bytes, columns int, addPairs fun
 		for q := range sums {
 			for range columns {
 				sum := newVector()
-				VPBROADCASTD(address(Param("start")), sum)
+				VBROADCASTSS(address(Param("start")), sum)
 				sums[q] = append(sums[q], sum)
 			}
 		}
