@@ -15,11 +15,6 @@ linters:
         - (*os.File).Close
         - (*github.com/vkann/vkann/nets.Device).Close
         - (*github.com/vkann/vkann/vk.Device).Close
-  exclusions:
-    rules:
-      # avo's instructions are meant to be imported with a dot.
-      - path: tools/genasm/
-        text: dot.imports
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0

@@ -5,8 +5,8 @@ cd "$(dirname "$0")/.."
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
-go run -C tools/genasm . -out "$scratch/avx2_amd64.s" -stubs "$scratch/avx2_amd64.go" -pkg simd
-for file in avx2_amd64.s avx2_amd64.go; do
-    # The first line records the command.
-    cmp -s <(tail -n +2 "$scratch/$file") <(tail -n +2 "internal/cpu/simd/$file") || { echo "$file is stale: run make assembly" >&2; exit 1; }
+go run -C tools/genasm . "$scratch"
+for path in "$scratch"/*; do
+    file=${path##*/}
+    cmp -s "$path" "internal/cpu/simd/$file" || { echo "$file is stale: run make assembly" >&2; exit 1; }
 done

@@ -15,7 +15,7 @@ type backend struct{}
 func New() kernel.Backend { return backend{} }
 
 func (backend) Name() string {
-	return fmt.Sprintf("cpu (%d cores, %s)", runtime.GOMAXPROCS(0), map[bool]string{true: "AVX2", false: "plain Go"}[simd.Vector])
+	return fmt.Sprintf("cpu (%d cores, %s)", runtime.GOMAXPROCS(0), simd.Instructions)
 }
 
 func (backend) Close() error { return nil }

@@ -3,141 +3,116 @@ package main
 import (
 	"math"
 	"slices"
-
-	. "github.com/mmcloughlin/avo/build"
-	. "github.com/mmcloughlin/avo/operand"
 )
 
 // A tile holds 64 rows, feature by feature, so that a lane is a row.
 const tileRows, tileVectors = 64, 8
 
-func zeros(count int) []vector {
-	all := make([]vector, count)
-	for i := range all {
-		all[i] = zero()
-	}
-	return all
-}
-
 // eachFeature runs body with each value of x in every lane.
 func eachFeature(body func(vector)) {
-	x := base("x")
-	repeat(length("x"), func() {
-		body(broadcast(at(x, 0)))
+	x := t.base("x")
+	repeat(t.length("x"), func() {
+		body(t.broadcast(at(x, 0)))
 		advance(x, 4)
 	})
 }
 
 // giveFirstLeast returns the least of 64 lanes, and the first lane that has it.
 func giveFirstLeast(sums []vector) {
-	const equal = U8(0)
 	tree := slices.Clone(sums)
 	for ; len(tree) > 1; tree = tree[2:] {
-		tree = append(tree, apply(VMINPS, tree[0], tree[1]))
+		tree = append(tree, apply(minimum, tree[0], tree[1]))
 	}
-	least, hits := broadcast(across(VMINPS, tree[0])), GP64()
-	XORQ(hits, hits)
+	least := t.broadcast(t.across(minimum, tree[0]))
 	for _, sum := range slices.Backward(sums) {
-		bits := GP64()
-		VCMPPS(equal, least, sum, sum)
-		VMOVMSKPS(sum, bits.As32())
-		SHLQ(U8(lanes), hits)
-		ORQ(bits, hits)
+		update(equal, sum, least)
 	}
-	BSFQ(hits, hits)
-	giveFloat(least.AsX())
-	Store(hits, ReturnIndex(1))
+	hits := t.laneBits(sums...)
+	t.lowestBit(hits)
+	t.giveFloat(least)
+	t.give(1, hits)
 }
 
 func distances() {
-	metric := func(name string, add func(sum, difference vector)) {
+	metric := func(name string, accumulate func(sum, difference vector)) {
 		oneTile := func(out, tiles integer) []vector {
 			sums := zeros(tileVectors)
 			eachFeature(func(x vector) {
 				for i, sum := range sums {
-					add(sum, apply(VSUBPS, x, at(tiles, i*vectorBytes)))
+					accumulate(sum, apply(subtract, x, at(tiles, i*vectorBytes)))
 				}
 				advance(tiles, 4*tileRows)
 			})
-			for i, sum := range sums {
-				VMOVUPS(sum, at(out, i*vectorBytes))
-			}
+			storeAll(sums, at(out, 0))
 			return sums
 		}
 		routine(name, "func(out, x, tiles []float32)", func() {
-			out, tiles := base("out"), base("tiles")
-			while(length("out"), tileRows, func() {
+			out, tiles := t.base("out"), t.base("tiles")
+			while(t.length("out"), tileRows, func() {
 				oneTile(out, tiles)
 				advance(out, 4*tileRows)
 			})
 		})
-		routine(name+"OfTile", "func(out, x, tile []float32) (float32, int)", func() { giveFirstLeast(oneTile(base("out"), base("tile"))) })
+		routine(name+"OfTile", "func(out, x, tile []float32) (float32, int)", func() { giveFirstLeast(oneTile(t.base("out"), t.base("tile"))) })
 		routine(name+"OfBoxes", "func(out, x, boxes []float32)", func() {
 			const boundVectors = 4
-			out, boxes := base("out"), base("boxes")
-			while(length("out"), boundVectors*lanes, func() {
+			out, boxes := t.base("out"), t.base("boxes")
+			while(t.length("out"), boundVectors*lanes, func() {
 				sums := zeros(boundVectors)
 				eachFeature(func(x vector) {
 					for i, sum := range sums {
-						nearest := apply(VMINPS, apply(VMAXPS, x, at(boxes, i*vectorBytes)), at(boxes, (boundVectors+i)*vectorBytes))
-						add(sum, apply(VSUBPS, x, nearest))
+						nearest := apply(minimum, apply(maximum, x, at(boxes, i*vectorBytes)), at(boxes, (boundVectors+i)*vectorBytes))
+						accumulate(sum, apply(subtract, x, nearest))
 					}
 					advance(boxes, 2*boundVectors*vectorBytes)
 				})
-				for i, sum := range sums {
-					VMOVUPS(sum, at(out, i*vectorBytes))
-				}
+				storeAll(sums, at(out, 0))
 				advance(out, boundVectors*vectorBytes)
 			})
 		})
 		// Four queries share each load, so the tiles need only be in the second-level cache.
 		routine(name+"OfFour", "func(out []float32, pitch int, x []float32, stride int, tiles []float32)", func() {
-			tile, out, pitch, stride := base("tiles"), base("out"), step("pitch"), step("stride")
-			fourRows := func(first integer, apart integer) [4]Mem {
-				third := GP64()
-				LEAQ(Mem{Base: first, Index: apart, Scale: 2}, third)
-				return [4]Mem{at(first, 0), at(first, 0).Idx(apart, 1), at(third, 0), at(third, 0).Idx(apart, 1)}
+			tile, out, pitch, stride := t.base("tiles"), t.base("out"), step("pitch"), step("stride")
+			fourRows := func(first integer, apart integer) [4]memory {
+				third := addressOf(indexed(first, apart, 2))
+				return [4]memory{at(first, 0), indexed(first, apart, 1), at(third, 0), indexed(third, apart, 1)}
 			}
-			while(length("out"), tileRows, func() {
-				rows := GP64()
-				repeat(U32(tileVectors/2), func() {
-					MOVQ(tile, rows)
-					sums, x := zeros(8), fourRows(base("x"), stride)
-					repeat(length("x"), func() {
-						low, high := load(at(rows, 0)), load(at(rows, vectorBytes))
+			while(t.length("out"), tileRows, func() {
+				rows := t.newInteger()
+				repeat(tileVectors/2, func() {
+					t.change(set, rows, tile)
+					sums, x := zeros(8), fourRows(t.base("x"), stride)
+					repeat(t.length("x"), func() {
+						low, high := t.load(at(rows, 0)), t.load(at(rows, vectorBytes))
 						for q, value := range x {
-							v := broadcast(value)
-							add(sums[2*q], apply(VSUBPS, v, low))
-							add(sums[2*q+1], apply(VSUBPS, v, high))
+							v := t.broadcast(value)
+							accumulate(sums[2*q], apply(subtract, v, low))
+							accumulate(sums[2*q+1], apply(subtract, v, high))
 						}
-						advance(x[0].Base, 4)
-						advance(x[2].Base, 4)
+						advance(x[0].base, 4)
+						advance(x[2].base, 4)
 						advance(rows, 4*tileRows)
 					})
 					for q, to := range fourRows(out, pitch) {
-						VMOVUPS(sums[2*q], to)
-						VMOVUPS(sums[2*q+1], to.Offset(vectorBytes))
+						storeAll(sums[2*q:][:2], to)
 					}
 					advance(tile, 2*vectorBytes)
 					advance(out, 2*vectorBytes)
 				})
-				LEAQ(at(rows, -6*vectorBytes), tile)
+				t.locate(tile, at(rows, -6*vectorBytes))
 			})
 		})
 	}
-	metric("squaredDistances", func(sum, difference vector) { VFMADD231PS(difference, difference, sum) })
-	metric("absoluteDistances", func(sum, difference vector) { VADDPS(absolute(difference), sum, sum) })
+	metric("squaredDistances", func(sum, difference vector) { t.compute(addProduct, sum, difference, difference) })
+	metric("absoluteDistances", func(sum, difference vector) { update(add, sum, magnitude(difference)) })
 
 	routine("pull", "func(tile, x, shares []float32)", func() {
-		tile, from, shares := base("tile"), base("shares"), make([]vector, tileVectors)
-		for i := range shares {
-			shares[i] = load(at(from, i*vectorBytes))
-		}
+		tile, shares := t.base("tile"), loadAll(t.base("shares"), tileVectors)
 		eachFeature(func(x vector) {
 			for i, share := range shares {
-				w := load(at(tile, i*vectorBytes))
-				VFMADD231PS(share, apply(VSUBPS, x, w), w)
-				VMOVUPS(w, at(tile, i*vectorBytes))
+				w := t.load(at(tile, i*vectorBytes))
+				t.compute(addProduct, w, apply(subtract, x, w), share)
+				t.store(w, at(tile, i*vectorBytes))
 			}
 			advance(tile, 4*tileRows)
 		})
@@ -147,52 +122,48 @@ func distances() {
 func scans() {
 	routine("least", "func(x []float32) float32", func() {
 		far := number(math.MaxFloat32)
-		x, left, least := base("x"), length("x"), []vector{load(far), load(far), load(far), load(far)}
+		x, left, least := t.base("x"), t.length("x"), []vector{t.load(far), t.load(far), t.load(far), t.load(far)}
 		for _, chains := range [][]vector{least, least[:1]} {
 			while(left, lanes*len(chains), func() {
 				for i, v := range chains {
-					VMINPS(at(x, i*vectorBytes), v, v)
+					update(minimum, v, at(x, i*vectorBytes))
 				}
 				advance(x, vectorBytes*len(chains))
 			})
 		}
 		while(left, 1, func() {
-			VMINPS(broadcast(at(x, 0)), least[1], least[1])
+			update(minimum, least[1], t.broadcast(at(x, 0)))
 			advance(x, 4)
 		})
-		giveFloat(across(VMINPS, apply(VMINPS, apply(VMINPS, least[0], least[1]), apply(VMINPS, least[2], least[3]))))
+		t.giveFloat(t.across(minimum, apply(minimum, apply(minimum, least[0], least[1]), apply(minimum, least[2], least[3]))))
 	})
 	routine("firstBelow", "func(x []float32, bound float32) int", func() {
-		bound, index, found := spread("bound"), length("x"), newLabel()
+		bound, index, found := spread("bound"), t.length("x"), newLabel()
 		eachAfter(func(c cursor, left integer) { // four vectors at a time, up to those with a hit
 			near := newLabel()
 			while(left, 4*lanes, func() {
-				hits := GP32()
-				least := apply(VMINPS, apply(VMINPS, c.get("x"), c.ahead(lanes).get("x")), apply(VMINPS, c.ahead(2*lanes).get("x"), c.ahead(3*lanes).get("x")))
-				VMOVMSKPS(below(least, bound), hits)
-				TESTL(hits, hits)
-				JNZ(near)
+				least := apply(minimum, apply(minimum, c.get("x"), c.ahead(lanes).get("x")), apply(minimum, c.ahead(2*lanes).get("x"), c.ahead(3*lanes).get("x")))
+				t.jumpIfAny(below(least, bound), near)
 				advance(c.offset, 4*vectorBytes)
 			})
-			place(near)
+			t.place(near)
 		}, func(c cursor) {
-			hits, next := GP64(), newLabel()
-			VMOVMSKPS(below(c.or(c.get("x"), bound), bound), hits.As32())
-			BSFQ(hits, hits)
-			JZ(next)
-			SHRQ(U8(2), c.offset)
-			LEAQ(Mem{Base: c.offset, Index: hits, Scale: 1}, index)
-			JMP(found)
-			place(next)
+			hits, next := t.laneBits(below(c.or(c.get("x"), bound), bound)), newLabel()
+			t.jumpIf(hits, is, 0, next)
+			t.lowestBit(hits)
+			t.change(shiftDown, c.offset, 2)
+			t.locate(index, indexed(c.offset, hits, 1))
+			t.jump(found)
+			t.place(next)
 		}, "x")
-		place(found)
-		Store(index, ReturnIndex(0))
+		t.place(found)
+		t.give(0, index)
 	})
 	routine("sumDecays", "func(x []float32, from, rate float32) float32", func() {
-		from, rate, sum := spread("from"), spread("rate"), zero()
+		from, rate, sum := spread("from"), spread("rate"), t.zero()
 		each(func(c cursor) {
-			VADDPS(c.or(decay(apply(VMULPS, apply(VSUBPS, from, c.get("x")), rate)), number(0)), sum, sum)
+			update(add, sum, c.or(decay(apply(multiply, apply(subtract, from, c.get("x")), rate)), number(0)))
 		}, "x")
-		giveFloat(across(VADDPS, sum))
+		t.giveFloat(t.across(add, sum))
 	})
 }

@@ -1,14 +1,12 @@
 package main
 
-import . "github.com/mmcloughlin/avo/build"
-
 // flushed is 0 for a value that is decaying towards the slow denormal numbers.
-func flushed(v vector) vector { return apply(VANDNPS, below(absolute(v), number(1e-30)), v) }
+func flushed(v vector) vector { return apply(unless, below(magnitude(v), number(1e-30)), v) }
 
 func optimizers() {
 	descend := func(c cursor, size, direction vector) {
 		w := c.get("w")
-		VFNMADD231PS(size, direction, w)
+		t.compute(subtractProduct, w, direction, size)
 		c.set("w", w)
 	}
 	routine("descend", "func(w, g []float32, rate float32)", func() {
@@ -19,7 +17,7 @@ func optimizers() {
 		rate, kept := spread("rate"), spread("kept")
 		each(func(c cursor) {
 			v := c.get("g")
-			VFMADD231PS(c.get("velocity"), kept, v)
+			t.compute(addProduct, v, kept, c.get("velocity"))
 			c.set("velocity", flushed(v))
 			descend(c, rate, v)
 		}, "w", "g", "velocity")
@@ -29,25 +27,25 @@ func optimizers() {
 		each(func(c cursor) {
 			average := func(slice string, v vector, share float32) vector {
 				old := c.get(slice)
-				VFMADD231PS(number(share), apply(VSUBPS, v, old), old)
+				t.compute(addProduct, old, apply(subtract, v, old), number(share))
 				c.set(slice, flushed(old))
 				return old
 			}
 			g := c.get("g")
-			mean, root := average("mean", g, 0.1), average("square", apply(VMULPS, g, g), 0.001)
-			VSQRTPS(root, root)
-			descend(c, rate, apply(VDIVPS, mean, apply(VADDPS, root, number(1e-8))))
+			mean, root := average("mean", g, 0.1), average("square", apply(multiply, g, g), 0.001)
+			replace(squareRoot, root)
+			descend(c, rate, apply(divide, mean, apply(add, root, number(1e-8))))
 		}, "w", "g", "mean", "square")
 	})
 	routine("rprop", "func(w, g, sign, size []float32)", func() {
 		each(func(c cursor) {
-			g, none, one := c.get("g"), zero(), load(number(1))
-			sign := apply(VSUBPS, apply(VANDPS, below(none, g), one), apply(VANDPS, below(g, none), one))
-			turn := apply(VMULPS, sign, c.get("sign"))
+			g, none, one := c.get("g"), t.zero(), t.load(number(1))
+			sign := apply(subtract, apply(and, below(none, g), one), apply(and, below(g, none), one))
+			turn := apply(multiply, sign, c.get("sign"))
 			reversed := below(turn, none)
-			factor := choose(reversed, number(0.5), choose(below(none, turn), number(1.2), one))
-			size := apply(VMINPS, apply(VMAXPS, apply(VMULPS, c.get("size"), factor), number(1e-6)), number(50))
-			sign = apply(VANDNPS, reversed, sign)
+			factor := t.choose(reversed, number(0.5), t.choose(below(none, turn), number(1.2), one))
+			size := apply(minimum, apply(maximum, apply(multiply, c.get("size"), factor), number(1e-6)), number(50))
+			sign = apply(unless, reversed, sign)
 			c.set("sign", sign)
 			c.set("size", size)
 			descend(c, size, sign)

@@ -1,51 +1,38 @@
 package main
 
-import (
-	. "github.com/mmcloughlin/avo/build"
-	. "github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/reg"
-)
-
 const scoresSignature = "func(out []float32, pitch int, queries []int32, queryScales *[6]float32, panels []int32, rowScales, halfNorms []float32, start int32)"
 
-// scoreTile takes 6 queries through the rows, with so many vectors of rows at a time.
-func scoreTile(newVector func() reg.VecVirtual, bytes, columns int, addPairs func(sum, x, w vector)) {
+// scoreTile takes 6 queries through the rows, with so many vectors of rows at a time: one panel's two halves, or four panels.
+func scoreTile(bytes, columns int) {
 	const tall, panelBytes = 6, 64
-	out, panel, rowScales, halfNorms, queryScales := base("out"), base("panels"), base("rowScales"), base("halfNorms"), whole("queryScales")
-	pitch, words := step("pitch"), length("queries")
+	out, panel, rowScales, halfNorms, queryScales := t.base("out"), t.base("panels"), t.base("rowScales"), t.base("halfNorms"), t.whole("queryScales")
+	pitch, pairs := step("pitch"), t.length("queries")
 	// A panel has 64 bytes for every 6 words of the queries.
-	MOVQ(words, reg.RAX)
-	XORQ(reg.RDX, reg.RDX)
-	DIVQ(clone(U32(tall)))
-	pairs, panelSize := clone(reg.RAX), clone(reg.RAX)
-	SHLQ(U8(6), panelSize)
-	while(length("out"), columns*bytes/4, func() {
+	t.change(divideBy, pairs, tall)
+	panelSize := clone(pairs)
+	t.change(shiftUp, panelSize, 6)
+	while(t.length("out"), columns*bytes/4, func() {
 		sums := make([][]vector, tall)
 		for q := range sums {
 			for range columns {
-				sum := newVector()
-				VBROADCASTSS(address(Param("start")), sum)
-				sums[q] = append(sums[q], sum)
+				sums[q] = append(sums[q], t.fill("start"))
 			}
 		}
-		query, third := base("queries"), GP64()
-		sources := []Mem{at(panel, 0), at(panel, bytes)}
+		query, third := t.base("queries"), t.newInteger()
+		sources := []memory{at(panel, 0), at(panel, bytes)}
 		if bytes == panelBytes {
-			LEAQ(Mem{Base: panel, Index: panelSize, Scale: 2}, third)
-			sources = []Mem{at(panel, 0), at(panel, 0).Idx(panelSize, 1), at(third, 0), at(third, 0).Idx(panelSize, 1)}
+			t.locate(third, indexed(panel, panelSize, 2))
+			sources = []memory{at(panel, 0), indexed(panel, panelSize, 1), at(third, 0), indexed(third, panelSize, 1)}
 		}
 		repeat(pairs, func() {
 			var w []vector
 			for _, source := range sources {
-				v := newVector()
-				VMOVUPS(source, v)
-				w = append(w, v)
+				w = append(w, t.loadPairs(source))
 			}
 			for q := range sums {
-				x := newVector()
-				VPBROADCASTD(at(query, 4*q), x)
+				x := t.broadcastPair(at(query, 4*q))
 				for column, sum := range sums[q] {
-					addPairs(sum, x, w[column])
+					t.addPairProducts(sum, x, w[column])
 				}
 			}
 			advance(query, 4*tall)
@@ -55,19 +42,16 @@ func scoreTile(newVector func() reg.VecVirtual, bytes, columns int, addPairs fun
 			}
 		})
 		if bytes == panelBytes {
-			LEAQ(Mem{Base: third, Index: panelSize, Scale: 1}, panel)
+			t.locate(panel, indexed(third, panelSize, 1))
 		}
 		to := clone(out)
 		for q := range sums {
-			scale := newVector()
-			VBROADCASTSS(at(queryScales, 4*q), scale)
+			scale := t.broadcast(at(queryScales, 4*q))
 			for column, sum := range sums[q] {
-				VCVTDQ2PS(sum, sum)
-				VMULPS(at(rowScales, column*bytes), sum, sum)
-				VFNMADD213PS(at(halfNorms, column*bytes), scale, sum)
-				VMOVUPS(sum, at(to, column*bytes))
+				update(multiply, floated(sum), at(rowScales, column*bytes))
+				t.store(t.fuse(subtractProduct, at(halfNorms, column*bytes), sum, scale), at(to, column*bytes))
 			}
-			ADDQ(pitch, to)
+			advance(to, pitch)
 		}
 		for _, pointer := range []integer{out, rowScales, halfNorms} {
 			advance(pointer, columns*bytes)
@@ -75,60 +59,45 @@ func scoreTile(newVector func() reg.VecVirtual, bytes, columns int, addPairs fun
 	})
 }
 
+// wideScores is the one routine in AVX-512, whose VNNI multiplies and adds pairs in one instruction.
+func wideScores() {
+	t.(*avx2).wide, suffix = true, "AVX512"
+	routine("scores", scoresSignature, func() { scoreTile(2*vectorBytes, 4) })
+}
+
 func scores() {
-	routine("scores", scoresSignature, func() {
-		scoreTile(YMM, 32, 2, func(sum, x, w vector) { VPADDD(apply(VPMADDWD, x, w), sum, sum) })
-	})
-	TEXT("scoresAVX512", NOSPLIT, scoresSignature)
-	Pragma("noescape")
-	scoreTile(ZMM, 64, 4, func(sum, x, w vector) { VPDPWSSD(w, x, sum) })
-	VZEROUPPER()
-	RET()
+	routine("scores", scoresSignature, func() { scoreTile(vectorBytes, 2) })
 
 	routine("wideSquaredDistance", "func(x, w []float32) float64", func() {
-		x, w, left, sums := base("x"), base("w"), length("x"), []vector{zero(), zero(), zero(), zero()}
+		x, w, left, sums := t.base("x"), t.base("w"), t.length("x"), zeros(4)
 		for _, count := range []int{4, 1} {
 			while(left, 4*count, func() {
 				for i, sum := range sums[:count] {
-					a, b := YMM(), YMM()
-					VCVTPS2PD(at(x, 16*i), a)
-					VCVTPS2PD(at(w, 16*i), b)
-					d := apply(VSUBPD, a, b)
-					VFMADD231PD(d, d, sum)
+					d := apply(subtractDoubles, t.loadAsDoubles(at(x, 16*i)), t.loadAsDoubles(at(w, 16*i)))
+					t.compute(addProductDoubles, sum, d, d)
 				}
 				advance(x, 16*count)
 				advance(w, 16*count)
 			})
 		}
-		sum, high := apply(VADDPD, apply(VADDPD, sums[0], sums[1]), apply(VADDPD, sums[2], sums[3])), XMM()
-		VEXTRACTF128(U8(1), sum, high)
-		VADDPD(sum.AsX(), high, high)
-		VHADDPD(high, high, high)
-		VMOVSD(high, address(ReturnIndex(0)))
+		t.giveFloat(t.across(addDoubles, apply(addDoubles, apply(addDoubles, sums[0], sums[1]), apply(addDoubles, sums[2], sums[3]))))
 	})
 
 	routine("weightedSum", "func(total, factors, rows []float64)", func() {
-		total, rows, left, rowBytes := base("total"), base("rows"), length("total"), length("total")
-		SHLQ(U8(3), rowBytes)
+		total, rows, left, rowBytes := t.base("total"), t.base("rows"), t.length("total"), t.length("total")
+		t.change(shiftUp, rowBytes, 3)
 		for _, count := range []int{8, 5, 2, 1} {
 			while(left, 4*count, func() {
-				var sums []vector
-				for range count {
-					sums = append(sums, zero())
-				}
-				factor, row := base("factors"), clone(rows)
-				repeat(length("factors"), func() {
-					f := YMM()
-					VBROADCASTSD(at(factor, 0), f)
+				sums, factor, row := zeros(count), t.base("factors"), clone(rows)
+				repeat(t.length("factors"), func() {
+					f := t.broadcastDouble(at(factor, 0))
 					for i, sum := range sums {
-						VFMADD231PD(at(row, i*vectorBytes), f, sum)
+						t.compute(addProductDoubles, sum, f, at(row, i*vectorBytes))
 					}
 					advance(factor, 8)
-					ADDQ(rowBytes, row)
+					advance(row, rowBytes)
 				})
-				for i, sum := range sums {
-					VMOVUPS(sum, at(total, i*vectorBytes))
-				}
+				storeAll(sums, at(total, 0))
 				advance(total, count*vectorBytes)
 				advance(rows, count*vectorBytes)
 			})

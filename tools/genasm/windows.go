@@ -1,19 +1,11 @@
 package main
 
-import (
-	. "github.com/mmcloughlin/avo/build"
-	. "github.com/mmcloughlin/avo/operand"
-)
-
 // bandOf takes one byte of each pixel.
 func bandOf(pixels, shift vector) vector {
-	return apply(VANDPS, apply(VPSRLVD, pixels, shift), word(255))
+	return apply(and, apply(shiftInts, pixels, shift), word(255))
 }
 
-func floated(v vector) vector {
-	VCVTDQ2PS(v, v)
-	return v
-}
+func floated(v vector) vector { return replace(intsToFloats, v) }
 
 func windows() {
 	routine("band", "func(out []float32, pixels []byte, shift int32)", func() {
@@ -21,14 +13,9 @@ func windows() {
 		each(func(c cursor) { c.set("out", floated(bandOf(c.get("pixels"), shift))) }, "out", "pixels")
 	})
 	routine("levels", "func(out []byte, p []float32)", func() {
-		out, p := base("out"), base("p")
-		while(length("out"), lanes, func() {
-			v, upper := polynomial(load(at(p, 0)), 255, 0.5), XMM()
-			VCVTTPS2DQ(v, v)
-			VEXTRACTI128(U8(1), v, upper)
-			VPACKSSDW(upper, v.AsX(), upper)
-			VPACKUSWB(upper, upper, upper)
-			VMOVQ(upper, at(out, 0))
+		out, p := t.base("out"), t.base("p")
+		while(t.length("out"), lanes, func() {
+			t.storeAs(floatsToBytes, polynomial(t.load(at(p, 0)), 255, 0.5), at(out, 0))
 			advance(p, vectorBytes)
 			advance(out, lanes)
 		})
@@ -37,9 +24,9 @@ func windows() {
 		shift := spread("shift")
 		each(func(c cursor) {
 			in, out := bandOf(c.get("entering"), shift), bandOf(c.get("leaving"), shift)
-			change := apply(VPSUBD, in, out)
-			c.set("sums", apply(VPADDD, change, c.get("sums")))
-			c.set("squares", apply(VPADDD, apply(VPMULLD, change, apply(VPADDD, in, out)), c.get("squares")))
+			change := apply(subtractInts, in, out)
+			c.set("sums", apply(addInts, change, c.get("sums")))
+			c.set("squares", apply(addInts, apply(multiplyInts, change, apply(addInts, in, out)), c.get("squares")))
 		}, "sums", "squares", "entering", "leaving")
 	})
 	routine("moments", "func(means, deviations []float32, sums, squares []int32)", func() {
@@ -47,15 +34,15 @@ func windows() {
 			seven := func(slice string) vector {
 				total := c.get(slice)
 				for i := 1; i < 7; i++ {
-					VPADDD(c.ahead(i).get(slice), total, total)
+					update(addInts, total, c.ahead(i).get(slice))
 				}
 				return total
 			}
 			sum := seven("sums")
-			spread := floated(apply(VPSUBD, apply(VPMULLD, seven("squares"), word(49)), apply(VPMULLD, sum, sum)))
-			VSQRTPS(apply(VMULPS, spread, number(1.0/(49*48))), spread)
+			spread := floated(apply(subtractInts, apply(multiplyInts, seven("squares"), word(49)), apply(multiplyInts, sum, sum)))
+			t.evaluate(squareRoot, spread, apply(multiply, spread, number(1.0/(49*48))))
 			c.set("deviations", spread)
-			c.set("means", apply(VDIVPS, floated(sum), number(49)))
+			c.set("means", apply(divide, floated(sum), number(49)))
 		}, "means", "deviations", "sums", "squares")
 	})
 }

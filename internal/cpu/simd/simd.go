@@ -1,13 +1,16 @@
-// Package simd holds the cpu back end's inner loops. Each is plain Go, and has a twin in
-// AVX2 that replaces it where the processor allows; -tags purego leaves the twins out.
+// Package simd holds the cpu back end's inner loops. Each is plain Go, and has twins in
+// AVX2 and NEON that replace it where the processor allows; -tags purego leaves the twins out.
 //
 // The assembly checks no bounds. The first slice sets the length, unless a comment says otherwise.
 package simd
 
-//go:generate go run -C ../../../tools/genasm . -out ../../internal/cpu/simd/avx2_amd64.s -stubs ../../internal/cpu/simd/avx2_amd64.go -pkg simd
+//go:generate go run -C ../../../tools/genasm . ../../internal/cpu/simd
 
 // Vector is set if the twins are in use.
 var Vector bool
+
+// Instructions names what the routines are in.
+var Instructions = "plain Go"
 
 // WideScores is set if Scores uses AVX-512, and so takes about half the time.
 var WideScores bool

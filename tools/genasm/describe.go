@@ -1,0 +1,142 @@
+package main
+
+import (
+	"math"
+	"slices"
+)
+
+var (
+	// t is the target that the descriptions are writing for, and suffix ends the names of its functions.
+	t      target
+	suffix string
+	// declarations lists what it has so far.
+	declarations []declaration
+)
+
+type declaration struct{ name, symbol, signature string }
+
+// routine writes one function. Its Go twin has the same name, without the target's suffix.
+func routine(name, signature string, body func()) {
+	declarations = append(declarations, declaration{name, name + suffix, signature})
+	t.routine(name+suffix, signature, func() {
+		labels = 0
+		body()
+	})
+}
+
+// step loads a distance in floats, as bytes.
+func step(name string) integer {
+	r := t.whole(name)
+	t.change(shiftUp, r, 2)
+	return r
+}
+
+func clone(from amount) integer {
+	r := t.newInteger()
+	t.change(set, r, from)
+	return r
+}
+
+func addressOf(m memory) integer {
+	r := t.newInteger()
+	t.locate(r, m)
+	return r
+}
+
+func advance(pointer integer, bytes amount) { t.change(increase, pointer, bytes) }
+
+func at(pointer integer, bytes int) memory { return memory{base: pointer, bytes: bytes} }
+
+// indexed takes a scale of 1, 2, 4 or 8.
+func indexed(pointer, index integer, scale int) memory {
+	return memory{base: pointer, index: index, scale: scale}
+}
+
+func (m memory) plus(bytes int) memory {
+	m.bytes += bytes
+	return m
+}
+
+const allBits constant = 1<<64 - 1
+
+// word is a constant with the same bits in every lane.
+func word(w uint32) constant { return constant(w)<<32 | constant(w) }
+
+func number(v float32) constant { return word(math.Float32bits(v)) }
+
+func double(v float64) constant { return constant(math.Float64bits(v)) }
+
+// spread puts a 32-bit argument in every lane.
+func spread(name argument) vector { return t.broadcast(name) }
+
+func spreadDouble(name argument) vector { return t.broadcastDouble(name) }
+
+func zeros(count int) []vector {
+	all := make([]vector, count)
+	for i := range all {
+		all[i] = t.zero()
+	}
+	return all
+}
+
+func loadAll(from integer, count int) []vector {
+	all := make([]vector, count)
+	for i := range all {
+		all[i] = t.load(at(from, i*vectorBytes))
+	}
+	return all
+}
+
+func storeAll(all []vector, to memory) {
+	for i, v := range all {
+		t.store(v, to.plus(i*vectorBytes))
+	}
+}
+
+// apply returns a ∘ b in a new register.
+func apply(op operation, a vector, b operand) vector {
+	v := t.newVector()
+	t.compute(op, v, a, b)
+	return v
+}
+
+// update replaces v with v ∘ b.
+func update(op operation, v vector, b operand) vector {
+	t.compute(op, v, v, b)
+	return v
+}
+
+// replace sets v to f(v).
+func replace(f function, v vector) vector {
+	t.evaluate(f, v, v)
+	return v
+}
+
+func magnitude(v vector) vector {
+	result := t.newVector()
+	t.evaluate(absolute, result, v)
+	return result
+}
+
+// foldsOfHalf is how often 128 bits are halved to leave one of op's lanes.
+func foldsOfHalf(op operation) int {
+	if op == addDoubles {
+		return 1
+	}
+	return 2
+}
+
+// joinBytes puts a byte for each mask in one integer, with the first lowest.
+func joinBytes(masks []vector, byteOf func(vector) integer) integer {
+	last := len(masks) - 1
+	joined := byteOf(masks[last])
+	for _, mask := range slices.Backward(masks[:last]) {
+		bits := byteOf(mask)
+		t.change(shiftUp, joined, 8)
+		t.change(setBits, joined, bits)
+	}
+	return joined
+}
+
+// below is a mask of the lanes where a < b.
+func below(a vector, b operand) vector { return apply(less, a, b) }
