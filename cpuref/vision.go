@@ -69,11 +69,11 @@ func (v vision) Classify(ctx context.Context, f kernel.Frame, classes []kernel.P
 func (v vision) Track(ctx context.Context, f kernel.Frame, class, reach int) (kernel.Spot, error) {
 	levels := kernel.Levels{Width: f.Width, Height: f.Height, Values: make([]uint8, f.Width*f.Height)}
 	err := v.each(ctx, f, func(pixel int, p []float32) { levels.Values[pixel] = kernel.Level(p[class]) })
-	return kernel.Locate(levels, reach), err
+	return locate(levels, reach), err
 }
 
 func (vision) Locate(ctx context.Context, levels kernel.Levels, reach int) (kernel.Spot, error) {
-	return kernel.Locate(levels, reach), ctx.Err()
+	return locate(levels, reach), ctx.Err()
 }
 
 func (vision) Close() {}

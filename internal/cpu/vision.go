@@ -17,7 +17,7 @@ type vision struct {
 	levels    []uint8
 }
 
-// visionScratch is one worker's.
+// visionScratch is one worker's working memory.
 type visionScratch struct {
 	*slidingWindow
 	values        [][]float32 // of each layer of a net, with a cell of ones
@@ -139,7 +139,7 @@ func (v *vision) Track(ctx context.Context, f kernel.Frame, class, reach int) (k
 }
 
 func (*vision) Locate(ctx context.Context, levels kernel.Levels, reach int) (kernel.Spot, error) {
-	return kernel.Locate(levels, reach), ctx.Err()
+	return locate(levels, reach), ctx.Err()
 }
 
 func (*vision) Close() {}

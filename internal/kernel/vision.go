@@ -1,10 +1,6 @@
 package kernel
 
-import (
-	"context"
-	"encoding/binary"
-	"math"
-)
+import "context"
 
 // Frame is a picture, row after row, with 4 bytes for each pixel: red, green, blue and one that is not used.
 type Frame struct {
@@ -58,7 +54,10 @@ type Vision interface {
 	Classify(ctx context.Context, frame Frame, classes []PixelClass) error
 	// Track is Locate on one class's probabilities.
 	Track(ctx context.Context, frame Frame, class, reach int) (Spot, error)
-	// Locate is as the function [Locate].
+	// Locate is a mean shift over the pixels with a level of 128 or more. It starts at the first of them with the
+	// highest mean level within reach, which is the confidence, and with a square window of radius reach + 2. Twelve
+	// times, the window is sampled at a step of ⌈radius/32⌉, moves by whole steps to the sample nearest to their
+	// centre of mass, and takes the radius 2 + step·⌊√(¾ of their number)⌋, up to the picture's longer side.
 	Locate(ctx context.Context, levels Levels, reach int) (Spot, error)
 	Close()
 }
@@ -71,58 +70,3 @@ type Levels struct {
 
 // Level puts a probability on a scale of whole numbers, whose sums are exact.
 func Level(p float32) uint8 { return uint8(255*p + 0.5) }
-
-const likely = 128
-
-func (l Levels) at(x, y int) int {
-	if x < 0 || y < 0 || x >= l.Width || y >= l.Height {
-		return 0
-	}
-	return int(l.Values[y*l.Width+x])
-}
-
-// Locate starts at the likely pixel with the highest mean level within reach, which is the confidence. A window
-// then moves to the centre of mass of the likely pixels in it, and takes a size to suit them, a dozen times.
-func Locate(l Levels, reach int) Spot {
-	var peak, x, y int
-	for pixel := 0; pixel < len(l.Values); pixel++ {
-		for pixel+8 < len(l.Values) && binary.LittleEndian.Uint64(l.Values[pixel:])&(likely*0x0101010101010101) == 0 {
-			pixel += 8
-		}
-		if l.Values[pixel] < likely {
-			continue
-		}
-		sum, column, row := 0, pixel%l.Width, pixel/l.Width
-		for dy := -reach; dy <= reach; dy++ {
-			for dx := -reach; dx <= reach; dx++ {
-				sum += l.at(column+dx, row+dy)
-			}
-		}
-		if sum > peak {
-			peak, x, y = sum, column, row
-		}
-	}
-	spot := Spot{float32(x), float32(y), float32(peak) / float32(255*(2*reach+1)*(2*reach+1))}
-	for turn, radius := 0, reach+2; turn < 12; turn++ {
-		step := (radius + 31) / 32 // a large window is sampled
-		steps, across, down, mass, count := radius/step, 0, 0, 0, 0
-		for dy := -steps; dy <= steps; dy++ {
-			for dx := -steps; dx <= steps; dx++ {
-				if level := l.at(x+step*dx, y+step*dy); level >= likely {
-					across, down, mass, count = across+level*dx, down+level*dy, mass+level, count+1
-				}
-			}
-		}
-		if mass == 0 {
-			break
-		}
-		move := func(at *int, moment int) float32 {
-			exact := float32(*at) + float32(step)*float32(moment)/float32(mass)
-			*at += step * ((2*(moment+steps*mass)+mass)/(2*mass) - steps) // rounded, in whole numbers
-			return exact
-		}
-		spot.X, spot.Y = move(&x, across), move(&y, down)
-		radius = min(max(l.Width, l.Height), 2+step*int(math.Sqrt(float64(3*count/4))))
-	}
-	return spot
-}
