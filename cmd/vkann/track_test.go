@@ -33,8 +33,8 @@ func checkTrack(t *testing.T, printed string, names []string, shown ...int) {
 	for i, row := range rows[1:] {
 		x, _ := strconv.ParseFloat(row[1], 64)
 		y, _ := strconv.ParseFloat(row[2], 64)
-		if wantX, wantY, inPlay := pitch.Ball(shown[i]); row[0] != names[i] || inPlay && math.Hypot(x-wantX, y-wantY) > 2 || !inPlay && row[1]+row[2] != "" {
-			t.Errorf("got %v, want %s at %.1f, %.1f, if %v", row, names[i], wantX, wantY, inPlay)
+		if wantX, wantY, visible := pitch.Ball(shown[i]); row[0] != names[i] || visible && math.Hypot(x-wantX, y-wantY) > 2 || !visible && row[1]+row[2] != "" {
+			t.Errorf("got %v, want %s at %.1f, %.1f, if %v", row, names[i], wantX, wantY, visible)
 		}
 	}
 }
@@ -47,16 +47,16 @@ func TestTheBallIsTracked(t *testing.T) {
 			writeImage("mask.png", pitch.Mask(0))
 			var raw []byte
 			for _, frame := range []int{2, 9, 10} {
-				writeImage("film/"+strconv.Itoa(frame)+".png", pitch.Frame(frame))
+				writeImage("frames/"+strconv.Itoa(frame)+".png", pitch.Frame(frame))
 				raw = picture.AppendRGB(raw, pitch.Frame(frame))
 			}
 			for _, kind := range []string{"artmap", "mlp --hidden 3 --activation sigmoid"} {
 				says(t, 0, "train "+kind+" --features window --mask mask.png -o m.bin train.png", "; 0 of all 306")
-				printed, _ := vkann(t, 0, "track --model m.bin --marked film film")
-				checkTrack(t, printed, []string{"film/2.png", "film/9.png", "film/10.png"}, 2, 9, 10)
+				printed, _ := vkann(t, 0, "track --model m.bin --marked frames frames")
+				checkTrack(t, printed, []string{"frames/2.png", "frames/9.png", "frames/10.png"}, 2, 9, 10)
 			}
 			matches(t, "eval --model m.bin --mask mask.png train.png", `accuracy +1.0000`)
-			matches(t, "classify --model m.bin film/9.png", "^label,pixels,color,file,map\n#000000,307[12]")
+			matches(t, "classify --model m.bin frames/9.png", "^label,pixels,color,file,map\n#000000,307[12]")
 
 			var marked bytes.Buffer
 			line := strings.Fields("track --model m.bin --class FFFFFF --size 640x480 --marked - -o rows.csv -")
@@ -67,7 +67,7 @@ func TestTheBallIsTracked(t *testing.T) {
 				t.Error("only the frames with a ball should be marked")
 			}
 			x, y, _ := pitch.Ball(2)
-			expect.Equal(t, expect.Must(png.Decode(strings.NewReader(read("film/2.marked.png")))).At(int(x+0.5), int(y+0.5)+16), color.Color(color.RGBA{255, 255, 255, 255}))
+			expect.Equal(t, expect.Must(png.Decode(strings.NewReader(read("frames/2.marked.png")))).At(int(x+0.5), int(y+0.5)+16), color.Color(color.RGBA{255, 255, 255, 255}))
 		})
 	}
 }

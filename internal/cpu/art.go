@@ -17,7 +17,7 @@ type art struct {
 	stride int
 	groups []int32 // the boxes, as simd.FirstResonant reads them
 	norms  []int32 // α + |w|
-	// coarse has them as bytes, each a corner's top bits, for simd.NearGroups. Those past the last box are as large as can be.
+	// coarse has the boxes as bytes, each a corner's top bits, for simd.NearGroups. Those past the last box are as large as can be.
 	coarse              []byte
 	shift, coarseStride int
 }
@@ -80,7 +80,7 @@ func (a *art) classify(ctx context.Context, patterns []int32, matches []kernel.M
 	})
 }
 
-// searchScratch is one goroutine's.
+// searchScratch is one goroutine's working memory.
 type searchScratch struct {
 	spans  [boxLanes]int32
 	coarse []byte
@@ -92,7 +92,7 @@ func (a *art) newScratch() *searchScratch {
 }
 
 // resonant lists the categories whose span is at most maxSpan, until the next call. Where few are
-// likely to, bytes first sieve out most groups: dropping the low bits adds less than 1 to each feature's share of a span.
+// likely to pass, a first test on bytes rules out most groups: dropping the low bits adds less than 1 to each feature's share of a span.
 func (a *art) resonant(scratch *searchScratch, x []int32, maxSpan int32) []kernel.Match {
 	scratch.found = scratch.found[:0]
 	groups := ceilDiv(len(a.norms), boxLanes)
@@ -124,7 +124,7 @@ func (a *art) addResonant(scratch *searchScratch, x []int32, maxSpan int32, grou
 	}
 }
 
-// search finds the winner among them.
+// search finds the winner among the resonant categories.
 func (a *art) search(scratch *searchScratch, x []int32, maxSpan int32) kernel.Match {
 	best := kernel.NoMatch
 	for _, match := range a.resonant(scratch, x, maxSpan) {

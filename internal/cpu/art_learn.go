@@ -15,7 +15,7 @@ type artLearner struct {
 	scratch *searchScratch
 	frozen  []kernel.Match
 	changed []int32
-	recent  *art // the boxes of those
+	recent  *art // the changed categories' boxes
 }
 
 const block, longSearch = 128, 1 << 16
@@ -31,16 +31,16 @@ func (l *artLearner) Learn(ctx context.Context, patterns, labels, winners []int3
 	defer kernel.Computing(ctx)()
 	for first := 0; first < len(winners) && ctx.Err() == nil; first += block {
 		frozen := l.frozen[:min(block, len(winners)-first)]
-		ahead := len(l.norms) > 2*block && len(l.norms)*l.stride > longSearch
+		scoredAhead := len(l.norms) > 2*block && len(l.norms)*l.stride > longSearch
 		l.changed, l.recent.norms = l.changed[:0], l.recent.norms[:0]
-		if ahead {
+		if scoredAhead {
 			if err := l.classify(ctx, patterns[first*l.stride:], frozen); err != nil {
 				return err
 			}
 		}
 		for i, match := range frozen {
 			x, label := l.pattern(patterns, first+i), int32(0)
-			if ahead && !slices.Contains(l.changed, match.Category) {
+			if scoredAhead && !slices.Contains(l.changed, match.Category) {
 				for _, m := range l.recent.resonant(l.scratch, x, l.config.MaxSpan) {
 					match = l.better(match, kernel.Match{Category: l.changed[m.Category], Span: m.Span})
 				}
@@ -56,7 +56,7 @@ func (l *artLearner) Learn(ctx context.Context, patterns, labels, winners []int3
 			j, changed := l.learn(x, match, label)
 			winners[first+i] = j
 			if changed {
-				l.updateSearchCopies(j, ahead)
+				l.updateSearchCopies(j, scoredAhead)
 			}
 		}
 	}
@@ -64,10 +64,10 @@ func (l *artLearner) Learn(ctx context.Context, patterns, labels, winners []int3
 }
 
 // updateSearchCopies copies a box that has changed to where searches read it.
-func (l *artLearner) updateSearchCopies(j int32, ahead bool) {
+func (l *artLearner) updateSearchCopies(j int32, scoredAhead bool) {
 	low, high := l.boxes.Corners(int(j), l.stride)
 	l.set(int(j), low, high)
-	if ahead {
+	if scoredAhead {
 		if !slices.Contains(l.changed, j) {
 			l.changed = append(l.changed, j)
 		}
@@ -88,13 +88,13 @@ func (l *artLearner) learn(x []int32, match kernel.Match, label int32) (_ int32,
 	if match.Span == l.config.Alpha+l.config.InputNorm()-l.norms[j] { // the pattern is inside
 		return j, false
 	}
-	rated := func(distance int32) int32 {
+	timesBeta := func(distance int32) int32 {
 		return int32((uint64(max(distance, 0))*uint64(l.config.Beta) + kernel.FullRate/2) / kernel.FullRate)
 	}
 	low, high := l.boxes.Corners(int(j), l.stride)
 	growth := int32(0)
 	for i, v := range x {
-		down, up := rated(low[i]-v), rated(v-high[i])
+		down, up := timesBeta(low[i]-v), timesBeta(v-high[i])
 		low[i], high[i], growth = low[i]-down, high[i]+up, growth+down+up
 	}
 	return j, growth > 0

@@ -76,7 +76,7 @@ func (l layout) outputRow(sums panels, i int) []float32 {
 	return sums.values[i*sums.row:][:l.Outputs()]
 }
 
-// activateOutputs turns sums into sigmoids, or into softmax's numerators. It passes on each row after its largest is taken from it.
+// activateOutputs turns sums into sigmoids, or into softmax's numerators. It calls shifted with each row after subtracting its maximum.
 func (l layout) activateOutputs(sums panels, rows int, shifted func(i int, row []float32)) {
 	if l.Squared {
 		simd.Sigmoid(sums.head(rows))

@@ -41,14 +41,14 @@ func (p *pass) computeLoss(weights, block []float32, scale float32) (loss float6
 			gain, loss = 1/total, loss+float64(weight)*(math.Log(float64(total))-float64(p.targetSums[i]))
 		}
 		for k, v := range z {
-			miss := v * gain
+			residual := v * gain
 			if k == target {
-				miss--
+				residual--
 			}
 			if p.Squared {
-				squares, miss = squares+miss*miss, miss*v*(1-v)
+				squares, residual = squares+residual*residual, residual*v*(1-v)
 			}
-			delta[k] = miss * weight * scale
+			delta[k] = residual * weight * scale
 			if abs(delta[k]) < 1e-25 { // products would be denormal, and slow
 				delta[k] = 0
 			}
@@ -58,8 +58,8 @@ func (p *pass) computeLoss(weights, block []float32, scale float32) (loss float6
 	return loss
 }
 
-// backward follows computeLoss. It adds the block's gradient, or starts a fresh sum with it.
-func (p *pass) backward(transposes []panels, block, gradient []float32, fresh bool) {
+// backward follows computeLoss. It adds the block's gradient, or overwrites the sum with it.
+func (p *pass) backward(transposes []panels, block, gradient []float32, overwrite bool) {
 	rows := len(block) / p.stride
 	for i := p.Count() - 1; i >= 0; i-- {
 		inputs, outputs, x := p.Sizes[i], p.Sizes[i+1], operand{block, p.stride, 1}
@@ -71,7 +71,7 @@ func (p *pass) backward(transposes []panels, block, gradient []float32, fresh bo
 		weights := p.layer(gradient, i)
 		biases := weights.from(inputs, 0)
 		weightsBefore, biasesBefore := weights, biases
-		if fresh {
+		if overwrite {
 			weightsBefore, biasesBefore = zeros, zeros
 		}
 		multiply(weights, weightsBefore, x.transposed(), p.deltas[i], inputs, outputs, rows)

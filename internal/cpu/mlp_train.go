@@ -12,7 +12,7 @@ import (
 	"github.com/vkann/vkann/internal/kernel"
 )
 
-// learner is the values that training changes, in any layout.
+// learner holds the weights and the optimizer's state, in any layout.
 type learner struct{ weights, a, b []float32 }
 
 // step applies a gradient, which it may change, to the values from first on.
@@ -87,7 +87,7 @@ func (t *matrixTrainer) newSums() *batchSums {
 	return s
 }
 
-// loop is parallel.For, or its twin on one core.
+// loop is parallel.For, or a serial loop with its signature.
 type loop func(ctx context.Context, n, itemCost int, work func(from, to int)) error
 
 func serially(ctx context.Context, n, _ int, work func(from, to int)) error {
@@ -109,7 +109,7 @@ func (t *matrixTrainer) eachNet(ctx context.Context, rows int, work func(net int
 }
 
 // eachBlock cuts count rows into as many parts as there are losses, and sums what work returns for each part's blocks.
-func (t *matrixTrainer) eachBlock(ctx context.Context, over loop, count int, losses []float64, work func(p *pass, part, first, rows int, fresh bool) float64) (total float64) {
+func (t *matrixTrainer) eachBlock(ctx context.Context, over loop, count int, losses []float64, work func(p *pass, part, first, rows int, overwrite bool) float64) (total float64) {
 	_ = over(ctx, len(losses), count/len(losses)*t.layout.size(), func(from, to int) { // the caller sees any cancellation
 		p := t.passes.Get().(*pass)
 		defer t.passes.Put(p)
@@ -155,10 +155,10 @@ func (t *matrixTrainer) learnBatch(ctx context.Context, over loop, net learner, 
 	}
 	count := min(t.Batch, t.Rows-start)
 	parts := t.parts(count)
-	loss := t.eachBlock(ctx, over, count, sums.losses[:parts], func(p *pass, part, first, rows int, fresh bool) float64 {
+	loss := t.eachBlock(ctx, over, count, sums.losses[:parts], func(p *pass, part, first, rows int, overwrite bool) float64 {
 		block := p.block(t.examples, order, start+first, rows)
 		loss := p.computeLoss(net.weights, block, 1/float32(count))
-		p.backward(sums.transposes, block, sums.gradients[part], fresh)
+		p.backward(sums.transposes, block, sums.gradients[part], overwrite)
 		return loss
 	})
 	rate := float32(t.RateAt(step))

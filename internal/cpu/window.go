@@ -26,7 +26,7 @@ func newSlidingWindow(width, features int) *slidingWindow {
 	return s
 }
 
-// withOnes has so many cells, and one more for the biases.
+// withOnes allocates cells of tileRows lanes, and a last cell of ones for the biases.
 func withOnes(cells int) []float32 {
 	values := make([]float32, (cells+1)*tileRows)
 	simd.Spread(values[cells*tileRows:], ones.values)

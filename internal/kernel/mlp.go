@@ -62,7 +62,7 @@ const (
 // Scheme is a way to spread many nets over a device. It changes results only by rounding.
 type Scheme int
 
-// The schemes. A back end that has no twin of one takes its nearest.
+// The schemes. A back end that lacks one uses the most similar.
 const (
 	AnyScheme Scheme = iota
 	PerInvocation

@@ -26,7 +26,7 @@ func (m *Model) Classify(ctx context.Context, device *nets.Device, x nets.Matrix
 	return model.ClassifyOnce(ctx, &m.cache, device, func(device *nets.Device) (*Classifier, error) { return m.NewClassifier(device, m.Vigilance()) }, x)
 }
 
-// Vigilance returns the one that [Model.Classify] uses.
+// Vigilance returns the ρ that [Model.Classify] uses.
 func (m *Model) Vigilance() float64 {
 	if m.config.Supervised {
 		return 0

@@ -62,7 +62,7 @@ func decode(f *model.File) (*Model, error) {
 	if err := m.readCategories(f); err != nil {
 		return nil, err
 	}
-	m.name()
+	m.assignClasses()
 	return m, nil
 }
 

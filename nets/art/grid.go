@@ -21,10 +21,10 @@ func finestGrid(features int, alpha float64) int {
 // whole-number spans, so pixels, counts and ratings fall on it exactly, and so do their ties.
 func chooseGrid(spans []float64, alpha float64) int32 {
 	finest, grid := finestGrid(len(spans), alpha), 1
-	room := finest / 16 // leaves halves, quarters and so on exact too
+	limit := finest / 16 // leaves four factors of 2, so that halves and quarters are exact too
 	for _, span := range spans {
-		if span == math.Trunc(span) && span <= float64(room) {
-			if multiple := grid / gcd(grid, int(span)) * int(span); multiple <= room {
+		if span == math.Trunc(span) && span <= float64(limit) {
+			if multiple := grid / gcd(grid, int(span)) * int(span); multiple <= limit {
 				grid = multiple
 			}
 		}
@@ -49,7 +49,7 @@ func (m *Model) kernelConfig(vigilance float64) kernel.ARTConfig {
 		Alpha: int32(max(1, math.Round(m.config.Alpha*float64(m.grid)))),
 		Beta:  uint32(max(1, math.Round(m.config.Beta*kernel.FullRate))),
 	}
-	// The nudge is for ρ's own rounding: a match of exactly 0.9 must pass ρ = 0.9.
+	// The 1e-5 allows for the rounding of ρ: a match of exactly 0.9 must pass ρ = 0.9.
 	c.MaxSpan = int32((1-vigilance)*float64(c.InputNorm()) + 1e-5)
 	if c.MaxCategories == 0 {
 		c.MaxCategories = math.MaxInt32
@@ -79,21 +79,21 @@ func (e *encoder) encode(ctx context.Context, x nets.Matrix, n int, rowAt func(i
 	if len(e.patterns) < n*e.stride {
 		e.patterns = make([]int32, n*e.stride)
 	}
-	var outside, broken atomic.Int64
+	var outside, notFinite atomic.Int64
 	if err := parallel.For(ctx, n, x.Cols, func(from, to int) {
 		count := 0
 		for i := from; i < to; i++ {
 			clamped, finite := e.encodeRow(e.patterns[i*e.stride:], x.Row(rowAt(i)))
 			count += clamped
 			if !finite {
-				broken.Add(1)
+				notFinite.Add(1)
 			}
 		}
 		outside.Add(int64(count))
 	}); err != nil {
 		return nil, 0, err
 	}
-	for i := 0; broken.Load() > 0; i++ {
+	for i := 0; notFinite.Load() > 0; i++ {
 		for j, v := range x.Row(rowAt(i)) {
 			if !scaling.Finite(v) {
 				return nil, 0, scaling.NotFinite(rowAt(i), j, v)

@@ -98,8 +98,8 @@ func (m *Model) unscale(corner []int32) []float32 {
 	return values
 }
 
-// name works out each category's class.
-func (m *Model) name() {
+// assignClasses works out each category's class.
+func (m *Model) assignClasses() {
 	m.classes = m.boxes.Labels
 	if !m.config.Supervised {
 		m.classes = m.votes.Winners(m.Len())

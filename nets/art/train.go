@@ -14,7 +14,7 @@ import (
 	"github.com/vkann/vkann/nets/internal/model"
 )
 
-// Report tells what training could not take as it was.
+// Report counts the input that training clamped or left out.
 type Report struct {
 	// Clamped counts the values that lay outside the scaling range.
 	Clamped int
@@ -67,7 +67,7 @@ func (m *Model) Resume(ctx context.Context, device *nets.Device, data nets.Data,
 	if t.boxes, err = t.learner.Boxes(); err != nil {
 		return nil, Report{}, err
 	}
-	t.name()
+	t.assignClasses()
 	return t.Model, t.report, nil
 }
 
@@ -121,8 +121,8 @@ func (t *trainer) takeLabels(old *Model) error {
 	return nil
 }
 
-// Progress is reported after so many values, but the device is never waited on for only a few wide rows.
-const trainingBatch, leastBatchRows = 1 << 16, 64
+// A batch has trainingBatch values, and at least minBatchRows rows so that wide rows share a submission.
+const trainingBatch, minBatchRows = 1 << 16, 64
 
 func (t *trainer) run(ctx context.Context) error {
 	encoder, order := t.newEncoder(), t.rows
@@ -132,7 +132,7 @@ func (t *trainer) run(ctx context.Context) error {
 			seeded.Shuffle(order, t.schedule.Seed, t.epochs)
 		}
 		t.report = Report{}
-		for batch := range slices.Chunk(order[t.done%len(order):], max(leastBatchRows, trainingBatch/t.stride())) {
+		for batch := range slices.Chunk(order[t.done%len(order):], max(minBatchRows, trainingBatch/t.stride())) {
 			if err := t.present(ctx, encoder, batch); err != nil {
 				return err
 			}
@@ -152,7 +152,7 @@ func (t *trainer) snapshot(unfinished *model.Unfinished) (_ nets.Model, err erro
 	m := &Model{common: t.common, config: t.config, grid: t.grid, epochs: t.epochs, patterns: slices.Clone(t.patterns), votes: maps.Clone(t.votes)}
 	m.common.Unfinished = unfinished
 	m.boxes, err = t.learner.Boxes()
-	m.name()
+	m.assignClasses()
 	return m, err
 }
 

@@ -9,9 +9,9 @@ import (
 	"github.com/vkann/vkann/nets/internal/model"
 )
 
-// paused is all of a run that a checkpoint holds besides its best nets so far.
-type paused struct {
-	record
+// checkpoint is the state of an unfinished run: every net in training, and not only the best.
+type checkpoint struct {
+	runRecord
 	state kernel.MLPState
 	kept  []float32 // each net's best weights, where rows are held out
 }
@@ -22,7 +22,7 @@ func (r *run) kept() ([]float32, error) {
 		return nil, nil
 	}
 	weights, err := r.resident.Kept()
-	if earlier := r.from.paused; earlier != nil && err == nil {
+	if earlier := r.from.checkpoint; earlier != nil && err == nil {
 		for k, size := 0, r.training.Parameters(); k < len(r.Nets); k++ {
 			if r.Nets[k].BestEpoch <= earlier.Epoch {
 				copy(weights[k*size:][:size], earlier.kept[k*size:])
@@ -32,7 +32,7 @@ func (r *run) kept() ([]float32, error) {
 	return weights, err
 }
 
-// snapshot ranks the nets by their latest loss. It is nil while none is sound.
+// snapshot ranks the nets by their latest loss. It is nil if all have diverged.
 func (r *run) snapshot(unfinished *model.Unfinished) (nets.Model, error) {
 	state, stateErr := r.resident.State()
 	kept, err := r.kept()
@@ -48,36 +48,36 @@ func (r *run) snapshot(unfinished *model.Unfinished) (nets.Model, error) {
 	}
 	m, _, err := r.choose(ranked, losses)
 	if err != nil {
-		return nil, nil //nolint:nilerr // the run itself says so if they stay unsound
+		return nil, nil //nolint:nilerr // the run reports it if they have still diverged at its end
 	}
-	now := r.record
+	now := r.runRecord
 	now.Nets, now.Steps = slices.Clone(now.Nets), state.Steps
-	m.common.Unfinished, m.paused = unfinished, &paused{now, state, kept}
+	m.common.Unfinished, m.checkpoint = unfinished, &checkpoint{now, state, kept}
 	return m, nil
 }
 
-// beforeRun returns a checkpoint as its run began, but for the nets' state.
+// beforeRun returns a checkpoint's model with the epochs and the curve that it had before its run.
 func (m *Model) beforeRun() *Model {
-	epochs := m.epochs - m.paused.Epoch
+	epochs := m.epochs - m.checkpoint.Epoch
 	curve := slices.DeleteFunc(m.Curve(), func(p Point) bool { return p.Epoch > epochs })
-	return &Model{common: m.common, config: m.config, state: m.paused.state, epochs: epochs, curve: curve, paused: m.paused}
+	return &Model{common: m.common, config: m.config, state: m.checkpoint.state, epochs: epochs, curve: curve, checkpoint: m.checkpoint}
 }
 
-func (p *paused) put(f *model.File) {
+func (p *checkpoint) put(f *model.File) {
 	for i, plane := range p.state.Planes() {
-		model.Put(f, pausedArrays[i], plane)
+		model.Put(f, checkpointArrays[i], plane)
 	}
 	model.Put(f, "run.kept", p.kept)
 	model.Put(f, "run.curves", p.curves)
 }
 
-var pausedArrays = [...]string{"run.weights", "run.a", "run.b"}
+var checkpointArrays = [...]string{"run.weights", "run.a", "run.b"}
 
-func (m *Model) readPaused(f *model.File, r record) error {
+func (m *Model) readCheckpoint(f *model.File, r runRecord) error {
 	var errs [5]error
-	p, size := &paused{record: r}, len(r.Nets)*m.layers().Parameters()
+	p, size := &checkpoint{runRecord: r}, len(r.Nets)*m.layers().Parameters()
 	for i, plane := range []*[]float32{&p.state.Weights, &p.state.A, &p.state.B} {
-		*plane, errs[i] = model.Get[float32](f, pausedArrays[i], size)
+		*plane, errs[i] = model.Get[float32](f, checkpointArrays[i], size)
 	}
 	p.state.Steps = r.Steps
 	if m.config.Validation == 0 {
@@ -88,6 +88,6 @@ func (m *Model) readPaused(f *model.File, r record) error {
 	if len(r.Nets) == 0 || r.Keep < 1 || !slices.Contains(schemes, r.Scheme) || min(r.Epoch, r.Steps) < 0 || r.Epoch > m.epochs {
 		return model.Damaged("its run is out of range")
 	}
-	m.paused = p
+	m.checkpoint = p
 	return errors.Join(errs[:]...)
 }

@@ -11,18 +11,18 @@ import (
 // parameters is the net's part of the file's header.
 type parameters struct {
 	Config
-	Epochs     int     `json:"epochs"`
-	EpochsDone int     `json:"epochs_done"`
-	Steps      int     `json:"steps"`
-	Curve      []Point `json:"curve"`
-	Run        *record `json:"run,omitempty"`
+	Epochs     int        `json:"epochs"`
+	EpochsDone int        `json:"epochs_done"`
+	Steps      int        `json:"steps"`
+	Curve      []Point    `json:"curve"`
+	Run        *runRecord `json:"run,omitempty"`
 }
 
 // Save writes the model. nets.SaveFile does so to a path, atomically.
 func (m *Model) Save(w io.Writer) error {
 	p := parameters{m.config, m.config.Epochs, m.epochs, m.state.Steps, m.curve, nil}
-	if m.paused != nil {
-		p.Run = &m.paused.record
+	if m.checkpoint != nil {
+		p.Run = &m.checkpoint.runRecord
 	}
 	f, err := model.NewFile(m.common, p)
 	if err != nil {
@@ -31,8 +31,8 @@ func (m *Model) Save(w io.Writer) error {
 	model.Put(f, "weights", m.state.Weights)
 	model.Put(f, "optimizer.a", m.state.A)
 	model.Put(f, "optimizer.b", m.state.B)
-	if m.paused != nil {
-		m.paused.put(f)
+	if m.checkpoint != nil {
+		m.checkpoint.put(f)
 	}
 	return f.Write(w)
 }
@@ -69,7 +69,7 @@ func decode(f *model.File) (*Model, error) {
 	}
 	s.Steps = p.Steps
 	if p.Run != nil {
-		if err := m.readPaused(f, *p.Run); err != nil {
+		if err := m.readCheckpoint(f, *p.Run); err != nil {
 			return nil, err
 		}
 	}

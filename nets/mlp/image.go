@@ -24,7 +24,7 @@ func (m *Model) pixelNets() *kernel.PixelNets {
 	return fused
 }
 
-// withExtractor gives work the classifier's extractor to itself.
+// withExtractor runs work with exclusive use of the extractor.
 func (c *Classifier) withExtractor(work func(*imaging.Extractor) error) error {
 	if err := imaging.Check(c.common.Schema); err != nil {
 		return err

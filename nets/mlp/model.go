@@ -16,11 +16,11 @@ type Model struct {
 	common model.Common
 	config Config
 	// state has the best net first. The optimizer's part is nil if early stopping went back to earlier weights.
-	state  kernel.MLPState
-	epochs int // presented so far, so that resuming goes on with new shuffles
-	curve  []Point
-	paused *paused // in a checkpoint
-	cache  model.Cache[*Classifier]
+	state      kernel.MLPState
+	epochs     int // presented so far, so that resuming goes on with new shuffles
+	curve      []Point
+	checkpoint *checkpoint // nil once the run is finished
+	cache      model.Cache[*Classifier]
 }
 
 // Point is a place on the best net's loss curve. Losses are means over rows, without the L2 term.

@@ -23,11 +23,11 @@ type run struct {
 	examples    examples
 	training    kernel.MLPTraining
 	resident    kernel.MLPTrainer
-	record
+	runRecord
 }
 
-// record is what a run knows besides the kernel's state.
-type record struct {
+// runRecord is a run's progress, apart from the kernel's state.
+type runRecord struct {
 	Epoch  int         `json:"epoch"`
 	Steps  int         `json:"steps"`
 	Scheme Scheme      `json:"scheme,omitempty"` // since it decides the rounding
@@ -38,7 +38,7 @@ type record struct {
 	curves []float32
 }
 
-// netStatus is how one net is doing.
+// netStatus is one net's progress.
 type netStatus struct {
 	Start     float64 `json:"start"` // its loss on a few rows, before training
 	Best      float64 `json:"best"`  // its least validation loss
@@ -65,14 +65,14 @@ func (r *run) measure(ctx context.Context, first, count int) ([]float64, error) 
 }
 
 func (r *run) begin(ctx context.Context, keep int) error {
-	const fewRows = 256
+	const sampleRows = 256
 	r.Keep, r.Scheme = keep, r.config.Scheme
-	if r.from.paused != nil {
-		r.record = r.from.paused.record
+	if r.from.checkpoint != nil {
+		r.runRecord = r.from.checkpoint.runRecord
 		r.Nets, r.Points, r.curves = slices.Clone(r.Nets), slices.Clone(r.Points), slices.Clone(r.curves)
 		return nil
 	}
-	losses, err := r.measure(ctx, 0, min(fewRows, r.examples.trained))
+	losses, err := r.measure(ctx, 0, min(sampleRows, r.examples.trained))
 	for _, loss := range losses {
 		if !(loss < maxLoss) {
 			loss = maxLoss
@@ -82,13 +82,13 @@ func (r *run) begin(ctx context.Context, keep int) error {
 	return err
 }
 
-// stride is the number of epochs in one call to the kernel, and between points of the curve.
-func (r *run) stride() int {
-	const leastPoints, mostPoints, allPoints, mostOrder = 20, 200, 1 << 16, 1 << 22
+// epochsPerCall is the number of epochs in one call to the kernel, and between points of the curve.
+func (r *run) epochsPerCall() int {
+	const minPoints, maxPoints, maxTotalPoints, maxOrderLength = 20, 200, 1 << 16, 1 << 22
 	if r.examples.heldOut() > 0 {
 		return 1
 	}
-	return max(1, min(r.config.Epochs/max(leastPoints, min(mostPoints, allPoints/r.training.Nets)), mostOrder/r.examples.trained))
+	return max(1, min(r.config.Epochs/max(minPoints, min(maxPoints, maxTotalPoints/r.training.Nets)), maxOrderLength/r.examples.trained))
 }
 
 // order lists the rows of the next epochs, or is nil where their order is the data's or makes no difference.
@@ -103,9 +103,9 @@ func (r *run) order(epochs int) (order []int32) {
 	return order
 }
 
-// advance trains for one stride, and sets aside the nets that have improved.
+// advance makes one call to the kernel, and saves the weights of the nets that have improved.
 func (r *run) advance(ctx context.Context) error {
-	epochs, losses := min(r.stride(), r.config.Epochs-r.Epoch), make([]float64, r.training.Nets)
+	epochs, losses := min(r.epochsPerCall(), r.config.Epochs-r.Epoch), make([]float64, r.training.Nets)
 	if err := r.resident.Learn(ctx, epochs, r.order(epochs), losses); err != nil {
 		return err
 	}
@@ -160,23 +160,23 @@ func (r *run) choose(state kernel.MLPState, losses []float64) (*Model, Report, e
 		size := len(plane) / len(losses)
 		return plane[net*size:][:size]
 	}
-	var sound []int
+	var stable []int
 	for k, net := range r.Nets {
 		if !net.Diverged && losses[k] < min(maxLoss, maxGrowth*max(1, net.Start)) && model.Within(part(state.Weights, k), maxWeight) &&
 			model.Within(part(state.A, k), math.MaxFloat32) && model.Within(part(state.B, k), math.MaxFloat32) {
-			sound = append(sound, k)
+			stable = append(stable, k)
 		} else {
 			losses[k] = math.Inf(1)
 		}
 	}
-	if sound == nil {
+	if stable == nil {
 		return nil, Report{}, fmt.Errorf("%w by epoch %d: try a lower rate, such as %.1g, and scale the features",
 			ErrDiverged, r.Epoch, min(r.training.Rate/10, defaultRates[r.training.Optimizer]))
 	}
-	slices.SortStableFunc(sound, func(a, b int) int { return cmp.Compare(losses[a], losses[b]) })
-	report := Report{Epochs: r.Epoch, BestEpoch: cmp.Or(r.Nets[sound[0]].BestEpoch, r.Epoch), Losses: losses, Kept: sound[:min(r.Keep, len(sound))]}
+	slices.SortStableFunc(stable, func(a, b int) int { return cmp.Compare(losses[a], losses[b]) })
+	report := Report{Epochs: r.Epoch, BestEpoch: cmp.Or(r.Nets[stable[0]].BestEpoch, r.Epoch), Losses: losses, Kept: stable[:min(r.Keep, len(stable))]}
 
-	m := &Model{common: r.common, config: r.config.clone(), epochs: r.from.epochs + r.Epoch, curve: r.curve(sound[0])}
+	m := &Model{common: r.common, config: r.config.clone(), epochs: r.from.epochs + r.Epoch, curve: r.curve(stable[0])}
 	m.state.Steps = state.Steps
 	for _, k := range report.Kept {
 		s := &m.state

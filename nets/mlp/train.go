@@ -59,9 +59,9 @@ func (m *Model) Resume(ctx context.Context, device *nets.Device, data nets.Data,
 	if old := m.config; !slices.Equal(config.Hidden, old.Hidden) || config.Activation != old.Activation || config.Loss != old.Loss {
 		return nil, Report{}, invalid.Errorf("a resumed net keeps its layers, activation and loss")
 	}
-	if m.paused != nil {
-		config.Scheme = cmp.Or(config.Scheme, m.paused.Scheme)
-		return m.beforeRun().train(ctx, backend, data, config, m.paused.Keep)
+	if m.checkpoint != nil {
+		config.Scheme = cmp.Or(config.Scheme, m.checkpoint.Scheme)
+		return m.beforeRun().train(ctx, backend, data, config, m.checkpoint.Keep)
 	}
 	return m.train(ctx, backend, data, config, m.Len())
 }

@@ -1,4 +1,4 @@
-// Command api holds the exported API to api.txt, which lists all that has been promised. It fails if a
+// Command api checks the exported API against api.txt, which lists all that has been promised. It fails if a
 // line is no longer true, or if something exported is not listed. With -record it adds what is new.
 package main
 
@@ -77,8 +77,8 @@ func list() (lines []string, _ error) {
 	return lines, nil
 }
 
-// spell leaves out the names of parameters, which may change.
-func spell(t types.Type) string {
+// signature leaves out the names of parameters, which may change.
+func signature(t types.Type) string {
 	if s, ok := t.(*types.Signature); ok && s.TypeParams() == nil {
 		unnamed := func(tuple *types.Tuple) *types.Tuple {
 			var all []*types.Var
@@ -95,19 +95,19 @@ func spell(t types.Type) string {
 func describe(name string, object types.Object) (lines []string) {
 	switch o := object.(type) {
 	case *types.Const:
-		return []string{fmt.Sprint(name, " ", spell(o.Type()), " = ", o.Val())}
+		return []string{fmt.Sprint(name, " ", signature(o.Type()), " = ", o.Val())}
 	case *types.TypeName:
 	default:
-		return []string{name + " " + spell(o.Type())}
+		return []string{name + " " + signature(o.Type())}
 	}
 	lines = methods(name, object.Type())
 	s, isStruct := object.Type().Underlying().(*types.Struct)
 	if !isStruct {
-		return append(lines, name+" type "+spell(object.Type().Underlying()))
+		return append(lines, name+" type "+signature(object.Type().Underlying()))
 	}
 	for field := range s.Fields() { // a struct may gain more
 		if field.Exported() {
-			lines = append(lines, name+"."+field.Name()+" "+spell(field.Type()))
+			lines = append(lines, name+"."+field.Name()+" "+signature(field.Type()))
 		}
 	}
 	if types.Comparable(s) {
@@ -119,7 +119,7 @@ func describe(name string, object types.Object) (lines []string) {
 func methods(name string, t types.Type) (lines []string) {
 	for method := range types.NewMethodSet(types.NewPointer(t)).Methods() {
 		if o := method.Obj(); o.Exported() {
-			lines = append(lines, name+"."+o.Name()+" "+spell(o.Type()))
+			lines = append(lines, name+"."+o.Name()+" "+signature(o.Type()))
 		}
 	}
 	return lines

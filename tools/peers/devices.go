@@ -27,7 +27,7 @@ func devices() []contender {
 	return append(all, contender{run: vkann("vulkan", false, "VK_DRIVER_FILES="+drivers[0], "VK_ICD_FILENAMES="+drivers[0])})
 }
 
-// gpuOnly are sizes from the series that a GPU is judged by.
+// gpuOnly are the larger sizes from the series, which are timed only on a GPU.
 var gpuOnly = []string{"gemm 4096", "som-online 512"}
 
 var lavapipe = regexp.MustCompile(`llvmpipe.*(Mesa \d+\.\d+)`)

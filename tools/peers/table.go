@@ -25,7 +25,7 @@ func medians(all []timing) (joined []timing) {
 
 func faster(a, b timing) int { return cmp.Compare(a.ms, b.ms) }
 
-// short keeps three figures.
+// short formats a number to three significant figures.
 func short(v float64) string {
 	return strconv.FormatFloat(v, 'f', max(0, 2-int(math.Floor(math.Log10(max(v, 1e-4))))), 64)
 }

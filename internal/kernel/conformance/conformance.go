@@ -22,7 +22,7 @@ type Case struct {
 	run  func(t trial) error
 }
 
-// trial is what a case works with.
+// trial is one run of a case: the two back ends, and its random numbers.
 type trial struct {
 	ctx                context.Context
 	backend, reference kernel.Backend

@@ -51,7 +51,7 @@ func withVision[T any](t trial, nets *kernel.PixelNets, work func(kernel.Vision)
 	})
 }
 
-// windows also holds the back end to itself: rows taken in two parts must equal the whole, bit for bit.
+// windows also checks that rows computed in two parts must equal the whole, bit for bit.
 func (t trial) windows(width, height int) error {
 	f, size := t.frame(width, height), kernel.WindowFeatures*width
 	got, want, err := withVision(t, nil, func(v kernel.Vision) ([]float32, error) {

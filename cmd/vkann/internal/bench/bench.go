@@ -26,7 +26,7 @@ type job struct {
 	run   func(context.Context) error
 	check func() error // of the latest run, against the reference
 	close func()       // or nil
-	// What the plain method does: arithmetic operations, and bytes read or written.
+	// The work of the naive algorithm: arithmetic operations, and bytes read or written.
 	operations, bytes int
 }
 
@@ -49,7 +49,7 @@ type Result struct {
 	Ceiling string  `json:"ceiling"`
 }
 
-// Workloads lists them all.
+// Workloads lists every workload.
 func Workloads() []Workload {
 	return slices.Concat(artWorkloads(), somWorkloads(), gemmWorkloads(), mlpWorkloads(), smallNetWorkloads(), parzenWorkloads(), windowWorkloads())
 }
@@ -93,7 +93,7 @@ func (b Bench) measure(ctx context.Context, w Workload, r *Result) error {
 	if j.close != nil {
 		defer j.close()
 	}
-	if err := b.watchMemory(r, func() error { return j.run(ctx) }); err != nil {
+	if err := b.sampleMemory(r, func() error { return j.run(ctx) }); err != nil {
 		return err
 	}
 	whole, err := j.times(ctx, 2*time.Second, false)
@@ -117,8 +117,8 @@ func (b Bench) measure(ctx context.Context, w Workload, r *Result) error {
 
 // times returns sorted milliseconds, of enough runs for a steady median without waiting long for a slow device.
 func (j job) times(ctx context.Context, enough time.Duration, computingOnly bool) (all []float64, _ error) {
-	const mostRuns = 51
-	for spent := time.Duration(0); len(all) < mostRuns && spent < enough || len(all) < 3 && spent < 3*enough; {
+	const maxRuns = 51
+	for spent := time.Duration(0); len(all) < maxRuns && spent < enough || len(all) < 3 && spent < 3*enough; {
 		var elapsed time.Duration
 		clocked := ctx
 		if computingOnly {
@@ -141,10 +141,10 @@ func (j job) times(ctx context.Context, enough time.Duration, computingOnly bool
 	return all, nil
 }
 
-// watchMemory samples it every millisecond of a run.
-func (b Bench) watchMemory(r *Result, run func() error) error {
+// sampleMemory records the peak host and device memory, sampled every millisecond of a run.
+func (b Bench) sampleMemory(r *Result, run func() error) error {
 	runtime.GC()
-	runtime.GC() // an earlier workload's pools last through one
+	runtime.GC() // an earlier workload's sync.Pools survive one collection
 	done, heap := make(chan error), []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
 	go func() { done <- run() }()
 	for {

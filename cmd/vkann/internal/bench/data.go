@@ -43,7 +43,7 @@ func part(data nets.Data, first, rows int) nets.Data {
 	return data
 }
 
-// cycled has so many rows, and starts again when it runs out.
+// cycled repeats the data up to the given number of rows.
 func cycled(data nets.Data, rows int) nets.Data {
 	times := (rows + data.Rows - 1) / data.Rows
 	data.Values, data.Labels = slices.Repeat(data.Values, times), slices.Repeat(data.Labels, times)

@@ -10,15 +10,15 @@ import (
 
 func gemmWorkloads() (all []Workload) {
 	for _, side := range []int{1024, 2048, 4096} {
-		all = append(all, Workload{"gemm", fmt.Sprintf("%d x %[1]d x %[1]d", side), side != 1024, square(side).prepare})
+		all = append(all, Workload{"gemm", fmt.Sprintf("%d x %[1]d x %[1]d", side), side != 1024, gemmSide(side).prepare})
 	}
 	return all
 }
 
-// square multiplies two matrices of that side.
-type square int
+// gemmSide multiplies two matrices of that side.
+type gemmSide int
 
-func (side square) prepare(ctx context.Context, device, reference *nets.Device) (job, error) {
+func (side gemmSide) prepare(ctx context.Context, device, reference *nets.Device) (job, error) {
 	const checked = 61
 	a := uniform(int(side), int(side))
 	want, err := gemm.Multiply(ctx, reference, sampleOf(a, checked), a, gemm.Options{})

@@ -10,7 +10,7 @@ import (
 	"github.com/vkann/vkann/nets"
 )
 
-// The series is the paper's Table II.
+// The series is Table II of Lahabar et al.
 func mlpWorkloads() (all []Workload) {
 	for _, rows := range []int{8000, 16_000, 24_000, 32_000, 40_000, 48_000, 56_000, 560_000} {
 		all = append(all, Workload{"mlp-epoch", fmt.Sprintf("%d x 484-128-10, %s", rows, picturesName()), rows != usualPictures, epoch(rows).prepare})
@@ -20,7 +20,7 @@ func mlpWorkloads() (all []Workload) {
 
 const usualPictures = 56_000
 
-func papersNet(rows int) (kernel.MLPTraining, kernel.MLPState) {
+func paperNet(rows int) (kernel.MLPTraining, kernel.MLPState) {
 	t := kernel.MLPTraining{Layers: kernel.Layers{Sizes: []int{484, 128, 10}, Activation: kernel.Sigmoid, Squared: true}, Nets: 1, Rows: rows, Batch: rows, Rate: 0.1}
 	return t, startingState(t, 0.05)
 }
@@ -50,8 +50,8 @@ func startingState(t kernel.MLPTraining, size float32) kernel.MLPState {
 	return state
 }
 
-// learned returns the weights after so many epochs.
-func learned(ctx context.Context, device *nets.Device, t kernel.MLPTraining, rows []float32, state kernel.MLPState, epochs int) ([]float32, error) {
+// trainedWeights returns the weights after so many epochs.
+func trainedWeights(ctx context.Context, device *nets.Device, t kernel.MLPTraining, rows []float32, state kernel.MLPState, epochs int) ([]float32, error) {
 	trainer, err := backendOf(device).NewMLPTrainer(t, rows, state)
 	if err != nil {
 		return nil, err
@@ -62,17 +62,17 @@ func learned(ctx context.Context, device *nets.Device, t kernel.MLPTraining, row
 	return state.Weights, errors.Join(err, stateErr)
 }
 
-// prepare holds an epoch on a sample to the reference's weights, and each timed epoch to a falling loss.
+// prepare compares one epoch on a sample with the reference's weights. Each timed epoch must lower the loss.
 func (rows epoch) prepare(ctx context.Context, device, reference *nets.Device) (job, error) {
 	const checked = 2000
 	data, err := pictures(ctx, int(rows))
 	if err != nil {
 		return job{}, err
 	}
-	t, start := papersNet(checked)
+	t, start := paperNet(checked)
 	all := examples(t.Layers, data)
-	got, err := learned(ctx, device, t, all[:checked*t.ExampleStride()], start, 1)
-	want, referenceErr := learned(ctx, reference, t, all[:checked*t.ExampleStride()], start, 1)
+	got, err := trainedWeights(ctx, device, t, all[:checked*t.ExampleStride()], start, 1)
+	want, referenceErr := trainedWeights(ctx, reference, t, all[:checked*t.ExampleStride()], start, 1)
 	if err := errors.Join(err, referenceErr); err != nil {
 		return job{}, err
 	}

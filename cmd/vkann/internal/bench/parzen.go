@@ -9,7 +9,7 @@ import (
 	"github.com/vkann/vkann/nets/parzen"
 )
 
-// The series is the paper's Table I.
+// The series is Table I of Lahabar et al.
 func parzenWorkloads() (all []Workload) {
 	for _, count := range []int{1, 16, 128, 256, 512, 1024, 2048, 4000, 40_000} {
 		all = append(all, Workload{"parzen", fmt.Sprintf("%d queries x 16000 rows of Letter", count), count != 4000, queries(count).prepare})
@@ -17,7 +17,7 @@ func parzenWorkloads() (all []Workload) {
 	return all
 }
 
-var papersWindows = parzen.Config{Sigma: 0.03, Scale: nets.Scale{Method: nets.Unit}}
+var paperParzenConfig = parzen.Config{Sigma: 0.03, Scale: nets.Scale{Method: nets.Unit}}
 
 // queries classifies so many of Letter's test rows.
 type queries int
@@ -28,7 +28,7 @@ func (count queries) prepare(ctx context.Context, device, reference *nets.Device
 	if err != nil {
 		return job{}, err
 	}
-	model, _, err := parzen.Train(ctx, reference, training, papersWindows)
+	model, _, err := parzen.Train(ctx, reference, training, paperParzenConfig)
 	if err != nil {
 		return job{}, err
 	}

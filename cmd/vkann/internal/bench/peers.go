@@ -17,7 +17,7 @@ import (
 )
 
 // SaveArrays gives other programs the usual workloads' inputs, already scaled, and the results to check their own by.
-// Each is a file of raw float32. The results come from a device that `vkann bench` holds to the reference.
+// Each is a file of raw float32. The results come from a device that `vkann bench` checks against the reference.
 func SaveArrays(ctx context.Context, device *nets.Device, folder string) error {
 	p := peerArrays{ctx, device, map[string][]float32{}}
 	err := errors.Join(os.MkdirAll(folder, 0o755), p.art(), p.maps(), p.mlp(), p.parzen(), p.window())
@@ -89,9 +89,9 @@ func (p peerArrays) mlp() error {
 	if err != nil {
 		return err
 	}
-	t, start := papersNet(data.Rows)
+	t, start := paperNet(data.Rows)
 	p.arrays["pictures"], p.arrays["pictures-classes"], p.arrays["net-start"] = data.Values, classesOf(data), start.Weights
-	p.arrays["net-after"], err = learned(p.ctx, p.device, t, examples(t.Layers, data), start, 1)
+	p.arrays["net-after"], err = trainedWeights(p.ctx, p.device, t, examples(t.Layers, data), start, 1)
 	return err
 }
 
@@ -100,7 +100,7 @@ func (p peerArrays) parzen() error {
 	if err != nil {
 		return err
 	}
-	m, _, err := parzen.Train(p.ctx, p.device, training, papersWindows)
+	m, _, err := parzen.Train(p.ctx, p.device, training, paperParzenConfig)
 	if err != nil {
 		return err
 	}

@@ -12,7 +12,7 @@ import (
 
 const smallNetEpochs = 2200
 
-// The series are the paper's Figures 1 and 3, and its Table 3.
+// The series are Figures 1 and 3 and Table 3 of Tsuchida and Yoshioka.
 func smallNetWorkloads() (all []Workload) {
 	add := func(name, size string, series bool, sizes []int, t kernel.MLPTraining) {
 		t.Layers, t.Rate = kernel.Layers{Sizes: sizes, Activation: kernel.Sigmoid, Squared: true}, 2
@@ -50,29 +50,29 @@ func (f netGroup) data() nets.Data {
 	return data
 }
 
-// prepare holds the first nets to the reference. Over thousands of steps a few part from it, where their path forks.
+// prepare compares the first nets with the reference's. Over thousands of steps rounding sends a few to other minima.
 func (f netGroup) prepare(ctx context.Context, device, reference *nets.Device) (job, error) {
 	const checked = 16
 	t, few := kernel.MLPTraining(f), kernel.MLPTraining(f)
 	few.Nets = checked
 	rows, start := examples(t.Layers, f.data()), startingState(t, 1)
-	want, err := learned(ctx, reference, few, rows, startingState(few, 1), smallNetEpochs)
+	want, err := trainedWeights(ctx, reference, few, rows, startingState(few, 1), smallNetEpochs)
 	var got []float32
 	return job{
 		operations: 6 * t.Nets * t.Parameters() * t.Rows * smallNetEpochs, bytes: 8 * len(start.Weights),
 		run: func(ctx context.Context) (err error) {
-			got, err = learned(ctx, device, t, rows, start, smallNetEpochs)
+			got, err = trainedWeights(ctx, device, t, rows, start, smallNetEpochs)
 			return err
 		},
 		check: func() error {
-			var apart []error
+			var differing []error
 			for net, weights := range slices.Collect(slices.Chunk(want, t.Parameters())) {
 				if err := near("weights", got[net*len(weights):], weights, 0.01); err != nil {
-					apart = append(apart, err)
+					differing = append(differing, err)
 				}
 			}
-			if len(apart) > checked/4 {
-				return errors.Join(apart...)
+			if len(differing) > checked/4 {
+				return errors.Join(differing...)
 			}
 			return nil
 		},

@@ -45,8 +45,8 @@ func (j somJob) setUp(ctx context.Context) (data nets.Data, config som.Config, e
 	return cycled(data, j.rows), config, nil
 }
 
-// prepare holds a device to the reference in two ways. Rounding can change a winner and so all that follows, so
-// only a short run is held to its weights. Each whole run is held to the quantization error of the reference's on a sample.
+// prepare compares a device with the reference in two ways. Rounding can change a winner and all that follows, so
+// weights are compared only after a short run. A whole run must come near the reference's quantization error on a sample.
 func (j somJob) prepare(ctx context.Context, device, reference *nets.Device) (job, error) {
 	data, config, err := j.setUp(ctx)
 	if err != nil {

@@ -15,15 +15,15 @@ import (
 
 func windowWorkloads() (all []Workload) {
 	for _, count := range []int{1, 10} {
-		all = append(all, Workload{"window", fmt.Sprintf("%dx%d, features and 7-3-1 net", pitch.Width, count*pitch.Height), count > 1, stack(count).prepare})
+		all = append(all, Workload{"window", fmt.Sprintf("%dx%d, features and 7-3-1 net", pitch.Width, count*pitch.Height), count > 1, stackedFrames(count).prepare})
 	}
 	return all
 }
 
-// stack tracks the ball in a picture of so many frames, one below another, of which only the first has it.
-type stack int
+// stackedFrames tracks the ball in a picture of so many frames, one below another, of which only the first has it.
+type stackedFrames int
 
-// ballNet trains the paper's 7-3-1 net on the ball and on one in 50 of the other pixels.
+// ballNet trains the 7-3-1 net of Luo et al. on the ball and on one in 50 of the other pixels.
 func ballNet(ctx context.Context) (*mlp.Model, error) {
 	device, err := nets.Open("cpu")
 	if err != nil {
@@ -47,7 +47,7 @@ func ballNet(ctx context.Context) (*mlp.Model, error) {
 	return model, err
 }
 
-func (count stack) prepare(ctx context.Context, device, reference *nets.Device) (job, error) {
+func (count stackedFrames) prepare(ctx context.Context, device, reference *nets.Device) (job, error) {
 	model, err := ballNet(ctx)
 	if err != nil {
 		return job{}, err

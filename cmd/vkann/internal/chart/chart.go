@@ -68,9 +68,9 @@ const (
 
 // Lengths are in points.
 const (
-	margin, titleHeight, axisRoom = 12, 26, 24
-	barRoom, keyColumn, keyHeight = 84, 130, 16
-	leastMapHeight                = 120
+	margin, titleHeight, axisMargin = 12, 26, 24
+	barWidth, keyColumn, keyHeight  = 84, 130, 16
+	minMapHeight                    = 120
 )
 
 // Write draws panels side by side, in rows.
@@ -83,15 +83,15 @@ func Write(ctx context.Context, w io.Writer, format Format, l lattice.Lattice, p
 		longSide = 240
 	}
 	g := newGeometry(l, longSide)
-	panelWidth := max(g.width, longSide/2) + axisRoom + legendWidth(panels[0], g) + 2*margin
-	panelHeight := g.legendHeight() + titleHeight + axisRoom + 2*margin
+	panelWidth := max(g.width, longSide/2) + axisMargin + legendWidth(panels[0], g) + 2*margin
+	panelHeight := g.legendHeight() + titleHeight + axisMargin + 2*margin
 	across := int(math.Ceil(math.Sqrt(float64(len(panels)))))
 	down := (len(panels) + across - 1) / across
 	width, height := vg.Length(across)*panelWidth, vg.Length(down)*panelHeight
 
 	canvas, c := format.newCanvas(width, height)
 	for i, p := range panels {
-		g.left = vg.Length(i%across)*panelWidth + margin + axisRoom
+		g.left = vg.Length(i%across)*panelWidth + margin + axisMargin
 		g.top = height - vg.Length(i/across)*panelHeight - margin - titleHeight
 		if err := g.drawPanel(ctx, c, p); err != nil {
 			return err

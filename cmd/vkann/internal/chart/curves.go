@@ -25,12 +25,12 @@ func WriteCurves(w io.Writer, format Format, xName, yName string, curves []Curve
 		style.Font = textStyle(11, draw.XLeft).Font
 	}
 	p.Add(plotter.NewGrid())
-	for i, with := range colors.Classes(len(curves)) {
+	for i, colour := range colors.Classes(len(curves)) {
 		line, dots, err := plotter.NewLinePoints(curves[i].Points)
 		if err != nil {
 			return err
 		}
-		line.Color, line.Width, dots.Color, dots.Shape = with, 1.6, with, draw.CircleGlyph{}
+		line.Color, line.Width, dots.Color, dots.Shape = colour, 1.6, colour, draw.CircleGlyph{}
 		p.Add(line)
 		if len(curves[i].Points) <= 40 {
 			p.Add(dots)

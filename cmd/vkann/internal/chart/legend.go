@@ -12,20 +12,19 @@ import (
 
 // Bar is a colour bar.
 type Bar struct {
-	Low, High float64
-	// Whole keeps the ticks to whole numbers.
-	Whole bool
+	Low, High    float64
+	IntegerTicks bool
 }
 
 var heat = moreland.ExtendedBlackBody().Palette(300).Colors()
 
-// Heat runs from dark at 0 to light at 1, evenly to the eye. It leaves out black and white.
+// Heat is a perceptually uniform colour map, from dark at 0 to light at 1. It leaves out black and white.
 func Heat(share float64) color.NRGBA {
 	const skipped, used = 30, 235
 	return color.NRGBAModel.Convert(heat[skipped+int(used*max(0, min(1, share)))]).(color.NRGBA)
 }
 
-// Share places a value on the bar.
+// Share maps Low to 0 and High to 1.
 func (b Bar) Share(value float64) float64 {
 	if b.High == b.Low {
 		return 0.5
@@ -35,13 +34,13 @@ func (b Bar) Share(value float64) float64 {
 
 const maxKeyColumns = 3
 
-func (g geometry) legendHeight() vg.Length { return max(g.height, leastMapHeight) }
+func (g geometry) legendHeight() vg.Length { return max(g.height, minMapHeight) }
 
 func (g geometry) keysPerColumn() int { return int(g.legendHeight() / keyHeight) }
 
 func legendWidth(p Panel, g geometry) vg.Length {
 	if p.Bar != nil {
-		return barRoom
+		return barWidth
 	}
 	return keyColumn * vg.Length(min(maxKeyColumns, (len(p.Keys)+g.keysPerColumn()-1)/g.keysPerColumn()))
 }
@@ -51,10 +50,10 @@ func (g geometry) drawLegend(c draw.Canvas, p Panel) {
 	if p.Bar != nil {
 		g.drawBar(c, *p.Bar, left)
 	}
-	room := maxKeyColumns * g.keysPerColumn()
-	for i, key := range p.Keys[:min(len(p.Keys), room)] {
+	capacity := maxKeyColumns * g.keysPerColumn()
+	for i, key := range p.Keys[:min(len(p.Keys), capacity)] {
 		x, y := left+keyColumn*vg.Length(i/g.keysPerColumn()), g.top-keyHeight*(vg.Length(i%g.keysPerColumn())+0.5)
-		if i == room-1 && len(p.Keys) > room {
+		if i == capacity-1 && len(p.Keys) > capacity {
 			key = Key{fmt.Sprintf("and %d more", len(p.Keys)-i), white}
 		}
 		fill(c, key.Color, box(x, y-5, 10, 10))
@@ -75,11 +74,11 @@ func (g geometry) drawBar(c draw.Canvas, bar Bar, left vg.Length) {
 		ticks = plot.DefaultTicks{}.Ticks(bar.Low, bar.High)
 	}
 	for _, tick := range ticks {
-		if tick.IsMinor() || bar.Whole && tick.Value != float64(int(tick.Value)) {
+		if tick.IsMinor() || bar.IntegerTicks && tick.Value != float64(int(tick.Value)) {
 			continue
 		}
 		y := bottom + height*vg.Length(bar.Share(tick.Value))
-		c.StrokeLine2(draw.LineStyle{Color: ink, Width: 0.6}, left+thickness, y, left+thickness+3, y)
-		write(c, textStyle(9, draw.XLeft), vg.Point{X: left + thickness + 6, Y: y}, fmt.Sprintf("%.7g", tick.Value), barRoom-thickness-14)
+		c.StrokeLine2(draw.LineStyle{Color: textColor, Width: 0.6}, left+thickness, y, left+thickness+3, y)
+		write(c, textStyle(9, draw.XLeft), vg.Point{X: left + thickness + 6, Y: y}, fmt.Sprintf("%.7g", tick.Value), barWidth-thickness-14)
 	}
 }

@@ -40,7 +40,7 @@ func (g geometry) centre(unit int) vg.Point {
 	return vg.Point{X: g.left + g.step*vg.Length(x+0.5), Y: g.top - g.step*vg.Length(y+above)}
 }
 
-// outline leaves a line between large cells, and overlaps small ones, whose soft edges would show as a mesh.
+// outline leaves a line between large cells, and overlaps small ones, whose antialiased edges would show as a grid.
 func (g geometry) outline(unit int) (corners []vg.Point) {
 	size, centre := g.step-0.8, g.centre(unit)
 	if g.step < 10 {
@@ -57,16 +57,16 @@ func (g geometry) outline(unit int) (corners []vg.Point) {
 }
 
 func (g geometry) drawPanel(ctx context.Context, c draw.Canvas, p Panel) error {
-	write(c, textStyle(13, draw.XLeft), vg.Point{X: g.left, Y: g.top + titleHeight/2}, p.Title, max(g.width, leastMapHeight)+barRoom)
-	const leastText = 5
+	write(c, textStyle(13, draw.XLeft), vg.Point{X: g.left, Y: g.top + titleHeight/2}, p.Title, max(g.width, minMapHeight)+barWidth)
+	const minFontSize = 5
 	onCell := textStyle(min(11, g.step/3), draw.XCenter)
-	for unit, with := range p.Fills {
+	for unit, colour := range p.Fills {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		fill(c, with, g.outline(unit))
-		if p.Texts != nil && p.Texts[unit] != "" && onCell.Font.Size >= leastText {
-			onCell.Color = inkOn(with)
+		fill(c, colour, g.outline(unit))
+		if p.Texts != nil && p.Texts[unit] != "" && onCell.Font.Size >= minFontSize {
+			onCell.Color = textColorOn(colour)
 			write(c, onCell, g.centre(unit), p.Texts[unit], 0.92*g.step)
 		}
 	}
@@ -79,15 +79,15 @@ func (g geometry) drawPanel(ctx context.Context, c draw.Canvas, p Panel) error {
 // drawAxes numbers the columns and the rows, as `classify` does.
 func (g geometry) drawAxes(c draw.Canvas) {
 	every := 1
-	for i := 0; vg.Length(every)*g.step < axisRoom; i++ {
+	for i := 0; vg.Length(every)*g.step < axisMargin; i++ {
 		every = every * []int{4, 5, 4}[i%3] / 2 // 1, 2, 5, 10, …
 	}
 	for x := 0; x < g.Width; x += every {
 		at := vg.Point{X: g.centre((g.Height-1)*g.Width + x).X, Y: g.top - g.height - 9}
-		write(c, textStyle(9, draw.XCenter), at, strconv.Itoa(x), axisRoom)
+		write(c, textStyle(9, draw.XCenter), at, strconv.Itoa(x), axisMargin)
 	}
 	for y := 0; y < g.Height; y += every {
-		write(c, textStyle(9, draw.XRight), vg.Point{X: g.left - 4, Y: g.centre(y * g.Width).Y}, strconv.Itoa(y), axisRoom)
+		write(c, textStyle(9, draw.XRight), vg.Point{X: g.left - 4, Y: g.centre(y * g.Width).Y}, strconv.Itoa(y), axisMargin)
 	}
 }
 
@@ -99,9 +99,9 @@ func (g geometry) drawPath(c draw.Canvas, path []int) {
 	thickness := max(1.2, min(3, g.step/10))
 	for i := 1; i < len(path); i++ {
 		if from, to := g.centre(path[i-1]), g.centre(path[i]); from != to {
-			with := Heat(float64(i) / float64(len(path)-1))
-			c.StrokeLine2(draw.LineStyle{Color: with, Width: thickness}, from.X, from.Y, to.X, to.Y)
-			c.DrawGlyphNoClip(draw.GlyphStyle{Color: with, Radius: 1.3 * thickness, Shape: draw.CircleGlyph{}}, to)
+			colour := Heat(float64(i) / float64(len(path)-1))
+			c.StrokeLine2(draw.LineStyle{Color: colour, Width: thickness}, from.X, from.Y, to.X, to.Y)
+			c.DrawGlyphNoClip(draw.GlyphStyle{Color: colour, Radius: 1.3 * thickness, Shape: draw.CircleGlyph{}}, to)
 		}
 	}
 	for i, name := range []string{"start", "end"} {

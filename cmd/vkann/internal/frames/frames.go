@@ -39,11 +39,11 @@ func (s Source) Each(ctx context.Context, use func(Frame) error) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	ahead := min(8, runtime.GOMAXPROCS(0)+1)
-	spares, queue := make(chan []byte, ahead), make(chan chan loaded, ahead)
+	freeBuffers, queue := make(chan []byte, ahead), make(chan chan loaded, ahead)
 	for range ahead {
-		spares <- nil
+		freeBuffers <- nil
 	}
-	go s.readAhead(ctx, spares, queue)
+	go s.readAhead(ctx, freeBuffers, queue)
 	for next := range queue {
 		frame := <-next
 		if frame.err == nil {
@@ -52,19 +52,19 @@ func (s Source) Each(ctx context.Context, use func(Frame) error) error {
 		if frame.err != nil {
 			return frame.err
 		}
-		spares <- frame.Pix
+		freeBuffers <- frame.Pix
 	}
 	return ctx.Err()
 }
 
-// readAhead starts on a frame whenever it gets a spare buffer. The queue has room for as many.
-func (s Source) readAhead(ctx context.Context, spares <-chan []byte, queue chan<- chan loaded) {
+// readAhead starts a frame for each free buffer. The queue has a slot for every buffer, so sending never blocks.
+func (s Source) readAhead(ctx context.Context, freeBuffers <-chan []byte, queue chan<- chan loaded) {
 	defer close(queue)
 	var packed []byte
 	for index := 0; s.Width > 0 || index < len(s.Files); index++ {
-		var spare []byte
+		var buffer []byte
 		select {
-		case spare = <-spares:
+		case buffer = <-freeBuffers:
 		case <-ctx.Done():
 			return
 		}
@@ -74,7 +74,7 @@ func (s Source) readAhead(ctx context.Context, spares <-chan []byte, queue chan<
 			queue <- next
 			continue
 		}
-		frame := s.readRaw(index, spare, &packed)
+		frame := s.readRaw(index, buffer, &packed)
 		if !errors.Is(frame.err, io.EOF) {
 			next <- frame
 			queue <- next
@@ -96,7 +96,7 @@ func (s Source) decode(index int) loaded {
 	return loaded{Frame: Frame{p, index, s.Files[index]}}
 }
 
-func (s Source) readRaw(index int, spare []byte, packed *[]byte) loaded {
+func (s Source) readRaw(index int, buffer []byte, packed *[]byte) loaded {
 	count := s.Width * s.Height
 	if *packed == nil {
 		*packed = make([]byte, 3*count)
@@ -110,12 +110,12 @@ func (s Source) readRaw(index int, spare []byte, packed *[]byte) loaded {
 	case err != nil:
 		return loaded{err: filename.Wrap(filename.Stdin, err)}
 	}
-	if spare == nil {
-		spare = make([]byte, 4*count)
+	if buffer == nil {
+		buffer = make([]byte, 4*count)
 	}
 	for i := range count {
 		from := (*[3]byte)(rgb[3*i:])
-		*(*[4]byte)(spare[4*i:]) = [4]byte{from[0], from[1], from[2], 255}
+		*(*[4]byte)(buffer[4*i:]) = [4]byte{from[0], from[1], from[2], 255}
 	}
-	return loaded{Frame: Frame{&image.NRGBA{Pix: spare, Stride: 4 * s.Width, Rect: image.Rect(0, 0, s.Width, s.Height)}, index, strconv.Itoa(index)}}
+	return loaded{Frame: Frame{&image.NRGBA{Pix: buffer, Stride: 4 * s.Width, Rect: image.Rect(0, 0, s.Width, s.Height)}, index, strconv.Itoa(index)}}
 }

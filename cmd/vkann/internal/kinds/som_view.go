@@ -50,7 +50,7 @@ func (a *mapAnimation) draw(ctx context.Context, title string, m *som.Model, x n
 		}
 		a.projection = chart.NewProjection(m.Scaling().Apply(sample))
 	}
-	picture, err := a.projection.Organising(ctx, somModel{m}.lattice(), m.Weights(), uMatrixPanel(m))
+	picture, err := a.projection.DrawMesh(ctx, somModel{m}.lattice(), m.Weights(), uMatrixPanel(m))
 	if err != nil {
 		return err
 	}

@@ -39,18 +39,18 @@ func (g *graph) apply(operator string, inputs ...string) string {
 func Write(w io.Writer, m *mlp.Model) error {
 	g, schema := &graph{}, m.Schema()
 	x := g.scaled(m, "rows")
-	var votes []string
+	var outputs []string
 	for _, net := range m.Nets() {
-		votes = append(votes, g.probabilities(m.Config(), net, x))
+		outputs = append(outputs, g.probabilities(m.Config(), net, x))
 	}
-	g.add(node("Mean", "probabilities", votes))
+	g.add(node("Mean", "probabilities", outputs))
 	g.add(node("ArgMax", "class", []string{"probabilities"}, attribute("axis", 1), attribute("keepdims", 0)))
-	g.add(port(graphInput, "rows", float32s, len(schema.Means)))
-	g.add(port(graphOutput, "probabilities", float32s, len(m.Classes())))
-	g.add(port(graphOutput, "class", int64s))
+	g.add(valueInfo(graphInput, "rows", float32s, len(schema.Means)))
+	g.add(valueInfo(graphOutput, "probabilities", float32s, len(m.Classes())))
+	g.add(valueInfo(graphOutput, "class", int64s))
 	classes, _ := json.Marshal(m.Classes()) // strings always encode
 	columns, _ := json.Marshal(append([]string{}, schema.Columns...))
-	_, err := w.Write(modelFile(g.fields, "classes", string(classes), "columns", string(columns)))
+	_, err := w.Write(modelProto(g.fields, "classes", string(classes), "columns", string(columns)))
 	return err
 }
 
@@ -59,12 +59,12 @@ func (g *graph) scaled(m *mlp.Model, x string) string {
 	if s.Method == nets.Unit {
 		return g.apply("LpNormalization", x)
 	}
-	// An offset is taken away in two parts, since one float32 may be too coarse for a feature that varies little.
-	var coarse, fine, spans []float32
+	// An offset is subtracted as a high and a low part, since one float32 may be too coarse for a feature that varies little.
+	var high, low, spans []float32
 	for i, offset := range s.Offset {
-		coarse, fine, spans = append(coarse, float32(offset)), append(fine, float32(offset-float64(float32(offset)))), append(spans, float32(s.Span[i]))
+		high, low, spans = append(high, float32(offset)), append(low, float32(offset-float64(float32(offset)))), append(spans, float32(s.Span[i]))
 	}
-	x = g.apply("Sub", g.apply("Sub", x, g.constant(coarse, len(spans))), g.constant(fine, len(spans)))
+	x = g.apply("Sub", g.apply("Sub", x, g.constant(high, len(spans))), g.constant(low, len(spans)))
 	return g.apply("Div", x, g.constant(spans, len(spans)))
 }
 

@@ -1,5 +1,5 @@
-// Package sampling trains a classifier on a few of many rows: a like number from each
-// class, and then those that it gets wrong.
+// Package sampling trains a classifier on a class-balanced sample, and adds the rows that it
+// gets wrong in further rounds (hard-example mining).
 package sampling
 
 import (
@@ -13,12 +13,12 @@ import (
 	"github.com/vkann/vkann/nets"
 )
 
-// Outcome is the best round's.
+// Outcome describes the best round.
 type Outcome struct {
 	Model                    trained.Model
-	Round, Rounds            int // its own, from 1, and their number
+	Round, Rounds            int // the best round, from 1, and the number run
 	Sampled, Labelled, Wrong int // rows
-	overlap                  float64
+	iouSum                   float64
 }
 
 type sampler struct {
@@ -29,10 +29,10 @@ type sampler struct {
 	count   int // of classes
 }
 
-// Learn starts with so many rows of each class. After each training it adds up to half as many of each class's hard
+// Learn starts with perClass rows of each class. After each training it adds up to half as many of each class's hard
 // rows, until none is wrong or the rounds stop helping. The best round has the highest mean intersection over union.
 func Learn(ctx context.Context, device *nets.Device, data nets.Data, perClass int, seed uint64, train func(nets.Data) (trained.Model, error)) (best Outcome, _ error) {
-	const mostRounds, patience = 8, 2
+	const maxRounds, patience = 8, 2
 	names := labelset.Sort(data.Labels)
 	data.Schema.Areas = data.Areas()
 	s := sampler{data, labelset.Indices(names, data.Labels), labelset.Labelled(data.Labels), make([]bool, data.Rows), len(names)}
@@ -44,16 +44,16 @@ func Learn(ctx context.Context, device *nets.Device, data nets.Data, perClass in
 		if err != nil {
 			return best, err
 		}
-		now := Outcome{Model: m, Round: round, Sampled: sample.Rows, Labelled: len(s.order)}
-		hard, err := s.evaluate(ctx, device, &now)
+		current := Outcome{Model: m, Round: round, Sampled: sample.Rows, Labelled: len(s.order)}
+		hard, err := s.evaluate(ctx, device, &current)
 		if err != nil {
 			return best, err
 		}
-		if round == 1 || now.overlap > best.overlap {
-			best = now
+		if round == 1 || current.iouSum > best.iouSum {
+			best = current
 		}
 		best.Rounds = round
-		if now.Wrong == 0 || round == mostRounds || round == best.Round+patience || s.add(hard, (perClass+1)/2) == 0 {
+		if current.Wrong == 0 || round == maxRounds || round == best.Round+patience || s.add(hard, (perClass+1)/2) == 0 {
 			return best, nil
 		}
 	}
@@ -81,7 +81,7 @@ func (s *sampler) sample() nets.Data {
 	return sample
 }
 
-// evaluate measures a model on all rows. It returns those that are wrong, in random order, and then the doubtful, least sure first.
+// evaluate measures a model on all rows. It returns those that are wrong, in random order, and then the uncertain ones by rising confidence.
 func (s *sampler) evaluate(ctx context.Context, device *nets.Device, o *Outcome) (hard []int, _ error) {
 	predictor, err := o.Model.NewPredictor(device, trained.Options{})
 	if err != nil {
@@ -92,25 +92,25 @@ func (s *sampler) evaluate(ctx context.Context, device *nets.Device, o *Outcome)
 	if err != nil {
 		return nil, err
 	}
-	var doubtful []int
-	right, either, label := map[string]int{}, map[string]int{}, o.Model.Legend().Label
+	var uncertain []int
+	intersection, union, label := map[string]int{}, map[string]int{}, o.Model.Legend().Label
 	for _, row := range s.order {
 		truth, answer := s.data.Labels[row], label(int(p.Winners[row]))
-		either[truth]++
+		union[truth]++
 		if answer != truth {
-			either[answer]++
+			union[answer]++
 			hard = append(hard, row)
 			continue
 		}
-		right[truth]++
+		intersection[truth]++
 		if p.Scores[row] < 0.99 {
-			doubtful = append(doubtful, row)
+			uncertain = append(uncertain, row)
 		}
 	}
 	for _, class := range o.Model.Classes() {
-		o.overlap += float64(right[class]) / float64(max(1, either[class]))
+		o.iouSum += float64(intersection[class]) / float64(max(1, union[class]))
 	}
 	o.Wrong = len(hard)
-	slices.SortStableFunc(doubtful, func(a, b int) int { return cmp.Compare(p.Scores[a], p.Scores[b]) })
-	return append(hard, doubtful...), nil
+	slices.SortStableFunc(uncertain, func(a, b int) int { return cmp.Compare(p.Scores[a], p.Scores[b]) })
+	return append(hard, uncertain...), nil
 }

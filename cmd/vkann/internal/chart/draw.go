@@ -12,19 +12,19 @@ import (
 )
 
 var (
-	white = color.NRGBA{R: 255, G: 255, B: 255, A: 255}
-	ink   = color.NRGBA{R: 30, G: 30, B: 30, A: 255}
+	white     = color.NRGBA{R: 255, G: 255, B: 255, A: 255}
+	textColor = color.NRGBA{R: 30, G: 30, B: 30, A: 255}
 )
 
 func box(left, bottom, width, height vg.Length) []vg.Point {
 	return []vg.Point{{X: left, Y: bottom}, {X: left + width, Y: bottom}, {X: left + width, Y: bottom + height}, {X: left, Y: bottom + height}}
 }
 
-func fill(c draw.Canvas, with color.NRGBA, corners []vg.Point) { c.FillPolygon(with, corners) }
+func fill(c draw.Canvas, colour color.NRGBA, corners []vg.Point) { c.FillPolygon(colour, corners) }
 
 func textStyle(size vg.Length, align draw.XAlignment) draw.TextStyle {
 	return draw.TextStyle{
-		Color: ink, Font: font.Font{Typeface: "Liberation", Variant: "Sans", Size: size},
+		Color: textColor, Font: font.Font{Typeface: "Liberation", Variant: "Sans", Size: size},
 		XAlign: align, YAlign: draw.YCenter, Handler: plot.DefaultTextHandler,
 	}
 }
@@ -39,10 +39,10 @@ func write(c draw.Canvas, style draw.TextStyle, at vg.Point, text string, width 
 	c.FillText(style, at, string(runes))
 }
 
-// inkOn is a colour that can be read on a background.
-func inkOn(background color.NRGBA) color.NRGBA {
+// textColorOn is a colour that can be read on a background.
+func textColorOn(background color.NRGBA) color.NRGBA {
 	if color.GrayModel.Convert(background).(color.Gray).Y < 120 {
 		return white
 	}
-	return ink
+	return textColor
 }

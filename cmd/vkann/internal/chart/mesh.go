@@ -14,7 +14,7 @@ import (
 	"github.com/vkann/vkann/internal/kernel/lattice"
 )
 
-// Projection is the plane that some rows spread along most, framed to hold them.
+// Projection maps rows to the plane of their greatest variance, with bounds that enclose them.
 type Projection struct {
 	axes      mat.Matrix // features × 2
 	rows      *mat.Dense // on the plane
@@ -37,17 +37,17 @@ func NewProjection(rows mat.Matrix) *Projection {
 	p.rows.Mul(rows, axes)
 	for axis := range p.low {
 		low, high := mat.Min(p.rows.ColView(axis)), mat.Max(p.rows.ColView(axis))
-		spare := max(0.04*(high-low), 1e-9)
-		p.low[axis], p.span[axis] = low-spare, high-low+2*spare
+		padding := max(0.04*(high-low), 1e-9)
+		p.low[axis], p.span[axis] = low-padding, high-low+2*padding
 	}
 	return p
 }
 
-// Organising draws a map's mesh over the rows, and a panel beside that.
-func (p *Projection) Organising(ctx context.Context, l lattice.Lattice, weights mat.Matrix, panel Panel) (image.Image, error) {
-	const side, mostMeshed = 440, 10_000
-	canvas := vgimg.NewWith(vgimg.UseWH(2*side+axisRoom+barRoom+4*margin, side+titleHeight+axisRoom+2*margin), vgimg.UseDPI(76))
-	c, bottom := draw.New(canvas), vg.Length(margin+axisRoom)
+// DrawMesh draws a map's mesh over the rows, and a panel beside that.
+func (p *Projection) DrawMesh(ctx context.Context, l lattice.Lattice, weights mat.Matrix, panel Panel) (image.Image, error) {
+	const side, maxMeshUnits = 440, 10_000
+	canvas := vgimg.NewWith(vgimg.UseWH(2*side+axisMargin+barWidth+4*margin, side+titleHeight+axisMargin+2*margin), vgimg.UseDPI(76))
+	c, bottom := draw.New(canvas), vg.Length(margin+axisMargin)
 	place := func(on *mat.Dense, i int) vg.Point {
 		along := func(axis int) vg.Length {
 			return side * vg.Length(max(0, min(1, (on.At(i, axis)-p.low[axis])/p.span[axis])))
@@ -61,14 +61,14 @@ func (p *Projection) Organising(ctx context.Context, l lattice.Lattice, weights 
 	}
 	var units mat.Dense
 	units.Mul(weights, p.axes)
-	for unit, every := 0, 1+l.Units()/mostMeshed; unit < l.Units(); unit += every {
+	for unit, every := 0, 1+l.Units()/maxMeshUnits; unit < l.Units(); unit += every {
 		for _, other := range l.Neighbors(unit) {
 			if diagonal := other%l.Width != unit%l.Width && other/l.Width != unit/l.Width; other > unit && (l.Hexagonal || !diagonal) {
-				c.StrokeLines(draw.LineStyle{Color: ink, Width: 0.7}, []vg.Point{place(&units, unit), place(&units, other)})
+				c.StrokeLines(draw.LineStyle{Color: textColor, Width: 0.7}, []vg.Point{place(&units, unit), place(&units, other)})
 			}
 		}
 	}
 	g := newGeometry(l, side)
-	g.left, g.top = side+3*margin+axisRoom, bottom+side
+	g.left, g.top = side+3*margin+axisMargin, bottom+side
 	return canvas.Image(), g.drawPanel(ctx, c, panel)
 }
