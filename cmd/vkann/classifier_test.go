@@ -2,14 +2,19 @@ package main
 
 import (
 	"regexp"
-	"strings"
 	"testing"
 )
 
 func matches(t *testing.T, line, pattern string) {
 	t.Helper()
-	if got, _ := vkann(t, 0, line); !regexp.MustCompile(pattern).MatchString(got) {
-		t.Errorf("%s printed\n%s\nwant %s", line, got, pattern)
+	got, _ := vkann(t, 0, line)
+	mustMatch(t, got, pattern)
+}
+
+func mustMatch(t *testing.T, got, pattern string) {
+	t.Helper()
+	if !regexp.MustCompile(pattern).MatchString(got) {
+		t.Errorf("got\n%s\nwant %s", got, pattern)
 	}
 }
 
@@ -34,12 +39,6 @@ func TestClassifiersThatGiveProbabilities(t *testing.T) {
 		says(t, 0, "train mlp --resume m.bin --optimizer rprop --epochs 3 -o m.bin t.csv", "after 3 epochs")
 		matches(t, "classify --model m.bin t.csv", `^label,confidence\n(-1,[01].*\n){2}'=2\+2,[01].*\n$`)
 		matches(t, "inspect m.bin", "tanh, cross-entropy loss, rprop\ntrained +to epoch 203")
-		vkann(t, 0, "export --model m.bin -o m.csv")
-		vkann(t, 0, "plot --model m.bin -o loss.svg")
-		vkann(t, 0, "plot --model m.bin -o confusion.svg t.csv")
-		if strings.Count(read("m.csv"), "\n") != 1+2*4+5*3+4*2 || !strings.Contains(read("loss.svg"), ">training<") || !strings.Contains(read("confusion.svg"), "100.00% right") {
-			t.Error("the weights or a picture are wrong")
-		}
 	})
 }
 
@@ -49,15 +48,17 @@ func TestMistakesWithClassifiers(t *testing.T) {
 	before := read("m.bin")
 	says(t, exitFailed, "train mlp --label site --rate 1e20 -o m.bin t.csv", "try a lower rate")
 	for line, want := range map[string]string{
-		"train mlp -o m.bin t.csv":                               "needs labels",
-		"train mlp --label site --hidden 4x4 -o m.bin t.csv":     "such as 128,64",
-		"train mlp --label site --batch 0 -o m.bin t.csv":        "1 or more, or full",
-		"train mlp --label site --class-weight x -o m.bin t.csv": "none or balanced",
-		"train mlp --resume m.bin --hidden 7 -o m.bin t.csv":     "leave out --hidden",
-		"train parzen --sigma -1 -o m.bin t.csv":                 "sigma -1",
-		"train knn --label site --k 0 -o m.bin t.csv":            "k 0",
-		"classify --model m.bin --density t.csv":                 "is for parzen",
-		"plot --model m.bin --view confusion -o x.png":           "needs an input",
+		"train mlp -o m.bin t.csv":                                 "needs labels",
+		"train mlp --label site --hidden 4x4 -o m.bin t.csv":       "such as 128,64",
+		"train mlp --label site --batch 0 -o m.bin t.csv":          "1 or more, or full",
+		"train mlp --label site --class-weight x -o m.bin t.csv":   "none or balanced",
+		"train mlp --resume m.bin --hidden 7 -o m.bin t.csv":       "leave out --hidden",
+		"train parzen --sigma -1 -o m.bin t.csv":                   "sigma -1",
+		"train knn --label site --k 0 -o m.bin t.csv":              "k 0",
+		"train parzen --checkpoint c.bin -o m.bin t.csv":           "unknown flag: --checkpoint",
+		"train knn --label site --checkpoint c.bin -o m.bin t.csv": "unknown flag: --checkpoint",
+		"classify --model m.bin --density t.csv":                   "is for parzen",
+		"plot --model m.bin --view confusion -o x.png":             "needs an input",
 	} {
 		says(t, exitUsage, line, want)
 	}

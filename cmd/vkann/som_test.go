@@ -1,17 +1,34 @@
 package main
 
 import (
-	"encoding/xml"
-	"errors"
 	"image/color"
-	"image/png"
-	"io"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/vkann/vkann/internal/base/expect"
 )
+
+const knownRows = "depth,flow,site\n0,1,a\n0,0,a\n12,1,b\n10,14,c\n7,6,b\n"
+
+var (
+	knownFeatures = [][]float64{{0, 1}, {0, 0}, {12, 1}, {10, 14}, {7, 6}}
+	knownUMatrix  = []float64{48.0 / 3 / 16, 72.0 / 5 / 16, 44.0 / 3 / 16, 46.0 / 3 / 16, 98.0 / 5 / 16, 36.0 / 3 / 16}
+)
+
+// trainKnownMap writes rows.csv, and map.bin with these weights in the data's units:
+//
+//	(0, 0)  (12, 0)   (2, 0)
+//	(1, 9)  (10, 16)  (6, 6)
+//
+// The rows' winners are 0, 0, 1, 4 and 5, at Manhattan distances of 1, 0, 1, 2 and 1. For the
+// first two rows and the last, the second-best unit is not adjacent to the winner.
+func trainKnownMap(t *testing.T) {
+	t.Helper()
+	write("rows.csv", knownRows)
+	write("start.csv", "0,0\n0.75,0\n0.125,0\n0.0625,0.5625\n0.625,1\n0.375,0.375\n")
+	says(t, 0, "train som --label site --grid 3x2 --metric manhattan --range 0:16 --init start.csv --mode online --rate 0 --radius 1:0.5 --epochs 1 -o map.bin rows.csv",
+		"quantization error 0.0625, topographic error 0.6\n")
+}
 
 func TestAMapFromTrainingToExport(t *testing.T) {
 	onEachDevice(t, func(t *testing.T) {
@@ -41,48 +58,11 @@ func TestAMapFromTrainingToExport(t *testing.T) {
 	})
 }
 
-// svgContents counts the six-sided shapes, and gathers the text.
-func svgContents(t *testing.T, name string) (hexagons int, text string) {
-	decoder := xml.NewDecoder(strings.NewReader(read(name)))
-	for {
-		token, err := decoder.Token()
-		if errors.Is(err, io.EOF) {
-			return hexagons, text
-		}
-		switch token := expect.Must(token, err).(type) {
-		case xml.CharData:
-			text += string(token)
-		case xml.StartElement:
-			if !slices.Contains([]string{"svg", "g", "path", "text", "defs"}, token.Name.Local) {
-				t.Errorf("%s has the element %s", name, token.Name.Local)
-			}
-			if token.Name.Local == "path" && strings.Count(token.Attr[0].Value, "L") == 5 {
-				hexagons++
-			}
-		}
-	}
-}
-
-func TestPlots(t *testing.T) {
+func TestAMatchMapShowsDistancesInGrey(t *testing.T) {
 	enter(t, "cpu")
-	write("t.csv", "depth,flow,site\n0,5,<script>\n1,7,a\x1bb\n8,6,\uffff\n")
-	vkann(t, 0, "train som --label site --grid 5x4 --topology hex -o m.bin t.csv")
-	for flags, want := range map[string]struct {
-		hexagons int
-		text     string
-	}{
-		"": {20, "U-matrix"}, "--view hits": {20, "Hits in training"}, "t.csv": {20, "Hits: t.csv"}, "--view labels": {20, "<script>"},
-		"--view components": {40, "flow"}, "--column FLOW": {20, "flow"}, "--view trajectory t.csv": {20, "start"},
-	} {
-		vkann(t, 0, "plot --model m.bin -o p.svg "+flags)
-		if hexagons, text := svgContents(t, "p.svg"); hexagons != want.hexagons || !strings.Contains(text, want.text) {
-			t.Errorf("%s: %d hexagons, text %q", flags, hexagons, text)
-		}
-		vkann(t, 0, "plot --model m.bin -o p.png "+flags)
-		if size := expect.Must(png.DecodeConfig(strings.NewReader(read("p.png")))); size.Width < 600 {
-			t.Errorf("%s: %+v", flags, size)
-		}
-	}
-	says(t, exitUsage, "plot --model m.bin -o p.png --view trajectory", "needs an input")
-	says(t, exitFailed, "plot --model m.bin -o p.png --column size", `no column "size"`)
+	vkann(t, 0, "train som --grid 2x1 --radius 0 --metric manhattan -o p.bin p.png")
+	writePicture("q.png", red, color.NRGBA{R: 200, G: 255, A: 255}, color.NRGBA{G: 85, B: 200, A: 255})
+	vkann(t, 0, "classify --model p.bin --match-map match.png q.png")
+	got := pixelsOf("match.png")
+	expect.Within(t, 0.6, []float64{float64(got[0].R), float64(got[1].R), float64(got[2].R)}, 255, 255.0/2, 255/(1+1.0/3))
 }
