@@ -8,6 +8,7 @@ import (
 	"io"
 	"math"
 	"math/rand/v2"
+	"reflect"
 	"runtime"
 	"slices"
 	"strconv"
@@ -63,7 +64,11 @@ func describe[M model[M, C, Report, Result], C interface{ Check() error }, Repor
 		},
 		finish: func(ctx context.Context, device *nets.Device, data nets.Data, file []byte) (nets.Model, error) {
 			m := expect.Must(load(bytes.NewReader(file)))
-			m, _, err := m.Resume(ctx, device, data, m.Config())
+			own := m.Config()
+			if schedule == nil {
+				own = config // so that Parzen's sigma is chosen again, from all the rows
+			}
+			m, _, err := m.Resume(ctx, device, data, own)
 			return m, err
 		},
 		classify: func(ctx context.Context, device *nets.Device, m nets.Model, x nets.Matrix) (any, error) {
@@ -85,9 +90,10 @@ func describe[M model[M, C, Report, Result], C interface{ Check() error }, Repor
 }
 
 func allNets() map[string]net {
+	fixed := nets.Scale{Method: nets.Range, High: 2} // the same for a part of the rows as for all
 	all := map[string]net{
-		"parzen": describe(new(parzen.Model), parzen.DefaultConfig(), nil, parzen.Train, parzen.Load, (*parzen.Model).NewClassifier),
-		"knn":    describe(new(knn.Model), knn.DefaultConfig(), nil, knn.Train, knn.Load, (*knn.Model).NewClassifier),
+		"parzen": describe(new(parzen.Model), parzen.Config{Scale: fixed}, nil, parzen.Train, parzen.Load, (*parzen.Model).NewClassifier),
+		"knn":    describe(new(knn.Model), knn.Config{K: 5, Scale: fixed}, nil, knn.Train, knn.Load, (*knn.Model).NewClassifier),
 	}
 	for i, names := range [][3]string{{"fuzzyart", "batch map", "mlp"}, {"artmap", "online map", "restarts"}} {
 		a, s, m := art.DefaultConfig(), som.DefaultConfig(), mlp.DefaultConfig()
@@ -134,10 +140,11 @@ func second[T any](_ T, err error) error { return err }
 
 func TestEveryCheckpointFinishesAsTheWholeRun(t *testing.T) {
 	onFastDevices(t, func(t *testing.T, name string, n net) {
+		device, data := nettest.Open(t, name), rows()
 		if !n.pauses {
+			checkResumingAddsRows(t, device, n)
 			return
 		}
-		device, data := nettest.Open(t, name), rows()
 		var checkpoints []nets.Model
 		whole := nettest.Saved(expect.Must(n.train(t.Context(), device, data, func(s *nets.Schedule) {
 			s.Checkpoint = func(m nets.Model) error {
@@ -160,6 +167,22 @@ func TestEveryCheckpointFinishesAsTheWholeRun(t *testing.T) {
 			s.Checkpoint = func(nets.Model) error { return io.ErrShortWrite }
 		})), io.ErrShortWrite)
 	})
+}
+
+// checkResumingAddsRows is for a net that keeps its rows: a file of the first part stands for its checkpoint.
+func checkResumingAddsRows(t *testing.T, device *nets.Device, n net) {
+	ctx, data := t.Context(), rows()
+	part := func(from, to int) nets.Data {
+		return nets.Data{Matrix: data.Slice(from, to), Labels: data.Labels[from:to]}
+	}
+	classified := func(m nets.Model, err error) any {
+		return expect.Must(n.classify(ctx, device, expect.Must(m, err), data.Matrix))
+	}
+	first, whole := expect.Must(n.train(ctx, device, part(0, 20), nil)), classified(n.train(ctx, device, data, nil))
+	expect.Equal(t, classified(n.finish(ctx, device, part(20, data.Rows), nettest.Saved(first))), whole)
+	if reflect.DeepEqual(classified(first, nil), whole) {
+		t.Error("the later rows make no difference")
+	}
 }
 
 func TestManyGoroutinesShareAModelAndTheirData(t *testing.T) {

@@ -1,0 +1,94 @@
+package models_test
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+	"testing/iotest"
+
+	"github.com/vkann/vkann/internal/base/expect"
+	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/nettest"
+	"github.com/vkann/vkann/nets/models"
+)
+
+const folder = "../../testdata/models/"
+
+// released has what the release that wrote each file answered for the queries.
+var released = map[string]struct {
+	kind, goType          string
+	scale                 nets.ScaleMethod
+	winners, classes      []int32
+	scores, probabilities []float32 // the latter of the first query
+}{
+	"fuzzyart-v1.bin": {"fuzzyart", "*art.Model", nets.MinMax, []int32{0, 1, -1}, []int32{1, 2, -1}, []float32{0.75, 0.8125, 0}, nil},
+	"artmap-v1.bin":   {"artmap", "*art.Model", nets.MinMax, []int32{1, 2, 0}, []int32{1, 2, 0}, []float32{0.75, 0.9875, 0.7}, nil},
+	"som-v1.bin":      {"som", "*som.Model", nets.MinMax, []int32{0, 1, 3}, []int32{1, 2, 0}, []float32{0.0833333, 0.025, 0.025}, nil},
+	"mlp-v1.bin": {"mlp", "*mlp.Model", nets.Standard, []int32{1, 2, 0}, []int32{1, 2, 0},
+		[]float32{0.9614691, 0.6607406, 0.6199917}, []float32{0.0308343, 0.9614691, 0.0076966}},
+	"parzen-v1.bin": {"parzen", "*parzen.Model", nets.Standard, []int32{1, 2, 0}, []int32{1, 2, 0}, []float32{1, 1, 0.9996796}, []float32{0, 1, 0}},
+	"knn-v1.bin": {"knn", "*knn.Model", nets.MinMax, []int32{1, 0, 0}, []int32{1, 0, 0},
+		[]float32{2.0 / 3, 1.0 / 3, 1.0 / 3}, []float32{1.0 / 3, 2.0 / 3, 0}},
+}
+
+var queries = nettest.Table(2, 1, 15, 8, 49, 4, 31).Matrix
+
+func TestEveryReleasedFileLoadsAndGivesItsAnswers(t *testing.T) {
+	files := expect.Must(os.ReadDir(folder))
+	expect.Equal(t, len(files), len(released))
+	nettest.OnEachDevice(t, func(t *testing.T, device *nets.Device) {
+		for _, file := range files {
+			m, want := expect.Must(models.LoadFile(folder+file.Name())), released[file.Name()]
+			expect.Equal(t, []any{m.Kind(), fmt.Sprintf("%T", m), m.Scaling().Method}, []any{want.kind, want.goType, want.scale})
+			expect.Equal(t, [][]string{m.Schema().FeatureNames(), m.Classes()}, [][]string{{"depth", "flow"}, {"07", "dry", "wet"}})
+
+			m.Scaling().Offset[0], m.Scaling().Span[1] = 99, 99 // these are copies
+			p := expect.Must(m.Predict(t.Context(), device, queries))
+			expect.Equal(t, [][]int32{p.Winners, p.Classes}, [][]int32{want.winners, want.classes})
+			expect.Within(t, 1e-5, p.Scores, want.scores...)
+			expect.Equal(t, len(p.Probabilities.Values), queries.Rows*len(want.probabilities))
+			expect.Within(t, 1e-5, p.Probabilities.Values[:len(want.probabilities)], want.probabilities...)
+			if want.scale == nets.MinMax {
+				expect.Equal(t, [][]float64{m.Scaling().Offset, m.Scaling().Span}, [][]float64{{0, 10}, {8, 40}})
+			}
+		}
+	})
+}
+
+func TestLoadTakesOneModelFromAStream(t *testing.T) {
+	var files [][]byte
+	for name := range released {
+		files = append(files, nettest.Released(name))
+	}
+	stream := iotest.HalfReader(bytes.NewReader(slices.Concat(files...)))
+	for _, file := range files {
+		expect.Equal(t, nettest.Saved(expect.Must(models.Load(stream))), nettest.Saved(expect.Must(models.Load(bytes.NewReader(file)))))
+	}
+	_, err := models.Load(stream)
+	expect.Equal(t, errors.Is(err, nets.ErrNotModel), true)
+}
+
+func TestLoadFileNamesTheFileAndTheCause(t *testing.T) {
+	file, path := nettest.Released("knn-v1.bin"), filepath.Join(t.TempDir(), "m.bin")
+	for _, c := range []struct {
+		file []byte
+		want error
+	}{
+		{nil, fs.ErrNotExist}, {[]byte("depth,flow\n"), nets.ErrNotModel}, {file[:len(file)-1], nets.ErrDamaged},
+		{slices.Concat(file, []byte{0}), nets.ErrDamaged}, {nettest.Sealed(bytes.Replace(file, []byte(`"knn"`), []byte(`"new"`), 1)), nets.ErrNewer},
+	} {
+		if c.file != nil {
+			expect.Must(0, os.WriteFile(path, c.file, 0o600))
+		}
+		m, err := models.LoadFile(path)
+		expect.Refused(t, err, path+": ")
+		if m != nil || !errors.Is(err, c.want) {
+			t.Errorf("got %v, %v, want %v", m, err, c.want)
+		}
+	}
+}
