@@ -1,7 +1,10 @@
 package main
 
 import (
+	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -9,9 +12,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vkann/vkann/cmd/vkann/internal/bench"
+	"github.com/vkann/vkann/cmd/vkann/internal/outputs"
 	"github.com/vkann/vkann/cmd/vkann/internal/safetext"
 	"github.com/vkann/vkann/cmd/vkann/internal/usage"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/vk"
 )
 
 func (a *app) benchCommand() *cobra.Command {
@@ -26,9 +31,10 @@ func (a *app) benchCommand() *cobra.Command {
 	asJSON := cmd.Flags().Bool("json", false, "print JSON")
 	series := cmd.Flags().Bool("series", false, "also run the papers' series of sizes, and ten times each usual size")
 	arrays := cmd.Flags().String("save-arrays", "", "time nothing, and write the inputs and results to a `FOLDER`, for other programs")
+	a.addForceFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, names []string) error {
 		if *arrays != "" {
-			return a.withDevice(deviceName, largeJob, func(device *nets.Device) error { return bench.SaveArrays(cmd.Context(), device, *arrays) })
+			return a.saveArrays(cmd.Context(), deviceName, *arrays)
 		}
 		chosen, err := chooseWorkloads(names, *series)
 		if err != nil {
@@ -68,6 +74,31 @@ func (a *app) benchCommand() *cobra.Command {
 		return table.Flush()
 	}
 	return cmd
+}
+
+func (a *app) saveArrays(ctx context.Context, deviceName, folder string) error {
+	if err := os.MkdirAll(folder, 0o755); err != nil {
+		return err
+	}
+	if err := a.outputs.Check(filepath.Join(folder, ".f32"), outputs.RawFloats(0)); err != nil { // the names come with the work
+		return err
+	}
+	return a.withDevice(deviceName, largeJob, func(device *nets.Device) error {
+		arrays, err := bench.Arrays(ctx, device)
+		if err != nil {
+			return err
+		}
+		for name, values := range arrays {
+			file, err := a.outputs.Start(filepath.Join(folder, name+".f32"), outputs.RawFloats(len(values)))
+			if err != nil {
+				return err
+			}
+			if _, err := file.Write(vk.Bytes(values)); err != nil {
+				return err
+			}
+		}
+		return a.outputs.Commit()
+	})
 }
 
 func chooseWorkloads(prefixes []string, series bool) ([]bench.Workload, error) {

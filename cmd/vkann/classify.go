@@ -27,6 +27,7 @@ For a picture, it writes NAME.classes.png and prints how many pixels each class 
 	cmd.Flags().StringVar(&to.Redraw, "redraw", "", "also write the picture in the colours of its units or categories, to a .png `FILE` or a folder")
 	cmd.Flags().BoolVar(&to.Scores, "scores", false, "add a column p:CLASS for each class")
 	cmd.Flags().BoolVar(&to.Density, "density", false, "add a column log_density, for a parzen model; a low one marks an anomaly")
+	a.addForceFlag(cmd)
 	p := a.newPrediction(cmd)
 	cmd.RunE = func(cmd *cobra.Command, inputs []string) error {
 		if err := p.open(inputs, false); err != nil {
@@ -41,6 +42,9 @@ For a picture, it writes NAME.classes.png and prints how many pixels each class 
 		to.Density = to.Density && p.model.Legend().ByClass // otherwise it is the only column already
 		p.options.Probabilities, p.options.Densities = to.Scores, to.Density
 		writer := results.NewWriter(to, p.model, p.files)
+		if err := writer.Check(); err != nil {
+			return err
+		}
 		rowsOnTerminal := (to.Output == "" || to.Output == "-") && console.IsTerminal(a.stdout)
 		if err := p.stream(cmd.Context(), writer.Write, func(part results.Part) bool {
 			return !rowsOnTerminal || part.Pattern == nets.Pixel

@@ -1,8 +1,6 @@
 package main
 
 import (
-	"io"
-
 	"github.com/spf13/cobra"
 
 	"github.com/vkann/vkann/cmd/vkann/internal/results"
@@ -19,19 +17,23 @@ func (a *app) exportCommand() *cobra.Command {
 	addModelFlag(cmd, &modelPath)
 	output := cmd.Flags().StringP("output", "o", "", "the `FILE` to write: .onnx, .csv or .npy")
 	unscaled := cmd.Flags().Bool("unscaled", false, "in the data's own units, in place of scaled space; a category is then its centre")
+	a.addForceFlag(cmd)
 	cmd.RunE = func(*cobra.Command, []string) error {
-		export, err := results.Exporter(*output)
-		if err != nil {
+		if err := results.CheckExportName(*output); err != nil {
 			return err
 		}
 		model, err := a.loadModel(modelPath)
 		if err != nil {
 			return err
 		}
-		if err := a.outputs.Claim(*output); err != nil {
+		format, write, err := results.Export(*output, model, *unscaled)
+		if err != nil {
 			return err
 		}
-		return a.save(cmd.Context(), *output, "", func(w io.Writer) error { return export(w, model, *unscaled) })
+		if err := a.outputs.Claim(*output, format); err != nil {
+			return err
+		}
+		return a.save(cmd.Context(), *output, "", write)
 	}
 	return cmd
 }

@@ -41,7 +41,7 @@ func classifiedProbabilities(t *testing.T, input string) [][]float64 {
 // exported returns m.bin's weights as CSV, and checks that .npy has the same.
 func exported(t *testing.T, flags string) string {
 	t.Helper()
-	vkann(t, 0, "export --model m.bin -o w.csv "+flags)
+	vkann(t, 0, "export --model m.bin -o w.csv --force "+flags)
 	vkann(t, 0, "export --model m.bin -o w.npy "+flags)
 	rows := csvNumbers(read("w.csv"), 0)
 	header, data, _ := strings.Cut(read("w.npy")[10:], "\n")

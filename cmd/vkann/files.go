@@ -16,6 +16,11 @@ func addModelFlag(cmd *cobra.Command, path *string) {
 	cmd.Flags().StringVar(path, "model", "", "the `MODEL` file")
 }
 
+// addForceFlag is for every command that writes a file.
+func (a *app) addForceFlag(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&a.outputs.Force, "force", false, "write even over a file that is not an earlier result of this command")
+}
+
 // loadModel loads what --model names, and keeps any output from replacing it.
 func (a *app) loadModel(path string) (trained.Model, error) {
 	if path == "" {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"os/signal"
 	"sync/atomic"
@@ -24,6 +25,7 @@ const (
 	exitFailed      = 1
 	exitUsage       = 2
 	exitInterrupted = 130
+	exitPipeClosed  = 141 // as a shell reports SIGPIPE
 
 	// gracePeriod is how long an interrupted command gets to stop by itself. It may be
 	// inside a decoder or waiting for a pipe.
@@ -31,7 +33,12 @@ const (
 )
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	interrupts := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		interrupts = append(interrupts, syscall.SIGHUP)
+	}
+	signal.Ignore(syscall.SIGPIPE) // so that the write fails, and the temporary files are removed
+	ctx, stop := signal.NotifyContext(context.Background(), interrupts...)
 	status := run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
 	stop()
 	os.Exit(status)
@@ -88,9 +95,12 @@ func (a *app) await(ctx context.Context, done <-chan int) int {
 }
 
 func (a *app) report(ctx context.Context, cmd *cobra.Command, err error) int {
+	var failed *fs.PathError
 	switch {
 	case err == nil:
 		return 0
+	case errors.As(err, &failed) && failed.Path == os.Stdout.Name() && errors.Is(err, syscall.EPIPE): // as after `| head`
+		return exitPipeClosed
 	case ctx.Err() != nil:
 		return exitInterrupted
 	case !a.started, usage.Is(err), errors.Is(err, results.ErrWrongOutput), errors.Is(err, nets.ErrDeviceName):

@@ -184,8 +184,8 @@ func TestMistakesAreNamedAndChangeNoFile(t *testing.T) {
 	write("late.csv", "depth\n"+strings.Repeat("1\n", 1<<20)+"\x1b[2J\n")
 	write("cut.bin", read("m.bin")[:100])
 	write("cut.png", read("p.png")[:60])
-	write("out.csv", "kept")
-	write("p.classes.png", read("p.png"))
+	write("out.csv", "label,confidence\nkept,1\n")
+	vkann(t, 0, "classify --model p.bin p.png")
 	expect.Must(0, os.Link("t.csv", "alias.csv"))
 	before := snapshot()
 
@@ -241,7 +241,7 @@ func TestMistakesAreNamedAndChangeNoFile(t *testing.T) {
 func TestAnInterruptWhileWaitingForInputLosesNothing(t *testing.T) {
 	enter(t, "cpu")
 	vkann(t, 0, "train fuzzyart --label site -o m.bin t.csv")
-	write("out.csv", "kept")
+	write("out.csv", "label,confidence\nkept,1\n")
 	before := snapshot()
 	for _, line := range []string{"classify --model m.bin -o out.csv -", "train fuzzyart -o m.bin -"} {
 		ctx, interrupt := context.WithCancel(t.Context())

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vkann/vkann/cmd/vkann/internal/chart"
+	"github.com/vkann/vkann/cmd/vkann/internal/outputs"
 	"github.com/vkann/vkann/cmd/vkann/internal/results"
 	"github.com/vkann/vkann/cmd/vkann/internal/trained"
 	"github.com/vkann/vkann/cmd/vkann/internal/usage"
@@ -45,6 +46,7 @@ func (a *app) plotCommand() *cobra.Command {
 	cmd.Flags().StringVarP(&p.output, "output", "o", "", "the `FILE` to write: .png or .svg")
 	cmd.Flags().StringVar(&p.view, "view", "", viewNames+" (default: umatrix or loss; with an input, hits or confusion)")
 	cmd.Flags().StringArrayVar(&p.columns, "column", nil, "draw the component plane of this `NAME` or number; repeatable (default: all)")
+	a.addForceFlag(cmd)
 	p.prediction = a.newPrediction(cmd)
 	cmd.Args, cmd.RunE = cobra.ArbitraryArgs, func(cmd *cobra.Command, inputs []string) error { return p.run(cmd.Context(), inputs) }
 	return cmd
@@ -93,7 +95,11 @@ func (p *plotting) run(ctx context.Context, inputs []string) error {
 			return err
 		}
 	}
-	if err := p.outputs.Claim(p.output); err != nil {
+	contents := outputs.SVG
+	if format == ".png" {
+		contents = outputs.ChartPNG
+	}
+	if err := p.outputs.Claim(p.output, contents); err != nil {
 		return err
 	}
 	return p.save(ctx, p.output, "", func(w io.Writer) error { return p.draw(ctx, w, format) })

@@ -50,7 +50,7 @@ func TestTheUMatrixAndComponentPlanesShowTheMap(t *testing.T) {
 		expect.Equal(t, fillsOf(f.cells(4)), flow)
 		containsText(t, f, "flow")
 	}
-	says(t, exitFailed, "plot --model map.bin -o p.png --column size", `no column "size"`)
+	says(t, exitFailed, "plot --model map.bin -o plot.png --column size", `no column "size"`)
 }
 
 func TestHitsAndLabelsAreWrittenOnTheirUnits(t *testing.T) {
@@ -90,7 +90,7 @@ func TestATrajectoryJoinsTheWinnersInOrder(t *testing.T) {
 	}
 	expect.Equal(t, moves, [][2]int{{3, 2}, {2, 4}, {4, 0}})
 	expect.Equal(t, f.textOn(cells), []string{"end", "", "", "start", "", ""})
-	says(t, exitUsage, "plot --model map.bin -o p.png --view trajectory", "needs an input")
+	says(t, exitUsage, "plot --model map.bin -o plot.png --view trajectory", "needs an input")
 }
 
 func TestAHexagonalMapShiftsEveryOtherRowAndEscapesLabels(t *testing.T) {

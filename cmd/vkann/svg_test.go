@@ -128,8 +128,8 @@ func fillsOf(cells []svgPath) (fills []string) {
 func plotted(t *testing.T, flags string) svgFile {
 	t.Helper()
 	vkann(t, 0, "plot -o p.svg "+flags)
-	vkann(t, 0, "plot -o p.png "+flags)
-	f, raster := readSVG(t, "p.svg"), expect.Must(png.Decode(strings.NewReader(read("p.png"))))
+	vkann(t, 0, "plot -o plot.png "+flags)
+	f, raster := readSVG(t, "p.svg"), expect.Must(png.Decode(strings.NewReader(read("plot.png"))))
 	const pixelsPerPoint, inset = 120.0 / 72, 4
 	for _, cell := range f.cells(4) {
 		x, y := pixelsPerPoint*(slices.Min(cell.x)+inset), pixelsPerPoint*(slices.Min(cell.y)+4*inset)

@@ -45,6 +45,7 @@ Frames are pictures, folders of them, or - with --size for raw RGB on standard i
 	flags.StringVar(&t.size, "size", "", "read raw RGB frames of `WxH` from standard input")
 	flags.StringVarP(&t.output, "output", "o", "", "write the rows to a CSV `FILE`")
 	flags.StringVar(&t.marked, "marked", "", "write the frames with the object ringed: PNG into a `FOLDER`, or raw RGB to NAME.rgb or -")
+	a.addForceFlag(cmd)
 	addDeviceFlag(cmd, &t.device)
 	return cmd
 }

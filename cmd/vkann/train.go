@@ -56,6 +56,7 @@ func (a *app) newTraining(kind kinds.Kind) *training {
 	flags := t.cmd.Flags()
 	flags.SortFlags = false
 	flags.StringVarP(&t.output, "output", "o", "", "the `MODEL` file to write")
+	a.addForceFlag(t.cmd)
 	t.trainer = kind.NewTrainer(flags)
 	t.AddFlags(flags, kind)
 	flags.StringVar(&t.features, "features", "", "a picture gives a pattern per pixel (the default), per 7x7 window, or one per image")

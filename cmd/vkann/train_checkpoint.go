@@ -2,9 +2,10 @@ package main
 
 import (
 	"fmt"
-	"path/filepath"
 
+	"github.com/vkann/vkann/cmd/vkann/internal/outputs"
 	"github.com/vkann/vkann/cmd/vkann/internal/usage"
+	"github.com/vkann/vkann/internal/base/atomicfile"
 	"github.com/vkann/vkann/nets"
 )
 
@@ -20,7 +21,7 @@ func (t *training) planCheckpoints() error {
 		return usage.Errorf("--checkpoint needs --sample all: sampling trains in several short runs")
 	}
 	t.Checkpoint = func(m nets.Model) error {
-		if err := nets.SaveFile(t.checkpoint, m); err != nil {
+		if err := t.outputs.Save(t.checkpoint, m.Save); err != nil {
 			return err
 		}
 		t.recoveryHint.Store(new(fmt.Sprintf("%s holds the last checkpoint: the same command with --resume %[1]s finishes the run.", t.checkpoint)))
@@ -32,10 +33,10 @@ func (t *training) planCheckpoints() error {
 // claim lets the checkpoint be the model's own file too, which the finished model then replaces.
 func (t *training) claim() (err error) {
 	if t.output != "" {
-		err = t.outputs.Claim(t.output)
+		err = t.outputs.Claim(t.output, outputs.Model)
 	}
-	if err == nil && t.checkpoint != "" && filepath.Clean(t.checkpoint) != filepath.Clean(t.output) {
-		err = t.outputs.Claim(t.checkpoint)
+	if err == nil && t.checkpoint != "" && atomicfile.Target(t.checkpoint) != atomicfile.Target(t.output) {
+		err = t.outputs.Claim(t.checkpoint, outputs.Model)
 	}
 	return err
 }

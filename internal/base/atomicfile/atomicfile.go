@@ -2,6 +2,7 @@
 package atomicfile
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -20,15 +21,58 @@ type File struct {
 	file      *os.File
 }
 
+// IsStream reports whether path is written directly: a device, a pipe, or a name for an open descriptor,
+// which may lead to a file that the shell opened and that is not ours to replace.
+func IsStream(path string) bool {
+	info, err := os.Stat(path)
+	if err != nil || info.IsDir() {
+		return false
+	}
+	return !info.Mode().IsRegular() || path == "/dev/stdout" || path == "/dev/stderr" ||
+		strings.HasPrefix(path, "/dev/fd/") || strings.HasPrefix(path, "/proc/self/fd/")
+}
+
+// Target is the absolute name of the file that path leads to, which need not exist yet.
+func Target(path string) string {
+	const mostLinks = 40
+	for range mostLinks {
+		folder, name := filepath.Split(path)
+		resolved, err := filepath.EvalSymlinks(cmp.Or(folder, "."))
+		if err != nil {
+			return path
+		}
+		path = filepath.Join(resolved, name)
+		link, err := os.Readlink(path)
+		if err != nil {
+			break
+		}
+		path = link
+		if !filepath.IsAbs(link) {
+			path = resolved + string(filepath.Separator) + link
+		}
+	}
+	if filepath.IsAbs(path) {
+		return path
+	}
+	// Resolved, since the shell's name for this folder may hold a link that a leading .. would undo.
+	here, err := os.Getwd()
+	if err == nil {
+		here, err = filepath.EvalSymlinks(here)
+	}
+	if err != nil || filepath.VolumeName(path) != "" || os.IsPathSeparator(path[0]) {
+		return path
+	}
+	return filepath.Join(here, path)
+}
+
 // Create starts a file. It fails now, rather than after the work, if path cannot be written.
 func Create(path string) (*File, error) {
-	f := &File{name: path, target: path}
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		f.target = resolved
-	}
+	f := &File{name: path, target: Target(path)}
 	old, err := os.Stat(path)
-	// /dev/stdout may lead to a file that the shell opened, which is not ours to replace.
-	if err == nil && (!old.Mode().IsRegular() || path == "/dev/stdout" || strings.HasPrefix(path, "/dev/fd/")) {
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, f.wrap(err)
+	}
+	if err == nil && (old.IsDir() || IsStream(path)) {
 		if f.file, err = os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0); err != nil {
 			return nil, f.wrap(err)
 		}
@@ -91,14 +135,32 @@ func Commit(files ...*File) error {
 			return err
 		}
 	}
+	folders := map[string]*File{}
 	for _, f := range files {
 		if f.temporary != "" {
 			if err := os.Rename(f.temporary, f.target); err != nil {
 				return f.wrap(err)
 			}
+			folders[filepath.Dir(f.target)] = f
+		}
+	}
+	for folder, f := range folders {
+		// Windows, some file systems and a folder that may not be read allow no sync.
+		if err := syncFolder(folder); errors.Is(err, syscall.EIO) || errors.Is(err, syscall.ENOSPC) {
+			return f.wrap(err)
 		}
 	}
 	return nil
+}
+
+// syncFolder makes a rename outlast a power cut. Tests replace it.
+var syncFolder = func(path string) error {
+	folder, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer folder.Close()
+	return folder.Sync()
 }
 
 // Discard drops contents that were not committed. It may be called from any goroutine.

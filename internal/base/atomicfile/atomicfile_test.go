@@ -1,9 +1,11 @@
 package atomicfile
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"runtime"
+	"syscall"
 	"testing"
 )
 
@@ -33,5 +35,23 @@ func TestTheTargetChangesOnlyOnCommitAndKeepsItsLinkAndMode(t *testing.T) {
 	}
 	if info, _ := os.Stat(target); runtime.GOOS != "windows" && info.Mode().Perm() != 0o600 {
 		t.Error(info.Mode())
+	}
+}
+
+func TestTheFolderIsSyncedAfterTheRename(t *testing.T) {
+	original, synced := syncFolder, ""
+	defer func() { syncFolder = original }()
+	syncFolder = func(folder string) error {
+		contents, _ := os.ReadFile(filepath.Join(folder, "model"))
+		synced += string(contents)
+		return syscall.EIO
+	}
+	file, err := Create(filepath.Join(t.TempDir(), "model"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, _ = file.Write([]byte("new"))
+	if err := Commit(file); !errors.Is(err, syscall.EIO) || synced != "new" {
+		t.Errorf("%v; the sync saw %q", err, synced)
 	}
 }

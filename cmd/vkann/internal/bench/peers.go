@@ -3,8 +3,6 @@ package bench
 import (
 	"context"
 	"errors"
-	"os"
-	"path/filepath"
 
 	"github.com/vkann/vkann/internal/base/labelset"
 	"github.com/vkann/vkann/internal/base/pitch"
@@ -13,18 +11,13 @@ import (
 	"github.com/vkann/vkann/nets/parzen"
 	"github.com/vkann/vkann/nets/som"
 	"github.com/vkann/vkann/nets/vision"
-	"github.com/vkann/vkann/vk"
 )
 
-// SaveArrays gives other programs the usual workloads' inputs, already scaled, and the results to check their own by.
-// Each is a file of raw float32. The results come from a device that `vkann bench` checks against the reference.
-func SaveArrays(ctx context.Context, device *nets.Device, folder string) error {
+// Arrays gives other programs the usual workloads' inputs, already scaled, and the results to check their own by.
+// The results come from a device that `vkann bench` checks against the reference.
+func Arrays(ctx context.Context, device *nets.Device) (map[string][]float32, error) {
 	p := peerArrays{ctx, device, map[string][]float32{}}
-	err := errors.Join(os.MkdirAll(folder, 0o755), p.art(), p.maps(), p.mlp(), p.parzen(), p.window())
-	for name, values := range p.arrays {
-		err = errors.Join(err, os.WriteFile(filepath.Join(folder, name+".f32"), vk.Bytes(values), 0o644))
-	}
-	return err
+	return p.arrays, errors.Join(p.art(), p.maps(), p.mlp(), p.parzen(), p.window())
 }
 
 type peerArrays struct {

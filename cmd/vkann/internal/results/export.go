@@ -3,36 +3,49 @@ package results
 import (
 	"bufio"
 	"encoding/binary"
+	"encoding/csv"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
+	"strings"
 
+	"github.com/vkann/vkann/cmd/vkann/internal/outputs"
 	"github.com/vkann/vkann/cmd/vkann/internal/safetext"
 	"github.com/vkann/vkann/cmd/vkann/internal/trained"
 	"github.com/vkann/vkann/nets"
 )
 
-// Exporter returns what writes a model in the format that a path's extension names.
-func Exporter(path string) (func(w io.Writer, m trained.Model, unscaled bool) error, error) {
-	if extension(path) == ".onnx" {
-		return exportONNX, nil
+// CheckExportName reports whether a path's extension names a format of [Export].
+func CheckExportName(path string) error {
+	if !slices.Contains([]string{".onnx", ".csv", ".npy"}, outputs.Extension(path)) {
+		return fmt.Errorf("%w: -o must end in .onnx, .csv or .npy", ErrWrongOutput)
 	}
-	write := map[string]func(io.Writer, []string, nets.Matrix) error{".csv": exportCSV, ".npy": exportNPY}[extension(path)]
-	if write == nil {
-		return nil, fmt.Errorf("%w: -o must end in .onnx, .csv or .npy", ErrWrongOutput)
-	}
-	return func(w io.Writer, m trained.Model, unscaled bool) error {
-		columns, weights := m.Export(unscaled)
-		return write(w, columns, weights)
-	}, nil
+	return nil
 }
 
-func exportONNX(w io.Writer, m trained.Model, _ bool) error {
-	writer, can := m.(trained.ONNXWriter)
-	if !can {
-		return fmt.Errorf("%w: only an mlp can be ONNX; the weights of a %s go to .csv or .npy", ErrWrongOutput, m.Kind())
+// isWeightsHeader knows an MLP's header and ART's, which no table of data has.
+func isWeightsHeader(line string) bool {
+	columns, _ := csv.NewReader(strings.NewReader(line)).Read()
+	half := len(columns) / 2
+	complements := half > 0 && slices.EqualFunc(columns[:half], columns[half:], func(name, complement string) bool { return complement == "not "+name })
+	return complements || line == "net,layer,input,output,weight"
+}
+
+// Export returns the format that a path's extension names, and what writes a model in it.
+func Export(path string, m trained.Model, unscaled bool) (outputs.Format, func(io.Writer) error, error) {
+	if outputs.Extension(path) == ".onnx" {
+		writer, can := m.(trained.ONNXWriter)
+		if !can {
+			return outputs.ONNX, nil, fmt.Errorf("%w: only an mlp can be ONNX; the weights of a %s go to .csv or .npy", ErrWrongOutput, m.Kind())
+		}
+		return outputs.ONNX, writer.WriteONNX, nil
 	}
-	return writer.WriteONNX(w)
+	columns, weights := m.Export(unscaled)
+	if outputs.Extension(path) == ".npy" {
+		return outputs.WeightsArray.Format, func(w io.Writer) error { return exportNPY(w, weights) }, nil
+	}
+	return outputs.WeightsCSV(safetext.Row(m.Schema().FeatureNames()...), isWeightsHeader), func(w io.Writer) error { return exportCSV(w, columns, weights) }, nil
 }
 
 func exportCSV(w io.Writer, columns []string, m nets.Matrix) error {
@@ -48,8 +61,8 @@ func exportCSV(w io.Writer, columns []string, m nets.Matrix) error {
 	return text.Flush()
 }
 
-func exportNPY(w io.Writer, _ []string, m nets.Matrix) error {
-	if _, err := w.Write(npyHeader("<f4", fmt.Sprintf("(%d, %d)", m.Rows, m.Cols))); err != nil {
+func exportNPY(w io.Writer, m nets.Matrix) error {
+	if _, err := w.Write(outputs.WeightsArray.Header("<f4", fmt.Sprintf("(%d, %d)", m.Rows, m.Cols))); err != nil {
 		return err
 	}
 	return binary.Write(w, binary.LittleEndian, m.Values)

@@ -8,8 +8,8 @@ import (
 	"image/png"
 
 	"github.com/vkann/vkann/cmd/vkann/internal/colors"
+	"github.com/vkann/vkann/cmd/vkann/internal/outputs"
 	"github.com/vkann/vkann/cmd/vkann/internal/trained"
-	"github.com/vkann/vkann/internal/base/atomicfile"
 	"github.com/vkann/vkann/internal/base/picture"
 	"github.com/vkann/vkann/nets"
 )
@@ -42,13 +42,13 @@ func ownColors(m trained.Model) ([]color.NRGBA, error) {
 
 // pngMap is a picture that is painted a pixel at a time, then saved.
 type pngMap struct {
-	file    *atomicfile.File
+	file    *outputs.File
 	picture image.Image
 	paint   func(pixel int, winner int32, score float32)
 	painted int
 }
 
-func newClassMap(file *atomicfile.File, width, height int, palette []color.NRGBA) *pngMap {
+func newClassMap(file *outputs.File, width, height int, palette []color.NRGBA) *pngMap {
 	bounds := image.Rect(0, 0, width, height)
 	if len(palette) > 256 {
 		m := image.NewNRGBA(bounds)
@@ -65,7 +65,7 @@ func newClassMap(file *atomicfile.File, width, height int, palette []color.NRGBA
 }
 
 // newMatchMap is white for a perfect match. A distance d shows as 1/(1 + d).
-func newMatchMap(file *atomicfile.File, width, height int, byDistance bool) *pngMap {
+func newMatchMap(file *outputs.File, width, height int, byDistance bool) *pngMap {
 	m := image.NewGray(image.Rect(0, 0, width, height))
 	return &pngMap{file: file, picture: m, paint: func(pixel int, winner int32, score float32) {
 		if byDistance && winner >= 0 {

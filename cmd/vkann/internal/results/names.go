@@ -7,29 +7,47 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vkann/vkann/cmd/vkann/internal/outputs"
+	"github.com/vkann/vkann/cmd/vkann/internal/safetext"
 	"github.com/vkann/vkann/internal/base/filename"
 )
 
 // planMaps names and claims one map for each input. A flag's value is a folder or, for one input, a file.
 func (w *Writer) planMaps(flag, value, suffix string, extensions ...string) ([]string, error) {
 	paths := []string{value}
-	switch info, err := os.Stat(value); {
-	case value == "" || err == nil && info.IsDir() || os.IsPathSeparator(value[len(value)-1]):
+	switch {
+	case value == "" || isFolder(value):
 		paths = distinctStems(w.inputs)
 		for i, stem := range paths {
 			paths[i] = filepath.Join(value, stem+suffix)
 		}
 	case len(w.inputs) > 1:
 		return nil, fmt.Errorf("%w: with several pictures, %s must be a folder", ErrWrongOutput, flag)
-	case !slices.Contains(extensions, extension(value)):
+	case !slices.Contains(extensions, outputs.Extension(value)):
 		return nil, fmt.Errorf("%w: for a picture, %s must end in %s, or be a folder", ErrWrongOutput, flag, strings.Join(extensions, " or "))
 	}
 	for _, path := range paths {
-		if err := w.Files.Claim(path); err != nil {
+		if err := w.Files.Claim(path, w.formatOf(path)); err != nil {
 			return nil, err
 		}
 	}
 	return paths, nil
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir() || os.IsPathSeparator(path[len(path)-1])
+}
+
+// formatOf is what `classify` writes under a name.
+func (w *Writer) formatOf(path string) outputs.Format {
+	switch outputs.Extension(path) {
+	case ".png":
+		return outputs.MapPNG
+	case ".npy":
+		return outputs.ResultsArray.Format
+	}
+	return outputs.CSV(safetext.Row(w.header()...), resultHeaders)
 }
 
 // distinctStems gives each input its base name, with -2, -3 and so on for repeats.

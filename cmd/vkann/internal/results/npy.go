@@ -5,28 +5,23 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/vkann/vkann/cmd/vkann/internal/outputs"
 	"github.com/vkann/vkann/cmd/vkann/internal/trained"
-	"github.com/vkann/vkann/internal/base/atomicfile"
 )
 
 // arrayFile writes winners as an .npy array of int32, or log densities as float32. The header is rewritten at the end, when the length is known.
 type arrayFile struct {
-	file   *atomicfile.File
+	file   *outputs.File
 	scores bool
 	width  int // of a picture, or 0 for one axis
 	values int
 	data   []byte
 }
 
-func (w *Writer) newArrayFile(file *atomicfile.File, width int) (*arrayFile, error) {
+func (w *Writer) newArrayFile(file *outputs.File, width int) (*arrayFile, error) {
 	a := &arrayFile{file: file, width: width, scores: w.legend.Scoring == trained.LogDensity}
 	_, err := file.Write(a.header())
 	return a, err
-}
-
-// npyHeader always has 128 bytes.
-func npyHeader(descr, shape string) []byte {
-	return fmt.Appendf(nil, "\x93NUMPY\x01\x00\x76\x00%-117s\n", "{'descr': '"+descr+"', 'fortran_order': False, 'shape': "+shape+", }")
 }
 
 func (a *arrayFile) header() []byte {
@@ -35,9 +30,9 @@ func (a *arrayFile) header() []byte {
 		shape = fmt.Sprintf("(%d, %d)", a.values/a.width, a.width)
 	}
 	if a.scores {
-		return npyHeader("<f4", shape)
+		return outputs.ResultsArray.Header("<f4", shape)
 	}
-	return npyHeader("<i4", shape)
+	return outputs.ResultsArray.Header("<i4", shape)
 }
 
 func (a *arrayFile) write(part Part) error {

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/vkann/vkann/cmd/vkann/internal/outputs"
 	"github.com/vkann/vkann/cmd/vkann/internal/safetext"
 	"github.com/vkann/vkann/cmd/vkann/internal/trained"
-	"github.com/vkann/vkann/internal/base/atomicfile"
 )
 
 // pictureSink writes maps for each picture, and counts the pixels of each winner.
@@ -25,11 +25,11 @@ type pictureSink struct {
 // plannedMap is one kind of map, with a path for each input.
 type plannedMap struct {
 	paths []string
-	start func(file *atomicfile.File, path string, part Part) (sink, error)
+	start func(file *outputs.File, path string, part Part) (sink, error)
 }
 
 func (w *Writer) newPictureSink() (sink, error) {
-	if w.legend.Scoring == trained.LogDensity && (extension(w.Output) != ".npy" || w.MatchMap != "" || w.Redraw != "") {
+	if w.legend.Scoring == trained.LogDensity && (outputs.Extension(w.Output) != ".npy" || w.MatchMap != "" || w.Redraw != "") {
 		return nil, fmt.Errorf("%w: a model without labels gives each pixel only a log density; write those with -o NAME.npy", ErrWrongOutput)
 	}
 	s := &pictureSink{Writer: w, colors: palette(w.legend.Colors()), file: -1}
@@ -79,18 +79,18 @@ func (s *pictureSink) plan() error {
 	for i, m := range []struct {
 		flag, value, suffix string
 		extensions          []string
-		start               func(*atomicfile.File, string, Part) (sink, error)
+		start               func(*outputs.File, string, Part) (sink, error)
 	}{
-		{"-o", s.Output, ".classes.png", []string{".png", ".npy"}, func(file *atomicfile.File, path string, p Part) (sink, error) {
-			if extension(path) == ".npy" {
+		{"-o", s.Output, ".classes.png", []string{".png", ".npy"}, func(file *outputs.File, path string, p Part) (sink, error) {
+			if outputs.Extension(path) == ".npy" {
 				return s.newArrayFile(file, p.Width)
 			}
 			return newClassMap(file, p.Width, p.Height, s.colors), nil
 		}},
-		{"--match-map", s.MatchMap, ".match.png", []string{".png"}, func(file *atomicfile.File, _ string, p Part) (sink, error) {
+		{"--match-map", s.MatchMap, ".match.png", []string{".png"}, func(file *outputs.File, _ string, p Part) (sink, error) {
 			return newMatchMap(file, p.Width, p.Height, s.legend.Scoring == trained.Distance), nil
 		}},
-		{"--redraw", s.Redraw, ".redrawn.png", []string{".png"}, func(file *atomicfile.File, _ string, p Part) (sink, error) {
+		{"--redraw", s.Redraw, ".redrawn.png", []string{".png"}, func(file *outputs.File, _ string, p Part) (sink, error) {
 			return newClassMap(file, p.Width, p.Height, palette(own)), nil
 		}},
 	} {

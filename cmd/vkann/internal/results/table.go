@@ -2,6 +2,7 @@ package results
 
 import (
 	"io"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -27,14 +28,16 @@ type rowText struct {
 	made          bool
 }
 
-func (w *Writer) newTableSink(out io.Writer) *tableSink {
-	s := &tableSink{Writer: w, out: out, classes: w.model.Classes()}
-	s.around = make([]rowText, s.legend.Winners+1)
-	header := append(slices.Clone(s.legend.Columns), s.legend.Score)
-	if s.labelColumn {
+// resultHeaders matches the header for any model, so that one model's results may replace another's.
+var resultHeaders = regexp.MustCompile(`^(file,)?((category,match|unit,x,y,distance)(,label)?|log_density|` +
+	`label,confidence(,p:[^,]*|,"p:([^"]|"")*")*(,log_density)?)$`)
+
+func (w *Writer) header() []string {
+	header := append(slices.Clone(w.legend.Columns), w.legend.Score)
+	if w.labelColumn {
 		header = append(header, "label")
 	}
-	for _, class := range s.classes {
+	for _, class := range w.model.Classes() {
 		if w.Scores {
 			header = append(header, "p:"+class)
 		}
@@ -42,9 +45,18 @@ func (w *Writer) newTableSink(out io.Writer) *tableSink {
 	if w.Density {
 		header = append(header, "log_density")
 	}
-	s.blank = strings.Repeat(",", len(header)-1) + "\n"
 	if w.pattern == nets.Image {
 		header = slices.Insert(header, 0, "file")
+	}
+	return header
+}
+
+func (w *Writer) newTableSink(out io.Writer) *tableSink {
+	s, header := &tableSink{Writer: w, out: out, classes: w.model.Classes()}, w.header()
+	s.around = make([]rowText, s.legend.Winners+1)
+	s.blank = strings.Repeat(",", len(header)-1) + "\n"
+	if w.pattern == nets.Image { // whose name comes first
+		s.blank = s.blank[1:]
 	}
 	s.text = []byte(safetext.Row(header...) + "\n")
 	return s

@@ -13,6 +13,8 @@ import (
 	"github.com/vkann/vkann/nets"
 )
 
+const trackHeader = "frame,x,y,confidence"
+
 // TrackWriter writes a row for each frame as it comes, and the marked frames if they are wanted.
 type TrackWriter struct {
 	files       *outputs.Set
@@ -33,22 +35,33 @@ func NewTrackWriter(files *outputs.Set, stdout io.Writer, output, marked string,
 		return nil, fmt.Errorf("%w: with --marked -, name a file for the rows with -o", ErrWrongOutput)
 	case marked == "-":
 		w.raw = stdout
-	case extension(marked) == ".rgb":
-		w.raw, err = files.Start(marked)
+	case outputs.Extension(marked) == ".rgb":
+		w.raw, err = files.Start(marked, outputs.RawVideo)
 	case statErr == nil && info.IsDir():
 		w.folder = marked
+		for i := 0; i < len(inputs) && err == nil; i++ {
+			err = files.Check(w.markedPath(i), outputs.MarkedPNG)
+		}
 	default:
 		return nil, fmt.Errorf("%w: --marked must be a folder that exists, a file that ends in .rgb, or -", ErrWrongOutput)
 	}
 	if err == nil && !toStdout {
-		w.rows, err = files.Start(output)
+		w.rows, err = files.Start(output, outputs.CSV(trackHeader))
 	}
 	return w, err
 }
 
+func (w *TrackWriter) markedPath(frame int) string {
+	stem := fmt.Sprintf("%06d", frame)
+	if len(w.stems) > 0 {
+		stem = w.stems[frame]
+	}
+	return filepath.Join(w.folder, stem+".marked.png")
+}
+
 // Write takes the next frame, and may draw on it.
 func (w *TrackWriter) Write(frame frames.Frame, spot nets.Spot) error {
-	header, x, y := "frame,x,y,confidence\n", "", ""
+	header, x, y := trackHeader+"\n", "", ""
 	if w.wroteHeader {
 		header = ""
 	}
@@ -65,11 +78,7 @@ func (w *TrackWriter) Write(frame frames.Frame, spot nets.Spot) error {
 		_, err := w.raw.Write(w.packed)
 		return err
 	}
-	stem := fmt.Sprintf("%06d", frame.Index)
-	if len(w.stems) > 0 {
-		stem = w.stems[frame.Index]
-	}
-	file, err := w.files.Start(filepath.Join(w.folder, stem+".marked.png"))
+	file, err := w.files.Start(w.markedPath(frame.Index), outputs.MarkedPNG)
 	if err != nil {
 		return err
 	}

@@ -5,13 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path/filepath"
-	"strings"
 
 	"github.com/vkann/vkann/cmd/vkann/internal/outputs"
 	"github.com/vkann/vkann/cmd/vkann/internal/trained"
 	"github.com/vkann/vkann/internal/base/filename"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/dataset"
 )
 
 // ErrWrongOutput means that a flag names an output that this input cannot give.
@@ -52,7 +51,24 @@ func NewWriter(to Destination, model trained.Model, inputs []string) *Writer {
 	return &Writer{Destination: to, model: model, legend: legend, labelColumn: !legend.ByClass && len(model.Classes()) > 0, inputs: inputs}
 }
 
-func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }
+// Check finds, before any work, what is wrong with the outputs. A pipe or an array shows only
+// later whether it holds pixels, so until then only the files that flags name can be checked.
+func (w *Writer) Check() (err error) {
+	if dataset.ImagePixels(w.inputs[0]) > 0 {
+		w.pattern = nets.Pixel
+		if w.model.Schema().Pattern == nets.Image {
+			w.pattern = nets.Image
+		}
+		w.sink, err = w.newSink()
+		return err
+	}
+	for i, path := range []string{w.Output, w.MatchMap, w.Redraw} {
+		if path != "" && path != "-" && !isFolder(path) && (i == 0 || outputs.Extension(path) == ".png") {
+			err = errors.Join(err, w.Files.Check(path, w.formatOf(path)))
+		}
+	}
+	return err
+}
 
 // Write takes the next part.
 func (w *Writer) Write(part Part) (err error) {
@@ -70,20 +86,20 @@ func (w *Writer) Write(part Part) (err error) {
 
 func (w *Writer) newSink() (sink, error) {
 	switch {
-	case (w.Scores || w.Density) && (w.pattern == nets.Pixel || extension(w.Output) == ".npy"):
+	case (w.Scores || w.Density) && (w.pattern == nets.Pixel || outputs.Extension(w.Output) == ".npy"):
 		return nil, fmt.Errorf("%w: --scores and --density add columns, and only CSV has them", ErrWrongOutput)
 	case w.pattern == nets.Pixel:
 		return w.newPictureSink()
-	case w.MatchMap != "" || w.Redraw != "" || extension(w.Output) == ".png":
+	case w.MatchMap != "" || w.Redraw != "" || outputs.Extension(w.Output) == ".png":
 		return nil, fmt.Errorf("%w: a map needs a picture's pixels; rows go to .csv or .npy", ErrWrongOutput)
 	case w.Output == "" || w.Output == "-":
 		return w.newTableSink(w.Stdout), nil
 	}
-	file, err := w.Files.Start(w.Output)
+	file, err := w.Files.Start(w.Output, w.formatOf(w.Output))
 	if err != nil {
 		return nil, err
 	}
-	if extension(w.Output) == ".npy" {
+	if outputs.Extension(w.Output) == ".npy" {
 		return w.newArrayFile(file, 0)
 	}
 	return w.newTableSink(file), nil
