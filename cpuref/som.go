@@ -11,7 +11,7 @@ import (
 
 type som struct {
 	config  kernel.SOMConfig
-	weights [][]float64
+	weights index
 }
 
 func (backend) NewSOM(config kernel.SOMConfig, weights []float32) (kernel.SOM, error) {
@@ -26,35 +26,9 @@ func (s *som) row(values []float32, i int) []float64 {
 	return widen(values[i*s.config.Stride():][:s.config.Stride()])
 }
 
-func (s *som) distance(x, w []float64) float64 {
-	switch s.config.Metric {
-	case kernel.Manhattan:
-		return floats.Distance(x, w, 1)
-	case kernel.Cosine:
-		if lengths := math.Sqrt(floats.Dot(x, x) * floats.Dot(w, w)); lengths > 0 {
-			return max(0, 1-floats.Dot(x, w)/lengths)
-		}
-		return 1
-	}
-	squares := 0.0 // floats.Distance rescales as it goes, and so breaks exact ties
-	for i := range x {
-		squares += (x[i] - w[i]) * (x[i] - w[i])
-	}
-	return math.Sqrt(squares)
-}
-
 func (s *som) nearest(x []float64) kernel.Nearest {
-	distances := make([]float64, len(s.weights))
-	for unit, w := range s.weights {
-		distances[unit] = s.distance(x, w)
-	}
-	best := floats.MinIdx(distances)
-	found := kernel.Nearest{Unit: int32(best), RunnerUp: -1, Distance: float32(distances[best])}
-	distances[best] = math.Inf(1)
-	if len(distances) > 1 {
-		found.RunnerUp = int32(floats.MinIdx(distances))
-	}
-	return found
+	best := append(s.weights.nearest(s.config.Metric, x, min(2, len(s.weights))), kernel.Neighbor{Row: -1})
+	return kernel.Nearest{Unit: best[0].Row, RunnerUp: best[1].Row, Distance: best[0].Distance}
 }
 
 // h is the neighbourhood function.

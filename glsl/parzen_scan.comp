@@ -5,7 +5,7 @@
 
 layout(push_constant) uniform Push {
     uint firstGroup, queryCount, firstSegment;
-    uint firstOwn, leaveOut; // query i is row firstOwn + i·leaveOut of this chunk, if it is any
+    bool leaveOut; // the rows that equal the query
     float rate;
 };
 
@@ -15,17 +15,13 @@ layout(binding = 2) readonly buffer Segments { Segment segments[]; };
 layout(binding = 3) writeonly buffer Partials { vec2 partials[]; };
 
 vec2 sums[HELD];
-uint own[HELD];
 
 void accumulate(uint held, uint row, float squared) {
-    sums[held] = addSums(sums[held], row == own[held] ? EMPTY : vec2(squared, 1), rate);
+    sums[held] = addSums(sums[held], leaveOut && squared == 0 ? EMPTY : vec2(squared, 1), rate);
 }
 
 void main() {
-    UNROLLED(h, HELD) {
-        sums[h] = EMPTY;
-        own[h] = leaveOut > 0 ? firstOwn + queryOf(h) * leaveOut : ~0u;
-    }
+    UNROLLED(h, HELD) sums[h] = EMPTY;
     Segment segment = segments[firstSegment + segmentOfGroup()];
     scan(segment.from, segment.to);
     UNROLLED(h, HELD) {

@@ -5,138 +5,128 @@ import (
 	"math"
 	"slices"
 
-	"github.com/vkann/vkann/internal/cpu/simd"
+	"github.com/vkann/vkann/internal/base/parallel"
 	"github.com/vkann/vkann/internal/kernel"
 )
 
 type som struct {
 	kernel.SOMConfig
-	stride  int
-	weights tiles
-	// compared is what patterns are compared with: the weights or, for cosine, their directions.
-	compared tiles
-	zero     []bool // the units that have no direction; nil but for cosine
-	measure  metric
+	// One of these has the weights: the rows or, after Online, its tiles.
+	rows   kernel.Rows
+	online *online
+
+	index *index // nil after a change
 }
 
 func (backend) NewSOM(config kernel.SOMConfig, weights []float32) (kernel.SOM, error) {
-	s := &som{SOMConfig: config, stride: config.Stride(), weights: newTiles(config.Features, weights), measure: squared}
-	s.compared = s.weights
-	switch config.Metric {
-	case kernel.Manhattan:
-		s.measure = absolute
-	case kernel.Cosine:
-		s.compared.values, s.zero = make([]float32, len(s.weights.values)), make([]bool, s.weights.padded())
-		s.changed(0, s.weights.padded()/tileRows)
-	}
+	s := &som{SOMConfig: config}
+	s.rows = s.asRows(slices.Clone(weights))
 	return s, nil
 }
 
-func (s *som) row(values []float32, i int) []float32 { return values[i*s.stride:][:s.stride] }
-
-// changed follows every change of the weights in some tiles.
-func (s *som) changed(from, to int) {
-	for tile := from; tile < to && s.zero != nil; tile++ {
-		var gains [tileRows]float64
-		w, directions := s.weights.from(tile * tileRows)[:tileRows*s.Features], s.compared.from(tile*tileRows)
-		for i, v := range w {
-			gains[i%tileRows] += float64(v) * float64(v)
-		}
-		for lane, squares := range gains {
-			gains[lane], s.zero[tile*tileRows+lane] = gain(squares), squares == 0
-		}
-		for i, v := range w {
-			directions[i] = float32(float64(v) * gains[i%tileRows])
-		}
-	}
+func (s *som) asRows(patterns []float32) kernel.Rows {
+	return kernel.Rows{Values: patterns, Features: s.Features, Stride: s.Stride()}
 }
 
-func gain(squares float64) float64 { return 1 / math.Sqrt(max(squares, math.SmallestNonzeroFloat64)) }
-
-// prepare returns patterns as they are compared and, for cosine, marks those that have no direction.
-func (s *som) prepare(patterns []float32) (_ []float32, zero []bool) {
-	zero = make([]bool, len(patterns)/s.stride)
-	if s.zero == nil {
-		return patterns, zero
+// updateRows ends a run of online steps.
+func (s *som) updateRows() {
+	for unit := 0; s.online != nil && unit < s.Units(); unit++ {
+		s.online.weights.get(unit, s.rows.Row(unit))
 	}
-	directions := make([]float32, len(patterns))
-	for i := range zero {
-		squares := 0.0
-		for _, v := range s.row(patterns, i) {
-			squares += float64(v) * float64(v)
-		}
-		zero[i], squares = squares == 0, gain(squares)
-		for j, v := range s.row(patterns, i) {
-			directions[i*s.stride+j] = float32(float64(v) * squares)
-		}
-	}
-	return directions, zero
+	s.online = nil
 }
 
-// candidate is a unit with a number that grows with its distance.
-type candidate struct {
-	sum  float32
-	unit int32
+func (s *som) Weights() ([]float32, error) {
+	s.updateRows()
+	return slices.Clone(s.rows.Values), nil
 }
 
-var noCandidate = candidate{math.MaxFloat32, -1}
+func (s *som) Close() {}
 
-func (c candidate) before(other candidate) bool {
-	return c.sum < other.sum || c.sum == other.sum && c.unit < other.unit
+// compared returns what a search compares: the rows themselves or, for cosine, their directions. Those have one
+// more feature, which is 1 for a zero vector and so puts it at a right angle to the others.
+func (s *som) compared(rows kernel.Rows) kernel.Rows {
+	if s.Metric != kernel.Cosine {
+		return rows
+	}
+	directions := kernel.Rows{Features: s.Features + 1, Stride: kernel.Stride(s.Features + 1)}
+	directions.Values = make([]float32, rows.Len()*directions.Stride)
+	_ = parallel.For(context.Background(), rows.Len(), 4*s.Features, func(from, to int) { // only cancellation fails it
+		for i := from; i < to; i++ {
+			squares, direction := 0.0, directions.Row(i)
+			for _, v := range rows.Row(i) {
+				squares += float64(v) * float64(v)
+			}
+			gain := inverseLength(squares)
+			for j, v := range rows.Row(i) {
+				direction[j] = float32(float64(v) * gain)
+			}
+			if squares == 0 {
+				direction[s.Features] = 1
+			}
+		}
+	})
+	return directions
 }
 
-// placeOf finds the first of the least sums.
-func placeOf(least float32, sums []float32) int {
-	return simd.FirstBelow(sums, math.Float32frombits(math.Float32bits(least)+1))
+func inverseLength(squares float64) float64 {
+	return 1 / math.Sqrt(max(squares, math.SmallestNonzeroFloat64))
 }
 
-// enter puts a run of units, which comes after all earlier ones, into a list of the best one or two.
-func (s *som) enter(best []candidate, first int, sums []float32, zeroPattern bool) {
-	const rightAngle = 2 // |x̂ − ŵ|², and what a zero vector counts as
-	for i := 0; s.zero != nil && i < len(sums); i++ {
-		if zeroPattern || s.zero[first+i] {
-			sums[i] = rightAngle
+// noDirection takes one of the compared rows.
+func (s *som) noDirection(compared kernel.Rows, i int) bool {
+	return s.Metric == kernel.Cosine && compared.Row(i)[s.Features] != 0
+}
+
+// patchOrder walks the lattice in bands, so that a run of units is a patch of neighbours.
+func (s *som) patchOrder() rowOrder {
+	const band = 8 // rows; the walk turns at the end of each
+	units := make(rowOrder, 0, s.Units())
+	for top := 0; top < s.Height; top += band {
+		for x := range s.Width {
+			if top/band%2 == 1 {
+				x = s.Width - 1 - x
+			}
+			for y := top; y < min(s.Height, top+band); y++ {
+				units = append(units, int32(y*s.Width+x))
+			}
 		}
 	}
-	last := &best[len(best)-1]
-	for range best {
-		least := simd.Least(sums)
-		if least >= last.sum {
-			return
-		}
-		i := placeOf(least, sums)
-		*last, sums[i] = (candidate{least, int32(first + i)}), math.MaxFloat32
-		if least < best[0].sum {
-			best[0], *last = *last, best[0]
-		}
-	}
+	return units
 }
 
-// search returns so many of the best units for each prepared pattern.
-func (s *som) search(ctx context.Context, patterns []float32, zero []bool, places int) ([]candidate, error) {
-	best := slices.Repeat([]candidate{noCandidate}, places*len(zero))
-	// Cutting a map up costs about as much as a hundred searches.
-	if s.zero == nil && len(zero) >= 8*patchGroup && s.Units() >= 8*tileRows {
-		if done, err := s.newPatches().search(ctx, patterns, best, places); done {
-			return best, err
+// search fills found with the best k units for each of the compared patterns.
+func (s *som) search(ctx context.Context, compared kernel.Rows, k int, found []kernel.Neighbor, rowsOnly bool) error {
+	if s.index == nil {
+		s.index = &index{metric: kernel.Euclidean, patchOrder: s.patchOrder, enoughK: math.MaxInt} // a map's own order will do
+		if s.online != nil && s.Metric != kernel.Cosine {
+			s.index.tiles = &s.online.weights
 		}
-		copy(best, slices.Repeat([]candidate{noCandidate}, places*patchGroup))
+		if s.Metric == kernel.Manhattan {
+			s.index.metric = kernel.Manhattan
+		}
+		s.updateRows()
+		s.index.rows = s.compared(s.rows)
 	}
-	visit := func(q, first int, sums []float32) { s.enter(best[q*places:][:places], first, sums, zero[q]) }
-	return best, s.compared.scan(ctx, patterns, s.measure, func(int, int) (visitor, func()) { return visit, func() {} })
+	err := (&search{index: s.index, queries: compared.Values, k: k, found: found, rowsOnly: rowsOnly}).run(ctx)
+	for i := 0; s.Metric == kernel.Cosine && i < len(found); i++ {
+		found[i].Distance *= found[i].Distance / 2
+		if s.noDirection(compared, i/k) {
+			found[i] = kernel.Neighbor{Distance: 1, Row: int32(i % k)}
+		}
+	}
+	return err
 }
 
 func (s *som) Search(ctx context.Context, patterns []float32, found []kernel.Nearest) error {
 	defer kernel.Computing(ctx)()
-	patterns, zero := s.prepare(patterns)
-	best, err := s.search(ctx, patterns, zero, 2)
+	k := min(2, s.Units())
+	best := make([]kernel.Neighbor, k*len(found))
+	err := s.search(ctx, s.compared(s.asRows(patterns)), k, best, false)
 	for i := range found {
-		found[i] = kernel.Nearest{Unit: best[2*i].unit, RunnerUp: best[2*i+1].unit, Distance: best[2*i].sum}
-		switch s.Metric {
-		case kernel.Euclidean:
-			found[i].Distance = float32(math.Sqrt(float64(found[i].Distance)))
-		case kernel.Cosine:
-			found[i].Distance /= 2
+		found[i] = kernel.Nearest{Unit: best[k*i].Row, RunnerUp: -1, Distance: best[k*i].Distance}
+		if k == 2 {
+			found[i].RunnerUp = best[k*i+1].Row
 		}
 	}
 	return err
@@ -150,13 +140,3 @@ func factors(table []float64, reach int, decay float64) []float64 {
 	}
 	return table
 }
-
-func (s *som) Weights() ([]float32, error) {
-	weights := make([]float32, s.Units()*s.stride)
-	for unit := range s.Units() {
-		s.weights.get(unit, s.row(weights, unit))
-	}
-	return weights, nil
-}
-
-func (s *som) Close() {}

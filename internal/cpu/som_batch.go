@@ -4,43 +4,46 @@ import (
 	"context"
 	"math"
 
-	"gonum.org/v1/gonum/blas"
-	"gonum.org/v1/gonum/blas/blas64"
-
 	"github.com/vkann/vkann/internal/base/parallel"
+	"github.com/vkann/vkann/internal/cpu/simd"
 	"github.com/vkann/vkann/internal/kernel"
 )
 
-// Batch keeps cells of float64, each a sum of patterns and then their count: float32
-// would lose the far tail of the neighbourhood, which decides an empty region's weights.
+// cell is the length of a unit's sum of patterns, with their count after it and then zeros. Cells are float64:
+// float32 would lose the far tail of the neighbourhood, which decides an empty region's weights.
+func (s *som) cell() int { return kernel.Stride(s.Features + 1) }
+
 func (s *som) Batch(ctx context.Context, patterns []float32, radii []float64, done func() error) error {
 	defer kernel.Computing(ctx)()
-	cell := s.stride + 1
-	prepared, zero := s.prepare(patterns)
-	sums := make([]float64, s.Units()*cell)
+	rows := s.asRows(patterns)
+	compared, winners, sums := s.compared(rows), make([]kernel.Neighbor, rows.Len()), make([]float64, s.Units()*s.cell())
 	for _, radius := range radii {
-		found, err := s.search(ctx, prepared, zero, 1)
-		if err != nil {
+		if err := s.search(ctx, compared, 1, winners, true); err != nil {
 			return err
 		}
-		clear(sums)
-		for i, nearest := range found {
-			sum, x := sums[int(nearest.unit)*cell:][:cell], s.row(patterns, i)
-			for j := 0; j < len(x); j += 4 {
-				to, from := (*[4]float64)(sum[j:]), (*[4]float32)(x[j:])
-				to[0], to[1], to[2], to[3] = to[0]+float64(from[0]), to[1]+float64(from[1]), to[2]+float64(from[2]), to[3]+float64(from[3])
-			}
-			sum[s.stride]++
-		}
+		s.sumByWinner(sums, rows, winners)
+		s.index = nil
 		if err := s.smooth(ctx, sums, s.Neighborhood(radius, kernel.BatchCutoff)); err != nil {
 			return err
 		}
-		s.changed(0, s.weights.padded()/tileRows)
 		if err := done(); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (s *som) sumByWinner(sums []float64, rows kernel.Rows, winners []kernel.Neighbor) {
+	clear(sums)
+	cell := s.cell()
+	for i, winner := range winners {
+		sum, x := sums[int(winner.Row)*cell:][:cell], rows.Values[i*rows.Stride:][:rows.Stride]
+		for j := 0; j < len(x); j += 4 {
+			to, from := (*[4]float64)(sum[j:]), (*[4]float32)(x[j:])
+			to[0], to[1], to[2], to[3] = to[0]+float64(from[0]), to[1]+float64(from[1]), to[2]+float64(from[2]), to[3]+float64(from[3])
+		}
+		sum[rows.Features]++
+	}
 }
 
 // profile is one axis of h around a place, from its first factor that is not 0 to its last.
@@ -72,16 +75,17 @@ func (p profile) part(from, count int) profile {
 
 // weigh sets total to the weighted sum of cells that are each as long.
 func (p profile) weigh(total, cells []float64) {
-	clear(total)
-	if p.factors != nil {
-		matrix := blas64.General{Rows: len(p.factors), Cols: len(total), Stride: len(total), Data: cells[p.first*len(total):]}
-		blas64.Gemv(blas.Trans, 1, matrix, blas64.Vector{Inc: 1, Data: p.factors}, 1, blas64.Vector{Inc: 1, Data: total})
+	if p.factors == nil {
+		clear(total)
+		return
 	}
+	simd.WeightedSum(total, p.factors, cells[p.first*len(total):])
 }
 
-// smooth applies h one axis at a time, for one column of units after another.
+// smooth applies h one axis at a time. A block of columns shares each row of sums while that is in the cache.
 func (s *som) smooth(ctx context.Context, sums []float64, n kernel.Neighborhood) error {
-	cell, least := s.stride+1, math.Exp(-kernel.EmptyCutoff)
+	const block = 4
+	cell, least := s.cell(), math.Exp(-kernel.EmptyCutoff)
 	across, down := factors(nil, n.HalfReach, n.HalfDecay), factors(nil, n.RowReach, n.RowDecay)
 	// Each place takes a part of these: h around the last row, and around the last column and half a column further.
 	last := s.Height - 1
@@ -90,31 +94,39 @@ func (s *som) smooth(ctx context.Context, sums []float64, n kernel.Neighborhood)
 	for half := range sideways {
 		sideways[half] = newProfile(across, 2*s.Width, func(x int) int { return s.HalvesApart(2*x, 2*s.Width-2+half) })
 	}
-	return parallel.For(ctx, 2*s.Width, s.Height*(s.Width+s.Height)*cell/4, func(from, to int) {
-		alongRows, total := make([]float64, s.Height*cell), make([]float64, cell)
-		for place := from; place < to; place++ { // in half columns
-			if place%2 == 1 && !s.Hexagonal {
-				continue
-			}
-			for y := range s.Height {
+	var places []int // of the columns, in half columns
+	for place := range 2 * s.Width {
+		if place%2 == 0 || s.Hexagonal {
+			places = append(places, place)
+		}
+	}
+	column := s.Height * cell
+	return parallel.With(ctx, ceilDiv(len(places), block), block*(s.Width+s.Height)*column/8, func() []float64 {
+		return make([]float64, cell+min(block, len(places))*column)
+	}, func(scratch []float64, b int) {
+		total, alongRows, own := scratch[:cell], scratch[cell:], places[b*block:min(len(places), (b+1)*block)]
+		for y := range s.Height {
+			for i, place := range own {
 				halves := place - s.HalfSteps(0, y) // from the row's first unit, and at least −1
-				sideways[halves&1].part(s.Width-1-halves>>1, s.Width).weigh(alongRows[y*cell:][:cell], sums[y*s.Width*cell:])
+				sideways[halves&1].part(s.Width-1-halves>>1, s.Width).weigh(alongRows[i*column+y*cell:][:cell], sums[y*s.Width*cell:])
 			}
+		}
+		for i, place := range own {
 			for y := range s.Height {
 				if s.HalfSteps(place/2, y) != place {
 					continue
 				}
-				downward.part(last-y, s.Height).weigh(total, alongRows)
-				if total[s.stride] > least {
-					s.setMean(y*s.Width+place/2, total)
+				downward.part(last-y, s.Height).weigh(total, alongRows[i*column:])
+				if total[s.Features] > least {
+					setMean(s.rows.Row(y*s.Width+place/2), total)
 				}
 			}
 		}
 	})
 }
 
-func (s *som) setMean(unit int, total []float64) {
-	for i, w := 0, s.weights.from(unit); i < s.Features; i++ {
-		w[i*tileRows] = float32(total[i] / total[s.stride])
+func setMean(w []float32, total []float64) {
+	for i := range w {
+		w[i] = float32(total[i] / total[len(w)])
 	}
 }

@@ -10,9 +10,14 @@ import (
 	"github.com/vkann/vkann/internal/kernel"
 )
 
-// online is the scratch space for presenting one pattern after another.
+// online holds a map in tiles, and the scratch space for presenting one pattern after another.
 type online struct {
-	*som
+	kernel.SOMConfig
+	weights tiles
+	// compared is what patterns are compared with: the weights or, for cosine, their directions.
+	compared tiles
+	zero     []bool // the units that have no direction; nil but for cosine
+
 	sums, shares []float32 // for each unit
 	touched      []int     // the tiles that have a share
 	marked       []bool
@@ -20,17 +25,46 @@ type online struct {
 	profiles     [2][]float32 // h along the window's columns, in an even and an odd row
 }
 
+func newOnline(config kernel.SOMConfig, weights kernel.Rows) *online {
+	o := &online{SOMConfig: config, weights: newTiles(weights, nil)}
+	units := o.weights.padded()
+	o.compared, o.sums, o.shares, o.marked = o.weights, make([]float32, units), make([]float32, units), make([]bool, units/tileRows)
+	if config.Metric == kernel.Cosine {
+		o.compared.values, o.zero = make([]float32, len(o.weights.values)), make([]bool, units)
+		for tile := range o.marked {
+			o.findDirections(tile)
+		}
+	}
+	return o
+}
+
+func (o *online) findDirections(tile int) {
+	var gains [tileRows]float64
+	w, directions := o.weights.from(tile * tileRows)[:tileRows*o.Features], o.compared.from(tile*tileRows)
+	for i, v := range w {
+		gains[i%tileRows] += float64(v) * float64(v)
+	}
+	for lane, squares := range gains {
+		gains[lane], o.zero[tile*tileRows+lane] = inverseLength(squares), squares == 0
+	}
+	for i, v := range w {
+		directions[i] = float32(float64(v) * gains[i%tileRows])
+	}
+}
+
 func (s *som) Online(ctx context.Context, patterns []float32, steps []kernel.SOMStep) error {
 	defer kernel.Computing(ctx)()
-	units := s.weights.padded()
-	o := &online{som: s, sums: make([]float32, units), shares: make([]float32, units), marked: make([]bool, units/tileRows)}
-	prepared, zero := s.prepare(patterns)
+	if s.online == nil {
+		s.online, s.index = newOnline(s.SOMConfig, s.rows), nil
+	}
+	o, rows := s.online, s.asRows(patterns)
+	compared := s.compared(rows)
 	for t, step := range steps {
-		winner, err := o.winner(ctx, s.row(prepared, t)[:s.Features], zero[t])
+		winner, err := o.winner(ctx, compared.Row(t)[:s.Features], s.noDirection(compared, t))
 		if err == nil {
 			o.share(winner, step)
 		}
-		if err := errors.Join(err, o.pull(ctx, s.row(patterns, t)[:s.Features])); err != nil {
+		if err := errors.Join(err, o.pull(ctx, rows.Row(t))); err != nil {
 			return err
 		}
 	}
@@ -41,19 +75,27 @@ func (s *som) Online(ctx context.Context, patterns []float32, steps []kernel.SOM
 func (o *online) tileCost() int { return o.Features * tileRows / 4 }
 
 func (o *online) winner(ctx context.Context, x []float32, zero bool) (int, error) {
+	const rightAngle = 2 // |x̂ − ŵ|², and what a zero vector counts as
 	var mu sync.Mutex
-	best := noCandidate
+	best, winner := infinity, 0
 	err := parallel.For(ctx, len(o.marked), o.tileCost(), func(from, to int) {
-		found, first := [1]candidate{noCandidate}, from*tileRows
-		o.measure.ofOne(o.sums[first:to*tileRows], x, o.compared.from(first))
-		o.enter(found[:], first, o.sums[first:min(o.Units(), to*tileRows)], zero)
+		first := from * tileRows
+		metricOf(o.Metric).ofOne(o.sums[first:to*tileRows], x, o.compared.from(first))
+		sums := o.sums[first:min(o.Units(), to*tileRows)]
+		for i := 0; o.zero != nil && i < len(sums); i++ {
+			if zero || o.zero[first+i] {
+				sums[i] = rightAngle
+			}
+		}
+		least := simd.Least(sums)
+		unit := first + placeOf(least, sums)
 		mu.Lock()
 		defer mu.Unlock()
-		if found[0].before(best) {
-			best = found[0]
+		if least < best || least == best && unit < winner {
+			best, winner = least, unit
 		}
 	})
-	return int(best.unit), err
+	return winner, err
 }
 
 // share sets rate·h for the units around the winner.
@@ -103,7 +145,9 @@ func (o *online) pull(ctx context.Context, x []float32) error {
 		for _, tile := range touched[from:to] {
 			shares := o.shares[tile*tileRows:][:tileRows]
 			simd.Pull(o.weights.from(tile*tileRows), x, shares)
-			o.changed(tile, tile+1)
+			if o.zero != nil {
+				o.findDirections(tile)
+			}
 			clear(shares)
 			o.marked[tile] = false
 		}

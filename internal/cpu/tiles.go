@@ -16,14 +16,15 @@ type tiles struct {
 	count, features int
 }
 
-// newTiles takes padded patterns.
-func newTiles(features int, patterns []float32) tiles {
-	stride := kernel.Stride(features)
-	t := tiles{count: len(patterns) / stride, features: features}
-	t.values = make([]float32, t.padded()*features)
-	for i := range t.count {
-		t.set(i, patterns[i*stride:])
-	}
+// newTiles takes the rows that order lists, or all if it is nil.
+func newTiles(rows kernel.Rows, order rowOrder) tiles {
+	t := tiles{count: order.count(rows), features: rows.Features}
+	t.values = make([]float32, t.padded()*t.features)
+	_ = parallel.For(context.Background(), t.padded()/tileRows, 2*tileRows*t.features, func(from, to int) { // only cancellation fails it
+		for i := from * tileRows; i < min(t.count, to*tileRows); i++ {
+			t.set(i, rows.Row(int(order.row(i))))
+		}
+	})
 	return t
 }
 
@@ -62,36 +63,52 @@ var (
 	absolute = metric{simd.AbsoluteDistances, simd.AbsoluteDistancesOfFour, simd.AbsoluteDistancesOfTile, simd.AbsoluteDistancesOfBoxes}
 )
 
-// visitor takes one query's distances from the rows that start at first. It may change them.
-type visitor func(query, first int, distances []float32)
-
-// scan compares every query with every row, in order. A group of queries shares each run of rows while it is
-// in the cache. For each group, begin returns what takes the distances, and what to call at the end.
-func (t tiles) scan(ctx context.Context, queries []float32, measure metric, begin func(from, to int) (visitor, func())) error {
-	const group, runValues = 32, 1 << 15
-	stride, run := kernel.Stride(t.features), tileRows*max(1, min(32, runValues/(tileRows*t.features)))
-	count, pitch := len(queries)/stride, min(run, t.padded())
-	return parallel.With(ctx, ceilDiv(count, group), group*len(t.values)/8, func() []float32 {
-		return make([]float32, 4*pitch)
-	}, func(distances []float32, g int) {
-		from, to := g*group, min(count, (g+1)*group)
-		visit, end := begin(from, to)
-		for first := 0; first < t.count && ctx.Err() == nil; first += run {
-			rows := min(run, t.count-first)
-			for q := from; q < to; {
-				out, x, taken := distances[:ceilDiv(rows, tileRows)*tileRows], queries[q*stride:][:t.features], 1
-				if q+4 <= to {
-					measure.ofFour(out, pitch, x, stride, t.from(first))
-					taken = 4
-				} else {
-					measure.ofOne(out, x, t.from(first))
-				}
-				for i := range taken {
-					visit(q+i, first, distances[i*pitch:][:rows])
-				}
-				q += taken
-			}
-		}
-		end()
-	})
+func metricOf(m kernel.Metric) metric {
+	if m == kernel.Manhattan {
+		return absolute
+	}
+	return squared
 }
+
+// runRows is the number of rows that a group of queries shares while they are in the cache.
+func (t tiles) runRows() int {
+	const runValues, mostTiles = 1 << 15, 32
+	return min(t.padded(), tileRows*max(1, min(mostTiles, runValues/(tileRows*t.features))))
+}
+
+// newDistances makes the scratch space for scan.
+func (t tiles) newDistances() []float32 { return make([]float32, 4*t.runRows()) }
+
+// scan compares a group of padded queries with every row, in order. Visit takes one query's distances from the rows
+// that start at first, and may change them.
+func (t tiles) scan(ctx context.Context, queries []float32, measure metric, distances []float32, visit func(query, first int, distances []float32)) {
+	stride, run := kernel.Stride(t.features), t.runRows()
+	count := len(queries) / stride
+	for first := 0; first < t.count && ctx.Err() == nil; first += run {
+		rows := min(run, t.count-first)
+		for q := 0; q < count; {
+			out, x, taken := distances[:ceilDiv(rows, tileRows)*tileRows], queries[q*stride:][:t.features], 1
+			if q+4 <= count {
+				measure.ofFour(out, run, x, stride, t.from(first))
+				taken = 4
+			} else {
+				measure.ofOne(out, x, t.from(first))
+			}
+			for i := range taken {
+				visit(q+i, first, distances[i*run:][:rows])
+			}
+			q += taken
+		}
+	}
+}
+
+// rounding bounds the error of the distances that tiles give.
+type rounding struct{ gain, floor float32 }
+
+// newRounding allows for an error of (features + 4)·2⁻²⁴ in each of two sums, and for terms that underflow.
+func newRounding(features int) rounding {
+	return rounding{1 + 3*float32(features+4)*0x1p-24, 3 * float32(features) * 0x1p-126}
+}
+
+// above is more than the computed distance of any row that is truly no further than one with this distance.
+func (r rounding) above(distance float32) float32 { return distance*r.gain + r.floor }

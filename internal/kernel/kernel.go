@@ -21,8 +21,10 @@ type Backend interface {
 	NewMLPTrainer(training MLPTraining, examples []float32, state MLPState) (MLPTrainer, error)
 	NewMLP(layers Layers, weights []float32) (MLP, error)
 	// NewParzen takes the number of rows in each class, none of which is 0.
-	NewParzen(features int, rows []float32, counts []int) (Parzen, error)
-	NewKNN(features int, rows []float32) (KNN, error)
+	// It may go on reading the rows until it is closed, and so may NewIndex.
+	NewParzen(rows Rows, counts []int) (Parzen, error)
+	// NewIndex is for Euclidean distances.
+	NewIndex(rows Rows) (Index, error)
 	// NewVision takes nets that are Small, or nil.
 	NewVision(nets *PixelNets) (Vision, error)
 	Close() error

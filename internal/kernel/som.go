@@ -7,17 +7,6 @@ import (
 	"github.com/vkann/vkann/internal/kernel/lattice"
 )
 
-// Metric is a distance between a pattern and a unit. Kernels take it from the
-// differences themselves: |x|² − 2x·w + |w|² cancels for close points far from the origin.
-type Metric int
-
-// The metrics, numbered as in glsl/som.glsl.
-const (
-	Euclidean Metric = iota
-	Manhattan
-	Cosine // 1 − cos, which is ½|x̂ − ŵ|²; 1 if either vector is zero
-)
-
 // SOMConfig describes a map.
 type SOMConfig struct {
 	lattice.Lattice
@@ -74,6 +63,8 @@ type Nearest struct {
 type SOMStep struct{ Rate, Radius float64 }
 
 // SOM holds a map's weights. The same calls on the same device give the same bits.
+// Search and Batch order the units as an [Index] does; for Cosine, by directions that are rounded to float32.
+// Online, whose weights are rounded at every step, compares float32 distances.
 type SOM interface {
 	Search(ctx context.Context, patterns []float32, found []Nearest) error
 	// Online presents one pattern for each step: w += rate·h·(x − w).

@@ -17,8 +17,8 @@ type parzen struct {
 // segment is the struct of glsl/parzen.glsl.
 type segment struct{ from, to, class int32 }
 
-func (b *backend) NewParzen(features int, rows []float32, counts []int) (kernel.Parzen, error) {
-	t, s := b.newStored(features, rows)
+func (b *backend) NewParzen(rows kernel.Rows, counts []int) (kernel.Parzen, error) {
+	t, s := b.newStored(rows.Features, rows.Padded())
 	p := &parzen{stored: t, classes: len(counts), chunkEnds: make([]int, len(t.rows.buffers))}
 	var segments []segment
 	row := 0
@@ -46,7 +46,7 @@ func (p *parzen) Estimate(ctx context.Context, queries []float32, window kernel.
 			for from < p.chunkEnds[c] {
 				segments := min(round, p.chunkEnds[c]-from)
 				s.reserve(&p.partials, 2*count*segments)
-				push := parzenScanPush{queryCount: count, firstSegment: from, firstOwn: first*window.LeaveOut - c*p.rows.rows, leaveOut: window.LeaveOut, rate: rate}
+				push := parzenScanPush{queryCount: count, firstSegment: from, leaveOut: window.LeaveOut, rate: rate}
 				workgroups, work := p.scanSize(p.held, count, segments)
 				parzenScan.on(s, p.scanConstants(p.held)).groups(workgroups, work, push, p.queries, chunk, p.segments, p.partials)
 				parzenMerge.on(s, none{}).items(count, 16*segments,

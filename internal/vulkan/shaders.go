@@ -200,8 +200,9 @@ type (
 		fresh                         bool
 	}
 	parzenScanPush struct {
-		queryCount, firstSegment, firstOwn, leaveOut int
-		rate                                         float64
+		queryCount, firstSegment int
+		leaveOut                 bool
+		rate                     float64
 	}
 	parzenMergePush struct {
 		queryCount, firstSegment, segmentCount int

@@ -2,6 +2,7 @@ package vulkan
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"github.com/vkann/vkann/internal/kernel"
@@ -57,9 +58,9 @@ func (t *stored) eachBatch(s *stream, queries []float32, values int, work func(f
 
 func (t *stored) Close() { closeAll(append(t.rows.buffers, t.queries, t.partials, t.results)...) }
 
-func (b *backend) NewKNN(features int, rows []float32) (kernel.KNN, error) {
-	t, s := b.newStored(features, rows)
-	return finishSetup[kernel.KNN](s, t)
+func (b *backend) NewIndex(rows kernel.Rows) (kernel.Index, error) {
+	t, s := b.newStored(rows.Features, rows.Padded())
+	return finishSetup[kernel.Index](s, t)
 }
 
 // maxListLength is the number of neighbours that one pass keeps in registers.
@@ -68,6 +69,11 @@ const maxListLength = 16
 func (t *stored) Nearest(ctx context.Context, queries []float32, k int, found []kernel.Neighbor) error {
 	s, listLength := t.newStream(ctx, &t.pacer), ceilDiv(k, ceilDiv(k, maxListLength))
 	held := max(1, min(t.held, 2*maxListLength/listLength/max(1, t.tile/2)))
+	defer func() {
+		for i := range found {
+			found[i].Distance = float32(math.Sqrt(float64(found[i].Distance)))
+		}
+	}()
 	return t.eachBatch(s, queries, 2*k, func(first, count int) {
 		round := t.segmentRows * min(partialValues/(2*listLength*count), maxLoopIterations/listLength)
 		s.reserve(&t.results, 2*k*count)

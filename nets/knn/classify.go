@@ -2,15 +2,15 @@ package knn
 
 import (
 	"context"
-	"math"
-	"slices"
 
+	"github.com/vkann/vkann/internal/base/invalid"
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/model"
 )
 
 // Result has an entry for each row. A class's probability is its share of the votes.
+// For a model without labels, the classification is empty.
 type Result struct {
 	nets.Classification
 	// Neighbors holds k of the model's rows for each row, nearest first, and Distances how far they are.
@@ -23,55 +23,82 @@ func (m *Model) Classify(ctx context.Context, device *nets.Device, x nets.Matrix
 	return model.ClassifyOnce(ctx, &m.cache, device, m.NewClassifier, x)
 }
 
-// Predict implements [nets.Predictor].
-func (m *Model) Predict(ctx context.Context, device *nets.Device, x nets.Matrix) (nets.Prediction, error) {
+// Predict implements [nets.Predictor]. Without labels, the winner is the nearest row and the score its distance.
+func (m *Model) Predict(ctx context.Context, device *nets.Device, x nets.Matrix) (p nets.Prediction, err error) {
+	if len(m.stored.Classes) == 0 {
+		p.Winners, p.Scores, err = m.Neighbors(ctx, device, x, 1)
+		return p, err
+	}
 	result, err := m.Classify(ctx, device, x)
 	return model.Predicted(result.Classification), err
+}
+
+// Neighbors returns k of the model's rows for each row of x, nearest first, and how far they are in scaled space.
+// Rows count from 0, in the order of [Model.Rows]. K may be anything from 1 to [Model.Len].
+func (m *Model) Neighbors(ctx context.Context, device *nets.Device, x nets.Matrix, k int) (rows []int32, distances []float32, err error) {
+	err = m.cache.Use(device, m.NewClassifier, func(c *Classifier) error {
+		rows, distances, err = c.Neighbors(ctx, x, k)
+		return err
+	})
+	return rows, distances, err
 }
 
 // Classifier keeps a model on a device until it is closed. Concurrent calls take turns.
 type Classifier struct {
 	stored   model.Stored
 	k        int
-	resident model.Resident[kernel.KNN]
+	resident model.Resident[kernel.Index]
 }
 
 // NewClassifier puts the model on a device.
 func (m *Model) NewClassifier(device *nets.Device) (*Classifier, error) {
 	c := &Classifier{stored: m.stored, k: m.config.K}
-	if err := c.resident.Open(device, m.Len(), func(backend kernel.Backend) (kernel.KNN, error) {
-		return backend.NewKNN(m.stored.Features, m.stored.Patterns.Values)
+	if err := c.resident.Open(device, m.Len(), func(backend kernel.Backend) (kernel.Index, error) {
+		return backend.NewIndex(m.stored.Patterns.KernelRows())
 	}); err != nil {
 		return nil, err
 	}
 	return c, nil
 }
 
-// Classify classifies each row.
-func (c *Classifier) Classify(ctx context.Context, x nets.Matrix) (Result, error) {
-	result := Result{Classification: model.NewClassification(x, len(c.stored.Classes))}
-	result.Neighbors, result.Distances = make([]int32, 0, c.k*len(result.Classes)), make([]float32, 0, c.k*len(result.Classes))
-	if err := c.resident.UseScaled(ctx, &c.stored.Common, x, 2*c.k, func(resident kernel.KNN, first int, batch model.Patterns) error {
-		found, row := make([]kernel.Neighbor, c.k*batch.Rows), first
-		if err := resident.Nearest(ctx, batch.Values, c.k, found); err != nil {
-			return err
-		}
-		for neighbors := range slices.Chunk(found, c.k) {
-			votes := result.Probabilities.Row(row)
-			for _, n := range neighbors {
-				votes[c.stored.Labels[n.Row]]++
-				result.Neighbors, result.Distances = append(result.Neighbors, n.Row), append(result.Distances, float32(math.Sqrt(float64(n.Squared))))
-			}
-			for class := range votes {
-				votes[class] /= float32(c.k)
-			}
-			row++
-		}
-		model.Decide(result.Classification, first, batch.Rows)
-		return nil
-	}); err != nil {
-		return Result{}, err
+// Neighbors is as [Model.Neighbors].
+func (c *Classifier) Neighbors(ctx context.Context, x nets.Matrix, k int) (rows []int32, distances []float32, _ error) {
+	if most := c.stored.Patterns.Rows; most > 0 && (k < 1 || k > most) {
+		return nil, nil, invalid.Errorf("k %d: want 1 to %d, the number of rows", k, most)
 	}
+	var found []kernel.Neighbor
+	if err := c.resident.UseScaled(ctx, &c.stored.Common, x, 2*k, func(resident kernel.Index, first int, batch model.Patterns) error {
+		if first == 0 {
+			rows, distances, found = make([]int32, k*x.Rows), make([]float32, k*x.Rows), make([]kernel.Neighbor, k*batch.Rows)
+		}
+		err := resident.Nearest(ctx, batch.Values, k, found[:k*batch.Rows])
+		for i, n := range found[:k*batch.Rows] {
+			rows[k*first+i], distances[k*first+i] = n.Row, n.Distance
+		}
+		return err
+	}); err != nil {
+		return nil, nil, err
+	}
+	return rows, distances, nil
+}
+
+// Classify classifies each row.
+func (c *Classifier) Classify(ctx context.Context, x nets.Matrix) (result Result, err error) {
+	result.Neighbors, result.Distances, err = c.Neighbors(ctx, x, c.k)
+	if err != nil || len(c.stored.Classes) == 0 {
+		return result, err
+	}
+	result.Classification = model.NewClassification(x, len(c.stored.Classes))
+	for row := range x.Rows {
+		votes := result.Probabilities.Row(row)
+		for _, neighbor := range result.Neighbors[row*c.k:][:c.k] {
+			votes[c.stored.Labels[neighbor]]++
+		}
+		for class := range votes {
+			votes[class] /= float32(c.k)
+		}
+	}
+	model.Decide(result.Classification, 0, x.Rows)
 	return result, nil
 }
 

@@ -1,7 +1,7 @@
-// Package knn classifies a row by a vote of the k training rows nearest to it.
+// Package knn finds the k training rows nearest to a row, and classifies it by their vote.
 //
-// Distance is Euclidean, in scaled space. Of rows at one distance the earlier is
-// the nearer, and of classes with as many votes the lowest wins.
+// Distance is Euclidean, in scaled space, and the search is exact: every device finds the same rows. Of rows at one
+// distance the earlier is the nearer, and of classes with as many votes the lowest wins.
 package knn
 
 import (
@@ -26,12 +26,10 @@ type Config struct {
 // DefaultConfig returns k = 5.
 func DefaultConfig() Config { return Config{K: 5} }
 
-const maxK = 1 << 12
-
 // Check reports the settings that are out of range.
 func (c Config) Check() error {
-	if c.K < 1 || c.K > maxK {
-		return invalid.Errorf("k %d: want 1 to %d", c.K, maxK)
+	if c.K < 1 {
+		return invalid.Errorf("k %d: want 1 or more", c.K)
 	}
 	return model.CheckScale(c.Scale)
 }
@@ -46,7 +44,7 @@ type Model struct {
 // Report tells what training left out.
 type Report struct{ Unlabelled int }
 
-// Train scales and keeps the rows that have a label.
+// Train scales and keeps the rows that have a label or, if none has, all rows. Without labels, the model only finds neighbours.
 func Train(ctx context.Context, device *nets.Device, data nets.Data, config Config) (*Model, Report, error) {
 	_, common, err := model.Begin(ctx, device, data, config, kind, &config.Scale, nets.Standard)
 	if err != nil {
@@ -65,8 +63,6 @@ func (m *Model) Resume(ctx context.Context, device *nets.Device, data nets.Data,
 	switch {
 	case err != nil:
 		return nil, Report{}, err
-	case len(stored.Classes) == 0:
-		return nil, Report{}, model.ErrNoLabels
 	case config.K > stored.Patterns.Rows:
 		return nil, Report{}, invalid.Errorf("k is %d, and there are only %d rows", config.K, stored.Patterns.Rows)
 	}
@@ -108,8 +104,8 @@ func decode(f *model.File) (_ *Model, err error) {
 		return nil, err
 	}
 	m.config.Scale = f.Scaling.Scale
-	if m.config.Check() != nil || m.config.K > m.Len() || len(f.Classes) == 0 {
-		return nil, model.Damaged("k is %d, with %d rows in %d classes", m.config.K, m.Len(), len(f.Classes))
+	if m.config.Check() != nil || m.config.K > m.Len() {
+		return nil, model.Damaged("k is %d, with %d rows", m.config.K, m.Len())
 	}
 	return &m, nil
 }

@@ -47,7 +47,6 @@ func TestTiesGoToTheEarlierRowAndTheLowerClass(t *testing.T) {
 
 func TestBadTrainingIsRefused(t *testing.T) {
 	device, rows := nettest.Open(t, "cpu"), nettest.Table(1, 1, 2)
-	expect.Refused(t, nettest.Failed(knn.Train(t.Context(), device, rows, knn.Config{K: 1})), "no labels")
 	expect.Refused(t, nettest.Failed(knn.Train(t.Context(), device, nettest.Labelled("ab", rows), knn.DefaultConfig())), "k is 5, and there are only 2 rows")
 	expect.Refused(t, nettest.Failed(knn.Train(t.Context(), device, rows, knn.Config{})), "k 0")
 }

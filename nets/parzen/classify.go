@@ -43,6 +43,7 @@ type Classifier struct {
 	common   model.Common
 	rows     int
 	sigma    float64
+	gain     float64 // of the rows on the device
 	resident model.Resident[kernel.Parzen]
 }
 
@@ -60,20 +61,40 @@ func byClass(s model.Stored) model.Stored {
 func (m *Model) NewClassifier(device *nets.Device) (*Classifier, error) {
 	c := &Classifier{common: m.stored.Common, rows: m.Len(), sigma: m.config.Sigma}
 	if err := c.resident.Open(device, m.Len(), func(backend kernel.Backend) (kernel.Parzen, error) {
-		return backend.NewParzen(m.stored.Features, byClass(m.stored).Patterns.Values, m.stored.Counts())
+		s := byClass(m.stored)
+		c.gain = model.Magnification(c.sigma, s.Patterns)
+		s.Patterns.Values = model.Times(s.Patterns.Values, c.gain)
+		return backend.NewParzen(s.Patterns.KernelRows(), s.Counts())
 	}); err != nil {
 		return nil, err
 	}
 	return c, nil
 }
 
+// narrowest keeps the kernel's rate within float32. Under it, only the nearest rows count in any case.
+const narrowest = 1 / kernel.MaxValue
+
 func gaussian(sigma float64) kernel.GaussianKernel {
+	sigma = max(sigma, narrowest)
 	return kernel.GaussianKernel{Rate: float32(1 / (2 * sigma * sigma))}
 }
 
-// logDensity turns a sum over so many rows into a density.
-func logDensity(sum kernel.Density, sigma float64, rows, features int) float64 {
-	return math.Log(float64(sum.Relative)/float64(rows)) - float64(sum.Nearest)/(2*sigma*sigma) - float64(features)/2*math.Log(2*math.Pi*sigma*sigma)
+// magnify multiplies each query as the rows were, or as far as stays in range, and returns its gain. One that
+// falls short is so far from all rows that only its direction decides.
+func magnify(queries model.Patterns, gain float64) []float64 {
+	gains := slices.Repeat([]float64{gain}, queries.Rows)
+	for i := 0; gain != 1 && i < queries.Rows; i++ {
+		x := queries.Row(i)
+		gains[i] = min(gain, kernel.MaxValue/math.Abs(float64(max(slices.Max(x), -slices.Min(x)))))
+		copy(x, model.Times(x, gains[i]))
+	}
+	return gains
+}
+
+// logDensity turns a sum over so many rows, whose distances had a gain, into a density.
+func logDensity(sum kernel.Density, gain, sigma float64, rows, features int) float64 {
+	exponent := float64(sum.Nearest) / (2 * sigma * sigma * gain * gain)
+	return math.Log(float64(sum.Relative)/float64(rows)) - exponent - float64(features)/2*math.Log(2*math.Pi*sigma*sigma)
 }
 
 // Classify classifies each row.
@@ -82,12 +103,12 @@ func (c *Classifier) Classify(ctx context.Context, x nets.Matrix) (Result, error
 	result := Result{Classification: model.NewClassification(x, classes)}
 	result.LogDensities = make([]float64, len(result.Classes))
 	if err := c.resident.UseScaled(ctx, &c.common, x, classes, func(resident kernel.Parzen, first int, batch model.Patterns) error {
-		sums := make([]kernel.Density, batch.Rows)
-		if err := resident.Estimate(ctx, batch.Values, gaussian(c.sigma), result.Probabilities.Slice(first, first+batch.Rows).Values, sums); err != nil {
+		sums, gains := make([]kernel.Density, batch.Rows), magnify(batch, c.gain)
+		if err := resident.Estimate(ctx, batch.Values, gaussian(c.sigma*c.gain), result.Probabilities.Slice(first, first+batch.Rows).Values, sums); err != nil {
 			return err
 		}
 		for i, sum := range sums {
-			result.LogDensities[first+i] = logDensity(sum, c.sigma, c.rows, c.common.Features)
+			result.LogDensities[first+i] = logDensity(sum, gains[i], c.sigma, c.rows, c.common.Features)
 		}
 		model.Decide(result.Classification, first, batch.Rows)
 		return nil

@@ -20,8 +20,8 @@ const kind = "parzen"
 
 // Config holds the settings. Start from [DefaultConfig].
 type Config struct {
-	// Sigma is the window's width in scaled space. If it is 0, it is chosen by leaving one row out
-	// at a time: for the best probabilities or, without two classes, for the highest likelihood.
+	// Sigma is the window's width in scaled space. If it is 0, it is chosen by leaving out one row and its
+	// copies at a time: for the best probabilities or, without two classes, for the highest likelihood.
 	Sigma float64 `json:"sigma"`
 	// Scale defaults to the data's own, and then to Standard.
 	Scale nets.Scale `json:"-"`
@@ -32,7 +32,7 @@ type Config struct {
 // DefaultConfig returns settings that choose Sigma from the data.
 func DefaultConfig() Config { return Config{} }
 
-const leastSigma, mostSigma = 1 / kernel.MaxValue, kernel.MaxValue
+const leastSigma, mostSigma = 1e-45, kernel.MaxValue
 
 // Check reports the settings that are out of range.
 func (c Config) Check() error {

@@ -2,36 +2,35 @@ package parzen
 
 import (
 	"context"
+	"hash/maphash"
 	"math"
 	"slices"
 
-	"github.com/vkann/vkann/internal/base/seeded"
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/model"
 	"github.com/vkann/vkann/vk"
 )
 
-// trial scores widths by leaving out, in turn, every so-manyth of the sorted rows.
+// trial scores widths on every so-manyth of the sorted rows. Each is left out with its copies: beside
+// those, the narrowest window would always win.
 type trial struct {
 	model.Stored
 	resident kernel.Parzen
 	step     int
 	queries  model.Patterns
+	found    nets.Classification // of one batch
 }
 
 // outcome is how one width did. A lower cost is better.
 type outcome struct{ sigma, cost, accuracy float64 }
 
-// chooseSigma halves σ from the rows' usual distance until that stops helping, and then looks on either side of the best.
 func chooseSigma(ctx context.Context, backend kernel.Backend, s model.Stored, progress func(nets.Progress)) (float64, Report, error) {
-	const leastHalvings, mostHalvings, patience, refinements = 8, 40, 3, 2
 	s = byClass(s)
-	if len(s.Classes) < 2 {
-		s = distinct(s)
-	}
-	sigma := medianDistance(s.Patterns)
-	if sigma == 0 { // one point: any width gives the same classes
+	gain := model.Magnification(0, s.Patterns)
+	s.Patterns.Values = model.Times(s.Patterns.Values, gain)
+	usual := medianDistance(s.Patterns)
+	if usual < narrowest { // one point: any width gives the same classes
 		return 1, Report{}, nil
 	}
 	t, err := newTrial(backend, s)
@@ -39,12 +38,21 @@ func chooseSigma(ctx context.Context, backend kernel.Backend, s model.Stored, pr
 		return 0, Report{}, err
 	}
 	defer t.resident.Close()
+	best, err := t.search(ctx, min(usual, mostSigma), progress)
+	if sigma := allowForRepeats(best.sigma, s.Patterns); err == nil && sigma != best.sigma {
+		best, err = t.score(ctx, sigma)
+	}
+	return max(leastSigma, best.sigma/gain), Report{Tried: t.queries.Rows, Accuracy: best.accuracy}, err
+}
 
-	best, tries := outcome{cost: math.Inf(1)}, 0
+// search halves σ until that stops helping, and then looks on either side of the best.
+func (t trial) search(ctx context.Context, sigma float64, progress func(nets.Progress)) (_ outcome, err error) {
+	const leastHalvings, mostHalvings, patience, refinements = 8, 40, 3, 2
+	best, tries := outcome{sigma: sigma, cost: math.Inf(1)}, 0
 	try := func(sigma float64) {
 		var o outcome
 		if err == nil {
-			o, err = t.score(ctx, max(leastSigma, min(mostSigma, sigma)))
+			o, err = t.score(ctx, max(narrowest, min(mostSigma, sigma)))
 		}
 		// Where classes do not overlap, every narrow window is perfect. The margin keeps the widest.
 		if err == nil && o.cost < best.cost-1e-5 {
@@ -63,20 +71,38 @@ func chooseSigma(ctx context.Context, backend kernel.Backend, s model.Stored, pr
 		try(around * factor)
 		try(around / factor)
 	}
-	return best.sigma, Report{Tried: t.queries.Rows, Accuracy: best.accuracy}, err
+	return best, err
 }
 
-// distinct drops repeated rows: their likelihood would grow without end as the window narrows.
-func distinct(s model.Stored) model.Stored {
-	seen := map[string]bool{}
-	kept := slices.DeleteFunc(seeded.Sequence(s.Patterns.Rows), func(row int) bool {
-		key := string(vk.Bytes(s.Patterns.Row(row)))
-		repeated := seen[key]
-		seen[key] = true
-		return repeated
-	})
-	s.Patterns, s.Labels = s.Patterns.Select(kept), s.Labels[:len(kept)]
-	return s
+// allowForRepeats narrows a width that suits only values never seen before. Between a few values that each repeat,
+// that width spans the gaps and blurs the values themselves. It moves toward Scott's rule by the share of rows that are repeats.
+func allowForRepeats(sigma float64, p model.Patterns) float64 {
+	seed, seen := maphash.MakeSeed(), map[uint64]struct{}{}
+	for i := range p.Rows {
+		seen[maphash.Bytes(seed, vk.Bytes(p.Row(i)))] = struct{}{}
+	}
+	if len(seen) == p.Rows {
+		return sigma
+	}
+	return sigma * math.Pow(min(1, scottsRule(p)/sigma), 1-float64(len(seen))/float64(p.Rows))
+}
+
+// scottsRule is s·n^(−1/(d + 4)), where s² is the mean variance of the d features that vary.
+func scottsRule(p model.Patterns) float64 {
+	first, sums, squares, n := p.Row(0), make([]float64, p.Stride), make([]float64, p.Stride), float64(p.Rows)
+	for i := range p.Rows {
+		for j, v := range p.Row(i) {
+			d := float64(v) - float64(first[j])
+			sums[j], squares[j] = sums[j]+d, squares[j]+d*d
+		}
+	}
+	variance, varying := 0.0, 0.0
+	for j, sum := range sums {
+		if squares[j] > 0 {
+			variance, varying = variance+squares[j]/n-sum*sum/(n*n), varying+1
+		}
+	}
+	return math.Sqrt(variance/varying) * math.Pow(n, -1/(varying+4))
 }
 
 // medianDistance is the median over some pairs of rows that differ, or 0 if none do.
@@ -101,41 +127,48 @@ func medianDistance(p model.Patterns) float64 {
 }
 
 func newTrial(backend kernel.Backend, s model.Stored) (t trial, err error) {
-	const leastQueries, mostQueries, work = 200, 4000, 1 << 31
-	queries := max(leastQueries, min(mostQueries, work/len(s.Patterns.Values)))
+	const leastQueries, mostQueries, work, classWork, batchShares = 200, 4000, 1 << 31, 128, 1 << 21
+	classes := max(1, len(s.Classes))
+	queries := max(leastQueries, min(mostQueries, work/(s.Patterns.Rows*kernel.Stride(s.Features)+classWork*classes)))
 	t = trial{Stored: s, step: (s.Patterns.Rows + queries - 1) / queries}
 	var rows []int
 	for row := 0; row < s.Patterns.Rows; row += t.step {
 		rows = append(rows, row)
 	}
 	t.queries = s.Patterns.Select(rows)
-	t.resident, err = backend.NewParzen(s.Features, s.Patterns.Values, s.Counts())
+	batch := t.queries.Head(min(len(rows), batchShares/classes))
+	t.found = model.NewClassification(nets.Matrix{Rows: batch.Rows, Cols: batch.Stride, Values: batch.Values}, classes)
+	t.resident, err = backend.NewParzen(s.Patterns.KernelRows(), s.Counts())
 	return t, err
 }
 
 // score is the mean Brier score, Σ (p − truth)², which unlike accuracy is smooth; or else the mean negative log density.
 func (t trial) score(ctx context.Context, sigma float64) (outcome, error) {
-	shape, count := gaussian(sigma), t.queries.Rows
-	shape.LeaveOut = t.step
-	found, sums := model.NewClassification(nets.Matrix{Rows: count, Cols: t.queries.Stride, Values: t.queries.Values}, max(1, len(t.Classes))), make([]kernel.Density, count)
-	err := t.resident.Estimate(ctx, t.queries.Values, shape, found.Probabilities.Values, sums)
-	model.Decide(found, 0, count)
-	o := outcome{sigma: sigma}
-	for i, sum := range sums {
-		truth := t.Labels[i*t.step]
-		if found.Classes[i] == truth {
-			o.accuracy++
+	window, o, first := gaussian(sigma), outcome{sigma: sigma}, 0
+	window.LeaveOut = true
+	for batch := range slices.Chunk(t.queries.Values, len(t.found.Classes)*t.queries.Stride) {
+		sums := make([]kernel.Density, len(batch)/t.queries.Stride)
+		if err := t.resident.Estimate(ctx, batch, window, t.found.Probabilities.Slice(0, len(sums)).Values, sums); err != nil {
+			return o, err
 		}
-		if len(t.Classes) < 2 {
-			o.cost -= logDensity(sum, sigma, t.Patterns.Rows-1, t.Features)
-			continue
+		model.Decide(t.found, 0, len(sums))
+		for i, sum := range sums {
+			truth := t.Labels[(first+i)*t.step]
+			if t.found.Classes[i] == truth {
+				o.accuracy++
+			}
+			if len(t.Classes) < 2 {
+				o.cost -= logDensity(sum, 1, sigma, t.Patterns.Rows-1, t.Features)
+				continue
+			}
+			misses := t.found.Probabilities.Row(i)
+			misses[truth]--
+			for _, miss := range misses {
+				o.cost += float64(miss) * float64(miss)
+			}
 		}
-		misses := found.Probabilities.Row(i)
-		misses[truth]--
-		for _, miss := range misses {
-			o.cost += float64(miss) * float64(miss)
-		}
+		first += len(sums)
 	}
-	o.cost, o.accuracy = o.cost/float64(count), o.accuracy/float64(count)
-	return o, err
+	o.cost, o.accuracy = o.cost/float64(first), o.accuracy/float64(first)
+	return o, nil
 }

@@ -95,7 +95,7 @@ func (t *trainer) train(ctx context.Context, data nets.Data, schedule nets.Sched
 	if t.checkpoints, t.done, err = t.common.StartRun(data, schedule, t.config); err != nil {
 		return nil, Report{}, err
 	}
-	if t.resident, err = t.backend.NewSOM(t.config.kernelConfig(t.common.Features), t.weights.Values); err != nil {
+	if t.resident, err = newTrainingMap(t.backend, t.config.kernelConfig(t.common.Features), t.weights, t.rows); err != nil {
 		return nil, Report{}, err
 	}
 	defer t.resident.Close()

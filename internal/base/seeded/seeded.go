@@ -8,7 +8,7 @@ import (
 
 // Shuffle puts rows in the order for one epoch. It uses only PCG's raw output,
 // which is fixed, so a seed gives the same model under every release of Go.
-func Shuffle(rows []int, seed uint64, epoch int) {
+func Shuffle[T any](rows []T, seed uint64, epoch int) {
 	source := rand.NewPCG(seed, uint64(epoch))
 	for i := len(rows) - 1; i > 0; i-- {
 		j, _ := bits.Mul64(source.Uint64(), uint64(i+1))

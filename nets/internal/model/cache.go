@@ -26,13 +26,22 @@ type classifier[R any] interface {
 }
 
 // ClassifyOnce classifies with the cache's classifier.
-func ClassifyOnce[R any, C classifier[R]](ctx context.Context, cache *Cache[C], device *nets.Device, open func(*nets.Device) (C, error), x nets.Matrix) (none R, _ error) {
-	entry, err := cache.on(device, open)
+func ClassifyOnce[R any, C classifier[R]](ctx context.Context, cache *Cache[C], device *nets.Device, open func(*nets.Device) (C, error), x nets.Matrix) (result R, err error) {
+	err = cache.Use(device, open, func(classifier C) error {
+		result, err = classifier.Classify(ctx, x)
+		return err
+	})
+	return result, err
+}
+
+// Use gives work the classifier for a device, and opens one if need be.
+func (c *Cache[C]) Use(device *nets.Device, open func(*nets.Device) (C, error), work func(C) error) error {
+	entry, err := c.on(device, open)
 	if err != nil {
-		return none, err
+		return err
 	}
 	defer runtime.KeepAlive(entry)
-	return entry.classifier.Classify(ctx, x)
+	return work(entry.classifier)
 }
 
 func (c *Cache[C]) on(device *nets.Device, open func(*nets.Device) (C, error)) (*cached[C], error) {

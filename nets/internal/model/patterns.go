@@ -41,6 +41,11 @@ func Padded(values []float32, features int) Patterns {
 // Row returns a row with its padding.
 func (p Patterns) Row(i int) []float32 { return p.Values[i*p.Stride:][:p.Stride] }
 
+// KernelRows returns the same rows, as a kernel that keeps them takes them.
+func (p Patterns) KernelRows() kernel.Rows {
+	return kernel.Rows{Values: p.Values, Features: p.Features, Stride: p.Stride}
+}
+
 // Head returns the first rows.
 func (p Patterns) Head(rows int) Patterns {
 	return Patterns{p.Values[:rows*p.Stride], rows, p.Features, p.Stride}

@@ -17,8 +17,8 @@ import (
 // Stored is a model that keeps its training rows, in the order in which they came.
 type Stored struct {
 	Common
-	Patterns Patterns
-	Labels   []int32 // each row's class; all 0 if there are no classes
+	Patterns Patterns // without padding, so that a loaded model can use its file's memory
+	Labels   []int32  // each row's class; all 0 if there are no classes
 }
 
 // With returns a model that also has data's rows, and counts those left out for having no label.
@@ -33,7 +33,7 @@ func (s Stored) With(ctx context.Context, data nets.Data) (_ Stored, unlabelled 
 		rows = seeded.Sequence(data.Rows)
 	}
 	moved, err := s.AddClasses(data.Labels)
-	added := NewPatterns(len(rows), s.Features)
+	added := Patterns{make([]float32, len(rows)*s.Features), len(rows), s.Features, s.Features}
 	if err := errors.Join(err, s.CheckClassCount(), added.Scale(ctx, &s.Scaling, data.Matrix, Among(rows))); err != nil {
 		return s, 0, err
 	}
@@ -81,7 +81,7 @@ func (s Stored) Save(w io.Writer, parameters any) error {
 	if err != nil {
 		return err
 	}
-	Put(f, "rows", s.Patterns.Unpadded().Values)
+	Put(f, "rows", s.Patterns.Values)
 	Put(f, "labels", s.Labels)
 	return f.Write(w)
 }
@@ -93,7 +93,7 @@ func (f *File) Stored(parameters any) (Stored, error) {
 	if err := errors.Join(f.Parameters(parameters), labelsErr, rowsErr); err != nil {
 		return Stored{}, err
 	}
-	s := Stored{f.Common, Padded(rows, f.Features), labels}
+	s := Stored{f.Common, Patterns{rows, len(labels), f.Features, f.Features}, labels}
 	if len(labels) == 0 || slices.Min(labels) < 0 || int(slices.Max(labels)) >= max(1, len(f.Classes)) ||
 		slices.Contains(s.Counts(), 0) || s.CheckClassCount() != nil || !Within(rows, 2*kernel.MaxValue) {
 		return Stored{}, Damaged("its rows or their classes are out of range")

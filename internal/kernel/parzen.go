@@ -9,9 +9,13 @@ const MaxClasses = 1 << 14
 type GaussianKernel struct {
 	// Rate is 1/2σ², and a row adds exp(−Rate·d²) to its class.
 	Rate float32
-	// LeaveOut, if positive, says that query i is row i·LeaveOut, and leaves that row out of its sums.
-	LeaveOut int
+	// LeaveOut leaves the rows that equal a query out of its sums. Some other row must differ from it.
+	LeaveOut bool
 }
+
+// FarExponent is the Rate·d² past which float32 distances no longer give the shares to three digits. For a query
+// that far from every row, kernels take each exponent from the nearest row r, as Rate·Σ(w − r)(w + r − 2x).
+const FarExponent = 1 << 14
 
 // Density is a sum over all rows, as exp(−Rate·Nearest)·Relative: as one number it could underflow.
 type Density struct{ Nearest, Relative float32 }
@@ -20,18 +24,5 @@ type Density struct{ Nearest, Relative float32 }
 type Parzen interface {
 	// Estimate gives each query's density, and each class's share of it.
 	Estimate(ctx context.Context, queries []float32, window GaussianKernel, shares []float32, densities []Density) error
-	Close()
-}
-
-// Neighbor is a row and its squared distance.
-type Neighbor struct {
-	Squared float32
-	Row     int32
-}
-
-// KNN holds at least k rows.
-type KNN interface {
-	// Nearest gives k neighbours for each query, nearest first.
-	Nearest(ctx context.Context, queries []float32, k int, found []Neighbor) error
 	Close()
 }

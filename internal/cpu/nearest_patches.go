@@ -1,0 +1,119 @@
+package cpu
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/vkann/vkann/internal/cpu/simd"
+	"github.com/vkann/vkann/internal/kernel"
+)
+
+const (
+	// patchGroup is the number of queries that share a patch while it is in the cache.
+	patchGroup = 64
+	// mostPatchFeatures is the width past which boxes are too loose to beat the product.
+	mostPatchFeatures = 64
+)
+
+// patches is a first pass over tiles of rows that are alike, as a map's neighbours are. They lie in a small box, and a
+// query that is further from the box than its list's limit needs none of them. Rounding cannot put a box further than a row in it.
+type patches struct {
+	tiles
+	directBounds
+	measure metric
+	boxes   []float32
+}
+
+func newPatches(rows kernel.Rows, order rowOrder, measure metric) *patches {
+	p := &patches{tiles: newTiles(rows, order), directBounds: directBounds{order, newRounding(rows.Features)}, measure: measure}
+	for lane := p.tiles.count; lane < p.padded(); lane++ { // so that the spare lanes do not widen the last box
+		p.set(lane, rows.Row(int(order[len(order)-1])))
+	}
+	p.boxes = make([]float32, 2*p.paddedBoxes()*p.features)
+	negated := make([]float32, tileRows)
+	for patch := range p.boxCount() {
+		tile, box := p.from(patch*tileRows), p.boxes[patch/simd.BoundLanes*2*simd.BoundLanes*p.features+patch%simd.BoundLanes:]
+		for j := range p.features {
+			values := negated[:copy(negated, tile[j*tileRows:])]
+			box[2*j*simd.BoundLanes] = simd.Least(values)
+			simd.Affine(values, -1, 0)
+			box[(2*j+1)*simd.BoundLanes] = -simd.Least(values)
+		}
+	}
+	return p
+}
+
+func (p *patches) boxCount() int    { return p.padded() / tileRows }
+func (p *patches) paddedBoxes() int { return ceilDiv(p.boxCount(), simd.BoundLanes) * simd.BoundLanes }
+
+// byPatches does nothing if the first queries show that too few patches can be passed over.
+func (s *search) byPatches(ctx context.Context) error {
+	// Cutting the rows up costs about as much as a hundred searches.
+	if s.patchOrder == nil || s.tooLoose || s.asked < 8*patchGroup || s.rows.Len() < 8*tileRows || s.rows.Features > mostPatchFeatures {
+		return nil
+	}
+	if s.patches == nil {
+		s.patches = newPatches(s.rows, s.patchOrder(), metricOf(s.metric))
+		trial, tried := s.patches.newPass(), slices.Clone(s.pending[:min(len(s.pending), patchGroup)])
+		s.newWorker(trial.run, patchGroup).answerGroup(ctx, tried)
+		if trial.visits > len(tried)*s.patches.boxCount()/2 {
+			s.patches, s.tooLoose = nil, true
+			return nil
+		}
+	}
+	return s.inGroups(ctx, patchGroup, 1, func() firstPass { return s.patches.newPass().run })
+}
+
+type patchPass struct {
+	*patches
+	distances, boxDistances []float32
+	visits                  int
+}
+
+func (p *patches) newPass() *patchPass {
+	return &patchPass{patches: p, distances: make([]float32, tileRows), boxDistances: make([]float32, patchGroup*p.paddedBoxes())}
+}
+
+// run takes each query to its nearest box first, which leaves few others in reach.
+func (p *patchPass) run(_ context.Context, queries []float32, lists []shortlist) {
+	boxes, pitch, stride, features, ofTile := p.boxCount(), p.paddedBoxes(), kernel.Stride(p.features), p.features, p.measure.ofTile
+	var limits [patchGroup]float32
+	visit := func(patch int, near ...uint8) {
+		tile := p.values[patch*tileRows*features:]
+		for _, narrow := range near {
+			q := int(narrow)
+			if least, lane := ofTile(p.distances, queries[q*stride:][:features], tile); least < limits[q] {
+				p.enter(&lists[q], patch*tileRows, lane)
+				limits[q] = max(0, lists[q].limit)
+			}
+		}
+		p.visits += len(near)
+	}
+	for q := range lists {
+		distances := p.boxDistances[q*pitch:][:pitch]
+		p.measure.ofBoxes(distances, queries[q*stride:][:features], p.boxes)
+		home := placeOf(simd.Least(distances[:boxes]), distances[:boxes])
+		limits[q], distances[home] = noLimit, infinity
+		visit(home, uint8(q))
+	}
+	var near [patchGroup]uint8
+	for patch := range boxes {
+		n := 0
+		for q, limit := range limits[:len(lists)] { // without a branch, which could not be predicted
+			near[n%patchGroup] = uint8(q)
+			if math.Float32bits(p.boxDistances[q*pitch+patch]) < math.Float32bits(limit) {
+				n++
+			}
+		}
+		visit(patch, near[:n]...)
+	}
+}
+
+// enter takes a patch's distances, of which the lane has the least.
+func (p *patchPass) enter(list *shortlist, first, lane int) {
+	distances := p.distances[:min(tileRows, p.tiles.count-first)]
+	list.add(distances[lane], p.rowOrder[first+lane], p.above(distances[lane]))
+	distances[lane] = infinity
+	list.addRun(distances, first, &p.directBounds)
+}

@@ -1,0 +1,176 @@
+package cpu
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/vkann/vkann/internal/cpu/simd"
+	"github.com/vkann/vkann/internal/kernel"
+)
+
+// ranking orders some rows by their distance from one query: by float64 sums, and exactly where those are too close to tell.
+type ranking struct {
+	rows   kernel.Rows
+	metric kernel.Metric
+	gain   float64 // one sum may be this many times another, by rounding alone
+
+	x       []float32
+	entries []rankEntry
+	least   leastValues[float64]
+	limit   float64
+
+	ties       []tie
+	parts      []float64 // of all the ties' sums
+	difference expansion
+}
+
+type rankEntry struct {
+	sum float64 // Σ(x − w)², or Σ|x − w|
+	row int32
+}
+
+type tie struct {
+	rankEntry
+	exact expansion
+}
+
+func newRanking(rows kernel.Rows, metric kernel.Metric, k int) ranking {
+	return ranking{rows: rows, metric: metric, gain: 1 + 3*float64(rows.Features+4)*0x1p-53, least: make([]float64, k)}
+}
+
+func (r *ranking) begin(query []float32) {
+	r.least.reset()
+	r.x, r.entries, r.limit = query[:r.rows.Features], r.entries[:0], math.Inf(1)
+}
+
+func (r *ranking) add(row int32) {
+	var sum float64
+	if w := r.rows.Row(int(row)); r.metric == kernel.Manhattan {
+		for i, v := range r.x {
+			sum += math.Abs(float64(v) - float64(w[i]))
+		}
+	} else {
+		sum = wideSquaredDistance(r.x, w)
+	}
+	if sum <= r.limit {
+		r.entries, r.limit = append(r.entries, rankEntry{sum, row}), r.least.add(sum)*r.gain
+	}
+}
+
+func wideSquaredDistance(x, w []float32) (sum float64) {
+	const shortest = 8 // that repays the call
+	done := 0
+	if len(x) >= shortest {
+		done = len(x) &^ 3
+		sum = simd.WideSquaredDistance(x[:done], w)
+	}
+	for i := done; i < len(x); i++ {
+		d := float64(x[i]) - float64(w[i])
+		sum += d * d
+	}
+	return sum
+}
+
+// finish fills found with the k nearest of the rows that were added.
+func (r *ranking) finish(found []kernel.Neighbor) {
+	near := r.entries[:0]
+	for _, e := range r.entries {
+		if e.sum <= r.limit {
+			near = append(near, e)
+		}
+	}
+	slices.SortFunc(near, func(a, b rankEntry) int {
+		switch {
+		case a.sum < b.sum:
+			return -1
+		case a.sum > b.sum:
+			return 1
+		}
+		return int(a.row - b.row)
+	})
+	for i := range found { // before the ties move, so that the distances never fall
+		found[i].Distance = float32(near[i].sum)
+		if r.metric == kernel.Euclidean {
+			found[i].Distance = float32(math.Sqrt(near[i].sum))
+		}
+	}
+	for first, end := 0, 1; first < len(found); first, end = end, end+1 {
+		for end < len(near) && near[end].sum <= near[end-1].sum*r.gain {
+			end++
+		}
+		if end > first+1 {
+			r.sortExactly(near[first:end])
+		}
+	}
+	for i := range found {
+		found[i].Row = near[i].row
+	}
+}
+
+func (r *ranking) sortExactly(entries []rankEntry) {
+	first := r.rows.Row(int(entries[0].row))
+	if !slices.ContainsFunc(entries[1:], func(e rankEntry) bool { return !slices.Equal(r.rows.Row(int(e.row)), first) }) {
+		return // copies of one row have one sum, and are in order
+	}
+	r.ties, r.parts = r.ties[:0], r.parts[:0]
+	for _, e := range entries {
+		start := len(r.parts)
+		r.parts = append(r.parts, r.excess(r.rows.Row(int(e.row)), first)...)
+		r.ties = append(r.ties, tie{e, r.parts[start:]})
+	}
+	slices.SortFunc(r.ties, func(a, b tie) int {
+		r.difference = append(r.difference[:0], a.exact...)
+		for _, part := range b.exact {
+			r.difference = r.difference.plus(-part)
+		}
+		return cmp.Or(r.difference.sign(), int(a.row-b.row))
+	})
+	for i, t := range r.ties {
+		entries[i] = t.rankEntry
+	}
+}
+
+// excess is w's sum less base's. Each term is a float32 or a product of two, which float64 holds exactly.
+func (r *ranking) excess(w, base []float32) expansion {
+	e := r.difference[:0]
+	for i, v := range r.x {
+		x, a, b := float64(v), float64(w[i]), float64(base[i])
+		switch {
+		case a == b:
+		case r.metric == kernel.Manhattan:
+			e = e.plus(max(a, x)).plus(-min(a, x)).plus(-max(b, x)).plus(min(b, x))
+		default:
+			e = e.plus(a * a).plus(-b * b).plus(-2 * a * x).plus(2 * b * x)
+		}
+	}
+	r.difference = e
+	return e
+}
+
+// expansion is an exact sum, as parts that are not zero, do not overlap and rise in size (Shewchuk, 1997).
+type expansion []float64
+
+// plus changes e in place.
+func (e expansion) plus(v float64) expansion {
+	kept := e[:0]
+	for _, part := range e {
+		sum := v + part
+		taken := sum - v
+		if lost := (v - (sum - taken)) + (part - taken); lost != 0 {
+			kept = append(kept, lost)
+		}
+		v = sum
+	}
+	if v != 0 {
+		kept = append(kept, v)
+	}
+	return kept
+}
+
+func (e expansion) sign() int {
+	if len(e) == 0 {
+		return 0
+	}
+	return cmp.Compare(e[len(e)-1], 0)
+}

@@ -1,0 +1,127 @@
+package cpu
+
+import (
+	"math"
+
+	"github.com/vkann/vkann/internal/cpu/simd"
+)
+
+// noLimit is above every distance, and infinity stands for a row that is out of reach.
+const noLimit = math.MaxFloat32
+
+var infinity = float32(math.Inf(1))
+
+// leastValues is a max-heap of the k least values seen. It starts full of noLimit.
+type leastValues[T float32 | float64] []T
+
+func (h leastValues[T]) reset() {
+	for i := range h {
+		h[i] = noLimit
+	}
+}
+
+// add returns the k-th least value.
+func (h leastValues[T]) add(v T) T {
+	if v >= h[0] {
+		return h[0]
+	}
+	i := 0
+	for child := 1; child < len(h); child = 2*i + 1 {
+		if child+1 < len(h) && h[child+1] > h[child] {
+			child++
+		}
+		if h[child] <= v {
+			break
+		}
+		h[i], i = h[child], child
+	}
+	h[i] = v
+	return h[0]
+}
+
+// shortlist holds the rows that could be among one query's k nearest. A first pass gives each row a score, and a
+// bound that is above the score of any row that is truly no further. A row stays if its score is below the k-th least bound.
+type shortlist struct {
+	entries []listEntry
+	bounds  leastValues[float32]
+	limit   float32 // −∞ once the list has overflowed
+
+	pruneAt, longest int
+}
+
+type listEntry struct {
+	score float32
+	row   int32
+}
+
+// scoreBounds gives the row at a place in a first pass's order, and the bound that goes with its score.
+type scoreBounds interface {
+	of(place int, score float32) (row int32, bound float32)
+}
+
+func newShortlists(count, k, longest int) []shortlist {
+	const room = 16
+	lists, entries, bounds := make([]shortlist, count), make([]listEntry, count*room), make([]float32, count*k)
+	for i := range lists {
+		lists[i] = shortlist{entries: entries[i*room:][:0:room], bounds: bounds[i*k:][:k], longest: longest}
+	}
+	return lists
+}
+
+func (l *shortlist) reset() {
+	l.bounds.reset()
+	l.entries, l.limit, l.pruneAt = l.entries[:0], noLimit, 64+2*len(l.bounds)
+}
+
+func (l *shortlist) overflowed() bool { return l.limit == -infinity }
+
+// prune drops the rows that the limit has passed.
+func (l *shortlist) prune() {
+	kept := 0
+	for _, e := range l.entries {
+		l.entries[kept] = e
+		if e.score < l.limit {
+			kept++
+		}
+	}
+	l.entries, l.pruneAt = l.entries[:kept], max(l.pruneAt, 2*kept)
+	if kept > l.longest {
+		l.limit = -infinity
+	}
+}
+
+// add takes a score that is below the limit.
+func (l *shortlist) add(score float32, row int32, bound float32) {
+	l.entries, l.limit = append(l.entries, listEntry{score, row}), l.bounds.add(bound)
+	if len(l.entries) == l.pruneAt {
+		l.prune()
+	}
+}
+
+// addRun takes the scores of the rows from the place first on, and may change them.
+func (l *shortlist) addRun(scores []float32, first int, b scoreBounds) {
+	// For a map's one or two winners the least scores go first, since along a map they fall steadily.
+	for taken := 0; len(l.bounds) <= 2 && taken < min(len(l.bounds), len(scores)); taken++ {
+		least := simd.Least(scores)
+		if least >= l.limit {
+			return
+		}
+		i := placeOf(least, scores)
+		row, bound := b.of(first+i, least)
+		l.add(least, row, bound)
+		scores[i] = infinity
+	}
+	l.addBelowLimit(scores, first, b)
+}
+
+func (l *shortlist) addBelowLimit(scores []float32, first int, b scoreBounds) {
+	for i := simd.FirstBelow(scores, l.limit); i < len(scores); i += 1 + simd.FirstBelow(scores[i+1:], l.limit) {
+		row, bound := b.of(first+i, scores[i])
+		l.add(scores[i], row, bound)
+	}
+}
+
+// placeOf finds the first of the least values.
+func placeOf(least float32, values []float32) int {
+	return simd.FirstBelow(values, math.Nextafter32(least, infinity))
+}

@@ -1,0 +1,147 @@
+package cpu
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/vkann/vkann/internal/base/parallel"
+	"github.com/vkann/vkann/internal/cpu/simd"
+	"github.com/vkann/vkann/internal/kernel"
+)
+
+type parzen struct {
+	tiles
+	rows kernel.Rows
+	ends []int // of each class's rows
+}
+
+func (backend) NewParzen(rows kernel.Rows, counts []int) (kernel.Parzen, error) {
+	p := &parzen{newTiles(rows, nil), rows, slices.Clone(counts)}
+	for class := 1; class < len(counts); class++ {
+		p.ends[class] += p.ends[class-1]
+	}
+	return p, nil
+}
+
+func (*parzen) Close() {}
+
+func (p *parzen) classOf(row int) int {
+	class, _ := slices.BinarySearch(p.ends, row+1)
+	return class
+}
+
+// estimate is one goroutine's sums for a group of queries.
+type estimate struct {
+	*parzen
+	kernel.GaussianKernel
+	distances []float32
+	nearest   []float32 // each query's least squared distance so far
+	sums      []float64 // for each query and class, as a multiple of the nearest row's term
+}
+
+func (p *parzen) Estimate(ctx context.Context, queries []float32, window kernel.GaussianKernel, shares []float32, densities []kernel.Density) error {
+	defer kernel.Computing(ctx)()
+	const mostQueries, mostSums = 32, 1 << 16
+	classes, stride := len(p.ends), kernel.Stride(p.features)
+	group := min(len(densities), mostQueries, max(4, mostSums/classes&^3))
+	return parallel.With(ctx, ceilDiv(len(densities), max(1, group)), group*len(p.values)/8, func() *estimate {
+		return &estimate{p, window, p.newDistances(), make([]float32, group), make([]float64, group*classes)}
+	}, func(e *estimate, g int) {
+		from, to := g*group, min(len(densities), (g+1)*group)
+		clear(e.sums)
+		for q := range e.nearest {
+			e.nearest[q] = noLimit
+		}
+		p.scan(ctx, queries[from*stride:to*stride], squared, e.distances, e.addRun)
+		for q := 0; q < to-from && ctx.Err() == nil; q++ {
+			if e.nearest[q] > kernel.FarExponent/e.Rate {
+				e.redoFar(ctx, q, queries[(from+q)*stride:][:stride])
+			}
+			densities[from+q] = e.share(q, shares[(from+q)*classes:][:classes])
+		}
+	})
+}
+
+func (e *estimate) sumsOf(q int) []float64 { return e.sums[q*len(e.ends):][:len(e.ends)] }
+
+// leaveOut puts a query's own copies out of reach.
+func (e *estimate) leaveOut(distances []float32) {
+	for i := 0; e.LeaveOut && i < len(distances); i++ {
+		i += simd.FirstBelow(distances[i:], math.SmallestNonzeroFloat32)
+		if i < len(distances) {
+			distances[i] = infinity
+		}
+	}
+}
+
+func (e *estimate) addRun(q, first int, distances []float32) {
+	const shortClass = 16 // rows; below it, a call for each class costs more than its terms
+	e.leaveOut(distances)
+	sums, class := e.sumsOf(q), e.classOf(first)
+	if least := simd.Least(distances); least < e.nearest[q] {
+		factor := math.Exp(float64(least-e.nearest[q]) * float64(e.Rate))
+		for earlier := range sums[:class+1] {
+			sums[earlier] *= factor
+		}
+		e.nearest[q] = least
+	}
+	if len(e.ends)*shortClass > e.count {
+		simd.Affine(distances, 1, -e.nearest[q])
+		simd.Affine(distances, -e.Rate, 0)
+		simd.Decay(distances)
+		for i, term := range distances {
+			if first+i == e.ends[class] {
+				class++
+			}
+			sums[class] += float64(term)
+		}
+		return
+	}
+	for ; len(distances) > 0; class++ {
+		count := min(len(distances), e.ends[class]-first)
+		sums[class] += float64(simd.SumDecays(distances[:count], e.nearest[q], e.Rate))
+		distances, first = distances[count:], first+count
+	}
+}
+
+// redoFar sums again in float64, over the rows that can count.
+func (e *estimate) redoFar(ctx context.Context, q int, x []float32) {
+	const lastExponent = 40 // a term beyond it is lost beside the nearest row's
+	limit := newRounding(e.features).above(e.nearest[q] + lastExponent/e.Rate)
+	var near []int
+	ranking := newRanking(e.rows, kernel.Euclidean, 1)
+	ranking.begin(x)
+	e.scan(ctx, x, squared, e.distances, func(_, first int, distances []float32) {
+		e.leaveOut(distances)
+		for i := simd.FirstBelow(distances, limit); i < len(distances); i += 1 + simd.FirstBelow(distances[i+1:], limit) {
+			near = append(near, first+i)
+			ranking.add(int32(first + i))
+		}
+	})
+	if near == nil {
+		return
+	}
+	var nearest [1]kernel.Neighbor
+	ranking.finish(nearest[:])
+	sums, base := e.sumsOf(q), e.rows.Row(int(nearest[0].Row))
+	clear(sums)
+	for _, row := range near {
+		excess := 0.0
+		for j, w := range e.rows.Row(row) {
+			excess += (float64(w) - float64(base[j])) * (float64(w) + float64(base[j]) - 2*float64(x[j]))
+		}
+		sums[e.classOf(row)] += math.Exp(-float64(e.Rate) * max(0, excess))
+	}
+}
+
+func (e *estimate) share(q int, shares []float32) kernel.Density {
+	total := 0.0
+	for _, sum := range e.sumsOf(q) {
+		total += sum
+	}
+	for class, sum := range e.sumsOf(q) {
+		shares[class] = float32(sum / total)
+	}
+	return kernel.Density{Nearest: e.nearest[q], Relative: float32(total)}
+}
