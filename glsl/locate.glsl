@@ -1,4 +1,4 @@
-// The two steps of kernel.Locate, on a level from 0 to 255 for each pixel.
+// The two steps of kernel.Vision.Locate, on a level from 0 to 255 for each pixel.
 #include "stream.glsl"
 #include "reduce.glsl"
 
