@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -65,13 +66,7 @@ func (a *app) benchCommand() *cobra.Command {
 		if *asJSON {
 			return safetext.JSON(a.stdout, timings)
 		}
-		table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
-		fmt.Fprintln(table, "workload\tsize\tmedian ms\tleast ms\truns\tcompute ms\thost MB\tdevice MB\tceiling")
-		for _, t := range timings {
-			fmt.Fprintf(table, "%s\t%s\t%.2f\t%.2f\t%d\t%.2f\t%.0f\t%.0f\t%.0f%% %s\n",
-				t.Workload, t.Size, t.MedianMS, t.LeastMS, t.Runs, t.ComputeMS, t.HostMB, t.DeviceMB, 100*t.Share, t.Ceiling)
-		}
-		return table.Flush()
+		return printTimings(a.stdout, timings)
 	}
 	return cmd
 }
@@ -99,6 +94,16 @@ func (a *app) saveArrays(ctx context.Context, deviceName, folder string) error {
 		}
 		return a.outputs.Commit()
 	})
+}
+
+func printTimings(w io.Writer, timings []bench.Result) error {
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "workload\tsize\tmedian ms\tleast ms\truns\tcompute ms\thost MB\tdevice MB\tceiling")
+	for _, t := range timings {
+		fmt.Fprintf(table, "%s\t%s\t%.2f\t%.2f\t%d\t%.2f\t%.0f\t%.0f\t%.0f%% %s\n",
+			t.Workload, t.Size, t.MedianMS, t.LeastMS, t.Runs, t.ComputeMS, t.HostMB, t.DeviceMB, 100*t.Share, t.Ceiling)
+	}
+	return table.Flush()
 }
 
 func chooseWorkloads(prefixes []string, series bool) ([]bench.Workload, error) {

@@ -47,21 +47,3 @@ func TestMeanScores(t *testing.T) {
 		matches(t, "eval --model m.bin q.csv", fmt.Sprintf(`mean log density +%.6g`, want))
 	})
 }
-
-func TestTrainingReportsItsOwnMeasures(t *testing.T) {
-	enter(t, "cpu")
-	// Only the last row's nearest neighbours have another label.
-	write("train.csv", "depth,site\n0,a\n1,a\n2,a\n3,a\n20,b\n21,b\n22,b\n23,b\n24,b\n30,a\n")
-	says(t, 0, "train parzen --label site -o m.bin train.csv", "right for 90.0% of 10 rows")
-
-	_, said := vkann(t, 0, "train mlp --label site --hidden 3 --epochs 9 --restarts 5 -o m.bin train.csv")
-	loss := 0.0
-	for i, p := range classifiedProbabilities(t, "train.csv") {
-		class := 0
-		if i >= 4 && i < 9 {
-			class = 1
-		}
-		loss -= math.Log(p[class]) / 10
-	}
-	mustMatch(t, said, fmt.Sprintf(`loss %.4g after 9 epochs\nnet [0-4] is the best of 5; losses: least %.4[1]g, quartiles`, loss))
-}

@@ -18,6 +18,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/vkann/vkann/cmd/vkann/internal/bench"
 	"github.com/vkann/vkann/internal/base/expect"
 )
 
@@ -281,7 +282,20 @@ func TestCheckAndBench(t *testing.T) {
 	}
 	got, _ := vkann(t, 0, "bench --json fuzzyart-classify")
 	var results []map[string]any
-	if err := json.Unmarshal([]byte(got), &results); err != nil || len(results) != 1 || results[0]["median_ms"].(float64) <= 0 {
-		t.Error(got, err)
+	if err := json.Unmarshal([]byte(got), &results); err != nil || len(results) != 1 {
+		t.Fatal(got, err)
 	}
+	r := results[0]
+	expect.Equal(t, []any{r["workload"], r["size"]}, []any{"fuzzyart-classify", "100000 x 16, 100 clusters"})
+	if least := r["least_ms"].(float64); least <= 0 || least > r["median_ms"].(float64) || r["peak_host_mb"].(float64) < 6.4 { // the input's size
+		t.Error(got)
+	}
+}
+
+func TestBenchPrintsEachFigureUnderItsName(t *testing.T) {
+	var table strings.Builder
+	expect.Must(0, printTimings(&table, []bench.Result{
+		{Workload: "gemm", Size: "8", MedianMS: 2.5, LeastMS: 1.25, Runs: 3, ComputeMS: 0.75, HostMB: 40, DeviceMB: 50, Share: 0.6, Ceiling: "bandwidth"},
+	}))
+	mustMatch(t, table.String(), `^workload +size +median ms +least ms +runs +compute ms +host MB +device MB +ceiling\ngemm +8 +2.50 +1.25 +3 +0.75 +40 +50 +60% bandwidth\n$`)
 }

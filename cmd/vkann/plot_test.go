@@ -88,6 +88,8 @@ func TestATrajectoryJoinsTheWinnersInOrder(t *testing.T) {
 			moves = append(moves, [2]int{unitAt(p, 0), unitAt(p, 1)})
 		}
 	}
+	// Behind the curve, the U-matrix runs from F0 at its lowest to 8A at its highest.
+	expect.Equal(t, fillsOf(cells), []string{"BABABA", "CFCFCF", "CCCCCC", "C3C3C3", "8A8A8A", "F0F0F0"})
 	expect.Equal(t, moves, [][2]int{{3, 2}, {2, 4}, {4, 0}})
 	expect.Equal(t, f.textOn(cells), []string{"end", "", "", "start", "", ""})
 	says(t, exitUsage, "plot --model map.bin -o plot.png --view trajectory", "needs an input")
@@ -126,13 +128,17 @@ func TestTheConfusionPictureHasTheCounts(t *testing.T) {
 	}
 }
 
+type curvePoint struct{ Loss, Validation float64 }
+
+func lossCurve(t *testing.T) []curvePoint {
+	return printedJSON[struct{ Curve []curvePoint }](t, "inspect --json m.bin").Curve
+}
+
 func TestTheLossPictureHasBothCurves(t *testing.T) {
 	enter(t, "cpu")
 	write("t.csv", "depth,site\n"+strings.Repeat("0,a\n1,a\n2,b\n3,a\n4,b\n5,b\n6,b\n", 3))
 	vkann(t, 0, "train mlp --label site --hidden 3 --rate 0.05 --epochs 7 --validation 0.3 -o m.bin t.csv")
-	curve := printedJSON[struct {
-		Curve []struct{ Loss, Validation float64 }
-	}](t, "inspect --json m.bin").Curve
+	curve := lossCurve(t)
 	f := plotted(t, "--model m.bin")
 	containsText(t, f, "training|validation")
 	lines := slices.DeleteFunc(f.paths, func(p svgPath) bool { return len(p.y) != 7 })

@@ -33,7 +33,11 @@ func checkTrack(t *testing.T, printed string, names []string, shown ...int) {
 	for i, row := range rows[1:] {
 		x, _ := strconv.ParseFloat(row[1], 64)
 		y, _ := strconv.ParseFloat(row[2], 64)
-		if wantX, wantY, visible := pitch.Ball(shown[i]); row[0] != names[i] || visible && math.Hypot(x-wantX, y-wantY) > 2 || !visible && row[1]+row[2] != "" {
+		wantX, wantY, visible := pitch.Ball(shown[i])
+		if confidence := parseNumber(row[3]); confidence < 0 || confidence > 1 || (confidence >= 0.5) != visible {
+			t.Errorf("%v: the confidence is wrong", row)
+		}
+		if row[0] != names[i] || visible && math.Hypot(x-wantX, y-wantY) > 2 || !visible && row[1]+row[2] != "" {
 			t.Errorf("got %v, want %s at %.1f, %.1f, if %v", row, names[i], wantX, wantY, visible)
 		}
 	}
@@ -52,7 +56,8 @@ func TestTheBallIsTracked(t *testing.T) {
 			}
 			for _, kind := range []string{"artmap", "mlp --hidden 3 --activation sigmoid"} {
 				says(t, 0, "train "+kind+" --features window --mask mask.png -o m.bin train.png", "; 0 of all 306")
-				printed, _ := vkann(t, 0, "track --model m.bin --marked frames frames")
+				printed, said := vkann(t, 0, "track --model m.bin --marked frames frames")
+				mustMatch(t, said, "found #ffffff in 2 of 3 frames")
 				checkTrack(t, printed, []string{"frames/2.png", "frames/9.png", "frames/10.png"}, 2, 9, 10)
 			}
 			matches(t, "eval --model m.bin --mask mask.png train.png", `accuracy +1.0000`)
