@@ -46,6 +46,14 @@ type Schema struct {
 	Resize bool `json:"resize,omitempty"`
 	// Means has each feature's mean in training, to stand in for missing values. Training sets it.
 	Means []float32 `json:"-"`
+	// Least and Greatest bound each feature in training, so that new data far from it can be pointed out.
+	// Training sets them. A model from a file without them has nil.
+	Least    []float64 `json:"-"`
+	Greatest []float64 `json:"-"`
+	// Precise has the features that are read with their remainders, each with the remainder of its mean. Training sets it.
+	Precise map[int]float64 `json:"precise,omitempty"`
+	// NoData lists the values that stand for a missing one.
+	NoData []float64 `json:"-"`
 	// Areas says how much of the training pictures each class of pixels covered. Training sets it, unless it is set.
 	Areas map[string]Area `json:"areas,omitempty"`
 }

@@ -1,6 +1,11 @@
 package nets
 
-import "math"
+import (
+	"math"
+	"strconv"
+
+	"github.com/vkann/vkann/internal/base/precision"
+)
 
 // Scale says how features are scaled before a net sees them. It is fitted on the
 // training data and kept in the model. The zero value asks for the default.
@@ -27,6 +32,8 @@ const (
 type Scaling struct {
 	Scale
 	Offset, Span []float64
+	// Precise lists, in order, the features for which x has its [Matrix.Remainders] added. Those of others are passed over.
+	Precise []int
 }
 
 // Gain is 1, or under unit scaling one over the row's length.
@@ -53,5 +60,40 @@ func (s *Scaling) Apply(x Matrix) Matrix {
 			scaled.Row(i)[j] = float32((float64(v) - s.Offset[j]) / s.Span[j] * gain)
 		}
 	}
+	for _, j := range s.Precise {
+		for i, remainder := range x.Remainders[j] {
+			scaled.Row(i)[j] = float32((float64(x.Row(i)[j]) - s.Offset[j] + remainder) / s.Span[j])
+		}
+	}
 	return scaled
+}
+
+// Invert returns scaled rows in the data's own units, with remainders for the precise features.
+// Unit scaling cannot be undone, and stays.
+func (s *Scaling) Invert(scaled Matrix) Matrix {
+	x := Matrix{Rows: scaled.Rows, Cols: scaled.Cols, Values: make([]float32, len(scaled.Values))}
+	for i, v := range scaled.Values {
+		x.Values[i] = float32(s.Offset[i%x.Cols] + float64(v)*s.Span[i%x.Cols])
+	}
+	for _, j := range s.Precise {
+		remainders := x.addRemainders(j)
+		for i := range remainders {
+			v := s.shortest(j, scaled.Row(i)[j])
+			x.Row(i)[j], remainders[i] = float32(v), precision.Remainder(v)
+		}
+	}
+	return x
+}
+
+// shortest finds the value with the fewest digits that scales to a given one, so that whole seconds come back whole.
+func (s *Scaling) shortest(feature int, scaled float32) float64 {
+	const mostDigits = 17
+	v := s.Offset[feature] + float64(scaled)*s.Span[feature]
+	for digits := 1; digits < mostDigits; digits++ {
+		short, _ := strconv.ParseFloat(strconv.FormatFloat(v, 'g', digits, 64), 64)
+		if float32((short-s.Offset[feature])/s.Span[feature]) == scaled {
+			return short
+		}
+	}
+	return v
 }

@@ -17,6 +17,7 @@ FORMS = [
     (4, "--hidden 6,5 --activation tanh --loss mse --restarts 4 --keep 3"),
     (3, "--hidden none --scale unit"),
     (2, "--hidden 4 --range 0:2000000"),
+    (3, "--hidden 4 --scale standard"),  # with timestamps
 ]
 
 
@@ -27,6 +28,8 @@ def vkann(line: str) -> str:
 def check(folder: Path, classes: int, flags: str) -> None:
     labels = np.arange(120) % classes
     rows = (np.random.default_rng(1).normal(size=(120, 3)) + labels[:, None] + [0, -5, 1e6]).astype(np.float32)
+    if "standard" in flags:
+        rows = rows.astype(np.float64) + np.array([1_700_000_000, 0, 0])
     if "unit" in flags:
         rows[:, 2], rows[0] = rows[:, 2] - 1e6, 0
     lines = [f"{a!r},{b!r},{c!r},{10 - label}\n" for (a, b, c), label in zip(rows.tolist(), labels)]

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"strconv"
 
 	"github.com/spf13/cobra"
 
@@ -15,12 +16,14 @@ import (
 type inputFlags struct {
 	options                                   dataset.Options
 	missing, delimiter, decimal, header, size string
+	noData                                    []string
 }
 
 func (f *inputFlags) add(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringArrayVar(&f.options.Ignore, "ignore", nil, "leave a `COLUMN` out, by name or number from 1; repeatable")
 	flags.StringVar(&f.missing, "missing", "error", "for a missing or infinite value: error, skip (the row) or mean")
+	flags.StringArrayVar(&f.noData, "nodata", nil, "a `VALUE` that stands for a missing one, such as -9999; repeatable, and kept in the model")
 	flags.StringVar(&f.delimiter, "delimiter", "", "a table's separator: tab, space or a character (default: worked out)")
 	flags.StringVar(&f.decimal, "decimal", "", "a table's decimal mark: . or , (default: worked out)")
 	flags.StringVar(&f.header, "header", "auto", "whether a table has a header: auto, yes or no")
@@ -56,6 +59,13 @@ func (a *app) readingOptions(f *inputFlags) (dataset.Options, error) {
 	}
 	if f.header != "auto" {
 		o.Header = dataset.Header(f.header)
+	}
+	for _, text := range f.noData {
+		value, err := strconv.ParseFloat(text, 64)
+		if err != nil {
+			return o, usage.Errorf("--nodata %.40q: want one number, such as -9999; repeat the flag for another", text)
+		}
+		o.NoData = append(o.NoData, value)
 	}
 	var delimiterErr, decimalErr, sizeErr error
 	o.Delimiter, delimiterErr = character("--delimiter", f.delimiter)

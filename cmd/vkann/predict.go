@@ -96,7 +96,7 @@ func (p *prediction) stream(ctx context.Context, consume func(results.Part) erro
 // read hands pictures over as they are where the predictor can find their window features itself.
 func (p *prediction) read(ctx context.Context, device *nets.Device, predictor trained.Predictor, consume func(results.Part) error) error {
 	o := p.reading
-	if whole, can := predictor.(trained.FramePredictor); can && o.Model.Pattern == nets.Window && o.Label+o.LabelFile == "" && len(o.Masks)+len(o.Ignore) == 0 &&
+	if whole, can := predictor.(trained.FramePredictor); can && o.Model.Pattern == nets.Window && o.Label+o.LabelFile == "" && len(o.Masks)+len(o.Ignore)+len(o.NoData)+len(o.Model.NoData) == 0 &&
 		!slices.ContainsFunc(p.files, func(path string) bool { return dataset.ImagePixels(path) == 0 }) {
 		return results.StreamFrames(ctx, frames.Source{Files: p.files}, whole, consume)
 	}

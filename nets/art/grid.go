@@ -81,9 +81,10 @@ func (e *encoder) encode(ctx context.Context, x nets.Matrix, n int, rowAt func(i
 	}
 	var outside, notFinite atomic.Int64
 	if err := parallel.For(ctx, n, x.Cols, func(from, to int) {
-		count := 0
+		count, rows := 0, scaling.NewRows(e.scaling, x)
 		for i := from; i < to; i++ {
-			clamped, finite := e.encodeRow(e.patterns[i*e.stride:], x.Row(rowAt(i)))
+			row, offsets := rows.At(rowAt(i))
+			clamped, finite := e.encodeRow(e.patterns[i*e.stride:], row, offsets)
 			count += clamped
 			if !finite {
 				notFinite.Add(1)
@@ -103,8 +104,8 @@ func (e *encoder) encode(ctx context.Context, x nets.Matrix, n int, rowAt func(i
 	return e.patterns[:n*e.stride], int(outside.Load()), nil
 }
 
-func (e *encoder) encodeRow(pattern []int32, row []float32) (clamped int, finite bool) {
-	pattern, offsets, steps := pattern[:len(row)], e.scaling.Offset[:len(row)], e.steps[:len(row)]
+func (e *encoder) encodeRow(pattern []int32, row []float32, offsets []float64) (clamped int, finite bool) {
+	pattern, offsets, steps := pattern[:len(row)], offsets[:len(row)], e.steps[:len(row)]
 	gain, grid := e.scaling.Gain(row), e.grid
 	done := len(row) &^ 3
 	if done > 0 && !simd.ToGrid(pattern[:done], row, offsets, steps, gain, grid) {

@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/vkann/vkann/internal/base/limits"
+	"github.com/vkann/vkann/internal/base/missing"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/dataset/internal/array"
 	"github.com/vkann/vkann/nets/dataset/internal/table"
@@ -110,12 +112,88 @@ func (in *arrayInput) next(context.Context) (batch Batch, err error) {
 	if in.width > 0 {
 		batch.Pattern, batch.Width, batch.Height = nets.Pixel, in.width, in.array.Shape[0]
 	}
+	first := in.reader.rows
+	batch.place = func(row int) string { return in.placeOfRow(first + row) }
 	if in.selection != nil {
 		if err := in.pick(&batch, block); err != nil {
 			return batch, err
 		}
 	}
-	return batch, in.reader.refuseGaps(batch.Values, in.place)
+	if err := in.findGaps(&batch, block); err != nil {
+		return batch, err
+	}
+	in.readRemainders(&batch, block)
+	return batch, nil
+}
+
+// findGaps leaves out the pixels that have no data. Any other missing value becomes NaN, or an error.
+func (in *arrayInput) findGaps(batch *Batch, block array.Block) error {
+	o, features := in.reader.options, in.reader.features
+	if o.NoData == nil && (!in.array.Fractional() || !hasGapOrFill(batch.Values)) {
+		return nil
+	}
+	firstGap := -1
+	for i, v := range batch.Values {
+		if !isGap(v) && !missing.IsFill(v) && !missing.MayBeNoData(v, o.NoData) {
+			continue
+		}
+		row := i / features
+		switch noData := missing.IsFill(v) || missing.IsNoData(block.Wide(in.index(row, i%features)), o.NoData); {
+		case noData && in.width > 0:
+			batch.markAbsent(row, len(batch.Values)/features)
+		case noData || isGap(v):
+			batch.Values[i] = float32(math.NaN())
+			if firstGap < 0 {
+				firstGap = i
+			}
+		}
+	}
+	if firstGap < 0 || o.Missing != Refuse {
+		return nil
+	}
+	for i := firstGap; i < len(batch.Values); i++ {
+		if row, feature := i/features, i%features; isGap(batch.Values[i]) && (batch.Absent == nil || !batch.Absent[row]) {
+			return in.gapError(batch.place(row), feature, block.Wide(in.index(row, feature)))
+		}
+	}
+	return nil
+}
+
+func (in *arrayInput) gapError(place string, feature int, v float64) error {
+	part, cause := "column", "a no-data or fill value"
+	if in.width > 0 {
+		part = "band"
+	}
+	if isGap(float32(v)) {
+		cause = "a missing or infinite value"
+	}
+	return fmt.Errorf("%s, %s %d is %v, %s; %s", place, part, in.index(0, feature)+1, v, cause, missingHint)
+}
+
+func (in *arrayInput) readRemainders(batch *Batch, block array.Block) {
+	r := in.reader
+	if !r.preciseChosen {
+		r.choosePrecise(batch.present(r.features))
+	}
+	if r.precise == nil || !in.array.Precise() {
+		return
+	}
+	batch.Remainders = map[int][]float64{}
+	for _, feature := range r.precise {
+		remainders := make([]float64, len(batch.Values)/r.features)
+		for row := range remainders {
+			remainders[row] = block.Remainder(in.index(row, feature))
+		}
+		batch.Remainders[feature] = remainders
+	}
+}
+
+// index finds a row's feature in a block.
+func (in *arrayInput) index(row, feature int) int {
+	if in.selection != nil {
+		feature = in.selection.Features[feature]
+	}
+	return row*in.columns + feature
 }
 
 // pick keeps the selected columns, which are in the file's order, and spells out the labels.
@@ -137,15 +215,11 @@ func (in *arrayInput) pick(batch *Batch, block array.Block) error {
 	return nil
 }
 
-func (in *arrayInput) place(index int) string {
-	row, column := in.reader.rows+index/in.reader.features, index%in.reader.features
+func (in *arrayInput) placeOfRow(row int) string {
 	if in.width > 0 {
-		return fmt.Sprintf("pixel x=%d, y=%d, band %d", row%in.width, row/in.width, column+1)
+		return fmt.Sprintf("pixel x=%d, y=%d", row%in.width, row/in.width)
 	}
-	if in.selection != nil {
-		column = in.selection.Features[column]
-	}
-	return fmt.Sprintf("row %d, column %d", row+1, column+1)
+	return fmt.Sprint("row ", row+1)
 }
 
 func (in *arrayInput) close() { in.array.Close() }

@@ -48,7 +48,7 @@ func (r *Reader) selectColumns(columns []table.Column, named bool) (table.Select
 	if err != nil {
 		return table.Selection{}, err
 	}
-	selection := table.Selection{Label: -1, AllowMissing: r.options.Missing != Refuse}
+	selection := table.Selection{Label: -1, AllowMissing: r.options.Missing != Refuse, NoData: r.options.NoData}
 	for _, i := range features {
 		selection.Features = append(selection.Features, s.real[i])
 	}

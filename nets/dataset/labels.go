@@ -19,21 +19,20 @@ import (
 type labelFile struct {
 	next  func() (string, error)
 	close func()
-	text  bool
+	lines *table.Lines // of a text file
 	used  int
 }
 
-func openLabelFile(path string, stdin io.Reader) (*labelFile, error) {
-	s, err := source.Open(path, stdin)
+func (r *Reader) openLabelFile() (*labelFile, error) {
+	s, err := source.Open(r.options.LabelFile, r.options.Stdin)
 	if err != nil {
 		return nil, err
 	}
-	f := &labelFile{close: s.Close, text: s.Format == source.Text}
+	f := &labelFile{close: s.Close}
 	switch s.Format {
 	case source.Text:
-		var lines *table.Lines
-		lines, err = table.OpenLines(s.Reader)
-		f.next = lines.Next
+		f.lines, err = table.OpenLines(s.Reader)
+		f.lines.AllowMissing, f.next = r.options.Missing != Refuse, f.lines.Next
 	case source.Array:
 		err = f.fromArray(s)
 	default:
@@ -73,15 +72,18 @@ func (f *labelFile) fromArray(s *source.Source) error {
 // attachLabels gives a batch its labels. An empty batch stands for the end of the data.
 func (r *Reader) attachLabels(ctx context.Context, batch *Batch) (err error) {
 	if r.labels == nil {
-		if r.labels, err = openLabelFile(r.options.LabelFile, r.options.Stdin); err != nil {
+		if r.labels, err = r.openLabelFile(); err != nil {
 			return err
 		}
-		if r.labels.text && r.labelsHaveHeader(ctx) {
+		if r.labels.lines != nil && r.labelsHaveHeader(ctx) {
 			_, _ = r.labels.next() // just seen to be there
 		}
 	}
 	f := r.labels
 	if batch.Rows == 0 {
+		if f.lines != nil {
+			r.notePassed(r.options.LabelFile, f.lines.Passed, "blank line")
+		}
 		return f.checkEnd()
 	}
 	batch.Labels = make([]string, batch.Rows)
@@ -93,7 +95,7 @@ func (r *Reader) attachLabels(ctx context.Context, batch *Batch) (err error) {
 			return fmt.Errorf("it has only %d labels, and the data has more rows", f.used-1)
 		case err != nil:
 			return err
-		case batch.Labels[i] == "" && r.options.Missing == Refuse:
+		case batch.Labels[i] == "" && r.options.Missing == Refuse && (batch.Absent == nil || !batch.Absent[i]):
 			return fmt.Errorf("label %d is missing; %s", f.used, missingHint)
 		}
 	}
@@ -121,7 +123,7 @@ func (r *Reader) labelsHaveHeader(ctx context.Context) bool {
 	if !source.CanReread(r.options.LabelFile) || slices.ContainsFunc(r.files, func(f file) bool { return !source.CanReread(f.path) }) {
 		return false
 	}
-	f, err := openLabelFile(r.options.LabelFile, nil)
+	f, err := r.openLabelFile()
 	if err != nil {
 		return false
 	}

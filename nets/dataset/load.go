@@ -33,6 +33,9 @@ func Load(ctx context.Context, paths []string, options Options) (nets.Data, Repo
 	if err != nil {
 		return nets.Data{}, Report{}, err
 	}
+	if options.Model == nil {
+		dropNeedlessRemainders(&data.Matrix)
+	}
 	if (data.Schema.Pattern == nets.Pixel || data.Schema.Pattern == nets.Image) && options.Model == nil {
 		data.Scale = r.pixelScale(data.Values)
 	}
@@ -41,7 +44,7 @@ func Load(ctx context.Context, paths []string, options Options) (nets.Data, Repo
 }
 
 func (r *Reader) readAll(ctx context.Context) (data nets.Data, err error) {
-	var values [][]float32
+	var parts []nets.Matrix
 	for {
 		batch, err := r.Next(ctx)
 		if errors.Is(err, io.EOF) {
@@ -58,39 +61,14 @@ func (r *Reader) readAll(ctx context.Context) (data nets.Data, err error) {
 		if data.Rows > limits.TrainingValues/batch.Cols {
 			return data, fmt.Errorf("%s: %w", name, errTooMuchToLoad)
 		}
-		values, data.Labels = append(values, batch.Values), append(data.Labels, batch.Labels...)
+		parts, data.Labels = append(parts, batch.Matrix), append(data.Labels, batch.Labels...)
 	}
 	if data.Rows == 0 {
 		return data, filename.Wrap(r.files[0].path, errors.New("no data is left: every row is skipped or transparent"))
 	}
-	data.Cols, data.Values, data.Schema = r.features, slices.Concat(values...), r.schema
+	data.Matrix, data.Schema = concat(parts), r.schema
+	data.Schema.NoData = r.options.NoData
 	return data, nil
-}
-
-func (r *Reader) fillWithOwnMeans(x nets.Matrix) error {
-	sums, counts := make([]float64, x.Cols), make([]int, x.Cols)
-	for i := range x.Rows {
-		for j, v := range x.Row(i) {
-			if !isGap(v) {
-				sums[j], counts[j] = sums[j]+float64(v), counts[j]+1
-			}
-		}
-	}
-	means := make([]float32, x.Cols)
-	for j, count := range counts {
-		if count == 0 {
-			name := fmt.Sprint("feature ", j+1)
-			if r.schema.Columns != nil {
-				name = fmt.Sprintf("column %q", r.schema.Columns[j])
-			}
-			return filename.Wrap(r.files[0].path, fmt.Errorf("%s has no values to take a mean of; leave it out with --ignore", name))
-		}
-		means[j] = float32(sums[j] / float64(count))
-	}
-	for i := range x.Rows {
-		r.report.FilledValues += fill(x.Row(i), means)
-	}
-	return nil
 }
 
 // pixelScale is 0 to 255, but for an array whose values are plainly on another scale.

@@ -2,8 +2,12 @@ package dataset
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
+	"github.com/vkann/vkann/internal/base/filename"
+	"github.com/vkann/vkann/internal/base/missing"
+	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/dataset/internal/table"
 	"github.com/vkann/vkann/nets/internal/scaling"
 )
@@ -12,17 +16,44 @@ const missingHint = table.MissingHint
 
 func isGap(v float32) bool { return !scaling.Finite(v) }
 
-// refuseGaps names the first missing value, unless the options allow them.
-func (r *Reader) refuseGaps(values []float32, place func(index int) string) error {
-	if r.options.Missing != Refuse {
-		return nil
-	}
-	for i, v := range values {
-		if isGap(v) {
-			return fmt.Errorf("%s is %v, a missing or infinite value; %s", place(i), v, missingHint)
+// hasGapOrFill is quick, since most arrays have neither.
+func hasGapOrFill(values []float32) bool {
+	limit := math.Float32bits(missing.FillSize) << 1 // without the sign, the order of the bits is that of the sizes, with NaN last
+	for _, v := range values {
+		if math.Float32bits(v)<<1 >= limit {
+			return true
 		}
 	}
-	return nil
+	return false
+}
+
+func (b *Batch) markAbsent(row, rows int) {
+	if b.Absent == nil {
+		b.Absent = make([]bool, rows)
+	}
+	b.Absent[row] = true
+}
+
+// present returns the values of the rows that are not absent, from a batch that still holds all.
+func (b *Batch) present(features int) (values []float32) {
+	if b.Absent == nil {
+		return b.Values
+	}
+	for row, absent := range b.Absent {
+		if !absent {
+			values = append(values, b.Values[row*features:][:features]...)
+		}
+	}
+	return values
+}
+
+func (r *Reader) notePassed(path string, passed table.EmptyRecords, what string) {
+	const cure = "with --missing skip, later results keep their rows"
+	if passed.Count == 1 {
+		r.noteOn(path, "passed over 1 %s, at line %d; %s", what, passed.FirstLine, cure)
+	} else if passed.Count > 1 {
+		r.noteOn(path, "passed over %d %ss, the first at line %d; %s", passed.Count, what, passed.FirstLine, cure)
+	}
 }
 
 // resolveGaps skips or fills what is missing, and takes the absent rows out of the matrix.
@@ -37,34 +68,66 @@ func (r *Reader) resolveGaps(b *Batch) {
 		}
 		row := b.Row(i)
 		if b.Labels != nil && b.Labels[i] == "" && len(r.options.Masks) == 0 || r.options.Missing == Skip && slices.ContainsFunc(row, isGap) {
-			if b.Absent == nil {
-				b.Absent = make([]bool, b.Rows)
-			}
-			b.Absent[i] = true
+			b.markAbsent(i, b.Rows)
 			r.report.SkippedRows++
 			continue
 		}
 		if r.options.Missing == Mean && r.options.Model != nil {
-			r.report.FilledValues += fill(row, r.schema.Means)
+			r.report.FilledValues += fill(b.Matrix, i, r.schema.Means, r.schema.Precise)
 		}
 		copy(b.Row(kept), row)
 		if b.Labels != nil {
 			b.Labels[kept] = b.Labels[i]
 		}
+		for _, feature := range r.precise {
+			if remainders := b.Remainders[feature]; remainders != nil {
+				remainders[kept] = remainders[i]
+			}
+		}
 		kept++
 	}
-	b.Rows, b.Values = kept, b.Values[:kept*b.Cols]
+	b.Matrix = b.Slice(0, kept)
 	if b.Labels != nil {
 		b.Labels = b.Labels[:kept]
 	}
 }
 
-func fill(row, means []float32) (filled int) {
-	for j, v := range row {
-		if isGap(v) {
-			row[j] = means[j]
-			filled++
+func fill(x nets.Matrix, row int, means []float32, meanRemainders map[int]float64) (filled int) {
+	for j, v := range x.Row(row) {
+		if !isGap(v) {
+			continue
+		}
+		x.Row(row)[j], filled = means[j], filled+1
+		if remainders := x.Remainders[j]; remainders != nil {
+			remainders[row] = meanRemainders[j]
 		}
 	}
 	return filled
+}
+
+func (r *Reader) fillWithOwnMeans(x nets.Matrix) error {
+	sums, counts := make([]float64, x.Cols), make([]int, x.Cols)
+	for i := range x.Rows {
+		for j, v := range x.Row(i) {
+			if !isGap(v) {
+				sums[j], counts[j] = sums[j]+float64(v), counts[j]+1
+			}
+		}
+	}
+	means, meanRemainders := make([]float32, x.Cols), map[int]float64{}
+	for j, count := range counts {
+		if count == 0 {
+			return filename.Wrap(r.files[0].path, fmt.Errorf("%s has no values to take a mean of; leave it out with --ignore", r.featureName(j)))
+		}
+		means[j] = float32(sums[j] / float64(count))
+		for i, remainder := range x.Remainders[j] {
+			if v := x.Row(i)[j]; !isGap(v) {
+				meanRemainders[j] += (float64(v) - float64(means[j]) + remainder) / float64(count)
+			}
+		}
+	}
+	for i := range x.Rows {
+		r.report.FilledValues += fill(x, i, means, meanRemainders)
+	}
+	return nil
 }

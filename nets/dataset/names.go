@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/vkann/vkann/nets"
 )
 
 // names finds columns by name: as spelled, or else whatever their case and spacing.
@@ -66,4 +68,15 @@ func list(names []string) string {
 		return fmt.Sprintf("%.40q and %d more", names[:most], len(names)-most)
 	}
 	return fmt.Sprintf("%.40q", names)
+}
+
+// featureName is for a message.
+func (r *Reader) featureName(feature int) string {
+	switch {
+	case r.schema.Columns != nil:
+		return fmt.Sprintf("column %.60q", r.schema.Columns[feature])
+	case r.schema.Pattern == nets.Pixel:
+		return fmt.Sprint("band ", feature+1)
+	}
+	return fmt.Sprint("feature ", feature+1)
 }

@@ -36,6 +36,9 @@ type Options struct {
 	// Ignore lists columns to leave out, as Label does.
 	Ignore  []string
 	Missing Missing
+	// NoData lists values of features that stand for a missing one, besides the Model's and any of size 9e36 or more.
+	// A pixel with such a value in any band is left out, as a transparent one is.
+	NoData []float64
 
 	// Pattern is nets.Image to take each whole picture as one pattern, labelled by
 	// its folder, or nets.Window for window features. A Model decides this itself.

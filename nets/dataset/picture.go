@@ -20,7 +20,7 @@ func (r *Reader) openPicture(f file) (input, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.sawPicture = true
+	r.sawPicture, p = true, p.Without(r.options.NoData)
 	if r.options.Pattern == nets.Image {
 		return r.openWhole(p, f.folder)
 	}
@@ -102,7 +102,7 @@ func (r *Reader) openWhole(p *picture.Picture, folder string) (input, error) {
 	}
 	values, transparent := p.Resized(schema.Width, schema.Height).Rows(0, schema.Height, bands)
 	if i := slices.Index(transparent, true); i >= 0 && r.options.Missing == Refuse {
-		return nil, fmt.Errorf("pixel x=%d, y=%d is transparent, so its values are missing; %s", i%schema.Width, i/schema.Width, missingHint)
+		return nil, fmt.Errorf("pixel x=%d, y=%d is transparent or no data, so its values are missing; %s", i%schema.Width, i/schema.Width, missingHint)
 	}
 	for i := range bands * len(transparent) {
 		if transparent[i/bands] {

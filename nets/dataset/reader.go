@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"slices"
 
 	"github.com/vkann/vkann/internal/base/filename"
+	"github.com/vkann/vkann/internal/base/missing"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/dataset/internal/source"
 	"github.com/vkann/vkann/nets/internal/imaging"
@@ -32,6 +34,8 @@ type Batch struct {
 	Width, Height int
 	// Progress is roughly the share of all input that has been read.
 	Progress float64
+
+	place func(row int) string // names a row of the run; nil for a picture
 }
 
 // input is one open file. Its batches hold every row, with NaN for what is missing.
@@ -53,12 +57,14 @@ type Reader struct {
 	extractor *imaging.Extractor // once window features are needed
 	err       error
 
-	schema       nets.Schema
-	features     int  // 0 until the model or the first input sets the schema
-	loading      bool // all rows will be kept, and Load fills in what is missing
-	folderLabels bool // whole pictures take their folder's name
-	sawPicture   bool
-	report       Report
+	schema        nets.Schema
+	features      int   // 0 until the model or the first input sets the schema
+	precise       []int // the features whose remainders are read
+	preciseChosen bool
+	loading       bool // all rows will be kept, and Load fills in what is missing
+	folderLabels  bool // whole pictures take their folder's name
+	sawPicture    bool
+	report        Report
 }
 
 // Open prepares to read files, and the pictures in folders. The path "-" is standard input.
@@ -72,8 +78,9 @@ func Open(paths []string, options Options) (*Reader, error) {
 	r := &Reader{options: options}
 	if options.Model != nil {
 		r.schema, r.features = model.CloneSchema(*options.Model), len(options.Model.Means)
-		r.options.Pattern = r.schema.Pattern
+		r.options.Pattern, r.precise = r.schema.Pattern, slices.Sorted(maps.Keys(r.schema.Precise))
 	}
+	r.options.NoData, r.preciseChosen = missing.Union(r.schema.NoData, options.NoData), options.Model != nil
 	var err error
 	if r.files, err = listFiles(paths); err != nil {
 		return nil, err
@@ -136,7 +143,7 @@ func (r *Reader) nextRaw(ctx context.Context) (Batch, error) {
 		if r.input == nil {
 			r.opened, r.rows = r.opened+1, 0
 			if err := r.open(r.files[r.opened-1]); err != nil {
-				return Batch{}, filename.Wrap(r.files[r.opened-1].path, err)
+				return Batch{}, filename.Wrap(r.path(), err)
 			}
 		}
 		batch, err := r.input.next(ctx)
@@ -148,7 +155,7 @@ func (r *Reader) nextRaw(ctx context.Context) (Batch, error) {
 			err = errors.New("it has no rows of data")
 		}
 		if err != nil {
-			return Batch{}, filename.Wrap(r.files[r.opened-1].path, err)
+			return Batch{}, filename.Wrap(r.path(), err)
 		}
 		batch.Cols, batch.Rows, batch.File = r.features, len(batch.Values)/r.features, r.opened-1
 		batch.Progress = (float64(batch.File) + batch.Progress) / float64(len(r.files))
@@ -191,8 +198,13 @@ func (r *Reader) owner() string {
 	return filename.Display(r.files[0].path)
 }
 
-func (r *Reader) note(format string, args ...any) {
-	r.report.Notes = append(r.report.Notes, filename.Display(r.files[r.opened-1].path)+": "+fmt.Sprintf(format, args...))
+// path is the open input's.
+func (r *Reader) path() string { return r.files[r.opened-1].path }
+
+func (r *Reader) note(format string, args ...any) { r.noteOn(r.path(), format, args...) }
+
+func (r *Reader) noteOn(path, format string, args ...any) {
+	r.report.Notes = append(r.report.Notes, filename.Display(path)+": "+fmt.Sprintf(format, args...))
 }
 
 func (r *Reader) closeInput() {

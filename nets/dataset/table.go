@@ -2,16 +2,18 @@ package dataset
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"io"
 	"slices"
 	"strconv"
 
-	"github.com/vkann/vkann/nets/dataset/internal/source"
 	"github.com/vkann/vkann/nets/dataset/internal/table"
 )
 
 type tableInput struct {
+	reader *Reader
 	rows   *table.Rows
-	source *source.Source
 }
 
 func (r *Reader) openTable() (input, error) {
@@ -27,7 +29,11 @@ func (r *Reader) openTable() (input, error) {
 	if err != nil {
 		return nil, err
 	}
-	return tableInput{t.Rows(selection), r.source}, nil
+	if !r.preciseChosen {
+		r.choosePrecise(t.Sample(selection))
+	}
+	selection.Precise = r.precise
+	return tableInput{r, t.Rows(selection)}, nil
 }
 
 // knownNames recognises a header such as "site,400,410" by the names that were asked for.
@@ -44,7 +50,12 @@ func (r *Reader) knownNames(cells []string) bool {
 
 func (t tableInput) next(ctx context.Context) (batch Batch, err error) {
 	block, err := t.rows.Next(ctx)
-	batch.Values, batch.Labels, batch.Progress = block.Values, block.Labels, t.source.Progress()
+	if errors.Is(err, io.EOF) {
+		t.reader.notePassed(t.reader.path(), t.rows.Passed, "empty record")
+	}
+	batch.Values, batch.Remainders, batch.Labels, batch.Progress = block.Values, block.Remainders, block.Labels, t.reader.source.Progress()
+	line := block.Line()
+	batch.place = func(row int) string { return fmt.Sprint("line ", line(row)) }
 	return batch, err
 }
 

@@ -36,6 +36,8 @@ type Point struct {
 type Layer struct {
 	Weights nets.Matrix // a row for each input
 	Biases  []float32
+	// BiasRemainders is for [Model.UnscaledNets] with precise features, whose weights have remainders too.
+	BiasRemainders []float64
 }
 
 // Config returns the settings that the model was trained with, with the scaling filled in.
@@ -71,7 +73,7 @@ func (m *Model) Nets() [][]Layer {
 	for net := range all {
 		for i := range l.Count() {
 			rows, cols := l.Sizes[i], l.Sizes[i+1]
-			all[net] = append(all[net], Layer{nets.Matrix{Rows: rows, Cols: cols, Values: take(rows * cols)}, take(cols)})
+			all[net] = append(all[net], Layer{Weights: nets.Matrix{Rows: rows, Cols: cols, Values: take(rows * cols)}, Biases: take(cols)})
 		}
 	}
 	return all
@@ -82,7 +84,7 @@ func (m *Model) Nets() [][]Layer {
 func (m *Model) UnscaledNets() [][]Layer {
 	all := m.Nets()
 	for _, net := range all {
-		scaling.Fold(&m.common.Scaling, net[0].Weights, net[0].Biases)
+		net[0].BiasRemainders = scaling.Fold(&m.common.Scaling, &net[0].Weights, net[0].Biases)
 	}
 	return all
 }

@@ -39,11 +39,11 @@ var released = map[string]struct {
 var queries = nettest.Table(2, 1, 15, 8, 49, 4, 31).Matrix
 
 func TestEveryReleasedFileLoadsAndGivesItsAnswers(t *testing.T) {
-	files := expect.Must(os.ReadDir(folder))
+	files := expect.Must(filepath.Glob(folder + "*-v1.bin"))
 	expect.Equal(t, len(files), len(released))
 	nettest.OnEachDevice(t, func(t *testing.T, device *nets.Device) {
 		for _, file := range files {
-			m, want := expect.Must(models.LoadFile(folder+file.Name())), released[file.Name()]
+			m, want := expect.Must(models.LoadFile(file)), released[filepath.Base(file)]
 			expect.Equal(t, []any{m.Kind(), fmt.Sprintf("%T", m), m.Scaling().Method}, []any{want.kind, want.goType, want.scale})
 			expect.Equal(t, [][]string{m.Schema().FeatureNames(), m.Classes()}, [][]string{{"depth", "flow"}, {"07", "dry", "wet"}})
 

@@ -6,7 +6,6 @@ import (
 
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/model"
-	"github.com/vkann/vkann/nets/internal/scaling"
 )
 
 const kind = "som"
@@ -64,13 +63,7 @@ func (m *Model) Hits() []int {
 func (m *Model) Weights() nets.Matrix { return m.weights.Unpadded() }
 
 // Codebook returns the weights in the data's own units. Under unit scaling they stay scaled.
-func (m *Model) Codebook() nets.Matrix {
-	codebook := m.Weights()
-	for i, v := range codebook.Values {
-		codebook.Values[i] = float32(scaling.Unscale(&m.common.Scaling, i%codebook.Cols, float64(v)))
-	}
-	return codebook
-}
+func (m *Model) Codebook() nets.Matrix { return m.common.Scaling.Invert(m.Weights()) }
 
 // UMatrix returns each unit's mean distance from its neighbours, in the model's metric.
 func (m *Model) UMatrix() []float64 {

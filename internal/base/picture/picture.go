@@ -4,6 +4,8 @@ package picture
 import (
 	"image"
 	"image/color"
+	"math"
+	"slices"
 
 	"golang.org/x/image/draw"
 )
@@ -94,4 +96,27 @@ func (p *Picture) Rows(from, to, bands int) (values []float32, transparent []boo
 		}
 	}
 	return values, transparent
+}
+
+// Without makes a pixel transparent if any band has one of the values: from 0 to 255, or above that one of 16 bits.
+func (p *Picture) Without(values []float64) *Picture {
+	var levels []uint16
+	for _, v := range values {
+		if v <= math.MaxUint8 {
+			v *= 257
+		}
+		if v >= 0 && v <= math.MaxUint16 && v == math.Trunc(v) {
+			levels = append(levels, uint16(v))
+		}
+	}
+	if levels == nil {
+		return p
+	}
+	return &Picture{Width: p.Width, Height: p.Height, At: func(x, y int) color.NRGBA64 {
+		c := p.At(x, y)
+		if slices.Contains(levels, c.R) || slices.Contains(levels, c.G) || slices.Contains(levels, c.B) {
+			c.A = 0
+		}
+		return c
+	}}
 }

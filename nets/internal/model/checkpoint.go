@@ -1,6 +1,7 @@
 package model
 
 import (
+	"encoding/binary"
 	"encoding/json"
 	"hash/crc32"
 	"io"
@@ -26,14 +27,18 @@ type Checkpoints struct {
 }
 
 // StartRun returns the rows that are done already: none, unless the model is a checkpoint, which must be of the
-// same data and settings. The model is no longer a checkpoint afterwards.
+// same data and settings. The model is no longer a checkpoint afterwards, and its schema covers the data.
 func (c *Common) StartRun(data nets.Data, schedule nets.Schedule, settings any) (_ *Checkpoints, done int, _ error) {
 	k, was := &Checkpoints{schedule, Unfinished{Epochs: schedule.Epochs}, time.Now()}, c.Unfinished
 	c.Unfinished = nil
+	c.Cover(data)
 	if was != nil || schedule.Checkpoint != nil {
 		sum := crc32.NewIEEE()
 		_ = json.NewEncoder(sum).Encode([]any{settings, schedule.Epochs}) // settings are checked, and a hash takes any bytes
 		_, _ = sum.Write(vk.Bytes(data.Values))
+		for _, j := range c.Scaling.Precise {
+			_ = binary.Write(sum, binary.LittleEndian, data.Remainders[j])
+		}
 		for _, label := range data.Labels {
 			_, _ = io.WriteString(sum, label+"\x00")
 		}

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/vkann/vkann/internal/base/invalid"
 	"github.com/vkann/vkann/internal/base/labelset"
 	"github.com/vkann/vkann/internal/base/limits"
@@ -26,16 +28,19 @@ type Common struct {
 	Classes  []string // sorted
 	// Unfinished is set in a checkpoint.
 	Unfinished *Unfinished
+
+	justFitted bool // the schema covers the data of the run that is starting
 }
 
 // CloneScaling returns a copy that shares nothing.
 func (c *Common) CloneScaling() *nets.Scaling {
-	return &nets.Scaling{Scale: c.Scaling.Scale, Offset: slices.Clone(c.Scaling.Offset), Span: slices.Clone(c.Scaling.Span)}
+	return &nets.Scaling{Scale: c.Scaling.Scale, Offset: slices.Clone(c.Scaling.Offset), Span: slices.Clone(c.Scaling.Span), Precise: slices.Clone(c.Scaling.Precise)}
 }
 
 // CloneSchema returns a copy that shares nothing.
 func CloneSchema(s nets.Schema) nets.Schema {
 	s.Columns, s.Means, s.Areas = slices.Clone(s.Columns), slices.Clone(s.Means), maps.Clone(s.Areas)
+	s.Least, s.Greatest, s.Precise, s.NoData = slices.Clone(s.Least), slices.Clone(s.Greatest), maps.Clone(s.Precise), slices.Clone(s.NoData)
 	return s
 }
 
@@ -65,6 +70,16 @@ func (c *Common) check() error {
 			return invalid.Errorf("the scaling of feature %d is not finite", i+1)
 		}
 	}
+	for j, least := range s.Least {
+		if !(least <= s.Greatest[j]) {
+			return invalid.Errorf("the bounds of feature %d are not in order", j+1)
+		}
+	}
+	for j, remainder := range s.Precise {
+		if j < 0 || j >= c.Features || !scaling.Finite(float32(remainder)) || c.Scaling.Method == nets.Unit {
+			return invalid.Errorf("feature %d cannot be precise", j+1)
+		}
+	}
 	return scaling.Check(c.Scaling.Scale)
 }
 
@@ -72,6 +87,11 @@ func (c *Common) check() error {
 func CheckMatrix(x nets.Matrix, features int) error {
 	if x.Rows < 0 || x.Cols < 1 || len(x.Values)%x.Cols != 0 || len(x.Values)/x.Cols != x.Rows {
 		return invalid.Errorf("a matrix of %d rows and %d columns cannot have %d values", x.Rows, x.Cols, len(x.Values))
+	}
+	for j, remainders := range x.Remainders {
+		if j < 0 || j >= x.Cols || len(remainders) != x.Rows || !(math.Abs(floats.Sum(remainders)) < math.MaxFloat64) {
+			return invalid.Errorf("a matrix of %d rows and %d columns cannot have these %d remainders for column %d: want a finite one for each row", x.Rows, x.Cols, len(remainders), j+1)
+		}
 	}
 	if features > 0 && x.Cols != features {
 		return invalid.Errorf("the data has %d features, and the model %d", x.Cols, features)

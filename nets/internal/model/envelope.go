@@ -14,12 +14,12 @@ import (
 
 // The envelope is the same in every version, so damage is never mistaken for a newer format.
 const (
-	magic     = "\x89VKANN\r\n"
-	version   = 1
-	headBytes = len(magic) + 4 + 8 // then the body, then a CRC-32 of all before it
+	magic         = "\x89VKANN\r\n"
+	newestVersion = 2
+	headBytes     = len(magic) + 4 + 8 // then the body, then a CRC-32 of all before it
 )
 
-func writeEnvelope(w io.Writer, body []byte) error {
+func writeEnvelope(w io.Writer, version uint32, body []byte) error {
 	if len(body) > limits.ModelBytes {
 		return fmt.Errorf("the model has %d bytes, and the limit is %d", len(body), limits.ModelBytes)
 	}
@@ -64,8 +64,8 @@ func readEnvelope(r io.Reader) (body []byte, err error) {
 		return nil, Damaged("its checksum does not match")
 	}
 	switch found := binary.LittleEndian.Uint32(head[len(magic):]); {
-	case found > version:
-		return nil, fmt.Errorf("%w: its format is version %d, and this one reads up to %d", nets.ErrNewer, found, version)
+	case found > newestVersion:
+		return nil, fmt.Errorf("%w: its format is version %d, and this one reads up to %d", nets.ErrNewer, found, newestVersion)
 	case found == 0:
 		return nil, Damaged("there is no format version 0")
 	}

@@ -1,10 +1,12 @@
 package model
 
 import (
+	"cmp"
 	"encoding/binary"
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"unsafe"
 
@@ -52,7 +54,22 @@ func NewFile(common Common, parameters any) (*File, error) {
 	Put(f, "scale.offset", common.Scaling.Offset)
 	Put(f, "scale.span", common.Scaling.Span)
 	Put(f, "means", common.Schema.Means)
+	if s := common.Schema; s.Least != nil {
+		Put(f, "least", s.Least)
+		Put(f, "greatest", s.Greatest)
+	}
+	if values := common.Schema.NoData; len(values) > 0 {
+		Put(f, "nodata", values)
+	}
 	return f, err
+}
+
+// version is the lowest whose readers give the model's answers. They pass over what else they do not know.
+func (f *File) version() uint32 {
+	if len(f.Schema.Precise) > 0 || len(f.Schema.NoData) > 0 {
+		return 2
+	}
+	return 1
 }
 
 // Put adds an array.
@@ -91,7 +108,7 @@ func (f *File) Write(w io.Writer) error {
 	for _, a := range f.arrays {
 		parts = append(parts, a.data)
 	}
-	return writeEnvelope(w, slices.Concat(parts...))
+	return writeEnvelope(w, f.version(), slices.Concat(parts...))
 }
 
 // Read reads one model, and no further. It checks what all kinds share.
@@ -121,20 +138,34 @@ func Read(r io.Reader) (*File, error) {
 	}
 
 	f := &File{Common{Kind: h.Kind, Features: h.Features, Schema: h.Schema, Classes: h.Classes, Unfinished: h.Unfinished}, h.Parameters, h.Arrays}
-	f.Scaling.Scale = h.Scale
-	if f.Scaling.Offset, err = Get[float64](f, "scale.offset", h.Features); err != nil {
-		return nil, err
-	}
-	if f.Scaling.Span, err = Get[float64](f, "scale.span", h.Features); err != nil {
-		return nil, err
-	}
-	if f.Schema.Means, err = Get[float32](f, "means", h.Features); err != nil {
+	f.Scaling.Scale, f.Scaling.Precise = h.Scale, slices.Sorted(maps.Keys(h.Schema.Precise))
+	if err := f.readCommonArrays(); err != nil {
 		return nil, err
 	}
 	if err := f.check(); err != nil {
 		return nil, Damaged("%v", err)
 	}
 	return f, nil
+}
+
+func (f *File) readCommonArrays() error {
+	var errs [6]error
+	f.Scaling.Offset, errs[0] = Get[float64](f, "scale.offset", f.Features)
+	f.Scaling.Span, errs[1] = Get[float64](f, "scale.span", f.Features)
+	f.Schema.Means, errs[2] = Get[float32](f, "means", f.Features)
+	if f.Has("least") {
+		f.Schema.Least, errs[3] = Get[float64](f, "least", f.Features)
+		f.Schema.Greatest, errs[4] = Get[float64](f, "greatest", len(f.Schema.Least))
+	}
+	if f.Has("nodata") {
+		f.Schema.NoData, errs[5] = Get[float64](f, "nodata", -1)
+	}
+	return cmp.Or(errs[:]...)
+}
+
+// Has reports whether the file has an array that may be left out.
+func (f *File) Has(name string) bool {
+	return slices.ContainsFunc(f.arrays, func(a array) bool { return a.Name == name })
 }
 
 // Parameters decodes the net's own part of the header.

@@ -12,6 +12,7 @@ import (
 	"github.com/vkann/vkann/internal/cpu/simd"
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/scaling"
 )
 
 // Patterns are scaled rows or units, padded as kernels take them.
@@ -85,15 +86,15 @@ func Among(rows []int) func(int) int { return func(i int) int { return rows[i] }
 // Scale fills p from the rows of x that rowAt names.
 func (p Patterns) Scale(ctx context.Context, s *nets.Scaling, x nets.Matrix, rowAt func(int) int) error {
 	// scaleRow returns the first feature that is out of bounds, or −1.
-	scaleRow := func(i int) int {
-		row, scaled := x.Row(rowAt(i)), p.Row(i)
-		gain := s.Gain(row)
+	scaleRow := func(rows *scaling.Rows, i int) int {
+		row, offsets := rows.At(rowAt(i))
+		scaled, gain := p.Row(i), s.Gain(row)
 		done := len(row) &^ 3
-		if done > 0 && !simd.Scale(scaled[:done], row, s.Offset, s.Span, gain, kernel.MaxValue) {
+		if done > 0 && !simd.Scale(scaled[:done], row, offsets, s.Span, gain, kernel.MaxValue) {
 			done = 0
 		}
 		for j := done; j < len(row); j++ {
-			wide := (float64(row[j]) - s.Offset[j]) / s.Span[j] * gain
+			wide := (float64(row[j]) - offsets[j]) / s.Span[j] * gain
 			scaled[j] = float32(wide)
 			if !(math.Abs(wide) <= kernel.MaxValue) {
 				return j
@@ -103,14 +104,16 @@ func (p Patterns) Scale(ctx context.Context, s *nets.Scaling, x nets.Matrix, row
 	}
 	var broken atomic.Bool
 	err := parallel.For(ctx, p.Rows, 4*p.Features, func(from, to int) {
+		rows := scaling.NewRows(s, x)
 		for i := from; i < to; i++ {
-			if scaleRow(i) >= 0 {
+			if scaleRow(&rows, i) >= 0 {
 				broken.Store(true)
 			}
 		}
 	})
+	rows := scaling.NewRows(s, x)
 	for i := 0; broken.Load(); i++ {
-		if j := scaleRow(i); j >= 0 {
+		if j := scaleRow(&rows, i); j >= 0 {
 			return invalid.Errorf("row %d, feature %d is %v: values must be finite, and within ±%g once scaled",
 				rowAt(i)+1, j+1, x.Row(rowAt(i))[j], kernel.MaxValue)
 		}

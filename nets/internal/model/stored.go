@@ -11,7 +11,6 @@ import (
 	"github.com/vkann/vkann/internal/base/seeded"
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
-	"github.com/vkann/vkann/nets/internal/scaling"
 )
 
 // Stored is a model that keeps its training rows, in the order in which they came.
@@ -32,6 +31,7 @@ func (s Stored) With(ctx context.Context, data nets.Data) (_ Stored, unlabelled 
 	case rows == nil:
 		rows = seeded.Sequence(data.Rows)
 	}
+	s.Cover(data)
 	moved, err := s.AddClasses(data.Labels)
 	added := Patterns{make([]float32, len(rows)*s.Features), len(rows), s.Features, s.Features}
 	if err := errors.Join(err, s.CheckClassCount(), added.Scale(ctx, &s.Scaling, data.Matrix, Among(rows))); err != nil {
@@ -66,8 +66,8 @@ func (s Stored) Counts() []int {
 // Data returns the rows and their labels, in scaled space or in the data's own units.
 func (s Stored) Data(unscaled bool) nets.Data {
 	data := nets.Data{Matrix: s.Patterns.Unpadded()}
-	for i := 0; unscaled && i < len(data.Values); i++ {
-		data.Values[i] = float32(scaling.Unscale(&s.Scaling, i%data.Cols, float64(data.Values[i])))
+	if unscaled {
+		data.Matrix = s.Scaling.Invert(data.Matrix)
 	}
 	for i := 0; len(s.Classes) > 0 && i < data.Rows; i++ {
 		data.Labels = append(data.Labels, s.Label(s.Labels, i))

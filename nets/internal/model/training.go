@@ -25,11 +25,11 @@ func Begin(ctx context.Context, device *nets.Device, data nets.Data, config Conf
 	if err := scaling.Check(*scale); err != nil {
 		return nil, Common{}, err
 	}
-	c := Common{Kind: kind, Features: data.Cols, Schema: CloneSchema(data.Schema)}
+	c := Common{Kind: kind, Features: data.Cols, Schema: CloneSchema(data.Schema), justFitted: true}
 	if c.Schema.Areas == nil {
 		c.Schema.Areas = data.Areas()
 	}
-	if c.Scaling, c.Schema.Means, err = scaling.Fit(ctx, *scale, data.Matrix); err != nil {
+	if c.Scaling, err = scaling.Fit(ctx, *scale, data.Matrix, &c.Schema); err != nil {
 		return nil, Common{}, err
 	}
 	return backend, c, c.check()

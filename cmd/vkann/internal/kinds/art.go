@@ -133,6 +133,14 @@ func (m artModel) Export(unscaled bool) (columns []string, weights nets.Matrix) 
 		}
 	}
 	weights.Rows, weights.Cols = m.Len(), len(columns)
+	if unscaled && m.Scaling().Precise != nil { // whose categories' bounds float32 cannot hold
+		for j, w := range m.Weights() {
+			for i := range columns {
+				weights.Row(j)[i] = float32((w[i] + 1 - w[len(columns)+i]) / 2)
+			}
+		}
+		weights = m.Scaling().Invert(weights)
+	}
 	return columns, weights
 }
 

@@ -94,15 +94,33 @@ func (m mlpModel) Export(unscaled bool) (columns []string, weights nets.Matrix) 
 	if unscaled {
 		all = m.UnscaledNets()
 	}
+	var remainders []float64
 	for n, net := range all {
 		for l, layer := range net {
+			remainders = append(remainders, remaindersOf(layer)...)
 			for i, w := range slices.Concat(layer.Biases, layer.Weights.Values) {
 				weights.Values = append(weights.Values, float32(n), float32(l), float32(i/len(layer.Biases)-1), float32(i%len(layer.Biases)), w)
 			}
 		}
 	}
 	weights.Rows, weights.Cols = len(weights.Values)/len(columns), len(columns)
+	if all[0][0].BiasRemainders != nil {
+		weights.Remainders = map[int][]float64{len(columns) - 1: remainders}
+	}
 	return columns, weights
+}
+
+// remaindersOf has one for each bias, and then for each weight.
+func remaindersOf(layer mlp.Layer) []float64 {
+	outputs := len(layer.Biases)
+	remainders := make([]float64, outputs+len(layer.Weights.Values))
+	copy(remainders, layer.BiasRemainders)
+	for output, column := range layer.Weights.Remainders {
+		for input, remainder := range column {
+			remainders[(1+input)*outputs+output] = remainder
+		}
+	}
+	return remainders
 }
 
 func (m mlpModel) Details() map[string]any {

@@ -44,11 +44,11 @@ func (a *mapAnimation) start(ctx context.Context, k *somTrainer, x nets.Matrix) 
 func (a *mapAnimation) draw(ctx context.Context, title string, m *som.Model, x nets.Matrix) error {
 	if a.projection == nil {
 		const mostRows, mostValues = 2000, 1 << 18
-		sample := nets.Matrix{Rows: min(x.Rows, mostRows, max(3, mostValues/x.Cols)), Cols: x.Cols}
-		for i := range sample.Rows {
-			sample.Values = append(sample.Values, x.Row(i*x.Rows/sample.Rows)...)
+		rows := make([]int, min(x.Rows, mostRows, max(3, mostValues/x.Cols)))
+		for i := range rows {
+			rows[i] = i * x.Rows / len(rows)
 		}
-		a.projection = chart.NewProjection(m.Scaling().Apply(sample))
+		a.projection = chart.NewProjection(m.Scaling().Apply(x.Select(rows)))
 	}
 	picture, err := a.projection.DrawMesh(ctx, somModel{m}.lattice(), m.Weights(), uMatrixPanel(m))
 	if err != nil {

@@ -24,7 +24,7 @@ func (g *graph) newName() string {
 
 func (g *graph) constant(values []float32, shape ...int) string {
 	name := g.newName()
-	g.add(initializer(name, values, shape...))
+	g.add(initializer(name, float32s, values, shape...))
 	return name
 }
 
@@ -34,8 +34,8 @@ func (g *graph) apply(operator string, inputs ...string) string {
 	return name
 }
 
-// Write writes a model whose input "rows" is float32 in the data's own units. Its outputs are
-// "probabilities", in the order of the classes, and "class", the index of the likeliest.
+// Write writes a model whose input "rows" is in the data's own units: float32, or float64 with precise features.
+// Its outputs are "probabilities", in the order of the classes, and "class", the index of the likeliest.
 func Write(w io.Writer, m *mlp.Model) error {
 	g, schema := &graph{}, m.Schema()
 	x := g.scaled(m, "rows")
@@ -45,7 +45,11 @@ func Write(w io.Writer, m *mlp.Model) error {
 	}
 	g.add(node("Mean", "probabilities", outputs))
 	g.add(node("ArgMax", "class", []string{"probabilities"}, attribute("axis", 1), attribute("keepdims", 0)))
-	g.add(valueInfo(graphInput, "rows", float32s, len(schema.Means)))
+	element := float32s
+	if schema.Precise != nil {
+		element = float64s
+	}
+	g.add(valueInfo(graphInput, "rows", element, len(schema.Means)))
 	g.add(valueInfo(graphOutput, "probabilities", float32s, len(m.Classes())))
 	g.add(valueInfo(graphOutput, "class", int64s))
 	classes, _ := json.Marshal(m.Classes()) // strings always encode
@@ -58,6 +62,13 @@ func (g *graph) scaled(m *mlp.Model, x string) string {
 	s := m.Scaling()
 	if s.Method == nets.Unit {
 		return g.apply("LpNormalization", x)
+	}
+	if s.Precise != nil {
+		offsets, spans, narrow := g.newName(), g.newName(), g.newName()
+		g.add(initializer(offsets, float64s, s.Offset, len(s.Offset)))
+		g.add(initializer(spans, float64s, s.Span, len(s.Span)))
+		g.add(node("Cast", narrow, []string{g.apply("Div", g.apply("Sub", x, offsets), spans)}, attribute("to", float32s)))
+		return narrow
 	}
 	// An offset is subtracted as a high and a low part, since one float32 may be too coarse for a feature that varies little.
 	var high, low, spans []float32

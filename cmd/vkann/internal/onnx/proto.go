@@ -20,17 +20,17 @@ func varint(field protowire.Number, value int) []byte {
 }
 
 // Types of element.
-const float32s, int64s = 1, 7
+const float32s, int64s, float64s = 1, 7, 11
 
 // These return fields of a GraphProto.
 
-func initializer(name string, values []float32, shape ...int) []byte {
+func initializer(name string, element int, values any, shape ...int) []byte {
 	var dims []byte
 	for _, dim := range shape {
 		dims = append(dims, varint(1, dim)...)
 	}
 	raw, _ := binary.Append(nil, binary.LittleEndian, values) // numbers always encode
-	return message(5, dims, varint(2, float32s), text(8, name), message(9, raw))
+	return message(5, dims, varint(2, element), text(8, name), message(9, raw))
 }
 
 func node(operator, output string, inputs []string, attributes ...[]byte) []byte {

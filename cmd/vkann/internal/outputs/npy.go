@@ -18,7 +18,7 @@ const npyHeaderBytes = 128
 // The arrays.
 var (
 	ResultsArray = newArray(2, `'<[if]4'.*\(\d+,( \d+)?\)`, true)
-	WeightsArray = newArray(3, `'<f4'.*\(\d+, \d+\)`, false)
+	WeightsArray = newArray(3, `'<f[48]'.*\(\d+, \d+\)`, false)
 )
 
 // newArray takes the types and shapes that an unmarked result, from the first release, may have.

@@ -53,17 +53,30 @@ func exportCSV(w io.Writer, columns []string, m nets.Matrix) error {
 	fmt.Fprintln(text, safetext.Row(columns...))
 	for i := range m.Rows {
 		var line []byte
-		for _, v := range m.Row(i) {
-			line = append(strconv.AppendFloat(line, float64(v), 'g', -1, 32), ',')
+		for j, v := range m.Row(i) {
+			if m.Remainders[j] != nil {
+				line = append(strconv.AppendFloat(line, m.At(i, j), 'f', -1, 64), ',')
+			} else {
+				line = append(strconv.AppendFloat(line, float64(v), 'g', -1, 32), ',')
+			}
 		}
 		fmt.Fprintf(text, "%s\n", line[:len(line)-1])
 	}
 	return text.Flush()
 }
 
+// exportNPY writes float32, or float64 if there are remainders.
 func exportNPY(w io.Writer, m nets.Matrix) error {
-	if _, err := w.Write(outputs.WeightsArray.Header("<f4", fmt.Sprintf("(%d, %d)", m.Rows, m.Cols))); err != nil {
+	descr, values := "<f4", any(m.Values)
+	if m.Remainders != nil {
+		wide := make([]float64, len(m.Values))
+		for i := range wide {
+			wide[i] = m.At(i/m.Cols, i%m.Cols)
+		}
+		descr, values = "<f8", wide
+	}
+	if _, err := w.Write(outputs.WeightsArray.Header(descr, fmt.Sprintf("(%d, %d)", m.Rows, m.Cols))); err != nil {
 		return err
 	}
-	return binary.Write(w, binary.LittleEndian, m.Values)
+	return binary.Write(w, binary.LittleEndian, values)
 }

@@ -72,11 +72,10 @@ func (s *sampler) add(rows []int, perClass int) (added int) {
 }
 
 func (s *sampler) sample() nets.Data {
-	sample := nets.Data{Matrix: nets.Matrix{Cols: s.data.Cols}, Schema: s.data.Schema, Scale: s.data.Scale}
-	for _, row := range s.order {
-		if s.chosen[row] {
-			sample.Rows, sample.Values, sample.Labels = sample.Rows+1, append(sample.Values, s.data.Row(row)...), append(sample.Labels, s.data.Labels[row])
-		}
+	rows := slices.DeleteFunc(slices.Clone(s.order), func(row int) bool { return !s.chosen[row] })
+	sample := nets.Data{Matrix: s.data.Select(rows), Schema: s.data.Schema, Scale: s.data.Scale}
+	for _, row := range rows {
+		sample.Labels = append(sample.Labels, s.data.Labels[row])
 	}
 	return sample
 }

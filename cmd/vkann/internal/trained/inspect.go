@@ -23,6 +23,9 @@ func InspectJSON(w io.Writer, m Model) error {
 		"columns": append([]string{}, schema.Columns...), "label": schema.Label, "classes": append([]string{}, m.Classes()...),
 		"scale": m.Scaling().Scale,
 	}
+	if schema.NoData != nil {
+		all["nodata"] = noData(schema)
+	}
 	maps.Copy(all, m.Details())
 	return safetext.JSON(w, all)
 }
@@ -40,8 +43,19 @@ func Inspect(w io.Writer, m Model) error {
 		fmt.Fprintf(table, "classes\t%d%s\n", len(classes), listed(classes))
 	}
 	fmt.Fprintf(table, "scaling\t%s\n", scaleName(m.Scaling().Scale))
+	if schema.NoData != nil {
+		fmt.Fprintf(table, "no data\t%s\n", strings.Join(noData(schema), ", "))
+	}
 	m.Describe(table)
 	return table.Flush()
+}
+
+// noData spells the values as --nodata takes them, since JSON has no NaN.
+func noData(schema nets.Schema) (values []string) {
+	for _, v := range schema.NoData {
+		values = append(values, strconv.FormatFloat(v, 'g', -1, 64))
+	}
+	return values
 }
 
 func inputName(schema nets.Schema) string {

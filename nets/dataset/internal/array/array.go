@@ -78,6 +78,12 @@ func (a *Array) wrongSize(found string) error {
 // Text reports whether the values are strings.
 func (a *Array) Text() bool { return a.header.isText() }
 
+// Fractional reports whether the values are floats. No others can be NaN, or large enough to be fill values.
+func (a *Array) Fractional() bool { return a.header.kind == 'f' }
+
+// Precise reports whether the values can have more digits than float32 holds.
+func (a *Array) Precise() bool { return a.header.size == 8 || a.header.size == 4 && !a.Fractional() }
+
 // Progress is the share that has been read.
 func (a *Array) Progress() float64 { return float64(a.done) / float64(max(1, a.Shape[0])) }
 
@@ -170,6 +176,12 @@ func (b Block) Floats() []float32 {
 	b.element.floats(values, b.raw)
 	return values
 }
+
+// Wide returns number i without rounding it to float32.
+func (b Block) Wide(i int) float64 { return b.element.wide(b.raw[i*b.element.size:]) }
+
+// Remainder is what [Block.Floats] lacks of number i.
+func (b Block) Remainder(i int) float64 { return b.element.remainder(b.raw[i*b.element.size:]) }
 
 // Label spells value i as a label.
 func (b Block) Label(i int) string { return b.element.label(b.raw[i*b.element.size:]) }

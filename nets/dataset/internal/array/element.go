@@ -7,6 +7,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/vkann/vkann/internal/base/missing"
+	"github.com/vkann/vkann/internal/base/precision"
 )
 
 // element is the type of an array's values, in NumPy's terms.
@@ -84,6 +87,33 @@ func (e element) floats(to []float32, raw []byte) {
 	}
 }
 
+// wide converts one little-endian number.
+func (e element) wide(raw []byte) float64 {
+	switch {
+	case e.kind == 'i':
+		return float64(int64(e.bits(raw)))
+	case e.kind != 'f':
+		return float64(e.bits(raw))
+	case e.size == 8:
+		return math.Float64frombits(e.bits(raw))
+	}
+	var narrow [1]float32
+	e.floats(narrow[:], raw)
+	return float64(narrow[0])
+}
+
+// remainder is what float32 lacks of one little-endian number.
+func (e element) remainder(raw []byte) float64 {
+	switch e.kind {
+	case 'i':
+		whole := int64(e.bits(raw))
+		return precision.WholeRemainder(whole, float32(whole))
+	case 'u':
+		return precision.WholeRemainder(e.bits(raw), float32(e.bits(raw)))
+	}
+	return precision.Remainder(e.wide(raw))
+}
+
 // half widens an IEEE 754 binary16.
 func half(bits uint16) float32 {
 	sign, exponent, fraction := uint32(bits>>15)<<31, uint32(bits>>10&31), uint32(bits&1023)
@@ -96,7 +126,7 @@ func half(bits uint16) float32 {
 	return math.Float32frombits(sign | (exponent+127-15)<<23 | fraction<<13)
 }
 
-// label spells one little-endian value. NaN is the empty label.
+// label spells one little-endian value. NaN or a fill value is the empty label.
 func (e element) label(raw []byte) string {
 	switch e.kind {
 	case 'S':
@@ -112,14 +142,9 @@ func (e element) label(raw []byte) string {
 	case 'u', 'b':
 		return strconv.FormatUint(e.bits(raw), 10)
 	}
-	var narrow [1]float32
-	e.floats(narrow[:], raw)
-	value, width := float64(narrow[0]), 32
-	if e.size == 8 {
-		value, width = math.Float64frombits(e.bits(raw)), 64
-	}
-	if math.IsNaN(value) {
+	value := e.wide(raw)
+	if math.IsNaN(value) || missing.IsFill(float32(value)) {
 		return ""
 	}
-	return strconv.FormatFloat(value, 'f', -1, width)
+	return strconv.FormatFloat(value, 'f', -1, max(32, 8*e.size))
 }

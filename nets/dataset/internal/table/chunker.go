@@ -48,7 +48,7 @@ func (c *chunker) peekLines(count int) ([]byte, error) {
 	if c.ended {
 		return c.pending, nil
 	}
-	return c.pending[:bytes.LastIndexAny(bytes.TrimSuffix(c.pending, []byte{'\r'}), "\r\n")+1], nil
+	return c.pending[:bytes.LastIndexAny(withoutOpenLineEnd(c.pending), "\r\n")+1], nil
 }
 
 // next returns the next run, or io.EOF.

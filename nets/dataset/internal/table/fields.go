@@ -115,7 +115,7 @@ func closingQuote(text []byte, open int) int {
 
 // wholeRecords returns the length of the complete records that text begins with, when more may follow.
 func (d delimiter) wholeRecords(text []byte) (length int) {
-	text = bytes.TrimSuffix(text, []byte{'\r'}) // its LF may be yet to come
+	text = withoutOpenLineEnd(text)
 	for at := 0; at < len(text); {
 		quote := len(text)
 		if i := bytes.IndexByte(text[at:], '"'); i >= 0 {

@@ -92,10 +92,8 @@ func (l *layout) namesOf(at int) []field {
 		return names[1:] // NumPy writes its header as a comment
 	}
 	names[0].raw = bytes.TrimPrefix(names[0].raw, []byte("# "))
-	if at+1 < len(l.records) && len(names) == l.width-1 {
-		if next := l.records[at+1]; next.fields[0].quoted && next.kind(l.width-1) != emptyCell {
-			return append([]field{{}}, names...) // R's write.table has no cell over the row names
-		}
+	if l.lacksRowNameCell(at) {
+		return append([]field{{}}, names...)
 	}
 	return names
 }
@@ -128,7 +126,7 @@ func (l *layout) headerAfterTitles() int {
 			found = at
 		}
 	}
-	if found >= 0 && l.records[found].filled() == 1 && l.width > 1 && len(l.records[found].fields) == 1 {
+	if found >= 0 && l.records[found].filled() == 1 && l.width > 1 && len(l.records[found].fields) == 1 && !l.lacksRowNameCell(found) {
 		return -1
 	}
 	return found

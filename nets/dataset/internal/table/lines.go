@@ -7,9 +7,18 @@ import (
 
 // Lines reads a text file that has one value a line, such as labels.
 type Lines struct {
+	// AllowMissing makes a blank line between values an empty value. Otherwise it is passed over.
+	AllowMissing bool
+	// Passed counts those passed over so far.
+	Passed EmptyRecords
+
 	chunks *chunker
 	text   []byte
 	line   int
+	begun  bool
+	due    int    // empty values
+	ready  string // the value that follows them
+	held   bool
 }
 
 // OpenLines starts reading.
@@ -18,21 +27,43 @@ func OpenLines(r *bufio.Reader) (*Lines, error) {
 	return &Lines{chunks: &chunker{reader: decoded, size: chunkBytes, delimiter: singleColumn}}, err
 }
 
-// Next returns the next value, passing over blank lines, or io.EOF.
+// Next returns the next value, or io.EOF.
 func (l *Lines) Next() (value string, err error) {
-	for {
+	if !l.held {
+		if err := l.advance(); err != nil {
+			return "", err
+		}
+	}
+	if l.due > 0 {
+		l.due--
+		return "", nil
+	}
+	l.held = false
+	return l.ready, nil
+}
+
+// advance reads up to the next value.
+func (l *Lines) advance() (err error) {
+	for blank := (EmptyRecords{FirstLine: l.line + 1}); ; blank.Count++ {
 		if len(l.text) == 0 {
 			if l.text, err = l.chunks.next(); err != nil {
-				return "", err
+				return err
 			}
 		}
 		f, next, _, err := singleColumn.scan(l.text, 0)
 		if err != nil {
-			return "", fmt.Errorf("line %d: %w", l.line+1, err)
+			return fmt.Errorf("line %d: %w", l.line+1, err)
 		}
 		l.text, l.line = l.text[next:], l.line+countLines(l.text[:next])
-		if f.quoted || !f.empty() {
-			return string(f.text()), nil
+		if !f.quoted && f.empty() {
+			continue
 		}
+		if l.begun && l.AllowMissing {
+			l.due = blank.Count
+		} else if l.begun {
+			l.Passed.add(blank, 0)
+		}
+		l.ready, l.held, l.begun = string(f.text()), true, true
+		return nil
 	}
 }

@@ -8,6 +8,9 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/vkann/vkann/internal/base/missing"
+	"github.com/vkann/vkann/internal/base/precision"
 )
 
 var powersOfTen = func() (powers [23]float64) { // all that float64 holds exactly
@@ -22,7 +25,7 @@ const noMark = '0'
 
 // plainNumber reads the usual spelling, such as -12.5e3, straight from the text. It
 // is not ok for anything that needs more care, which is then left to [notation.parse].
-func plainNumber(text []byte, at int, mark byte) (value float32, end int, ok bool) {
+func plainNumber(text []byte, at int, mark byte) (value float64, end int, ok bool) {
 	negative := at < len(text) && text[at] == '-'
 	if negative {
 		at++
@@ -48,7 +51,7 @@ func plainNumber(text []byte, at int, mark byte) (value float32, end int, ok boo
 			exponent, at = exponent-power, at+4
 		}
 	}
-	if digits == 0 || digits > 19 || exponent < -22 || exponent > 19 {
+	if digits == 0 || digits > 19 || exponent < -22 || exponent > 17 { // and so no fill value
 		return 0, 0, false
 	}
 	wide := float64(mantissa)
@@ -60,7 +63,17 @@ func plainNumber(text []byte, at int, mark byte) (value float32, end int, ok boo
 	if negative {
 		wide = -wide
 	}
-	return float32(wide), at, true
+	return wide, at, true
+}
+
+// remainder is what float32 lacks of a value. A whole number can have more digits in its text than float64 holds.
+func remainder(value float64, text []byte) float64 {
+	if math.Abs(value) >= 1<<53 {
+		if whole, err := strconv.ParseInt(string(bytes.Trim(text, "\" \t")), 10, 64); err == nil {
+			return precision.WholeRemainder(whole, float32(value))
+		}
+	}
+	return precision.Remainder(value)
 }
 
 // reading is what a cell means under one decimal mark.
@@ -106,8 +119,16 @@ const (
 )
 
 var missingWords = map[string]bool{
-	"na": true, "n/a": true, "#n/a": true, "<na>": true, "nan": true, "-nan": true, "null": true, "none": true, "?": true,
-	"#div/0!": true, "#value!": true, "#num!": true, "#ref!": true, "#null!": true,
+	"na": true, "n/a": true, "#n/a": true, "<na>": true, "nan": true, "null": true, "none": true, "?": true,
+	"#div/0!": true, "#value!": true, "#num!": true, "#ref!": true, "#null!": true, "#name?": true, "#na": true, "#n/a n/a": true, "nat": true, `\n`: true,
+}
+
+// How C libraries print NaN and infinity, such as -nan(ind), 1.#QNAN0 and -1.#INF00e+000.
+var notFinite = regexp.MustCompile(`^[-+]?([qs]?nan[qs]?(\(\w*\))?|1[.,]#(qnan|snan|ind|inf)0*(e\+0+)?)$`)
+
+func isMissingWord(cell string) bool {
+	word := strings.ToLower(cell)
+	return missingWords[word] || notFinite.MatchString(word)
 }
 
 func isInfinity(cell string) bool {
@@ -123,7 +144,7 @@ func kindOf(f field) cellKind {
 	switch cell := string(text); {
 	case cell == "":
 		return emptyCell
-	case missingWords[strings.ToLower(cell)] || isInfinity(cell):
+	case isMissingWord(cell) || isInfinity(cell):
 		return missingCell
 	case strings.HasSuffix(cell, ","): // the comma of "1, 2" split at spaces
 		return textCell
@@ -148,6 +169,8 @@ func (e missingError) Error() string { return string(e) }
 const (
 	errMissing  missingError = "is a missing value"
 	errInfinite missingError = "is infinite, or too large for float32"
+	errFill     missingError = "is a fill value, which stands for a missing one"
+	errNoData   missingError = "is a no-data value"
 )
 
 var (
@@ -160,7 +183,7 @@ func (n notation) expected() byte { return cmp.Or(n.mark, n.likely) }
 
 func otherMark(mark byte) byte { return '.' + ',' - mark }
 
-func (n notation) parse(f field) (float32, error) {
+func (n notation) parse(f field) (float64, error) {
 	cell := string(bytes.TrimSpace(f.text()))
 	mark := n.expected()
 	r := read(cell, mark)
@@ -173,7 +196,7 @@ func (n notation) parse(f field) (float32, error) {
 			r = other
 		case other.ok:
 			return 0, errOtherMark
-		case cell == "" || missingWords[strings.ToLower(cell)]:
+		case cell == "" || isMissingWord(cell):
 			return 0, errMissing
 		case isInfinity(cell):
 			return 0, errInfinite
@@ -184,7 +207,10 @@ func (n notation) parse(f field) (float32, error) {
 	if math.IsInf(float64(float32(r.value)), 0) {
 		return 0, errInfinite
 	}
-	return float32(r.value), nil
+	if missing.IsFill(float32(r.value)) {
+		return 0, errFill
+	}
+	return r.value, nil
 }
 
 // observe takes the mark from the first cell that can be read in only one way.

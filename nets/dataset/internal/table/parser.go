@@ -2,11 +2,10 @@ package table
 
 import (
 	"errors"
-	"fmt"
 	"math"
 	"slices"
-	"strconv"
-	"strings"
+
+	"github.com/vkann/vkann/internal/base/missing"
 )
 
 // What to do with a column, where it is not the index of a feature.
@@ -22,7 +21,8 @@ type parser struct {
 	delimiter delimiter
 	notation  notation
 	columns   []Column
-	targets   []int // by column, as far as a row must reach
+	targets   []int  // by column, as far as a row must reach
+	precise   []bool // by feature, or nil for none
 }
 
 func (t *Table) newParser(selection Selection) *parser {
@@ -40,45 +40,95 @@ func (t *Table) newParser(selection Selection) *parser {
 	if selection.Label >= 0 {
 		p.targets[selection.Label] = labelColumn
 	}
+	if selection.Precise != nil {
+		p.precise = make([]bool, len(selection.Features))
+	}
+	for _, feature := range selection.Precise {
+		p.precise[feature] = true
+	}
 	return p
 }
 
 // chunkParser is a parser at work on one chunk.
 type chunkParser struct {
 	*parser
-	text     []byte
-	bareMark byte // the decimal mark of a number that is not in quotes
-	fields   []field
-	names    map[string]string // so that equal labels share their bytes
+	text       []byte
+	bareMark   byte // the decimal mark of a number that is not in quotes
+	fields     []field
+	remainders []float64         // of the row, by feature
+	names      map[string]string // so that equal labels share their bytes
 }
 
+// recordKind is what a record turns out to be.
+type recordKind byte
+
+const (
+	dataRecord  recordKind = iota
+	emptyRecord            // a row with all of its cells empty
+	shortRecord            // some empty cells, too few for a row
+	blankLine
+)
+
 func (p *parser) parse(text []byte) parsedChunk {
-	c := chunkParser{parser: p, text: text, bareMark: p.notation.expected(), names: map[string]string{}}
+	c := chunkParser{parser: p, text: text, bareMark: p.notation.expected(), names: map[string]string{}, remainders: make([]float64, len(p.precise))}
 	if c.bareMark == byte(p.delimiter) {
 		c.bareMark = noMark
 	}
-	out, features := parsedChunk{lines: countLines(text)}, len(p.Features)
-	out.Values = make([]float32, 0, min((out.lines+1)*features, len(text)+features))
-	for at := 0; at < len(text); {
+	out, features := parsedChunk{lineCount: countLines(text)}, len(p.Features)
+	out.Values = make([]float32, 0, min((out.lineCount+1)*features, len(text)+features))
+	starts, remainders := make([]int32, 0, out.lineCount+1), make([][]float64, len(p.Precise))
+	lines, rows := lineCounter{text: text}, 0 // up to the last with data
+	for at, next := 0, 0; at < len(text); at = next {
 		values := slices.Grow(out.Values, features)[:len(out.Values)+features]
-		row := values[len(out.Values):]
-		label, next, ok := c.plainRow(row, at)
-		if !ok {
-			var err error
-			if label, next, ok, err = c.carefulRow(row, at); err != nil {
-				return parsedChunk{lines: countLines(text[:at]), err: err}
+		label, end, kind, err := c.row(values[len(out.Values):], at)
+		next = end
+		switch {
+		case err != nil:
+			return parsedChunk{lineCount: countLines(text[:at]), err: err}
+		case kind == blankLine:
+			continue
+		case kind == dataRecord:
+			if out.trailingPassed.Count > 0 {
+				out.passed.add(out.trailingPassed, 0)
 			}
-		}
-		at = next
-		if !ok {
+			rows, out.trailingPassed, out.trailingRows = len(starts)+1, EmptyRecords{}, EmptyRecords{}
+		case kind == emptyRecord && p.AllowMissing:
+			out.trailingRows.add(EmptyRecords{Count: 1}, lines.before(at))
+		default:
+			out.trailingPassed.add(EmptyRecords{Count: 1}, lines.before(at))
 			continue
 		}
-		out.Values = values
+		out.Values, starts = values, append(starts, int32(at))
 		if p.Label >= 0 {
 			out.Labels = append(out.Labels, label)
 		}
+		for i, feature := range p.Precise {
+			remainders[i] = append(remainders[i], c.remainders[feature])
+		}
+	}
+	out.Values, out.Labels = out.Values[:rows*features], out.Labels[:min(rows, len(out.Labels))]
+	if p.Precise != nil {
+		out.Remainders = map[int][]float64{}
+	}
+	for i, feature := range p.Precise {
+		out.Remainders[feature] = remainders[i][:rows]
+	}
+	if rows > 0 && countLines(text[starts[rows-1]:]) != out.lineCount-(rows-1) {
+		lines = lineCounter{text: text}
+		for _, start := range starts[:rows] {
+			out.lines = append(out.lines, lines.before(int(start)))
+		}
 	}
 	return out
+}
+
+// row reads the record at a position.
+func (c *chunkParser) row(row []float32, at int) (label string, next int, kind recordKind, err error) {
+	label, next, ok := c.plainRow(row, at)
+	if ok && (c.NoData == nil || !slices.ContainsFunc(row, func(v float32) bool { return missing.MayBeNoData(v, c.NoData) })) {
+		return label, next, dataRecord, nil
+	}
+	return c.carefulRow(row, at)
 }
 
 // plainRow reads a row in which nothing is unusual, in one pass.
@@ -99,13 +149,21 @@ func (c *chunkParser) plainRow(row []float32, at int) (label string, next int, o
 			}
 			continue
 		}
-		row[target], at, ok = c.number(d.skipPadding(text, at))
+		start := d.skipPadding(text, at)
+		value, end, ok := c.number(start)
 		if !ok {
 			return "", 0, false
 		}
-		if at < len(text) && text[at] == byte(d) && d > spaces {
-			at++
-		} else if at, last, ok = d.endField(text, at); !ok {
+		row[target] = float32(value)
+		if c.precise != nil && c.precise[target] {
+			c.remainders[target] = remainder(value, text[start:end])
+		}
+		if end < len(text) && text[end] == byte(d) && d > spaces {
+			at = end + 1
+			continue
+		}
+		at, last, ok = d.endField(text, end)
+		if !ok {
 			return "", 0, false
 		}
 	}
@@ -120,7 +178,7 @@ func (c *chunkParser) plainRow(row []float32, at int) (label string, next int, o
 }
 
 // number reads a plain number, which may be in quotes.
-func (c *chunkParser) number(at int) (value float32, end int, ok bool) {
+func (c *chunkParser) number(at int) (value float64, end int, ok bool) {
 	if at == len(c.text) || c.text[at] != '"' {
 		return plainNumber(c.text, at, c.bareMark)
 	}
@@ -138,10 +196,10 @@ func (c *chunkParser) label(f field) string {
 	return name
 }
 
-// carefulRow reads any row, or says what is wrong with it. A blank one is not ok, and no error.
-func (c *chunkParser) carefulRow(row []float32, at int) (label string, next int, ok bool, err error) {
+// carefulRow reads any row, or says what is wrong with it.
+func (c *chunkParser) carefulRow(row []float32, at int) (label string, next int, kind recordKind, err error) {
 	if c.fields, next, err = c.delimiter.record(c.fields[:0], c.text, at); err != nil {
-		return "", 0, false, err
+		return "", 0, 0, err
 	}
 	filled := len(c.fields)
 	for filled > 0 && c.fields[filled-1].empty() {
@@ -149,16 +207,16 @@ func (c *chunkParser) carefulRow(row []float32, at int) (label string, next int,
 	}
 	// A lone "" is how pandas writes a missing value in a table of one column.
 	if filled == 0 && (len(c.targets) > 1 || !c.fields[0].quoted) {
-		return "", next, false, nil
+		return "", next, c.emptyRow(row), nil
 	}
 	if len(c.fields) < len(c.targets) || filled > len(c.targets) {
-		return "", 0, false, c.wrongWidth(filled)
+		return "", 0, 0, c.wrongWidth(filled)
 	}
 	for column, target := range c.targets {
 		f := c.fields[column]
 		switch {
 		case target >= 0:
-			row[target], err = c.value(f)
+			err = c.cell(row, target, f)
 		case target == paddingColumn && !f.empty():
 			err = errors.New("stands in a column that has no name and was empty until here")
 		case target == labelColumn && !f.empty():
@@ -167,62 +225,47 @@ func (c *chunkParser) carefulRow(row []float32, at int) (label string, next int,
 			err = errMissing
 		}
 		if err != nil {
-			return "", 0, false, &cellError{column, c.columns[column], string(f.text()), err}
+			return "", 0, 0, &cellError{column, c.columns[column], string(f.text()), err}
 		}
 	}
-	return label, next, true, nil
+	return label, next, dataRecord, nil
 }
 
-func (c *chunkParser) value(f field) (float32, error) {
-	if value, end, ok := plainNumber(f.raw, 0, c.notation.expected()); ok && end == len(f.raw) {
-		return value, nil
+// emptyRow tells the kind of a record without values, and makes its row all missing.
+func (c *chunkParser) emptyRow(row []float32) recordKind {
+	switch {
+	case len(c.fields) >= len(c.targets):
+	case len(c.fields) == 1:
+		return blankLine
+	default:
+		return shortRecord
 	}
-	value, err := c.notation.parse(f)
-	if _, missing := errors.AsType[missingError](err); missing && c.AllowMissing {
-		return float32(math.NaN()), nil
+	for i := range row {
+		row[i] = float32(math.NaN())
+	}
+	clear(c.remainders)
+	return emptyRecord
+}
+
+func (c *chunkParser) cell(row []float32, feature int, f field) error {
+	value, err := c.value(f)
+	if _, isMissing := errors.AsType[missingError](err); isMissing && c.AllowMissing {
+		value, err = math.NaN(), nil
+	}
+	row[feature] = float32(value)
+	if c.precise != nil && c.precise[feature] {
+		c.remainders[feature] = remainder(value, f.raw)
+	}
+	return err
+}
+
+func (c *chunkParser) value(f field) (value float64, err error) {
+	value, end, ok := plainNumber(f.raw, 0, c.notation.expected())
+	if !ok || end != len(f.raw) {
+		value, err = c.notation.parse(f)
+	}
+	if err == nil && missing.IsNoData(value, c.NoData) {
+		return 0, errNoData
 	}
 	return value, err
-}
-
-func (c *chunkParser) wrongWidth(filled int) error {
-	found, hint := len(c.fields), ""
-	if filled > len(c.targets) {
-		found = filled
-		if c.delimiter == ',' {
-			hint = "; a number with a decimal comma, or text with a comma, needs quotes here"
-		}
-	}
-	return fmt.Errorf("the table has %d fields a row, and this has %d%s (--delimiter and --skip-rows change how it is read)", len(c.targets), found, hint)
-}
-
-// MissingHint ends the message about a missing value, in any format.
-const MissingHint = "--missing skip or --missing mean goes on"
-
-// cellError is a cell that cannot be used.
-type cellError struct {
-	index  int
-	column Column
-	cell   string
-	cause  error
-}
-
-func (e *cellError) Error() string {
-	place, flagValue := strconv.Itoa(e.index+1), strconv.Itoa(e.index+1)
-	if name := e.column.Name; name != "" {
-		place, flagValue = fmt.Sprintf("%.60q", name), name
-		if strings.ContainsAny(name, " ()[]&;|<>$'\"") {
-			flagValue = place
-		}
-	}
-	message := fmt.Sprintf("column %s: %.40q %v", place, e.cell, e.cause)
-	if e.cell == "" {
-		message = fmt.Sprintf("column %s: the cell is empty", place)
-	}
-	if _, missing := errors.AsType[missingError](e.cause); missing {
-		return message + "; " + MissingHint
-	}
-	if e.column.Text {
-		return fmt.Sprintf("%s; leave this text column out with --ignore %s, or make it the label with --label %[2]s", message, flagValue)
-	}
-	return message
 }

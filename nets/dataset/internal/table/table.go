@@ -38,10 +38,11 @@ type Table struct {
 	// Named is set if the table has a header.
 	Named bool
 
-	chunks  *chunker
-	body    []record // of the sample
-	line    int      // where the body starts
-	decimal byte
+	chunks      *chunker
+	body        []record // of the sample
+	sampleBytes int      // of the body
+	line        int      // where the body starts
+	decimal     byte
 }
 
 // Open reads the start of a table.
@@ -65,14 +66,17 @@ func Open(r *bufio.Reader, options Options) (*Table, error) {
 	if err := l.find(); err != nil {
 		return nil, err
 	}
-	start := l.records[len(l.records)-1].end
-	if len(l.body) > 0 {
+	above, end := len(l.records)-len(l.body), l.records[len(l.records)-1].end
+	var start int
+	if l.header != nil { // an empty record may come first
+		start = l.records[above-1].end
+	} else {
 		start = l.body[0].start
 	}
 	chunks.delimiter, chunks.pending = l.delimiter, chunks.pending[start:]
 	return &Table{
 		Columns: l.columns(), Named: l.header != nil,
-		chunks: chunks, body: l.body, line: 1 + countLines(text[:start]), decimal: options.Decimal,
+		chunks: chunks, body: l.body, sampleBytes: end - start, line: 1 + countLines(text[:start]), decimal: options.Decimal,
 	}, nil
 }
 

@@ -215,7 +215,7 @@ func TestChunksOfAnySizeGiveBackWhatWasWritten(t *testing.T) {
 		want := contents{names: []string{"x", "label", "y"}}
 		records := [][]string{want.names}
 		for range rapid.IntRange(1, 30).Draw(t, "rows") {
-			x, y := rapid.Float32().Draw(t, "x"), float32(rapid.IntRange(-1e6, 1e6).Draw(t, "y"))/16
+			x, y := rapid.Float32Range(-8e36, 8e36).Draw(t, "x"), float32(rapid.IntRange(-1e6, 1e6).Draw(t, "y"))/16
 			label := rapid.StringMatching(`[a-z][a-z,;\t "é\n]{0,5}[a-z"]`).Draw(t, "label")
 			records = append(records, []string{
 				strings.Replace(strconv.FormatFloat(float64(x), 'e', -1, 32), ".", mark, 1), label,
@@ -261,7 +261,8 @@ func FuzzPlainNumber(f *testing.F) {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		got, end, ok := plainNumber([]byte(text), 0, '.')
+		wide, end, ok := plainNumber([]byte(text), 0, '.')
+		got := float32(wide)
 		if !ok {
 			return
 		}

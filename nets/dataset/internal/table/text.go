@@ -45,7 +45,7 @@ func toUTF8(text []byte) []byte {
 	return converted
 }
 
-// countLines counts line ends: LF, CRLF or a lone CR.
+// countLines counts line ends: LF, CRLF or a lone CR, and the CR CRLF that Python's csv module can write on Windows.
 func countLines(text []byte) int {
 	lines := bytes.Count(text, []byte{'\n'})
 	for {
@@ -53,11 +53,23 @@ func countLines(text []byte) int {
 		if i < 0 {
 			return lines
 		}
-		text = text[i+1:]
-		if len(text) == 0 || text[0] != '\n' {
+		next := afterLineEnd(text, i)
+		if text[next-1] == '\r' {
 			lines++
 		}
+		text = text[next:]
 	}
+}
+
+// lineCounter numbers the starts of lines, as they come.
+type lineCounter struct {
+	text      []byte
+	at, lines int
+}
+
+func (l *lineCounter) before(start int) int {
+	l.at, l.lines = start, l.lines+countLines(l.text[l.at:start])
+	return l.lines
 }
 
 // afterLine returns the start of the line after the one that holds position at.
@@ -71,8 +83,15 @@ func afterLine(text []byte, at int) int {
 
 // afterLineEnd steps over the line end at position at.
 func afterLineEnd(text []byte, at int) int {
-	if text[at] == '\r' && at+1 < len(text) && text[at+1] == '\n' {
+	switch {
+	case text[at] != '\r':
+	case at+1 < len(text) && text[at+1] == '\n':
 		return at + 2
+	case at+2 < len(text) && text[at+1] == '\r' && text[at+2] == '\n':
+		return at + 3
 	}
 	return at + 1
 }
+
+// withoutOpenLineEnd drops what may be the start of a line end whose LF is yet to come.
+func withoutOpenLineEnd(text []byte) []byte { return bytes.TrimRight(text, "\r") }
