@@ -39,6 +39,11 @@ func (a *app) save(ctx context.Context, path, remark string, write func(io.Write
 	if err := errors.Join(write(file), ctx.Err()); err != nil {
 		return err
 	}
+	return a.commit(path, remark)
+}
+
+// commit puts a command's one output in its place, and says so.
+func (a *app) commit(path, remark string) error {
 	if err := a.outputs.Commit(); err != nil {
 		return err
 	}

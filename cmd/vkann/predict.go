@@ -71,6 +71,9 @@ func (p *prediction) open(inputs []string, wantLabels bool) error {
 
 // stream passes every part to consume. showProgress is asked for each, since a bar would garble rows on the same terminal.
 func (p *prediction) stream(ctx context.Context, consume func(results.Part) error, showProgress func(results.Part) bool) error {
+	if _, index := p.model.(trained.Index); index && len(p.model.Classes()) == 0 {
+		return usage.Errorf("%s has no labels to vote with: list its nearest rows with `vkann neighbors`, or train it with --label", p.modelPath)
+	}
 	return p.withDevice(p.device, estimateRows(p.files, p.model.Schema())*p.model.RowWork(), func(device *nets.Device) error {
 		predictor, err := p.model.NewPredictor(device, p.options)
 		if err != nil {

@@ -70,3 +70,27 @@ func FuzzLoad(f *testing.F) {
 		}
 	})
 }
+
+func TestAModelWithoutLabelsFindsNeighbours(t *testing.T) {
+	nettest.OnEachDevice(t, func(t *testing.T, device *nets.Device) {
+		const count = 5000
+		line := make([]float32, count)
+		for i := range line {
+			line[i] = float32(count - 1 - i)
+		}
+		trained := nettest.Trained(knn.Train(t.Context(), device, nettest.Table(1, line...), knn.Config{K: 2, Scale: nets.Scale{Method: nets.None}}))
+		m, queries := expect.Must(knn.Load(bytes.NewReader(nettest.Saved(trained)))), nettest.Table(1, -2, count).Matrix
+		rows, distances, err := m.Neighbors(t.Context(), device, queries, count)
+		expect.Equal(t, err, nil)
+		for i := range count {
+			expect.Equal(t, []int32{rows[i], rows[count+i]}, []int32{int32(count - 1 - i), int32(i)})
+			expect.Within(t, 1e-6*float64(i+2), []float32{distances[i], distances[count+i]}, float32(i+2), float32(i+1))
+		}
+		result := expect.Must(m.Classify(t.Context(), device, queries))
+		expect.Equal(t, result.Classification, nets.Classification{})
+		expect.Equal(t, result.Neighbors, []int32{count - 1, count - 2, 0, 1})
+		expect.Equal(t, expect.Must(m.Predict(t.Context(), device, queries)).Winners, []int32{count - 1, 0})
+		_, _, err = m.Neighbors(t.Context(), device, queries, count+1)
+		expect.Refused(t, err, "want 1 to 5000")
+	})
+}

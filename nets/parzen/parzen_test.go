@@ -7,6 +7,8 @@ import (
 	"log"
 	"math"
 	"math/rand/v2"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/vkann/vkann/internal/base/expect"
@@ -98,5 +100,45 @@ func FuzzLoad(f *testing.F) {
 			_, _ = m.Classify(t.Context(), device, m.Rows(true).Matrix) // may be out of range, but must not panic
 			expect.Equal(t, expect.Must(parzen.Load(bytes.NewReader(nettest.Saved(m)))).Rows(false), m.Rows(false))
 		}
+	})
+}
+
+func TestRepeatedRowsLeaveSigmaAsItWas(t *testing.T) {
+	nettest.OnEachDevice(t, func(t *testing.T, device *nets.Device) {
+		sigma := func(data nets.Data) float64 {
+			return nettest.Trained(parzen.Train(t.Context(), device, data, parzen.DefaultConfig())).Config().Sigma
+		}
+		once := stripes(150, 1)
+		for _, copies := range []int{2, 4} {
+			repeated := nettest.Table(1, slices.Repeat(once.Values, copies)...)
+			repeated.Labels = slices.Repeat(once.Labels, copies)
+			expect.Within(t, 0.2, []float64{sigma(repeated) / sigma(once)}, 1)
+		}
+	})
+}
+
+func TestAFewRepeatedValuesStayApart(t *testing.T) {
+	device := nettest.Open(t, "cpu")
+	m := nettest.Trained(parzen.Train(t.Context(), device, nettest.Table(1, slices.Repeat([]float32{0, 10}, 50)...), parzen.DefaultConfig()))
+	if got := expect.Must(m.Classify(t.Context(), device, nettest.Table(1, 0, 5).Matrix)).LogDensities; got[0] < got[1]+1 {
+		t.Errorf("the log densities of 0 and 5 are %v", got)
+	}
+	rare := nettest.Labelled(strings.Repeat("a", 97)+"bbb", nettest.Table(1, append(make([]float32, 97), 1, 1, 1)...))
+	m = nettest.Trained(parzen.Train(t.Context(), device, rare, parzen.DefaultConfig()))
+	expect.Equal(t, expect.Must(m.Classify(t.Context(), device, nettest.Table(1, 0, 1).Matrix)).Classes, []int32{0, 1})
+}
+
+func TestTinyValuesGiveWhatOrdinaryOnesDo(t *testing.T) {
+	nettest.OnEachDevice(t, func(t *testing.T, device *nets.Device) {
+		const tiny = 0x1p-90
+		classify := func(unit float32) parzen.Result {
+			m := nettest.Trained(parzen.Train(t.Context(), device, stripes(200, unit), parzen.Config{Scale: nets.Scale{Method: nets.None}}))
+			return expect.Must(m.Classify(t.Context(), device, nettest.Table(1, 0.5*unit, 1.4*unit, 7.1*unit, 1e9).Matrix))
+		}
+		got, want := classify(tiny), classify(1)
+		expect.Within(t, 1e-5, got.Probabilities.Values[:6], want.Probabilities.Values[:6]...)
+		expect.Within(t, 1e-4, got.LogDensities[:1], want.LogDensities[0]-math.Log(tiny))
+		expect.Within(t, 1e-5, []float64{got.LogDensities[3] / want.LogDensities[3] * tiny * tiny}, 1)
+		expect.Equal(t, got.Classes, want.Classes)
 	})
 }

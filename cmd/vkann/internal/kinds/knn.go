@@ -15,9 +15,9 @@ import (
 )
 
 var nearestNeighbors = Kind{
-	Name: "knn", Labels: Required, Scale: nets.Standard,
-	Help: Help{"Classify by a vote of the nearest rows",
-		"  vkann train knn --label Species --k 3 -o iris.bin iris.csv"},
+	Name: "knn", Labels: LearnIfGiven, Scale: nets.Standard,
+	Help: Help{"Classify by a vote of the nearest rows, or only find them",
+		"  vkann train knn --label Species --k 3 -o iris.bin iris.csv\n  vkann train knn --scale none -o index.bin vectors.npy"},
 	NewTrainer: newKNNTrainer, Adapt: adapter(func(m *knn.Model) trained.Model { return knnModel{storedRows{m, m.Config()}, m} }),
 }
 
@@ -57,7 +57,16 @@ type knnModel struct {
 	model *knn.Model
 }
 
+func (m knnModel) DefaultK() int { return m.model.Config().K }
+
+func (m knnModel) NewSearch(device *nets.Device) (trained.Search, error) {
+	return m.model.NewClassifier(device)
+}
+
 func (m knnModel) Summary() string {
+	if len(m.Classes()) == 0 {
+		return console.Count(m.Len(), "row", "rows") + " without labels"
+	}
 	return fmt.Sprintf("%s with k %d", console.Count(m.Len(), "row", "rows"), m.model.Config().K)
 }
 

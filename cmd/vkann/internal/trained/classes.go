@@ -43,7 +43,7 @@ func (c classPredictor) Close() { c.close() }
 
 func (c classPredictor) Predict(ctx context.Context, x nets.Matrix) (p Prediction, _ error) {
 	const mostValues = 1 << 22
-	for first, most := 0, mostValues/c.rowValues; first < x.Rows; first += most {
+	for first, most := 0, max(1, mostValues/c.rowValues); first < x.Rows; first += most {
 		rows := min(most, x.Rows-first)
 		found, logDensities, err := c.classify(ctx, x.Slice(first, first+rows))
 		if err != nil {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/vkann/vkann/cmd/vkann/internal/chart"
 	"github.com/vkann/vkann/cmd/vkann/internal/console"
+	"github.com/vkann/vkann/nets"
 )
 
 // These are what only some kinds can do.
@@ -20,6 +21,19 @@ type DensityEstimator interface{ EstimatesDensity() }
 
 // ONNXWriter is a model that can be exported as ONNX.
 type ONNXWriter interface{ WriteONNX(io.Writer) error }
+
+// Index is a model that can list its rows nearest to a query.
+type Index interface {
+	Len() int
+	DefaultK() int
+	NewSearch(*nets.Device) (Search, error)
+}
+
+// Search is an index on a device.
+type Search interface {
+	Neighbors(ctx context.Context, x nets.Matrix, k int) (rows []int32, distances []float32, _ error)
+	Close()
+}
 
 // FramePredictor is a predictor that can also take a picture's own pixels.
 type FramePredictor interface {

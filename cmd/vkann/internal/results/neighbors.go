@@ -1,0 +1,89 @@
+package results
+
+import (
+	"context"
+	"errors"
+	"io"
+	"strconv"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/vkann/vkann/cmd/vkann/internal/trained"
+	"github.com/vkann/vkann/nets/dataset"
+)
+
+// NeighborsHeader is the first line of what [WriteNeighbors] writes.
+const NeighborsHeader = "query,rank,row,distance"
+
+// WriteNeighbors writes k lines for each row of the input. A row that is skipped keeps its number, and has no lines.
+// The lines for some queries are written while the next are searched.
+func WriteNeighbors(ctx context.Context, reader *dataset.Reader, search trained.Search, k int, out io.Writer, progress func(share float64)) (err error) {
+	const mostLines = 1 << 20
+	w := neighborsWriter{out: out, k: k, text: []byte(NeighborsHeader + "\n")}
+	var writing errgroup.Group
+	defer func() {
+		if written := writing.Wait(); err == nil {
+			err = written
+		}
+	}()
+	for next := 0; ; {
+		batch, err := reader.Next(ctx)
+		if errors.Is(err, io.EOF) {
+			if err := writing.Wait(); err != nil {
+				return err
+			}
+			return w.flush()
+		} else if err != nil {
+			return err
+		}
+		queries := make([]int, 0, batch.Rows)
+		for i := range max(batch.Rows, len(batch.Absent)) {
+			if batch.Absent == nil || !batch.Absent[i] {
+				queries = append(queries, next)
+			}
+			next++
+		}
+		for from, most := 0, max(1, mostLines/k); from < batch.Rows; from += most {
+			to := min(batch.Rows, from+most)
+			rows, distances, err := search.Neighbors(ctx, batch.Matrix.Slice(from, to), k)
+			if err != nil {
+				return err
+			}
+			if err := writing.Wait(); err != nil {
+				return err
+			}
+			writing.Go(func() error { return w.write(queries[from:to], rows, distances) })
+		}
+		progress(batch.Progress)
+	}
+}
+
+type neighborsWriter struct {
+	out  io.Writer
+	k    int
+	text []byte
+}
+
+func (w *neighborsWriter) write(queries []int, rows []int32, distances []float32) error {
+	const flushBytes = 1 << 18
+	for i, query := range queries {
+		prefix := strconv.Itoa(query) + ","
+		for rank := range w.k {
+			w.text = append(strconv.AppendInt(append(w.text, prefix...), int64(rank), 10), ',')
+			w.text = append(strconv.AppendInt(w.text, int64(rows[i*w.k+rank]), 10), ',')
+			w.text = append(strconv.AppendFloat(w.text, float64(distances[i*w.k+rank]), 'g', -1, 32), '\n')
+		}
+		if len(w.text) >= flushBytes || i == len(queries)-1 {
+			if err := w.flush(); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (w *neighborsWriter) flush() error {
+	_, err := w.out.Write(w.text)
+	w.text = w.text[:0]
+	return err
+}

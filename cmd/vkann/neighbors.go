@@ -1,0 +1,83 @@
+package main
+
+import (
+	"context"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/vkann/vkann/cmd/vkann/internal/console"
+	"github.com/vkann/vkann/cmd/vkann/internal/outputs"
+	"github.com/vkann/vkann/cmd/vkann/internal/results"
+	"github.com/vkann/vkann/cmd/vkann/internal/trained"
+	"github.com/vkann/vkann/cmd/vkann/internal/usage"
+	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/dataset"
+)
+
+func (a *app) neighborsCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "neighbors --model KNN [--k K] [-o OUT.csv] INPUT...",
+		Short: "List each row's nearest rows in a knn model",
+		Long: `neighbors prints CSV: query,rank,row,distance, nearest first. Queries, ranks and rows count from 0,
+and distances are Euclidean, in the model's scaled space.`,
+		Example: "  vkann train knn --scale none -o index.bin vectors.npy\n  vkann neighbors --model index.bin --k 10 queries.npy",
+	}
+	k := cmd.Flags().Int("k", 0, "the number of neighbours, up to all of the model's rows (default: the model's k)")
+	output := cmd.Flags().StringP("output", "o", "", "write the CSV to `OUT`")
+	a.addForceFlag(cmd)
+	p := a.newPrediction(cmd)
+	cmd.Flags().Lookup("vigilance").Hidden = true
+	cmd.RunE = func(cmd *cobra.Command, inputs []string) (err error) {
+		if err := p.open(inputs, false); err != nil {
+			return err
+		}
+		index, can := p.model.(trained.Index)
+		switch {
+		case !can:
+			return usage.Errorf("neighbors needs a knn model, and %s is a %s model", p.modelPath, p.model.Kind())
+		case !cmd.Flags().Changed("k"):
+			*k = index.DefaultK()
+		case *k < 1 || *k > index.Len():
+			return usage.Errorf("--k %d: want 1 to %d, the number of rows in %s", *k, index.Len(), p.modelPath)
+		}
+		if *output == "" || *output == "-" {
+			return p.writeNeighbors(cmd.Context(), index, *k, a.stdout)
+		}
+		file, err := a.outputs.Start(*output, outputs.CSV(results.NeighborsHeader))
+		if err != nil {
+			return err
+		}
+		if err := p.writeNeighbors(cmd.Context(), index, *k, file); err != nil {
+			return err
+		}
+		return a.commit(*output, "")
+	}
+	return cmd
+}
+
+func (p *prediction) writeNeighbors(ctx context.Context, index trained.Index, k int, out io.Writer) error {
+	return p.withDevice(p.device, estimateRows(p.files, p.model.Schema())*p.model.RowWork(), func(device *nets.Device) error {
+		search, err := index.NewSearch(device)
+		if err != nil {
+			return err
+		}
+		defer search.Close()
+		p.reading.Device = device
+		reader, err := dataset.Open(p.inputs, p.reading)
+		if err != nil {
+			return err
+		}
+		defer reader.Close()
+		defer p.console.EndProgress()
+		if err := results.WriteNeighbors(ctx, reader, search, k, out, func(share float64) {
+			if share > 0 && !console.IsTerminal(out) { // a bar would garble rows on the same terminal
+				p.console.Progress("searching", share)
+			}
+		}); err != nil {
+			return err
+		}
+		p.reportReading(reader.Report())
+		return ctx.Err()
+	})
+}
