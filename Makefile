@@ -3,6 +3,9 @@ LINT := build/tools/golangci-lint-$(LINT_VERSION)
 # Tests use the software driver, so that they mean the same on every machine.
 LAVAPIPE = $(firstword $(wildcard /usr/share/vulkan/icd.d/lvp_icd.$(shell uname -m).json /usr/share/vulkan/icd.d/lvp_icd.json))
 ON_LAVAPIPE = VK_DRIVER_FILES=$(LAVAPIPE) VK_ICD_FILENAMES=$(LAVAPIPE) VKANN_CACHE=off
+ON_ARM64 = CGO_ENABLED=0 GOARCH=arm64 go test -exec qemu-aarch64
+# The largest conformance cases would take minutes under QEMU.
+SLOW_ON_ARM64 := CPU/./most_|CPU/(som|mlp)/./(most_features|past_a_)
 WINDOW_PACKAGES := gcc libc6-dev libx11-dev libxcursor-dev libxrandr-dev libxinerama-dev libxi-dev libxxf86vm-dev libgl-dev
 FUZZ_TIME ?= 30s
 ROUNDS ?= 3
@@ -31,6 +34,8 @@ demo: build
 test: lint test-python
 	CGO_ENABLED=0 VK_DRIVER_FILES=none VK_ICD_FILENAMES=none go test ./...
 	go test -tags purego -run CPU ./internal/kernel/conformance
+	$(ON_ARM64) ./internal/cpu/simd
+	$(ON_ARM64) -run CPU -skip '$(SLOW_ON_ARM64)' ./internal/kernel/conformance
 	$(ON_LAVAPIPE) VKANN_VULKAN=validate xvfb-run -a -s '-screen 0 1280x800x24' go test -tags vulkan,glfw -timeout 30m ./...
 	$(ON_LAVAPIPE) go test -tags vulkan -race -run 'Goroutines|Chunks' ./vk ./nets/...
 
@@ -54,7 +59,7 @@ lint: tools $(LINT)
 
 tools:
 	@tools/install.sh libvulkan1 libvulkan-dev mesa-vulkan-drivers vulkan-validationlayers glslc spirv-tools \
-		$(WINDOW_PACKAGES) xvfb xauth x11-apps xdotool imagemagick
+		$(WINDOW_PACKAGES) xvfb xauth x11-apps xdotool imagemagick qemu-user
 
 $(LINT):
 	@echo "Installing golangci-lint $(LINT_VERSION) into build/tools."

@@ -42,7 +42,9 @@ func (n *neon) routine(symbol, signature string, body func()) {
 		}
 		fmt.Fprintf(&n.text, "\n// func %s%s\nTEXT ·%[1]s(SB), NOSPLIT, $0-%[3]d\n", symbol, n.frame.String(), n.frame.Bytes())
 		for _, in := range code {
-			fmt.Fprintln(&n.text, in.text(allotted))
+			if !in.copiesOntoItself(allotted) {
+				fmt.Fprintln(&n.text, in.text(allotted))
+			}
 		}
 		return
 	}

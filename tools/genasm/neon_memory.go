@@ -60,7 +60,7 @@ func (n *neon) load(from operand) vector {
 		return v
 	}
 	for i, h := range n.halves(from) {
-		n.emit("VMOV V%d.B16, V%d.B16", h, to[i])
+		n.emit(copyHalf, h, to[i])
 	}
 	return v
 }

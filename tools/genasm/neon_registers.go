@@ -38,6 +38,12 @@ func (in instruction) text(allotted map[any]int) string {
 	return fmt.Sprintf("\tWORD $0x%08x // %s", in.bits, text)
 }
 
+const copyInteger, copyHalf = "MOVD R%d, R%d", "VMOV V%d.B16, V%d.B16"
+
+func (in instruction) copiesOntoItself(allotted map[any]int) bool {
+	return (in.format == copyInteger || in.format == copyHalf) && allotted[in.operands[0]] == allotted[in.operands[1]]
+}
+
 // lastUses gives each register's last line. One that was set before a loop and is used in it lasts to the loop's end.
 func lastUses(code []instruction) map[any]int {
 	first, last, placed := map[any]int{}, map[any]int{}, map[label]int{}

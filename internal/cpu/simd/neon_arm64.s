@@ -47,8 +47,6 @@ l1:
 	WORD $0x4e22cdb1 // fmla v17.4s, v13.4s, v2.4s
 	WORD $0x4ea1d612 // fsub v18.4s, v16.4s, v1.4s
 	WORD $0x4ea1d633 // fsub v19.4s, v17.4s, v1.4s
-	VMOV V12.B16, V12.B16
-	VMOV V13.B16, V13.B16
 	WORD $0x4ea3ce4c // fmls v12.4s, v18.4s, v3.4s
 	WORD $0x4ea3ce6d // fmls v13.4s, v19.4s, v3.4s
 	WORD $0x4ea4ce4c // fmls v12.4s, v18.4s, v4.4s
@@ -132,8 +130,6 @@ l4:
 	WORD $0x4e22cd8f // fmla v15.4s, v12.4s, v2.4s
 	WORD $0x4ea1d5c2 // fsub v2.4s, v14.4s, v1.4s
 	WORD $0x4ea1d5e1 // fsub v1.4s, v15.4s, v1.4s
-	VMOV V11.B16, V11.B16
-	VMOV V12.B16, V12.B16
 	WORD $0x4ea3cc4b // fmls v11.4s, v2.4s, v3.4s
 	WORD $0x4ea3cc2c // fmls v12.4s, v1.4s, v3.4s
 	WORD $0x4ea4cc4b // fmls v11.4s, v2.4s, v4.4s
@@ -335,8 +331,6 @@ l1:
 	WORD $0x4e25cdf3 // fmla v19.4s, v15.4s, v5.4s
 	WORD $0x4ea4d654 // fsub v20.4s, v18.4s, v4.4s
 	WORD $0x4ea4d675 // fsub v21.4s, v19.4s, v4.4s
-	VMOV V14.B16, V14.B16
-	VMOV V15.B16, V15.B16
 	WORD $0x4ea6ce8e // fmls v14.4s, v20.4s, v6.4s
 	WORD $0x4ea6ceaf // fmls v15.4s, v21.4s, v6.4s
 	WORD $0x4ea7ce8e // fmls v14.4s, v20.4s, v7.4s
@@ -428,8 +422,6 @@ l4:
 	WORD $0x4e25cc0f // fmla v15.4s, v0.4s, v5.4s
 	WORD $0x4ea4d5c5 // fsub v5.4s, v14.4s, v4.4s
 	WORD $0x4ea4d5e4 // fsub v4.4s, v15.4s, v4.4s
-	VMOV V1.B16, V1.B16
-	VMOV V0.B16, V0.B16
 	WORD $0x4ea6cca1 // fmls v1.4s, v5.4s, v6.4s
 	WORD $0x4ea6cc80 // fmls v0.4s, v4.4s, v6.4s
 	WORD $0x4ea7cca1 // fmls v1.4s, v5.4s, v7.4s
@@ -551,8 +543,6 @@ l1:
 	WORD $0x4e25ce35 // fmla v21.4s, v17.4s, v5.4s
 	WORD $0x4ea4d696 // fsub v22.4s, v20.4s, v4.4s
 	WORD $0x4ea4d6b7 // fsub v23.4s, v21.4s, v4.4s
-	VMOV V16.B16, V16.B16
-	VMOV V17.B16, V17.B16
 	WORD $0x4ea6ced0 // fmls v16.4s, v22.4s, v6.4s
 	WORD $0x4ea6cef1 // fmls v17.4s, v23.4s, v6.4s
 	WORD $0x4ea7ced0 // fmls v16.4s, v22.4s, v7.4s
@@ -650,8 +640,6 @@ l4:
 	WORD $0x4e25cc11 // fmla v17.4s, v0.4s, v5.4s
 	WORD $0x4ea4d605 // fsub v5.4s, v16.4s, v4.4s
 	WORD $0x4ea4d624 // fsub v4.4s, v17.4s, v4.4s
-	VMOV V1.B16, V1.B16
-	VMOV V0.B16, V0.B16
 	WORD $0x4ea6cca1 // fmls v1.4s, v5.4s, v6.4s
 	WORD $0x4ea6cc80 // fmls v0.4s, v4.4s, v6.4s
 	WORD $0x4ea7cca1 // fmls v1.4s, v5.4s, v7.4s
@@ -1044,9 +1032,7 @@ l5:
 	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
 	VMOV V0.B16, V6.B16
-	VMOV V0.B16, V0.B16
 	VMOV V1.B16, V7.B16
-	VMOV V1.B16, V1.B16
 	WORD $0x4e24ccc7 // fmla v7.4s, v6.4s, v4.4s
 	WORD $0x4e25cc01 // fmla v1.4s, v0.4s, v5.4s
 	WORD $0x6e27dc40 // fmul v0.4s, v2.4s, v7.4s
@@ -1173,9 +1159,7 @@ l5:
 	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
 	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
 	VMOV V0.B16, V6.B16
-	VMOV V0.B16, V0.B16
 	VMOV V1.B16, V7.B16
-	VMOV V1.B16, V1.B16
 	WORD $0x4e24ccc7 // fmla v7.4s, v6.4s, v4.4s
 	WORD $0x4e25cc01 // fmla v1.4s, v0.4s, v5.4s
 	WORD $0x6e27dc40 // fmul v0.4s, v2.4s, v7.4s
@@ -1960,8 +1944,6 @@ l1:
 	WORD $0x6eade52f // fcmgt v15.4s, v9.4s, v13.4s
 	WORD $0x6ea8e588 // fcmgt v8.4s, v12.4s, v8.4s
 	WORD $0x6ea9e5a9 // fcmgt v9.4s, v13.4s, v9.4s
-	VMOV V8.B16, V8.B16
-	VMOV V9.B16, V9.B16
 	WORD $0x6e6a1c28 // bsl v8.16b, v1.16b, v10.16b
 	WORD $0x6e6b1c29 // bsl v9.16b, v1.16b, v11.16b
 	VMOV V14.B16, V10.B16
@@ -2028,7 +2010,6 @@ l4:
 	VMOVI $0, V7.B16
 	VMOVI $0, V8.B16
 	VMOV V0.B16, V9.B16
-	VMOV V0.B16, V0.B16
 	WORD $0x6ea7e4aa // fcmgt v10.4s, v5.4s, v7.4s
 	WORD $0x6ea8e4cb // fcmgt v11.4s, v6.4s, v8.4s
 	WORD $0x4e291d4a // and v10.16b, v10.16b, v9.16b
@@ -2069,8 +2050,6 @@ l5:
 	WORD $0x6eabe50d // fcmgt v13.4s, v8.4s, v11.4s
 	WORD $0x6ea7e547 // fcmgt v7.4s, v10.4s, v7.4s
 	WORD $0x6ea8e568 // fcmgt v8.4s, v11.4s, v8.4s
-	VMOV V7.B16, V7.B16
-	VMOV V8.B16, V8.B16
 	WORD $0x6e691c27 // bsl v7.16b, v1.16b, v9.16b
 	WORD $0x6e601c28 // bsl v8.16b, v1.16b, v0.16b
 	VMOV V12.B16, V0.B16
@@ -2833,7 +2812,6 @@ l1:
 	VMOVI $0, V15.B16
 	MOVD x_base+24(FP), R3
 	MOVD x_len+32(FP), R4
-	MOVD R4, R4
 
 l3:
 	VLD1R (R3), [V16.S4]
@@ -2921,7 +2899,6 @@ TEXT ·squaredDistancesOfTileNEON(SB), NOSPLIT, $0-88
 	VMOVI $0, V16.B16
 	MOVD x_base+24(FP), R2
 	MOVD x_len+32(FP), R3
-	MOVD R3, R3
 
 l1:
 	VLD1R (R2), [V17.S4]
@@ -3093,7 +3070,6 @@ l1:
 	VMOVI $0, V7.B16
 	MOVD x_base+24(FP), R3
 	MOVD x_len+32(FP), R4
-	MOVD R4, R4
 
 l3:
 	VLD1R (R3), [V8.S4]
@@ -3189,7 +3165,6 @@ l3:
 	MOVD x_base+32(FP), R7
 	ADD R3<<1, R7, R8
 	MOVD x_len+40(FP), R9
-	MOVD R9, R9
 
 l4:
 	FLDPQ 0(R6), (F16, F17)
@@ -3289,7 +3264,6 @@ l1:
 	VMOVI $0, V15.B16
 	MOVD x_base+24(FP), R3
 	MOVD x_len+32(FP), R4
-	MOVD R4, R4
 
 l3:
 	VLD1R (R3), [V16.S4]
@@ -3393,7 +3367,6 @@ TEXT ·absoluteDistancesOfTileNEON(SB), NOSPLIT, $0-88
 	VMOVI $0, V16.B16
 	MOVD x_base+24(FP), R2
 	MOVD x_len+32(FP), R3
-	MOVD R3, R3
 
 l1:
 	VLD1R (R2), [V17.S4]
@@ -3581,7 +3554,6 @@ l1:
 	VMOVI $0, V7.B16
 	MOVD x_base+24(FP), R3
 	MOVD x_len+32(FP), R4
-	MOVD R4, R4
 
 l3:
 	VLD1R (R3), [V8.S4]
@@ -3685,7 +3657,6 @@ l3:
 	MOVD x_base+32(FP), R7
 	ADD R3<<1, R7, R8
 	MOVD x_len+40(FP), R9
-	MOVD R9, R9
 
 l4:
 	FLDPQ 0(R6), (F16, F17)
@@ -3788,7 +3759,6 @@ TEXT ·pullNEON(SB), NOSPLIT, $0-72
 	FLDPQ 224(R1), (F14, F15)
 	MOVD x_base+24(FP), R1
 	MOVD x_len+32(FP), R2
-	MOVD R2, R2
 
 l1:
 	VLD1R (R1), [V16.S4]
@@ -3859,7 +3829,6 @@ TEXT ·leastNEON(SB), NOSPLIT, $0-28
 	VMOV V0.B16, V5.B16
 	VMOV V0.B16, V6.B16
 	VMOV V0.B16, V7.B16
-	VMOV V0.B16, V0.B16
 	CMP $32, R1
 	BLT l2
 
@@ -4028,8 +3997,6 @@ l6:
 l9:
 	VMOV V2.B16, V6.B16
 	VMOV V2.B16, V7.B16
-	VMOV V3.B16, V3.B16
-	VMOV V1.B16, V1.B16
 	WORD $0x6e661c83 // bsl v3.16b, v4.16b, v6.16b
 	WORD $0x6e671ca1 // bsl v1.16b, v5.16b, v7.16b
 	WORD $0x6ea3e443 // fcmgt v3.4s, v2.4s, v3.4s
@@ -4111,8 +4078,6 @@ l1:
 	WORD $0x4e22ce56 // fmla v22.4s, v18.4s, v2.4s
 	WORD $0x4ea1d6b7 // fsub v23.4s, v21.4s, v1.4s
 	WORD $0x4ea1d6d8 // fsub v24.4s, v22.4s, v1.4s
-	VMOV V17.B16, V17.B16
-	VMOV V18.B16, V18.B16
 	WORD $0x4ea3cef1 // fmls v17.4s, v23.4s, v3.4s
 	WORD $0x4ea3cf12 // fmls v18.4s, v24.4s, v3.4s
 	WORD $0x4ea4cef1 // fmls v17.4s, v23.4s, v4.4s
@@ -4200,8 +4165,6 @@ l4:
 	WORD $0x4e22cdb4 // fmla v20.4s, v13.4s, v2.4s
 	WORD $0x4ea1d662 // fsub v2.4s, v19.4s, v1.4s
 	WORD $0x4ea1d681 // fsub v1.4s, v20.4s, v1.4s
-	VMOV V18.B16, V18.B16
-	VMOV V13.B16, V13.B16
 	WORD $0x4ea3cc52 // fmls v18.4s, v2.4s, v3.4s
 	WORD $0x4ea3cc2d // fmls v13.4s, v1.4s, v3.4s
 	WORD $0x4ea4cc52 // fmls v18.4s, v2.4s, v4.4s
@@ -4261,7 +4224,6 @@ TEXT ·spreadNEON(SB), NOSPLIT, $0-48
 	MOVD cells_base+0(FP), R0
 	MOVD x_base+24(FP), R1
 	MOVD x_len+32(FP), R2
-	MOVD R2, R2
 
 l1:
 	VLD1R (R1), [V0.S4]
@@ -4535,8 +4497,6 @@ l4:
 	WORD $0x4e22cf3b // fmla v27.4s, v25.4s, v2.4s
 	WORD $0x4ea1d75c // fsub v28.4s, v26.4s, v1.4s
 	WORD $0x4ea1d77d // fsub v29.4s, v27.4s, v1.4s
-	VMOV V24.B16, V24.B16
-	VMOV V25.B16, V25.B16
 	WORD $0x4ea3cf98 // fmls v24.4s, v28.4s, v3.4s
 	WORD $0x4ea3cfb9 // fmls v25.4s, v29.4s, v3.4s
 	WORD $0x4ea4cf98 // fmls v24.4s, v28.4s, v4.4s
@@ -4636,7 +4596,6 @@ l7:
 	MOVD $0x4000000040000000, R4
 	VDUP R4, V28.D2
 	VMOV V28.B16, V29.B16
-	VMOV V28.B16, V28.B16
 	WORD $0x4e3acfdd // fmla v29.4s, v30.4s, v26.4s
 	WORD $0x4e3bcffc // fmla v28.4s, v31.4s, v27.4s
 	WORD $0x6e3dde94 // fmul v20.4s, v20.4s, v29.4s
@@ -4800,9 +4759,7 @@ l6:
 	WORD $0x6e25dd40 // fmul v0.4s, v10.4s, v5.4s
 	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
 	VMOV V1.B16, V5.B16
-	VMOV V1.B16, V1.B16
 	VMOV V2.B16, V6.B16
-	VMOV V2.B16, V2.B16
 	WORD $0x4e23cca6 // fmla v6.4s, v5.4s, v3.4s
 	WORD $0x4e27cc22 // fmla v2.4s, v1.4s, v7.4s
 	WORD $0x6e26dc61 // fmul v1.4s, v3.4s, v6.4s
@@ -4896,7 +4853,6 @@ l2:
 
 l4:
 	VMOV V2.B16, V4.B16
-	VMOV V2.B16, V2.B16
 	WORD $0x4e21cc04 // fmla v4.4s, v0.4s, v1.4s
 	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
 	ADD R2<<0, R1, R1
@@ -5841,7 +5797,6 @@ TEXT ·nearGroupsNEON(SB), NOSPLIT, $0-72
 	MOVD $1, R1
 	MOVD $0, R2
 	MOVD count+48(FP), R3
-	MOVD R3, R3
 
 l1:
 	MOVD x_base+0(FP), R4
@@ -6118,7 +6073,6 @@ TEXT ·toGridNEON(SB), NOSPLIT, $0-113
 	MOVD gain+96(FP), R4
 	VDUP R4, V4.D2
 	VMOV V1.B16, V6.B16
-	VMOV V1.B16, V1.B16
 	MOVD out_len+8(FP), R4
 	CMP $4, R4
 	BLT l2
@@ -6187,7 +6141,6 @@ TEXT ·scaleNEON(SB), NOSPLIT, $0-113
 	MOVD gain+96(FP), R4
 	VDUP R4, V4.D2
 	VMOV V0.B16, V5.B16
-	VMOV V0.B16, V0.B16
 	MOVD out_len+8(FP), R4
 	CMP $4, R4
 	BLT l2
@@ -6254,51 +6207,39 @@ l1:
 	FMOVS start+136(FP), F0
 	VDUP V0.S[0], V0.S4
 	VMOV V0.B16, V1.B16
-	VMOV V0.B16, V0.B16
 	FMOVS start+136(FP), F2
 	VDUP V2.S[0], V2.S4
 	VMOV V2.B16, V3.B16
-	VMOV V2.B16, V2.B16
 	FMOVS start+136(FP), F4
 	VDUP V4.S[0], V4.S4
 	VMOV V4.B16, V5.B16
-	VMOV V4.B16, V4.B16
 	FMOVS start+136(FP), F6
 	VDUP V6.S[0], V6.S4
 	VMOV V6.B16, V7.B16
-	VMOV V6.B16, V6.B16
 	FMOVS start+136(FP), F8
 	VDUP V8.S[0], V8.S4
 	VMOV V8.B16, V9.B16
-	VMOV V8.B16, V8.B16
 	FMOVS start+136(FP), F10
 	VDUP V10.S[0], V10.S4
 	VMOV V10.B16, V11.B16
-	VMOV V10.B16, V10.B16
 	FMOVS start+136(FP), F12
 	VDUP V12.S[0], V12.S4
 	VMOV V12.B16, V13.B16
-	VMOV V12.B16, V12.B16
 	FMOVS start+136(FP), F14
 	VDUP V14.S[0], V14.S4
 	VMOV V14.B16, V15.B16
-	VMOV V14.B16, V14.B16
 	FMOVS start+136(FP), F16
 	VDUP V16.S[0], V16.S4
 	VMOV V16.B16, V17.B16
-	VMOV V16.B16, V16.B16
 	FMOVS start+136(FP), F18
 	VDUP V18.S[0], V18.S4
 	VMOV V18.B16, V19.B16
-	VMOV V18.B16, V18.B16
 	FMOVS start+136(FP), F20
 	VDUP V20.S[0], V20.S4
 	VMOV V20.B16, V21.B16
-	VMOV V20.B16, V20.B16
 	FMOVS start+136(FP), F22
 	VDUP V22.S[0], V22.S4
 	VMOV V22.B16, V23.B16
-	VMOV V22.B16, V22.B16
 	MOVD queries_base+32(FP), R8
 	MOVD R6, R9
 
@@ -6647,7 +6588,6 @@ l1:
 	MOVD factors_base+24(FP), R4
 	MOVD R1, R5
 	MOVD factors_len+32(FP), R6
-	MOVD R6, R6
 
 l3:
 	VLD1R (R4), [V16.D2]
@@ -6711,7 +6651,6 @@ l4:
 	MOVD factors_base+24(FP), R4
 	MOVD R1, R5
 	MOVD factors_len+32(FP), R6
-	MOVD R6, R6
 
 l6:
 	VLD1R (R4), [V10.D2]
@@ -6757,7 +6696,6 @@ l7:
 	MOVD factors_base+24(FP), R4
 	MOVD R1, R5
 	MOVD factors_len+32(FP), R6
-	MOVD R6, R6
 
 l9:
 	VLD1R (R4), [V4.D2]
@@ -6789,7 +6727,6 @@ l10:
 	MOVD factors_base+24(FP), R4
 	MOVD R1, R5
 	MOVD factors_len+32(FP), R6
-	MOVD R6, R6
 
 l12:
 	VLD1R (R4), [V2.D2]

@@ -14,19 +14,19 @@ func drawn[T float32 | float64](random *rand.Rand, count int) []T {
 	return values
 }
 
-// Small whole numbers keep every sum exact, so the twins agree to the bit.
+// The queries' scales are powers of two, so fusing changes nothing, and the twins agree to the bit. The sums wrap around.
 func checkScores(t *testing.T, twin func([]float32, int, []int32, *[ScoreQueries]float32, []int32, []float32, []float32, int32)) {
 	random := rand.New(rand.NewPCG(1, 2))
 	pairsOf := func(count int) (pairs []int32) {
 		for range count {
-			pairs = append(pairs, int32(random.IntN(99)-49)<<16|int32(uint16(random.IntN(99)-49)))
+			pairs = append(pairs, int32(random.Uint32()))
 		}
 		return pairs
 	}
 	for n := range 24 {
 		const pitch = 200
 		rows, pairs := n%4*TileRows, 1+n
-		queries, panels, scales := pairsOf(ScoreQueries*pairs), pairsOf(rows*pairs), (*[ScoreQueries]float32)(drawn[float32](random, ScoreQueries))
+		queries, panels, scales := pairsOf(ScoreQueries*pairs), pairsOf(rows*pairs), &[ScoreQueries]float32{1, -2, 0.5, 0x1p-20, 0x1p-30, -0x1p-28}
 		rowScales, halfNorms, got := drawn[float32](random, rows), drawn[float32](random, rows), drawn[float32](random, ScoreQueries*pitch)
 		want := slices.Clone(got)
 		twin(got[:rows], pitch, queries, scales, panels, rowScales, halfNorms, 77)

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"sync"
 	"testing"
 
 	"gonum.org/v1/gonum/floats/scalar"
@@ -21,6 +22,15 @@ func pick[F any](plain bool, inGo, chosen F) F {
 
 const scratch = 10_000
 
+// pool is drawn once, since drawing is slow under an emulator. One value in nine is 0.
+var pool = sync.OnceValue(func() []float32 {
+	random, values := rand.New(rand.NewPCG(1, 2)), make([]float32, 20*scratch)
+	for i := range values {
+		values[i] = float32(random.IntN(2001)-1000) / 256 * float32(min(1, random.IntN(9)))
+	}
+	return values
+})
+
 // compare runs both on the same random slices at every length, and so sees a write past the end too.
 func compare(t *testing.T, name string, lengths int, run twins) {
 	t.Run(name, func(t *testing.T) {
@@ -28,11 +38,8 @@ func compare(t *testing.T, name string, lengths int, run twins) {
 		for n := range lengths {
 			var got, want [][]float32
 			for range 4 {
-				values := make([]float32, scratch)
-				for i := range values {
-					values[i] = float32(random.IntN(2001)-1000) / 256 * float32(min(1, random.IntN(9)))
-				}
-				got, want = append(got, values), append(want, slices.Clone(values))
+				values := pool()[random.IntN(len(pool())-scratch):][:scratch]
+				got, want = append(got, slices.Clone(values)), append(want, slices.Clone(values))
 			}
 			run(false, n, got)
 			run(true, n, want)
