@@ -5,7 +5,7 @@ layout(constant_id = 0) const uint FEATURES = 1;
 const uint QUADS = (FEATURES + 3) / 4;
 
 // A pattern is QUADS ivec4s. A category is a header (α + |w|, label, 0, 0),
-// then the low and the high corner of each quad in iteration.
+// then the low and the high corner of each quad in turn.
 const uint RECORD = 1 + 2 * QUADS;
 
 const uint NONE = 0xffffffffu;

@@ -56,7 +56,9 @@ void main() {
     if (lane == 0) firstAction = 8 * present;
     bool stale = false;
     uint done = 0, action;
-    memoryBarrierBuffer(); // every lane has read the state before one writes it
+    // Every lane has read the state before one writes it. Under MoltenVK, a barrier after
+    // memoryBarrierBuffer() may lose its fence on shared memory; groupMemoryBarrier() keeps both.
+    groupMemoryBarrier();
     barrier();
 
     for (uint step = 0;; step++) {
@@ -88,10 +90,10 @@ void main() {
         uint changed = sharedCategory;
         int growth = learn(first + current, changed, fresh);
         if (growth != 0) atomicAdd(sharedGrowth, growth);
-        memoryBarrierBuffer();
+        groupMemoryBarrier();
         barrier();
         if (lane == 0) categories[changed * RECORD].x -= sharedGrowth;
-        memoryBarrierBuffer();
+        groupMemoryBarrier();
         barrier();
 
         if (lane >= done && lane < present && !stale) {

@@ -1,4 +1,4 @@
-// One level of a reduction over a buffer: each workgroup iterations LANES·PER_LANE entries into one.
+// One level of a reduction over a buffer: each workgroup turns LANES·PER_LANE entries into one.
 #include "reduce.glsl"
 
 layout(local_size_x_id = 0) in;

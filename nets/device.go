@@ -2,6 +2,7 @@ package nets
 
 import (
 	"fmt"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -11,7 +12,6 @@ import (
 	"github.com/vkann/vkann/internal/cpu"
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/internal/vulkan"
-	"github.com/vkann/vkann/vk"
 )
 
 // Device is where a net computes. It is safe for concurrent use.
@@ -19,9 +19,9 @@ type Device kernel.Handle
 
 // Open opens a device by name:
 //
-//	auto      the best hardware GPU, or else cpu
+//	auto      the best hardware GPU, or else cpu; a GPU that does not open is a warning through log/slog
 //	vulkan    the best Vulkan device, a software one included, or an error
-//	vulkan:N  the Vulkan device at index N of [vk.Devices]
+//	vulkan:N  the Vulkan device at index N of [github.com/vkann/vkann/vk.Devices]
 //	cpu       all of the host's cores
 //	ref       the slow float64 reference
 //
@@ -43,10 +43,7 @@ func openBackend(name string) (kernel.Backend, error) {
 	case "vulkan":
 		return openVulkan(0)
 	case "auto":
-		if devices, err := vk.Devices(); err != nil || devices[0].Kind == vk.Software {
-			return cpu.New(), nil //nolint:nilerr // having no Vulkan is one reason to pick cpu
-		}
-		return openVulkan(0)
+		return openBest(), nil
 	}
 	if number, ok := strings.CutPrefix(name, "vulkan:"); ok {
 		if index, err := strconv.ParseUint(number, 10, 16); err == nil {
@@ -54,6 +51,18 @@ func openBackend(name string) (kernel.Backend, error) {
 		}
 	}
 	return nil, fmt.Errorf("device %q: %w", name, ErrDeviceName)
+}
+
+func openBest() kernel.Backend {
+	if !vulkan.HasGPU() {
+		return cpu.New()
+	}
+	gpu, err := openVulkan(0)
+	if err != nil {
+		slog.Warn("vkann: the GPU does not open, so the cpu device is used", "error", err)
+		return cpu.New()
+	}
+	return gpu
 }
 
 // openVulkan applies the debugging switches in $VKANN_VULKAN.

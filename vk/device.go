@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"runtime"
 	"sync"
-	"unsafe"
 
 	"github.com/vkann/vkann/vk/internal/abi"
 )
@@ -13,7 +12,7 @@ import (
 // Options adjust a device. The zero value is right for normal use.
 type Options struct {
 	// PipelineCache is an earlier result of [Device.PipelineCache]. Data from
-	// another device or driver is ignored.
+	// another device or driver is ignored, and so is data that the driver rejects.
 	PipelineCache []byte
 	// MemoryLimit, if positive, caps the device memory that is allocated.
 	MemoryLimit int
@@ -38,7 +37,7 @@ type Device struct {
 	memory    allocator
 	queue     queue
 	staging   [2]*Buffer // by direction
-	cache     abi.PipelineCache
+	cache     pipelineCache
 	buffers   map[*Buffer]struct{}
 	pipelines map[*Pipeline]struct{}
 }
@@ -83,14 +82,7 @@ func (d *Device) open(physical physicalDevice, options Options, extensions ...st
 	if err := d.queue.open(d); err != nil {
 		return err
 	}
-
-	var pins runtime.Pinner
-	defer pins.Unpin()
-	return check("vkCreatePipelineCache", d.api.CreatePipelineCache(d.handle, &abi.PipelineCacheCreateInfo{
-		SType:           abi.TypePipelineCacheCreateInfo,
-		InitialDataSize: uintptr(len(options.PipelineCache)),
-		PInitialData:    unsafe.Pointer(pinnedSlice(&pins, options.PipelineCache)),
-	}, nil, &d.cache))
+	return d.cache.open(d, options.PipelineCache)
 }
 
 func (d *Device) createHandle(extensions []string) error {
@@ -114,12 +106,7 @@ func (d *Device) createHandle(extensions []string) error {
 	}, nil, &handle)); err != nil {
 		return err
 	}
-	if err := d.api.Load(func(name *byte) uintptr {
-		if abi.Intercept != nil {
-			return abi.Intercept(abi.GoString(name), d.instance.GetDeviceProcAddr(handle, name))
-		}
-		return d.instance.GetDeviceProcAddr(handle, name)
-	}); err != nil {
+	if err := d.api.Load(func(name *byte) uintptr { return d.instance.GetDeviceProcAddr(handle, name) }); err != nil {
 		return err
 	}
 	d.handle = handle
@@ -134,21 +121,6 @@ func (d *Device) Limits() Limits { return d.physical.limits }
 
 // Allocated returns the bytes of memory that the device's buffers hold.
 func (d *Device) Allocated() int { return int(d.memory.held.Load()) }
-
-// PipelineCache returns the driver's compiled pipelines, for [Options].
-func (d *Device) PipelineCache() (data []byte, err error) {
-	err = d.locked(func() error {
-		var size uintptr
-		if err := check("vkGetPipelineCacheData", d.api.GetPipelineCacheData(d.handle, d.cache, &size, nil)); err != nil || size == 0 {
-			return err
-		}
-		data = make([]byte, size)
-		result := d.api.GetPipelineCacheData(d.handle, d.cache, &size, unsafe.Pointer(&data[0]))
-		data = data[:size]
-		return check("vkGetPipelineCacheData", result)
-	})
-	return data, err
-}
 
 // locked runs work with the device to itself, if the device is still usable.
 func (d *Device) locked(work func() error) error {
@@ -182,7 +154,7 @@ func (d *Device) Close() error {
 			buffer.destroy()
 		}
 		d.memory.close()
-		d.api.DestroyPipelineCache(d.handle, d.cache, nil)
+		d.cache.close(d)
 		d.api.DestroyDevice(d.handle, nil)
 	}
 	return d.instance.close()

@@ -17,6 +17,9 @@ const (
 	deviceLocal = abi.MemoryPropertyDeviceLocalBit
 	hostVisible = abi.MemoryPropertyHostVisibleBit | abi.MemoryPropertyHostCoherentBit
 	hostCached  = hostVisible | abi.MemoryPropertyHostCachedBit
+	anyMemory   = 0
+	// Any other property needs a feature, or is for images.
+	plainMemory = deviceLocal | hostCached
 )
 
 // placement lists sets of memory properties, in order of preference. Memory is
@@ -27,6 +30,25 @@ var (
 	uploadPlacement   = placement{hostVisible}
 	downloadPlacement = placement{hostCached, hostVisible}
 )
+
+// memoryChoice is a memory type, and whether to map it.
+type memoryChoice struct {
+	index  uint32
+	mapped bool
+}
+
+// memoryTypes lists the allowed types that suit the placement, best first.
+func (where placement) memoryTypes(memory *abi.PhysicalDeviceMemoryProperties, allowed uint32) (choices []memoryChoice) {
+	for _, want := range where {
+		for i := range memory.MemoryTypeCount {
+			if flags := memory.MemoryTypes[i].PropertyFlags; allowed&(1<<i) != 0 && flags&want == want && flags&^plainMemory == 0 {
+				choices = append(choices, memoryChoice{i, want&hostVisible != 0})
+				allowed &^= 1 << i
+			}
+		}
+	}
+	return choices
+}
 
 type block struct {
 	handle     abi.DeviceMemory
@@ -52,51 +74,48 @@ type allocator struct {
 }
 
 func (a *allocator) open(d *Device, options Options) {
-	a.device, a.resident, a.limit = d, placement{deviceLocal}, options.MemoryLimit
+	// The host's memory is the last resort: an integrated GPU may have as little as 256 MiB of its own.
+	a.device, a.resident, a.limit = d, placement{deviceLocal, anyMemory}, options.MemoryLimit
 	// Uncached memory is too slow to read in place, and a discrete GPU's is across a bus.
 	if !options.ForceStaging && d.physical.info.Kind != Discrete {
-		a.resident = placement{deviceLocal | hostCached, deviceLocal}
+		a.resident = placement{deviceLocal | hostCached, deviceLocal, hostCached, anyMemory}
 	}
 }
 
+// allocate takes memory of the first suitable type that has room.
 func (a *allocator) allocate(need abi.MemoryRequirements, where placement) (allocation, error) {
-	memoryType, mapped, ok := chooseMemoryType(&a.device.physical.memory, need.MemoryTypeBits, where)
-	if !ok {
+	choices := where.memoryTypes(&a.device.physical.memory, need.MemoryTypeBits)
+	if len(choices) == 0 {
 		return allocation{}, errors.New("the device has no suitable memory type")
 	}
-	size, alignment := int(need.Size), int(need.Alignment)
+	for _, choice := range choices {
+		taken, err := a.allocateFrom(choice, int(need.Size), int(need.Alignment))
+		if !errors.Is(err, ErrOutOfMemory) {
+			return taken, err
+		}
+	}
+	return allocation{}, fmt.Errorf("%w: needed %s more, with %s in use; %s", ErrOutOfMemory, mebibytes(int(need.Size)), mebibytes(a.device.Allocated()), memoryHint)
+}
+
+func (a *allocator) allocateFrom(choice memoryChoice, size, alignment int) (allocation, error) {
 	for _, b := range a.blocks {
-		if b.memoryType == memoryType && (b.mapped != nil) == mapped {
+		if b.memoryType == choice.index && (b.mapped != nil) == choice.mapped {
 			taken, ok := b.free.take(size, alignment)
 			if ok {
 				return allocation{b, taken}, nil
 			}
 		}
 	}
-	b, err := a.newBlock(memoryType, max(size, blockSize), mapped)
+	b, err := a.newBlock(choice.index, max(size, blockSize), choice.mapped)
 	if errors.Is(err, ErrOutOfMemory) {
 		a.freeUnused(nil)
-		b, err = a.newBlock(memoryType, size, mapped)
+		b, err = a.newBlock(choice.index, size, choice.mapped)
 	}
 	if err != nil {
-		if errors.Is(err, ErrOutOfMemory) {
-			err = fmt.Errorf("%w: needed %s more, with %s in use; %s", ErrOutOfMemory, mebibytes(size), mebibytes(a.device.Allocated()), memoryHint)
-		}
 		return allocation{}, err
 	}
 	taken, _ := b.free.take(size, alignment)
 	return allocation{b, taken}, nil
-}
-
-func chooseMemoryType(memory *abi.PhysicalDeviceMemoryProperties, allowed uint32, where placement) (index uint32, mapped, ok bool) {
-	for _, want := range where {
-		for i := range memory.MemoryTypeCount {
-			if allowed&(1<<i) != 0 && memory.MemoryTypes[i].PropertyFlags&want == want {
-				return i, want&hostVisible != 0, true
-			}
-		}
-	}
-	return 0, false, false
 }
 
 func (a *allocator) newBlock(memoryType uint32, size int, mapped bool) (*block, error) {

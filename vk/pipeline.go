@@ -1,6 +1,7 @@
 package vk
 
 import (
+	"errors"
 	"fmt"
 	"runtime"
 	"unsafe"
@@ -35,7 +36,11 @@ func (d *Device) NewPipeline(spirv []byte, constants ...uint32) (*Pipeline, erro
 		if err := p.createLayout(); err != nil {
 			return err
 		}
-		return p.compile(constants)
+		err := p.compile(constants)
+		if err != nil && d.cache.hasSaved && !errors.Is(err, ErrDeviceLost) && d.cache.open(d, nil) == nil {
+			err = p.compile(constants)
+		}
+		return err
 	})
 	if err != nil {
 		p.Close()
@@ -122,7 +127,7 @@ func (p *Pipeline) compile(constants []uint32) error {
 	for i := range entries {
 		entries[i] = abi.SpecializationMapEntry{ConstantID: uint32(i), Offset: uint32(4 * i), Size: 4}
 	}
-	return check("vkCreateComputePipelines", d.api.CreateComputePipelines(d.handle, d.cache, 1, &abi.ComputePipelineCreateInfo{
+	return check("vkCreateComputePipelines", d.api.CreateComputePipelines(d.handle, d.cache.handle, 1, &abi.ComputePipelineCreateInfo{
 		SType:  abi.TypeComputePipelineCreateInfo,
 		Layout: p.layout,
 		Stage: abi.PipelineShaderStageCreateInfo{

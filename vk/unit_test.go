@@ -80,10 +80,9 @@ func TestMemoryTypesOnRealLayouts(t *testing.T) {
 			memory.MemoryTypes[i].PropertyFlags = flags
 		}
 		d.memory.open(d, Options{})
-		resident, mapped, _ := chooseMemoryType(memory, ^uint32(0), d.memory.resident)
-		cached, _, _ := chooseMemoryType(memory, ^uint32(0), downloadPlacement)
-		if resident != c.resident || mapped != c.mapped || cached != c.cached {
-			t.Errorf("%s: resident %d, mapped %v, read-back %d", name, resident, mapped, cached)
+		resident, cached := d.memory.resident.memoryTypes(memory, ^uint32(0)), downloadPlacement.memoryTypes(memory, ^uint32(0))[0]
+		if resident[0] != (memoryChoice{c.resident, c.mapped}) || len(resident) != len(c.types) || cached.index != c.cached {
+			t.Errorf("%s: resident %v, read-back %v", name, resident, cached)
 		}
 	}
 }

@@ -6,12 +6,31 @@ import (
 	"runtime"
 
 	"github.com/vkann/vkann/internal/base/filename"
+	"github.com/vkann/vkann/internal/vulkan"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/dataset"
 )
 
 // A job's size is a rough count of its arithmetic operations, for `auto` to choose by.
 var largeJob = math.Inf(1)
+
+// openAuto opens the GPU if the job repays that. Otherwise it opens cpu, and gives the reason.
+func (a *app) openAuto(operations float64) (_ *nets.Device, reason string, _ error) {
+	switch {
+	case !repaysAGPU(operations):
+		reason = ", as the job is too small to repay opening a GPU"
+	case !vulkan.HasGPU():
+		reason = ", as no GPU was found; 'vkann devices' says more"
+	default:
+		gpu, err := nets.Open("vulkan")
+		if err == nil {
+			return gpu, "", nil
+		}
+		a.console.Warn("the GPU does not open: %v; the cpu device is used instead", err)
+	}
+	cpu, err := nets.Open("cpu")
+	return cpu, reason, err
+}
 
 // repaysAGPU compares a job with what the cores do in the time that opening a GPU and building its shaders takes.
 func repaysAGPU(operations float64) bool {

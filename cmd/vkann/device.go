@@ -21,19 +21,25 @@ func addDeviceFlag(cmd *cobra.Command, name *string) {
 
 // withDevice opens a device for the length of a job of so many operations, and says which it is.
 func (a *app) withDevice(name string, operations float64, work func(*nets.Device) error) error {
-	reason := ""
-	if name == "auto" && !repaysAGPU(operations) {
-		name, reason = "cpu", ", as the job is too small to repay opening a GPU"
+	var device *nets.Device
+	var reason string
+	var err error
+	if name == "auto" {
+		device, reason, err = a.openAuto(operations)
+	} else {
+		device, err = nets.Open(name)
 	}
-	device, err := nets.Open(name)
 	if err != nil {
 		return err
 	}
-	if name == "auto" && strings.HasPrefix(device.Name(), "cpu") {
-		reason = ", as no GPU was found; 'vkann devices' says more"
-	}
 	a.console.Say("device: %s%s", device.Name(), reason)
 	return errors.Join(work(device), device.Close())
+}
+
+// probe opens and closes a device, and returns its full name.
+func probe(name string) (string, error) {
+	device, err := nets.Open(name)
+	return device.Name(), errors.Join(err, device.Close())
 }
 
 func (a *app) devicesCommand() *cobra.Command {
@@ -44,27 +50,25 @@ func (a *app) devicesCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			var lines []string
+			picked := "cpu"
 			infos, vulkanErr := vk.Devices()
 			for i, info := range infos {
-				lines = append(lines, vulkan.Describe(i, info))
+				line := vulkan.Describe(i, info)
+				if _, err := probe(fmt.Sprint("vulkan:", i)); err != nil {
+					line += " does not open: " + strings.ReplaceAll(err.Error(), "\n", "; ")
+				} else if i == 0 && info.Kind != vk.Software {
+					picked = "vulkan:0, and cpu for a small job"
+				}
+				lines = append(lines, line)
 			}
-			for _, name := range []string{"cpu", "ref", "auto"} {
-				device, err := nets.Open(name)
+			for _, name := range []string{"cpu", "ref"} {
+				line, err := probe(name)
 				if err != nil {
 					return err
 				}
-				line := device.Name()
-				if name == "auto" {
-					line = "auto picks " + strings.Fields(line)[0]
-					if !strings.HasSuffix(line, "cpu") {
-						line += ", and cpu for a small job"
-					}
-				}
 				lines = append(lines, line)
-				if err := device.Close(); err != nil {
-					return err
-				}
 			}
+			lines = append(lines, "auto picks "+picked)
 			if _, err := fmt.Fprintln(a.stdout, strings.Join(lines, "\n")); err != nil {
 				return err
 			}

@@ -7,6 +7,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"io/fs"
+	"iter"
 	"math"
 	"os"
 	"os/exec"
@@ -82,6 +83,19 @@ func goMembers(structs []any, boolKind string) (members []member) {
 	return members
 }
 
+// instructions gives each opcode of a module, with its operands and then a 0, since a decoration may have no value.
+func instructions(code []byte) iter.Seq2[uint32, []uint32] {
+	return func(yield func(uint32, []uint32) bool) {
+		words := make([]uint32, len(code)/4)
+		copy(raw(words), code)
+		for words = words[5:]; len(words) > 0; words = words[words[0]>>16:] {
+			if !yield(words[0]&0xffff, append(slices.Clone(words[1:words[0]>>16]), 0)) {
+				return
+			}
+		}
+	}
+}
+
 // spirvMembers reads a module's specialisation constants and push constants.
 func spirvMembers(code []byte) (constants, push []member) {
 	// Numbers from the SPIR-V specification.
@@ -108,11 +122,8 @@ func spirvMembers(code []byte) (constants, push []member) {
 			addPush(name+names[key{typeID, uint32(i), 1}], field, start+decorations[key{typeID, uint32(i), offset}])
 		}
 	}
-	words := make([]uint32, len(code)/4)
-	copy(raw(words), code)
-	for words = words[5:]; len(words) > 0; words = words[words[0]>>16:] {
-		o := append(slices.Clone(words[1:words[0]>>16]), 0) // a decoration may have no value
-		switch words[0] & 0xffff {
+	for op, o := range instructions(code) {
+		switch op {
 		case opName:
 			names[key{o[0]}] = text(o[1:])
 		case opMemberName:
@@ -183,6 +194,29 @@ func TestEachShadersConstantsMatchItsSPIRV(t *testing.T) {
 	}
 	slices.Sort(files)
 	expect.Equal(t, files, expect.Must(fs.Glob(spirv.Files, "*.spv")))
+}
+
+// MoltenVK joins a memory barrier to the barrier() after it, which then fences only the memory that the first one names.
+func TestEveryMemoryBarrierFencesSharedMemory(t *testing.T) {
+	const opConstant, opMemoryBarrier, workgroupMemory = 43, 225, 0x100
+	barriers := 0
+	for _, file := range expect.Must(fs.Glob(spirv.Files, "*.spv")) {
+		constants := map[uint32]uint32{}
+		for op, o := range instructions(expect.Must(spirv.Files.ReadFile(file))) {
+			switch op {
+			case opConstant:
+				constants[o[1]] = o[2]
+			case opMemoryBarrier:
+				barriers++
+				if constants[o[1]]&workgroupMemory == 0 {
+					t.Errorf("%s has a memory barrier that leaves out shared memory; use groupMemoryBarrier()", file)
+				}
+			}
+		}
+	}
+	if barriers == 0 {
+		t.Error("no barrier was found")
+	}
 }
 
 func TestPackGivesAWordForEachField(t *testing.T) {

@@ -5,6 +5,7 @@ package vulkan
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"sync"
 
@@ -42,6 +43,9 @@ func Open(index int, options Options) (kernel.Backend, error) {
 	device, err := vk.Open(index, options.Options)
 	if err != nil {
 		return nil, err
+	}
+	if err := checkDriver(device.Info()); err != nil {
+		return nil, errors.Join(err, device.Close())
 	}
 	b := &backend{device: device, index: index, cache: cache, shape: gpuShape(device.Limits()), pipelines: map[pipelineKey]*vk.Pipeline{}}
 	b.blockValues = cmp.Or(options.BlockValues, min(largestBinding(device)/4, maxBlockValues))

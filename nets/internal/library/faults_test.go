@@ -13,8 +13,6 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/ebitengine/purego"
-
 	"github.com/vkann/vkann/internal/base/expect"
 	"github.com/vkann/vkann/internal/base/pitch"
 	"github.com/vkann/vkann/nets"
@@ -25,8 +23,6 @@ import (
 	"github.com/vkann/vkann/vk/vktest"
 )
 
-const outOfDeviceMemory, deviceLost = -2, -4
-
 // injector makes some Vulkan commands fail, from the n-th call on.
 var injector struct {
 	sync.Mutex
@@ -35,38 +31,21 @@ var injector struct {
 	result   int32
 	injected bool
 	buffers  int // that exist
-
-	real, standIns map[string]uintptr
 }
 
-func intercept(command string, address uintptr) uintptr {
+func inject(call vktest.Call) int32 {
 	s := &injector
 	s.Lock()
 	defer s.Unlock()
-	if !slices.Contains(strings.Fields(allocating+" vkQueueSubmit vkDestroyBuffer"), command) {
-		return address
+	if slices.Contains(strings.Fields(s.targets), call.Command) {
+		s.left--
+		if s.left < 0 {
+			s.injected = true
+			return s.result
+		}
 	}
-	if s.real == nil {
-		s.real, s.standIns = map[string]uintptr{}, map[string]uintptr{}
-	}
-	s.real[command] = address
-	if s.standIns[command] == 0 {
-		s.standIns[command] = purego.NewCallback(func(a, b, c, d, e, f uintptr) uintptr {
-			s.Lock()
-			defer s.Unlock()
-			if slices.Contains(strings.Fields(s.targets), command) {
-				s.left--
-				if s.left < 0 {
-					s.injected = true
-					return uintptr(s.result)
-				}
-			}
-			s.buffers += map[string]int{"vkCreateBuffer": 1, "vkDestroyBuffer": -1}[command]
-			result, _, _ := purego.SyscallN(s.real[command], a, b, c, d, e, f)
-			return result
-		})
-	}
-	return s.standIns[command]
+	s.buffers += map[string]int{"vkCreateBuffer": 1, "vkDestroyBuffer": -1}[call.Command]
+	return call.Real()
 }
 
 const allocating = "vkAllocateMemory vkMapMemory vkCreateBuffer vkBindBufferMemory vkCreateShaderModule vkCreateComputePipelines vkCreatePipelineLayout " +
@@ -116,7 +95,7 @@ func jobs(t *testing.T) map[string]func(*nets.Device) error {
 // sweep fails each call in turn, on a device of its own. The validation layer reports at Close whatever that leaves behind.
 func sweep(t *testing.T, targets string, result int32, want error, advice string, stride int) {
 	t.Setenv("VKANN_VULKAN", "validate")
-	vktest.Intercept(t, intercept)
+	vktest.Replace(t, inject, strings.Fields(allocating+" vkQueueSubmit vkDestroyBuffer")...)
 	for name, job := range jobs(t) {
 		for after, injected := 0, true; injected; after += 1 + after/stride {
 			arm(targets, after, result)
@@ -132,7 +111,7 @@ func sweep(t *testing.T, targets string, result int32, want error, advice string
 				t.Fatalf("%s, failing after %d calls: %v", name, after, err)
 			case strings.Contains(fmt.Sprint(err), "validation") || buffers > runtimesOwn:
 				t.Fatalf("%s, failing after %d calls, leaves %d buffers: %v", name, after, buffers, err)
-			case injected && device != nil && result == deviceLost:
+			case injected && device != nil && result == vktest.DeviceLost:
 				is(t, job(device), nets.ErrDeviceLost)
 			}
 			expect.Must(0, device.Close())
@@ -144,11 +123,11 @@ func sweep(t *testing.T, targets string, result int32, want error, advice string
 }
 
 func TestEachAllocationCanFail(t *testing.T) {
-	sweep(t, allocating, outOfDeviceMemory, nets.ErrOutOfMemory, "or the cpu device", 1<<30)
+	sweep(t, allocating, vktest.OutOfDeviceMemory, nets.ErrOutOfMemory, "or the cpu device", 1<<30)
 }
 
 func TestTheDeviceCanBeLostInMidRun(t *testing.T) {
-	sweep(t, "vkQueueSubmit", deviceLost, nets.ErrDeviceLost, "open it again", 2)
+	sweep(t, "vkQueueSubmit", vktest.DeviceLost, nets.ErrDeviceLost, "open it again", 2)
 }
 
 func residentBytes(t *testing.T) (pages int) {

@@ -31,6 +31,9 @@ type Finder func(name *byte) uintptr
 func load(find Finder, slots map[string]*uintptr) error {
 	for name, slot := range slots {
 		*slot = find(CString(name))
+		if Intercept != nil {
+			*slot = Intercept(name, *slot)
+		}
 		if *slot == 0 {
 			return fmt.Errorf("the Vulkan loader or driver has no %s", name)
 		}
@@ -80,5 +83,5 @@ func GoString(p *byte) string {
 	return string(unsafe.Slice(p, n))
 }
 
-// Intercept, if a test sets it, may replace the address of each of a device's commands as the device opens.
+// Intercept, if a test sets it, may replace the address of each command as it is loaded.
 var Intercept func(command string, address uintptr) uintptr
