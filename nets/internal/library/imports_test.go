@@ -1,7 +1,9 @@
 package library_test
 
 import (
+	"io/fs"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -33,6 +35,10 @@ const base, contract = "internal/base/.*", "internal/kernel|internal/kernel/latt
 func goList(arguments ...string) []string {
 	cmd := exec.Command("go", append([]string{"list"}, arguments...)...)
 	cmd.Dir = "../../.."
+	// go test reuses a result until a file that the test itself opened changes, so list every folder of sources here too.
+	for _, part := range []string{"cmd", "cpuref", "internal", "nets", "spirv", "tools", "vk"} {
+		expect.Must(0, filepath.WalkDir(filepath.Join(cmd.Dir, part), func(_ string, _ fs.DirEntry, err error) error { return err }))
+	}
 	return strings.Split(strings.TrimSpace(strings.ReplaceAll(string(expect.Must(cmd.Output())), "github.com/vkann/vkann/", "./")), "\n")
 }
 
