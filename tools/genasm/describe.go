@@ -101,10 +101,7 @@ func apply(op operation, a vector, b operand) vector {
 }
 
 // update replaces v with v ∘ b.
-func update(op operation, v vector, b operand) vector {
-	t.compute(op, v, v, b)
-	return v
-}
+func update(op operation, v vector, b operand) { t.compute(op, v, v, b) }
 
 // replace sets v to f(v).
 func replace(f function, v vector) vector {
