@@ -68,9 +68,22 @@ func (c *Config) spread(weights model.Patterns, components plane) {
 	if extent[1] > extent[0] {
 		order = [2]int{1, 0}
 	}
+	// Without a second axis, the units across the map would tie, and the first would win for ever.
+	// They divide a step along the first axis among them instead.
+	lines, stagger := float64([2]int{l.Width, l.Height}[order[1]]), 0.0
+	if components.spreads[1]*lines*extent[order[0]] < components.spreads[0] {
+		stagger = (lines - 1) / lines
+	}
+	if l.Hexagonal { // whose shifted rows halve the step
+		stagger /= 2
+	}
+	extent[order[0]] += stagger
 	for unit := range l.Units() {
 		var position, along [2]float64
 		position[0], position[1] = l.Position(unit)
+		if stagger > 0 {
+			position[order[0]] += stagger * position[order[1]] / extent[order[1]]
+		}
 		for component, side := range order {
 			if extent[side] > 0 {
 				along[component] = math.Sqrt(3) * components.spreads[component] * (2*position[side]/extent[side] - 1)
