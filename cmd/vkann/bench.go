@@ -35,6 +35,11 @@ func (a *app) benchCommand() *cobra.Command {
 	a.addForceFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, names []string) error {
 		if *arrays != "" {
+			const why = "with --save-arrays, which times nothing"
+			a.console.WarnUnused(cmd.Flags(), why, "json", "series")
+			if len(names) > 0 {
+				a.console.Warn("naming a workload has no effect %s", why)
+			}
 			return a.saveArrays(cmd.Context(), deviceName, *arrays)
 		}
 		chosen, err := chooseWorkloads(names, *series)

@@ -3,6 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/vkann/vkann/cmd/vkann/internal/outputs"
 	"github.com/vkann/vkann/cmd/vkann/internal/results"
 )
 
@@ -29,6 +30,9 @@ func (a *app) exportCommand() *cobra.Command {
 		format, write, err := results.Export(*output, model, *unscaled)
 		if err != nil {
 			return err
+		}
+		if outputs.Extension(*output) == ".onnx" {
+			a.console.WarnUnused(cmd.Flags(), "on ONNX, which always takes the data's own units", "unscaled")
 		}
 		if err := a.outputs.Claim(*output, format); err != nil {
 			return err

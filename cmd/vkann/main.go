@@ -123,6 +123,7 @@ func (a *app) rootCommand() *cobra.Command {
 			a.started = true
 			return usage.Mark(errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups()))
 		},
+		PersistentPostRun: func(cmd *cobra.Command, _ []string) { a.warnOfForce(cmd.Flags()) },
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			a.console.Say("%s", cmd.UsageString())
 			return usage.Errorf("name a command")

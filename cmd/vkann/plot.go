@@ -6,9 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/vkann/vkann/cmd/vkann/internal/chart"
 	"github.com/vkann/vkann/cmd/vkann/internal/outputs"
@@ -62,8 +64,6 @@ func (p *plotting) checkView(hasInput bool) error {
 		return usage.Errorf("--view %s is drawn from the model alone: leave out the input", p.view)
 	case !hasInput && input.must:
 		return usage.Errorf("--view %s needs an input", p.view)
-	case p.columns != nil && p.view != "components":
-		return usage.Errorf("--column is for --view components")
 	}
 	return nil
 }
@@ -90,10 +90,13 @@ func (p *plotting) run(ctx context.Context, inputs []string) error {
 		return err
 	}
 	p.view = cmp.Or(p.view, p.defaultView(len(inputs) > 0))
-	if len(inputs) > 0 {
-		if err := p.open(inputs, p.view == "confusion"); err != nil {
-			return err
-		}
+	if p.view != "components" {
+		p.unused("but with --view components", "column")
+	}
+	if len(inputs) == 0 {
+		p.warnOfInputFlags()
+	} else if err := p.open(inputs, p.view == "confusion"); err != nil {
+		return err
 	}
 	contents := outputs.SVG
 	if format == ".png" {
@@ -103,6 +106,15 @@ func (p *plotting) run(ctx context.Context, inputs []string) error {
 		return err
 	}
 	return p.save(ctx, p.output, "", func(w io.Writer) error { return p.draw(ctx, w, format) })
+}
+
+// warnOfInputFlags is for a view of the model alone. A script may give --device to every command.
+func (p *plotting) warnOfInputFlags() {
+	p.cmd.Flags().Visit(func(flag *pflag.Flag) {
+		if !slices.Contains([]string{"model", "output", "view", "column", "force", "device"}, flag.Name) {
+			p.unused("without an input; name one, or leave the flag out", flag.Name)
+		}
+	})
 }
 
 func (p *plotting) draw(ctx context.Context, w io.Writer, format chart.Format) error {

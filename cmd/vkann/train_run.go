@@ -29,6 +29,9 @@ func (t *training) run(ctx context.Context, inputs []string) error {
 	var rows int
 	var elapsed time.Duration
 	if err := t.withData(ctx, inputs, func(device *nets.Device, data nets.Data) (err error) {
+		if data.Schema.Pattern == nets.TableRow && t.ResumePath == "" {
+			t.Unused("on a table; it is for pictures", "features")
+		}
 		start := time.Now()
 		model, err = t.learn(ctx, device, data)
 		rows, elapsed = data.Rows, time.Since(start)
@@ -85,11 +88,16 @@ func (t *training) prepare(inputs []string) (err error) {
 		if err := t.loadResumed(); err != nil {
 			return err
 		}
-	} else if t.Input.Width != 0 && t.Input.Pattern != nets.Image {
-		return usage.Errorf("--size is for whole pictures, with --features image")
+	}
+	if t.Input.Pattern != nets.Image {
+		t.Unused("but on whole pictures, with --features image", "size")
+		t.Input.Width, t.Input.Height = 0, 0
 	}
 	// The resumed model is not protected: updating it in place is a normal use.
-	_, err = t.listInputs(inputs, labelFiles(t.Input)...)
+	files, err := t.listInputs(inputs, labelFiles(t.Input)...)
+	if err == nil {
+		t.warnOfTableFlags(t.cmd.Flags(), files)
+	}
 	return err
 }
 
@@ -101,8 +109,9 @@ func (t *training) loadResumed() error {
 	case old.Kind() != t.kind.Name:
 		return fmt.Errorf("%s: its kind is %s, not %s", t.ResumePath, old.Kind(), t.kind.Name)
 	case t.features != "" && t.Input.Pattern != old.Schema().Pattern:
-		return usage.Errorf("--resume keeps the features of %s: leave out --features", t.ResumePath)
+		t.Unused(t.KeptByResume("features"), "features")
 	}
+	t.Input.Pattern = old.Schema().Pattern
 	t.Input.Model, t.Input.ModelLabel = new(old.Schema()), len(old.Classes()) > 0
 	t.trainer.Resume(old)
 	return nil

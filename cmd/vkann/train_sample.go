@@ -19,6 +19,7 @@ func (t *training) parseSample() error {
 		t.sample = maskSample
 	}
 	t.perClass, _ = strconv.Atoi(t.sample)
+	t.Sampling = t.perClass > 0
 	if t.perClass < 1 && t.Given("sample") && t.sample != "all" {
 		return usage.Errorf("--sample %q: want 1 or more, or all", t.sample)
 	}
@@ -34,7 +35,10 @@ func (t *training) learn(ctx context.Context, device *nets.Device, data nets.Dat
 		}
 		return t.kind.Adapt(m), nil
 	}
-	if t.perClass == 0 || data.Labels == nil {
+	if t.Sampling && data.Labels == nil {
+		t.Unused("without labels, as it picks rows of each class; give --label, --labels or --mask", "sample")
+	}
+	if !t.Sampling || data.Labels == nil {
 		return train(data)
 	}
 	var printers []func() // of each round's messages

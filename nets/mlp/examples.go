@@ -16,7 +16,8 @@ import (
 // examples are the labelled rows as the kernel takes them: those to train on, and then those held out.
 type examples struct {
 	model.Patterns
-	trained int
+	trained  int
+	heldRows []int // in the data
 }
 
 func (e examples) heldOut() int { return e.Rows - e.trained }
@@ -48,7 +49,7 @@ func newExamples(ctx context.Context, c *model.Common, layers kernel.Layers, dat
 		return examples{}, invalid.Errorf("no class has rows enough to hold any out for validation; raise the fraction, or leave it at 0")
 	}
 	stride := layers.ExampleStride()
-	e := examples{model.Patterns{Values: make([]float32, len(rows)*stride), Rows: len(rows), Features: c.Features, Stride: stride}, len(rows) - held}
+	e := examples{model.Patterns{Values: make([]float32, len(rows)*stride), Rows: len(rows), Features: c.Features, Stride: stride}, len(rows) - held, slices.Clone(rows[len(rows)-held:])}
 	present := len(slices.DeleteFunc(slices.Clone(counts), func(count int) bool { return count == 0 }))
 	for i, row := range rows {
 		weight := 1.0

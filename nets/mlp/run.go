@@ -46,12 +46,6 @@ type netStatus struct {
 	Diverged  bool    `json:"diverged"`
 }
 
-// Past these, training has diverged.
-const (
-	maxWeight, maxLoss = 1e12, 1e30
-	maxGrowth          = 100 // of the loss over a whole run, from a start of at least 1
-)
-
 func (r *run) running(s netStatus) bool {
 	return !s.Diverged && (r.examples.heldOut() == 0 || r.Epoch-s.BestEpoch < r.config.Patience)
 }
@@ -128,6 +122,9 @@ func (r *run) advance(ctx context.Context) error {
 	}
 	r.Epoch += epochs
 	r.Points = append(r.Points, r.Epoch)
+	if err := r.markDiverged(); err != nil {
+		return err
+	}
 	if slices.Contains(improved, true) {
 		if err := r.resident.Keep(ctx, improved); err != nil {
 			return err
@@ -162,7 +159,7 @@ func (r *run) choose(state kernel.MLPState, losses []float64) (*Model, Report, e
 	}
 	var stable []int
 	for k, net := range r.Nets {
-		if !net.Diverged && losses[k] < min(maxLoss, maxGrowth*max(1, net.Start)) && model.Within(part(state.Weights, k), maxWeight) &&
+		if !net.Diverged && losses[k] < net.lossLimit() && model.Within(part(state.Weights, k), maxWeight) &&
 			model.Within(part(state.A, k), math.MaxFloat32) && model.Within(part(state.B, k), math.MaxFloat32) {
 			stable = append(stable, k)
 		} else {

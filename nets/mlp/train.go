@@ -27,6 +27,8 @@ type Report struct {
 	Kept []int
 	// Unlabelled counts the rows that were left out.
 	Unlabelled int
+	// HeldOut lists the rows of the data that were kept for validation.
+	HeldOut []int
 }
 
 // Train learns a new model from the rows that have a label.
@@ -123,6 +125,6 @@ func (m *Model) train(ctx context.Context, backend kernel.Backend, data nets.Dat
 		return nil, Report{}, err
 	}
 	trained, report, err := r.choose(state, losses)
-	report.Unlabelled = data.Rows - examples.Rows
+	report.Unlabelled, report.HeldOut = data.Rows-examples.Rows, examples.heldRows
 	return trained, report, err
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/schollz/progressbar/v3"
+	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
 	"github.com/vkann/vkann/cmd/vkann/internal/safetext"
@@ -67,6 +68,15 @@ func (c *Console) Hold() (release func() (say func())) {
 
 // Warn prints a warning.
 func (c *Console) Warn(format string, args ...any) { c.Say("warning: "+format, args...) }
+
+// WarnUnused says of each named flag that was given that it has no effect, and why.
+func (c *Console) WarnUnused(flags *pflag.FlagSet, why string, names ...string) {
+	for _, name := range names {
+		if flags.Changed(name) {
+			c.Warn("--%s has no effect %s", name, why)
+		}
+	}
+}
 
 const barSteps = 1000
 

@@ -55,15 +55,16 @@ func (k *artTrainer) Configure(r *Run) error {
 	if old := k.old; old != nil {
 		asked := k.config
 		k.config = old.Config()
-		if r.Given("alpha") && asked.Alpha != k.config.Alpha {
-			return usage.Errorf("--resume keeps the alpha of %s, %g: leave out --alpha", r.ResumePath, k.config.Alpha)
-		}
+		r.keeps("alpha", map[string]bool{"alpha": asked.Alpha != k.config.Alpha})
 		override(r, "vigilance", &k.config.Vigilance, asked.Vigilance)
 		override(r, "beta", &k.config.Beta, asked.Beta)
 		override(r, "max-categories", &k.config.MaxCategories, asked.MaxCategories)
 	}
 	if err := r.apply(&k.config.Schedule, &k.config.Scale); err != nil {
 		return err
+	}
+	if !k.config.Shuffle {
+		r.unusedSeed("on rows in the file's order; give --order random")
 	}
 	return usage.Mark(k.config.Check())
 }

@@ -93,9 +93,7 @@ func (k *mlpTrainer) Configure(r *Run) error {
 		return err
 	}
 	if old := k.old; old != nil {
-		if err := k.keepOld(r, old.Config()); err != nil {
-			return err
-		}
+		k.keepOld(r, old.Config())
 	}
 	if k.scheme != "auto" {
 		k.config.Scheme = mlp.Scheme(k.scheme)
@@ -103,18 +101,40 @@ func (k *mlpTrainer) Configure(r *Run) error {
 	if err := r.apply(&k.config.Schedule, &k.config.Scale); err != nil {
 		return err
 	}
+	k.warnOfUnusedFlags(r)
 	return usage.Mark(k.config.Check())
 }
 
+func (k *mlpTrainer) warnOfUnusedFlags(r *Run) {
+	c := &k.config
+	if c.Optimizer != mlp.SGD {
+		r.Unused("with "+string(c.Optimizer)+"; it is for --optimizer sgd", "momentum")
+		c.Momentum = 0
+	}
+	if c.Validation == 0 {
+		r.Unused("without --validation FRACTION, which holds out the rows to stop by", "patience")
+	} else if c.Patience >= c.Epochs {
+		r.Unused("unless it is below --epochs, which is "+strconv.Itoa(c.Epochs), "patience")
+	}
+	if len(c.Hidden) == 0 {
+		r.Unused("without a hidden layer; give --hidden SIZES", "activation")
+	}
+	fullBatch := c.Batch == mlp.FullBatch || c.Batch == 0 && c.Optimizer == mlp.RPROP
+	if fullBatch {
+		r.Unused("when a batch has all the rows; give --batch N", "order")
+	}
+	if k.old != nil && c.Validation == 0 && (fullBatch || !c.Shuffle) {
+		r.unusedSeed("on a resumed net whose rows are not shuffled into batches; give --order random and --batch N")
+	}
+}
+
 // keepOld takes the old settings, but for those given that may change.
-func (k *mlpTrainer) keepOld(r *Run, old mlp.Config) error {
+func (k *mlpTrainer) keepOld(r *Run, old mlp.Config) {
 	asked, c := k.config, &k.config
-	if err := r.keeps("nets", map[string]bool{
+	r.keeps("nets", map[string]bool{
 		"hidden": !slices.Equal(asked.Hidden, old.Hidden), "activation": asked.Activation != old.Activation, "loss": asked.Loss != old.Loss,
 		"restarts": asked.Restarts != old.Restarts, "keep": asked.Keep != old.Keep, "first-net": asked.FirstNet != old.FirstNet,
-	}); err != nil {
-		return err
-	}
+	})
 	*c = old
 	if r.Given("optimizer") && asked.Optimizer != old.Optimizer { // the old one's settings would not suit it
 		c.Optimizer, c.Rate, c.Momentum, c.Batch = asked.Optimizer, 0, 0, 0
@@ -126,7 +146,6 @@ func (k *mlpTrainer) keepOld(r *Run, old mlp.Config) error {
 	override(r, "class-weight", &c.Balanced, asked.Balanced)
 	override(r, "validation", &c.Validation, asked.Validation)
 	override(r, "patience", &c.Patience, asked.Patience)
-	return nil
 }
 
 func (k *mlpTrainer) Work(rows, inputs, classes float64) float64 {
@@ -147,7 +166,7 @@ func (k *mlpTrainer) Train(ctx context.Context, r *Run, device *nets.Device, dat
 		return nil, err
 	}
 	k.printReport(r.Console, report)
-	return model, nil
+	return model, warnIfGuessing(ctx, r.Console, device, model, report, data)
 }
 
 func (k *mlpTrainer) printReport(c *console.Console, report mlp.Report) {

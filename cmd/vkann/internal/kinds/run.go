@@ -22,16 +22,19 @@ type Run struct {
 	Input   dataset.Options
 	// ResumePath names the model to go on from, or is empty.
 	ResumePath string
+	// Sampling means that the command picks the rows to train on, at random.
+	Sampling bool
 	// Schedule has the values of its flags, and the callback for checkpoints.
 	nets.Schedule
 
+	keepsRows                bool // the kind has no schedule
 	flags                    *pflag.FlagSet
 	scale, scaleRange, order string
 }
 
 // AddFlags adds the flags that kinds share, with one kind's defaults.
 func (r *Run) AddFlags(flags *pflag.FlagSet, kind Kind) {
-	r.flags = flags
+	r.flags, r.keepsRows = flags, kind.Schedule == nil
 	defaults, order, epochs := *cmp.Or(kind.Schedule, new(nets.Schedule)), "file", "passes over the data"
 	if defaults.Epochs == 0 {
 		epochs += " (default: chosen from the data)"
@@ -60,14 +63,31 @@ func override[T any](r *Run, flag string, setting *T, asked T) {
 	}
 }
 
-// keeps refuses the flags that would change what a resumed model must keep.
-func (r *Run) keeps(what string, changes map[string]bool) error {
+// Unused warns that those of the flags that were given have no effect, and why.
+func (r *Run) Unused(why string, flags ...string) { r.Console.WarnUnused(r.flags, why, flags...) }
+
+// unusedSeed is for a kind that will draw nothing at random itself.
+func (r *Run) unusedSeed(why string) {
+	if !r.Sampling && !r.repeatsCommand() {
+		r.Unused(why, "seed")
+	}
+}
+
+// repeatsCommand reports whether --resume may have been added to an interrupted command, whose flags have had their effect.
+func (r *Run) repeatsCommand() bool { return r.ResumePath != "" && r.Given("checkpoint") }
+
+// keeps warns of the flags that would change what a resumed model must keep.
+func (r *Run) keeps(what string, changes map[string]bool) {
 	for _, flag := range slices.Sorted(maps.Keys(changes)) {
-		if r.Given(flag) && changes[flag] {
-			return usage.Errorf("--resume keeps the %s of %s: leave out --%s", what, r.ResumePath, flag)
+		if changes[flag] {
+			r.Unused(r.KeptByResume(what), flag)
 		}
 	}
-	return nil
+}
+
+// KeptByResume is a reason for [Run.Unused].
+func (r *Run) KeptByResume(what string) string {
+	return fmt.Sprintf("with --resume, which keeps the %s of %s; train a new model to change that", what, r.ResumePath)
 }
 
 // apply puts the shared flags that were given over a kind's settings.
@@ -87,6 +107,11 @@ func (r *Run) apply(schedule *nets.Schedule, scale *nets.Scale) error {
 			return usage.Errorf("--order %q: want file or random", r.order)
 		}
 	}
+	if r.keepsRows {
+		const why = "on a kind of model that only keeps its rows"
+		r.Unused(why+"; leave it out", "epochs", "order")
+		r.unusedSeed(why + ", unless --sample N picks them")
+	}
 	schedule.Progress, schedule.Checkpoint, schedule.CheckpointEvery = r.showProgress, r.Checkpoint, r.CheckpointEvery
 	return r.applyScale(scale)
 }
@@ -102,10 +127,11 @@ func (r *Run) applyScale(scale *nets.Scale) (err error) {
 			return err
 		}
 	}
-	if r.ResumePath != "" && asked != *scale {
-		return usage.Errorf("--resume keeps the scaling of %s: leave out --scale and --range", r.ResumePath)
+	if r.ResumePath == "" {
+		*scale = asked
+	} else if asked != *scale {
+		r.Unused(r.KeptByResume("scaling"), "scale", "range")
 	}
-	*scale = asked
 	return nil
 }
 

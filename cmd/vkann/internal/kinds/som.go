@@ -61,9 +61,7 @@ func (k *somTrainer) Configure(r *Run) error {
 		}
 	}
 	if old := k.old; old != nil {
-		if err := k.keepOld(r, old.Config()); err != nil {
-			return err
-		}
+		k.keepOld(r, old.Config())
 	}
 	c.Init = som.Init(k.init)
 	if c.Init != "" && c.Init != som.PCA && c.Init != som.Random {
@@ -76,21 +74,24 @@ func (k *somTrainer) Configure(r *Run) error {
 	if err := errors.Join(setDecay(&c.Radius, "--radius", k.radius), setDecay(&c.Rate, "--rate", k.rate), r.apply(&c.Schedule, &c.Scale)); err != nil {
 		return err
 	}
-	if r.Given("rate") && c.Mode == som.Batch {
-		r.Console.Warn("batch training has no rate; --rate is for --mode online")
+	if c.Mode == som.Batch {
+		r.Unused("on batch training; it is for --mode online", "rate", "order")
+	}
+	if (k.old != nil || k.initFile != "") && (c.Mode == som.Batch || !c.Shuffle) {
+		r.unusedSeed("on a map whose start is given, but for --mode online with --order random")
 	}
 	return usage.Mark(c.Check())
 }
 
 // keepOld starts from the old model's settings, and keeps the flags that may change.
-func (k *somTrainer) keepOld(r *Run, old som.Config) error {
+func (k *somTrainer) keepOld(r *Run, old som.Config) {
 	asked := k.config
-	k.config = old
+	k.config, k.init = old, ""
 	override(r, "mode", &k.config.Mode, asked.Mode)
 	override(r, "neighborhood", &k.config.Neighborhood, asked.Neighborhood)
-	return r.keeps("map", map[string]bool{
+	r.keeps("map", map[string]bool{
 		"grid": asked.Width != old.Width || asked.Height != old.Height, "topology": asked.Topology != old.Topology,
-		"toroidal": asked.Toroidal != old.Toroidal, "metric": asked.Metric != old.Metric, "init": true,
+		"toroidal": asked.Toroidal != old.Toroidal, "metric": asked.Metric != old.Metric, "init": !r.repeatsCommand(),
 	})
 }
 

@@ -1,0 +1,124 @@
+package kinds
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/vkann/vkann/cmd/vkann/internal/console"
+	"github.com/vkann/vkann/internal/base/labelset"
+	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/mlp"
+)
+
+// trainedNet is a run's result, with the rows to judge it on.
+type trainedNet struct {
+	*mlp.Model
+	report  mlp.Report
+	data    nets.Data
+	byClass [][]int // the held-out rows if there are any, and otherwise all; no class is empty
+	shares  []float64
+}
+
+// warnIfGuessing judges by the mean recall over the classes, which is 1/classes for any guess, however uneven they are.
+func warnIfGuessing(ctx context.Context, c *console.Console, device *nets.Device, m *mlp.Model, report mlp.Report, data nets.Data) error {
+	n := trainedNet{Model: m, report: report, data: data}
+	n.groupRows()
+	if len(n.byClass) < 2 || report.Losses[report.Kept[0]] < n.guessingLoss()/2 {
+		return nil
+	}
+	recall, err := n.meanRecall(ctx, device)
+	chance := 1 / float64(len(n.byClass))
+	if err == nil && recall < min(chance+(1-chance)/10, 1.5*chance) {
+		c.Warn("the net is no better than guessing: it is right for %.0f%% of a class's rows on average, and chance gives %.0f%%; %s",
+			100*recall, 100*chance, n.likelyCause())
+	}
+	return err
+}
+
+func (n *trainedNet) groupRows() {
+	rows, classes := n.report.HeldOut, labelset.Indices(n.Classes(), n.data.Labels)
+	if len(rows) == 0 {
+		rows = labelset.Labelled(n.data.Labels)
+	}
+	n.byClass = make([][]int, len(n.Classes()))
+	for _, row := range rows {
+		n.byClass[classes[row]] = append(n.byClass[classes[row]], row)
+	}
+	n.byClass = slices.DeleteFunc(n.byClass, func(rows []int) bool { return rows == nil })
+	for _, class := range n.byClass {
+		share := float64(len(class)) / float64(len(rows))
+		if n.Config().Balanced {
+			share = 1 / float64(len(n.byClass))
+		}
+		n.shares = append(n.shares, share)
+	}
+}
+
+// guessingLoss is that of a net that answers each class's share p: −Σ p ln p, or ½ Σ p(1 − p) over the outputs.
+func (n *trainedNet) guessingLoss() float64 {
+	entropy, squared := 0.0, 0.0
+	for _, p := range n.shares {
+		entropy, squared = entropy-p*math.Log(p), squared+p*(1-p)/2
+	}
+	switch {
+	case n.Config().Loss != mlp.Squared:
+		return entropy
+	case len(n.Classes()) == 2: // which share one output
+		return squared / 2
+	}
+	return squared
+}
+
+// meanRecall classifies some evenly spaced rows of each class.
+func (n *trainedNet) meanRecall(ctx context.Context, device *nets.Device) (recall float64, _ error) {
+	const sampleRows = 2000
+	perClass, sample := max(1, sampleRows/len(n.byClass)), nets.Matrix{Cols: n.data.Cols}
+	var labels []string
+	var weights []float64
+	for _, rows := range n.byClass {
+		count := min(perClass, len(rows))
+		for i := range count {
+			row := rows[i*len(rows)/count]
+			sample.Values = append(sample.Values, n.data.Row(row)...)
+			labels, weights = append(labels, n.data.Labels[row]), append(weights, 1/float64(count*len(n.byClass)))
+		}
+	}
+	sample.Rows = len(labels)
+	result, err := n.Classify(ctx, device, sample)
+	if err != nil {
+		return 0, err
+	}
+	for i, class := range labelset.Indices(n.Classes(), labels) {
+		if result.Classes[i] == class {
+			recall += weights[i]
+		}
+	}
+	return recall, nil
+}
+
+// likelyCause also names the cure.
+func (n *trainedNet) likelyCause() string {
+	config, largest := n.Config(), 0.0
+	for _, v := range n.data.Values {
+		largest = max(largest, math.Abs(float64(v)))
+	}
+	highRate := map[mlp.Optimizer]float64{mlp.Adam: 0.2, mlp.SGD: 5, mlp.RPROP: 5}[config.Optimizer]
+	rose := slices.ContainsFunc(n.Curve(), func(p mlp.Point) bool { return p.Loss > 10*max(1, n.guessingLoss()) })
+	switch {
+	case n.Scaling().Method == nets.None && (largest > 100 || largest < 0.01):
+		return fmt.Sprintf("the unscaled features reach %.3g: try --scale standard", largest)
+	case config.Rate >= highRate || rose:
+		return "its steps are too large: try a lower --rate"
+	case config.L2 >= 0.1:
+		return "the penalty holds the weights near 0: try a lower --l2"
+	case config.Rate > 0 && config.Rate < highRate/2000:
+		return "its steps are too small: try a higher --rate"
+	case slices.Max(n.shares) > 0.75:
+		return fmt.Sprintf("one class has %.0f%% of the rows: try --class-weight balanced", 100*slices.Max(n.shares))
+	case config.Validation == 0 && n.report.Epochs < 50:
+		return fmt.Sprintf("it had only %s: try more --epochs", console.Count(n.report.Epochs, "epoch", "epochs"))
+	}
+	return "the features may say nothing about the labels: check that they belong to these rows, or try more --hidden units, --epochs or --restarts"
+}
