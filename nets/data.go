@@ -10,6 +10,7 @@ import (
 type Data struct {
 	Matrix
 	// Labels has each row's class, or is nil. An empty label marks an unlabelled row.
+	// Spellings of one whole number, such as 0, 0.0 and +0, are one class; 007 and 7 are two.
 	Labels []string
 	Schema Schema
 	// Scale is the scaling that suits these values, such as 0 to 255 for

@@ -3,12 +3,14 @@ package main
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/spf13/cobra"
 
 	"github.com/vkann/vkann/cmd/vkann/internal/console"
 	"github.com/vkann/vkann/cmd/vkann/internal/usage"
+	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/dataset"
 )
 
@@ -105,5 +107,13 @@ func (a *app) reportReading(report dataset.Report) {
 	}
 	if report.FilledValues > 0 {
 		a.console.Warn("filled %s with the training mean", console.Count(report.FilledValues, "missing value", "missing values"))
+	}
+}
+
+// warnOfFractions is for frames, which reach a model without passing the reader's checks.
+func (a *app) warnOfFractions(schema nets.Schema) {
+	const fewLevels = 8
+	if schema.Greatest != nil && slices.Max(schema.Greatest) < fewLevels {
+		a.console.Warn("frames have values up to 255, and the training data had none beyond %.3g, so the results cannot be trusted; train on picture files", slices.Max(schema.Greatest))
 	}
 }

@@ -93,6 +93,7 @@ func (t *tracking) run(ctx context.Context, inputs []string) error {
 	if err != nil {
 		return filename.Wrap(t.modelPath, err)
 	}
+	t.warnOfFractions(m.Schema())
 	from, err := t.frameSource(inputs, t.size)
 	if err != nil {
 		return err

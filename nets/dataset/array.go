@@ -46,10 +46,32 @@ func (r *Reader) openArray() (input, error) {
 	default:
 		err = in.asPixels(shape[0], shape[1], shape[2])
 	}
-	if err != nil {
+	hint := in.bandsFirstHint()
+	switch {
+	case err != nil && hint != "":
+		return nil, fmt.Errorf("shape %v: %w; it %s", a.Shape, err, hint)
+	case err != nil:
 		return nil, fmt.Errorf("shape %v: %w", a.Shape, err)
+	case hint != "" && r.options.Model == nil && r.opened == 1:
+		r.note("its shape %v %s", a.Shape, hint)
 	}
 	return in, nil
+}
+
+// bandsFirstHint is for the order of rasterio and PyTorch. It is empty if the last axis can well be the bands.
+func (in *arrayInput) bandsFirstHint() string {
+	const fewBands = 4
+	switch s := in.array.Shape; {
+	case s[len(s)-1] <= fewBands:
+	case len(s) == 4 && s[1] <= fewBands:
+		return "looks like (pictures, bands, height, width), and bands must come last; save numpy.moveaxis(x, 1, -1)"
+	case len(s) != 3 || in.width == 0:
+	case s[1] > fewBands && (s[0] <= fewBands || 4*s[0] <= min(s[1], s[2])):
+		return "looks like (bands, height, width), and bands must come last; save numpy.moveaxis(x, 0, -1)"
+	case s[1] == s[2] && s[0] != s[1]:
+		return "looks like (bands, height, width), and bands must come last; save numpy.moveaxis(x, 0, -1) or, if it is many pictures, say --features image"
+	}
+	return ""
 }
 
 func checkFeatureLimit(features int) error {

@@ -5,10 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"slices"
-
-	"golang.org/x/text/unicode/norm"
 
 	"github.com/vkann/vkann/nets/dataset/internal/array"
 	"github.com/vkann/vkann/nets/dataset/internal/source"
@@ -17,13 +14,16 @@ import (
 
 // labelFile streams the labels that Options.LabelFile holds.
 type labelFile struct {
-	next  func() (string, error)
-	close func()
-	lines *table.Lines // of a text file
-	used  int
+	next   func() (string, error)
+	close  func()
+	lines  *table.Lines // of a text file
+	used   int
+	shape  []int  // of an array
+	oneHot string // what of a column is the class, if the labels are one-hot
 }
 
-func (r *Reader) openLabelFile() (*labelFile, error) {
+// openLabelFile takes the first batch, whose shape helps to tell the labels'.
+func (r *Reader) openLabelFile(first Batch) (*labelFile, error) {
 	s, err := source.Open(r.options.LabelFile, r.options.Stdin)
 	if err != nil {
 		return nil, err
@@ -33,8 +33,12 @@ func (r *Reader) openLabelFile() (*labelFile, error) {
 	case source.Text:
 		f.lines, err = table.OpenLines(s.Reader)
 		f.lines.AllowMissing, f.next = r.options.Missing != Refuse, f.lines.Next
+		// A model without bounds is from a release that took a line such as 0,1,0 for a class's name.
+		if err == nil && (r.options.Model == nil || r.schema.Least != nil) {
+			f.findOneHotLines()
+		}
 	case source.Array:
-		err = f.fromArray(s)
+		err = f.fromArray(s, first)
 	default:
 		err = errors.New("it is a picture: want .npy, IDX or a label on each line")
 	}
@@ -45,7 +49,7 @@ func (r *Reader) openLabelFile() (*labelFile, error) {
 	return f, nil
 }
 
-func (f *labelFile) fromArray(s *source.Source) error {
+func (f *labelFile) fromArray(s *source.Source, first Batch) error {
 	a, err := array.Open(s)
 	if err != nil {
 		return err
@@ -66,16 +70,21 @@ func (f *labelFile) fromArray(s *source.Source) error {
 		a.Close()
 		s.Close()
 	}
+	f.shape = a.Shape
+	f.findOneHotArray(a, first)
 	return nil
 }
 
 // attachLabels gives a batch its labels. An empty batch stands for the end of the data.
 func (r *Reader) attachLabels(ctx context.Context, batch *Batch) (err error) {
 	if r.labels == nil {
-		if r.labels, err = r.openLabelFile(); err != nil {
+		r.labels, err = r.openLabelFile(*batch)
+		if err != nil {
 			return err
 		}
-		if r.labels.lines != nil && r.labelsHaveHeader(ctx) {
+		if r.labels.oneHot != "" {
+			r.noteOn(r.options.LabelFile, "the labels are one-hot, so a row's class is its column's %s", r.labels.oneHot)
+		} else if r.labels.lines != nil && r.labelsHaveHeader(ctx) {
 			_, _ = r.labels.next() // just seen to be there
 		}
 	}
@@ -109,6 +118,8 @@ func (f *labelFile) checkEnd() error {
 		case err == nil:
 		case !errors.Is(err, io.EOF):
 			return err
+		case extra > 0 && f.oneHot == "" && len(f.shape) == 2 && f.shape[0] == f.used:
+			return fmt.Errorf("it has %d columns, which are not one-hot, and a row has one class; give each row's class in one column, such as argmax(axis=1)", f.shape[1])
 		case extra > 0:
 			return fmt.Errorf("it has %d labels, and the data has %d rows", f.used+extra, f.used)
 		default:
@@ -123,7 +134,7 @@ func (r *Reader) labelsHaveHeader(ctx context.Context) bool {
 	if !source.CanReread(r.options.LabelFile) || slices.ContainsFunc(r.files, func(f file) bool { return !source.CanReread(f.path) }) {
 		return false
 	}
-	f, err := r.openLabelFile()
+	f, err := r.openLabelFile(Batch{})
 	if err != nil {
 		return false
 	}
@@ -145,23 +156,4 @@ func (r *Reader) labelsHaveHeader(ctx context.Context) bool {
 			return errors.Is(err, io.EOF) && others == 0
 		}
 	}
-}
-
-// lookAlikes points out a label that is probably another one mistyped: the same letters
-// encoded in another way, or a rare variant in case. They stay apart all the same.
-func lookAlikes(labels []string) []string {
-	const rare = 5
-	counts, byFold := map[string]int{}, map[string]string{}
-	for _, label := range labels {
-		counts[label]++
-	}
-	for _, label := range slices.Sorted(maps.Keys(counts)) {
-		other, seen := byFold[fold(label)]
-		m, n := counts[other], counts[label]
-		if seen && (norm.NFC.String(label) == norm.NFC.String(other) || rare*min(m, n) <= max(m, n)) {
-			return []string{fmt.Sprintf("the labels %+.40q and %+.40q look alike, and are separate classes", other, label)}
-		}
-		byFold[fold(label)] = label
-	}
-	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/vkann/vkann/internal/base/filename"
+	"github.com/vkann/vkann/internal/base/labelset"
 	"github.com/vkann/vkann/internal/base/limits"
 	"github.com/vkann/vkann/nets"
 )
@@ -23,7 +24,7 @@ func Load(ctx context.Context, paths []string, options Options) (nets.Data, Repo
 	}
 	defer r.Close()
 	r.loading = true
-	data, err := r.readAll(ctx)
+	data, parts, err := r.readAll(ctx)
 	if err == nil && options.Missing == Mean && options.Model == nil {
 		err = r.fillWithOwnMeans(data.Matrix)
 	}
@@ -39,36 +40,71 @@ func Load(ctx context.Context, paths []string, options Options) (nets.Data, Repo
 	if (data.Schema.Pattern == nets.Pixel || data.Schema.Pattern == nets.Image) && options.Model == nil {
 		data.Scale = r.pixelScale(data.Values)
 	}
+	r.checkTables(data.Matrix, parts)
+	data.Labels = labelset.Respell(nil, data.Labels)
 	r.report.Notes = append(r.report.Notes, lookAlikes(data.Labels)...)
 	return data, r.report, nil
 }
 
-func (r *Reader) readAll(ctx context.Context) (data nets.Data, err error) {
-	var parts []nets.Matrix
+// filePart is one file's share of the rows.
+type filePart struct {
+	rows       int
+	lastPlaces []string // of its last few rows, if it is a table
+}
+
+func (p *filePart) add(b Batch) {
+	p.rows += b.Rows
+	var places []string
+	for row := max(b.Rows, len(b.Absent)) - 1; row >= 0 && len(places) < lastRows && b.place != nil; row-- {
+		if b.Absent == nil || !b.Absent[row] {
+			places = slices.Insert(places, 0, b.place(row))
+		}
+	}
+	p.lastPlaces = append(p.lastPlaces, places...)
+	p.lastPlaces = p.lastPlaces[max(0, len(p.lastPlaces)-lastRows):]
+}
+
+func (r *Reader) readAll(ctx context.Context) (data nets.Data, parts []filePart, err error) {
+	var batches []nets.Matrix
+	parts = make([]filePart, len(r.files))
 	for {
 		batch, err := r.Next(ctx)
 		if errors.Is(err, io.EOF) {
 			break
 		}
 		if err != nil {
-			return data, err
+			return data, nil, err
 		}
 		name := filename.Display(r.files[batch.File].path)
 		if data.Rows > 0 && (batch.Labels == nil) != (data.Labels == nil) {
-			return data, fmt.Errorf("%s: only some of the inputs have labels", name)
+			return data, nil, fmt.Errorf("%s: only some of the inputs have labels", name)
 		}
 		data.Rows += batch.Rows
 		if data.Rows > limits.TrainingValues/batch.Cols {
-			return data, fmt.Errorf("%s: %w", name, errTooMuchToLoad)
+			return data, nil, fmt.Errorf("%s: %w", name, errTooMuchToLoad)
 		}
-		parts, data.Labels = append(parts, batch.Matrix), append(data.Labels, batch.Labels...)
+		batches, data.Labels = append(batches, batch.Matrix), append(data.Labels, batch.Labels...)
+		parts[batch.File].add(batch)
 	}
 	if data.Rows == 0 {
-		return data, filename.Wrap(r.files[0].path, errors.New("no data is left: every row is skipped or transparent"))
+		return data, nil, filename.Wrap(r.files[0].path, errors.New("no data is left: every row is skipped or transparent"))
 	}
-	data.Matrix, data.Schema = concat(parts), r.schema
+	data.Matrix, data.Schema = concat(batches), r.schema
 	data.Schema.NoData = r.options.NoData
-	return data, nil
+	return data, parts, nil
+}
+
+// checkTables points out what is in a table, but is no data. A model's features are settled.
+func (r *Reader) checkTables(x nets.Matrix, parts []filePart) {
+	first, settled := 0, r.options.Model != nil
+	for i, part := range parts {
+		rows := x.Slice(first, first+part.rows)
+		first += part.rows
+		if r.schema.Pattern == nets.TableRow && part.rows > 0 {
+			r.noteTotals(r.files[i].path, rows, part.lastPlaces)
+			settled = settled || r.noteRunningNumber(r.files[i].path, rows)
+		}
+	}
 }
 
 // pixelScale is 0 to 255, but for an array whose values are plainly on another scale.

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/dataset/internal/table"
 )
 
 // names finds columns by name: as spelled, or else whatever their case and spacing.
@@ -77,6 +78,20 @@ func (r *Reader) featureName(feature int) string {
 		return fmt.Sprintf("column %.60q", r.schema.Columns[feature])
 	case r.schema.Pattern == nets.Pixel:
 		return fmt.Sprint("band ", feature+1)
+	case r.schema.Layout != "" && r.options.Model == nil:
+		return fmt.Sprint("column ", r.featureFlag(feature))
 	}
 	return fmt.Sprint("feature ", feature+1)
+}
+
+// featureFlag is what --ignore takes for a feature of a training table.
+func (r *Reader) featureFlag(feature int) string {
+	column := -1
+	for range feature + 1 {
+		column += 1 + strings.IndexByte(r.schema.Layout[column+1:], 'f')
+	}
+	if r.schema.Columns == nil {
+		return table.FlagValue("", column)
+	}
+	return table.FlagValue(r.schema.Columns[feature], column)
 }

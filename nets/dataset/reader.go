@@ -64,6 +64,7 @@ type Reader struct {
 	loading       bool // all rows will be kept, and Load fills in what is missing
 	folderLabels  bool // whole pictures take their folder's name
 	sawPicture    bool
+	bounds        *boundsCheck // nil without a model that has its bounds
 	report        Report
 }
 
@@ -79,6 +80,7 @@ func Open(paths []string, options Options) (*Reader, error) {
 	if options.Model != nil {
 		r.schema, r.features = model.CloneSchema(*options.Model), len(options.Model.Means)
 		r.options.Pattern, r.precise = r.schema.Pattern, slices.Sorted(maps.Keys(r.schema.Precise))
+		r.bounds = newBoundsCheck(r.schema)
 	}
 	r.options.NoData, r.preciseChosen = missing.Union(r.schema.NoData, options.NoData), options.Model != nil
 	var err error
@@ -104,7 +106,7 @@ func (r *Reader) Files() []string {
 	return paths
 }
 
-// Report covers the batches so far.
+// Report covers the batches so far. Its notes are complete once Next has returned io.EOF.
 func (r *Reader) Report() Report { return r.report }
 
 // Next returns the next batch, or io.EOF. After an error it returns that error again.
@@ -128,8 +130,14 @@ func (r *Reader) next(ctx context.Context) (Batch, error) {
 	if err == nil && len(r.options.Masks) > 0 {
 		err = r.paint(&batch)
 	}
+	if errors.Is(err, io.EOF) && r.bounds != nil {
+		r.noteBounds()
+	}
 	if err != nil {
 		return Batch{}, err
+	}
+	if r.bounds != nil {
+		r.bounds.add(&batch, r.path())
 	}
 	r.resolveGaps(&batch)
 	return batch, nil

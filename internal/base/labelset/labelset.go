@@ -28,15 +28,21 @@ func Sort(labelLists ...[]string) []string {
 	return sorted
 }
 
-// Indices gives each label's index among classes, or −1.
+// Indices gives each label's index among classes, or −1. An alias counts as its class.
 func Indices(classes, labels []string) []int32 {
 	position := make(map[string]int32, len(classes))
 	for i, class := range classes {
 		position[class] = int32(i) + 1
 	}
-	indices := make([]int32, len(labels))
+	indices, unknown := make([]int32, len(labels)), false
 	for i, label := range labels {
 		indices[i] = position[label] - 1
+		unknown = unknown || indices[i] < 0 && label != ""
+	}
+	if unknown {
+		for i, label := range Respell(classes, labels) {
+			indices[i] = position[label] - 1
+		}
 	}
 	return indices
 }

@@ -10,7 +10,7 @@ import (
 
 // AddClasses adds the classes among labels, and returns the new index of each old class.
 func (c *Common) AddClasses(labels []string) (moved []int32, err error) {
-	classes := labelset.Sort(c.Classes, labels)
+	classes := labelset.Sort(c.Classes, labelset.Respell(c.Classes, labelset.Sort(labels)))
 	if i := slices.IndexFunc(classes, func(class string) bool { return !utf8.ValidString(class) }); i >= 0 {
 		return nil, invalid.Errorf("label %q is not UTF-8", classes[i])
 	}

@@ -1,6 +1,7 @@
 package results
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -121,6 +122,7 @@ func (e *Evaluation) Measures() (Measures, error) {
 	if len(e.pairs) == 0 {
 		return m, nil
 	}
+	e.mergeAliases()
 	truths, answers, right, total := map[string]int{}, map[string]int{}, 0.0, 0
 	for pair, count := range e.pairs {
 		truths[pair.truth] += count
@@ -146,6 +148,19 @@ func (e *Evaluation) Measures() (Measures, error) {
 	}
 	m.Accuracy = new(ratio(right, total))
 	return m, nil
+}
+
+// mergeAliases counts a label such as 0.0 for the class 0.
+func (e *Evaluation) mergeAliases() {
+	var truths []string
+	for pair := range e.pairs {
+		truths = append(truths, pair.truth)
+	}
+	aliases, merged := labelset.Aliases(e.classes, truths), map[labelPair]int{}
+	for pair, count := range e.pairs {
+		merged[labelPair{cmp.Or(aliases[pair.truth], pair.truth), pair.answer}] += count
+	}
+	e.pairs = merged
 }
 
 // Print writes the measures for a person.

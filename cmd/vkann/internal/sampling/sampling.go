@@ -93,8 +93,9 @@ func (s *sampler) evaluate(ctx context.Context, device *nets.Device, o *Outcome)
 	}
 	var uncertain []int
 	intersection, union, label := map[string]int{}, map[string]int{}, o.Model.Legend().Label
+	truths := labelset.Respell(o.Model.Classes(), s.data.Labels)
 	for _, row := range s.order {
-		truth, answer := s.data.Labels[row], label(int(p.Winners[row]))
+		truth, answer := truths[row], label(int(p.Winners[row]))
 		union[truth]++
 		if answer != truth {
 			union[answer]++

@@ -30,12 +30,9 @@ type cellError struct {
 }
 
 func (e *cellError) Error() string {
-	place, flagValue := strconv.Itoa(e.index+1), strconv.Itoa(e.index+1)
-	if name := e.column.Name; name != "" {
-		place, flagValue = fmt.Sprintf("%.60q", name), name
-		if strings.ContainsAny(name, " ()[]&;|<>$'\"") {
-			flagValue = place
-		}
+	place := strconv.Itoa(e.index + 1)
+	if e.column.Name != "" {
+		place = fmt.Sprintf("%.60q", e.column.Name)
 	}
 	message := fmt.Sprintf("column %s: %.40q %v", place, e.cell, e.cause)
 	if e.cell == "" {
@@ -45,7 +42,15 @@ func (e *cellError) Error() string {
 		return message + "; " + MissingHint
 	}
 	if e.column.Text {
-		return fmt.Sprintf("%s; leave this text column out with --ignore %s, or make it the label with --label %[2]s", message, flagValue)
+		return fmt.Sprintf("%s; leave this text column out with --ignore %s, or make it the label with --label %[2]s", message, FlagValue(e.column.Name, e.index))
 	}
 	return message
+}
+
+// FlagValue names a column on a command line: by its number, from 1, if a shell would not pass its name as it is.
+func FlagValue(name string, index int) string {
+	if name == "" || strings.ContainsAny(name, " ()[]&;|<>$'\"#*?`\\") {
+		return strconv.Itoa(index + 1)
+	}
+	return name
 }

@@ -1,0 +1,41 @@
+package dataset
+
+import (
+	"math"
+
+	"github.com/vkann/vkann/nets"
+)
+
+// A row of totals may have a row or two under it, such as one of means.
+const lastRows = 3
+
+// noteTotals points out a row at the foot of one file's table that holds the sums of those above.
+func (r *Reader) noteTotals(path string, x nets.Matrix, lastPlaces []string) {
+	const fewRows = 5 // among which one column can add up by chance
+	for i, place := range lastPlaces {
+		row, sums := x.Rows-len(lastPlaces)+i, 0
+		for j := range x.Cols {
+			if isSum(x, row, j) {
+				sums++
+			}
+		}
+		if 4*sums >= x.Cols && (sums > 1 || row >= fewRows) {
+			r.noteOn(path, "%s holds the sums of the rows above it, so it looks like a row of totals, which distorts the scaling; delete it", place)
+			return
+		}
+	}
+}
+
+// isSum is true only of a sum that stands out from all of its terms.
+func isSum(x nets.Matrix, row, column int) bool {
+	const standsOut, tolerance = 2, 2e-3 // a spreadsheet may show its numbers rounded
+	total, sum := float64(x.Row(row)[column]), 0.0
+	for i := range row {
+		v := float64(x.Row(i)[column])
+		if standsOut*math.Abs(v) >= math.Abs(total) {
+			return false
+		}
+		sum += v
+	}
+	return row > 0 && math.Abs(sum-total) <= tolerance*math.Abs(total)
+}
