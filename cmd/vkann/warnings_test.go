@@ -63,7 +63,7 @@ func TestFlagsThatHaveAnEffectGetNoWarning(t *testing.T) {
 		"mlp --validation 0.2 --patience 50 --activation tanh --batch 4 --order file --seed 2", "mlp --optimizer sgd --momentum 0.5",
 		"mlp --resume net.bin --hidden 100 --seed 2 --epochs 200", "knn --sample 5 --seed 2", "artmap --order random --seed 2",
 		"som --mode online --rate 0.3:0.1 --order file --seed 2", "som --resume map.bin --grid 3x2 --scale standard",
-		"som --checkpoint c.bin --checkpoint-every 1s --delimiter , --force",
+		"som --order file --checkpoint c.bin --checkpoint-every 1s --delimiter , --force",
 	} {
 		expect.Equal(t, warningsOf(t, "train "+flags+" --label site -o out.bin long.csv"), nil)
 	}

@@ -120,7 +120,7 @@ func (k *mlpTrainer) warnOfUnusedFlags(r *Run) {
 		r.Unused("without a hidden layer; give --hidden SIZES", "activation")
 	}
 	fullBatch := c.Batch == mlp.FullBatch || c.Batch == 0 && c.Optimizer == mlp.RPROP
-	if fullBatch {
+	if fullBatch && c.Shuffle {
 		r.Unused("when a batch has all the rows; give --batch N", "order")
 	}
 	if k.old != nil && c.Validation == 0 && (fullBatch || !c.Shuffle) {

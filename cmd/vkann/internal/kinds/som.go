@@ -75,7 +75,11 @@ func (k *somTrainer) Configure(r *Run) error {
 		return err
 	}
 	if c.Mode == som.Batch {
-		r.Unused("on batch training; it is for --mode online", "rate", "order")
+		const why = "on batch training; it is for --mode online"
+		r.Unused(why, "rate")
+		if c.Shuffle { // --order file asks for what happens anyway
+			r.Unused(why, "order")
+		}
 	}
 	if (k.old != nil || k.initFile != "") && (c.Mode == som.Batch || !c.Shuffle) {
 		r.unusedSeed("on a map whose start is given, but for --mode online with --order random")
