@@ -16,12 +16,12 @@ import (
 type index struct {
 	rows   kernel.Rows
 	metric kernel.Metric // Euclidean or Manhattan
-	// patchOrder, if set, lists the rows so that those in each run of tileRows are alike.
-	patchOrder func() rowOrder
+	// mapOrder is set for a map. It lists the units so that those in each run of tileRows are neighbours.
+	mapOrder func() rowOrder
 
 	asked int // queries so far
 	// The rest is built when it is first needed.
-	order    rowOrder // the rows that the product and the tiles hold
+	order    rowOrder // the rows that the first passes hold
 	enoughK  int      // the largest k that they serve
 	product  *product
 	tiles    *tiles
@@ -68,12 +68,8 @@ type search struct {
 // firstPass fills a shortlist for each of some padded queries. It belongs to one goroutine.
 type firstPass func(ctx context.Context, queries []float32, lists []shortlist)
 
-// The sizes from which each first pass repays its set-up.
-const (
-	leastQueries         = 8
-	leastProductFeatures = 8
-	leastProductRows     = 4 * tileRows
-)
+// leastQueries is how many repay building a first pass.
+const leastQueries = 8
 
 func (s *search) run(ctx context.Context) error {
 	s.pending = make([]int32, len(s.found)/s.k)
@@ -94,16 +90,21 @@ func (s *search) run(ctx context.Context) error {
 	return s.byRanking(ctx)
 }
 
-// arrange chooses the rows that the product and the tiles hold.
+// arrange chooses the rows that the first passes hold.
 func (s *search) arrange() {
 	if s.k > s.enoughK {
 		s.order, s.enoughK = arrange(s.rows, s.k)
-		s.product, s.tiles = nil, nil
+		s.product, s.tiles, s.patches = nil, nil, nil
 	}
 }
 
+// suitsProduct reports whether the product saves more on the rows than it spends on each query.
+func (ix *index) suitsProduct() bool {
+	return simd.Vector && ix.metric == kernel.Euclidean && ix.rows.Features >= 12 && ix.rows.Len() >= 2*tileRows && len(ix.rows.Values) >= 1<<13
+}
+
 func (s *search) byProduct(ctx context.Context) error {
-	if !simd.Vector || s.metric != kernel.Euclidean || s.rows.Features < leastProductFeatures || s.rows.Len() < leastProductRows {
+	if !s.suitsProduct() || s.product == nil && len(s.pending) < simd.ScoreQueries/2 {
 		return nil
 	}
 	s.arrange()
@@ -195,6 +196,10 @@ func (w *worker) answerGroup(ctx context.Context, group []int32) {
 			continue
 		case w.rowsOnly && len(list.entries) == 1:
 			w.answer(q)[0].Row = list.entries[0].row
+		case list.settled():
+			for rank, e := range list.entries {
+				w.answer(q)[rank] = kernel.Neighbor{Distance: w.ranking.distance(w.ranking.sum(w.query(q), e.row)), Row: e.row}
+			}
 		default:
 			w.ranking.begin(w.query(q))
 			for _, e := range list.entries {

@@ -9,14 +9,10 @@ import (
 	"github.com/vkann/vkann/internal/kernel"
 )
 
-const (
-	// patchGroup is the number of queries that share a patch while it is in the cache.
-	patchGroup = 64
-	// mostPatchFeatures is the width past which boxes are too loose to beat the product.
-	mostPatchFeatures = 64
-)
+// patchGroup is the number of queries that share a patch while it is in the cache.
+const patchGroup = 64
 
-// patches is a first pass over tiles of rows that are alike, as a map's neighbours are. They lie in a small box, and a
+// patches is a first pass over tiles of rows that are alike, as a map's neighbours or a k-d tree's leaves are. They lie in a small box, and a
 // query that is further from the box than its list's limit needs none of them. Rounding cannot put a box further than a row in it.
 type patches struct {
 	tiles
@@ -27,7 +23,7 @@ type patches struct {
 
 func newPatches(rows kernel.Rows, order rowOrder, measure metric) *patches {
 	p := &patches{tiles: newTiles(rows, order), directBounds: directBounds{order, newRounding(rows.Features)}, measure: measure}
-	for lane := p.tiles.count; lane < p.padded(); lane++ { // so that the spare lanes do not widen the last box
+	for lane := p.count; lane < p.padded(); lane++ { // so that the spare lanes do not widen the last box
 		p.set(lane, rows.Row(int(order[len(order)-1])))
 	}
 	p.boxes = make([]float32, 2*p.paddedBoxes()*p.features)
@@ -47,22 +43,39 @@ func newPatches(rows kernel.Rows, order rowOrder, measure metric) *patches {
 func (p *patches) boxCount() int    { return p.padded() / tileRows }
 func (p *patches) paddedBoxes() int { return ceilDiv(p.boxCount(), simd.BoundLanes) * simd.BoundLanes }
 
+// suitsPatches reports whether boxes may be tight, and the queries enough to repay cutting up the rows.
+// A map lies along a plane however wide it is, and its lattice has done the sorting.
+func (ix *index) suitsPatches() bool {
+	mostFeatures, leastAsked := 16, 32*patchGroup
+	if ix.mapOrder != nil {
+		mostFeatures, leastAsked = 64, 8*patchGroup
+	}
+	return !ix.tooLoose && ix.rows.Features <= mostFeatures && ix.asked >= leastAsked && ix.rows.Len() >= 8*tileRows
+}
+
 // byPatches does nothing if the first queries show that too few patches can be passed over.
 func (s *search) byPatches(ctx context.Context) error {
-	// Cutting the rows up costs about as much as a hundred searches.
-	if s.patchOrder == nil || s.tooLoose || s.asked < 8*patchGroup || s.rows.Len() < 8*tileRows || s.rows.Features > mostPatchFeatures {
+	if !s.suitsPatches() || s.k > tileRows {
 		return nil
 	}
+	s.arrange()
 	if s.patches == nil {
-		s.patches = newPatches(s.rows, s.patchOrder(), metricOf(s.metric))
-		trial, tried := s.patches.newPass(), slices.Clone(s.pending[:min(len(s.pending), patchGroup)])
+		if s.mapOrder != nil {
+			s.patches = newPatches(s.rows, s.mapOrder(), metricOf(s.metric))
+		} else {
+			s.patches = newPatches(s.rows, kdOrder(s.rows, s.order), metricOf(s.metric))
+		}
+		trial, tried, speedup := s.patches.newPass(patchGroup), slices.Clone(s.pending[:min(len(s.pending), patchGroup)]), 2
+		if s.suitsProduct() {
+			speedup = 4
+		}
 		s.newWorker(trial.run, patchGroup).answerGroup(ctx, tried)
-		if trial.visits > len(tried)*s.patches.boxCount()/2 {
+		if speedup*trial.visits > len(tried)*s.patches.boxCount() {
 			s.patches, s.tooLoose = nil, true
 			return nil
 		}
 	}
-	return s.inGroups(ctx, patchGroup, 1, func() firstPass { return s.patches.newPass().run })
+	return s.inGroups(ctx, patchGroup, 1, func() firstPass { return s.patches.newPass(min(patchGroup, len(s.pending))).run })
 }
 
 type patchPass struct {
@@ -71,8 +84,8 @@ type patchPass struct {
 	visits                  int
 }
 
-func (p *patches) newPass() *patchPass {
-	return &patchPass{patches: p, distances: make([]float32, tileRows), boxDistances: make([]float32, patchGroup*p.paddedBoxes())}
+func (p *patches) newPass(group int) *patchPass {
+	return &patchPass{patches: p, distances: make([]float32, tileRows), boxDistances: make([]float32, group*p.paddedBoxes())}
 }
 
 // run takes each query to its nearest box first, which leaves few others in reach.
@@ -93,7 +106,8 @@ func (p *patchPass) run(_ context.Context, queries []float32, lists []shortlist)
 	for q := range lists {
 		distances := p.boxDistances[q*pitch:][:pitch]
 		p.measure.ofBoxes(distances, queries[q*stride:][:features], p.boxes)
-		home := placeOf(simd.Least(distances[:boxes]), distances[:boxes])
+		_, _, place := simd.LeastTwo(distances[:boxes], simd.LaneNumbers)
+		home := min(boxes-1, int(place)) // any box will do, where a float32 cannot count them
 		limits[q], distances[home] = noLimit, infinity
 		visit(home, uint8(q))
 	}
@@ -112,7 +126,7 @@ func (p *patchPass) run(_ context.Context, queries []float32, lists []shortlist)
 
 // enter takes a patch's distances, of which the lane has the least.
 func (p *patchPass) enter(list *shortlist, first, lane int) {
-	distances := p.distances[:min(tileRows, p.tiles.count-first)]
+	distances := p.distances[:min(tileRows, p.count-first)]
 	list.add(distances[lane], p.rowOrder[first+lane], p.above(distances[lane]))
 	distances[lane] = infinity
 	list.addRun(distances, first, &p.directBounds)

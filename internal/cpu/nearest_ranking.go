@@ -45,17 +45,27 @@ func (r *ranking) begin(query []float32) {
 }
 
 func (r *ranking) add(row int32) {
-	var sum float64
-	if w := r.rows.Row(int(row)); r.metric == kernel.Manhattan {
-		for i, v := range r.x {
-			sum += math.Abs(float64(v) - float64(w[i]))
-		}
-	} else {
-		sum = wideSquaredDistance(r.x, w)
-	}
-	if sum <= r.limit {
+	if sum := r.sum(r.x, row); sum <= r.limit {
 		r.entries, r.limit = append(r.entries, rankEntry{sum, row}), r.least.add(sum)*r.gain
 	}
+}
+
+func (r *ranking) sum(x []float32, row int32) (sum float64) {
+	w := r.rows.Row(int(row))
+	if r.metric == kernel.Euclidean {
+		return wideSquaredDistance(w, x)
+	}
+	for i, v := range w {
+		sum += math.Abs(float64(v) - float64(x[i]))
+	}
+	return sum
+}
+
+func (r *ranking) distance(sum float64) float32 {
+	if r.metric == kernel.Euclidean {
+		return float32(math.Sqrt(sum))
+	}
+	return float32(sum)
 }
 
 func wideSquaredDistance(x, w []float32) (sum float64) {
@@ -90,10 +100,7 @@ func (r *ranking) finish(found []kernel.Neighbor) {
 		return int(a.row - b.row)
 	})
 	for i := range found { // before the ties move, so that the distances never fall
-		found[i].Distance = float32(near[i].sum)
-		if r.metric == kernel.Euclidean {
-			found[i].Distance = float32(math.Sqrt(near[i].sum))
-		}
+		found[i].Distance = r.distance(near[i].sum)
 	}
 	for first, end := 0, 1; first < len(found); first, end = end, end+1 {
 		for end < len(near) && near[end].sum <= near[end-1].sum*r.gain {

@@ -75,6 +75,12 @@ func (l *shortlist) reset() {
 
 func (l *shortlist) overflowed() bool { return l.limit == -infinity }
 
+// settled reports whether the scores alone give a map's one or two winners, in their order.
+func (l *shortlist) settled() bool {
+	k := len(l.bounds)
+	return len(l.entries) == k && (k == 1 || k == 2 && l.entries[1].score >= l.bounds[1])
+}
+
 // prune drops the rows that the limit has passed.
 func (l *shortlist) prune() {
 	kept := 0
@@ -101,27 +107,24 @@ func (l *shortlist) add(score float32, row int32, bound float32) {
 // addRun takes the scores of the rows from the place first on, and may change them.
 func (l *shortlist) addRun(scores []float32, first int, b scoreBounds) {
 	// For a map's one or two winners the least scores go first, since along a map they fall steadily.
-	for taken := 0; len(l.bounds) <= 2 && taken < min(len(l.bounds), len(scores)); taken++ {
-		least := simd.Least(scores)
-		if least >= l.limit {
+	if len(l.bounds) <= 2 {
+		if l.limit < noLimit && simd.Least(scores) >= l.limit {
 			return
 		}
-		i := placeOf(least, scores)
-		row, bound := b.of(first+i, least)
-		l.add(least, row, bound)
-		scores[i] = infinity
+		for range l.bounds {
+			least, next, i := simd.LeastTwo(scores, simd.LaneNumbers)
+			if least < l.limit {
+				row, bound := b.of(first+int(i), least)
+				l.add(least, row, bound)
+				scores[int(i)] = infinity
+			}
+			if next >= l.limit {
+				return
+			}
+		}
 	}
-	l.addBelowLimit(scores, first, b)
-}
-
-func (l *shortlist) addBelowLimit(scores []float32, first int, b scoreBounds) {
 	for i := simd.FirstBelow(scores, l.limit); i < len(scores); i += 1 + simd.FirstBelow(scores[i+1:], l.limit) {
 		row, bound := b.of(first+i, scores[i])
 		l.add(scores[i], row, bound)
 	}
-}
-
-// placeOf finds the first of the least values.
-func placeOf(least float32, values []float32) int {
-	return simd.FirstBelow(values, math.Nextafter32(least, infinity))
 }

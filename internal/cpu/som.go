@@ -98,7 +98,7 @@ func (s *som) patchOrder() rowOrder {
 // search fills found with the best k units for each of the compared patterns.
 func (s *som) search(ctx context.Context, compared kernel.Rows, k int, found []kernel.Neighbor, rowsOnly bool) error {
 	if s.index == nil {
-		s.index = &index{metric: kernel.Euclidean, patchOrder: s.patchOrder, enoughK: math.MaxInt} // a map's own order will do
+		s.index = &index{metric: kernel.Euclidean, mapOrder: s.patchOrder, enoughK: math.MaxInt} // a map's own order will do
 		if s.online != nil && s.Metric != kernel.Cosine {
 			s.index.tiles = &s.online.weights
 		}

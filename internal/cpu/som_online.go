@@ -3,6 +3,7 @@ package cpu
 import (
 	"context"
 	"errors"
+	"math"
 	"sync"
 
 	"github.com/vkann/vkann/internal/base/parallel"
@@ -88,7 +89,7 @@ func (o *online) winner(ctx context.Context, x []float32, zero bool) (int, error
 			}
 		}
 		least := simd.Least(sums)
-		unit := first + placeOf(least, sums)
+		unit := first + simd.FirstBelow(sums, math.Nextafter32(least, infinity))
 		mu.Lock()
 		defer mu.Unlock()
 		if least < best || least == best && unit < winner {

@@ -200,11 +200,11 @@ func (x *avx2) laneBits(masks ...vector) integer {
 func (x *avx2) jumpIfAny(mask vector, l label) { x.jumpIf(x.laneBits(mask), isNot, 0, l) }
 
 // giveFloat keeps SSE instructions from among the AVX ones, where they are slow.
-func (x *avx2) giveFloat(v vector) {
+func (x *avx2) giveFloat(result int, v vector) {
 	if x.frame.returnsDouble() {
-		x.VMOVSD(x.v(v).AsX(), x.frame.result(0))
+		x.VMOVSD(x.v(v).AsX(), x.frame.result(result))
 	} else {
-		x.VMOVSS(x.v(v).AsX(), x.frame.result(0))
+		x.VMOVSS(x.v(v).AsX(), x.frame.result(result))
 	}
 }
 

@@ -29,7 +29,7 @@ func giveFirstLeast(sums []vector) {
 	}
 	hits := t.laneBits(sums...)
 	t.lowestBit(hits)
-	t.giveFloat(least)
+	t.giveFloat(0, least)
 	t.give(1, hits)
 }
 
@@ -135,7 +135,24 @@ func scans() {
 			update(minimum, least[1], t.broadcast(at(x, 0)))
 			advance(x, 4)
 		})
-		t.giveFloat(t.across(minimum, apply(minimum, apply(minimum, least[0], least[1]), apply(minimum, least[2], least[3]))))
+		t.giveFloat(0, t.across(minimum, apply(minimum, apply(minimum, least[0], least[1]), apply(minimum, least[2], least[3]))))
+	})
+	routine("leastTwo", "func(x []float32, laneNumbers *[8]float32) (float32, float32, float32)", func() {
+		far := t.load(number(math.MaxFloat32))
+		least, next, start, starts := t.load(number(math.MaxFloat32)), t.load(number(math.MaxFloat32)), t.zero(), t.zero()
+		each(func(c cursor) {
+			v := c.or(c.get("x"), far)
+			update(minimum, next, apply(maximum, least, v))
+			update(maximum, starts, apply(and, below(v, least), start))
+			update(minimum, least, v)
+			update(add, start, number(lanes))
+		}, "x")
+		places := apply(add, starts, at(t.whole("laneNumbers"), 0))
+		first := t.broadcast(t.across(minimum, apply(minimum, least, least)))
+		place := t.broadcast(t.across(minimum, t.choose(apply(equal, least, first), places, far)))
+		t.giveFloat(0, first)
+		t.giveFloat(1, t.across(minimum, t.choose(apply(equal, places, place), next, least)))
+		t.giveFloat(2, place)
 	})
 	routine("firstBelow", "func(x []float32, bound float32) int", func() {
 		bound, index, found := spread("bound"), t.length("x"), newLabel()
@@ -164,6 +181,6 @@ func scans() {
 		each(func(c cursor) {
 			update(add, sum, c.or(decay(apply(multiply, apply(subtract, from, c.get("x")), rate)), number(0)))
 		}, "x")
-		t.giveFloat(t.across(add, sum))
+		t.giveFloat(0, t.across(add, sum))
 	})
 }

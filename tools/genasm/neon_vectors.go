@@ -104,12 +104,12 @@ func (n *neon) jumpIfAny(mask vector, l label) {
 	n.emit("CBNZ R%d, %s", n.lowBits(n.made(pairMaximum, four, four)), l)
 }
 
-func (n *neon) giveFloat(v vector) {
+func (n *neon) giveFloat(result int, v vector) {
 	move := "FMOVS"
 	if n.frame.returnsDouble() {
 		move = "FMOVD"
 	}
-	n.emit(move+" F%d, %s", n.halves(v)[0], n.frame.result(0).Asm())
+	n.emit(move+" F%d, %s", n.halves(v)[0], n.frame.result(result).Asm())
 }
 
 func (n *neon) giveAll(mask vector) {

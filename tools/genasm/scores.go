@@ -80,7 +80,7 @@ func scores() {
 				advance(w, 16*count)
 			})
 		}
-		t.giveFloat(t.across(addDoubles, apply(addDoubles, apply(addDoubles, sums[0], sums[1]), apply(addDoubles, sums[2], sums[3]))))
+		t.giveFloat(0, t.across(addDoubles, apply(addDoubles, apply(addDoubles, sums[0], sums[1]), apply(addDoubles, sums[2], sums[3]))))
 	})
 
 	routine("weightedSum", "func(total, factors, rows []float64)", func() {

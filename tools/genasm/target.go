@@ -185,6 +185,6 @@ type vectorTarget interface {
 	laneBits(masks ...vector) integer
 	jumpIfAny(mask vector, l label)
 	// giveFloat returns the first lane, and giveAll whether all of a mask is set.
-	giveFloat(v vector)
+	giveFloat(result int, v vector)
 	giveAll(mask vector)
 }

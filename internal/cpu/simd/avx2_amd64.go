@@ -30,6 +30,7 @@ func useAVX2() {
 	AbsoluteDistancesOfFour = absoluteDistancesOfFourAVX2
 	Pull = pullAVX2
 	Least = leastAVX2
+	LeastTwo = leastTwoAVX2
 	FirstBelow = firstBelowAVX2
 	SumDecays = sumDecaysAVX2
 	Spread = spreadAVX2
@@ -122,6 +123,9 @@ func pullAVX2(tile, x, shares []float32)
 
 //go:noescape
 func leastAVX2(x []float32) float32
+
+//go:noescape
+func leastTwoAVX2(x []float32, laneNumbers *[8]float32) (float32, float32, float32)
 
 //go:noescape
 func firstBelowAVX2(x []float32, bound float32) int

@@ -2059,6 +2059,92 @@ DATA x7f7fffff<>+16(SB)/8, $0x7f7fffff7f7fffff
 DATA x7f7fffff<>+24(SB)/8, $0x7f7fffff7f7fffff
 GLOBL x7f7fffff<>(SB), RODATA|NOPTR, $32
 
+// func leastTwoAVX2(x []float32, laneNumbers *[8]float32) (float32, float32, float32)
+// Requires: AVX, AVX2
+TEXT ·leastTwoAVX2(SB), NOSPLIT, $0-44
+	VMOVUPS x7f7fffff<>+0(SB), Y0
+	VMOVUPS x7f7fffff<>+0(SB), Y1
+	VMOVUPS x7f7fffff<>+0(SB), Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	MOVQ    x_len+8(FP), CX
+	MOVQ    x_base+0(FP), DX
+	XORQ    AX, AX
+	CMPQ    CX, $0x00000008
+	JL      l2
+
+l1:
+	VMOVUPS (DX)(AX*1), Y5
+	VMAXPS  Y5, Y1, Y6
+	VMINPS  Y6, Y2, Y2
+	VCMPPS  $0x01, Y1, Y5, Y6
+	VANDPS  Y3, Y6, Y6
+	VMAXPS  Y6, Y4, Y4
+	VMINPS  Y5, Y1, Y1
+	VADDPS  x41000000<>+0(SB), Y3, Y3
+	ADDQ    $0x00000020, AX
+	SUBQ    $0x00000008, CX
+	CMPQ    CX, $0x00000008
+	JGE     l1
+
+l2:
+	TESTQ      CX, CX
+	JE         l3
+	MOVQ       CX, BX
+	LEAQ       ramp<>+0(SB), CX
+	NEGQ       BX
+	VMOVUPS    32(CX)(BX*4), Y5
+	VMASKMOVPS (DX)(AX*1), Y5, Y6
+	VMOVUPS    Y0, Y7
+	VBLENDVPS  Y5, Y6, Y7, Y5
+	VMAXPS     Y5, Y1, Y6
+	VMINPS     Y6, Y2, Y2
+	VCMPPS     $0x01, Y1, Y5, Y6
+	VANDPS     Y3, Y6, Y6
+	VMAXPS     Y6, Y4, Y4
+	VMINPS     Y5, Y1, Y1
+	VADDPS     x41000000<>+0(SB), Y3, Y3
+
+l3:
+	MOVQ         laneNumbers+24(FP), AX
+	VADDPS       (AX), Y4, Y3
+	VMINPS       Y1, Y1, Y4
+	VEXTRACTF128 $0x01, Y4, X5
+	VMINPS       X5, X4, X4
+	VPERMILPS    $0x0e, X4, X5
+	VMINPS       X5, X4, X4
+	VPERMILPS    $0x01, X4, X5
+	VMINPS       X5, X4, X4
+	VBROADCASTSS X4, Y4
+	VCMPPS       $0x00, Y4, Y1, Y5
+	VBLENDVPS    Y5, Y3, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X5
+	VMINPS       X5, X0, X0
+	VPERMILPS    $0x0e, X0, X5
+	VMINPS       X5, X0, X0
+	VPERMILPS    $0x01, X0, X5
+	VMINPS       X5, X0, X0
+	VBROADCASTSS X0, Y0
+	VMOVSS       X4, ret+32(FP)
+	VCMPPS       $0x00, Y0, Y3, Y3
+	VBLENDVPS    Y3, Y2, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X2
+	VMINPS       X2, X1, X1
+	VPERMILPS    $0x0e, X1, X2
+	VMINPS       X2, X1, X1
+	VPERMILPS    $0x01, X1, X2
+	VMINPS       X2, X1, X1
+	VMOVSS       X1, ret1+36(FP)
+	VMOVSS       X0, ret2+40(FP)
+	VZEROUPPER
+	RET
+
+DATA x41000000<>+0(SB)/8, $0x4100000041000000
+DATA x41000000<>+8(SB)/8, $0x4100000041000000
+DATA x41000000<>+16(SB)/8, $0x4100000041000000
+DATA x41000000<>+24(SB)/8, $0x4100000041000000
+GLOBL x41000000<>(SB), RODATA|NOPTR, $32
+
 // func firstBelowAVX2(x []float32, bound float32) int
 // Requires: AVX
 TEXT ·firstBelowAVX2(SB), NOSPLIT, $0-40

@@ -101,6 +101,23 @@ func least(x []float32) float32 {
 	return found
 }
 
+// LaneNumbers is for LeastTwo.
+var LaneNumbers = &[8]float32{0, 1, 2, 3, 4, 5, 6, 7}
+
+// leastTwo returns the least value, the least of the others, and the first index that has the least. No value that it
+// returns is above MaxFloat32. Unlike least and firstBelow together, it has no branch that depends on the values.
+func leastTwo(x []float32, _ *[8]float32) (first, next, index float32) {
+	first, next = math.MaxFloat32, math.MaxFloat32
+	for i, v := range x {
+		if v < first {
+			first, next, index = v, first, float32(i)
+		} else if v < next {
+			next = v
+		}
+	}
+	return first, next, index
+}
+
 // firstBelow returns the index of the first value under bound, or len(x).
 func firstBelow(x []float32, bound float32) int {
 	for i, v := range x {

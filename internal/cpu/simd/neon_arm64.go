@@ -30,6 +30,7 @@ func useNEON() {
 	AbsoluteDistancesOfFour = absoluteDistancesOfFourNEON
 	Pull = pullNEON
 	Least = leastNEON
+	LeastTwo = leastTwoNEON
 	FirstBelow = firstBelowNEON
 	SumDecays = sumDecaysNEON
 	Spread = spreadNEON
@@ -122,6 +123,9 @@ func pullNEON(tile, x, shares []float32)
 
 //go:noescape
 func leastNEON(x []float32) float32
+
+//go:noescape
+func leastTwoNEON(x []float32, laneNumbers *[8]float32) (float32, float32, float32)
 
 //go:noescape
 func firstBelowNEON(x []float32, bound float32) int

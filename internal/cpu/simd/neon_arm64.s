@@ -3891,6 +3891,139 @@ l6:
 	FMOVS F0, ret+24(FP)
 	RET
 
+// func leastTwoNEON(x []float32, laneNumbers *[8]float32) (float32, float32, float32)
+TEXT ·leastTwoNEON(SB), NOSPLIT, $0-44
+	MOVD $0x7f7fffff7f7fffff, R0
+	VDUP R0, V0.D2
+	MOVD $0x4100000041000000, R0
+	VDUP R0, V1.D2
+	MOVD $0x706050403020100, R0
+	VDUP R0, V2.D2
+	VMOV V0.B16, V3.B16
+	VMOV V0.B16, V4.B16
+	VMOV V0.B16, V5.B16
+	VMOV V0.B16, V6.B16
+	VMOV V0.B16, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	MOVD x_len+8(FP), R0
+	MOVD x_base+0(FP), R1
+	MOVD $0, R2
+	CMP $8, R0
+	BLT l2
+
+l1:
+	ADD R2<<0, R1, R3
+	FLDPQ 0(R3), (F12, F13)
+	WORD $0x4e2cf4ae // fmax v14.4s, v5.4s, v12.4s
+	WORD $0x4e2df4cf // fmax v15.4s, v6.4s, v13.4s
+	WORD $0x4eaec4e7 // fminnm v7.4s, v7.4s, v14.4s
+	WORD $0x4eafc400 // fminnm v0.4s, v0.4s, v15.4s
+	WORD $0x6eace4ae // fcmgt v14.4s, v5.4s, v12.4s
+	WORD $0x6eade4cf // fcmgt v15.4s, v6.4s, v13.4s
+	WORD $0x4e281dce // and v14.16b, v14.16b, v8.16b
+	WORD $0x4e291def // and v15.16b, v15.16b, v9.16b
+	WORD $0x4e2ef54a // fmax v10.4s, v10.4s, v14.4s
+	WORD $0x4e2ff56b // fmax v11.4s, v11.4s, v15.4s
+	WORD $0x4eacc4a5 // fminnm v5.4s, v5.4s, v12.4s
+	WORD $0x4eadc4c6 // fminnm v6.4s, v6.4s, v13.4s
+	WORD $0x4e21d508 // fadd v8.4s, v8.4s, v1.4s
+	WORD $0x4e21d529 // fadd v9.4s, v9.4s, v1.4s
+	ADD $32, R2
+	SUB $8, R0
+	CMP $8, R0
+	BGE l1
+
+l2:
+	CMP $0, R0
+	BEQ l3
+	VDUP R0, V12.B16
+	WORD $0x4e223582 // cmgt v2.16b, v12.16b, v2.16b
+	WORD $0x4e023842 // zip1 v2.16b, v2.16b, v2.16b
+	WORD $0x4e42384c // zip1 v12.8h, v2.8h, v2.8h
+	WORD $0x4e427842 // zip2 v2.8h, v2.8h, v2.8h
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	ADD R2<<0, R1, R1
+	VLD1.P 4(R1), V13.S[0]
+	CMP $1, R0
+	BEQ l4
+	VLD1.P 4(R1), V13.S[1]
+	CMP $2, R0
+	BEQ l4
+	VLD1.P 4(R1), V13.S[2]
+	CMP $3, R0
+	BEQ l4
+	VLD1.P 4(R1), V13.S[3]
+	CMP $4, R0
+	BEQ l4
+	VLD1.P 4(R1), V14.S[0]
+	CMP $5, R0
+	BEQ l4
+	VLD1.P 4(R1), V14.S[1]
+	CMP $6, R0
+	BEQ l4
+	VLD1.P 4(R1), V14.S[2]
+
+l4:
+	VMOV V3.B16, V15.B16
+	VMOV V4.B16, V16.B16
+	WORD $0x6e6f1dac // bsl v12.16b, v13.16b, v15.16b
+	WORD $0x6e701dc2 // bsl v2.16b, v14.16b, v16.16b
+	WORD $0x4e2cf4ad // fmax v13.4s, v5.4s, v12.4s
+	WORD $0x4e22f4ce // fmax v14.4s, v6.4s, v2.4s
+	WORD $0x4eadc4e7 // fminnm v7.4s, v7.4s, v13.4s
+	WORD $0x4eaec400 // fminnm v0.4s, v0.4s, v14.4s
+	WORD $0x6eace4ad // fcmgt v13.4s, v5.4s, v12.4s
+	WORD $0x6ea2e4ce // fcmgt v14.4s, v6.4s, v2.4s
+	WORD $0x4e281dad // and v13.16b, v13.16b, v8.16b
+	WORD $0x4e291dce // and v14.16b, v14.16b, v9.16b
+	WORD $0x4e2df54a // fmax v10.4s, v10.4s, v13.4s
+	WORD $0x4e2ef56b // fmax v11.4s, v11.4s, v14.4s
+	WORD $0x4eacc4a5 // fminnm v5.4s, v5.4s, v12.4s
+	WORD $0x4ea2c4c6 // fminnm v6.4s, v6.4s, v2.4s
+	WORD $0x4e21d508 // fadd v8.4s, v8.4s, v1.4s
+	WORD $0x4e21d529 // fadd v9.4s, v9.4s, v1.4s
+
+l3:
+	MOVD laneNumbers+24(FP), R0
+	FLDPQ 0(R0), (F1, F2)
+	WORD $0x4e21d541 // fadd v1.4s, v10.4s, v1.4s
+	WORD $0x4e22d562 // fadd v2.4s, v11.4s, v2.4s
+	WORD $0x4ea5c4a8 // fminnm v8.4s, v5.4s, v5.4s
+	WORD $0x4ea6c4c9 // fminnm v9.4s, v6.4s, v6.4s
+	WORD $0x4ea9c508 // fminnm v8.4s, v8.4s, v9.4s
+	VEXT $8, V8.B16, V8.B16, V9.B16
+	WORD $0x4ea9c508 // fminnm v8.4s, v8.4s, v9.4s
+	VEXT $4, V8.B16, V8.B16, V9.B16
+	WORD $0x4ea9c508 // fminnm v8.4s, v8.4s, v9.4s
+	VDUP V8.S[0], V8.S4
+	WORD $0x4e28e4a9 // fcmeq v9.4s, v5.4s, v8.4s
+	WORD $0x4e28e4ca // fcmeq v10.4s, v6.4s, v8.4s
+	WORD $0x6e631c29 // bsl v9.16b, v1.16b, v3.16b
+	WORD $0x6e641c4a // bsl v10.16b, v2.16b, v4.16b
+	WORD $0x4eaac523 // fminnm v3.4s, v9.4s, v10.4s
+	VEXT $8, V3.B16, V3.B16, V4.B16
+	WORD $0x4ea4c463 // fminnm v3.4s, v3.4s, v4.4s
+	VEXT $4, V3.B16, V3.B16, V4.B16
+	WORD $0x4ea4c463 // fminnm v3.4s, v3.4s, v4.4s
+	VDUP V3.S[0], V3.S4
+	FMOVS F8, ret+32(FP)
+	WORD $0x4e23e421 // fcmeq v1.4s, v1.4s, v3.4s
+	WORD $0x4e23e442 // fcmeq v2.4s, v2.4s, v3.4s
+	WORD $0x6e651ce1 // bsl v1.16b, v7.16b, v5.16b
+	WORD $0x6e661c02 // bsl v2.16b, v0.16b, v6.16b
+	WORD $0x4ea2c420 // fminnm v0.4s, v1.4s, v2.4s
+	VEXT $8, V0.B16, V0.B16, V1.B16
+	WORD $0x4ea1c400 // fminnm v0.4s, v0.4s, v1.4s
+	VEXT $4, V0.B16, V0.B16, V1.B16
+	WORD $0x4ea1c400 // fminnm v0.4s, v0.4s, v1.4s
+	FMOVS F0, ret1+36(FP)
+	FMOVS F3, ret2+40(FP)
+	RET
+
 // func firstBelowNEON(x []float32, bound float32) int
 TEXT ·firstBelowNEON(SB), NOSPLIT, $0-40
 	MOVD $0x8040201008040201, R0

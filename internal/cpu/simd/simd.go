@@ -36,6 +36,7 @@ var (
 	Panel                    = panel
 	SquaredDistances         = squaredDistances
 	Least                    = least
+	LeastTwo                 = leastTwo
 	FirstBelow               = firstBelow
 	SumDecays                = sumDecays
 	Spread                   = spread

@@ -90,6 +90,10 @@ func TestEachRoutineEqualsItsTwin(t *testing.T) {
 			pick(p, squaredDistances, SquaredDistances)(s[0][:n%3*TileRows], s[1][:1+n], s[2])
 		},
 		"least": func(p bool, n int, s [][]float32) { s[1][0] = pick(p, least, Least)(s[0][:n]) },
+		"leastTwo": func(p bool, n int, s [][]float32) {
+			s[1][0], s[1][1], s[1][2] = pick(p, leastTwo, LeastTwo)(s[0][:n], LaneNumbers)
+			s[1][3], s[1][4], s[1][5] = pick(p, leastTwo, LeastTwo)(magnitudes(s[2][:n], 1), LaneNumbers) // zeros tie
+		},
 		"firstBelow": func(p bool, n int, s [][]float32) {
 			s[1][0] = float32(pick(p, firstBelow, FirstBelow)(s[0][:n], float32(n%2*7)-3.6))
 		},

@@ -26,6 +26,7 @@ var nearestShapes = []nearestCase{
 	{"most features", 3, 1<<20 - 5, 2, 2, wholeNumbers(2, 0)},
 	{"long", 100_000, 2, 19, 5, wholeNumbers(300, 0)},
 	{"long and wide", 4099, 131, 199, 10, normal},
+	{"many narrow queries", 1500, 2, 2100, 4, farQueries(standardisedFinely, 1e8)},
 	{"many neighbours", 9001, 9, 19, 777, normal},
 	{"all of many rows", 5003, 2, 3, 5003, wholeNumbers(40, 0)},
 }

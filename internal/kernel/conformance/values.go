@@ -47,6 +47,9 @@ func standardised(r *rand.Rand, p place) float32 {
 	return float32((float64(r.IntN(5)) - 1.9 - 0.07*float64(p.feature%3)) / 1.41)
 }
 
+// standardisedFinely has more levels, and so fewer copies of each row.
+func standardisedFinely(r *rand.Rand, _ place) float32 { return float32(r.IntN(40)-17) / 11.5 }
+
 func times(v valueSource, gain float32) valueSource {
 	return func(r *rand.Rand, p place) float32 { return gain * v(r, p) }
 }

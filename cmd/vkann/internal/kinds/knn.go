@@ -43,7 +43,7 @@ func (k *knnTrainer) Configure(r *Run) error {
 
 func (*knnTrainer) Work(_, _, _ float64) float64 { return 0 }
 
-func (k *knnTrainer) Train(ctx context.Context, r *Run, device *nets.Device, data nets.Data) (nets.Predictor, error) {
+func (k *knnTrainer) Train(ctx context.Context, _ *Run, device *nets.Device, data nets.Data) (nets.Predictor, error) {
 	learn := knn.Train
 	if old := k.old; old != nil {
 		learn = old.Resume

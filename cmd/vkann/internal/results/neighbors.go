@@ -45,7 +45,7 @@ func WriteNeighbors(ctx context.Context, reader *dataset.Reader, search trained.
 		}
 		for from, most := 0, max(1, mostLines/k); from < batch.Rows; from += most {
 			to := min(batch.Rows, from+most)
-			rows, distances, err := search.Neighbors(ctx, batch.Matrix.Slice(from, to), k)
+			rows, distances, err := search.Neighbors(ctx, batch.Slice(from, to), k)
 			if err != nil {
 				return err
 			}
