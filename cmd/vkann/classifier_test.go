@@ -52,10 +52,12 @@ func TestMistakesWithClassifiers(t *testing.T) {
 		"train mlp --label site --hidden 4x4 -o m.bin t.csv":       "such as 128,64",
 		"train mlp --label site --batch 0 -o m.bin t.csv":          "1 or more, or full",
 		"train mlp --label site --class-weight x -o m.bin t.csv":   "none or balanced",
+		"train mlp --resume m.bin --hidden 7 -o m.bin t.csv":       "leave out --hidden",
 		"train parzen --sigma -1 -o m.bin t.csv":                   "sigma -1",
 		"train knn --label site --k 0 -o m.bin t.csv":              "k 0",
 		"train parzen --checkpoint c.bin -o m.bin t.csv":           "unknown flag: --checkpoint",
 		"train knn --label site --checkpoint c.bin -o m.bin t.csv": "unknown flag: --checkpoint",
+		"classify --model m.bin --density t.csv":                   "is for parzen",
 		"plot --model m.bin --view confusion -o x.png":             "needs an input",
 	} {
 		says(t, exitUsage, line, want)

@@ -8,6 +8,7 @@ import (
 	"github.com/vkann/vkann/cmd/vkann/internal/console"
 	"github.com/vkann/vkann/cmd/vkann/internal/results"
 	"github.com/vkann/vkann/cmd/vkann/internal/trained"
+	"github.com/vkann/vkann/cmd/vkann/internal/usage"
 	"github.com/vkann/vkann/nets"
 )
 
@@ -28,18 +29,15 @@ For a picture, it writes NAME.classes.png and prints how many pixels each class 
 	cmd.Flags().BoolVar(&to.Density, "density", false, "add a column log_density, for a parzen model; a low one marks an anomaly")
 	a.addForceFlag(cmd)
 	p := a.newPrediction(cmd)
-	to.Unused = p.unused
 	cmd.RunE = func(cmd *cobra.Command, inputs []string) error {
 		if err := p.open(inputs, false); err != nil {
 			return err
 		}
-		if !p.model.Legend().ByClass {
-			p.unusedByKind("scores", "a classifier")
-			to.Scores = false
+		if to.Scores && !p.model.Legend().ByClass {
+			return usage.Errorf("--scores needs a classifier, and %s is a %s model", p.modelPath, p.model.Kind())
 		}
-		if _, can := p.model.(trained.DensityEstimator); !can {
-			p.unusedByKind("density", "parzen")
-			to.Density = false
+		if _, can := p.model.(trained.DensityEstimator); to.Density && !can {
+			return usage.Errorf("--density is for parzen, and %s is a %s model", p.modelPath, p.model.Kind())
 		}
 		to.Density = to.Density && p.model.Legend().ByClass // otherwise it is the only column already
 		p.options.Probabilities, p.options.Densities = to.Scores, to.Density

@@ -64,6 +64,8 @@ func (p *plotting) checkView(hasInput bool) error {
 		return usage.Errorf("--view %s is drawn from the model alone: leave out the input", p.view)
 	case !hasInput && input.must:
 		return usage.Errorf("--view %s needs an input", p.view)
+	case p.columns != nil && p.view != "components":
+		return usage.Errorf("--column is for --view components")
 	}
 	return nil
 }
@@ -90,9 +92,6 @@ func (p *plotting) run(ctx context.Context, inputs []string) error {
 		return err
 	}
 	p.view = cmp.Or(p.view, p.defaultView(len(inputs) > 0))
-	if p.view != "components" {
-		p.unused("but with --view components", "column")
-	}
 	if len(inputs) == 0 {
 		p.warnOfInputFlags()
 	} else if err := p.open(inputs, p.view == "confusion"); err != nil {

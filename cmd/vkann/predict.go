@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -54,17 +53,15 @@ func (p *prediction) open(inputs []string, wantLabels bool) error {
 			return err
 		}
 	}
-	if vigilant, can := p.model.(trained.Vigilant); !can {
-		p.unusedByKind("vigilance", "fuzzyart and artmap")
-	} else if p.cmd.Flags().Changed("vigilance") {
+	if p.cmd.Flags().Changed("vigilance") {
+		vigilant, can := p.model.(trained.Vigilant)
+		if !can {
+			return usage.Errorf("--vigilance is for fuzzyart and artmap, and %s is a %s", p.modelPath, p.model.Kind())
+		}
 		p.model = vigilant.WithVigilance(p.vigilance)
 	}
 	if !wantLabels {
 		p.unused("where no labels are compared; it is for eval", "labels", "mask")
-	}
-	if p.model.Schema().Pattern != nets.Image {
-		p.unused("but on a model of whole pictures", "size")
-		options.Width, options.Height = 0, 0
 	}
 	options.Model, options.ModelLabel = new(p.model.Schema()), wantLabels && len(p.model.Classes()) > 0
 	if s := options.Model; options.Width != 0 && (options.Width != s.Width || options.Height != s.Height) {
@@ -81,10 +78,6 @@ func (p *prediction) open(inputs []string, wantLabels bool) error {
 // unused warns that those of the flags that were given have no effect, and why.
 func (p *prediction) unused(why string, flags ...string) {
 	p.console.WarnUnused(p.cmd.Flags(), why, flags...)
-}
-
-func (p *prediction) unusedByKind(flag, kinds string) {
-	p.unused(fmt.Sprintf("on %s, whose kind is %s; it is for %s", p.modelPath, p.model.Kind(), kinds), flag)
 }
 
 // stream passes every part to consume. showProgress is asked for each, since a bar would garble rows on the same terminal.

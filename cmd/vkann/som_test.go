@@ -48,6 +48,7 @@ func TestAMapFromTrainingToExport(t *testing.T) {
 			t.Error(own, scaled)
 		}
 		says(t, exitFailed, "train som --label site --grid 3x2 --init start.csv -o m.bin t.csv", "start.csv: there are starting weights for 4 units")
+		says(t, exitUsage, "train som --resume m.bin --grid 3x2 -o m.bin t.csv", "leave out --grid")
 
 		vkann(t, 0, "train som --grid 2x1 --radius 0 -o p.bin p.png")
 		vkann(t, 0, "classify --model p.bin --redraw again.png p.png")

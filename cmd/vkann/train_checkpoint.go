@@ -11,8 +11,9 @@ import (
 
 func (t *training) planCheckpoints() error {
 	switch {
+	case t.checkpoint == "" && t.Given("checkpoint-every"):
+		return usage.Errorf("--checkpoint-every needs --checkpoint FILE")
 	case t.checkpoint == "":
-		t.Unused("without --checkpoint FILE", "checkpoint-every")
 		return nil
 	case t.animated:
 		return usage.Errorf("--checkpoint is for 'train %s'", t.kind.Name)

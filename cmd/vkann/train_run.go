@@ -88,10 +88,8 @@ func (t *training) prepare(inputs []string) (err error) {
 		if err := t.loadResumed(); err != nil {
 			return err
 		}
-	}
-	if t.Input.Pattern != nets.Image {
-		t.Unused("but on whole pictures, with --features image", "size")
-		t.Input.Width, t.Input.Height = 0, 0
+	} else if t.Input.Width != 0 && t.Input.Pattern != nets.Image {
+		return usage.Errorf("--size is for whole pictures, with --features image")
 	}
 	// The resumed model is not protected: updating it in place is a normal use.
 	files, err := t.listInputs(inputs, labelFiles(t.Input)...)
@@ -109,9 +107,8 @@ func (t *training) loadResumed() error {
 	case old.Kind() != t.kind.Name:
 		return fmt.Errorf("%s: its kind is %s, not %s", t.ResumePath, old.Kind(), t.kind.Name)
 	case t.features != "" && t.Input.Pattern != old.Schema().Pattern:
-		t.Unused(t.KeptByResume("features"), "features")
+		return usage.Errorf("--resume keeps the features of %s: leave out --features", t.ResumePath)
 	}
-	t.Input.Pattern = old.Schema().Pattern
 	t.Input.Model, t.Input.ModelLabel = new(old.Schema()), len(old.Classes()) > 0
 	t.trainer.Resume(old)
 	return nil

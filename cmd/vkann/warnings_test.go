@@ -18,23 +18,19 @@ func warningsOf(t *testing.T, line string) []string {
 
 func TestAFlagWithoutEffectGetsOneWarningAndChangesNothing(t *testing.T) {
 	enterWithModels(t)
-	vkann(t, 0, "train fuzzyart --label site -o art.bin t.csv")
 	const table, picture = " --label site -o out.bin t.csv", " -o out.bin p.png"
 	for line, flags := range map[string][]string{
-		"train mlp" + table:                             {"--momentum 0.5", "--checkpoint-every 1s", "--features pixel", "--size 2x2", "--patience 10"},
+		"train mlp" + table:                             {"--features pixel", "--patience 10"},
 		"train mlp --hidden none" + table:               {"--activation relu"},
 		"train mlp --optimizer rprop" + table:           {"--order random"},
-		"train mlp --resume net.bin" + table:            {"--hidden 7", "--restarts 3", "--scale none", "--features window"},
 		"train knn --k 1" + table:                       {"--epochs 3", "--order random", "--seed 2"},
 		"train parzen" + picture:                        {"--sample 5", "--delimiter ;", "--skip-rows 1", "--header no", "--decimal ,"},
 		"train fuzzyart" + table:                        {"--seed 1"},
-		"train fuzzyart --resume art.bin" + table:       {"--alpha 0.5", "--range 0:9"},
 		"train som" + table:                             {"--order random"},
-		"train som --resume map.bin" + table:            {"--grid 9x9", "--toroidal", "--init random", "--seed 1"},
-		"classify --model map.bin t.csv":                {"--scores", "--density", "--vigilance 0.5", "--size 2x2", "--redraw r.png", "--match-map m.png", "--force"},
-		"classify --model net.bin -o out.npy t.csv":     {"--scores"},
-		"classify --model ball.bin p.png":               {"--scores", "--mask mask.png", "--delimiter ;"},
-		"plot --model map.bin --view hits -o chart.svg": {"--column depth", "--missing skip", "--label site"},
+		"train som --resume map.bin" + table:            {"--seed 1"},
+		"classify --model map.bin t.csv":                {"--force"},
+		"classify --model ball.bin p.png":               {"--mask mask.png", "--delimiter ;"},
+		"plot --model map.bin --view hits -o chart.svg": {"--missing skip", "--label site"},
 		"export --model net.bin -o net.onnx":            {"--unscaled"},
 		"track --model ball.bin p.png":                  {"--force"},
 	} {
@@ -95,5 +91,22 @@ func TestANetThatOnlyGuessesIsPointedOut(t *testing.T) {
 		if cure == "" && got != nil || cure != "" && (len(got) != 1 || !regexp.MustCompile("no better than guessing.*"+cure).MatchString(got[0])) {
 			t.Errorf("%s: %q", flags, got)
 		}
+	}
+}
+
+// A script must not be told that all is well when the columns, files or settings that it asked for are missing.
+func TestAFlagThatCannotBeMetIsWrongUsage(t *testing.T) {
+	enterWithModels(t)
+	for line, want := range map[string]string{
+		"train mlp --momentum 0.5 --label site -o out.bin t.csv":        "momentum",
+		"train mlp --checkpoint-every 1s --label site -o out.bin t.csv": "needs --checkpoint",
+		"train mlp --size 2x2 --label site -o out.bin t.csv":            "--features image",
+		"train mlp --resume net.bin --features window -o out.bin t.csv": "leave out --features",
+		"classify --model map.bin --vigilance 0.5 t.csv":                "is for fuzzyart",
+		"classify --model map.bin --redraw r.png t.csv":                 "needs a picture",
+		"classify --model net.bin --scores -o out.npy t.csv":            "only CSV",
+		"plot --model map.bin --view hits --column depth -o chart.svg":  "--view components",
+	} {
+		says(t, exitUsage, line, want)
 	}
 }

@@ -55,7 +55,9 @@ func (k *artTrainer) Configure(r *Run) error {
 	if old := k.old; old != nil {
 		asked := k.config
 		k.config = old.Config()
-		r.keeps("alpha", map[string]bool{"alpha": asked.Alpha != k.config.Alpha})
+		if r.Given("alpha") && asked.Alpha != k.config.Alpha {
+			return usage.Errorf("--resume keeps the alpha of %s, %g: leave out --alpha", r.ResumePath, k.config.Alpha)
+		}
 		override(r, "vigilance", &k.config.Vigilance, asked.Vigilance)
 		override(r, "beta", &k.config.Beta, asked.Beta)
 		override(r, "max-categories", &k.config.MaxCategories, asked.MaxCategories)

@@ -93,7 +93,9 @@ func (k *mlpTrainer) Configure(r *Run) error {
 		return err
 	}
 	if old := k.old; old != nil {
-		k.keepOld(r, old.Config())
+		if err := k.keepOld(r, old.Config()); err != nil {
+			return err
+		}
 	}
 	if k.scheme != "auto" {
 		k.config.Scheme = mlp.Scheme(k.scheme)
@@ -107,10 +109,6 @@ func (k *mlpTrainer) Configure(r *Run) error {
 
 func (k *mlpTrainer) warnOfUnusedFlags(r *Run) {
 	c := &k.config
-	if c.Optimizer != mlp.SGD {
-		r.Unused("with "+string(c.Optimizer)+"; it is for --optimizer sgd", "momentum")
-		c.Momentum = 0
-	}
 	if c.Validation == 0 {
 		r.Unused("without --validation FRACTION, which holds out the rows to stop by", "patience")
 	} else if c.Patience >= c.Epochs {
@@ -129,12 +127,14 @@ func (k *mlpTrainer) warnOfUnusedFlags(r *Run) {
 }
 
 // keepOld takes the old settings, but for those given that may change.
-func (k *mlpTrainer) keepOld(r *Run, old mlp.Config) {
+func (k *mlpTrainer) keepOld(r *Run, old mlp.Config) error {
 	asked, c := k.config, &k.config
-	r.keeps("nets", map[string]bool{
+	if err := r.keeps("nets", map[string]bool{
 		"hidden": !slices.Equal(asked.Hidden, old.Hidden), "activation": asked.Activation != old.Activation, "loss": asked.Loss != old.Loss,
 		"restarts": asked.Restarts != old.Restarts, "keep": asked.Keep != old.Keep, "first-net": asked.FirstNet != old.FirstNet,
-	})
+	}); err != nil {
+		return err
+	}
 	*c = old
 	if r.Given("optimizer") && asked.Optimizer != old.Optimizer { // the old one's settings would not suit it
 		c.Optimizer, c.Rate, c.Momentum, c.Batch = asked.Optimizer, 0, 0, 0
@@ -146,6 +146,7 @@ func (k *mlpTrainer) keepOld(r *Run, old mlp.Config) {
 	override(r, "class-weight", &c.Balanced, asked.Balanced)
 	override(r, "validation", &c.Validation, asked.Validation)
 	override(r, "patience", &c.Patience, asked.Patience)
+	return nil
 }
 
 func (k *mlpTrainer) Work(rows, inputs, classes float64) float64 {

@@ -74,19 +74,19 @@ func (n *trainedNet) guessingLoss() float64 {
 // meanRecall classifies some evenly spaced rows of each class.
 func (n *trainedNet) meanRecall(ctx context.Context, device *nets.Device) (recall float64, _ error) {
 	const sampleRows = 2000
-	perClass, sample := max(1, sampleRows/len(n.byClass)), nets.Matrix{Cols: n.data.Cols}
+	perClass := max(1, sampleRows/len(n.byClass))
+	var sample []int
 	var labels []string
 	var weights []float64
 	for _, rows := range n.byClass {
 		count := min(perClass, len(rows))
 		for i := range count {
 			row := rows[i*len(rows)/count]
-			sample.Values = append(sample.Values, n.data.Row(row)...)
+			sample = append(sample, row)
 			labels, weights = append(labels, n.data.Labels[row]), append(weights, 1/float64(count*len(n.byClass)))
 		}
 	}
-	sample.Rows = len(labels)
-	result, err := n.Classify(ctx, device, sample)
+	result, err := n.Classify(ctx, device, n.data.Select(sample))
 	if err != nil {
 		return 0, err
 	}

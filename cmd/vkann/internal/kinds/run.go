@@ -76,18 +76,14 @@ func (r *Run) unusedSeed(why string) {
 // repeatsCommand reports whether --resume may have been added to an interrupted command, whose flags have had their effect.
 func (r *Run) repeatsCommand() bool { return r.ResumePath != "" && r.Given("checkpoint") }
 
-// keeps warns of the flags that would change what a resumed model must keep.
-func (r *Run) keeps(what string, changes map[string]bool) {
+// keeps refuses the flags that would change what a resumed model must keep.
+func (r *Run) keeps(what string, changes map[string]bool) error {
 	for _, flag := range slices.Sorted(maps.Keys(changes)) {
-		if changes[flag] {
-			r.Unused(r.KeptByResume(what), flag)
+		if r.Given(flag) && changes[flag] {
+			return usage.Errorf("--resume keeps the %s of %s: leave out --%s", what, r.ResumePath, flag)
 		}
 	}
-}
-
-// KeptByResume is a reason for [Run.Unused].
-func (r *Run) KeptByResume(what string) string {
-	return fmt.Sprintf("with --resume, which keeps the %s of %s; train a new model to change that", what, r.ResumePath)
+	return nil
 }
 
 // apply puts the shared flags that were given over a kind's settings.
@@ -127,11 +123,10 @@ func (r *Run) applyScale(scale *nets.Scale) (err error) {
 			return err
 		}
 	}
-	if r.ResumePath == "" {
-		*scale = asked
-	} else if asked != *scale {
-		r.Unused(r.KeptByResume("scaling"), "scale", "range")
+	if r.ResumePath != "" && asked != *scale {
+		return usage.Errorf("--resume keeps the scaling of %s: leave out --scale and --range", r.ResumePath)
 	}
+	*scale = asked
 	return nil
 }
 

@@ -61,7 +61,9 @@ func (k *somTrainer) Configure(r *Run) error {
 		}
 	}
 	if old := k.old; old != nil {
-		k.keepOld(r, old.Config())
+		if err := k.keepOld(r, old.Config()); err != nil {
+			return err
+		}
 	}
 	c.Init = som.Init(k.init)
 	if c.Init != "" && c.Init != som.PCA && c.Init != som.Random {
@@ -88,12 +90,12 @@ func (k *somTrainer) Configure(r *Run) error {
 }
 
 // keepOld starts from the old model's settings, and keeps the flags that may change.
-func (k *somTrainer) keepOld(r *Run, old som.Config) {
+func (k *somTrainer) keepOld(r *Run, old som.Config) error {
 	asked := k.config
 	k.config, k.init = old, ""
 	override(r, "mode", &k.config.Mode, asked.Mode)
 	override(r, "neighborhood", &k.config.Neighborhood, asked.Neighborhood)
-	r.keeps("map", map[string]bool{
+	return r.keeps("map", map[string]bool{
 		"grid": asked.Width != old.Width || asked.Height != old.Height, "topology": asked.Topology != old.Topology,
 		"toroidal": asked.Toroidal != old.Toroidal, "metric": asked.Metric != old.Metric, "init": !r.repeatsCommand(),
 	})

@@ -25,8 +25,6 @@ type Destination struct {
 	Density  bool
 	Stdout   io.Writer
 	Files    *outputs.Set
-	// Unused is told of the flags that have no effect on this input.
-	Unused func(why string, flags ...string)
 }
 
 // Writer writes predictions in the form that suits the input, which the first part shows.
@@ -87,22 +85,12 @@ func (w *Writer) Write(part Part) (err error) {
 }
 
 func (w *Writer) newSink() (sink, error) {
-	if w.pattern == nets.Pixel || outputs.Extension(w.Output) == ".npy" {
-		const why = "on a class map or an array, as it adds columns to rows of CSV"
-		if w.Scores {
-			w.Unused(why, "scores")
-		}
-		if w.Density {
-			w.Unused(why, "density")
-		}
-	}
-	if w.pattern != nets.Pixel {
-		w.Unused("on rows; it is for a picture's pixels", "match-map", "redraw")
-	}
 	switch {
+	case (w.Scores || w.Density) && (w.pattern == nets.Pixel || outputs.Extension(w.Output) == ".npy"):
+		return nil, fmt.Errorf("%w: --scores and --density add columns, and only CSV has them", ErrWrongOutput)
 	case w.pattern == nets.Pixel:
 		return w.newPictureSink()
-	case outputs.Extension(w.Output) == ".png":
+	case w.MatchMap != "" || w.Redraw != "" || outputs.Extension(w.Output) == ".png":
 		return nil, fmt.Errorf("%w: a map needs a picture's pixels; rows go to .csv or .npy", ErrWrongOutput)
 	case w.Output == "" || w.Output == "-":
 		return w.newTableSink(w.Stdout), nil
