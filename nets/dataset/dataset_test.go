@@ -176,8 +176,12 @@ func TestNotes(t *testing.T) {
 
 // Whatever the bytes, they give finite rows or an error that names the input.
 func FuzzLoad(f *testing.F) {
-	for _, seed := range []string{"x,site\n1,u\n", ",x,Flow Rate\n0,1,NA\n", "9 1 7 2\n", npy("1, 4", 1, 2, 3, nan), idxPictures} {
-		f.Add(seed, uint8(1))
+	for _, seed := range []string{"x,site\n1,u\n", ",x,Flow Rate\n0,1,NA\n", "9 1 7 2\n", npy("1, 4", 1, 2, 3, nan), idxPictures,
+		"x,y\n1700000001,-9999\n,\n1700000002,9e36\n", "x\ty\ng1\t1\t2\n", "1,1\n1,1\n1,1\n3,3\n", npy("3, 1, 1", 1e37, -9999, 1),
+	} {
+		for choice := range uint8(12) {
+			f.Add(seed, choice)
+		}
 	}
 	f.Fuzz(func(t *testing.T, contents string, choice uint8) {
 		if strings.HasPrefix(contents, "\x1f\x8b") {
@@ -187,7 +191,9 @@ func FuzzLoad(f *testing.F) {
 			{}, {Label: "2", Missing: dataset.Mean}, {Ignore: []string{"x"}, Missing: dataset.Skip}, {Pattern: nets.Image}, {Pattern: nets.Pixel},
 			{Model: namedModel, ModelLabel: true, Missing: dataset.Mean}, {Model: pixelModel}, {Model: greyModel},
 			{Header: dataset.WithHeader, Decimal: ','}, {Header: dataset.NoHeader, Delimiter: ' ', SkipRows: 1},
-		}[choice%10]
+			{NoData: []float64{-9999}, Missing: dataset.Mean},
+			{Missing: dataset.Mean, Model: &nets.Schema{Means: []float32{1, 2}, Least: []float64{0, 2}, Greatest: []float64{3, 2}, Precise: map[int]float64{0: 0.5}}},
+		}[choice%12]
 		options.Stdin = strings.NewReader(contents)
 		data, _, err := dataset.Load(t.Context(), []string{"-"}, options)
 		if err != nil && !strings.HasPrefix(err.Error(), "standard input: ") {

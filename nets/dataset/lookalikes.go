@@ -4,30 +4,37 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
+	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/vkann/vkann/internal/base/labelset"
 )
 
-// lookAlikes points out a label that is probably another one mistyped: the same letters
-// encoded in another way, a rare variant in case, or one fraction in two spellings. They stay apart all the same.
+// What a terminal, HTML, Markdown or a sentence leaves around a word.
+var decoration = regexp.MustCompile(`\x1b\[[\d;]*m|</?[a-z]+>|&nbsp;|\*\*|[.,;:!]+$`)
+
+// lookAlikes points out a label that is probably another one mistyped: the same letters encoded in another way, a rare
+// variant in case or decoration, or one fraction in two spellings. They stay apart all the same.
 func lookAlikes(labels []string) []string {
 	const rare = 5
-	counts, byFold := map[string]int{}, map[string]string{}
+	counts, byKey := map[string]int{}, map[string]string{}
 	for _, label := range labels {
 		counts[label]++
 	}
+	delete(counts, "")
 	for _, label := range slices.Sorted(maps.Keys(counts)) {
 		value, _ := labelset.Value(label)
-		key := cmp.Or(value, fold(label))
-		other, seen := byFold[key]
+		key := cmp.Or(value, fold(decoration.ReplaceAllString(norm.NFKC.String(label), "")), label)
+		other, seen := byKey[key]
 		m, n := counts[other], counts[label]
-		if seen && (value != "" || norm.NFC.String(label) == norm.NFC.String(other) || rare*min(m, n) <= max(m, n)) {
-			return []string{fmt.Sprintf("the labels %+.40q and %+.40q look alike, and are separate classes", other, label)}
+		slip := rare*min(m, n) <= max(m, n) || min(m, n) == 1 && utf8.RuneCountInString(label) > 1 // a and A may be an alphabet's
+		if seen && (slip || value != "" || norm.NFKC.String(label) == norm.NFKC.String(other)) {
+			return []string{fmt.Sprintf("the labels %+.40q and %+.40q look alike, and are separate classes; if they are one, spell them alike", other, label)}
 		}
-		byFold[key] = label
+		byKey[key] = label
 	}
 	return nil
 }

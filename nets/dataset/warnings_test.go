@@ -30,10 +30,10 @@ func lines(count int, line func(i int) string) string {
 func TestARowOfTotals(t *testing.T) {
 	table := "a,b,note\n1.5,20,\"two\nlines\"\n\n2.5,13,\n2,15,\n"
 	for foot, want := range map[string]string{
-		"6,48,Total\n":              "line 7 holds the sums",
+		"6,48,Total\n":            "line 7 holds the sums",
 		"NA,1,\n6,48,\n2,16,\n,,": "line 8 holds the sums",
-		"6,31,\n":                   "",
-		"2.5,20,\n":                 "",
+		"6,31,\n":                 "",
+		"2.5,20,\n":               "",
 	} {
 		notes(t, table+foot, dataset.Options{Ignore: []string{"note"}, Missing: dataset.Skip}, want)
 	}
@@ -107,8 +107,8 @@ func TestOneHotLabels(t *testing.T) {
 		expect.Equal(t, fmt.Sprint(data.Labels), c.want)
 	}
 	for labels, want := range map[string]string{
-		npy("1001, 2", make([]float32, 2002)...):  "2 columns, which are not one-hot",
-		strings.Repeat("0,1\n", 1000) + "1,1\n": "row 1001 is not",
+		npy("1001, 2", make([]float32, 2002)...): "2 columns, which are not one-hot",
+		strings.Repeat("0,1\n", 1000) + "1,1\n":  "row 1001 is not",
 	} {
 		inFolder(t, files{"a": strings.Repeat("1\n", 1001), "labels": labels})
 		_, _, err := dataset.Load(t.Context(), []string{"a"}, dataset.Options{LabelFile: "labels"})
@@ -116,7 +116,11 @@ func TestOneHotLabels(t *testing.T) {
 	}
 }
 
-func TestFractionsInTwoSpellingsArePointedOut(t *testing.T) {
+func TestLabelsThatLookAlike(t *testing.T) {
+	for _, slip := range []string{"NORTH", "north.", "ｎｏｒｔｈ", "**north**", "<b>north</b>&nbsp;", "\x1b[32mnorth\x1b[0m"} {
+		notes(t, "x,c\n1,north\n2,"+slip+"\n", dataset.Options{Label: "c"}, "look alike")
+	}
+	notes(t, "x,c\n1,a\n2,A\n3,A+\n4,A-\n5,.\n6,!\n", dataset.Options{Label: "c"}, "")
 	notes(t, "x,c\n1,1.1\n2,1.10\n", dataset.Options{Label: "c"}, `"1.1" and "1.10" look alike`)
 	notes(t, "x,c\n1,1\n2,1.0\n3,01\n", dataset.Options{Label: "c"}, "")
 }

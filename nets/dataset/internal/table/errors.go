@@ -3,6 +3,8 @@ package table
 import (
 	"errors"
 	"fmt"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -21,12 +23,34 @@ func (c *chunkParser) wrongWidth(filled int) error {
 // MissingHint ends the message about a missing value, in any format.
 const MissingHint = "--missing skip or --missing mean goes on"
 
+var (
+	summaryWord     = regexp.MustCompile(`(?i)^((grand |sub)?totals?|sum|mean|average):?$`)
+	accountingMinus = regexp.MustCompile(`^(\([\d.,]+\)|[\d.,]+-)$`)
+)
+
+// hint is for a cell of the current record that could not be used.
+func (c *chunkParser) hint(f field) string {
+	has := func(kind cellKind) bool {
+		return slices.ContainsFunc(c.Features, func(column int) bool { return kindOf(c.fields[column]) == kind })
+	}
+	switch {
+	case slices.ContainsFunc(c.fields, func(f field) bool { return summaryWord.Match(f.text()) }):
+		return "if this is a row of totals or means, delete it"
+	case accountingMinus.Match(f.text()):
+		return "if it is negative, save it with a minus sign in front"
+	case len(c.Features) > 1 && has(textCell) && !has(numberCell):
+		return "the row has no numbers, so if it holds units, notes or a second header, delete it"
+	}
+	return ""
+}
+
 // cellError is a cell that cannot be used.
 type cellError struct {
 	index  int
 	column Column
 	cell   string
 	cause  error
+	hint   string // what the cell or its row probably is, and the cure
 }
 
 func (e *cellError) Error() string {
@@ -37,6 +61,9 @@ func (e *cellError) Error() string {
 	message := fmt.Sprintf("column %s: %.40q %v", place, e.cell, e.cause)
 	if e.cell == "" {
 		message = fmt.Sprintf("column %s: the cell is empty", place)
+	}
+	if e.hint != "" && !e.column.Text {
+		return message + "; " + e.hint
 	}
 	if _, missing := errors.AsType[missingError](e.cause); missing {
 		return message + "; " + MissingHint

@@ -145,3 +145,8 @@ func (d delimiter) opensField(text []byte, quote int) bool {
 	}
 	return quote == 0 || d.separates(text[quote-1]) || isLineEnd(text[quote-1])
 }
+
+// isFence is true of the lines around a table that was pasted from Markdown.
+func isFence(record []field) bool {
+	return len(record) == 1 && !record[0].quoted && bytes.HasPrefix(record[0].raw, []byte("```"))
+}

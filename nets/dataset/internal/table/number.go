@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/width"
+
 	"github.com/vkann/vkann/internal/base/missing"
 	"github.com/vkann/vkann/internal/base/precision"
 )
@@ -93,7 +95,7 @@ var (
 
 // read reads a cell with the given decimal mark.
 func read(cell string, mark byte) (r reading) {
-	cell = typography.Replace(cell)
+	cell = width.Narrow.String(typography.Replace(cell))
 	if strings.Trim(cell, "0123456789+-.,eE' ") != "" {
 		return r
 	}

@@ -205,6 +205,9 @@ func (c *chunkParser) carefulRow(row []float32, at int) (label string, next int,
 	for filled > 0 && c.fields[filled-1].empty() {
 		filled--
 	}
+	if isFence(c.fields) {
+		return "", next, blankLine, nil
+	}
 	// A lone "" is how pandas writes a missing value in a table of one column.
 	if filled == 0 && (len(c.targets) > 1 || !c.fields[0].quoted) {
 		return "", next, c.emptyRow(row), nil
@@ -225,7 +228,7 @@ func (c *chunkParser) carefulRow(row []float32, at int) (label string, next int,
 			err = errMissing
 		}
 		if err != nil {
-			return "", 0, 0, &cellError{column, c.columns[column], string(f.text()), err}
+			return "", 0, 0, &cellError{column, c.columns[column], string(f.text()), err, c.hint(f)}
 		}
 	}
 	return label, next, dataRecord, nil

@@ -66,7 +66,7 @@ func split(text []byte, from int, d delimiter) sample {
 				numbers[len(r.fields)] += len(f.text()) + 1
 			}
 		}
-		blank = r.filled() == 0
+		blank = r.filled() == 0 || isFence(r.fields)
 		if blank {
 			continue
 		}

@@ -24,8 +24,19 @@ type contents struct {
 	labels []string
 }
 
+// detail is what only some tests ask for.
+type detail struct {
+	lines      []int
+	remainders []float64
+	passed     EmptyRecords
+}
+
 // readAll takes the first text column, or one named label, as the label and the rest as features.
-func readAll(text string, options Options, chunkSize int) (c contents, err error) {
+func readAll(text string, options Options, chunkSize int) (contents, error) {
+	return readWith(text, options, chunkSize, Selection{}, new(detail))
+}
+
+func readWith(text string, options Options, chunkSize int, selection Selection, d *detail) (c contents, err error) {
 	t, err := Open(bufio.NewReader(strings.NewReader(text)), options)
 	if err != nil {
 		return c, err
@@ -33,7 +44,7 @@ func readAll(text string, options Options, chunkSize int) (c contents, err error
 	if chunkSize > 0 {
 		t.chunks = &chunker{reader: strings.NewReader(string(t.chunks.pending)), size: chunkSize, delimiter: t.chunks.delimiter}
 	}
-	selection := Selection{Label: -1}
+	selection.Label = -1
 	for i, column := range t.Columns {
 		switch {
 		case column.Padding || column.RowNames:
@@ -55,12 +66,17 @@ func readAll(text string, options Options, chunkSize int) (c contents, err error
 	for {
 		block, err := rows.Next(context.Background())
 		if errors.Is(err, io.EOF) {
+			d.passed = rows.Passed
 			return c, nil
 		}
 		if err != nil {
 			return c, err
 		}
 		c.values, c.labels = append(c.values, block.Values...), append(c.labels, block.Labels...)
+		d.remainders = append(d.remainders, block.Remainders[0]...)
+		for row := range len(block.Values) / len(selection.Features) {
+			d.lines = append(d.lines, block.Line()(row))
+		}
 	}
 }
 
@@ -74,33 +90,38 @@ func utf16(order unicode.Endianness, bom unicode.BOMPolicy) string {
 }
 
 var sameAsClean = map[string]string{
-	"clean":            clean,
-	"no last line end": strings.TrimSpace(clean),
-	"Excel":            "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"),
-	"old Mac":          strings.ReplaceAll(clean, "\n", "\r"),
-	"Windows-1252":     strings.ReplaceAll(clean, "é", "\xe9"),
-	"UTF-16":           utf16(unicode.LittleEndian, unicode.UseBOM),
-	"UTF-16, no mark":  utf16(unicode.BigEndian, unicode.IgnoreBOM),
-	"German":           "depth;flow;site\n1,5;-20;café\n1.234,25;0,125;wet\n",
-	"French":           "depth\tflow\tsite\n1,5\t−20\tcafé\n1\u202f234,25\t0,125\twet\n",
-	"Swiss":            "depth;flow;site\n1.5;-20;café\n1'234.25;0.125;wet\n",
-	"quoted commas":    "depth,flow,site\n\"1,5\",-20,café\n\"1234,25\",\"0,125\",wet\n",
-	"thousands":        "depth,flow,site\n1.5,-20,café\n\"1,234.25\",0.125,wet\n",
-	"all quoted":       "\"depth\",\"flow\",\"site\"\n\"1.5\",\"-20\",\"café\"\n\"1234.25\",\"0.125\",\"wet\"\n",
-	"padded":           " depth , flow , site \n 1.5 , -20 , café \n1234.25,\t0.125, \"wet\" \n",
-	"aligned":          "   depth   flow  site\n     1.5    -20  café\n 1234.25\t0.125  wet  \n",
-	"pipes":            strings.ReplaceAll(clean, ",", "|"),
-	"exponents":        "depth,flow,site\n1.500000000000000000e+00,-2E1,café\n+1234.25,.125,wet\n",
-	"sep line":         "sep=;\ndepth;flow;site\n1.5;-20;café\n1234.25;0.125;wet\n",
-	"titles":           "River survey, spring; \"draft\"\n\nRows:,2,\n" + clean + "\n,,\n",
-	"padded title":     "River survey,,\n,,\n" + clean,
-	"comments":         "# made by a logger\n# version 2\n" + clean,
-	"NumPy header":     "# depth flow site\n1.5 -20 café\n1234.25 0.125 wet\n",
-	"blank rows":       "\n\ndepth,flow,site\n\n1.5,-20,café\n , ,\n1234.25,0.125,wet\n\n",
-	"trailing commas":  strings.ReplaceAll(clean, "\n", ",,\n"),
-	"starts at B2":     ",,,\n,depth,flow,site\n,1.5,-20,café\n,1234.25,0.125,wet\n",
-	"pandas index":     ",depth,flow,site\n0,1.5,-20,café\n1,1234.25,0.125,wet\n",
-	"R write.table":    "\"depth\" \"flow\" \"site\"\n\"1\" 1.5 -20 \"café\"\n\"2\" 1234.25 0.125 \"wet\"\n",
+	"clean":             clean,
+	"no last line end":  strings.TrimSpace(clean),
+	"Excel":             "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"),
+	"old Mac":           strings.ReplaceAll(clean, "\n", "\r"),
+	"Windows-1252":      strings.ReplaceAll(clean, "é", "\xe9"),
+	"UTF-16":            utf16(unicode.LittleEndian, unicode.UseBOM),
+	"UTF-16, no mark":   utf16(unicode.BigEndian, unicode.IgnoreBOM),
+	"German":            "depth;flow;site\n1,5;-20;café\n1.234,25;0,125;wet\n",
+	"French":            "depth\tflow\tsite\n1,5\t−20\tcafé\n1\u202f234,25\t0,125\twet\n",
+	"Swiss":             "depth;flow;site\n1.5;-20;café\n1'234.25;0.125;wet\n",
+	"quoted commas":     "depth,flow,site\n\"1,5\",-20,café\n\"1234,25\",\"0,125\",wet\n",
+	"thousands":         "depth,flow,site\n1.5,-20,café\n\"1,234.25\",0.125,wet\n",
+	"all quoted":        "\"depth\",\"flow\",\"site\"\n\"1.5\",\"-20\",\"café\"\n\"1234.25\",\"0.125\",\"wet\"\n",
+	"padded":            " depth , flow , site \n 1.5 , -20 , café \n1234.25,\t0.125, \"wet\" \n",
+	"aligned":           "   depth   flow  site\n     1.5    -20  café\n 1234.25\t0.125  wet  \n",
+	"pipes":             strings.ReplaceAll(clean, ",", "|"),
+	"exponents":         "depth,flow,site\n1.500000000000000000e+00,-2E1,café\n+1234.25,.125,wet\n",
+	"sep line":          "sep=;\ndepth;flow;site\n1.5;-20;café\n1234.25;0.125;wet\n",
+	"titles":            "River survey, spring; \"draft\"\n\nRows:,2,\n" + clean + "\n,,\n",
+	"padded title":      "River survey,,\n,,\n" + clean,
+	"comments":          "# made by a logger\n# version 2\n" + clean,
+	"NumPy header":      "# depth flow site\n1.5 -20 café\n1234.25 0.125 wet\n",
+	"blank rows":        "\n\ndepth,flow,site\n\n1.5,-20,café\n , ,\n1234.25,0.125,wet\n\n",
+	"trailing commas":   strings.ReplaceAll(clean, "\n", ",,\n"),
+	"starts at B2":      ",,,\n,depth,flow,site\n,1.5,-20,café\n,1234.25,0.125,wet\n",
+	"pandas index":      ",depth,flow,site\n0,1.5,-20,café\n1,1234.25,0.125,wet\n",
+	"R, no quotes":      "depth flow site\n1 1.5 -20 café\n2 1234.25 0.125 wet\n",
+	"R, named rows":     "depth\tflow\tsite\ng1\t1.5\t-20\tcafé\ng2\t1234.25\t0.125\twet\n",
+	"Python on Windows": strings.ReplaceAll(clean, "\n", "\r\r\n"),
+	"Markdown fence":    "```csv\n" + clean + "```\n",
+	"full-width digits": strings.ReplaceAll(clean, "1.5,-20", "１．５,－２０"),
+	"R write.table":     "\"depth\" \"flow\" \"site\"\n\"1\" 1.5 -20 \"café\"\n\"2\" 1234.25 0.125 \"wet\"\n",
 }
 
 func TestSavedFormsGiveTheCleanResult(t *testing.T) {
@@ -162,6 +183,11 @@ var refusals = map[string]string{
 	"x\noops\n1\n":               "line 2",
 	"0,1,2\n0.5,0.25,0.1\n":      "--header yes or --header no",
 	"a,b\r\n\r\n1,2\r\n3,NA\r\n": `line 4, column "b": "NA" is a missing value; --missing`,
+	"a,b\n1,9.96921e36\n":        "is a fill value",
+	"a,b\n1,2\n-1.#IND,2\n":      "is a missing value",
+	"a,b\n1,2\n3,4\nTotal,6\n":   `line 4, column "a": "Total" is not a number; if this is a row of totals`,
+	"a,b\n1,2\n3,4\n(0.25),6\n":  "a minus sign in front",
+	"a,b\n,kg\n3,4\n5,6\n":       "if it holds units",
 	"a,b\n1,1e39\n":              "too large for float32",
 	"a,b\n1,2\n0x10,2\n":         "is not a number",
 	"a,s\n1,\"x\ny\"\n,z\n":      `line 4, column "a": the cell is empty`,
@@ -252,6 +278,33 @@ func FuzzTable(f *testing.F) {
 			if math.IsNaN(float64(v - v)) {
 				t.Errorf("read %v", v)
 			}
+		}
+	})
+}
+
+// Where chunks end changes neither the rows that empty records give, nor their count, nor the last row's line.
+func FuzzEmptyRecords(f *testing.F) {
+	for _, text := range []string{
+		"a,b\n,\n1700000001,2\n,\n,\n\n3,-9999\n,\n", "x\r\r\n1\r\r\n\r\r\n2\r\r\n\r\n", "a,b,label\n1,2,\"u\nv\"\n,\n,,\n-nan(ind),9e36,w\n", "x\r1\r\r\r2\r\r",
+	} {
+		f.Add(text, true)
+		f.Add(text, false)
+	}
+	f.Fuzz(func(t *testing.T, text string, allowMissing bool) {
+		var results [2]string
+		for i, chunkSize := range []int{0, 3} {
+			var d detail
+			c, err := readWith(text, Options{}, chunkSize, Selection{AllowMissing: allowMissing, NoData: []float64{-9999}, Precise: []int{0}}, &d)
+			results[i] = fmt.Sprint(err)
+			if err == nil {
+				results[i] = fmt.Sprint(c, d.remainders, d.passed.Count, min(1, d.passed.Count)*d.passed.FirstLine, d.lines[max(0, len(d.lines)-1):])
+			}
+			if len(d.remainders) != len(d.lines) || !slices.IsSorted(d.lines) {
+				t.Errorf("%+v", d)
+			}
+		}
+		if results[0] != results[1] {
+			t.Errorf("whole: %s; in pieces: %s", results[0], results[1])
 		}
 	})
 }
