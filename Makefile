@@ -12,7 +12,7 @@ ROUNDS ?= 3
 # Property tests draw the same cases every time, unless you set another seed.
 export RAPID_SEED ?= 1
 
-.PHONY: build view demo dist test test-python lint tools shaders assembly binding api bench bench-input fuzz clean
+.PHONY: build view demo dist test test-python test-newer-vulkan lint tools shaders assembly binding api bench bench-input fuzz clean
 
 build:
 	CGO_ENABLED=0 go build -o vkann ./cmd/vkann
@@ -31,7 +31,7 @@ demo: build
 	./vkann classify --model build/demo/coffee.bin -o build/demo docs/images/coffee.png >build/demo/pixels.csv
 	@echo "The class map is build/demo/coffee.classes.png, and its pixel counts are in build/demo/pixels.csv."
 
-test: lint test-python
+test: lint test-python test-newer-vulkan
 	CGO_ENABLED=0 VK_DRIVER_FILES=none VK_ICD_FILENAMES=none go test ./...
 	go test -tags purego -run CPU ./internal/kernel/conformance
 	$(ON_ARM64) ./internal/cpu/simd
@@ -44,6 +44,14 @@ test-python: build
 	@if bin=$$(tools/conda.sh checks ruff=0.16 mypy=2.3 numpy onnx onnxruntime)/bin; then set -x; \
 		$$bin/ruff check tools && $$bin/ruff format --check tools && $$bin/mypy tools && $$bin/python tools/check_onnx.py; \
 	else echo "Leaving out the checks of the Python tools and of ONNX files."; [ -z "$$CI" ]; fi
+
+# Cooperative matrices need a newer header, driver and validation layer than Debian 12's.
+test-newer-vulkan: tools
+	@if newer=$$(tools/newer-vulkan.sh); then set -x; \
+		export VK_DRIVER_FILES=$$newer/share/vulkan/icd.d/lvp_icd.$$(uname -m).json VK_LAYER_PATH=$$newer/share/vulkan/explicit_layer.d; \
+		VK_ICD_FILENAMES=$$VK_DRIVER_FILES CPATH=$$newer/include VKANN_CACHE=off VKANN_VULKAN=validate VKANN_TEST_COOPERATIVE=1 \
+			go test -count 1 -tags vulkan -exec "env LD_LIBRARY_PATH=$$newer/lib" -run 'Cooperative|CHeader' ./vk/... ./internal/vulkan ./internal/kernel/conformance; \
+	else echo "Leaving out the tests of cooperative matrices."; [ -z "$$CI" ]; fi
 
 lint: tools $(LINT)
 	tools/shaders.sh --check
@@ -77,8 +85,7 @@ api:
 	go run ./tools/api -record
 
 binding:
-	@tools/install.sh libvulkan-dev
-	go generate ./vk/internal/abi
+	go run ./tools/genvk -registry $$(tools/newer-vulkan.sh)/share/vulkan/registry/vk.xml -o vk/internal/abi/abi_gen.go
 
 bench: build
 	@tools/install.sh libvulkan1 mesa-vulkan-drivers gcc libc6-dev libfann-dev r-cran-kohonen dataset-fashion-mnist

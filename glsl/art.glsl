@@ -1,7 +1,7 @@
 // Fuzzy ART in whole numbers; internal/kernel/art.go derives the formulas.
 #extension GL_EXT_control_flow_attributes : require
 
-layout(constant_id = 0) const uint FEATURES = 1;
+layout(constant_id = 1) const uint FEATURES = 1;
 const uint QUADS = (FEATURES + 3) / 4;
 
 // A pattern is QUADS ivec4s. A category is a header (α + |w|, label, 0, 0),

@@ -2,9 +2,9 @@
 // Testing mode for patterns that fit in registers. An invocation holds ROWS
 // patterns and scores a window of categories, which every lane reads at once
 // from a uniform buffer. The winners so far carry from window to window.
+#include "stream.glsl"
 #include "art.glsl"
 
-layout(local_size_x_id = 1) in;
 layout(constant_id = 2) const uint ROWS = 1;
 
 layout(binding = 0) readonly buffer Patterns { ivec4 patterns[]; };
@@ -13,6 +13,7 @@ layout(binding = 2) buffer Matches { ivec2 matches[]; };    // category, span
 layout(binding = 3) buffer Norms { uint norms[]; };
 
 layout(push_constant) uniform Push {
+    uint firstGroup;
     uint patternCount;
     uint firstCategory;
     uint categoryCount; // in this window
@@ -21,7 +22,7 @@ layout(push_constant) uniform Push {
     bool lastWindow;
 };
 
-uint rowOf(uint r) { return (gl_WorkGroupID.x * ROWS + r) * gl_WorkGroupSize.x + gl_LocalInvocationID.x; }
+uint rowOf(uint r) { return (GROUP * ROWS + r) * LANES + LANE; }
 
 // 0 for the padding of the last quad, so that the compiler drops it.
 ivec4 used(uint q) { return ivec4(lessThan(4 * q + uvec4(0, 1, 2, 3), uvec4(FEATURES))); }

@@ -4,7 +4,7 @@
 #define CATEGORIES_ACCESS readonly
 #include "art_gather.glsl"
 
-layout(local_size_x_id = 1) in;
+layout(local_size_x_id = 0) in;
 
 void main() {
     uint place = gl_GlobalInvocationID.x, pattern = next + place;

@@ -7,7 +7,7 @@
 #define CATEGORIES_ACCESS coherent
 #include "art_gather.glsl"
 
-layout(local_size_x_id = 1) in;
+layout(local_size_x_id = 0) in;
 layout(constant_id = 2) const uint MAX_STEPS = 1; // keeps an invocation's loops short
 const uint LANES = gl_WorkGroupSize.x;
 

@@ -8,7 +8,7 @@
 #include "art_round.glsl"
 #include "reduce.glsl"
 
-layout(local_size_x_id = 1, local_size_y_id = 2) in;
+layout(local_size_x_id = 0, local_size_y_id = 2) in;
 const uint ROWS = gl_WorkGroupSize.x;
 const uint LANES = gl_WorkGroupSize.y;
 

@@ -67,16 +67,9 @@ func openBest() kernel.Backend {
 
 // openVulkan applies the debugging switches in $VKANN_VULKAN.
 func openVulkan(index int) (kernel.Backend, error) {
-	var options vulkan.Options
-	switches := map[string]*bool{
-		"": new(bool), "validate": &options.Validate, "staging": &options.ForceStaging,
-		"minimum-limits": &options.MinimumLimits, "gpu-shape": &options.GPUShape,
-	}
-	for word := range strings.SplitSeq(os.Getenv("VKANN_VULKAN"), ",") {
-		if switches[word] == nil {
-			return nil, fmt.Errorf("VKANN_VULKAN has %q: want validate, staging, minimum-limits or gpu-shape", word)
-		}
-		*switches[word] = true
+	options, err := vulkan.ParseSwitches(os.Getenv("VKANN_VULKAN"))
+	if err != nil {
+		return nil, err
 	}
 	options.CacheFolder = cacheFolder()
 	return vulkan.Open(index, options)

@@ -7,12 +7,15 @@ export LC_ALL=C
 
 shaders=(glsl/*.comp vk/testdata/*.comp)
 target() { local path=${1%.comp}.spv; echo "${path/#glsl/spirv}"; }
-compile() {
+# Debian 12's compiler does not know cooperative matrices.
+needs_newer() { grep -q GL_KHR_cooperative_matrix "$1"; }
+compile() (
+    if needs_newer "$1"; then PATH=$(tools/newer-vulkan.sh)/bin:$PATH; fi
     # glslc's own -O would drop the bindings that a kernel declares and does not use.
     glslc -Werror --target-env=vulkan1.1 "$1" -o - |
         spirv-opt -O --strip-debug --preserve-bindings --target-env=vulkan1.1 - -o "$2"
     spirv-val --target-env vulkan1.1 "$2"
-}
+)
 compiler=$({ glslc --version; spirv-opt --version 2>&1; } | sed '/^$/d' | paste -sd ' ')
 
 if [[ ${1:-} != --check ]]; then
@@ -27,8 +30,9 @@ sha256sum --check --quiet spirv/SHA256SUMS || stale "the SPIR-V"
 scratch=$(mktemp)
 trap 'rm -f "$scratch"' EXIT
 for shader in "${shaders[@]}"; do
-    compile "$shader" "$scratch"
     grep -qF " $shader" spirv/SHA256SUMS || stale "$(target "$shader")"
+    if needs_newer "$shader"; then continue; fi
+    compile "$shader" "$scratch"
     # Another compiler gives other bytes, and then the checksums are the whole check.
     if grep -qxF "# $compiler" spirv/SHA256SUMS; then
         cmp -s "$scratch" "$(target "$shader")" || stale "$(target "$shader")"

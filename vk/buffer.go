@@ -1,9 +1,11 @@
 package vk
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"math/bits"
+	"runtime"
+	"slices"
 
 	"github.com/vkann/vkann/vk/internal/abi"
 )
@@ -40,12 +42,18 @@ func (d *Device) newBuffer(size int, where placement) (*Buffer, error) {
 		return nil, fmt.Errorf("%w: needed %s in one buffer, and the device allows %s", ErrOutOfMemory, mebibytes(size), mebibytes(largest))
 	}
 	b := &Buffer{device: d, size: size}
-	if err := check("vkCreateBuffer", d.api.CreateBuffer(d.handle, &abi.BufferCreateInfo{
+	info := abi.BufferCreateInfo{
 		SType: abi.TypeBufferCreateInfo,
 		Size:  uint64(size),
 		Usage: abi.BufferUsageStorageBufferBit | abi.BufferUsageUniformBufferBit |
 			abi.BufferUsageTransferSrcBit | abi.BufferUsageTransferDstBit,
-	}, nil, &b.handle)); err != nil {
+	}
+	var pins runtime.Pinner
+	defer pins.Unpin()
+	if families := d.physical.queueFamilies(); len(families) > 1 {
+		info.SharingMode, info.QueueFamilyIndexCount, info.PQueueFamilyIndices = abi.SharingModeConcurrent, uint32(len(families)), pinnedSlice(&pins, families)
+	}
+	if err := check("vkCreateBuffer", d.api.CreateBuffer(d.handle, &info, nil, &b.handle)); err != nil {
 		return nil, err
 	}
 	var need abi.MemoryRequirements
@@ -77,6 +85,8 @@ func (b *Buffer) Range(offset, size int) Range { return Range{b, span{offset, of
 
 func (r Range) size() int { return r.end - r.start }
 
+func (r Range) mapped() []byte { return r.buffer.mapped[r.start:r.end] }
+
 func (r Range) validate(d *Device) error {
 	switch {
 	case r.buffer == nil || r.buffer.device != d:
@@ -96,70 +106,65 @@ const (
 	download
 )
 
-// Write copies data into the buffer at offset.
+// Write copies data into the buffer at offset, after the work that has been submitted.
 func (b *Buffer) Write(offset int, data []byte) error { return b.transfer(upload, offset, data) }
 
-// Read fills data from the buffer at offset.
+// Read fills data from the buffer at offset, after the work that has been submitted.
 func (b *Buffer) Read(offset int, data []byte) error { return b.transfer(download, offset, data) }
 
 func (b *Buffer) transfer(dir direction, offset int, data []byte) error {
 	return b.device.locked(func() error {
-		if err := b.Range(offset, len(data)).validate(b.device); err != nil {
+		d, c := b.device, hostCopy{dir, b.Range(offset, len(data)), data}
+		if err := c.validate(d); err != nil {
 			return err
 		}
-		switch {
-		case b.mapped == nil:
+		if b.mapped == nil {
 			return b.stage(dir, offset, data)
-		case dir == upload:
-			copy(b.mapped[offset:], data)
-		default:
-			copy(data, b.mapped[offset:])
 		}
+		if err := d.queue.waitForUses(c.access()); err != nil {
+			return err
+		}
+		if dir == upload {
+			copyOnHost(c.deviceSide.mapped(), data)
+		} else {
+			copyOnHost(data, c.deviceSide.mapped())
+		}
+		d.counters.addTransfer(c)
 		return nil
 	})
 }
 
-func (b *Buffer) stage(dir direction, offset int, data []byte) error {
-	d := b.device
-	for len(data) > 0 {
-		size := min(len(data), blockSize)
-		staging, err := d.stagingBuffer(dir, size)
+// stagedPart is the size that a large transfer is cut to, so that the host copies one part while the device copies another.
+const stagedPart = 8 << 20
+
+// stage waits only for a read.
+func (b *Buffer) stage(dir direction, offset int, data []byte) (err error) {
+	q := &b.device.queue
+	var parts []*Submission
+	for part := range slices.Chunk(data, stagedPart) {
+		commands := b.device.NewCommands()
+		commands.list = []command{hostCopy{dir, b.Range(offset, len(part)), part}}
+		var s *Submission
+		s, err = q.submit(commands, false)
 		if err != nil {
-			return err
+			break
 		}
-		hostSide, deviceSide := staging.Range(0, size), b.Range(offset, size)
-		if dir == upload {
-			copy(staging.mapped, data[:size])
-			_, err = d.queue.submit([]command{copyCommand{deviceSide, hostSide}})
-		} else {
-			_, err = d.queue.submit([]command{copyCommand{hostSide, deviceSide}})
-			copy(data[:size], staging.mapped)
-		}
-		if err != nil {
-			return err
-		}
-		offset, data = offset+size, data[size:]
+		parts, offset = append(parts, s), offset+len(part)
 	}
-	return nil
+	if dir == download {
+		for _, s := range parts {
+			err = cmp.Or(err, q.waitFor(s))
+		}
+	}
+	return err
 }
 
-func (d *Device) stagingBuffer(dir direction, size int) (_ *Buffer, err error) {
-	if old := d.staging[dir]; old != nil {
-		if old.size >= size {
-			return old, nil
-		}
-		old.destroy()
-	}
-	where := [...]placement{upload: uploadPlacement, download: downloadPlacement}[dir]
-	d.staging[dir], err = d.newBuffer(1<<bits.Len(uint(size-1)), where)
-	return d.staging[dir], err
-}
-
-// Close frees the buffer. Closing a nil or closed buffer does nothing.
+// Close frees the buffer, once the work that uses it is done. Closing a nil or closed buffer does nothing.
 func (b *Buffer) Close() {
 	if b != nil {
 		b.device.mu.Lock()
 		defer b.device.mu.Unlock()
+		_ = b.device.queue.waitForUses(access{b.All(), true}) // the error stays with its submission
 		b.destroy()
 	}
 }

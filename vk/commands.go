@@ -10,23 +10,25 @@ import (
 	"github.com/vkann/vkann/vk/internal/abi"
 )
 
-// Commands is a list of work for one submission. It runs as if in order, and
-// can be run again. Mistakes in recording are reported by [Commands.Run].
+// Commands is a list of work for one submission. It runs as if in order, and can be run
+// again, which spares encoding it. Mistakes in recording are reported when it is submitted.
 type Commands struct {
-	device *Device
-	list   []command
-	times  []time.Duration
+	device    *Device
+	id        uint64
+	list      []command
+	submitted bool
+	times     []time.Duration
 }
 
 // command is one recorded step.
 type command interface {
 	validate(d *Device) error
 	accesses() []access
-	encode(q *queue) error
+	encode(s *slot) error
 }
 
 // NewCommands returns an empty list. It holds no Vulkan object, and needs no closing.
-func (d *Device) NewCommands() *Commands { return &Commands{device: d} }
+func (d *Device) NewCommands() *Commands { return &Commands{device: d, id: d.lists.Add(1)} }
 
 // Dispatch records a run of workgroups. The ranges go to the shader's bindings in
 // order of their numbers; an optimising compiler may have dropped unused ones.
@@ -51,21 +53,37 @@ func (c *Commands) Times() []time.Duration { return c.times }
 // about two seconds, so keep one run well under that.
 func (c *Commands) Run() error {
 	return c.device.locked(func() error {
-		for i, cmd := range c.list {
-			if err := cmd.validate(c.device); err != nil {
-				return fmt.Errorf("command %d: %w", i, err)
-			}
-		}
-		list, finishReads, err := c.device.resolveTransfers(c.list)
-		if err != nil {
+		if err := c.validate(); err != nil {
 			return err
 		}
-		c.times, err = c.device.queue.submit(list)
-		if err == nil {
-			finishReads()
+		return c.device.queue.run(c)
+	})
+}
+
+// Submit starts the work after all that was submitted before, and does not wait for it. With three
+// submissions in flight, it first waits for the oldest.
+func (c *Commands) Submit() (s *Submission, err error) {
+	err = c.device.locked(func() error {
+		if err := c.validate(); err != nil {
+			return err
 		}
+		s, err = c.device.queue.submit(c, false)
 		return err
 	})
+	if err != nil && s != nil { // a message from the validation layer
+		_, _ = s.Wait()
+		return nil, err
+	}
+	return s, err
+}
+
+func (c *Commands) validate() error {
+	for i, cmd := range c.list {
+		if err := cmd.validate(c.device); err != nil {
+			return fmt.Errorf("command %d: %w", i, err)
+		}
+	}
+	return nil
 }
 
 type dispatchCommand struct {
@@ -117,20 +135,20 @@ func (c dispatchCommand) accesses() []access {
 	return all
 }
 
-func (c dispatchCommand) encode(q *queue) error {
-	api, p := &q.device.api, c.pipeline
-	api.CmdBindPipeline(q.commands, abi.PipelineBindPointCompute, p.handle)
+func (c dispatchCommand) encode(s *slot) error {
+	api, p := &s.device.api, c.pipeline
+	api.CmdBindPipeline(s.work.handle, abi.PipelineBindPointCompute, p.handle)
 	if len(c.ranges) > 0 {
-		set, err := q.descriptors.set(p, c.ranges)
+		set, err := s.descriptors.set(p, c.ranges)
 		if err != nil {
 			return err
 		}
-		api.CmdBindDescriptorSets(q.commands, abi.PipelineBindPointCompute, p.layout, 0, 1, &set, 0, nil)
+		api.CmdBindDescriptorSets(s.work.handle, abi.PipelineBindPointCompute, p.layout, 0, 1, &set, 0, nil)
 	}
 	if len(c.push) > 0 {
-		api.CmdPushConstants(q.commands, p.layout, abi.ShaderStageComputeBit, 0, uint32(len(c.push)), unsafe.Pointer(&c.push[0]))
+		api.CmdPushConstants(s.work.handle, p.layout, abi.ShaderStageComputeBit, 0, uint32(len(c.push)), unsafe.Pointer(&c.push[0]))
 	}
-	api.CmdDispatch(q.commands, uint32(c.workgroups[0]), uint32(c.workgroups[1]), uint32(c.workgroups[2]))
+	api.CmdDispatch(s.work.handle, uint32(c.workgroups[0]), uint32(c.workgroups[1]), uint32(c.workgroups[2]))
 	return nil
 }
 
@@ -150,12 +168,16 @@ func (c copyCommand) validate(d *Device) error {
 
 func (c copyCommand) accesses() []access { return []access{{c.to, true}, {c.from, false}} }
 
-func (c copyCommand) encode(q *queue) error {
+func (c copyCommand) encode(s *slot) error {
+	c.encodeIn(s.device, s.work.handle)
+	return nil
+}
+
+func (c copyCommand) encodeIn(d *Device, commands abi.CommandBuffer) {
 	if c.to.size() > 0 {
 		region := abi.BufferCopy{SrcOffset: uint64(c.from.start), DstOffset: uint64(c.to.start), Size: uint64(c.to.size())}
-		q.device.api.CmdCopyBuffer(q.commands, c.from.buffer.handle, c.to.buffer.handle, 1, &region)
+		d.api.CmdCopyBuffer(commands, c.from.buffer.handle, c.to.buffer.handle, 1, &region)
 	}
-	return nil
 }
 
 type fillCommand struct {
@@ -172,9 +194,9 @@ func (c fillCommand) validate(d *Device) error {
 
 func (c fillCommand) accesses() []access { return []access{{c.to, true}} }
 
-func (c fillCommand) encode(q *queue) error {
+func (c fillCommand) encode(s *slot) error {
 	if c.to.size() > 0 {
-		q.device.api.CmdFillBuffer(q.commands, c.to.buffer.handle, uint64(c.to.start), uint64(c.to.size()), c.word)
+		s.device.api.CmdFillBuffer(s.work.handle, c.to.buffer.handle, uint64(c.to.start), uint64(c.to.size()), c.word)
 	}
 	return nil
 }
@@ -190,7 +212,7 @@ func (timestampCommand) validate(d *Device) error {
 
 func (timestampCommand) accesses() []access { return nil }
 
-func (timestampCommand) encode(q *queue) error {
-	q.clock.mark(q.commands)
+func (timestampCommand) encode(s *slot) error {
+	s.clock.mark(s.work.handle)
 	return nil
 }

@@ -3,8 +3,8 @@ package vk
 import (
 	"errors"
 	"fmt"
-	"runtime"
 	"sync"
+	"sync/atomic"
 
 	"github.com/vkann/vkann/vk/internal/abi"
 )
@@ -23,20 +23,23 @@ type Options struct {
 	ForceStaging bool
 	// MinimumLimits lowers the limits to those that every Vulkan device has.
 	MinimumLimits bool
+	// CooperativeMatrices turns on VK_KHR_cooperative_matrix where the device has it. See [Features].
+	CooperativeMatrices bool
 }
 
-// Device is an open Vulkan device with one compute queue.
+// Device is an open Vulkan device with one compute queue, and a queue for uploads if it has a copy engine.
 type Device struct {
 	physical physicalDevice
 	instance *instance
 	api      abi.DeviceFuncs
 	handle   abi.Device
+	lists    atomic.Uint64 // numbers each Commands
 
 	mu        sync.Mutex
 	broken    error // why the device can no longer be used
 	memory    allocator
 	queue     queue
-	staging   [2]*Buffer // by direction
+	counters  Counters
 	cache     pipelineCache
 	buffers   map[*Buffer]struct{}
 	pipelines map[*Pipeline]struct{}
@@ -75,11 +78,14 @@ func (d *Device) open(physical physicalDevice, options Options, extensions ...st
 	if options.MinimumLimits {
 		d.physical.limits = minimumLimits
 	}
+	if options.CooperativeMatrices {
+		d.physical.features.CooperativeMatrices = d.instance.cooperativeShapes(&d.physical)
+	}
 	if err := d.createHandle(extensions); err != nil {
 		return err
 	}
 	d.memory.open(d, options)
-	if err := d.queue.open(d); err != nil {
+	if err := d.queue.open(d, options); err != nil {
 		return err
 	}
 	return d.cache.open(d, options.PipelineCache)
@@ -89,20 +95,26 @@ func (d *Device) createHandle(extensions []string) error {
 	if name := "VK_KHR_portability_subset"; d.physical.extensions[name] { // required where offered
 		extensions = append(extensions, name)
 	}
-	var pins runtime.Pinner
+	var features structChain
+	pins := &features.Pinner
 	defer pins.Unpin()
+	if len(d.physical.features.CooperativeMatrices) > 0 {
+		extensions = append(extensions, cooperativeExtensions...)
+		for _, feature := range cooperativeFeatures(&features) {
+			*feature = 1
+		}
+	}
+	var queues []abi.DeviceQueueCreateInfo
+	for _, family := range d.physical.queueFamilies() {
+		queues = append(queues, abi.DeviceQueueCreateInfo{
+			SType: abi.TypeDeviceQueueCreateInfo, QueueFamilyIndex: family, QueueCount: 1, PQueuePriorities: pinnedSlice(pins, []float32{1}),
+		})
+	}
 	var handle abi.Device
 	if err := check("vkCreateDevice", d.instance.CreateDevice(d.physical.handle, &abi.DeviceCreateInfo{
-		SType:                abi.TypeDeviceCreateInfo,
-		QueueCreateInfoCount: 1,
-		PQueueCreateInfos: pinned(&pins, &abi.DeviceQueueCreateInfo{
-			SType:            abi.TypeDeviceQueueCreateInfo,
-			QueueFamilyIndex: d.physical.queueFamily,
-			QueueCount:       1,
-			PQueuePriorities: pinnedSlice(&pins, []float32{1}),
-		}),
-		EnabledExtensionCount:   uint32(len(extensions)),
-		PpEnabledExtensionNames: pinnedStrings(&pins, extensions),
+		SType: abi.TypeDeviceCreateInfo, PNext: features.head,
+		QueueCreateInfoCount: uint32(len(queues)), PQueueCreateInfos: pinnedSlice(pins, queues),
+		EnabledExtensionCount: uint32(len(extensions)), PpEnabledExtensionNames: pinnedStrings(pins, extensions),
 	}, nil, &handle)); err != nil {
 		return err
 	}
@@ -145,8 +157,9 @@ func (d *Device) Close() error {
 	}
 	d.broken = fmt.Errorf("device %w", ErrClosed)
 	if d.handle != 0 {
+		d.queue.drain()
 		d.api.DeviceWaitIdle(d.handle) // a lost device is freed all the same
-		d.queue.close()
+		d.queue.close(d)
 		for pipeline := range d.pipelines {
 			pipeline.destroy()
 		}

@@ -2,10 +2,8 @@ package vk
 
 import (
 	"errors"
-	"runtime"
 	"slices"
 	"strings"
-	"unsafe"
 
 	"github.com/vkann/vkann/vk/internal/abi"
 )
@@ -58,7 +56,9 @@ type physicalDevice struct {
 	limits        Limits
 	memory        abi.PhysicalDeviceMemoryProperties
 	extensions    map[string]bool
+	features      Features
 	queueFamily   uint32
+	uploadFamily  uint32
 	timestampBits uint32
 	tickNanos     float64
 }
@@ -107,13 +107,25 @@ func (in *instance) findQueue(device *physicalDevice) bool {
 		in.GetPhysicalDeviceQueueFamilyProperties(device.handle, count, items)
 		return abi.Success
 	})
-	for i, family := range families {
-		if family.QueueFlags&abi.QueueComputeBit != 0 {
-			device.queueFamily, device.timestampBits = uint32(i), family.TimestampValidBits
-			return true
-		}
+	compute := slices.IndexFunc(families, func(f abi.QueueFamilyProperties) bool { return f.QueueFlags&abi.QueueComputeBit != 0 })
+	if compute < 0 {
+		return false
 	}
-	return false
+	device.queueFamily, device.uploadFamily, device.timestampBits = uint32(compute), uint32(compute), families[compute].TimestampValidBits
+	// A family that can only transfer is a copy engine, which works beside the shaders.
+	copying := slices.IndexFunc(families, func(f abi.QueueFamilyProperties) bool {
+		return f.QueueFlags&^abi.QueueSparseBindingBit == abi.QueueTransferBit
+	})
+	if copying >= 0 {
+		device.uploadFamily = uint32(copying)
+	}
+	return true
+}
+
+func (p *physicalDevice) hasUploadQueue() bool { return p.uploadFamily != p.queueFamily }
+
+func (p *physicalDevice) queueFamilies() []uint32 {
+	return slices.Compact([]uint32{p.queueFamily, p.uploadFamily})
 }
 
 // describe fills in the device, and reports whether it can be used.
@@ -128,16 +140,12 @@ func (in *instance) describe(device *physicalDevice) bool {
 		return false
 	}
 
-	var pins runtime.Pinner
-	defer pins.Unpin()
-	driver := pinned(&pins, &abi.PhysicalDeviceDriverProperties{SType: abi.TypePhysicalDeviceDriverProperties})
-	sizes := pinned(&pins, &abi.PhysicalDeviceMaintenance3Properties{SType: abi.TypePhysicalDeviceMaintenance3Properties})
-	if device.extensions["VK_KHR_driver_properties"] {
-		sizes.PNext = unsafe.Pointer(driver)
-	}
-	in.GetPhysicalDeviceProperties2(device.handle, &abi.PhysicalDeviceProperties2{
-		SType: abi.TypePhysicalDeviceProperties2, PNext: unsafe.Pointer(sizes),
-	})
+	var c structChain
+	defer c.Unpin()
+	driver := linkIf[abi.PhysicalDeviceDriverProperties](&c, device.extensions["VK_KHR_driver_properties"], abi.TypePhysicalDeviceDriverProperties)
+	sizes := link[abi.PhysicalDeviceMaintenance3Properties](&c, abi.TypePhysicalDeviceMaintenance3Properties)
+	in.properties(device, &c)
+	device.features = in.findFeatures(device)
 	in.GetPhysicalDeviceMemoryProperties(device.handle, &device.memory)
 
 	device.info = Info{

@@ -30,6 +30,9 @@ func (d *Device) NewPipeline(spirv []byte, constants ...uint32) (*Pipeline, erro
 	if err := fits(shader, d.Limits()); err != nil {
 		return nil, err
 	}
+	if shader.CooperativeMatrices && len(d.physical.features.CooperativeMatrices) == 0 {
+		return nil, fmt.Errorf("cooperative matrices on %s: %w", d.Info().Name, errors.ErrUnsupported)
+	}
 	p := &Pipeline{device: d, shader: shader}
 	err = d.locked(func() error {
 		d.pipelines[p] = struct{}{}
@@ -127,12 +130,17 @@ func (p *Pipeline) compile(constants []uint32) error {
 	for i := range entries {
 		entries[i] = abi.SpecializationMapEntry{ConstantID: uint32(i), Offset: uint32(4 * i), Size: 4}
 	}
+	var flags uint32
+	if p.shader.CooperativeMatrices {
+		flags = abi.PipelineShaderStageCreateRequireFullSubgroupsBit
+	}
 	return check("vkCreateComputePipelines", d.api.CreateComputePipelines(d.handle, d.cache.handle, 1, &abi.ComputePipelineCreateInfo{
 		SType:  abi.TypeComputePipelineCreateInfo,
 		Layout: p.layout,
 		Stage: abi.PipelineShaderStageCreateInfo{
 			SType:  abi.TypePipelineShaderStageCreateInfo,
 			Stage:  abi.ShaderStageComputeBit,
+			Flags:  flags,
 			Module: module,
 			PName:  pinned(&pins, abi.CString("main")),
 			PSpecializationInfo: pinned(&pins, &abi.SpecializationInfo{
@@ -143,11 +151,12 @@ func (p *Pipeline) compile(constants []uint32) error {
 	}, nil, &p.handle))
 }
 
-// Close frees the pipeline. Closing a nil or closed pipeline does nothing.
+// Close frees the pipeline, once all submitted work is done. Closing a nil or closed pipeline does nothing.
 func (p *Pipeline) Close() {
 	if p != nil {
 		p.device.mu.Lock()
 		defer p.device.mu.Unlock()
+		p.device.queue.drain()
 		p.destroy()
 	}
 }

@@ -2,126 +2,232 @@ package vk
 
 import (
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"math"
 	"runtime"
+	"slices"
 	"time"
 
 	"github.com/vkann/vkann/vk/internal/abi"
 )
 
-const (
-	workStages = abi.PipelineStageComputeShaderBit | abi.PipelineStageTransferBit
-	workWrites = abi.AccessShaderWriteBit | abi.AccessTransferWriteBit
-	workAccess = workWrites | abi.AccessShaderReadBit | abi.AccessUniformReadBit | abi.AccessTransferReadBit
-)
+// maxInFlight lets the host fill one submission's staging while the device uploads a second and computes a third.
+const maxInFlight = 3
 
-// queue encodes and runs one submission at a time, under the device's lock.
+// queue runs submissions in order, under the device's lock.
 type queue struct {
-	device      *Device
-	handle      abi.Queue
-	pool        abi.CommandPool
-	commands    abi.CommandBuffer
-	fence       abi.Fence
-	descriptors descriptors
-	clock       clock
+	device  *Device
+	work    abi.Queue
+	uploads abi.Queue // or 0, where uploads go with the work
+	slots   [maxInFlight]slot
+	running []*Submission // oldest first
 
-	// A wait on a lost device may report success, so each submission ends by writing its serial number to this buffer.
-	lastCompleted *Buffer
-	serial        uint32
+	// A wait on a lost device may report success, so each submission ends by setting its slot's word of this buffer.
+	completed *Buffer
 }
 
-func (q *queue) open(d *Device) (err error) {
-	*q = queue{device: d, descriptors: descriptors{device: d}, clock: clock{device: d}}
-	d.api.GetDeviceQueue(d.handle, d.physical.queueFamily, 0, &q.handle)
-	if err := check("vkCreateCommandPool", d.api.CreateCommandPool(d.handle, &abi.CommandPoolCreateInfo{
-		SType: abi.TypeCommandPoolCreateInfo, QueueFamilyIndex: d.physical.queueFamily,
-	}, nil, &q.pool)); err != nil {
+func (q *queue) open(d *Device, options Options) (err error) {
+	q.device = d
+	d.api.GetDeviceQueue(d.handle, d.physical.queueFamily, 0, &q.work)
+	// Forced staging takes the path of an upload queue even where that is the same queue.
+	if d.physical.hasUploadQueue() || options.ForceStaging {
+		d.api.GetDeviceQueue(d.handle, d.physical.uploadFamily, 0, &q.uploads)
+	}
+	for i := range q.slots {
+		q.slots[i] = slot{device: d, index: i, descriptors: descriptors{device: d}, clock: clock{device: d}}
+	}
+	q.completed, err = d.newBuffer(4*maxInFlight, downloadPlacement)
+	return err
+}
+
+// Submission is a run of [Commands] that the device may still be working on.
+type Submission struct {
+	commands *Commands
+	slot     *slot // nil once it has ended
+	started  time.Time
+	accesses map[access]struct{}
+	reads    []hostCopy // from mapped memory, once the work is done
+
+	elapsed time.Duration
+	err     error
+}
+
+// Wait waits for the work and fills the data of its reads. It returns the time that the device took: by
+// its own clock, or else at least that long by the host's. Waiting again gives the same at once.
+func (s *Submission) Wait() (time.Duration, error) {
+	d := s.commands.device
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	err := d.queue.waitFor(s)
+	return s.elapsed, errors.Join(err, d.instance.validator.drain())
+}
+
+func (s *Submission) conflicts(later access) bool {
+	for earlier := range s.accesses {
+		if earlier.conflicts(later) {
+			return true
+		}
+	}
+	return false
+}
+
+// submit starts valid commands. If the caller will wait before it unlocks the device, reads need no staging.
+func (q *queue) submit(c *Commands, willWait bool) (*Submission, error) {
+	slot, err := q.freeSlot(c)
+	if err != nil {
+		return nil, err
+	}
+	routes := q.routeTransfers(c.list, willWait)
+	resolved, err := slot.resolveTransfers(c.list, routes)
+	if err != nil {
+		return nil, err
+	}
+	if err := slot.encode(c, routes, resolved); err != nil {
+		return nil, err
+	}
+	if err := q.start(slot, len(resolved.uploads) > 0); err != nil {
+		return nil, err
+	}
+	s := &Submission{commands: c, slot: slot, started: time.Now(), accesses: map[access]struct{}{}, reads: resolved.reads}
+	for _, cmd := range c.list {
+		for _, a := range cmd.accesses() {
+			s.accesses[a] = struct{}{}
+		}
+	}
+	q.device.counters.addSubmission(c.list)
+	slot.busy, q.running = true, append(q.running, s)
+	return s, nil
+}
+
+// run submits valid commands and waits for them.
+func (q *queue) run(c *Commands) error {
+	s, err := q.submit(c, true)
+	if err != nil {
 		return err
 	}
-	if err := check("vkAllocateCommandBuffers", d.api.AllocateCommandBuffers(d.handle, &abi.CommandBufferAllocateInfo{
-		SType: abi.TypeCommandBufferAllocateInfo, CommandPool: q.pool, CommandBufferCount: 1,
-	}, &q.commands)); err != nil {
+	return q.waitFor(s)
+}
+
+// freeSlot waits for a slot. It prefers one that has c encoded, and then one that holds nothing that is being replayed.
+func (q *queue) freeSlot(c *Commands) (*slot, error) {
+	if len(q.running) == maxInFlight {
+		if err := q.waitFor(q.running[0]); errors.Is(err, ErrDeviceLost) {
+			return nil, err
+		}
+	}
+	var best *slot
+	for i := range q.slots {
+		switch s := &q.slots[i]; {
+		case s.busy:
+		case s.holds(c):
+			return s, nil
+		case best == nil || best.encoded.repeated && !s.encoded.repeated:
+			best = s
+		}
+	}
+	return best, best.open()
+}
+
+func (q *queue) start(s *slot, hasUploads bool) error {
+	d := q.device
+	if err := check("vkResetFences", d.api.ResetFences(d.handle, 1, &s.fence)); err != nil {
 		return err
 	}
-	if err := check("vkCreateFence", d.api.CreateFence(d.handle, &abi.FenceCreateInfo{SType: abi.TypeFenceCreateInfo}, nil, &q.fence)); err != nil {
-		return err
+	clear(q.completed.mapped[4*s.index:][:4])
+	var pins runtime.Pinner
+	defer pins.Unpin()
+	work := abi.SubmitInfo{SType: abi.TypeSubmitInfo, CommandBufferCount: 1, PCommandBuffers: pinned(&pins, new(s.work.handle))}
+	if hasUploads {
+		uploaded := pinned(&pins, new(s.uploaded))
+		if err := check("vkQueueSubmit", d.api.QueueSubmit(q.uploads, 1, &abi.SubmitInfo{
+			SType: abi.TypeSubmitInfo, CommandBufferCount: 1, PCommandBuffers: pinned(&pins, new(s.uploads.handle)),
+			SignalSemaphoreCount: 1, PSignalSemaphores: uploaded,
+		}, 0)); err != nil {
+			return err
+		}
+		work.WaitSemaphoreCount, work.PWaitSemaphores, work.PWaitDstStageMask = 1, uploaded, pinned(&pins, new(uint32(workStages)))
 	}
-	q.lastCompleted, err = d.newBuffer(4, downloadPlacement)
-	if err == nil {
-		clear(q.lastCompleted.mapped)
+	err := check("vkQueueSubmit", d.api.QueueSubmit(q.work, 1, &work, s.fence))
+	if err != nil && hasUploads { // nothing will wait for the semaphore
+		return q.abandon(err)
 	}
 	return err
 }
 
-// submit runs valid commands, waits, and returns their timestamps.
-func (q *queue) submit(list []command) ([]time.Duration, error) {
-	if err := q.encode(list); err != nil {
-		return nil, err
+// abandon gives the device up, because work that may still be running cannot be waited for.
+func (q *queue) abandon(cause error) error {
+	q.device.api.DeviceWaitIdle(q.device.handle)
+	if errors.Is(cause, ErrDeviceLost) {
+		return cause
 	}
-	d := q.device
-	if err := check("vkResetFences", d.api.ResetFences(d.handle, 1, &q.fence)); err != nil {
-		return nil, err
-	}
-	var pins runtime.Pinner
-	defer pins.Unpin()
-	info := abi.SubmitInfo{SType: abi.TypeSubmitInfo, CommandBufferCount: 1, PCommandBuffers: pinned(&pins, &q.commands)}
-	if err := check("vkQueueSubmit", d.api.QueueSubmit(q.handle, 1, &info, q.fence)); err != nil {
-		return nil, err
-	}
-	if err := check("vkWaitForFences", d.api.WaitForFences(d.handle, 1, &q.fence, 1, math.MaxUint64)); err != nil {
-		// The work may still be running, so nothing that it uses can be used again.
-		return nil, fmt.Errorf("%w: %w", ErrDeviceLost, err)
-	}
-	if binary.LittleEndian.Uint32(q.lastCompleted.mapped) != q.serial {
-		return nil, fmt.Errorf("%w: a submission ended early", ErrDeviceLost)
-	}
-	return q.clock.read()
+	return fmt.Errorf("%w: %w", ErrDeviceLost, cause)
 }
 
-func (q *queue) encode(list []command) error {
+// waitFor ends a submission and those before it. It does so on a lost device too, so that what they use can be freed.
+func (q *queue) waitFor(last *Submission) error {
 	d := q.device
-	if err := check("vkResetCommandPool", d.api.ResetCommandPool(d.handle, q.pool, 0)); err != nil {
-		return err
+	if last.slot != nil && last == q.running[len(q.running)-1] {
+		d.counters.Waits++
 	}
-	if err := q.descriptors.reset(); err != nil {
-		return err
-	}
-	if err := check("vkBeginCommandBuffer", d.api.BeginCommandBuffer(q.commands, &abi.CommandBufferBeginInfo{
-		SType: abi.TypeCommandBufferBeginInfo, Flags: abi.CommandBufferUsageOneTimeSubmitBit,
-	})); err != nil {
-		return err
-	}
-	if err := q.clock.reset(q.commands, list); err != nil {
-		return err
-	}
-	var pending hazards
-	for _, cmd := range list {
-		if pending.needBarrier(cmd.accesses()) {
-			q.barrier(workStages, workAccess)
-		}
-		if err := cmd.encode(q); err != nil {
-			return err
+	for last.slot != nil {
+		s := q.running[0]
+		s.err = q.finish(s)
+		s.slot.busy, q.running = false, slices.Delete(q.running, 0, 1)
+		s.slot, s.accesses, s.reads = nil, nil, nil
+		if errors.Is(s.err, ErrDeviceLost) && d.broken == nil {
+			d.broken = s.err
 		}
 	}
-	q.barrier(workStages, workAccess)
-	q.serial++
-	d.api.CmdFillBuffer(q.commands, q.lastCompleted.handle, 0, 4, q.serial)
-	// The last barrier serves the host, and the next submission.
-	q.barrier(workStages|abi.PipelineStageHostBit, workAccess|abi.AccessHostReadBit)
-	return check("vkEndCommandBuffer", d.api.EndCommandBuffer(q.commands))
+	return last.err
 }
 
-// barrier finishes all earlier work and makes its writes visible to the given stages.
-func (q *queue) barrier(stages, access uint32) {
-	memory := abi.MemoryBarrier{SType: abi.TypeMemoryBarrier, SrcAccessMask: workWrites, DstAccessMask: access}
-	q.device.api.CmdPipelineBarrier(q.commands, workStages, stages, 0, 1, &memory, 0, nil, 0, nil)
+// waitForUses waits until no submission conflicts with the host's access.
+func (q *queue) waitForUses(host access) error {
+	for _, s := range slices.Backward(q.running) {
+		if s.conflicts(host) {
+			return q.waitFor(s)
+		}
+	}
+	return nil
 }
 
-func (q *queue) close() {
+// drain leaves each error with its submission.
+func (q *queue) drain() {
+	if len(q.running) > 0 {
+		_ = q.waitFor(q.running[len(q.running)-1])
+	}
+}
+
+func (q *queue) finish(s *Submission) error {
 	d := q.device
-	d.api.DestroyCommandPool(d.handle, q.pool, nil)
-	d.api.DestroyFence(d.handle, q.fence, nil)
-	q.descriptors.close()
-	q.clock.close()
+	if err := check("vkWaitForFences", d.api.WaitForFences(d.handle, 1, &s.slot.fence, 1, math.MaxUint64)); err != nil {
+		return q.abandon(err)
+	}
+	if errors.Is(d.broken, ErrDeviceLost) { // its input may come from work that failed
+		return d.broken
+	}
+	if binary.LittleEndian.Uint32(q.completed.mapped[4*s.slot.index:]) == 0 {
+		return fmt.Errorf("%w: a submission ended early", ErrDeviceLost)
+	}
+	byHost := time.Since(s.started)
+	byDevice, times, err := s.slot.clock.read()
+	if err != nil {
+		return err
+	}
+	d.counters.DeviceTime += byDevice
+	s.elapsed, s.commands.times = byDevice, times
+	if byDevice == 0 {
+		s.elapsed = byHost
+	}
+	for _, read := range s.reads {
+		copyOnHost(read.data, read.deviceSide.mapped())
+	}
+	return nil
+}
+
+func (q *queue) close(d *Device) {
+	for i := range q.slots {
+		q.slots[i].close(d)
+	}
 }

@@ -140,12 +140,16 @@ func (s *Screen) Show(size image.Point, paint func(*image.NRGBA)) (shown bool, _
 				return err
 			}
 		}
+		idle, err := d.queue.freeSlot(d.NewCommands())
+		if err != nil {
+			return err
+		}
 		var index uint32
-		d.api.ResetFences(d.handle, 1, &d.queue.fence)
-		result := s.chains.AcquireNextImageKHR(d.handle, s.chain, math.MaxUint64, 0, d.queue.fence, &index)
+		d.api.ResetFences(d.handle, 1, &idle.fence)
+		result := s.chains.AcquireNextImageKHR(d.handle, s.chain, math.MaxUint64, 0, idle.fence, &index)
 		if result >= abi.Success {
-			d.api.WaitForFences(d.handle, 1, &d.queue.fence, 1, math.MaxUint64)
-			if err := s.fill(s.images[index], paint); err != nil {
+			d.api.WaitForFences(d.handle, 1, &idle.fence, 1, math.MaxUint64)
+			if err := s.fill(idle, s.images[index], paint); err != nil {
 				return err
 			}
 			result = s.present(index)

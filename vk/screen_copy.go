@@ -11,8 +11,8 @@ import (
 )
 
 // fill paints the canvas, and copies it to an image.
-func (s *Screen) fill(to abi.Image, paint func(*image.NRGBA)) error {
-	staging, err := s.device.stagingBuffer(upload, len(s.canvas.Pix))
+func (s *Screen) fill(idle *slot, to abi.Image, paint func(*image.NRGBA)) error {
+	staging, err := idle.stagingBuffer(upload, len(s.canvas.Pix))
 	if err != nil {
 		return err
 	}
@@ -21,14 +21,15 @@ func (s *Screen) fill(to abi.Image, paint func(*image.NRGBA)) error {
 		pixels[i], pixels[i+2] = pixels[i+2], pixels[i]
 	}
 	copy(staging.mapped, s.canvas.Pix)
-	_, err = s.device.queue.submit([]command{imageCopy{s, staging, to}})
-	return err
+	commands := s.device.NewCommands()
+	commands.list = []command{imageCopy{s, staging, to}}
+	return s.device.queue.run(commands)
 }
 
 func (s *Screen) present(index uint32) abi.Result {
 	var pins runtime.Pinner
 	defer pins.Unpin()
-	return s.chains.QueuePresentKHR(s.device.queue.handle, &abi.PresentInfoKHR{
+	return s.chains.QueuePresentKHR(s.device.queue.work, &abi.PresentInfoKHR{
 		SType: abi.TypePresentInfoKHR, SwapchainCount: 1, PSwapchains: pinned(&pins, new(s.chain)), PImageIndices: pinned(&pins, &index),
 	})
 }
@@ -44,10 +45,10 @@ func (imageCopy) validate(*Device) error { return nil }
 
 func (imageCopy) accesses() []access { return nil }
 
-func (c imageCopy) encode(q *queue) error {
+func (c imageCopy) encode(s *slot) error {
 	const ignored = 1<<32 - 1
 	move := func(from, to, before, after uint32) {
-		q.device.api.CmdPipelineBarrier(q.commands, abi.PipelineStageTransferBit, abi.PipelineStageTransferBit, 0, 0, nil, 0, nil, 1, &abi.ImageMemoryBarrier{
+		s.device.api.CmdPipelineBarrier(s.work.handle, abi.PipelineStageTransferBit, abi.PipelineStageTransferBit, 0, 0, nil, 0, nil, 1, &abi.ImageMemoryBarrier{
 			SType: abi.TypeImageMemoryBarrier, SrcAccessMask: before, DstAccessMask: after, OldLayout: from, NewLayout: to,
 			SrcQueueFamilyIndex: ignored, DstQueueFamilyIndex: ignored, Image: c.to,
 			SubresourceRange: abi.ImageSubresourceRange{AspectMask: abi.ImageAspectColorBit, LevelCount: 1, LayerCount: 1},
@@ -55,7 +56,7 @@ func (c imageCopy) encode(q *queue) error {
 	}
 	size := c.screen.canvas.Rect.Size()
 	move(abi.ImageLayoutUndefined, abi.ImageLayoutTransferDstOptimal, 0, abi.AccessTransferWriteBit)
-	c.screen.chains.CmdCopyBufferToImage(q.commands, c.from.handle, c.to, abi.ImageLayoutTransferDstOptimal, 1, &abi.BufferImageCopy{
+	c.screen.chains.CmdCopyBufferToImage(s.work.handle, c.from.handle, c.to, abi.ImageLayoutTransferDstOptimal, 1, &abi.BufferImageCopy{
 		ImageSubresource: abi.ImageSubresourceLayers{AspectMask: abi.ImageAspectColorBit, LayerCount: 1},
 		ImageExtent:      abi.Extent3D{Width: uint32(size.X), Height: uint32(size.Y), Depth: 1},
 	})

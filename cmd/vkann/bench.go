@@ -103,10 +103,10 @@ func (a *app) saveArrays(ctx context.Context, deviceName, folder string) error {
 
 func printTimings(w io.Writer, timings []bench.Result) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "workload\tsize\tmedian ms\tleast ms\truns\tcompute ms\thost MB\tdevice MB\tceiling")
+	fmt.Fprintln(table, "workload\tsize\tmedian ms\tleast ms\truns\tcompute ms\thost MB\tdevice MB\tceiling"+timings[0].Heading())
 	for _, t := range timings {
-		fmt.Fprintf(table, "%s\t%s\t%.2f\t%.2f\t%d\t%.2f\t%.0f\t%.0f\t%.0f%% %s\n",
-			t.Workload, t.Size, t.MedianMS, t.LeastMS, t.Runs, t.ComputeMS, t.HostMB, t.DeviceMB, 100*t.Share, t.Ceiling)
+		fmt.Fprintf(table, "%s\t%s\t%.2f\t%.2f\t%d\t%.2f\t%.0f\t%.0f\t%.0f%% %s%s\n",
+			t.Workload, t.Size, t.MedianMS, t.LeastMS, t.Runs, t.ComputeMS, t.HostMB, t.DeviceMB, 100*t.Share, t.Ceiling, t.Cells())
 	}
 	return table.Flush()
 }

@@ -23,6 +23,13 @@ func Computing(ctx context.Context) (done func()) {
 	return func() { *total += time.Since(start) }
 }
 
+// Computed adds a span that a device has measured.
+func Computed(ctx context.Context, elapsed time.Duration) {
+	if total, timed := ctx.Value(clockKey{}).(*time.Duration); timed {
+		*total += elapsed
+	}
+}
+
 // Timed reports whether a context has such a clock.
 func Timed(ctx context.Context) bool { return ctx.Value(clockKey{}) != nil }
 

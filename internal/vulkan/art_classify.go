@@ -2,23 +2,22 @@ package vulkan
 
 import (
 	"context"
-	"errors"
+	"slices"
 
 	"github.com/vkann/vkann/internal/kernel"
-	"github.com/vkann/vkann/vk"
 )
 
 // artClassifier runs art_classify.comp.
 type artClassifier struct {
 	artLayout
-	device       *vk.Device
-	pipeline     pipeline[artClassifyPush]
-	rowsPerGroup int
-	categories   int
-	perWindow    int
-	pacer        pacer
+	*backend
+	constants  artClassifyConstants
+	categories int
+	perWindow  int
+	pacer      pacer
 
-	windows, patterns, matches, norms scratch
+	patterns                inputRing
+	windows, matches, norms scratch
 }
 
 func (b *backend) NewARTClassifier(config kernel.ARTConfig, boxes kernel.Boxes) (kernel.ARTClassifier, error) {
@@ -26,58 +25,43 @@ func (b *backend) NewARTClassifier(config kernel.ARTConfig, boxes kernel.Boxes) 
 	if layout.quads() > maxRegisterQuads {
 		return b.newWideARTClassifier(layout, boxes)
 	}
-	rows := b.shape.rowsInRegisters(layout.quads())
-	pipeline, err := artClassify.build(b, artClassifyConstants{features: config.Features, localSizeX: b.shape.lanes, rows: rows})
-	if err != nil {
-		return nil, err
-	}
 	c := &artClassifier{
-		artLayout: layout, device: b.device, pipeline: pipeline, rowsPerGroup: rows * b.shape.lanes,
+		artLayout: layout, backend: b, constants: artClassifyConstants{features: config.Features, rows: b.shape.rowsInRegisters(layout.quads())},
 		categories: boxes.Len(), perWindow: windowBytes / 4 / layout.recordWords(),
 	}
 	windows := make([]int32, ceilDiv(c.categories, c.perWindow)*windowBytes/4)
 	for j := range c.categories {
 		layout.pack(windows[j/c.perWindow*windowBytes/4+j%c.perWindow*layout.recordWords():], boxes, j)
 	}
-	if err := c.windows.upload(b.device, raw(windows)); err != nil {
-		c.Close()
-		return nil, err
-	}
-	return c, nil
+	s := b.newStream(context.Background(), &c.pacer)
+	s.upload(&c.windows, raw(windows))
+	return finishSetup[kernel.ARTClassifier](s, c)
 }
 
 func (c *artClassifier) Classify(ctx context.Context, patterns []int32, matches []kernel.Match) error {
-	for len(matches) > 0 {
-		rows := min(len(matches), c.chunkRows())
-		if err := c.classifyChunk(ctx, patterns[:rows*c.Stride()], matches[:rows]); err != nil {
-			return err
+	s := c.newStream(ctx, &c.pacer)
+	classify, rowsPerGroup := artClassify.on(s, c.constants), c.constants.rows*c.shape.lanes
+	for chunk := range slices.Chunk(patterns, c.chunkRows()*c.Stride()) {
+		rows := len(chunk) / c.Stride()
+		s.reserve(&c.matches, 2*rows)
+		s.reserve(&c.norms, rows)
+		input := s.uploadNext(&c.patterns, raw(chunk))
+		for first := 0; first < c.categories && s.err == nil; first += c.perWindow {
+			count := min(c.perWindow, c.categories-first)
+			push := artClassifyPush{
+				patternCount: rows, firstCategory: first, categoryCount: count,
+				inputNorm: int(c.InputNorm()), maxSpan: int(c.MaxSpan), lastWindow: first+count == c.categories,
+			}
+			classify.groupsOver(ceilDiv(rows, rowsPerGroup), rowsPerGroup*count*c.quads(), push,
+				input.All(), c.windows.Range(first/c.perWindow*windowBytes, windowBytes), c.matches.All(), c.norms.All())
 		}
-		patterns, matches = patterns[rows*c.Stride():], matches[rows:]
+		s.read(c.matches, raw(matches[:rows]))
+		matches = matches[rows:]
 	}
-	return nil
+	return s.finishLater()
 }
 
-func (c *artClassifier) classifyChunk(ctx context.Context, patterns []int32, matches []kernel.Match) error {
-	rows := len(matches)
-	if err := errors.Join(
-		c.patterns.upload(c.device, raw(patterns)), c.matches.reserve(c.device, 8*rows), c.norms.reserve(c.device, 4*rows),
-	); err != nil {
-		return err
-	}
-	if err := c.pacer.each(ctx, c.device, ceilDiv(c.categories, c.perWindow), func(commands *vk.Commands, window int) int {
-		first := window * c.perWindow
-		count := min(c.perWindow, c.categories-first)
-		push := artClassifyPush{
-			patternCount: rows, firstCategory: first, categoryCount: count,
-			inputNorm: int(c.InputNorm()), maxSpan: int(c.MaxSpan), lastWindow: first+count == c.categories,
-		}
-		c.pipeline.dispatch(commands, groups(ceilDiv(rows, c.rowsPerGroup)), push,
-			c.patterns.All(), c.windows.Range(window*windowBytes, windowBytes), c.matches.All(), c.norms.All())
-		return rows * count * c.quads()
-	}); err != nil {
-		return err
-	}
-	return c.matches.Read(0, raw(matches))
+func (c *artClassifier) Close() {
+	c.patterns.Close()
+	closeAll(c.windows, c.matches, c.norms)
 }
-
-func (c *artClassifier) Close() { closeAll(c.windows, c.patterns, c.matches, c.norms) }

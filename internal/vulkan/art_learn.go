@@ -32,24 +32,20 @@ func (b *backend) NewARTLearner(config kernel.ARTConfig, boxes kernel.Boxes) (ke
 }
 
 func (l *artLearner) Learn(ctx context.Context, patterns, labels, winners []int32) error {
+	s := l.newStream(ctx, &l.pacer)
 	slots := make([]kernel.Match, min(len(winners), l.chunkRows())) // a label going in, a winner coming out
 	for first := 0; first < len(winners); first += len(slots) {
 		slots = slots[:min(len(slots), len(winners)-first)]
-		if err := l.load(patterns[first*l.Stride():][:len(slots)*l.Stride()]); err != nil {
-			return err
-		}
+		l.load(s, patterns[first*l.Stride():][:len(slots)*l.Stride()])
 		if labels != nil {
 			for i := range slots {
 				slots[i].Category = labels[first+i]
 			}
-			if err := l.state.Write(stateBytes, raw(slots)); err != nil {
-				return err
-			}
+			s.writeAt(l.state, stateBytes, raw(slots))
 		}
-		if err := l.learnLoaded(ctx, labels != nil); err != nil {
-			return err
-		}
-		if err := l.state.Read(stateBytes, raw(slots)); err != nil {
+		l.learnLoaded(s, labels != nil)
+		s.readAt(l.state, stateBytes, raw(slots))
+		if err := s.finish(); err != nil {
 			return err
 		}
 		for i, slot := range slots {
@@ -62,14 +58,15 @@ func (l *artLearner) Learn(ctx context.Context, patterns, labels, winners []int3
 // bufferFull reports whether the buffer is what stops another category from being created.
 func (l *artLearner) bufferFull() bool { return l.count == l.capacity && l.count < l.MaxCategories }
 
-func (l *artLearner) learnLoaded(ctx context.Context, supervised bool) error {
+func (l *artLearner) learnLoaded(s *stream, supervised bool) {
 	state := make([]roundState, 1)
-	for int(state[0].next) < l.rows {
+	for int(state[0].next) < l.rows && s.err == nil {
 		before := state[0]
 		if l.bufferFull() {
 			want := max(2*l.count, ceilDiv(firstCategoryWords, l.recordWords()))
-			if err := l.grow(l.count+1, min(want, l.MaxCategories)); err != nil {
-				return err
+			s.err = l.grow(l.count+1, min(want, l.MaxCategories))
+			if s.err != nil {
+				return
 			}
 		}
 		// Searching far past where a round will stop is wasted.
@@ -78,22 +75,16 @@ func (l *artLearner) learnLoaded(ctx context.Context, supervised bool) error {
 		cost := block*(l.searchCost()+block*l.quads()) + stepOverhead
 		rounds := min(l.pacer.budget()/cost, (l.rows-int(before.next))/min(l.patternsPerRound, block), maxStepsPerSubmission-1) + 1
 
-		commands := l.device.NewCommands()
-		if err := l.record(commands, round{block: block, consumer: l.learn, consumerGroups: 1, supervised: supervised}, rounds); err != nil {
-			return err
-		}
-		if err := l.pacer.run(ctx, commands, rounds*cost); err != nil {
-			return err
-		}
-		if err := l.state.Read(0, raw(state)); err != nil {
-			return err
+		l.record(s, round{block: block, consumer: l.learn, consumerGroups: 1, consumerWork: block * block * l.quads(), supervised: supervised}, rounds)
+		s.read(l.state, raw(state))
+		if s.finish() != nil {
+			return
 		}
 		l.count = int(state[0].categories)
 		if !l.bufferFull() { // rounds that stopped at a full buffer would lower the mean
 			l.patternsPerRound = max(1, int(state[0].next-before.next)/max(1, int(state[0].rounds-before.rounds)))
 		}
 	}
-	return nil
 }
 
 func (l *artLearner) Boxes() (kernel.Boxes, error) {

@@ -1,7 +1,6 @@
 package vulkan
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/vkann/vkann/internal/kernel"
@@ -16,8 +15,7 @@ const stateBytes, rankingBytes = 16, 24
 // artRounds holds what the kernels of glsl/art_round.glsl work on.
 type artRounds struct {
 	artLayout
-	device   *vk.Device
-	shape    shape
+	*backend
 	search   pipeline[artRoundPush]
 	count    int // categories in use
 	capacity int // categories that fit in the buffer
@@ -32,7 +30,7 @@ func (b *backend) newARTRounds(layout artLayout, boxes kernel.Boxes) (*artRounds
 	if err != nil {
 		return nil, err
 	}
-	r := &artRounds{artLayout: layout, device: b.device, shape: b.shape, search: search}
+	r := &artRounds{artLayout: layout, backend: b, search: search}
 	if boxes.Len() == 0 {
 		return r, nil
 	}
@@ -77,12 +75,11 @@ func (r *artRounds) grow(need, want int) error {
 }
 
 // load puts patterns on the device, with the state at the first of them.
-func (r *artRounds) load(patterns []int32) error {
+func (r *artRounds) load(s *stream, patterns []int32) {
 	r.rows = len(patterns) / r.Stride()
-	if err := errors.Join(r.patterns.upload(r.device, raw(patterns)), r.state.reserve(r.device, stateBytes+8*r.rows)); err != nil {
-		return err
-	}
-	return r.state.Write(0, raw([]roundState{{categories: int32(r.count), nextMaxSpan: r.MaxSpan}}))
+	s.upload(&r.patterns, raw(patterns))
+	s.reserve(&r.state, stateBytes/4+2*r.rows)
+	s.upload(&r.state, raw([]roundState{{categories: int32(r.count), nextMaxSpan: r.MaxSpan}}))
 }
 
 // searchCost is the work of ranking the categories for one pattern.
@@ -93,28 +90,26 @@ type round struct {
 	block          int
 	consumer       pipeline[artRoundPush]
 	consumerGroups int
+	consumerWork   int
 	supervised     bool
 }
 
-func (r *artRounds) record(commands *vk.Commands, plan round, times int) error {
+func (r *artRounds) record(s *stream, plan round, times int) {
 	const maxSlices, loopOverhead = 32, 4 // the consumer merges slices one by one
 	across, lanes := ceilDiv(plan.block, r.shape.searchRows), r.shape.searchLanes
 	slices := min(ceilDiv(r.shape.searchGroups, across), ceilDiv(r.capacity, 4*lanes), maxSlices)
 	slices = max(slices, ceilDiv(r.capacity, lanes*(maxLoopIterations/(r.quads()+loopOverhead))))
-	if err := r.rankings.reserve(r.device, slices*plan.block*rankingBytes); err != nil {
-		return err
-	}
+	s.reserve(&r.rankings, slices*plan.block*rankingBytes/4)
 	push := artRoundPush{
 		patternCount: r.rows, blockSize: plan.block, slices: slices,
 		inputNorm: int(r.InputNorm()), maxSpan: int(r.MaxSpan), alpha: int(r.Alpha), beta: int(r.Beta),
 		capacity: r.capacity, maxCategories: r.MaxCategories, supervised: plan.supervised,
 	}
-	ranges := []vk.Range{r.patterns.All(), r.categories.All(), r.state.All(), r.rankings.All()}
-	for range times {
-		r.search.dispatch(commands, [3]int{across, slices, 1}, push, ranges...)
-		plan.consumer.dispatch(commands, groups(plan.consumerGroups), push, ranges...)
-	}
-	return nil
+	buffers := []scratch{r.patterns, r.categories, r.state, r.rankings}
+	s.repeat(times, func() {
+		r.search.on(s, [3]int{across, slices, 1}, plan.block*r.searchCost(), push, buffers...)
+		plan.consumer.on(s, groups(plan.consumerGroups), plan.consumerWork, push, buffers...)
+	})
 }
 
 func (r *artRounds) Close() { closeAll(r.patterns, r.categories, r.state, r.rankings) }

@@ -25,22 +25,13 @@ func (b *backend) newWideARTClassifier(layout artLayout, boxes kernel.Boxes) (ke
 }
 
 func (c wideARTClassifier) Classify(ctx context.Context, patterns []int32, matches []kernel.Match) error {
-	for len(matches) > 0 {
+	s := c.newStream(ctx, &c.pacer)
+	for len(matches) > 0 && s.err == nil {
 		rows := min(len(matches), c.chunkRows(), max(c.shape.searchRows, c.pacer.budget()/c.searchCost()))
-		if err := c.load(patterns[:rows*c.Stride()]); err != nil {
-			return err
-		}
-		commands := c.device.NewCommands()
-		if err := c.record(commands, round{block: rows, consumer: c.decide, consumerGroups: ceilDiv(rows, c.shape.lanes)}, 1); err != nil {
-			return err
-		}
-		if err := c.pacer.run(ctx, commands, rows*c.searchCost()); err != nil {
-			return err
-		}
-		if err := c.state.Read(stateBytes, raw(matches[:rows])); err != nil {
-			return err
-		}
+		c.load(s, patterns[:rows*c.Stride()])
+		c.record(s, round{block: rows, consumer: c.decide, consumerGroups: ceilDiv(rows, c.shape.lanes)}, 1)
+		s.readAt(c.state, stateBytes, raw(matches[:rows]))
 		patterns, matches = patterns[rows*c.Stride():], matches[rows:]
 	}
-	return nil
+	return s.finishLater()
 }

@@ -21,7 +21,7 @@ func (b *backend) Ceilings(ctx context.Context) (c kernel.Ceilings, _ error) {
 	c.Bytes = kernel.BestRate(8*float64(words), func() {
 		if s.err == nil {
 			s.commands.Copy(to.All(), from.All())
-			s.recorded++
+			s.add(0)
 			s.flush()
 		}
 	})

@@ -57,7 +57,15 @@ func (b *backend) Multiply(ctx context.Context, p kernel.Product, left, right, b
 	var a, w, partials scratch
 	var sums [2]scratch
 	defer func() { closeAll(a, w, partials, sums[0], sums[1]) }()
-	s := b.newStream(ctx, new(pacer))
+	b.mu.Lock()
+	speed := b.products
+	b.mu.Unlock()
+	defer func() {
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		b.products = speed
+	}()
+	s := b.newStream(ctx, &speed)
 	aView, bView, cView := p.Views()
 
 	blockValues := b.blockValues

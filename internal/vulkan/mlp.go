@@ -80,8 +80,9 @@ func outputIterations(layers kernel.Layers) int { return 3*layers.Outputs() + 8 
 
 type mlp struct {
 	layered
-	nets            int
-	patterns, votes scratch
+	nets     int
+	patterns inputRing
+	votes    scratch
 }
 
 func (b *backend) NewMLP(layers kernel.Layers, weights []float32) (kernel.MLP, error) {
@@ -98,20 +99,21 @@ func (m *mlp) Predict(ctx context.Context, patterns, probabilities []float32) er
 	s, stride := m.newStream(ctx, &m.pacer), kernel.Stride(m.Features())
 	for slice := range slices.Chunk(patterns, m.sliceRows*stride) {
 		rows := len(slice) / stride
-		s.upload(&m.patterns, raw(slice))
+		patterns := s.uploadNext(&m.patterns, raw(slice))
 		s.zero(&m.votes, rows*m.Classes())
 		for _, g := range m.netGroups {
-			sums := m.forward(s, g, matrices{m.patterns, kernel.View{Row: stride, Col: 1}}, rows)[m.Count()]
+			sums := m.forward(s, g, matrices{patterns, kernel.View{Row: stride, Col: 1}}, rows)[m.Count()]
 			mlpVote.on(s, outputConstants{squared: m.Squared}).items(rows, 16*g.nets*m.Outputs(),
 				mlpVotePush{nets: g.nets, rows: rows, outputs: m.Outputs(), share: 1 / float64(m.nets)}, sums.scratch, m.votes)
 		}
 		s.read(m.votes, raw(probabilities[:rows*m.Classes()]))
 		probabilities = probabilities[rows*m.Classes():]
 	}
-	return s.finish()
+	return s.finishLater()
 }
 
 func (m *mlp) Close() {
 	m.layered.Close()
-	closeAll(m.patterns, m.votes)
+	m.patterns.Close()
+	m.votes.Close()
 }

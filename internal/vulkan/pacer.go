@@ -1,6 +1,7 @@
 package vulkan
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -11,8 +12,12 @@ import (
 const (
 	// A submission this long keeps far from the watchdog and answers Ctrl-C in time.
 	submissionTime = 50 * time.Millisecond
-	// firstBudget takes about that long on the slowest devices.
-	firstBudget = 1 << 22
+	// minBudget takes about that long on the slowest devices.
+	minBudget = 1 << 22
+	// multiprocessorBudget takes about that long on one multiprocessor of a recent GPU.
+	multiprocessorBudget = 1 << 29
+	// maxGrowth bounds a budget, as a multiple of work that has been timed.
+	maxGrowth = 8
 	// maxStepsPerSubmission bounds the commands held at once.
 	maxStepsPerSubmission = 512
 	// stepOverhead is the work that two dispatches and their barriers are worth.
@@ -21,38 +26,87 @@ const (
 
 // pacer sizes submissions from the speed that earlier ones showed. Work is counted
 // in any unit near one vector operation. Results never depend on it.
-type pacer struct{ learned float64 }
+type pacer struct {
+	learned float64
+	settled bool // a submission has come near the time that it should take
+	fixed   bool
+}
 
 // budget is the work that the next submission should hold.
-func (p *pacer) budget() int { return int(max(p.learned, firstBudget)) }
+func (p *pacer) budget() int { return int(max(p.learned, minBudget)) }
+
+func (p *pacer) learn(work int, elapsed time.Duration) {
+	if work == 0 || p.fixed {
+		return
+	}
+	fitting := float64(work) * float64(submissionTime) / float64(max(elapsed, time.Microsecond))
+	if elapsed > submissionTime/maxGrowth {
+		p.learned, p.settled = fitting, true
+	} else { // a short one is mostly overhead, and says only that more would fit
+		p.learned = max(p.learned, maxGrowth*float64(work))
+	}
+}
 
 // each records count steps, which return their work, and submits them a budget at a time.
 func (p *pacer) each(ctx context.Context, device *vk.Device, count int, record func(*vk.Commands, int) int) error {
-	for i := 0; i < count; {
+	in := inFlight{ctx: ctx, pacer: p, err: ctx.Err()}
+	for i := 0; i < count && in.err == nil; {
 		commands, work := device.NewCommands(), 0
 		for first := i; i < count && i < first+maxStepsPerSubmission && work < p.budget(); i++ {
 			work += record(commands, i)
 		}
-		if err := p.run(ctx, commands, work); err != nil {
-			return err
-		}
+		in.start(commands, work)
 	}
-	return nil
+	return in.wait()
 }
 
-// run submits commands that hold the given work, unless ctx is done.
-func (p *pacer) run(ctx context.Context, commands *vk.Commands, work int) error {
-	if err := ctx.Err(); err != nil {
-		return err
+// inFlight is one call's submissions that have not been waited for. After an error it starts no more.
+type inFlight struct {
+	ctx     context.Context
+	pacer   *pacer
+	err     error
+	running []submission // oldest first
+}
+
+type submission struct {
+	*vk.Submission
+	work int
+}
+
+// maxInFlight is the number of submissions that the runtime holds.
+const maxInFlight = 3
+
+// start submits commands that hold the given work, unless ctx is done.
+func (in *inFlight) start(commands *vk.Commands, work int) {
+	if len(in.running) == maxInFlight {
+		in.endOldest()
 	}
-	start := time.Now()
-	done := kernel.Computing(ctx)
-	err := commands.Run()
-	done()
-	if work == 0 { // only transfers
-		return err
+	in.err = cmp.Or(in.err, in.ctx.Err())
+	if in.err != nil {
+		return
 	}
-	fitting := float64(work) * float64(submissionTime) / float64(max(time.Since(start), time.Microsecond))
-	p.learned = min(fitting, 8*float64(max(work, p.budget())))
-	return err
+	started, err := commands.Submit()
+	if err != nil {
+		in.err = err
+		return
+	}
+	in.running = append(in.running, submission{started, work})
+}
+
+func (in *inFlight) endOldest() {
+	oldest := in.running[0]
+	elapsed, err := oldest.Wait()
+	in.running, in.err = in.running[1:], cmp.Or(in.err, err)
+	if err == nil && oldest.work > 0 {
+		in.pacer.learn(oldest.work, elapsed)
+		kernel.Computed(in.ctx, elapsed)
+	}
+}
+
+// wait does so after an error too, since a submission may yet write to the caller's memory.
+func (in *inFlight) wait() error {
+	for len(in.running) > 0 {
+		in.endOldest()
+	}
+	return in.err
 }

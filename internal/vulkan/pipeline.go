@@ -14,8 +14,28 @@ import (
 // order of their ids, and the fields of Push are its push constants.
 type shader[Constants, Push any] string
 
-// pipeline is a specialised shader. The device owns it.
-type pipeline[Push any] struct{ compiled *vk.Pipeline }
+// program is a specialised shader. The device owns it.
+type program struct {
+	shader   string
+	compiled *vk.Pipeline
+	trace    func(Dispatch) // or nil
+}
+
+// Dispatch is what [Options.Trace] is told. Work is the back end's estimate of the vector operations, or 0.
+type Dispatch struct {
+	Shader           string
+	Workgroups, Work int
+}
+
+func (p program) record(commands *vk.Commands, workgroups [3]int, work int, push []byte, ranges []vk.Range) {
+	commands.Dispatch(p.compiled, workgroups, push, ranges...)
+	if p.trace != nil {
+		p.trace(Dispatch{p.shader, workgroups[0] * workgroups[1] * workgroups[2], work})
+	}
+}
+
+// pipeline is a program, and the type of its push constants.
+type pipeline[Push any] struct{ program }
 
 func (name shader[Constants, Push]) build(b *backend, constants Constants) (pipeline[Push], error) {
 	compiled, err := b.compile(string(name), pack(constants))
@@ -23,13 +43,18 @@ func (name shader[Constants, Push]) build(b *backend, constants Constants) (pipe
 }
 
 func (p pipeline[Push]) dispatch(commands *vk.Commands, workgroups [3]int, push Push, ranges ...vk.Range) {
-	commands.Dispatch(p.compiled, workgroups, pack(push), ranges...)
+	p.record(commands, workgroups, 0, pack(push), ranges)
+}
+
+// on records one dispatch in a stream. It is not cut, so its work should be within the budget.
+func (p pipeline[Push]) on(s *stream, workgroups [3]int, work int, push Push, buffers ...scratch) {
+	s.dispatchWhole(p.program, workgroups, work, pack(push), s.whole(buffers))
 }
 
 type pipelineKey struct{ shader, constants string }
 
 // compile builds a pipeline on first use.
-func (b *backend) compile(shader string, constants []byte) (*vk.Pipeline, error) {
+func (b *backend) compile(shader string, constants []byte) (program, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	key := pipelineKey{shader, string(constants)}
@@ -38,16 +63,16 @@ func (b *backend) compile(shader string, constants []byte) (*vk.Pipeline, error)
 	}
 	code, err := spirv.Files.ReadFile(shader + ".spv")
 	if err != nil {
-		return nil, err
+		return program{}, err
 	}
 	words := make([]uint32, len(constants)/4)
 	copy(vk.Bytes(words), constants)
 	p, err := b.device.NewPipeline(code, words...)
 	if err != nil {
-		return nil, fmt.Errorf("building shader %s: %w", shader, err)
+		return program{}, fmt.Errorf("building shader %s: %w", shader, err)
 	}
-	b.pipelines[key] = p
-	return p, nil
+	b.pipelines[key] = program{shader, p, b.trace}
+	return b.pipelines[key], nil
 }
 
 // pack gives the fields of some structs, in order, as one 32-bit word each.

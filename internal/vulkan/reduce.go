@@ -51,31 +51,21 @@ func (b *backend) reduce(ctx context.Context, r reduction, values []float32, res
 	const chunk = chunkBytes / 4 // a multiple of fanIn
 	fanIn := b.shape.lanes * b.shape.reducePerLane
 	count := ceilDiv(len(values), fanIn)
-	var input, level, nextLevel scratch
-	defer func() { closeAll(input, level, nextLevel) }()
-	if err := errors.Join(level.reserve(b.device, count*r.entrySize), nextLevel.reserve(b.device, count*r.entrySize)); err != nil {
-		return err
-	}
-
+	var input inputRing
+	var level, nextLevel scratch
+	defer func() { closeAll(append(input.buffers[:], level, nextLevel)...) }()
+	s := b.newStream(ctx, new(pacer))
+	s.reserve(&level, count*r.entrySize/4)
+	s.reserve(&nextLevel, count*r.entrySize/4)
 	for first := 0; first < len(values); first += chunk {
 		part := values[first:min(len(values), first+chunk)]
-		if err := errors.Join(ctx.Err(), input.upload(b.device, raw(part))); err != nil {
-			return err
-		}
-		commands := b.device.NewCommands()
-		r.first.dispatch(commands, groups(ceilDiv(len(part), fanIn)),
-			reducePush{count: len(part), firstOutput: first / fanIn, firstIndex: first}, input.All(), level.All())
-		if err := commands.Run(); err != nil {
-			return err
-		}
+		push := reducePush{count: len(part), firstOutput: first / fanIn, firstIndex: first}
+		r.first.on(s, groups(ceilDiv(len(part), fanIn)), len(part)/4, push, s.uploadNext(&input, raw(part)), level)
 	}
-	commands := b.device.NewCommands()
 	for ; count > 1; count = ceilDiv(count, fanIn) {
-		r.later.dispatch(commands, groups(ceilDiv(count, fanIn)), reducePush{count: count}, level.All(), nextLevel.All())
+		r.later.on(s, groups(ceilDiv(count, fanIn)), count, reducePush{count: count}, level, nextLevel)
 		level, nextLevel = nextLevel, level
 	}
-	if err := commands.Run(); err != nil {
-		return err
-	}
-	return level.Read(0, result)
+	s.read(level, result)
+	return s.finish()
 }

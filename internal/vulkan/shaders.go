@@ -48,17 +48,17 @@ type (
 
 // Fuzzy ART.
 const (
-	artClassify shader[artClassifyConstants, artClassifyPush] = "art_classify"
-	artSearch   shader[artSearchConstants, artRoundPush]      = "art_search"
-	artLearn    shader[artLearnConstants, artRoundPush]       = "art_learn"
-	artDecide   shader[artDecideConstants, artRoundPush]      = "art_decide"
+	artClassify streamShader[artClassifyConstants, artClassifyPush] = "art_classify"
+	artSearch   shader[artSearchConstants, artRoundPush]            = "art_search"
+	artLearn    shader[artLearnConstants, artRoundPush]             = "art_learn"
+	artDecide   shader[artDecideConstants, artRoundPush]            = "art_decide"
 )
 
 type (
-	artClassifyConstants struct{ features, localSizeX, rows int }
-	artSearchConstants   struct{ features, localSizeX, localSizeY int }
-	artLearnConstants    struct{ features, localSizeX, maxSteps int }
-	artDecideConstants   struct{ features, localSizeX int }
+	artClassifyConstants struct{ features, rows int }
+	artSearchConstants   struct{ localSizeX, features, localSizeY int }
+	artLearnConstants    struct{ localSizeX, features, maxSteps int }
+	artDecideConstants   struct{ localSizeX, features int }
 
 	artClassifyPush struct {
 		patternCount, firstCategory, categoryCount, inputNorm, maxSpan int

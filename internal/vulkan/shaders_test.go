@@ -164,7 +164,15 @@ func spirvMembers(code []byte) (constants, push []member) {
 // withNames compiles a shader again, since the embedded SPIR-V is stripped of names.
 func withNames(t *testing.T, shader string) []byte {
 	expect.Must(os.ReadFile("../../spirv/SHA256SUMS")) // so that a change in glsl/ ends the caching of the result
-	code, err := exec.Command("glslc", "--target-env=vulkan1.1", "../../glsl/"+shader+".comp", "-o", "-").Output()
+	compiler, source := "glslc", "../../glsl/"+shader+".comp"
+	if bytes.Contains(expect.Must(os.ReadFile(source)), []byte("GL_KHR_cooperative_matrix")) {
+		folder, err := exec.Command("../../tools/newer-vulkan.sh").Output()
+		if err != nil {
+			t.Skipf("%s needs the compiler that tools/newer-vulkan.sh installs: %v", shader, err)
+		}
+		compiler = strings.TrimSpace(string(folder)) + "/bin/glslc"
+	}
+	code, err := exec.Command(compiler, "--target-env=vulkan1.1", source, "-o", "-").Output()
 	if err != nil {
 		t.Fatalf("glslc, which `make tools` installs, on %s: %v", shader, err)
 	}
@@ -176,21 +184,23 @@ func TestEachShadersConstantsMatchItsSPIRV(t *testing.T) {
 	for _, s := range allShaders {
 		name, constantStructs, pushStructs := s.structs()
 		files = append(files, name+".spv")
-		compare := func(what string, inGo, inShader []member) {
-			if !slices.Equal(inGo, inShader) {
-				t.Errorf("the %s of %s:\n  Go has     %v\n  SPIR-V has %v", what, name, inGo, inShader)
+		t.Run(name, func(t *testing.T) {
+			compare := func(what string, inGo, inShader []member) {
+				if !slices.Equal(inGo, inShader) {
+					t.Errorf("the %s of %s:\n  Go has     %v\n  SPIR-V has %v", what, name, inGo, inShader)
+				}
 			}
-		}
-		constants, push := spirvMembers(withNames(t, name))
-		compare("specialisation constants", goMembers(constantStructs, "bool"), constants)
-		inGo := goMembers(pushStructs, "int32")
-		compare("push constants", inGo, push)
+			constants, push := spirvMembers(withNames(t, name))
+			compare("specialisation constants", goMembers(constantStructs, "bool"), constants)
+			inGo := goMembers(pushStructs, "int32")
+			compare("push constants", inGo, push)
 
-		_, embedded := spirvMembers(expect.Must(spirv.Files.ReadFile(name + ".spv")))
-		for i := range inGo {
-			inGo[i].name = ""
-		}
-		compare("embedded push constants", inGo, embedded)
+			_, embedded := spirvMembers(expect.Must(spirv.Files.ReadFile(name + ".spv")))
+			for i := range inGo {
+				inGo[i].name = ""
+			}
+			compare("embedded push constants", inGo, embedded)
+		})
 	}
 	slices.Sort(files)
 	expect.Equal(t, files, expect.Must(fs.Glob(spirv.Files, "*.spv")))

@@ -19,7 +19,7 @@ type shape struct {
 
 	stepGroups int // the most workgroups, where the loops allow, in a dispatch of an online SOM step
 
-	minGroups  int // in a part of a long dispatch
+	minGroups  int // in a part of a long dispatch, where the budget allows
 	fullGroups int // GEMM workgroups that keep the device busy
 	gemmTiles  []gemmTile
 	// rowLoad and colLoad are the cost of loading a value of A and of B, in multiply-adds.
@@ -45,7 +45,8 @@ var softwareShape = shape{
 }
 
 // A GPU is fastest with many invocations that each use few registers.
-func gpuShape(limits vk.Limits) shape {
+func gpuShape(limits vk.Limits, multiprocessors int) shape {
+	full := 2 * max(multiprocessors, 32) // a small GPU still wants several workgroups on each
 	widest := min(limits.Invocations, limits.WorkgroupSize[0])
 	tiles := []gemmTile{sharedTile(8, 16, 2, 1, 16), sharedTile(8, 8, 1, 1, 16), sharedTile(32, 4, 1, 1, 16)}
 	if widest >= 256 {
@@ -53,8 +54,8 @@ func gpuShape(limits vk.Limits) shape {
 	}
 	return shape{
 		lanes: 128, reducePerLane: 8,
-		classifyQuads: 8, classifyRows: 2, searchRows: 4, searchLanes: 32, searchGroups: 512, learnLanes: min(512, widest),
-		stepGroups: 512, minGroups: 256, fullGroups: 256, gemmTiles: tiles, rowLoad: 16, colLoad: 16, segmentRows: 256, scanTile: 4,
+		classifyQuads: 8, classifyRows: 2, searchRows: 4, searchLanes: 32, searchGroups: 2 * full, learnLanes: min(512, widest),
+		stepGroups: 2 * full, minGroups: full, fullGroups: full, gemmTiles: tiles, rowLoad: 16, colLoad: 16, segmentRows: 256, scanTile: 4,
 		netLanes: 32, teamLanes: 128, windowRows: 4,
 		suitsInvocations: func(t kernel.MLPTraining) bool { return t.Parameters() <= 48 && (t.Batch <= 2 || t.Nets >= 1<<13) },
 		suitsWorkgroups:  func(t kernel.MLPTraining) bool { return t.Nets >= 64 || t.Batch*t.Parameters() <= 1<<18 },

@@ -2,113 +2,146 @@ package vulkan
 
 import (
 	"context"
-	"fmt"
+	"errors"
 
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/vk"
 )
 
-// stream records one call's work, and submits it a budget at a time. After an error
-// it does nothing, and finish reports that error.
+// stream records one call's work, and submits it a budget at a time without waiting. After an
+// error it does nothing, and finish reports that error. Every stream must be finished.
 type stream struct {
 	*backend
-	ctx   context.Context
-	pacer *pacer
-	err   error
+	inFlight
 
-	commands       *vk.Commands
-	work, recorded int
-	transferBytes  int // bytes of recorded transfers
+	commands      *vk.Commands
+	open, total   load   // recorded since the last submission, and in all
+	transferBytes [2]int // in the open submission, by direction
+	repeating     bool   // the commands will be replayed, and are submitted whole
 }
 
+// load is the size of some commands.
+type load struct{ work, commands int }
+
+// maxCommands bounds one submission.
+const maxCommands = 2 * maxStepsPerSubmission
+
 func (b *backend) newStream(ctx context.Context, p *pacer) *stream {
-	return &stream{backend: b, ctx: ctx, pacer: p, err: ctx.Err(), commands: b.device.NewCommands()}
+	if *p == (pacer{}) {
+		*p = b.firstPacer
+	}
+	return &stream{backend: b, inFlight: inFlight{ctx: ctx, pacer: p, err: ctx.Err()}, commands: b.device.NewCommands()}
+}
+
+func (s *stream) add(work int) {
+	s.open = load{s.open.work + work, s.open.commands + 1}
+	s.total = load{s.total.work + work, s.total.commands + 1}
 }
 
 // dispatch runs count workgroups, in as many dispatches as the budget and the device's limit need.
-func (s *stream) dispatch(compiled *vk.Pipeline, count, workEach int, push any, buffers []scratch) {
+func (s *stream) dispatch(p program, count, workEach int, push any, ranges []vk.Range) {
 	for first := 0; first < count && s.err == nil; {
-		ranges := make([]vk.Range, len(buffers))
-		for i, buffer := range buffers {
-			ranges[i] = buffer.All()
-		}
-		part := min(count-first, s.device.Limits().Workgroups[0], max(s.shape.minGroups, s.pacer.budget()/max(1, workEach)))
-		s.commands.Dispatch(compiled, groups(part), pack(streamPush{first}, push), ranges...)
-		first, s.work, s.recorded = first+part, s.work+part*workEach+stepOverhead/2, s.recorded+1
-		if s.work >= s.pacer.budget() || s.recorded >= 2*maxStepsPerSubmission {
-			s.flush()
-		}
+		s.makeRoom((count - first) * workEach)
+		part := min(count-first, s.device.Limits().Workgroups[0], s.partGroups(max(1, workEach)))
+		s.dispatchWhole(p, groups(part), part*workEach, pack(streamPush{first}, push), ranges)
+		first += part
 	}
 }
 
-// zero makes room for so many words, and clears them.
-func (s *stream) zero(buffer *scratch, words int) {
-	s.reserve(buffer, words)
+// partGroups is the most workgroups for one dispatch. To fill the device it may take two budgets, and no more.
+func (s *stream) partGroups(workEach int) int {
+	budget := s.pacer.budget()
+	return max(budget/workEach, min(s.shape.minGroups, ceilDiv(2*budget, workEach)))
+}
+
+// dispatchWhole records one dispatch, which the caller has kept within about a budget.
+func (s *stream) dispatchWhole(p program, workgroups [3]int, work int, push []byte, ranges []vk.Range) {
+	s.makeRoom(work)
 	if s.err == nil {
-		s.commands.Fill(buffer.Range(0, 4*words), 0)
-		s.recorded++
+		p.record(s.commands, workgroups, work, push, ranges)
+		s.add(work + stepOverhead/2)
 	}
 }
 
-func (s *stream) flush() {
-	if s.err == nil && s.recorded > 0 {
-		s.err = s.pacer.run(s.ctx, s.commands, s.work)
-		s.commands, s.work, s.recorded, s.transferBytes = s.device.NewCommands(), 0, 0, 0
-	}
-}
-
-// reserve makes room for so many 32-bit words, and may lose the contents.
-func (s *stream) reserve(buffer *scratch, words int) {
-	if s.err != nil || buffer.Buffer != nil && buffer.Size() >= 4*words {
+// makeRoom submits what is recorded, if so much more work would not fit with it.
+func (s *stream) makeRoom(work int) {
+	if s.repeating || s.open.work == 0 || s.open.work+work <= s.pacer.budget() && s.open.commands < maxCommands {
 		return
 	}
-	s.flush()
-	if s.err == nil && 4*words > largestBinding(s.device) {
-		s.err = fmt.Errorf("%w: the model needs %d bytes in one binding, and the device allows %d; use a smaller one or the cpu device",
-			vk.ErrOutOfMemory, 4*words, largestBinding(s.device))
-	}
-	if s.err == nil {
-		s.err = buffer.reserve(s.device, 4*words)
+	full := s.open.work >= s.pacer.budget()/2
+	s.submit()
+	// Until the device's speed is known, more submissions of this size would leave most of it idle.
+	if full && !s.pacer.settled {
+		_ = s.wait()
 	}
 }
 
-// recordable reports whether a transfer can go in the same submission as the work. While
-// kernels are being timed it cannot, since it would count as computing.
-func (s *stream) recordable(data []byte) bool {
-	s.transferBytes += len(data)
-	if s.transferBytes > chunkBytes || kernel.Timed(s.ctx) {
-		s.flush()
-		s.transferBytes = 0
-		return false
+// repeat records a step so many times over. The step must make the same dispatches each time, and no transfer.
+// A list of many steps is encoded once and replayed.
+func (s *stream) repeat(times int, step func()) {
+	if times == 0 {
+		return
 	}
-	s.recorded++
-	return true
+	before := s.total
+	step() // which also reserves its buffers
+	one := load{max(1, s.total.work-before.work), max(1, s.total.commands-before.commands)}
+	const listCommands = 128 // enough to hide the cost of a submission
+	fitting := func() int { return min(s.pacer.budget()/one.work, ceilDiv(listCommands, one.commands)) }
+	for times--; times > 0 && s.err == nil; {
+		steps := fitting()
+		if steps == 0 || times < 2*steps {
+			step()
+			times--
+			continue
+		}
+		s.submit()
+		s.repeating = true
+		for range steps {
+			step()
+		}
+		s.repeating = false
+		list, work := s.take()
+		for ; times >= steps && s.err == nil && steps <= 2*fitting() && fitting() < 2*steps; times -= steps {
+			s.start(list, work)
+		}
+	}
 }
 
-// upload makes a buffer begin with data, which must not change before the next flush.
-func (s *stream) upload(buffer *scratch, data []byte) {
-	s.reserve(buffer, len(data)/4)
-	recordable := s.recordable(data)
-	if s.err == nil && recordable {
-		s.commands.Write(buffer.Range(0, len(data)), data)
-	} else if s.err == nil {
-		s.err = buffer.Write(0, data)
+// take ends the recording of a submission.
+func (s *stream) take() (commands *vk.Commands, work int) {
+	commands, work = s.commands, s.open.work
+	s.commands, s.open, s.transferBytes = s.device.NewCommands(), load{}, [2]int{}
+	return commands, work
+}
+
+// submit starts what is recorded, and does not wait for it.
+func (s *stream) submit() {
+	if s.repeating {
+		s.err = errors.New("a repeated step made a transfer or grew a buffer")
+	}
+	if s.open.commands > 0 {
+		s.start(s.take())
 	}
 }
 
-// read fills data from the start of a buffer, by the next flush.
-func (s *stream) read(buffer scratch, data []byte) {
-	recordable := s.recordable(data)
-	if s.err == nil && recordable {
-		s.commands.Read(buffer.Range(0, len(data)), data)
-	} else if s.err == nil {
-		s.err = buffer.Read(0, data)
-	}
+// flush submits what is recorded, and waits for all the stream's work and reads.
+func (s *stream) flush() {
+	s.submit()
+	_ = s.wait()
 }
 
 func (s *stream) finish() error {
 	s.flush()
 	return s.err
+}
+
+// finishLater is finish, but leaves the waiting to a caller that has asked for that with [kernel.WithPending].
+func (s *stream) finishLater() error {
+	s.submit()
+	if s.err == nil && kernel.LeavePending(s.ctx, s.wait) {
+		return nil
+	}
+	return s.wait()
 }
 
 // finishSetup submits the uploads for a model that stays on the device, and closes the model if they failed.
@@ -119,20 +152,3 @@ func finishSetup[T interface{ Close() }](s *stream, resident T) (zero T, _ error
 	}
 	return resident, nil
 }
-
-// chunks is rows on the device, in buffers that each fit a binding.
-type chunks struct {
-	buffers     []scratch
-	rows, total int // in a full buffer, and in all
-}
-
-func (s *stream) uploadChunks(values []float32, stride int) chunks {
-	c := chunks{rows: max(1, s.blockValues/stride), total: len(values) / stride}
-	c.buffers = make([]scratch, ceilDiv(c.total, c.rows))
-	for i := range c.buffers {
-		s.upload(&c.buffers[i], raw(values[i*c.rows*stride:][:c.count(i)*stride]))
-	}
-	return c
-}
-
-func (c chunks) count(chunk int) int { return min(c.rows, c.total-chunk*c.rows) }

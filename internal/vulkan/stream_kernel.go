@@ -14,7 +14,7 @@ type (
 // streamKernel is a specialised shader, and the stream that records its dispatches.
 type streamKernel[Push any] struct {
 	stream   *stream
-	compiled *vk.Pipeline
+	compiled program
 	lanes    int
 }
 
@@ -33,7 +33,12 @@ func (name streamShader[Constants, Push]) withLanes(s *stream, lanes int, consta
 
 // groups runs count workgroups.
 func (k streamKernel[Push]) groups(count, workEach int, push Push, buffers ...scratch) {
-	k.stream.dispatch(k.compiled, count, workEach, push, buffers)
+	k.groupsOver(count, workEach, push, k.stream.whole(buffers)...)
+}
+
+// groupsOver binds parts of buffers.
+func (k streamKernel[Push]) groupsOver(count, workEach int, push Push, ranges ...vk.Range) {
+	k.stream.dispatch(k.compiled, count, workEach, push, ranges)
 }
 
 // items runs an invocation for each of count items.

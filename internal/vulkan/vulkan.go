@@ -20,6 +20,13 @@ type Options struct {
 	GPUShape bool
 	// BlockValues, if set, replaces the size at which data is cut to fit a binding, so that small tests have many blocks.
 	BlockValues int
+	// Multiprocessors, if set, sizes the work for a GPU that has so many. A software device then also
+	// takes such a GPU's budget, so that it makes the same dispatches.
+	Multiprocessors int
+	// These turn off a fast path that the device has. MinimumLimits turns off both.
+	NoSubgroups, NoCooperativeMatrices bool
+	// Trace, if set, is called as each dispatch is recorded. A replay is not recorded again.
+	Trace func(Dispatch)
 	// CacheFolder, if set, keeps compiled pipelines between runs.
 	CacheFolder string
 }
@@ -29,17 +36,23 @@ type backend struct {
 	index  int
 	shape  shape
 	cache  diskCache
+	trace  func(Dispatch)
+	// features are what kernels may use. Multiprocessors is never 0.
+	features   vk.Features
+	firstPacer pacer
 	// blockValues bounds a block of a matrix, a group of nets' state and a chunk of rows.
 	blockValues int
 
 	mu        sync.Mutex
-	pipelines map[pipelineKey]*vk.Pipeline
+	pipelines map[pipelineKey]program
+	products  pacer // as the last call of Multiply left it
 }
 
 // Open opens the device at an index of vk.Devices.
 func Open(index int, options Options) (kernel.Backend, error) {
 	cache := openCache(options.CacheFolder, index)
 	options.PipelineCache = cache.loaded
+	options.CooperativeMatrices = !options.NoCooperativeMatrices && !options.MinimumLimits
 	device, err := vk.Open(index, options.Options)
 	if err != nil {
 		return nil, err
@@ -47,13 +60,32 @@ func Open(index int, options Options) (kernel.Backend, error) {
 	if err := checkDriver(device.Info()); err != nil {
 		return nil, errors.Join(err, device.Close())
 	}
-	b := &backend{device: device, index: index, cache: cache, shape: gpuShape(device.Limits()), pipelines: map[pipelineKey]*vk.Pipeline{}}
+	b := &backend{device: device, index: index, cache: cache, trace: options.Trace, pipelines: map[pipelineKey]program{}}
 	b.blockValues = cmp.Or(options.BlockValues, min(largestBinding(device)/4, maxBlockValues))
-	if device.Info().Kind == vk.Software && !options.GPUShape {
-		b.shape = softwareShape
-	}
+	b.fitDevice(options)
 	return b, nil
 }
+
+// defaultMultiprocessors stands in where the driver does not say.
+const defaultMultiprocessors = 128
+
+func (b *backend) fitDevice(options Options) {
+	b.features = b.device.Features()
+	b.firstPacer = pacer{learned: float64(b.features.Multiprocessors * minBudget)}
+	b.features.Multiprocessors = cmp.Or(options.Multiprocessors, b.features.Multiprocessors, defaultMultiprocessors)
+	b.features.SubgroupArithmetic = b.features.SubgroupArithmetic && !options.NoSubgroups && !options.MinimumLimits
+	b.shape = gpuShape(b.device.Limits(), b.features.Multiprocessors)
+	switch {
+	case b.device.Info().Kind != vk.Software:
+	case options.Multiprocessors > 0:
+		b.firstPacer = pacer{learned: float64(options.Multiprocessors * multiprocessorBudget), settled: true, fixed: true}
+	case !options.GPUShape:
+		b.shape = softwareShape
+	}
+}
+
+// Counters returns the device's totals.
+func (b *backend) Counters() vk.Counters { return b.device.Counters() }
 
 // Describe names a device as --device does, and says what it is.
 func Describe(index int, info vk.Info) string {

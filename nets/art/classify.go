@@ -49,7 +49,7 @@ type Classifier struct {
 	config   kernel.ARTConfig
 	resident model.Resident[kernel.ARTClassifier]
 	encoders [2]*encoder
-	matches  []kernel.Match
+	matches  [2][]kernel.Match
 }
 
 // NewClassifier puts the model on a device. With vigilance 0, every row gets its nearest category.
@@ -71,19 +71,18 @@ func (c *Classifier) Classify(ctx context.Context, x nets.Matrix) (result Result
 	inputNorm := float64(c.config.InputNorm())
 	var patterns [2][]int32
 	var clamped [2]int
-	err = c.resident.Use(x, c.config.Features, c.config.Stride(), func(slot, first, rows int) (err error) {
+	err = c.resident.Overlap(ctx, x, c.config.Features, c.config.Stride(), func(slot, first, rows int) (err error) {
 		patterns[slot], clamped[slot], err = c.encoders[slot].encode(ctx, x, rows, model.From(first))
 		return err
-	}, func(resident kernel.ARTClassifier, slot, first, rows int) error {
-		c.matches = slices.Grow(c.matches[:0], rows)[:rows]
-		if err := resident.Classify(ctx, patterns[slot], c.matches); err != nil {
-			return err
-		}
+	}, func(ctx context.Context, resident kernel.ARTClassifier, slot, first, rows int) error {
+		c.matches[slot] = slices.Grow(c.matches[slot][:0], rows)[:rows]
 		if first == 0 {
 			result = Result{Categories: make([]int32, x.Rows), Matches: make([]float32, x.Rows)}
 		}
 		result.Clamped += clamped[slot]
-		for i, match := range c.matches {
+		return resident.Classify(ctx, patterns[slot], c.matches[slot])
+	}, func(slot, first, _ int) error {
+		for i, match := range c.matches[slot] {
 			result.Categories[first+i] = match.Category
 			if match.Category >= 0 {
 				result.Matches[first+i] = float32(1 - float64(match.Span)/inputNorm)

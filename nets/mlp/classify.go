@@ -54,12 +54,11 @@ func (m *Model) NewClassifier(device *nets.Device) (*Classifier, error) {
 // Classify classifies each row.
 func (c *Classifier) Classify(ctx context.Context, x nets.Matrix) (Result, error) {
 	found := model.NewClassification(x, len(c.common.Classes))
-	if err := c.resident.UseScaled(ctx, &c.common, x, len(c.common.Classes), func(resident kernel.MLP, first int, batch model.Patterns) error {
-		if err := resident.Predict(ctx, batch.Values, found.Probabilities.Slice(first, first+batch.Rows).Values); err != nil {
-			return err
-		}
-		model.Decide(found, first, batch.Rows)
-		if i := slices.IndexFunc(found.Confidences[first:][:batch.Rows], func(p float32) bool { return !(p > 0) }); i >= 0 {
+	if err := c.resident.OverlapScaled(ctx, &c.common, x, len(c.common.Classes), func(ctx context.Context, resident kernel.MLP, first int, batch model.Patterns) error {
+		return resident.Predict(ctx, batch.Values, found.Probabilities.Slice(first, first+batch.Rows).Values)
+	}, func(first, rows int) error {
+		model.Decide(found, first, rows)
+		if i := slices.IndexFunc(found.Confidences[first:][:rows], func(p float32) bool { return !(p > 0) }); i >= 0 {
 			return invalid.Errorf("row %d is so far from the training data that the net's sums overflow", first+i+1)
 		}
 		return nil

@@ -54,12 +54,13 @@ func (g *generator) typeName(c string) string {
 	if name, ok := scalars[c]; ok {
 		return name
 	}
+	if strings.HasPrefix(c, "PFN_") {
+		return "uintptr"
+	}
 	entry, name := g.types[c], strings.TrimPrefix(c, "Vk")
 	switch entry.Category {
 	case "enum":
 		return "uint32"
-	case "funcpointer":
-		return "uintptr"
 	case "basetype", "bitmask":
 		return g.typeName(entry.Base)
 	case "handle":

@@ -14,7 +14,8 @@ var tables = []table{
 	{"GlobalFuncs", `CreateInstance EnumerateInstanceExtensionProperties`},
 	{"InstanceFuncs", `DestroyInstance EnumeratePhysicalDevices EnumerateDeviceExtensionProperties
 		GetPhysicalDeviceProperties GetPhysicalDeviceProperties2 GetPhysicalDeviceMemoryProperties
-		GetPhysicalDeviceQueueFamilyProperties CreateDevice GetDeviceProcAddr`},
+		GetPhysicalDeviceFeatures2 GetPhysicalDeviceQueueFamilyProperties CreateDevice GetDeviceProcAddr`},
+	{"CooperativeFuncs", `GetPhysicalDeviceCooperativeMatrixPropertiesKHR`},
 	{"DebugFuncs", `CreateDebugUtilsMessengerEXT DestroyDebugUtilsMessengerEXT`},
 	{"SurfaceFuncs", `DestroySurfaceKHR GetPhysicalDeviceSurfaceSupportKHR
 		GetPhysicalDeviceSurfaceCapabilitiesKHR GetPhysicalDeviceSurfaceFormatsKHR`},
@@ -29,6 +30,7 @@ var tables = []table{
 		ResetDescriptorPool AllocateDescriptorSets UpdateDescriptorSets
 		CreateCommandPool DestroyCommandPool ResetCommandPool AllocateCommandBuffers
 		BeginCommandBuffer EndCommandBuffer CreateFence DestroyFence ResetFences WaitForFences
+		CreateSemaphore DestroySemaphore
 		CreateQueryPool DestroyQueryPool GetQueryPoolResults
 		CmdBindPipeline CmdBindDescriptorSets CmdPushConstants CmdDispatch CmdPipelineBarrier
 		CmdCopyBuffer CmdFillBuffer CmdResetQueryPool CmdWriteTimestamp`},
@@ -36,10 +38,13 @@ var tables = []table{
 
 // Structs that are reached only through pNext or a callback.
 const chained = `VkValidationFeaturesEXT VkPhysicalDeviceMaintenance3Properties
-	VkPhysicalDeviceDriverProperties VkDebugUtilsMessengerCallbackDataEXT`
+	VkPhysicalDeviceDriverProperties VkDebugUtilsMessengerCallbackDataEXT
+	VkPhysicalDeviceSubgroupProperties VkPhysicalDeviceShaderSMBuiltinsPropertiesNV VkPhysicalDeviceShaderCorePropertiesAMD
+	VkPhysicalDeviceCooperativeMatrixFeaturesKHR VkPhysicalDeviceVulkanMemoryModelFeatures VkPhysicalDeviceShaderFloat16Int8Features
+	VkPhysicalDevice16BitStorageFeatures VkPhysicalDeviceSubgroupSizeControlFeatures`
 
 // Structs that are only ever passed as a null pointer.
-const opaque = `VkAllocationCallbacks VkPhysicalDeviceFeatures VkBufferMemoryBarrier
+const opaque = `VkAllocationCallbacks VkBufferMemoryBarrier
 	VkDescriptorImageInfo VkCopyDescriptorSet VkCommandBufferInheritanceInfo
 	VkDebugUtilsLabelEXT VkDebugUtilsObjectNameInfoEXT`
 
@@ -49,12 +54,14 @@ const constants = `SUCCESS INCOMPLETE ERROR_OUT_OF_HOST_MEMORY ERROR_OUT_OF_DEVI
 	DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT
 	DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT DEBUG_UTILS_MESSAGE_TYPE_PERFORMANCE_BIT_EXT
 	PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU PHYSICAL_DEVICE_TYPE_DISCRETE_GPU PHYSICAL_DEVICE_TYPE_VIRTUAL_GPU
-	PHYSICAL_DEVICE_TYPE_CPU QUEUE_COMPUTE_BIT
+	PHYSICAL_DEVICE_TYPE_CPU QUEUE_COMPUTE_BIT QUEUE_TRANSFER_BIT QUEUE_SPARSE_BINDING_BIT SHARING_MODE_CONCURRENT
+	SUBGROUP_FEATURE_BASIC_BIT SUBGROUP_FEATURE_ARITHMETIC_BIT PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT
+	COMPONENT_TYPE_FLOAT16_KHR COMPONENT_TYPE_FLOAT32_KHR SCOPE_SUBGROUP_KHR
 	MEMORY_PROPERTY_DEVICE_LOCAL_BIT MEMORY_PROPERTY_HOST_VISIBLE_BIT MEMORY_PROPERTY_HOST_COHERENT_BIT
 	MEMORY_PROPERTY_HOST_CACHED_BIT MEMORY_HEAP_DEVICE_LOCAL_BIT
 	BUFFER_USAGE_TRANSFER_SRC_BIT BUFFER_USAGE_TRANSFER_DST_BIT BUFFER_USAGE_UNIFORM_BUFFER_BIT
 	BUFFER_USAGE_STORAGE_BUFFER_BIT DESCRIPTOR_TYPE_UNIFORM_BUFFER DESCRIPTOR_TYPE_STORAGE_BUFFER
-	SHADER_STAGE_COMPUTE_BIT PIPELINE_BIND_POINT_COMPUTE COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT
+	SHADER_STAGE_COMPUTE_BIT PIPELINE_BIND_POINT_COMPUTE
 	PIPELINE_STAGE_COMPUTE_SHADER_BIT PIPELINE_STAGE_TRANSFER_BIT PIPELINE_STAGE_HOST_BIT
 	PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT
 	ACCESS_UNIFORM_READ_BIT ACCESS_SHADER_READ_BIT ACCESS_SHADER_WRITE_BIT ACCESS_TRANSFER_READ_BIT
@@ -65,7 +72,7 @@ const constants = `SUCCESS INCOMPLETE ERROR_OUT_OF_HOST_MEMORY ERROR_OUT_OF_DEVI
 	IMAGE_LAYOUT_UNDEFINED IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL IMAGE_LAYOUT_PRESENT_SRC_KHR`
 
 func main() {
-	path := flag.String("registry", "/usr/share/vulkan/registry/vk.xml", "the Khronos registry")
+	path := flag.String("registry", "vk.xml", "the Khronos registry, 1.3.255 or later")
 	out := flag.String("o", "abi_gen.go", "the file to write")
 	flag.Parse()
 

@@ -4,6 +4,7 @@ package vktest
 
 import (
 	"testing"
+	"time"
 	"unsafe"
 
 	"github.com/vkann/vkann/vk/internal/abi"
@@ -112,4 +113,58 @@ func SplitMemory(t testing.TB, deviceHeap, hostHeap int) *[2]int {
 		return c.Real()
 	}, "vkFreeMemory")
 	return used
+}
+
+// Count counts the calls of a command.
+func Count(t testing.TB, command string) *int {
+	calls := new(int)
+	Replace(t, func(c Call) int32 {
+		*calls++
+		return c.Real()
+	}, command)
+	return calls
+}
+
+// addItem lengthens the list that a command gives through its last two arguments.
+func addItem[T any](t testing.TB, command string, countIndex int, item T) {
+	Replace(t, func(c Call) int32 {
+		result, count := c.Real(), pointer[uint32](c, countIndex)
+		*count++
+		if items := pointer[T](c, countIndex+1); items != nil {
+			unsafe.Slice(items, *count)[*count-1] = item
+		}
+		return result
+	}, command)
+}
+
+func offerExtension(t testing.TB, name string) {
+	var extension abi.ExtensionProperties
+	copy(extension.ExtensionName[:], name)
+	addItem(t, "vkEnumerateDeviceExtensionProperties", 2, extension)
+}
+
+// PoseAsNVIDIA reports multiprocessors as NVIDIA's driver does.
+func PoseAsNVIDIA(t testing.TB, multiprocessors uint32) {
+	offerExtension(t, "VK_NV_shader_sm_builtins")
+	amendProperties(t, abi.TypePhysicalDeviceShaderSMBuiltinsPropertiesNV, func(p *abi.PhysicalDeviceShaderSMBuiltinsPropertiesNV) {
+		p.ShaderSMCount = multiprocessors
+	})
+}
+
+// PoseAsAMD reports compute units as AMD's drivers do.
+func PoseAsAMD(t testing.TB, engines, arraysEach, unitsEach uint32) {
+	offerExtension(t, "VK_AMD_shader_core_properties")
+	amendProperties(t, abi.TypePhysicalDeviceShaderCorePropertiesAMD, func(p *abi.PhysicalDeviceShaderCorePropertiesAMD) {
+		p.ShaderEngineCount, p.ShaderArraysPerEngineCount, p.ComputeUnitsPerShaderArray = engines, arraysEach, unitsEach
+	})
+}
+
+// SetSpeed has the device's clock show that each submission took the time that elapsed returns. Its ticks must be nanoseconds.
+func SetSpeed(t testing.TB, elapsed func() time.Duration) {
+	Replace(t, func(c Call) int32 {
+		ticks := unsafe.Slice(pointer[uint64](c, 5), uint32(c.Args[3]))
+		clear(ticks)
+		ticks[len(ticks)-1] = uint64(elapsed())
+		return 0
+	}, "vkGetQueryPoolResults")
 }

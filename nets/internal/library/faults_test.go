@@ -49,7 +49,7 @@ func inject(call vktest.Call) int32 {
 }
 
 const allocating = "vkAllocateMemory vkMapMemory vkCreateBuffer vkBindBufferMemory vkCreateShaderModule vkCreateComputePipelines vkCreatePipelineLayout " +
-	"vkCreateDescriptorSetLayout vkCreateDescriptorPool vkCreatePipelineCache vkCreateCommandPool vkAllocateCommandBuffers vkCreateFence"
+	"vkCreateDescriptorSetLayout vkCreateDescriptorPool vkCreatePipelineCache vkCreateCommandPool vkAllocateCommandBuffers vkCreateFence vkCreateSemaphore vkCreateQueryPool"
 
 func arm(targets string, after int, result int32) (injected bool, buffers int) {
 	s := &injector
@@ -103,7 +103,7 @@ func sweep(t *testing.T, targets string, result int32, want error, advice string
 			if err == nil {
 				err = job(device)
 			}
-			const runtimesOwn = 3 // the serial number, and staging each way
+			const runtimesOwn = 1 + 3*2 // the words that mark completion, and staging each way for three submissions
 			var buffers int
 			injected, buffers = arm("", 0, 0)
 			switch {

@@ -1,8 +1,6 @@
 // Package abi calls the Vulkan loader through purego. It holds the raw structs
-// and function tables, for 64-bit hosts, and no policy.
+// and function tables, for 64-bit hosts, and no policy. `make binding` writes abi_gen.go.
 package abi
-
-//go:generate go run ../../../tools/genvk
 
 import (
 	"fmt"

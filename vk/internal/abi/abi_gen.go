@@ -37,6 +37,7 @@ type InstanceFuncs struct {
 	vkGetPhysicalDeviceProperties            uintptr
 	vkGetPhysicalDeviceProperties2           uintptr
 	vkGetPhysicalDeviceMemoryProperties      uintptr
+	vkGetPhysicalDeviceFeatures2             uintptr
 	vkGetPhysicalDeviceQueueFamilyProperties uintptr
 	vkCreateDevice                           uintptr
 	vkGetDeviceProcAddr                      uintptr
@@ -50,6 +51,7 @@ func (f *InstanceFuncs) Load(find Finder) error {
 		"vkGetPhysicalDeviceProperties":            &f.vkGetPhysicalDeviceProperties,
 		"vkGetPhysicalDeviceProperties2":           &f.vkGetPhysicalDeviceProperties2,
 		"vkGetPhysicalDeviceMemoryProperties":      &f.vkGetPhysicalDeviceMemoryProperties,
+		"vkGetPhysicalDeviceFeatures2":             &f.vkGetPhysicalDeviceFeatures2,
 		"vkGetPhysicalDeviceQueueFamilyProperties": &f.vkGetPhysicalDeviceQueueFamilyProperties,
 		"vkCreateDevice":                           &f.vkCreateDevice,
 		"vkGetDeviceProcAddr":                      &f.vkGetDeviceProcAddr,
@@ -82,6 +84,10 @@ func (f *InstanceFuncs) GetPhysicalDeviceMemoryProperties(physicalDevice Physica
 	purego.SyscallN(f.vkGetPhysicalDeviceMemoryProperties, uintptr(physicalDevice), uintptr(unsafe.Pointer(pMemoryProperties)))
 }
 
+func (f *InstanceFuncs) GetPhysicalDeviceFeatures2(physicalDevice PhysicalDevice, pFeatures *PhysicalDeviceFeatures2) {
+	purego.SyscallN(f.vkGetPhysicalDeviceFeatures2, uintptr(physicalDevice), uintptr(unsafe.Pointer(pFeatures)))
+}
+
 func (f *InstanceFuncs) GetPhysicalDeviceQueueFamilyProperties(physicalDevice PhysicalDevice, pQueueFamilyPropertyCount *uint32, pQueueFamilyProperties *QueueFamilyProperties) {
 	purego.SyscallN(f.vkGetPhysicalDeviceQueueFamilyProperties, uintptr(physicalDevice), uintptr(unsafe.Pointer(pQueueFamilyPropertyCount)), uintptr(unsafe.Pointer(pQueueFamilyProperties)))
 }
@@ -94,6 +100,21 @@ func (f *InstanceFuncs) CreateDevice(physicalDevice PhysicalDevice, pCreateInfo 
 func (f *InstanceFuncs) GetDeviceProcAddr(device Device, pName *byte) uintptr {
 	r, _, _ := purego.SyscallN(f.vkGetDeviceProcAddr, uintptr(device), uintptr(unsafe.Pointer(pName)))
 	return uintptr(r)
+}
+
+type CooperativeFuncs struct {
+	vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR uintptr
+}
+
+func (f *CooperativeFuncs) Load(find Finder) error {
+	return load(find, map[string]*uintptr{
+		"vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR": &f.vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR,
+	})
+}
+
+func (f *CooperativeFuncs) GetPhysicalDeviceCooperativeMatrixPropertiesKHR(physicalDevice PhysicalDevice, pPropertyCount *uint32, pProperties *CooperativeMatrixPropertiesKHR) Result {
+	r, _, _ := purego.SyscallN(f.vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR, uintptr(physicalDevice), uintptr(unsafe.Pointer(pPropertyCount)), uintptr(unsafe.Pointer(pProperties)))
+	return Result(r)
 }
 
 type DebugFuncs struct {
@@ -238,6 +259,8 @@ type DeviceFuncs struct {
 	vkDestroyFence                uintptr
 	vkResetFences                 uintptr
 	vkWaitForFences               uintptr
+	vkCreateSemaphore             uintptr
+	vkDestroySemaphore            uintptr
 	vkCreateQueryPool             uintptr
 	vkDestroyQueryPool            uintptr
 	vkGetQueryPoolResults         uintptr
@@ -291,6 +314,8 @@ func (f *DeviceFuncs) Load(find Finder) error {
 		"vkDestroyFence":                &f.vkDestroyFence,
 		"vkResetFences":                 &f.vkResetFences,
 		"vkWaitForFences":               &f.vkWaitForFences,
+		"vkCreateSemaphore":             &f.vkCreateSemaphore,
+		"vkDestroySemaphore":            &f.vkDestroySemaphore,
 		"vkCreateQueryPool":             &f.vkCreateQueryPool,
 		"vkDestroyQueryPool":            &f.vkDestroyQueryPool,
 		"vkGetQueryPoolResults":         &f.vkGetQueryPoolResults,
@@ -477,6 +502,15 @@ func (f *DeviceFuncs) WaitForFences(device Device, fenceCount uint32, pFences *F
 	return Result(r)
 }
 
+func (f *DeviceFuncs) CreateSemaphore(device Device, pCreateInfo *SemaphoreCreateInfo, pAllocator unsafe.Pointer, pSemaphore *Semaphore) Result {
+	r, _, _ := purego.SyscallN(f.vkCreateSemaphore, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pSemaphore)))
+	return Result(r)
+}
+
+func (f *DeviceFuncs) DestroySemaphore(device Device, semaphore Semaphore, pAllocator unsafe.Pointer) {
+	purego.SyscallN(f.vkDestroySemaphore, uintptr(device), uintptr(semaphore), uintptr(pAllocator))
+}
+
 func (f *DeviceFuncs) CreateQueryPool(device Device, pCreateInfo *QueryPoolCreateInfo, pAllocator unsafe.Pointer, pQueryPool *QueryPool) Result {
 	r, _, _ := purego.SyscallN(f.vkCreateQueryPool, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pQueryPool)))
 	return Result(r)
@@ -622,6 +656,22 @@ type ConformanceVersion struct {
 	Patch    uint8
 }
 
+type CooperativeMatrixPropertiesKHR struct {
+	SType                  uint32
+	PNext                  unsafe.Pointer
+	MSize                  uint32
+	NSize                  uint32
+	KSize                  uint32
+	AType                  uint32
+	BType                  uint32
+	CType                  uint32
+	ResultType             uint32
+	SaturatingAccumulation uint32
+	Scope                  uint32
+}
+
+const TypeCooperativeMatrixPropertiesKHR = 1000506001
+
 type DebugUtilsMessengerCallbackDataEXT struct {
 	SType            uint32
 	PNext            unsafe.Pointer
@@ -721,7 +771,7 @@ type DeviceCreateInfo struct {
 	PpEnabledLayerNames     **byte
 	EnabledExtensionCount   uint32
 	PpEnabledExtensionNames **byte
-	PEnabledFeatures        unsafe.Pointer
+	PEnabledFeatures        *PhysicalDeviceFeatures
 }
 
 const TypeDeviceCreateInfo = 3
@@ -854,6 +904,26 @@ type Offset3D struct {
 
 type PhysicalDevice uintptr
 
+type PhysicalDevice16BitStorageFeatures struct {
+	SType                              uint32
+	PNext                              unsafe.Pointer
+	StorageBuffer16BitAccess           uint32
+	UniformAndStorageBuffer16BitAccess uint32
+	StoragePushConstant16              uint32
+	StorageInputOutput16               uint32
+}
+
+const TypePhysicalDevice16BitStorageFeatures = 1000083000
+
+type PhysicalDeviceCooperativeMatrixFeaturesKHR struct {
+	SType                               uint32
+	PNext                               unsafe.Pointer
+	CooperativeMatrix                   uint32
+	CooperativeMatrixRobustBufferAccess uint32
+}
+
+const TypePhysicalDeviceCooperativeMatrixFeaturesKHR = 1000506000
+
 type PhysicalDeviceDriverProperties struct {
 	SType              uint32
 	PNext              unsafe.Pointer
@@ -864,6 +934,72 @@ type PhysicalDeviceDriverProperties struct {
 }
 
 const TypePhysicalDeviceDriverProperties = 1000196000
+
+type PhysicalDeviceFeatures struct {
+	RobustBufferAccess                      uint32
+	FullDrawIndexUint32                     uint32
+	ImageCubeArray                          uint32
+	IndependentBlend                        uint32
+	GeometryShader                          uint32
+	TessellationShader                      uint32
+	SampleRateShading                       uint32
+	DualSrcBlend                            uint32
+	LogicOp                                 uint32
+	MultiDrawIndirect                       uint32
+	DrawIndirectFirstInstance               uint32
+	DepthClamp                              uint32
+	DepthBiasClamp                          uint32
+	FillModeNonSolid                        uint32
+	DepthBounds                             uint32
+	WideLines                               uint32
+	LargePoints                             uint32
+	AlphaToOne                              uint32
+	MultiViewport                           uint32
+	SamplerAnisotropy                       uint32
+	TextureCompressionETC2                  uint32
+	TextureCompressionASTC_LDR              uint32
+	TextureCompressionBC                    uint32
+	OcclusionQueryPrecise                   uint32
+	PipelineStatisticsQuery                 uint32
+	VertexPipelineStoresAndAtomics          uint32
+	FragmentStoresAndAtomics                uint32
+	ShaderTessellationAndGeometryPointSize  uint32
+	ShaderImageGatherExtended               uint32
+	ShaderStorageImageExtendedFormats       uint32
+	ShaderStorageImageMultisample           uint32
+	ShaderStorageImageReadWithoutFormat     uint32
+	ShaderStorageImageWriteWithoutFormat    uint32
+	ShaderUniformBufferArrayDynamicIndexing uint32
+	ShaderSampledImageArrayDynamicIndexing  uint32
+	ShaderStorageBufferArrayDynamicIndexing uint32
+	ShaderStorageImageArrayDynamicIndexing  uint32
+	ShaderClipDistance                      uint32
+	ShaderCullDistance                      uint32
+	ShaderFloat64                           uint32
+	ShaderInt64                             uint32
+	ShaderInt16                             uint32
+	ShaderResourceResidency                 uint32
+	ShaderResourceMinLod                    uint32
+	SparseBinding                           uint32
+	SparseResidencyBuffer                   uint32
+	SparseResidencyImage2D                  uint32
+	SparseResidencyImage3D                  uint32
+	SparseResidency2Samples                 uint32
+	SparseResidency4Samples                 uint32
+	SparseResidency8Samples                 uint32
+	SparseResidency16Samples                uint32
+	SparseResidencyAliased                  uint32
+	VariableMultisampleRate                 uint32
+	InheritedQueries                        uint32
+}
+
+type PhysicalDeviceFeatures2 struct {
+	SType    uint32
+	PNext    unsafe.Pointer
+	Features PhysicalDeviceFeatures
+}
+
+const TypePhysicalDeviceFeatures2 = 1000059000
 
 type PhysicalDeviceLimits struct {
 	MaxImageDimension1D                             uint32
@@ -1010,6 +1146,45 @@ type PhysicalDeviceProperties2 struct {
 
 const TypePhysicalDeviceProperties2 = 1000059001
 
+type PhysicalDeviceShaderCorePropertiesAMD struct {
+	SType                      uint32
+	PNext                      unsafe.Pointer
+	ShaderEngineCount          uint32
+	ShaderArraysPerEngineCount uint32
+	ComputeUnitsPerShaderArray uint32
+	SimdPerComputeUnit         uint32
+	WavefrontsPerSimd          uint32
+	WavefrontSize              uint32
+	SgprsPerSimd               uint32
+	MinSgprAllocation          uint32
+	MaxSgprAllocation          uint32
+	SgprAllocationGranularity  uint32
+	VgprsPerSimd               uint32
+	MinVgprAllocation          uint32
+	MaxVgprAllocation          uint32
+	VgprAllocationGranularity  uint32
+}
+
+const TypePhysicalDeviceShaderCorePropertiesAMD = 1000185000
+
+type PhysicalDeviceShaderFloat16Int8Features struct {
+	SType         uint32
+	PNext         unsafe.Pointer
+	ShaderFloat16 uint32
+	ShaderInt8    uint32
+}
+
+const TypePhysicalDeviceShaderFloat16Int8Features = 1000082000
+
+type PhysicalDeviceShaderSMBuiltinsPropertiesNV struct {
+	SType            uint32
+	PNext            unsafe.Pointer
+	ShaderSMCount    uint32
+	ShaderWarpsPerSM uint32
+}
+
+const TypePhysicalDeviceShaderSMBuiltinsPropertiesNV = 1000154001
+
 type PhysicalDeviceSparseProperties struct {
 	ResidencyStandard2DBlockShape            uint32
 	ResidencyStandard2DMultisampleBlockShape uint32
@@ -1017,6 +1192,36 @@ type PhysicalDeviceSparseProperties struct {
 	ResidencyAlignedMipSize                  uint32
 	ResidencyNonResidentStrict               uint32
 }
+
+type PhysicalDeviceSubgroupProperties struct {
+	SType                     uint32
+	PNext                     unsafe.Pointer
+	SubgroupSize              uint32
+	SupportedStages           uint32
+	SupportedOperations       uint32
+	QuadOperationsInAllStages uint32
+}
+
+const TypePhysicalDeviceSubgroupProperties = 1000094000
+
+type PhysicalDeviceSubgroupSizeControlFeatures struct {
+	SType                uint32
+	PNext                unsafe.Pointer
+	SubgroupSizeControl  uint32
+	ComputeFullSubgroups uint32
+}
+
+const TypePhysicalDeviceSubgroupSizeControlFeatures = 1000225002
+
+type PhysicalDeviceVulkanMemoryModelFeatures struct {
+	SType                                         uint32
+	PNext                                         unsafe.Pointer
+	VulkanMemoryModel                             uint32
+	VulkanMemoryModelDeviceScope                  uint32
+	VulkanMemoryModelAvailabilityVisibilityChains uint32
+}
+
+const TypePhysicalDeviceVulkanMemoryModelFeatures = 1000211000
 
 type Pipeline uintptr
 
@@ -1102,6 +1307,14 @@ type QueueFamilyProperties struct {
 type Sampler uintptr
 
 type Semaphore uintptr
+
+type SemaphoreCreateInfo struct {
+	SType uint32
+	PNext unsafe.Pointer
+	Flags uint32
+}
+
+const TypeSemaphoreCreateInfo = 9
 
 type ShaderModule uintptr
 
@@ -1225,6 +1438,7 @@ func Structs() []any {
 		CommandPoolCreateInfo{},
 		ComputePipelineCreateInfo{},
 		ConformanceVersion{},
+		CooperativeMatrixPropertiesKHR{},
 		DebugUtilsMessengerCallbackDataEXT{},
 		DebugUtilsMessengerCreateInfoEXT{},
 		DescriptorBufferInfo{},
@@ -1249,13 +1463,23 @@ func Structs() []any {
 		MemoryRequirements{},
 		MemoryType{},
 		Offset3D{},
+		PhysicalDevice16BitStorageFeatures{},
+		PhysicalDeviceCooperativeMatrixFeaturesKHR{},
 		PhysicalDeviceDriverProperties{},
+		PhysicalDeviceFeatures{},
+		PhysicalDeviceFeatures2{},
 		PhysicalDeviceLimits{},
 		PhysicalDeviceMaintenance3Properties{},
 		PhysicalDeviceMemoryProperties{},
 		PhysicalDeviceProperties{},
 		PhysicalDeviceProperties2{},
+		PhysicalDeviceShaderCorePropertiesAMD{},
+		PhysicalDeviceShaderFloat16Int8Features{},
+		PhysicalDeviceShaderSMBuiltinsPropertiesNV{},
 		PhysicalDeviceSparseProperties{},
+		PhysicalDeviceSubgroupProperties{},
+		PhysicalDeviceSubgroupSizeControlFeatures{},
+		PhysicalDeviceVulkanMemoryModelFeatures{},
 		PipelineCacheCreateInfo{},
 		PipelineLayoutCreateInfo{},
 		PipelineShaderStageCreateInfo{},
@@ -1263,6 +1487,7 @@ func Structs() []any {
 		PushConstantRange{},
 		QueryPoolCreateInfo{},
 		QueueFamilyProperties{},
+		SemaphoreCreateInfo{},
 		ShaderModuleCreateInfo{},
 		SpecializationInfo{},
 		SpecializationMapEntry{},
@@ -1294,6 +1519,15 @@ const (
 	PhysicalDeviceTypeVirtualGpu                        = 3
 	PhysicalDeviceTypeCpu                               = 4
 	QueueComputeBit                                     = 2
+	QueueTransferBit                                    = 4
+	QueueSparseBindingBit                               = 8
+	SharingModeConcurrent                               = 1
+	SubgroupFeatureBasicBit                             = 1
+	SubgroupFeatureArithmeticBit                        = 4
+	PipelineShaderStageCreateRequireFullSubgroupsBit    = 2
+	ComponentTypeFloat16Khr                             = 0
+	ComponentTypeFloat32Khr                             = 1
+	ScopeSubgroupKhr                                    = 3
 	MemoryPropertyDeviceLocalBit                        = 1
 	MemoryPropertyHostVisibleBit                        = 2
 	MemoryPropertyHostCoherentBit                       = 4
@@ -1307,7 +1541,6 @@ const (
 	DescriptorTypeStorageBuffer                         = 7
 	ShaderStageComputeBit                               = 32
 	PipelineBindPointCompute                            = 1
-	CommandBufferUsageOneTimeSubmitBit                  = 1
 	PipelineStageComputeShaderBit                       = 2048
 	PipelineStageTransferBit                            = 4096
 	PipelineStageHostBit                                = 16384

@@ -6,9 +6,12 @@ import (
 	"fmt"
 	"os/exec"
 	"reflect"
+	"regexp"
 	"strings"
 	"testing"
 )
+
+var cNamesBeginInCapitals = regexp.MustCompile(`^([MNK]Size|([ABC]|Result)Type)$`)
 
 func compile(assertions string) ([]byte, error) {
 	cc := exec.Command("cc", "-fsyntax-only", "-x", "c", "-")
@@ -24,12 +27,21 @@ func TestStructsMatchTheCHeader(t *testing.T) {
 	for _, value := range Structs() {
 		goType := reflect.TypeOf(value)
 		name := "Vk" + goType.Name()
+		guard := "1"
+		if strings.Contains(name, "CooperativeMatrix") { // newer than Debian 12's header; make test also tries a newer one
+			guard = "defined(VK_KHR_cooperative_matrix)"
+		}
+		fmt.Fprintln(&c, "#if", guard)
 		assert("sizeof("+name+")", goType.Size())
 		for field := range goType.Fields() {
 			member := strings.ToLower(field.Name[:1]) + field.Name[1:]
+			if cNamesBeginInCapitals.MatchString(field.Name) && strings.HasPrefix(name, "VkCooperativeMatrix") {
+				member = field.Name
+			}
 			assert(fmt.Sprintf("offsetof(%s, %s)", name, member), field.Offset)
 			assert(fmt.Sprintf("sizeof(((%s*)0)->%s)", name, member), field.Type.Size())
 		}
+		fmt.Fprintln(&c, "#endif")
 	}
 	if output, err := compile(c.String()); err != nil {
 		t.Fatalf("%v\n%s", err, output)

@@ -22,13 +22,15 @@ type Shader struct {
 	PushConstants int       // bytes
 	SharedMemory  int       // bytes; a lower bound
 	WorkgroupSize [3]int
+
+	CooperativeMatrices bool
 }
 
 // Numbers from the SPIR-V specification.
 const (
 	magic = 0x07230203
 
-	opEntryPoint, opExecutionMode                         = 15, 16
+	opEntryPoint, opExecutionMode, opCapability           = 15, 16, 17
 	opTypeBool, opTypeInt, opTypeFloat                    = 20, 21, 22
 	opTypeVector, opTypeMatrix, opTypeArray, opTypeStruct = 23, 24, 28, 30
 	opTypePointer, opConstant, opConstantComposite        = 32, 43, 44
@@ -42,6 +44,7 @@ const (
 	modelCompute, modeLocalSize, builtInSize   = 5, 17, 25
 	classUniform, classWorkgroup               = 2, 4
 	classPushConstant, classStorageBuffer      = 9, 12
+	cooperativeMatrixKHR                       = 6022
 	wholeObject                                = ^uint32(0)
 	nameMain                                   = 'm' | 'a'<<8 | 'i'<<16 | 'n'<<24
 )
@@ -110,6 +113,8 @@ func (p *parser) decorated(target, member, kind uint32) (uint32, bool) {
 
 func (p *parser) instruction(op uint32, o operands) error {
 	switch op {
+	case opCapability:
+		p.CooperativeMatrices = p.CooperativeMatrices || o.at(0) == cooperativeMatrixKHR
 	case opEntryPoint:
 		p.hasMain = p.hasMain || o.at(0) == modelCompute && o.at(2) == nameMain && o.at(3) == 0
 	case opExecutionMode:

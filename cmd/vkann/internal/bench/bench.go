@@ -47,6 +47,8 @@ type Result struct {
 	// Share is how much of the nearer ceiling the kernels reach, and Ceiling says which that is.
 	Share   float64 `json:"ceiling_share"`
 	Ceiling string  `json:"ceiling"`
+	// Counts is nil on a device that is not Vulkan.
+	*Counts
 }
 
 // Workloads lists every workload.
@@ -94,6 +96,10 @@ func (b Bench) measure(ctx context.Context, w Workload, r *Result) error {
 		defer j.close()
 	}
 	if err := b.sampleMemory(r, func() error { return j.run(ctx) }); err != nil {
+		return err
+	}
+	r.Counts, err = b.count(func() error { return j.run(ctx) })
+	if err != nil {
 		return err
 	}
 	whole, err := j.times(ctx, 2*time.Second, false)
