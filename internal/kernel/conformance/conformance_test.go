@@ -2,6 +2,9 @@ package conformance
 
 import (
 	"context"
+	"fmt"
+	"math"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -63,5 +66,18 @@ func TestTheSuiteCatchesAWrongTie(t *testing.T) {
 		if c.Run(t.Context(), newestWins{cpu.New()}) == nil {
 			t.Errorf("%s passed", name)
 		}
+	}
+}
+
+// The shapes fall on both sides of every size at which the cpu back end changes its method.
+func TestRandomSearchesAreExact(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	about := func(most int) int { return 1 + int(math.Pow(float64(most), random.Float64())) }
+	for i := range 60 {
+		c := nearestWorstCases[i%len(nearestWorstCases)]
+		c.rows, c.features, c.queries = 20*about(100), about(80)-1, about(100)
+		c.k = about(c.rows) - 1
+		name := fmt.Sprintf("%s: %d of %d x %d, for %d", c.name, c.k, c.rows, c.features, c.queries)
+		runAll(t, cpu.New(), []Case{{name, c.check}, {name + ", as a map", c.asMap(kernel.Metric(i / 10 % 2))}})
 	}
 }
