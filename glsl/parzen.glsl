@@ -8,3 +8,6 @@ vec2 addSums(vec2 p, vec2 q, float rate) {
 
 // A run of rows of one class, in one chunk.
 struct Segment { uint from, to, rowClass; };
+
+// The push constants of a scan. leaveOut is for the rows that equal the query.
+#define PARZEN_SCAN uint firstGroup, queryCount, firstSegment; bool leaveOut; float rate

@@ -1,6 +1,6 @@
 // The lattice geometry of internal/kernel/lattice.
-layout(constant_id = 4) const bool HEXAGONAL = false;
-layout(constant_id = 5) const bool TOROIDAL = false;
+layout(constant_id = 1) const bool HEXAGONAL = false;
+layout(constant_id = 2) const bool TOROIDAL = false;
 
 int halfSteps(int x, int y, int height) { return 2 * x + (HEXAGONAL ? (height - 1 - y) & 1 : 0); }
 

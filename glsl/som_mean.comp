@@ -1,26 +1,25 @@
 #version 450
-// Weighted means of listed rows, in the order of the list, so that they repeat bit for bit.
-// Sums are taken about one of the rows, and so do not cancel far from the origin.
-#include "som.glsl"
+// Merges the slices' means into the first, and takes the logarithm of each unit's count for som_smooth.
+#include "stream.glsl"
 
-layout(binding = 0) readonly buffer Rows { vec4 rows[]; };
-layout(binding = 1) buffer Means { vec4 means[]; };
-// A job is the mean to write, its first entry, the entry after its last, and the count already in that mean.
-layout(binding = 2) readonly buffer Jobs { uvec4 jobs[]; };
-layout(binding = 3) readonly buffer Entries { uvec2 entries[]; }; // a row, and its count
+layout(binding = 0) buffer Means { vec4 means[]; };
+layout(binding = 1) readonly buffer Counts { uint counts[]; };
+layout(binding = 2) writeonly buffer Logs { float logs[]; };
 
-layout(push_constant) uniform Push { uint jobCount; };
+layout(push_constant) uniform Push { uint firstGroup, units, quads, slices; };
+
+const float EMPTY = -1e30;
 
 void main() {
-    uint q = gl_GlobalInvocationID.x % QUADS;
-    if (gl_GlobalInvocationID.x / QUADS >= jobCount) return;
-    uvec4 job = jobs[gl_GlobalInvocationID.x / QUADS];
-    uint count = job.w;
-    vec4 origin = count > 0 ? means[job.x * QUADS + q] : rows[entries[job.y].x * QUADS + q], sum = vec4(0);
-    for (uint i = job.y; i < job.z; i++) {
-        uvec2 entry = entries[i];
-        sum += entry.y * (rows[entry.x * QUADS + q] - origin);
-        count += entry.y;
+    if (ITEM >= units * quads) return;
+    uint count = 0;
+    vec4 origin = vec4(0), sum = vec4(0);
+    for (uint at = ITEM; at < slices * units * quads; at += units * quads) {
+        if (counts[at] == 0) continue;
+        if (count == 0) origin = means[at];
+        sum += counts[at] * (means[at] - origin);
+        count += counts[at];
     }
-    means[job.x * QUADS + q] = origin + sum / count;
+    means[ITEM] = origin + sum / max(1, count);
+    if (ITEM % quads == 0) logs[ITEM / quads] = count > 0 ? log(float(count)) : EMPTY;
 }

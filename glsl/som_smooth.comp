@@ -4,10 +4,10 @@
 //
 // The pass along rows writes a cell for each place that a unit of any row may lie under:
 // on a hexagonal lattice, every half column. The pass down columns writes the weights.
-#include "som.glsl"
+#include "stream.glsl"
 #include "som_lattice.glsl"
 
-layout(constant_id = 6) const bool ALONG_ROWS = true;
+layout(constant_id = 3) const bool ALONG_ROWS = true;
 
 layout(binding = 0) readonly buffer Means { vec4 means[]; };
 layout(binding = 1) readonly buffer Logs { float logs[]; };
@@ -15,8 +15,7 @@ layout(binding = 2) writeonly buffer NewMeans { vec4 newMeans[]; };
 layout(binding = 3) writeonly buffer NewLogs { float newLogs[]; };
 
 layout(push_constant) uniform Push {
-    uint firstItem;
-    uint endItem;
+    uint firstGroup, cells, quads;
     int width;
     int height;
     int reach; // in half columns or in rows
@@ -47,8 +46,8 @@ float tap(int i, out uint cell) {
 }
 
 void main() {
-    uint item = firstItem + gl_GlobalInvocationID.x, q = item % QUADS, own = item / QUADS;
-    if (item >= endItem) return;
+    uint item = ITEM, q = item % quads, own = item / quads;
+    if (own >= cells) return;
     uint across = ALONG_ROWS ? width * PER_COLUMN : width;
     y = int(own / across);
     place = ALONG_ROWS ? int(own % across) * 2 / PER_COLUMN : halfSteps(int(own % across), y, height);
@@ -66,13 +65,13 @@ void main() {
     }
     float logTotal = EMPTY;
     if (highest > EMPTY) {
-        vec4 origin = means[heaviest * QUADS + q], sum = vec4(0);
+        vec4 origin = means[heaviest * quads + q], sum = vec4(0);
         float shares = 0;
         for (int i = 0; i < taps; i++) {
             float relative = tap(i, cell) - highest;
             if (relative > -40) {
                 float share = exp(relative);
-                sum += share * (means[cell * QUADS + q] - origin);
+                sum += share * (means[cell * quads + q] - origin);
                 shares += share;
             }
         }

@@ -6,28 +6,38 @@ import (
 	"github.com/vkann/vkann/internal/kernel"
 )
 
+// parzen sums a round of segments at a time into partial results, which a second kernel adds to their classes'.
 type parzen struct {
-	*stored
-	classes   int
-	chunkEnds []int // in the list of segments
+	*index
+	hostRows    kernel.Rows
+	classes     int
+	segmentRows int
+	tiles       bool
+	chunkEnds   []int // in the list of segments
 
-	segments, shares, densities scratch
+	segments, partials, scores, shares, densities scratch
 }
 
 // segment is the struct of glsl/parzen.glsl.
 type segment struct{ from, to, class int32 }
 
+// partialValues bounds the partial results of one round.
+const partialValues = 1 << 22
+
 func (b *backend) NewParzen(rows kernel.Rows, counts []int) (kernel.Parzen, error) {
-	t, s := b.newStored(rows.Features, rows.Padded())
-	p := &parzen{stored: t, classes: len(counts), chunkEnds: make([]int, len(t.rows.buffers))}
+	ix, s := b.newIndex(rows)
+	p := &parzen{index: ix, hostRows: rows, classes: len(counts), chunkEnds: make([]int, len(ix.rows.buffers))}
+	p.segmentRows = min(b.shape.segmentRows, p.maxRegisterRows())
+	// Without a product to halve the arithmetic, tiles only pay once a query takes many registers.
+	p.tiles = p.quads > 4 && p.suitsTiles(min(p.segmentRows, rows.Len()/len(counts))/2) && p.segmentRows <= p.maxTileRows()
 	var segments []segment
 	row := 0
 	for class, left := range counts {
 		for left > 0 {
-			from := row % t.rows.rows
-			count := min(ceilDiv(left, ceilDiv(left, t.segmentRows)), t.rows.rows-from)
+			from := row % p.rows.rows
+			count := min(ceilDiv(left, ceilDiv(left, p.segmentRows)), p.rows.rows-from)
 			segments = append(segments, segment{int32(from), int32(from + count), int32(class)})
-			p.chunkEnds[row/t.rows.rows] = len(segments)
+			p.chunkEnds[row/p.rows.rows] = len(segments)
 			row, left = row+count, left-count
 		}
 	}
@@ -36,32 +46,57 @@ func (b *backend) NewParzen(rows kernel.Rows, counts []int) (kernel.Parzen, erro
 }
 
 func (p *parzen) Estimate(ctx context.Context, queries []float32, window kernel.GaussianKernel, shares []float32, densities []kernel.Density) error {
+	if err := p.sum(ctx, queries, false, window, shares, densities); err != nil {
+		return err
+	}
+	return p.redoFar(ctx, queries, window, shares, densities)
+}
+
+// sum takes plain queries or, if they are far, each followed by its nearest row.
+func (p *parzen) sum(ctx context.Context, queries []float32, far bool, window kernel.GaussianKernel, shares []float32, densities []kernel.Density) error {
 	s, rate := p.newStream(ctx, &p.pacer), float64(window.Rate)
-	return p.eachBatch(s, queries, 2*p.classes, func(first, count int) {
+	s.eachBatch(&p.queries, queries, 4*p.quads*(1+oneIf(far)), partialValues/(2*p.classes), func(first, count int) {
 		round, from := min(partialValues/(2*count), maxLoopIterations), 0
-		s.reserve(&p.results, 2*p.classes*count)
+		s.reserve(&p.scores, 2*p.classes*count)
 		s.reserve(&p.shares, p.classes*count)
 		s.reserve(&p.densities, 2*count)
 		for c, chunk := range p.rows.buffers {
 			for from < p.chunkEnds[c] {
 				segments := min(round, p.chunkEnds[c]-from)
 				s.reserve(&p.partials, 2*count*segments)
-				push := parzenScanPush{queryCount: count, firstSegment: from, leaveOut: window.LeaveOut, rate: rate}
-				workgroups, work := p.scanSize(p.held, count, segments)
-				parzenScan.on(s, p.scanConstants(p.held)).groups(workgroups, work, push, p.queries, chunk, p.segments, p.partials)
+				p.scan(s, far, segments, parzenScanPush{queryCount: count, firstSegment: from, leaveOut: window.LeaveOut, rate: rate}, chunk)
 				parzenMerge.on(s, none{}).items(count, 16*segments,
-					parzenMergePush{queryCount: count, firstSegment: from, segmentCount: segments, rate: rate}, p.segments, p.partials, p.results)
+					parzenMergePush{queryCount: count, firstSegment: from, segmentCount: segments, rate: rate}, p.segments, p.partials, p.scores)
 				from += segments
 			}
 		}
 		parzenShare.on(s, none{}).items(count, 16*p.classes,
-			parzenSharePush{queryCount: count, classes: p.classes, rate: rate}, p.results, p.shares, p.densities)
+			parzenSharePush{queryCount: count, classes: p.classes, rate: rate}, p.scores, p.shares, p.densities)
 		s.read(p.shares, raw(shares[first*p.classes:][:count*p.classes]))
 		s.read(p.densities, raw(densities[first:][:count]))
 	})
+	return s.finish()
+}
+
+func (p *parzen) scan(s *stream, far bool, segments int, push parzenScanPush, chunk scratch) {
+	constants, buffers := p.registerScan(), []scratch{p.queries, chunk, p.segments, p.partials}
+	size := func(groupQueries int) (workgroups, work int) {
+		return segments * ceilDiv(push.queryCount, groupQueries), groupQueries * p.segmentRows * (p.quads + 2)
+	}
+	if p.tiles && !far {
+		workgroups, work := size(tileQueries)
+		parzenTiles.withLanes(s, tileLanes, none{}).groups(workgroups, work, parzenTilesPush{push, p.quads}, buffers...)
+		return
+	}
+	shader := parzenRegisters
+	if far {
+		shader, constants.held = parzenFar, 1
+	}
+	workgroups, work := size(constants.held * p.shape.lanes)
+	shader.on(s, constants).groups(workgroups, work, push, buffers...)
 }
 
 func (p *parzen) Close() {
-	p.stored.Close()
-	closeAll(p.segments, p.shares, p.densities)
+	p.index.Close()
+	closeAll(p.segments, p.partials, p.scores, p.shares, p.densities)
 }

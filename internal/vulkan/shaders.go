@@ -74,50 +74,38 @@ type (
 
 // Self-organizing maps.
 const (
-	somSearch     shader[somSearchConstants, somSearchPush]     = "som_search"
-	somSearchWide shader[somSearchWideConstants, somSearchPush] = "som_search_wide"
-	somDirection  shader[somConstants, somDirectionPush]        = "som_direction"
-	somNearest    shader[somConstants, somStepPush]             = "som_nearest"
-	somUpdate     shader[latticeConstants, somStepPush]         = "som_update"
-	somMean       shader[somConstants, somMeanPush]             = "som_mean"
-	somSmooth     shader[somSmoothConstants, somSmoothPush]     = "som_smooth"
+	somDirection streamShader[somDirectionConstants, somDirectionPush] = "som_direction"
+	somOnline    streamShader[somOnlineConstants, somOnlinePush]       = "som_online"
+	somMark      streamShader[none, markLayout]                        = "som_mark"
+	somGather    streamShader[none, somGatherPush]                     = "som_gather"
+	somMean      streamShader[none, somMeanPush]                       = "som_mean"
+	somSmooth    streamShader[somSmoothConstants, somSmoothPush]       = "som_smooth"
 )
 
 type (
-	somConstants       struct{ features, metric, quadsPerIteration, localSizeX int }
-	somSearchConstants struct {
-		somConstants
-		rows int
-	}
-	somSearchWideConstants struct {
-		somConstants
-		rows, tile int
-	}
-	latticeConstants struct {
-		somConstants
-		hexagonal, toroidal bool
+	somDirectionConstants struct{ quadsPerIteration int }
+	latticeConstants      struct{ hexagonal, toroidal bool }
+	somOnlineConstants    struct {
+		latticeConstants
+		metric kernel.Metric
+		team   int
 	}
 	somSmoothConstants struct {
 		latticeConstants
 		alongRows bool
 	}
 
-	somSearchPush struct {
-		patternCount, firstUnit, unitCount, skip int
-		lastRun                                  bool
+	somDirectionPush struct{ count, features int }
+	somOnlinePush    struct{ groupCount, quads, width, height, firstPass, endPass, stepCount int }
+	markLayout       struct{ rowCount, units int }
+	somGatherPush    struct {
+		markLayout
+		quads, slices int
 	}
-	somDirectionPush struct {
-		count int
-		mark  float64
-	}
-	somStepPush struct {
-		pattern, partialCount, width, height, halfReach, rowReach int
-		halfDecay, rowDecay, rate                                 float64
-	}
-	somMeanPush   struct{ jobCount int }
+	somMeanPush   struct{ units, quads, slices int }
 	somSmoothPush struct {
-		firstItem, endItem, width, height, reach int
-		decay, minLog                            float64
+		cells, quads, width, height, reach int
+		decay, minLog                      float64
 	}
 )
 
@@ -177,32 +165,82 @@ type (
 	}
 )
 
-// k-NN and Parzen windows.
+// Nearest rows.
 const (
-	knnScan     streamShader[knnScanConstants, knnScanPush]   = "knn_scan"
-	knnMerge    streamShader[knnMergeConstants, knnMergePush] = "knn_merge"
-	parzenScan  streamShader[scanConstants, parzenScanPush]   = "parzen_scan"
-	parzenMerge streamShader[none, parzenMergePush]           = "parzen_merge"
-	parzenShare streamShader[none, parzenSharePush]           = "parzen_share"
+	nearestCentre    streamShader[none, centrePush]                         = "nearest_centre"
+	nearestRegisters streamShader[nearestRegistersConstants, blockScanPush] = "nearest_registers"
+	nearestTiles     streamShader[nearestTilesConstants, nearestTilesPush]  = "nearest_tiles"
+	nearestPick      streamShader[pickConstants, pickPush]                  = "nearest_pick"
+	nearestLimit     streamShader[none, limitPush]                          = "nearest_limit"
+	nearestSettle    streamShader[none, settlePush]                         = "nearest_settle"
 )
 
 type (
-	scanConstants    struct{ quads, held, tile, quadsPerIteration int }
-	knnScanConstants struct {
+	scanConstants struct {
+		features                      int
+		metric                        kernel.Metric
+		held, tile, quadsPerIteration int
+	}
+	nearestRegistersConstants struct {
 		scanConstants
-		listLength int
+		depth int
 	}
-	knnMergeConstants struct{ listLength int }
+	nearestTilesConstants struct {
+		metric kernel.Metric
+		depth  int
+	}
+	pickConstants struct{ places int }
 
-	knnScanPush  struct{ queryCount, firstRow, endRow, segmentRows, chunkStart, found, k int }
-	knnMergePush struct {
-		queryCount, entries, found, k int
-		fresh                         bool
+	centrePush    struct{ rowCount, stride int }
+	listLayout    struct{ queryCount, listStart, blocks, indexMask, chunk int }
+	blockScanPush struct {
+		listLayout
+		rowCount int
 	}
+	nearestTilesPush struct {
+		blockScanPush
+		quads    int
+		normGain float64
+	}
+	searchPush struct {
+		listLayout
+		chunks, chunkRows, totalRows, depth, k, features int
+		metric                                           kernel.Metric
+		errorBounds
+	}
+	pickPush struct {
+		searchPush
+		measure, rowsOnly bool
+	}
+	limitPush struct {
+		searchPush
+		digits int
+	}
+	settleShape struct{ groupCount, capacity, quota, stepRows, measuredQuads int }
+	settlePush  struct {
+		searchPush
+		settleShape
+	}
+)
+
+// Parzen windows.
+const (
+	parzenRegisters streamShader[scanConstants, parzenScanPush] = "parzen_registers"
+	parzenFar       streamShader[scanConstants, parzenScanPush] = "parzen_far"
+	parzenTiles     streamShader[none, parzenTilesPush]         = "parzen_tiles"
+	parzenMerge     streamShader[none, parzenMergePush]         = "parzen_merge"
+	parzenShare     streamShader[none, parzenSharePush]         = "parzen_share"
+)
+
+type (
 	parzenScanPush struct {
 		queryCount, firstSegment int
 		leaveOut                 bool
 		rate                     float64
+	}
+	parzenTilesPush struct {
+		parzenScanPush
+		quads int
 	}
 	parzenMergePush struct {
 		queryCount, firstSegment, segmentCount int

@@ -37,9 +37,10 @@ var allShaders = []declared{
 	reduceSum, reduceExtreme,
 	gemmRegisters, gemmShared, gemmSum,
 	artClassify, artSearch, artLearn, artDecide,
-	somSearch, somSearchWide, somDirection, somNearest, somUpdate, somMean, somSmooth,
+	somDirection, somOnline, somMark, somGather, somMean, somSmooth,
 	mlpGather, mlpLoss, mlpUpdate, mlpKeep, mlpVote, mlpInvocation, mlpWorkgroup,
-	knnScan, knnMerge, parzenScan, parzenMerge, parzenShare,
+	nearestCentre, nearestRegisters, nearestTiles, nearestPick, nearestLimit, nearestSettle,
+	parzenRegisters, parzenFar, parzenTiles, parzenMerge, parzenShare,
 	windowFeatures, windowNet, locatePeak, locateCentre,
 	ceiling,
 }

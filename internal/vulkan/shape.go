@@ -1,6 +1,8 @@
 package vulkan
 
 import (
+	"math/bits"
+
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/vk"
 )
@@ -10,7 +12,7 @@ type shape struct {
 	lanes         int // invocations in a workgroup, where nothing else matters
 	reducePerLane int // entries that a lane of a reduction reads
 
-	classifyQuads int // the quads of patterns that an invocation of art_classify or som_search aims to hold
+	classifyQuads int // the quads of patterns that an invocation of art_classify or scan.glsl aims to hold
 	classifyRows  int // and the most patterns
 	searchRows    int // patterns in an art_search workgroup
 	searchLanes   int // categories in it at once
@@ -18,14 +20,22 @@ type shape struct {
 	learnLanes    int // the largest block of patterns
 
 	stepGroups int // the most workgroups, where the loops allow, in a dispatch of an online SOM step
+	unitLanes  int // the most lanes that share a unit in it
+	loneLanes  int // in the one workgroup that trains a small map
+
+	scanTiles   bool // prefers scan_tiles.glsl to scan.glsl
+	scanGroups  int  // workgroups of either that fill the device
+	segmentRows int  // the stored rows that a workgroup of a Parzen scan reads
+	scanTile    int  // the rows that scan.glsl reads at once, if they are wide
+	listWords   int  // about the most that a search's first pass writes
+	// The lanes, the workgroups and the loop iterations of a dispatch of nearest_settle.
+	settleLanes, settleGroups, settleQuota int
 
 	minGroups  int // in a part of a long dispatch, where the budget allows
 	fullGroups int // GEMM workgroups that keep the device busy
 	gemmTiles  []gemmTile
 	// rowLoad and colLoad are the cost of loading a value of A and of B, in multiply-adds.
 	rowLoad, colLoad int
-	segmentRows      int // the stored rows that a workgroup of scan.glsl reads
-	scanTile         int // and those that it reads at once, if they are wide
 
 	netLanes, teamLanes int // in a workgroup of mlp_invocation, and of mlp_workgroup
 	// These say whether to prefer a scheme to those after it.
@@ -37,7 +47,9 @@ type shape struct {
 var softwareShape = shape{
 	lanes: 64, reducePerLane: 64,
 	classifyQuads: 32, classifyRows: 8, searchRows: 8, searchLanes: 1, searchGroups: 4, learnLanes: 64,
-	stepGroups: 2, minGroups: 2, fullGroups: 4, rowLoad: 32, colLoad: 32, segmentRows: 2048, scanTile: 16,
+	stepGroups: 2, unitLanes: 1, loneLanes: 8,
+	scanGroups: 4, segmentRows: 2048, scanTile: 16, listWords: 1 << 21, settleLanes: 8, settleGroups: 256, settleQuota: maxLoopIterations,
+	minGroups: 2, fullGroups: 4, rowLoad: 32, colLoad: 32,
 	netLanes: 8, teamLanes: 8, windowRows: 32,
 	suitsInvocations: func(kernel.MLPTraining) bool { return true },
 	suitsWorkgroups:  func(t kernel.MLPTraining) bool { return t.Nets*t.Batch*t.Parameters() < 1<<12 },
@@ -55,7 +67,10 @@ func gpuShape(limits vk.Limits, multiprocessors int) shape {
 	return shape{
 		lanes: 128, reducePerLane: 8,
 		classifyQuads: 8, classifyRows: 2, searchRows: 4, searchLanes: 32, searchGroups: 2 * full, learnLanes: min(512, widest),
-		stepGroups: 2 * full, minGroups: full, fullGroups: full, gemmTiles: tiles, rowLoad: 16, colLoad: 16, segmentRows: 256, scanTile: 4,
+		stepGroups: 2 * full, unitLanes: 32, loneLanes: 1 << (bits.Len(uint(min(512, widest))) - 1),
+		scanTiles: true, scanGroups: 2 * full, segmentRows: 256, scanTile: 4, listWords: 1 << 24,
+		settleLanes: 64, settleGroups: 4 * full, settleQuota: 1 << 15,
+		minGroups: full, fullGroups: full, gemmTiles: tiles, rowLoad: 16, colLoad: 16,
 		netLanes: 32, teamLanes: 128, windowRows: 4,
 		suitsInvocations: func(t kernel.MLPTraining) bool { return t.Parameters() <= 48 && (t.Batch <= 2 || t.Nets >= 1<<13) },
 		suitsWorkgroups:  func(t kernel.MLPTraining) bool { return t.Nets >= 64 || t.Batch*t.Parameters() <= 1<<18 },

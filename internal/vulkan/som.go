@@ -1,6 +1,7 @@
 package vulkan
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/vkann/vkann/internal/kernel"
@@ -12,54 +13,50 @@ type som struct {
 	*backend
 	config kernel.SOMConfig
 	quads  int
+	units  searcher // over the weights or, for cosine, their directions
 
-	searchPacer, stepPacer, smoothPacer pacer
+	searchPacer, trainPacer pacer
+	// training is the stream of the Batch call in progress, whose callback may ask for the weights.
+	training *stream
 
-	weights, patterns, partials, results scratch
-	// For cosine: the units and the patterns, normalised to length 1.
-	unitDirections, patternDirections scratch
-	directionsFresh                   bool
+	weights, patterns, steps, partials scratch
+	unitDirections, patternDirections  scratch
 }
 
 func (b *backend) NewSOM(config kernel.SOMConfig, weights []float32) (kernel.SOM, error) {
-	s := &som{backend: b, config: config, quads: config.Stride() / 4}
-	err := s.reserveMap(&s.weights, config.Units())
-	if err == nil {
-		err = s.weights.Write(0, raw(weights))
+	m := &som{backend: b, config: config, quads: config.Stride() / 4}
+	features := config.Features + oneIf(config.Metric == kernel.Cosine)
+	m.units.stored = stored{backend: b, features: features, quads: kernel.Stride(features) / 4, metric: config.Metric}
+	m.units.rows = chunks{buffers: make([]scratch, 1), rows: config.Units(), total: config.Units()}
+	s := b.newStream(context.Background(), &m.trainPacer)
+	m.reserveMap(s, &m.weights, config.Units()*m.quads)
+	s.upload(&m.weights, raw(weights))
+	return finishSetup[kernel.SOM](s, m)
+}
+
+// reserveMap is reserve, in quads, for a buffer whose size follows from the map's.
+func (m *som) reserveMap(s *stream, buffer *scratch, quads int) {
+	if s.err == nil && 16*quads > largestBinding(m.device) {
+		s.err = fmt.Errorf("%w: a map of %dx%d with %d features needs %d bytes in one binding, and the device allows %d; "+
+			"use a smaller grid or the cpu device", vk.ErrOutOfMemory, m.config.Width, m.config.Height, m.config.Features, 16*quads, largestBinding(m.device))
 	}
-	if err != nil {
-		s.Close()
-		return nil, err
+	s.reserve(buffer, 4*quads)
+}
+
+func (m *som) latticeConstants() latticeConstants {
+	return latticeConstants{hexagonal: m.config.Hexagonal, toroidal: m.config.Toroidal}
+}
+
+func (m *som) Weights() ([]float32, error) {
+	weights, s := make([]float32, m.config.Units()*m.config.Stride()), m.training
+	if s == nil {
+		s = m.newStream(context.Background(), &m.trainPacer)
 	}
-	return s, nil
+	s.read(m.weights, raw(weights))
+	return weights, s.finish()
 }
 
-// reserveMap makes room for cells of the map's width, and for a uniform window that starts in the last of them.
-func (s *som) reserveMap(buffer *scratch, cells int) error {
-	size := 16*s.quads*cells + windowBytes
-	if largest := largestBinding(s.device); size > largest {
-		return fmt.Errorf("%w: a map of %dx%d with %d features needs %d bytes in one binding, and the device allows %d; "+
-			"use a smaller grid or the cpu device", vk.ErrOutOfMemory, s.config.Width, s.config.Height, s.config.Features, size, largest)
-	}
-	return buffer.reserve(s.device, size)
-}
-
-func (s *som) constants() somConstants {
-	return somConstants{features: s.config.Features, metric: int(s.config.Metric), quadsPerIteration: quadsPerIteration(s.quads), localSizeX: s.shape.lanes}
-}
-
-func (s *som) latticeConstants() latticeConstants {
-	return latticeConstants{somConstants: s.constants(), hexagonal: s.config.Hexagonal, toroidal: s.config.Toroidal}
-}
-
-// chunkRows is the number of patterns that go to the device at once.
-func (s *som) chunkRows() int { return chunkBytes / (16 * s.quads) }
-
-func (s *som) Weights() ([]float32, error) {
-	weights := make([]float32, s.config.Units()*s.config.Stride())
-	return weights, s.weights.Read(0, raw(weights))
-}
-
-func (s *som) Close() {
-	closeAll(s.weights, s.patterns, s.partials, s.results, s.unitDirections, s.patternDirections)
+func (m *som) Close() {
+	m.units.close()
+	closeAll(m.weights, m.patterns, m.steps, m.partials, m.unitDirections, m.patternDirections)
 }

@@ -2,130 +2,113 @@ package vulkan
 
 import (
 	"context"
-	"errors"
-	"math"
 	"slices"
 
 	"github.com/vkann/vkann/internal/kernel"
-	"github.com/vkann/vkann/vk"
 )
 
-// somBatch is batch training. Each epoch finds the winners a chunk at a time, takes
+// somBatch is batch training, all on the device. Each epoch finds the winners a batch at a time, takes
 // the mean of each unit's patterns, and smooths the means over the lattice.
 type somBatch struct {
 	*som
-	mean                   pipeline[somMeanPush]
-	alongRows, downColumns pipeline[somSmoothPush]
-
-	counts   []uint32 // of each unit's patterns in this epoch
+	slices   int // of a batch, which are gathered side by side
 	resident []scratch
-	lists    meanLists
 
-	pieces, means, logs, rowMeans, rowLogs, jobs, entries scratch
+	marks, means, counts, logs, rowMeans, rowLogs scratch
 }
 
-func (s *som) Batch(ctx context.Context, patterns []float32, radii []float64, done func() error) error {
-	b := &somBatch{som: s, counts: make([]uint32, s.config.Units())}
+const (
+	// summaryRows is the rows under one word of the summary in glsl/som_marks.glsl.
+	summaryRows = 1 << 10
+	// maxSliceRows bounds the rows in one sum, however many a unit wins.
+	maxSliceRows = 8 * summaryRows
+	// maxMarkWords and maxSliceQuads bound the memory for the marks, and for all slices' means.
+	maxMarkWords, maxSliceQuads = 1 << 23, 1 << 20
+)
+
+func (m *som) Batch(ctx context.Context, patterns []float32, radii []float64, done func() error) error {
+	s, b, stride := m.newStream(ctx, &m.trainPacer), &somBatch{som: m}, m.config.Stride()
+	m.training = s
 	defer b.close()
-	if err := b.prepare(); err != nil {
-		return err
-	}
-	chunks := slices.Collect(slices.Chunk(patterns, s.chunkRows()*s.config.Stride()))
+	batchRows := b.plan(len(patterns) / stride)
+	batches := slices.Collect(slices.Chunk(patterns, batchRows*stride))
 	// Data past an eighth of the device's memory is sent again each epoch.
-	b.resident = make([]scratch, min(len(chunks), s.device.Info().Memory/8/chunkBytes))
+	b.resident = make([]scratch, min(len(batches), m.device.Info().Memory/8/(4*batchRows*stride)))
+	b.prepare(s, batches)
 	for _, radius := range radii {
-		clear(b.counts)
-		for i, chunk := range chunks {
-			if err := b.gather(ctx, i, chunk); err != nil {
-				return err
-			}
+		s.zero(&b.counts, b.slices*m.config.Units()*m.quads)
+		m.beginSearches(s)
+		for i, batch := range batches {
+			b.gather(s, i, batch)
 		}
-		if err := b.smooth(ctx, s.config.Neighborhood(radius, kernel.BatchCutoff)); err != nil {
-			return err
+		b.smooth(s, m.config.Neighborhood(radius, kernel.BatchCutoff))
+		if s.err == nil {
+			s.err = ctx.Err()
+		}
+		if s.err != nil {
+			break
 		}
 		if err := done(); err != nil {
+			_ = s.finish() // the weights are those of the epochs that were reported
 			return err
 		}
 	}
-	return nil
+	return s.finish()
+}
+
+// plan chooses the slices, and returns the rows in a batch.
+func (b *somBatch) plan(rows int) int {
+	units := b.config.Units()
+	mostSlices := max(1, maxSliceQuads/(units*b.quads))
+	most := max(1, min(b.units.mostQueries(1), chunkBytes/(16*b.quads), 32*max(1, maxMarkWords/units), mostSlices*maxSliceRows))
+	batchRows := max(1, ceilDiv(rows, max(1, ceilDiv(rows, most))))
+	filling := min(ceilDiv(b.shape.scanGroups*b.shape.lanes, units*b.quads), ceilDiv(batchRows, summaryRows), mostSlices)
+	b.slices = max(filling, ceilDiv(batchRows, maxSliceRows))
+	return batchRows
 }
 
 // rowCells is the number of cells between the two passes of smoothing.
 func (b *somBatch) rowCells() int { return b.config.Units() * (1 + oneIf(b.config.Hexagonal)) }
 
-func (b *somBatch) prepare() error {
-	var errs [3]error
-	c := b.config
-	b.mean, errs[0] = somMean.build(b.backend, b.constants())
-	b.alongRows, errs[1] = somSmooth.build(b.backend, somSmoothConstants{latticeConstants: b.latticeConstants(), alongRows: true})
-	b.downColumns, errs[2] = somSmooth.build(b.backend, somSmoothConstants{latticeConstants: b.latticeConstants()})
-	return errors.Join(errors.Join(errs[:]...),
-		b.reserveMap(&b.means, c.Units()), b.reserveMap(&b.rowMeans, b.rowCells()), b.rowLogs.reserve(b.device, 4*b.rowCells()))
+func (b *somBatch) prepare(s *stream, batches [][]float32) {
+	b.reserveMap(s, &b.means, b.slices*b.config.Units()*b.quads)
+	b.reserveMap(s, &b.rowMeans, b.rowCells()*b.quads)
+	s.reserve(&b.logs, b.config.Units())
+	s.reserve(&b.rowLogs, b.rowCells())
+	for i := range b.resident {
+		s.upload(&b.resident[i], raw(batches[i]))
+	}
 }
 
-// gather adds a chunk of patterns to the means of their winners.
-func (b *somBatch) gather(ctx context.Context, index int, chunk []float32) error {
+// gather adds a batch of patterns to the means of their winners.
+func (b *somBatch) gather(s *stream, index int, batch []float32) {
 	patterns := &b.patterns
 	if index < len(b.resident) {
 		patterns = &b.resident[index]
+	} else {
+		s.upload(patterns, raw(batch))
 	}
-	if patterns.Buffer == nil || index >= len(b.resident) {
-		if err := patterns.upload(b.device, raw(chunk)); err != nil {
-			return err
-		}
-	}
-	results := make([]bestTwo, len(chunk)/b.config.Stride())
-	if err := b.search(ctx, *patterns, results); err != nil {
-		return err
-	}
-	b.lists.build(results, b.counts)
-	if err := b.pieces.reserve(b.device, 16*b.quads*len(b.lists.pieces.jobs)); err != nil {
-		return err
-	}
-	if err := b.average(ctx, b.lists.pieces, *patterns, b.pieces); err != nil {
-		return err
-	}
-	return b.average(ctx, b.lists.units, b.pieces, b.means)
+	layout := markLayout{rowCount: len(batch) / b.config.Stride(), units: b.config.Units()}
+	b.search(s, search{queries: *patterns, count: layout.rowCount, k: 1, onDevice: true})
+	s.zero(&b.marks, layout.units*(ceilDiv(layout.rowCount, 32)+ceilDiv(layout.rowCount, summaryRows)))
+	somMark.on(s, none{}).items(layout.rowCount, 8, layout, b.units.found, b.marks)
+	somGather.on(s, none{}).items(b.slices*layout.units*b.quads, 8+4*layout.rowCount/layout.units/b.slices,
+		somGatherPush{markLayout: layout, quads: b.quads, slices: b.slices}, *patterns, b.marks, b.means, b.counts)
 }
 
-func (b *somBatch) average(ctx context.Context, list meanList, from, to scratch) error {
-	if err := errors.Join(b.jobs.upload(b.device, raw(list.jobs)), b.entries.upload(b.device, raw(list.entries))); err != nil {
-		return err
-	}
-	commands := b.device.NewCommands()
-	b.mean.dispatch(commands, groups(ceilDiv(len(list.jobs)*b.quads, b.shape.lanes)), somMeanPush{jobCount: len(list.jobs)},
-		from.All(), to.All(), b.jobs.All(), b.entries.All())
-	defer kernel.Computing(ctx)()
-	return commands.Run()
-}
-
-func (b *somBatch) smooth(ctx context.Context, n kernel.Neighborhood) error {
-	const empty = -1e30 // as in som_smooth.comp
-	logs := make([]float32, len(b.counts))
-	for unit, count := range b.counts {
-		logs[unit] = float32(max(empty, math.Log(float64(count))))
-	}
-	if err := b.logs.upload(b.device, raw(logs)); err != nil {
-		return err
-	}
-	b.directionsFresh = false
+func (b *somBatch) smooth(s *stream, n kernel.Neighborhood) {
 	c := b.config
-	pass := func(smooth pipeline[somSmoothPush], cells, reach int, decay float64, buffers ...vk.Range) error {
-		items, taps := cells*b.quads, min(2*reach+1, max(c.Width, c.Height))
-		part := min(max(b.shape.lanes, b.smoothPacer.budget()/taps), b.shape.lanes*b.device.Limits().Workgroups[0])
-		return b.smoothPacer.each(ctx, b.device, ceilDiv(items, part), func(commands *vk.Commands, i int) int {
-			first, end := i*part, min(items, (i+1)*part)
-			push := somSmoothPush{firstItem: first, endItem: end, width: c.Width, height: c.Height, reach: reach, decay: decay, minLog: -kernel.EmptyCutoff}
-			smooth.dispatch(commands, groups(ceilDiv(end-first, b.shape.lanes)), push, buffers...)
-			return (end - first) * taps
-		})
+	somMean.on(s, none{}).items(c.Units()*b.quads, 4*b.slices, somMeanPush{units: c.Units(), quads: b.quads, slices: b.slices}, b.means, b.counts, b.logs)
+	pass := func(alongRows bool, cells, reach int, decay float64, buffers ...scratch) {
+		push := somSmoothPush{cells: cells, quads: b.quads, width: c.Width, height: c.Height, reach: reach, decay: decay, minLog: -kernel.EmptyCutoff}
+		somSmooth.on(s, somSmoothConstants{latticeConstants: b.latticeConstants(), alongRows: alongRows}).
+			items(cells*b.quads, 8*min(2*reach+1, max(c.Width, c.Height)), push, buffers...)
 	}
-	if err := pass(b.alongRows, b.rowCells(), n.HalfReach, n.HalfDecay, b.means.All(), b.logs.All(), b.rowMeans.All(), b.rowLogs.All()); err != nil {
-		return err
-	}
-	return pass(b.downColumns, c.Units(), n.RowReach, n.RowDecay, b.rowMeans.All(), b.rowLogs.All(), b.weights.All(), b.logs.All())
+	pass(true, b.rowCells(), n.HalfReach, n.HalfDecay, b.means, b.logs, b.rowMeans, b.rowLogs)
+	pass(false, c.Units(), n.RowReach, n.RowDecay, b.rowMeans, b.rowLogs, b.weights, b.logs)
 }
 
 func (b *somBatch) close() {
-	closeAll(append(b.resident, b.pieces, b.means, b.logs, b.rowMeans, b.rowLogs, b.jobs, b.entries)...)
+	b.training = nil
+	closeAll(append(b.resident, b.marks, b.means, b.counts, b.logs, b.rowMeans, b.rowLogs)...)
 }

@@ -2,48 +2,65 @@ package vulkan
 
 import (
 	"context"
-	"errors"
-	"slices"
+	"math/bits"
 
 	"github.com/vkann/vkann/internal/kernel"
-	"github.com/vkann/vkann/vk"
 )
 
-// Online submits many steps at once. The host knows each step's neighbourhood, and never its winner.
-func (s *som) Online(ctx context.Context, patterns []float32, steps []kernel.SOMStep) error {
-	c := s.config
-	nearest, nearestErr := somNearest.build(s.backend, s.constants())
-	update, updateErr := somUpdate.build(s.backend, s.latticeConstants())
-	searchers := s.stepGroups(c.Units(), maxLoopIterations/(3*quadIterations(s.quads)))
-	if err := errors.Join(nearestErr, updateErr, s.partials.reserve(s.device, 8*searchers)); err != nil {
-		return err
-	}
-	s.directionsFresh = false
-	for chunk := range slices.Chunk(steps, s.chunkRows()) {
-		if err := s.patterns.upload(s.device, raw(patterns[:len(chunk)*c.Stride()])); err != nil {
-			return err
-		}
-		patterns = patterns[len(chunk)*c.Stride():]
-		ranges := []vk.Range{s.patterns.All(), s.weights.All(), s.partials.All()}
-		if err := s.stepPacer.each(ctx, s.device, len(chunk), func(commands *vk.Commands, t int) int {
-			n := c.Neighborhood(chunk[t].Radius, kernel.OnlineCutoff)
-			_, columns := c.Window(0, n.ColumnReach(), c.Width)
-			_, rows := c.Window(0, n.RowReach, c.Height)
-			push := somStepPush{
-				pattern: t * s.quads, partialCount: searchers, width: c.Width, height: c.Height,
-				halfReach: n.HalfReach, rowReach: n.RowReach, halfDecay: n.HalfDecay, rowDecay: n.RowDecay, rate: chunk[t].Rate,
-			}
-			nearest.dispatch(commands, groups(searchers), push, ranges...)
-			update.dispatch(commands, groups(s.stepGroups(columns*rows*s.quads, maxLoopIterations/2)), push, ranges...)
-			return (c.Units()+columns*rows)*s.quads + stepOverhead
-		}); err != nil {
-			return err
-		}
-	}
-	return nil
+// onlineStep is the Step of glsl/som_online.comp. The host knows each step's neighbourhood, and never its winner.
+type onlineStep struct {
+	halfReach, rowReach       int32
+	halfDecay, rowDecay, rate float32
 }
 
-// stepGroups is the number of workgroups for items, of which a lane may take at most perLane.
-func (s *som) stepGroups(items, perLane int) int {
-	return max(min(ceilDiv(items, s.shape.lanes), s.shape.stepGroups), ceilDiv(items, s.shape.lanes*perLane))
+// maxLoneQuads is the largest map that one workgroup trains: 64 KiB, which stays in a multiprocessor's cache.
+const maxLoneQuads = 1 << 12
+
+// onlinePlan is the shape of som_online for a map.
+type onlinePlan struct {
+	lanes, team, workgroups int
+	passes                  int // the most in one dispatch
+}
+
+func (m *som) planOnline() onlinePlan {
+	const longestLoop = 1 << 12 // over a lane's quads of one unit
+	units, lone := m.config.Units(), m.config.Units()*m.quads <= maxLoneQuads
+	p := onlinePlan{lanes: m.shape.lanes, team: min(m.shape.unitLanes, m.quads), workgroups: 1, passes: 1}
+	if lone {
+		p.lanes = m.shape.loneLanes
+		p.team = max(1, min(p.team, p.lanes/units))
+	}
+	p.team = 1 << (bits.Len(uint(p.team)) - 1)
+	if m.quads > p.team*longestLoop {
+		p.team = p.lanes
+	}
+	// An upper bound on the iterations for one unit, which is also one for the rest of a pass.
+	each, rounds := 2*ceilDiv(m.quads, p.team)+32, ceilDiv(units, p.lanes/p.team)
+	if lone {
+		p.passes = max(1, maxLoopIterations/((rounds+1)*each))
+	} else {
+		p.workgroups = max(min(rounds, m.shape.stepGroups), ceilDiv(rounds, maxLoopIterations/each-2))
+	}
+	return p
+}
+
+func (m *som) Online(ctx context.Context, patterns []float32, steps []kernel.SOMStep) error {
+	s, c, p := m.newStream(ctx, &m.trainPacer), m.config, m.planOnline()
+	online := somOnline.withLanes(s, p.lanes, somOnlineConstants{latticeConstants: m.latticeConstants(), metric: c.Metric, team: p.team})
+	s.reserve(&m.partials, 4*p.workgroups)
+	s.eachBatch(&m.patterns, patterns, c.Stride(), len(steps), func(first, count int) {
+		schedule := make([]onlineStep, count)
+		for t, step := range steps[first:][:count] {
+			n := c.Neighborhood(step.Radius, kernel.OnlineCutoff)
+			schedule[t] = onlineStep{int32(n.HalfReach), int32(n.RowReach), float32(n.HalfDecay), float32(n.RowDecay), float32(step.Rate)}
+		}
+		s.upload(&m.steps, raw(schedule))
+		push := somOnlinePush{groupCount: p.workgroups, quads: m.quads, width: c.Width, height: c.Height, stepCount: count}
+		for ; push.firstPass <= count && s.err == nil; push.firstPass = push.endPass {
+			push.endPass = min(count+1, push.firstPass+p.passes)
+			work := (push.endPass - push.firstPass) * 2 * c.Units() * m.quads / p.workgroups
+			online.groups(p.workgroups, work, push, m.patterns, m.steps, m.weights, m.partials)
+		}
+	})
+	return s.finish()
 }

@@ -1,0 +1,27 @@
+// What the kernels after a search's first pass share. internal/vulkan/nearest_bounds.go derives the bounds.
+#include "stream.glsl"
+#include "metric.glsl"
+#include "nearest_lists.glsl"
+
+#define SEARCH                                                               \
+    uint firstGroup;                                                         \
+    LIST_LAYOUT;                                                             \
+    uint chunks, chunkRows, totalRows, depth, k, features, metric;           \
+    float rounding, underflow, scoreGrowth, normShare
+
+// Before the planes, the lists have these counts.
+const uint UNSETTLED = 0, SETTLED = 1;
+
+#define QUADS ((features + 3) / 4)
+#define ENTRY(block, d, query) LISTED(ENTRY_PLANES + (block) * depth + (d), query)
+
+// The most that a float32 sum can be if the true one is at most `sum`, and the same the other way round.
+#define ABOVE(sum) ((sum) * (1 + rounding) + underflow)
+
+// The most that the true sum of an entry's row can be.
+#define LIMIT_OF(entry, query)                                                        \
+    min(MAX_DISTANCE, scoreGrowth * (intBitsToFloat(clamp((entry) | int(indexMask), 0, 0x7e800000)) + underflow + \
+                                     (normShare > 0 ? normShare * intBitsToFloat(LISTED(NORM_PLANE, query)) : 0)))
+
+// The greatest entry that a row can have if its true sum is at most `limit`.
+#define LAST_ENTRY(limit) (floatBitsToInt(ABOVE(min(limit, 2e38))) | int(indexMask))

@@ -1,0 +1,23 @@
+// The first pass of a search: the DEPTH lowest entries of an invocation's block, for each query that it holds.
+layout(binding = 2) writeonly buffer Lists { int lists[]; };
+
+int lowest[HELD * DEPTH];
+
+void accumulate(uint held, uint index, float sum, bool present) {
+    int entry = floatBitsToInt(sum) & (present ? ~int(indexMask) : 0) | (present ? int(index) : NO_ENTRY);
+    UNROLLED(d, DEPTH) {
+        int here = lowest[held * DEPTH + d];
+        lowest[held * DEPTH + d] = min(here, entry);
+        entry = max(here, entry);
+    }
+}
+
+// The workgroups of one segment cover `together` blocks, of which this invocation has the given one.
+void listBlock(uint together, uint member) {
+    uint segments = blocks / together, segment = segmentOfGroup(), block = chunk * blocks + member * segments + segment;
+    UNROLLED(i, HELD * DEPTH) lowest[i] = NO_ENTRY;
+    scan(segment, segments, (rowCount + segments - 1 - segment) / segments);
+    UNROLLED(h, HELD) UNROLLED(d, DEPTH) {
+        if (placeOf(h) < queryCount) LISTED(ENTRY_PLANES + block * DEPTH + d, placeOf(h)) = lowest[h * DEPTH + d];
+    }
+}

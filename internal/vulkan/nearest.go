@@ -1,0 +1,173 @@
+package vulkan
+
+import (
+	"math/bits"
+
+	"github.com/vkann/vkann/internal/kernel"
+)
+
+// searcher finds the exact nearest rows, for an index or a map. A first pass in low precision lists the lowest scores
+// of each block of rows (glsl/nearest_lists.glsl). nearest_pick answers the queries that float32 can decide, and
+// nearest_settle answers the rest in integers. docs/gpu.md has the method.
+type searcher struct {
+	stored
+	centredOn *stream // each call finds the centre once, since an earlier one may have been cancelled
+
+	centre, lists scratch
+	found         scratch // begins with the last search's neighbours
+}
+
+// search is one batch of queries, no more than mostQueries.
+type search struct {
+	queries  scratch
+	count, k int
+	// onDevice is for neighbours that a later kernel reads: the host does not wait, and the distances are not wanted.
+	onDevice bool
+}
+
+const (
+	// maxBlockRows bounds the bits that a row's index takes from its score, and the rows that a close call reads again.
+	maxBlockRows = 1 << 10
+	// maxPicked is the greatest k whose candidates nearest_pick sorts in registers.
+	maxPicked = 24
+	// maxPickedBlocks is the most that one invocation should read, where a workgroup could.
+	maxPickedBlocks = 1 << 11
+	// entryPlanes is the planes of the lists before the entries.
+	entryPlanes = 3
+)
+
+// firstPass is how one search cuts up a chunk of rows.
+type firstPass struct {
+	tiles           bool
+	segments, depth int
+	blocks          int // in a chunk
+	groupQueries    int // in a workgroup
+}
+
+// chunkRows is the rows in the first chunk, which no other exceeds.
+func (e *searcher) chunkRows() int { return e.rows.count(0) }
+
+// plan gives the blocks that k needs, and more if so many queries would not fill the device.
+func (e *searcher) plan(queries, k int) firstPass {
+	rows := e.chunkRows()
+	p := firstPass{tiles: e.suitsTiles(rows), depth: min(k+1, 3)}
+	// With 8k blocks, about one query in forty has a block that holds as many of its neighbours as it lists.
+	blocks := min(ceilDiv(8*k, len(e.rows.buffers)), ceilDiv(rows, p.depth))
+	if k < p.depth {
+		blocks = min(blocks, ceilDiv(rows, 32))
+	} else if k > maxPicked {
+		blocks = min(blocks, ceilDiv(4*k, len(e.rows.buffers)))
+	}
+	if p.tiles {
+		p.groupQueries = tileQueries
+		tiles := ceilDiv(rows, tileRows)
+		filling := ceilDiv(tiles, max(1, tiles/e.fillingSegments(queries, tileQueries)))
+		p.segments = max(ceilDiv(blocks, tileAcross), ceilDiv(rows, min(tileAcross*maxBlockRows, e.maxTileRows())), filling)
+		p.blocks = p.segments * tileAcross
+		return p
+	}
+	p.groupQueries = e.registerScan().held * e.shape.lanes
+	filling := min(e.fillingSegments(queries, p.groupQueries), ceilDiv(rows, 16))
+	// An odd count seldom divides a map's width, which would put each column in one block.
+	p.segments = max(blocks, ceilDiv(rows, min(maxBlockRows, e.maxRegisterRows())), filling) | 1
+	p.blocks = p.segments
+	return p
+}
+
+func (e *searcher) fillingSegments(queries, groupQueries int) int {
+	return ceilDiv(e.shape.scanGroups, ceilDiv(queries, groupQueries))
+}
+
+func (e *searcher) planes(p firstPass) int { return entryPlanes + len(e.rows.buffers)*p.blocks*p.depth }
+
+// mostQueries is the size of a batch. Filling the device adds a few megabytes of lists at most.
+func (e *searcher) mostQueries(k int) int {
+	const most = 1 << 17
+	queries := max(1, min(most, e.shape.listWords/max(e.planes(e.plan(most, k)), 2*(k+places(k)+1))))
+	for queries > 1 && queries*e.planes(e.plan(queries, k)) > 3*e.shape.listWords/2 {
+		queries /= 2
+	}
+	return queries
+}
+
+// places is the candidates that nearest_pick holds: k, and a few for those within the error.
+func places(k int) int {
+	if k > maxPicked {
+		return 0
+	}
+	return max(4, 1<<bits.Len(uint(k+k/4+1)))
+}
+
+// search leaves each query's k neighbours at the start of e.found.
+func (e *searcher) search(s *stream, job search) {
+	p, settling := e.plan(job.count, job.k), e.planSettling(job)
+	indexBits := bits.Len(uint(ceilDiv(e.chunkRows(), p.blocks) - 1))
+	push := searchPush{
+		listLayout: listLayout{queryCount: job.count, listStart: settling.headerWords(), blocks: p.blocks, indexMask: 1<<indexBits - 1},
+		chunks:     len(e.rows.buffers), chunkRows: e.chunkRows(), totalRows: e.rows.total,
+		depth: p.depth, k: job.k, features: e.features, metric: e.metric, errorBounds: directBounds(e.features),
+	}
+	s.reserve(&e.lists, push.listStart+e.planes(p)*job.count)
+	s.reserve(&e.found, 2*job.k*job.count+max(2*(places(job.k)+1)*job.count, settling.poolWords()))
+	s.zero(&e.lists, push.listStart)
+	e.listBlocks(s, job.queries, p, &push)
+
+	blocks := push.chunks * p.blocks
+	if job.k <= maxPicked && (blocks <= maxPickedBlocks || e.metric == kernel.Cosine) { // only nearest_pick knows a zero vector
+		e.pick(s, job, push)
+	} else {
+		e.limit(s, push)
+	}
+	e.settle(s, job, settling, push)
+}
+
+// listBlocks runs the first pass, and adds its error to the bounds.
+func (e *searcher) listBlocks(s *stream, queries scratch, p firstPass, push *searchPush) {
+	normGain := 1.0
+	if p.tiles {
+		s.reserve(&e.centre, 4*e.quads)
+	}
+	if p.tiles && e.metric != kernel.Manhattan {
+		normGain = push.allowForProduct(2 * push.rounding)
+		if e.centredOn != s {
+			nearestCentre.on(s, none{}).items(4*e.quads, 64, centrePush{rowCount: e.chunkRows(), stride: 4 * e.quads}, e.rows.buffers[0], e.centre)
+			e.centredOn = s
+		}
+	}
+	layout, workgroups := push.listLayout, p.segments*ceilDiv(push.queryCount, p.groupQueries)
+	work := p.groupQueries * ceilDiv(e.chunkRows(), p.segments) * (e.quads + 2)
+	for c, rows := range e.rows.buffers {
+		layout.chunk = c
+		scan := blockScanPush{listLayout: layout, rowCount: e.rows.count(c)}
+		if p.tiles {
+			nearestTiles.withLanes(s, tileLanes, nearestTilesConstants{metric: e.summed(), depth: p.depth}).
+				groups(workgroups, work, nearestTilesPush{scan, e.quads, normGain}, queries, rows, e.lists, e.centre)
+		} else {
+			nearestRegisters.on(s, nearestRegistersConstants{e.registerScan(), p.depth}).groups(workgroups, work, scan, queries, rows, e.lists)
+		}
+	}
+}
+
+func (e *searcher) pick(s *stream, job search, push searchPush) {
+	places, listing := places(job.k), push.chunks*push.blocks*(push.depth+2)
+	measure := listing+places*(e.quads+4) <= maxLoopIterations
+	for c, rows := range e.rows.buffers {
+		push.chunk = c
+		nearestPick.on(s, pickConstants{places: places}).items(job.count, listing/push.chunks+2*job.k*e.quads,
+			pickPush{searchPush: push, measure: measure, rowsOnly: job.onDevice}, job.queries, rows, e.lists, e.found)
+	}
+}
+
+func (e *searcher) limit(s *stream, push searchPush) {
+	const digits, fewEntries = 6, 1 << 13
+	entries, lanes := push.chunks*push.blocks*push.depth, e.shape.settleLanes
+	if entries > fewEntries {
+		lanes = 128
+	}
+	// With fewer digits the limit is looser, and still holds.
+	affordable := min(digits, maxLoopIterations/(entries/lanes+24))
+	nearestLimit.withLanes(s, lanes, none{}).groups(push.queryCount, digits*entries, limitPush{searchPush: push, digits: affordable}, e.lists)
+}
+
+// close leaves the rows alone.
+func (e *searcher) close() { closeAll(e.centre, e.lists, e.found) }

@@ -1,0 +1,45 @@
+package vulkan
+
+import (
+	"context"
+
+	"github.com/vkann/vkann/internal/kernel"
+)
+
+type index struct {
+	searcher
+	pacer   pacer
+	queries scratch
+}
+
+func (b *backend) NewIndex(rows kernel.Rows) (kernel.Index, error) {
+	ix, s := b.newIndex(rows)
+	return finishSetup[kernel.Index](s, ix)
+}
+
+func (b *backend) newIndex(rows kernel.Rows) (ix *index, s *stream) {
+	ix = &index{}
+	ix.stored, s = b.storeRows(&ix.pacer, rows)
+	return ix, s
+}
+
+func (ix *index) Nearest(ctx context.Context, queries []float32, k int, found []kernel.Neighbor) error {
+	s := ix.newStream(ctx, &ix.pacer)
+	s.eachBatch(&ix.queries, queries, 4*ix.quads, ix.mostQueries(k), func(first, count int) {
+		ix.search(s, search{queries: ix.queries, count: count, k: k})
+		s.read(ix.found, raw(found[first*k:][:count*k]))
+	})
+	err := s.finish()
+	// A device's square root need not be monotonic.
+	for i := 1; i < len(found); i++ {
+		if i%k > 0 {
+			found[i].Distance = max(found[i].Distance, found[i-1].Distance)
+		}
+	}
+	return err
+}
+
+func (ix *index) Close() {
+	ix.searcher.close()
+	closeAll(append(ix.rows.buffers, ix.queries)...)
+}

@@ -1,0 +1,66 @@
+package vulkan
+
+import (
+	"context"
+	"slices"
+
+	"github.com/vkann/vkann/internal/kernel"
+)
+
+// redoFar sums again, about their nearest rows, for the queries past kernel.FarExponent.
+func (p *parzen) redoFar(ctx context.Context, queries []float32, window kernel.GaussianKernel, shares []float32, densities []kernel.Density) error {
+	var left []int
+	for q, density := range densities {
+		if density.Nearest > kernel.FarExponent/window.Rate {
+			left = append(left, q)
+		}
+	}
+	// A query's own copies come first among its neighbours, so k grows until it passes them.
+	for k := min(1+oneIf(window.LeaveOut), p.rows.total); len(left) > 0; k = min(8*k, p.rows.total) {
+		var again []int
+		for part := range slices.Chunk(left, max(1, partialValues/max(2*k, p.classes, 8*p.quads))) {
+			paired, pairs, unpaired, err := p.pairWithNearest(ctx, queries, part, k, window.LeaveOut)
+			if err != nil {
+				return err
+			}
+			farShares, farDensities := make([]float32, len(paired)*p.classes), make([]kernel.Density, len(paired))
+			if err := p.sum(ctx, pairs, true, window, farShares, farDensities); err != nil {
+				return err
+			}
+			for i, q := range paired {
+				copy(shares[q*p.classes:], farShares[i*p.classes:][:p.classes])
+				densities[q].Relative = farDensities[i].Relative
+			}
+			again = append(again, unpaired...)
+		}
+		if k == p.rows.total {
+			break
+		}
+		left = again
+	}
+	return nil
+}
+
+// pairWithNearest gives each of the chosen queries followed by its nearest row, if one of its k nearest is not left out.
+func (p *parzen) pairWithNearest(ctx context.Context, queries []float32, chosen []int, k int, leaveOut bool) (paired []int, pairs []float32, unpaired []int, _ error) {
+	const copyDistance = 0x1p-63 // below it the square underflows, and a scan takes the row for a copy
+	stride := 4 * p.quads
+	gathered, found := make([]float32, 0, len(chosen)*stride), make([]kernel.Neighbor, len(chosen)*k)
+	for _, q := range chosen {
+		gathered = append(gathered, queries[q*stride:][:stride]...)
+	}
+	if err := p.Nearest(ctx, gathered, k, found); err != nil {
+		return nil, nil, nil, err
+	}
+	for i, q := range chosen {
+		place := slices.IndexFunc(found[i*k:][:k], func(n kernel.Neighbor) bool { return !leaveOut || n.Distance >= copyDistance })
+		if place < 0 {
+			unpaired = append(unpaired, q)
+			continue
+		}
+		row := make([]float32, stride)
+		copy(row, p.hostRows.Row(int(found[i*k+place].Row)))
+		paired, pairs = append(paired, q), append(append(pairs, gathered[i*stride:][:stride]...), row...)
+	}
+	return paired, pairs, unpaired, nil
+}
