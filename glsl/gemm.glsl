@@ -29,12 +29,16 @@ layout(push_constant) uniform Push {
 
 uint at(View v, uint batch, uint row, uint col) { return v.offset + batch * v.batch + row * v.row + col * v.col; }
 
+// Other is the value of extra, or of C for ACCUMULATE.
+float finish(float sum, float other) {
+    return EPILOGUE == TIMES_SLOPE ? timesSlope(ACTIVATION, sum, other) : activate(ACTIVATION, EPILOGUE == PLAIN_SUM ? sum : sum + other);
+}
+
 // Each split has a matrix of its own in C.
 void storeResult(uint matrix, uint row, uint col, float sum) {
     if (row >= m || col >= n) return;
-    if (EPILOGUE == ADD_BIAS) sum += extras[at(extra, matrix, row, col)];
-    if (EPILOGUE == ACCUMULATE) sum += result[at(c, matrix, row, col)];
-    result[at(c, matrix, row, col)] = EPILOGUE == TIMES_SLOPE ? timesSlope(ACTIVATION, sum, extras[at(extra, matrix, row, col)]) : activate(ACTIVATION, sum);
+    uint place = at(c, matrix, row, col);
+    result[place] = finish(sum, EPILOGUE == PLAIN_SUM ? 0 : EPILOGUE == ACCUMULATE ? result[place] : extras[at(extra, matrix, row, col)]);
 }
 
 // A workgroup's part of the product.

@@ -38,7 +38,8 @@ type (
 	}
 	sharedTileConstants struct {
 		gemmConstants
-		rowQuads, colQuads, steps, across int
+		rowQuads, colQuads, steps, across              int
+		aAlongK, aWide, bAlongK, bWide, cWide, onesRow bool
 	}
 	gemmPush struct {
 		m, n, k, storedRows, depth, splits, batches int

@@ -33,9 +33,7 @@ type shape struct {
 
 	minGroups  int // in a part of a long dispatch, where the budget allows
 	fullGroups int // GEMM workgroups that keep the device busy
-	gemmTiles  []gemmTile
-	// rowLoad and colLoad are the cost of loading a value of A and of B, in multiply-adds.
-	rowLoad, colLoad int
+	gemm       gemmShape
 
 	netLanes, teamLanes int // in a workgroup of mlp_invocation, and of mlp_workgroup
 	// These say whether to prefer a scheme to those after it.
@@ -49,28 +47,23 @@ var softwareShape = shape{
 	classifyQuads: 32, classifyRows: 8, searchRows: 8, searchLanes: 1, searchGroups: 4, learnLanes: 64,
 	stepGroups: 2, unitLanes: 1, loneLanes: 8,
 	scanGroups: 4, segmentRows: 2048, scanTile: 16, listWords: 1 << 21, settleLanes: 8, settleGroups: 256, settleQuota: maxLoopIterations,
-	minGroups: 2, fullGroups: 4, rowLoad: 32, colLoad: 32,
+	minGroups: 2, fullGroups: 4, gemm: softwareGEMM,
 	netLanes: 8, teamLanes: 8, windowRows: 32,
 	suitsInvocations: func(kernel.MLPTraining) bool { return true },
 	suitsWorkgroups:  func(t kernel.MLPTraining) bool { return t.Nets*t.Batch*t.Parameters() < 1<<12 },
-	gemmTiles:        []gemmTile{registerTile(16, 8), registerTile(16, 2), registerTile(4, 1)},
 }
 
 // A GPU is fastest with many invocations that each use few registers.
 func gpuShape(limits vk.Limits, multiprocessors int) shape {
 	full := 2 * max(multiprocessors, 32) // a small GPU still wants several workgroups on each
 	widest := min(limits.Invocations, limits.WorkgroupSize[0])
-	tiles := []gemmTile{sharedTile(8, 16, 2, 1, 16), sharedTile(8, 8, 1, 1, 16), sharedTile(32, 4, 1, 1, 16)}
-	if widest >= 256 {
-		tiles = append(tiles, sharedTile(16, 16, 2, 2, 8))
-	}
 	return shape{
 		lanes: 128, reducePerLane: 8,
 		classifyQuads: 8, classifyRows: 2, searchRows: 4, searchLanes: 32, searchGroups: 2 * full, learnLanes: min(512, widest),
 		stepGroups: 2 * full, unitLanes: 32, loneLanes: 1 << (bits.Len(uint(min(512, widest))) - 1),
 		scanTiles: true, scanGroups: 2 * full, segmentRows: 256, scanTile: 4, listWords: 1 << 24,
 		settleLanes: 64, settleGroups: 4 * full, settleQuota: 1 << 15,
-		minGroups: full, fullGroups: full, gemmTiles: tiles, rowLoad: 16, colLoad: 16,
+		minGroups: full, fullGroups: full, gemm: gpuGEMM(limits),
 		netLanes: 32, teamLanes: 128, windowRows: 4,
 		suitsInvocations: func(t kernel.MLPTraining) bool { return t.Parameters() <= 48 && (t.Batch <= 2 || t.Nets >= 1<<13) },
 		suitsWorkgroups:  func(t kernel.MLPTraining) bool { return t.Nets >= 64 || t.Batch*t.Parameters() <= 1<<18 },

@@ -22,6 +22,8 @@ func gemmCases() (cases []Case) {
 		{"few columns, tanh", kernel.Product{Batch: 40, M: 1001, N: 10, K: 33, Activation: kernel.Tanh}, true},
 		{"middle tiles", kernel.Product{Batch: 300, M: 63, N: 63, K: 3, TransposeA: true}, false},
 		{"large tiles", kernel.Product{Batch: 1, M: 2047, N: 2045, K: 9, TransposeB: true}, false},
+		{"whole quads, bias", kernel.Product{Batch: 2, M: 68, N: 132, K: 44, Activation: kernel.ReLU}, true},
+		{"whole quads, both transposed, split", kernel.Product{Batch: 1, M: 36, N: 28, K: 9004, TransposeA: true, TransposeB: true}, false},
 		{"vectors", kernel.Product{Batch: 2, M: 7, N: 1, K: 1, TransposeA: true, TransposeB: true}, true},
 		{"long and thin", kernel.Product{Batch: 2, M: 5, N: 3, K: 70_001, TransposeA: true, Activation: kernel.Tanh}, true},
 		{"many small", kernel.Product{Batch: 66_000, M: 2, N: 1, K: 2}, false},
