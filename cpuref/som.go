@@ -3,6 +3,7 @@ package cpuref
 import (
 	"context"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -22,13 +23,38 @@ func (backend) NewSOM(config kernel.SOMConfig, weights []float32) (kernel.SOM, e
 	return s, nil
 }
 
+// SetGaps has nothing to do, since every step looks for gaps.
+func (*som) SetGaps(bool) {}
+
 func (s *som) row(values []float32, i int) []float64 {
 	return widen(values[i*s.config.Stride():][:s.config.Stride()])
 }
 
 func (s *som) nearest(x []float64) kernel.Nearest {
-	best := append(s.weights.nearest(s.config.Metric, x, min(2, len(s.weights))), kernel.Neighbor{Row: -1})
-	return kernel.Nearest{Unit: best[0].Row, RunnerUp: best[1].Row, Distance: best[0].Distance}
+	units, gain := s.weights, 1.0
+	if slices.Contains(x, kernel.Gap) {
+		units = nil
+		for _, w := range s.weights {
+			units = append(units, s.present(w, x))
+		}
+		x = s.present(x, x)
+		gain = float64(s.config.Features) / float64(len(x))
+	}
+	if s.config.Metric == kernel.Euclidean {
+		gain = math.Sqrt(gain)
+	}
+	best := append(units.nearest(s.config.Metric, x, min(2, len(units))), kernel.Neighbor{Row: -1})
+	return kernel.Nearest{Unit: best[0].Row, RunnerUp: best[1].Row, Distance: float32(gain * float64(best[0].Distance))}
+}
+
+// present returns the values of the features that x has.
+func (s *som) present(values, x []float64) (kept []float64) {
+	for i, v := range x[:s.config.Features] {
+		if v != kernel.Gap {
+			kept = append(kept, values[i])
+		}
+	}
+	return kept
 }
 
 // h is the neighbourhood function.
@@ -63,7 +89,9 @@ func (s *som) Online(ctx context.Context, patterns []float32, steps []kernel.SOM
 		for unit, w := range s.weights {
 			pull := steps[t].Rate * s.h(winner, unit, steps[t].Radius)
 			for i := range w {
-				w[i] += pull * (x[i] - w[i])
+				if x[i] != kernel.Gap {
+					w[i] += pull * (x[i] - w[i])
+				}
 			}
 		}
 	}
@@ -73,22 +101,31 @@ func (s *som) Online(ctx context.Context, patterns []float32, steps []kernel.SOM
 func (s *som) Batch(ctx context.Context, patterns []float32, radii []float64, done func() error) error {
 	stride := s.config.Stride()
 	for _, radius := range radii {
-		sums, totals := make([]float64, len(s.weights)*stride), make([]float64, len(s.weights))
+		sums, present, totals := make([]float64, len(s.weights)*stride), make([]float64, len(s.weights)*stride), make([]float64, len(s.weights))
 		for i := range len(patterns) / stride {
 			if err := ctx.Err(); err != nil {
 				return err
 			}
 			x := s.row(patterns, i)
-			winner := int(s.nearest(x).Unit)
+			winner, has := int(s.nearest(x).Unit), slices.Repeat([]float64{1}, stride)
+			for j, v := range x {
+				if v == kernel.Gap {
+					x[j], has[j] = 0, 0
+				}
+			}
 			for unit := range s.weights {
 				h := s.h(winner, unit, radius)
 				floats.AddScaled(sums[unit*stride:][:stride], h, x)
+				floats.AddScaled(present[unit*stride:][:stride], h, has)
 				totals[unit] += h
 			}
 		}
 		for unit, w := range s.weights {
-			if totals[unit] > math.Exp(-kernel.EmptyCutoff) {
-				floats.ScaleTo(w, 1/totals[unit], sums[unit*stride:][:stride])
+			least := max(math.Exp(-kernel.EmptyCutoff), kernel.LeastPresent*totals[unit])
+			for j, sum := range sums[unit*stride:][:stride] {
+				if present[unit*stride+j] > least {
+					w[j] = sum / present[unit*stride+j]
+				}
 			}
 		}
 		if err := done(); err != nil {

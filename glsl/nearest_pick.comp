@@ -66,6 +66,7 @@ float directSum(uint row) {
     uvec4 differing = uvec4(0);
     for (uint q = 0; q < QUADS; q++) {
         uvec4 x = queries[ITEM * QUADS + q], w = rows[row * QUADS + q];
+        x = mix(x, w, equal(x, uvec4(GAP)));
         sums += distanceTerms(metric, uintBitsToFloat(x) - uintBitsToFloat(w));
         differing |= x ^ w;
     }

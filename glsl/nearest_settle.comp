@@ -123,8 +123,9 @@ bool mayBeNearer(uint row) {
     vec4 sums = vec4(0), excess = vec4(0), magnitude = vec4(0);
     uvec4 differing = uvec4(measuredQuads == 0);
     for (uint q = 0; q < measuredQuads; q++) {
-        uvec4 wBits = rows[row * QUADS + q], rBits = rows[rival * QUADS + q];
-        vec4 x = uintBitsToFloat(queries[query * QUADS + q]), w = uintBitsToFloat(wBits), r = uintBitsToFloat(rBits);
+        uvec4 xBits = queries[query * QUADS + q], present = uvec4(notEqual(xBits, uvec4(GAP)));
+        uvec4 wBits = present * rows[row * QUADS + q], rBits = present * rows[rival * QUADS + q];
+        vec4 x = uintBitsToFloat(present * xBits), w = uintBitsToFloat(wBits), r = uintBitsToFloat(rBits);
         precise vec4 a = w - x, b = r - x, apart = w - r;
         sums += distanceTerms(metric, a);
         differing |= wBits ^ rBits;
@@ -147,8 +148,8 @@ void admit(uint count) {
     if (LANE < count) clearExact(LANE);
     barrier();
     for (uint item = LANE; item < count * features; item += LANES) {
-        uint sum = item % count, f = item / count;
-        addExactTerm(sum, queries[query * QUADS + f / 4][f % 4], rows[closeRows[sum] * QUADS + f / 4][f % 4]);
+        uint sum = item % count, f = item / count, x = queries[query * QUADS + f / 4][f % 4];
+        if (x != GAP) addExactTerm(sum, x, rows[closeRows[sum] * QUADS + f / 4][f % 4]);
     }
     barrier();
     if (LANE < count) {

@@ -15,7 +15,7 @@ layout(push_constant) uniform Push {
     float normGain; // just under 1, so that a score is never above the true sum
 };
 
-#define PRODUCT (METRIC != MANHATTAN)
+#define PRODUCT (METRIC == EUCLIDEAN)
 #include "scan_tiles.glsl"
 #include "nearest_scan.glsl"
 

@@ -35,7 +35,7 @@ void scanNarrow(uint first, uint stride, uint count) {
         UNROLLED(h, HELD) {
             float sum = 0;
             UNROLLED(q, NARROW) UNROLLED(c, 4) {
-                if (4 * q + c < FEATURES) sum = addTerm(METRIC, sum, x[h * NARROW + q][c] - w[q][c]);
+                if (4 * q + c < FEATURES) sum = addTerm(METRIC, sum, x[h * NARROW + q][c], w[q][c]);
             }
             accumulate(h, i, sum, true);
         }
@@ -52,7 +52,7 @@ void scanWide(uint first, uint stride, uint count) {
             vec4 x[HELD], w[WIDE];
             UNROLLED(h, HELD) x[h] = queries[queryOf(h) * QUADS + q];
             UNROLLED(t, WIDE) w[t] = rows[(first + min(i + t, count - 1) * stride) * QUADS + q];
-            UNROLLED(h, HELD) UNROLLED(t, WIDE) UNROLLED(c, 4) sums[h * WIDE + t] = addTerm(METRIC, sums[h * WIDE + t], x[h][c] - w[t][c]);
+            UNROLLED(h, HELD) UNROLLED(t, WIDE) UNROLLED(c, 4) sums[h * WIDE + t] = addTerm(METRIC, sums[h * WIDE + t], x[h][c], w[t][c]);
         }
         UNROLLED(t, WIDE) UNROLLED(h, HELD) accumulate(h, i + t, sums[h * WIDE + t], i + t < count);
     }

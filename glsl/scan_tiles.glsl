@@ -71,7 +71,7 @@ void scan(uint first, uint stride, uint count) {
                         if (PRODUCT) sums[8 * h + t] = fma(x[c], w[t][c], sums[8 * h + t]);
                         else
 #endif
-                        sums[8 * h + t] = addTerm(METRIC, sums[8 * h + t], x[c] - w[t][c]);
+                        sums[8 * h + t] = addTerm(METRIC, sums[8 * h + t], x[c], w[t][c]);
                     }
                 }
             }

@@ -7,6 +7,7 @@
 
 layout(constant_id = 3) const uint METRIC = 0;
 layout(constant_id = 4) const uint TEAM = 1; // lanes that share a unit's quads
+layout(constant_id = 5) const bool GAPS = false;
 
 struct Step {
     int halfReach, rowReach;
@@ -36,6 +37,8 @@ TREE_REDUCE(treeSum, vec2, addPairs, TEAM, TEAMS)
 
 vec2 teamSum(vec2 v) { return treeSum(v, MEMBER, MEMBER * TEAMS + LANE / TEAM); }
 
+vec4 toward(vec4 x, vec4 w) { return GAPS ? presentDifference(x, w) : x - w; }
+
 // rate·h.
 float pull(Step step, uint unit, uint winner) {
     int x = int(unit % width), y = int(unit / width), winnerX = int(winner % width), winnerY = int(winner / width);
@@ -61,10 +64,10 @@ Indexed makePass(uint pass, uint winner) {
         FOR_OWN_QUADS(q, ownQuads) {
             vec4 w = weights[unit * quads + q];
             if (share != 0) {
-                w += share * (patterns[previous * quads + q] - w);
+                w += share * toward(patterns[previous * quads + q], w);
                 weights[unit * quads + q] = w;
             }
-            sums += METRIC == COSINE ? squaresOf(w) : vec2(total(distanceTerms(METRIC, patterns[next + q] - w)), 0);
+            sums += METRIC == COSINE ? squaresOf(w) : vec2(total(distanceTerms(METRIC, toward(patterns[next + q], w))), 0);
         }
         sums = teamSum(sums);
         if (METRIC == COSINE) {

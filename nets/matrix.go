@@ -14,6 +14,8 @@ type Matrix struct {
 	// Remainders is for columns with more digits than float32 holds, such as timestamps, and is otherwise nil.
 	// It has each row's true value less the one in Values, by column. Scaling adds the two.
 	Remainders map[int][]float64
+	// Gaps says that NaN stands for a missing value, which a map passes over. Other nets refuse NaN, as all do without it.
+	Gaps bool
 }
 
 // FromGonum copies a matrix, rounding it to float32. A column with a large offset keeps its remainders.
@@ -70,7 +72,7 @@ func (m Matrix) T() mat.Matrix { return mat.Transpose{Matrix: m} }
 
 // Slice returns the rows from up to to, without copying them.
 func (m Matrix) Slice(from, to int) Matrix {
-	part := Matrix{Rows: to - from, Cols: m.Cols, Values: m.Values[from*m.Cols : to*m.Cols]}
+	part := Matrix{Rows: to - from, Cols: m.Cols, Values: m.Values[from*m.Cols : to*m.Cols], Gaps: m.Gaps}
 	if m.Remainders != nil {
 		part.Remainders = make(map[int][]float64, len(m.Remainders))
 	}
@@ -82,7 +84,7 @@ func (m Matrix) Slice(from, to int) Matrix {
 
 // Select copies some rows, with their remainders.
 func (m Matrix) Select(rows []int) Matrix {
-	part := Matrix{Rows: len(rows), Cols: m.Cols, Values: make([]float32, len(rows)*m.Cols)}
+	part := Matrix{Rows: len(rows), Cols: m.Cols, Values: make([]float32, len(rows)*m.Cols), Gaps: m.Gaps}
 	for i, row := range rows {
 		copy(part.Row(i), m.Row(row))
 	}

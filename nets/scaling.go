@@ -36,24 +36,26 @@ type Scaling struct {
 	Precise []int
 }
 
-// Gain is 1, or under unit scaling one over the row's length.
+// Gain is 1, or under unit scaling one over the row's length. A gap counts as the root mean square of the other values.
 func (s *Scaling) Gain(row []float32) float64 {
 	if s.Method != Unit {
 		return 1
 	}
-	squares := 0.0
+	squares, present := 0.0, 0
 	for _, v := range row {
-		squares += float64(v) * float64(v)
+		if !math.IsNaN(float64(v)) {
+			squares, present = squares+float64(v)*float64(v), present+1
+		}
 	}
 	if squares > 0 && !math.IsInf(squares, 0) {
-		return 1 / math.Sqrt(squares)
+		return 1 / math.Sqrt(squares*(float64(len(row))/float64(present)))
 	}
 	return 1
 }
 
 // Apply returns rows in scaled space, where a model's weights are. They must have the model's features.
 func (s *Scaling) Apply(x Matrix) Matrix {
-	scaled := Matrix{Rows: x.Rows, Cols: x.Cols, Values: make([]float32, len(x.Values))}
+	scaled := Matrix{Rows: x.Rows, Cols: x.Cols, Values: make([]float32, len(x.Values)), Gaps: x.Gaps}
 	for i := range x.Rows {
 		gain := s.Gain(x.Row(i))
 		for j, v := range x.Row(i) {

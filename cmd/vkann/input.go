@@ -24,7 +24,7 @@ type inputFlags struct {
 func (f *inputFlags) add(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringArrayVar(&f.options.Ignore, "ignore", nil, "leave a `COLUMN` out, by name or number from 1; repeatable")
-	flags.StringVar(&f.missing, "missing", "error", "for a missing or infinite value: error, skip (the row) or mean")
+	flags.StringVar(&f.missing, "missing", "error", "for a missing or infinite value: error, skip (the row), mean, or for a map keep (the gap)")
 	flags.StringArrayVar(&f.noData, "nodata", nil, "a `VALUE` that stands for a missing one, such as -9999; repeatable, and kept in the model")
 	flags.StringVar(&f.delimiter, "delimiter", "", "a table's separator: tab, space or a character (default: worked out)")
 	flags.StringVar(&f.decimal, "decimal", "", "a table's decimal mark: . or , (default: worked out)")

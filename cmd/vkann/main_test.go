@@ -226,7 +226,7 @@ func TestMistakesAreNamedAndChangeNoFile(t *testing.T) {
 		"train fuzzyart -o m.bin t.csv --range 0:1 --scale none":    "scale",
 		"train fuzzyart -o m.bin t.csv --resume m.bin --scale none": "keeps the scaling",
 		"train fuzzyart -o m.bin t.csv --device gpu":                "want auto, vulkan",
-		"classify --model m.bin --missing zero t.csv":               "want error, skip or mean",
+		"classify --model m.bin --missing zero t.csv":               "want error, skip, mean or keep",
 		"classify --model m.bin --scores t.csv":                     "needs a classifier",
 		"classify --model m.bin -o x.png t.csv":                     "needs a picture",
 		"classify --model p.bin -o x.png p.png p.png":               "must be a folder",

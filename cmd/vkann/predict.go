@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vkann/vkann/cmd/vkann/internal/frames"
+	"github.com/vkann/vkann/cmd/vkann/internal/kinds"
 	"github.com/vkann/vkann/cmd/vkann/internal/results"
 	"github.com/vkann/vkann/cmd/vkann/internal/trained"
 	"github.com/vkann/vkann/cmd/vkann/internal/usage"
@@ -52,6 +53,9 @@ func (p *prediction) open(inputs []string, wantLabels bool) error {
 		if p.model, err = p.loadModel(p.modelPath); err != nil {
 			return err
 		}
+	}
+	if err := kinds.CheckGaps(p.model.Kind(), options.Missing); err != nil {
+		return err
 	}
 	if p.cmd.Flags().Changed("vigilance") {
 		vigilant, can := p.model.(trained.Vigilant)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/vkann/vkann/cmd/vkann/internal/console"
+	"github.com/vkann/vkann/cmd/vkann/internal/kinds"
 	"github.com/vkann/vkann/cmd/vkann/internal/trained"
 	"github.com/vkann/vkann/cmd/vkann/internal/usage"
 	"github.com/vkann/vkann/internal/base/labelset"
@@ -19,7 +20,7 @@ func (t *training) run(ctx context.Context, inputs []string) error {
 	if err := t.prepare(inputs); err != nil {
 		return err
 	}
-	if err := errors.Join(t.parseSample(), t.planCheckpoints(), t.checkLabels(), t.trainer.Configure(&t.Run)); err != nil {
+	if err := errors.Join(t.parseSample(), t.planCheckpoints(), t.checkLabels(), kinds.CheckGaps(t.kind.Name, t.Input.Missing), t.trainer.Configure(&t.Run)); err != nil {
 		return err
 	}
 	if err := t.claim(); err != nil {

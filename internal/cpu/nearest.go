@@ -62,6 +62,7 @@ type search struct {
 	k        int
 	found    []kernel.Neighbor
 	rowsOnly bool    // the distances may be left out
+	gaps     bool    // the queries may have some
 	pending  []int32 // the queries that have no answer yet
 }
 
@@ -104,7 +105,7 @@ func (ix *index) suitsProduct() bool {
 }
 
 func (s *search) byProduct(ctx context.Context) error {
-	if !s.suitsProduct() || s.product == nil && len(s.pending) < simd.ScoreQueries/2 {
+	if s.gaps || !s.suitsProduct() || s.product == nil && len(s.pending) < simd.ScoreQueries/2 {
 		return nil
 	}
 	s.arrange()
@@ -125,7 +126,7 @@ func (s *search) byTiles(ctx context.Context) error {
 	return s.inGroups(ctx, 32, 4, func() firstPass {
 		distances, bounds := s.tiles.newDistances(), directBounds{s.order, newRounding(s.rows.Features)}
 		return func(ctx context.Context, queries []float32, lists []shortlist) {
-			s.tiles.scan(ctx, queries, metricOf(s.metric), distances, func(q, first int, distances []float32) {
+			s.tiles.scan(ctx, queries, metricOf(s.metric, s.gaps), distances, func(q, first int, distances []float32) {
 				lists[q].addRun(distances, first, &bounds)
 			})
 		}
@@ -159,7 +160,13 @@ type worker struct {
 }
 
 func (s *search) newWorker(pass firstPass, group int) *worker {
-	return &worker{search: s, pass: pass, lists: newShortlists(group, s.k, s.longestList()), ranking: newRanking(s.rows, s.metric, s.k)}
+	return &worker{search: s, pass: pass, lists: newShortlists(group, s.k, s.longestList()), ranking: s.newRanking()}
+}
+
+func (s *search) newRanking() ranking {
+	r := newRanking(s.rows, s.metric, s.k)
+	r.gaps = s.gaps
+	return r
 }
 
 // longestList is the length at which ranking a list would take about as long as another pass.
@@ -228,7 +235,7 @@ func (s *search) byRanking(ctx context.Context) error {
 	if s.k > s.enoughK {
 		order = nil
 	}
-	return parallel.With(ctx, len(s.pending), len(s.rows.Values), func() *ranking { return new(newRanking(s.rows, s.metric, s.k)) }, func(r *ranking, i int) {
+	return parallel.With(ctx, len(s.pending), len(s.rows.Values), func() *ranking { return new(s.newRanking()) }, func(r *ranking, i int) {
 		r.begin(s.query(s.pending[i]))
 		for place := range order.count(s.rows) {
 			r.add(order.row(place))

@@ -55,15 +55,15 @@ func (ix *index) suitsPatches() bool {
 
 // byPatches does nothing if the first queries show that too few patches can be passed over.
 func (s *search) byPatches(ctx context.Context) error {
-	if !s.suitsPatches() || s.k > tileRows {
+	if s.gaps || !s.suitsPatches() || s.k > tileRows {
 		return nil
 	}
 	s.arrange()
 	if s.patches == nil {
 		if s.mapOrder != nil {
-			s.patches = newPatches(s.rows, s.mapOrder(), metricOf(s.metric))
+			s.patches = newPatches(s.rows, s.mapOrder(), metricOf(s.metric, false))
 		} else {
-			s.patches = newPatches(s.rows, kdOrder(s.rows, s.order), metricOf(s.metric))
+			s.patches = newPatches(s.rows, kdOrder(s.rows, s.order), metricOf(s.metric, false))
 		}
 		trial, tried, speedup := s.patches.newPass(patchGroup), slices.Clone(s.pending[:min(len(s.pending), patchGroup)]), 2
 		if s.suitsProduct() {

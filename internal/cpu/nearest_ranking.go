@@ -13,6 +13,7 @@ import (
 type ranking struct {
 	rows   kernel.Rows
 	metric kernel.Metric
+	gaps   bool    // queries may have some
 	gain   float64 // one sum may be this many times another, by rounding alone
 
 	x       []float32
@@ -52,13 +53,21 @@ func (r *ranking) add(row int32) {
 
 func (r *ranking) sum(x []float32, row int32) (sum float64) {
 	w := r.rows.Row(int(row))
-	if r.metric == kernel.Euclidean {
+	if r.metric == kernel.Euclidean && !r.gaps {
 		return wideSquaredDistance(w, x)
 	}
+	present := 0
 	for i, v := range w {
-		sum += math.Abs(float64(v) - float64(x[i]))
+		if x[i] == kernel.Gap {
+			continue
+		}
+		term := math.Abs(float64(v) - float64(x[i]))
+		if r.metric == kernel.Euclidean {
+			term *= term
+		}
+		sum, present = sum+term, present+1
 	}
-	return sum
+	return sum * (float64(len(w)) / float64(present))
 }
 
 func (r *ranking) distance(sum float64) float32 {
@@ -144,7 +153,7 @@ func (r *ranking) excess(w, base []float32) expansion {
 	for i, v := range r.x {
 		x, a, b := float64(v), float64(w[i]), float64(base[i])
 		switch {
-		case a == b:
+		case a == b, v == kernel.Gap:
 		case r.metric == kernel.Manhattan:
 			e = e.plus(max(a, x)).plus(-min(a, x)).plus(-max(b, x)).plus(min(b, x))
 		default:

@@ -16,6 +16,7 @@ type som struct {
 	online *online
 
 	index *index // nil after a change
+	gaps  bool
 }
 
 func (backend) NewSOM(config kernel.SOMConfig, weights []float32) (kernel.SOM, error) {
@@ -23,6 +24,8 @@ func (backend) NewSOM(config kernel.SOMConfig, weights []float32) (kernel.SOM, e
 	s.rows = s.asRows(slices.Clone(weights))
 	return s, nil
 }
+
+func (s *som) SetGaps(gaps bool) { s.gaps = gaps }
 
 func (s *som) asRows(patterns []float32) kernel.Rows {
 	return kernel.Rows{Values: patterns, Features: s.Features, Stride: s.Stride()}
@@ -108,7 +111,7 @@ func (s *som) search(ctx context.Context, compared kernel.Rows, k int, found []k
 		s.updateRows()
 		s.index.rows = s.compared(s.rows)
 	}
-	err := (&search{index: s.index, queries: compared.Values, k: k, found: found, rowsOnly: rowsOnly}).run(ctx)
+	err := (&search{index: s.index, queries: compared.Values, k: k, found: found, rowsOnly: rowsOnly, gaps: s.gaps}).run(ctx)
 	for i := 0; s.Metric == kernel.Cosine && i < len(found); i++ {
 		found[i].Distance *= found[i].Distance / 2
 		if s.noDirection(compared, i/k) {

@@ -9,9 +9,14 @@ import (
 	"github.com/vkann/vkann/internal/kernel"
 )
 
-// cell is the length of a unit's sum of patterns, with their count after it and then zeros. Cells are float64:
-// float32 would lose the far tail of the neighbourhood, which decides an empty region's weights.
-func (s *som) cell() int { return kernel.Stride(s.Features + 1) }
+// cell is the length of a unit's sum of patterns, then their count, with gaps each feature's own count, and then zeros.
+// Cells are float64: float32 would lose the far tail of the neighbourhood, which decides an empty region's weights.
+func (s *som) cell() int {
+	if s.gaps {
+		return kernel.Stride(2*s.Features + 1)
+	}
+	return kernel.Stride(s.Features + 1)
+}
 
 func (s *som) Batch(ctx context.Context, patterns []float32, radii []float64, done func() error) error {
 	defer kernel.Computing(ctx)()
@@ -38,7 +43,13 @@ func (s *som) sumByWinner(sums []float64, rows kernel.Rows, winners []kernel.Nei
 	cell := s.cell()
 	for i, winner := range winners {
 		sum, x := sums[int(winner.Row)*cell:][:cell], rows.Values[i*rows.Stride:][:rows.Stride]
-		for j := 0; j < len(x); j += 4 {
+		for j := 0; s.gaps && j < s.Features; j++ {
+			if x[j] != kernel.Gap {
+				sum[j] += float64(x[j])
+				sum[s.Features+1+j]++
+			}
+		}
+		for j := 0; !s.gaps && j < len(x); j += 4 {
 			to, from := (*[4]float64)(sum[j:]), (*[4]float32)(x[j:])
 			to[0], to[1], to[2], to[3] = to[0]+float64(from[0]), to[1]+float64(from[1]), to[2]+float64(from[2]), to[3]+float64(from[3])
 		}
@@ -85,7 +96,7 @@ func (p profile) weigh(total, cells []float64) {
 // smooth applies h one axis at a time. A block of columns shares each row of sums while that is in the cache.
 func (s *som) smooth(ctx context.Context, sums []float64, n kernel.Neighborhood) error {
 	const block = 4
-	cell, least := s.cell(), math.Exp(-kernel.EmptyCutoff)
+	cell := s.cell()
 	across, down := factors(nil, n.HalfReach, n.HalfDecay), factors(nil, n.RowReach, n.RowDecay)
 	// Each place takes a part of these: h around the last row, and around the last column and half a column further.
 	last := s.Height - 1
@@ -117,16 +128,23 @@ func (s *som) smooth(ctx context.Context, sums []float64, n kernel.Neighborhood)
 					continue
 				}
 				downward.part(last-y, s.Height).weigh(total, alongRows[i*column:])
-				if total[s.Features] > least {
-					setMean(s.rows.Row(y*s.Width+place/2), total)
-				}
+				s.setMean(s.rows.Row(y*s.Width+place/2), total)
 			}
 		}
 	})
 }
 
-func setMean(w []float32, total []float64) {
+var leastCount = math.Exp(-kernel.EmptyCutoff)
+
+func (s *som) setMean(w []float32, total []float64) {
+	count := total[len(w)]
+	least := max(leastCount, kernel.LeastPresent*count)
 	for i := range w {
-		w[i] = float32(total[i] / total[len(w)])
+		if s.gaps {
+			count = total[len(w)+1+i]
+		}
+		if count > least {
+			w[i] = float32(total[i] / count)
+		}
 	}
 }

@@ -15,6 +15,7 @@ import (
 type online struct {
 	kernel.SOMConfig
 	weights tiles
+	gaps    bool
 	// compared is what patterns are compared with: the weights or, for cosine, their directions.
 	compared tiles
 	zero     []bool // the units that have no direction; nil but for cosine
@@ -60,6 +61,7 @@ func (s *som) Online(ctx context.Context, patterns []float32, steps []kernel.SOM
 	}
 	o, rows := s.online, s.asRows(patterns)
 	compared := s.compared(rows)
+	o.gaps = s.gaps
 	for t, step := range steps {
 		winner, err := o.winner(ctx, compared.Row(t)[:s.Features], s.noDirection(compared, t))
 		if err == nil {
@@ -81,7 +83,7 @@ func (o *online) winner(ctx context.Context, x []float32, zero bool) (int, error
 	best, winner := infinity, 0
 	err := parallel.For(ctx, len(o.marked), o.tileCost(), func(from, to int) {
 		first := from * tileRows
-		metricOf(o.Metric).ofOne(o.sums[first:to*tileRows], x, o.compared.from(first))
+		metricOf(o.Metric, o.gaps).ofOne(o.sums[first:to*tileRows], x, o.compared.from(first))
 		sums := o.sums[first:min(o.Units(), to*tileRows)]
 		for i := 0; o.zero != nil && i < len(sums); i++ {
 			if zero || o.zero[first+i] {
@@ -145,7 +147,11 @@ func (o *online) pull(ctx context.Context, x []float32) error {
 	return parallel.For(ctx, len(touched), o.tileCost(), func(from, to int) {
 		for _, tile := range touched[from:to] {
 			shares := o.shares[tile*tileRows:][:tileRows]
-			simd.Pull(o.weights.from(tile*tileRows), x, shares)
+			if o.gaps {
+				pullPresent(o.weights.from(tile*tileRows), x, shares)
+			} else {
+				simd.Pull(o.weights.from(tile*tileRows), x, shares)
+			}
 			if o.zero != nil {
 				o.findDirections(tile)
 			}
@@ -153,4 +159,17 @@ func (o *online) pull(ctx context.Context, x []float32) error {
 			o.marked[tile] = false
 		}
 	})
+}
+
+// pullPresent pulls each run of features between the gaps.
+func pullPresent(tile, x, shares []float32) {
+	for first, end := 0, 0; first < len(x); first = end + 1 {
+		end = first
+		for end < len(x) && x[end] != kernel.Gap {
+			end++
+		}
+		if end > first {
+			simd.Pull(tile[first*tileRows:], x[first:end], shares)
+		}
+	}
 }

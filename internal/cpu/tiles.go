@@ -63,9 +63,15 @@ var (
 	absolute = metric{simd.AbsoluteDistances, simd.AbsoluteDistancesOfFour, simd.AbsoluteDistancesOfTile, simd.AbsoluteDistancesOfBoxes}
 )
 
-func metricOf(m kernel.Metric) metric {
-	if m == kernel.Manhattan {
+// metricOf has only ofOne for queries with gaps.
+func metricOf(m kernel.Metric, gaps bool) metric {
+	switch {
+	case m == kernel.Manhattan && gaps:
+		return metric{ofOne: simd.AbsoluteDistancesWithGaps}
+	case m == kernel.Manhattan:
 		return absolute
+	case gaps:
+		return metric{ofOne: simd.SquaredDistancesWithGaps}
 	}
 	return squared
 }
@@ -88,7 +94,7 @@ func (t tiles) scan(ctx context.Context, queries []float32, measure metric, dist
 		rows := min(run, t.count-first)
 		for q := 0; q < count; {
 			out, x, taken := distances[:ceilDiv(rows, tileRows)*tileRows], queries[q*stride:][:t.features], 1
-			if q+4 <= count {
+			if q+4 <= count && measure.ofFour != nil {
 				measure.ofFour(out, run, x, stride, t.from(first))
 				taken = 4
 			} else {

@@ -53,6 +53,14 @@ const BoxSlack = 1e-9
 // ColumnReach covers HalfReach, whichever way the two rows are shifted.
 func (n Neighborhood) ColumnReach() int { return (n.HalfReach + 1) / 2 }
 
+// Gap stands for a feature that a pattern lacks, since a shader cannot count on NaN. A pattern has at least one other.
+// Its sum of squared or absolute differences is over the features present, times Features/present, and only they are
+// learned: a batch gives each feature Σhx/Σh over the patterns that have it.
+const Gap = math.MaxFloat32
+
+// LeastPresent is the share of a unit's Σh at or below which a feature counts as absent, and keeps its weight.
+const LeastPresent = 0x1p-40
+
 // Nearest is a pattern's best unit with its distance, and its second best or −1.
 type Nearest struct {
 	Unit, RunnerUp int32
@@ -66,6 +74,8 @@ type SOMStep struct{ Rate, Radius float64 }
 // Search and Batch order the units as an [Index] does; for Cosine, by directions that are rounded to float32.
 // Online, whose weights are rounded at every step, compares float32 distances.
 type SOM interface {
+	// SetGaps says whether the patterns of later calls may hold Gap. It is not for Cosine.
+	SetGaps(bool)
 	Search(ctx context.Context, patterns []float32, found []Nearest) error
 	// Online presents one pattern for each step: w += rate·h·(x − w).
 	Online(ctx context.Context, patterns []float32, steps []SOMStep) error

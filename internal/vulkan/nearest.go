@@ -127,7 +127,7 @@ func (e *searcher) listBlocks(s *stream, queries scratch, p firstPass, push *sea
 	if p.tiles {
 		s.reserve(&e.centre, 4*e.quads)
 	}
-	if p.tiles && e.metric != kernel.Manhattan {
+	if p.tiles && e.summed() == kernel.Euclidean {
 		normGain = push.allowForProduct(2 * push.rounding)
 		if e.centredOn != s {
 			nearestCentre.on(s, none{}).items(4*e.quads, 64, centrePush{rowCount: e.chunkRows(), stride: 4 * e.quads}, e.rows.buffers[0], e.centre)

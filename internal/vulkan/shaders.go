@@ -81,6 +81,9 @@ const (
 	somGather    streamShader[none, somGatherPush]                     = "som_gather"
 	somMean      streamShader[none, somMeanPush]                       = "som_mean"
 	somSmooth    streamShader[somSmoothConstants, somSmoothPush]       = "som_smooth"
+
+	somGapsSplit  streamShader[none, somGapsSplitPush]  = "som_gaps_split"
+	somGapsDivide streamShader[none, somGapsDividePush] = "som_gaps_divide"
 )
 
 type (
@@ -90,6 +93,7 @@ type (
 		latticeConstants
 		metric kernel.Metric
 		team   int
+		gaps   bool
 	}
 	somSmoothConstants struct {
 		latticeConstants
@@ -102,6 +106,11 @@ type (
 	somGatherPush    struct {
 		markLayout
 		quads, slices int
+	}
+	somGapsSplitPush  struct{ quads int }
+	somGapsDividePush struct {
+		quads        int
+		leastPresent float64
 	}
 	somMeanPush   struct{ units, quads, slices int }
 	somSmoothPush struct {

@@ -37,7 +37,7 @@ var allShaders = []declared{
 	reduceSum, reduceExtreme,
 	gemmRegisters, gemmShared, gemmSum,
 	artClassify, artSearch, artLearn, artDecide,
-	somDirection, somOnline, somMark, somGather, somMean, somSmooth,
+	somDirection, somOnline, somMark, somGather, somMean, somSmooth, somGapsSplit, somGapsDivide,
 	mlpGather, mlpLoss, mlpUpdate, mlpKeep, mlpVote, mlpInvocation, mlpWorkgroup,
 	nearestCentre, nearestRegisters, nearestTiles, nearestPick, nearestLimit, nearestSettle,
 	parzenRegisters, parzenFar, parzenTiles, parzenMerge, parzenShare,

@@ -60,3 +60,5 @@ func (m *som) Close() {
 	m.units.close()
 	closeAll(m.weights, m.patterns, m.steps, m.partials, m.unitDirections, m.patternDirections)
 }
+
+func (m *som) SetGaps(gaps bool) { m.units.gaps = gaps }

@@ -11,10 +11,12 @@ import (
 // the mean of each unit's patterns, and smooths the means over the lattice.
 type somBatch struct {
 	*som
-	slices   int // of a batch, which are gathered side by side
-	resident []scratch
+	cellQuads int // of a mean; with gaps, twice a pattern's (glsl/som_gaps_split.comp)
+	slices    int // of a batch, which are gathered side by side
+	resident  []scratch
 
 	marks, means, counts, logs, rowMeans, rowLogs scratch
+	pairs                                         scratch // for gaps
 }
 
 const (
@@ -27,7 +29,7 @@ const (
 )
 
 func (m *som) Batch(ctx context.Context, patterns []float32, radii []float64, done func() error) error {
-	s, b, stride := m.newStream(ctx, &m.trainPacer), &somBatch{som: m}, m.config.Stride()
+	s, b, stride := m.newStream(ctx, &m.trainPacer), &somBatch{som: m, cellQuads: m.quads * (1 + oneIf(m.units.gaps))}, m.config.Stride()
 	m.training = s
 	defer b.close()
 	batchRows := b.plan(len(patterns) / stride)
@@ -36,7 +38,7 @@ func (m *som) Batch(ctx context.Context, patterns []float32, radii []float64, do
 	b.resident = make([]scratch, min(len(batches), m.device.Info().Memory/8/(4*batchRows*stride)))
 	b.prepare(s, batches)
 	for _, radius := range radii {
-		s.zero(&b.counts, b.slices*m.config.Units()*m.quads)
+		s.zero(&b.counts, b.slices*m.config.Units()*b.cellQuads)
 		m.beginSearches(s)
 		for i, batch := range batches {
 			b.gather(s, i, batch)
@@ -59,10 +61,10 @@ func (m *som) Batch(ctx context.Context, patterns []float32, radii []float64, do
 // plan chooses the slices, and returns the rows in a batch.
 func (b *somBatch) plan(rows int) int {
 	units := b.config.Units()
-	mostSlices := max(1, maxSliceQuads/(units*b.quads))
-	most := max(1, min(b.units.mostQueries(1), chunkBytes/(16*b.quads), 32*max(1, maxMarkWords/units), mostSlices*maxSliceRows))
+	mostSlices := max(1, maxSliceQuads/(units*b.cellQuads))
+	most := max(1, min(b.units.mostQueries(1), chunkBytes/(16*b.cellQuads), 32*max(1, maxMarkWords/units), mostSlices*maxSliceRows))
 	batchRows := max(1, ceilDiv(rows, max(1, ceilDiv(rows, most))))
-	filling := min(ceilDiv(b.shape.scanGroups*b.shape.lanes, units*b.quads), ceilDiv(batchRows, summaryRows), mostSlices)
+	filling := min(ceilDiv(b.shape.scanGroups*b.shape.lanes, units*b.cellQuads), ceilDiv(batchRows, summaryRows), mostSlices)
 	b.slices = max(filling, ceilDiv(batchRows, maxSliceRows))
 	return batchRows
 }
@@ -71,8 +73,8 @@ func (b *somBatch) plan(rows int) int {
 func (b *somBatch) rowCells() int { return b.config.Units() * (1 + oneIf(b.config.Hexagonal)) }
 
 func (b *somBatch) prepare(s *stream, batches [][]float32) {
-	b.reserveMap(s, &b.means, b.slices*b.config.Units()*b.quads)
-	b.reserveMap(s, &b.rowMeans, b.rowCells()*b.quads)
+	b.reserveMap(s, &b.means, b.slices*b.config.Units()*b.cellQuads)
+	b.reserveMap(s, &b.rowMeans, b.rowCells()*b.cellQuads)
 	s.reserve(&b.logs, b.config.Units())
 	s.reserve(&b.rowLogs, b.rowCells())
 	for i := range b.resident {
@@ -90,25 +92,37 @@ func (b *somBatch) gather(s *stream, index int, batch []float32) {
 	}
 	layout := markLayout{rowCount: len(batch) / b.config.Stride(), units: b.config.Units()}
 	b.search(s, search{queries: *patterns, count: layout.rowCount, k: 1, onDevice: true})
+	if quads := layout.rowCount * b.quads; b.units.gaps {
+		b.reserveMap(s, &b.pairs, 2*quads)
+		somGapsSplit.on(s, none{}).items(quads, 4, somGapsSplitPush{quads: quads}, *patterns, b.pairs)
+		patterns = &b.pairs
+	}
 	s.zero(&b.marks, layout.units*(ceilDiv(layout.rowCount, 32)+ceilDiv(layout.rowCount, summaryRows)))
 	somMark.on(s, none{}).items(layout.rowCount, 8, layout, b.units.found, b.marks)
-	somGather.on(s, none{}).items(b.slices*layout.units*b.quads, 8+4*layout.rowCount/layout.units/b.slices,
-		somGatherPush{markLayout: layout, quads: b.quads, slices: b.slices}, *patterns, b.marks, b.means, b.counts)
+	somGather.on(s, none{}).items(b.slices*layout.units*b.cellQuads, 8+4*layout.rowCount/layout.units/b.slices,
+		somGatherPush{markLayout: layout, quads: b.cellQuads, slices: b.slices}, *patterns, b.marks, b.means, b.counts)
 }
 
 func (b *somBatch) smooth(s *stream, n kernel.Neighborhood) {
 	c := b.config
-	somMean.on(s, none{}).items(c.Units()*b.quads, 4*b.slices, somMeanPush{units: c.Units(), quads: b.quads, slices: b.slices}, b.means, b.counts, b.logs)
+	somMean.on(s, none{}).items(c.Units()*b.cellQuads, 4*b.slices, somMeanPush{units: c.Units(), quads: b.cellQuads, slices: b.slices}, b.means, b.counts, b.logs)
 	pass := func(alongRows bool, cells, reach int, decay float64, buffers ...scratch) {
-		push := somSmoothPush{cells: cells, quads: b.quads, width: c.Width, height: c.Height, reach: reach, decay: decay, minLog: -kernel.EmptyCutoff}
+		push := somSmoothPush{cells: cells, quads: b.cellQuads, width: c.Width, height: c.Height, reach: reach, decay: decay, minLog: -kernel.EmptyCutoff}
 		somSmooth.on(s, somSmoothConstants{latticeConstants: b.latticeConstants(), alongRows: alongRows}).
-			items(cells*b.quads, 8*min(2*reach+1, max(c.Width, c.Height)), push, buffers...)
+			items(cells*b.cellQuads, 8*min(2*reach+1, max(c.Width, c.Height)), push, buffers...)
 	}
 	pass(true, b.rowCells(), n.HalfReach, n.HalfDecay, b.means, b.logs, b.rowMeans, b.rowLogs)
-	pass(false, c.Units(), n.RowReach, n.RowDecay, b.rowMeans, b.rowLogs, b.weights, b.logs)
+	if !b.units.gaps {
+		pass(false, c.Units(), n.RowReach, n.RowDecay, b.rowMeans, b.rowLogs, b.weights, b.logs)
+		return
+	}
+	quads := c.Units() * b.quads
+	s.zero(&b.means, 8*quads) // so that a unit with Σh = 0 has no feature present
+	pass(false, c.Units(), n.RowReach, n.RowDecay, b.rowMeans, b.rowLogs, b.means, b.logs)
+	somGapsDivide.on(s, none{}).items(quads, 4, somGapsDividePush{quads: quads, leastPresent: kernel.LeastPresent}, b.means, b.weights)
 }
 
 func (b *somBatch) close() {
 	b.training = nil
-	closeAll(append(b.resident, b.marks, b.means, b.counts, b.logs, b.rowMeans, b.rowLogs)...)
+	closeAll(append(b.resident, b.marks, b.means, b.counts, b.logs, b.rowMeans, b.rowLogs, b.pairs)...)
 }

@@ -2,6 +2,7 @@ package vulkan
 
 import (
 	"context"
+	"math"
 
 	"github.com/vkann/vkann/internal/kernel"
 )
@@ -17,11 +18,27 @@ func (m *som) Search(ctx context.Context, patterns []float32, found []kernel.Nea
 	err := s.finish()
 	for i := range found {
 		found[i] = kernel.Nearest{Unit: best[k*i].Row, RunnerUp: -1, Distance: best[k*i].Distance}
+		if m.units.gaps {
+			found[i].Distance *= m.gapGain(patterns[i*m.config.Stride():][:m.config.Features])
+		}
 		if k == 2 {
 			found[i].RunnerUp = best[k*i+1].Row
 		}
 	}
 	return err
+}
+
+// gapGain turns the distance over the features that x has into one over all.
+func (m *som) gapGain(x []float32) float32 {
+	present := 0
+	for _, v := range x {
+		present += oneIf(v != kernel.Gap)
+	}
+	gain := float64(len(x)) / float64(present)
+	if m.config.Metric == kernel.Euclidean {
+		gain = math.Sqrt(gain)
+	}
+	return float32(gain)
 }
 
 // beginSearches points the searcher at the weights as they are now.

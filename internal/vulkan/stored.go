@@ -13,12 +13,13 @@ type stored struct {
 	rows            chunks
 	features, quads int
 	metric          kernel.Metric
+	gaps            bool // the queries may have some
 }
 
 // storeRows uploads rows, on a stream that the caller finishes.
 func (b *backend) storeRows(p *pacer, rows kernel.Rows) (stored, *stream) {
 	s, stride := b.newStream(context.Background(), p), kernel.Stride(rows.Features)
-	return stored{b, s.uploadChunks(rows.Padded(), stride), rows.Features, stride / 4, kernel.Euclidean}, s
+	return stored{b, s.uploadChunks(rows.Padded(), stride), rows.Features, stride / 4, kernel.Euclidean, false}, s
 }
 
 // The sizes of glsl/scan_tiles.glsl.
@@ -52,8 +53,12 @@ func (t stored) maxRegisterRows() int {
 
 // summed is the metric whose terms a scan adds. Cosine is Euclidean on directions.
 func (t stored) summed() kernel.Metric {
-	if t.metric == kernel.Cosine {
+	const withGaps = 4 // as in glsl/metric.glsl
+	switch {
+	case t.metric == kernel.Cosine:
 		return kernel.Euclidean
+	case t.gaps:
+		return t.metric + withGaps
 	}
 	return t.metric
 }

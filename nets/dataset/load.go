@@ -28,6 +28,9 @@ func Load(ctx context.Context, paths []string, options Options) (nets.Data, Repo
 	if err == nil && options.Missing == Mean && options.Model == nil {
 		err = r.fillWithOwnMeans(data.Matrix)
 	}
+	if err == nil && data.Gaps && options.Model == nil {
+		err = r.checkEachFeatureHasValues(data.Matrix)
+	}
 	if err == nil && len(options.Masks) > 0 && options.Model == nil {
 		err = r.checkPainted(data.Labels)
 	}
@@ -38,7 +41,7 @@ func Load(ctx context.Context, paths []string, options Options) (nets.Data, Repo
 		dropNeedlessRemainders(&data.Matrix)
 	}
 	if (data.Schema.Pattern == nets.Pixel || data.Schema.Pattern == nets.Image) && options.Model == nil {
-		data.Scale = r.pixelScale(data.Values)
+		data.Scale = r.pixelScale(data.Matrix)
 	}
 	r.checkTables(data.Matrix, parts)
 	data.Labels = labelset.Respell(nil, data.Labels)
@@ -108,10 +111,14 @@ func (r *Reader) checkTables(x nets.Matrix, parts []filePart) {
 }
 
 // pixelScale is 0 to 255, but for an array whose values are plainly on another scale.
-func (r *Reader) pixelScale(values []float32) nets.Scale {
+func (r *Reader) pixelScale(x nets.Matrix) nets.Scale {
 	pixels := nets.Scale{Method: nets.Range, High: 255}
 	if r.sawPicture {
 		return pixels
+	}
+	values := x.Values
+	if x.Gaps {
+		values = slices.DeleteFunc(slices.Clone(values), isGap)
 	}
 	fractional := slices.ContainsFunc(values, func(v float32) bool { return float64(v) != math.Trunc(float64(v)) })
 	if least, greatest := slices.Min(values), slices.Max(values); least < 0 || greatest > 255 || greatest <= 1 && fractional {

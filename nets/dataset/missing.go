@@ -67,13 +67,18 @@ func (r *Reader) resolveGaps(b *Batch) {
 			continue
 		}
 		row := b.Row(i)
-		if b.Labels != nil && b.Labels[i] == "" && len(r.options.Masks) == 0 || r.options.Missing == Skip && slices.ContainsFunc(row, isGap) {
+		if b.Labels != nil && b.Labels[i] == "" && len(r.options.Masks) == 0 || r.skips(row) {
 			b.markAbsent(i, b.Rows)
 			r.report.SkippedRows++
 			continue
 		}
 		if r.options.Missing == Mean && r.options.Model != nil {
 			r.report.FilledValues += fill(b.Matrix, i, r.schema.Means, r.schema.Precise)
+		}
+		for j := 0; r.options.Missing == Keep && j < len(row); j++ {
+			if isGap(row[j]) {
+				row[j], b.Gaps = float32(math.NaN()), true
+			}
 		}
 		copy(b.Row(kept), row)
 		if b.Labels != nil {
@@ -90,6 +95,13 @@ func (r *Reader) resolveGaps(b *Batch) {
 	if b.Labels != nil {
 		b.Labels = b.Labels[:kept]
 	}
+}
+
+func (r *Reader) skips(row []float32) bool {
+	if r.options.Missing == Keep {
+		return !slices.ContainsFunc(row, scaling.Finite)
+	}
+	return r.options.Missing == Skip && slices.ContainsFunc(row, isGap)
 }
 
 func fill(x nets.Matrix, row int, means []float32, meanRemainders map[int]float64) (filled int) {
@@ -128,6 +140,15 @@ func (r *Reader) fillWithOwnMeans(x nets.Matrix) error {
 	}
 	for i := range x.Rows {
 		r.report.FilledValues += fill(x, i, means, meanRemainders)
+	}
+	return nil
+}
+
+func (r *Reader) checkEachFeatureHasValues(x nets.Matrix) error {
+	for j := range x.Cols {
+		if scaling.FirstPresent(x, j) == x.Rows {
+			return filename.Wrap(r.files[0].path, fmt.Errorf("%s has no values; leave it out with --ignore", r.featureName(j)))
+		}
 	}
 	return nil
 }

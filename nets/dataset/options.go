@@ -63,11 +63,12 @@ type Options struct {
 // Missing says what to do about a missing or infinite value.
 type Missing string
 
-// A row with an empty label is skipped under both Skip and Mean.
+// A row with an empty label is skipped under all but Refuse.
 const (
 	Refuse Missing = ""     // fail, naming the place
 	Skip   Missing = "skip" // leave the row out
 	Mean   Missing = "mean" // use the feature's mean in the training data
+	Keep   Missing = "keep" // leave NaN, in a matrix with Gaps, and skip only a row that has no values
 )
 
 // Header says whether a table's first row names its columns.
@@ -91,8 +92,8 @@ type Report struct {
 // Check reports the first option that cannot be right for any input.
 func (o Options) Check() error {
 	switch {
-	case o.Missing != Refuse && o.Missing != Skip && o.Missing != Mean:
-		return fmt.Errorf("missing %q: want error, skip or mean", o.Missing)
+	case o.Missing != Refuse && o.Missing != Skip && o.Missing != Mean && o.Missing != Keep:
+		return fmt.Errorf("missing %q: want error, skip, mean or keep", o.Missing)
 	case o.Header != DetectHeader && o.Header != WithHeader && o.Header != NoHeader:
 		return fmt.Errorf("header %q: want auto, yes or no", o.Header)
 	case o.Pattern != nets.TableRow && o.Pattern != nets.Pixel && o.Pattern != nets.Window && o.Pattern != nets.Image:

@@ -39,7 +39,7 @@ func dropNeedlessRemainders(x *nets.Matrix) {
 func concat(parts []nets.Matrix) (x nets.Matrix) {
 	values := make([][]float32, len(parts))
 	for i, part := range parts {
-		values[i], x.Rows = part.Values, x.Rows+part.Rows
+		values[i], x.Rows, x.Gaps = part.Values, x.Rows+part.Rows, x.Gaps || part.Gaps
 	}
 	x.Cols, x.Values = parts[0].Cols, slices.Concat(values...)
 	first := 0

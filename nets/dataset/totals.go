@@ -32,6 +32,9 @@ func isSum(x nets.Matrix, row, column int) bool {
 	total, sum := float64(x.Row(row)[column]), 0.0
 	for i := range row {
 		v := float64(x.Row(i)[column])
+		if math.IsNaN(v) {
+			continue
+		}
 		if standsOut*math.Abs(v) >= math.Abs(total) {
 			return false
 		}

@@ -56,12 +56,14 @@ func (m *Model) Predict(ctx context.Context, device *nets.Device, x nets.Matrix)
 type Classifier struct {
 	common   model.Common
 	lattice  lattice.Lattice
+	metric   Metric
 	resident model.Resident[kernel.SOM]
 }
 
 // NewClassifier puts the model on a device.
 func (m *Model) NewClassifier(device *nets.Device) (*Classifier, error) {
-	c := &Classifier{common: m.common, lattice: m.config.lattice()}
+	c := &Classifier{common: m.common, lattice: m.config.lattice(), metric: m.config.Metric}
+	c.resident.TakesGaps = true
 	if err := c.resident.Open(device, m.Len(), func(backend kernel.Backend) (kernel.SOM, error) {
 		return backend.NewSOM(m.config.kernelConfig(m.common.Features), m.weights.Values)
 	}); err != nil {
@@ -73,6 +75,11 @@ func (m *Model) NewClassifier(device *nets.Device) (*Classifier, error) {
 // Classify finds each row's unit.
 func (c *Classifier) Classify(ctx context.Context, x nets.Matrix) (result Result, err error) {
 	err = c.resident.UseScaled(ctx, &c.common, x, 3, func(resident kernel.SOM, _ int, batch model.Patterns) error {
+		gaps, err := findGaps(x, batch, c.metric)
+		if err != nil {
+			return err
+		}
+		resident.SetGaps(gaps)
 		found := make([]kernel.Nearest, batch.Rows)
 		if err := resident.Search(ctx, batch.Values, found); err != nil {
 			return err

@@ -15,7 +15,7 @@ type magnified struct {
 
 // newTrainingMap puts the weights on a device, to be trained on rows.
 func newTrainingMap(backend kernel.Backend, config kernel.SOMConfig, weights, rows model.Patterns) (kernel.SOM, error) {
-	gain := model.Magnification(0, rows, weights)
+	gain := model.Magnification(0, weights, rows)
 	resident, err := backend.NewSOM(config, model.Times(weights.Values, gain))
 	switch {
 	case err != nil || gain == 1:

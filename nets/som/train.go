@@ -23,11 +23,15 @@ func Train(ctx context.Context, device *nets.Device, data nets.Data, config Conf
 	if err != nil {
 		return nil, Report{}, err
 	}
-	t := trainer{backend: backend, Model: &Model{common: common}}
+	t := trainer{backend: backend, Model: &Model{common: common, config: config}}
 	if err := t.take(ctx, data); err != nil {
 		return nil, Report{}, err
 	}
-	if t.weights, err = config.start(ctx, t.rows, common.Schema.Pattern); err != nil {
+	complete := t.rows
+	if t.gaps {
+		complete = filled(t.rows)
+	}
+	if t.weights, err = config.start(ctx, complete, common.Schema.Pattern); err != nil {
 		return nil, Report{}, err
 	}
 	t.config, t.run, t.hits = config.clone(), config.chooseRun(data.Rows, false), make([]int64, t.weights.Rows)
@@ -65,6 +69,7 @@ type trainer struct {
 	*Model
 	backend     kernel.Backend
 	rows        model.Patterns
+	gaps        bool    // in the rows
 	labels      []int32 // each row's class or −1; empty without labels
 	resident    kernel.SOM
 	checkpoints *model.Checkpoints
@@ -78,7 +83,11 @@ func (t *trainer) take(ctx context.Context, data nets.Data) error {
 	}
 	t.votes, t.labels = t.votes.Renumbered(moved), labelset.Indices(t.common.Classes, data.Labels)
 	t.rows = model.NewPatterns(data.Rows, data.Cols)
-	return t.rows.Scale(ctx, &t.common.Scaling, data.Matrix, model.From(0))
+	if err := t.rows.ScaleWithGaps(ctx, &t.common.Scaling, data.Matrix, model.From(0)); err != nil {
+		return err
+	}
+	t.gaps, err = findGaps(data.Matrix, t.rows, t.config.Metric)
+	return err
 }
 
 func (t *trainer) advance(rows int) error {
@@ -99,6 +108,7 @@ func (t *trainer) train(ctx context.Context, data nets.Data, schedule nets.Sched
 		return nil, Report{}, err
 	}
 	defer t.resident.Close()
+	t.resident.SetGaps(t.gaps)
 	learn := t.batch
 	if t.config.Mode == Online {
 		learn = t.online

@@ -35,6 +35,21 @@ func giveFirstLeast(sums []vector) {
 
 func distances() {
 	metric := func(name string, accumulate func(sum, difference vector)) {
+		routine(name+"WithGaps", "func(out, x, tiles []float32)", func() {
+			out, tiles := t.base("out"), t.base("tiles")
+			while(t.length("out"), tileRows, func() {
+				sums := zeros(tileVectors)
+				eachFeature(func(x vector) {
+					present := below(x, number(math.MaxFloat32))
+					for i, sum := range sums {
+						accumulate(sum, apply(and, apply(subtract, x, at(tiles, i*vectorBytes)), present))
+					}
+					advance(tiles, 4*tileRows)
+				})
+				storeAll(sums, at(out, 0))
+				advance(out, 4*tileRows)
+			})
+		})
 		oneTile := func(out, tiles integer) []vector {
 			sums := zeros(tileVectors)
 			eachFeature(func(x vector) {

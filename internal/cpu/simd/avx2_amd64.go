@@ -20,10 +20,12 @@ func useAVX2() {
 	Adam = adamAVX2
 	RPROP = rpropAVX2
 	Panel = panelAVX2
+	SquaredDistancesWithGaps = squaredDistancesWithGapsAVX2
 	SquaredDistances = squaredDistancesAVX2
 	SquaredDistancesOfTile = squaredDistancesOfTileAVX2
 	SquaredDistancesOfBoxes = squaredDistancesOfBoxesAVX2
 	SquaredDistancesOfFour = squaredDistancesOfFourAVX2
+	AbsoluteDistancesWithGaps = absoluteDistancesWithGapsAVX2
 	AbsoluteDistances = absoluteDistancesAVX2
 	AbsoluteDistancesOfTile = absoluteDistancesOfTileAVX2
 	AbsoluteDistancesOfBoxes = absoluteDistancesOfBoxesAVX2
@@ -95,6 +97,9 @@ func rpropAVX2(w, g, sign, size []float32)
 func panelAVX2(c []float32, cRow int, start []float32, startRow int, a []float32, aRow, aCol int, b []float32, bRow, rows, depth int)
 
 //go:noescape
+func squaredDistancesWithGapsAVX2(out, x, tiles []float32)
+
+//go:noescape
 func squaredDistancesAVX2(out, x, tiles []float32)
 
 //go:noescape
@@ -105,6 +110,9 @@ func squaredDistancesOfBoxesAVX2(out, x, boxes []float32)
 
 //go:noescape
 func squaredDistancesOfFourAVX2(out []float32, pitch int, x []float32, stride int, tiles []float32)
+
+//go:noescape
+func absoluteDistancesWithGapsAVX2(out, x, tiles []float32)
 
 //go:noescape
 func absoluteDistancesAVX2(out, x, tiles []float32)

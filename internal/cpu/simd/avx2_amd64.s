@@ -1333,6 +1333,81 @@ l19:
 	VZEROUPPER
 	RET
 
+// func squaredDistancesWithGapsAVX2(out []float32, x []float32, tiles []float32)
+// Requires: AVX, FMA3
+TEXT ·squaredDistancesWithGapsAVX2(SB), NOSPLIT, $0-72
+	MOVQ out_base+0(FP), AX
+	MOVQ tiles_base+48(FP), CX
+	MOVQ out_len+8(FP), DX
+	CMPQ DX, $0x00000040
+	JL   l2
+
+l1:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   x_base+24(FP), BX
+	MOVQ   x_len+32(FP), SI
+
+l3:
+	VBROADCASTSS (BX), Y8
+	VCMPPS       $0x01, x7f7fffff<>+0(SB), Y8, Y9
+	VSUBPS       (CX), Y8, Y10
+	VANDPS       Y9, Y10, Y10
+	VFMADD231PS  Y10, Y10, Y0
+	VSUBPS       32(CX), Y8, Y10
+	VANDPS       Y9, Y10, Y10
+	VFMADD231PS  Y10, Y10, Y1
+	VSUBPS       64(CX), Y8, Y10
+	VANDPS       Y9, Y10, Y10
+	VFMADD231PS  Y10, Y10, Y2
+	VSUBPS       96(CX), Y8, Y10
+	VANDPS       Y9, Y10, Y10
+	VFMADD231PS  Y10, Y10, Y3
+	VSUBPS       128(CX), Y8, Y10
+	VANDPS       Y9, Y10, Y10
+	VFMADD231PS  Y10, Y10, Y4
+	VSUBPS       160(CX), Y8, Y10
+	VANDPS       Y9, Y10, Y10
+	VFMADD231PS  Y10, Y10, Y5
+	VSUBPS       192(CX), Y8, Y10
+	VANDPS       Y9, Y10, Y10
+	VFMADD231PS  Y10, Y10, Y6
+	VSUBPS       224(CX), Y8, Y8
+	VANDPS       Y9, Y8, Y8
+	VFMADD231PS  Y8, Y8, Y7
+	ADDQ         $0x00000100, CX
+	ADDQ         $0x00000004, BX
+	DECQ         SI
+	JNZ          l3
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y3, 96(AX)
+	VMOVUPS      Y4, 128(AX)
+	VMOVUPS      Y5, 160(AX)
+	VMOVUPS      Y6, 192(AX)
+	VMOVUPS      Y7, 224(AX)
+	ADDQ         $0x00000100, AX
+	SUBQ         $0x00000040, DX
+	CMPQ         DX, $0x00000040
+	JGE          l1
+
+l2:
+	VZEROUPPER
+	RET
+
+DATA x7f7fffff<>+0(SB)/8, $0x7f7fffff7f7fffff
+DATA x7f7fffff<>+8(SB)/8, $0x7f7fffff7f7fffff
+DATA x7f7fffff<>+16(SB)/8, $0x7f7fffff7f7fffff
+DATA x7f7fffff<>+24(SB)/8, $0x7f7fffff7f7fffff
+GLOBL x7f7fffff<>(SB), RODATA|NOPTR, $32
+
 // func squaredDistancesAVX2(out []float32, x []float32, tiles []float32)
 // Requires: AVX, FMA3
 TEXT ·squaredDistancesAVX2(SB), NOSPLIT, $0-72
@@ -1615,6 +1690,83 @@ l4:
 	LEAQ         -192(DI), AX
 	SUBQ         $0x00000040, SI
 	CMPQ         SI, $0x00000040
+	JGE          l1
+
+l2:
+	VZEROUPPER
+	RET
+
+// func absoluteDistancesWithGapsAVX2(out []float32, x []float32, tiles []float32)
+// Requires: AVX
+TEXT ·absoluteDistancesWithGapsAVX2(SB), NOSPLIT, $0-72
+	MOVQ out_base+0(FP), AX
+	MOVQ tiles_base+48(FP), CX
+	MOVQ out_len+8(FP), DX
+	CMPQ DX, $0x00000040
+	JL   l2
+
+l1:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   x_base+24(FP), BX
+	MOVQ   x_len+32(FP), SI
+
+l3:
+	VBROADCASTSS (BX), Y8
+	VCMPPS       $0x01, x7f7fffff<>+0(SB), Y8, Y9
+	VSUBPS       (CX), Y8, Y10
+	VANDPS       Y9, Y10, Y10
+	VANDPS       x7fffffff<>+0(SB), Y10, Y10
+	VADDPS       Y10, Y0, Y0
+	VSUBPS       32(CX), Y8, Y10
+	VANDPS       Y9, Y10, Y10
+	VANDPS       x7fffffff<>+0(SB), Y10, Y10
+	VADDPS       Y10, Y1, Y1
+	VSUBPS       64(CX), Y8, Y10
+	VANDPS       Y9, Y10, Y10
+	VANDPS       x7fffffff<>+0(SB), Y10, Y10
+	VADDPS       Y10, Y2, Y2
+	VSUBPS       96(CX), Y8, Y10
+	VANDPS       Y9, Y10, Y10
+	VANDPS       x7fffffff<>+0(SB), Y10, Y10
+	VADDPS       Y10, Y3, Y3
+	VSUBPS       128(CX), Y8, Y10
+	VANDPS       Y9, Y10, Y10
+	VANDPS       x7fffffff<>+0(SB), Y10, Y10
+	VADDPS       Y10, Y4, Y4
+	VSUBPS       160(CX), Y8, Y10
+	VANDPS       Y9, Y10, Y10
+	VANDPS       x7fffffff<>+0(SB), Y10, Y10
+	VADDPS       Y10, Y5, Y5
+	VSUBPS       192(CX), Y8, Y10
+	VANDPS       Y9, Y10, Y10
+	VANDPS       x7fffffff<>+0(SB), Y10, Y10
+	VADDPS       Y10, Y6, Y6
+	VSUBPS       224(CX), Y8, Y8
+	VANDPS       Y9, Y8, Y8
+	VANDPS       x7fffffff<>+0(SB), Y8, Y8
+	VADDPS       Y8, Y7, Y7
+	ADDQ         $0x00000100, CX
+	ADDQ         $0x00000004, BX
+	DECQ         SI
+	JNZ          l3
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y3, 96(AX)
+	VMOVUPS      Y4, 128(AX)
+	VMOVUPS      Y5, 160(AX)
+	VMOVUPS      Y6, 192(AX)
+	VMOVUPS      Y7, 224(AX)
+	ADDQ         $0x00000100, AX
+	SUBQ         $0x00000040, DX
+	CMPQ         DX, $0x00000040
 	JGE          l1
 
 l2:
@@ -2052,12 +2204,6 @@ l6:
 	VMOVSS       X0, ret+24(FP)
 	VZEROUPPER
 	RET
-
-DATA x7f7fffff<>+0(SB)/8, $0x7f7fffff7f7fffff
-DATA x7f7fffff<>+8(SB)/8, $0x7f7fffff7f7fffff
-DATA x7f7fffff<>+16(SB)/8, $0x7f7fffff7f7fffff
-DATA x7f7fffff<>+24(SB)/8, $0x7f7fffff7f7fffff
-GLOBL x7f7fffff<>(SB), RODATA|NOPTR, $32
 
 // func leastTwoAVX2(x []float32, laneNumbers *[8]float32) (float32, float32, float32)
 // Requires: AVX, AVX2

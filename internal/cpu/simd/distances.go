@@ -32,6 +32,23 @@ func absoluteDistances(out, x, tiles []float32) {
 	}
 }
 
+// squaredDistancesWithGaps passes over the features in which x is MaxFloat32.
+func squaredDistancesWithGaps(out, x, tiles []float32) {
+	eachPresent(out, x, tiles, func(difference float32) float32 { return difference * difference })
+}
+
+func absoluteDistancesWithGaps(out, x, tiles []float32) { eachPresent(out, x, tiles, abs) }
+
+func eachPresent(out, x, tiles []float32, term func(difference float32) float32) {
+	clear(out)
+	for i := range len(out) / TileRows * len(x) {
+		sums, v := cell(out, i/len(x)), x[i%len(x)]
+		for lane := 0; v < math.MaxFloat32 && lane < TileRows; lane++ {
+			sums[lane] += term(v - tiles[i*TileRows+lane])
+		}
+	}
+}
+
 // squaredDistancesOfFour does the same for x and the three queries after it. Their results are pitch apart.
 func squaredDistancesOfFour(out []float32, pitch int, x []float32, stride int, tiles []float32) {
 	for q := range 4 {

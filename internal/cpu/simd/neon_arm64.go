@@ -20,10 +20,12 @@ func useNEON() {
 	Adam = adamNEON
 	RPROP = rpropNEON
 	Panel = panelNEON
+	SquaredDistancesWithGaps = squaredDistancesWithGapsNEON
 	SquaredDistances = squaredDistancesNEON
 	SquaredDistancesOfTile = squaredDistancesOfTileNEON
 	SquaredDistancesOfBoxes = squaredDistancesOfBoxesNEON
 	SquaredDistancesOfFour = squaredDistancesOfFourNEON
+	AbsoluteDistancesWithGaps = absoluteDistancesWithGapsNEON
 	AbsoluteDistances = absoluteDistancesNEON
 	AbsoluteDistancesOfTile = absoluteDistancesOfTileNEON
 	AbsoluteDistancesOfBoxes = absoluteDistancesOfBoxesNEON
@@ -95,6 +97,9 @@ func rpropNEON(w, g, sign, size []float32)
 func panelNEON(c []float32, cRow int, start []float32, startRow int, a []float32, aRow, aCol int, b []float32, bRow, rows, depth int)
 
 //go:noescape
+func squaredDistancesWithGapsNEON(out, x, tiles []float32)
+
+//go:noescape
 func squaredDistancesNEON(out, x, tiles []float32)
 
 //go:noescape
@@ -105,6 +110,9 @@ func squaredDistancesOfBoxesNEON(out, x, boxes []float32)
 
 //go:noescape
 func squaredDistancesOfFourNEON(out []float32, pitch int, x []float32, stride int, tiles []float32)
+
+//go:noescape
+func absoluteDistancesWithGapsNEON(out, x, tiles []float32)
 
 //go:noescape
 func absoluteDistancesNEON(out, x, tiles []float32)

@@ -2785,6 +2785,116 @@ l21:
 l19:
 	RET
 
+// func squaredDistancesWithGapsNEON(out []float32, x []float32, tiles []float32)
+TEXT ·squaredDistancesWithGapsNEON(SB), NOSPLIT, $0-72
+	MOVD $0x7f7fffff7f7fffff, R0
+	VDUP R0, V0.D2
+	MOVD out_base+0(FP), R0
+	MOVD tiles_base+48(FP), R1
+	MOVD out_len+8(FP), R2
+	CMP $64, R2
+	BLT l2
+
+l1:
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	VMOVI $0, V16.B16
+	MOVD x_base+24(FP), R3
+	MOVD x_len+32(FP), R4
+
+l3:
+	VLD1R (R3), [V17.S4]
+	WORD $0x6eb1e412 // fcmgt v18.4s, v0.4s, v17.4s
+	WORD $0x6eb1e413 // fcmgt v19.4s, v0.4s, v17.4s
+	FLDPQ 0(R1), (F20, F21)
+	WORD $0x4eb4d634 // fsub v20.4s, v17.4s, v20.4s
+	WORD $0x4eb5d635 // fsub v21.4s, v17.4s, v21.4s
+	WORD $0x4e321e94 // and v20.16b, v20.16b, v18.16b
+	WORD $0x4e331eb5 // and v21.16b, v21.16b, v19.16b
+	WORD $0x4e34ce81 // fmla v1.4s, v20.4s, v20.4s
+	WORD $0x4e35cea2 // fmla v2.4s, v21.4s, v21.4s
+	FLDPQ 32(R1), (F20, F21)
+	WORD $0x4eb4d634 // fsub v20.4s, v17.4s, v20.4s
+	WORD $0x4eb5d635 // fsub v21.4s, v17.4s, v21.4s
+	WORD $0x4e321e94 // and v20.16b, v20.16b, v18.16b
+	WORD $0x4e331eb5 // and v21.16b, v21.16b, v19.16b
+	WORD $0x4e34ce83 // fmla v3.4s, v20.4s, v20.4s
+	WORD $0x4e35cea4 // fmla v4.4s, v21.4s, v21.4s
+	FLDPQ 64(R1), (F20, F21)
+	WORD $0x4eb4d634 // fsub v20.4s, v17.4s, v20.4s
+	WORD $0x4eb5d635 // fsub v21.4s, v17.4s, v21.4s
+	WORD $0x4e321e94 // and v20.16b, v20.16b, v18.16b
+	WORD $0x4e331eb5 // and v21.16b, v21.16b, v19.16b
+	WORD $0x4e34ce85 // fmla v5.4s, v20.4s, v20.4s
+	WORD $0x4e35cea6 // fmla v6.4s, v21.4s, v21.4s
+	FLDPQ 96(R1), (F20, F21)
+	WORD $0x4eb4d634 // fsub v20.4s, v17.4s, v20.4s
+	WORD $0x4eb5d635 // fsub v21.4s, v17.4s, v21.4s
+	WORD $0x4e321e94 // and v20.16b, v20.16b, v18.16b
+	WORD $0x4e331eb5 // and v21.16b, v21.16b, v19.16b
+	WORD $0x4e34ce87 // fmla v7.4s, v20.4s, v20.4s
+	WORD $0x4e35cea8 // fmla v8.4s, v21.4s, v21.4s
+	FLDPQ 128(R1), (F20, F21)
+	WORD $0x4eb4d634 // fsub v20.4s, v17.4s, v20.4s
+	WORD $0x4eb5d635 // fsub v21.4s, v17.4s, v21.4s
+	WORD $0x4e321e94 // and v20.16b, v20.16b, v18.16b
+	WORD $0x4e331eb5 // and v21.16b, v21.16b, v19.16b
+	WORD $0x4e34ce89 // fmla v9.4s, v20.4s, v20.4s
+	WORD $0x4e35ceaa // fmla v10.4s, v21.4s, v21.4s
+	FLDPQ 160(R1), (F20, F21)
+	WORD $0x4eb4d634 // fsub v20.4s, v17.4s, v20.4s
+	WORD $0x4eb5d635 // fsub v21.4s, v17.4s, v21.4s
+	WORD $0x4e321e94 // and v20.16b, v20.16b, v18.16b
+	WORD $0x4e331eb5 // and v21.16b, v21.16b, v19.16b
+	WORD $0x4e34ce8b // fmla v11.4s, v20.4s, v20.4s
+	WORD $0x4e35ceac // fmla v12.4s, v21.4s, v21.4s
+	FLDPQ 192(R1), (F20, F21)
+	WORD $0x4eb4d634 // fsub v20.4s, v17.4s, v20.4s
+	WORD $0x4eb5d635 // fsub v21.4s, v17.4s, v21.4s
+	WORD $0x4e321e94 // and v20.16b, v20.16b, v18.16b
+	WORD $0x4e331eb5 // and v21.16b, v21.16b, v19.16b
+	WORD $0x4e34ce8d // fmla v13.4s, v20.4s, v20.4s
+	WORD $0x4e35ceae // fmla v14.4s, v21.4s, v21.4s
+	FLDPQ 224(R1), (F20, F21)
+	WORD $0x4eb4d634 // fsub v20.4s, v17.4s, v20.4s
+	WORD $0x4eb5d631 // fsub v17.4s, v17.4s, v21.4s
+	WORD $0x4e321e92 // and v18.16b, v20.16b, v18.16b
+	WORD $0x4e331e31 // and v17.16b, v17.16b, v19.16b
+	WORD $0x4e32ce4f // fmla v15.4s, v18.4s, v18.4s
+	WORD $0x4e31ce30 // fmla v16.4s, v17.4s, v17.4s
+	ADD $256, R1
+	ADD $4, R3
+	SUB $1, R4
+	CBNZ R4, l3
+	FSTPQ (F1, F2), 0(R0)
+	FSTPQ (F3, F4), 32(R0)
+	FSTPQ (F5, F6), 64(R0)
+	FSTPQ (F7, F8), 96(R0)
+	FSTPQ (F9, F10), 128(R0)
+	FSTPQ (F11, F12), 160(R0)
+	FSTPQ (F13, F14), 192(R0)
+	FSTPQ (F15, F16), 224(R0)
+	ADD $256, R0
+	SUB $64, R2
+	CMP $64, R2
+	BGE l1
+
+l2:
+	RET
+
 // func squaredDistancesNEON(out []float32, x []float32, tiles []float32)
 TEXT ·squaredDistancesNEON(SB), NOSPLIT, $0-72
 	MOVD out_base+0(FP), R0
@@ -3232,6 +3342,132 @@ l4:
 	ADD $-192, R6, R0
 	SUB $64, R4
 	CMP $64, R4
+	BGE l1
+
+l2:
+	RET
+
+// func absoluteDistancesWithGapsNEON(out []float32, x []float32, tiles []float32)
+TEXT ·absoluteDistancesWithGapsNEON(SB), NOSPLIT, $0-72
+	MOVD $0x7f7fffff7f7fffff, R0
+	VDUP R0, V0.D2
+	MOVD out_base+0(FP), R0
+	MOVD tiles_base+48(FP), R1
+	MOVD out_len+8(FP), R2
+	CMP $64, R2
+	BLT l2
+
+l1:
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	VMOVI $0, V16.B16
+	MOVD x_base+24(FP), R3
+	MOVD x_len+32(FP), R4
+
+l3:
+	VLD1R (R3), [V17.S4]
+	WORD $0x6eb1e412 // fcmgt v18.4s, v0.4s, v17.4s
+	WORD $0x6eb1e413 // fcmgt v19.4s, v0.4s, v17.4s
+	FLDPQ 0(R1), (F20, F21)
+	WORD $0x4eb4d634 // fsub v20.4s, v17.4s, v20.4s
+	WORD $0x4eb5d635 // fsub v21.4s, v17.4s, v21.4s
+	WORD $0x4e321e94 // and v20.16b, v20.16b, v18.16b
+	WORD $0x4e331eb5 // and v21.16b, v21.16b, v19.16b
+	WORD $0x4ea0fa94 // fabs v20.4s, v20.4s
+	WORD $0x4ea0fab5 // fabs v21.4s, v21.4s
+	WORD $0x4e34d421 // fadd v1.4s, v1.4s, v20.4s
+	WORD $0x4e35d442 // fadd v2.4s, v2.4s, v21.4s
+	FLDPQ 32(R1), (F20, F21)
+	WORD $0x4eb4d634 // fsub v20.4s, v17.4s, v20.4s
+	WORD $0x4eb5d635 // fsub v21.4s, v17.4s, v21.4s
+	WORD $0x4e321e94 // and v20.16b, v20.16b, v18.16b
+	WORD $0x4e331eb5 // and v21.16b, v21.16b, v19.16b
+	WORD $0x4ea0fa94 // fabs v20.4s, v20.4s
+	WORD $0x4ea0fab5 // fabs v21.4s, v21.4s
+	WORD $0x4e34d463 // fadd v3.4s, v3.4s, v20.4s
+	WORD $0x4e35d484 // fadd v4.4s, v4.4s, v21.4s
+	FLDPQ 64(R1), (F20, F21)
+	WORD $0x4eb4d634 // fsub v20.4s, v17.4s, v20.4s
+	WORD $0x4eb5d635 // fsub v21.4s, v17.4s, v21.4s
+	WORD $0x4e321e94 // and v20.16b, v20.16b, v18.16b
+	WORD $0x4e331eb5 // and v21.16b, v21.16b, v19.16b
+	WORD $0x4ea0fa94 // fabs v20.4s, v20.4s
+	WORD $0x4ea0fab5 // fabs v21.4s, v21.4s
+	WORD $0x4e34d4a5 // fadd v5.4s, v5.4s, v20.4s
+	WORD $0x4e35d4c6 // fadd v6.4s, v6.4s, v21.4s
+	FLDPQ 96(R1), (F20, F21)
+	WORD $0x4eb4d634 // fsub v20.4s, v17.4s, v20.4s
+	WORD $0x4eb5d635 // fsub v21.4s, v17.4s, v21.4s
+	WORD $0x4e321e94 // and v20.16b, v20.16b, v18.16b
+	WORD $0x4e331eb5 // and v21.16b, v21.16b, v19.16b
+	WORD $0x4ea0fa94 // fabs v20.4s, v20.4s
+	WORD $0x4ea0fab5 // fabs v21.4s, v21.4s
+	WORD $0x4e34d4e7 // fadd v7.4s, v7.4s, v20.4s
+	WORD $0x4e35d508 // fadd v8.4s, v8.4s, v21.4s
+	FLDPQ 128(R1), (F20, F21)
+	WORD $0x4eb4d634 // fsub v20.4s, v17.4s, v20.4s
+	WORD $0x4eb5d635 // fsub v21.4s, v17.4s, v21.4s
+	WORD $0x4e321e94 // and v20.16b, v20.16b, v18.16b
+	WORD $0x4e331eb5 // and v21.16b, v21.16b, v19.16b
+	WORD $0x4ea0fa94 // fabs v20.4s, v20.4s
+	WORD $0x4ea0fab5 // fabs v21.4s, v21.4s
+	WORD $0x4e34d529 // fadd v9.4s, v9.4s, v20.4s
+	WORD $0x4e35d54a // fadd v10.4s, v10.4s, v21.4s
+	FLDPQ 160(R1), (F20, F21)
+	WORD $0x4eb4d634 // fsub v20.4s, v17.4s, v20.4s
+	WORD $0x4eb5d635 // fsub v21.4s, v17.4s, v21.4s
+	WORD $0x4e321e94 // and v20.16b, v20.16b, v18.16b
+	WORD $0x4e331eb5 // and v21.16b, v21.16b, v19.16b
+	WORD $0x4ea0fa94 // fabs v20.4s, v20.4s
+	WORD $0x4ea0fab5 // fabs v21.4s, v21.4s
+	WORD $0x4e34d56b // fadd v11.4s, v11.4s, v20.4s
+	WORD $0x4e35d58c // fadd v12.4s, v12.4s, v21.4s
+	FLDPQ 192(R1), (F20, F21)
+	WORD $0x4eb4d634 // fsub v20.4s, v17.4s, v20.4s
+	WORD $0x4eb5d635 // fsub v21.4s, v17.4s, v21.4s
+	WORD $0x4e321e94 // and v20.16b, v20.16b, v18.16b
+	WORD $0x4e331eb5 // and v21.16b, v21.16b, v19.16b
+	WORD $0x4ea0fa94 // fabs v20.4s, v20.4s
+	WORD $0x4ea0fab5 // fabs v21.4s, v21.4s
+	WORD $0x4e34d5ad // fadd v13.4s, v13.4s, v20.4s
+	WORD $0x4e35d5ce // fadd v14.4s, v14.4s, v21.4s
+	FLDPQ 224(R1), (F20, F21)
+	WORD $0x4eb4d634 // fsub v20.4s, v17.4s, v20.4s
+	WORD $0x4eb5d631 // fsub v17.4s, v17.4s, v21.4s
+	WORD $0x4e321e92 // and v18.16b, v20.16b, v18.16b
+	WORD $0x4e331e31 // and v17.16b, v17.16b, v19.16b
+	WORD $0x4ea0fa52 // fabs v18.4s, v18.4s
+	WORD $0x4ea0fa31 // fabs v17.4s, v17.4s
+	WORD $0x4e32d5ef // fadd v15.4s, v15.4s, v18.4s
+	WORD $0x4e31d610 // fadd v16.4s, v16.4s, v17.4s
+	ADD $256, R1
+	ADD $4, R3
+	SUB $1, R4
+	CBNZ R4, l3
+	FSTPQ (F1, F2), 0(R0)
+	FSTPQ (F3, F4), 32(R0)
+	FSTPQ (F5, F6), 64(R0)
+	FSTPQ (F7, F8), 96(R0)
+	FSTPQ (F9, F10), 128(R0)
+	FSTPQ (F11, F12), 160(R0)
+	FSTPQ (F13, F14), 192(R0)
+	FSTPQ (F15, F16), 224(R0)
+	ADD $256, R0
+	SUB $64, R2
+	CMP $64, R2
 	BGE l1
 
 l2:

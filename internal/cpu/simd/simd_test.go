@@ -89,6 +89,11 @@ func TestEachRoutineEqualsItsTwin(t *testing.T) {
 		"squaredDistances": func(p bool, n int, s [][]float32) {
 			pick(p, squaredDistances, SquaredDistances)(s[0][:n%3*TileRows], s[1][:1+n], s[2])
 		},
+		"distances with gaps": func(p bool, n int, s [][]float32) {
+			s[1][n/2], s[1][n/3] = math.MaxFloat32, math.MaxFloat32
+			pick(p, squaredDistancesWithGaps, SquaredDistancesWithGaps)(s[0][:n%3*TileRows], s[1][:1+n], s[2])
+			pick(p, absoluteDistancesWithGaps, AbsoluteDistancesWithGaps)(s[3][:n%3*TileRows], s[1][:1+n], s[2])
+		},
 		"least": func(p bool, n int, s [][]float32) { s[1][0] = pick(p, least, Least)(s[0][:n]) },
 		"leastTwo": func(p bool, n int, s [][]float32) {
 			s[1][0], s[1][1], s[1][2] = pick(p, leastTwo, LeastTwo)(s[0][:n], LaneNumbers)

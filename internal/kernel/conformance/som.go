@@ -22,6 +22,7 @@ type somCase struct {
 	levels int     // if set, values are whole numbers below it, so that sums are exact and ties are common
 	origin float32 // added to every value
 	twins  bool    // gives the units a zero and a repeat; training would part those by less than rounding
+	gaps   float32 // the share of the patterns' values that are missing
 	smooth bool    // neighbours have like weights, as after training
 }
 
@@ -50,6 +51,9 @@ var somSearchCases = []somCase{
 	{name: "wide and long", lattice: rect(41, 37), features: 784, metric: kernel.Manhattan, rows: 3, levels: 9},
 	{name: "most features", lattice: rect(3, 1), features: 1<<20 - 5, rows: 3, levels: 2},
 	{name: "512x512", lattice: rect(512, 512), features: 4, rows: 20, levels: 200},
+	{name: "gaps", lattice: rect(33, 20), features: 14, rows: 600, gaps: 0.3},
+	{name: "gaps and ties, manhattan", lattice: rect(9, 9), features: 5, metric: kernel.Manhattan, rows: 70, levels: 3, gaps: 0.5},
+	{name: "gaps and ties, wide", lattice: rect(7, 6), features: 70, rows: 5, levels: 2, gaps: 0.9},
 	{name: "past a chunk", lattice: rect(2, 2), features: 3, rows: 1<<19 + 3, levels: 9},
 }
 
@@ -64,6 +68,8 @@ var somTrainCases = []somCase{
 	{name: "hexagonal box", lattice: hex(9, 8), features: 5, box: true, rows: 40, radius: 3},
 	{name: "torus box, manhattan", lattice: torus(rect(7, 6)), features: 9, metric: kernel.Manhattan, box: true, rows: 100, radius: 2},
 	{name: "hexagonal torus, cosine", lattice: torus(hex(17, 16)), features: 5, metric: kernel.Cosine, rows: 150, radius: 1},
+	{name: "gaps", lattice: hex(9, 8), features: 6, rows: 150, radius: 1.5, gaps: 0.3},
+	{name: "gaps, wide box, manhattan", lattice: rect(6, 5), features: 67, metric: kernel.Manhattan, box: true, rows: 12, radius: 1, gaps: 0.6},
 	{name: "few rows", lattice: rect(70, 40), features: 3, rows: 3, radius: 1.03},
 	{name: "wide", lattice: hex(4, 3), features: 130, metric: kernel.Cosine, rows: 40, radius: 1},
 	{name: "most features", lattice: rect(2, 1), features: 1<<20 - 5, rows: 3, radius: 1, levels: 2},
@@ -112,6 +118,17 @@ func (c somCase) organise(weights []float32) {
 	}
 }
 
+// makeGaps leaves each pattern at least one value.
+func (c somCase) makeGaps(t trial, patterns []float32) {
+	for row := 0; c.gaps > 0 && row < c.rows; row++ {
+		for j := range c.features {
+			if j != row%c.features && t.random.Float32() < c.gaps {
+				patterns[row*kernel.Stride(c.features)+j] = kernel.Gap
+			}
+		}
+	}
+}
+
 // somPair is the same map on the back end and on the reference.
 type somPair struct {
 	trial
@@ -127,6 +144,7 @@ func (c somCase) with(check func(somPair) error) func(trial) error {
 		if c.smooth {
 			c.organise(weights)
 		}
+		c.makeGaps(t, p.patterns)
 		untouched := slices.Concat(weights, p.patterns)
 		if p.got, err = t.backend.NewSOM(config, weights); err != nil {
 			return err
@@ -135,6 +153,8 @@ func (c somCase) with(check func(somPair) error) func(trial) error {
 		if p.want, err = t.reference.NewSOM(config, weights); err != nil {
 			return err
 		}
+		p.got.SetGaps(c.gaps > 0)
+		p.want.SetGaps(c.gaps > 0)
 		return errors.Join(check(p), same("the caller's data", slices.Concat(weights, p.patterns), untouched))
 	}
 }

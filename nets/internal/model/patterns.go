@@ -85,6 +85,12 @@ func Among(rows []int) func(int) int { return func(i int) int { return rows[i] }
 
 // Scale fills p from the rows of x that rowAt names.
 func (p Patterns) Scale(ctx context.Context, s *nets.Scaling, x nets.Matrix, rowAt func(int) int) error {
+	x.Gaps = false
+	return p.ScaleWithGaps(ctx, s, x, rowAt)
+}
+
+// ScaleWithGaps also takes a matrix that has gaps, and gives kernel.Gap for each.
+func (p Patterns) ScaleWithGaps(ctx context.Context, s *nets.Scaling, x nets.Matrix, rowAt func(int) int) error {
 	// scaleRow returns the first feature that is out of bounds, or −1.
 	scaleRow := func(rows *scaling.Rows, i int) int {
 		row, offsets := rows.At(rowAt(i))
@@ -93,10 +99,15 @@ func (p Patterns) Scale(ctx context.Context, s *nets.Scaling, x nets.Matrix, row
 		if done > 0 && !simd.Scale(scaled[:done], row, offsets, s.Span, gain, kernel.MaxValue) {
 			done = 0
 		}
+		gaps := 0
 		for j := done; j < len(row); j++ {
 			wide := (float64(row[j]) - offsets[j]) / s.Span[j] * gain
 			scaled[j] = float32(wide)
-			if !(math.Abs(wide) <= kernel.MaxValue) {
+			if math.Abs(wide) <= kernel.MaxValue {
+				continue
+			}
+			scaled[j], gaps = kernel.Gap, gaps+1
+			if !scaling.IsGap(x, row[j]) || gaps == len(row) {
 				return j
 			}
 		}
@@ -113,7 +124,9 @@ func (p Patterns) Scale(ctx context.Context, s *nets.Scaling, x nets.Matrix, row
 	})
 	rows := scaling.NewRows(s, x)
 	for i := 0; broken.Load(); i++ {
-		if j := scaleRow(&rows, i); j >= 0 {
+		if j := scaleRow(&rows, i); j >= 0 && scaling.IsGap(x, x.Row(rowAt(i))[j]) {
+			return invalid.Errorf("row %d has no values", rowAt(i)+1)
+		} else if j >= 0 {
 			return invalid.Errorf("row %d, feature %d is %v: values must be finite, and within ±%g once scaled",
 				rowAt(i)+1, j+1, x.Row(rowAt(i))[j], kernel.MaxValue)
 		}

@@ -27,6 +27,9 @@ func Backend(device *nets.Device) (kernel.Backend, error) {
 
 // Resident is a classifier's kernel, which goroutines take turns to use.
 type Resident[K interface{ Close() }] struct {
+	// TakesGaps is for a kernel that takes kernel.Gap.
+	TakesGaps bool
+
 	mu     sync.Mutex
 	kernel K
 	device *nets.Device // nil unless it is open
@@ -77,6 +80,7 @@ func inBatches(x nets.Matrix, features, rowValues int, prepare, work func(slot, 
 
 // UseScaled does the same with scaled rows, each of which has so many results.
 func (r *Resident[K]) UseScaled(ctx context.Context, c *Common, x nets.Matrix, results int, work func(kernel K, first int, batch Patterns) error) error {
+	x.Gaps = x.Gaps && r.TakesGaps
 	return r.Use(x, c.Features, max(kernel.Stride(c.Features), results), r.scaler(ctx, c, x), func(kernel K, slot, first, rows int) error {
 		return work(kernel, first, r.slots[slot].Head(rows))
 	})
@@ -87,7 +91,7 @@ func (r *Resident[K]) scaler(ctx context.Context, c *Common, x nets.Matrix) func
 		if r.slots[slot].Rows < rows {
 			r.slots[slot] = NewPatterns(rows, c.Features)
 		}
-		return r.slots[slot].Head(rows).Scale(ctx, &c.Scaling, x, From(first))
+		return r.slots[slot].Head(rows).ScaleWithGaps(ctx, &c.Scaling, x, From(first))
 	}
 }
 

@@ -23,17 +23,54 @@ func newSummary(base, least, greatest, origin, sum, squares float64, rows int) s
 	return summary{base, least, greatest, origin + shift, math.Sqrt(max(0, squares/float64(rows)-float64(shift*shift)))}
 }
 
+// IsGap reports whether one of x's values is missing.
+func IsGap(x nets.Matrix, v float32) bool { return x.Gaps && math.IsNaN(float64(v)) }
+
+// FirstPresent finds the first row that has a feature, or returns the number of rows.
+func FirstPresent(x nets.Matrix, feature int) (row int) {
+	for row < x.Rows && IsGap(x, x.Row(row)[feature]) {
+		row++
+	}
+	return row
+}
+
+// withoutGaps returns the rows that have a feature with remainders, and its column among them.
+func withoutGaps(x nets.Matrix, feature int) (_ nets.Matrix, column int) {
+	if !x.Gaps {
+		return x, feature
+	}
+	var values []float32
+	var remainders []float64
+	for i, remainder := range x.Remainders[feature] {
+		if v := x.Row(i)[feature]; !IsGap(x, v) {
+			values, remainders = append(values, v), append(remainders, remainder)
+		}
+	}
+	return nets.Matrix{Rows: len(values), Cols: 1, Values: values, Remainders: map[int][]float64{0: remainders}}, 0
+}
+
 func summarise(ctx context.Context, x nets.Matrix) ([]summary, error) {
-	least, greatest := slices.Clone(x.Row(0)), slices.Clone(x.Row(0))
-	sums, squares := make([]float64, x.Cols), make([]float64, x.Cols)
-	origin := x.Row(0) // sums about a point inside the data do not cancel
+	origin := make([]float32, x.Cols) // sums about a point inside the data do not cancel
+	for j := range origin {
+		row := FirstPresent(x, j)
+		if row == x.Rows {
+			return nil, invalid.Errorf("feature %d has no values", j+1)
+		}
+		origin[j] = x.Row(row)[j]
+	}
+	least, greatest := slices.Clone(origin), slices.Clone(origin)
+	sums, squares, gaps := make([]float64, x.Cols), make([]float64, x.Cols), make([]int, x.Cols)
 	for i := range x.Rows {
 		if i%1024 == 0 && ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
 		for j, v := range x.Row(i) {
 			if !Finite(v) {
-				return nil, NotFinite(i, j, v)
+				if !IsGap(x, v) {
+					return nil, NotFinite(i, j, v)
+				}
+				gaps[j]++
+				continue
 			}
 			least[j], greatest[j] = min(least[j], v), max(greatest[j], v)
 			d := float64(v) - float64(origin[j])
@@ -43,13 +80,14 @@ func summarise(ctx context.Context, x nets.Matrix) ([]summary, error) {
 	}
 	all := make([]summary, x.Cols)
 	for j := range all {
-		all[j] = newSummary(0, float64(least[j]), float64(greatest[j]), float64(origin[j]), sums[j], squares[j], x.Rows)
+		all[j] = newSummary(0, float64(least[j]), float64(greatest[j]), float64(origin[j]), sums[j], squares[j], x.Rows-gaps[j])
 	}
 	return all, nil
 }
 
 // summarisePrecisely adds a feature's remainders.
 func summarisePrecisely(x nets.Matrix, feature int) summary {
+	x, feature = withoutGaps(x, feature)
 	base, remainders := float64(x.Values[feature]), x.Remainders[feature]
 	origin := remainders[0]
 	least, greatest, sum, squares := origin, origin, 0.0, 0.0
@@ -63,6 +101,10 @@ func summarisePrecisely(x nets.Matrix, feature int) summary {
 
 // NeedsRemainders reports whether a feature would lose digits without them, in these rows or in others like them.
 func NeedsRemainders(x nets.Matrix, feature int) bool {
+	x, feature = withoutGaps(x, feature)
+	if x.Rows == 0 {
+		return false
+	}
 	remainders := x.Remainders[feature]
 	least, greatest, rounded := x.Values[feature], x.Values[feature], false
 	for i, remainder := range remainders {

@@ -5,12 +5,16 @@ import (
 	"context"
 	"fmt"
 	"image"
+	"slices"
+	"strings"
 
 	"github.com/spf13/pflag"
 
 	"github.com/vkann/vkann/cmd/vkann/internal/trained"
+	"github.com/vkann/vkann/cmd/vkann/internal/usage"
 	"github.com/vkann/vkann/internal/base/filename"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/dataset"
 	"github.com/vkann/vkann/nets/models"
 )
 
@@ -22,6 +26,8 @@ type Kind struct {
 	Name string // as in the model file
 	Help
 	Labels Labels
+	// KeepsGaps allows --missing keep.
+	KeepsGaps bool
 	// Scale and Schedule are the defaults of the shared flags. A kind that only keeps its rows has no schedule.
 	Scale    nets.ScaleMethod
 	Schedule *nets.Schedule
@@ -74,6 +80,20 @@ func Load(path string) (trained.Model, error) {
 		}
 	}
 	return nil, filename.Wrap(path, fmt.Errorf("%w: its kind is %.40q", nets.ErrNewer, m.Kind()))
+}
+
+// CheckGaps refuses --missing keep for a kind that cannot pass over a gap.
+func CheckGaps(name string, missing dataset.Missing) error {
+	var able []string
+	for _, kind := range All {
+		if kind.KeepsGaps {
+			able = append(able, kind.Name)
+		}
+	}
+	if missing != dataset.Keep || slices.Contains(able, name) {
+		return nil
+	}
+	return usage.Errorf("--missing keep is for %s, and %s needs every value: give --missing skip or mean", strings.Join(able, " and "), name)
 }
 
 func adapter[M nets.Predictor](adapt func(M) trained.Model) func(nets.Predictor) trained.Model {
