@@ -89,7 +89,12 @@ func (p *prediction) stream(ctx context.Context, consume func(results.Part) erro
 	if _, index := p.model.(trained.Index); index && len(p.model.Classes()) == 0 {
 		return usage.Errorf("%s has no labels to vote with: list its nearest rows with `vkann neighbors`, or train it with --label", p.modelPath)
 	}
-	return p.withDevice(p.device, estimateRows(p.files, p.model.Schema())*p.model.RowWork(), func(device *nets.Device) error {
+	schema := p.model.Schema()
+	rows := estimateRows(p.files, schema)
+	if schema.Pattern == nets.Pixel && len(schema.Means) <= results.MostBands { // each colour is classified once
+		rows = min(rows, results.MostColors*float64(len(p.files)))
+	}
+	return p.withDevice(p.device, rows*p.model.RowWork(), func(device *nets.Device) error {
 		predictor, err := p.model.NewPredictor(device, p.options)
 		if err != nil {
 			return err
@@ -124,7 +129,7 @@ func (p *prediction) read(ctx context.Context, device *nets.Device, predictor tr
 		return err
 	}
 	defer reader.Close()
-	if err := results.Stream(ctx, reader, predictor, consume); err != nil {
+	if err := results.Stream(ctx, reader, predictor, p.model.RowWork(), consume); err != nil {
 		return err
 	}
 	p.reportReading(reader.Report())

@@ -58,18 +58,9 @@ func (a *art) set(j int, low, high []int32) {
 	}
 }
 
-func (backend) NewARTClassifier(config kernel.ARTConfig, boxes kernel.Boxes) (kernel.ARTClassifier, error) {
-	return newART(config, boxes), nil
-}
-
 func (a *art) Close() {}
 
 func (a *art) pattern(patterns []int32, i int) []int32 { return patterns[i*a.stride:][:a.stride] }
-
-func (a *art) Classify(ctx context.Context, patterns []int32, matches []kernel.Match) error {
-	defer kernel.Computing(ctx)()
-	return a.classify(ctx, patterns, matches)
-}
 
 func (a *art) classify(ctx context.Context, patterns []int32, matches []kernel.Match) error {
 	return parallel.For(ctx, len(matches), a.stride*len(a.norms)/4+16, func(from, to int) {
@@ -91,21 +82,39 @@ func (a *art) newScratch() *searchScratch {
 	return &searchScratch{coarse: make([]byte, a.coarseStride)}
 }
 
-// resonant lists the categories whose span is at most maxSpan, until the next call. Where few are
-// likely to pass, a first test on bytes rules out most groups: dropping the low bits adds less than 1 to each feature's share of a span.
+// sievedGroups is how many groups simd.NearGroups takes at once.
+const sievedGroups = 64
+
+// sieves reports whether a first test on bytes can repay itself, and selective whether few boxes are likely to pass it.
+func (a *art) sieves(groups int) bool { return simd.Vector && a.stride >= 8 && groups >= 3 }
+
+func (a *art) selective(maxSpan int32) bool { return maxSpan <= a.config.InputNorm()/4 }
+
+// coarsen keeps the top bits of one or more patterns' values.
+func (a *art) coarsen(coarse []byte, x []int32) {
+	whole := len(x) &^ 7
+	simd.TopBytes(coarse[:whole], x, int32(a.shift))
+	for i := whole; i < len(x); i++ {
+		coarse[i] = byte(x[i] >> a.shift)
+	}
+}
+
+// nearGroups has a bit for each group in which a span may be at most maxSpan: dropping the low bits adds less than 1 to each feature's share of a span.
+func (a *art) nearGroups(coarse []byte, first, end int, maxSpan int32) uint64 {
+	return simd.NearGroups(coarse, a.coarse[2*boxLanes*a.coarseStride*first:], end-first, max(0, maxSpan)>>(a.shift&31)+int32(a.config.Features))
+}
+
+// resonant lists the categories whose span is at most maxSpan, until the next call.
 func (a *art) resonant(scratch *searchScratch, x []int32, maxSpan int32) []kernel.Match {
 	scratch.found = scratch.found[:0]
 	groups := ceilDiv(len(a.norms), boxLanes)
-	if !simd.Vector || a.stride < 8 || groups < 3 || maxSpan > a.config.InputNorm()/4 {
+	if !a.sieves(groups) || !a.selective(maxSpan) {
 		a.addResonant(scratch, x, maxSpan, 0, groups)
 		return scratch.found
 	}
-	for i, coarse := 0, scratch.coarse[:len(x)]; i < len(x); i++ {
-		coarse[i] = byte(x[i] >> (a.shift & 31))
-	}
-	bound := max(0, maxSpan)>>a.shift + int32(a.config.Features)
-	for first := 0; first < groups; first += 64 {
-		for near := simd.NearGroups(scratch.coarse, a.coarse[2*boxLanes*a.coarseStride*first:], min(64, groups-first), bound); near != 0; near &= near - 1 {
+	a.coarsen(scratch.coarse, x)
+	for first := 0; first < groups; first += sievedGroups {
+		for near := a.nearGroups(scratch.coarse, first, min(groups, first+sievedGroups), maxSpan); near != 0; near &= near - 1 {
 			group := first + bits.TrailingZeros64(near)
 			a.addResonant(scratch, x, maxSpan, group, group+1)
 		}

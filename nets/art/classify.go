@@ -7,6 +7,7 @@ import (
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/model"
+	"github.com/vkann/vkann/nets/internal/scaling"
 )
 
 // Result has an entry for each row.
@@ -91,6 +92,20 @@ func (c *Classifier) Classify(ctx context.Context, x nets.Matrix) (result Result
 		return nil
 	})
 	return result, err
+}
+
+// ClampedByRow splits [Result.Clamped] among the rows of x. It is nil unless x has the model's features.
+func (c *Classifier) ClampedByRow(x nets.Matrix) []int {
+	e := c.encoders[0]
+	if e == nil || model.CheckMatrix(x, c.config.Features) != nil {
+		return nil
+	}
+	counts, pattern, rows := make([]int, x.Rows), make([]int32, e.stride), scaling.NewRows(e.scaling, x)
+	for i := range counts {
+		row, offsets := rows.At(i)
+		counts[i], _ = e.encodeRow(pattern, row, offsets)
+	}
+	return counts
 }
 
 // Close frees what the classifier holds on its device.

@@ -63,6 +63,7 @@ type encoder struct {
 	grid     float64
 	steps    []float64 // for one unit of each feature
 	stride   int
+	runs     runs
 	patterns []int32
 }
 
@@ -71,6 +72,7 @@ func (m *Model) newEncoder() *encoder {
 	for _, span := range e.scaling.Span {
 		e.steps = append(e.steps, e.grid/span)
 	}
+	e.runs = newRuns(e)
 	return e
 }
 
@@ -82,7 +84,14 @@ func (e *encoder) encode(ctx context.Context, x nets.Matrix, n int, rowAt func(i
 	var outside, notFinite atomic.Int64
 	if err := parallel.For(ctx, n, x.Cols, func(from, to int) {
 		count, rows := 0, scaling.NewRows(e.scaling, x)
-		for i := from; i < to; i++ {
+		for i, nextRun := from, from; i < to; i++ {
+			if run := e.runs.rows; i == nextRun && run > 0 && i+run <= to {
+				nextRun += run
+				if e.encodeRun(x, i, rowAt) {
+					i += run - 1
+					continue
+				}
+			}
 			row, offsets := rows.At(rowAt(i))
 			clamped, finite := e.encodeRow(e.patterns[i*e.stride:], row, offsets)
 			count += clamped

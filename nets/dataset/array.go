@@ -130,7 +130,7 @@ func (in *arrayInput) next(context.Context) (batch Batch, err error) {
 	if err != nil {
 		return batch, err
 	}
-	batch.Values, batch.Progress = block.Floats(), in.array.Progress()
+	batch.Values, batch.Progress = block.View(), in.array.Progress()
 	if in.width > 0 {
 		batch.Pattern, batch.Width, batch.Height = nets.Pixel, in.width, in.array.Shape[0]
 	}
@@ -153,6 +153,9 @@ func (in *arrayInput) findGaps(batch *Batch, block array.Block) error {
 	o, features := in.reader.options, in.reader.features
 	if o.NoData == nil && (!in.array.Fractional() || !hasGapOrFill(batch.Values)) {
 		return nil
+	}
+	if in.selection == nil {
+		batch.Values = slices.Clone(batch.Values) // which may be the block's own
 	}
 	firstGap := -1
 	for i, v := range batch.Values {
@@ -221,7 +224,7 @@ func (in *arrayInput) index(row, feature int) int {
 // pick keeps the selected columns, which are in the file's order, and spells out the labels.
 func (in *arrayInput) pick(batch *Batch, block array.Block) error {
 	all := batch.Values
-	batch.Values = all[:0]
+	batch.Values = make([]float32, 0, len(all)/in.columns*len(in.selection.Features))
 	for start := 0; start < len(all); start += in.columns {
 		for _, c := range in.selection.Features {
 			batch.Values = append(batch.Values, all[start+c])

@@ -1,9 +1,11 @@
 package dataset
 
 import (
+	"encoding/binary"
 	"fmt"
 	"math"
 	"slices"
+	"unsafe"
 
 	"github.com/vkann/vkann/internal/base/filename"
 	"github.com/vkann/vkann/internal/base/missing"
@@ -18,13 +20,18 @@ func isGap(v float32) bool { return !scaling.Finite(v) }
 
 // hasGapOrFill is quick, since most arrays have neither.
 func hasGapOrFill(values []float32) bool {
-	limit := math.Float32bits(missing.FillSize) << 1 // without the sign, the order of the bits is that of the sizes, with NaN last
-	for _, v := range values {
-		if math.Float32bits(v)<<1 >= limit {
-			return true
-		}
+	// Without the sign, the order of the bits is that of the sizes, with NaN last. The sum carries into the sign from the limit on.
+	const signs = 1<<63 | 1<<31
+	toLimit, carries := uint64(1<<31-math.Float32bits(missing.FillSize))*(1<<32+1), uint64(0)
+	sum := func(pair uint64) uint64 { return pair&^signs + toLimit }
+	pair := func(raw []byte) uint64 { return sum(binary.NativeEndian.Uint64(raw)) }
+	for raw := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), 4*len(values)); len(raw) >= 32; raw = raw[32:] {
+		carries |= pair(raw[:8]) | pair(raw[8:16]) | pair(raw[16:24]) | pair(raw[24:32])
 	}
-	return false
+	for _, v := range values[len(values)&^7:] {
+		carries |= sum(uint64(math.Float32bits(v)))
+	}
+	return carries&signs != 0
 }
 
 func (b *Batch) markAbsent(row, rows int) {

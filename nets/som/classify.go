@@ -16,15 +16,18 @@ type Result struct {
 	Units []int32
 	// Distances holds each row's distance from its winner, in scaled space and the model's metric.
 	Distances []float32
-	// Apart counts the rows whose best two units are not adjacent.
-	Apart int
+	// Apart counts the rows whose best two units are not adjacent, and ApartByRow marks them.
+	Apart      int
+	ApartByRow []bool
 }
 
 func (r *Result) add(found []kernel.Nearest, l lattice.Lattice) {
 	r.Units, r.Distances = slices.Grow(r.Units, len(found)), slices.Grow(r.Distances, len(found))
 	for _, nearest := range found {
 		r.Units, r.Distances = append(r.Units, nearest.Unit), append(r.Distances, nearest.Distance)
-		if nearest.RunnerUp >= 0 && !l.Adjacent(int(nearest.Unit), int(nearest.RunnerUp)) {
+		apart := nearest.RunnerUp >= 0 && !l.Adjacent(int(nearest.Unit), int(nearest.RunnerUp))
+		r.ApartByRow = append(r.ApartByRow, apart)
+		if apart {
 			r.Apart++
 		}
 	}

@@ -2,6 +2,16 @@ package main
 
 // boxes is Fuzzy ART's min-and-sum, on 16 boxes at once.
 func boxes() {
+	routine("topBytes", "func(out []byte, x []int32, shift int32)", func() {
+		out, x, shift := t.base("out"), t.base("x"), spread("shift")
+		while(t.length("out"), lanes, func() {
+			top := apply(shiftInts, t.load(at(x, 0)), shift)
+			t.evaluate(intsToFloats, top, top)
+			t.storeAs(floatsToBytes, top, at(out, 0))
+			advance(x, vectorBytes)
+			advance(out, lanes)
+		})
+	})
 	routine("nearGroups", "func(x, groups []byte, count int, bound int32) uint64", func() {
 		groups, bound, bit, near := t.base("groups"), spread("bound"), clone(1), clone(0)
 		repeat(t.whole("count"), func() {

@@ -101,7 +101,7 @@ func FromDecoded(decoded image.Image, format string, config image.Config) *Pictu
 			return c
 		}
 	} else if format != "webp" {
-		p.plain = decoded
+		p.plain, p.line = decoded, newLineReader(decoded)
 	}
 	return p
 }

@@ -2,12 +2,16 @@
 package picture
 
 import (
+	"context"
 	"image"
 	"image/color"
 	"math"
 	"slices"
+	"sync"
 
 	"golang.org/x/image/draw"
+
+	"github.com/vkann/vkann/internal/base/parallel"
 )
 
 // Picture is a decoded picture, the right way up.
@@ -17,6 +21,8 @@ type Picture struct {
 	At func(x, y int) color.NRGBA64
 	// plain, if set, has the same pixels, in a form that may be quicker to copy.
 	plain image.Image
+	// line, if set, reads the same pixels many at a time.
+	line lineReader
 }
 
 // Turned undoes an EXIF orientation.
@@ -27,7 +33,7 @@ func (p *Picture) Turned(orientation int) *Picture {
 	transpose := orientation >= 5
 	mirrorX := orientation == 2 || orientation == 3 || orientation == 7 || orientation == 8
 	mirrorY := orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7
-	upright := &Picture{Width: p.Width, Height: p.Height, At: func(x, y int) color.NRGBA64 {
+	stored := func(x, y int) (int, int) {
 		if transpose {
 			x, y = y, x
 		}
@@ -37,8 +43,16 @@ func (p *Picture) Turned(orientation int) *Picture {
 		if mirrorY {
 			y = p.Height - 1 - y
 		}
-		return p.At(x, y)
-	}}
+		return x, y
+	}
+	upright := &Picture{Width: p.Width, Height: p.Height, At: func(x, y int) color.NRGBA64 { return p.At(stored(x, y)) }}
+	if p.line != nil {
+		upright.line = func(x, y, dx, dy int, rgb []float32) {
+			nextX, nextY := stored(x+dx, y+dy)
+			x, y = stored(x, y)
+			p.line(x, y, nextX-x, nextY-y, rgb)
+		}
+	}
 	if transpose {
 		upright.Width, upright.Height = p.Height, p.Width
 	}
@@ -80,22 +94,33 @@ func (a asImage) At(x, y int) color.Color { return a.picture.At(x, y) }
 func (p *Picture) Rows(from, to, bands int) (values []float32, transparent []bool) {
 	count := (to - from) * p.Width
 	values = make([]float32, count*bands)
-	for y, i := from, 0; y < to; y++ {
-		for x := 0; x < p.Width; x, i = x+1, i+1 {
-			switch c := p.At(x, y); {
-			case c.A == 0:
-				if transparent == nil {
-					transparent = make([]bool, count)
-				}
-				transparent[i] = true
-			case bands == 1:
-				values[i] = float32(float64(299*int(c.R)+587*int(c.G)+114*int(c.B)) / (1000 * 257))
-			default:
-				values[3*i], values[3*i+1], values[3*i+2] = float32(c.R)/257, float32(c.G)/257, float32(c.B)/257
-			}
+	marks := sync.OnceValue(func() []bool {
+		transparent = make([]bool, count)
+		return transparent
+	})
+	_ = parallel.For(context.Background(), to-from, 4*p.Width, func(first, end int) { // fails only if cancelled
+		for row := first; row < end; row++ {
+			p.readRow(from+row, bands, values[row*p.Width*bands:][:p.Width*bands], func(x int) { marks()[row*p.Width+x] = true })
+		}
+	})
+	return values, transparent
+}
+
+func (p *Picture) readRow(y, bands int, values []float32, markTransparent func(x int)) {
+	if p.line != nil && bands == 3 {
+		p.line(0, y, 1, 0, values)
+		return
+	}
+	for x := range p.Width {
+		switch c := p.At(x, y); {
+		case c.A == 0:
+			markTransparent(x)
+		case bands == 1:
+			values[x] = float32(float64(299*int(c.R)+587*int(c.G)+114*int(c.B)) / (1000 * 257))
+		default:
+			values[3*x], values[3*x+1], values[3*x+2] = float32(c.R)/257, float32(c.G)/257, float32(c.B)/257
 		}
 	}
-	return values, transparent
 }
 
 // Without makes a pixel transparent if any band has one of the values: from 0 to 255, or above that one of 16 bits.

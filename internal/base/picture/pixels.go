@@ -9,14 +9,18 @@ func widen(r, g, b, a uint8) color.NRGBA64 {
 	return color.NRGBA64{R: 257 * uint16(r), G: 257 * uint16(g), B: 257 * uint16(b), A: 257 * uint16(a)}
 }
 
+func fromCMYK(c color.CMYK) color.NRGBA64 {
+	r, g, b := color.CMYKToRGB(c.C, c.M, c.Y, c.K)
+	return widen(r, g, b, 255)
+}
+
 // exact keeps an 8-bit colour whole: going through premultiplied alpha would round it.
 func exact(c color.Color) color.NRGBA64 {
 	switch c := c.(type) {
 	case color.NRGBA:
 		return widen(c.R, c.G, c.B, c.A)
 	case color.CMYK:
-		r, g, b := color.CMYKToRGB(c.C, c.M, c.Y, c.K)
-		return widen(r, g, b, 255)
+		return fromCMYK(c)
 	}
 	return color.NRGBA64Model.Convert(c).(color.NRGBA64)
 }
@@ -52,6 +56,27 @@ func pixelReader(decoded image.Image, format string) func(x, y int) color.NRGBA6
 			r, g, b := toRGB(c.Y, c.Cb, c.Cr)
 			return widen(r, g, b, c.A)
 		}
+	case *image.Gray:
+		return func(x, y int) color.NRGBA64 {
+			v := m.GrayAt(x, y).Y
+			return widen(v, v, v, 255)
+		}
+	case *image.Gray16:
+		return func(x, y int) color.NRGBA64 {
+			v := m.Gray16At(x, y).Y
+			return color.NRGBA64{R: v, G: v, B: v, A: 0xffff}
+		}
+	case *image.NRGBA64:
+		return m.NRGBA64At
+	case *image.RGBA64:
+		return func(x, y int) color.NRGBA64 {
+			if c := m.RGBA64At(x, y); c.A == 0xffff {
+				return color.NRGBA64(c)
+			}
+			return exact(m.At(x, y))
+		}
+	case *image.CMYK:
+		return func(x, y int) color.NRGBA64 { return fromCMYK(m.CMYKAt(x, y)) }
 	case *image.Paletted:
 		var palette [256]color.NRGBA64
 		for i, c := range m.Palette[:min(len(m.Palette), len(palette))] {

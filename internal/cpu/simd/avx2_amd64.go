@@ -45,6 +45,7 @@ func useAVX2() {
 	Levels = levelsAVX2
 	Slide = slideAVX2
 	Moments = momentsAVX2
+	TopBytes = topBytesAVX2
 	NearGroups = nearGroupsAVX2
 	FirstResonant = firstResonantAVX2
 	ToGrid = toGridAVX2
@@ -170,6 +171,9 @@ func slideAVX2(sums, squares []int32, entering, leaving []byte, shift int32)
 
 //go:noescape
 func momentsAVX2(means, deviations []float32, sums, squares []int32)
+
+//go:noescape
+func topBytesAVX2(out []byte, x []int32, shift int32)
 
 //go:noescape
 func nearGroupsAVX2(x, groups []byte, count int, bound int32) uint64

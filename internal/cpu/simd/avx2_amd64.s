@@ -3114,6 +3114,35 @@ DATA x42440000<>+16(SB)/8, $0x4244000042440000
 DATA x42440000<>+24(SB)/8, $0x4244000042440000
 GLOBL x42440000<>(SB), RODATA|NOPTR, $32
 
+// func topBytesAVX2(out []byte, x []int32, shift int32)
+// Requires: AVX, AVX2
+TEXT ·topBytesAVX2(SB), NOSPLIT, $0-52
+	MOVQ         out_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	VBROADCASTSS shift+48(FP), Y0
+	MOVQ         out_len+8(FP), DX
+	CMPQ         DX, $0x00000008
+	JL           l2
+
+l1:
+	VMOVUPS      (CX), Y1
+	VPSRLVD      Y0, Y1, Y1
+	VCVTDQ2PS    Y1, Y1
+	VCVTTPS2DQ   Y1, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VPACKSSDW    X2, X1, X2
+	VPACKUSWB    X2, X2, X2
+	VMOVQ        X2, (AX)
+	ADDQ         $0x00000020, CX
+	ADDQ         $0x00000008, AX
+	SUBQ         $0x00000008, DX
+	CMPQ         DX, $0x00000008
+	JGE          l1
+
+l2:
+	VZEROUPPER
+	RET
+
 // func nearGroupsAVX2(x []byte, groups []byte, count int, bound int32) uint64
 // Requires: AVX, AVX2, CMOV
 TEXT ·nearGroupsAVX2(SB), NOSPLIT, $0-72

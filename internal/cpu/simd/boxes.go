@@ -27,6 +27,13 @@ func firstResonant(spans *[BoxLanes]int32, x, groups []int32, maxSpan int32) (sk
 	return skipped, lanes
 }
 
+// topBytes shifts values down to what fits a byte, for nearGroups. The length is a multiple of 8.
+func topBytes(out []byte, x []int32, shift int32) {
+	for i := range out {
+		out[i] = byte(x[i] >> shift)
+	}
+}
+
 // nearGroups is a coarse sieve on bytes, for up to 64 groups. It has a bit for each in which some span is at most bound.
 // For each 8 features, such a group has every box's 8 low corners, and then every box's high ones.
 func nearGroups(x, groups []byte, count int, bound int32) (near uint64) {

@@ -45,6 +45,7 @@ func useNEON() {
 	Levels = levelsNEON
 	Slide = slideNEON
 	Moments = momentsNEON
+	TopBytes = topBytesNEON
 	NearGroups = nearGroupsNEON
 	FirstResonant = firstResonantNEON
 	ToGrid = toGridNEON
@@ -170,6 +171,9 @@ func slideNEON(sums, squares []int32, entering, leaving []byte, shift int32)
 
 //go:noescape
 func momentsNEON(means, deviations []float32, sums, squares []int32)
+
+//go:noescape
+func topBytesNEON(out []byte, x []int32, shift int32)
 
 //go:noescape
 func nearGroupsNEON(x, groups []byte, count int, bound int32) uint64

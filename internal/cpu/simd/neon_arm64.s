@@ -6156,6 +6156,39 @@ l19:
 l3:
 	RET
 
+// func topBytesNEON(out []byte, x []int32, shift int32)
+TEXT ·topBytesNEON(SB), NOSPLIT, $0-52
+	MOVD out_base+0(FP), R0
+	MOVD x_base+24(FP), R1
+	FMOVS shift+48(FP), F0
+	VDUP V0.S[0], V0.S4
+	MOVD out_len+8(FP), R2
+	CMP $8, R2
+	BLT l2
+
+l1:
+	FLDPQ 0(R1), (F1, F2)
+	WORD $0x6ea0b803 // neg v3.4s, v0.4s
+	WORD $0x6ea0b804 // neg v4.4s, v0.4s
+	WORD $0x6ea34421 // ushl v1.4s, v1.4s, v3.4s
+	WORD $0x6ea44442 // ushl v2.4s, v2.4s, v4.4s
+	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
+	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
+	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
+	WORD $0x0e614821 // sqxtn v1.4h, v1.4s
+	WORD $0x4ea1b842 // fcvtzs v2.4s, v2.4s
+	WORD $0x4e614841 // sqxtn2 v1.8h, v2.4s
+	WORD $0x2e212821 // sqxtun v1.8b, v1.8h
+	FMOVD F1, 0(R0)
+	ADD $32, R1
+	ADD $8, R0
+	SUB $8, R2
+	CMP $8, R2
+	BGE l1
+
+l2:
+	RET
+
 // func nearGroupsNEON(x []byte, groups []byte, count int, bound int32) uint64
 TEXT ·nearGroupsNEON(SB), NOSPLIT, $0-72
 	MOVD $0x8040201008040201, R0

@@ -53,6 +53,7 @@ var (
 	FirstResonant             = firstResonant
 	ToGrid                    = toGrid
 	Scale                     = scale
+	TopBytes                  = topBytes
 	NearGroups                = nearGroups
 	Levels                    = levels
 	SquaredDistancesWithGaps  = squaredDistancesWithGaps

@@ -172,6 +172,16 @@ func TestEachRoutineEqualsItsTwin(t *testing.T) {
 			near := pick(p, nearGroups, NearGroups)(noise[n:][:8+n%2*8], noise[99:], 1+n%17, int32((1+n%2)*(300+3*n)))
 			s[0][0] = float32(near)
 		},
+		"topBytes": func(p bool, n int, s [][]float32) {
+			out, x := make([]byte, n+1), make([]int32, n)
+			for i := range x {
+				x[i] = int32(noise[i])<<(n%24) | int32(noise[n+i])>>max(0, 8-n%24)
+			}
+			pick(p, topBytes, TopBytes)(out[:n&^7], x, int32(n%24))
+			for i, top := range out {
+				s[0][i] = float32(top)
+			}
+		},
 		"levels": func(p bool, n int, s [][]float32) {
 			out := make([]byte, n+1)
 			pick(p, levels, Levels)(out[:n&^7], magnitudes(s[1], 0.25))

@@ -28,6 +28,8 @@ var artClassifyCases = []artCase{
 	{name: "one of everything", features: 1, levels: 4, scatter: 4, centres: 1, vigilance: 0.75, rows: []int{1, 9}, categories: 1},
 	{name: "pixels and ties", features: 3, levels: 15, scatter: 2, centres: 20, vigilance: 0.85, rows: []int{255, 1, 256, 257, 3000}, categories: 342},
 	{name: "nearest", features: 5, levels: 8, scatter: 2, centres: 9, rows: []int{1000}, categories: 204},
+	{name: "nearest of many, and ties", features: 12, levels: 3, scatter: 1, centres: 40, rows: []int{63, 300}, categories: 2100},
+	{name: "nearest of many, with vigilance", features: 16, levels: 255, scatter: 40, centres: 300, vigilance: 0.78, rows: []int{300}, categories: 2100},
 	{name: "full vigilance", features: 4, levels: 2, scatter: 1, centres: 30, vigilance: 1, rows: []int{500}, categories: 340},
 	{name: "fine values", features: 16, levels: 1 << 24, scatter: 1 << 20, centres: 50, vigilance: 0.92, rows: []int{2000}, categories: 227},
 	{name: "widest in registers", features: 64, levels: 4, scatter: 1, centres: 9, vigilance: 0.68, rows: []int{300}, categories: 63},

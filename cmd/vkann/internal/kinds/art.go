@@ -168,7 +168,10 @@ func (p artPredictor) Predict(ctx context.Context, x nets.Matrix) (trained.Predi
 			result.Categories[i] = p.classes[category]
 		}
 	}
-	return trained.Prediction{Winners: result.Categories, Scores: result.Matches, Clamped: result.Clamped}, err
+	return trained.Prediction{
+		Winners: result.Categories, Scores: result.Matches,
+		Clamped: result.Clamped, ClampedByRow: func() []int { return p.ClampedByRow(x) },
+	}, err
 }
 
 func (m artModel) Details() map[string]any {

@@ -189,7 +189,7 @@ func (m somModel) NewPredictor(device *nets.Device, _ trained.Options) (trained.
 
 func (p somPredictor) Predict(ctx context.Context, x nets.Matrix) (trained.Prediction, error) {
 	result, err := p.Classify(ctx, x)
-	return trained.Prediction{Winners: result.Units, Scores: result.Distances, Apart: result.Apart}, err
+	return trained.Prediction{Winners: result.Units, Scores: result.Distances, Apart: result.Apart, ApartByRow: result.ApartByRow}, err
 }
 
 func (m somModel) Details() map[string]any {

@@ -1,14 +1,13 @@
 package results
 
 import (
-	"bufio"
 	"fmt"
-	"image"
 	"image/color"
-	"image/png"
+	"slices"
 
 	"github.com/vkann/vkann/cmd/vkann/internal/colors"
 	"github.com/vkann/vkann/cmd/vkann/internal/outputs"
+	"github.com/vkann/vkann/cmd/vkann/internal/pngfile"
 	"github.com/vkann/vkann/cmd/vkann/internal/trained"
 	"github.com/vkann/vkann/internal/base/picture"
 	"github.com/vkann/vkann/nets"
@@ -40,56 +39,90 @@ func ownColors(m trained.Model) ([]color.NRGBA, error) {
 	return own, nil
 }
 
-// pngMap is a picture that is painted a pixel at a time, then saved.
-type pngMap struct {
+// pngMap keeps a number for each pixel, and saves them as a picture at the end.
+type pngMap[Pixel any] struct {
 	file    *outputs.File
-	picture image.Image
-	paint   func(pixel int, winner int32, score float32)
-	painted int
+	pixels  []Pixel
+	paint   func(pixels []Pixel, winners []int32, scores []float32)
+	picture func() pngfile.Picture
 }
 
-func newClassMap(file *outputs.File, width, height int, palette []color.NRGBA) *pngMap {
-	bounds := image.Rect(0, 0, width, height)
-	if len(palette) > 256 {
-		m := image.NewNRGBA(bounds)
-		return &pngMap{file: file, picture: m, paint: func(pixel int, winner int32, _ float32) {
-			c := palette[winner-noData]
-			copy(m.Pix[4*pixel:], []uint8{c.R, c.G, c.B, c.A})
-		}}
-	}
-	m := image.NewPaletted(bounds, nil)
-	for _, c := range palette {
-		m.Palette = append(m.Palette, c)
-	}
-	return &pngMap{file: file, picture: m, paint: func(pixel int, winner int32, _ float32) { m.Pix[pixel] = uint8(winner - noData) }}
-}
-
-// newMatchMap is white for a perfect match. A distance d shows as 1/(1 + d).
-func newMatchMap(file *outputs.File, width, height int, byDistance bool) *pngMap {
-	m := image.NewGray(image.Rect(0, 0, width, height))
-	return &pngMap{file: file, picture: m, paint: func(pixel int, winner int32, score float32) {
-		if byDistance && winner >= 0 {
-			score = 1 / (1 + score)
-		}
-		m.Pix[pixel] = uint8(255*score + 0.5)
-	}}
-}
-
-func (m *pngMap) write(part Part) error {
-	for winner, score := range part.outcomes() {
-		m.paint(m.painted, winner, score)
-		m.painted++
-	}
+func (m *pngMap[Pixel]) write(part Part) error {
+	winners, scores := part.everyRow()
+	painted := len(m.pixels)
+	m.pixels = m.pixels[:painted+len(winners)]
+	m.paint(m.pixels[painted:], winners, scores)
 	return nil
 }
 
-func (m *pngMap) finish() error {
-	buffered := bufio.NewWriter(m.file)
-	if err := (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(buffered, m.picture); err != nil {
-		return err
-	}
-	if err := buffered.Flush(); err != nil {
+func (m *pngMap[Pixel]) finish() error {
+	if err := pngfile.Encode(m.file, m.picture()); err != nil {
 		return err
 	}
 	return m.file.Finish()
+}
+
+func newClassMap(file *outputs.File, width, height int, palette []color.NRGBA) sink {
+	switch {
+	case len(palette) <= 1<<8:
+		m := newIndexedMap[uint8](file, width*height)
+		m.picture = func() pngfile.Picture { return bytePicture(m.pixels, width, pngfile.Paletted, palette) }
+		return m
+	case len(palette) <= 1<<16:
+		return newTrueColorMap[uint16](file, width, height, palette)
+	}
+	return newTrueColorMap[uint32](file, width, height, palette)
+}
+
+// newIndexedMap keeps each pixel's place in the palette.
+func newIndexedMap[Index uint8 | uint16 | uint32](file *outputs.File, pixels int) *pngMap[Index] {
+	return &pngMap[Index]{file: file, pixels: make([]Index, 0, pixels), paint: func(indices []Index, winners []int32, _ []float32) {
+		for i, winner := range winners[:len(indices)] {
+			indices[i] = Index(winner - noData)
+		}
+	}}
+}
+
+func bytePicture(pixels []byte, width int, colorType pngfile.ColorType, palette []color.NRGBA) pngfile.Picture {
+	return pngfile.Picture{
+		Width: width, Height: len(pixels) / width, Type: colorType, Palette: palette,
+		Row: func(y int, row []byte) { copy(row, pixels[y*width:]) },
+	}
+}
+
+// newTrueColorMap is for more colours than a PNG's palette holds. The picture has alpha only if some pixel has no data.
+func newTrueColorMap[Index uint16 | uint32](file *outputs.File, width, height int, palette []color.NRGBA) sink {
+	colors := make([][4]byte, len(palette))
+	for i, c := range palette {
+		colors[i] = [4]byte{c.R, c.G, c.B, c.A}
+	}
+	m := newIndexedMap[Index](file, width*height)
+	m.picture = func() pngfile.Picture {
+		colorType := pngfile.RGB
+		if slices.Contains(m.pixels, 0) {
+			colorType = pngfile.RGBA
+		}
+		return pngfile.Picture{Width: width, Height: height, Type: colorType, Row: func(y int, row []byte) {
+			indices, size := m.pixels[y*width:][:width], colorType.PixelBytes()
+			for x, index := range indices[:width-1] {
+				*(*[4]byte)(row[size*x:]) = colors[index] // without alpha, the next pixel covers it
+			}
+			copy(row[size*(width-1):], colors[indices[width-1]][:])
+		}}
+	}
+	return m
+}
+
+// newMatchMap is white for a perfect match. A distance d shows as 1/(1 + d).
+func newMatchMap(file *outputs.File, width, height int, byDistance bool) sink {
+	m := &pngMap[byte]{file: file, pixels: make([]byte, 0, width*height), paint: func(shades []byte, winners []int32, scores []float32) {
+		for i, score := range scores {
+			if byDistance && winners[i] >= 0 {
+				score = 1 / (1 + score)
+			}
+			shades[i] = uint8(255*score + 0.5)
+		}
+	}}
+	m.picture = func() pngfile.Picture { return bytePicture(m.pixels, width, pngfile.Grey, nil) }
+	return m
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/vkann/vkann/cmd/vkann/internal/outputs"
 	"github.com/vkann/vkann/cmd/vkann/internal/trained"
@@ -36,18 +37,18 @@ func (a *arrayFile) header() []byte {
 }
 
 func (a *arrayFile) write(part Part) error {
-	a.data = a.data[:0]
-	for winner, score := range part.outcomes() {
+	winners, scores := part.everyRow()
+	a.data, a.values = slices.Grow(a.data[:0], 4*len(winners))[:4*len(winners)], a.values+len(winners)
+	for i, winner := range winners {
 		word := uint32(winner)
 		if a.scores {
-			word = math.Float32bits(score)
+			word = math.Float32bits(scores[i])
 			if winner == noData {
 				word = math.Float32bits(float32(math.NaN()))
 			}
 		}
-		a.data = binary.LittleEndian.AppendUint32(a.data, word)
+		binary.LittleEndian.PutUint32(a.data[4*i:], word)
 	}
-	a.values += len(a.data) / 4
 	_, err := a.file.Write(a.data)
 	return err
 }

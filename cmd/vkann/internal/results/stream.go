@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"iter"
 
 	"golang.org/x/sync/errgroup"
 
@@ -23,25 +22,25 @@ type Part struct {
 // noData is the winner of a skipped row or a transparent pixel.
 const noData = -2
 
-// outcomes yields a winner and a score for every row of the input, absent ones included.
-func (p Part) outcomes() iter.Seq2[int32, float32] {
-	return func(yield func(int32, float32) bool) {
-		next := 0
-		for row := range max(p.Rows, len(p.Absent)) {
-			winner, score := int32(noData), float32(0)
-			if p.Absent == nil || !p.Absent[row] {
-				winner, score = p.Winners[next], p.Scores[next]
-				next++
-			}
-			if !yield(winner, score) {
-				return
-			}
+// everyRow gives a winner and a score for every row of the input, absent ones included.
+func (p Part) everyRow() (winners []int32, scores []float32) {
+	if p.Absent == nil {
+		return p.Winners, p.Scores
+	}
+	winners, scores = make([]int32, len(p.Absent)), make([]float32, len(p.Absent))
+	next := 0
+	for row, absent := range p.Absent {
+		winners[row] = noData
+		if !absent {
+			winners[row], scores[row] = p.Winners[next], p.Scores[next]
+			next++
 		}
 	}
+	return winners, scores
 }
 
-// Stream reads, predicts and consumes at the same time, with a few batches in flight.
-func Stream(ctx context.Context, reader *dataset.Reader, predictor trained.Predictor, consume func(Part) error) error {
+// Stream reads, predicts and consumes at the same time, with a few batches in flight. RowWork is the model's.
+func Stream(ctx context.Context, reader *dataset.Reader, predictor trained.Predictor, rowWork float64, consume func(Part) error) error {
 	group, ctx := errgroup.WithContext(ctx)
 	read, predicted := make(chan Part, 1), make(chan Part, 1)
 	send := func(to chan<- Part, part Part) error {
@@ -69,8 +68,13 @@ func Stream(ctx context.Context, reader *dataset.Reader, predictor trained.Predi
 	})
 	group.Go(func() (err error) {
 		defer close(predicted)
+		distinct := &distinctPredictor{Predictor: predictor, rowWork: rowWork}
 		for part := range read {
-			if part.Prediction, err = predictor.Predict(ctx, part.Matrix); err != nil {
+			chosen := predictor
+			if takesColors(part) {
+				chosen = distinct
+			}
+			if part.Prediction, err = chosen.Predict(ctx, part.Matrix); err != nil {
 				return err
 			}
 			if err := send(predicted, part); err != nil {

@@ -94,7 +94,8 @@ func (s *tableSink) addCells(values []float32, row, rows int) {
 func (s *tableSink) write(part Part) error {
 	const flushBytes = 1 << 20
 	row := 0
-	for winner, score := range part.outcomes() {
+	winners, scores := part.everyRow()
+	for i, winner := range winners {
 		if s.pattern == nets.Image {
 			s.text = append(s.text, safetext.Cell(s.inputs[part.File])+","...)
 		}
@@ -102,7 +103,7 @@ func (s *tableSink) write(part Part) error {
 			s.text = append(s.text, s.blank...)
 		} else {
 			f := s.rowText(int(winner))
-			s.text = append(strconv.AppendFloat(append(s.text, f.before...), float64(score), 'g', -1, 32), f.after...)
+			s.text = append(strconv.AppendFloat(append(s.text, f.before...), float64(scores[i]), 'g', -1, 32), f.after...)
 			s.addCells(part.Probabilities, row, part.Rows)
 			s.addCells(part.LogDensities, row, part.Rows)
 			s.text, row = append(s.text, '\n'), row+1

@@ -1,7 +1,9 @@
 package results
 
 import (
+	"bufio"
 	"fmt"
+	"image/png"
 	"io"
 	"os"
 	"path/filepath"
@@ -82,5 +84,12 @@ func (w *TrackWriter) Write(frame frames.Frame, spot nets.Spot) error {
 	if err != nil {
 		return err
 	}
-	return (&pngMap{file: file, picture: frame.NRGBA}).finish()
+	buffered := bufio.NewWriter(file)
+	if err := (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(buffered, frame.NRGBA); err != nil {
+		return err
+	}
+	if err := buffered.Flush(); err != nil {
+		return err
+	}
+	return file.Finish()
 }

@@ -85,4 +85,7 @@ type Prediction struct {
 	LogDensities  []float32
 	Clamped       int // values outside the scaling range
 	Apart         int // rows whose best two units are not adjacent
+	// These say which rows the two counts come from, where a count is above 0.
+	ClampedByRow func() []int
+	ApartByRow   []bool
 }

@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"unsafe"
+
+	"golang.org/x/sys/cpu"
 
 	"github.com/vkann/vkann/nets/dataset/internal/source"
 )
@@ -169,6 +172,15 @@ func (a *Array) Close() {
 
 // Len is the number of values.
 func (b Block) Len() int { return len(b.raw) / b.element.size }
+
+// View is [Block.Floats] for a caller that changes nothing. It shares the block's memory where that already holds float32s.
+func (b Block) View() []float32 {
+	first := unsafe.Pointer(unsafe.SliceData(b.raw))
+	if b.element.kind == 'f' && b.element.size == 4 && !cpu.IsBigEndian && uintptr(first)%4 == 0 {
+		return unsafe.Slice((*float32)(first), b.Len())
+	}
+	return b.Floats()
+}
 
 // Floats converts all the values of an array of numbers.
 func (b Block) Floats() []float32 {

@@ -1,0 +1,149 @@
+package cpu
+
+import (
+	"cmp"
+	"context"
+	"math/bits"
+	"slices"
+
+	"github.com/vkann/vkann/internal/base/parallel"
+	"github.com/vkann/vkann/internal/cpu/simd"
+	"github.com/vkann/vkann/internal/kernel"
+)
+
+// artClassifier searches by branch and bound: the best choice so far limits the span that another category
+// may have, as vigilance does. The boxes lie smallest first, so that those of a group have about one limit.
+type artClassifier struct {
+	*art
+	categories []int32 // of the boxes
+	inputNorm  int64
+}
+
+func (backend) NewARTClassifier(config kernel.ARTConfig, boxes kernel.Boxes) (kernel.ARTClassifier, error) {
+	c := &artClassifier{art: newART(config, kernel.Boxes{}), inputNorm: int64(config.InputNorm())}
+	norms := make([]int32, boxes.Len())
+	for j := range norms {
+		norms[j], c.categories = config.Norm(boxes.Corners(j, c.stride)), append(c.categories, int32(j))
+	}
+	slices.SortStableFunc(c.categories, func(i, j int32) int { return cmp.Compare(norms[j], norms[i]) })
+	for box, j := range c.categories {
+		low, high := boxes.Corners(int(j), c.stride)
+		c.set(box, low, high)
+	}
+	return c, nil
+}
+
+func (c *artClassifier) Classify(ctx context.Context, patterns []int32, matches []kernel.Match) error {
+	defer kernel.Computing(ctx)()
+	rows := max(1, min(artBlockRows, artBlockWork/(c.stride*len(c.norms))))
+	return parallel.With(ctx, ceilDiv(len(matches), rows), rows*(c.stride*len(c.norms)/16+16), c.newSearch, func(s *boundedSearch, block int) {
+		s.classify(patterns[block*rows*c.stride:], matches[block*rows:min(len(matches), (block+1)*rows)])
+	})
+}
+
+// A block is the patterns that go through each step of a search together, so that the work on one overlaps that on the next.
+const artBlockRows, artBlockWork = 64, 1 << 22
+
+// boundedSearch is one goroutine's search. The best choice so far is overlap/norm, which is 0 before any.
+type boundedSearch struct {
+	*artClassifier
+	spans         [boxLanes]int32
+	coarse        []byte               // a block's patterns
+	near          [artBlockRows]uint64 // the first groups that may resonate with each
+	best          kernel.Match
+	overlap, norm int64
+}
+
+// maxSpan is the most that a box before the given group may have, if it is to resonate and reach the best choice.
+func (s *boundedSearch) maxSpan(endGroup int) int32 {
+	if s.overlap == 0 {
+		return s.config.MaxSpan
+	}
+	leastNorm := int64(s.norms[min(endGroup*boxLanes, len(s.norms))-1])
+	return min(s.config.MaxSpan, int32(s.inputNorm-s.overlap*leastNorm/s.norm))
+}
+
+// canImprove reports whether any box from a group on could reach the best choice, were the pattern inside it.
+func (s *boundedSearch) canImprove(group int) bool {
+	norm := int64(s.norms[group*boxLanes])
+	return (norm-int64(s.config.Alpha))*s.norm >= s.overlap*norm
+}
+
+func (c *artClassifier) newSearch() *boundedSearch { return &boundedSearch{artClassifier: c} }
+
+func (s *boundedSearch) classify(patterns []int32, matches []kernel.Match) {
+	groups := ceilDiv(len(s.norms), boxLanes)
+	sieves, first, count := s.sieves(groups), 1, 2
+	if sieves {
+		s.coarse = slices.Grow(s.coarse[:0], len(matches)*s.coarseStride)[:len(matches)*s.coarseStride]
+		s.coarsenBlock(patterns, len(matches))
+	}
+	// Without a limit from vigilance, the first group gives one, which is renewed often while it falls fast.
+	selective := sieves && s.selective(s.config.MaxSpan)
+	if selective {
+		first, count = min(groups, sievedGroups), sievedGroups
+		for i := range matches {
+			s.near[i] = s.nearGroups(s.coarse[i*s.coarseStride:][:s.coarseStride], 0, first, s.config.MaxSpan)
+		}
+	}
+	for i := range matches {
+		s.best, s.overlap, s.norm = kernel.NoMatch, 0, 1
+		switch x := s.pattern(patterns, i); {
+		case !sieves:
+			s.visit(x, 0, groups)
+		case selective:
+			s.visitNear(x, 0, s.near[i])
+			s.sieve(x, i, first, count)
+		default:
+			s.visit(x, 0, first)
+			s.sieve(x, i, first, count)
+		}
+		matches[i] = s.best
+	}
+}
+
+func (s *boundedSearch) coarsenBlock(patterns []int32, rows int) {
+	if s.stride == s.coarseStride {
+		s.coarsen(s.coarse, patterns[:rows*s.stride])
+		return
+	}
+	for i := range rows { // the padding stays 0
+		s.coarsen(s.coarse[i*s.coarseStride:], s.pattern(patterns, i))
+	}
+}
+
+// sieve searches the groups from first on for a block's row, count of them at first, and then ever more at once.
+func (s *boundedSearch) sieve(x []int32, row, first, count int) {
+	groups := ceilDiv(len(s.norms), boxLanes)
+	for ; first < groups && s.canImprove(first); first, count = first+count, min(sievedGroups, 2*count) {
+		end := min(groups, first+count)
+		s.visitNear(x, first, s.nearGroups(s.coarse[row*s.coarseStride:][:s.coarseStride], first, end, s.maxSpan(end)))
+	}
+}
+
+// visitNear visits the groups from first on that have a bit.
+func (s *boundedSearch) visitNear(x []int32, first int, near uint64) {
+	for ; near != 0; near &= near - 1 {
+		group := first + bits.TrailingZeros64(near)
+		s.visit(x, group, group+1)
+	}
+}
+
+// visit compares the boxes of some groups with the best.
+func (s *boundedSearch) visit(x []int32, group, end int) {
+	spans := &s.spans
+	for size := 2 * boxLanes * s.stride; group < end && s.canImprove(group); group++ {
+		skipped, lanes := simd.FirstResonant(spans, x, s.groups[group*size:end*size], s.maxSpan(end))
+		for group += skipped; lanes != 0; lanes &= lanes - 1 {
+			lane := bits.TrailingZeros(uint(lanes))
+			box := group*boxLanes + lane
+			if box >= len(s.norms) {
+				break
+			}
+			overlap, norm := s.inputNorm-int64(spans[lane]), int64(s.norms[box])
+			if gain := overlap*s.norm - s.overlap*norm; gain > 0 || gain == 0 && (s.best.Category < 0 || s.categories[box] < s.best.Category) {
+				s.best, s.overlap, s.norm = kernel.Match{Category: s.categories[box], Span: spans[lane]}, overlap, norm
+			}
+		}
+	}
+}
