@@ -12,7 +12,7 @@ ROUNDS ?= 3
 # Property tests draw the same cases every time, unless you set another seed.
 export RAPID_SEED ?= 1
 
-.PHONY: build view demo dist test test-python test-newer-vulkan lint tools shaders assembly binding api bench bench-input fuzz clean
+.PHONY: build view demo dist test test-python test-newer-vulkan lint tools shaders assembly shader-stats gpu-kit binding api bench bench-input fuzz clean
 
 build:
 	CGO_ENABLED=0 go build -o vkann ./cmd/vkann
@@ -77,6 +77,13 @@ $(LINT):
 shaders:
 	@tools/install.sh glslc spirv-tools
 	tools/shaders.sh
+
+shader-stats:
+	@tools/install.sh libvulkan1 mesa-vulkan-drivers
+	$(ON_LAVAPIPE) go run ./tools/shaderstats -driver /usr/share/vulkan/icd.d/radeon_icd.$(shell uname -m).json -cases '$(CASES)'
+
+gpu-kit:
+	tools/gpukit/build.sh
 
 assembly:
 	go generate ./internal/cpu/simd

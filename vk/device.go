@@ -85,9 +85,7 @@ func (d *Device) open(physical physicalDevice, options Options, extensions ...st
 		return err
 	}
 	d.memory.open(d, options)
-	if err := d.queue.open(d, options); err != nil {
-		return err
-	}
+	d.queue.open(d, options)
 	return d.cache.open(d, options.PipelineCache)
 }
 
@@ -157,8 +155,7 @@ func (d *Device) Close() error {
 	}
 	d.broken = fmt.Errorf("device %w", ErrClosed)
 	if d.handle != 0 {
-		d.queue.drain()
-		d.api.DeviceWaitIdle(d.handle) // a lost device is freed all the same
+		d.queue.drain() // a lost device is freed all the same
 		d.queue.close(d)
 		for pipeline := range d.pipelines {
 			pipeline.destroy()

@@ -248,6 +248,7 @@ func TestValidationSeesAMissingBarrierAndALeak(t *testing.T) {
 
 func TestASubmissionThatEndsEarlyLosesTheDevice(t *testing.T) {
 	d := open(t, Options{})
+	ok(t, d.NewCommands().Run())
 	d.queue.completed.mapped = make([]byte, 4*maxInFlight)
 	if err := d.NewCommands().Run(); !errors.Is(err, ErrDeviceLost) {
 		t.Error(err)

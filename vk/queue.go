@@ -27,7 +27,7 @@ type queue struct {
 	completed *Buffer
 }
 
-func (q *queue) open(d *Device, options Options) (err error) {
+func (q *queue) open(d *Device, options Options) {
 	q.device = d
 	d.api.GetDeviceQueue(d.handle, d.physical.queueFamily, 0, &q.work)
 	// Forced staging takes the path of an upload queue even where that is the same queue.
@@ -37,8 +37,6 @@ func (q *queue) open(d *Device, options Options) (err error) {
 	for i := range q.slots {
 		q.slots[i] = slot{device: d, index: i, descriptors: descriptors{device: d}, clock: clock{device: d}}
 	}
-	q.completed, err = d.newBuffer(4*maxInFlight, downloadPlacement)
-	return err
 }
 
 // Submission is a run of [Commands] that the device may still be working on.
@@ -110,7 +108,13 @@ func (q *queue) run(c *Commands) error {
 }
 
 // freeSlot waits for a slot. It prefers one that has c encoded, and then one that holds nothing that is being replayed.
-func (q *queue) freeSlot(c *Commands) (*slot, error) {
+func (q *queue) freeSlot(c *Commands) (_ *slot, err error) {
+	if q.completed == nil { // made late, so that a device that only compiles needs no memory
+		q.completed, err = q.device.newBuffer(4*maxInFlight, downloadPlacement)
+		if err != nil {
+			return nil, err
+		}
+	}
 	if len(q.running) == maxInFlight {
 		if err := q.waitFor(q.running[0]); errors.Is(err, ErrDeviceLost) {
 			return nil, err

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -47,7 +48,7 @@ func (a *app) benchCommand() *cobra.Command {
 			return err
 		}
 		var timings []bench.Result
-		if err := a.withDevice(deviceName, largeJob, func(device *nets.Device) error {
+		err = a.withDevice(deviceName, largeJob, func(device *nets.Device) error {
 			defer a.console.EndProgress()
 			b, err := bench.New(cmd.Context(), device)
 			if err != nil {
@@ -65,13 +66,14 @@ func (a *app) benchCommand() *cobra.Command {
 				timings = append(timings, result)
 			}
 			return nil
-		}); err != nil {
+		})
+		switch { // what was timed before an error or an interruption still stands
+		case len(timings) == 0:
 			return err
+		case *asJSON:
+			return cmp.Or(err, safetext.JSON(a.stdout, timings))
 		}
-		if *asJSON {
-			return safetext.JSON(a.stdout, timings)
-		}
-		return printTimings(a.stdout, timings)
+		return cmp.Or(err, printTimings(a.stdout, timings))
 	}
 	return cmd
 }

@@ -71,6 +71,9 @@ func (b *backend) compile(shader string, constants []byte) (program, error) {
 	if err != nil {
 		return program{}, fmt.Errorf("building shader %s: %w", shader, err)
 	}
+	if b.built != nil {
+		b.built(shader, words)
+	}
 	b.pipelines[key] = program{shader, p, b.trace}
 	return b.pipelines[key], nil
 }

@@ -27,6 +27,8 @@ type Options struct {
 	NoSubgroups, NoCooperativeMatrices bool
 	// Trace, if set, is called as each dispatch is recorded. A replay is not recorded again.
 	Trace func(Dispatch)
+	// Built, if set, is told of each pipeline as it is compiled.
+	Built func(shader string, constants []uint32)
 	// CacheFolder, if set, keeps compiled pipelines between runs.
 	CacheFolder string
 }
@@ -37,6 +39,7 @@ type backend struct {
 	shape  shape
 	cache  diskCache
 	trace  func(Dispatch)
+	built  func(shader string, constants []uint32)
 	// features are what kernels may use. Multiprocessors is never 0.
 	features   vk.Features
 	firstPacer pacer
@@ -60,7 +63,7 @@ func Open(index int, options Options) (kernel.Backend, error) {
 	if err := checkDriver(device.Info()); err != nil {
 		return nil, errors.Join(err, device.Close())
 	}
-	b := &backend{device: device, index: index, cache: cache, trace: options.Trace, pipelines: map[pipelineKey]program{}}
+	b := &backend{device: device, index: index, cache: cache, trace: options.Trace, built: options.Built, pipelines: map[pipelineKey]program{}}
 	b.blockValues = cmp.Or(options.BlockValues, min(largestBinding(device)/4, maxBlockValues))
 	b.fitDevice(options)
 	return b, nil
