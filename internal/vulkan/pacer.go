@@ -47,19 +47,6 @@ func (p *pacer) learn(work int, elapsed time.Duration) {
 	}
 }
 
-// each records count steps, which return their work, and submits them a budget at a time.
-func (p *pacer) each(ctx context.Context, device *vk.Device, count int, record func(*vk.Commands, int) int) error {
-	in := inFlight{ctx: ctx, pacer: p, err: ctx.Err()}
-	for i := 0; i < count && in.err == nil; {
-		commands, work := device.NewCommands(), 0
-		for first := i; i < count && i < first+maxStepsPerSubmission && work < p.budget(); i++ {
-			work += record(commands, i)
-		}
-		in.start(commands, work)
-	}
-	return in.wait()
-}
-
 // inFlight is one call's submissions that have not been waited for. After an error it starts no more.
 type inFlight struct {
 	ctx     context.Context

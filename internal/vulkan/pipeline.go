@@ -21,7 +21,7 @@ type program struct {
 	trace    func(Dispatch) // or nil
 }
 
-// Dispatch is what [Options.Trace] is told. Work is the back end's estimate of the vector operations, or 0.
+// Dispatch is what [Options.Trace] is told. Work is the back end's estimate of the vector operations.
 type Dispatch struct {
 	Shader           string
 	Workgroups, Work int
@@ -40,10 +40,6 @@ type pipeline[Push any] struct{ program }
 func (name shader[Constants, Push]) build(b *backend, constants Constants) (pipeline[Push], error) {
 	compiled, err := b.compile(string(name), pack(constants))
 	return pipeline[Push]{compiled}, err
-}
-
-func (p pipeline[Push]) dispatch(commands *vk.Commands, workgroups [3]int, push Push, ranges ...vk.Range) {
-	p.record(commands, workgroups, 0, pack(push), ranges)
 }
 
 // on records one dispatch in a stream. It is not cut, so its work should be within the budget.

@@ -18,14 +18,6 @@ func (s *scratch) reserve(device *vk.Device, size int) (err error) {
 	return err
 }
 
-// upload makes the buffer begin with data.
-func (s *scratch) upload(device *vk.Device, data []byte) error {
-	if err := s.reserve(device, len(data)); err != nil {
-		return err
-	}
-	return s.Write(0, data)
-}
-
 // raw views records of 32-bit numbers as a shader sees them.
 func raw[T any](records []T) []byte {
 	var record T

@@ -238,6 +238,6 @@ func TestPackGivesAWordForEachField(t *testing.T) {
 		rate     float64
 		unsigned uint8
 	}
-	got := pack(streamPush{firstGroup: 7}, outer{signed: -2, inner: inner{on: true}, rate: 0.5, unsigned: 200})
+	got := pack(streamPush{firstGroup: 7}, outer{signed: -2, inner: inner{on: true, off: false}, rate: 0.5, unsigned: 200})
 	expect.Equal(t, got, expect.Must(binary.Append(nil, binary.NativeEndian, []uint32{7, 0xfffffffe, 1, 0, 0x3f000000, 200})))
 }

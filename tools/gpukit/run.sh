@@ -11,7 +11,7 @@ heading="vkann GPU report"
 
 refuse() { echo "$1" >&2; exit 2; }
 [[ $limit =~ ^[1-9][0-9]*$ ]] || refuse "KIT_SECONDS is \"$limit\": want a whole number of seconds."
-[[ ! -s $report || $(head -n 1 -- "$report") == "$heading" ]] || refuse "$report is not an earlier report. Name another file."
+[[ ! -s $report || $(head -n 1 -- "$report" | tr -d '\0') == "$heading" ]] || refuse "$report is not an earlier report. Name another file."
 echo "$heading" >"$report" || exit 2
 scratch=$(mktemp -d) || exit 2
 trap 'rm -rf "$scratch"' EXIT
@@ -49,7 +49,7 @@ vkann+=("$kit/vkann")
 say "$("${vkann[@]}" --version)" "$(uname -srm); $(nproc) cores;$(sed -n 's/^model name[^:]*://p' /proc/cpuinfo | head -n 1)"
 if command -v nvidia-smi >/dev/null; then step "nvidia-smi" 5 nvidia-smi --query-gpu=name,driver_version,memory.total --format=csv; fi
 step "devices" 10 "${vkann[@]}" devices
-step "check" 30 "${vkann[@]}" check --device "$device"
+step "check" 30 "${vkann[@]}" check --device "$device" || outcome=1 # an unfinished check has not passed
 if "${vkann[@]}" bench --help | grep -q -- --autotune; then
     step "tuning" 20 "${vkann[@]}" bench --device "$device" --autotune gemm
 fi

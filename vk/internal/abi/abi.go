@@ -81,5 +81,5 @@ func GoString(p *byte) string {
 	return string(unsafe.Slice(p, n))
 }
 
-// Intercept, if a test sets it, may replace the address of each command as it is loaded.
+// Intercept is set only by tests. It may replace the address of each command as it is loaded.
 var Intercept func(command string, address uintptr) uintptr
