@@ -13,8 +13,9 @@ import (
 // outside, and a rare feature's far outside, so it takes many such rows, or a value that nothing explains.
 type boundsCheck struct {
 	features        []featureBounds
-	least, greatest float64 // of all features in training
-	pooled          bool    // the features are pixels, which share one range
+	usual           [][2]float32 // each far interval, for a quick look at a row
+	least, greatest float64      // of all features in training
+	pooled          bool         // the features are pixels, which share one range
 	largestMean     float64
 
 	values, skip int     // seen so far, and rows to pass over before the next check
@@ -75,6 +76,7 @@ func newBoundsCheck(s nets.Schema) *boundsCheck {
 		case size != 0 && size == math.Trunc(size): // such as a year; a constant 0 is more often a rare feature
 			f.wild = f.far
 		}
+		c.usual = append(c.usual, [2]float32{float32(f.far.low), float32(f.far.high)})
 	}
 	return c
 }
@@ -96,8 +98,23 @@ func (c *boundsCheck) add(b *Batch, path string) {
 	}
 }
 
+// mayBeFractions is true while the data could be from 0 to 1, for a model of larger values.
+func (c *boundsCheck) mayBeFractions() bool { return c.size <= 1 && c.largestMean > 4 }
+
+func (c *boundsCheck) isUsual(row []float32) bool {
+	for j, bounds := range c.usual[:len(row)] {
+		if v := row[j]; v < bounds[0] || v > bounds[1] {
+			return false
+		}
+	}
+	return true
+}
+
 func (c *boundsCheck) addRow(b *Batch, row int, path string) {
 	c.rows++
+	if b.Remainders == nil && !c.mayBeFractions() && c.isUsual(b.Row(row)) {
+		return
+	}
 	for j, narrow := range b.Row(row) {
 		f, v := &c.features[j], float64(narrow)
 		if b.Remainders != nil {
@@ -125,7 +142,7 @@ func (r *Reader) noteBounds() {
 	const cure = "give it in the units of the training data, or train on data like it"
 	c := r.bounds
 	// Any row of a few features can be small.
-	if c.fractional && c.size <= 1 && c.largestMean > 4 && (r.schema.Pattern != nets.TableRow || c.rows*len(c.features) >= 64 && c.rows >= leastFarRows) {
+	if c.fractional && c.mayBeFractions() && (r.schema.Pattern != nets.TableRow || c.rows*len(c.features) >= 64 && c.rows >= leastFarRows) {
 		r.noteOn(r.files[0].path, "no value is beyond %s, and the training data had %s, so the results cannot be trusted; %s",
 			spell(float64(c.size)), spellRange(c.least, c.greatest), cure)
 		return

@@ -27,6 +27,18 @@ func (b Block) Line() func(row int) int {
 	}
 }
 
+// linesOf counts the lines before each row of a chunk. It is nil if each row is a line.
+func linesOf(text []byte, lineCount int, starts []int32) (lines []int) {
+	if last := len(starts) - 1; last < 0 || countLines(text[starts[last]:]) == lineCount-last {
+		return nil
+	}
+	counter := lineCounter{text: text}
+	for _, start := range starts {
+		lines = append(lines, counter.before(int(start)))
+	}
+	return lines
+}
+
 // EmptyRecords counts records with no value in them, such as ",,,".
 type EmptyRecords struct{ Count, FirstLine int }
 

@@ -75,30 +75,34 @@ func (p *parser) parse(text []byte) parsedChunk {
 		c.bareMark = noMark
 	}
 	out, features := parsedChunk{lineCount: countLines(text)}, len(p.Features)
-	out.Values = make([]float32, 0, min((out.lineCount+1)*features, len(text)+features))
+	values := make([]float32, 0, min((out.lineCount+1)*features, len(text)+features))
 	starts, remainders := make([]int32, 0, out.lineCount+1), make([][]float64, len(p.Precise))
-	lines, rows := lineCounter{text: text}, 0 // up to the last with data
-	for at, next := 0, 0; at < len(text); at = next {
-		values := slices.Grow(out.Values, features)[:len(out.Values)+features]
-		label, end, kind, err := c.row(values[len(out.Values):], at)
-		next = end
+	lines := lineCounter{text: text}
+	for at := 0; at < len(text); {
+		values = slices.Grow(values, features)
+		start, row := at, values[len(values):][:features]
+		label, next, ok := c.plainRow(row, at)
+		kind := dataRecord
+		if !ok || p.NoData != nil && p.mayHaveNoData(row) {
+			var err error
+			label, next, kind, err = c.carefulRow(row, at)
+			if err != nil {
+				return parsedChunk{lineCount: countLines(text[:at]), err: err}
+			}
+		}
+		at = next
 		switch {
-		case err != nil:
-			return parsedChunk{lineCount: countLines(text[:at]), err: err}
+		case kind == dataRecord:
+			out.endEmptyRun()
 		case kind == blankLine:
 			continue
-		case kind == dataRecord:
-			if out.trailingPassed.Count > 0 {
-				out.passed.add(out.trailingPassed, 0)
-			}
-			rows, out.trailingPassed, out.trailingRows = len(starts)+1, EmptyRecords{}, EmptyRecords{}
 		case kind == emptyRecord && p.AllowMissing:
-			out.trailingRows.add(EmptyRecords{Count: 1}, lines.before(at))
+			out.trailingRows.add(EmptyRecords{Count: 1}, lines.before(start))
 		default:
-			out.trailingPassed.add(EmptyRecords{Count: 1}, lines.before(at))
+			out.trailingPassed.add(EmptyRecords{Count: 1}, lines.before(start))
 			continue
 		}
-		out.Values, starts = values, append(starts, int32(at))
+		values, starts = values[:len(values)+features], append(starts, int32(start))
 		if p.Label >= 0 {
 			out.Labels = append(out.Labels, label)
 		}
@@ -106,29 +110,19 @@ func (p *parser) parse(text []byte) parsedChunk {
 			remainders[i] = append(remainders[i], c.remainders[feature])
 		}
 	}
-	out.Values, out.Labels = out.Values[:rows*features], out.Labels[:min(rows, len(out.Labels))]
+	rows := len(starts) - out.trailingRows.Count
+	out.Values, out.Labels, out.lines = values[:rows*features], out.Labels[:min(rows, len(out.Labels))], linesOf(text, out.lineCount, starts[:rows])
 	if p.Precise != nil {
 		out.Remainders = map[int][]float64{}
 	}
 	for i, feature := range p.Precise {
 		out.Remainders[feature] = remainders[i][:rows]
 	}
-	if rows > 0 && countLines(text[starts[rows-1]:]) != out.lineCount-(rows-1) {
-		lines = lineCounter{text: text}
-		for _, start := range starts[:rows] {
-			out.lines = append(out.lines, lines.before(int(start)))
-		}
-	}
 	return out
 }
 
-// row reads the record at a position.
-func (c *chunkParser) row(row []float32, at int) (label string, next int, kind recordKind, err error) {
-	label, next, ok := c.plainRow(row, at)
-	if ok && (c.NoData == nil || !slices.ContainsFunc(row, func(v float32) bool { return missing.MayBeNoData(v, c.NoData) })) {
-		return label, next, dataRecord, nil
-	}
-	return c.carefulRow(row, at)
+func (p *parser) mayHaveNoData(row []float32) bool {
+	return slices.ContainsFunc(row, func(v float32) bool { return missing.MayBeNoData(v, p.NoData) })
 }
 
 // plainRow reads a row in which nothing is unusual, in one pass.
@@ -150,7 +144,10 @@ func (c *chunkParser) plainRow(row []float32, at int) (label string, next int, o
 			continue
 		}
 		start := d.skipPadding(text, at)
-		value, end, ok := c.number(start)
+		value, end, ok := plainNumber(text, start, c.bareMark)
+		if !ok {
+			value, end, ok = c.quotedNumber(start)
+		}
 		if !ok {
 			return "", 0, false
 		}
@@ -160,6 +157,10 @@ func (c *chunkParser) plainRow(row []float32, at int) (label string, next int, o
 		}
 		if end < len(text) && text[end] == byte(d) && d > spaces {
 			at = end + 1
+			continue
+		}
+		if end < len(text) && text[end] == '\n' {
+			at, last = end+1, true
 			continue
 		}
 		at, last, ok = d.endField(text, end)
@@ -177,10 +178,10 @@ func (c *chunkParser) plainRow(row []float32, at int) (label string, next int, o
 	return label, at, true
 }
 
-// number reads a plain number, which may be in quotes.
-func (c *chunkParser) number(at int) (value float64, end int, ok bool) {
+// quotedNumber reads a plain number in quotes.
+func (c *chunkParser) quotedNumber(at int) (value float64, end int, ok bool) {
 	if at == len(c.text) || c.text[at] != '"' {
-		return plainNumber(c.text, at, c.bareMark)
+		return 0, 0, false
 	}
 	value, end, ok = plainNumber(c.text, at+1, c.notation.expected())
 	return value, end + 1, ok && end < len(c.text) && c.text[end] == '"'

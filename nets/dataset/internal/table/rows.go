@@ -45,6 +45,14 @@ type parsedChunk struct {
 	err                                  error
 }
 
+// endEmptyRun is for a row with data, after which the empty records so far lie between rows.
+func (c *parsedChunk) endEmptyRun() {
+	if c.trailingRows.Count|c.trailingPassed.Count != 0 {
+		c.passed.add(c.trailingPassed, 0)
+		c.trailingRows.Count, c.trailingPassed.Count = 0, 0
+	}
+}
+
 const maxChunksAhead = 8
 
 // Sample reads the first rows, and leaves them to be read again. Any error is left for then.
