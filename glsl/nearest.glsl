@@ -7,10 +7,18 @@
     uint firstGroup;                                                         \
     LIST_LAYOUT;                                                             \
     uint chunks, chunkRows, totalRows, depth, k, features, metric;           \
+    uint settleGroups;                                                       \
     float rounding, underflow, scoreGrowth, normShare
 
 // Before the planes, the lists have these counts.
 const uint UNSETTLED = 0, SETTLED = 1;
+
+// Just before the planes, and counting backward, are the workgroups of each dispatch of nearest_settle.
+#define ASK_FOR_GROUPS(dispatch, count) {          \
+    uint at = listStart - 3 * ((dispatch) + 1);    \
+    atomicMax(lists[at], int(count));              \
+    lists[at + 1] = lists[at + 2] = 1;             \
+}
 
 #define QUADS ((features + 3) / 4)
 #define ENTRY(block, d, query) LISTED(ENTRY_PLANES + (block) * depth + (d), query)
@@ -25,3 +33,21 @@ const uint UNSETTLED = 0, SETTLED = 1;
 
 // The greatest entry that a row can have if its true sum is at most `limit`.
 #define LAST_ENTRY(limit) (floatBitsToInt(ABOVE(min(limit, 2e38))) | int(indexMask))
+
+// A float's magnitude is x·2^(y − 149). Capping y, far above any pattern's value, keeps exact sums in range.
+uvec2 split(uint bits) {
+    uint exponent = bits >> 23 & 255;
+    return uvec2(bits & 0x7fffff | (exponent > 0 ? 0x800000 : 0), clamp(exponent, 1, 190) - 1);
+}
+
+// The distance whose sum is mantissa·2^exponent. One that would be denormal is 0.
+float distanceOf(uint metric, float mantissa, int exponent) {
+    int more;
+    mantissa = frexp(mantissa, more);
+    exponent += more - int(metric == COSINE);
+    if (metric == EUCLIDEAN) {
+        mantissa = sqrt(mantissa * (1 + (exponent & 1)));
+        exponent >>= 1;
+    }
+    return exponent < -125 ? 0 : ldexp(mantissa, exponent);
+}

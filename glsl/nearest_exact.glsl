@@ -26,12 +26,6 @@ void addProduct(uint sum, uint a, uint b, uint shift, bool subtract) {
     }
 }
 
-// A float's magnitude is x·2^(y − 149). Capping y, far above any pattern's value, keeps the limbs in range.
-uvec2 split(uint bits) {
-    uint exponent = bits >> 23 & 255;
-    return uvec2(bits & 0x7fffff | (exponent > 0 ? 0x800000 : 0), clamp(exponent, 1, 190) - 1);
-}
-
 void addExactTerm(uint sum, uint xBits, uint wBits) {
     uvec2 a = split(max(xBits << 1, wBits << 1) >> 1), b = split(min(xBits << 1, wBits << 1) >> 1);
     bool sameSign = int(xBits ^ wBits) >= 0, squares = metric != MANHATTAN;
@@ -84,12 +78,4 @@ float mantissaOf(uint brief) { return uintBitsToFloat(brief & 0x7fffff | 0x3f800
 // At least the sum.
 float limitOf(uint brief) { return ldexp(1.000001 * mantissaOf(brief), clamp(exponentOf(brief), -126, 126)); }
 
-float distanceOf(uint brief) {
-    int exponent = exponentOf(brief) - int(metric == COSINE);
-    float mantissa = mantissaOf(brief);
-    if (metric == EUCLIDEAN) {
-        mantissa = sqrt(mantissa * (1 + (exponent & 1)));
-        exponent >>= 1;
-    }
-    return exponent < -126 ? 0 : ldexp(mantissa, exponent);
-}
+float distanceOf(uint brief) { return brief == 0 ? 0 : distanceOf(metric, mantissaOf(brief), exponentOf(brief)); }

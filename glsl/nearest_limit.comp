@@ -31,5 +31,7 @@ void main() {
     if (LANE > 0) return;
     LISTED(LIMIT_PLANE, GROUP) = floatBitsToInt(LIMIT_OF(int(((prefix + 1) << shift) - 1), GROUP));
     LISTED(UNSETTLED_PLANE, GROUP) = int(GROUP);
-    if (GROUP == 0) lists[UNSETTLED] = int(queryCount);
+    if (GROUP > 0) return;
+    lists[UNSETTLED] = int(queryCount);
+    ASK_FOR_GROUPS(0, settleGroups)
 }

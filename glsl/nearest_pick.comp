@@ -1,7 +1,7 @@
 #version 450
 // For a small k, an invocation for each query. It takes the rows whose entries are within the error of the k-th lowest,
-// measures them directly, a chunk in each dispatch, and orders them. If a row might be missing, or two of them are
-// closer than rounding can tell, it leaves the query to nearest_settle.
+// measures them in 64-bit fixed point, a chunk in each dispatch, and orders them. That is exact unless a value has bits
+// below the unit. If such bits could change the order, or a row might be missing, it leaves the query to nearest_settle.
 #include "nearest.glsl"
 
 layout(constant_id = 1) const uint PLACES = 4; // more than k
@@ -9,7 +9,7 @@ layout(constant_id = 1) const uint PLACES = 4; // more than k
 layout(binding = 0) readonly buffer Queries { uvec4 queries[]; };
 layout(binding = 1) readonly buffer Rows { uvec4 rows[]; };
 layout(binding = 2) buffer Lists { int lists[]; };
-layout(binding = 3) buffer Found { ivec2 found[]; }; // k of (distance, row) for each query, and then the candidates
+layout(binding = 3) buffer Found { uint found[]; }; // k of (distance, row) for each query, and then the candidates
 
 layout(push_constant) uniform Push {
     SEARCH;
@@ -17,93 +17,163 @@ layout(push_constant) uniform Push {
     bool rowsOnly; // the distances are not wanted
 };
 
-#define CANDIDATE(place) found[(k + (place)) * queryCount + ITEM]
+// A candidate is its sum's high and low words, and 2·row + 1 if that sum is inexact or 2·row if not. Later chunks'
+// dispatches find the candidates here, after what chooseCandidates returned.
+#define KEPT(word) found[(2 * k + (word)) * queryCount + ITEM]
+#define CANDIDATE(place, word) KEPT(4 + 3 * (place) + (word))
 
-ivec2 list[PLACES]; // the lowest (bits of a sum, row)
+struct Choice {
+    uint count;
+    bool complete; // no other row can be among the nearest
+    int unit;      // of the fixed point, as a power of two: every difference is below 2³¹ units
+    float limit;
+};
 
-void clearList() { UNROLLED(i, PLACES) list[i] = ivec2(NO_ENTRY, -1); }
-
-void insert(ivec2 moving) {
-    UNROLLED(i, PLACES) {
-        ivec2 here = list[i];
-        bool lower = moving.x < here.x;
-        list[i] = lower ? moving : here;
-        moving = lower ? here : moving;
-    }
+void answer(uint rank, float distance, uint row) {
+    found[2 * (ITEM * k + rank)] = floatBitsToUint(distance);
+    found[2 * (ITEM * k + rank) + 1] = row;
 }
 
-int kthLowest() {
-    int kth = 0;
-    UNROLLED(i, PLACES) kth = i < k ? list[i].x : kth;
-    return kth;
-}
+ivec2 lowest[PLACES]; // (entry, row)
 
-// The candidates end with a row of −1, beside which is 1 if no other row can be among the nearest.
-void chooseCandidates() {
-    int unlisted = NO_ENTRY; // no row that the lists lack is below it
-    clearList();
-    for (uint block = 0; block < chunks * blocks; block++) {
-        uint firstRow = block / blocks * chunkRows + block % blocks;
+// Returns an entry that no row is below unless it is in lowest.
+int mergeLists() {
+    int unlisted = NO_ENTRY;
+    UNROLLED(i, PLACES) lowest[i] = ivec2(NO_ENTRY, 0);
+    uint block = 0, chunkStart = 0;
+    for (uint list = 0; list < chunks * blocks; list++) {
         for (uint d = 0; d < depth; d++) {
-            int entry = ENTRY(block, d, ITEM);
-            if (entry >= list[PLACES - 1].x) break;
-            insert(ivec2(entry, firstRow + (entry & indexMask) * blocks));
-            if (d + 1 == depth && block % blocks + depth * blocks < chunkRows) unlisted = min(unlisted, entry);
+            int entry = ENTRY(list, d, ITEM);
+            if (entry >= lowest[PLACES - 1].x) break;
+            ivec2 moving = ivec2(entry, chunkStart + block + (entry & indexMask) * blocks);
+            UNROLLED(i, PLACES) {
+                ivec2 here = lowest[i];
+                lowest[i] = moving.x < here.x ? moving : here;
+                moving = moving.x < here.x ? here : moving;
+            }
+            if (d + 1 == depth && block + depth * blocks < chunkRows) unlisted = min(unlisted, entry);
+        }
+        block = block + 1 == blocks ? 0 : block + 1;
+        chunkStart += block == 0 ? chunkRows : 0;
+    }
+    return min(unlisted, lowest[PLACES - 1].x);
+}
+
+Choice chooseCandidates() {
+    int unlisted = mergeLists(), kth = 0, highest = 0, exponent;
+    UNROLLED(i, PLACES) kth = i < k ? lowest[i].x : kth;
+    float limit = LIMIT_OF(kth, ITEM);
+    int last = LAST_ENTRY(limit);
+    uint count = 0;
+    UNROLLED(i, PLACES) {
+        highest = lowest[i].x <= last ? lowest[i].x : highest;
+        count += uint(lowest[i].x <= last);
+    }
+    frexp(1.001 * LIMIT_OF(highest, ITEM), exponent);
+    return Choice(count, unlisted > last, (metric == MANHATTAN ? exponent : (exponent + 1) >> 1) - 31, limit);
+}
+
+// A value in units, cut toward zero, modulo 2³². So a small difference of large values is still right.
+uint fixedPoint(uint bits, int unit, inout uint dropped) {
+    uvec2 parts = split(bits);
+    int shift = int(parts.y) - 149 - unit;
+    uint right = clamp(-shift, 0, 31), size = shift > 31 ? 0 : parts.x >> right << clamp(shift, 0, 31);
+    dropped |= parts.x & ((1u << right) - 1);
+    return int(bits) < 0 ? -size : size;
+}
+
+uvec3 measured(uint row, int unit) {
+    uint high = 0, low = 0, inexact = 0;
+    for (uint q = 0; q < QUADS; q++) {
+        uvec4 x = queries[ITEM * QUADS + q], w = rows[(row - chunk * chunkRows) * QUADS + q];
+        x = mix(x, w, equal(x, uvec4(GAP)));
+        UNROLLED(c, 4) {
+            uint dropped = 0, apart = abs(int(fixedPoint(x[c], unit, dropped) - fixedPoint(w[c], unit, dropped))), termHigh, termLow, carry;
+            umulExtended(apart, metric == MANHATTAN ? 1 : apart, termHigh, termLow);
+            low = uaddCarry(low, termLow, carry);
+            high += termHigh + carry;
+            inexact |= x[c] == w[c] ? 0 : dropped;
         }
     }
-    float limit = LIMIT_OF(kthLowest(), ITEM);
-    int last = LAST_ENTRY(limit), count = 0;
-    UNROLLED(i, PLACES) {
-        if (list[i].x <= last) CANDIDATE(count++) = list[i];
-    }
-    CANDIDATE(count) = ivec2(min(unlisted, list[PLACES - 1].x) > last, -1);
-    LISTED(LIMIT_PLANE, ITEM) = floatBitsToInt(limit);
+    return uvec3(high, low, 2 * row + uint(inexact != 0));
 }
 
-// Gives 0 only for a row that equals the query.
-float directSum(uint row) {
-    vec4 sums = vec4(0);
-    uvec4 differing = uvec4(0);
-    for (uint q = 0; q < QUADS; q++) {
-        uvec4 x = queries[ITEM * QUADS + q], w = rows[row * QUADS + q];
-        x = mix(x, w, equal(x, uvec4(GAP)));
-        sums += distanceTerms(metric, uintBitsToFloat(x) - uintBitsToFloat(w));
-        differing |= x ^ w;
+float sumOf(uvec3 candidate) { return candidate.x * 4294967296.0 + candidate.y; }
+
+float gapBetween(uvec3 lower, uvec3 higher) {
+    uint borrow, low = usubBorrow(higher.y, lower.y, borrow);
+    return sumOf(uvec3(higher.x - lower.x - borrow, low, 0));
+}
+
+// The most that dropped bits can move a sum. Each difference is off by less than 2, and Σ|difference| ≤ √(n·sum).
+float slackOf(float sum) { return 1.001 * (metric == MANHATTAN ? 2.0 * features : 4 * (sqrt(features * sum) + features)); }
+
+uvec3 nearest[PLACES];
+
+void rank(uvec3 moving) {
+    UNROLLED(i, PLACES) {
+        uvec3 here = nearest[i];
+        bool before = moving.x != here.x ? moving.x < here.x : moving.y != here.y ? moving.y < here.y : moving.z < here.z;
+        nearest[i] = before ? moving : here;
+        moving = before ? here : moving;
     }
-    return differing == uvec4(0) ? 0 : max(total(sums), 1.2e-38);
+}
+
+void measureCandidates(Choice choice) {
+    UNROLLED(i, PLACES) nearest[i] = uvec3(~0u);
+    for (uint place = 0; place < choice.count; place++) {
+        uvec3 candidate = uvec3(0, 0, 2 * lowest[0].y);
+        UNROLLED(i, PLACES - 1) lowest[i].y = lowest[i + 1].y;
+        for (uint word = 0; word < 3 && chunk > 0; word++) candidate[word] = CANDIDATE(place, word);
+        if (candidate.z / 2 - chunk * chunkRows < chunkRows) candidate = measured(candidate.z / 2, choice.unit);
+        for (uint word = 0; word < 3 && chunk + 1 < chunks; word++) CANDIDATE(place, word) = candidate[word];
+        rank(candidate);
+    }
+}
+
+// Writes the k nearest candidates, and reports whether their order and their distances are certain.
+bool answerMeasured(inout Choice choice) {
+    int exponent = metric == MANHATTAN ? choice.unit : 2 * choice.unit;
+    bool certain = true;
+    uvec3 previous = uvec3(0); // or, past k, the k-th
+    for (uint place = 0; place < choice.count; place++) {
+        uvec3 here = nearest[0];
+        UNROLLED(i, PLACES - 1) nearest[i] = nearest[i + 1];
+        float sum = sumOf(here), slack = slackOf(sum);
+        if (place > 0 && ((previous.z | here.z) & 1) == 1) certain = certain && gapBetween(previous, here) > 2 * slack;
+        if (place >= k) continue;
+        certain = certain && (rowsOnly || (here.z & 1) == 0 || slack < 4e-6 * sum);
+        answer(place, distanceOf(metric, sum, exponent), here.z / 2);
+        previous = here;
+    }
+    float kth = sumOf(previous);
+    if (exponent > -100) choice.limit = min(choice.limit, ldexp(1.000002 * (kth + slackOf(kth)), exponent));
+    return certain;
 }
 
 void main() {
     if (ITEM >= queryCount) return;
     // A direction's last feature marks a zero vector, which is at a right angle to every row.
     if (metric == COSINE && queries[ITEM * QUADS + QUADS - 1][(features - 1) % 4] != 0) {
-        for (uint i = 0; i < k; i++) found[ITEM * k + i] = ivec2(floatBitsToInt(1.0), i);
+        for (uint i = 0; i < k; i++) answer(i, 1, i);
         return;
     }
-    if (chunk == 0) chooseCandidates();
-    bool direct = measure && !(rowsOnly && CANDIDATE(1).y < 0);
-    ivec2 candidate = CANDIDATE(0);
-    uint count = 0;
-    clearList();
-    for (; candidate.y >= 0; candidate = CANDIDATE(++count)) {
-        uint row = candidate.y - chunk * chunkRows;
-        if (direct && row < chunkRows) {
-            candidate.x = floatBitsToInt(directSum(row));
-            if (chunk + 1 < chunks) CANDIDATE(count) = candidate;
-        }
-        insert(candidate);
+    Choice choice;
+    if (chunk == 0) choice = chooseCandidates();
+    else choice = Choice(KEPT(0), KEPT(1) == 1, int(KEPT(2)), uintBitsToFloat(KEPT(3)));
+    bool sole = rowsOnly && chunks == 1 && choice.count == 1, settled = sole;
+    if (sole) answer(0, 0, lowest[0].y);
+    if (sole || !measure) choice.count = 0;
+    measureCandidates(choice);
+    if (chunk + 1 < chunks) {
+        uvec4 words = uvec4(choice.count, choice.complete, choice.unit, floatBitsToUint(choice.limit));
+        for (uint word = 0; word < 4; word++) KEPT(word) = words[word];
+        return;
     }
-    if (chunk + 1 < chunks) return;
-
-    bool settled = candidate.x == 1 && (direct || rowsOnly && count == 1);
-    UNROLLED(i, PLACES - 1) {
-        float sum = intBitsToFloat(list[i].x);
-        if (i < k) found[ITEM * k + i] = ivec2(floatBitsToInt(metric == EUCLIDEAN ? sqrt(sum) : metric == COSINE ? sum / 2 : sum), list[i].y);
-        bool precisely = rowsOnly || list[i].x == 0 || sum > 1e6 * underflow;
-        if (i < k && direct) settled = settled && precisely && floatBitsToInt(ABOVE(ABOVE(sum))) < list[i + 1].x;
-    }
-    if (settled) return;
-    if (direct) LISTED(LIMIT_PLANE, ITEM) = min(LISTED(LIMIT_PLANE, ITEM), floatBitsToInt(ABOVE(intBitsToFloat(kthLowest()))));
+    if (choice.count > 0) settled = answerMeasured(choice);
+    if (settled && choice.complete) return;
     uint place = atomicAdd(lists[UNSETTLED], 1);
+    if (place < settleGroups) ASK_FOR_GROUPS(0, place + 1)
     LISTED(UNSETTLED_PLANE, place) = int(ITEM);
+    LISTED(LIMIT_PLANE, ITEM) = floatBitsToInt(choice.limit);
 }

@@ -14,7 +14,7 @@ layout(binding = 3) coherent buffer Found { uvec2 found[]; };
 
 layout(push_constant) uniform Push {
     SEARCH;
-    uint groupCount, capacity, quota;
+    uint dispatch, capacity, quota;
     uint stepRows;      // examined at once
     uint measuredQuads; // 0 if a direct sum would take too many iterations
 };
@@ -209,10 +209,9 @@ void writeSome() {
 
 void main() {
     uint unsettled = lists[UNSETTLED];
-    if (GROUP >= unsettled) return;
     UNROLLED(i, STATE_WORDS) state[i] = SAVED(i);
-    while (spent < quota && state[TURN] * groupCount + GROUP < unsettled) {
-        query = LISTED(UNSETTLED_PLANE, state[TURN] * groupCount + GROUP);
+    while (spent < quota && state[TURN] * settleGroups + GROUP < unsettled) {
+        query = LISTED(UNSETTLED_PLANE, state[TURN] * settleGroups + GROUP);
         spent += STEP_ITERATIONS;
         if (state[SPAN] == 0 && state[CHUNK] < chunks) {
             if (state[CHUNK] != chunk) break;
@@ -222,5 +221,7 @@ void main() {
         if (state[SPAN] == 0 && state[CHUNK] == chunks) writeSome();
     }
     synchronise();
-    if (LANE == 0) UNROLLED(i, STATE_WORDS) SAVED(i) = int(state[i]);
+    if (LANE > 0) return;
+    UNROLLED(i, STATE_WORDS) SAVED(i) = int(state[i]);
+    if (state[TURN] * settleGroups + GROUP < unsettled) ASK_FOR_GROUPS(dispatch + 1, GROUP + 1)
 }

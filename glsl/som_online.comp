@@ -33,7 +33,7 @@ const uint TEAMS = LANES / TEAM;
 TREE_REDUCE(treeSum, vec2, addPairs, TEAM, TEAMS)
 
 #define MEMBER (LANE % TEAM)
-#define FOR_OWN_QUADS(q, count) for (uint q = MEMBER; q < (count); q += TEAM)
+#define FOR_OWN_QUADS(q) for (uint q = MEMBER; q < quads; q += TEAM)
 
 vec2 teamSum(vec2 v) { return treeSum(v, MEMBER, MEMBER * TEAMS + LANE / TEAM); }
 
@@ -53,34 +53,33 @@ Indexed makePass(uint pass, uint winner) {
     Step step = steps[previous];
     vec2 patternSquares = vec2(0);
     if (METRIC == COSINE) {
-        FOR_OWN_QUADS(q, quads) patternSquares += squaresOf(patterns[next + q]);
+        FOR_OWN_QUADS(q) patternSquares += squaresOf(patterns[next + q]);
         patternSquares = teamSum(patternSquares);
     }
     Indexed best = Indexed(0, NO_INDEX);
     for (uint first = GROUP * TEAMS; first < units; first += groupCount * TEAMS) {
-        uint unit = first + LANE / TEAM, ownQuads = unit < units ? quads : 0;
-        float share = pass > 0 ? pull(step, unit, winner) : 0;
+        bool present = first + LANE / TEAM < units; // a spare team reads the last unit, and keeps nothing
+        uint unit = min(first + LANE / TEAM, units - 1);
+        float share = pass > 0 && present ? pull(step, unit, winner) : 0;
         vec2 sums = vec2(0);
-        FOR_OWN_QUADS(q, ownQuads) {
+        FOR_OWN_QUADS(q) {
             vec4 w = weights[unit * quads + q];
-            if (share != 0) {
-                w += share * toward(patterns[previous * quads + q], w);
-                weights[unit * quads + q] = w;
-            }
+            w += share * toward(patterns[previous * quads + q], w);
+            if (share != 0) weights[unit * quads + q] = w;
             sums += METRIC == COSINE ? squaresOf(w) : vec2(total(distanceTerms(METRIC, toward(patterns[next + q], w))), 0);
         }
         sums = teamSum(sums);
         if (METRIC == COSINE) {
             vec2 squares = sums;
             sums = vec2(0);
-            FOR_OWN_QUADS(q, ownQuads) {
+            FOR_OWN_QUADS(q) {
                 vec4 difference = directionOf(patterns[next + q], patternSquares) - directionOf(weights[unit * quads + q], squares);
                 sums.x += dot(difference, difference);
             }
             sums = teamSum(sums);
             if (squares.y == 0 || patternSquares.y == 0) sums.x = RIGHT_ANGLE;
         }
-        if (unit < units) best = lower(best, Indexed(sums.x, unit));
+        if (present) best = lower(best, Indexed(sums.x, unit));
     }
     return best;
 }

@@ -45,7 +45,7 @@ func (d *Device) newBuffer(size int, where placement) (*Buffer, error) {
 	info := abi.BufferCreateInfo{
 		SType: abi.TypeBufferCreateInfo,
 		Size:  uint64(size),
-		Usage: abi.BufferUsageStorageBufferBit | abi.BufferUsageUniformBufferBit |
+		Usage: abi.BufferUsageStorageBufferBit | abi.BufferUsageUniformBufferBit | abi.BufferUsageIndirectBufferBit |
 			abi.BufferUsageTransferSrcBit | abi.BufferUsageTransferDstBit,
 	}
 	var pins runtime.Pinner

@@ -34,7 +34,13 @@ func (d *Device) NewCommands() *Commands { return &Commands{device: d, id: d.lis
 // order of their numbers; an optimising compiler may have dropped unused ones.
 // Declare buffers readonly where they are, to spare barriers.
 func (c *Commands) Dispatch(p *Pipeline, workgroups [3]int, pushConstants []byte, ranges ...Range) {
-	c.list = append(c.list, dispatchCommand{p, workgroups, slices.Clone(pushConstants), slices.Clone(ranges)})
+	c.list = append(c.list, dispatchCommand{p, workgroups, slices.Clone(pushConstants), slices.Clone(ranges), nil})
+}
+
+// DispatchIndirect is Dispatch, but the device reads the workgroups along x, y and z from three words of a
+// buffer. They may be 0, and must be within the limits. [Counters] count no workgroups for it.
+func (c *Commands) DispatchIndirect(p *Pipeline, workgroups Range, pushConstants []byte, ranges ...Range) {
+	c.list = append(c.list, dispatchCommand{p, [3]int{}, slices.Clone(pushConstants), slices.Clone(ranges), &workgroups})
 }
 
 // Copy records a copy between two ranges of one size that do not overlap.
@@ -91,6 +97,7 @@ type dispatchCommand struct {
 	workgroups [3]int
 	push       []byte
 	ranges     []Range
+	indirect   *Range // in place of workgroups
 }
 
 func (c dispatchCommand) validate(d *Device) error {
@@ -105,8 +112,16 @@ func (c dispatchCommand) validate(d *Device) error {
 	case len(c.push) < p.shader.PushConstants || len(c.push)%4 != 0 || len(c.push) > p.pushCapacity():
 		return fmt.Errorf("%d bytes for the shader's %d of push constants", len(c.push), p.shader.PushConstants)
 	}
+	if r := c.indirect; r != nil {
+		if err := r.validate(d); err != nil {
+			return fmt.Errorf("the workgroup counts: %w", err)
+		}
+		if r.start%4 != 0 || r.size() != 12 {
+			return fmt.Errorf("the workgroup counts are bytes %d to %d, not three whole words", r.start, r.end)
+		}
+	}
 	for axis, count := range c.workgroups {
-		if count < 1 || count > limits.Workgroups[axis] {
+		if c.indirect == nil && (count < 1 || count > limits.Workgroups[axis]) {
 			return fmt.Errorf("%d workgroups along %c, where the device allows 1 to %d", count, "xyz"[axis], limits.Workgroups[axis])
 		}
 	}
@@ -132,6 +147,9 @@ func (c dispatchCommand) accesses() []access {
 	for i, binding := range c.pipeline.shader.Bindings {
 		all[i] = access{c.ranges[i], binding.Writable}
 	}
+	if c.indirect != nil {
+		all = append(all, access{*c.indirect, false})
+	}
 	return all
 }
 
@@ -147,6 +165,10 @@ func (c dispatchCommand) encode(s *slot) error {
 	}
 	if len(c.push) > 0 {
 		api.CmdPushConstants(s.work.handle, p.layout, abi.ShaderStageComputeBit, 0, uint32(len(c.push)), unsafe.Pointer(&c.push[0]))
+	}
+	if c.indirect != nil {
+		api.CmdDispatchIndirect(s.work.handle, c.indirect.buffer.handle, uint64(c.indirect.start))
+		return nil
 	}
 	api.CmdDispatch(s.work.handle, uint32(c.workgroups[0]), uint32(c.workgroups[1]), uint32(c.workgroups[2]))
 	return nil

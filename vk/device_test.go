@@ -84,6 +84,23 @@ func TestDependentWorkRunsInOrderAndReplays(t *testing.T) {
 	})
 }
 
+func TestAnIndirectDispatchTakesItsWorkgroupsFromTheDevice(t *testing.T) {
+	bothPaths(t, func(t *testing.T, d *Device) {
+		p := must(d.NewPipeline(affine, 1, math.Float32bits(0.5)))
+		in, out, gain, counts := floats(d, 1, 2, 3), floats(d, 0, 0, 0), floats(d, 1), must(d.NewBuffer(24))
+		commands := d.NewCommands()
+		commands.Write(counts.All(), Bytes([]uint32{0, 1, 1, 2, 1, 1}))
+		commands.DispatchIndirect(p, counts.Range(12, 12), push(3, 1), in.All(), out.All(), gain.All())
+		commands.DispatchIndirect(p, counts.Range(0, 12), push(3, 9), in.All(), out.All(), gain.All())
+		ok(t, commands.Run())
+		expect(t, out, 2.5, 3.5, 0)
+		commands.DispatchIndirect(p, counts.All(), push(3, 1), in.All(), out.All(), gain.All())
+		if err := commands.Run(); err == nil || !strings.Contains(err.Error(), "not three whole words") {
+			t.Error(err)
+		}
+	})
+}
+
 func TestMoreBindingsThanOnePoolHolds(t *testing.T) {
 	d := open(t, Options{MinimumLimits: true})
 	const count = 2 * poolCapacity

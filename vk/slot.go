@@ -8,9 +8,9 @@ import (
 )
 
 const (
-	workStages = abi.PipelineStageComputeShaderBit | abi.PipelineStageTransferBit
+	workStages = abi.PipelineStageDrawIndirectBit | abi.PipelineStageComputeShaderBit | abi.PipelineStageTransferBit
 	workWrites = abi.AccessShaderWriteBit | abi.AccessTransferWriteBit
-	workAccess = workWrites | abi.AccessShaderReadBit | abi.AccessUniformReadBit | abi.AccessTransferReadBit
+	workAccess = workWrites | abi.AccessShaderReadBit | abi.AccessUniformReadBit | abi.AccessIndirectCommandReadBit | abi.AccessTransferReadBit
 )
 
 // slot holds all that one submission in flight needs. Its Vulkan objects are made on first use.

@@ -32,6 +32,8 @@ const (
 	maxPicked = 24
 	// maxPickedBlocks is the most that one invocation should read, where a workgroup could.
 	maxPickedBlocks = 1 << 11
+	// With so few rows, lists of up to maxListDepth entries cost less than many blocks.
+	fewRows, maxListDepth = 1 << 11, 12
 	// entryPlanes is the planes of the lists before the entries.
 	entryPlanes = 3
 )
@@ -51,10 +53,13 @@ func (e *searcher) chunkRows() int { return e.rows.count(0) }
 func (e *searcher) plan(queries, k int) firstPass {
 	rows := e.chunkRows()
 	p := firstPass{tiles: e.suitsTiles(rows), depth: min(k+1, 3)}
+	if !p.tiles && rows <= fewRows && k < maxListDepth {
+		p.depth = k + 1
+	}
 	// With 8k blocks, about one query in forty has a block that holds as many of its neighbours as it lists.
 	blocks := min(ceilDiv(8*k, len(e.rows.buffers)), ceilDiv(rows, p.depth))
-	if k < p.depth {
-		blocks = min(blocks, ceilDiv(rows, 32))
+	if k < p.depth { // only close calls can fill a list, and a few blocks keep most of them apart
+		blocks = min(blocks, max(3, rows/e.shape.blockRows))
 	} else if k > maxPicked {
 		blocks = min(blocks, ceilDiv(4*k, len(e.rows.buffers)))
 	}
@@ -83,7 +88,7 @@ func (e *searcher) planes(p firstPass) int { return entryPlanes + len(e.rows.buf
 // mostQueries is the size of a batch. Filling the device adds a few megabytes of lists at most.
 func (e *searcher) mostQueries(k int) int {
 	const most = 1 << 17
-	queries := max(1, min(most, e.shape.listWords/max(e.planes(e.plan(most, k)), 2*(k+places(k)+1))))
+	queries := max(1, min(most, e.shape.listWords/max(e.planes(e.plan(most, k)), pickWords(k))))
 	for queries > 1 && queries*e.planes(e.plan(queries, k)) > 3*e.shape.listWords/2 {
 		queries /= 2
 	}
@@ -98,17 +103,21 @@ func places(k int) int {
 	return max(4, 1<<bits.Len(uint(k+k/4+1)))
 }
 
+// pickWords is the room for one query's neighbours and candidates.
+func pickWords(k int) int { return 2*k + 4 + 3*places(k) }
+
 // search leaves each query's k neighbours at the start of e.found.
 func (e *searcher) search(s *stream, job search) {
-	p, settling := e.plan(job.count, job.k), e.planSettling(job)
+	p := e.plan(job.count, job.k)
+	settling := e.planSettling(job, p.blocks)
 	indexBits := bits.Len(uint(ceilDiv(e.chunkRows(), p.blocks) - 1))
 	push := searchPush{
 		listLayout: listLayout{queryCount: job.count, listStart: settling.headerWords(), blocks: p.blocks, indexMask: 1<<indexBits - 1},
 		chunks:     len(e.rows.buffers), chunkRows: e.chunkRows(), totalRows: e.rows.total,
-		depth: p.depth, k: job.k, features: e.features, metric: e.metric, errorBounds: directBounds(e.features),
+		depth: p.depth, k: job.k, features: e.features, metric: e.metric, settleGroups: settling.groups, errorBounds: directBounds(e.features),
 	}
 	s.reserve(&e.lists, push.listStart+e.planes(p)*job.count)
-	s.reserve(&e.found, 2*job.k*job.count+max(2*(places(job.k)+1)*job.count, settling.poolWords()))
+	s.reserve(&e.found, max(pickWords(job.k)*job.count, 2*job.k*job.count+settling.poolWords()))
 	s.zero(&e.lists, push.listStart)
 	e.listBlocks(s, job.queries, p, &push)
 
@@ -150,10 +159,10 @@ func (e *searcher) listBlocks(s *stream, queries scratch, p firstPass, push *sea
 
 func (e *searcher) pick(s *stream, job search, push searchPush) {
 	places, listing := places(job.k), push.chunks*push.blocks*(push.depth+2)
-	measure := listing+places*(e.quads+4) <= maxLoopIterations
+	measure := listing+places*(e.quads+16) <= maxLoopIterations
 	for c, rows := range e.rows.buffers {
 		push.chunk = c
-		nearestPick.on(s, pickConstants{places: places}).items(job.count, listing/push.chunks+2*job.k*e.quads,
+		nearestPick.on(s, pickConstants{places: places}).items(job.count, listing/push.chunks+16*job.k*e.quads,
 			pickPush{searchPush: push, measure: measure, rowsOnly: job.onDevice}, job.queries, rows, e.lists, e.found)
 	}
 }

@@ -216,6 +216,7 @@ type (
 		listLayout
 		chunks, chunkRows, totalRows, depth, k, features int
 		metric                                           kernel.Metric
+		settleGroups                                     int
 		errorBounds
 	}
 	pickPush struct {
@@ -226,9 +227,10 @@ type (
 		searchPush
 		digits int
 	}
-	settleShape struct{ groupCount, capacity, quota, stepRows, measuredQuads int }
+	settleShape struct{ capacity, quota, stepRows, measuredQuads int }
 	settlePush  struct {
 		searchPush
+		dispatch int
 		settleShape
 	}
 )

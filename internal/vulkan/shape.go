@@ -27,6 +27,7 @@ type shape struct {
 	scanGroups  int  // workgroups of either that fill the device
 	segmentRows int  // the stored rows that a workgroup of a Parzen scan reads
 	scanTile    int  // the rows that scan.glsl reads at once, if they are wide
+	blockRows   int  // that repay a block of their own in a search's first pass
 	listWords   int  // about the most that a search's first pass writes
 	// The lanes, the workgroups and the loop iterations of a dispatch of nearest_settle.
 	settleLanes, settleGroups, settleQuota int
@@ -46,7 +47,7 @@ var softwareShape = shape{
 	lanes: 64, reducePerLane: 64,
 	classifyQuads: 32, classifyRows: 8, searchRows: 8, searchLanes: 1, searchGroups: 4, learnLanes: 64,
 	stepGroups: 2, unitLanes: 1, loneLanes: 8,
-	scanGroups: 4, segmentRows: 2048, scanTile: 16, listWords: 1 << 21, settleLanes: 8, settleGroups: 256, settleQuota: maxLoopIterations,
+	scanGroups: 4, segmentRows: 2048, scanTile: 16, blockRows: 512, listWords: 1 << 21, settleLanes: 8, settleGroups: 256, settleQuota: maxLoopIterations,
 	minGroups: 2, fullGroups: 4, gemm: softwareGEMM,
 	netLanes: 8, teamLanes: 8, windowRows: 32,
 	suitsInvocations: func(kernel.MLPTraining) bool { return true },
@@ -61,7 +62,7 @@ func gpuShape(limits vk.Limits, multiprocessors int) shape {
 		lanes: 128, reducePerLane: 8,
 		classifyQuads: 8, classifyRows: 2, searchRows: 4, searchLanes: 32, searchGroups: 2 * full, learnLanes: min(512, widest),
 		stepGroups: 2 * full, unitLanes: 32, loneLanes: 1 << (bits.Len(uint(min(512, widest))) - 1),
-		scanTiles: true, scanGroups: 2 * full, segmentRows: 256, scanTile: 4, listWords: 1 << 24,
+		scanTiles: true, scanGroups: 2 * full, segmentRows: 256, scanTile: 4, blockRows: 32, listWords: 1 << 24,
 		settleLanes: 64, settleGroups: 4 * full, settleQuota: 1 << 15,
 		minGroups: full, fullGroups: full, gemm: gpuGEMM(limits),
 		netLanes: 32, teamLanes: 128, windowRows: 4,

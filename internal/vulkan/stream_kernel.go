@@ -45,3 +45,13 @@ func (k streamKernel[Push]) groupsOver(count, workEach int, push Push, ranges ..
 func (k streamKernel[Push]) items(count, workEach int, push Push, buffers ...scratch) {
 	k.groups(ceilDiv(count, k.lanes), workEach*k.lanes, push, buffers...)
 }
+
+// indirect runs the workgroups that three words on the device ask for.
+func (k streamKernel[Push]) indirect(workgroups vk.Range, work int, push Push, buffers ...scratch) {
+	s := k.stream
+	s.makeRoom(work)
+	if s.err == nil {
+		s.commands.DispatchIndirect(k.compiled.compiled, workgroups, pack(streamPush{}, push), s.whole(buffers)...)
+		s.add(work + stepOverhead/2)
+	}
+}

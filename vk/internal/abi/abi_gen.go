@@ -268,6 +268,7 @@ type DeviceFuncs struct {
 	vkCmdBindDescriptorSets       uintptr
 	vkCmdPushConstants            uintptr
 	vkCmdDispatch                 uintptr
+	vkCmdDispatchIndirect         uintptr
 	vkCmdPipelineBarrier          uintptr
 	vkCmdCopyBuffer               uintptr
 	vkCmdFillBuffer               uintptr
@@ -323,6 +324,7 @@ func (f *DeviceFuncs) Load(find Finder) error {
 		"vkCmdBindDescriptorSets":       &f.vkCmdBindDescriptorSets,
 		"vkCmdPushConstants":            &f.vkCmdPushConstants,
 		"vkCmdDispatch":                 &f.vkCmdDispatch,
+		"vkCmdDispatchIndirect":         &f.vkCmdDispatchIndirect,
 		"vkCmdPipelineBarrier":          &f.vkCmdPipelineBarrier,
 		"vkCmdCopyBuffer":               &f.vkCmdCopyBuffer,
 		"vkCmdFillBuffer":               &f.vkCmdFillBuffer,
@@ -539,6 +541,10 @@ func (f *DeviceFuncs) CmdPushConstants(commandBuffer CommandBuffer, layout Pipel
 
 func (f *DeviceFuncs) CmdDispatch(commandBuffer CommandBuffer, groupCountX uint32, groupCountY uint32, groupCountZ uint32) {
 	purego.SyscallN(f.vkCmdDispatch, uintptr(commandBuffer), uintptr(groupCountX), uintptr(groupCountY), uintptr(groupCountZ))
+}
+
+func (f *DeviceFuncs) CmdDispatchIndirect(commandBuffer CommandBuffer, buffer Buffer, offset uint64) {
+	purego.SyscallN(f.vkCmdDispatchIndirect, uintptr(commandBuffer), uintptr(buffer), uintptr(offset))
 }
 
 func (f *DeviceFuncs) CmdPipelineBarrier(commandBuffer CommandBuffer, srcStageMask uint32, dstStageMask uint32, dependencyFlags uint32, memoryBarrierCount uint32, pMemoryBarriers *MemoryBarrier, bufferMemoryBarrierCount uint32, pBufferMemoryBarriers unsafe.Pointer, imageMemoryBarrierCount uint32, pImageMemoryBarriers *ImageMemoryBarrier) {
@@ -1537,15 +1543,18 @@ const (
 	BufferUsageTransferDstBit                           = 2
 	BufferUsageUniformBufferBit                         = 16
 	BufferUsageStorageBufferBit                         = 32
+	BufferUsageIndirectBufferBit                        = 256
 	DescriptorTypeUniformBuffer                         = 6
 	DescriptorTypeStorageBuffer                         = 7
 	ShaderStageComputeBit                               = 32
 	PipelineBindPointCompute                            = 1
 	PipelineStageComputeShaderBit                       = 2048
+	PipelineStageDrawIndirectBit                        = 2
 	PipelineStageTransferBit                            = 4096
 	PipelineStageHostBit                                = 16384
 	PipelineStageBottomOfPipeBit                        = 8192
 	AccessUniformReadBit                                = 8
+	AccessIndirectCommandReadBit                        = 1
 	AccessShaderReadBit                                 = 32
 	AccessShaderWriteBit                                = 64
 	AccessTransferReadBit                               = 2048
