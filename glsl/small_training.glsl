@@ -1,7 +1,8 @@
 // What the two kernels that train many small nets share. Each takes a run of rows, which may span
-// many batches or part of one, and leaves every net's state as mlp_update has it.
+// many batches or part of one. A net's state is mlp_update's three planes, and one for the gradient so far.
 #include "stream.glsl"
 #include "small_net.glsl"
+#include "mlp_cursor.glsl"
 #include "optimizer.glsl"
 
 layout(constant_id = 8) const uint OPTIMIZER = SGD;
@@ -10,13 +11,13 @@ layout(constant_id = 9) const bool HAS_MOMENTUM = false;
 layout(binding = 0) readonly buffer Examples { float examples[]; };
 layout(binding = 1) buffer State { float state[]; };
 layout(binding = 2) buffer Losses { float losses[]; };
+layout(binding = 3) readonly buffer Progress { Cursor cursor; };
 
 layout(push_constant) uniform Push {
     uint firstGroup, nets, firstRow, rows;
     bool learn;
     uint firstPlace, epochRows, batch;
     float rate, momentum, l2;
-    float firstCorrection, secondCorrection; // 1 − βᵗ for Adam's two averages, at the first step
 };
 
 const uint STRIDE = (S0 + 5) / 4 * 4;
@@ -29,7 +30,7 @@ void begin() {
     place = firstPlace;
     batchStart = place - place % batch;
     batchEnd = min(epochRows, batchStart + batch);
-    corrections = vec2(firstCorrection, secondCorrection);
+    corrections = vec2(cursor.firstCorrection, cursor.secondCorrection);
 }
 
 void nextBatch() {

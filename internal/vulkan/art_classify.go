@@ -11,7 +11,6 @@ import (
 type artClassifier struct {
 	artLayout
 	*backend
-	constants  artClassifyConstants
 	categories int
 	perWindow  int
 	pacer      pacer
@@ -26,8 +25,7 @@ func (b *backend) NewARTClassifier(config kernel.ARTConfig, boxes kernel.Boxes) 
 		return b.newWideARTClassifier(layout, boxes)
 	}
 	c := &artClassifier{
-		artLayout: layout, backend: b, constants: artClassifyConstants{features: config.Features, rows: b.shape.rowsInRegisters(layout.quads())},
-		categories: boxes.Len(), perWindow: windowBytes / 4 / layout.recordWords(),
+		artLayout: layout, backend: b, categories: boxes.Len(), perWindow: windowBytes / 4 / layout.recordWords(),
 	}
 	windows := make([]int32, ceilDiv(c.categories, c.perWindow)*windowBytes/4)
 	for j := range c.categories {
@@ -40,9 +38,11 @@ func (b *backend) NewARTClassifier(config kernel.ARTConfig, boxes kernel.Boxes) 
 
 func (c *artClassifier) Classify(ctx context.Context, patterns []int32, matches []kernel.Match) error {
 	s := c.newStream(ctx, &c.pacer)
-	classify, rowsPerGroup := artClassify.on(s, c.constants), c.constants.rows*c.shape.lanes
 	for chunk := range slices.Chunk(patterns, c.chunkRows()*c.Stride()) {
 		rows := len(chunk) / c.Stride()
+		rowsPerGroup := c.shape.spread(rows, c.shape.rowsInRegisters(c.quads())*c.shape.lanes, c.shape.classifyLeast)
+		lanes := min(rowsPerGroup, c.shape.lanes)
+		classify := artClassify.withLanes(s, lanes, artClassifyConstants{features: c.Features, rows: rowsPerGroup / lanes})
 		s.reserve(&c.matches, 2*rows)
 		s.reserve(&c.norms, rows)
 		input := s.uploadNext(&c.patterns, raw(chunk))

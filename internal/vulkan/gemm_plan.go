@@ -19,9 +19,9 @@ func (g gemmShape) plan(p product, fullGroups int) gemmPlan {
 	var plans []gemmPlan
 	for _, tile := range g.tiles {
 		tiles := tile.count(p)
-		// Cutting does not repay a small product, or one that all but fills the device.
+		// Cutting does not repay a small product.
 		small := p.batch*p.m*p.n*p.k < fullGroups*g.sumLatency/16
-		if small || 10*tiles >= 9*fullGroups {
+		if small || tiles >= fullGroups {
 			plans = append(plans, g.cut(tile, p.k, 1))
 		}
 		if tiles < fullGroups { // the second and third may end on a whole wave
@@ -33,11 +33,11 @@ func (g gemmShape) plan(p product, fullGroups int) gemmPlan {
 	return g.cheapest(p, fullGroups, plans)
 }
 
-// planSplits keeps another product's splits of the same k, and picks a tile.
-func (g gemmShape) planSplits(p product, fullGroups, splits, depth int) gemmPlan {
+// planSplits picks a tile for just so many splits. The last may be empty.
+func (g gemmShape) planSplits(p product, fullGroups, splits int) gemmPlan {
 	var plans []gemmPlan
 	for _, tile := range g.tiles {
-		plans = append(plans, gemmPlan{tile, splits, depth})
+		plans = append(plans, gemmPlan{tile, splits, 4 * ceilDiv(p.k, 4*splits)})
 	}
 	return g.cheapest(p, fullGroups, plans)
 }

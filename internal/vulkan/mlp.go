@@ -23,7 +23,7 @@ type layered struct {
 	pacer pacer
 
 	netGroups []netGroup
-	netStride int // from one net's weights to the next's
+	netStride int // from one net's weights to the next's, in whole quads
 	sliceRows int
 	outputs   []scratch // of each layer
 	partials  scratch
@@ -32,7 +32,7 @@ type layered struct {
 // newLayered makes groups of at most maxNets nets. A net has planes values for each parameter.
 func (b *backend) newLayered(layers kernel.Layers, nets, maxNets, planes int) layered {
 	const minRows = 64
-	l := layered{backend: b, Layers: layers, netStride: planes * layers.Parameters(), outputs: make([]scratch, layers.Count())}
+	l := layered{backend: b, Layers: layers, netStride: kernel.Stride(planes * layers.Parameters()), outputs: make([]scratch, layers.Count())}
 	size := max(1, min(nets, maxNets, b.blockValues/l.netStride, maxLayerValues/minRows/layers.Widest()))
 	for first := 0; first < nets; first += size {
 		l.netGroups = append(l.netGroups, netGroup{first: first, nets: min(size, nets-first)})
@@ -41,9 +41,23 @@ func (b *backend) newLayered(layers kernel.Layers, nets, maxNets, planes int) la
 	return l
 }
 
-// weights views a layer's part of one plane of a group of nets' state.
-func (l *layered) weights(g netGroup, plane, layer int) matrices {
-	return matrices{g.state, kernel.View{Offset: plane*l.Parameters() + l.Offset(layer), Row: l.Sizes[layer+1], Col: 1, Batch: l.netStride}}
+// uploadState takes planes that each have one net's parameters after another's.
+func (l *layered) uploadState(s *stream, planes ...[]float32) {
+	size := l.Parameters()
+	for i, g := range l.netGroups {
+		state := make([]float32, g.nets*l.netStride)
+		for net := range g.nets {
+			for p, plane := range planes {
+				copy(state[net*l.netStride+p*size:][:size], plane[(g.first+net)*size:])
+			}
+		}
+		s.upload(&l.netGroups[i].state, raw(state))
+	}
+}
+
+// weights views one layer of a group of nets.
+func (l *layered) weights(g netGroup, layer int) matrices {
+	return matrices{g.state, kernel.View{Offset: l.Offset(layer), Row: l.Sizes[layer+1], Col: 1, Batch: l.netStride}}
 }
 
 // layerValues makes room for a layer's activations or deltas, for each net and row.
@@ -56,7 +70,7 @@ func (l *layered) layerValues(s *stream, buffer *scratch, g netGroup, layer, row
 func (l *layered) forward(s *stream, g netGroup, x matrices, rows int) []matrices {
 	values := []matrices{x}
 	for i := range l.Count() {
-		w := l.weights(g, 0, i)
+		w := l.weights(g, i)
 		p := product{batch: g.nets, m: rows, n: l.Sizes[i+1], k: l.Sizes[i], a: values[i], b: w, extra: w, c: l.layerValues(s, &l.outputs[i], g, i, rows), epilogue: addBias}
 		p.extra.Offset, p.extra.Row = w.At(0, p.k, 0), 0
 		if i < l.Count()-1 {
@@ -89,9 +103,7 @@ func (b *backend) NewMLP(layers kernel.Layers, weights []float32) (kernel.MLP, e
 	size := layers.Parameters()
 	m := &mlp{layered: b.newLayered(layers, len(weights)/size, maxLoopIterations/outputIterations(layers), 1), nets: len(weights) / size}
 	s := b.newStream(context.Background(), &m.pacer)
-	for i, g := range m.netGroups {
-		s.upload(&m.netGroups[i].state, raw(weights[g.first*size:][:g.nets*size]))
-	}
+	m.uploadState(s, weights)
 	return finishSetup[kernel.MLP](s, m)
 }
 

@@ -3,7 +3,6 @@ package vulkan
 import (
 	"cmp"
 	"fmt"
-	"math"
 
 	"github.com/vkann/vkann/internal/kernel"
 )
@@ -29,8 +28,11 @@ const maxSerialWork = 1 << 20
 // maxRegisterParameters bounds the parameters of a net in one invocation.
 const maxRegisterParameters = 128
 
+// minNetLanes is the fewest nets in a workgroup of mlp_invocation. Its time is one lane's, so idle lanes cost nothing on an idle device.
+const minNetLanes = 8
+
 func (t *trainer) perInvocation() (small, bool) {
-	s := small{trainer: t, perGroup: cmp.Or(t.training.NetsPerGroup, t.shape.netLanes), team: 1, atOnce: 1, runRows: min(maxLoopIterations, maxSerialWork/t.Parameters())}
+	s := small{trainer: t, perGroup: cmp.Or(t.training.NetsPerGroup, t.shape.spread(t.training.Nets, t.shape.netLanes, minNetLanes)), team: 1, atOnce: 1, runRows: min(maxLoopIterations, maxSerialWork/t.Parameters())}
 	return s, t.Count() <= kernel.MaxSmallLayers && t.Parameters() <= maxRegisterParameters && s.perGroup <= t.maxWorkgroupSize()
 }
 
@@ -75,10 +77,18 @@ func (t *trainer) chooseScheme() (scheme, error) {
 	case fitsTeam && (c.Scheme == kernel.PerWorkgroup || automatic && t.shape.suitsWorkgroups(c)):
 		return teams, nil
 	case automatic || c.Scheme == kernel.Batched:
-		return batched{t}, nil
+		return &batched{trainer: t}, nil
 	}
 	return nil, fmt.Errorf("a net of %d layers and %d weights is too large for that scheme, which takes %d layers and about %d weights; leave the scheme to be chosen",
 		t.Count(), t.Parameters(), kernel.MaxSmallLayers, map[bool]int{true: maxRegisterParameters, false: t.device.Limits().SharedMemory / 5}[c.Scheme == kernel.PerInvocation])
+}
+
+// planes has one for the gradient so far.
+func (small) planes() int { return 4 }
+
+// learn gathers short epochs that are in order, so that many are one run.
+func (t small) learn(s *stream, epochs int) {
+	t.learnRows(s, 0, epochs*t.training.Rows, t.order.total > 0 || epochs > 1 && t.maxRows(0) > t.training.Rows)
 }
 
 func (t small) maxRows(int) int { return min(t.runRows, max(1, t.blockValues/t.ExampleStride())) }
@@ -94,10 +104,9 @@ func (t small) present(s *stream, group int, r run) {
 	} else {
 		train = mlpWorkgroup.withLanes(s, t.perGroup*t.team, workgroupConstants{smallTrainingConstants: common, teams: t.perGroup, atOnce: t.atOnce})
 	}
-	correction := func(beta float64) float64 { return 1 - math.Pow(beta, float64(r.step+1)) }
 	push := smallTrainingPush{
 		nets: g.nets, firstRow: r.first, rows: r.rows, learn: r.learn, firstPlace: r.place, epochRows: c.Rows, batch: c.Batch,
-		rate: c.Rate, momentum: c.Momentum, l2: c.L2, firstCorrection: correction(0.9), secondCorrection: correction(0.999),
+		rate: c.Rate, momentum: c.Momentum, l2: c.L2,
 	}
-	train.groups(ceilDiv(g.nets, t.perGroup), t.perGroup*r.rows*(t.Parameters()+16*t.team), push, r.examples, g.state, t.losses[group])
+	train.groups(ceilDiv(g.nets, t.perGroup), t.perGroup*r.rows*(t.Parameters()+16*t.team), push, r.examples, g.state, t.losses[group], t.cursor)
 }

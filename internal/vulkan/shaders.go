@@ -122,6 +122,9 @@ type (
 // Multilayer perceptrons.
 const (
 	mlpGather     streamShader[none, mlpGatherPush]                    = "mlp_gather"
+	mlpAdvance    streamShader[none, mlpAdvancePush]                   = "mlp_advance"
+	mlpMean       streamShader[mlpMeanConstants, mlpMeanPush]          = "mlp_mean"
+	mlpJudge      streamShader[none, mlpJudgePush]                     = "mlp_judge"
 	mlpLoss       streamShader[outputConstants, mlpLossPush]           = "mlp_loss"
 	mlpUpdate     streamShader[mlpUpdateConstants, mlpUpdatePush]      = "mlp_update"
 	mlpKeep       streamShader[none, mlpKeepPush]                      = "mlp_keep"
@@ -132,8 +135,12 @@ const (
 
 type (
 	outputConstants    struct{ squared bool }
-	mlpUpdateConstants struct{ optimizer kernel.Optimizer }
-	smallNetConstants  struct {
+	mlpMeanConstants   struct{ team int }
+	mlpUpdateConstants struct {
+		optimizer kernel.Optimizer
+		splits    int
+	}
+	smallNetConstants struct {
 		s0, s1, s2, s3, s4 int
 		activation         kernel.Activation
 		squared            bool
@@ -152,26 +159,34 @@ type (
 		teams, atOnce int
 	}
 
-	mlpGatherPush struct{ quads, first, rows, chunkStart, chunkRows int }
-	mlpLossPush   struct {
+	mlpGatherPush  struct{ quads, rows, chunkStart, chunkRows, period, orderStart, orderRows int }
+	mlpAdvancePush struct{ rows, period, steps, rounds int }
+	mlpMeanPush    struct {
+		nets, slots, firstMean, roundStride int
+		scale                               float64
+	}
+	mlpJudgePush struct {
+		nets, patience int
+		maxLoss        uint32
+	}
+	mlpLossPush struct {
 		nets, rows, outputs, firstClass, stride, slots int
 		scale                                          float64
 	}
 	mlpUpdatePush struct {
-		parameters, nets int
-		rate, momentum   float64
+		parameters, nets, netStride, splitStride int
+		rate, momentum                           float64
 	}
-	mlpKeepPush struct{ parameters, nets, firstNet int }
+	mlpKeepPush struct{ parameters, nets, netStride, firstNet int }
 	mlpVotePush struct {
 		nets, rows, outputs int
 		share               float64
 	}
 	smallTrainingPush struct {
-		nets, firstRow, rows              int
-		learn                             bool
-		firstPlace, epochRows, batch      int
-		rate, momentum, l2                float64
-		firstCorrection, secondCorrection float64
+		nets, firstRow, rows         int
+		learn                        bool
+		firstPlace, epochRows, batch int
+		rate, momentum, l2           float64
 	}
 )
 

@@ -38,7 +38,7 @@ var allShaders = []declared{
 	gemmRegisters, gemmShared, gemmSum,
 	artClassify, artSearch, artLearn, artDecide,
 	somDirection, somOnline, somMark, somGather, somMean, somSmooth, somGapsSplit, somGapsDivide,
-	mlpGather, mlpLoss, mlpUpdate, mlpKeep, mlpVote, mlpInvocation, mlpWorkgroup,
+	mlpGather, mlpAdvance, mlpMean, mlpJudge, mlpLoss, mlpUpdate, mlpKeep, mlpVote, mlpInvocation, mlpWorkgroup,
 	nearestCentre, nearestRegisters, nearestTiles, nearestPick, nearestLimit, nearestSettle,
 	parzenRegisters, parzenFar, parzenTiles, parzenMerge, parzenShare,
 	windowFeatures, windowNet, locatePeak, locateCentre,

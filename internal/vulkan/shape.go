@@ -14,6 +14,7 @@ type shape struct {
 
 	classifyQuads int // the quads of patterns that an invocation of art_classify or scan.glsl aims to hold
 	classifyRows  int // and the most patterns
+	classifyLeast int // the fewest patterns in a workgroup of art_classify, if few patterns would not fill the device
 	searchRows    int // patterns in an art_search workgroup
 	searchLanes   int // categories in it at once
 	searchGroups  int // workgroups that fill the device
@@ -45,7 +46,7 @@ type shape struct {
 // On a software device loads and barriers are slow, and arithmetic is nearly free.
 var softwareShape = shape{
 	lanes: 64, reducePerLane: 64,
-	classifyQuads: 32, classifyRows: 8, searchRows: 8, searchLanes: 1, searchGroups: 4, learnLanes: 64,
+	classifyQuads: 32, classifyRows: 8, classifyLeast: 512, searchRows: 8, searchLanes: 1, searchGroups: 4, learnLanes: 64,
 	stepGroups: 2, unitLanes: 1, loneLanes: 8,
 	scanGroups: 4, segmentRows: 2048, scanTile: 16, blockRows: 512, listWords: 1 << 21, settleLanes: 8, settleGroups: 256, settleQuota: maxLoopIterations,
 	minGroups: 2, fullGroups: 4, gemm: softwareGEMM,
@@ -60,7 +61,7 @@ func gpuShape(limits vk.Limits, multiprocessors int) shape {
 	widest := min(limits.Invocations, limits.WorkgroupSize[0])
 	return shape{
 		lanes: 128, reducePerLane: 8,
-		classifyQuads: 8, classifyRows: 2, searchRows: 4, searchLanes: 32, searchGroups: 2 * full, learnLanes: min(512, widest),
+		classifyQuads: 8, classifyRows: 2, classifyLeast: 32, searchRows: 4, searchLanes: 32, searchGroups: 2 * full, learnLanes: min(512, widest),
 		stepGroups: 2 * full, unitLanes: 32, loneLanes: 1 << (bits.Len(uint(min(512, widest))) - 1),
 		scanTiles: true, scanGroups: 2 * full, segmentRows: 256, scanTile: 4, blockRows: 32, listWords: 1 << 24,
 		settleLanes: 64, settleGroups: 4 * full, settleQuota: 1 << 15,
@@ -84,6 +85,14 @@ const (
 	// windowBytes is the size of the uniform buffer that such a kernel reads weights from.
 	windowBytes = 16 << 10
 )
+
+// spread halves a workgroup's share of some items, down to the least, until they fill the device.
+func (s shape) spread(items, share, least int) int {
+	for share >= 2*least && ceilDiv(items, share) < s.fullGroups {
+		share /= 2
+	}
+	return share
+}
 
 // rowsInRegisters is the number of patterns that an invocation of such a kernel holds.
 func (s shape) rowsInRegisters(quads int) int {

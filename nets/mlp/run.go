@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/vkann/vkann/internal/base/seeded"
 	"github.com/vkann/vkann/internal/kernel"
@@ -23,6 +24,7 @@ type run struct {
 	examples    examples
 	training    kernel.MLPTraining
 	resident    kernel.MLPTrainer
+	roundTime   time.Duration // in the last call that took many
 	runRecord
 }
 
@@ -47,7 +49,7 @@ type netStatus struct {
 }
 
 func (r *run) running(s netStatus) bool {
-	return !s.Diverged && (r.examples.heldOut() == 0 || r.Epoch-s.BestEpoch < r.config.Patience)
+	return !s.Diverged && (r.examples.heldOut() == 0 || r.patienceLeft(s) > 0)
 }
 
 func (r *run) measure(ctx context.Context, first, count int) ([]float64, error) {
@@ -76,8 +78,8 @@ func (r *run) begin(ctx context.Context, keep int) error {
 	return err
 }
 
-// epochsPerCall is the number of epochs in one call to the kernel, and between points of the curve.
-func (r *run) epochsPerCall() int {
+// epochsPerRound is the number of epochs between points of the curve.
+func (r *run) epochsPerRound() int {
 	const minPoints, maxPoints, maxTotalPoints, maxOrderLength = 20, 200, 1 << 16, 1 << 22
 	if r.examples.heldOut() > 0 {
 		return 1
@@ -85,11 +87,11 @@ func (r *run) epochsPerCall() int {
 	return max(1, min(r.config.Epochs/max(minPoints, min(maxPoints, maxTotalPoints/r.training.Nets)), maxOrderLength/r.examples.trained))
 }
 
-// order lists the rows of the next epochs, or is nil where their order is the data's or makes no difference.
-func (r *run) order(epochs int) (order []int32) {
+// order lists the rows of some epochs, or is nil where their order is the data's or makes no difference.
+func (r *run) order(first, epochs int) (order []int32) {
 	for epoch := 0; epoch < epochs && r.config.Shuffle && r.training.Batch < r.training.Rows; epoch++ {
 		rows := seeded.Sequence(r.training.Rows)
-		seeded.Shuffle(rows, r.config.Seed, r.from.epochs+r.Epoch+epoch)
+		seeded.Shuffle(rows, r.config.Seed, r.from.epochs+first+epoch)
 		for _, row := range rows {
 			order = append(order, int32(row))
 		}
@@ -99,15 +101,26 @@ func (r *run) order(epochs int) (order []int32) {
 
 // advance makes one call to the kernel, and saves the weights of the nets that have improved.
 func (r *run) advance(ctx context.Context) error {
-	epochs, losses := min(r.epochsPerCall(), r.config.Epochs-r.Epoch), make([]float64, r.training.Nets)
-	if err := r.resident.Learn(ctx, epochs, r.order(epochs), losses); err != nil {
-		return err
+	epochs := min(r.epochsPerRound(), r.config.Epochs-r.Epoch)
+	rounds, hasKept, err := r.learn(ctx, epochs)
+	var least float64
+	for i := 0; i < len(rounds) && err == nil && slices.ContainsFunc(r.Nets, r.running); i++ {
+		var improved []bool
+		improved, least = r.addPoint(epochs, rounds[i].Training, rounds[i].Validation)
+		err = r.markDiverged()
+		if err == nil && !hasKept && slices.Contains(improved, true) {
+			err = r.resident.Keep(ctx, improved)
+		}
 	}
-	validation, err := r.measure(ctx, r.examples.trained, r.examples.heldOut())
 	if err != nil {
 		return err
 	}
-	improved, least := make([]bool, len(losses)), math.Inf(1)
+	return r.checkpoints.Pause(nets.Progress{Done: r.Epoch * r.training.Rows, Total: r.config.Epochs * r.training.Rows, Loss: least}, r.snapshot)
+}
+
+// addPoint takes one round's losses. Its early stopping is that of [kernel.MLPRounds].
+func (r *run) addPoint(epochs int, losses, validation []float64) (improved []bool, least float64) {
+	improved, least = make([]bool, len(losses)), math.Inf(1)
 	for k, loss := range losses {
 		if net := &r.Nets[k]; r.running(*net) {
 			net.Diverged = !(loss < maxLoss && validation[k] < maxLoss)
@@ -122,15 +135,7 @@ func (r *run) advance(ctx context.Context) error {
 	}
 	r.Epoch += epochs
 	r.Points = append(r.Points, r.Epoch)
-	if err := r.markDiverged(); err != nil {
-		return err
-	}
-	if slices.Contains(improved, true) {
-		if err := r.resident.Keep(ctx, improved); err != nil {
-			return err
-		}
-	}
-	return r.checkpoints.Pause(nets.Progress{Done: r.Epoch * r.training.Rows, Total: r.config.Epochs * r.training.Rows, Loss: least}, r.snapshot)
+	return improved, least
 }
 
 func (r *run) bestLosses() (losses []float64) {
