@@ -67,7 +67,7 @@ lint: tools $(LINT)
 
 tools:
 	@tools/install.sh libvulkan1 libvulkan-dev mesa-vulkan-drivers vulkan-validationlayers glslc spirv-tools \
-		$(WINDOW_PACKAGES) xvfb xauth x11-apps xdotool imagemagick qemu-user
+		$(WINDOW_PACKAGES) xvfb xauth x11-apps xdotool imagemagick qemu-user gdal-bin
 
 $(LINT):
 	@echo "Installing golangci-lint $(LINT_VERSION) into build/tools."
