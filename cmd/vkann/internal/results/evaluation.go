@@ -71,7 +71,11 @@ type Measures struct {
 	MeanConfidence *float64 `json:"mean_confidence,omitempty"`
 	MeanLogDensity *float64 `json:"mean_log_density,omitempty"`
 	Accuracy       *float64 `json:"accuracy,omitempty"`
-	Classes        []Class  `json:"classes,omitempty"`
+	// Labelled counts the rows that were judged.
+	Labelled int `json:"labelled,omitempty"`
+	// Kappa is Cohen's. It is 0 where chance alone would get every row right.
+	Kappa   *float64 `json:"kappa,omitempty"`
+	Classes []Class  `json:"classes,omitempty"`
 	// Confusion counts the rows of each class by the class that they were given, both in the order of Classes.
 	Confusion [][]int `json:"confusion,omitempty"`
 	// Unknown lists the input's labels that the model has never seen.
@@ -96,6 +100,8 @@ type Class struct {
 	Rows      int     `json:"rows"`
 	Precision float64 `json:"precision"`
 	Recall    float64 `json:"recall"`
+	F1        float64 `json:"f1"`
+	IoU       float64 `json:"iou"` // intersection over union
 }
 
 // The most classes for which there is a confusion matrix, and for which it is printed.
@@ -129,12 +135,15 @@ func (e *Evaluation) Measures() (Measures, error) {
 		answers[pair.answer] += count
 		total += count
 	}
+	chance := 0.0
 	labels := labelset.Sort(e.classes, slices.Collect(maps.Keys(truths)))
 	for i, known := range labelset.Indices(e.classes, labels) {
 		label := labels[i]
 		hits := float64(e.pairs[labelPair{label, label}])
 		right += hits
-		m.Classes = append(m.Classes, Class{label, truths[label], ratio(hits, answers[label]), ratio(hits, truths[label])})
+		rows, given := truths[label], answers[label]
+		chance += ratio(float64(rows), total) * ratio(float64(given), total)
+		m.Classes = append(m.Classes, Class{label, rows, ratio(hits, given), ratio(hits, rows), ratio(2*hits, rows+given), ratio(hits, rows+given-int(hits))})
 		if len(labels) <= mostConfused {
 			row := make([]int, len(labels))
 			for j, answer := range labels {
@@ -146,7 +155,10 @@ func (e *Evaluation) Measures() (Measures, error) {
 			m.Unknown = append(m.Unknown, label)
 		}
 	}
-	m.Accuracy = new(ratio(right, total))
+	m.Accuracy, m.Labelled, m.Kappa = new(ratio(right, total)), total, new(0.0)
+	if chance < 1 {
+		*m.Kappa = (*m.Accuracy - chance) / (1 - chance)
+	}
 	return m, nil
 }
 
@@ -178,10 +190,10 @@ func (m Measures) Print(w io.Writer) error {
 		fmt.Fprintf(table, "mean log density\t%.6g\n", *m.MeanLogDensity)
 	}
 	if m.Accuracy != nil {
-		fmt.Fprintf(table, "accuracy\t%.4f\n\nclass\trows\tprecision\trecall\n", *m.Accuracy)
+		fmt.Fprintf(table, "accuracy\t%.4f\nlabelled\t%d\nkappa\t%.4f\n\nclass\trows\tprecision\trecall\tf1\tiou\n", *m.Accuracy, m.Labelled, *m.Kappa)
 	}
 	for _, c := range m.Classes {
-		fmt.Fprintf(table, "%s\t%d\t%.4f\t%.4f\n", safetext.Line(c.Label), c.Rows, c.Precision, c.Recall)
+		fmt.Fprintf(table, "%s\t%d\t%.4f\t%.4f\t%.4f\t%.4f\n", safetext.Line(c.Label), c.Rows, c.Precision, c.Recall, c.F1, c.IoU)
 	}
 	if m.Classes != nil && len(m.Classes) <= mostPrinted {
 		fmt.Fprintf(table, "\ntrue \\ predicted\t%s\n", strings.Join(m.Labels(), "\t"))
