@@ -43,6 +43,31 @@ func (vision) Windows(ctx context.Context, f kernel.Frame, from, to int, feature
 	return ctx.Err()
 }
 
+func (vision) BandWindows(ctx context.Context, p kernel.Patch, features []float32) error {
+	const reach, side = kernel.WindowReach, 2*kernel.WindowReach + 1
+	for pixel := 0; pixel < p.Width*p.Height && ctx.Err() == nil; pixel++ {
+		at := func(x, y, band int) float32 {
+			return p.Values[(pixel/p.Width+y)*p.RowValues()+(pixel%p.Width+x)*p.Bands+band]
+		}
+		found := make([]float64, p.Features())
+		for b := 0; b < p.Bands && at(reach, reach, 0) != kernel.Gap; b++ {
+			var window []float64
+			for i := range side * side {
+				if v := at(i%side, i/side, b); v != kernel.Gap {
+					window = append(window, float64(v))
+				}
+			}
+			found[b] = stat.Mean(window, nil)
+			if len(window) > 1 {
+				found[p.Bands+b] = stat.StdDev(window, nil)
+			}
+			found[2*p.Bands] += float64(at(reach, reach, b))
+		}
+		features = features[copy(features, narrow(found)):]
+	}
+	return ctx.Err()
+}
+
 // each passes on every pixel's probabilities.
 func (v vision) each(ctx context.Context, f kernel.Frame, use func(pixel int, probabilities []float32)) error {
 	probabilities := make([]float32, v.nets[0].Classes())

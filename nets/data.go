@@ -45,6 +45,13 @@ type Schema struct {
 	Width  int  `json:"width,omitempty"`
 	Height int  `json:"height,omitempty"`
 	Resize bool `json:"resize,omitempty"`
+	// Bands lists a raster's bands that the features come from, counting from 1, and BandCount says how many it had. Their
+	// values are in the file's own units. A Window has each one's mean, each one's deviation, and their sum.
+	// Without Bands, a pixel has a picture's red, green and blue.
+	Bands     []int `json:"bands,omitempty"`
+	BandCount int   `json:"band_count,omitempty"`
+	// Deep says that red, green and blue run to 65,535, as in a picture of 16 bits, and not to 255.
+	Deep bool `json:"deep,omitempty"`
 	// Means has each feature's mean in training, to stand in for missing values. Training sets it.
 	Means []float32 `json:"-"`
 	// Least and Greatest bound each feature in training, so that new data far from it can be pointed out.

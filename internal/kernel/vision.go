@@ -18,6 +18,20 @@ const (
 	WindowReach    = 3
 )
 
+// Patch is a part of a raster: Width × Height pixels with a margin of WindowReach on every side, row after row, each with its
+// bands. A pixel without data has Gap in every band, and features of 0. Any other's are each band's mean over the pixels
+// of its window that have data; their sample standard deviations, which are 0 for a lone pixel; and the sum of its own bands.
+type Patch struct {
+	Width, Height, Bands int
+	Values               []float32
+}
+
+// RowValues is the length of a row, with its margins.
+func (p Patch) RowValues() int { return (p.Width + 2*WindowReach) * p.Bands }
+
+// Features is how many a pixel has.
+func (p Patch) Features() int { return 2*p.Bands + 1 }
+
 // The widest frame, and the most pixels that an object can be located among.
 const (
 	MaxFrameWidth    = 1 << 20
@@ -51,6 +65,8 @@ type Spot struct{ X, Y, Confidence float32 }
 type Vision interface {
 	// Windows gives the features of each pixel in the rows from up to to, without padding.
 	Windows(ctx context.Context, frame Frame, from, to int, features []float32) error
+	// BandWindows gives the features of each pixel inside a patch's margin, without padding.
+	BandWindows(ctx context.Context, patch Patch, features []float32) error
 	Classify(ctx context.Context, frame Frame, classes []PixelClass) error
 	// Track is Locate on one class's probabilities.
 	Track(ctx context.Context, frame Frame, class, reach int) (Spot, error)

@@ -282,6 +282,7 @@ type (
 // Pictures.
 const (
 	windowFeatures streamShader[none, windowPush]               = "window_features"
+	windowBands    streamShader[none, windowBandsPush]          = "window_bands"
 	windowNet      streamShader[windowNetConstants, windowPush] = "window_net"
 	locatePeak     streamShader[none, locatePush]               = "locate_peak"
 	locateCentre   streamShader[none, locatePush]               = "locate_centre"
@@ -292,8 +293,9 @@ type (
 		smallNetConstants
 		tracking bool
 	}
-	windowPush struct{ width, height, firstRow, endRow, rowsPerItem, nets, trackedClass int }
-	locatePush struct{ width, height, reach, perLane, peakCount int }
+	windowPush      struct{ width, height, firstRow, endRow, rowsPerItem, nets, trackedClass int }
+	windowBandsPush struct{ width, bands, items int }
+	locatePush      struct{ width, height, reach, perLane, peakCount int }
 )
 
 // The device's peak rate of arithmetic.

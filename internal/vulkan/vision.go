@@ -60,6 +60,21 @@ func (v *vision) Windows(ctx context.Context, f kernel.Frame, from, to int, feat
 	return v.inStrips(s, windowFeatures.on(s, none{}), f, from, to, kernel.WindowFeatures, raw(features))
 }
 
+func (v *vision) BandWindows(ctx context.Context, p kernel.Patch, features []float32) error {
+	const readsPerItem = 2 * 49
+	s, rowResults := v.newStream(ctx, &v.pacer), p.Width*p.Features()
+	strip := max(1, min(v.blockValues, maxLayerValues)/rowResults)
+	for first := 0; first < p.Height; first += strip {
+		rows := min(strip, p.Height-first)
+		s.upload(&v.pixels, raw(p.Values[first*p.RowValues():][:(rows+2*kernel.WindowReach)*p.RowValues()]))
+		s.reserve(&v.results, rows*rowResults)
+		push := windowBandsPush{width: p.Width, bands: p.Bands, items: rows * p.Width * p.Bands}
+		windowBands.on(s, none{}).items(push.items, 3*readsPerItem, push, v.pixels, v.results)
+		s.read(v.results, raw(features[first*rowResults:][:rows*rowResults]))
+	}
+	return s.finish()
+}
+
 func (v *vision) fused(s *stream, tracking bool) streamKernel[windowPush] {
 	return windowNet.on(s, windowNetConstants{smallNetConstants: netConstants(v.layers), tracking: tracking})
 }

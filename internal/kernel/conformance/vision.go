@@ -9,7 +9,8 @@ import (
 
 func visionCases() (cases []Case) {
 	for name, size := range map[string][2]int{"one pixel": {1, 1}, "a column": {2, 70}, "a row": {67, 2}, "tiles and strips": {131, 67}} {
-		cases = append(cases, Case{"window/features/" + name, func(t trial) error { return t.windows(size[0], size[1]) }})
+		cases = append(cases, Case{"window/features/" + name, func(t trial) error { return t.windows(size[0], size[1]) }},
+			Case{"window/bands/" + name, func(t trial) error { return t.bandWindows(size[0], size[1], 1+size[0]%6) }})
 	}
 	for name, c := range map[string]struct {
 		kernel.Layers
@@ -60,6 +61,22 @@ func (t trial) windows(width, height int) error {
 			v.Windows(t.ctx, f, 0, seam, parts[:size*seam]), same("the features in two parts", parts, whole))
 	})
 	return errors.Join(err, allNear("the features", got, want, 1e-6))
+}
+
+// bandWindows has counts with a large offset, with gaps that are scattered on the left, and most of the pixels on the right.
+func (t trial) bandWindows(width, height, bands int) error {
+	p := kernel.Patch{Width: width, Height: height, Bands: bands}
+	for pixel := range (height + 2*kernel.WindowReach) * p.RowValues() / bands {
+		gap := t.random.IntN(40) == 0 != (pixel*bands%p.RowValues() > 60*bands)
+		for range bands {
+			p.Values = append(p.Values, map[bool]float32{false: float32(60_000 + t.random.IntN(9)), true: kernel.Gap}[gap])
+		}
+	}
+	got, want, err := withVision(t, nil, func(v kernel.Vision) ([]float32, error) {
+		features := poisoned(width*height*p.Features(), float32(-7))
+		return features, v.BandWindows(t.ctx, p, features[:width*height*p.Features()])
+	})
+	return errors.Join(err, allNear("the features", got, want, 2e-6))
 }
 
 func (t trial) pixelNets(l kernel.Layers, count int) error {

@@ -41,6 +41,7 @@ func (c *Common) CloneScaling() *nets.Scaling {
 func CloneSchema(s nets.Schema) nets.Schema {
 	s.Columns, s.Means, s.Areas = slices.Clone(s.Columns), slices.Clone(s.Means), maps.Clone(s.Areas)
 	s.Least, s.Greatest, s.Precise, s.NoData = slices.Clone(s.Least), slices.Clone(s.Greatest), maps.Clone(s.Precise), slices.Clone(s.NoData)
+	s.Bands = slices.Clone(s.Bands)
 	return s
 }
 
@@ -58,7 +59,9 @@ func (c *Common) check() error {
 		return invalid.Errorf("layout %.40q does not describe %d features", s.Layout, c.Features)
 	case s.Pattern != nets.TableRow && s.Pattern != nets.Pixel && s.Pattern != nets.Window && s.Pattern != nets.Image:
 		return invalid.Errorf("unknown pattern %.40q", s.Pattern)
-	case s.Pattern == nets.Window && c.Features != kernel.WindowFeatures:
+	case s.Bands != nil && !fitsBands(s, c.Features):
+		return invalid.Errorf("%d features do not come from those %d of %d bands", c.Features, len(s.Bands), s.BandCount)
+	case s.Pattern == nets.Window && s.Bands == nil && c.Features != kernel.WindowFeatures:
 		return invalid.Errorf("%d features are not a window's", c.Features)
 	case s.Pattern == nets.Image && (s.Width < 1 || s.Height < 1 || c.Features%s.Width != 0 || c.Features/s.Width%s.Height != 0):
 		return invalid.Errorf("%d features are not a picture of %dx%d", c.Features, s.Width, s.Height)
@@ -81,6 +84,12 @@ func (c *Common) check() error {
 		}
 	}
 	return scaling.Check(c.Scaling.Scale)
+}
+
+func fitsBands(s nets.Schema, features int) bool {
+	bands := len(s.Bands)
+	want := map[nets.Pattern]int{nets.Pixel: bands, nets.Window: kernel.Patch{Bands: bands}.Features(), nets.Image: s.Width * s.Height * bands}
+	return bands > 0 && slices.Min(s.Bands) >= 1 && slices.Max(s.Bands) <= s.BandCount && features == want[s.Pattern]
 }
 
 // CheckMatrix reports whether x is well formed and, if features is positive, has that many.

@@ -66,7 +66,7 @@ func NewFile(common Common, parameters any) (*File, error) {
 
 // version is the lowest whose readers give the model's answers. They pass over what else they do not know.
 func (f *File) version() uint32 {
-	if len(f.Schema.Precise) > 0 || len(f.Schema.NoData) > 0 {
+	if f.Schema.Bands != nil || f.Schema.Deep || len(f.Schema.Precise) > 0 || len(f.Schema.NoData) > 0 {
 		return 2
 	}
 	return 1
