@@ -20,7 +20,7 @@ func newRuns(e *encoder) runs {
 	if e.scaling.Method == nets.Unit || e.scaling.Precise != nil {
 		return runs{}
 	}
-	rows := runValues / len(e.steps) &^ 3
+	rows := runValues / max(1, len(e.steps)) &^ 3
 	return runs{rows, slices.Repeat(e.scaling.Offset, rows), slices.Repeat(e.steps, rows)}
 }
 
