@@ -13,6 +13,7 @@ import (
 type som struct {
 	config  kernel.SOMConfig
 	weights index
+	hits    []int
 }
 
 func (backend) NewSOM(config kernel.SOMConfig, weights []float32) (kernel.SOM, error) {
@@ -102,12 +103,14 @@ func (s *som) Batch(ctx context.Context, patterns []float32, radii []float64, do
 	stride := s.config.Stride()
 	for _, radius := range radii {
 		sums, present, totals := make([]float64, len(s.weights)*stride), make([]float64, len(s.weights)*stride), make([]float64, len(s.weights))
+		s.hits = make([]int, len(s.weights))
 		for i := range len(patterns) / stride {
 			if err := ctx.Err(); err != nil {
 				return err
 			}
 			x := s.row(patterns, i)
 			winner, has := int(s.nearest(x).Unit), slices.Repeat([]float64{1}, stride)
+			s.hits[winner]++
 			for j, v := range x {
 				if v == kernel.Gap {
 					x[j], has[j] = 0, 0
@@ -134,6 +137,8 @@ func (s *som) Batch(ctx context.Context, patterns []float32, radii []float64, do
 	}
 	return nil
 }
+
+func (s *som) Hits() ([]int, error) { return s.hits, nil }
 
 func (s *som) Weights() (weights []float32, _ error) {
 	for _, w := range s.weights {

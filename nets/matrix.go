@@ -14,7 +14,7 @@ type Matrix struct {
 	// Remainders is for columns with more digits than float32 holds, such as timestamps, and is otherwise nil.
 	// It has each row's true value less the one in Values, by column. Scaling adds the two.
 	Remainders map[int][]float64
-	// Gaps says that NaN stands for a missing value, which a map passes over. Other nets refuse NaN, as all do without it.
+	// Gaps says that NaN stands for a missing value, which a map or k-means passes over. Other nets refuse NaN, as all do without it.
 	Gaps bool
 }
 

@@ -25,7 +25,7 @@ type Predictor interface {
 
 // Prediction has an entry for each row.
 type Prediction struct {
-	// Winners holds Fuzzy ART's category, a map's unit, a classifier's class, or the nearest row of k-NN without
+	// Winners holds Fuzzy ART's category, a map's unit, k-means' cluster, a classifier's class, or the nearest row of k-NN without
 	// labels. It is −1 where no category resonates, and 0 for a model that gives only densities.
 	Winners []int32
 	// Scores holds the winner's match, distance or probability, or else the log density.

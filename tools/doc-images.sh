@@ -19,6 +19,8 @@ for view in umatrix hits labels components; do
 done
 head -n 12 "$data/vowels.csv" >speaker1.csv
 vkann plot --model vowels.bin --view trajectory -o "$images/som-trajectory.png" speaker1.csv
+vkann train som --label vowel --topology hex --grid 14x10 --clusters 5 -o clusters.bin "$data/vowels.csv"
+vkann plot --model clusters.bin -o "$images/som-clusters.png"
 
 vkann train som --grid 4x3 -o palette.bin "$images/coffee.png"
 vkann classify --model palette.bin -o "$images/som-units.png" --redraw "$images/som-redrawn.png" "$images/coffee.png" >/dev/null

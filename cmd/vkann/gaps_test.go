@@ -23,7 +23,7 @@ func TestAMapKeepsGaps(t *testing.T) {
 
 func TestOtherKindsRefuseToKeepGaps(t *testing.T) {
 	enter(t, "cpu")
-	says(t, exitUsage, "train mlp --missing keep --label site -o m.bin t.csv", "--missing keep is for som, and mlp needs every value")
+	says(t, exitUsage, "train mlp --missing keep --label site -o m.bin t.csv", "--missing keep is for som and kmeans, and mlp needs every value")
 	vkann(t, 0, "train fuzzyart --label site -o m.bin t.csv")
 	says(t, exitUsage, "classify --missing keep --model m.bin t.csv", "fuzzyart needs every value")
 	write("none.csv", "a,b,c\n1,NA,2\n3,NA,4\n")

@@ -29,7 +29,7 @@ func writeTimes(name string, spell func(i int) string) {
 
 func seconds(i int) string { return strconv.Itoa(1_700_000_000 + i) }
 
-var everyKind = []string{"fuzzyart", "artmap", "som --grid 60x1", "mlp --epochs 500 --rate 0.05", "parzen --sigma 0.01", "knn --k 1"}
+var everyKind = []string{"fuzzyart", "artmap", "som --grid 60x1", "kmeans --clusters 3", "mlp --epochs 500 --rate 0.05", "parzen --sigma 0.01", "knn --k 1"}
 
 func accuracy(t *testing.T, line string) float64 {
 	t.Helper()

@@ -21,14 +21,16 @@ func (s *som) cell() int {
 func (s *som) Batch(ctx context.Context, patterns []float32, radii []float64, done func() error) error {
 	defer kernel.Computing(ctx)()
 	rows := s.asRows(patterns)
-	compared, winners, sums := s.compared(rows), make([]kernel.Neighbor, rows.Len()), make([]float64, s.Units()*s.cell())
+	compared, winners := s.compared(rows), make([]kernel.Neighbor, rows.Len())
+	s.sums = make([]float64, s.Units()*s.cell())
+	defer func() { s.sums = nil }()
 	for _, radius := range radii {
 		if err := s.search(ctx, compared, 1, winners, true); err != nil {
 			return err
 		}
-		s.sumByWinner(sums, rows, winners)
+		s.sumByWinner(s.sums, rows, winners)
 		s.index = nil
-		if err := s.smooth(ctx, sums, s.Neighborhood(radius, kernel.BatchCutoff)); err != nil {
+		if err := s.smooth(ctx, s.sums, s.Neighborhood(radius, kernel.BatchCutoff)); err != nil {
 			return err
 		}
 		if err := done(); err != nil {
@@ -36,6 +38,14 @@ func (s *som) Batch(ctx context.Context, patterns []float32, radii []float64, do
 		}
 	}
 	return nil
+}
+
+func (s *som) Hits() ([]int, error) {
+	hits := make([]int, s.Units())
+	for unit := range hits {
+		hits[unit] = int(s.sums[unit*s.cell()+s.Features])
+	}
+	return hits, nil
 }
 
 func (s *som) sumByWinner(sums []float64, rows kernel.Rows, winners []kernel.Neighbor) {

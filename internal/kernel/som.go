@@ -81,6 +81,8 @@ type SOM interface {
 	Online(ctx context.Context, patterns []float32, steps []SOMStep) error
 	// Batch runs an epoch for each radius: w = Σhx/Σh, where Σh is not zero. It calls done after each.
 	Batch(ctx context.Context, patterns []float32, radii []float64, done func() error) error
+	// Hits gives the number of patterns that each unit won in the epoch that just ended. Only Batch's done may call it.
+	Hits() ([]int, error)
 	Weights() ([]float32, error)
 	Close()
 }

@@ -16,8 +16,8 @@ type som struct {
 	units  searcher // over the weights or, for cosine, their directions
 
 	searchPacer, trainPacer pacer
-	// training is the stream of the Batch call in progress, whose callback may ask for the weights.
-	training *stream
+	// training is the Batch call in progress, whose callback may ask for the weights and the hits.
+	training *somBatch
 
 	weights, patterns, steps, partials scratch
 	unitDirections, patternDirections  scratch
@@ -48,9 +48,9 @@ func (m *som) latticeConstants() latticeConstants {
 }
 
 func (m *som) Weights() ([]float32, error) {
-	weights, s := make([]float32, m.config.Units()*m.config.Stride()), m.training
-	if s == nil {
-		s = m.newStream(context.Background(), &m.trainPacer)
+	weights, s := make([]float32, m.config.Units()*m.config.Stride()), m.newStream(context.Background(), &m.trainPacer)
+	if m.training != nil {
+		s = m.training.stream
 	}
 	s.read(m.weights, raw(weights))
 	return weights, s.finish()

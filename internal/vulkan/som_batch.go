@@ -11,6 +11,7 @@ import (
 // the mean of each unit's patterns, and smooths the means over the lattice.
 type somBatch struct {
 	*som
+	stream    *stream
 	cellQuads int // of a mean; with gaps, twice a pattern's (glsl/som_gaps_split.comp)
 	slices    int // of a batch, which are gathered side by side
 	resident  []scratch
@@ -30,7 +31,7 @@ const (
 
 func (m *som) Batch(ctx context.Context, patterns []float32, radii []float64, done func() error) error {
 	s, b, stride := m.newStream(ctx, &m.trainPacer), &somBatch{som: m, cellQuads: m.quads * (1 + oneIf(m.units.gaps))}, m.config.Stride()
-	m.training = s
+	m.training, b.stream = b, s
 	defer b.close()
 	batchRows := b.plan(len(patterns) / stride)
 	batches := slices.Collect(slices.Chunk(patterns, batchRows*stride))
@@ -56,6 +57,17 @@ func (m *som) Batch(ctx context.Context, patterns []float32, radii []float64, do
 		}
 	}
 	return s.finish()
+}
+
+func (m *som) Hits() ([]int, error) {
+	b, hits := m.training, make([]int, m.config.Units())
+	counts := make([]uint32, b.slices*len(hits)*b.cellQuads)
+	b.stream.read(b.counts, raw(counts))
+	err := b.stream.finish()
+	for cell := range b.slices * len(hits) {
+		hits[cell%len(hits)] += int(counts[cell*b.cellQuads])
+	}
+	return hits, err
 }
 
 // plan chooses the slices, and returns the rows in a batch.

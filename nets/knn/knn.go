@@ -91,7 +91,13 @@ func (m *Model) Len() int { return m.stored.Patterns.Rows }
 func (m *Model) Rows(unscaled bool) nets.Data { return m.stored.Data(unscaled) }
 
 // Save writes the model. nets.SaveFile does so to a path, atomically.
-func (m *Model) Save(w io.Writer) error { return m.stored.Save(w, m.config) }
+func (m *Model) Save(w io.Writer) error {
+	f, err := m.stored.NewFile(m.config)
+	if err != nil {
+		return err
+	}
+	return f.Write(w)
+}
 
 // Load reads a model.
 func Load(r io.Reader) (*Model, error) { return load(r) }

@@ -3,11 +3,9 @@ package mlp_test
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"math"
 	"math/rand/v2"
-	"os"
 	"slices"
 	"strconv"
 	"testing"
@@ -114,12 +112,11 @@ func TestAStepFollowsFiniteDifferences(t *testing.T) {
 }
 
 func TestTrainingEqualsScikitLearn(t *testing.T) {
-	var recorded struct {
+	recorded := nettest.Recorded[struct {
 		Rows   []float32
 		Labels []string
 		Runs   map[mlp.Optimizer]struct{ Weights, Losses, Probabilities []float32 }
-	}
-	expect.Must(0, json.Unmarshal(expect.Must(os.ReadFile("../../testdata/sklearn-mlp.json")), &recorded))
+	}]("sklearn-mlp.json")
 	data := nettest.Table(3, recorded.Rows...)
 	data.Labels = recorded.Labels
 	nettest.OnEachDevice(t, func(t *testing.T, device *nets.Device) {

@@ -10,6 +10,7 @@ import (
 	"github.com/vkann/vkann/nets/internal/model"
 
 	_ "github.com/vkann/vkann/nets/art" // each net registers its kinds
+	_ "github.com/vkann/vkann/nets/kmeans"
 	_ "github.com/vkann/vkann/nets/knn"
 	_ "github.com/vkann/vkann/nets/mlp"
 	_ "github.com/vkann/vkann/nets/parzen"

@@ -29,6 +29,7 @@ var released = map[string]struct {
 	"fuzzyart-v1.bin": {"fuzzyart", "*art.Model", nets.MinMax, []int32{0, 1, -1}, []int32{1, 2, -1}, []float32{0.75, 0.8125, 0}, nil},
 	"artmap-v1.bin":   {"artmap", "*art.Model", nets.MinMax, []int32{1, 2, 0}, []int32{1, 2, 0}, []float32{0.75, 0.9875, 0.7}, nil},
 	"som-v1.bin":      {"som", "*som.Model", nets.MinMax, []int32{0, 1, 3}, []int32{1, 2, 0}, []float32{0.0833333, 0.025, 0.025}, nil},
+	"kmeans-v1.bin":   {"kmeans", "*kmeans.Model", nets.MinMax, []int32{0, 1, 2}, []int32{1, 2, 0}, []float32{0, 0.025, 0.025}, nil},
 	"mlp-v1.bin": {"mlp", "*mlp.Model", nets.Standard, []int32{1, 2, 0}, []int32{1, 2, 0},
 		[]float32{0.9614691, 0.6607406, 0.6199917}, []float32{0.0308343, 0.9614691, 0.0076966}},
 	"parzen-v1.bin": {"parzen", "*parzen.Model", nets.Standard, []int32{1, 2, 0}, []int32{1, 2, 0}, []float32{1, 1, 0.9996796}, []float32{0, 1, 0}},

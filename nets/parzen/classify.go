@@ -16,7 +16,7 @@ import (
 type Result struct {
 	nets.Classification
 	// LogDensities holds the natural logarithm of the density of all training rows together,
-	// in scaled space. A low one marks an anomaly.
+	// in scaled space. One below [Model.Threshold] marks an anomaly.
 	LogDensities []float64
 }
 

@@ -8,6 +8,7 @@ package parzen
 import (
 	"context"
 	"io"
+	"math"
 	"slices"
 
 	"github.com/vkann/vkann/internal/base/invalid"
@@ -23,9 +24,11 @@ type Config struct {
 	// Sigma is the window's width in scaled space. If it is 0, it is chosen by leaving out one row and its
 	// copies at a time: for the best probabilities or, without two classes, for the highest likelihood.
 	Sigma float64 `json:"sigma"`
+	// Contamination, unless it is 0, is the share of rows like the training rows that count as anomalies: up to 0.5.
+	Contamination float64 `json:"contamination,omitempty"`
 	// Scale defaults to the data's own, and then to Standard.
 	Scale nets.Scale `json:"-"`
-	// Progress, if set, is called while Sigma is being chosen.
+	// Progress, if set, is called while Sigma or the threshold is being found.
 	Progress func(nets.Progress) `json:"-"`
 }
 
@@ -39,14 +42,18 @@ func (c Config) Check() error {
 	if c.Sigma != 0 && !(c.Sigma >= leastSigma && c.Sigma <= mostSigma) {
 		return invalid.Errorf("sigma %g: want %g to %g", c.Sigma, leastSigma, mostSigma)
 	}
+	if !(c.Contamination >= 0 && c.Contamination <= 0.5) {
+		return invalid.Errorf("contamination %g: want a share from 0 to 0.5", c.Contamination)
+	}
 	return model.CheckScale(c.Scale)
 }
 
 // Model holds the training rows. It never changes, belongs to no device, and is safe for concurrent use.
 type Model struct {
-	stored model.Stored
-	config Config
-	cache  model.Cache[*Classifier]
+	stored    model.Stored
+	config    Config
+	threshold float64 // of the log density, with Contamination
+	cache     model.Cache[*Classifier]
 }
 
 // Report tells how training went.
@@ -79,15 +86,27 @@ func (m *Model) Resume(ctx context.Context, device *nets.Device, data nets.Data,
 	if err == nil && config.Sigma == 0 {
 		config.Sigma, report, err = chooseSigma(ctx, backend, stored, config.Progress)
 	}
+	var threshold float64
+	if err == nil && config.Contamination > 0 {
+		threshold, err = findThreshold(ctx, backend, stored, config)
+	}
 	if err != nil {
 		return nil, Report{}, err
 	}
 	config.Progress, report.Unlabelled = nil, unlabelled
-	return &Model{stored: stored, config: config}, report, nil
+	return &Model{stored: stored, config: config, threshold: threshold}, report, nil
 }
 
 // Config returns the model's settings, with Sigma and the scaling filled in.
 func (m *Model) Config() Config { return m.config }
+
+// Threshold returns the log density below which a row is an anomaly. Without Contamination it is −Inf.
+func (m *Model) Threshold() float64 {
+	if m.config.Contamination == 0 {
+		return math.Inf(-1)
+	}
+	return m.threshold
+}
 
 // Kind implements [nets.Predictor].
 func (m *Model) Kind() string { return kind }
@@ -107,22 +126,38 @@ func (m *Model) Len() int { return m.stored.Patterns.Rows }
 // Rows returns the rows and their labels, in scaled space or in the data's own units.
 func (m *Model) Rows(unscaled bool) nets.Data { return m.stored.Data(unscaled) }
 
+// parameters is the net's part of the file's header.
+type parameters struct {
+	Config
+	Threshold float64 `json:"threshold,omitempty"`
+}
+
 // Save writes the model. nets.SaveFile does so to a path, atomically.
-func (m *Model) Save(w io.Writer) error { return m.stored.Save(w, m.config) }
+func (m *Model) Save(w io.Writer) error {
+	f, err := m.stored.NewFile(parameters{m.config, m.threshold})
+	if err != nil {
+		return err
+	}
+	if m.config.Contamination > 0 {
+		f.Require(2)
+	}
+	return f.Write(w)
+}
 
 // Load reads a model.
 func Load(r io.Reader) (*Model, error) { return load(r) }
 
 var load = model.Register(decode, kind)
 
-func decode(f *model.File) (_ *Model, err error) {
-	var m Model
-	if m.stored, err = f.Stored(&m.config); err != nil {
+func decode(f *model.File) (*Model, error) {
+	var p parameters
+	stored, err := f.Stored(&p)
+	if err != nil {
 		return nil, err
 	}
-	m.config.Scale = f.Scaling.Scale
-	if m.config.Check() != nil || m.config.Sigma == 0 {
-		return nil, model.Damaged("sigma is %g", m.config.Sigma)
+	p.Scale = f.Scaling.Scale
+	if p.Check() != nil || p.Sigma == 0 {
+		return nil, model.Damaged("sigma is %g, and contamination %g", p.Sigma, p.Contamination)
 	}
-	return &m, nil
+	return &Model{stored: stored, config: p.Config, threshold: p.Threshold}, nil
 }

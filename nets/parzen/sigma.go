@@ -2,14 +2,12 @@ package parzen
 
 import (
 	"context"
-	"hash/maphash"
 	"math"
 	"slices"
 
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/model"
-	"github.com/vkann/vkann/vk"
 )
 
 // trial scores widths on every so-manyth of the sorted rows. Each is left out with its copies: beside
@@ -77,14 +75,11 @@ func (t trial) search(ctx context.Context, sigma float64, progress func(nets.Pro
 // allowForRepeats narrows a width that suits only values never seen before. Between a few values that each repeat,
 // that width spans the gaps and blurs the values themselves. It moves toward Scott's rule by the share of rows that are repeats.
 func allowForRepeats(sigma float64, p model.Patterns) float64 {
-	seed, seen := maphash.MakeSeed(), map[uint64]struct{}{}
-	for i := range p.Rows {
-		seen[maphash.Bytes(seed, vk.Bytes(p.Row(i)))] = struct{}{}
-	}
-	if len(seen) == p.Rows {
+	distinct := len(countCopies(p).counts)
+	if distinct == p.Rows {
 		return sigma
 	}
-	return sigma * math.Pow(min(1, scottsRule(p)/sigma), 1-float64(len(seen))/float64(p.Rows))
+	return sigma * math.Pow(min(1, scottsRule(p)/sigma), 1-float64(distinct)/float64(p.Rows))
 }
 
 // scottsRule is s·n^(−1/(d + 4)), where s² is the mean variance of the d features that vary.

@@ -7,6 +7,7 @@ import (
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/internal/kernel/lattice"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/codebook"
 	"github.com/vkann/vkann/nets/internal/model"
 )
 
@@ -52,24 +53,19 @@ func (m *Model) Classify(ctx context.Context, device *nets.Device, x nets.Matrix
 // Predict implements [nets.Predictor].
 func (m *Model) Predict(ctx context.Context, device *nets.Device, x nets.Matrix) (nets.Prediction, error) {
 	result, err := m.Classify(ctx, device, x)
-	return nets.Prediction{Winners: result.Units, Scores: result.Distances, Classes: m.common.ClassesOf(result.Units, m.classes)}, err
+	return nets.Prediction{Winners: result.Units, Scores: result.Distances, Classes: m.units.ClassesOf(result.Units, m.units.Labels)}, err
 }
 
 // Classifier keeps a model's weights on a device until it is closed. Concurrent calls take turns.
 type Classifier struct {
-	common   model.Common
 	lattice  lattice.Lattice
-	metric   Metric
-	resident model.Resident[kernel.SOM]
+	searcher codebook.Searcher
 }
 
 // NewClassifier puts the model on a device.
 func (m *Model) NewClassifier(device *nets.Device) (*Classifier, error) {
-	c := &Classifier{common: m.common, lattice: m.config.lattice(), metric: m.config.Metric}
-	c.resident.TakesGaps = true
-	if err := c.resident.Open(device, m.Len(), func(backend kernel.Backend) (kernel.SOM, error) {
-		return backend.NewSOM(m.config.kernelConfig(m.common.Features), m.weights.Values)
-	}); err != nil {
+	c := &Classifier{lattice: m.config.lattice()}
+	if err := c.searcher.Open(device, &m.units, m.config.kernelConfig(m.units.Features)); err != nil {
 		return nil, err
 	}
 	return c, nil
@@ -77,21 +73,9 @@ func (m *Model) NewClassifier(device *nets.Device) (*Classifier, error) {
 
 // Classify finds each row's unit.
 func (c *Classifier) Classify(ctx context.Context, x nets.Matrix) (result Result, err error) {
-	err = c.resident.UseScaled(ctx, &c.common, x, 3, func(resident kernel.SOM, _ int, batch model.Patterns) error {
-		gaps, err := findGaps(x, batch, c.metric)
-		if err != nil {
-			return err
-		}
-		resident.SetGaps(gaps)
-		found := make([]kernel.Nearest, batch.Rows)
-		if err := resident.Search(ctx, batch.Values, found); err != nil {
-			return err
-		}
-		result.add(found, c.lattice)
-		return nil
-	})
+	err = c.searcher.Search(ctx, x, func(found []kernel.Nearest) { result.add(found, c.lattice) })
 	return result, err
 }
 
 // Close frees what the classifier holds on its device.
-func (c *Classifier) Close() { c.resident.Close() }
+func (c *Classifier) Close() { c.searcher.Close() }

@@ -29,11 +29,16 @@ type Config struct {
 	// Init is how the weights start, unless InitWeights gives them: a unit a row, in scaled space.
 	Init        Init        `json:"-"`
 	InitWeights nets.Matrix `json:"-"`
+	// Clusters, unless it is 0, groups the trained units into so many, by Ward's merging with their hits as weights.
+	Clusters int `json:"clusters,omitempty"`
 	// Scale defaults to the data's own, and then to Standard.
 	Scale nets.Scale `json:"-"`
 	// The schedule's Epochs, if 0, is chosen from the data.
 	nets.Schedule
 }
+
+// AutoClusters, as [Config]'s Clusters, takes the number from 2 to 30 that gives the rows the best silhouette.
+const AutoClusters = -1
 
 // Decay is From + (To − From)·t/T for t = 0 … T−1, where t counts rows in online training and epochs in batch.
 type Decay struct {
@@ -85,7 +90,7 @@ func DefaultConfig() Config {
 }
 
 // Limits on a map's size.
-const maxSide, maxUnits, maxWeights = 4096, 4_000_000, 1 << 28
+const maxSide, maxUnits = 4096, 4_000_000
 
 func (d *Decay) check(what string, most float64) error {
 	if d == nil || d.From >= 0 && d.From <= most && d.To >= 0 && d.To <= most {
@@ -104,6 +109,8 @@ func (c Config) Check() error {
 		err = invalid.Errorf("grid %dx%d: a hexagonal torus needs an even height", c.Width, c.Height)
 	case c.InitWeights.Values != nil && c.InitWeights.Rows != c.Width*c.Height:
 		err = invalid.Errorf("there are starting weights for %d units, and the grid is %dx%d", c.InitWeights.Rows, c.Width, c.Height)
+	case c.Clusters < AutoClusters || !chosen && c.Clusters > c.Width*c.Height:
+		err = invalid.Errorf("%d clusters: want from 1 to the number of units", c.Clusters)
 	case c.Init != "":
 		err = model.OneOf("init", c.Init, PCA, Random)
 	}
@@ -116,10 +123,10 @@ func (c Config) lattice() lattice.Lattice {
 	return lattice.Lattice{Width: c.Width, Height: c.Height, Hexagonal: c.Topology == Hex, Toroidal: c.Toroidal}
 }
 
+func (c Config) metric() kernel.Metric { return kernel.Metric(slices.Index(metrics, c.Metric)) }
+
 func (c Config) kernelConfig(features int) kernel.SOMConfig {
-	return kernel.SOMConfig{
-		Lattice: c.lattice(), Features: features, Metric: kernel.Metric(slices.Index(metrics, c.Metric)), Box: c.Neighborhood == Box,
-	}
+	return kernel.SOMConfig{Lattice: c.lattice(), Features: features, Metric: c.metric(), Box: c.Neighborhood == Box}
 }
 
 // clone returns the settings that a model keeps, sharing nothing.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/codebook"
 	"github.com/vkann/vkann/nets/internal/model"
 )
 
@@ -12,16 +13,13 @@ const kind = "som"
 
 // Model is a trained map. It never changes, belongs to no device, and is safe for concurrent use.
 type Model struct {
-	common model.Common
+	units  codebook.Codebook
 	config Config
 	run    Run
 	epochs int // presented so far, so that resuming goes on with new shuffles
 
-	weights model.Patterns
-	hits    []int64
-	votes   model.Votes
-	classes []int32 // of each unit; −1 without labels
-	cache   model.Cache[*Classifier]
+	clusters []int32 // of each unit, or nil
+	cache    model.Cache[*Classifier]
 }
 
 // Config returns the settings that the model was trained with. The grid and the scaling are
@@ -35,35 +33,32 @@ func (m *Model) LastRun() Run { return m.run }
 func (m *Model) Kind() string { return kind }
 
 // Scaling returns the map from the data's units to the net's.
-func (m *Model) Scaling() *nets.Scaling { return m.common.CloneScaling() }
+func (m *Model) Scaling() *nets.Scaling { return m.units.CloneScaling() }
 
 // Schema describes the model's input.
-func (m *Model) Schema() nets.Schema { return model.CloneSchema(m.common.Schema) }
+func (m *Model) Schema() nets.Schema { return model.CloneSchema(m.units.Schema) }
 
 // Classes returns the labels seen in training, sorted: by value if all are numbers, otherwise by their bytes.
-func (m *Model) Classes() []string { return slices.Clone(m.common.Classes) }
+func (m *Model) Classes() []string { return slices.Clone(m.units.Classes) }
 
 // Len returns the number of units.
-func (m *Model) Len() int { return m.weights.Rows }
+func (m *Model) Len() int { return m.units.Weights.Rows }
 
 // Label returns a unit's class: the commonest among its training rows or, if it has no labelled
 // rows, that of the unit with the nearest weights that has. It is empty for a map without labels.
-func (m *Model) Label(unit int) string { return m.common.Label(m.classes, unit) }
+func (m *Model) Label(unit int) string { return m.units.Label(m.units.Labels, unit) }
 
 // Hits returns the number of training rows that each unit won at the end of training.
-func (m *Model) Hits() []int {
-	hits := make([]int, len(m.hits))
-	for unit, count := range m.hits {
-		hits[unit] = int(count)
-	}
-	return hits
-}
+func (m *Model) Hits() []int { return m.units.HitCounts() }
+
+// Clusters returns each unit's cluster, or nil unless [Config] asked for some. They are numbered in the order of their first units.
+func (m *Model) Clusters() []int32 { return slices.Clone(m.clusters) }
 
 // Weights returns a row for each unit, in scaled space.
-func (m *Model) Weights() nets.Matrix { return m.weights.Unpadded() }
+func (m *Model) Weights() nets.Matrix { return m.units.Weights.Unpadded() }
 
 // Codebook returns the weights in the data's own units. Under unit scaling they stay scaled.
-func (m *Model) Codebook() nets.Matrix { return m.common.Scaling.Invert(m.Weights()) }
+func (m *Model) Codebook() nets.Matrix { return m.units.Scaling.Invert(m.Weights()) }
 
 // UMatrix returns each unit's mean distance from its neighbours, in the model's metric.
 func (m *Model) UMatrix() []float64 {
@@ -71,7 +66,7 @@ func (m *Model) UMatrix() []float64 {
 	for unit := range heights {
 		neighbors := l.Neighbors(unit)
 		for _, other := range neighbors {
-			heights[unit] += m.config.Metric.distance(m.weights.Row(unit), m.weights.Row(other)) / float64(len(neighbors))
+			heights[unit] += m.config.Metric.distance(m.units.Weights.Row(unit), m.units.Weights.Row(other)) / float64(len(neighbors))
 		}
 	}
 	return heights

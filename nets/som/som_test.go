@@ -3,11 +3,9 @@ package som_test
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"math"
 	"math/rand/v2"
-	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -61,14 +59,13 @@ func train(t *testing.T, device *nets.Device, data nets.Data, config som.Config)
 }
 
 func TestOnlineTrainingEqualsMiniSom(t *testing.T) {
-	var recorded struct {
+	recorded := nettest.Recorded[struct {
 		Rows  []float32
 		Cases []struct {
 			som.Config
 			Start, Weights []float32
 		}
-	}
-	expect.Must(0, json.Unmarshal(expect.Must(os.ReadFile("../../testdata/minisom.json")), &recorded))
+	}]("minisom.json")
 	expect.Equal(t, len(recorded.Cases), 3)
 	nettest.OnEachDevice(t, func(t *testing.T, device *nets.Device) {
 		for _, c := range recorded.Cases {

@@ -6,8 +6,8 @@ import (
 
 	"github.com/vkann/vkann/internal/base/invalid"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/codebook"
 	"github.com/vkann/vkann/nets/internal/model"
-	"github.com/vkann/vkann/nets/internal/scaling"
 )
 
 // start settles the grid and the way to start, and returns the first weights.
@@ -30,11 +30,11 @@ func (c *Config) start(ctx context.Context, p model.Patterns, pattern nets.Patte
 	if c.Width == 0 && pattern == nets.Pixel {
 		c.chooseGrid(p.Rows, mostDefaultColors, components.spreads)
 	} else if c.Width == 0 {
-		c.chooseGrid(p.Rows, min(mostDefaultUnits, maxWeights/2/p.Stride), components.spreads)
+		c.chooseGrid(p.Rows, min(mostDefaultUnits, codebook.MaxWeights/2/p.Stride), components.spreads)
 	}
 	units := c.Width * c.Height
-	if units > maxWeights/p.Stride {
-		return weights, invalid.Errorf("a grid of %dx%d with %d features passes the limit of %d weights", c.Width, c.Height, p.Features, maxWeights)
+	if units > codebook.MaxWeights/p.Stride {
+		return weights, invalid.Errorf("a grid of %dx%d with %d features passes the limit of %d weights", c.Width, c.Height, p.Features, codebook.MaxWeights)
 	}
 
 	weights = model.NewPatterns(units, p.Features)
@@ -47,12 +47,7 @@ func (c *Config) start(ctx context.Context, p model.Patterns, pattern nets.Patte
 			copy(weights.Row(unit), p.Row(rows[unit%len(rows)]))
 		}
 	default:
-		if err = model.CheckMatrix(c.InitWeights, p.Features); err == nil {
-			err = weights.Scale(ctx, scaling.Identity(p.Features), c.InitWeights, model.From(0))
-		}
-		if err != nil {
-			return weights, invalid.Errorf("the starting weights: %w", err)
-		}
+		return codebook.Given(ctx, c.InitWeights, p.Features)
 	}
 	return weights, nil
 }

@@ -3,14 +3,12 @@ package som
 import (
 	"context"
 	"errors"
-	"maps"
-	"slices"
 
 	"github.com/vkann/vkann/internal/base/invalid"
-	"github.com/vkann/vkann/internal/base/labelset"
 	"github.com/vkann/vkann/internal/base/seeded"
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/codebook"
 	"github.com/vkann/vkann/nets/internal/model"
 )
 
@@ -23,92 +21,69 @@ func Train(ctx context.Context, device *nets.Device, data nets.Data, config Conf
 	if err != nil {
 		return nil, Report{}, err
 	}
-	t := trainer{backend: backend, Model: &Model{common: common, config: config}}
-	if err := t.take(ctx, data); err != nil {
+	t := trainer{backend: backend, Model: &Model{units: codebook.Codebook{Common: common}}}
+	if t.rows, err = t.units.Take(ctx, data, config.metric()); err != nil {
 		return nil, Report{}, err
 	}
-	complete := t.rows
-	if t.gaps {
-		complete = filled(t.rows)
-	}
-	if t.weights, err = config.start(ctx, complete, common.Schema.Pattern); err != nil {
+	if t.units.Weights, err = config.start(ctx, t.rows.Filled(), common.Schema.Pattern); err != nil {
 		return nil, Report{}, err
 	}
-	t.config, t.run, t.hits = config.clone(), config.chooseRun(data.Rows, false), make([]int64, t.weights.Rows)
+	t.config, t.run, t.units.Hits = config.clone(), config.chooseRun(data.Rows, false), make([]int64, t.Len())
 	return t.train(ctx, data, config.Schedule)
 }
 
 // Resume returns the model that results from training m's weights further. Start config from
 // [Model.Config]: the grid, the metric and the scaling cannot change. Hits and labels add to m's.
 func (m *Model) Resume(ctx context.Context, device *nets.Device, data nets.Data, config Config) (*Model, Report, error) {
-	backend, err := m.common.BeginResume(device, data, config, config.Scale)
+	backend, err := m.units.BeginResume(device, data, config, config.Scale)
 	if old := m.config; config.lattice() != old.lattice() || config.Metric != old.Metric {
 		err = errors.Join(err, invalid.Errorf("a resumed map keeps its grid, topology and metric"))
 	}
 	if err != nil {
 		return nil, Report{}, err
 	}
-	t := trainer{backend: backend, Model: m.continued()}
+	t := trainer{backend: backend, Model: m.with(m.units.Continued())}
 	t.config = config.clone()
-	if m.common.Unfinished == nil {
+	if m.units.Unfinished == nil {
 		t.run = config.chooseRun(data.Rows, true)
 	}
-	if err := t.take(ctx, data); err != nil {
+	if t.rows, err = t.units.Take(ctx, data, config.metric()); err != nil {
 		return nil, Report{}, err
 	}
 	return t.train(ctx, data, config.Schedule)
 }
 
-// continued returns a copy that training may change.
-func (m *Model) continued() *Model {
-	return &Model{common: m.common, config: m.config, run: m.run, epochs: m.epochs, weights: m.weights, hits: slices.Clone(m.hits), votes: maps.Clone(m.votes)}
+// with returns a model that has m's settings and other units.
+func (m *Model) with(units codebook.Codebook) *Model {
+	return &Model{units: units, config: m.config, run: m.run, epochs: m.epochs}
 }
 
 // trainer builds a model.
 type trainer struct {
 	*Model
 	backend     kernel.Backend
-	rows        model.Patterns
-	gaps        bool    // in the rows
-	labels      []int32 // each row's class or −1; empty without labels
+	rows        codebook.Rows
 	resident    kernel.SOM
 	checkpoints *model.Checkpoints
 	done        int // rows
 }
 
-func (t *trainer) take(ctx context.Context, data nets.Data) error {
-	moved, err := t.common.AddClasses(data.Labels)
-	if err != nil {
-		return err
-	}
-	t.votes, t.labels = t.votes.Renumbered(moved), labelset.Indices(t.common.Classes, data.Labels)
-	t.rows = model.NewPatterns(data.Rows, data.Cols)
-	if err := t.rows.ScaleWithGaps(ctx, &t.common.Scaling, data.Matrix, model.From(0)); err != nil {
-		return err
-	}
-	t.gaps, err = findGaps(data.Matrix, t.rows, t.config.Metric)
-	return err
-}
-
 func (t *trainer) advance(rows int) error {
 	t.done += rows
-	return t.checkpoints.Pause(nets.Progress{Done: t.done, Total: t.run.Epochs * t.rows.Rows}, func(unfinished *model.Unfinished) (_ nets.Model, err error) {
-		m := t.continued()
-		m.common.Unfinished, m.classes = unfinished, t.votes.Winners(t.weights.Rows)
-		m.weights.Values, err = t.resident.Weights()
-		return m, err
+	return t.checkpoints.Pause(nets.Progress{Done: t.done, Total: t.run.Epochs * t.rows.Rows}, func(unfinished *model.Unfinished) (nets.Model, error) {
+		weights, err := t.resident.Weights()
+		return t.with(t.units.Checkpoint(weights, unfinished)), err
 	})
 }
 
 func (t *trainer) train(ctx context.Context, data nets.Data, schedule nets.Schedule) (_ *Model, _ Report, err error) {
-	if t.checkpoints, t.done, err = t.common.StartRun(data, schedule, t.config); err != nil {
+	if t.checkpoints, t.done, err = t.units.StartRun(data, schedule, t.config); err != nil {
 		return nil, Report{}, err
 	}
-	if t.resident, err = newTrainingMap(t.backend, t.config.kernelConfig(t.common.Features), t.weights, t.rows); err != nil {
+	if t.resident, err = codebook.Open(t.backend, t.config.kernelConfig(t.units.Features), t.units.Weights, t.rows); err != nil {
 		return nil, Report{}, err
 	}
 	defer t.resident.Close()
-	t.resident.SetGaps(t.gaps)
 	learn := t.batch
 	if t.config.Mode == Online {
 		learn = t.online
@@ -117,21 +92,18 @@ func (t *trainer) train(ctx context.Context, data nets.Data, schedule nets.Sched
 		return nil, Report{}, err
 	}
 	t.epochs += t.run.Epochs
-	if t.weights.Values, err = t.resident.Weights(); err != nil {
+	if t.units.Weights.Values, err = t.resident.Weights(); err != nil {
 		return nil, Report{}, err
 	}
 
-	found := make([]kernel.Nearest, t.rows.Rows)
-	if err := t.resident.Search(ctx, t.rows.Values, found); err != nil {
+	found, err := t.rows.Winners(ctx, t.resident)
+	if err != nil {
 		return nil, Report{}, err
 	}
-	for i, nearest := range found {
-		t.hits[nearest.Unit]++
-		if len(t.labels) > 0 && t.labels[i] >= 0 {
-			t.votes[model.Vote{Unit: nearest.Unit, Class: t.labels[i]}]++
-		}
+	if err := t.units.Count(ctx, t.backend, t.config.metric(), t.rows, found); err != nil {
+		return nil, Report{}, err
 	}
-	if err := t.nameUnits(ctx); err != nil {
+	if t.clusters, err = t.findClusters(ctx, found); err != nil {
 		return nil, Report{}, err
 	}
 	var result Result
@@ -173,37 +145,6 @@ func (t *trainer) online(ctx context.Context) error {
 			}
 			steps = steps[:0]
 		}
-	}
-	return nil
-}
-
-// nameUnits gives a unit its commonest class or, if it has none, that of the unit with the nearest weights that has.
-func (t *trainer) nameUnits(ctx context.Context) error {
-	t.classes = t.votes.Winners(t.weights.Rows)
-	var labelled, empty []int
-	var labelledWeights, emptyWeights []float32
-	for unit, class := range t.classes {
-		if class >= 0 {
-			labelled, labelledWeights = append(labelled, unit), append(labelledWeights, t.weights.Row(unit)...)
-		} else {
-			empty, emptyWeights = append(empty, unit), append(emptyWeights, t.weights.Row(unit)...)
-		}
-	}
-	if labelled == nil || empty == nil {
-		return nil
-	}
-	inARow := Config{Width: len(labelled), Height: 1, Metric: t.config.Metric}
-	resident, err := t.backend.NewSOM(inARow.kernelConfig(t.common.Features), labelledWeights)
-	if err != nil {
-		return err
-	}
-	defer resident.Close()
-	found := make([]kernel.Nearest, len(empty))
-	if err := resident.Search(ctx, emptyWeights, found); err != nil {
-		return err
-	}
-	for i, unit := range empty {
-		t.classes[unit] = t.classes[labelled[found[i].Unit]]
 	}
 	return nil
 }

@@ -191,9 +191,17 @@ func (c somCase) checkBatch(p somPair) error {
 	if c.origin != 0 {
 		tolerance = 3e-7
 	}
-	return p.checkTraining(tolerance, func(s kernel.SOM) error {
-		return s.Batch(p.ctx, p.patterns, []float64{c.radius}, func() error { return nil })
-	})
+	var hits [][]int
+	if err := p.checkTraining(tolerance, func(s kernel.SOM) error {
+		return s.Batch(p.ctx, p.patterns, []float64{c.radius}, func() error {
+			counts, err := s.Hits()
+			hits = append(hits, counts)
+			return err
+		})
+	}); err != nil {
+		return err
+	}
+	return same("hits", hits[0], hits[1])
 }
 
 // checkTraining searches before and after, so that anything stale shows.

@@ -19,6 +19,7 @@ import (
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/art"
 	"github.com/vkann/vkann/nets/internal/nettest"
+	"github.com/vkann/vkann/nets/kmeans"
 	"github.com/vkann/vkann/nets/knn"
 	"github.com/vkann/vkann/nets/mlp"
 	"github.com/vkann/vkann/nets/parzen"
@@ -95,6 +96,8 @@ func allNets() map[string]net {
 		"parzen": describe(new(parzen.Model), parzen.Config{Scale: fixed}, nil, parzen.Train, parzen.Load, (*parzen.Model).NewClassifier),
 		"knn":    describe(new(knn.Model), knn.Config{K: 5, Scale: fixed}, nil, knn.Train, knn.Load, (*knn.Model).NewClassifier),
 	}
+	k := kmeans.DefaultConfig()
+	all["kmeans"] = describe(new(kmeans.Model), k, func(c *kmeans.Config) *nets.Schedule { return &c.Schedule }, kmeans.Train, kmeans.Load, (*kmeans.Model).NewClassifier)
 	for i, names := range [][3]string{{"fuzzyart", "batch map", "mlp"}, {"artmap", "online map", "restarts"}} {
 		a, s, m := art.DefaultConfig(), som.DefaultConfig(), mlp.DefaultConfig()
 		a.Epochs, a.Shuffle, a.Beta, a.Vigilance = 3, true, 0.5, 0.7

@@ -18,6 +18,7 @@ type File struct {
 	Common
 	parameters json.RawMessage
 	arrays     []array
+	required   uint32
 }
 
 type array struct {
@@ -64,12 +65,15 @@ func NewFile(common Common, parameters any) (*File, error) {
 	return f, err
 }
 
+// Require is for a net whose own part the readers of earlier versions would misread.
+func (f *File) Require(version uint32) { f.required = max(f.required, version) }
+
 // version is the lowest whose readers give the model's answers. They pass over what else they do not know.
 func (f *File) version() uint32 {
 	if f.Schema.Bands != nil || f.Schema.Deep || len(f.Schema.Precise) > 0 || len(f.Schema.NoData) > 0 {
 		return 2
 	}
-	return 1
+	return max(1, f.required)
 }
 
 // Put adds an array.
@@ -137,7 +141,7 @@ func Read(r io.Reader) (*File, error) {
 		return nil, Damaged("%d bytes follow its arrays", len(rest))
 	}
 
-	f := &File{Common{Kind: h.Kind, Features: h.Features, Schema: h.Schema, Classes: h.Classes, Unfinished: h.Unfinished}, h.Parameters, h.Arrays}
+	f := &File{Common: Common{Kind: h.Kind, Features: h.Features, Schema: h.Schema, Classes: h.Classes, Unfinished: h.Unfinished}, parameters: h.Parameters, arrays: h.Arrays}
 	f.Scaling.Scale, f.Scaling.Precise = h.Scale, slices.Sorted(maps.Keys(h.Schema.Precise))
 	if err := f.readCommonArrays(); err != nil {
 		return nil, err

@@ -3,7 +3,6 @@ package model
 import (
 	"context"
 	"errors"
-	"io"
 	"slices"
 
 	"github.com/vkann/vkann/internal/base/invalid"
@@ -75,18 +74,18 @@ func (s Stored) Data(unscaled bool) nets.Data {
 	return data
 }
 
-// Save writes the model, with its net's parameters.
-func (s Stored) Save(w io.Writer, parameters any) error {
+// NewFile starts a model file, with its net's parameters.
+func (s Stored) NewFile(parameters any) (*File, error) {
 	f, err := NewFile(s.Common, parameters)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	Put(f, "rows", s.Patterns.Values)
 	Put(f, "labels", s.Labels)
-	return f.Write(w)
+	return f, nil
 }
 
-// Stored reads what [Stored.Save] wrote.
+// Stored reads what [Stored.NewFile] wrote.
 func (f *File) Stored(parameters any) (Stored, error) {
 	labels, labelsErr := Get[int32](f, "labels", -1)
 	rows, rowsErr := Get[float32](f, "rows", len(labels)*f.Features)

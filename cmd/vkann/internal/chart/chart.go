@@ -30,6 +30,8 @@ type Panel struct {
 	Keys []Key
 	// Path is a sequence of units to draw a curve through.
 	Path []int
+	// Clusters, if set, has each unit's cluster. Borders are drawn between them.
+	Clusters []int32
 }
 
 // Key is an entry of a legend.

@@ -70,6 +70,7 @@ func (g geometry) drawPanel(ctx context.Context, c draw.Canvas, p Panel) error {
 			write(c, onCell, g.centre(unit), p.Texts[unit], 0.92*g.step)
 		}
 	}
+	g.drawClusters(c, p)
 	g.drawAxes(c)
 	g.drawPath(c, p.Path)
 	g.drawLegend(c, p)

@@ -19,7 +19,7 @@ import (
 )
 
 // All is in the order of the help.
-var All = []Kind{fuzzyART, artmap, selfOrganizingMap, perceptron, parzenWindows, nearestNeighbors}
+var All = []Kind{fuzzyART, artmap, selfOrganizingMap, kMeans, perceptron, parzenWindows, nearestNeighbors}
 
 // Kind is one kind of model.
 type Kind struct {

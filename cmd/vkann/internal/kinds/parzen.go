@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"image/color"
+	"io"
 	"strconv"
 
 	"github.com/spf13/pflag"
@@ -20,19 +21,21 @@ import (
 var parzenWindows = Kind{
 	Name: "parzen", Labels: LearnIfGiven, Scale: nets.Standard,
 	Help: Help{"Learn classes or a density with Parzen windows",
-		"  vkann train parzen --label Species -o iris.bin iris.csv\n  vkann train parzen -o normal.bin sensors.csv"},
+		"  vkann train parzen --label Species -o iris.bin iris.csv\n  vkann train parzen --contamination 0.01 -o normal.bin sensors.csv"},
 	NewTrainer: newParzenTrainer, Adapt: adapter(func(m *parzen.Model) trained.Model { return parzenModel{storedRows{m, m.Config()}, m} }),
 }
 
 type parzenTrainer struct {
 	resumable[parzen.Model]
-	config parzen.Config
-	sigma  string
+	config        parzen.Config
+	sigma         string
+	contamination float64
 }
 
 func newParzenTrainer(flags *pflag.FlagSet) Trainer {
 	k := &parzenTrainer{config: parzen.DefaultConfig()}
 	flags.StringVar(&k.sigma, "sigma", "auto", "the window's width `S` in scaled space, or auto to choose it by leaving one row out")
+	flags.Float64Var(&k.contamination, "contamination", 0, "flag as anomalies this `SHARE` of rows like the training rows: those of the lowest density")
 	return k
 }
 
@@ -47,16 +50,21 @@ func (k *parzenTrainer) Configure(r *Run) (err error) {
 	} else if r.Given("sigma") {
 		k.config.Sigma = 0
 	}
+	override(r, "contamination", &k.config.Contamination, k.contamination)
 	k.config.Progress = r.showProgress
 	return usage.Mark(errors.Join(r.apply(new(nets.Schedule), &k.config.Scale), k.config.Check()))
 }
 
 func (k *parzenTrainer) Work(rows, features, _ float64) float64 {
-	const widthsTried, leftOut = 14, 4000
-	if k.config.Sigma != 0 {
-		return 0
+	const widthsTried, leftOut, leftOutForThreshold = 14, 4000, 50_000
+	queries := 0.0
+	if k.config.Sigma == 0 {
+		queries = widthsTried * min(rows, leftOut)
 	}
-	return 3 * widthsTried * min(rows, leftOut) * rows * features
+	if k.config.Contamination > 0 {
+		queries += min(rows, leftOutForThreshold)
+	}
+	return 3 * queries * rows * features
 }
 
 func (k *parzenTrainer) Train(ctx context.Context, r *Run, device *nets.Device, data nets.Data) (nets.Predictor, error) {
@@ -86,16 +94,34 @@ func (m parzenModel) Summary() string {
 }
 
 func (m parzenModel) Legend() trained.Legend {
-	if len(m.Classes()) > 0 {
-		return trained.ClassLegend(m.Classes(), trained.Probability)
-	}
-	return trained.Legend{
+	legend := trained.Legend{
 		Winners: 1, Score: "log_density", Scoring: trained.LogDensity, Label: func(int) string { return "" },
 		Cells: func(int) []string { return nil }, Colors: func() []color.NRGBA { return colors.Classes(1) },
 	}
+	if len(m.Classes()) > 0 {
+		legend = trained.ClassLegend(m.Classes(), trained.Probability)
+	}
+	legend.Grouping = m.anomalies()
+	return legend
+}
+
+func (m parzenModel) Details() map[string]any {
+	details := m.storedRows.Details()
+	if m.flagsAnomalies() {
+		details["threshold"] = m.model.Threshold()
+	}
+	return details
+}
+
+func (m parzenModel) Describe(w io.Writer) {
+	if m.flagsAnomalies() {
+		fmt.Fprintf(w, "anomaly\ta log density below %.6g, for a contamination of %g\n", m.model.Threshold(), m.model.Config().Contamination)
+	}
+	m.storedRows.Describe(w)
 }
 
 func (m parzenModel) NewPredictor(device *nets.Device, options trained.Options) (trained.Predictor, error) {
+	options.Densities = options.Densities || m.flagsAnomalies()
 	c, err := m.model.NewClassifier(device)
 	return trained.NewClassPredictor(options, len(m.Classes())+4, func(ctx context.Context, x nets.Matrix) (nets.Classification, []float64, error) {
 		result, err := c.Classify(ctx, x)

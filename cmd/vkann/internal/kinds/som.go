@@ -8,17 +8,18 @@ import (
 	"image/color"
 	"io"
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/spf13/pflag"
 
 	"github.com/vkann/vkann/cmd/vkann/internal/colors"
+	"github.com/vkann/vkann/cmd/vkann/internal/console"
 	"github.com/vkann/vkann/cmd/vkann/internal/trained"
 	"github.com/vkann/vkann/cmd/vkann/internal/usage"
 	"github.com/vkann/vkann/internal/base/filename"
 	"github.com/vkann/vkann/internal/kernel/lattice"
 	"github.com/vkann/vkann/nets"
-	"github.com/vkann/vkann/nets/dataset"
 	"github.com/vkann/vkann/nets/som"
 )
 
@@ -31,10 +32,10 @@ var selfOrganizingMap = Kind{
 
 type somTrainer struct {
 	resumable[som.Model]
-	config                   som.Config
-	grid, rate, radius, init string
-	initFile                 string
-	animation                *mapAnimation // under `view`
+	config                             som.Config
+	grid, rate, radius, init, clusters string
+	initFile                           string
+	animation                          *mapAnimation // under `view`
 }
 
 func newSOMTrainer(flags *pflag.FlagSet) Trainer {
@@ -49,6 +50,7 @@ func newSOMTrainer(flags *pflag.FlagSet) Trainer {
 	flags.StringVar(&k.radius, "radius", "", "the neighborhood's radius, from `A:B` over the run (default: chosen from the grid)")
 	flags.StringVar(&k.rate, "rate", "", "online training's rate, from `A:B` over the run (default 0.5:0.01)")
 	flags.StringVar(&k.init, "init", "", "pca, random, or a `FILE` with a unit a row, in scaled space (default: pca; random for a torus)")
+	flags.StringVar(&k.clusters, "clusters", "", "group the units into `K` clusters, or auto for the best silhouette")
 	return k
 }
 
@@ -63,6 +65,13 @@ func (k *somTrainer) Configure(r *Run) error {
 	if old := k.old; old != nil {
 		if err := k.keepOld(r, old.Config()); err != nil {
 			return err
+		}
+	}
+	if r.Given("clusters") {
+		if c.Clusters, _ = strconv.Atoi(k.clusters); k.clusters == "auto" {
+			c.Clusters = som.AutoClusters
+		} else if c.Clusters < 1 {
+			return usage.Errorf("--clusters %q: want 1 or more, or auto", k.clusters)
 		}
 	}
 	c.Init = som.Init(k.init)
@@ -83,7 +92,7 @@ func (k *somTrainer) Configure(r *Run) error {
 			r.Unused(why, "order")
 		}
 	}
-	if (k.old != nil || k.initFile != "") && (c.Mode == som.Batch || !c.Shuffle) {
+	if (k.old != nil || k.initFile != "") && c.Clusters != som.AutoClusters && (c.Mode == som.Batch || !c.Shuffle) {
 		r.unusedSeed("on a map whose start is given, but for --mode online with --order random")
 	}
 	return usage.Mark(c.Check())
@@ -119,18 +128,15 @@ func (k *somTrainer) Work(rows, features, _ float64) float64 {
 	return 3 * rows * epochs * units * features
 }
 
-func (k *somTrainer) Train(ctx context.Context, r *Run, device *nets.Device, data nets.Data) (nets.Predictor, error) {
+func (k *somTrainer) Train(ctx context.Context, r *Run, device *nets.Device, data nets.Data) (_ nets.Predictor, err error) {
 	learn := som.Train
 	if old := k.old; old != nil {
 		learn = old.Resume
 	}
 	if k.initFile != "" {
-		features := nets.Schema{Columns: data.Schema.Columns, Means: make([]float32, data.Cols)}
-		start, _, err := dataset.Load(ctx, []string{k.initFile}, dataset.Options{Model: &features, Stdin: r.Input.Stdin})
-		if err != nil {
+		if k.config.InitWeights, err = r.loadWeights(ctx, k.initFile, data); err != nil {
 			return nil, err
 		}
-		k.config.InitWeights = start.Matrix
 		if err := k.config.Check(); err != nil {
 			return nil, filename.Wrap(k.initFile, err)
 		}
@@ -157,7 +163,11 @@ func (m somModel) lattice() lattice.Lattice {
 }
 
 func (m somModel) Summary() string {
-	return fmt.Sprintf("%dx%d units", m.Config().Width, m.Config().Height)
+	summary := fmt.Sprintf("%dx%d units", m.Config().Width, m.Config().Height)
+	if clusters := m.Clusters(); clusters != nil {
+		summary += " in " + console.Count(int(slices.Max(clusters))+1, "cluster", "clusters")
+	}
+	return summary
 }
 
 func (m somModel) RowWork() float64 { return 3 * float64(m.Len()*len(m.Schema().Means)) }
@@ -166,6 +176,7 @@ func (m somModel) Legend() trained.Legend {
 	l := m.lattice()
 	return trained.Legend{
 		Winners: m.Len(), Columns: []string{"unit", "x", "y"}, Score: "distance", Scoring: trained.Distance, Label: m.Label,
+		OnLattice: true, Grouping: m.grouping(),
 		Colors: func() []color.NRGBA { return colors.Units(l) },
 		Cells: func(unit int) []string {
 			return []string{strconv.Itoa(unit), strconv.Itoa(unit % l.Width), strconv.Itoa(unit / l.Width)}
@@ -173,12 +184,7 @@ func (m somModel) Legend() trained.Legend {
 	}
 }
 
-func (m somModel) Export(unscaled bool) ([]string, nets.Matrix) {
-	if unscaled {
-		return m.Schema().FeatureNames(), m.Codebook()
-	}
-	return m.Schema().FeatureNames(), m.Weights()
-}
+func (m somModel) Export(unscaled bool) ([]string, nets.Matrix) { return exportWeights(m, unscaled) }
 
 type somPredictor struct{ *som.Classifier }
 
@@ -193,26 +199,27 @@ func (p somPredictor) Predict(ctx context.Context, x nets.Matrix) (trained.Predi
 }
 
 func (m somModel) Details() map[string]any {
-	weights := m.Weights()
-	details := map[string]any{
-		"parameters": m.Config(), "last_run": m.LastRun(), "hits": m.Hits(), "umatrix": m.UMatrix(),
-		"weights": rowsOf(weights),
-	}
-	if len(m.Classes()) > 0 {
-		details["labels"] = m.Legend().Labels()
+	details := codebookDetails(m, m.Config())
+	details["last_run"], details["umatrix"] = m.LastRun(), m.UMatrix()
+	if clusters := m.Clusters(); clusters != nil {
+		byCluster := m.byCluster()
+		details["clusters"], details["cluster_hits"], details["cluster_means"] = clusters, byCluster.hits, rowsOf(byCluster.Codebook())
 	}
 	return details
 }
 
 func (m somModel) Describe(w io.Writer) {
-	c, run, codebook, hits := m.Config(), m.LastRun(), m.Codebook(), m.Hits()
+	c, run := m.Config(), m.LastRun()
 	shape := map[bool]string{false: "flat", true: "toroidal"}[c.Toroidal]
 	fmt.Fprintf(w, "settings\t%s, %s, %s distance, %s neighborhood\n", c.Topology, shape, c.Metric, c.Neighborhood)
 	fmt.Fprintf(w, "trained\t%s, epochs %d, radius %g:%g", c.Mode, run.Epochs, run.Radius.From, run.Radius.To)
 	if c.Mode == som.Online {
 		fmt.Fprintf(w, ", rate %g:%g", run.Rate.From, run.Rate.To)
 	}
-	trained.DescribeWinners(w, m, m.Legend(), "hits", func(unit int) int { return hits[unit] }, func(unit, feature int) string {
-		return fmt.Sprintf("%.5g", codebook.Row(unit)[feature])
-	})
+	if m.Clusters() != nil { // a thousand units would bury them
+		fmt.Fprint(w, "\nshown\tthe mean of each cluster's units, by their hits; --json has the units")
+		trained.DescribeCodebook(w, m.byCluster(), "hits")
+		return
+	}
+	trained.DescribeCodebook(w, m, "hits")
 }

@@ -28,6 +28,9 @@ func (m somModel) Plot(ctx context.Context, w io.Writer, p trained.PlotRequest) 
 	if err != nil {
 		return err
 	}
+	for i := range panels {
+		panels[i].Clusters = m.Clusters()
+	}
 	return chart.Write(ctx, w, p.Format, m.lattice(), panels...)
 }
 

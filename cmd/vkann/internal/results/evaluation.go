@@ -25,7 +25,7 @@ type Evaluation struct {
 	inputs  []string
 
 	rows, unmatched, apart int
-	scoreSum               float64
+	scoreSum, squareSum    float64
 	pairs                  map[labelPair]int
 }
 
@@ -52,7 +52,8 @@ func (e *Evaluation) Add(part Part) error {
 	}
 	e.rows, e.apart = e.rows+part.Rows, e.apart+part.Apart
 	for i, winner := range part.Winners {
-		e.scoreSum += float64(part.Scores[i])
+		score := float64(part.Scores[i])
+		e.scoreSum, e.squareSum = e.scoreSum+score, e.squareSum+score*score
 		if winner < 0 {
 			e.unmatched++
 		}
@@ -68,6 +69,7 @@ type Measures struct {
 	Rows int `json:"rows"`
 	*Resonance
 	*MapErrors
+	Inertia        *float64 `json:"inertia,omitempty"`
 	MeanConfidence *float64 `json:"mean_confidence,omitempty"`
 	MeanLogDensity *float64 `json:"mean_log_density,omitempty"`
 	Accuracy       *float64 `json:"accuracy,omitempty"`
@@ -121,7 +123,11 @@ func (e *Evaluation) Measures() (Measures, error) {
 	case trained.Probability:
 		m.MeanConfidence = &meanScore
 	case trained.Distance:
-		m.MapErrors = &MapErrors{meanScore, ratio(float64(e.apart), e.rows)}
+		if e.legend.OnLattice {
+			m.MapErrors = &MapErrors{meanScore, ratio(float64(e.apart), e.rows)}
+		} else {
+			m.Inertia = &e.squareSum
+		}
 	case trained.LogDensity:
 		m.MeanLogDensity = &meanScore
 	}
@@ -182,6 +188,8 @@ func (m Measures) Print(w io.Writer) error {
 	switch {
 	case m.MapErrors != nil:
 		fmt.Fprintf(table, "quantization error\t%.6g\ntopographic error\t%.4f\n", m.Quantization, m.Topographic)
+	case m.Inertia != nil:
+		fmt.Fprintf(table, "inertia\t%.6g\n", *m.Inertia)
 	case m.Resonance != nil:
 		fmt.Fprintf(table, "unmatched\t%d\nmean match\t%.4f\n", m.Unmatched, m.MeanMatch)
 	case m.MeanConfidence != nil:

@@ -29,8 +29,8 @@ type plannedMap struct {
 }
 
 func (w *Writer) newPictureSink() (sink, error) {
-	if w.legend.Scoring == trained.LogDensity && (outputs.Extension(w.Output) != ".npy" || w.MatchMap != "" || w.Redraw != "") {
-		return nil, fmt.Errorf("%w: a model without labels gives each pixel only a log density; write those with -o NAME.npy", ErrWrongOutput)
+	if w.legend.Scoring == trained.LogDensity && (w.regroup == nil && outputs.Extension(w.Output) != ".npy" || w.MatchMap != "" || w.Redraw != "") {
+		return nil, fmt.Errorf("%w: a model without labels gives each pixel only a log density; write those with -o NAME.npy, or train with --contamination for a map of anomalies", ErrWrongOutput)
 	}
 	s := &pictureSink{Writer: w, colors: palette(w.legend.Colors()), file: -1}
 	if err := s.plan(); err != nil {

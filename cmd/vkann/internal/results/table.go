@@ -29,8 +29,8 @@ type rowText struct {
 }
 
 // resultHeaders matches the header for any model, so that one model's results may replace another's.
-var resultHeaders = regexp.MustCompile(`^(file,)?((category,match|unit,x,y,distance)(,label)?|log_density|` +
-	`label,confidence(,p:[^,]*|,"p:([^"]|"")*")*(,log_density)?)$`)
+var resultHeaders = regexp.MustCompile(`^(file,)?((category,match|(unit,x,y|cluster),distance)(,label)?(,cluster)?|log_density(,anomaly)?|` +
+	`label,confidence(,p:[^,]*|,"p:([^"]|"")*")*(,log_density)?(,anomaly)?)$`)
 
 func (w *Writer) header() []string {
 	header := append(slices.Clone(w.legend.Columns), w.legend.Score)
@@ -44,6 +44,9 @@ func (w *Writer) header() []string {
 	}
 	if w.Density {
 		header = append(header, "log_density")
+	}
+	if grouping := w.legend.Grouping; grouping != nil {
+		header = append(header, grouping.Column)
 	}
 	if w.pattern == nets.Image {
 		header = slices.Insert(header, 0, "file")
@@ -95,6 +98,10 @@ func (s *tableSink) write(part Part) error {
 	const flushBytes = 1 << 20
 	row := 0
 	winners, scores := part.everyRow()
+	var groups []int32
+	if s.legend.Grouping != nil {
+		groups = s.legend.Grouping.Of(part.Prediction)
+	}
 	for i, winner := range winners {
 		if s.pattern == nets.Image {
 			s.text = append(s.text, safetext.Cell(s.inputs[part.File])+","...)
@@ -105,7 +112,12 @@ func (s *tableSink) write(part Part) error {
 			f := s.rowText(int(winner))
 			s.text = append(strconv.AppendFloat(append(s.text, f.before...), float64(scores[i]), 'g', -1, 32), f.after...)
 			s.addCells(part.Probabilities, row, part.Rows)
-			s.addCells(part.LogDensities, row, part.Rows)
+			if s.Density {
+				s.addCells(part.LogDensities, row, part.Rows)
+			}
+			if groups != nil {
+				s.text = strconv.AppendInt(append(s.text, ','), int64(groups[row]), 10)
+			}
 			s.text, row = append(s.text, '\n'), row+1
 		}
 		if len(s.text) >= flushBytes {

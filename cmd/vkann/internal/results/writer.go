@@ -32,7 +32,8 @@ type Writer struct {
 	Destination
 	model       trained.Model
 	legend      trained.Legend
-	labelColumn bool // the winners have labels besides their own cells
+	labelColumn bool                             // the winners have labels besides their own cells
+	regroup     func(trained.Prediction) []int32 // gives a map's winners, if they are not the model's own
 	inputs      []string
 	pattern     nets.Pattern
 	sink        sink
@@ -81,6 +82,9 @@ func (w *Writer) Write(part Part) (err error) {
 	if part.Pattern != w.pattern {
 		return filename.Wrap(w.inputs[part.File], errors.New("tables and pictures give different results: classify them in separate calls"))
 	}
+	if w.regroup != nil {
+		part.Winners = w.regroup(part.Prediction)
+	}
 	return w.sink.write(part)
 }
 
@@ -89,6 +93,10 @@ func (w *Writer) newSink() (sink, error) {
 	case (w.Scores || w.Density) && (w.pattern == nets.Pixel || outputs.Extension(w.Output) == ".npy"):
 		return nil, fmt.Errorf("%w: --scores and --density add columns, and only CSV has them", ErrWrongOutput)
 	case w.pattern == nets.Pixel:
+		if g := w.legend.Grouping; g != nil && g.Map != nil {
+			w.model, w.regroup = g.Map(), g.Of
+			w.legend = w.model.Legend()
+		}
 		return w.newPictureSink()
 	case w.MatchMap != "" || w.Redraw != "" || outputs.Extension(w.Output) == ".png":
 		return nil, fmt.Errorf("%w: a map needs a picture's pixels; rows go to .csv or .npy", ErrWrongOutput)

@@ -3,6 +3,7 @@ package trained
 import (
 	"context"
 	"image/color"
+	"strconv"
 
 	"github.com/vkann/vkann/cmd/vkann/internal/colors"
 	"github.com/vkann/vkann/nets"
@@ -20,6 +21,15 @@ func ClassLegend(classes []string, scoring Scoring) Legend {
 		Winners: len(classes), Columns: []string{"label"}, Score: "confidence", Scoring: scoring, Label: label, ByClass: true,
 		Cells:  func(class int) []string { return []string{label(class)} },
 		Colors: func() []color.NRGBA { return colors.Classes(len(classes)) },
+	}
+}
+
+// ClusterLegend is for a model whose winners are clusters.
+func ClusterLegend(clusters int, label func(cluster int) string) Legend {
+	return Legend{
+		Winners: clusters, Columns: []string{"cluster"}, Score: "distance", Scoring: Distance, Label: label,
+		Cells:  func(cluster int) []string { return []string{strconv.Itoa(cluster)} },
+		Colors: func() []color.NRGBA { return colors.Classes(clusters) },
 	}
 }
 

@@ -108,6 +108,21 @@ func DescribeWinners(w io.Writer, m Model, legend Legend, counted string, count 
 	}
 }
 
+// Codebook is a model whose winners have weights in the data's own units, and hits.
+type Codebook interface {
+	Model
+	Hits() []int
+}
+
+// DescribeCodebook is DescribeWinners for such a model.
+func DescribeCodebook(w io.Writer, m Codebook, counted string) {
+	_, weights := m.Export(true)
+	hits := m.Hits()
+	DescribeWinners(w, m, m.Legend(), counted, func(winner int) int { return hits[winner] }, func(winner, feature int) string {
+		return fmt.Sprintf("%.5g", weights.Row(winner)[feature])
+	})
+}
+
 func scaleName(scale nets.Scale) string {
 	if scale.Method == nets.Range {
 		return fmt.Sprintf("range %g:%g", scale.Low, scale.High)

@@ -43,6 +43,18 @@ type Legend struct {
 	Scoring Scoring
 	// ByClass is set if a winner is the index of a class.
 	ByClass bool
+	// OnLattice is set if winners have neighbours, and so a topographic error.
+	OnLattice bool
+	// Grouping is nil for most models.
+	Grouping *Grouping
+}
+
+// Grouping adds a last column of whole numbers, such as the cluster of a map's unit.
+type Grouping struct {
+	Column string
+	Of     func(Prediction) []int32
+	// Map, if set, describes the model with those numbers as its winners. A picture's class map then shows them.
+	Map func() Model
 }
 
 // Scoring is a kind of score.

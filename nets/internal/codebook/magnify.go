@@ -1,4 +1,4 @@
-package som
+package codebook
 
 import (
 	"context"
@@ -7,19 +7,23 @@ import (
 	"github.com/vkann/vkann/nets/internal/model"
 )
 
-// magnified trains a map of tiny values on larger ones. The gain is a power of two, so it rounds nothing.
+// magnified trains on larger values in place of tiny ones. The gain is a power of two, so it rounds nothing.
 type magnified struct {
 	kernel.SOM
 	gain, distanceGain float64
 }
 
-// newTrainingMap puts the weights on a device, to be trained on rows.
-func newTrainingMap(backend kernel.Backend, config kernel.SOMConfig, weights, rows model.Patterns) (kernel.SOM, error) {
-	gain := model.Magnification(0, weights, rows)
+// Open puts the weights on a device, to be trained on rows.
+func Open(backend kernel.Backend, config kernel.SOMConfig, weights model.Patterns, rows Rows) (kernel.SOM, error) {
+	gain := model.Magnification(0, weights, rows.Patterns)
 	resident, err := backend.NewSOM(config, model.Times(weights.Values, gain))
+	if err != nil {
+		return nil, err
+	}
+	resident.SetGaps(rows.Gaps)
 	switch {
-	case err != nil || gain == 1:
-		return resident, err
+	case gain == 1:
+		return resident, nil
 	case config.Metric == kernel.Cosine:
 		return magnified{resident, gain, 1}, nil
 	}

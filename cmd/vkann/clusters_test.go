@@ -1,0 +1,85 @@
+package main
+
+import (
+	"image/color"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/vkann/vkann/internal/base/expect"
+)
+
+func TestKMeans(t *testing.T) {
+	onEachDevice(t, func(t *testing.T) {
+		write("start.csv", "depth\n0\n1\n")
+		says(t, 0, "train kmeans --clusters 2 --init start.csv --scale none --label site -o m.bin t.csv", "inertia 0.5 after 3 steps")
+		prints(t, "classify --model m.bin t.csv", "cluster,distance,label\n0,0.5,-1\n0,0.5,-1\n1,0,'=2+2\n")
+		contains(t, "eval --json --model m.bin t.csv", `"inertia":0.5,`)
+		contains(t, "inspect m.bin", "cluster rows label depth 0 2 -1 0.5 1 1 =2+2 8")
+
+		says(t, 0, "train kmeans --clusters 3 -o p.bin p.png", "1 cluster has no rows")
+		contains(t, "classify --model p.bin --redraw r.png p.png", "cluster,pixels,color")
+		says(t, 2, "train kmeans -o m.bin t.csv", "needs --clusters")
+		says(t, 2, "train kmeans --clusters 2 --restarts 3 --init start.csv -o m.bin t.csv", "would all end alike")
+		says(t, 1, "train kmeans --clusters 3 --init start.csv --ignore site -o m.bin t.csv", "start.csv: there are 2 starting centres for 3 clusters")
+		says(t, 2, "train kmeans --clusters 3 --resume m.bin -o m.bin t.csv", "leave out --clusters")
+	})
+}
+
+// contains takes any run of spaces and line ends as one space.
+func contains(t *testing.T, line, want string) {
+	t.Helper()
+	if got, _ := vkann(t, 0, line); !strings.Contains(strings.Join(strings.Fields(got), " "), want) {
+		t.Errorf("%s printed\n%s\nwant %s", line, got, want)
+	}
+}
+
+func TestClustersOfAMap(t *testing.T) {
+	onEachDevice(t, func(t *testing.T) {
+		const fixed = "train som --grid 3x1 --neighborhood box --radius 0 --scale none --init start.csv --clusters 2 "
+		write("start.csv", "depth\n0\n1\n8\n")
+		write("t.csv", "depth,site\n0,a\n1,b\n1,b\n1,b\n8,c\n")
+		says(t, 0, fixed+"--label site -o m.bin t.csv", "3x1 units in 2 clusters")
+		prints(t, "classify --model m.bin -", "unit,x,y,distance,label,cluster\n2,2,0,0,c,1\n")
+		contains(t, "inspect m.bin", "cluster hits label depth 0 4 b 0.75 1 1 c 8")
+		says(t, 0, "plot --model m.bin -o u.svg", "u.svg")
+		if borders := strings.Count(read("u.svg"), "stroke:#FFFFFF"); borders != 1 {
+			t.Errorf("the U-matrix has %d borders, want 1", borders)
+		}
+		says(t, 2, "train som --clusters some -o m.bin t.csv", "want 1 or more, or auto")
+
+		write("start.csv", "red,green,blue\n200,0,0\n190,0,0\n0,0,200\n")
+		writePicture("p.png", red, color.NRGBA{R: 190, A: 255}, blue)
+		says(t, 0, fixed+"-o p.bin p.png", "in 2 clusters")
+		prints(t, "classify --model p.bin -o c.png p.png", "cluster,pixels,color,file,map\n0,2,#3f96e7,p.png,c.png\n1,1,#ff90b2,p.png,c.png\n")
+	})
+}
+
+func TestAnomalies(t *testing.T) {
+	onEachDevice(t, func(t *testing.T) {
+		const train = "train parzen --sigma 1 --scale none --contamination 0.25 -o m.bin t.csv "
+		write("t.csv", "depth,site\n0,a\n1,a\n2,a\n3,a\n4,a\n")
+		write("q.csv", "depth\n2\nNA\n-50\n")
+		says(t, 0, train+"--label site", "5 windows")
+		prints(t, "classify --model m.bin --missing skip q.csv", "label,confidence,anomaly\na,1,0\n,,\na,1,1\n")
+		says(t, 0, train+"--ignore site", "5 windows")
+		contains(t, "classify --model m.bin --missing skip q.csv", ",0 , -1252.5")
+		contains(t, "inspect m.bin", "anomaly a log density below -2.5885") // ln((e^−½ + e^−2 + e^−4½ + e^−8)/4√2π)
+		says(t, 2, train+"--contamination 5", "want a share from 0 to 0.5")
+
+		writePicture("usual.png", red, red, color.NRGBA{R: 190, A: 255})
+		says(t, 0, "train parzen --contamination 0.1 -o p.bin usual.png", "3 windows")
+		prints(t, "classify --model p.bin -o c.png p.png", "anomaly,pixels,color,file,map\n0,2,#e1e1e1,p.png,c.png\n1,1,#d7191c,p.png,c.png\n")
+	})
+}
+
+func TestFilesWithClustersOrAnomaliesOpenWhole(t *testing.T) {
+	folder := expect.Must(filepath.Abs("../../testdata/models"))
+	enter(t, "cpu")
+	write("q.csv", "depth,flow\n2,20\n48,50\n")
+	write("m.bin", read(folder+"/som-v2-clusters.bin"))
+	contains(t, "classify --model m.bin q.csv", ",dry,0 3,3,0,5,wet,1")
+	write("m.bin", read(folder+"/parzen-v2-anomalies.bin"))
+	contains(t, "classify --model m.bin q.csv", ",0 -51.8")
+	contains(t, "inspect --json m.bin", `"threshold":-`)
+}

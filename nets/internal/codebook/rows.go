@@ -1,0 +1,125 @@
+package codebook
+
+import (
+	"context"
+	"slices"
+
+	"github.com/vkann/vkann/internal/base/invalid"
+	"github.com/vkann/vkann/internal/base/labelset"
+	"github.com/vkann/vkann/internal/kernel"
+	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/model"
+)
+
+// Rows are the scaled data of one training run.
+type Rows struct {
+	model.Patterns
+	Gaps   bool
+	labels []int32 // each row's class or −1; empty without labels
+}
+
+// Take scales data, and adds its classes to the codebook's.
+func (c *Codebook) Take(ctx context.Context, data nets.Data, metric kernel.Metric) (Rows, error) {
+	moved, err := c.AddClasses(data.Labels)
+	if err != nil {
+		return Rows{}, err
+	}
+	c.Votes = c.Votes.Renumbered(moved)
+	rows := Rows{Patterns: model.NewPatterns(data.Rows, data.Cols), labels: labelset.Indices(c.Classes, data.Labels)}
+	if err := rows.ScaleWithGaps(ctx, &c.Scaling, data.Matrix, model.From(0)); err != nil {
+		return Rows{}, err
+	}
+	rows.Gaps, err = findGaps(data.Matrix, rows.Patterns, metric)
+	return rows, err
+}
+
+// findGaps reports whether the scaled rows of x have any.
+func findGaps(x nets.Matrix, scaled model.Patterns, metric kernel.Metric) (bool, error) {
+	gaps := x.Gaps && slices.Contains(scaled.Values, kernel.Gap)
+	if gaps && metric == kernel.Cosine {
+		return false, invalid.Errorf("the data has gaps, and a row with gaps has no direction: use the euclidean or manhattan metric, or fill or skip the gaps")
+	}
+	return gaps, nil
+}
+
+// Filled returns the rows with each feature's mean in its gaps, for finding the first weights.
+func (r Rows) Filled() model.Patterns {
+	p := r.Patterns
+	if !r.Gaps {
+		return p
+	}
+	sums, counts := make([]float64, p.Stride), make([]float64, p.Stride)
+	for i, v := range p.Values {
+		if v != kernel.Gap {
+			sums[i%p.Stride] += float64(v)
+			counts[i%p.Stride]++
+		}
+	}
+	p.Values = slices.Clone(p.Values)
+	for i, v := range p.Values {
+		if v == kernel.Gap {
+			p.Values[i] = float32(sums[i%p.Stride] / counts[i%p.Stride])
+		}
+	}
+	return p
+}
+
+// FillFrom puts a unit's weights in a row's gaps.
+func (c *Codebook) FillFrom(row []float32, unit int) {
+	for j, w := range c.Weights.Row(unit) {
+		if row[j] == kernel.Gap {
+			row[j] = w
+		}
+	}
+}
+
+// Winners finds each row's unit.
+func (r Rows) Winners(ctx context.Context, resident kernel.SOM) ([]kernel.Nearest, error) {
+	found := make([]kernel.Nearest, r.Rows)
+	return found, resident.Search(ctx, r.Values, found)
+}
+
+// Count adds the rows to their winners' hits and votes, and gives each unit its commonest class.
+func (c *Codebook) Count(ctx context.Context, backend kernel.Backend, metric kernel.Metric, rows Rows, found []kernel.Nearest) error {
+	for i, nearest := range found {
+		c.Hits[nearest.Unit]++
+		if len(rows.labels) > 0 && rows.labels[i] >= 0 {
+			c.Votes[model.Vote{Unit: nearest.Unit, Class: rows.labels[i]}]++
+		}
+	}
+	c.Labels = c.Votes.Winners(c.Weights.Rows)
+	return c.Spread(ctx, backend, metric, c.Labels)
+}
+
+// Spread gives each unit whose value is −1 that of the unit with the nearest weights that has another.
+func (c *Codebook) Spread(ctx context.Context, backend kernel.Backend, metric kernel.Metric, values []int32) error {
+	var known, unknown []int
+	for unit, value := range values {
+		if value >= 0 {
+			known = append(known, unit)
+		} else {
+			unknown = append(unknown, unit)
+		}
+	}
+	if known == nil || unknown == nil {
+		return nil
+	}
+	found, err := Nearest(ctx, backend, metric, c.Weights.Select(known), Rows{Patterns: c.Weights.Select(unknown)})
+	if err != nil {
+		return err
+	}
+	for i, unit := range unknown {
+		values[unit] = values[known[found[i].Unit]]
+	}
+	return nil
+}
+
+// Nearest finds each row's winner among weights that are not on the device yet.
+func Nearest(ctx context.Context, backend kernel.Backend, metric kernel.Metric, weights model.Patterns, rows Rows) ([]kernel.Nearest, error) {
+	resident, err := Open(backend, InARow(weights.Rows, weights.Features, metric), weights, rows)
+	if err != nil {
+		return nil, err
+	}
+	defer resident.Close()
+	return rows.Winners(ctx, resident)
+}

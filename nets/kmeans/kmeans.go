@@ -1,0 +1,129 @@
+// Package kmeans implements k-means, by Lloyd's steps: each row goes to its nearest centre, the lowest on a tie,
+// and each centre moves to the mean of its rows. A centre that is left with none moves to the row that was furthest
+// from its own.
+//
+// One seed on one device gives the same model, bit for bit.
+package kmeans
+
+import (
+	"errors"
+	"io"
+	"slices"
+
+	"github.com/vkann/vkann/internal/base/invalid"
+	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/codebook"
+	"github.com/vkann/vkann/nets/internal/model"
+)
+
+const kind = "kmeans"
+
+// Config holds the settings for training. Start from [DefaultConfig].
+type Config struct {
+	Clusters int `json:"clusters"`
+	// Restarts is the number of starts by k-means++. The one that ends with the lowest inertia is kept.
+	Restarts int `json:"restarts"`
+	// InitWeights gives the first centres instead: one a row, in scaled space.
+	InitWeights nets.Matrix `json:"-"`
+	// Scale defaults to the data's own, and then to Standard.
+	Scale nets.Scale `json:"-"`
+	// The schedule's Epochs bounds the steps, which end once no row moves. The order of the rows plays no part.
+	nets.Schedule
+}
+
+// DefaultConfig returns one start for 8 clusters.
+func DefaultConfig() Config {
+	return Config{Clusters: 8, Restarts: 1, Schedule: nets.Schedule{Epochs: 300, Seed: 1}}
+}
+
+const maxClusters, maxRestarts = 1 << 16, 10_000
+
+// Check reports the settings that are out of range.
+func (c Config) Check() (err error) {
+	switch given := c.InitWeights.Values != nil; {
+	case c.Clusters < 1 || c.Clusters > maxClusters:
+		err = invalid.Errorf("%d clusters: want 1 to %d", c.Clusters, maxClusters)
+	case c.Restarts < 1 || c.Restarts > maxRestarts:
+		err = invalid.Errorf("%d restarts: want 1 to %d", c.Restarts, maxRestarts)
+	case given && c.InitWeights.Rows != c.Clusters:
+		err = invalid.Errorf("there are %d starting centres for %d clusters", c.InitWeights.Rows, c.Clusters)
+	case given && c.Restarts > 1:
+		err = invalid.Errorf("restarts from the same centres would all end alike: give one or the other")
+	case c.Checkpoint != nil && c.Restarts > 1:
+		err = invalid.Errorf("a checkpoint holds one start: leave out the restarts")
+	}
+	return errors.Join(err, model.CheckSettings(c.Scale, c.Epochs, 1))
+}
+
+// Model holds the centres. It never changes, belongs to no device, and is safe for concurrent use.
+type Model struct {
+	centres codebook.Codebook
+	config  Config
+	cache   model.Cache[*Classifier]
+}
+
+// Config returns the settings that the model was trained with, and its scaling.
+func (m *Model) Config() Config { return m.config }
+
+// Kind implements [nets.Predictor].
+func (m *Model) Kind() string { return kind }
+
+// Scaling returns the map from the data's units to the net's.
+func (m *Model) Scaling() *nets.Scaling { return m.centres.CloneScaling() }
+
+// Schema describes the model's input.
+func (m *Model) Schema() nets.Schema { return model.CloneSchema(m.centres.Schema) }
+
+// Classes returns the labels seen in training, sorted: by value if all are numbers, otherwise by their bytes.
+func (m *Model) Classes() []string { return slices.Clone(m.centres.Classes) }
+
+// Len returns the number of clusters.
+func (m *Model) Len() int { return m.centres.Weights.Rows }
+
+// Label returns a cluster's class, as a map does a unit's. It is empty for a model without labels.
+func (m *Model) Label(cluster int) string { return m.centres.Label(m.centres.Labels, cluster) }
+
+// Hits returns the number of rows in each cluster at the end of the latest training.
+func (m *Model) Hits() []int { return m.centres.HitCounts() }
+
+// Weights returns the centres, in scaled space.
+func (m *Model) Weights() nets.Matrix { return m.centres.Weights.Unpadded() }
+
+// Codebook returns the centres in the data's own units. Under unit scaling they stay scaled.
+func (m *Model) Codebook() nets.Matrix { return m.centres.Scaling.Invert(m.Weights()) }
+
+// parameters is the net's part of the file's header.
+type parameters struct {
+	Config
+	Epochs int `json:"epochs"`
+}
+
+// Save writes the model. nets.SaveFile does so to a path, atomically.
+func (m *Model) Save(w io.Writer) error {
+	f, err := m.centres.NewFile(parameters{m.config, m.config.Epochs})
+	if err != nil {
+		return err
+	}
+	return f.Write(w)
+}
+
+// Load reads a model.
+func Load(r io.Reader) (*Model, error) { return load(r) }
+
+var load = model.Register(decode, kind)
+
+func decode(f *model.File) (*Model, error) {
+	var p parameters
+	if err := f.Parameters(&p); err != nil {
+		return nil, err
+	}
+	p.Config.Epochs, p.Scale = p.Epochs, f.Scaling.Scale
+	if err := p.Check(); err != nil {
+		return nil, model.Damaged("%v", err)
+	}
+	centres, err := codebook.Read(f, p.Clusters)
+	if err != nil {
+		return nil, err
+	}
+	return &Model{centres: centres, config: p.Config}, nil
+}

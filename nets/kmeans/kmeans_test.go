@@ -1,0 +1,116 @@
+package kmeans_test
+
+import (
+	"bytes"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/vkann/vkann/internal/base/expect"
+	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/nettest"
+	"github.com/vkann/vkann/nets/kmeans"
+)
+
+var sklearn = nettest.Recorded[struct {
+	Rows        []float32
+	BestInertia float64
+	KMeans      []struct {
+		Start, Centres []float32
+		Clusters       []int32
+		Epochs, Steps  int
+		Inertia        float64
+	}
+}]("sklearn-clusters.json")
+
+func withClusters(clusters int) kmeans.Config {
+	config := kmeans.DefaultConfig()
+	config.Clusters = clusters
+	return config
+}
+
+// The later runs have a centre that starts with no rows.
+func TestEqualsScikitLearn(t *testing.T) {
+	data := nettest.Table(3, sklearn.Rows...)
+	nettest.OnEachDevice(t, func(t *testing.T, device *nets.Device) {
+		for _, want := range sklearn.KMeans {
+			config := withClusters(len(want.Start) / 3)
+			config.InitWeights, config.Epochs = nettest.Table(3, want.Start...).Matrix, want.Epochs
+			m, report, err := kmeans.Train(t.Context(), device, data, config)
+			expect.Within(t, 1e-5, expect.Must(m, err).Weights().Values, want.Centres...)
+			expect.Equal(t, expect.Must(m.Classify(t.Context(), device, data.Matrix)).Clusters, want.Clusters)
+			expect.Within(t, 1e-3, []float64{report.Inertia}, want.Inertia)
+			expect.Equal(t, []any{report.Steps, report.Converged}, []any{want.Steps, want.Epochs > 1})
+		}
+	})
+}
+
+func TestRestartsKeepTheBest(t *testing.T) {
+	device, config := nettest.Open(t, "cpu"), withClusters(7)
+	inertia := func() float64 {
+		_, report, err := kmeans.Train(t.Context(), device, nettest.Table(3, sklearn.Rows...), config)
+		return expect.Must(report.Inertia, err)
+	}
+	once := inertia()
+	config.Restarts = 50
+	if best := inertia(); best > 1.02*sklearn.BestInertia || best >= once {
+		t.Errorf("inertia %g in one start and %g in 50; scikit-learn has %g", once, best, sklearn.BestInertia)
+	}
+}
+
+// A uniform sample would miss them.
+func TestLargeDataKeepsItsSmallFarClusters(t *testing.T) {
+	random, data := rand.New(rand.NewPCG(1, 2)), nettest.Table(1, make([]float32, 60_000)...)
+	for i := range data.Values {
+		data.Values[i] = random.Float32()
+	}
+	copy(data.Values[30_000:], []float32{1e3, 2e3, 3e3, 4e3, 5e3})
+	config := withClusters(6)
+	config.Epochs = 1
+	m := nettest.Trained(kmeans.Train(t.Context(), nettest.Open(t, "cpu"), data, config))
+	expect.Within(t, 0.01, slices.Sorted(slices.Values(m.Weights().Values)), 0.5, 1e3, 2e3, 3e3, 4e3, 5e3)
+}
+
+func TestOddData(t *testing.T) {
+	gap := float32(math.NaN())
+	withGaps := nettest.Table(2, 0, 1, 2, gap, gap, 3, 50, gap, 52, 60)
+	withGaps.Gaps = true
+	nettest.OnEachDevice(t, func(t *testing.T, device *nets.Device) {
+		centres := func(clusters int, data nets.Data) ([]float32, []int) {
+			m, report, err := kmeans.Train(t.Context(), device, data, withClusters(clusters))
+			expect.Equal(t, expect.Must(report.Converged, err), true)
+			return slices.Sorted(slices.Values(m.Codebook().Values)), slices.Sorted(slices.Values(m.Hits()))
+		}
+		values, _ := centres(2, withGaps)
+		expect.Within(t, 1e-4, values, 1, 2, 51, 60)
+		values, _ = centres(2, nettest.Table(1, 1e-30, 3e-30, 20e-30))
+		expect.Within(t, 1e-35, values, 2e-30, 20e-30)
+		_, hits := centres(3, nettest.Table(1, 7, 7, 7, 2))
+		expect.Equal(t, hits, []int{0, 1, 3})
+		expect.Refused(t, nettest.Failed(kmeans.Train(t.Context(), device, withGaps, withClusters(6))), "6 clusters for 5 rows")
+	})
+}
+
+func TestResumingMovesTheCentresAndKeepsTheLabels(t *testing.T) {
+	device := nettest.Open(t, "cpu")
+	m := nettest.Trained(kmeans.Train(t.Context(), device, nettest.Labelled("aab", nettest.Table(1, 0, 2, 20)), withClusters(2)))
+	m = nettest.Trained(m.Resume(t.Context(), device, nettest.Table(1, 4, 30, 32), m.Config()))
+	p := expect.Must(m.Predict(t.Context(), device, nettest.Table(1, 0, 33).Matrix))
+	expect.Equal(t, []any{p.Scores, p.Classes, m.Hits()[p.Winners[0]]}, []any{[]float32{4, 2}, []int32{0, 1}, 1})
+}
+
+// The checksum is mended, so that the fuzzer reaches what lies behind it.
+func FuzzLoad(f *testing.F) {
+	f.Add(nettest.Released("kmeans-v1.bin"))
+	device := nettest.Open(f, "cpu")
+	f.Fuzz(func(t *testing.T, file []byte) {
+		m, err := kmeans.Load(bytes.NewReader(nettest.Sealed(file)))
+		if err != nil {
+			return
+		}
+		means := m.Schema().Means
+		_, _, _ = m.Resume(t.Context(), device, nettest.Table(len(means), means...), m.Config()) // nothing may panic
+		expect.Equal(t, expect.Must(kmeans.Load(bytes.NewReader(nettest.Saved(m)))).Weights(), m.Weights())
+	})
+}

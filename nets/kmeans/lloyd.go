@@ -1,0 +1,136 @@
+package kmeans
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/vkann/vkann/internal/kernel"
+	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/codebook"
+	"github.com/vkann/vkann/nets/internal/model"
+)
+
+// run is Lloyd's steps from one start. A step is a batch map's epoch, with a radius of 0.
+type run struct {
+	*trainer
+	Report
+	restart int
+	weights model.Patterns
+	found   []kernel.Nearest // at the end
+}
+
+// errStop ends the kernel's epochs early.
+var errStop = errors.New("stop")
+
+func (r *run) finish(ctx context.Context) (err error) {
+	for r.found == nil && err == nil {
+		err = r.advance(ctx)
+	}
+	for _, nearest := range r.found {
+		r.Inertia += squared(nearest)
+	}
+	return err
+}
+
+func squared(nearest kernel.Nearest) float64 {
+	return float64(nearest.Distance) * float64(nearest.Distance)
+}
+
+// advance takes steps to the end, and then sets found; or until a centre has been moved, which the device must then be given.
+func (r *run) advance(ctx context.Context) error {
+	resident, err := codebook.Open(r.backend, codebook.InARow(r.weights.Rows, r.weights.Features, kernel.Euclidean), r.weights, r.rows)
+	if err != nil {
+		return err
+	}
+	defer resident.Close()
+	relocated := false
+	err = resident.Batch(ctx, r.rows.Values, make([]float64, max(0, r.config.Epochs-r.Steps)), func() (err error) {
+		if relocated, err = r.endStep(ctx, resident); err == nil && (relocated || r.Converged) {
+			return errStop
+		}
+		return err
+	})
+	if err != nil && !errors.Is(err, errStop) {
+		return err
+	}
+	if relocated {
+		return nil
+	}
+	r.found, err = r.rows.Winners(ctx, resident)
+	return err
+}
+
+func (r *run) endStep(ctx context.Context, resident kernel.SOM) (relocated bool, err error) {
+	before := r.weights
+	if r.weights.Values, err = resident.Weights(); err != nil {
+		return false, err
+	}
+	hits, err := resident.Hits()
+	if err == nil && slices.Contains(hits, 0) {
+		relocated, err = r.relocate(ctx, before, hits)
+	}
+	// The same rows give the same bits, so centres stand still exactly when no row moves.
+	r.Steps, r.Converged = r.Steps+1, slices.Equal(before.Values, r.weights.Values)
+	if err != nil || r.Converged {
+		return relocated, err
+	}
+	perRun := r.config.Epochs * r.rows.Rows
+	progress := nets.Progress{Done: r.restart*perRun + r.Steps*r.rows.Rows, Total: r.config.Restarts * perRun}
+	return relocated, r.checkpoints.Pause(progress, func(unfinished *model.Unfinished) (nets.Model, error) {
+		r.centres.Weights = r.weights
+		return &Model{centres: r.centres.Checkpoint(r.weights.Values, unfinished), config: r.config}, nil
+	})
+}
+
+// relocate gives each empty cluster one of the rows that were furthest from their centres before the step.
+// It takes neither a row that lay on its centre nor a cluster's last.
+func (r *run) relocate(ctx context.Context, before model.Patterns, hits []int) (relocated bool, _ error) {
+	found, err := codebook.Nearest(ctx, r.backend, kernel.Euclidean, before, r.rows)
+	if err != nil {
+		return false, err
+	}
+	var empty []int
+	for cluster, count := range hits {
+		if count == 0 {
+			empty = append(empty, cluster)
+		}
+	}
+	for _, row := range furthest(found, len(hits)) {
+		from := int(found[row].Unit)
+		if len(empty) == 0 || hits[from] == 1 {
+			continue
+		}
+		hits[from]--
+		old, moved := r.weights.Row(from), r.weights.Row(empty[0])
+		copy(moved, old) // for the row's gaps
+		for j, v := range r.rows.Row(row) {
+			if v != kernel.Gap {
+				moved[j], old[j] = v, old[j]+(old[j]-v)/float32(hits[from])
+			}
+		}
+		empty, relocated = empty[1:], true
+	}
+	return relocated, nil
+}
+
+// furthest lists up to n rows that are off their centres, the furthest first.
+func furthest(found []kernel.Nearest, n int) (rows []int) {
+	var least float32
+	prune := func() {
+		slices.SortStableFunc(rows, func(a, b int) int { return cmp.Compare(found[b].Distance, found[a].Distance) })
+		rows = rows[:min(n, len(rows))]
+	}
+	for row, nearest := range found {
+		if nearest.Distance > least {
+			rows = append(rows, row)
+		}
+		if len(rows) == 2*n {
+			prune()
+			least = found[rows[n-1]].Distance
+		}
+	}
+	prune()
+	return rows
+}

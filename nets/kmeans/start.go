@@ -1,0 +1,133 @@
+package kmeans
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+	"sort"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/vkann/vkann/internal/base/parallel"
+	"github.com/vkann/vkann/internal/base/seeded"
+	"github.com/vkann/vkann/internal/cpu/simd"
+	"github.com/vkann/vkann/internal/kernel"
+	"github.com/vkann/vkann/nets/internal/codebook"
+	"github.com/vkann/vkann/nets/internal/model"
+)
+
+// sample is the weighted rows among which k-means++ chooses. It takes one centre after another, each a few small
+// passes, which would leave a device idle. So it runs on the host, and large data is first reduced on the device.
+type sample struct {
+	rows    model.Patterns
+	weights []float64
+	gain    float64   // for tiny values
+	tiles   []float32 // the rows times gain, as simd.SquaredDistances reads them
+}
+
+// newSample takes all rows of small data. Of large data, it draws a row with a chance that grows with its squared
+// distance from rough centres, so that small far clusters are there, and weighs it by the inverse of that chance.
+func newSample(ctx context.Context, backend kernel.Backend, rows model.Patterns, config Config) (sample, error) {
+	const leastRows, rowsPerCluster = 1 << 13, 16
+	size := max(leastRows, rowsPerCluster*config.Clusters)
+	if rows.Rows <= 2*size {
+		return sampleOf(rows, slices.Repeat([]float64{1}, rows.Rows)), nil
+	}
+	rough, err := sampleOf(rows.Select(rows.Pick(size/4, config.Seed)), slices.Repeat([]float64{1}, size/4)).chooseCentres(ctx, config, -1)
+	if err != nil {
+		return sample{}, err
+	}
+	found, err := codebook.Nearest(ctx, backend, kernel.Euclidean, rough, codebook.Rows{Patterns: rows})
+	if err != nil {
+		return sample{}, err
+	}
+	total := math.SmallestNonzeroFloat64
+	for _, nearest := range found {
+		total += squared(nearest)
+	}
+	var chosen []int
+	var weights []float64
+	random := uniform(config.Seed, -2)
+	for row, nearest := range found {
+		if chance := min(1, float64(size)/2*(1/float64(rows.Rows)+squared(nearest)/total)); random() < chance {
+			chosen, weights = append(chosen, row), append(weights, 1/chance)
+		}
+	}
+	return sampleOf(rows.Select(chosen), weights), nil
+}
+
+func sampleOf(rows model.Patterns, weights []float64) sample {
+	const tile = simd.TileRows
+	s := sample{rows, weights, model.Magnification(0, rows), make([]float32, (rows.Rows+tile-1)/tile*tile*rows.Features)}
+	for i := range rows.Rows {
+		for j, v := range s.query(i) {
+			s.tiles[(i/tile*rows.Features+j)*tile+i%tile] = v
+		}
+	}
+	return s
+}
+
+func (s sample) query(row int) []float32 {
+	return model.Times(s.rows.Row(row)[:s.rows.Features], s.gain)
+}
+
+// uniform returns a source of values from 0 up to 1.
+func uniform(seed uint64, stream int) func() float64 {
+	signed := seeded.Uniform(seed, stream)
+	return func() float64 { return (signed() + 1) / 2 }
+}
+
+// trial is a row as the next centre.
+type trial struct {
+	row     int
+	squares []float32 // each row's distance from its nearest centre, with this one
+	inertia float64
+}
+
+// chooseCentres is greedy k-means++: it draws 2 + ln K rows, each with a chance in proportion to its squared distance
+// from the centres so far, and takes the one that leaves the lowest inertia.
+func (s sample) chooseCentres(ctx context.Context, config Config, restart int) (model.Patterns, error) {
+	padded, random := len(s.tiles)/s.rows.Features, uniform(config.Seed, restart)
+	squares, cumulative := slices.Repeat([]float32{math.MaxFloat32}, padded), floats.CumSum(make([]float64, s.rows.Rows), s.weights)
+	trials, chosen := make([]trial, 2+int(math.Log(float64(config.Clusters)))), make([]int, config.Clusters)
+	for i := range trials {
+		trials[i].squares = make([]float32, padded)
+	}
+	for centre := range chosen {
+		tried := trials
+		if centre == 0 {
+			tried = trials[:1]
+		}
+		for i := range tried {
+			target := random() * cumulative[len(cumulative)-1]
+			tried[i].row = sort.Search(len(cumulative)-1, func(row int) bool { return cumulative[row] > target })
+		}
+		if err := parallel.For(ctx, len(tried), len(s.tiles)/4+padded, func(from, to int) {
+			for i := from; i < to; i++ {
+				s.try(&tried[i], squares)
+			}
+		}); err != nil {
+			return model.Patterns{}, err
+		}
+		best := slices.MinFunc(tried, func(a, b trial) int { return cmp.Compare(a.inertia, b.inertia) })
+		chosen[centre] = best.row
+		copy(squares, best.squares)
+		sum := 0.0
+		for row, weight := range s.weights {
+			sum += weight * float64(squares[row])
+			cumulative[row] = sum
+		}
+	}
+	return s.rows.Select(chosen), nil
+}
+
+func (s sample) try(t *trial, before []float32) {
+	simd.SquaredDistances(t.squares, s.query(t.row), s.tiles)
+	inertia := 0.0
+	for row, weight := range s.weights {
+		t.squares[row] = min(t.squares[row], before[row])
+		inertia += weight * float64(t.squares[row])
+	}
+	t.inertia = inertia
+}

@@ -1,0 +1,103 @@
+package kmeans
+
+import (
+	"context"
+	"errors"
+
+	"github.com/vkann/vkann/internal/base/invalid"
+	"github.com/vkann/vkann/internal/kernel"
+	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/codebook"
+	"github.com/vkann/vkann/nets/internal/model"
+)
+
+// Report tells how the start that was kept went.
+type Report struct {
+	// Inertia is the sum of the rows' squared distances from their centres, in scaled space.
+	Inertia float64
+	// Steps counts Lloyd's steps, and Converged says that the last moved no row.
+	Steps     int
+	Converged bool
+}
+
+// Train finds the centres of data. Labels only name the clusters.
+func Train(ctx context.Context, device *nets.Device, data nets.Data, config Config) (*Model, Report, error) {
+	backend, common, err := model.Begin(ctx, device, data, config, kind, &config.Scale, nets.Standard)
+	switch {
+	case err != nil:
+		return nil, Report{}, err
+	case config.Clusters > data.Rows:
+		return nil, Report{}, invalid.Errorf("%d clusters for %d rows: want no more clusters than rows", config.Clusters, data.Rows)
+	case config.Clusters > codebook.MaxWeights/kernel.Stride(data.Cols):
+		return nil, Report{}, invalid.Errorf("%d clusters with %d features pass the limit of %d weights", config.Clusters, data.Cols, codebook.MaxWeights)
+	}
+	centres := codebook.Codebook{Common: common}
+	if config.InitWeights.Values != nil {
+		if centres.Weights, err = codebook.Given(ctx, config.InitWeights, data.Cols); err != nil {
+			return nil, Report{}, err
+		}
+	}
+	return train(ctx, backend, centres, data, config)
+}
+
+// Resume returns the model that results from Lloyd's steps on data, from m's centres. Start config from
+// [Model.Config]: the number of clusters and the scaling cannot change. Labels add to m's.
+func (m *Model) Resume(ctx context.Context, device *nets.Device, data nets.Data, config Config) (*Model, Report, error) {
+	config.Restarts = 1
+	backend, err := m.centres.BeginResume(device, data, config, config.Scale)
+	if config.Clusters != m.Len() {
+		err = errors.Join(err, invalid.Errorf("a resumed model keeps its %d clusters", m.Len()))
+	}
+	if err != nil {
+		return nil, Report{}, err
+	}
+	return train(ctx, backend, m.centres.Continued(), data, config)
+}
+
+// trainer builds a model.
+type trainer struct {
+	*Model
+	backend     kernel.Backend
+	rows        codebook.Rows
+	checkpoints *model.Checkpoints
+}
+
+// train starts from the centres' weights, if they have some.
+func train(ctx context.Context, backend kernel.Backend, centres codebook.Codebook, data nets.Data, config Config) (_ *Model, _ Report, err error) {
+	t := trainer{Model: &Model{centres: centres, config: config}, backend: backend}
+	t.config.InitWeights, t.config.Schedule = nets.Matrix{}, model.StoredSchedule(config.Schedule)
+	t.centres.Hits = make([]int64, config.Clusters)
+	if t.rows, err = t.centres.Take(ctx, data, kernel.Euclidean); err != nil {
+		return nil, Report{}, err
+	}
+	var done int
+	if t.checkpoints, done, err = t.centres.StartRun(data, config.Schedule, t.config); err != nil {
+		return nil, Report{}, err
+	}
+	start := func(int) (model.Patterns, error) { return centres.Weights, nil }
+	if centres.Weights.Rows == 0 {
+		sample, err := newSample(ctx, backend, t.rows.Filled(), t.config)
+		if err != nil {
+			return nil, Report{}, err
+		}
+		start = func(restart int) (model.Patterns, error) { return sample.chooseCentres(ctx, t.config, restart) }
+	}
+	var best *run
+	for restart := range config.Restarts {
+		r := &run{trainer: &t, restart: restart, Report: Report{Steps: done / data.Rows}}
+		if r.weights, err = start(restart); err != nil {
+			return nil, Report{}, err
+		}
+		if err := r.finish(ctx); err != nil {
+			return nil, Report{}, err
+		}
+		if best == nil || r.Inertia < best.Inertia {
+			best = r
+		}
+	}
+	t.centres.Weights = best.weights
+	if err := t.centres.Count(ctx, backend, kernel.Euclidean, t.rows, best.found); err != nil {
+		return nil, Report{}, err
+	}
+	return t.Model, best.Report, nil
+}

@@ -1,0 +1,66 @@
+package parzen
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/vkann/vkann/internal/base/invalid"
+	"github.com/vkann/vkann/internal/kernel"
+	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/model"
+)
+
+// The rows that are left out in turn: all of small data, and otherwise enough for so many to fall below the threshold.
+const leastLeftOut, expectedAnomalies = 50_000, 500
+
+// findThreshold is the Contamination quantile of the rows' log densities, each among all the other rows.
+func findThreshold(ctx context.Context, backend kernel.Backend, s model.Stored, config Config) (float64, error) {
+	if s.Patterns.Rows < 2 {
+		return 0, invalid.Errorf("contamination needs 2 rows or more, since each is compared with the others")
+	}
+	count := int(min(float64(s.Patterns.Rows), max(leastLeftOut, expectedAnomalies/config.Contamination)))
+	densities, err := leaveOneOut(ctx, backend, s.Patterns, s.Patterns.Pick(count, 1), config)
+	if err != nil {
+		return 0, err
+	}
+	slices.Sort(densities)
+	below, share := math.Modf(config.Contamination * float64(count-1)) // between two rows, as NumPy's quantile
+	low, high := densities[int(below)], densities[int(below)+1]
+	return low + share*(high-low), nil
+}
+
+func leaveOneOut(ctx context.Context, backend kernel.Backend, all model.Patterns, rows []int, config Config) ([]float64, error) {
+	const batchRows = 1 << 13
+	gain := model.Magnification(config.Sigma, all)
+	all.Values = model.Times(all.Values, gain)
+	logOf := func(sum kernel.Density) float64 { return logDensity(sum, gain, config.Sigma, all.Rows-1, all.Features) }
+	equal := countCopies(all)
+	if len(equal.counts) == 1 {
+		return slices.Repeat([]float64{logOf(kernel.Density{Relative: float32(all.Rows - 1)})}, len(rows)), nil
+	}
+	resident, err := backend.NewParzen(all.KernelRows(), []int{all.Rows})
+	if err != nil {
+		return nil, err
+	}
+	defer resident.Close()
+	window := gaussian(config.Sigma * gain)
+	window.LeaveOut = true
+	var densities []float64
+	for batch := range slices.Chunk(rows, batchRows) {
+		sums := make([]kernel.Density, len(batch))
+		if err := resident.Estimate(ctx, all.Select(batch).Values, window, make([]float32, len(batch)), sums); err != nil {
+			return nil, err
+		}
+		for i, row := range batch { // the kernel has left out the row's copies too
+			ofCopies := kernel.Density{Relative: float32(equal.counts[equal.hash(all.Row(row))] - 1)}
+			densities = append(densities, floats.LogSumExp([]float64{logOf(sums[i]), logOf(ofCopies)}))
+		}
+		if config.Progress != nil {
+			config.Progress(nets.Progress{Done: len(densities), Total: len(rows)})
+		}
+	}
+	return densities, nil
+}
