@@ -26,18 +26,19 @@ func (a *app) benchCommand() *cobra.Command {
 		Use:     "bench [WORKLOAD...]",
 		Short:   "Time the standard workloads on a device, checking every result",
 		Long:    "bench times all workloads, or those whose name and size begin with a WORKLOAD.",
-		Example: "  vkann bench --device vulkan\n  vkann bench --series fuzzyart-classify",
+		Example: "  vkann bench --device vulkan\n  vkann bench --series fuzzyart-classify\n  vkann bench --device vulkan --autotune gemm",
 	}
 	var deviceName string
 	addDeviceFlag(cmd, &deviceName)
 	asJSON := cmd.Flags().Bool("json", false, "print JSON")
 	series := cmd.Flags().Bool("series", false, "also run the papers' series of sizes, and ten times each usual size")
+	autotune := cmd.Flags().Bool("autotune", false, "first time other tile sizes on a Vulkan device, and save the best for all later runs")
 	arrays := cmd.Flags().String("save-arrays", "", "time nothing, and write the inputs and results to a `FOLDER`, for other programs")
 	a.addForceFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, names []string) error {
 		if *arrays != "" {
 			const why = "with --save-arrays, which times nothing"
-			a.console.WarnUnused(cmd.Flags(), why, "json", "series")
+			a.console.WarnUnused(cmd.Flags(), why, "json", "series", "autotune")
 			if len(names) > 0 {
 				a.console.Warn("naming a workload has no effect %s", why)
 			}
@@ -50,6 +51,11 @@ func (a *app) benchCommand() *cobra.Command {
 		var timings []bench.Result
 		err = a.withDevice(deviceName, largeJob, func(device *nets.Device) error {
 			defer a.console.EndProgress()
+			if *autotune {
+				if err := a.autotune(cmd.Context(), device); err != nil {
+					return err
+				}
+			}
 			b, err := bench.New(cmd.Context(), device)
 			if err != nil {
 				return err

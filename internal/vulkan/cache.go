@@ -40,16 +40,23 @@ func (c diskCache) save(device *vk.Device) {
 		return
 	}
 	data, err := device.PipelineCache()
-	if err != nil || bytes.Equal(data, c.loaded) || os.MkdirAll(filepath.Dir(c.path), 0o700) != nil {
-		return
+	if err == nil && !bytes.Equal(data, c.loaded) {
+		sum := sha256.Sum256(data)
+		_ = writeCached(c.path, append(sum[:], data...))
 	}
-	file, err := atomicfile.Create(c.path)
+}
+
+func writeCached(path string, data []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	file, err := atomicfile.Create(path)
 	if err != nil {
-		return
+		return err
 	}
 	defer file.Discard()
-	sum := sha256.Sum256(data)
-	if _, err := file.Write(append(sum[:], data...)); err == nil {
-		_ = atomicfile.Commit(file)
+	if _, err := file.Write(data); err != nil {
+		return err
 	}
+	return atomicfile.Commit(file)
 }

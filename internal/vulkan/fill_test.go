@@ -45,16 +45,18 @@ func TestLargeJobsFillAGPUOf132Multiprocessors(t *testing.T) {
 	defer windows.Close()
 
 	for name, job := range map[string]func() error{
-		"a square product":       multiply(1024, 1024, 1024),
-		"a thin product":         multiply(64, 64, 50_000),
-		"an MLP's batches":       train(1, 2000, 200, 1, 784, 256, 10),
-		"an MLP's full batch":    train(1, 56_000, 56_000, 1, 484, 128, 10),
-		"small nets":             train(4096, 4, 1, 2200, 2, 3, 1),
-		"ART on 10,000 rows":     classify(10_000, 16),
-		"ART on 100,000 rows":    classify(100_000, 16),
-		"ART on 1,000,000 rows":  classify(1_000_000, 16),
-		"ART on wide rows":       classify(10_000, 100),
-		"a frame's features":     func() error { return windows.Windows(ctx, frame, 0, 480, make([]float32, kernel.WindowFeatures*640*480)) },
+		"a square product":      multiply(1024, 1024, 1024),
+		"a thin product":        multiply(64, 64, 50_000),
+		"an MLP's batches":      train(1, 2000, 200, 1, 784, 256, 10),
+		"an MLP's full batch":   train(1, 56_000, 56_000, 1, 484, 128, 10),
+		"small nets":            train(4096, 4, 1, 2200, 2, 3, 1),
+		"ART on 10,000 rows":    classify(10_000, 16),
+		"ART on 100,000 rows":   classify(100_000, 16),
+		"ART on 1,000,000 rows": classify(1_000_000, 16),
+		"ART on wide rows":      classify(10_000, 100),
+		"a frame's features": func() error {
+			return windows.Windows(ctx, frame, 0, 480, make([]float32, kernel.WindowFeatures*640*480))
+		},
 		"a frame's ball tracked": func() error { _, err := windows.Track(ctx, frame, 1, 8); return err },
 	} {
 		traced = nil

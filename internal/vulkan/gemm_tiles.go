@@ -41,9 +41,13 @@ func sharedTile(down, across, rowQuads, colQuads, steps int) gemmTile {
 
 // gemmClass is tiles of about one size. The first is the default, and tuning may choose another.
 type gemmClass struct {
-	name       string
+	name string
+	typicalProduct
 	candidates []gemmTile
 }
+
+// typicalProduct is what tuning times a class on, with m up to maxScale times as large. No side is whole tiles.
+type typicalProduct struct{ m, n, k, maxScale int }
 
 // gemmShape sizes matrix products for a device. Costs are in the time of one multiprocessor's multiply-add.
 type gemmShape struct {
@@ -66,24 +70,28 @@ func (g gemmShape) withClasses(classes ...gemmClass) gemmShape {
 }
 
 var softwareGEMM = gemmShape{minDepth: 256, loadCost: 32}.withClasses(
-	gemmClass{"large", []gemmTile{registerTile(16, 8), registerTile(8, 8), registerTile(16, 4)}},
-	gemmClass{"narrow", []gemmTile{registerTile(16, 2)}},
-	gemmClass{"small", []gemmTile{registerTile(4, 1)}},
+	gemmClass{"large", typicalProduct{132, 1020, 516, 16}, []gemmTile{registerTile(16, 8), registerTile(8, 8), registerTile(16, 4)}},
+	gemmClass{"narrow", typicalProduct{1004, 10, 132, 16}, []gemmTile{registerTile(16, 2)}},
+	gemmClass{"small", typicalProduct{6, 6, 132, 1}, []gemmTile{registerTile(4, 1)}},
 )
 
 // gpuGEMM has the tiles that fit a device. Its costs are estimates for 128 multiply-adds
 // a cycle: about 800 cycles to reach memory, and 5,000 for a dispatch and its barrier.
 func gpuGEMM(limits vk.Limits) gemmShape {
-	class := func(name string, candidates ...gemmTile) gemmClass {
-		return gemmClass{name, slices.DeleteFunc(candidates, func(t gemmTile) bool {
+	class := func(name string, typical typicalProduct, candidates ...gemmTile) gemmClass {
+		return gemmClass{name, typical, slices.DeleteFunc(candidates, func(t gemmTile) bool {
 			return t.lanes > min(limits.Invocations, limits.WorkgroupSize[0]) || t.sharedBytes > limits.SharedMemory
 		})}
 	}
 	return gemmShape{minDepth: 32, loadCost: 16, slabLatency: 100_000, sumLatency: 640_000, partialCost: 32}.withClasses(
-		class("large", sharedTile(16, 16, 2, 2, 8), sharedTile(16, 16, 2, 2, 16), sharedTile(16, 8, 2, 2, 8), sharedTile(16, 8, 2, 2, 16),
+		class("large", typicalProduct{68, 2044, 1020, 64},
+			sharedTile(16, 16, 2, 2, 8), sharedTile(16, 16, 2, 2, 16), sharedTile(16, 8, 2, 2, 8), sharedTile(16, 8, 2, 2, 16),
 			sharedTile(8, 16, 2, 2, 8), sharedTile(16, 16, 2, 1, 16)),
-		class("medium", sharedTile(8, 16, 2, 1, 16), sharedTile(8, 16, 2, 1, 8), sharedTile(16, 16, 1, 1, 16), sharedTile(8, 8, 2, 2, 8)),
-		class("small", sharedTile(8, 8, 1, 1, 16), sharedTile(8, 8, 1, 1, 32), sharedTile(8, 8, 1, 1, 8)),
-		class("narrow", sharedTile(16, 4, 1, 1, 16), sharedTile(32, 4, 1, 1, 16), sharedTile(16, 4, 2, 1, 8)),
+		class("medium", typicalProduct{68, 1020, 516, 16},
+			sharedTile(8, 16, 2, 1, 16), sharedTile(8, 16, 2, 1, 8), sharedTile(16, 16, 1, 1, 16), sharedTile(8, 8, 2, 2, 8)),
+		class("small", typicalProduct{200, 252, 780, 1},
+			sharedTile(8, 8, 1, 1, 16), sharedTile(8, 8, 1, 1, 32), sharedTile(8, 8, 1, 1, 8)),
+		class("narrow", typicalProduct{1004, 10, 132, 64},
+			sharedTile(16, 4, 1, 1, 16), sharedTile(32, 4, 1, 1, 16), sharedTile(16, 4, 2, 1, 8)),
 	)
 }

@@ -12,7 +12,7 @@ type shape struct {
 	lanes         int // invocations in a workgroup, where nothing else matters
 	reducePerLane int // entries that a lane of a reduction reads
 
-	classifyQuads int // the quads of patterns that an invocation of art_classify or scan.glsl aims to hold
+	classifyQuads int // the quads of patterns that an invocation of art_classify aims to hold
 	classifyRows  int // and the most patterns
 	classifyLeast int // the fewest patterns in a workgroup of art_classify, if few patterns would not fill the device
 	searchRows    int // patterns in an art_search workgroup
@@ -27,6 +27,7 @@ type shape struct {
 	scanTiles   bool // prefers scan_tiles.glsl to scan.glsl
 	scanGroups  int  // workgroups of either that fill the device
 	segmentRows int  // the stored rows that a workgroup of a Parzen scan reads
+	scanHeld    int  // the queries in an invocation of scan.glsl, if they have up to four quads
 	scanTile    int  // the rows that scan.glsl reads at once, if they are wide
 	blockRows   int  // that repay a block of their own in a search's first pass
 	listWords   int  // about the most that a search's first pass writes
@@ -48,7 +49,7 @@ var softwareShape = shape{
 	lanes: 64, reducePerLane: 64,
 	classifyQuads: 32, classifyRows: 8, classifyLeast: 512, searchRows: 8, searchLanes: 1, searchGroups: 4, learnLanes: 64,
 	stepGroups: 2, unitLanes: 1, loneLanes: 8,
-	scanGroups: 4, segmentRows: 2048, scanTile: 16, blockRows: 512, listWords: 1 << 21, settleLanes: 8, settleGroups: 256, settleQuota: maxLoopIterations,
+	scanGroups: 4, segmentRows: 2048, scanHeld: 8, scanTile: 16, blockRows: 512, listWords: 1 << 21, settleLanes: 8, settleGroups: 256, settleQuota: maxLoopIterations,
 	minGroups: 2, fullGroups: 4, gemm: softwareGEMM,
 	netLanes: 8, teamLanes: 8, windowRows: 32,
 	suitsInvocations: func(kernel.MLPTraining) bool { return true },
@@ -63,7 +64,7 @@ func gpuShape(limits vk.Limits, multiprocessors int) shape {
 		lanes: 128, reducePerLane: 8,
 		classifyQuads: 8, classifyRows: 2, classifyLeast: 32, searchRows: 4, searchLanes: 32, searchGroups: 2 * full, learnLanes: min(512, widest),
 		stepGroups: 2 * full, unitLanes: 32, loneLanes: 1 << (bits.Len(uint(min(512, widest))) - 1),
-		scanTiles: true, scanGroups: 2 * full, segmentRows: 256, scanTile: 4, blockRows: 32, listWords: 1 << 24,
+		scanTiles: true, scanGroups: 2 * full, segmentRows: 256, scanHeld: 2, scanTile: 4, blockRows: 32, listWords: 1 << 24,
 		settleLanes: 64, settleGroups: 4 * full, settleQuota: 1 << 15,
 		minGroups: full, fullGroups: full, gemm: gpuGEMM(limits),
 		netLanes: 32, teamLanes: 128, windowRows: 4,
@@ -94,7 +95,7 @@ func (s shape) spread(items, share, least int) int {
 	return share
 }
 
-// rowsInRegisters is the number of patterns that an invocation of such a kernel holds.
+// rowsInRegisters is the number of patterns that an invocation of art_classify holds.
 func (s shape) rowsInRegisters(quads int) int {
 	return max(1, min(s.classifyRows, s.classifyQuads/quads))
 }

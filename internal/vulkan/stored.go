@@ -39,7 +39,7 @@ func (t stored) maxTileRows() int { return tileRows * (maxLoopIterations / (2*t.
 
 // registerScan specialises scan.glsl.
 func (t stored) registerScan() scanConstants {
-	c := scanConstants{features: t.features, metric: t.summed(), held: t.shape.rowsInRegisters(t.quads), quadsPerIteration: quadsPerIteration(t.quads)}
+	c := scanConstants{features: t.features, metric: t.summed(), held: max(1, 4*t.shape.scanHeld/max(4, t.quads)), quadsPerIteration: quadsPerIteration(t.quads)}
 	if t.quads > maxRegisterQuads {
 		c.held, c.tile = max(1, 4/c.quadsPerIteration), max(1, t.shape.scanTile/c.quadsPerIteration)
 	}

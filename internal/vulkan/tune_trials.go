@@ -1,6 +1,16 @@
 package vulkan
 
-import "github.com/vkann/vkann/internal/base/seeded"
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/vkann/vkann/internal/base/seeded"
+	"github.com/vkann/vkann/internal/kernel"
+)
+
+// trial is a job that tuning times. It adds the device's time to elapsed, and may change the back end's shape.
+type trial func(ctx context.Context, b *backend, elapsed *time.Duration) (results []float32, _ error)
 
 // noise is so many seeded values between ±1.
 func noise(count, stream int) []float32 {
@@ -9,4 +19,82 @@ func noise(count, stream int) []float32 {
 		values[i] = float32(draw())
 	}
 	return values
+}
+
+// timeSecond leaves out a first call, which builds the shaders and finds the pace.
+func timeSecond(ctx context.Context, elapsed *time.Duration, call func(context.Context) error) error {
+	if err := call(ctx); err != nil {
+		return err
+	}
+	return call(kernel.WithClock(ctx, elapsed))
+}
+
+func inTurn(first, second trial) trial {
+	return func(ctx context.Context, b *backend, elapsed *time.Duration) ([]float32, error) {
+		results, err := first(ctx, b, elapsed)
+		if err != nil {
+			return nil, err
+		}
+		more, err := second(ctx, b, elapsed)
+		return slices.Concat(results, more), err
+	}
+}
+
+// productTrial uses only one class's tile. It loads each operand both along k and across it.
+func productTrial(class, m, n, k int) trial {
+	left, right := noise(m*k, 1), noise(k*n, 2)
+	for i := range right {
+		right[i] /= 16 // which keeps the sums near 1
+	}
+	return func(ctx context.Context, b *backend, elapsed *time.Duration) ([]float32, error) {
+		b.shape.gemm.tiles = b.shape.gemm.tiles[class : class+1]
+		results := make([]float32, 2*m*n)
+		for i, transposed := range []bool{false, true} {
+			p := kernel.Product{Batch: 1, M: m, N: n, K: k, TransposeA: transposed, TransposeB: transposed}
+			err := timeSecond(ctx, elapsed, func(ctx context.Context) error { return b.Multiply(ctx, p, left, right, nil, results[i*m*n:][:m*n]) })
+			if err != nil {
+				return nil, err
+			}
+		}
+		return results, nil
+	}
+}
+
+func noiseRows(count, features int) kernel.Rows {
+	return kernel.Rows{Values: noise(count*features, 1), Features: features, Stride: features}
+}
+
+// nearestTrial gives the neighbours' numbers. Its features, like parzenTrial's, are whole quads.
+func nearestTrial(count, rowCount, features int) trial {
+	const k = 5
+	rows, queries := noiseRows(rowCount, features), noise(count*features, 2)
+	return func(ctx context.Context, b *backend, elapsed *time.Duration) (results []float32, _ error) {
+		index, err := b.NewIndex(rows)
+		if err != nil {
+			return nil, err
+		}
+		defer index.Close()
+		found := make([]kernel.Neighbor, count*k)
+		err = timeSecond(ctx, elapsed, func(ctx context.Context) error { return index.Nearest(ctx, queries, k, found) })
+		for _, neighbor := range found {
+			results = append(results, float32(neighbor.Row))
+		}
+		return results, err
+	}
+}
+
+// parzenTrial gives two classes' shares.
+func parzenTrial(count, rowCount, features int) trial {
+	rows, queries := noiseRows(rowCount, features), noise(count*features, 2)
+	return func(ctx context.Context, b *backend, elapsed *time.Duration) ([]float32, error) {
+		windows, err := b.NewParzen(rows, []int{rowCount / 2, rowCount - rowCount/2})
+		if err != nil {
+			return nil, err
+		}
+		defer windows.Close()
+		shares, densities := make([]float32, 2*count), make([]kernel.Density, count)
+		return shares, timeSecond(ctx, elapsed, func(ctx context.Context) error {
+			return windows.Estimate(ctx, queries, kernel.GaussianKernel{Rate: 1}, shares, densities)
+		})
+	}
 }

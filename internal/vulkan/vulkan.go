@@ -29,7 +29,7 @@ type Options struct {
 	Trace func(Dispatch)
 	// Built, if set, is told of each pipeline as it is compiled.
 	Built func(shader string, constants []uint32)
-	// CacheFolder, if set, keeps compiled pipelines between runs.
+	// CacheFolder, if set, keeps compiled pipelines and tuning between runs.
 	CacheFolder string
 }
 
@@ -38,6 +38,7 @@ type backend struct {
 	index  int
 	shape  shape
 	cache  diskCache
+	tuning tuning
 	trace  func(Dispatch)
 	built  func(shader string, constants []uint32)
 	// features are what kernels may use. Multiprocessors is never 0.
@@ -66,6 +67,8 @@ func Open(index int, options Options) (kernel.Backend, error) {
 	b := &backend{device: device, index: index, cache: cache, trace: options.Trace, built: options.Built, pipelines: map[pipelineKey]program{}}
 	b.blockValues = cmp.Or(options.BlockValues, min(largestBinding(device)/4, maxBlockValues))
 	b.fitDevice(options)
+	b.tuning = openTuning(options.CacheFolder, device, b.shape)
+	b.shape, _ = b.tuning.shape()
 	return b, nil
 }
 

@@ -50,9 +50,7 @@ say "$("${vkann[@]}" --version)" "$(uname -srm); $(nproc) cores;$(sed -n 's/^mod
 if command -v nvidia-smi >/dev/null; then step "nvidia-smi" 5 nvidia-smi --query-gpu=name,driver_version,memory.total --format=csv; fi
 step "devices" 10 "${vkann[@]}" devices
 step "check" 30 "${vkann[@]}" check --device "$device" || outcome=1 # an unfinished check has not passed
-if "${vkann[@]}" bench --help | grep -q -- --autotune; then
-    step "tuning" 20 "${vkann[@]}" bench --device "$device" --autotune gemm
-fi
+step "tuning" 25 "${vkann[@]}" bench --device "$device" --autotune "gemm 1024"
 step "benchmarks" 50 "${vkann[@]}" bench --device "$device"
 step "larger sizes" 25 "${vkann[@]}" bench --device "$device" --series "gemm 4096" "som-online 512"
 if timeout 20 "$python" -c "import numpy, torch; assert torch.cuda.is_available()" 2>/dev/null; then
