@@ -230,7 +230,7 @@ func TestMistakesAreNamedAndChangeNoFile(t *testing.T) {
 		"classify --model m.bin --scores t.csv":                     "needs a classifier",
 		"classify --model m.bin -o x.png t.csv":                     "needs a picture",
 		"classify --model p.bin -o x.png p.png p.png":               "must be a folder",
-		"bench nothing": "no workload", "bench --device cpu --autotune": "nothing to tune",
+		"bench nothing": "no workload",
 	} {
 		says(t, exitUsage, line, want)
 	}

@@ -46,7 +46,7 @@ type gemmClass struct {
 	candidates []gemmTile
 }
 
-// typicalProduct is what tuning times a class on, with m up to maxScale times as large. No side is whole tiles.
+// typicalProduct is what tuning times a class on, with m up to maxScale times as large.
 type typicalProduct struct{ m, n, k, maxScale int }
 
 // gemmShape sizes matrix products for a device. Costs are in the time of one multiprocessor's multiply-add.
@@ -70,9 +70,9 @@ func (g gemmShape) withClasses(classes ...gemmClass) gemmShape {
 }
 
 var softwareGEMM = gemmShape{minDepth: 256, loadCost: 32}.withClasses(
-	gemmClass{"large", typicalProduct{132, 1020, 516, 16}, []gemmTile{registerTile(16, 8), registerTile(8, 8), registerTile(16, 4)}},
-	gemmClass{"narrow", typicalProduct{1004, 10, 132, 16}, []gemmTile{registerTile(16, 2)}},
-	gemmClass{"small", typicalProduct{6, 6, 132, 1}, []gemmTile{registerTile(4, 1)}},
+	gemmClass{"large", typicalProduct{128, 1020, 508, 16}, []gemmTile{registerTile(16, 8), registerTile(8, 8), registerTile(16, 4)}},
+	gemmClass{"narrow", typicalProduct{1024, 10, 132, 16}, []gemmTile{registerTile(16, 2)}},
+	gemmClass{"small", typicalProduct{8, 6, 132, 1}, []gemmTile{registerTile(4, 1)}},
 )
 
 // gpuGEMM has the tiles that fit a device. Its costs are estimates for 128 multiply-adds
@@ -84,14 +84,14 @@ func gpuGEMM(limits vk.Limits) gemmShape {
 		})}
 	}
 	return gemmShape{minDepth: 32, loadCost: 16, slabLatency: 100_000, sumLatency: 640_000, partialCost: 32}.withClasses(
-		class("large", typicalProduct{68, 2044, 1020, 64},
+		class("large", typicalProduct{256, 4092, 508, 16},
 			sharedTile(16, 16, 2, 2, 8), sharedTile(16, 16, 2, 2, 16), sharedTile(16, 8, 2, 2, 8), sharedTile(16, 8, 2, 2, 16),
 			sharedTile(8, 16, 2, 2, 8), sharedTile(16, 16, 2, 1, 16)),
-		class("medium", typicalProduct{68, 1020, 516, 16},
+		class("medium", typicalProduct{256, 1020, 508, 4},
 			sharedTile(8, 16, 2, 1, 16), sharedTile(8, 16, 2, 1, 8), sharedTile(16, 16, 1, 1, 16), sharedTile(8, 8, 2, 2, 8)),
 		class("small", typicalProduct{200, 252, 780, 1},
 			sharedTile(8, 8, 1, 1, 16), sharedTile(8, 8, 1, 1, 32), sharedTile(8, 8, 1, 1, 8)),
-		class("narrow", typicalProduct{1004, 10, 132, 64},
+		class("narrow", typicalProduct{1024, 10, 132, 64},
 			sharedTile(16, 4, 1, 1, 16), sharedTile(32, 4, 1, 1, 16), sharedTile(16, 4, 2, 1, 8)),
 	)
 }

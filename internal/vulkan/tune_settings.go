@@ -23,7 +23,7 @@ type candidate struct {
 func (s shape) settings() (all []setting) {
 	for i, class := range s.gemm.classes {
 		tiles := setting{name: "gemm, " + class.name + " tile", maxScale: class.maxScale, trial: func(scale int) trial {
-			return productTrial(i, scale*class.m, class.n, class.k)
+			return productTrial(i, scale*class.m-4, class.n, class.k) // with a part of a tile at each edge
 		}}
 		for _, tile := range class.candidates {
 			tiles.candidates = append(tiles.candidates, candidate{tile.String(), func(s *shape) {
