@@ -24,8 +24,8 @@ layout(push_constant) uniform Push {
 
 struct Choice {
     uint count;
-    bool complete; // no other row can be among the nearest
-    int unit;      // of the fixed point, as a power of two: every difference is below 2³¹ units
+    int unlisted; // no other row's entry is below it, unless that row is past the limit
+    int unit;     // of the fixed point, as a power of two: every difference is below 2³¹ units
     float limit;
 };
 
@@ -70,7 +70,7 @@ Choice chooseCandidates() {
         count += uint(lowest[i].x <= last);
     }
     frexp(1.001 * LIMIT_OF(highest, ITEM), exponent);
-    return Choice(count, unlisted > last, (metric == MANHATTAN ? exponent : (exponent + 1) >> 1) - 31, limit);
+    return Choice(count, unlisted, (metric == MANHATTAN ? exponent : (exponent + 1) >> 1) - 31, limit);
 }
 
 // A value in units, cut toward zero, modulo 2³². So a small difference of large values is still right.
@@ -131,7 +131,8 @@ void measureCandidates(Choice choice) {
     }
 }
 
-// Writes the k nearest candidates, and reports whether their order and their distances are certain.
+// Writes the k nearest candidates, and reports whether their order and their distances are certain. It lowers
+// the limit to the k-th's sum, which no longer has the first pass's error in it.
 bool answerMeasured(inout Choice choice) {
     int exponent = metric == MANHATTAN ? choice.unit : 2 * choice.unit;
     bool certain = true;
@@ -160,18 +161,18 @@ void main() {
     }
     Choice choice;
     if (chunk == 0) choice = chooseCandidates();
-    else choice = Choice(KEPT(0), KEPT(1) == 1, int(KEPT(2)), uintBitsToFloat(KEPT(3)));
+    else choice = Choice(KEPT(0), int(KEPT(1)), int(KEPT(2)), uintBitsToFloat(KEPT(3)));
     bool sole = rowsOnly && chunks == 1 && choice.count == 1, settled = sole;
     if (sole) answer(0, 0, lowest[0].y);
     if (sole || !measure) choice.count = 0;
     measureCandidates(choice);
     if (chunk + 1 < chunks) {
-        uvec4 words = uvec4(choice.count, choice.complete, choice.unit, floatBitsToUint(choice.limit));
+        uvec4 words = uvec4(choice.count, choice.unlisted, choice.unit, floatBitsToUint(choice.limit));
         for (uint word = 0; word < 4; word++) KEPT(word) = words[word];
         return;
     }
     if (choice.count > 0) settled = answerMeasured(choice);
-    if (settled && choice.complete) return;
+    if (settled && choice.unlisted > LAST_ENTRY(choice.limit)) return;
     uint place = atomicAdd(lists[UNSETTLED], 1);
     if (place < settleGroups) ASK_FOR_GROUPS(0, place + 1)
     LISTED(UNSETTLED_PLANE, place) = int(ITEM);

@@ -12,6 +12,9 @@ layout(push_constant) uniform Push {
 };
 
 #include "scan.glsl"
+
+uint memberOf(uint held) { return 0; }
+
 #include "nearest_scan.glsl"
 
-void main() { listBlock(1, 0); }
+void main() { listBlocks(1); }

@@ -1,4 +1,4 @@
-// The first pass of a search: the DEPTH lowest entries of an invocation's block, for each query that it holds.
+// The first pass of a search: the DEPTH lowest entries of each of an invocation's HELD lists. A list is for one query and one block.
 layout(binding = 2) writeonly buffer Lists { int lists[]; };
 
 int lowest[HELD * DEPTH];
@@ -12,12 +12,13 @@ void accumulate(uint held, uint index, float sum, bool present) {
     }
 }
 
-// The workgroups of one segment cover `together` blocks, of which this invocation has the given one.
-void listBlock(uint together, uint member) {
-    uint segments = blocks / together, segment = segmentOfGroup(), block = chunk * blocks + member * segments + segment;
+// The workgroups of one segment cover `together` blocks, of which memberOf says which a list has.
+void listBlocks(uint together) {
+    uint segments = blocks / together, segment = segmentOfGroup();
     UNROLLED(i, HELD * DEPTH) lowest[i] = NO_ENTRY;
     scan(segment, segments, (rowCount + segments - 1 - segment) / segments);
     UNROLLED(h, HELD) UNROLLED(d, DEPTH) {
+        uint block = chunk * blocks + memberOf(h) * segments + segment;
         if (placeOf(h) < queryCount) LISTED(ENTRY_PLANES + block * DEPTH + d, placeOf(h)) = lowest[h * DEPTH + d];
     }
 }

@@ -17,10 +17,13 @@ layout(push_constant) uniform Push {
 
 #define PRODUCT (METRIC == EUCLIDEAN)
 #include "scan_tiles.glsl"
+
+uint memberOf(uint held) { return LANE % ACROSS; }
+
 #include "nearest_scan.glsl"
 
 void main() {
-    listBlock(ACROSS, LANE % ACROSS);
+    listBlocks(ACROSS);
     uint query = firstQuery() + LANE;
     if (PRODUCT && segmentOfGroup() == 0 && query < queryCount) LISTED(NORM_PLANE, query) = floatBitsToInt(normOf(LANE));
 }

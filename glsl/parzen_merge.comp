@@ -14,10 +14,14 @@ layout(push_constant) uniform Push {
 
 void main() {
     if (ITEM >= queryCount) return;
+    uint sumsClass = firstSegment > 0 ? segments[firstSegment - 1].rowClass : ~0u;
+    vec2 sum = EMPTY;
+    if (firstSegment > 0) sum = scores[sumsClass * queryCount + ITEM];
     for (uint i = 0; i < segmentCount; i++) {
-        uint s = firstSegment + i, rowClass = segments[s].rowClass, at = rowClass * queryCount + ITEM;
-        vec2 sum = partials[i * queryCount + ITEM];
-        if (s > 0 && segments[s - 1].rowClass == rowClass) sum = addSums(scores[at], sum, rate);
-        scores[at] = sum;
+        uint rowClass = segments[firstSegment + i].rowClass;
+        vec2 partial = partials[i * queryCount + ITEM];
+        sum = rowClass == sumsClass ? addSums(sum, partial, rate) : partial;
+        scores[rowClass * queryCount + ITEM] = sum;
+        sumsClass = rowClass;
     }
 }

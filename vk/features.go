@@ -79,9 +79,11 @@ var cooperativeExtensions = []string{
 
 // cooperativeFeatures links the structs of the features that cooperative matrices need, and returns those features.
 func cooperativeFeatures(c *structChain) []*uint32 {
+	// Once the memory model is on, every shader's atomics need its device scope.
+	model := link[abi.PhysicalDeviceVulkanMemoryModelFeatures](c, abi.TypePhysicalDeviceVulkanMemoryModelFeatures)
 	return []*uint32{
 		&link[abi.PhysicalDeviceCooperativeMatrixFeaturesKHR](c, abi.TypePhysicalDeviceCooperativeMatrixFeaturesKHR).CooperativeMatrix,
-		&link[abi.PhysicalDeviceVulkanMemoryModelFeatures](c, abi.TypePhysicalDeviceVulkanMemoryModelFeatures).VulkanMemoryModel,
+		&model.VulkanMemoryModel, &model.VulkanMemoryModelDeviceScope,
 		&link[abi.PhysicalDeviceShaderFloat16Int8Features](c, abi.TypePhysicalDeviceShaderFloat16Int8Features).ShaderFloat16,
 		&link[abi.PhysicalDevice16BitStorageFeatures](c, abi.TypePhysicalDevice16BitStorageFeatures).StorageBuffer16BitAccess,
 		&link[abi.PhysicalDeviceSubgroupSizeControlFeatures](c, abi.TypePhysicalDeviceSubgroupSizeControlFeatures).ComputeFullSubgroups,

@@ -7,12 +7,13 @@ import (
 )
 
 // searcher finds the exact nearest rows, for an index or a map. A first pass in low precision lists the lowest scores
-// of each block of rows (glsl/nearest_lists.glsl). nearest_pick answers the queries that float32 can decide, and
+// of each block of rows (glsl/nearest_lists.glsl). nearest_pick answers the queries that 64 bits can decide, and
 // nearest_settle answers the rest in integers. docs/gpu.md has the method.
 type searcher struct {
 	stored
 	centredOn *stream // each call finds the centre once, since an earlier one may have been cancelled
 
+	halves        halves
 	centre, lists scratch
 	found         scratch // begins with the last search's neighbours
 }
@@ -41,6 +42,7 @@ const (
 // firstPass is how one search cuts up a chunk of rows.
 type firstPass struct {
 	tiles           bool
+	matrix          matrixSize // if the tiles are cooperative matrices
 	segments, depth int
 	blocks          int // in a chunk
 	groupQueries    int // in a workgroup
@@ -64,7 +66,7 @@ func (e *searcher) plan(queries, k int) firstPass {
 		blocks = min(blocks, ceilDiv(4*k, len(e.rows.buffers)))
 	}
 	if p.tiles {
-		p.groupQueries = tileQueries
+		p.groupQueries, p.matrix = tileQueries, e.cooperativeMatrix(queries)
 		tiles := ceilDiv(rows, tileRows)
 		filling := ceilDiv(tiles, max(1, tiles/e.fillingSegments(queries, tileQueries)))
 		p.segments = max(ceilDiv(blocks, tileAcross), ceilDiv(rows, min(tileAcross*maxBlockRows, e.maxTileRows())), filling)
@@ -132,28 +134,37 @@ func (e *searcher) search(s *stream, job search) {
 
 // listBlocks runs the first pass, and adds its error to the bounds.
 func (e *searcher) listBlocks(s *stream, queries scratch, p firstPass, push *searchPush) {
-	normGain := 1.0
-	if p.tiles {
-		s.reserve(&e.centre, 4*e.quads)
+	if !p.tiles {
+		list := nearestRegisters.on(s, nearestRegistersConstants{e.registerScan(), p.depth})
+		e.eachChunk(p, push.listLayout, func(workgroups, work int, scan blockScanPush) {
+			list.groups(workgroups, work, scan, queries, e.rows.buffers[scan.chunk], e.lists)
+		})
+		return
 	}
-	if p.tiles && e.summed() == kernel.Euclidean {
+	product, normGain := e.summed() == kernel.Euclidean, 1.0
+	s.reserve(&e.centre, 4*e.quads)
+	if product && e.centredOn != s {
+		nearestCentre.on(s, none{}).items(4*e.quads, 64, centrePush{rowCount: e.chunkRows(), stride: 4 * e.quads}, e.rows.buffers[0], e.centre)
+		e.centredOn = s
+	}
+	if p.matrix != (matrixSize{}) {
+		e.listCooperatively(s, queries, p, push)
+		return
+	}
+	if product {
 		normGain = push.allowForProduct(2 * push.rounding)
-		if e.centredOn != s {
-			nearestCentre.on(s, none{}).items(4*e.quads, 64, centrePush{rowCount: e.chunkRows(), stride: 4 * e.quads}, e.rows.buffers[0], e.centre)
-			e.centredOn = s
-		}
 	}
-	layout, workgroups := push.listLayout, p.segments*ceilDiv(push.queryCount, p.groupQueries)
-	work := p.groupQueries * ceilDiv(e.chunkRows(), p.segments) * (e.quads + 2)
-	for c, rows := range e.rows.buffers {
-		layout.chunk = c
-		scan := blockScanPush{listLayout: layout, rowCount: e.rows.count(c)}
-		if p.tiles {
-			nearestTiles.withLanes(s, tileLanes, nearestTilesConstants{metric: e.summed(), depth: p.depth}).
-				groups(workgroups, work, nearestTilesPush{scan, e.quads, normGain}, queries, rows, e.lists, e.centre)
-		} else {
-			nearestRegisters.on(s, nearestRegistersConstants{e.registerScan(), p.depth}).groups(workgroups, work, scan, queries, rows, e.lists)
-		}
+	list := nearestTiles.withLanes(s, tileLanes, nearestTilesConstants{metric: e.summed(), depth: p.depth})
+	e.eachChunk(p, push.listLayout, func(workgroups, work int, scan blockScanPush) {
+		list.groups(workgroups, work, nearestTilesPush{scan, e.quads, normGain}, queries, e.rows.buffers[scan.chunk], e.lists, e.centre)
+	})
+}
+
+// eachChunk has list record the first pass over each chunk of rows.
+func (e *searcher) eachChunk(p firstPass, layout listLayout, list func(workgroups, workEach int, scan blockScanPush)) {
+	workgroups, work := p.segments*ceilDiv(layout.queryCount, p.groupQueries), p.groupQueries*ceilDiv(e.chunkRows(), p.segments)*(e.quads+2)
+	for layout.chunk = range e.rows.buffers {
+		list(workgroups, work, blockScanPush{listLayout: layout, rowCount: e.rows.count(layout.chunk)})
 	}
 }
 
@@ -179,4 +190,6 @@ func (e *searcher) limit(s *stream, push searchPush) {
 }
 
 // close leaves the rows alone.
-func (e *searcher) close() { closeAll(e.centre, e.lists, e.found) }
+func (e *searcher) close() {
+	closeAll(append(e.halves.rows, e.halves.queries, e.centre, e.lists, e.found)...)
+}

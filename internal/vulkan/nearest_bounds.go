@@ -27,3 +27,20 @@ func (b *errorBounds) allowForProduct(epsilon float64) (normGain float64) {
 	b.scoreGrowth, b.normShare = (1+b.rounding)/(1-4*epsilon), 6*epsilon
 	return 1 - epsilon
 }
+
+// leastSquare is added to a vector's squared length in glsl/nearest_halves.comp, which gives the length ℓ.
+const leastSquare = 0x1p-94
+
+// allowForHalves is for a product of vectors that were rounded to float16. Rounding to nearest moves one by 2⁻¹¹·ℓ at most,
+// and underflow in up to 2¹⁴ features by 2⁻²¹·ℓ. With η for their sum, x·w moves by (2η + η²)·ℓx·ℓw. Vulkan leaves the
+// precision of a cooperative matrix's float32 sums open, so they are allowed four times a shader's error.
+//
+// A score gives up lengthShare·ℓx·ℓw, and so stays below d. That is at most lengthShare/2·(|x|² + |w|² + 2·leastSquare),
+// which adds to ε and to the underflow.
+func (b *errorBounds) allowForHalves() (normGain, lengthShare float64) {
+	const eta = 0x1p-11 + 0x1p-21
+	lengthShare = 2 * (2*eta + eta*eta + 4*b.rounding) * (1 + 2*b.rounding)
+	b.underflow += leastSquare
+	b.allowForProduct(2*b.rounding + lengthShare/2*(1+2*b.rounding))
+	return 1 - 2*b.rounding, lengthShare
+}

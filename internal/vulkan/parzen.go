@@ -93,6 +93,10 @@ func (p *parzen) scan(s *stream, far bool, segments int, push parzenScanPush, ch
 		shader, constants.held = parzenFar, 1
 	}
 	workgroups, work := size(constants.held * p.shape.lanes)
+	if workgroups < p.shape.fullGroups { // few queries go one to an invocation
+		constants.held = 1
+		workgroups, work = size(p.shape.lanes)
+	}
 	shader.on(s, constants).groups(workgroups, work, push, buffers...)
 }
 

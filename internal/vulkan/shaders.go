@@ -82,6 +82,8 @@ const (
 	somMean      streamShader[none, somMeanPush]                       = "som_mean"
 	somSmooth    streamShader[somSmoothConstants, somSmoothPush]       = "som_smooth"
 
+	somOnlineSubgroups streamShader[somOnlineConstants, somOnlinePush] = "som_online_subgroups"
+
 	somGapsSplit  streamShader[none, somGapsSplitPush]  = "som_gaps_split"
 	somGapsDivide streamShader[none, somGapsDividePush] = "som_gaps_divide"
 )
@@ -192,12 +194,14 @@ type (
 
 // Nearest rows.
 const (
-	nearestCentre    streamShader[none, centrePush]                         = "nearest_centre"
-	nearestRegisters streamShader[nearestRegistersConstants, blockScanPush] = "nearest_registers"
-	nearestTiles     streamShader[nearestTilesConstants, nearestTilesPush]  = "nearest_tiles"
-	nearestPick      streamShader[pickConstants, pickPush]                  = "nearest_pick"
-	nearestLimit     streamShader[none, limitPush]                          = "nearest_limit"
-	nearestSettle    streamShader[none, settlePush]                         = "nearest_settle"
+	nearestCentre      streamShader[none, centrePush]                         = "nearest_centre"
+	nearestRegisters   streamShader[nearestRegistersConstants, blockScanPush] = "nearest_registers"
+	nearestTiles       streamShader[nearestTilesConstants, nearestTilesPush]  = "nearest_tiles"
+	nearestHalves      streamShader[none, halvesPush]                         = "nearest_halves"
+	nearestCooperative streamShader[cooperativeConstants, cooperativePush]    = "nearest_cooperative"
+	nearestPick        streamShader[pickConstants, pickPush]                  = "nearest_pick"
+	nearestLimit       streamShader[none, limitPush]                          = "nearest_limit"
+	nearestSettle      streamShader[none, settlePush]                         = "nearest_settle"
 )
 
 type (
@@ -214,6 +218,10 @@ type (
 		metric kernel.Metric
 		depth  int
 	}
+	cooperativeConstants struct {
+		depth, subgroupSize int
+		matrixSize
+	}
 	pickConstants struct{ places int }
 
 	centrePush    struct{ rowCount, stride int }
@@ -226,6 +234,15 @@ type (
 		blockScanPush
 		quads    int
 		normGain float64
+	}
+	halvesPush struct {
+		count, quads, packs int
+		leastSquare         float64
+	}
+	cooperativePush struct {
+		blockScanPush
+		packs                 int
+		normGain, lengthShare float64
 	}
 	searchPush struct {
 		listLayout

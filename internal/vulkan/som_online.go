@@ -46,7 +46,11 @@ func (m *som) planOnline() onlinePlan {
 
 func (m *som) Online(ctx context.Context, patterns []float32, steps []kernel.SOMStep) error {
 	s, c, p := m.newStream(ctx, &m.trainPacer), m.config, m.planOnline()
-	online := somOnline.withLanes(s, p.lanes, somOnlineConstants{latticeConstants: m.latticeConstants(), metric: c.Metric, team: p.team, gaps: m.units.gaps})
+	shader := somOnline
+	if m.features.SubgroupArithmetic {
+		shader = somOnlineSubgroups
+	}
+	online := shader.withLanes(s, p.lanes, somOnlineConstants{latticeConstants: m.latticeConstants(), metric: c.Metric, team: p.team, gaps: m.units.gaps})
 	s.reserve(&m.partials, 4*p.workgroups)
 	s.eachBatch(&m.patterns, patterns, c.Stride(), len(steps), func(first, count int) {
 		schedule := make([]onlineStep, count)

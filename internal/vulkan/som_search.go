@@ -43,7 +43,7 @@ func (m *som) gapGain(x []float32) float32 {
 
 // beginSearches points the searcher at the weights as they are now.
 func (m *som) beginSearches(s *stream) {
-	m.units.centredOn = nil
+	m.units.centredOn, m.units.halves.madeOn = nil, nil
 	m.units.rows.buffers[0] = m.compared(s, m.weights, m.config.Units(), &m.unitDirections)
 }
 

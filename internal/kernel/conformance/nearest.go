@@ -43,6 +43,7 @@ var nearestWorstCases = []nearestCase{
 	{"any size", 500, 9, 40, 6, anySize},
 	{"standardised whole numbers", 2000, 6, 520, 5, standardised},
 	{"equidistant", 400, 400, 20, 3, oneHot},
+	{"rounded one way", 320, 40, 70, 3, roundedOneWay},
 }
 
 func searchCases() (cases []Case) {

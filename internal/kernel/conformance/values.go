@@ -86,3 +86,12 @@ func oneHot(_ *rand.Rand, p place) float32 {
 	}
 	return 0
 }
+
+// roundedOneWay has a cluster whose values all lose nearly half a unit in float16, so that its errors add up.
+// The other rows are zero, which keeps the centre there.
+func roundedOneWay(r *rand.Rand, p place) float32 {
+	if !p.query && p.row%8 != 0 {
+		return 0
+	}
+	return float32(1-p.feature%2*2) * (1 + 0x1p-11 - float32(1+r.IntN(30))*0x1p-23)
+}

@@ -1,0 +1,70 @@
+package vulkan
+
+import "github.com/vkann/vkann/internal/kernel"
+
+// The sizes of glsl/nearest_cooperative.comp and glsl/nearest_halves.comp.
+const (
+	slabFeatures, packFeatures = 32, 8
+	cooperativeSharedBytes     = 25 << 10
+	halvesTeam                 = 8
+)
+
+// matrixSize is M queries by N rows by K features.
+type matrixSize struct{ m, n, k int }
+
+// largestMatrix is the device's largest size that nearest_cooperative's tiles divide into, or zeros.
+func largestMatrix(offered [][3]int, subgroupSize int) (best matrixSize) {
+	for _, size := range offered {
+		m, n, k := size[0], size[1], size[2]
+		fits := tileLanes%subgroupSize == 0 && subgroupSize%m == 0 && m >= 4 && (n == 8 || n == 16) && slabFeatures%k == 0 && k >= packFeatures
+		if fits && m*n*k > best.m*best.n*best.k {
+			best = matrixSize{m, n, k}
+		}
+	}
+	return best
+}
+
+// halves is the float16 copies that a first pass on cooperative matrices reads.
+type halves struct {
+	queries scratch
+	rows    []scratch // by chunk
+	madeOn  *stream   // the rows'
+}
+
+// cooperativeMatrix is the size to multiply in, or zeros where the device has none or rounding to float16 would not repay itself.
+func (e *searcher) cooperativeMatrix(queries int) matrixSize {
+	const fewQueries, fewRows = 64, 256
+	if e.summed() != kernel.Euclidean || e.features < slabFeatures || queries < fewQueries || e.chunkRows() < fewRows ||
+		e.device.Limits().SharedMemory < cooperativeSharedBytes {
+		return matrixSize{}
+	}
+	return largestMatrix(e.backend.features.CooperativeMatrices, e.backend.features.SubgroupSize)
+}
+
+func (e *searcher) packs() int {
+	return ceilDiv(e.features, slabFeatures) * slabFeatures / packFeatures
+}
+
+func (e *searcher) round(s *stream, from scratch, count int, to *scratch) {
+	s.reserve(to, 4*count*(e.packs()+1))
+	nearestHalves.on(s, none{}).items(count*halvesTeam, 8*ceilDiv(e.quads, halvesTeam),
+		halvesPush{count: count, quads: e.quads, packs: e.packs(), leastSquare: leastSquare}, from, e.centre, *to)
+}
+
+// listCooperatively is the first pass on cooperative matrices.
+func (e *searcher) listCooperatively(s *stream, queries scratch, p firstPass, push *searchPush) {
+	normGain, lengthShare := push.allowForHalves()
+	h := &e.halves
+	if h.rows == nil {
+		h.rows = make([]scratch, len(e.rows.buffers))
+	}
+	for c := 0; c < len(h.rows) && h.madeOn != s; c++ {
+		e.round(s, e.rows.buffers[c], e.rows.count(c), &h.rows[c])
+	}
+	h.madeOn = s
+	e.round(s, queries, push.queryCount, &h.queries)
+	list := nearestCooperative.withLanes(s, tileLanes, cooperativeConstants{p.depth, e.backend.features.SubgroupSize, p.matrix})
+	e.eachChunk(p, push.listLayout, func(workgroups, work int, scan blockScanPush) {
+		list.groups(workgroups, work, cooperativePush{scan, e.packs(), normGain, lengthShare}, h.queries, h.rows[scan.chunk], e.lists)
+	})
+}
