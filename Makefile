@@ -96,7 +96,7 @@ binding:
 
 bench: build
 	@tools/install.sh libvulkan1 mesa-vulkan-drivers gcc libc6-dev libfann-dev r-cran-kohonen dataset-fashion-mnist
-	go run ./tools/peers -rounds $(ROUNDS)
+	go run ./tools/peers -rounds $(ROUNDS) -workloads '$(WORKLOADS)' -peers '$(PEERS)' -devices '$(DEVICES)' -baseline '$(BASELINE)'
 
 bench-input: build
 	go run ./tools/streambench

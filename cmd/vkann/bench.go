@@ -7,8 +7,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
@@ -16,7 +14,6 @@ import (
 	"github.com/vkann/vkann/cmd/vkann/internal/bench"
 	"github.com/vkann/vkann/cmd/vkann/internal/outputs"
 	"github.com/vkann/vkann/cmd/vkann/internal/safetext"
-	"github.com/vkann/vkann/cmd/vkann/internal/usage"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/vk"
 )
@@ -25,7 +22,7 @@ func (a *app) benchCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "bench [WORKLOAD...]",
 		Short:   "Time the standard workloads on a device, checking every result",
-		Long:    "bench times all workloads, or those whose name and size begin with a WORKLOAD.",
+		Long:    "bench times the workloads that suit the device, or those whose name and size begin with a WORKLOAD.\nUnless named, those called gpu-... run only on a GPU, and the wide ones only on a GPU or cpu.",
 		Example: "  vkann bench --device vulkan\n  vkann bench --series fuzzyart-classify\n  vkann bench --device vulkan --autotune gemm",
 	}
 	var deviceName string
@@ -36,20 +33,16 @@ func (a *app) benchCommand() *cobra.Command {
 	arrays := cmd.Flags().String("save-arrays", "", "time nothing, and write the inputs and results to a `FOLDER`, for other programs")
 	a.addForceFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, names []string) error {
-		if *arrays != "" {
-			const why = "with --save-arrays, which times nothing"
-			a.console.WarnUnused(cmd.Flags(), why, "json", "series", "autotune")
-			if len(names) > 0 {
-				a.console.Warn("naming a workload has no effect %s", why)
-			}
-			return a.saveArrays(cmd.Context(), deviceName, *arrays)
-		}
-		chosen, err := chooseWorkloads(names, *series)
-		if err != nil {
+		choice := bench.Choice{Prefixes: names, Series: *series && *arrays == ""}
+		if err := choice.Check(); err != nil {
 			return err
 		}
+		if *arrays != "" {
+			a.console.WarnUnused(cmd.Flags(), "with --save-arrays, which times nothing", "json", "series", "autotune")
+			return a.saveArrays(cmd.Context(), deviceName, *arrays, choice)
+		}
 		var timings []bench.Result
-		err = a.withDevice(deviceName, largeJob, func(device *nets.Device) error {
+		err := a.withDevice(deviceName, largeJob, func(device *nets.Device) error {
 			defer a.console.EndProgress()
 			if *autotune {
 				if err := a.autotune(cmd.Context(), device); err != nil {
@@ -63,6 +56,7 @@ func (a *app) benchCommand() *cobra.Command {
 			if b.Operations > 0 {
 				a.console.Say("ceilings: %.0f GFLOP/s, %.1f GB/s", b.Operations/1e9, b.Bytes/1e9)
 			}
+			chosen := choice.On(device.Name())
 			for i, workload := range chosen {
 				a.console.Progress("timing", float64(i)/float64(len(chosen)))
 				result, err := b.Measure(cmd.Context(), workload)
@@ -84,7 +78,7 @@ func (a *app) benchCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) saveArrays(ctx context.Context, deviceName, folder string) error {
+func (a *app) saveArrays(ctx context.Context, deviceName, folder string, choice bench.Choice) error {
 	if err := os.MkdirAll(folder, 0o755); err != nil {
 		return err
 	}
@@ -92,18 +86,15 @@ func (a *app) saveArrays(ctx context.Context, deviceName, folder string) error {
 		return err
 	}
 	return a.withDevice(deviceName, largeJob, func(device *nets.Device) error {
-		arrays, err := bench.Arrays(ctx, device)
+		err := bench.EachArray(ctx, device, choice.On(device.Name()), func(name string, values []float32) error {
+			file, err := a.outputs.Start(filepath.Join(folder, name+".f32"), outputs.RawFloats(len(values)))
+			if err == nil {
+				_, err = file.Write(vk.Bytes(values))
+			}
+			return err
+		})
 		if err != nil {
 			return err
-		}
-		for name, values := range arrays {
-			file, err := a.outputs.Start(filepath.Join(folder, name+".f32"), outputs.RawFloats(len(values)))
-			if err != nil {
-				return err
-			}
-			if _, err := file.Write(vk.Bytes(values)); err != nil {
-				return err
-			}
 		}
 		return a.outputs.Commit()
 	})
@@ -117,24 +108,4 @@ func printTimings(w io.Writer, timings []bench.Result) error {
 			t.Workload, t.Size, t.MedianMS, t.LeastMS, t.Runs, t.ComputeMS, t.HostMB, t.DeviceMB, 100*t.Share, t.Ceiling, t.Cells())
 	}
 	return table.Flush()
-}
-
-func chooseWorkloads(prefixes []string, series bool) ([]bench.Workload, error) {
-	all := slices.DeleteFunc(bench.Workloads(), func(w bench.Workload) bool { return w.Series && !series })
-	if len(prefixes) == 0 {
-		return all, nil
-	}
-	var chosen []bench.Workload
-	for _, prefix := range prefixes {
-		before := len(chosen)
-		for _, w := range all {
-			if strings.HasPrefix(w.Name+" "+w.Size, prefix) {
-				chosen = append(chosen, w)
-			}
-		}
-		if len(chosen) == before {
-			return nil, usage.Errorf("no workload's name begins with %q", prefix)
-		}
-	}
-	return chosen, nil
 }

@@ -5,63 +5,78 @@ import (
 	"fmt"
 	"log"
 	"path/filepath"
-	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/vkann/vkann/vk"
 )
 
-// devices lists vkann on cpu, on each Vulkan device, and on conda-forge's lavapipe, which is newer than Debian's.
-func devices() []contender {
-	all := []contender{{run: vkann("cpu", false)}}
-	infos, _ := vk.Devices()
-	for index, info := range infos {
-		all = append(all, contender{vkann(fmt.Sprint("vulkan:", index), info.Kind != vk.Software), info.Kind == vk.Software})
-	}
-	prefix, err := conda("mesa-26.2", "mesa-lavapipe=26.2")
-	drivers, _ := filepath.Glob(prefix + "/share/vulkan/icd.d/lvp_icd*.json")
-	if err != nil || drivers == nil {
-		log.Printf("Leaving out Mesa 26.2: %v", err)
-		return all
-	}
-	return append(all, contender{run: vkann("vulkan", false, "VK_DRIVER_FILES="+drivers[0], "VK_ICD_FILENAMES="+drivers[0])})
+// device is where vkann computes.
+type device struct {
+	name        string // begins with what -devices calls it
+	flag        string
+	environment []string
+	software    bool // a Vulkan driver that computes on the host
 }
 
-// gpuOnly are the larger sizes from the series, which are timed only on a GPU.
-var gpuOnly = []string{"gemm 4096", "som-online 512"}
-
-var lavapipe = regexp.MustCompile(`llvmpipe.*(Mesa \d+\.\d+)`)
-
-func vkann(device string, isGPU bool, environment ...string) func() ([]timing, error) {
-	selections := [][]string{nil}
-	if isGPU {
-		selections = append(selections, append([]string{"--series"}, gpuOnly...))
+// findDevices lists cpu, each Vulkan device, and conda-forge's lavapipe, which is newer than Debian's.
+func findDevices(chosen prefixes) ([]device, error) {
+	const newerMesa = "mesa-26.2"
+	all := []device{{name: "cpu", flag: "cpu"}}
+	infos, _ := vk.Devices()
+	for index, info := range infos {
+		flag := fmt.Sprint("vulkan:", index)
+		all = append(all, device{name: fmt.Sprintf("%s %s, %s", flag, info.Name, info.Driver), flag: flag, software: info.Kind == vk.Software})
 	}
-	return func() (timings []timing, _ error) {
-		for extra, selection := range selections {
-			printed, err := output(environment, append([]string{"./vkann", "bench", "--json", "--device", device}, selection...)...)
-			if err != nil {
-				return nil, err
-			}
-			var results []struct {
-				Workload, Device string
-				MedianMS         float64 `json:"median_ms"`
-				ComputeMS        float64 `json:"compute_ms"`
-			}
-			if err := json.Unmarshal(printed, &results); err != nil {
-				return nil, err
-			}
-			for i, r := range results {
-				t := timing{r.Workload, strings.SplitN(r.Device, " [", 2)[0], r.MedianMS, r.ComputeMS, true}
-				if mesa := lavapipe.FindStringSubmatch(r.Device); mesa != nil {
-					t.name = "lavapipe, " + mesa[1]
-				}
-				if extra > 0 {
-					t.workload = gpuOnly[i]
-				}
-				timings = append(timings, t)
-			}
+	if chosen.selects(newerMesa) {
+		prefix, err := conda(newerMesa, "mesa-lavapipe=26.2")
+		if drivers, _ := filepath.Glob(prefix + "/share/vulkan/icd.d/lvp_icd*.json"); err == nil && drivers != nil {
+			all = append(all, device{newerMesa + " lavapipe", "vulkan", []string{"VK_DRIVER_FILES=" + drivers[0], "VK_ICD_FILENAMES=" + drivers[0]}, true})
+		} else {
+			log.Printf("Leaving out Mesa 26.2: %v", err)
 		}
-		return timings, nil
 	}
+	var names []string
+	for _, d := range all {
+		names = append(names, d.name)
+	}
+	return slices.DeleteFunc(all, func(d device) bool { return !chosen.selects(d.name) }), chosen.check("device", names)
+}
+
+// benchOn returns `vkann bench` on each device, unless only whole commands are asked for.
+func (o options) benchOn(devices []device) (all []contender) {
+	names := slices.DeleteFunc(slices.Clone(o.workloads), func(prefix string) bool { return strings.HasPrefix(prefix, filePrefix) })
+	if len(names) == 0 && len(o.workloads) > 0 {
+		return nil
+	}
+	for _, d := range devices {
+		all = append(all, contender{"vkann on " + d.name, func() ([]timing, error) { return d.bench(names) }, d.software})
+	}
+	return all
+}
+
+func (d device) bench(names []string) (timings []timing, _ error) {
+	printed, err := output(d.environment, append([]string{"./vkann", "bench", "--json", "--device", d.flag}, names...)...)
+	if err != nil {
+		return nil, err
+	}
+	var results []struct {
+		Workload  string
+		MedianMS  float64 `json:"median_ms"`
+		ComputeMS float64 `json:"compute_ms"`
+	}
+	err = json.Unmarshal(printed, &results)
+	for _, r := range results {
+		timings = append(timings, timing{r.Workload, d.name, r.MedianMS, r.ComputeMS, true})
+	}
+	return timings, err
+}
+
+// saveArrays has vkann write the workloads' inputs and results to the folder.
+func saveArrays(device string, workloads ...string) error {
+	command := []string{"./vkann", "bench", "--device", device, "--force", "--save-arrays", folder}
+	for _, name := range workloads {
+		command = append(command, name+" ") // the whole name
+	}
+	return run(command...)
 }

@@ -1,5 +1,5 @@
 // Command peers times ./vkann on each device beside other programs, on the same data and cores, in
-// one run, and prints the table of docs/performance.md. Run it from the repository's root, as `make bench` does.
+// one run, and prints the tables of docs/performance.md. Run it from the repository's root, as `make bench` does.
 package main
 
 import (
@@ -9,46 +9,118 @@ import (
 	"log"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
+	"time"
 )
+
+// folder holds the peers' inputs and programs.
+const folder = "build/peers"
 
 // timing is one contender's time on one workload.
 type timing struct {
 	workload, name string
 	ms             float64
-	computeMS      float64 // vkann's only
+	computeMS      float64 // vkann's only, and 0 for a whole command
 	own            bool    // it is vkann's
 }
 
 type contender struct {
+	name string
 	run  func() ([]timing, error)
 	once bool // it is slow, and no target depends on it
 }
 
+// prefixes selects the names that begin with one of them, in any letter case. Without any, it selects all.
+type prefixes []string
+
+func (p *prefixes) String() string { return strings.Join(*p, ",") }
+
+func (p *prefixes) Set(list string) error {
+	*p = append(*p, strings.FieldsFunc(strings.ToLower(list), func(r rune) bool { return r == ',' })...)
+	return nil
+}
+
+func (p *prefixes) selects(name string) bool {
+	return len(*p) == 0 || slices.ContainsFunc(*p, func(prefix string) bool { return strings.HasPrefix(strings.ToLower(name), prefix) })
+}
+
+// check reports a prefix that selects none of the names.
+func (p *prefixes) check(what string, names []string) error {
+	for _, prefix := range *p {
+		if !slices.ContainsFunc(names, (&prefixes{prefix}).selects) {
+			return fmt.Errorf("no %s begins with %q; there are %s", what, prefix, strings.Join(names, ", "))
+		}
+	}
+	return nil
+}
+
+type options struct {
+	workloads, peers, devices prefixes
+	baseline                  string
+	rounds                    int
+}
+
 func main() {
 	log.SetFlags(0)
-	rounds := flag.Int("rounds", 3, "contenders take turns so many times, so that a busy spell falls on all of them")
+	var o options
+	flag.IntVar(&o.rounds, "rounds", 3, "contenders take turns so many times, so that a busy spell falls on all of them")
+	flag.Var(&o.workloads, "workloads", "only those that begin with one in this `list`, such as knn,file-jpeg")
+	flag.Var(&o.peers, "peers", "only these, likewise: a `list` such as faiss,numpy")
+	flag.Var(&o.devices, "devices", "only these, likewise: a `list` of cpu, vulkan:N and mesa-26.2")
+	flag.StringVar(&o.baseline, "baseline", "", "another vkann to time on the main job: a `file or git revision`")
 	flag.Parse()
-	contenders, err := preparePeers()
+	if flag.NArg() > 0 {
+		log.Fatalf("%s is not a flag. -workloads selects workloads.", flag.Arg(0))
+	}
+	all, err := o.measure()
+	printTables(os.Stdout, all) // what was timed before an error still stands
 	if err != nil {
 		log.Fatal(err)
 	}
-	contenders = append(contenders, devices()...)
-	var all []timing
-	for round := range *rounds {
-		log.Printf("Round %d of %d.", round+1, *rounds)
+}
+
+func (o options) measure() (all []timing, _ error) {
+	if err := o.peers.check("peer", peerNames()); err != nil {
+		return nil, err
+	}
+	devices, err := findDevices(o.devices)
+	if err != nil {
+		return nil, err
+	}
+	take := func(contenders []contender, round int) error {
 		for _, c := range contenders {
-			if c.once && round > 0 {
+			if c.once && round > 1 {
 				continue
 			}
+			start := time.Now()
 			timings, err := c.run()
-			all = append(all, timings...)
 			if err != nil {
-				log.Fatal(err)
+				return err
 			}
+			all = append(all, timings...)
+			log.Printf("Round %d of %d: %s took %.0f s.", round, o.rounds, c.name, time.Since(start).Seconds())
 		}
+		return nil
 	}
-	printTables(os.Stdout, all)
+	// vkann's first round says which workloads there are.
+	contenders := o.benchOn(devices)
+	if err := take(contenders, 1); err != nil {
+		return all, err
+	}
+	peers, err := o.preparePeers(all, devices)
+	if err != nil {
+		return all, err
+	}
+	commands, err := o.prepareFileJobs(devices)
+	if err != nil {
+		return all, err
+	}
+	err = take(slices.Concat(peers, commands), 1)
+	for round := 2; round <= o.rounds && err == nil; round++ {
+		err = take(slices.Concat(contenders, peers, commands), round)
+	}
+	return all, err
 }
 
 func output(environment []string, command ...string) ([]byte, error) {
@@ -60,4 +132,28 @@ func output(environment []string, command ...string) ([]byte, error) {
 		return nil, fmt.Errorf("%s: %w\n%s", strings.Join(command, " "), err, &complaints)
 	}
 	return printed, nil
+}
+
+func run(command ...string) error {
+	_, err := output(nil, command...)
+	return err
+}
+
+// medianMS times work for about two seconds, and checks each run's result. A first run that is
+// not the only one is left out, since it fills the caches.
+func medianMS(work, check func() error) (float64, error) {
+	var all []float64
+	for spent := time.Duration(0); spent < 2*time.Second && len(all) < 52 || len(all) < 3 && spent < 4*time.Second; {
+		start := time.Now()
+		if err := work(); err != nil {
+			return 0, err
+		}
+		elapsed := time.Since(start)
+		all, spent = append(all, 1000*elapsed.Seconds()), spent+elapsed
+		if err := check(); err != nil {
+			return 0, err
+		}
+	}
+	all = slices.Sorted(slices.Values(all[min(1, len(all)-1):]))
+	return all[len(all)/2], nil
 }

@@ -48,6 +48,10 @@ func printTables(w io.Writer, all []timing) {
 				peers = append(peers, fmt.Sprintf("%s: %s, %s×", peer.name, short(peer.ms), short(peer.ms/own.ms)))
 			}
 		}
-		fmt.Fprintf(w, "| %s | %s | %s | %s |\n", own.workload, short(own.ms), short(own.computeMS), strings.Join(peers, "; "))
+		compute := ""
+		if own.computeMS > 0 {
+			compute = short(own.computeMS)
+		}
+		fmt.Fprintf(w, "| %s | %s | %s | %s |\n", own.workload, short(own.ms), compute, strings.Join(peers, "; "))
 	}
 }

@@ -72,7 +72,7 @@ func measure(folder string) error {
 // clustersAsCSV gives the data of the usual Fuzzy ART workloads.
 func clustersAsCSV(folder string) (text []byte, _ error) {
 	const features = 16
-	if err := exec.Command("./vkann", "bench", "--device", "cpu", "--save-arrays", folder).Run(); err != nil {
+	if err := exec.Command("./vkann", "bench", "--device", "cpu", "--save-arrays", folder, "fuzzyart-classify").Run(); err != nil {
 		return nil, err
 	}
 	raw, err := os.ReadFile(filepath.Join(folder, "clusters.f32"))

@@ -1,7 +1,6 @@
 // FANN on the XOR nets and on the MLP epoch. FANN uses one core. On all cores, each thread gets its share of
 // the nets or of the rows, and the cost of joining the shares' gradients is left out.
 #include <floatfann.h>
-#include <string.h>
 
 #include "peer.h"
 
@@ -53,12 +52,19 @@ static void epoch(const char *folder, size_t threads, const char *name) {
 #pragma omp parallel for
     for (size_t t = 0; t < threads; t++) before[t] = fann_train_epoch(nets[t], shares[t]);
     report("mlp-epoch", name, omp_get_wtime() - start);
-    require(fann_test_data(nets[0], fann_subset_train_data(shares[0], 0, 500)) < before[0], "the error falls");
+    for (size_t t = 0; t < threads; t++) {
+        require(fann_test_data(nets[t], fann_subset_train_data(shares[t], 0, 500)) < before[t], "the error falls");
+    }
 }
 
 int main(int argc, char **argv) {
-    require(argc == 2, "usage: fann FOLDER");
-    xor_nets();
-    epoch(argv[1], 1, "FANN");
-    epoch(argv[1], omp_get_max_threads(), "FANN on all cores");
+    require(argc > 2, "usage: fann FOLDER WORKLOAD...");
+    for (char **name = argv + 2; *name; name++) {
+        if (strcmp(*name, "xor") == 0) {
+            xor_nets();
+        } else {
+            epoch(argv[1], 1, "FANN");
+            epoch(argv[1], omp_get_max_threads(), "FANN on all cores");
+        }
+    }
 }

@@ -1,37 +1,7 @@
-// The C baseline: Fuzzy ART in float32 with fast learning, as the paper prints it.
-// Build with -O3 -march=native -ffast-math -fopenmp. The number of features is fixed, so
-// that the inner loop is unrolled and vectorised.
-#include "peer.h"
+// Fuzzy ART on rows in memory.
+#include "fuzzyart.h"
 
-enum { FEATURES = 16, CODED = 2 * FEATURES, RUNS = 21 };
-static const float ALPHA = 0.05f;
-
-typedef struct {
-    float (*weights)[CODED];
-    float *norms; // α + |w|
-    int count;
-    float vigilance;
-} Net;
-
-static inline float lesser(float a, float b) { return a < b ? a : b; }
-
-static inline void code(const float *row, float *input) {
-    for (int i = 0; i < FEATURES; i++) input[i] = row[i], input[FEATURES + i] = 1 - row[i];
-}
-
-static inline int winner(const Net *net, const float *input, float *match) {
-    int best = -1;
-    float highest = -1;
-    *match = 0;
-    for (int j = 0; j < net->count; j++) {
-        float overlap = 0;
-        for (int i = 0; i < CODED; i++) overlap += lesser(input[i], net->weights[j][i]);
-        if (overlap >= net->vigilance * FEATURES && overlap / net->norms[j] > highest) {
-            best = j, highest = overlap / net->norms[j], *match = overlap / FEATURES;
-        }
-    }
-    return best;
-}
+enum { RUNS = 21 };
 
 static void train(Net *net, const float *rows, long count) {
     net->count = 0;
@@ -64,8 +34,9 @@ static double median(double *seconds) {
     return seconds[RUNS / 2];
 }
 
-static void measure(const char *folder, const char *name, const char *answers, float vigilance, const char *training, const char *classifying) {
-    size_t count, wrong = 0;
+// measure times either training or classifying, and checks each run by the categories that the two give.
+static void measure(const char *folder, const char *workload, const char *name, const char *answers, float vigilance, int training) {
+    size_t count;
     float *rows = load(folder, name, &count), *want = load(folder, answers, &count), *matches = malloc(count * sizeof(float));
     int *categories = malloc(count * sizeof(int));
     Net net = {aligned_alloc(64, count * sizeof(float[CODED])), malloc(count * sizeof(float)), 0, vigilance};
@@ -73,23 +44,24 @@ static void measure(const char *folder, const char *name, const char *answers, f
 
     double seconds[RUNS];
     for (int run = 0; run < RUNS; run++) {
+        memset(categories, 0, count * sizeof(int));
         double start = omp_get_wtime();
-        train(&net, rows, count);
-        seconds[run] = omp_get_wtime() - start;
-    }
-    report(training, "C", median(seconds));
-    for (int run = 0; run < (classifying ? RUNS : 1); run++) {
-        double start = omp_get_wtime();
+        if (training || run == 0) train(&net, rows, count);
+        double trained = omp_get_wtime();
         classify(&net, rows, count, categories, matches);
-        seconds[run] = omp_get_wtime() - start;
+        seconds[run] = training ? trained - start : omp_get_wtime() - trained;
+        size_t wrong = 0;
+        for (size_t p = 0; p < count; p++) wrong += categories[p] != want[p];
+        require(wrong <= count / 1000, "the same categories, but for the few rows that float32 sums decide otherwise");
     }
-    if (classifying) report(classifying, "C with OpenMP", median(seconds));
-    for (size_t p = 0; p < count; p++) wrong += categories[p] != want[p];
-    require(wrong <= count / 1000, "the same categories, but for the few rows that float32 sums decide otherwise");
+    report(workload, training ? "C" : "C with OpenMP", median(seconds));
 }
 
 int main(int argc, char **argv) {
-    require(argc == 2, "usage: fuzzyart FOLDER");
-    measure(argv[1], "clusters", "clusters-categories", 0.9f, "fuzzyart-train", "fuzzyart-classify");
-    measure(argv[1], "letter", "letter-categories", 0.875f, "fuzzyart-letter", NULL);
+    require(argc > 2, "usage: fuzzyart FOLDER WORKLOAD...");
+    for (char **name = argv + 2; *name; name++) {
+        int training = strcmp(*name, "fuzzyart-classify") != 0;
+        if (strcmp(*name, "fuzzyart-letter") == 0) measure(argv[1], *name, "letter", "letter-categories", 0.875f, training);
+        else measure(argv[1], *name, "clusters", "clusters-categories", 0.9f, training);
+    }
 }

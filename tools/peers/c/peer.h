@@ -1,8 +1,9 @@
-// What the C peers share. Each takes the folder of arrays, checks its own results, and
+// What the C peers share. Each takes the folder of arrays and the workloads, checks each run's result, and
 // prints a line of workload, name and milliseconds for each.
 #include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static void require(int ok, const char *what) {
     if (!ok) fprintf(stderr, "failed: %s\n", what), exit(1);

@@ -1,5 +1,5 @@
-"""What the Python peers share. Each takes the folder of arrays, checks its own
-results, and prints a line of workload, name and milliseconds for each."""
+"""What the Python peers share. Each takes the folder of arrays and the workloads, or none for all. It checks each run's
+result, and prints a line of workload, name and milliseconds for each."""
 
 import statistics
 import sys
@@ -29,28 +29,42 @@ def layers(values: Array, *sizes: int) -> list[Array]:
     return parts
 
 
+def main(peers: dict[str, Callable[[str], None]]) -> None:
+    """Calls each workload's function with its name."""
+    with np.errstate(over="ignore"):
+        for workload in sys.argv[2:] or peers:
+            peers[workload](workload)
+
+
 def measure(workload: str, name: str, run: Callable[[], Any], check: Callable[[Any], bool]) -> None:
-    """Reports the median of the runs after the first, or a slow first alone."""
+    """Reports the median of the runs after the first, which fills the caches."""
     seconds: list[float] = []
-    while len(seconds) < 52 and sum(seconds) < 2:
+    while len(seconds) < 2 or (len(seconds) < 52 and sum(seconds[1:]) < 2):
         start = time.perf_counter()
         result = run()
         seconds.append(time.perf_counter() - start)
-        if len(seconds) == 1 and not check(result):
+        if not check(result):
             sys.exit(f"{name} is wrong on {workload}")
-    print(workload, name, 1000 * statistics.median(seconds[1:] or seconds), sep="\t", flush=True)
+    print(workload, name, 1000 * statistics.median(seconds[1:]), sep="\t", flush=True)
 
 
-def near(want: Array, tolerance: float) -> Callable[[Array], bool]:
+def near(want: Array | float, tolerance: float) -> Callable[[Array], bool]:
     return lambda got: bool(np.abs(got - want).max() <= tolerance)
 
 
-def quantizes(name: str, rows: Array) -> Callable[[Array], bool]:
-    """Whether a map's mean error on the rows is within a twentieth of vkann's."""
+def quantizes(name: str, rows: Array, tolerance: float) -> Callable[[tuple[Array, float]], bool]:
+    """Whether a map's mean error is near vkann's, and is that of its weights on a sample of the rows."""
+    want, x = load(f"{name}-error")[0], rows[:: max(1, len(rows) // 500)].astype(np.float64)
 
-    def check(weights: Array) -> bool:
-        w, x = weights.astype(np.float64), rows.astype(np.float64)
+    def check(result: tuple[Array, float]) -> bool:
+        w, error = result[0].astype(np.float64), result[1]
         squares = ((w * w).sum(1) - 2 * x @ w.T).min(1) + (x * x).sum(1)
-        return bool(abs(np.sqrt(squares.clip(0)).mean() / load(f"{name}-error")[0] - 1) < 0.05)
+        return bool(abs(error / want - 1) < tolerance and abs(np.sqrt(squares.clip(0)).mean() / error - 1) < 0.1)
 
     return check
+
+
+def finds_neighbors(name: str) -> Callable[[tuple[Array, Array]], bool]:
+    """Whether the distances and rows are vkann's. Rounding in a product may swap rows that are nearly as far."""
+    distances, rows = load(f"{name}-distances", 10), load(f"{name}-neighbors", 10)
+    return lambda got: near(distances, 1e-3)(got[0]) and bool((got[1] == rows).mean() > 0.99)

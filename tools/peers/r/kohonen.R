@@ -1,4 +1,4 @@
-# R's kohonen package on the two maps. It takes the folder of arrays, and prints a line of
+# R's kohonen package on the two maps. It takes the folder of arrays and the workloads, and prints a line of
 # workload, name and milliseconds for each. Its batch mode uses every core, and its online mode cannot.
 library(kohonen)
 
@@ -12,13 +12,12 @@ measure <- function(name, columns, mode, epochs) {
   grid <- somgrid(40, 40, "rectangular", neighbourhood.fct = "gaussian")
   start <- load(paste0(name, "-start"), columns)
   seconds <- system.time(
-    map <- som(rows, grid, rlen = epochs, alpha = c(0.5, 0.01), radius = c(10, 1), init = start, mode = mode, keep.data = FALSE)
+    map <- som(rows, grid, rlen = epochs, alpha = c(0.5, 0.01), radius = c(10, 1), init = start, mode = mode)
   )[["elapsed"]]
-  codes <- t(getCodes(map))
-  error <- mean(apply(rows[1:500, ], 1, function(x) sqrt(min(colSums((codes - x)^2)))))
+  error <- mean(sqrt(rowSums((rows - getCodes(map)[map$unit.classif, ])^2)))
   stopifnot(abs(error / load(paste0(name, "-error"), 1)[1] - 1) < 0.2)
   cat(sprintf("som-%s\tR kohonen\t%f\n", name, 1000 * seconds))
 }
 
-measure("online", 40, "online", 1)
-measure("batch", 16, "pbatch", 10)
+if ("som-online" %in% commandArgs(TRUE)) measure("online", 40, "online", 1)
+if ("som-batch" %in% commandArgs(TRUE)) measure("batch", 16, "pbatch", 10)

@@ -14,18 +14,40 @@ func artWorkloads() (all []Workload) {
 	for _, features := range []int{2, 4, 8, 16} {
 		for _, rows := range []int{10_000, 50_000, 100_000} {
 			c := clusters{rows, features}
-			size, series := fmt.Sprintf("%d x %d, %d clusters", rows, features, rows/1000), c != usualClusters
-			all = append(all, Workload{"fuzzyart-classify", size, series, c.classify}, Workload{"fuzzyart-train", size, series, c.train})
+			size, when := fmt.Sprintf("%d x %d, %d clusters", rows, features, rows/1000), usualIf(c == usualClusters)
+			all = append(all, Workload{"fuzzyart-classify", size, when, c.classify}, Workload{"fuzzyart-train", size, when, c.train})
 		}
 	}
-	return append(all, Workload{"fuzzyart-classify", "1000000 x 16, 100 clusters", true, func(ctx context.Context, device, reference *nets.Device) (job, error) {
-		return usualClusters.classifyRepeated(ctx, device, reference, 10)
-	}}, Workload{"fuzzyart-letter", "16000 x 16, training on Letter", false, letterRows(16_000).train},
-		Workload{"fuzzyart-letter", "160000 x 16, Letter ten times over", true, letterRows(160_000).train})
+	return append(all,
+		Workload{"fuzzyart-classify", "1000000 x 16, 100 clusters", series, repeatedClusters(10).classify},
+		Workload{"fuzzyart-letter", "16000 x 16, training on Letter", usual, letterRows(16_000).train},
+		Workload{"fuzzyart-letter", "160000 x 16, Letter ten times over", series, letterRows(160_000).train},
+		Workload{"gpu-fuzzyart-classify", "10000000 x 16, 100 clusters", gpu, repeatedClusters(100).classify},
+		Workload{"gpu-fuzzyart-train", "100000 x 16, 30000 clusters", gpu, trainManyCategories})
 }
 
 func (c clusters) train(ctx context.Context, device, reference *nets.Device) (job, error) {
-	return trainART(ctx, device, reference, c.data(), art.DefaultConfig())
+	return trainART(ctx, device, reference, "clusters", c.data(), art.DefaultConfig())
+}
+
+// trainManyCategories would take the reference minutes. So it checks cpu on the first rows, and cpu the device on all.
+func trainManyCategories(ctx context.Context, device, reference *nets.Device) (job, error) {
+	cpu, err := nets.Open("cpu")
+	if err != nil {
+		return job{}, err
+	}
+	defer cpu.Close()
+	data := clusters{100_000, 16}.among(30_000)
+	first, err := trainART(ctx, cpu, reference, "", part(data, 0, 5000), art.DefaultConfig())
+	if err != nil {
+		return job{}, err
+	}
+	if err := first.runChecked(ctx); err != nil {
+		return job{}, err
+	}
+	j, err := trainART(ctx, device, cpu, "", data, art.DefaultConfig())
+	j.arrays = nil
+	return j, err
 }
 
 func letterConfig() art.Config {
@@ -41,10 +63,10 @@ func (rows letterRows) train(ctx context.Context, device, reference *nets.Device
 	if err != nil {
 		return job{}, err
 	}
-	return trainART(ctx, device, reference, cycled(data, int(rows)), letterConfig())
+	return trainART(ctx, device, reference, "letter", cycled(data, int(rows)), letterConfig())
 }
 
-func trainART(ctx context.Context, device, reference *nets.Device, data nets.Data, config art.Config) (job, error) {
+func trainART(ctx context.Context, device, reference *nets.Device, name string, data nets.Data, config art.Config) (job, error) {
 	want, _, err := art.Train(ctx, reference, data, config)
 	if err != nil {
 		return job{}, err
@@ -58,7 +80,25 @@ func trainART(ctx context.Context, device, reference *nets.Device, data nets.Dat
 			return err
 		},
 		check: func() error { return agree("weights", got.Weights(), want.Weights()) },
+		arrays: func() (Arrays, error) {
+			result, err := got.Classify(ctx, device, data.Matrix)
+			return artArrays(name, data.Matrix, got, result), err
+		},
 	}, nil
+}
+
+func artArrays(name string, x nets.Matrix, model *art.Model, result art.Result) Arrays {
+	return Arrays{
+		name: x.Values, name + "-weights": floats(slices.Concat(model.Weights()...)),
+		name + "-categories": floats(result.Categories), name + "-matches": result.Matches,
+	}
+}
+
+// repeatedClusters classifies the usual clusters so many times over.
+type repeatedClusters int
+
+func (times repeatedClusters) classify(ctx context.Context, device, reference *nets.Device) (job, error) {
+	return usualClusters.classifyRepeated(ctx, device, reference, int(times))
 }
 
 func (c clusters) classify(ctx context.Context, device, reference *nets.Device) (job, error) {
@@ -72,6 +112,7 @@ func (c clusters) classifyRepeated(ctx context.Context, device, reference *nets.
 		return job{}, err
 	}
 	want, referenceErr := model.Classify(ctx, reference, data.Matrix)
+	once := artArrays("clusters", data.Matrix, model, want)
 	data, want.Categories, want.Matches = cycled(data, times*data.Rows), slices.Repeat(want.Categories, times), slices.Repeat(want.Matches, times)
 	classifier, err := model.NewClassifier(device, model.Vigilance())
 	var got art.Result
@@ -81,7 +122,8 @@ func (c clusters) classifyRepeated(ctx context.Context, device, reference *nets.
 			got, err = classifier.Classify(ctx, data.Matrix)
 			return err
 		},
-		check: func() error { return agree("categories or matches", got, want) },
-		close: classifier.Close,
+		check:  func() error { return agree("categories or matches", got, want) },
+		close:  classifier.Close,
+		arrays: func() (Arrays, error) { return once, nil },
 	}, errors.Join(err, referenceErr)
 }

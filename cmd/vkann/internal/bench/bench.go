@@ -3,7 +3,6 @@ package bench
 
 import (
 	"context"
-	"fmt"
 	"runtime"
 	"runtime/metrics"
 	"slices"
@@ -13,19 +12,13 @@ import (
 	"github.com/vkann/vkann/nets"
 )
 
-// Workload is a job to time.
-type Workload struct {
-	Name, Size string
-	// Series marks the papers' own size series, and ten times each usual size. They run only on request.
-	Series  bool
-	prepare func(ctx context.Context, device, reference *nets.Device) (job, error)
-}
-
 // job is a workload that is ready to run.
 type job struct {
 	run   func(context.Context) error
 	check func() error // of the latest run, against the reference
 	close func()       // or nil
+	// arrays gives other programs the inputs, and the latest run's results to check their own by. It may be nil.
+	arrays func() (Arrays, error)
 	// The work of the naive algorithm: arithmetic operations, and bytes read or written.
 	operations, bytes int
 }
@@ -51,11 +44,6 @@ type Result struct {
 	*Counts
 }
 
-// Workloads lists every workload.
-func Workloads() []Workload {
-	return slices.Concat(artWorkloads(), somWorkloads(), gemmWorkloads(), mlpWorkloads(), smallNetWorkloads(), parzenWorkloads(), windowWorkloads())
-}
-
 // Bench times workloads on one device.
 type Bench struct {
 	kernel.Ceilings
@@ -76,25 +64,11 @@ func New(ctx context.Context, device *nets.Device) (b Bench, err error) {
 // Measure times a workload after one run that builds its shaders, and checks every run's result.
 func (b Bench) Measure(ctx context.Context, w Workload) (Result, error) {
 	r := Result{Workload: w.Name, Size: w.Size, Device: b.device.Name()}
-	if err := b.measure(ctx, w, &r); err != nil {
-		return r, fmt.Errorf("%s, %s: %w", w.Name, w.Size, err)
-	}
-	return r, nil
+	err := w.withJob(ctx, b.device, func(j job) error { return b.measure(ctx, j, &r) })
+	return r, err
 }
 
-func (b Bench) measure(ctx context.Context, w Workload, r *Result) error {
-	reference, err := nets.Open("ref")
-	if err != nil {
-		return err
-	}
-	defer reference.Close()
-	j, err := w.prepare(ctx, b.device, reference)
-	if err != nil {
-		return err
-	}
-	if j.close != nil {
-		defer j.close()
-	}
+func (b Bench) measure(ctx context.Context, j job, r *Result) (err error) {
 	if err := b.sampleMemory(r, func() error { return j.run(ctx) }); err != nil {
 		return err
 	}

@@ -18,21 +18,23 @@ import (
 //go:embed letter.csv.gz
 var letterFile []byte
 
-// labelledLetter returns the usual two parts of the Letter data: 16,000 and 4,000 rows of 16 features from 0 to 15.
+// labelledLetter returns the usual two parts of the Letter data: 16,000 and 4,000 rows of 16 features, scaled by 1/16.
 func labelledLetter(ctx context.Context) (training, test nets.Data, _ error) {
 	data, _, err := dataset.Load(ctx, []string{"-"}, dataset.Options{Stdin: bytes.NewReader(letterFile), Label: "lettr"})
 	if err != nil {
 		return data, data, err
 	}
-	data.Scale = nets.Scale{Method: nets.Range, High: 16}
+	for i := range data.Values {
+		data.Values[i] /= 16
+	}
+	data.Scale = nets.Scale{Method: nets.None}
 	return part(data, 0, 16_000), part(data, 16_000, 4000), nil
 }
 
 // letter returns the training part without its labels.
 func letter(ctx context.Context) (nets.Data, error) {
 	data, _, err := labelledLetter(ctx)
-	data.Labels = nil
-	return data, err
+	return unlabelled(data), err
 }
 
 func part(data nets.Data, first, rows int) nets.Data {
@@ -98,11 +100,12 @@ type clusters struct{ Rows, Features int }
 // usualClusters is the last row of the paper's Table 1.
 var usualClusters = clusters{100_000, 16}
 
-// data draws the rows, in [0, 1]. A cluster about fills one category at ρ = 0.9.
-func (c clusters) data() nets.Data {
+func (c clusters) data() nets.Data { return c.among(max(1, c.Rows/1000)) }
+
+// among draws the rows from so many clusters, in [0, 1]. A cluster about fills one category at ρ = 0.9.
+func (c clusters) among(count int) nets.Data {
 	const deviation = 0.012
 	random := rand.New(rand.NewPCG(uint64(c.Rows), uint64(c.Features)))
-	count := max(1, c.Rows/1000)
 	means := make([]float64, count*c.Features)
 	for i := range means {
 		means[i] = 0.05 + 0.9*random.Float64()
@@ -114,4 +117,25 @@ func (c clusters) data() nets.Data {
 		}
 	}
 	return nets.Data{Matrix: x, Scale: nets.Scale{Method: nets.None}}
+}
+
+const blobSpread = 0.3
+
+// blobs draws rows from 100 normal clusters that overlap, with centres from 0.1 to 0.9. The label is the cluster's last digit.
+func blobs(rows, features int) nets.Data {
+	random, centres := rand.New(rand.NewPCG(2, 2)), uniform(100, features)
+	data := nets.Data{Matrix: nets.Matrix{Rows: rows, Cols: features, Values: make([]float32, 0, rows*features)}, Scale: nets.Scale{Method: nets.None}}
+	for range rows {
+		cluster := random.IntN(centres.Rows)
+		for _, v := range centres.Row(cluster) {
+			data.Values = append(data.Values, 0.1+0.8*v+blobSpread*float32(random.NormFloat64()))
+		}
+		data.Labels = append(data.Labels, strconv.Itoa(cluster%10))
+	}
+	return data
+}
+
+func unlabelled(data nets.Data) nets.Data {
+	data.Labels = nil
+	return data
 }

@@ -10,9 +10,9 @@ import (
 
 func gemmWorkloads() (all []Workload) {
 	for _, side := range []int{1024, 2048, 4096} {
-		all = append(all, Workload{"gemm", fmt.Sprintf("%d x %[1]d x %[1]d", side), side != 1024, gemmSide(side).prepare})
+		all = append(all, Workload{"gemm", fmt.Sprintf("%d x %[1]d x %[1]d", side), usualIf(side == 1024), gemmSide(side).prepare})
 	}
-	return all
+	return append(all, Workload{"gpu-gemm", "4096 x 4096 x 4096", gpu, gemmSide(4096).prepare})
 }
 
 // gemmSide multiplies two matrices of that side.

@@ -8,14 +8,15 @@ import (
 	"github.com/vkann/vkann/internal/base/labelset"
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/mlp"
 )
 
 // The series is Table II of Lahabar et al.
 func mlpWorkloads() (all []Workload) {
 	for _, rows := range []int{8000, 16_000, 24_000, 32_000, 40_000, 48_000, 56_000, 560_000} {
-		all = append(all, Workload{"mlp-epoch", fmt.Sprintf("%d x 484-128-10, %s", rows, picturesName()), rows != usualPictures, epoch(rows).prepare})
+		all = append(all, Workload{"mlp-epoch", fmt.Sprintf("%d x 484-128-10, %s", rows, picturesName()), usualIf(rows == usualPictures), epoch(rows).prepare})
 	}
-	return all
+	return append(all, Workload{"gpu-mlp-adam", "60000 x 784-256-10, batches of 200, epochs 5", gpu, trainWithAdam})
 }
 
 const usualPictures = 56_000
@@ -95,5 +96,30 @@ func (rows epoch) prepare(ctx context.Context, device, reference *nets.Device) (
 			return nil
 		},
 		close: func() { trainer.Close() },
+		arrays: func() (Arrays, error) {
+			after, err := trainedWeights(ctx, device, t, all, start, 1)
+			return Arrays{"pictures": data.Values, "pictures-classes": classesOf(data), "net-start": start.Weights, "net-after": after}, err
+		},
 	}, err
+}
+
+// trainWithAdam trains a net with the library's defaults. By the reference, it must then classify rows that it has not seen.
+func trainWithAdam(ctx context.Context, device, reference *nets.Device) (job, error) {
+	const rows, checked, hidden = 60_000, 200, 256
+	all, config := blobs(rows+checked, 784), mlp.DefaultConfig()
+	data, unseen := part(all, 0, rows), part(all, rows, checked)
+	config.Hidden, config.Epochs = []int{hidden}, 5
+	var got *mlp.Model
+	return job{
+		operations: config.Epochs * rows * hidden * (4*data.Cols + 6*10), bytes: 4 * config.Epochs * len(data.Values),
+		run: func(ctx context.Context) (err error) {
+			got, _, err = mlp.Train(ctx, device, data, config)
+			return err
+		},
+		check: func() error {
+			result, err := got.Classify(ctx, reference, unseen.Matrix)
+			return errors.Join(err, agree("classes", floats(result.Classes), classesOf(unseen)))
+		},
+		arrays: func() (Arrays, error) { return Arrays{"adam-rows": all.Values, "adam-classes": classesOf(all)}, nil },
+	}, nil
 }

@@ -14,23 +14,23 @@ const smallNetEpochs = 2200
 
 // The series are Figures 1 and 3 and Table 3 of Tsuchida and Yoshioka.
 func smallNetWorkloads() (all []Workload) {
-	add := func(name, size string, series bool, sizes []int, t kernel.MLPTraining) {
+	add := func(name, size string, when tier, sizes []int, t kernel.MLPTraining) {
 		t.Layers, t.Rate = kernel.Layers{Sizes: sizes, Activation: kernel.Sigmoid, Squared: true}, 2
-		all = append(all, Workload{name, size, series, netGroup(t).prepare})
+		all = append(all, Workload{name, size, when, netGroup(t).prepare})
 	}
 	for _, count := range []int{4096, 40_960} {
-		add("xor", fmt.Sprintf("%d nets of 2-3-1, %d epochs", count, smallNetEpochs), count != 4096, []int{2, 3, 1}, kernel.MLPTraining{Nets: count, Rows: 4, Batch: 1})
+		add("xor", fmt.Sprintf("%d nets of 2-3-1, %d epochs", count, smallNetEpochs), usualIf(count == 4096), []int{2, 3, 1}, kernel.MLPTraining{Nets: count, Rows: 4, Batch: 1})
 	}
 	for _, count := range []int{32, 256, 1024} {
 		for _, perGroup := range []int{1, 4, 32} {
 			size := fmt.Sprintf("%d nets of 2-3-1, %d to a workgroup", count, perGroup)
-			add("xor-invocation", size, true, []int{2, 3, 1}, kernel.MLPTraining{Nets: count, Rows: 4, Batch: 1, Scheme: kernel.PerInvocation, NetsPerGroup: perGroup})
-			add("xor-workgroup", size, true, []int{2, 3, 1}, kernel.MLPTraining{Nets: count, Rows: 4, Batch: 4, Scheme: kernel.PerWorkgroup, NetsPerGroup: perGroup})
+			add("xor-invocation", size, series, []int{2, 3, 1}, kernel.MLPTraining{Nets: count, Rows: 4, Batch: 1, Scheme: kernel.PerInvocation, NetsPerGroup: perGroup})
+			add("xor-workgroup", size, series, []int{2, 3, 1}, kernel.MLPTraining{Nets: count, Rows: 4, Batch: 4, Scheme: kernel.PerWorkgroup, NetsPerGroup: perGroup})
 		}
 	}
 	for _, hidden := range []int{3, 6, 9, 12} {
 		for _, rows := range []int{5, 10, 15, 20} {
-			add("small-nets", fmt.Sprintf("40 nets of 3-%d-3, %d patterns", hidden, rows), true, []int{3, hidden, 3}, kernel.MLPTraining{Nets: 40, Rows: rows, Batch: rows})
+			add("small-nets", fmt.Sprintf("40 nets of 3-%d-3, %d patterns", hidden, rows), series, []int{3, hidden, 3}, kernel.MLPTraining{Nets: 40, Rows: rows, Batch: rows})
 		}
 	}
 	return all

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"image"
 	"image/draw"
+	"slices"
 
 	"github.com/vkann/vkann/internal/base/pitch"
 	"github.com/vkann/vkann/nets"
@@ -15,7 +16,7 @@ import (
 
 func windowWorkloads() (all []Workload) {
 	for _, count := range []int{1, 10} {
-		all = append(all, Workload{"window", fmt.Sprintf("%dx%d, features and 7-3-1 net", pitch.Width, count*pitch.Height), count > 1, stackedFrames(count).prepare})
+		all = append(all, Workload{"window", fmt.Sprintf("%dx%d, features and 7-3-1 net", pitch.Width, count*pitch.Height), usualIf(count == 1), stackedFrames(count).prepare})
 	}
 	return all
 }
@@ -74,5 +75,17 @@ func (count stackedFrames) prepare(ctx context.Context, device, reference *nets.
 			return near("centre and confidence", []float32{got.X - want.X, got.Y - want.Y, got.Confidence}, []float32{0, 0, max(0.5, want.Confidence)}, 0.02)
 		},
 		close: classifier.Close,
+		arrays: func() (Arrays, error) {
+			windows, err := vision.Windows(ctx, device, frame)
+			if err != nil {
+				return nil, err
+			}
+			result, err := classifier.Classify(ctx, windows.Matrix)
+			arrays := Arrays{"frame": floats(frame.Pix), "ball": {got.X, got.Y}, "ball-probabilities": result.Probabilities.Values}
+			for _, layer := range model.UnscaledNets()[0] {
+				arrays["ball-net"] = slices.Concat(arrays["ball-net"], layer.Weights.Values, layer.Biases)
+			}
+			return arrays, err
+		},
 	}, errors.Join(err, referenceErr)
 }
