@@ -52,13 +52,14 @@ step "devices" 10 "${vkann[@]}" devices
 step "check" 30 "${vkann[@]}" check --device "$device" || outcome=1 # an unfinished check has not passed
 step "tuning" 25 "${vkann[@]}" bench --device "$device" --autotune "gemm 1024"
 step "benchmarks" 50 "${vkann[@]}" bench --device "$device"
-step "larger sizes" 25 "${vkann[@]}" bench --device "$device" --series "gemm 4096" "som-online 512"
 if timeout 20 "$python" -c "import numpy, torch; assert torch.cuda.is_available()" 2>/dev/null; then
-    step "inputs for PyTorch" 35 "${vkann[@]}" bench --device cpu --save-arrays "$scratch/arrays" &&
-        step "PyTorch: workload, name, median ms" 70 "$python" -B "$kit/python/on_torch.py" "$scratch/arrays"
+    step "inputs for PyTorch" 35 "${vkann[@]}" bench --device "$device" --save-arrays "$scratch/arrays" fuzzyart-classify large-som mlp-epoch parzen window \
+        gpu-knn gpu-som gpu-parzen gpu-mlp &&
+        step "PyTorch: workload, name, median ms" 80 "$python" -B "$kit/python/on_torch.py" "$scratch/arrays"
 else
     summary+=("PyTorch: left out, since $python does not have it with CUDA")
 fi
+step "Fuzzy ART training on cpu" 40 "${vkann[@]}" bench --device cpu gpu-fuzzyart-train
 step "benchmarks on cpu" 90 "${vkann[@]}" bench --device cpu
 
 say "" "== summary, after $SECONDS s" "${summary[@]}"

@@ -99,7 +99,7 @@ def parzen(workload: str) -> None:
 def window(workload: str) -> None:
     frame = load("frame", 640, 4).astype(np.uint8)
     w1, b1, w2, b2 = layers(load("ball-net"), 7, 3, 1)
-    features = np.empty((7, 480, 640), np.float32)
+    features, box = np.empty((7, 480, 640), np.float32), np.add.outer(640 * np.arange(-4, 5), np.arange(-4, 5)).ravel()
 
     def run() -> tuple[Array, Array]:
         bands = frame.transpose(2, 0, 1)[:3].astype(np.float32, order="C")
@@ -110,7 +110,9 @@ def window(workload: str) -> None:
         bands *= 49 / 48
         np.sqrt(bands.clip(0, out=bands), out=features[3:6])
         ball = sigmoid(w2.T @ sigmoid(w1.T @ features.reshape(7, -1), b1[:, None]), b2).ravel()
-        return ball, np.median(np.divmod(np.flatnonzero(ball >= 0.5), 640), 1)[::-1]
+        likely = np.flatnonzero(ball >= 0.5)
+        best = likely[ball.take(likely[:, None] + box, mode="clip").sum(1).argmax()]
+        return ball, np.array([best % 640, best // 640])
 
     right, placed = near(load("ball-probabilities", 2)[:, 1], 2e-3), near(load("ball"), 1)
     measure(workload, "SciPy", run, lambda got: right(got[0]) and placed(got[1]))

@@ -245,10 +245,9 @@ def window(workload: str) -> None:
         padded = functional.pad(torch.cat([bands, bands * bands]), (3, 3, 3, 3), "replicate")
         mean, square = functional.avg_pool2d(padded, 7, 1).chunk(2)
         features = torch.cat([mean, ((square - mean * mean).clamp(0) * (49 / 48)).sqrt(), bands.sum(0, True)])
-        ball = torch.addmm(b2, torch.addmm(b1, features.reshape(7, -1).T, w1).sigmoid(), w2).sigmoid().view(480, 640)
-        mass = torch.where(ball >= 0.5, ball, 0)
-        moments = [(mass.sum(axis) * torch.arange(size, device=DEVICE)).sum() for axis, size in enumerate((640, 480))]
-        centre.copy_(torch.stack(moments) / mass.sum())
+        ball = torch.addmm(b2, torch.addmm(b1, features.reshape(7, -1).T, w1).sigmoid(), w2).sigmoid().view(1, 480, 640)
+        best = functional.avg_pool2d(ball, 9, 1, 4).argmax()
+        centre.copy_(torch.stack([best % 640, best // 640]))
 
     replay = graphed(compiled(locate))
 
