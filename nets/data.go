@@ -1,8 +1,6 @@
 package nets
 
 import (
-	"fmt"
-	"slices"
 	"time"
 )
 
@@ -12,6 +10,8 @@ type Data struct {
 	// Labels has each row's class, or is nil. An empty label marks an unlabelled row.
 	// Spellings of one whole number, such as 0, 0.0 and +0, are one class; 007 and 7 are two.
 	Labels []string
+	// IDs has the columns that identify the rows, if they were read. Training passes over them.
+	IDs    []IDColumn
 	Schema Schema
 	// Scale is the scaling that suits these values, such as 0 to 255 for
 	// pixels. A net uses it unless its own configuration names one.
@@ -34,12 +34,16 @@ const (
 // Schema says where patterns came from. A model keeps it, so that later input is read in the same way.
 type Schema struct {
 	Pattern Pattern `json:"pattern,omitempty"`
-	// Columns names the features, or is nil.
+	// Columns names the features, or is nil. That of a category is COLUMN=VALUE.
 	Columns []string `json:"columns,omitempty"`
+	// Categorical has the categorical columns, in the order of their features. [Schema.Sources] lists them among the others.
+	Categorical []Source `json:"categorical,omitempty"`
+	// IDs names the table's columns that identify rows, which go with the results.
+	IDs []string `json:"ids,omitempty"`
 	// Label names the table's label column, if it had one with a name.
 	Label string `json:"label,omitempty"`
-	// Layout has a letter for each column of the table: f for a feature, l for
-	// the label and - for one left out. It places the columns of a table without names.
+	// Layout has a letter for each column of the table: f for a feature, c for a categorical column, i for an identifier,
+	// l for the label and - for one left out. It places the columns of a table without names.
 	Layout string `json:"layout,omitempty"`
 	// Width and Height are the size of an Image pattern. With Resize, pictures of another size are resampled to it.
 	Width  int  `json:"width,omitempty"`
@@ -64,15 +68,6 @@ type Schema struct {
 	NoData []float64 `json:"-"`
 	// Areas says how much of the training pictures each class of pixels covered. Training sets it, unless it is set.
 	Areas map[string]Area `json:"areas,omitempty"`
-}
-
-// FeatureNames returns a trained model's Columns or, if it has none, "feature 1", "feature 2" and so on.
-func (s Schema) FeatureNames() []string {
-	names := slices.Clone(s.Columns)
-	for i := len(names); i < len(s.Means); i++ {
-		names = append(names, fmt.Sprint("feature ", i+1))
-	}
-	return names
 }
 
 // Area counts a class's pixels, and the unbroken runs along rows that they lie in.

@@ -19,6 +19,7 @@ FORMS = [
     (2, "--hidden 4 --range 0:2000000"),
     (3, "--hidden 4 --scale standard"),  # with timestamps
 ]
+CATEGORY_FORMS = [(0, 0), (2, 0), (1, 1_700_000_000)]  # numeric columns, and their offset
 
 
 def vkann(line: str) -> str:
@@ -47,8 +48,36 @@ def check(folder: Path, classes: int, flags: str) -> None:
         sys.exit(f"the classes differ with {flags!r}")
 
 
+def check_categories(folder: Path, numeric: int, offset: int) -> None:
+    rng = np.random.default_rng(2)
+    words = np.column_stack([rng.choice(values, 90) for values in (["clay", "sandy loam", "peat"], ["TRUE", "FALSE"], ["3", "10", "7"])])
+    rows = rng.integers(0, 9, (90, numeric)) + offset
+    labels = (words[:, 0] == "clay") + 2 * (words[:, 2] == "7")
+
+    def save(name: str) -> None:
+        lines = [",".join(map(str, [w[0], *r[:1], w[1], w[2], *r[1:], label])) for w, r, label in zip(words, rows, labels)]
+        names = ["soil", *"ab"[:numeric][:1], "wet", "zone", *"ab"[1:numeric], "kind"]
+        (folder / name).write_text("\n".join([",".join(names), *lines, ""]))
+
+    save("t.csv")
+    words[:3] = [["silt", "True", "3.0"], ["Clay", "false", "4"], ["PEAT", "?!", "10"]]
+    save("q.csv")
+    vkann(f"train mlp --device cpu --label kind --categorical zone --hidden 6 -o {folder}/m.bin {folder}/t.csv")
+    vkann(f"export --model {folder}/m.bin -o {folder}/m.onnx")
+    _, *printed = csv.reader(vkann(f"classify --device ref --scores --model {folder}/m.bin {folder}/q.csv").splitlines())
+
+    onnx.checker.check_model(f"{folder}/m.onnx", full_check=True)
+    inputs = {"categories": words.astype(object)}
+    if numeric:
+        inputs["rows"] = rows.astype(np.float64 if offset else np.float32)
+    probabilities, _ = onnxruntime.InferenceSession(f"{folder}/m.onnx").run(None, inputs)
+    np.testing.assert_allclose(probabilities, np.array([row[2:] for row in printed], float), atol=2e-5, err_msg="categories")
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         for form in FORMS:
             check(Path(scratch), *form)
-    print(f"ONNX Runtime {onnxruntime.__version__} agrees on {len(FORMS)} forms of net.")
+        for mix in CATEGORY_FORMS:
+            check_categories(Path(scratch), *mix)
+    print(f"ONNX Runtime {onnxruntime.__version__} agrees on {len(FORMS) + len(CATEGORY_FORMS)} forms of net.")

@@ -41,6 +41,7 @@ For a picture, it writes NAME.classes.png and prints how many pixels each class 
 		}
 		to.Density = to.Density && p.model.Legend().ByClass // otherwise it is the only column already
 		p.options.Probabilities, p.options.Densities = to.Scores, to.Density
+		to.IDs = p.idColumns()
 		writer := results.NewWriter(to, p.model, p.files)
 		if err := writer.Check(); err != nil {
 			return err

@@ -1,10 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -24,6 +26,8 @@ type inputFlags struct {
 func (f *inputFlags) add(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringArrayVar(&f.options.Ignore, "ignore", nil, "leave a `COLUMN` out, by name or number from 1; repeatable")
+	flags.StringArrayVar(&f.options.IDs, "id", nil, "a `COLUMN` that is no feature, and is copied to the results; repeatable, and kept in the model")
+	flags.StringArrayVar(&f.options.Categorical, "categorical", nil, "a `COLUMN` whose numbers are codes of categories; repeatable, and kept in the model")
 	flags.StringVar(&f.missing, "missing", "error", "for a missing or infinite value: error, skip (the row), mean, or for a map keep (the gap)")
 	flags.StringArrayVar(&f.noData, "nodata", nil, "a `VALUE` that stands for a missing one, such as -9999; repeatable, and kept in the model")
 	flags.StringVar(&f.delimiter, "delimiter", "", "a table's separator: tab, space or a character (default: worked out)")
@@ -115,5 +119,22 @@ func (a *app) warnOfFractions(schema nets.Schema) {
 	const fewLevels = 8
 	if schema.Greatest != nil && slices.Max(schema.Greatest) < fewLevels {
 		a.console.Warn("frames have values up to 255, and the training data had none beyond %.3g, so the results cannot be trusted; train on picture files", slices.Max(schema.Greatest))
+	}
+}
+
+// reportCategories says in one line what training took as categories.
+func (a *app) reportCategories(schema nets.Schema) {
+	const mostListed = 12
+	var listed []string
+	for i, source := range schema.Sources() {
+		if source.Categories != nil {
+			listed = append(listed, fmt.Sprintf("%.40s (%s)", cmp.Or(source.Name, fmt.Sprint("feature ", i+1)), console.Count(source.Len(), "value", "values")))
+		}
+	}
+	if len(listed) > mostListed {
+		listed = append(listed[:mostListed], fmt.Sprintf("and %d more columns", len(listed)-mostListed))
+	}
+	if listed != nil {
+		a.console.Say("took as categories: %s", strings.Join(listed, ", "))
 	}
 }

@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vkann/vkann/cmd/vkann/internal/console"
-	"github.com/vkann/vkann/cmd/vkann/internal/outputs"
 	"github.com/vkann/vkann/cmd/vkann/internal/results"
 	"github.com/vkann/vkann/cmd/vkann/internal/trained"
 	"github.com/vkann/vkann/cmd/vkann/internal/usage"
@@ -44,7 +43,7 @@ and distances are Euclidean, in the model's scaled space.`,
 		if *output == "" || *output == "-" {
 			return p.writeNeighbors(cmd.Context(), index, *k, a.stdout)
 		}
-		file, err := a.outputs.Start(*output, outputs.CSV(results.NeighborsHeader))
+		file, err := a.outputs.Start(*output, results.NeighborsFormat(p.idColumns()))
 		if err != nil {
 			return err
 		}

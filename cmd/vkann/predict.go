@@ -119,7 +119,7 @@ func (p *prediction) stream(ctx context.Context, consume func(results.Part) erro
 // read hands pictures over as they are where the predictor can find their window features itself.
 func (p *prediction) read(ctx context.Context, device *nets.Device, predictor trained.Predictor, consume func(results.Part) error) error {
 	o := p.reading
-	if whole, can := predictor.(trained.FramePredictor); can && o.Model.Pattern == nets.Window && o.Label+o.LabelFile == "" && len(o.Masks)+len(o.Ignore)+len(o.NoData)+len(o.Model.NoData) == 0 &&
+	if whole, can := predictor.(trained.FramePredictor); can && o.Model.Pattern == nets.Window && o.Label+o.LabelFile == "" && len(o.Masks)+len(o.Ignore)+len(o.IDs)+len(o.Categorical)+len(o.NoData)+len(o.Model.NoData) == 0 &&
 		!slices.ContainsFunc(p.files, func(path string) bool { return dataset.ImagePixels(path) == 0 }) {
 		return results.StreamFrames(ctx, frames.Source{Files: p.files}, whole, consume)
 	}
@@ -135,3 +135,6 @@ func (p *prediction) read(ctx context.Context, device *nets.Device, predictor tr
 	p.reportReading(reader.Report())
 	return nil
 }
+
+// idColumns are the identifiers that the results may have, as the model and the flags name them.
+func (p *prediction) idColumns() []string { return slices.Concat(p.reading.Model.IDs, p.reading.IDs) }

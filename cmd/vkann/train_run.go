@@ -52,6 +52,9 @@ func (t *training) withData(ctx context.Context, inputs []string, use func(*nets
 		options.Device = device
 		data, report, err := dataset.Load(ctx, inputs, options)
 		t.reportReading(report)
+		if options.Model == nil {
+			t.reportCategories(data.Schema)
+		}
 		return data, err
 	}
 	if t.device != "auto" {

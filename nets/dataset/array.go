@@ -18,9 +18,9 @@ import (
 type arrayInput struct {
 	reader    *Reader
 	array     *array.Array
-	columns   int              // of a row as the file has it
-	selection *table.Selection // nil to take rows as they are
-	width     int              // of the picture, if rows are pixels
+	columns   int   // of a row as the file has it
+	selection *plan // nil to take rows as they are
+	width     int   // of the picture, if rows are pixels
 }
 
 func (r *Reader) openArray() (input, error) {
@@ -85,9 +85,12 @@ func (in *arrayInput) asTable(columns int) error {
 	if err := checkFeatureLimit(columns); err != nil {
 		return err
 	}
-	selection, err := in.reader.selectColumns(make([]table.Column, columns), false)
+	selection, err := in.reader.selectColumns(slices.Repeat([]table.Column{{Numeric: true}}, columns), false)
 	in.columns = columns
-	if len(selection.Features) < columns {
+	for k, f := range selection.textFeatures { // an array's cells are numbers first
+		selection.Features[f.feature] = selection.Texts[k]
+	}
+	if len(selection.Features) < columns || selection.Texts != nil {
 		in.selection = &selection
 	}
 	return err
@@ -117,6 +120,9 @@ func (in *arrayInput) asStack(height, width, bands int) error {
 func (r *Reader) acceptWhole(schema nets.Schema, features int, what string) error {
 	if r.options.Label != "" || len(r.options.Ignore) > 0 {
 		return errors.New("a picture has no columns for --label or --ignore; its labels go with --labels")
+	}
+	if len(r.options.IDs)+len(r.options.Categorical) > 0 {
+		return errors.New("a picture has no columns for --id or --categorical")
 	}
 	r.adopt(schema, features)
 	if r.features != features {
@@ -221,11 +227,15 @@ func (in *arrayInput) index(row, feature int) int {
 	return row*in.columns + feature
 }
 
-// pick keeps the selected columns, which are in the file's order, and spells out the labels.
+// pick keeps the selected columns, which are in the file's order, and spells out the labels and other texts.
 func (in *arrayInput) pick(batch *Batch, block array.Block) error {
 	all := batch.Values
 	batch.Values = make([]float32, 0, len(all)/in.columns*len(in.selection.Features))
+	texts := make([][]string, len(in.selection.Texts))
 	for start := 0; start < len(all); start += in.columns {
+		for k, c := range in.selection.Texts {
+			texts[k] = append(texts[k], block.Label(start+c))
+		}
 		for _, c := range in.selection.Features {
 			batch.Values = append(batch.Values, all[start+c])
 		}
@@ -237,6 +247,7 @@ func (in *arrayInput) pick(batch *Batch, block array.Block) error {
 			}
 		}
 	}
+	batch.setTexts(in.selection, table.NewNotation('.', '.'), texts)
 	return nil
 }
 

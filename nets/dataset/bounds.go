@@ -26,6 +26,7 @@ type boundsCheck struct {
 
 // featureBounds has the limits beyond which a value is far, and wild: one of those is enough.
 type featureBounds struct {
+	coded            bool // it holds the codes of categories, which have no bounds
 	far, wild        interval
 	count            int // of far values
 	first, firstWild *sighting
@@ -60,6 +61,11 @@ func newBoundsCheck(s nets.Schema) *boundsCheck {
 	}
 	for j := range c.features {
 		f, own := &c.features[j], interval{s.Least[j], s.Greatest[j]}
+		f.coded = isGap(s.Means[j])
+		if f.coded {
+			c.usual = append(c.usual, [2]float32{unseenCode, math.MaxFloat32})
+			continue
+		}
 		c.largestMean = max(c.largestMean, math.Abs(float64(s.Means[j])))
 		spread, size := own.high-own.low, max(-own.low, own.high)
 		rounding := size / (1 << 20)
@@ -117,6 +123,9 @@ func (c *boundsCheck) addRow(b *Batch, row int, path string) {
 	}
 	for j, narrow := range b.Row(row) {
 		f, v := &c.features[j], float64(narrow)
+		if f.coded {
+			continue
+		}
 		if b.Remainders != nil {
 			v = b.At(row, j)
 		}

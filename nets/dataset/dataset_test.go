@@ -133,9 +133,9 @@ func TestErrorsNameTheFileThePlaceAndTheCause(t *testing.T) {
 		a, b    string
 		options o
 	}{
-		`a: line 2, column "kind": "u" is not a number; leave this text column out with --ignore kind`: {"x,kind\n1,u\n", "", o{}},
-		`a: there is no column "z"; it has ["x" "y"]`:                                                  {"x,y\n1,2\n", "", o{Ignore: []string{"z"}}},
-		`a: columns 1 and 2 are both named "x"`:                                                        {"x,x\n1,2\n", "", o{}},
+		`a: line 2, column "x": "u" is not a number`:  {"x,flow rate\nu,1\n", "", o{Model: namedModel}},
+		`a: there is no column "z"; it has ["x" "y"]`: {"x,y\n1,2\n", "", o{Ignore: []string{"z"}}},
+		`a: columns 1 and 2 are both named "x"`:       {"x,x\n1,2\n", "", o{}},
 
 		`a: it lacks the columns ["flow rate"]`:             {"x,y\n1,2\n", "", o{Model: namedModel}},
 		"a: shape [9000000000 2]: the training data passes": {packed(npy("9000000000, 2")), "", o{}},

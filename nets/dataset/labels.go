@@ -8,15 +8,15 @@ import (
 	"slices"
 
 	"github.com/vkann/vkann/nets/dataset/internal/array"
+	"github.com/vkann/vkann/nets/dataset/internal/delimited"
 	"github.com/vkann/vkann/nets/dataset/internal/source"
-	"github.com/vkann/vkann/nets/dataset/internal/table"
 )
 
 // labelFile streams the labels that Options.LabelFile holds.
 type labelFile struct {
 	next   func() (string, error)
 	close  func()
-	lines  *table.Lines // of a text file
+	lines  *delimited.Lines // of a text file
 	used   int
 	shape  []int  // of an array
 	oneHot string // what of a column is the class, if the labels are one-hot
@@ -31,7 +31,7 @@ func (r *Reader) openLabelFile(first Batch) (*labelFile, error) {
 	f := &labelFile{close: s.Close}
 	switch s.Format {
 	case source.Text:
-		f.lines, err = table.OpenLines(s.Reader)
+		f.lines, err = delimited.OpenLines(s.Reader)
 		f.lines.AllowMissing, f.next = r.options.Missing != Refuse, f.lines.Next
 		// A model without bounds is from a release that took a line such as 0,1,0 for a class's name.
 		if err == nil && (r.options.Model == nil || r.schema.Least != nil) {
@@ -147,7 +147,7 @@ func (r *Reader) labelsHaveHeader(ctx context.Context) bool {
 			return false
 		}
 	}
-	counter := &Reader{options: r.options, files: r.files, schema: r.schema, features: r.features}
+	counter := &Reader{options: r.options, files: r.files, schema: r.schema, features: r.features, coders: r.coders}
 	defer counter.Close()
 	for {
 		batch, err := counter.nextRaw(ctx)

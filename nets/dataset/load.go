@@ -25,6 +25,9 @@ func Load(ctx context.Context, paths []string, options Options) (nets.Data, Repo
 	defer r.Close()
 	r.loading = true
 	data, parts, err := r.readAll(ctx)
+	if err == nil && options.Model == nil {
+		err = r.settleCategories(data.Matrix)
+	}
 	if err == nil && options.Missing == Mean && options.Model == nil {
 		err = r.fillWithOwnMeans(data.Matrix)
 	}
@@ -44,6 +47,7 @@ func Load(ctx context.Context, paths []string, options Options) (nets.Data, Repo
 		data.Scale = r.pixelScale(data.Matrix)
 	}
 	r.checkTables(data.Matrix, parts)
+	data.Matrix, data.Schema = r.expand(data.Matrix), r.expandSchema(data.Schema)
 	data.Labels = labelset.Respell(nil, data.Labels)
 	r.report.Notes = append(r.report.Notes, lookAlikes(data.Labels)...)
 	return data, r.report, nil
@@ -83,10 +87,11 @@ func (r *Reader) readAll(ctx context.Context) (data nets.Data, parts []filePart,
 			return data, nil, fmt.Errorf("%s: only some of the inputs have labels", name)
 		}
 		data.Rows += batch.Rows
-		if data.Rows > limits.TrainingValues/batch.Cols {
+		if data.Rows > limits.TrainingValues/r.expandedFeatures() {
 			return data, nil, fmt.Errorf("%s: %w", name, errTooMuchToLoad)
 		}
 		batches, data.Labels = append(batches, batch.Matrix), append(data.Labels, batch.Labels...)
+		data.IDs = appendIDs(data.IDs, batch)
 		parts[batch.File].add(batch)
 	}
 	if data.Rows == 0 {

@@ -139,6 +139,9 @@ func (r *Reader) fillWithOwnMeans(x nets.Matrix) error {
 			return filename.Wrap(r.files[0].path, fmt.Errorf("%s has no values to take a mean of; leave it out with --ignore", r.featureName(j)))
 		}
 		means[j] = float32(sums[j] / float64(count))
+		if r.isCategorical(j) { // filled once it is expanded
+			means[j] = float32(math.NaN())
+		}
 		for i, remainder := range x.Remainders[j] {
 			if v := x.Row(i)[j]; !isGap(v) {
 				meanRemainders[j] += (float64(v) - float64(means[j]) + remainder) / float64(count)

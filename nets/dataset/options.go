@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/vkann/vkann/internal/base/limits"
@@ -34,8 +35,12 @@ type Options struct {
 	// for all. Where a mask is transparent, the label is empty.
 	Masks []string
 	// Ignore lists columns to leave out, as Label does.
-	Ignore  []string
-	Missing Missing
+	Ignore []string
+	// IDs lists columns that identify rows. They are no features, and come with the rows as text, as do the Model's.
+	IDs []string
+	// Categorical lists columns whose numbers are codes. [Load] takes a column without numbers as categorical by itself.
+	Categorical []string
+	Missing     Missing
 	// NoData lists values of features that stand for a missing one, besides the Model's and any of size 9e36 or more.
 	// A pixel with such a value in any band is left out, as a transparent one is.
 	NoData []float64
@@ -102,6 +107,8 @@ func (o Options) Check() error {
 		return fmt.Errorf("decimal mark %q: want . or ,", o.Decimal)
 	case o.Delimiter != 0 && strings.IndexByte(delimiters, o.Delimiter) < 0:
 		return fmt.Errorf("delimiter %q cannot separate fields", o.Delimiter)
+	case o.Model != nil && slices.ContainsFunc(o.Model.Categorical, func(c nets.Source) bool { return c.First < 0 || c.First > len(o.Model.Means)-c.Len() }):
+		return errors.New("the schema's categorical columns are not among its features")
 	case o.SkipRows < 0:
 		return fmt.Errorf("cannot skip %d rows", o.SkipRows)
 	case o.Label != "" && o.LabelFile != "":

@@ -22,6 +22,8 @@ type Batch struct {
 	// Matrix holds the rows that have data, and Labels their labels or nil.
 	nets.Matrix
 	Labels []string
+	// IDs has the identifiers of every row of the run, absent ones included. All batches have the same columns.
+	IDs []nets.IDColumn
 	// Absent has an entry for every row of the run, true for a skipped row or a
 	// transparent pixel. It is nil if all have data.
 	Absent []bool
@@ -36,6 +38,7 @@ type Batch struct {
 	Progress float64
 
 	place func(row int) string // names a row of the run; nil for a picture
+	text  textCells
 }
 
 // input is one open file. Its batches hold every row, with NaN for what is missing.
@@ -57,15 +60,20 @@ type Reader struct {
 	extractor *imaging.Extractor // once window features are needed
 	err       error
 
-	schema        nets.Schema
-	features      int   // 0 until the model or the first input sets the schema
-	precise       []int // the features whose remainders are read
+	schema        nets.Schema // with one feature for each column, until it is expanded
+	features      int         // 0 until the model or the first input sets the schema
+	precise       []int       // the features whose remainders are read
 	preciseChosen bool
 	loading       bool // all rows will be kept, and Load fills in what is missing
 	folderLabels  bool // whole pictures take their folder's name
 	sawPicture    bool
 	bounds        *boundsCheck // nil without a model that has its bounds
 	report        Report
+
+	coders  map[int]*coder // by feature
+	sources []nets.Source  // nil without categories, and in training until all is read
+	shares  []float32      // of each category in training, by expanded feature
+	ids     []string       // the first input's
 }
 
 // Open prepares to read files, and the pictures in folders. The path "-" is standard input.
@@ -76,9 +84,9 @@ func Open(paths []string, options Options) (*Reader, error) {
 	if options.Stdin == nil {
 		options.Stdin = os.Stdin
 	}
-	r := &Reader{options: options}
+	r := &Reader{options: options, coders: map[int]*coder{}}
 	if options.Model != nil {
-		r.schema, r.features = model.CloneSchema(*options.Model), len(options.Model.Means)
+		r.collapse(model.CloneSchema(*options.Model))
 		r.options.Pattern, r.precise = r.schema.Pattern, slices.Sorted(maps.Keys(r.schema.Precise))
 		r.bounds = newBoundsCheck(r.schema)
 	}
@@ -114,6 +122,9 @@ func (r *Reader) Next(ctx context.Context) (batch Batch, err error) {
 	if r.err == nil {
 		batch, r.err = r.next(ctx)
 	}
+	if r.err == nil && !r.loading {
+		batch.Matrix = r.expand(batch.Matrix)
+	}
 	return batch, r.err
 }
 
@@ -122,6 +133,12 @@ func (r *Reader) next(ctx context.Context) (Batch, error) {
 		return Batch{}, errors.New("a stream can fill missing values only with a model's means")
 	}
 	batch, err := r.nextRaw(ctx)
+	if err == nil {
+		r.alignIDs(&batch)
+		err = r.encode(&batch)
+	} else if errors.Is(err, io.EOF) {
+		r.noteUnseen()
+	}
 	if r.options.LabelFile != "" && (err == nil || errors.Is(err, io.EOF)) {
 		if labelErr := r.attachLabels(ctx, &batch); labelErr != nil {
 			return Batch{}, filename.Wrap(r.options.LabelFile, labelErr)

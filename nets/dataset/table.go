@@ -1,39 +1,67 @@
 package dataset
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
+	"math"
 	"slices"
 	"strconv"
 
+	"github.com/vkann/vkann/nets/dataset/internal/delimited"
+	"github.com/vkann/vkann/nets/dataset/internal/source"
 	"github.com/vkann/vkann/nets/dataset/internal/table"
 )
 
+// tableReaders has a reader for each format of table.
+var tableReaders = map[source.Format]func(*source.Source, table.Options) (table.Table, error){
+	source.Text: func(s *source.Source, o table.Options) (table.Table, error) { return delimited.Open(s.Reader, o) },
+}
+
 type tableInput struct {
-	reader *Reader
-	rows   *table.Rows
+	reader   *Reader
+	table    table.Table
+	plan     plan
+	notation table.Notation
+	rows     table.Rows
+	rest     table.Block // read, and not yet given
 }
 
 func (r *Reader) openTable() (input, error) {
 	o := r.options
 	header := map[Header]table.Header{WithHeader: table.HeaderPresent, NoHeader: table.HeaderAbsent}[o.Header]
-	t, err := table.Open(r.source.Reader, table.Options{
+	t, err := tableReaders[r.source.Format](r.source, table.Options{
 		Delimiter: o.Delimiter, Decimal: o.Decimal, Header: header, SkipLines: o.SkipRows, KnownNames: r.knownNames,
 	})
 	if err != nil {
 		return nil, err
 	}
-	selection, err := r.selectColumns(t.Columns, t.Named)
+	p, err := r.selectColumns(t.Columns())
 	if err != nil {
+		t.Close()
 		return nil, err
 	}
 	if !r.preciseChosen {
-		r.choosePrecise(t.Sample(selection))
+		r.choosePrecise(r.sample(t, p))
 	}
-	selection.Precise = r.precise
-	return tableInput{r, t.Rows(selection)}, nil
+	p.Precise = r.precise
+	return &tableInput{reader: r, table: t, plan: p, notation: t.Notation(p.Selection), rows: t.Rows(p.Selection)}, nil
+}
+
+// sample has gaps for the features that are read as text, and may yet turn out to be numbers.
+func (r *Reader) sample(t table.Table, p plan) []float32 {
+	values := t.Sample(p.Selection)
+	for _, f := range p.textFeatures {
+		v := float32(math.NaN())
+		if f.column.Text || r.isCategorical(f.feature) {
+			v = 0
+		}
+		for i := f.feature; i < len(values); i += r.features {
+			values[i] = v
+		}
+	}
+	return values
 }
 
 // knownNames recognises a header such as "site,400,410" by the names that were asked for.
@@ -44,19 +72,31 @@ func (r *Reader) knownNames(cells []string) bool {
 		_, err := strconv.Atoi(name)
 		return err != nil && !lacks(name)
 	}
-	return isNamed(r.options.Label) || slices.ContainsFunc(r.options.Ignore, isNamed) ||
+	o := r.options
+	return slices.ContainsFunc(slices.Concat(o.Ignore, o.IDs, o.Categorical, []string{o.Label}), isNamed) ||
 		r.schema.Columns != nil && !slices.ContainsFunc(r.schema.Columns, lacks)
 }
 
-func (t tableInput) next(ctx context.Context) (batch Batch, err error) {
-	block, err := t.rows.Next(ctx)
-	if errors.Is(err, io.EOF) {
-		t.reader.notePassed(t.reader.path(), t.rows.Passed, "empty record")
+func (t *tableInput) next(ctx context.Context) (batch Batch, err error) {
+	const mostValues = 1 << 22 // of a batch, which its categories can make far wider than its text
+	r, block := t.reader, t.rest
+	if block.Values == nil {
+		block, err = t.rows.Next(ctx)
 	}
-	batch.Values, batch.Remainders, batch.Labels, batch.Progress = block.Values, block.Remainders, block.Labels, t.reader.source.Progress()
-	line := block.Line()
-	batch.place = func(row int) string { return fmt.Sprint("line ", line(row)) }
-	return batch, err
+	if errors.Is(err, io.EOF) {
+		r.notePassed(r.path(), t.rows.Passed(), "empty record")
+	}
+	if err != nil {
+		return batch, err
+	}
+	t.rest = table.Block{}
+	if most := max(1, mostValues/r.expandedFeatures()); len(block.Values) > most*r.features {
+		block, t.rest = block.Cut(most, r.features)
+	}
+	batch.Values, batch.Remainders, batch.Labels, batch.place = block.Values, block.Remainders, block.Labels, block.Places.Name
+	batch.Progress = cmp.Or(t.rows.Progress(), r.source.Progress())
+	batch.setTexts(&t.plan, t.notation, block.Texts)
+	return batch, nil
 }
 
-func (t tableInput) close() { t.rows.Close() }
+func (t *tableInput) close() { t.table.Close() }

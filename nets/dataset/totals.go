@@ -15,11 +15,11 @@ func (r *Reader) noteTotals(path string, x nets.Matrix, lastPlaces []string) {
 	for i, place := range lastPlaces {
 		row, sums := x.Rows-len(lastPlaces)+i, 0
 		for j := range x.Cols {
-			if isSum(x, row, j) {
+			if !r.isCategorical(j) && isSum(x, row, j) {
 				sums++
 			}
 		}
-		if 4*sums >= x.Cols && (sums > 1 || row >= fewRows) {
+		if sums > 0 && 4*sums >= x.Cols-len(r.coders) && (sums > 1 || row >= fewRows) {
 			r.noteOn(path, "%s holds the sums of the rows above it, so it looks like a row of totals, which distorts the scaling; delete it", place)
 			return
 		}

@@ -31,7 +31,7 @@ func Value(label string) (value string, whole bool) {
 
 // Aliases maps each label that only spells another's number differently, such as 0.0 or +0 for 0, to that other: one of
 // the classes if there is one, and otherwise the shortest. A class is never an alias. Plain fractions that occur
-// together, such as 1.1 and 1.10, stay apart, since they may be sections or versions.
+// together, such as 1.1 and 1.10, stay apart, since they may be sections or versions. TRUE and True are one too.
 func Aliases(classes, labels []string) map[string]string {
 	present, known := setOf(labels), setOf(classes)
 	all := shortestFirst(known)
@@ -47,6 +47,9 @@ func Aliases(classes, labels []string) map[string]string {
 	names, aliases := map[string]string{}, map[string]string{}
 	for _, label := range all {
 		value, whole := Value(label)
+		if strings.EqualFold(label, "true") || strings.EqualFold(label, "false") {
+			value, whole = strings.ToLower(label), true
+		}
 		switch name, seen := names[value]; {
 		case value == "", codes && bareExponent.MatchString(label):
 		case !seen:

@@ -5,6 +5,8 @@ package limits
 const (
 	// Columns bounds a table's columns and a pattern's features.
 	Columns = 1 << 20
+	// Categories bounds the values of a categorical column.
+	Categories = 1000
 	// LineBytes bounds one record of a text file.
 	LineBytes = 64 << 20
 	// Pixels bounds one picture.

@@ -6,8 +6,6 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strings"
-	"unicode/utf8"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -42,6 +40,10 @@ func CloneSchema(s nets.Schema) nets.Schema {
 	s.Columns, s.Means, s.Areas = slices.Clone(s.Columns), slices.Clone(s.Means), maps.Clone(s.Areas)
 	s.Least, s.Greatest, s.Precise, s.NoData = slices.Clone(s.Least), slices.Clone(s.Greatest), maps.Clone(s.Precise), slices.Clone(s.NoData)
 	s.Bands = slices.Clone(s.Bands)
+	s.IDs, s.Categorical = slices.Clone(s.IDs), slices.Clone(s.Categorical)
+	for i, c := range s.Categorical {
+		s.Categorical[i].Categories = slices.Clone(c.Categories)
+	}
 	return s
 }
 
@@ -51,12 +53,6 @@ func (c *Common) check() error {
 	switch {
 	case c.Features < 1 || c.Features > limits.Columns:
 		return invalid.Errorf("%d features: want 1 to %d", c.Features, limits.Columns)
-	case s.Columns != nil && len(s.Columns) != c.Features:
-		return invalid.Errorf("%d column names for %d features", len(s.Columns), c.Features)
-	case !utf8.ValidString(s.Label + " " + strings.Join(s.Columns, " ")):
-		return invalid.Errorf("a column's name is not UTF-8")
-	case s.Layout != "" && (strings.Count(s.Layout, "f") != c.Features || strings.Count(s.Layout, "l") > 1 || strings.Trim(s.Layout, "fl-") != ""):
-		return invalid.Errorf("layout %.40q does not describe %d features", s.Layout, c.Features)
 	case s.Pattern != nets.TableRow && s.Pattern != nets.Pixel && s.Pattern != nets.Window && s.Pattern != nets.Image:
 		return invalid.Errorf("unknown pattern %.40q", s.Pattern)
 	case s.Bands != nil && !fitsBands(s, c.Features):
@@ -67,6 +63,9 @@ func (c *Common) check() error {
 		return invalid.Errorf("%d features are not a picture of %dx%d", c.Features, s.Width, s.Height)
 	case !slices.Equal(c.Classes, labelset.Sort(c.Classes)):
 		return invalid.Errorf("the classes are not sorted and distinct")
+	}
+	if err := checkColumns(s, c.Features); err != nil {
+		return err
 	}
 	for i, span := range c.Scaling.Span {
 		if !(span > 1e-100 && span < 1e100 && math.Abs(c.Scaling.Offset[i]) < 1e100 && scaling.Finite(s.Means[i])) {

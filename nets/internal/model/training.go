@@ -29,6 +29,9 @@ func Begin(ctx context.Context, device *nets.Device, data nets.Data, config Conf
 	if c.Schema.Areas == nil {
 		c.Schema.Areas = data.Areas()
 	}
+	if err := checkColumns(c.Schema, c.Features); err != nil {
+		return nil, Common{}, err
+	}
 	if c.Scaling, err = scaling.Fit(ctx, *scale, data.Matrix, &c.Schema); err != nil {
 		return nil, Common{}, err
 	}

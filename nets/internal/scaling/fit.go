@@ -115,7 +115,8 @@ func NeedsRemainders(x nets.Matrix, feature int) bool {
 	return precision.LargeOffset(least, greatest) && (rounded && varies || max(least, -greatest) >= precision.WholeLimit)
 }
 
-// Fit fits a checked scale to one or more rows. It sets the schema's means, bounds and precise features.
+// Fit fits a checked scale to one or more rows, and leaves the features of categories as they are.
+// It sets the schema's means, bounds and precise features.
 func Fit(ctx context.Context, scale nets.Scale, x nets.Matrix, schema *nets.Schema) (nets.Scaling, error) {
 	summaries, err := summarise(ctx, x)
 	if err != nil {
@@ -137,6 +138,11 @@ func Fit(ctx context.Context, scale nets.Scale, x nets.Matrix, schema *nets.Sche
 		}
 		if s.Span[j] == 0 {
 			s.Span[j] = 1
+		}
+	}
+	for _, c := range schema.Categorical {
+		for j := c.First; j < c.First+c.Len(); j++ {
+			s.Offset[j], s.Span[j] = 0, 1
 		}
 	}
 	if s.Precise != nil {

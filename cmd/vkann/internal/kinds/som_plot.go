@@ -10,6 +10,7 @@ import (
 
 	"github.com/vkann/vkann/cmd/vkann/internal/chart"
 	"github.com/vkann/vkann/cmd/vkann/internal/trained"
+	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/som"
 )
 
@@ -74,9 +75,9 @@ func (m somModel) panels(ctx context.Context, p trained.PlotRequest) (_ []chart.
 
 func (m somModel) componentPlanes(p trained.PlotRequest) (panels []chart.Panel, _ error) {
 	names, codebook := m.Export(true)
-	wanted := p.Columns
-	if wanted == nil {
-		wanted = names
+	wanted := names
+	if p.Columns != nil {
+		wanted = withCategories(p.Columns, m.Schema(), names)
 	}
 	if len(wanted) > chart.MaxPanels {
 		p.Console.Warn("drawing the first %d of %d planes; --column chooses others", chart.MaxPanels, len(wanted))
@@ -100,4 +101,16 @@ func (m somModel) componentPlanes(p trained.PlotRequest) (panels []chart.Panel, 
 		panels = append(panels, chart.Values(names[feature], values))
 	}
 	return panels, nil
+}
+
+// withCategories replaces the name of a categorical column with those of its features.
+func withCategories(wanted []string, schema nets.Schema, features []string) (names []string) {
+	for _, name := range wanted {
+		if i := slices.IndexFunc(schema.Categorical, func(c nets.Source) bool { return strings.EqualFold(c.Name, strings.TrimSpace(name)) }); i >= 0 {
+			names = append(names, features[schema.Categorical[i].First:][:schema.Categorical[i].Len()]...)
+		} else {
+			names = append(names, name)
+		}
+	}
+	return names
 }

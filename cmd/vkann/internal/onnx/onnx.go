@@ -34,28 +34,32 @@ func (g *graph) apply(operator string, inputs ...string) string {
 	return name
 }
 
-// Write writes a model whose input "rows" is in the data's own units: float32, or float64 with precise features.
+// Write writes a model whose input "rows" has the numeric columns in the data's own units: float32, or float64 with
+// precise features. Any categorical columns are strings in the input "categories".
 // Its outputs are "probabilities", in the order of the classes, and "class", the index of the likeliest.
 func Write(w io.Writer, m *mlp.Model) error {
 	g, schema := &graph{}, m.Schema()
-	x := g.scaled(m, "rows")
+	element := float32s
+	if schema.Precise != nil {
+		element = float64s
+	}
+	x, metadata := g.inputs(schema, element)
+	x = g.scaled(m, x)
 	var outputs []string
 	for _, net := range m.Nets() {
 		outputs = append(outputs, g.probabilities(m.Config(), net, x))
 	}
 	g.add(node("Mean", "probabilities", outputs))
 	g.add(node("ArgMax", "class", []string{"probabilities"}, attribute("axis", 1), attribute("keepdims", 0)))
-	element := float32s
-	if schema.Precise != nil {
-		element = float64s
-	}
-	g.add(valueInfo(graphInput, "rows", element, len(schema.Means)))
 	g.add(valueInfo(graphOutput, "probabilities", float32s, len(m.Classes())))
 	g.add(valueInfo(graphOutput, "class", int64s))
-	classes, _ := json.Marshal(m.Classes()) // strings always encode
-	columns, _ := json.Marshal(append([]string{}, schema.Columns...))
-	_, err := w.Write(modelProto(g.fields, "classes", string(classes), "columns", string(columns)))
+	_, err := w.Write(modelProto(g.fields, schema.Categorical != nil, append([]string{"classes", asJSON(m.Classes())}, metadata...)...))
 	return err
+}
+
+func asJSON(value any) string {
+	text, _ := json.Marshal(value) // names always encode
+	return string(text)
 }
 
 func (g *graph) scaled(m *mlp.Model, x string) string {

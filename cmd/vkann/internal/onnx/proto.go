@@ -20,7 +20,7 @@ func varint(field protowire.Number, value int) []byte {
 }
 
 // Types of element.
-const float32s, int64s, float64s = 1, 7, 11
+const float32s, int64s, texts, float64s = 1, 7, 8, 11
 
 // These return fields of a GraphProto.
 
@@ -46,6 +46,29 @@ func attribute(name string, value int) []byte {
 	return message(5, text(1, name), varint(3, value), varint(20, integer))
 }
 
+func integersAttribute(name string, values []int) []byte {
+	const integers = 7
+	var fields []byte
+	for _, v := range values {
+		fields = append(fields, varint(8, v)...)
+	}
+	return message(5, text(1, name), fields, varint(20, integers))
+}
+
+func textsAttribute(name string, values []string) []byte {
+	const strings = 8
+	var fields []byte
+	for _, v := range values {
+		fields = append(fields, text(9, v)...)
+	}
+	return message(5, text(1, name), fields, varint(20, strings))
+}
+
+// mlDomain has the operators for categories. inMLDomain goes with a node's attributes.
+const mlDomain = "ai.onnx.ml"
+
+func inMLDomain() []byte { return text(7, mlDomain) }
+
 const graphInput, graphOutput = 11, 12
 
 // valueInfo declares an input or an output with any number of rows.
@@ -58,8 +81,11 @@ func valueInfo(field protowire.Number, name string, element int, columns ...int)
 }
 
 // modelProto is a ModelProto, of IR version 7 and operator set 13, with pairs of key and value as its metadata.
-func modelProto(graph []byte, metadata ...string) []byte {
+func modelProto(graph []byte, usesML bool, metadata ...string) []byte {
 	file := slices.Concat(varint(1, 7), text(2, "vkann"), message(7, text(2, "mlp"), graph), message(8, varint(2, 13)))
+	if usesML {
+		file = append(file, message(8, text(1, mlDomain), varint(2, 2))...)
+	}
 	for pair := range slices.Chunk(metadata, 2) {
 		file = append(file, message(14, text(1, pair[0]), text(2, pair[1]))...)
 	}

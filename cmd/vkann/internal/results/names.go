@@ -47,7 +47,7 @@ func (w *Writer) formatOf(path string) outputs.Format {
 	case ".npy":
 		return outputs.ResultsArray.Format
 	}
-	return outputs.CSV(safetext.Row(w.header()...), resultHeaders)
+	return outputs.CSV(safetext.Row(w.header()...), afterIDs(slices.Concat(w.IDs, w.ids), resultHeaders))
 }
 
 // distinctStems gives each input its base name, with -2, -3 and so on for repeats.

@@ -5,21 +5,28 @@ import (
 	"errors"
 	"io"
 	"strconv"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/vkann/vkann/cmd/vkann/internal/outputs"
+	"github.com/vkann/vkann/cmd/vkann/internal/safetext"
 	"github.com/vkann/vkann/cmd/vkann/internal/trained"
 	"github.com/vkann/vkann/nets/dataset"
 )
 
-// NeighborsHeader is the first line of what [WriteNeighbors] writes.
-const NeighborsHeader = "query,rank,row,distance"
+const neighborsHeader = "query,rank,row,distance"
+
+// NeighborsFormat is what [WriteNeighbors] writes for queries that may have these identifiers.
+func NeighborsFormat(ids []string) outputs.Format {
+	return outputs.CSV(neighborsHeader, afterIDs(ids, neighborsHeader))
+}
 
 // WriteNeighbors writes k lines for each row of the input. A row that is skipped keeps its number, and has no lines.
 // The lines for some queries are written while the next are searched.
 func WriteNeighbors(ctx context.Context, reader *dataset.Reader, search trained.Search, k int, out io.Writer, progress func(share float64)) (err error) {
 	const mostLines = 1 << 20
-	w := neighborsWriter{out: out, k: k, text: []byte(NeighborsHeader + "\n")}
+	w := neighborsWriter{out: out, k: k}
 	var writing errgroup.Group
 	defer func() {
 		if written := writing.Wait(); err == nil {
@@ -36,10 +43,13 @@ func WriteNeighbors(ctx context.Context, reader *dataset.Reader, search trained.
 		} else if err != nil {
 			return err
 		}
-		queries := make([]int, 0, batch.Rows)
+		if next == 0 {
+			w.text = []byte(safetext.Row(withIDs(idNames(batch.IDs), strings.Split(neighborsHeader, ","))...) + "\n")
+		}
+		queries := make([]string, 0, batch.Rows)
 		for i := range max(batch.Rows, len(batch.Absent)) {
 			if batch.Absent == nil || !batch.Absent[i] {
-				queries = append(queries, next)
+				queries = append(queries, string(appendIDs(nil, batch.IDs, i))+strconv.Itoa(next)+",")
 			}
 			next++
 		}
@@ -64,10 +74,10 @@ type neighborsWriter struct {
 	text []byte
 }
 
-func (w *neighborsWriter) write(queries []int, rows []int32, distances []float32) error {
+// write takes the cells that start each query's lines.
+func (w *neighborsWriter) write(queries []string, rows []int32, distances []float32) error {
 	const flushBytes = 1 << 18
-	for i, query := range queries {
-		prefix := strconv.Itoa(query) + ","
+	for i, prefix := range queries {
 		for rank := range w.k {
 			w.text = append(strconv.AppendInt(append(w.text, prefix...), int64(rank), 10), ',')
 			w.text = append(strconv.AppendInt(w.text, int64(rows[i*w.k+rank]), 10), ',')

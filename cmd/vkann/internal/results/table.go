@@ -2,7 +2,6 @@ package results
 
 import (
 	"io"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -29,8 +28,8 @@ type rowText struct {
 }
 
 // resultHeaders matches the header for any model, so that one model's results may replace another's.
-var resultHeaders = regexp.MustCompile(`^(file,)?((category,match|(unit,x,y|cluster),distance)(,label)?(,cluster)?|log_density(,anomaly)?|` +
-	`label,confidence(,p:[^,]*|,"p:([^"]|"")*")*(,log_density)?(,anomaly)?)$`)
+const resultHeaders = `(file,)?((category,match|(unit,x,y|cluster),distance)(,label)?(,cluster)?|log_density(,anomaly)?|` +
+	`label,confidence(,p:[^,]*|,"p:([^"]|"")*")*(,log_density)?(,anomaly)?)`
 
 func (w *Writer) header() []string {
 	header := append(slices.Clone(w.legend.Columns), w.legend.Score)
@@ -51,7 +50,7 @@ func (w *Writer) header() []string {
 	if w.pattern == nets.Image {
 		header = slices.Insert(header, 0, "file")
 	}
-	return header
+	return withIDs(w.ids, header)
 }
 
 func (w *Writer) newTableSink(out io.Writer) *tableSink {
@@ -61,6 +60,7 @@ func (w *Writer) newTableSink(out io.Writer) *tableSink {
 	if w.pattern == nets.Image { // whose name comes first
 		s.blank = s.blank[1:]
 	}
+	s.blank = s.blank[len(w.ids):]
 	s.text = []byte(safetext.Row(header...) + "\n")
 	return s
 }
@@ -103,6 +103,7 @@ func (s *tableSink) write(part Part) error {
 		groups = s.legend.Grouping.Of(part.Prediction)
 	}
 	for i, winner := range winners {
+		s.text = appendIDs(s.text, part.IDs, i)
 		if s.pattern == nets.Image {
 			s.text = append(s.text, safetext.Cell(s.inputs[part.File])+","...)
 		}

@@ -23,8 +23,10 @@ type Destination struct {
 	Redraw   string
 	Scores   bool
 	Density  bool
-	Stdout   io.Writer
-	Files    *outputs.Set
+	// IDs names the identifiers that are expected, to know an earlier result by. The input decides which there are.
+	IDs    []string
+	Stdout io.Writer
+	Files  *outputs.Set
 }
 
 // Writer writes predictions in the form that suits the input, which the first part shows.
@@ -35,6 +37,7 @@ type Writer struct {
 	labelColumn bool                             // the winners have labels besides their own cells
 	regroup     func(trained.Prediction) []int32 // gives a map's winners, if they are not the model's own
 	inputs      []string
+	ids         []string
 	pattern     nets.Pattern
 	sink        sink
 	summary     bytes.Buffer // printed once the files are in place
@@ -74,7 +77,7 @@ func (w *Writer) Check() (err error) {
 // Write takes the next part.
 func (w *Writer) Write(part Part) (err error) {
 	if w.sink == nil {
-		w.pattern = part.Pattern
+		w.pattern, w.ids = part.Pattern, idNames(part.IDs)
 		if w.sink, err = w.newSink(); err != nil {
 			return err
 		}

@@ -44,6 +44,9 @@ var (
 
 // Cell writes one CSV field. An apostrophe goes before what a spreadsheet would run as a formula.
 func Cell(text string) string {
+	if isPlain(text) {
+		return text
+	}
 	text = laterFormula.ReplaceAllString(Line(text), ";'$1")
 	if formula.MatchString(text) && !harmless.MatchString(text) {
 		text = "'" + text
@@ -52,6 +55,16 @@ func Cell(text string) string {
 		text = `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
 	}
 	return text
+}
+
+// isPlain is quick, and true of most identifiers.
+func isPlain(text string) bool {
+	for i := range len(text) {
+		if c := text[i]; c|0x20-'a' > 'z'-'a' && c-'0' > 9 && (i == 0 || !strings.ContainsRune("_-.:/", rune(c))) {
+			return false
+		}
+	}
+	return true
 }
 
 // Row joins cells into a line of CSV, without its end.

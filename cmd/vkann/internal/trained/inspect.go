@@ -1,6 +1,7 @@
 package trained
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"maps"
@@ -26,6 +27,12 @@ func InspectJSON(w io.Writer, m Model) error {
 	if schema.NoData != nil {
 		all["nodata"] = noData(schema)
 	}
+	if schema.Categorical != nil {
+		all["categorical"] = schema.Categorical
+	}
+	if schema.IDs != nil {
+		all["ids"] = schema.IDs
+	}
 	maps.Copy(all, m.Details())
 	return safetext.JSON(w, all)
 }
@@ -36,6 +43,14 @@ func Inspect(w io.Writer, m Model) error {
 	fmt.Fprintf(table, "kind\t%s, %s\n", m.Kind(), m.Summary())
 	fmt.Fprintf(table, "input\t%s\n", inputName(schema))
 	fmt.Fprintf(table, "features\t%d%s\n", len(schema.Means), listed(schema.Columns))
+	for i, source := range schema.Sources() {
+		if source.Categories != nil {
+			fmt.Fprintf(table, "categorical\t%s, %d%s\n", safetext.Line(cmp.Or(source.Name, fmt.Sprint("feature ", i+1))), source.Len(), listed(source.Categories))
+		}
+	}
+	if schema.IDs != nil {
+		fmt.Fprintf(table, "identifiers\t%d%s\n", len(schema.IDs), listed(schema.IDs))
+	}
 	if schema.Label != "" {
 		fmt.Fprintf(table, "label\t%s\n", safetext.Line(schema.Label))
 	}

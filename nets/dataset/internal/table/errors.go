@@ -3,81 +3,65 @@ package table
 import (
 	"errors"
 	"fmt"
-	"regexp"
-	"slices"
 	"strconv"
-	"strings"
 )
 
-func (c *chunkParser) wrongWidth(filled int) error {
-	found, hint := len(c.fields), ""
-	if filled > len(c.targets) {
-		found = filled
-		if c.delimiter == ',' {
-			hint = "; a number with a decimal comma, or text with a comma, needs quotes here"
-		}
-	}
-	return fmt.Errorf("the table has %d fields a row, and this has %d%s (--delimiter and --skip-rows change how it is read)", len(c.targets), found, hint)
+// Why a cell gave no value. Those that are a missingError can be skipped or filled.
+type missingError string
+
+func (e missingError) Error() string { return string(e) }
+
+const (
+	// ErrMissing is for a cell that is empty, or says that it has no value.
+	ErrMissing  missingError = "is a missing value"
+	errInfinite missingError = "is infinite, or too large for float32"
+	errFill     missingError = "is a fill value, which stands for a missing one"
+	errNoData   missingError = "is a no-data value"
+)
+
+var (
+	// ErrNotNumber is for words.
+	ErrNotNumber = errors.New("is not a number")
+	errAmbiguous = errors.New("could have a decimal mark or a thousands separator; say which with --decimal . or --decimal ,")
+	errOtherMark = errors.New("does not have the decimal mark of the other numbers; correct it, or set the mark with --decimal")
+)
+
+// IsMissing reports whether a cell's error is one that can be skipped or filled.
+func IsMissing(err error) bool {
+	_, is := errors.AsType[missingError](err)
+	return is
 }
 
 // MissingHint ends the message about a missing value, in any format.
 const MissingHint = "--missing skip or --missing mean goes on"
 
-var (
-	summaryWord     = regexp.MustCompile(`(?i)^((grand |sub)?totals?|sum|mean|average):?$`)
-	accountingMinus = regexp.MustCompile(`^(\([\d.,]+\)|[\d.,]+-)$`)
-)
+// CellError is a cell that cannot be used.
+type CellError struct {
+	Index  int
+	Column Column
+	Cell   string
+	Cause  error
+	Hint   string // what the cell or its row probably is, and the cure
+}
 
-// hint is for a cell of the current record that could not be used.
-func (c *chunkParser) hint(f field) string {
-	has := func(kind cellKind) bool {
-		return slices.ContainsFunc(c.Features, func(column int) bool { return kindOf(c.fields[column]) == kind })
+func (e *CellError) Error() string {
+	message := fmt.Sprintf("%s: %.40q %v", ColumnName(e.Column.Name, e.Index), e.Cell, e.Cause)
+	if e.Cell == "" {
+		message = ColumnName(e.Column.Name, e.Index) + ": the cell is empty"
 	}
 	switch {
-	case slices.ContainsFunc(c.fields, func(f field) bool { return summaryWord.Match(f.text()) }):
-		return "if this is a row of totals or means, delete it"
-	case accountingMinus.Match(f.text()):
-		return "if it is negative, save it with a minus sign in front"
-	case len(c.Features) > 1 && has(textCell) && !has(numberCell):
-		return "the row has no numbers, so if it holds units, notes or a second header, delete it"
-	}
-	return ""
-}
-
-// cellError is a cell that cannot be used.
-type cellError struct {
-	index  int
-	column Column
-	cell   string
-	cause  error
-	hint   string // what the cell or its row probably is, and the cure
-}
-
-func (e *cellError) Error() string {
-	place := strconv.Itoa(e.index + 1)
-	if e.column.Name != "" {
-		place = fmt.Sprintf("%.60q", e.column.Name)
-	}
-	message := fmt.Sprintf("column %s: %.40q %v", place, e.cell, e.cause)
-	if e.cell == "" {
-		message = fmt.Sprintf("column %s: the cell is empty", place)
-	}
-	if e.hint != "" && !e.column.Text {
-		return message + "; " + e.hint
-	}
-	if _, missing := errors.AsType[missingError](e.cause); missing {
+	case e.Hint != "":
+		return message + "; " + e.Hint
+	case IsMissing(e.Cause):
 		return message + "; " + MissingHint
-	}
-	if e.column.Text {
-		return fmt.Sprintf("%s; leave this text column out with --ignore %s, or make it the label with --label %[2]s", message, FlagValue(e.column.Name, e.index))
 	}
 	return message
 }
 
-// FlagValue names a column on a command line: by its number, from 1, if a shell would not pass its name as it is.
-func FlagValue(name string, index int) string {
-	if name == "" || strings.ContainsAny(name, " ()[]&;|<>$'\"#*?`\\") {
-		return strconv.Itoa(index + 1)
+// ColumnName is for a message.
+func ColumnName(name string, index int) string {
+	if name == "" {
+		return "column " + strconv.Itoa(index+1)
 	}
-	return name
+	return fmt.Sprintf("column %.60q", name)
 }

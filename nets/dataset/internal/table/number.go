@@ -22,12 +22,12 @@ var powersOfTen = func() (powers [23]float64) { // all that float64 holds exactl
 	return powers
 }()
 
-// noMark makes plainNumber read whole numbers only: no digit follows a run of digits.
-const noMark = '0'
+// NoMark makes PlainNumber read whole numbers only: no digit follows a run of digits.
+const NoMark = '0'
 
-// plainNumber reads the usual spelling, such as -12.5e3, straight from the text. It
-// is not ok for anything that needs more care, which is then left to [notation.parse].
-func plainNumber(text []byte, at int, mark byte) (value float64, end int, ok bool) {
+// PlainNumber reads the usual spelling, such as -12.5e3, straight from the text. It
+// is not ok for anything that needs more care, which is then left to [Notation.Parse].
+func PlainNumber(text []byte, at int, mark byte) (value float64, end int, ok bool) {
 	negative := at < len(text) && text[at] == '-'
 	if negative {
 		at++
@@ -68,11 +68,17 @@ func plainNumber(text []byte, at int, mark byte) (value float64, end int, ok boo
 	return wide, at, true
 }
 
-// remainder is what float32 lacks of a value. A whole number can have more digits in its text than float64 holds.
-func remainder(value float64, text []byte) float64 {
+// Remainder is what float32 lacks of a value. A whole number can have more digits in its text than float64 holds.
+func Remainder(value float64, text []byte) float64 {
+	const exactDigits = 15
 	if math.Abs(value) >= 1<<53 {
 		if whole, err := strconv.ParseInt(string(bytes.Trim(text, "\" \t")), 10, 64); err == nil {
 			return precision.WholeRemainder(whole, float32(value))
+		}
+	}
+	if len(text) > exactDigits { // PlainNumber rounds twice
+		if exact, err := strconv.ParseFloat(string(text), 64); err == nil && float32(exact) == float32(value) {
+			value = exact
 		}
 	}
 	return precision.Remainder(value)
@@ -110,14 +116,15 @@ func read(cell string, mark byte) (r reading) {
 	return r
 }
 
-// cellKind is what a cell looks like, before the notation is known.
-type cellKind byte
+// CellKind is what a cell looks like, before the Notation is known.
+type CellKind byte
 
+// The kinds.
 const (
-	emptyCell cellKind = iota
-	missingCell
-	numberCell
-	textCell
+	EmptyCell CellKind = iota
+	MissingCell
+	NumberCell
+	TextCell
 )
 
 var missingWords = map[string]bool{
@@ -138,56 +145,47 @@ func isInfinity(cell string) bool {
 	return word == "inf" || word == "infinity" || word == "∞"
 }
 
-func kindOf(f field) cellKind {
-	text := bytes.TrimSpace(f.text())
-	if _, end, ok := plainNumber(text, 0, '.'); ok && end == len(text) {
-		return numberCell
+// KindOf looks at a cell in UTF-8.
+func KindOf(text []byte) CellKind {
+	text = bytes.TrimSpace(text)
+	if _, end, ok := PlainNumber(text, 0, '.'); ok && end == len(text) {
+		return NumberCell
 	}
 	switch cell := string(text); {
 	case cell == "":
-		return emptyCell
+		return EmptyCell
 	case isMissingWord(cell) || isInfinity(cell):
-		return missingCell
+		return MissingCell
 	case strings.HasSuffix(cell, ","): // the comma of "1, 2" split at spaces
-		return textCell
+		return TextCell
 	case read(cell, '.').ok || read(cell, ',').ok:
-		return numberCell
+		return NumberCell
 	}
-	return textCell
+	return TextCell
 }
 
-// notation is how a table writes numbers.
-type notation struct {
+// Notation is how a table writes numbers.
+type Notation struct {
 	mark      byte // the decimal mark, or 0 if the sample did not show it
 	thousands bool // the other mark is known to separate thousands
 	likely    byte // the mark that goes with the delimiter
 }
 
-// Why a cell gave no value. Those that are a missingError can be skipped or filled.
-type missingError string
+// NewNotation takes the mark that goes with the format, and the one that the user gave or 0.
+func NewNotation(likely, given byte) Notation { return Notation{given, given != 0, likely} }
 
-func (e missingError) Error() string { return string(e) }
-
-const (
-	errMissing  missingError = "is a missing value"
-	errInfinite missingError = "is infinite, or too large for float32"
-	errFill     missingError = "is a fill value, which stands for a missing one"
-	errNoData   missingError = "is a no-data value"
-)
-
-var (
-	errNotNumber = errors.New("is not a number")
-	errAmbiguous = errors.New("could have a decimal mark or a thousands separator; say which with --decimal . or --decimal ,")
-	errOtherMark = errors.New("does not have the decimal mark of the other numbers; correct it, or set the mark with --decimal")
-)
-
-func (n notation) expected() byte { return cmp.Or(n.mark, n.likely) }
+// Mark is the decimal mark to expect.
+func (n Notation) Mark() byte { return cmp.Or(n.mark, n.likely) }
 
 func otherMark(mark byte) byte { return '.' + ',' - mark }
 
-func (n notation) parse(f field) (float64, error) {
-	cell := string(bytes.TrimSpace(f.text()))
-	mark := n.expected()
+// Parse reads a cell in UTF-8.
+func (n Notation) Parse(text []byte) (float64, error) {
+	mark := n.Mark()
+	if value, end, ok := PlainNumber(text, 0, mark); ok && end == len(text) {
+		return value, nil
+	}
+	cell := string(bytes.TrimSpace(text))
 	r := read(cell, mark)
 	if !r.ok || r.grouped && !n.thousands {
 		switch other := read(cell, otherMark(mark)); {
@@ -199,28 +197,35 @@ func (n notation) parse(f field) (float64, error) {
 		case other.ok:
 			return 0, errOtherMark
 		case cell == "" || isMissingWord(cell):
-			return 0, errMissing
+			return 0, ErrMissing
 		case isInfinity(cell):
 			return 0, errInfinite
 		default:
-			return 0, errNotNumber
+			return 0, ErrNotNumber
 		}
 	}
-	if math.IsInf(float64(float32(r.value)), 0) {
-		return 0, errInfinite
-	}
-	if missing.IsFill(float32(r.value)) {
-		return 0, errFill
-	}
-	return r.value, nil
+	return Check(r.value)
 }
 
-// observe takes the mark from the first cell that can be read in only one way.
-func (n *notation) observe(f field) {
-	if !bytes.ContainsAny(f.raw, ".,") || n.mark != 0 && bytes.IndexByte(f.raw, otherMark(n.mark)) < 0 {
+// Check refuses a number that stands for no value.
+func Check(value float64) (float64, error) {
+	switch narrow := float32(value); {
+	case math.IsNaN(value):
+		return 0, ErrMissing
+	case math.IsInf(float64(narrow), 0):
+		return 0, errInfinite
+	case missing.IsFill(narrow):
+		return 0, errFill
+	}
+	return value, nil
+}
+
+// Observe takes the mark from the first cell that can be read in only one way.
+func (n *Notation) Observe(text []byte) {
+	if !bytes.ContainsAny(text, ".,") || n.mark != 0 && bytes.IndexByte(text, otherMark(n.mark)) < 0 {
 		return
 	}
-	cell := string(bytes.TrimSpace(f.text()))
+	cell := string(bytes.TrimSpace(text))
 	for _, mark := range []byte{'.', ','} {
 		if r := read(cell, mark); r.ok && !read(cell, otherMark(mark)).ok && (n.mark == 0 || n.mark == mark) {
 			n.mark, n.thousands = mark, n.thousands || r.grouped

@@ -1,15 +1,14 @@
-// Package table reads text tables as spreadsheets, R and pandas save them. It works
-// out how a table is written from its start, then parses it on all cores. What it
-// cannot tell, it asks for: docs/input.md has the rules.
+// Package table is what the readers of tables share: their contract, and what a cell's text means.
+// A reader only fetches cells. Which column serves for what is decided above it, in package dataset.
 package table
 
 import (
-	"bufio"
-	"errors"
-	"fmt"
-	"slices"
+	"context"
+	"math"
+	"strconv"
+	"strings"
 
-	"github.com/vkann/vkann/internal/base/limits"
+	"github.com/vkann/vkann/internal/base/missing"
 )
 
 // Header says whether the first row names the columns.
@@ -28,108 +27,82 @@ type Options struct {
 	Decimal   byte
 	Header    Header
 	SkipLines int
+	Sheet     string
 	// KnownNames reports whether the cells of a doubtful first row are names that the caller expects.
 	KnownNames func(cells []string) bool
 }
 
+// Column is what the start of a table shows of one column.
+type Column struct {
+	Name string // empty without a header
+	// Numeric is set if the cells are mostly numbers, and Text if mostly words. A column that starts empty has neither.
+	Numeric, Text bool
+	// OnlyText is set if the reader cannot give the cells as numbers.
+	OnlyText bool
+	// Padding is a nameless, empty column at the table's edge.
+	Padding bool
+	// RowNames is the nameless first column that R and pandas write, or a stored pandas index.
+	RowNames bool
+	// List names the list that the column is an element of, if any.
+	List string
+}
+
 // Table is an open table, before its rows are read.
-type Table struct {
-	Columns []Column
-	// Named is set if the table has a header.
-	Named bool
-
-	chunks      *chunker
-	body        []record // of the sample
-	sampleBytes int      // of the body
-	line        int      // where the body starts
-	decimal     byte
+type Table interface {
+	// Columns also reports whether the table has a header.
+	Columns() (columns []Column, named bool)
+	// Notation is how the selected features are written.
+	Notation(Selection) Notation
+	// Sample gives the values of the first rows, and leaves them to be read again. Any error is left for then.
+	Sample(Selection) []float32
+	// Rows starts reading. It can be called once.
+	Rows(Selection) Rows
+	Close()
 }
 
-// Open reads the start of a table.
-func Open(r *bufio.Reader, options Options) (*Table, error) {
-	decoded, err := decode(r)
-	if err != nil {
-		return nil, err
-	}
-	chunks := &chunker{reader: decoded, size: chunkBytes}
-	text, err := chunks.peekLines(options.SkipLines + leastSampleRecords)
-	if err != nil {
-		return nil, err
-	}
-	l := layout{text: text, options: options}
-	if l.sample, err = chooseSample(text, options); err != nil {
-		return nil, err
-	}
-	if l.width > limits.Columns {
-		return nil, fmt.Errorf("it has %d columns, and the limit is %d", l.width, limits.Columns)
-	}
-	if err := l.find(); err != nil {
-		return nil, err
-	}
-	above, end := len(l.records)-len(l.body), l.records[len(l.records)-1].end
-	var start int
-	if l.header != nil { // an empty record may come first
-		start = l.records[above-1].end
-	} else {
-		start = l.body[0].start
-	}
-	chunks.delimiter, chunks.pending = l.delimiter, chunks.pending[start:]
-	return &Table{
-		Columns: l.columns(), Named: l.header != nil,
-		chunks: chunks, body: l.body, sampleBytes: end - start, line: 1 + countLines(text[:start]), decimal: options.Decimal,
-	}, nil
+// Rows streams a table's body.
+type Rows interface {
+	// Next returns one or more rows, or io.EOF. It must not be called after an error.
+	Next(context.Context) (Block, error)
+	// Passed counts the empty records between the rows so far that gave no row.
+	Passed() EmptyRecords
+	// Progress is roughly the share that has been read, or 0 if the reader cannot tell.
+	Progress() float64
 }
 
-func chooseSample(text []byte, options Options) (sample, error) {
-	from := 0
-	for range min(options.SkipLines, len(text)) {
-		from = afterLine(text, from)
-	}
-	if named := separatorLine.FindSubmatch(text[from:]); named != nil {
-		from += len(named[0])
-		if options.Delimiter == 0 {
-			options.Delimiter = named[1][0]
-		}
-	}
-	if options.Delimiter != 0 {
-		return split(text, from, delimiter(options.Delimiter)), nil
-	}
-	s := sniff(text, from, options.Decimal)
-	switch could, must := s.oneColumnOfDecimals(text); {
-	case !could || options.Decimal == '.':
-		return s, nil
-	case must:
-		return split(text, from, singleColumn), nil
-	}
-	return s, errors.New("it could be one column with decimal commas, or two columns under a title; say --decimal , or --delimiter ,")
+// None stands for no column.
+const None = -1
+
+// Selection says which columns to read. A column is in it once at most.
+type Selection struct {
+	// Features are read as numbers, in this order. The caller fills in the value of one that is None.
+	Features []int
+	Label    int   // or None
+	Texts    []int // are read as text
+	// AllowMissing gives NaN for a missing or infinite value, and lets a label be empty.
+	// An empty record is then a row of missing values, unless no row follows it.
+	AllowMissing bool
+	// NoData lists more values that are missing.
+	NoData []float64
+	// Precise lists the features, by their place in Features, whose remainders are wanted.
+	Precise []int
 }
 
-// notation looks only at the features: a label such as 1,5 says nothing about the numbers.
-func (t *Table) notation(features []int) notation {
-	n := notation{likely: '.'}
-	if t.chunks.delimiter == ';' {
-		n.likely = ','
+// Accept takes the result of reading a feature's cell, and applies the rules for missing values.
+func (s *Selection) Accept(value float64, err error) (float64, error) {
+	if err == nil && missing.IsNoData(value, s.NoData) {
+		err = errNoData
 	}
-	if t.decimal != 0 {
-		n.mark, n.thousands = t.decimal, true
-		return n
+	if s.AllowMissing && IsMissing(err) {
+		return math.NaN(), nil
 	}
-	for _, r := range t.body {
-		for _, c := range features {
-			if c < len(r.fields) {
-				n.observe(r.fields[c])
-			}
-		}
-	}
-	return n
+	return value, err
 }
 
-// width is the number of fields that a row needs.
-func (t *Table) width() int {
-	for c, column := range slices.Backward(t.Columns) {
-		if !column.Padding {
-			return c + 1
-		}
+// FlagValue names a column on a command line: by its number, from 1, if a shell would not pass its name as it is.
+func FlagValue(name string, index int) string {
+	if name == "" || strings.ContainsAny(name, " ()[]&;|<>$'\"#*?`\\") {
+		return strconv.Itoa(index + 1)
 	}
-	return 1
+	return name
 }

@@ -1,8 +1,10 @@
-package table
+package delimited
 
 import (
 	"bytes"
 	"errors"
+
+	"github.com/vkann/vkann/nets/dataset/internal/table"
 )
 
 // delimiter separates fields. A space stands for any run of spaces and tabs.
@@ -150,3 +152,5 @@ func (d delimiter) opensField(text []byte, quote int) bool {
 func isFence(record []field) bool {
 	return len(record) == 1 && !record[0].quoted && bytes.HasPrefix(record[0].raw, []byte("```"))
 }
+
+func kindOf(f field) table.CellKind { return table.KindOf(f.text()) }

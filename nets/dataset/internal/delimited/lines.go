@@ -1,8 +1,10 @@
-package table
+package delimited
 
 import (
 	"bufio"
 	"fmt"
+
+	"github.com/vkann/vkann/nets/dataset/internal/table"
 )
 
 // Lines reads a text file that has one value a line, such as labels.
@@ -10,7 +12,7 @@ type Lines struct {
 	// AllowMissing makes a blank line between values an empty value. Otherwise it is passed over.
 	AllowMissing bool
 	// Passed counts those passed over so far.
-	Passed EmptyRecords
+	Passed table.EmptyRecords
 
 	chunks *chunker
 	text   []byte
@@ -44,7 +46,7 @@ func (l *Lines) Next() (value string, err error) {
 
 // advance reads up to the next value.
 func (l *Lines) advance() (err error) {
-	for blank := (EmptyRecords{FirstLine: l.line + 1}); ; blank.Count++ {
+	for blank := (table.EmptyRecords{FirstLine: l.line + 1}); ; blank.Count++ {
 		if len(l.text) == 0 {
 			if l.text, err = l.chunks.next(); err != nil {
 				return err
@@ -61,7 +63,7 @@ func (l *Lines) advance() (err error) {
 		if l.begun && l.AllowMissing {
 			l.due = blank.Count
 		} else if l.begun {
-			l.Passed.add(blank, 0)
+			l.Passed.Add(blank, 0)
 		}
 		l.ready, l.held, l.begun = string(f.text()), true, true
 		return nil

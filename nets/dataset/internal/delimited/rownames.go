@@ -1,9 +1,11 @@
-package table
+package delimited
 
 import (
 	"bytes"
 	"slices"
 	"strconv"
+
+	"github.com/vkann/vkann/nets/dataset/internal/table"
 )
 
 // lacksRowNameCell reports whether record at is a header as R's write.table leaves it: one name short, over
@@ -11,7 +13,7 @@ import (
 func (l *layout) lacksRowNameCell(at int) bool {
 	const enoughRows = 8 // for whole numbers not to be distinct by chance
 	header, body := l.records[at], l.records[at+1:]
-	if len(body) == 0 || len(header.fields) != l.width-1 || len(body[0].fields) != l.width || body[0].kind(l.width-1) == emptyCell {
+	if len(body) == 0 || len(header.fields) != l.width-1 || len(body[0].fields) != l.width || body[0].kind(l.width-1) == table.EmptyCell {
 		return false
 	}
 	if body[0].fields[0].quoted {
@@ -20,11 +22,11 @@ func (l *layout) lacksRowNameCell(at int) bool {
 	names, words, counting := map[string]bool{}, 0, true
 	for i, r := range body {
 		name := string(r.fields[0].text())
-		if names[name] || name == "" || r.kind(0) == numberCell && !isWhole(r.fields[0]) {
+		if names[name] || name == "" || r.kind(0) == table.NumberCell && !isWhole(r.fields[0]) {
 			return false
 		}
 		names[name], counting = true, counting && name == strconv.Itoa(i+1)
-		if r.kind(0) == textCell {
+		if r.kind(0) == table.TextCell {
 			words++
 		}
 	}

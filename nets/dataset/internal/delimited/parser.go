@@ -1,9 +1,11 @@
-package table
+package delimited
 
 import (
 	"errors"
 	"math"
 	"slices"
+
+	"github.com/vkann/vkann/nets/dataset/internal/table"
 
 	"github.com/vkann/vkann/internal/base/missing"
 )
@@ -13,21 +15,22 @@ const (
 	labelColumn = -1 - iota
 	ignoredColumn
 	paddingColumn
+	firstText // and downwards for the later ones
 )
 
 // parser turns chunks into rows. It does not change, so goroutines share it.
 type parser struct {
-	Selection
+	table.Selection
 	delimiter delimiter
-	notation  notation
-	columns   []Column
+	notation  table.Notation
+	columns   []table.Column
 	targets   []int  // by column, as far as a row must reach
 	precise   []bool // by feature, or nil for none
 }
 
-func (t *Table) newParser(selection Selection) *parser {
-	p := &parser{Selection: selection, delimiter: t.chunks.delimiter, notation: t.notation(selection.Features), columns: t.Columns}
-	for _, column := range t.Columns[:t.width()] {
+func (t *Table) newParser(selection table.Selection) *parser {
+	p := &parser{Selection: selection, delimiter: t.chunks.delimiter, notation: t.Notation(selection), columns: t.columns}
+	for _, column := range t.columns[:t.width()] {
 		if column.Padding {
 			p.targets = append(p.targets, paddingColumn)
 		} else {
@@ -35,7 +38,12 @@ func (t *Table) newParser(selection Selection) *parser {
 		}
 	}
 	for i, c := range selection.Features {
-		p.targets[c] = i
+		if c != table.None {
+			p.targets[c] = i
+		}
+	}
+	for i, c := range selection.Texts {
+		p.targets[c] = firstText - i
 	}
 	if selection.Label >= 0 {
 		p.targets[selection.Label] = labelColumn
@@ -56,7 +64,8 @@ type chunkParser struct {
 	bareMark   byte // the decimal mark of a number that is not in quotes
 	fields     []field
 	remainders []float64         // of the row, by feature
-	names      map[string]string // so that equal labels share their bytes
+	texts      []string          // of the row
+	names      map[string]string // so that equal cells share their bytes
 }
 
 // recordKind is what a record turns out to be.
@@ -70,14 +79,15 @@ const (
 )
 
 func (p *parser) parse(text []byte) parsedChunk {
-	c := chunkParser{parser: p, text: text, bareMark: p.notation.expected(), names: map[string]string{}, remainders: make([]float64, len(p.precise))}
+	c := chunkParser{parser: p, text: text, bareMark: p.notation.Mark(), names: map[string]string{}, remainders: make([]float64, len(p.precise))}
+	c.texts = make([]string, len(p.Texts))
 	if c.bareMark == byte(p.delimiter) {
-		c.bareMark = noMark
+		c.bareMark = table.NoMark
 	}
 	out, features := parsedChunk{lineCount: countLines(text)}, len(p.Features)
 	values := make([]float32, 0, min((out.lineCount+1)*features, len(text)+features))
 	starts, remainders := make([]int32, 0, out.lineCount+1), make([][]float64, len(p.Precise))
-	lines := lineCounter{text: text}
+	lines, texts := lineCounter{text: text}, make([][]string, len(p.Texts))
 	for at := 0; at < len(text); {
 		values = slices.Grow(values, features)
 		start, row := at, values[len(values):][:features]
@@ -97,21 +107,27 @@ func (p *parser) parse(text []byte) parsedChunk {
 		case kind == blankLine:
 			continue
 		case kind == emptyRecord && p.AllowMissing:
-			out.trailingRows.add(EmptyRecords{Count: 1}, lines.before(start))
+			out.trailingRows.Add(table.EmptyRecords{Count: 1}, lines.before(start))
 		default:
-			out.trailingPassed.add(EmptyRecords{Count: 1}, lines.before(start))
+			out.trailingPassed.Add(table.EmptyRecords{Count: 1}, lines.before(start))
 			continue
 		}
 		values, starts = values[:len(values)+features], append(starts, int32(start))
 		if p.Label >= 0 {
 			out.Labels = append(out.Labels, label)
 		}
+		for i, cell := range c.texts {
+			texts[i] = append(texts[i], cell)
+		}
 		for i, feature := range p.Precise {
 			remainders[i] = append(remainders[i], c.remainders[feature])
 		}
 	}
 	rows := len(starts) - out.trailingRows.Count
-	out.Values, out.Labels, out.lines = values[:rows*features], out.Labels[:min(rows, len(out.Labels))], linesOf(text, out.lineCount, starts[:rows])
+	out.Values, out.Labels, out.Offsets = values[:rows*features], out.Labels[:min(rows, len(out.Labels))], linesOf(text, out.lineCount, starts[:rows])
+	for _, cells := range texts {
+		out.Texts = append(out.Texts, cells[:rows])
+	}
 	if p.Precise != nil {
 		out.Remainders = map[int][]float64{}
 	}
@@ -139,12 +155,17 @@ func (c *chunkParser) plainRow(row []float32, at int) (label string, next int, o
 			}
 			at, last = next, ended
 			if target == labelColumn {
-				label = c.label(f)
+				label = c.shared(f)
+			} else if target <= firstText {
+				c.texts[firstText-target] = c.shared(f)
+				if c.texts[firstText-target] == "" || isFence([]field{f}) { // it may be an empty record
+					return "", 0, false
+				}
 			}
 			continue
 		}
 		start := d.skipPadding(text, at)
-		value, end, ok := plainNumber(text, start, c.bareMark)
+		value, end, ok := table.PlainNumber(text, start, c.bareMark)
 		if !ok {
 			value, end, ok = c.quotedNumber(start)
 		}
@@ -153,7 +174,7 @@ func (c *chunkParser) plainRow(row []float32, at int) (label string, next int, o
 		}
 		row[target] = float32(value)
 		if c.precise != nil && c.precise[target] {
-			c.remainders[target] = remainder(value, text[start:end])
+			c.remainders[target] = table.Remainder(value, text[start:end])
 		}
 		if end < len(text) && text[end] == byte(d) && d > spaces {
 			at = end + 1
@@ -183,15 +204,19 @@ func (c *chunkParser) quotedNumber(at int) (value float64, end int, ok bool) {
 	if at == len(c.text) || c.text[at] != '"' {
 		return 0, 0, false
 	}
-	value, end, ok = plainNumber(c.text, at+1, c.notation.expected())
+	value, end, ok = table.PlainNumber(c.text, at+1, c.notation.Mark())
 	return value, end + 1, ok && end < len(c.text) && c.text[end] == '"'
 }
 
-func (c *chunkParser) label(f field) string {
+// shared gives a cell's text. Identifiers all differ, so only the first few are remembered.
+func (c *chunkParser) shared(f field) string {
+	const most = 4096
 	text := f.text()
 	name, seen := c.names[string(text)]
 	if !seen {
 		name = string(text)
+	}
+	if !seen && len(c.names) < most {
 		c.names[name] = name
 	}
 	return name
@@ -224,12 +249,14 @@ func (c *chunkParser) carefulRow(row []float32, at int) (label string, next int,
 		case target == paddingColumn && !f.empty():
 			err = errors.New("stands in a column that has no name and was empty until here")
 		case target == labelColumn && !f.empty():
-			label = c.label(f)
+			label = c.shared(f)
+		case target <= firstText:
+			c.texts[firstText-target] = c.shared(f)
 		case target == labelColumn && !c.AllowMissing:
-			err = errMissing
+			err = table.ErrMissing
 		}
 		if err != nil {
-			return "", 0, 0, &cellError{column, c.columns[column], string(f.text()), err, c.hint(f)}
+			return "", 0, 0, &table.CellError{Index: column, Column: c.columns[column], Cell: string(f.text()), Cause: err, Hint: c.hint(f, c.columns[column])}
 		}
 	}
 	return label, next, dataRecord, nil
@@ -248,28 +275,15 @@ func (c *chunkParser) emptyRow(row []float32) recordKind {
 		row[i] = float32(math.NaN())
 	}
 	clear(c.remainders)
+	clear(c.texts)
 	return emptyRecord
 }
 
 func (c *chunkParser) cell(row []float32, feature int, f field) error {
-	value, err := c.value(f)
-	if _, isMissing := errors.AsType[missingError](err); isMissing && c.AllowMissing {
-		value, err = math.NaN(), nil
-	}
+	value, err := c.Accept(c.notation.Parse(f.text()))
 	row[feature] = float32(value)
 	if c.precise != nil && c.precise[feature] {
-		c.remainders[feature] = remainder(value, f.raw)
+		c.remainders[feature] = table.Remainder(value, f.raw)
 	}
 	return err
-}
-
-func (c *chunkParser) value(f field) (value float64, err error) {
-	value, end, ok := plainNumber(f.raw, 0, c.notation.expected())
-	if !ok || end != len(f.raw) {
-		value, err = c.notation.parse(f)
-	}
-	if err == nil && missing.IsNoData(value, c.NoData) {
-		return 0, errNoData
-	}
-	return value, err
 }

@@ -1,4 +1,4 @@
-package table
+package delimited
 
 import (
 	"bufio"
@@ -14,6 +14,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/vkann/vkann/nets/dataset/internal/table"
+
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
 )
@@ -28,15 +30,15 @@ type contents struct {
 type detail struct {
 	lines      []int
 	remainders []float64
-	passed     EmptyRecords
+	passed     table.EmptyRecords
 }
 
 // readAll takes the first text column, or one named label, as the label and the rest as features.
-func readAll(text string, options Options, chunkSize int) (contents, error) {
-	return readWith(text, options, chunkSize, Selection{}, new(detail))
+func readAll(text string, options table.Options, chunkSize int) (contents, error) {
+	return readWith(text, options, chunkSize, table.Selection{}, new(detail))
 }
 
-func readWith(text string, options Options, chunkSize int, selection Selection, d *detail) (c contents, err error) {
+func readWith(text string, options table.Options, chunkSize int, selection table.Selection, d *detail) (c contents, err error) {
 	t, err := Open(bufio.NewReader(strings.NewReader(text)), options)
 	if err != nil {
 		return c, err
@@ -45,7 +47,7 @@ func readWith(text string, options Options, chunkSize int, selection Selection, 
 		t.chunks = &chunker{reader: strings.NewReader(string(t.chunks.pending)), size: chunkSize, delimiter: t.chunks.delimiter}
 	}
 	selection.Label = -1
-	for i, column := range t.Columns {
+	for i, column := range t.columns {
 		switch {
 		case column.Padding || column.RowNames:
 			continue
@@ -54,7 +56,7 @@ func readWith(text string, options Options, chunkSize int, selection Selection, 
 		default:
 			selection.Features = append(selection.Features, i)
 		}
-		if t.Named {
+		if t.named {
 			c.names = append(c.names, column.Name)
 		}
 	}
@@ -62,11 +64,11 @@ func readWith(text string, options Options, chunkSize int, selection Selection, 
 		return c, errors.New("no features")
 	}
 	rows := t.Rows(selection)
-	defer rows.Close()
+	defer t.Close()
 	for {
 		block, err := rows.Next(context.Background())
 		if errors.Is(err, io.EOF) {
-			d.passed = rows.Passed
+			d.passed = rows.Passed()
 			return c, nil
 		}
 		if err != nil {
@@ -75,7 +77,7 @@ func readWith(text string, options Options, chunkSize int, selection Selection, 
 		c.values, c.labels = append(c.values, block.Values...), append(c.labels, block.Labels...)
 		d.remainders = append(d.remainders, block.Remainders[0]...)
 		for row := range len(block.Values) / len(selection.Features) {
-			d.lines = append(d.lines, block.Line()(row))
+			d.lines = append(d.lines, block.Number(row))
 		}
 	}
 }
@@ -126,7 +128,7 @@ var sameAsClean = map[string]string{
 
 func TestSavedFormsGiveTheCleanResult(t *testing.T) {
 	for name, text := range sameAsClean {
-		if got, err := readAll(text, Options{}, 0); err != nil || !reflect.DeepEqual(got, cleanContents) {
+		if got, err := readAll(text, table.Options{}, 0); err != nil || !reflect.DeepEqual(got, cleanContents) {
 			t.Errorf("%s: %+v, %v", name, got, err)
 		}
 	}
@@ -135,30 +137,30 @@ func TestSavedFormsGiveTheCleanResult(t *testing.T) {
 func TestSmallAndBareTables(t *testing.T) {
 	for _, c := range []struct {
 		text    string
-		options Options
+		options table.Options
 		names   string
 		values  []float32
 	}{
-		{"1,1\n9,9\n", Options{}, "", []float32{1, 1, 9, 9}},
-		{"100,200,300\n", Options{}, "", []float32{100, 200, 300}},
-		{"1 234 567\n", Options{}, "", []float32{1, 234, 567}},
-		{"1,5;2,5\n", Options{}, "", []float32{1.5, 2.5}},
-		{"1,5 2,5\n3,5 4\n", Options{}, "", []float32{1.5, 2.5, 3.5, 4}},
-		{"7\n", Options{}, "", []float32{7}},
-		{"flow rate\n7\n", Options{}, "flow rate", []float32{7}},
-		{"My data\n\nx\n7\n8\n", Options{}, "x", []float32{7, 8}},
-		{"My data\n1,2,3\n", Options{}, "", []float32{1, 2, 3}},
-		{"My data\nx,y\n1,2\n", Options{}, "x y", []float32{1, 2}},
-		{"x\n1,5\n3\n", Options{}, "x", []float32{1.5, 3}},
-		{"x\n1,5\n2,25\n", Options{Decimal: ','}, "x", []float32{1.5, 2.25}},
-		{"x\n1,5\n2,25\n", Options{Delimiter: ','}, "", []float32{1, 5, 2, 25}},
-		{"a;b\n1,234;2\n", Options{}, "a b", []float32{1.234, 2}},
-		{"a;b\n1.234;2\n", Options{Decimal: ','}, "a b", []float32{1234, 2}},
-		{"a\tb\n1.234\t2\n", Options{}, "a b", []float32{1.234, 2}},
-		{"400,410\n1,2\n", Options{Header: HeaderPresent}, "400 410", []float32{1, 2}},
-		{",0,1\n0,0.5,2\n", Options{}, "0 1", []float32{0.5, 2}},
-		{"9 9\nx,y\n1,2\n", Options{SkipLines: 1}, "x y", []float32{1, 2}},
-		{"n,note\n1,room 101\n", Options{}, "n note", []float32{1}},
+		{"1,1\n9,9\n", table.Options{}, "", []float32{1, 1, 9, 9}},
+		{"100,200,300\n", table.Options{}, "", []float32{100, 200, 300}},
+		{"1 234 567\n", table.Options{}, "", []float32{1, 234, 567}},
+		{"1,5;2,5\n", table.Options{}, "", []float32{1.5, 2.5}},
+		{"1,5 2,5\n3,5 4\n", table.Options{}, "", []float32{1.5, 2.5, 3.5, 4}},
+		{"7\n", table.Options{}, "", []float32{7}},
+		{"flow rate\n7\n", table.Options{}, "flow rate", []float32{7}},
+		{"My data\n\nx\n7\n8\n", table.Options{}, "x", []float32{7, 8}},
+		{"My data\n1,2,3\n", table.Options{}, "", []float32{1, 2, 3}},
+		{"My data\nx,y\n1,2\n", table.Options{}, "x y", []float32{1, 2}},
+		{"x\n1,5\n3\n", table.Options{}, "x", []float32{1.5, 3}},
+		{"x\n1,5\n2,25\n", table.Options{Decimal: ','}, "x", []float32{1.5, 2.25}},
+		{"x\n1,5\n2,25\n", table.Options{Delimiter: ','}, "", []float32{1, 5, 2, 25}},
+		{"a;b\n1,234;2\n", table.Options{}, "a b", []float32{1.234, 2}},
+		{"a;b\n1.234;2\n", table.Options{Decimal: ','}, "a b", []float32{1234, 2}},
+		{"a\tb\n1.234\t2\n", table.Options{}, "a b", []float32{1.234, 2}},
+		{"400,410\n1,2\n", table.Options{Header: table.HeaderPresent}, "400 410", []float32{1, 2}},
+		{",0,1\n0,0.5,2\n", table.Options{}, "0 1", []float32{0.5, 2}},
+		{"9 9\nx,y\n1,2\n", table.Options{SkipLines: 1}, "x y", []float32{1, 2}},
+		{"n,note\n1,room 101\n", table.Options{}, "n note", []float32{1}},
 	} {
 		got, err := readAll(c.text, c.options, 0)
 		if err != nil || strings.Join(got.names, " ") != c.names || !slices.Equal(got.values, c.values) {
@@ -192,7 +194,7 @@ var refusals = map[string]string{
 	"a,b\n1,2\n0x10,2\n":         "is not a number",
 	"a,s\n1,\"x\ny\"\n,z\n":      `line 4, column "a": the cell is empty`,
 	"a,s\n1,x\n2,\"y\n":          "line 3: a quote is never closed",
-	"a,s,t\n1,x,y\n":             "--ignore t",
+	"a,s,t\n1,x,y\n":             `column "t": "y" is not a number`,
 	"x\n1\n\"\"\n":               "line 3",
 	"\n \n":                      "no rows",
 	"\x01\x00\x00\x00\x00abc":    "NUL",
@@ -200,7 +202,7 @@ var refusals = map[string]string{
 
 func TestWhatCannotBeReadIsNamed(t *testing.T) {
 	for text, want := range refusals {
-		if got, err := readAll(text, Options{}, 0); err == nil || !strings.Contains(err.Error(), want) {
+		if got, err := readAll(text, table.Options{}, 0); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: %+v, %v; want %q", text, got, err, want)
 		}
 	}
@@ -208,10 +210,10 @@ func TestWhatCannotBeReadIsNamed(t *testing.T) {
 
 func TestLineNumbersAndNotationAcrossChunks(t *testing.T) {
 	many := "a\tb\r\n" + strings.Repeat("1\t2\r\n", 600_000)
-	if _, err := readAll(many+"1\tx\r\n", Options{}, 0); err == nil || !strings.Contains(err.Error(), "line 600002,") {
+	if _, err := readAll(many+"1\tx\r\n", table.Options{}, 0); err == nil || !strings.Contains(err.Error(), "line 600002,") {
 		t.Error(err)
 	}
-	if got, err := readAll(many+"1\t2,5\r\n", Options{}, 0); err != nil || len(got.values) != 1_200_002 || got.values[1_200_001] != 2.5 {
+	if got, err := readAll(many+"1\t2,5\r\n", table.Options{}, 0); err != nil || len(got.values) != 1_200_002 || got.values[1_200_001] != 2.5 {
 		t.Error(len(got.values), err)
 	}
 }
@@ -226,7 +228,7 @@ func (e endless) Read(p []byte) (int, error) {
 }
 
 func TestAnEndlessLineIsRefused(t *testing.T) {
-	if _, err := Open(bufio.NewReader(endless('1')), Options{}); !errors.Is(err, errLongLine) {
+	if _, err := Open(bufio.NewReader(endless('1')), table.Options{}); !errors.Is(err, errLongLine) {
 		t.Error(err)
 	}
 }
@@ -255,7 +257,7 @@ func TestChunksOfAnySizeGiveBackWhatWasWritten(t *testing.T) {
 		if err := w.WriteAll(records); err != nil {
 			t.Fatal(err)
 		}
-		if got, err := readAll(text.String(), Options{}, rapid.IntRange(1, 64).Draw(t, "chunk")); err != nil || !reflect.DeepEqual(got, want) {
+		if got, err := readAll(text.String(), table.Options{}, rapid.IntRange(1, 64).Draw(t, "chunk")); err != nil || !reflect.DeepEqual(got, want) {
 			t.Fatalf("%q: %+v, %v", text.String(), got, err)
 		}
 	})
@@ -269,8 +271,8 @@ func FuzzTable(f *testing.F) {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		whole, wholeErr := readAll(text, Options{}, 0)
-		pieces, piecesErr := readAll(text, Options{}, 3)
+		whole, wholeErr := readAll(text, table.Options{}, 0)
+		pieces, piecesErr := readAll(text, table.Options{}, 3)
 		if fmt.Sprint(wholeErr) != fmt.Sprint(piecesErr) || wholeErr == nil && !reflect.DeepEqual(whole, pieces) {
 			t.Errorf("whole: %+v, %v; in pieces: %+v, %v", whole, wholeErr, pieces, piecesErr)
 		}
@@ -294,7 +296,7 @@ func FuzzEmptyRecords(f *testing.F) {
 		var results [2]string
 		for i, chunkSize := range []int{0, 3} {
 			var d detail
-			c, err := readWith(text, Options{}, chunkSize, Selection{AllowMissing: allowMissing, NoData: []float64{-9999}, Precise: []int{0}}, &d)
+			c, err := readWith(text, table.Options{}, chunkSize, table.Selection{AllowMissing: allowMissing, NoData: []float64{-9999}, Precise: []int{0}}, &d)
 			results[i] = fmt.Sprint(err)
 			if err == nil {
 				results[i] = fmt.Sprint(c, d.remainders, d.passed.Count, min(1, d.passed.Count)*d.passed.FirstLine, d.lines[max(0, len(d.lines)-1):])
@@ -305,23 +307,6 @@ func FuzzEmptyRecords(f *testing.F) {
 		}
 		if results[0] != results[1] {
 			t.Errorf("whole: %s; in pieces: %s", results[0], results[1])
-		}
-	})
-}
-
-func FuzzPlainNumber(f *testing.F) {
-	for _, text := range []string{"0", "-12.5e+03", "1.", ".5", "9999999999999999999e+19", "0.1234567890123456789", "1e-22 "} {
-		f.Add(text)
-	}
-	f.Fuzz(func(t *testing.T, text string) {
-		wide, end, ok := plainNumber([]byte(text), 0, '.')
-		got := float32(wide)
-		if !ok {
-			return
-		}
-		// Rounding twice may move the last bit.
-		if want, err := strconv.ParseFloat(text[:end], 32); err != nil || got != float32(want) && math.Nextafter32(got, float32(want)) != float32(want) {
-			t.Errorf("%q is %v, want %v, %v", text[:end], got, want, err)
 		}
 	})
 }

@@ -1,4 +1,4 @@
-package table
+package delimited
 
 import (
 	"bufio"
@@ -95,3 +95,15 @@ func afterLineEnd(text []byte, at int) int {
 
 // withoutOpenLineEnd drops what may be the start of a line end whose LF is yet to come.
 func withoutOpenLineEnd(text []byte) []byte { return bytes.TrimRight(text, "\r") }
+
+// linesOf counts the lines before each row of a chunk. It is nil if each row is a line.
+func linesOf(text []byte, lineCount int, starts []int32) (lines []int) {
+	if last := len(starts) - 1; last < 0 || countLines(text[starts[last]:]) == lineCount-last {
+		return nil
+	}
+	counter := lineCounter{text: text}
+	for _, start := range starts {
+		lines = append(lines, counter.before(int(start)))
+	}
+	return lines
+}

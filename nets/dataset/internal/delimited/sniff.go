@@ -1,9 +1,12 @@
-package table
+package delimited
 
 import (
 	"bytes"
+	"cmp"
 	"regexp"
 	"slices"
+
+	"github.com/vkann/vkann/nets/dataset/internal/table"
 )
 
 // Enough of a table to tell how it is written.
@@ -12,12 +15,12 @@ const sampleRecords, sampleCells, leastSampleRecords = 1000, 1 << 15, 16
 // record is a row of the sample that is not blank.
 type record struct {
 	fields     []field
-	kinds      []cellKind
+	kinds      []table.CellKind
 	start, end int
 	afterBlank bool
 }
 
-func (r record) count(kind cellKind) (n int) {
+func (r record) count(kind table.CellKind) (n int) {
 	for _, k := range r.kinds {
 		if k == kind {
 			n++
@@ -26,31 +29,32 @@ func (r record) count(kind cellKind) (n int) {
 	return n
 }
 
-func (r record) filled() int { return len(r.kinds) - r.count(emptyCell) }
+func (r record) filled() int { return len(r.kinds) - r.count(table.EmptyCell) }
 
-func (r record) kind(column int) cellKind {
+func (r record) kind(column int) table.CellKind {
 	if column < len(r.kinds) {
 		return r.kinds[column]
 	}
-	return emptyCell
+	return table.EmptyCell
 }
 
 // startsWithText is true of titles and of most headers.
 func (r record) startsWithText() bool {
-	return r.kinds[slices.IndexFunc(r.kinds, func(k cellKind) bool { return k != emptyCell })] == textCell
+	return r.kinds[slices.IndexFunc(r.kinds, func(k table.CellKind) bool { return k != table.EmptyCell })] == table.TextCell
 }
 
 // sample is the start of a table, split with one delimiter.
 type sample struct {
 	delimiter delimiter
 	records   []record
-	width     int // the number of fields in the records that hold most of the numbers
+	width     int // the number of fields in the records that hold most of the numbers, or else in most records
+	fitting   int // the records of that width
 	numbers   int // the bytes of those numbers
 }
 
 func split(text []byte, from int, d delimiter) sample {
 	s := sample{delimiter: d}
-	numbers, blank := map[int]int{}, false
+	numbers, fitting, blank := map[int]int{}, map[int]int{}, false
 	for at, cells := from, 0; at < len(text) && len(s.records) < sampleRecords && (cells < sampleCells || len(s.records) < leastSampleRecords); {
 		r := record{start: at, afterBlank: blank}
 		var err error
@@ -62,7 +66,7 @@ func split(text []byte, from int, d delimiter) sample {
 		for _, f := range r.fields {
 			kind := kindOf(f)
 			r.kinds = append(r.kinds, kind)
-			if kind == numberCell {
+			if kind == table.NumberCell {
 				numbers[len(r.fields)] += len(f.text()) + 1
 			}
 		}
@@ -71,16 +75,19 @@ func split(text []byte, from int, d delimiter) sample {
 			continue
 		}
 		s.records = append(s.records, r)
-		if n := numbers[len(r.fields)]; n > s.numbers || s.numbers == 0 && len(r.fields) > s.width {
+		fitting[len(r.fields)]++
+		commonest := cmp.Or(fitting[len(r.fields)]-fitting[s.width], len(r.fields)-s.width) > 0
+		if n := numbers[len(r.fields)]; n > s.numbers || s.numbers == 0 && commonest {
 			s.width, s.numbers = len(r.fields), n
 		}
 	}
+	s.fitting = fitting[s.width]
 	return s
 }
 
 // headed reports whether a row of names stands over the first numbers, and has their width.
 func (s sample) headed() bool {
-	first := slices.IndexFunc(s.records, func(r record) bool { return len(r.fields) == s.width && r.count(numberCell) > 0 })
+	first := slices.IndexFunc(s.records, func(r record) bool { return len(r.fields) == s.width && r.count(table.NumberCell) > 0 })
 	return first > 0 && len(s.records[first-1].fields) == s.width
 }
 
@@ -96,7 +103,12 @@ func sniff(text []byte, from int, decimal byte) sample {
 			continue
 		}
 		switch s := split(text, from, d); {
-		case s.width < 2 || s.numbers == 0 && best.numbers > 0:
+		case s.width < 2:
+		case best.width > 1 && min(s.numbers, best.numbers) == 0 && s.fitting != best.fitting && (d != spaces || s.numbers > 0): // a table of words
+			if s.fitting > best.fitting {
+				best = s
+			}
+		case s.numbers == 0 && best.numbers > 0:
 		case best.width < 2, s.headed() && !best.headed(), s.headed() == best.headed() && s.numbers > best.numbers:
 			best = s
 		}

@@ -1,4 +1,4 @@
-package table
+package delimited
 
 import (
 	"bytes"
@@ -7,24 +7,15 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-)
 
-// Column is what the start of a table shows of one column.
-type Column struct {
-	Name string // empty without a header
-	// Text is set if the cells are mostly words.
-	Text bool
-	// Padding is a nameless, empty column at the table's edge.
-	Padding bool
-	// RowNames is the nameless first column that R and pandas write.
-	RowNames bool
-}
+	"github.com/vkann/vkann/nets/dataset/internal/table"
+)
 
 // layout finds the header and the body in a sample.
 type layout struct {
 	sample
 	text    []byte
-	options Options
+	options table.Options
 	numeric []bool // by column
 	header  []field
 	body    []record
@@ -40,7 +31,7 @@ func (l *layout) find() error {
 	}
 	l.findNumericColumns()
 	at := -1
-	if l.options.Header != HeaderAbsent {
+	if l.options.Header != table.HeaderAbsent {
 		at = l.headerAfterTitles()
 	}
 	if at < 0 {
@@ -59,14 +50,14 @@ func (l *layout) find() error {
 func (l *layout) findNumericColumns() {
 	lead := make([]int, l.width)
 	for _, r := range l.records {
-		if len(r.fields) != l.width || r.count(numberCell) == 0 {
+		if len(r.fields) != l.width || r.count(table.NumberCell) == 0 {
 			continue
 		}
 		for c, kind := range r.kinds {
 			switch kind {
-			case numberCell:
+			case table.NumberCell:
 				lead[c] += 3 // so that a name and one number make a numeric column
-			case textCell:
+			case table.TextCell:
 				lead[c] -= 2
 			}
 		}
@@ -81,7 +72,7 @@ func (l *layout) isComment(r record) bool {
 }
 
 func (l *layout) isPlainTitle(r record) bool {
-	return r.startsWithText() && (r.filled() == 1 && l.width > 1 || l.isComment(r) && r.count(numberCell) == 0 ||
+	return r.startsWithText() && (r.filled() == 1 && l.width > 1 || l.isComment(r) && r.count(table.NumberCell) == 0 ||
 		l.isComment(r) && len(r.fields) != l.width)
 }
 
@@ -104,9 +95,9 @@ func (l *layout) namesEveryNumber(at int) bool {
 	for c, numeric := range l.numeric {
 		switch {
 		case !numeric:
-		case c >= len(names), kindOf(names[c]) == numberCell, names[c].empty() && c > firstNumeric:
+		case c >= len(names), kindOf(names[c]) == table.NumberCell, names[c].empty() && c > firstNumeric:
 			return false
-		case kindOf(names[c]) == textCell:
+		case kindOf(names[c]) == table.TextCell:
 			words++
 		}
 	}
@@ -141,32 +132,33 @@ func (l *layout) wasTitle(earlier, later record) bool {
 
 func (l *layout) isCompleteRow(r record) bool {
 	for c, numeric := range l.numeric {
-		if numeric && r.kind(c) != numberCell && r.kind(c) != missingCell {
+		if numeric && r.kind(c) != table.NumberCell && r.kind(c) != table.MissingCell {
 			return false
 		}
 	}
-	return len(r.fields) == l.width && r.count(numberCell) > 0
+	return len(r.fields) == l.width && r.count(table.NumberCell) > 0
 }
 
 // isHeader decides for a first row that is not plainly one.
 func (l *layout) isHeader(r record) (bool, error) {
-	if l.options.Header != HeaderUnknown {
-		return l.options.Header == HeaderPresent, nil
+	if l.options.Header != table.HeaderUnknown {
+		return l.options.Header == table.HeaderPresent, nil
 	}
 	var cells []string
 	words, numbers := 0, 0
 	for c, f := range r.fields {
 		cells = append(cells, string(f.text()))
-		if c < l.width && l.numeric[c] && r.kinds[c] == textCell {
+		if c < l.width && l.numeric[c] && r.kinds[c] == table.TextCell {
 			words++
-		} else if r.kinds[c] == numberCell {
+		} else if r.kinds[c] == table.NumberCell {
 			numbers++
 		}
 	}
+	known := l.options.KnownNames != nil && l.options.KnownNames(cells)
 	switch {
 	case numbers == 0:
-		return r.count(textCell) > 0 && (words > 0 || l.numbers == 0), nil
-	case l.options.KnownNames != nil && l.options.KnownNames(cells):
+		return r.count(table.TextCell) > 0 && (words > 0 || l.numbers == 0 && (known || !l.recursBelow(cells))), nil
+	case known:
 		return true, nil
 	case len(r.fields) != l.width:
 		return false, nil
@@ -178,6 +170,23 @@ func (l *layout) isHeader(r record) (bool, error) {
 		return false, l.errorAt(r, "counts 0, 1, 2 as a pandas header does; say --header yes or --header no")
 	}
 	return false, nil
+}
+
+// recursBelow reports whether most cells of a first row come again in their columns, as categories do and names do not.
+func (l *layout) recursBelow(cells []string) bool {
+	recurs := map[int]bool{}
+	for _, r := range l.body[1:] {
+		var same []int
+		for c, f := range r.fields[:min(len(cells), len(r.fields))] {
+			if cells[c] != "" && string(f.text()) == cells[c] {
+				same = append(same, c)
+			}
+		}
+		for i := 0; i < len(same) && len(same) < len(cells); i++ { // all of them may be the header again
+			recurs[same[i]] = true
+		}
+	}
+	return 2*len(recurs) > len(cells)
 }
 
 func isWhole(f field) bool { return len(bytes.Trim(f.text(), "0123456789")) == 0 }
@@ -192,17 +201,18 @@ func countsFromZero(cells []string) bool {
 }
 
 // columns describes the table, which is as wide as its header where it has one.
-func (l *layout) columns() []Column {
-	columns := make([]Column, max(l.width, len(l.header)))
+func (l *layout) columns() []table.Column {
+	columns := make([]table.Column, max(l.width, len(l.header)))
 	for c := range columns {
 		if c < len(l.header) {
 			columns[c].Name = strings.TrimSpace(string(l.header[c].text()))
 		}
-		columns[c].Text = c < l.width && !l.numeric[c] && slices.ContainsFunc(l.body, func(r record) bool { return r.kind(c) == textCell })
+		columns[c].Numeric = c < l.width && l.numeric[c]
+		columns[c].Text = c < l.width && !l.numeric[c] && slices.ContainsFunc(l.body, func(r record) bool { return r.kind(c) == table.TextCell })
 	}
 	unused := func(c int) bool {
 		beyondHeader := l.header != nil && c >= len(l.header)
-		return beyondHeader || columns[c].Name == "" && !slices.ContainsFunc(l.body, func(r record) bool { return r.kind(c) != emptyCell })
+		return beyondHeader || columns[c].Name == "" && !slices.ContainsFunc(l.body, func(r record) bool { return r.kind(c) != table.EmptyCell })
 	}
 	for c := len(columns) - 1; c > 0 && unused(c); c-- {
 		columns[c].Padding = true
@@ -213,7 +223,7 @@ func (l *layout) columns() []Column {
 	}
 	if l.header != nil && columns[first].Name == "" {
 		columns[first].RowNames = !slices.ContainsFunc(l.body, func(r record) bool {
-			return r.kind(first) == numberCell && !isWhole(r.fields[first])
+			return r.kind(first) == table.NumberCell && !isWhole(r.fields[first])
 		})
 	}
 	return columns

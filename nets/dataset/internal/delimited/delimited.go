@@ -1,0 +1,129 @@
+// Package delimited reads text tables as spreadsheets, R and pandas save them. It works
+// out how a table is written from its start, then parses it on all cores. What it
+// cannot tell, it asks for: docs/input.md has the rules.
+package delimited
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/vkann/vkann/nets/dataset/internal/table"
+
+	"github.com/vkann/vkann/internal/base/limits"
+)
+
+// Table is an open table, before its rows are read.
+type Table struct {
+	// Unit is what messages call a line.
+	Unit string
+
+	columns     []table.Column
+	named       bool
+	chunks      *chunker
+	body        []record // of the sample
+	sampleBytes int      // of the body
+	line        int      // where the body starts
+	decimal     byte
+	stop        func()
+}
+
+// Open reads the start of a table.
+func Open(r *bufio.Reader, options table.Options) (*Table, error) {
+	decoded, err := decode(r)
+	if err != nil {
+		return nil, err
+	}
+	chunks := &chunker{reader: decoded, size: chunkBytes}
+	text, err := chunks.peekLines(options.SkipLines + leastSampleRecords)
+	if err != nil {
+		return nil, err
+	}
+	l := layout{text: text, options: options}
+	if l.sample, err = chooseSample(text, options); err != nil {
+		return nil, err
+	}
+	if l.width > limits.Columns {
+		return nil, fmt.Errorf("it has %d columns, and the limit is %d", l.width, limits.Columns)
+	}
+	if err := l.find(); err != nil {
+		return nil, err
+	}
+	above, end := len(l.records)-len(l.body), l.records[len(l.records)-1].end
+	var start int
+	if l.header != nil { // an empty record may come first
+		start = l.records[above-1].end
+	} else {
+		start = l.body[0].start
+	}
+	chunks.delimiter, chunks.pending = l.delimiter, chunks.pending[start:]
+	return &Table{
+		Unit: "line", columns: l.columns(), named: l.header != nil,
+		chunks: chunks, body: l.body, sampleBytes: end - start, line: 1 + countLines(text[:start]), decimal: options.Decimal,
+	}, nil
+}
+
+func chooseSample(text []byte, options table.Options) (sample, error) {
+	from := 0
+	for range min(options.SkipLines, len(text)) {
+		from = afterLine(text, from)
+	}
+	if named := separatorLine.FindSubmatch(text[from:]); named != nil {
+		from += len(named[0])
+		if options.Delimiter == 0 {
+			options.Delimiter = named[1][0]
+		}
+	}
+	if options.Delimiter != 0 {
+		return split(text, from, delimiter(options.Delimiter)), nil
+	}
+	s := sniff(text, from, options.Decimal)
+	switch could, must := s.oneColumnOfDecimals(text); {
+	case !could || options.Decimal == '.':
+		return s, nil
+	case must:
+		return split(text, from, singleColumn), nil
+	}
+	return s, errors.New("it could be one column with decimal commas, or two columns under a title; say --decimal , or --delimiter ,")
+}
+
+// Columns implements [table.Table].
+func (t *Table) Columns() ([]table.Column, bool) { return t.columns, t.named }
+
+// Close stops the reading ahead.
+func (t *Table) Close() {
+	if t.stop != nil {
+		t.stop()
+	}
+}
+
+// Notation looks only at the features: a label such as 1,5 says nothing about the numbers.
+func (t *Table) Notation(selection table.Selection) table.Notation {
+	likely := byte('.')
+	if t.chunks.delimiter == ';' {
+		likely = ','
+	}
+	n := table.NewNotation(likely, t.decimal)
+	if t.decimal != 0 {
+		return n
+	}
+	for _, r := range t.body {
+		for _, c := range selection.Features {
+			if c != table.None && c < len(r.fields) {
+				n.Observe(r.fields[c].text())
+			}
+		}
+	}
+	return n
+}
+
+// width is the number of fields that a row needs.
+func (t *Table) width() int {
+	for c, column := range slices.Backward(t.columns) {
+		if !column.Padding {
+			return c + 1
+		}
+	}
+	return 1
+}

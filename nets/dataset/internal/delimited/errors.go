@@ -1,0 +1,43 @@
+package delimited
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+
+	"github.com/vkann/vkann/nets/dataset/internal/table"
+)
+
+func (c *chunkParser) wrongWidth(filled int) error {
+	found, hint := len(c.fields), ""
+	if filled > len(c.targets) {
+		found = filled
+		if c.delimiter == ',' {
+			hint = "; a number with a decimal comma, or text with a comma, needs quotes here"
+		}
+	}
+	return fmt.Errorf("the table has %d fields a row, and this has %d%s (--delimiter and --skip-rows change how it is read)", len(c.targets), found, hint)
+}
+
+var (
+	summaryWord     = regexp.MustCompile(`(?i)^((grand |sub)?totals?|sum|mean|average):?$`)
+	accountingMinus = regexp.MustCompile(`^(\([\d.,]+\)|[\d.,]+-)$`)
+)
+
+// hint is for a cell of the current record that could not be used.
+func (c *chunkParser) hint(f field, column table.Column) string {
+	has := func(kind table.CellKind) bool {
+		return slices.ContainsFunc(c.Features, func(column int) bool { return column != table.None && kindOf(c.fields[column]) == kind })
+	}
+	switch {
+	case column.Text:
+		return ""
+	case slices.ContainsFunc(c.fields, func(f field) bool { return summaryWord.Match(f.text()) }):
+		return "if this is a row of totals or means, delete it"
+	case accountingMinus.Match(f.text()):
+		return "if it is negative, save it with a minus sign in front"
+	case len(c.Features) > 1 && !slices.Contains(c.Features[1:], table.None) && has(table.TextCell) && !has(table.NumberCell):
+		return "the row has no numbers, so if it holds units, notes or a second header, delete it"
+	}
+	return ""
+}
