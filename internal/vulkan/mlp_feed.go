@@ -11,11 +11,8 @@ type feed struct {
 	replaying bool // an outer loop is being recorded for replay
 }
 
-// cursor is as in glsl/mlp_cursor.glsl.
-type cursor struct {
-	row, step, round                  int
-	firstCorrection, secondCorrection float64
-}
+// cursor is as in glsl/mlp_cursor.glsl. The host sets only its step.
+type cursor struct{ _, step, _, _, _ int }
 
 // lastStep is where the cursor stops counting.
 const lastStep = 1 << 20

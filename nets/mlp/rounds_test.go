@@ -35,7 +35,9 @@ func TestManyRoundsInACallChangeNothing(t *testing.T) {
 		"a short last round": func(c *mlp.Config) { c.Epochs, c.Batch = 401, 16 },
 		"early stopping":     func(c *mlp.Config) { c.Epochs, c.Batch, c.Rate, c.Validation, c.Restarts = 300, 16, 0.02, 0.3, 3 },
 		"a high loss":        func(c *mlp.Config) { c.Epochs, c.Optimizer, c.Rate, c.Hidden = 200, mlp.SGD, 1e6, nil },
-		"no finite loss":     func(c *mlp.Config) { c.Epochs, c.Batch, c.Optimizer, c.Rate, c.L2, c.Validation = 200, 16, mlp.SGD, 1e3, 1, 0.3 },
+		"no finite loss": func(c *mlp.Config) {
+			c.Epochs, c.Batch, c.Optimizer, c.Rate, c.L2, c.Validation = 200, 16, mlp.SGD, 1e3, 1, 0.3
+		},
 	} {
 		apart, many := trainCounted(t, device, 0, 40, change)
 		together, few := trainCounted(t, device, time.Hour, 40, change)
