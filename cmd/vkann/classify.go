@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vkann/vkann/cmd/vkann/internal/console"
+	"github.com/vkann/vkann/cmd/vkann/internal/outputs"
 	"github.com/vkann/vkann/cmd/vkann/internal/results"
 	"github.com/vkann/vkann/cmd/vkann/internal/trained"
 	"github.com/vkann/vkann/cmd/vkann/internal/usage"
@@ -17,15 +18,17 @@ func (a *app) classifyCommand() *cobra.Command {
 		Use:   "classify --model MODEL [-o OUT] INPUT...",
 		Short: "Classify the rows of a table, or the pixels of a picture",
 		Long: `For a table, classify prints CSV with one row for each row of the input.
-For a picture, it writes NAME.classes.png and prints how many pixels each class has.`,
+For a picture, it writes NAME.classes.png and prints how many pixels each class has.
+For a scene, it writes NAME.classes.tif, a GeoTIFF with the scene's place.`,
 		Example: `  vkann classify --model fa.bin image.png
-  vkann classify --model fa.bin -o categories.csv sensors.csv`,
+  vkann classify --model fa.bin -o categories.csv sensors.csv
+  vkann classify --model land.bin -o map.tif scene.tif`,
 	}
-	to := results.Destination{Stdout: a.stdout, Files: &a.outputs}
-	cmd.Flags().StringVarP(&to.Output, "output", "o", "", "write to `OUT`: .csv or .npy for rows; .png, .npy or a folder for pictures")
-	cmd.Flags().StringVar(&to.MatchMap, "match-map", "", "also write each pixel's match or confidence in grey, to a .png `FILE` or a folder")
+	to := results.Destination{Stdout: a.stdout, Files: &a.outputs, Warn: a.console.Warn}
+	cmd.Flags().StringVarP(&to.Output, "output", "o", "", "write to `OUT`: .csv or .npy for rows; .png, .tif, .npy or a folder for pictures")
+	cmd.Flags().StringVar(&to.MatchMap, "match-map", "", "also write each pixel's match or confidence, to a .png or .tif `FILE` or a folder")
 	cmd.Flags().StringVar(&to.Redraw, "redraw", "", "also write the picture in the colours of its units or categories, to a .png `FILE` or a folder")
-	cmd.Flags().BoolVar(&to.Scores, "scores", false, "add a column p:CLASS for each class")
+	cmd.Flags().BoolVar(&to.Scores, "scores", false, "add a column or a GeoTIFF's band p:CLASS for each class")
 	cmd.Flags().BoolVar(&to.Density, "density", false, "add a column log_density, for a parzen model; a low one marks an anomaly")
 	a.addForceFlag(cmd)
 	p := a.newPrediction(cmd)
@@ -42,7 +45,9 @@ For a picture, it writes NAME.classes.png and prints how many pixels each class 
 		to.Density = to.Density && p.model.Legend().ByClass // otherwise it is the only column already
 		p.options.Probabilities, p.options.Densities = to.Scores, to.Density
 		to.IDs = p.idColumns()
+		p.reading.AnyOrder, p.needsPlace = outputs.Extension(to.Output) != ".npy", outputs.IsGeoTIFF(to.Output) || outputs.IsGeoTIFF(to.MatchMap)
 		writer := results.NewWriter(to, p.model, p.files)
+		defer writer.Close()
 		if err := writer.Check(); err != nil {
 			return err
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/vkann/vkann/internal/gdal"
 	"github.com/vkann/vkann/internal/vulkan"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/vk"
@@ -42,6 +43,14 @@ func probe(name string) (string, error) {
 	return device.Name(), errors.Join(err, device.Close())
 }
 
+func describeGDAL() string {
+	version, err := gdal.Version()
+	if err != nil {
+		return "GeoTIFF and polygons cannot be read: " + err.Error()
+	}
+	return "GDAL " + version + " was found, for GeoTIFF and polygons"
+}
+
 func (a *app) devicesCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "devices",
@@ -68,7 +77,7 @@ func (a *app) devicesCommand() *cobra.Command {
 				}
 				lines = append(lines, line)
 			}
-			lines = append(lines, "auto picks "+picked)
+			lines = append(lines, describeGDAL(), "auto picks "+picked)
 			if _, err := fmt.Fprintln(a.stdout, strings.Join(lines, "\n")); err != nil {
 				return err
 			}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,15 +13,17 @@ import (
 
 	"github.com/vkann/vkann/cmd/vkann/internal/console"
 	"github.com/vkann/vkann/cmd/vkann/internal/usage"
+	"github.com/vkann/vkann/internal/base/labelset"
+	"github.com/vkann/vkann/internal/gdal"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/dataset"
 )
 
 // inputFlags say how to read the inputs. Every command that reads data has them.
 type inputFlags struct {
-	options                                   dataset.Options
-	missing, delimiter, decimal, header, size string
-	noData                                    []string
+	options                                          dataset.Options
+	missing, delimiter, decimal, header, size, bands string
+	noData                                           []string
 }
 
 func (f *inputFlags) add(cmd *cobra.Command) {
@@ -34,13 +37,15 @@ func (f *inputFlags) add(cmd *cobra.Command) {
 	flags.StringVar(&f.decimal, "decimal", "", "a table's decimal mark: . or , (default: worked out)")
 	flags.StringVar(&f.header, "header", "auto", "whether a table has a header: auto, yes or no")
 	flags.IntVar(&f.options.SkipRows, "skip-rows", 0, "pass over a table's first `N` lines")
+	flags.StringVar(&f.bands, "bands", "", "take a raster's or picture's bands in the file's own units: all, or a `LIST` such as 1,2,4")
 	flags.StringVar(&f.size, "size", "", "resample whole pictures to `WxH`")
 }
 
 func (f *inputFlags) addLabels(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.options.Label, "label", "", "the `COLUMN` of labels, by name or number from 1")
 	cmd.Flags().StringVar(&f.options.LabelFile, "labels", "", "a `FILE` with a label for each row or pixel: .npy, IDX or text")
-	cmd.Flags().StringArrayVar(&f.options.Masks, "mask", nil, "label pixels by a painted `FILE`: each colour is a class, transparent is none; repeat it for each picture")
+	cmd.Flags().StringArrayVar(&f.options.Masks, "mask", nil, "label pixels by a `FILE`: a painted picture, a label raster or polygons; one for all pictures, or one for each")
+	cmd.Flags().StringVar(&f.options.MaskField, "mask-field", "", "the masks are polygons, and the field of this `NAME` holds their classes")
 }
 
 var characterNames = map[string]string{
@@ -73,6 +78,9 @@ func (a *app) readingOptions(f *inputFlags) (dataset.Options, error) {
 		}
 		o.NoData = append(o.NoData, value)
 	}
+	if err := parseBands(f.bands, &o); err != nil {
+		return o, err
+	}
 	var delimiterErr, decimalErr, sizeErr error
 	o.Delimiter, delimiterErr = character("--delimiter", f.delimiter)
 	o.Decimal, decimalErr = character("--decimal", f.decimal)
@@ -80,6 +88,20 @@ func (a *app) readingOptions(f *inputFlags) (dataset.Options, error) {
 		o.Width, o.Height, sizeErr = usage.ParseSize("--size", f.size)
 	}
 	return o, usage.Mark(errors.Join(delimiterErr, decimalErr, sizeErr, o.Check()))
+}
+
+func parseBands(list string, o *dataset.Options) error {
+	if o.AllBands = strings.EqualFold(list, "all"); o.AllBands || list == "" {
+		return nil
+	}
+	for item := range strings.SplitSeq(list, ",") {
+		band, err := strconv.Atoi(strings.TrimSpace(item))
+		if err != nil || band < 1 || slices.Contains(o.Bands, band) {
+			return usage.Errorf("--bands %.40q: want all, or different numbers from 1, such as 1,2,4", list)
+		}
+		o.Bands = append(o.Bands, band)
+	}
+	return nil
 }
 
 func needInputs(_ *cobra.Command, args []string) error {
@@ -96,7 +118,9 @@ func (a *app) listInputs(inputs []string, others ...string) ([]string, error) {
 		return nil, err
 	}
 	defer reader.Close()
-	a.outputs.Protect(append(reader.Files(), others...)...)
+	for _, path := range append(reader.Files(), others...) {
+		a.outputs.Protect(gdal.Sources(path)...)
+	}
 	return reader.Files(), nil
 }
 
@@ -111,6 +135,21 @@ func (a *app) reportReading(report dataset.Report) {
 	}
 	if report.FilledValues > 0 {
 		a.console.Warn("filled %s with the training mean", console.Count(report.FilledValues, "missing value", "missing values"))
+	}
+}
+
+// reportLabelled says how many pixels the masks gave each class.
+func (a *app) reportLabelled(counts map[string]int) {
+	const mostListed = 40
+	var items []string
+	for _, class := range labelset.Sort(slices.Collect(maps.Keys(counts))) {
+		items = append(items, fmt.Sprintf("%s: %d", class, counts[class]))
+	}
+	if len(items) > mostListed {
+		items = append(items[:mostListed], fmt.Sprintf("and %d more classes", len(items)-mostListed))
+	}
+	if items != nil {
+		a.console.Say("labelled pixels: %s", strings.Join(items, ", "))
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/vkann/vkann/cmd/vkann/internal/frames"
 	"github.com/vkann/vkann/cmd/vkann/internal/kinds"
+	"github.com/vkann/vkann/cmd/vkann/internal/outputs"
 	"github.com/vkann/vkann/cmd/vkann/internal/results"
 	"github.com/vkann/vkann/cmd/vkann/internal/trained"
 	"github.com/vkann/vkann/cmd/vkann/internal/usage"
@@ -27,6 +28,7 @@ type prediction struct {
 	options       trained.Options
 	inputs, files []string // as given, and with folders listed
 	reading       dataset.Options
+	needsPlace    bool // for a GeoTIFF
 }
 
 func (a *app) newPrediction(cmd *cobra.Command) *prediction {
@@ -65,12 +67,13 @@ func (p *prediction) open(inputs []string, wantLabels bool) error {
 		p.model = vigilant.WithVigilance(p.vigilance)
 	}
 	if !wantLabels {
-		p.unused("where no labels are compared; it is for eval", "labels", "mask")
+		p.unused("where no labels are compared; it is for eval", "labels", "mask", "mask-field")
 	}
 	options.Model, options.ModelLabel = new(p.model.Schema()), wantLabels && len(p.model.Classes()) > 0
 	if s := options.Model; options.Width != 0 && (options.Width != s.Width || options.Height != s.Height) {
 		return usage.Errorf("--size must be the size of the whole pictures that %s was trained on", p.modelPath)
 	}
+	options.AnyOrder, options.LabelledOnly = true, wantLabels && p.model.Legend().ByClass
 	p.inputs, p.reading = inputs, options
 	if p.files, err = p.listInputs(inputs, labelFiles(options)...); err != nil {
 		return err
@@ -91,7 +94,7 @@ func (p *prediction) stream(ctx context.Context, consume func(results.Part) erro
 	}
 	schema := p.model.Schema()
 	rows := estimateRows(p.files, schema)
-	if schema.Pattern == nets.Pixel && len(schema.Means) <= results.MostBands { // each colour is classified once
+	if p.byColor() && schema.Pattern == nets.Pixel && len(schema.Means) <= results.MostBands { // each colour is classified once
 		rows = min(rows, results.MostColors*float64(len(p.files)))
 	}
 	return p.withDevice(p.device, rows*p.model.RowWork(), func(device *nets.Device) error {
@@ -116,11 +119,25 @@ func (p *prediction) stream(ctx context.Context, consume func(results.Part) erro
 	})
 }
 
+// byColor is false for a scene's own bands, which seldom repeat, and where more than a winner and its score is wanted.
+func (p *prediction) byColor() bool {
+	return p.reading.Model.Bands == nil && p.options == trained.Options{}
+}
+
+// takesFrames reports whether the inputs are pictures whose 8 bits of colour are all that is needed of them.
+func (p *prediction) takesFrames() bool {
+	o, s := p.reading, p.reading.Model
+	return s.Pattern == nets.Window && !s.Deep && !o.AllBands && !p.needsPlace && o.Label+o.LabelFile == "" &&
+		len(o.Masks)+len(o.Ignore)+len(o.IDs)+len(o.Categorical)+len(o.NoData)+len(s.NoData)+len(o.Bands)+len(s.Bands) == 0 &&
+		!slices.ContainsFunc(p.files, func(path string) bool {
+			return outputs.IsGeoTIFF(path) || dataset.ImagePixels(path) == 0 || dataset.OnlyGDALReads(path)
+		})
+}
+
 // read hands pictures over as they are where the predictor can find their window features itself.
 func (p *prediction) read(ctx context.Context, device *nets.Device, predictor trained.Predictor, consume func(results.Part) error) error {
 	o := p.reading
-	if whole, can := predictor.(trained.FramePredictor); can && o.Model.Pattern == nets.Window && o.Label+o.LabelFile == "" && len(o.Masks)+len(o.Ignore)+len(o.IDs)+len(o.Categorical)+len(o.NoData)+len(o.Model.NoData) == 0 &&
-		!slices.ContainsFunc(p.files, func(path string) bool { return dataset.ImagePixels(path) == 0 }) {
+	if whole, can := predictor.(trained.FramePredictor); can && p.takesFrames() {
 		return results.StreamFrames(ctx, frames.Source{Files: p.files}, whole, consume)
 	}
 	o.Device = device
@@ -129,7 +146,7 @@ func (p *prediction) read(ctx context.Context, device *nets.Device, predictor tr
 		return err
 	}
 	defer reader.Close()
-	if err := results.Stream(ctx, reader, predictor, p.model.RowWork(), consume); err != nil {
+	if err := results.Stream(ctx, reader, predictor, p.model.RowWork(), p.byColor(), consume); err != nil {
 		return err
 	}
 	p.reportReading(reader.Report())

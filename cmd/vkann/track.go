@@ -51,8 +51,8 @@ Frames are pictures, folders of them, or - with --size for raw RGB on standard i
 }
 
 // frameSource lists the frames, which are raw if they have a size.
-func (a *app) frameSource(inputs []string, size string) (from frames.Source, err error) {
-	from.Stdin = a.stdin
+func (a *app) frameSource(inputs []string, size string, m trained.Model) (from frames.Source, err error) {
+	from.Stdin, from.Deep = a.stdin, m.Schema().Deep
 	if size == "" {
 		from.Files, err = a.listInputs(inputs)
 		return from, err
@@ -94,7 +94,7 @@ func (t *tracking) run(ctx context.Context, inputs []string) error {
 		return filename.Wrap(t.modelPath, err)
 	}
 	t.warnOfFractions(m.Schema())
-	from, err := t.frameSource(inputs, t.size)
+	from, err := t.frameSource(inputs, t.size, m)
 	if err != nil {
 		return err
 	}
@@ -110,7 +110,7 @@ func (t *tracking) run(ctx context.Context, inputs []string) error {
 		defer tracker.Close()
 		count, found, start := 0, 0, time.Now()
 		if err := from.Each(ctx, func(frame frames.Frame) error {
-			spot, err := tracker.Locate(ctx, frame.NRGBA, target)
+			spot, err := tracker.Locate(ctx, frame.Pixels, target)
 			if err != nil {
 				return filename.Wrap(frame.Name, err)
 			}

@@ -22,8 +22,9 @@ type training struct {
 
 	output, checkpoint, device, features, sample string
 
-	perClass int  // rows to sample, or 0 for all
-	animated bool // by `view`, so that the model need not be saved
+	perClass   int  // rows to sample, or 0 for all
+	mostPixels int  // to load, as dataset.Options.Sample
+	animated   bool // by `view`, so that the model need not be saved
 }
 
 func (a *app) trainCommand() *cobra.Command {
@@ -66,6 +67,8 @@ func (a *app) newTraining(kind kinds.Kind) *training {
 	}
 	if kind.Labels != kinds.NameClusters {
 		flags.StringVar(&t.sample, "sample", "", "learn from `N` rows of each class and the hard ones, or from all (default all; "+maskSample+" with --mask)")
+	} else {
+		flags.StringVar(&t.sample, "sample", "", "learn from up to `N` random pixels, or from all (default all of a picture, and 524288 of a scene)")
 	}
 	t.input.addLabels(t.cmd)
 	t.input.add(t.cmd)

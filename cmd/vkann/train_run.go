@@ -33,6 +33,9 @@ func (t *training) run(ctx context.Context, inputs []string) error {
 		if data.Schema.Pattern == nets.TableRow && t.ResumePath == "" {
 			t.Unused("on a table; it is for pictures", "features")
 		}
+		if t.mostPixels > 0 && data.Rows > t.mostPixels {
+			t.Unused("here; it picks pixels of pictures and rasters", "sample")
+		}
 		start := time.Now()
 		model, err = t.learn(ctx, device, data)
 		rows, elapsed = data.Rows, time.Since(start)
@@ -49,9 +52,10 @@ func (t *training) run(ctx context.Context, inputs []string) error {
 func (t *training) withData(ctx context.Context, inputs []string, use func(*nets.Device, nets.Data) error) error {
 	load := func(device *nets.Device) (nets.Data, error) {
 		options := t.Input
-		options.Device = device
+		options.Device, options.Sample, options.LabelledOnly = device, t.mostPixels, t.kind.Labels != kinds.NameClusters
 		data, report, err := dataset.Load(ctx, inputs, options)
 		t.reportReading(report)
+		t.reportLabelled(report.Labelled)
 		if options.Model == nil {
 			t.reportCategories(data.Schema)
 		}

@@ -19,10 +19,17 @@ func (t *training) parseSample() error {
 		t.sample = maskSample
 	}
 	t.perClass, _ = strconv.Atoi(t.sample)
-	t.Sampling = t.perClass > 0
 	if t.perClass < 1 && t.Given("sample") && t.sample != "all" {
 		return usage.Errorf("--sample %q: want 1 or more, or all", t.sample)
 	}
+	const mostPerClass = 1 << 15 // of the usual sample of a scene, which must have them for many classes
+	switch {
+	case t.kind.Labels == kinds.NameClusters && t.perClass > 0:
+		t.mostPixels, t.perClass = t.perClass, 0
+	case t.sample == "all" || t.perClass > mostPerClass:
+		t.mostPixels = -1
+	}
+	t.Sampling = t.perClass > 0
 	return nil
 }
 

@@ -115,7 +115,7 @@ func (v *viewing) overlay(ctx context.Context, modelPath, device, size string, i
 	if err := errors.Join(err, usage.Mark(needInputs(nil, inputs))); err != nil {
 		return err
 	}
-	from, err := v.frameSource(inputs, size)
+	from, err := v.frameSource(inputs, size, m)
 	if err != nil {
 		return err
 	}

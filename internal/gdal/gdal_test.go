@@ -26,7 +26,7 @@ func TestAGeoTIFFTakesWindowsInAnyOrder(t *testing.T) {
 	const width, height = 600, 300
 	at := func(x, y, _ int) float32 { return float32((x*7 + y*13) % 400) }
 	g := expect.Must(Create[uint16]("map.tif", Layout{
-		Size: image.Pt(width, height), Place: source.Place(), Bands: []string{"class"}, NoData: 65535, Software: "a test",
+		Size: image.Pt(width, height), Place: source.Place(), Bands: []string{"class"}, NoData: 65535,
 		Classes: []Class{{311, "forêt & <bois>", color.NRGBA{R: 1, G: 2, B: 3}}},
 	}))
 	for _, window := range []image.Rectangle{image.Rect(100, 77, width, height), image.Rect(0, 0, width, 77), image.Rect(0, 77, 100, height)} {
@@ -36,7 +36,7 @@ func TestAGeoTIFFTakesWindowsInAnyOrder(t *testing.T) {
 		}
 		expect.Must(0, g.Write(window, pixels))
 	}
-	expect.Must(0, os.WriteFile("map.tif"+SidecarSuffix, expect.Must(g.Finish()), 0o600))
+	expect.Must(0, g.Close())
 	expect.Within(t, 0, gdaltest.Read(t, "map.tif"), gdaltest.Values(width, height, 1, at)...)
 	info := gdaltest.Run(t, "gdalinfo map.tif")
 	for _, want := range []string{"UTM zone 33N", "Origin = (500000.0", "Block=256x256", "DEFLATE", "NoData Value=65535", "311: 1,2,3,255", "311: forêt & <bois>", "<F>311</F>"} {
@@ -53,7 +53,7 @@ func TestControlPointsAreKept(t *testing.T) {
 	defer source.Close()
 	g := expect.Must(Create[uint8]("map.tif", Layout{Size: image.Pt(4, 3), Place: source.Place(), Bands: []string{"class"}}))
 	expect.Must(0, g.Write(image.Rect(0, 0, 4, 3), make([]uint8, 12)))
-	expect.Must(g.Finish())
+	expect.Must(0, g.Close())
 	if info := gdaltest.Run(t, "gdalinfo map.tif"); !strings.Contains(info, "(4,0) -> (16,45,0)") || !strings.Contains(info, "WGS 84") {
 		t.Error(info)
 	}

@@ -10,6 +10,9 @@ import (
 	"unsafe"
 )
 
+// Software is what our files have in the TIFF tag of that name.
+const Software = "vkann"
+
 // Layout describes a GeoTIFF to write.
 type Layout struct {
 	Size  image.Point
@@ -19,8 +22,6 @@ type Layout struct {
 	NoData float64
 	// Classes says what the values of the first band stand for, or is nil.
 	Classes []Class
-	// Software goes into the TIFF tag of that name.
-	Software string
 }
 
 // Class is one value of a class map.
@@ -39,6 +40,7 @@ type GeoTIFF[T Sample] struct {
 	tile    image.Point
 	partial map[image.Point]*tile[T]
 	spare   []*tile[T]
+	written int // pixels
 }
 
 type tile[T Sample] struct {
@@ -60,9 +62,8 @@ func Create[T Sample](path string, layout Layout) (*GeoTIFF[T], error) {
 	for g.tile.Y > leastTileRows && g.tile.Y*layout.Size.X*len(layout.Bands)*int(unsafe.Sizeof(T(0))) > rowOfTilesBytes {
 		g.tile.Y /= 2
 	}
-	err = writing.do(g.create)
-	if err != nil {
-		g.Discard()
+	if err := writing.do(g.create); err != nil {
+		_ = g.Close()
 		return nil, err
 	}
 	return g, nil
@@ -81,7 +82,7 @@ func (g *GeoTIFF[T]) create() error {
 		return lastError()
 	}
 	c.CPLErrorReset()
-	c.GDALSetMetadataItem(g.handle, "TIFFTAG_SOFTWARE", l.Software, "")
+	c.GDALSetMetadataItem(g.handle, "TIFFTAG_SOFTWARE", Software, "")
 	l.Place.writeTo(g.handle)
 	for i, name := range l.Bands {
 		c.GDALSetDescription(g.band(i), name)
@@ -138,6 +139,7 @@ func setAttributeTable(band handle, classes []Class) {
 
 // Write takes a window's pixels, each with its bands. No pixel may come twice.
 func (g *GeoTIFF[T]) Write(window image.Rectangle, pixels []T) error {
+	g.written += window.Dx() * window.Dy()
 	for row := window.Min.Y / g.tile.Y; row*g.tile.Y < window.Max.Y; row++ {
 		for column := window.Min.X / g.tile.X; column*g.tile.X < window.Max.X; column++ {
 			if err := g.fill(image.Pt(column, row), window, pixels); err != nil {
@@ -157,6 +159,10 @@ func (g *GeoTIFF[T]) fill(at image.Point, window image.Rectangle, pixels []T) er
 		from := pixels[((y-window.Min.Y)*window.Dx()+part.Min.X-window.Min.X)*bands:]
 		for band := range bands {
 			to := t.planes[band*area+(y-corner.Y)*g.tile.X+part.Min.X-corner.X:][:part.Dx()]
+			if bands == 1 {
+				copy(to, from)
+				continue
+			}
 			for x := range to {
 				to[x] = from[x*bands+band]
 			}
@@ -194,34 +200,15 @@ func (g *GeoTIFF[T]) tileAt(at image.Point) *tile[T] {
 // SidecarSuffix follows a raster's name in that of the file where GDAL keeps what the raster's format cannot hold.
 const SidecarSuffix = ".aux.xml"
 
-// Finish closes the file. It returns the sidecar, with the names of the classes, for the caller to put in its place. There may be none.
-func (g *GeoTIFF[T]) Finish() (sidecar []byte, _ error) {
-	if len(g.partial) > 0 {
-		return nil, errors.New("some pixels were not written")
-	}
-	defer g.Discard()
-	if err := g.close(); err != nil {
-		return nil, err
-	}
-	sidecar, err := os.ReadFile(g.name + SidecarSuffix)
-	if os.IsNotExist(err) {
-		return nil, nil
-	}
-	return sidecar, err
-}
-
-func (g *GeoTIFF[T]) close() error {
+// Close reports a file that lacks some of its pixels.
+func (g *GeoTIFF[T]) Close() error {
 	return writing.do(func() error {
 		if g.handle != 0 {
 			c.GDALClose(g.handle)
 		}
-		g.handle = 0
-		return check(0)
+		if err := check(0); err != nil || g.written == g.layout.Size.X*g.layout.Size.Y {
+			return err
+		}
+		return errors.New("some pixels were not written")
 	})
-}
-
-// Discard closes the file as it is, and leaves no sidecar.
-func (g *GeoTIFF[T]) Discard() {
-	_ = g.close()
-	_ = os.Remove(g.name + SidecarSuffix)
 }

@@ -152,7 +152,7 @@ func appendSources(sources []vrtSource, decoder *xml.Decoder, start xml.StartEle
 	return append(sources, source), err
 }
 
-// Sources lists the files that a VRT is made of, as far as they can be found. It does not load GDAL.
+// Sources lists a file and, for a VRT, those that it is made of, as far as they can be found. It does not load GDAL.
 func Sources(path string) (files []string) {
 	found := map[string]bool{}
 	_ = checkSources(path, found) // opening reports it

@@ -151,7 +151,7 @@ func TestErrorsNameTheFileThePlaceAndTheCause(t *testing.T) {
 		"a: no data is left":                                {strip(color.Transparent), "", o{}},
 		"a: it is a picture, and the model has":             {strip(red), "", o{Model: namedModel}},
 		"a: it is 1x1, and the model has 2x1":               {strip(red), "", o{Model: greyModel}},
-		"a: pixel x=1, y=0 is transparent":                  {strip(red, color.Transparent), "", o{Model: greyModel}},
+		"a: pixel x=1, y=0 has no data":                     {strip(red, color.Gray{7}), "", o{Model: greyModel, NoData: []float64{7}}},
 		"a: a picture has no columns":                       {strip(red), "", o{Label: "x"}},
 		"b: the gzip data is damaged":                       {strings.Repeat("1\n", 20), labels[:len(labels)-8] + "checksum", o{LabelFile: "b"}},
 		"b: it has only 1 labels":                           {"1\n2\n", "u\n", o{LabelFile: "b"}},

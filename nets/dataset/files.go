@@ -11,14 +11,15 @@ import (
 	"strings"
 
 	"github.com/vkann/vkann/internal/base/filename"
+	"github.com/vkann/vkann/internal/gdal"
 )
 
 // file is an input, and the class that its folder gives a whole picture.
 type file struct{ path, folder string }
 
 var (
-	pictureName = regexp.MustCompile(`(?i)\.(png|jpe?g|jfif|gif|bmp|tiff?|webp)$`)
-	resultName  = regexp.MustCompile(`\.(classes|match|redrawn|marked)\.png$`)
+	pictureName = regexp.MustCompile(`(?i)\.(png|jpe?g|jfif|gif|bmp|tiff?|webp|jp2)$`)
+	resultName  = regexp.MustCompile(`\.(classes|match|redrawn|marked)\.(png|tif)$`)
 )
 
 func listFiles(paths []string) (files []file, err error) {
@@ -35,7 +36,7 @@ func listFiles(paths []string) (files []file, err error) {
 		}
 		info, err := os.Stat(path)
 		if err != nil {
-			return nil, filename.Wrap(path, err)
+			return nil, filename.Wrap(path, cmp.Or(gdal.CheckName(path), err))
 		}
 		if !info.IsDir() {
 			files = append(files, file{path, folderName(filepath.Dir(path))})

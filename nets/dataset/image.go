@@ -17,8 +17,27 @@ func ReadImage(path string, stdin io.Reader) (*image.NRGBA, error) {
 	return p.Bytes(nil), nil
 }
 
-// ImagePixels counts a picture's pixels from its file's header. It is 0 for any other file, and for a pipe.
+// ReadDeepImage is [ReadImage] with 16 bits a band, for a model whose schema is Deep.
+func ReadDeepImage(path string, stdin io.Reader) (*image.NRGBA64, error) {
+	p, err := imagefile.Read(path, stdin)
+	if err != nil {
+		return nil, filename.Wrap(path, err)
+	}
+	m := image.NewNRGBA64(image.Rect(0, 0, p.Width, p.Height))
+	for i := range p.Width * p.Height {
+		m.SetNRGBA64(i%p.Width, i/p.Width, p.At(i%p.Width, i/p.Width))
+	}
+	return m, nil
+}
+
+// ImagePixels counts the pixels of a picture or a raster from its file's header. It is 0 for any other file, and for a pipe.
 func ImagePixels(path string) int {
-	width, height := imagefile.Size(path)
-	return width * height
+	size, _ := imagefile.Size(path)
+	return size.X * size.Y
+}
+
+// OnlyGDALReads reports whether a file is a raster that is no ordinary picture. It is false for a pipe, and without GDAL.
+func OnlyGDALReads(path string) bool {
+	_, needed := imagefile.Size(path)
+	return needed
 }

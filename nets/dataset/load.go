@@ -23,7 +23,7 @@ func Load(ctx context.Context, paths []string, options Options) (nets.Data, Repo
 		return nets.Data{}, Report{}, err
 	}
 	defer r.Close()
-	r.loading = true
+	r.loading, r.options.AnyOrder = true, true
 	data, parts, err := r.readAll(ctx)
 	if err == nil && options.Model == nil {
 		err = r.settleCategories(data.Matrix)
@@ -35,7 +35,7 @@ func Load(ctx context.Context, paths []string, options Options) (nets.Data, Repo
 		err = r.checkEachFeatureHasValues(data.Matrix)
 	}
 	if err == nil && len(options.Masks) > 0 && options.Model == nil {
-		err = r.checkPainted(data.Labels)
+		err = r.checkPainted()
 	}
 	if err != nil {
 		return nets.Data{}, Report{}, err
@@ -73,6 +73,7 @@ func (p *filePart) add(b Batch) {
 
 func (r *Reader) readAll(ctx context.Context) (data nets.Data, parts []filePart, err error) {
 	var batches []nets.Matrix
+	var sample *pixelSample
 	parts = make([]filePart, len(r.files))
 	for {
 		batch, err := r.Next(ctx)
@@ -82,7 +83,16 @@ func (r *Reader) readAll(ctx context.Context) (data nets.Data, parts []filePart,
 		if err != nil {
 			return data, nil, err
 		}
+		if batches == nil && sample == nil {
+			sample = r.newSample(batch)
+		}
 		name := filename.Display(r.files[batch.File].path)
+		if sample != nil && batch.Width == 0 {
+			return data, nil, fmt.Errorf("%s: a sample is taken of pixels, and these rows are not; give --sample all", name)
+		} else if sample != nil {
+			sample.add(batch)
+			continue
+		}
 		if data.Rows > 0 && (batch.Labels == nil) != (data.Labels == nil) {
 			return data, nil, fmt.Errorf("%s: only some of the inputs have labels", name)
 		}
@@ -93,6 +103,12 @@ func (r *Reader) readAll(ctx context.Context) (data nets.Data, parts []filePart,
 		batches, data.Labels = append(batches, batch.Matrix), append(data.Labels, batch.Labels...)
 		data.IDs = appendIDs(data.IDs, batch)
 		parts[batch.File].add(batch)
+	}
+	if sample != nil {
+		data, batches = sample.Data, []nets.Matrix{sample.Matrix}
+		if sample.Rows < sample.seen {
+			r.noteOn(r.files[0].path, "took %d of %d pixels at random; --sample all takes every one", sample.Rows, sample.seen)
+		}
 	}
 	if data.Rows == 0 {
 		return data, nil, filename.Wrap(r.files[0].path, errors.New("no data is left: every row is skipped or transparent"))
@@ -115,9 +131,12 @@ func (r *Reader) checkTables(x nets.Matrix, parts []filePart) {
 	}
 }
 
-// pixelScale is 0 to 255, but for an array whose values are plainly on another scale.
+// pixelScale is 0 to 255, but for more than 8 bits, and for an array whose values are plainly on another scale.
 func (r *Reader) pixelScale(x nets.Matrix) nets.Scale {
 	pixels := nets.Scale{Method: nets.Range, High: 255}
+	if r.wideValues {
+		return nets.Scale{}
+	}
 	if r.sawPicture {
 		return pixels
 	}

@@ -76,6 +76,8 @@ func (r *Reader) featureName(feature int) string {
 	switch {
 	case r.schema.Columns != nil:
 		return fmt.Sprintf("column %.60q", r.schema.Columns[feature])
+	case r.schema.Pattern == nets.Pixel && r.schema.Bands != nil:
+		return fmt.Sprint("band ", r.schema.Bands[feature])
 	case r.schema.Pattern == nets.Pixel:
 		return fmt.Sprint("band ", feature+1)
 	case r.schema.Layout != "" && r.options.Model == nil:

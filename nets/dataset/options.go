@@ -1,6 +1,7 @@
 // Package dataset reads patterns from tables, arrays and pictures, as the vkann
 // command does: CSV and TSV as spreadsheets save them, .npy and IDX, PNG, JPEG, GIF,
-// BMP, TIFF and WebP, any of them gzipped. [Load] reads everything, for training.
+// BMP, TIFF and WebP, any of them gzipped; and GeoTIFF and other rasters through the system's
+// GDAL, which is loaded when a file needs it, and is then kept off the network. [Load] reads everything, for training.
 // [Open] streams, in memory that does not grow with the rows.
 //
 // Input is read as it was meant or refused. An error names the file, the place and
@@ -32,8 +33,13 @@ type Options struct {
 	// LabelFile holds the labels, one for each row or pixel: .npy, IDX or a line of text each.
 	LabelFile string
 	// Masks label pixels by the colours of painted pictures, as #rrggbb: one for each input, or one
-	// for all. Where a mask is transparent, the label is empty.
+	// for all. Where a mask is transparent, the label is empty. A raster of one band labels them by its values.
 	Masks []string
+	// MaskField says that the masks are polygons, and names the field that holds their classes.
+	MaskField string
+	// LabelledOnly leaves out a scene's pixels that the mask does not label, and whole windows of them.
+	// A scene is a raster that is read by its own bands or only by GDAL, or any picture under polygons.
+	LabelledOnly bool
 	// Ignore lists columns to leave out, as Label does.
 	Ignore []string
 	// IDs lists columns that identify rows. They are no features, and come with the rows as text, as do the Model's.
@@ -52,6 +58,17 @@ type Options struct {
 	Device *nets.Device
 	// Width and Height, if set, are the size that whole pictures are resampled to.
 	Width, Height int
+
+	// Bands chooses a raster's or a picture's bands, counting from 1, in the file's own units. AllBands
+	// chooses all but alpha, as is the default for a raster that is no grey or colour picture.
+	Bands    []int
+	AllBands bool
+	// AnyOrder lets a large raster come in the order of its tiles, so that memory does not grow with its width.
+	// Otherwise batches hold whole rows, from the top. [Load] sets it.
+	AnyOrder bool
+	// Sample is the most pixels that [Load] keeps, at random, with all those of a rare class. The default
+	// is 524,288 of a scene, or fewer if they have over 8 features, and all of a picture. A negative one keeps all.
+	Sample int
 
 	// Delimiter separates a table's fields; a space stands for any run of spaces and tabs.
 	Delimiter byte
@@ -90,6 +107,8 @@ const (
 type Report struct {
 	SkippedRows  int
 	FilledValues int
+	// Labelled counts the pixels with data that masks gave each class.
+	Labelled map[string]int
 	// Notes are other things that a user should hear of, in plain words.
 	Notes []string
 }
@@ -117,6 +136,10 @@ func (o Options) Check() error {
 		return errors.New("the labels cannot come from both a mask and a column or a file")
 	case (o.Width != 0 || o.Height != 0) && (o.Width < 1 || o.Height < 1 || o.Width > limits.Columns/o.Height):
 		return fmt.Errorf("size %dx%d: want 1 to %d pixels", o.Width, o.Height, limits.Columns)
+	case o.MaskField != "" && len(o.Masks) == 0:
+		return fmt.Errorf("mask field %q: name the polygons' file with --mask", o.MaskField)
+	case o.Bands != nil && (o.AllBands || len(o.Bands) == 0 || slices.Min(o.Bands) < 1):
+		return fmt.Errorf("bands %v: want all, or numbers from 1", o.Bands)
 	case o.Model != nil && len(o.Model.Means) == 0:
 		return errors.New("the schema is not a trained model's")
 	}

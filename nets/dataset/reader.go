@@ -1,9 +1,11 @@
 package dataset
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"image"
 	"io"
 	"maps"
 	"os"
@@ -12,6 +14,7 @@ import (
 	"github.com/vkann/vkann/internal/base/filename"
 	"github.com/vkann/vkann/internal/base/missing"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/dataset/internal/imagefile"
 	"github.com/vkann/vkann/nets/dataset/internal/source"
 	"github.com/vkann/vkann/nets/internal/imaging"
 	"github.com/vkann/vkann/nets/internal/model"
@@ -34,6 +37,9 @@ type Batch struct {
 	Pattern nets.Pattern
 	// Width and Height are the picture's size, if the rows are its pixels.
 	Width, Height int
+	// Window is the part of the picture that the run covers, row after row. Place is nil unless the file has one.
+	Window image.Rectangle
+	Place  *Place
 	// Progress is roughly the share of all input that has been read.
 	Progress float64
 
@@ -67,7 +73,10 @@ type Reader struct {
 	loading       bool // all rows will be kept, and Load fills in what is missing
 	folderLabels  bool // whole pictures take their folder's name
 	sawPicture    bool
-	bounds        *boundsCheck // nil without a model that has its bounds
+	image         *imagefile.File // the open input, if it is a picture or a raster
+	scene         bool            // as Options.LabelledOnly defines it
+	wideValues    bool            // a picture or a raster has more than 8 bits
+	bounds        *boundsCheck    // nil without a model that has its bounds
 	report        Report
 
 	coders  map[int]*coder // by feature
@@ -147,6 +156,9 @@ func (r *Reader) next(ctx context.Context) (Batch, error) {
 	if err == nil && len(r.options.Masks) > 0 {
 		err = r.paint(&batch)
 	}
+	if errors.Is(err, io.EOF) && len(r.options.Masks) > 0 {
+		err = cmp.Or(r.endMasks(), err)
+	}
 	if errors.Is(err, io.EOF) && r.bounds != nil {
 		r.noteBounds()
 	}
@@ -184,6 +196,9 @@ func (r *Reader) nextRaw(ctx context.Context) (Batch, error) {
 		}
 		batch.Cols, batch.Rows, batch.File = r.features, len(batch.Values)/r.features, r.opened-1
 		batch.Progress = (float64(batch.File) + batch.Progress) / float64(len(r.files))
+		if batch.Width > 0 && batch.Window.Empty() {
+			batch.Window = image.Rect(0, r.rows/batch.Width, batch.Width, (r.rows+batch.Rows)/batch.Width)
+		}
 		r.rows += batch.Rows
 		return batch, nil
 	}
@@ -194,14 +209,19 @@ func (r *Reader) open(f file) (err error) {
 	if r.source, err = source.Open(f.path, r.options.Stdin); err != nil {
 		return err
 	}
-	if r.options.Pattern == nets.Window && r.source.Format != source.Picture && (r.options.Model == nil || r.source.Format == source.Array) {
+	if imagefile.IsImage(f.path, r.source) {
+		r.input, err = r.openImage(f)
+		return err
+	}
+	if r.options.AllBands || r.options.Bands != nil {
+		return errors.New("--bands is for rasters and pictures, and this is a table or an array")
+	}
+	if r.options.Pattern == nets.Window && (r.options.Model == nil || r.source.Format == source.Array) {
 		return errWindowsNeedAPicture
 	}
 	switch r.source.Format {
 	case source.Array:
 		r.input, err = r.openArray()
-	case source.Picture:
-		r.input, err = r.openPicture(f)
 	default:
 		r.input, err = r.openTable()
 	}
@@ -236,6 +256,10 @@ func (r *Reader) closeInput() {
 	if r.input != nil {
 		r.input.close()
 	}
+	if r.image != nil {
+		r.image.Close()
+		r.image = nil
+	}
 	if r.source != nil {
 		r.source.Close()
 	}
@@ -245,6 +269,7 @@ func (r *Reader) closeInput() {
 // Close closes the files. It must not run at the same time as Next.
 func (r *Reader) Close() {
 	r.closeInput()
+	r.closeMask()
 	if r.labels != nil {
 		r.labels.close()
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/vkann/vkann/nets/internal/model"
 )
 
-var errWindowsNeedAPicture = errors.New("window features come from a picture file, and this is not one")
+var errWindowsNeedAPicture = errors.New("window features come from a picture file or a raster, and this is not one")
 
 // windowInput gives a picture's window features in strips.
 type windowInput struct {
@@ -22,19 +22,26 @@ type windowInput struct {
 	frame     kernel.Frame
 }
 
-func (r *Reader) openWindows(p *picture.Picture) (_ input, err error) {
+func (r *Reader) windowExtractor() (*imaging.Extractor, error) {
 	if r.extractor == nil {
 		backend, err := model.Backend(r.options.Device)
 		if err != nil {
 			return nil, fmt.Errorf("window features need Options.Device: %w", err)
 		}
-		extractor, err := imaging.Open(backend, nets.Window, nil)
+		extractor, err := imaging.Open(backend, imaging.Schema(nets.Window), nil)
 		if err != nil {
 			return nil, err
 		}
 		r.extractor = extractor
 	}
-	in := &windowInput{strips: strips{width: p.Width, height: p.Height}, extractor: r.extractor}
+	return r.extractor, nil
+}
+
+func (r *Reader) openWindows(p *picture.Picture, shared strips) (_ input, err error) {
+	in := &windowInput{strips: shared}
+	if in.extractor, err = r.windowExtractor(); err != nil {
+		return nil, err
+	}
 	if in.frame, err = r.extractor.Frame(p.Bytes(nil)); err != nil {
 		return nil, err
 	}

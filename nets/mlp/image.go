@@ -12,7 +12,7 @@ import (
 
 // pixelNets returns the nets as a kernel takes them to fuse with the features, or nil if it cannot.
 func (m *Model) pixelNets() *kernel.PixelNets {
-	if !m.layers().Small(m.Len()) || m.common.Scaling.Method == nets.Unit {
+	if !m.layers().Small(m.Len()) || m.common.Scaling.Method == nets.Unit || m.common.Schema.Deep {
 		return nil
 	}
 	fused := &kernel.PixelNets{Layers: m.layers()}
@@ -85,6 +85,6 @@ func (c *Classifier) openExtractor(device *nets.Device, m *Model) error {
 	fused := m.pixelNets()
 	c.fused = fused != nil
 	return c.extractor.Open(device, m.Len(), func(backend kernel.Backend) (*imaging.Extractor, error) {
-		return imaging.Open(backend, m.common.Schema.Pattern, fused)
+		return imaging.Open(backend, m.common.Schema, fused)
 	})
 }

@@ -21,6 +21,7 @@ type Classifier struct {
 }
 
 // NewClassifier prepares a device for a model that was trained on a colour picture's pixels or windows.
+// If its schema is Deep, it takes all 16 bits of a picture's colours.
 func NewClassifier(device *nets.Device, m nets.Predictor) (c *Classifier, err error) {
 	schema := m.Schema()
 	if err := imaging.Check(schema); err != nil {
@@ -31,7 +32,7 @@ func NewClassifier(device *nets.Device, m nets.Predictor) (c *Classifier, err er
 		c.net, err = net.NewClassifier(device)
 	} else {
 		err = c.extractor.Open(device, len(schema.Means), func(backend kernel.Backend) (*imaging.Extractor, error) {
-			return imaging.Open(backend, schema.Pattern, nil)
+			return imaging.Open(backend, schema, nil)
 		})
 	}
 	if err != nil {

@@ -33,7 +33,7 @@ func Windows(ctx context.Context, device *nets.Device, m image.Image) (nets.Data
 	if err != nil {
 		return nets.Data{}, err
 	}
-	extractor, err := imaging.Open(backend, nets.Window, nil)
+	extractor, err := imaging.Open(backend, imaging.Schema(nets.Window), nil)
 	if err != nil {
 		return nets.Data{}, err
 	}

@@ -88,6 +88,9 @@ func Create(path string) (*File, error) {
 	return f, nil
 }
 
+// Temporary names the file that gathers the contents, for a writer that opens it itself and does not replace it.
+func (f *File) Temporary() string { return f.temporary }
+
 // wrap names the target in place of the temporary file.
 func (f *File) wrap(err error) error {
 	if err == nil {

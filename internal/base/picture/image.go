@@ -92,6 +92,14 @@ func (p *Picture) Labels() ([]string, error) {
 // FromDecoded takes what the decoder of a format gave, for a picture whose header has the given size.
 func FromDecoded(decoded image.Image, format string, config image.Config) *Picture {
 	p := &Picture{Width: config.Width, Height: config.Height, At: pixelReader(decoded, format)}
+	switch decoded.(type) {
+	case *image.Gray:
+		p.OneBand = true
+	case *image.Gray16:
+		p.OneBand, p.Deep = true, true
+	case *image.RGBA64, *image.NRGBA64:
+		p.Deep = true
+	}
 	if frame := decoded.Bounds(); frame != image.Rect(0, 0, p.Width, p.Height) { // a GIF's frame may cover only a part
 		inside := p.At
 		p.At = func(x, y int) (c color.NRGBA64) {

@@ -19,6 +19,8 @@ type Picture struct {
 	Width, Height int
 	// At returns a pixel, not multiplied by its alpha.
 	At func(x, y int) color.NRGBA64
+	// Deep and OneBand say how the file holds a pixel: in 16 bits a band, and as grey alone.
+	Deep, OneBand bool
 	// plain, if set, has the same pixels, in a form that may be quicker to copy.
 	plain image.Image
 	// line, if set, reads the same pixels many at a time.
@@ -45,7 +47,7 @@ func (p *Picture) Turned(orientation int) *Picture {
 		}
 		return x, y
 	}
-	upright := &Picture{Width: p.Width, Height: p.Height, At: func(x, y int) color.NRGBA64 { return p.At(stored(x, y)) }}
+	upright := &Picture{Width: p.Width, Height: p.Height, Deep: p.Deep, OneBand: p.OneBand, At: func(x, y int) color.NRGBA64 { return p.At(stored(x, y)) }}
 	if p.line != nil {
 		upright.line = func(x, y, dx, dy int, rgb []float32) {
 			nextX, nextY := stored(x+dx, y+dy)
@@ -123,11 +125,33 @@ func (p *Picture) readRow(y, bands int, values []float32, markTransparent func(x
 	}
 }
 
-// Without makes a pixel transparent if any band has one of the values: from 0 to 255, or above that one of 16 bits.
-func (p *Picture) Without(values []float64) *Picture {
+// OverWhite lays the picture on a white ground, so that it is opaque.
+func (p *Picture) OverWhite() *Picture {
+	return &Picture{Width: p.Width, Height: p.Height, Deep: p.Deep, At: func(x, y int) color.NRGBA64 {
+		r, g, b, a := p.At(x, y).RGBA()
+		return color.NRGBA64{R: uint16(r + 0xffff - a), G: uint16(g + 0xffff - a), B: uint16(b + 0xffff - a), A: 0xffff}
+	}}
+}
+
+// Levels gives red, green and blue from 0 to 65,535 for an area, in which the picture's edges are repeated. A transparent pixel has gap, unless that is 0.
+func (p *Picture) Levels(values []float32, area image.Rectangle, gap float32) []float32 {
+	for y := area.Min.Y; y < area.Max.Y; y++ {
+		for x := area.Min.X; x < area.Max.X; x++ {
+			if c := p.At(max(0, min(p.Width-1, x)), max(0, min(p.Height-1, y))); c.A == 0 && gap != 0 {
+				values = append(values, gap, gap, gap)
+			} else {
+				values = append(values, float32(c.R), float32(c.G), float32(c.B))
+			}
+		}
+	}
+	return values
+}
+
+// Without makes a pixel transparent if any band has one of the values. They have 16 bits if deep, and otherwise only above 255.
+func (p *Picture) Without(values []float64, deep bool) *Picture {
 	var levels []uint16
 	for _, v := range values {
-		if v <= math.MaxUint8 {
+		if v <= math.MaxUint8 && !deep {
 			v *= 257
 		}
 		if v >= 0 && v <= math.MaxUint16 && v == math.Trunc(v) {
@@ -137,7 +161,7 @@ func (p *Picture) Without(values []float64) *Picture {
 	if levels == nil {
 		return p
 	}
-	return &Picture{Width: p.Width, Height: p.Height, At: func(x, y int) color.NRGBA64 {
+	return &Picture{Width: p.Width, Height: p.Height, Deep: p.Deep, At: func(x, y int) color.NRGBA64 {
 		c := p.At(x, y)
 		if slices.Contains(levels, c.R) || slices.Contains(levels, c.G) || slices.Contains(levels, c.B) {
 			c.A = 0

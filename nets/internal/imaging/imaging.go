@@ -3,6 +3,7 @@ package imaging
 
 import (
 	"context"
+	"fmt"
 	"image"
 	"slices"
 
@@ -21,9 +22,22 @@ func Schema(pattern nets.Pattern) nets.Schema {
 	return nets.Schema{Pattern: nets.Pixel, Columns: picture.BandNames()}
 }
 
+// WindowNames names the window features of a raster's bands.
+func WindowNames(bands []int) (names []string) {
+	for _, statistic := range []string{"mean", "sd"} {
+		for _, band := range bands {
+			names = append(names, fmt.Sprint(statistic, " band ", band))
+		}
+	}
+	return append(names, "sum of bands")
+}
+
 // Check reports whether a model takes a frame's pixels as they are.
 func Check(schema nets.Schema) error {
 	order, named := picture.BandOrder(schema.Columns)
+	if schema.Bands != nil {
+		return invalid.Errorf("the model was trained on a raster's own bands, not on a colour picture's pixels or windows")
+	}
 	if schema.Pattern == nets.Window || len(schema.Means) == 3 && (named && slices.IsSorted(order) || schema.Pattern == nets.Pixel && schema.Columns == nil) {
 		return nil
 	}
@@ -37,12 +51,17 @@ type Extractor struct {
 	pixels   []byte
 	features []float32
 	levels   []uint8
+
+	// A model of 16 bits takes the picture itself, and its frames have only a size.
+	deep    bool
+	picture *picture.Picture
+	patch   []float32
 }
 
-// Open takes a model's pattern, and its nets if they are small enough to be fused with the features.
-func Open(backend kernel.Backend, pattern nets.Pattern, fused *kernel.PixelNets) (*Extractor, error) {
+// Open takes a model's schema, and its nets if they are small enough to be fused with the features.
+func Open(backend kernel.Backend, schema nets.Schema, fused *kernel.PixelNets) (*Extractor, error) {
 	vision, err := backend.NewVision(fused)
-	return &Extractor{Vision: vision, pattern: pattern}, err
+	return &Extractor{Vision: vision, pattern: schema.Pattern, deep: schema.Deep}, err
 }
 
 // Frame takes a picture's own bytes if it can, and otherwise a copy that lasts until the next call.
@@ -54,7 +73,9 @@ func (e *Extractor) Frame(m image.Image) (kernel.Frame, error) {
 	if f.Width > kernel.MaxFrameWidth {
 		return f, invalid.Errorf("the picture is %d pixels wide, and the limit is %d", f.Width, kernel.MaxFrameWidth)
 	}
-	if plain, ok := m.(*image.NRGBA); ok && plain.Stride == 4*f.Width {
+	if e.deep {
+		e.picture = picture.FromImage(m)
+	} else if plain, ok := m.(*image.NRGBA); ok && plain.Stride == 4*f.Width {
 		f.Pixels = plain.Pix
 	} else {
 		e.pixels = picture.FromImage(m).Bytes(e.pixels).Pix
@@ -68,7 +89,14 @@ func (e *Extractor) Features(ctx context.Context, f kernel.Frame, from, to int) 
 	x := nets.Matrix{Rows: (to - from) * f.Width, Cols: len(Schema(e.pattern).Columns)}
 	e.features = slices.Grow(e.features[:0], x.Rows*x.Cols)[:x.Rows*x.Cols]
 	x.Values = e.features
-	if e.pattern == nets.Window {
+	switch area := image.Rect(0, from, f.Width, to); {
+	case e.deep && e.pattern == nets.Window:
+		e.patch = e.picture.Levels(e.patch[:0], area.Inset(-kernel.WindowReach), kernel.Gap)
+		return x, e.BandWindows(ctx, kernel.Patch{Width: area.Dx(), Height: area.Dy(), Bands: 3, Values: e.patch}, x.Values)
+	case e.deep:
+		x.Values = e.picture.Levels(x.Values[:0], area, 0)
+		return x, nil
+	case e.pattern == nets.Window:
 		return x, e.Windows(ctx, f, from, to, x.Values)
 	}
 	for i, pixels := 0, f.Rows(from, to); i < x.Rows; i++ {

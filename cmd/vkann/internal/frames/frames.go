@@ -11,14 +11,17 @@ import (
 	"strconv"
 
 	"github.com/vkann/vkann/internal/base/filename"
+	"github.com/vkann/vkann/internal/base/picture"
 	"github.com/vkann/vkann/nets/dataset"
 )
 
 // Frame is one picture of a video.
 type Frame struct {
 	*image.NRGBA
-	Index int
-	Name  string // its file's, or its index in a stream
+	// Pixels is what a model takes: the same picture, with 16 bits if the source is Deep.
+	Pixels image.Image
+	Index  int
+	Name   string // its file's, or its index in a stream
 }
 
 // Source says where frames come from.
@@ -27,6 +30,8 @@ type Source struct {
 	Stdin io.Reader
 	// Width and Height, if set, are the size of raw frames on Stdin, and there are no files.
 	Width, Height int
+	// Deep is for a model of 16-bit pictures.
+	Deep bool
 }
 
 type loaded struct {
@@ -86,14 +91,21 @@ func (s Source) readAhead(ctx context.Context, freeBuffers <-chan []byte, queue 
 }
 
 func (s Source) decode(index int) loaded {
-	p, err := dataset.ReadImage(s.Files[index], s.Stdin)
+	frame := Frame{Index: index, Name: s.Files[index]}
+	var err error
+	if !s.Deep {
+		frame.NRGBA, err = dataset.ReadImage(frame.Name, s.Stdin)
+		frame.Pixels = frame.NRGBA
+	} else if frame.Pixels, err = dataset.ReadDeepImage(frame.Name, s.Stdin); err == nil {
+		frame.NRGBA = picture.FromImage(frame.Pixels).Bytes(nil)
+	}
 	if err != nil {
 		if s.Files[index] == filename.Stdin {
 			err = fmt.Errorf("%w; for raw RGB frames, give their --size WxH", err)
 		}
 		return loaded{err: err}
 	}
-	return loaded{Frame: Frame{p, index, s.Files[index]}}
+	return loaded{Frame: frame}
 }
 
 func (s Source) readRaw(index int, buffer []byte, packed *[]byte) loaded {
@@ -117,5 +129,6 @@ func (s Source) readRaw(index int, buffer []byte, packed *[]byte) loaded {
 		from := (*[3]byte)(rgb[3*i:])
 		*(*[4]byte)(buffer[4*i:]) = [4]byte{from[0], from[1], from[2], 255}
 	}
-	return loaded{Frame: Frame{&image.NRGBA{Pix: buffer, Stride: 4 * s.Width, Rect: image.Rect(0, 0, s.Width, s.Height)}, index, strconv.Itoa(index)}}
+	m := &image.NRGBA{Pix: buffer, Stride: 4 * s.Width, Rect: image.Rect(0, 0, s.Width, s.Height)}
+	return loaded{Frame: Frame{m, m, index, strconv.Itoa(index)}}
 }

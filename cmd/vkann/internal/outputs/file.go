@@ -74,6 +74,7 @@ func (f *File) Finish() error {
 
 func (f *File) discard() {
 	f.file.Discard()
+	f.dropSidecar()
 	if f.old != nil {
 		_ = f.old.Close()
 	}

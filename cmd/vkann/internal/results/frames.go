@@ -19,6 +19,7 @@ func StreamFrames(ctx context.Context, from frames.Source, predictor trained.Fra
 		}
 		part.File, part.Pattern, part.Progress = frame.Index, nets.Pixel, float64(frame.Index+1)/float64(len(from.Files))
 		part.Width, part.Height, part.Absent = frame.Rect.Dx(), frame.Rect.Dy(), picture.Transparent(frame.Pix)
+		part.Window = frame.Rect
 		for i := range part.Winners {
 			if part.Absent == nil || !part.Absent[i] {
 				part.Winners[part.Rows], part.Scores[part.Rows] = part.Winners[i], part.Scores[i]

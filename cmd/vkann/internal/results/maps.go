@@ -3,6 +3,7 @@ package results
 import (
 	"fmt"
 	"image/color"
+	"math"
 	"slices"
 
 	"github.com/vkann/vkann/cmd/vkann/internal/colors"
@@ -21,10 +22,19 @@ func palette(winners []color.NRGBA) []color.NRGBA {
 // ownColors gives each winner the colour that it stands for.
 func ownColors(m trained.Model) ([]color.NRGBA, error) {
 	names, centres := m.Export(true)
-	if m.Legend().ByClass || centres.Cols != 1 && centres.Cols != 3 && m.Schema().Pattern != nets.Window { // whose first three are a colour
+	schema, bands := m.Schema(), centres.Cols
+	if schema.Pattern == nets.Window { // whose first features are the means
+		bands /= 2
+	}
+	if m.Legend().ByClass || bands != 1 && bands != 3 {
 		return nil, fmt.Errorf("%w: --redraw needs units or categories with 1 or 3 bands", ErrWrongOutput)
 	}
-	features := []int{0, 1 % centres.Cols, 2 % centres.Cols}
+	features, white := []int{0, 1 % bands, 2 % bands}, 255.0
+	if schema.Deep {
+		white = math.MaxUint16
+	} else if schema.Bands != nil && schema.Greatest != nil {
+		white = slices.Max(schema.Greatest[:bands])
+	}
 	if order, named := picture.BandOrder(names); named {
 		features = order
 	}
@@ -32,7 +42,7 @@ func ownColors(m trained.Model) ([]color.NRGBA, error) {
 	for winner := range own {
 		var rgb [3]float64
 		for band := range rgb {
-			rgb[band] = float64(centres.Row(winner)[features[band]]) / 255
+			rgb[band] = float64(centres.Row(winner)[features[band]]) / white
 		}
 		own[winner] = colors.FromLevels(rgb)
 	}
@@ -49,9 +59,9 @@ type pngMap[Pixel any] struct {
 
 func (m *pngMap[Pixel]) write(part Part) error {
 	winners, scores := part.everyRow()
-	painted := len(m.pixels)
-	m.pixels = m.pixels[:painted+len(winners)]
-	m.paint(m.pixels[painted:], winners, scores)
+	for y, width := part.Window.Min.Y, part.Window.Dx(); y < part.Window.Max.Y; y, winners, scores = y+1, winners[width:], scores[width:] {
+		m.paint(m.pixels[y*part.Width+part.Window.Min.X:][:width], winners[:width], scores[:width])
+	}
 	return nil
 }
 
@@ -76,7 +86,7 @@ func newClassMap(file *outputs.File, width, height int, palette []color.NRGBA) s
 
 // newIndexedMap keeps each pixel's place in the palette.
 func newIndexedMap[Index uint8 | uint16 | uint32](file *outputs.File, pixels int) *pngMap[Index] {
-	return &pngMap[Index]{file: file, pixels: make([]Index, 0, pixels), paint: func(indices []Index, winners []int32, _ []float32) {
+	return &pngMap[Index]{file: file, pixels: make([]Index, pixels), paint: func(indices []Index, winners []int32, _ []float32) {
 		for i, winner := range winners[:len(indices)] {
 			indices[i] = Index(winner - noData)
 		}
@@ -115,7 +125,7 @@ func newTrueColorMap[Index uint16 | uint32](file *outputs.File, width, height in
 
 // newMatchMap is white for a perfect match. A distance d shows as 1/(1 + d).
 func newMatchMap(file *outputs.File, width, height int, byDistance bool) sink {
-	m := &pngMap[byte]{file: file, pixels: make([]byte, 0, width*height), paint: func(shades []byte, winners []int32, scores []float32) {
+	m := &pngMap[byte]{file: file, pixels: make([]byte, width*height), paint: func(shades []byte, winners []int32, scores []float32) {
 		for i, score := range scores {
 			if byDistance && winners[i] >= 0 {
 				score = 1 / (1 + score)

@@ -10,6 +10,8 @@ import (
 	"github.com/vkann/vkann/cmd/vkann/internal/outputs"
 	"github.com/vkann/vkann/cmd/vkann/internal/safetext"
 	"github.com/vkann/vkann/internal/base/filename"
+	"github.com/vkann/vkann/internal/gdal"
+	"github.com/vkann/vkann/nets/dataset"
 )
 
 // planMaps names and claims one map for each input. A flag's value is a folder or, for one input, a file.
@@ -19,19 +21,35 @@ func (w *Writer) planMaps(flag, value, suffix string, extensions ...string) ([]s
 	case value == "" || isFolder(value):
 		paths = distinctStems(w.inputs)
 		for i, stem := range paths {
-			paths[i] = filepath.Join(value, stem+suffix)
+			paths[i] = filepath.Join(value, stem+suffix+".png")
+			if slices.Contains(extensions, ".tif") && dataset.OnlyGDALReads(w.inputs[i]) {
+				paths[i] = filepath.Join(value, stem+suffix+".tif")
+			}
 		}
 	case len(w.inputs) > 1:
 		return nil, fmt.Errorf("%w: with several pictures, %s must be a folder", ErrWrongOutput, flag)
-	case !slices.Contains(extensions, outputs.Extension(value)):
+	case !slices.Contains(extensions, strings.Replace(outputs.Extension(value), ".tiff", ".tif", 1)):
 		return nil, fmt.Errorf("%w: for a picture, %s must end in %s, or be a folder", ErrWrongOutput, flag, strings.Join(extensions, " or "))
 	}
 	for _, path := range paths {
-		if err := w.Files.Claim(path, w.formatOf(path)); err != nil {
+		if err := w.claimMap(path); err != nil {
 			return nil, err
 		}
 	}
 	return paths, nil
+}
+
+func (w *Writer) claimMap(path string) error {
+	if !outputs.IsGeoTIFF(path) {
+		return w.Files.Claim(path, w.formatOf(path))
+	}
+	if err := gdal.Load(); err != nil {
+		return fmt.Errorf("%s: GeoTIFF is written through GDAL, and %w", path, err)
+	}
+	if err := w.Files.Claim(path, w.formatOf(path)); err != nil {
+		return err
+	}
+	return w.Files.ClaimSidecar(path)
 }
 
 func isFolder(path string) bool {
@@ -44,6 +62,8 @@ func (w *Writer) formatOf(path string) outputs.Format {
 	switch outputs.Extension(path) {
 	case ".png":
 		return outputs.MapPNG
+	case ".tif", ".tiff":
+		return outputs.GeoTIFF(path)
 	case ".npy":
 		return outputs.ResultsArray.Format
 	}

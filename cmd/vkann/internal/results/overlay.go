@@ -14,7 +14,7 @@ import (
 func Overlay(ctx context.Context, from frames.Source, legend trained.Legend, classifier *vision.Classifier, use func(name string, picture image.Image) error) error {
 	colors := palette(legend.Colors())
 	return from.Each(ctx, func(frame frames.Frame) error {
-		p, err := classifier.Classify(ctx, frame.NRGBA)
+		p, err := classifier.Classify(ctx, frame.Pixels)
 		if err != nil {
 			return err
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/vkann/vkann/cmd/vkann/internal/outputs"
 	"github.com/vkann/vkann/cmd/vkann/internal/safetext"
 	"github.com/vkann/vkann/cmd/vkann/internal/trained"
+	"github.com/vkann/vkann/internal/base/picture"
 )
 
 // pictureSink writes maps for each picture, and counts the pixels of each winner.
@@ -20,6 +21,9 @@ type pictureSink struct {
 	file   int
 	open   []sink
 	counts []int // by winner − noData
+	// withCodes adds a column for the value that a GeoTIFF has for each winner, which code gives for the open one.
+	withCodes bool
+	code      func(winner int) int
 }
 
 // plannedMap is one kind of map, with a path for each input.
@@ -29,23 +33,37 @@ type plannedMap struct {
 }
 
 func (w *Writer) newPictureSink() (sink, error) {
-	if w.legend.Scoring == trained.LogDensity && (w.regroup == nil && outputs.Extension(w.Output) != ".npy" || w.MatchMap != "" || w.Redraw != "") {
-		return nil, fmt.Errorf("%w: a model without labels gives each pixel only a log density; write those with -o NAME.npy, or train with --contamination for a map of anomalies", ErrWrongOutput)
+	if w.legend.Scoring == trained.LogDensity && (w.regroup == nil && outputs.Extension(w.Output) != ".npy" && !outputs.IsGeoTIFF(w.Output) || w.MatchMap != "" || w.Redraw != "") {
+		return nil, fmt.Errorf("%w: a model without labels gives each pixel only a log density; write those with -o NAME.npy or NAME.tif, or train with --contamination for a map of anomalies", ErrWrongOutput)
 	}
 	s := &pictureSink{Writer: w, colors: palette(w.legend.Colors()), file: -1}
 	if err := s.plan(); err != nil {
 		return nil, err
 	}
-	s.addRow(s.legend.Columns, "pixels", "color", "label", "file", "map")
+	classMaps := s.maps[0].paths
+	if (w.Scores || w.Density) && slices.ContainsFunc(classMaps, func(path string) bool { return !outputs.IsGeoTIFF(path) }) {
+		return nil, errAddedColumns
+	}
+	s.withCodes = s.hasWinners() && slices.ContainsFunc(classMaps, outputs.IsGeoTIFF)
+	s.addRow(s.legend.Columns, "pixels", "color", "label", "file", "map", "code")
 	return s, nil
 }
 
-func (s *pictureSink) addRow(cells []string, pixels, color, label, file, classMap string) {
+// hasWinners is false for a model that gives only densities.
+func (s *pictureSink) hasWinners() bool {
+	return s.legend.Scoring != trained.LogDensity || s.regroup != nil
+}
+
+func (s *pictureSink) addRow(cells []string, pixels, color, label, file, classMap, code string) {
 	cells = append(slices.Clone(cells), pixels, color)
 	if s.labelColumn {
 		cells = append(cells, label)
 	}
-	fmt.Fprintln(&s.summary, safetext.Row(append(cells, file, classMap)...))
+	cells = append(cells, file, classMap)
+	if s.withCodes {
+		cells = append(cells, code)
+	}
+	fmt.Fprintln(&s.summary, safetext.Row(cells...))
 }
 
 func (s *pictureSink) write(part Part) error {
@@ -81,16 +99,22 @@ func (s *pictureSink) plan() error {
 		extensions          []string
 		start               func(*outputs.File, string, Part) (sink, error)
 	}{
-		{"-o", s.Output, ".classes.png", []string{".png", ".npy"}, func(file *outputs.File, path string, p Part) (sink, error) {
+		{"-o", s.Output, ".classes", []string{".png", ".tif", ".npy"}, func(file *outputs.File, path string, p Part) (sink, error) {
 			if outputs.Extension(path) == ".npy" {
 				return s.newArrayFile(file, p.Width)
 			}
+			if outputs.IsGeoTIFF(path) {
+				return s.newClassRaster(file, path, p)
+			}
 			return newClassMap(file, p.Width, p.Height, s.colors), nil
 		}},
-		{"--match-map", s.MatchMap, ".match.png", []string{".png"}, func(file *outputs.File, _ string, p Part) (sink, error) {
+		{"--match-map", s.MatchMap, ".match", []string{".png", ".tif"}, func(file *outputs.File, path string, p Part) (sink, error) {
+			if outputs.IsGeoTIFF(path) {
+				return s.newScoreRaster(file, path, p)
+			}
 			return newMatchMap(file, p.Width, p.Height, s.legend.Scoring == trained.Distance), nil
 		}},
-		{"--redraw", s.Redraw, ".redrawn.png", []string{".png"}, func(file *outputs.File, _ string, p Part) (sink, error) {
+		{"--redraw", s.Redraw, ".redrawn", []string{".png"}, func(file *outputs.File, _ string, p Part) (sink, error) {
 			return newClassMap(file, p.Width, p.Height, palette(own)), nil
 		}},
 	} {
@@ -107,8 +131,11 @@ func (s *pictureSink) plan() error {
 }
 
 func (s *pictureSink) startPicture(part Part) error {
-	s.file, s.counts, s.open = part.File, make([]int, len(s.colors)), nil
+	s.file, s.counts, s.open, s.code = part.File, make([]int, len(s.colors)), nil, nil
 	for _, m := range s.maps {
+		if path := m.paths[s.file]; outputs.Extension(path) == ".png" && picture.CheckSides(part.Width, part.Height) != nil {
+			return fmt.Errorf("%w: %s would have %dx%d pixels, which is too many for PNG; write a .tif", ErrWrongOutput, path, part.Width, part.Height)
+		}
 		file, err := s.Files.Create(m.paths[s.file])
 		if err != nil {
 			return err
@@ -130,8 +157,12 @@ func (s *pictureSink) endPicture() error {
 	}
 	for i, count := range s.counts {
 		if winner, c := i+noData, s.colors[i]; count > 0 {
+			code := ""
+			if s.code != nil {
+				code = strconv.Itoa(s.code(winner))
+			}
 			s.addRow(s.legend.Cells(winner), strconv.Itoa(count), fmt.Sprintf("#%02x%02x%02x", c.R, c.G, c.B),
-				s.legend.Label(winner), s.inputs[s.file], s.maps[0].paths[s.file])
+				s.legend.Label(winner), s.inputs[s.file], s.maps[0].paths[s.file], code)
 		}
 	}
 	return nil

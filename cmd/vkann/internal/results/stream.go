@@ -40,7 +40,8 @@ func (p Part) everyRow() (winners []int32, scores []float32) {
 }
 
 // Stream reads, predicts and consumes at the same time, with a few batches in flight. RowWork is the model's.
-func Stream(ctx context.Context, reader *dataset.Reader, predictor trained.Predictor, rowWork float64, consume func(Part) error) error {
+// With byColor, a picture's colours are predicted once each, and a part has only winners, scores and counts.
+func Stream(ctx context.Context, reader *dataset.Reader, predictor trained.Predictor, rowWork float64, byColor bool, consume func(Part) error) error {
 	group, ctx := errgroup.WithContext(ctx)
 	read, predicted := make(chan Part, 1), make(chan Part, 1)
 	send := func(to chan<- Part, part Part) error {
@@ -71,7 +72,7 @@ func Stream(ctx context.Context, reader *dataset.Reader, predictor trained.Predi
 		distinct := &distinctPredictor{Predictor: predictor, rowWork: rowWork}
 		for part := range read {
 			chosen := predictor
-			if takesColors(part) {
+			if byColor && takesColors(part) {
 				chosen = distinct
 			}
 			if part.Prediction, err = chosen.Predict(ctx, part.Matrix); err != nil {

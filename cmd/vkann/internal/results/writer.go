@@ -11,10 +11,13 @@ import (
 	"github.com/vkann/vkann/internal/base/filename"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/dataset"
+	"github.com/vkann/vkann/nets/geotiff"
 )
 
 // ErrWrongOutput means that a flag names an output that this input cannot give.
 var ErrWrongOutput = errors.New("wrong output")
+
+var errAddedColumns = fmt.Errorf("%w: --scores and --density add columns or bands, and only CSV and GeoTIFF have them", ErrWrongOutput)
 
 // Destination says where `classify` writes.
 type Destination struct {
@@ -27,6 +30,7 @@ type Destination struct {
 	IDs    []string
 	Stdout io.Writer
 	Files  *outputs.Set
+	Warn   func(format string, args ...any)
 }
 
 // Writer writes predictions in the form that suits the input, which the first part shows.
@@ -40,6 +44,7 @@ type Writer struct {
 	ids         []string
 	pattern     nets.Pattern
 	sink        sink
+	rasters     []*geotiff.Writer
 	summary     bytes.Buffer // printed once the files are in place
 }
 
@@ -93,15 +98,15 @@ func (w *Writer) Write(part Part) (err error) {
 
 func (w *Writer) newSink() (sink, error) {
 	switch {
-	case (w.Scores || w.Density) && (w.pattern == nets.Pixel || outputs.Extension(w.Output) == ".npy"):
-		return nil, fmt.Errorf("%w: --scores and --density add columns, and only CSV has them", ErrWrongOutput)
+	case (w.Scores || w.Density) && outputs.Extension(w.Output) == ".npy":
+		return nil, errAddedColumns
 	case w.pattern == nets.Pixel:
 		if g := w.legend.Grouping; g != nil && g.Map != nil {
 			w.model, w.regroup = g.Map(), g.Of
 			w.legend = w.model.Legend()
 		}
 		return w.newPictureSink()
-	case w.MatchMap != "" || w.Redraw != "" || outputs.Extension(w.Output) == ".png":
+	case w.MatchMap != "" || w.Redraw != "" || outputs.Extension(w.Output) == ".png" || outputs.IsGeoTIFF(w.Output):
 		return nil, fmt.Errorf("%w: a map needs a picture's pixels; rows go to .csv or .npy", ErrWrongOutput)
 	case w.Output == "" || w.Output == "-":
 		return w.newTableSink(w.Stdout), nil
@@ -126,4 +131,11 @@ func (w *Writer) Finish() error {
 	}
 	_, err := w.summary.WriteTo(w.Stdout)
 	return err
+}
+
+// Close frees what a failure has left open.
+func (w *Writer) Close() {
+	for _, raster := range w.rasters {
+		_ = raster.Close()
+	}
 }

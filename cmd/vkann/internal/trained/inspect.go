@@ -33,6 +33,12 @@ func InspectJSON(w io.Writer, m Model) error {
 	if schema.IDs != nil {
 		all["ids"] = schema.IDs
 	}
+	if schema.Bands != nil {
+		all["bands"], all["band_count"] = schema.Bands, schema.BandCount
+	}
+	if schema.Deep {
+		all["deep"] = true
+	}
 	maps.Copy(all, m.Details())
 	return safetext.JSON(w, all)
 }
@@ -50,6 +56,12 @@ func Inspect(w io.Writer, m Model) error {
 	}
 	if schema.IDs != nil {
 		fmt.Fprintf(table, "identifiers\t%d%s\n", len(schema.IDs), listed(schema.IDs))
+	}
+	if schema.Bands != nil {
+		fmt.Fprintf(table, "bands\t%v of %d\n", schema.Bands, schema.BandCount)
+	}
+	if schema.Deep {
+		fmt.Fprint(table, "depth\t16 bits\n")
 	}
 	if schema.Label != "" {
 		fmt.Fprintf(table, "label\t%s\n", safetext.Line(schema.Label))

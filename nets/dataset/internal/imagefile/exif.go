@@ -5,12 +5,27 @@ import (
 	"encoding/binary"
 )
 
-// orientation returns the EXIF orientation of a JPEG or TIFF file, or 0 if it has none.
+// orientation returns the EXIF orientation of a JPEG, PNG, WebP or TIFF file, or 0 if it has none.
 func orientation(file []byte) int {
-	segments, isJPEG := bytes.CutPrefix(file, []byte{0xff, 0xd8})
-	if !isJPEG {
-		return tiffOrientation(file)
+	const pngHeaderBytes, webpHeaderBytes = 8, 12
+	switch {
+	case bytes.HasPrefix(file, []byte{0xff, 0xd8}):
+		file = jpegEXIF(file[2:])
+	case bytes.HasPrefix(file, []byte("\x89PNG")) && len(file) > pngHeaderBytes:
+		file = findChunk(file[pngHeaderBytes:], "eXIf", func(header []byte) (string, int, int) {
+			return string(header[4:]), int(binary.BigEndian.Uint32(header)), 4
+		})
+	case bytes.HasPrefix(file, []byte("RIFF")) && len(file) > webpHeaderBytes:
+		file = findChunk(file[webpHeaderBytes:], "EXIF", func(header []byte) (string, int, int) {
+			return string(header[:4]), int(binary.LittleEndian.Uint32(header[4:])), int(header[4] % 2)
+		})
 	}
+	return int(readTags(bytes.NewReader(bytes.TrimPrefix(file, []byte(exifPrefix)))).first[orientationTag])
+}
+
+const exifPrefix = "Exif\x00\x00"
+
+func jpegEXIF(segments []byte) []byte {
 	const app1, startOfScan = 0xe1, 0xda
 	for len(segments) >= 4 && segments[0] == 0xff && segments[1] != startOfScan {
 		if segments[1] == 0xff { // fill
@@ -21,36 +36,26 @@ func orientation(file []byte) int {
 		if end < 4 || end > len(segments) {
 			break
 		}
-		if exif, ok := bytes.CutPrefix(segments[4:end], []byte("Exif\x00\x00")); ok && segments[1] == app1 {
-			return tiffOrientation(exif)
+		if segments[1] == app1 && bytes.HasPrefix(segments[4:end], []byte(exifPrefix)) {
+			return segments[4:end]
 		}
 		segments = segments[end:]
 	}
-	return 0
+	return nil
 }
 
-// tiffOrientation looks in the first directory.
-func tiffOrientation(tiff []byte) int {
-	const orientationTag, shortType, entryBytes = 274, 3, 12
-	var order binary.ByteOrder = binary.BigEndian
-	if bytes.HasPrefix(tiff, []byte("II*\x00")) {
-		order = binary.LittleEndian
-	} else if !bytes.HasPrefix(tiff, []byte("MM\x00*")) {
-		return 0
-	}
-	if len(tiff) < 8 || int(order.Uint32(tiff[4:])) > len(tiff)-2 {
-		return 0
-	}
-	directory := tiff[order.Uint32(tiff[4:]):]
-	entries := directory[2:]
-	for count := order.Uint16(directory); count > 0 && len(entries) >= entryBytes; count, entries = count-1, entries[entryBytes:] {
-		if order.Uint16(entries) != orientationTag {
-			continue
+// findChunk walks chunks that each have a header of 8 bytes, their data and a trailer.
+func findChunk(chunks []byte, wanted string, parse func(header []byte) (name string, size, trailer int)) []byte {
+	for len(chunks) >= 8 {
+		name, size, trailer := parse(chunks[:8])
+		chunks = chunks[8:]
+		if size < 0 || size > len(chunks) {
+			break
 		}
-		if order.Uint16(entries[2:]) == shortType {
-			return int(order.Uint16(entries[8:]))
+		if name == wanted {
+			return chunks[:size]
 		}
-		return int(order.Uint32(entries[8:]))
+		chunks = chunks[min(len(chunks), size+trailer):]
 	}
-	return 0
+	return nil
 }

@@ -1,4 +1,4 @@
-// Package imagefile decodes picture files into upright pixels.
+// Package imagefile decodes picture files into upright pixels, and hands GDAL what Go's decoders cannot read.
 package imagefile
 
 import (
@@ -10,6 +10,7 @@ import (
 	_ "image/jpeg"
 	_ "image/png"
 	"io"
+	"slices"
 
 	_ "golang.org/x/image/bmp" // likewise
 	_ "golang.org/x/image/tiff"
@@ -17,7 +18,8 @@ import (
 
 	"github.com/vkann/vkann/internal/base/limits"
 	"github.com/vkann/vkann/internal/base/picture"
-	"github.com/vkann/vkann/nets/dataset/internal/source"
+	"github.com/vkann/vkann/internal/gdal"
+	"github.com/vkann/vkann/nets/dataset/internal/raster"
 )
 
 // maxFileBytes allows the largest picture, unpacked at 16 bits with alpha.
@@ -35,54 +37,43 @@ func Decode(r io.Reader) (p *picture.Picture, err error) {
 	}()
 	var head bytes.Buffer
 	r = io.LimitReader(r, maxFileBytes)
-	config, format, err := image.DecodeConfig(io.TeeReader(r, &head))
-	if err != nil {
-		return nil, undecodable(err)
-	}
-	if err := picture.CheckSides(config.Width, config.Height); err != nil {
+	config, format, refusal := image.DecodeConfig(io.TeeReader(r, &head))
+	if err := picture.CheckSides(config.Width, config.Height); err != nil && refusal == nil {
 		return nil, err
 	}
 	if _, err := head.ReadFrom(r); err != nil {
 		return nil, err
+	}
+	if refusal != nil {
+		return decodeWithGDAL(head.Bytes(), refusal)
 	}
 	if format == "png" && config.Width*config.Height > pngPixelsPerByte*head.Len() {
 		return nil, fmt.Errorf("the picture claims %dx%d pixels, which its %d bytes cannot hold", config.Width, config.Height, head.Len())
 	}
 	decoded, _, err := image.Decode(bytes.NewReader(head.Bytes()))
 	if err != nil {
-		return nil, undecodable(err)
+		return decodeWithGDAL(head.Bytes(), err)
 	}
 	return picture.FromDecoded(decoded, format, config).Turned(orientation(head.Bytes())), nil
 }
 
-// Read decodes a file, or standard input.
-func Read(path string, stdin io.Reader) (*picture.Picture, error) {
-	s, err := source.Open(path, stdin)
-	if err != nil {
-		return nil, err
-	}
-	defer s.Close()
-	if s.Format != source.Picture {
-		return nil, errors.New("it is not a picture: want PNG, JPEG, GIF, BMP, TIFF or WebP")
-	}
-	return Decode(s)
-}
-
-// Size reads only the header of a regular file's picture. It is 0 by 0 for anything else.
-func Size(path string) (width, height int) {
-	if !source.CanReread(path) {
-		return 0, 0
-	}
-	s, err := source.Open(path, nil)
-	if err != nil {
-		return 0, 0
-	}
-	defer s.Close()
-	config, _, _ := image.DecodeConfig(s)
-	return config.Width, config.Height
-}
-
-func undecodable(cause error) error {
+// decodeWithGDAL is for the JPEG, BMP and TIFF files that Go's decoder has refused.
+func decodeWithGDAL(file []byte, refusal error) (*picture.Picture, error) {
 	// Not wrapped: a decoder's io.EOF must not pass for the end of the input.
-	return fmt.Errorf("the picture is damaged, cut short or of a kind that is not supported: %s", cause.Error())
+	refusal = fmt.Errorf("the picture is damaged, cut short or of a kind that is not supported: %s", refusal.Error())
+	if !slices.Contains([]string{"\xff\xd8", "BM", "II", "MM"}, string(file[:min(len(file), 2)])) {
+		return nil, refusal
+	}
+	dataset, err := gdal.OpenBytes(file)
+	if errors.Is(err, gdal.ErrMissing) {
+		return nil, fmt.Errorf("%w. More kinds are read through GDAL, and %w", refusal, err)
+	} else if err != nil {
+		return nil, refusal
+	}
+	defer dataset.Close()
+	p, err := raster.FromDataset(dataset).Picture()
+	if err != nil {
+		return nil, refusal
+	}
+	return p.Turned(orientation(file)), nil
 }

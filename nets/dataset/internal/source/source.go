@@ -23,6 +23,8 @@ const (
 	Text Format = iota
 	Array
 	Picture
+	// Raster is for GDAL alone. Most are found by imagefile.IsImage, which needs the file's name.
+	Raster
 )
 
 // Source is an open input.
@@ -111,7 +113,7 @@ func damagedGzip(cause error) error {
 // Signatures are matched against the first bytes in hexadecimal.
 var (
 	arraySignature   = regexp.MustCompile(`^(934e554d5059|00000[89b-e]0[1-9])`)
-	pictureSignature = regexp.MustCompile(`^(89504e47|ffd8ff|474946383[79]61|424d.{8}0{8}|49492a00|4d4d002a|52494646.{8}57454250)`)
+	pictureSignature = regexp.MustCompile(`^(89504e47|ffd8ff|474946383[79]61|424d.{8}0{8}|49492[ab]00|4d4d002[ab]|52494646.{8}57454250)`)
 	refusals         = []struct {
 		signature *regexp.Regexp
 		message   string
@@ -121,7 +123,6 @@ var (
 		{regexp.MustCompile(`^d0cf11e0`), "it is an Excel or Office file: save the sheet as CSV"},
 		{regexp.MustCompile(`^(425a683.3141|fd377a58|28b52ffd)`), "it is packed with bzip2, xz or zstd: unpack it, or use gzip"},
 		{regexp.MustCompile(`^.{8}66747970`), "it is a HEIC or AVIF picture, or a video: save it as PNG or JPEG"},
-		{regexp.MustCompile(`^(49492b00|4d4d002b)`), "it is a BigTIFF picture: save it as plain TIFF or .npy"},
 		{regexp.MustCompile(`^89564b414e4e`), "it is a vkann model, not data"},
 	}
 )

@@ -1,0 +1,179 @@
+package imagefile
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"image"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"golang.org/x/image/tiff"
+
+	"github.com/vkann/vkann/internal/base/picture"
+	"github.com/vkann/vkann/internal/gdal"
+	"github.com/vkann/vkann/nets/dataset/internal/raster"
+	"github.com/vkann/vkann/nets/dataset/internal/source"
+)
+
+// File is a picture or a raster, whose pixels have not been read yet.
+type File struct {
+	// Raster is set if the pixels come through GDAL: for what Go's decoders do not read, and for a GeoTIFF.
+	Raster *raster.Raster
+	// Plain means that Go's decoders read it, so that it needs no GDAL.
+	Plain bool
+	// Geo means that the file itself says where it lies, or which value is no data.
+	Geo bool
+	// Place is nil if it is not known. A picture's comes from the files beside it.
+	Place *gdal.Place
+	// Orientation is a TIFF's, which is above 1 if it is not stored upright.
+	Orientation int
+	Notes       []string
+
+	content io.Reader
+}
+
+// Open takes a source that is a picture or a raster. It loads GDAL only if the file has a use for it.
+func Open(path string, s *source.Source) (f *File, err error) {
+	f = &File{Plain: s.Format == source.Picture, content: s}
+	if f.Plain && !isTIFF(s) {
+		f.findPlace(path, s)
+		return f, nil
+	}
+	at, open := s.File, func() (*gdal.Dataset, error) { return gdal.Open(path) }
+	if at == nil { // a pipe, or gzip
+		file, err := io.ReadAll(io.LimitReader(s, maxFileBytes))
+		if err != nil {
+			return nil, err
+		}
+		f.content, at = bytes.NewReader(file), io.NewSectionReader(bytes.NewReader(file), 0, int64(len(file)))
+		open = func() (*gdal.Dataset, error) { return gdal.OpenBytes(file) }
+	}
+	t := readTags(at)
+	f.Plain, f.Geo, f.Orientation = isPlainTIFF(t, at), t.has(pixelScaleTag, tiePointTag, transformTag, noDataTag), int(t.first[orientationTag])
+	if f.Plain && (!f.Geo || gdal.Load() != nil) {
+		if t.has(noDataTag) {
+			f.Notes = append(f.Notes, fmt.Sprintf("its no-data value is not applied: give it with --nodata. %v", gdal.Load()))
+		}
+		f.notePages(t.pages)
+		f.findPlace(path, s)
+		return f, nil
+	}
+	if err := gdal.Load(); err != nil {
+		return nil, fmt.Errorf("a raster of this kind is read through GDAL, and %w", err)
+	}
+	dataset, err := open()
+	if err != nil {
+		return nil, err
+	}
+	f.notePages(dataset.Pages)
+	f.Raster, f.Place = raster.FromDataset(dataset), dataset.Place()
+	f.Geo = f.Geo || f.Place != nil || dataset.Bands[0].NoData != nil
+	return f, nil
+}
+
+func isTIFF(s *source.Source) bool {
+	head, _ := s.Peek(2)
+	return string(head) == "II" || string(head) == "MM"
+}
+
+func isPlainTIFF(t tags, file *io.SectionReader) (plain bool) {
+	defer func() { _ = recover() }() // a decoder's fault on damaged input
+	if t.first == nil || !t.goReadsRightly() {
+		return false
+	}
+	config, err := tiff.DecodeConfig(io.NewSectionReader(file, 0, file.Size()))
+	return err == nil && picture.CheckSides(config.Width, config.Height) == nil
+}
+
+func (f *File) notePages(pages int) {
+	if pages > 1 {
+		f.Notes = append(f.Notes, fmt.Sprintf("it has %d pages, and only the first is read; `gdal_translate GTIFF_DIR:2:FILE page2.tif` saves another", pages))
+	}
+}
+
+// findPlace reads a world file or GDAL's sidecar, if there is one and GDAL is there.
+func (f *File) findPlace(path string, s *source.Source) {
+	extension := filepath.Ext(path)
+	if s.File == nil || len(extension) < 3 {
+		return
+	}
+	stem, short := strings.TrimSuffix(path, extension), extension[:2]+extension[len(extension)-1:]
+	for _, name := range []string{stem + short + "w", stem + short + "W", path + "w", stem + ".wld", path + gdal.SidecarSuffix} {
+		if _, err := os.Stat(name); err != nil {
+			continue
+		}
+		if dataset, err := gdal.Open(path); err == nil {
+			f.Place = dataset.Place()
+			dataset.Close()
+		}
+		return
+	}
+}
+
+// Picture decodes the whole file, and turns it upright.
+func (f *File) Picture() (*picture.Picture, error) {
+	if f.Raster == nil {
+		return Decode(f.content)
+	}
+	p, err := f.Raster.Picture()
+	if err != nil {
+		return nil, err
+	}
+	return p.Turned(f.Orientation), nil
+}
+
+// Close leaves the source open.
+func (f *File) Close() {
+	if f.Raster != nil {
+		f.Raster.Close()
+	}
+}
+
+// OpenPath opens a file, or standard input, and passes it to use.
+func OpenPath(path string, stdin io.Reader, use func(*File) error) error {
+	s, err := source.Open(path, stdin)
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+	if !IsImage(path, s) {
+		return ErrNoImage
+	}
+	f, err := Open(path, s)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	return use(f)
+}
+
+// ErrNoImage means that a file is neither a picture nor a raster.
+var ErrNoImage = errors.New("it is not a picture: want PNG, JPEG, GIF, BMP, TIFF, WebP or a raster that GDAL reads")
+
+// Read decodes a file, or standard input.
+func Read(path string, stdin io.Reader) (p *picture.Picture, err error) {
+	err = OpenPath(path, stdin, func(f *File) error {
+		p, err = f.Picture()
+		return err
+	})
+	return p, err
+}
+
+// Size reads only the header of a regular file's picture or raster. It is 0 by 0 for anything else.
+func Size(path string) (size image.Point, needsGDAL bool) {
+	if source.CanReread(path) {
+		_ = OpenPath(path, nil, func(f *File) error { // reading it will report any fault
+			if f.Raster != nil {
+				size, needsGDAL = f.Raster.Size, !f.Plain
+				return nil
+			}
+			config, _, err := image.DecodeConfig(f.content)
+			size = image.Pt(config.Width, config.Height)
+			return err
+		})
+	}
+	return size, needsGDAL
+}

@@ -1,0 +1,47 @@
+package raster
+
+import (
+	"fmt"
+	"image"
+	"strconv"
+)
+
+// mostLabels bounds the classes of a label raster.
+const mostLabels = 1 << 12
+
+// Labels reads a band whose values name classes.
+type Labels struct {
+	slab  slabOf[float64]
+	names map[float64]string
+}
+
+// Labels takes the first band.
+func (r *Raster) Labels() *Labels {
+	return &Labels{slabOf[float64]{raster: r, bands: r.DataBands()[:1]}, map[float64]string{}}
+}
+
+// Read gives each pixel of a window its value as a label, or none if it has no data.
+func (l *Labels) Read(window image.Rectangle) ([]string, error) {
+	if err := l.slab.read(window); err != nil {
+		return nil, err
+	}
+	labels := make([]string, len(l.slab.planes))
+	for i, v := range l.slab.planes {
+		switch {
+		case l.slab.absent != nil && l.slab.absent[i]:
+			continue
+		case i > 0 && v == l.slab.planes[i-1] && labels[i-1] != "":
+			labels[i] = labels[i-1]
+			continue
+		case l.names[v] != "":
+		case len(l.names) == mostLabels:
+			return nil, fmt.Errorf("it has more than %d values, and each would be a class; is it a measurement?", mostLabels)
+		case v != float64(int64(v)) && v == float64(float32(v)):
+			l.names[v] = strconv.FormatFloat(v, 'f', -1, 32)
+		default:
+			l.names[v] = strconv.FormatFloat(v+0, 'f', -1, 64) // −0 + 0 is 0
+		}
+		labels[i] = l.names[v]
+	}
+	return labels, nil
+}

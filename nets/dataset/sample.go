@@ -1,0 +1,119 @@
+package dataset
+
+import (
+	"math"
+	"sort"
+
+	"github.com/vkann/vkann/nets"
+)
+
+// The most pixels and values that are loaded from scenes, unless Options.Sample says otherwise.
+const samplePixels, sampleValues = 1 << 19, 1 << 22
+
+// pixelSample keeps a bounded number of pixels. Each has a random key, and is kept while that is under its class's limit.
+// When there are too many, the limits of the largest classes fall, so that a rare class keeps all of its pixels.
+type pixelSample struct {
+	most, seen int
+	nets.Data
+	keys    []float32
+	members []*sampledClass
+	classes map[string]*sampledClass
+}
+
+type sampledClass struct {
+	limit float32
+	count int
+}
+
+// newSample follows the first batch. It is nil where every row is kept.
+func (r *Reader) newSample(first Batch) *pixelSample {
+	most := r.options.Sample
+	if most == 0 && r.scene {
+		most = max(1, min(samplePixels, sampleValues/first.Cols))
+	}
+	if most <= 0 || first.Width == 0 || first.Remainders != nil {
+		return nil
+	}
+	return &pixelSample{most: most, Data: nets.Data{Matrix: nets.Matrix{Cols: first.Cols}}, classes: map[string]*sampledClass{}}
+}
+
+// keyOf is from 0 to 1, and depends only on where a pixel is. It is SplitMix64's finalizer.
+func keyOf(file, x, y int) float32 {
+	z := (uint64(y)<<32|uint64(x))*0x9e3779b97f4a7c15 + uint64(file+1)*0xd6e8feb86659fd93
+	z = (z ^ z>>30) * 0xbf58476d1ce4e5b9
+	z = (z ^ z>>27) * 0x94d049bb133111eb
+	return float32(z>>8) / (1 << 56)
+}
+
+func (s *pixelSample) add(b Batch) {
+	var class *sampledClass
+	label, row := "", -1
+	s.seen, s.Gaps = s.seen+b.Rows, s.Gaps || b.Gaps
+	for y, pixel := b.Window.Min.Y, 0; y < b.Window.Max.Y; y++ {
+		for x := b.Window.Min.X; x < b.Window.Max.X; x, pixel = x+1, pixel+1 {
+			if b.Absent != nil && b.Absent[pixel] {
+				continue
+			}
+			if row++; class == nil || b.Labels != nil && b.Labels[row] != label {
+				if b.Labels != nil {
+					label = b.Labels[row]
+				}
+				class = s.classOf(label)
+			}
+			if key := keyOf(b.File, x, y); key <= class.limit {
+				s.keep(b, row, key, class)
+			}
+		}
+	}
+}
+
+func (s *pixelSample) classOf(label string) *sampledClass {
+	if s.classes[label] == nil {
+		s.classes[label] = &sampledClass{limit: 1}
+	}
+	return s.classes[label]
+}
+
+func (s *pixelSample) keep(b Batch, row int, key float32, class *sampledClass) {
+	s.Values, s.keys, s.members = append(s.Values, b.Row(row)...), append(s.keys, key), append(s.members, class)
+	if b.Labels != nil {
+		s.Labels = append(s.Labels, b.Labels[row])
+	}
+	s.Rows, class.count = s.Rows+1, class.count+1
+	if s.Rows > max(s.most, 2*len(s.classes)) {
+		s.thin()
+	}
+}
+
+// thin cuts the largest classes to one size, at which about a tenth of the room is free.
+func (s *pixelSample) thin() {
+	size := sort.Search(s.Rows, func(size int) bool {
+		total := 0
+		for _, class := range s.classes {
+			total += min(class.count, size)
+		}
+		return float64(total) >= math.Floor(0.9*float64(s.most))
+	})
+	for _, class := range s.classes {
+		if size := max(1, size); class.count > size {
+			class.limit *= float32(size) / float32(class.count)
+		}
+	}
+	kept := 0
+	for row, class := range s.members {
+		if s.keys[row] > class.limit && class.count > 1 {
+			class.count--
+			continue
+		}
+		copy(s.Row(kept), s.Row(row))
+		s.keys[kept], s.members[kept] = s.keys[row], class
+		if s.Labels != nil {
+			s.Labels[kept] = s.Labels[row]
+		}
+		kept++
+	}
+	s.Matrix, s.keys, s.members = s.Slice(0, kept), s.keys[:kept], s.members[:kept]
+	if s.Labels != nil {
+		s.Labels = s.Labels[:kept]
+	}
+}
