@@ -17,7 +17,7 @@ type som struct {
 
 	index *index // nil after a change
 	gaps  bool
-	sums  []float64 // a cell for each unit, during Batch
+	sums  []float64 // a cell for each slice and unit, during Batch
 }
 
 func (backend) NewSOM(config kernel.SOMConfig, weights []float32) (kernel.SOM, error) {

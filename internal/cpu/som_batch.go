@@ -3,6 +3,9 @@ package cpu
 import (
 	"context"
 	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/vkann/vkann/internal/base/parallel"
 	"github.com/vkann/vkann/internal/cpu/simd"
@@ -22,13 +25,17 @@ func (s *som) Batch(ctx context.Context, patterns []float32, radii []float64, do
 	defer kernel.Computing(ctx)()
 	rows := s.asRows(patterns)
 	compared, winners := s.compared(rows), make([]kernel.Neighbor, rows.Len())
-	s.sums = make([]float64, s.Units()*s.cell())
+	// Slices of the rows are summed side by side, where they are long enough to repay adding up their cells.
+	const mostSlices, rowsPerUnit, leastRows = 16, 32, 1 << 13
+	s.sums = make([]float64, s.Units()*s.cell()*max(1, min(mostSlices, rows.Len()/max(leastRows, rowsPerUnit*s.Units()))))
 	defer func() { s.sums = nil }()
 	for _, radius := range radii {
 		if err := s.search(ctx, compared, 1, winners, true); err != nil {
 			return err
 		}
-		s.sumByWinner(s.sums, rows, winners)
+		if err := s.sumSlices(ctx, rows, winners); err != nil {
+			return err
+		}
 		s.index = nil
 		if err := s.smooth(ctx, s.sums, s.Neighborhood(radius, kernel.BatchCutoff)); err != nil {
 			return err
@@ -46,6 +53,22 @@ func (s *som) Hits() ([]int, error) {
 		hits[unit] = int(s.sums[unit*s.cell()+s.Features])
 	}
 	return hits, nil
+}
+
+// sumSlices leaves the totals in the first slice's cells.
+func (s *som) sumSlices(ctx context.Context, rows kernel.Rows, winners []kernel.Neighbor) error {
+	size := s.Units() * s.cell()
+	count := len(s.sums) / size
+	err := parallel.For(ctx, count, len(rows.Values), func(from, to int) {
+		for slice := from; slice < to; slice++ {
+			first, end := slice*len(winners)/count, (slice+1)*len(winners)/count
+			s.sumByWinner(s.sums[slice*size:][:size], s.asRows(rows.Values[first*rows.Stride:]), winners[first:end])
+		}
+	})
+	for others := range slices.Chunk(s.sums[size:], size) {
+		floats.Add(s.sums[:size], others)
+	}
+	return err
 }
 
 func (s *som) sumByWinner(sums []float64, rows kernel.Rows, winners []kernel.Neighbor) {
