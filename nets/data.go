@@ -10,6 +10,9 @@ type Data struct {
 	// Labels has each row's class, or is nil. An empty label marks an unlabelled row.
 	// Spellings of one whole number, such as 0, 0.0 and +0, are one class; 007 and 7 are two.
 	Labels []string
+	// Targets is for a regression, in place of Labels. It has a column of numbers for each target: Targets[t][row].
+	// NaN marks a missing one, and a row with any counts as unlabelled. The MLP, k-NN, Parzen and maps take them.
+	Targets [][]float64
 	// IDs has the columns that identify the rows, if they were read. Training passes over them.
 	IDs    []IDColumn
 	Schema Schema
@@ -42,8 +45,10 @@ type Schema struct {
 	IDs []string `json:"ids,omitempty"`
 	// Label names the table's label column, if it had one with a name.
 	Label string `json:"label,omitempty"`
+	// Targets names what a regression predicts, and is nil for any other model. Training names those that have no name.
+	Targets []string `json:"targets,omitempty"`
 	// Layout has a letter for each column of the table: f for a feature, c for a categorical column, i for an identifier,
-	// l for the label and - for one left out. It places the columns of a table without names.
+	// l for the label, t for a target and - for one left out. It places the columns of a table without names.
 	Layout string `json:"layout,omitempty"`
 	// Width and Height are the size of an Image pattern. With Resize, pictures of another size are resampled to it.
 	Width  int  `json:"width,omitempty"`

@@ -34,6 +34,9 @@ type Prediction struct {
 	Classes []int32
 	// Probabilities has a column for each class. It is empty for a net whose winner takes all.
 	Probabilities Matrix
+	// Values has a column for each of [Schema.Targets], in that target's own units: Values[t][row].
+	// It is all that a regression sets, but for a map's winners and scores.
+	Values [][]float64
 }
 
 // Classification has an entry for each row, from a net that gives probabilities.

@@ -5,6 +5,9 @@ import "context"
 // MaxClasses bounds the classes of a net that gives each a probability, and keeps a shader's loops short.
 const MaxClasses = 1 << 14
 
+// MaxTargets does the same for the targets of a regression.
+const MaxTargets = 1 << 12
+
 // GaussianKernel is the shape of a Parzen window, and how to use it.
 type GaussianKernel struct {
 	// Rate is 1/2σ², and a row adds exp(−Rate·d²) to its class.

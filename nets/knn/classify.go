@@ -16,6 +16,8 @@ type Result struct {
 	// Neighbors holds k of the model's rows for each row, nearest first, and Distances how far they are.
 	Neighbors []int32
 	Distances []float32
+	// Values has a regression's predictions, as [nets.Prediction] does.
+	Values [][]float64
 }
 
 // Classify classifies each row.
@@ -25,12 +27,14 @@ func (m *Model) Classify(ctx context.Context, device *nets.Device, x nets.Matrix
 
 // Predict implements [nets.Predictor]. Without labels, the winner is the nearest row and the score its distance.
 func (m *Model) Predict(ctx context.Context, device *nets.Device, x nets.Matrix) (p nets.Prediction, err error) {
-	if len(m.stored.Classes) == 0 {
+	if len(m.stored.Classes) == 0 && !m.stored.Regression() {
 		p.Winners, p.Scores, err = m.Neighbors(ctx, device, x, 1)
 		return p, err
 	}
 	result, err := m.Classify(ctx, device, x)
-	return model.Predicted(result.Classification), err
+	p = model.Predicted(result.Classification)
+	p.Values = result.Values
+	return p, err
 }
 
 // Neighbors returns k of the model's rows for each row of x, nearest first, and how far they are in scaled space.
@@ -86,6 +90,7 @@ func (c *Classifier) Neighbors(ctx context.Context, x nets.Matrix, k int) (rows 
 func (c *Classifier) Classify(ctx context.Context, x nets.Matrix) (result Result, err error) {
 	result.Neighbors, result.Distances, err = c.Neighbors(ctx, x, c.k)
 	if err != nil || len(c.stored.Classes) == 0 {
+		result.Values = c.meanTargets(result.Neighbors)
 		return result, err
 	}
 	result.Classification = model.NewClassification(x, len(c.stored.Classes))
@@ -100,6 +105,21 @@ func (c *Classifier) Classify(ctx context.Context, x nets.Matrix) (result Result
 	}
 	model.Decide(result.Classification, 0, x.Rows)
 	return result, nil
+}
+
+// meanTargets sums differences from the nearest row's target, which is exact where all agree.
+func (c *Classifier) meanTargets(neighbors []int32) model.Columns {
+	means := model.NewColumns(len(c.stored.Targets), len(neighbors)/max(1, c.k))
+	for t, targets := range c.stored.Targets {
+		for i := range means[t] {
+			nearest, sum := targets[neighbors[i*c.k]], 0.0
+			for _, neighbor := range neighbors[i*c.k:][:c.k] {
+				sum += targets[neighbor] - nearest
+			}
+			means[t][i] = nearest + sum/float64(c.k)
+		}
+	}
+	return means
 }
 
 // Close frees what the classifier holds on its device.

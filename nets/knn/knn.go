@@ -1,4 +1,4 @@
-// Package knn finds the k training rows nearest to a row, and classifies it by their vote.
+// Package knn finds the k training rows nearest to a row, and classifies it by their vote or predicts the mean of their targets.
 //
 // Distance is Euclidean, in scaled space, and the search is exact: every device finds the same rows. Of rows at one
 // distance the earlier is the nearer, and of classes with as many votes the lowest wins.
@@ -44,7 +44,7 @@ type Model struct {
 // Report tells what training left out.
 type Report struct{ Unlabelled int }
 
-// Train scales and keeps the rows that have a label or, if none has, all rows. Without labels, the model only finds neighbours.
+// Train scales and keeps the rows that have a label or targets or, if none has, all rows. Without either, the model only finds neighbours.
 func Train(ctx context.Context, device *nets.Device, data nets.Data, config Config) (*Model, Report, error) {
 	_, common, err := model.Begin(ctx, device, data, config, kind, &config.Scale, nets.Standard)
 	if err != nil {
@@ -87,7 +87,7 @@ func (m *Model) Classes() []string { return slices.Clone(m.stored.Classes) }
 // Len returns the number of rows.
 func (m *Model) Len() int { return m.stored.Patterns.Rows }
 
-// Rows returns the rows and their labels, in scaled space or in the data's own units.
+// Rows returns the rows and their labels or targets, in scaled space or in the data's own units.
 func (m *Model) Rows(unscaled bool) nets.Data { return m.stored.Data(unscaled) }
 
 // Save writes the model. nets.SaveFile does so to a path, atomically.

@@ -53,7 +53,10 @@ func (m *Model) Classify(ctx context.Context, device *nets.Device, x nets.Matrix
 // Predict implements [nets.Predictor].
 func (m *Model) Predict(ctx context.Context, device *nets.Device, x nets.Matrix) (nets.Prediction, error) {
 	result, err := m.Classify(ctx, device, x)
-	return nets.Prediction{Winners: result.Units, Scores: result.Distances, Classes: m.units.ClassesOf(result.Units, m.units.Labels)}, err
+	return nets.Prediction{
+		Winners: result.Units, Scores: result.Distances,
+		Classes: m.units.ClassesOf(result.Units, m.units.Labels), Values: model.Select(m.units.Values, result.Units),
+	}, err
 }
 
 // Classifier keeps a model's weights on a device until it is closed. Concurrent calls take turns.

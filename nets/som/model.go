@@ -48,6 +48,10 @@ func (m *Model) Len() int { return m.units.Weights.Rows }
 // rows, that of the unit with the nearest weights that has. It is empty for a map without labels.
 func (m *Model) Label(unit int) string { return m.units.Label(m.units.Labels, unit) }
 
+// Values returns a regression's predictions, Values()[target][unit]: the mean over the unit's training
+// rows or, if none of them has targets, that of the unit with the nearest weights that has such rows.
+func (m *Model) Values() [][]float64 { return m.units.Values.Clone() }
+
 // Hits returns the number of training rows that each unit won at the end of training.
 func (m *Model) Hits() []int { return m.units.HitCounts() }
 

@@ -15,7 +15,7 @@ import (
 // Report measures the trained map on its training data, as [Result] does.
 type Report struct{ QuantizationError, TopographicError float64 }
 
-// Train learns a new map from data. Labels only name its units.
+// Train learns a new map from data. Labels only name its units, and targets only give them values.
 func Train(ctx context.Context, device *nets.Device, data nets.Data, config Config) (*Model, Report, error) {
 	backend, common, err := model.Begin(ctx, device, data, config, kind, &config.Scale, nets.Standard)
 	if err != nil {
@@ -28,12 +28,15 @@ func Train(ctx context.Context, device *nets.Device, data nets.Data, config Conf
 	if t.units.Weights, err = config.start(ctx, t.rows.Filled(), common.Schema.Pattern); err != nil {
 		return nil, Report{}, err
 	}
+	if err := t.units.StartValues(data.Targets); err != nil {
+		return nil, Report{}, err
+	}
 	t.config, t.run, t.units.Hits = config.clone(), config.chooseRun(data.Rows, false), make([]int64, t.Len())
 	return t.train(ctx, data, config.Schedule)
 }
 
 // Resume returns the model that results from training m's weights further. Start config from
-// [Model.Config]: the grid, the metric and the scaling cannot change. Hits and labels add to m's.
+// [Model.Config]: the grid, the metric and the scaling cannot change. Hits, labels and targets add to m's.
 func (m *Model) Resume(ctx context.Context, device *nets.Device, data nets.Data, config Config) (*Model, Report, error) {
 	backend, err := m.units.BeginResume(device, data, config, config.Scale)
 	if old := m.config; config.lattice() != old.lattice() || config.Metric != old.Metric {

@@ -25,6 +25,9 @@ type Codebook struct {
 	Hits    []int64
 	Votes   model.Votes
 	Labels  []int32 // each unit's class; −1 without labels
+	// Values has each unit's targets in a regression, and Averaged the number of rows that they are the mean of.
+	Values   model.Columns
+	Averaged []int64
 }
 
 // InARow describes units that do not move their neighbours.
@@ -47,6 +50,7 @@ func Given(ctx context.Context, x nets.Matrix, features int) (weights model.Patt
 // Continued returns a copy that training may change.
 func (c Codebook) Continued() Codebook {
 	c.Hits, c.Votes = slices.Clone(c.Hits), maps.Clone(c.Votes)
+	c.Values, c.Averaged = c.Values.Clone(), slices.Clone(c.Averaged)
 	return c
 }
 
@@ -76,18 +80,25 @@ func (c *Codebook) NewFile(parameters any) (*model.File, error) {
 	model.Put(f, "hits", c.Hits)
 	model.Put(f, "labels", c.Labels)
 	f.PutVotes(c.Votes)
+	if c.Regression() {
+		f.PutColumns("values", c.Values)
+		model.Put(f, "averaged", c.Averaged)
+	}
 	return f, nil
 }
 
 // Read takes so many units from a model file.
 func Read(f *model.File, units int) (Codebook, error) {
 	c := Codebook{Common: f.Common}
-	var errs [4]error
+	var errs [5]error
 	var weights []float32
 	weights, errs[0] = model.Get[float32](f, "weights", units*f.Features)
 	c.Hits, errs[1] = model.Get[int64](f, "hits", units)
 	c.Labels, errs[2] = model.Get[int32](f, "labels", units)
 	c.Votes, errs[3] = f.Votes(units)
+	if c.Regression() {
+		errs[4] = c.readValues(f, units)
+	}
 	switch err := errors.Join(errs[:]...); {
 	case err != nil:
 		return c, err

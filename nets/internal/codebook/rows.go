@@ -14,8 +14,9 @@ import (
 // Rows are the scaled data of one training run.
 type Rows struct {
 	model.Patterns
-	Gaps   bool
-	labels []int32 // each row's class or −1; empty without labels
+	Gaps    bool
+	labels  []int32 // each row's class or −1; empty without labels
+	targets model.Columns
 }
 
 // Take scales data, and adds its classes to the codebook's.
@@ -25,7 +26,7 @@ func (c *Codebook) Take(ctx context.Context, data nets.Data, metric kernel.Metri
 		return Rows{}, err
 	}
 	c.Votes = c.Votes.Renumbered(moved)
-	rows := Rows{Patterns: model.NewPatterns(data.Rows, data.Cols), labels: labelset.Indices(c.Classes, data.Labels)}
+	rows := Rows{Patterns: model.NewPatterns(data.Rows, data.Cols), labels: labelset.Indices(c.Classes, data.Labels), targets: data.Targets}
 	if err := rows.ScaleWithGaps(ctx, &c.Scaling, data.Matrix, model.From(0)); err != nil {
 		return Rows{}, err
 	}
@@ -79,7 +80,7 @@ func (r Rows) Winners(ctx context.Context, resident kernel.SOM) ([]kernel.Neares
 	return found, resident.Search(ctx, r.Values, found)
 }
 
-// Count adds the rows to their winners' hits and votes, and gives each unit its commonest class.
+// Count adds the rows to their winners' hits and votes, and gives each unit its commonest class or its mean targets.
 func (c *Codebook) Count(ctx context.Context, backend kernel.Backend, metric kernel.Metric, rows Rows, found []kernel.Nearest) error {
 	for i, nearest := range found {
 		c.Hits[nearest.Unit]++
@@ -88,6 +89,9 @@ func (c *Codebook) Count(ctx context.Context, backend kernel.Backend, metric ker
 		}
 	}
 	c.Labels = c.Votes.Winners(c.Weights.Rows)
+	if c.Regression() {
+		return c.average(ctx, backend, metric, rows.targets, found)
+	}
 	return c.Spread(ctx, backend, metric, c.Labels)
 }
 

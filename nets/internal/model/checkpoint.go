@@ -39,6 +39,9 @@ func (c *Common) StartRun(data nets.Data, schedule nets.Schedule, settings any) 
 		for _, j := range c.Scaling.Precise {
 			_ = binary.Write(sum, binary.LittleEndian, data.Remainders[j])
 		}
+		for _, column := range data.Targets {
+			_ = binary.Write(sum, binary.LittleEndian, column)
+		}
 		for _, label := range data.Labels {
 			_, _ = io.WriteString(sum, label+"\x00")
 		}

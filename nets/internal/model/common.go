@@ -3,6 +3,7 @@
 package model
 
 import (
+	"cmp"
 	"maps"
 	"math"
 	"slices"
@@ -39,7 +40,7 @@ func (c *Common) CloneScaling() *nets.Scaling {
 func CloneSchema(s nets.Schema) nets.Schema {
 	s.Columns, s.Means, s.Areas = slices.Clone(s.Columns), slices.Clone(s.Means), maps.Clone(s.Areas)
 	s.Least, s.Greatest, s.Precise, s.NoData = slices.Clone(s.Least), slices.Clone(s.Greatest), maps.Clone(s.Precise), slices.Clone(s.NoData)
-	s.Bands = slices.Clone(s.Bands)
+	s.Bands, s.Targets = slices.Clone(s.Bands), slices.Clone(s.Targets)
 	s.IDs, s.Categorical = slices.Clone(s.IDs), slices.Clone(s.Categorical)
 	for i, c := range s.Categorical {
 		s.Categorical[i].Categories = slices.Clone(c.Categories)
@@ -64,7 +65,7 @@ func (c *Common) check() error {
 	case !slices.Equal(c.Classes, labelset.Sort(c.Classes)):
 		return invalid.Errorf("the classes are not sorted and distinct")
 	}
-	if err := checkColumns(s, c.Features); err != nil {
+	if err := cmp.Or(checkColumns(s, c.Features), c.checkTargetNames()); err != nil {
 		return err
 	}
 	for i, span := range c.Scaling.Span {

@@ -17,12 +17,17 @@ type Stored struct {
 	Common
 	Patterns Patterns // without padding, so that a loaded model can use its file's memory
 	Labels   []int32  // each row's class; all 0 if there are no classes
+	Targets  Columns  // of a regression
 }
 
-// With returns a model that also has data's rows, and counts those left out for having no label.
+// With returns a model that also has data's rows, and counts those left out for having no label or target.
 func (s Stored) With(ctx context.Context, data nets.Data) (_ Stored, unlabelled int, err error) {
 	rows := labelset.Labelled(data.Labels)
 	switch {
+	case s.Regression():
+		if rows = Columns(data.Targets).Complete(); rows == nil {
+			return s, 0, ErrNoTargets
+		}
 	case s.Patterns.Rows > 0 && len(s.Classes) == 0 && rows != nil:
 		return s, 0, invalid.Errorf("the data has labels, and the model has none")
 	case len(s.Classes) > 0 && rows == nil:
@@ -49,7 +54,11 @@ func (s Stored) With(ctx context.Context, data nets.Data) (_ Stored, unlabelled 
 	if s.Patterns.Rows > 0 {
 		added.Values, added.Rows = slices.Concat(s.Patterns.Values, added.Values), len(labels)
 	}
-	s.Patterns, s.Labels = added, labels
+	targets := Select(data.Targets, rows)
+	for t, old := range s.Targets {
+		targets[t] = slices.Concat(old, targets[t])
+	}
+	s.Patterns, s.Labels, s.Targets = added, labels, targets
 	return s, data.Rows - len(rows), nil
 }
 
@@ -62,9 +71,9 @@ func (s Stored) Counts() []int {
 	return counts
 }
 
-// Data returns the rows and their labels, in scaled space or in the data's own units.
+// Data returns the rows and their labels or targets, in scaled space or in the data's own units.
 func (s Stored) Data(unscaled bool) nets.Data {
-	data := nets.Data{Matrix: s.Patterns.Unpadded()}
+	data := nets.Data{Matrix: s.Patterns.Unpadded(), Targets: s.Targets.Clone()}
 	if unscaled {
 		data.Matrix = s.Scaling.Invert(data.Matrix)
 	}
@@ -82,6 +91,7 @@ func (s Stored) NewFile(parameters any) (*File, error) {
 	}
 	Put(f, "rows", s.Patterns.Values)
 	Put(f, "labels", s.Labels)
+	f.PutColumns("targets", s.Targets)
 	return f, nil
 }
 
@@ -89,10 +99,11 @@ func (s Stored) NewFile(parameters any) (*File, error) {
 func (f *File) Stored(parameters any) (Stored, error) {
 	labels, labelsErr := Get[int32](f, "labels", -1)
 	rows, rowsErr := Get[float32](f, "rows", len(labels)*f.Features)
-	if err := errors.Join(f.Parameters(parameters), labelsErr, rowsErr); err != nil {
+	targets, targetsErr := f.Columns("targets", len(labels))
+	if err := errors.Join(f.Parameters(parameters), labelsErr, rowsErr, targetsErr); err != nil {
 		return Stored{}, err
 	}
-	s := Stored{f.Common, Patterns{rows, len(labels), f.Features, f.Features}, labels}
+	s := Stored{f.Common, Patterns{rows, len(labels), f.Features, f.Features}, labels, targets}
 	if len(labels) == 0 || slices.Min(labels) < 0 || int(slices.Max(labels)) >= max(1, len(f.Classes)) ||
 		slices.Contains(s.Counts(), 0) || s.CheckClassCount() != nil || !Within(rows, 2*kernel.MaxValue) {
 		return Stored{}, Damaged("its rows or their classes are out of range")

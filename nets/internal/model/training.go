@@ -26,6 +26,9 @@ func Begin(ctx context.Context, device *nets.Device, data nets.Data, config Conf
 		return nil, Common{}, err
 	}
 	c := Common{Kind: kind, Features: data.Cols, Schema: CloneSchema(data.Schema), justFitted: true}
+	if c.Schema.Targets, err = targetNames(data); err != nil {
+		return nil, Common{}, err
+	}
 	if c.Schema.Areas == nil {
 		c.Schema.Areas = data.Areas()
 	}
@@ -44,6 +47,10 @@ func (c *Common) BeginResume(device *nets.Device, data nets.Data, config Config,
 	switch {
 	case c.Features == 0:
 		return nil, errUntrained
+	case len(data.Targets) > 0 && len(data.Targets) != len(c.Schema.Targets):
+		err = errors.Join(err, invalid.Errorf("the data has %d targets, and the model %d", len(data.Targets), len(c.Schema.Targets)))
+	case data.Labels != nil && len(c.Schema.Targets) > 0:
+		err = errors.Join(err, invalid.Errorf("the data has labels, and the model is a regression"))
 	case scale != c.Scaling.Scale:
 		err = errors.Join(err, invalid.Errorf("a resumed model keeps its scaling (%s)", c.Scaling.Method))
 	}
@@ -58,5 +65,5 @@ func checkData(data nets.Data, features int) error {
 	case data.Labels != nil && len(data.Labels) != data.Rows:
 		return invalid.Errorf("%d labels for %d rows", len(data.Labels), data.Rows)
 	}
-	return CheckMatrix(data.Matrix, features)
+	return cmp.Or(CheckMatrix(data.Matrix, features), checkTargets(data))
 }
