@@ -7,6 +7,7 @@
 layout(constant_id = 3) const uint METRIC = 0;
 layout(constant_id = 4) const uint TEAM = 1; // lanes that share a unit's quads
 layout(constant_id = 5) const bool GAPS = false;
+layout(constant_id = 6) const uint HELD = 1; // the quads of each pattern that a lane keeps in registers
 
 struct Step {
     int halfReach, rowReach;
@@ -39,12 +40,22 @@ vec2 teamSum(vec2 v) { return treeSum(v, MEMBER, MEMBER * TEAMS + LANE / TEAM); 
 
 vec4 toward(vec4 x, vec4 w) { return GAPS ? presentDifference(x, w) : x - w; }
 
+ivec2 cellOf(uint unit) { return ivec2(unit % width, unit / width); }
+
 // rate·h.
-float pull(Step step, uint unit, uint winner) {
-    int x = int(unit % width), y = int(unit / width), winnerX = int(winner % width), winnerY = int(winner / width);
-    int halves = axisDistance(halfSteps(x, y, height), halfSteps(winnerX, winnerY, height), 2 * width), rows = axisDistance(y, winnerY, height);
+float pull(Step step, ivec2 cell, ivec2 winner) {
+    int halves = axisDistance(halfSteps(cell.x, cell.y, height), halfSteps(winner.x, winner.y, height), 2 * width);
+    int rows = axisDistance(cell.y, winner.y, height);
     if (halves > step.halfReach || rows > step.rowReach) return 0;
     return step.rate * exp(-step.halfDecay * (halves * halves) - step.rowDecay * (rows * rows));
+}
+
+// Moves one quad of a unit toward a pattern, and returns its share of the sums against the next.
+vec2 moveAndMeasure(uint at, float share, vec4 pattern, vec4 nextPattern) {
+    vec4 w = weights[at];
+    w += share * toward(pattern, w);
+    if (share != 0) weights[at] = w;
+    return METRIC == COSINE ? squaresOf(w) : vec2(total(distanceTerms(METRIC, toward(nextPattern, w))), 0);
 }
 
 // Returns the best of the lane's units.
@@ -56,17 +67,23 @@ Indexed makePass(uint pass, uint winner) {
         FOR_OWN_QUADS(q) patternSquares += squaresOf(patterns[next + q]);
         patternSquares = teamSum(patternSquares);
     }
+    vec4 held[HELD], nextHeld[HELD];
+    UNROLLED(i, HELD) {
+        held[i] = patterns[previous * quads + MEMBER + i * TEAM];
+        nextHeld[i] = patterns[next + MEMBER + i * TEAM];
+    }
+    ivec2 cell = cellOf(GROUP * TEAMS + LANE / TEAM), cellStep = cellOf(groupCount * TEAMS), winnerCell = cellOf(pass > 0 ? winner : 0);
     Indexed best = Indexed(0, NO_INDEX);
     for (uint first = GROUP * TEAMS; first < units; first += groupCount * TEAMS) {
         bool present = first + LANE / TEAM < units; // a spare team reads the last unit, and keeps nothing
         uint unit = min(first + LANE / TEAM, units - 1);
-        float share = pass > 0 && present ? pull(step, unit, winner) : 0;
+        float share = pass > 0 && present ? pull(step, cell, winnerCell) : 0;
+        cell += cellStep;
+        cell += cell.x >= width ? ivec2(-width, 1) : ivec2(0);
         vec2 sums = vec2(0);
-        FOR_OWN_QUADS(q) {
-            vec4 w = weights[unit * quads + q];
-            w += share * toward(patterns[previous * quads + q], w);
-            if (share != 0) weights[unit * quads + q] = w;
-            sums += METRIC == COSINE ? squaresOf(w) : vec2(total(distanceTerms(METRIC, toward(patterns[next + q], w))), 0);
+        UNROLLED(i, HELD) sums += moveAndMeasure(unit * quads + MEMBER + i * TEAM, share, held[i], nextHeld[i]);
+        for (uint q = MEMBER + HELD * TEAM; q < quads; q += TEAM) {
+            sums += moveAndMeasure(unit * quads + q, share, patterns[previous * quads + q], patterns[next + q]);
         }
         sums = teamSum(sums);
         if (METRIC == COSINE) {

@@ -42,7 +42,8 @@ const (
 // firstPass is how one search cuts up a chunk of rows.
 type firstPass struct {
 	tiles           bool
-	matrix          matrixSize // if the tiles are cooperative matrices
+	matrix          matrixSize    // if the tiles are cooperative matrices
+	scan            scanConstants // without tiles
 	segments, depth int
 	blocks          int // in a chunk
 	groupQueries    int // in a workgroup
@@ -73,7 +74,11 @@ func (e *searcher) plan(queries, k int) firstPass {
 		p.blocks = p.segments * tileAcross
 		return p
 	}
-	p.groupQueries = e.registerScan().held * e.shape.lanes
+	p.scan = e.registerScan()
+	if many := e.shape.manyQueries; many > 0 && queries >= many && p.scan.tile == 0 && p.depth <= 3 {
+		p.scan.held *= 2
+	}
+	p.groupQueries = p.scan.held * e.shape.lanes
 	filling := min(e.fillingSegments(queries, p.groupQueries), ceilDiv(rows, 16))
 	// An odd count seldom divides a map's width, which would put each column in one block.
 	p.segments = max(blocks, ceilDiv(rows, min(maxBlockRows, e.maxRegisterRows())), filling) | 1
@@ -135,7 +140,7 @@ func (e *searcher) search(s *stream, job search) {
 // listBlocks runs the first pass, and adds its error to the bounds.
 func (e *searcher) listBlocks(s *stream, queries scratch, p firstPass, push *searchPush) {
 	if !p.tiles {
-		list := nearestRegisters.on(s, nearestRegistersConstants{e.registerScan(), p.depth})
+		list := nearestRegisters.on(s, nearestRegistersConstants{p.scan, p.depth})
 		e.eachChunk(p, push.listLayout, func(workgroups, work int, scan blockScanPush) {
 			list.groups(workgroups, work, scan, queries, e.rows.buffers[scan.chunk], e.lists)
 		})

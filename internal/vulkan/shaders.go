@@ -96,6 +96,7 @@ type (
 		metric kernel.Metric
 		team   int
 		gaps   bool
+		held   int
 	}
 	somSmoothConstants struct {
 		latticeConstants

@@ -50,7 +50,8 @@ func (m *som) Online(ctx context.Context, patterns []float32, steps []kernel.SOM
 	if m.features.SubgroupArithmetic {
 		shader = somOnlineSubgroups
 	}
-	online := shader.withLanes(s, p.lanes, somOnlineConstants{latticeConstants: m.latticeConstants(), metric: c.Metric, team: p.team, gaps: m.units.gaps})
+	held := min(m.quads/p.team, m.shape.classifyQuads/2)
+	online := shader.withLanes(s, p.lanes, somOnlineConstants{latticeConstants: m.latticeConstants(), metric: c.Metric, team: p.team, gaps: m.units.gaps, held: held})
 	s.reserve(&m.partials, 4*p.workgroups)
 	s.eachBatch(&m.patterns, patterns, c.Stride(), len(steps), func(first, count int) {
 		schedule := make([]onlineStep, count)
