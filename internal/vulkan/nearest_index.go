@@ -40,6 +40,6 @@ func (ix *index) Nearest(ctx context.Context, queries []float32, k int, found []
 }
 
 func (ix *index) Close() {
-	ix.searcher.close()
+	ix.close()
 	closeAll(append(ix.rows.buffers, ix.queries)...)
 }

@@ -40,16 +40,16 @@ func zeroRows(count, features int) kernel.Rows {
 	return kernel.Rows{Values: make([]float32, count*features), Features: features, Stride: features}
 }
 
-func (g *countedGPU) nearest(queries, rows, features, k int) vk.Counters {
+func (g *countedGPU) nearest(queries, rows, features, k int) {
 	ix := expect.Must(g.NewIndex(zeroRows(rows, features)))
-	return g.count(ix, func() error {
+	g.count(ix, func() error {
 		return ix.Nearest(g.t.Context(), zeroRows(queries, features).Values, k, make([]kernel.Neighbor, queries*k))
 	})
 }
 
-func (g *countedGPU) parzen(queries, rows, features, classes int) vk.Counters {
+func (g *countedGPU) parzen(queries, rows, features, classes int) {
 	p := expect.Must(g.NewParzen(zeroRows(rows, features), slices.Repeat([]int{rows / classes}, classes)))
-	return g.count(p, func() error {
+	g.count(p, func() error {
 		// With this rate no query is far, whatever is read back.
 		window := kernel.GaussianKernel{Rate: 0}
 		return p.Estimate(g.t.Context(), zeroRows(queries, features).Values, window, make([]float32, queries*classes), make([]kernel.Density, queries))
