@@ -67,8 +67,11 @@ func (r *Reader) openMask(path string, batch *Batch) (err error) {
 }
 
 func (r *Reader) readMask(path string, batch *Batch) (m mask, err error) {
-	if r.options.MaskField != "" || polygonsName.MatchString(path) && !gdal.Identifies(path) {
-		return r.openPolygons(path, batch)
+	if r.options.MaskField != "" || polygonsName.MatchString(path) {
+		m, err := r.openPolygons(path, batch)
+		if r.options.MaskField != "" || errors.Is(err, gdal.ErrNoField) || !gdal.Identifies(path) { // a GeoPackage may hold a raster
+			return m, err
+		}
 	}
 	s, err := source.Open(path, r.options.Stdin)
 	if err != nil {

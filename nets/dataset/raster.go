@@ -49,7 +49,7 @@ func (r *Reader) chooseBands(source *raster.Raster) (bands []int, _ error) {
 	if s := r.schema; numbers == nil && !r.options.AllBands && s.Bands != nil {
 		numbers = s.Bands
 		if all := source.DataBands(); len(all) != s.BandCount && count != s.BandCount {
-			return nil, fmt.Errorf("it has %d bands, and %s takes bands %v of %d; say with --bands which of its own match them", len(all), r.owner(), s.Bands, s.BandCount)
+			return nil, fmt.Errorf("it has %d bands, and %s has %d features from a raster of %d; --bands says which of its own match them", len(all), r.owner(), r.features, s.BandCount)
 		}
 	}
 	for _, number := range numbers {

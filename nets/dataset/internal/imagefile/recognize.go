@@ -16,8 +16,8 @@ import (
 var rasterStarts = []string{"\x00\x00\x00\x0cjP  ", "\xff\x4f\xff\x51", "\x89HDF", "\x0e\x03\x13\x01", "CDF\x01", "CDF\x02", "EHFA_HEADER", "NITF0", "GRIB\x00", "SIMPLE  ="}
 
 var (
-	// textRaster matches a VRT, Esri's and GRASS's ASCII grids, ER Mapper's header and Netpbm.
-	textRaster = regexp.MustCompile(`(?i)^\s*(<\?xml[^>]*>\s*)?<VRTDataset|^\s*ncols\s+\d+\s+nrows\s|^north:.*\s+south:|^DatasetHeader Begin|^P[56]\s+(#.*\s+)*\d+\s+\d+\s+\d+\s`)
+	// textRaster matches a VRT, Esri's and GRASS's ASCII grids, ER Mapper's and R's headers, and Netpbm.
+	textRaster = regexp.MustCompile(`(?i)^\s*(<\?xml[^>]*>\s*)?<VRTDataset|^\s*ncols\s+\d+\s+nrows\s|^north:.*\s+south:|^DatasetHeader Begin|^\[general\]\s+creator|^P[56]\s+(#.*\s+)*\d+\s+\d+\s+\d+\s`)
 	tableName  = regexp.MustCompile(`(?i)\.(csv|tsv|txt|hdr)$`)
 )
 

@@ -16,7 +16,7 @@ const (
 	// mostSlabBytes bounds a row of blocks, or one block, which is then read in parts.
 	mostSlabBytes = 512 << 20
 	// The most values and pixels in a window of more than one row.
-	windowValues, windowPixels = 1 << 20, 1 << 18
+	windowValues, windowPixels = 1 << 19, 1 << 17
 )
 
 // Window is a part of a raster.
@@ -71,7 +71,7 @@ func (r *Raster) Scan(plan Plan) (s *Scanner, err error) {
 		return nil, errors.New("a row of it is too long to hold; save it in tiles, with gdal_translate -co TILED=YES")
 	}
 	// A thin slab would decode its margins again and again.
-	rows := max(min(slabBytes/rowBytes, windowPixels*(1+plan.Margin)/s.step.X), 1)
+	rows := max(min(slabBytes/rowBytes, 2*windowPixels*(1+plan.Margin)/s.step.X), 1)
 	s.step.Y = min(block.Y*max(1, rows/block.Y), mostSlabBytes/rowBytes)
 	if block.X == r.Size.X && block.Y*rowBytes > slabBytes { // one large strip, which GDAL keeps decoded
 		s.step.Y = rows
