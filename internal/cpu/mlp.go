@@ -112,6 +112,9 @@ type mlp struct {
 }
 
 func (backend) NewMLP(layers kernel.Layers, weights []float32) (kernel.MLP, error) {
+	if isNarrow(layers) {
+		return narrowMLP{&vision{PixelNets: kernel.PixelNets{Layers: layers, Weights: slices.Clone(weights)}}}, nil
+	}
 	m := &mlp{layout: newLayout(layers)}
 	for one := range slices.Chunk(weights, layers.Parameters()) {
 		m.nets = append(m.nets, m.pack(one))

@@ -1,0 +1,43 @@
+package cpu
+
+import (
+	"context"
+	"slices"
+
+	"github.com/vkann/vkann/internal/base/parallel"
+	"github.com/vkann/vkann/internal/kernel"
+)
+
+// narrowMLP classifies rows of a few features, such as a scene's pixels, into a few classes. A lane is a row, as it is a pixel
+// in vision, so that no lanes are spent on padding the outputs, and the softmax is in vectors.
+type narrowMLP struct{ nets *vision }
+
+// isNarrow is true while turning rows into lanes costs less than it saves, and a tile's layers stay in the cache.
+func isNarrow(l kernel.Layers) bool {
+	const mostFeatures, mostUnits = 32, 256
+	return !l.Squared && l.Features() <= mostFeatures && l.Outputs() <= panelWidth && slices.Max(l.Sizes) <= mostUnits
+}
+
+func (m narrowMLP) Predict(ctx context.Context, patterns, probabilities []float32) error {
+	defer kernel.Computing(ctx)()
+	v := m.nets
+	features, stride, classes := v.Features(), kernel.Stride(v.Features()), v.Classes()
+	count := len(patterns) / stride
+	return parallel.For(ctx, ceilDiv(count, tileRows), tileRows*len(v.Weights)/32, func(from, to int) {
+		r := v.scratch(0, features)
+		defer v.scratches.Put(r)
+		in, out := tiles{values: r.features, features: features}, tiles{values: r.votes, features: classes}
+		for first := from * tileRows; first < min(count, to*tileRows); first += tileRows {
+			rows := min(tileRows, count-first)
+			for lane := range rows {
+				in.set(lane, patterns[(first+lane)*stride:])
+			}
+			v.vote(r)
+			for lane := range rows {
+				out.get(lane, probabilities[(first+lane)*classes:])
+			}
+		}
+	})
+}
+
+func (narrowMLP) Close() {}
