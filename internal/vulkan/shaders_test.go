@@ -41,7 +41,7 @@ var allShaders = []declared{
 	mlpGather, mlpAdvance, mlpMean, mlpJudge, mlpLoss, mlpUpdate, mlpKeep, mlpVote, mlpInvocation, mlpWorkgroup,
 	nearestCentre, nearestRegisters, nearestTiles, nearestHalves, nearestCooperative, nearestPick, nearestLimit, nearestSettle,
 	parzenRegisters, parzenFar, parzenTiles, parzenMerge, parzenShare,
-	windowFeatures, windowNet, locatePeak, locateCentre,
+	windowBands, windowFeatures, windowNet, locatePeak, locateCentre,
 	ceiling,
 }
 
