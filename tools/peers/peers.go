@@ -28,8 +28,8 @@ type peer struct {
 var peers = []peer{
 	{name: "C", workloads: "fuzzyart-classify fuzzyart-train fuzzyart-letter", install: compiled("fuzzyart")},
 	{name: "NumPy", workloads: "gemm som-batch wide-som mlp-epoch parzen window", install: python("on_numpy.py")},
-	{name: "FAISS", workloads: "knn-64 knn-784", install: faiss},
-	{name: "scikit-learn", slow: "parzen", install: python("on_sklearn.py")},
+	{name: "FAISS", workloads: "knn-64 knn-784 kmeans", install: faiss},
+	{name: "scikit-learn", workloads: "kmeans", slow: "parzen", install: python("on_sklearn.py")},
 	{name: "MiniSom", slow: "som-online", install: python("on_minisom.py")},
 	{name: "FANN", slow: "xor mlp-epoch", install: compiled("fann", "-lfloatfann", "-lm")},
 	{name: "R kohonen", slow: "som-online som-batch", install: func() ([]string, error) { return []string{"Rscript", "tools/peers/r/kohonen.R"}, nil }},

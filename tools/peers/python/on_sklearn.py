@@ -1,8 +1,9 @@
 """scikit-learn."""
 
 import numpy as np
-from harness import Array, load, main, measure
+from harness import Array, load, main, measure, near
 from scipy.special import softmax
+from sklearn.cluster import KMeans
 from sklearn.neighbors import KernelDensity
 from sklearn.preprocessing import normalize
 
@@ -20,5 +21,11 @@ def parzen(workload: str) -> None:
     measure(workload, "scikit-learn", run, lambda got: bool((got.argmax(1) == want).mean() > 0.9))
 
 
+def kmeans(workload: str) -> None:
+    rows, want = load("kmeans-rows", 32), load("kmeans-inertia")[0]
+    model, right = KMeans(256, init=rows[:256], n_init=1, max_iter=20, tol=0), near(want, 1e-3 * want)  # its inertia is a float32 sum
+    measure(workload, "scikit-learn", lambda: model.fit(rows), lambda got: got.n_iter_ == 20 and right(got.inertia_))
+
+
 if __name__ == "__main__":
-    main({"parzen": parzen})
+    main({"parzen": parzen, "kmeans": kmeans})

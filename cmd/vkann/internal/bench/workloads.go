@@ -47,7 +47,8 @@ func tierOf(device string) tier {
 }
 
 func workloads() []Workload {
-	all := slices.Concat(artWorkloads(), somWorkloads(), gemmWorkloads(), mlpWorkloads(), smallNetWorkloads(), parzenWorkloads(), windowWorkloads(), knnWorkloads())
+	all := slices.Concat(artWorkloads(), somWorkloads(), gemmWorkloads(), mlpWorkloads(), smallNetWorkloads(),
+		parzenWorkloads(), windowWorkloads(), knnWorkloads(), kmeansWorkloads())
 	// The quickest come first, in case the run is cut short.
 	slices.SortStableFunc(all, func(a, b Workload) int { return int(a.tier%series - b.tier%series) })
 	return all
