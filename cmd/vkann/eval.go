@@ -18,6 +18,7 @@ func (a *app) evalCommand() *cobra.Command {
 	}
 	asJSON := cmd.Flags().Bool("json", false, "print JSON")
 	p := a.newPrediction(cmd)
+	p.options.Apart = true
 	cmd.RunE = func(cmd *cobra.Command, inputs []string) error {
 		if err := p.open(inputs, true); err != nil {
 			return err

@@ -92,6 +92,7 @@ func (p *patches) newPass(group int) *patchPass {
 func (p *patchPass) run(_ context.Context, queries []float32, lists []shortlist) {
 	boxes, pitch, stride, features, ofTile := p.boxCount(), p.paddedBoxes(), kernel.Stride(p.features), p.features, p.measure.ofTile
 	var limits [patchGroup]float32
+	var homes [patchGroup]int
 	visit := func(patch int, near ...uint8) {
 		tile := p.values[patch*tileRows*features:]
 		for _, narrow := range near {
@@ -107,9 +108,11 @@ func (p *patchPass) run(_ context.Context, queries []float32, lists []shortlist)
 		distances := p.boxDistances[q*pitch:][:pitch]
 		p.measure.ofBoxes(distances, queries[q*stride:][:features], p.boxes)
 		_, _, place := simd.LeastTwo(distances[:boxes], simd.LaneNumbers)
-		home := min(boxes-1, int(place)) // any box will do, where a float32 cannot count them
-		limits[q], distances[home] = noLimit, infinity
-		visit(home, uint8(q))
+		homes[q] = min(boxes-1, int(place)) // any box will do, where a float32 cannot count them
+	}
+	for q := range lists { // apart, so that the queries' long chains above overlap
+		limits[q], p.boxDistances[q*pitch+homes[q]] = noLimit, infinity
+		visit(homes[q], uint8(q))
 	}
 	var near [patchGroup]uint8
 	for patch := range boxes {

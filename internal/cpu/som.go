@@ -125,6 +125,9 @@ func (s *som) search(ctx context.Context, compared kernel.Rows, k int, found []k
 func (s *som) Search(ctx context.Context, patterns []float32, found []kernel.Nearest) error {
 	defer kernel.Computing(ctx)()
 	k := min(2, s.Units())
+	if kernel.WinnersOnly(ctx) {
+		k = 1
+	}
 	best := make([]kernel.Neighbor, k*len(found))
 	err := s.search(ctx, s.compared(s.asRows(patterns)), k, best, false)
 	for i := range found {

@@ -86,3 +86,13 @@ type SOM interface {
 	Weights() ([]float32, error)
 	Close()
 }
+
+type winnersOnlyKey struct{}
+
+// WithWinnersOnly returns a context under which SOM.Search may give −1 for each runner-up.
+func WithWinnersOnly(ctx context.Context) context.Context {
+	return context.WithValue(ctx, winnersOnlyKey{}, true)
+}
+
+// WinnersOnly reports whether a context says so.
+func WinnersOnly(ctx context.Context) bool { return ctx.Value(winnersOnlyKey{}) != nil }

@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // File gathers new contents beside its target until [Commit].
@@ -19,7 +21,12 @@ type File struct {
 	target    string // with links followed
 	temporary string // empty for a device or pipe, which is written directly
 	file      *os.File
+	unsynced  int            // bytes
+	syncing   errgroup.Group // keeps an error, which the system reports only once
 }
+
+// syncBytes is how much is written before the disk starts on it, so that Finish has little left to wait for.
+const syncBytes = 2 << 20
 
 // IsStream reports whether path is written directly: a device, a pipe, or a name for an open descriptor,
 // which may lead to a file that the shell opened and that is not ours to replace.
@@ -68,6 +75,7 @@ func Target(path string) string {
 // Create starts a file. It fails now, rather than after the work, if path cannot be written.
 func Create(path string) (*File, error) {
 	f := &File{name: path, target: Target(path)}
+	f.syncing.SetLimit(1)
 	old, err := os.Stat(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, f.wrap(err)
@@ -107,6 +115,9 @@ func (f *File) wrap(err error) error {
 
 func (f *File) Write(p []byte) (int, error) {
 	n, err := f.file.Write(p)
+	if f.unsynced += n; f.temporary != "" && f.unsynced >= syncBytes && f.syncing.TryGo(f.file.Sync) {
+		f.unsynced = 0
+	}
 	return n, f.wrap(err)
 }
 
@@ -120,7 +131,7 @@ func (f *File) WriteAt(p []byte, offset int64) (int, error) {
 func (f *File) Finish() error {
 	var err error
 	if f.temporary != "" {
-		err = f.file.Sync()
+		err = cmp.Or(f.file.Sync(), f.syncing.Wait())
 	}
 	if closeErr := f.file.Close(); err == nil {
 		err = closeErr

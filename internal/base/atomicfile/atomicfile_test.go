@@ -7,6 +7,8 @@ import (
 	"runtime"
 	"syscall"
 	"testing"
+
+	"github.com/vkann/vkann/internal/base/expect"
 )
 
 func TestTheTargetChangesOnlyOnCommitAndKeepsItsLinkAndMode(t *testing.T) {
@@ -54,4 +56,16 @@ func TestTheFolderIsSyncedAfterTheRename(t *testing.T) {
 	if err := Commit(file); !errors.Is(err, syscall.EIO) || synced != "new" {
 		t.Errorf("%v; the sync saw %q", err, synced)
 	}
+}
+
+func TestAnErrorOfAnEarlySyncFailsTheCommit(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "large")
+	f := expect.Must(Create(path))
+	defer f.Discard()
+	expect.Must(f.Write(make([]byte, syncBytes)))
+	expect.Equal(t, f.unsynced, 0)
+	f.syncing.Go(func() error { return syscall.EIO })
+	expect.Equal(t, errors.Is(Commit(f), syscall.EIO), true)
+	_, err := os.Stat(path)
+	expect.Equal(t, os.IsNotExist(err), true)
 }

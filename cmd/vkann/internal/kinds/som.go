@@ -18,6 +18,7 @@ import (
 	"github.com/vkann/vkann/cmd/vkann/internal/trained"
 	"github.com/vkann/vkann/cmd/vkann/internal/usage"
 	"github.com/vkann/vkann/internal/base/filename"
+	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/internal/kernel/lattice"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/som"
@@ -186,14 +187,20 @@ func (m somModel) Legend() trained.Legend {
 
 func (m somModel) Export(unscaled bool) ([]string, nets.Matrix) { return exportWeights(m, unscaled) }
 
-type somPredictor struct{ *som.Classifier }
+type somPredictor struct {
+	*som.Classifier
+	apart bool
+}
 
-func (m somModel) NewPredictor(device *nets.Device, _ trained.Options) (trained.Predictor, error) {
+func (m somModel) NewPredictor(device *nets.Device, options trained.Options) (trained.Predictor, error) {
 	classifier, err := m.NewClassifier(device)
-	return somPredictor{classifier}, err
+	return somPredictor{classifier, options.Apart}, err
 }
 
 func (p somPredictor) Predict(ctx context.Context, x nets.Matrix) (trained.Prediction, error) {
+	if !p.apart {
+		ctx = kernel.WithWinnersOnly(ctx)
+	}
 	result, err := p.Classify(ctx, x)
 	return trained.Prediction{Winners: result.Units, Scores: result.Distances, Apart: result.Apart, ApartByRow: result.ApartByRow}, err
 }

@@ -80,6 +80,7 @@ func (legend Legend) Labels() []string {
 // Options ask for the optional parts of a prediction.
 type Options struct {
 	Probabilities, Densities bool
+	Apart                    bool // which takes a search for a map's second-best units
 }
 
 // Predictor is a model on a device.
