@@ -14,11 +14,36 @@ type Data struct {
 	// NaN marks a missing one, and a row with any counts as unlabelled. The MLP, k-NN, Parzen and maps take them.
 	Targets [][]float64
 	// IDs has the columns that identify the rows, if they were read. Training passes over them.
-	IDs    []IDColumn
+	IDs []IDColumn
+	// Groups, if set, names each row's group, which cross-validation keeps in one fold.
+	Groups []string
 	Schema Schema
 	// Scale is the scaling that suits these values, such as 0 to 255 for
 	// pixels. A net uses it unless its own configuration names one.
 	Scale Scale
+}
+
+// Subset copies some rows, with all that belongs to them.
+func (data Data) Subset(rows []int) Data {
+	part := Data{Matrix: data.Select(rows), Labels: pick(data.Labels, rows), Groups: pick(data.Groups, rows), Schema: data.Schema, Scale: data.Scale}
+	for _, column := range data.Targets {
+		part.Targets = append(part.Targets, pick(column, rows))
+	}
+	for _, id := range data.IDs {
+		part.IDs = append(part.IDs, IDColumn{id.Name, pick(id.Cells, rows)})
+	}
+	return part
+}
+
+func pick[T any](all []T, rows []int) []T {
+	if all == nil {
+		return nil
+	}
+	picked := make([]T, len(rows))
+	for i, row := range rows {
+		picked[i] = all[row]
+	}
+	return picked
 }
 
 // Pattern says what part of an input makes one row.

@@ -12,16 +12,21 @@ import (
 
 func (a *app) evalCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "eval --model MODEL [--json] INPUT...",
+		Use:     "eval --model MODEL [--importance] [--json] INPUT...",
 		Short:   "Measure a model on data, against the labels that it was trained with",
 		Example: "  vkann eval --model iris.bin iris-test.csv",
 	}
 	asJSON := cmd.Flags().Bool("json", false, "print JSON")
+	shuffle := cmd.Flags().Bool("importance", false, "add how far the score falls when each column is shuffled")
 	p := a.newPrediction(cmd)
 	p.options.Apart = true
+	cmd.MarkFlagsMutuallyExclusive("importance", "vigilance")
 	cmd.RunE = func(cmd *cobra.Command, inputs []string) error {
 		if err := p.open(inputs, true); err != nil {
 			return err
+		}
+		if *shuffle {
+			p.importance = new(importance)
 		}
 		measures, err := p.evaluate(cmd.Context())
 		if err != nil {
@@ -42,6 +47,9 @@ func (p *prediction) evaluate(ctx context.Context) (results.Measures, error) {
 		return results.Measures{}, err
 	}
 	measures, err := evaluation.Measures()
+	if p.importance != nil {
+		measures.Importance = p.importance.found
+	}
 	if unknown := measures.Unknown; len(unknown) > 0 {
 		p.console.Warn("the data has %s that the model does not know, such as %.40q", console.Count(len(unknown), "class", "classes"), unknown[0])
 	}

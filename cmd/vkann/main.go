@@ -129,7 +129,7 @@ func (a *app) rootCommand() *cobra.Command {
 			return usage.Errorf("name a command")
 		},
 	}
-	root.AddCommand(a.devicesCommand(), a.trainCommand(), a.classifyCommand(), a.neighborsCommand(), a.trackCommand(), a.evalCommand(),
+	root.AddCommand(a.devicesCommand(), a.trainCommand(), a.tuneCommand(), a.classifyCommand(), a.neighborsCommand(), a.trackCommand(), a.evalCommand(),
 		a.inspectCommand(), a.plotCommand(), a.exportCommand(), a.checkCommand(), a.benchCommand(), a.viewCommand())
 	addCompletions(root)
 	return root

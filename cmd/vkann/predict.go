@@ -28,7 +28,8 @@ type prediction struct {
 	options       trained.Options
 	inputs, files []string // as given, and with folders listed
 	reading       dataset.Options
-	needsPlace    bool // for a GeoTIFF
+	needsPlace    bool        // for a GeoTIFF
+	importance    *importance // nil unless it is wanted
 }
 
 func (a *app) newPrediction(cmd *cobra.Command) *prediction {
@@ -97,6 +98,9 @@ func (p *prediction) stream(ctx context.Context, consume func(results.Part) erro
 	if p.byColor() && schema.Pattern == nets.Pixel && len(schema.Means) <= results.MostBands { // each colour is classified once
 		rows = min(rows, results.MostColors*float64(len(p.files)))
 	}
+	if p.importance != nil {
+		rows += min(rows, results.MostSampledRows) * importanceRepeats * float64(len(schema.Sources()))
+	}
 	return p.withDevice(p.device, rows*p.model.RowWork(), func(device *nets.Device) error {
 		predictor, err := p.model.NewPredictor(device, p.options)
 		if err != nil {
@@ -107,6 +111,9 @@ func (p *prediction) stream(ctx context.Context, consume func(results.Part) erro
 		clamped := 0
 		if err := p.read(ctx, device, predictor, func(part results.Part) error {
 			clamped += part.Clamped
+			if p.importance != nil {
+				p.importance.sample.Add(part)
+			}
 			if part.Progress > 0 && showProgress(part) {
 				p.console.Progress("classifying", part.Progress)
 			}
@@ -115,6 +122,9 @@ func (p *prediction) stream(ctx context.Context, consume func(results.Part) erro
 			return err
 		}
 		p.console.WarnClamped(clamped)
+		if p.importance != nil {
+			return p.findImportance(ctx, device)
+		}
 		return ctx.Err()
 	})
 }
@@ -127,7 +137,7 @@ func (p *prediction) byColor() bool {
 // takesFrames reports whether the inputs are pictures whose 8 bits of colour are all that is needed of them.
 func (p *prediction) takesFrames() bool {
 	o, s := p.reading, p.reading.Model
-	return s.Pattern == nets.Window && !s.Deep && !o.AllBands && !p.needsPlace && o.Label+o.LabelFile == "" &&
+	return s.Pattern == nets.Window && !s.Deep && !o.AllBands && !p.needsPlace && p.importance == nil && o.Label+o.LabelFile == "" &&
 		len(o.Masks)+len(o.Ignore)+len(o.IDs)+len(o.Categorical)+len(o.NoData)+len(s.NoData)+len(o.Bands)+len(s.Bands) == 0 &&
 		!slices.ContainsFunc(p.files, func(path string) bool {
 			return outputs.IsGeoTIFF(path) || dataset.ImagePixels(path) == 0 || dataset.OnlyGDALReads(path)

@@ -17,6 +17,7 @@ type training struct {
 	kinds.Run
 	kind    kinds.Kind
 	trainer kinds.Trainer
+	work    func(rows, features, classes float64) float64 // to choose a device by
 	cmd     *cobra.Command
 	input   inputFlags
 
@@ -28,22 +29,26 @@ type training struct {
 }
 
 func (a *app) trainCommand() *cobra.Command {
+	return kindCommands(&cobra.Command{
+		Use:     "train KIND [flags] -o MODEL INPUT...",
+		Short:   "Train a model",
+		Example: "  vkann train som -o map.bin sensors.csv\n  vkann train mlp --help",
+	}, func(kind kinds.Kind) *cobra.Command { return a.newTraining(kind).cmd })
+}
+
+// kindCommands puts a command for each kind below cmd.
+func kindCommands(cmd *cobra.Command, forKind func(kinds.Kind) *cobra.Command) *cobra.Command {
 	var names []string
-	cmd := &cobra.Command{
-		Use:                "train KIND [flags] -o MODEL INPUT...",
-		Short:              "Train a model",
-		Example:            "  vkann train som -o map.bin sensors.csv\n  vkann train mlp --help",
-		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true}, // so that the kind is what gets named
-		RunE: func(_ *cobra.Command, args []string) error {
-			if len(args) == 0 {
-				return usage.Errorf("name a kind of model: %s", strings.Join(names, ", "))
-			}
-			return usage.Errorf("%.40q is not a kind of model: want %s", args[0], strings.Join(names, ", "))
-		},
-	}
 	for _, kind := range kinds.All {
 		names = append(names, kind.Name)
-		cmd.AddCommand(a.newTraining(kind).cmd)
+		cmd.AddCommand(forKind(kind))
+	}
+	cmd.FParseErrWhitelist.UnknownFlags = true // so that the kind is what gets named
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return usage.Errorf("name a kind of model: %s", strings.Join(names, ", "))
+		}
+		return usage.Errorf("%.40q is not a kind of model: want %s", args[0], strings.Join(names, ", "))
 	}
 	return cmd
 }
@@ -59,6 +64,7 @@ func (a *app) newTraining(kind kinds.Kind) *training {
 	flags.StringVarP(&t.output, "output", "o", "", "the `MODEL` file to write")
 	a.addForceFlag(t.cmd)
 	t.trainer = kind.NewTrainer(flags)
+	t.work = t.trainer.Work
 	t.AddFlags(flags, kind)
 	flags.StringVar(&t.features, "features", "", "a picture gives a pattern per pixel (the default), per 7x7 window, or one per image")
 	if kind.Schedule != nil {

@@ -8,7 +8,6 @@ import (
 
 	"github.com/vkann/vkann/cmd/vkann/internal/console"
 	"github.com/vkann/vkann/cmd/vkann/internal/kinds"
-	"github.com/vkann/vkann/cmd/vkann/internal/trained"
 	"github.com/vkann/vkann/cmd/vkann/internal/usage"
 	"github.com/vkann/vkann/internal/base/labelset"
 	"github.com/vkann/vkann/nets"
@@ -20,13 +19,13 @@ func (t *training) run(ctx context.Context, inputs []string) error {
 	if err := t.prepare(inputs); err != nil {
 		return err
 	}
-	if err := errors.Join(t.parseSample(), t.planCheckpoints(), t.checkLabels(), kinds.CheckGaps(t.kind.Name, t.Input.Missing), t.trainer.Configure(&t.Run)); err != nil {
+	if err := errors.Join(t.check(), t.trainer.Configure(&t.Run)); err != nil {
 		return err
 	}
 	if err := t.claim(); err != nil {
 		return err
 	}
-	var model trained.Model
+	var model nets.Predictor
 	var rows int
 	var elapsed time.Duration
 	if err := t.withData(ctx, inputs, func(device *nets.Device, data nets.Data) (err error) {
@@ -44,8 +43,13 @@ func (t *training) run(ctx context.Context, inputs []string) error {
 		return err
 	}
 
-	remark := fmt.Sprintf(": %s from %s in %s", model.Summary(), console.Count(rows, "pattern", "patterns"), elapsed.Round(10*time.Microsecond))
+	remark := fmt.Sprintf(": %s from %s in %s", t.kind.Adapt(model).Summary(), console.Count(rows, "pattern", "patterns"), elapsed.Round(10*time.Microsecond))
 	return t.save(ctx, t.output, remark, model.Save)
+}
+
+// check follows prepare, for the flags that are not the kind's own.
+func (t *training) check() error {
+	return errors.Join(t.parseSample(), t.planCheckpoints(), t.checkLabels(), kinds.CheckGaps(t.kind.Name, t.Input.Missing))
 }
 
 // withData loads the data, and opens the device. Under auto, the data's size decides which.
@@ -80,7 +84,7 @@ func (t *training) withData(ctx context.Context, inputs []string, use func(*nets
 	if t.perClass > 0 && classes > 0 {
 		rows = min(rows, 3*classes*t.perClass) // over a few rounds
 	}
-	return t.withDevice(t.device, t.trainer.Work(float64(rows), float64(data.Cols), float64(classes)), func(device *nets.Device) error { return use(device, data) })
+	return t.withDevice(t.device, t.work(float64(rows), float64(data.Cols), float64(classes)), func(device *nets.Device) error { return use(device, data) })
 }
 
 // prepare checks what can be checked before the work, and loads the model to resume.

@@ -34,31 +34,28 @@ func (t *training) parseSample() error {
 }
 
 // learn trains on the data or, in rounds, on samples of it. It prints the messages of the best round only.
-func (t *training) learn(ctx context.Context, device *nets.Device, data nets.Data) (trained.Model, error) {
-	train := func(data nets.Data) (trained.Model, error) {
-		m, err := t.trainer.Train(ctx, &t.Run, device, data)
-		if err != nil {
-			return nil, err
-		}
-		return t.kind.Adapt(m), nil
-	}
+func (t *training) learn(ctx context.Context, device *nets.Device, data nets.Data) (nets.Predictor, error) {
 	if t.Sampling && data.Labels == nil {
 		t.Unused("without labels, as it picks rows of each class; give --label, --labels or --mask", "sample")
 	}
 	if !t.Sampling || data.Labels == nil {
-		return train(data)
+		return t.trainer.Train(ctx, &t.Run, device, data)
 	}
+	var models []nets.Predictor
 	var printers []func() // of each round's messages
 	outcome, err := sampling.Learn(ctx, device, data, t.perClass, t.Seed, func(sample nets.Data) (trained.Model, error) {
-		release := t.console.Hold()
-		defer func() { printers = append(printers, release()) }()
-		return train(sample)
+		release := t.Console.Hold()
+		m, err := t.trainer.Train(ctx, &t.Run, device, sample)
+		if models, printers = append(models, m), append(printers, release()); err != nil {
+			return nil, err
+		}
+		return t.kind.Adapt(m), nil
 	})
 	if err != nil {
 		return nil, err
 	}
 	printers[outcome.Round-1]()
-	t.console.Say("learned from a sample of %d, chosen in %s; %d of all %d labelled patterns are classified wrongly",
+	t.Console.Say("learned from a sample of %d, chosen in %s; %d of all %d labelled patterns are classified wrongly",
 		outcome.Sampled, console.Count(outcome.Rounds, "round", "rounds"), outcome.Wrong, outcome.Labelled)
-	return outcome.Model, nil
+	return models[outcome.Round-1], nil
 }

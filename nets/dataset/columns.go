@@ -43,6 +43,7 @@ type selector struct {
 	real    []int // each column's index in the table
 	names   names // without those ignored
 	roles   []role
+	group   []int          // its column, if it has one
 	idNames map[int]string // that the model has for its identifiers
 }
 
@@ -55,7 +56,7 @@ func (r *Reader) selectColumns(columns []table.Column, named bool) (plan, error)
 		}
 	}
 	s.names, s.roles = newNames(all), make([]role, len(all))
-	for _, find := range []func() error{s.findIgnored, s.findLabel, s.findIDs, s.findCategorical} {
+	for _, find := range []func() error{s.findGroup, s.findIgnored, s.findLabel, s.findIDs, s.findCategorical, s.claimGroup} {
 		if err := find(); err != nil {
 			return plan{}, err
 		}
@@ -96,6 +97,9 @@ func (s *selector) plan(features []int) (plan, error) {
 		p.Label = s.real[i]
 	}
 	p.idNames = s.namesOfIDs()
+	for _, i := range s.group {
+		p.Texts, p.idNames = append(p.Texts, s.real[i]), append(p.idNames, groupsID)
+	}
 	return p, nil
 }
 
@@ -128,6 +132,25 @@ func (s *selector) inLayout(role role) (found []int) {
 		}
 	}
 	return found
+}
+
+func (s *selector) findGroup() error {
+	if s.options.Group == "" || !s.loading {
+		return nil
+	}
+	i, err := s.names.findOrNumber(s.options.Group)
+	s.group = []int{i}
+	return err
+}
+
+// claimGroup lets the groups be an identifier too.
+func (s *selector) claimGroup() error {
+	for _, i := range s.group {
+		if s.roles[i] != idRole && s.claim(i, ignoredRole) != nil {
+			return fmt.Errorf("%s cannot be both %s and the group", s.columnName(i), roleNames[s.roles[i]])
+		}
+	}
+	return nil
 }
 
 func (s *selector) findIgnored() error {

@@ -1,8 +1,12 @@
 package dataset
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/vkann/vkann/internal/base/filename"
+	"github.com/vkann/vkann/internal/base/labelset"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/dataset/internal/table"
 )
@@ -47,4 +51,20 @@ func appendIDs(all []nets.IDColumn, b Batch) []nets.IDColumn {
 		}
 	}
 	return all
+}
+
+// groupsID names the group column while it is read, as the last identifier.
+const groupsID = "\x00"
+
+func (r *Reader) takeGroups(data *nets.Data) error {
+	last := len(data.IDs) - 1
+	if last < 0 || data.IDs[last].Name != groupsID {
+		return filename.Wrap(r.files[0].path, fmt.Errorf("it is no table, so it has no column %q of groups", r.options.Group))
+	}
+	data.IDs, data.Groups = data.IDs[:last], data.IDs[last].Cells
+	for row, cell := range data.Groups {
+		data.Groups[row] = strings.TrimSpace(cell)
+	}
+	data.Groups = labelset.Respell(nil, data.Groups)
+	return nil
 }

@@ -25,6 +25,9 @@ func Load(ctx context.Context, paths []string, options Options) (nets.Data, Repo
 	defer r.Close()
 	r.loading, r.options.AnyOrder = true, true
 	data, parts, err := r.readAll(ctx)
+	if err == nil && options.Group != "" {
+		err = r.takeGroups(&data)
+	}
 	if err == nil && options.Model == nil {
 		err = r.settleCategories(data.Matrix)
 	}

@@ -80,7 +80,7 @@ func (r *Reader) resolveGaps(b *Batch) {
 			continue
 		}
 		if r.options.Missing == Mean && r.options.Model != nil {
-			r.report.FilledValues += fill(b.Matrix, i, r.schema.Means, r.schema.Precise)
+			r.report.FilledValues += scaling.Fill(b.Matrix, i, r.schema.Means, r.schema.Precise)
 		}
 		for j := 0; r.options.Missing == Keep && j < len(row); j++ {
 			if isGap(row[j]) {
@@ -111,19 +111,6 @@ func (r *Reader) skips(row []float32) bool {
 	return r.options.Missing == Skip && slices.ContainsFunc(row, isGap)
 }
 
-func fill(x nets.Matrix, row int, means []float32, meanRemainders map[int]float64) (filled int) {
-	for j, v := range x.Row(row) {
-		if !isGap(v) {
-			continue
-		}
-		x.Row(row)[j], filled = means[j], filled+1
-		if remainders := x.Remainders[j]; remainders != nil {
-			remainders[row] = meanRemainders[j]
-		}
-	}
-	return filled
-}
-
 func (r *Reader) fillWithOwnMeans(x nets.Matrix) error {
 	sums, counts := make([]float64, x.Cols), make([]int, x.Cols)
 	for i := range x.Rows {
@@ -149,7 +136,7 @@ func (r *Reader) fillWithOwnMeans(x nets.Matrix) error {
 		}
 	}
 	for i := range x.Rows {
-		r.report.FilledValues += fill(x, i, means, meanRemainders)
+		r.report.FilledValues += scaling.Fill(x, i, means, meanRemainders)
 	}
 	return nil
 }

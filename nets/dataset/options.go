@@ -44,6 +44,8 @@ type Options struct {
 	Ignore []string
 	// IDs lists columns that identify rows. They are no features, and come with the rows as text, as do the Model's.
 	IDs []string
+	// Group is a column that [Load] reads as the data's Groups. It is no feature.
+	Group string
 	// Categorical lists columns whose numbers are codes. [Load] takes a column without numbers as categorical by itself.
 	Categorical []string
 	Missing     Missing

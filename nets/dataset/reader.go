@@ -25,6 +25,8 @@ type Batch struct {
 	// Matrix holds the rows that have data, and Labels their labels or nil.
 	nets.Matrix
 	Labels []string
+	// Targets has a column for each target that was read, as [nets.Data] does.
+	Targets [][]float64
 	// IDs has the identifiers of every row of the run, absent ones included. All batches have the same columns.
 	IDs []nets.IDColumn
 	// Absent has an entry for every row of the run, true for a skipped row or a

@@ -73,7 +73,7 @@ func (r *Reader) knownNames(cells []string) bool {
 		return err != nil && !lacks(name)
 	}
 	o := r.options
-	return slices.ContainsFunc(slices.Concat(o.Ignore, o.IDs, o.Categorical, []string{o.Label}), isNamed) ||
+	return slices.ContainsFunc(slices.Concat(o.Ignore, o.IDs, o.Categorical, []string{o.Label, o.Group}), isNamed) ||
 		r.schema.Columns != nil && !slices.ContainsFunc(r.schema.Columns, lacks)
 }
 

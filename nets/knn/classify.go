@@ -2,6 +2,7 @@ package knn
 
 import (
 	"context"
+	"slices"
 
 	"github.com/vkann/vkann/internal/base/invalid"
 	"github.com/vkann/vkann/internal/kernel"
@@ -31,10 +32,28 @@ func (m *Model) Predict(ctx context.Context, device *nets.Device, x nets.Matrix)
 		p.Winners, p.Scores, err = m.Neighbors(ctx, device, x, 1)
 		return p, err
 	}
-	result, err := m.Classify(ctx, device, x)
-	p = model.Predicted(result.Classification)
-	p.Values = result.Values
-	return p, err
+	all, err := m.PredictEach(ctx, device, x, []int{m.config.K})
+	if err != nil {
+		return p, err
+	}
+	return all[0], nil
+}
+
+// PredictEach gives the prediction for each of several k, from one search. The model must have labels or targets.
+func (m *Model) PredictEach(ctx context.Context, device *nets.Device, x nets.Matrix, ks []int) (all []nets.Prediction, _ error) {
+	switch {
+	case len(m.stored.Classes) == 0 && !m.stored.Regression():
+		return nil, invalid.Errorf("k-NN without labels or targets only finds neighbours, and has no prediction to measure")
+	case len(ks) == 0 || slices.Min(ks) < 1:
+		return nil, invalid.Errorf("k %v: want one or more, from 1", ks)
+	}
+	neighbors, _, err := m.Neighbors(ctx, device, x, slices.Max(ks))
+	for i := 0; err == nil && i < len(ks); i++ {
+		classification, values := answer(m.stored, x, neighbors, ks[i])
+		all = append(all, model.Predicted(classification))
+		all[i].Values = values
+	}
+	return all, err
 }
 
 // Neighbors returns k of the model's rows for each row of x, nearest first, and how far they are in scaled space.
@@ -88,35 +107,43 @@ func (c *Classifier) Neighbors(ctx context.Context, x nets.Matrix, k int) (rows 
 
 // Classify classifies each row.
 func (c *Classifier) Classify(ctx context.Context, x nets.Matrix) (result Result, err error) {
-	result.Neighbors, result.Distances, err = c.Neighbors(ctx, x, c.k)
-	if err != nil || len(c.stored.Classes) == 0 {
-		result.Values = c.meanTargets(result.Neighbors)
-		return result, err
+	if result.Neighbors, result.Distances, err = c.Neighbors(ctx, x, c.k); err == nil {
+		result.Classification, result.Values = answer(c.stored, x, result.Neighbors, c.k)
 	}
-	result.Classification = model.NewClassification(x, len(c.stored.Classes))
+	return result, err
+}
+
+// answer goes by the first k of each row's neighbours, which may be more.
+func answer(s model.Stored, x nets.Matrix, neighbors []int32, k int) (c nets.Classification, means [][]float64) {
+	nearest := func(row int) []int32 { return neighbors[row*(len(neighbors)/x.Rows):][:k] }
+	if len(s.Classes) == 0 {
+		return c, meanTargets(s.Targets, x.Rows, nearest)
+	}
+	c = model.NewClassification(x, len(s.Classes))
 	for row := range x.Rows {
-		votes := result.Probabilities.Row(row)
-		for _, neighbor := range result.Neighbors[row*c.k:][:c.k] {
-			votes[c.stored.Labels[neighbor]]++
+		votes := c.Probabilities.Row(row)
+		for _, neighbor := range nearest(row) {
+			votes[s.Labels[neighbor]]++
 		}
 		for class := range votes {
-			votes[class] /= float32(c.k)
+			votes[class] /= float32(k)
 		}
 	}
-	model.Decide(result.Classification, 0, x.Rows)
-	return result, nil
+	model.Decide(c, 0, x.Rows)
+	return c, nil
 }
 
 // meanTargets sums differences from the nearest row's target, which is exact where all agree.
-func (c *Classifier) meanTargets(neighbors []int32) model.Columns {
-	means := model.NewColumns(len(c.stored.Targets), len(neighbors)/max(1, c.k))
-	for t, targets := range c.stored.Targets {
-		for i := range means[t] {
-			nearest, sum := targets[neighbors[i*c.k]], 0.0
-			for _, neighbor := range neighbors[i*c.k:][:c.k] {
-				sum += targets[neighbor] - nearest
+func meanTargets(columns model.Columns, rows int, nearest func(row int) []int32) model.Columns {
+	means := model.NewColumns(len(columns), rows)
+	for t, targets := range columns {
+		for row := range rows {
+			neighbors := nearest(row)
+			first, sum := targets[neighbors[0]], 0.0
+			for _, neighbor := range neighbors {
+				sum += targets[neighbor] - first
 			}
-			means[t][i] = nearest + sum/float64(c.k)
+			means[t][row] = first + sum/float64(len(neighbors))
 		}
 	}
 	return means

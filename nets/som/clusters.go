@@ -9,14 +9,11 @@ import (
 	"github.com/vkann/vkann/internal/base/invalid"
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets/internal/model"
+	"github.com/vkann/vkann/nets/internal/silhouette"
 	"github.com/vkann/vkann/nets/internal/ward"
 )
 
-const (
-	mostAutoClusters = 30
-	// silhouetteRows bounds the sample, all of whose pairs are measured.
-	silhouetteRows = 3000
-)
+const mostAutoClusters = 30
 
 // findClusters merges the units that have hits. Each of the others joins the one with the nearest weights.
 func (t *trainer) findClusters(ctx context.Context, found []kernel.Nearest) (_ []int32, err error) {
@@ -39,7 +36,7 @@ func (t *trainer) findClusters(ctx context.Context, found []kernel.Nearest) (_ [
 		return nil, err
 	}
 	if count == AutoClusters {
-		sample := t.rows.Pick(min(silhouetteRows, len(found)), t.config.Seed)
+		sample := t.rows.Pick(min(silhouette.MostRows, len(found)), t.config.Seed)
 		leaves := make([]int, len(sample))
 		for i, row := range sample {
 			leaves[i], _ = slices.BinarySearch(hit, int(found[row].Unit))

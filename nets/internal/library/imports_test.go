@@ -16,7 +16,7 @@ import (
 // Go's rule for internal folders already keeps each part's own packages to it.
 var mayImport = []struct{ part, allowed string }{
 	{"(cmd|tools)/.*", ".*"},
-	{"nets/(models|vision)", "nets|nets/.*|" + contract},
+	{"nets/(models|vision|validate)", "nets|nets/.*|" + contract},
 	{"nets/geotiff", "nets/dataset|internal/gdal|" + base},
 	{"nets/dataset/internal/.*", "nets/dataset/internal/.*|internal/gdal|" + base},
 	{"nets/dataset", "nets|nets/(dataset/)?internal/.*|internal/gdal|" + contract},

@@ -18,7 +18,7 @@ type Config interface{ Check() error }
 // to the first of these that is not zero: itself, the data's, and the net's fallback.
 func Begin(ctx context.Context, device *nets.Device, data nets.Data, config Config, kind string, scale *nets.Scale, fallback nets.ScaleMethod) (kernel.Backend, Common, error) {
 	backend, err := Backend(device)
-	if err := errors.Join(err, config.Check(), checkData(data, 0)); err != nil {
+	if err := errors.Join(err, config.Check(), CheckData(data, 0)); err != nil {
 		return nil, Common{}, err
 	}
 	*scale = cmp.Or(*scale, data.Scale, nets.Scale{Method: fallback})
@@ -54,14 +54,16 @@ func (c *Common) BeginResume(device *nets.Device, data nets.Data, config Config,
 	case scale != c.Scaling.Scale:
 		err = errors.Join(err, invalid.Errorf("a resumed model keeps its scaling (%s)", c.Scaling.Method))
 	}
-	return backend, errors.Join(err, config.Check(), checkData(data, c.Features))
+	return backend, errors.Join(err, config.Check(), CheckData(data, c.Features))
 }
 
-// checkData is [CheckMatrix] for training data.
-func checkData(data nets.Data, features int) error {
+// CheckData is [CheckMatrix] for training data.
+func CheckData(data nets.Data, features int) error {
 	switch {
 	case data.Rows == 0:
 		return invalid.Errorf("there are no rows to learn from")
+	case data.Groups != nil && len(data.Groups) != data.Rows:
+		return invalid.Errorf("%d groups for %d rows", len(data.Groups), data.Rows)
 	case data.Labels != nil && len(data.Labels) != data.Rows:
 		return invalid.Errorf("%d labels for %d rows", len(data.Labels), data.Rows)
 	}

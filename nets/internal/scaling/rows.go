@@ -48,3 +48,17 @@ func (r *Rows) At(i int) (row []float32, offsets []float64) {
 	}
 	return r.row, r.offsets
 }
+
+// Fill puts means in a row's gaps, and counts them.
+func Fill(x nets.Matrix, row int, means []float32, meanRemainders map[int]float64) (filled int) {
+	for j, v := range x.Row(row) {
+		if Finite(v) {
+			continue
+		}
+		x.Row(row)[j], filled = means[j], filled+1
+		if remainders := x.Remainders[j]; remainders != nil {
+			remainders[row] = meanRemainders[j]
+		}
+	}
+	return filled
+}

@@ -25,6 +25,8 @@ var All = []Kind{fuzzyART, artmap, selfOrganizingMap, kMeans, perceptron, parzen
 type Kind struct {
 	Name string // as in the model file
 	Help
+	// Tuning is the flags of an example of `tune`.
+	Tuning string
 	Labels Labels
 	// KeepsGaps allows --missing keep.
 	KeepsGaps bool

@@ -18,6 +18,7 @@ import (
 
 var kMeans = Kind{
 	Name: "kmeans", KeepsGaps: true, Labels: NameClusters, Scale: nets.Standard, Schedule: new(kmeans.DefaultConfig().Schedule),
+	Tuning: "--try clusters=2/3/4/5/6",
 	Help: Help{"Find a number of clusters by k-means",
 		"  vkann train kmeans --clusters 5 --restarts 10 -o groups.bin customers.csv\n  vkann train kmeans --clusters 16 -o palette.bin image.png"},
 	NewTrainer: newKMeansTrainer, Adapt: adapter(func(m *kmeans.Model) trained.Model { return kMeansModel{m} }),

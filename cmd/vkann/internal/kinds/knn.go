@@ -16,6 +16,7 @@ import (
 
 var nearestNeighbors = Kind{
 	Name: "knn", Labels: LearnIfGiven, Scale: nets.Standard,
+	Tuning: "--label class --try k=1/5/15",
 	Help: Help{"Classify by a vote of the nearest rows, or only find them",
 		"  vkann train knn --label Species --k 3 -o iris.bin iris.csv\n  vkann train knn --scale none -o index.bin vectors.npy"},
 	NewTrainer: newKNNTrainer, Adapt: adapter(func(m *knn.Model) trained.Model { return knnModel{storedRows{m, m.Config()}, m} }),

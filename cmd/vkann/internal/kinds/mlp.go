@@ -19,6 +19,7 @@ import (
 
 var perceptron = Kind{
 	Name: "mlp", Labels: Required, Scale: nets.Standard, Schedule: new(mlp.DefaultConfig().Schedule),
+	Tuning: "--label class --try hidden=32/128,64 --try rate=0.001/0.01",
 	Help: Help{"Learn classes with a multilayer perceptron",
 		"  vkann train mlp --label Species -o iris.bin iris.csv\n  vkann train mlp --labels labels.gz --hidden 256,64 --validation 0.1 -o net.bin images.gz"},
 	NewTrainer: newMLPTrainer, Adapt: adapter(func(m *mlp.Model) trained.Model { return mlpModel{m} }),

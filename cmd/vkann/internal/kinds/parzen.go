@@ -20,6 +20,7 @@ import (
 
 var parzenWindows = Kind{
 	Name: "parzen", Labels: LearnIfGiven, Scale: nets.Standard,
+	Tuning: "--label class --try sigma=0.1/0.3/1",
 	Help: Help{"Learn classes or a density with Parzen windows",
 		"  vkann train parzen --label Species -o iris.bin iris.csv\n  vkann train parzen --contamination 0.01 -o normal.bin sensors.csv"},
 	NewTrainer: newParzenTrainer, Adapt: adapter(func(m *parzen.Model) trained.Model { return parzenModel{storedRows{m, m.Config()}, m} }),

@@ -24,6 +24,8 @@ type Run struct {
 	ResumePath string
 	// Sampling means that the command picks the rows to train on, at random.
 	Sampling bool
+	// Folding means that the seed also deals the rows into folds.
+	Folding bool
 	// Schedule has the values of its flags, and the callback for checkpoints.
 	nets.Schedule
 
@@ -68,7 +70,7 @@ func (r *Run) Unused(why string, flags ...string) { r.Console.WarnUnused(r.flags
 
 // unusedSeed is for a kind that will draw nothing at random itself.
 func (r *Run) unusedSeed(why string) {
-	if !r.Sampling && !r.repeatsCommand() {
+	if !r.Sampling && !r.Folding && !r.repeatsCommand() {
 		r.Unused(why, "seed")
 	}
 }

@@ -26,6 +26,7 @@ import (
 
 var selfOrganizingMap = Kind{
 	Name: "som", KeepsGaps: true, Labels: NameClusters, Scale: nets.Standard, Schedule: new(som.DefaultConfig().Schedule),
+	Tuning: "--label class --try grid=8x6/16x12",
 	Help: Help{"Train a self-organizing map",
 		"  vkann train som -o map.bin sensors.csv\n  vkann train som --label Species --grid 12x8 --topology hex -o map.bin iris.csv"},
 	NewTrainer: newSOMTrainer, Adapt: adapter(func(m *som.Model) trained.Model { return somModel{m} }),

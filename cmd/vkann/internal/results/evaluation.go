@@ -15,6 +15,7 @@ import (
 	"github.com/vkann/vkann/cmd/vkann/internal/trained"
 	"github.com/vkann/vkann/internal/base/filename"
 	"github.com/vkann/vkann/internal/base/labelset"
+	"github.com/vkann/vkann/nets/validate"
 )
 
 // Evaluation gathers how well a model fits its input.
@@ -79,7 +80,8 @@ type Measures struct {
 	Kappa   *float64 `json:"kappa,omitempty"`
 	Classes []Class  `json:"classes,omitempty"`
 	// Confusion counts the rows of each class by the class that they were given, both in the order of Classes.
-	Confusion [][]int `json:"confusion,omitempty"`
+	Confusion  [][]int               `json:"confusion,omitempty"`
+	Importance *validate.Importances `json:"importance,omitempty"`
 	// Unknown lists the input's labels that the model has never seen.
 	Unknown []string `json:"-"`
 }
@@ -213,6 +215,7 @@ func (m Measures) Print(w io.Writer) error {
 			fmt.Fprintln(table, strings.Join(cells, "\t"))
 		}
 	}
+	printImportance(table, m.Importance)
 	return table.Flush()
 }
 

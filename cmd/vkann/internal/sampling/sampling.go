@@ -72,12 +72,7 @@ func (s *sampler) add(rows []int, perClass int) (added int) {
 }
 
 func (s *sampler) sample() nets.Data {
-	rows := slices.DeleteFunc(slices.Clone(s.order), func(row int) bool { return !s.chosen[row] })
-	sample := nets.Data{Matrix: s.data.Select(rows), Schema: s.data.Schema, Scale: s.data.Scale}
-	for _, row := range rows {
-		sample.Labels = append(sample.Labels, s.data.Labels[row])
-	}
-	return sample
+	return s.data.Subset(slices.DeleteFunc(slices.Clone(s.order), func(row int) bool { return !s.chosen[row] }))
 }
 
 // evaluate measures a model on all rows. It returns those that are wrong, in random order, and then the uncertain ones by rising confidence.

@@ -1,0 +1,95 @@
+package results
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/vkann/vkann/cmd/vkann/internal/safetext"
+	"github.com/vkann/vkann/nets/validate"
+)
+
+// Setting is a flag and its value.
+type Setting struct{ Flag, Value string }
+
+// Settings are one trial's.
+type Settings []Setting
+
+func (all Settings) String() string {
+	var words []string
+	for _, s := range all {
+		words = append(words, s.Flag+"="+s.Value)
+	}
+	return strings.Join(words, " ")
+}
+
+// MarshalJSON writes an object, in which a value that is a number stays one.
+func (all Settings) MarshalJSON() ([]byte, error) {
+	object := map[string]any{}
+	for _, s := range all {
+		var number float64
+		if object[s.Flag] = s.Value; json.Unmarshal([]byte(s.Value), &number) == nil {
+			object[s.Flag] = json.RawMessage(s.Value)
+		}
+	}
+	return json.Marshal(object)
+}
+
+// Tuning is the outcome of `tune`.
+type Tuning struct {
+	Measure validate.Measure `json:"measure"`
+	Trials  []Trial          `json:"trials"`
+	Best    int              `json:"best"`
+}
+
+// Trial has scores, or else an error.
+type Trial struct {
+	Settings Settings  `json:"settings"`
+	Scores   []float64 `json:"scores"`
+	Mean     *float64  `json:"mean"`
+	Spread   *float64  `json:"spread"`
+	Error    string    `json:"error,omitempty"`
+}
+
+// NewTuning joins each trial's settings to its outcome.
+func NewTuning(grid []Settings, report validate.Report) Tuning {
+	t := Tuning{Measure: report.Measure, Best: report.Best}
+	for i, o := range report.Outcomes {
+		trial := Trial{Settings: grid[i], Scores: o.Scores, Mean: &o.Mean, Spread: &o.Spread}
+		if o.Err != nil {
+			trial = Trial{Settings: grid[i], Scores: []float64{}, Error: o.Err.Error()}
+		}
+		t.Trials = append(t.Trials, trial)
+	}
+	return t
+}
+
+// MeasureName spells a measure for a person.
+func MeasureName(m validate.Measure) string {
+	return strings.NewReplacer("neg_", "minus ", "_", " ", "r2", "R²").Replace(string(m))
+}
+
+// Print writes a table for a person.
+func (t Tuning) Print(w io.Writer) error {
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	for _, s := range t.Trials[0].Settings {
+		fmt.Fprintf(table, "%s\t", s.Flag)
+	}
+	fmt.Fprintf(table, "%s\tspread\n", MeasureName(t.Measure))
+	for i, trial := range t.Trials {
+		for _, s := range trial.Settings {
+			fmt.Fprintf(table, "%s\t", safetext.Line(s.Value))
+		}
+		switch {
+		case trial.Mean == nil:
+			fmt.Fprint(table, "failed\t-\n")
+		case i == t.Best:
+			fmt.Fprintf(table, "%.4f\t%.4f  best\n", *trial.Mean, *trial.Spread)
+		default:
+			fmt.Fprintf(table, "%.4f\t%.4f\n", *trial.Mean, *trial.Spread)
+		}
+	}
+	return table.Flush()
+}

@@ -1,0 +1,180 @@
+package validate
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/vkann/vkann/internal/base/invalid"
+	"github.com/vkann/vkann/internal/base/seeded"
+	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/model"
+	"github.com/vkann/vkann/nets/internal/scaling"
+)
+
+// Trial trains a model with one choice of settings.
+type Trial func(context.Context, *nets.Device, nets.Data) (nets.Predictor, error)
+
+// Config holds the settings of [Tune]. Start from [DefaultConfig].
+type Config struct {
+	Folds int
+	// Seed decides which rows share a fold, unless the data has Groups.
+	Seed uint64
+	// FillGaps puts the training rows' means in the gaps of a matrix that has some.
+	FillGaps bool
+	// Progress, if set, counts the trainings that are done, of one for each trial and fold.
+	Progress func(nets.Progress)
+}
+
+// DefaultConfig returns five folds.
+func DefaultConfig() Config { return Config{Folds: 5, Seed: 1} }
+
+// Report has an outcome for each trial.
+type Report struct {
+	Measure  Measure
+	Outcomes []Outcome
+	// Best is the index of the highest mean, and the lowest on a tie.
+	Best int
+}
+
+// Outcome is a trial's score in each fold, with their mean and standard deviation; or the error that ended it.
+type Outcome struct {
+	Scores       []float64
+	Mean, Spread float64
+	Err          error
+}
+
+// Tune scores each trial on each fold after training it on the others, and returns the best, trained on all rows.
+// Each fold has its share of every class or, if the data has Groups, whole groups. Scaling, categories and means come
+// from the training folds alone. k-NN trials that differ only in k share one search.
+//
+// A trial that fails, as a diverging net does, is passed over unless all do.
+func Tune(ctx context.Context, device *nets.Device, data nets.Data, trials []Trial, config Config) (nets.Predictor, Report, error) {
+	if len(trials) == 0 {
+		return nil, Report{}, invalid.Errorf("there are no trials")
+	}
+	if err := model.CheckData(data, 0); err != nil {
+		return nil, Report{}, err
+	}
+	folds, err := assignFolds(data, config.Folds, config.Seed)
+	if err != nil {
+		return nil, Report{}, err
+	}
+	t := tuning{config: config, device: device, trials: trials, Report: Report{Outcomes: make([]Outcome, len(trials))}}
+	for t.fold = range config.Folds {
+		training, heldOut := split(data, folds, t.fold)
+		if err := t.runFold(ctx, training, heldOut); err != nil {
+			return nil, Report{}, fmt.Errorf("fold %d: %w", t.fold+1, err)
+		}
+	}
+	for i, best := 0, math.Inf(-1); i < len(trials); i++ {
+		if o := &t.Outcomes[i]; o.Err == nil {
+			if o.Mean, o.Spread = stat.PopMeanStdDev(o.Scores, nil); o.Mean > best {
+				t.Best, best = i, o.Mean
+			}
+		}
+	}
+	if config.FillGaps && data.Gaps {
+		data.Matrix = data.Select(seeded.Sequence(data.Rows))
+		if err := fillWithMeans(ctx, &data.Matrix); err != nil {
+			return nil, Report{}, err
+		}
+	}
+	m, err := trials[t.Best](ctx, device, data)
+	if err != nil {
+		return nil, Report{}, err
+	}
+	return m, t.Report, nil
+}
+
+type tuning struct {
+	Report
+	config Config
+	device *nets.Device
+	trials []Trial
+	fold   int
+}
+
+func (t *tuning) runFold(ctx context.Context, training, heldOut nets.Data) error {
+	if t.config.FillGaps && training.Gaps {
+		if err := fillWithMeans(ctx, &training.Matrix, &heldOut.Matrix); err != nil {
+			return err
+		}
+	}
+	var searches sharedSearches
+	for i, train := range t.trials {
+		if t.Outcomes[i].Err == nil {
+			m, err := train(ctx, t.device, training)
+			if err == nil && !searches.add(m, i) {
+				var p nets.Prediction
+				if p, err = m.Predict(ctx, t.device, heldOut.Matrix); err == nil {
+					err = t.score(ctx, i, m, p, heldOut)
+				}
+			}
+			if err := t.noteFailure(ctx, i, err); err != nil {
+				return err
+			}
+		}
+		if t.config.Progress != nil && i < len(t.trials)-1 {
+			t.config.Progress(nets.Progress{Done: t.fold*len(t.trials) + i + 1, Total: t.config.Folds * len(t.trials)})
+		}
+	}
+	if err := searches.predict(ctx, t.device, heldOut.Matrix, func(trial int, m nets.Predictor, p nets.Prediction) error {
+		return t.noteFailure(ctx, trial, t.score(ctx, trial, m, p, heldOut))
+	}); err != nil {
+		return err
+	}
+	if t.config.Progress != nil {
+		t.config.Progress(nets.Progress{Done: (t.fold + 1) * len(t.trials), Total: t.config.Folds * len(t.trials)})
+	}
+	return nil
+}
+
+func (t *tuning) score(ctx context.Context, trial int, m nets.Predictor, p nets.Prediction, heldOut nets.Data) error {
+	measure, err := measureOf(m, heldOut)
+	if err != nil {
+		return err
+	}
+	if t.Measure = cmp.Or(t.Measure, measure); measure != t.Measure {
+		return invalid.Errorf("it is measured by %s, and the trials before it by %s", measure, t.Measure)
+	}
+	score, err := newJudge(ctx, t.device, m, measure, heldOut)(p)
+	t.Outcomes[trial].Scores = append(t.Outcomes[trial].Scores, score)
+	return err
+}
+
+// noteFailure returns the errors that end the whole search.
+func (t *tuning) noteFailure(ctx context.Context, trial int, err error) error {
+	if err == nil || ctx.Err() != nil || errors.Is(err, nets.ErrDeviceLost) || errors.Is(err, nets.ErrClosed) {
+		return cmp.Or(err, ctx.Err())
+	}
+	t.Outcomes[trial] = Outcome{Err: fmt.Errorf("fold %d: %w", t.fold+1, err)}
+	if !slices.ContainsFunc(t.Outcomes, func(o Outcome) bool { return o.Err == nil }) {
+		return err
+	}
+	return nil
+}
+
+// fillWithMeans fills the gaps of both with the means of the first.
+func fillWithMeans(ctx context.Context, training *nets.Matrix, others ...*nets.Matrix) error {
+	var schema nets.Schema
+	if _, err := scaling.Fit(ctx, nets.Scale{Method: nets.Standard}, *training, &schema); err != nil {
+		return err
+	}
+	for _, x := range append(others, training) {
+		fillGaps(x, schema)
+	}
+	return nil
+}
+
+func fillGaps(x *nets.Matrix, schema nets.Schema) {
+	for i := 0; x.Gaps && i < x.Rows; i++ {
+		scaling.Fill(*x, i, schema.Means, schema.Precise)
+	}
+	x.Gaps = false
+}

@@ -1,0 +1,140 @@
+package validate_test
+
+import (
+	"context"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/vkann/vkann/internal/base/expect"
+	"github.com/vkann/vkann/internal/kernel"
+	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/dataset"
+	"github.com/vkann/vkann/nets/internal/model"
+	"github.com/vkann/vkann/nets/internal/nettest"
+	"github.com/vkann/vkann/nets/kmeans"
+	"github.com/vkann/vkann/nets/knn"
+	"github.com/vkann/vkann/nets/parzen"
+	"github.com/vkann/vkann/nets/validate"
+)
+
+var sklearn = nettest.Recorded[struct {
+	K                                          []int
+	Accuracy, R2                               [][]float64
+	LogDensity, Silhouette, Importance, Spread []float64
+	Baseline                                   float64
+}]("sklearn-sites.json")
+
+// sites has level as its label, y as its target, or neither.
+func sites(t *testing.T, column string, missing dataset.Missing) nets.Data {
+	ignored := slices.DeleteFunc([]string{"level", "y"}, func(name string) bool { return name == column })
+	data, _, err := dataset.Load(t.Context(), []string{"../../testdata/sites.csv"}, dataset.Options{Label: column, Ignore: ignored, Group: "site", Missing: missing})
+	if expect.Must(0, err); column == "y" {
+		data.Targets = make([][]float64, 1)
+		for _, label := range data.Labels {
+			data.Targets[0] = append(data.Targets[0], expect.Must(strconv.ParseFloat(label, 64)))
+		}
+		data.Labels, data.Schema.Label, data.Schema.Layout = nil, "", ""
+	}
+	return data
+}
+
+func nearest(ks ...int) (trials []validate.Trial) {
+	for _, k := range ks {
+		trials = append(trials, func(ctx context.Context, device *nets.Device, data nets.Data) (nets.Predictor, error) {
+			m, _, err := knn.Train(ctx, device, data, knn.Config{K: k})
+			return m, err
+		})
+	}
+	return trials
+}
+
+func TestScoresEqualScikitLearnsPipelines(t *testing.T) {
+	density := func(ctx context.Context, device *nets.Device, data nets.Data) (nets.Predictor, error) {
+		return nettest.Trained(parzen.Train(ctx, device, data, parzen.Config{Sigma: 0.8})), nil
+	}
+	halves := func(ctx context.Context, device *nets.Device, data nets.Data) (nets.Predictor, error) {
+		config := kmeans.DefaultConfig()
+		config.Clusters, config.InitWeights = 2, nettest.Table(data.Cols, make([]float32, 2*data.Cols)...).Matrix
+		config.InitWeights.Row(0)[data.Cols-2], config.InitWeights.Row(1)[data.Cols-2] = -1, 1
+		return nettest.Trained(kmeans.Train(ctx, device, data, config)), nil
+	}
+	nettest.OnEachDevice(t, func(t *testing.T, device *nets.Device) {
+		for measure, c := range map[validate.Measure]struct {
+			column string
+			trials []validate.Trial
+			want   [][]float64
+		}{
+			validate.Accuracy:   {"level", nearest(sklearn.K...), sklearn.Accuracy},
+			validate.R2:         {"y", nearest(sklearn.K...), sklearn.R2},
+			validate.LogDensity: {"", []validate.Trial{density}, [][]float64{sklearn.LogDensity}},
+			validate.Silhouette: {"", []validate.Trial{halves}, [][]float64{sklearn.Silhouette}},
+		} {
+			m, report, err := validate.Tune(t.Context(), device, sites(t, c.column, dataset.Keep), c.trials, validate.Config{Folds: 3, FillGaps: true})
+			expect.Equal(t, expect.Must(report.Measure, err), measure)
+			var means []float64
+			for i, want := range c.want {
+				expect.Within(t, 1e-4, report.Outcomes[i].Scores, want...)
+				means = append(means, (want[0]+want[1]+want[2])/3)
+				expect.Within(t, 1e-4, []float64{report.Outcomes[i].Mean}, means[i])
+			}
+			best := slices.Index(means, slices.Max(means))
+			expect.Equal(t, nettest.Saved(m), nettest.Saved(expect.Must(c.trials[best](t.Context(), device, sites(t, c.column, dataset.Mean)))))
+		}
+	})
+}
+
+func TestEachFoldHasItsShareOfEachClass(t *testing.T) {
+	data := nettest.Labelled(strings.Repeat("aaaab", 4), nettest.Table(1, make([]float32, 20)...))
+	for i := range data.Values {
+		data.Values[i] = float32(i)
+	}
+	trainings := make([]int, data.Rows) // of each row
+	_, _, err := validate.Tune(t.Context(), nettest.Open(t, "cpu"), data, []validate.Trial{func(ctx context.Context, device *nets.Device, part nets.Data) (nets.Predictor, error) {
+		expect.Equal(t, 5*strings.Count(strings.Join(part.Labels, ""), "b"), part.Rows)
+		for _, v := range part.Values {
+			trainings[int(v)]++
+		}
+		return nearest(1)[0](ctx, device, part)
+	}}, validate.Config{Folds: 4, Seed: 3})
+	expect.Equal(t, expect.Must(trainings, err), slices.Repeat([]int{3 + 1}, 20))
+}
+
+// counting counts the searches that are set up.
+type counting struct {
+	kernel.Backend
+	indexes int
+}
+
+func (c *counting) NewIndex(rows kernel.Rows) (kernel.Index, error) {
+	c.indexes++
+	return c.Backend.NewIndex(rows)
+}
+
+func TestOneSearchServesEveryK(t *testing.T) {
+	backend := &counting{Backend: expect.Must(model.Backend(nettest.Open(t, "cpu")))}
+	_, _, err := validate.Tune(t.Context(), (*nets.Device)(kernel.NewHandle(backend)), sites(t, "level", dataset.Mean), nearest(1, 9, 3, 20), validate.DefaultConfig())
+	expect.Equal(t, expect.Must(backend.indexes, err), 5)
+}
+
+func TestAFailedTrialIsPassedOver(t *testing.T) {
+	device, data := nettest.Open(t, "cpu"), sites(t, "level", dataset.Mean)
+	failing := func(context.Context, *nets.Device, nets.Data) (nets.Predictor, error) { return nil, io.ErrNoProgress }
+	_, report, err := validate.Tune(t.Context(), device, data, append(nearest(1000, 3), failing), validate.DefaultConfig())
+	expect.Equal(t, expect.Must(report.Best, err), 1)
+	expect.Refused(t, report.Outcomes[2].Err, "fold 1: "+io.ErrNoProgress.Error())
+	expect.Refused(t, nettest.Failed(validate.Tune(t.Context(), device, data, nearest(1000), validate.DefaultConfig())), "k is 1000")
+	expect.Refused(t, nettest.Failed(validate.Tune(t.Context(), device, data, nearest(1), validate.Config{Folds: 7})), "7 folds need as many groups, and there are 6")
+}
+
+func TestImportanceEqualsScikitLearns(t *testing.T) {
+	device, data := nettest.Open(t, "cpu"), sites(t, "y", dataset.Mean)
+	all := expect.Must(validate.PermutationImportance(t.Context(), device, expect.Must(nearest(5)[0](t.Context(), device, data)), data, 600, nil))
+	expect.Within(t, 1e-5, []float64{all.Baseline}, sklearn.Baseline)
+	for i, name := range []string{"a", "soil", "b", "noise"} { // other shuffles, so within three standard errors of a difference
+		expect.Equal(t, all.Columns[i].Column, name)
+		expect.Within(t, sklearn.Spread[i]/6, []float64{all.Columns[i].Mean, all.Columns[i].Spread}, sklearn.Importance[i], sklearn.Spread[i])
+	}
+}
