@@ -25,7 +25,7 @@ type Device kernel.Handle
 //	cpu       all of the host's cores
 //	ref       the slow float64 reference
 //
-// A Vulkan device keeps its compiled shaders in the user's cache folder. $VKANN_CACHE names another, or is "off".
+// A Vulkan device keeps its compiled shaders and its tuning in the user's cache folder. $VKANN_CACHE names another, or is "off".
 func Open(name string) (*Device, error) {
 	backend, err := openBackend(name)
 	if err != nil {
