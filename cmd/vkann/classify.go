@@ -25,7 +25,7 @@ For a scene, it writes NAME.classes.tif, a GeoTIFF with the scene's place.`,
   vkann classify --model land.bin -o map.tif scene.tif`,
 	}
 	to := results.Destination{Stdout: a.stdout, Files: &a.outputs, Warn: a.console.Warn}
-	cmd.Flags().StringVarP(&to.Output, "output", "o", "", "write to `OUT`: .csv or .npy for rows; .png, .tif, .npy or a folder for pictures")
+	cmd.Flags().StringVarP(&to.Output, "output", "o", "", "write to `OUT`: .csv, .parquet or .npy for rows; .png, .tif, .npy or a folder for pictures")
 	cmd.Flags().StringVar(&to.MatchMap, "match-map", "", "also write each pixel's match or confidence, to a .png or .tif `FILE` or a folder")
 	cmd.Flags().StringVar(&to.Redraw, "redraw", "", "also write the picture in the colours of its units or categories, to a .png `FILE` or a folder")
 	cmd.Flags().BoolVar(&to.Scores, "scores", false, "add a column or a GeoTIFF's band p:CLASS for each class")

@@ -38,6 +38,7 @@ func (f *inputFlags) add(cmd *cobra.Command) {
 	flags.StringVar(&f.header, "header", "auto", "whether a table has a header: auto, yes or no")
 	flags.IntVar(&f.options.SkipRows, "skip-rows", 0, "pass over a table's first `N` lines")
 	flags.StringVar(&f.bands, "bands", "", "take a raster's or picture's bands in the file's own units: all, or a `LIST` such as 1,2,4")
+	flags.StringVar(&f.options.Sheet, "sheet", "", "the `NAME` of the sheet of an .xlsx (default: the first with a table)")
 	flags.StringVar(&f.size, "size", "", "resample whole pictures to `WxH`")
 }
 

@@ -143,7 +143,7 @@ func TestNamesAreCheckedBeforeTheWork(t *testing.T) {
 		"train knn --label site --k 1 t.csv -o ", "train som --label site t.csv -o new.bin --checkpoint ", "classify --model map.bin t.csv -o ", "track --model ball.bin p.png -o ",
 	}
 	for _, command := range commands {
-		for _, name := range []string{"a.xlsx", "a.csv.gz", "a.ONNX", "a.parquet", "a.Json", "a.jp2"} {
+		for _, name := range []string{"a.xlsx", "a.csv.gz", "a.ONNX", "a.feather", "a.Json", "a.jp2"} {
 			refuses(exitUsage, command+name+" --force", name+": this output is")
 		}
 		refuses(exitUsage, command+"a.tsv", "not .tsv")

@@ -12,11 +12,26 @@ import (
 // tableFlags say how to read a table's text.
 var tableFlags = []string{"delimiter", "decimal", "header", "skip-rows"}
 
-// warnOfTableFlags is for inputs that are all pictures or arrays. Of a pipe it cannot tell.
+// warnOfTableFlags goes by the inputs' names. Of a pipe it cannot tell.
 func (a *app) warnOfTableFlags(flags *pflag.FlagSet, files []string) {
-	couldBeTable := func(path string) bool { return outputs.Extension(path) != ".npy" && dataset.ImagePixels(path) == 0 }
-	if slices.ContainsFunc(tableFlags, flags.Changed) && !slices.ContainsFunc(files, couldBeTable) {
+	if !slices.ContainsFunc(tableFlags, flags.Changed) && !flags.Changed("sheet") {
+		return
+	}
+	allAre := func(extensions ...string) bool {
+		return !slices.ContainsFunc(files, func(path string) bool {
+			return !slices.Contains(extensions, outputs.Extension(path)) && dataset.ImagePixels(path) == 0
+		})
+	}
+	switch {
+	case allAre(".npy"):
 		a.console.WarnUnused(flags, "on pictures and arrays; it is for tables", tableFlags...)
+	case allAre(".npy", ".parquet"):
+		a.console.WarnUnused(flags, "on Parquet, which says how it is written", "delimiter", "header", "skip-rows")
+	case allAre(".npy", ".parquet", ".xlsx"):
+		a.console.WarnUnused(flags, "on .xlsx; it is for text", "delimiter")
+	}
+	if allAre(".npy", ".parquet", ".csv", ".tsv", ".txt") {
+		a.console.WarnUnused(flags, "on these inputs; it is for .xlsx", "sheet")
 	}
 }
 

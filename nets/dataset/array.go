@@ -258,4 +258,4 @@ func (in *arrayInput) placeOfRow(row int) string {
 	return fmt.Sprint("row ", row+1)
 }
 
-func (in *arrayInput) close() { in.array.Close() }
+func (*arrayInput) close() {}

@@ -80,6 +80,11 @@ func (r *Reader) selectColumns(columns []table.Column, named bool) (plan, error)
 
 func (s *selector) plan(features []int) (plan, error) {
 	p := plan{Selection: table.Selection{Label: table.None, AllowMissing: s.options.Missing != Refuse, NoData: s.options.NoData}}
+	for _, i := range slices.Concat(features, s.having(idRole, labelRole)) {
+		if c := s.columns[i]; c.Refusal != "" {
+			return p, fmt.Errorf("%s: %s; --ignore %s leaves it out", s.columnName(i), c.Refusal, table.FlagValue(cmp.Or(c.Group, c.Name), i))
+		}
+	}
 	for feature, i := range features {
 		column := s.real[i]
 		switch asText, err := s.readsAsText(feature, s.columns[i], s.roles[i] == categoricalRole); {
@@ -157,7 +162,7 @@ func (s *selector) findIgnored() error {
 	for _, name := range s.options.Ignore {
 		found := s.names.matches(name)
 		for i, column := range s.columns {
-			if column.List != "" && fold(column.List) == fold(name) {
+			if column.Group != "" && fold(column.Group) == fold(name) {
 				found = append(slices.Clip(found), i)
 			}
 		}

@@ -12,7 +12,6 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
-	"slices"
 	"strings"
 	"testing"
 
@@ -143,7 +142,7 @@ func TestErrorsNameTheFileThePlaceAndTheCause(t *testing.T) {
 		"a: no column is left":                              {"x\n1\n", "", o{Label: "x"}},
 		"a: it has no rows":                                 {"x,y\n", "", o{}},
 		"a: it is empty":                                    {"", "", o{}},
-		"a: it is a zip archive":                            {"PK\x03\x04....", "", o{}},
+		"a: the .xlsx or zip data is damaged":               {"PK\x03\x04....", "", o{}},
 		"a: the gzip data is damaged or cut short":          {long[:len(long)-9], "", o{}},
 		"a: row 2, column 1 is +Inf":                        {npy("2, 2", 1, 2, float32(math.Inf(1)), 4), "", o{}},
 		"a: pixel x=1, y=0, band 2 is NaN":                  {npy("1, 2, 2", 1, 2, 3, nan), "", o{}},
@@ -178,8 +177,9 @@ func TestNotes(t *testing.T) {
 func FuzzLoad(f *testing.F) {
 	for _, seed := range []string{"x,site\n1,u\n", ",x,Flow Rate\n0,1,NA\n", "9 1 7 2\n", npy("1, 4", 1, 2, 3, nan), idxPictures,
 		"x,y\n1700000001,-9999\n,\n1700000002,9e36\n", "x\ty\ng1\t1\t2\n", "1,1\n1,1\n1,1\n3,3\n", npy("3, 1, 1", 1e37, -9999, 1),
+		"tag,soil,t\n07,Clay,4\n,,\n8,None,NA\n", "s,day\nu,2024-01-05\nTRUE,\n",
 	} {
-		for choice := range uint8(12) {
+		for choice := range uint8(14) {
 			f.Add(seed, choice)
 		}
 	}
@@ -193,15 +193,8 @@ func FuzzLoad(f *testing.F) {
 			{Header: dataset.WithHeader, Decimal: ','}, {Header: dataset.NoHeader, Delimiter: ' ', SkipRows: 1},
 			{NoData: []float64{-9999}, Missing: dataset.Mean},
 			{Missing: dataset.Mean, Model: &nets.Schema{Means: []float32{1, 2}, Least: []float64{0, 2}, Greatest: []float64{3, 2}, Precise: map[int]float64{0: 0.5}}},
-		}[choice%12]
-		options.Stdin = strings.NewReader(contents)
-		data, _, err := dataset.Load(t.Context(), []string{"-"}, options)
-		if err != nil && !strings.HasPrefix(err.Error(), "standard input: ") {
-			t.Error(err)
-		}
-		if len(data.Values) != data.Rows*data.Cols || data.Labels != nil && len(data.Labels) != data.Rows ||
-			slices.ContainsFunc(data.Values, func(v float32) bool { return math.IsNaN(float64(v - v)) }) {
-			t.Errorf("%+v", data)
-		}
+			{Model: soilModel, Missing: dataset.Mean}, {IDs: []string{"1"}, Categorical: []string{"2"}, Missing: dataset.Mean},
+		}[choice%14]
+		loadsOrRefuses(t, contents, options)
 	})
 }

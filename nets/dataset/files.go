@@ -12,10 +12,14 @@ import (
 
 	"github.com/vkann/vkann/internal/base/filename"
 	"github.com/vkann/vkann/internal/gdal"
+	"github.com/vkann/vkann/nets/dataset/internal/table"
 )
 
 // file is an input, and the class that its folder gives a whole picture.
-type file struct{ path, folder string }
+type file struct {
+	path, folder string
+	constants    []table.Constant // the columns that its folders give a part of a table
+}
 
 var (
 	pictureName = regexp.MustCompile(`(?i)\.(png|jpe?g|jfif|gif|bmp|tiff?|webp|jp2)$`)
@@ -39,15 +43,18 @@ func listFiles(paths []string) (files []file, err error) {
 			return nil, filename.Wrap(path, cmp.Or(gdal.CheckName(path), err))
 		}
 		if !info.IsDir() {
-			files = append(files, file{path, folderName(filepath.Dir(path))})
+			files = append(files, file{path: path, folder: folderName(filepath.Dir(path))})
 			continue
 		}
 		found, err := listPictures(path, "", []fs.FileInfo{info})
+		if err == nil && found == nil {
+			found, err = listParts(path)
+		}
 		if err != nil {
 			return nil, err
 		}
 		if len(found) == 0 {
-			return nil, filename.Wrap(path, errors.New("the folder holds no pictures"))
+			return nil, filename.Wrap(path, errors.New("the folder holds no pictures, and no Parquet files with rows"))
 		}
 		files = append(files, found...)
 	}
@@ -75,7 +82,7 @@ func listPictures(folder, class string, inside []fs.FileInfo) (files []file, err
 			continue
 		}
 		if pictureName.MatchString(name) && !entry.IsDir() {
-			files = append(files, file{path, cmp.Or(class, folderName(folder))})
+			files = append(files, file{path: path, folder: cmp.Or(class, folderName(folder))})
 			continue
 		}
 		info, err := os.Stat(path)

@@ -39,6 +39,8 @@ func (r *Reader) openLabelFile(first Batch) (*labelFile, error) {
 		}
 	case source.Array:
 		err = f.fromArray(s, first)
+	case source.Parquet, source.Workbook:
+		err = errors.New("it is a table of its own: want .npy, IDX or a label on each line, or --label for a column of the input")
 	default:
 		err = errors.New("it is a picture: want .npy, IDX or a label on each line")
 	}
@@ -65,10 +67,6 @@ func (f *labelFile) fromArray(s *source.Source, first Batch) error {
 		}
 		at++
 		return block.Label(at - 1), nil
-	}
-	f.close = func() {
-		a.Close()
-		s.Close()
 	}
 	f.shape = a.Shape
 	f.findOneHotArray(a, first)

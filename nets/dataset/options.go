@@ -1,5 +1,5 @@
 // Package dataset reads patterns from tables, arrays and pictures, as the vkann
-// command does: CSV and TSV as spreadsheets save them, .npy and IDX, PNG, JPEG, GIF,
+// command does: CSV and TSV as spreadsheets save them, Parquet, .xlsx, .npy and IDX, PNG, JPEG, GIF,
 // BMP, TIFF and WebP, any of them gzipped; and GeoTIFF and other rasters through the system's
 // GDAL, which is loaded when a file needs it, and is then kept off the network. [Load] reads everything, for training.
 // [Open] streams, in memory that does not grow with the rows.
@@ -79,6 +79,8 @@ type Options struct {
 	Header  Header
 	// SkipRows is the number of lines to pass over at the start of a table.
 	SkipRows int
+	// Sheet names the sheet of an .xlsx file. The default is the first with a table.
+	Sheet string
 
 	// Stdin is read for the path "-". The default is os.Stdin.
 	Stdin io.Reader

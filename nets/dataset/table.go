@@ -10,13 +10,30 @@ import (
 	"strconv"
 
 	"github.com/vkann/vkann/nets/dataset/internal/delimited"
+	"github.com/vkann/vkann/nets/dataset/internal/parquetfile"
 	"github.com/vkann/vkann/nets/dataset/internal/source"
 	"github.com/vkann/vkann/nets/dataset/internal/table"
+	"github.com/vkann/vkann/nets/dataset/internal/workbook"
 )
 
 // tableReaders has a reader for each format of table.
-var tableReaders = map[source.Format]func(*source.Source, table.Options) (table.Table, error){
-	source.Text: func(s *source.Source, o table.Options) (table.Table, error) { return delimited.Open(s.Reader, o) },
+var tableReaders = map[source.Format]tableReader{
+	source.Text:     func(s *source.Source, o table.Options) (table.Table, error) { return delimited.Open(s.Reader, o) },
+	source.Parquet:  atAnyPlace(parquetfile.Open),
+	source.Workbook: atAnyPlace(workbook.Open),
+}
+
+type tableReader func(*source.Source, table.Options) (table.Table, error)
+
+// atAnyPlace is for a format that is read from its end.
+func atAnyPlace[T table.Table](open func(*io.SectionReader, table.Options) (T, error)) tableReader {
+	return func(s *source.Source, o table.Options) (table.Table, error) {
+		whole, err := s.Rest(0, math.MaxInt64)
+		if err != nil {
+			return nil, err
+		}
+		return open(whole, o)
+	}
 }
 
 type tableInput struct {
@@ -33,6 +50,7 @@ func (r *Reader) openTable() (input, error) {
 	header := map[Header]table.Header{WithHeader: table.HeaderPresent, NoHeader: table.HeaderAbsent}[o.Header]
 	t, err := tableReaders[r.source.Format](r.source, table.Options{
 		Delimiter: o.Delimiter, Decimal: o.Decimal, Header: header, SkipLines: o.SkipRows, KnownNames: r.knownNames,
+		Sheet: o.Sheet, Constants: r.files[r.opened-1].constants, Note: func(text string) { r.note("%s", text) },
 	})
 	if err != nil {
 		return nil, err

@@ -9,6 +9,8 @@ const (
 	Categories = 1000
 	// LineBytes bounds one record of a text file.
 	LineBytes = 64 << 20
+	// WorkbookBytes bounds what an .xlsx file unpacks to.
+	WorkbookBytes = 1 << 30
 	// Pixels bounds one picture.
 	Pixels = 1 << 28
 	// StripPixels is about how many pixels of a picture are turned into features at once.

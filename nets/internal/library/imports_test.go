@@ -61,8 +61,18 @@ func TestImportsPointDown(t *testing.T) {
 
 func TestTheLibraryLeavesOutTheCommandsDependencies(t *testing.T) {
 	for _, path := range goList("-deps", "./nets/models", "./nets/dataset", "./nets/vision", "./nets/gemm", "./nets/reduce", "./vk") {
-		if regexp.MustCompile(`cobra|gonum.org/v1/plot|progressbar|glfw|protobuf|^testing$`).MatchString(path) {
+		if regexp.MustCompile(`cobra|gonum.org/v1/plot|progressbar|glfw|^testing$`).MatchString(path) {
 			t.Errorf("the library depends on %s", path)
 		}
 	}
+}
+
+func TestANetLinksNoReaderOfTables(t *testing.T) {
+	readers := func(packages ...string) (found []string) {
+		return slices.DeleteFunc(goList(append([]string{"-deps"}, packages...)...), func(path string) bool {
+			return path != "github.com/parquet-go/parquet-go" && path != "github.com/xuri/excelize/v2" && path != "google.golang.org/protobuf/encoding/protowire"
+		})
+	}
+	expect.Equal(t, readers("./nets/models", "./nets/vision", "./nets/gemm", "./nets/reduce"), []string{})
+	expect.Equal(t, len(readers("./nets/dataset")), 3) // Parquet's library brings protobuf
 }

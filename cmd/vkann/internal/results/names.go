@@ -64,6 +64,8 @@ func (w *Writer) formatOf(path string) outputs.Format {
 		return outputs.MapPNG
 	case ".tif", ".tiff":
 		return outputs.GeoTIFF(path)
+	case ".parquet":
+		return outputs.Parquet
 	case ".npy":
 		return outputs.ResultsArray.Format
 	}

@@ -17,7 +17,7 @@ import (
 // ErrWrongOutput means that a flag names an output that this input cannot give.
 var ErrWrongOutput = errors.New("wrong output")
 
-var errAddedColumns = fmt.Errorf("%w: --scores and --density add columns or bands, and only CSV and GeoTIFF have them", ErrWrongOutput)
+var errAddedColumns = fmt.Errorf("%w: --scores and --density add columns or bands, and only CSV, Parquet and GeoTIFF have them", ErrWrongOutput)
 
 // Destination says where `classify` writes.
 type Destination struct {
@@ -107,7 +107,7 @@ func (w *Writer) newSink() (sink, error) {
 		}
 		return w.newPictureSink()
 	case w.MatchMap != "" || w.Redraw != "" || outputs.Extension(w.Output) == ".png" || outputs.IsGeoTIFF(w.Output):
-		return nil, fmt.Errorf("%w: a map needs a picture's pixels; rows go to .csv or .npy", ErrWrongOutput)
+		return nil, fmt.Errorf("%w: a map needs a picture's pixels; rows go to .csv, .parquet or .npy", ErrWrongOutput)
 	case w.Output == "" || w.Output == "-":
 		return w.newTableSink(w.Stdout), nil
 	}
@@ -117,6 +117,9 @@ func (w *Writer) newSink() (sink, error) {
 	}
 	if outputs.Extension(w.Output) == ".npy" {
 		return w.newArrayFile(file, 0)
+	}
+	if outputs.Extension(w.Output) == ".parquet" {
+		return w.newParquetSink(file), nil
 	}
 	return w.newTableSink(file), nil
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"unsafe"
 
 	"golang.org/x/sys/cpu"
@@ -31,7 +30,6 @@ type Array struct {
 	sliceValues int
 	done        int         // slices
 	columns     io.ReaderAt // the data of a Fortran-order array
-	spool       *os.File
 }
 
 // Block holds whole slices.
@@ -145,29 +143,16 @@ func (a *Array) readFortran(raw []byte, count int) error {
 }
 
 // openColumns copies a stream to a temporary file, so that memory need not hold it.
-func (a *Array) openColumns() (err error) {
-	switch {
-	case a.columns != nil:
-		return nil
-	case a.source.File != nil:
-		a.columns = io.NewSectionReader(a.source.File, int64(a.header.bytes), a.dataBytes())
+func (a *Array) openColumns() error {
+	if a.columns != nil {
 		return nil
 	}
-	if a.spool, err = os.CreateTemp("", "vkann-*.npy"); err != nil {
-		return fmt.Errorf("a Fortran-order stream needs a temporary file: %w", err)
+	columns, err := a.source.Rest(int64(a.header.bytes), a.dataBytes())
+	if err == nil && columns.Size() < a.dataBytes() {
+		err = io.ErrUnexpectedEOF
 	}
-	_ = os.Remove(a.spool.Name()) // where an open file can be removed, even a kill leaves nothing
-	a.columns = a.spool
-	_, err = io.CopyN(a.spool, a.source, a.dataBytes())
+	a.columns = columns
 	return err
-}
-
-// Close removes any temporary file. The source stays open.
-func (a *Array) Close() {
-	if a.spool != nil {
-		_ = a.spool.Close()
-		_ = os.Remove(a.spool.Name())
-	}
 }
 
 // Len is the number of values.

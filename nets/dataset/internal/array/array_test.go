@@ -27,7 +27,6 @@ func readAll(s *source.Source, err error) (values []float32, labels []string, _ 
 	if err != nil {
 		return nil, nil, err
 	}
-	defer a.Close()
 	for {
 		block, err := a.Next()
 		if errors.Is(err, io.EOF) {

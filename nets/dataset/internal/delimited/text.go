@@ -29,7 +29,7 @@ func decode(r *bufio.Reader) (io.Reader, error) {
 	case bytes.HasPrefix(head, []byte("\xfe\xff")), zeros[0] > mostly && zeros[1] <= mostly/4:
 		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewDecoder().Reader(r), nil
 	case zeros != [2]int{}:
-		return nil, errors.New("it has NUL bytes, so it is not a table; nor is it an .npy or IDX array, or a PNG, JPEG, GIF, BMP, TIFF or WebP picture")
+		return nil, errors.New("it has NUL bytes, so it is not a table; nor is it Parquet, .xlsx, an .npy or IDX array, or a PNG, JPEG, GIF, BMP, TIFF or WebP picture")
 	case bytes.HasPrefix(head, []byte("\xef\xbb\xbf")):
 		_, err := r.Discard(3)
 		return r, err

@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"regexp"
+	"strings"
 	"sync/atomic"
 
 	"github.com/vkann/vkann/internal/base/filename"
@@ -25,6 +26,8 @@ const (
 	Picture
 	// Raster is for GDAL alone. Most are found by imagefile.IsImage, which needs the file's name.
 	Raster
+	Parquet
+	Workbook // or any other zip archive
 )
 
 // Source is an open input.
@@ -37,6 +40,7 @@ type Source struct {
 	counter counter
 	size    int64
 	closer  io.Closer
+	spool   *os.File
 }
 
 type counter struct {
@@ -119,8 +123,8 @@ var (
 		message   string
 	}{
 		{regexp.MustCompile(`^$`), "it is empty"},
-		{regexp.MustCompile(`^504b0304`), "it is a zip archive, such as .xlsx, .ods or .npz: save the data as CSV or .npy"},
-		{regexp.MustCompile(`^d0cf11e0`), "it is an Excel or Office file: save the sheet as CSV"},
+		{regexp.MustCompile(`^(4152524f5731|4f626a01)`), "it is an Arrow, Feather or Avro file: save it as Parquet or CSV"},
+		{regexp.MustCompile(`^d0cf11e0`), "it is an .xls or other Office file, or has a password: save the sheet as .xlsx without one, or as CSV"},
 		{regexp.MustCompile(`^(425a683.3141|fd377a58|28b52ffd)`), "it is packed with bzip2, xz or zstd: unpack it, or use gzip"},
 		{regexp.MustCompile(`^.{8}66747970`), "it is a HEIC or AVIF picture, or a video: save it as PNG or JPEG"},
 		{regexp.MustCompile(`^89564b414e4e`), "it is a vkann model, not data"},
@@ -139,6 +143,10 @@ func formatOf(head []byte) (Format, error) {
 		return Array, nil
 	case pictureSignature.MatchString(digits):
 		return Picture, nil
+	case strings.HasPrefix(digits, "5041523115"): // PAR1, and the first field of a page's header
+		return Parquet, nil
+	case strings.HasPrefix(digits, "504b0304"):
+		return Workbook, nil
 	}
 	return Text, nil
 }
@@ -153,6 +161,7 @@ func (s *Source) Progress() float64 {
 
 // Close closes the file, and leaves a stream open.
 func (s *Source) Close() {
+	s.removeSpool()
 	if s.closer != nil {
 		_ = s.closer.Close()
 	}

@@ -28,9 +28,16 @@ type Options struct {
 	Header    Header
 	SkipLines int
 	Sheet     string
+	// Constants are more columns, for a part of a table that is cut by their values.
+	Constants []Constant
+	// Note tells the user of a choice that was made.
+	Note func(string)
 	// KnownNames reports whether the cells of a doubtful first row are names that the caller expects.
 	KnownNames func(cells []string) bool
 }
+
+// Constant is a column with one value.
+type Constant struct{ Name, Cell string }
 
 // Column is what the start of a table shows of one column.
 type Column struct {
@@ -43,8 +50,10 @@ type Column struct {
 	Padding bool
 	// RowNames is the nameless first column that R and pandas write, or a stored pandas index.
 	RowNames bool
-	// List names the list that the column is an element of, if any.
-	List string
+	// Group names the list or the struct that the column is a part of, if any.
+	Group string
+	// Refusal says why the column cannot be read, if it cannot.
+	Refusal string
 }
 
 // Table is an open table, before its rows are read.

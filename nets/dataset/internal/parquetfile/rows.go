@@ -1,0 +1,247 @@
+package parquetfile
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/parquet-go/parquet-go"
+
+	"github.com/vkann/vkann/internal/base/missing"
+	"github.com/vkann/vkann/internal/base/parallel"
+	"github.com/vkann/vkann/nets/dataset/internal/table"
+)
+
+// use says where a column's cells go: to a feature, a text or the label.
+type use struct {
+	feature, text int // or table.None
+	label         bool
+}
+
+// fieldReader fills in one field's part of each block.
+type fieldReader struct {
+	field
+	*rows
+	uses   []use // by element
+	cursor *cursor
+	texts  map[string]string // so that equal cells share their bytes
+}
+
+type rows struct {
+	table.Selection
+	columns     []table.Column
+	readers     []*fieldReader
+	done, total int
+	blockRows   int
+}
+
+// Sample implements [table.Table].
+func (t *Table) Sample(selection table.Selection) []float32 {
+	const sampleRows = 1000
+	r := t.newRows(table.Selection{Features: selection.Features, Label: table.None, AllowMissing: true, NoData: selection.NoData})
+	defer r.close()
+	r.blockRows = min(r.blockRows, sampleRows)
+	block, _ := r.Next(context.Background())
+	return block.Values
+}
+
+// Rows implements [table.Table].
+func (t *Table) Rows(selection table.Selection) table.Rows {
+	t.rows = t.newRows(selection)
+	return t.rows
+}
+
+func (t *Table) newRows(selection table.Selection) *rows {
+	const blockValues, leastRows = 1 << 18, 16
+	r := &rows{Selection: selection, columns: t.columns, blockRows: max(leastRows, blockValues/len(selection.Features))}
+	for _, group := range t.file.Metadata().RowGroups {
+		r.total += int(group.NumRows)
+	}
+	unused := use{feature: table.None, text: table.None}
+	uses := make([]use, len(t.columns))
+	for c := range uses {
+		uses[c] = unused
+	}
+	for feature, c := range selection.Features {
+		if c != table.None {
+			uses[c].feature = feature
+		}
+	}
+	for text, c := range selection.Texts {
+		uses[c].text = text
+	}
+	if selection.Label != table.None {
+		uses[selection.Label].label = true
+	}
+	for _, f := range t.fields {
+		if own := uses[f.first:][:f.width]; slices.ContainsFunc(own, func(u use) bool { return u != unused }) {
+			r.readers = append(r.readers, &fieldReader{field: f, rows: r, uses: own, texts: map[string]string{}})
+		}
+	}
+	return r
+}
+
+func (r *rows) Next(ctx context.Context) (table.Block, error) {
+	const cellCost = 16
+	count := min(r.blockRows, r.total-r.done)
+	if count <= 0 {
+		return table.Block{}, io.EOF
+	}
+	block, errs := r.NewBlock(count, table.Places{Unit: "row", First: r.done + 1}), make([]error, len(r.readers))
+	err := parallel.For(ctx, len(r.readers), count*cellCost, func(from, to int) {
+		for i := from; i < to; i++ {
+			errs[i] = guarded(func() error { return r.readers[i].read(&block, count) })
+		}
+	})
+	if err = cmp.Or(err, cmp.Or(errs...)); errors.Is(err, io.EOF) {
+		err = damaged(errors.New("a column has too few values"))
+	}
+	if err != nil {
+		return table.Block{}, err
+	}
+	r.done += count
+	return block, nil
+}
+
+func (f *fieldReader) read(b *table.Block, count int) error {
+	if f.leaf == nil {
+		for row := range count {
+			if err := f.putText(b, row, 0, f.constant); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	if f.cursor == nil {
+		f.cursor = newCursor(f.leaf)
+	}
+	if f.leaf.MaxRepetitionLevel() > 0 {
+		return f.readLists(b, count)
+	}
+	for row := 0; row < count; {
+		values, err := f.cursor.peek()
+		if err != nil {
+			return err
+		}
+		values = values[:min(len(values), count-row)]
+		if err := f.put(b, row, 0, values); err != nil {
+			return err
+		}
+		f.cursor.pass(len(values))
+		row += len(values)
+	}
+	return nil
+}
+
+func (f *fieldReader) readLists(b *table.Block, count int) error {
+	for row := range count {
+		list, err := f.cursor.list(f.width)
+		if err != nil {
+			return err
+		}
+		if len(list) != f.width && (len(list) > 1 || !list[0].IsNull()) {
+			return fmt.Errorf("%s, column %.60q: the first list has %d values, and this has another number; only lists of one length are features, so leave it out with --ignore %q",
+				b.Name(row), f.name, f.width, f.leaf.Path()[0])
+		}
+		for element := range f.width {
+			if err := f.put(b, row, element, list[element%len(list):][:1]); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// put takes one element's values, from a row on.
+func (f *fieldReader) put(b *table.Block, row, element int, values []parquet.Value) error {
+	u := f.uses[element]
+	if u.feature == table.None {
+		for i := 0; i < len(values) && (u.label || u.text != table.None); i++ {
+			if err := f.putText(b, row+i, element, f.text(values[i])); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	var remainders []float64
+	if b.Remainders != nil {
+		remainders = b.Remainders[u.feature]
+	}
+	for i, v := range values {
+		value := math.NaN()
+		if !v.IsNull() {
+			value = f.cells.number(v)
+		}
+		if !(math.Abs(value) < missing.FillSize/2) || f.NoData != nil {
+			var err error
+			if value, err = f.Accept(table.Check(value)); err != nil {
+				return f.cellError(b, row+i, element, f.text(v), err)
+			}
+		}
+		b.Values[(row+i)*len(f.Features)+u.feature] = float32(value)
+		if remainders != nil {
+			remainders[row+i] = f.remainder(v, value)
+		}
+	}
+	return nil
+}
+
+// remainder takes a whole number that float64 does not hold from its digits.
+func (f *fieldReader) remainder(v parquet.Value, value float64) float64 {
+	if math.Abs(value) >= 1<<53 {
+		return table.Remainder(value, []byte(f.text(v)))
+	}
+	return table.Remainder(value, nil)
+}
+
+func (f *fieldReader) putText(b *table.Block, row, element int, cell string) error {
+	switch u := f.uses[element]; {
+	case !u.label:
+		b.Texts[u.text][row] = cell
+	case strings.TrimSpace(cell) != "":
+		b.Labels[row] = strings.TrimSpace(cell)
+	case !f.AllowMissing:
+		return f.cellError(b, row, element, "", table.ErrMissing)
+	}
+	return nil
+}
+
+func (f *fieldReader) text(v parquet.Value) string {
+	const mostShared = 4096
+	switch {
+	case v.IsNull():
+		return ""
+	case v.Kind() != parquet.ByteArray:
+		return f.cells.text(v)
+	}
+	cell, seen := f.texts[string(v.ByteArray())]
+	if !seen {
+		cell = f.cells.text(v)
+	}
+	if !seen && len(f.texts) < mostShared {
+		f.texts[string(v.ByteArray())] = cell
+	}
+	return cell
+}
+
+func (f *fieldReader) cellError(b *table.Block, row, element int, cell string, cause error) error {
+	c := f.first + element
+	return fmt.Errorf("%s, %w", b.Name(row), &table.CellError{Index: c, Column: f.columns[c], Cell: cell, Cause: cause})
+}
+
+func (*rows) Passed() table.EmptyRecords { return table.EmptyRecords{} }
+
+func (r *rows) Progress() float64 { return float64(r.done) / float64(r.total) }
+
+func (r *rows) close() {
+	for _, f := range r.readers {
+		if f.cursor != nil {
+			_ = guarded(func() error { f.cursor.close(); return nil })
+		}
+	}
+}
