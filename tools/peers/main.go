@@ -4,6 +4,7 @@ package main
 
 import (
 	"bytes"
+	"errors"
 	"flag"
 	"fmt"
 	"log"
@@ -88,39 +89,33 @@ func (o options) measure() (all []timing, _ error) {
 	if err != nil {
 		return nil, err
 	}
-	take := func(contenders []contender, round int) error {
+	var failures error // one contender's failure does not hold up the others
+	take := func(contenders []contender, round int) {
 		for _, c := range contenders {
 			if c.once && round > 1 {
 				continue
 			}
 			start := time.Now()
 			timings, err := c.run()
-			if err != nil {
-				return err
-			}
-			all = append(all, timings...)
-			log.Printf("Round %d of %d: %s took %.0f s.", round, o.rounds, c.name, time.Since(start).Seconds())
+			all, failures = append(all, timings...), errors.Join(failures, err)
+			log.Printf("Round %d of %d: %s %s %.0f s.", round, o.rounds, c.name, map[bool]string{true: "took", false: "FAILED after"}[err == nil], time.Since(start).Seconds())
 		}
-		return nil
 	}
 	// vkann's first round says which workloads there are.
 	contenders := o.benchOn(devices)
-	if err := take(contenders, 1); err != nil {
-		return all, err
+	if take(contenders, 1); failures != nil && all == nil {
+		return nil, failures
 	}
-	peers, err := o.preparePeers(all, devices)
-	if err != nil {
-		return all, err
+	peers, peersErr := o.preparePeers(all, devices)
+	commands, commandsErr := o.prepareFileJobs(devices)
+	if err := errors.Join(peersErr, commandsErr); err != nil {
+		return all, errors.Join(failures, err)
 	}
-	commands, err := o.prepareFileJobs(devices)
-	if err != nil {
-		return all, err
+	take(slices.Concat(peers, commands), 1)
+	for round := 2; round <= o.rounds; round++ {
+		take(slices.Concat(contenders, peers, commands), round)
 	}
-	err = take(slices.Concat(peers, commands), 1)
-	for round := 2; round <= o.rounds && err == nil; round++ {
-		err = take(slices.Concat(contenders, peers, commands), round)
-	}
-	return all, err
+	return all, failures
 }
 
 func output(environment []string, command ...string) ([]byte, error) {
@@ -129,7 +124,7 @@ func output(environment []string, command ...string) ([]byte, error) {
 	cmd.Env, cmd.Stderr = append(os.Environ(), environment...), &complaints
 	printed, err := cmd.Output()
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w\n%s", strings.Join(command, " "), err, &complaints)
+		return printed, fmt.Errorf("%s: %w\n%s", strings.Join(command, " "), err, &complaints)
 	}
 	return printed, nil
 }

@@ -138,7 +138,9 @@ func program(command []string) func() ([]timing, error) {
 		for line := range strings.Lines(string(printed)) {
 			cells := append(strings.Split(strings.TrimSpace(line), "\t"), "", "")
 			ms, parseErr := strconv.ParseFloat(cells[2], 64)
-			timings, err = append(timings, timing{workload: cells[0], name: cells[1], ms: ms}), errors.Join(err, parseErr)
+			if err = errors.Join(err, parseErr); parseErr == nil {
+				timings = append(timings, timing{workload: cells[0], name: cells[1], ms: ms})
+			}
 		}
 		return timings, err
 	}

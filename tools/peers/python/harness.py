@@ -4,6 +4,7 @@ result, and prints a line of workload, name and milliseconds for each."""
 import statistics
 import sys
 import time
+import traceback
 from collections.abc import Callable
 from itertools import pairwise
 from pathlib import Path
@@ -30,10 +31,17 @@ def layers(values: Array, *sizes: int) -> list[Array]:
 
 
 def main(peers: dict[str, Callable[[str], None]]) -> None:
-    """Calls each workload's function with its name."""
-    with np.errstate(over="ignore"):
-        for workload in sys.argv[2:] or peers:
-            peers[workload](workload)
+    """Calls each workload's function with its name. One that fails does not hold up the others."""
+    failed = []
+    for workload in sys.argv[2:] or peers:
+        try:
+            with np.errstate(over="ignore"):
+                peers[workload](workload)
+        except (RuntimeError, OSError):
+            traceback.print_exc()
+            failed.append(workload)
+    if failed:
+        sys.exit(f"Failed: {', '.join(failed)}")
 
 
 def measure(workload: str, name: str, run: Callable[[], Any], check: Callable[[Any], bool]) -> None:
@@ -44,7 +52,7 @@ def measure(workload: str, name: str, run: Callable[[], Any], check: Callable[[A
         result = run()
         seconds.append(time.perf_counter() - start)
         if not check(result):
-            sys.exit(f"{name} is wrong on {workload}")
+            raise RuntimeError(f"{name} is wrong on {workload}")
     print(workload, name, 1000 * statistics.median(seconds[1:]), sep="\t", flush=True)
 
 

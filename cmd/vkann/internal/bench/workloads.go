@@ -49,8 +49,9 @@ func tierOf(device string) tier {
 func workloads() []Workload {
 	all := slices.Concat(artWorkloads(), somWorkloads(), gemmWorkloads(), mlpWorkloads(), smallNetWorkloads(),
 		parzenWorkloads(), windowWorkloads(), knnWorkloads(), kmeansWorkloads())
-	// The quickest come first, in case the run is cut short.
-	slices.SortStableFunc(all, func(a, b Workload) int { return int(a.tier%series - b.tier%series) })
+	// The quickest come first, and then those made for a GPU, in case the run is cut short.
+	place := map[tier]int{gpu: 1, wide: 2}
+	slices.SortStableFunc(all, func(a, b Workload) int { return place[a.tier] - place[b.tier] })
 	return all
 }
 
