@@ -45,6 +45,9 @@ func (n net) forward(x []float32) (inputs [][]float64, sums []float64) {
 }
 
 func (n net) outputs(sums []float64) []float64 {
+	if n.Linear {
+		return sums
+	}
 	z, logTotal := make([]float64, len(sums)), floats.LogSumExp(sums)
 	for k, sum := range sums {
 		z[k] = math.Exp(sum - logTotal)
@@ -61,14 +64,20 @@ func (n net) present(example []float32, gradient []float64) (loss float64) {
 	inputs, sums := n.forward(example)
 	target := make([]float64, n.Classes())
 	target[class] = 1
+	if n.Linear {
+		target = widen(n.Targets(example))
+	}
 	z := n.outputs(sums)
 	delta := floats.SubTo(make([]float64, len(z)), z, target[len(target)-len(z):])
-	if n.Squared {
+	switch {
+	case n.Linear:
+		loss = floats.Dot(delta, delta) / 2
+	case n.Squared:
 		loss = floats.Dot(delta, delta) / 2
 		for k := range delta {
 			delta[k] *= slope(kernel.Sigmoid, z[k])
 		}
-	} else {
+	default:
 		loss = floats.LogSumExp(sums) - sums[class]
 	}
 	for layer := n.Count() - 1; layer >= 0 && gradient != nil; layer-- {
@@ -95,10 +104,14 @@ func (e ensemble) Predict(ctx context.Context, patterns, probabilities []float32
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		mean := make([]float64, e[0].Classes())
+		mean := make([]float64, e[0].Results())
 		for _, n := range e {
 			_, sums := n.forward(x)
 			z := n.outputs(sums)
+			if n.Linear {
+				floats.AddScaled(mean, 1/float64(len(e)), z)
+				continue
+			}
 			if len(z) == 1 {
 				z = []float64{1 - z[0], z[0]}
 			}

@@ -12,11 +12,16 @@ import (
 
 type parzen struct {
 	index
-	counts []int
+	counts  []int
+	targets [][]float32
 }
 
 func (backend) NewParzen(rows kernel.Rows, counts []int) (kernel.Parzen, error) {
-	return parzen{newIndex(rows), counts}, nil
+	return parzen{index: newIndex(rows), counts: counts}, nil
+}
+
+func (backend) NewParzenRegression(rows kernel.Rows, targets [][]float32) (kernel.Parzen, error) {
+	return parzen{index: newIndex(rows), targets: targets}, nil
 }
 
 func (p parzen) Estimate(ctx context.Context, queries []float32, window kernel.GaussianKernel, shares []float32, densities []kernel.Density) error {
@@ -24,18 +29,22 @@ func (p parzen) Estimate(ctx context.Context, queries []float32, window kernel.G
 		leftOut := func(w []float64) bool { return window.LeaveOut && slices.Equal(w, x) }
 		others := slices.DeleteFunc(slices.Clone(p.index), leftOut)
 		nearest := others[others.nearest(kernel.Euclidean, x, 1)[0].Row]
-		rows, scores := p.index, make([]float64, len(p.counts))
-		for class, count := range p.counts {
-			for _, w := range rows[:count] {
-				if !leftOut(w) {
-					scores[class] += math.Exp(-float64(window.Rate) * excess(x, w, nearest))
-				}
+		terms := make([]float64, len(p.index))
+		for i, w := range p.index {
+			if !leftOut(w) {
+				terms[i] = math.Exp(-float64(window.Rate) * excess(x, w, nearest))
 			}
-			rows = rows[count:]
 		}
-		total := floats.Sum(scores)
-		for class, score := range scores {
-			shares[q*len(scores)+class] = float32(score / total)
+		var scores []float64
+		total := floats.Sum(terms)
+		for _, y := range p.targets {
+			scores = append(scores, floats.Dot(terms, widen(y)))
+		}
+		for _, count := range p.counts {
+			scores, terms = append(scores, floats.Sum(terms[:count])), terms[count:]
+		}
+		for k, score := range scores {
+			shares[q*len(scores)+k] = float32(score / total)
 		}
 		densities[q] = kernel.Density{Nearest: float32(squaredDistance(x, nearest)), Relative: float32(total)}
 	})

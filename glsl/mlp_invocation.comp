@@ -5,6 +5,7 @@
 #define WEIGHT(p) parameters[p].x
 #define EACH_OUTPUT(k) UNROLLED(k, OUTPUTS)
 #define SUM(k) values[SUMS + k]
+#define TARGET(k) examples[row * STRIDE + S0 + 2 + k]
 
 // Adds a layer's gradient, and replaces its inputs with their deltas.
 #define BACKWARD(ins, outs, W, X, Y)                                                          \

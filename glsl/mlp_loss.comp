@@ -3,7 +3,7 @@
 #include "stream.glsl"
 #include "mlp_output.glsl"
 
-layout(constant_id = 1) const bool SQUARED = false;
+layout(constant_id = 1) const uint OUTPUT_LAYER = 0;
 
 layout(binding = 0) readonly buffer Examples { float examples[]; };
 layout(binding = 1) buffer Sums { float sums[]; };
@@ -18,6 +18,7 @@ layout(push_constant) uniform Push {
 
 #define EACH_OUTPUT(k) for (uint k = 0; k < OUTPUTS; k++)
 #define SUM(k) sums[ITEM * OUTPUTS + k]
+#define TARGET(k) examples[firstClass + row * stride + 2 + k]
 
 void main() {
     uint net = ITEM / rows, row = ITEM % rows;

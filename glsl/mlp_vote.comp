@@ -1,9 +1,9 @@
 #version 450
-// Adds some nets' shares of each row's probabilities.
+// Adds some nets' shares of each row's probabilities, or of its linear outputs.
 #include "stream.glsl"
 #include "mlp_output.glsl"
 
-layout(constant_id = 1) const bool SQUARED = false;
+layout(constant_id = 1) const uint OUTPUT_LAYER = 0;
 
 layout(binding = 0) readonly buffer Sums { float sums[]; };
 layout(binding = 1) buffer Votes { float votes[]; };
@@ -19,5 +19,8 @@ layout(push_constant) uniform Push {
 
 void main() {
     if (ITEM >= rows) return;
-    for (uint net = 0; net < nets; net++) PROBABILITIES
+    for (uint net = 0; net < nets; net++) {
+        if (LINEAR) EACH_OUTPUT(k) votes[ITEM * OUTPUTS + k] += share * SUM(k);
+        else PROBABILITIES
+    }
 }

@@ -13,6 +13,7 @@ shared float deltas[TEAMS * AT_ONCE * VALUES];
 
 #define EACH_OUTPUT(k) for (uint k = 0; k < OUTPUTS; k++)
 #define SUM(k) deltas[valueBase + member * VALUES + SUMS + k]
+#define TARGET(k) examples[at + 2 + k]
 
 // The last layer's sums go where their deltas will be.
 #define FORWARD(ins, outs, W, X, Y)                                                                                      \

@@ -7,7 +7,7 @@ layout(constant_id = 3) const uint S2 = 0; // 0 from the first layer that there 
 layout(constant_id = 4) const uint S3 = 0;
 layout(constant_id = 5) const uint S4 = 0;
 layout(constant_id = 6) const uint ACTIVATION = RELU;
-layout(constant_id = 7) const bool SQUARED = false;
+layout(constant_id = 7) const uint OUTPUT_LAYER = 0;
 
 // Where each layer's parameters start.
 const uint W1 = (S0 + 1) * S1, W2 = W1 + (S1 + 1) * S2, W3 = W2 + (S2 + 1) * S3, PARAMETERS = W3 + (S3 + 1) * S4;

@@ -20,7 +20,7 @@ layout(push_constant) uniform Push {
     float rate, momentum, l2;
 };
 
-const uint STRIDE = (S0 + 5) / 4 * 4;
+const uint STRIDE = (S0 + (LINEAR ? OUTPUTS : 0) + 5) / 4 * 4;
 
 // Where the next row is in its epoch, and its batch's bounds.
 uint place, batchStart, batchEnd;

@@ -125,7 +125,7 @@ func (backend) NewMLP(layers kernel.Layers, weights []float32) (kernel.MLP, erro
 
 func (m *mlp) Predict(ctx context.Context, patterns, probabilities []float32) error {
 	defer kernel.Computing(ctx)()
-	stride, classes := kernel.Stride(m.Features()), m.Classes()
+	stride, classes := kernel.Stride(m.Features()), m.Results()
 	count := len(patterns) / stride
 	return parallel.For(ctx, ceilDiv(count, blockRows), blockRows*len(m.nets)*m.size()/16, func(from, to int) {
 		activations := m.activations.Get().(*[]panels)
@@ -141,9 +141,17 @@ func (m *mlp) Predict(ctx context.Context, patterns, probabilities []float32) er
 	})
 }
 
-// vote adds one net's share of the probabilities.
+// vote adds one net's share of the results.
 func (m *mlp) vote(sums panels, votes []float32) {
-	classes, share := m.Classes(), 1/float32(len(m.nets))
+	classes, share := m.Results(), 1/float32(len(m.nets))
+	if m.Linear {
+		for i := range len(votes) / classes {
+			for k, z := range m.outputRow(sums, i) {
+				votes[i*classes+k] += share * z
+			}
+		}
+		return
+	}
 	m.activateOutputs(sums, len(votes)/classes, func(int, []float32) {})
 	for i := range len(votes) / classes {
 		z, p := m.outputRow(sums, i), votes[i*classes:][:classes]

@@ -49,10 +49,11 @@ type lanePass struct {
 	offsets          []int       // of each layer's parameters
 	values, deltas   [][]float32 // of each layer; the values end with a cell of ones, for the biases
 	gradient, losses []float32
+	weighted         []float32 // a cell of residuals, times half the weight
 }
 
 func (t *laneTrainer) newPass() *lanePass {
-	p := &lanePass{Layers: t.Layers, gradient: make([]float32, t.Parameters()*tileRows), losses: make([]float32, tileRows)}
+	p := &lanePass{Layers: t.Layers, gradient: make([]float32, t.Parameters()*tileRows), losses: make([]float32, tileRows), weighted: make([]float32, tileRows)}
 	for i, size := range t.Sizes {
 		p.values, p.deltas = append(p.values, withOnes(size)), append(p.deltas, make([]float32, size*tileRows))
 		p.offsets = append(p.offsets, t.Offset(i)*tileRows)
@@ -71,6 +72,17 @@ func (p *lanePass) computeLoss(weights, example []float32, scale float32) {
 	}
 	z, outputs, class, weight := p.deltas[last], p.Sizes[last], int(example[features]), example[features+1]
 	simd.LaneDots(z, p.values[last-1], weights[p.offsets[last-1]:], 1, outputs)
+	if p.Linear {
+		for k, target := range p.Targets(example) {
+			residuals := z[k*tileRows:][:tileRows]
+			simd.Affine(residuals, 1, -target)
+			copy(p.weighted, residuals)
+			simd.Affine(p.weighted, weight/2, 0)
+			simd.AddProduct(p.losses, p.weighted, residuals)
+		}
+		simd.Affine(z, weight*scale, 0)
+		return
+	}
 	if !p.Squared {
 		simd.LaneSoftmax(z, p.losses, class, weight)
 		simd.Affine(z[class*tileRows:][:tileRows], 1, -1)

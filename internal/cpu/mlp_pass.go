@@ -31,6 +31,9 @@ func (p *pass) block(examples []float32, order []int32, first, count int) []floa
 func (p *pass) computeLoss(weights, block []float32, scale float32) (loss float64) {
 	rows, features := len(block)/p.stride, p.Features()
 	sums := p.forward(weights, operand{block, p.stride, 1}, rows, p.outputs)
+	if p.Linear {
+		return p.linearLoss(sums, block, scale)
+	}
 	p.activateOutputs(sums, rows, func(i int, row []float32) { p.targetSums[i] = row[int(block[i*p.stride+features])] })
 	for i := range rows {
 		z, delta := p.outputRow(sums, i), p.outputRow(p.deltas[p.Count()-1], i)
@@ -52,6 +55,19 @@ func (p *pass) computeLoss(weights, block []float32, scale float32) (loss float6
 			if abs(delta[k]) < 1e-25 { // products would be denormal, and slow
 				delta[k] = 0
 			}
+		}
+		loss += float64(weight * squares / 2)
+	}
+	return loss
+}
+
+func (p *pass) linearLoss(sums panels, block []float32, scale float32) (loss float64) {
+	for i := range len(block) / p.stride {
+		example, z, delta := block[i*p.stride:], p.outputRow(sums, i), p.outputRow(p.deltas[p.Count()-1], i)
+		weight, squares := example[p.Features()+1], float32(0)
+		for k, target := range p.Targets(example) {
+			residual := z[k] - target
+			squares, delta[k] = squares+residual*residual, residual*weight*scale
 		}
 		loss += float64(weight * squares / 2)
 	}

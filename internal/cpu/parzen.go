@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/blas/blas32"
+
 	"github.com/vkann/vkann/internal/base/parallel"
 	"github.com/vkann/vkann/internal/cpu/simd"
 	"github.com/vkann/vkann/internal/kernel"
@@ -14,17 +16,28 @@ type parzen struct {
 	tiles
 	rows kernel.Rows
 	ends []int // of each class's rows
+	// columns is for a regression: each target, and then ones for the total.
+	columns [][]float32
 }
 
 func (backend) NewParzen(rows kernel.Rows, counts []int) (kernel.Parzen, error) {
-	p := &parzen{newTiles(rows, nil), rows, slices.Clone(counts)}
+	p := &parzen{newTiles(rows, nil), rows, slices.Clone(counts), nil}
 	for class := 1; class < len(counts); class++ {
 		p.ends[class] += p.ends[class-1]
 	}
 	return p, nil
 }
 
+func (backend) NewParzenRegression(rows kernel.Rows, targets [][]float32) (kernel.Parzen, error) {
+	return &parzen{newTiles(rows, nil), rows, nil, append(slices.Clone(targets), slices.Repeat([]float32{1}, rows.Len()))}, nil
+}
+
 func (*parzen) Close() {}
+
+// sumCount is the number of sums that a query has, and resultCount of what it gets.
+func (p *parzen) sumCount() int { return len(p.ends) + len(p.columns) }
+
+func (p *parzen) resultCount() int { return max(len(p.ends), len(p.columns)-1) }
 
 func (p *parzen) classOf(row int) int {
 	class, _ := slices.BinarySearch(p.ends, row+1)
@@ -37,16 +50,16 @@ type estimate struct {
 	kernel.GaussianKernel
 	distances []float32
 	nearest   []float32 // each query's least squared distance so far
-	sums      []float64 // for each query and class, as a multiple of the nearest row's term
+	sums      []float64 // for each query and class or column, as a multiple of the nearest row's term
 }
 
 func (p *parzen) Estimate(ctx context.Context, queries []float32, window kernel.GaussianKernel, shares []float32, densities []kernel.Density) error {
 	defer kernel.Computing(ctx)()
 	const mostQueries, mostSums = 32, 1 << 16
-	classes, stride := len(p.ends), kernel.Stride(p.features)
+	classes, stride := p.resultCount(), kernel.Stride(p.features)
 	group := min(len(densities), mostQueries, max(4, mostSums/classes&^3))
 	return parallel.With(ctx, ceilDiv(len(densities), max(1, group)), group*len(p.values)/8, func() *estimate {
-		return &estimate{p, window, p.newDistances(), make([]float32, group), make([]float64, group*classes)}
+		return &estimate{p, window, p.newDistances(), make([]float32, group), make([]float64, group*p.sumCount())}
 	}, func(e *estimate, g int) {
 		from, to := g*group, min(len(densities), (g+1)*group)
 		clear(e.sums)
@@ -63,7 +76,7 @@ func (p *parzen) Estimate(ctx context.Context, queries []float32, window kernel.
 	})
 }
 
-func (e *estimate) sumsOf(q int) []float64 { return e.sums[q*len(e.ends):][:len(e.ends)] }
+func (e *estimate) sumsOf(q int) []float64 { return e.sums[q*e.sumCount():][:e.sumCount()] }
 
 // leaveOut puts a query's own copies out of reach.
 func (e *estimate) leaveOut(distances []float32) {
@@ -81,15 +94,21 @@ func (e *estimate) addRun(q, first int, distances []float32) {
 	sums, class := e.sumsOf(q), e.classOf(first)
 	if least := simd.Least(distances); least < e.nearest[q] {
 		factor := math.Exp(float64(least-e.nearest[q]) * float64(e.Rate))
-		for earlier := range sums[:class+1] {
+		for earlier := range max(class+1, len(e.columns)) {
 			sums[earlier] *= factor
 		}
 		e.nearest[q] = least
 	}
-	if len(e.ends)*shortClass > e.count {
+	if e.columns != nil || len(e.ends)*shortClass > e.count {
 		simd.Affine(distances, 1, -e.nearest[q])
 		simd.Affine(distances, -e.Rate, 0)
 		simd.Decay(distances)
+		for k, column := range e.columns {
+			sums[k] += float64(blas32.Implementation().Sdot(len(distances), distances, 1, column[first:], 1))
+		}
+		if e.columns != nil {
+			return
+		}
 		for i, term := range distances {
 			if first+i == e.ends[class] {
 				class++
@@ -131,16 +150,22 @@ func (e *estimate) redoFar(ctx context.Context, q int, x []float32) {
 		for j, w := range e.rows.Row(row) {
 			excess += (float64(w) - float64(base[j])) * (float64(w) + float64(base[j]) - 2*float64(x[j]))
 		}
-		sums[e.classOf(row)] += math.Exp(-float64(e.Rate) * max(0, excess))
+		term := math.Exp(-float64(e.Rate) * max(0, excess))
+		for k, column := range e.columns {
+			sums[k] += term * float64(column[row])
+		}
+		if e.columns == nil {
+			sums[e.classOf(row)] += term
+		}
 	}
 }
 
 func (e *estimate) share(q int, shares []float32) kernel.Density {
 	total := 0.0
-	for _, sum := range e.sumsOf(q) {
+	for _, sum := range e.sumsOf(q)[max(0, len(e.columns)-1):] {
 		total += sum
 	}
-	for class, sum := range e.sumsOf(q) {
+	for class, sum := range e.sumsOf(q)[:len(shares)] {
 		shares[class] = float32(sum / total)
 	}
 	return kernel.Density{Nearest: e.nearest[q], Relative: float32(total)}

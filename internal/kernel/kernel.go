@@ -23,6 +23,8 @@ type Backend interface {
 	// NewParzen takes the number of rows in each class, none of which is 0.
 	// It may go on reading the rows until it is closed, and so may NewIndex.
 	NewParzen(rows Rows, counts []int) (Parzen, error)
+	// NewParzenRegression takes a column of standardised values for each target.
+	NewParzenRegression(rows Rows, targets [][]float32) (Parzen, error)
 	// NewIndex is for Euclidean distances.
 	NewIndex(rows Rows) (Index, error)
 	// NewVision takes nets that are Small, or nil.

@@ -14,6 +14,8 @@ type Layers struct {
 	// Squared means sigmoid outputs and the loss ½|t − z|², in place of softmax and cross-entropy.
 	// One such output stands for two classes, and is the probability of the second.
 	Squared bool
+	// Linear is for a regression, in place of either: the outputs are the last sums, and the loss is ½|t − z|².
+	Linear bool
 }
 
 // Count is the number of layers of weights.
@@ -27,6 +29,14 @@ func (l Layers) Outputs() int { return l.Sizes[l.Count()] }
 
 // Classes is the number of probabilities that the net gives.
 func (l Layers) Classes() int { return max(2, l.Outputs()) }
+
+// Results is the number of values that it predicts for a row.
+func (l Layers) Results() int {
+	if l.Linear {
+		return l.Outputs()
+	}
+	return l.Classes()
+}
 
 // Widest is the size of the largest layer after the features.
 func (l Layers) Widest() int { return slices.Max(l.Sizes[1:]) }
@@ -43,7 +53,16 @@ func (l Layers) Offset(layer int) (offset int) {
 func (l Layers) Parameters() int { return l.Offset(l.Count()) }
 
 // ExampleStride is the length of a training row: the features, its class, its weight in the loss, and padding.
-func (l Layers) ExampleStride() int { return Stride(l.Features() + 2) }
+// A Linear net's targets follow the weight, and its class is 0.
+func (l Layers) ExampleStride() int {
+	if l.Linear {
+		return Stride(l.Features() + 2 + l.Outputs())
+	}
+	return Stride(l.Features() + 2)
+}
+
+// Targets is that part of a Linear net's example.
+func (l Layers) Targets(example []float32) []float32 { return example[l.Features()+2:][:l.Outputs()] }
 
 // Optimizer turns a batch's gradient g into a step. It keeps two numbers for each parameter, a and b.
 type Optimizer int
@@ -140,7 +159,7 @@ type MLPTrainer interface {
 // MLP holds one or more trained nets, which vote by the mean of their probabilities.
 // Sigmoid outputs become probabilities by being divided by their sum.
 type MLP interface {
-	// Predict gives Classes probabilities for each pattern.
+	// Predict gives Classes probabilities for each pattern, or the mean of Linear nets' outputs.
 	Predict(ctx context.Context, patterns, probabilities []float32) error
 	Close()
 }

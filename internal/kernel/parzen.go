@@ -23,9 +23,10 @@ const FarExponent = 1 << 14
 // Density is a sum over all rows, as exp(−Rate·Nearest)·Relative: as one number it could underflow.
 type Density struct{ Nearest, Relative float32 }
 
-// Parzen holds rows that are sorted by class.
+// Parzen holds rows that are sorted by class, or that have targets.
 type Parzen interface {
 	// Estimate gives each query's density, and each class's share of it.
+	// A regression gives each target's Σ K·y / Σ K in place of the shares.
 	Estimate(ctx context.Context, queries []float32, window GaussianKernel, shares []float32, densities []Density) error
 	Close()
 }

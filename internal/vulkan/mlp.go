@@ -89,6 +89,9 @@ func (l *layered) Close() {
 	closeAll(append(l.outputs, l.partials)...)
 }
 
+// outputLayer is as in glsl/mlp_output.glsl.
+func outputLayer(layers kernel.Layers) int { return max(oneIf(layers.Squared), 2*oneIf(layers.Linear)) }
+
 // outputIterations is the length of the loops over one row's outputs.
 func outputIterations(layers kernel.Layers) int { return 3*layers.Outputs() + 8 }
 
@@ -112,14 +115,14 @@ func (m *mlp) Predict(ctx context.Context, patterns, probabilities []float32) er
 	for slice := range slices.Chunk(patterns, m.sliceRows*stride) {
 		rows := len(slice) / stride
 		patterns := s.uploadNext(&m.patterns, raw(slice))
-		s.zero(&m.votes, rows*m.Classes())
+		s.zero(&m.votes, rows*m.Results())
 		for _, g := range m.netGroups {
 			sums := m.forward(s, g, matrices{patterns, kernel.View{Row: stride, Col: 1}}, rows)[m.Count()]
-			mlpVote.on(s, outputConstants{squared: m.Squared}).items(rows, 16*g.nets*m.Outputs(),
+			mlpVote.on(s, outputConstants{outputLayer(m.Layers)}).items(rows, 16*g.nets*m.Outputs(),
 				mlpVotePush{nets: g.nets, rows: rows, outputs: m.Outputs(), share: 1 / float64(m.nets)}, sums.scratch, m.votes)
 		}
-		s.read(m.votes, raw(probabilities[:rows*m.Classes()]))
-		probabilities = probabilities[rows*m.Classes():]
+		s.read(m.votes, raw(probabilities[:rows*m.Results()]))
+		probabilities = probabilities[rows*m.Results():]
 	}
 	return s.finishLater()
 }

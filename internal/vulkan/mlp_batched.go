@@ -56,7 +56,7 @@ func (t *batched) present(s *stream, group int, r run) {
 	start, end := t.batchAt(r.place)
 	values := t.forward(s, g, matrices{r.examples, kernel.View{Offset: r.first * stride, Row: stride, Col: 1}}, r.rows)
 	delta := values[t.Count()]
-	mlpLoss.on(s, outputConstants{squared: t.Squared}).items(g.nets*r.rows, 16*t.Outputs(), mlpLossPush{
+	mlpLoss.on(s, outputConstants{outputLayer(t.Layers)}).items(g.nets*r.rows, 16*t.Outputs(), mlpLossPush{
 		nets: g.nets, rows: r.rows, outputs: t.Outputs(),
 		firstClass: r.first*stride + t.Features(), stride: stride, slots: t.slots(), scale: 1 / float64(end-start),
 	}, r.examples, delta.scratch, t.losses[group])

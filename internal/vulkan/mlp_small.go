@@ -10,7 +10,7 @@ import (
 func netConstants(l kernel.Layers) smallNetConstants {
 	var sizes [kernel.MaxSmallLayers + 1]int
 	copy(sizes[:], l.Sizes)
-	return smallNetConstants{s0: sizes[0], s1: sizes[1], s2: sizes[2], s3: sizes[3], s4: sizes[4], activation: l.Activation, squared: l.Squared}
+	return smallNetConstants{s0: sizes[0], s1: sizes[1], s2: sizes[2], s3: sizes[3], s4: sizes[4], activation: l.Activation, outputLayer: outputLayer(l)}
 }
 
 // small trains each net within one invocation, or within one workgroup. A run may span many batches.

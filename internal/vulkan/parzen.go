@@ -27,9 +27,7 @@ const partialValues = 1 << 22
 func (b *backend) NewParzen(rows kernel.Rows, counts []int) (kernel.Parzen, error) {
 	ix, s := b.newIndex(rows)
 	p := &parzen{index: ix, hostRows: rows, classes: len(counts), chunkEnds: make([]int, len(ix.rows.buffers))}
-	p.segmentRows = min(b.shape.segmentRows, p.maxRegisterRows())
-	// Without a product to halve the arithmetic, tiles only pay once a query takes many registers.
-	p.tiles = p.quads > 4 && p.suitsTiles(min(p.segmentRows, rows.Len()/len(counts))/2) && p.segmentRows <= p.maxTileRows()
+	p.planSegments(rows.Len() / len(counts))
 	var segments []segment
 	row := 0
 	for class, left := range counts {
@@ -45,14 +43,17 @@ func (b *backend) NewParzen(rows kernel.Rows, counts []int) (kernel.Parzen, erro
 	return finishSetup[kernel.Parzen](s, p)
 }
 
-func (p *parzen) Estimate(ctx context.Context, queries []float32, window kernel.GaussianKernel, shares []float32, densities []kernel.Density) error {
-	if err := p.sum(ctx, queries, false, window, shares, densities); err != nil {
-		return err
-	}
-	return p.redoFar(ctx, queries, window, shares, densities)
+// planSegments takes the usual number of rows in a class.
+func (p *parzen) planSegments(classRows int) {
+	p.segmentRows = min(p.shape.segmentRows, p.maxRegisterRows())
+	// Without a product to halve the arithmetic, tiles only pay once a query takes many registers.
+	p.tiles = p.quads > 4 && p.suitsTiles(min(p.segmentRows, classRows)/2) && p.segmentRows <= p.maxTileRows()
 }
 
-// sum takes plain queries or, if they are far, each followed by its nearest row.
+func (p *parzen) Estimate(ctx context.Context, queries []float32, window kernel.GaussianKernel, shares []float32, densities []kernel.Density) error {
+	return p.estimate(ctx, p.sum, queries, window, shares, densities)
+}
+
 func (p *parzen) sum(ctx context.Context, queries []float32, far bool, window kernel.GaussianKernel, shares []float32, densities []kernel.Density) error {
 	s, rate := p.newStream(ctx, &p.pacer), float64(window.Rate)
 	s.eachBatch(&p.queries, queries, 4*p.quads*(1+oneIf(far)), partialValues/(2*p.classes), func(first, count int) {
@@ -79,25 +80,28 @@ func (p *parzen) sum(ctx context.Context, queries []float32, far bool, window ke
 }
 
 func (p *parzen) scan(s *stream, far bool, segments int, push parzenScanPush, chunk scratch) {
-	constants, buffers := p.registerScan(), []scratch{p.queries, chunk, p.segments, p.partials}
-	size := func(groupQueries int) (workgroups, work int) {
-		return segments * ceilDiv(push.queryCount, groupQueries), groupQueries * p.segmentRows * (p.quads + 2)
-	}
-	if p.tiles && !far {
-		workgroups, work := size(tileQueries)
+	buffers := []scratch{p.queries, chunk, p.segments, p.partials}
+	switch constants, workgroups, work := p.planScan(far, segments, push.queryCount); {
+	case far:
+		parzenFar.on(s, constants).groups(workgroups, work, push, buffers...)
+	case p.tiles:
 		parzenTiles.withLanes(s, tileLanes, none{}).groups(workgroups, work, parzenTilesPush{push, p.quads}, buffers...)
-		return
+	default:
+		parzenRegisters.on(s, constants).groups(workgroups, work, push, buffers...)
 	}
-	shader := parzenRegisters
-	if far {
-		shader, constants.held = parzenFar, 1
-	}
-	workgroups, work := size(constants.held * p.shape.lanes)
-	if workgroups < p.shape.fullGroups { // few queries go one to an invocation
+}
+
+// planScan sizes the dispatch that takes some queries through some segments.
+func (p *parzen) planScan(far bool, segments, queries int) (constants scanConstants, workgroups, work int) {
+	constants = p.registerScan()
+	if far || segments*ceilDiv(queries, constants.held*p.shape.lanes) < p.shape.fullGroups { // few queries go one to an invocation
 		constants.held = 1
-		workgroups, work = size(p.shape.lanes)
 	}
-	shader.on(s, constants).groups(workgroups, work, push, buffers...)
+	groupQueries := constants.held * p.shape.lanes
+	if p.tiles && !far {
+		groupQueries = tileQueries
+	}
+	return constants, segments * ceilDiv(queries, groupQueries), groupQueries * p.segmentRows * (p.quads + 2)
 }
 
 func (p *parzen) Close() {

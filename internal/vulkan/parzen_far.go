@@ -7,8 +7,14 @@ import (
 	"github.com/vkann/vkann/internal/kernel"
 )
 
-// redoFar sums again, about their nearest rows, for the queries past kernel.FarExponent.
-func (p *parzen) redoFar(ctx context.Context, queries []float32, window kernel.GaussianKernel, shares []float32, densities []kernel.Density) error {
+// parzenSum takes plain queries or, if they are far, each followed by its nearest row.
+type parzenSum func(ctx context.Context, queries []float32, far bool, window kernel.GaussianKernel, shares []float32, densities []kernel.Density) error
+
+// estimate sums for all queries, and then again, about their nearest rows, for those past kernel.FarExponent.
+func (p *parzen) estimate(ctx context.Context, sum parzenSum, queries []float32, window kernel.GaussianKernel, shares []float32, densities []kernel.Density) error {
+	if err := sum(ctx, queries, false, window, shares, densities); err != nil {
+		return err
+	}
 	var left []int
 	for q, density := range densities {
 		if density.Nearest > kernel.FarExponent/window.Rate {
@@ -24,7 +30,7 @@ func (p *parzen) redoFar(ctx context.Context, queries []float32, window kernel.G
 				return err
 			}
 			farShares, farDensities := make([]float32, len(paired)*p.classes), make([]kernel.Density, len(paired))
-			if err := p.sum(ctx, pairs, true, window, farShares, farDensities); err != nil {
+			if err := sum(ctx, pairs, true, window, farShares, farDensities); err != nil {
 				return err
 			}
 			for i, q := range paired {

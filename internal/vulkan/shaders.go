@@ -137,7 +137,7 @@ const (
 )
 
 type (
-	outputConstants    struct{ squared bool }
+	outputConstants    struct{ outputLayer int }
 	mlpMeanConstants   struct{ team int }
 	mlpUpdateConstants struct {
 		optimizer kernel.Optimizer
@@ -146,7 +146,7 @@ type (
 	smallNetConstants struct {
 		s0, s1, s2, s3, s4 int
 		activation         kernel.Activation
-		squared            bool
+		outputLayer        int
 	}
 	smallTrainingConstants struct {
 		smallNetConstants
@@ -275,6 +275,11 @@ const (
 	parzenTiles     streamShader[none, parzenTilesPush]         = "parzen_tiles"
 	parzenMerge     streamShader[none, parzenMergePush]         = "parzen_merge"
 	parzenShare     streamShader[none, parzenSharePush]         = "parzen_share"
+
+	parzenMeanRegisters streamShader[scanConstants, parzenMeanPush] = "parzen_mean_registers"
+	parzenMeanFar       streamShader[scanConstants, parzenMeanPush] = "parzen_mean_far"
+	parzenMeanTiles     streamShader[none, parzenMeanTilesPush]     = "parzen_mean_tiles"
+	parzenMeanMerge     streamShader[none, parzenMeanMergePush]     = "parzen_mean_merge"
 )
 
 type (
@@ -290,6 +295,19 @@ type (
 	parzenMergePush struct {
 		queryCount, firstSegment, segmentCount int
 		rate                                   float64
+	}
+	parzenMeanPush struct {
+		parzenScanPush
+		segmentRows, rowCount int
+	}
+	parzenMeanTilesPush struct {
+		parzenMeanPush
+		quads int
+	}
+	parzenMeanMergePush struct {
+		queryCount, segmentCount int
+		first, last              bool
+		rate                     float64
 	}
 	parzenSharePush struct {
 		queryCount, classes int

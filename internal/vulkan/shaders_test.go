@@ -42,6 +42,7 @@ var allShaders = []declared{
 	nearestCentre, nearestRegisters, nearestTiles, nearestHalves, nearestCooperative, nearestPick, nearestLimit, nearestSettle,
 	parzenRegisters, parzenFar, parzenTiles, parzenMerge, parzenShare,
 	windowBands, windowFeatures, windowNet, locatePeak, locateCentre,
+	parzenMeanRegisters, parzenMeanFar, parzenMeanTiles, parzenMeanMerge,
 	ceiling,
 }
 

@@ -60,7 +60,7 @@ func (r *run) snapshot(unfinished *model.Unfinished) (nets.Model, error) {
 func (m *Model) beforeRun() *Model {
 	epochs := m.epochs - m.checkpoint.Epoch
 	curve := slices.DeleteFunc(m.Curve(), func(p Point) bool { return p.Epoch > epochs })
-	return &Model{common: m.common, config: m.config, state: m.checkpoint.state, epochs: epochs, curve: curve, checkpoint: m.checkpoint}
+	return &Model{common: m.common, config: m.config, targets: m.targets, state: m.checkpoint.state, epochs: epochs, curve: curve, checkpoint: m.checkpoint}
 }
 
 func (p *checkpoint) put(f *model.File) {

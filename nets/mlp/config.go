@@ -15,10 +15,11 @@ import (
 
 // Config holds the settings for training. Start from [DefaultConfig].
 type Config struct {
-	// Hidden has the size of each hidden layer. With none, the net is a linear classifier.
+	// Hidden has the size of each hidden layer. With none, the net is a linear model.
 	Hidden     []int           `json:"hidden"`
 	Activation nets.Activation `json:"activation"`
-	Loss       Loss            `json:"loss"`
+	// Loss is for a classifier. A regression has linear outputs, and training sets its loss to Squared.
+	Loss Loss `json:"loss"`
 
 	Optimizer Optimizer `json:"optimizer"`
 	// Rate is the learning rate, or RPROP's first step. If 0, it is 0.001 for Adam, 0.1 for SGD and 0.01 for RPROP.
@@ -32,13 +33,13 @@ type Config struct {
 	// Balanced weighs each row by rows/(classes × rows of its class), so that all classes count alike.
 	Balanced bool `json:"balanced,omitempty"`
 
-	// Validation is the share of each class that is held out. A net then stops once its loss on those
+	// Validation is the share of each class, or of a regression's rows, that is held out. A net then stops once its loss on those
 	// rows has not fallen for Patience epochs, and gets back its best weights.
 	Validation float64 `json:"validation,omitempty"`
 	Patience   int     `json:"patience"`
 
 	// Restarts nets are trained together, and the Keep with the lowest loss vote by the mean of
-	// their probabilities. Nets are numbered from FirstNet, and the seed and its number fix a net's start.
+	// their probabilities or values. Nets are numbered from FirstNet, and the seed and its number fix a net's start.
 	Restarts int `json:"restarts"`
 	Keep     int `json:"keep"`
 	FirstNet int `json:"first_net,omitempty"`
@@ -66,7 +67,7 @@ type (
 // The choices.
 const (
 	CrossEntropy Loss = "cross-entropy" // of softmax outputs
-	Squared      Loss = "mse"           // ½|t − z|² of sigmoid outputs; two classes share one
+	Squared      Loss = "mse"           // ½|t − z|² of sigmoid outputs; two classes share one. Or of a regression's standardised targets
 
 	SGD   Optimizer = "sgd"
 	Adam  Optimizer = "adam"
@@ -124,13 +125,13 @@ func (c Config) Check() error {
 }
 
 func (c Config) layers(common *model.Common) kernel.Layers {
-	outputs := len(common.Classes)
-	if c.Loss == Squared && outputs == 2 {
+	outputs, squared := max(len(common.Classes), len(common.Schema.Targets)), c.Loss == Squared && !common.Regression()
+	if squared && outputs == 2 {
 		outputs = 1
 	}
 	return kernel.Layers{
 		Sizes:      slices.Concat([]int{common.Features}, c.Hidden, []int{outputs}),
-		Activation: kernel.Activation(slices.Index(model.Activations, c.Activation)), Squared: c.Loss == Squared,
+		Activation: kernel.Activation(slices.Index(model.Activations, c.Activation)), Squared: squared, Linear: common.Regression(),
 	}
 }
 

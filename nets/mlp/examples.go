@@ -18,21 +18,68 @@ type examples struct {
 	model.Patterns
 	trained  int
 	heldRows []int // in the data
+	targets  []model.TargetScale
 }
 
 func (e examples) heldOut() int { return e.Rows - e.trained }
 
 func checkClasses(c *model.Common) error {
-	switch len(c.Classes) {
-	case 0:
+	switch {
+	case c.Regression():
+		return nil
+	case len(c.Classes) == 0:
 		return model.ErrNoLabels
-	case 1:
+	case len(c.Classes) == 1:
 		return invalid.Errorf("every label is %.40q, and a classifier needs two classes or more", c.Classes[0])
 	}
 	return c.CheckClassCount()
 }
 
-func newExamples(ctx context.Context, c *model.Common, layers kernel.Layers, data nets.Data, config Config) (examples, error) {
+// newExamples makes room for some rows, of which the last are held out.
+func newExamples(layers kernel.Layers, rows []int, held int) examples {
+	stride := layers.ExampleStride()
+	return examples{
+		Patterns: model.Patterns{Values: make([]float32, len(rows)*stride), Rows: len(rows), Features: layers.Features(), Stride: stride},
+		trained:  len(rows) - held, heldRows: slices.Clone(rows[len(rows)-held:]),
+	}
+}
+
+// targetExamples keeps a resumed model's scaling of each target, unless that target was constant so far.
+func (m *Model) targetExamples(ctx context.Context, data nets.Data, config Config) (examples, error) {
+	rows, layers := model.Columns(data.Targets).Complete(), m.layers()
+	switch {
+	case rows == nil:
+		return examples{}, model.ErrNoTargets
+	case config.Balanced:
+		return examples{}, invalid.Errorf("balanced weights are for classes, and a regression has none")
+	}
+	rows, held := holdOut(rows, make([]int32, data.Rows), []int{len(rows)}, config)
+	if config.Validation > 0 && held == 0 {
+		return examples{}, invalid.Errorf("%d rows are too few to hold any out for validation; raise the fraction, or leave it at 0", len(rows))
+	}
+	e := newExamples(layers, rows, held)
+	for t, column := range model.Select(data.Targets, rows) {
+		scale := model.FitTarget(column)
+		if m.targets != nil && m.targets[t].Deviation > 0 {
+			scale = m.targets[t]
+		}
+		for i, v := range column {
+			z := scale.Apply(v)
+			if math.Abs(float64(z)) > kernel.MaxValue {
+				return examples{}, invalid.Errorf("row %d, target %d is %v: too far from those that the model has learned", rows[i]+1, t+1, v)
+			}
+			e.Row(i)[e.Features+1], layers.Targets(e.Row(i))[t] = 1, z
+		}
+		e.targets = append(e.targets, scale)
+	}
+	return e, e.Scale(ctx, &m.common.Scaling, data.Matrix, model.Among(rows))
+}
+
+func (m *Model) examples(ctx context.Context, data nets.Data, config Config) (examples, error) {
+	c := &m.common
+	if c.Regression() {
+		return m.targetExamples(ctx, data, config)
+	}
 	rows, classes := labelset.Labelled(data.Labels), labelset.Indices(c.Classes, data.Labels)
 	if rows == nil {
 		return examples{}, model.ErrNoLabels
@@ -48,8 +95,7 @@ func newExamples(ctx context.Context, c *model.Common, layers kernel.Layers, dat
 	if config.Validation > 0 && held == 0 {
 		return examples{}, invalid.Errorf("no class has rows enough to hold any out for validation; raise the fraction, or leave it at 0")
 	}
-	stride := layers.ExampleStride()
-	e := examples{model.Patterns{Values: make([]float32, len(rows)*stride), Rows: len(rows), Features: c.Features, Stride: stride}, len(rows) - held, slices.Clone(rows[len(rows)-held:])}
+	e := newExamples(m.layers(), rows, held)
 	present := len(slices.DeleteFunc(slices.Clone(counts), func(count int) bool { return count == 0 }))
 	for i, row := range rows {
 		weight := 1.0

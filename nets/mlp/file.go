@@ -31,6 +31,10 @@ func (m *Model) Save(w io.Writer) error {
 	model.Put(f, "weights", m.state.Weights)
 	model.Put(f, "optimizer.a", m.state.A)
 	model.Put(f, "optimizer.b", m.state.B)
+	if s := m.TargetScaling(); s != nil {
+		model.Put(f, "target.offset", s.Offset)
+		model.Put(f, "target.span", s.Span)
+	}
 	if m.checkpoint != nil {
 		m.checkpoint.put(f)
 	}
@@ -52,11 +56,12 @@ func decode(f *model.File) (*Model, error) {
 		return nil, model.Damaged("%v", err)
 	}
 	m := &Model{common: f.Common, config: p.Config, epochs: p.EpochsDone, curve: p.Curve}
-	var errs [3]error
+	var errs [4]error
 	s := &m.state
 	s.Weights, errs[0] = model.Get[float32](f, "weights", -1)
 	s.A, errs[1] = model.Get[float32](f, "optimizer.a", -1)
 	s.B, errs[2] = model.Get[float32](f, "optimizer.b", len(s.A))
+	m.targets, errs[3] = readTargets(f)
 	switch err := errors.Join(errs[:]...); {
 	case err != nil:
 		return nil, err
@@ -74,4 +79,19 @@ func decode(f *model.File) (*Model, error) {
 		}
 	}
 	return m, nil
+}
+
+func readTargets(f *model.File) (targets []model.TargetScale, _ error) {
+	offsets, offsetsErr := f.Columns("target.offset", 1)
+	spans, spansErr := f.Columns("target.span", 1)
+	if err := errors.Join(offsetsErr, spansErr); err != nil {
+		return nil, err
+	}
+	for t := range offsets {
+		if spans[t][0] < 0 {
+			return nil, model.Damaged("a target's span is negative")
+		}
+		targets = append(targets, model.TargetScale{Mean: offsets[t][0], Deviation: spans[t][0]})
+	}
+	return targets, nil
 }

@@ -8,11 +8,12 @@ import (
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/imaging"
+	"github.com/vkann/vkann/nets/internal/model"
 )
 
 // pixelNets returns the nets as a kernel takes them to fuse with the features, or nil if it cannot.
 func (m *Model) pixelNets() *kernel.PixelNets {
-	if !m.layers().Small(m.Len()) || m.common.Scaling.Method == nets.Unit || m.common.Schema.Deep {
+	if !m.layers().Small(m.Len()) || m.common.Scaling.Method == nets.Unit || m.common.Schema.Deep || m.common.Regression() {
 		return nil
 	}
 	fused := &kernel.PixelNets{Layers: m.layers()}
@@ -41,6 +42,16 @@ func (c *Classifier) ClassifyImage(ctx context.Context, m image.Image) (result R
 			return err
 		}
 		count := frame.Width * frame.Height
+		if c.common.Regression() {
+			result.Values = model.NewColumns(len(c.targets), count)
+			return extractor.EachStrip(ctx, frame, func(first int, x nets.Matrix) error {
+				strip, err := c.Classify(ctx, x)
+				for t, values := range strip.Values {
+					copy(result.Values[t][first:], values)
+				}
+				return err
+			})
+		}
 		result.Classes, result.Confidences = make([]int32, count), make([]float32, count)
 		if !c.fused {
 			return extractor.EachStrip(ctx, frame, func(first int, x nets.Matrix) error {

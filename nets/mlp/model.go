@@ -13,8 +13,9 @@ const kind = "mlp"
 
 // Model is one trained net, or an ensemble. It never changes, belongs to no device, and is safe for concurrent use.
 type Model struct {
-	common model.Common
-	config Config
+	common  model.Common
+	config  Config
+	targets []model.TargetScale // of a regression
 	// state has the best net first. The optimizer's part is nil if early stopping went back to earlier weights.
 	state      kernel.MLPState
 	epochs     int // presented so far, so that resuming goes on with new shuffles
@@ -24,6 +25,7 @@ type Model struct {
 }
 
 // Point is a place on the best net's loss curve. Losses are means over rows, without the L2 term.
+// A regression's are ½|t − z|² of the standardised targets.
 type Point struct {
 	Epoch int `json:"epoch"` // from 1
 	// Loss is over the training rows as they were presented, since the point before.
@@ -48,6 +50,19 @@ func (m *Model) Kind() string { return kind }
 
 // Scaling returns the map from the data's units to the net's.
 func (m *Model) Scaling() *nets.Scaling { return m.common.CloneScaling() }
+
+// TargetScaling returns the map from a regression's targets to the nets' outputs, and is nil for a classifier.
+// Target t is Offset[t] + Span[t]·output. The span of a constant target is 0.
+func (m *Model) TargetScaling() *nets.Scaling {
+	if m.targets == nil {
+		return nil
+	}
+	s := &nets.Scaling{Scale: nets.Scale{Method: nets.Standard}}
+	for _, t := range m.targets {
+		s.Offset, s.Span = append(s.Offset, t.Mean), append(s.Span, t.Deviation)
+	}
+	return s
+}
 
 // Schema describes the model's input.
 func (m *Model) Schema() nets.Schema { return model.CloneSchema(m.common.Schema) }

@@ -178,7 +178,7 @@ func (r *run) choose(state kernel.MLPState, losses []float64) (*Model, Report, e
 	slices.SortStableFunc(stable, func(a, b int) int { return cmp.Compare(losses[a], losses[b]) })
 	report := Report{Epochs: r.Epoch, BestEpoch: cmp.Or(r.Nets[stable[0]].BestEpoch, r.Epoch), Losses: losses, Kept: stable[:min(r.Keep, len(stable))]}
 
-	m := &Model{common: r.common, config: r.config.clone(), epochs: r.from.epochs + r.Epoch, curve: r.curve(stable[0])}
+	m := &Model{common: r.common, config: r.config.clone(), targets: r.examples.targets, epochs: r.from.epochs + r.Epoch, curve: r.curve(stable[0])}
 	m.state.Steps = state.Steps
 	for _, k := range report.Kept {
 		s := &m.state

@@ -31,7 +31,7 @@ type Report struct {
 	HeldOut []int
 }
 
-// Train learns a new model from the rows that have a label.
+// Train learns a new model from the rows that have a label, or targets.
 func Train(ctx context.Context, device *nets.Device, data nets.Data, config Config) (*Model, Report, error) {
 	backend, common, err := model.Begin(ctx, device, data, config, kind, &config.Scale, nets.Standard)
 	if err == nil {
@@ -42,6 +42,9 @@ func Train(ctx context.Context, device *nets.Device, data nets.Data, config Conf
 	}
 	if err != nil {
 		return nil, Report{}, err
+	}
+	if common.Regression() {
+		config.Loss = Squared
 	}
 	layers := config.layers(&common)
 	if layers.Parameters() > maxParameters/config.Restarts {
@@ -100,7 +103,7 @@ func (m *Model) startingState(training kernel.MLPTraining, optimizer Optimizer) 
 }
 
 func (m *Model) train(ctx context.Context, backend kernel.Backend, data nets.Data, config Config, keep int) (*Model, Report, error) {
-	examples, err := newExamples(ctx, &m.common, m.layers(), data, config)
+	examples, err := m.examples(ctx, data, config)
 	if err != nil {
 		return nil, Report{}, err
 	}

@@ -18,6 +18,8 @@ type Result struct {
 	// LogDensities holds the natural logarithm of the density of all training rows together,
 	// in scaled space. One below [Model.Threshold] marks an anomaly.
 	LogDensities []float64
+	// Values has a regression's predictions, as [nets.Prediction] does.
+	Values [][]float64
 }
 
 // Classify classifies each row.
@@ -29,7 +31,8 @@ func (m *Model) Classify(ctx context.Context, device *nets.Device, x nets.Matrix
 func (m *Model) Predict(ctx context.Context, device *nets.Device, x nets.Matrix) (nets.Prediction, error) {
 	result, err := m.Classify(ctx, device, x)
 	p := model.Predicted(result.Classification)
-	if len(m.stored.Classes) == 0 {
+	p.Values = result.Values
+	if len(m.stored.Classes) == 0 && !m.stored.Regression() {
 		p.Winners, p.Scores = make([]int32, len(result.LogDensities)), make([]float32, len(result.LogDensities))
 		for i, v := range result.LogDensities {
 			p.Scores[i] = float32(v)
@@ -44,6 +47,7 @@ type Classifier struct {
 	rows     int
 	sigma    float64
 	gain     float64 // of the rows on the device
+	targets  []target
 	resident model.Resident[kernel.Parzen]
 }
 
@@ -64,7 +68,8 @@ func (m *Model) NewClassifier(device *nets.Device) (*Classifier, error) {
 		s := byClass(m.stored)
 		c.gain = model.Magnification(c.sigma, s.Patterns)
 		s.Patterns.Values = model.Times(s.Patterns.Values, c.gain)
-		return backend.NewParzen(s.Patterns.KernelRows(), s.Counts())
+		c.targets = standardise(s.Targets)
+		return open(backend, s, c.targets)
 	}); err != nil {
 		return nil, err
 	}
@@ -99,7 +104,7 @@ func logDensity(sum kernel.Density, gain, sigma float64, rows, features int) flo
 
 // Classify classifies each row.
 func (c *Classifier) Classify(ctx context.Context, x nets.Matrix) (Result, error) {
-	classes := max(1, len(c.common.Classes))
+	classes := max(1, len(c.common.Classes), len(c.targets))
 	result := Result{Classification: model.NewClassification(x, classes)}
 	result.LogDensities = make([]float64, len(result.Classes))
 	if err := c.resident.UseScaled(ctx, &c.common, x, classes, func(resident kernel.Parzen, first int, batch model.Patterns) error {
@@ -116,6 +121,7 @@ func (c *Classifier) Classify(ctx context.Context, x nets.Matrix) (Result, error
 		return Result{}, err
 	}
 	if len(c.common.Classes) == 0 {
+		result.Values = inOwnUnits(c.targets, result.Probabilities)
 		result.Classification = nets.Classification{}
 	}
 	return result, nil

@@ -3,6 +3,8 @@
 // A class's score for a row x is Σ exp(−|x − xᵢ|²/2σ²) over its training rows, in scaled
 // space, and its probability is its share of all scores. Sums are taken relative to the
 // nearest row, so a far query still gets probabilities that sum to 1.
+//
+// With targets, it predicts Σ K·y / Σ K, where K is each row's term.
 package parzen
 
 import (
@@ -22,7 +24,7 @@ const kind = "parzen"
 // Config holds the settings. Start from [DefaultConfig].
 type Config struct {
 	// Sigma is the window's width in scaled space. If it is 0, it is chosen by leaving out one row and its
-	// copies at a time: for the best probabilities or, without two classes, for the highest likelihood.
+	// copies at a time: for the best probabilities, the least squared error of standardised targets, or else for the highest likelihood.
 	Sigma float64 `json:"sigma"`
 	// Contamination, unless it is 0, is the share of rows like the training rows that count as anomalies: up to 0.5.
 	Contamination float64 `json:"contamination,omitempty"`
@@ -58,15 +60,17 @@ type Model struct {
 
 // Report tells how training went.
 type Report struct {
-	// Unlabelled counts the rows that were left out, because others have labels.
+	// Unlabelled counts the rows that were left out, because others have labels or targets.
 	Unlabelled int
 	// Tried is the number of rows that were left out in turn to choose Sigma,
 	// and Accuracy the share of them that it classified rightly.
 	Tried    int
 	Accuracy float64
+	// R2 takes the place of Accuracy in a regression: 1 less their mean squared error, in standardised targets.
+	R2 float64
 }
 
-// Train scales and keeps the rows. Without labels, the model gives only densities.
+// Train scales and keeps the rows. Without labels or targets, the model gives only densities.
 func Train(ctx context.Context, device *nets.Device, data nets.Data, config Config) (*Model, Report, error) {
 	_, common, err := model.Begin(ctx, device, data, config, kind, &config.Scale, nets.Standard)
 	if err != nil {
@@ -123,7 +127,7 @@ func (m *Model) Classes() []string { return slices.Clone(m.stored.Classes) }
 // Len returns the number of rows.
 func (m *Model) Len() int { return m.stored.Patterns.Rows }
 
-// Rows returns the rows and their labels, in scaled space or in the data's own units.
+// Rows returns the rows and their labels or targets, in scaled space or in the data's own units.
 func (m *Model) Rows(unscaled bool) nets.Data { return m.stored.Data(unscaled) }
 
 // parameters is the net's part of the file's header.

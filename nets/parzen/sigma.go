@@ -15,13 +15,14 @@ import (
 type trial struct {
 	model.Stored
 	resident kernel.Parzen
+	targets  []target
 	step     int
 	queries  model.Patterns
 	found    nets.Classification // of one batch
 }
 
 // outcome is how one width did. A lower cost is better.
-type outcome struct{ sigma, cost, accuracy float64 }
+type outcome struct{ sigma, cost, accuracy, r2 float64 }
 
 func chooseSigma(ctx context.Context, backend kernel.Backend, s model.Stored, progress func(nets.Progress)) (float64, Report, error) {
 	s = byClass(s)
@@ -40,7 +41,7 @@ func chooseSigma(ctx context.Context, backend kernel.Backend, s model.Stored, pr
 	if sigma := allowForRepeats(best.sigma, s.Patterns); err == nil && sigma != best.sigma {
 		best, err = t.score(ctx, sigma)
 	}
-	return max(leastSigma, best.sigma/gain), Report{Tried: t.queries.Rows, Accuracy: best.accuracy}, err
+	return max(leastSigma, best.sigma/gain), Report{Tried: t.queries.Rows, Accuracy: best.accuracy, R2: best.r2}, err
 }
 
 // search halves σ until that stops helping, and then looks on either side of the best.
@@ -123,9 +124,9 @@ func medianDistance(p model.Patterns) float64 {
 
 func newTrial(backend kernel.Backend, s model.Stored) (t trial, err error) {
 	const leastQueries, mostQueries, work, classWork, batchShares = 200, 4000, 1 << 31, 128, 1 << 21
-	classes := max(1, len(s.Classes))
+	classes := max(1, len(s.Classes), len(s.Targets))
 	queries := max(leastQueries, min(mostQueries, work/(s.Patterns.Rows*kernel.Stride(s.Features)+classWork*classes)))
-	t = trial{Stored: s, step: (s.Patterns.Rows + queries - 1) / queries}
+	t = trial{Stored: s, targets: standardise(s.Targets), step: (s.Patterns.Rows + queries - 1) / queries}
 	var rows []int
 	for row := 0; row < s.Patterns.Rows; row += t.step {
 		rows = append(rows, row)
@@ -133,11 +134,12 @@ func newTrial(backend kernel.Backend, s model.Stored) (t trial, err error) {
 	t.queries = s.Patterns.Select(rows)
 	batch := t.queries.Head(min(len(rows), batchShares/classes))
 	t.found = model.NewClassification(nets.Matrix{Rows: batch.Rows, Cols: batch.Stride, Values: batch.Values}, classes)
-	t.resident, err = backend.NewParzen(s.Patterns.KernelRows(), s.Counts())
+	t.resident, err = open(backend, s, t.targets)
 	return t, err
 }
 
 // score is the mean Brier score, Σ (p − truth)², which unlike accuracy is smooth; or else the mean negative log density.
+// A regression's is the logarithm of the mean squared error, so that the search's margin is a share of it.
 func (t trial) score(ctx context.Context, sigma float64) (outcome, error) {
 	window, o, first := gaussian(sigma), outcome{sigma: sigma}, 0
 	window.LeaveOut = true
@@ -148,6 +150,10 @@ func (t trial) score(ctx context.Context, sigma float64) (outcome, error) {
 		}
 		model.Decide(t.found, 0, len(sums))
 		for i, sum := range sums {
+			if t.targets != nil {
+				o.cost += squaredError(t.targets, (first+i)*t.step, t.found.Probabilities.Row(i))
+				continue
+			}
 			truth := t.Labels[(first+i)*t.step]
 			if t.found.Classes[i] == truth {
 				o.accuracy++
@@ -165,5 +171,9 @@ func (t trial) score(ctx context.Context, sigma float64) (outcome, error) {
 		first += len(sums)
 	}
 	o.cost, o.accuracy = o.cost/float64(first), o.accuracy/float64(first)
+	if t.targets != nil {
+		const rounding = 1e-12
+		o.cost, o.r2 = math.Log(o.cost+rounding), 1-o.cost
+	}
 	return o, nil
 }

@@ -12,6 +12,10 @@ func layers(activation kernel.Activation, squared bool, sizes ...int) kernel.Lay
 	return kernel.Layers{Sizes: sizes, Activation: activation, Squared: squared}
 }
 
+func linear(activation kernel.Activation, sizes ...int) kernel.Layers {
+	return kernel.Layers{Sizes: sizes, Activation: activation, Linear: true}
+}
+
 type training = kernel.MLPTraining
 
 func mlpCases() (cases []Case) {
@@ -24,6 +28,8 @@ func mlpCases() (cases []Case) {
 		{"no hidden layer, momentum", training{Layers: layers(kernel.ReLU, false, 5, 3), Nets: 2, Rows: 50, Batch: 7, Rate: 0.1, Momentum: 0.9, L2: 0.1}},
 		{"deep, Adam", training{Layers: layers(kernel.ReLU, false, 6, 20, 35, 9, 4), Nets: 3, Rows: 90, Batch: 32, Optimizer: kernel.Adam, Rate: 0.003, L2: 0.01}},
 		{"RPROP", training{Layers: layers(kernel.Tanh, false, 4, 9, 2), Nets: 2, Rows: 60, Batch: 60, Optimizer: kernel.RPROP, Rate: 0.05}},
+		{"one target", training{Layers: linear(kernel.ReLU, 6, 20, 1), Nets: 1, Rows: 230, Batch: 200, Optimizer: kernel.Adam, Rate: 0.003}},
+		{"many targets", training{Layers: linear(kernel.Tanh, 3, 9, 17), Nets: 3, Rows: 50, Batch: 7, Rate: 0.02}},
 		{"a batch in parts", training{Layers: layers(kernel.Tanh, false, 130, 70, 3), Nets: 1, Rows: 900, Batch: 601, Rate: 0.3}},
 	} {
 		c.Scheme = kernel.Batched
@@ -39,6 +45,8 @@ func smallNetCases() (cases []Case) {
 		"XOR's shape, row by row": {Layers: layers(kernel.Sigmoid, true, 2, 3, 1), Nets: 131, Rows: 4, Batch: 1, Rate: 2},
 		"deep, Adam":              {Layers: layers(kernel.ReLU, false, 3, 4, 2, 3, 3), Nets: 9, Rows: 50, Batch: 19, Optimizer: kernel.Adam, Rate: 0.003, L2: 0.01, NetsPerGroup: 2},
 		"no hidden layer, RPROP":  {Layers: layers(kernel.Tanh, true, 4, 3), Nets: 1, Rows: 7, Batch: 7, Optimizer: kernel.RPROP, Rate: 0.05},
+		"one target, row by row":  {Layers: linear(kernel.Tanh, 2, 3, 1), Nets: 67, Rows: 5, Batch: 1, Rate: 0.05},
+		"three targets, Adam":     {Layers: linear(kernel.ReLU, 4, 5, 3), Nets: 3, Rows: 50, Batch: 19, Optimizer: kernel.Adam, Rate: 0.003},
 		"a batch past a dispatch": {Layers: layers(kernel.Tanh, false, 1, 2, 2), Nets: 2, Rows: 67_000, Batch: 66_000, Rate: 0.3, Momentum: 0.5},
 	} {
 		for scheme, way := range map[kernel.Scheme]string{kernel.PerInvocation: "invocation", kernel.PerWorkgroup: "workgroup"} {
@@ -77,8 +85,8 @@ func (t trial) predict(l kernel.Layers, nets, rows int) error {
 			return nil, err
 		}
 		defer m.Close()
-		probabilities := poisoned(rows*l.Classes(), float32(-7))
-		return probabilities, m.Predict(t.ctx, patterns, probabilities[:rows*l.Classes()])
+		probabilities := poisoned(rows*l.Results(), float32(-7))
+		return probabilities, m.Predict(t.ctx, patterns, probabilities[:rows*l.Results()])
 	})
 	return errors.Join(err, allNear("the probabilities", got, want, 1e-5))
 }
@@ -89,6 +97,10 @@ func (t trial) train(c kernel.MLPTraining) error {
 	examples := t.patterns(c.Rows+heldOut, c.Features(), c.ExampleStride())
 	for row := range slices.Chunk(examples, c.ExampleStride()) {
 		row[c.Features()], row[c.Features()+1] = float32(t.random.IntN(c.Classes())), 0.5+t.random.Float32()
+		if c.Linear {
+			row[c.Features()] = 0
+			copy(c.Targets(row), t.uniform(c.Outputs(), 2))
+		}
 	}
 	start := kernel.NewMLPState(c.Nets*c.Parameters(), 3)
 	start.Weights, start.B = t.weights(c.Layers, c.Nets), slices.Repeat([]float32{0.01}, len(start.B))

@@ -48,7 +48,7 @@ var nearestWorstCases = []nearestCase{
 
 func searchCases() (cases []Case) {
 	for _, c := range parzenCases {
-		cases = append(cases, Case{"parzen/" + c.name, c.check})
+		cases = append(cases, Case{"parzen/" + c.name, func(t trial) error { return c.check(t, 0) }})
 	}
 	for _, c := range slices.Concat(nearestShapes, nearestWorstCases) {
 		cases = append(cases, Case{"nearest/" + c.name, c.check})

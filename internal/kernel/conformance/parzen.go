@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -29,23 +30,44 @@ var parzenCases = []parzenCase{
 	{"most classes", 2, 130, slices.Repeat([]int{1}, kernel.MaxClasses), wholeNumbers(99, 0), 0.01},
 }
 
+func parzenRegressionCases() (cases []Case) {
+	targets := map[string]int{"two rows": 1, "ties": 5, "far apart": 1, "far queries": 4, "far queries, wide": 2, "wide": 9, "long": 1}
+	for _, c := range parzenCases {
+		if count := targets[c.name]; count > 0 {
+			cases = append(cases, Case{"parzen/targets/" + c.name, func(t trial) error { return c.check(t, count) }})
+		}
+	}
+	return cases
+}
+
 // check asks with queries of its own, and then with some rows, each left out with its copies.
-func (c parzenCase) check(t trial) error {
+// With targets, the rows have those in place of classes.
+func (c parzenCase) check(t trial, targets int) error {
 	total := 0
 	for _, count := range c.counts {
 		total += count
 	}
 	rows, queries := c.values.draw(t, total, c.queries, c.features)
-	own := rows.Padded()
+	own, results := rows.Padded(), cmp.Or(targets, len(c.counts))
+	var columns [][]float32
+	for range targets {
+		columns = append(columns, t.uniform(total, 2))
+	}
+	open := func(backend kernel.Backend) (kernel.Parzen, error) {
+		if targets > 0 {
+			return backend.NewParzenRegression(rows, columns)
+		}
+		return backend.NewParzen(rows, c.counts)
+	}
 	got, want, err := onBoth(t, func(backend kernel.Backend) (outcome []float32, err error) {
-		p, err := backend.NewParzen(rows, c.counts)
+		p, err := open(backend)
 		if err != nil {
 			return nil, err
 		}
 		defer p.Close()
 		for i, x := range [][]float32{queries, own[:min(len(own), len(queries))]} {
 			count := len(x) / kernel.Stride(c.features)
-			shares, densities := poisoned(count*len(c.counts), float32(-7)), poisoned(count, kernel.Density{Nearest: -7})
+			shares, densities := poisoned(count*results, float32(-7)), poisoned(count, kernel.Density{Nearest: -7})
 			err = errors.Join(err, p.Estimate(t.ctx, x, kernel.GaussianKernel{Rate: c.rate, LeaveOut: i == 1}, shares[:len(shares)-1], densities[:count]))
 			outcome = append(outcome, shares...)
 			for _, d := range densities {

@@ -1,0 +1,18 @@
+// A regression's sums: parzen.glsl's density, and the same terms times each of four targets.
+#include "parzen.glsl"
+
+struct Weighted {
+    vec4 targets;
+    vec2 density;
+};
+
+const Weighted NO_ROWS = Weighted(vec4(0), EMPTY);
+
+Weighted addWeighted(Weighted p, Weighted q, float rate) {
+    float lesser = expOrZero(-min(abs(p.density.x - q.density.x), 100 / rate) * rate);
+    vec2 gains = q.density.x < p.density.x ? vec2(lesser, 1) : vec2(1, lesser);
+    return Weighted(gains.x * p.targets + gains.y * q.targets, vec2(min(p.density.x, q.density.x), gains.x * p.density.y + gains.y * q.density.y));
+}
+
+// The push constants of a scan. A chunk has rowCount rows, and its segments are all of one length but the last.
+#define PARZEN_MEAN_SCAN PARZEN_SCAN; uint segmentRows, rowCount

@@ -1,0 +1,21 @@
+// As parzen_scan.glsl, for a regression. The including kernel defines ROW_OF(index), a row's place in its segment.
+layout(binding = 2) readonly buffer Targets { vec4 targets[]; };
+layout(binding = 3) writeonly buffer Partials { Weighted partials[]; };
+
+Weighted weighted[HELD];
+uint segmentFrom, segmentTo;
+
+void addRow(uint held, uint row, float squared, bool present) {
+    Weighted term = Weighted(targets[row] * float(present), present ? vec2(squared, 1) : EMPTY);
+    weighted[held] = addWeighted(weighted[held], term, rate);
+}
+
+void accumulate(uint held, uint index, float squared, bool present) {
+    addRow(held, min(segmentFrom + ROW_OF(index), segmentTo - 1), squared, present && !(leaveOut && squared == 0));
+}
+
+void beginSegment() {
+    UNROLLED(h, HELD) weighted[h] = NO_ROWS;
+    segmentFrom = (firstSegment + segmentOfGroup()) * segmentRows;
+    segmentTo = min(rowCount, segmentFrom + segmentRows);
+}
