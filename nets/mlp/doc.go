@@ -1,4 +1,4 @@
-// Package mlp implements multilayer perceptrons that classify: one large net, or many
+// Package mlp implements multilayer perceptrons that classify or predict numbers: one large net, or many
 // small ones trained together from different starting weights.
 //
 // The defaults are those of scikit-learn's MLPClassifier, on standardised features. [Squared] loss,

@@ -41,11 +41,13 @@ func NewClassifier(device *nets.Device, m nets.Predictor) (c *Classifier, err er
 	return c, nil
 }
 
-// Classify gives each pixel's winner, score and class, without probabilities.
+// Classify gives each pixel's winner, score and class, without probabilities; or a regression's values.
 func (c *Classifier) Classify(ctx context.Context, picture image.Image) (all nets.Prediction, _ error) {
 	if c.net != nil {
 		result, err := c.net.ClassifyImage(ctx, picture)
-		return model.Predicted(result.Classification), err
+		all = model.Predicted(result.Classification)
+		all.Values = result.Values
+		return all, err
 	}
 	err := c.extractor.Hold(func(extractor *imaging.Extractor) error {
 		frame, err := extractor.Frame(picture)
@@ -55,6 +57,7 @@ func (c *Classifier) Classify(ctx context.Context, picture image.Image) (all net
 		return extractor.EachStrip(ctx, frame, func(_ int, x nets.Matrix) error {
 			p, err := c.model.Predict(ctx, c.device, x)
 			all.Winners, all.Scores, all.Classes = append(all.Winners, p.Winners...), append(all.Scores, p.Scores...), append(all.Classes, p.Classes...)
+			all.Values = model.Columns(all.Values).Append(p.Values)
 			return err
 		})
 	})

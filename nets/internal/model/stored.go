@@ -54,11 +54,7 @@ func (s Stored) With(ctx context.Context, data nets.Data) (_ Stored, unlabelled 
 	if s.Patterns.Rows > 0 {
 		added.Values, added.Rows = slices.Concat(s.Patterns.Values, added.Values), len(labels)
 	}
-	targets := Select(data.Targets, rows)
-	for t, old := range s.Targets {
-		targets[t] = slices.Concat(old, targets[t])
-	}
-	s.Patterns, s.Labels, s.Targets = added, labels, targets
+	s.Patterns, s.Labels, s.Targets = added, labels, s.Targets.Clone().Append(Select(data.Targets, rows))
 	return s, data.Rows - len(rows), nil
 }
 

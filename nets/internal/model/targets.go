@@ -104,13 +104,19 @@ func Select[I int | int32](c Columns, rows []I) Columns {
 	return chosen
 }
 
-// Clone returns a copy that shares nothing.
-func (c Columns) Clone() (clone Columns) {
-	for _, column := range c {
-		clone = append(clone, slices.Clone(column))
+// Append adds rows, as the built-in does.
+func (c Columns) Append(more Columns) Columns {
+	for t, column := range more {
+		if t == len(c) {
+			c = append(c, nil)
+		}
+		c[t] = append(c[t], column...)
 	}
-	return clone
+	return c
 }
+
+// Clone returns a copy that shares nothing.
+func (c Columns) Clone() Columns { return Columns(nil).Append(c) }
 
 // PutColumns adds an array of one column after another, unless there are none.
 func (f *File) PutColumns(name string, c Columns) {
