@@ -21,7 +21,7 @@ func isNarrow(l kernel.Layers) bool {
 func (m narrowMLP) Predict(ctx context.Context, patterns, probabilities []float32) error {
 	defer kernel.Computing(ctx)()
 	v := m.nets
-	features, stride, classes := v.Features(), kernel.Stride(v.Features()), v.Classes()
+	features, stride, classes := v.Features(), kernel.Stride(v.Features()), v.Results()
 	count := len(patterns) / stride
 	return parallel.For(ctx, ceilDiv(count, tileRows), tileRows*len(v.Weights)/32, func(from, to int) {
 		r := v.scratch(0, features)

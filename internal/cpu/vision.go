@@ -39,7 +39,7 @@ func (v *vision) scratch(width, features int) *visionScratch {
 	}
 	r = &visionScratch{slidingWindow: newSlidingWindow(width, features), losses: make([]float32, tileRows), levels: make([]uint8, tileRows)}
 	if v.Sizes != nil {
-		r.votes = make([]float32, v.Classes()*tileRows)
+		r.votes = make([]float32, v.Results()*tileRows)
 		for _, size := range v.Sizes[1:] {
 			r.values = append(r.values, withOnes(size))
 		}
@@ -90,6 +90,7 @@ func (v *vision) vote(r *visionScratch) {
 
 func (v *vision) addProbabilities(r *visionScratch, z []float32) {
 	switch {
+	case v.Linear: // the sums are the results
 	case !v.Squared:
 		simd.LaneSoftmax(z, r.losses, 0, 0)
 	case len(z) == tileRows:

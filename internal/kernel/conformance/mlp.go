@@ -29,7 +29,7 @@ func mlpCases() (cases []Case) {
 		{"deep, Adam", training{Layers: layers(kernel.ReLU, false, 6, 20, 35, 9, 4), Nets: 3, Rows: 90, Batch: 32, Optimizer: kernel.Adam, Rate: 0.003, L2: 0.01}},
 		{"RPROP", training{Layers: layers(kernel.Tanh, false, 4, 9, 2), Nets: 2, Rows: 60, Batch: 60, Optimizer: kernel.RPROP, Rate: 0.05}},
 		{"one target", training{Layers: linear(kernel.ReLU, 6, 20, 1), Nets: 1, Rows: 230, Batch: 200, Optimizer: kernel.Adam, Rate: 0.003}},
-		{"many targets", training{Layers: linear(kernel.Tanh, 3, 9, 17), Nets: 3, Rows: 50, Batch: 7, Rate: 0.02}},
+		{"many targets", training{Layers: linear(kernel.Tanh, 33, 9, 17), Nets: 3, Rows: 50, Batch: 7, Rate: 0.02}},
 		{"a batch in parts", training{Layers: layers(kernel.Tanh, false, 130, 70, 3), Nets: 1, Rows: 900, Batch: 601, Rate: 0.3}},
 	} {
 		c.Scheme = kernel.Batched
