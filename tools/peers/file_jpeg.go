@@ -88,7 +88,7 @@ func findBaseline(name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	defer os.RemoveAll(source)
+	defer func() { _ = os.RemoveAll(source) }()
 	archive := filepath.Join(source, "source.tar")
 	built, err := filepath.Abs(filepath.Join(folder, "baseline"))
 	for _, step := range [][]string{
