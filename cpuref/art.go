@@ -80,6 +80,12 @@ func (a *art) Classify(ctx context.Context, patterns []int32, matches []kernel.M
 	return ctx.Err()
 }
 
+func (a *art) Search(ctx context.Context, patterns []int32, maxSpan int32, matches []kernel.Match) error {
+	other := *a
+	other.config.MaxSpan = maxSpan
+	return other.Classify(ctx, patterns, matches)
+}
+
 func (a *art) Learn(ctx context.Context, patterns, labels, winners []int32) error {
 	beta := float64(a.config.Beta) / kernel.FullRate
 	for i := 0; i < len(winners) && ctx.Err() == nil; i++ {

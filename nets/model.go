@@ -48,3 +48,21 @@ type Classification struct {
 	// Probabilities has a column for each class. A row sums to 1.
 	Probabilities Matrix
 }
+
+// Learned has an entry for each row that a net's Learner was given. Scores, Labels and Values are the answers of the
+// model as it stood just before that row.
+type Learned struct {
+	// Winners holds the category that learned the row, or −1 if none did; a map's unit; or k-NN's nearest row, or −1. Parzen has none.
+	Winners []int32
+	// Scores is as in a [Prediction]. It is 0 where there was no answer.
+	Scores []float32
+	// New marks a row that made a category, or else was the first of its unit or class.
+	New []bool
+	// Labels names the classes, since a new one would shift their indices. It is empty where there was none.
+	Labels []string
+	// Values is a regression's, with NaN where there was no answer, and LogDensities is Parzen's.
+	Values       [][]float64
+	LogDensities []float64
+	// Clamped counts the values that lay outside Fuzzy ART's scaling range.
+	Clamped int
+}

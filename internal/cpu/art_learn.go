@@ -2,6 +2,7 @@ package cpu
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"github.com/vkann/vkann/internal/kernel"
@@ -11,18 +12,22 @@ import (
 // on all cores against frozen weights, and then learns them in order, rescoring only the categories that have changed since.
 type artLearner struct {
 	*art
-	boxes   kernel.Boxes
-	scratch *searchScratch
-	frozen  []kernel.Match
-	changed []int32
-	recent  *art // the changed categories' boxes
+	boxes     kernel.Boxes
+	scratch   *searchScratch
+	frozen    []kernel.Match
+	changed   []int32
+	recent    *art // the changed categories' boxes
+	leastNorm int32
 }
 
 const block, longSearch = 128, 1 << 16
 
 func (backend) NewARTLearner(config kernel.ARTConfig, boxes kernel.Boxes) (kernel.ARTLearner, error) {
 	all := newART(config, boxes)
-	return &artLearner{art: all, scratch: all.newScratch(), boxes: boxes.Clone(), frozen: make([]kernel.Match, block), recent: newART(config, kernel.Boxes{})}, nil
+	return &artLearner{
+		art: all, scratch: all.newScratch(), boxes: boxes.Clone(), frozen: make([]kernel.Match, block), recent: newART(config, kernel.Boxes{}),
+		leastNorm: slices.Min(append([]int32{math.MaxInt32}, all.norms...)),
+	}, nil
 }
 
 func (l *artLearner) Boxes() (kernel.Boxes, error) { return l.boxes.Clone(), nil }
@@ -63,10 +68,26 @@ func (l *artLearner) Learn(ctx context.Context, patterns, labels, winners []int3
 	return ctx.Err()
 }
 
+// Search looks near first, as few categories pass that. The best choice there bounds the span that a better one can have.
+func (l *artLearner) Search(ctx context.Context, patterns []int32, maxSpan int32, matches []kernel.Match) error {
+	inputNorm := int64(l.config.InputNorm())
+	for i := 0; i < len(matches) && ctx.Err() == nil; i++ {
+		for searched, bound := int64(-1), int64(min(maxSpan, l.config.MaxSpan)); bound > searched; bound = min(bound, int64(maxSpan)) {
+			match := l.search(l.scratch, l.pattern(patterns, i), int32(bound))
+			matches[i], searched, bound = match, bound, bound+bound/2+inputNorm/64+1
+			if match.Category >= 0 {
+				bound = inputNorm - (inputNorm-int64(match.Span))*int64(l.leastNorm)/int64(l.norms[match.Category])
+			}
+		}
+	}
+	return ctx.Err()
+}
+
 // updateSearchCopies copies a box that has changed to where searches read it.
 func (l *artLearner) updateSearchCopies(j int32, scoredAhead bool) {
 	low, high := l.boxes.Corners(int(j), l.stride)
 	l.set(int(j), low, high)
+	l.leastNorm = min(l.leastNorm, l.norms[j])
 	if scoredAhead {
 		if !slices.Contains(l.changed, j) {
 			l.changed = append(l.changed, j)

@@ -82,6 +82,8 @@ type ARTLearner interface {
 	// category that learned pattern i, or to −1 if it needed one past MaxCategories.
 	// With labels it does ARTMAP's match tracking; otherwise labels is nil.
 	Learn(ctx context.Context, patterns, labels, winners []int32) error
+	// Search finds each pattern's winner among the categories so far, with a vigilance of its own, and learns nothing.
+	Search(ctx context.Context, patterns []int32, maxSpan int32, matches []Match) error
 	Boxes() (Boxes, error)
 	Close()
 }

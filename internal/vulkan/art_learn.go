@@ -2,6 +2,7 @@ package vulkan
 
 import (
 	"context"
+	"slices"
 
 	"github.com/vkann/vkann/internal/kernel"
 )
@@ -94,4 +95,21 @@ func (l *artLearner) Boxes() (kernel.Boxes, error) {
 	records := make([]int32, l.count*l.recordWords())
 	err := l.categories.Read(0, raw(records))
 	return l.unpack(records), err
+}
+
+// Search gives the categories to a classifier, whose layout is another. So each call moves them all.
+func (l *artLearner) Search(ctx context.Context, patterns []int32, maxSpan int32, matches []kernel.Match) error {
+	boxes, err := l.Boxes()
+	if err != nil || boxes.Len() == 0 {
+		copy(matches, slices.Repeat([]kernel.Match{kernel.NoMatch}, len(matches)))
+		return err
+	}
+	config := l.ARTConfig
+	config.MaxSpan = maxSpan
+	classifier, err := l.NewARTClassifier(config, boxes)
+	if err != nil {
+		return err
+	}
+	defer classifier.Close()
+	return classifier.Classify(ctx, patterns, matches)
 }

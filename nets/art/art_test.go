@@ -240,6 +240,8 @@ func TestBadArgumentsAreErrors(t *testing.T) {
 	m := train(t, device, nettest.Table(2, 0, 1), with(0.9))
 	training := func(_ *art.Model, _ art.Report, err error) error { return err }
 	classifying := func(_ art.Result, err error) error { return err }
+	rescaled := with(0.9)
+	rescaled.Scale.Method = nets.Standard
 	for want, err := range map[string]error{
 		"vigilance NaN":             training(art.Train(ctx, device, nettest.Table(1, 0), with(math.NaN()))),
 		"alpha 0":                   training(art.Train(ctx, device, nettest.Table(1, 0), art.Config{})),
@@ -248,7 +250,7 @@ func TestBadArgumentsAreErrors(t *testing.T) {
 		"row 2, feature 1 is NaN":   training(art.Train(ctx, device, nettest.Table(1, 0, nan), with(0.9))),
 		"needs labelled rows":       training(art.Train(ctx, device, nettest.Table(1, 0), with(0.9, supervised))),
 		"not opened":                training(art.Train(ctx, nil, nettest.Table(1, 0), with(0.9))),
-		"keeps its scaling":         training(m.Resume(ctx, device, nettest.Table(2, 0, 1), with(0.9))),
+		"keeps its scaling":         training(m.Resume(ctx, device, nettest.Table(2, 0, 1), rescaled)),
 		"1 features, and the model": classifying(m.Classify(ctx, device, nettest.Table(1, 0).Matrix)),
 		"row 1, feature 2 is NaN":   classifying(m.Classify(ctx, device, nettest.Table(2, 0, nan).Matrix)),
 	} {

@@ -52,3 +52,10 @@ func checkVigilance(vigilance float64) error {
 	}
 	return invalid.Errorf("vigilance %g: want 0 to 1", vigilance)
 }
+
+// stored returns the settings that a model keeps.
+func (c Config) stored() Config {
+	c.Schedule = model.StoredSchedule(c.Schedule)
+	c.Epochs = 1
+	return c
+}

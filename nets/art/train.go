@@ -24,8 +24,17 @@ type Report struct {
 
 // Train learns a new model from data.
 func Train(ctx context.Context, device *nets.Device, data nets.Data, config Config) (*Model, Report, error) {
+	empty, err := newModel(ctx, device, data, config)
+	if err != nil {
+		return nil, Report{}, err
+	}
+	return empty.Resume(ctx, device, data, config)
+}
+
+// newModel returns one with no categories, and a scaling that suits data.
+func newModel(ctx context.Context, device *nets.Device, data nets.Data, config Config) (*Model, error) {
 	if data.Cols > kernel.MaxARTFeatures {
-		return nil, Report{}, invalid.Errorf("%d features: Fuzzy ART takes at most %d", data.Cols, kernel.MaxARTFeatures)
+		return nil, invalid.Errorf("%d features: Fuzzy ART takes at most %d", data.Cols, kernel.MaxARTFeatures)
 	}
 	kind := kindFuzzyART
 	if config.Supervised {
@@ -33,23 +42,21 @@ func Train(ctx context.Context, device *nets.Device, data nets.Data, config Conf
 	}
 	_, common, err := model.Begin(ctx, device, data, config, kind, &config.Scale, nets.MinMax)
 	if err != nil {
-		return nil, Report{}, err
+		return nil, err
 	}
-	empty := &Model{common: common, config: config, grid: chooseGrid(common.Scaling.Span, config.Alpha)}
-	return empty.Resume(ctx, device, data, config)
+	return &Model{common: common, config: config.stored(), grid: chooseGrid(common.Scaling.Span, config.Alpha)}, nil
 }
 
 // Resume returns the model that results from going on learning, exactly as if the
 // new rows had followed the old in one run with m's scaling. Start config from
 // [Model.Config]: Alpha, Supervised and Scale cannot change.
 func (m *Model) Resume(ctx context.Context, device *nets.Device, data nets.Data, config Config) (*Model, Report, error) {
-	backend, err := m.common.BeginResume(device, data, config, config.Scale)
+	backend, err := m.common.BeginResume(device, data, config, &config.Scale)
 	if err := errors.Join(err, m.checkResumable(config)); err != nil {
 		return nil, Report{}, err
 	}
 	t := trainer{data: data, schedule: config.Schedule}
-	config.Schedule = model.StoredSchedule(config.Schedule)
-	config.Epochs = 1
+	config = config.stored()
 	t.Model = &Model{common: m.common, config: config, grid: m.grid, epochs: m.epochs, patterns: slices.Clone(m.patterns)}
 	if t.checkpoints, t.done, err = t.common.StartRun(data, t.schedule, config); err != nil {
 		return nil, Report{}, err
@@ -105,9 +112,7 @@ func (t *trainer) takeLabels(old *Model) error {
 		t.labels = labelset.Indices(t.common.Classes, t.data.Labels)
 	}
 	if t.config.Supervised {
-		for j, class := range t.boxes.Labels {
-			t.boxes.Labels[j] = moved[class]
-		}
+		t.boxes.Labels = model.Renumbered(t.boxes.Labels, moved)
 	}
 	t.rows = make([]int, 0, t.data.Rows)
 	for i := range t.data.Rows {

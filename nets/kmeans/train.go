@@ -44,7 +44,7 @@ func Train(ctx context.Context, device *nets.Device, data nets.Data, config Conf
 // [Model.Config]: the number of clusters and the scaling cannot change. Labels add to m's.
 func (m *Model) Resume(ctx context.Context, device *nets.Device, data nets.Data, config Config) (*Model, Report, error) {
 	config.Restarts = 1
-	backend, err := m.centres.BeginResume(device, data, config, config.Scale)
+	backend, err := m.centres.BeginResume(device, data, config, &config.Scale)
 	if config.Clusters != m.Len() {
 		err = errors.Join(err, invalid.Errorf("a resumed model keeps its %d clusters", m.Len()))
 	}

@@ -55,18 +55,23 @@ func Train(ctx context.Context, device *nets.Device, data nets.Data, config Conf
 
 // Resume returns a model that also has data's rows and classes. Start config from [Model.Config]: the scaling cannot change.
 func (m *Model) Resume(ctx context.Context, device *nets.Device, data nets.Data, config Config) (*Model, Report, error) {
-	_, err := m.stored.BeginResume(device, data, config, config.Scale)
+	_, err := m.stored.BeginResume(device, data, config, &config.Scale)
 	if err != nil {
 		return nil, Report{}, err
 	}
 	stored, unlabelled, err := m.stored.With(ctx, data)
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, Report{}, err
-	case config.K > stored.Patterns.Rows:
-		return nil, Report{}, invalid.Errorf("k is %d, and there are only %d rows", config.K, stored.Patterns.Rows)
 	}
-	return &Model{stored: stored, config: config}, Report{unlabelled}, nil
+	m, err = newModel(stored, config)
+	return m, Report{unlabelled}, err
+}
+
+func newModel(stored model.Stored, config Config) (*Model, error) {
+	if config.K > stored.Patterns.Rows {
+		return nil, invalid.Errorf("k is %d, and there are only %d rows", config.K, stored.Patterns.Rows)
+	}
+	return &Model{stored: stored, config: config}, nil
 }
 
 // Config returns the model's settings, with the scaling filled in.

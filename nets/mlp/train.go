@@ -57,7 +57,7 @@ func Train(ctx context.Context, device *nets.Device, data nets.Data, config Conf
 // Resume returns the model that results from training each of m's nets further. Start config from
 // [Model.Config]: the layers, the loss, the classes and the scaling cannot change, and there are no restarts.
 func (m *Model) Resume(ctx context.Context, device *nets.Device, data nets.Data, config Config) (*Model, Report, error) {
-	backend, err := m.common.BeginResume(device, data, config, config.Scale)
+	backend, err := m.common.BeginResume(device, data, config, &config.Scale)
 	if err != nil {
 		return nil, Report{}, err
 	}

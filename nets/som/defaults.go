@@ -10,6 +10,8 @@ type Run struct {
 	Epochs int   `json:"epochs"`
 	Radius Decay `json:"radius"`
 	Rate   Decay `json:"rate,omitzero"`
+	// Steps is set for a map that a [Learner] started from nothing: the rows over which the radius and the rate fall.
+	Steps int `json:"steps,omitempty"`
 }
 
 // Past these a default map costs more time than it shows: a picture's map is its palette.
@@ -28,6 +30,8 @@ func (c *Config) chooseGrid(rows, mostUnits int, spreads [2]float64) {
 	c.Width = max(2, int(math.Round(units/float64(c.Height))))
 }
 
+const finalRate = 0.01
+
 // chooseRun starts wide enough to unfold the map, and ends with the nearest neighbours still pulling.
 func (c Config) chooseRun(rows int, resuming bool) Run {
 	side := float64(max(c.Width, c.Height))
@@ -44,7 +48,7 @@ func (c Config) chooseRun(rows int, resuming bool) Run {
 	run.Radius.From = max(run.Radius.From, 1.5)
 	if c.Mode == Online {
 		steps := min(max(200*c.Width*c.Height, 5000), 200_000)
-		run.Epochs, run.Rate = (steps+rows-1)/rows, Decay{0.5, 0.01}
+		run.Epochs, run.Rate = (steps+rows-1)/rows, Decay{0.5, finalRate}
 	}
 	if resuming {
 		run.Radius.From, run.Rate.From, run.Epochs = run.Radius.To, 5*run.Rate.To, (run.Epochs+3)/4

@@ -38,7 +38,10 @@ func Train(ctx context.Context, device *nets.Device, data nets.Data, config Conf
 // Resume returns the model that results from training m's weights further. Start config from
 // [Model.Config]: the grid, the metric and the scaling cannot change. Hits, labels and targets add to m's.
 func (m *Model) Resume(ctx context.Context, device *nets.Device, data nets.Data, config Config) (*Model, Report, error) {
-	backend, err := m.units.BeginResume(device, data, config, config.Scale)
+	backend, err := m.units.BeginResume(device, data, config, &config.Scale)
+	if config.Width == 0 && config.Height == 0 {
+		config.Width, config.Height = m.config.Width, m.config.Height
+	}
 	if old := m.config; config.lattice() != old.lattice() || config.Metric != old.Metric {
 		err = errors.Join(err, invalid.Errorf("a resumed map keeps its grid, topology and metric"))
 	}

@@ -175,6 +175,12 @@ func (c artCase) checkLearn(t trial) error {
 	}
 	for call, n := range c.rows {
 		patterns, labels := d.patterns(n)
+		for _, maxSpan := range []int32{d.config.MaxSpan, d.config.InputNorm()} {
+			got, want := make([]kernel.Match, min(n, 16)), make([]kernel.Match, min(n, 16))
+			if err := errors.Join(learner.Search(t.ctx, patterns, maxSpan, got), reference.Search(t.ctx, patterns, maxSpan, want), same("matches", got, want)); err != nil {
+				return err
+			}
+		}
 		got, want := poisoned(n, int32(-7)), poisoned(n, int32(-7))
 		if err := errors.Join(learner.Learn(t.ctx, patterns, labels, got[:n]), reference.Learn(t.ctx, patterns, labels, want[:n])); err != nil {
 			return err

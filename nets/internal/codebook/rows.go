@@ -26,11 +26,17 @@ func (c *Codebook) Take(ctx context.Context, data nets.Data, metric kernel.Metri
 		return Rows{}, err
 	}
 	c.Votes = c.Votes.Renumbered(moved)
-	rows := Rows{Patterns: model.NewPatterns(data.Rows, data.Cols), labels: labelset.Indices(c.Classes, data.Labels), targets: data.Targets}
-	if err := rows.ScaleWithGaps(ctx, &c.Scaling, data.Matrix, model.From(0)); err != nil {
-		return Rows{}, err
+	rows, err := c.Scaled(ctx, data.Matrix, metric)
+	rows.labels, rows.targets = labelset.Indices(c.Classes, data.Labels), data.Targets
+	return rows, err
+}
+
+// Scaled returns x as rows without labels.
+func (c *Codebook) Scaled(ctx context.Context, x nets.Matrix, metric kernel.Metric) (rows Rows, err error) {
+	rows.Patterns = model.NewPatterns(x.Rows, x.Cols)
+	if err = rows.ScaleWithGaps(ctx, &c.Scaling, x, model.From(0)); err == nil {
+		rows.Gaps, err = findGaps(x, rows.Patterns, metric)
 	}
-	rows.Gaps, err = findGaps(data.Matrix, rows.Patterns, metric)
 	return rows, err
 }
 
@@ -88,9 +94,17 @@ func (c *Codebook) Count(ctx context.Context, backend kernel.Backend, metric ker
 			c.Votes[model.Vote{Unit: nearest.Unit, Class: rows.labels[i]}]++
 		}
 	}
+	for _, row := range rows.targets.Complete() {
+		c.Average(found[row].Unit, rows.targets, row)
+	}
+	return c.Settle(ctx, backend, metric)
+}
+
+// Settle works out each unit's class or values from its counts.
+func (c *Codebook) Settle(ctx context.Context, backend kernel.Backend, metric kernel.Metric) error {
 	c.Labels = c.Votes.Winners(c.Weights.Rows)
 	if c.Regression() {
-		return c.average(ctx, backend, metric, rows.targets, found)
+		return c.spreadValues(ctx, backend, metric)
 	}
 	return c.Spread(ctx, backend, metric, c.Labels)
 }

@@ -9,18 +9,19 @@ import (
 	"github.com/vkann/vkann/nets/internal/model"
 )
 
-// average adds the rows that have targets to their winners' means. A unit with none takes the values of the nearest with some.
-func (c *Codebook) average(ctx context.Context, backend kernel.Backend, metric kernel.Metric, targets model.Columns, found []kernel.Nearest) error {
-	for _, row := range targets.Complete() {
-		unit := found[row].Unit
-		c.Averaged[unit]++
-		for t, means := range c.Values {
-			if c.Averaged[unit] == 1 {
-				means[unit] = targets[t][row]
-			}
-			means[unit] += (targets[t][row] - means[unit]) / float64(c.Averaged[unit])
+// Average adds a row's targets to a unit's means.
+func (c *Codebook) Average(unit int32, targets model.Columns, row int) {
+	c.Averaged[unit]++
+	for t, means := range c.Values {
+		if c.Averaged[unit] == 1 {
+			means[unit] = targets[t][row]
 		}
+		means[unit] += (targets[t][row] - means[unit]) / float64(c.Averaged[unit])
 	}
+}
+
+// spreadValues gives a unit with no targets the values of the nearest with some.
+func (c *Codebook) spreadValues(ctx context.Context, backend kernel.Backend, metric kernel.Metric) error {
 	sources := slices.Repeat([]int32{-1}, len(c.Averaged))
 	for unit, count := range c.Averaged {
 		if count > 0 {

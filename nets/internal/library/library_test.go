@@ -32,6 +32,7 @@ type net struct {
 	finish   func(context.Context, *nets.Device, nets.Data, []byte) (nets.Model, error) // a checkpoint's run
 	classify func(context.Context, *nets.Device, nets.Model, nets.Matrix) (any, error)
 	once     func(context.Context, *nets.Device, nets.Model, nets.Matrix) error // with a classifier that is then closed
+	again    func(context.Context, *nets.Device, nets.Data) error               // trains, and resumes with the same config
 	zero     nets.Model
 	pauses   bool
 }
@@ -71,6 +72,9 @@ func describe[M model[M, C, Report, Result], C interface{ Check() error }, Repor
 			}
 			m, _, err := m.Resume(ctx, device, data, own)
 			return m, err
+		},
+		again: func(ctx context.Context, device *nets.Device, data nets.Data) error {
+			return nettest.Failed(nettest.Trained(train(ctx, device, data, config)).Resume(ctx, device, data, config))
 		},
 		classify: func(ctx context.Context, device *nets.Device, m nets.Model, x nets.Matrix) (any, error) {
 			return m.(M).Classify(ctx, device, x)

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/vkann/vkann/internal/base/invalid"
 	"github.com/vkann/vkann/internal/base/labelset"
 	"github.com/vkann/vkann/internal/base/seeded"
 	"github.com/vkann/vkann/internal/kernel"
@@ -29,7 +28,7 @@ func (s Stored) With(ctx context.Context, data nets.Data) (_ Stored, unlabelled 
 			return s, 0, ErrNoTargets
 		}
 	case s.Patterns.Rows > 0 && len(s.Classes) == 0 && rows != nil:
-		return s, 0, invalid.Errorf("the data has labels, and the model has none")
+		return s, 0, errModelHasNoLabels
 	case len(s.Classes) > 0 && rows == nil:
 		return s, 0, ErrNoLabels
 	case rows == nil:

@@ -83,10 +83,15 @@ func NewColumns(targets, rows int) (c Columns) {
 	return c
 }
 
+// Has reports whether a row has every target, of one or more.
+func (c Columns) Has(row int) bool {
+	return len(c) > 0 && !slices.ContainsFunc(c, func(column []float64) bool { return math.IsNaN(column[row]) })
+}
+
 // Complete lists the rows that have every target. It is nil if there are none.
 func (c Columns) Complete() (rows []int) {
 	for i := 0; len(c) > 0 && i < len(c[0]); i++ {
-		if !slices.ContainsFunc(c, func(column []float64) bool { return math.IsNaN(column[i]) }) {
+		if c.Has(i) {
 			rows = append(rows, i)
 		}
 	}

@@ -42,19 +42,28 @@ func Begin(ctx context.Context, device *nets.Device, data nets.Data, config Conf
 }
 
 // BeginResume opens a net's Resume: it checks the arguments, and that the config's scale is the model's.
-func (c *Common) BeginResume(device *nets.Device, data nets.Data, config Config, scale nets.Scale) (kernel.Backend, error) {
+// One that was left to the default is set to it.
+func (c *Common) BeginResume(device *nets.Device, data nets.Data, config Config, scale *nets.Scale) (kernel.Backend, error) {
 	backend, err := Backend(device)
+	*scale = cmp.Or(*scale, c.Scaling.Scale)
 	switch {
 	case c.Features == 0:
 		return nil, errUntrained
-	case len(data.Targets) > 0 && len(data.Targets) != len(c.Schema.Targets):
-		err = errors.Join(err, invalid.Errorf("the data has %d targets, and the model %d", len(data.Targets), len(c.Schema.Targets)))
-	case data.Labels != nil && len(c.Schema.Targets) > 0:
-		err = errors.Join(err, invalid.Errorf("the data has labels, and the model is a regression"))
-	case scale != c.Scaling.Scale:
+	case *scale != c.Scaling.Scale:
 		err = errors.Join(err, invalid.Errorf("a resumed model keeps its scaling (%s)", c.Scaling.Method))
 	}
-	return backend, errors.Join(err, config.Check(), CheckData(data, c.Features))
+	return backend, errors.Join(err, config.Check(), c.checkResumed(data))
+}
+
+// checkResumed checks more data for a model.
+func (c *Common) checkResumed(data nets.Data) error {
+	switch {
+	case len(data.Targets) > 0 && len(data.Targets) != len(c.Schema.Targets):
+		return invalid.Errorf("the data has %d targets, and the model %d", len(data.Targets), len(c.Schema.Targets))
+	case data.Labels != nil && len(c.Schema.Targets) > 0:
+		return invalid.Errorf("the data has labels, and the model is a regression")
+	}
+	return CheckData(data, c.Features)
 }
 
 // CheckData is [CheckMatrix] for training data.

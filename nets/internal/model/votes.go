@@ -31,6 +31,15 @@ func (v Votes) Winners(units int) []int32 {
 	return winners
 }
 
+// Add counts one more vote, and returns the unit's commonest class, given the one that it had.
+func (v Votes) Add(vote Vote, winner int32) int32 {
+	v[vote]++
+	if lead := v[vote] - v[Vote{vote.Unit, winner}]; lead > 0 || lead == 0 && vote.Class < winner {
+		return vote.Class
+	}
+	return winner
+}
+
 // PutVotes stores votes as sorted triples of unit, class and count.
 func (f *File) PutVotes(v Votes) {
 	var triples []int64

@@ -1,0 +1,146 @@
+package model
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/vkann/vkann/internal/base/invalid"
+	"github.com/vkann/vkann/internal/base/labelset"
+	"github.com/vkann/vkann/internal/kernel"
+	"github.com/vkann/vkann/nets"
+)
+
+// StoredLearning adds rows to a model that keeps them. Kernels hold fixed rows, so the older ones stay on the device
+// as the classifier C, and the few since are put there for each answer.
+type StoredLearning[M any, C interface{ Close() }] struct {
+	Learning[M]
+	// Older holds the first OlderRows rows, if that is above 0.
+	Older     C
+	OlderRows int
+
+	stored Stored
+	open   func(Stored) (C, error)
+}
+
+// Open starts from a model's rows, which it shares and never changes.
+func (l *StoredLearning[M, C]) Open(device *nets.Device, s Stored, open func(Stored) (C, error)) error {
+	l.stored, l.open = s.frozen(), open
+	l.stored.Patterns.Features, l.stored.Patterns.Stride = s.Features, s.Features
+	if s.Targets == nil {
+		l.stored.Targets = NewColumns(len(s.Schema.Targets), 0)
+	}
+	return l.Learning.Open(device, &l.stored.Common)
+}
+
+// frozen returns the rows so far, such that adding to either leaves the other as it is.
+func (s Stored) frozen() Stored {
+	s.Patterns.Values, s.Labels, s.Targets = slices.Clip(s.Patterns.Values), slices.Clip(s.Labels), slices.Clone(s.Targets)
+	for t := range s.Targets {
+		s.Targets[t] = slices.Clip(s.Targets[t])
+	}
+	return s
+}
+
+// Stored returns the rows so far.
+func (l *StoredLearning[M, C]) Stored() Stored { return l.stored.frozen() }
+
+// Classes returns those so far.
+func (l *StoredLearning[M, C]) Classes() []string { return l.stored.Classes }
+
+// WithRecent puts some of the older rows, which are in order, and all the recent ones on the device. Rows lists them all.
+// The classifier has only the classes that those have.
+func (l *StoredLearning[M, C]) WithRecent(older []int, use func(c C, rows []int, classes []string) error) error {
+	s, rows := l.stored, older
+	for row := l.OlderRows; row < s.Patterns.Rows; row++ {
+		rows = append(rows, row)
+	}
+	if len(rows) == 0 {
+		return nil
+	}
+	part := Stored{Common: s.Common, Patterns: s.Patterns.Select(rows), Labels: make([]int32, len(rows)), Targets: Select(s.Targets, rows)}
+	if len(s.Classes) > 0 {
+		for i, row := range rows {
+			part.Labels[i] = s.Labels[row]
+		}
+		present := slices.Compact(slices.Sorted(slices.Values(part.Labels)))
+		for i, class := range part.Labels {
+			place, _ := slices.BinarySearch(present, class)
+			part.Labels[i] = int32(place)
+		}
+		part.Classes = nil
+		for _, class := range present {
+			part.Classes = append(part.Classes, s.Classes[class])
+		}
+	}
+	c, err := l.open(part)
+	if err != nil {
+		return err
+	}
+	defer c.Close()
+	return use(c, rows, part.Classes)
+}
+
+// Learn has answer fill in each row's results, and then keeps the row, unless it lacks a label or target that the others have.
+func (l *StoredLearning[M, C]) Learn(ctx context.Context, data nets.Data, answer func(ctx context.Context, x nets.Matrix, row int, to *nets.Learned) error) (nets.Learned, error) {
+	s, scaled := &l.stored, Patterns{}
+	return l.Learning.Learn(ctx, data, func() error {
+		if s.Patterns.Rows > 0 && len(s.Classes) == 0 && labelset.Labelled(data.Labels) != nil {
+			return errModelHasNoLabels
+		}
+		if len(s.Classes)+data.Rows > kernel.MaxClasses {
+			all := Common{Classes: s.Classes}
+			if _, err := all.AddClasses(data.Labels); err != nil || all.CheckClassCount() != nil {
+				return cmp.Or(err, all.CheckClassCount())
+			}
+		}
+		scaled = NewPatterns(data.Rows, s.Features)
+		return scaled.Scale(ctx, &s.Scaling, data.Matrix, From(0))
+	}, func(ctx context.Context, row int, to *nets.Learned) error {
+		if err := l.settle(); err != nil {
+			return err
+		}
+		if err := answer(ctx, data.Slice(row, row+1), row, to); err != nil {
+			return err
+		}
+		class, moved := l.Class(data, row)
+		if to.New[row] = moved != nil; to.New[row] {
+			s.Labels = Renumbered(s.Labels, moved)
+		}
+		if class < 0 && (len(s.Classes) > 0 || data.Labels != nil && s.Patterns.Rows == 0) || s.Regression() && !Columns(data.Targets).Has(row) {
+			return nil
+		}
+		s.Patterns.Values, s.Patterns.Rows = append(s.Patterns.Values, scaled.Row(row)[:s.Features]...), s.Patterns.Rows+1
+		s.Labels = append(s.Labels, max(0, class))
+		for t := range s.Targets {
+			s.Targets[t] = append(s.Targets[t], data.Targets[t][row])
+		}
+		return nil
+	})
+}
+
+// settle makes all rows older ones, once there are about √rows recent ones: then both costs grow as that.
+func (l *StoredLearning[M, C]) settle() error {
+	rows := l.stored.Patterns.Rows
+	if rows-l.OlderRows <= max(32, int(2*math.Sqrt(float64(rows)))) {
+		return nil
+	}
+	older, err := l.open(l.stored.frozen())
+	if err == nil {
+		l.release()
+		l.Older, l.OlderRows = older, rows
+	}
+	return err
+}
+
+func (l *StoredLearning[M, C]) release() {
+	if l.OlderRows > 0 {
+		l.Older.Close()
+	}
+}
+
+// Close frees what it holds on the device.
+func (l *StoredLearning[M, C]) Close() { l.Learning.Close(l.release) }
+
+var errModelHasNoLabels = invalid.Errorf("the data has labels, and the model has none")

@@ -1,0 +1,126 @@
+package parzen
+
+import (
+	"context"
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/vkann/vkann/internal/base/invalid"
+	"github.com/vkann/vkann/internal/base/labelset"
+	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/model"
+)
+
+// Learner answers and keeps rows as they come. Sigma and any threshold stay as they were.
+// It is safe for concurrent use, and calls take turns.
+type Learner struct {
+	learning  model.StoredLearning[Model, *Classifier]
+	config    Config
+	threshold float64
+}
+
+// NewLearner starts from nothing. Ranges has rows that span each feature's range, such as its least and its greatest
+// value. They set the scaling and the schema, as [Train]'s data does, and are not learned. Config needs a Sigma, and no Contamination.
+func NewLearner(ctx context.Context, device *nets.Device, ranges nets.Data, config Config) (*Learner, error) {
+	if config.Sigma == 0 || config.Contamination != 0 {
+		return nil, invalid.Errorf("a learner that starts from nothing has no rows to choose sigma or a threshold by: give a sigma, and no contamination")
+	}
+	_, common, err := model.Begin(ctx, device, ranges, config, kind, &config.Scale, nets.Standard)
+	if err != nil {
+		return nil, err
+	}
+	config.Progress = nil
+	return (&Model{stored: model.Stored{Common: common}, config: config}).NewLearner(device)
+}
+
+// NewLearner starts from the model, which stays as it is.
+func (m *Model) NewLearner(device *nets.Device) (*Learner, error) {
+	l := &Learner{config: m.config, threshold: m.threshold}
+	if err := l.learning.Open(device, m.stored, func(s model.Stored) (*Classifier, error) { return l.modelOf(s).NewClassifier(device) }); err != nil {
+		return nil, err
+	}
+	return l, nil
+}
+
+func (l *Learner) modelOf(s model.Stored) *Model {
+	return &Model{stored: s, config: l.config, threshold: l.threshold}
+}
+
+// Learn answers each row from those before it, and then keeps it. A row without the label or targets that the others have is only answered.
+func (l *Learner) Learn(ctx context.Context, data nets.Data) (nets.Learned, error) {
+	return l.learning.Learn(ctx, data, l.answer)
+}
+
+// partial is the answer from some of the rows, with the logarithm of their sum.
+type partial struct {
+	Result
+	classes []string
+	logSum  float64
+}
+
+// answer weighs the answers of the older rows and of the recent ones by their sums.
+func (l *Learner) answer(ctx context.Context, x nets.Matrix, row int, to *nets.Learned) error {
+	var parts []partial
+	rows := 0
+	ask := func(c *Classifier) error {
+		result, err := c.Classify(ctx, x)
+		if err == nil {
+			parts, rows = append(parts, partial{result, c.common.Classes, result.LogDensities[0] + math.Log(float64(c.rows))}), rows+c.rows
+		}
+		return err
+	}
+	if l.learning.OlderRows > 0 {
+		if err := ask(l.learning.Older); err != nil {
+			return err
+		}
+	}
+	if err := l.learning.WithRecent(nil, func(c *Classifier, _ []int, _ []string) error { return ask(c) }); err != nil {
+		return err
+	}
+	to.Winners, to.LogDensities = nil, append(to.LogDensities, math.Inf(-1))
+	if parts != nil {
+		l.merge(parts, rows, row, to)
+	}
+	return nil
+}
+
+func (l *Learner) merge(parts []partial, rows, row int, to *nets.Learned) {
+	classes, largest, total := l.learning.Classes(), math.Inf(-1), 0.0
+	for _, p := range parts {
+		largest = max(largest, p.logSum)
+	}
+	sums := make([]float64, max(len(classes), len(to.Values))) // by class, or by target
+	for _, p := range parts {
+		weight := math.Exp(p.logSum - largest)
+		total += weight
+		for i, class := range labelset.Indices(classes, p.classes) {
+			sums[class] += weight * float64(p.Probabilities.Values[i])
+		}
+		for t, values := range p.Values {
+			sums[t] += weight * values[0]
+		}
+	}
+	to.LogDensities[row] = largest + math.Log(total/float64(rows))
+	to.Scores[row] = float32(to.LogDensities[row])
+	if len(classes) > 0 {
+		best := floats.MaxIdx(sums)
+		to.Labels[row], to.Scores[row] = classes[best], float32(sums[best]/total)
+	}
+	for t := range to.Values {
+		to.Values[t][row] = sums[t] / total
+	}
+}
+
+// Model returns a model of all rows so far, which shares their memory.
+func (l *Learner) Model(context.Context) (*Model, error) {
+	return l.learning.Model(func() (*Model, error) {
+		if s := l.learning.Stored(); s.Patterns.Rows > 0 {
+			return l.modelOf(s), nil
+		}
+		return nil, model.ErrNothingLearned
+	})
+}
+
+// Close frees what the learner holds on its device. Its models stay usable.
+func (l *Learner) Close() { l.learning.Close() }
