@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/vkann/vkann/internal/dl"
 	"github.com/vkann/vkann/vk/internal/abi"
 )
 
@@ -55,5 +56,8 @@ func check(command string, result abi.Result) error {
 }
 
 func unavailable(cause error) error {
+	if !dl.Available {
+		return fmt.Errorf("%w: Vulkan was %w; use the cpu device", ErrUnavailable, cause)
+	}
 	return fmt.Errorf("%w (%w); %s", ErrUnavailable, cause, abi.InstallHint)
 }

@@ -2,6 +2,7 @@ package vk
 
 import (
 	"errors"
+	"math"
 	"slices"
 	"strings"
 
@@ -190,6 +191,6 @@ func limitsOf(l *abi.PhysicalDeviceLimits, largestAllocation uint64) Limits {
 		WorkgroupSize:  axes(l.MaxComputeWorkGroupSize),
 		Workgroups:     axes(l.MaxComputeWorkGroupCount),
 		Allocations:    int(l.MaxMemoryAllocationCount),
-		BufferSize:     int(min(largestAllocation, 1<<60)), // some drivers report 2⁶⁴ − 1
+		BufferSize:     int(min(largestAllocation, math.MaxInt/8+1)), // some drivers report 2⁶⁴ − 1
 	}
 }

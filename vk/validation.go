@@ -6,8 +6,7 @@ import (
 	"sync"
 	"unsafe"
 
-	"github.com/ebitengine/purego"
-
+	"github.com/vkann/vkann/internal/dl"
 	"github.com/vkann/vkann/vk/internal/abi"
 )
 
@@ -27,7 +26,7 @@ var validators sync.Map // by key
 
 // Callbacks are never freed, so the process shares one.
 var validationCallback = sync.OnceValue(func() uintptr {
-	return purego.NewCallback(func(_, _ uintptr, data *abi.DebugUtilsMessengerCallbackDataEXT, key *uint64) uintptr {
+	return dl.Callback(func(_, _ uintptr, data *abi.DebugUtilsMessengerCallbackDataEXT, key *uint64) uintptr {
 		if found, ok := validators.Load(key); ok {
 			found.(*validator).add(abi.GoString(data.PMessage))
 		}

@@ -33,12 +33,7 @@ const (
 )
 
 func main() {
-	interrupts := []os.Signal{os.Interrupt, syscall.SIGTERM}
-	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
-		interrupts = append(interrupts, syscall.SIGHUP)
-	}
-	signal.Ignore(syscall.SIGPIPE) // so that the write fails, and the temporary files are removed
-	ctx, stop := signal.NotifyContext(context.Background(), interrupts...)
+	ctx, stop := signal.NotifyContext(context.Background(), interrupts()...)
 	status := run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
 	stop()
 	os.Exit(status)

@@ -42,7 +42,7 @@ func TestLargeOffsetsKeepTheirDigitsInEveryKind(t *testing.T) {
 	enter(t, "cpu")
 	for _, spell := range []func(int) string{
 		seconds,
-		func(i int) string { return fmt.Sprint(-1_700_000_000_000_000_123 + i) },
+		func(i int) string { return fmt.Sprint(-1_700_000_000_000_000_123 + int64(i)) },
 		func(i int) string { return fmt.Sprintf(`"47,123456%02d"`, i) },
 		func(i int) string { return fmt.Sprintf("%.18e", 2460000.5+float64(i)/86400) },
 	} {

@@ -13,27 +13,37 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/ebitengine/purego"
+	"github.com/vkann/vkann/internal/dl"
 )
 
 // ErrMissing means that GDAL could not be loaded.
 var ErrMissing = errors.New("GDAL was not found")
+
+// leftOut is an [ErrMissing] that installing GDAL does not cure.
+type leftOut struct{}
+
+func (leftOut) Error() string { return "GDAL was " + dl.ErrLeftOut.Error() }
+func (leftOut) Unwrap() error { return ErrMissing }
 
 // cacheBytes holds one tile of 1024² × 13 × 16 bits. GDAL's own limit is a twentieth of the machine's memory.
 const cacheBytes = 32 << 20
 
 // Load makes GDAL ready, or says what to install. $VKANN_GDAL names the library's file.
 var Load = sync.OnceValue(func() error {
-	names, hint := libraryNames(), installHint+", or name its library in $VKANN_GDAL"
+	if !dl.Available {
+		return leftOut{}
+	}
+	names, installHint := libraryNames()
+	hint := installHint + ", or name its library in $VKANN_GDAL"
 	if named := os.Getenv("VKANN_GDAL"); named != "" {
 		names, hint = []string{named}, fmt.Sprintf("$VKANN_GDAL names %s, which does not load; correct it, or unset it and %s", named, installHint)
 	}
 	for _, name := range names {
-		findSymbol, err := openLibrary(name)
+		library, err := dl.Open(name)
 		if err != nil {
 			continue
 		}
-		if err := bind(findSymbol); err != nil {
+		if err := bind(library); err != nil {
 			return fmt.Errorf("%w in version 3.2 or later: %s %w; %s", ErrMissing, name, err, hint)
 		}
 		return reading.do(configure)
@@ -49,21 +59,21 @@ func Version() (string, error) {
 	return c.GDALVersionInfo("RELEASE_NAME"), nil
 }
 
-func bind(findSymbol func(string) (uintptr, error)) error {
+func bind(library dl.Library) error {
 	table := reflect.ValueOf(&c).Elem()
 	for i := range table.NumField() {
 		name := table.Type().Field(i).Name
-		address, err := findSymbol(name)
+		address, err := library.Symbol(name)
 		if err != nil {
 			return fmt.Errorf("lacks %s", name)
 		}
-		purego.RegisterFunc(table.Field(i).Addr().Interface(), address)
+		dl.Bind(table.Field(i).Addr().Interface(), address)
 	}
 	return nil
 }
 
 func configure() error {
-	c.CPLSetErrorHandler(purego.NewCallback(keepMessage))
+	c.CPLSetErrorHandler(dl.Callback(keepMessage))
 	if os.Getenv("GDAL_CACHEMAX") == "" {
 		c.GDALSetCacheMax64(cacheBytes)
 	}

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ebitengine/purego"
+	"github.com/vkann/vkann/internal/dl"
 )
 
 // GDAL reaches the network in five ways, and each is closed: drivers for services, the /vsi file systems, its HTTP
@@ -34,11 +34,11 @@ func goOffline() error {
 		}
 	}
 	c.OSRSetPROJEnableNetwork(0)
-	c.CPLHTTPSetFetchCallback(purego.NewCallback(failFetch), 0)
+	c.CPLHTTPSetFetchCallback(dl.Callback(failFetch), 0)
 
 	nothing := c.VSIAllocFilesystemPluginCallbacksStruct()
-	nothing.stat = purego.NewCallback(func(_, _, _, _ uintptr) uintptr { return math.MaxUint32 }) // −1 as an int
-	nothing.open = purego.NewCallback(func(_, _, _ uintptr) uintptr { return 0 })
+	nothing.stat = dl.Callback(func(_, _, _, _ uintptr) uintptr { return math.MaxUint32 }) // −1 as an int
+	nothing.open = dl.Callback(func(_, _, _ uintptr) uintptr { return 0 })
 	prefixes := c.VSIGetFileSystemsPrefixes()
 	defer c.CSLDestroy(prefixes)
 	for _, prefix := range append(listItems(prefixes), "/vsicurl?") { // which the list leaves out

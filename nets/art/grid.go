@@ -24,12 +24,12 @@ func chooseGrid(spans []float64, alpha float64) int32 {
 	limit := finest / 16 // leaves four factors of 2, so that halves and quarters are exact too
 	for _, span := range spans {
 		if span == math.Trunc(span) && span <= float64(limit) {
-			if multiple := grid / gcd(grid, int(span)) * int(span); multiple <= limit {
-				grid = multiple
+			if factor := grid / gcd(grid, int(span)); factor <= limit/int(span) {
+				grid = factor * int(span)
 			}
 		}
 	}
-	for 2*grid <= finest {
+	for grid <= finest/2 {
 		grid *= 2
 	}
 	return int32(grid)

@@ -125,7 +125,7 @@ func medianDistance(p model.Patterns) float64 {
 func newTrial(backend kernel.Backend, s model.Stored) (t trial, err error) {
 	const leastQueries, mostQueries, work, classWork, batchShares = 200, 4000, 1 << 31, 128, 1 << 21
 	classes := max(1, len(s.Classes), len(s.Targets))
-	queries := max(leastQueries, min(mostQueries, work/(s.Patterns.Rows*kernel.Stride(s.Features)+classWork*classes)))
+	queries := max(leastQueries, int(min(mostQueries, work/(int64(s.Patterns.Rows)*int64(kernel.Stride(s.Features))+classWork*int64(classes)))))
 	t = trial{Stored: s, targets: standardise(s.Targets), step: (s.Patterns.Rows + queries - 1) / queries}
 	var rows []int
 	for row := 0; row < s.Patterns.Rows; row += t.step {

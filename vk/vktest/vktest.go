@@ -8,8 +8,7 @@ import (
 	"testing"
 	"unsafe"
 
-	"github.com/ebitengine/purego"
-
+	"github.com/vkann/vkann/internal/dl"
 	"github.com/vkann/vkann/vk/internal/abi"
 )
 
@@ -29,7 +28,7 @@ type Call struct {
 
 // Real has the driver answer the call.
 func (c Call) Real() int32 {
-	result, _, _ := purego.SyscallN(c.address, c.Args[:]...)
+	result := dl.Call(c.address, c.Args[:]...)
 	return int32(result)
 }
 
@@ -73,7 +72,7 @@ func intercept(command string, address uintptr) uintptr {
 	}
 	key := entry{command, address}
 	if callbacks[key] == 0 {
-		callbacks[key] = purego.NewCallback(func(a, b, c, d, e, f uintptr) uintptr {
+		callbacks[key] = dl.Callback(func(a, b, c, d, e, f uintptr) uintptr {
 			mu.Lock()
 			standIn := standIns[command]
 			mu.Unlock()

@@ -3,6 +3,8 @@
 package limits
 
 const (
+	// Bytes bounds anything held in one piece, to a quarter of the address space: 1 GiB on a 32-bit target.
+	Bytes = 1 << (addressBits - 2)
 	// Columns bounds a table's columns and a pattern's features.
 	Columns = 1 << 20
 	// Categories bounds the values of a categorical column.
@@ -12,11 +14,13 @@ const (
 	// WorkbookBytes bounds what an .xlsx file unpacks to.
 	WorkbookBytes = 1 << 30
 	// Pixels bounds one picture.
-	Pixels = 1 << 28
+	Pixels = min(1<<28, Bytes/16)
 	// StripPixels is about how many pixels of a picture are turned into features at once.
 	StripPixels = 1 << 18
 	// TrainingValues bounds the rows × features held in memory for training.
-	TrainingValues = 1 << 32
+	TrainingValues = min(1<<32, Bytes/4)
 	// ModelBytes bounds a model file.
-	ModelBytes = 8 << 30
+	ModelBytes = min(LargestModelBytes, Bytes)
+	// LargestModelBytes bounds a model file on any target.
+	LargestModelBytes = 8 << 30
 )

@@ -26,9 +26,10 @@ var mayImport = []struct{ part, allowed string }{
 	{"internal/cpu", "internal/cpu/simd|" + contract},
 	{"internal/vulkan", "spirv|vk|" + contract},
 	{"cpuref|internal/kernel", contract},
-	{"internal/(base/.*|gdal|gdal/gdaltest)", base},
-	{"vk|vk/.*", "vk/.*"},
-	{"spirv|internal/cpu/simd|internal/kernel/lattice", ""},
+	{"internal/gdal", "internal/dl|" + base},
+	{"internal/(base/.*|gdal/gdaltest)", base},
+	{"vk|vk/.*", "vk/.*|internal/dl"},
+	{"spirv|internal/dl|internal/cpu/simd|internal/kernel/lattice", ""},
 }
 
 const base, contract = "internal/base/.*", "internal/kernel|internal/kernel/lattice|" + base

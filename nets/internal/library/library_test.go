@@ -232,7 +232,7 @@ func TestMistakesAreErrorsThatCanBeToldApart(t *testing.T) {
 	onFastDevices(t, func(t *testing.T, name string, n net) {
 		ctx, device, data := t.Context(), nettest.Open(t, name), rows()
 		m := expect.Must(n.train(ctx, device, data, nil))
-		for _, x := range []nets.Matrix{{}, {Rows: 2, Cols: 3}, {Rows: -1, Cols: 3}, {Rows: 1 << 60, Cols: 3}, nettest.Table(3, 1, float32(math.NaN()), 1).Matrix} {
+		for _, x := range []nets.Matrix{{}, {Rows: 2, Cols: 3}, {Rows: -1, Cols: 3}, {Rows: math.MaxInt/8 + 1, Cols: 3}, nettest.Table(3, 1, float32(math.NaN()), 1).Matrix} {
 			is(t, second(n.train(ctx, device, nets.Data{Matrix: x}, nil)), nets.ErrInvalid)
 			is(t, second(n.classify(ctx, device, m, x)), nets.ErrInvalid)
 		}

@@ -49,8 +49,11 @@ func readEnvelope(r io.Reader) (body []byte, err error) {
 		return nil, Damaged("it ends after %d bytes", n)
 	}
 	length := binary.LittleEndian.Uint64(head[len(magic)+4:])
+	if length > limits.LargestModelBytes {
+		return nil, Damaged("it claims %d bytes, and the limit is %d", length, int64(limits.LargestModelBytes))
+	}
 	if length > limits.ModelBytes {
-		return nil, Damaged("it claims %d bytes, and the limit is %d", length, limits.ModelBytes)
+		return nil, fmt.Errorf("the model has %d bytes, and the limit on a 32-bit target is %d", length, limits.ModelBytes)
 	}
 	rest, err := readBody(r, int64(length)+4)
 	if err != nil {

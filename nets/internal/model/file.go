@@ -121,7 +121,7 @@ func Read(r io.Reader) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(body) < 4 || int(binary.LittleEndian.Uint32(body)) > len(body)-4 {
+	if len(body) < 4 || int64(binary.LittleEndian.Uint32(body)) > int64(len(body)-4) {
 		return nil, Damaged("its header runs past its end")
 	}
 	end := 4 + int(binary.LittleEndian.Uint32(body))

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 )
@@ -44,7 +45,7 @@ func (v Votes) Add(vote Vote, winner int32) int32 {
 func (f *File) PutVotes(v Votes) {
 	var triples []int64
 	for _, vote := range slices.SortedFunc(maps.Keys(v), func(a, b Vote) int {
-		return int(a.Unit-b.Unit)<<32 + int(a.Class-b.Class)
+		return cmp.Or(cmp.Compare(a.Unit, b.Unit), cmp.Compare(a.Class, b.Class))
 	}) {
 		triples = append(triples, int64(vote.Unit), int64(vote.Class), v[vote])
 	}

@@ -1,17 +1,13 @@
-// Package abi calls the Vulkan loader through purego. It holds the raw structs
-// and function tables, for 64-bit hosts, and no policy. `make binding` writes abi_gen.go.
+// Package abi calls the Vulkan loader through dl. It holds the raw structs and function tables, and no policy.
+// They are right for 64-bit hosts, and dl loads nothing on others. `make binding` writes abi_gen.go.
 package abi
 
 import (
 	"fmt"
-	"sync"
 	"unsafe"
 
-	"github.com/ebitengine/purego"
+	"github.com/vkann/vkann/internal/dl"
 )
-
-// Handles are declared as uintptr, so a 32-bit build must not compile.
-var _ [unsafe.Sizeof(uintptr(0)) - 8]byte
 
 // Result is a VkResult.
 type Result int32
@@ -39,21 +35,6 @@ func load(find Finder, slots map[string]*uintptr) error {
 	return nil
 }
 
-// The loader stays mapped for the life of the process: drivers do not all survive unloading.
-var getInstanceProcAddr = sync.OnceValues(func() (uintptr, error) {
-	var first error
-	for _, name := range loaderNames {
-		address, err := findSymbol(name, "vkGetInstanceProcAddr")
-		if err == nil {
-			return address, nil
-		}
-		if first == nil {
-			first = err
-		}
-	}
-	return 0, first
-})
-
 // InstanceFinder finds an instance's commands, or the global ones for instance 0.
 func InstanceFinder(instance Instance) (Finder, error) {
 	entry, err := getInstanceProcAddr()
@@ -61,8 +42,7 @@ func InstanceFinder(instance Instance) (Finder, error) {
 		return nil, err
 	}
 	return func(name *byte) uintptr {
-		address, _, _ := purego.SyscallN(entry, uintptr(instance), uintptr(unsafe.Pointer(name)))
-		return address
+		return dl.Call(entry, uintptr(instance), uintptr(unsafe.Pointer(name)))
 	}, nil
 }
 

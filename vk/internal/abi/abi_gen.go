@@ -5,7 +5,7 @@ package abi
 import (
 	"unsafe"
 
-	"github.com/ebitengine/purego"
+	"github.com/vkann/vkann/internal/dl"
 )
 
 type GlobalFuncs struct {
@@ -21,12 +21,12 @@ func (f *GlobalFuncs) Load(find Finder) error {
 }
 
 func (f *GlobalFuncs) CreateInstance(pCreateInfo *InstanceCreateInfo, pAllocator unsafe.Pointer, pInstance *Instance) Result {
-	r, _, _ := purego.SyscallN(f.vkCreateInstance, uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pInstance)))
+	r := dl.Call(f.vkCreateInstance, uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pInstance)))
 	return Result(r)
 }
 
 func (f *GlobalFuncs) EnumerateInstanceExtensionProperties(pLayerName *byte, pPropertyCount *uint32, pProperties *ExtensionProperties) Result {
-	r, _, _ := purego.SyscallN(f.vkEnumerateInstanceExtensionProperties, uintptr(unsafe.Pointer(pLayerName)), uintptr(unsafe.Pointer(pPropertyCount)), uintptr(unsafe.Pointer(pProperties)))
+	r := dl.Call(f.vkEnumerateInstanceExtensionProperties, uintptr(unsafe.Pointer(pLayerName)), uintptr(unsafe.Pointer(pPropertyCount)), uintptr(unsafe.Pointer(pProperties)))
 	return Result(r)
 }
 
@@ -59,46 +59,46 @@ func (f *InstanceFuncs) Load(find Finder) error {
 }
 
 func (f *InstanceFuncs) DestroyInstance(instance Instance, pAllocator unsafe.Pointer) {
-	purego.SyscallN(f.vkDestroyInstance, uintptr(instance), uintptr(pAllocator))
+	dl.Call(f.vkDestroyInstance, uintptr(instance), uintptr(pAllocator))
 }
 
 func (f *InstanceFuncs) EnumeratePhysicalDevices(instance Instance, pPhysicalDeviceCount *uint32, pPhysicalDevices *PhysicalDevice) Result {
-	r, _, _ := purego.SyscallN(f.vkEnumeratePhysicalDevices, uintptr(instance), uintptr(unsafe.Pointer(pPhysicalDeviceCount)), uintptr(unsafe.Pointer(pPhysicalDevices)))
+	r := dl.Call(f.vkEnumeratePhysicalDevices, uintptr(instance), uintptr(unsafe.Pointer(pPhysicalDeviceCount)), uintptr(unsafe.Pointer(pPhysicalDevices)))
 	return Result(r)
 }
 
 func (f *InstanceFuncs) EnumerateDeviceExtensionProperties(physicalDevice PhysicalDevice, pLayerName *byte, pPropertyCount *uint32, pProperties *ExtensionProperties) Result {
-	r, _, _ := purego.SyscallN(f.vkEnumerateDeviceExtensionProperties, uintptr(physicalDevice), uintptr(unsafe.Pointer(pLayerName)), uintptr(unsafe.Pointer(pPropertyCount)), uintptr(unsafe.Pointer(pProperties)))
+	r := dl.Call(f.vkEnumerateDeviceExtensionProperties, uintptr(physicalDevice), uintptr(unsafe.Pointer(pLayerName)), uintptr(unsafe.Pointer(pPropertyCount)), uintptr(unsafe.Pointer(pProperties)))
 	return Result(r)
 }
 
 func (f *InstanceFuncs) GetPhysicalDeviceProperties(physicalDevice PhysicalDevice, pProperties *PhysicalDeviceProperties) {
-	purego.SyscallN(f.vkGetPhysicalDeviceProperties, uintptr(physicalDevice), uintptr(unsafe.Pointer(pProperties)))
+	dl.Call(f.vkGetPhysicalDeviceProperties, uintptr(physicalDevice), uintptr(unsafe.Pointer(pProperties)))
 }
 
 func (f *InstanceFuncs) GetPhysicalDeviceProperties2(physicalDevice PhysicalDevice, pProperties *PhysicalDeviceProperties2) {
-	purego.SyscallN(f.vkGetPhysicalDeviceProperties2, uintptr(physicalDevice), uintptr(unsafe.Pointer(pProperties)))
+	dl.Call(f.vkGetPhysicalDeviceProperties2, uintptr(physicalDevice), uintptr(unsafe.Pointer(pProperties)))
 }
 
 func (f *InstanceFuncs) GetPhysicalDeviceMemoryProperties(physicalDevice PhysicalDevice, pMemoryProperties *PhysicalDeviceMemoryProperties) {
-	purego.SyscallN(f.vkGetPhysicalDeviceMemoryProperties, uintptr(physicalDevice), uintptr(unsafe.Pointer(pMemoryProperties)))
+	dl.Call(f.vkGetPhysicalDeviceMemoryProperties, uintptr(physicalDevice), uintptr(unsafe.Pointer(pMemoryProperties)))
 }
 
 func (f *InstanceFuncs) GetPhysicalDeviceFeatures2(physicalDevice PhysicalDevice, pFeatures *PhysicalDeviceFeatures2) {
-	purego.SyscallN(f.vkGetPhysicalDeviceFeatures2, uintptr(physicalDevice), uintptr(unsafe.Pointer(pFeatures)))
+	dl.Call(f.vkGetPhysicalDeviceFeatures2, uintptr(physicalDevice), uintptr(unsafe.Pointer(pFeatures)))
 }
 
 func (f *InstanceFuncs) GetPhysicalDeviceQueueFamilyProperties(physicalDevice PhysicalDevice, pQueueFamilyPropertyCount *uint32, pQueueFamilyProperties *QueueFamilyProperties) {
-	purego.SyscallN(f.vkGetPhysicalDeviceQueueFamilyProperties, uintptr(physicalDevice), uintptr(unsafe.Pointer(pQueueFamilyPropertyCount)), uintptr(unsafe.Pointer(pQueueFamilyProperties)))
+	dl.Call(f.vkGetPhysicalDeviceQueueFamilyProperties, uintptr(physicalDevice), uintptr(unsafe.Pointer(pQueueFamilyPropertyCount)), uintptr(unsafe.Pointer(pQueueFamilyProperties)))
 }
 
 func (f *InstanceFuncs) CreateDevice(physicalDevice PhysicalDevice, pCreateInfo *DeviceCreateInfo, pAllocator unsafe.Pointer, pDevice *Device) Result {
-	r, _, _ := purego.SyscallN(f.vkCreateDevice, uintptr(physicalDevice), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pDevice)))
+	r := dl.Call(f.vkCreateDevice, uintptr(physicalDevice), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pDevice)))
 	return Result(r)
 }
 
 func (f *InstanceFuncs) GetDeviceProcAddr(device Device, pName *byte) uintptr {
-	r, _, _ := purego.SyscallN(f.vkGetDeviceProcAddr, uintptr(device), uintptr(unsafe.Pointer(pName)))
+	r := dl.Call(f.vkGetDeviceProcAddr, uintptr(device), uintptr(unsafe.Pointer(pName)))
 	return uintptr(r)
 }
 
@@ -113,7 +113,7 @@ func (f *CooperativeFuncs) Load(find Finder) error {
 }
 
 func (f *CooperativeFuncs) GetPhysicalDeviceCooperativeMatrixPropertiesKHR(physicalDevice PhysicalDevice, pPropertyCount *uint32, pProperties *CooperativeMatrixPropertiesKHR) Result {
-	r, _, _ := purego.SyscallN(f.vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR, uintptr(physicalDevice), uintptr(unsafe.Pointer(pPropertyCount)), uintptr(unsafe.Pointer(pProperties)))
+	r := dl.Call(f.vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR, uintptr(physicalDevice), uintptr(unsafe.Pointer(pPropertyCount)), uintptr(unsafe.Pointer(pProperties)))
 	return Result(r)
 }
 
@@ -130,12 +130,12 @@ func (f *DebugFuncs) Load(find Finder) error {
 }
 
 func (f *DebugFuncs) CreateDebugUtilsMessengerEXT(instance Instance, pCreateInfo *DebugUtilsMessengerCreateInfoEXT, pAllocator unsafe.Pointer, pMessenger *DebugUtilsMessengerEXT) Result {
-	r, _, _ := purego.SyscallN(f.vkCreateDebugUtilsMessengerEXT, uintptr(instance), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pMessenger)))
+	r := dl.Call(f.vkCreateDebugUtilsMessengerEXT, uintptr(instance), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pMessenger)))
 	return Result(r)
 }
 
 func (f *DebugFuncs) DestroyDebugUtilsMessengerEXT(instance Instance, messenger DebugUtilsMessengerEXT, pAllocator unsafe.Pointer) {
-	purego.SyscallN(f.vkDestroyDebugUtilsMessengerEXT, uintptr(instance), uintptr(messenger), uintptr(pAllocator))
+	dl.Call(f.vkDestroyDebugUtilsMessengerEXT, uintptr(instance), uintptr(messenger), uintptr(pAllocator))
 }
 
 type SurfaceFuncs struct {
@@ -155,21 +155,21 @@ func (f *SurfaceFuncs) Load(find Finder) error {
 }
 
 func (f *SurfaceFuncs) DestroySurfaceKHR(instance Instance, surface SurfaceKHR, pAllocator unsafe.Pointer) {
-	purego.SyscallN(f.vkDestroySurfaceKHR, uintptr(instance), uintptr(surface), uintptr(pAllocator))
+	dl.Call(f.vkDestroySurfaceKHR, uintptr(instance), uintptr(surface), uintptr(pAllocator))
 }
 
 func (f *SurfaceFuncs) GetPhysicalDeviceSurfaceSupportKHR(physicalDevice PhysicalDevice, queueFamilyIndex uint32, surface SurfaceKHR, pSupported *uint32) Result {
-	r, _, _ := purego.SyscallN(f.vkGetPhysicalDeviceSurfaceSupportKHR, uintptr(physicalDevice), uintptr(queueFamilyIndex), uintptr(surface), uintptr(unsafe.Pointer(pSupported)))
+	r := dl.Call(f.vkGetPhysicalDeviceSurfaceSupportKHR, uintptr(physicalDevice), uintptr(queueFamilyIndex), uintptr(surface), uintptr(unsafe.Pointer(pSupported)))
 	return Result(r)
 }
 
 func (f *SurfaceFuncs) GetPhysicalDeviceSurfaceCapabilitiesKHR(physicalDevice PhysicalDevice, surface SurfaceKHR, pSurfaceCapabilities *SurfaceCapabilitiesKHR) Result {
-	r, _, _ := purego.SyscallN(f.vkGetPhysicalDeviceSurfaceCapabilitiesKHR, uintptr(physicalDevice), uintptr(surface), uintptr(unsafe.Pointer(pSurfaceCapabilities)))
+	r := dl.Call(f.vkGetPhysicalDeviceSurfaceCapabilitiesKHR, uintptr(physicalDevice), uintptr(surface), uintptr(unsafe.Pointer(pSurfaceCapabilities)))
 	return Result(r)
 }
 
 func (f *SurfaceFuncs) GetPhysicalDeviceSurfaceFormatsKHR(physicalDevice PhysicalDevice, surface SurfaceKHR, pSurfaceFormatCount *uint32, pSurfaceFormats *SurfaceFormatKHR) Result {
-	r, _, _ := purego.SyscallN(f.vkGetPhysicalDeviceSurfaceFormatsKHR, uintptr(physicalDevice), uintptr(surface), uintptr(unsafe.Pointer(pSurfaceFormatCount)), uintptr(unsafe.Pointer(pSurfaceFormats)))
+	r := dl.Call(f.vkGetPhysicalDeviceSurfaceFormatsKHR, uintptr(physicalDevice), uintptr(surface), uintptr(unsafe.Pointer(pSurfaceFormatCount)), uintptr(unsafe.Pointer(pSurfaceFormats)))
 	return Result(r)
 }
 
@@ -194,31 +194,31 @@ func (f *SwapchainFuncs) Load(find Finder) error {
 }
 
 func (f *SwapchainFuncs) CreateSwapchainKHR(device Device, pCreateInfo *SwapchainCreateInfoKHR, pAllocator unsafe.Pointer, pSwapchain *SwapchainKHR) Result {
-	r, _, _ := purego.SyscallN(f.vkCreateSwapchainKHR, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pSwapchain)))
+	r := dl.Call(f.vkCreateSwapchainKHR, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pSwapchain)))
 	return Result(r)
 }
 
 func (f *SwapchainFuncs) DestroySwapchainKHR(device Device, swapchain SwapchainKHR, pAllocator unsafe.Pointer) {
-	purego.SyscallN(f.vkDestroySwapchainKHR, uintptr(device), uintptr(swapchain), uintptr(pAllocator))
+	dl.Call(f.vkDestroySwapchainKHR, uintptr(device), uintptr(swapchain), uintptr(pAllocator))
 }
 
 func (f *SwapchainFuncs) GetSwapchainImagesKHR(device Device, swapchain SwapchainKHR, pSwapchainImageCount *uint32, pSwapchainImages *Image) Result {
-	r, _, _ := purego.SyscallN(f.vkGetSwapchainImagesKHR, uintptr(device), uintptr(swapchain), uintptr(unsafe.Pointer(pSwapchainImageCount)), uintptr(unsafe.Pointer(pSwapchainImages)))
+	r := dl.Call(f.vkGetSwapchainImagesKHR, uintptr(device), uintptr(swapchain), uintptr(unsafe.Pointer(pSwapchainImageCount)), uintptr(unsafe.Pointer(pSwapchainImages)))
 	return Result(r)
 }
 
 func (f *SwapchainFuncs) AcquireNextImageKHR(device Device, swapchain SwapchainKHR, timeout uint64, semaphore Semaphore, fence Fence, pImageIndex *uint32) Result {
-	r, _, _ := purego.SyscallN(f.vkAcquireNextImageKHR, uintptr(device), uintptr(swapchain), uintptr(timeout), uintptr(semaphore), uintptr(fence), uintptr(unsafe.Pointer(pImageIndex)))
+	r := dl.Call(f.vkAcquireNextImageKHR, uintptr(device), uintptr(swapchain), uintptr(timeout), uintptr(semaphore), uintptr(fence), uintptr(unsafe.Pointer(pImageIndex)))
 	return Result(r)
 }
 
 func (f *SwapchainFuncs) QueuePresentKHR(queue Queue, pPresentInfo *PresentInfoKHR) Result {
-	r, _, _ := purego.SyscallN(f.vkQueuePresentKHR, uintptr(queue), uintptr(unsafe.Pointer(pPresentInfo)))
+	r := dl.Call(f.vkQueuePresentKHR, uintptr(queue), uintptr(unsafe.Pointer(pPresentInfo)))
 	return Result(r)
 }
 
 func (f *SwapchainFuncs) CmdCopyBufferToImage(commandBuffer CommandBuffer, srcBuffer Buffer, dstImage Image, dstImageLayout uint32, regionCount uint32, pRegions *BufferImageCopy) {
-	purego.SyscallN(f.vkCmdCopyBufferToImage, uintptr(commandBuffer), uintptr(srcBuffer), uintptr(dstImage), uintptr(dstImageLayout), uintptr(regionCount), uintptr(unsafe.Pointer(pRegions)))
+	dl.Call(f.vkCmdCopyBufferToImage, uintptr(commandBuffer), uintptr(srcBuffer), uintptr(dstImage), uintptr(dstImageLayout), uintptr(regionCount), uintptr(unsafe.Pointer(pRegions)))
 }
 
 type DeviceFuncs struct {
@@ -334,237 +334,237 @@ func (f *DeviceFuncs) Load(find Finder) error {
 }
 
 func (f *DeviceFuncs) DestroyDevice(device Device, pAllocator unsafe.Pointer) {
-	purego.SyscallN(f.vkDestroyDevice, uintptr(device), uintptr(pAllocator))
+	dl.Call(f.vkDestroyDevice, uintptr(device), uintptr(pAllocator))
 }
 
 func (f *DeviceFuncs) GetDeviceQueue(device Device, queueFamilyIndex uint32, queueIndex uint32, pQueue *Queue) {
-	purego.SyscallN(f.vkGetDeviceQueue, uintptr(device), uintptr(queueFamilyIndex), uintptr(queueIndex), uintptr(unsafe.Pointer(pQueue)))
+	dl.Call(f.vkGetDeviceQueue, uintptr(device), uintptr(queueFamilyIndex), uintptr(queueIndex), uintptr(unsafe.Pointer(pQueue)))
 }
 
 func (f *DeviceFuncs) QueueSubmit(queue Queue, submitCount uint32, pSubmits *SubmitInfo, fence Fence) Result {
-	r, _, _ := purego.SyscallN(f.vkQueueSubmit, uintptr(queue), uintptr(submitCount), uintptr(unsafe.Pointer(pSubmits)), uintptr(fence))
+	r := dl.Call(f.vkQueueSubmit, uintptr(queue), uintptr(submitCount), uintptr(unsafe.Pointer(pSubmits)), uintptr(fence))
 	return Result(r)
 }
 
 func (f *DeviceFuncs) DeviceWaitIdle(device Device) Result {
-	r, _, _ := purego.SyscallN(f.vkDeviceWaitIdle, uintptr(device))
+	r := dl.Call(f.vkDeviceWaitIdle, uintptr(device))
 	return Result(r)
 }
 
 func (f *DeviceFuncs) AllocateMemory(device Device, pAllocateInfo *MemoryAllocateInfo, pAllocator unsafe.Pointer, pMemory *DeviceMemory) Result {
-	r, _, _ := purego.SyscallN(f.vkAllocateMemory, uintptr(device), uintptr(unsafe.Pointer(pAllocateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pMemory)))
+	r := dl.Call(f.vkAllocateMemory, uintptr(device), uintptr(unsafe.Pointer(pAllocateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pMemory)))
 	return Result(r)
 }
 
 func (f *DeviceFuncs) FreeMemory(device Device, memory DeviceMemory, pAllocator unsafe.Pointer) {
-	purego.SyscallN(f.vkFreeMemory, uintptr(device), uintptr(memory), uintptr(pAllocator))
+	dl.Call(f.vkFreeMemory, uintptr(device), uintptr(memory), uintptr(pAllocator))
 }
 
 func (f *DeviceFuncs) MapMemory(device Device, memory DeviceMemory, offset uint64, size uint64, flags uint32, ppData *unsafe.Pointer) Result {
-	r, _, _ := purego.SyscallN(f.vkMapMemory, uintptr(device), uintptr(memory), uintptr(offset), uintptr(size), uintptr(flags), uintptr(unsafe.Pointer(ppData)))
+	r := dl.Call(f.vkMapMemory, uintptr(device), uintptr(memory), uintptr(offset), uintptr(size), uintptr(flags), uintptr(unsafe.Pointer(ppData)))
 	return Result(r)
 }
 
 func (f *DeviceFuncs) CreateBuffer(device Device, pCreateInfo *BufferCreateInfo, pAllocator unsafe.Pointer, pBuffer *Buffer) Result {
-	r, _, _ := purego.SyscallN(f.vkCreateBuffer, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pBuffer)))
+	r := dl.Call(f.vkCreateBuffer, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pBuffer)))
 	return Result(r)
 }
 
 func (f *DeviceFuncs) DestroyBuffer(device Device, buffer Buffer, pAllocator unsafe.Pointer) {
-	purego.SyscallN(f.vkDestroyBuffer, uintptr(device), uintptr(buffer), uintptr(pAllocator))
+	dl.Call(f.vkDestroyBuffer, uintptr(device), uintptr(buffer), uintptr(pAllocator))
 }
 
 func (f *DeviceFuncs) GetBufferMemoryRequirements(device Device, buffer Buffer, pMemoryRequirements *MemoryRequirements) {
-	purego.SyscallN(f.vkGetBufferMemoryRequirements, uintptr(device), uintptr(buffer), uintptr(unsafe.Pointer(pMemoryRequirements)))
+	dl.Call(f.vkGetBufferMemoryRequirements, uintptr(device), uintptr(buffer), uintptr(unsafe.Pointer(pMemoryRequirements)))
 }
 
 func (f *DeviceFuncs) BindBufferMemory(device Device, buffer Buffer, memory DeviceMemory, memoryOffset uint64) Result {
-	r, _, _ := purego.SyscallN(f.vkBindBufferMemory, uintptr(device), uintptr(buffer), uintptr(memory), uintptr(memoryOffset))
+	r := dl.Call(f.vkBindBufferMemory, uintptr(device), uintptr(buffer), uintptr(memory), uintptr(memoryOffset))
 	return Result(r)
 }
 
 func (f *DeviceFuncs) CreateShaderModule(device Device, pCreateInfo *ShaderModuleCreateInfo, pAllocator unsafe.Pointer, pShaderModule *ShaderModule) Result {
-	r, _, _ := purego.SyscallN(f.vkCreateShaderModule, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pShaderModule)))
+	r := dl.Call(f.vkCreateShaderModule, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pShaderModule)))
 	return Result(r)
 }
 
 func (f *DeviceFuncs) DestroyShaderModule(device Device, shaderModule ShaderModule, pAllocator unsafe.Pointer) {
-	purego.SyscallN(f.vkDestroyShaderModule, uintptr(device), uintptr(shaderModule), uintptr(pAllocator))
+	dl.Call(f.vkDestroyShaderModule, uintptr(device), uintptr(shaderModule), uintptr(pAllocator))
 }
 
 func (f *DeviceFuncs) CreateComputePipelines(device Device, pipelineCache PipelineCache, createInfoCount uint32, pCreateInfos *ComputePipelineCreateInfo, pAllocator unsafe.Pointer, pPipelines *Pipeline) Result {
-	r, _, _ := purego.SyscallN(f.vkCreateComputePipelines, uintptr(device), uintptr(pipelineCache), uintptr(createInfoCount), uintptr(unsafe.Pointer(pCreateInfos)), uintptr(pAllocator), uintptr(unsafe.Pointer(pPipelines)))
+	r := dl.Call(f.vkCreateComputePipelines, uintptr(device), uintptr(pipelineCache), uintptr(createInfoCount), uintptr(unsafe.Pointer(pCreateInfos)), uintptr(pAllocator), uintptr(unsafe.Pointer(pPipelines)))
 	return Result(r)
 }
 
 func (f *DeviceFuncs) DestroyPipeline(device Device, pipeline Pipeline, pAllocator unsafe.Pointer) {
-	purego.SyscallN(f.vkDestroyPipeline, uintptr(device), uintptr(pipeline), uintptr(pAllocator))
+	dl.Call(f.vkDestroyPipeline, uintptr(device), uintptr(pipeline), uintptr(pAllocator))
 }
 
 func (f *DeviceFuncs) CreatePipelineLayout(device Device, pCreateInfo *PipelineLayoutCreateInfo, pAllocator unsafe.Pointer, pPipelineLayout *PipelineLayout) Result {
-	r, _, _ := purego.SyscallN(f.vkCreatePipelineLayout, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pPipelineLayout)))
+	r := dl.Call(f.vkCreatePipelineLayout, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pPipelineLayout)))
 	return Result(r)
 }
 
 func (f *DeviceFuncs) DestroyPipelineLayout(device Device, pipelineLayout PipelineLayout, pAllocator unsafe.Pointer) {
-	purego.SyscallN(f.vkDestroyPipelineLayout, uintptr(device), uintptr(pipelineLayout), uintptr(pAllocator))
+	dl.Call(f.vkDestroyPipelineLayout, uintptr(device), uintptr(pipelineLayout), uintptr(pAllocator))
 }
 
 func (f *DeviceFuncs) CreatePipelineCache(device Device, pCreateInfo *PipelineCacheCreateInfo, pAllocator unsafe.Pointer, pPipelineCache *PipelineCache) Result {
-	r, _, _ := purego.SyscallN(f.vkCreatePipelineCache, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pPipelineCache)))
+	r := dl.Call(f.vkCreatePipelineCache, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pPipelineCache)))
 	return Result(r)
 }
 
 func (f *DeviceFuncs) DestroyPipelineCache(device Device, pipelineCache PipelineCache, pAllocator unsafe.Pointer) {
-	purego.SyscallN(f.vkDestroyPipelineCache, uintptr(device), uintptr(pipelineCache), uintptr(pAllocator))
+	dl.Call(f.vkDestroyPipelineCache, uintptr(device), uintptr(pipelineCache), uintptr(pAllocator))
 }
 
 func (f *DeviceFuncs) GetPipelineCacheData(device Device, pipelineCache PipelineCache, pDataSize *uintptr, pData unsafe.Pointer) Result {
-	r, _, _ := purego.SyscallN(f.vkGetPipelineCacheData, uintptr(device), uintptr(pipelineCache), uintptr(unsafe.Pointer(pDataSize)), uintptr(pData))
+	r := dl.Call(f.vkGetPipelineCacheData, uintptr(device), uintptr(pipelineCache), uintptr(unsafe.Pointer(pDataSize)), uintptr(pData))
 	return Result(r)
 }
 
 func (f *DeviceFuncs) CreateDescriptorSetLayout(device Device, pCreateInfo *DescriptorSetLayoutCreateInfo, pAllocator unsafe.Pointer, pSetLayout *DescriptorSetLayout) Result {
-	r, _, _ := purego.SyscallN(f.vkCreateDescriptorSetLayout, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pSetLayout)))
+	r := dl.Call(f.vkCreateDescriptorSetLayout, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pSetLayout)))
 	return Result(r)
 }
 
 func (f *DeviceFuncs) DestroyDescriptorSetLayout(device Device, descriptorSetLayout DescriptorSetLayout, pAllocator unsafe.Pointer) {
-	purego.SyscallN(f.vkDestroyDescriptorSetLayout, uintptr(device), uintptr(descriptorSetLayout), uintptr(pAllocator))
+	dl.Call(f.vkDestroyDescriptorSetLayout, uintptr(device), uintptr(descriptorSetLayout), uintptr(pAllocator))
 }
 
 func (f *DeviceFuncs) CreateDescriptorPool(device Device, pCreateInfo *DescriptorPoolCreateInfo, pAllocator unsafe.Pointer, pDescriptorPool *DescriptorPool) Result {
-	r, _, _ := purego.SyscallN(f.vkCreateDescriptorPool, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pDescriptorPool)))
+	r := dl.Call(f.vkCreateDescriptorPool, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pDescriptorPool)))
 	return Result(r)
 }
 
 func (f *DeviceFuncs) DestroyDescriptorPool(device Device, descriptorPool DescriptorPool, pAllocator unsafe.Pointer) {
-	purego.SyscallN(f.vkDestroyDescriptorPool, uintptr(device), uintptr(descriptorPool), uintptr(pAllocator))
+	dl.Call(f.vkDestroyDescriptorPool, uintptr(device), uintptr(descriptorPool), uintptr(pAllocator))
 }
 
 func (f *DeviceFuncs) ResetDescriptorPool(device Device, descriptorPool DescriptorPool, flags uint32) Result {
-	r, _, _ := purego.SyscallN(f.vkResetDescriptorPool, uintptr(device), uintptr(descriptorPool), uintptr(flags))
+	r := dl.Call(f.vkResetDescriptorPool, uintptr(device), uintptr(descriptorPool), uintptr(flags))
 	return Result(r)
 }
 
 func (f *DeviceFuncs) AllocateDescriptorSets(device Device, pAllocateInfo *DescriptorSetAllocateInfo, pDescriptorSets *DescriptorSet) Result {
-	r, _, _ := purego.SyscallN(f.vkAllocateDescriptorSets, uintptr(device), uintptr(unsafe.Pointer(pAllocateInfo)), uintptr(unsafe.Pointer(pDescriptorSets)))
+	r := dl.Call(f.vkAllocateDescriptorSets, uintptr(device), uintptr(unsafe.Pointer(pAllocateInfo)), uintptr(unsafe.Pointer(pDescriptorSets)))
 	return Result(r)
 }
 
 func (f *DeviceFuncs) UpdateDescriptorSets(device Device, descriptorWriteCount uint32, pDescriptorWrites *WriteDescriptorSet, descriptorCopyCount uint32, pDescriptorCopies unsafe.Pointer) {
-	purego.SyscallN(f.vkUpdateDescriptorSets, uintptr(device), uintptr(descriptorWriteCount), uintptr(unsafe.Pointer(pDescriptorWrites)), uintptr(descriptorCopyCount), uintptr(pDescriptorCopies))
+	dl.Call(f.vkUpdateDescriptorSets, uintptr(device), uintptr(descriptorWriteCount), uintptr(unsafe.Pointer(pDescriptorWrites)), uintptr(descriptorCopyCount), uintptr(pDescriptorCopies))
 }
 
 func (f *DeviceFuncs) CreateCommandPool(device Device, pCreateInfo *CommandPoolCreateInfo, pAllocator unsafe.Pointer, pCommandPool *CommandPool) Result {
-	r, _, _ := purego.SyscallN(f.vkCreateCommandPool, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pCommandPool)))
+	r := dl.Call(f.vkCreateCommandPool, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pCommandPool)))
 	return Result(r)
 }
 
 func (f *DeviceFuncs) DestroyCommandPool(device Device, commandPool CommandPool, pAllocator unsafe.Pointer) {
-	purego.SyscallN(f.vkDestroyCommandPool, uintptr(device), uintptr(commandPool), uintptr(pAllocator))
+	dl.Call(f.vkDestroyCommandPool, uintptr(device), uintptr(commandPool), uintptr(pAllocator))
 }
 
 func (f *DeviceFuncs) ResetCommandPool(device Device, commandPool CommandPool, flags uint32) Result {
-	r, _, _ := purego.SyscallN(f.vkResetCommandPool, uintptr(device), uintptr(commandPool), uintptr(flags))
+	r := dl.Call(f.vkResetCommandPool, uintptr(device), uintptr(commandPool), uintptr(flags))
 	return Result(r)
 }
 
 func (f *DeviceFuncs) AllocateCommandBuffers(device Device, pAllocateInfo *CommandBufferAllocateInfo, pCommandBuffers *CommandBuffer) Result {
-	r, _, _ := purego.SyscallN(f.vkAllocateCommandBuffers, uintptr(device), uintptr(unsafe.Pointer(pAllocateInfo)), uintptr(unsafe.Pointer(pCommandBuffers)))
+	r := dl.Call(f.vkAllocateCommandBuffers, uintptr(device), uintptr(unsafe.Pointer(pAllocateInfo)), uintptr(unsafe.Pointer(pCommandBuffers)))
 	return Result(r)
 }
 
 func (f *DeviceFuncs) BeginCommandBuffer(commandBuffer CommandBuffer, pBeginInfo *CommandBufferBeginInfo) Result {
-	r, _, _ := purego.SyscallN(f.vkBeginCommandBuffer, uintptr(commandBuffer), uintptr(unsafe.Pointer(pBeginInfo)))
+	r := dl.Call(f.vkBeginCommandBuffer, uintptr(commandBuffer), uintptr(unsafe.Pointer(pBeginInfo)))
 	return Result(r)
 }
 
 func (f *DeviceFuncs) EndCommandBuffer(commandBuffer CommandBuffer) Result {
-	r, _, _ := purego.SyscallN(f.vkEndCommandBuffer, uintptr(commandBuffer))
+	r := dl.Call(f.vkEndCommandBuffer, uintptr(commandBuffer))
 	return Result(r)
 }
 
 func (f *DeviceFuncs) CreateFence(device Device, pCreateInfo *FenceCreateInfo, pAllocator unsafe.Pointer, pFence *Fence) Result {
-	r, _, _ := purego.SyscallN(f.vkCreateFence, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pFence)))
+	r := dl.Call(f.vkCreateFence, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pFence)))
 	return Result(r)
 }
 
 func (f *DeviceFuncs) DestroyFence(device Device, fence Fence, pAllocator unsafe.Pointer) {
-	purego.SyscallN(f.vkDestroyFence, uintptr(device), uintptr(fence), uintptr(pAllocator))
+	dl.Call(f.vkDestroyFence, uintptr(device), uintptr(fence), uintptr(pAllocator))
 }
 
 func (f *DeviceFuncs) ResetFences(device Device, fenceCount uint32, pFences *Fence) Result {
-	r, _, _ := purego.SyscallN(f.vkResetFences, uintptr(device), uintptr(fenceCount), uintptr(unsafe.Pointer(pFences)))
+	r := dl.Call(f.vkResetFences, uintptr(device), uintptr(fenceCount), uintptr(unsafe.Pointer(pFences)))
 	return Result(r)
 }
 
 func (f *DeviceFuncs) WaitForFences(device Device, fenceCount uint32, pFences *Fence, waitAll uint32, timeout uint64) Result {
-	r, _, _ := purego.SyscallN(f.vkWaitForFences, uintptr(device), uintptr(fenceCount), uintptr(unsafe.Pointer(pFences)), uintptr(waitAll), uintptr(timeout))
+	r := dl.Call(f.vkWaitForFences, uintptr(device), uintptr(fenceCount), uintptr(unsafe.Pointer(pFences)), uintptr(waitAll), uintptr(timeout))
 	return Result(r)
 }
 
 func (f *DeviceFuncs) CreateSemaphore(device Device, pCreateInfo *SemaphoreCreateInfo, pAllocator unsafe.Pointer, pSemaphore *Semaphore) Result {
-	r, _, _ := purego.SyscallN(f.vkCreateSemaphore, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pSemaphore)))
+	r := dl.Call(f.vkCreateSemaphore, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pSemaphore)))
 	return Result(r)
 }
 
 func (f *DeviceFuncs) DestroySemaphore(device Device, semaphore Semaphore, pAllocator unsafe.Pointer) {
-	purego.SyscallN(f.vkDestroySemaphore, uintptr(device), uintptr(semaphore), uintptr(pAllocator))
+	dl.Call(f.vkDestroySemaphore, uintptr(device), uintptr(semaphore), uintptr(pAllocator))
 }
 
 func (f *DeviceFuncs) CreateQueryPool(device Device, pCreateInfo *QueryPoolCreateInfo, pAllocator unsafe.Pointer, pQueryPool *QueryPool) Result {
-	r, _, _ := purego.SyscallN(f.vkCreateQueryPool, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pQueryPool)))
+	r := dl.Call(f.vkCreateQueryPool, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pQueryPool)))
 	return Result(r)
 }
 
 func (f *DeviceFuncs) DestroyQueryPool(device Device, queryPool QueryPool, pAllocator unsafe.Pointer) {
-	purego.SyscallN(f.vkDestroyQueryPool, uintptr(device), uintptr(queryPool), uintptr(pAllocator))
+	dl.Call(f.vkDestroyQueryPool, uintptr(device), uintptr(queryPool), uintptr(pAllocator))
 }
 
 func (f *DeviceFuncs) GetQueryPoolResults(device Device, queryPool QueryPool, firstQuery uint32, queryCount uint32, dataSize uintptr, pData unsafe.Pointer, stride uint64, flags uint32) Result {
-	r, _, _ := purego.SyscallN(f.vkGetQueryPoolResults, uintptr(device), uintptr(queryPool), uintptr(firstQuery), uintptr(queryCount), uintptr(dataSize), uintptr(pData), uintptr(stride), uintptr(flags))
+	r := dl.Call(f.vkGetQueryPoolResults, uintptr(device), uintptr(queryPool), uintptr(firstQuery), uintptr(queryCount), uintptr(dataSize), uintptr(pData), uintptr(stride), uintptr(flags))
 	return Result(r)
 }
 
 func (f *DeviceFuncs) CmdBindPipeline(commandBuffer CommandBuffer, pipelineBindPoint uint32, pipeline Pipeline) {
-	purego.SyscallN(f.vkCmdBindPipeline, uintptr(commandBuffer), uintptr(pipelineBindPoint), uintptr(pipeline))
+	dl.Call(f.vkCmdBindPipeline, uintptr(commandBuffer), uintptr(pipelineBindPoint), uintptr(pipeline))
 }
 
 func (f *DeviceFuncs) CmdBindDescriptorSets(commandBuffer CommandBuffer, pipelineBindPoint uint32, layout PipelineLayout, firstSet uint32, descriptorSetCount uint32, pDescriptorSets *DescriptorSet, dynamicOffsetCount uint32, pDynamicOffsets *uint32) {
-	purego.SyscallN(f.vkCmdBindDescriptorSets, uintptr(commandBuffer), uintptr(pipelineBindPoint), uintptr(layout), uintptr(firstSet), uintptr(descriptorSetCount), uintptr(unsafe.Pointer(pDescriptorSets)), uintptr(dynamicOffsetCount), uintptr(unsafe.Pointer(pDynamicOffsets)))
+	dl.Call(f.vkCmdBindDescriptorSets, uintptr(commandBuffer), uintptr(pipelineBindPoint), uintptr(layout), uintptr(firstSet), uintptr(descriptorSetCount), uintptr(unsafe.Pointer(pDescriptorSets)), uintptr(dynamicOffsetCount), uintptr(unsafe.Pointer(pDynamicOffsets)))
 }
 
 func (f *DeviceFuncs) CmdPushConstants(commandBuffer CommandBuffer, layout PipelineLayout, stageFlags uint32, offset uint32, size uint32, pValues unsafe.Pointer) {
-	purego.SyscallN(f.vkCmdPushConstants, uintptr(commandBuffer), uintptr(layout), uintptr(stageFlags), uintptr(offset), uintptr(size), uintptr(pValues))
+	dl.Call(f.vkCmdPushConstants, uintptr(commandBuffer), uintptr(layout), uintptr(stageFlags), uintptr(offset), uintptr(size), uintptr(pValues))
 }
 
 func (f *DeviceFuncs) CmdDispatch(commandBuffer CommandBuffer, groupCountX uint32, groupCountY uint32, groupCountZ uint32) {
-	purego.SyscallN(f.vkCmdDispatch, uintptr(commandBuffer), uintptr(groupCountX), uintptr(groupCountY), uintptr(groupCountZ))
+	dl.Call(f.vkCmdDispatch, uintptr(commandBuffer), uintptr(groupCountX), uintptr(groupCountY), uintptr(groupCountZ))
 }
 
 func (f *DeviceFuncs) CmdDispatchIndirect(commandBuffer CommandBuffer, buffer Buffer, offset uint64) {
-	purego.SyscallN(f.vkCmdDispatchIndirect, uintptr(commandBuffer), uintptr(buffer), uintptr(offset))
+	dl.Call(f.vkCmdDispatchIndirect, uintptr(commandBuffer), uintptr(buffer), uintptr(offset))
 }
 
 func (f *DeviceFuncs) CmdPipelineBarrier(commandBuffer CommandBuffer, srcStageMask uint32, dstStageMask uint32, dependencyFlags uint32, memoryBarrierCount uint32, pMemoryBarriers *MemoryBarrier, bufferMemoryBarrierCount uint32, pBufferMemoryBarriers unsafe.Pointer, imageMemoryBarrierCount uint32, pImageMemoryBarriers *ImageMemoryBarrier) {
-	purego.SyscallN(f.vkCmdPipelineBarrier, uintptr(commandBuffer), uintptr(srcStageMask), uintptr(dstStageMask), uintptr(dependencyFlags), uintptr(memoryBarrierCount), uintptr(unsafe.Pointer(pMemoryBarriers)), uintptr(bufferMemoryBarrierCount), uintptr(pBufferMemoryBarriers), uintptr(imageMemoryBarrierCount), uintptr(unsafe.Pointer(pImageMemoryBarriers)))
+	dl.Call(f.vkCmdPipelineBarrier, uintptr(commandBuffer), uintptr(srcStageMask), uintptr(dstStageMask), uintptr(dependencyFlags), uintptr(memoryBarrierCount), uintptr(unsafe.Pointer(pMemoryBarriers)), uintptr(bufferMemoryBarrierCount), uintptr(pBufferMemoryBarriers), uintptr(imageMemoryBarrierCount), uintptr(unsafe.Pointer(pImageMemoryBarriers)))
 }
 
 func (f *DeviceFuncs) CmdCopyBuffer(commandBuffer CommandBuffer, srcBuffer Buffer, dstBuffer Buffer, regionCount uint32, pRegions *BufferCopy) {
-	purego.SyscallN(f.vkCmdCopyBuffer, uintptr(commandBuffer), uintptr(srcBuffer), uintptr(dstBuffer), uintptr(regionCount), uintptr(unsafe.Pointer(pRegions)))
+	dl.Call(f.vkCmdCopyBuffer, uintptr(commandBuffer), uintptr(srcBuffer), uintptr(dstBuffer), uintptr(regionCount), uintptr(unsafe.Pointer(pRegions)))
 }
 
 func (f *DeviceFuncs) CmdFillBuffer(commandBuffer CommandBuffer, dstBuffer Buffer, dstOffset uint64, size uint64, data uint32) {
-	purego.SyscallN(f.vkCmdFillBuffer, uintptr(commandBuffer), uintptr(dstBuffer), uintptr(dstOffset), uintptr(size), uintptr(data))
+	dl.Call(f.vkCmdFillBuffer, uintptr(commandBuffer), uintptr(dstBuffer), uintptr(dstOffset), uintptr(size), uintptr(data))
 }
 
 func (f *DeviceFuncs) CmdResetQueryPool(commandBuffer CommandBuffer, queryPool QueryPool, firstQuery uint32, queryCount uint32) {
-	purego.SyscallN(f.vkCmdResetQueryPool, uintptr(commandBuffer), uintptr(queryPool), uintptr(firstQuery), uintptr(queryCount))
+	dl.Call(f.vkCmdResetQueryPool, uintptr(commandBuffer), uintptr(queryPool), uintptr(firstQuery), uintptr(queryCount))
 }
 
 func (f *DeviceFuncs) CmdWriteTimestamp(commandBuffer CommandBuffer, pipelineStage uint32, queryPool QueryPool, query uint32) {
-	purego.SyscallN(f.vkCmdWriteTimestamp, uintptr(commandBuffer), uintptr(pipelineStage), uintptr(queryPool), uintptr(query))
+	dl.Call(f.vkCmdWriteTimestamp, uintptr(commandBuffer), uintptr(pipelineStage), uintptr(queryPool), uintptr(query))
 }
 
 type ApplicationInfo struct {

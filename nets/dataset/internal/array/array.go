@@ -59,7 +59,7 @@ func Open(s *source.Source) (*Array, error) {
 		}
 		a.sliceValues *= n
 	}
-	if a.Shape[0] > maxBytes/a.sliceBytes() {
+	if int64(a.Shape[0]) > maxBytes/int64(a.sliceBytes()) {
 		return nil, fmt.Errorf("its shape %v is too large to be true", a.Shape)
 	}
 	if s.File != nil && s.File.Size()-int64(a.header.bytes) != a.dataBytes() {
@@ -70,7 +70,7 @@ func Open(s *source.Source) (*Array, error) {
 
 func (a *Array) sliceBytes() int { return a.sliceValues * a.header.size }
 
-func (a *Array) dataBytes() int64 { return int64(a.Shape[0] * a.sliceBytes()) }
+func (a *Array) dataBytes() int64 { return int64(a.Shape[0]) * int64(a.sliceBytes()) }
 
 func (a *Array) wrongSize(found string) error {
 	return fmt.Errorf("its shape %v needs %d bytes of data, and it has %s", a.Shape, a.dataBytes(), found)
@@ -128,7 +128,7 @@ func (a *Array) readFortran(raw []byte, count int) error {
 	size := a.header.size
 	run := make([]byte, count*size)
 	for column := range a.sliceValues {
-		if _, err := a.columns.ReadAt(run, int64((column*a.Shape[0]+a.done)*size)); err != nil {
+		if _, err := a.columns.ReadAt(run, (int64(column)*int64(a.Shape[0])+int64(a.done))*int64(size)); err != nil {
 			return err
 		}
 		place, rest := 0, column

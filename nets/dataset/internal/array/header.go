@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"regexp"
 	"strconv"
 	"strings"
@@ -17,6 +18,14 @@ type header struct {
 	shape   []int
 	fortran bool
 	bytes   int // of the header itself
+}
+
+func (h *header) addAxis(length int64) error {
+	if length > math.MaxInt {
+		return fmt.Errorf("an axis has length %d, and the limit on a 32-bit target is %d", length, math.MaxInt)
+	}
+	h.shape = append(h.shape, int(length))
+	return nil
 }
 
 const (
@@ -59,7 +68,7 @@ func readNPY(r io.Reader) (h header, err error) {
 		return h, fmt.Errorf("its .npy version is %d, and 1 to 3 are known", start[len(npyMagic)])
 	}
 	field, err := readBytes(r, lengthBytes)
-	length := int(binary.LittleEndian.Uint32(append(field, 0, 0)))
+	length := int(min(maxHeaderBytes+1, binary.LittleEndian.Uint32(append(field, 0, 0))))
 	if err != nil || length > maxHeaderBytes {
 		return h, errors.New("its .npy header is damaged")
 	}
@@ -81,8 +90,10 @@ func readNPY(r io.Reader) (h header, err error) {
 		return h, err
 	}
 	for _, digits := range strings.FieldsFunc(string(shape[1]), func(r rune) bool { return r < '0' || r > '9' }) {
-		n, _ := strconv.Atoi(digits) // on overflow the largest int, which is refused later
-		h.shape = append(h.shape, n)
+		n, _ := strconv.ParseInt(digits, 10, 64) // on overflow the largest, which is refused later
+		if err := h.addAxis(n); err != nil {
+			return h, err
+		}
 	}
 	return h, nil
 }
@@ -101,7 +112,9 @@ func readIDX(r io.Reader) (h header, err error) {
 		return h, err
 	}
 	for i := 0; i < len(sizes); i += 4 {
-		h.shape = append(h.shape, int(binary.BigEndian.Uint32(sizes[i:])))
+		if err := h.addAxis(int64(binary.BigEndian.Uint32(sizes[i:]))); err != nil {
+			return h, err
+		}
 	}
 	h.bytes = len(start) + len(sizes)
 	h.element, err = newElement(code[0], int(code[1]-'0'), true)

@@ -47,7 +47,7 @@ func Decode(r io.Reader) (p *picture.Picture, err error) {
 	if refusal != nil {
 		return decodeWithGDAL(head.Bytes(), refusal)
 	}
-	if format == "png" && config.Width*config.Height > pngPixelsPerByte*head.Len() {
+	if format == "png" && int64(config.Width*config.Height) > pngPixelsPerByte*int64(head.Len()) {
 		return nil, fmt.Errorf("the picture claims %dx%d pixels, which its %d bytes cannot hold", config.Width, config.Height, head.Len())
 	}
 	decoded, _, err := image.Decode(bytes.NewReader(head.Bytes()))

@@ -1,0 +1,7 @@
+//go:build !wasm
+
+package limits
+
+import "math/bits"
+
+const addressBits = bits.UintSize

@@ -1,0 +1,31 @@
+package gdal
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+)
+
+// libraryNames lists where GDAL may be, but never in the current folder, which may hold anyone's files.
+func libraryNames() (names []string, installHint string) {
+	switch runtime.GOOS {
+	case "darwin": // a bare name would be looked for there
+		return []string{"/opt/homebrew/lib/libgdal.dylib", "/usr/local/lib/libgdal.dylib", "/opt/local/lib/libgdal.dylib"}, "install it (brew install gdal)"
+	case "windows":
+		for _, folder := range filepath.SplitList(os.Getenv("PATH")) {
+			for _, pattern := range []string{"gdal.dll", "gdal[3-9]*.dll"} { // conda's, and OSGeo4W's gdal310.dll
+				found, _ := filepath.Glob(filepath.Join(folder, pattern))
+				if filepath.IsAbs(folder) {
+					names = append(names, found...)
+				}
+			}
+		}
+		return names, "install it with OSGeo4W or conda, and run vkann from that shell"
+	}
+	names = []string{"libgdal.so"}
+	for version := 60; version >= 28; version-- { // the name changes with each release; GDAL 3.2 is 28
+		names = append(names, fmt.Sprint("libgdal.so.", version))
+	}
+	return names, "install it (Debian and Ubuntu: apt install gdal-bin; Fedora: dnf install gdal-libs)"
+}
