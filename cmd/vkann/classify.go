@@ -22,7 +22,8 @@ For a picture, it writes NAME.classes.png and prints how many pixels each class 
 For a scene, it writes NAME.classes.tif, a GeoTIFF with the scene's place.`,
 		Example: `  vkann classify --model fa.bin image.png
   vkann classify --model fa.bin -o categories.csv sensors.csv
-  vkann classify --model land.bin -o map.tif scene.tif`,
+  vkann classify --model land.bin -o map.tif scene.tif
+  tail -f sensors.csv | vkann classify --learn --model fa.bin -`,
 	}
 	to := results.Destination{Stdout: a.stdout, Files: &a.outputs, Warn: a.console.Warn}
 	cmd.Flags().StringVarP(&to.Output, "output", "o", "", "write to `OUT`: .csv, .parquet or .npy for rows; .png, .tif, .npy or a folder for pictures")
@@ -32,8 +33,9 @@ For a scene, it writes NAME.classes.tif, a GeoTIFF with the scene's place.`,
 	cmd.Flags().BoolVar(&to.Density, "density", false, "add a column log_density, for a parzen model; a low one marks an anomaly")
 	a.addForceFlag(cmd)
 	p := a.newPrediction(cmd)
+	learn := p.newLearning()
 	cmd.RunE = func(cmd *cobra.Command, inputs []string) error {
-		if err := p.open(inputs, false); err != nil {
+		if err := learn.open(inputs, to.Output); err != nil {
 			return err
 		}
 		if to.Scores && !p.model.Legend().ByClass {
@@ -44,7 +46,7 @@ For a scene, it writes NAME.classes.tif, a GeoTIFF with the scene's place.`,
 		}
 		to.Density = to.Density && p.model.Legend().ByClass // otherwise it is the only column already
 		p.options.Probabilities, p.options.Densities = to.Scores, to.Density
-		to.IDs = p.idColumns()
+		to.IDs, p.reading.Live = p.idColumns(), true
 		p.reading.AnyOrder, p.needsPlace = outputs.Extension(to.Output) != ".npy", outputs.IsGeoTIFF(to.Output) || outputs.IsGeoTIFF(to.MatchMap)
 		writer := results.NewWriter(to, p.model, p.files)
 		defer writer.Close()
@@ -52,9 +54,13 @@ For a scene, it writes NAME.classes.tif, a GeoTIFF with the scene's place.`,
 			return err
 		}
 		rowsOnTerminal := (to.Output == "" || to.Output == "-") && console.IsTerminal(a.stdout)
-		if err := p.stream(cmd.Context(), writer.Write, func(part results.Part) bool {
-			return !rowsOnTerminal || part.Pattern == nets.Pixel
-		}); err != nil {
+		var err error
+		if learn.wanted {
+			err = learn.stream(cmd.Context(), writer.Write)
+		} else {
+			err = p.stream(cmd.Context(), writer.Write, func(part results.Part) bool { return !rowsOnTerminal || part.Pattern == nets.Pixel })
+		}
+		if err != nil {
 			return err
 		}
 		if err := writer.Finish(); err != nil {

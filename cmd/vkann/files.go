@@ -21,10 +21,12 @@ func (a *app) addForceFlag(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&a.outputs.Force, "force", false, "write even over a file that is not an earlier result of this command")
 }
 
+var errNoModel = usage.Errorf("name the model's file with --model MODEL")
+
 // loadModel loads what --model names, and keeps any output from replacing it.
 func (a *app) loadModel(path string) (trained.Model, error) {
 	if path == "" {
-		return nil, usage.Errorf("name the model's file with --model MODEL")
+		return nil, errNoModel
 	}
 	a.outputs.Protect(path)
 	return kinds.Load(path)

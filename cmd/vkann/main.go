@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"os/signal"
+	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -48,6 +49,8 @@ type app struct {
 	started bool // the command line was understood
 	// recoveryHint, if set, is printed after a failure or an interrupt.
 	recoveryHint atomic.Pointer[string]
+	// finishing counts work that an interrupt waits for, however long it takes.
+	finishing sync.WaitGroup
 	// onMain takes work that must run on the main thread.
 	onMain chan func()
 }
@@ -84,6 +87,7 @@ func (a *app) await(ctx context.Context, done <-chan int) int {
 		case <-interrupted:
 			interrupted, late = nil, time.After(gracePeriod)
 		case <-late:
+			a.finishing.Wait()
 			return exitInterrupted
 		}
 	}

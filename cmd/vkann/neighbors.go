@@ -62,7 +62,7 @@ func (p *prediction) writeNeighbors(ctx context.Context, index trained.Index, k 
 			return err
 		}
 		defer search.Close()
-		p.reading.Device = device
+		p.reading.Device, p.reading.Live = device, true
 		reader, err := dataset.Open(p.inputs, p.reading)
 		if err != nil {
 			return err

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -88,10 +89,18 @@ func (p *prediction) unused(why string, flags ...string) {
 	p.console.WarnUnused(p.cmd.Flags(), why, flags...)
 }
 
-// stream passes every part to consume. showProgress is asked for each, since a bar would garble rows on the same terminal.
-func (p *prediction) stream(ctx context.Context, consume func(results.Part) error, showProgress func(results.Part) bool) error {
+// checkAnswers refuses a plain index.
+func (p *prediction) checkAnswers() error {
 	if _, index := p.model.(trained.Index); index && len(p.model.Classes()) == 0 {
 		return usage.Errorf("%s has no labels to vote with: list its nearest rows with `vkann neighbors`, or train it with --label", p.modelPath)
+	}
+	return nil
+}
+
+// stream passes every part to consume. showProgress is asked for each, since a bar would garble rows on the same terminal.
+func (p *prediction) stream(ctx context.Context, consume func(results.Part) error, showProgress func(results.Part) bool) error {
+	if err := p.checkAnswers(); err != nil {
+		return err
 	}
 	schema := p.model.Schema()
 	rows := estimateRows(p.files, schema)
@@ -108,6 +117,9 @@ func (p *prediction) stream(ctx context.Context, consume func(results.Part) erro
 		}
 		defer predictor.Close()
 		defer p.console.EndProgress()
+		if p.reading.Live && math.IsInf(rows, 1) && schema.Pattern == nets.TableRow { // so that the first row waits for no shader to be built
+			_, _ = predictor.Predict(ctx, nets.Matrix{Rows: 1, Cols: len(schema.Means), Values: schema.Means}) // a failure comes again with that row
+		}
 		clamped := 0
 		if err := p.read(ctx, device, predictor, func(part results.Part) error {
 			clamped += part.Clamped

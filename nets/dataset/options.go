@@ -82,6 +82,9 @@ type Options struct {
 	// Sheet names the sheet of an .xlsx file. The default is the first with a table.
 	Sheet string
 
+	// Live has [Reader.Next] give a text table's rows within moments of their coming down a pipe, in place of waiting
+	// for a full batch. How the table is written is then judged from the rows that have come. It needs a Model.
+	Live bool
 	// Stdin is read for the path "-". The default is os.Stdin.
 	Stdin io.Reader
 }

@@ -50,6 +50,7 @@ func (r *Reader) openTable() (input, error) {
 	header := map[Header]table.Header{WithHeader: table.HeaderPresent, NoHeader: table.HeaderAbsent}[o.Header]
 	t, err := tableReaders[r.source.Format](r.source, table.Options{
 		Delimiter: o.Delimiter, Decimal: o.Decimal, Header: header, SkipLines: o.SkipRows, KnownNames: r.knownNames,
+		Live: o.Live && o.Model != nil && !source.CanReread(r.path()), Numbers: r.features - len(r.coders),
 		Sheet: o.Sheet, Constants: r.files[r.opened-1].constants, Note: func(text string) { r.note("%s", text) },
 	})
 	if err != nil {

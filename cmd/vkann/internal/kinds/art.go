@@ -154,6 +154,10 @@ type artPredictor struct {
 	classes []int32 // of ARTMAP's categories
 }
 
+func (m artModel) StartLearning(device *nets.Device) (*trained.Learner, error) {
+	return trained.NewLearner[*art.Model](m, device, m.NewLearner)
+}
+
 func (m artModel) NewPredictor(device *nets.Device, _ trained.Options) (_ trained.Predictor, err error) {
 	var p artPredictor
 	if m.Config().Supervised {

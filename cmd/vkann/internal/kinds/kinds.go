@@ -3,7 +3,6 @@ package kinds
 
 import (
 	"context"
-	"fmt"
 	"image"
 	"slices"
 	"strings"
@@ -12,7 +11,6 @@ import (
 
 	"github.com/vkann/vkann/cmd/vkann/internal/trained"
 	"github.com/vkann/vkann/cmd/vkann/internal/usage"
-	"github.com/vkann/vkann/internal/base/filename"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/dataset"
 	"github.com/vkann/vkann/nets/models"
@@ -76,12 +74,12 @@ func Load(path string) (trained.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, kind := range All {
-		if kind.Name == m.Kind() {
-			return kind.Adapt(m), nil
-		}
-	}
-	return nil, filename.Wrap(path, fmt.Errorf("%w: its kind is %.40q", nets.ErrNewer, m.Kind()))
+	return Adapt(m), nil
+}
+
+// Adapt takes a model of any kind. The library loads none that is not in All.
+func Adapt(m nets.Predictor) trained.Model {
+	return All[slices.IndexFunc(All, func(kind Kind) bool { return kind.Name == m.Kind() })].Adapt(m)
 }
 
 // CheckGaps refuses --missing keep for a kind that cannot pass over a gap.

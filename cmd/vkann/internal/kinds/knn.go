@@ -75,6 +75,10 @@ func (m knnModel) Legend() trained.Legend {
 	return trained.ClassLegend(m.Classes(), trained.Probability)
 }
 
+func (m knnModel) StartLearning(device *nets.Device) (*trained.Learner, error) {
+	return trained.NewLearner[*knn.Model](m, device, m.model.NewLearner)
+}
+
 func (m knnModel) NewPredictor(device *nets.Device, options trained.Options) (trained.Predictor, error) {
 	c, err := m.model.NewClassifier(device)
 	return trained.NewClassPredictor(options, len(m.Classes())+2*m.model.Config().K, func(ctx context.Context, x nets.Matrix) (nets.Classification, []float64, error) {

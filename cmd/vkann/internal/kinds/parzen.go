@@ -121,6 +121,10 @@ func (m parzenModel) Describe(w io.Writer) {
 	m.storedRows.Describe(w)
 }
 
+func (m parzenModel) StartLearning(device *nets.Device) (*trained.Learner, error) {
+	return trained.NewLearner[*parzen.Model](m, device, m.model.NewLearner)
+}
+
 func (m parzenModel) NewPredictor(device *nets.Device, options trained.Options) (trained.Predictor, error) {
 	options.Densities = options.Densities || m.flagsAnomalies()
 	c, err := m.model.NewClassifier(device)

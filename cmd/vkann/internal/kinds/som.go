@@ -193,6 +193,10 @@ type somPredictor struct {
 	apart bool
 }
 
+func (m somModel) StartLearning(device *nets.Device) (*trained.Learner, error) {
+	return trained.NewLearner[*som.Model](m, device, m.NewLearner)
+}
+
 func (m somModel) NewPredictor(device *nets.Device, options trained.Options) (trained.Predictor, error) {
 	classifier, err := m.NewClassifier(device)
 	return somPredictor{classifier, options.Apart}, err

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/vkann/vkann/cmd/vkann/internal/trained"
+	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/dataset"
 )
 
@@ -75,7 +76,7 @@ func Stream(ctx context.Context, reader *dataset.Reader, predictor trained.Predi
 			if byColor && takesColors(part) {
 				chosen = distinct
 			}
-			if part.Prediction, err = chosen.Predict(ctx, part.Matrix); err != nil {
+			if part.Prediction, err = predict(ctx, chosen, part.Batch); err != nil {
 				return err
 			}
 			if err := send(predicted, part); err != nil {
@@ -93,4 +94,11 @@ func Stream(ctx context.Context, reader *dataset.Reader, predictor trained.Predi
 		return nil
 	})
 	return group.Wait()
+}
+
+func predict(ctx context.Context, predictor trained.Predictor, batch dataset.Batch) (trained.Prediction, error) {
+	if learner, learns := predictor.(*trained.Learner); learns {
+		return learner.Learn(ctx, nets.Data{Matrix: batch.Matrix, Labels: batch.Labels, Targets: batch.Targets})
+	}
+	return predictor.Predict(ctx, batch.Matrix)
 }

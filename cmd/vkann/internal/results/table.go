@@ -65,6 +65,22 @@ func (w *Writer) newTableSink(out io.Writer) *tableSink {
 	return s
 }
 
+func (s *tableSink) textOf(part Part, row int) (f rowText) {
+	winner := int(part.Winners[row])
+	switch {
+	case part.Answers == nil:
+		return s.rowText(winner)
+	case s.legend.ByClass:
+		f.before = safetext.Cell(part.Answers[row]) + ","
+	case len(s.legend.Columns) > 0:
+		f.before = safetext.Row(s.legend.Cells(winner)...) + ","
+	}
+	if s.labelColumn {
+		f.after = "," + safetext.Cell(part.Answers[row])
+	}
+	return f
+}
+
 func (s *tableSink) rowText(winner int) rowText {
 	f := &s.around[winner+1]
 	if f.made {
@@ -110,7 +126,7 @@ func (s *tableSink) write(part Part) error {
 		if winner == noData {
 			s.text = append(s.text, s.blank...)
 		} else {
-			f := s.rowText(int(winner))
+			f := s.textOf(part, row)
 			s.text = append(strconv.AppendFloat(append(s.text, f.before...), float64(scores[i]), 'g', -1, 32), f.after...)
 			s.addCells(part.Probabilities, row, part.Rows)
 			if s.Density {

@@ -22,6 +22,11 @@ type DensityEstimator interface{ EstimatesDensity() }
 // ONNXWriter is a model that can be exported as ONNX.
 type ONNXWriter interface{ WriteONNX(io.Writer) error }
 
+// Adaptive is a model that can go on learning from the rows that it answers.
+type Adaptive interface {
+	StartLearning(*nets.Device) (*Learner, error)
+}
+
 // Index is a model that can list its rows nearest to a query.
 type Index interface {
 	Len() int

@@ -96,8 +96,10 @@ type Prediction struct {
 	// Probabilities has a value for each row and class. It is nil where the winner takes all.
 	Probabilities []float32
 	LogDensities  []float32
-	Clamped       int // values outside the scaling range
-	Apart         int // rows whose best two units are not adjacent
+	// Answers is set by a [Learner], whose winners and labels outgrow the legend. It has each row's label.
+	Answers []string
+	Clamped int // values outside the scaling range
+	Apart   int // rows whose best two units are not adjacent
 	// These say which rows the two counts come from, where a count is above 0.
 	ClampedByRow func() []int
 	ApartByRow   []bool

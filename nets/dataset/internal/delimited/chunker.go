@@ -16,6 +16,7 @@ var errLongLine = fmt.Errorf("a line is longer than the limit of %d MiB, or a qu
 // chunker cuts a stream into runs of whole records.
 type chunker struct {
 	reader    io.Reader
+	live      *arrivals // in place of reader
 	size      int
 	delimiter delimiter
 	pending   []byte
@@ -23,11 +24,15 @@ type chunker struct {
 }
 
 // readMore moves the pending text to a new buffer, since earlier chunks are still in use, and adds to it.
-func (c *chunker) readMore() error {
-	buffer := make([]byte, len(c.pending)+max(c.size, len(c.pending)))
-	kept := copy(buffer, c.pending)
-	n, err := io.ReadFull(c.reader, buffer[kept:])
-	c.pending = buffer[:kept+n]
+func (c *chunker) readMore() (err error) {
+	if more := max(c.size, len(c.pending)); c.live != nil {
+		c.pending, err = c.live.after(c.pending, more)
+	} else {
+		buffer := make([]byte, len(c.pending)+more)
+		kept, n := copy(buffer, c.pending), 0
+		n, err = io.ReadFull(c.reader, buffer[kept:])
+		c.pending = buffer[:kept+n]
+	}
 	c.ended = errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
 	if c.ended {
 		return nil
@@ -36,7 +41,8 @@ func (c *chunker) readMore() error {
 }
 
 // peekLines returns whole lines from the start: a chunk's worth, and at least count where the limit allows.
-func (c *chunker) peekLines(count int) ([]byte, error) {
+// Of a live stream, it returns fewer once they are enough.
+func (c *chunker) peekLines(count int, enough func([]byte) bool) ([]byte, error) {
 	for !c.ended && countLines(c.pending) < count && len(c.pending) < 2*limits.LineBytes {
 		if err := c.readMore(); err != nil {
 			return nil, err
@@ -44,11 +50,18 @@ func (c *chunker) peekLines(count int) ([]byte, error) {
 		if first := afterLine(c.pending, 0); first >= limits.LineBytes {
 			return nil, fmt.Errorf("line 1: %w", errLongLine)
 		}
+		if c.live != nil && enough(c.wholeLines()) {
+			break
+		}
 	}
+	return c.wholeLines(), nil
+}
+
+func (c *chunker) wholeLines() []byte {
 	if c.ended {
-		return c.pending, nil
+		return c.pending
 	}
-	return c.pending[:bytes.LastIndexAny(withoutOpenLineEnd(c.pending), "\r\n")+1], nil
+	return c.pending[:bytes.LastIndexAny(withoutOpenLineEnd(c.pending), "\r\n")+1]
 }
 
 // next returns the next run, or io.EOF.
@@ -71,5 +84,11 @@ func (c *chunker) next() ([]byte, error) {
 		if err := c.readMore(); err != nil {
 			return nil, err
 		}
+	}
+}
+
+func (c *chunker) close() {
+	if c.live != nil {
+		c.live.stop()
 	}
 }

@@ -30,24 +30,21 @@ type Table struct {
 }
 
 // Open reads the start of a table.
-func Open(r *bufio.Reader, options table.Options) (*Table, error) {
-	decoded, err := decode(r)
+func Open(r *bufio.Reader, options table.Options) (_ *Table, err error) {
+	chunks := &chunker{size: chunkBytes}
+	if chunks.reader, err = decode(r); err != nil {
+		return nil, err
+	}
+	if options.Live {
+		chunks.live = newArrivals(chunks.reader)
+	}
+	text, err := chunks.peekLines(options.SkipLines+leastSampleRecords, func(text []byte) bool { return showsARow(text, options) })
+	var l layout
+	if err == nil {
+		l, err = findLayout(text, options)
+	}
 	if err != nil {
-		return nil, err
-	}
-	chunks := &chunker{reader: decoded, size: chunkBytes}
-	text, err := chunks.peekLines(options.SkipLines + leastSampleRecords)
-	if err != nil {
-		return nil, err
-	}
-	l := layout{text: text, options: options}
-	if l.sample, err = chooseSample(text, options); err != nil {
-		return nil, err
-	}
-	if l.width > limits.Columns {
-		return nil, fmt.Errorf("it has %d columns, and the limit is %d", l.width, limits.Columns)
-	}
-	if err := l.find(); err != nil {
+		chunks.close()
 		return nil, err
 	}
 	above, end := len(l.records)-len(l.body), l.records[len(l.records)-1].end
@@ -62,6 +59,18 @@ func Open(r *bufio.Reader, options table.Options) (*Table, error) {
 		Unit: "line", columns: l.columns(), named: l.header != nil,
 		chunks: chunks, body: l.body, sampleBytes: end - start, line: 1 + countLines(text[:start]), decimal: options.Decimal,
 	}, nil
+}
+
+func findLayout(text []byte, options table.Options) (l layout, err error) {
+	l = layout{text: text, options: options}
+	if l.sample, err = chooseSample(text, options); err != nil {
+		return l, err
+	}
+	if l.width > limits.Columns {
+		return l, fmt.Errorf("it has %d columns, and the limit is %d", l.width, limits.Columns)
+	}
+	err = l.find()
+	return l, err
 }
 
 func chooseSample(text []byte, options table.Options) (sample, error) {
@@ -93,6 +102,7 @@ func (t *Table) Columns() ([]table.Column, bool) { return t.columns, t.named }
 
 // Close stops the reading ahead.
 func (t *Table) Close() {
+	t.chunks.close()
 	if t.stop != nil {
 		t.stop()
 	}

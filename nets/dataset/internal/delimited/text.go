@@ -9,12 +9,14 @@ import (
 
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/vkann/vkann/nets/dataset/internal/source"
 )
 
 // decode returns text in which ASCII is ASCII, with no byte order mark. Windows-1252
 // needs no decision here: [toUTF8] converts each name or label that is not UTF-8.
 func decode(r *bufio.Reader) (io.Reader, error) {
-	head, _ := r.Peek(512) // a failure comes again with the next read
+	head, _ := source.Head(r, 512) // a failure comes again with the next read
 	var zeros [2]int
 	for i, b := range head {
 		if b == 0 {

@@ -83,20 +83,28 @@ func New(r io.Reader) (*Source, error) {
 func (s *Source) start(r io.Reader) error {
 	s.counter.Reader = r
 	s.Reader = bufio.NewReaderSize(&s.counter, 64<<10)
-	head, err := s.Peek(16)
+	head, err := Head(s.Reader, 16)
 	if bytes.HasPrefix(head, []byte("\x1f\x8b")) {
 		unpacked, gzipErr := gzip.NewReader(s.Reader)
 		if gzipErr != nil {
 			return damagedGzip(gzipErr)
 		}
 		s.Reader, s.File = bufio.NewReaderSize(gzipReader{unpacked}, 64<<10), nil
-		head, err = s.Peek(16)
+		head, err = Head(s.Reader, 16)
 	}
 	if err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}
 	s.Format, err = formatOf(head)
 	return err
+}
+
+// Head is Peek, but does not wait for more once a line has ended: a live stream may have sent no more.
+func Head(r *bufio.Reader, n int) (head []byte, err error) {
+	for err == nil && len(head) < n && !bytes.Contains(head, []byte("\n")) {
+		head, err = r.Peek(min(n, max(r.Buffered(), len(head)+1)))
+	}
+	return head, err
 }
 
 // gzipReader keeps a cut stream from passing for the end of the data.

@@ -34,6 +34,9 @@ type Options struct {
 	Note func(string)
 	// KnownNames reports whether the cells of a doubtful first row are names that the caller expects.
 	KnownNames func(cells []string) bool
+	// Live asks for rows as they arrive. Until a header is known, the first is one with Numbers cells that are no words.
+	Live    bool
+	Numbers int
 }
 
 // Constant is a column with one value.
