@@ -27,7 +27,7 @@ func TestSpellingsOfANumberAreOneClassInEveryKind(t *testing.T) {
 
 func TestEveryKindWarnsOfDataFarFromItsOwnUntilItLearnsIt(t *testing.T) {
 	enter(t, "cpu")
-	write("old.csv", "x,year,y\n0,2024,a\n9,2024,b\n")
+	write("old.csv", "x,year,y\n0,2024,a\n4,2024,a\n9,2024,b\n")
 	write("new.csv", "x,year,y\n0,2025,a\n9,2025,b\n")
 	const warning = `new.csv: line 2, column "year" is 2025, and the training data had only 2024`
 	for i, kind := range everyKind {

@@ -13,9 +13,10 @@ import (
 type narrowMLP struct{ nets *vision }
 
 // isNarrow is true while turning rows into lanes costs less than it saves, and a tile's layers stay in the cache.
+// It rounds in another order, so it leaves out colours, whose maps must not change and which are classified once each anyway.
 func isNarrow(l kernel.Layers) bool {
-	const mostFeatures, mostUnits = 32, 256
-	return !l.Squared && l.Features() <= mostFeatures && l.Outputs() <= panelWidth && slices.Max(l.Sizes) <= mostUnits
+	const colorBands, mostFeatures, mostUnits = 3, 32, 256
+	return !l.Squared && l.Features() > colorBands && l.Features() <= mostFeatures && l.Outputs() <= panelWidth && slices.Max(l.Sizes) <= mostUnits
 }
 
 func (m narrowMLP) Predict(ctx context.Context, patterns, probabilities []float32) error {
