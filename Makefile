@@ -33,6 +33,7 @@ demo: build
 
 test: lint test-python test-newer-vulkan
 	CGO_ENABLED=0 VK_DRIVER_FILES=none VK_ICD_FILENAMES=none go test ./...
+	go test -tags browser -run Browser ./cmd/vkann
 	go test -tags purego -run CPU ./internal/kernel/conformance
 	$(ON_ARM64) ./internal/cpu/simd
 	$(ON_ARM64) -run CPU -skip '$(SLOW_ON_ARM64)' ./internal/kernel/conformance
@@ -58,16 +59,16 @@ lint: tools $(LINT)
 	tools/assembly-check.sh
 	go run ./tools/api
 	go mod tidy -diff
-	go vet -tags vulkan,glfw ./...
+	go vet -tags vulkan,glfw,browser ./...
 	GOOS=windows GOARCH=amd64 go vet ./...
 	GOOS=darwin GOARCH=arm64 go vet ./...
 	$(LINT) run
-	$(LINT) run --build-tags glfw ./cmd/... ./vk/...
+	$(LINT) run --build-tags glfw,browser ./cmd/... ./vk/...
 	cd tools/genasm && go vet . && ../../$(LINT) run
 
 tools:
 	@tools/install.sh libvulkan1 libvulkan-dev mesa-vulkan-drivers vulkan-validationlayers glslc spirv-tools \
-		$(WINDOW_PACKAGES) xvfb xauth x11-apps xdotool imagemagick qemu-user gdal-bin
+		$(WINDOW_PACKAGES) xvfb xauth x11-apps xdotool imagemagick chromium qemu-user gdal-bin
 
 $(LINT):
 	@echo "Installing golangci-lint $(LINT_VERSION) into build/tools."

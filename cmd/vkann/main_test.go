@@ -199,7 +199,7 @@ func TestMistakesAreNamedAndChangeNoFile(t *testing.T) {
 		"classify --model m.bin -o out.csv late.csv":                        `late.csv: line 1048578, column "depth": "\x1b[2J"`,
 		"classify --model m.bin -o m.bin t.csv":                             "m.bin is an input",
 		"classify --model cut.bin t.csv":                                    "cut.bin: the model is damaged",
-		"plot --model m.bin -o x.png":                                       "m.bin: plot draws a som",
+		"plot --model m.bin --view loss -o x.png":                           "m.bin: plot draws a som",
 		"train som --label site --grid 2x2 --init out.csv -o out.csv t.csv": "out.csv is an input",
 		"classify --model t.csv t.csv":                                      "t.csv: not a vkann model",
 		"classify --model p.bin p.png cut.png":                              "cut.png: the picture is damaged",

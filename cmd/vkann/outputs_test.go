@@ -24,6 +24,7 @@ var writers = []struct{ line, extension, command string }{
 	{"classify --model pixels.bin --redraw OUT p.png", ".png", "classify"},
 	{"plot --model map.bin -o OUT", ".png", "plot"},
 	{"plot --model net.bin -o OUT", ".svg", "plot"},
+	{"report --model net.bin -o OUT t.csv", ".html", "report"},
 	{"export --model map.bin -o OUT", ".csv", "export"},
 	{"export --model map.bin -o OUT", ".npy", "export"},
 	{"export --model net.bin -o OUT", ".onnx", "export"},

@@ -29,24 +29,25 @@ type plotting struct {
 // viewInputs says, for each view, whether it can take an input and whether it must.
 var viewInputs = map[string]struct{ can, must bool }{
 	"umatrix": {}, "labels": {}, "components": {}, "hits": {can: true}, "trajectory": {can: true, must: true},
-	"loss": {}, "confusion": {can: true, must: true},
+	"profiles": {}, "loss": {}, "confusion": {can: true, must: true},
 }
 
-const viewNames = "umatrix, hits, labels, components, trajectory, loss or confusion"
+const viewNames = "umatrix, hits, labels, components, trajectory, profiles, loss or confusion"
 
 func (a *app) plotCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "plot --model MODEL -o OUT.png|svg [INPUT...]",
-		Short: "Draw a map, a loss curve or a confusion matrix",
+		Short: "Draw a map, the profiles of clusters, a loss curve or a confusion matrix",
 		Example: `  vkann plot --model map.bin -o umatrix.png
   vkann plot --model map.bin --view components -o planes.svg
   vkann plot --model map.bin --view trajectory -o word.png word.csv
+  vkann plot --model groups.bin --view profiles -o profiles.png
   vkann plot --model mlp.bin -o loss.png
   vkann plot --model mlp.bin -o confusion.png test.csv`,
 	}
 	p := &plotting{}
 	cmd.Flags().StringVarP(&p.output, "output", "o", "", "the `FILE` to write: .png or .svg")
-	cmd.Flags().StringVar(&p.view, "view", "", viewNames+" (default: umatrix or loss; with an input, hits or confusion)")
+	cmd.Flags().StringVar(&p.view, "view", "", viewNames+" (default: umatrix, profiles or loss; with an input, hits or confusion)")
 	cmd.Flags().StringArrayVar(&p.columns, "column", nil, "draw the component plane of this `NAME` or number; repeatable (default: all)")
 	a.addForceFlag(cmd)
 	p.prediction = a.newPrediction(cmd)
@@ -73,6 +74,9 @@ func (p *plotting) checkView(hasInput bool) error {
 func (p *plotting) defaultView(hasInput bool) string {
 	if plotter, can := p.model.(trained.Plotter); can {
 		return plotter.DefaultView(hasInput)
+	}
+	if _, can := p.model.(trained.Profiler); can && !hasInput {
+		return "profiles"
 	}
 	return "confusion"
 }
@@ -108,9 +112,9 @@ func (p *plotting) run(ctx context.Context, inputs []string) error {
 }
 
 // warnOfInputFlags is for a view of the model alone. A script may give --device to every command.
-func (p *plotting) warnOfInputFlags() {
+func (p *prediction) warnOfInputFlags() {
 	p.cmd.Flags().Visit(func(flag *pflag.Flag) {
-		if !slices.Contains([]string{"model", "output", "view", "column", "force", "device"}, flag.Name) {
+		if !slices.Contains([]string{"model", "output", "view", "column", "importance", "force", "device"}, flag.Name) {
 			p.unused("without an input; name one, or leave the flag out", flag.Name)
 		}
 	})
@@ -121,16 +125,30 @@ func (p *plotting) draw(ctx context.Context, w io.Writer, format chart.Format) e
 	switch plotter, can := p.model.(trained.Plotter); {
 	case p.view == "confusion" && p.files != nil && len(p.model.Classes()) > 0:
 		err = p.drawConfusion(ctx, w, format)
+	case p.view == "profiles":
+		err = p.drawProfiles(w, format)
 	case p.view != "confusion" && can:
 		err = plotter.Plot(ctx, w, trained.PlotRequest{
 			View: p.view, Format: format, Columns: p.columns, ModelPath: p.modelPath, Inputs: p.files, EachWinner: p.eachWinner, Console: p.console,
 		})
 	}
 	if errors.Is(err, trained.ErrNoSuchView) {
-		return fmt.Errorf("%s: plot draws a som, an mlp's loss, or the confusion matrix of a model with labels on an input, and this model's kind is %s",
+		return fmt.Errorf("%s: plot draws a som, the profiles of clusters or categories, an mlp's loss, or the confusion matrix of a model with labels on an input, and this model's kind is %s",
 			p.modelPath, p.model.Kind())
 	}
 	return err
+}
+
+func (p *plotting) drawProfiles(w io.Writer, format chart.Format) error {
+	profiler, can := p.model.(trained.Profiler)
+	if !can {
+		return trained.ErrNoSuchView
+	}
+	groups := profiler.Groups()
+	if groups == nil {
+		return fmt.Errorf("%s has no clusters to describe: train it with --clusters", p.modelPath)
+	}
+	return chart.WriteProfiles(w, format, groups.Profiles(p.model))
 }
 
 func (p *plotting) drawConfusion(ctx context.Context, w io.Writer, format chart.Format) error {

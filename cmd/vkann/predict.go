@@ -17,7 +17,7 @@ import (
 	"github.com/vkann/vkann/nets/dataset"
 )
 
-// prediction is what `classify`, `eval` and `plot` share: a model, run over inputs.
+// prediction is what `classify`, `eval`, `plot` and `report` share: a model, run over inputs.
 type prediction struct {
 	*app
 	cmd               *cobra.Command
@@ -31,6 +31,8 @@ type prediction struct {
 	reading       dataset.Options
 	needsPlace    bool        // for a GeoTIFF
 	importance    *importance // nil unless it is wanted
+
+	observe func(results.Part) // if set, it also sees every part
 }
 
 func (a *app) newPrediction(cmd *cobra.Command) *prediction {
@@ -108,7 +110,7 @@ func (p *prediction) stream(ctx context.Context, consume func(results.Part) erro
 		rows = min(rows, results.MostColors*float64(len(p.files)))
 	}
 	if p.importance != nil {
-		rows += min(rows, results.MostSampledRows) * importanceRepeats * float64(len(schema.Sources()))
+		rows += min(rows, float64(p.importance.sample.Room(len(schema.Means)))) * importanceRepeats * float64(len(schema.Sources()))
 	}
 	return p.withDevice(p.device, rows*p.model.RowWork(), func(device *nets.Device) error {
 		predictor, err := p.model.NewPredictor(device, p.options)
@@ -125,6 +127,9 @@ func (p *prediction) stream(ctx context.Context, consume func(results.Part) erro
 			clamped += part.Clamped
 			if p.importance != nil {
 				p.importance.sample.Add(part)
+			}
+			if p.observe != nil {
+				p.observe(part)
 			}
 			if part.Progress > 0 && showProgress(part) {
 				p.console.Progress("classifying", part.Progress)

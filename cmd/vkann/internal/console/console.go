@@ -22,6 +22,7 @@ type Console struct {
 	out  io.Writer
 	bar  *progressbar.ProgressBar
 	held *strings.Builder // takes messages in place of out
+	kept *[]string        // also takes warnings
 }
 
 // New returns a console that writes to out.
@@ -67,7 +68,27 @@ func (c *Console) Hold() (release func() (say func())) {
 }
 
 // Warn prints a warning.
-func (c *Console) Warn(format string, args ...any) { c.Say("warning: "+format, args...) }
+func (c *Console) Warn(format string, args ...any) {
+	c.Say("warning: "+format, args...)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.kept != nil {
+		*c.kept = append(*c.kept, fmt.Sprintf(format, args...))
+	}
+}
+
+// KeepWarnings collects those that are printed until stop is called.
+func (c *Console) KeepWarnings() (stop func() []string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.kept = new([]string)
+	return func() (kept []string) {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		kept, c.kept = *c.kept, nil
+		return kept
+	}
+}
 
 // WarnUnused says of each named flag that was given that it has no effect, and why.
 func (c *Console) WarnUnused(flags *pflag.FlagSet, why string, names ...string) {

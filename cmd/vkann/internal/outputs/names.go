@@ -21,7 +21,11 @@ var formatExtensions = strings.Fields(`
 func Extension(path string) string { return strings.ToLower(filepath.Ext(path)) }
 
 func (f Format) checkName(path string) error {
-	if extension := Extension(path); extension != f.extension && slices.Contains(formatExtensions, extension) {
+	extension := Extension(path)
+	if extension == ".htm" && f.extension == ".html" {
+		return nil
+	}
+	if extension != f.extension && slices.Contains(formatExtensions, extension) {
 		return usage.Errorf("%s: this output is %s, and is never written as %s, even with --force: end its name in %s", path, f.what, extension, f.extension)
 	}
 	return nil

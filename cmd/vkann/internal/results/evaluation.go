@@ -84,6 +84,7 @@ type Measures struct {
 	Importance *validate.Importances `json:"importance,omitempty"`
 	// Unknown lists the input's labels that the model has never seen.
 	Unknown []string `json:"-"`
+	pairs   map[labelPair]int
 }
 
 // Resonance measures a net whose score is a match.
@@ -137,6 +138,7 @@ func (e *Evaluation) Measures() (Measures, error) {
 		return m, nil
 	}
 	e.mergeAliases()
+	m.pairs = e.pairs
 	truths, answers, right, total := map[string]int{}, map[string]int{}, 0.0, 0
 	for pair, count := range e.pairs {
 		truths[pair.truth] += count

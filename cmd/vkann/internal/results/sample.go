@@ -1,6 +1,8 @@
 package results
 
 import (
+	"cmp"
+
 	"github.com/vkann/vkann/internal/base/seeded"
 	"github.com/vkann/vkann/nets"
 )
@@ -12,8 +14,15 @@ const MostSampledRows, mostSampledValues = 50_000, 1 << 24
 type Sample struct {
 	nets.Data
 	// Seen counts the rows that it could have kept.
-	Seen   int
+	Seen int
+	// Most, if set, keeps it smaller than usual.
+	Most   int
 	random func() float64
+}
+
+// Room is how many rows of so many features it keeps.
+func (s *Sample) Room(features int) int {
+	return min(MostSampledRows, mostSampledValues/features, cmp.Or(s.Most, MostSampledRows))
 }
 
 // Add takes the next part. Of labelled data it takes only the rows that have a label.
@@ -29,7 +38,7 @@ func (s *Sample) Add(part Part) {
 			continue
 		}
 		s.Seen++
-		if s.Rows < min(MostSampledRows, mostSampledValues/s.Cols) {
+		if s.Rows < s.Room(s.Cols) {
 			s.Rows++
 			s.put(s.Rows-1, part, row)
 		} else if place := int((s.random() + 1) / 2 * float64(s.Seen)); place < s.Rows {

@@ -66,3 +66,12 @@ type PlotRequest struct {
 	EachWinner func(ctx context.Context, use func(winner int) error) error
 	Console    *console.Console
 }
+
+// Reporter is a model with more for a report than its measures.
+type Reporter interface{ Account() Account }
+
+// Profiler is a model that can describe its clusters or categories.
+type Profiler interface {
+	// Groups returns nil if this model has none.
+	Groups() *Groups
+}

@@ -1,0 +1,80 @@
+package report
+
+import (
+	"context"
+	"fmt"
+	"image"
+	"slices"
+
+	"github.com/vkann/vkann/cmd/vkann/internal/chart"
+	"github.com/vkann/vkann/cmd/vkann/internal/results"
+	"github.com/vkann/vkann/cmd/vkann/internal/trained"
+	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/validate"
+)
+
+const mostImportant = 25
+
+// newBar runs from 0 to a value, on an axis from low to high.
+func newBar(value, spread, low, high float64) *bar {
+	scale := 100 / max(high-low, 1e-30)
+	return &bar{-low * scale, (min(0, value) - low) * scale, max(value, -value) * scale, (value - spread - low) * scale, 2 * spread * scale}
+}
+
+func (w *writer) addImportance(context.Context) error {
+	if w.Input == nil {
+		return nil
+	}
+	const title = "Importance"
+	all := w.Input.Measures.Importance
+	if all == nil {
+		if why := w.Input.NoImportance; why != "" {
+			w.add(section{Title: title, Guide: "This would show which columns the model relies on.", LeftOut: []string{why}})
+		}
+		return nil
+	}
+	measure := results.MeasureName(all.Measure)
+	if all.Measure == validate.Agreement {
+		measure = "share of rows that keep their group"
+	}
+	s := section{Title: title, Guide: fmt.Sprintf("Each column in turn was shuffled among the rows, to see how far the %s falls from %s. "+
+		"The longer the bar, the more the model relies on the column. The black line is one standard deviation each way, over the shuffles. "+
+		"Columns that say the same thing hide each other.", measure, trained.Number(all.Baseline, 0))}
+	columns := results.ByImportance(all)
+	if len(columns) > mostImportant {
+		s.LeftOut = []string{fmt.Sprintf("The table has the %d most important of %d columns; 'vkann eval --importance' lists them all.", mostImportant, len(columns))}
+		columns = columns[:mostImportant]
+	}
+	if in := w.Input; in.Shuffled < in.Eligible {
+		s.LeftOut = append(s.LeftOut, fmt.Sprintf("It was measured on %d of the %d rows, taken at random.", in.Shuffled, in.Eligible))
+	}
+	var low, high float64
+	for _, c := range columns {
+		low, high = min(low, c.Mean-c.Spread), max(high, c.Mean+c.Spread)
+	}
+	t := table{Head: cells("column", "", "fall", "spread")}
+	for _, c := range columns {
+		row := cells(c.Column, "", fmt.Sprintf("%.4f", c.Mean), fmt.Sprintf("%.4f", c.Spread))
+		row[1].Bar = newBar(c.Mean, c.Spread, low, high)
+		t.Rows = append(t.Rows, row)
+	}
+	s.Tables = []table{t}
+	if w.schema.Pattern == nets.Image {
+		s.Layout, s.Figures = "pixels", []figure{w.importantPixels(all.Columns)}
+	}
+	w.add(s)
+	return nil
+}
+
+// importantPixels adds up the bands of each pixel of a whole picture.
+func (w *writer) importantPixels(columns []validate.Importance) figure {
+	width, falls := w.schema.Width, make([]float64, w.schema.Width*w.schema.Height)
+	for j, c := range columns {
+		falls[j/(len(columns)/len(falls))] += c.Mean
+	}
+	picture, scale := image.NewNRGBA(image.Rect(0, 0, width, w.schema.Height)), chart.Bar{High: max(slices.Max(falls), 1e-30)}
+	for i, fall := range falls {
+		picture.SetNRGBA(i%width, i/width, chart.Heat(scale.Share(fall)))
+	}
+	return figure{Source: embeddedImage(picture), Guide: "Every pixel in its place: the lighter, the more the model relies on it."}
+}

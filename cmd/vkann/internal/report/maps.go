@@ -1,0 +1,135 @@
+package report
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"runtime"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/vkann/vkann/cmd/vkann/internal/chart"
+	"github.com/vkann/vkann/cmd/vkann/internal/trained"
+)
+
+// Limits on a map's pictures.
+const (
+	mostPlanes, mostPlaneCells = 24, 120_000
+	mostPlanesOfAColumn        = 4   // its commonest categories
+	mostUnitsInSVG             = 300 // past which PNG is smaller
+	mostKeys                   = 40
+)
+
+// mapFigure is a figure that is yet to be drawn.
+type mapFigure struct {
+	figure
+	panel chart.Panel
+}
+
+func (w *writer) addMap(ctx context.Context) (err error) {
+	m := w.Map
+	if m == nil {
+		return nil
+	}
+	s := section{Title: "Map", Layout: "maps", Guide: "Each cell is a unit, in the same place in every picture."}
+	if m.Clusters != nil {
+		s.Guide += " White lines are the borders of the clusters."
+	}
+	if m.Lattice.Units() <= mostPointedUnits {
+		s.Guide += " Point at a unit to see its values, and click or tap to keep them open."
+		w.page.Units, s.LeftOut = w.unitData()
+	} else {
+		s.LeftOut = []string{fmt.Sprintf("A map of more than %d units cannot be pointed at; 'vkann export --unscaled' gives their values.", mostPointedUnits)}
+	}
+	if s.Figures, err = w.drawMaps(ctx, 320, w.overviews()); err != nil {
+		return err
+	}
+	w.add(s)
+
+	planes, leftOut := w.planes()
+	s = section{Title: "Component planes", Layout: "planes", LeftOut: leftOut,
+		Guide: "Each picture shows one column over the map, in its own units: light is high and dark is low. Columns whose pictures look alike go together in the data."}
+	if w.schema.Categorical != nil {
+		s.Guide += " A category's picture shows its share of each unit's rows."
+	}
+	s.Figures, err = w.drawMaps(ctx, 200, planes)
+	w.add(s)
+	return err
+}
+
+func (w *writer) overviews() []mapFigure {
+	m := w.Map
+	all := []mapFigure{
+		{figure{Title: "U-matrix", Guide: "How far each unit is from its neighbours. Dark valleys are groups of similar rows, and light ridges lie between groups."}, chart.Values("", m.UMatrix)},
+		{figure{Title: "Hits in training", Guide: "How many training rows belong to each unit. Grey units have none."}, chart.Hits("", m.Units.Counts)},
+	}
+	if w.Input != nil {
+		all = append(all, mapFigure{figure{Title: "Hits of the input", Guide: "The same for the input. A pattern unlike that of training means that the data differs."}, chart.Hits("", w.inputHits())})
+	}
+	if classes := w.Model.Classes(); len(classes) > 0 {
+		labels := mapFigure{figure{Title: "Labels", Guide: "Each unit's commonest class in training. Pale units had no rows."}, chart.Labels("", classes, m.Units.Label, m.Units.Counts)}
+		if labels.Keys = labels.panel.Keys; len(classes) > mostKeys {
+			labels.Keys, labels.Guide = nil, labels.Guide+fmt.Sprintf(" The key to the %d classes is left out.", len(classes))
+		}
+		all = append(all, labels)
+	}
+	return all
+}
+
+func (w *writer) inputHits() []int {
+	hits := make([]int, w.Map.Lattice.Units())
+	for unit := range hits {
+		hits[unit] = w.Input.Tally.hits[unit]
+	}
+	return hits
+}
+
+// planes gives every chosen column one, and what room is left to the further categories of categorical columns.
+func (w *writer) planes() (planes []mapFigure, leftOut []string) {
+	units := w.Map.Units
+	most := max(1, min(mostPlanes, mostPlaneCells/len(units.Counts)))
+	columns := units.Columns(w.Model, most)
+	spare := most - len(columns.Shown)
+	for _, column := range columns.Shown {
+		features := trained.Greatest(w.schema.Means[column.First:][:column.Len()], min(mostPlanesOfAColumn, 1+spare))
+		spare -= len(features) - 1
+		for _, i := range features {
+			title, values := name(column.Name), make([]float64, len(units.Counts))
+			if column.Categories != nil {
+				title += " = " + name(column.Categories[i])
+			}
+			for unit := range values {
+				values[unit] = units.Centres.At(unit, column.First+i)
+			}
+			planes = append(planes, mapFigure{figure{Title: title, Column: column.Name}, chart.Values("", values)})
+		}
+	}
+	if all := units.Centres.Cols; len(planes) < all {
+		leftOut = []string{fmt.Sprintf("These are %d of %d planes: the columns that vary most over the map, and their commonest categories. 'vkann plot --column NAME' draws any other.", len(planes), all)}
+	}
+	return planes, leftOut
+}
+
+func (w *writer) drawMaps(ctx context.Context, longSide float64, maps []mapFigure) ([]figure, error) {
+	format, figures := chart.Format(".svg"), make([]figure, len(maps))
+	if w.Map.Lattice.Units() > mostUnitsInSVG {
+		format = ".png"
+	}
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, m := range maps {
+		group.Go(func() (err error) {
+			m.panel.Clusters = w.Map.Clusters
+			m.Source, err = embedded(format, func(to io.Writer, format chart.Format) error {
+				place, err := chart.WriteFigure(ctx, to, format, w.Map.Lattice, longSide, m.panel)
+				if w.page.Units != nil {
+					m.Place = &place
+				}
+				return err
+			})
+			figures[i] = m.figure
+			return err
+		})
+	}
+	return figures, group.Wait()
+}

@@ -1,0 +1,109 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/vkann/vkann/cmd/vkann/internal/outputs"
+	"github.com/vkann/vkann/cmd/vkann/internal/report"
+	"github.com/vkann/vkann/cmd/vkann/internal/usage"
+	"github.com/vkann/vkann/internal/base/filename"
+)
+
+// reporting is one run of `report`.
+type reporting struct {
+	*prediction
+	output  string
+	shuffle bool
+}
+
+func (a *app) reportCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "report --model MODEL -o OUT.html [INPUT...]",
+		Short: "Write one page on a model, with its measures and pictures, to hand to a colleague",
+		Example: `  vkann report --model iris.bin -o report.html iris-test.csv
+  vkann report --model map.bin -o map.html`,
+	}
+	r := &reporting{}
+	cmd.Flags().StringVarP(&r.output, "output", "o", "", "the `FILE` to write: .html")
+	cmd.Flags().BoolVar(&r.shuffle, "importance", false, "measure importance as eval does, however long it takes, or with =false not at all (default: on as many rows as is quick)")
+	a.addForceFlag(cmd)
+	r.prediction = a.newPrediction(cmd)
+	r.options.Apart = true
+	cmd.Args, cmd.RunE = cobra.ArbitraryArgs, func(cmd *cobra.Command, inputs []string) error { return r.run(cmd.Context(), inputs) }
+	return cmd
+}
+
+func (r *reporting) run(ctx context.Context, inputs []string) (err error) {
+	switch {
+	case r.output == "":
+		return usage.Errorf("name the page's file with -o OUT.html")
+	case r.shuffle && len(inputs) == 0:
+		return usage.Errorf("--importance needs an input")
+	case r.shuffle && r.cmd.Flags().Changed("vigilance"):
+		return usage.Errorf("importance is measured at the model's own vigilance: leave out --importance or --vigilance")
+	}
+	if r.model, err = r.loadModel(r.modelPath); err != nil {
+		return err
+	}
+	if len(inputs) == 0 {
+		r.warnOfInputFlags()
+	} else if err := r.open(inputs, true); err != nil {
+		return err
+	}
+	if err := r.outputs.Claim(r.output, outputs.Report); err != nil {
+		return err
+	}
+	page := report.Report{Model: r.model, ModelPath: r.modelPath, Version: version()}
+	if len(inputs) > 0 {
+		if page.Input, err = r.measure(ctx); err != nil {
+			return err
+		}
+	}
+	return r.save(ctx, r.output, "", func(w io.Writer) error { return page.Write(ctx, w) })
+}
+
+// measure reads the inputs once.
+func (r *reporting) measure(ctx context.Context) (_ *report.Input, err error) {
+	in := &report.Input{Names: displayNames(r.inputs), Tally: report.NewTally(r.model, displayNames(r.files)), NoImportance: r.planImportance()}
+	r.observe = in.Tally.Add
+	stop := r.console.KeepWarnings()
+	in.Measures, err = r.evaluate(ctx)
+	in.Warnings = stop()
+	if r.importance != nil {
+		in.Shuffled, in.Eligible = r.importance.sample.Rows, r.importance.sample.Seen
+	}
+	return in, err
+}
+
+func displayNames(paths []string) (names []string) {
+	for _, path := range paths {
+		names = append(names, filename.Display(path))
+	}
+	return names
+}
+
+// planImportance bounds its work by a count, so that the page does not depend on the machine's speed. It says why if there is to be none.
+func (r *reporting) planImportance() (whyNot string) {
+	const mostWork, workPerValue, leastRows = 3e11, 200, 100 // a value is copied and scaled
+	schema := r.model.Schema()
+	columns := len(schema.Sources())
+	rows := mostWork / (importanceRepeats * float64(columns) * (r.model.RowWork() + workPerValue*float64(len(schema.Means))))
+	switch flags := r.cmd.Flags(); {
+	case r.shuffle:
+		r.importance = new(importance)
+	case flags.Changed("importance"):
+	case flags.Changed("vigilance"):
+		return "It was left out, since it can be measured only at the model's own vigilance."
+	case rows < leastRows:
+		r.console.Say("leaving out the importance of %d columns, which would be slow; --importance measures it", columns)
+		return fmt.Sprintf("It was left out, since shuffling %d columns would be slow with this model; 'vkann report --importance' measures it.", columns)
+	default:
+		r.importance = new(importance)
+		r.importance.sample.Most = int(rows)
+	}
+	return ""
+}

@@ -1,0 +1,186 @@
+package main
+
+import (
+	"encoding/base64"
+	"fmt"
+	"html"
+	"image"
+	"image/color"
+	"image/png"
+	"math/rand/v2"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/vkann/vkann/cmd/vkann/internal/chart"
+	"github.com/vkann/vkann/internal/base/expect"
+)
+
+// reportPage is a report's markup.
+type reportPage string
+
+func reported(t *testing.T, flags string) reportPage {
+	t.Helper()
+	vkann(t, 0, "report -o r.html "+flags)
+	return reportPage(read("r.html"))
+}
+
+func (p reportPage) all(pattern string) (found []string) {
+	for _, match := range regexp.MustCompile(pattern).FindAllStringSubmatch(string(p), -1) {
+		found = append(found, html.UnescapeString(match[1]))
+	}
+	return found
+}
+
+func (p reportPage) sections() string { return strings.Join(p.all(`<h2>(.*?)</h2>`), ", ") }
+
+func (p reportPage) section(title string) reportPage {
+	_, rest, _ := strings.Cut(string(p), "<h2>"+title+"</h2>")
+	rest, _, _ = strings.Cut(rest, "</section>")
+	return reportPage(rest)
+}
+
+// says takes tags for spaces, and any run of those as one.
+func (p reportPage) says(t *testing.T, wanted ...string) {
+	t.Helper()
+	text := strings.Join(strings.Fields(html.UnescapeString(regexp.MustCompile(`(?s)<style>.*</style>|<[^>]*>`).ReplaceAllString(string(p), " "))), " ")
+	for _, want := range wanted {
+		if !strings.Contains(text, want) {
+			t.Errorf("the page says %.3000s\nwant %s", text, want)
+		}
+	}
+}
+
+func (p reportPage) file(index int) string {
+	return string(expect.Must(base64.StdEncoding.DecodeString(p.all(`<img src="data:[^,]*,([^"]*)"`)[index])))
+}
+
+func (p reportPage) svg(t *testing.T, index int) svgFile {
+	write("figure.svg", p.file(index))
+	return readSVG(t, "figure.svg")
+}
+
+func (p reportPage) picture(index int) image.Image {
+	return expect.Must(png.Decode(strings.NewReader(p.file(index))))
+}
+
+func TestEachKindHasItsSectionsAndRepeatsItsReport(t *testing.T) {
+	onEachDevice(t, func(t *testing.T) {
+		const classes = "Confusion matrix, Each class, "
+		for train, want := range map[string]struct{ alone, measured string }{
+			"fuzzyart --ignore site":                    {"Profiles, ", "Profiles, Importance, "},
+			"artmap --label site":                       {"Profiles, ", classes + "Profiles, Importance, "},
+			"som --ignore site --grid 2x2":              {"Map, Component planes, ", "Map, Component planes, Importance, "},
+			"som --label site --grid 2x2 --clusters 2":  {"Map, Component planes, Profiles, ", "Map, Component planes, " + classes + "Profiles, Importance, "},
+			"kmeans --ignore site --clusters 2":         {"Profiles, ", "Profiles, Importance, "},
+			"mlp --label site --epochs 2":               {"Loss curve, ", classes + "Importance, Loss curve, "},
+			"parzen --ignore site --contamination 0.25": {"", "The most unusual rows, Importance, "},
+			"knn --label site --k 1":                    {"", classes + "Importance, "},
+		} {
+			vkann(t, 0, "train "+train+" -o m.bin t.csv")
+			expect.Equal(t, reported(t, "--model m.bin").sections(), "Model, "+want.alone+"Columns, Settings")
+			page := reported(t, "--model m.bin t.csv")
+			expect.Equal(t, page.sections(), "Model, Measures, "+want.measured+"Columns, Settings")
+			if reported(t, "--model m.bin t.csv") != page {
+				t.Errorf("%s: two reports differ", train)
+			}
+		}
+	})
+}
+
+func TestAClassifiersReportHasItsMeasures(t *testing.T) {
+	enter(t, "cpu")
+	write("train.csv", "plot,depth,soil,site\np,0,clay,a\nq,1,clay,b\nr,2,clay,c\ns,9,sand,d\n")
+	write("test.csv", "depth,soil,site\n"+strings.Repeat("0,clay,a\n", 12)+"1,clay,a\n1,clay,a\n1,clay,a\n1,clay,b\n0,clay,c\n0,clay,c\n2,clay,c\n2,clay,c\nNA,clay,a\n")
+	vkann(t, 0, "train knn --k 1 --label site --id plot --categorical soil -o m.bin train.csv")
+	page := reported(t, "--model m.bin --missing skip test.csv")
+	page.says(t, "2 columns of a table, 1 of them categorical Training rows 4 Label column site Classes 4: a, b, c, d Identifiers plot Scaling standard",
+		"20 rows of test.csv", "Accuracy 75.0% of 20 labelled rows", "Warning: skipped 1 row", "given rows a b 3 c a 2", "a 15 85.7% 80.0% 82.8% 70.6%",
+		"depth 3 0 9 soil clay 75%, sand 25%", "k 1 kind knn")
+	matrix := page.section("Confusion matrix").svg(t, 0)
+	expect.Equal(t, matrix.textOn(matrix.cells(4))[:12], []string{"12", "3", "", "", "", "1", "", "", "2", "", "2", ""})
+	depth := printedJSON[struct {
+		Importance struct {
+			Columns []struct{ Mean, Spread float64 }
+		}
+	}](t, "eval --json --importance --model m.bin --missing skip test.csv").Importance.Columns[0]
+	page.says(t, fmt.Sprintf("fall spread depth %.4f %.4f soil 0.0000 0.0000", depth.Mean, depth.Spread))
+
+	expect.Equal(t, reported(t, "--model m.bin --importance=false train.csv").section("Importance"), "")
+	says(t, exitUsage, "report --model m.bin", "-o OUT.html")
+	says(t, exitUsage, "report --model m.bin -o r.pdf", "end its name in .html")
+	says(t, exitUsage, "report --model m.bin --importance -o r.html", "needs an input")
+	says(t, 0, "report --model m.bin --missing skip -o r.htm", "--missing has no effect")
+}
+
+func TestProfilesAreInTheUsersUnits(t *testing.T) {
+	enter(t, "cpu")
+	write("t.csv", "depth,time,soil\n0,1700000001,clay\n1,1700000002,clay\n2,1700000003,sand\n80,1700000090,sand\n")
+	vkann(t, 0, "train kmeans --clusters 2 --categorical soil --restarts 5 -o m.bin t.csv")
+	f := plotted(t, "--model m.bin")
+	containsText(t, f, "cluster|0|1|training rows|3|1|depth|1|80|time|1700000002|1700000090|soil|clay 67%|sand 100%")
+	// Two clusters of 3 rows and 1 lie −1/√3 and √3 standard deviations from the mean.
+	expect.Equal(t, fillsOf(f.cells(4))[7:9], []string{hexColour(chart.Diverging(-0.2887)), hexColour(chart.Diverging(0.866))})
+	reported(t, "--model m.bin t.csv").says(t, "training rows 3 1 input rows 3 1 depth 1 80")
+
+	vkann(t, 0, "train fuzzyart --vigilance 0.3 --ignore time --categorical soil -o m.bin t.csv")
+	reported(t, "--model m.bin").says(t, "wins in training 3 1 depth 0 to 2 80 soil clay or sand sand")
+	vkann(t, 0, "train som --ignore time --ignore soil --grid 2x2 -o m.bin t.csv")
+	says(t, exitFailed, "plot --model m.bin --view profiles -o p.svg", "train it with --clusters")
+	reported(t, "--model m.bin -").says(t, "1 row of standard input", "Importance")
+}
+
+func TestAReportNamesTheUnusualRows(t *testing.T) {
+	enter(t, "cpu")
+	write("t.csv", "name,depth\na,0\nb,1\nc,2\nd,3\n")
+	write("q.csv", "name,depth\nnear,1.5\ngap,NA\nfar,13\n")
+	vkann(t, 0, "train parzen --id name --sigma 1 --scale none --contamination 0.25 -o m.bin t.csv")
+	// The far row's is ln(exp(−50)/√(2π)/4).
+	reported(t, "--model m.bin --missing skip q.csv").says(t, "Anomalies 1 50.0% of the rows", "row 3 far -52.31 yes row 1 near -1.424 no")
+}
+
+func TestAReportShowsPictures(t *testing.T) {
+	enter(t, "cpu")
+	writePicture("p.png", red, color.Transparent, blue, red)
+	vkann(t, 0, "train fuzzyart -o m.bin p.png")
+	vkann(t, 0, "classify --model m.bin -o c.png p.png")
+	write("shown.png", reported(t, "--model m.bin p.png").section("Pictures").file(0))
+	expect.Equal(t, pixelsOf("shown.png"), pixelsOf("c.png"))
+
+	green := color.NRGBA{G: 200, A: 255}
+	for i := range 4 {
+		writePicture(fmt.Sprintf("all/a/%d.png", i), green, red)
+		writePicture(fmt.Sprintf("all/b/%d.png", i), green, blue)
+	}
+	vkann(t, 0, "train artmap --features image -o m.bin all")
+	page := reported(t, "--model m.bin all")
+	centre, importance := page.section("Profiles").picture(1), page.section("Importance").picture(0)
+	expect.Equal(t, []string{hexColour(centre.At(0, 0)), hexColour(centre.At(1, 0))}, []string{"00FF00", "0000FF"})
+	expect.Equal(t, []string{hexColour(importance.At(0, 0)), hexColour(importance.At(1, 0))}, heatColours(0, 1, 0, 1))
+}
+
+func TestALargeReportSaysWhatItLeavesOut(t *testing.T) {
+	enter(t, "cpu")
+	random, table := rand.New(rand.NewPCG(1, 1)), new(strings.Builder)
+	for row := range 1100 {
+		for column := range 210 {
+			fmt.Fprint(table, random.IntN(1+column/100*5), ",") // the first 100 are constant
+		}
+		fmt.Fprintln(table, "class", row)
+	}
+	write("t.csv", table.String())
+	vkann(t, 0, "train som --label 211 --grid 6x5 --clusters 30 --epochs 2 --init random -o m.bin t.csv")
+	page := reported(t, "--model m.bin --importance=false t.csv")
+	page.says(t, "and 1080 more", "100 of 210 columns", "24 of 210 planes", "25 of the 1100 classes", "200 of 1100 classes", "largest 24 of 30 clusters",
+		"40 of 210 columns", "first 200 of 210 columns", "The key to the 1100 classes is left out")
+	if planes := page.all(`data-column="feature (\d+)"`); len(planes) != 24 || slices.ContainsFunc(planes, func(n string) bool { return parseNumber(n) <= 100 }) {
+		t.Error("the planes are of the columns", planes)
+	}
+	if len(page) > 2<<20 {
+		t.Errorf("the page has %d bytes", len(page))
+	}
+
+	vkann(t, 0, "train mlp --label 211 --hidden 1200 --epochs 1 --batch 1100 -o m.bin t.csv")
+	reported(t, "--model m.bin t.csv").section("Importance").says(t, "left out, since shuffling 210 columns would be slow")
+}

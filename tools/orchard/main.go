@@ -1,0 +1,57 @@
+// Command orchard writes the made-up tables of docs/analysis.md into a folder: trees.csv and trees-test.csv.
+package main
+
+import (
+	"fmt"
+	"log"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// tree gives a row. Its health and its yield depend on the soil, the water, the pH and the age, and on nothing else.
+func tree(random *rand.Rand, number int) string {
+	soil, variety := random.IntN(3), random.IntN(4)
+	age, ph, slope := 2+random.IntN(30), 6.4+0.7*random.NormFloat64(), 15*random.Float64()
+	moisture := []float64{33, 26, 18}[soil] + 5*random.NormFloat64()
+	health, stress := "healthy", 1.5*random.NormFloat64()
+	switch {
+	case moisture+stress < 18:
+		health = "dry"
+	case moisture+stress > 31 && soil == 0:
+		health = "root rot"
+	case ph+stress/10 > 7:
+		health = "chlorosis"
+	}
+	yield := max(0, 5+3*float64(min(age, 18))-0.08*(moisture-26)*(moisture-26)-6*(ph-6.3)*(ph-6.3)+3*random.NormFloat64())
+	measured := func(value float64) string {
+		if random.IntN(30) == 0 {
+			return "NA"
+		}
+		return fmt.Sprintf("%.1f", value)
+	}
+	return fmt.Sprintf("T-%04d,%s,%s,%d,%s,%s,%.1f,%.1f,%s\n", number, []string{"Boskoop", "Cox", "Elstar", "Gala"}[variety],
+		[]string{"clay", "loam", "sand"}[soil], age, measured(moisture), measured(ph), slope, yield, health)
+}
+
+func main() {
+	if len(os.Args) != 2 {
+		log.Fatal("usage: orchard FOLDER")
+	}
+	random, number := rand.New(rand.NewPCG(1, 2)), 0
+	for _, file := range []struct {
+		name string
+		rows int
+	}{{"trees.csv", 1500}, {"trees-test.csv", 500}} {
+		var table strings.Builder
+		table.WriteString("tree,variety,soil,age,moisture,ph,slope,yield,health\n")
+		for range file.rows {
+			number++
+			table.WriteString(tree(random, number))
+		}
+		if err := os.WriteFile(filepath.Join(os.Args[1], file.name), []byte(table.String()), 0o644); err != nil {
+			log.Fatal(err)
+		}
+	}
+}
