@@ -30,15 +30,24 @@ func (backend) NewARTClassifier(config kernel.ARTConfig, boxes kernel.Boxes) (ke
 		low, high := boxes.Corners(int(j), c.stride)
 		c.set(box, low, high)
 	}
-	return c, nil
+	return c.newSearch(), nil
 }
 
-func (c *artClassifier) Classify(ctx context.Context, patterns []int32, matches []kernel.Match) error {
+func (c *artClassifier) Share() func() kernel.ARTClassifier {
+	return func() kernel.ARTClassifier { return c.newSearch() }
+}
+
+func (s *boundedSearch) Classify(ctx context.Context, patterns []int32, matches []kernel.Match) error {
 	defer kernel.Computing(ctx)()
-	rows := max(1, min(artBlockRows, artBlockWork/(c.stride*len(c.norms))))
-	return parallel.With(ctx, ceilDiv(len(matches), rows), rows*(c.stride*len(c.norms)/16+16), c.newSearch, func(s *boundedSearch, block int) {
-		s.classify(patterns[block*rows*c.stride:], matches[block*rows:min(len(matches), (block+1)*rows)])
-	})
+	rows := max(1, min(artBlockRows, artBlockWork/(s.stride*len(s.norms))))
+	blocks, cost := ceilDiv(len(matches), rows), rows*(s.stride*len(s.norms)/16+16)
+	if !parallel.Small(blocks, cost) {
+		return parallel.With(ctx, blocks, cost, s.newSearch, func(s *boundedSearch, block int) { s.classifyBlock(patterns, matches, block*rows, rows) })
+	}
+	for block := range blocks {
+		s.classifyBlock(patterns, matches, block*rows, rows)
+	}
+	return ctx.Err()
 }
 
 // A block is the patterns that go through each step of a search together, so that the work on one overlaps that on the next.
@@ -46,12 +55,14 @@ const artBlockRows, artBlockWork = 64, 1 << 22
 
 // boundedSearch is one goroutine's search. The best choice so far is overlap/norm, which is 0 before any.
 type boundedSearch struct {
+	_ parallel.Pad
 	*artClassifier
 	spans         [boxLanes]int32
 	coarse        []byte               // a block's patterns
 	near          [artBlockRows]uint64 // the first groups that may resonate with each
 	best          kernel.Match
 	overlap, norm int64
+	_             parallel.Pad
 }
 
 // maxSpan is the most that a box before the given group may have, if it is to resonate and reach the best choice.
@@ -71,11 +82,12 @@ func (s *boundedSearch) canImprove(group int) bool {
 
 func (c *artClassifier) newSearch() *boundedSearch { return &boundedSearch{artClassifier: c} }
 
-func (s *boundedSearch) classify(patterns []int32, matches []kernel.Match) {
+func (s *boundedSearch) classifyBlock(patterns []int32, matches []kernel.Match, from, rows int) {
+	patterns, matches = patterns[from*s.stride:], matches[from:min(len(matches), from+rows)]
 	groups := ceilDiv(len(s.norms), boxLanes)
 	sieves, first, count := s.sieves(groups), 1, 2
 	if sieves {
-		s.coarse = slices.Grow(s.coarse[:0], len(matches)*s.coarseStride)[:len(matches)*s.coarseStride]
+		s.coarse = parallel.Scratch(s.coarse, len(matches)*s.coarseStride)
 		s.coarsenBlock(patterns, len(matches))
 	}
 	// Without a limit from vigilance, the first group gives one, which is renewed often while it falls fast.

@@ -123,22 +123,30 @@ func (backend) NewMLP(layers kernel.Layers, weights []float32) (kernel.MLP, erro
 	return m, nil
 }
 
+func (m *mlp) Share() func() kernel.MLP { return func() kernel.MLP { return m } }
+
 func (m *mlp) Predict(ctx context.Context, patterns, probabilities []float32) error {
 	defer kernel.Computing(ctx)()
+	blocks, cost := ceilDiv(len(patterns)/kernel.Stride(m.Features()), blockRows), blockRows*len(m.nets)*m.size()/16
+	if !parallel.Small(blocks, cost) {
+		return parallel.For(ctx, blocks, cost, func(from, to int) { m.predictBlocks(patterns, probabilities, from, to) })
+	}
+	m.predictBlocks(patterns, probabilities, 0, blocks)
+	return ctx.Err()
+}
+
+func (m *mlp) predictBlocks(patterns, probabilities []float32, from, to int) {
 	stride, classes := kernel.Stride(m.Features()), m.Results()
-	count := len(patterns) / stride
-	return parallel.For(ctx, ceilDiv(count, blockRows), blockRows*len(m.nets)*m.size()/16, func(from, to int) {
-		activations := m.activations.Get().(*[]panels)
-		defer m.activations.Put(activations)
-		for first := from * blockRows; first < min(count, to*blockRows); first += blockRows {
-			rows := min(blockRows, count-first)
-			votes := probabilities[first*classes:][:rows*classes]
-			clear(votes)
-			for _, weights := range m.nets {
-				m.vote(m.forward(weights, operand{patterns[first*stride:], stride, 1}, rows, *activations), votes)
-			}
+	count, activations := len(patterns)/stride, m.activations.Get().(*[]panels)
+	defer m.activations.Put(activations)
+	for first := from * blockRows; first < min(count, to*blockRows); first += blockRows {
+		rows := min(blockRows, count-first)
+		votes := probabilities[first*classes:][:rows*classes]
+		clear(votes)
+		for _, weights := range m.nets {
+			m.vote(m.forward(weights, operand{patterns[first*stride:], stride, 1}, rows, *activations), votes)
 		}
-	})
+	}
 }
 
 // vote adds one net's share of the results.

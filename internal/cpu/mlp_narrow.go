@@ -19,26 +19,34 @@ func isNarrow(l kernel.Layers) bool {
 	return !l.Squared && l.Features() > colorBands && l.Features() <= mostFeatures && l.Outputs() <= panelWidth && slices.Max(l.Sizes) <= mostUnits
 }
 
+func (m narrowMLP) Share() func() kernel.MLP { return func() kernel.MLP { return m } }
+
 func (m narrowMLP) Predict(ctx context.Context, patterns, probabilities []float32) error {
 	defer kernel.Computing(ctx)()
+	count, cost := ceilDiv(len(patterns)/kernel.Stride(m.nets.Features()), tileRows), tileRows*len(m.nets.Weights)/32
+	if !parallel.Small(count, cost) {
+		return parallel.For(ctx, count, cost, func(from, to int) { m.predictTiles(patterns, probabilities, from, to) })
+	}
+	m.predictTiles(patterns, probabilities, 0, count)
+	return ctx.Err()
+}
+
+func (m narrowMLP) predictTiles(patterns, probabilities []float32, from, to int) {
 	v := m.nets
 	features, stride, classes := v.Features(), kernel.Stride(v.Features()), v.Results()
-	count := len(patterns) / stride
-	return parallel.For(ctx, ceilDiv(count, tileRows), tileRows*len(v.Weights)/32, func(from, to int) {
-		r := v.scratch(0, features)
-		defer v.scratches.Put(r)
-		in, out := tiles{values: r.features, features: features}, tiles{values: r.votes, features: classes}
-		for first := from * tileRows; first < min(count, to*tileRows); first += tileRows {
-			rows := min(tileRows, count-first)
-			for lane := range rows {
-				in.set(lane, patterns[(first+lane)*stride:])
-			}
-			v.vote(r)
-			for lane := range rows {
-				out.get(lane, probabilities[(first+lane)*classes:])
-			}
+	count, r := len(patterns)/stride, v.scratch(0, features)
+	defer v.scratches.Put(r)
+	in, out := tiles{values: r.features, features: features}, tiles{values: r.votes, features: classes}
+	for first := from * tileRows; first < min(count, to*tileRows); first += tileRows {
+		rows := min(tileRows, count-first)
+		for lane := range rows {
+			in.set(lane, patterns[(first+lane)*stride:])
 		}
-	})
+		v.vote(r)
+		for lane := range rows {
+			out.get(lane, probabilities[(first+lane)*classes:])
+		}
+	}
 }
 
 func (narrowMLP) Close() {}

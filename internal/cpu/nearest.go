@@ -4,6 +4,8 @@ import (
 	"context"
 	"runtime"
 	"slices"
+	"sync"
+	"sync/atomic"
 
 	"github.com/vkann/vkann/internal/base/parallel"
 	"github.com/vkann/vkann/internal/cpu/simd"
@@ -19,14 +21,37 @@ type index struct {
 	// mapOrder is set for a map. It lists the units so that those in each run of tileRows are neighbours.
 	mapOrder func() rowOrder
 
-	asked int // queries so far
-	// The rest is built when it is first needed.
-	order    rowOrder // the rows that the first passes hold
-	enoughK  int      // the largest k that they serve
-	product  *product
-	tiles    *tiles
-	patches  *patches
-	tooLoose bool // the patches ruled out too few rows
+	asked    atomic.Int32 // queries so far, until there are enough for every pass
+	arranged lazy[arrangement]
+}
+
+// arrangement is the rows that the first passes hold, and those passes.
+type arrangement struct {
+	order   rowOrder
+	enoughK int // the largest k that they serve
+	product lazy[product]
+	tiles   lazy[tiles]
+	patches lazy[patches]
+}
+
+// lazy is built when it is first needed, and then read without a lock.
+type lazy[T any] struct {
+	atomic.Pointer[T]
+	building sync.Mutex
+}
+
+// get builds the value if there is none, or if it does not serve. Any serves if that function is nil.
+func (l *lazy[T]) get(serves func(*T) bool, build func() *T) *T {
+	seen := l.Load()
+	if seen != nil && (serves == nil || serves(seen)) {
+		return seen
+	}
+	l.building.Lock()
+	if l.Load() == seen {
+		l.Store(build())
+	}
+	l.building.Unlock()
+	return l.get(serves, build)
 }
 
 // rowOrder lists some rows. Nil stands for all of them, as they come.
@@ -46,17 +71,19 @@ func (o rowOrder) count(rows kernel.Rows) int {
 	return len(o)
 }
 
-func (backend) NewIndex(rows kernel.Rows) (kernel.Index, error) { return &index{rows: rows}, nil }
+func (backend) NewIndex(rows kernel.Rows) (kernel.Index, error) {
+	return &search{index: &index{rows: rows}}, nil
+}
+
+func (ix *index) Share() func() kernel.Index {
+	return func() kernel.Index { return &search{index: ix} }
+}
 
 func (*index) Close() {}
 
-func (ix *index) Nearest(ctx context.Context, queries []float32, k int, found []kernel.Neighbor) error {
-	defer kernel.Computing(ctx)()
-	return (&search{index: ix, queries: queries, k: k, found: found}).run(ctx)
-}
-
-// search is one call's work.
+// search is one goroutine's use of an index.
 type search struct {
+	_ parallel.Pad
 	*index
 	queries  []float32
 	k        int
@@ -64,6 +91,14 @@ type search struct {
 	rowsOnly bool    // the distances may be left out
 	gaps     bool    // the queries may have some
 	pending  []int32 // the queries that have no answer yet
+	// kept has the workers of the last small calls, for each pass and for the ranking.
+	kept struct{ patches, product, tiles, ranking *worker }
+	_    parallel.Pad
+}
+
+func (s *search) Nearest(ctx context.Context, queries []float32, k int, found []kernel.Neighbor) error {
+	defer kernel.Computing(ctx)()
+	return s.run(ctx, queries, k, found)
 }
 
 // firstPass fills a shortlist for each of some padded queries. It belongs to one goroutine.
@@ -72,18 +107,21 @@ type firstPass func(ctx context.Context, queries []float32, lists []shortlist)
 // leastQueries is how many repay building a first pass.
 const leastQueries = 8
 
-func (s *search) run(ctx context.Context) error {
-	s.pending = make([]int32, len(s.found)/s.k)
+func (s *search) run(ctx context.Context, queries []float32, k int, found []kernel.Neighbor) error {
+	s.queries, s.k, s.found, s.pending = queries, k, found, parallel.Scratch(s.pending, len(found)/k)
 	for q := range s.pending {
 		s.pending[q] = int32(q)
 	}
-	s.asked += len(s.pending)
-	if s.asked >= leastQueries && s.k <= max(2, s.rows.Len()/4) {
-		for _, pass := range []func(context.Context) error{s.byPatches, s.byProduct, s.byTiles} {
+	if s.asked.Load() < patchQueries {
+		s.asked.Add(int32(min(len(s.pending), patchQueries)))
+	}
+	if s.asked.Load() >= leastQueries && s.k <= max(2, s.rows.Len()/4) {
+		a := s.arrange()
+		for _, pass := range [...]func(*search, context.Context, *arrangement) error{(*search).byPatches, (*search).byProduct, (*search).byTiles} {
 			if len(s.pending) == 0 {
-				return ctx.Err()
+				break
 			}
-			if err := pass(ctx); err != nil {
+			if err := pass(s, ctx, a); err != nil {
 				return err
 			}
 		}
@@ -92,11 +130,11 @@ func (s *search) run(ctx context.Context) error {
 }
 
 // arrange chooses the rows that the first passes hold.
-func (s *search) arrange() {
-	if s.k > s.enoughK {
-		s.order, s.enoughK = arrange(s.rows, s.k)
-		s.product, s.tiles, s.patches = nil, nil, nil
-	}
+func (s *search) arrange() *arrangement {
+	return s.arranged.get(func(a *arrangement) bool { return s.k <= a.enoughK }, func() *arrangement {
+		order, enoughK := arrange(s.rows, s.k)
+		return &arrangement{order: order, enoughK: enoughK}
+	})
 }
 
 // suitsProduct reports whether the product saves more on the rows than it spends on each query.
@@ -104,33 +142,32 @@ func (ix *index) suitsProduct() bool {
 	return simd.Vector && ix.metric == kernel.Euclidean && ix.rows.Features >= 12 && ix.rows.Len() >= 2*tileRows && len(ix.rows.Values) >= 1<<13
 }
 
-func (s *search) byProduct(ctx context.Context) error {
-	if s.gaps || !s.suitsProduct() || s.product == nil && len(s.pending) < simd.ScoreQueries/2 {
+func (s *search) byProduct(ctx context.Context, a *arrangement) error {
+	if s.gaps || !s.suitsProduct() || a.product.Load() == nil && len(s.pending) < simd.ScoreQueries/2 {
 		return nil
 	}
-	s.arrange()
-	if s.product == nil {
-		s.product = newProduct(s.rows, s.order)
-	}
-	return s.inGroups(ctx, 32*simd.ScoreQueries, simd.ScoreQueries, s.product.newPass)
+	a.product.get(nil, func() *product { return newProduct(s.rows, a.order) })
+	return s.inGroups(ctx, a, &s.kept.product, 32*simd.ScoreQueries, simd.ScoreQueries, func(_ *search, a *arrangement, _ int) firstPass {
+		return a.product.Load().newPass()
+	})
 }
 
-func (s *search) byTiles(ctx context.Context) error {
-	if s.tiles == nil && s.product != nil && len(s.pending) < leastQueries {
+func (s *search) byTiles(ctx context.Context, a *arrangement) error {
+	if a.tiles.Load() == nil && a.product.Load() != nil && len(s.pending) < leastQueries {
 		return nil
 	}
-	s.arrange()
-	if s.tiles == nil {
-		s.tiles = new(newTiles(s.rows, s.order))
+	a.tiles.get(nil, func() *tiles { return new(newTiles(s.rows, a.order)) })
+	return s.inGroups(ctx, a, &s.kept.tiles, 32, 4, (*search).newTilePass)
+}
+
+func (s *search) newTilePass(a *arrangement, _ int) firstPass {
+	t := a.tiles.Load()
+	distances, bounds := t.newDistances(), directBounds{a.order, newRounding(s.rows.Features)}
+	return func(ctx context.Context, queries []float32, lists []shortlist) {
+		t.scan(ctx, queries, metricOf(s.metric, s.gaps), distances, func(q, first int, distances []float32) {
+			lists[q].addRun(distances, first, &bounds)
+		})
 	}
-	return s.inGroups(ctx, 32, 4, func() firstPass {
-		distances, bounds := s.tiles.newDistances(), directBounds{s.order, newRounding(s.rows.Features)}
-		return func(ctx context.Context, queries []float32, lists []shortlist) {
-			s.tiles.scan(ctx, queries, metricOf(s.metric, s.gaps), distances, func(q, first int, distances []float32) {
-				lists[q].addRun(distances, first, &bounds)
-			})
-		}
-	})
 }
 
 // directBounds is for distances from the differences themselves.
@@ -152,33 +189,46 @@ func (s *search) answer(q int32) []kernel.Neighbor { return s.found[int(q)*s.k:]
 
 // worker is one goroutine's scratch space for groups of queries.
 type worker struct {
+	_ parallel.Pad
 	*search
+	over     *arrangement
 	pass     firstPass
 	lists    []shortlist
 	gathered []float32
 	ranking  ranking
+	_        parallel.Pad
 }
 
-func (s *search) newWorker(pass firstPass, group int) *worker {
-	return &worker{search: s, pass: pass, lists: newShortlists(group, s.k, s.longestList()), ranking: s.newRanking()}
+func (s *search) newWorker(over *arrangement, pass firstPass, group int) *worker {
+	return &worker{search: s, over: over, pass: pass, lists: newShortlists(group, s.k, s.longestList()), ranking: newRanking(s.rows, s.metric, s.k)}
 }
 
-func (s *search) newRanking() ranking {
-	r := newRanking(s.rows, s.metric, s.k)
-	r.gaps = s.gaps
-	return r
+// serves reports whether a worker from an earlier call, if there is one, can take this call's groups.
+func (w *worker) serves(over *arrangement, group int) bool {
+	return w != nil && w.over == over && len(w.lists) >= group && len(w.ranking.least) == w.k
 }
 
 // longestList is the length at which ranking a list would take about as long as another pass.
 func (s *search) longestList() int { return 4*s.k + 256 + s.rows.Len()/32 }
 
 // inGroups answers what it can of the pending queries, in groups of up to most that are a multiple of step.
-func (s *search) inGroups(ctx context.Context, most, step int, newPass func() firstPass) error {
-	const listEntries = 1 << 22 // bounds a group's memory
-	size := min(most, ceilDiv(len(s.pending), 2*runtime.GOMAXPROCS(0)), listEntries/s.longestList()+1)
-	size = ceilDiv(max(1, size), step) * step
-	err := parallel.With(ctx, ceilDiv(len(s.pending), size), size*(len(s.rows.Values)/8+64), func() *worker { return s.newWorker(newPass(), size) },
-		func(w *worker, g int) { w.answerGroup(ctx, s.pending[g*size:min(len(s.pending), (g+1)*size)]) })
+func (s *search) inGroups(ctx context.Context, a *arrangement, kept **worker, most, step int, newPass func(s *search, a *arrangement, group int) firstPass) (err error) {
+	const listEntries, few = 1 << 22, 4 // the first bounds a group's memory
+	count, cost := len(s.pending), len(s.rows.Values)/8+64
+	if count <= max(few, step) || parallel.Small(count, cost) {
+		size := min(most, count)
+		if !(*kept).serves(a, size) {
+			*kept = s.newWorker(a, newPass(s, a, size), size)
+		}
+		for first := 0; first < count; first += size {
+			(*kept).answerGroup(ctx, s.pending[first:min(count, first+size)])
+		}
+		err = ctx.Err()
+	} else {
+		size := ceilDiv(min(most, ceilDiv(count, 2*runtime.GOMAXPROCS(0)), listEntries/s.longestList()+1), step) * step
+		err = parallel.With(ctx, ceilDiv(count, size), size*cost, func() *worker { return s.newWorker(a, newPass(s, a, size), size) },
+			func(w *worker, g int) { w.answerGroup(ctx, s.pending[g*size:min(count, (g+1)*size)]) })
+	}
 	s.pending = slices.DeleteFunc(s.pending, func(q int32) bool { return q == answered })
 	return err
 }
@@ -188,6 +238,7 @@ const answered = -1
 
 func (w *worker) answerGroup(ctx context.Context, group []int32) {
 	lists := w.lists[:len(group)]
+	w.ranking.gaps = w.gaps
 	for i := range lists {
 		lists[i].reset()
 	}
@@ -231,15 +282,29 @@ func (w *worker) gather(group []int32) []float32 {
 }
 
 func (s *search) byRanking(ctx context.Context) error {
-	order := s.order
-	if s.k > s.enoughK {
-		order = nil
+	if !parallel.Small(len(s.pending), len(s.rows.Values)) {
+		return parallel.With(ctx, len(s.pending), len(s.rows.Values), func() *worker { return s.newWorker(nil, nil, 0) }, (*worker).rankAll)
 	}
-	return parallel.With(ctx, len(s.pending), len(s.rows.Values), func() *ranking { return new(s.newRanking()) }, func(r *ranking, i int) {
-		r.begin(s.query(s.pending[i]))
-		for place := range order.count(s.rows) {
-			r.add(order.row(place))
+	for i := range s.pending {
+		if !s.kept.ranking.serves(nil, 0) {
+			s.kept.ranking = s.newWorker(nil, nil, 0)
 		}
-		r.finish(s.answer(s.pending[i]))
-	})
+		s.kept.ranking.rankAll(i)
+	}
+	return ctx.Err()
+}
+
+// rankAll answers one of the pending queries without a first pass.
+func (w *worker) rankAll(i int) {
+	var order rowOrder
+	if a := w.arranged.Load(); a != nil && w.k <= a.enoughK {
+		order = a.order
+	}
+	r := &w.ranking
+	r.gaps = w.gaps
+	r.begin(w.query(w.pending[i]))
+	for place := range order.count(w.rows) {
+		r.add(order.row(place))
+	}
+	r.finish(w.answer(w.pending[i]))
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/vkann/vkann/internal/base/parallel"
 	"github.com/vkann/vkann/internal/cpu/simd"
 	"github.com/vkann/vkann/internal/kernel"
 )
@@ -12,13 +13,16 @@ import (
 // patchGroup is the number of queries that share a patch while it is in the cache.
 const patchGroup = 64
 
+// patchQueries is how many repay sorting rows into patches.
+const patchQueries = 32 * patchGroup
+
 // patches is a first pass over tiles of rows that are alike, as a map's neighbours or a k-d tree's leaves are. They lie in a small box, and a
 // query that is further from the box than its list's limit needs none of them. Rounding cannot put a box further than a row in it.
 type patches struct {
 	tiles
 	directBounds
 	measure metric
-	boxes   []float32
+	boxes   []float32 // nil if they rule out too few rows
 }
 
 func newPatches(rows kernel.Rows, order rowOrder, measure metric) *patches {
@@ -46,46 +50,52 @@ func (p *patches) paddedBoxes() int { return ceilDiv(p.boxCount(), simd.BoundLan
 // suitsPatches reports whether boxes may be tight, and the queries enough to repay cutting up the rows.
 // A map lies along a plane however wide it is, and its lattice has done the sorting.
 func (ix *index) suitsPatches() bool {
-	mostFeatures, leastAsked := 16, 32*patchGroup
+	mostFeatures, leastAsked := 16, patchQueries
 	if ix.mapOrder != nil {
 		mostFeatures, leastAsked = 64, 8*patchGroup
 	}
-	return !ix.tooLoose && ix.rows.Features <= mostFeatures && ix.asked >= leastAsked && ix.rows.Len() >= 8*tileRows
+	return ix.rows.Features <= mostFeatures && int(ix.asked.Load()) >= leastAsked && ix.rows.Len() >= 8*tileRows
 }
 
-// byPatches does nothing if the first queries show that too few patches can be passed over.
-func (s *search) byPatches(ctx context.Context) error {
-	if s.gaps || !s.suitsPatches() || s.k > tileRows {
+func (s *search) byPatches(ctx context.Context, a *arrangement) error {
+	if s.gaps || !s.suitsPatches() || s.k > tileRows || a.patches.get(nil, func() *patches { return s.tryPatches(ctx, a) }).boxes == nil {
 		return nil
 	}
-	s.arrange()
-	if s.patches == nil {
-		if s.mapOrder != nil {
-			s.patches = newPatches(s.rows, s.mapOrder(), metricOf(s.metric, false))
-		} else {
-			s.patches = newPatches(s.rows, kdOrder(s.rows, s.order), metricOf(s.metric, false))
-		}
-		trial, tried, speedup := s.patches.newPass(patchGroup), slices.Clone(s.pending[:min(len(s.pending), patchGroup)]), 2
-		if s.suitsProduct() {
-			speedup = 4
-		}
-		s.newWorker(trial.run, patchGroup).answerGroup(ctx, tried)
-		if speedup*trial.visits > len(tried)*s.patches.boxCount() {
-			s.patches, s.tooLoose = nil, true
-			return nil
-		}
+	return s.inGroups(ctx, a, &s.kept.patches, patchGroup, 1, func(_ *search, a *arrangement, group int) firstPass {
+		return a.patches.Load().newPass(group).run
+	})
+}
+
+// tryPatches gives empty ones if the first queries show that too few can be passed over.
+func (s *search) tryPatches(ctx context.Context, a *arrangement) *patches {
+	var order rowOrder
+	if s.mapOrder != nil {
+		order = s.mapOrder()
+	} else {
+		order = kdOrder(s.rows, a.order)
 	}
-	return s.inGroups(ctx, patchGroup, 1, func() firstPass { return s.patches.newPass(min(patchGroup, len(s.pending))).run })
+	p := newPatches(s.rows, order, metricOf(s.metric, false))
+	trial, tried, speedup := p.newPass(patchGroup), slices.Clone(s.pending[:min(len(s.pending), patchGroup)]), 2
+	if s.suitsProduct() {
+		speedup = 4
+	}
+	s.newWorker(a, trial.run, patchGroup).answerGroup(ctx, tried)
+	if speedup*trial.visits > len(tried)*p.boxCount() {
+		return new(patches)
+	}
+	return p
 }
 
 type patchPass struct {
+	_ parallel.Pad
 	*patches
 	distances, boxDistances []float32
 	visits                  int
+	_                       parallel.Pad
 }
 
 func (p *patches) newPass(group int) *patchPass {
-	return &patchPass{patches: p, distances: make([]float32, tileRows), boxDistances: make([]float32, group*p.paddedBoxes())}
+	return &patchPass{patches: p, distances: make([]float32, tileRows), boxDistances: parallel.Scratch[float32](nil, group*p.paddedBoxes())}
 }
 
 // run takes each query to its nearest box first, which leaves few others in reach.

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/vkann/vkann/internal/base/parallel"
 	"github.com/vkann/vkann/internal/cpu/simd"
 	"github.com/vkann/vkann/internal/kernel"
 )
@@ -37,7 +38,8 @@ type tie struct {
 }
 
 func newRanking(rows kernel.Rows, metric kernel.Metric, k int) ranking {
-	return ranking{rows: rows, metric: metric, gain: 1 + 3*float64(rows.Features+4)*0x1p-53, least: make([]float64, k)}
+	return ranking{rows: rows, metric: metric, gain: 1 + 3*float64(rows.Features+4)*0x1p-53,
+		least: parallel.Scratch[float64](nil, k), entries: parallel.Scratch[rankEntry](nil, 2*k)}
 }
 
 func (r *ranking) begin(query []float32) {

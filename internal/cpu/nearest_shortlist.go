@@ -3,6 +3,7 @@ package cpu
 import (
 	"math"
 
+	"github.com/vkann/vkann/internal/base/parallel"
 	"github.com/vkann/vkann/internal/cpu/simd"
 )
 
@@ -61,7 +62,7 @@ type scoreBounds interface {
 
 func newShortlists(count, k, longest int) []shortlist {
 	const room = 16
-	lists, entries, bounds := make([]shortlist, count), make([]listEntry, count*room), make([]float32, count*k)
+	lists, entries, bounds := parallel.Scratch[shortlist](nil, count), parallel.Scratch[listEntry](nil, count*room), parallel.Scratch[float32](nil, count*k)
 	for i := range lists {
 		lists[i] = shortlist{entries: entries[i*room:][:0:room], bounds: bounds[i*k:][:k], longest: longest}
 	}

@@ -25,12 +25,15 @@ func (backend) NewParzen(rows kernel.Rows, counts []int) (kernel.Parzen, error) 
 	for class := 1; class < len(counts); class++ {
 		p.ends[class] += p.ends[class-1]
 	}
-	return p, nil
+	return p.newEstimate(), nil
 }
 
 func (backend) NewParzenRegression(rows kernel.Rows, targets [][]float32) (kernel.Parzen, error) {
-	return &parzen{newTiles(rows, nil), rows, nil, append(slices.Clone(targets), slices.Repeat([]float32{1}, rows.Len()))}, nil
+	p := &parzen{newTiles(rows, nil), rows, nil, append(slices.Clone(targets), slices.Repeat([]float32{1}, rows.Len()))}
+	return p.newEstimate(), nil
 }
+
+func (p *parzen) Share() func() kernel.Parzen { return func() kernel.Parzen { return p.newEstimate() } }
 
 func (*parzen) Close() {}
 
@@ -46,34 +49,52 @@ func (p *parzen) classOf(row int) int {
 
 // estimate is one goroutine's sums for a group of queries.
 type estimate struct {
+	_ parallel.Pad
 	*parzen
 	kernel.GaussianKernel
 	distances []float32
 	nearest   []float32 // each query's least squared distance so far
 	sums      []float64 // for each query and class or column, as a multiple of the nearest row's term
+	// These two are for a far query.
+	near    []int
+	ranking ranking
+	_       parallel.Pad
 }
 
-func (p *parzen) Estimate(ctx context.Context, queries []float32, window kernel.GaussianKernel, shares []float32, densities []kernel.Density) error {
+func (p *parzen) newEstimate() *estimate {
+	return &estimate{parzen: p, distances: p.newDistances(), ranking: newRanking(p.rows, kernel.Euclidean, 1)}
+}
+
+func (e *estimate) Estimate(ctx context.Context, queries []float32, window kernel.GaussianKernel, shares []float32, densities []kernel.Density) error {
 	defer kernel.Computing(ctx)()
 	const mostQueries, mostSums = 32, 1 << 16
-	classes, stride := p.resultCount(), kernel.Stride(p.features)
-	group := min(len(densities), mostQueries, max(4, mostSums/classes&^3))
-	return parallel.With(ctx, ceilDiv(len(densities), max(1, group)), group*len(p.values)/8, func() *estimate {
-		return &estimate{p, window, p.newDistances(), make([]float32, group), make([]float64, group*p.sumCount())}
-	}, func(e *estimate, g int) {
-		from, to := g*group, min(len(densities), (g+1)*group)
-		clear(e.sums)
-		for q := range e.nearest {
-			e.nearest[q] = noLimit
+	group := max(1, min(len(densities), mostQueries, max(4, mostSums/e.resultCount()&^3)))
+	groups, cost := ceilDiv(len(densities), group), group*len(e.values)/8
+	if !parallel.Small(groups, cost) {
+		return parallel.With(ctx, groups, cost, e.newEstimate, func(e *estimate, g int) {
+			e.estimateGroup(ctx, queries, window, shares, densities, g*group, group)
+		})
+	}
+	for g := range groups {
+		e.estimateGroup(ctx, queries, window, shares, densities, g*group, group)
+	}
+	return ctx.Err()
+}
+
+func (e *estimate) estimateGroup(ctx context.Context, queries []float32, window kernel.GaussianKernel, shares []float32, densities []kernel.Density, from, most int) {
+	classes, stride, count := e.resultCount(), kernel.Stride(e.features), min(most, len(densities)-from)
+	e.GaussianKernel, e.nearest, e.sums = window, parallel.Scratch(e.nearest, count), parallel.Scratch(e.sums, count*e.sumCount())
+	clear(e.sums)
+	for q := range e.nearest {
+		e.nearest[q] = noLimit
+	}
+	e.scan(ctx, queries[from*stride:][:count*stride], squared, e.distances, e.addRun)
+	for q := 0; q < count && ctx.Err() == nil; q++ {
+		if e.nearest[q] > kernel.FarExponent/e.Rate {
+			e.redoFar(ctx, q, queries[(from+q)*stride:][:stride])
 		}
-		p.scan(ctx, queries[from*stride:to*stride], squared, e.distances, e.addRun)
-		for q := 0; q < to-from && ctx.Err() == nil; q++ {
-			if e.nearest[q] > kernel.FarExponent/e.Rate {
-				e.redoFar(ctx, q, queries[(from+q)*stride:][:stride])
-			}
-			densities[from+q] = e.share(q, shares[(from+q)*classes:][:classes])
-		}
-	})
+		densities[from+q] = e.share(q, shares[(from+q)*classes:][:classes])
+	}
 }
 
 func (e *estimate) sumsOf(q int) []float64 { return e.sums[q*e.sumCount():][:e.sumCount()] }
@@ -128,24 +149,23 @@ func (e *estimate) addRun(q, first int, distances []float32) {
 func (e *estimate) redoFar(ctx context.Context, q int, x []float32) {
 	const lastExponent = 40 // a term beyond it is lost beside the nearest row's
 	limit := newRounding(e.features).above(e.nearest[q] + lastExponent/e.Rate)
-	var near []int
-	ranking := newRanking(e.rows, kernel.Euclidean, 1)
-	ranking.begin(x)
+	e.near = e.near[:0]
+	e.ranking.begin(x)
 	e.scan(ctx, x, squared, e.distances, func(_, first int, distances []float32) {
 		e.leaveOut(distances)
 		for i := simd.FirstBelow(distances, limit); i < len(distances); i += 1 + simd.FirstBelow(distances[i+1:], limit) {
-			near = append(near, first+i)
-			ranking.add(int32(first + i))
+			e.near = append(e.near, first+i)
+			e.ranking.add(int32(first + i))
 		}
 	})
-	if near == nil {
+	if len(e.near) == 0 {
 		return
 	}
 	var nearest [1]kernel.Neighbor
-	ranking.finish(nearest[:])
+	e.ranking.finish(nearest[:])
 	sums, base := e.sumsOf(q), e.rows.Row(int(nearest[0].Row))
 	clear(sums)
-	for _, row := range near {
+	for _, row := range e.near {
 		excess := 0.0
 		for j, w := range e.rows.Row(row) {
 			excess += (float64(w) - float64(base[j])) * (float64(w) + float64(base[j]) - 2*float64(x[j]))

@@ -10,20 +10,31 @@ import (
 )
 
 type som struct {
+	_ parallel.Pad
 	kernel.SOMConfig
 	// One of these has the weights: the rows or, after Online, its tiles.
 	rows   kernel.Rows
 	online *online
 
-	index *index // nil after a change
+	index *search // nil after a change
 	gaps  bool
 	sums  []float64 // a cell for each slice and unit, during Batch
+	// These two are Search's scratch space.
+	directions []float32
+	best       []kernel.Neighbor
+	_          parallel.Pad
 }
 
 func (backend) NewSOM(config kernel.SOMConfig, weights []float32) (kernel.SOM, error) {
 	s := &som{SOMConfig: config}
 	s.rows = s.asRows(slices.Clone(weights))
 	return s, nil
+}
+
+func (s *som) Share() func() kernel.SOM {
+	s.buildIndex()
+	config, rows, shared := s.SOMConfig, s.rows, s.index.index
+	return func() kernel.SOM { return &som{SOMConfig: config, rows: rows, index: &search{index: shared}} }
 }
 
 func (s *som) SetGaps(gaps bool) { s.gaps = gaps }
@@ -49,28 +60,38 @@ func (s *som) Close() {}
 
 // compared returns what a search compares: the rows themselves or, for cosine, their directions. Those have one
 // more feature, which is 1 for a zero vector and so puts it at a right angle to the others.
-func (s *som) compared(rows kernel.Rows) kernel.Rows {
+func (s *som) compared(rows kernel.Rows) kernel.Rows { return s.comparedIn(new([]float32), rows) }
+
+// comparedIn reuses a buffer that has held nothing else.
+func (s *som) comparedIn(buffer *[]float32, rows kernel.Rows) kernel.Rows {
 	if s.Metric != kernel.Cosine {
 		return rows
 	}
-	directions := kernel.Rows{Features: s.Features + 1, Stride: kernel.Stride(s.Features + 1)}
-	directions.Values = make([]float32, rows.Len()*directions.Stride)
-	_ = parallel.For(context.Background(), rows.Len(), 4*s.Features, func(from, to int) { // only cancellation fails it
-		for i := from; i < to; i++ {
-			squares, direction := 0.0, directions.Row(i)
-			for _, v := range rows.Row(i) {
-				squares += float64(v) * float64(v)
-			}
-			gain := inverseLength(squares)
-			for j, v := range rows.Row(i) {
-				direction[j] = float32(float64(v) * gain)
-			}
-			if squares == 0 {
-				direction[s.Features] = 1
-			}
-		}
-	})
+	*buffer = parallel.Scratch(*buffer, rows.Len()*kernel.Stride(s.Features+1))
+	directions := kernel.Rows{Values: *buffer, Features: s.Features + 1, Stride: kernel.Stride(s.Features + 1)}
+	if parallel.Small(rows.Len(), 4*s.Features) {
+		setDirections(directions, rows, 0, rows.Len())
+	} else { // only cancellation fails it
+		_ = parallel.For(context.Background(), rows.Len(), 4*s.Features, func(from, to int) { setDirections(directions, rows, from, to) })
+	}
 	return directions
+}
+
+func setDirections(directions, rows kernel.Rows, from, to int) {
+	for i := from; i < to; i++ {
+		squares, direction := 0.0, directions.Row(i)
+		for _, v := range rows.Row(i) {
+			squares += float64(v) * float64(v)
+		}
+		gain := inverseLength(squares)
+		for j, v := range rows.Row(i) {
+			direction[j] = float32(float64(v) * gain)
+		}
+		direction[rows.Features] = 0
+		if squares == 0 {
+			direction[rows.Features] = 1
+		}
+	}
 }
 
 func inverseLength(squares float64) float64 {
@@ -99,20 +120,27 @@ func (s *som) patchOrder() rowOrder {
 	return units
 }
 
+func (s *som) buildIndex() {
+	ix, all := &index{metric: kernel.Euclidean, mapOrder: s.patchOrder}, &arrangement{enoughK: math.MaxInt} // a map's own order will do
+	if s.online != nil && s.Metric != kernel.Cosine {
+		all.tiles.Store(&s.online.weights)
+	}
+	if s.Metric == kernel.Manhattan {
+		ix.metric = kernel.Manhattan
+	}
+	s.updateRows()
+	ix.rows = s.compared(s.rows)
+	ix.arranged.Store(all)
+	s.index = &search{index: ix}
+}
+
 // search fills found with the best k units for each of the compared patterns.
 func (s *som) search(ctx context.Context, compared kernel.Rows, k int, found []kernel.Neighbor, rowsOnly bool) error {
 	if s.index == nil {
-		s.index = &index{metric: kernel.Euclidean, mapOrder: s.patchOrder, enoughK: math.MaxInt} // a map's own order will do
-		if s.online != nil && s.Metric != kernel.Cosine {
-			s.index.tiles = &s.online.weights
-		}
-		if s.Metric == kernel.Manhattan {
-			s.index.metric = kernel.Manhattan
-		}
-		s.updateRows()
-		s.index.rows = s.compared(s.rows)
+		s.buildIndex()
 	}
-	err := (&search{index: s.index, queries: compared.Values, k: k, found: found, rowsOnly: rowsOnly, gaps: s.gaps}).run(ctx)
+	s.index.rowsOnly, s.index.gaps = rowsOnly, s.gaps
+	err := s.index.run(ctx, compared.Values, k, found)
 	for i := 0; s.Metric == kernel.Cosine && i < len(found); i++ {
 		found[i].Distance *= found[i].Distance / 2
 		if s.noDirection(compared, i/k) {
@@ -128,8 +156,9 @@ func (s *som) Search(ctx context.Context, patterns []float32, found []kernel.Nea
 	if kernel.WinnersOnly(ctx) {
 		k = 1
 	}
-	best := make([]kernel.Neighbor, k*len(found))
-	err := s.search(ctx, s.compared(s.asRows(patterns)), k, best, false)
+	s.best = parallel.Scratch(s.best, k*len(found))
+	best := s.best
+	err := s.search(ctx, s.comparedIn(&s.directions, s.asRows(patterns)), k, best, false)
 	for i := range found {
 		found[i] = kernel.Nearest{Unit: best[k*i].Row, RunnerUp: -1, Distance: best[k*i].Distance}
 		if k == 2 {

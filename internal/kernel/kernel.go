@@ -32,6 +32,13 @@ type Backend interface {
 	Close() error
 }
 
+// Shareable is a kernel whose weights several goroutines can read at once, without a lock.
+type Shareable[K any] interface {
+	// Share ends any learning. Any goroutine may call fork, even after Close, for a kernel over the same weights with
+	// scratch space of its own. Such a kernel needs no Close, and allocates nothing for small calls after the first few.
+	Share() (fork func() K)
+}
+
 // MaxValue bounds float patterns, so that no sum of squares overflows.
 const MaxValue = 1e15
 

@@ -2,8 +2,8 @@ package art
 
 import (
 	"context"
-	"slices"
 
+	"github.com/vkann/vkann/internal/base/parallel"
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/model"
@@ -45,21 +45,30 @@ func (m *Model) Predict(ctx context.Context, device *nets.Device, x nets.Matrix)
 	return p, err
 }
 
-// Classifier keeps a model's weights on a device until it is closed. Concurrent calls take turns.
+// Classifier keeps a model's weights on a device until it is closed. Concurrent calls run side by side on cpu, and elsewhere take turns.
 type Classifier struct {
-	config   kernel.ARTConfig
-	resident model.Resident[kernel.ARTClassifier]
-	encoders [2]*encoder
-	matches  [2][]kernel.Match
+	config  kernel.ARTConfig
+	encoder *encoder
+	batcher model.Batcher[kernel.ARTClassifier, scratch]
 }
+
+type scratch struct {
+	encoded
+	matches []kernel.Match
+}
+
+type batch = model.Batch[kernel.ARTClassifier, scratch]
 
 // NewClassifier puts the model on a device. With vigilance 0, every row gets its nearest category.
 func (m *Model) NewClassifier(device *nets.Device, vigilance float64) (*Classifier, error) {
 	if err := checkVigilance(vigilance); err != nil {
 		return nil, err
 	}
-	c := &Classifier{config: m.kernelConfig(vigilance), encoders: [2]*encoder{m.newEncoder(), m.newEncoder()}}
-	if err := c.resident.Open(device, m.Len(), func(backend kernel.Backend) (kernel.ARTClassifier, error) {
+	c := &Classifier{config: m.kernelConfig(vigilance), encoder: m.newEncoder()}
+	c.batcher.Prepare = func(ctx context.Context, s *scratch, x nets.Matrix, first, rows int) error {
+		return c.encoder.encodeFrom(ctx, &s.encoded, x, first, rows)
+	}
+	if err := c.batcher.Open(device, m.common, m.Len(), func(backend kernel.Backend) (kernel.ARTClassifier, error) {
 		return backend.NewARTClassifier(c.config, m.boxes)
 	}); err != nil {
 		return nil, err
@@ -68,35 +77,37 @@ func (m *Model) NewClassifier(device *nets.Device, vigilance float64) (*Classifi
 }
 
 // Classify finds each row's category.
-func (c *Classifier) Classify(ctx context.Context, x nets.Matrix) (result Result, err error) {
-	inputNorm := float64(c.config.InputNorm())
-	var patterns [2][]int32
-	var clamped [2]int
-	err = c.resident.Overlap(ctx, x, c.config.Features, c.config.Stride(), func(slot, first, rows int) (err error) {
-		patterns[slot], clamped[slot], err = c.encoders[slot].encode(ctx, x, rows, model.From(first))
+func (c *Classifier) Classify(ctx context.Context, x nets.Matrix) (Result, error) {
+	var result Result
+	return model.Checked(&result, c.ClassifyInto(ctx, x, &result))
+}
+
+// ClassifyInto is Classify into a result, whose slices it overwrites if they have room. On cpu, calls for a few rows
+// allocate nothing after the first few. Each goroutine needs a result of its own. After an error, its contents mean nothing.
+func (c *Classifier) ClassifyInto(ctx context.Context, x nets.Matrix, result *Result) error {
+	if err := c.batcher.Check(x, result != nil); err != nil {
 		return err
-	}, func(ctx context.Context, resident kernel.ARTClassifier, slot, first, rows int) error {
-		c.matches[slot] = slices.Grow(c.matches[slot][:0], rows)[:rows]
-		if first == 0 {
-			result = Result{Categories: make([]int32, x.Rows), Matches: make([]float32, x.Rows)}
-		}
-		result.Clamped += clamped[slot]
-		return resident.Classify(ctx, patterns[slot], c.matches[slot])
-	}, func(slot, first, _ int) error {
-		for i, match := range c.matches[slot] {
-			result.Categories[first+i] = match.Category
+	}
+	*result = Result{Categories: model.Resize(result.Categories, x.Rows), Matches: model.Resize(result.Matches, x.Rows)}
+	inputNorm := float64(c.config.InputNorm())
+	return c.batcher.Run(ctx, x, 0, func(ctx context.Context, b *batch) error {
+		b.Scratch.matches = parallel.Scratch(b.Scratch.matches, b.Rows)
+		result.Clamped += b.Scratch.clamped
+		return b.Kernel.Classify(ctx, b.Scratch.patterns, b.Scratch.matches)
+	}, func(b *batch) error {
+		for i, match := range b.Scratch.matches {
+			result.Categories[b.First+i], result.Matches[b.First+i] = match.Category, 0
 			if match.Category >= 0 {
-				result.Matches[first+i] = float32(1 - float64(match.Span)/inputNorm)
+				result.Matches[b.First+i] = float32(1 - float64(match.Span)/inputNorm)
 			}
 		}
 		return nil
 	})
-	return result, err
 }
 
 // ClampedByRow splits [Result.Clamped] among the rows of x. It is nil unless x has the model's features.
 func (c *Classifier) ClampedByRow(x nets.Matrix) []int {
-	e := c.encoders[0]
+	e := c.encoder
 	if e == nil || model.CheckMatrix(x, c.config.Features) != nil {
 		return nil
 	}
@@ -109,4 +120,4 @@ func (c *Classifier) ClampedByRow(x nets.Matrix) []int {
 }
 
 // Close frees what the classifier holds on its device.
-func (c *Classifier) Close() { c.resident.Close() }
+func (c *Classifier) Close() { c.batcher.Close() }

@@ -25,14 +25,14 @@ func newRuns(e *encoder) runs {
 }
 
 // encodeRun encodes a run's patterns from first on, unless its rows do not follow one another or a value must be clamped.
-func (e *encoder) encodeRun(x nets.Matrix, first int, rowAt func(int) int) (done bool) {
+func (e *encoder) encodeRun(patterns []int32, x nets.Matrix, first int, rowAt func(int) int) (done bool) {
 	start, rows := rowAt(first), e.runs.rows
 	for i := 1; i < rows; i++ {
 		if rowAt(first+i) != start+i {
 			return false
 		}
 	}
-	patterns := e.patterns[first*e.stride:][:rows*e.stride]
+	patterns = patterns[first*e.stride:][:rows*e.stride]
 	done = simd.ToGrid(patterns[:rows*x.Cols], x.Values[start*x.Cols:][:rows*x.Cols], e.runs.offsets, e.runs.steps, 1, e.grid)
 	for i := rows - 1; i >= 0 && x.Cols < e.stride; i-- { // from the end, as padding moves each row on
 		pattern := patterns[i*e.stride:][:e.stride]

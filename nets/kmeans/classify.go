@@ -2,7 +2,6 @@ package kmeans
 
 import (
 	"context"
-	"slices"
 
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
@@ -18,10 +17,13 @@ type Result struct {
 	Distances []float32
 }
 
-func (r *Result) add(found []kernel.Nearest) {
-	r.Clusters, r.Distances = slices.Grow(r.Clusters, len(found)), slices.Grow(r.Distances, len(found))
-	for _, nearest := range found {
-		r.Clusters, r.Distances = append(r.Clusters, nearest.Unit), append(r.Distances, nearest.Distance)
+func (r *Result) resize(rows int) {
+	r.Clusters, r.Distances = model.Resize(r.Clusters, rows), model.Resize(r.Distances, rows)
+}
+
+func (r *Result) set(first int, found []kernel.Nearest) {
+	for i, nearest := range found {
+		r.Clusters[first+i], r.Distances[first+i] = nearest.Unit, nearest.Distance
 	}
 }
 
@@ -36,7 +38,7 @@ func (m *Model) Predict(ctx context.Context, device *nets.Device, x nets.Matrix)
 	return nets.Prediction{Winners: result.Clusters, Scores: result.Distances, Classes: m.centres.ClassesOf(result.Clusters, m.centres.Labels)}, err
 }
 
-// Classifier keeps a model's centres on a device until it is closed. Concurrent calls take turns.
+// Classifier keeps a model's centres on a device until it is closed. Concurrent calls run side by side on cpu, and elsewhere take turns.
 type Classifier struct{ searcher codebook.Searcher }
 
 // NewClassifier puts the model on a device.
@@ -49,9 +51,19 @@ func (m *Model) NewClassifier(device *nets.Device) (*Classifier, error) {
 }
 
 // Classify finds each row's cluster.
-func (c *Classifier) Classify(ctx context.Context, x nets.Matrix) (result Result, err error) {
-	err = c.searcher.Search(ctx, x, result.add)
-	return result, err
+func (c *Classifier) Classify(ctx context.Context, x nets.Matrix) (Result, error) {
+	var result Result
+	return model.Checked(&result, c.ClassifyInto(ctx, x, &result))
+}
+
+// ClassifyInto is Classify into a result, whose slices it overwrites if they have room. On cpu, calls for a few rows
+// allocate nothing after the first few. Each goroutine needs a result of its own. After an error, its contents mean nothing.
+func (c *Classifier) ClassifyInto(ctx context.Context, x nets.Matrix, result *Result) error {
+	if err := c.searcher.Check(x, result != nil); err != nil {
+		return err
+	}
+	result.resize(x.Rows)
+	return c.searcher.Search(ctx, x, result.set)
 }
 
 // Close frees what the classifier holds on its device.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/vkann/vkann/internal/base/invalid"
+	"github.com/vkann/vkann/internal/base/parallel"
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/model"
@@ -49,9 +50,10 @@ func (m *Model) PredictEach(ctx context.Context, device *nets.Device, x nets.Mat
 	}
 	neighbors, _, err := m.Neighbors(ctx, device, x, slices.Max(ks))
 	for i := 0; err == nil && i < len(ks); i++ {
-		classification, values := answer(m.stored, x, neighbors, ks[i])
-		all = append(all, model.Predicted(classification))
-		all[i].Values = values
+		var result Result
+		result.answer(&m.stored, x.Rows, neighbors, ks[i])
+		all = append(all, model.Predicted(result.Classification))
+		all[i].Values = result.Values
 	}
 	return all, err
 }
@@ -66,17 +68,17 @@ func (m *Model) Neighbors(ctx context.Context, device *nets.Device, x nets.Matri
 	return rows, distances, err
 }
 
-// Classifier keeps a model on a device until it is closed. Concurrent calls take turns.
+// Classifier keeps a model on a device until it is closed. Concurrent calls run side by side on cpu, and elsewhere take turns.
 type Classifier struct {
-	stored   model.Stored
-	k        int
-	resident model.Resident[kernel.Index]
+	stored  model.Stored
+	k       int
+	batcher model.Batcher[kernel.Index, []kernel.Neighbor]
 }
 
 // NewClassifier puts the model on a device.
 func (m *Model) NewClassifier(device *nets.Device) (*Classifier, error) {
 	c := &Classifier{stored: m.stored, k: m.config.K}
-	if err := c.resident.Open(device, m.Len(), func(backend kernel.Backend) (kernel.Index, error) {
+	if err := c.batcher.Open(device, m.stored.Common, m.Len(), func(backend kernel.Backend) (kernel.Index, error) {
 		return backend.NewIndex(m.stored.Patterns.KernelRows())
 	}); err != nil {
 		return nil, err
@@ -89,39 +91,59 @@ func (c *Classifier) Neighbors(ctx context.Context, x nets.Matrix, k int) (rows 
 	if most := c.stored.Patterns.Rows; most > 0 && (k < 1 || k > most) {
 		return nil, nil, invalid.Errorf("k %d: want 1 to %d, the number of rows", k, most)
 	}
-	var found []kernel.Neighbor
-	if err := c.resident.UseScaled(ctx, &c.stored.Common, x, 2*k, func(resident kernel.Index, first int, batch model.Patterns) error {
-		if first == 0 {
-			rows, distances, found = make([]int32, k*x.Rows), make([]float32, k*x.Rows), make([]kernel.Neighbor, k*batch.Rows)
-		}
-		err := resident.Nearest(ctx, batch.Values, k, found[:k*batch.Rows])
-		for i, n := range found[:k*batch.Rows] {
-			rows[k*first+i], distances[k*first+i] = n.Row, n.Distance
+	var result Result
+	err := c.batcher.Check(x, true)
+	if err == nil {
+		err = c.search(ctx, x, k, &result)
+	}
+	result, err = model.Checked(&result, err)
+	return result.Neighbors, result.Distances, err
+}
+
+// search fills a result's neighbours and distances, for a checked matrix.
+func (c *Classifier) search(ctx context.Context, x nets.Matrix, k int, result *Result) error {
+	result.Neighbors, result.Distances = model.Resize(result.Neighbors, k*x.Rows), model.Resize(result.Distances, k*x.Rows)
+	return c.batcher.Run(ctx, x, 2*k, func(ctx context.Context, b *model.Batch[kernel.Index, []kernel.Neighbor]) error {
+		b.Scratch = parallel.Scratch(b.Scratch, k*b.Rows)
+		err := b.Kernel.Nearest(ctx, b.Scaled.Values, k, b.Scratch)
+		for i, n := range b.Scratch {
+			result.Neighbors[k*b.First+i], result.Distances[k*b.First+i] = n.Row, n.Distance
 		}
 		return err
-	}); err != nil {
-		return nil, nil, err
-	}
-	return rows, distances, nil
+	}, nil)
 }
 
 // Classify classifies each row.
-func (c *Classifier) Classify(ctx context.Context, x nets.Matrix) (result Result, err error) {
-	if result.Neighbors, result.Distances, err = c.Neighbors(ctx, x, c.k); err == nil {
-		result.Classification, result.Values = answer(c.stored, x, result.Neighbors, c.k)
+func (c *Classifier) Classify(ctx context.Context, x nets.Matrix) (Result, error) {
+	var result Result
+	return model.Checked(&result, c.ClassifyInto(ctx, x, &result))
+}
+
+// ClassifyInto is Classify into a result, whose slices it overwrites if they have room. On cpu, calls for a few rows
+// allocate nothing after the first few. Each goroutine needs a result of its own. After an error, its contents mean nothing.
+func (c *Classifier) ClassifyInto(ctx context.Context, x nets.Matrix, result *Result) error {
+	if err := c.batcher.Check(x, result != nil); err != nil {
+		return err
 	}
-	return result, err
+	if result.Distances == nil && result.Confidences == nil && len(c.stored.Classes) > 0 { // so that a plain call allocates four times
+		both := make([]float32, (1+c.k)*x.Rows)
+		result.Confidences, result.Distances = both[:x.Rows:x.Rows], both[x.Rows:]
+	}
+	err := c.search(ctx, x, c.k, result)
+	if err == nil {
+		result.answer(&c.stored, x.Rows, result.Neighbors, c.k)
+	}
+	return err
 }
 
 // answer goes by the first k of each row's neighbours, which may be more.
-func answer(s model.Stored, x nets.Matrix, neighbors []int32, k int) (c nets.Classification, means [][]float64) {
-	nearest := func(row int) []int32 { return neighbors[row*(len(neighbors)/x.Rows):][:k] }
-	if len(s.Classes) == 0 {
-		return c, meanTargets(s.Targets, x.Rows, nearest)
-	}
-	c = model.NewClassification(x, len(s.Classes))
-	for row := range x.Rows {
-		votes := c.Probabilities.Row(row)
+func (r *Result) answer(s *model.Stored, rows int, neighbors []int32, k int) {
+	nearest := func(row int) []int32 { return neighbors[row*(len(neighbors)/rows):][:k] }
+	r.Classification, r.Values = model.ResizeClassification(r.Classification, rows, len(s.Classes)), model.ResizeColumns(r.Values, len(s.Targets), rows)
+	meanTargets(r.Values, s.Targets, nearest)
+	clear(r.Probabilities.Values)
+	for row := range r.Classes {
+		votes := r.Probabilities.Row(row)
 		for _, neighbor := range nearest(row) {
 			votes[s.Labels[neighbor]]++
 		}
@@ -129,15 +151,13 @@ func answer(s model.Stored, x nets.Matrix, neighbors []int32, k int) (c nets.Cla
 			votes[class] /= float32(k)
 		}
 	}
-	model.Decide(c, 0, x.Rows)
-	return c, nil
+	model.Decide(r.Classification, 0, len(r.Classes))
 }
 
 // meanTargets sums differences from the nearest row's target, which is exact where all agree.
-func meanTargets(columns model.Columns, rows int, nearest func(row int) []int32) model.Columns {
-	means := model.NewColumns(len(columns), rows)
+func meanTargets(means, columns model.Columns, nearest func(row int) []int32) {
 	for t, targets := range columns {
-		for row := range rows {
+		for row := range means[t] {
 			neighbors := nearest(row)
 			first, sum := targets[neighbors[0]], 0.0
 			for _, neighbor := range neighbors {
@@ -146,8 +166,7 @@ func meanTargets(columns model.Columns, rows int, nearest func(row int) []int32)
 			means[t][row] = first + sum/float64(len(neighbors))
 		}
 	}
-	return means
 }
 
 // Close frees what the classifier holds on its device.
-func (c *Classifier) Close() { c.resident.Close() }
+func (c *Classifier) Close() { c.batcher.Close() }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/vkann/vkann/internal/base/invalid"
+	"github.com/vkann/vkann/internal/base/parallel"
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/imaging"
@@ -32,20 +33,22 @@ func (m *Model) Predict(ctx context.Context, device *nets.Device, x nets.Matrix)
 	return p, err
 }
 
-// Classifier keeps a model on a device until it is closed. Concurrent calls take turns.
+// Classifier keeps a model on a device until it is closed. Concurrent calls run side by side on cpu, and elsewhere take turns.
 type Classifier struct {
 	common    model.Common
 	targets   []model.TargetScale
-	resident  model.Resident[kernel.MLP]
-	extractor model.Resident[*imaging.Extractor] // for a model of pixels
-	fused     bool                               // the extractor has the nets
+	batcher   model.Batcher[kernel.MLP, []float32] // with a regression's outputs
+	extractor model.Resident[*imaging.Extractor]   // for a model of pixels
+	fused     bool                                 // the extractor has the nets
 	pixels    []kernel.PixelClass
 }
+
+type batch = model.Batch[kernel.MLP, []float32]
 
 // NewClassifier puts the model on a device.
 func (m *Model) NewClassifier(device *nets.Device) (*Classifier, error) {
 	c := &Classifier{common: m.common, targets: m.targets}
-	if err := c.resident.Open(device, m.Len(), func(backend kernel.Backend) (kernel.MLP, error) {
+	if err := c.batcher.Open(device, m.common, m.Len(), func(backend kernel.Backend) (kernel.MLP, error) {
 		return backend.NewMLP(m.layers(), m.state.Weights)
 	}); err != nil {
 		return nil, err
@@ -61,54 +64,56 @@ func (m *Model) NewClassifier(device *nets.Device) (*Classifier, error) {
 
 // Classify classifies each row.
 func (c *Classifier) Classify(ctx context.Context, x nets.Matrix) (Result, error) {
-	if c.common.Regression() {
-		return c.regress(ctx, x)
+	var result Result
+	return model.Checked(&result, c.ClassifyInto(ctx, x, &result))
+}
+
+// ClassifyInto is Classify into a result, whose slices it overwrites if they have room. On cpu, calls for a few rows
+// allocate nothing after the first few. Each goroutine needs a result of its own. After an error, its contents mean nothing.
+func (c *Classifier) ClassifyInto(ctx context.Context, x nets.Matrix, result *Result) error {
+	if err := c.batcher.Check(x, result != nil); err != nil {
+		return err
 	}
-	found := model.NewClassification(x, len(c.common.Classes))
-	if err := c.resident.OverlapScaled(ctx, &c.common, x, len(c.common.Classes), func(ctx context.Context, resident kernel.MLP, first int, batch model.Patterns) error {
-		return resident.Predict(ctx, batch.Values, found.Probabilities.Slice(first, first+batch.Rows).Values)
-	}, func(first, rows int) error {
-		model.Decide(found, first, rows)
-		if i := slices.IndexFunc(found.Confidences[first:][:rows], func(p float32) bool { return !(p > 0) }); i >= 0 {
-			return overflow(first + i)
+	found := model.ResizeClassification(result.Classification, x.Rows, len(c.common.Classes))
+	*result = Result{found, model.ResizeColumns(result.Values, len(c.targets), x.Rows)}
+	if c.common.Regression() {
+		return c.regress(ctx, x, result.Values)
+	}
+	return c.batcher.Run(ctx, x, len(c.common.Classes), func(ctx context.Context, b *batch) error {
+		return b.Kernel.Predict(ctx, b.Scaled.Values, found.Probabilities.Slice(b.First, b.First+b.Rows).Values)
+	}, func(b *batch) error {
+		model.Decide(found, b.First, b.Rows)
+		if i := slices.IndexFunc(found.Confidences[b.First:][:b.Rows], func(p float32) bool { return !(p > 0) }); i >= 0 {
+			return overflow(b.First + i)
 		}
 		return nil
-	}); err != nil {
-		return Result{}, err
-	}
-	return Result{Classification: found}, nil
+	})
 }
 
 func overflow(row int) error {
 	return invalid.Errorf("row %d is so far from the training data that the net's sums overflow", row+1)
 }
 
-func (c *Classifier) regress(ctx context.Context, x nets.Matrix) (Result, error) {
-	if err := model.CheckMatrix(x, c.common.Features); err != nil {
-		return Result{}, err
-	}
+func (c *Classifier) regress(ctx context.Context, x nets.Matrix, values model.Columns) error {
 	count := len(c.targets)
-	outputs, values := make([]float32, x.Rows*count), model.NewColumns(count, x.Rows)
-	if err := c.resident.OverlapScaled(ctx, &c.common, x, count, func(ctx context.Context, resident kernel.MLP, first int, batch model.Patterns) error {
-		return resident.Predict(ctx, batch.Values, outputs[first*count:][:batch.Rows*count])
-	}, func(first, rows int) error {
-		for i := first; i < first+rows; i++ {
-			for t, z := range outputs[i*count:][:count] {
+	return c.batcher.Run(ctx, x, count, func(ctx context.Context, b *batch) error {
+		b.Scratch = parallel.Scratch(b.Scratch, b.Rows*count)
+		return b.Kernel.Predict(ctx, b.Scaled.Values, b.Scratch)
+	}, func(b *batch) error {
+		for i := range b.Rows {
+			for t, z := range b.Scratch[i*count:][:count] {
 				if !scaling.Finite(z) {
-					return overflow(i)
+					return overflow(b.First + i)
 				}
-				values[t][i] = c.targets[t].Invert(z)
+				values[t][b.First+i] = c.targets[t].Invert(z)
 			}
 		}
 		return nil
-	}); err != nil {
-		return Result{}, err
-	}
-	return Result{Values: values}, nil
+	})
 }
 
 // Close frees what the classifier holds on its device.
 func (c *Classifier) Close() {
 	c.extractor.Close()
-	c.resident.Close()
+	c.batcher.Close()
 }

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/vkann/vkann/internal/base/parallel"
 	"github.com/vkann/vkann/internal/base/seeded"
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
@@ -41,14 +42,20 @@ func (m *Model) Predict(ctx context.Context, device *nets.Device, x nets.Matrix)
 	return p, err
 }
 
-// Classifier keeps a model on a device until it is closed. Concurrent calls take turns.
+// Classifier keeps a model on a device until it is closed. Concurrent calls run side by side on cpu, and elsewhere take turns.
 type Classifier struct {
-	common   model.Common
-	rows     int
-	sigma    float64
-	gain     float64 // of the rows on the device
-	targets  []target
-	resident model.Resident[kernel.Parzen]
+	common  model.Common
+	rows    int
+	sigma   float64
+	gain    float64 // of the rows on the device
+	targets []target
+	batcher model.Batcher[kernel.Parzen, scratch]
+}
+
+type scratch struct {
+	sums   []kernel.Density
+	gains  []float64
+	shares []float32 // for a model without classes
 }
 
 // byClass returns the model with its rows sorted as the kernel takes them.
@@ -64,7 +71,7 @@ func byClass(s model.Stored) model.Stored {
 // NewClassifier puts the model on a device.
 func (m *Model) NewClassifier(device *nets.Device) (*Classifier, error) {
 	c := &Classifier{common: m.stored.Common, rows: m.Len(), sigma: m.config.Sigma}
-	if err := c.resident.Open(device, m.Len(), func(backend kernel.Backend) (kernel.Parzen, error) {
+	if err := c.batcher.Open(device, m.stored.Common, m.Len(), func(backend kernel.Backend) (kernel.Parzen, error) {
 		s := byClass(m.stored)
 		c.gain = model.Magnification(c.sigma, s.Patterns)
 		s.Patterns.Values = model.Times(s.Patterns.Values, c.gain)
@@ -84,16 +91,20 @@ func gaussian(sigma float64) kernel.GaussianKernel {
 	return kernel.GaussianKernel{Rate: float32(1 / (2 * sigma * sigma))}
 }
 
-// magnify multiplies each query as the rows were, or as far as stays in range, and returns its gain. One that
+// magnify multiplies each query as the rows were, or as far as stays in range, and sets its gain. One that
 // falls short is so far from all rows that only its direction decides.
-func magnify(queries model.Patterns, gain float64) []float64 {
-	gains := slices.Repeat([]float64{gain}, queries.Rows)
-	for i := 0; gain != 1 && i < queries.Rows; i++ {
+func magnify(queries model.Patterns, gain float64, gains []float64) {
+	for i := range gains {
+		gains[i] = gain
+		if gain == 1 {
+			continue
+		}
 		x := queries.Row(i)
 		gains[i] = min(gain, kernel.MaxValue/math.Abs(float64(max(slices.Max(x), -slices.Min(x)))))
-		copy(x, model.Times(x, gains[i]))
+		for j, v := range x {
+			x[j] = float32(float64(v) * gains[i])
+		}
 	}
-	return gains
 }
 
 // logDensity turns a sum over so many rows, whose distances had a gain, into a density.
@@ -104,28 +115,47 @@ func logDensity(sum kernel.Density, gain, sigma float64, rows, features int) flo
 
 // Classify classifies each row.
 func (c *Classifier) Classify(ctx context.Context, x nets.Matrix) (Result, error) {
-	classes := max(1, len(c.common.Classes), len(c.targets))
-	result := Result{Classification: model.NewClassification(x, classes)}
-	result.LogDensities = make([]float64, len(result.Classes))
-	if err := c.resident.UseScaled(ctx, &c.common, x, classes, func(resident kernel.Parzen, first int, batch model.Patterns) error {
-		sums, gains := make([]kernel.Density, batch.Rows), magnify(batch, c.gain)
-		if err := resident.Estimate(ctx, batch.Values, gaussian(c.sigma*c.gain), result.Probabilities.Slice(first, first+batch.Rows).Values, sums); err != nil {
+	var result Result
+	return model.Checked(&result, c.ClassifyInto(ctx, x, &result))
+}
+
+// ClassifyInto is Classify into a result, whose slices it overwrites if they have room. On cpu, calls for a few rows
+// allocate nothing after the first few. Each goroutine needs a result of its own. After an error, its contents mean nothing.
+func (c *Classifier) ClassifyInto(ctx context.Context, x nets.Matrix, result *Result) error {
+	if err := c.batcher.Check(x, result != nil); err != nil {
+		return err
+	}
+	*result = Result{
+		model.ResizeClassification(result.Classification, x.Rows, len(c.common.Classes)),
+		model.Resize(result.LogDensities, x.Rows), model.ResizeColumns(result.Values, len(c.targets), x.Rows),
+	}
+	labelled, columns := len(c.common.Classes) > 0, max(1, len(c.common.Classes), len(c.targets))
+	return c.batcher.Run(ctx, x, columns, func(ctx context.Context, b *model.Batch[kernel.Parzen, scratch]) error {
+		s := &b.Scratch
+		s.sums, s.gains = parallel.Scratch(s.sums, b.Rows), parallel.Scratch(s.gains, b.Rows)
+		var shares []float32
+		if labelled {
+			shares = result.Probabilities.Slice(b.First, b.First+b.Rows).Values
+		} else {
+			s.shares = parallel.Scratch(s.shares, b.Rows*columns)
+			shares = s.shares
+		}
+		magnify(b.Scaled, c.gain, s.gains)
+		if err := b.Kernel.Estimate(ctx, b.Scaled.Values, gaussian(c.sigma*c.gain), shares, s.sums); err != nil {
 			return err
 		}
-		for i, sum := range sums {
-			result.LogDensities[first+i] = logDensity(sum, gains[i], c.sigma, c.rows, c.common.Features)
+		for i, sum := range s.sums {
+			result.LogDensities[b.First+i] = logDensity(sum, s.gains[i], c.sigma, c.rows, c.common.Features)
+			for k := range c.targets {
+				result.Values[k][b.First+i] = c.targets[k].inOwnUnits(shares[i*columns+k])
+			}
 		}
-		model.Decide(result.Classification, first, batch.Rows)
+		if labelled {
+			model.Decide(result.Classification, b.First, b.Rows)
+		}
 		return nil
-	}); err != nil {
-		return Result{}, err
-	}
-	if len(c.common.Classes) == 0 {
-		result.Values = inOwnUnits(c.targets, result.Probabilities)
-		result.Classification = nets.Classification{}
-	}
-	return result, nil
+	}, nil)
 }
 
 // Close frees what the classifier holds on its device.
-func (c *Classifier) Close() { c.resident.Close() }
+func (c *Classifier) Close() { c.batcher.Close() }

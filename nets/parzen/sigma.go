@@ -133,7 +133,7 @@ func newTrial(backend kernel.Backend, s model.Stored) (t trial, err error) {
 	}
 	t.queries = s.Patterns.Select(rows)
 	batch := t.queries.Head(min(len(rows), batchShares/classes))
-	t.found = model.NewClassification(nets.Matrix{Rows: batch.Rows, Cols: batch.Stride, Values: batch.Values}, classes)
+	t.found = model.ResizeClassification(t.found, batch.Rows, classes)
 	t.resident, err = open(backend, s, t.targets)
 	return t, err
 }

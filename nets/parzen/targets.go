@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/vkann/vkann/internal/kernel"
-	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/model"
 )
 
@@ -39,14 +38,8 @@ func open(backend kernel.Backend, s model.Stored, targets []target) (kernel.Parz
 }
 
 // inOwnUnits undoes the standardising. Only rounding could take a weighted mean past the training rows' bounds.
-func inOwnUnits(targets []target, means nets.Matrix) model.Columns {
-	values := model.NewColumns(len(targets), means.Rows)
-	for k, t := range targets {
-		for i := range values[k] {
-			values[k][i] = max(t.least, min(t.greatest, t.Invert(means.Row(i)[k])))
-		}
-	}
-	return values
+func (t *target) inOwnUnits(mean float32) float64 {
+	return max(t.least, min(t.greatest, t.Invert(mean)))
 }
 
 // squaredError is the mean over the targets, for one row's predictions.

@@ -2,7 +2,6 @@ package som
 
 import (
 	"context"
-	"slices"
 
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/internal/kernel/lattice"
@@ -22,12 +21,14 @@ type Result struct {
 	ApartByRow []bool
 }
 
-func (r *Result) add(found []kernel.Nearest, l lattice.Lattice) {
-	r.Units, r.Distances = slices.Grow(r.Units, len(found)), slices.Grow(r.Distances, len(found))
-	for _, nearest := range found {
-		r.Units, r.Distances = append(r.Units, nearest.Unit), append(r.Distances, nearest.Distance)
+func (r *Result) resize(rows int) {
+	*r = Result{Units: model.Resize(r.Units, rows), Distances: model.Resize(r.Distances, rows), ApartByRow: model.Resize(r.ApartByRow, rows)}
+}
+
+func (r *Result) set(first int, found []kernel.Nearest, l lattice.Lattice) {
+	for i, nearest := range found {
 		apart := nearest.RunnerUp >= 0 && !l.Adjacent(int(nearest.Unit), int(nearest.RunnerUp))
-		r.ApartByRow = append(r.ApartByRow, apart)
+		r.Units[first+i], r.Distances[first+i], r.ApartByRow[first+i] = nearest.Unit, nearest.Distance, apart
 		if apart {
 			r.Apart++
 		}
@@ -59,7 +60,7 @@ func (m *Model) Predict(ctx context.Context, device *nets.Device, x nets.Matrix)
 	}, err
 }
 
-// Classifier keeps a model's weights on a device until it is closed. Concurrent calls take turns.
+// Classifier keeps a model's weights on a device until it is closed. Concurrent calls run side by side on cpu, and elsewhere take turns.
 type Classifier struct {
 	lattice  lattice.Lattice
 	searcher codebook.Searcher
@@ -75,9 +76,19 @@ func (m *Model) NewClassifier(device *nets.Device) (*Classifier, error) {
 }
 
 // Classify finds each row's unit.
-func (c *Classifier) Classify(ctx context.Context, x nets.Matrix) (result Result, err error) {
-	err = c.searcher.Search(ctx, x, func(found []kernel.Nearest) { result.add(found, c.lattice) })
-	return result, err
+func (c *Classifier) Classify(ctx context.Context, x nets.Matrix) (Result, error) {
+	var result Result
+	return model.Checked(&result, c.ClassifyInto(ctx, x, &result))
+}
+
+// ClassifyInto is Classify into a result, whose slices it overwrites if they have room. On cpu, calls for a few rows
+// allocate nothing after the first few. Each goroutine needs a result of its own. After an error, its contents mean nothing.
+func (c *Classifier) ClassifyInto(ctx context.Context, x nets.Matrix, result *Result) error {
+	if err := c.searcher.Check(x, result != nil); err != nil {
+		return err
+	}
+	result.resize(x.Rows)
+	return c.searcher.Search(ctx, x, func(first int, found []kernel.Nearest) { result.set(first, found, c.lattice) })
 }
 
 // Close frees what the classifier holds on its device.

@@ -113,7 +113,8 @@ func (t *trainer) train(ctx context.Context, data nets.Data, schedule nets.Sched
 		return nil, Report{}, err
 	}
 	var result Result
-	result.add(found, t.config.lattice())
+	result.resize(len(found))
+	result.set(0, found, t.config.lattice())
 	return t.Model, Report{result.QuantizationError(), result.TopographicError()}, nil
 }
 

@@ -35,6 +35,10 @@ func With[Scratch any](ctx context.Context, n, itemCost int, newScratch func() S
 	})
 }
 
+// Small reports whether For and With would stay on the caller's goroutine. Their closures are allocated
+// even then, so a call that must not allocate asks first, and does a small job itself.
+func Small(n, itemCost int) bool { return n <= 1 || n <= pieceOf(itemCost) }
+
 func pieceOf(itemCost int) int { return max(1, pieceCost/max(1, itemCost)) }
 
 func spread(ctx context.Context, n, piece int, newWorker func() func(from, to int)) error {

@@ -3,41 +3,44 @@ package codebook
 import (
 	"context"
 
+	"github.com/vkann/vkann/internal/base/parallel"
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/model"
 )
 
-// Searcher keeps a codebook on a device. Concurrent calls take turns.
+// Searcher keeps a codebook on a device.
 type Searcher struct {
-	common   model.Common
-	metric   kernel.Metric
-	resident model.Resident[kernel.SOM]
+	metric  kernel.Metric
+	batcher model.Batcher[kernel.SOM, []kernel.Nearest]
 }
 
 // Open puts the codebook on a device.
 func (s *Searcher) Open(device *nets.Device, c *Codebook, config kernel.SOMConfig) error {
-	s.common, s.metric, s.resident.TakesGaps = c.Common, config.Metric, true
-	return s.resident.Open(device, c.Weights.Rows, func(backend kernel.Backend) (kernel.SOM, error) {
+	s.metric, s.batcher.TakesGaps = config.Metric, true
+	return s.batcher.Open(device, c.Common, c.Weights.Rows, func(backend kernel.Backend) (kernel.SOM, error) {
 		return backend.NewSOM(config, c.Weights.Values)
 	})
 }
 
-// Search passes the winners of x's rows to use, a batch at a time.
-func (s *Searcher) Search(ctx context.Context, x nets.Matrix, use func([]kernel.Nearest)) error {
-	return s.resident.UseScaled(ctx, &s.common, x, 3, func(resident kernel.SOM, _ int, batch model.Patterns) error {
-		gaps, err := findGaps(x, batch, s.metric)
+// Check is as [model.Batcher.Check].
+func (s *Searcher) Check(x nets.Matrix, hasResult bool) error { return s.batcher.Check(x, hasResult) }
+
+// Search passes the winners of a checked matrix's rows to use, a batch at a time.
+func (s *Searcher) Search(ctx context.Context, x nets.Matrix, use func(first int, found []kernel.Nearest)) error {
+	return s.batcher.Run(ctx, x, 3, func(ctx context.Context, b *model.Batch[kernel.SOM, []kernel.Nearest]) error {
+		gaps, err := findGaps(x, b.Scaled, s.metric)
 		if err != nil {
 			return err
 		}
-		resident.SetGaps(gaps)
-		found, err := Rows{Patterns: batch}.Winners(ctx, resident)
-		if err == nil {
-			use(found)
+		b.Kernel.SetGaps(gaps)
+		b.Scratch = parallel.Scratch(b.Scratch, b.Rows)
+		if err = b.Kernel.Search(ctx, b.Scaled.Values, b.Scratch); err == nil {
+			use(b.First, b.Scratch)
 		}
 		return err
-	})
+	}, nil)
 }
 
 // Close frees what the searcher holds on its device.
-func (s *Searcher) Close() { s.resident.Close() }
+func (s *Searcher) Close() { s.batcher.Close() }

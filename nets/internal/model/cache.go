@@ -4,6 +4,7 @@ import (
 	"context"
 	"runtime"
 	"sync"
+	"sync/atomic"
 
 	"github.com/vkann/vkann/nets"
 )
@@ -11,8 +12,8 @@ import (
 // Cache keeps a model's classifier on the device that it last ran on, so that a small query does not pay for
 // putting it there. The classifier must not point to the model, and is closed once the model is garbage.
 type Cache[C interface{ Close() }] struct {
-	mu      sync.Mutex
-	current *cached[C]
+	opening sync.Mutex
+	current atomic.Pointer[cached[C]]
 }
 
 type cached[C any] struct {
@@ -45,15 +46,20 @@ func (c *Cache[C]) Use(device *nets.Device, open func(*nets.Device) (C, error), 
 }
 
 func (c *Cache[C]) on(device *nets.Device, open func(*nets.Device) (C, error)) (*cached[C], error) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.current == nil || c.current.device != device {
+	if entry := c.current.Load(); entry != nil && entry.device == device {
+		return entry, nil
+	}
+	c.opening.Lock()
+	defer c.opening.Unlock()
+	entry := c.current.Load()
+	if entry == nil || entry.device != device {
 		classifier, err := open(device)
 		if err != nil {
 			return nil, err
 		}
-		c.current = &cached[C]{device, classifier}
-		runtime.AddCleanup(c.current, func(classifier C) { go classifier.Close() }, classifier)
+		entry = &cached[C]{device, classifier}
+		runtime.AddCleanup(entry, func(classifier C) { go classifier.Close() }, classifier)
+		c.current.Store(entry)
 	}
-	return c.current, nil
+	return entry, nil
 }

@@ -20,17 +20,6 @@ func (c *Common) CheckClassCount() error {
 	return nil
 }
 
-// NewClassification makes room for x's results, or for none if x is not well formed.
-func NewClassification(x nets.Matrix, classes int) nets.Classification {
-	if CheckMatrix(x, 0) != nil {
-		return nets.Classification{}
-	}
-	return nets.Classification{
-		Classes: make([]int32, x.Rows), Confidences: make([]float32, x.Rows),
-		Probabilities: nets.Matrix{Rows: x.Rows, Cols: classes, Values: make([]float32, x.Rows*classes)},
-	}
-}
-
 // Decide picks the likeliest class of some rows.
 func Decide(c nets.Classification, first, count int) {
 	for i := first; i < first+count; i++ {

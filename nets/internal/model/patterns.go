@@ -91,40 +91,18 @@ func (p Patterns) Scale(ctx context.Context, s *nets.Scaling, x nets.Matrix, row
 
 // ScaleWithGaps also takes a matrix that has gaps, and gives kernel.Gap for each.
 func (p Patterns) ScaleWithGaps(ctx context.Context, s *nets.Scaling, x nets.Matrix, rowAt func(int) int) error {
-	// scaleRow returns the first feature that is out of bounds, or −1.
-	scaleRow := func(rows *scaling.Rows, i int) int {
-		row, offsets := rows.At(rowAt(i))
-		scaled, gain := p.Row(i), s.Gain(row)
-		done := len(row) &^ 3
-		if done > 0 && !simd.Scale(scaled[:done], row, offsets, s.Span, gain, kernel.MaxValue) {
-			done = 0
-		}
-		gaps := 0
-		for j := done; j < len(row); j++ {
-			wide := (float64(row[j]) - offsets[j]) / s.Span[j] * gain
-			scaled[j] = float32(wide)
-			if math.Abs(wide) <= kernel.MaxValue {
-				continue
-			}
-			scaled[j], gaps = kernel.Gap, gaps+1
-			if !scaling.IsGap(x, row[j]) || gaps == len(row) {
-				return j
-			}
-		}
-		return -1
-	}
 	var broken atomic.Bool
-	err := parallel.For(ctx, p.Rows, 4*p.Features, func(from, to int) {
+	err := parallel.For(ctx, p.Rows, scaleCost*p.Features, func(from, to int) {
 		rows := scaling.NewRows(s, x)
 		for i := from; i < to; i++ {
-			if scaleRow(&rows, i) >= 0 {
+			if p.scaleRow(i, s, &rows, rowAt(i)) >= 0 {
 				broken.Store(true)
 			}
 		}
 	})
 	rows := scaling.NewRows(s, x)
 	for i := 0; broken.Load(); i++ {
-		if j := scaleRow(&rows, i); j >= 0 && scaling.IsGap(x, x.Row(rowAt(i))[j]) {
+		if j := p.scaleRow(i, s, &rows, rowAt(i)); j >= 0 && scaling.IsGap(x, x.Row(rowAt(i))[j]) {
 			return invalid.Errorf("row %d has no values", rowAt(i)+1)
 		} else if j >= 0 {
 			return invalid.Errorf("row %d, feature %d is %v: values must be finite, and within ±%g once scaled",
@@ -132,6 +110,44 @@ func (p Patterns) ScaleWithGaps(ctx context.Context, s *nets.Scaling, x nets.Mat
 		}
 	}
 	return err
+}
+
+// scaleCost is the work for one value.
+const scaleCost = 4
+
+// scaleInTurn is ScaleWithGaps for a few rows from first on, without allocating. It reports whether all were in bounds.
+func (p Patterns) scaleInTurn(rows *scaling.Rows, s *nets.Scaling, x nets.Matrix, first int) (ok bool) {
+	rows.Take(s, x)
+	defer rows.Release()
+	for i := range p.Rows {
+		if p.scaleRow(i, s, rows, first+i) >= 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// scaleRow fills row i from one of the rows, and returns the first feature that is out of bounds, or −1.
+func (p Patterns) scaleRow(i int, s *nets.Scaling, rows *scaling.Rows, from int) int {
+	row, offsets := rows.At(from)
+	scaled, gain := p.Row(i), s.Gain(row)
+	done := len(row) &^ 3
+	if done > 0 && !simd.Scale(scaled[:done], row, offsets, s.Span, gain, kernel.MaxValue) {
+		done = 0
+	}
+	gaps := 0
+	for j := done; j < len(row); j++ {
+		wide := (float64(row[j]) - offsets[j]) / s.Span[j] * gain
+		scaled[j] = float32(wide)
+		if math.Abs(wide) <= kernel.MaxValue {
+			continue
+		}
+		scaled[j], gaps = kernel.Gap, gaps+1
+		if !rows.IsGap(row[j]) || gaps == len(row) {
+			return j
+		}
+	}
+	return -1
 }
 
 // Within reports whether all values are finite, and at most bound from 0.

@@ -1,8 +1,7 @@
 package scaling
 
 import (
-	"slices"
-
+	"github.com/vkann/vkann/internal/base/parallel"
 	"github.com/vkann/vkann/nets"
 )
 
@@ -12,7 +11,9 @@ type Rows struct {
 	x       nets.Matrix
 	offsets []float64
 	precise []preciseFeature
-	row     []float32
+	// These two are a row and its offsets, where some features are precise.
+	row   []float32
+	moved []float64
 }
 
 type preciseFeature struct {
@@ -22,22 +23,37 @@ type preciseFeature struct {
 }
 
 // NewRows takes a checked matrix. Remainders count only for the scaling's precise features.
-func NewRows(s *nets.Scaling, x nets.Matrix) Rows {
-	r := Rows{x: x, offsets: s.Offset}
+func NewRows(s *nets.Scaling, x nets.Matrix) (r Rows) {
+	r.Take(s, x)
+	return r
+}
+
+// Take is NewRows in r's own buffers.
+func (r *Rows) Take(s *nets.Scaling, x nets.Matrix) {
+	r.x, r.offsets, r.precise = x, s.Offset, r.precise[:0]
 	for _, j := range s.Precise {
 		if remainders := x.Remainders[j]; remainders != nil {
 			r.precise = append(r.precise, preciseFeature{j, s.Offset[j], remainders})
 		}
 	}
-	if r.precise != nil {
-		r.offsets, r.row = slices.Clone(s.Offset), make([]float32, x.Cols)
+	if len(r.precise) > 0 {
+		r.moved, r.row = parallel.Scratch(r.moved, x.Cols), parallel.Scratch(r.row, x.Cols)
+		r.offsets = r.moved[:copy(r.moved, s.Offset)]
 	}
-	return r
 }
+
+// Release lets go of the matrix.
+func (r *Rows) Release() {
+	r.x = nets.Matrix{}
+	clear(r.precise)
+}
+
+// IsGap reports whether one of the matrix's values is missing.
+func (r *Rows) IsGap(v float32) bool { return IsGap(r.x, v) }
 
 // At returns what lasts until the next call. Row less offsets is the true row less the scaling's offsets.
 func (r *Rows) At(i int) (row []float32, offsets []float64) {
-	if r.precise == nil {
+	if len(r.precise) == 0 {
 		return r.x.Row(i), r.offsets
 	}
 	copy(r.row, r.x.Row(i))
