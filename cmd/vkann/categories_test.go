@@ -41,6 +41,14 @@ func TestCategoriesGoWithTheModel(t *testing.T) {
 	})
 }
 
+func TestTrueAndFalseLabelsAreOneClassInAnyCase(t *testing.T) {
+	enter(t, "cpu")
+	write("t.csv", "x,y\n0,False\n1,True\n")
+	write("q.csv", "x,y\n0,FALSE\n1,true\n")
+	vkann(t, 0, "train knn --k 1 --label y -o m.bin t.csv")
+	expect.Equal(t, accuracy(t, "--model m.bin q.csv"), 1)
+}
+
 func TestAKeptFileWithCategories(t *testing.T) {
 	file := read(filepath.Join("..", "..", "testdata", "models", "knn-v2-categories.bin"))
 	enter(t, "cpu")

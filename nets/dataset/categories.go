@@ -124,7 +124,7 @@ func sortCodes(x nets.Matrix, column int, values []string) (sorted []string, sha
 func (r *Reader) noteAlikeValues(feature int, values []string) {
 	byKey := map[string]string{}
 	for _, value := range values {
-		key := fold(decoration.ReplaceAllString(value, ""))
+		key := undecorated(value)
 		if other, seen := byKey[key]; seen && len(key) > 1 { // a and A may be an alphabet's
 			r.noteOn(r.files[0].path, "%s has the values %.40q and %.40q, which look alike and are separate categories; if they are one, spell them alike",
 				r.featureName(feature), other, value)

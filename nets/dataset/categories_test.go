@@ -50,8 +50,9 @@ func TestTextsThatAreNoCategories(t *testing.T) {
 		_, _, err := dataset.Load(t.Context(), []string{"-"}, dataset.Options{Stdin: strings.NewReader(text)})
 		expect.Refused(t, err, want)
 	}
-	refused("x,y\n1.2x,1\n2,2\n3,3\n", `line 2, column "x": "1.2x" is not a number`)
+	refused("x,y\n1.2x,1\n2,2\n3,3\n", `line 2, column "x": "1.2x" is not a number; correct it or, if the column holds categories, say --categorical "x"`)
 	refused("s,y\nu,1\nu,2\n7,3\nv,1\n", `line 4, column "s": "7" is a number in a column of words; if all are categories say --categorical s`)
+	refused("s,x,y\n,cm,kg\nu,1,2\nv,3,4\n", "if it holds units")
 	refused("s,y\nu,1\n,2\n", `line 3, column "s": the cell is empty; --missing`)
 	refused("y,s\n"+lines(20, func(i int) string { return fmt.Sprint("1,p", i) }), `line 2, column "s": "p0" is one of texts that nearly all differ, so they are no categories; copy it to the results with --id s`)
 	refused("y,s\n"+lines(4000, func(i int) string { return fmt.Sprint("1,p", i/2) }), "over 1000 values")

@@ -51,7 +51,12 @@ func (r *Reader) isCategorical(feature int) bool {
 }
 
 func (r *Reader) hasCategories() bool {
-	return slices.ContainsFunc(slices.Collect(maps.Keys(r.coders)), r.isCategorical)
+	for _, c := range r.coders {
+		if c.categorical {
+			return true
+		}
+	}
+	return false
 }
 
 // readsAsText gives a coder to each column of the first training input that may be categorical.
@@ -127,12 +132,8 @@ func (r *Reader) decide(feature int, cells []string) {
 
 // isMissingCategory leaves out the words that mean no number, but are common as a value: None, Na and inf.
 func isMissingCategory(cell string) bool {
-	switch kind, word := table.KindOf([]byte(cell)), strings.TrimSpace(cell); {
-	case kind == table.MissingCell:
-		return !strings.EqualFold(word, "none") && !strings.EqualFold(word, "inf") && word != "Na"
-	default:
-		return kind == table.EmptyCell
-	}
+	word := strings.TrimSpace(cell)
+	return word == "" || table.KindOf([]byte(word)) == table.MissingCell && !strings.EqualFold(word, "none") && !strings.EqualFold(word, "inf") && word != "Na"
 }
 
 func (r *Reader) encodeCell(b *Batch, f textFeature, row int, cell string) (float32, error) {

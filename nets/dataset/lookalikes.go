@@ -16,6 +16,10 @@ import (
 // What a terminal, HTML, Markdown or a sentence leaves around a word.
 var decoration = regexp.MustCompile(`\x1b\[[\d;]*m|</?[a-z]+>|&nbsp;|\*\*|[.,;:!]+$`)
 
+func undecorated(word string) string {
+	return fold(decoration.ReplaceAllString(norm.NFKC.String(word), ""))
+}
+
 // lookAlikes points out a label that is probably another one mistyped: the same letters encoded in another way, a rare
 // variant in case or decoration, or one fraction in two spellings. They stay apart all the same.
 func lookAlikes(labels []string) []string {
@@ -27,7 +31,7 @@ func lookAlikes(labels []string) []string {
 	delete(counts, "")
 	for _, label := range slices.Sorted(maps.Keys(counts)) {
 		value, _ := labelset.Value(label)
-		key := cmp.Or(value, fold(decoration.ReplaceAllString(norm.NFKC.String(label), "")), label)
+		key := cmp.Or(value, undecorated(label), label)
 		other, seen := byKey[key]
 		m, n := counts[other], counts[label]
 		slip := rare*min(m, n) <= max(m, n) || min(m, n) == 1 && utf8.RuneCountInString(label) > 1 // a and A may be an alphabet's

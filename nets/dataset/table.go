@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"math"
 	"slices"
@@ -104,6 +105,9 @@ func (t *tableInput) next(ctx context.Context) (batch Batch, err error) {
 	}
 	if errors.Is(err, io.EOF) {
 		r.notePassed(r.path(), t.rows.Passed(), "empty record")
+	}
+	if cell, is := errors.AsType[*table.CellError](err); is && r.learning() && cell.Hint == "" && errors.Is(cell.Cause, table.ErrNotNumber) && cell.Column.Name != "" {
+		err = fmt.Errorf("%w; correct it or, if the column holds categories, say --categorical %q", err, cell.Column.Name)
 	}
 	if err != nil {
 		return batch, err

@@ -26,17 +26,18 @@ var (
 
 // hint is for a cell of the current record that could not be used.
 func (c *chunkParser) hint(f field, column table.Column) string {
+	numeric := slices.DeleteFunc(slices.Clone(c.Features), func(column int) bool { return column == table.None })
 	has := func(kind table.CellKind) bool {
-		return slices.ContainsFunc(c.Features, func(column int) bool { return column != table.None && kindOf(c.fields[column]) == kind })
+		return slices.ContainsFunc(numeric, func(column int) bool { return kindOf(c.fields[column]) == kind })
 	}
 	switch {
-	case column.Text:
+	case column.Text && !f.empty():
 		return ""
 	case slices.ContainsFunc(c.fields, func(f field) bool { return summaryWord.Match(f.text()) }):
 		return "if this is a row of totals or means, delete it"
 	case accountingMinus.Match(f.text()):
 		return "if it is negative, save it with a minus sign in front"
-	case len(c.Features) > 1 && !slices.Contains(c.Features[1:], table.None) && has(table.TextCell) && !has(table.NumberCell):
+	case len(numeric) > 1 && has(table.TextCell) && !has(table.NumberCell):
 		return "the row has no numbers, so if it holds units, notes or a second header, delete it"
 	}
 	return ""
