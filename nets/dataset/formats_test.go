@@ -117,8 +117,19 @@ func loadsOrRefuses(t *testing.T, contents string, options dataset.Options) {
 	}
 }
 
+func TestEveryDamagedByteOfAParquetFile(t *testing.T) {
+	for _, name := range []string{"duckdb.parquet", "lz4.parquet"} {
+		file := contentsOf(name)
+		data, _ := load(t, file, dataset.Options{Missing: dataset.Mean})
+		expect.Equal(t, data.Rows, 6)
+		for i := len("PAR1\x15"); i < len(file); i++ {
+			loadsOrRefuses(t, file[:i]+"\x7f"+file[i+1:], dataset.Options{Missing: dataset.Mean})
+		}
+	}
+}
+
 func FuzzParquet(f *testing.F) {
-	for _, name := range []string{"pandas", "polars", "duckdb", "index"} {
+	for _, name := range []string{"pandas", "polars", "duckdb", "index", "lz4"} {
 		f.Add(contentsOf(name+".parquet"), false)
 	}
 	f.Add(contentsOf("types.parquet"), true)
@@ -131,26 +142,44 @@ func FuzzParquet(f *testing.F) {
 	})
 }
 
-// FuzzWorkbook changes one part of a book, since a change to the archive's own bytes only fails its checksum.
-func FuzzWorkbook(f *testing.F) {
-	book := contentsOf("plots.xlsx")
-	archive := expect.Must(zip.NewReader(strings.NewReader(book), int64(len(book))))
-	for i, part := range archive.File {
-		if strings.HasPrefix(part.Name, "xl/") && !strings.Contains(part.Name, "theme") {
-			f.Add(uint8(i), expect.Must(fs.ReadFile(archive, part.Name)))
+// withPart changes a part of a book, since a change to the archive's own bytes only fails its checksum.
+func withPart(book *zip.Reader, name string, text []byte) string {
+	var file bytes.Buffer
+	w := zip.NewWriter(&file)
+	for _, part := range book.File {
+		if part.Name == name {
+			expect.Must(expect.Must(w.CreateHeader(&zip.FileHeader{Name: name})).Write(text))
+		} else {
+			expect.Must(0, w.Copy(part))
 		}
 	}
-	f.Fuzz(func(t *testing.T, changed uint8, text []byte) {
-		var file bytes.Buffer
-		w := zip.NewWriter(&file)
-		for i, part := range archive.File {
-			if i == int(changed)%len(archive.File) {
-				expect.Must(expect.Must(w.CreateHeader(&zip.FileHeader{Name: part.Name})).Write(text))
-			} else {
-				expect.Must(0, w.Copy(part))
-			}
+	expect.Must(0, w.Close())
+	return file.String()
+}
+
+func openBook() *zip.Reader {
+	book := contentsOf("plots.xlsx")
+	return expect.Must(zip.NewReader(strings.NewReader(book), int64(len(book))))
+}
+
+func TestAFaultInASheetIsNotItsEnd(t *testing.T) {
+	const part = "xl/worksheets/sheet3.xml"
+	text := expect.Must(fs.ReadFile(openBook(), part))
+	at := bytes.Index(text, []byte(`<row r="8"`))
+	for _, changed := range [][]byte{text[:at], slices.Concat(text[:at], []byte("\x01"), text[at:])} {
+		_, _, err := dataset.Load(t.Context(), []string{"-"}, dataset.Options{Stdin: strings.NewReader(withPart(openBook(), part, changed))})
+		expect.Refused(t, err, "a sheet cannot be read past row 7")
+	}
+}
+
+func FuzzWorkbook(f *testing.F) {
+	book := openBook()
+	for _, part := range book.File {
+		if strings.HasPrefix(part.Name, "xl/") && !strings.Contains(part.Name, "theme") {
+			f.Add(part.Name, expect.Must(fs.ReadFile(book, part.Name)))
 		}
-		expect.Must(0, w.Close())
-		loadsOrRefuses(t, file.String(), dataset.Options{Missing: dataset.Mean, IDs: []string{"1"}})
+	}
+	f.Fuzz(func(t *testing.T, name string, text []byte) {
+		loadsOrRefuses(t, withPart(book, name, text), dataset.Options{Missing: dataset.Mean, IDs: []string{"1"}})
 	})
 }

@@ -1,6 +1,6 @@
 // Package delimited reads text tables as spreadsheets, R and pandas save them. It works
 // out how a table is written from its start, then parses it on all cores. What it
-// cannot tell, it asks for: docs/input.md has the rules.
+// cannot tell, it asks for: docs/tables.md has the rules.
 package delimited
 
 import (

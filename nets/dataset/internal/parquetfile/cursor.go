@@ -9,27 +9,26 @@ import (
 
 // cursor reads a column's values through all row groups.
 type cursor struct {
-	pages  parquet.Pages
-	page   parquet.Page
-	values parquet.ValueReader
-	buffer []parquet.Value
-	ready  []parquet.Value // of the buffer
-	row    []parquet.Value
+	table         *Table
+	column, group int // the next row group
+	pages         parquet.Pages
+	page          parquet.Page
+	values        parquet.ValueReader
+	buffer        []parquet.Value
+	ready         []parquet.Value // of the buffer
+	row           []parquet.Value
 }
 
-func newCursor(leaf *parquet.Column) *cursor {
-	return &cursor{pages: leaf.Pages(), buffer: make([]parquet.Value, 256)}
+func (t *Table) newCursor(leaf *parquet.Column) *cursor {
+	return &cursor{table: t, column: leaf.Index(), buffer: make([]parquet.Value, 256)}
 }
 
 // peek returns one or more of the next values, or io.EOF. Their bytes last until they have been passed.
 func (c *cursor) peek() (_ []parquet.Value, err error) {
 	for len(c.ready) == 0 {
 		if c.values == nil {
-			parquet.Release(c.page)
-			if c.page, err = c.pages.ReadPage(); errors.Is(err, io.EOF) {
-				return nil, io.EOF
-			} else if err != nil {
-				return nil, damaged(err)
+			if err := c.nextPage(); err != nil {
+				return nil, err
 			}
 			c.values = c.page.Values()
 		}
@@ -42,6 +41,30 @@ func (c *cursor) peek() (_ []parquet.Value, err error) {
 		}
 	}
 	return c.ready, nil
+}
+
+func (c *cursor) nextPage() (err error) {
+	for file := c.table.file; ; {
+		if c.pages != nil {
+			parquet.Release(c.page)
+			if c.page, err = c.pages.ReadPage(); err == nil {
+				return nil
+			} else if !errors.Is(err, io.EOF) {
+				return damaged(err)
+			}
+			c.close()
+		}
+		if c.group == len(file.RowGroups()) {
+			return io.EOF
+		}
+		if group := file.Metadata().RowGroups[c.group]; group.NumRows > 0 {
+			if err := checkPages(c.table.data, &group.Columns[c.column].MetaData); err != nil {
+				return err
+			}
+			c.pages = file.RowGroups()[c.group].ColumnChunks()[c.column].Pages()
+		}
+		c.group++
+	}
 }
 
 func (c *cursor) pass(n int) { c.ready = c.ready[n:] }
@@ -72,5 +95,8 @@ func (c *cursor) list(most int) ([]parquet.Value, error) {
 
 func (c *cursor) close() {
 	parquet.Release(c.page)
-	_ = c.pages.Close()
+	if c.pages != nil {
+		_ = c.pages.Close()
+	}
+	c.page, c.pages = nil, nil
 }

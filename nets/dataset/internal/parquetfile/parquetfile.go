@@ -18,6 +18,7 @@ import (
 
 // Table is an open file.
 type Table struct {
+	data     io.ReaderAt
 	file     *parquet.File
 	fields   []field
 	columns  []table.Column
@@ -70,7 +71,7 @@ func Open(r *io.SectionReader, options table.Options) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Table{file: file, notation: table.NewNotation('.', options.Decimal)}
+	t := &Table{data: r, file: file, notation: table.NewNotation('.', options.Decimal)}
 	if err := guarded(t.describe); err != nil {
 		return nil, err
 	}
@@ -118,7 +119,7 @@ func (t *Table) add(f field, column table.Column) (err error) {
 	if list && (f.leaf.MaxRepetitionLevel() > 1 || !column.Numeric || slices.Contains(f.leaf.Path(), "key_value")) {
 		list, column.Refusal = false, "it is a map, or a list of something other than numbers"
 	} else if list {
-		if f.width, err = firstLength(f.leaf); err != nil {
+		if f.width, err = t.firstLength(f.leaf); err != nil {
 			return err
 		}
 	}
@@ -160,8 +161,8 @@ func nameOf(leaf *parquet.Column) string {
 }
 
 // firstLength is that of the first list that has a value, or 0.
-func firstLength(leaf *parquet.Column) (int, error) {
-	c := newCursor(leaf)
+func (t *Table) firstLength(leaf *parquet.Column) (int, error) {
+	c := t.newCursor(leaf)
 	defer c.close()
 	for {
 		list, err := c.list(limits.Columns)

@@ -34,7 +34,7 @@ type fieldReader struct {
 
 type rows struct {
 	table.Selection
-	columns     []table.Column
+	source      *Table
 	readers     []*fieldReader
 	done, total int
 	blockRows   int
@@ -58,7 +58,7 @@ func (t *Table) Rows(selection table.Selection) table.Rows {
 
 func (t *Table) newRows(selection table.Selection) *rows {
 	const blockValues, leastRows = 1 << 18, 16
-	r := &rows{Selection: selection, columns: t.columns, blockRows: max(leastRows, blockValues/len(selection.Features))}
+	r := &rows{Selection: selection, source: t, blockRows: max(leastRows, blockValues/len(selection.Features))}
 	for _, group := range t.file.Metadata().RowGroups {
 		r.total += int(group.NumRows)
 	}
@@ -118,7 +118,7 @@ func (f *fieldReader) read(b *table.Block, count int) error {
 		return nil
 	}
 	if f.cursor == nil {
-		f.cursor = newCursor(f.leaf)
+		f.cursor = f.source.newCursor(f.leaf)
 	}
 	if f.leaf.MaxRepetitionLevel() > 0 {
 		return f.readLists(b, count)
@@ -231,7 +231,7 @@ func (f *fieldReader) text(v parquet.Value) string {
 
 func (f *fieldReader) cellError(b *table.Block, row, element int, cell string, cause error) error {
 	c := f.first + element
-	return fmt.Errorf("%s, %w", b.Name(row), &table.CellError{Index: c, Column: f.columns[c], Cell: cell, Cause: cause})
+	return fmt.Errorf("%s, %w", b.Name(row), &table.CellError{Index: c, Column: f.source.columns[c], Cell: cell, Cause: cause})
 }
 
 func (*rows) Passed() table.EmptyRecords { return table.EmptyRecords{} }

@@ -3,6 +3,7 @@ package workbook
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"regexp"
 	"strings"
@@ -15,7 +16,9 @@ import (
 
 // sheetText reads a sheet as CSV, with a line for each row.
 type sheetText struct {
+	book         *excelize.File
 	rows         *excelize.Rows
+	read         int // rows
 	decimalComma bool
 	width        int // of the widest of the first rows; shorter ones are filled up
 	filled       int // of those, the rows that have cells
@@ -29,7 +32,7 @@ func openSheet(book *excelize.File, name string, options table.Options) (*sheetT
 	if err != nil {
 		return nil, damaged(err)
 	}
-	s := &sheetText{rows: rows, decimalComma: options.Decimal == ','}
+	s := &sheetText{book: book, rows: rows, decimalComma: options.Decimal == ','}
 	var first [][]string
 	for cells := 0; s.filled < options.SkipLines+leastRows || s.filled < sampleRows && cells < sampleCells; {
 		row, err := s.next()
@@ -50,9 +53,13 @@ func (s *sheetText) next() ([]string, error) {
 	more := s.rows.Next()
 	if err := s.rows.Error(); err != nil {
 		return nil, damaged(err)
+	}
+	if !more && !reachedEnd(s.book, s.read) {
+		return nil, damaged(fmt.Sprint("a sheet cannot be read past row ", s.read))
 	} else if !more {
 		return nil, io.EOF
 	}
+	s.read++
 	row, err := s.rows.Columns()
 	if err != nil {
 		return nil, damaged(err)

@@ -1,14 +1,10 @@
 package workbook
 
 import (
-	"bytes"
-	"fmt"
 	"regexp"
 	"strings"
 
 	"github.com/xuri/excelize/v2"
-
-	"github.com/vkann/vkann/nets/dataset/internal/table"
 )
 
 const isoDate, isoTime, isoDateTime, duration = "yyyy-mm-dd", "hh:mm:ss", "yyyy-mm-dd hh:mm:ss", "[h]:mm:ss"
@@ -88,44 +84,4 @@ func isoFormat(code string) string {
 		return isoDate
 	}
 	return ""
-}
-
-var uncomputed = regexp.MustCompile(`^<c r="([A-Z]+)(\d+)"( s="\d+")?( t="n")?><f[^<]*</f>(<v ?/>|<v></v>)?</c>`)
-
-// refuseUncomputed marks the columns with a formula that has no stored value, as openpyxl leaves them. The library
-// gives such a cell as empty, and asking it for a formula loads the whole sheet, so the XML is searched first.
-func refuseUncomputed(book *excelize.File, sheet string, columns []table.Column) {
-	book.Pkg.Range(func(path, part any) bool {
-		text, _ := part.([]byte)
-		if name, _ := path.(string); !strings.HasPrefix(name, "xl/worksheets/") {
-			return true
-		}
-		for _, cell := range firstUncomputed(text) {
-			column, _, err := excelize.CellNameToCoordinates(cell)
-			if err != nil || column > len(columns) {
-				continue
-			}
-			formula, _ := book.GetCellFormula(sheet, cell)
-			if value, _ := book.GetCellValue(sheet, cell); formula != "" && value == "" {
-				columns[column-1].Refusal = fmt.Sprintf("the formula in %s has no stored value, until a spreadsheet has opened and saved the file", cell)
-			}
-		}
-		return true
-	})
-}
-
-// firstUncomputed finds one cell for each column.
-func firstUncomputed(text []byte) map[string]string {
-	cells := map[string]string{}
-	for at := 0; ; {
-		end := bytes.Index(text[at:], []byte("</f>"))
-		if end < 0 {
-			return cells
-		}
-		start := at + max(0, bytes.LastIndex(text[at:at+end], []byte("<c ")))
-		if match := uncomputed.FindSubmatch(text[start:]); match != nil && cells[string(match[1])] == "" {
-			cells[string(match[1])] = string(match[1]) + string(match[2])
-		}
-		at += end + 1
-	}
 }

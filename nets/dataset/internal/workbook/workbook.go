@@ -136,11 +136,14 @@ func chooseSheet(book *excelize.File, options table.Options) (string, error) {
 func likenessOf(book *excelize.File, name string, options table.Options) likeness {
 	const leastRows = 3
 	text, err := openSheet(book, name, options)
-	if err != nil || text.filled == 0 { // such as a chart
+	if err == nil && text.filled == 0 {
 		return emptySheet
 	}
-	t, err := delimited.Open(bufio.NewReader(bytes.NewReader(text.ready)), options)
-	if err != nil { // its header is in doubt, which the user should hear of
+	var t *delimited.Table
+	if err == nil {
+		t, err = delimited.Open(bufio.NewReader(bytes.NewReader(text.ready)), options)
+	}
+	if err != nil { // it is damaged or its header is in doubt, which the user should hear of
 		return tableWithNumbers
 	}
 	columns, named := t.Columns()
