@@ -20,6 +20,7 @@ FORMS = [
     (3, "--hidden 4 --scale standard"),  # with timestamps
 ]
 CATEGORY_FORMS = [(0, 0), (2, 0), (1, 1_700_000_000)]  # numeric columns, and their offset
+TARGET_FORMS = [(0.0, "--target y"), (1e9, "--target z --target y --hidden 6,5 --activation tanh --restarts 4 --keep 3")]  # with y's offset
 
 
 def vkann(line: str) -> str:
@@ -74,10 +75,28 @@ def check_categories(folder: Path, numeric: int, offset: int) -> None:
     np.testing.assert_allclose(probabilities, np.array([row[2:] for row in printed], float), atol=2e-5, err_msg="categories")
 
 
+def check_targets(folder: Path, offset: float, flags: str) -> None:
+    rows = np.random.default_rng(3).normal(size=(120, 2)).astype(np.float32)
+    lines = [f"{a!r},{b!r},{offset + 40 * a + 7!r},{a * b / 1000!r}\n" for a, b in rows.tolist()]
+    (folder / "t.csv").write_text("a,b,y,z\n" + "".join(lines))
+    vkann(f"train mlp --device cpu {flags} {'' if '--target z' in flags else '--ignore z'} -o {folder}/m.bin {folder}/t.csv")
+    vkann(f"export --model {folder}/m.bin -o {folder}/m.onnx")
+    header, *printed = csv.reader(vkann(f"predict --device ref --model {folder}/m.bin {folder}/t.csv").splitlines())
+
+    onnx.checker.check_model(f"{folder}/m.onnx", full_check=True)
+    session = onnxruntime.InferenceSession(f"{folder}/m.onnx")
+    (values,), want = session.run(None, {"rows": rows}), np.array(printed, float)
+    np.testing.assert_allclose((values - want) / want.std(axis=0), 0, atol=2e-5, err_msg=flags)
+    if json.loads(session.get_modelmeta().custom_metadata_map["targets"]) != header:
+        sys.exit(f"the targets differ with {flags!r}")
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         for form in FORMS:
             check(Path(scratch), *form)
         for mix in CATEGORY_FORMS:
             check_categories(Path(scratch), *mix)
-    print(f"ONNX Runtime {onnxruntime.__version__} agrees on {len(FORMS) + len(CATEGORY_FORMS)} forms of net.")
+        for regression in TARGET_FORMS:
+            check_targets(Path(scratch), *regression)
+    print(f"ONNX Runtime {onnxruntime.__version__} agrees on {len(FORMS) + len(CATEGORY_FORMS) + len(TARGET_FORMS)} forms of net.")

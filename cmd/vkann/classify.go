@@ -15,11 +15,13 @@ import (
 
 func (a *app) classifyCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "classify --model MODEL [-o OUT] INPUT...",
-		Short: "Classify the rows of a table, or the pixels of a picture",
+		Use:     "classify --model MODEL [-o OUT] INPUT...",
+		Aliases: []string{"predict"},
+		Short:   "Classify the rows of a table or the pixels of a picture, or predict their targets",
 		Long: `For a table, classify prints CSV with one row for each row of the input.
 For a picture, it writes NAME.classes.png and prints how many pixels each class has.
-For a scene, it writes NAME.classes.tif, a GeoTIFF with the scene's place.`,
+For a scene, it writes NAME.classes.tif, a GeoTIFF with the scene's place.
+A model that was trained with --target gives a column or a band for each target.`,
 		Example: `  vkann classify --model fa.bin image.png
   vkann classify --model fa.bin -o categories.csv sensors.csv
   vkann classify --model land.bin -o map.tif scene.tif
@@ -39,12 +41,12 @@ For a scene, it writes NAME.classes.tif, a GeoTIFF with the scene's place.`,
 			return err
 		}
 		if to.Scores && !p.model.Legend().ByClass {
-			return usage.Errorf("--scores needs a classifier, and %s is a %s model", p.modelPath, p.model.Kind())
+			return usage.Errorf("--scores needs a classifier, and %s is a %s %s", p.modelPath, p.model.Kind(), map[bool]string{false: "model", true: "regression"}[trained.IsRegression(p.model)])
 		}
 		if _, can := p.model.(trained.DensityEstimator); to.Density && !can {
 			return usage.Errorf("--density is for parzen, and %s is a %s model", p.modelPath, p.model.Kind())
 		}
-		to.Density = to.Density && p.model.Legend().ByClass // otherwise it is the only column already
+		to.Density = to.Density && p.model.Legend().Scoring != trained.LogDensity // otherwise it is the only column already
 		p.options.Probabilities, p.options.Densities = to.Scores, to.Density
 		to.IDs, p.reading.Live = p.idColumns(), true
 		p.reading.AnyOrder, p.needsPlace = outputs.Extension(to.Output) != ".npy", outputs.IsGeoTIFF(to.Output) || outputs.IsGeoTIFF(to.MatchMap)

@@ -8,12 +8,13 @@ import (
 	"github.com/vkann/vkann/cmd/vkann/internal/console"
 	"github.com/vkann/vkann/cmd/vkann/internal/results"
 	"github.com/vkann/vkann/cmd/vkann/internal/safetext"
+	"github.com/vkann/vkann/cmd/vkann/internal/trained"
 )
 
 func (a *app) evalCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "eval --model MODEL [--importance] [--json] INPUT...",
-		Short:   "Measure a model on data, against the labels that it was trained with",
+		Short:   "Measure a model on data, against the labels or targets that it was trained with",
 		Example: "  vkann eval --model iris.bin iris-test.csv",
 	}
 	asJSON := cmd.Flags().Bool("json", false, "print JSON")
@@ -55,6 +56,9 @@ func (p *prediction) evaluate(ctx context.Context) (results.Measures, error) {
 	}
 	if err == nil && measures.Accuracy == nil && len(p.model.Classes()) > 0 {
 		p.console.Warn("the data has no labels, so there is no accuracy; --label or --labels names them")
+	}
+	if err == nil && measures.Fit == nil && trained.IsRegression(p.model) {
+		p.console.Warn("the data has no targets, so there is no r2; --target, --labels or --mask names them")
 	}
 	return measures, err
 }

@@ -44,6 +44,7 @@ func (f *inputFlags) add(cmd *cobra.Command) {
 
 func (f *inputFlags) addLabels(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.options.Label, "label", "", "the `COLUMN` of labels, by name or number from 1")
+	cmd.Flags().StringArrayVar(&f.options.Targets, "target", nil, "a `COLUMN` of numbers to predict, or a name for those in --labels or --mask; repeatable")
 	cmd.Flags().StringVar(&f.options.LabelFile, "labels", "", "a `FILE` with a label for each row or pixel: .npy, IDX or text")
 	cmd.Flags().StringArrayVar(&f.options.Masks, "mask", nil, "label pixels by a `FILE`: a painted picture, a label raster or polygons; one for all pictures, or one for each")
 	cmd.Flags().StringVar(&f.options.MaskField, "mask-field", "", "the masks are polygons, and the field of this `NAME` holds their classes")

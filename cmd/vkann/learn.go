@@ -62,7 +62,7 @@ func (l *learning) open(inputs []string, output string) (err error) {
 	if l.model.Schema().Pattern != nets.TableRow || slices.ContainsFunc(l.files, func(path string) bool { return dataset.ImagePixels(path) > 0 }) {
 		return usage.Errorf("--learn is for the rows of tables; 'train %s --resume' learns from pictures", l.model.Kind())
 	}
-	if len(l.model.Classes()) == 0 && l.reading.Label+l.reading.LabelFile != "" {
+	if len(l.model.Classes()) == 0 && !trained.IsRegression(l.model) && l.reading.Label+l.reading.LabelFile != "" {
 		return usage.Errorf("%s was trained without labels, and --learn cannot add them", l.modelPath)
 	}
 	return errors.Join(l.checkAnswers(), l.outputs.Claim(l.modelPath, outputs.Model))
@@ -83,6 +83,9 @@ func (l *learning) stream(ctx context.Context, consume func(results.Part) error)
 		err = l.read(ctx, device, l.learner, func(part results.Part) error {
 			if clamped += part.Clamped; classifies && part.Rows > 0 && part.Labels == nil {
 				return filename.Wrap(l.files[part.File], errors.New("it has no labels to learn from: name them with --label or --labels, or leave out --learn"))
+			}
+			if l.model.Legend().Scoring == trained.NoScore && part.Rows > 0 && part.Targets == nil {
+				return filename.Wrap(l.files[part.File], errors.New("it has no targets to learn from: name them with --target or --labels, or leave out --learn"))
 			}
 			return consume(part)
 		})

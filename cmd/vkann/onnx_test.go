@@ -93,6 +93,8 @@ func applyOperator(t *testing.T, operator string, inputs [][]float64, width int)
 	switch operator {
 	case "Sub":
 		floats.Sub(x, inputs[1])
+	case "Add":
+		floats.Add(x, inputs[1])
 	case "Div":
 		floats.Div(x, inputs[1])
 	case "Mul": // broadcasts one value
@@ -137,6 +139,16 @@ func TestAnONNXGraphGivesWhatClassifyGives(t *testing.T) {
 			expect.Equal(t, values["class"], []float64{float64(floats.MaxIdx(want))})
 		}
 	}
+}
+
+func TestAnONNXGraphGivesATargetInItsOwnUnits(t *testing.T) {
+	enter(t, "cpu")
+	write("t.csv", "a,b,price\n0,1,120\n1,3,190\n4,2,300\n")
+	vkann(t, 0, "train mlp --target price --hidden 4 --restarts 3 --keep 2 --rate 0.05 -o m.bin t.csv")
+	vkann(t, 0, "export --model m.bin -o m.onnx")
+	got := runONNX(t, protoMessage(read("m.onnx")).get(modelGraph), []float64{1, 3})["values"]
+	expect.Within(t, 1e-3, got, predictedColumn(t, "predict --model m.bin t.csv")[1])
+	expect.Within(t, 5, got, 190)
 }
 
 func TestAnONNXFileDeclaresItsInterface(t *testing.T) {

@@ -29,15 +29,15 @@ type plotting struct {
 // viewInputs says, for each view, whether it can take an input and whether it must.
 var viewInputs = map[string]struct{ can, must bool }{
 	"umatrix": {}, "labels": {}, "components": {}, "hits": {can: true}, "trajectory": {can: true, must: true},
-	"profiles": {}, "loss": {}, "confusion": {can: true, must: true},
+	"profiles": {}, "loss": {}, "confusion": {can: true, must: true}, "predicted": {can: true, must: true},
 }
 
-const viewNames = "umatrix, hits, labels, components, trajectory, profiles, loss or confusion"
+const viewNames = "umatrix, hits, labels, components, trajectory, profiles, loss, confusion or predicted"
 
 func (a *app) plotCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "plot --model MODEL -o OUT.png|svg [INPUT...]",
-		Short: "Draw a map, the profiles of clusters, a loss curve or a confusion matrix",
+		Short: "Draw a map, the profiles of clusters, a loss curve, a confusion matrix, or predicted against true values",
 		Example: `  vkann plot --model map.bin -o umatrix.png
   vkann plot --model map.bin --view components -o planes.svg
   vkann plot --model map.bin --view trajectory -o word.png word.csv
@@ -47,8 +47,8 @@ func (a *app) plotCommand() *cobra.Command {
 	}
 	p := &plotting{}
 	cmd.Flags().StringVarP(&p.output, "output", "o", "", "the `FILE` to write: .png or .svg")
-	cmd.Flags().StringVar(&p.view, "view", "", viewNames+" (default: umatrix, profiles or loss; with an input, hits or confusion)")
-	cmd.Flags().StringArrayVar(&p.columns, "column", nil, "draw the component plane of this `NAME` or number; repeatable (default: all)")
+	cmd.Flags().StringVar(&p.view, "view", "", viewNames+" (default: umatrix, profiles or loss; with an input, hits, confusion or predicted)")
+	cmd.Flags().StringArrayVar(&p.columns, "column", nil, "draw the component plane, or the target, of this `NAME` or number; repeatable (default: all)")
 	a.addForceFlag(cmd)
 	p.prediction = a.newPrediction(cmd)
 	cmd.Args, cmd.RunE = cobra.ArbitraryArgs, func(cmd *cobra.Command, inputs []string) error { return p.run(cmd.Context(), inputs) }
@@ -65,13 +65,16 @@ func (p *plotting) checkView(hasInput bool) error {
 		return usage.Errorf("--view %s is drawn from the model alone: leave out the input", p.view)
 	case !hasInput && input.must:
 		return usage.Errorf("--view %s needs an input", p.view)
-	case p.columns != nil && p.view != "components":
-		return usage.Errorf("--column is for --view components")
+	case p.columns != nil && p.view != "components" && p.view != "predicted":
+		return usage.Errorf("--column is for --view components or predicted")
 	}
 	return nil
 }
 
 func (p *plotting) defaultView(hasInput bool) string {
+	if _, hasViews := p.model.(trained.Plotter); trained.IsRegression(p.model) && (hasInput || !hasViews) {
+		return "predicted"
+	}
 	if plotter, can := p.model.(trained.Plotter); can {
 		return plotter.DefaultView(hasInput)
 	}
@@ -96,9 +99,11 @@ func (p *plotting) run(ctx context.Context, inputs []string) error {
 		return err
 	}
 	p.view = cmp.Or(p.view, p.defaultView(len(inputs) > 0))
-	if len(inputs) == 0 {
+	if len(inputs) == 0 && p.view == "predicted" {
+		return p.checkView(false)
+	} else if len(inputs) == 0 {
 		p.warnOfInputFlags()
-	} else if err := p.open(inputs, p.view == "confusion"); err != nil {
+	} else if err := p.open(inputs, p.view == "confusion" || p.view == "predicted"); err != nil {
 		return err
 	}
 	contents := outputs.SVG
@@ -127,6 +132,10 @@ func (p *plotting) draw(ctx context.Context, w io.Writer, format chart.Format) e
 		err = p.drawConfusion(ctx, w, format)
 	case p.view == "profiles":
 		err = p.drawProfiles(w, format)
+	case p.view == "predicted" && !trained.IsRegression(p.model):
+		err = usage.Errorf("--view predicted is for a regression, and %s was trained without --target", p.modelPath)
+	case p.view == "predicted":
+		err = p.drawPredicted(ctx, w, format)
 	case p.view != "confusion" && can:
 		err = plotter.Plot(ctx, w, trained.PlotRequest{
 			View: p.view, Format: format, Columns: p.columns, ModelPath: p.modelPath, Inputs: p.files, EachWinner: p.eachWinner, Console: p.console,

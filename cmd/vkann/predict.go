@@ -73,11 +73,14 @@ func (p *prediction) open(inputs []string, wantLabels bool) error {
 	if !wantLabels {
 		p.unused("where no labels are compared; it is for eval", "labels", "mask", "mask-field")
 	}
-	options.Model, options.ModelLabel = new(p.model.Schema()), wantLabels && len(p.model.Classes()) > 0
+	options.Model, options.ModelLabel = new(p.model.Schema()), wantLabels && (len(p.model.Classes()) > 0 || trained.IsRegression(p.model))
+	if err := options.Check(); err != nil {
+		return usage.Mark(err)
+	}
 	if s := options.Model; options.Width != 0 && (options.Width != s.Width || options.Height != s.Height) {
 		return usage.Errorf("--size must be the size of the whole pictures that %s was trained on", p.modelPath)
 	}
-	options.AnyOrder, options.LabelledOnly = true, wantLabels && p.model.Legend().ByClass
+	options.AnyOrder, options.LabelledOnly = true, wantLabels && (p.model.Legend().ByClass || p.model.Legend().Scoring == trained.NoScore)
 	p.inputs, p.reading = inputs, options
 	if p.files, err = p.listInputs(inputs, labelFiles(options)...); err != nil {
 		return err
@@ -93,7 +96,7 @@ func (p *prediction) unused(why string, flags ...string) {
 
 // checkAnswers refuses a plain index.
 func (p *prediction) checkAnswers() error {
-	if _, index := p.model.(trained.Index); index && len(p.model.Classes()) == 0 {
+	if _, index := p.model.(trained.Index); index && len(p.model.Classes()) == 0 && !trained.IsRegression(p.model) {
 		return usage.Errorf("%s has no labels to vote with: list its nearest rows with `vkann neighbors`, or train it with --label", p.modelPath)
 	}
 	return nil
@@ -148,13 +151,13 @@ func (p *prediction) stream(ctx context.Context, consume func(results.Part) erro
 
 // byColor is false for a scene's own bands, which seldom repeat, and where more than a winner and its score is wanted.
 func (p *prediction) byColor() bool {
-	return p.reading.Model.Bands == nil && p.options == trained.Options{}
+	return p.reading.Model.Bands == nil && p.reading.Model.Targets == nil && p.options == trained.Options{}
 }
 
 // takesFrames reports whether the inputs are pictures whose 8 bits of colour are all that is needed of them.
 func (p *prediction) takesFrames() bool {
 	o, s := p.reading, p.reading.Model
-	return s.Pattern == nets.Window && !s.Deep && !o.AllBands && !p.needsPlace && p.importance == nil && o.Label+o.LabelFile == "" &&
+	return s.Pattern == nets.Window && !s.Deep && s.Targets == nil && !o.AllBands && !p.needsPlace && p.importance == nil && o.Label+o.LabelFile == "" &&
 		len(o.Masks)+len(o.Ignore)+len(o.IDs)+len(o.Categorical)+len(o.NoData)+len(s.NoData)+len(o.Bands)+len(s.Bands) == 0 &&
 		!slices.ContainsFunc(p.files, func(path string) bool {
 			return outputs.IsGeoTIFF(path) || dataset.ImagePixels(path) == 0 || dataset.OnlyGDALReads(path)

@@ -72,11 +72,12 @@ func (a *app) newTraining(kind kinds.Kind) *training {
 		flags.DurationVar(&t.CheckpointEvery, "checkpoint-every", time.Minute, "the `TIME` between checkpoints")
 	}
 	if kind.Labels != kinds.NameClusters {
-		flags.StringVar(&t.sample, "sample", "", "learn from `N` rows of each class and the hard ones, or from all (default all; "+maskSample+" with --mask)")
+		flags.StringVar(&t.sample, "sample", "", "learn from `N` rows of each class and the hard ones, or from all (default all; "+maskSample+" with --mask); with --target, from N random pixels (default "+targetSample+")")
 	} else {
 		flags.StringVar(&t.sample, "sample", "", "learn from up to `N` random pixels, or from all (default all of a picture, and 524288 of a scene)")
 	}
 	t.input.addLabels(t.cmd)
+	t.cmd.Flags().Lookup("target").Hidden = !kind.Regresses
 	t.input.add(t.cmd)
 	addDeviceFlag(t.cmd, &t.device)
 	t.cmd.MarkFlagsMutuallyExclusive("scale", "range")
@@ -84,8 +85,10 @@ func (a *app) newTraining(kind kinds.Kind) *training {
 }
 
 func (t *training) checkLabels() error {
-	if o := t.Input; t.kind.Labels == kinds.Required && t.ResumePath == "" && o.Label == "" && o.LabelFile == "" && o.Masks == nil && o.Pattern != nets.Image {
-		return usage.Errorf("%s needs labels: give --label COLUMN, --labels FILE or --mask FILE", t.cmd.Name())
+	o := t.Input
+	if t.kind.Labels == kinds.Required && t.ResumePath == "" && o.Label == "" && o.LabelFile == "" && o.Masks == nil && o.Targets == nil && o.Pattern != nets.Image {
+		forNumbers := map[bool]string{true: "; or, to predict a number, --target COLUMN"}[t.kind.Regresses]
+		return usage.Errorf("%s needs labels: give --label COLUMN, --labels FILE or --mask FILE%s", t.cmd.Name(), forNumbers)
 	}
-	return nil
+	return t.kind.CheckTargets(o.Targets)
 }

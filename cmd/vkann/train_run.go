@@ -8,6 +8,7 @@ import (
 
 	"github.com/vkann/vkann/cmd/vkann/internal/console"
 	"github.com/vkann/vkann/cmd/vkann/internal/kinds"
+	"github.com/vkann/vkann/cmd/vkann/internal/trained"
 	"github.com/vkann/vkann/cmd/vkann/internal/usage"
 	"github.com/vkann/vkann/internal/base/labelset"
 	"github.com/vkann/vkann/nets"
@@ -121,7 +122,7 @@ func (t *training) loadResumed() error {
 	case t.features != "" && t.Input.Pattern != old.Schema().Pattern:
 		return usage.Errorf("--resume keeps the features of %s: leave out --features", t.ResumePath)
 	}
-	t.Input.Model, t.Input.ModelLabel = new(old.Schema()), len(old.Classes()) > 0
+	t.Input.Model, t.Input.ModelLabel = new(old.Schema()), len(old.Classes()) > 0 || trained.IsRegression(old)
 	t.trainer.Resume(old)
-	return nil
+	return usage.Mark(t.Input.Check())
 }

@@ -12,11 +12,12 @@ import (
 	"github.com/vkann/vkann/nets"
 )
 
-const maskSample = "1000"
+// The usual samples under a mask: of each class, and of all pixels for a regression.
+const maskSample, targetSample = "1000", "20000"
 
 func (t *training) parseSample() error {
 	if !t.Given("sample") && t.input.options.Masks != nil && t.kind.Labels != kinds.NameClusters {
-		t.sample = maskSample
+		t.sample = map[bool]string{false: maskSample, true: targetSample}[t.Regression()]
 	}
 	t.perClass, _ = strconv.Atoi(t.sample)
 	if t.perClass < 1 && t.Given("sample") && t.sample != "all" {
@@ -24,7 +25,7 @@ func (t *training) parseSample() error {
 	}
 	const mostPerClass = 1 << 15 // of the usual sample of a scene, which must have them for many classes
 	switch {
-	case t.kind.Labels == kinds.NameClusters && t.perClass > 0:
+	case (t.kind.Labels == kinds.NameClusters || t.Regression()) && t.perClass > 0:
 		t.mostPixels, t.perClass = t.perClass, 0
 	case t.sample == "all" || t.perClass > mostPerClass:
 		t.mostPixels = -1

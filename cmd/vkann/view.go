@@ -12,6 +12,7 @@ import (
 	"github.com/vkann/vkann/cmd/vkann/internal/kinds"
 	"github.com/vkann/vkann/cmd/vkann/internal/results"
 	"github.com/vkann/vkann/cmd/vkann/internal/safetext"
+	"github.com/vkann/vkann/cmd/vkann/internal/trained"
 	"github.com/vkann/vkann/cmd/vkann/internal/usage"
 	"github.com/vkann/vkann/cmd/vkann/internal/window"
 	"github.com/vkann/vkann/internal/base/filename"
@@ -114,6 +115,9 @@ func (v *viewing) overlay(ctx context.Context, modelPath, device, size string, i
 	m, err := v.loadModel(modelPath)
 	if err := errors.Join(err, usage.Mark(needInputs(nil, inputs))); err != nil {
 		return err
+	}
+	if m.Legend().Scoring == trained.NoScore {
+		return usage.Errorf("view shows classes, and %s is a regression; 'vkann predict' writes its values", modelPath)
 	}
 	from, err := v.frameSource(inputs, size, m)
 	if err != nil {

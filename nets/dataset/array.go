@@ -121,6 +121,9 @@ func (r *Reader) acceptWhole(schema nets.Schema, features int, what string) erro
 	if r.options.Label != "" || len(r.options.Ignore) > 0 {
 		return errors.New("a picture has no columns for --label or --ignore; its labels go with --labels")
 	}
+	if r.options.Targets != nil && r.targetsAreColumns() {
+		return errors.New("a picture has no columns for --target; give the values with --mask or --labels, and --target names them")
+	}
 	if len(r.options.IDs)+len(r.options.Categorical) > 0 {
 		return errors.New("a picture has no columns for --id or --categorical")
 	}

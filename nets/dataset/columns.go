@@ -19,20 +19,23 @@ const (
 	featureRole     role = 'f'
 	categoricalRole role = 'c'
 	labelRole       role = 'l'
+	targetRole      role = 't'
 	idRole          role = 'i'
 	ignoredRole     role = '-'
 )
 
 var roleNames = map[role]string{
-	featureRole: "a feature", categoricalRole: "a categorical feature", labelRole: "the label", idRole: "an identifier", ignoredRole: "left out",
+	featureRole: "a feature", categoricalRole: "a categorical feature", labelRole: "the label", targetRole: "a target",
+	idRole: "an identifier", ignoredRole: "left out",
 }
 
 // plan says what to read of one table, and what each column of text is for.
 type plan struct {
 	table.Selection
-	// The selection's Texts are those of these features, and then these identifiers.
+	// The selection's Texts are those of these features, then these identifiers, and then these targets.
 	textFeatures []textFeature
 	idNames      []string
+	targets      []targetColumn
 }
 
 // selector gives each column of a table or an array its role. Its indices count only the columns that are not padding.
@@ -44,6 +47,7 @@ type selector struct {
 	names   names // without those ignored
 	roles   []role
 	group   []int          // its column, if it has one
+	targets []int          // in the model's order
 	idNames map[int]string // that the model has for its identifiers
 }
 
@@ -56,7 +60,7 @@ func (r *Reader) selectColumns(columns []table.Column, named bool) (plan, error)
 		}
 	}
 	s.names, s.roles = newNames(all), make([]role, len(all))
-	for _, find := range []func() error{s.findGroup, s.findIgnored, s.findLabel, s.findIDs, s.findCategorical, s.claimGroup} {
+	for _, find := range []func() error{s.findGroup, s.findIgnored, s.findLabel, s.findTargets, s.findIDs, s.findCategorical, s.claimGroup} {
 		if err := find(); err != nil {
 			return plan{}, err
 		}
@@ -80,7 +84,7 @@ func (r *Reader) selectColumns(columns []table.Column, named bool) (plan, error)
 
 func (s *selector) plan(features []int) (plan, error) {
 	p := plan{Selection: table.Selection{Label: table.None, AllowMissing: s.options.Missing != Refuse, NoData: s.options.NoData}}
-	for _, i := range slices.Concat(features, s.having(idRole, labelRole)) {
+	for _, i := range slices.Concat(features, s.having(idRole, labelRole, targetRole)) {
 		if c := s.columns[i]; c.Refusal != "" {
 			return p, fmt.Errorf("%s: %s; --ignore %s leaves it out", s.columnName(i), c.Refusal, table.FlagValue(cmp.Or(c.Group, c.Name), i))
 		}
@@ -104,6 +108,9 @@ func (s *selector) plan(features []int) (plan, error) {
 	p.idNames = s.namesOfIDs()
 	for _, i := range s.group {
 		p.Texts, p.idNames = append(p.Texts, s.real[i]), append(p.idNames, groupsID)
+	}
+	for _, i := range s.targets {
+		p.Texts, p.targets = append(p.Texts, s.real[i]), append(p.targets, targetColumn{i, s.columns[i]})
 	}
 	return p, nil
 }
@@ -196,7 +203,7 @@ func (s *selector) findLabel() (err error) {
 		if err != nil && !s.named && fold(s.options.Label) == fold(s.schema.Label) && asTrained != nil {
 			label, err = asTrained[0], nil
 		}
-	case !s.options.ModelLabel || s.options.LabelFile != "":
+	case !s.options.ModelLabel || s.isRegression() || s.options.LabelFile != "":
 		return nil
 	case byName && s.names.matches(s.schema.Label) != nil:
 		label, err = s.names.find(s.schema.Label)
@@ -306,6 +313,7 @@ func (s *selector) takeAll() ([]int, error) {
 	for _, i := range s.having(labelRole) {
 		schema.Label = s.names.all[i]
 	}
+	schema.Targets = s.describeTargets(layout)
 	schema.Layout = string(layout)
 	s.adopt(schema, len(features))
 	return features, nil

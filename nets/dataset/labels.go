@@ -20,6 +20,7 @@ type labelFile struct {
 	used   int
 	shape  []int  // of an array
 	oneHot string // what of a column is the class, if the labels are one-hot
+	order  []int  // of the targets among a line's cells, if a header gave another
 }
 
 // openLabelFile takes the first batch, whose shape helps to tell the labels'.
@@ -34,11 +35,11 @@ func (r *Reader) openLabelFile(first Batch) (*labelFile, error) {
 		f.lines, err = delimited.OpenLines(s.Reader)
 		f.lines.AllowMissing, f.next = r.options.Missing != Refuse, f.lines.Next
 		// A model without bounds is from a release that took a line such as 0,1,0 for a class's name.
-		if err == nil && (r.options.Model == nil || r.schema.Least != nil) {
+		if err == nil && !r.isRegression() && (r.options.Model == nil || r.schema.Least != nil) {
 			f.findOneHotLines()
 		}
 	case source.Array:
-		err = f.fromArray(s, first)
+		err = f.fromArray(s, first, !r.isRegression())
 	case source.Parquet, source.Workbook:
 		err = errors.New("it is a table of its own: want .npy, IDX or a label on each line, or --label for a column of the input")
 	default:
@@ -51,7 +52,7 @@ func (r *Reader) openLabelFile(first Batch) (*labelFile, error) {
 	return f, nil
 }
 
-func (f *labelFile) fromArray(s *source.Source, first Batch) error {
+func (f *labelFile) fromArray(s *source.Source, first Batch, classes bool) error {
 	a, err := array.Open(s)
 	if err != nil {
 		return err
@@ -69,18 +70,24 @@ func (f *labelFile) fromArray(s *source.Source, first Batch) error {
 		return block.Label(at - 1), nil
 	}
 	f.shape = a.Shape
-	f.findOneHotArray(a, first)
+	if classes {
+		f.findOneHotArray(a, first)
+	}
 	return nil
 }
 
-// attachLabels gives a batch its labels. An empty batch stands for the end of the data.
+// attachLabels gives a batch its labels or targets. An empty batch stands for the end of the data.
 func (r *Reader) attachLabels(ctx context.Context, batch *Batch) (err error) {
 	if r.labels == nil {
 		r.labels, err = r.openLabelFile(*batch)
 		if err != nil {
 			return err
 		}
-		if r.labels.oneHot != "" {
+		if r.isRegression() {
+			if err := r.startTargetFile(ctx); err != nil {
+				return err
+			}
+		} else if r.labels.oneHot != "" {
 			r.noteOn(r.options.LabelFile, "the labels are one-hot, so a row's class is its column's %s", r.labels.oneHot)
 		} else if r.labels.lines != nil && r.labelsHaveHeader(ctx) {
 			_, _ = r.labels.next() // just seen to be there
@@ -91,7 +98,13 @@ func (r *Reader) attachLabels(ctx context.Context, batch *Batch) (err error) {
 		if f.lines != nil {
 			r.notePassed(r.options.LabelFile, f.lines.Passed, "blank line")
 		}
+		if r.isRegression() {
+			return r.endTargetFile()
+		}
 		return f.checkEnd()
+	}
+	if r.isRegression() {
+		return r.attachTargets(batch)
 	}
 	batch.Labels = make([]string, batch.Rows)
 	for i := range batch.Labels {

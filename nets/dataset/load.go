@@ -12,6 +12,7 @@ import (
 	"github.com/vkann/vkann/internal/base/labelset"
 	"github.com/vkann/vkann/internal/base/limits"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/model"
 )
 
 var errTooMuchToLoad = fmt.Errorf("the training data passes the limit of %d values", limits.TrainingValues)
@@ -37,7 +38,7 @@ func Load(ctx context.Context, paths []string, options Options) (nets.Data, Repo
 	if err == nil && data.Gaps && options.Model == nil {
 		err = r.checkEachFeatureHasValues(data.Matrix)
 	}
-	if err == nil && len(options.Masks) > 0 && options.Model == nil {
+	if err == nil && len(options.Masks) > 0 && options.Model == nil && !r.isRegression() {
 		err = r.checkPainted()
 	}
 	if err != nil {
@@ -52,7 +53,11 @@ func Load(ctx context.Context, paths []string, options Options) (nets.Data, Repo
 	r.checkTables(data.Matrix, parts)
 	data.Matrix, data.Schema = r.expand(data.Matrix), r.expandSchema(data.Schema)
 	data.Labels = labelset.Respell(nil, data.Labels)
-	r.report.Notes = append(r.report.Notes, lookAlikes(data.Labels)...)
+	counts := countLabels(data.Labels)
+	r.report.Notes = append(r.report.Notes, lookAlikes(counts)...)
+	if options.Model == nil {
+		r.noteMeasurement(counts)
+	}
 	return data, r.report, nil
 }
 
@@ -99,12 +104,15 @@ func (r *Reader) readAll(ctx context.Context) (data nets.Data, parts []filePart,
 		if data.Rows > 0 && (batch.Labels == nil) != (data.Labels == nil) {
 			return data, nil, fmt.Errorf("%s: only some of the inputs have labels", name)
 		}
+		if data.Rows > 0 && len(batch.Targets) != len(data.Targets) {
+			return data, nil, fmt.Errorf("%s: only some of the inputs have the targets", name)
+		}
 		data.Rows += batch.Rows
 		if data.Rows > limits.TrainingValues/r.expandedFeatures() {
 			return data, nil, fmt.Errorf("%s: %w", name, errTooMuchToLoad)
 		}
 		batches, data.Labels = append(batches, batch.Matrix), append(data.Labels, batch.Labels...)
-		data.IDs = appendIDs(data.IDs, batch)
+		data.IDs, data.Targets = appendIDs(data.IDs, batch), model.Columns(data.Targets).Append(batch.Targets)
 		parts[batch.File].add(batch)
 	}
 	if sample != nil {
@@ -117,7 +125,7 @@ func (r *Reader) readAll(ctx context.Context) (data nets.Data, parts []filePart,
 		return data, nil, filename.Wrap(r.files[0].path, errors.New("no data is left: every row is skipped or transparent"))
 	}
 	data.Matrix, data.Schema = concat(batches), r.schema
-	data.Schema.NoData = r.options.NoData
+	data.Schema.NoData, data.Schema.Targets = r.options.NoData, slices.Clone(r.targetNames())
 	return data, parts, nil
 }
 

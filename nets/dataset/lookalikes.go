@@ -20,15 +20,20 @@ func undecorated(word string) string {
 	return fold(decoration.ReplaceAllString(norm.NFKC.String(word), ""))
 }
 
-// lookAlikes points out a label that is probably another one mistyped: the same letters encoded in another way, a rare
-// variant in case or decoration, or one fraction in two spellings. They stay apart all the same.
-func lookAlikes(labels []string) []string {
-	const rare = 5
-	counts, byKey := map[string]int{}, map[string]string{}
+func countLabels(labels []string) map[string]int {
+	counts := map[string]int{}
 	for _, label := range labels {
 		counts[label]++
 	}
 	delete(counts, "")
+	return counts
+}
+
+// lookAlikes points out a label that is probably another one mistyped: the same letters encoded in another way, a rare
+// variant in case or decoration, or one fraction in two spellings. They stay apart all the same.
+func lookAlikes(counts map[string]int) []string {
+	const rare = 5
+	byKey := map[string]string{}
 	for _, label := range slices.Sorted(maps.Keys(counts)) {
 		value, _ := labelset.Value(label)
 		key := cmp.Or(value, undecorated(label), label)

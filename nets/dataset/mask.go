@@ -29,6 +29,7 @@ type mask struct {
 	painted  bool
 	polygons *polygonMask
 	labels   func(window image.Rectangle) ([]string, error)
+	targets  func(window image.Rectangle) ([][]float64, error) // of a regression, in place of labels
 	close    func()
 }
 
@@ -83,7 +84,11 @@ func (r *Reader) readMask(path string, batch *Batch) (m mask, err error) {
 	}
 	f, err := imagefile.Open(path, s)
 	if err == nil {
-		m, err = r.readGridMask(f)
+		read := r.readGridMask
+		if r.isRegression() {
+			read = r.readTargetRaster
+		}
+		m, err = read(f)
 		m.place = f.Place
 	}
 	if err != nil && f != nil {
@@ -135,17 +140,19 @@ func (r *Reader) paint(batch *Batch) (err error) {
 	if batch.Width == 0 {
 		return filename.Wrap(r.path(), errors.New("a mask labels a picture's pixels, and these rows are not pixels"))
 	}
+	if r.report.Labelled == nil {
+		r.report.Labelled = map[string]int{}
+	}
 	if r.mask.file != r.opened {
 		err = r.openMask(path, batch)
 	}
-	if err == nil {
+	if err == nil && r.isRegression() {
+		err = r.paintTargets(batch)
+	} else if err == nil {
 		batch.Labels, err = r.mask.labels(batch.Window)
 	}
 	if err != nil {
 		return filename.Wrap(path, err)
-	}
-	if r.report.Labelled == nil {
-		r.report.Labelled = map[string]int{}
 	}
 	run, onlyLabelled := 0, r.options.LabelledOnly && r.scene
 	for i, label := range batch.Labels {

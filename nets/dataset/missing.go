@@ -74,7 +74,7 @@ func (r *Reader) resolveGaps(b *Batch) {
 			continue
 		}
 		row := b.Row(i)
-		if b.Labels != nil && b.Labels[i] == "" && len(r.options.Masks) == 0 || r.skips(row) {
+		if b.unlabelled(i) && len(r.options.Masks) == 0 || r.skips(row) {
 			b.markAbsent(i, b.Rows)
 			r.report.SkippedRows++
 			continue
@@ -91,6 +91,9 @@ func (r *Reader) resolveGaps(b *Batch) {
 		if b.Labels != nil {
 			b.Labels[kept] = b.Labels[i]
 		}
+		for _, column := range b.Targets {
+			column[kept] = column[i]
+		}
 		for _, feature := range r.precise {
 			if remainders := b.Remainders[feature]; remainders != nil {
 				remainders[kept] = remainders[i]
@@ -101,6 +104,9 @@ func (r *Reader) resolveGaps(b *Batch) {
 	b.Matrix = b.Slice(0, kept)
 	if b.Labels != nil {
 		b.Labels = b.Labels[:kept]
+	}
+	for t, column := range b.Targets {
+		b.Targets[t] = column[:kept]
 	}
 }
 

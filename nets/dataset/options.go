@@ -25,11 +25,14 @@ type Options struct {
 	// Model, if set, is the schema of the model that the data is for. Columns are
 	// matched to it by name where both have names, and others are passed over.
 	Model *nets.Schema
-	// ModelLabel reads the column that was the model's label, if the input has it.
+	// ModelLabel reads the column that was the model's label, or those of its targets, if the input has it.
 	ModelLabel bool
 
 	// Label is the label's column: a name, or a number from 1.
 	Label string
+	// Targets lists the columns of numbers that a regression predicts, as Label does. With LabelFile or Masks, those
+	// hold numbers in place of labels, and Targets only names them: a file's columns, a raster's bands, or the polygons' field.
+	Targets []string
 	// LabelFile holds the labels, one for each row or pixel: .npy, IDX or a line of text each.
 	LabelFile string
 	// Masks label pixels by the colours of painted pictures, as #rrggbb: one for each input, or one
@@ -92,7 +95,7 @@ type Options struct {
 // Missing says what to do about a missing or infinite value.
 type Missing string
 
-// A row with an empty label is skipped under all but Refuse.
+// A row with an empty label or a missing target is skipped under all but Refuse.
 const (
 	Refuse Missing = ""     // fail, naming the place
 	Skip   Missing = "skip" // leave the row out
@@ -114,7 +117,7 @@ const (
 type Report struct {
 	SkippedRows  int
 	FilledValues int
-	// Labelled counts the pixels with data that masks gave each class.
+	// Labelled counts the pixels with data that masks gave each class, or each target.
 	Labelled map[string]int
 	// Notes are other things that a user should hear of, in plain words.
 	Notes []string
@@ -137,6 +140,16 @@ func (o Options) Check() error {
 		return errors.New("the schema's categorical columns are not among its features")
 	case o.SkipRows < 0:
 		return fmt.Errorf("cannot skip %d rows", o.SkipRows)
+	case o.Label != "" && o.Targets != nil:
+		return errors.New("--label is for classes and --target for numbers: give one or the other")
+	case slices.Contains(o.Targets, ""):
+		return errors.New("a target needs a name")
+	case o.Model != nil && o.Label != "" && o.Model.Targets != nil:
+		return fmt.Errorf("the model predicts numbers, %s: name their columns with --target, not --label", list(o.Model.Targets))
+	case o.Model != nil && o.Targets != nil && o.Model.Targets == nil:
+		return errors.New("--target is for a regression, and the model was trained without it")
+	case o.Model != nil && o.Targets != nil && len(o.Targets) != len(o.Model.Targets):
+		return fmt.Errorf("give --target once for each of the model's, in their order: %s", list(o.Model.Targets))
 	case o.Label != "" && o.LabelFile != "":
 		return fmt.Errorf("the labels cannot come from both column %q and %s", o.Label, o.LabelFile)
 	case len(o.Masks) > 0 && (o.Label != "" || o.LabelFile != ""):

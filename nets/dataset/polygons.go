@@ -27,7 +27,8 @@ func (r *Reader) openPolygons(path string, batch *Batch) (mask, error) {
 	if !place.HasGrid() {
 		return mask{}, fmt.Errorf("%s is placed only by control points or RPCs, so polygons have no grid to lie on; gdalwarp gives it one", input)
 	}
-	p, err := gdal.OpenPolygons(path, r.options.MaskField, place, image.Pt(batch.Width, batch.Height))
+	field := r.maskField()
+	p, err := gdal.OpenPolygons(path, field, place, image.Pt(batch.Width, batch.Height))
 	if err != nil {
 		return mask{}, err
 	}
@@ -37,7 +38,7 @@ func (r *Reader) openPolygons(path string, batch *Batch) (mask, error) {
 	}
 	switch {
 	case p.Count == 0:
-		return m, fmt.Errorf("it has no shape with a value in the field %.40q", r.options.MaskField)
+		return m, fmt.Errorf("it has no shape with a value in the field %.40q", field)
 	case p.Classes == nil && len(r.options.Masks) == len(r.files):
 		return m, missError(p, batch.Place, input)
 	case p.Classes == nil:
@@ -48,19 +49,27 @@ func (r *Reader) openPolygons(path string, batch *Batch) (mask, error) {
 		r.noteOn(path, "it or %s has no reference system, so both are taken to have the same", input)
 	}
 	if p.Unlabelled > 0 && r.mask.path != path {
-		r.noteOn(path, "left out %d of its shapes, whose field %.40q is empty", p.Unlabelled, r.options.MaskField)
-	}
-	for _, class := range p.Classes {
-		m.polygons.classes[class] = true
+		r.noteOn(path, "left out %d of its shapes, whose field %.40q is empty", p.Unlabelled, field)
 	}
 	r.scene = true
 	if scan, can := r.input.(*scanInput); can && r.options.LabelledOnly {
 		scan.scanner.Wanted = p.Touch
 	}
-	names := append([]string{""}, p.Classes...)
-	m.labels = func(window image.Rectangle) ([]string, error) {
+	burn := func(window image.Rectangle) ([]int32, error) {
 		classes, contested, err := p.Burn(window)
 		m.polygons.contested += contested
+		return classes, err
+	}
+	if r.isRegression() {
+		m.targets, err = r.polygonTargets(p.Classes, burn)
+		return m, err
+	}
+	for _, class := range p.Classes {
+		m.polygons.classes[class] = true
+	}
+	names := append([]string{""}, p.Classes...)
+	m.labels = func(window image.Rectangle) ([]string, error) {
+		classes, err := burn(window)
 		labels := make([]string, len(classes))
 		for i, class := range classes {
 			labels[i] = names[class]

@@ -107,6 +107,7 @@ func Open(paths []string, options Options) (*Reader, error) {
 		return nil, err
 	}
 	r.folderLabels = options.ModelLabel || slices.ContainsFunc(r.files, func(f file) bool { return f.folder != r.files[0].folder })
+	r.folderLabels = r.folderLabels && !r.isRegression()
 	if options.LabelFile == filename.Stdin && slices.Contains(paths, filename.Stdin) {
 		return nil, errors.New("standard input cannot hold both the data and the labels")
 	}
@@ -146,7 +147,7 @@ func (r *Reader) next(ctx context.Context) (Batch, error) {
 	batch, err := r.nextRaw(ctx)
 	if err == nil {
 		r.alignIDs(&batch)
-		err = r.encode(&batch)
+		err = cmp.Or(r.parseTargets(&batch), r.encode(&batch))
 	} else if errors.Is(err, io.EOF) {
 		r.noteUnseen()
 	}

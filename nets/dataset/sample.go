@@ -5,6 +5,7 @@ import (
 	"sort"
 
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/model"
 )
 
 // The most pixels and values that are loaded from scenes, unless Options.Sample says otherwise.
@@ -34,7 +35,7 @@ func (r *Reader) newSample(first Batch) *pixelSample {
 	if most <= 0 || first.Width == 0 || first.Remainders != nil {
 		return nil
 	}
-	return &pixelSample{most: most, Data: nets.Data{Matrix: nets.Matrix{Cols: first.Cols}}, classes: map[string]*sampledClass{}}
+	return &pixelSample{most: most, Data: nets.Data{Matrix: nets.Matrix{Cols: first.Cols}, Targets: model.NewColumns(len(first.Targets), 0)}, classes: map[string]*sampledClass{}}
 }
 
 // keyOf is from 0 to 1, and depends only on where a pixel is. It is SplitMix64's finalizer.
@@ -54,17 +55,26 @@ func (s *pixelSample) add(b Batch) {
 			if b.Absent != nil && b.Absent[pixel] {
 				continue
 			}
-			if row++; class == nil || b.Labels != nil && b.Labels[row] != label {
-				if b.Labels != nil {
-					label = b.Labels[row]
-				}
-				class = s.classOf(label)
+			row++
+			if own := b.stratum(row); class == nil || own != label {
+				label, class = own, s.classOf(own)
 			}
 			if key := keyOf(b.File, x, y); key <= class.limit {
 				s.keep(b, row, key, class)
 			}
 		}
 	}
+}
+
+// stratum is a row's label. The rows that have targets are one class.
+func (b *Batch) stratum(row int) string {
+	switch {
+	case b.Labels != nil:
+		return b.Labels[row]
+	case b.Targets != nil && !b.unlabelled(row):
+		return "targets"
+	}
+	return ""
 }
 
 func (s *pixelSample) classOf(label string) *sampledClass {
@@ -78,6 +88,9 @@ func (s *pixelSample) keep(b Batch, row int, key float32, class *sampledClass) {
 	s.Values, s.keys, s.members = append(s.Values, b.Row(row)...), append(s.keys, key), append(s.members, class)
 	if b.Labels != nil {
 		s.Labels = append(s.Labels, b.Labels[row])
+	}
+	for t, column := range b.Targets {
+		s.Targets[t] = append(s.Targets[t], column[row])
 	}
 	s.Rows, class.count = s.Rows+1, class.count+1
 	if s.Rows > max(s.most, 2*len(s.classes)) {
@@ -110,10 +123,16 @@ func (s *pixelSample) thin() {
 		if s.Labels != nil {
 			s.Labels[kept] = s.Labels[row]
 		}
+		for _, column := range s.Targets {
+			column[kept] = column[row]
+		}
 		kept++
 	}
 	s.Matrix, s.keys, s.members = s.Slice(0, kept), s.keys[:kept], s.members[:kept]
 	if s.Labels != nil {
 		s.Labels = s.Labels[:kept]
+	}
+	for t, column := range s.Targets {
+		s.Targets[t] = column[:kept]
 	}
 }

@@ -66,7 +66,9 @@ func (r *Reader) openTable() (input, error) {
 		r.choosePrecise(r.sample(t, p))
 	}
 	p.Precise = r.precise
-	return &tableInput{reader: r, table: t, plan: p, notation: t.Notation(p.Selection), rows: t.Rows(p.Selection)}, nil
+	numbers := p.Selection // targets show the decimal mark too
+	numbers.Features = slices.Concat(p.Features, p.Texts[len(p.Texts)-len(p.targets):])
+	return &tableInput{reader: r, table: t, plan: p, notation: t.Notation(numbers), rows: t.Rows(p.Selection)}, nil
 }
 
 // sample has gaps for the features that are read as text, and may yet turn out to be numbers.
@@ -93,7 +95,7 @@ func (r *Reader) knownNames(cells []string) bool {
 		return err != nil && !lacks(name)
 	}
 	o := r.options
-	return slices.ContainsFunc(slices.Concat(o.Ignore, o.IDs, o.Categorical, []string{o.Label, o.Group}), isNamed) ||
+	return slices.ContainsFunc(slices.Concat(o.Ignore, o.IDs, o.Categorical, o.Targets, []string{o.Label, o.Group}), isNamed) ||
 		r.schema.Columns != nil && !slices.ContainsFunc(r.schema.Columns, lacks)
 }
 

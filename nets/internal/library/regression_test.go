@@ -30,7 +30,7 @@ var recorded = nettest.Recorded[struct {
 var recordedQueries = nettest.Table(3, recorded.Queries...).Matrix
 
 func withTargets(targets ...[]float64) nets.Data {
-	return nets.Data{Matrix: nettest.Table(3, recorded.Rows...).Matrix, Targets: targets}
+	return nets.Data{Matrix: nettest.Table(3, recorded.Rows...).Matrix, Targets: targets, Schema: nets.Schema{Columns: []string{"depth", "flow", "slope"}}}
 }
 
 func recordedMLP() mlp.Config {

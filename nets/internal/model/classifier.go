@@ -14,7 +14,7 @@ var ErrNoLabels = invalid.Errorf("the data has no labels")
 // CheckClassCount is for a net that gives each class a probability.
 func (c *Common) CheckClassCount() error {
 	if len(c.Classes) > kernel.MaxClasses {
-		return invalid.Errorf("the labels have %d different values, and the limit is %d classes; are they a measurement or an identifier?",
+		return invalid.Errorf("the labels have %d different values, and the limit is %d classes; are they a measurement or an identifier? A measurement is a target (--target)",
 			len(c.Classes), kernel.MaxClasses)
 	}
 	return nil

@@ -19,12 +19,7 @@ type Curve struct {
 
 // WriteCurves draws lines on shared axes, with a logarithmic y where the values span two decades.
 func WriteCurves(w io.Writer, format Format, xName, yName string, curves []Curve) error {
-	p := plot.New()
-	p.X.Label.Text, p.Y.Label.Text, p.Legend.Top = xName, yName, true
-	for _, style := range []*draw.TextStyle{&p.X.Label.TextStyle, &p.Y.Label.TextStyle, &p.X.Tick.Label, &p.Y.Tick.Label, &p.Legend.TextStyle} {
-		style.Font = textStyle(11, draw.XLeft).Font
-	}
-	p.Add(plotter.NewGrid())
+	p := newPlot(xName, yName)
 	for i, colour := range colors.Classes(len(curves)) {
 		line, dots, err := plotter.NewLinePoints(curves[i].Points)
 		if err != nil {
@@ -48,4 +43,15 @@ func WriteCurves(w io.Writer, format Format, xName, yName string, curves []Curve
 	p.Draw(draw.Crop(c, margin, -margin, margin, -margin))
 	_, err := canvas.WriteTo(w)
 	return err
+}
+
+// newPlot has named axes and a grid.
+func newPlot(xName, yName string) *plot.Plot {
+	p := plot.New()
+	p.X.Label.Text, p.Y.Label.Text, p.Legend.Top = xName, yName, true
+	for _, style := range []*draw.TextStyle{&p.X.Label.TextStyle, &p.Y.Label.TextStyle, &p.X.Tick.Label, &p.Y.Tick.Label, &p.Legend.TextStyle} {
+		style.Font = textStyle(11, draw.XLeft).Font
+	}
+	p.Add(plotter.NewGrid())
+	return p
 }

@@ -28,6 +28,8 @@ type Kind struct {
 	Labels Labels
 	// KeepsGaps allows --missing keep.
 	KeepsGaps bool
+	// Regresses allows --target.
+	Regresses bool
 	// Scale and Schedule are the defaults of the shared flags. A kind that only keeps its rows has no schedule.
 	Scale    nets.ScaleMethod
 	Schedule *nets.Schedule
@@ -84,16 +86,28 @@ func Adapt(m nets.Predictor) trained.Model {
 
 // CheckGaps refuses --missing keep for a kind that cannot pass over a gap.
 func CheckGaps(name string, missing dataset.Missing) error {
-	var able []string
-	for _, kind := range All {
-		if kind.KeepsGaps {
-			able = append(able, kind.Name)
-		}
-	}
+	able := namesOf(func(kind Kind) bool { return kind.KeepsGaps })
 	if missing != dataset.Keep || slices.Contains(able, name) {
 		return nil
 	}
 	return usage.Errorf("--missing keep is for %s, and %s needs every value: give --missing skip or mean", strings.Join(able, " and "), name)
+}
+
+// CheckTargets refuses --target for a kind that has no regression.
+func (kind Kind) CheckTargets(targets []string) error {
+	if targets == nil || kind.Regresses {
+		return nil
+	}
+	return usage.Errorf("--target is for %s, and %s does not predict numbers", strings.Join(namesOf(func(kind Kind) bool { return kind.Regresses }), ", "), kind.Name)
+}
+
+func namesOf(has func(Kind) bool) (names []string) {
+	for _, kind := range All {
+		if has(kind) {
+			names = append(names, kind.Name)
+		}
+	}
+	return names
 }
 
 func adapter[M nets.Predictor](adapt func(M) trained.Model) func(nets.Predictor) trained.Model {

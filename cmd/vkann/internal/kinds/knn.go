@@ -15,9 +15,9 @@ import (
 )
 
 var nearestNeighbors = Kind{
-	Name: "knn", Labels: LearnIfGiven, Scale: nets.Standard,
+	Name: "knn", Regresses: true, Labels: LearnIfGiven, Scale: nets.Standard,
 	Tuning: "--label class --try k=1/5/15",
-	Help: Help{"Classify by a vote of the nearest rows, or only find them",
+	Help: Help{"Predict a class or a number from the nearest rows, or only find them",
 		"  vkann train knn --label Species --k 3 -o iris.bin iris.csv\n  vkann train knn --scale none -o index.bin vectors.npy"},
 	NewTrainer: newKNNTrainer, Adapt: adapter(func(m *knn.Model) trained.Model { return knnModel{storedRows{m, m.Config()}, m} }),
 }
@@ -65,15 +65,13 @@ func (m knnModel) NewSearch(device *nets.Device) (trained.Search, error) {
 }
 
 func (m knnModel) Summary() string {
-	if len(m.Classes()) == 0 {
+	if len(m.Classes()) == 0 && !trained.IsRegression(m) {
 		return console.Count(m.Len(), "row", "rows") + " without labels"
 	}
 	return fmt.Sprintf("%s with k %d", console.Count(m.Len(), "row", "rows"), m.model.Config().K)
 }
 
-func (m knnModel) Legend() trained.Legend {
-	return trained.ClassLegend(m.Classes(), trained.Probability)
-}
+func (m knnModel) Legend() trained.Legend { return trained.SupervisedLegend(m) }
 
 func (m knnModel) StartLearning(device *nets.Device) (*trained.Learner, error) {
 	return trained.NewLearner[*knn.Model](m, device, m.model.NewLearner)
@@ -81,6 +79,12 @@ func (m knnModel) StartLearning(device *nets.Device) (*trained.Learner, error) {
 
 func (m knnModel) NewPredictor(device *nets.Device, options trained.Options) (trained.Predictor, error) {
 	c, err := m.model.NewClassifier(device)
+	if trained.IsRegression(m) {
+		return trained.NewRegressionPredictor(options, 2*m.model.Config().K, func(ctx context.Context, x nets.Matrix) ([][]float64, []float64, error) {
+			result, err := c.Classify(ctx, x)
+			return result.Values, nil, err
+		}, c.Close), err
+	}
 	return trained.NewClassPredictor(options, len(m.Classes())+2*m.model.Config().K, func(ctx context.Context, x nets.Matrix) (nets.Classification, []float64, error) {
 		result, err := c.Classify(ctx, x)
 		return result.Classification, nil, err

@@ -18,10 +18,10 @@ import (
 )
 
 var perceptron = Kind{
-	Name: "mlp", Labels: Required, Scale: nets.Standard, Schedule: new(mlp.DefaultConfig().Schedule),
+	Name: "mlp", Regresses: true, Labels: Required, Scale: nets.Standard, Schedule: new(mlp.DefaultConfig().Schedule),
 	Tuning: "--label class --try hidden=32/128,64 --try rate=0.001/0.01",
-	Help: Help{"Learn classes with a multilayer perceptron",
-		"  vkann train mlp --label Species -o iris.bin iris.csv\n  vkann train mlp --labels labels.gz --hidden 256,64 --validation 0.1 -o net.bin images.gz"},
+	Help: Help{"Learn classes or numbers with a multilayer perceptron",
+		"  vkann train mlp --label Species -o iris.bin iris.csv\n  vkann train mlp --target price --validation 0.2 -o price.bin houses.csv\n  vkann train mlp --labels labels.gz --hidden 256,64 --validation 0.1 -o net.bin images.gz"},
 	NewTrainer: newMLPTrainer, Adapt: adapter(func(m *mlp.Model) trained.Model { return mlpModel{m} }),
 }
 
@@ -36,7 +36,7 @@ func newMLPTrainer(flags *pflag.FlagSet) Trainer {
 	c := &k.config
 	flags.StringVar(&k.hidden, "hidden", strconv.Itoa(c.Hidden[0]), "the hidden layers' `SIZES`, such as 128,64, or none")
 	flags.StringVar((*string)(&c.Activation), "activation", string(c.Activation), "relu, sigmoid or tanh")
-	flags.StringVar((*string)(&c.Loss), "loss", string(c.Loss), "cross-entropy, or mse with sigmoid outputs")
+	flags.StringVar((*string)(&c.Loss), "loss", string(c.Loss), "cross-entropy, or mse with sigmoid outputs; with --target it is mse, with linear ones")
 	flags.StringVar((*string)(&c.Optimizer), "optimizer", string(c.Optimizer), "adam, sgd or rprop")
 	flags.Float64Var(&c.Rate, "rate", 0, "the learning rate (default 0.001 for adam, 0.1 for sgd, 0.01 for rprop; 0.02 for adam with --mask)")
 	flags.Float64Var(&c.Momentum, "momentum", 0, "for sgd, from 0 up to 1")
@@ -54,7 +54,12 @@ func newMLPTrainer(flags *pflag.FlagSet) Trainer {
 
 func (k *mlpTrainer) parse(r *Run) error {
 	c := &k.config
-	if r.Input.Masks != nil { // a small sample makes for few steps
+	if r.Regression() {
+		if r.Given("loss") && c.Loss != mlp.Squared || k.classWeight == "balanced" {
+			return usage.Errorf("--target has the loss mse, and no classes to weigh: leave out --loss and --class-weight")
+		}
+		c.Loss = mlp.Squared
+	} else if r.Input.Masks != nil { // a small sample makes for few steps
 		k.classWeight = cmp.Or(k.classWeight, "balanced")
 		if c.Optimizer == mlp.Adam && !r.Given("rate") {
 			c.Rate = 0.02
@@ -155,7 +160,7 @@ func (k *mlpTrainer) Work(rows, inputs, classes float64) float64 {
 	for _, size := range k.config.Hidden {
 		weights, inputs = weights+inputs*float64(size), float64(size)
 	}
-	return 6 * rows * float64(k.config.Epochs*k.config.Restarts) * (weights + inputs*classes)
+	return 6 * rows * float64(k.config.Epochs*k.config.Restarts) * (weights + inputs*max(1, classes))
 }
 
 func (k *mlpTrainer) Train(ctx context.Context, r *Run, device *nets.Device, data nets.Data) (nets.Predictor, error) {
@@ -168,6 +173,10 @@ func (k *mlpTrainer) Train(ctx context.Context, r *Run, device *nets.Device, dat
 		return nil, err
 	}
 	k.printReport(r.Console, report)
+	if trained.IsRegression(model) {
+		warnIfNoBetterThanTheMean(r.Console, model, report, data)
+		return model, nil
+	}
 	return model, warnIfGuessing(ctx, r.Console, device, model, report, data)
 }
 

@@ -122,3 +122,23 @@ func (n *trainedNet) likelyCause() string {
 	}
 	return "the features may say nothing about the labels: check that they belong to these rows, or try more --hidden units, --epochs or --restarts"
 }
+
+// warnIfNoBetterThanTheMean compares a regression's loss with that of answering each target's mean, on the same rows.
+func warnIfNoBetterThanTheMean(c *console.Console, m *mlp.Model, report mlp.Report, data nets.Data) {
+	s, ofMeans, targets := m.TargetScaling(), 0.0, data.Targets
+	if len(report.HeldOut) > 0 {
+		targets = data.Subset(report.HeldOut).Targets
+	}
+	for t, column := range targets {
+		squares, rows := 0.0, 0.0
+		for _, v := range column {
+			if z := (v - s.Offset[t]) / s.Span[t]; s.Span[t] > 0 && !math.IsNaN(z) {
+				squares, rows = squares+z*z, rows+1
+			}
+		}
+		ofMeans += squares / max(1, rows) / 2
+	}
+	if ofMeans > 0 && report.Losses[report.Kept[0]] > 0.95*ofMeans {
+		c.Warn("the net is hardly better than answering the mean, which has a loss of %.4g; try more --epochs or another --rate, and check that the features are scaled and belong to these rows", ofMeans)
+	}
+}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/vkann/vkann/cmd/vkann/internal/chart"
 	"github.com/vkann/vkann/cmd/vkann/internal/onnx"
+	"github.com/vkann/vkann/cmd/vkann/internal/safetext"
 	"github.com/vkann/vkann/cmd/vkann/internal/trained"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/mlp"
@@ -37,12 +38,16 @@ func (m mlpModel) RowWork() (work float64) {
 	return work
 }
 
-func (m mlpModel) Legend() trained.Legend {
-	return trained.ClassLegend(m.Classes(), trained.Probability)
-}
+func (m mlpModel) Legend() trained.Legend { return trained.SupervisedLegend(m) }
 
 func (m mlpModel) NewPredictor(device *nets.Device, options trained.Options) (trained.Predictor, error) {
 	c, err := m.NewClassifier(device)
+	if trained.IsRegression(m) {
+		return trained.NewRegressionPredictor(options, len(m.Schema().Targets), func(ctx context.Context, x nets.Matrix) ([][]float64, []float64, error) {
+			result, err := c.Classify(ctx, x)
+			return result.Values, nil, err
+		}, c.Close), err
+	}
 	return mlpPredictor{trained.NewClassPredictor(options, len(m.Classes()), func(ctx context.Context, x nets.Matrix) (nets.Classification, []float64, error) {
 		result, err := c.Classify(ctx, x)
 		return result.Classification, nil, err
@@ -131,7 +136,11 @@ func (m mlpModel) Details() map[string]any {
 			all[n] = append(all[n], map[string]any{"weights": rowsOf(layer.Weights), "biases": layer.Biases})
 		}
 	}
-	return map[string]any{"parameters": m.Config(), "curve": m.Curve(), "nets": all}
+	details := map[string]any{"parameters": m.Config(), "curve": m.Curve(), "nets": all}
+	if s := m.TargetScaling(); s != nil {
+		details["target_means"], details["target_deviations"] = s.Offset, s.Span
+	}
+	return details
 }
 
 func (m mlpModel) Describe(w io.Writer) {
@@ -140,5 +149,12 @@ func (m mlpModel) Describe(w io.Writer) {
 	if curve := m.Curve(); len(curve) > 0 {
 		last := curve[len(curve)-1]
 		fmt.Fprintf(w, "trained\tto epoch %d, with a loss of %.4g\n", last.Epoch, last.Loss)
+	}
+	for t, name := range m.Schema().Targets {
+		if t == 0 {
+			fmt.Fprint(w, "\ntarget\tmean\tdeviation\n")
+		}
+		s := m.TargetScaling()
+		fmt.Fprintf(w, "%s\t%.12g\t%.6g\n", safetext.Line(name), s.Offset[t], s.Span[t])
 	}
 }

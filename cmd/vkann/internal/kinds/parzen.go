@@ -19,9 +19,9 @@ import (
 )
 
 var parzenWindows = Kind{
-	Name: "parzen", Labels: LearnIfGiven, Scale: nets.Standard,
+	Name: "parzen", Regresses: true, Labels: LearnIfGiven, Scale: nets.Standard,
 	Tuning: "--label class --try sigma=0.1/0.3/1",
-	Help: Help{"Learn classes or a density with Parzen windows",
+	Help: Help{"Learn classes, numbers or a density with Parzen windows",
 		"  vkann train parzen --label Species -o iris.bin iris.csv\n  vkann train parzen --contamination 0.01 -o normal.bin sensors.csv"},
 	NewTrainer: newParzenTrainer, Adapt: adapter(func(m *parzen.Model) trained.Model { return parzenModel{storedRows{m, m.Config()}, m} }),
 }
@@ -80,6 +80,9 @@ func (k *parzenTrainer) Train(ctx context.Context, r *Run, device *nets.Device, 
 	if report.Tried > 0 && len(model.Classes()) > 1 {
 		r.Console.Say("sigma %.4g is right for %.1f%% of %d rows, each left out in turn", model.Config().Sigma, 100*report.Accuracy, report.Tried)
 	}
+	if report.Tried > 0 && trained.IsRegression(model) {
+		r.Console.Say("sigma %.4g gives an r2 of %.4f on %d rows, each left out in turn", model.Config().Sigma, report.R2, report.Tried)
+	}
 	return model, nil
 }
 
@@ -87,6 +90,8 @@ type parzenModel struct {
 	storedRows
 	model *parzen.Model
 }
+
+func (m parzenModel) supervised() bool { return len(m.Classes()) > 0 || trained.IsRegression(m) }
 
 func (parzenModel) EstimatesDensity() {}
 
@@ -99,8 +104,8 @@ func (m parzenModel) Legend() trained.Legend {
 		Winners: 1, Score: "log_density", Scoring: trained.LogDensity, Label: func(int) string { return "" },
 		Cells: func(int) []string { return nil }, Colors: func() []color.NRGBA { return colors.Classes(1) },
 	}
-	if len(m.Classes()) > 0 {
-		legend = trained.ClassLegend(m.Classes(), trained.Probability)
+	if m.supervised() {
+		legend = trained.SupervisedLegend(m)
 	}
 	legend.Grouping = m.anomalies()
 	return legend
@@ -128,6 +133,12 @@ func (m parzenModel) StartLearning(device *nets.Device) (*trained.Learner, error
 func (m parzenModel) NewPredictor(device *nets.Device, options trained.Options) (trained.Predictor, error) {
 	options.Densities = options.Densities || m.flagsAnomalies()
 	c, err := m.model.NewClassifier(device)
+	if trained.IsRegression(m) {
+		return trained.NewRegressionPredictor(options, len(m.Schema().Targets)+4, func(ctx context.Context, x nets.Matrix) ([][]float64, []float64, error) {
+			result, err := c.Classify(ctx, x)
+			return result.Values, result.LogDensities, err
+		}, c.Close), err
+	}
 	return trained.NewClassPredictor(options, len(m.Classes())+4, func(ctx context.Context, x nets.Matrix) (nets.Classification, []float64, error) {
 		result, err := c.Classify(ctx, x)
 		return result.Classification, result.LogDensities, err

@@ -13,7 +13,7 @@ func (m parzenModel) anomalies() *trained.Grouping {
 	if !m.flagsAnomalies() {
 		return nil
 	}
-	labelled, threshold := len(m.Classes()) > 0, float32(m.model.Threshold()) // rounded as the densities are
+	labelled, threshold := m.supervised(), float32(m.model.Threshold()) // rounded as the densities are
 	g := &trained.Grouping{Column: "anomaly", Of: func(p trained.Prediction) []int32 {
 		densities := p.Scores
 		if labelled {

@@ -58,6 +58,11 @@ func (r *Run) AddFlags(flags *pflag.FlagSet, kind Kind) {
 // Given reports whether a flag is on the command line.
 func (r *Run) Given(flag string) bool { return r.flags.Changed(flag) }
 
+// Regression reports whether the run learns targets.
+func (r *Run) Regression() bool {
+	return r.Input.Targets != nil || r.Input.Model != nil && r.Input.Model.Targets != nil
+}
+
 // override sets a resumed model's setting, if its flag was given.
 func override[T any](r *Run, flag string, setting *T, asked T) {
 	if r.Given(flag) {

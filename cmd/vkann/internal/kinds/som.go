@@ -25,7 +25,7 @@ import (
 )
 
 var selfOrganizingMap = Kind{
-	Name: "som", KeepsGaps: true, Labels: NameClusters, Scale: nets.Standard, Schedule: new(som.DefaultConfig().Schedule),
+	Name: "som", Regresses: true, KeepsGaps: true, Labels: NameClusters, Scale: nets.Standard, Schedule: new(som.DefaultConfig().Schedule),
 	Tuning: "--label class --try grid=8x6/16x12",
 	Help: Help{"Train a self-organizing map",
 		"  vkann train som -o map.bin sensors.csv\n  vkann train som --label Species --grid 12x8 --topology hex -o map.bin iris.csv"},
@@ -190,7 +190,8 @@ func (m somModel) Export(unscaled bool) ([]string, nets.Matrix) { return exportW
 
 type somPredictor struct {
 	*som.Classifier
-	apart bool
+	apart  bool
+	values [][]float64 // of each target and unit
 }
 
 func (m somModel) StartLearning(device *nets.Device) (*trained.Learner, error) {
@@ -199,7 +200,7 @@ func (m somModel) StartLearning(device *nets.Device) (*trained.Learner, error) {
 
 func (m somModel) NewPredictor(device *nets.Device, options trained.Options) (trained.Predictor, error) {
 	classifier, err := m.NewClassifier(device)
-	return somPredictor{classifier, options.Apart}, err
+	return somPredictor{classifier, options.Apart, m.Values()}, err
 }
 
 func (p somPredictor) Predict(ctx context.Context, x nets.Matrix) (trained.Prediction, error) {
@@ -207,12 +208,23 @@ func (p somPredictor) Predict(ctx context.Context, x nets.Matrix) (trained.Predi
 		ctx = kernel.WithWinnersOnly(ctx)
 	}
 	result, err := p.Classify(ctx, x)
-	return trained.Prediction{Winners: result.Units, Scores: result.Distances, Apart: result.Apart, ApartByRow: result.ApartByRow}, err
+	found := trained.Prediction{Winners: result.Units, Scores: result.Distances, Apart: result.Apart, ApartByRow: result.ApartByRow}
+	for _, values := range p.values {
+		column := make([]float64, len(result.Units))
+		for row, unit := range result.Units {
+			column[row] = values[unit]
+		}
+		found.Estimates = append(found.Estimates, column)
+	}
+	return found, err
 }
 
 func (m somModel) Details() map[string]any {
 	details := codebookDetails(m, m.Config())
 	details["last_run"], details["umatrix"] = m.LastRun(), m.UMatrix()
+	if values := m.Values(); values != nil {
+		details["values"] = values
+	}
 	if clusters := m.Clusters(); clusters != nil {
 		byCluster := m.byCluster()
 		details["clusters"], details["cluster_hits"], details["cluster_means"] = clusters, byCluster.hits, rowsOf(byCluster.Codebook())

@@ -75,6 +75,7 @@ func (m somModel) panels(ctx context.Context, p trained.PlotRequest) (_ []chart.
 
 func (m somModel) componentPlanes(p trained.PlotRequest) (panels []chart.Panel, _ error) {
 	names, codebook := m.Export(true)
+	names, targets := slices.Concat(names, m.Schema().Targets), m.Values()
 	wanted := names
 	if p.Columns != nil {
 		wanted = withCategories(p.Columns, m.Schema(), names)
@@ -93,6 +94,10 @@ func (m somModel) componentPlanes(p trained.PlotRequest) (panels []chart.Panel, 
 		}
 		if feature < 0 {
 			return nil, fmt.Errorf("%s: there is no column %q; 'vkann inspect' lists them", p.ModelPath, name)
+		}
+		if feature >= codebook.Cols {
+			panels = append(panels, chart.Values(names[feature]+" (target)", targets[feature-codebook.Cols]))
+			continue
 		}
 		values := make([]float64, codebook.Rows)
 		for unit := range values {

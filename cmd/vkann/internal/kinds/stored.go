@@ -29,12 +29,22 @@ func (m storedRows) Export(unscaled bool) ([]string, nets.Matrix) {
 
 func (m storedRows) Details() map[string]any {
 	rows := m.Rows(false)
-	return map[string]any{"parameters": m.parameters, "weights": rowsOf(rows.Matrix), "labels": append([]string{}, rows.Labels...)}
+	details := map[string]any{"parameters": m.parameters, "weights": rowsOf(rows.Matrix), "labels": append([]string{}, rows.Labels...)}
+	if rows.Targets != nil {
+		details["values"] = rows.Targets
+	}
+	return details
 }
 
 func (m storedRows) Describe(w io.Writer) {
-	counts := map[string]int{}
-	for _, label := range m.Rows(false).Labels {
+	rows, counts := m.Rows(false), map[string]int{}
+	for t, name := range m.Schema().Targets {
+		if t == 0 {
+			fmt.Fprint(w, "\ntarget\tleast\tgreatest\n")
+		}
+		fmt.Fprintf(w, "%s\t%.15g\t%.15g\n", safetext.Line(name), slices.Min(rows.Targets[t]), slices.Max(rows.Targets[t]))
+	}
+	for _, label := range rows.Labels {
 		counts[label]++
 	}
 	for i, class := range m.Classes() {

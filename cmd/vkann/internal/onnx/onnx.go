@@ -5,7 +5,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"math"
 
+	"github.com/vkann/vkann/internal/base/precision"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/mlp"
 )
@@ -37,6 +39,7 @@ func (g *graph) apply(operator string, inputs ...string) string {
 // Write writes a model whose input "rows" has the numeric columns in the data's own units: float32, or float64 with
 // precise features. Any categorical columns are strings in the input "categories".
 // Its outputs are "probabilities", in the order of the classes, and "class", the index of the likeliest.
+// A regression has only "values", with a column for each target, in its own units.
 func Write(w io.Writer, m *mlp.Model) error {
 	g, schema := &graph{}, m.Schema()
 	element := float32s
@@ -47,14 +50,45 @@ func Write(w io.Writer, m *mlp.Model) error {
 	x = g.scaled(m, x)
 	var outputs []string
 	for _, net := range m.Nets() {
-		outputs = append(outputs, g.probabilities(m.Config(), net, x))
+		outputs = append(outputs, g.outputs(m, net, x))
 	}
-	g.add(node("Mean", "probabilities", outputs))
-	g.add(node("ArgMax", "class", []string{"probabilities"}, attribute("axis", 1), attribute("keepdims", 0)))
-	g.add(valueInfo(graphOutput, "probabilities", float32s, len(m.Classes())))
-	g.add(valueInfo(graphOutput, "class", int64s))
-	_, err := w.Write(modelProto(g.fields, schema.Categorical != nil, append([]string{"classes", asJSON(m.Classes())}, metadata...)...))
+	names := []string{"classes", asJSON(m.Classes())}
+	if schema.Targets != nil {
+		names = []string{"targets", asJSON(schema.Targets)}
+		g.values(m.TargetScaling(), g.apply("Mean", outputs...))
+	} else {
+		g.add(node("Mean", "probabilities", outputs))
+		g.add(node("ArgMax", "class", []string{"probabilities"}, attribute("axis", 1), attribute("keepdims", 0)))
+		g.add(valueInfo(graphOutput, "probabilities", float32s, len(m.Classes())))
+		g.add(valueInfo(graphOutput, "class", int64s))
+	}
+	_, err := w.Write(modelProto(g.fields, schema.Categorical != nil, append(names, metadata...)...))
 	return err
+}
+
+// values undoes the targets' scaling. They are float32, or float64 if that would lose the digits of any.
+func (g *graph) values(s *nets.Scaling, z string) {
+	const leastSpan, mostSize = 1e-30, 1e30
+	var offsets, spans []float32
+	wide := false
+	for t, offset := range s.Offset {
+		offsets, spans = append(offsets, float32(offset)), append(spans, float32(s.Span[t]))
+		wide = wide || math.Abs(offset)+s.Span[t] > mostSize ||
+			s.Span[t] > 0 && (s.Span[t] < leastSpan || precision.LargeOffset(offsets[t]-spans[t], offsets[t]+spans[t]))
+	}
+	element, offset, span := float32s, g.newName(), g.newName()
+	if wide {
+		cast := g.newName()
+		g.add(node("Cast", cast, []string{z}, attribute("to", float64s)))
+		element, z = float64s, cast
+		g.add(initializer(offset, element, s.Offset, len(offsets)))
+		g.add(initializer(span, element, s.Span, len(spans)))
+	} else {
+		g.add(initializer(offset, element, offsets, len(offsets)))
+		g.add(initializer(span, element, spans, len(spans)))
+	}
+	g.add(node("Add", "values", []string{g.apply("Mul", z, span), offset}))
+	g.add(valueInfo(graphOutput, "values", element, len(offsets)))
 }
 
 func asJSON(value any) string {
@@ -85,7 +119,9 @@ func (g *graph) scaled(m *mlp.Model, x string) string {
 
 var operators = map[nets.Activation]string{nets.ReLU: "Relu", nets.Sigmoid: "Sigmoid", nets.Tanh: "Tanh"}
 
-func (g *graph) probabilities(config mlp.Config, net []mlp.Layer, x string) string {
+// outputs gives one net's probabilities, or its standardised targets.
+func (g *graph) outputs(m *mlp.Model, net []mlp.Layer, x string) string {
+	config := m.Config()
 	for i, layer := range net {
 		if i > 0 {
 			x = g.apply(operators[config.Activation], x)
@@ -93,6 +129,8 @@ func (g *graph) probabilities(config mlp.Config, net []mlp.Layer, x string) stri
 		x = g.apply("Gemm", x, g.constant(layer.Weights.Values, layer.Weights.Rows, layer.Weights.Cols), g.constant(layer.Biases, len(layer.Biases)))
 	}
 	switch {
+	case m.TargetScaling() != nil:
+		return x
 	case len(net[len(net)-1].Biases) == 1: // the softmax of (0, x) is (1 − σ(x), σ(x))
 		x = g.apply("Mul", x, g.constant([]float32{0, 1}, 2))
 	case config.Loss == mlp.Squared: // and that of ln σ(x) is the sigmoids over their sum

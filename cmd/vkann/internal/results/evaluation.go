@@ -28,13 +28,14 @@ type Evaluation struct {
 	rows, unmatched, apart int
 	scoreSum, squareSum    float64
 	pairs                  map[labelPair]int
+	fitting                *fitting
 }
 
 type labelPair struct{ truth, answer string }
 
 // NewEvaluation prepares to measure a model on inputs.
 func NewEvaluation(m trained.Model, inputs []string) *Evaluation {
-	return &Evaluation{model: m, legend: m.Legend(), classes: m.Classes(), inputs: inputs, pairs: map[labelPair]int{}}
+	return &Evaluation{model: m, legend: m.Legend(), classes: m.Classes(), inputs: inputs, pairs: map[labelPair]int{}, fitting: newFitting(m.Schema().Targets)}
 }
 
 // Add takes the next part.
@@ -51,6 +52,10 @@ func (e *Evaluation) Add(part Part) error {
 	if labelled && len(e.pairs) == 0 && e.rows > 0 {
 		return filename.Wrap(e.inputs[part.File], errors.New("it has labels, and the input before it has none"))
 	}
+	if part.Rows > 0 && part.Targets == nil && (e.legend.Scoring == trained.NoScore || e.fitting.rows > 0) {
+		return filename.Wrap(e.inputs[part.File], fmt.Errorf("it has no values of %.40q to compare with: name their column with --target, or give --labels or --mask", e.model.Schema().Targets[0]))
+	}
+	e.fitting.add(part)
 	e.rows, e.apart = e.rows+part.Rows, e.apart+part.Apart
 	for i, winner := range part.Winners {
 		score := float64(part.Scores[i])
@@ -70,6 +75,7 @@ type Measures struct {
 	Rows int `json:"rows"`
 	*Resonance
 	*MapErrors
+	*Fit
 	Inertia        *float64 `json:"inertia,omitempty"`
 	MeanConfidence *float64 `json:"mean_confidence,omitempty"`
 	MeanLogDensity *float64 `json:"mean_log_density,omitempty"`
@@ -134,6 +140,7 @@ func (e *Evaluation) Measures() (Measures, error) {
 	case trained.LogDensity:
 		m.MeanLogDensity = &meanScore
 	}
+	m.Fit, m.Labelled = e.fitting.fit(), e.fitting.rows
 	if len(e.pairs) == 0 {
 		return m, nil
 	}
@@ -198,9 +205,10 @@ func (m Measures) Print(w io.Writer) error {
 		fmt.Fprintf(table, "unmatched\t%d\nmean match\t%.4f\n", m.Unmatched, m.MeanMatch)
 	case m.MeanConfidence != nil:
 		fmt.Fprintf(table, "mean confidence\t%.4f\n", *m.MeanConfidence)
-	default:
+	case m.MeanLogDensity != nil:
 		fmt.Fprintf(table, "mean log density\t%.6g\n", *m.MeanLogDensity)
 	}
+	m.printFit(table)
 	if m.Accuracy != nil {
 		fmt.Fprintf(table, "accuracy\t%.4f\nlabelled\t%d\nkappa\t%.4f\n\nclass\trows\tprecision\trecall\tf1\tiou\n", *m.Accuracy, m.Labelled, *m.Kappa)
 	}

@@ -22,7 +22,7 @@ func (w *Writer) planMaps(flag, value, suffix string, extensions ...string) ([]s
 		paths = distinctStems(w.inputs)
 		for i, stem := range paths {
 			paths[i] = filepath.Join(value, stem+suffix+".png")
-			if slices.Contains(extensions, ".tif") && dataset.OnlyGDALReads(w.inputs[i]) {
+			if !slices.Contains(extensions, ".png") || slices.Contains(extensions, ".tif") && dataset.OnlyGDALReads(w.inputs[i]) {
 				paths[i] = filepath.Join(value, stem+suffix+".tif")
 			}
 		}

@@ -60,7 +60,17 @@ func (w *Writer) typedColumns() (columns []typedColumn) {
 			columns = append(columns, w.winnerColumn(k))
 		}
 	}
-	columns = append(columns, floatColumn(func(p *Part, row int) float32 { return p.Scores[row] }))
+	var targets []typedColumn
+	for t := range w.targets {
+		targets = append(targets, typedColumn{parquet.Leaf(parquet.DoubleType), false, func(part Part) func(int) parquet.Value {
+			return func(row int) parquet.Value { return parquet.DoubleValue(part.Estimates[t][row]) }
+		}})
+	}
+	if w.legend.Scoring == trained.NoScore {
+		columns, targets = append(columns, targets...), nil
+	} else {
+		columns = append(columns, floatColumn(func(p *Part, row int) float32 { return p.Scores[row] }))
+	}
 	if w.labelColumn {
 		columns = append(columns, label)
 	}
@@ -83,7 +93,7 @@ func (w *Writer) typedColumns() (columns []typedColumn) {
 			return func(row int) parquet.Value { return parquet.Int32Value(groups[row]) }
 		}})
 	}
-	return columns
+	return append(columns, targets...)
 }
 
 // winnerColumn is one of the whole numbers that identify a category, a unit or a cluster.

@@ -24,6 +24,9 @@ type pictureSink struct {
 	// withCodes adds a column for the value that a GeoTIFF has for each winner, which code gives for the open one.
 	withCodes bool
 	code      func(winner int) int
+	// showsValues puts a regression's targets in place of the winners. spans is of the open picture's.
+	showsValues bool
+	spans       []targetBounds
 }
 
 // plannedMap is one kind of map, with a path for each input.
@@ -78,6 +81,9 @@ func (s *pictureSink) write(part Part) error {
 	for _, winner := range part.Winners {
 		s.counts[winner-noData]++
 	}
+	if s.showsValues {
+		s.spans = widen(s.spans, part.Estimates)
+	}
 	for _, open := range s.open {
 		if err := open.write(part); err != nil {
 			return err
@@ -103,6 +109,9 @@ func (s *pictureSink) plan() error {
 			if outputs.Extension(path) == ".npy" {
 				return s.newArrayFile(file, p.Width)
 			}
+			if s.showsValues {
+				return s.newValueRaster(file, path, p)
+			}
 			if outputs.IsGeoTIFF(path) {
 				return s.newClassRaster(file, path, p)
 			}
@@ -120,6 +129,9 @@ func (s *pictureSink) plan() error {
 	} {
 		if i > 0 && m.value == "" {
 			continue
+		}
+		if i == 0 && s.showsValues {
+			m.extensions = []string{".tif", ".npy"}
 		}
 		paths, err := s.planMaps(m.flag, m.value, m.suffix, m.extensions...)
 		if err != nil {
@@ -154,6 +166,10 @@ func (s *pictureSink) endPicture() error {
 		if err := open.finish(); err != nil {
 			return err
 		}
+	}
+	if s.showsValues {
+		s.addValueRows()
+		return nil
 	}
 	for i, count := range s.counts {
 		if winner, c := i+noData, s.colors[i]; count > 0 {

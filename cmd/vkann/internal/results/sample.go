@@ -25,7 +25,7 @@ func (s *Sample) Room(features int) int {
 	return min(MostSampledRows, mostSampledValues/features, cmp.Or(s.Most, MostSampledRows))
 }
 
-// Add takes the next part. Of labelled data it takes only the rows that have a label.
+// Add takes the next part. Of labelled data it takes only the rows that have a label, or targets.
 func (s *Sample) Add(part Part) {
 	if s.random == nil {
 		s.Cols, s.Remainders, s.random = part.Cols, map[int][]float64{}, seeded.Uniform(1, 0)
@@ -34,7 +34,7 @@ func (s *Sample) Add(part Part) {
 		}
 	}
 	for row := range part.Rows {
-		if part.Labels != nil && part.Labels[row] == "" {
+		if part.Labels != nil && part.Labels[row] == "" || part.lacksTarget(row) {
 			continue
 		}
 		s.Seen++

@@ -32,7 +32,10 @@ const resultHeaders = `(file,)?((category,match|(unit,x,y|cluster),distance)(,la
 	`label,confidence(,p:[^,]*|,"p:([^"]|"")*")*(,log_density)?(,anomaly)?)`
 
 func (w *Writer) header() []string {
-	header := append(slices.Clone(w.legend.Columns), w.legend.Score)
+	header := slices.Clone(w.legend.Columns)
+	if w.legend.Scoring != trained.NoScore {
+		header = append(header, w.legend.Score)
+	}
 	if w.labelColumn {
 		header = append(header, "label")
 	}
@@ -47,10 +50,15 @@ func (w *Writer) header() []string {
 	if grouping := w.legend.Grouping; grouping != nil {
 		header = append(header, grouping.Column)
 	}
+	var before []string
 	if w.pattern == nets.Image {
-		header = slices.Insert(header, 0, "file")
+		before = []string{"file"}
 	}
-	return withIDs(w.ids, header)
+	targets := w.targetColumns(slices.Concat(before, header))
+	if w.legend.Scoring == trained.NoScore {
+		return withIDs(w.ids, slices.Concat(before, targets, header))
+	}
+	return withIDs(w.ids, slices.Concat(before, header, targets))
 }
 
 func (w *Writer) newTableSink(out io.Writer) *tableSink {
@@ -61,6 +69,9 @@ func (w *Writer) newTableSink(out io.Writer) *tableSink {
 		s.blank = s.blank[1:]
 	}
 	s.blank = s.blank[len(w.ids):]
+	if len(header) == 1 && w.legend.Scoring == trained.NoScore { // readers pass over an empty line, which would shift the rows
+		s.blank = `""` + "\n"
+	}
 	s.text = []byte(safetext.Row(header...) + "\n")
 	return s
 }
@@ -127,13 +138,20 @@ func (s *tableSink) write(part Part) error {
 			s.text = append(s.text, s.blank...)
 		} else {
 			f := s.textOf(part, row)
-			s.text = append(strconv.AppendFloat(append(s.text, f.before...), float64(scores[i]), 'g', -1, 32), f.after...)
+			if s.legend.Scoring == trained.NoScore {
+				s.text = appendEstimates(s.text, part.Estimates, row)
+			} else {
+				s.text = append(strconv.AppendFloat(append(s.text, f.before...), float64(scores[i]), 'g', -1, 32), f.after...)
+			}
 			s.addCells(part.Probabilities, row, part.Rows)
 			if s.Density {
 				s.addCells(part.LogDensities, row, part.Rows)
 			}
 			if groups != nil {
 				s.text = strconv.AppendInt(append(s.text, ','), int64(groups[row]), 10)
+			}
+			if part.Estimates != nil && s.legend.Scoring != trained.NoScore {
+				s.text = appendEstimates(append(s.text, ','), part.Estimates, row)
 			}
 			s.text, row = append(s.text, '\n'), row+1
 		}

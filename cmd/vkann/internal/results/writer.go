@@ -41,6 +41,8 @@ type Writer struct {
 	labelColumn bool                             // the winners have labels besides their own cells
 	regroup     func(trained.Prediction) []int32 // gives a map's winners, if they are not the model's own
 	inputs      []string
+	targets     []string
+	bounds      []targetBounds // of the values that went to float32, over all inputs
 	ids         []string
 	pattern     nets.Pattern
 	sink        sink
@@ -57,7 +59,7 @@ type sink interface {
 // NewWriter prepares to write the results for inputs.
 func NewWriter(to Destination, model trained.Model, inputs []string) *Writer {
 	legend := model.Legend()
-	return &Writer{Destination: to, model: model, legend: legend, labelColumn: !legend.ByClass && len(model.Classes()) > 0, inputs: inputs}
+	return &Writer{Destination: to, model: model, legend: legend, labelColumn: !legend.ByClass && len(model.Classes()) > 0, inputs: inputs, targets: model.Schema().Targets}
 }
 
 // Check finds, before any work, what is wrong with the outputs. A pipe or an array shows only
@@ -100,6 +102,8 @@ func (w *Writer) newSink() (sink, error) {
 	switch {
 	case (w.Scores || w.Density) && outputs.Extension(w.Output) == ".npy":
 		return nil, errAddedColumns
+	case w.pattern == nets.Pixel && w.targets != nil && (w.legend.Scoring == trained.NoScore || outputs.Extension(w.Output) != ".png"):
+		return w.newValuePictureSink()
 	case w.pattern == nets.Pixel:
 		if g := w.legend.Grouping; g != nil && g.Map != nil {
 			w.model, w.regroup = g.Map(), g.Of
@@ -132,6 +136,7 @@ func (w *Writer) Finish() error {
 	if err := w.Files.Commit(); err != nil {
 		return err
 	}
+	w.warnOfRounding()
 	_, err := w.summary.WriteTo(w.Stdout)
 	return err
 }

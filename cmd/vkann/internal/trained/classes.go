@@ -33,6 +33,9 @@ func ClusterLegend(clusters int, label func(cluster int) string) Legend {
 	}
 }
 
+// mostValues bounds the results of one call to a net.
+const mostValues = 1 << 22
+
 // classPredictor runs a net that gives probabilities, on few enough rows at once that those not asked for take little memory.
 type classPredictor struct {
 	options   Options
@@ -52,7 +55,6 @@ type ClassifyFunc func(context.Context, nets.Matrix) (_ nets.Classification, log
 func (c classPredictor) Close() { c.close() }
 
 func (c classPredictor) Predict(ctx context.Context, x nets.Matrix) (p Prediction, _ error) {
-	const mostValues = 1 << 22
 	for first, most := 0, max(1, mostValues/c.rowValues); first < x.Rows; first += most {
 		rows := min(most, x.Rows-first)
 		found, logDensities, err := c.classify(ctx, x.Slice(first, first+rows))

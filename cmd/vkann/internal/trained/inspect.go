@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"slices"
 	"strconv"
 	"strings"
 	"text/tabwriter"
@@ -29,6 +30,9 @@ func InspectJSON(w io.Writer, m Model) error {
 	}
 	if schema.Categorical != nil {
 		all["categorical"] = schema.Categorical
+	}
+	if schema.Targets != nil {
+		all["targets"] = schema.Targets
 	}
 	if schema.IDs != nil {
 		all["ids"] = schema.IDs
@@ -65,6 +69,9 @@ func Inspect(w io.Writer, m Model) error {
 	}
 	if schema.Label != "" {
 		fmt.Fprintf(table, "label\t%s\n", safetext.Line(schema.Label))
+	}
+	if schema.Targets != nil {
+		fmt.Fprintf(table, "targets\t%d%s\n", len(schema.Targets), listed(schema.Targets))
 	}
 	if classes := m.Classes(); len(classes) > 0 {
 		fmt.Fprintf(table, "classes\t%d%s\n", len(classes), listed(classes))
@@ -114,6 +121,11 @@ func DescribeWinners(w io.Writer, m Model, legend Legend, counted string, count 
 		fmt.Fprintf(w, "\nshown\tthe first %d features; --json has them all", mostListed)
 	}
 	fmt.Fprint(w, "\n\n")
+	var values [][]float64
+	var targets []string
+	if units, can := m.(interface{ Values() [][]float64 }); can && legend.OnLattice {
+		values, targets = units.Values(), m.Schema().Targets
+	}
 	row := func(cells []string, count, label string, features []string) {
 		cells = append(cells, count)
 		if labelled {
@@ -125,11 +137,14 @@ func DescribeWinners(w io.Writer, m Model, legend Legend, counted string, count 
 		}
 		fmt.Fprintln(w, strings.Join(cells, "\t"))
 	}
-	row(legend.Columns, counted, "label", names)
+	row(legend.Columns, counted, "label", slices.Concat(names, targets))
 	for winner := range legend.Winners {
 		features := make([]string, len(names))
 		for i := range features {
 			features[i] = cell(winner, i)
+		}
+		for _, column := range values {
+			features = append(features, fmt.Sprintf("%.12g", column[winner]))
 		}
 		row(legend.Cells(winner), strconv.Itoa(count(winner)), legend.Label(winner), features)
 	}

@@ -44,7 +44,7 @@ func (l *Learner) Learn(ctx context.Context, data nets.Data) (Prediction, error)
 		return Prediction{}, nil
 	}
 	learned, err := l.learn(ctx, data)
-	p := Prediction{Winners: make([]int32, data.Rows), Scores: learned.Scores, Answers: learned.Labels, Clamped: learned.Clamped}
+	p := Prediction{Winners: make([]int32, data.Rows), Scores: learned.Scores, Answers: learned.Labels, Estimates: learned.Values, Clamped: learned.Clamped}
 	for row, winner := range learned.Winners {
 		if p.Winners[row] = winner; learned.New[row] && l.legend.Scoring == Match { // no category resonated
 			p.Winners[row] = -1

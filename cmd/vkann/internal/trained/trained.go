@@ -66,6 +66,7 @@ const (
 	Probability                // the winning class's
 	Distance
 	LogDensity // of a model that has no winners to choose from
+	NoScore    // of a regression that is not a map: every winner and score is 0
 )
 
 // Labels lists every winner's label.
@@ -96,6 +97,8 @@ type Prediction struct {
 	// Probabilities has a value for each row and class. It is nil where the winner takes all.
 	Probabilities []float32
 	LogDensities  []float32
+	// Estimates has a column for each target of a regression.
+	Estimates [][]float64
 	// Answers is set by a [Learner], whose winners and labels outgrow the legend. It has each row's label.
 	Answers []string
 	Clamped int // values outside the scaling range

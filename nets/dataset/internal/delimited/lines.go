@@ -44,6 +44,9 @@ func (l *Lines) Next() (value string, err error) {
 	return l.ready, nil
 }
 
+// Line is where the last value ended.
+func (l *Lines) Line() int { return l.line }
+
 // advance reads up to the next value.
 func (l *Lines) advance() (err error) {
 	for blank := (table.EmptyRecords{FirstLine: l.line + 1}); ; blank.Count++ {

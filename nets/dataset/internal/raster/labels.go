@@ -3,6 +3,8 @@ package raster
 import (
 	"fmt"
 	"image"
+	"math"
+	"slices"
 	"strconv"
 )
 
@@ -35,7 +37,7 @@ func (l *Labels) Read(window image.Rectangle) ([]string, error) {
 			continue
 		case l.names[v] != "":
 		case len(l.names) == mostLabels:
-			return nil, fmt.Errorf("it has more than %d values, and each would be a class; is it a measurement?", mostLabels)
+			return nil, fmt.Errorf("it has more than %d values, and each would be a class; if it is a measurement, name it with --target NAME", mostLabels)
 		case v != float64(int64(v)) && v == float64(float32(v)):
 			l.names[v] = strconv.FormatFloat(v, 'f', -1, 32)
 		default:
@@ -44,4 +46,24 @@ func (l *Labels) Read(window image.Rectangle) ([]string, error) {
 		labels[i] = l.names[v]
 	}
 	return labels, nil
+}
+
+// Targets returns what reads a window's values, with a column for each band and NaN for no data.
+func (r *Raster) Targets() func(window image.Rectangle) ([][]float64, error) {
+	slab := &slabOf[float64]{raster: r, bands: r.DataBands()}
+	return func(window image.Rectangle) (columns [][]float64, _ error) {
+		if err := slab.read(window); err != nil {
+			return nil, err
+		}
+		for band := range slab.bands {
+			column := slices.Clone(slab.plane(band))
+			for pixel, absent := range slab.absent {
+				if absent {
+					column[pixel] = math.NaN()
+				}
+			}
+			columns = append(columns, column)
+		}
+		return columns, nil
+	}
 }

@@ -1,0 +1,123 @@
+package results
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/vkann/vkann/cmd/vkann/internal/outputs"
+	"github.com/vkann/vkann/cmd/vkann/internal/safetext"
+	"github.com/vkann/vkann/cmd/vkann/internal/trained"
+	"github.com/vkann/vkann/nets/geotiff"
+)
+
+// targetColumns names a regression's results. One that has the name of another result gets "predicted_" before it.
+func (w *Writer) targetColumns(others []string) (names []string) {
+	for _, target := range w.targets {
+		name := target
+		for slices.Contains(others, name) || name != target && slices.Contains(w.targets, name) {
+			name = "predicted_" + name
+		}
+		names = append(names, name)
+	}
+	return names
+}
+
+// appendEstimate writes every digit, and an exponent only for a very small or large value.
+func appendEstimate(text []byte, v float64) []byte {
+	if size := math.Abs(v); size >= 1e-4 && size < 1e16 {
+		return strconv.AppendFloat(text, v, 'f', -1, 64)
+	}
+	return strconv.AppendFloat(text, v, 'g', -1, 64)
+}
+
+func appendEstimates(text []byte, estimates [][]float64, row int) []byte {
+	for _, column := range estimates {
+		text = append(appendEstimate(text, column[row]), ',')
+	}
+	return text[:len(text)-1]
+}
+
+// targetBounds sums up one target's predictions.
+type targetBounds struct {
+	count                int
+	least, sum, greatest float64
+}
+
+func widen(all []targetBounds, estimates [][]float64) []targetBounds {
+	for t, column := range estimates {
+		if t == len(all) {
+			all = append(all, targetBounds{least: math.Inf(1), greatest: math.Inf(-1)})
+		}
+		b := all[t]
+		for _, v := range column {
+			b = targetBounds{b.count + 1, min(b.least, v), b.sum + v, max(b.greatest, v)}
+		}
+		all[t] = b
+	}
+	return all
+}
+
+// narrowEstimates gives each row's targets in turn, as float32.
+func (w *Writer) narrowEstimates(part Part) []float32 {
+	w.bounds = widen(w.bounds, part.Estimates)
+	values := make([]float32, part.Rows*len(w.targets))
+	for t, column := range part.Estimates {
+		for row, v := range column {
+			values[row*len(w.targets)+t] = float32(v)
+		}
+	}
+	return values
+}
+
+// warnOfRounding is for a target whose range float32 cuts into under a thousand steps.
+func (w *Writer) warnOfRounding() {
+	for t, b := range w.bounds {
+		size := float32(max(-b.least, b.greatest))
+		if step := float64(math.Nextafter32(size, math.MaxFloat32) - size); b.least < b.greatest && 1000*step > b.greatest-b.least {
+			w.Warn("the output holds float32, which rounds %.40q to steps of %.3g, and its values span only %.3g; for a table, CSV and Parquet keep every digit",
+				w.targets[t], step, b.greatest-b.least)
+			return
+		}
+	}
+}
+
+// newValuePictureSink writes a regression's targets for each pixel.
+func (w *Writer) newValuePictureSink() (sink, error) {
+	if w.legend.Scoring == trained.NoScore && w.MatchMap+w.Redraw != "" {
+		return nil, fmt.Errorf("%w: --match-map and --redraw are for classes and units, and this model gives only its targets", ErrWrongOutput)
+	}
+	s := &pictureSink{Writer: w, colors: palette(w.legend.Colors()), file: -1, showsValues: true}
+	fmt.Fprintln(&s.summary, "target,pixels,least,mean,greatest,file,map")
+	return s, s.plan()
+}
+
+func (s *pictureSink) newValueRaster(file *outputs.File, path string, first Part) (sink, error) {
+	var layout geotiff.Layout
+	for _, name := range s.targets {
+		layout.Values = append(layout.Values, safetext.Line(name))
+	}
+	if s.Density {
+		layout.Values = append(layout.Values, "log_density")
+	}
+	return s.newRasterFile(file, path, first, layout, func(part Part) (_ []int32, values []float32) {
+		estimates := s.narrowEstimates(part)
+		if !s.Density {
+			return nil, estimates
+		}
+		for row, density := range part.LogDensities {
+			values = append(append(values, estimates[row*len(s.targets):][:len(s.targets)]...), density)
+		}
+		return nil, values
+	})
+}
+
+// addValueRows sums up the picture that has ended.
+func (s *pictureSink) addValueRows() {
+	for t, b := range s.spans {
+		fmt.Fprintf(&s.summary, "%s,%d,%.7g,%.7g,%.7g,%s\n", safetext.Cell(s.targets[t]), b.count, b.least, b.sum/float64(b.count), b.greatest,
+			safetext.Row(s.inputs[s.file], s.maps[0].paths[s.file]))
+	}
+	s.spans = nil
+}
