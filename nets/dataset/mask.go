@@ -70,7 +70,7 @@ func (r *Reader) openMask(path string, batch *Batch) (err error) {
 func (r *Reader) readMask(path string, batch *Batch) (m mask, err error) {
 	if r.options.MaskField != "" || polygonsName.MatchString(path) {
 		m, err := r.openPolygons(path, batch)
-		if r.options.MaskField != "" || errors.Is(err, gdal.ErrNoField) || !gdal.Identifies(path) { // a GeoPackage may hold a raster
+		if err == nil || r.options.MaskField != "" || errors.Is(err, gdal.ErrNoField) || !gdal.Identifies(path) { // a GeoPackage may hold a raster
 			return m, err
 		}
 	}

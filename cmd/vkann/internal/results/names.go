@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -69,7 +70,9 @@ func (w *Writer) formatOf(path string) outputs.Format {
 	case ".npy":
 		return outputs.ResultsArray.Format
 	}
-	return outputs.CSV(safetext.Row(w.header()...), afterIDs(slices.Concat(w.IDs, w.ids), resultHeaders))
+	header := w.header()
+	own := regexp.QuoteMeta(safetext.Row(header[len(w.ids):]...)) // a regression's names are the user's
+	return outputs.CSV(safetext.Row(header...), afterIDs(slices.Concat(w.IDs, w.ids), "("+resultHeaders+"|"+own+")"))
 }
 
 // distinctStems gives each input its base name, with -2, -3 and so on for repeats.
