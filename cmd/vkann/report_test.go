@@ -76,6 +76,9 @@ func TestEachKindHasItsSectionsAndRepeatsItsReport(t *testing.T) {
 			"kmeans --ignore site --clusters 2":         {"Profiles, ", "Profiles, Importance, "},
 			"mlp --label site --epochs 2":               {"Loss curve, ", classes + "Importance, Loss curve, "},
 			"parzen --ignore site --contamination 0.25": {"", "The most unusual rows, Importance, "},
+			"mlp --target depth --epochs 2":             {"Loss curve, ", "Predicted against true, Importance, Loss curve, "},
+			"parzen --target depth":                     {"", "Predicted against true, Importance, "},
+			"som --target depth --grid 2x1":             {"Map, Component planes, ", "Map, Component planes, Predicted against true, Importance, "},
 			"knn --label site --k 1":                    {"", classes + "Importance, "},
 		} {
 			vkann(t, 0, "train "+train+" -o m.bin t.csv")

@@ -30,6 +30,13 @@ func (w *writer) addMeasures(context.Context) error {
 			console.Count(m.Labelled, "labelled row", "labelled rows"), percent(float64(largest.Rows)/float64(m.Labelled))))
 		add("Kappa", fmt.Sprintf("%.3f", *m.Kappa), "0 is no better than chance, and 1 is always right.")
 	}
+	if m.Fit != nil {
+		add("R²", fmt.Sprintf("%.3f", m.R2), "1 is exact, and 0 is no better than always answering the mean.")
+	}
+	if m.Fit != nil && len(m.Targets) == 1 { // several have different units
+		add("RMSE", trained.Number(m.RMSE, 0), "The root of the mean squared error, in the target's units. Large errors count most.")
+		add("MAE", trained.Number(m.MAE, 0), "The mean size of an error, in the target's units.")
+	}
 	if m.MeanConfidence != nil {
 		add("Mean confidence", percent(*m.MeanConfidence), "How sure it was. Far above the accuracy, it is too sure.")
 	}

@@ -52,7 +52,7 @@ func (r Report) Write(ctx context.Context, to io.Writer) error {
 	}
 	w.page = page{Title: cmp.Or(w.Name, r.Model.Kind()) + ": " + name(filepath.Base(r.ModelPath)), Subtitle: w.subtitle(), Version: r.Version}
 	for _, add := range []func(context.Context) error{
-		w.addModel, w.addMeasures, w.addMap, w.addClasses, w.addDensities, w.addSegments, w.addProfiles,
+		w.addModel, w.addMeasures, w.addMap, w.addClasses, w.addTargets, w.addDensities, w.addSegments, w.addProfiles,
 		w.addImportance, w.addLoss, w.addColumns, w.addSettings,
 	} {
 		if err := add(ctx); err != nil {
