@@ -11,7 +11,7 @@ import (
 var (
 	// ErrInvalid means that a net or a product cannot take the data or the settings that it was given.
 	ErrInvalid = invalid.Err
-	// ErrClosed means that a device or a classifier was used after Close.
+	// ErrClosed means that a device, a classifier or a device's matrix was used after Close.
 	ErrClosed = vk.ErrClosed
 
 	// ErrDeviceName means that a name is none of those that [Open] takes.

@@ -16,6 +16,9 @@ type Matrix struct {
 	Remainders map[int][]float64
 	// Gaps says that NaN stands for a missing value, which a map or k-means passes over. Other nets refuse NaN, as all do without it.
 	Gaps bool
+	// OnDevice is set by [DeviceMatrix.Matrix]. Values is then not for the caller to read, and neither are the rows:
+	// Row, At, Slice and Select are for a matrix on the host.
+	OnDevice *DeviceMatrix
 }
 
 // FromGonum copies a matrix, rounding it to float32. A column with a large offset keeps its remainders.

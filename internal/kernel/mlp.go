@@ -100,6 +100,8 @@ type MLPTraining struct {
 	Scheme    Scheme
 	// NetsPerGroup, if set, fixes the nets in a workgroup under the first two schemes.
 	NetsPerGroup int
+	// Resident, if set, stands in for the examples, as the rows of [WithScaled] do for patterns.
+	Resident *Scaled
 
 	Rate, Momentum, L2 float64
 }

@@ -2,7 +2,6 @@ package vulkan
 
 import (
 	"context"
-	"slices"
 
 	"github.com/vkann/vkann/internal/kernel"
 )
@@ -38,14 +37,14 @@ func (b *backend) NewARTClassifier(config kernel.ARTConfig, boxes kernel.Boxes) 
 
 func (c *artClassifier) Classify(ctx context.Context, patterns []int32, matches []kernel.Match) error {
 	s := c.newStream(ctx, &c.pacer)
-	for chunk := range slices.Chunk(patterns, c.chunkRows()*c.Stride()) {
-		rows := len(chunk) / c.Stride()
+	for _, chunk := range inputOf(ctx, patterns, c.Stride()).parts(c.chunkRows()) {
+		rows := chunk.rows
 		rowsPerGroup := c.shape.spread(rows, c.shape.rowsInRegisters(c.quads())*c.shape.lanes, c.shape.classifyLeast)
 		lanes := min(rowsPerGroup, c.shape.lanes)
 		classify := artClassify.withLanes(s, lanes, artClassifyConstants{features: c.Features, rows: rowsPerGroup / lanes})
 		s.reserve(&c.matches, 2*rows)
 		s.reserve(&c.norms, rows)
-		input := s.uploadNext(&c.patterns, raw(chunk))
+		input := s.feedNext(&c.patterns, chunk)
 		for first := 0; first < c.categories && s.err == nil; first += c.perWindow {
 			count := min(c.perWindow, c.categories-first)
 			push := artClassifyPush{

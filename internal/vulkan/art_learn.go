@@ -37,7 +37,7 @@ func (l *artLearner) Learn(ctx context.Context, patterns, labels, winners []int3
 	slots := make([]kernel.Match, min(len(winners), l.chunkRows())) // a label going in, a winner coming out
 	for first := 0; first < len(winners); first += len(slots) {
 		slots = slots[:min(len(slots), len(winners)-first)]
-		l.load(s, patterns[first*l.Stride():][:len(slots)*l.Stride()])
+		l.load(s, inputOf(ctx, patterns, l.Stride()).part(first, len(slots)))
 		if labels != nil {
 			for i := range slots {
 				slots[i].Category = labels[first+i]

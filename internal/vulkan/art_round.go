@@ -75,9 +75,9 @@ func (r *artRounds) grow(need, want int) error {
 }
 
 // load puts patterns on the device, with the state at the first of them.
-func (r *artRounds) load(s *stream, patterns []int32) {
-	r.rows = len(patterns) / r.Stride()
-	s.upload(&r.patterns, raw(patterns))
+func (r *artRounds) load(s *stream, patterns input) {
+	r.rows = patterns.rows
+	s.feed(&r.patterns, patterns)
 	s.reserve(&r.state, stateBytes/4+2*r.rows)
 	s.upload(&r.state, raw([]roundState{{categories: int32(r.count), nextMaxSpan: r.MaxSpan}}))
 }

@@ -25,13 +25,13 @@ func (b *backend) newWideARTClassifier(layout artLayout, boxes kernel.Boxes) (ke
 }
 
 func (c wideARTClassifier) Classify(ctx context.Context, patterns []int32, matches []kernel.Match) error {
-	s := c.newStream(ctx, &c.pacer)
+	s, left := c.newStream(ctx, &c.pacer), inputOf(ctx, patterns, c.Stride())
 	for len(matches) > 0 && s.err == nil {
 		rows := min(len(matches), c.chunkRows(), max(c.shape.searchRows, c.pacer.budget()/c.searchCost()))
-		c.load(s, patterns[:rows*c.Stride()])
+		c.load(s, left.part(0, rows))
 		c.record(s, round{block: rows, consumer: c.decide, consumerGroups: ceilDiv(rows, c.shape.lanes)}, 1)
 		s.readAt(c.state, stateBytes, raw(matches[:rows]))
-		patterns, matches = patterns[rows*c.Stride():], matches[rows:]
+		left, matches = left.part(rows, left.rows-rows), matches[rows:]
 	}
 	return s.finishLater()
 }

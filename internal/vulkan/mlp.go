@@ -2,7 +2,6 @@ package vulkan
 
 import (
 	"context"
-	"slices"
 
 	"github.com/vkann/vkann/internal/kernel"
 )
@@ -112,9 +111,8 @@ func (b *backend) NewMLP(layers kernel.Layers, weights []float32) (kernel.MLP, e
 
 func (m *mlp) Predict(ctx context.Context, patterns, probabilities []float32) error {
 	s, stride := m.newStream(ctx, &m.pacer), kernel.Stride(m.Features())
-	for slice := range slices.Chunk(patterns, m.sliceRows*stride) {
-		rows := len(slice) / stride
-		patterns := s.uploadNext(&m.patterns, raw(slice))
+	for _, slice := range inputOf(ctx, patterns, stride).parts(m.sliceRows) {
+		rows, patterns := slice.rows, s.feedNext(&m.patterns, slice)
 		s.zero(&m.votes, rows*m.Results())
 		for _, g := range m.netGroups {
 			sums := m.forward(s, g, matrices{patterns, kernel.View{Row: stride, Col: 1}}, rows)[m.Count()]

@@ -44,7 +44,11 @@ func (b *backend) NewMLPTrainer(training kernel.MLPTraining, examples []float32,
 	t.losses, t.gradients, t.kept = make([]scratch, len(t.netGroups)), make([]scratch, len(t.netGroups)), make([]scratch, len(t.netGroups))
 	t.order.rows = largestBinding(b.device) / 4
 	s, planes := b.newStream(context.Background(), &t.pacer), state.Planes()
-	t.examples = s.uploadChunks(examples, t.ExampleStride())
+	if rows := training.Resident; rows != nil {
+		t.examples = s.feedChunks(input{resident: rows, rows: rows.Count, stride: rows.Stride})
+	} else {
+		t.examples = s.uploadChunks(examples, t.ExampleStride())
+	}
 	t.sliceRows = min(t.sliceRows, t.examples.total)
 	if products, ok := t.scheme.(*batched); ok {
 		products.planSplits()

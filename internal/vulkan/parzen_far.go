@@ -25,11 +25,12 @@ func (p *parzen) estimate(ctx context.Context, sum parzenSum, queries []float32,
 	for k := min(1+oneIf(window.LeaveOut), p.rows.total); len(left) > 0; k = min(8*k, p.rows.total) {
 		var again []int
 		for part := range slices.Chunk(left, max(1, partialValues/max(2*k, p.classes, 8*p.quads))) {
-			paired, pairs, unpaired, err := p.pairWithNearest(ctx, queries, part, k, window.LeaveOut)
+			paired, nearest, unpaired, err := p.pairWithNearest(ctx, queries, part, k, window.LeaveOut)
 			if err != nil {
 				return err
 			}
 			farShares, farDensities := make([]float32, len(paired)*p.classes), make([]kernel.Density, len(paired))
+			ctx, pairs := p.gather(ctx, queries, paired, nearest)
 			if err := sum(ctx, pairs, true, window, farShares, farDensities); err != nil {
 				return err
 			}
@@ -47,14 +48,29 @@ func (p *parzen) estimate(ctx context.Context, sum parzenSum, queries []float32,
 	return nil
 }
 
-// pairWithNearest gives each of the chosen queries followed by its nearest row, if one of its k nearest is not left out.
-func (p *parzen) pairWithNearest(ctx context.Context, queries []float32, chosen []int, k int, leaveOut bool) (paired []int, pairs []float32, unpaired []int, _ error) {
-	const copyDistance = 0x1p-63 // below it the square underflows, and a scan takes the row for a copy
-	stride := 4 * p.quads
-	gathered, found := make([]float32, 0, len(chosen)*stride), make([]kernel.Neighbor, len(chosen)*k)
-	for _, q := range chosen {
-		gathered = append(gathered, queries[q*stride:][:stride]...)
+// gather returns what a kernel takes for the chosen queries, each followed by its row of after unless that is nil.
+func (p *parzen) gather(ctx context.Context, queries []float32, chosen []int, after []float32) (context.Context, []float32) {
+	stride, each := 4*p.quads, len(after)/max(1, len(chosen))
+	if resident := inputOf(ctx, queries, stride).resident; resident != nil {
+		rows, padding := resident.Select(chosen), make([]float32, resident.TailLength())
+		rows.Stride += each
+		for row := range slices.Chunk(after, stride) {
+			rows.Tail = append(append(rows.Tail, padding...), row...)
+		}
+		return kernel.WithScaled(ctx, rows), nil
 	}
+	gathered := make([]float32, 0, len(chosen)*(stride+each))
+	for i, q := range chosen {
+		gathered = append(append(gathered, queries[q*stride:][:stride]...), after[i*each:][:each]...)
+	}
+	return ctx, gathered
+}
+
+// pairWithNearest gives the nearest row of each of the chosen queries, if one of its k nearest is not left out.
+func (p *parzen) pairWithNearest(ctx context.Context, queries []float32, chosen []int, k int, leaveOut bool) (paired []int, nearest []float32, unpaired []int, _ error) {
+	const copyDistance = 0x1p-63 // below it the square underflows, and a scan takes the row for a copy
+	ctx, gathered := p.gather(ctx, queries, chosen, nil)
+	found := make([]kernel.Neighbor, len(chosen)*k)
 	if err := p.Nearest(ctx, gathered, k, found); err != nil {
 		return nil, nil, nil, err
 	}
@@ -64,9 +80,9 @@ func (p *parzen) pairWithNearest(ctx context.Context, queries []float32, chosen 
 			unpaired = append(unpaired, q)
 			continue
 		}
-		row := make([]float32, stride)
+		row := make([]float32, 4*p.quads)
 		copy(row, p.hostRows.Row(int(found[i*k+place].Row)))
-		paired, pairs = append(paired, q), append(append(pairs, gathered[i*stride:][:stride]...), row...)
+		paired, nearest = append(paired, q), append(nearest, row...)
 	}
-	return paired, pairs, unpaired, nil
+	return paired, nearest, unpaired, nil
 }

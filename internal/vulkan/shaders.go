@@ -47,6 +47,26 @@ type (
 	}
 )
 
+// Matrices that stay on the device.
+const (
+	matrixFinite  streamShader[none, matrixFinitePush]                 = "matrix_finite"
+	matrixSummary streamShader[none, matrixSummaryPush]                = "matrix_summary"
+	matrixLengths streamShader[matrixLengthsConstants, matrixRowsPush] = "matrix_lengths"
+	matrixScale   streamShader[matrixScaleConstants, matrixRowsPush]   = "matrix_scale"
+)
+
+type (
+	matrixLengthsConstants struct{ perIteration int }
+	matrixScaleConstants   struct{ unit, onGrid, check bool }
+
+	matrixFinitePush  struct{ count int }
+	matrixSummaryPush struct{ rows, cols, segmentRows int }
+	matrixRowsPush    struct {
+		count, features, stride, firstRow, tailStart, lengthsStart, firstPattern int
+		grid                                                                     int32
+	}
+)
+
 // Fuzzy ART.
 const (
 	artClassify streamShader[artClassifyConstants, artClassifyPush] = "art_classify"

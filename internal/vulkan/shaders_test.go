@@ -36,6 +36,7 @@ func (name streamShader[Constants, Push]) structs() (string, []any, []any) {
 var allShaders = []declared{
 	reduceSum, reduceExtreme,
 	gemmRegisters, gemmShared, gemmSum,
+	matrixFinite, matrixSummary, matrixLengths, matrixScale,
 	artClassify, artSearch, artLearn, artDecide,
 	somDirection, somOnline, somOnlineSubgroups, somMark, somGather, somMean, somSmooth, somGapsSplit, somGapsDivide,
 	mlpGather, mlpAdvance, mlpMean, mlpJudge, mlpLoss, mlpUpdate, mlpKeep, mlpVote, mlpInvocation, mlpWorkgroup,

@@ -2,7 +2,6 @@ package vulkan
 
 import (
 	"context"
-	"slices"
 
 	"github.com/vkann/vkann/internal/kernel"
 )
@@ -33,9 +32,13 @@ func (m *som) Batch(ctx context.Context, patterns []float32, radii []float64, do
 	s, b, stride := m.newStream(ctx, &m.trainPacer), &somBatch{som: m, cellQuads: m.quads * (1 + oneIf(m.units.gaps))}, m.config.Stride()
 	m.training, b.stream = b, s
 	defer b.close()
-	batchRows := b.plan(len(patterns) / stride)
-	batches := slices.Collect(slices.Chunk(patterns, batchRows*stride))
-	// Data past an eighth of the device's memory is sent again each epoch.
+	all := inputOf(ctx, patterns, stride)
+	batchRows := b.plan(all.rows)
+	var batches []input
+	for _, batch := range all.parts(batchRows) {
+		batches = append(batches, batch)
+	}
+	// Data past an eighth of the device's memory is sent or scaled again each epoch.
 	b.resident = make([]scratch, min(len(batches), m.device.Info().Memory/8/(4*batchRows*stride)))
 	b.prepare(s, batches)
 	for _, radius := range radii {
@@ -84,25 +87,25 @@ func (b *somBatch) plan(rows int) int {
 // rowCells is the number of cells between the two passes of smoothing.
 func (b *somBatch) rowCells() int { return b.config.Units() * (1 + oneIf(b.config.Hexagonal)) }
 
-func (b *somBatch) prepare(s *stream, batches [][]float32) {
+func (b *somBatch) prepare(s *stream, batches []input) {
 	b.reserveMap(s, &b.means, b.slices*b.config.Units()*b.cellQuads)
 	b.reserveMap(s, &b.rowMeans, b.rowCells()*b.cellQuads)
 	s.reserve(&b.logs, b.config.Units())
 	s.reserve(&b.rowLogs, b.rowCells())
 	for i := range b.resident {
-		s.upload(&b.resident[i], raw(batches[i]))
+		s.feed(&b.resident[i], batches[i])
 	}
 }
 
 // gather adds a batch of patterns to the means of their winners.
-func (b *somBatch) gather(s *stream, index int, batch []float32) {
+func (b *somBatch) gather(s *stream, index int, batch input) {
 	patterns := &b.patterns
 	if index < len(b.resident) {
 		patterns = &b.resident[index]
 	} else {
-		s.upload(patterns, raw(batch))
+		s.feed(patterns, batch)
 	}
-	layout := markLayout{rowCount: len(batch) / b.config.Stride(), units: b.config.Units()}
+	layout := markLayout{rowCount: batch.rows, units: b.config.Units()}
 	b.search(s, search{queries: *patterns, count: layout.rowCount, k: 1, onDevice: true})
 	if quads := layout.rowCount * b.quads; b.units.gaps {
 		b.reserveMap(s, &b.pairs, 2*quads)

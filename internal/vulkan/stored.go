@@ -2,7 +2,6 @@ package vulkan
 
 import (
 	"context"
-	"slices"
 
 	"github.com/vkann/vkann/internal/kernel"
 )
@@ -63,15 +62,13 @@ func (t stored) summed() kernel.Metric {
 	return t.metric
 }
 
-// eachBatch uploads rows of a stride, at most so many at a time, and has work record what to do with them.
+// eachBatch feeds rows of a stride, at most so many at a time, and has work record what to do with them.
 func (s *stream) eachBatch(buffer *scratch, values []float32, stride, most int, work func(first, count int)) {
-	first := 0
-	for batch := range slices.Chunk(values, stride*max(1, min(chunkBytes/4/stride, most))) {
+	for first, batch := range inputOf(s.ctx, values, stride).parts(min(chunkBytes/4/stride, most)) {
 		if s.err != nil {
 			return
 		}
-		s.upload(buffer, raw(batch))
-		work(first, len(batch)/stride)
-		first += len(batch) / stride
+		s.feed(buffer, batch)
+		work(first, batch.rows)
 	}
 }

@@ -96,10 +96,15 @@ type inputRing struct {
 	next    int
 }
 
+func (r *inputRing) advance() *scratch {
+	buffer := &r.buffers[r.next]
+	r.next = (r.next + 1) % len(r.buffers)
+	return buffer
+}
+
 // uploadNext is upload to the ring's next buffer, which it returns.
 func (s *stream) uploadNext(ring *inputRing, data []byte) scratch {
-	buffer := &ring.buffers[ring.next]
-	ring.next = (ring.next + 1) % len(ring.buffers)
+	buffer := ring.advance()
 	s.upload(buffer, data)
 	return *buffer
 }
@@ -113,10 +118,14 @@ type chunks struct {
 }
 
 func (s *stream) uploadChunks(values []float32, stride int) chunks {
-	c := chunks{rows: max(1, s.blockValues/stride), total: len(values) / stride}
+	return s.feedChunks(inputOf(s.ctx, values, stride))
+}
+
+func (s *stream) feedChunks(in input) chunks {
+	c := chunks{rows: max(1, s.blockValues/in.stride), total: in.rows}
 	c.buffers = make([]scratch, ceilDiv(c.total, c.rows))
 	for i := range c.buffers {
-		s.upload(&c.buffers[i], raw(values[i*c.rows*stride:][:c.count(i)*stride]))
+		s.feed(&c.buffers[i], in.part(i*c.rows, c.count(i)))
 	}
 	return c
 }

@@ -47,6 +47,8 @@ type backend struct {
 	// blockValues bounds a block of a matrix, a group of nets' state and a chunk of rows.
 	blockValues int
 
+	chain productChain
+
 	mu        sync.Mutex
 	pipelines map[pipelineKey]program
 	products  pacer // as the last call of Multiply left it

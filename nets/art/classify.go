@@ -65,6 +65,7 @@ func (m *Model) NewClassifier(device *nets.Device, vigilance float64) (*Classifi
 		return nil, err
 	}
 	c := &Classifier{config: m.kernelConfig(vigilance), encoder: m.newEncoder()}
+	c.batcher.Grid = m.grid
 	c.batcher.Prepare = func(ctx context.Context, s *scratch, x nets.Matrix, first, rows int) error {
 		return c.encoder.encodeFrom(ctx, &s.encoded, x, first, rows)
 	}
@@ -92,6 +93,10 @@ func (c *Classifier) ClassifyInto(ctx context.Context, x nets.Matrix, result *Re
 	inputNorm := float64(c.config.InputNorm())
 	return c.batcher.Run(ctx, x, 0, func(ctx context.Context, b *batch) error {
 		b.Scratch.matches = parallel.Scratch(b.Scratch.matches, b.Rows)
+		if b.Resident != nil {
+			result.Clamped += b.Clamped
+			return b.Kernel.Classify(ctx, nil, b.Scratch.matches)
+		}
 		result.Clamped += b.Scratch.clamped
 		return b.Kernel.Classify(ctx, b.Scratch.patterns, b.Scratch.matches)
 	}, func(b *batch) error {
@@ -105,7 +110,7 @@ func (c *Classifier) ClassifyInto(ctx context.Context, x nets.Matrix, result *Re
 	})
 }
 
-// ClampedByRow splits [Result.Clamped] among the rows of x. It is nil unless x has the model's features.
+// ClampedByRow splits [Result.Clamped] among the rows of x. It is nil unless x is on the host, and has the model's features.
 func (c *Classifier) ClampedByRow(x nets.Matrix) []int {
 	e := c.encoder
 	if e == nil || model.CheckMatrix(x, c.config.Features) != nil {

@@ -162,7 +162,7 @@ func (t *trainer) snapshot(unfinished *model.Unfinished) (_ nets.Model, err erro
 }
 
 func (t *trainer) present(ctx context.Context, encoder *encoder, rows []int) error {
-	patterns, clamped, err := encoder.encode(ctx, t.data.Matrix, len(rows), model.Among(rows))
+	ctx, patterns, clamped, err := encoder.input(ctx, t.data.Matrix, rows)
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ package gemm
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/vkann/vkann/internal/base/invalid"
@@ -11,6 +12,7 @@ import (
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/model"
+	"github.com/vkann/vkann/nets/internal/scaling"
 )
 
 // Options adjust a product. The zero value gives plain A·B.
@@ -24,16 +26,19 @@ type Options struct {
 	Bias []float32
 	// Activation, if set, is applied last.
 	Activation nets.Activation
+	// Into, if set, takes the result, which then stays on the device. It must have the result's shape, and be neither operand.
+	// Multiply returns its Matrix, and may do so before the device is done: whatever uses it next comes after.
+	Into *nets.DeviceMatrix
 }
 
 // Multiply returns f(A·B + bias). The values must be finite. Sums are taken in float32,
-// in an order that depends on the device.
+// in an order that depends on the device. Either operand may be on the device already.
 func Multiply(ctx context.Context, device *nets.Device, a, b nets.Matrix, options Options) (nets.Matrix, error) {
 	backend, err := model.Backend(device)
 	if err != nil {
 		return nets.Matrix{}, err
 	}
-	p, err := options.product(a, b)
+	p, err := options.product(device, a, b)
 	if err != nil {
 		return nets.Matrix{}, err
 	}
@@ -47,6 +52,9 @@ func Multiply(ctx context.Context, device *nets.Device, a, b nets.Matrix, option
 	default:
 		return nets.Matrix{}, invalid.Errorf("the bias has %d values, and the result has %d columns", len(bias), p.N)
 	}
+	if options.Into != nil || scaling.Stays(a) != nil || scaling.Stays(b) != nil {
+		return multiplyOnDevice(ctx, device, p, a, b, bias, options.Into)
+	}
 	c := nets.Matrix{Rows: p.Batch * p.M, Cols: p.N, Values: make([]float32, p.Batch*p.M*p.N)}
 	if err := backend.Multiply(ctx, p, a.Values, b.Values, bias, c.Values); err != nil {
 		return nets.Matrix{}, err
@@ -54,14 +62,14 @@ func Multiply(ctx context.Context, device *nets.Device, a, b nets.Matrix, option
 	return c, nil
 }
 
-func (o Options) product(a, b nets.Matrix) (p kernel.Product, err error) {
+func (o Options) product(device *nets.Device, a, b nets.Matrix) (p kernel.Product, err error) {
 	p = kernel.Product{
 		Batch: max(1, o.Batch), TransposeA: o.TransposeA, TransposeB: o.TransposeB,
 		Activation: kernel.Activation(slices.Index(model.Activations, o.Activation)),
 	}
 	shape := func(name string, m nets.Matrix, transposed bool) (rows, cols int) {
-		if malformed := model.CheckMatrix(m, 0); malformed != nil {
-			err = errors.Join(err, invalid.Errorf("%s: %w", name, malformed))
+		if malformed := model.CheckOn(device, m, 0); malformed != nil {
+			err = errors.Join(err, fmt.Errorf("%s: %w", name, malformed))
 		} else if o.Batch < 0 || m.Rows == 0 || m.Rows%p.Batch != 0 {
 			err = errors.Join(err, invalid.Errorf("%s: %d rows are not a batch of %d", name, m.Rows, o.Batch))
 		}

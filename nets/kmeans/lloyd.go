@@ -46,7 +46,8 @@ func (r *run) advance(ctx context.Context) error {
 	}
 	defer resident.Close()
 	relocated := false
-	err = resident.Batch(ctx, r.rows.Values, make([]float64, max(0, r.config.Epochs-r.Steps)), func() (err error) {
+	withRows, patterns := r.rows.Input(ctx)
+	err = resident.Batch(withRows, patterns, make([]float64, max(0, r.config.Epochs-r.Steps)), func() (err error) {
 		if relocated, err = r.endStep(ctx, resident); err == nil && (relocated || r.Converged) {
 			return errStop
 		}
@@ -97,7 +98,12 @@ func (r *run) relocate(ctx context.Context, before model.Patterns, hits []int) (
 			empty = append(empty, cluster)
 		}
 	}
-	for _, row := range furthest(found, len(hits)) {
+	far := furthest(found, len(hits))
+	farRows, err := r.rows.Fetch(ctx, far)
+	if err != nil {
+		return false, err
+	}
+	for i, row := range far {
 		from := int(found[row].Unit)
 		if len(empty) == 0 || hits[from] == 1 {
 			continue
@@ -105,7 +111,7 @@ func (r *run) relocate(ctx context.Context, before model.Patterns, hits []int) (
 		hits[from]--
 		old, moved := r.weights.Row(from), r.weights.Row(empty[0])
 		copy(moved, old) // for the row's gaps
-		for j, v := range r.rows.Row(row) {
+		for j, v := range farRows.Row(i) {
 			if v != kernel.Gap {
 				moved[j], old[j] = v, old[j]+(old[j]-v)/float32(hits[from])
 			}

@@ -28,17 +28,21 @@ type sample struct {
 
 // newSample takes all rows of small data. Of large data, it draws a row with a chance that grows with its squared
 // distance from rough centres, so that small far clusters are there, and weighs it by the inverse of that chance.
-func newSample(ctx context.Context, backend kernel.Backend, rows model.Patterns, config Config) (sample, error) {
+func newSample(ctx context.Context, backend kernel.Backend, rows codebook.Rows, config Config) (sample, error) {
 	const leastRows, rowsPerCluster = 1 << 13, 16
 	size := max(leastRows, rowsPerCluster*config.Clusters)
 	if rows.Rows <= 2*size {
-		return sampleOf(rows, slices.Repeat([]float64{1}, rows.Rows)), nil
+		return sampleOf(ctx, rows, seeded.Sequence(rows.Rows), slices.Repeat([]float64{1}, rows.Rows))
 	}
-	rough, err := sampleOf(rows.Select(rows.Pick(size/4, config.Seed)), slices.Repeat([]float64{1}, size/4)).chooseCentres(ctx, config, -1)
+	even, err := sampleOf(ctx, rows, rows.Pick(size/4, config.Seed), slices.Repeat([]float64{1}, size/4))
 	if err != nil {
 		return sample{}, err
 	}
-	found, err := codebook.Nearest(ctx, backend, kernel.Euclidean, rough, codebook.Rows{Patterns: rows})
+	rough, err := even.chooseCentres(ctx, config, -1)
+	if err != nil {
+		return sample{}, err
+	}
+	found, err := codebook.Nearest(ctx, backend, kernel.Euclidean, rough, rows)
 	if err != nil {
 		return sample{}, err
 	}
@@ -54,18 +58,22 @@ func newSample(ctx context.Context, backend kernel.Backend, rows model.Patterns,
 			chosen, weights = append(chosen, row), append(weights, 1/chance)
 		}
 	}
-	return sampleOf(rows.Select(chosen), weights), nil
+	return sampleOf(ctx, rows, chosen, weights)
 }
 
-func sampleOf(rows model.Patterns, weights []float64) sample {
+func sampleOf(ctx context.Context, all codebook.Rows, chosen []int, weights []float64) (sample, error) {
 	const tile = simd.TileRows
+	rows, err := all.Fetch(ctx, chosen)
+	if err != nil {
+		return sample{}, err
+	}
 	s := sample{rows, weights, model.Magnification(0, rows), make([]float32, (rows.Rows+tile-1)/tile*tile*rows.Features)}
 	for i := range rows.Rows {
 		for j, v := range s.query(i) {
 			s.tiles[(i/tile*rows.Features+j)*tile+i%tile] = v
 		}
 	}
-	return s
+	return s, nil
 }
 
 func (s sample) query(row int) []float32 {

@@ -11,6 +11,7 @@ import (
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/model"
+	"github.com/vkann/vkann/nets/internal/scaling"
 )
 
 // examples are the labelled rows as the kernel takes them: those to train on, and then those held out.
@@ -19,6 +20,8 @@ type examples struct {
 	trained  int
 	heldRows []int // in the data
 	targets  []model.TargetScale
+	// resident is set if the features stay on a device. The patterns then have none, but only what follows them.
+	resident *kernel.Scaled
 }
 
 func (e examples) heldOut() int { return e.Rows - e.trained }
@@ -36,12 +39,26 @@ func checkClasses(c *model.Common) error {
 }
 
 // newExamples makes room for some rows, of which the last are held out.
-func newExamples(layers kernel.Layers, rows []int, held int) examples {
-	stride := layers.ExampleStride()
+func newExamples(layers kernel.Layers, x nets.Matrix, rows []int, held int) examples {
+	features, stride := layers.Features(), layers.ExampleStride()
+	if scaling.Stays(x) != nil {
+		features, stride = 0, stride-features
+	}
 	return examples{
-		Patterns: model.Patterns{Values: make([]float32, len(rows)*stride), Rows: len(rows), Features: layers.Features(), Stride: stride},
+		Patterns: model.Patterns{Values: make([]float32, len(rows)*stride), Rows: len(rows), Features: features, Stride: stride},
 		trained:  len(rows) - held, heldRows: slices.Clone(rows[len(rows)-held:]),
 	}
+}
+
+// withFeatures scales the rows of x that the examples come from.
+func (e examples) withFeatures(ctx context.Context, s *nets.Scaling, x nets.Matrix, rows []int) (examples, error) {
+	if scaling.Stays(x) == nil {
+		return e, e.Scale(ctx, s, x, model.Among(rows))
+	}
+	e.resident = new(scaling.OnDevice(s, x).Select(rows))
+	e.resident.Stride, e.resident.Tail = x.Cols+e.Stride, e.Values
+	_, err := scaling.CheckOnDevice(ctx, *e.resident)
+	return e, err
 }
 
 // targetExamples keeps a resumed model's scaling of each target, unless that target was constant so far.
@@ -57,7 +74,7 @@ func (m *Model) targetExamples(ctx context.Context, data nets.Data, config Confi
 	if config.Validation > 0 && held == 0 {
 		return examples{}, invalid.Errorf("%d rows are too few to hold any out for validation; raise the fraction, or leave it at 0", len(rows))
 	}
-	e := newExamples(layers, rows, held)
+	e := newExamples(layers, data.Matrix, rows, held)
 	for t, column := range model.Select(data.Targets, rows) {
 		scale := model.FitTarget(column)
 		if m.targets != nil && m.targets[t].Deviation > 0 {
@@ -68,11 +85,11 @@ func (m *Model) targetExamples(ctx context.Context, data nets.Data, config Confi
 			if math.Abs(float64(z)) > kernel.MaxValue {
 				return examples{}, invalid.Errorf("row %d, target %d is %v: too far from those that the model has learned", rows[i]+1, t+1, v)
 			}
-			e.Row(i)[e.Features+1], layers.Targets(e.Row(i))[t] = 1, z
+			e.Row(i)[e.Features+1], e.Row(i)[e.Features+2+t] = 1, z
 		}
 		e.targets = append(e.targets, scale)
 	}
-	return e, e.Scale(ctx, &m.common.Scaling, data.Matrix, model.Among(rows))
+	return e.withFeatures(ctx, &m.common.Scaling, data.Matrix, rows)
 }
 
 func (m *Model) examples(ctx context.Context, data nets.Data, config Config) (examples, error) {
@@ -95,16 +112,16 @@ func (m *Model) examples(ctx context.Context, data nets.Data, config Config) (ex
 	if config.Validation > 0 && held == 0 {
 		return examples{}, invalid.Errorf("no class has rows enough to hold any out for validation; raise the fraction, or leave it at 0")
 	}
-	e := newExamples(m.layers(), rows, held)
+	e := newExamples(m.layers(), data.Matrix, rows, held)
 	present := len(slices.DeleteFunc(slices.Clone(counts), func(count int) bool { return count == 0 }))
 	for i, row := range rows {
 		weight := 1.0
 		if config.Balanced {
 			weight = float64(len(rows)) / float64(present*counts[classes[row]])
 		}
-		e.Row(i)[c.Features], e.Row(i)[c.Features+1] = float32(classes[row]), float32(weight)
+		e.Row(i)[e.Features], e.Row(i)[e.Features+1] = float32(classes[row]), float32(weight)
 	}
-	return e, e.Scale(ctx, &c.Scaling, data.Matrix, model.Among(rows))
+	return e.withFeatures(ctx, &c.Scaling, data.Matrix, rows)
 }
 
 // holdOut moves a random share of each class, but never all of it, to the end.

@@ -108,6 +108,7 @@ func (m *Model) train(ctx context.Context, backend kernel.Backend, data nets.Dat
 		return nil, Report{}, err
 	}
 	r := &run{from: m, common: m.common, config: config, examples: examples, training: config.training(m.layers(), m.Len(), examples.trained)}
+	r.training.Resident = examples.resident
 	if r.checkpoints, _, err = r.common.StartRun(data, config.Schedule, config.clone()); err != nil {
 		return nil, Report{}, err
 	}

@@ -122,7 +122,11 @@ func (c *Classifier) Classify(ctx context.Context, x nets.Matrix) (Result, error
 // ClassifyInto is Classify into a result, whose slices it overwrites if they have room. On cpu, calls for a few rows
 // allocate nothing after the first few. Each goroutine needs a result of its own. After an error, its contents mean nothing.
 func (c *Classifier) ClassifyInto(ctx context.Context, x nets.Matrix, result *Result) error {
-	if err := c.batcher.Check(x, result != nil); err != nil {
+	err := c.batcher.Check(x, result != nil)
+	if err == nil && c.gain != 1 { // each query has a gain of its own, which the host finds
+		x, err = model.OnHost(x)
+	}
+	if err != nil {
 		return err
 	}
 	*result = Result{

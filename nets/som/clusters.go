@@ -41,7 +41,10 @@ func (t *trainer) findClusters(ctx context.Context, found []kernel.Nearest) (_ [
 		for i, row := range sample {
 			leaves[i], _ = slices.BinarySearch(hit, int(found[row].Unit))
 		}
-		rows := t.rows.Select(sample)
+		rows, err := t.rows.Fetch(ctx, sample)
+		if err != nil {
+			return nil, err
+		}
 		for i, row := range sample {
 			t.units.FillFrom(rows.Row(i), int(found[row].Unit))
 		}

@@ -29,6 +29,9 @@ func NewLearner(ctx context.Context, device *nets.Device, ranges nets.Data, conf
 	if config.Width == 0 || config.Clusters != 0 {
 		return nil, invalid.Errorf("a learner that starts from nothing has no rows to choose a grid or clusters by: give a grid, and no clusters")
 	}
+	if ranges.OnDevice != nil {
+		return nil, model.ErrNeedsHost
+	}
 	_, common, err := model.Begin(ctx, device, ranges, config, kind, &config.Scale, nets.Standard)
 	if err != nil {
 		return nil, err
@@ -44,7 +47,7 @@ func NewLearner(ctx context.Context, device *nets.Device, ranges nets.Data, conf
 		return nil, err
 	}
 	if config.InitWeights.Values == nil {
-		scatter(m.units.Weights, rows.Filled(), config.Seed)
+		scatter(m.units.Weights, rows.Filled().Patterns, config.Seed)
 	}
 	m.units.Hits, m.units.Labels = make([]int64, m.Len()), slices.Repeat([]int32{-1}, m.Len())
 	if err := m.units.StartValues(ranges.Targets); err != nil {

@@ -11,7 +11,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/vkann/vkann/internal/base/invalid"
-	"github.com/vkann/vkann/nets/internal/model"
+	"github.com/vkann/vkann/nets/internal/codebook"
 )
 
 // plane is the first two principal components of the data.
@@ -25,11 +25,15 @@ type plane struct {
 const sampleValues, leastSampleRows = 1 << 20, 16
 
 // findPlane uses subspace iteration, which costs little however many features there are.
-func findPlane(ctx context.Context, p model.Patterns, seed uint64) (plane, error) {
+func findPlane(ctx context.Context, p codebook.Rows, seed uint64) (plane, error) {
 	rows := min(p.Rows, max(leastSampleRows, sampleValues/p.Features))
 	sample, found := mat.NewDense(rows, p.Features, nil), plane{centre: make([]float64, p.Features)}
-	for i, row := range p.Pick(rows, seed) {
-		for j, v := range p.Row(row)[:p.Features] {
+	picked, err := p.Fetch(ctx, p.Pick(rows, seed))
+	if err != nil {
+		return found, err
+	}
+	for i := range rows {
+		for j, v := range picked.Row(i)[:p.Features] {
 			sample.Set(i, j, float64(v))
 			found.centre[j] += float64(v) / float64(rows)
 		}

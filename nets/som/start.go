@@ -11,7 +11,7 @@ import (
 )
 
 // start settles the grid and the way to start, and returns the first weights.
-func (c *Config) start(ctx context.Context, p model.Patterns, pattern nets.Pattern) (weights model.Patterns, err error) {
+func (c *Config) start(ctx context.Context, p codebook.Rows, pattern nets.Pattern) (weights model.Patterns, err error) {
 	given := c.InitWeights.Values != nil
 	switch {
 	case given:
@@ -42,9 +42,12 @@ func (c *Config) start(ctx context.Context, p model.Patterns, pattern nets.Patte
 	case PCA:
 		c.spread(weights, components)
 	case Random:
-		rows := p.Pick(min(units, p.Rows), c.Seed)
+		rows, err := p.Fetch(ctx, p.Pick(min(units, p.Rows), c.Seed))
+		if err != nil {
+			return weights, err
+		}
 		for unit := range units {
-			copy(weights.Row(unit), p.Row(rows[unit%len(rows)]))
+			copy(weights.Row(unit), rows.Row(unit%rows.Rows))
 		}
 	default:
 		return codebook.Given(ctx, c.InitWeights, p.Features)

@@ -123,14 +123,16 @@ func (t *trainer) batch(ctx context.Context) error {
 	for epoch := range radii {
 		radii[epoch] = t.run.Radius.at(epoch, len(radii))
 	}
-	return t.resident.Batch(ctx, t.rows.Values, radii[min(len(radii), t.done/t.rows.Rows):], func() error { return t.advance(t.rows.Rows) })
+	ctx, patterns := t.rows.Input(ctx)
+	return t.resident.Batch(ctx, patterns, radii[min(len(radii), t.done/t.rows.Rows):], func() error { return t.advance(t.rows.Rows) })
 }
 
 // online hands over many steps at once, across epochs if the data is short.
 func (t *trainer) online(ctx context.Context) error {
 	const leastSteps, mostSteps, pauses, mostValues = 64, 1024, 100, 1 << 20
 	total := t.run.Epochs * t.rows.Rows
-	pending := model.NewPatterns(min(mostSteps, max(leastSteps, total/pauses), max(1, mostValues/t.rows.Stride)), t.rows.Features)
+	pending := make([]int, min(mostSteps, max(leastSteps, total/pauses), max(1, mostValues/t.rows.Stride)))
+	room := make([]float32, len(pending)*t.rows.Stride)
 	var steps []kernel.SOMStep
 	for epoch := t.done / t.rows.Rows; epoch < t.run.Epochs; epoch++ {
 		order := seeded.Sequence(t.rows.Rows)
@@ -139,12 +141,13 @@ func (t *trainer) online(ctx context.Context) error {
 		}
 		for _, row := range order[(t.done+len(steps))%len(order):] {
 			now := t.done + len(steps)
-			copy(pending.Row(len(steps)), t.rows.Row(row))
+			pending[len(steps)] = row
 			steps = append(steps, kernel.SOMStep{Rate: t.run.Rate.at(now, total), Radius: t.run.Radius.at(now, total)})
-			if len(steps) < pending.Rows && now+1 < total {
+			if len(steps) < len(pending) && now+1 < total {
 				continue
 			}
-			if err := t.resident.Online(ctx, pending.Head(len(steps)).Values, steps); err != nil {
+			ctx, patterns := t.rows.InputOf(ctx, pending[:len(steps)], room)
+			if err := t.resident.Online(ctx, patterns, steps); err != nil {
 				return err
 			}
 			if err := t.advance(len(steps)); err != nil {

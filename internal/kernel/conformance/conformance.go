@@ -31,7 +31,7 @@ type trial struct {
 
 // Cases lists the whole suite.
 func Cases() []Case {
-	return slices.Concat(reductionCases(), artCases(), somCases(), gemmCases(), mlpCases(), smallNetCases(), searchCases(), parzenRegressionCases(), visionCases())
+	return slices.Concat(reductionCases(), artCases(), somCases(), gemmCases(), matrixCases(), mlpCases(), smallNetCases(), searchCases(), parzenRegressionCases(), visionCases())
 }
 
 func sorted(cases []Case) []Case {

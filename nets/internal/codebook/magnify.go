@@ -15,7 +15,7 @@ type magnified struct {
 
 // Open puts the weights on a device, to be trained on rows.
 func Open(backend kernel.Backend, config kernel.SOMConfig, weights model.Patterns, rows Rows) (kernel.SOM, error) {
-	gain := model.Magnification(0, weights, rows.Patterns)
+	gain := model.Magnification(0, weights, rows.bounding())
 	resident, err := backend.NewSOM(config, model.Times(weights.Values, gain))
 	if err != nil {
 		return nil, err
@@ -30,8 +30,18 @@ func Open(backend kernel.Backend, config kernel.SOMConfig, weights model.Pattern
 	return magnified{resident, gain, gain}, nil
 }
 
+// withGain magnifies a context's rows, if it has some.
+func (m magnified) withGain(ctx context.Context) context.Context {
+	rows, found := kernel.ScaledIn(ctx)
+	if !found {
+		return ctx
+	}
+	rows.Gain = m.gain
+	return kernel.WithScaled(ctx, rows)
+}
+
 func (m magnified) Search(ctx context.Context, patterns []float32, found []kernel.Nearest) error {
-	err := m.SOM.Search(ctx, model.Times(patterns, m.gain), found)
+	err := m.SOM.Search(m.withGain(ctx), model.Times(patterns, m.gain), found)
 	for i := range found {
 		found[i].Distance = float32(float64(found[i].Distance) / m.distanceGain)
 	}
@@ -39,11 +49,11 @@ func (m magnified) Search(ctx context.Context, patterns []float32, found []kerne
 }
 
 func (m magnified) Online(ctx context.Context, patterns []float32, steps []kernel.SOMStep) error {
-	return m.SOM.Online(ctx, model.Times(patterns, m.gain), steps)
+	return m.SOM.Online(m.withGain(ctx), model.Times(patterns, m.gain), steps)
 }
 
 func (m magnified) Batch(ctx context.Context, patterns []float32, radii []float64, done func() error) error {
-	return m.SOM.Batch(ctx, model.Times(patterns, m.gain), radii, done)
+	return m.SOM.Batch(m.withGain(ctx), model.Times(patterns, m.gain), radii, done)
 }
 
 func (m magnified) Weights() ([]float32, error) {

@@ -9,6 +9,7 @@ import (
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/model"
+	"github.com/vkann/vkann/nets/internal/scaling"
 )
 
 // Rows are the scaled data of one training run.
@@ -17,6 +18,8 @@ type Rows struct {
 	Gaps    bool
 	labels  []int32 // each row's class or −1; empty without labels
 	targets model.Columns
+	// resident is set, and Values is nil, if the rows stay on a device.
+	resident *resident
 }
 
 // Take scales data, and adds its classes to the codebook's.
@@ -33,6 +36,9 @@ func (c *Codebook) Take(ctx context.Context, data nets.Data, metric kernel.Metri
 
 // Scaled returns x as rows without labels.
 func (c *Codebook) Scaled(ctx context.Context, x nets.Matrix, metric kernel.Metric) (rows Rows, err error) {
+	if scaling.Stays(x) != nil {
+		return c.scaledOnDevice(ctx, x)
+	}
 	rows.Patterns = model.NewPatterns(x.Rows, x.Cols)
 	if err = rows.ScaleWithGaps(ctx, &c.Scaling, x, model.From(0)); err == nil {
 		rows.Gaps, err = findGaps(x, rows.Patterns, metric)
@@ -50,10 +56,10 @@ func findGaps(x nets.Matrix, scaled model.Patterns, metric kernel.Metric) (bool,
 }
 
 // Filled returns the rows with each feature's mean in its gaps, for finding the first weights.
-func (r Rows) Filled() model.Patterns {
+func (r Rows) Filled() Rows {
 	p := r.Patterns
 	if !r.Gaps {
-		return p
+		return r
 	}
 	sums, counts := make([]float64, p.Stride), make([]float64, p.Stride)
 	for i, v := range p.Values {
@@ -68,7 +74,7 @@ func (r Rows) Filled() model.Patterns {
 			p.Values[i] = float32(sums[i%p.Stride] / counts[i%p.Stride])
 		}
 	}
-	return p
+	return Rows{Patterns: p}
 }
 
 // FillFrom puts a unit's weights in a row's gaps.
@@ -83,7 +89,8 @@ func (c *Codebook) FillFrom(row []float32, unit int) {
 // Winners finds each row's unit.
 func (r Rows) Winners(ctx context.Context, resident kernel.SOM) ([]kernel.Nearest, error) {
 	found := make([]kernel.Nearest, r.Rows)
-	return found, resident.Search(ctx, r.Values, found)
+	ctx, patterns := r.Input(ctx)
+	return found, resident.Search(ctx, patterns, found)
 }
 
 // Count adds the rows to their winners' hits and votes, and gives each unit its commonest class or its mean targets.

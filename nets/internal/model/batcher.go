@@ -19,7 +19,9 @@ import (
 type Batcher[K interface{ Close() }, S any] struct {
 	// TakesGaps is for a kernel that takes kernel.Gap.
 	TakesGaps bool
-	// Prepare, if set, is called for each batch in place of scaling its rows. The scratch's last batch may still be collected meanwhile.
+	// Grid is Fuzzy ART's, for rows that stay on the device.
+	Grid int32
+	// Prepare, if set, is called for each batch on the host in place of scaling its rows. The scratch's last batch may still be collected meanwhile.
 	Prepare func(ctx context.Context, scratch *S, x nets.Matrix, first, rows int) error
 
 	common   *Common
@@ -34,6 +36,10 @@ type Batch[K, S any] struct {
 	First, Rows int
 	Scaled      Patterns
 	Scratch     S
+	// Resident is set, and Scaled has no values, if the rows stay on the device. The kernel then finds them in start's context.
+	// Clamped counts the values of such rows that were held to the Grid. The first batch has the whole call's.
+	Resident *kernel.Scaled
+	Clamped  int
 
 	source  scaling.Rows
 	pending kernel.Pending
@@ -83,7 +89,7 @@ func (r *Batcher[K, S]) Check(x nets.Matrix, hasResult bool) error {
 	if !hasResult {
 		return invalid.Errorf("the result is nil: give the address of a Result")
 	}
-	return CheckMatrix(x, r.common.Features)
+	return CheckOn(r.resident.device.Load(), x, r.common.Features)
 }
 
 // Run calls start for each batch of x, whose rows each have so many results. Collect is nil, or is for a kernel that
@@ -113,7 +119,7 @@ func (r *Batcher[K, S]) Run(ctx context.Context, x nets.Matrix, results int, sta
 		return cmp.Or(err, c.batches[0].pending.Wait(), c.batches[1].pending.Wait()) // an error may leave one running
 	}
 	b.First, b.Rows = 0, x.Rows
-	if err := start(ctx, b); err != nil || collect == nil {
+	if err := start(b.context(ctx), b); err != nil || collect == nil {
 		return err
 	}
 	return collect(b)
@@ -122,6 +128,10 @@ func (r *Batcher[K, S]) Run(ctx context.Context, x nets.Matrix, results int, sta
 func (r *Batcher[K, S]) prepare(ctx context.Context, b *Batch[K, S], x nets.Matrix, first, rows int) error {
 	if err := ctx.Err(); err != nil {
 		return err
+	}
+	b.Resident = nil
+	if scaling.Stays(x) != nil {
+		return r.prepareOnDevice(ctx, b, x, first, rows)
 	}
 	if r.Prepare != nil {
 		return r.Prepare(ctx, &b.Scratch, x, first, rows)
@@ -147,9 +157,9 @@ func (r *Batcher[K, S]) overlap(ctx context.Context, c *caller[K, S], x nets.Mat
 	}
 	work := func(b, before *Batch[K, S]) error {
 		if collect == nil {
-			return start(ctx, b)
+			return start(b.context(ctx), b)
 		}
-		err := start(kernel.WithPending(ctx, &b.pending), b)
+		err := start(kernel.WithPending(b.context(ctx), &b.pending), b)
 		if err == nil && before.pending.Running() {
 			err = finish(before)
 		}

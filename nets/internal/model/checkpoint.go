@@ -28,11 +28,15 @@ type Checkpoints struct {
 
 // StartRun returns the rows that are done already: none, unless the model is a checkpoint, which must be of the
 // same data and settings. The model is no longer a checkpoint afterwards, and its schema covers the data.
-func (c *Common) StartRun(data nets.Data, schedule nets.Schedule, settings any) (_ *Checkpoints, done int, _ error) {
+func (c *Common) StartRun(data nets.Data, schedule nets.Schedule, settings any) (_ *Checkpoints, done int, err error) {
 	k, was := &Checkpoints{schedule, Unfinished{Epochs: schedule.Epochs}, time.Now()}, c.Unfinished
 	c.Unfinished = nil
+	checksum := was != nil || schedule.Checkpoint != nil
+	if data.Matrix, err = c.readByRun(data.Matrix, checksum); err != nil {
+		return nil, 0, err
+	}
 	c.Cover(data)
-	if was != nil || schedule.Checkpoint != nil {
+	if checksum {
 		sum := crc32.NewIEEE()
 		_ = json.NewEncoder(sum).Encode([]any{settings, schedule.Epochs}) // settings are checked, and a hash takes any bytes
 		_, _ = sum.Write(vk.Bytes(data.Values))

@@ -92,8 +92,11 @@ func fitsBands(s nets.Schema, features int) bool {
 	return bands > 0 && slices.Min(s.Bands) >= 1 && slices.Max(s.Bands) <= s.BandCount && features == want[s.Pattern]
 }
 
-// CheckMatrix reports whether x is well formed and, if features is positive, has that many.
+// CheckMatrix reports whether x is well formed and, if features is positive, has that many. It refuses a device's matrix: see [CheckOn].
 func CheckMatrix(x nets.Matrix, features int) error {
+	if x.OnDevice != nil {
+		return ErrNeedsHost
+	}
 	if x.Rows < 0 || x.Cols < 1 || len(x.Values)%x.Cols != 0 || len(x.Values)/x.Cols != x.Rows {
 		return invalid.Errorf("a matrix of %d rows and %d columns cannot have %d values", x.Rows, x.Cols, len(x.Values))
 	}
@@ -102,6 +105,10 @@ func CheckMatrix(x nets.Matrix, features int) error {
 			return invalid.Errorf("a matrix of %d rows and %d columns cannot have these %d remainders for column %d: want a finite one for each row", x.Rows, x.Cols, len(remainders), j+1)
 		}
 	}
+	return checkFeatures(x, features)
+}
+
+func checkFeatures(x nets.Matrix, features int) error {
 	if features > 0 && x.Cols != features {
 		return invalid.Errorf("the data has %d features, and the model %d", x.Cols, features)
 	}

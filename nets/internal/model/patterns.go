@@ -105,8 +105,7 @@ func (p Patterns) ScaleWithGaps(ctx context.Context, s *nets.Scaling, x nets.Mat
 		if j := p.scaleRow(i, s, &rows, rowAt(i)); j >= 0 && scaling.IsGap(x, x.Row(rowAt(i))[j]) {
 			return invalid.Errorf("row %d has no values", rowAt(i)+1)
 		} else if j >= 0 {
-			return invalid.Errorf("row %d, feature %d is %v: values must be finite, and within ±%g once scaled",
-				rowAt(i)+1, j+1, x.Row(rowAt(i))[j], kernel.MaxValue)
+			return scaling.OutOfRange(rowAt(i), j, x.Row(rowAt(i))[j])
 		}
 	}
 	return err

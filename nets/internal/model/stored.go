@@ -34,6 +34,9 @@ func (s Stored) With(ctx context.Context, data nets.Data) (_ Stored, unlabelled 
 	case rows == nil:
 		rows = seeded.Sequence(data.Rows)
 	}
+	if data.Matrix, err = OnHost(data.Matrix); err != nil {
+		return s, 0, err
+	}
 	s.Cover(data)
 	moved, err := s.AddClasses(data.Labels)
 	added := Patterns{make([]float32, len(rows)*s.Features), len(rows), s.Features, s.Features}

@@ -18,7 +18,7 @@ type Config interface{ Check() error }
 // to the first of these that is not zero: itself, the data's, and the net's fallback.
 func Begin(ctx context.Context, device *nets.Device, data nets.Data, config Config, kind string, scale *nets.Scale, fallback nets.ScaleMethod) (kernel.Backend, Common, error) {
 	backend, err := Backend(device)
-	if err := errors.Join(err, config.Check(), CheckData(data, 0)); err != nil {
+	if err := errors.Join(err, config.Check(), checkDataOn(device, data, 0)); err != nil {
 		return nil, Common{}, err
 	}
 	*scale = cmp.Or(*scale, data.Scale, nets.Scale{Method: fallback})
@@ -52,22 +52,24 @@ func (c *Common) BeginResume(device *nets.Device, data nets.Data, config Config,
 	case *scale != c.Scaling.Scale:
 		err = errors.Join(err, invalid.Errorf("a resumed model keeps its scaling (%s)", c.Scaling.Method))
 	}
-	return backend, errors.Join(err, config.Check(), c.checkResumed(data))
+	return backend, errors.Join(err, config.Check(), c.checkResumed(device, data))
 }
 
-// checkResumed checks more data for a model.
-func (c *Common) checkResumed(data nets.Data) error {
+// checkResumed checks more data for a model. With no device, it must be on the host.
+func (c *Common) checkResumed(device *nets.Device, data nets.Data) error {
 	switch {
 	case len(data.Targets) > 0 && len(data.Targets) != len(c.Schema.Targets):
 		return invalid.Errorf("the data has %d targets, and the model %d", len(data.Targets), len(c.Schema.Targets))
 	case data.Labels != nil && len(c.Schema.Targets) > 0:
 		return invalid.Errorf("the data has labels, and the model is a regression")
 	}
-	return CheckData(data, c.Features)
+	return checkDataOn(device, data, c.Features)
 }
 
 // CheckData is [CheckMatrix] for training data.
-func CheckData(data nets.Data, features int) error {
+func CheckData(data nets.Data, features int) error { return checkDataOn(nil, data, features) }
+
+func checkDataOn(device *nets.Device, data nets.Data, features int) error {
 	switch {
 	case data.Rows == 0:
 		return invalid.Errorf("there are no rows to learn from")
@@ -76,5 +78,5 @@ func CheckData(data nets.Data, features int) error {
 	case data.Labels != nil && len(data.Labels) != data.Rows:
 		return invalid.Errorf("%d labels for %d rows", len(data.Labels), data.Rows)
 	}
-	return cmp.Or(CheckMatrix(data.Matrix, features), checkTargets(data))
+	return cmp.Or(CheckOn(device, data.Matrix, features), checkTargets(data))
 }

@@ -50,6 +50,9 @@ func withoutGaps(x nets.Matrix, feature int) (_ nets.Matrix, column int) {
 }
 
 func summarise(ctx context.Context, x nets.Matrix) ([]summary, error) {
+	if Stays(x) != nil {
+		return summariseOnDevice(ctx, x)
+	}
 	origin := make([]float32, x.Cols) // sums about a point inside the data do not cancel
 	for j := range origin {
 		row := FirstPresent(x, j)

@@ -1,0 +1,61 @@
+package vulkan
+
+import (
+	"context"
+	"iter"
+
+	"github.com/vkann/vkann/internal/kernel"
+)
+
+// input is a call's patterns: in the host's memory, or to be made from a matrix on the device.
+type input struct {
+	host         []byte
+	resident     *kernel.Scaled
+	rows, stride int
+}
+
+// inputOf takes the context's rows where there are no patterns, as [kernel.WithScaled] says.
+func inputOf[T float32 | int32](ctx context.Context, patterns []T, stride int) input {
+	if len(patterns) == 0 {
+		if rows, found := kernel.ScaledIn(ctx); found {
+			return input{resident: &rows, rows: rows.Count, stride: stride}
+		}
+	}
+	return input{host: raw(patterns), rows: len(patterns) / stride, stride: stride}
+}
+
+func (in input) part(first, count int) input {
+	if in.resident != nil {
+		return input{resident: new(in.resident.Part(first, count)), rows: count, stride: in.stride}
+	}
+	return input{host: in.host[4*first*in.stride:][:4*count*in.stride], rows: count, stride: in.stride}
+}
+
+// parts gives so many rows at a time, and at least one, after the number of the first.
+func (in input) parts(most int) iter.Seq2[int, input] {
+	return func(yield func(int, input) bool) {
+		for first, most := 0, max(1, most); first < in.rows; first += most {
+			if !yield(first, in.part(first, min(most, in.rows-first))) {
+				return
+			}
+		}
+	}
+}
+
+// feed makes a buffer begin with some patterns.
+func (s *stream) feed(buffer *scratch, in input) {
+	if in.resident == nil {
+		s.upload(buffer, in.host)
+		return
+	}
+	m := in.resident.Matrix.(*matrix)
+	s.reserve(buffer, in.rows*in.stride)
+	m.hold(s, func() { m.scale(s, *buffer, *in.resident, false) })
+}
+
+// feedNext is feed to the ring's next buffer, which it returns.
+func (s *stream) feedNext(ring *inputRing, in input) scratch {
+	buffer := ring.advance()
+	s.feed(buffer, in)
+	return *buffer
+}
