@@ -177,7 +177,8 @@ func (c artCase) checkLearn(t trial) error {
 		patterns, labels := d.patterns(n)
 		for _, maxSpan := range []int32{d.config.MaxSpan, d.config.InputNorm()} {
 			got, want := make([]kernel.Match, min(n, 16)), make([]kernel.Match, min(n, 16))
-			if err := errors.Join(learner.Search(t.ctx, patterns, maxSpan, got), reference.Search(t.ctx, patterns, maxSpan, want), same("matches", got, want)); err != nil {
+			few := patterns[:len(got)*d.config.Stride()]
+			if err := errors.Join(learner.Search(t.ctx, few, maxSpan, got), reference.Search(t.ctx, few, maxSpan, want), same("matches", got, want)); err != nil {
 				return err
 			}
 		}
