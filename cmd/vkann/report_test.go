@@ -69,17 +69,17 @@ func TestEachKindHasItsSectionsAndRepeatsItsReport(t *testing.T) {
 	onEachDevice(t, func(t *testing.T) {
 		const classes = "Confusion matrix, Each class, "
 		for train, want := range map[string]struct{ alone, measured string }{
-			"fuzzyart --ignore site":                    {"Profiles, ", "Profiles, Importance, "},
-			"artmap --label site":                       {"Profiles, ", classes + "Profiles, Importance, "},
-			"som --ignore site --grid 2x2":              {"Map, Component planes, ", "Map, Component planes, Importance, "},
-			"som --label site --grid 2x2 --clusters 2":  {"Map, Component planes, Profiles, ", "Map, Component planes, " + classes + "Profiles, Importance, "},
-			"kmeans --ignore site --clusters 2":         {"Profiles, ", "Profiles, Importance, "},
-			"mlp --label site --epochs 2":               {"Loss curve, ", classes + "Importance, Loss curve, "},
-			"parzen --ignore site --contamination 0.25": {"", "The most unusual rows, Importance, "},
-			"mlp --target depth --epochs 2":             {"Loss curve, ", "Predicted against true, Importance, Loss curve, "},
-			"parzen --target depth":                     {"", "Predicted against true, Importance, "},
-			"som --target depth --grid 2x1":             {"Map, Component planes, ", "Map, Component planes, Predicted against true, Importance, "},
-			"knn --label site --k 1":                    {"", classes + "Importance, "},
+			"fuzzyart --ignore site":                           {"Profiles, ", "Profiles, Importance, "},
+			"artmap --label site":                              {"Profiles, ", classes + "Profiles, Importance, "},
+			"som --ignore site --grid 2x2":                     {"Map, Component planes, ", "Map, Component planes, Importance, "},
+			"som --label site --grid 2x2 --clusters 2":         {"Map, Component planes, Profiles, ", "Map, Component planes, " + classes + "Profiles, Importance, "},
+			"kmeans --ignore site --clusters 2":                {"Profiles, ", "Profiles, Importance, "},
+			"mlp --label site --epochs 2":                      {"Loss curve, ", classes + "Importance, Loss curve, "},
+			"parzen --ignore site --contamination 0.25":        {"", "The most unusual rows, Importance, "},
+			"mlp --target depth --categorical site --epochs 2": {"Loss curve, ", "Predicted against true, Importance, Loss curve, "},
+			"parzen --target depth --categorical site":         {"", "Predicted against true, Importance, "},
+			"som --target depth --categorical site --grid 2x1": {"Map, Component planes, ", "Map, Component planes, Predicted against true, Importance, "},
+			"knn --label site --k 1":                           {"", classes + "Importance, "},
 		} {
 			vkann(t, 0, "train "+train+" -o m.bin t.csv")
 			expect.Equal(t, reported(t, "--model m.bin").sections(), "Model, "+want.alone+"Columns, Settings")
