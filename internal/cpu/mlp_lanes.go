@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/vkann/vkann/internal/base/limits"
 	"github.com/vkann/vkann/internal/base/parallel"
 	"github.com/vkann/vkann/internal/cpu/simd"
 	"github.com/vkann/vkann/internal/kernel"
@@ -114,7 +115,7 @@ func (p *lanePass) backward(weights, sums []float32) {
 func (t *laneTrainer) present(ctx context.Context, count int, losses []float64, begin func(*lanePass, learner) (work func(i int))) error {
 	const run = 1024 // rows whose losses are summed in float32
 	clear(losses)
-	return parallel.With(ctx, len(t.groups), count*t.Parameters()*tileRows, t.newPass, func(p *lanePass, group int) {
+	return parallel.With(ctx, len(t.groups), limits.Product(count, t.Parameters(), tileRows), t.newPass, func(p *lanePass, group int) {
 		work := begin(p, t.groups[group])
 		for first := 0; first < count && ctx.Err() == nil; first += run {
 			clear(p.losses)

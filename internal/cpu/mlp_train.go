@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/vkann/vkann/internal/base/limits"
 	"github.com/vkann/vkann/internal/base/parallel"
 	"github.com/vkann/vkann/internal/cpu/simd"
 	"github.com/vkann/vkann/internal/kernel"
@@ -73,7 +74,7 @@ func (backend) NewMLPTrainer(training kernel.MLPTraining, examples []float32, st
 // parts is a power of two, so that it divides evenly among most machines' cores.
 func (t *matrixTrainer) parts(rows int) int {
 	const most, leastRows, leastWork = 16, 64, 1 << 20
-	return 1 << (bits.Len(uint(max(1, min(most, rows/leastRows, rows*t.layout.size()/leastWork)))) - 1)
+	return 1 << (bits.Len(uint(max(1, min(most, rows/leastRows, limits.Product(rows, t.layout.size())/leastWork)))) - 1)
 }
 
 func (t *matrixTrainer) newSums() *batchSums {
@@ -101,7 +102,7 @@ func (t *matrixTrainer) eachNet(ctx context.Context, rows int, work func(net int
 	if t.Nets < min(runtime.GOMAXPROCS(0), t.parts(rows)) {
 		outer, inner = inner, outer
 	}
-	return outer(ctx, t.Nets, rows*t.layout.size(), func(from, to int) {
+	return outer(ctx, t.Nets, limits.Product(rows, t.layout.size()), func(from, to int) {
 		for net := from; net < to; net++ {
 			work(net, inner)
 		}
@@ -110,11 +111,11 @@ func (t *matrixTrainer) eachNet(ctx context.Context, rows int, work func(net int
 
 // eachBlock cuts count rows into as many parts as there are losses, and sums what work returns for each part's blocks.
 func (t *matrixTrainer) eachBlock(ctx context.Context, over loop, count int, losses []float64, work func(p *pass, part, first, rows int, overwrite bool) float64) (total float64) {
-	_ = over(ctx, len(losses), count/len(losses)*t.layout.size(), func(from, to int) { // the caller sees any cancellation
+	_ = over(ctx, len(losses), limits.Product(count/len(losses), t.layout.size()), func(from, to int) { // the caller sees any cancellation
 		p := t.passes.Get().(*pass)
 		defer t.passes.Put(p)
 		for part := from; part < to; part++ {
-			start, end := count*part/len(losses), count*(part+1)/len(losses)
+			start, end := parallel.Cut(count, part, len(losses)), parallel.Cut(count, part+1, len(losses))
 			losses[part] = 0
 			for first := start; first < end && ctx.Err() == nil; first += passRows {
 				losses[part] += work(p, part, first, min(passRows, end-first), first == start)

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/vkann/vkann/internal/base/limits"
 	"github.com/vkann/vkann/internal/base/parallel"
 	"github.com/vkann/vkann/internal/cpu/simd"
 	"github.com/vkann/vkann/internal/kernel"
@@ -226,7 +227,7 @@ func (s *search) inGroups(ctx context.Context, a *arrangement, kept **worker, mo
 		err = ctx.Err()
 	} else {
 		size := ceilDiv(min(most, ceilDiv(count, 2*runtime.GOMAXPROCS(0)), listEntries/s.longestList()+1), step) * step
-		err = parallel.With(ctx, ceilDiv(count, size), size*cost, func() *worker { return s.newWorker(a, newPass(s, a, size), size) },
+		err = parallel.With(ctx, ceilDiv(count, size), limits.Product(size, cost), func() *worker { return s.newWorker(a, newPass(s, a, size), size) },
 			func(w *worker, g int) { w.answerGroup(ctx, s.pending[g*size:min(count, (g+1)*size)]) })
 	}
 	s.pending = slices.DeleteFunc(s.pending, func(q int32) bool { return q == answered })

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/vkann/vkann/internal/base/parallel"
 	"github.com/vkann/vkann/internal/base/seeded"
 	"github.com/vkann/vkann/internal/kernel"
 )
@@ -71,7 +72,8 @@ func widestFeature(rows kernel.Rows, part []keyedRow) int {
 	const pairs = 32
 	gaps := make([]float32, rows.Features)
 	for i := range pairs {
-		a, b := rows.Row(int(part[i*len(part)/pairs].row)), rows.Row(int(part[(i*len(part)/pairs+len(part)/3)%len(part)].row))
+		at := parallel.Cut(len(part), i, pairs)
+		a, b := rows.Row(int(part[at].row)), rows.Row(int(part[(at+len(part)/3)%len(part)].row))
 		for j := range gaps {
 			gaps[j] += (a[j] - b[j]) * (a[j] - b[j])
 		}

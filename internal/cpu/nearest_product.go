@@ -51,7 +51,7 @@ func centreOf(rows kernel.Rows) []float32 {
 	centre := make([]float32, rows.Features)
 	for j := range centre {
 		for i := range sample {
-			sample[i] = rows.Row((2*i + 1) * rows.Len() / (2 * len(sample)))[j]
+			sample[i] = rows.Row(parallel.Cut(rows.Len(), 2*i+1, 2*len(sample)))[j]
 		}
 		slices.Sort(sample[:])
 		centre[j] = sample[len(sample)/2]

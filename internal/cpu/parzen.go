@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/blas/blas32"
 
+	"github.com/vkann/vkann/internal/base/limits"
 	"github.com/vkann/vkann/internal/base/parallel"
 	"github.com/vkann/vkann/internal/cpu/simd"
 	"github.com/vkann/vkann/internal/kernel"
@@ -69,7 +70,7 @@ func (e *estimate) Estimate(ctx context.Context, queries []float32, window kerne
 	defer kernel.Computing(ctx)()
 	const mostQueries, mostSums = 32, 1 << 16
 	group := max(1, min(len(densities), mostQueries, max(4, mostSums/e.resultCount()&^3)))
-	groups, cost := ceilDiv(len(densities), group), group*len(e.values)/8
+	groups, cost := ceilDiv(len(densities), group), limits.Product(group, len(e.values)/8)
 	if !parallel.Small(groups, cost) {
 		return parallel.With(ctx, groups, cost, e.newEstimate, func(e *estimate, g int) {
 			e.estimateGroup(ctx, queries, window, shares, densities, g*group, group)

@@ -61,7 +61,7 @@ func (s *som) sumSlices(ctx context.Context, rows kernel.Rows, winners []kernel.
 	count := len(s.sums) / size
 	err := parallel.For(ctx, count, len(rows.Values), func(from, to int) {
 		for slice := from; slice < to; slice++ {
-			first, end := slice*len(winners)/count, (slice+1)*len(winners)/count
+			first, end := parallel.Cut(len(winners), slice, count), parallel.Cut(len(winners), slice+1, count)
 			s.sumByWinner(s.sums[slice*size:][:size], s.asRows(rows.Values[first*rows.Stride:]), winners[first:end])
 		}
 	})

@@ -4,6 +4,8 @@ import (
 	"context"
 	"math"
 	"slices"
+
+	"github.com/vkann/vkann/internal/base/limits"
 )
 
 // Layers is the shape of a perceptron. A net's parameters are its layers in order, and a layer's
@@ -44,7 +46,7 @@ func (l Layers) Widest() int { return slices.Max(l.Sizes[1:]) }
 // Offset is where a layer's parameters start.
 func (l Layers) Offset(layer int) (offset int) {
 	for i := range layer {
-		offset += (l.Sizes[i] + 1) * l.Sizes[i+1]
+		offset += min(limits.Product(l.Sizes[i]+1, l.Sizes[i+1]), math.MaxInt-offset)
 	}
 	return offset
 }

@@ -5,6 +5,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/vkann/vkann/internal/base/limits"
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets/internal/model"
 )
@@ -74,7 +75,7 @@ func (m *Model) readCategories(f *model.File) (err error) {
 	if count == 0 {
 		return model.Damaged("it has no categories")
 	}
-	weights, weightsErr := model.Get[int32](f, "weights", 2*features*count)
+	weights, weightsErr := model.Get[int32](f, "weights", limits.Product(2, features, count))
 	labels := make([]int32, count)
 	if m.config.Supervised {
 		labels, err = model.Get[int32](f, "labels", count)

@@ -82,7 +82,7 @@ func (m *Model) Categories() []Category {
 	categories := make([]Category, m.Len())
 	for j := range categories {
 		low, high := m.boxes.Corners(j, m.stride())
-		categories[j] = Category{Low: m.unscale(low), High: m.unscale(high), Patterns: int(m.patterns[j])}
+		categories[j] = Category{Low: m.unscale(low), High: m.unscale(high), Patterns: int(min(m.patterns[j], math.MaxInt))}
 	}
 	return categories
 }

@@ -8,6 +8,7 @@ import (
 	"image"
 	"io"
 	"maps"
+	"math"
 	"os"
 	"slices"
 
@@ -63,6 +64,7 @@ type Reader struct {
 	source    *source.Source
 	input     input
 	rows      int // read from the open input
+	total     int // read from all
 	labels    *labelFile
 	mask      mask
 	extractor *imaging.Extractor // once window features are needed
@@ -202,7 +204,10 @@ func (r *Reader) nextRaw(ctx context.Context) (Batch, error) {
 		if batch.Width > 0 && batch.Window.Empty() {
 			batch.Window = image.Rect(0, r.rows/batch.Width, batch.Width, (r.rows+batch.Rows)/batch.Width)
 		}
-		r.rows += batch.Rows
+		if batch.Rows > math.MaxInt-r.total {
+			return Batch{}, filename.Wrap(r.path(), fmt.Errorf("the input passes the limit of %d rows on a 32-bit target", math.MaxInt))
+		}
+		r.rows, r.total = r.rows+batch.Rows, r.total+batch.Rows
 		return batch, nil
 	}
 	return Batch{}, io.EOF

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"math"
 	"slices"
 
 	"github.com/vkann/vkann/internal/kernel"
@@ -77,8 +78,9 @@ func (r *run) endStep(ctx context.Context, resident kernel.SOM) (relocated bool,
 	if err != nil || r.Converged {
 		return relocated, err
 	}
-	perRun := r.config.Epochs * r.rows.Rows
-	progress := nets.Progress{Done: r.restart*perRun + r.Steps*r.rows.Rows, Total: r.config.Restarts * perRun}
+	perStep := min(r.rows.Rows, math.MaxInt/r.config.Restarts/r.config.Epochs) // so that the total fits a 32-bit int
+	perRun := r.config.Epochs * perStep
+	progress := nets.Progress{Done: r.restart*perRun + r.Steps*perStep, Total: r.config.Restarts * perRun}
 	return relocated, r.checkpoints.Pause(progress, func(unfinished *model.Unfinished) (nets.Model, error) {
 		r.centres.Weights = r.weights
 		return &Model{centres: r.centres.Checkpoint(r.weights.Values, unfinished), config: r.config}, nil

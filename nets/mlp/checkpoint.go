@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/vkann/vkann/internal/base/limits"
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/model"
@@ -75,7 +76,7 @@ var checkpointArrays = [...]string{"run.weights", "run.a", "run.b"}
 
 func (m *Model) readCheckpoint(f *model.File, r runRecord) error {
 	var errs [5]error
-	p, size := &checkpoint{runRecord: r}, len(r.Nets)*m.layers().Parameters()
+	p, size := &checkpoint{runRecord: r}, limits.Product(len(r.Nets), m.layers().Parameters())
 	for i, plane := range []*[]float32{&p.state.Weights, &p.state.A, &p.state.B} {
 		*plane, errs[i] = model.Get[float32](f, checkpointArrays[i], size)
 	}
@@ -84,7 +85,7 @@ func (m *Model) readCheckpoint(f *model.File, r runRecord) error {
 		size = 0
 	}
 	p.kept, errs[3] = model.Get[float32](f, "run.kept", size)
-	p.curves, errs[4] = model.Get[float32](f, "run.curves", 2*len(r.Points)*len(r.Nets))
+	p.curves, errs[4] = model.Get[float32](f, "run.curves", limits.Product(2, len(r.Points), len(r.Nets)))
 	if len(r.Nets) == 0 || r.Keep < 1 || !slices.Contains(schemes, r.Scheme) || min(r.Epoch, r.Steps) < 0 || r.Epoch > m.epochs {
 		return model.Damaged("its run is out of range")
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/vkann/vkann/internal/base/invalid"
+	"github.com/vkann/vkann/internal/base/limits"
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/model"
@@ -96,7 +97,7 @@ func DefaultConfig() Config {
 }
 
 // Limits on what is trained at once.
-const maxLayers, maxWidth, maxRestarts, maxParameters = 256, 1 << 16, 1 << 20, 1 << 28
+const maxLayers, maxWidth, maxRestarts, maxParameters = 256, 1 << 16, 1 << 20, limits.Weights
 
 // Check reports the settings that are out of range.
 func (c Config) Check() error {

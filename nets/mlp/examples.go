@@ -117,7 +117,7 @@ func (m *Model) examples(ctx context.Context, data nets.Data, config Config) (ex
 	for i, row := range rows {
 		weight := 1.0
 		if config.Balanced {
-			weight = float64(len(rows)) / float64(present*counts[classes[row]])
+			weight = float64(len(rows)) / (float64(present) * float64(counts[classes[row]]))
 		}
 		e.Row(i)[e.Features], e.Row(i)[e.Features+1] = float32(classes[row]), float32(weight)
 	}

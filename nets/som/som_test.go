@@ -231,14 +231,14 @@ func TestBadArgumentsAreErrors(t *testing.T) {
 	ctx, device := t.Context(), nettest.Open(t, "cpu")
 	training := func(_ *som.Model, _ som.Report, err error) error { return err }
 	for want, err := range map[string]error{
-		"grid 0x3":                   training(som.Train(ctx, device, nettest.Table(1, 0), grid(0, 3))),
-		`topology ""`:                training(som.Train(ctx, device, nettest.Table(1, 0), som.Config{})),
-		"radius -1:-1":               training(som.Train(ctx, device, nettest.Table(1, 0), grid(2, 2, once(-1)))),
-		"limit of 268435456 weights": training(som.Train(ctx, device, normal(2, make([]float64, 100)...), grid(2000, 2000))),
-		"row 2, feature 1 is 1e+30":  training(som.Train(ctx, device, nettest.Table(1, 0, 1e30), grid(2, 2))),
-		"starting weights: the data": training(som.Train(ctx, device, nettest.Table(1, 0), grid(1, 1, from(2, 0, 0)))),
-		"starting weights: row 1":    training(som.Train(ctx, device, nettest.Table(1, 0), grid(1, 1, from(1, float32(math.NaN()))))),
-		"keeps its grid, topology":   training(train(t, device, nettest.Table(1, 0), grid(2, 2)).Resume(ctx, device, nettest.Table(1, 0), grid(2, 3))),
+		"grid 0x3":                      training(som.Train(ctx, device, nettest.Table(1, 0), grid(0, 3))),
+		`topology ""`:                   training(som.Train(ctx, device, nettest.Table(1, 0), som.Config{})),
+		"radius -1:-1":                  training(som.Train(ctx, device, nettest.Table(1, 0), grid(2, 2, once(-1)))),
+		"100 features passes the limit": training(som.Train(ctx, device, normal(2, make([]float64, 100)...), grid(2000, 2000))),
+		"row 2, feature 1 is 1e+30":     training(som.Train(ctx, device, nettest.Table(1, 0, 1e30), grid(2, 2))),
+		"starting weights: the data":    training(som.Train(ctx, device, nettest.Table(1, 0), grid(1, 1, from(2, 0, 0)))),
+		"starting weights: row 1":       training(som.Train(ctx, device, nettest.Table(1, 0), grid(1, 1, from(1, float32(math.NaN()))))),
+		"keeps its grid, topology":      training(train(t, device, nettest.Table(1, 0), grid(2, 2)).Resume(ctx, device, nettest.Table(1, 0), grid(2, 3))),
 	} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

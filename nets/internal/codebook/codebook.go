@@ -5,9 +5,11 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/vkann/vkann/internal/base/invalid"
+	"github.com/vkann/vkann/internal/base/limits"
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/internal/kernel/lattice"
 	"github.com/vkann/vkann/nets"
@@ -16,7 +18,7 @@ import (
 )
 
 // MaxWeights bounds units times features.
-const MaxWeights = 1 << 28
+const MaxWeights = limits.Weights
 
 // Codebook is the units, and what they won in training.
 type Codebook struct {
@@ -65,7 +67,7 @@ func (c Codebook) Checkpoint(weights []float32, unfinished *model.Unfinished) Co
 func (c *Codebook) HitCounts() []int {
 	hits := make([]int, len(c.Hits))
 	for unit, count := range c.Hits {
-		hits[unit] = int(count)
+		hits[unit] = int(min(count, math.MaxInt))
 	}
 	return hits
 }
@@ -92,7 +94,7 @@ func Read(f *model.File, units int) (Codebook, error) {
 	c := Codebook{Common: f.Common}
 	var errs [5]error
 	var weights []float32
-	weights, errs[0] = model.Get[float32](f, "weights", units*f.Features)
+	weights, errs[0] = model.Get[float32](f, "weights", limits.Product(units, f.Features))
 	c.Hits, errs[1] = model.Get[int64](f, "hits", units)
 	c.Labels, errs[2] = model.Get[int32](f, "labels", units)
 	c.Votes, errs[3] = f.Votes(units)

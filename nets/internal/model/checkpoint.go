@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"hash/crc32"
 	"io"
+	"math"
 	"time"
 
 	"github.com/vkann/vkann/internal/base/invalid"
@@ -29,6 +30,9 @@ type Checkpoints struct {
 // StartRun returns the rows that are done already: none, unless the model is a checkpoint, which must be of the
 // same data and settings. The model is no longer a checkpoint afterwards, and its schema covers the data.
 func (c *Common) StartRun(data nets.Data, schedule nets.Schedule, settings any) (_ *Checkpoints, done int, err error) {
+	if schedule.Epochs > math.MaxInt/max(1, data.Rows) {
+		return nil, 0, invalid.Errorf("%d epochs of %d rows pass the limit of %d rows in a run on a 32-bit target", schedule.Epochs, data.Rows, math.MaxInt)
+	}
 	k, was := &Checkpoints{schedule, Unfinished{Epochs: schedule.Epochs}, time.Now()}, c.Unfinished
 	c.Unfinished = nil
 	checksum := was != nil || schedule.Checkpoint != nil

@@ -88,7 +88,7 @@ func (c *Common) check() error {
 
 func fitsBands(s nets.Schema, features int) bool {
 	bands := len(s.Bands)
-	want := map[nets.Pattern]int{nets.Pixel: bands, nets.Window: kernel.Patch{Bands: bands}.Features(), nets.Image: s.Width * s.Height * bands}
+	want := map[nets.Pattern]int{nets.Pixel: bands, nets.Window: kernel.Patch{Bands: bands}.Features(), nets.Image: limits.Product(s.Width, s.Height, bands)}
 	return bands > 0 && slices.Min(s.Bands) >= 1 && slices.Max(s.Bands) <= s.BandCount && features == want[s.Pattern]
 }
 

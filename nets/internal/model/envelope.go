@@ -53,6 +53,9 @@ func readEnvelope(r io.Reader) (body []byte, err error) {
 		return nil, Damaged("it claims %d bytes, and the limit is %d", length, int64(limits.LargestModelBytes))
 	}
 	if length > limits.ModelBytes {
+		if there := remaining(r); there > 0 && there < int64(length) {
+			return nil, Damaged("it claims %d bytes, and has %d", length, there)
+		}
 		return nil, fmt.Errorf("the model has %d bytes, and the limit on a 32-bit target is %d", length, limits.ModelBytes)
 	}
 	rest, err := readBody(r, int64(length)+4)

@@ -4,10 +4,15 @@ import (
 	"cmp"
 	"encoding/binary"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
+	"math"
+	"reflect"
 	"slices"
+	"strconv"
+	"strings"
 	"unsafe"
 
 	"github.com/vkann/vkann/nets"
@@ -126,8 +131,8 @@ func Read(r io.Reader) (*File, error) {
 	}
 	end := 4 + int(binary.LittleEndian.Uint32(body))
 	var h header
-	if err := json.Unmarshal(body[4:end], &h); err != nil {
-		return nil, Damaged("its header: %v", err)
+	if err := decodeJSON("header", body[4:end], &h); err != nil {
+		return nil, err
 	}
 	rest := body[end:]
 	for i, a := range h.Arrays {
@@ -174,8 +179,19 @@ func (f *File) Has(name string) bool {
 
 // Parameters decodes the net's own part of the header.
 func (f *File) Parameters(parameters any) error {
-	if err := json.Unmarshal(f.parameters, parameters); err != nil {
-		return Damaged("its parameters: %v", err)
+	return decodeJSON("parameters", f.parameters, parameters)
+}
+
+// decodeJSON tells damage from a sound number that this target's int cannot hold.
+func decodeJSON(part string, text []byte, value any) error {
+	err := json.Unmarshal(text, value)
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Type.Kind() == reflect.Int {
+		if n, err := strconv.ParseInt(strings.TrimPrefix(wrong.Value, "number "), 10, 64); err == nil {
+			return fmt.Errorf("the model's %s is %d, and the limit on a 32-bit target is %d", wrong.Field, n, math.MaxInt)
+		}
+	}
+	if err != nil {
+		return Damaged("its %s: %v", part, err)
 	}
 	return nil
 }

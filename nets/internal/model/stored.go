@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/vkann/vkann/internal/base/labelset"
+	"github.com/vkann/vkann/internal/base/limits"
 	"github.com/vkann/vkann/internal/base/seeded"
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
@@ -96,7 +97,7 @@ func (s Stored) NewFile(parameters any) (*File, error) {
 // Stored reads what [Stored.NewFile] wrote.
 func (f *File) Stored(parameters any) (Stored, error) {
 	labels, labelsErr := Get[int32](f, "labels", -1)
-	rows, rowsErr := Get[float32](f, "rows", len(labels)*f.Features)
+	rows, rowsErr := Get[float32](f, "rows", limits.Product(len(labels), f.Features))
 	targets, targetsErr := f.Columns("targets", len(labels))
 	if err := errors.Join(f.Parameters(parameters), labelsErr, rowsErr, targetsErr); err != nil {
 		return Stored{}, err

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/vkann/vkann/internal/base/invalid"
+	"github.com/vkann/vkann/internal/base/limits"
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
 )
@@ -135,7 +136,7 @@ func (f *File) Columns(name string, rows int) (Columns, error) {
 	if !f.Regression() || rows < 1 {
 		return nil, nil
 	}
-	values, err := Get[float64](f, name, rows*len(f.Schema.Targets))
+	values, err := Get[float64](f, name, limits.Product(rows, len(f.Schema.Targets)))
 	if slices.ContainsFunc(values, func(v float64) bool { return !(math.Abs(v) <= 2*MaxTarget) }) {
 		return nil, Damaged("array %q is out of range", name)
 	}

@@ -74,7 +74,7 @@ func trainART(ctx context.Context, device, reference *nets.Device, name string, 
 	var got *art.Model
 	return job{
 		// On average, a row meets about half of the categories.
-		operations: 2 * len(data.Values) * want.Len(), bytes: 4 * len(data.Values),
+		operations: product(2, len(data.Values), want.Len()), bytes: product(4, len(data.Values)),
 		run: func(ctx context.Context) (err error) {
 			got, _, err = art.Train(ctx, device, data, config)
 			return err
@@ -117,7 +117,7 @@ func (c clusters) classifyRepeated(ctx context.Context, device, reference *nets.
 	classifier, err := model.NewClassifier(device, model.Vigilance())
 	var got art.Result
 	return job{
-		operations: 4 * len(data.Values) * model.Len(), bytes: 4*len(data.Values) + 8*data.Rows,
+		operations: product(4, len(data.Values), model.Len()), bytes: float64(4*len(data.Values) + 8*data.Rows),
 		run: func(ctx context.Context) (err error) {
 			got, err = classifier.Classify(ctx, data.Matrix)
 			return err

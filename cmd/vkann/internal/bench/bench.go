@@ -20,7 +20,7 @@ type job struct {
 	// arrays gives other programs the inputs, and the latest run's results to check their own by. It may be nil.
 	arrays func() (Arrays, error)
 	// The work of the naive algorithm: arithmetic operations, and bytes read or written.
-	operations, bytes int
+	operations, bytes float64
 }
 
 // Result is a workload's timing.
@@ -86,7 +86,7 @@ func (b Bench) measure(ctx context.Context, j job, r *Result) (err error) {
 	}
 	r.Runs, r.MedianMS, r.LeastMS, r.ComputeMS = len(whole), whole[len(whole)/2], whole[0], computing[len(computing)/2]
 	if b.measurable != nil && r.ComputeMS > 0 {
-		arithmetic, bandwidth := float64(j.operations)/b.Operations, float64(j.bytes)/b.Bytes
+		arithmetic, bandwidth := j.operations/b.Operations, j.bytes/b.Bytes
 		r.Share, r.Ceiling = 1000*max(arithmetic, bandwidth)/r.ComputeMS, "arithmetic"
 		if bandwidth > arithmetic {
 			r.Ceiling = "bandwidth"
@@ -144,4 +144,13 @@ func (b Bench) sampleMemory(r *Result, run func() error) error {
 			return err
 		}
 	}
+}
+
+// product multiplies counts, of which a 32-bit int would overflow.
+func product(counts ...int) float64 {
+	p := 1.0
+	for _, count := range counts {
+		p *= float64(count)
+	}
+	return p
 }

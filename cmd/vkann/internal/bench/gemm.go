@@ -24,7 +24,7 @@ func (side gemmSide) prepare(ctx context.Context, device, reference *nets.Device
 	want, err := gemm.Multiply(ctx, reference, sampleOf(a, checked), a, gemm.Options{})
 	var got nets.Matrix
 	return job{
-		operations: 2 * a.Rows * len(a.Values), bytes: 12 * len(a.Values),
+		operations: product(2, a.Rows, len(a.Values)), bytes: product(12, len(a.Values)),
 		run: func(ctx context.Context) (err error) {
 			got, err = gemm.Multiply(ctx, device, a, a, gemm.Options{})
 			return err

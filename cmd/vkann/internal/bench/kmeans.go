@@ -26,7 +26,7 @@ func trainKMeans(ctx context.Context, device, reference *nets.Device) (job, erro
 	}
 	config.Epochs = 20
 	return job{
-		operations: 2 * (config.Epochs + 1) * config.Clusters * len(data.Values), bytes: 4 * (config.Epochs + 1) * len(data.Values),
+		operations: product(2, config.Epochs+1, config.Clusters, len(data.Values)), bytes: product(4, config.Epochs+1, len(data.Values)),
 		run: func(ctx context.Context) (err error) {
 			got, report, err = kmeans.Train(ctx, device, data, config)
 			return err

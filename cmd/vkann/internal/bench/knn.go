@@ -53,7 +53,7 @@ func (s search) prepare(ctx context.Context, device, reference *nets.Device) (jo
 	}
 	var got knn.Result
 	return job{
-		operations: 2 * x.Rows * len(data.Values), bytes: 4 * len(all.Values),
+		operations: product(2, x.Rows, len(data.Values)), bytes: product(4, len(all.Values)),
 		run: func(ctx context.Context) (err error) {
 			got, err = findNeighbors(ctx, device, data, x)
 			return err

@@ -84,7 +84,7 @@ func (rows epoch) prepare(ctx context.Context, device, reference *nets.Device) (
 	trainer, err := backendOf(device).NewMLPTrainer(t, all, start)
 	before, loss := 0.0, []float64{float64(t.Outputs())}
 	return job{
-		operations: t.Rows * (6*t.Parameters() - 2*t.Offset(1)), bytes: 4 * len(all),
+		operations: product(t.Rows, 6*t.Parameters()-2*t.Offset(1)), bytes: product(4, len(all)),
 		run: func(ctx context.Context) error {
 			before = loss[0]
 			return trainer.Learn(ctx, 1, nil, loss)
@@ -111,7 +111,7 @@ func trainWithAdam(ctx context.Context, device, reference *nets.Device) (job, er
 	config.Hidden, config.Epochs = []int{hidden}, 5
 	var got *mlp.Model
 	return job{
-		operations: config.Epochs * rows * hidden * (4*data.Cols + 6*10), bytes: 4 * config.Epochs * len(data.Values),
+		operations: product(config.Epochs, rows, hidden, 4*data.Cols+6*10), bytes: product(4, config.Epochs, len(data.Values)),
 		run: func(ctx context.Context) (err error) {
 			got, _, err = mlp.Train(ctx, device, data, config)
 			return err

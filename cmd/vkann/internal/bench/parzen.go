@@ -44,7 +44,7 @@ func classifyByParzen(ctx context.Context, device, reference *nets.Device, name 
 	classifier, err := model.NewClassifier(device)
 	var got parzen.Result
 	return job{
-		operations: x.Rows * training.Rows * (2*x.Cols + 2), bytes: 4 * (len(x.Values) + len(training.Values)),
+		operations: product(x.Rows, training.Rows, 2*x.Cols+2), bytes: product(4, len(x.Values)+len(training.Values)),
 		run: func(ctx context.Context) (err error) {
 			got, err = classifier.Classify(ctx, x)
 			return err

@@ -59,7 +59,7 @@ func (f netGroup) prepare(ctx context.Context, device, reference *nets.Device) (
 	want, err := trainedWeights(ctx, reference, few, rows, startingState(few, 1), smallNetEpochs)
 	var got []float32
 	return job{
-		operations: 6 * t.Nets * t.Parameters() * t.Rows * smallNetEpochs, bytes: 8 * len(start.Weights),
+		operations: product(6, t.Nets, t.Parameters(), t.Rows, smallNetEpochs), bytes: product(8, len(start.Weights)),
 		run: func(ctx context.Context) (err error) {
 			got, err = trainedWeights(ctx, device, t, rows, start, smallNetEpochs)
 			return err

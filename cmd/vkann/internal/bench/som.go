@@ -95,7 +95,7 @@ func (j somJob) prepare(ctx context.Context, device, reference *nets.Device) (jo
 		operations = 2 // as a matrix product
 	}
 	return job{
-		operations: operations * searches * len(config.InitWeights.Values), bytes: 4 * (len(data.Values) + 2*len(config.InitWeights.Values)),
+		operations: product(operations, searches, len(config.InitWeights.Values)), bytes: product(4, len(data.Values)+2*len(config.InitWeights.Values)),
 		run: func(ctx context.Context) (err error) {
 			got, report, err = som.Train(ctx, device, data, config)
 			return err

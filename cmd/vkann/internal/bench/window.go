@@ -66,7 +66,7 @@ func (count stackedFrames) prepare(ctx context.Context, device, reference *nets.
 	classifier, err := model.NewClassifier(device)
 	var got nets.Spot
 	return job{
-		operations: 110 * len(frame.Pix) / 4, bytes: len(frame.Pix), // with sliding sums
+		operations: product(110, len(frame.Pix)/4), bytes: float64(len(frame.Pix)), // with sliding sums
 		run: func(ctx context.Context) (err error) {
 			got, err = classifier.Locate(ctx, frame, "")
 			return err

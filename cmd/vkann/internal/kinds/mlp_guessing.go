@@ -8,6 +8,7 @@ import (
 
 	"github.com/vkann/vkann/cmd/vkann/internal/console"
 	"github.com/vkann/vkann/internal/base/labelset"
+	"github.com/vkann/vkann/internal/base/parallel"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/mlp"
 )
@@ -81,7 +82,7 @@ func (n *trainedNet) meanRecall(ctx context.Context, device *nets.Device) (recal
 	for _, rows := range n.byClass {
 		count := min(perClass, len(rows))
 		for i := range count {
-			row := rows[i*len(rows)/count]
+			row := rows[parallel.Cut(len(rows), i, count)]
 			sample = append(sample, row)
 			labels, weights = append(labels, n.data.Labels[row]), append(weights, 1/float64(count*len(n.byClass)))
 		}

@@ -6,6 +6,7 @@ import (
 	"image"
 
 	"github.com/vkann/vkann/cmd/vkann/internal/chart"
+	"github.com/vkann/vkann/internal/base/parallel"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/som"
 )
@@ -46,7 +47,7 @@ func (a *mapAnimation) draw(ctx context.Context, title string, m *som.Model, x n
 		const mostRows, mostValues = 2000, 1 << 18
 		rows := make([]int, min(x.Rows, mostRows, max(3, mostValues/x.Cols)))
 		for i := range rows {
-			rows[i] = i * x.Rows / len(rows)
+			rows[i] = parallel.Cut(x.Rows, i, len(rows))
 		}
 		a.projection = chart.NewProjection(m.Scaling().Apply(x.Select(rows)))
 	}

@@ -34,10 +34,11 @@ type fieldReader struct {
 
 type rows struct {
 	table.Selection
-	source      *Table
-	readers     []*fieldReader
-	done, total int
-	blockRows   int
+	source    *Table
+	readers   []*fieldReader
+	done      int
+	total     int64
+	blockRows int
 }
 
 // Sample implements [table.Table].
@@ -60,7 +61,7 @@ func (t *Table) newRows(selection table.Selection) *rows {
 	const blockValues, leastRows = 1 << 18, 16
 	r := &rows{Selection: selection, source: t, blockRows: max(leastRows, blockValues/len(selection.Features))}
 	for _, group := range t.file.Metadata().RowGroups {
-		r.total += int(group.NumRows)
+		r.total += group.NumRows
 	}
 	unused := use{feature: table.None, text: table.None}
 	uses := make([]use, len(t.columns))
@@ -88,8 +89,8 @@ func (t *Table) newRows(selection table.Selection) *rows {
 
 func (r *rows) Next(ctx context.Context) (table.Block, error) {
 	const cellCost = 16
-	count := min(r.blockRows, r.total-r.done)
-	if count <= 0 {
+	count := int(max(0, min(int64(r.blockRows), r.total-int64(r.done))))
+	if count == 0 {
 		return table.Block{}, io.EOF
 	}
 	block, errs := r.NewBlock(count, table.Places{Unit: "row", First: r.done + 1}), make([]error, len(r.readers))
