@@ -6,13 +6,18 @@ ON_LAVAPIPE = VK_DRIVER_FILES=$(LAVAPIPE) VK_ICD_FILENAMES=$(LAVAPIPE) VKANN_CAC
 ON_ARM64 = CGO_ENABLED=0 GOARCH=arm64 go test -exec qemu-aarch64
 # The largest conformance cases would take minutes under QEMU.
 SLOW_ON_ARM64 := CPU/./most_|CPU/(som|mlp)/./(most_features|past_a_)
+ON_386 = CGO_ENABLED=0 GOARCH=386 go test -vet=off
+# Go's loader for Node.js has room for only a small environment.
+ON_WASM = GOOS=js GOARCH=wasm go test -vet=off -exec "env -i 'PATH=$$PATH' $$(go env GOROOT)/lib/wasm/go_js_wasm_exec"
+SLOW_ON_WASM := EveryTie|OneBinding|PCAStart|GoodMap|WholeGrid|LocalMinima|SigmaFollows|Silvermans|LeaveSigma
+CHECKSUMS = -v -run EveryTarget ./nets/models | grep 'checksums of'
 WINDOW_PACKAGES := gcc libc6-dev libx11-dev libxcursor-dev libxrandr-dev libxinerama-dev libxi-dev libxxf86vm-dev libgl-dev
 FUZZ_TIME ?= 30s
 ROUNDS ?= 3
 # Property tests draw the same cases every time, unless you set another seed.
 export RAPID_SEED ?= 1
 
-.PHONY: build view demo dist test test-python test-newer-vulkan lint tools shaders assembly shader-stats gpu-kit binding api bench bench-input fuzz clean
+.PHONY: build view demo dist test test-python test-newer-vulkan test-targets lint tools shaders assembly shader-stats gpu-kit binding api bench bench-input fuzz clean
 
 build:
 	CGO_ENABLED=0 go build -o vkann ./cmd/vkann
@@ -31,14 +36,14 @@ demo: build
 	./vkann classify --model build/demo/coffee.bin -o build/demo docs/images/coffee.png >build/demo/pixels.csv
 	@echo "The class map is build/demo/coffee.classes.png, and its pixel counts are in build/demo/pixels.csv."
 
-test: lint test-python test-newer-vulkan
+test: lint test-python test-newer-vulkan test-targets
 	CGO_ENABLED=0 VK_DRIVER_FILES=none VK_ICD_FILENAMES=none go test ./...
 	go test -tags browser -run Browser ./cmd/vkann
 	go test -tags purego -run CPU ./internal/kernel/conformance
 	$(ON_ARM64) ./internal/cpu/simd
 	$(ON_ARM64) -run CPU -skip '$(SLOW_ON_ARM64)' ./internal/kernel/conformance
 	$(ON_LAVAPIPE) VKANN_VULKAN=validate xvfb-run -a -s '-screen 0 1280x800x24' go test -tags vulkan,glfw -timeout 30m ./...
-	$(ON_LAVAPIPE) go test -tags vulkan -race -run 'Goroutines|Chunks' ./vk ./nets/...
+	$(ON_LAVAPIPE) go test -tags vulkan -race -run 'Goroutines|Chunks' ./vk ./nets/... ./examples/...
 
 # The tools come from conda-forge. Outside CI, a machine without micromamba goes on without these checks.
 test-python: build
@@ -54,6 +59,16 @@ test-newer-vulkan: tools
 			go test -count 1 -tags vulkan -exec "env LD_LIBRARY_PATH=$$newer/lib" -run 'Cooperative|CHeader' ./vk/... ./internal/vulkan ./internal/kernel/conformance; \
 	else echo "Leaving out the tests of cooperative matrices."; [ -z "$$CI" ]; fi
 
+# The builds that load no libraries. Packages that import the readers of tables are slow to compile, and are only type-checked.
+test-targets: tools
+	CGO_ENABLED=0 go test -count 1 -tags nodl ./internal/dl
+	go run ./tools/targets linux/386 linux/arm freebsd/amd64 js/wasm wasip1/wasm
+	$(ON_386) $(addprefix ./nets/,art som kmeans mlp parzen knn models gemm dataset/internal/array)
+	$(ON_WASM) -skip '$(SLOW_ON_WASM)' $(addprefix ./nets/,art som kmeans mlp parzen knn models)
+	mkdir -p build && CGO_ENABLED=0 go test -vet=off -tags purego $(CHECKSUMS) >build/checksums.txt
+	$(ON_386) $(CHECKSUMS) | diff build/checksums.txt -
+	$(ON_WASM) $(CHECKSUMS) | diff build/checksums.txt -
+
 lint: tools $(LINT)
 	tools/shaders.sh --check
 	tools/assembly-check.sh
@@ -68,7 +83,7 @@ lint: tools $(LINT)
 
 tools:
 	@tools/install.sh libvulkan1 libvulkan-dev mesa-vulkan-drivers vulkan-validationlayers glslc spirv-tools \
-		$(WINDOW_PACKAGES) xvfb xauth x11-apps xdotool imagemagick chromium qemu-user gdal-bin
+		$(WINDOW_PACKAGES) xvfb xauth x11-apps xdotool imagemagick chromium qemu-user nodejs gdal-bin
 
 $(LINT):
 	@echo "Installing golangci-lint $(LINT_VERSION) into build/tools."

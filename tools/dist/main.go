@@ -21,45 +21,56 @@ import (
 
 const folder = "build/dist"
 
+type target struct{ name, system, processor, tags string }
+
+var targets = []target{
+	{"linux-amd64", "linux", "amd64", ""},
+	{"linux-arm64", "linux", "arm64", ""},
+	{"linux-amd64-static", "linux", "amd64", "nodl"},
+	{"linux-arm64-static", "linux", "arm64", "nodl"},
+	{"macos-amd64", "darwin", "amd64", ""},
+	{"macos-arm64", "darwin", "arm64", ""},
+	{"windows-amd64", "windows", "amd64", ""},
+	{"windows-arm64", "windows", "arm64", ""},
+}
+
 func main() {
 	log.SetFlags(0)
 	if err := errors.Join(os.RemoveAll(folder), os.MkdirAll(folder, 0o755)); err != nil {
 		log.Fatal(err)
 	}
 	var sums []byte
-	for _, system := range []string{"linux", "darwin", "windows"} {
-		for _, processor := range []string{"amd64", "arm64"} {
-			name, archive, err := build(system, processor)
-			if err == nil {
-				err = os.WriteFile(filepath.Join(folder, name), archive, 0o644)
-			}
-			if err != nil {
-				log.Fatalf("%s/%s: %v", system, processor, err)
-			}
-			sums = fmt.Appendf(sums, "%x  %s\n", sha256.Sum256(archive), name)
-			log.Printf("Wrote %s/%s.", folder, name)
+	for _, t := range targets {
+		name, archive, err := build(t)
+		if err == nil {
+			err = os.WriteFile(filepath.Join(folder, name), archive, 0o644)
 		}
+		if err != nil {
+			log.Fatalf("%s: %v", t.name, err)
+		}
+		sums = fmt.Appendf(sums, "%x  %s\n", sha256.Sum256(archive), name)
+		log.Printf("Wrote %s/%s.", folder, name)
 	}
 	if err := os.WriteFile(filepath.Join(folder, "SHA256SUMS"), sums, 0o644); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func build(system, processor string) (name string, archive []byte, _ error) {
+func build(t target) (name string, archive []byte, _ error) {
 	staging, err := os.MkdirTemp("", "vkann-dist")
 	if err != nil {
 		return "", nil, err
 	}
 	defer func() { _ = os.RemoveAll(staging) }()
-	name = fmt.Sprintf("vkann-%s-%s", strings.Replace(system, "darwin", "macos", 1), processor)
+	name = "vkann-" + t.name
 	inside := filepath.Join(staging, name)
 	goTool := func(arguments ...string) ([]byte, error) {
 		cmd := exec.Command("go", arguments...)
-		cmd.Env, cmd.Stderr = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+processor), os.Stderr
+		cmd.Env, cmd.Stderr = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+t.system, "GOARCH="+t.processor), os.Stderr
 		return cmd.Output()
 	}
-	_, buildErr := goTool("build", "-buildvcs=auto", "-trimpath", "-ldflags=-s -w", "-o", inside+"/", "./cmd/vkann")
-	modules, listErr := goTool("list", "-deps", "-f", "{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}", "./cmd/vkann")
+	_, buildErr := goTool("build", "-tags="+t.tags, "-buildvcs=auto", "-trimpath", "-ldflags=-s -w", "-o", inside+"/", "./cmd/vkann")
+	modules, listErr := goTool("list", "-tags="+t.tags, "-deps", "-f", "{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}", "./cmd/vkann")
 	goRoot, rootErr := goTool("env", "GOROOT")
 	licences, licencesErr := gatherLicences("Go " + string(goRoot) + string(modules))
 	readme, readmeErr := os.ReadFile("README.md")
@@ -67,7 +78,7 @@ func build(system, processor string) (name string, archive []byte, _ error) {
 		os.WriteFile(inside+"/README.md", readme, 0o644), os.WriteFile(inside+"/THIRD-PARTY.txt", licences, 0o644)); err != nil {
 		return "", nil, err
 	}
-	extension, archive, err := pack(os.DirFS(staging), system == "windows")
+	extension, archive, err := pack(os.DirFS(staging), t.system == "windows")
 	return name + extension, archive, err
 }
 

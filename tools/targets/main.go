@@ -42,7 +42,7 @@ func check(target string) error {
 		Env:       append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+processor),
 		Tests:     true,
 		ParseFile: parse,
-	}, "./cmd/...", "./nets/...", "./internal/...", "./cpuref", "./vk/...")
+	}, "./cmd/...", "./nets/...", "./internal/...", "./cpuref", "./vk/...", "./examples/...")
 	if err != nil {
 		return err
 	}

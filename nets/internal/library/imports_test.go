@@ -16,6 +16,7 @@ import (
 // Go's rule for internal folders already keeps each part's own packages to it.
 var mayImport = []struct{ part, allowed string }{
 	{"(cmd|tools)/.*", ".*"},
+	{"examples/.*", "nets(/[a-z]+)?|vk"}, // only what a user can
 	{"nets/(models|vision|validate)", "nets|nets/.*|" + contract},
 	{"nets/geotiff", "nets/dataset|internal/gdal|" + base},
 	{"nets/dataset/internal/.*", "nets/dataset/internal/.*|internal/gdal|" + base},
@@ -38,7 +39,7 @@ func goList(arguments ...string) []string {
 	cmd := exec.Command("go", append([]string{"list"}, arguments...)...)
 	cmd.Dir = "../../.."
 	// go test reuses a result until a file that the test itself opened changes, so list every folder of sources here too.
-	for _, part := range []string{"cmd", "cpuref", "internal", "nets", "spirv", "tools", "vk"} {
+	for _, part := range []string{"cmd", "cpuref", "examples", "internal", "nets", "spirv", "tools", "vk"} {
 		expect.Must(0, filepath.WalkDir(filepath.Join(cmd.Dir, part), func(_ string, _ fs.DirEntry, err error) error { return err }))
 	}
 	return strings.Split(strings.TrimSpace(strings.ReplaceAll(string(expect.Must(cmd.Output())), "github.com/vkann/vkann/", "./")), "\n")
