@@ -118,7 +118,7 @@ func (t *tableInput) next(ctx context.Context) (batch Batch, err error) {
 	if most := max(1, mostValues/r.expandedFeatures()); len(block.Values) > most*r.features {
 		block, t.rest = block.Cut(most, r.features)
 	}
-	batch.Values, batch.Remainders, batch.Labels, batch.place = block.Values, block.Remainders, block.Labels, block.Places.Name
+	batch.Values, batch.Remainders, batch.Labels, batch.place = block.Values, block.Remainders, block.Labels, block.Name
 	batch.Progress = cmp.Or(t.rows.Progress(), r.source.Progress())
 	batch.setTexts(&t.plan, t.notation, block.Texts)
 	return batch, nil

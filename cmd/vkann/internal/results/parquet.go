@@ -15,7 +15,7 @@ import (
 // parquetSink writes the columns of the CSV with their types. A skipped row has nulls after its identifiers.
 type parquetSink struct {
 	file    *outputs.File
-	writer  *parquet.Writer
+	writer  *parquet.GenericWriter[any]
 	columns []typedColumn
 	values  []parquet.Value
 }
@@ -129,7 +129,7 @@ func (w *Writer) newParquetSink(file *outputs.File) *parquetSink {
 		group.Group[name] = parquet.Optional(s.columns[i].node)
 		group.fields = append(group.fields, parquet.Group{name: group.Group[name]}.Fields()...)
 	}
-	s.writer = parquet.NewWriter(file, &parquet.WriterConfig{CreatedBy: outputs.ParquetCreator}, parquet.NewSchema("results", group),
+	s.writer = parquet.NewGenericWriter[any](file, &parquet.WriterConfig{CreatedBy: outputs.ParquetCreator}, parquet.NewSchema("results", group),
 		parquet.Compression(&parquet.Snappy), parquet.MaxRowsPerRowGroup(int64(max(1024, groupValues/len(s.columns)))))
 	return s
 }
