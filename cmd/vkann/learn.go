@@ -78,11 +78,12 @@ func (l *learning) stream(ctx context.Context, consume func(results.Part) error)
 		if l.saved, err = l.learner.Model(ctx); err != nil {
 			return err
 		}
-		first, classifies, clamped := l.saved, l.model.Legend().ByClass, 0
+		first, clamped := l.saved, 0
+		supervised := l.model.Kind() != "som" && (l.model.Legend().ByClass || l.model.Schema().Targets != nil)
 		stop := l.keepSaving(ctx)
 		err = l.read(ctx, device, l.learner, func(part results.Part) error {
-			if clamped += part.Clamped; classifies && part.Rows > 0 && part.Labels == nil {
-				return filename.Wrap(l.files[part.File], errors.New("it has no labels to learn from: name them with --label or --labels, or leave out --learn"))
+			if clamped += part.Clamped; supervised && part.Rows > 0 && part.Labels == nil && part.Targets == nil {
+				return filename.Wrap(l.files[part.File], errors.New("it has no labels or targets to learn from: give their column, or leave out --learn"))
 			}
 			if l.model.Legend().Scoring == trained.NoScore && part.Rows > 0 && part.Targets == nil {
 				return filename.Wrap(l.files[part.File], errors.New("it has no targets to learn from: name them with --target or --labels, or leave out --learn"))

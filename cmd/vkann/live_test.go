@@ -121,9 +121,15 @@ func TestLearnForEachKind(t *testing.T) {
 		prints(t, "classify --learn --missing skip --model m.bin more.csv", want)
 		contains(t, "inspect m.bin", "3: -1, =2+2, far")
 	}
+	write("flow.csv", "depth,flow\n0,10\n8,20\n")
+	write("more.csv", "depth,flow\n5,70\n5,80\n")
+	vkann(t, 0, "train knn --k 1 --target flow -o m.bin flow.csv")
+	prints(t, "classify --learn --model m.bin more.csv", "flow\n20\n70\n")
+	says(t, exitFailed, "classify --learn --model m.bin -", "it has no labels or targets to learn from")
+
 	vkann(t, 0, "train knn --k 1 --label site -o m.bin t.csv")
 	before := read("m.bin")
-	says(t, exitFailed, "classify --learn --model m.bin -", "it has no labels to learn from")
+	says(t, exitFailed, "classify --learn --model m.bin -", "it has no labels or targets to learn from")
 	says(t, exitUsage, "classify --learn --model m.bin -o r.npy t.csv", "--learn prints CSV")
 	says(t, exitUsage, "classify --learn --model m.bin p.png", "rows of tables")
 	expect.Equal(t, read("m.bin"), before)

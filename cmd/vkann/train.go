@@ -84,11 +84,16 @@ func (a *app) newTraining(kind kinds.Kind) *training {
 	return t
 }
 
-func (t *training) checkLabels() error {
+// unlabelled reports whether the command line rules out labels and targets.
+func (t *training) unlabelled() bool {
 	o := t.Input
-	if t.kind.Labels == kinds.Required && t.ResumePath == "" && o.Label == "" && o.LabelFile == "" && o.Masks == nil && o.Targets == nil && o.Pattern != nets.Image {
+	return t.ResumePath == "" && o.Label == "" && o.LabelFile == "" && o.Masks == nil && o.Targets == nil && o.Pattern != nets.Image
+}
+
+func (t *training) checkLabels() error {
+	if t.kind.Labels == kinds.Required && t.unlabelled() {
 		forNumbers := map[bool]string{true: "; or, to predict a number, --target COLUMN"}[t.kind.Regresses]
 		return usage.Errorf("%s needs labels: give --label COLUMN, --labels FILE or --mask FILE%s", t.cmd.Name(), forNumbers)
 	}
-	return t.kind.CheckTargets(o.Targets)
+	return t.kind.CheckTargets(t.Input.Targets)
 }

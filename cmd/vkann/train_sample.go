@@ -25,7 +25,7 @@ func (t *training) parseSample() error {
 	}
 	const mostPerClass = 1 << 15 // of the usual sample of a scene, which must have them for many classes
 	switch {
-	case (t.kind.Labels == kinds.NameClusters || t.Regression()) && t.perClass > 0:
+	case (t.kind.Labels == kinds.NameClusters || t.Regression() || t.unlabelled()) && t.perClass > 0:
 		t.mostPixels, t.perClass = t.perClass, 0
 	case t.sample == "all" || t.perClass > mostPerClass:
 		t.mostPixels = -1

@@ -24,7 +24,7 @@ func TestAFlagWithoutEffectGetsOneWarningAndChangesNothing(t *testing.T) {
 		"train mlp --hidden none" + table:               {"--activation relu"},
 		"train mlp --optimizer rprop" + table:           {"--order random"},
 		"train knn --k 1" + table:                       {"--epochs 3", "--order random", "--seed 2"},
-		"train parzen" + picture:                        {"--sample 5", "--delimiter ;", "--skip-rows 1", "--header no", "--decimal ,"},
+		"train parzen" + picture:                        {"--delimiter ;", "--skip-rows 1", "--header no", "--decimal ,"},
 		"train fuzzyart" + table:                        {"--seed 1"},
 		"train som" + table:                             {"--order random"},
 		"train som --resume map.bin" + table:            {"--seed 1"},

@@ -1,11 +1,10 @@
 package validate
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/stat"
 
@@ -58,7 +57,7 @@ func PermutationImportance(ctx context.Context, device *nets.Device, m nets.Pred
 	if all.Baseline, err = score(before); err != nil {
 		return all, err
 	}
-	x, sources := data.Select(seeded.Sequence(data.Rows)), schema.Sources()
+	x, sources, names := data.Select(seeded.Sequence(data.Rows)), schema.Sources(), schema.FeatureNames()
 	for i, source := range sources {
 		falls := make([]float64, repeats)
 		for repeat := range falls {
@@ -74,7 +73,11 @@ func PermutationImportance(ctx context.Context, device *nets.Device, m nets.Pred
 		}
 		moveColumn(x, data.Matrix, source, seeded.Sequence(data.Rows))
 		mean, spread := stat.PopMeanStdDev(falls, nil)
-		all.Columns = append(all.Columns, Importance{cmp.Or(source.Name, fmt.Sprint("feature ", i+1)), mean, spread})
+		name := names[source.First]
+		if source.Categories != nil {
+			name = strings.TrimSuffix(name, "="+source.Categories[0])
+		}
+		all.Columns = append(all.Columns, Importance{name, mean, spread})
 		if progress != nil {
 			progress(nets.Progress{Done: i + 1, Total: len(sources)})
 		}

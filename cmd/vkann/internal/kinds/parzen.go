@@ -83,6 +83,7 @@ func (k *parzenTrainer) Train(ctx context.Context, r *Run, device *nets.Device, 
 	if report.Tried > 0 && trained.IsRegression(model) {
 		r.Console.Say("sigma %.4g gives an r2 of %.4f on %d rows, each left out in turn", model.Config().Sigma, report.R2, report.Tried)
 	}
+	warnIfOwnRowsPass(r.Console, model)
 	return model, nil
 }
 

@@ -2,12 +2,23 @@ package kinds
 
 import (
 	"image/color"
+	"math"
 	"strconv"
 
+	"github.com/vkann/vkann/cmd/vkann/internal/console"
 	"github.com/vkann/vkann/cmd/vkann/internal/trained"
+	"github.com/vkann/vkann/nets/parzen"
 )
 
 func (m parzenModel) flagsAnomalies() bool { return m.model.Config().Contamination > 0 }
+
+// warnIfOwnRowsPass is for a window so narrow that its peak alone, 1/(N·(2πσ²)^(F/2)), is above the threshold.
+func warnIfOwnRowsPass(c *console.Console, m *parzen.Model) {
+	config, features := m.Config(), float64(len(m.Schema().Means))
+	if peak := -math.Log(float64(m.Len())) - features/2*math.Log(2*math.Pi*config.Sigma*config.Sigma); config.Contamination > 0 && peak >= m.Threshold() {
+		c.Warn("the threshold is for new rows: no training row will be flagged, since each lies under its own window; to search these rows, train on a part of them")
+	}
+}
 
 func (m parzenModel) anomalies() *trained.Grouping {
 	if !m.flagsAnomalies() {
