@@ -42,7 +42,11 @@ func (m narrowMLP) predictTiles(patterns, probabilities []float32, from, to int)
 		for lane := range rows {
 			in.set(lane, patterns[(first+lane)*stride:])
 		}
-		v.vote(r)
+		if rows <= panelWidth {
+			v.vote(r, panelWidth)
+		} else {
+			v.vote(r, tileRows)
+		}
 		for lane := range rows {
 			out.get(lane, probabilities[(first+lane)*classes:])
 		}

@@ -67,21 +67,25 @@ func (v *vision) Windows(ctx context.Context, f kernel.Frame, from, to int, feat
 
 func inCells(values []float32) panels { return panels{values, panelWidth, tileRows} }
 
-// vote fills the scratch's votes from its features.
-func (v *vision) vote(r *visionScratch) {
+// vote fills the scratch's votes from its features, in the first panelWidth lanes or in all tileRows.
+func (v *vision) vote(r *visionScratch, lanes int) {
 	clear(r.votes)
 	nets := 0
 	for weights := v.Weights; len(weights) > 0; nets++ {
-		x := r.features
-		for i, y := range r.values {
-			inputs, outputs := v.Sizes[i]+1, v.Sizes[i+1]
-			multiply(inCells(y), zeros, operand{weights, 1, outputs}, inCells(x), outputs, tileRows, inputs)
-			if i < len(r.values)-1 {
-				activate(v.Activation, y[:outputs*tileRows])
+		x := inCells(r.features)
+		for i, values := range r.values {
+			inputs, outputs, hidden, y := v.Sizes[i]+1, v.Sizes[i+1], i < len(r.values)-1, inCells(values)
+			if hidden && lanes < tileRows { // shorter cells, with ones of their own
+				y.row = lanes
+				copy(values[outputs*lanes:][:lanes], values[outputs*tileRows:])
+			}
+			multiply(y, zeros, operand{weights, 1, outputs}, x, outputs, lanes, inputs)
+			if hidden {
+				activate(v.Activation, y.head(outputs))
 			}
 			x, weights = y, weights[inputs*outputs:]
 		}
-		v.addProbabilities(r, x[:len(x)-tileRows])
+		v.addProbabilities(r, x.head(v.Outputs()))
 	}
 	if nets > 1 {
 		simd.Affine(r.votes, 1/float32(nets), 0)
@@ -113,7 +117,7 @@ func (v *vision) addProbabilities(r *visionScratch, z []float32) {
 func (v *vision) Classify(ctx context.Context, f kernel.Frame, classes []kernel.PixelClass) error {
 	defer kernel.Computing(ctx)()
 	return v.walk(ctx, f, 0, f.Height, v.Features(), func(r *visionScratch, pixel, count int) {
-		v.vote(r)
+		v.vote(r, tileRows)
 		found := classes[pixel:][:count]
 		clear(found)
 		for class := range int32(len(r.votes) / tileRows) {
@@ -130,7 +134,7 @@ func (v *vision) Track(ctx context.Context, f kernel.Frame, class, reach int) (k
 	defer kernel.Computing(ctx)()
 	v.levels = slices.Grow(v.levels[:0], f.Width*f.Height)[:f.Width*f.Height]
 	if err := v.walk(ctx, f, 0, f.Height, v.Features(), func(r *visionScratch, pixel, count int) {
-		v.vote(r)
+		v.vote(r, tileRows)
 		simd.Levels(r.levels, r.votes[class*tileRows:])
 		copy(v.levels[pixel:][:count], r.levels)
 	}); err != nil {

@@ -94,21 +94,19 @@ func (p Patterns) ScaleWithGaps(ctx context.Context, s *nets.Scaling, x nets.Mat
 	var broken atomic.Bool
 	err := parallel.For(ctx, p.Rows, scaleCost*p.Features, func(from, to int) {
 		rows := scaling.NewRows(s, x)
-		for i := from; i < to; i++ {
-			if p.scaleRow(i, s, &rows, rowAt(i)) >= 0 {
-				broken.Store(true)
-			}
+		if _, j := p.scaleRows(s, &rows, from, to, rowAt); j >= 0 {
+			broken.Store(true)
 		}
 	})
-	rows := scaling.NewRows(s, x)
-	for i := 0; broken.Load(); i++ {
-		if j := p.scaleRow(i, s, &rows, rowAt(i)); j >= 0 && scaling.IsGap(x, x.Row(rowAt(i))[j]) {
-			return invalid.Errorf("row %d has no values", rowAt(i)+1)
-		} else if j >= 0 {
-			return scaling.OutOfRange(rowAt(i), j, x.Row(rowAt(i))[j])
-		}
+	if !broken.Load() {
+		return err
 	}
-	return err
+	rows := scaling.NewRows(s, x)
+	i, j := p.scaleRows(s, &rows, 0, p.Rows, rowAt)
+	if v := x.Row(rowAt(i))[j]; !scaling.IsGap(x, v) {
+		return scaling.OutOfRange(rowAt(i), j, v)
+	}
+	return invalid.Errorf("row %d has no values", rowAt(i)+1)
 }
 
 // scaleCost is the work for one value.
@@ -117,36 +115,34 @@ const scaleCost = 4
 // scaleInTurn is ScaleWithGaps for a few rows from first on, without allocating. It reports whether all were in bounds.
 func (p Patterns) scaleInTurn(rows *scaling.Rows, s *nets.Scaling, x nets.Matrix, first int) (ok bool) {
 	rows.Take(s, x)
-	defer rows.Release()
-	for i := range p.Rows {
-		if p.scaleRow(i, s, rows, first+i) >= 0 {
-			return false
-		}
-	}
-	return true
+	_, j := p.scaleRows(s, rows, 0, p.Rows, func(i int) int { return first + i })
+	rows.Release()
+	return j < 0
 }
 
-// scaleRow fills row i from one of the rows, and returns the first feature that is out of bounds, or −1.
-func (p Patterns) scaleRow(i int, s *nets.Scaling, rows *scaling.Rows, from int) int {
-	row, offsets := rows.At(from)
-	scaled, gain := p.Row(i), s.Gain(row)
-	done := len(row) &^ 3
-	if done > 0 && !simd.Scale(scaled[:done], row, offsets, s.Span, gain, kernel.MaxValue) {
-		done = 0
-	}
-	gaps := 0
-	for j := done; j < len(row); j++ {
-		wide := (float64(row[j]) - offsets[j]) / s.Span[j] * gain
-		scaled[j] = float32(wide)
-		if math.Abs(wide) <= kernel.MaxValue {
-			continue
+// scaleRows fills some of p's rows. It stops at the first value that is out of bounds, and otherwise gives feature −1.
+func (p Patterns) scaleRows(s *nets.Scaling, rows *scaling.Rows, from, to int, rowAt func(int) int) (i, feature int) {
+	for i := from; i < to; i++ {
+		row, offsets := rows.At(rowAt(i))
+		scaled, gain := p.Values[i*p.Stride:][:len(row)], s.Gain(row)
+		done := len(row) &^ 3
+		if done > 0 && !simd.Scale(scaled[:done], row, offsets, s.Span, gain, kernel.MaxValue) {
+			done = 0
 		}
-		scaled[j], gaps = kernel.Gap, gaps+1
-		if !rows.IsGap(row[j]) || gaps == len(row) {
-			return j
+		gaps := 0
+		for j := done; j < len(row); j++ {
+			wide := (float64(row[j]) - offsets[j]) / s.Span[j] * gain
+			scaled[j] = float32(wide)
+			if math.Abs(wide) <= kernel.MaxValue {
+				continue
+			}
+			scaled[j], gaps = kernel.Gap, gaps+1
+			if !rows.IsGap(row[j]) || gaps == len(row) {
+				return i, j
+			}
 		}
 	}
-	return -1
+	return to, -1
 }
 
 // Within reports whether all values are finite, and at most bound from 0.
