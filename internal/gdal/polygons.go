@@ -85,7 +85,7 @@ func findField(dataset handle, field string) (layer handle, index int32, _ error
 	case field == "":
 		return 0, 0, fmt.Errorf("it holds polygons: %w; it has %.40q", ErrNoField, fields)
 	case layers == nil:
-		return 0, 0, fmt.Errorf("it has no field %.40q; it has %.40q", field, fields)
+		return 0, 0, fmt.Errorf("it has no field %.40q: %w; it has %.40q", field, ErrNoField, fields)
 	case len(layers) > 1:
 		return 0, 0, fmt.Errorf("the layers %.40q all have a field %.40q; save the one that you mean as a file of its own, as ogr2ogr does", layers, field)
 	}

@@ -83,13 +83,14 @@ func (r *Reader) attachLabels(ctx context.Context, batch *Batch) (err error) {
 		if err != nil {
 			return err
 		}
-		if r.isRegression() {
+		switch {
+		case r.isRegression():
 			if err := r.startTargetFile(ctx); err != nil {
 				return err
 			}
-		} else if r.labels.oneHot != "" {
+		case r.labels.oneHot != "":
 			r.noteOn(r.options.LabelFile, "the labels are one-hot, so a row's class is its column's %s", r.labels.oneHot)
-		} else if r.labels.lines != nil && r.labelsHaveHeader(ctx) {
+		case r.labels.lines != nil && r.labelsHaveHeader(ctx):
 			_, _ = r.labels.next() // just seen to be there
 		}
 	}

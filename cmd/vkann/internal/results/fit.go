@@ -95,7 +95,8 @@ func (f *fitting) fit() *Fit {
 		if s.miss == 0 {
 			s.R2 = 1
 		} else if s.spread > 0 {
-			s.R2 = max(-math.MaxFloat32, 1-math.Pow(s.miss/s.spread, 2)) // JSON has no infinity
+			share := s.miss / s.spread
+			s.R2 = max(-math.MaxFloat32, 1-share*share) // JSON has no infinity
 		}
 		fit.Targets = append(fit.Targets, s.TargetFit)
 		fit.R2, fit.RMSE, fit.MAE = fit.R2+s.R2/count, fit.RMSE+s.RMSE/count, fit.MAE+s.MAE/count
