@@ -64,7 +64,7 @@ func decodeWithGDAL(file []byte, refusal error) (*picture.Picture, error) {
 	if !slices.Contains([]string{"\xff\xd8", "BM", "II", "MM"}, string(file[:min(len(file), 2)])) {
 		return nil, refusal
 	}
-	dataset, err := gdal.OpenBytes(file)
+	dataset, err := gdal.OpenBytes(withShortBMPHeader(file))
 	if errors.Is(err, gdal.ErrMissing) {
 		return nil, fmt.Errorf("%w. More kinds are read through GDAL, and %w", refusal, err)
 	} else if err != nil {

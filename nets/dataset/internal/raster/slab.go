@@ -150,11 +150,11 @@ func (s *slabOf[T]) findNoData(plane []T, band gdal.Band) {
 		}
 	}
 	for _, value := range missing.Union(band.NoData, s.noData) {
-		if band.Type == gdal.Float32 {
-			value = float64(float32(value))
-		}
 		if sample := T(value); float64(sample) == value {
 			s.markEqual(plane, sample)
+		}
+		if rounded := float64(float32(value)); floating && rounded != value && (band.Type == gdal.Float32 || band.Type == gdal.Float64) {
+			s.markEqual(plane, T(rounded))
 		}
 	}
 }
