@@ -37,5 +37,14 @@ vkann track --model ball.bin --marked . frames/5.jpg
 convert 5.marked.png -quality 80 "$images/track-frame.jpg"
 convert mask.png -background gray -flatten -strip "$images/track-mask.png"
 
+go run -C "$images/../.." ./tools/scene "$scratch"
+vkann train mlp --mask areas.geojson --mask-field class -o land.bin scene.tif
+vkann eval --model land.bin --mask check.geojson --mask-field class scene.tif
+vkann classify --model land.bin -o map.tif scene.tif
+gdal_translate -q -ot Byte -b 5 -b 4 -b 3 -scale 0 4200 -a_nodata none scene.tif colour.png
+gdal_translate -q -expand rgba map.tif map.png
+convert colour.png -strip -quality 75 "$images/scene.jpg"
+convert map.png -strip PNG8:"$images/scene-map.png"
+
 xvfb-run -a -s '-screen 0 1280x800x24' bash -c "vkann view som --label vowel --topology hex --grid 14x10 '$data/vowels.csv' &
     xdotool search --sync --name 'vkann: trained' && xwd -root -silent | convert xwd:- -trim -strip -colors 255 '$images/view-som.png'; kill \$!"

@@ -23,6 +23,7 @@ type fileJob struct {
 
 var fileJobs = []fileJob{
 	{"file-npy", "C", "categories.npy", npyJob},
+	{"file-scene", "rasterio and scikit-learn", "map.tif", sceneJob},
 	{"file-jpeg", "baseline", "classes.png", jpegJob},
 }
 
