@@ -16,7 +16,7 @@ def load_net(path: str) -> MLPClassifier:
     layers = [rows[rows[:, 1] == layer] for layer in (0, 1)]
     tables = [layer[:, 4].reshape(-1, int(layer[:, 3].max()) + 1) for layer in layers]
     features, hidden, classes = len(tables[0]) - 1, tables[0].shape[1], np.arange(1, tables[1].shape[1] + 1, dtype=np.uint8)
-    net = MLPClassifier((hidden,)).partial_fit(np.zeros((len(classes), features), np.float32), classes, classes)
+    net = MLPClassifier((hidden,)).partial_fit(np.zeros((len(classes), features), np.float32), classes, classes=classes)
     net.coefs_, net.intercepts_ = [table[1:] for table in tables], [table[0] for table in tables]
     return net
 

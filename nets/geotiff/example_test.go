@@ -1,0 +1,68 @@
+package geotiff_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/vkann/vkann/internal/base/expect"
+	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/art"
+	"github.com/vkann/vkann/nets/dataset"
+	"github.com/vkann/vkann/nets/geotiff"
+)
+
+// writeMap classifies a scene a window at a time.
+func writeMap(ctx context.Context, device *nets.Device, model nets.Predictor, classes []geotiff.Class, scene, path string) error {
+	reader, err := dataset.Open([]string{scene}, dataset.Options{Model: new(model.Schema()), Device: device, AnyOrder: true})
+	if err != nil {
+		return err
+	}
+	defer reader.Close()
+	batch, err := reader.Next(ctx)
+	if err != nil {
+		return err
+	}
+	file, err := geotiff.Create(path, batch, geotiff.Layout{Classes: classes})
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	for ; err == nil; batch, err = reader.Next(ctx) {
+		p, err := model.Predict(ctx, device, batch.Matrix)
+		if err != nil {
+			return err
+		}
+		if err := file.Write(batch, p.Winners, nil); err != nil {
+			return err
+		}
+	}
+	if !errors.Is(err, io.EOF) {
+		return err
+	}
+	return file.Close()
+}
+
+func Example() {
+	const scene = "../../testdata/pictures/stripes-fax.tif"
+	ctx, device, folder := context.Background(), expect.Must(nets.Open("cpu")), expect.Must(os.MkdirTemp("", "example"))
+	defer device.Close()
+	defer os.RemoveAll(folder)
+	data, _, _ := dataset.Load(ctx, []string{scene}, dataset.Options{})
+	model, _, _ := art.Train(ctx, device, data, art.DefaultConfig())
+
+	path := filepath.Join(folder, "map.tif")
+	err := writeMap(ctx, device, model, []geotiff.Class{{Code: 11, Name: "dark"}, {Code: 311, Name: "light"}}, scene, path)
+
+	codes, _, _ := dataset.Load(ctx, []string{path}, dataset.Options{AllBands: true})
+	fmt.Println(codes.Values[6:10], err)
+	// Output: [11 11 311 311] <nil>
+}
+
+func ExampleCodes() {
+	fmt.Println(geotiff.Codes([]string{"-1", "0", "311"}), geotiff.Codes([]string{"07", "7"}), geotiff.Codes([]string{"1.5", "2", "wood"}))
+	// Output: [-1 0 311] [1 2] [1 2 3]
+}
