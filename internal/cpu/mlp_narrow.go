@@ -36,19 +36,31 @@ func (m narrowMLP) predictTiles(patterns, probabilities []float32, from, to int)
 	features, stride, classes := v.Features(), kernel.Stride(v.Features()), v.Results()
 	count, r := len(patterns)/stride, v.scratch(0, features)
 	defer v.scratches.Put(r)
-	in, out := tiles{values: r.features, features: features}, tiles{values: r.votes, features: classes}
 	for first := from * tileRows; first < min(count, to*tileRows); first += tileRows {
 		rows := min(tileRows, count-first)
-		for lane := range rows {
-			in.set(lane, patterns[(first+lane)*stride:])
-		}
+		transpose(r.features, tileRows, patterns[first*stride:], stride, rows, features)
 		if rows <= panelWidth {
 			v.vote(r, panelWidth)
 		} else {
 			v.vote(r, tileRows)
 		}
-		for lane := range rows {
-			out.get(lane, probabilities[(first+lane)*classes:])
+		transpose(probabilities[first*classes:], classes, r.votes, tileRows, classes, rows)
+	}
+}
+
+// transpose copies rows × cols of a matrix, four rows at a time. Each matrix comes with the distance between its rows.
+func transpose(to []float32, toRow int, from []float32, fromRow, rows, cols int) {
+	i := 0
+	for ; i+4 <= rows; i += 4 {
+		a, b, c, d := from[i*fromRow:][:cols], from[(i+1)*fromRow:][:cols], from[(i+2)*fromRow:][:cols], from[(i+3)*fromRow:][:cols]
+		for j := range a {
+			four := (*[4]float32)(to[j*toRow+i:])
+			four[0], four[1], four[2], four[3] = a[j], b[j], c[j], d[j]
+		}
+	}
+	for ; i < rows; i++ {
+		for j, v := range from[i*fromRow:][:cols] {
+			to[j*toRow+i] = v
 		}
 	}
 }

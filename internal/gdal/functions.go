@@ -126,6 +126,7 @@ var c struct {
 	OGR_F_GetFieldAsDouble     func(feature handle, field int32) float64
 	OGR_F_StealGeometry        func(feature handle) handle
 	OGR_F_Destroy              func(feature handle)
+	OGR_G_Area                 func(geometry handle) float64
 	OGR_G_IsEmpty              func(geometry handle) int32
 	OGR_G_GetLinearGeometry    func(geometry handle, stepDegrees float64, options handle) handle
 	OGR_G_Transform            func(geometry, transformation handle) int32

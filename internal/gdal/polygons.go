@@ -19,8 +19,8 @@ var ErrNoField = errors.New("name the field that holds the classes with --mask-f
 type Polygons struct {
 	// Classes has the field's values, in the order in which they came.
 	Classes []string
-	// Count is that of the shapes with a class, and Unlabelled of the others.
-	Count, Unlabelled int
+	// Count is that of the shapes with a class, and Unlabelled of the others. Shapeless counts the features without a geometry that can be used.
+	Count, Unlabelled, Shapeless int
 	// SystemAssumed is set if the shapes or the raster have no reference system, so that both are taken to have the same.
 	SystemAssumed bool
 	// System is the name of the shapes' own.
@@ -117,6 +117,7 @@ func (p *Polygons) read(layer handle, field int32, place *Place, raster image.Re
 		var bounds image.Rectangle
 		switch {
 		case geometry == 0:
+			p.Shapeless++
 		case label == "":
 			p.Unlabelled++
 		default:
@@ -171,11 +172,14 @@ func labelOf(feature handle, field int32, isReal bool) string {
 func geometryOf(feature handle) handle {
 	own := c.OGR_F_StealGeometry(feature)
 	defer c.OGR_G_DestroyGeometry(own)
-	if own == 0 || c.OGR_G_IsEmpty(own) != 0 {
+	if own == 0 || c.OGR_G_IsEmpty(own) != 0 || hasNaN(own) {
 		return 0
 	}
 	return c.OGR_G_GetLinearGeometry(own, 0, 0)
 }
+
+// hasNaN goes by the area, which any corner enters. A point or a line has none, which GDAL only warns of.
+func hasNaN(geometry handle) bool { return math.IsNaN(c.OGR_G_Area(geometry)) }
 
 func boundsOf(geometry handle, toPixels [6]float64) (bounds image.Rectangle) {
 	var envelope [4]float64

@@ -52,7 +52,7 @@ func (r *Reader) openMask(path string, batch *Batch) (err error) {
 		}
 		r.mask.path = path
 	}
-	r.mask.file = r.opened
+	r.mask.file, r.scene = r.opened, r.scene || !r.mask.painted && batch.Place != nil
 	m, input, place := r.mask, filename.Display(r.path()), (*gdal.Place)(batch.Place)
 	const cure = "gdalwarp -r near, with the scene's -t_srs, -te and -ts, puts it on the scene's grid"
 	switch sameSize := m.size == image.Pt(batch.Width, batch.Height); {

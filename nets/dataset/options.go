@@ -41,7 +41,7 @@ type Options struct {
 	// MaskField says that the masks are polygons, and names the field that holds their classes.
 	MaskField string
 	// LabelledOnly leaves out a scene's pixels that the mask does not label, and whole windows of them.
-	// A scene is a raster that is read by its own bands or only by GDAL, or any picture under polygons.
+	// A scene is a raster that is read by its own bands or only by GDAL, any picture under polygons, and one with a place under a label raster.
 	LabelledOnly bool
 	// Ignore lists columns to leave out, as Label does.
 	Ignore []string

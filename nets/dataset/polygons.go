@@ -51,6 +51,9 @@ func (r *Reader) openPolygons(path string, batch *Batch) (mask, error) {
 	if p.Unlabelled > 0 && r.mask.path != path {
 		r.noteOn(path, "left out %d of its shapes, whose field %.40q is empty", p.Unlabelled, field)
 	}
+	if p.Shapeless > 0 && r.mask.path != path {
+		r.noteOn(path, "left out %d of its features, whose geometry is missing or damaged", p.Shapeless)
+	}
 	r.scene = true
 	if scan, can := r.input.(*scanInput); can && r.options.LabelledOnly {
 		scan.scanner.Wanted = p.Touch

@@ -142,6 +142,9 @@ func (r *Batcher[K, S]) prepare(ctx context.Context, b *Batch[K, S], x nets.Matr
 	if parallel.Small(rows, scaleCost*x.Cols) && b.Scaled.scaleInTurn(&b.source, &r.common.Scaling, x, first) {
 		return nil
 	}
+	if b.Scaled.scaleInRuns(ctx, &r.common.Scaling, x, first) {
+		return nil
+	}
 	return b.Scaled.ScaleWithGaps(ctx, &r.common.Scaling, x, From(first))
 }
 

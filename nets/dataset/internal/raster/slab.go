@@ -160,8 +160,14 @@ func (s *slabOf[T]) findNoData(plane []T, band gdal.Band) {
 }
 
 func (s *slabOf[T]) markEqual(plane []T, value T) {
-	for pixel, v := range plane {
-		if v == value {
+	for pixel := 0; pixel < len(plane); pixel++ {
+		for len(plane)-pixel > 8 { // most pixels have data
+			if v := (*[8]T)(plane[pixel:]); v[0] == value || v[1] == value || v[2] == value || v[3] == value || v[4] == value || v[5] == value || v[6] == value || v[7] == value {
+				break
+			}
+			pixel += 8
+		}
+		if plane[pixel] == value {
 			s.markAbsent(pixel)
 		}
 	}
