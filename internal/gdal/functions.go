@@ -18,6 +18,8 @@ type controlPoint struct {
 }
 
 // c has the C functions, each under its own name.
+//
+//nolint:revive // some of C's names have underscores
 var c struct {
 	GDALVersionInfo     func(request string) string
 	GDALSetCacheMax64   func(bytes int64)

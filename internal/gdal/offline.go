@@ -23,7 +23,11 @@ var vectorDrivers = []string{"GeoJSON", "GeoJSONSeq", "GPKG", "ESRI Shapefile", 
 var localFileSystems = []string{"/vsimem/", "/vsisubfile/", "/vsigzip/", "/vsizip/", "/vsitar/"}
 
 // fileCallbacks is the start of VSIFilesystemPluginCallbacksStruct.
-type fileCallbacks struct{ data, stat, unlink, rename, mkdir, rmdir, readDir, open uintptr }
+type fileCallbacks struct {
+	_, stat uintptr
+	_       [5]uintptr // unlink, rename, mkdir, rmdir and read_dir
+	open    uintptr
+}
 
 func goOffline() error {
 	for i := c.GDALGetDriverCount() - 1; i >= 0; i-- {

@@ -91,7 +91,7 @@ func TestWindowsPassOverNoData(t *testing.T) {
 func TestASampleKeepsRareClassesWhole(t *testing.T) {
 	t.Chdir(t.TempDir())
 	gdaltest.Write(t, "a.tif", 200, 100, gdaltest.Values(200, 100, 1, func(x, y, _ int) float32 { return float32(200*y + x) }), "")
-	gdaltest.Write(t, "labels.tif", 200, 100, gdaltest.Values(200, 100, 1, func(x, y, _ int) float32 { return float32(min(1, x) + min(1, x/100)) }), "-ot Byte -a_nodata 1")
+	gdaltest.Write(t, "labels.tif", 200, 100, gdaltest.Values(200, 100, 1, func(x, _, _ int) float32 { return float32(min(1, x) + min(1, x/100)) }), "-ot Byte -a_nodata 1")
 	data, report := loadRaster(t, "a.tif", dataset.Options{Masks: []string{"labels.tif"}, LabelledOnly: true, Sample: 1000})
 	counts, rowSum := map[string]int{}, 0
 	for i, label := range data.Labels {

@@ -30,7 +30,7 @@ func writeMap(ctx context.Context, device *nets.Device, model nets.Predictor, cl
 	if err != nil {
 		return err
 	}
-	defer file.Close()
+	defer func() { _ = file.Close() }() // after a failure
 	for ; err == nil; batch, err = reader.Next(ctx) {
 		p, err := model.Predict(ctx, device, batch.Matrix)
 		if err != nil {
@@ -50,7 +50,7 @@ func Example() {
 	const scene = "../../testdata/pictures/stripes-fax.tif"
 	ctx, device, folder := context.Background(), expect.Must(nets.Open("cpu")), expect.Must(os.MkdirTemp("", "example"))
 	defer device.Close()
-	defer os.RemoveAll(folder)
+	defer func() { _ = os.RemoveAll(folder) }()
 	data, _, _ := dataset.Load(ctx, []string{scene}, dataset.Options{})
 	model, _, _ := art.Train(ctx, device, data, art.DefaultConfig())
 

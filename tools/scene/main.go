@@ -13,6 +13,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -122,7 +123,7 @@ func polygons(side int, seed uint64) []byte {
 }
 
 func main() {
-	arguments := append(os.Args[1:], "500")
+	arguments := slices.Concat(os.Args[1:], []string{"500"})
 	side, err := strconv.Atoi(arguments[min(1, len(arguments)-1)])
 	if len(os.Args) < 2 || len(os.Args) > 3 || err != nil || side < 100 {
 		log.Fatal("usage: scene FOLDER [SIDE, from 100]")

@@ -128,8 +128,7 @@ func (s *Scanner) Progress() float64 {
 // Close waits for the slab that is being read.
 func (s *Scanner) Close() {
 	if s.reading != nil {
-		<-s.reading
-		s.reading = nil
+		_, s.reading = <-s.reading, nil // nobody wants that slab, or its error
 	}
 }
 
