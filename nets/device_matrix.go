@@ -82,6 +82,11 @@ func (m *DeviceMatrix) Matrix() Matrix {
 	return Matrix{Rows: s.Rows, Cols: s.Cols, Values: s.Values, OnDevice: m}
 }
 
+// unusable is the result of a method that cannot return an error. Each call that can then gives one for it.
+func unusable(rows, cols int) Matrix {
+	return Matrix{Rows: rows, Cols: cols, OnDevice: new(DeviceMatrix)}
+}
+
 // Buffer returns the float32 values, row after row with no padding, for a shader to read or write. It is nil on cpu and ref.
 // It is closed with m.
 func (m *DeviceMatrix) Buffer() *vk.Buffer { return vulkan.BufferOf(m.storage().Matrix) }

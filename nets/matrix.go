@@ -16,8 +16,8 @@ type Matrix struct {
 	Remainders map[int][]float64
 	// Gaps says that NaN stands for a missing value, which a map or k-means passes over. Other nets refuse NaN, as all do without it.
 	Gaps bool
-	// OnDevice is set by [DeviceMatrix.Matrix]. Values is then not for the caller to read, and neither are the rows:
-	// Row, At, Slice and Select are for a matrix on the host.
+	// OnDevice is set by [DeviceMatrix.Matrix]. The rows are then not for the caller to read, through Values, Row or At,
+	// and every call refuses a part that Slice or Select makes: Download the matrix first.
 	OnDevice *DeviceMatrix
 }
 
@@ -75,6 +75,9 @@ func (m Matrix) T() mat.Matrix { return mat.Transpose{Matrix: m} }
 
 // Slice returns the rows from up to to, without copying them.
 func (m Matrix) Slice(from, to int) Matrix {
+	if m.OnDevice != nil {
+		return unusable(to-from, m.Cols)
+	}
 	part := Matrix{Rows: to - from, Cols: m.Cols, Values: m.Values[from*m.Cols : to*m.Cols], Gaps: m.Gaps}
 	if m.Remainders != nil {
 		part.Remainders = make(map[int][]float64, len(m.Remainders))
@@ -87,6 +90,9 @@ func (m Matrix) Slice(from, to int) Matrix {
 
 // Select copies some rows, with their remainders.
 func (m Matrix) Select(rows []int) Matrix {
+	if m.OnDevice != nil {
+		return unusable(len(rows), m.Cols)
+	}
 	part := Matrix{Rows: len(rows), Cols: m.Cols, Values: make([]float32, len(rows)*m.Cols), Gaps: m.Gaps}
 	for i, row := range rows {
 		copy(part.Row(i), m.Row(row))

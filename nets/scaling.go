@@ -53,8 +53,11 @@ func (s *Scaling) Gain(row []float32) float64 {
 	return 1
 }
 
-// Apply returns rows in scaled space, where a model's weights are. They must have the model's features.
+// Apply returns rows in scaled space, where a model's weights are. They must have the model's features, and be on the host.
 func (s *Scaling) Apply(x Matrix) Matrix {
+	if x.OnDevice != nil {
+		return unusable(x.Rows, x.Cols)
+	}
 	scaled := Matrix{Rows: x.Rows, Cols: x.Cols, Values: make([]float32, len(x.Values)), Gaps: x.Gaps}
 	for i := range x.Rows {
 		gain := s.Gain(x.Row(i))
@@ -73,6 +76,9 @@ func (s *Scaling) Apply(x Matrix) Matrix {
 // Invert returns scaled rows in the data's own units, with remainders for the precise features.
 // Unit scaling cannot be undone, and stays.
 func (s *Scaling) Invert(scaled Matrix) Matrix {
+	if scaled.OnDevice != nil {
+		return unusable(scaled.Rows, scaled.Cols)
+	}
 	x := Matrix{Rows: scaled.Rows, Cols: scaled.Cols, Values: make([]float32, len(scaled.Values))}
 	for i, v := range scaled.Values {
 		x.Values[i] = float32(s.Offset[i%x.Cols] + float64(v)*s.Span[i%x.Cols])

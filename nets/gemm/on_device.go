@@ -14,11 +14,11 @@ import (
 func multiplyOnDevice(ctx context.Context, device *nets.Device, p kernel.Product, a, b nets.Matrix, bias []float32, into *nets.DeviceMatrix) (nets.Matrix, error) {
 	if into == nil {
 		result, err := device.NewMatrix(p.Batch*p.M, p.N)
-		defer result.Close()
-		if err == nil {
-			_, err = multiplyOnDevice(ctx, device, p, a, b, bias, result)
-		}
 		if err != nil {
+			return nets.Matrix{}, err
+		}
+		defer result.Close()
+		if _, err := multiplyOnDevice(ctx, device, p, a, b, bias, result); err != nil {
 			return nets.Matrix{}, err
 		}
 		return result.Download()

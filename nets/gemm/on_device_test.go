@@ -51,7 +51,7 @@ func TestMatricesThatAProductCannotUseAreRefused(t *testing.T) {
 			{x, expect.Must(device.NewMatrix(1, 4)), nets.ErrInvalid, "the result is 2x2"},
 			{x, elsewhere, nets.ErrInvalid, "another device"},
 			{elsewhere, nil, nets.ErrInvalid, "a: the matrix is on another device"},
-			{x, new(nets.DeviceMatrix), nets.ErrInvalid, "another device"},
+			{x, new(nets.DeviceMatrix), nets.ErrInvalid, "has no values"},
 			{x, closed, nets.ErrClosed, "after Close"},
 			{closed, nil, nets.ErrClosed, "after Close"},
 		} {

@@ -99,7 +99,7 @@ func onEachMatrixDevice(t *testing.T, test func(*testing.T, *nets.Device)) {
 
 func TestEveryNetTakesRowsOnItsDevice(t *testing.T) {
 	onEachMatrixDevice(t, func(t *testing.T, device *nets.Device) {
-		data := spreadRows(600, 10, 1)
+		data := spreadRows(300, 10, 1)
 		data.Scale = nets.Scale{Method: nets.MinMax}
 		for name, n := range allNets() {
 			t.Run(name, func(t *testing.T) {
@@ -151,10 +151,14 @@ func TestRowsOnADeviceTakeEachRarerPath(t *testing.T) {
 		agrees := func(name string, data nets.Data, train func(nets.Data) (nets.Model, error)) {
 			t.Run(name, func(t *testing.T) { staysAndAgrees(t, device, data, train) })
 		}
-		fuzzy := func(data nets.Data) (nets.Model, error) { return modelOf(art.Train(ctx, device, data, art.DefaultConfig())) }
+		fuzzy := func(data nets.Data) (nets.Model, error) {
+			return modelOf(art.Train(ctx, device, data, art.DefaultConfig()))
+		}
 		agrees("unit scaling", unit, fuzzy)
 		agrees("wide rows", spreadRows(400, 70, 1), fuzzy)
-		agrees("resuming with values to clamp", plain, func(data nets.Data) (nets.Model, error) { return modelOf(narrow.Resume(ctx, device, data, narrow.Config())) })
+		agrees("resuming with values to clamp", plain, func(data nets.Data) (nets.Model, error) {
+			return modelOf(narrow.Resume(ctx, device, data, narrow.Config()))
+		})
 		agrees("regression", targets, func(data nets.Data) (nets.Model, error) { return modelOf(mlp.Train(ctx, device, data, m)) })
 		agrees("tiny values", tiny, func(data nets.Data) (nets.Model, error) { return modelOf(kmeans.Train(ctx, device, data, k)) })
 		agrees("an empty cluster", plain, func(data nets.Data) (nets.Model, error) { return modelOf(kmeans.Train(ctx, device, data, far)) })
@@ -203,7 +207,9 @@ func TestBadRowsOnADeviceGetTheHostsErrors(t *testing.T) {
 						expect.Equal(t, []any{fmt.Sprint(got), errors.Is(got, nets.ErrInvalid)}, []any{want.Error(), true})
 					}
 				}
-				classify := func(device *nets.Device, data nets.Data) error { return second(n.classify(ctx, device, m, data.Matrix)) }
+				classify := func(device *nets.Device, data nets.Data) error {
+					return second(n.classify(ctx, device, m, data.Matrix))
+				}
 				train := func(device *nets.Device, data nets.Data) error { return second(n.train(ctx, device, data, nil)) }
 				for _, bad := range []float32{float32(math.NaN()), float32(math.Inf(-1)), 3e38} {
 					sameError(bad, classify)
@@ -235,6 +241,10 @@ func TestCallsThatReadRowsOnTheHostSaySo(t *testing.T) {
 		trial := func(context.Context, *nets.Device, nets.Data) (nets.Predictor, error) { return m, nil }
 		for _, err := range []error{
 			second(learner.Learn(ctx, data)),
+			second(m.Classify(ctx, device, data.Slice(1, 3))),
+			second(m.Classify(ctx, device, m.Scaling().Apply(data.Matrix))),
+			second(m.Classify(ctx, device, m.Scaling().Invert(data.Matrix))),
+			nettest.Failed(knn.Train(ctx, device, data.Subset([]int{4, 3, 2, 1, 0}), knn.DefaultConfig())),
 			second(som.NewLearner(ctx, device, data, s)),
 			second(validate.PermutationImportance(ctx, device, m, data, 1, nil)),
 			nettest.Failed(validate.Tune(ctx, device, data, []validate.Trial{trial}, validate.Config{Folds: 2})),

@@ -21,7 +21,9 @@ func CheckOn(device *nets.Device, x nets.Matrix, features int) error {
 	switch s := (*kernel.MatrixHandle)(x.OnDevice).Storage(); {
 	case s.Closed:
 		return fmt.Errorf("the matrix or its device %w", nets.ErrClosed)
-	case s.Device == nil || s.Device != (*kernel.Handle)(device):
+	case s.Device == nil:
+		return invalid.Errorf("the matrix has no values: one on a device cannot be sliced, selected from or scaled, so Download it first")
+	case s.Device != (*kernel.Handle)(device):
 		return invalid.Errorf("the matrix is on another device; Download it, and Upload it to this one")
 	case x.Rows != s.Rows || x.Cols != s.Cols || len(x.Values) != len(s.Values) || x.Gaps || len(x.Remainders) > 0:
 		return invalid.Errorf("a matrix on a device keeps the %d rows and %d columns that its Matrix method gives, and has no gaps or remainders", s.Rows, s.Cols)
