@@ -6,7 +6,9 @@ import (
 	"math"
 	"math/rand/v2"
 	"reflect"
+	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"testing"
 
@@ -66,7 +68,8 @@ func newCallCase[M classifying[Result], K intoClassifier[Result], C, Report, Res
 	}}
 }
 
-func randomRows(rows, cols int) nets.Data {
+func randomRows(cols int) nets.Data {
+	const rows = 600
 	random, data := rand.New(rand.NewPCG(3, 4)), nets.Data{Matrix: nets.Matrix{Rows: rows, Cols: cols}}
 	for i := range rows {
 		data.Labels = append(data.Labels, strconv.Itoa(i%3))
@@ -79,9 +82,9 @@ func randomRows(rows, cols int) nets.Data {
 
 // callCases has each kind, and then each other way through the cpu's kernels.
 func callCases() []callCase {
-	data, wide := randomRows(600, 4), randomRows(600, 40)
+	data, wide := randomRows(4), randomRows(40)
 	plain, numbers := nets.Data{Matrix: data.Matrix}, nets.Data{Matrix: data.Matrix, Targets: make([][]float64, 5)}
-	gaps, timed := randomRows(600, 4), randomRows(600, 4)
+	gaps, timed := randomRows(4), randomRows(4)
 	gaps.Gaps, timed.Remainders, timed.Schema.Precise = true, map[int][]float64{0: make([]float64, 600)}, map[int]float64{0: 0}
 	for i := range data.Rows {
 		for t := range numbers.Targets {
@@ -177,6 +180,21 @@ func TestCallsGiveTheSameBitsForAnyNumberOfRows(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestCallsOfSeveralBatchesPutEachRowInItsPlace(t *testing.T) {
+	for _, test := range callCases() {
+		if !test.typical && !strings.HasSuffix(test.name, "regression") {
+			continue
+		}
+		c, few := test.open(t, nettest.Open(t, "cpu")), test.queries()
+		copies := 1<<21/len(few.Values) + 2 // a batch has at most 2²¹ values
+		many := nets.Matrix{Rows: copies * few.Rows, Cols: few.Cols, Values: slices.Repeat(few.Values, copies)}
+		got, want := reflect.ValueOf(c.classify(t.Context(), many)), reflect.ValueOf(c.classify(t.Context(), few))
+		for _, first := range []int{0, many.Rows - few.Rows} {
+			expect.Equal(t, rowsOf(got, many.Rows, first, first+few.Rows), rowsOf(want, few.Rows, 0, few.Rows))
+		}
 	}
 }
 
