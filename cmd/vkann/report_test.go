@@ -100,7 +100,7 @@ func TestAClassifiersReportHasItsMeasures(t *testing.T) {
 	page := reported(t, "--model m.bin --missing skip test.csv")
 	page.says(t, "2 columns of a table, 1 of them categorical Training rows 4 Label column site Classes 4: a, b, c, d Identifiers plot Scaling standard",
 		"20 rows of test.csv", "Accuracy 75.0% of 20 labelled rows", "Warning: skipped 1 row", "given rows a b 3 c a 2", "a 15 85.7% 80.0% 82.8% 70.6%",
-		"depth 3 0 9 soil clay 75%, sand 25%", "k 1 kind knn")
+		"depth 3 0 9", "soil 2 clay 75%, sand 25%", "k 1 kind knn")
 	matrix := page.section("Confusion matrix").svg(t, 0)
 	expect.Equal(t, matrix.textOn(matrix.cells(4))[:12], []string{"12", "3", "", "", "", "1", "", "", "2", "", "2", ""})
 	depth := printedJSON[struct {
@@ -159,6 +159,7 @@ func TestAReportShowsPictures(t *testing.T) {
 	vkann(t, 0, "train artmap --features image -o m.bin all")
 	page := reported(t, "--model m.bin all")
 	centre, importance := page.section("Profiles").picture(1), page.section("Importance").picture(0)
+	page.says(t, "fall spread x 1, y 0, band ")
 	expect.Equal(t, []string{hexColour(centre.At(0, 0)), hexColour(centre.At(1, 0))}, []string{"00FF00", "0000FF"})
 	expect.Equal(t, []string{hexColour(importance.At(0, 0)), hexColour(importance.At(1, 0))}, heatColours(0, 1, 0, 1))
 }
@@ -175,7 +176,7 @@ func TestALargeReportSaysWhatItLeavesOut(t *testing.T) {
 	write("t.csv", table.String())
 	vkann(t, 0, "train som --label 211 --grid 6x5 --clusters 30 --epochs 2 --init random -o m.bin t.csv")
 	page := reported(t, "--model m.bin --importance=false t.csv")
-	page.says(t, "and 1080 more", "100 of 210 columns", "24 of 210 planes", "25 of the 1100 classes", "200 of 1100 classes", "largest 24 of 30 clusters",
+	page.says(t, "Classes 1100: class 0, class 1, class 10, class 100, class 1000, class 1001, class 1002 and 1093 more", "100 of 210 columns", "24 of 210 planes", "25 of the 1100 classes", "200 of 1100 classes", "largest 24 of 30 clusters",
 		"40 of 210 columns", "first 200 of 210 columns", "The key to the 1100 classes is left out")
 	if planes := page.all(`data-column="feature (\d+)"`); len(planes) != 24 || slices.ContainsFunc(planes, func(n string) bool { return parseNumber(n) <= 100 }) {
 		t.Error("the planes are of the columns", planes)

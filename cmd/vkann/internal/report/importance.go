@@ -40,13 +40,20 @@ func (w *writer) addImportance(context.Context) error {
 	s := section{Title: title, Guide: fmt.Sprintf("Each column in turn was shuffled among the rows, to see how far the %s falls from %s. "+
 		"The longer the bar, the more the model relies on the column. The black line is one standard deviation each way, over the shuffles. "+
 		"Columns that say the same thing hide each other.", measure, trained.Number(all.Baseline, 0))}
-	columns := results.ByImportance(all)
+	columns := results.ByImportance(w.withPixelNames(*all))
 	if len(columns) > mostImportant {
-		s.LeftOut = []string{fmt.Sprintf("The table has the %d most important of %d columns; 'vkann eval --importance' lists them all.", mostImportant, len(columns))}
-		columns = columns[:mostImportant]
+		columns = slices.DeleteFunc(columns[:mostImportant], func(c validate.Importance) bool { return c.Mean <= 0 })
+		s.LeftOut = []string{fmt.Sprintf("The table has the %d most important of %d columns; 'vkann eval --importance' lists them all.", len(columns), len(all.Columns))}
+	}
+	if len(columns) == 0 {
+		s.LeftOut = []string{fmt.Sprintf("None of the %d columns lowered the score by itself, so there are no bars.", len(all.Columns))}
 	}
 	if in := w.Input; in.Shuffled < in.Eligible {
-		s.LeftOut = append(s.LeftOut, fmt.Sprintf("It was measured on %d of the %d rows, taken at random.", in.Shuffled, in.Eligible))
+		s.LeftOut = append(s.LeftOut, fmt.Sprintf("It was measured on %d of the %d rows, taken at random, so a very small fall may be chance.", in.Shuffled, in.Eligible))
+	}
+	if len(columns) == 0 {
+		w.add(s)
+		return nil
 	}
 	var low, high float64
 	for _, c := range columns {
@@ -64,6 +71,20 @@ func (w *writer) addImportance(context.Context) error {
 	}
 	w.add(s)
 	return nil
+}
+
+// withPixelNames names a whole picture's columns by their places.
+func (w *writer) withPixelNames(all validate.Importances) *validate.Importances {
+	if s := w.schema; s.Pattern == nets.Image && s.Columns == nil {
+		all.Columns = slices.Clone(all.Columns)
+		for j, bands := 0, len(all.Columns)/(s.Width*s.Height); j < len(all.Columns); j++ {
+			all.Columns[j].Column = fmt.Sprintf("x %d, y %d", j/bands%s.Width, j/bands/s.Width)
+			if bands > 1 {
+				all.Columns[j].Column += fmt.Sprint(", band ", 1+j%bands)
+			}
+		}
+	}
+	return &all
 }
 
 // importantPixels adds up the bands of each pixel of a whole picture.

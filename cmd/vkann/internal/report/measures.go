@@ -22,11 +22,11 @@ func (w *writer) addMeasures(context.Context) error {
 	}
 	m := w.Input.Measures
 	s := section{Title: "Measures", Warnings: w.Input.Warnings, Guide: "The model was run on " + console.Count(m.Rows, "row", "rows") + " of " +
-		list(w.Input.Names, mostListed) + ". If it was trained on those same rows, expect it to do worse on new ones."}
+		list(w.Input.Names) + ". If it was trained on those same rows, expect it to do worse on new ones."}
 	add := func(name, value, meaning string) { s.Scores = append(s.Scores, score{name, value, meaning}) }
 	if m.Accuracy != nil {
 		largest := slices.MaxFunc(m.Classes, func(a, b results.Class) int { return a.Rows - b.Rows })
-		add("Accuracy", percent(*m.Accuracy), fmt.Sprintf("of %s got the true class. Always naming the largest class would get %s.",
+		add("Accuracy", percent(*m.Accuracy), fmt.Sprintf("of %s are right. The largest class alone is %s.",
 			console.Count(m.Labelled, "labelled row", "labelled rows"), percent(float64(largest.Rows)/float64(m.Labelled))))
 		add("Kappa", fmt.Sprintf("%.3f", *m.Kappa), "0 is no better than chance, and 1 is always right.")
 	}
@@ -73,17 +73,18 @@ func (w *writer) addClasses(context.Context) error {
 	s := section{Title: "Confusion matrix", Guide: "A row is a true class, and a column the class that the model gave. " +
 		"The diagonal counts the right answers, and every other cell one kind of mistake."}
 	labels := confusedClasses(m.Classes, mistakes)
-	counts := make([][]int, len(labels))
+	counts, short := make([][]int, len(labels)), make([]string, len(labels))
 	for i, truth := range labels {
+		short[i] = shorten(truth, 21)
 		for _, answer := range labels {
 			counts[i] = append(counts[i], m.Given(truth, answer))
 		}
 	}
 	source, err := embedded(".svg", func(to io.Writer, format chart.Format) error {
-		return chart.WriteConfusion(to, format, percent(*m.Accuracy)+" right", labels, counts)
+		return chart.WriteConfusion(to, format, percent(*m.Accuracy)+" right", short, counts)
 	})
-	s.Figures = []figure{{Source: source}}
-	if len(labels) > 8 { // which a phone cannot show at once
+	s.Layout, s.Figures = "square", []figure{{Source: source}}
+	if len(labels) > 12 { // which a phone cannot show at once
 		s.Layout = "wide"
 	}
 	if len(labels) < len(m.Classes) {

@@ -16,18 +16,22 @@ import (
 	"github.com/vkann/vkann/nets"
 )
 
-const mostListed, mostTableRows = 20, 200
+const mostTableRows = 200
 
-// list joins the first of a user's names, and counts the rest.
-func list(names []string, most int) string {
-	var shown []string
-	for _, text := range names[:min(len(names), most)] {
-		shown = append(shown, name(text))
+// list joins as many of a user's names as fit in a line or two, and counts the rest.
+func list(names []string) (text string) {
+	const room = 80
+	for i, next := range names {
+		switch next = shorten(next, room); {
+		case i == 0:
+			text = next
+		case len(text)+len(next) > room:
+			return fmt.Sprintf("%s and %d more", text, len(names)-i)
+		default:
+			text += ", " + next
+		}
 	}
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(shown, ", "), len(names)-most)
-	}
-	return strings.Join(shown, ", ")
+	return text
 }
 
 func (w *writer) addModel(context.Context) error {
@@ -43,13 +47,13 @@ func (w *writer) addModel(context.Context) error {
 	}
 	add("Label column", name(schema.Label))
 	if classes := w.Model.Classes(); len(classes) > 0 {
-		add("Classes", fmt.Sprintf("%d: %s", len(classes), list(classes, mostListed)))
+		add("Classes", fmt.Sprintf("%d: %s", len(classes), list(classes)))
 	}
-	add("Predicts", list(schema.Targets, mostListed))
-	add("Identifiers", list(schema.IDs, mostListed))
+	add("Predicts", list(schema.Targets))
+	add("Identifiers", list(schema.IDs))
 	add("Scaling", scalingOf(w.Model.Scaling().Scale))
 	if schema.NoData != nil {
-		add("No data", list(strings.Fields(strings.Trim(fmt.Sprint(schema.NoData), "[]")), mostListed))
+		add("No data", list(strings.Fields(strings.Trim(fmt.Sprint(schema.NoData), "[]"))))
 	}
 	w.add(s)
 	return nil
@@ -77,7 +81,7 @@ func (w *writer) rowIs() string {
 
 func scalingOf(scale nets.Scale) string {
 	return map[nets.ScaleMethod]string{
-		nets.Standard: "standard: each column of numbers to a mean of 0 and a standard deviation of 1",
+		nets.Standard: "standard: each column of numbers to mean 0 and deviation 1",
 		nets.MinMax:   "minmax: each column of numbers to run from 0 to 1",
 		nets.Unit:     "unit: each row to a length of 1",
 		nets.Range:    fmt.Sprintf("range: %g becomes 0 and %g becomes 1", scale.Low, scale.High),
@@ -91,49 +95,36 @@ func (w *writer) addColumns(context.Context) error {
 		return nil
 	}
 	s := section{Title: "Columns", Guide: "These are what the model looks at, with their values in training. It knows nothing of values far from these."}
-	t := table{Head: cells("column", "mean")}
+	numbers, words := table{Head: cells("column", "mean")}, table{Class: "words", Head: cells("column", "categories", "the commonest")}
 	if schema.Least != nil {
-		t.Head = append(t.Head, cells("least", "greatest")...)
-	}
-	numbers := len(t.Head)
-	if schema.Categorical != nil {
-		t.Head, t.Class = append(t.Head, cell{Text: "commonest categories"}), "words"
+		numbers.Head = append(numbers.Head, cells("least", "greatest")...)
 	}
 	for i, source := range sources[:min(len(sources), mostTableRows)] {
-		row, j := make([]cell, len(t.Head)), source.First
-		row[0].Text = cmp.Or(source.Name, fmt.Sprint("feature ", i+1))
+		title, j := cmp.Or(source.Name, fmt.Sprint("feature ", i+1)), source.First
 		switch mean := float64(schema.Means[j]) + schema.Precise[j]; {
 		case source.Categories != nil:
-			row[numbers].Text = commonest(source.Categories, schema.Means[j:][:source.Len()])
+			words.Rows = append(words.Rows, cells(title, strconv.Itoa(source.Len()), commonest(source.Categories, schema.Means[j:][:source.Len()])))
 		case schema.Least == nil:
-			row[1].Text = trained.Number(mean, 0)
+			numbers.Rows = append(numbers.Rows, cells(title, trained.Number(mean, 0)))
 		default:
-			for k, value := range []float64{mean, schema.Least[j], schema.Greatest[j]} {
-				row[1+k].Text = trained.Number(value, schema.Greatest[j]-schema.Least[j])
-			}
+			low, high := schema.Least[j], schema.Greatest[j]
+			numbers.Rows = append(numbers.Rows, cells(title, trained.Number(mean, high-low), trained.Number(low, high-low), trained.Number(high, high-low)))
 		}
-		t.Rows = append(t.Rows, row)
 	}
 	if len(sources) > mostTableRows {
 		s.LeftOut = []string{fmt.Sprintf("These are the first %d of %d columns.", mostTableRows, len(sources))}
 	}
-	s.Tables = []table{t}
+	s.Tables = slices.DeleteFunc([]table{numbers, words}, func(t table) bool { return t.Rows == nil })
 	w.add(s)
 	return nil
 }
 
-// commonest lists as many categories with their shares as fit in a cell.
 func commonest(categories []string, shares []float32) string {
-	const room = 80
-	var shown []string
-	for _, i := range trained.Greatest(shares, room) {
-		next := fmt.Sprintf("%.60s %.0f%%", categories[i], 100*shares[i])
-		if shown != nil && len(strings.Join(shown, ", "))+len(next) > room {
-			return fmt.Sprintf("%s and %d more", strings.Join(shown, ", "), len(categories)-len(shown))
-		}
-		shown = append(shown, next)
+	var all []string
+	for _, i := range trained.Greatest(shares, len(shares)) {
+		all = append(all, fmt.Sprintf("%s %.0f%%", categories[i], 100*shares[i]))
 	}
-	return strings.Join(shown, ", ")
+	return list(all)
 }
 
 func (w *writer) addSettings(context.Context) error {

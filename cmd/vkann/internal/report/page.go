@@ -85,11 +85,13 @@ func cells(texts ...string) (row []cell) {
 }
 
 // name makes a user's text one line of a bounded length.
-func name(text string) string {
-	const most = 100
+func name(text string) string { return shorten(text, 100) }
+
+// shorten cuts out the middle, since long names often differ only at their ends.
+func shorten(text string, most int) string {
 	runes := []rune(safetext.Line(text))
 	if len(runes) > most {
-		runes = append(runes[:most-1], '…')
+		return string(runes[:most/2]) + "…" + string(runes[len(runes)-(most-1)/2:])
 	}
 	return string(runes)
 }

@@ -81,7 +81,7 @@ func (w *writer) centrePicture(group chart.Profile) figure {
 	}
 	f := figure{Title: fmt.Sprint(g.One, " ", group.Number), Source: embeddedImage(picture), Guide: fmt.Sprintf("%s: %d", g.Counted, group.Count)}
 	if group.Label != "" {
-		f.Title += ": " + name(group.Label)
+		f.Guide = "label: " + name(group.Label) + ", " + f.Guide
 	}
 	if counts := w.inputCounts(); counts != nil {
 		f.Guide += fmt.Sprintf(", input: %d", counts[group.Number])

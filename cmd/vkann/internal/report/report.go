@@ -74,7 +74,7 @@ func (w *writer) subtitle() string {
 	for _, path := range w.Input.Names {
 		names = append(names, filepath.Base(path))
 	}
-	return summary + ". Measured on " + list(names, 3) + "."
+	return summary + ". Measured on " + list(names) + "."
 }
 
 func (w *writer) addLoss(context.Context) error {
