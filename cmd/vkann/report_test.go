@@ -141,6 +141,8 @@ func TestAReportNamesTheUnusualRows(t *testing.T) {
 	vkann(t, 0, "train parzen --id name --sigma 1 --scale none --contamination 0.25 -o m.bin t.csv")
 	// The far row's is ln(exp(−50)/√(2π)/4).
 	reported(t, "--model m.bin --missing skip q.csv").says(t, "Anomalies 1 50.0% of the rows", "row 3 far -52.31 yes row 1 near -1.424 no")
+	vkann(t, 0, "train parzen --id name --sigma 1e-20 --scale none -o m.bin t.csv")
+	reported(t, "--model m.bin --missing skip q.csv").section("Importance").says(t, "their score is infinite")
 }
 
 func TestAReportShowsPictures(t *testing.T) {

@@ -20,7 +20,7 @@ type Placement struct {
 func WriteFigure(ctx context.Context, w io.Writer, format Format, l lattice.Lattice, longSide float64, p Panel) (Placement, error) {
 	const edge = 8 // holds half a tick's text
 	g := newGeometry(l, vg.Length(longSide))
-	width, height := axisMargin+g.width+barWidth, g.legendHeight()+edge+axisMargin
+	width, height := axisMargin+max(g.width, 0.8*g.height)+barWidth, g.legendHeight()+edge+axisMargin // a page fits it by its width
 	g.left, g.top, p.Title, p.Keys = axisMargin, height-edge, "", nil
 	canvas, c := format.newCanvas(width, height)
 	if err := g.drawPanel(ctx, c, p); err != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"image"
+	"math"
 	"slices"
 
 	"github.com/vkann/vkann/cmd/vkann/internal/chart"
@@ -27,8 +28,12 @@ func (w *writer) addImportance(context.Context) error {
 	}
 	const title = "Importance"
 	all := w.Input.Measures.Importance
+	why := w.Input.NoImportance
+	if all != nil && slices.ContainsFunc(all.Columns, func(c validate.Importance) bool { return math.IsNaN(c.Spread) }) {
+		all, why = nil, "It cannot be measured, since some rows are so far from the training rows that their score is infinite."
+	}
 	if all == nil {
-		if why := w.Input.NoImportance; why != "" {
+		if why != "" {
 			w.add(section{Title: title, Guide: "This would show which columns the model relies on.", LeftOut: []string{why}})
 		}
 		return nil

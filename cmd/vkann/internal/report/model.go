@@ -34,6 +34,10 @@ func list(names []string) (text string) {
 	return text
 }
 
+func listNumbers[T int | float64](values []T) string {
+	return list(strings.Fields(strings.Trim(fmt.Sprint(values), "[]")))
+}
+
 func (w *writer) addModel(context.Context) error {
 	s, schema := section{Title: "Model", Guide: w.Method}, w.schema
 	add := func(name, value string) {
@@ -53,7 +57,7 @@ func (w *writer) addModel(context.Context) error {
 	add("Identifiers", list(schema.IDs))
 	add("Scaling", scalingOf(w.Model.Scaling().Scale))
 	if schema.NoData != nil {
-		add("No data", list(strings.Fields(strings.Trim(fmt.Sprint(schema.NoData), "[]"))))
+		add("No data", listNumbers(schema.NoData))
 	}
 	w.add(s)
 	return nil
@@ -62,7 +66,7 @@ func (w *writer) addModel(context.Context) error {
 func (w *writer) rowIs() string {
 	s, of := w.schema, "of a picture"
 	if s.Bands != nil {
-		of = fmt.Sprintf("of a raster, in %d of its %d bands", len(s.Bands), s.BandCount)
+		of = fmt.Sprintf("of a raster of %d bands, of which it uses, in this order: %s", s.BandCount, listNumbers(s.Bands))
 	}
 	switch s.Pattern {
 	case nets.Pixel:
@@ -83,7 +87,7 @@ func scalingOf(scale nets.Scale) string {
 	return map[nets.ScaleMethod]string{
 		nets.Standard: "standard: each column of numbers to mean 0 and deviation 1",
 		nets.MinMax:   "minmax: each column of numbers to run from 0 to 1",
-		nets.Unit:     "unit: each row to a length of 1",
+		nets.Unit:     "unit: each row to a length of 1. The values of units, clusters and categories are of such rows, and not in the data's own units",
 		nets.Range:    fmt.Sprintf("range: %g becomes 0 and %g becomes 1", scale.Low, scale.High),
 		nets.None:     "none: a column of larger numbers counts for more",
 	}[scale.Method]
