@@ -51,8 +51,8 @@ vkann tune mlp --label health --id tree --ignore yield --missing mean --validati
     --try hidden=4/32 --try rate=0.001/0.01 -o health.bin trees.csv
 vkann report --model health.bin --missing mean -o health.html trees-test.csv
 chromium --headless --no-sandbox --disable-gpu --hide-scrollbars --user-data-dir=browser --no-proxy-server --host-resolver-rules='MAP * ~NOTFOUND' \
-    --window-size=1100,1340 --screenshot=page.png health.html
-convert page.png -strip -colors 255 "$images/report.png"
+    --window-size=1100,1290 --screenshot=page.png health.html
+convert page.png -strip +dither -colors 255 "$images/report.png"
 
 xvfb-run -a -s '-screen 0 1280x800x24' bash -c "vkann view som --label vowel --topology hex --grid 14x10 '$data/vowels.csv' &
     xdotool search --sync --name 'vkann: trained' && xwd -root -silent | convert xwd:- -trim -strip -colors 255 '$images/view-som.png'; kill \$!"

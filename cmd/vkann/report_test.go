@@ -117,6 +117,24 @@ func TestAClassifiersReportHasItsMeasures(t *testing.T) {
 	says(t, 0, "report --model m.bin --missing skip -o r.htm", "--missing has no effect")
 }
 
+func TestARegressionsReportHasItsErrors(t *testing.T) {
+	enter(t, "cpu")
+	write("train.csv", "depth,flow,heat\n0,10,1\n1,20,2\n2,40,3\n")
+	write("test.csv", "depth,flow,heat\n0,10,1\n1,17,2\n2,45,3\n")
+	// The errors are 0, 3 and 5, and the squares about the mean add up to 686.
+	vkann(t, 0, "train knn --k 1 --target flow --ignore heat -o m.bin train.csv")
+	page := reported(t, "--model m.bin test.csv")
+	page.says(t, "Predicts flow", "R² 0.950", "MAE 2.667", "RMSE 3.367", "the R² falls from 0.9504")
+	containsText(t, page.section("Predicted against true").svg(t, 0), "R² 0.950, RMSE 3.367; 3 rows")
+
+	write("start.csv", "0\n1\n2\n")
+	vkann(t, 0, "train som --grid 3x1 --radius 0 --scale none --init start.csv --target flow --target heat -o m.bin train.csv")
+	page = reported(t, "--model m.bin test.csv")
+	page.says(t, "Mean R² of 2 targets 0.975", "RMSE flow 0.950 2.667 3.367 heat 1.000 0 0", `"predicted flow","Values":[10,20,40]`)
+	plane := page.section("Component planes").svg(t, 0)
+	expect.Equal(t, fillsOf(plane.cells(4)), heatColours(10, 40, 10, 20, 40))
+}
+
 func TestProfilesAreInTheUsersUnits(t *testing.T) {
 	enter(t, "cpu")
 	write("t.csv", "depth,time,soil\n0,1700000001,clay\n1,1700000002,clay\n2,1700000003,sand\n80,1700000090,sand\n")

@@ -45,7 +45,7 @@ func (m somModel) Account() trained.Account {
 	return trained.Account{Name: "Self-organizing map", Settings: settings, Rows: total(units.Counts),
 		Method: "A self-organizing map is a grid of units, each of which is a typical row. Training puts similar units next to each other, " +
 			"so the grid is a flat picture of the data. A row belongs to the unit that is most like it.",
-		Map: &trained.Map{Lattice: m.lattice(), Units: *units, UMatrix: m.UMatrix(), Clusters: m.Clusters()}}
+		Map: &trained.Map{Lattice: m.lattice(), Units: *units, UMatrix: m.UMatrix(), Clusters: m.Clusters(), Values: m.Values()}}
 }
 
 func (m somModel) Groups() *trained.Groups {

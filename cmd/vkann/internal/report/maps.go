@@ -16,7 +16,7 @@ import (
 const (
 	mostPlanes, mostPlaneCells = 24, 120_000
 	mostPlanesOfAColumn        = 4   // its commonest categories
-	mostUnitsInSVG             = 300 // past which PNG is smaller
+	mostShapesInSVG            = 300 // past which PNG is smaller
 	mostKeys                   = 40
 )
 
@@ -84,12 +84,15 @@ func (w *writer) inputHits() []int {
 	return hits
 }
 
-// planes gives every chosen column one, and what room is left to the further categories of categorical columns.
+// planes gives one to a regression's targets, one to every chosen column, and what room is left to the further categories of categorical columns.
 func (w *writer) planes() (planes []mapFigure, leftOut []string) {
 	units := w.Map.Units
 	most := max(1, min(mostPlanes, mostPlaneCells/len(units.Counts)))
-	columns := units.Columns(w.Model, most)
-	spare := most - len(columns.Shown)
+	for t, values := range w.Map.Values[:min(len(w.Map.Values), (most+1)/2)] {
+		planes = append(planes, mapFigure{figure{Title: w.predicted(t), Column: w.predicted(t)}, chart.Values("", values)})
+	}
+	columns := units.Columns(w.Model, most-len(planes))
+	spare := most - len(planes) - len(columns.Shown)
 	for _, column := range columns.Shown {
 		features := trained.Greatest(w.schema.Means[column.First:][:column.Len()], min(mostPlanesOfAColumn, 1+spare))
 		spare -= len(features) - 1
@@ -104,15 +107,17 @@ func (w *writer) planes() (planes []mapFigure, leftOut []string) {
 			planes = append(planes, mapFigure{figure{Title: title, Column: column.Name}, chart.Values("", values)})
 		}
 	}
-	if all := units.Centres.Cols; len(planes) < all {
+	if all := units.Centres.Cols + len(w.Map.Values); len(planes) < all {
 		leftOut = []string{fmt.Sprintf("These are %d of %d planes: the columns that vary most over the map, and their commonest categories. 'vkann plot --column NAME' draws any other.", len(planes), all)}
 	}
 	return planes, leftOut
 }
 
+func (w *writer) predicted(target int) string { return name("predicted " + w.schema.Targets[target]) }
+
 func (w *writer) drawMaps(ctx context.Context, longSide float64, maps []mapFigure) ([]figure, error) {
 	format, figures := chart.Format(".svg"), make([]figure, len(maps))
-	if w.Map.Lattice.Units() > mostUnitsInSVG {
+	if w.Map.Lattice.Units() > mostShapesInSVG {
 		format = ".png"
 	}
 	var group errgroup.Group

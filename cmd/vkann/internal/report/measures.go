@@ -24,18 +24,14 @@ func (w *writer) addMeasures(context.Context) error {
 	s := section{Title: "Measures", Warnings: w.Input.Warnings, Guide: "The model was run on " + console.Count(m.Rows, "row", "rows") + " of " +
 		list(w.Input.Names) + ". If it was trained on those same rows, expect it to do worse on new ones."}
 	add := func(name, value, meaning string) { s.Scores = append(s.Scores, score{name, value, meaning}) }
+	if m.Fit != nil {
+		s.Scores = fitScores(m)
+	}
 	if m.Accuracy != nil {
 		largest := slices.MaxFunc(m.Classes, func(a, b results.Class) int { return a.Rows - b.Rows })
 		add("Accuracy", percent(*m.Accuracy), fmt.Sprintf("of %s are right. The largest class alone is %s.",
 			console.Count(m.Labelled, "labelled row", "labelled rows"), percent(float64(largest.Rows)/float64(m.Labelled))))
 		add("Kappa", fmt.Sprintf("%.3f", *m.Kappa), "0 is no better than chance, and 1 is always right.")
-	}
-	if m.Fit != nil {
-		add("R²", fmt.Sprintf("%.3f", m.R2), "1 is exact, and 0 is no better than always answering the mean.")
-	}
-	if m.Fit != nil && len(m.Targets) == 1 { // several have different units
-		add("RMSE", trained.Number(m.RMSE, 0), "The root of the mean squared error, in the target's units. Large errors count most.")
-		add("MAE", trained.Number(m.MAE, 0), "The mean size of an error, in the target's units.")
 	}
 	if m.MeanConfidence != nil {
 		add("Mean confidence", percent(*m.MeanConfidence), "How sure it was. Far above the accuracy, it is too sure.")

@@ -6,32 +6,53 @@ import (
 	"io"
 
 	"github.com/vkann/vkann/cmd/vkann/internal/chart"
+	"github.com/vkann/vkann/cmd/vkann/internal/console"
 	"github.com/vkann/vkann/cmd/vkann/internal/results"
 	"github.com/vkann/vkann/cmd/vkann/internal/trained"
 )
+
+// fitScores leaves out the mean errors of several targets, whose units differ.
+func fitScores(m results.Measures) []score {
+	const meaning = "1 is exact, and 0 is no better than always giving the mean. It is from "
+	r2 := score{"R²", fmt.Sprintf("%.3f", m.R2), meaning + console.Count(m.Labelled, "row", "rows") + "."}
+	if len(m.Targets) > 1 {
+		r2.Name = fmt.Sprintf("Mean R² of %d targets", len(m.Targets))
+		return []score{r2}
+	}
+	return []score{r2,
+		{"MAE", trained.Number(m.MAE, 0), "The mean size of an error, in the target's own units."},
+		{"RMSE", trained.Number(m.RMSE, 0), "The same, but large errors count for more."}}
+}
 
 func (w *writer) addTargets(context.Context) error {
 	if w.Input == nil || w.Input.Measures.Fit == nil {
 		return nil
 	}
 	m := w.Input.Measures
-	s := section{Title: "Predicted against true", Layout: "maps", Guide: "A dot is a row. The nearer to the dashed line, the better its prediction."}
-	each := table{Head: cells("target", "R²", "RMSE", "MAE")}
-	for t, target := range m.Targets[:min(len(m.Targets), chart.MaxScatters)] {
-		source, err := embedded(".png", func(to io.Writer, format chart.Format) error {
-			return chart.WriteScatters(to, format, []chart.Scatter{results.Scatter(m, t)})
-		})
-		if err != nil {
+	s := section{Title: "Predicted against true", Layout: "maps", Guide: "Each dot is a row. On the dashed line the prediction is exact; above it, too high, and below it, too low. " +
+		"A bend in the cloud shows values that the model gets wrong in one direction."}
+	for target := range min(len(m.Targets), chart.MaxScatters) {
+		panel := results.Scatter(m, target)
+		f, format := figure{Title: name(panel.Title)}, chart.Format(".svg")
+		if panel.Title = ""; len(panel.True) > mostShapesInSVG {
+			format = ".png"
+		}
+		var err error
+		if f.Source, err = embedded(format, func(to io.Writer, format chart.Format) error {
+			return chart.WriteScatters(to, format, []chart.Scatter{panel})
+		}); err != nil {
 			return err
 		}
-		s.Figures = append(s.Figures, figure{Source: source})
-		each.Rows = append(each.Rows, cells(target.Name, fmt.Sprintf("%.3f", target.R2), trained.Number(target.RMSE, 0), trained.Number(target.MAE, 0)))
+		s.Figures = append(s.Figures, f)
 	}
-	if len(m.Targets) > 1 {
-		s.Tables = []table{each}
-	}
-	if len(m.Targets) > len(s.Figures) {
-		s.LeftOut = []string{fmt.Sprintf("These are the first %d of %d targets; 'vkann eval' measures them all.", len(s.Figures), len(m.Targets))}
+	if all := len(m.Targets); all > 1 {
+		t := table{Title: "Each target, with its errors in its own units", Head: cells("target", "R²", "MAE", "RMSE")}
+		for _, fit := range m.Targets[:min(all, mostTableRows)] {
+			t.Rows = append(t.Rows, cells(fit.Name, fmt.Sprintf("%.3f", fit.R2), trained.Number(fit.MAE, 0), trained.Number(fit.RMSE, 0)))
+		}
+		if s.Tables = []table{t}; len(s.Figures) < all {
+			s.LeftOut = []string{fmt.Sprintf("Of %d targets, the first %d are drawn and %d listed; 'vkann eval' lists them all.", all, len(s.Figures), len(t.Rows))}
+		}
 	}
 	w.add(s)
 	return nil

@@ -70,7 +70,13 @@ func (w *writer) unitData() (d *unitData, leftOut []string) {
 			add("Labels of the input", func(l *line, unit int) any { return l.commonest(labels[unit]) })
 		}
 	}
-	columns := units.Columns(w.Model, min(mostPointedColumns, mostPointedValues/len(units.Counts)))
+	most := min(mostPointedColumns, mostPointedValues/len(units.Counts))
+	targets := m.Values[:min(len(m.Values), most/2)]
+	for t, values := range targets {
+		span := slices.Max(values) - slices.Min(values)
+		add(w.predicted(t), func(_ *line, unit int) any { return json.Number(trained.Number(values[unit], span)) })
+	}
+	columns := units.Columns(w.Model, most-len(targets))
 	for _, column := range columns.Shown {
 		add(column.Name, func(l *line, unit int) any {
 			if share, category := column.Value(unit); column.Categories != nil {
@@ -81,6 +87,9 @@ func (w *writer) unitData() (d *unitData, leftOut []string) {
 	}
 	if len(columns.Shown) < columns.All {
 		leftOut = []string{fmt.Sprintf("Pointing shows the %d of %d columns that vary most over the map; 'vkann export --unscaled' gives them all.", len(columns.Shown), columns.All)}
+	}
+	if len(targets) < len(m.Values) {
+		leftOut = append(leftOut, fmt.Sprintf("Pointing shows the first %d of %d targets.", len(targets), len(m.Values)))
 	}
 	return d, leftOut
 }

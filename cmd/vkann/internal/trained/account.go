@@ -25,6 +25,8 @@ type Map struct {
 	UMatrix []float64
 	// Clusters has each unit's cluster, or is nil.
 	Clusters []int32
+	// Values has a regression's predictions, by target and unit.
+	Values [][]float64
 }
 
 // Groups are the clusters, categories or units of a model.
