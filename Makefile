@@ -9,7 +9,7 @@ SLOW_ON_ARM64 := CPU/./most_|CPU/(som|mlp)/./(most_features|past_a_)
 ON_386 = CGO_ENABLED=0 GOARCH=386 go test -vet=off
 # Go's loader for Node.js has room for only a small environment.
 ON_WASM = GOOS=js GOARCH=wasm go test -vet=off -exec "env -i 'PATH=$$PATH' $$(go env GOROOT)/lib/wasm/go_js_wasm_exec"
-SLOW_ON_WASM := EveryTie|OneBinding|PCAStart|GoodMap|WholeGrid|LocalMinima|SigmaFollows|Silvermans|LeaveSigma
+SLOW_IN_PLAIN_GO := EveryTie|OneBinding|PCAStart|GoodMap|WholeGrid|LocalMinima|SigmaFollows|Silvermans|LeaveSigma
 CHECKSUMS = -v -run EveryTarget ./nets/models | grep 'checksums of'
 WINDOW_PACKAGES := gcc libc6-dev libx11-dev libxcursor-dev libxrandr-dev libxinerama-dev libxi-dev libxxf86vm-dev libgl-dev
 FUZZ_TIME ?= 30s
@@ -63,8 +63,8 @@ test-newer-vulkan: tools
 test-targets: tools
 	CGO_ENABLED=0 go test -count 1 -tags nodl ./internal/dl
 	go run ./tools/targets linux/386 linux/arm freebsd/amd64 js/wasm wasip1/wasm
-	$(ON_386) $(addprefix ./nets/,art som kmeans mlp parzen knn models gemm dataset/internal/array)
-	$(ON_WASM) -skip '$(SLOW_ON_WASM)' $(addprefix ./nets/,art som kmeans mlp parzen knn models)
+	$(ON_386) -skip '$(SLOW_IN_PLAIN_GO)' $(addprefix ./nets/,art som kmeans mlp parzen knn models gemm dataset/internal/array)
+	$(ON_WASM) -skip '$(SLOW_IN_PLAIN_GO)' $(addprefix ./nets/,art som kmeans mlp parzen knn models)
 	mkdir -p build && CGO_ENABLED=0 go test -vet=off -tags purego $(CHECKSUMS) >build/checksums.txt
 	$(ON_386) $(CHECKSUMS) | diff build/checksums.txt -
 	$(ON_WASM) $(CHECKSUMS) | diff build/checksums.txt -

@@ -10,11 +10,13 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
 
+	"github.com/vkann/vkann/internal/base/expect"
 	"github.com/vkann/vkann/nets/dataset/internal/source"
 )
 
@@ -116,15 +118,29 @@ func TestFortranOrderOfAnyShapeFromAStream(t *testing.T) {
 var refusals = map[string][]byte{
 	"needs 8 bytes of data":  npy("<f4", "False", "2,", make([]byte, 7)),
 	"needs 4 bytes of data":  npy("<f4", "False", "1,", make([]byte, 5)),
-	"needs 64000000000000":   npy("<f4", "True", "1000000000000, 16", nil),
-	"too large to be true":   npy("<f4", "False", "99999999999999999999999, 2", nil),
-	"past the limit":         []byte("\x00\x00\x08\x03" + strings.Repeat("\xff", 12)),
+	"needs 128000000000 ":    npy("<f4", "True", "2000000000, 16", nil),
+	"too large to be true":   npy("<f4", "False", "2000000000, 1000000", nil),
+	"past the limit":         []byte("\x00\x00\x08\x03" + strings.Repeat("\x7f", 12)),
 	"holds no values":        npy("<f4", "False", "3, 0", nil),
 	"0 axes":                 npy("<f4", "False", "", make([]byte, 4)),
 	"dtype c8":               npy("<c8", "False", "1,", make([]byte, 8)),
 	"Python objects":         npy("|O", "False", "1,", nil),
 	"header is damaged":      []byte("\x93NUMPY\x02\x00\xff\xff\xff\xff"),
 	"ends inside its header": []byte("\x00\x00\x08\x03\x00"),
+}
+
+func TestAnAxisDoesNotOverflowAnInt(t *testing.T) {
+	for want, data := range map[string][]byte{
+		"too large to be true": npy("<f4", "False", "99999999999999999999999, 2", nil),
+		"needs 17179869188 ":   npy("<f4", "False", "4294967297,", make([]byte, 4)),
+		"needs 4294967295 ":    []byte("\x00\x00\x08\x01\xff\xff\xff\xff"),
+	} {
+		if strconv.IntSize == 32 {
+			want = "the limit on a 32-bit target is 2147483647"
+		}
+		_, _, err := readAll(source.New(bytes.NewReader(data)))
+		expect.Refused(t, err, want)
+	}
 }
 
 func TestDamageIsRefusedFromFilesAndStreams(t *testing.T) {
