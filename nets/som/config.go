@@ -37,7 +37,7 @@ type Config struct {
 	nets.Schedule
 }
 
-// AutoClusters, as [Config]'s Clusters, takes the number from 2 to 30 that gives the rows the best silhouette.
+// AutoClusters is for [Config]'s Clusters. It takes the number from 2 to 30 that gives the rows the best silhouette.
 const AutoClusters = -1
 
 // Decay is From + (To − From)·t/T for t = 0 … T−1, where t counts rows in online training and epochs in batch.

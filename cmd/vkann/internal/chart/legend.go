@@ -79,6 +79,6 @@ func (g geometry) drawBar(c draw.Canvas, bar Bar, left vg.Length) {
 		}
 		y := bottom + height*vg.Length(bar.Share(tick.Value))
 		c.StrokeLine2(draw.LineStyle{Color: textColor, Width: 0.6}, left+thickness, y, left+thickness+3, y)
-		write(c, textStyle(9, draw.XLeft), vg.Point{X: left + thickness + 6, Y: y}, fmt.Sprintf("%.7g", tick.Value), barWidth-thickness-14)
+		write(c, textStyle(9, draw.XLeft), vg.Point{X: left + thickness + 6, Y: y}, fmt.Sprintf("%.10g", tick.Value), barWidth-thickness-14)
 	}
 }

@@ -101,7 +101,7 @@ func (m somModel) componentPlanes(p trained.PlotRequest) (panels []chart.Panel, 
 		}
 		values := make([]float64, codebook.Rows)
 		for unit := range values {
-			values[unit] = float64(codebook.Row(unit)[feature])
+			values[unit] = codebook.At(unit, feature)
 		}
 		panels = append(panels, chart.Values(names[feature], values))
 	}
