@@ -196,8 +196,8 @@ func TestShutdownFinishesARequestThatHasBegun(t *testing.T) {
 	stopped := make(chan error, 1)
 	go func() { stopped <- r.stop() }()
 	select {
-	case <-stopped:
-		t.Fatal("it stopped during a request")
+	case err := <-stopped:
+		t.Fatal("it stopped during a request:", err)
 	case <-time.After(100 * time.Millisecond):
 	}
 	fmt.Fprint(connection, query)

@@ -8,10 +8,12 @@ import (
 	"github.com/vkann/vkann/internal/dl"
 )
 
-// InstallHint says how to get a loader and a driver on this system.
-var loaderNames, InstallHint = loader()
+var loaderNames, installHint = loader()
 
-func loader() (names []string, installHint string) {
+// InstallHint says how to get a loader and a driver on this system.
+var InstallHint = installHint
+
+func loader() (names []string, hint string) {
 	switch runtime.GOOS {
 	case "darwin", "ios": // MoltenVK also works without a loader
 		return []string{
