@@ -62,7 +62,7 @@ test-newer-vulkan: tools
 # The builds that load no libraries. Packages that import the readers of tables are slow to compile, and are only type-checked.
 test-targets: tools
 	CGO_ENABLED=0 go test -count 1 -tags nodl ./internal/dl
-	go run ./tools/targets linux/386 linux/arm freebsd/amd64 js/wasm wasip1/wasm
+	go run ./tools/targets linux/arm freebsd/amd64 js/wasm wasip1/wasm
 	$(ON_386) -skip '$(SLOW_IN_PLAIN_GO)' $(addprefix ./nets/,art som kmeans mlp parzen knn models gemm dataset/internal/array)
 	$(ON_WASM) -skip '$(SLOW_IN_PLAIN_GO)' $(addprefix ./nets/,art som kmeans mlp parzen knn models)
 	mkdir -p build && CGO_ENABLED=0 go test -vet=off -tags purego $(CHECKSUMS) >build/checksums.txt
