@@ -19,6 +19,7 @@ import (
 
 	"github.com/vkann/vkann/internal/base/expect"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/knn"
 )
 
 func released(name string) []byte { return expect.Must(os.ReadFile("../../testdata/models/" + name)) }
@@ -150,7 +151,6 @@ func TestEachSortOfModel(t *testing.T) {
 		{"kmeans-v1.bin", `[[1, 15]]`, `200 [{"label":"dry","winner":0,"score":0}]`},
 		{"som-v2-clusters.bin", `[[2, 20], [48, 50]]`, `200 [{"label":"dry","winner":1,"score":0,"cluster":0},{"label":"wet","winner":3,"score":5,"cluster":1}]`},
 		{"knn-v2-targets.bin", `[[0, 0, 0]]`, `200 [{"values":{"target1":130.926,"target2":0.236`},
-		{"knn-v2-targets.bin", `[{"a": 0}]`, `400 bad request: row 1: the model's columns have no names: want an array`},
 		{"knn-v2-categories.bin", `[{"soil": " Sand", "depth": 4, "wet": true}, ["sand", 4, "FALSE"], ["peat", 0, true]]`,
 			`200 [{"label":"oat","winner":0,"score":1},{"label":"rye","winner":2,"score":1},{"label":"rice","winner":1,"score":1,"unseen":["soil=peat"]}]`},
 		{"knn-v2.bin", `[[1700000002, 1.5], [1700000008, 1.5]]`, `200 [{"label":"dry","winner":0,"score":1},{"label":"wet","winner":1,"score":1}]`}, // one float32
@@ -160,6 +160,18 @@ func TestEachSortOfModel(t *testing.T) {
 			t.Errorf("%s: got %s, want %s", c.file, got, c.want)
 		}
 	}
+}
+
+func TestAModelWithoutColumnNamesTakesOnlyArrays(t *testing.T) {
+	device := expect.Must(nets.Open("cpu"))
+	defer device.Close()
+	data := nets.Data{Matrix: nets.Matrix{Rows: 2, Cols: 1, Values: []float32{0, 9}}, Labels: []string{"low", "high"}}
+	m, _, err := knn.Train(t.Context(), device, data, knn.Config{K: 1})
+	r := start(t, "knn-v1.bin")
+	expect.Must(0, nets.SaveFile(r.path, expect.Must(m, err)))
+	r.await(t, "serving a new model")
+	expect.Equal(t, r.post(`[[8]]`), `200 [{"label":"high","winner":0,"score":1}]`)
+	expect.Equal(t, r.post(`[{"": 8}]`), "400 bad request: row 1: the model's columns have no names: want an array")
 }
 
 func TestBadRequestsAreToldTheCause(t *testing.T) {
