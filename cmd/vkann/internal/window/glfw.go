@@ -102,11 +102,12 @@ func follow(ctx context.Context, window *glfw.Window, screen *vk.Screen, slide S
 		}
 		select {
 		case next, more := <-slides:
-			if more {
+			switch {
+			case more:
 				slide, stale = next, true
-			} else if stay {
+			case stay:
 				slides = nil
-			} else {
+			default:
 				return nil
 			}
 			glfw.PollEvents()
