@@ -18,7 +18,15 @@ type trainer struct {
 }
 
 func (backend) NewMLPTrainer(t kernel.MLPTraining, examples []float32, s kernel.MLPState) (kernel.MLPTrainer, error) {
-	return &trainer{t, examples, split(t.Layers, s.Weights), split(t.Layers, s.A), split(t.Layers, s.B), make([]float32, len(s.Weights)), s.Steps}, nil
+	return newTrainer(t, examples, s), nil
+}
+
+func (backend) NewMLPStepper(t kernel.MLPTraining, s kernel.MLPState) (kernel.MLPStepper, error) {
+	return newTrainer(t, nil, s), nil
+}
+
+func newTrainer(t kernel.MLPTraining, examples []float32, s kernel.MLPState) *trainer {
+	return &trainer{t, examples, split(t.Layers, s.Weights), split(t.Layers, s.A), split(t.Layers, s.B), make([]float32, len(s.Weights)), s.Steps}
 }
 
 func (t *trainer) Learn(ctx context.Context, epochs int, order []int32, losses []float64) error {
@@ -39,16 +47,38 @@ func (t *trainer) Learn(ctx context.Context, epochs int, order []int32, losses [
 					}
 					losses[k] += n.present(t.examples[row*t.ExampleStride():], gradient) / float64(epochs*t.Rows)
 				}
-				rate := t.RateAt(t.steps)
-				for p, sum := range gradient {
-					w, a, b := &n.weights[p], &t.a[k].weights[p], &t.b[k].weights[p]
-					*w -= t.step(sum/float64(count)+decays[p]**w, rate, a, b)
-					*w, *a, *b = float64(float32(*w)), float64(float32(*a)), float64(float32(*b)) // all that a model keeps
-				}
+				t.move(k, gradient, count, decays)
 			}
 		}
 	}
 	return nil
+}
+
+// move takes one net's gradient, summed over so many rows.
+func (t *trainer) move(net int, gradient []float64, rows int, decays []float64) {
+	rate := t.RateAt(t.steps)
+	for p, sum := range gradient {
+		w, a, b := &t.nets[net].weights[p], &t.a[net].weights[p], &t.b[net].weights[p]
+		*w -= t.step(sum/float64(rows)+decays[p]**w, rate, a, b)
+		*w, *a, *b = float64(float32(*w)), float64(float32(*a)), float64(float32(*b)) // all that a model keeps
+	}
+}
+
+func (t *trainer) AddGradient(ctx context.Context, examples []float32, gradient, losses []float64) error {
+	for first := 0; first < len(examples) && ctx.Err() == nil; first += t.ExampleStride() {
+		for k, n := range t.nets {
+			losses[k] += n.present(examples[first:], gradient[k*t.Parameters():][:t.Parameters()])
+		}
+	}
+	return ctx.Err()
+}
+
+func (t *trainer) Step(ctx context.Context, gradient []float32) error {
+	for k := range t.nets {
+		t.move(k, widen(gradient[k*t.Parameters():][:t.Parameters()]), 1, widen(t.Decays()))
+	}
+	t.steps++
+	return ctx.Err()
 }
 
 func (t *trainer) step(g, rate float64, a, b *float64) float64 {

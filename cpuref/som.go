@@ -14,6 +14,7 @@ type som struct {
 	config  kernel.SOMConfig
 	weights index
 	hits    []int
+	gaps    bool
 }
 
 func (backend) NewSOM(config kernel.SOMConfig, weights []float32) (kernel.SOM, error) {
@@ -24,8 +25,7 @@ func (backend) NewSOM(config kernel.SOMConfig, weights []float32) (kernel.SOM, e
 	return s, nil
 }
 
-// SetGaps has nothing to do, since every step looks for gaps.
-func (*som) SetGaps(bool) {}
+func (s *som) SetGaps(gaps bool) { s.gaps = gaps }
 
 func (s *som) row(values []float32, i int) []float64 {
 	return widen(values[i*s.config.Stride():][:s.config.Stride()])
@@ -136,6 +136,48 @@ func (s *som) Batch(ctx context.Context, patterns []float32, radii []float64, do
 		}
 	}
 	return nil
+}
+
+func (s *som) AddSums(ctx context.Context, patterns []float32, sums []float64) error {
+	features := s.config.Features
+	for i := 0; i < len(patterns)/s.config.Stride() && ctx.Err() == nil; i++ {
+		x := s.row(patterns, i)
+		cell := sums[int(s.nearest(x).Unit)*s.config.Cell(s.gaps):]
+		cell[features]++
+		for j, v := range x[:features] {
+			if v == kernel.Gap {
+				continue
+			}
+			cell[j] += v
+			if s.gaps {
+				cell[features+1+j]++
+			}
+		}
+	}
+	return ctx.Err()
+}
+
+func (s *som) Update(ctx context.Context, sums []float64, radius float64) error {
+	features, cell := s.config.Features, s.config.Cell(s.gaps)
+	totals := make([]float64, len(sums))
+	for winner := 0; winner < len(s.weights) && ctx.Err() == nil; winner++ {
+		for unit := 0; unit < len(s.weights) && sums[winner*cell+features] > 0; unit++ {
+			floats.AddScaled(totals[unit*cell:][:cell], s.h(winner, unit, radius), sums[winner*cell:][:cell])
+		}
+	}
+	for unit, w := range s.weights {
+		total := totals[unit*cell:]
+		for j, sum := range total[:features] {
+			present := total[features]
+			if s.gaps {
+				present = total[features+1+j]
+			}
+			if present > max(math.Exp(-kernel.EmptyCutoff), kernel.LeastPresent*total[features]) {
+				w[j] = sum / present
+			}
+		}
+	}
+	return ctx.Err()
 }
 
 func (s *som) Hits() ([]int, error) { return s.hits, nil }

@@ -41,14 +41,23 @@ func (l layout) pack(parameters []float32) []float32 {
 
 // appendUnpacked undoes pack.
 func (l layout) appendUnpacked(parameters, values []float32) []float32 {
+	l.eachRun(values, func(_ int, run []float32) { parameters = append(parameters, run...) })
+	return parameters
+}
+
+// eachRun walks packed values in the order of the parameters, in the runs that lie side by side in both.
+func (l layout) eachRun(values []float32, use func(first int, run []float32)) {
+	first := 0
 	for i := range l.Count() {
+		layer := l.layer(values, i)
 		for row := range l.Sizes[i] + 1 {
-			for col := range l.Sizes[i+1] {
-				parameters = append(parameters, *l.layer(values, i).at(row, col))
+			for col := 0; col < l.Sizes[i+1]; col += panelWidth {
+				run := layer.from(row, col).values[:min(panelWidth, l.Sizes[i+1]-col)]
+				use(first, run)
+				first += len(run)
 			}
 		}
 	}
-	return parameters
 }
 
 // newActivations allocates every layer's outputs, for so many rows.

@@ -60,15 +60,21 @@ func (backend) NewMLPTrainer(training kernel.MLPTraining, examples []float32, st
 	if training.Scheme == kernel.PerInvocation || training.Scheme == kernel.AnyScheme && lanesAreFaster(training) {
 		return newLaneTrainer(training, examples, state), nil
 	}
+	t := newMatrixTrainer(training, state, len(examples)/training.ExampleStride())
+	t.examples = examples
+	return t, nil
+}
+
+func newMatrixTrainer(training kernel.MLPTraining, state kernel.MLPState, mostRows int) *matrixTrainer {
 	l := newLayout(training.Layers)
-	t := &matrixTrainer{MLPTraining: training, layout: l, examples: examples, decays: l.pack(training.Decays()), steps: state.Steps}
+	t := &matrixTrainer{MLPTraining: training, layout: l, decays: l.pack(training.Decays()), steps: state.Steps}
 	for first := 0; first < len(state.Weights); first += l.Parameters() {
 		t.nets = append(t.nets, learner{l.pack(state.Weights[first:]), l.pack(state.A[first:]), l.pack(state.B[first:])})
 	}
 	t.kept = slices.Repeat([][]float32{make([]float32, l.size())}, t.Nets)
-	t.passes.New = func() any { return l.newPass(min(passRows, len(examples)/l.ExampleStride())) }
+	t.passes.New = func() any { return l.newPass(min(passRows, mostRows)) }
 	t.sums.New = func() any { return t.newSums() }
-	return t, nil
+	return t
 }
 
 // parts is a power of two, so that it divides evenly among most machines' cores.
@@ -146,7 +152,8 @@ func (t *matrixTrainer) Learn(ctx context.Context, epochs int, order []int32, lo
 	return err
 }
 
-func (t *matrixTrainer) learnBatch(ctx context.Context, over loop, net learner, sums *batchSums, order []int32, start, step int) float64 {
+// backward leaves each part's gradient of count rows, times scale, and returns their loss.
+func (t *matrixTrainer) backward(ctx context.Context, over loop, net learner, sums *batchSums, order []int32, start, count int, scale float32) float64 {
 	for i := 1; i < t.Count(); i++ {
 		weights, transpose := t.layout.layer(net.weights, i), sums.transposes[i]
 		for output := 0; output < t.Sizes[i+1]; output += panelWidth {
@@ -154,15 +161,17 @@ func (t *matrixTrainer) learnBatch(ctx context.Context, over loop, net learner, 
 			transpose.from(output, 0).fill(run, min(panelWidth, t.Sizes[i+1]-output), t.Sizes[i])
 		}
 	}
-	count := min(t.Batch, t.Rows-start)
-	parts := t.parts(count)
-	loss := t.eachBlock(ctx, over, count, sums.losses[:parts], func(p *pass, part, first, rows int, overwrite bool) float64 {
+	return t.eachBlock(ctx, over, count, sums.losses[:t.parts(count)], func(p *pass, part, first, rows int, overwrite bool) float64 {
 		block := p.block(t.examples, order, start+first, rows)
-		loss := p.computeLoss(net.weights, block, 1/float32(count))
+		loss := p.computeLoss(net.weights, block, scale)
 		p.backward(sums.transposes, block, sums.gradients[part], overwrite)
 		return loss
 	})
-	rate := float32(t.RateAt(step))
+}
+
+func (t *matrixTrainer) learnBatch(ctx context.Context, over loop, net learner, sums *batchSums, order []int32, start, step int) float64 {
+	count := min(t.Batch, t.Rows-start)
+	loss, parts, rate := t.backward(ctx, over, net, sums, order, start, count, 1/float32(count)), t.parts(count), float32(t.RateAt(step))
 	_ = over(ctx, t.layout.size(), 2*parts, func(from, to int) { // the caller sees any cancellation
 		gradient := sums.gradients[0][from:to]
 		for _, other := range sums.gradients[1:parts] {

@@ -18,7 +18,7 @@ type som struct {
 
 	index *search // nil after a change
 	gaps  bool
-	sums  []float64 // a cell for each slice and unit, during Batch
+	sums  []float64 // a cell for each slice and unit, in batch training
 	// These two are Search's scratch space.
 	directions []float32
 	best       []kernel.Neighbor

@@ -12,22 +12,20 @@ import (
 	"github.com/vkann/vkann/internal/kernel"
 )
 
-// cell is the length of a unit's sum of patterns, then their count, with gaps each feature's own count, and then zeros.
 // Cells are float64: float32 would lose the far tail of the neighbourhood, which decides an empty region's weights.
-func (s *som) cell() int {
-	if s.gaps {
-		return kernel.Stride(2*s.Features + 1)
-	}
-	return kernel.Stride(s.Features + 1)
+func (s *som) cell() int { return s.Cell(s.gaps) }
+
+// slicesOf is the number of parts of so many rows that are summed side by side. They must be long enough to repay adding up their cells.
+func (s *som) slicesOf(rows int) int {
+	const mostSlices, rowsPerUnit, leastRows = 16, 32, 1 << 13
+	return max(1, min(mostSlices, rows/max(leastRows, rowsPerUnit*s.Units())))
 }
 
 func (s *som) Batch(ctx context.Context, patterns []float32, radii []float64, done func() error) error {
 	defer kernel.Computing(ctx)()
 	rows := s.asRows(patterns)
 	compared, winners := s.compared(rows), make([]kernel.Neighbor, rows.Len())
-	// Slices of the rows are summed side by side, where they are long enough to repay adding up their cells.
-	const mostSlices, rowsPerUnit, leastRows = 16, 32, 1 << 13
-	s.sums = make([]float64, s.Units()*s.cell()*max(1, min(mostSlices, rows.Len()/max(leastRows, rowsPerUnit*s.Units()))))
+	s.sums = make([]float64, s.Units()*s.cell()*s.slicesOf(rows.Len()))
 	defer func() { s.sums = nil }()
 	for _, radius := range radii {
 		if err := s.search(ctx, compared, 1, winners, true); err != nil {
@@ -45,6 +43,25 @@ func (s *som) Batch(ctx context.Context, patterns []float32, radii []float64, do
 		}
 	}
 	return nil
+}
+
+func (s *som) AddSums(ctx context.Context, patterns []float32, sums []float64) error {
+	defer kernel.Computing(ctx)()
+	rows := s.asRows(patterns)
+	s.best, s.sums = parallel.Scratch(s.best, rows.Len()), parallel.Scratch(s.sums, len(sums)*s.slicesOf(rows.Len()))
+	if err := s.search(ctx, s.comparedIn(&s.directions, rows), 1, s.best, true); err != nil {
+		return err
+	}
+	err := s.sumSlices(ctx, rows, s.best)
+	floats.Add(sums, s.sums[:len(sums)])
+	return err
+}
+
+func (s *som) Update(ctx context.Context, sums []float64, radius float64) error {
+	defer kernel.Computing(ctx)()
+	s.updateRows()
+	s.index = nil
+	return s.smooth(ctx, sums, s.Neighborhood(radius, kernel.BatchCutoff))
 }
 
 func (s *som) Hits() ([]int, error) {

@@ -160,6 +160,16 @@ type MLPTrainer interface {
 	Close()
 }
 
+// MLPStepper holds nets and their optimizer, for a batch whose rows come in parts. A gradient is laid out as the weights are.
+type MLPStepper interface {
+	// AddGradient adds one or more examples' weighted losses to each net's, and their gradients to gradient.
+	AddGradient(ctx context.Context, examples []float32, gradient, losses []float64) error
+	// Step takes the gradient of a batch's mean loss, adds the L2 term, and moves the weights.
+	Step(ctx context.Context, gradient []float32) error
+	State() (MLPState, error)
+	Close()
+}
+
 // MLP holds one or more trained nets, which vote by the mean of their probabilities.
 // Sigmoid outputs become probabilities by being divided by their sum.
 type MLP interface {

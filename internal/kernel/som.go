@@ -18,6 +18,14 @@ type SOMConfig struct {
 // Stride is the length of a pattern or a unit: the features, then zeros up to a multiple of 4.
 func (c SOMConfig) Stride() int { return Stride(c.Features) }
 
+// Cell is the length of a unit's sums: of its patterns, then their count, with gaps each feature's own count, and then zeros.
+func (c SOMConfig) Cell(gaps bool) int {
+	if gaps {
+		return Stride(2*c.Features + 1)
+	}
+	return Stride(c.Features + 1)
+}
+
 // Where a Gaussian exp(−e) is cut off, as values of e.
 const (
 	// OnlineCutoff is at 6 radii, where a step no longer moves a float32.
@@ -83,6 +91,10 @@ type SOM interface {
 	Batch(ctx context.Context, patterns []float32, radii []float64, done func() error) error
 	// Hits gives the number of patterns that each unit won in the epoch that just ended. Only Batch's done may call it.
 	Hits() ([]int, error)
+	// AddSums and Update are the two halves of a batch epoch, for patterns that come in parts. AddSums adds one or more
+	// patterns to their winners' cells, and Update sets the weights from all the cells.
+	AddSums(ctx context.Context, patterns []float32, sums []float64) error
+	Update(ctx context.Context, sums []float64, radius float64) error
 	Weights() ([]float32, error)
 	Close()
 }

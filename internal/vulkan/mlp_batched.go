@@ -52,13 +52,21 @@ func (t *batched) learn(s *stream, epochs int) {
 }
 
 func (t *batched) present(s *stream, group int, r run) {
-	g, stride := t.netGroups[group], t.ExampleStride()
 	start, end := t.batchAt(r.place)
+	t.pass(s, group, r, 1/float64(end-start), r.place > start)
+	if r.learn && r.place+r.rows == end {
+		t.update(s, group, t.gradients[group], t.splits)
+	}
+}
+
+// pass takes a run through a group of nets and, if it is to be learned, back. Its gradient, times scale, replaces the last or adds to it.
+func (t *batched) pass(s *stream, group int, r run, scale float64, add bool) {
+	g, stride := t.netGroups[group], t.ExampleStride()
 	values := t.forward(s, g, matrices{r.examples, kernel.View{Offset: r.first * stride, Row: stride, Col: 1}}, r.rows)
 	delta := values[t.Count()]
 	mlpLoss.on(s, outputConstants{outputLayer(t.Layers)}).items(g.nets*r.rows, 16*t.Outputs(), mlpLossPush{
 		nets: g.nets, rows: r.rows, outputs: t.Outputs(),
-		firstClass: r.first*stride + t.Features(), stride: stride, slots: t.slots(), scale: 1 / float64(end-start),
+		firstClass: r.first*stride + t.Features(), stride: stride, slots: t.slots(), scale: scale,
 	}, r.examples, delta.scratch, t.losses[group])
 	if !r.learn {
 		return
@@ -70,7 +78,7 @@ func (t *batched) present(s *stream, group int, r run) {
 			batch: g.nets, m: inputs + 1, n: outputs, k: r.rows, a: values[i].transposed(), onesRow: true, b: delta,
 			c: matrices{t.gradients[group], kernel.View{Offset: t.Offset(i), Row: outputs, Col: 1, Batch: t.splitStride()}},
 		}
-		if r.place > start {
+		if add {
 			gradient.epilogue = accumulate
 		}
 		if i > 0 {
@@ -83,9 +91,11 @@ func (t *batched) present(s *stream, group int, r run) {
 		}
 		s.multiplySplits(gradient, t.shape.gemm.planSplits(gradient, t.shape.fullGroups, t.splits))
 	}
-	if r.place+r.rows == end {
-		mlpUpdate.on(s, mlpUpdateConstants{optimizer: t.training.Optimizer, splits: t.splits}).items(g.nets*t.Parameters(), 28+4*t.splits, mlpUpdatePush{
-			parameters: t.Parameters(), nets: g.nets, netStride: t.netStride, splitStride: t.splitStride(), rate: t.training.Rate, momentum: t.training.Momentum,
-		}, t.decays, t.gradients[group], t.cursor, g.state)
-	}
+}
+
+func (t *batched) update(s *stream, group int, gradients scratch, splits int) {
+	g := t.netGroups[group]
+	mlpUpdate.on(s, mlpUpdateConstants{optimizer: t.training.Optimizer, splits: splits}).items(g.nets*t.Parameters(), 28+4*splits, mlpUpdatePush{
+		parameters: t.Parameters(), nets: g.nets, netStride: t.netStride, splitStride: t.splitStride(), rate: t.training.Rate, momentum: t.training.Momentum,
+	}, t.decays, gradients, t.cursor, g.state)
 }

@@ -40,10 +40,7 @@ func (b *backend) NewMLPTrainer(training kernel.MLPTraining, examples []float32,
 	if err != nil {
 		return nil, err
 	}
-	t.layered = b.newLayered(training.Layers, training.Nets, training.Nets, t.scheme.planes())
-	t.losses, t.gradients, t.kept = make([]scratch, len(t.netGroups)), make([]scratch, len(t.netGroups)), make([]scratch, len(t.netGroups))
-	t.order.rows = largestBinding(b.device) / 4
-	s, planes := b.newStream(context.Background(), &t.pacer), state.Planes()
+	s := t.open(state)
 	if rows := training.Resident; rows != nil {
 		t.examples = s.feedChunks(input{resident: rows, rows: rows.Count, stride: rows.Stride})
 	} else {
@@ -53,9 +50,18 @@ func (b *backend) NewMLPTrainer(training kernel.MLPTraining, examples []float32,
 	if products, ok := t.scheme.(*batched); ok {
 		products.planSplits()
 	}
-	s.upload(&t.decays, raw(training.Decays()))
-	t.uploadState(s, planes[:]...)
 	return finishSetup[kernel.MLPTrainer](s, t)
+}
+
+// open follows the choice of a scheme, and starts putting the nets on the device.
+func (t *trainer) open(state kernel.MLPState) *stream {
+	t.layered = t.newLayered(t.Layers, t.training.Nets, t.training.Nets, t.scheme.planes())
+	t.losses, t.gradients, t.kept = make([]scratch, len(t.netGroups)), make([]scratch, len(t.netGroups)), make([]scratch, len(t.netGroups))
+	t.order.rows = largestBinding(t.device) / 4
+	s, planes := t.newStream(context.Background(), &t.pacer), state.Planes()
+	s.upload(&t.decays, raw(t.training.Decays()))
+	t.uploadState(s, planes[:]...)
+	return s
 }
 
 func (t *trainer) Keep(ctx context.Context, chosen []bool) error {

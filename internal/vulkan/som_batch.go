@@ -28,10 +28,15 @@ const (
 	maxMarkWords, maxSliceQuads = 1 << 23, 1 << 20
 )
 
+func (m *som) newBatch(ctx context.Context) *somBatch {
+	m.training = &somBatch{som: m, stream: m.newStream(ctx, &m.trainPacer), cellQuads: m.quads * (1 + oneIf(m.units.gaps))}
+	return m.training
+}
+
 func (m *som) Batch(ctx context.Context, patterns []float32, radii []float64, done func() error) error {
-	s, b, stride := m.newStream(ctx, &m.trainPacer), &somBatch{som: m, cellQuads: m.quads * (1 + oneIf(m.units.gaps))}, m.config.Stride()
-	m.training, b.stream = b, s
+	b := m.newBatch(ctx)
 	defer b.close()
+	s, stride := b.stream, m.config.Stride()
 	all := inputOf(ctx, patterns, stride)
 	batchRows := b.plan(all.rows)
 	var batches []input
@@ -47,6 +52,7 @@ func (m *som) Batch(ctx context.Context, patterns []float32, radii []float64, do
 		for i, batch := range batches {
 			b.gather(s, i, batch)
 		}
+		b.mergeSlices(s)
 		b.smooth(s, m.config.Neighborhood(radius, kernel.BatchCutoff))
 		if s.err == nil {
 			s.err = ctx.Err()
@@ -118,9 +124,13 @@ func (b *somBatch) gather(s *stream, index int, batch input) {
 		somGatherPush{markLayout: layout, quads: b.cellQuads, slices: b.slices}, *patterns, b.marks, b.means, b.counts)
 }
 
+func (b *somBatch) mergeSlices(s *stream) {
+	units := b.config.Units()
+	somMean.on(s, none{}).items(units*b.cellQuads, 4*b.slices, somMeanPush{units: units, quads: b.cellQuads, slices: b.slices}, b.means, b.counts, b.logs)
+}
+
 func (b *somBatch) smooth(s *stream, n kernel.Neighborhood) {
 	c := b.config
-	somMean.on(s, none{}).items(c.Units()*b.cellQuads, 4*b.slices, somMeanPush{units: c.Units(), quads: b.cellQuads, slices: b.slices}, b.means, b.counts, b.logs)
 	pass := func(alongRows bool, cells, reach int, decay float64, buffers ...scratch) {
 		push := somSmoothPush{cells: cells, quads: b.cellQuads, width: c.Width, height: c.Height, reach: reach, decay: decay, minLog: -kernel.EmptyCutoff}
 		somSmooth.on(s, somSmoothConstants{latticeConstants: b.latticeConstants(), alongRows: alongRows}).

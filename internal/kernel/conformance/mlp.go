@@ -34,6 +34,7 @@ func mlpCases() (cases []Case) {
 	} {
 		c.Scheme = kernel.Batched
 		cases = append(cases, Case{"mlp/train/" + c.name, func(t trial) error { return t.train(c.training) }},
+			Case{"mlp/in parts/" + c.name, func(t trial) error { return t.stepInParts(c.training) }},
 			Case{"mlp/predict/" + c.name, func(t trial) error { return t.predict(c.Layers, c.Nets, c.Rows) }})
 	}
 	most := layers(kernel.ReLU, false, 2, 2, kernel.MaxClasses)
@@ -91,10 +92,9 @@ func (t trial) predict(l kernel.Layers, nets, rows int) error {
 	return errors.Join(err, allNear("the probabilities", got, want, 1e-5))
 }
 
-// train learns in a given order, keeps some nets, learns in the rows' own order, and measures rows that were held out.
-func (t trial) train(c kernel.MLPTraining) error {
-	const heldOut = 5
-	examples := t.patterns(c.Rows+heldOut, c.Features(), c.ExampleStride())
+// examples returns so many, and a state to start from.
+func (t trial) examples(c kernel.MLPTraining, rows int) ([]float32, kernel.MLPState) {
+	examples := t.patterns(rows, c.Features(), c.ExampleStride())
 	for row := range slices.Chunk(examples, c.ExampleStride()) {
 		row[c.Features()], row[c.Features()+1] = float32(t.random.IntN(c.Classes())), 0.5+t.random.Float32()
 		if c.Linear {
@@ -104,6 +104,46 @@ func (t trial) train(c kernel.MLPTraining) error {
 	}
 	start := kernel.NewMLPState(c.Nets*c.Parameters(), 3)
 	start.Weights, start.B = t.weights(c.Layers, c.Nets), slices.Repeat([]float32{0.01}, len(start.B))
+	return examples, start
+}
+
+// stepInParts compares an epoch whose batches each come in two parts with the reference's whole one.
+func (t trial) stepInParts(c kernel.MLPTraining) error {
+	examples, start := t.examples(c, c.Rows)
+	stepper, err := t.backend.NewMLPStepper(c, start)
+	if err != nil {
+		return err
+	}
+	defer stepper.Close()
+	losses, stride := make([]float64, 2*c.Nets), c.ExampleStride()
+	for batch := range slices.Chunk(examples, c.Batch*stride) {
+		sums, mean := make([]float64, len(start.Weights)), make([]float32, len(start.Weights))
+		for part := range slices.Chunk(batch, max(stride, len(batch)-stride)) {
+			err = errors.Join(err, stepper.AddGradient(t.ctx, part, sums, losses[:c.Nets]))
+		}
+		for i, sum := range sums {
+			mean[i] = float32(sum / float64(len(batch)/stride))
+		}
+		err = errors.Join(err, stepper.Step(t.ctx, mean))
+	}
+	whole, wholeErr := t.reference.NewMLPTrainer(c, examples, start)
+	if err := errors.Join(err, wholeErr); err != nil {
+		return err
+	}
+	err = whole.Learn(t.ctx, 1, nil, losses[c.Nets:])
+	got, gotErr := stepper.State()
+	want, wantErr := whole.State()
+	for net := range c.Nets {
+		got.Weights, want.Weights = append(got.Weights, float32(losses[net])/float32(c.Rows)), append(want.Weights, float32(losses[c.Nets+net]))
+	}
+	return errors.Join(err, gotErr, wantErr, allNear("weights and losses", got.Weights, want.Weights, 3e-5),
+		allNear("a", got.A, want.A, 3e-5), allNear("b", got.B, want.B, 3e-5), same("steps", []int{got.Steps}, []int{want.Steps}))
+}
+
+// train learns in a given order, keeps some nets, learns in the rows' own order, and measures rows that were held out.
+func (t trial) train(c kernel.MLPTraining) error {
+	const heldOut = 5
+	examples, start := t.examples(c, c.Rows+heldOut)
 	var order []int32
 	for _, row := range slices.Concat(t.random.Perm(c.Rows), t.random.Perm(c.Rows)) {
 		order = append(order, int32(row))

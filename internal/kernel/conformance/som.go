@@ -83,9 +83,12 @@ func somCases() (cases []Case) {
 	}
 	for _, c := range somTrainCases {
 		cases = append(cases, Case{"som/online/" + c.name, c.with(c.checkOnline)}, Case{"som/batch/" + c.name, c.with(c.checkBatch)})
+		if c.rows > 3 {
+			cases = append(cases, Case{"som/in parts/" + c.name, c.with(c.checkInParts)})
+		}
 	}
 	many := somCase{lattice: rect(2, 1), features: 3, rows: 1<<19 + 3000, radius: 0.5, levels: 9, origin: 1000}
-	return append(cases, Case{"som/batch/past a chunk", many.with(many.checkBatch)})
+	return append(cases, Case{"som/batch/past a chunk", many.with(many.checkBatch)}, Case{"som/in parts/past a chunk", many.with(many.checkInParts)})
 }
 
 // draw returns random rows. If they are special, the second is zero and the last repeats the third.
@@ -185,14 +188,18 @@ func (c somCase) checkOnline(p somPair) error {
 	return p.checkTraining(2e-5, func(s kernel.SOM) error { return s.Online(p.ctx, p.patterns, steps) })
 }
 
-// One epoch: after it, whole regions may tie but for rounding. Far out, a weight is exp of hundreds, in float32.
-func (c somCase) checkBatch(p somPair) error {
-	tolerance := 2e-4
+// Far out, a weight is exp of hundreds, in float32.
+func (c somCase) batchTolerance() float64 {
 	if c.origin != 0 {
-		tolerance = 3e-7
+		return 3e-7
 	}
+	return 2e-4
+}
+
+// One epoch: after it, whole regions may tie but for rounding.
+func (c somCase) checkBatch(p somPair) error {
 	var hits [][]int
-	if err := p.checkTraining(tolerance, func(s kernel.SOM) error {
+	if err := p.checkTraining(c.batchTolerance(), func(s kernel.SOM) error {
 		return s.Batch(p.ctx, p.patterns, []float64{c.radius}, func() error {
 			counts, err := s.Hits()
 			hits = append(hits, counts)
@@ -202,6 +209,28 @@ func (c somCase) checkBatch(p somPair) error {
 		return err
 	}
 	return same("hits", hits[0], hits[1])
+}
+
+// checkInParts compares the halves of an epoch with the reference's whole one.
+func (c somCase) checkInParts(p somPair) error {
+	cell := kernel.SOMConfig{Features: c.features}.Cell(c.gaps > 0)
+	sums, hits := make([]float64, c.lattice.Units()*cell), make([]int, c.lattice.Units())
+	var want []int
+	if err := p.checkTraining(c.batchTolerance(), func(s kernel.SOM) error {
+		if s == p.want {
+			return s.Batch(p.ctx, p.patterns, []float64{c.radius}, func() (err error) {
+				want, err = s.Hits()
+				return err
+			})
+		}
+		return errors.Join(s.AddSums(p.ctx, p.patterns[:p.stride], sums), s.AddSums(p.ctx, p.patterns[p.stride:], sums), s.Update(p.ctx, sums, c.radius))
+	}); err != nil {
+		return err
+	}
+	for unit := range hits {
+		hits[unit] = int(sums[unit*cell+c.features])
+	}
+	return same("hits", hits, want)
 }
 
 // checkTraining searches before and after, so that anything stale shows.
