@@ -65,7 +65,7 @@ func TestAModelFileMustBeWholeAndAlone(t *testing.T) {
 		printsFields(t, "inspect --json m.bin", `{"kind":"`+kind+`"}`)
 		for damaged, want := range map[string]string{
 			file + "\x00": "other data follows its checksum", file + file: "other data follows its checksum",
-			file[:len(file)-1]: "it ends after", strings.Replace(file, "depth", "dEpth", 1): "its checksum does not match",
+			file[:len(file)-1]: "it ends after", strings.Replace(file, `"kind"`, `"kInd"`, 1): "its checksum does not match",
 		} {
 			write("m.bin", damaged)
 			says(t, exitFailed, "inspect m.bin", "m.bin: the model is damaged: "+want)
