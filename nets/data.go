@@ -21,6 +21,8 @@ type Data struct {
 	// Scale is the scaling that suits these values, such as 0 to 255 for
 	// pixels. A net uses it unless its own configuration names one.
 	Scale Scale
+	// Stream, if set, has the rows with their labels or targets. The matrix then has only its Cols.
+	Stream *Stream
 }
 
 // Subset copies some rows, with all that belongs to them.

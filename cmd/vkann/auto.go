@@ -22,7 +22,7 @@ func (a *app) openAuto(operations float64) (_ *nets.Device, reason string, _ err
 	case !vulkan.HasGPU():
 		reason = ", as no GPU was found; 'vkann devices' says more"
 	default:
-		gpu, err := nets.Open("vulkan")
+		gpu, err := nets.Open(a.bestVulkan())
 		if err == nil {
 			return gpu, "", nil
 		}

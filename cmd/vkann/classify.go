@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -10,6 +11,7 @@ import (
 	"github.com/vkann/vkann/cmd/vkann/internal/results"
 	"github.com/vkann/vkann/cmd/vkann/internal/trained"
 	"github.com/vkann/vkann/cmd/vkann/internal/usage"
+	"github.com/vkann/vkann/internal/base/ranks"
 	"github.com/vkann/vkann/nets"
 )
 
@@ -36,6 +38,8 @@ A model that was trained with --target gives a column or a band for each target.
 	a.addForceFlag(cmd)
 	p := a.newPrediction(cmd)
 	learn := p.newLearning()
+	a.addMPIFlag(cmd, "the files")
+	cmd.MarkFlagsMutuallyExclusive("learn", "mpi")
 	cmd.RunE = func(cmd *cobra.Command, inputs []string) error {
 		if err := learn.open(inputs, to.Output); err != nil {
 			return err
@@ -55,6 +59,9 @@ A model that was trained with --target gives a column or a band for each target.
 		if err := writer.Check(); err != nil {
 			return err
 		}
+		if a.wantsMPI {
+			return p.classifyOnRanks(cmd.Context(), writer)
+		}
 		rowsOnTerminal := (to.Output == "" || to.Output == "-") && console.IsTerminal(a.stdout)
 		var err error
 		if learn.wanted {
@@ -68,12 +75,42 @@ A model that was trained with --target gives a column or a band for each target.
 		if err := writer.Finish(); err != nil {
 			return err
 		}
-		if written := a.outputs.Paths(); len(written) > 2 {
-			a.console.Say("wrote %s and %d more", written[0], len(written)-1)
-		} else if len(written) > 0 {
-			a.console.Say("wrote %s", strings.Join(written, " and "))
-		}
+		a.sayWritten(a.outputs.Paths())
 		return nil
 	}
 	return cmd
+}
+
+func (a *app) sayWritten(paths []string) {
+	if len(paths) > 2 {
+		a.console.Say("wrote %s and %d more", paths[0], len(paths)-1)
+	} else if len(paths) > 0 {
+		a.console.Say("wrote %s", strings.Join(paths, " and "))
+	}
+}
+
+// classifyOnRanks has rank 0 print the other ranks' warnings, and all that was written.
+func (p *prediction) classifyOnRanks(ctx context.Context, writer *results.Writer) error {
+	world := p.world.Load()
+	if len(p.files) < world.Size() {
+		p.console.Warn("classify deals out whole files, and %s for %d ranks", console.Count(len(p.files), "file is too few", "files are too few"), world.Size())
+	}
+	relay, warnings := results.NewRelay(writer, world), p.console.KeepWarnings()
+	defer relay.Close()
+	if err := p.stream(ctx, relay.Write, func(results.Part) bool { return false }); err != nil {
+		return err
+	}
+	if err := relay.Finish(); err != nil {
+		return err
+	}
+	all, err := ranks.Gather(world, [2][]string{warnings(), p.outputs.Paths()})
+	var written []string
+	for rank, lists := range all {
+		for i := 0; rank > 0 && i < len(lists[0]); i++ {
+			p.console.Warn("rank %d: %s", rank, lists[0][i])
+		}
+		written = append(written, lists[1]...)
+	}
+	p.sayWritten(written)
+	return err
 }

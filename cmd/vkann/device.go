@@ -25,15 +25,18 @@ func (a *app) withDevice(name string, operations float64, work func(*nets.Device
 	var device *nets.Device
 	var reason string
 	var err error
-	if name == "auto" {
+	switch name {
+	case "auto":
 		device, reason, err = a.openAuto(operations)
-	} else {
+	case "vulkan":
+		device, err = nets.Open(a.bestVulkan())
+	default:
 		device, err = nets.Open(name)
 	}
 	if err != nil {
 		return err
 	}
-	a.console.Say("device: %s%s", device.Name(), reason)
+	a.announce("", "device: %s%s", device.Name(), reason)
 	return errors.Join(work(device), device.Close())
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vkann/vkann/cmd/vkann/internal/console"
+	"github.com/vkann/vkann/cmd/vkann/internal/mpi"
 	"github.com/vkann/vkann/cmd/vkann/internal/outputs"
 	"github.com/vkann/vkann/cmd/vkann/internal/results"
 	"github.com/vkann/vkann/cmd/vkann/internal/usage"
@@ -53,6 +54,10 @@ type app struct {
 	finishing sync.WaitGroup
 	// onMain takes work that must run on the main thread.
 	onMain chan func()
+
+	wantsMPI  bool
+	world     atomic.Pointer[mpi.World] // once it has been joined
+	placement mpi.Placement
 }
 
 func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
@@ -69,12 +74,12 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	}()
 	status := a.await(ctx, done)
 	if status == exitInterrupted {
-		a.console.Say("vkann: interrupted")
+		a.announce("vkann: ", "interrupted")
 	}
 	if hint := a.recoveryHint.Load(); hint != nil && status != 0 {
 		a.console.Say("%s", *hint)
 	}
-	return status
+	return a.leave(status)
 }
 
 func (a *app) await(ctx context.Context, done <-chan int) int {
@@ -103,10 +108,10 @@ func (a *app) report(ctx context.Context, cmd *cobra.Command, err error) int {
 	case ctx.Err() != nil:
 		return exitInterrupted
 	case !a.started, usage.Is(err), errors.Is(err, results.ErrWrongOutput), errors.Is(err, nets.ErrDeviceName):
-		a.console.Say("vkann: %v\nRun '%s --help' for usage.", err, cmd.CommandPath())
+		a.announce("vkann: ", "%v\nRun '%s --help' for usage.", err, cmd.CommandPath())
 		return exitUsage
 	}
-	a.console.Say("vkann: %v", err)
+	a.announce("vkann: ", "%v", err)
 	return exitFailed
 }
 
@@ -120,7 +125,10 @@ func (a *app) rootCommand() *cobra.Command {
 		SilenceErrors: true, SilenceUsage: true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
 			a.started = true
-			return usage.Mark(errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups()))
+			if err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups()); err != nil || !a.wantsMPI {
+				return usage.Mark(err)
+			}
+			return a.join()
 		},
 		PersistentPostRun: func(cmd *cobra.Command, _ []string) { a.warnOfForce(cmd.Flags()) },
 		RunE: func(cmd *cobra.Command, _ []string) error {

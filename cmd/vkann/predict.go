@@ -13,6 +13,7 @@ import (
 	"github.com/vkann/vkann/cmd/vkann/internal/results"
 	"github.com/vkann/vkann/cmd/vkann/internal/trained"
 	"github.com/vkann/vkann/cmd/vkann/internal/usage"
+	"github.com/vkann/vkann/internal/base/ranks"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/dataset"
 )
@@ -108,7 +109,7 @@ func (p *prediction) stream(ctx context.Context, consume func(results.Part) erro
 		return err
 	}
 	schema := p.model.Schema()
-	rows := estimateRows(p.files, schema)
+	rows := estimateRows(p.files, schema) / float64(min(len(p.files), ranks.OrAlone(p.ranks()).Size()))
 	if p.byColor() && schema.Pattern == nets.Pixel && len(schema.Means) <= results.MostBands { // each colour is classified once
 		rows = min(rows, results.MostColors*float64(len(p.files)))
 	}
@@ -168,9 +169,17 @@ func (p *prediction) takesFrames() bool {
 func (p *prediction) read(ctx context.Context, device *nets.Device, predictor trained.Predictor, consume func(results.Part) error) error {
 	o := p.reading
 	if whole, can := predictor.(trained.FramePredictor); can && p.takesFrames() {
-		return results.StreamFrames(ctx, frames.Source{Files: p.files}, whole, consume)
+		group := ranks.OrAlone(p.ranks())
+		first, end := ranks.DealFiles(p.files, group.Rank(), group.Size())
+		if first == end {
+			return nil
+		}
+		return results.StreamFrames(ctx, frames.Source{Files: p.files[first:end]}, whole, func(part results.Part) error {
+			part.File += first
+			return consume(part)
+		})
 	}
-	o.Device = device
+	o.Device, o.Ranks = device, p.ranks()
 	reader, err := dataset.Open(p.inputs, o)
 	if err != nil {
 		return err

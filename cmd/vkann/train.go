@@ -21,8 +21,9 @@ type training struct {
 	cmd     *cobra.Command
 	input   inputFlags
 
-	output, checkpoint, device, features, sample string
+	output, checkpoint, device, features, sample, memory string
 
+	rows       int  // that were loaded, on all ranks
 	perClass   int  // rows to sample, or 0 for all
 	mostPixels int  // to load, as dataset.Options.Sample
 	animated   bool // by `view`, so that the model need not be saved
@@ -33,7 +34,11 @@ func (a *app) trainCommand() *cobra.Command {
 		Use:     "train KIND [flags] -o MODEL INPUT...",
 		Short:   "Train a model",
 		Example: "  vkann train som -o map.bin sensors.csv\n  vkann train mlp --help",
-	}, func(kind kinds.Kind) *cobra.Command { return a.newTraining(kind).cmd })
+	}, func(kind kinds.Kind) *cobra.Command {
+		t := a.newTraining(kind)
+		t.addLargeDataFlags()
+		return t.cmd
+	})
 }
 
 // kindCommands puts a command for each kind below cmd.

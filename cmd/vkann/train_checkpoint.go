@@ -19,6 +19,8 @@ func (t *training) planCheckpoints() error {
 		return usage.Errorf("--checkpoint is for 'train %s'", t.kind.Name)
 	case t.perClass > 0:
 		return usage.Errorf("--checkpoint needs --sample all: sampling trains in several short runs")
+	case !t.leads():
+		return nil
 	}
 	t.Checkpoint = func(m nets.Model) error {
 		if err := t.outputs.Save(t.checkpoint, m.Save); err != nil {
@@ -32,6 +34,9 @@ func (t *training) planCheckpoints() error {
 
 // claim lets the checkpoint be the model's own file too, which the finished model then replaces.
 func (t *training) claim() (err error) {
+	if !t.leads() {
+		return nil
+	}
 	if t.output != "" {
 		err = t.outputs.Claim(t.output, outputs.Model)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"time"
 
 	"github.com/vkann/vkann/cmd/vkann/internal/console"
@@ -11,6 +12,7 @@ import (
 	"github.com/vkann/vkann/cmd/vkann/internal/trained"
 	"github.com/vkann/vkann/cmd/vkann/internal/usage"
 	"github.com/vkann/vkann/internal/base/labelset"
+	"github.com/vkann/vkann/internal/base/ranks"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/dataset"
 	"github.com/vkann/vkann/nets/models"
@@ -20,6 +22,12 @@ func (t *training) run(ctx context.Context, inputs []string) error {
 	if err := t.prepare(inputs); err != nil {
 		return err
 	}
+	if err := t.planLargeData(); err != nil {
+		return err
+	}
+	if t.Input.Memory > 0 { // garbage would otherwise grow as large as the rows
+		defer debug.SetGCPercent(debug.SetGCPercent(25))
+	}
 	if err := errors.Join(t.check(), t.trainer.Configure(&t.Run)); err != nil {
 		return err
 	}
@@ -27,7 +35,6 @@ func (t *training) run(ctx context.Context, inputs []string) error {
 		return err
 	}
 	var model nets.Predictor
-	var rows int
 	var elapsed time.Duration
 	if err := t.withData(ctx, inputs, func(device *nets.Device, data nets.Data) (err error) {
 		if data.Schema.Pattern == nets.TableRow && t.ResumePath == "" {
@@ -38,13 +45,13 @@ func (t *training) run(ctx context.Context, inputs []string) error {
 		}
 		start := time.Now()
 		model, err = t.learn(ctx, device, data)
-		rows, elapsed = data.Rows, time.Since(start)
+		elapsed = time.Since(start)
 		return err
-	}); err != nil || t.output == "" {
+	}); err != nil || t.output == "" || !t.leads() {
 		return err
 	}
 
-	remark := fmt.Sprintf(": %s from %s in %s", t.kind.Adapt(model).Summary(), console.Count(rows, "pattern", "patterns"), elapsed.Round(10*time.Microsecond))
+	remark := fmt.Sprintf(": %s from %s in %s", t.kind.Adapt(model).Summary(), console.Count(t.rows, "pattern", "patterns"), elapsed.Round(10*time.Microsecond))
 	return t.save(ctx, t.output, remark, model.Save)
 }
 
@@ -59,6 +66,7 @@ func (t *training) withData(ctx context.Context, inputs []string, use func(*nets
 		options := t.Input
 		options.Device, options.Sample, options.LabelledOnly = device, t.mostPixels, t.kind.Labels != kinds.NameClusters
 		data, report, err := dataset.Load(ctx, inputs, options)
+		t.rows = report.Rows
 		t.reportReading(report)
 		t.reportLabelled(report.Labelled)
 		if options.Model == nil {
@@ -81,11 +89,12 @@ func (t *training) withData(ctx context.Context, inputs []string, use func(*nets
 	if err != nil {
 		return err
 	}
-	rows, classes := data.Rows, len(labelset.Sort(data.Labels))
+	rows, classes := t.rows, len(labelset.Sort(data.Labels))
 	if t.perClass > 0 && classes > 0 {
 		rows = min(rows, 3*classes*t.perClass) // over a few rounds
 	}
-	return t.withDevice(t.device, t.work(float64(rows), float64(data.Cols), float64(classes)), func(device *nets.Device) error { return use(device, data) })
+	work := t.work(float64(rows), float64(data.Cols), float64(classes)) / float64(ranks.OrAlone(t.ranks()).Size())
+	return t.withDevice(t.device, work, func(device *nets.Device) error { return use(device, data) })
 }
 
 // prepare checks what can be checked before the work, and loads the model to resume.

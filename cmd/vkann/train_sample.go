@@ -16,7 +16,7 @@ import (
 const maskSample, targetSample = "1000", "20000"
 
 func (t *training) parseSample() error {
-	if !t.Given("sample") && t.input.options.Masks != nil && t.kind.Labels != kinds.NameClusters {
+	if !t.Given("sample") && !t.streams() && t.input.options.Masks != nil && t.kind.Labels != kinds.NameClusters {
 		t.sample = map[bool]string{false: maskSample, true: targetSample}[t.Regression()]
 	}
 	t.perClass, _ = strconv.Atoi(t.sample)

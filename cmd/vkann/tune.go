@@ -45,6 +45,7 @@ func (a *app) newTuning(kind kinds.Kind) *cobra.Command {
 	flags.IntVar(&u.config.Folds, "folds", u.config.Folds, "hold out each of `N` parts of the rows in turn")
 	flags.StringVar(&u.group, "group", "", "rows with one value in this `COLUMN`, which is no feature, stay in one fold")
 	flags.BoolVar(&u.asJSON, "json", false, "print JSON")
+	a.addMPIFlag(cmd, "the trials; each holds all the rows")
 	flags.Lookup("seed").Hidden = false
 	for _, name := range notForTuning {
 		_ = flags.MarkHidden(name) // some kinds lack them
@@ -70,7 +71,7 @@ func (u *tuning) run(ctx context.Context, inputs []string) error {
 			return err
 		}
 		best, report, err := validate.Tune(ctx, device, data, u.asTrials(trials, data.Rows), u.config)
-		if err != nil {
+		if err != nil || !u.leads() {
 			return err
 		}
 		outcome := results.NewTuning(grid, report)
@@ -120,7 +121,7 @@ func (u *tuning) plan(inputs []string) (grid []results.Settings, trials []*train
 		}
 		trials = append(trials, trial)
 	}
-	if u.Given("seed") {
+	if u.config.Ranks = u.ranks(); u.Given("seed") {
 		u.config.Seed = u.Seed
 	}
 	u.config.Progress = func(p nets.Progress) {

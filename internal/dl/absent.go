@@ -8,6 +8,9 @@ const Available = false
 // Open always fails.
 func Open(string) (Library, error) { return 0, ErrLeftOut }
 
+// OpenGlobal always fails.
+func OpenGlobal(string) (Library, error) { return 0, ErrLeftOut }
+
 // Symbol always fails.
 func (Library) Symbol(string) (uintptr, error) { return 0, ErrLeftOut }
 

@@ -10,5 +10,11 @@ func Open(name string) (Library, error) {
 	return Library(handle), err
 }
 
+// OpenGlobal also offers the library's symbols to the plug-ins that it loads.
+func OpenGlobal(name string) (Library, error) {
+	handle, err := purego.Dlopen(name, purego.RTLD_LAZY|purego.RTLD_GLOBAL)
+	return Library(handle), err
+}
+
 // Symbol gives the address of a function or variable.
 func (l Library) Symbol(name string) (uintptr, error) { return purego.Dlsym(uintptr(l), name) }

@@ -18,6 +18,9 @@ func Open(name string) (Library, error) {
 	return Library(handle), err
 }
 
+// OpenGlobal is Open, since a DLL names the others that it needs.
+func OpenGlobal(name string) (Library, error) { return Open(name) }
+
 // Symbol gives the address of a function or variable.
 func (l Library) Symbol(name string) (uintptr, error) {
 	return windows.GetProcAddress(windows.Handle(l), name)

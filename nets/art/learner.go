@@ -24,7 +24,7 @@ type Learner struct {
 // NewLearner starts from nothing. Ranges has rows that span each feature's range, such as its least and its greatest
 // value. They set the scaling and the schema, as [Train]'s data does, and are not learned.
 func NewLearner(ctx context.Context, device *nets.Device, ranges nets.Data, config Config) (*Learner, error) {
-	empty, err := newModel(ctx, device, ranges, config)
+	empty, err := newModel(ctx, device, model.Input{Data: ranges}, config)
 	if err != nil {
 		return nil, err
 	}

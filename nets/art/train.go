@@ -24,15 +24,26 @@ type Report struct {
 
 // Train learns a new model from data.
 func Train(ctx context.Context, device *nets.Device, data nets.Data, config Config) (*Model, Report, error) {
-	empty, err := newModel(ctx, device, data, config)
+	in, err := open(ctx, device, data, config, 0)
 	if err != nil {
 		return nil, Report{}, err
 	}
-	return empty.Resume(ctx, device, data, config)
+	empty, err := newModel(ctx, device, in, config)
+	if err != nil {
+		return nil, Report{}, err
+	}
+	return empty.resume(ctx, device, in, config)
+}
+
+func open(ctx context.Context, device *nets.Device, data nets.Data, config Config, features int) (model.Input, error) {
+	if model.Shared(data) {
+		return model.Input{}, invalid.Errorf("Fuzzy ART cannot be shared among ranks, since each row changes the categories that the next one meets")
+	}
+	return model.Open(ctx, device, data, config, features)
 }
 
 // newModel returns one with no categories, and a scaling that suits data.
-func newModel(ctx context.Context, device *nets.Device, data nets.Data, config Config) (*Model, error) {
+func newModel(ctx context.Context, device *nets.Device, data model.Input, config Config) (*Model, error) {
 	if data.Cols > kernel.MaxARTFeatures {
 		return nil, invalid.Errorf("%d features: Fuzzy ART takes at most %d", data.Cols, kernel.MaxARTFeatures)
 	}
@@ -51,6 +62,14 @@ func newModel(ctx context.Context, device *nets.Device, data nets.Data, config C
 // new rows had followed the old in one run with m's scaling. Start config from
 // [Model.Config]: Alpha, Supervised and Scale cannot change.
 func (m *Model) Resume(ctx context.Context, device *nets.Device, data nets.Data, config Config) (*Model, Report, error) {
+	in, err := open(ctx, device, data, config, m.common.Features)
+	if err != nil {
+		return nil, Report{}, err
+	}
+	return m.resume(ctx, device, in, config)
+}
+
+func (m *Model) resume(ctx context.Context, device *nets.Device, data model.Input, config Config) (*Model, Report, error) {
 	backend, err := m.common.BeginResume(device, data, config, &config.Scale)
 	if err := errors.Join(err, m.checkResumable(config)); err != nil {
 		return nil, Report{}, err
@@ -91,10 +110,11 @@ func (m *Model) checkResumable(config Config) error {
 // trainer builds a model.
 type trainer struct {
 	*Model
-	data        nets.Data
+	data        model.Input
 	schedule    nets.Schedule
 	labels      []int32 // each row's class or −1; nil without labels
 	rows        []int   // those to present
+	count       int     // their number, or that of a stream's
 	learner     kernel.ARTLearner
 	report      Report
 	checkpoints *model.Checkpoints
@@ -103,7 +123,7 @@ type trainer struct {
 
 // takeLabels merges the data's classes with those of the old model, whose categories it takes over.
 func (t *trainer) takeLabels(old *Model) error {
-	moved, err := t.common.AddClasses(t.data.Labels)
+	moved, err := t.common.AddClasses(t.data.AllLabels())
 	if err != nil {
 		return err
 	}
@@ -120,7 +140,11 @@ func (t *trainer) takeLabels(old *Model) error {
 			t.rows = append(t.rows, i)
 		}
 	}
-	if len(t.rows) == 0 {
+	t.count = len(t.rows)
+	if s := t.data.Survey; s != nil {
+		t.count = map[bool]int{false: s.Rows, true: s.Labelled()}[t.config.Supervised]
+	}
+	if t.count == 0 {
 		return invalid.Errorf("ARTMAP needs labelled rows, and there are none")
 	}
 	return nil
@@ -129,23 +153,21 @@ func (t *trainer) takeLabels(old *Model) error {
 // A batch has trainingBatch values, and at least minBatchRows rows so that wide rows share a submission.
 const trainingBatch, minBatchRows = 1 << 16, 64
 
+func (t *trainer) batchRows() int { return max(minBatchRows, trainingBatch/t.stride()) }
+
 func (t *trainer) run(ctx context.Context) error {
+	if t.data.Survey != nil {
+		return t.runStream(ctx)
+	}
 	encoder, order := t.newEncoder(), t.rows
-	for total := t.schedule.Epochs * len(t.rows); t.done < total; {
+	for t.done < t.schedule.Epochs*t.count {
 		if t.schedule.Shuffle {
 			order = slices.Clone(t.rows)
 			seeded.Shuffle(order, t.schedule.Seed, t.epochs)
 		}
 		t.report = Report{}
-		for batch := range slices.Chunk(order[t.done%len(order):], max(minBatchRows, trainingBatch/t.stride())) {
+		for batch := range slices.Chunk(order[t.done%len(order):], t.batchRows()) {
 			if err := t.present(ctx, encoder, batch); err != nil {
-				return err
-			}
-			t.done += len(batch)
-			if t.done%len(order) == 0 {
-				t.epochs++
-			}
-			if err := t.checkpoints.Pause(nets.Progress{Done: t.done, Total: total}, t.snapshot); err != nil {
 				return err
 			}
 		}
@@ -167,13 +189,20 @@ func (t *trainer) present(ctx context.Context, encoder *encoder, rows []int) err
 		return err
 	}
 	t.report.Clamped += clamped
+	labels := slices.Repeat([]int32{-1}, len(rows))
+	for i := 0; t.labels != nil && i < len(rows); i++ {
+		labels[i] = t.labels[rows[i]]
+	}
+	return t.learn(ctx, patterns, labels)
+}
+
+// learn takes a class or −1 for each pattern.
+func (t *trainer) learn(ctx context.Context, patterns, labels []int32) error {
 	var targets []int32
 	if t.config.Supervised {
-		for _, row := range rows {
-			targets = append(targets, t.labels[row])
-		}
+		targets = labels
 	}
-	winners := make([]int32, len(rows))
+	winners := make([]int32, len(labels))
 	if err := t.learner.Learn(ctx, patterns, targets, winners); err != nil {
 		return err
 	}
@@ -186,9 +215,13 @@ func (t *trainer) present(ctx context.Context, encoder *encoder, rows []int) err
 			t.patterns = append(t.patterns, 0)
 		}
 		t.patterns[winner]++
-		if t.labels != nil && t.labels[rows[i]] >= 0 && !t.config.Supervised {
-			t.votes[model.Vote{Unit: winner, Class: t.labels[rows[i]]}]++
+		if labels[i] >= 0 && !t.config.Supervised {
+			t.votes[model.Vote{Unit: winner, Class: labels[i]}]++
 		}
 	}
-	return nil
+	t.done += len(labels)
+	if t.done%t.count == 0 {
+		t.epochs++
+	}
+	return t.checkpoints.Pause(nets.Progress{Done: t.done, Total: t.schedule.Epochs * t.count}, t.snapshot)
 }

@@ -35,7 +35,7 @@ func (r *Reader) openArray() (input, error) {
 	shape := slices.Concat(a.Shape, []int{1, 1, 1})
 	sliceValues := shape[1] * shape[2] * shape[3]
 	switch axes := len(a.Shape); {
-	case r.loading && shape[0] > limits.TrainingValues/sliceValues:
+	case r.loading && !r.options.streams() && shape[0] > limits.TrainingValues/sliceValues:
 		err = errTooMuchToLoad
 	case axes == 2 && pattern == nets.Pixel && (r.features == 0 || r.features == 1 && shape[1] > 1):
 		err = in.asPixels(shape[0], shape[1], 1)
@@ -135,6 +135,11 @@ func (r *Reader) acceptWhole(schema nets.Schema, features int, what string) erro
 }
 
 func (in *arrayInput) next(context.Context) (batch Batch, err error) {
+	if in.width == 0 {
+		if err := in.reader.jump(in.array.Skip); err != nil {
+			return batch, err
+		}
+	}
 	block, err := in.array.Next()
 	if err != nil {
 		return batch, err

@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -58,12 +59,38 @@ func (r *Reader) expandedFeatures() int {
 	return last.First + last.Len()
 }
 
-// settleCategories follows the last training row. It keeps the values of the rows that are left, and sorts them and their codes.
-func (r *Reader) settleCategories(x nets.Matrix) error {
+// valueCounts has, for each categorical feature, the number of rows with each value.
+type valueCounts map[int]map[string]int
+
+func (c valueCounts) add(feature int, value string, count int) {
+	if c[feature] == nil {
+		c[feature] = map[string]int{}
+	}
+	c[feature][value] += count
+}
+
+func (r *Reader) countValues(x nets.Matrix, counts valueCounts) {
+	for j, c := range r.coders {
+		byCode := make([]int, len(c.values))
+		for i := range x.Rows {
+			if code := x.Row(i)[j]; !isGap(code) {
+				byCode[int(code)]++
+			}
+		}
+		for code, count := range byCode {
+			if count > 0 {
+				counts.add(j, c.values[code], count)
+			}
+		}
+	}
+}
+
+// settleCategories follows the last training row. It keeps the values of the rows that are left, and sorts them.
+func (r *Reader) settleCategories(counts valueCounts) error {
 	if !r.hasCategories() {
 		return nil
 	}
-	for j := range x.Cols {
+	for j := range r.features {
 		source := nets.Source{}
 		if j > 0 {
 			source.First = r.expandedFeatures()
@@ -73,13 +100,12 @@ func (r *Reader) settleCategories(x nets.Matrix) error {
 		}
 		shares := []float32{0}
 		if r.isCategorical(j) {
-			if err := r.refuseAsCategories(j, false, true); err != nil {
+			if err := r.refuseAsCategories(j, len(counts[j]) > limits.Categories, true); err != nil {
 				return err
 			}
-			if source.Categories, shares = sortCodes(x, j, r.coders[j].values); source.Categories == nil {
+			if source.Categories, shares = sortValues(counts[j]); source.Categories == nil {
 				return filename.Wrap(r.files[0].path, fmt.Errorf("%s has no values; leave it out with --ignore", r.featureName(j)))
 			}
-			delete(x.Remainders, j)
 			r.noteAlikeValues(j, source.Categories)
 		}
 		r.sources, r.shares = append(r.sources, source), append(r.shares, shares...)
@@ -87,38 +113,36 @@ func (r *Reader) settleCategories(x nets.Matrix) error {
 	if err := checkFeatureLimit(r.expandedFeatures()); err != nil {
 		return filename.Wrap(r.files[0].path, err)
 	}
-	if x.Rows > limits.TrainingValues/r.expandedFeatures() {
-		return filename.Wrap(r.files[0].path, fmt.Errorf("its categories make %d features, so %w", r.expandedFeatures(), errTooMuchToLoad))
-	}
 	return nil
 }
 
-// sortCodes also returns each value's share of the rows that have one.
-func sortCodes(x nets.Matrix, column int, values []string) (sorted []string, shares []float32) {
-	counts, present := make([]int, len(values)), 0
-	for i := range x.Rows {
-		if code := x.Row(i)[column]; !isGap(code) {
-			counts[int(code)]++
-			present++
-		}
+// sortValues also returns each one's share of the rows that have one.
+func sortValues(counts map[string]int) (sorted []string, shares []float32) {
+	present := 0
+	for _, count := range counts {
+		present += count
 	}
-	for code, count := range counts {
-		if count > 0 {
-			sorted = append(sorted, values[code])
-		}
-	}
-	sorted, shares = labelset.Sort(sorted), make([]float32, len(sorted))
-	places := make([]float32, len(values))
-	for place, value := range sorted {
-		code := slices.Index(values, value)
-		places[code], shares[place] = float32(place), float32(float64(counts[code])/float64(present))
-	}
-	for i := range x.Rows {
-		if code := &x.Row(i)[column]; !isGap(*code) {
-			*code = places[int(*code)]
-		}
+	sorted = labelset.Sort(slices.Collect(maps.Keys(counts)))
+	for _, value := range sorted {
+		shares = append(shares, float32(float64(counts[value])/float64(present)))
 	}
 	return sorted, shares
+}
+
+// sortCodes turns the reader's codes into places among the settled categories.
+func (r *Reader) sortCodes(x nets.Matrix) {
+	for j, source := range r.sources {
+		if source.Categories == nil {
+			continue
+		}
+		delete(x.Remainders, j)
+		places := labelset.Places(source.Categories, r.coders[j].values)
+		for i := range x.Rows {
+			if code := &x.Row(i)[j]; !isGap(*code) {
+				*code = float32(places[int(*code)])
+			}
+		}
+	}
 }
 
 func (r *Reader) noteAlikeValues(feature int, values []string) {

@@ -63,7 +63,7 @@ func (r *Reader) hasCategories() bool {
 func (r *Reader) readsAsText(feature int, column table.Column, declared bool) (bool, error) {
 	switch {
 	case r.coders[feature] != nil:
-	case r.learning() && r.opened == 1 && r.rows == 0 && (declared || !column.Numeric):
+	case r.learning() && r.share == nil && r.opened == 1 && r.rows == 0 && (declared || !column.Numeric):
 		r.coders[feature] = &coder{categorical: declared, declared: declared, codes: map[string]int{}}
 	case declared && r.options.Model != nil:
 		return false, errors.New("the model has it as a number, so it cannot be categorical")

@@ -104,6 +104,9 @@ func (r *Reader) attachLabels(ctx context.Context, batch *Batch) (err error) {
 		}
 		return f.checkEnd()
 	}
+	if err := r.passLabels(r.total - batch.Rows); err != nil {
+		return err
+	}
 	if r.isRegression() {
 		return r.attachTargets(batch)
 	}
@@ -118,6 +121,23 @@ func (r *Reader) attachLabels(ctx context.Context, batch *Batch) (err error) {
 			return err
 		case batch.Labels[i] == "" && r.options.Missing == Refuse && (batch.Absent == nil || !batch.Absent[i]):
 			return fmt.Errorf("label %d is missing; %s", f.used, missingHint)
+		}
+	}
+	return nil
+}
+
+// passLabels catches up with rows that were jumped over.
+func (r *Reader) passLabels(rows int) (err error) {
+	for f := r.labels; f.used < rows; f.used++ {
+		if r.isRegression() {
+			_, err = r.nextTargets()
+		} else {
+			_, err = f.next()
+		}
+		if errors.Is(err, io.EOF) {
+			return fmt.Errorf("it ends after %d rows, and the data has more", f.used)
+		} else if err != nil {
+			return err
 		}
 	}
 	return nil
@@ -143,6 +163,13 @@ func (f *labelFile) checkEnd() error {
 // labelsHaveHeader is true if the first line is a word that never comes again, and
 // there is one line too many. Finding out takes a pass over the data.
 func (r *Reader) labelsHaveHeader(ctx context.Context) bool {
+	if r.labelHeader == nil {
+		r.labelHeader = new(r.findLabelHeader(ctx))
+	}
+	return *r.labelHeader
+}
+
+func (r *Reader) findLabelHeader(ctx context.Context) bool {
 	if !source.CanReread(r.options.LabelFile) || slices.ContainsFunc(r.files, func(f file) bool { return !source.CanReread(f.path) }) {
 		return false
 	}

@@ -1,65 +1,119 @@
 package dataset
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"slices"
 
 	"github.com/vkann/vkann/internal/base/filename"
 	"github.com/vkann/vkann/internal/base/labelset"
-	"github.com/vkann/vkann/internal/base/limits"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/model"
+	"github.com/vkann/vkann/nets/internal/scaling"
 )
 
-var errTooMuchToLoad = fmt.Errorf("the training data passes the limit of %d values", limits.TrainingValues)
-
 // Load reads all of the inputs that [Open] would stream. Skipped rows and transparent pixels are left out.
+// It refuses rows that plainly pass the machine's memory, unless Options.Memory is set.
 func Load(ctx context.Context, paths []string, options Options) (nets.Data, Report, error) {
+	if options.AnyOrder = true; options.streams() {
+		options.Sample = -1
+	}
+	if options.Ranks == nil {
+		if data, report, err := loadWhole(ctx, paths, options); !errors.Is(err, errPastBound) {
+			return data, report, err
+		}
+	}
+	return loadStream(ctx, paths, options)
+}
+
+func loadWhole(ctx context.Context, paths []string, options Options) (nets.Data, Report, error) {
 	r, err := Open(paths, options)
 	if err != nil {
 		return nets.Data{}, Report{}, err
 	}
 	defer r.Close()
-	r.loading, r.options.AnyOrder = true, true
+	r.loading = true
 	data, parts, err := r.readAll(ctx)
 	if err == nil && options.Group != "" {
 		err = r.takeGroups(&data)
 	}
 	if err == nil && options.Model == nil {
-		err = r.settleCategories(data.Matrix)
-	}
-	if err == nil && options.Missing == Mean && options.Model == nil {
-		err = r.fillWithOwnMeans(data.Matrix)
-	}
-	if err == nil && data.Gaps && options.Model == nil {
-		err = r.checkEachFeatureHasValues(data.Matrix)
-	}
-	if err == nil && len(options.Masks) > 0 && options.Model == nil && !r.isRegression() {
-		err = r.checkPainted()
+		err = r.settle(ctx, &data)
 	}
 	if err != nil {
 		return nets.Data{}, Report{}, err
 	}
-	if options.Model == nil {
-		dropNeedlessRemainders(&data.Matrix)
-	}
-	if (data.Schema.Pattern == nets.Pixel || data.Schema.Pattern == nets.Image) && options.Model == nil {
-		data.Scale = r.pixelScale(data.Matrix)
-	}
 	r.checkTables(data.Matrix, parts)
-	data.Matrix, data.Schema = r.expand(data.Matrix), r.expandSchema(data.Schema)
-	data.Labels = labelset.Respell(nil, data.Labels)
-	counts := countLabels(data.Labels)
-	r.report.Notes = append(r.report.Notes, lookAlikes(counts)...)
-	if options.Model == nil {
-		r.noteMeasurement(counts)
-	}
+	data.Matrix, data.Schema = r.expand(data.Matrix), r.loadedSchema()
+	data.Labels, r.report.Rows = labelset.Respell(nil, data.Labels), data.Rows
+	r.noteLabels(countLabels(data.Labels))
 	return data, r.report, nil
 }
+
+// settle decides what a new model learns from all of its rows: categories, means and a scale.
+func (r *Reader) settle(ctx context.Context, data *nets.Data) error {
+	counts := valueCounts{}
+	r.countValues(data.Matrix, counts)
+	if err := r.settleCategories(counts); err != nil {
+		return err
+	}
+	if err := r.checkRoom(data.Rows, answers{data.Labels != nil, len(data.Targets)}, len(data.IDs)); err != nil {
+		return filename.Wrap(r.files[0].path, fmt.Errorf("its categories make %d features, so %w", r.expandedFeatures(), err))
+	}
+	r.sortCodes(data.Matrix)
+	if r.options.Missing == Mean || data.Gaps {
+		totals, err := r.summarise(ctx, data.Matrix)
+		if err != nil {
+			return err
+		}
+		filler, err := r.settleGaps(totals, data.Rows)
+		if err != nil {
+			return err
+		}
+		filler.fill(data.Matrix)
+	}
+	dropNeedlessRemainders(&data.Matrix)
+	var values pixelValues
+	r.observePixels(&values, data.Matrix)
+	data.Scale = r.pixelScale(values)
+	return r.checkPainted()
+}
+
+func (r *Reader) loadedSchema() nets.Schema {
+	s := r.schema
+	s.NoData, s.Targets = r.options.NoData, slices.Clone(r.targetNames())
+	return r.expandSchema(s)
+}
+
+func (r *Reader) noteLabels(counts map[string]int) {
+	r.report.Notes = append(r.report.Notes, lookAlikes(counts)...)
+	if r.options.Model == nil {
+		r.noteMeasurement(counts)
+	}
+}
+
+// answers says what comes with some rows.
+type answers struct {
+	Labels  bool
+	Targets int
+}
+
+func answersOf(b Batch) answers { return answers{b.Labels != nil, len(b.Targets)} }
+
+func (a answers) match(other answers, path string) error {
+	switch {
+	case a.Labels != other.Labels:
+		return filename.Wrap(path, errors.New("only some of the inputs have labels"))
+	case a.Targets != other.Targets:
+		return filename.Wrap(path, errors.New("only some of the inputs have the targets"))
+	}
+	return nil
+}
+
+var errNoneLeft = errors.New("no data is left: every row is skipped or transparent")
 
 // filePart is one file's share of the rows.
 type filePart struct {
@@ -101,19 +155,16 @@ func (r *Reader) readAll(ctx context.Context) (data nets.Data, parts []filePart,
 			sample.add(batch)
 			continue
 		}
-		if data.Rows > 0 && (batch.Labels == nil) != (data.Labels == nil) {
-			return data, nil, fmt.Errorf("%s: only some of the inputs have labels", name)
-		}
-		if data.Rows > 0 && len(batch.Targets) != len(data.Targets) {
-			return data, nil, fmt.Errorf("%s: only some of the inputs have the targets", name)
+		if err := answersOf(batch).match(answers{data.Labels != nil, len(data.Targets)}, r.path()); err != nil && data.Rows > 0 {
+			return data, nil, err
 		}
 		data.Rows += batch.Rows
-		if data.Rows > limits.TrainingValues/r.expandedFeatures() {
-			return data, nil, fmt.Errorf("%s: %w", name, errTooMuchToLoad)
-		}
 		batches, data.Labels = append(batches, batch.Matrix), append(data.Labels, batch.Labels...)
 		data.IDs, data.Targets = appendIDs(data.IDs, batch), model.Columns(data.Targets).Append(batch.Targets)
 		parts[batch.File].add(batch)
+		if err := cmp.Or(r.checkRoom(data.Rows, answersOf(batch), len(batch.IDs)), r.foreseeRoom(batch, parts[batch.File].rows, data.Rows)); err != nil {
+			return data, nil, filename.Wrap(r.path(), err)
+		}
 	}
 	if sample != nil {
 		data, batches = sample.Data, []nets.Matrix{sample.Matrix}
@@ -122,10 +173,9 @@ func (r *Reader) readAll(ctx context.Context) (data nets.Data, parts []filePart,
 		}
 	}
 	if data.Rows == 0 {
-		return data, nil, filename.Wrap(r.files[0].path, errors.New("no data is left: every row is skipped or transparent"))
+		return data, nil, filename.Wrap(r.files[0].path, errNoneLeft)
 	}
-	data.Matrix, data.Schema = concat(batches), r.schema
-	data.Schema.NoData, data.Schema.Targets = r.options.NoData, slices.Clone(r.targetNames())
+	data.Matrix = concat(batches)
 	return data, parts, nil
 }
 
@@ -136,28 +186,8 @@ func (r *Reader) checkTables(x nets.Matrix, parts []filePart) {
 		rows := x.Slice(first, first+part.rows)
 		first += part.rows
 		if r.schema.Pattern == nets.TableRow && part.rows > 0 {
-			r.noteTotals(r.files[i].path, rows, part.lastPlaces)
+			r.noteTotals(r.files[i].path, scaling.Totals{}, rows, part.lastPlaces)
 			settled = settled || r.noteRunningNumber(r.files[i].path, rows)
 		}
 	}
-}
-
-// pixelScale is 0 to 255, but for more than 8 bits, and for an array whose values are plainly on another scale.
-func (r *Reader) pixelScale(x nets.Matrix) nets.Scale {
-	pixels := nets.Scale{Method: nets.Range, High: 255}
-	if r.wideValues {
-		return nets.Scale{}
-	}
-	if r.sawPicture {
-		return pixels
-	}
-	values := x.Values
-	if x.Gaps {
-		values = slices.DeleteFunc(slices.Clone(values), isGap)
-	}
-	fractional := slices.ContainsFunc(values, func(v float32) bool { return float64(v) != math.Trunc(float64(v)) })
-	if least, greatest := slices.Min(values), slices.Max(values); least < 0 || greatest > 255 || greatest <= 1 && fractional {
-		return nets.Scale{}
-	}
-	return pixels
 }

@@ -182,6 +182,9 @@ func (r *Reader) endMasks() error {
 // checkPainted is for masks that a new model is to learn from.
 func (r *Reader) checkPainted() error {
 	const many = 16
+	if len(r.options.Masks) == 0 || r.isRegression() {
+		return nil
+	}
 	counts, total := r.report.Labelled, 0
 	for _, count := range counts {
 		total += count

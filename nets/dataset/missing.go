@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"context"
 	"encoding/binary"
 	"fmt"
 	"math"
@@ -117,41 +118,50 @@ func (r *Reader) skips(row []float32) bool {
 	return r.options.Missing == Skip && slices.ContainsFunc(row, isGap)
 }
 
-func (r *Reader) fillWithOwnMeans(x nets.Matrix) error {
-	sums, counts := make([]float64, x.Cols), make([]int, x.Cols)
-	for i := range x.Rows {
-		for j, v := range x.Row(i) {
-			if !isGap(v) {
-				sums[j], counts[j] = sums[j]+float64(v), counts[j]+1
-			}
+// summarise takes rows whose gaps may be left to fill, and makes each of those NaN.
+func (r *Reader) summarise(ctx context.Context, x nets.Matrix) (scaling.Totals, error) {
+	for i := 0; r.options.Missing == Mean && i < len(x.Values); i++ {
+		if isGap(x.Values[i]) {
+			x.Values[i] = float32(math.NaN())
 		}
 	}
-	means, meanRemainders := make([]float32, x.Cols), map[int]float64{}
-	for j, count := range counts {
-		if count == 0 {
-			return filename.Wrap(r.files[0].path, fmt.Errorf("%s has no values to take a mean of; leave it out with --ignore", r.featureName(j)))
-		}
-		means[j] = float32(sums[j] / float64(count))
-		if r.isCategorical(j) { // filled once it is expanded
-			means[j] = float32(math.NaN())
-		}
-		for i, remainder := range x.Remainders[j] {
-			if v := x.Row(i)[j]; !isGap(v) {
-				meanRemainders[j] += (float64(v) - float64(means[j]) + remainder) / float64(count)
-			}
-		}
-	}
-	for i := range x.Rows {
-		r.report.FilledValues += scaling.Fill(x, i, means, meanRemainders)
-	}
-	return nil
+	x.Gaps = true
+	return scaling.Summarise(ctx, x)
 }
 
-func (r *Reader) checkEachFeatureHasValues(x nets.Matrix) error {
-	for j := range x.Cols {
-		if scaling.FirstPresent(x, j) == x.Rows {
-			return filename.Wrap(r.files[0].path, fmt.Errorf("%s has no values; leave it out with --ignore", r.featureName(j)))
+// gapFiller holds the training rows' own means.
+type gapFiller struct {
+	means      []float32
+	remainders map[int]float64
+}
+
+// settleGaps follows the last of so many training rows. It returns nil unless gaps are to be filled.
+func (r *Reader) settleGaps(totals scaling.Totals, rows int) (*gapFiller, error) {
+	filler := &gapFiller{remainders: map[int]float64{}}
+	for j, f := range totals.Features {
+		if f.Rows == 0 {
+			purpose := map[Missing]string{Mean: " to take a mean of"}[r.options.Missing]
+			return nil, filename.Wrap(r.files[0].path, fmt.Errorf("%s has no values%s; leave it out with --ignore", r.featureName(j), purpose))
+		}
+		mean := float32(f.Mean)
+		if precise, has := totals.Precise[j]; has {
+			filler.remainders[j] = precise.Base - float64(mean) + precise.Mean
+		}
+		if r.isCategorical(j) { // filled once it is expanded
+			mean = float32(math.NaN())
+		}
+		if filler.means = append(filler.means, mean); r.options.Missing == Mean {
+			r.report.FilledValues += rows - f.Rows
 		}
 	}
-	return nil
+	if r.options.Missing != Mean {
+		return nil, nil
+	}
+	return filler, nil
+}
+
+func (f *gapFiller) fill(x nets.Matrix) {
+	for i := 0; f != nil && i < x.Rows; i++ {
+		scaling.Fill(x, i, f.means, f.remainders)
+	}
 }

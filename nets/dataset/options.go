@@ -75,6 +75,13 @@ type Options struct {
 	// is 524,288 of a scene, or fewer if they have over 8 features, and all of a picture. A negative one keeps all.
 	Sample int
 
+	// Memory, if set, is about the most bytes of rows to hold. [Load] then keeps every pixel, unless Sample is positive. Of more
+	// than half as much it returns a [nets.Stream], which reads the files again for each pass and fails if one has changed.
+	Memory int64
+	// Ranks has [Load], which they all call alike, return a stream of this rank's share. Several files are dealt
+	// out, and one is cut by rows. The schema and the report are of all the rows. [Open] only deals out files.
+	Ranks nets.Ranks
+
 	// Delimiter separates a table's fields; a space stands for any run of spaces and tabs.
 	Delimiter byte
 	// Decimal is a table's decimal mark, '.' or ','.
@@ -115,6 +122,8 @@ const (
 
 // Report tells what reading left out or made up.
 type Report struct {
+	// Rows counts those that [Load] kept, or that its stream has on all ranks.
+	Rows         int
 	SkippedRows  int
 	FilledValues int
 	// Labelled counts the pixels with data that masks gave each class, or each target.
@@ -138,6 +147,12 @@ func (o Options) Check() error {
 		return fmt.Errorf("delimiter %q cannot separate fields", o.Delimiter)
 	case o.Model != nil && slices.ContainsFunc(o.Model.Categorical, func(c nets.Source) bool { return c.First < 0 || c.First > len(o.Model.Means)-c.Len() }):
 		return errors.New("the schema's categorical columns are not among its features")
+	case o.Memory < 0:
+		return fmt.Errorf("memory %d: want a number of bytes", o.Memory)
+	case (o.Memory > 0 || o.Ranks != nil) && o.Group != "":
+		return errors.New("a stream has no groups, so they cannot go with a bound on memory or with ranks")
+	case o.Ranks != nil && o.Sample > 0:
+		return errors.New("ranks share all the rows, so they cannot take a sample")
 	case o.SkipRows < 0:
 		return fmt.Errorf("cannot skip %d rows", o.SkipRows)
 	case o.Label != "" && o.Targets != nil:

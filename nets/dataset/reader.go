@@ -14,6 +14,7 @@ import (
 
 	"github.com/vkann/vkann/internal/base/filename"
 	"github.com/vkann/vkann/internal/base/missing"
+	"github.com/vkann/vkann/internal/base/ranks"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/dataset/internal/imagefile"
 	"github.com/vkann/vkann/nets/dataset/internal/source"
@@ -58,23 +59,26 @@ type input interface {
 
 // Reader streams inputs, one after another. Those after the first must have the same features.
 type Reader struct {
-	options   Options
-	files     []file
-	opened    int
-	source    *source.Source
-	input     input
-	rows      int // read from the open input
-	total     int // read from all
-	labels    *labelFile
-	mask      mask
-	extractor *imaging.Extractor // once window features are needed
-	err       error
+	options     Options
+	files       []file
+	opened      int
+	source      *source.Source
+	input       input
+	rows        int // read from the open input
+	total       int // read from all
+	labels      *labelFile
+	mask        mask
+	extractor   *imaging.Extractor // once window features are needed
+	err         error
+	share       *share // nil if it reads everything, once
+	labelHeader *bool  // whether the label file has one, once that is known
 
 	schema        nets.Schema // with one feature for each column, until it is expanded
 	features      int         // 0 until the model or the first input sets the schema
 	precise       []int       // the features whose remainders are read
 	preciseChosen bool
 	loading       bool // all rows will be kept, and Load fills in what is missing
+	foreseen      bool // the size of all rows has been judged
 	folderLabels  bool // whole pictures take their folder's name
 	sawPicture    bool
 	image         *imagefile.File // the open input, if it is a picture or a raster
@@ -91,6 +95,23 @@ type Reader struct {
 
 // Open prepares to read files, and the pictures in folders. The path "-" is standard input.
 func Open(paths []string, options Options) (*Reader, error) {
+	r, err := newReader(paths, options)
+	if err != nil || options.Ranks == nil {
+		return r, err
+	}
+	if options.Model == nil || options.LabelFile != "" || len(options.Masks) > 0 {
+		return nil, errors.New("a stream's files are dealt out among ranks only for a model, and without a file of labels or a mask")
+	}
+	if slices.Contains(paths, filename.Stdin) {
+		return nil, filename.Wrap(filename.Stdin, errSharedPipe)
+	}
+	r.share = &share{endRow: math.MaxInt}
+	r.share.firstFile, r.share.endFile = ranks.DealFiles(r.Files(), options.Ranks.Rank(), options.Ranks.Size())
+	r.opened = r.share.firstFile
+	return r, nil
+}
+
+func newReader(paths []string, options Options) (*Reader, error) {
 	if err := options.Check(); err != nil {
 		return nil, err
 	}
@@ -146,8 +167,16 @@ func (r *Reader) next(ctx context.Context) (Batch, error) {
 	if r.options.Missing == Mean && r.options.Model == nil && !r.loading {
 		return Batch{}, errors.New("a stream can fill missing values only with a model's means")
 	}
+	if r.share != nil && r.total >= r.share.endRow {
+		r.noteUnseen()
+		return Batch{}, io.EOF
+	}
+	if err := r.takeFirstIDs(ctx); err != nil {
+		return Batch{}, err
+	}
 	batch, err := r.nextRaw(ctx)
 	if err == nil {
+		r.leaveOutOthers(&batch)
 		r.alignIDs(&batch)
 		err = cmp.Or(r.parseTargets(&batch), r.encode(&batch))
 	} else if errors.Is(err, io.EOF) {
@@ -161,7 +190,7 @@ func (r *Reader) next(ctx context.Context) (Batch, error) {
 	if err == nil && len(r.options.Masks) > 0 {
 		err = r.paint(&batch)
 	}
-	if errors.Is(err, io.EOF) && len(r.options.Masks) > 0 {
+	if errors.Is(err, io.EOF) && len(r.options.Masks) > 0 && r.share == nil {
 		err = cmp.Or(r.endMasks(), err)
 	}
 	if errors.Is(err, io.EOF) && r.bounds != nil {
@@ -178,7 +207,7 @@ func (r *Reader) next(ctx context.Context) (Batch, error) {
 }
 
 func (r *Reader) nextRaw(ctx context.Context) (Batch, error) {
-	for r.input != nil || r.opened < len(r.files) {
+	for r.input != nil || r.opened < len(r.files) && (r.share == nil || r.opened < r.share.endFile) {
 		if err := ctx.Err(); err != nil {
 			return Batch{}, err
 		}

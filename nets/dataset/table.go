@@ -102,7 +102,10 @@ func (r *Reader) knownNames(cells []string) bool {
 func (t *tableInput) next(ctx context.Context) (batch Batch, err error) {
 	const mostValues = 1 << 22 // of a batch, which its categories can make far wider than its text
 	r, block := t.reader, t.rest
-	if block.Values == nil {
+	if rows, can := t.rows.(table.Skipper); can && r.rows == 0 {
+		err = r.jump(rows.Skip)
+	}
+	if block.Values == nil && err == nil {
 		block, err = t.rows.Next(ctx)
 	}
 	if errors.Is(err, io.EOF) {

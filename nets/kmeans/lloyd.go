@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/vkann/vkann/internal/base/ranks"
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/codebook"
@@ -19,18 +20,15 @@ type run struct {
 	Report
 	restart int
 	weights model.Patterns
-	found   []kernel.Nearest // at the end
+	tally   *codebook.Tally // at the end
 }
 
 // errStop ends the kernel's epochs early.
 var errStop = errors.New("stop")
 
 func (r *run) finish(ctx context.Context) (err error) {
-	for r.found == nil && err == nil {
+	for r.tally == nil && err == nil {
 		err = r.advance(ctx)
-	}
-	for _, nearest := range r.found {
-		r.Inertia += squared(nearest)
 	}
 	return err
 }
@@ -39,9 +37,10 @@ func squared(nearest kernel.Nearest) float64 {
 	return float64(nearest.Distance) * float64(nearest.Distance)
 }
 
-// advance takes steps to the end, and then sets found; or until a centre has been moved, which the device must then be given.
+// advance takes steps to the end, and then sets the tally; or until a centre has been moved, which the device must then be given.
 func (r *run) advance(ctx context.Context) error {
-	resident, err := codebook.Open(r.backend, codebook.InARow(r.weights.Rows, r.weights.Features, kernel.Euclidean), r.weights, r.rows)
+	config := codebook.InARow(r.weights.Rows, r.weights.Features, kernel.Euclidean)
+	resident, err := codebook.Open(r.backend, config, r.weights, r.rows)
 	if err != nil {
 		return err
 	}
@@ -60,7 +59,8 @@ func (r *run) advance(ctx context.Context) error {
 	if relocated {
 		return nil
 	}
-	r.found, err = r.rows.Winners(ctx, resident)
+	tally, err := r.centres.Tally(kernel.WithWinnersOnly(ctx), resident, config, r.rows)
+	r.tally, r.Inertia = &tally, tally.Squares
 	return err
 }
 
@@ -73,8 +73,12 @@ func (r *run) endStep(ctx context.Context, resident kernel.SOM) (relocated bool,
 	if err == nil && slices.Contains(hits, 0) {
 		relocated, err = r.relocate(ctx, before, hits)
 	}
+	if err != nil {
+		return false, err
+	}
 	// The same rows give the same bits, so centres stand still exactly when no row moves.
-	r.Steps, r.Converged = r.Steps+1, slices.Equal(before.Values, r.weights.Values)
+	moved, err := ranks.Any(r.rows.Ranks(), !slices.Equal(before.Values, r.weights.Values))
+	r.Steps, r.Converged = r.Steps+1, !moved
 	if err != nil || r.Converged {
 		return relocated, err
 	}
@@ -90,7 +94,7 @@ func (r *run) endStep(ctx context.Context, resident kernel.SOM) (relocated bool,
 // relocate gives each empty cluster one of the rows that were furthest from their centres before the step.
 // It takes neither a row that lay on its centre nor a cluster's last.
 func (r *run) relocate(ctx context.Context, before model.Patterns, hits []int) (relocated bool, _ error) {
-	found, err := codebook.Nearest(ctx, r.backend, kernel.Euclidean, before, r.rows)
+	far, err := r.furthest(codebook.NearestInBlocks(ctx, r.backend, kernel.Euclidean, before, r.rows), len(hits))
 	if err != nil {
 		return false, err
 	}
@@ -100,13 +104,16 @@ func (r *run) relocate(ctx context.Context, before model.Patterns, hits []int) (
 			empty = append(empty, cluster)
 		}
 	}
-	far := furthest(found, len(hits))
-	farRows, err := r.rows.Fetch(ctx, far)
+	numbers := make([]int, len(far))
+	for i, row := range far {
+		numbers[i] = row.Row
+	}
+	farRows, err := r.rows.Fetch(ctx, numbers)
 	if err != nil {
 		return false, err
 	}
 	for i, row := range far {
-		from := int(found[row].Unit)
+		from := int(row.Unit)
 		if len(empty) == 0 || hits[from] == 1 {
 			continue
 		}
@@ -123,22 +130,33 @@ func (r *run) relocate(ctx context.Context, before model.Patterns, hits []int) (
 	return relocated, nil
 }
 
+// farRow is a row with its centre.
+type farRow struct {
+	Row int
+	kernel.Nearest
+}
+
 // furthest lists up to n rows that are off their centres, the furthest first.
-func furthest(found []kernel.Nearest, n int) (rows []int) {
+func (r *run) furthest(each codebook.EachWinner, n int) (rows []farRow, err error) {
 	var least float32
 	prune := func() {
-		slices.SortStableFunc(rows, func(a, b int) int { return cmp.Compare(found[b].Distance, found[a].Distance) })
+		slices.SortStableFunc(rows, func(a, b farRow) int { return cmp.Compare(b.Distance, a.Distance) })
 		rows = rows[:min(n, len(rows))]
 	}
-	for row, nearest := range found {
-		if nearest.Distance > least {
-			rows = append(rows, row)
+	if err := each(func(first int, found []kernel.Nearest) {
+		for i, nearest := range found {
+			if nearest.Distance > least {
+				rows = append(rows, farRow{first + i, nearest})
+			}
+			if len(rows) == 2*n {
+				prune()
+				least = rows[n-1].Distance
+			}
 		}
-		if len(rows) == 2*n {
-			prune()
-			least = found[rows[n-1]].Distance
-		}
+	}); err != nil {
+		return nil, err
 	}
+	rows, err = ranks.Concat(r.rows.Ranks(), rows)
 	prune()
-	return rows
+	return rows, err
 }

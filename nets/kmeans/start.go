@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/vkann/vkann/internal/base/parallel"
+	"github.com/vkann/vkann/internal/base/ranks"
 	"github.com/vkann/vkann/internal/base/seeded"
 	"github.com/vkann/vkann/internal/cpu/simd"
 	"github.com/vkann/vkann/internal/kernel"
@@ -42,23 +43,50 @@ func newSample(ctx context.Context, backend kernel.Backend, rows codebook.Rows, 
 	if err != nil {
 		return sample{}, err
 	}
-	found, err := codebook.Nearest(ctx, backend, kernel.Euclidean, rough, rows)
+	drawn, err := draw(codebook.NearestInBlocks(ctx, backend, kernel.Euclidean, rough, rows), rows, size, config.Seed)
 	if err != nil {
 		return sample{}, err
 	}
-	total := math.SmallestNonzeroFloat64
-	for _, nearest := range found {
-		total += squared(nearest)
-	}
-	var chosen []int
-	var weights []float64
-	random := uniform(config.Seed, -2)
-	for row, nearest := range found {
-		if chance := min(1, float64(size)/2*(1/float64(rows.Rows)+squared(nearest)/total)); random() < chance {
-			chosen, weights = append(chosen, row), append(weights, 1/chance)
-		}
+	chosen, weights := make([]int, len(drawn)), make([]float64, len(drawn))
+	for i, row := range drawn {
+		chosen[i], weights[i] = row.Row, 1/row.Chance
 	}
 	return sampleOf(ctx, rows, chosen, weights)
+}
+
+type drawnRow struct {
+	Row    int
+	Chance float64
+}
+
+// draw takes about size rows, over all ranks.
+func draw(each codebook.EachWinner, rows codebook.Rows, size int, seed uint64) (drawn []drawnRow, _ error) {
+	total := []float64{math.SmallestNonzeroFloat64}
+	if err := each(func(_ int, found []kernel.Nearest) {
+		for _, nearest := range found {
+			total[0] += squared(nearest)
+		}
+	}); err != nil {
+		return nil, err
+	}
+	if err := rows.Ranks().AllReduce(total); err != nil {
+		return nil, err
+	}
+	random, row := uniform(seed, -2), 0
+	if err := each(func(first int, found []kernel.Nearest) {
+		for ; row < first; row++ { // the draws of the ranks before
+			random()
+		}
+		for _, nearest := range found {
+			if chance := min(1, float64(size)/2*(1/float64(rows.Rows)+squared(nearest)/total[0])); random() < chance {
+				drawn = append(drawn, drawnRow{row, chance})
+			}
+			row++
+		}
+	}); err != nil {
+		return nil, err
+	}
+	return ranks.Concat(rows.Ranks(), drawn)
 }
 
 func sampleOf(ctx context.Context, all codebook.Rows, chosen []int, weights []float64) (sample, error) {

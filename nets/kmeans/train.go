@@ -22,12 +22,16 @@ type Report struct {
 
 // Train finds the centres of data. Labels only name the clusters.
 func Train(ctx context.Context, device *nets.Device, data nets.Data, config Config) (*Model, Report, error) {
-	backend, common, err := model.Begin(ctx, device, data, config, kind, &config.Scale, nets.Standard)
+	in, err := model.Open(ctx, device, data, config, 0)
+	if err != nil {
+		return nil, Report{}, err
+	}
+	backend, common, err := model.Begin(ctx, device, in, config, kind, &config.Scale, nets.Standard)
 	switch {
 	case err != nil:
 		return nil, Report{}, err
-	case config.Clusters > data.Rows:
-		return nil, Report{}, invalid.Errorf("%d clusters for %d rows: want no more clusters than rows", config.Clusters, data.Rows)
+	case config.Clusters > in.Len():
+		return nil, Report{}, invalid.Errorf("%d clusters for %d rows: want no more clusters than rows", config.Clusters, in.Len())
 	case config.Clusters > codebook.MaxWeights/kernel.Stride(data.Cols):
 		return nil, Report{}, invalid.Errorf("%d clusters with %d features pass the limit of %d weights", config.Clusters, data.Cols, codebook.MaxWeights)
 	}
@@ -37,21 +41,25 @@ func Train(ctx context.Context, device *nets.Device, data nets.Data, config Conf
 			return nil, Report{}, err
 		}
 	}
-	return train(ctx, backend, centres, data, config)
+	return train(ctx, backend, centres, in, config)
 }
 
 // Resume returns the model that results from Lloyd's steps on data, from m's centres. Start config from
 // [Model.Config]: the number of clusters and the scaling cannot change. Labels add to m's.
 func (m *Model) Resume(ctx context.Context, device *nets.Device, data nets.Data, config Config) (*Model, Report, error) {
 	config.Restarts = 1
-	backend, err := m.centres.BeginResume(device, data, config, &config.Scale)
+	in, err := model.Open(ctx, device, data, config, m.centres.Features)
+	if err != nil {
+		return nil, Report{}, err
+	}
+	backend, err := m.centres.BeginResume(device, in, config, &config.Scale)
 	if config.Clusters != m.Len() {
 		err = errors.Join(err, invalid.Errorf("a resumed model keeps its %d clusters", m.Len()))
 	}
 	if err != nil {
 		return nil, Report{}, err
 	}
-	return train(ctx, backend, m.centres.Continued(), data, config)
+	return train(ctx, backend, m.centres.Continued(), in, config)
 }
 
 // trainer builds a model.
@@ -63,7 +71,7 @@ type trainer struct {
 }
 
 // train starts from the centres' weights, if they have some.
-func train(ctx context.Context, backend kernel.Backend, centres codebook.Codebook, data nets.Data, config Config) (_ *Model, _ Report, err error) {
+func train(ctx context.Context, backend kernel.Backend, centres codebook.Codebook, data model.Input, config Config) (_ *Model, _ Report, err error) {
 	t := trainer{Model: &Model{centres: centres, config: config}, backend: backend}
 	t.config.InitWeights, t.config.Schedule = nets.Matrix{}, model.StoredSchedule(config.Schedule)
 	t.centres.Hits = make([]int64, config.Clusters)
@@ -76,7 +84,11 @@ func train(ctx context.Context, backend kernel.Backend, centres codebook.Codeboo
 	}
 	start := func(int) (model.Patterns, error) { return centres.Weights, nil }
 	if centres.Weights.Rows == 0 {
-		sample, err := newSample(ctx, backend, t.rows.Filled(), t.config)
+		filled, err := t.rows.Filled(ctx)
+		if err != nil {
+			return nil, Report{}, err
+		}
+		sample, err := newSample(ctx, backend, filled, t.config)
 		if err != nil {
 			return nil, Report{}, err
 		}
@@ -84,7 +96,7 @@ func train(ctx context.Context, backend kernel.Backend, centres codebook.Codeboo
 	}
 	var best *run
 	for restart := range config.Restarts {
-		r := &run{trainer: &t, restart: restart, Report: Report{Steps: done / data.Rows}}
+		r := &run{trainer: &t, restart: restart, Report: Report{Steps: done / data.Len()}}
 		if r.weights, err = start(restart); err != nil {
 			return nil, Report{}, err
 		}
@@ -96,7 +108,7 @@ func train(ctx context.Context, backend kernel.Backend, centres codebook.Codeboo
 		}
 	}
 	t.centres.Weights = best.weights
-	if err := t.centres.Count(ctx, backend, kernel.Euclidean, t.rows, best.found); err != nil {
+	if err := t.centres.Count(ctx, backend, kernel.Euclidean, *best.tally); err != nil {
 		return nil, Report{}, err
 	}
 	return t.Model, best.Report, nil

@@ -46,7 +46,7 @@ type Report struct{ Unlabelled int }
 
 // Train scales and keeps the rows that have a label or targets or, if none has, all rows. Without either, the model only finds neighbours.
 func Train(ctx context.Context, device *nets.Device, data nets.Data, config Config) (*Model, Report, error) {
-	_, common, err := model.Begin(ctx, device, data, config, kind, &config.Scale, nets.Standard)
+	_, common, err := model.Begin(ctx, device, model.Input{Data: data}, config, kind, &config.Scale, nets.Standard)
 	if err != nil {
 		return nil, Report{}, err
 	}
@@ -55,7 +55,7 @@ func Train(ctx context.Context, device *nets.Device, data nets.Data, config Conf
 
 // Resume returns a model that also has data's rows and classes. Start config from [Model.Config]: the scaling cannot change.
 func (m *Model) Resume(ctx context.Context, device *nets.Device, data nets.Data, config Config) (*Model, Report, error) {
-	_, err := m.stored.BeginResume(device, data, config, &config.Scale)
+	_, err := m.stored.BeginResume(device, model.Input{Data: data}, config, &config.Scale)
 	if err != nil {
 		return nil, Report{}, err
 	}

@@ -2,11 +2,9 @@ package mlp
 
 import (
 	"context"
-	"math"
 	"slices"
 
 	"github.com/vkann/vkann/internal/base/invalid"
-	"github.com/vkann/vkann/internal/base/labelset"
 	"github.com/vkann/vkann/internal/base/seeded"
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
@@ -22,6 +20,8 @@ type examples struct {
 	targets  []model.TargetScale
 	// resident is set if the features stay on a device. The patterns then have none, but only what follows them.
 	resident *kernel.Scaled
+	// streamed is set if they come from a stream. The patterns then have no values, and count those of every rank.
+	streamed *streamedExamples
 }
 
 func (e examples) heldOut() int { return e.Rows - e.trained }
@@ -61,79 +61,35 @@ func (e examples) withFeatures(ctx context.Context, s *nets.Scaling, x nets.Matr
 	return e, err
 }
 
-// targetExamples keeps a resumed model's scaling of each target, unless that target was constant so far.
-func (m *Model) targetExamples(ctx context.Context, data nets.Data, config Config) (examples, error) {
-	rows, layers := model.Columns(data.Targets).Complete(), m.layers()
-	switch {
-	case rows == nil:
-		return examples{}, model.ErrNoTargets
-	case config.Balanced:
-		return examples{}, invalid.Errorf("balanced weights are for classes, and a regression has none")
+func (m *Model) examples(ctx context.Context, data model.Input, config Config) (examples, error) {
+	a, err := m.newAnswers(data, config)
+	if err != nil {
+		return examples{}, err
 	}
-	rows, held := holdOut(rows, make([]int32, data.Rows), []int{len(rows)}, config)
-	if config.Validation > 0 && held == 0 {
-		return examples{}, invalid.Errorf("%d rows are too few to hold any out for validation; raise the fraction, or leave it at 0", len(rows))
+	wanted, err := a.toHoldOut(config.Validation)
+	if err != nil {
+		return examples{}, err
 	}
-	e := newExamples(layers, data.Matrix, rows, held)
-	for t, column := range model.Select(data.Targets, rows) {
-		scale := model.FitTarget(column)
-		if m.targets != nil && m.targets[t].Deviation > 0 {
-			scale = m.targets[t]
-		}
-		for i, v := range column {
-			z := scale.Apply(v)
-			if math.Abs(float64(z)) > kernel.MaxValue {
-				return examples{}, invalid.Errorf("row %d, target %d is %v: too far from those that the model has learned", rows[i]+1, t+1, v)
-			}
-			e.Row(i)[e.Features+1], e.Row(i)[e.Features+2+t] = 1, z
-		}
-		e.targets = append(e.targets, scale)
+	if data.Survey != nil {
+		return m.streamExamples(ctx, data.Survey, a, wanted, config.Seed)
+	}
+	rows, classes := a.classify(data.Data)
+	rows, held := holdOut(rows, classes, wanted, config.Seed)
+	e := newExamples(m.layers(), data.Matrix, rows, held)
+	e.targets = a.targets
+	if err := a.fill(e.Patterns, data.Data, rows, classes); err != nil {
+		return examples{}, err
 	}
 	return e.withFeatures(ctx, &m.common.Scaling, data.Matrix, rows)
 }
 
-func (m *Model) examples(ctx context.Context, data nets.Data, config Config) (examples, error) {
-	c := &m.common
-	if c.Regression() {
-		return m.targetExamples(ctx, data, config)
-	}
-	rows, classes := labelset.Labelled(data.Labels), labelset.Indices(c.Classes, data.Labels)
-	if rows == nil {
-		return examples{}, model.ErrNoLabels
-	}
-	counts := make([]int, len(c.Classes))
-	for _, row := range rows {
-		if classes[row] < 0 {
-			return examples{}, invalid.Errorf("row %d has the label %.40q, and a resumed net cannot gain a class; train a new one", row+1, data.Labels[row])
-		}
-		counts[classes[row]]++
-	}
-	rows, held := holdOut(rows, classes, counts, config)
-	if config.Validation > 0 && held == 0 {
-		return examples{}, invalid.Errorf("no class has rows enough to hold any out for validation; raise the fraction, or leave it at 0")
-	}
-	e := newExamples(m.layers(), data.Matrix, rows, held)
-	present := len(slices.DeleteFunc(slices.Clone(counts), func(count int) bool { return count == 0 }))
-	for i, row := range rows {
-		weight := 1.0
-		if config.Balanced {
-			weight = float64(len(rows)) / (float64(present) * float64(counts[classes[row]]))
-		}
-		e.Row(i)[e.Features], e.Row(i)[e.Features+1] = float32(classes[row]), float32(weight)
-	}
-	return e.withFeatures(ctx, &c.Scaling, data.Matrix, rows)
-}
-
-// holdOut moves a random share of each class, but never all of it, to the end.
-func holdOut(rows []int, classes []int32, counts []int, config Config) (arranged []int, held int) {
-	if config.Validation == 0 {
+// holdOut moves so many random rows of each class to the end.
+func holdOut(rows []int, classes []int32, wanted []int, seed uint64) (arranged []int, held int) {
+	if slices.Max(wanted) == 0 {
 		return rows, 0
 	}
-	wanted, shuffled := make([]int, len(counts)), slices.Clone(rows)
-	for class, count := range counts {
-		wanted[class] = min(count-1, int(math.Round(config.Validation*float64(count))))
-	}
-	seeded.Shuffle(shuffled, config.Seed, -1)
+	wanted, shuffled := slices.Clone(wanted), slices.Clone(rows)
+	seeded.Shuffle(shuffled, seed, -1)
 	var kept, out []int
 	for _, row := range shuffled {
 		wanted[classes[row]]--

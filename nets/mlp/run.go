@@ -87,9 +87,11 @@ func (r *run) epochsPerRound() int {
 	return max(1, min(r.config.Epochs/max(minPoints, min(maxPoints, maxTotalPoints/r.training.Nets)), maxOrderLength/r.examples.trained))
 }
 
-// order lists the rows of some epochs, or is nil where their order is the data's or makes no difference.
+func (r *run) shuffles() bool { return r.config.Shuffle && r.training.Batch < r.training.Rows }
+
+// order lists the rows of some epochs, or is nil where their order is the data's, makes no difference, or is up to a stream.
 func (r *run) order(first, epochs int) (order []int32) {
-	for epoch := 0; epoch < epochs && r.config.Shuffle && r.training.Batch < r.training.Rows; epoch++ {
+	for epoch := 0; epoch < epochs && r.shuffles() && r.examples.streamed == nil; epoch++ {
 		rows := seeded.Sequence(r.training.Rows)
 		seeded.Shuffle(rows, r.config.Seed, r.from.epochs+first+epoch)
 		for _, row := range rows {

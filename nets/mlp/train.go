@@ -27,15 +27,19 @@ type Report struct {
 	Kept []int
 	// Unlabelled counts the rows that were left out.
 	Unlabelled int
-	// HeldOut lists the rows of the data that were kept for validation.
+	// HeldOut lists the rows of the data that were kept for validation. It is nil for a stream.
 	HeldOut []int
 }
 
 // Train learns a new model from the rows that have a label, or targets.
 func Train(ctx context.Context, device *nets.Device, data nets.Data, config Config) (*Model, Report, error) {
-	backend, common, err := model.Begin(ctx, device, data, config, kind, &config.Scale, nets.Standard)
+	in, err := model.Open(ctx, device, data, config, 0)
+	if err != nil {
+		return nil, Report{}, err
+	}
+	backend, common, err := model.Begin(ctx, device, in, config, kind, &config.Scale, nets.Standard)
 	if err == nil {
-		_, err = common.AddClasses(data.Labels)
+		_, err = common.AddClasses(in.AllLabels())
 	}
 	if err == nil {
 		err = checkClasses(&common)
@@ -51,13 +55,17 @@ func Train(ctx context.Context, device *nets.Device, data nets.Data, config Conf
 		return nil, Report{}, invalid.Errorf("%d nets of %d weights pass the limit of %d in all", config.Restarts, layers.Parameters(), maxParameters)
 	}
 	start := &Model{common: common, config: config, state: kernel.MLPState{Weights: config.start(layers)}}
-	return start.train(ctx, backend, data, config, config.Keep)
+	return start.train(ctx, backend, in, config, config.Keep)
 }
 
 // Resume returns the model that results from training each of m's nets further. Start config from
 // [Model.Config]: the layers, the loss, the classes and the scaling cannot change, and there are no restarts.
 func (m *Model) Resume(ctx context.Context, device *nets.Device, data nets.Data, config Config) (*Model, Report, error) {
-	backend, err := m.common.BeginResume(device, data, config, &config.Scale)
+	in, err := model.Open(ctx, device, data, config, m.common.Features)
+	if err != nil {
+		return nil, Report{}, err
+	}
+	backend, err := m.common.BeginResume(device, in, config, &config.Scale)
 	if err != nil {
 		return nil, Report{}, err
 	}
@@ -66,9 +74,9 @@ func (m *Model) Resume(ctx context.Context, device *nets.Device, data nets.Data,
 	}
 	if m.checkpoint != nil {
 		config.Scheme = cmp.Or(config.Scheme, m.checkpoint.Scheme)
-		return m.beforeRun().train(ctx, backend, data, config, m.checkpoint.Keep)
+		return m.beforeRun().train(ctx, backend, in, config, m.checkpoint.Keep)
 	}
-	return m.train(ctx, backend, data, config, m.Len())
+	return m.train(ctx, backend, in, config, m.Len())
 }
 
 // start draws every net's weights and biases as Glorot and Bengio advise, and as scikit-learn does.
@@ -102,7 +110,7 @@ func (m *Model) startingState(training kernel.MLPTraining, optimizer Optimizer) 
 	return state
 }
 
-func (m *Model) train(ctx context.Context, backend kernel.Backend, data nets.Data, config Config, keep int) (*Model, Report, error) {
+func (m *Model) train(ctx context.Context, backend kernel.Backend, data model.Input, config Config, keep int) (*Model, Report, error) {
 	examples, err := m.examples(ctx, data, config)
 	if err != nil {
 		return nil, Report{}, err
@@ -112,7 +120,12 @@ func (m *Model) train(ctx context.Context, backend kernel.Backend, data nets.Dat
 	if r.checkpoints, _, err = r.common.StartRun(data, config.Schedule, config.clone()); err != nil {
 		return nil, Report{}, err
 	}
-	if r.resident, err = backend.NewMLPTrainer(r.training, examples.Values, m.startingState(r.training, config.Optimizer)); err != nil {
+	if start := m.startingState(r.training, config.Optimizer); examples.streamed != nil {
+		r.resident, err = r.newStreamTrainer(backend, start)
+	} else {
+		r.resident, err = backend.NewMLPTrainer(r.training, examples.Values, start)
+	}
+	if err != nil {
 		return nil, Report{}, err
 	}
 	defer r.resident.Close()
@@ -129,6 +142,6 @@ func (m *Model) train(ctx context.Context, backend kernel.Backend, data nets.Dat
 		return nil, Report{}, err
 	}
 	trained, report, err := r.choose(state, losses)
-	report.Unlabelled, report.HeldOut = data.Rows-examples.Rows, examples.heldRows
+	report.Unlabelled, report.HeldOut = data.Len()-examples.Rows, examples.heldRows
 	return trained, report, err
 }

@@ -26,7 +26,7 @@ func NewLearner(ctx context.Context, device *nets.Device, ranges nets.Data, conf
 	if config.Sigma == 0 || config.Contamination != 0 {
 		return nil, invalid.Errorf("a learner that starts from nothing has no rows to choose sigma or a threshold by: give a sigma, and no contamination")
 	}
-	_, common, err := model.Begin(ctx, device, ranges, config, kind, &config.Scale, nets.Standard)
+	_, common, err := model.Begin(ctx, device, model.Input{Data: ranges}, config, kind, &config.Scale, nets.Standard)
 	if err != nil {
 		return nil, err
 	}

@@ -72,7 +72,7 @@ type Report struct {
 
 // Train scales and keeps the rows. Without labels or targets, the model gives only densities.
 func Train(ctx context.Context, device *nets.Device, data nets.Data, config Config) (*Model, Report, error) {
-	_, common, err := model.Begin(ctx, device, data, config, kind, &config.Scale, nets.Standard)
+	_, common, err := model.Begin(ctx, device, model.Input{Data: data}, config, kind, &config.Scale, nets.Standard)
 	if err != nil {
 		return nil, Report{}, err
 	}
@@ -81,7 +81,7 @@ func Train(ctx context.Context, device *nets.Device, data nets.Data, config Conf
 
 // Resume returns a model that also has data's rows and classes. Start config from [Model.Config]: the scaling cannot change.
 func (m *Model) Resume(ctx context.Context, device *nets.Device, data nets.Data, config Config) (*Model, Report, error) {
-	backend, err := m.stored.BeginResume(device, data, config, &config.Scale)
+	backend, err := m.stored.BeginResume(device, model.Input{Data: data}, config, &config.Scale)
 	if err != nil {
 		return nil, Report{}, err
 	}

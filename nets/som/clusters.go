@@ -16,7 +16,7 @@ import (
 const mostAutoClusters = 30
 
 // findClusters merges the units that have hits. Each of the others joins the one with the nearest weights.
-func (t *trainer) findClusters(ctx context.Context, found []kernel.Nearest) (_ []int32, err error) {
+func (t *trainer) findClusters(ctx context.Context) (_ []int32, err error) {
 	count := t.config.Clusters
 	if count == 0 {
 		return nil, nil
@@ -36,17 +36,17 @@ func (t *trainer) findClusters(ctx context.Context, found []kernel.Nearest) (_ [
 		return nil, err
 	}
 	if count == AutoClusters {
-		sample := t.rows.Pick(min(silhouette.MostRows, len(found)), t.config.Seed)
-		leaves := make([]int, len(sample))
-		for i, row := range sample {
-			leaves[i], _ = slices.BinarySearch(hit, int(found[row].Unit))
-		}
-		rows, err := t.rows.Fetch(ctx, sample)
+		rows, err := t.rows.Fetch(ctx, t.rows.Pick(min(silhouette.MostRows, t.rows.Rows), t.config.Seed))
 		if err != nil {
 			return nil, err
 		}
-		for i, row := range sample {
-			t.units.FillFrom(rows.Row(i), int(found[row].Unit))
+		found, leaves := make([]kernel.Nearest, rows.Rows), make([]int, rows.Rows)
+		if err := t.resident.Search(ctx, rows.Values, found); err != nil {
+			return nil, err
+		}
+		for i, nearest := range found {
+			leaves[i], _ = slices.BinarySearch(hit, int(nearest.Unit))
+			t.units.FillFrom(rows.Row(i), int(nearest.Unit))
 		}
 		if count, err = tree.BestCut(ctx, t.backend, t.compared(rows), leaves, mostAutoClusters); err != nil {
 			return nil, err

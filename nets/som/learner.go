@@ -32,7 +32,7 @@ func NewLearner(ctx context.Context, device *nets.Device, ranges nets.Data, conf
 	if ranges.OnDevice != nil {
 		return nil, model.ErrNeedsHost
 	}
-	_, common, err := model.Begin(ctx, device, ranges, config, kind, &config.Scale, nets.Standard)
+	_, common, err := model.Begin(ctx, device, model.Input{Data: ranges}, config, kind, &config.Scale, nets.Standard)
 	if err != nil {
 		return nil, err
 	}
@@ -43,14 +43,17 @@ func NewLearner(ctx context.Context, device *nets.Device, ranges nets.Data, conf
 	if err != nil {
 		return nil, err
 	}
-	if m.units.Weights, err = config.start(ctx, rows.Filled(), common.Schema.Pattern); err != nil {
+	if rows, err = rows.Filled(ctx); err != nil {
+		return nil, err
+	}
+	if m.units.Weights, err = config.start(ctx, rows, common.Schema.Pattern); err != nil {
 		return nil, err
 	}
 	if config.InitWeights.Values == nil {
-		scatter(m.units.Weights, rows.Filled().Patterns, config.Seed)
+		scatter(m.units.Weights, rows.Patterns, config.Seed)
 	}
 	m.units.Hits, m.units.Labels = make([]int64, m.Len()), slices.Repeat([]int32{-1}, m.Len())
-	if err := m.units.StartValues(ranges.Targets); err != nil {
+	if err := m.units.StartValues(model.Input{Data: ranges}); err != nil {
 		return nil, err
 	}
 	return m.NewLearner(device)

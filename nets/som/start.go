@@ -21,6 +21,11 @@ func (c *Config) start(ctx context.Context, p codebook.Rows, pattern nets.Patter
 	case c.Init == "":
 		c.Init = PCA
 	}
+	if !given {
+		if p, err = p.Filled(ctx); err != nil {
+			return weights, err
+		}
+	}
 	var components plane
 	if c.Width == 0 || c.Init == PCA {
 		if components, err = findPlane(ctx, p, c.Seed); err != nil {

@@ -5,7 +5,6 @@ import (
 	"errors"
 
 	"github.com/vkann/vkann/internal/base/invalid"
-	"github.com/vkann/vkann/internal/base/seeded"
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/codebook"
@@ -17,28 +16,45 @@ type Report struct{ QuantizationError, TopographicError float64 }
 
 // Train learns a new map from data. Labels only name its units, and targets only give them values.
 func Train(ctx context.Context, device *nets.Device, data nets.Data, config Config) (*Model, Report, error) {
-	backend, common, err := model.Begin(ctx, device, data, config, kind, &config.Scale, nets.Standard)
+	in, err := open(ctx, device, data, config, 0)
+	if err != nil {
+		return nil, Report{}, err
+	}
+	backend, common, err := model.Begin(ctx, device, in, config, kind, &config.Scale, nets.Standard)
 	if err != nil {
 		return nil, Report{}, err
 	}
 	t := trainer{backend: backend, Model: &Model{units: codebook.Codebook{Common: common}}}
-	if t.rows, err = t.units.Take(ctx, data, config.metric()); err != nil {
+	if t.rows, err = t.units.Take(ctx, in, config.metric()); err != nil {
 		return nil, Report{}, err
 	}
-	if t.units.Weights, err = config.start(ctx, t.rows.Filled(), common.Schema.Pattern); err != nil {
+	if t.units.Weights, err = config.start(ctx, t.rows, common.Schema.Pattern); err != nil {
 		return nil, Report{}, err
 	}
-	if err := t.units.StartValues(data.Targets); err != nil {
+	if err := t.units.StartValues(in); err != nil {
 		return nil, Report{}, err
 	}
-	t.config, t.run, t.units.Hits = config.clone(), config.chooseRun(data.Rows, false), make([]int64, t.Len())
-	return t.train(ctx, data, config.Schedule)
+	t.config, t.run, t.units.Hits = config.clone(), config.chooseRun(in.Len(), false), make([]int64, t.Len())
+	return t.train(ctx, in, config.Schedule)
+}
+
+var errSerial = invalid.Errorf("online training cannot be shared among ranks, since each row moves the map that the next one meets; train in batch mode")
+
+func open(ctx context.Context, device *nets.Device, data nets.Data, config Config, features int) (model.Input, error) {
+	if model.Shared(data) && config.Mode == Online {
+		return model.Input{}, errSerial
+	}
+	return model.Open(ctx, device, data, config, features)
 }
 
 // Resume returns the model that results from training m's weights further. Start config from
 // [Model.Config]: the grid, the metric and the scaling cannot change. Hits, labels and targets add to m's.
 func (m *Model) Resume(ctx context.Context, device *nets.Device, data nets.Data, config Config) (*Model, Report, error) {
-	backend, err := m.units.BeginResume(device, data, config, &config.Scale)
+	in, err := open(ctx, device, data, config, m.units.Features)
+	if err != nil {
+		return nil, Report{}, err
+	}
+	backend, err := m.units.BeginResume(device, in, config, &config.Scale)
 	if config.Width == 0 && config.Height == 0 {
 		config.Width, config.Height = m.config.Width, m.config.Height
 	}
@@ -51,12 +67,12 @@ func (m *Model) Resume(ctx context.Context, device *nets.Device, data nets.Data,
 	t := trainer{backend: backend, Model: m.with(m.units.Continued())}
 	t.config = config.clone()
 	if m.units.Unfinished == nil {
-		t.run = config.chooseRun(data.Rows, true)
+		t.run = config.chooseRun(in.Len(), true)
 	}
-	if t.rows, err = t.units.Take(ctx, data, config.metric()); err != nil {
+	if t.rows, err = t.units.Take(ctx, in, config.metric()); err != nil {
 		return nil, Report{}, err
 	}
-	return t.train(ctx, data, config.Schedule)
+	return t.train(ctx, in, config.Schedule)
 }
 
 // with returns a model that has m's settings and other units.
@@ -82,7 +98,8 @@ func (t *trainer) advance(rows int) error {
 	})
 }
 
-func (t *trainer) train(ctx context.Context, data nets.Data, schedule nets.Schedule) (_ *Model, _ Report, err error) {
+func (t *trainer) train(ctx context.Context, data model.Input, schedule nets.Schedule) (_ *Model, _ Report, err error) {
+	defer t.rows.Close()
 	if t.checkpoints, t.done, err = t.units.StartRun(data, schedule, t.config); err != nil {
 		return nil, Report{}, err
 	}
@@ -102,20 +119,17 @@ func (t *trainer) train(ctx context.Context, data nets.Data, schedule nets.Sched
 		return nil, Report{}, err
 	}
 
-	found, err := t.rows.Winners(ctx, t.resident)
+	tally, err := t.units.Tally(ctx, t.resident, t.config.kernelConfig(t.units.Features), t.rows)
 	if err != nil {
 		return nil, Report{}, err
 	}
-	if err := t.units.Count(ctx, t.backend, t.config.metric(), t.rows, found); err != nil {
+	if err := t.units.Count(ctx, t.backend, t.config.metric(), tally); err != nil {
 		return nil, Report{}, err
 	}
-	if t.clusters, err = t.findClusters(ctx, found); err != nil {
+	if t.clusters, err = t.findClusters(ctx); err != nil {
 		return nil, Report{}, err
 	}
-	var result Result
-	result.resize(len(found))
-	result.set(0, found, t.config.lattice())
-	return t.Model, Report{result.QuantizationError(), result.TopographicError()}, nil
+	return t.Model, Report{tally.Distances / float64(t.rows.Rows), float64(tally.Apart) / float64(t.rows.Rows)}, nil
 }
 
 func (t *trainer) batch(ctx context.Context) error {
@@ -134,26 +148,32 @@ func (t *trainer) online(ctx context.Context) error {
 	pending := make([]int, min(mostSteps, max(leastSteps, total/pauses), max(1, mostValues/t.rows.Stride)))
 	room := make([]float32, len(pending)*t.rows.Stride)
 	var steps []kernel.SOMStep
-	for epoch := t.done / t.rows.Rows; epoch < t.run.Epochs; epoch++ {
-		order := seeded.Sequence(t.rows.Rows)
-		if t.config.Shuffle {
-			seeded.Shuffle(order, t.config.Seed, t.epochs+epoch)
+	present := func(block codebook.Rows) error {
+		ctx, patterns := block.InputOf(ctx, pending[:len(steps)], room)
+		if err := t.resident.Online(ctx, patterns, steps); err != nil {
+			return err
 		}
-		for _, row := range order[(t.done+len(steps))%len(order):] {
-			now := t.done + len(steps)
-			pending[len(steps)] = row
-			steps = append(steps, kernel.SOMStep{Rate: t.run.Rate.at(now, total), Radius: t.run.Radius.at(now, total)})
-			if len(steps) < len(pending) && now+1 < total {
-				continue
+		count := len(steps)
+		steps = steps[:0]
+		return t.advance(count)
+	}
+	for epoch := t.done / t.rows.Rows; epoch < t.run.Epochs; epoch++ {
+		skip := (t.done + len(steps)) % t.rows.Rows // the rows before a checkpoint
+		if err := t.rows.Epoch(ctx, t.config.Shuffle, t.config.Seed, t.epochs+epoch, func(block codebook.Rows, order []int) error {
+			order, skip = order[min(skip, len(order)):], max(0, skip-len(order))
+			for i, row := range order {
+				now := t.done + len(steps)
+				pending[len(steps)] = row
+				steps = append(steps, kernel.SOMStep{Rate: t.run.Rate.at(now, total), Radius: t.run.Radius.at(now, total)})
+				if len(steps) == len(pending) || now+1 == total || t.rows.Streamed() && i+1 == len(order) {
+					if err := present(block); err != nil {
+						return err
+					}
+				}
 			}
-			ctx, patterns := t.rows.InputOf(ctx, pending[:len(steps)], room)
-			if err := t.resident.Online(ctx, patterns, steps); err != nil {
-				return err
-			}
-			if err := t.advance(len(steps)); err != nil {
-				return err
-			}
-			steps = steps[:0]
+			return nil
+		}); err != nil {
+			return err
 		}
 	}
 	return nil

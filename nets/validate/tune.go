@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/vkann/vkann/internal/base/invalid"
+	"github.com/vkann/vkann/internal/base/ranks"
 	"github.com/vkann/vkann/internal/base/seeded"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/model"
@@ -29,6 +30,9 @@ type Config struct {
 	FillGaps bool
 	// Progress, if set, counts the trainings that are done, of one for each trial and fold.
 	Progress func(nets.Progress)
+	// Ranks, if set, deals the trials out. Each rank makes the same call, with all the data, and gets the whole report.
+	// Only rank 0 trains the best, and the others get no model.
+	Ranks nets.Ranks
 }
 
 // DefaultConfig returns five folds.
@@ -65,12 +69,15 @@ func Tune(ctx context.Context, device *nets.Device, data nets.Data, trials []Tri
 	if err != nil {
 		return nil, Report{}, err
 	}
-	t := tuning{config: config, device: device, trials: trials, Report: Report{Outcomes: make([]Outcome, len(trials))}}
+	t := tuning{config: config, device: device, trials: trials, ranks: ranks.OrAlone(config.Ranks), Report: Report{Outcomes: make([]Outcome, len(trials))}}
 	for t.fold = range config.Folds {
 		training, heldOut := split(data, folds, t.fold)
 		if err := t.runFold(ctx, training, heldOut); err != nil {
 			return nil, Report{}, fmt.Errorf("fold %d: %w", t.fold+1, err)
 		}
+	}
+	if err := t.gather(); err != nil {
+		return nil, Report{}, err
 	}
 	for i, best := 0, math.Inf(-1); i < len(trials); i++ {
 		if o := &t.Outcomes[i]; o.Err == nil {
@@ -78,6 +85,9 @@ func Tune(ctx context.Context, device *nets.Device, data nets.Data, trials []Tri
 				t.Best, best = i, o.Mean
 			}
 		}
+	}
+	if t.ranks.Rank() != 0 {
+		return nil, t.Report, nil
 	}
 	if config.FillGaps && data.Gaps {
 		data.Matrix = data.Select(seeded.Sequence(data.Rows))
@@ -97,8 +107,48 @@ type tuning struct {
 	config Config
 	device *nets.Device
 	trials []Trial
+	ranks  ranks.Group
 	fold   int
 }
+
+// sentOutcomes is one rank's part of the report.
+type sentOutcomes struct {
+	Measure Measure
+	Scores  [][]float64
+	Errors  []string
+}
+
+// gather fills in the outcomes of the other ranks' trials.
+func (t *tuning) gather() error {
+	own := sentOutcomes{t.Measure, make([][]float64, len(t.trials)), make([]string, len(t.trials))}
+	for i, o := range t.Outcomes {
+		if own.Scores[i] = o.Scores; o.Err != nil {
+			own.Errors[i] = o.Err.Error()
+		}
+	}
+	all, err := ranks.Gather(t.ranks, own)
+	if err != nil {
+		return err
+	}
+	for i := range t.Outcomes {
+		sent := all[i%len(all)]
+		if t.Measure = cmp.Or(t.Measure, sent.Measure); sent.Measure != t.Measure && sent.Measure != "" {
+			return invalid.Errorf("some trials are measured by %s, and some by %s", t.Measure, sent.Measure)
+		}
+		if t.isOwn(i) {
+			continue
+		}
+		if t.Outcomes[i].Scores = sent.Scores[i]; sent.Errors[i] != "" {
+			t.Outcomes[i].Err = errors.New(sent.Errors[i])
+		}
+	}
+	if !slices.ContainsFunc(t.Outcomes, func(o Outcome) bool { return o.Err == nil }) {
+		return t.Outcomes[0].Err
+	}
+	return nil
+}
+
+func (t *tuning) isOwn(trial int) bool { return trial%t.ranks.Size() == t.ranks.Rank() }
 
 func (t *tuning) runFold(ctx context.Context, training, heldOut nets.Data) error {
 	if t.config.FillGaps && training.Gaps {
@@ -108,7 +158,7 @@ func (t *tuning) runFold(ctx context.Context, training, heldOut nets.Data) error
 	}
 	var searches sharedSearches
 	for i, train := range t.trials {
-		if t.Outcomes[i].Err == nil {
+		if t.Outcomes[i].Err == nil && t.isOwn(i) {
 			m, err := train(ctx, t.device, training)
 			if err == nil && !searches.add(m, i) {
 				var p nets.Prediction

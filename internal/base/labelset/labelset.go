@@ -30,19 +30,24 @@ func Sort(labelLists ...[]string) []string {
 
 // Indices gives each label's index among classes, or −1. An alias counts as its class.
 func Indices(classes, labels []string) []int32 {
+	indices := Places(classes, labels)
+	for i, index := range indices {
+		if index < 0 && labels[i] != "" {
+			return Places(classes, Respell(classes, labels))
+		}
+	}
+	return indices
+}
+
+// Places is [Indices] without aliases.
+func Places(classes, labels []string) []int32 {
 	position := make(map[string]int32, len(classes))
 	for i, class := range classes {
 		position[class] = int32(i) + 1
 	}
-	indices, unknown := make([]int32, len(labels)), false
+	indices := make([]int32, len(labels))
 	for i, label := range labels {
 		indices[i] = position[label] - 1
-		unknown = unknown || indices[i] < 0 && label != ""
-	}
-	if unknown {
-		for i, label := range Respell(classes, labels) {
-			indices[i] = position[label] - 1
-		}
 	}
 	return indices
 }

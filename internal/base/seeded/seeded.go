@@ -30,3 +30,55 @@ func Sequence(n int) []int {
 	}
 	return rows
 }
+
+// Pick returns the first n of Sequence(rows) after Shuffle, in memory that hardly grows with the rows. It undoes the
+// swaps from the last to the first, and follows only the n places that end up in front.
+func Pick(rows, n int, seed uint64, epoch int) []int {
+	const run, filterBits = 1 << 14, 1 << 23
+	if rows <= 16*n {
+		all := Sequence(rows)
+		Shuffle(all, seed, epoch)
+		return all[:n]
+	}
+	source := rand.NewPCG(seed, uint64(epoch))
+	var starts []rand.PCG // of each run of swaps
+	for swap := range rows - 1 {
+		if swap%run == 0 {
+			starts = append(starts, *source)
+		}
+		source.Uint64()
+	}
+	places, slots, filter := make([]int, n), make(map[int]int, n), make([]uint64, filterBits/64) // the filter spares most look-ups
+	put := func(slot, place int) {
+		places[slot], slots[place] = place, slot
+		filter[place%filterBits/64] |= 1 << (place % 64)
+	}
+	take := func(place int) (slot int, found bool) {
+		if filter[place%filterBits/64]>>(place%64)&1 != 0 {
+			slot, found = slots[place]
+			delete(slots, place)
+		}
+		return slot, found
+	}
+	for slot := range n {
+		put(slot, slot)
+	}
+	partners := make([]int, run)
+	for k := len(starts) - 1; k >= 0; k-- {
+		top := rows - 1 - k*run
+		for swap := range min(run, top) {
+			j, _ := bits.Mul64(starts[k].Uint64(), uint64(top-swap+1))
+			partners[swap] = int(j)
+		}
+		for swap := min(run, top) - 1; swap >= 0; swap-- {
+			i, j := top-swap, partners[swap]
+			if slot, found := take(j); found {
+				put(slot, i)
+			}
+			if i < n && i != j { // slot i has not moved yet
+				put(i, j)
+			}
+		}
+	}
+	return places
+}

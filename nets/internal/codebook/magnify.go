@@ -23,11 +23,15 @@ func Open(backend kernel.Backend, config kernel.SOMConfig, weights model.Pattern
 	resident.SetGaps(rows.Gaps)
 	switch {
 	case gain == 1:
-		return resident, nil
 	case config.Metric == kernel.Cosine:
-		return magnified{resident, gain, 1}, nil
+		resident = magnified{resident, gain, 1}
+	default:
+		resident = magnified{resident, gain, gain}
 	}
-	return magnified{resident, gain, gain}, nil
+	if rows.streamed != nil {
+		return &overStream{SOM: resident, config: config, rows: rows}, nil
+	}
+	return resident, nil
 }
 
 // withGain magnifies a context's rows, if it has some.
@@ -54,6 +58,11 @@ func (m magnified) Online(ctx context.Context, patterns []float32, steps []kerne
 
 func (m magnified) Batch(ctx context.Context, patterns []float32, radii []float64, done func() error) error {
 	return m.SOM.Batch(m.withGain(ctx), model.Times(patterns, m.gain), radii, done)
+}
+
+// AddSums leaves the sums magnified, as Update takes them.
+func (m magnified) AddSums(ctx context.Context, patterns []float32, sums []float64) error {
+	return m.SOM.AddSums(ctx, model.Times(patterns, m.gain), sums)
 }
 
 func (m magnified) Weights() ([]float32, error) {

@@ -23,7 +23,7 @@ func (c *Codebook) scaledOnDevice(ctx context.Context, x nets.Matrix) (Rows, err
 	}
 	rows := Rows{Patterns: model.Patterns{Rows: x.Rows, Features: x.Cols, Stride: r.Stride}, resident: r}
 	if r.Unit {
-		r.extremes = model.Padded(slices.Concat(slices.Repeat([]float32{-1}, x.Cols), slices.Repeat([]float32{1}, x.Cols)), x.Cols)
+		r.extremes = unitExtremes(x.Cols)
 		return rows, nil
 	}
 	ends, err := scaling.Extremes(ctx, x)
@@ -33,10 +33,17 @@ func (c *Codebook) scaledOnDevice(ctx context.Context, x nets.Matrix) (Rows, err
 	return rows, r.extremes.Scale(ctx, &c.Scaling, ends, model.From(0))
 }
 
+func unitExtremes(features int) model.Patterns {
+	return model.Padded(slices.Concat(slices.Repeat([]float32{-1}, features), slices.Repeat([]float32{1}, features)), features)
+}
+
 // bounding returns the rows, or others that span the same range.
 func (r Rows) bounding() model.Patterns {
 	if r.resident != nil {
 		return r.resident.extremes
+	}
+	if r.streamed != nil {
+		return r.streamed.extremes
 	}
 	return r.Patterns
 }
@@ -63,6 +70,9 @@ func (r Rows) InputOf(ctx context.Context, rows []int, room []float32) (context.
 
 // Fetch is Select, wherever the rows are. It is for a sample.
 func (r Rows) Fetch(ctx context.Context, rows []int) (model.Patterns, error) {
+	if r.streamed != nil {
+		return r.fetchStreamed(ctx, rows)
+	}
 	if r.resident == nil {
 		return r.Select(rows), nil
 	}

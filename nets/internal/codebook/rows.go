@@ -20,15 +20,24 @@ type Rows struct {
 	targets model.Columns
 	// resident is set, and Values is nil, if the rows stay on a device.
 	resident *resident
+	// streamed is set, and Values is nil, if they come from a stream. Rows then counts those of every rank.
+	streamed *streamed
 }
 
 // Take scales data, and adds its classes to the codebook's.
-func (c *Codebook) Take(ctx context.Context, data nets.Data, metric kernel.Metric) (Rows, error) {
-	moved, err := c.AddClasses(data.Labels)
+func (c *Codebook) Take(ctx context.Context, data model.Input, metric kernel.Metric) (Rows, error) {
+	moved, err := c.AddClasses(data.AllLabels())
 	if err != nil {
 		return Rows{}, err
 	}
 	c.Votes = c.Votes.Renumbered(moved)
+	if data.Survey != nil {
+		return c.takeStream(ctx, data.Survey, metric)
+	}
+	return c.labelled(ctx, data.Data, metric)
+}
+
+func (c *Codebook) labelled(ctx context.Context, data nets.Data, metric kernel.Metric) (Rows, error) {
 	rows, err := c.Scaled(ctx, data.Matrix, metric)
 	rows.labels, rows.targets = labelset.Indices(c.Classes, data.Labels), data.Targets
 	return rows, err
@@ -46,35 +55,55 @@ func (c *Codebook) Scaled(ctx context.Context, x nets.Matrix, metric kernel.Metr
 	return rows, err
 }
 
+var errNoDirection = invalid.Errorf("the data has gaps, and a row with gaps has no direction: use the euclidean or manhattan metric, or fill or skip the gaps")
+
 // findGaps reports whether the scaled rows of x have any.
 func findGaps(x nets.Matrix, scaled model.Patterns, metric kernel.Metric) (bool, error) {
 	gaps := x.Gaps && slices.Contains(scaled.Values, kernel.Gap)
 	if gaps && metric == kernel.Cosine {
-		return false, invalid.Errorf("the data has gaps, and a row with gaps has no direction: use the euclidean or manhattan metric, or fill or skip the gaps")
+		return false, errNoDirection
 	}
 	return gaps, nil
 }
 
 // Filled returns the rows with each feature's mean in its gaps, for finding the first weights.
-func (r Rows) Filled() Rows {
-	p := r.Patterns
+func (r Rows) Filled(ctx context.Context) (Rows, error) {
 	if !r.Gaps {
-		return r
+		return r, nil
 	}
-	sums, counts := make([]float64, p.Stride), make([]float64, p.Stride)
-	for i, v := range p.Values {
-		if v != kernel.Gap {
-			sums[i%p.Stride] += float64(v)
-			counts[i%p.Stride]++
+	sums := make([]float64, 2*r.Stride) // and then counts
+	err := r.eachBlock(ctx, func(_ int, block Rows) error {
+		for i, v := range block.Values {
+			if v != kernel.Gap {
+				sums[i%r.Stride] += float64(v)
+				sums[r.Stride+i%r.Stride]++
+			}
 		}
+		return nil
+	})
+	if err == nil {
+		err = r.Ranks().AllReduce(sums)
 	}
+	means := make([]float32, r.Stride)
+	for j := range means {
+		means[j] = float32(sums[j] / sums[r.Stride+j])
+	}
+	if r.streamed != nil {
+		r.Gaps, r.streamed = false, new(*r.streamed)
+		r.streamed.fill = means
+		return r, err
+	}
+	return Rows{Patterns: filled(r.Patterns, means)}, err
+}
+
+func filled(p model.Patterns, means []float32) model.Patterns {
 	p.Values = slices.Clone(p.Values)
 	for i, v := range p.Values {
 		if v == kernel.Gap {
-			p.Values[i] = float32(sums[i%p.Stride] / counts[i%p.Stride])
+			p.Values[i] = means[i%p.Stride]
 		}
 	}
-	return Rows{Patterns: p}
+	return p
 }
 
 // FillFrom puts a unit's weights in a row's gaps.
@@ -86,25 +115,11 @@ func (c *Codebook) FillFrom(row []float32, unit int) {
 	}
 }
 
-// Winners finds each row's unit.
+// Winners finds each row's unit. It is not for a stream.
 func (r Rows) Winners(ctx context.Context, resident kernel.SOM) ([]kernel.Nearest, error) {
 	found := make([]kernel.Nearest, r.Rows)
 	ctx, patterns := r.Input(ctx)
 	return found, resident.Search(ctx, patterns, found)
-}
-
-// Count adds the rows to their winners' hits and votes, and gives each unit its commonest class or its mean targets.
-func (c *Codebook) Count(ctx context.Context, backend kernel.Backend, metric kernel.Metric, rows Rows, found []kernel.Nearest) error {
-	for i, nearest := range found {
-		c.Hits[nearest.Unit]++
-		if len(rows.labels) > 0 && rows.labels[i] >= 0 {
-			c.Votes[model.Vote{Unit: nearest.Unit, Class: rows.labels[i]}]++
-		}
-	}
-	for _, row := range rows.targets.Complete() {
-		c.Average(found[row].Unit, rows.targets, row)
-	}
-	return c.Settle(ctx, backend, metric)
 }
 
 // Settle works out each unit's class or values from its counts.
@@ -147,4 +162,29 @@ func Nearest(ctx context.Context, backend kernel.Backend, metric kernel.Metric, 
 	}
 	defer resident.Close()
 	return rows.Winners(ctx, resident)
+}
+
+// EachWinner gives this rank's winners, a block at a time, with the number of its first row.
+type EachWinner func(use func(first int, found []kernel.Nearest)) error
+
+// NearestInBlocks is [Nearest] for rows of any form. A stream is searched again for each call.
+func NearestInBlocks(ctx context.Context, backend kernel.Backend, metric kernel.Metric, weights model.Patterns, rows Rows) EachWinner {
+	var found []kernel.Nearest
+	return func(use func(int, []kernel.Nearest)) error {
+		if found != nil && rows.streamed == nil {
+			use(0, found)
+			return nil
+		}
+		resident, err := Open(backend, InARow(weights.Rows, weights.Features, metric), weights, rows)
+		if err != nil {
+			return err
+		}
+		defer resident.Close()
+		return rows.eachBlock(ctx, func(first int, block Rows) (err error) {
+			if found, err = block.Winners(ctx, resident); err == nil {
+				use(first, found)
+			}
+			return err
+		})
+	}
 }

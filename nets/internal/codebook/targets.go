@@ -11,12 +11,17 @@ import (
 
 // Average adds a row's targets to a unit's means.
 func (c *Codebook) Average(unit int32, targets model.Columns, row int) {
-	c.Averaged[unit]++
-	for t, means := range c.Values {
-		if c.Averaged[unit] == 1 {
+	average(c.Values, c.Averaged, int(unit), targets, row, 1)
+}
+
+// average takes a row that is itself the mean of count rows.
+func average(values model.Columns, averaged []int64, unit int, targets model.Columns, row int, count int64) {
+	averaged[unit] += count
+	for t, means := range values {
+		if averaged[unit] == count {
 			means[unit] = targets[t][row]
 		}
-		means[unit] += (targets[t][row] - means[unit]) / float64(c.Averaged[unit])
+		means[unit] += (targets[t][row] - means[unit]) * float64(count) / float64(averaged[unit])
 	}
 }
 
@@ -39,19 +44,16 @@ func (c *Codebook) spreadValues(ctx context.Context, backend kernel.Backend, met
 }
 
 // StartValues gives a new regression's units the mean of all rows, which stands until training ends.
-func (c *Codebook) StartValues(targets model.Columns) error {
+func (c *Codebook) StartValues(data model.Input) error {
 	if !c.Regression() {
 		return nil
 	}
-	rows := targets.Complete()
-	if rows == nil {
-		return model.ErrNoTargets
-	}
+	scales, err := data.TargetScales()
 	c.Averaged = make([]int64, c.Weights.Rows)
-	for _, column := range model.Select(targets, rows) {
-		c.Values = append(c.Values, slices.Repeat([]float64{model.FitTarget(column).Mean}, c.Weights.Rows))
+	for _, scale := range scales {
+		c.Values = append(c.Values, slices.Repeat([]float64{scale.Mean}, c.Weights.Rows))
 	}
-	return nil
+	return err
 }
 
 func (c *Codebook) readValues(f *model.File, units int) error {

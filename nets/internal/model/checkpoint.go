@@ -1,16 +1,13 @@
 package model
 
 import (
-	"encoding/binary"
 	"encoding/json"
-	"hash/crc32"
-	"io"
 	"math"
 	"time"
 
 	"github.com/vkann/vkann/internal/base/invalid"
 	"github.com/vkann/vkann/nets"
-	"github.com/vkann/vkann/vk"
+	"github.com/vkann/vkann/nets/internal/stream"
 )
 
 // Unfinished marks a model as a checkpoint, and says where its run stood.
@@ -29,31 +26,28 @@ type Checkpoints struct {
 
 // StartRun returns the rows that are done already: none, unless the model is a checkpoint, which must be of the
 // same data and settings. The model is no longer a checkpoint afterwards, and its schema covers the data.
-func (c *Common) StartRun(data nets.Data, schedule nets.Schedule, settings any) (_ *Checkpoints, done int, err error) {
-	if schedule.Epochs > math.MaxInt/max(1, data.Rows) {
-		return nil, 0, invalid.Errorf("%d epochs of %d rows pass the limit of %d rows in a run on a 32-bit target", schedule.Epochs, data.Rows, math.MaxInt)
+func (c *Common) StartRun(data Input, schedule nets.Schedule, settings any) (_ *Checkpoints, done int, err error) {
+	if schedule.Epochs > math.MaxInt/max(1, data.Len()) {
+		return nil, 0, invalid.Errorf("%d epochs of %d rows pass the limit of %d rows in a run on a 32-bit target", schedule.Epochs, data.Len(), math.MaxInt)
 	}
 	k, was := &Checkpoints{schedule, Unfinished{Epochs: schedule.Epochs}, time.Now()}, c.Unfinished
 	c.Unfinished = nil
 	checksum := was != nil || schedule.Checkpoint != nil
-	if data.Matrix, err = c.readByRun(data.Matrix, checksum); err != nil {
+	if data.Survey != nil {
+		data.Matrix = data.Survey.Extremes()
+	} else if data.Matrix, err = c.readByRun(data.Matrix, checksum); err != nil {
 		return nil, 0, err
 	}
-	c.Cover(data)
+	c.Cover(data.Data)
 	if checksum {
-		sum := crc32.NewIEEE()
-		_ = json.NewEncoder(sum).Encode([]any{settings, schedule.Epochs}) // settings are checked, and a hash takes any bytes
-		_, _ = sum.Write(vk.Bytes(data.Values))
-		for _, j := range c.Scaling.Precise {
-			_ = binary.Write(sum, binary.LittleEndian, data.Remainders[j])
+		var sum stream.Checksum
+		if data.Survey != nil {
+			sum = data.Survey.Checksum
+		} else {
+			sum = stream.ChecksumOf(data.Data)
 		}
-		for _, column := range data.Targets {
-			_ = binary.Write(sum, binary.LittleEndian, column)
-		}
-		for _, label := range data.Labels {
-			_, _ = io.WriteString(sum, label+"\x00")
-		}
-		k.run.Sum = sum.Sum32()
+		text, _ := json.Marshal([]any{settings, schedule.Epochs}) // settings are checked
+		k.run.Sum = sum.After(append(text, '\n'), c.Scaling.Precise)
 	}
 	if was == nil {
 		return k, 0, nil

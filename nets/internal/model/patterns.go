@@ -71,11 +71,7 @@ func (p Patterns) Unpadded() nets.Matrix {
 }
 
 // Pick chooses n distinct rows at random.
-func (p Patterns) Pick(n int, seed uint64) []int {
-	rows := seeded.Sequence(p.Rows)
-	seeded.Shuffle(rows, seed, -1)
-	return rows[:n]
-}
+func (p Patterns) Pick(n int, seed uint64) []int { return seeded.Pick(p.Rows, n, seed, -1) }
 
 // From names the rows that start at first.
 func From(first int) func(int) int { return func(i int) int { return first + i } }

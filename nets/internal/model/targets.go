@@ -5,12 +5,11 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/vkann/vkann/internal/base/invalid"
 	"github.com/vkann/vkann/internal/base/limits"
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/scaling"
 )
 
 // MaxTarget keeps sums of targets, and of their squares, in range.
@@ -146,14 +145,11 @@ func (f *File) Columns(name string, rows int) (Columns, error) {
 // TargetScale standardises one target for the kernels. A constant one has a deviation of 0, and so comes back exactly.
 type TargetScale struct{ Mean, Deviation float64 }
 
-// FitTarget measures a column that has no gaps. A large offset or tiny values cost no digits.
-func FitTarget(column []float64) TargetScale {
-	differences := slices.Clone(column)
-	floats.AddConst(-column[0], differences)
-	shift := floats.Sum(differences) / float64(len(column))
-	floats.AddConst(-shift, differences)
-	return TargetScale{column[0] + shift, floats.Norm(differences, 2) / math.Sqrt(float64(len(column)))}
-}
+// FitTarget measures a column that has no gaps.
+func FitTarget(column []float64) TargetScale { return TargetScaleOf(scaling.SummariseColumn(column)) }
+
+// TargetScaleOf takes a target's summary.
+func TargetScaleOf(f scaling.Summary) TargetScale { return TargetScale{f.Base + f.Mean, f.Deviation} }
 
 // Apply standardises a value.
 func (s TargetScale) Apply(v float64) float32 {

@@ -16,9 +16,9 @@ type Config interface{ Check() error }
 
 // Begin opens a net's Train: it checks the arguments, and describes the data. Scale is the config's own. It is set
 // to the first of these that is not zero: itself, the data's, and the net's fallback.
-func Begin(ctx context.Context, device *nets.Device, data nets.Data, config Config, kind string, scale *nets.Scale, fallback nets.ScaleMethod) (kernel.Backend, Common, error) {
+func Begin(ctx context.Context, device *nets.Device, data Input, config Config, kind string, scale *nets.Scale, fallback nets.ScaleMethod) (kernel.Backend, Common, error) {
 	backend, err := Backend(device)
-	if err := errors.Join(err, config.Check(), checkDataOn(device, data, 0)); err != nil {
+	if err := errors.Join(err, config.Check(), data.check(device, 0)); err != nil {
 		return nil, Common{}, err
 	}
 	*scale = cmp.Or(*scale, data.Scale, nets.Scale{Method: fallback})
@@ -26,16 +26,16 @@ func Begin(ctx context.Context, device *nets.Device, data nets.Data, config Conf
 		return nil, Common{}, err
 	}
 	c := Common{Kind: kind, Features: data.Cols, Schema: CloneSchema(data.Schema), justFitted: true}
-	if c.Schema.Targets, err = targetNames(data); err != nil {
+	if c.Schema.Targets, err = targetNames(data.Data); err != nil {
 		return nil, Common{}, err
 	}
 	if c.Schema.Areas == nil {
-		c.Schema.Areas = data.Areas()
+		c.Schema.Areas = data.areas()
 	}
 	if err := checkColumns(c.Schema, c.Features); err != nil {
 		return nil, Common{}, err
 	}
-	if c.Scaling, err = scaling.Fit(ctx, *scale, data.Matrix, &c.Schema); err != nil {
+	if c.Scaling, err = data.fit(ctx, *scale, &c.Schema); err != nil {
 		return nil, Common{}, err
 	}
 	return backend, c, c.check()
@@ -43,7 +43,7 @@ func Begin(ctx context.Context, device *nets.Device, data nets.Data, config Conf
 
 // BeginResume opens a net's Resume: it checks the arguments, and that the config's scale is the model's.
 // One that was left to the default is set to it.
-func (c *Common) BeginResume(device *nets.Device, data nets.Data, config Config, scale *nets.Scale) (kernel.Backend, error) {
+func (c *Common) BeginResume(device *nets.Device, data Input, config Config, scale *nets.Scale) (kernel.Backend, error) {
 	backend, err := Backend(device)
 	*scale = cmp.Or(*scale, c.Scaling.Scale)
 	switch {
@@ -56,14 +56,14 @@ func (c *Common) BeginResume(device *nets.Device, data nets.Data, config Config,
 }
 
 // checkResumed checks more data for a model. With no device, it must be on the host.
-func (c *Common) checkResumed(device *nets.Device, data nets.Data) error {
+func (c *Common) checkResumed(device *nets.Device, data Input) error {
 	switch {
 	case len(data.Targets) > 0 && len(data.Targets) != len(c.Schema.Targets):
 		return invalid.Errorf("the data has %d targets, and the model %d", len(data.Targets), len(c.Schema.Targets))
-	case data.Labels != nil && len(c.Schema.Targets) > 0:
+	case data.AllLabels() != nil && len(c.Schema.Targets) > 0:
 		return invalid.Errorf("the data has labels, and the model is a regression")
 	}
-	return checkDataOn(device, data, c.Features)
+	return data.check(device, c.Features)
 }
 
 // CheckData is [CheckMatrix] for training data.
@@ -71,6 +71,8 @@ func CheckData(data nets.Data, features int) error { return checkDataOn(nil, dat
 
 func checkDataOn(device *nets.Device, data nets.Data, features int) error {
 	switch {
+	case data.Stream != nil:
+		return errStream
 	case data.Rows == 0:
 		return invalid.Errorf("there are no rows to learn from")
 	case data.Groups != nil && len(data.Groups) != data.Rows:

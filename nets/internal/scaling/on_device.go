@@ -39,7 +39,7 @@ func OutOfRange(row, feature int, v float32) error {
 	return invalid.Errorf("row %d, feature %d is %v: values must be finite, and within ±%g once scaled", row+1, feature+1, v, kernel.MaxValue)
 }
 
-func summariseOnDevice(ctx context.Context, x nets.Matrix) ([]summary, error) {
+func summariseOnDevice(ctx context.Context, x nets.Matrix) ([]Summary, error) {
 	bad, err := Stays(x).FirstNotFinite(ctx)
 	if err == nil && bad >= 0 { // on a grid nothing else is an error, so the row's check names this value
 		row := OnDevice(Identity(x.Cols), x).Part(bad/x.Cols, 1)
@@ -51,7 +51,7 @@ func summariseOnDevice(ctx context.Context, x nets.Matrix) ([]summary, error) {
 		return nil, err
 	}
 	columns, err := Stays(x).Summarize(ctx)
-	all := make([]summary, len(columns))
+	all := make([]Summary, len(columns))
 	for j, c := range columns {
 		all[j] = newSummary(0, float64(c.Least), float64(c.Greatest), float64(c.Origin), c.Sum, c.Squares, x.Rows)
 	}
@@ -63,7 +63,7 @@ func Extremes(ctx context.Context, x nets.Matrix) (nets.Matrix, error) {
 	summaries, err := summarise(ctx, x)
 	ends := nets.Matrix{Rows: 2, Cols: x.Cols, Values: make([]float32, 2*x.Cols)}
 	for j, s := range summaries {
-		ends.Row(0)[j], ends.Row(1)[j] = float32(s.least), float32(s.greatest)
+		ends.Row(0)[j], ends.Row(1)[j] = float32(s.Least), float32(s.Greatest)
 	}
 	return ends, err
 }

@@ -18,11 +18,12 @@ import (
 
 // Console is standard error. It is safe for concurrent use.
 type Console struct {
-	mu   sync.Mutex
-	out  io.Writer
-	bar  *progressbar.ProgressBar
-	held *strings.Builder // takes messages in place of out
-	kept *[]string        // also takes warnings
+	mu    sync.Mutex
+	out   io.Writer
+	bar   *progressbar.ProgressBar
+	held  *strings.Builder // takes messages in place of out
+	muted bool
+	kept  *[]string // also takes warnings
 }
 
 // New returns a console that writes to out.
@@ -35,14 +36,26 @@ func IsTerminal(w io.Writer) bool {
 }
 
 // Say ends any progress bar and prints a message.
-func (c *Console) Say(format string, args ...any) {
+func (c *Console) Say(format string, args ...any) { c.say(false, fmt.Sprintf(format, args...)) }
+
+// Announce is Say, even if the console is muted.
+func (c *Console) Announce(format string, args ...any) { c.say(true, fmt.Sprintf(format, args...)) }
+
+// Mute stops or allows messages and progress.
+func (c *Console) Mute(muted bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.muted = muted
+}
+
+func (c *Console) say(always bool, message string) {
 	c.EndProgress()
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for line := range strings.SplitSeq(fmt.Sprintf(format, args...), "\n") {
+	for line := range strings.SplitSeq(message, "\n") {
 		if c.held != nil {
 			fmt.Fprintln(c.held, line)
-		} else {
+		} else if always || !c.muted {
 			fmt.Fprintln(c.out, safetext.Line(line))
 		}
 	}
@@ -106,7 +119,7 @@ func (c *Console) Progress(task string, share float64) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.bar == nil {
-		if !IsTerminal(c.out) {
+		if c.muted || !IsTerminal(c.out) {
 			return
 		}
 		c.bar = progressbar.NewOptions(barSteps, progressbar.OptionSetWriter(c.out), progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())

@@ -20,7 +20,7 @@ import (
 )
 
 var fuzzyART = Kind{
-	Name: "fuzzyart", Labels: NameClusters, Scale: nets.MinMax, Schedule: new(art.DefaultConfig().Schedule),
+	Name: "fuzzyart", Serial: orderMatters, Labels: NameClusters, Scale: nets.MinMax, Schedule: new(art.DefaultConfig().Schedule),
 	Tuning: "--try vigilance=0.5/0.7/0.9",
 	Help: Help{"Cluster rows or pixels with Fuzzy ART",
 		"  vkann train fuzzyart -o fa.bin image.png\n  vkann train fuzzyart --vigilance 0.8 --ignore id -o fa.bin sensors.csv"},
@@ -28,12 +28,14 @@ var fuzzyART = Kind{
 }
 
 var artmap = Kind{
-	Name: "artmap", Labels: Required, Scale: nets.MinMax, Schedule: new(art.DefaultConfig().Schedule),
+	Name: "artmap", Serial: orderMatters, Labels: Required, Scale: nets.MinMax, Schedule: new(art.DefaultConfig().Schedule),
 	Tuning: "--label class --try vigilance=0/0.5/0.9",
 	Help: Help{"Learn classes with ARTMAP, the supervised Fuzzy ART",
 		"  vkann train artmap --label Species -o iris.bin iris.csv\n  vkann train artmap --features image -o pets.bin pets/"},
 	NewTrainer: func(flags *pflag.FlagSet) Trainer { return newARTTrainer(flags, true) }, Adapt: adaptART,
 }
+
+const orderMatters = "the order of the rows matters, as each changes the categories that the next one meets"
 
 var adaptART = adapter(func(m *art.Model) trained.Model { return artModel{m, m.Vigilance()} })
 

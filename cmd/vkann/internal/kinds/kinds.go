@@ -30,6 +30,8 @@ type Kind struct {
 	KeepsGaps bool
 	// Regresses allows --target.
 	Regresses bool
+	// Serial says why training cannot be shared among ranks, or is empty if it can.
+	Serial string
 	// Scale and Schedule are the defaults of the shared flags. A kind that only keeps its rows has no schedule.
 	Scale    nets.ScaleMethod
 	Schedule *nets.Schedule
@@ -38,6 +40,9 @@ type Kind struct {
 	// Adapt takes one of the kind's models.
 	Adapt func(nets.Predictor) trained.Model
 }
+
+// OnlyKeepsRows is why a kind without a schedule gains nothing from a stream or from ranks.
+const OnlyKeepsRows = "its model holds every row"
 
 // Help describes a command.
 type Help struct{ Short, Example string }

@@ -15,7 +15,7 @@ import (
 )
 
 var nearestNeighbors = Kind{
-	Name: "knn", Regresses: true, Labels: LearnIfGiven, Scale: nets.Standard,
+	Name: "knn", Serial: OnlyKeepsRows, Regresses: true, Labels: LearnIfGiven, Scale: nets.Standard,
 	Tuning: "--label class --try k=1/5/15",
 	Help: Help{"Predict a class or a number from the nearest rows, or only find them",
 		"  vkann train knn --label Species --k 3 -o iris.bin iris.csv\n  vkann train knn --scale none -o index.bin vectors.npy"},

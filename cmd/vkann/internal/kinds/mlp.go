@@ -173,6 +173,14 @@ func (k *mlpTrainer) Train(ctx context.Context, r *Run, device *nets.Device, dat
 		return nil, err
 	}
 	k.printReport(r.Console, report)
+	if r.Shared { // no rank has a fair sample to judge by
+		return model, nil
+	}
+	if data.Stream != nil {
+		if data, err = sampleOf(ctx, data); err != nil {
+			return nil, err
+		}
+	}
 	if trained.IsRegression(model) {
 		warnIfNoBetterThanTheMean(r.Console, model, report, data)
 		return model, nil

@@ -19,7 +19,7 @@ import (
 )
 
 var parzenWindows = Kind{
-	Name: "parzen", Regresses: true, Labels: LearnIfGiven, Scale: nets.Standard,
+	Name: "parzen", Serial: OnlyKeepsRows, Regresses: true, Labels: LearnIfGiven, Scale: nets.Standard,
 	Tuning: "--label class --try sigma=0.1/0.3/1",
 	Help: Help{"Learn classes, numbers or a density with Parzen windows",
 		"  vkann train parzen --label Species -o iris.bin iris.csv\n  vkann train parzen --contamination 0.01 -o normal.bin sensors.csv"},

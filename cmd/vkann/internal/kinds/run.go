@@ -26,6 +26,8 @@ type Run struct {
 	Sampling bool
 	// Folding means that the seed also deals the rows into folds.
 	Folding bool
+	// Shared means that ranks share the rows.
+	Shared bool
 	// Schedule has the values of its flags, and the callback for checkpoints.
 	nets.Schedule
 

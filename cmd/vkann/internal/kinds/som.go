@@ -87,6 +87,9 @@ func (k *somTrainer) Configure(r *Run) error {
 	if err := errors.Join(setDecay(&c.Radius, "--radius", k.radius), setDecay(&c.Rate, "--rate", k.rate), r.apply(&c.Schedule, &c.Scale)); err != nil {
 		return err
 	}
+	if c.Mode == som.Online && r.Shared {
+		return usage.Errorf("--mpi cannot split --mode online: the order of the rows matters, as each moves the map that the next one meets; give --mode batch")
+	}
 	if c.Mode == som.Batch {
 		const why = "on batch training; it is for --mode online"
 		r.Unused(why, "rate")

@@ -48,6 +48,7 @@ type Writer struct {
 	sink        sink
 	rasters     []*geotiff.Writer
 	summary     bytes.Buffer // printed once the files are in place
+	headerBytes int          // of the summary
 }
 
 type sink interface {
@@ -71,6 +72,7 @@ func (w *Writer) Check() (err error) {
 			w.pattern = nets.Image
 		}
 		w.sink, err = w.newSink()
+		w.headerBytes = w.summary.Len()
 		return err
 	}
 	for i, path := range []string{w.Output, w.MatchMap, w.Redraw} {
@@ -133,6 +135,10 @@ func (w *Writer) Finish() error {
 	if err := w.sink.finish(); err != nil {
 		return err
 	}
+	return w.commit()
+}
+
+func (w *Writer) commit() error {
 	if err := w.Files.Commit(); err != nil {
 		return err
 	}

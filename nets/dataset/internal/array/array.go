@@ -109,6 +109,16 @@ func (a *Array) Next() (Block, error) {
 	return Block{a.header.element, raw}, err
 }
 
+// Skip jumps over up to most slices of a file, but not the last, and counts them.
+func (a *Array) Skip(most int) (int, error) {
+	count := max(0, min(most, a.Shape[0]-a.done-1))
+	if a.source.File == nil || count == 0 {
+		return 0, nil
+	}
+	a.done += count
+	return count, a.source.MoveTo(int64(a.header.bytes) + int64(a.done)*int64(a.sliceBytes()))
+}
+
 // checkEnd also makes gzip verify its checksum.
 func (a *Array) checkEnd() error {
 	if a.source.File != nil {

@@ -34,11 +34,12 @@ type fieldReader struct {
 
 type rows struct {
 	table.Selection
-	source    *Table
-	readers   []*fieldReader
-	done      int
-	total     int64
-	blockRows int
+	source     *Table
+	readers    []*fieldReader
+	done       int
+	firstGroup int
+	total      int64
+	blockRows  int
 }
 
 // Sample implements [table.Table].
@@ -87,6 +88,17 @@ func (t *Table) newRows(selection table.Selection) *rows {
 	return r
 }
 
+// Skip implements [table.Skipper], by whole row groups.
+func (r *rows) Skip(most int) (int, error) {
+	for _, group := range r.source.file.Metadata().RowGroups {
+		if end := int64(r.done) + group.NumRows; group.NumRows < 0 || end > int64(most) || end >= r.total {
+			break
+		}
+		r.done, r.firstGroup = r.done+int(group.NumRows), r.firstGroup+1
+	}
+	return r.done, nil
+}
+
 func (r *rows) Next(ctx context.Context) (table.Block, error) {
 	const cellCost = 16
 	count := int(max(0, min(int64(r.blockRows), r.total-int64(r.done))))
@@ -120,6 +132,7 @@ func (f *fieldReader) read(b *table.Block, count int) error {
 	}
 	if f.cursor == nil {
 		f.cursor = f.source.newCursor(f.leaf)
+		f.cursor.group = f.firstGroup
 	}
 	if f.leaf.MaxRepetitionLevel() > 0 {
 		return f.readLists(b, count)

@@ -159,6 +159,15 @@ func formatOf(head []byte) (Format, error) {
 	return Text, nil
 }
 
+// MoveTo goes on from a place in the File.
+func (s *Source) MoveTo(offset int64) error {
+	_, err := s.File.Seek(offset, io.SeekStart)
+	s.counter.Reader = s.File
+	s.counter.bytes.Store(offset)
+	s.Reset(&s.counter)
+	return err
+}
+
 // Progress is the share of the file that has been read, or 0 if its size is unknown.
 func (s *Source) Progress() float64 {
 	if s.size == 0 {

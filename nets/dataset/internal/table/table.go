@@ -82,6 +82,12 @@ type Rows interface {
 	Progress() float64
 }
 
+// Skipper is rows that can be jumped over without being read.
+type Skipper interface {
+	// Skip comes before Next. It passes up to most rows, but not the last, and counts them.
+	Skip(most int) (int, error)
+}
+
 // None stands for no column.
 const None = -1
 

@@ -1,0 +1,5 @@
+//go:build !linux
+
+package mpi
+
+func allowedCores() []int { return nil }

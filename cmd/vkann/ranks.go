@@ -1,0 +1,87 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"runtime"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/vkann/vkann/cmd/vkann/internal/console"
+	"github.com/vkann/vkann/cmd/vkann/internal/mpi"
+	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/vk"
+)
+
+func (a *app) addMPIFlag(cmd *cobra.Command, what string) {
+	cmd.Flags().BoolVar(&a.wantsMPI, "mpi", false, "under mpirun or srun, the ranks share "+what)
+}
+
+// join follows --mpi. Only rank 0 speaks from then on, but for a rank's device and its failure.
+func (a *app) join() error {
+	world, err := mpi.Join()
+	if err != nil {
+		return err
+	}
+	a.world.Store(world)
+	a.console.Mute(!a.leads())
+	if a.placement, err = mpi.Locate(world); err != nil {
+		return err
+	}
+	if os.Getenv("GOMAXPROCS") == "" {
+		runtime.GOMAXPROCS(max(1, runtime.GOMAXPROCS(0)/a.placement.Sharers))
+	}
+	a.console.Say("%s on %s", console.Count(world.Size(), "rank", "ranks"), console.Count(a.placement.Hosts, "host", "hosts"))
+	return nil
+}
+
+// ranks is nil without --mpi.
+func (a *app) ranks() nets.Ranks {
+	if world := a.world.Load(); world != nil {
+		return world
+	}
+	return nil
+}
+
+// leads is true of the process that writes a job's one result.
+func (a *app) leads() bool { return a.ranks() == nil || a.ranks().Rank() == 0 }
+
+// announce prints a message from any rank, with its number.
+func (a *app) announce(prefix, format string, args ...any) {
+	if group := a.ranks(); group != nil {
+		prefix += fmt.Sprintf("rank %d: ", group.Rank())
+	}
+	a.console.Announce("%s%s", prefix, fmt.Sprintf(format, args...))
+}
+
+// leave ends the job. A failure ends every rank, since the others may be waiting for this one.
+func (a *app) leave(status int) int {
+	world := a.world.Load()
+	switch {
+	case world == nil:
+	case status != 0:
+		a.outputs.Discard()
+		world.Abort(status)
+	default:
+		if err := world.Leave(); err != nil {
+			a.announce("vkann: ", "%v", err)
+			return exitFailed
+		}
+	}
+	return status
+}
+
+// bestVulkan names the best Vulkan device. A host's ranks take those that are as good in turn.
+func (a *app) bestVulkan() string {
+	if a.placement.Turn == 0 {
+		return "vulkan"
+	}
+	infos, _ := vk.Devices() // opening one reports any error
+	return deviceInTurn(infos, a.placement.Turn)
+}
+
+func deviceInTurn(bestFirst []vk.Info, turn int) string {
+	alike := slices.DeleteFunc(slices.Clone(bestFirst), func(info vk.Info) bool { return info.Kind != bestFirst[0].Kind })
+	return fmt.Sprint("vulkan:", turn%max(1, len(alike)))
+}

@@ -1,0 +1,129 @@
+package scaling
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/vkann/vkann/nets"
+)
+
+// Summary describes a feature's values. Its places are counted from Base, which is 0 unless the feature is precise.
+type Summary struct {
+	Rows                  int
+	Base                  float64
+	Least, Greatest, Mean float64
+	Deviation             float64
+}
+
+func newSummary(base, least, greatest, origin, sum, squares float64, rows int) Summary {
+	shift := sum / float64(max(1, rows))
+	return Summary{rows, base, least, greatest, origin + shift, math.Sqrt(max(0, squares/float64(max(1, rows))-float64(shift*shift)))}
+}
+
+// SummariseColumn takes one or more values. A large offset or tiny values cost no digits.
+func SummariseColumn(column []float64) Summary {
+	differences := slices.Clone(column)
+	floats.AddConst(-column[0], differences)
+	f := Summary{Rows: len(column), Base: column[0], Least: slices.Min(differences), Greatest: slices.Max(differences), Mean: floats.Sum(differences) / float64(len(column))}
+	floats.AddConst(-f.Mean, differences)
+	f.Deviation = floats.Norm(differences, 2) / math.Sqrt(float64(len(column)))
+	return f
+}
+
+// Merge describes the values of both. Its variance is p·σf² + q·σg² + pq·δ², for shares p and q of the rows and means δ apart.
+func (f Summary) Merge(g Summary) Summary {
+	if f.Rows == 0 {
+		return g
+	} else if g.Rows == 0 {
+		return f
+	}
+	rows, shift := f.Rows+g.Rows, g.Base-f.Base
+	p, q, apart := float64(f.Rows)/float64(rows), float64(g.Rows)/float64(rows), shift+g.Mean-f.Mean
+	return Summary{
+		Rows: rows, Base: f.Base, Least: min(f.Least, shift+g.Least), Greatest: max(f.Greatest, shift+g.Greatest), Mean: f.Mean + float64(q*apart),
+		Deviation: math.Hypot(math.Hypot(math.Sqrt(p)*f.Deviation, math.Sqrt(q)*g.Deviation), math.Sqrt(p*q)*apart),
+	}
+}
+
+// IsGap reports whether one of x's values is missing.
+func IsGap(x nets.Matrix, v float32) bool { return x.Gaps && math.IsNaN(float64(v)) }
+
+// FirstPresent finds the first row that has a feature, or returns the number of rows.
+func FirstPresent(x nets.Matrix, feature int) (row int) {
+	for row < x.Rows && IsGap(x, x.Row(row)[feature]) {
+		row++
+	}
+	return row
+}
+
+// withoutGaps returns the rows that have a feature with remainders, and its column among them.
+func withoutGaps(x nets.Matrix, feature int) (_ nets.Matrix, column int) {
+	if !x.Gaps {
+		return x, feature
+	}
+	var values []float32
+	var remainders []float64
+	for i, remainder := range x.Remainders[feature] {
+		if v := x.Row(i)[feature]; !IsGap(x, v) {
+			values, remainders = append(values, v), append(remainders, remainder)
+		}
+	}
+	return nets.Matrix{Rows: len(values), Cols: 1, Values: values, Remainders: map[int][]float64{0: remainders}}, 0
+}
+
+func summarise(ctx context.Context, x nets.Matrix) ([]Summary, error) {
+	if Stays(x) != nil {
+		return summariseOnDevice(ctx, x)
+	}
+	origin := make([]float32, x.Cols) // sums about a point inside the data do not cancel
+	for j := range origin {
+		if row := FirstPresent(x, j); row < x.Rows {
+			origin[j] = x.Row(row)[j]
+		}
+	}
+	least, greatest := slices.Clone(origin), slices.Clone(origin)
+	sums, squares, gaps := make([]float64, x.Cols), make([]float64, x.Cols), make([]int, x.Cols)
+	for i := range x.Rows {
+		if i%1024 == 0 && ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		for j, v := range x.Row(i) {
+			if !Finite(v) {
+				if !IsGap(x, v) {
+					return nil, NotFinite(i, j, v)
+				}
+				gaps[j]++
+				continue
+			}
+			least[j], greatest[j] = min(least[j], v), max(greatest[j], v)
+			d := float64(v) - float64(origin[j])
+			sums[j] += d
+			squares[j] += float64(d * d) // the conversion forbids fusing, which only some processors do
+		}
+	}
+	all := make([]Summary, x.Cols)
+	for j := range all {
+		all[j] = newSummary(0, float64(least[j]), float64(greatest[j]), float64(origin[j]), sums[j], squares[j], x.Rows-gaps[j])
+	}
+	return all, nil
+}
+
+// summarisePrecisely adds a feature's remainders.
+func summarisePrecisely(x nets.Matrix, feature int) Summary {
+	x, feature = withoutGaps(x, feature)
+	if x.Rows == 0 {
+		return Summary{}
+	}
+	base, remainders := float64(x.Values[feature]), x.Remainders[feature]
+	origin := remainders[0]
+	least, greatest, sum, squares := origin, origin, 0.0, 0.0
+	for i, remainder := range remainders {
+		v := float64(x.Row(i)[feature]) - base + remainder
+		least, greatest = min(least, v), max(greatest, v)
+		sum, squares = sum+(v-origin), squares+float64((v-origin)*(v-origin))
+	}
+	return newSummary(base, least, greatest, origin, sum, squares, x.Rows)
+}

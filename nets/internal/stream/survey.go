@@ -1,0 +1,254 @@
+// Package stream takes training rows from a nets.Stream: it measures them in a first pass, agrees on that among the
+// ranks, and then gives them for each epoch, in order or shuffled, in bounded memory.
+package stream
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/vkann/vkann/internal/base/invalid"
+	"github.com/vkann/vkann/internal/base/ranks"
+	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/scaling"
+)
+
+// Survey is a stream after its first pass. Its own Description is of every rank's rows.
+type Survey struct {
+	Description
+	Ranks ranks.Group
+	// Shares describes each rank's rows, and First counts those before this one's.
+	Shares []Description
+	First  int
+
+	stream nets.Stream
+	cols   int
+	check  func(nets.Data) error
+}
+
+// Description is what training must know of some rows before it starts.
+type Description struct {
+	Rows   int
+	Totals scaling.Totals
+	// Labels counts the rows of each, the empty one included.
+	Labels map[string]int
+	// Targets describes each, over the rows that have all.
+	Targets  []scaling.Summary
+	Checksum Checksum
+	// Runs counts each label's unbroken runs, of which one may go on from FirstLabel or LastLabel.
+	Runs                  map[string]int
+	FirstLabel, LastLabel string
+}
+
+var errChanged = invalid.Errorf("the stream gave other rows than in its first pass; it must give the same ones each time")
+
+// NewSurvey makes the first pass. Check is for each batch that has rows.
+func NewSurvey(ctx context.Context, data nets.Data, check func(nets.Data) error) (*Survey, error) {
+	s := &Survey{stream: *data.Stream, Ranks: ranks.OrAlone(data.Stream.Ranks), cols: data.Cols, check: check}
+	switch {
+	case s.stream.Batches == nil || s.stream.Memory < 0 || data.Cols < 1:
+		return nil, invalid.Errorf("a stream needs its Batches, a Memory of 0 or more, and the data's Cols")
+	case data.Rows != 0 || data.Labels != nil || data.Targets != nil || data.OnDevice != nil:
+		return nil, invalid.Errorf("the data has a stream and rows of its own: give one or the other")
+	}
+	var own Description
+	err := s.each(ctx, func(batch nets.Data, first int) error {
+		described, err := describe(ctx, batch)
+		if err != nil {
+			return atRow(first, err)
+		}
+		return own.add(described)
+	})
+	if err == nil {
+		s.Shares, err = ranks.Gather(s.Ranks, own)
+	}
+	for rank := 0; rank < len(s.Shares) && err == nil; rank++ {
+		if rank == s.Ranks.Rank() {
+			s.First = s.Rows
+		}
+		err = s.add(s.Shares[rank])
+	}
+	if err == nil && s.Rows == 0 {
+		err = invalid.Errorf("there are no rows to learn from")
+	}
+	return s, err
+}
+
+// Own describes this rank's rows.
+func (s *Survey) Own() *Description { return &s.Shares[s.Ranks.Rank()] }
+
+// Memory is the stream's bound in bytes, or 0.
+func (s *Survey) Memory() int64 { return s.stream.Memory }
+
+func describe(ctx context.Context, batch nets.Data) (d Description, err error) {
+	d = Description{Rows: batch.Rows, Checksum: ChecksumOf(batch), Labels: map[string]int{}, Runs: map[string]int{}}
+	for start, end, labels := 0, 1, batch.Labels; end <= len(labels); end++ {
+		if label := labels[start]; end == len(labels) || labels[end] != label {
+			d.Labels[label], d.Runs[label], start = d.Labels[label]+end-start, d.Runs[label]+1, end
+			d.FirstLabel, d.LastLabel = labels[0], label
+		}
+	}
+	d.Targets = make([]scaling.Summary, len(batch.Targets))
+	for t, column := range batch.Targets {
+		var complete []float64
+		for row, v := range column {
+			if !slices.ContainsFunc(batch.Targets, func(other []float64) bool { return math.IsNaN(other[row]) }) {
+				complete = append(complete, v)
+			}
+		}
+		if complete != nil {
+			d.Targets[t] = scaling.SummariseColumn(complete)
+		}
+	}
+	d.Totals, err = scaling.Summarise(ctx, batch.Matrix)
+	return d, err
+}
+
+// add takes in the rows that follow.
+func (d *Description) add(more Description) error {
+	switch {
+	case more.Rows == 0:
+		return nil
+	case d.Rows == 0:
+		d.Labels, d.Runs, d.Targets, d.FirstLabel = map[string]int{}, map[string]int{}, make([]scaling.Summary, len(more.Targets)), more.FirstLabel
+	case len(more.Totals.Features) != len(d.Totals.Features):
+		return invalid.Errorf("some of the rows have %d features, and some %d", len(d.Totals.Features), len(more.Totals.Features))
+	case len(more.Targets) != len(d.Targets) || (len(more.Labels) == 0) != (len(d.Labels) == 0):
+		return invalid.Errorf("only some of the rows come with the labels or the targets")
+	case more.Rows > math.MaxInt-d.Rows:
+		return invalid.Errorf("the stream passes the limit of %d rows on a 32-bit target", math.MaxInt)
+	case len(d.Labels) > 0 && more.FirstLabel == d.LastLabel:
+		d.Runs[d.LastLabel]--
+	}
+	for label, count := range more.Labels {
+		d.Labels[label], d.Runs[label] = d.Labels[label]+count, d.Runs[label]+more.Runs[label]
+	}
+	for t, target := range more.Targets {
+		d.Targets[t] = d.Targets[t].Merge(target)
+	}
+	d.Rows, d.LastLabel = d.Rows+more.Rows, more.LastLabel
+	d.Totals.Add(more.Totals)
+	d.Checksum.add(more.Checksum)
+	return nil
+}
+
+// DistinctLabels is nil for rows without any.
+func (d *Description) DistinctLabels() []string { return slices.Sorted(maps.Keys(d.Labels)) }
+
+// Labelled counts the rows that have a label, or all targets.
+func (d *Description) Labelled() int {
+	switch {
+	case len(d.Targets) > 0:
+		return d.Targets[0].Rows
+	case len(d.Labels) > 0:
+		return d.Rows - d.Labels[""]
+	}
+	return 0
+}
+
+// HasGaps reports whether a value is missing.
+func (d *Description) HasGaps() bool {
+	return slices.ContainsFunc(d.Totals.Features, func(f scaling.Summary) bool { return f.Rows < d.Rows })
+}
+
+// Areas is as nets.Data's.
+func (d *Description) Areas(pattern nets.Pattern) map[string]nets.Area {
+	if len(d.Labels) == 0 || pattern != nets.Pixel && pattern != nets.Window {
+		return nil
+	}
+	areas := map[string]nets.Area{}
+	for label, count := range d.Labels {
+		areas[label] = nets.Area{Pixels: count, Runs: d.Runs[label]}
+	}
+	delete(areas, "")
+	return areas
+}
+
+// Extremes returns two rows, with each feature's least and greatest value.
+func (d *Description) Extremes() nets.Matrix {
+	cols := len(d.Totals.Features)
+	x := nets.Matrix{Rows: 2, Cols: cols, Values: make([]float32, 2*cols), Remainders: map[int][]float64{}, Gaps: true}
+	for j, f := range d.Totals.Features {
+		x.Row(0)[j], x.Row(1)[j] = float32(f.Least), float32(f.Greatest)
+		if precise, has := d.Totals.Precise[j]; has {
+			x.Remainders[j] = []float64{precise.Base - f.Least + precise.Least, precise.Base - f.Greatest + precise.Greatest}
+		}
+		if f.Rows == 0 {
+			x.Row(0)[j], x.Row(1)[j] = float32(math.NaN()), float32(math.NaN())
+		}
+	}
+	return x
+}
+
+// Pass gives this rank's rows again, with the number of those before each batch. No batch is larger than a block.
+func (s *Survey) Pass(ctx context.Context, use func(batch nets.Data, first int) error) error {
+	var sum Checksum
+	own := s.Own()
+	err := s.each(ctx, func(batch nets.Data, first int) error {
+		if first+batch.Rows > own.Rows || len(batch.Targets) != len(own.Targets) || (batch.Labels != nil) != (len(own.Labels) > 0) {
+			return errChanged
+		}
+		sum.add(ChecksumOf(batch))
+		return use(batch, first)
+	})
+	if err == nil && (sum.Rows != own.Rows || sum.total() != own.Checksum.total()) {
+		return errChanged
+	}
+	return err
+}
+
+// probe starts a pass, so that a source that knows that it has changed can say so.
+func (s *Survey) probe(ctx context.Context) error {
+	for _, err := range s.stream.Batches(ctx) {
+		return err
+	}
+	return nil
+}
+
+func (s *Survey) each(ctx context.Context, use func(batch nets.Data, first int) error) error {
+	first, most := 0, s.blockRows(4*s.cols)
+	for batch, err := range s.stream.Batches(ctx) {
+		if err != nil {
+			return err
+		}
+		if batch.Rows == 0 && len(batch.Values) == 0 {
+			continue
+		}
+		if err := s.check(batch); err != nil {
+			return atRow(s.First+first, err)
+		}
+		for from := 0; from < batch.Rows; from += most {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			part := Slice(batch, from, min(batch.Rows, from+most))
+			if err := use(part, first); err != nil {
+				return err
+			}
+			first += part.Rows
+		}
+	}
+	return ctx.Err()
+}
+
+// atRow is for an error that counts rows from the start of a batch.
+func atRow(first int, err error) error {
+	if err == nil || first == 0 {
+		return err
+	}
+	return fmt.Errorf("in the batch that starts at row %d: %w", first+1, err)
+}
+
+// Slice returns some rows with their labels and targets, without copying them.
+func Slice(data nets.Data, from, to int) nets.Data {
+	part := nets.Data{Matrix: data.Slice(from, to)}
+	if data.Labels != nil {
+		part.Labels = data.Labels[from:to]
+	}
+	for _, column := range data.Targets {
+		part.Targets = append(part.Targets, column[from:to])
+	}
+	return part
+}

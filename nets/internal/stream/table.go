@@ -1,0 +1,191 @@
+package stream
+
+import (
+	"context"
+	"errors"
+	"os"
+
+	"github.com/vkann/vkann/internal/base/ranks"
+	"github.com/vkann/vkann/nets"
+)
+
+// How a bound on memory is spent: rows that fit in half of it are held. Others pass through two blocks
+// of up to an eighth each or, to be shuffled, two windows of a quarter.
+const heldShare, blockShare, windowShare = 2, 8, 4
+
+// maxBlockBytes is enough to repay a call to any device.
+const maxBlockBytes = 16 << 20
+
+func (s *Survey) blockRows(rowBytes int) int {
+	bytes := int64(maxBlockBytes)
+	if s.Memory() > 0 {
+		bytes = min(bytes, s.Memory()/blockShare)
+	}
+	return max(1, int(bytes)/rowBytes)
+}
+
+// Prepare appends a batch's rows to a list, as a net takes them. It may leave some out. First counts this rank's rows before the batch.
+type Prepare[T Value] func(ctx context.Context, to []T, batch nets.Data, first int) ([]T, error)
+
+// Value is what a prepared row is made of.
+type Value interface{ float32 | int32 }
+
+// Table is a stream's rows as a net takes them, each of Width values.
+type Table[T Value] struct {
+	Width int
+	// Rows counts them on all ranks, First those before this one's, and Own its own.
+	Rows, First, Own int
+
+	survey  *Survey
+	prepare Prepare[T]
+	held    []T
+	buffers [2][]T
+	spool   *os.File
+}
+
+// NewTable takes the number of rows that prepare gives on this rank.
+func NewTable[T Value](s *Survey, width, own int, prepare Prepare[T]) (_ *Table[T], err error) {
+	t := &Table[T]{Width: width, Own: own, survey: s, prepare: prepare}
+	t.First, t.Rows, err = ranks.Place(s.Ranks, own)
+	return t, err
+}
+
+// fits goes by all of a stream's rows, since several tables may divide them.
+func (t *Table[T]) fits(streamRows int) bool {
+	return t.survey.Memory() == 0 || int64(streamRows) <= t.survey.Memory()/heldShare/int64(4*t.Width)
+}
+
+// pass prepares the rows, and has flush empty the list whenever it is about full.
+func (t *Table[T]) pass(ctx context.Context, list []T, full int, flush func([]T) ([]T, error)) error {
+	done := 0
+	err := t.survey.Pass(ctx, func(batch nets.Data, first int) (err error) {
+		for from := 0; from < batch.Rows && err == nil; {
+			to, before := min(batch.Rows, from+max(1, full-len(list)/t.Width)), len(list)
+			if list, err = t.prepare(ctx, list, Slice(batch, from, to), first+from); err != nil {
+				return atRow(t.survey.First+first+from, err)
+			}
+			if from, done = to, done+(len(list)-before)/t.Width; done > t.Own {
+				return errChanged
+			}
+			if len(list) == full*t.Width {
+				list, err = flush(list)
+			}
+		}
+		return err
+	})
+	switch {
+	case err == nil && done != t.Own:
+		return errChanged
+	case err == nil && len(list) > 0:
+		_, err = flush(list)
+	}
+	return err
+}
+
+// hold reports whether this rank's rows are in memory, and reads them if they are to be.
+func (t *Table[T]) hold(ctx context.Context) (bool, error) {
+	if t.held != nil || t.Own == 0 {
+		return true, nil
+	}
+	if !t.fits(t.survey.Own().Rows) {
+		return false, nil
+	}
+	var all []T
+	err := t.pass(ctx, make([]T, 0, t.Own*t.Width), t.Own+1, func(list []T) ([]T, error) {
+		all = list
+		return nil, nil
+	})
+	if err == nil {
+		t.held = all
+	}
+	return true, err
+}
+
+// ErrStop ends [Table.Each] early, and is no error.
+var ErrStop = errors.New("stop")
+
+// Each gives this rank's rows in order, a block at a time, with the number of the first among all ranks' rows.
+// The next block is read meanwhile.
+func (t *Table[T]) Each(ctx context.Context, use func(first int, rows []T) error) error {
+	return t.EachMultiple(ctx, 1, use)
+}
+
+// EachMultiple makes each block but the last a multiple of so many rows, unless that is more than [Table.BlockRows].
+func (t *Table[T]) EachMultiple(ctx context.Context, multiple int, use func(first int, rows []T) error) error {
+	held, err := t.hold(ctx)
+	switch {
+	case err != nil || t.Own == 0:
+	case held:
+		err = use(t.First, t.held)
+	default:
+		first, size := t.First, roundDown(t.BlockRows(), multiple)
+		err = ahead(ctx, func(ctx context.Context, send func([]T) error) error {
+			return t.pass(ctx, t.nextBuffer(size), size, func(list []T) ([]T, error) {
+				if err := send(list); err != nil {
+					return nil, err
+				}
+				return t.nextBuffer(size), nil
+			})
+		}, func(rows []T) error {
+			first += len(rows) / t.Width
+			return use(first-len(rows)/t.Width, rows)
+		})
+	}
+	if errors.Is(err, ErrStop) {
+		return nil
+	}
+	return err
+}
+
+// BlockRows is the most rows in a block that is read.
+func (t *Table[T]) BlockRows() int { return t.survey.blockRows(4 * t.Width) }
+
+func roundDown(rows, multiple int) int {
+	if multiple > rows {
+		return rows
+	}
+	return rows - rows%multiple
+}
+
+// nextBuffer gives the two in turn, empty.
+func (t *Table[T]) nextBuffer(rows int) []T {
+	t.buffers[0], t.buffers[1] = t.buffers[1], t.buffers[0]
+	if size := min(rows, t.Own) * t.Width; cap(t.buffers[0]) < size {
+		t.buffers[0] = make([]T, size)
+	}
+	return t.buffers[0][:0]
+}
+
+// ahead runs produce beside use. Send returns once use is done with the item before, so two buffers are enough.
+func ahead[T any](ctx context.Context, produce func(ctx context.Context, send func(T) error) error, use func(T) error) (err error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	items, ended := make(chan T), make(chan error, 1)
+	go func() {
+		defer close(items)
+		ended <- produce(ctx, func(item T) error {
+			select {
+			case items <- item:
+				return nil
+			case <-ctx.Done():
+				return ctx.Err()
+			}
+		})
+	}()
+	for item := range items {
+		if err = use(item); err != nil {
+			cancel()
+			<-ended
+			return err
+		}
+	}
+	return <-ended
+}
+
+// Close removes any temporary file.
+func (t *Table[T]) Close() {
+	if t != nil && t.spool != nil {
+		_ = t.spool.Close()
+		_ = os.Remove(t.spool.Name())
+	}
+}

@@ -1,0 +1,113 @@
+package mlp
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/vkann/vkann/internal/base/invalid"
+	"github.com/vkann/vkann/internal/base/labelset"
+	"github.com/vkann/vkann/internal/kernel"
+	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/model"
+)
+
+// answers is what follows an example's features: its class and weight, or its targets.
+type answers struct {
+	classes []string
+	counts  []int // the labelled rows of each class; a regression has one
+	weights []float32
+	targets []model.TargetScale
+}
+
+// newAnswers keeps a resumed model's scaling of each target, unless that target was constant so far.
+func (m *Model) newAnswers(data model.Input, config Config) (a answers, err error) {
+	if !m.common.Regression() {
+		return m.classAnswers(data, config)
+	}
+	if a.targets, err = data.TargetScales(); err != nil {
+		return a, err
+	}
+	if config.Balanced {
+		return a, invalid.Errorf("balanced weights are for classes, and a regression has none")
+	}
+	for t, scale := range m.targets {
+		if scale.Deviation > 0 {
+			a.targets[t] = scale
+		}
+	}
+	if a.counts, a.weights = []int{len(model.Columns(data.Targets).Complete())}, []float32{1}; data.Survey != nil {
+		a.counts[0] = data.Survey.Labelled()
+	}
+	return a, nil
+}
+
+func (m *Model) classAnswers(data model.Input, config Config) (answers, error) {
+	a, labels, total := answers{classes: m.common.Classes, counts: make([]int, len(m.common.Classes))}, data.AllLabels(), 0
+	for i, class := range labelset.Indices(a.classes, labels) {
+		count, place := 1, "a row"
+		switch {
+		case labels[i] == "":
+			continue
+		case data.Survey != nil:
+			count = data.Survey.Labels[labels[i]]
+		case class < 0:
+			place = fmt.Sprint("row ", i+1)
+		}
+		if class < 0 {
+			return a, invalid.Errorf("%s has the label %.40q, and a resumed net cannot gain a class; train a new one", place, labels[i])
+		}
+		a.counts[class], total = a.counts[class]+count, total+count
+	}
+	if total == 0 {
+		return a, model.ErrNoLabels
+	}
+	a.weights = slices.Repeat([]float32{1}, len(a.counts))
+	present := len(slices.DeleteFunc(slices.Clone(a.counts), func(count int) bool { return count == 0 }))
+	for class := 0; config.Balanced && class < len(a.counts); class++ {
+		a.weights[class] = float32(float64(total) / (float64(present) * float64(a.counts[class])))
+	}
+	return a, nil
+}
+
+// classify lists the rows that can be learned from, and gives every row's class, which is 0 in a regression.
+func (a answers) classify(data nets.Data) (rows []int, classes []int32) {
+	if a.targets != nil {
+		return model.Columns(data.Targets).Complete(), make([]int32, data.Rows)
+	}
+	classes = labelset.Indices(a.classes, data.Labels)
+	for row, class := range classes {
+		if class >= 0 {
+			rows = append(rows, row)
+		}
+	}
+	return rows, classes
+}
+
+// fill sets the answers of the examples that come from some rows.
+func (a answers) fill(e model.Patterns, data nets.Data, rows []int, classes []int32) error {
+	for i, row := range rows {
+		answer := e.Row(i)[e.Features:]
+		answer[0], answer[1] = float32(classes[row]), a.weights[classes[row]]
+		for t, scale := range a.targets {
+			if answer[2+t] = scale.Apply(data.Targets[t][row]); math.Abs(float64(answer[2+t])) > kernel.MaxValue {
+				return invalid.Errorf("row %d, target %d is %v: too far from those that the model has learned", row+1, t+1, data.Targets[t][row])
+			}
+		}
+	}
+	return nil
+}
+
+// toHoldOut gives a share of each class, but never all of it.
+func (a answers) toHoldOut(share float64) (wanted []int, _ error) {
+	for _, count := range a.counts {
+		wanted = append(wanted, max(0, min(count-1, int(math.Round(share*float64(count))))))
+	}
+	switch {
+	case share == 0 || slices.Max(wanted) > 0:
+		return wanted, nil
+	case a.targets != nil:
+		return nil, invalid.Errorf("%d rows are too few to hold any out for validation; raise the fraction, or leave it at 0", a.counts[0])
+	}
+	return nil, invalid.Errorf("no class has rows enough to hold any out for validation; raise the fraction, or leave it at 0")
+}

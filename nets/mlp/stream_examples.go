@@ -1,0 +1,126 @@
+package mlp
+
+import (
+	"context"
+	"slices"
+
+	"github.com/vkann/vkann/internal/base/labelset"
+	"github.com/vkann/vkann/internal/base/ranks"
+	"github.com/vkann/vkann/internal/base/seeded"
+	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/model"
+	"github.com/vkann/vkann/nets/internal/stream"
+)
+
+// streamedExamples are a stream's labelled rows: those to train on, and those held out.
+type streamedExamples struct {
+	trained, held *stream.Table[float32]
+	ranks         ranks.Group
+}
+
+func (m *Model) streamExamples(ctx context.Context, survey *stream.Survey, a answers, wanted []int, seed uint64) (examples, error) {
+	heldOut, count, err := chooseHeldOut(ctx, survey, a, wanted, seed)
+	if err != nil {
+		return examples{}, err
+	}
+	shape := model.Patterns{Features: m.common.Features, Stride: m.layers().ExampleStride()}
+	newTable := func(own int, held byte) (*stream.Table[float32], error) {
+		return stream.NewTable(survey, shape.Stride, own, func(ctx context.Context, to []float32, batch nets.Data, first int) ([]float32, error) {
+			rows, classes := a.classify(batch)
+			rows = slices.DeleteFunc(rows, func(row int) bool { return heldOut != nil && heldOut[(first+row)/8]>>((first+row)%8)&1 != held })
+			added, start := shape, len(to)
+			to = slices.Grow(to, len(rows)*shape.Stride)[:start+len(rows)*shape.Stride]
+			added.Values, added.Rows = to[start:], len(rows)
+			if err := a.fill(added, batch, rows, classes); err != nil {
+				return nil, err
+			}
+			return to, added.Scale(ctx, &m.common.Scaling, batch.Matrix, model.Among(rows))
+		})
+	}
+	s := &streamedExamples{ranks: survey.Ranks}
+	if s.trained, err = newTable(survey.Own().Labelled()-count, 0); err != nil {
+		return examples{}, err
+	}
+	if s.held, err = newTable(count, 1); err != nil {
+		return examples{}, err
+	}
+	e := examples{Patterns: shape, trained: s.trained.Rows, targets: a.targets, streamed: s}
+	e.Rows = s.trained.Rows + s.held.Rows
+	return e, nil
+}
+
+// chooseHeldOut sets a bit for each of this rank's rows that is held out, and counts them. The choice does not depend on the ranks.
+func chooseHeldOut(ctx context.Context, survey *stream.Survey, a answers, wanted []int, seed uint64) (heldOut []byte, count int, _ error) {
+	if slices.Max(wanted) == 0 {
+		return nil, 0, nil
+	}
+	heldOut = make([]byte, survey.Own().Rows/8+1)
+	choose := holdOutInTurn
+	if memory := survey.Memory(); memory == 0 || int64(survey.Rows) <= max(1<<19, memory/64) {
+		choose = holdOutAsInMemory
+	}
+	err := choose(ctx, survey, a, wanted, seed, func(row int) {
+		heldOut[row/8] |= 1 << (row % 8)
+		count++
+	})
+	return heldOut, count, err
+}
+
+// eachClass gives the class of each of this rank's rows that can be learned from.
+func eachClass(ctx context.Context, survey *stream.Survey, a answers, use func(row int, class int32)) error {
+	return survey.Pass(ctx, func(batch nets.Data, first int) error {
+		rows, classes := a.classify(batch)
+		for _, row := range rows {
+			use(first+row, classes[row])
+		}
+		return nil
+	})
+}
+
+// holdOutAsInMemory takes a few words for every row of every rank.
+func holdOutAsInMemory(ctx context.Context, survey *stream.Survey, a answers, wanted []int, seed uint64, hold func(row int)) error {
+	own := slices.Repeat([]int32{-1}, survey.Own().Rows)
+	if err := eachClass(ctx, survey, a, func(row int, class int32) { own[row] = class }); err != nil {
+		return err
+	}
+	classes, err := ranks.Concat(survey.Ranks, own)
+	rows := slices.DeleteFunc(seeded.Sequence(len(classes)), func(row int) bool { return classes[row] < 0 })
+	rows, held := holdOut(rows, classes, wanted, seed)
+	for _, row := range rows[len(rows)-held:] {
+		if row >= survey.First && row < survey.First+len(own) {
+			hold(row - survey.First)
+		}
+	}
+	return err
+}
+
+// holdOutInTurn takes each of a class's rows with the chance wanted/left, which ends with just as many as are wanted.
+func holdOutInTurn(ctx context.Context, survey *stream.Survey, a answers, wanted []int, seed uint64, hold func(row int)) error {
+	wanted, left, draws := slices.Clone(wanted), slices.Clone(a.counts), make([]func() float64, len(wanted))
+	for class := range draws {
+		draws[class] = seeded.Uniform(seed, -1-class)
+	}
+	next := func(class int32) (held bool) {
+		if held = (draws[class]()+1)/2*float64(left[class]) < float64(wanted[class]); held {
+			wanted[class]--
+		}
+		left[class]--
+		return held
+	}
+	for _, earlier := range survey.Shares[:survey.Ranks.Rank()] {
+		labels := earlier.DistinctLabels()
+		for i, class := range labelset.Indices(a.classes, labels) {
+			for k := 0; class >= 0 && k < earlier.Labels[labels[i]]; k++ {
+				next(class)
+			}
+		}
+		for k := 0; a.targets != nil && k < earlier.Labelled(); k++ {
+			next(0)
+		}
+	}
+	return eachClass(ctx, survey, a, func(row int, class int32) {
+		if next(class) {
+			hold(row)
+		}
+	})
+}
