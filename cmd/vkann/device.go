@@ -36,6 +36,10 @@ func (a *app) withDevice(name string, operations float64, work func(*nets.Device
 	if err != nil {
 		return err
 	}
+	if a.ranks() != nil { // MPICH names a rank that dies only by these
+		host, _ := os.Hostname()
+		reason += fmt.Sprintf("; process %d on %s", os.Getpid(), host)
+	}
 	a.announce("", "device: %s%s", device.Name(), reason)
 	return errors.Join(work(device), device.Close())
 }

@@ -72,12 +72,15 @@ func (t *Table[T]) blocks(seed uint64, epoch, windowRows int) func(rows int) ite
 	for i := range turns {
 		turns[i] = int((draw() + 1) / 2 * float64(windows))
 	}
-	taken, from, to := 0, 0, 0
+	order, taken, from, to := seeded.Sequence(strata), 0, 0, 0
+	if windows > 1 { // since a window seldom ends just where the strata do
+		seeded.Shuffle(order, ^seed, epoch)
+	}
 	return func(rows int) iter.Seq2[int, int] {
 		return func(yield func(int, int) bool) {
 			for rows > 0 {
 				if from == to {
-					stratum := taken % strata
+					stratum := order[taken%strata]
 					start, end := parallel.Cut(t.Rows, stratum, strata), parallel.Cut(t.Rows, stratum+1, strata)
 					block := (taken/strata + turns[stratum]) % windows
 					from, to, taken = start+parallel.Cut(end-start, block, windows), start+parallel.Cut(end-start, block+1, windows), taken+1

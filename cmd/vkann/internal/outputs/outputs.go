@@ -91,18 +91,6 @@ func (s *Set) Paths() (paths []string) {
 	return paths
 }
 
-// Finish completes every output, and leaves it for Commit.
-func (s *Set) Finish() error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, file := range s.files {
-		if err := file.Finish(); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // Commit puts every output in its place.
 func (s *Set) Commit() error {
 	s.mu.Lock()

@@ -88,7 +88,7 @@ func (r *Relay) Finish() error {
 }
 
 func (r *Relay) finishMaps() error {
-	if err := errors.Join(r.sink.finish(), r.Files.Finish()); err != nil {
+	if err := r.sink.finish(); err != nil {
 		return err
 	}
 	if r.link.Rank() != 0 {

@@ -1,0 +1,33 @@
+package dataset
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/vkann/vkann/internal/base/expect"
+)
+
+func TestRowsThatCannotFitAreRefusedFromTheirFirstPart(t *testing.T) {
+	t.Chdir(t.TempDir())
+	defer func(real func() float64) { machineMemory = real }(machineMemory)
+	if real := machineMemory(); real < 1e8 || real > 1e15 {
+		t.Errorf("the machine has %g bytes", real)
+	}
+	machineMemory = func() float64 { return 100e6 }
+	header := fmt.Sprintf("\x93NUMPY\x01\x00\x76\x00%-117s\n", "{'descr': '<f4', 'fortran_order': False, 'shape': (1000000, 10)}")
+	for _, name := range []string{"a.npy", "b.npy", "c.npy"} {
+		expect.Must(0, os.WriteFile(name, []byte(header), 0o600))
+		expect.Must(0, os.Truncate(name, 128+40e6))
+	}
+	for paths, want := range map[string]string{
+		"a.npy":             "<nil>",
+		"a.npy b.npy":       "b.npy: the training data needs over 0.101 GB, and there are 0.1 GB of memory; --memory SIZE trains",
+		"a.npy b.npy c.npy": "a.npy: the training data needs about 0.24 GB, and there are 0.1 GB of memory; --memory SIZE trains",
+	} {
+		if _, _, err := Load(t.Context(), strings.Fields(paths), Options{}); !strings.HasPrefix(fmt.Sprint(err), want) {
+			t.Errorf("%s: %v", paths, err)
+		}
+	}
+}
