@@ -32,16 +32,17 @@ func newProduct(rows kernel.Rows, order rowOrder) *product {
 	p := &product{order: order, centre: centreOf(rows), count: order.count(rows), pairs: ceilDiv(rows.Features, 2)}
 	padded := ceilDiv(p.count, tileRows) * tileRows
 	p.panels, p.scales, p.halfNorms = make([]int32, padded*p.pairs), make([]float32, padded), make([]float32, padded)
-	worst := make([]float64, padded/simd.ScoreLanes)
+	worst := make([]float32, padded/simd.ScoreLanes)
 	_ = parallel.For(context.Background(), len(worst), 4*simd.ScoreLanes*rows.Features, func(from, to int) { // only cancellation fails it
+		scratch := p.newScratch()
 		for i := from * simd.ScoreLanes; i < min(p.count, to*simd.ScoreLanes); i++ {
 			panel, lane := i/simd.ScoreLanes, i%simd.ScoreLanes
-			scale, squares, missed := p.quantize(p.panels[panel*simd.ScoreLanes*p.pairs+lane:], simd.ScoreLanes, rows.Row(int(order.row(i))))
+			scale, squares, missed := p.quantize(p.panels[panel*simd.ScoreLanes*p.pairs+lane:], simd.ScoreLanes, rows.Row(int(order.row(i))), scratch)
 			p.scales[i], p.halfNorms[i] = scale, float32(squares/2*(1-0x1p-21)) // rounding must not raise a score
 			worst[panel] = max(worst[panel], missed)
 		}
 	})
-	p.worstError = slices.Max(worst)
+	p.worstError = p.errorOf(slices.Max(worst))
 	return p
 }
 
@@ -59,26 +60,27 @@ func centreOf(rows kernel.Rows) []float32 {
 	return centre
 }
 
-// quantize writes pairs of whole numbers, step apart. It returns their scale, |x − centre|², and the length of what
-// rounding missed, in units of the scale.
-func (p *product) quantize(to []int32, step int, x []float32) (scale float32, squares, missed float64) {
-	const shift = 0x1.8p52 // adding it rounds to a whole number, and leaves that in the low bits
-	centre := p.centre[:len(x)]
-	squares = wideSquaredDistance(x, centre)
-	scale = float32(max(leastScale, math.Sqrt(squares)/wholeLength))
-	gain := 1 / float64(scale)
-	for j := 0; j < len(x); j += 2 {
-		a, b := float64((float64(x[j])-float64(centre[j]))*gain), 0.0
-		if j+1 < len(x) {
-			b = float64((float64(x[j+1]) - float64(centre[j+1])) * gain)
-		}
-		low, high := a+shift, b+shift
-		to[j/2*step] = int32(math.Float64bits(low)&0xffff | math.Float64bits(high)<<16)
-		a, b = a-(low-shift), b-(high-shift)
-		missed += a*a + b*b
+// quantize writes pairs of whole numbers, step apart. It returns their scale, |x − centre|², and the squares of what
+// rounding missed, for errorOf. The scratch space is from newScratch.
+func (p *product) quantize(to []int32, step int, x []float32, scratch []int32) (scale float32, squares float64, missed float32) {
+	squares = wideSquaredDistance(x, p.centre)
+	if scale = float32(math.Sqrt(squares) * (1.0 / wholeLength)); scale < leastScale {
+		scale = leastScale
 	}
-	return scale, squares, math.Sqrt(missed)
+	missed = simd.RoundScaled(scratch[:len(x)], x, p.centre, 1/scale)
+	for at := 0; len(scratch) >= 2; scratch, at = scratch[2:], at+step {
+		to[at] = scratch[0]&0xffff | scratch[1]<<16
+	}
+	return scale, squares, missed
 }
+
+// errorOf bounds the length of a vector's error, in units of its scale. The squares were summed in float32,
+// and the difference, the gain and their product are each within 2⁻²⁴.
+func (p *product) errorOf(missed float32) float64 {
+	return math.Sqrt(float64(missed)*(1+float64(len(p.centre))*0x1p-22)) + wholeLength*0x1p-22
+}
+
+func (p *product) newScratch() []int32 { return parallel.Scratch[int32](nil, 2*p.pairs) }
 
 // queryPanel is the queries that simd.Scores takes at once.
 type queryPanel struct {
@@ -89,13 +91,13 @@ type queryPanel struct {
 	slack int32
 }
 
-func (p *product) fill(panel *queryPanel, queries []float32) {
-	missed := 0.0
+func (p *product) fill(panel *queryPanel, queries []float32, scratch []int32) {
+	var worst float32
 	for q := range len(queries) / kernel.Stride(len(p.centre)) {
-		scale, _, own := p.quantize(panel.pairs[q:], simd.ScoreQueries, queries[q*kernel.Stride(len(p.centre)):][:len(p.centre)])
-		panel.scales[q], missed = scale, max(missed, own)
+		scale, _, own := p.quantize(panel.pairs[q:], simd.ScoreQueries, queries[q*kernel.Stride(len(p.centre)):][:len(p.centre)], scratch)
+		panel.scales[q], worst = scale, max(worst, own)
 	}
-	missed += p.worstError
+	missed := p.errorOf(worst) + p.worstError
 	panel.slack = int32(missed*(wholeLength+missed) + wholeLength*wholeLength*0x1p-20)
 }
 
@@ -114,13 +116,14 @@ func (p *product) newPass() firstPass {
 	run, stride := tileRows*max(1, min(mostTiles, runPairs/(tileRows*p.pairs))), kernel.Stride(len(p.centre))
 	scores, bounds := make([]float32, simd.ScoreQueries*run), productBounds{product: p}
 	var panels []queryPanel
+	scratch := p.newScratch()
 	return func(ctx context.Context, queries []float32, lists []shortlist) {
 		count := ceilDiv(len(lists), simd.ScoreQueries)
 		for i := range count {
 			if i == len(panels) {
 				panels = append(panels, queryPanel{pairs: make([]int32, simd.ScoreQueries*p.pairs)})
 			}
-			p.fill(&panels[i], queries[i*simd.ScoreQueries*stride:min(len(queries), (i+1)*simd.ScoreQueries*stride)])
+			p.fill(&panels[i], queries[i*simd.ScoreQueries*stride:min(len(queries), (i+1)*simd.ScoreQueries*stride)], scratch)
 		}
 		for first := 0; first < p.count && ctx.Err() == nil; first += run {
 			rows := min(run, p.count-first)

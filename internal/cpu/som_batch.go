@@ -99,9 +99,8 @@ func (s *som) sumByWinner(sums []float64, rows kernel.Rows, winners []kernel.Nei
 				sum[s.Features+1+j]++
 			}
 		}
-		for j := 0; !s.gaps && j < len(x); j += 4 {
-			to, from := (*[4]float64)(sum[j:]), (*[4]float32)(x[j:])
-			to[0], to[1], to[2], to[3] = to[0]+float64(from[0]), to[1]+float64(from[1]), to[2]+float64(from[2]), to[3]+float64(from[3])
+		if !s.gaps {
+			simd.AddWide(sum[:len(x)], x)
 		}
 		sum[rows.Features]++
 	}

@@ -83,6 +83,27 @@ func scores() {
 		t.giveFloat(0, t.across(addDoubles, apply(addDoubles, apply(addDoubles, sums[0], sums[1]), apply(addDoubles, sums[2], sums[3]))))
 	})
 
+	routine("roundScaled", "func(out []int32, x, centre []float32, gain float32) float32", func() {
+		gain, shift, sum := spread("gain"), t.load(number(0x1.8p23)), t.zero()
+		each(func(c cursor) {
+			scaled := apply(multiply, apply(subtract, c.get("x"), c.get("centre")), gain)
+			shifted := apply(add, scaled, shift)
+			c.set("out", shifted)
+			missed := apply(subtract, scaled, apply(subtract, shifted, shift))
+			t.compute(addProduct, sum, missed, missed)
+		}, "out", "x", "centre")
+		t.giveFloat(0, t.across(add, sum))
+	})
+
+	routine("addWide", "func(sum []float64, x []float32)", func() {
+		sum, x := t.base("sum"), t.base("x")
+		while(t.length("sum"), 4, func() {
+			t.store(apply(addDoubles, t.loadAsDoubles(at(x, 0)), at(sum, 0)), at(sum, 0))
+			advance(sum, vectorBytes)
+			advance(x, 16)
+		})
+	})
+
 	routine("weightedSum", "func(total, factors, rows []float64)", func() {
 		total, rows, left, rowBytes := t.base("total"), t.base("rows"), t.length("total"), t.length("total")
 		t.change(shiftUp, rowBytes, 3)

@@ -52,6 +52,8 @@ func useAVX2() {
 	Scale = scaleAVX2
 	Scores = scoresAVX2
 	WideSquaredDistance = wideSquaredDistanceAVX2
+	RoundScaled = roundScaledAVX2
+	AddWide = addWideAVX2
 	WeightedSum = weightedSumAVX2
 }
 
@@ -192,6 +194,12 @@ func scoresAVX2(out []float32, pitch int, queries []int32, queryScales *[6]float
 
 //go:noescape
 func wideSquaredDistanceAVX2(x, w []float32) float64
+
+//go:noescape
+func roundScaledAVX2(out []int32, x, centre []float32, gain float32) float32
+
+//go:noescape
+func addWideAVX2(sum []float64, x []float32)
 
 //go:noescape
 func weightedSumAVX2(total, factors, rows []float64)

@@ -3605,6 +3605,86 @@ l4:
 	VZEROUPPER
 	RET
 
+// func roundScaledAVX2(out []int32, x []float32, centre []float32, gain float32) float32
+// Requires: AVX, FMA3
+TEXT ·roundScaledAVX2(SB), NOSPLIT, $0-84
+	VBROADCASTSS gain+72(FP), Y0
+	VMOVUPS      x4b400000<>+0(SB), Y1
+	VXORPS       Y2, Y2, Y2
+	MOVQ         out_len+8(FP), CX
+	MOVQ         out_base+0(FP), DX
+	MOVQ         x_base+24(FP), BX
+	MOVQ         centre_base+48(FP), SI
+	XORQ         AX, AX
+	CMPQ         CX, $0x00000008
+	JL           l2
+
+l1:
+	VMOVUPS     (BX)(AX*1), Y3
+	VMOVUPS     (SI)(AX*1), Y4
+	VSUBPS      Y4, Y3, Y3
+	VMULPS      Y0, Y3, Y3
+	VADDPS      Y1, Y3, Y4
+	VMOVUPS     Y4, (DX)(AX*1)
+	VSUBPS      Y1, Y4, Y4
+	VSUBPS      Y4, Y3, Y3
+	VFMADD231PS Y3, Y3, Y2
+	ADDQ        $0x00000020, AX
+	SUBQ        $0x00000008, CX
+	CMPQ        CX, $0x00000008
+	JGE         l1
+
+l2:
+	TESTQ       CX, CX
+	JE          l3
+	MOVQ        CX, DI
+	LEAQ        ramp<>+0(SB), CX
+	NEGQ        DI
+	VMOVUPS     32(CX)(DI*4), Y3
+	VMASKMOVPS  (BX)(AX*1), Y3, Y4
+	VMASKMOVPS  (SI)(AX*1), Y3, Y5
+	VSUBPS      Y5, Y4, Y4
+	VMULPS      Y0, Y4, Y0
+	VADDPS      Y1, Y0, Y4
+	VMASKMOVPS  Y4, Y3, (DX)(AX*1)
+	VSUBPS      Y1, Y4, Y1
+	VSUBPS      Y1, Y0, Y0
+	VFMADD231PS Y0, Y0, Y2
+
+l3:
+	VEXTRACTF128 $0x01, Y2, X0
+	VADDPS       X0, X2, X2
+	VPERMILPS    $0x0e, X2, X0
+	VADDPS       X0, X2, X2
+	VPERMILPS    $0x01, X2, X0
+	VADDPS       X0, X2, X2
+	VMOVSS       X2, ret+80(FP)
+	VZEROUPPER
+	RET
+
+// func addWideAVX2(sum []float64, x []float32)
+// Requires: AVX
+TEXT ·addWideAVX2(SB), NOSPLIT, $0-48
+	MOVQ sum_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ sum_len+8(FP), DX
+	CMPQ DX, $0x00000004
+	JL   l2
+
+l1:
+	VCVTPS2PD (CX), Y0
+	VADDPD    (AX), Y0, Y0
+	VMOVUPS   Y0, (AX)
+	ADDQ      $0x00000020, AX
+	ADDQ      $0x00000010, CX
+	SUBQ      $0x00000004, DX
+	CMPQ      DX, $0x00000004
+	JGE       l1
+
+l2:
+	VZEROUPPER
+	RET
+
 // func weightedSumAVX2(total []float64, factors []float64, rows []float64)
 // Requires: AVX, FMA3
 TEXT ·weightedSumAVX2(SB), NOSPLIT, $0-72

@@ -52,6 +52,8 @@ func useNEON() {
 	Scale = scaleNEON
 	Scores = scoresNEON
 	WideSquaredDistance = wideSquaredDistanceNEON
+	RoundScaled = roundScaledNEON
+	AddWide = addWideNEON
 	WeightedSum = weightedSumNEON
 }
 
@@ -192,6 +194,12 @@ func scoresNEON(out []float32, pitch int, queries []int32, queryScales *[6]float
 
 //go:noescape
 func wideSquaredDistanceNEON(x, w []float32) float64
+
+//go:noescape
+func roundScaledNEON(out []int32, x, centre []float32, gain float32) float32
+
+//go:noescape
+func addWideNEON(sum []float64, x []float32)
 
 //go:noescape
 func weightedSumNEON(total, factors, rows []float64)

@@ -6960,6 +6960,174 @@ l4:
 	FMOVD F0, ret+48(FP)
 	RET
 
+// func roundScaledNEON(out []int32, x []float32, centre []float32, gain float32) float32
+TEXT ·roundScaledNEON(SB), NOSPLIT, $0-84
+	MOVD $0x4b4000004b400000, R0
+	VDUP R0, V0.D2
+	MOVD $0x706050403020100, R0
+	VDUP R0, V1.D2
+	FMOVS gain+72(FP), F2
+	VDUP V2.S[0], V2.S4
+	VMOV V0.B16, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	MOVD out_len+8(FP), R0
+	MOVD out_base+0(FP), R1
+	MOVD x_base+24(FP), R2
+	MOVD centre_base+48(FP), R3
+	MOVD $0, R4
+	CMP $8, R0
+	BLT l2
+
+l1:
+	ADD R4<<0, R2, R5
+	FLDPQ 0(R5), (F6, F7)
+	ADD R4<<0, R3, R5
+	FLDPQ 0(R5), (F8, F9)
+	WORD $0x4ea8d4c6 // fsub v6.4s, v6.4s, v8.4s
+	WORD $0x4ea9d4e7 // fsub v7.4s, v7.4s, v9.4s
+	WORD $0x6e22dcc6 // fmul v6.4s, v6.4s, v2.4s
+	WORD $0x6e22dce7 // fmul v7.4s, v7.4s, v2.4s
+	WORD $0x4e23d4c8 // fadd v8.4s, v6.4s, v3.4s
+	WORD $0x4e20d4e9 // fadd v9.4s, v7.4s, v0.4s
+	ADD R4<<0, R1, R5
+	FSTPQ (F8, F9), 0(R5)
+	WORD $0x4ea3d508 // fsub v8.4s, v8.4s, v3.4s
+	WORD $0x4ea0d529 // fsub v9.4s, v9.4s, v0.4s
+	WORD $0x4ea8d4c6 // fsub v6.4s, v6.4s, v8.4s
+	WORD $0x4ea9d4e7 // fsub v7.4s, v7.4s, v9.4s
+	WORD $0x4e26ccc4 // fmla v4.4s, v6.4s, v6.4s
+	WORD $0x4e27cce5 // fmla v5.4s, v7.4s, v7.4s
+	ADD $32, R4
+	SUB $8, R0
+	CMP $8, R0
+	BGE l1
+
+l2:
+	CMP $0, R0
+	BEQ l3
+	VDUP R0, V6.B16
+	WORD $0x4e2134c1 // cmgt v1.16b, v6.16b, v1.16b
+	WORD $0x4e013821 // zip1 v1.16b, v1.16b, v1.16b
+	WORD $0x4e413826 // zip1 v6.8h, v1.8h, v1.8h
+	WORD $0x4e417821 // zip2 v1.8h, v1.8h, v1.8h
+	VMOVI $0, V1.B16
+	VMOVI $0, V6.B16
+	ADD R4<<0, R2, R2
+	VLD1.P 4(R2), V1.S[0]
+	CMP $1, R0
+	BEQ l4
+	VLD1.P 4(R2), V1.S[1]
+	CMP $2, R0
+	BEQ l4
+	VLD1.P 4(R2), V1.S[2]
+	CMP $3, R0
+	BEQ l4
+	VLD1.P 4(R2), V1.S[3]
+	CMP $4, R0
+	BEQ l4
+	VLD1.P 4(R2), V6.S[0]
+	CMP $5, R0
+	BEQ l4
+	VLD1.P 4(R2), V6.S[1]
+	CMP $6, R0
+	BEQ l4
+	VLD1.P 4(R2), V6.S[2]
+
+l4:
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	ADD R4<<0, R3, R2
+	VLD1.P 4(R2), V7.S[0]
+	CMP $1, R0
+	BEQ l5
+	VLD1.P 4(R2), V7.S[1]
+	CMP $2, R0
+	BEQ l5
+	VLD1.P 4(R2), V7.S[2]
+	CMP $3, R0
+	BEQ l5
+	VLD1.P 4(R2), V7.S[3]
+	CMP $4, R0
+	BEQ l5
+	VLD1.P 4(R2), V8.S[0]
+	CMP $5, R0
+	BEQ l5
+	VLD1.P 4(R2), V8.S[1]
+	CMP $6, R0
+	BEQ l5
+	VLD1.P 4(R2), V8.S[2]
+
+l5:
+	WORD $0x4ea7d421 // fsub v1.4s, v1.4s, v7.4s
+	WORD $0x4ea8d4c6 // fsub v6.4s, v6.4s, v8.4s
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	WORD $0x6e22dcc2 // fmul v2.4s, v6.4s, v2.4s
+	WORD $0x4e23d426 // fadd v6.4s, v1.4s, v3.4s
+	WORD $0x4e20d447 // fadd v7.4s, v2.4s, v0.4s
+	ADD R4<<0, R1, R1
+	VST1.P V6.S[0], 4(R1)
+	CMP $1, R0
+	BEQ l6
+	VST1.P V6.S[1], 4(R1)
+	CMP $2, R0
+	BEQ l6
+	VST1.P V6.S[2], 4(R1)
+	CMP $3, R0
+	BEQ l6
+	VST1.P V6.S[3], 4(R1)
+	CMP $4, R0
+	BEQ l6
+	VST1.P V7.S[0], 4(R1)
+	CMP $5, R0
+	BEQ l6
+	VST1.P V7.S[1], 4(R1)
+	CMP $6, R0
+	BEQ l6
+	VST1.P V7.S[2], 4(R1)
+
+l6:
+	WORD $0x4ea3d4c3 // fsub v3.4s, v6.4s, v3.4s
+	WORD $0x4ea0d4e0 // fsub v0.4s, v7.4s, v0.4s
+	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
+	WORD $0x4ea0d440 // fsub v0.4s, v2.4s, v0.4s
+	WORD $0x4e21cc24 // fmla v4.4s, v1.4s, v1.4s
+	WORD $0x4e20cc05 // fmla v5.4s, v0.4s, v0.4s
+
+l3:
+	WORD $0x4e25d480 // fadd v0.4s, v4.4s, v5.4s
+	VEXT $8, V0.B16, V0.B16, V1.B16
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	VEXT $4, V0.B16, V0.B16, V1.B16
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	FMOVS F0, ret+80(FP)
+	RET
+
+// func addWideNEON(sum []float64, x []float32)
+TEXT ·addWideNEON(SB), NOSPLIT, $0-48
+	MOVD sum_base+0(FP), R0
+	MOVD x_base+24(FP), R1
+	MOVD sum_len+8(FP), R2
+	CMP $4, R2
+	BLT l2
+
+l1:
+	FMOVQ 0(R1), F0
+	WORD $0x0e617801 // fcvtl v1.2d, v0.2s
+	WORD $0x4e617800 // fcvtl2 v0.2d, v0.4s
+	FLDPQ 0(R0), (F2, F3)
+	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	FSTPQ (F1, F0), 0(R0)
+	ADD $32, R0
+	ADD $16, R1
+	SUB $4, R2
+	CMP $4, R2
+	BGE l1
+
+l2:
+	RET
+
 // func weightedSumNEON(total []float64, factors []float64, rows []float64)
 TEXT ·weightedSumNEON(SB), NOSPLIT, $0-72
 	MOVD total_base+0(FP), R0

@@ -1,5 +1,7 @@
 package simd
 
+import "math"
+
 // The sizes that Scores works in.
 const (
 	ScoreQueries = 6  // taken at once
@@ -39,6 +41,26 @@ func wideSquaredDistance(x, w []float32) (sum float64) {
 		sum += d * d
 	}
 	return sum
+}
+
+// roundScaled rounds (x − centre)·gain, which is within an int16, to whole numbers, and leaves each in the low 16 bits of out.
+// It returns the sum of the squares of what that last rounding missed.
+func roundScaled(out []int32, x, centre []float32, gain float32) (sum float32) {
+	const shift = 0x1.8p23
+	for i := range out {
+		scaled := float32((x[i] - centre[i]) * gain)
+		shifted := scaled + shift
+		missed := scaled - (shifted - shift)
+		out[i], sum = int32(math.Float32bits(shifted)), sum+missed*missed
+	}
+	return sum
+}
+
+// addWide adds float32s to float64s. The length is a multiple of 4.
+func addWide(sum []float64, x []float32) {
+	for i := range sum {
+		sum[i] += float64(x[i])
+	}
 }
 
 // weightedSum sets total to Σ factors[i]·rows[i]. The rows are as long as total, whose length is a multiple of 4.

@@ -54,5 +54,24 @@ func TestFloat64RoutinesEqualTheirTwins(t *testing.T) {
 		if !slices.Equal(got, want) {
 			t.Errorf("length %d: the sum is %v, want %v", n, got, want)
 		}
+		AddWide(got[:n], x)
+		addWide(want[:n], x)
+		if !slices.Equal(got, want) {
+			t.Errorf("length %d: after adding, the sum is %v, want %v", n, got, want)
+		}
+	}
+}
+
+func TestRoundScaledEqualsItsTwin(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for n := range 40 {
+		x, centre, got, want := drawn[float32](random, n), drawn[float32](random, n), make([]int32, n+1), make([]int32, n+1)
+		if a, b := RoundScaled(got[:n], x, centre, 1999.25), roundScaled(want[:n], x, centre, 1999.25); a != b || !slices.Equal(got, want) {
+			t.Errorf("length %d: got %v and %v, want %v and %v", n, got, a, want, b)
+		}
+	}
+	out := make([]int32, 2)
+	if missed := RoundScaled(out, []float32{3, -1}, []float32{2, 2}, 10.25); int16(out[0]) != 10 || int16(out[1]) != -31 || missed != 0.125 {
+		t.Error(out, missed)
 	}
 }

@@ -19,6 +19,8 @@ var WideScores bool
 var (
 	Scores                    = scores
 	WideSquaredDistance       = wideSquaredDistance
+	RoundScaled               = roundScaled
+	AddWide                   = addWide
 	WeightedSum               = weightedSum
 	Decay                     = decay
 	ReLU                      = relu
