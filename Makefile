@@ -17,7 +17,7 @@ ROUNDS ?= 3
 # Property tests draw the same cases every time, unless you set another seed.
 export RAPID_SEED ?= 1
 
-.PHONY: build view demo dist test test-python test-newer-vulkan test-targets lint tools shaders assembly shader-stats gpu-kit binding api bench bench-input fuzz clean
+.PHONY: build view demo dist test test-python test-newer-vulkan test-targets lint tools shaders assembly shader-stats gpu-kit binding api bench bench-input bench-training fuzz clean
 
 build:
 	CGO_ENABLED=0 go build -o vkann ./cmd/vkann
@@ -116,6 +116,10 @@ bench: build
 
 bench-input: build
 	go run ./tools/streambench
+
+bench-training: build
+	@tools/install.sh openmpi-bin
+	go run ./tools/streambench -training
 
 fuzz:
 	tools/fuzz.sh $(FUZZ_TIME)

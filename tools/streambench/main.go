@@ -1,7 +1,8 @@
 //go:build linux
 
 // Command streambench measures how ./vkann reads large input: the speed of parsing
-// CSV, and the time and peak memory of classify as the rows grow tenfold.
+// CSV, and the time and peak memory of classify as the rows grow tenfold. With -training, it
+// measures an epoch under --memory and --mpi instead.
 package main
 
 import (
@@ -9,6 +10,7 @@ import (
 	"context"
 	"encoding/binary"
 	"errors"
+	"flag"
 	"fmt"
 	"io"
 	"log"
@@ -27,9 +29,13 @@ import (
 const runs = 3
 
 func main() {
+	training, work := flag.Bool("training", false, "measure training"), measure
+	if flag.Parse(); *training {
+		work = measureTraining
+	}
 	folder, err := os.MkdirTemp("", "vkann-streambench")
 	if err == nil {
-		err = errors.Join(measure(folder), os.RemoveAll(folder))
+		err = errors.Join(work(folder), os.RemoveAll(folder))
 	}
 	if err != nil {
 		log.Fatal(err)
@@ -71,7 +77,6 @@ func measure(folder string) error {
 
 // clustersAsCSV gives the data of the usual Fuzzy ART workloads.
 func clustersAsCSV(folder string) (text []byte, _ error) {
-	const features = 16
 	if err := exec.Command("./vkann", "bench", "--device", "cpu", "--save-arrays", folder, "fuzzyart-classify").Run(); err != nil {
 		return nil, err
 	}
