@@ -66,7 +66,8 @@ func errNoRoom(qualifier string, bytes float64) error {
 	return fmt.Errorf("the training data needs %s %.3g GB, and there are %.3g GB of memory; %s", qualifier, bytes/1e9, machineMemory()/1e9, memoryHint)
 }
 
-// foreseeRoom judges all rows by those so far, where a file's size says how many it has. It refuses only what is twice too much.
+// foreseeRoom judges all rows by those so far, where a file's size says how many it has. An array's count is
+// exact, and an estimate must be twice too much.
 func (r *Reader) foreseeRoom(last Batch, inFile, rows int) error {
 	if r.options.streams() || r.foreseen || r.valueBytes(float64(rows)) < leastForeseen {
 		return nil
@@ -85,10 +86,14 @@ func (r *Reader) foreseeRoom(last Batch, inFile, rows int) error {
 			}
 		}
 	}
+	doubt := 2.0
+	if r.source.Format == source.Array {
+		doubt = 1
+	}
 	switch bytes := r.valueBytes(all); {
-	case bytes > machineMemory():
+	case heldCopies*bytes > doubt*machineMemory():
 		return errNoRoom("about", heldCopies*bytes)
-	case bytes/4 > heldCopies*limits.TrainingValues:
+	case bytes/4 > doubt*limits.TrainingValues:
 		return errTooMuchToLoad
 	}
 	return nil

@@ -21,10 +21,14 @@ func TestRowsThatCannotFitAreRefusedFromTheirFirstPart(t *testing.T) {
 		expect.Must(0, os.WriteFile(name, []byte(header), 0o600))
 		expect.Must(0, os.Truncate(name, 128+40e6))
 	}
+	for _, name := range []string{"a.csv", "b.csv", "c.csv"} {
+		expect.Must(0, os.WriteFile(name, []byte(strings.Repeat("1,2,3,4,5,6,7,8,9,0\n", 1e6)), 0o600))
+	}
 	for paths, want := range map[string]string{
 		"a.npy":             "<nil>",
-		"a.npy b.npy":       "b.npy: the training data needs over 0.101 GB, and there are 0.1 GB of memory; --memory SIZE trains",
-		"a.npy b.npy c.npy": "a.npy: the training data needs about 0.24 GB, and there are 0.1 GB of memory; --memory SIZE trains",
+		"a.npy b.npy":       "a.npy: the training data needs about 0.16 GB, and there are 0.1 GB of memory; --memory SIZE trains",
+		"a.csv b.csv":       "b.csv: the training data needs over 0.1",
+		"a.csv b.csv c.csv": "a.csv: the training data needs about 0.2",
 	} {
 		if _, _, err := Load(t.Context(), strings.Fields(paths), Options{}); !strings.HasPrefix(fmt.Sprint(err), want) {
 			t.Errorf("%s: %v", paths, err)
