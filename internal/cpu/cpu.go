@@ -15,7 +15,10 @@ type backend struct{}
 func New() kernel.Backend { return backend{} }
 
 func (backend) Name() string {
-	return fmt.Sprintf("cpu (%d cores, %s)", runtime.GOMAXPROCS(0), simd.Instructions)
+	if cores := runtime.GOMAXPROCS(0); cores > 1 {
+		return fmt.Sprintf("cpu (%d cores, %s)", cores, simd.Instructions)
+	}
+	return fmt.Sprintf("cpu (1 core, %s)", simd.Instructions)
 }
 
 func (backend) Close() error { return nil }

@@ -48,10 +48,6 @@ func (p panels) from(row, col int) panels {
 	return panels{p.values[row*p.row+col/panelWidth*p.panel:], p.panel, p.row}
 }
 
-func (p panels) at(row, col int) *float32 {
-	return &p.values[row*p.row+col/panelWidth*p.panel+col%panelWidth]
-}
-
 // repeated has one of p's rows in every row.
 func (p panels) repeated(row int) panels { return panels{p.values[row*p.row:], p.panel, 0} }
 

@@ -11,9 +11,9 @@ import (
 
 func TestRowsThatCannotFitAreRefusedFromTheirFirstPart(t *testing.T) {
 	t.Chdir(t.TempDir())
-	defer func(real func() float64) { machineMemory = real }(machineMemory)
-	if real := machineMemory(); real < 1e8 || real > 1e15 {
-		t.Errorf("the machine has %g bytes", real)
+	defer func(actual func() float64) { machineMemory = actual }(machineMemory)
+	if actual := machineMemory(); actual < 1e8 || actual > 1e15 {
+		t.Errorf("the machine has %g bytes", actual)
 	}
 	machineMemory = func() float64 { return 100e6 }
 	header := fmt.Sprintf("\x93NUMPY\x01\x00\x76\x00%-117s\n", "{'descr': '<f4', 'fortran_order': False, 'shape': (1000000, 10)}")

@@ -38,16 +38,17 @@ func (t *streamTrainer) Learn(ctx context.Context, epochs int, _ []int32, losses
 	clear(losses)
 	r := t.run
 	for epoch := 0; epoch < epochs && err == nil; epoch++ {
-		if r.shuffles() {
+		switch {
+		case r.shuffles():
 			err = t.trained.Shuffled(ctx, r.config.Seed, r.from.epochs+r.Epoch+epoch, r.training.Batch, func(w stream.Window[float32]) error {
 				if t.sum != nil {
 					return t.sum.addShuffled(ctx, w, losses)
 				}
 				return t.learnBlock(ctx, w.Values, w.Order, losses)
 			})
-		} else if t.sum != nil {
+		case t.sum != nil:
 			err = t.sum.addInOrder(ctx, t.trained, losses)
-		} else {
+		default:
 			err = t.trained.EachMultiple(ctx, r.training.Batch, func(_ int, rows []float32) error { return t.learnBlock(ctx, rows, nil, losses) })
 		}
 	}

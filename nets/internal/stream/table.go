@@ -175,7 +175,7 @@ func ahead[T any](ctx context.Context, produce func(ctx context.Context, send fu
 	for item := range items {
 		if err = use(item); err != nil {
 			cancel()
-			<-ended
+			<-ended //nolint:errcheck // it only follows from use's error
 			return err
 		}
 	}
