@@ -28,9 +28,10 @@ func writeShards() {
 	write("all.csv", all)
 }
 
-// sameModels compares all that inspect shows, to rounding.
-func sameModels(t *testing.T, got, want string) {
+// sameAsWanted compares all that inspect shows of a model with want.bin, to rounding.
+func sameAsWanted(t *testing.T, got string) {
 	t.Helper()
+	const want = "want.bin"
 	var decoders [2]*json.Decoder
 	for i, path := range []string{got, want} {
 		text, _ := vkann(t, 0, "inspect --json "+path)
@@ -52,7 +53,7 @@ func TestABoundOnMemoryGivesTheSameModel(t *testing.T) {
 			line := "train " + kind + " --label class --id id "
 			vkann(t, 0, line+"-o want.bin all.csv")
 			says(t, 0, line+"--memory 32k -o got.bin part0.csv part1.csv part2.csv", "from 900 patterns")
-			sameModels(t, "got.bin", "want.bin")
+			sameAsWanted(t, "got.bin")
 		}
 	})
 }

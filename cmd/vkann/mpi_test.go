@@ -79,7 +79,7 @@ func TestMPITrainsWhatOneProcessDoes(t *testing.T) {
 			vkann(t, 0, line+"-o want.bin all.csv")
 			j := launch(t, launcher, c.ranks, line+c.flags+" -o got.bin"+c.inputs).ends(t, true, fmt.Sprint(c.ranks, " ranks on 1 host"), "from 900 patterns", "rank 1: device: ")
 			expect.Equal(t, strings.Count(j.stderr.String(), "wrote got.bin"), 1)
-			sameModels(t, "got.bin", "want.bin")
+			sameAsWanted(t, "got.bin")
 		}
 	})
 }
@@ -175,7 +175,7 @@ func TestMPIResumesOnOtherRanksAfterOneDies(t *testing.T) {
 		expect.Equal(t, read("m.bin"), old)
 		launch(t, launcher, 1, line+"--resume run.bin -o one.bin all.csv").ends(t, true)
 		vkann(t, 0, line+"--resume run.bin -o m.bin all.csv")
-		sameModels(t, "one.bin", "want.bin")
-		sameModels(t, "m.bin", "want.bin")
+		sameAsWanted(t, "one.bin")
+		sameAsWanted(t, "m.bin")
 	})
 }
