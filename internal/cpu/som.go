@@ -12,7 +12,7 @@ import (
 type som struct {
 	_ parallel.Pad
 	kernel.SOMConfig
-	// One of these has the weights: the rows or, after Online, its tiles.
+	// After Online, its tiles have the weights, and the rows may lag until updateRows.
 	rows   kernel.Rows
 	online *online
 
@@ -33,6 +33,7 @@ func (backend) NewSOM(config kernel.SOMConfig, weights []float32) (kernel.SOM, e
 
 func (s *som) Share() func() kernel.SOM {
 	s.buildIndex()
+	s.online = nil // the index has its tiles
 	config, rows, shared := s.SOMConfig, s.rows, s.index.index
 	return func() kernel.SOM { return &som{SOMConfig: config, rows: rows, index: &search{index: shared}} }
 }
@@ -43,12 +44,23 @@ func (s *som) asRows(patterns []float32) kernel.Rows {
 	return kernel.Rows{Values: patterns, Features: s.Features, Stride: s.Stride()}
 }
 
-// updateRows ends a run of online steps.
+// updateRows copies only the tiles that moved, since a learner searches after every step.
 func (s *som) updateRows() {
-	for unit := 0; s.online != nil && unit < s.Units(); unit++ {
-		s.online.weights.get(unit, s.rows.Row(unit))
+	if s.online == nil {
+		return
 	}
-	s.online = nil
+	for tile, moved := range s.online.moved {
+		for unit := tile * tileRows; moved && unit < min(s.Units(), (tile+1)*tileRows); unit++ {
+			s.online.weights.get(unit, s.rows.Row(unit))
+		}
+	}
+	clear(s.online.moved)
+}
+
+// changeRows comes before the rows are written.
+func (s *som) changeRows() {
+	s.updateRows()
+	s.online, s.index = nil, nil
 }
 
 func (s *som) Weights() ([]float32, error) {
@@ -124,6 +136,7 @@ func (s *som) buildIndex() {
 	ix, all := &index{metric: kernel.Euclidean, mapOrder: s.patchOrder}, &arrangement{enoughK: math.MaxInt} // a map's own order will do
 	if s.online != nil && s.Metric != kernel.Cosine {
 		all.tiles.Store(&s.online.weights)
+		ix.asked.Store(leastQueries) // that pass is paid for
 	}
 	if s.Metric == kernel.Manhattan {
 		ix.metric = kernel.Manhattan

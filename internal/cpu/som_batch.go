@@ -34,7 +34,7 @@ func (s *som) Batch(ctx context.Context, patterns []float32, radii []float64, do
 		if err := s.sumSlices(ctx, rows, winners); err != nil {
 			return err
 		}
-		s.index = nil
+		s.changeRows()
 		if err := s.smooth(ctx, s.sums, s.Neighborhood(radius, kernel.BatchCutoff)); err != nil {
 			return err
 		}
@@ -59,8 +59,7 @@ func (s *som) AddSums(ctx context.Context, patterns []float32, sums []float64) e
 
 func (s *som) Update(ctx context.Context, sums []float64, radius float64) error {
 	defer kernel.Computing(ctx)()
-	s.updateRows()
-	s.index = nil
+	s.changeRows()
 	return s.smooth(ctx, sums, s.Neighborhood(radius, kernel.BatchCutoff))
 }
 

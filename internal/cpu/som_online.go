@@ -23,6 +23,7 @@ type online struct {
 	sums, shares []float32 // for each unit
 	touched      []int     // the tiles that have a share
 	marked       []bool
+	moved        []bool // the tiles that differ from the map's rows
 	across, down []float64
 	profiles     [2][]float32 // h along the window's columns, in an even and an odd row
 }
@@ -31,6 +32,7 @@ func newOnline(config kernel.SOMConfig, weights kernel.Rows) *online {
 	o := &online{SOMConfig: config, weights: newTiles(weights, nil)}
 	units := o.weights.padded()
 	o.compared, o.sums, o.shares, o.marked = o.weights, make([]float32, units), make([]float32, units), make([]bool, units/tileRows)
+	o.moved = make([]bool, len(o.marked))
 	if config.Metric == kernel.Cosine {
 		o.compared.values, o.zero = make([]float32, len(o.weights.values)), make([]bool, units)
 		for tile := range o.marked {
@@ -57,8 +59,9 @@ func (o *online) findDirections(tile int) {
 func (s *som) Online(ctx context.Context, patterns []float32, steps []kernel.SOMStep) error {
 	defer kernel.Computing(ctx)()
 	if s.online == nil {
-		s.online, s.index = newOnline(s.SOMConfig, s.rows), nil
+		s.online = newOnline(s.SOMConfig, s.rows)
 	}
+	s.index = nil
 	o, rows := s.online, s.asRows(patterns)
 	compared := s.compared(rows)
 	o.gaps = s.gaps
@@ -156,7 +159,7 @@ func (o *online) pull(ctx context.Context, x []float32) error {
 				o.findDirections(tile)
 			}
 			clear(shares)
-			o.marked[tile] = false
+			o.marked[tile], o.moved[tile] = false, true
 		}
 	})
 }

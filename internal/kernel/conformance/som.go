@@ -87,6 +87,8 @@ func somCases() (cases []Case) {
 			cases = append(cases, Case{"som/in parts/" + c.name, c.with(c.checkInParts)})
 		}
 	}
+	mixed := somCase{lattice: rect(13, 10), features: 5, rows: 200, radius: 1}
+	cases = append(cases, Case{"som/online and batch", mixed.with(mixed.checkMixed)})
 	many := somCase{lattice: rect(2, 1), features: 3, rows: 1<<19 + 3000, radius: 0.5, levels: 9, origin: 1000}
 	return append(cases, Case{"som/batch/past a chunk", many.with(many.checkBatch)}, Case{"som/in parts/past a chunk", many.with(many.checkInParts)})
 }
@@ -185,7 +187,23 @@ func (c somCase) checkOnline(p somPair) error {
 		left := 1 - float64(t)/float64(2*c.rows)
 		steps[t] = kernel.SOMStep{Rate: 0.5 * left, Radius: c.radius * left}
 	}
-	return p.checkTraining(2e-5, func(s kernel.SOM) error { return s.Online(p.ctx, p.patterns, steps) })
+	last := c.rows - 1 // comes after a search, as a learner's rows do
+	return p.checkTraining(2e-5, func(s kernel.SOM) (err error) {
+		if last > 0 {
+			err = s.Online(p.ctx, p.patterns[:last*p.stride], steps[:last])
+		}
+		return errors.Join(err, s.Search(p.ctx, p.patterns[:p.stride], make([]kernel.Nearest, 1)), s.Online(p.ctx, p.patterns[last*p.stride:], steps[last:]))
+	})
+}
+
+// checkMixed puts an epoch between online steps. The last has no rate, since ties after an epoch could move other units.
+func (c somCase) checkMixed(p somPair) error {
+	return p.checkTraining(c.batchTolerance(), func(s kernel.SOM) error {
+		step := func(rate float64) error {
+			return s.Online(p.ctx, p.patterns[:p.stride], []kernel.SOMStep{{Rate: rate, Radius: c.radius}})
+		}
+		return errors.Join(step(0.5), s.Batch(p.ctx, p.patterns, []float64{c.radius}, func() error { return nil }), step(0))
+	})
 }
 
 // Far out, a weight is exp of hundreds, in float32.
