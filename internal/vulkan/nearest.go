@@ -15,6 +15,7 @@ type searcher struct {
 
 	halves        halves
 	centre, lists scratch
+	windows       scratch
 	found         scratch // begins with the last search's neighbours
 }
 
@@ -41,7 +42,7 @@ const (
 
 // firstPass is how one search cuts up a chunk of rows.
 type firstPass struct {
-	tiles           bool
+	tiles, windows  bool
 	matrix          matrixSize    // if the tiles are cooperative matrices
 	scan            scanConstants // without tiles
 	segments, depth int
@@ -75,8 +76,8 @@ func (e *searcher) plan(queries, k int) firstPass {
 		return p
 	}
 	p.scan = e.registerScan()
-	if many := e.shape.manyQueries; many > 0 && queries >= many && p.scan.tile == 0 && p.depth <= 3 {
-		p.scan.held *= 2
+	if p.windows = e.suitsWindows(queries, k); p.windows {
+		blocks = max(blocks, ceilDiv(rows, e.windowRows()))
 	}
 	p.groupQueries = p.scan.held * e.shape.lanes
 	filling := min(e.fillingSegments(queries, p.groupQueries), ceilDiv(rows, 16))
@@ -139,6 +140,10 @@ func (e *searcher) search(s *stream, job search) {
 
 // listBlocks runs the first pass, and adds its error to the bounds.
 func (e *searcher) listBlocks(s *stream, queries scratch, p firstPass, push *searchPush) {
+	if p.windows {
+		e.listInWindows(s, queries, p, push.listLayout)
+		return
+	}
 	if !p.tiles {
 		list := nearestRegisters.on(s, nearestRegistersConstants{p.scan, p.depth})
 		e.eachChunk(p, push.listLayout, func(workgroups, work int, scan blockScanPush) {
@@ -196,5 +201,5 @@ func (e *searcher) limit(s *stream, push searchPush) {
 
 // close leaves the rows alone.
 func (e *searcher) close() {
-	closeAll(append(e.halves.rows, e.halves.queries, e.centre, e.lists, e.found)...)
+	closeAll(append(e.halves.rows, e.halves.queries, e.centre, e.lists, e.windows, e.found)...)
 }

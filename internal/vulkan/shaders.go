@@ -215,14 +215,16 @@ type (
 
 // Nearest rows.
 const (
-	nearestCentre      streamShader[none, centrePush]                         = "nearest_centre"
-	nearestRegisters   streamShader[nearestRegistersConstants, blockScanPush] = "nearest_registers"
-	nearestTiles       streamShader[nearestTilesConstants, nearestTilesPush]  = "nearest_tiles"
-	nearestHalves      streamShader[none, halvesPush]                         = "nearest_halves"
-	nearestCooperative streamShader[cooperativeConstants, cooperativePush]    = "nearest_cooperative"
-	nearestPick        streamShader[pickConstants, pickPush]                  = "nearest_pick"
-	nearestLimit       streamShader[none, limitPush]                          = "nearest_limit"
-	nearestSettle      streamShader[none, settlePush]                         = "nearest_settle"
+	nearestCentre      streamShader[none, centrePush]                             = "nearest_centre"
+	nearestRegisters   streamShader[nearestRegistersConstants, blockScanPush]     = "nearest_registers"
+	nearestDeal        streamShader[none, dealPush]                               = "nearest_deal"
+	nearestWindow      streamShader[nearestRegistersConstants, nearestWindowPush] = "nearest_window"
+	nearestTiles       streamShader[nearestTilesConstants, nearestTilesPush]      = "nearest_tiles"
+	nearestHalves      streamShader[none, halvesPush]                             = "nearest_halves"
+	nearestCooperative streamShader[cooperativeConstants, cooperativePush]        = "nearest_cooperative"
+	nearestPick        streamShader[pickConstants, pickPush]                      = "nearest_pick"
+	nearestLimit       streamShader[none, limitPush]                              = "nearest_limit"
+	nearestSettle      streamShader[none, settlePush]                             = "nearest_settle"
 )
 
 type (
@@ -250,6 +252,11 @@ type (
 	blockScanPush struct {
 		listLayout
 		rowCount int
+	}
+	dealPush          struct{ rowCount, quads, blocks, windowQuads int }
+	nearestWindowPush struct {
+		blockScanPush
+		windowSegment int
 	}
 	nearestTilesPush struct {
 		blockScanPush

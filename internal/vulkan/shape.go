@@ -24,14 +24,14 @@ type shape struct {
 	unitLanes  int // the most lanes that share a unit in it
 	loneLanes  int // in the one workgroup that trains a small map
 
-	scanTiles   bool // prefers scan_tiles.glsl to scan.glsl
-	scanGroups  int  // workgroups of either that fill the device
-	segmentRows int  // the stored rows that a workgroup of a Parzen scan reads
-	scanHeld    int  // the queries in an invocation of scan.glsl, if they have up to four quads
-	scanTile    int  // the rows that scan.glsl reads at once, if they are wide
-	blockRows   int  // that repay a block of their own in a search's first pass
-	manyQueries int  // from which an invocation of a search holds twice as many, if it is set
-	listWords   int  // about the most that a search's first pass writes
+	scanTiles     bool // prefers scan_tiles.glsl to scan.glsl
+	scanGroups    int  // workgroups of either that fill the device
+	segmentRows   int  // the stored rows that a workgroup of a Parzen scan reads
+	scanHeld      int  // the queries in an invocation of scan.glsl, if they have up to four quads
+	scanTile      int  // the rows that scan.glsl reads at once, if they are wide
+	blockRows     int  // that repay a block of their own in a search's first pass
+	windowQueries int  // from which a search reads its rows from uniform buffers, if it is set
+	listWords     int  // about the most that a search's first pass writes
 	// The lanes, the workgroups and the loop iterations of a dispatch of nearest_settle.
 	settleLanes, settleGroups, settleQuota int
 
@@ -50,7 +50,7 @@ var softwareShape = shape{
 	lanes: 64, reducePerLane: 64,
 	classifyQuads: 32, classifyRows: 8, classifyLeast: 512, searchRows: 8, searchLanes: 1, searchGroups: 4, learnLanes: 64,
 	stepGroups: 2, unitLanes: 1, loneLanes: 8,
-	scanGroups: 4, segmentRows: 2048, scanHeld: 8, scanTile: 16, blockRows: 512, manyQueries: 4096, listWords: 1 << 21, settleLanes: 8, settleGroups: 256, settleQuota: maxLoopIterations,
+	scanGroups: 4, segmentRows: 2048, scanHeld: 8, scanTile: 16, blockRows: 512, windowQueries: 1024, listWords: 1 << 21, settleLanes: 8, settleGroups: 256, settleQuota: maxLoopIterations,
 	minGroups: 2, fullGroups: 4, gemm: softwareGEMM,
 	netLanes: 8, teamLanes: 8, windowRows: 32,
 	suitsInvocations: func(kernel.MLPTraining) bool { return true },

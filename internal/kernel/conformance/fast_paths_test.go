@@ -90,6 +90,24 @@ func TestCooperativeMatricesFindTheSameRows(t *testing.T) {
 	runOnPath(t, vulkan.Options{GPUShape: true, NoCooperativeMatrices: true}, tiles, cooperative, cases)
 }
 
+func TestUniformWindowsFindTheSameRows(t *testing.T) {
+	const queries = 1030
+	var cases []Case
+	for _, c := range []nearestCase{
+		{"full windows", 3 * 256, 16, queries, 1, wholeNumbers(3, 0)},
+		{"a row past them", 3*256 + 1, 16, queries, 1, wholeNumbers(3, 0)},
+		{"rows that do not divide a window", 5 * 204, 19, queries, 2, tightClusters},
+		{"widest in registers", 200, 64, queries, 24, normal},
+		{"two rows", 2, 1, queries, 2, wholeNumbers(9, 0)},
+	} {
+		cases = append(cases, Case{c.name, c.check})
+	}
+	gaps := somCase{lattice: rect(19, 17), features: 14, metric: kernel.Manhattan, rows: queries, gaps: 0.3}
+	batch := somCase{lattice: rect(19, 17), features: 5, metric: kernel.Cosine, rows: queries, radius: 1}
+	cases = append(cases, Case{"gaps", gaps.with(gaps.checkSearch)}, Case{"batch map", batch.with(batch.checkBatch)})
+	runOnPath(t, vulkan.Options{}, "nearest_window", "", cases)
+}
+
 func TestSubgroupsFindTheSameWinners(t *testing.T) {
 	const subgroups, tree = "som_online_subgroups", "som_online"
 	cases := named("som/online/one unit", "som/online/rectangular", "som/online/ties", "som/online/organised", "som/online/wide", "som/online/few rows")
