@@ -19,8 +19,8 @@ import (
 type index struct {
 	rows   kernel.Rows
 	metric kernel.Metric // Euclidean or Manhattan
-	// mapOrder is set for a map. It lists the units so that those in each run of tileRows are neighbours.
-	mapOrder func() rowOrder
+	// mapOrder is set for a map. It lists the units so that each run of side² is a square of the lattice, where that divides.
+	mapOrder func(side int) rowOrder
 
 	asked    atomic.Int32 // queries so far, until there are enough for every pass
 	arranged lazy[arrangement]
@@ -33,6 +33,7 @@ type arrangement struct {
 	product lazy[product]
 	tiles   lazy[tiles]
 	patches lazy[patches]
+	balls   lazy[balls]
 }
 
 // lazy is built when it is first needed, and then read without a lock.
@@ -93,7 +94,7 @@ type search struct {
 	gaps     bool    // the queries may have some
 	pending  []int32 // the queries that have no answer yet
 	// kept has the workers of the last small calls, for each pass and for the ranking.
-	kept struct{ patches, product, tiles, ranking *worker }
+	kept struct{ balls, patches, product, tiles, ranking *worker }
 	_    parallel.Pad
 }
 
@@ -118,7 +119,7 @@ func (s *search) run(ctx context.Context, queries []float32, k int, found []kern
 	}
 	if s.asked.Load() >= leastQueries && s.k <= max(2, s.rows.Len()/4) {
 		a := s.arrange()
-		for _, pass := range [...]func(*search, context.Context, *arrangement) error{(*search).byPatches, (*search).byProduct, (*search).byTiles} {
+		for _, pass := range [...]func(*search, context.Context, *arrangement) error{(*search).byBalls, (*search).byPatches, (*search).byProduct, (*search).byTiles} {
 			if len(s.pending) == 0 {
 				break
 			}
@@ -147,9 +148,9 @@ func (s *search) byProduct(ctx context.Context, a *arrangement) error {
 	if s.gaps || !s.suitsProduct() || a.product.Load() == nil && len(s.pending) < simd.ScoreQueries/2 {
 		return nil
 	}
-	a.product.get(nil, func() *product { return newProduct(s.rows, a.order) })
-	return s.inGroups(ctx, a, &s.kept.product, 32*simd.ScoreQueries, simd.ScoreQueries, func(_ *search, a *arrangement, _ int) firstPass {
-		return a.product.Load().newPass()
+	a.product.get(nil, func() *product { return newProduct(s.rows, a.order, centreOf(s.rows)) })
+	return s.inGroups(ctx, a, &s.kept.product, productGroup, simd.ScoreQueries, func(_ *search, a *arrangement, _ int) firstPass {
+		return new(a.product.Load().newPass()).scanAll
 	})
 }
 
@@ -270,9 +271,9 @@ func (w *worker) answerGroup(ctx context.Context, group []int32) {
 	}
 }
 
-// gather puts the queries of a rising list next to each other.
+// gather puts the queries next to each other.
 func (w *worker) gather(group []int32) []float32 {
-	if first := w.query(group[0]); int(group[len(group)-1]-group[0]) == len(group)-1 {
+	if first := w.query(group[0]); int(group[len(group)-1]-group[0]) == len(group)-1 && slices.IsSorted(group) {
 		return first[:len(group)*len(first)]
 	}
 	w.gathered = w.gathered[:0]

@@ -13,6 +13,9 @@ import (
 // patchGroup is the number of queries that share a patch while it is in the cache.
 const patchGroup = 64
 
+// A map's patches are squares of tileRows units, if it has no more than so many features.
+const patchSide, mostBoxedFeatures = 8, 64
+
 // patchQueries is how many repay sorting rows into patches.
 const patchQueries = 32 * patchGroup
 
@@ -52,7 +55,7 @@ func (p *patches) paddedBoxes() int { return ceilDiv(p.boxCount(), simd.BoundLan
 func (ix *index) suitsPatches() bool {
 	mostFeatures, leastAsked := 16, patchQueries
 	if ix.mapOrder != nil {
-		mostFeatures, leastAsked = 64, 8*patchGroup
+		mostFeatures, leastAsked = mostBoxedFeatures, 8*patchGroup
 	}
 	return ix.rows.Features <= mostFeatures && int(ix.asked.Load()) >= leastAsked && ix.rows.Len() >= 8*tileRows
 }
@@ -70,7 +73,7 @@ func (s *search) byPatches(ctx context.Context, a *arrangement) error {
 func (s *search) tryPatches(ctx context.Context, a *arrangement) *patches {
 	var order rowOrder
 	if s.mapOrder != nil {
-		order = s.mapOrder()
+		order = s.mapOrder(patchSide)
 	} else {
 		order = kdOrder(s.rows, a.order)
 	}

@@ -28,8 +28,8 @@ const (
 	leastScale  = 0x1p-100
 )
 
-func newProduct(rows kernel.Rows, order rowOrder) *product {
-	p := &product{order: order, centre: centreOf(rows), count: order.count(rows), pairs: ceilDiv(rows.Features, 2)}
+func newProduct(rows kernel.Rows, order rowOrder, centre []float32) *product {
+	p := &product{order: order, centre: centre, count: order.count(rows), pairs: ceilDiv(rows.Features, 2)}
 	padded := ceilDiv(p.count, tileRows) * tileRows
 	p.panels, p.scales, p.halfNorms = make([]int32, padded*p.pairs), make([]float32, padded), make([]float32, padded)
 	worst := make([]float32, padded/simd.ScoreLanes)
@@ -84,8 +84,9 @@ func (p *product) newScratch() []int32 { return parallel.Scratch[int32](nil, 2*p
 
 // queryPanel is the queries that simd.Scores takes at once.
 type queryPanel struct {
-	pairs  []int32
-	scales [simd.ScoreQueries]float32
+	pairs   []int32
+	scales  [simd.ScoreQueries]float32
+	squares [simd.ScoreQueries]float64 // |x|², from the centre
 	// slack is more than the error of any sum, and than what float32 loses in turning it into a score.
 	// Sums start from it, so that no score is above the true one.
 	slack int32
@@ -94,8 +95,8 @@ type queryPanel struct {
 func (p *product) fill(panel *queryPanel, queries []float32, scratch []int32) {
 	var worst float32
 	for q := range len(queries) / kernel.Stride(len(p.centre)) {
-		scale, _, own := p.quantize(panel.pairs[q:], simd.ScoreQueries, queries[q*kernel.Stride(len(p.centre)):][:len(p.centre)], scratch)
-		panel.scales[q], worst = scale, max(worst, own)
+		scale, squares, own := p.quantize(panel.pairs[q:], simd.ScoreQueries, queries[q*kernel.Stride(len(p.centre)):][:len(p.centre)], scratch)
+		panel.scales[q], panel.squares[q], worst = scale, squares, max(worst, own)
 	}
 	missed := p.errorOf(worst) + p.worstError
 	panel.slack = int32(missed*(wholeLength+missed) + wholeLength*wholeLength*0x1p-20)
@@ -111,31 +112,54 @@ func (b *productBounds) of(place int, score float32) (int32, float32) {
 	return b.order.row(place), score + (b.width*b.scales[place] + b.halfNorms[place]*0x1p-19 + 0x1p-120)
 }
 
-func (p *product) newPass() firstPass {
+// productGroup is the most queries that share each run of rows.
+const productGroup = 32 * simd.ScoreQueries
+
+type productPass struct {
+	bounds  productBounds
+	runRows int // which stay in the cache
+	scores  []float32
+	panels  []queryPanel
+	scratch []int32
+}
+
+func (p *product) newPass() productPass {
 	const runPairs, mostTiles = 1 << 15, 16
-	run, stride := tileRows*max(1, min(mostTiles, runPairs/(tileRows*p.pairs))), kernel.Stride(len(p.centre))
-	scores, bounds := make([]float32, simd.ScoreQueries*run), productBounds{product: p}
-	var panels []queryPanel
-	scratch := p.newScratch()
-	return func(ctx context.Context, queries []float32, lists []shortlist) {
-		count := ceilDiv(len(lists), simd.ScoreQueries)
-		for i := range count {
-			if i == len(panels) {
-				panels = append(panels, queryPanel{pairs: make([]int32, simd.ScoreQueries*p.pairs)})
-			}
-			p.fill(&panels[i], queries[i*simd.ScoreQueries*stride:min(len(queries), (i+1)*simd.ScoreQueries*stride)], scratch)
+	run := tileRows * max(1, min(mostTiles, runPairs/(tileRows*p.pairs)))
+	return productPass{bounds: productBounds{product: p}, runRows: run, scores: make([]float32, simd.ScoreQueries*run), scratch: p.newScratch()}
+}
+
+func (p *productPass) fillPanels(queries []float32) []queryPanel {
+	size := simd.ScoreQueries * kernel.Stride(len(p.bounds.centre))
+	count := ceilDiv(len(queries), size)
+	for i := range count {
+		if i == len(p.panels) {
+			p.panels = append(p.panels, queryPanel{pairs: make([]int32, simd.ScoreQueries*p.bounds.pairs)})
 		}
-		for first := 0; first < p.count && ctx.Err() == nil; first += run {
-			rows := min(run, p.count-first)
-			for i := range count {
-				panel, own := &panels[i], lists[i*simd.ScoreQueries:min(len(lists), (i+1)*simd.ScoreQueries)]
-				simd.Scores(scores[:ceilDiv(rows, tileRows)*tileRows], run, panel.pairs, &panel.scales,
-					p.panels[first*p.pairs:], p.scales[first:], p.halfNorms[first:], panel.slack)
-				for q := range own {
-					bounds.width = 2 * float32(panel.slack) * panel.scales[q]
-					own[q].addRun(scores[q*run:][:rows], first, &bounds)
-				}
-			}
+		p.bounds.fill(&p.panels[i], queries[i*size:min(len(queries), (i+1)*size)], p.scratch)
+	}
+	return p.panels[:count]
+}
+
+func listsOfPanel(lists []shortlist, panel int) []shortlist {
+	return lists[panel*simd.ScoreQueries : min(len(lists), (panel+1)*simd.ScoreQueries)]
+}
+
+// score offers the lists up to a run of rows, by a routine that takes a multiple of step.
+func (p *productPass) score(routine simd.ScoreRoutine, step int, panel *queryPanel, lists []shortlist, first, end int) {
+	b := &p.bounds
+	routine(p.scores[:ceilDiv(end-first, step)*step], p.runRows, panel.pairs, &panel.scales, b.panels[first*b.pairs:], b.scales[first:], b.halfNorms[first:], panel.slack)
+	for q := range lists {
+		b.width = 2 * float32(panel.slack) * panel.scales[q]
+		lists[q].addRun(p.scores[q*p.runRows:][:end-first], first, b)
+	}
+}
+
+func (p *productPass) scanAll(ctx context.Context, queries []float32, lists []shortlist) {
+	panels := p.fillPanels(queries)
+	for first := 0; first < p.bounds.count && ctx.Err() == nil; first += p.runRows {
+		for i := range panels {
+			p.score(simd.Scores, tileRows, &panels[i], listsOfPanel(lists, i), first, min(p.bounds.count, first+p.runRows))
 		}
 	}
 }

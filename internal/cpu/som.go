@@ -115,9 +115,8 @@ func (s *som) noDirection(compared kernel.Rows, i int) bool {
 	return s.Metric == kernel.Cosine && compared.Row(i)[s.Features] != 0
 }
 
-// patchOrder walks the lattice in bands, so that a run of units is a patch of neighbours.
-func (s *som) patchOrder() rowOrder {
-	const band = 8 // rows; the walk turns at the end of each
+// patchOrder walks the lattice in bands of rows, and turns at the end of each, so that a run of units is a patch of neighbours.
+func (s *som) patchOrder(band int) rowOrder {
 	units := make(rowOrder, 0, s.Units())
 	for top := 0; top < s.Height; top += band {
 		for x := range s.Width {

@@ -9,6 +9,7 @@ func init() {
 		return
 	}
 	useAVX2()
+	NarrowScores = Scores
 	if cpu.X86.HasAVX512 && cpu.X86.HasAVX512VNNI {
 		Scores, WideScores, Instructions = scoresAVX512, true, "AVX2 and AVX-512"
 	}

@@ -3,4 +3,7 @@
 package simd
 
 // Go itself requires NEON on arm64, so there is nothing to detect.
-func init() { useNEON() }
+func init() {
+	useNEON()
+	NarrowScores = Scores
+}

@@ -8,6 +8,12 @@ const (
 	ScoreLanes   = 16 // rows in a panel, which holds their first pair of features, then their second, and so on
 )
 
+// ScoreRoutine is Scores or NarrowScores.
+type ScoreRoutine = func(out []float32, pitch int, queries []int32, queryScales *[ScoreQueries]float32, panels []int32, rowScales, halfNorms []float32, start int32)
+
+// NarrowScores is Scores for a multiple of ScoreLanes rows, and so never in AVX-512.
+var NarrowScores = scores
+
 // scores estimates |w|²/2 − x·w for ScoreQueries queries and a multiple of TileRows rows. It sets
 //
 //	out[q·pitch + row] = halfNorms[row] − queryScales[q]·rowScales[row]·(start + x·w)

@@ -15,7 +15,7 @@ func drawn[T float32 | float64](random *rand.Rand, count int) []T {
 }
 
 // The queries' scales are powers of two, so fusing changes nothing, and the twins agree to the bit. The sums wrap around.
-func checkScores(t *testing.T, twin func([]float32, int, []int32, *[ScoreQueries]float32, []int32, []float32, []float32, int32)) {
+func checkScores(t *testing.T, twin ScoreRoutine, step int) {
 	random := rand.New(rand.NewPCG(1, 2))
 	pairsOf := func(count int) (pairs []int32) {
 		for range count {
@@ -25,7 +25,7 @@ func checkScores(t *testing.T, twin func([]float32, int, []int32, *[ScoreQueries
 	}
 	for n := range 24 {
 		const pitch = 200
-		rows, pairs := n%4*TileRows, 1+n
+		rows, pairs := n%4*step, 1+n
 		queries, panels, scales := pairsOf(ScoreQueries*pairs), pairsOf(rows*pairs), &[ScoreQueries]float32{1, -2, 0.5, 0x1p-20, 0x1p-30, -0x1p-28}
 		rowScales, halfNorms, got := drawn[float32](random, rows), drawn[float32](random, rows), drawn[float32](random, ScoreQueries*pitch)
 		want := slices.Clone(got)
@@ -37,7 +37,10 @@ func checkScores(t *testing.T, twin func([]float32, int, []int32, *[ScoreQueries
 	}
 }
 
-func TestScoresEqualTheirTwin(t *testing.T) { checkScores(t, Scores) }
+func TestScoresEqualTheirTwin(t *testing.T) {
+	checkScores(t, Scores, TileRows)
+	checkScores(t, NarrowScores, ScoreLanes)
+}
 
 func TestFloat64RoutinesEqualTheirTwins(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))

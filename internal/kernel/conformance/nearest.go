@@ -46,12 +46,22 @@ var nearestWorstCases = []nearestCase{
 	{"rounded one way", 320, 40, 70, 3, roundedOneWay},
 }
 
+// These maps are wide and in order, so that a search can rule out whole patches. Their last patches are ragged.
+var wideMapCases = []nearestCase{
+	{"wide sheet", 1060, 65, 270, 2, sheet},
+	{"wide, rough sheet", 1060, 67, 270, 2, farQueries(roughSheet, 30)},
+	{"tiny wide sheet", 1060, 65, 270, 2, times(roughSheet, 1e-17)},
+}
+
 func searchCases() (cases []Case) {
 	for _, c := range parzenCases {
 		cases = append(cases, Case{"parzen/" + c.name, func(t trial) error { return c.check(t, 0) }})
 	}
 	for _, c := range slices.Concat(nearestShapes, nearestWorstCases) {
 		cases = append(cases, Case{"nearest/" + c.name, c.check})
+	}
+	for _, c := range wideMapCases {
+		cases = append(cases, Case{"som/search/" + c.name, c.asMap(kernel.Euclidean)})
 	}
 	for _, c := range nearestWorstCases {
 		cases = append(cases, Case{"som/search/" + c.name, c.asMap(kernel.Euclidean)}, Case{"som/search/" + c.name + ", manhattan", c.asMap(kernel.Manhattan)})
@@ -90,9 +100,8 @@ func (c nearestCase) check(t trial) error {
 
 func (c nearestCase) asMap(metric kernel.Metric) func(trial) error {
 	return func(t trial) error {
-		const width = 20
 		rows, queries := c.values.draw(t, c.rows, c.queries, c.features)
-		config := kernel.SOMConfig{Lattice: lattice.Lattice{Width: width, Height: c.rows / width}, Features: c.features, Metric: metric}
+		config := kernel.SOMConfig{Lattice: lattice.Lattice{Width: mapWidth, Height: c.rows / mapWidth}, Features: c.features, Metric: metric}
 		got, want, err := onBoth(t, func(backend kernel.Backend) ([]kernel.Nearest, error) {
 			s, err := backend.NewSOM(config, rows.Padded())
 			if err != nil {

@@ -79,6 +79,19 @@ func tightClusters(r *rand.Rand, p place) float32 {
 	return 1000*float32((p.row+p.feature)%3-1) + normal(r, p)/1000
 }
 
+// mapWidth is that of a search that runs as a map.
+const mapWidth = 20
+
+// sheet is an organised map whose units come in equal fours, and queries that often lie midway between them.
+func sheet(_ *rand.Rand, p place) float32 {
+	if p.query {
+		return float32([]int{p.row % mapWidth, p.row * 7 % 53}[p.feature%2]) / 2
+	}
+	return float32([]int{p.row % mapWidth, p.row / mapWidth}[p.feature%2] / 2)
+}
+
+func roughSheet(r *rand.Rand, p place) float32 { return sheet(r, p) + normal(r, p)/2 }
+
 // oneHot puts all rows at one distance from each other.
 func oneHot(_ *rand.Rand, p place) float32 {
 	if p.row == p.feature {

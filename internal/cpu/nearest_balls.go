@@ -1,0 +1,159 @@
+package cpu
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/vkann/vkann/internal/base/parallel"
+	"github.com/vkann/vkann/internal/cpu/simd"
+	"github.com/vkann/vkann/internal/kernel"
+)
+
+// A ball holds a square of a map's units, which is one panel of a product.
+const ballSide, ballRows = 4, simd.ScoreLanes
+
+// balls is a first pass for a map that is too wide for boxes. No unit is nearer than its ball's centre less its radius, so
+// the product needs only the balls that are in a query's reach.
+type balls struct {
+	units, centres *product  // of the same origin and worst error
+	radii          []float64 // nil if they rule out too few units
+	homes          *index    // of the centres
+}
+
+// ballMargin is more than the relative error of any float64 sum or root here.
+const ballMargin = 0x1p-30
+
+func newBalls(rows kernel.Rows, order rowOrder) *balls {
+	count := ceilDiv(len(order), ballRows)
+	centres := kernel.Rows{Values: make([]float32, count*rows.Stride), Features: rows.Features, Stride: rows.Stride}
+	b := &balls{units: newProduct(rows, order, centreOf(rows)), radii: make([]float64, count), homes: &index{rows: centres}}
+	_ = parallel.For(context.Background(), count, 4*ballRows*rows.Features, func(from, to int) { // only cancellation fails it
+		for ball := from; ball < to; ball++ {
+			members, centre := order[ball*ballRows:min(len(order), (ball+1)*ballRows)], centres.Row(ball)
+			for _, row := range members {
+				for j, v := range rows.Row(int(row)) {
+					centre[j] += v / float32(len(members))
+				}
+			}
+			for _, row := range members {
+				b.radii[ball] = max(b.radii[ball], math.Sqrt(wideSquaredDistance(rows.Row(int(row)), centre))*(1+ballMargin))
+			}
+		}
+	})
+	b.centres = newProduct(centres, nil, b.units.centre)
+	b.units.worstError = max(b.units.worstError, b.centres.worstError)
+	return b
+}
+
+// suitsBalls wants a few queries for each ball, so that those in a panel can have one home.
+func (s *search) suitsBalls() bool {
+	const leastUnits, queriesPerBall = 1024, 4
+	return s.mapOrder != nil && !s.gaps && s.suitsProduct() && s.rows.Features > mostBoxedFeatures && s.rows.Len() >= leastUnits &&
+		len(s.pending) >= queriesPerBall*s.rows.Len()/ballRows
+}
+
+// byBalls comes before any query is answered. It sorts the queries by their nearest ball, since a panel visits what any of its queries needs.
+func (s *search) byBalls(ctx context.Context, a *arrangement) error {
+	if !s.suitsBalls() {
+		return nil
+	}
+	b := a.balls.get(nil, func() *balls { return s.tryBalls(ctx, a) })
+	if b.radii == nil {
+		return nil
+	}
+	homes := make([]kernel.Neighbor, len(s.pending))
+	if err := (&search{index: b.homes, rowsOnly: true}).run(ctx, s.queries, 1, homes); err != nil {
+		return err
+	}
+	slices.SortFunc(s.pending, func(p, q int32) int { return cmp.Compare(homes[p].Row, homes[q].Row) })
+	return s.inGroups(ctx, a, &s.kept.balls, productGroup, simd.ScoreQueries, func(_ *search, a *arrangement, group int) firstPass {
+		return a.balls.Load().newPass(group).run
+	})
+}
+
+// tryBalls gives empty ones if some queries, each on its own, show that too few can be passed over.
+func (s *search) tryBalls(ctx context.Context, a *arrangement) *balls {
+	const tries = 8
+	b, speedup := newBalls(s.rows, s.mapOrder(ballSide)), 2
+	if simd.WideScores {
+		speedup = 4
+	}
+	trial := b.newPass(1)
+	w := s.newWorker(a, trial.run, 1)
+	for i := range tries {
+		w.answerGroup(ctx, []int32{s.pending[parallel.Cut(len(s.pending), i, tries)]})
+	}
+	if speedup*trial.visits > tries*len(b.radii) {
+		return new(balls)
+	}
+	return b
+}
+
+type ballPass struct {
+	_ parallel.Pad
+	*balls
+	productPass
+	centreScores []float32
+	needed       []bool // for each panel and ball
+	visits       int
+	_            parallel.Pad
+}
+
+func (b *balls) newPass(group int) *ballPass {
+	return &ballPass{balls: b, productPass: b.units.newPass(), centreScores: make([]float32, simd.ScoreQueries*len(b.centres.scales)),
+		needed: make([]bool, ceilDiv(group, simd.ScoreQueries)*len(b.radii))}
+}
+
+func (p *ballPass) run(ctx context.Context, queries []float32, lists []shortlist) {
+	panels, count, perRun := p.fillPanels(queries), len(p.radii), p.runRows/ballRows
+	for i := range panels {
+		p.choose(&panels[i], listsOfPanel(lists, i), p.needed[i*count:][:count])
+	}
+	for first := 0; first < count && ctx.Err() == nil; first += perRun {
+		for i := range panels {
+			needed := p.needed[i*count:][:min(count, first+perRun)]
+			for from, to := first, first; from < len(needed); from = to + 1 {
+				for to = from; to < len(needed) && needed[to]; to++ {
+				}
+				p.visit(&panels[i], listsOfPanel(lists, i), from, to)
+			}
+		}
+	}
+}
+
+func (p *ballPass) visit(panel *queryPanel, lists []shortlist, from, to int) {
+	if to > from {
+		p.score(simd.NarrowScores, ballRows, panel, lists, from*ballRows, min(p.units.count, to*ballRows))
+		p.visits += to - from
+	}
+}
+
+// choose visits each query's nearest ball, and marks the others that are then in reach of any query.
+func (p *ballPass) choose(panel *queryPanel, lists []shortlist, needed []bool) {
+	const underflow = 0x1p-118
+	c, pitch := p.centres, len(p.centres.scales)
+	simd.Scores(p.centreScores[:pitch], pitch, panel.pairs, &panel.scales, c.panels, c.scales, c.halfNorms, panel.slack)
+	homes := make([]int, 0, simd.ScoreQueries)
+	for q := range lists {
+		_, _, place := simd.LeastTwo(p.centreScores[q*pitch:][:len(needed)], simd.LaneNumbers)
+		if home := min(len(needed)-1, int(place)); !slices.Contains(homes, home) {
+			homes = append(homes, home)
+			p.visit(panel, lists, home, home+1)
+		}
+	}
+	clear(needed)
+	for q := range lists { // a squared distance is |x|² + 2·score
+		reach := math.Sqrt(max(0, panel.squares[q]*(1+ballMargin)+2*float64(lists[q].limit))) * (1 + ballMargin)
+		squares := panel.squares[q]*(1-ballMargin) - underflow
+		for ball, score := range p.centreScores[q*pitch:][:len(needed)] {
+			if furthest := reach + p.radii[ball]; squares+2*float64(score) <= furthest*furthest {
+				needed[ball] = true
+			}
+		}
+	}
+	for _, home := range homes {
+		needed[home] = false
+	}
+}
