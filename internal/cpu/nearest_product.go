@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"unsafe"
 
 	"github.com/vkann/vkann/internal/base/parallel"
 	"github.com/vkann/vkann/internal/cpu/simd"
@@ -37,9 +38,10 @@ func newProduct(rows kernel.Rows, order rowOrder, centre []float32) *product {
 		scratch := p.newScratch()
 		for i := from * simd.ScoreLanes; i < min(p.count, to*simd.ScoreLanes); i++ {
 			panel, lane := i/simd.ScoreLanes, i%simd.ScoreLanes
-			scale, squares, missed := p.quantize(p.panels[panel*simd.ScoreLanes*p.pairs+lane:], simd.ScoreLanes, rows.Row(int(order.row(i))), scratch)
-			p.scales[i], p.halfNorms[i] = scale, float32(squares/2*(1-0x1p-21)) // rounding must not raise a score
-			worst[panel] = max(worst[panel], missed)
+			w := rows.Row(int(order.row(i)))
+			squares := wideSquaredDistance(w, centre)
+			p.scales[i], p.halfNorms[i] = scaleOf(squares), float32(squares/2*(1-0x1p-21)) // rounding must not raise a score
+			worst[panel] = max(worst[panel], p.quantize(p.panels[panel*simd.ScoreLanes*p.pairs+lane:], simd.ScoreLanes, w, 1/p.scales[i], scratch))
 		}
 	})
 	p.worstError = p.errorOf(slices.Max(worst))
@@ -60,18 +62,22 @@ func centreOf(rows kernel.Rows) []float32 {
 	return centre
 }
 
-// quantize writes pairs of whole numbers, step apart. It returns their scale, |x − centre|², and the squares of what
-// rounding missed, for errorOf. The scratch space is from newScratch.
-func (p *product) quantize(to []int32, step int, x []float32, scratch []int32) (scale float32, squares float64, missed float32) {
-	squares = wideSquaredDistance(x, p.centre)
-	if scale = float32(math.Sqrt(squares) * (1.0 / wholeLength)); scale < leastScale {
-		scale = leastScale
+// scaleOf takes |x − centre|².
+func scaleOf(squares float64) float32 {
+	if scale := float32(math.Sqrt(squares) * (1.0 / wholeLength)); scale > leastScale {
+		return scale
 	}
-	missed = simd.RoundScaled(scratch[:len(x)], x, p.centre, 1/scale)
-	for at := 0; len(scratch) >= 2; scratch, at = scratch[2:], at+step {
-		to[at] = scratch[0]&0xffff | scratch[1]<<16
+	return leastScale
+}
+
+// quantize writes pairs of whole numbers, step apart. It returns the squares of what rounding missed, for errorOf.
+// The gain is 1/scale, and the scratch space is from newScratch.
+func (p *product) quantize(to []int32, step int, x []float32, gain float32, scratch [][2]int32) (missed float32) {
+	missed = simd.RoundScaled(unsafe.Slice(&scratch[0][0], len(x)), x, p.centre, gain)
+	for i, pair := range scratch {
+		to[i*step] = pair[0]&0xffff | pair[1]<<16
 	}
-	return scale, squares, missed
+	return missed
 }
 
 // errorOf bounds the length of a vector's error, in units of its scale. The squares were summed in float32,
@@ -80,7 +86,7 @@ func (p *product) errorOf(missed float32) float64 {
 	return math.Sqrt(float64(missed)*(1+float64(len(p.centre))*0x1p-22)) + wholeLength*0x1p-22
 }
 
-func (p *product) newScratch() []int32 { return parallel.Scratch[int32](nil, 2*p.pairs) }
+func (p *product) newScratch() [][2]int32 { return parallel.Scratch[[2]int32](nil, p.pairs) }
 
 // queryPanel is the queries that simd.Scores takes at once.
 type queryPanel struct {
@@ -92,11 +98,23 @@ type queryPanel struct {
 	slack int32
 }
 
-func (p *product) fill(panel *queryPanel, queries []float32, scratch []int32) {
+// fill takes each stage for all queries in turn, so that their roots and divisions overlap.
+func (p *product) fill(panel *queryPanel, queries []float32, scratch [][2]int32) {
+	features, stride := len(p.centre), kernel.Stride(len(p.centre))
+	count := len(queries) / stride
+	for q := range count {
+		panel.squares[q] = wideSquaredDistance(queries[q*stride:][:features], p.centre)
+	}
+	var gains [simd.ScoreQueries]float32
+	for q := range count {
+		panel.scales[q] = scaleOf(panel.squares[q])
+		gains[q] = 1 / panel.scales[q]
+	}
 	var worst float32
-	for q := range len(queries) / kernel.Stride(len(p.centre)) {
-		scale, squares, own := p.quantize(panel.pairs[q:], simd.ScoreQueries, queries[q*kernel.Stride(len(p.centre)):][:len(p.centre)], scratch)
-		panel.scales[q], panel.squares[q], worst = scale, squares, max(worst, own)
+	for q := range count {
+		if own := p.quantize(panel.pairs[q:], simd.ScoreQueries, queries[q*stride:][:features], gains[q], scratch); own > worst {
+			worst = own
+		}
 	}
 	missed := p.errorOf(worst) + p.worstError
 	panel.slack = int32(missed*(wholeLength+missed) + wholeLength*wholeLength*0x1p-20)
@@ -120,7 +138,7 @@ type productPass struct {
 	runRows int // which stay in the cache
 	scores  []float32
 	panels  []queryPanel
-	scratch []int32
+	scratch [][2]int32
 }
 
 func (p *product) newPass() productPass {
