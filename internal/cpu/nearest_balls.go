@@ -114,10 +114,13 @@ func (p *ballPass) run(ctx context.Context, queries []float32, lists []shortlist
 	for first := 0; first < count && ctx.Err() == nil; first += perRun {
 		for i := range panels {
 			needed := p.needed[i*count:][:min(count, first+perRun)]
-			for from, to := first, first; from < len(needed); from = to + 1 {
-				for to = from; to < len(needed) && needed[to]; to++ {
+			for from := first; from < len(needed); {
+				to := from
+				for to < len(needed) && needed[to] {
+					to++
 				}
 				p.visit(&panels[i], listsOfPanel(lists, i), from, to)
+				from = to + 1
 			}
 		}
 	}
