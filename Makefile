@@ -11,13 +11,14 @@ ON_386 = CGO_ENABLED=0 GOARCH=386 go test -vet=off
 ON_WASM = GOOS=js GOARCH=wasm go test -vet=off -exec "env -i 'PATH=$$PATH' $$(go env GOROOT)/lib/wasm/go_js_wasm_exec"
 SLOW_IN_PLAIN_GO := EveryTie|OneBinding|PCAStart|GoodMap|WholeGrid|LocalMinima|SigmaFollows|Silvermans|LeaveSigma
 CHECKSUMS = -v -run EveryTarget ./nets/models | grep 'checksums of'
+RACING = $$(grep -rlE --include '*_test.go' '^func Test.*(Goroutines|Chunks)' vk nets examples | sed 's|^|./|; s|/[^/]*$$||' | sort -u)
 WINDOW_PACKAGES := gcc libc6-dev libx11-dev libxcursor-dev libxrandr-dev libxinerama-dev libxi-dev libxxf86vm-dev libgl-dev
 FUZZ_TIME ?= 30s
 ROUNDS ?= 3
 # Property tests draw the same cases every time, unless you set another seed.
 export RAPID_SEED ?= 1
 
-.PHONY: build view demo dist test test-python test-newer-vulkan test-targets lint tools shaders assembly shader-stats gpu-kit binding api bench bench-input bench-training fuzz clean
+.PHONY: build view demo dist test test-cpu test-arm64 test-vulkan test-races test-python test-newer-vulkan test-targets lint tools shaders assembly shader-stats gpu-kit binding api bench bench-input bench-training fuzz clean
 
 build:
 	CGO_ENABLED=0 go build -o vkann ./cmd/vkann
@@ -36,14 +37,24 @@ demo: build
 	./vkann classify --model build/demo/coffee.bin -o build/demo docs/images/coffee.png >build/demo/pixels.csv
 	@echo "The class map is build/demo/coffee.classes.png, and its pixel counts are in build/demo/pixels.csv."
 
-test: lint test-python test-newer-vulkan test-targets
+# Much of each part keeps only one core busy, so two run at a time, and the longest starts first.
+test: lint
+	$(MAKE) --no-print-directory -j 2 test-vulkan test-arm64 test-cpu test-python test-newer-vulkan test-targets test-races
+
+test-cpu: tools
 	CGO_ENABLED=0 VK_DRIVER_FILES=none VK_ICD_FILENAMES=none go test ./...
 	go test -tags browser -run Browser ./cmd/vkann
 	go test -tags purego -run CPU ./internal/kernel/conformance
+
+test-arm64: tools
 	$(ON_ARM64) ./internal/cpu/simd
 	$(ON_ARM64) -run CPU -skip '$(SLOW_ON_ARM64)' ./internal/kernel/conformance
+
+test-vulkan: tools
 	$(ON_LAVAPIPE) VKANN_VULKAN=validate xvfb-run -a -s '-screen 0 1280x800x24' go test -tags vulkan,glfw,mpi -timeout 30m ./...
-	$(ON_LAVAPIPE) go test -tags vulkan -race -run 'Goroutines|Chunks' ./vk ./nets/... ./examples/...
+
+test-races: tools
+	$(ON_LAVAPIPE) go test -tags vulkan -race -run 'Goroutines|Chunks' $(RACING)
 
 # The tools come from conda-forge. Outside CI, a machine without micromamba goes on without these checks.
 test-python: build
