@@ -92,6 +92,7 @@ type search struct {
 	found    []kernel.Neighbor
 	rowsOnly bool    // the distances may be left out
 	gaps     bool    // the queries may have some
+	margins  margins // if set, k is 1, and found has the winners that they go with
 	pending  []int32 // the queries that have no answer yet
 	// kept has the workers of the last small calls, for each pass and for the ranking.
 	kept struct{ balls, patches, product, tiles, ranking *worker }
@@ -113,6 +114,9 @@ func (s *search) run(ctx context.Context, queries []float32, k int, found []kern
 	s.queries, s.k, s.found, s.pending = queries, k, found, parallel.Scratch(s.pending, len(found)/k)
 	for q := range s.pending {
 		s.pending[q] = int32(q)
+	}
+	if s.margins != nil {
+		s.pending = s.margins.unsure(s.pending)
 	}
 	if s.asked.Load() < patchQueries {
 		s.asked.Add(int32(min(len(s.pending), patchQueries)))
@@ -149,9 +153,17 @@ func (s *search) byProduct(ctx context.Context, a *arrangement) error {
 		return nil
 	}
 	a.product.get(nil, func() *product { return newProduct(s.rows, a.order, centreOf(s.rows)) })
-	return s.inGroups(ctx, a, &s.kept.product, productGroup, simd.ScoreQueries, func(_ *search, a *arrangement, _ int) firstPass {
-		return new(a.product.Load().newPass()).scanAll
-	})
+	return s.inGroups(ctx, a, &s.kept.product, productGroup, simd.ScoreQueries, (*search).newProductPass)
+}
+
+func (s *search) newProductPass(a *arrangement, _ int) firstPass {
+	p := a.product.Load().newPass()
+	return func(ctx context.Context, queries []float32, lists []shortlist) {
+		p.scanAll(ctx, queries, lists)
+		if s.margins != nil {
+			p.setMargins(lists)
+		}
+	}
 }
 
 func (s *search) byTiles(ctx context.Context, a *arrangement) error {
@@ -169,6 +181,9 @@ func (s *search) newTilePass(a *arrangement, _ int) firstPass {
 		t.scan(ctx, queries, metricOf(s.metric, s.gaps), distances, func(q, first int, distances []float32) {
 			lists[q].addRun(distances, first, &bounds)
 		})
+		if s.margins != nil {
+			bounds.setMargins(lists)
+		}
 	}
 }
 
@@ -241,8 +256,11 @@ const answered = -1
 func (w *worker) answerGroup(ctx context.Context, group []int32) {
 	lists := w.lists[:len(group)]
 	w.ranking.gaps = w.gaps
-	for i := range lists {
+	for i, q := range group {
 		lists[i].reset()
+		if w.margins != nil {
+			lists[i].likely = int(w.found[q].Row)
+		}
 	}
 	w.pass(ctx, w.gather(group), lists)
 	if ctx.Err() != nil {
@@ -256,6 +274,9 @@ func (w *worker) answerGroup(ctx context.Context, group []int32) {
 			continue
 		case w.rowsOnly && len(list.entries) == 1:
 			w.answer(q)[0].Row = list.entries[0].row
+			if w.margins != nil {
+				w.margins[q] = list.margin
+			}
 		case list.settled():
 			for rank, e := range list.entries {
 				w.answer(q)[rank] = kernel.Neighbor{Distance: w.ranking.distance(w.ranking.sum(w.query(q), e.row)), Row: e.row}

@@ -22,9 +22,6 @@ type balls struct {
 	homes          *index    // of the centres
 }
 
-// ballMargin is more than the relative error of any float64 sum or root here.
-const ballMargin = 0x1p-30
-
 func newBalls(rows kernel.Rows, order rowOrder) *balls {
 	count := ceilDiv(len(order), ballRows)
 	centres := kernel.Rows{Values: make([]float32, count*rows.Stride), Features: rows.Features, Stride: rows.Stride}
@@ -38,7 +35,7 @@ func newBalls(rows kernel.Rows, order rowOrder) *balls {
 				}
 			}
 			for _, row := range members {
-				b.radii[ball] = max(b.radii[ball], math.Sqrt(wideSquaredDistance(rows.Row(int(row)), centre))*(1+ballMargin))
+				b.radii[ball] = max(b.radii[ball], math.Sqrt(wideSquaredDistance(rows.Row(int(row)), centre))*(1+wideError))
 			}
 		}
 	})
@@ -54,7 +51,7 @@ func (s *search) suitsBalls() bool {
 		len(s.pending) >= queriesPerBall*s.rows.Len()/ballRows
 }
 
-// byBalls comes before any query is answered. It sorts the queries by their nearest ball, since a panel visits what any of its queries needs.
+// byBalls sorts the queries by their nearest ball, since a panel visits what any of its queries needs.
 func (s *search) byBalls(ctx context.Context, a *arrangement) error {
 	if !s.suitsBalls() {
 		return nil
@@ -63,7 +60,7 @@ func (s *search) byBalls(ctx context.Context, a *arrangement) error {
 	if b.radii == nil {
 		return nil
 	}
-	homes := make([]kernel.Neighbor, len(s.pending))
+	homes := make([]kernel.Neighbor, len(s.found)/s.k)
 	if err := (&search{index: b.homes, rowsOnly: true}).run(ctx, s.queries, 1, homes); err != nil {
 		return err
 	}
@@ -135,7 +132,6 @@ func (p *ballPass) visit(panel *queryPanel, lists []shortlist, from, to int) {
 
 // choose visits each query's nearest ball, and marks the others that are then in reach of any query.
 func (p *ballPass) choose(panel *queryPanel, lists []shortlist, needed []bool) {
-	const underflow = 0x1p-118
 	c, pitch := p.centres, len(p.centres.scales)
 	simd.Scores(p.centreScores[:pitch], pitch, panel.pairs, &panel.scales, c.panels, c.scales, c.halfNorms, panel.slack)
 	homes := make([]int, 0, simd.ScoreQueries)
@@ -147,9 +143,9 @@ func (p *ballPass) choose(panel *queryPanel, lists []shortlist, needed []bool) {
 		}
 	}
 	clear(needed)
-	for q := range lists { // a squared distance is |x|² + 2·score
-		reach := math.Sqrt(max(0, panel.squares[q]*(1+ballMargin)+2*float64(lists[q].limit))) * (1 + ballMargin)
-		squares := panel.squares[q]*(1-ballMargin) - underflow
+	for q := range lists {
+		reach := math.Sqrt(max(0, panel.mostSquare(q, lists[q].limit))) * (1 + wideError)
+		squares := panel.leastSquare(q, 0)
 		for ball, score := range p.centreScores[q*pitch:][:len(needed)] {
 			if furthest := reach + p.radii[ball]; squares+2*float64(score) <= furthest*furthest {
 				needed[ball] = true

@@ -98,6 +98,20 @@ type queryPanel struct {
 	slack int32
 }
 
+// wideError is more than the relative error of any float64 sum or root in a search.
+const wideError = 0x1p-30
+
+// leastSquare is the least squared distance that a row with this score can have: |x|² + 2·score, less what rounding may have added.
+func (p *queryPanel) leastSquare(q int, score float32) float64 {
+	const underflow = 0x1p-118
+	return p.squares[q]*(1-wideError) - underflow + 2*float64(score)
+}
+
+// mostSquare is the most that a row with this bound can have.
+func (p *queryPanel) mostSquare(q int, bound float32) float64 {
+	return p.squares[q]*(1+wideError) + 2*float64(bound)
+}
+
 // fill takes each stage for all queries in turn, so that their roots and divisions overlap.
 func (p *product) fill(panel *queryPanel, queries []float32, scratch [][2]int32) {
 	features, stride := len(p.centre), kernel.Stride(len(p.centre))

@@ -46,6 +46,10 @@ type shortlist struct {
 	entries []listEntry
 	bounds  leastValues[float32]
 	limit   float32 // −∞ once the list has overflowed
+	// For one winner: its likely place or −1, the two least scores that addRun has seen, and the margin if the pass gives one.
+	likely      int
+	least, next float32
+	margin      float64
 
 	pruneAt, longest int
 }
@@ -72,6 +76,7 @@ func newShortlists(count, k, longest int) []shortlist {
 func (l *shortlist) reset() {
 	l.bounds.reset()
 	l.entries, l.limit, l.pruneAt = l.entries[:0], noLimit, 64+2*len(l.bounds)
+	l.likely, l.least, l.next, l.margin = -1, noLimit, noLimit, 0
 }
 
 func (l *shortlist) overflowed() bool { return l.limit == -infinity }
@@ -105,19 +110,36 @@ func (l *shortlist) add(score float32, row int32, bound float32) {
 	}
 }
 
+// take moves one of a run's scores to the list.
+func (l *shortlist) take(scores []float32, first, i int, b scoreBounds) {
+	row, bound := b.of(first+i, scores[i])
+	l.add(scores[i], row, bound)
+	scores[i] = infinity
+}
+
+func (l *shortlist) see(least, next float32) {
+	l.least, l.next = min(l.least, least), min(l.next, next, max(l.least, least))
+}
+
 // addRun takes the scores of the rows from the place first on, and may change them.
 func (l *shortlist) addRun(scores []float32, first int, b scoreBounds) {
 	// For a map's one or two winners the least scores go first, since along a map they fall steadily.
 	if len(l.bounds) <= 2 {
-		if l.limit < noLimit && simd.Least(scores) >= l.limit {
-			return
+		if i := l.likely - first; uint(i) < uint(len(scores)) && scores[i] < l.limit { // if it is right, the cheaper Least will do
+			l.see(scores[i], noLimit)
+			l.take(scores, first, i, b)
+		}
+		if l.limit < noLimit {
+			if least := simd.Least(scores); least >= l.limit {
+				l.next = min(l.next, least)
+				return
+			}
 		}
 		for range l.bounds {
 			least, next, i := simd.LeastTwo(scores, simd.LaneNumbers)
+			l.see(least, next)
 			if least < l.limit {
-				row, bound := b.of(first+int(i), least)
-				l.add(least, row, bound)
-				scores[int(i)] = infinity
+				l.take(scores, first, int(i), b)
 			}
 			if next >= l.limit {
 				return

@@ -147,11 +147,11 @@ func (s *som) buildIndex() {
 }
 
 // search fills found with the best k units for each of the compared patterns.
-func (s *som) search(ctx context.Context, compared kernel.Rows, k int, found []kernel.Neighbor, rowsOnly bool) error {
+func (s *som) search(ctx context.Context, compared kernel.Rows, k int, found []kernel.Neighbor, rowsOnly bool, kept margins) error {
 	if s.index == nil {
 		s.buildIndex()
 	}
-	s.index.rowsOnly, s.index.gaps = rowsOnly, s.gaps
+	s.index.rowsOnly, s.index.gaps, s.index.margins = rowsOnly, s.gaps, kept
 	err := s.index.run(ctx, compared.Values, k, found)
 	for i := 0; s.Metric == kernel.Cosine && i < len(found); i++ {
 		found[i].Distance *= found[i].Distance / 2
@@ -170,7 +170,7 @@ func (s *som) Search(ctx context.Context, patterns []float32, found []kernel.Nea
 	}
 	s.best = parallel.Scratch(s.best, k*len(found))
 	best := s.best
-	err := s.search(ctx, s.comparedIn(&s.directions, s.asRows(patterns)), k, best, false)
+	err := s.search(ctx, s.comparedIn(&s.directions, s.asRows(patterns)), k, best, false, nil)
 	for i := range found {
 		found[i] = kernel.Nearest{Unit: best[k*i].Row, RunnerUp: -1, Distance: best[k*i].Distance}
 		if k == 2 {

@@ -27,16 +27,28 @@ func (s *som) Batch(ctx context.Context, patterns []float32, radii []float64, do
 	compared, winners := s.compared(rows), make([]kernel.Neighbor, rows.Len())
 	s.sums = make([]float64, s.Units()*s.cell()*s.slicesOf(rows.Len()))
 	defer func() { s.sums = nil }()
+	var kept margins
+	// With a neighbourhood, units lie too close together for margins to last.
+	if len(radii) > 1 && slices.Max(radii) == 0 && s.Metric == kernel.Euclidean && !s.gaps {
+		kept = make(margins, rows.Len())
+	}
 	for _, radius := range radii {
-		if err := s.search(ctx, compared, 1, winners, true); err != nil {
+		if err := s.search(ctx, compared, 1, winners, true, kept); err != nil {
 			return err
 		}
 		if err := s.sumSlices(ctx, rows, winners); err != nil {
 			return err
 		}
 		s.changeRows()
+		before := s.rows
+		if kept != nil {
+			before.Values = slices.Clone(before.Values)
+		}
 		if err := s.smooth(ctx, s.sums, s.Neighborhood(radius, kernel.BatchCutoff)); err != nil {
 			return err
+		}
+		if kept != nil {
+			kept.shrink(winners, before, s.rows)
 		}
 		if err := done(); err != nil {
 			return err
@@ -49,7 +61,7 @@ func (s *som) AddSums(ctx context.Context, patterns []float32, sums []float64) e
 	defer kernel.Computing(ctx)()
 	rows := s.asRows(patterns)
 	s.best, s.sums = parallel.Scratch(s.best, rows.Len()), parallel.Scratch(s.sums, len(sums)*s.slicesOf(rows.Len()))
-	if err := s.search(ctx, s.comparedIn(&s.directions, rows), 1, s.best, true); err != nil {
+	if err := s.search(ctx, s.comparedIn(&s.directions, rows), 1, s.best, true, nil); err != nil {
 		return err
 	}
 	err := s.sumSlices(ctx, rows, s.best)

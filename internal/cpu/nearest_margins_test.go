@@ -1,0 +1,91 @@
+package cpu
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/vkann/vkann/internal/base/expect"
+	"github.com/vkann/vkann/internal/kernel"
+	"github.com/vkann/vkann/internal/kernel/lattice"
+)
+
+var marginValues = map[string]func(r *rand.Rand, row, feature int) float32{
+	"blobs":       func(r *rand.Rand, row, j int) float32 { return float32(row%37*(j+1)%11) + float32(r.NormFloat64()) },
+	"ties":        func(r *rand.Rand, _, _ int) float32 { return float32(r.IntN(3)) },
+	"far apart":   func(r *rand.Rand, row, _ int) float32 { return float32(row%3)*1e4 + r.Float32() },
+	"underflowed": func(r *rand.Rand, _, _ int) float32 { return r.Float32() * 0x1p-72 },
+}
+
+// forMarginCases takes the direct pass and the product, each with one run of rows and with several.
+func forMarginCases(t *testing.T, test func(t *testing.T, values string, patterns kernel.Rows, open func() *som)) {
+	for name, value := range marginValues {
+		for _, shape := range [][2]int{{1, 3}, {7, 3}, {300, 33}, {70, 600}, {260, 300}} {
+			units, features := shape[0], shape[1]
+			t.Run(fmt.Sprint(name, shape), func(t *testing.T) {
+				r, stride := rand.New(rand.NewPCG(1, 2)), kernel.Stride(features)
+				patterns := kernel.Rows{Values: make([]float32, 1200*stride), Features: features, Stride: stride}
+				for row := range patterns.Len() {
+					for j := range features {
+						patterns.Row(row)[j] = value(r, row, j)
+					}
+				}
+				config := kernel.SOMConfig{Lattice: lattice.Lattice{Width: units, Height: 1}, Features: features, Box: true}
+				test(t, name, patterns, func() *som { return expect.Must(backend{}.NewSOM(config, patterns.Values[:units*stride])).(*som) })
+			})
+		}
+	}
+}
+
+// trueMargin is infinite for a single row.
+func trueMargin(x []float32, rows kernel.Rows, winner int32) float64 {
+	others := math.Inf(1)
+	for row := range rows.Len() {
+		if row != int(winner) {
+			others = min(others, wideSquaredDistance(x, rows.Row(row)))
+		}
+	}
+	return math.Sqrt(others) - math.Sqrt(wideSquaredDistance(x, rows.Row(int(winner))))
+}
+
+func TestMarginsAreCloseLowerBounds(t *testing.T) {
+	forMarginCases(t, func(t *testing.T, values string, patterns kernel.Rows, open func() *som) {
+		s, winners := open(), make([]kernel.Neighbor, patterns.Len())
+		for range 2 { // the second search knows the likely winners
+			kept := make(margins, len(winners))
+			expect.Must(0, s.search(t.Context(), patterns, 1, winners, true, kept))
+			for q, margin := range kept {
+				exact := trueMargin(patterns.Row(q), s.rows, winners[q].Row)
+				// The first queries lie on rows, where the root magnifies the error of a square.
+				if margin > exact || values == "blobs" && q >= s.Units() && margin < min(exact, 1e9)-0.5 {
+					t.Fatalf("query %d has a margin of %g, and truly of %g", q, margin, exact)
+				}
+			}
+		}
+	})
+}
+
+func TestMarginsChangeNoStep(t *testing.T) {
+	forMarginCases(t, func(t *testing.T, _ string, patterns kernel.Rows, open func() *som) {
+		together, singly, step := open(), open(), 0
+		expect.Must(0, together.Batch(t.Context(), patterns.Values, make([]float64, 8), func() error {
+			err := singly.Batch(t.Context(), patterns.Values, []float64{0}, func() error { return nil })
+			if step++; !slices.Equal(together.rows.Values, singly.rows.Values) {
+				t.Fatalf("the centres differ after step %d", step)
+			}
+			return err
+		}))
+	})
+}
+
+func TestMarginsShrinkByTheWinnersMoveAndTheLargestOther(t *testing.T) {
+	rows := func(a, b, c float32) kernel.Rows {
+		return kernel.Rows{Values: []float32{a, b, c}, Features: 1, Stride: 1}
+	}
+	kept := margins{7, 5, 6, 4}
+	kept.shrink([]kernel.Neighbor{{Row: 0}, {Row: 1}, {Row: 2}, {Row: 2}}, rows(0, 10, 20), rows(4, 8, 21))
+	expect.Within(t, 1e-6, kept, 1, -1, 1, -1)
+	expect.Equal(t, kept.unsure(make([]int32, 4)), []int32{1, 3})
+}
