@@ -112,11 +112,12 @@ const leastQueries = 8
 
 func (s *search) run(ctx context.Context, queries []float32, k int, found []kernel.Neighbor) error {
 	s.queries, s.k, s.found, s.pending = queries, k, found, parallel.Scratch(s.pending, len(found)/k)
-	for q := range s.pending {
-		s.pending[q] = int32(q)
-	}
 	if s.margins != nil {
 		s.pending = s.margins.unsure(s.pending)
+	} else {
+		for q := range s.pending {
+			s.pending[q] = int32(q)
+		}
 	}
 	if s.asked.Load() < patchQueries {
 		s.asked.Add(int32(min(len(s.pending), patchQueries)))

@@ -19,7 +19,7 @@ const ballSide, ballRows = 4, simd.ScoreLanes
 type balls struct {
 	units, centres *product  // of the same origin and worst error
 	radii          []float64 // nil if they rule out too few units
-	homes          *index    // of the centres
+	homes          *index    // of the centres, to find each query's nearest ball
 }
 
 func newBalls(rows kernel.Rows, order rowOrder) *balls {
@@ -44,7 +44,7 @@ func newBalls(rows kernel.Rows, order rowOrder) *balls {
 	return b
 }
 
-// suitsBalls wants a few queries for each ball, so that those in a panel can have one home.
+// suitsBalls wants a few queries for each ball, so that those in a panel can share their nearest.
 func (s *search) suitsBalls() bool {
 	const leastUnits, queriesPerBall = 1024, 4
 	return s.mapOrder != nil && !s.gaps && s.suitsProduct() && s.rows.Features > mostBoxedFeatures && s.rows.Len() >= leastUnits &&
@@ -136,8 +136,7 @@ func (p *ballPass) choose(panel *queryPanel, lists []shortlist, needed []bool) {
 	simd.Scores(p.centreScores[:pitch], pitch, panel.pairs, &panel.scales, c.panels, c.scales, c.halfNorms, panel.slack)
 	homes := make([]int, 0, simd.ScoreQueries)
 	for q := range lists {
-		_, _, place := simd.LeastTwo(p.centreScores[q*pitch:][:len(needed)], simd.LaneNumbers)
-		if home := min(len(needed)-1, int(place)); !slices.Contains(homes, home) {
+		if home := homeOf(p.centreScores[q*pitch:][:len(needed)]); !slices.Contains(homes, home) {
 			homes = append(homes, home)
 			p.visit(panel, lists, home, home+1)
 		}

@@ -11,7 +11,7 @@ import (
 // Each is a lower bound on how much further than its winner a query's other rows are, in Euclidean distance.
 type margins []float64
 
-// marginOf takes a squared distance that the winner does not pass, and one that the others reach.
+// marginOf takes an upper bound on the winner's squared distance, and a lower bound on those of the others.
 func marginOf(winner, others float64) float64 {
 	return math.Sqrt(max(0, others))*(1-wideError) - math.Sqrt(max(0, winner))*(1+wideError)
 }
@@ -50,7 +50,7 @@ func (m margins) shrink(winners []kernel.Neighbor, before, after kernel.Rows) {
 	}
 }
 
-// unsure lists the queries that must be searched.
+// unsure lists the queries whose margin is used up, in scratch space with room for all.
 func (m margins) unsure(queries []int32) []int32 {
 	n := 0
 	for q, margin := range m {

@@ -101,6 +101,12 @@ func (p *patches) newPass(group int) *patchPass {
 	return &patchPass{patches: p, distances: make([]float32, tileRows), boxDistances: parallel.Scratch[float32](nil, group*p.paddedBoxes())}
 }
 
+// homeOf is the nearest box or ball, which a query visits first. Any will do, where a float32 cannot count them.
+func homeOf(scores []float32) int {
+	_, _, place := simd.LeastTwo(scores, simd.LaneNumbers)
+	return min(len(scores)-1, int(place))
+}
+
 // run takes each query to its nearest box first, which leaves few others in reach.
 func (p *patchPass) run(_ context.Context, queries []float32, lists []shortlist) {
 	boxes, pitch, stride, features, ofTile := p.boxCount(), p.paddedBoxes(), kernel.Stride(p.features), p.features, p.measure.ofTile
@@ -120,8 +126,7 @@ func (p *patchPass) run(_ context.Context, queries []float32, lists []shortlist)
 	for q := range lists {
 		distances := p.boxDistances[q*pitch:][:pitch]
 		p.measure.ofBoxes(distances, queries[q*stride:][:features], p.boxes)
-		_, _, place := simd.LeastTwo(distances[:boxes], simd.LaneNumbers)
-		homes[q] = min(boxes-1, int(place)) // any box will do, where a float32 cannot count them
+		homes[q] = homeOf(distances[:boxes])
 	}
 	for q := range lists { // apart, so that the queries' long chains above overlap
 		limits[q], p.boxDistances[q*pitch+homes[q]] = noLimit, infinity
@@ -143,7 +148,6 @@ func (p *patchPass) run(_ context.Context, queries []float32, lists []shortlist)
 // enter takes a patch's distances, of which the lane has the least.
 func (p *patchPass) enter(list *shortlist, first, lane int) {
 	distances := p.distances[:min(tileRows, p.count-first)]
-	list.add(distances[lane], p.rowOrder[first+lane], p.above(distances[lane]))
-	distances[lane] = infinity
+	list.take(distances, first, lane, &p.directBounds)
 	list.addRun(distances, first, &p.directBounds)
 }

@@ -117,7 +117,8 @@ func (l *shortlist) take(scores []float32, first, i int, b scoreBounds) {
 	scores[i] = infinity
 }
 
-func (l *shortlist) see(least, next float32) {
+// keepLeastTwo merges the two least of some scores with those seen before.
+func (l *shortlist) keepLeastTwo(least, next float32) {
 	l.least, l.next = min(l.least, least), min(l.next, next, max(l.least, least))
 }
 
@@ -126,7 +127,7 @@ func (l *shortlist) addRun(scores []float32, first int, b scoreBounds) {
 	// For a map's one or two winners the least scores go first, since along a map they fall steadily.
 	if len(l.bounds) <= 2 {
 		if i := l.likely - first; uint(i) < uint(len(scores)) && scores[i] < l.limit { // if it is right, the cheaper Least will do
-			l.see(scores[i], noLimit)
+			l.keepLeastTwo(scores[i], noLimit)
 			l.take(scores, first, i, b)
 		}
 		if l.limit < noLimit {
@@ -137,7 +138,7 @@ func (l *shortlist) addRun(scores []float32, first int, b scoreBounds) {
 		}
 		for range l.bounds {
 			least, next, i := simd.LeastTwo(scores, simd.LaneNumbers)
-			l.see(least, next)
+			l.keepLeastTwo(least, next)
 			if least < l.limit {
 				l.take(scores, first, int(i), b)
 			}
@@ -147,7 +148,6 @@ func (l *shortlist) addRun(scores []float32, first int, b scoreBounds) {
 		}
 	}
 	for i := simd.FirstBelow(scores, l.limit); i < len(scores); i += 1 + simd.FirstBelow(scores[i+1:], l.limit) {
-		row, bound := b.of(first+i, scores[i])
-		l.add(scores[i], row, bound)
+		l.take(scores, first, i, b)
 	}
 }
