@@ -86,8 +86,8 @@ type Schema struct {
 	// Without Bands, a pixel has a picture's red, green and blue.
 	Bands     []int `json:"bands,omitempty"`
 	BandCount int   `json:"band_count,omitempty"`
-	// Deep says that red, green and blue run to 65,535, as in a picture of 16 bits, and not to 255.
-	Deep bool `json:"deep,omitempty"`
+	// SixteenBit says that red, green and blue run to 65,535, as in a picture of 16 bits, and not to 255.
+	SixteenBit bool `json:"deep,omitempty"`
 	// Means has each feature's mean in training, to stand in for missing values. Training sets it.
 	Means []float32 `json:"-"`
 	// Least and Greatest bound each feature in training, so that new data far from it can be pointed out.

@@ -158,7 +158,7 @@ func (p *prediction) byColor() bool {
 // takesFrames reports whether the inputs are pictures whose 8 bits of colour are all that is needed of them.
 func (p *prediction) takesFrames() bool {
 	o, s := p.reading, p.reading.Model
-	return s.Pattern == nets.Window && !s.Deep && s.Targets == nil && !o.AllBands && !p.needsPlace && p.importance == nil && o.Label+o.LabelFile == "" &&
+	return s.Pattern == nets.Window && !s.SixteenBit && s.Targets == nil && !o.AllBands && !p.needsPlace && p.importance == nil && o.Label+o.LabelFile == "" &&
 		len(o.Masks)+len(o.Ignore)+len(o.IDs)+len(o.Categorical)+len(o.NoData)+len(s.NoData)+len(o.Bands)+len(s.Bands) == 0 &&
 		!slices.ContainsFunc(p.files, func(path string) bool {
 			return outputs.IsGeoTIFF(path) || dataset.ImagePixels(path) == 0 || dataset.OnlyGDALReads(path)

@@ -52,7 +52,7 @@ func (a *app) announce(prefix, format string, args ...any) {
 	if group := a.ranks(); group != nil {
 		prefix += fmt.Sprintf("rank %d: ", group.Rank())
 	}
-	a.console.Announce("%s%s", prefix, fmt.Sprintf(format, args...))
+	a.console.Announce(prefix+format, args...)
 }
 
 // leave ends the job. A failure ends every rank, since the others may be waiting for this one.

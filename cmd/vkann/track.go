@@ -52,7 +52,7 @@ Frames are pictures, folders of them, or - with --size for raw RGB on standard i
 
 // frameSource lists the frames, which are raw if they have a size.
 func (a *app) frameSource(inputs []string, size string, m trained.Model) (from frames.Source, err error) {
-	from.Stdin, from.Deep = a.stdin, m.Schema().Deep
+	from.Stdin, from.SixteenBit = a.stdin, m.Schema().SixteenBit
 	if size == "" {
 		from.Files, err = a.listInputs(inputs)
 		return from, err

@@ -17,7 +17,7 @@ func ReadImage(path string, stdin io.Reader) (*image.NRGBA, error) {
 	return p.Bytes(nil), nil
 }
 
-// ReadDeepImage is [ReadImage] with 16 bits a band, for a model whose schema is Deep.
+// ReadDeepImage is [ReadImage] with 16 bits a band, for a model whose schema is SixteenBit.
 func ReadDeepImage(path string, stdin io.Reader) (*image.NRGBA64, error) {
 	p, err := imagefile.Read(path, stdin)
 	if err != nil {

@@ -112,8 +112,8 @@ func (r *Reader) readGridMask(f *imagefile.File) (mask, error) {
 		return mask{}, err
 	}
 	m := mask{size: image.Pt(p.Width, p.Height), close: f.Close}
-	if !wantsColors && (p.Deep || p.OneBand && (f.Geo || wantsValues)) && p.Grey() {
-		m.labels = raster.FromPicture(p, 1, p.Deep).Labels().Read
+	if !wantsColors && (p.SixteenBit || p.OneBand && (f.Geo || wantsValues)) && p.Grey() {
+		m.labels = raster.FromPicture(p, 1, p.SixteenBit).Labels().Read
 		return m, nil
 	}
 	all, err := p.Labels()

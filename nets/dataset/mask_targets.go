@@ -22,7 +22,7 @@ func (r *Reader) readTargetRaster(f *imagefile.File) (mask, error) {
 		if !p.Grey() {
 			return mask{}, errors.New("it has colours, and a target needs numbers: want a raster, a grey picture or polygons")
 		}
-		g = raster.FromPicture(p, 1, p.Deep)
+		g = raster.FromPicture(p, 1, p.SixteenBit)
 	}
 	if bands, names := len(g.DataBands()), r.targetNames(); bands != len(names) {
 		return mask{}, fmt.Errorf("want a band for each target, %s, and it has %d", list(names), bands)

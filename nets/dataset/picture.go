@@ -30,7 +30,7 @@ func (r *Reader) openImage(listed file) (_ input, err error) {
 		switch colors := g.Colors(); {
 		case colors == nil, f.Orientation <= 1 && r.takesOwnBands(f, !g.Bytes(colors) && g.Bands[colors[0]].Palette == nil):
 			return r.openBands(g, f, listed.folder)
-		case hasColorBytes(g) && f.Orientation <= 1 && r.options.Pattern != nets.Image && !r.schema.Deep && (r.features != 1 || colors[0] == colors[1]):
+		case hasColorBytes(g) && f.Orientation <= 1 && r.options.Pattern != nets.Image && !r.schema.SixteenBit && (r.features != 1 || colors[0] == colors[1]):
 			return r.scanColors(g, colors, f)
 		}
 	}
@@ -38,8 +38,8 @@ func (r *Reader) openImage(listed file) (_ input, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if r.takesOwnBands(f, p.Deep) {
-		return r.openBands(raster.FromPicture(p, map[bool]int{false: 3, true: 1}[p.OneBand], p.Deep), f, listed.folder)
+	if r.takesOwnBands(f, p.SixteenBit) {
+		return r.openBands(raster.FromPicture(p, map[bool]int{false: 3, true: 1}[p.OneBand], p.SixteenBit), f, listed.folder)
 	}
 	return r.openPicture(p, f, listed.folder)
 }
@@ -47,7 +47,7 @@ func (r *Reader) openImage(listed file) (_ input, err error) {
 // colorSchema describes a picture's pixels, or their windows.
 func (r *Reader) colorSchema() nets.Schema {
 	schema := imaging.Schema(r.options.Pattern)
-	schema.Deep = r.schema.Deep
+	schema.SixteenBit = r.schema.SixteenBit
 	return schema
 }
 
@@ -83,18 +83,18 @@ func (r *Reader) scanColors(source *raster.Raster, colors []int, f *imagefile.Fi
 // openPicture gives colours on the scale of the model or of the first picture.
 func (r *Reader) openPicture(p *picture.Picture, f *imagefile.File, folder string) (input, error) {
 	if r.features == 0 {
-		r.schema.Deep = p.Deep
-	} else if p.Deep != r.schema.Deep && r.options.Model == nil {
+		r.schema.SixteenBit = p.SixteenBit
+	} else if p.SixteenBit != r.schema.SixteenBit && r.options.Model == nil {
 		r.note("its depth is not that of %s, so its values are scaled to match", r.owner())
 	}
-	deep := r.schema.Deep
+	deep := r.schema.SixteenBit
 	r.wideValues = r.wideValues || deep
 	if r.options.Pattern == nets.Image {
 		return r.openWhole(p, folder)
 	}
-	p = p.Without(r.options.NoData, deep && p.Deep)
+	p = p.Without(r.options.NoData, deep && p.SixteenBit)
 	// The kernel for frames takes 8 bits, and passes over nothing.
-	if deep || r.options.Pattern == nets.Window && (r.options.NoData != nil || f.Geo && !p.Deep) {
+	if deep || r.options.Pattern == nets.Window && (r.options.NoData != nil || f.Geo && !p.SixteenBit) {
 		source := raster.FromPicture(p, 3, deep)
 		source.NoDataApplied = true
 		return r.scanColors(source, []int{0, 1, 2}, f)
@@ -158,7 +158,7 @@ func (r *Reader) openWhole(p *picture.Picture, folder string) (input, error) {
 	schema, bands := r.schema, 3
 	switch r.features {
 	case 0:
-		schema = nets.Schema{Pattern: nets.Image, Width: p.Width, Height: p.Height, Deep: p.Deep}
+		schema = nets.Schema{Pattern: nets.Image, Width: p.Width, Height: p.Height, SixteenBit: p.SixteenBit}
 		if o := r.options; o.Width != 0 {
 			schema.Width, schema.Height, schema.Resize = o.Width, o.Height, true
 		}
@@ -178,13 +178,13 @@ func (r *Reader) openWhole(p *picture.Picture, folder string) (input, error) {
 		return nil, fmt.Errorf("it is %dx%d, and %s has %dx%d; --size %[4]dx%[5]d resamples it", p.Width, p.Height, r.owner(), schema.Width, schema.Height)
 	}
 	rows := func(p *picture.Picture) ([]float32, []bool) {
-		return p.Without(r.options.NoData, p.Deep && schema.Deep).Resized(schema.Width, schema.Height).Rows(0, schema.Height, bands)
+		return p.Without(r.options.NoData, p.SixteenBit && schema.SixteenBit).Resized(schema.Width, schema.Height).Rows(0, schema.Height, bands)
 	}
 	values, transparent := rows(p)
 	if transparent != nil && r.options.Missing == Refuse {
 		values, transparent = rows(p.OverWhite())
 	}
-	for i := 0; schema.Deep && i < len(values); i++ {
+	for i := 0; schema.SixteenBit && i < len(values); i++ {
 		values[i] = float32(math.Round(257 * float64(values[i])))
 	}
 	return r.newWholeInput(values, transparent, folder)

@@ -21,7 +21,7 @@ type Classifier struct {
 }
 
 // NewClassifier prepares a device for a model that was trained on a colour picture's pixels or windows.
-// If its schema is Deep, it takes all 16 bits of a picture's colours.
+// If its schema is SixteenBit, it takes all 16 bits of a picture's colours.
 func NewClassifier(device *nets.Device, m nets.Predictor) (c *Classifier, err error) {
 	schema := m.Schema()
 	if err := imaging.Check(schema); err != nil {

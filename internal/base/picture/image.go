@@ -96,9 +96,9 @@ func FromDecoded(decoded image.Image, format string, config image.Config) *Pictu
 	case *image.Gray:
 		p.OneBand = true
 	case *image.Gray16:
-		p.OneBand, p.Deep = true, true
+		p.OneBand, p.SixteenBit = true, true
 	case *image.RGBA64, *image.NRGBA64:
-		p.Deep = true
+		p.SixteenBit = true
 	}
 	if frame := decoded.Bounds(); frame != image.Rect(0, 0, p.Width, p.Height) { // a GIF's frame may cover only a part
 		inside := p.At

@@ -19,8 +19,8 @@ type Picture struct {
 	Width, Height int
 	// At returns a pixel, not multiplied by its alpha.
 	At func(x, y int) color.NRGBA64
-	// Deep and OneBand say how the file holds a pixel: in 16 bits a band, and as grey alone.
-	Deep, OneBand bool
+	// SixteenBit and OneBand say how the file holds a pixel: in 16 bits a band, and as grey alone.
+	SixteenBit, OneBand bool
 	// plain, if set, has the same pixels, in a form that may be quicker to copy.
 	plain image.Image
 	// line, if set, reads the same pixels many at a time.
@@ -47,7 +47,7 @@ func (p *Picture) Turned(orientation int) *Picture {
 		}
 		return x, y
 	}
-	upright := &Picture{Width: p.Width, Height: p.Height, Deep: p.Deep, OneBand: p.OneBand, At: func(x, y int) color.NRGBA64 { return p.At(stored(x, y)) }}
+	upright := &Picture{Width: p.Width, Height: p.Height, SixteenBit: p.SixteenBit, OneBand: p.OneBand, At: func(x, y int) color.NRGBA64 { return p.At(stored(x, y)) }}
 	if p.line != nil {
 		upright.line = func(x, y, dx, dy int, rgb []float32) {
 			nextX, nextY := stored(x+dx, y+dy)
@@ -127,7 +127,7 @@ func (p *Picture) readRow(y, bands int, values []float32, markTransparent func(x
 
 // OverWhite lays the picture on a white ground, so that it is opaque.
 func (p *Picture) OverWhite() *Picture {
-	return &Picture{Width: p.Width, Height: p.Height, Deep: p.Deep, At: func(x, y int) color.NRGBA64 {
+	return &Picture{Width: p.Width, Height: p.Height, SixteenBit: p.SixteenBit, At: func(x, y int) color.NRGBA64 {
 		r, g, b, a := p.At(x, y).RGBA()
 		return color.NRGBA64{R: uint16(r + 0xffff - a), G: uint16(g + 0xffff - a), B: uint16(b + 0xffff - a), A: 0xffff}
 	}}
@@ -161,7 +161,7 @@ func (p *Picture) Without(values []float64, deep bool) *Picture {
 	if levels == nil {
 		return p
 	}
-	return &Picture{Width: p.Width, Height: p.Height, Deep: p.Deep, At: func(x, y int) color.NRGBA64 {
+	return &Picture{Width: p.Width, Height: p.Height, SixteenBit: p.SixteenBit, At: func(x, y int) color.NRGBA64 {
 		c := p.At(x, y)
 		if slices.Contains(levels, c.R) || slices.Contains(levels, c.G) || slices.Contains(levels, c.B) {
 			c.A = 0

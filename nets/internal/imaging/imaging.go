@@ -61,7 +61,7 @@ type Extractor struct {
 // Open takes a model's schema, and its nets if they are small enough to be fused with the features.
 func Open(backend kernel.Backend, schema nets.Schema, fused *kernel.PixelNets) (*Extractor, error) {
 	vision, err := backend.NewVision(fused)
-	return &Extractor{Vision: vision, pattern: schema.Pattern, deep: schema.Deep}, err
+	return &Extractor{Vision: vision, pattern: schema.Pattern, deep: schema.SixteenBit}, err
 }
 
 // Frame takes a picture's own bytes if it can, and otherwise a copy that lasts until the next call.

@@ -19,9 +19,9 @@ var mayImport = []struct{ part, allowed string }{
 	{"examples/.*", "nets(/[a-z]+)?|vk"}, // only what a user can
 	{"nets/(models|vision|validate)", "nets|nets/.*|" + contract},
 	{"nets/geotiff", "nets/dataset|internal/gdal|" + base},
-	{"nets/dataset/internal/.*", "nets/dataset/internal/.*|internal/gdal|" + base},
-	{"nets/dataset", "nets|nets/(dataset/)?internal/.*|internal/gdal|" + contract},
-	{"nets/.*", "nets|nets/internal/.*|internal/cpu/simd|vk|" + contract},
+	{"nets/dataset/internal/.*", "nets/message|nets/dataset/internal/.*|internal/gdal|" + base},
+	{"nets/dataset", "nets|nets/message|nets/(dataset/)?internal/.*|internal/gdal|" + contract},
+	{"nets/.*", "nets|nets/message|nets/internal/.*|internal/cpu/simd|vk|" + contract},
 	{"nets", "cpuref|internal/(cpu|vulkan)|vk|" + contract},
 	{"internal/kernel/conformance", "cpuref|" + contract},
 	{"internal/cpu", "internal/cpu/simd|" + contract},

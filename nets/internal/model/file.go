@@ -75,7 +75,7 @@ func (f *File) Require(version uint32) { f.required = max(f.required, version) }
 
 // version is the lowest whose readers give the model's answers. They pass over what else they do not know.
 func (f *File) version() uint32 {
-	if s := f.Schema; s.Bands != nil || s.Deep || len(s.Precise)+len(s.NoData)+len(s.Categorical)+len(s.IDs)+len(s.Targets) > 0 {
+	if s := f.Schema; s.Bands != nil || s.SixteenBit || len(s.Precise)+len(s.NoData)+len(s.Categorical)+len(s.IDs)+len(s.Targets) > 0 {
 		return 2
 	}
 	return max(1, f.required)

@@ -36,10 +36,10 @@ func IsTerminal(w io.Writer) bool {
 }
 
 // Say ends any progress bar and prints a message.
-func (c *Console) Say(format string, args ...any) { c.say(false, fmt.Sprintf(format, args...)) }
+func (c *Console) Say(format string, args ...any) { c.say(false, sprintf(format, args...)) }
 
 // Announce is Say, even if the console is muted.
-func (c *Console) Announce(format string, args ...any) { c.say(true, fmt.Sprintf(format, args...)) }
+func (c *Console) Announce(format string, args ...any) { c.say(true, sprintf(format, args...)) }
 
 // Mute stops or allows messages and progress.
 func (c *Console) Mute(muted bool) {
@@ -86,7 +86,7 @@ func (c *Console) Warn(format string, args ...any) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.kept != nil {
-		*c.kept = append(*c.kept, fmt.Sprintf(format, args...))
+		*c.kept = append(*c.kept, sprintf(format, args...))
 	}
 }
 

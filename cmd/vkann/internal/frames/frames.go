@@ -18,7 +18,7 @@ import (
 // Frame is one picture of a video.
 type Frame struct {
 	*image.NRGBA
-	// Pixels is what a model takes: the same picture, with 16 bits if the source is Deep.
+	// Pixels is what a model takes: the same picture, with 16 bits if the source is SixteenBit.
 	Pixels image.Image
 	Index  int
 	Name   string // its file's, or its index in a stream
@@ -30,8 +30,8 @@ type Source struct {
 	Stdin io.Reader
 	// Width and Height, if set, are the size of raw frames on Stdin, and there are no files.
 	Width, Height int
-	// Deep is for a model of 16-bit pictures.
-	Deep bool
+	// SixteenBit is for a model of 16-bit pictures.
+	SixteenBit bool
 }
 
 type loaded struct {
@@ -93,7 +93,7 @@ func (s Source) readAhead(ctx context.Context, freeBuffers <-chan []byte, queue 
 func (s Source) decode(index int) loaded {
 	frame := Frame{Index: index, Name: s.Files[index]}
 	var err error
-	if !s.Deep {
+	if !s.SixteenBit {
 		frame.NRGBA, err = dataset.ReadImage(frame.Name, s.Stdin)
 		frame.Pixels = frame.NRGBA
 	} else if frame.Pixels, err = dataset.ReadDeepImage(frame.Name, s.Stdin); err == nil {

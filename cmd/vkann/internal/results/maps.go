@@ -30,7 +30,7 @@ func ownColors(m trained.Model) ([]color.NRGBA, error) {
 		return nil, fmt.Errorf("%w: --redraw needs units or categories with 1 or 3 bands", ErrWrongOutput)
 	}
 	features, white := []int{0, 1 % bands, 2 % bands}, 255.0
-	if schema.Deep {
+	if schema.SixteenBit {
 		white = math.MaxUint16
 	} else if schema.Bands != nil && schema.Greatest != nil {
 		white = slices.Max(schema.Greatest[:bands])

@@ -40,7 +40,7 @@ func InspectJSON(w io.Writer, m Model) error {
 	if schema.Bands != nil {
 		all["bands"], all["band_count"] = schema.Bands, schema.BandCount
 	}
-	if schema.Deep {
+	if schema.SixteenBit {
 		all["deep"] = true
 	}
 	maps.Copy(all, m.Details())
@@ -64,7 +64,7 @@ func Inspect(w io.Writer, m Model) error {
 	if schema.Bands != nil {
 		fmt.Fprintf(table, "bands\t%v of %d\n", schema.Bands, schema.BandCount)
 	}
-	if schema.Deep {
+	if schema.SixteenBit {
 		fmt.Fprint(table, "depth\t16 bits\n")
 	}
 	if schema.Label != "" {
