@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/base64"
 	"image/color"
 	"io"
 	"os"
@@ -43,7 +42,7 @@ func enterWithModels(t *testing.T) {
 	}
 }
 
-// numpyFile is as NumPy saves it, and as the first release did.
+// numpyFile is as NumPy saves it.
 func numpyFile(descr, shape, data string) string {
 	header := "{'descr': '" + descr + "', 'fortran_order': False, 'shape': " + shape + ", }"
 	return "\x93NUMPY\x01\x00\x76\x00" + header + strings.Repeat(" ", 117-len(header)) + "\n" + data
@@ -99,24 +98,6 @@ func TestNamesThatTheCommandChoosesAreGuardedToo(t *testing.T) {
 		}
 		expect.Must(0, os.Remove(name))
 	}
-}
-
-func TestResultsOfTheFirstReleaseAreReplaced(t *testing.T) {
-	enterWithModels(t)
-	const matchMap = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAAEklEQVR4AQACAP3/AgABAAD//wAGAAOrKDzpAAAAAElFTkSuQmCC"
-	write("match.png", string(expect.Must(base64.StdEncoding.DecodeString(matchMap))))
-	vkann(t, 0, "classify --model pixels.bin --match-map match.png p.png")
-
-	vkann(t, 0, "plot --model map.bin -o chart.png")
-	write("chart.png", read("chart.png")[:33]+read("chart.png")[33+12+len("Software\x00vkann plot"):])
-	vkann(t, 0, "plot --model net.bin -o chart.png")
-
-	// An unmarked array may be the user's own, so it gives way only to the same values.
-	const line, values = "classify --model pixels.bin -o c.npy p.png", "\x00\x00\x00\x00\x01\x00\x00\x00\x00\x00\x00\x00"
-	write("c.npy", numpyFile("<i4", "(1, 4)", values+"more"))
-	says(t, exitFailed, line, "--force")
-	write("c.npy", numpyFile("<i4", "(1, 3)", values))
-	vkann(t, 0, line)
 }
 
 func TestAnExportReplacesThatOfARetrainedModel(t *testing.T) {

@@ -117,14 +117,14 @@ func TestNoDataIsKeptInTheModel(t *testing.T) {
 	}
 }
 
-// The first release reads version 1 only, and would give other answers for these two.
-func TestOnlyAFileThatNeedsItIsVersion2(t *testing.T) {
+func TestOnlyAColumnThatNeedsItIsPrecise(t *testing.T) {
 	enter(t, "cpu")
 	writeTimes("times.csv", seconds)
 	write("ordinary.csv", "t,year,pascal,y\n0.1,2024,101325,a\n0.123456789012,2024,101326,b\n")
-	for input, want := range map[string]byte{"ordinary.csv": 1, "times.csv": 2, "--scale none times.csv": 1, "--nodata 5 ordinary.csv": 2} {
+	for input, want := range map[string]bool{"ordinary.csv": false, "times.csv": true, "--scale none times.csv": false} {
 		vkann(t, 0, "train knn --k 1 --label y -o m.bin "+input)
-		expect.Equal(t, read("m.bin")[8], want)
+		expect.Equal(t, strings.Contains(read("m.bin"), `"precise"`), want)
+		expect.Equal(t, read("m.bin")[8], 2) // the format's version
 	}
 }
 

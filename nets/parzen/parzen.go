@@ -142,9 +142,6 @@ func (m *Model) Save(w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	if m.config.Contamination > 0 {
-		f.Require(2)
-	}
 	return f.Write(w)
 }
 

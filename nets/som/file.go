@@ -26,9 +26,6 @@ func (m *Model) Save(w io.Writer) error {
 	if m.clusters != nil {
 		model.Put(f, "clusters", m.clusters)
 	}
-	if m.config.Clusters != 0 {
-		f.Require(2)
-	}
 	return f.Write(w)
 }
 

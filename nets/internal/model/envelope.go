@@ -19,11 +19,11 @@ const (
 	headBytes     = len(magic) + 4 + 8 // then the body, then a CRC-32 of all before it
 )
 
-func writeEnvelope(w io.Writer, version uint32, body []byte) error {
+func writeEnvelope(w io.Writer, body []byte) error {
 	if len(body) > limits.ModelBytes {
 		return fmt.Errorf("the model has %d bytes, and the limit is %d", len(body), limits.ModelBytes)
 	}
-	head := binary.LittleEndian.AppendUint32([]byte(magic), version)
+	head := binary.LittleEndian.AppendUint32([]byte(magic), newestVersion)
 	head = binary.LittleEndian.AppendUint64(head, uint64(len(body)))
 	for _, part := range [][]byte{head, body, binary.LittleEndian.AppendUint32(nil, checksum(head, body))} {
 		if _, err := w.Write(part); err != nil {
@@ -78,8 +78,8 @@ func readEnvelope(r io.Reader) (body []byte, err error) {
 	return body, nil
 }
 
-// readBody reads up to size bytes. Memory follows the bytes that are there, not the claim. Where their number is
-// known beforehand, they are read once, to a place at which the arrays after the header are aligned.
+// readBody reads up to size bytes. A damaged file may claim any size, so the whole body is allocated at once only if r is
+// known to hold it. It is then placed so that the arrays after the JSON header are aligned, and Get need not copy them.
 func readBody(r io.Reader, size int64) ([]byte, error) {
 	const word, lengthBytes = 8, 4
 	if size < lengthBytes || remaining(r) < size {

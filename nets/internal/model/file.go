@@ -18,12 +18,12 @@ import (
 	"github.com/vkann/vkann/nets"
 )
 
-// File is a model of any kind, between its bytes and its net. docs/model-file.md has the layout.
+// File is the contents of a model file: what all kinds share, the kind's own parameters, and named arrays.
+// docs/model-file.md has the layout.
 type File struct {
 	Common
 	parameters json.RawMessage
 	arrays     []array
-	required   uint32
 }
 
 type array struct {
@@ -70,24 +70,14 @@ func NewFile(common Common, parameters any) (*File, error) {
 	return f, err
 }
 
-// Require is for a net whose own part the readers of earlier versions would misread.
-func (f *File) Require(version uint32) { f.required = max(f.required, version) }
-
-// version is the lowest whose readers give the model's answers. They pass over what else they do not know.
-func (f *File) version() uint32 {
-	if s := f.Schema; s.Bands != nil || s.SixteenBit || len(s.Precise)+len(s.NoData)+len(s.Categorical)+len(s.IDs)+len(s.Targets) > 0 {
-		return 2
-	}
-	return max(1, f.required)
-}
-
 // Put adds an array.
 func Put[T number](f *File, name string, values []T) {
 	data, _ := binary.Append(nil, binary.LittleEndian, values) // numbers always encode
 	f.arrays = append(f.arrays, array{name, fmt.Sprintf("%T", T(0)), len(values), data})
 }
 
-// Get returns an array, which must have length values unless length is negative. It is the file's own memory where it can be.
+// Get returns an array, which must have length values unless length is negative.
+// On a little-endian host an aligned array is not copied, and shares the memory of the file.
 func Get[T number](f *File, name string, length int) ([]T, error) {
 	i := slices.IndexFunc(f.arrays, func(a array) bool { return a.Name == name && a.Type == fmt.Sprintf("%T", T(0)) })
 	if i < 0 {
@@ -97,7 +87,8 @@ func Get[T number](f *File, name string, length int) ([]T, error) {
 		return nil, Damaged("array %q has %d values, not %d", name, f.arrays[i].Length, length)
 	}
 	data := f.arrays[i].data
-	if start := unsafe.Pointer(unsafe.SliceData(data)); littleEndian && len(data) > 0 && uintptr(start)%unsafe.Sizeof(T(0)) == 0 {
+	start := unsafe.Pointer(unsafe.SliceData(data))
+	if littleEndian && len(data) > 0 && uintptr(start)%unsafe.Sizeof(T(0)) == 0 {
 		return unsafe.Slice((*T)(start), f.arrays[i].Length), nil
 	}
 	values := make([]T, f.arrays[i].Length)
@@ -117,7 +108,7 @@ func (f *File) Write(w io.Writer) error {
 	for _, a := range f.arrays {
 		parts = append(parts, a.data)
 	}
-	return writeEnvelope(w, f.version(), slices.Concat(parts...))
+	return writeEnvelope(w, slices.Concat(parts...))
 }
 
 // Read reads one model, and no further. It checks what all kinds share.
@@ -182,7 +173,8 @@ func (f *File) Parameters(parameters any) error {
 	return decodeJSON("parameters", f.parameters, parameters)
 }
 
-// decodeJSON tells damage from a sound number that this target's int cannot hold.
+// decodeJSON reports bad JSON as damage. A valid number that is too large for a 32-bit int gets its own error,
+// because the file is sound and would open on a 64-bit target.
 func decodeJSON(part string, text []byte, value any) error {
 	err := json.Unmarshal(text, value)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Type.Kind() == reflect.Int {

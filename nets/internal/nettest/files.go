@@ -9,7 +9,7 @@ import (
 	"github.com/vkann/vkann/internal/base/expect"
 )
 
-// Released returns a model file that an earlier release wrote, to the test of a package under nets.
+// Released returns a file of testdata/models, for the test of a package directly under nets.
 func Released(name string) []byte { return expect.Must(os.ReadFile("../../testdata/models/" + name)) }
 
 // Sealed gives a model file's bytes a true length and checksum.

@@ -11,7 +11,7 @@ import (
 	"github.com/vkann/vkann/internal/base/filename"
 )
 
-// claim is what was settled about an output before the work.
+// claim is what the checks before the work found out about an output.
 type claim struct {
 	format Format
 	// mustMatch means that the file that is there may be replaced only by the same data.

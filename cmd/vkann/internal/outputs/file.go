@@ -15,7 +15,7 @@ type File struct {
 	file    *atomicfile.File
 	written int64 // without the format's mark
 
-	old      *os.File // if it must hold the same data
+	old      *os.File // the file that is being replaced, if only the same bytes may replace it
 	oldBytes int64
 }
 
@@ -38,7 +38,8 @@ func (f *File) Write(p []byte) (int, error) {
 		return 0, errForeign(f.path)
 	}
 	parts := [][]byte{p}
-	if at := f.format.headerBytes - f.written; f.format.mark != nil && at > 0 && at <= int64(len(p)) {
+	at := f.format.markOffset - f.written
+	if f.format.mark != nil && at > 0 && at <= int64(len(p)) {
 		parts = [][]byte{p[:at], f.format.mark, p[at:]}
 	}
 	for _, part := range parts {
@@ -50,12 +51,11 @@ func (f *File) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// matches compares the next bytes with the old file's, past the header.
+// matches reports whether the old file continues with the bytes p.
 func (f *File) matches(p []byte) bool {
-	skip := min(int64(len(p)), max(0, f.format.headerBytes-f.written))
-	old := make([]byte, int64(len(p))-skip)
-	n, _ := f.old.ReadAt(old, f.written+skip)
-	return bytes.Equal(old[:n], p[skip:])
+	old := make([]byte, len(p))
+	n, _ := f.old.ReadAt(old, f.written)
+	return bytes.Equal(old[:n], p)
 }
 
 // WriteAt writes over the header.

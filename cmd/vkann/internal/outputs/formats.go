@@ -9,15 +9,15 @@ import (
 	"github.com/vkann/vkann/nets/models"
 )
 
-// Format is what an output holds. It knows an earlier result by its content.
+// Format is what an output holds. It recognises an earlier result by its content.
 type Format struct {
 	what      string // for messages
 	extension string
 	recognize func(old *io.SectionReader) origin
-	// mark, if set, goes after the header, to make the file known later.
-	mark        []byte
-	headerBytes int64
-	seeks       bool // the header is written last
+	// mark, if set, is inserted at markOffset, so that a later run can recognise the file.
+	mark       []byte
+	markOffset int64
+	seeks      bool // the header is written last
 }
 
 // origin says where a file came from.
@@ -63,11 +63,11 @@ var (
 	// Report names its generator. A browser that saves it changes the first lines.
 	Report = Format{what: "an HTML page", extension: ".html",
 		recognize: startingWith(`^<!DOCTYPE html>\r?\n<html lang="en">\s+<head>\s+<meta charset="utf-8">\s+<meta name="generator" content="vkann report">`)}
-	// RawVideo has no header to know it by.
+	// RawVideo has no header by which to recognise it.
 	RawVideo = Format{what: "raw RGB", extension: ".rgb", recognize: func(*io.SectionReader) origin { return uncertain }}
 )
 
-// RawFloats is so many float32 values, which is all that there is to know them by.
+// RawFloats is a file of count float32 values. It has no header, so an earlier result is recognised by its length.
 func RawFloats(count int) Format {
 	return Format{what: "raw float32", extension: ".f32", recognize: func(old *io.SectionReader) origin { return earlierIf(old.Size() == 4*int64(count)) }}
 }

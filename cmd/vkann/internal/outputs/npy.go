@@ -15,27 +15,20 @@ type Array struct {
 
 const npyHeaderBytes = 128
 
-// The arrays.
+// The arrays of classify and of export.
 var (
-	ResultsArray = newArray(2, `'<[if]4'.*\(\d+,( \d+)?\)`, true)
-	WeightsArray = newArray(3, `'<f[48]'.*\(\d+, \d+\)`, false)
+	ResultsArray = newArray(2, true)
+	WeightsArray = newArray(3, false)
 )
 
-// newArray takes the types and shapes that an unmarked result, from the first release, may have.
-func newArray(spaces int, unmarked string, seeks bool) Array {
-	return Array{spaces: spaces, Format: Format{what: "an array", extension: ".npy", headerBytes: npyHeaderBytes, seeks: seeks,
-		recognize: func(old *io.SectionReader) origin {
-			const magicBytes = 6
-			header := head(old, npyHeaderBytes)
-			matches := func(fields string, spaces int) bool {
-				pattern := fmt.Sprintf(`^\x01\x00\x76\x00\{'descr': (%s), {%d}\} *\n$`, fields, spaces)
-				return len(header) == npyHeaderBytes && regexp.MustCompile(pattern).Match(header[magicBytes:])
-			}
-			if matches(unmarked, 1) {
-				return uncertain
-			}
-			return earlierIf(matches(`.*\)`, spaces))
-		}}}
+func newArray(spaces int, seeks bool) Array {
+	recognize := func(old *io.SectionReader) origin {
+		const magicBytes = 6
+		header := head(old, npyHeaderBytes)
+		pattern := fmt.Sprintf(`^\x01\x00\x76\x00\{'descr': .*\), {%d}\} *\n$`, spaces)
+		return earlierIf(len(header) == npyHeaderBytes && regexp.MustCompile(pattern).Match(header[magicBytes:]))
+	}
+	return Array{spaces: spaces, Format: Format{what: "an array", extension: ".npy", seeks: seeks, recognize: recognize}}
 }
 
 // Header has the same length for every type and shape.
