@@ -129,8 +129,8 @@ func (a *app) listInputs(inputs []string, others ...string) ([]string, error) {
 func labelFiles(o dataset.Options) []string { return append([]string{o.LabelFile}, o.Masks...) }
 
 func (a *app) reportReading(report dataset.Report) {
-	for _, note := range report.Notes {
-		a.console.Warn("%s", note)
+	for _, finding := range report.Findings {
+		a.console.Warn("%v", finding.Message)
 	}
 	if report.SkippedRows > 0 {
 		a.console.Warn("skipped %s with missing values", console.Count(report.SkippedRows, "row", "rows"))

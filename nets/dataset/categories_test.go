@@ -84,7 +84,7 @@ func TestAModelsCategoriesAndIdentifiers(t *testing.T) {
 	expect.Equal(t, data.Values, []float32{0, 1, 4, 0, 0, 5, 0.25, 0.75, 6, 0, 0, 4, 1, 0, 5})
 	expect.Equal(t, data.IDs, []nets.IDColumn{{Name: "tag", Cells: []string{"007", "NA", "", "", "x9"}}})
 	expect.Equal(t, data.Schema.Sources(), []nets.Source{soilModel.Categorical[0], {Name: "t", First: 2}})
-	expect.Equal(t, report, dataset.Report{Rows: 5, FilledValues: 1, Notes: []string{
+	expect.Equal(t, report, dataset.Report{Rows: 5, FilledValues: 1, Findings: report.Findings, Notes: []string{
 		`a: 2 cells have values unseen in training, such as "silt" at line 3, column "soil"; an unseen value counts as none of the column's categories`,
 	}})
 	_, _, err = dataset.Load(t.Context(), []string{"a"}, dataset.Options{Model: soilModel, Categorical: []string{"t"}})

@@ -13,6 +13,7 @@ import (
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/model"
 	"github.com/vkann/vkann/nets/internal/scaling"
+	"github.com/vkann/vkann/nets/message"
 )
 
 // Load reads all of the inputs that [Open] would stream. Skipped rows and transparent pixels are left out.
@@ -89,7 +90,9 @@ func (r *Reader) loadedSchema() nets.Schema {
 }
 
 func (r *Reader) noteLabels(counts map[string]int) {
-	r.report.Notes = append(r.report.Notes, lookAlikes(counts)...)
+	for _, note := range lookAlikes(counts) {
+		r.report.addFinding(Finding{Outcome: message.Warn, Message: message.New("%s", note)})
+	}
 	if r.options.Model == nil {
 		r.noteMeasurement(counts)
 	}

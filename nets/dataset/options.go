@@ -17,6 +17,7 @@ import (
 
 	"github.com/vkann/vkann/internal/base/limits"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/message"
 )
 
 // Options say what to read. With the zero value, every column of a table is a
@@ -128,9 +129,13 @@ type Report struct {
 	FilledValues int
 	// Labelled counts the pixels with data that masks gave each class, or each target.
 	Labelled map[string]int
-	// Notes are other things that a user should hear of, in plain words.
-	Notes []string
+	// Findings are what the checks on the data found, in order, and Notes has the text of each.
+	Findings []Finding
+	Notes    []string
 }
+
+// Finding is what a check on the data found. It is declared in package message, so that showing one links no reader.
+type Finding = message.Finding
 
 // Check reports the first option that cannot be right for any input.
 func (o Options) Check() error {

@@ -20,6 +20,7 @@ import (
 	"github.com/vkann/vkann/nets/dataset/internal/source"
 	"github.com/vkann/vkann/nets/internal/imaging"
 	"github.com/vkann/vkann/nets/internal/model"
+	"github.com/vkann/vkann/nets/message"
 )
 
 // Batch is a run of one input's rows. The caller may keep it.
@@ -286,7 +287,11 @@ func (r *Reader) path() string { return r.files[r.opened-1].path }
 func (r *Reader) note(format string, args ...any) { r.noteOn(r.path(), format, args...) }
 
 func (r *Reader) noteOn(path, format string, args ...any) {
-	r.report.Notes = append(r.report.Notes, filename.Display(path)+": "+fmt.Sprintf(format, args...))
+	r.report.addFinding(Finding{File: path, Outcome: message.Warn, Message: message.New("%s: %v", filename.Display(path), message.New(format, args...))})
+}
+
+func (report *Report) addFinding(f Finding) {
+	report.Findings, report.Notes = append(report.Findings, f), append(report.Notes, f.Message.Error())
 }
 
 func (r *Reader) closeInput() {

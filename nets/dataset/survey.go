@@ -143,7 +143,7 @@ func (p *streamedPart) end(ctx context.Context, r *Reader, all *scaling.Totals) 
 
 // merge puts every rank's findings in r, as if it had read all rows itself, and returns their sum.
 func (r *Reader) merge(shares []findings) (all findings, _ error) {
-	all, r.report = findings{Labels: map[string]int{}, Values: valueCounts{}}, Report{Notes: r.report.Notes}
+	all, r.report = findings{Labels: map[string]int{}, Values: valueCounts{}}, Report{Notes: r.report.Notes, Findings: r.report.Findings}
 	for _, f := range shares {
 		if r.report.Rows == 0 {
 			all.Answers = f.Answers
@@ -200,7 +200,12 @@ func (r *Reader) mergeCoders(shares []findings) error {
 
 func (report *Report) add(more Report) {
 	report.Rows, report.SkippedRows, report.FilledValues = report.Rows+more.Rows, report.SkippedRows+more.SkippedRows, report.FilledValues+more.FilledValues
-	report.Notes = appendNew(report.Notes, more.Notes)
+	known := report.Notes
+	for _, f := range more.Findings {
+		if !slices.Contains(known, f.Message.Error()) {
+			report.addFinding(f)
+		}
+	}
 	for class, count := range more.Labelled {
 		if report.Labelled == nil {
 			report.Labelled = map[string]int{}

@@ -79,3 +79,19 @@ func Spell(err error, spell func(Option) string) string {
 	}
 	return text
 }
+
+// GobEncode lets a message go to another process with its options still as data. The errors that it wraps become text.
+func (m *Message) GobEncode() ([]byte, error) {
+	return []byte(Spell(m, func(o Option) string { return "\x00" + o.Name + "\x00" + o.Value + "\x00" })), nil
+}
+
+// GobDecode reads what [Message.GobEncode] wrote: a text, and then a name, a value and a text for each option.
+func (m *Message) GobDecode(encoded []byte) error {
+	parts := strings.Split(string(encoded), "\x00")
+	arguments := []any{parts[0]}
+	for i := 1; i+2 < len(parts); i += 3 {
+		arguments = append(arguments, Set(parts[i], parts[i+1]), parts[i+2])
+	}
+	*m = *New(strings.Repeat("%s", len(arguments)), arguments...)
+	return nil
+}

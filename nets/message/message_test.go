@@ -26,4 +26,8 @@ func TestSpellingLeavesTheUsersTextAlone(t *testing.T) {
 	err := errors.Join(io.ErrClosedPipe, message.New("%v, or %s", inner, message.Set("k", "2")))
 	expect.Equal(t, message.Spell(err, asFlag), "io: read/write on closed pipe\ncolumn \"k=1\": EOF; give --k 1, or --k 2")
 	expect.Equal(t, errors.Is(inner, io.EOF), true)
+
+	var received message.Message
+	expect.Must(0, received.GobDecode(expect.Must(message.New("5%%: %[2]s, or %[1]s", message.Name("k"), inner).GobEncode())))
+	expect.Equal(t, message.Spell(&received, asFlag), "5%: column \"k=1\": EOF; give --k 1, or --k ")
 }
