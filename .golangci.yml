@@ -15,6 +15,21 @@ linters:
         - (*os.File).Close
         - (*github.com/vkann/vkann/nets.Device).Close
         - (*github.com/vkann/vkann/vk.Device).Close
+        # Closing these only frees memory on a device.
+        - (github.com/vkann/vkann/nets.Classifier).Close
+        - (*github.com/vkann/vkann/nets/art.Classifier).Close
+        - (*github.com/vkann/vkann/nets/som.Classifier).Close
+        - (*github.com/vkann/vkann/nets/kmeans.Classifier).Close
+        - (*github.com/vkann/vkann/nets/mlp.Classifier).Close
+        - (*github.com/vkann/vkann/nets/parzen.Classifier).Close
+        - (*github.com/vkann/vkann/nets/knn.Classifier).Close
+        - (*github.com/vkann/vkann/nets/vision.Classifier).Close
+        - (*github.com/vkann/vkann/nets/models.Classifier).Close
+        - (*github.com/vkann/vkann/nets/art.Learner).Close
+        - (*github.com/vkann/vkann/nets/som.Learner).Close
+        - (*github.com/vkann/vkann/nets/parzen.Learner).Close
+        - (*github.com/vkann/vkann/nets/knn.Learner).Close
+        - (*github.com/vkann/vkann/nets/models.Learner).Close
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0

@@ -43,12 +43,12 @@ func TestWorkedCases(t *testing.T) {
 	nettest.OnEachDevice(t, func(t *testing.T, device *nets.Device) {
 		// 0.5 ties between the first two, and the older takes it.
 		m := train(t, device, nettest.Table(1, 0.25, 0.75, 0.5), with(0.75))
-		expect.Equal(t, m.Weights(), [][]float64{{0.25, 0.5}, {0.75, 0.25}})
+		expect.Equal(t, m.Weights().Values, []float32{0.25, 0.5, 0.75, 0.25})
 		expect.Equal(t, expect.Must(m.Classify(t.Context(), device, nettest.Table(1, 0.375, 0.875, 0, 2).Matrix)),
-			art.Result{Categories: []int32{0, 1, -1, 1}, Matches: []float32{0.75, 0.875, 0, 0.75}, Clamped: 1})
+			art.Result{Winners: []int32{0, 1, -1, 1}, Clusters: []int32{0, 1, -1, 1}, Scores: []float32{0.75, 0.875, 0, 0.75}, Clamped: 1})
 
 		slow := with(0.5, func(c *art.Config) { c.Beta, c.Epochs = 0.5, 2 })
-		expect.Equal(t, train(t, device, nettest.Table(1, 0.5, 0.25), slow).Weights(), [][]float64{{0.3125, 0.5}})
+		expect.Equal(t, train(t, device, nettest.Table(1, 0.5, 0.25), slow).Weights().Values, []float32{0.3125, 0.5})
 
 		// A match of exactly 9/10 passes a vigilance of 0.9.
 		tenths := with(0.9, func(c *art.Config) { c.Scale = nets.Scale{Method: nets.Range, High: 10} })
@@ -63,7 +63,7 @@ func TestWorkedCases(t *testing.T) {
 		data := nettest.Table(1, 0, 0.5, 0.25, 1)
 		data.Labels = []string{"a", "a", "b", ""}
 		m = train(t, device, data, with(0, supervised))
-		expect.Equal(t, m.Weights(), [][]float64{{0, 0.5}, {0.25, 0.75}})
+		expect.Equal(t, m.Weights().Values, []float32{0, 0.5, 0.25, 0.75})
 		expect.Equal(t, []string{m.Label(0), m.Label(1), m.Label(-1)}, []string{"a", "b", ""})
 	})
 }
@@ -130,7 +130,7 @@ func TestPixelsFollowExactArithmeticThroughEveryTie(t *testing.T) {
 	}
 	nettest.OnEachDevice(t, func(t *testing.T, device *nets.Device) {
 		m := train(t, device, data, with(0.85))
-		expect.Equal(t, expect.Must(m.Classify(t.Context(), device, data.Matrix)).Categories, want)
+		expect.Equal(t, expect.Must(m.Classify(t.Context(), device, data.Matrix)).Clusters, want)
 	})
 }
 
@@ -198,7 +198,7 @@ func TestAnInputLargerThanOneBinding(t *testing.T) {
 	device := nettest.Open(t, expect.Devices[len(expect.Devices)-1])
 	m := train(t, device, data, with(0.9))
 	expect.Equal(t, m.Categories()[2].Patterns, 720_000)
-	if got := expect.Must(m.Classify(t.Context(), device, data.Matrix)); !slices.Equal(got.Categories, slices.Repeat([]int32{0, 1, 2}, 720_000)) {
+	if got := expect.Must(m.Classify(t.Context(), device, data.Matrix)); !slices.Equal(got.Clusters, slices.Repeat([]int32{0, 1, 2}, 720_000)) {
 		t.Error("wrong categories")
 	}
 }
@@ -207,7 +207,7 @@ func TestManyGoroutinesShareAModel(t *testing.T) {
 	nettest.OnEachDevice(t, func(t *testing.T, device *nets.Device) {
 		data := noisy(500)
 		m := train(t, device, data, with(0.7))
-		want, shared := expect.Must(m.Classify(t.Context(), device, data.Matrix)), expect.Must(m.NewClassifier(device, 0.7))
+		want, shared := expect.Must(m.Classify(t.Context(), device, data.Matrix)), expect.Must(expect.Must(m.WithVigilance(0.7)).NewClassifier(device))
 		defer shared.Close()
 		var group sync.WaitGroup
 		for range 6 {

@@ -10,46 +10,50 @@ import (
 	"github.com/vkann/vkann/nets/internal/scaling"
 )
 
-// Result has an entry for each row.
-type Result struct {
-	// Categories holds the winners, with −1 where no category resonates. [Model.Label] names them.
-	Categories []int32
-	// Matches holds the winners' |I∧w|/|I|, with 0 where there is none.
-	Matches []float32
-	// Clamped counts the values that lay outside the scaling range.
-	Clamped int
-}
+// Result is what Classify gives.
+type Result = nets.Prediction
 
-// Classify finds each row's category, without learning. Fuzzy ART uses the vigilance
-// that it was trained with, and ARTMAP gives the nearest category. For another
-// vigilance, use a [Classifier].
+// Classify gives each row's category and its match |I∧w|/|I|, without learning. ARTMAP's winner is the category's class.
+// The match is 0 where no category resonates.
 func (m *Model) Classify(ctx context.Context, device *nets.Device, x nets.Matrix) (Result, error) {
-	return model.ClassifyOnce(ctx, &m.cache, device, func(device *nets.Device) (*Classifier, error) { return m.NewClassifier(device, m.Vigilance()) }, x)
+	return m.cache.Classify(ctx, device, m.NewClassifier, x)
 }
 
-// Vigilance returns the ρ that [Model.Classify] uses.
+// Predict is Classify, under its name in [nets.Predictor].
+func (m *Model) Predict(ctx context.Context, device *nets.Device, x nets.Matrix) (Result, error) {
+	return m.Classify(ctx, device, x)
+}
+
+// Vigilance returns the ρ that the model classifies with. Unless [Model.WithVigilance] has set it, that is Fuzzy ART's
+// vigilance in training, and 0 for ARTMAP, which therefore always gives the nearest category.
 func (m *Model) Vigilance() float64 {
-	if m.config.Supervised {
+	switch {
+	case m.vigilance != nil:
+		return *m.vigilance
+	case m.config.Supervised:
 		return 0
 	}
 	return m.config.Vigilance
 }
 
-// Predict implements [nets.Predictor].
-func (m *Model) Predict(ctx context.Context, device *nets.Device, x nets.Matrix) (nets.Prediction, error) {
-	result, err := m.Classify(ctx, device, x)
-	p := nets.Prediction{Winners: result.Categories, Scores: result.Matches, Classes: m.common.ClassesOf(result.Categories, m.classes)}
-	if m.config.Supervised {
-		p.Winners = p.Classes
+// WithVigilance returns a model that classifies with another ρ, which is not saved with it. With 0, every row gets its nearest category.
+func (m *Model) WithVigilance(vigilance float64) (*Model, error) {
+	if err := checkVigilance(vigilance); err != nil {
+		return nil, err
 	}
-	return p, err
+	other := m.with(m.boxes)
+	other.vigilance = &vigilance
+	return other, nil
 }
 
-// Classifier keeps a model's weights on a device until it is closed. Concurrent calls run side by side on cpu, and elsewhere take turns.
+// Classifier is the model's [nets.Classifier].
 type Classifier struct {
-	config  kernel.ARTConfig
-	encoder *encoder
-	batcher model.Batcher[kernel.ARTClassifier, scratch]
+	config     kernel.ARTConfig
+	encoder    *encoder
+	shape      model.Shape
+	supervised bool
+	classes    []int32 // of each category
+	batcher    model.Batcher[kernel.ARTClassifier, scratch]
 }
 
 type scratch struct {
@@ -59,12 +63,10 @@ type scratch struct {
 
 type batch = model.Batch[kernel.ARTClassifier, scratch]
 
-// NewClassifier puts the model on a device. With vigilance 0, every row gets its nearest category.
-func (m *Model) NewClassifier(device *nets.Device, vigilance float64) (*Classifier, error) {
-	if err := checkVigilance(vigilance); err != nil {
-		return nil, err
-	}
-	c := &Classifier{config: m.kernelConfig(vigilance), encoder: m.newEncoder()}
+// NewClassifier puts the model on a device.
+func (m *Model) NewClassifier(device *nets.Device) (*Classifier, error) {
+	c := &Classifier{config: m.kernelConfig(m.Vigilance()), encoder: m.newEncoder(), supervised: m.config.Supervised, classes: m.classes}
+	c.shape = model.Shape{Scores: true, Clusters: true, Classes: len(m.common.Classes) > 0}
 	c.batcher.Grid = m.grid
 	c.batcher.Prepare = func(ctx context.Context, s *scratch, x nets.Matrix, first, rows int) error {
 		return c.encoder.encodeFrom(ctx, &s.encoded, x, first, rows)
@@ -77,19 +79,22 @@ func (m *Model) NewClassifier(device *nets.Device, vigilance float64) (*Classifi
 	return c, nil
 }
 
-// Classify finds each row's category.
+// Classify implements [nets.Classifier].
 func (c *Classifier) Classify(ctx context.Context, x nets.Matrix) (Result, error) {
 	var result Result
 	return model.Checked(&result, c.ClassifyInto(ctx, x, &result))
 }
 
-// ClassifyInto is Classify into a result, whose slices it overwrites if they have room. On cpu, calls for a few rows
-// allocate nothing after the first few. Each goroutine needs a result of its own. After an error, its contents mean nothing.
+// ClassifyInto implements [nets.Classifier].
 func (c *Classifier) ClassifyInto(ctx context.Context, x nets.Matrix, result *Result) error {
 	if err := c.batcher.Check(x, result != nil); err != nil {
 		return err
 	}
-	*result = Result{Categories: model.Resize(result.Categories, x.Rows), Matches: model.Resize(result.Matches, x.Rows)}
+	c.shape.Resize(result, x.Rows)
+	result.Winners = result.Clusters
+	if c.supervised {
+		result.Winners = result.Classes
+	}
 	inputNorm := float64(c.config.InputNorm())
 	return c.batcher.Run(ctx, x, 0, func(ctx context.Context, b *batch) error {
 		b.Scratch.matches = parallel.Scratch(b.Scratch.matches, b.Rows)
@@ -100,17 +105,21 @@ func (c *Classifier) ClassifyInto(ctx context.Context, x nets.Matrix, result *Re
 		result.Clamped += b.Scratch.clamped
 		return b.Kernel.Classify(ctx, b.Scratch.patterns, b.Scratch.matches)
 	}, func(b *batch) error {
+		categories, matches := result.Clusters[b.First:][:b.Rows], result.Scores[b.First:][:b.Rows]
 		for i, match := range b.Scratch.matches {
-			result.Categories[b.First+i], result.Matches[b.First+i] = match.Category, 0
+			categories[i], matches[i] = match.Category, 0
 			if match.Category >= 0 {
-				result.Matches[b.First+i] = float32(1 - float64(match.Span)/inputNorm)
+				matches[i] = float32(1 - float64(match.Span)/inputNorm)
 			}
+		}
+		if c.shape.Classes {
+			model.LookUp(result.Classes[b.First:][:b.Rows], c.classes, categories)
 		}
 		return nil
 	})
 }
 
-// ClampedByRow splits [Result.Clamped] among the rows of x. It is nil unless x is on the host, and has the model's features.
+// ClampedByRow splits a prediction's Clamped among the rows of x. It is nil unless x is on the host, and has the model's features.
 func (c *Classifier) ClampedByRow(x nets.Matrix) []int {
 	e := c.encoder
 	if e == nil || model.CheckMatrix(x, c.config.Features) != nil {
@@ -124,5 +133,5 @@ func (c *Classifier) ClampedByRow(x nets.Matrix) []int {
 	return counts
 }
 
-// Close frees what the classifier holds on its device.
-func (c *Classifier) Close() { c.batcher.Close() }
+// Close implements [nets.Classifier].
+func (c *Classifier) Close() error { return c.batcher.Close() }

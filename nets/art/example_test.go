@@ -23,6 +23,6 @@ func Example() {
 		log.Panic(err)
 	}
 	result, err := model.Classify(ctx, device, x)
-	fmt.Println(result.Categories, err)
+	fmt.Println(result.Winners, err)
 	// Output: [0 1 0 1] <nil>
 }

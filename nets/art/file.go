@@ -53,7 +53,7 @@ func decode(f *model.File) (*Model, error) {
 		return nil, err
 	}
 	p.Epochs, p.Supervised, p.Scale = 1, f.Kind == kindARTMAP, f.Scaling.Scale
-	if err := p.Check(); err != nil {
+	if err := errors.Join(p.Check(), f.RefuseTargets()); err != nil {
 		return nil, model.Damaged("%v", err)
 	}
 	if f.Features > kernel.MaxARTFeatures || p.Grid < 1 || int(p.Grid) > finestGrid(f.Features, p.Alpha) {

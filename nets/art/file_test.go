@@ -20,12 +20,12 @@ func TestReleasedFilesOpenWhole(t *testing.T) {
 		c := m.Config()
 		expect.Equal(t, []any{c.Vigilance, c.Alpha, c.Beta, c.MaxCategories, c.Scale.Method, c.Seed}, []any{0.75, 0.0625, 1.0, 9, nets.MinMax, uint64(7)})
 		expect.Equal(t, m.Categories()[0].High, []float32{2, 20})
-		expect.Equal(t, m.Weights()[0], []float64{0, 0, 0.75, 0.75})
+		expect.Equal(t, m.Weights().Row(0), []float32{0, 0, 0.75, 0.75})
 		for j, label := range labels {
 			expect.Equal(t, m.Label(j), label)
 		}
 		expect.Equal(t, m.Len(), len(labels))
-		expect.Equal(t, expect.Must(m.Classify(t.Context(), nettest.Open(t, "cpu"), nettest.Table(2, 1, 15, 8, 50).Matrix)).Categories, []int32{0, 1})
+		expect.Equal(t, expect.Must(m.Classify(t.Context(), nettest.Open(t, "cpu"), nettest.Table(2, 1, 15, 8, 50).Matrix)).Clusters, []int32{0, 1})
 	}
 }
 

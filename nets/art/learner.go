@@ -147,4 +147,4 @@ func (l *Learner) Model(context.Context) (*Model, error) {
 }
 
 // Close frees what the learner holds on its device. Its models stay usable.
-func (l *Learner) Close() { l.learning.Close(func() { l.kernel.Close() }) }
+func (l *Learner) Close() error { return l.learning.Close(func() { l.kernel.Close() }) }

@@ -19,11 +19,12 @@ type Model struct {
 	grid   int32
 	epochs int // presented so far, so that resuming goes on with new shuffles
 
-	boxes    kernel.Boxes
-	patterns []int64 // that each category has learned
-	votes    model.Votes
-	classes  []int32 // of each category, or −1
-	cache    model.Cache[*Classifier]
+	boxes     kernel.Boxes
+	patterns  []int64 // that each category has learned
+	votes     model.Votes
+	classes   []int32  // of each category, or −1
+	vigilance *float64 // for classifying, if it was set by WithVigilance
+	cache     model.Cache[*Classifier]
 }
 
 // Category describes a category as the box that it covers.
@@ -64,14 +65,21 @@ func (m *Model) Len() int { return m.boxes.Len() }
 // it learned. It is empty if there is none, or no such category.
 func (m *Model) Label(category int) string { return m.common.Label(m.classes, category) }
 
-// Weights returns each category's complement-coded weights, in scaled space.
-func (m *Model) Weights() [][]float64 {
-	weights, features, grid := make([][]float64, m.Len()), m.common.Features, float64(m.grid)
-	for j := range weights {
+// Weights returns a row of complement-coded weights for each category, in scaled space. They have more digits
+// than float32 holds, so read them with At, which adds the remainders.
+func (m *Model) Weights() nets.Matrix {
+	features := m.common.Features
+	weights := nets.Matrix{Rows: m.Len(), Cols: 2 * features, Values: make([]float32, m.Len()*2*features), Remainders: map[int][]float64{}}
+	set := func(category, column int, steps int32) {
+		w := float64(steps) / float64(m.grid)
+		weights.Row(category)[column] = float32(w)
+		weights.Remainders[column] = append(weights.Remainders[column], w-float64(float32(w)))
+	}
+	for j := range m.Len() {
 		low, high := m.boxes.Corners(j, m.stride())
-		weights[j] = make([]float64, 2*features)
 		for i := range features {
-			weights[j][i], weights[j][features+i] = float64(low[i])/grid, float64(m.grid-high[i])/grid
+			set(j, i, low[i])
+			set(j, features+i, m.grid-high[i])
 		}
 	}
 	return weights

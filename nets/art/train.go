@@ -1,6 +1,7 @@
 package art
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -52,7 +53,7 @@ func newModel(ctx context.Context, device *nets.Device, data model.Input, config
 		kind = kindARTMAP
 	}
 	_, common, err := model.Begin(ctx, device, data, config, kind, &config.Scale, nets.MinMax)
-	if err != nil {
+	if err := cmp.Or(err, common.RefuseTargets()); err != nil {
 		return nil, err
 	}
 	return &Model{common: common, config: config.stored(), grid: chooseGrid(common.Scaling.Span, config.Alpha)}, nil

@@ -9,62 +9,58 @@ import (
 	"github.com/vkann/vkann/nets/internal/model"
 )
 
-// Result has an entry for each row.
-type Result struct {
-	// Clusters holds the nearest centres. [Model.Label] names them.
-	Clusters []int32
-	// Distances holds each row's Euclidean distance from its centre, in scaled space.
-	Distances []float32
-}
+// Result is what Classify gives.
+type Result = nets.Prediction
 
-func (r *Result) resize(rows int) {
-	r.Clusters, r.Distances = model.Resize(r.Clusters, rows), model.Resize(r.Distances, rows)
-}
-
-func (r *Result) set(first int, found []kernel.Nearest) {
-	for i, nearest := range found {
-		r.Clusters[first+i], r.Distances[first+i] = nearest.Unit, nearest.Distance
-	}
-}
-
-// Classify finds each row's cluster.
+// Classify gives each row's cluster, and its Euclidean distance from the centre in scaled space.
 func (m *Model) Classify(ctx context.Context, device *nets.Device, x nets.Matrix) (Result, error) {
-	return model.ClassifyOnce(ctx, &m.cache, device, m.NewClassifier, x)
+	return m.cache.Classify(ctx, device, m.NewClassifier, x)
 }
 
-// Predict implements [nets.Predictor].
-func (m *Model) Predict(ctx context.Context, device *nets.Device, x nets.Matrix) (nets.Prediction, error) {
-	result, err := m.Classify(ctx, device, x)
-	return nets.Prediction{Winners: result.Clusters, Scores: result.Distances, Classes: m.centres.ClassesOf(result.Clusters, m.centres.Labels)}, err
+// Predict is Classify, under its name in [nets.Predictor].
+func (m *Model) Predict(ctx context.Context, device *nets.Device, x nets.Matrix) (Result, error) {
+	return m.Classify(ctx, device, x)
 }
 
-// Classifier keeps a model's centres on a device until it is closed. Concurrent calls run side by side on cpu, and elsewhere take turns.
-type Classifier struct{ searcher codebook.Searcher }
+// Classifier is the model's [nets.Classifier].
+type Classifier struct {
+	searcher codebook.Searcher
+	shape    model.Shape
+	classes  []int32 // of each cluster
+}
 
 // NewClassifier puts the model on a device.
 func (m *Model) NewClassifier(device *nets.Device) (*Classifier, error) {
-	c := new(Classifier)
+	c := &Classifier{shape: model.Shape{Scores: true, Clusters: true, Classes: len(m.centres.Classes) > 0}, classes: m.centres.Labels}
 	if err := c.searcher.Open(device, &m.centres, codebook.InARow(m.Len(), m.centres.Features, kernel.Euclidean)); err != nil {
 		return nil, err
 	}
 	return c, nil
 }
 
-// Classify finds each row's cluster.
+// Classify implements [nets.Classifier].
 func (c *Classifier) Classify(ctx context.Context, x nets.Matrix) (Result, error) {
 	var result Result
 	return model.Checked(&result, c.ClassifyInto(ctx, x, &result))
 }
 
-// ClassifyInto is Classify into a result, whose slices it overwrites if they have room. On cpu, calls for a few rows
-// allocate nothing after the first few. Each goroutine needs a result of its own. After an error, its contents mean nothing.
+// ClassifyInto implements [nets.Classifier].
 func (c *Classifier) ClassifyInto(ctx context.Context, x nets.Matrix, result *Result) error {
 	if err := c.searcher.Check(x, result != nil); err != nil {
 		return err
 	}
-	result.resize(x.Rows)
-	return c.searcher.Search(ctx, x, result.set)
+	c.shape.Resize(result, x.Rows)
+	result.Winners = result.Clusters
+	err := c.searcher.Search(ctx, x, func(first int, found []kernel.Nearest) {
+		for i, nearest := range found {
+			result.Clusters[first+i], result.Scores[first+i] = nearest.Unit, nearest.Distance
+		}
+	})
+	if err == nil {
+		model.LookUp(result.Classes, c.classes, result.Clusters)
+	}
+	return err
 }
 
-// Close frees what the classifier holds on its device.
-func (c *Classifier) Close() { c.searcher.Close() }
+// Close implements [nets.Classifier].
+func (c *Classifier) Close() error { return c.searcher.Close() }

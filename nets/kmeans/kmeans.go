@@ -120,7 +120,7 @@ func decode(f *model.File) (*Model, error) {
 		return nil, err
 	}
 	p.Config.Epochs, p.Scale = p.Epochs, f.Scaling.Scale
-	if err := p.Check(); err != nil {
+	if err := errors.Join(p.Check(), f.RefuseTargets()); err != nil {
 		return nil, model.Damaged("%v", err)
 	}
 	centres, err := codebook.Read(f, p.Clusters)

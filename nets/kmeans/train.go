@@ -1,6 +1,7 @@
 package kmeans
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -27,6 +28,7 @@ func Train(ctx context.Context, device *nets.Device, data nets.Data, config Conf
 		return nil, Report{}, err
 	}
 	backend, common, err := model.Begin(ctx, device, in, config, kind, &config.Scale, nets.Standard)
+	err = cmp.Or(err, common.RefuseTargets())
 	switch {
 	case err != nil:
 		return nil, Report{}, err

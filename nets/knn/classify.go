@@ -11,33 +11,18 @@ import (
 	"github.com/vkann/vkann/nets/internal/model"
 )
 
-// Result has an entry for each row. A class's probability is its share of the votes.
-// For a model without labels, the classification is empty.
-type Result struct {
-	nets.Classification
-	// Neighbors holds k of the model's rows for each row, nearest first, and Distances how far they are.
-	Neighbors []int32
-	Distances []float32
-	// Values has a regression's predictions, as [nets.Prediction] does.
-	Values [][]float64
-}
+// Result is what Classify gives.
+type Result = nets.Prediction
 
-// Classify classifies each row.
+// Classify gives each row's neighbours, with their vote or the mean of their targets. A class's probability is its share of
+// the votes. Without labels or targets, the winner is the nearest row and the score is its distance.
 func (m *Model) Classify(ctx context.Context, device *nets.Device, x nets.Matrix) (Result, error) {
-	return model.ClassifyOnce(ctx, &m.cache, device, m.NewClassifier, x)
+	return m.cache.Classify(ctx, device, m.NewClassifier, x)
 }
 
-// Predict implements [nets.Predictor]. Without labels, the winner is the nearest row and the score its distance.
-func (m *Model) Predict(ctx context.Context, device *nets.Device, x nets.Matrix) (p nets.Prediction, err error) {
-	if len(m.stored.Classes) == 0 && !m.stored.Regression() {
-		p.Winners, p.Scores, err = m.Neighbors(ctx, device, x, 1)
-		return p, err
-	}
-	all, err := m.PredictEach(ctx, device, x, []int{m.config.K})
-	if err != nil {
-		return p, err
-	}
-	return all[0], nil
+// Predict is Classify, under its name in [nets.Predictor].
+func (m *Model) Predict(ctx context.Context, device *nets.Device, x nets.Matrix) (Result, error) {
+	return m.Classify(ctx, device, x)
 }
 
 // PredictEach gives the prediction for each of several k, from one search. The model must have labels or targets.
@@ -48,12 +33,13 @@ func (m *Model) PredictEach(ctx context.Context, device *nets.Device, x nets.Mat
 	case len(ks) == 0 || slices.Min(ks) < 1:
 		return nil, invalid.Errorf("k %v: want one or more, from 1", ks)
 	}
+	shape := m.stored.ClassifierShape()
 	neighbors, _, err := m.Neighbors(ctx, device, x, slices.Max(ks))
 	for i := 0; err == nil && i < len(ks); i++ {
-		var result Result
-		result.answer(&m.stored, x.Rows, neighbors, ks[i])
-		all = append(all, model.Predicted(result.Classification))
-		all[i].Values = result.Values
+		var p Result
+		shape.Resize(&p, x.Rows)
+		vote(&p, &m.stored, x.Rows, neighbors, ks[i])
+		all = append(all, p)
 	}
 	return all, err
 }
@@ -68,16 +54,21 @@ func (m *Model) Neighbors(ctx context.Context, device *nets.Device, x nets.Matri
 	return rows, distances, err
 }
 
-// Classifier keeps a model on a device until it is closed. Concurrent calls run side by side on cpu, and elsewhere take turns.
+// Classifier is the model's [nets.Classifier].
 type Classifier struct {
 	stored  model.Stored
 	k       int
+	shape   model.Shape
 	batcher model.Batcher[kernel.Index, []kernel.Neighbor]
 }
 
 // NewClassifier puts the model on a device.
 func (m *Model) NewClassifier(device *nets.Device) (*Classifier, error) {
-	c := &Classifier{stored: m.stored, k: m.config.K}
+	c := &Classifier{stored: m.stored, k: m.config.K, shape: m.stored.ClassifierShape()}
+	c.shape.Neighbors = c.k
+	if !c.shape.Classes && !m.stored.Regression() {
+		c.shape.Winners, c.shape.Scores = true, true
+	}
 	if err := c.batcher.Open(device, m.stored.Common, m.Len(), func(backend kernel.Backend) (kernel.Index, error) {
 		return backend.NewIndex(m.stored.Patterns.KernelRows())
 	}); err != nil {
@@ -91,55 +82,54 @@ func (c *Classifier) Neighbors(ctx context.Context, x nets.Matrix, k int) (rows 
 	if most := c.stored.Patterns.Rows; most > 0 && (k < 1 || k > most) {
 		return nil, nil, invalid.Errorf("k %d: want 1 to %d, the number of rows", k, most)
 	}
-	var result Result
-	err := c.batcher.Check(x, true)
-	if err == nil {
-		err = c.search(ctx, x, k, &result)
+	if err := c.batcher.Check(x, true); err != nil {
+		return nil, nil, err
 	}
-	result, err = model.Checked(&result, err)
-	return result.Neighbors, result.Distances, err
+	var result Result
+	(&model.Shape{Neighbors: k}).Resize(&result, x.Rows)
+	if err := c.search(ctx, x, k, &result); err != nil {
+		return nil, nil, err
+	}
+	return result.Neighbors, result.NeighborDistances, nil
 }
 
 // search fills a result's neighbours and distances, for a checked matrix.
 func (c *Classifier) search(ctx context.Context, x nets.Matrix, k int, result *Result) error {
-	result.Neighbors, result.Distances = model.Resize(result.Neighbors, k*x.Rows), model.Resize(result.Distances, k*x.Rows)
 	return c.batcher.Run(ctx, x, 2*k, func(ctx context.Context, b *model.Batch[kernel.Index, []kernel.Neighbor]) error {
 		b.Scratch = parallel.Scratch(b.Scratch, k*b.Rows)
 		err := b.Kernel.Nearest(ctx, b.Scaled.Values, k, b.Scratch)
 		for i, n := range b.Scratch {
-			result.Neighbors[k*b.First+i], result.Distances[k*b.First+i] = n.Row, n.Distance
+			result.Neighbors[k*b.First+i], result.NeighborDistances[k*b.First+i] = n.Row, n.Distance
 		}
 		return err
 	}, nil)
 }
 
-// Classify classifies each row.
+// Classify implements [nets.Classifier].
 func (c *Classifier) Classify(ctx context.Context, x nets.Matrix) (Result, error) {
 	var result Result
 	return model.Checked(&result, c.ClassifyInto(ctx, x, &result))
 }
 
-// ClassifyInto is Classify into a result, whose slices it overwrites if they have room. On cpu, calls for a few rows
-// allocate nothing after the first few. Each goroutine needs a result of its own. After an error, its contents mean nothing.
+// ClassifyInto implements [nets.Classifier].
 func (c *Classifier) ClassifyInto(ctx context.Context, x nets.Matrix, result *Result) error {
 	if err := c.batcher.Check(x, result != nil); err != nil {
 		return err
 	}
-	if result.Distances == nil && result.Confidences == nil && len(c.stored.Classes) > 0 { // so that a plain call allocates four times
-		both := make([]float32, (1+c.k)*x.Rows)
-		result.Confidences, result.Distances = both[:x.Rows:x.Rows], both[x.Rows:]
+	c.shape.Resize(result, x.Rows)
+	if err := c.search(ctx, x, c.k, result); err != nil {
+		return err
 	}
-	err := c.search(ctx, x, c.k, result)
-	if err == nil {
-		result.answer(&c.stored, x.Rows, result.Neighbors, c.k)
+	for row := range result.Winners {
+		result.Winners[row], result.Scores[row] = result.Neighbors[row*c.k], result.NeighborDistances[row*c.k]
 	}
-	return err
+	vote(result, &c.stored, x.Rows, result.Neighbors, c.k)
+	return nil
 }
 
-// answer goes by the first k of each row's neighbours, which may be more.
-func (r *Result) answer(s *model.Stored, rows int, neighbors []int32, k int) {
+// vote fills in the classes or the values from the nearest k of each row's neighbours, of which there may be more.
+func vote(r *Result, s *model.Stored, rows int, neighbors []int32, k int) {
 	nearest := func(row int) []int32 { return neighbors[row*(len(neighbors)/rows):][:k] }
-	r.Classification, r.Values = model.ResizeClassification(r.Classification, rows, len(s.Classes)), model.ResizeColumns(r.Values, len(s.Targets), rows)
 	meanTargets(r.Values, s.Targets, nearest)
 	clear(r.Probabilities.Values)
 	for row := range r.Classes {
@@ -151,7 +141,9 @@ func (r *Result) answer(s *model.Stored, rows int, neighbors []int32, k int) {
 			votes[class] /= float32(k)
 		}
 	}
-	model.Decide(r.Classification, 0, len(r.Classes))
+	if len(s.Classes) > 0 {
+		model.Decide(r, 0, rows)
+	}
 }
 
 // meanTargets sums differences from the nearest row's target, which is exact where all agree.
@@ -168,5 +160,5 @@ func meanTargets(means, columns model.Columns, nearest func(row int) []int32) {
 	}
 }
 
-// Close frees what the classifier holds on its device.
-func (c *Classifier) Close() { c.batcher.Close() }
+// Close implements [nets.Classifier].
+func (c *Classifier) Close() error { return c.batcher.Close() }

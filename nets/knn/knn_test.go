@@ -39,7 +39,7 @@ func TestTiesGoToTheEarlierRowAndTheLowerClass(t *testing.T) {
 		got := expect.Must(m.Classify(t.Context(), device, nettest.Table(1, 0, 4).Matrix))
 		expect.Equal(t, m.Classes(), []string{"a", "b", "c"})
 		expect.Equal(t, got.Neighbors, []int32{0, 1, 0, 2})
-		expect.Equal(t, got.Distances, []float32{1, 1, 3, 3})
+		expect.Equal(t, got.NeighborDistances, []float32{1, 1, 3, 3})
 		expect.Equal(t, got.Probabilities.Values, []float32{0, 0.5, 0.5, 0.5, 0, 0.5})
 		expect.Equal(t, got.Classes, []int32{1, 0})
 	})
@@ -87,7 +87,7 @@ func TestAModelWithoutLabelsFindsNeighbours(t *testing.T) {
 			expect.Within(t, 1e-6*float64(i+2), []float32{distances[i], distances[count+i]}, float32(i+2), float32(i+1))
 		}
 		result := expect.Must(m.Classify(t.Context(), device, queries))
-		expect.Equal(t, result.Classification, nets.Classification{})
+		expect.Equal(t, []any{result.Classes, result.Probabilities}, []any{[]int32(nil), nets.Matrix{}})
 		expect.Equal(t, result.Neighbors, []int32{count - 1, count - 2, 0, 1})
 		expect.Equal(t, expect.Must(m.Predict(t.Context(), device, queries)).Winners, []int32{count - 1, 0})
 		_, _, err = m.Neighbors(t.Context(), device, queries, count+1)

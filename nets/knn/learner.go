@@ -58,9 +58,9 @@ func (l *Learner) answer(ctx context.Context, x nets.Matrix, row int, to *nets.L
 		if err != nil {
 			return err
 		}
-		to.Winners[row], to.Scores[row] = int32(rows[result.Neighbors[0]]), result.Distances[0]
+		to.Winners[row], to.Scores[row] = int32(rows[result.Neighbors[0]]), result.NeighborDistances[0]
 		if len(classes) > 0 {
-			to.Labels[row], to.Scores[row] = classes[result.Classes[0]], result.Confidences[0]
+			to.Labels[row], to.Scores[row] = classes[result.Classes[0]], result.Scores[0]
 		}
 		for t, values := range result.Values {
 			to.Values[t][row] = values[0]
@@ -75,4 +75,4 @@ func (l *Learner) Model(context.Context) (*Model, error) {
 }
 
 // Close frees what the learner holds on its device. Its models stay usable.
-func (l *Learner) Close() { l.learning.Close() }
+func (l *Learner) Close() error { return l.learning.Close() }

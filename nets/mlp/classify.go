@@ -13,29 +13,24 @@ import (
 	"github.com/vkann/vkann/nets/internal/scaling"
 )
 
-// Result has an entry for each row. Under [Squared] loss, the probabilities are the outputs over their sum.
-type Result struct {
-	nets.Classification
-	// Values has a regression's predictions, as [nets.Prediction] does. Its classification is empty.
-	Values [][]float64
-}
+// Result is what Classify gives.
+type Result = nets.Prediction
 
-// Classify classifies each row.
+// Classify gives each row's class and probabilities, or a regression's values. Under [Squared] loss,
+// the probabilities are the outputs over their sum.
 func (m *Model) Classify(ctx context.Context, device *nets.Device, x nets.Matrix) (Result, error) {
-	return model.ClassifyOnce(ctx, &m.cache, device, m.NewClassifier, x)
+	return m.cache.Classify(ctx, device, m.NewClassifier, x)
 }
 
-// Predict implements [nets.Predictor].
-func (m *Model) Predict(ctx context.Context, device *nets.Device, x nets.Matrix) (nets.Prediction, error) {
-	result, err := m.Classify(ctx, device, x)
-	p := model.Predicted(result.Classification)
-	p.Values = result.Values
-	return p, err
+// Predict is Classify, under its name in [nets.Predictor].
+func (m *Model) Predict(ctx context.Context, device *nets.Device, x nets.Matrix) (Result, error) {
+	return m.Classify(ctx, device, x)
 }
 
-// Classifier keeps a model on a device until it is closed. Concurrent calls run side by side on cpu, and elsewhere take turns.
+// Classifier is the model's [nets.Classifier].
 type Classifier struct {
 	common    model.Common
+	shape     model.Shape
 	targets   []model.TargetScale
 	batcher   model.Batcher[kernel.MLP, []float32] // with a regression's outputs
 	extractor model.Resident[*imaging.Extractor]   // for a model of pixels
@@ -47,7 +42,7 @@ type batch = model.Batch[kernel.MLP, []float32]
 
 // NewClassifier puts the model on a device.
 func (m *Model) NewClassifier(device *nets.Device) (*Classifier, error) {
-	c := &Classifier{common: m.common, targets: m.targets}
+	c := &Classifier{common: m.common, shape: m.common.ClassifierShape(), targets: m.targets}
 	if err := c.batcher.Open(device, m.common, m.Len(), func(backend kernel.Backend) (kernel.MLP, error) {
 		return backend.NewMLP(m.layers(), m.state.Weights)
 	}); err != nil {
@@ -62,28 +57,26 @@ func (m *Model) NewClassifier(device *nets.Device) (*Classifier, error) {
 	return c, nil
 }
 
-// Classify classifies each row.
+// Classify implements [nets.Classifier].
 func (c *Classifier) Classify(ctx context.Context, x nets.Matrix) (Result, error) {
 	var result Result
 	return model.Checked(&result, c.ClassifyInto(ctx, x, &result))
 }
 
-// ClassifyInto is Classify into a result, whose slices it overwrites if they have room. On cpu, calls for a few rows
-// allocate nothing after the first few. Each goroutine needs a result of its own. After an error, its contents mean nothing.
+// ClassifyInto implements [nets.Classifier].
 func (c *Classifier) ClassifyInto(ctx context.Context, x nets.Matrix, result *Result) error {
 	if err := c.batcher.Check(x, result != nil); err != nil {
 		return err
 	}
-	found := model.ResizeClassification(result.Classification, x.Rows, len(c.common.Classes))
-	*result = Result{found, model.ResizeColumns(result.Values, len(c.targets), x.Rows)}
+	c.shape.Resize(result, x.Rows)
 	if c.common.Regression() {
 		return c.regress(ctx, x, result.Values)
 	}
 	return c.batcher.Run(ctx, x, len(c.common.Classes), func(ctx context.Context, b *batch) error {
-		return b.Kernel.Predict(ctx, b.Scaled.Values, found.Probabilities.Slice(b.First, b.First+b.Rows).Values)
+		return b.Kernel.Predict(ctx, b.Scaled.Values, result.Probabilities.Slice(b.First, b.First+b.Rows).Values)
 	}, func(b *batch) error {
-		model.Decide(found, b.First, b.Rows)
-		if i := slices.IndexFunc(found.Confidences[b.First:][:b.Rows], func(p float32) bool { return !(p > 0) }); i >= 0 {
+		model.Decide(result, b.First, b.Rows)
+		if i := slices.IndexFunc(result.Scores[b.First:][:b.Rows], func(p float32) bool { return !(p > 0) }); i >= 0 {
 			return overflow(b.First + i)
 		}
 		return nil
@@ -112,8 +105,8 @@ func (c *Classifier) regress(ctx context.Context, x nets.Matrix, values model.Co
 	})
 }
 
-// Close frees what the classifier holds on its device.
-func (c *Classifier) Close() {
+// Close implements [nets.Classifier].
+func (c *Classifier) Close() error {
 	c.extractor.Close()
-	c.batcher.Close()
+	return c.batcher.Close()
 }

@@ -52,19 +52,20 @@ func (c *Classifier) ClassifyImage(ctx context.Context, m image.Image) (result R
 				return err
 			})
 		}
-		result.Classes, result.Confidences = make([]int32, count), make([]float32, count)
+		result.Classes, result.Scores = make([]int32, count), make([]float32, count)
+		result.Winners = result.Classes
 		if !c.fused {
 			return extractor.EachStrip(ctx, frame, func(first int, x nets.Matrix) error {
 				strip, err := c.Classify(ctx, x)
 				copy(result.Classes[first:], strip.Classes)
-				copy(result.Confidences[first:], strip.Confidences)
+				copy(result.Scores[first:], strip.Scores)
 				return err
 			})
 		}
 		c.pixels = slices.Grow(c.pixels[:0], count)[:count]
 		err = extractor.Classify(ctx, frame, c.pixels)
 		for i, pixel := range c.pixels {
-			result.Classes[i], result.Confidences[i] = pixel.Class, min(1, pixel.Confidence)
+			result.Classes[i], result.Scores[i] = pixel.Class, min(1, pixel.Confidence)
 		}
 		return err
 	})

@@ -18,7 +18,7 @@ func TestAModelWithoutLabelsPredictsNoClasses(t *testing.T) {
 	predict := func(m nets.Model) nets.Prediction {
 		return expect.Must(expect.Must(models.Load(bytes.NewReader(nettest.Saved(m)))).Predict(ctx, device, data.Matrix))
 	}
-	expect.Equal(t, predict(nettest.Trained(art.Train(ctx, device, data, art.DefaultConfig()))), nets.Prediction{Winners: []int32{0, 1}, Scores: []float32{1, 1}})
+	expect.Equal(t, predict(nettest.Trained(art.Train(ctx, device, data, art.DefaultConfig()))), nets.Prediction{Winners: []int32{0, 1}, Clusters: []int32{0, 1}, Scores: []float32{1, 1}})
 
 	p := predict(nettest.Trained(parzen.Train(ctx, device, data, parzen.Config{Sigma: 1})))
 	logDensity := float32(math.Log((1 + math.Exp(-0.5)) / 2 / math.Sqrt(2*math.Pi)))

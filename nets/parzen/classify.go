@@ -13,43 +13,29 @@ import (
 	"github.com/vkann/vkann/nets/internal/model"
 )
 
-// Result has an entry for each row. For a model without labels, the classification is empty.
-type Result struct {
-	nets.Classification
-	// LogDensities holds the natural logarithm of the density of all training rows together,
-	// in scaled space. One below [Model.Threshold] marks an anomaly.
-	LogDensities []float64
-	// Values has a regression's predictions, as [nets.Prediction] does.
-	Values [][]float64
-}
+// Result is what Classify gives.
+type Result = nets.Prediction
 
-// Classify classifies each row.
+// Classify gives each row's log density among all the training rows, with its class and probabilities or a regression's values.
 func (m *Model) Classify(ctx context.Context, device *nets.Device, x nets.Matrix) (Result, error) {
-	return model.ClassifyOnce(ctx, &m.cache, device, m.NewClassifier, x)
+	return m.cache.Classify(ctx, device, m.NewClassifier, x)
 }
 
-// Predict implements [nets.Predictor].
-func (m *Model) Predict(ctx context.Context, device *nets.Device, x nets.Matrix) (nets.Prediction, error) {
-	result, err := m.Classify(ctx, device, x)
-	p := model.Predicted(result.Classification)
-	p.Values = result.Values
-	if len(m.stored.Classes) == 0 && !m.stored.Regression() {
-		p.Winners, p.Scores = make([]int32, len(result.LogDensities)), make([]float32, len(result.LogDensities))
-		for i, v := range result.LogDensities {
-			p.Scores[i] = float32(v)
-		}
-	}
-	return p, err
+// Predict is Classify, under its name in [nets.Predictor].
+func (m *Model) Predict(ctx context.Context, device *nets.Device, x nets.Matrix) (Result, error) {
+	return m.Classify(ctx, device, x)
 }
 
-// Classifier keeps a model on a device until it is closed. Concurrent calls run side by side on cpu, and elsewhere take turns.
+// Classifier is the model's [nets.Classifier].
 type Classifier struct {
-	common  model.Common
-	rows    int
-	sigma   float64
-	gain    float64 // of the rows on the device
-	targets []target
-	batcher model.Batcher[kernel.Parzen, scratch]
+	common    model.Common
+	shape     model.Shape
+	rows      int
+	threshold float64
+	sigma     float64
+	gain      float64 // of the rows on the device
+	targets   []target
+	batcher   model.Batcher[kernel.Parzen, scratch]
 }
 
 type scratch struct {
@@ -70,7 +56,11 @@ func byClass(s model.Stored) model.Stored {
 
 // NewClassifier puts the model on a device.
 func (m *Model) NewClassifier(device *nets.Device) (*Classifier, error) {
-	c := &Classifier{common: m.stored.Common, rows: m.Len(), sigma: m.config.Sigma}
+	c := &Classifier{common: m.stored.Common, shape: m.stored.ClassifierShape(), rows: m.Len(), sigma: m.config.Sigma, threshold: m.threshold}
+	c.shape.LogDensities, c.shape.Anomalies = true, m.config.Contamination > 0
+	if !c.shape.Classes && !m.stored.Regression() {
+		c.shape.Winners, c.shape.Scores = true, true
+	}
 	if err := c.batcher.Open(device, m.stored.Common, m.Len(), func(backend kernel.Backend) (kernel.Parzen, error) {
 		s := byClass(m.stored)
 		c.gain = model.Magnification(c.sigma, s.Patterns)
@@ -113,14 +103,13 @@ func logDensity(sum kernel.Density, gain, sigma float64, rows, features int) flo
 	return math.Log(float64(sum.Relative)/float64(rows)) - exponent - float64(features)/2*math.Log(2*math.Pi*sigma*sigma)
 }
 
-// Classify classifies each row.
+// Classify implements [nets.Classifier].
 func (c *Classifier) Classify(ctx context.Context, x nets.Matrix) (Result, error) {
 	var result Result
 	return model.Checked(&result, c.ClassifyInto(ctx, x, &result))
 }
 
-// ClassifyInto is Classify into a result, whose slices it overwrites if they have room. On cpu, calls for a few rows
-// allocate nothing after the first few. Each goroutine needs a result of its own. After an error, its contents mean nothing.
+// ClassifyInto implements [nets.Classifier].
 func (c *Classifier) ClassifyInto(ctx context.Context, x nets.Matrix, result *Result) error {
 	err := c.batcher.Check(x, result != nil)
 	if err == nil && c.gain != 1 { // each query has a gain of its own, which the host finds
@@ -129,10 +118,8 @@ func (c *Classifier) ClassifyInto(ctx context.Context, x nets.Matrix, result *Re
 	if err != nil {
 		return err
 	}
-	*result = Result{
-		model.ResizeClassification(result.Classification, x.Rows, len(c.common.Classes)),
-		model.Resize(result.LogDensities, x.Rows), model.ResizeColumns(result.Values, len(c.targets), x.Rows),
-	}
+	c.shape.Resize(result, x.Rows)
+	clear(result.Winners)
 	labelled, columns := len(c.common.Classes) > 0, max(1, len(c.common.Classes), len(c.targets))
 	return c.batcher.Run(ctx, x, columns, func(ctx context.Context, b *model.Batch[kernel.Parzen, scratch]) error {
 		s := &b.Scratch
@@ -149,17 +136,24 @@ func (c *Classifier) ClassifyInto(ctx context.Context, x nets.Matrix, result *Re
 			return err
 		}
 		for i, sum := range s.sums {
-			result.LogDensities[b.First+i] = logDensity(sum, s.gains[i], c.sigma, c.rows, c.common.Features)
+			density := logDensity(sum, s.gains[i], c.sigma, c.rows, c.common.Features)
+			result.LogDensities[b.First+i] = density
+			if c.shape.Scores {
+				result.Scores[b.First+i] = float32(density) // until Decide puts a class's probability there
+			}
+			if c.shape.Anomalies {
+				result.Anomalies[b.First+i] = isAnomaly(density, c.threshold)
+			}
 			for k := range c.targets {
 				result.Values[k][b.First+i] = c.targets[k].inOwnUnits(shares[i*columns+k])
 			}
 		}
 		if labelled {
-			model.Decide(result.Classification, b.First, b.Rows)
+			model.Decide(result, b.First, b.Rows)
 		}
 		return nil
 	}, nil)
 }
 
-// Close frees what the classifier holds on its device.
-func (c *Classifier) Close() { c.batcher.Close() }
+// Close implements [nets.Classifier].
+func (c *Classifier) Close() error { return c.batcher.Close() }

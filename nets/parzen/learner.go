@@ -82,6 +82,9 @@ func (l *Learner) answer(ctx context.Context, x nets.Matrix, row int, to *nets.L
 	if parts != nil {
 		l.merge(parts, rows, row, to)
 	}
+	if l.config.Contamination > 0 {
+		to.Anomalies = append(to.Anomalies, isAnomaly(to.LogDensities[row], l.threshold))
+	}
 	return nil
 }
 
@@ -123,4 +126,4 @@ func (l *Learner) Model(context.Context) (*Model, error) {
 }
 
 // Close frees what the learner holds on its device. Its models stay usable.
-func (l *Learner) Close() { l.learning.Close() }
+func (l *Learner) Close() error { return l.learning.Close() }

@@ -78,7 +78,7 @@ func TestWithoutLabelsSigmaIsNearSilvermans(t *testing.T) {
 	device := nettest.Open(t, "cpu")
 	m := nettest.Trained(parzen.Train(t.Context(), device, nettest.Table(1, values...), parzen.DefaultConfig()))
 	expect.Within(t, 0.45, []float64{m.Config().Sigma}, 1.06*3*math.Pow(500, -0.2))
-	expect.Equal(t, expect.Must(m.Classify(t.Context(), device, nettest.Table(1, 0).Matrix)).Classification, nets.Classification{})
+	expect.Equal(t, expect.Must(m.Classify(t.Context(), device, nettest.Table(1, 0).Matrix)).Classes, nil)
 	expect.Refused(t, nettest.Failed(m.Resume(t.Context(), device, stripes(3, 1), m.Config())), "the model has none")
 	expect.Equal(t, nettest.Trained(parzen.Train(t.Context(), device, nettest.Table(1, 7, 7), parzen.DefaultConfig())).Config().Sigma, 1)
 }

@@ -18,7 +18,7 @@ type trial struct {
 	targets  []target
 	step     int
 	queries  model.Patterns
-	found    nets.Classification // of one batch
+	found    nets.Prediction // of one batch
 }
 
 // outcome is how one width did. A lower cost is better.
@@ -133,7 +133,7 @@ func newTrial(backend kernel.Backend, s model.Stored) (t trial, err error) {
 	}
 	t.queries = s.Patterns.Select(rows)
 	batch := t.queries.Head(min(len(rows), batchShares/classes))
-	t.found = model.ResizeClassification(t.found, batch.Rows, classes)
+	(&model.Shape{Scores: true, Classes: true, Probabilities: classes}).Resize(&t.found, batch.Rows)
 	t.resident, err = open(backend, s, t.targets)
 	return t, err
 }
@@ -148,7 +148,7 @@ func (t trial) score(ctx context.Context, sigma float64) (outcome, error) {
 		if err := t.resident.Estimate(ctx, batch, window, t.found.Probabilities.Slice(0, len(sums)).Values, sums); err != nil {
 			return o, err
 		}
-		model.Decide(t.found, 0, len(sums))
+		model.Decide(&t.found, 0, len(sums))
 		for i, sum := range sums {
 			if t.targets != nil {
 				o.cost += squaredError(t.targets, (first+i)*t.step, t.found.Probabilities.Row(i))

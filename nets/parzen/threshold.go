@@ -16,6 +16,9 @@ import (
 // The rows that are left out in turn: all of small data, and otherwise enough for so many to fall below the threshold.
 const leastLeftOut, expectedAnomalies = 50_000, 500
 
+// isAnomaly compares in float32, as the densities are printed, so that a row on the threshold is none on any device.
+func isAnomaly(logDensity, threshold float64) bool { return float32(logDensity) < float32(threshold) }
+
 // findThreshold is the Contamination quantile of the rows' log densities, each among all the other rows.
 func findThreshold(ctx context.Context, backend kernel.Backend, s model.Stored, config Config) (float64, error) {
 	if s.Patterns.Rows < 2 {

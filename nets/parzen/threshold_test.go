@@ -32,3 +32,15 @@ func TestThresholdEqualsScikitLearn(t *testing.T) {
 		expect.Refused(t, nettest.Failed(parzen.Train(t.Context(), device, nettest.Table(1, 5), parzen.Config{Contamination: 0.1})), "2 rows or more")
 	})
 }
+
+func TestALabelledModelPredictsDensitiesAndAnomalies(t *testing.T) {
+	data := nettest.Table(1, 0, 1, 2, 3)
+	data.Labels = []string{"a", "a", "b", "b"}
+	nettest.OnEachDevice(t, func(t *testing.T, device *nets.Device) {
+		m := nettest.Trained(parzen.Train(t.Context(), device, data, parzen.Config{Sigma: 1, Contamination: 0.25}))
+		p := expect.Must(m.Predict(t.Context(), device, nettest.Table(1, 1, 9).Matrix))
+		expect.Equal(t, p.Classes, []int32{0, 1})
+		expect.Equal(t, p.Anomalies, []bool{false, true})
+		expect.Within(t, 1e-5, p.LogDensities[:1], math.Log((1+2*math.Exp(-0.5)+math.Exp(-2))/4/math.Sqrt(2*math.Pi)))
+	})
+}

@@ -10,86 +10,83 @@ import (
 	"github.com/vkann/vkann/nets/internal/model"
 )
 
-// Result has an entry for each row.
-type Result struct {
-	// Units holds the winners. [Model.Label] names them.
-	Units []int32
-	// Distances holds each row's distance from its winner, in scaled space and the model's metric.
-	Distances []float32
-	// Apart counts the rows whose best two units are not adjacent, and ApartByRow marks them.
-	Apart      int
-	ApartByRow []bool
-}
+// Result is what Classify gives.
+type Result = nets.Prediction
 
-func (r *Result) resize(rows int) {
-	*r = Result{Units: model.Resize(r.Units, rows), Distances: model.Resize(r.Distances, rows), ApartByRow: model.Resize(r.ApartByRow, rows)}
-}
-
-func (r *Result) set(first int, found []kernel.Nearest, l lattice.Lattice) {
-	for i, nearest := range found {
-		apart := nearest.RunnerUp >= 0 && !l.Adjacent(int(nearest.Unit), int(nearest.RunnerUp))
-		r.Units[first+i], r.Distances[first+i], r.ApartByRow[first+i] = nearest.Unit, nearest.Distance, apart
-		if apart {
-			r.Apart++
-		}
-	}
-}
-
-// QuantizationError is the mean distance.
-func (r Result) QuantizationError() (mean float64) {
-	for _, distance := range r.Distances {
-		mean += float64(distance)
-	}
-	return mean / float64(max(1, len(r.Distances)))
-}
-
-// TopographicError is the share of the rows whose best two units are not adjacent.
-func (r Result) TopographicError() float64 { return float64(r.Apart) / float64(max(1, len(r.Units))) }
-
-// Classify finds each row's unit.
+// Classify gives each row's unit, and its distance in scaled space and the model's metric.
 func (m *Model) Classify(ctx context.Context, device *nets.Device, x nets.Matrix) (Result, error) {
-	return model.ClassifyOnce(ctx, &m.cache, device, m.NewClassifier, x)
+	return m.cache.Classify(ctx, device, m.NewClassifier, x)
 }
 
-// Predict implements [nets.Predictor].
-func (m *Model) Predict(ctx context.Context, device *nets.Device, x nets.Matrix) (nets.Prediction, error) {
-	result, err := m.Classify(ctx, device, x)
-	return nets.Prediction{
-		Winners: result.Units, Scores: result.Distances,
-		Classes: m.units.ClassesOf(result.Units, m.units.Labels), Values: model.Select(m.units.Values, result.Units),
-	}, err
+// Predict is Classify, under its name in [nets.Predictor].
+func (m *Model) Predict(ctx context.Context, device *nets.Device, x nets.Matrix) (Result, error) {
+	return m.Classify(ctx, device, x)
 }
 
-// Classifier keeps a model's weights on a device until it is closed. Concurrent calls run side by side on cpu, and elsewhere take turns.
+// Classifier is the model's [nets.Classifier].
 type Classifier struct {
 	lattice  lattice.Lattice
 	searcher codebook.Searcher
+	shape    model.Shape
+	// These have an entry for each unit.
+	classes, clusters []int32
+	values            model.Columns
 }
 
 // NewClassifier puts the model on a device.
 func (m *Model) NewClassifier(device *nets.Device) (*Classifier, error) {
-	c := &Classifier{lattice: m.config.lattice()}
+	c := &Classifier{lattice: m.config.lattice(), classes: m.units.Labels, clusters: m.clusters, values: m.units.Values}
+	c.shape = model.Shape{
+		Winners: true, Scores: true, TopographicErrors: true,
+		Classes: len(m.units.Classes) > 0, Clusters: m.clusters != nil, Targets: len(m.units.Values),
+	}
 	if err := c.searcher.Open(device, &m.units, m.config.kernelConfig(m.units.Features)); err != nil {
 		return nil, err
 	}
 	return c, nil
 }
 
-// Classify finds each row's unit.
+// NewWinnersClassifier is NewClassifier without the topographic errors, which saves the search for each row's second-best unit.
+func (m *Model) NewWinnersClassifier(device *nets.Device) (*Classifier, error) {
+	c, err := m.NewClassifier(device)
+	if err == nil {
+		c.shape.TopographicErrors = false
+	}
+	return c, err
+}
+
+// Classify implements [nets.Classifier].
 func (c *Classifier) Classify(ctx context.Context, x nets.Matrix) (Result, error) {
 	var result Result
 	return model.Checked(&result, c.ClassifyInto(ctx, x, &result))
 }
 
-// ClassifyInto is Classify into a result, whose slices it overwrites if they have room. On cpu, calls for a few rows
-// allocate nothing after the first few. Each goroutine needs a result of its own. After an error, its contents mean nothing.
+// ClassifyInto implements [nets.Classifier].
 func (c *Classifier) ClassifyInto(ctx context.Context, x nets.Matrix, result *Result) error {
 	if err := c.searcher.Check(x, result != nil); err != nil {
 		return err
 	}
-	result.resize(x.Rows)
-	return c.searcher.Search(ctx, x, func(first int, found []kernel.Nearest) { result.set(first, found, c.lattice) })
+	c.shape.Resize(result, x.Rows)
+	if !c.shape.TopographicErrors {
+		ctx = kernel.WithWinnersOnly(ctx)
+	}
+	if err := c.searcher.Search(ctx, x, func(first int, found []kernel.Nearest) {
+		for i, nearest := range found {
+			result.Winners[first+i], result.Scores[first+i] = nearest.Unit, nearest.Distance
+			if c.shape.TopographicErrors {
+				result.TopographicErrors[first+i] = nearest.RunnerUp >= 0 && !c.lattice.Adjacent(int(nearest.Unit), int(nearest.RunnerUp))
+			}
+		}
+	}); err != nil {
+		return err
+	}
+	model.LookUp(result.Classes, c.classes, result.Winners)
+	model.LookUp(result.Clusters, c.clusters, result.Winners)
+	for t, values := range c.values {
+		model.LookUp(result.Values[t], values, result.Winners)
+	}
+	return nil
 }
 
-// Close frees what the classifier holds on its device.
-func (c *Classifier) Close() { c.searcher.Close() }
+// Close implements [nets.Classifier].
+func (c *Classifier) Close() error { return c.searcher.Close() }

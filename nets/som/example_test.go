@@ -25,6 +25,6 @@ func Example() {
 		log.Panic(err)
 	}
 	result, err := model.Classify(ctx, device, x)
-	fmt.Println(result.Units, err)
+	fmt.Println(result.Winners, err)
 	// Output: [0 0 1 1 2 2] <nil>
 }

@@ -21,7 +21,7 @@ func TestReleasedFilesOpenWhole(t *testing.T) {
 	expect.Within(t, 1e-5, m.Codebook().Values, 4.0/3, 40.0/3, 8, 50, 7, 40, 4, 30)
 	expect.Equal(t, m.Hits(), []int{3, 2, 1, 0})
 	expect.Equal(t, []string{m.Label(0), m.Label(1), m.Label(2), m.Label(3)}, []string{"dry", "wet", "07", "07"})
-	expect.Equal(t, expect.Must(m.Classify(t.Context(), nettest.Open(t, "cpu"), nettest.Table(2, 1, 15, 4, 31).Matrix)).Units, []int32{0, 3})
+	expect.Equal(t, expect.Must(m.Classify(t.Context(), nettest.Open(t, "cpu"), nettest.Table(2, 1, 15, 4, 31).Matrix)).Winners, []int32{0, 3})
 }
 
 // The checksum is mended, so that the fuzzer reaches what lies behind it.

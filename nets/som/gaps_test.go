@@ -38,8 +38,8 @@ func TestOnlyTheFeaturesPresentAreComparedAndLearned(t *testing.T) {
 		expect.Within(t, 1e-5, batch.Weights().Values, 2, 1, 3, 10, 10, 8)
 
 		got := expect.Must(batch.Classify(t.Context(), device, withGaps(3, gap, 7, gap, 2, 1, 5, 5, gap, 7).Matrix))
-		expect.Equal(t, got.Units, []int32{1, 0, 0})
-		expect.Within(t, 1e-5, got.Distances, float32(math.Sqrt(9*3)), 2, float32(math.Sqrt(25*1.5)))
+		expect.Equal(t, got.Winners, []int32{1, 0, 0})
+		expect.Within(t, 1e-5, got.Scores, float32(math.Sqrt(9*3)), 2, float32(math.Sqrt(25*1.5)))
 	})
 }
 

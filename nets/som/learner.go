@@ -118,6 +118,9 @@ func (l *Learner) Learn(ctx context.Context, data nets.Data) (nets.Learned, erro
 		}
 		units, unit := &l.state.units, found[0].Unit
 		to.Winners[row], to.Scores[row], to.New[row], to.Labels[row] = unit, found[0].Distance, units.Hits[unit] == 0, l.state.Label(int(unit))
+		if l.state.clusters != nil {
+			to.Clusters = append(to.Clusters, l.state.clusters[unit])
+		}
 		for t, values := range units.Values {
 			to.Values[t][row] = values[unit]
 		}
@@ -157,4 +160,4 @@ func (l *Learner) Model(ctx context.Context) (*Model, error) {
 }
 
 // Close frees what the learner holds on its device. Its models stay usable.
-func (l *Learner) Close() { l.learning.Close(func() { l.kernel.Close() }) }
+func (l *Learner) Close() error { return l.learning.Close(func() { l.kernel.Close() }) }

@@ -34,7 +34,14 @@ func TestALearnerOrdersAMapFromNothing(t *testing.T) {
 	}
 	expect.Must(l.Learn(t.Context(), data))
 	// An even grid has 0.38/6 = 0.064.
-	if r := expect.Must(expect.Must(l.Model(t.Context())).Classify(t.Context(), device, data.Matrix)); r.QuantizationError() > 0.075 || r.TopographicError() > 0.02 {
-		t.Errorf("quantization error %g, topographic error %g", r.QuantizationError(), r.TopographicError())
+	p, distances, apart := expect.Must(expect.Must(l.Model(t.Context())).Classify(t.Context(), device, data.Matrix)), 0.0, 0.0
+	for row, distance := range p.Scores {
+		distances += float64(distance)
+		if p.TopographicErrors[row] {
+			apart++
+		}
+	}
+	if rows := float64(data.Rows); distances/rows > 0.075 || apart/rows > 0.02 {
+		t.Errorf("quantization error %g, topographic error %g", distances/rows, apart/rows)
 	}
 }

@@ -21,7 +21,7 @@ func TestTinyValuesGiveTheSameMap(t *testing.T) {
 				config := som.DefaultConfig()
 				config.Width, config.Height, config.Mode, config.Epochs, config.Scale = 4, 3, mode, 3, nets.Scale{Method: nets.None}
 				m, report, err := som.Train(t.Context(), device, data, config)
-				return expect.Must(expect.Must(m, err).Classify(t.Context(), device, data.Matrix)).Units, report.QuantizationError / float64(unit)
+				return expect.Must(expect.Must(m, err).Classify(t.Context(), device, data.Matrix)).Winners, report.QuantizationError / float64(unit)
 			}
 			got, gotError := place(0x1p-90)
 			want, wantError := place(1)

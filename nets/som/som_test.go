@@ -114,11 +114,11 @@ func TestTrainingTheUMatrixAndTheTopographicErrorShareOneAdjacency(t *testing.T)
 		pulled := train(t, device, nettest.Table(1, 0), grid(3, 2, hex, start, once(1), func(c *som.Config) { c.Neighborhood = som.Box }))
 		expect.Within(t, 0, pulled.Weights().Values, 0, 0, 0, 30, 0, 0)
 		expect.Within(t, 1e-9, train(t, device, nettest.Table(1, 0), grid(3, 2, hex, start, frozen)).UMatrix()[1:2], (10+20+40+50)/4)
-		for second, apart := range map[int]int{0: 0, 2: 0, 3: 1, 4: 0, 5: 0} {
+		for second, apart := range map[int]bool{0: false, 2: false, 3: true, 4: false, 5: false} {
 			weights := []float32{9, 0, 9, 9, 9, 9}
 			weights[second] = 1
 			m := train(t, device, nettest.Table(1, 0), grid(3, 2, hex, from(1, weights...), frozen))
-			expect.Equal(t, expect.Must(m.Classify(t.Context(), device, nettest.Table(1, 0).Matrix)).Apart, apart)
+			expect.Equal(t, expect.Must(m.Classify(t.Context(), device, nettest.Table(1, 0).Matrix)).TopographicErrors, []bool{apart})
 		}
 	})
 }
@@ -151,7 +151,7 @@ func TestCloseUnitsFarFromTheOrigin(t *testing.T) {
 			config := grid(2, 1, frozen, from(2, 10000, 10000, 10000, 10000.5))
 			config.Metric = metric
 			data := nettest.Table(2, 10000, 10000.2, 10000, 10000.3)
-			expect.Equal(t, expect.Must(train(t, device, data, config).Classify(t.Context(), device, data.Matrix)).Units, []int32{0, 1})
+			expect.Equal(t, expect.Must(train(t, device, data, config).Classify(t.Context(), device, data.Matrix)).Winners, []int32{0, 1})
 		}
 	})
 }

@@ -11,7 +11,8 @@ import (
 	"github.com/vkann/vkann/nets/internal/model"
 )
 
-// Report measures the trained map on its training data, as [Result] does.
+// Report measures the trained map on its training data: the mean distance from a row to its unit, and the share of
+// the rows whose best two units are not adjacent.
 type Report struct{ QuantizationError, TopographicError float64 }
 
 // Train learns a new map from data. Labels only name its units, and targets only give them values.

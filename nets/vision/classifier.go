@@ -9,6 +9,7 @@ import (
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/imaging"
 	"github.com/vkann/vkann/nets/internal/model"
+	"github.com/vkann/vkann/nets/message"
 	"github.com/vkann/vkann/nets/mlp"
 )
 
@@ -44,10 +45,7 @@ func NewClassifier(device *nets.Device, m nets.Predictor) (c *Classifier, err er
 // Classify gives each pixel's winner, score and class, without probabilities; or a regression's values.
 func (c *Classifier) Classify(ctx context.Context, picture image.Image) (all nets.Prediction, _ error) {
 	if c.net != nil {
-		result, err := c.net.ClassifyImage(ctx, picture)
-		all = model.Predicted(result.Classification)
-		all.Values = result.Values
-		return all, err
+		return c.net.ClassifyImage(ctx, picture)
 	}
 	err := c.extractor.Hold(func(extractor *imaging.Extractor) error {
 		frame, err := extractor.Frame(picture)
@@ -95,11 +93,12 @@ func probability(p nets.Prediction, row, class int) float32 {
 }
 
 // Close frees what the classifier holds on its device.
-func (c *Classifier) Close() {
-	if c.net != nil {
-		c.net.Close()
-	}
+func (c *Classifier) Close() error {
 	c.extractor.Close()
+	if c.net != nil {
+		return c.net.Close()
+	}
+	return nil
 }
 
 // Target checks that a model can locate a class, and returns that class. Given none, it is the one that was rarest in training.
@@ -109,7 +108,7 @@ func Target(m nets.Model, class string) (string, error) {
 	}
 	classes := m.Classes()
 	if len(classes) == 0 {
-		return "", invalid.Errorf("the model has no classes to follow; train it with --mask")
+		return "", invalid.Errorf("%w", message.New("the model has no classes to follow; train it with %s", message.Name("Options.Masks")))
 	}
 	target, err := imaging.NewTarget(m.Schema(), classes, class)
 	if err != nil {

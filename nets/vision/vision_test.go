@@ -91,7 +91,7 @@ func TestAPictureGivesWhatItsRowsGive(t *testing.T) {
 			classifier := expect.Must(nettest.Trained(mlp.Train(t.Context(), device, data, config)).NewClassifier(device))
 			got, want := expect.Must(classifier.ClassifyImage(t.Context(), tall)), expect.Must(classifier.Classify(t.Context(), expect.Must(c.rows(tall)).Matrix))
 			expect.Equal(t, got.Classes, want.Classes)
-			expect.Within(t, 1e-4, got.Confidences, want.Confidences...)
+			expect.Within(t, 1e-4, got.Scores, want.Scores...)
 
 			spot := expect.Must(classifier.Locate(t.Context(), tall.SubImage(image.Rect(900, 100, 1100, 140)), ""))
 			expect.Within(t, 0.1, []float32{spot.X, spot.Y}, 1005, 131)

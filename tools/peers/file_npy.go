@@ -35,9 +35,7 @@ func npyJob(own string, _ options) (commands, error) {
 	}
 	// The C's model is the scaled values of 0 and of 1, and then the weights.
 	values := model.Scaling().Apply(nets.Matrix{Rows: 2, Cols: features, Values: append(make([]float32, features), slices.Repeat([]float32{1}, features)...)}).Values
-	for _, w := range slices.Concat(model.Weights()...) {
-		values = append(values, float32(w))
-	}
+	values = append(values, model.Weights().Values...)
 	header := fmt.Sprintf("\x93NUMPY\x01\x00%c\x00%-*s\n", npyHeaderSize-10, npyHeaderSize-11,
 		fmt.Sprintf("{'descr': '<f4', 'fortran_order': False, 'shape': (%d, %d), }", times*x.Rows, features))
 	return commands{
@@ -61,7 +59,7 @@ func referenceCategories(x nets.Matrix) (*art.Model, []int32, error) {
 		return nil, nil, err
 	}
 	result, err := model.Classify(context.Background(), reference, x)
-	return model, result.Categories, err
+	return model, result.Winners, err
 }
 
 // checkCategories allows for the few rows that the C's float32 sums decide otherwise.

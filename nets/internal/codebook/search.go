@@ -43,4 +43,4 @@ func (s *Searcher) Search(ctx context.Context, x nets.Matrix, use func(first int
 }
 
 // Close frees what the searcher holds on its device.
-func (s *Searcher) Close() { s.batcher.Close() }
+func (s *Searcher) Close() error { return s.batcher.Close() }

@@ -23,22 +23,20 @@ import (
 	"github.com/vkann/vkann/nets/som"
 )
 
-// caller is a trained model and its classifier, with their types taken away. Results are pointers.
+// caller is a trained model and its classifier, on one device.
 type caller struct {
-	plain     func(context.Context, nets.Matrix) error // on the model
-	classify  func(context.Context, nets.Matrix) any
-	into      func(context.Context, nets.Matrix, any) error
-	newResult func() any
-	close     func()
+	nets.Classifier
+	model  nets.Predictor
+	device *nets.Device
 }
 
-type intoClassifier[Result any] interface {
-	classifier[Result]
-	ClassifyInto(context.Context, nets.Matrix, *Result) error
+// plain asks the model itself, and not its classifier.
+func (c caller) plain(ctx context.Context, x nets.Matrix) error {
+	return second(c.model.Predict(ctx, c.device, x))
 }
 
-type classifying[Result any] interface {
-	Classify(context.Context, *nets.Device, nets.Matrix) (Result, error)
+func (c caller) classify(ctx context.Context, x nets.Matrix) *nets.Prediction {
+	return new(expect.Must(c.model.Predict(ctx, c.device, x)))
 }
 
 // callCase trains on cpu, and opens a classifier on any device.
@@ -49,22 +47,14 @@ type callCase struct {
 	typical bool // it is benchmarked
 }
 
-func newCallCase[M classifying[Result], K intoClassifier[Result], C, Report, Result any](name string, data nets.Data, config C,
+func newCallCase[M nets.Predictor, K nets.Classifier, C, Report any](name string, data nets.Data, config C,
 	train func(context.Context, *nets.Device, nets.Data, C) (M, Report, error), open func(M, *nets.Device) (K, error),
 ) callCase {
 	return callCase{name: name, data: data, open: func(t testing.TB, device *nets.Device) caller {
 		m := nettest.Trained(train(t.Context(), nettest.Open(t, "cpu"), data, config))
 		c := expect.Must(open(m, device))
-		t.Cleanup(c.Close)
-		return caller{
-			plain:    func(ctx context.Context, x nets.Matrix) error { return second(m.Classify(ctx, device, x)) },
-			classify: func(ctx context.Context, x nets.Matrix) any { return new(expect.Must(m.Classify(ctx, device, x))) },
-			into: func(ctx context.Context, x nets.Matrix, result any) error {
-				typed, _ := result.(*Result)
-				return c.ClassifyInto(ctx, x, typed)
-			},
-			newResult: func() any { return new(Result) }, close: c.Close,
-		}
+		t.Cleanup(func() { expect.Must(0, c.Close()) })
+		return caller{c, m, device}
 	}}
 }
 
@@ -99,7 +89,7 @@ func callCases() []callCase {
 	small.Width, small.Height, small.Epochs, net.Hidden, net.Epochs = 10, 10, 2, []int{16}, 2
 	supervised, large, cosine := fuzzy, small, small
 	supervised.Supervised, large.Width, large.Height, cosine.Metric = true, 30, 30, som.Cosine
-	openART := func(m *art.Model, d *nets.Device) (*art.Classifier, error) { return m.NewClassifier(d, m.Vigilance()) }
+	openART := (*art.Model).NewClassifier
 	openMap, openNet, openWindows, openRows := (*som.Model).NewClassifier, (*mlp.Model).NewClassifier, (*parzen.Model).NewClassifier, (*knn.Model).NewClassifier
 	window, five := parzen.Config{Sigma: 0.3}, knn.Config{K: 5}
 	cases := []callCase{
@@ -165,18 +155,18 @@ func TestCallsGiveTheSameBitsForAnyNumberOfRows(t *testing.T) {
 	for _, test := range callCases() {
 		t.Run(test.name, func(t *testing.T) {
 			ctx, c, x := t.Context(), test.open(t, nettest.Open(t, "cpu")), test.queries()
-			whole, result := reflect.ValueOf(c.classify(ctx, x)), c.newResult()
+			whole, result := reflect.ValueOf(c.classify(ctx, x)), new(nets.Prediction)
 			for range 2 { // before and after a search has built all of its passes
 				for _, count := range []int{1, 2, 7, 1, x.Rows} {
 					for from := 0; from+count <= x.Rows; from += count {
 						part := x.Slice(from, from+count)
-						expect.Must(0, c.into(ctx, part, result))
+						expect.Must(0, c.ClassifyInto(ctx, part, result))
 						expect.Equal(t, result, c.classify(ctx, part))
 						expect.Equal(t, rowsOf(reflect.ValueOf(result), count, 0, count), rowsOf(whole, x.Rows, from, from+count))
 					}
 				}
 				for range 4 {
-					expect.Must(0, c.into(ctx, test.data.Matrix, result))
+					expect.Must(0, c.ClassifyInto(ctx, test.data.Matrix, result))
 				}
 			}
 		})
@@ -199,15 +189,11 @@ func TestCallsOfSeveralBatchesPutEachRowInItsPlace(t *testing.T) {
 }
 
 func TestCallsIntoAnotherModelsResultLeaveNothingOfIt(t *testing.T) {
-	device, results := nettest.Open(t, "cpu"), map[reflect.Type]any{}
+	device, result := nettest.Open(t, "cpu"), new(nets.Prediction)
 	for _, test := range callCases() {
 		c := test.open(t, device)
-		kind := reflect.TypeOf(c.newResult())
-		if results[kind] == nil {
-			results[kind] = c.newResult()
-		}
-		expect.Must(0, c.into(t.Context(), test.queries(), results[kind]))
-		expect.Equal(t, results[kind], c.classify(t.Context(), test.queries()))
+		expect.Must(0, c.ClassifyInto(t.Context(), test.queries(), result))
+		expect.Equal(t, result, c.classify(t.Context(), test.queries()))
 	}
 }
 
@@ -222,12 +208,12 @@ func TestCallsSideBySideEndInErrorsAtClose(t *testing.T) {
 				c, closing := test.open(t, device), make(chan bool, 4)
 				var group sync.WaitGroup
 				for _, x := range []nets.Matrix{test.queries().Slice(0, 1), test.queries().Slice(1, 3), test.queries(), test.data.Matrix} {
-					want, result := c.classify(t.Context(), x), c.newResult()
+					want, result := c.classify(t.Context(), x), new(nets.Prediction)
 					group.Go(func() {
 						ready := sync.OnceFunc(func() { closing <- true })
 						defer ready()
 						for calls := 1; ; calls++ {
-							if err := c.into(t.Context(), x, result); err != nil {
+							if err := c.ClassifyInto(t.Context(), x, result); err != nil {
 								is(t, err, nets.ErrClosed)
 								return
 							}
@@ -242,7 +228,7 @@ func TestCallsSideBySideEndInErrorsAtClose(t *testing.T) {
 					<-closing
 				}
 				if i%2 == 0 {
-					c.close()
+					expect.Must(0, c.Close())
 				} else {
 					expect.Must(0, device.Close())
 				}
@@ -278,16 +264,16 @@ func TestCallsOnCPUDoNotWaitForEachOther(t *testing.T) {
 func TestCallsIntoAResultRefuseMistakes(t *testing.T) {
 	for _, test := range callCases() {
 		ctx, c, x := t.Context(), test.open(t, nettest.Open(t, "cpu")), test.queries().Slice(0, 2)
-		result, want := c.newResult(), c.classify(ctx, x)
+		result, want := new(nets.Prediction), c.classify(ctx, x)
 		cancelled, cancel := context.WithCancel(ctx)
 		cancel()
-		is(t, c.into(cancelled, x, result), context.Canceled)
-		expect.Refused(t, c.into(ctx, x, nil), "the result is nil")
-		expect.Refused(t, c.into(ctx, nets.Matrix{Rows: math.MaxInt, Cols: x.Cols}, result), "cannot have 0 values")
+		is(t, c.ClassifyInto(cancelled, x, result), context.Canceled)
+		expect.Refused(t, c.ClassifyInto(ctx, x, nil), "the result is nil")
+		expect.Refused(t, c.ClassifyInto(ctx, nets.Matrix{Rows: math.MaxInt, Cols: x.Cols}, result), "cannot have 0 values")
 		bad := x.Select([]int{0, 1})
 		bad.Gaps, bad.Row(1)[2] = false, float32(math.Inf(1))
-		expect.Refused(t, c.into(ctx, bad, result), "row 2, feature 3 is +Inf")
-		expect.Must(0, c.into(ctx, x, result))
+		expect.Refused(t, c.ClassifyInto(ctx, bad, result), "row 2, feature 3 is +Inf")
+		expect.Must(0, c.ClassifyInto(ctx, x, result))
 		expect.Equal(t, result, want)
 	}
 }
@@ -306,15 +292,15 @@ func BenchmarkOneRow(b *testing.B) {
 		})
 		b.Run(test.name+"/into", func(b *testing.B) {
 			b.ReportAllocs()
-			for result := c.newResult(); b.Loop(); {
-				expect.Must(0, c.into(ctx, x, result))
+			for result := new(nets.Prediction); b.Loop(); {
+				expect.Must(0, c.ClassifyInto(ctx, x, result))
 			}
 		})
 		b.Run(test.name+"/parallel", func(b *testing.B) {
 			b.ReportAllocs()
 			b.RunParallel(func(calls *testing.PB) {
-				for result := c.newResult(); calls.Next(); {
-					expect.Must(0, c.into(ctx, x, result))
+				for result := new(nets.Prediction); calls.Next(); {
+					expect.Must(0, c.ClassifyInto(ctx, x, result))
 				}
 			})
 		})

@@ -28,7 +28,7 @@ type learner struct {
 type typedLearner[M any] interface {
 	Learn(context.Context, nets.Data) (nets.Learned, error)
 	Model(context.Context) (M, error)
-	Close()
+	Close() error
 }
 
 type learnable[L any] interface {
@@ -38,7 +38,7 @@ type learnable[L any] interface {
 
 func untyped[M learnable[L], L typedLearner[M]](l L, err error) learner {
 	return learner{
-		learn: expect.Must(l, err).Learn, close: l.Close,
+		learn: expect.Must(l, err).Learn, close: func() { expect.Must(0, l.Close()) },
 		model:  func(ctx context.Context) (nets.Predictor, error) { return l.Model(ctx) },
 		reopen: func(device *nets.Device, m nets.Predictor) learner { return untyped[M](m.(M).NewLearner(device)) },
 	}

@@ -37,20 +37,15 @@ type net struct {
 	pauses   bool
 }
 
-type model[M, C, Report, Result any] interface {
+type model[M, C, Report any] interface {
 	nets.Model
 	Config() C
 	Resume(context.Context, *nets.Device, nets.Data, C) (M, Report, error)
-	Classify(context.Context, *nets.Device, nets.Matrix) (Result, error)
-}
-
-type classifier[Result any] interface {
-	Classify(context.Context, nets.Matrix) (Result, error)
-	Close()
+	Classify(context.Context, *nets.Device, nets.Matrix) (nets.Prediction, error)
 }
 
 // describe compiles only for a net that reads as the others do.
-func describe[M model[M, C, Report, Result], C interface{ Check() error }, Report, Result any, K classifier[Result]](
+func describe[M model[M, C, Report], C interface{ Check() error }, Report any, K nets.Classifier](
 	zero M, config C, schedule func(*C) *nets.Schedule, train func(context.Context, *nets.Device, nets.Data, C) (M, Report, error), load func(io.Reader) (M, error),
 	open func(M, *nets.Device) (K, error),
 ) net {
@@ -84,8 +79,7 @@ func describe[M model[M, C, Report, Result], C interface{ Check() error }, Repor
 			if err != nil {
 				return err
 			}
-			_, err = c.Classify(ctx, x)
-			c.Close()
+			err = errors.Join(second(c.Classify(ctx, x)), c.Close())
 			if err == nil && !errors.Is(second(c.Classify(ctx, x)), nets.ErrClosed) {
 				return errors.New("a closed classifier still works")
 			}
@@ -112,7 +106,7 @@ func allNets() map[string]net {
 			m.Epochs, m.Restarts, m.Keep, m.Validation, m.Patience, m.Rate, m.Scheme = 9, 6, 3, 0.3, 2, 0.2, ""
 		}
 		all[names[0]] = describe(new(art.Model), a, func(c *art.Config) *nets.Schedule { return &c.Schedule }, art.Train, art.Load,
-			func(m *art.Model, d *nets.Device) (*art.Classifier, error) { return m.NewClassifier(d, 0) })
+			(*art.Model).NewClassifier)
 		all[names[1]] = describe(new(som.Model), s, func(c *som.Config) *nets.Schedule { return &c.Schedule }, som.Train, som.Load, (*som.Model).NewClassifier)
 		all[names[2]] = describe(new(mlp.Model), m, func(c *mlp.Config) *nets.Schedule { return &c.Schedule }, mlp.Train, mlp.Load, (*mlp.Model).NewClassifier)
 	}

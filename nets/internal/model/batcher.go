@@ -79,7 +79,10 @@ func (r *Batcher[K, S]) Open(device *nets.Device, common Common, size int, creat
 }
 
 // Close frees the kernel. Closing again does nothing.
-func (r *Batcher[K, S]) Close() { r.resident.Close() }
+func (r *Batcher[K, S]) Close() error {
+	r.resident.Close()
+	return nil
+}
 
 // Check comes before Run, and before making room for x's results.
 func (r *Batcher[K, S]) Check(x nets.Matrix, hasResult bool) error {
@@ -87,7 +90,7 @@ func (r *Batcher[K, S]) Check(x nets.Matrix, hasResult bool) error {
 		return err
 	}
 	if !hasResult {
-		return invalid.Errorf("the result is nil: give the address of a Result")
+		return invalid.Errorf("the result is nil: give the address of a Prediction")
 	}
 	return CheckOn(r.resident.device.Load(), x, r.common.Features)
 }

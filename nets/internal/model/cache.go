@@ -11,7 +11,7 @@ import (
 
 // Cache keeps a model's classifier on the device that it last ran on, so that a small query does not pay for
 // putting it there. The classifier must not point to the model, and is closed once the model is garbage.
-type Cache[C interface{ Close() }] struct {
+type Cache[C nets.Classifier] struct {
 	opening sync.Mutex
 	current atomic.Pointer[cached[C]]
 }
@@ -21,18 +21,13 @@ type cached[C any] struct {
 	classifier C
 }
 
-type classifier[R any] interface {
-	Classify(context.Context, nets.Matrix) (R, error)
-	Close()
-}
-
-// ClassifyOnce classifies with the cache's classifier.
-func ClassifyOnce[R any, C classifier[R]](ctx context.Context, cache *Cache[C], device *nets.Device, open func(*nets.Device) (C, error), x nets.Matrix) (result R, err error) {
-	err = cache.Use(device, open, func(classifier C) error {
-		result, err = classifier.Classify(ctx, x)
+// Classify answers with the cache's classifier.
+func (c *Cache[C]) Classify(ctx context.Context, device *nets.Device, open func(*nets.Device) (C, error), x nets.Matrix) (p nets.Prediction, err error) {
+	err = c.Use(device, open, func(classifier C) error {
+		p, err = classifier.Classify(ctx, x)
 		return err
 	})
-	return result, err
+	return p, err
 }
 
 // Use gives work the classifier for a device, and opens one if need be.

@@ -81,7 +81,8 @@ func (l *Learning[M]) Learn(ctx context.Context, data nets.Data, prepare func() 
 }
 
 func newLearned(rows, targets int) nets.Learned {
-	learned := nets.Learned{Winners: slices.Repeat([]int32{-1}, rows), Scores: make([]float32, rows), New: make([]bool, rows), Labels: make([]string, rows)}
+	learned := nets.Learned{New: make([]bool, rows), Labels: make([]string, rows)}
+	learned.Winners, learned.Scores = slices.Repeat([]int32{-1}, rows), make([]float32, rows)
 	for range targets {
 		learned.Values = append(learned.Values, slices.Repeat([]float64{math.NaN()}, rows))
 	}
@@ -120,13 +121,14 @@ func (l *Learning[M]) Model(build func() (*M, error)) (m *M, err error) {
 }
 
 // Close calls release, unless it has been closed before.
-func (l *Learning[M]) Close(release func()) {
+func (l *Learning[M]) Close(release func()) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.Device != nil {
 		release()
 	}
 	l.Device = nil
+	return nil
 }
 
 // Renumbered returns a copy in which class c is moved[c], and −1 stays.

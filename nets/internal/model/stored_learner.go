@@ -14,7 +14,7 @@ import (
 
 // StoredLearning adds rows to a model that keeps them. Kernels hold fixed rows, so the older ones stay on the device
 // as the classifier C, and the few since are put there for each answer.
-type StoredLearning[M any, C interface{ Close() }] struct {
+type StoredLearning[M any, C nets.Classifier] struct {
 	Learning[M]
 	// Older holds the first OlderRows rows, if that is above 0.
 	Older     C
@@ -136,11 +136,11 @@ func (l *StoredLearning[M, C]) settle() error {
 
 func (l *StoredLearning[M, C]) release() {
 	if l.OlderRows > 0 {
-		l.Older.Close()
+		_ = l.Older.Close()
 	}
 }
 
 // Close frees what it holds on the device.
-func (l *StoredLearning[M, C]) Close() { l.Learning.Close(l.release) }
+func (l *StoredLearning[M, C]) Close() error { return l.Learning.Close(l.release) }
 
 var errModelHasNoLabels = invalid.Errorf("the data has labels, and the model has none")

@@ -18,8 +18,13 @@ const MaxTarget = 1e100
 // ErrNoTargets is the error of a regression that has nothing to learn from.
 var ErrNoTargets = invalid.Errorf("no row has a value for every target")
 
-// regressors are the kinds that take targets.
-var regressors = []string{"knn", "mlp", "parzen", "som"}
+// RefuseTargets is for a kind that has no regression.
+func (c *Common) RefuseTargets() error {
+	if c.Regression() {
+		return invalid.Errorf("%s has no regression, so it takes no targets", c.Kind)
+	}
+	return nil
+}
 
 // Regression reports whether the model has targets.
 func (c *Common) Regression() bool { return len(c.Schema.Targets) > 0 }
@@ -29,8 +34,6 @@ func (c *Common) checkTargetNames() error {
 	switch {
 	case names == nil:
 		return nil
-	case !slices.Contains(regressors, c.Kind):
-		return invalid.Errorf("%.40s has no regression; these have: %s", c.Kind, regressors)
 	case len(c.Classes) > 0:
 		return invalid.Errorf("a model has classes or targets, not both")
 	case len(names) > kernel.MaxTargets:

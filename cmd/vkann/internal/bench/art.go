@@ -89,8 +89,8 @@ func trainART(ctx context.Context, device, reference *nets.Device, name string, 
 
 func artArrays(name string, x nets.Matrix, model *art.Model, result art.Result) Arrays {
 	return Arrays{
-		name: x.Values, name + "-weights": floats(slices.Concat(model.Weights()...)),
-		name + "-categories": floats(result.Categories), name + "-matches": result.Matches,
+		name: x.Values, name + "-weights": model.Weights().Values,
+		name + "-categories": floats(result.Winners), name + "-matches": result.Scores,
 	}
 }
 
@@ -113,8 +113,8 @@ func (c clusters) classifyRepeated(ctx context.Context, device, reference *nets.
 	}
 	want, referenceErr := model.Classify(ctx, reference, data.Matrix)
 	once := artArrays("clusters", data.Matrix, model, want)
-	data, want.Categories, want.Matches = cycled(data, times*data.Rows), slices.Repeat(want.Categories, times), slices.Repeat(want.Matches, times)
-	classifier, err := model.NewClassifier(device, model.Vigilance())
+	data, want.Winners, want.Scores = cycled(data, times*data.Rows), slices.Repeat(want.Winners, times), slices.Repeat(want.Scores, times)
+	classifier, err := model.NewClassifier(device)
 	var got art.Result
 	return job{
 		operations: product(4, len(data.Values), model.Len()), bytes: float64(4*len(data.Values) + 8*data.Rows),

@@ -16,7 +16,7 @@ import (
 type job struct {
 	run   func(context.Context) error
 	check func() error // of the latest run, against the reference
-	close func()       // or nil
+	close func() error // or nil
 	// arrays gives other programs the inputs, and the latest run's results to check their own by. It may be nil.
 	arrays func() (Arrays, error)
 	// The work of the naive algorithm: arithmetic operations, and bytes read or written.

@@ -59,10 +59,10 @@ func (s search) prepare(ctx context.Context, device, reference *nets.Device) (jo
 			return err
 		},
 		check: func() error {
-			return errors.Join(agree("neighbours", sample(floats(got.Neighbors)), floats(want.Neighbors)), near("distances", sample(got.Distances), want.Distances, 1e-5))
+			return errors.Join(agree("neighbours", sample(floats(got.Neighbors)), floats(want.Neighbors)), near("distances", sample(got.NeighborDistances), want.NeighborDistances, 1e-5))
 		},
 		arrays: func() (Arrays, error) {
-			return Arrays{s.name + "-rows": data.Values, s.name + "-queries": x.Values, s.name + "-neighbors": floats(got.Neighbors), s.name + "-distances": got.Distances}, nil
+			return Arrays{s.name + "-rows": data.Values, s.name + "-queries": x.Values, s.name + "-neighbors": floats(got.Neighbors), s.name + "-distances": got.NeighborDistances}, nil
 		},
 	}, err
 }

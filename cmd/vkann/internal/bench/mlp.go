@@ -95,7 +95,7 @@ func (rows epoch) prepare(ctx context.Context, device, reference *nets.Device) (
 			}
 			return nil
 		},
-		close: func() { trainer.Close() },
+		close: func() error { trainer.Close(); return nil },
 		arrays: func() (Arrays, error) {
 			after, err := trainedWeights(ctx, device, t, all, start, 1)
 			return Arrays{"pictures": data.Values, "pictures-classes": classesOf(data), "net-start": start.Weights, "net-after": after}, err

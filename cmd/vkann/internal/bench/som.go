@@ -110,7 +110,7 @@ func (j somJob) prepare(ctx context.Context, device, reference *nets.Device) (jo
 			if mean := report.QuantizationError; !(mean > least && mean < most) {
 				return fmt.Errorf("the quantization error is %g, not between %g and %g", mean, least, most)
 			}
-			return near("distances", found.Distances, exact.Distances, 1e-5)
+			return near("distances", found.Scores, exact.Scores, 1e-5)
 		},
 		arrays: func() (Arrays, error) {
 			return Arrays{j.name + "-rows": data.Values, j.name + "-start": config.InitWeights.Values, j.name + "-error": {float32(report.QuantizationError)}}, nil

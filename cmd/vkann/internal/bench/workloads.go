@@ -111,7 +111,7 @@ func (w Workload) withJob(ctx context.Context, device *nets.Device, use func(job
 		return err
 	}
 	if j.close != nil {
-		defer j.close()
+		defer func() { _ = j.close() }()
 	}
 	return use(j)
 }

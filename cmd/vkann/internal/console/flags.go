@@ -8,6 +8,7 @@ import (
 
 // flagOfField names the flag that sets each field of the library's options. A kind's settings have their flags' own names.
 var flagOfField = map[string]string{
+	"Options.Masks":   "mask",
 	"Options.Targets": "target",
 }
 

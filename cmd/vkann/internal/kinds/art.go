@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"github.com/spf13/pflag"
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/vkann/vkann/cmd/vkann/internal/colors"
 	"github.com/vkann/vkann/cmd/vkann/internal/console"
@@ -135,13 +136,13 @@ func (m artModel) Export(unscaled bool) (columns []string, weights nets.Matrix) 
 		for _, name := range columns {
 			columns = append(columns, "not "+name)
 		}
-		for _, v := range slices.Concat(m.Weights()...) {
+		for _, v := range slices.Concat(m.weightRows()...) {
 			weights.Values = append(weights.Values, float32(v))
 		}
 	}
 	weights.Rows, weights.Cols = m.Len(), len(columns)
 	if unscaled && m.Scaling().Precise != nil { // whose categories' bounds float32 cannot hold
-		for j, w := range m.Weights() {
+		for j, w := range m.weightRows() {
 			for i := range columns {
 				weights.Row(j)[i] = float32((w[i] + 1 - w[len(columns)+i]) / 2)
 			}
@@ -165,19 +166,18 @@ func (m artModel) NewPredictor(device *nets.Device, _ trained.Options) (_ traine
 	if m.Config().Supervised {
 		p.classes = labelset.Indices(m.Classes(), m.categoryLegend().Labels())
 	}
-	p.Classifier, err = m.NewClassifier(device, m.vigilance)
+	other, err := m.Model.WithVigilance(m.vigilance)
+	if err != nil {
+		return nil, err
+	}
+	p.Classifier, err = other.NewClassifier(device)
 	return p, err
 }
 
 func (p artPredictor) Predict(ctx context.Context, x nets.Matrix) (trained.Prediction, error) {
 	result, err := p.Classify(ctx, x)
-	for i, category := range result.Categories {
-		if p.classes != nil && category >= 0 {
-			result.Categories[i] = p.classes[category]
-		}
-	}
 	return trained.Prediction{
-		Winners: result.Categories, Scores: result.Matches,
+		Winners: result.Winners, Scores: result.Scores,
 		Clamped: result.Clamped, ClampedByRow: func() []int { return p.ClampedByRow(x) },
 	}, err
 }
@@ -193,7 +193,7 @@ func (m artModel) Details() map[string]any {
 	for j, c := range m.Categories() {
 		categories = append(categories, category{c.Patterns, m.Label(j), c.Low, c.High})
 	}
-	return map[string]any{"parameters": m.Config(), "categories": categories, "weights": m.Weights()}
+	return map[string]any{"parameters": m.Config(), "categories": categories, "weights": m.weightRows()}
 }
 
 func (m artModel) Describe(w io.Writer) {
@@ -208,4 +208,12 @@ func (m artModel) Describe(w io.Writer) {
 		}
 		return fmt.Sprintf("%.7g", categories[j].Low[feature])
 	})
+}
+
+func (m artModel) weightRows() (rows [][]float64) {
+	weights := m.Weights()
+	for i := range weights.Rows {
+		rows = append(rows, mat.Row(nil, i, weights))
+	}
+	return rows
 }

@@ -124,7 +124,7 @@ func (m kMeansModel) NewPredictor(device *nets.Device, _ trained.Options) (train
 
 func (p kMeansPredictor) Predict(ctx context.Context, x nets.Matrix) (trained.Prediction, error) {
 	result, err := p.Classify(ctx, x)
-	return trained.Prediction{Winners: result.Clusters, Scores: result.Distances}, err
+	return trained.Prediction{Winners: result.Clusters, Scores: result.Scores}, err
 }
 
 func (m kMeansModel) Details() map[string]any { return codebookDetails(m, m.Config()) }

@@ -85,8 +85,8 @@ func (m knnModel) NewPredictor(device *nets.Device, options trained.Options) (tr
 			return result.Values, nil, err
 		}, c.Close), err
 	}
-	return trained.NewClassPredictor(options, len(m.Classes())+2*m.model.Config().K, func(ctx context.Context, x nets.Matrix) (nets.Classification, []float64, error) {
+	return trained.NewClassPredictor(options, len(m.Classes())+2*m.model.Config().K, func(ctx context.Context, x nets.Matrix) (nets.Prediction, []float64, error) {
 		result, err := c.Classify(ctx, x)
-		return result.Classification, nil, err
+		return result, nil, err
 	}, c.Close), err
 }

@@ -48,9 +48,9 @@ func (m mlpModel) NewPredictor(device *nets.Device, options trained.Options) (tr
 			return result.Values, nil, err
 		}, c.Close), err
 	}
-	return mlpPredictor{trained.NewClassPredictor(options, len(m.Classes()), func(ctx context.Context, x nets.Matrix) (nets.Classification, []float64, error) {
+	return mlpPredictor{trained.NewClassPredictor(options, len(m.Classes()), func(ctx context.Context, x nets.Matrix) (nets.Prediction, []float64, error) {
 		result, err := c.Classify(ctx, x)
-		return result.Classification, nil, err
+		return result, nil, err
 	}, c.Close), c}, err
 }
 
@@ -61,7 +61,7 @@ type mlpPredictor struct {
 
 func (p mlpPredictor) PredictFrame(ctx context.Context, frame image.Image) (trained.Prediction, error) {
 	result, err := p.classifier.ClassifyImage(ctx, frame)
-	return trained.Prediction{Winners: result.Classes, Scores: result.Confidences}, err
+	return trained.Prediction{Winners: result.Classes, Scores: result.Scores}, err
 }
 
 func (m mlpModel) WriteONNX(w io.Writer) error { return onnx.Write(w, m.Model) }

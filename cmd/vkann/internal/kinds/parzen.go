@@ -140,8 +140,8 @@ func (m parzenModel) NewPredictor(device *nets.Device, options trained.Options) 
 			return result.Values, result.LogDensities, err
 		}, c.Close), err
 	}
-	return trained.NewClassPredictor(options, len(m.Classes())+4, func(ctx context.Context, x nets.Matrix) (nets.Classification, []float64, error) {
+	return trained.NewClassPredictor(options, len(m.Classes())+4, func(ctx context.Context, x nets.Matrix) (nets.Prediction, []float64, error) {
 		result, err := c.Classify(ctx, x)
-		return result.Classification, result.LogDensities, err
+		return result, result.LogDensities, err
 	}, c.Close), err
 }

@@ -211,10 +211,15 @@ func (p somPredictor) Predict(ctx context.Context, x nets.Matrix) (trained.Predi
 		ctx = kernel.WithWinnersOnly(ctx)
 	}
 	result, err := p.Classify(ctx, x)
-	found := trained.Prediction{Winners: result.Units, Scores: result.Distances, Apart: result.Apart, ApartByRow: result.ApartByRow}
+	found := trained.Prediction{Winners: result.Winners, Scores: result.Scores, ApartByRow: result.TopographicErrors}
+	for _, apart := range result.TopographicErrors {
+		if apart {
+			found.Apart++
+		}
+	}
 	for _, values := range p.values {
-		column := make([]float64, len(result.Units))
-		for row, unit := range result.Units {
+		column := make([]float64, len(result.Winners))
+		for row, unit := range result.Winners {
 			column[row] = values[unit]
 		}
 		found.Estimates = append(found.Estimates, column)

@@ -12,7 +12,7 @@ import (
 // countingPredictor gives each row results that follow from its values, and counts the rows.
 type countingPredictor struct{ rows int }
 
-func (*countingPredictor) Close() {}
+func (*countingPredictor) Close() error { return nil }
 
 func (c *countingPredictor) Predict(_ context.Context, x nets.Matrix) (p trained.Prediction, _ error) {
 	c.rows += x.Rows

@@ -41,18 +41,18 @@ type classPredictor struct {
 	options   Options
 	rowValues int // of results for each row
 	classify  ClassifyFunc
-	close     func()
+	close     func() error
 }
 
 // NewClassPredictor adapts a net's classifier, which gives so many values for each row.
-func NewClassPredictor(options Options, rowValues int, classify ClassifyFunc, release func()) Predictor {
+func NewClassPredictor(options Options, rowValues int, classify ClassifyFunc, release func() error) Predictor {
 	return classPredictor{options, rowValues, classify, release}
 }
 
 // ClassifyFunc may leave out the classification or the densities.
-type ClassifyFunc func(context.Context, nets.Matrix) (_ nets.Classification, logDensities []float64, _ error)
+type ClassifyFunc func(context.Context, nets.Matrix) (_ nets.Prediction, logDensities []float64, _ error)
 
-func (c classPredictor) Close() { c.close() }
+func (c classPredictor) Close() error { return c.close() }
 
 func (c classPredictor) Predict(ctx context.Context, x nets.Matrix) (p Prediction, _ error) {
 	for first, most := 0, max(1, mostValues/c.rowValues); first < x.Rows; first += most {
@@ -61,7 +61,9 @@ func (c classPredictor) Predict(ctx context.Context, x nets.Matrix) (p Predictio
 		if err != nil {
 			return p, err
 		}
-		p.Winners, p.Scores = append(p.Winners, found.Classes...), append(p.Scores, found.Confidences...)
+		if found.Classes != nil {
+			p.Winners, p.Scores = append(p.Winners, found.Classes...), append(p.Scores, found.Scores...)
+		}
 		if c.options.Probabilities {
 			p.Probabilities = append(p.Probabilities, found.Probabilities.Values...)
 		}

@@ -12,13 +12,13 @@ type Learner struct {
 	learn  func(context.Context, nets.Data) (nets.Learned, error)
 	// Model returns the same model until more rows are learned.
 	Model func(context.Context) (nets.Predictor, error)
-	close func()
+	close func() error
 }
 
 type netLearner[M nets.Predictor] interface {
 	Learn(context.Context, nets.Data) (nets.Learned, error)
 	Model(context.Context) (M, error)
-	Close()
+	Close() error
 }
 
 // NewLearner adapts the learner that open makes from m.
@@ -31,7 +31,7 @@ func NewLearner[M nets.Predictor, L netLearner[M]](m Model, device *nets.Device,
 }
 
 // Close implements [Predictor].
-func (l *Learner) Close() { l.close() }
+func (l *Learner) Close() error { return l.close() }
 
 // Predict implements [Predictor], for rows without labels.
 func (l *Learner) Predict(ctx context.Context, x nets.Matrix) (Prediction, error) {

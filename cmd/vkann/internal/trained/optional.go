@@ -37,7 +37,7 @@ type Index interface {
 // Search is an index on a device.
 type Search interface {
 	Neighbors(ctx context.Context, x nets.Matrix, k int) (rows []int32, distances []float32, _ error)
-	Close()
+	Close() error
 }
 
 // FramePredictor is a predictor that can also take a picture's own pixels.

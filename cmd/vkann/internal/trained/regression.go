@@ -28,15 +28,15 @@ type regressionPredictor struct {
 	options   Options
 	rowValues int
 	regress   RegressFunc
-	close     func()
+	close     func() error
 }
 
 // NewRegressionPredictor is as [NewClassPredictor].
-func NewRegressionPredictor(options Options, rowValues int, regress RegressFunc, release func()) Predictor {
+func NewRegressionPredictor(options Options, rowValues int, regress RegressFunc, release func() error) Predictor {
 	return regressionPredictor{options, rowValues, regress, release}
 }
 
-func (r regressionPredictor) Close() { r.close() }
+func (r regressionPredictor) Close() error { return r.close() }
 
 func (r regressionPredictor) Predict(ctx context.Context, x nets.Matrix) (Prediction, error) {
 	p := Prediction{Winners: make([]int32, x.Rows), Scores: make([]float32, x.Rows)}

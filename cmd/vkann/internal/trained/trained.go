@@ -87,7 +87,7 @@ type Options struct {
 // Predictor is a model on a device.
 type Predictor interface {
 	Predict(context.Context, nets.Matrix) (Prediction, error)
-	Close()
+	Close() error
 }
 
 // Prediction has an entry for each row.
