@@ -1,6 +1,8 @@
 package nets
 
 import (
+	"cmp"
+	"math"
 	"time"
 )
 
@@ -21,26 +23,78 @@ type Data struct {
 	// Scale is the scaling that suits these values, such as 0 to 255 for
 	// pixels. A net uses it unless its own configuration names one.
 	Scale Scale
-	// Stream, if set, has the rows with their labels or targets. The matrix then has only its Cols.
+	// Stream, if set, has the rows with their labels or targets. The matrix then needs only its Cols, but
+	// it can be classified only if it comes from [Stream.Matrix].
 	Stream *Stream
 }
 
-// Subset copies some rows, with all that belongs to them.
+// Backing is as for a [Matrix], and is the data's Stream if that is set.
+func (data Data) Backing() any {
+	if data.Stream != nil {
+		return data.Stream
+	}
+	return data.backing
+}
+
+// Slice returns rows [start, end) with their labels, targets, IDs and groups, without copying them.
+func (data Data) Slice(start, end int) Data {
+	data.backing = data.Backing()
+	return data.part(data.Matrix.Slice(start, end), func(cells []string) []string { return cells[start:end] }, func(targets []float64) []float64 { return targets[start:end] })
+}
+
+// Subset copies the listed rows with their labels, targets, IDs and groups.
 func (data Data) Subset(rows []int) Data {
-	part := Data{Matrix: data.Select(rows), Labels: pick(data.Labels, rows), Groups: pick(data.Groups, rows), Schema: data.Schema, Scale: data.Scale}
+	data.backing = data.Backing()
+	return data.part(data.Select(rows), func(cells []string) []string { return pick(cells, rows) }, func(targets []float64) []float64 { return pick(targets, rows) })
+}
+
+// part gives x, which has some of the data's rows, the same rows of every other column.
+func (data Data) part(x Matrix, cells func([]string) []string, targets func([]float64) []float64) Data {
+	part := Data{Matrix: x, Schema: data.Schema, Scale: data.Scale}
+	if data.Labels != nil {
+		part.Labels = cells(data.Labels)
+	}
+	if data.Groups != nil {
+		part.Groups = cells(data.Groups)
+	}
 	for _, column := range data.Targets {
-		part.Targets = append(part.Targets, pick(column, rows))
+		part.Targets = append(part.Targets, targets(column))
 	}
 	for _, id := range data.IDs {
-		part.IDs = append(part.IDs, IDColumn{id.Name, pick(id.Cells, rows)})
+		part.IDs = append(part.IDs, IDColumn{id.Name, cells(id.Cells)})
 	}
 	return part
 }
 
-func pick[T any](all []T, rows []int) []T {
-	if all == nil {
-		return nil
+// Append returns the data followed by the rows of more, as [Matrix.Append] does. Where only one of the two has labels, groups,
+// an ID column or a target, the other's rows get "" or NaN. The zero Data takes the schema and the scale of more.
+func (data Data) Append(more Data) Data {
+	if data.Cols == 0 {
+		data.Schema, data.Scale = more.Schema, more.Scale
 	}
+	data.backing, more.backing = data.Backing(), more.Backing()
+	all := Data{Matrix: data.Matrix.Append(more.Matrix), Schema: data.Schema, Scale: data.Scale}
+	all.Labels = appendColumn(data.Labels, more.Labels, data.Rows, all.Rows, "")
+	all.Groups = appendColumn(data.Groups, more.Groups, data.Rows, all.Rows, "")
+	for t := range max(len(data.Targets), len(more.Targets)) {
+		all.Targets = append(all.Targets, appendColumn(entry(data.Targets, t), entry(more.Targets, t), data.Rows, all.Rows, math.NaN()))
+	}
+	for i := range max(len(data.IDs), len(more.IDs)) {
+		own, added := entry(data.IDs, i), entry(more.IDs, i)
+		all.IDs = append(all.IDs, IDColumn{cmp.Or(own.Name, added.Name), appendColumn(own.Cells, added.Cells, data.Rows, all.Rows, "")})
+	}
+	return all
+}
+
+// entry returns list[i], or the zero value if the list is too short.
+func entry[T any](list []T, i int) (value T) {
+	if i < len(list) {
+		return list[i]
+	}
+	return value
+}
+
+func pick[T any](all []T, rows []int) []T {
 	picked := make([]T, len(rows))
 	for i, row := range rows {
 		picked[i] = all[row]

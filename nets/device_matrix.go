@@ -1,6 +1,7 @@
 package nets
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -46,13 +47,11 @@ func (d *Device) newMatrix(rows, cols int, values []float32) (_ *DeviceMatrix, e
 
 // Upload copies a matrix to the device. It can have neither gaps nor remainders.
 func (d *Device) Upload(x Matrix) (*DeviceMatrix, error) {
-	switch {
-	case x.OnDevice != nil:
-		return nil, invalid.Errorf("the matrix is on a device already")
-	case x.Gaps || len(x.Remainders) > 0:
+	if err := cmp.Or(x.notInMemory(), x.Err()); err != nil {
+		return nil, err
+	}
+	if x.Gaps || len(x.Remainders) > 0 {
 		return nil, invalid.Errorf("a matrix on a device holds only float32 values, with no gaps or remainders; fill or scale it first, or leave it on the host")
-	case x.Cols < 1 || len(x.Values)%x.Cols != 0 || len(x.Values)/x.Cols != x.Rows:
-		return nil, invalid.Errorf("a matrix of %d rows and %d columns cannot have %d values", x.Rows, x.Cols, len(x.Values))
 	}
 	return d.newMatrix(x.Rows, x.Cols, x.Values)
 }
@@ -79,12 +78,16 @@ func (m *DeviceMatrix) open() (kernel.Storage, error) {
 // It copies nothing, so the call sees what m holds then.
 func (m *DeviceMatrix) Matrix() Matrix {
 	s := m.storage()
-	return Matrix{Rows: s.Rows, Cols: s.Cols, Values: s.Values, OnDevice: m}
+	return Matrix{Rows: s.Rows, Cols: s.Cols, Values: s.Values, backing: m}
 }
 
-// unusable is the result of a method that cannot return an error. Each call that can then gives one for it.
-func unusable(rows, cols int) Matrix {
-	return Matrix{Rows: rows, Cols: cols, OnDevice: new(DeviceMatrix)}
+// checkShape reports whether m is open, and x still is as m's Matrix method returned it.
+func (m *DeviceMatrix) checkShape(x Matrix) error {
+	s, err := m.open()
+	if err == nil && (x.Rows != s.Rows || x.Cols != s.Cols || len(x.Values) != len(s.Values) || x.Gaps || len(x.Remainders) > 0) {
+		return invalid.Errorf("a matrix on a device keeps the %d rows and %d columns that its Matrix method gives, and has no gaps or remainders", s.Rows, s.Cols)
+	}
+	return err
 }
 
 // Buffer returns the float32 values, row after row with no padding, for a shader to read or write. It is nil on cpu and ref.
@@ -143,4 +146,7 @@ func reduceMatrix[T any](ctx context.Context, m *DeviceMatrix,
 }
 
 // Close frees the matrix, once the work that uses it is done. Closing again does nothing.
-func (m *DeviceMatrix) Close() { (*kernel.MatrixHandle)(m).Close() }
+func (m *DeviceMatrix) Close() error {
+	(*kernel.MatrixHandle)(m).Close()
+	return nil
+}

@@ -1,8 +1,15 @@
 package nets
 
 import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/vkann/vkann/internal/base/invalid"
 	"github.com/vkann/vkann/internal/base/precision"
 )
 
@@ -16,10 +23,49 @@ type Matrix struct {
 	Remainders map[int][]float64
 	// Gaps says that NaN stands for a missing value, which a map or k-means passes over. Other nets refuse NaN, as all do without it.
 	Gaps bool
-	// OnDevice is set by [DeviceMatrix.Matrix]. The rows are then not for the caller to read, through Values, Row or At,
-	// and every call refuses a part that Slice or Select makes: Download the matrix first.
-	OnDevice *DeviceMatrix
+
+	backing any
 }
+
+// Backing says what the matrix stands for. It is nil for rows in Values, and otherwise the [*DeviceMatrix] or [*Stream]
+// whose Matrix method made it, or the error of a method that could not make it. Values, Row and At are only for the first case.
+func (m Matrix) Backing() any { return m.backing }
+
+// Err reports why no call can take the matrix, or is nil. Slice, Select, Append and a [Scaling]'s Apply and Invert have no
+// error result, so the matrix that they return carries the error, and every call that is given that matrix returns it.
+func (m Matrix) Err() error {
+	switch backing := m.backing.(type) {
+	case error:
+		return backing
+	case *DeviceMatrix:
+		return backing.checkShape(m)
+	}
+	if m.Rows < 0 || m.Cols < 1 || len(m.Values)%m.Cols != 0 || len(m.Values)/m.Cols != m.Rows {
+		return invalid.Errorf("a matrix of %d rows and %d columns cannot have %d values", m.Rows, m.Cols, len(m.Values))
+	}
+	for j, remainders := range m.Remainders {
+		if j < 0 || j >= m.Cols || len(remainders) != m.Rows || !(math.Abs(floats.Sum(remainders)) < math.MaxFloat64) {
+			return invalid.Errorf("a matrix of %d rows and %d columns cannot have these %d remainders for column %d: want a finite one for each row", m.Rows, m.Cols, len(remainders), j+1)
+		}
+	}
+	return nil
+}
+
+// notInMemory is the error of a method that must read Values, or nil if it can.
+func (m Matrix) notInMemory() error {
+	switch backing := m.backing.(type) {
+	case error:
+		return backing
+	case *DeviceMatrix:
+		return invalid.ErrOnDevice
+	case *Stream:
+		return invalid.ErrStreamed
+	}
+	return nil
+}
+
+// failed returns a matrix that has no values and carries an error.
+func failed(rows, cols int, err error) Matrix { return Matrix{Rows: rows, Cols: cols, backing: err} }
 
 // FromGonum copies a matrix, rounding it to float32. A column with a large offset keeps its remainders.
 func FromGonum(m mat.Matrix) (x Matrix) {
@@ -73,25 +119,25 @@ func (m Matrix) At(i, j int) float64 {
 // T implements [mat.Matrix].
 func (m Matrix) T() mat.Matrix { return mat.Transpose{Matrix: m} }
 
-// Slice returns the rows from up to to, without copying them.
-func (m Matrix) Slice(from, to int) Matrix {
-	if m.OnDevice != nil {
-		return unusable(to-from, m.Cols)
+// Slice returns rows [start, end), without copying them.
+func (m Matrix) Slice(start, end int) Matrix {
+	if err := m.notInMemory(); err != nil {
+		return failed(end-start, m.Cols, err)
 	}
-	part := Matrix{Rows: to - from, Cols: m.Cols, Values: m.Values[from*m.Cols : to*m.Cols], Gaps: m.Gaps}
+	part := Matrix{Rows: end - start, Cols: m.Cols, Values: m.Values[start*m.Cols : end*m.Cols], Gaps: m.Gaps}
 	if m.Remainders != nil {
 		part.Remainders = make(map[int][]float64, len(m.Remainders))
 	}
 	for j, remainders := range m.Remainders {
-		part.Remainders[j] = remainders[from:to]
+		part.Remainders[j] = remainders[start:end]
 	}
 	return part
 }
 
 // Select copies some rows, with their remainders.
 func (m Matrix) Select(rows []int) Matrix {
-	if m.OnDevice != nil {
-		return unusable(len(rows), m.Cols)
+	if err := m.notInMemory(); err != nil {
+		return failed(len(rows), m.Cols, err)
 	}
 	part := Matrix{Rows: len(rows), Cols: m.Cols, Values: make([]float32, len(rows)*m.Cols), Gaps: m.Gaps}
 	for i, row := range rows {
@@ -104,4 +150,38 @@ func (m Matrix) Select(rows []int) Matrix {
 		}
 	}
 	return part
+}
+
+// Append returns m followed by the rows of more, and as the built-in append does, it writes into any spare capacity of m.
+// The zero Matrix takes rows of any width.
+func (m Matrix) Append(more Matrix) Matrix {
+	m.Cols = cmp.Or(m.Cols, more.Cols)
+	err := cmp.Or(m.notInMemory(), more.notInMemory())
+	if err == nil && more.Rows > 0 && more.Cols != m.Cols {
+		err = invalid.Errorf("rows of %d columns cannot follow rows of %d", more.Cols, m.Cols)
+	}
+	if err != nil {
+		return failed(m.Rows+more.Rows, m.Cols, err)
+	}
+	all := Matrix{Rows: m.Rows + more.Rows, Cols: m.Cols, Values: append(m.Values, more.Values...), Gaps: m.Gaps || more.Gaps}
+	if len(m.Remainders)+len(more.Remainders) > 0 {
+		all.Remainders = map[int][]float64{}
+		maps.Copy(all.Remainders, m.Remainders)
+		maps.Copy(all.Remainders, more.Remainders)
+	}
+	for j := range all.Remainders {
+		all.Remainders[j] = appendColumn(m.Remainders[j], more.Remainders[j], m.Rows, all.Rows, 0)
+	}
+	return all
+}
+
+// appendColumn puts more at index start of column, and fills the result to its length with blank wherever one of the two
+// has no values. It is nil if both are.
+func appendColumn[T any](column, more []T, start, length int, blank T) []T {
+	if column == nil && more == nil {
+		return nil
+	}
+	column = append(column, slices.Repeat([]T{blank}, max(0, start-len(column)))...)
+	column = append(column, more...)
+	return append(column, slices.Repeat([]T{blank}, max(0, length-len(column)))...)
 }

@@ -2,6 +2,7 @@ package nets_test
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -46,4 +47,16 @@ func TestAFailedSaveKeepsTheOldFile(t *testing.T) {
 	if !errors.Is(err, io.ErrShortWrite) || string(kept) != "whole" || len(entries) != 1 {
 		t.Errorf("%v, %q, %v", err, kept, entries)
 	}
+}
+
+func TestPartsOfDataKeepEveryColumn(t *testing.T) {
+	data := nettest.Labelled("abc", nettest.Table(1, 1, 2, 3))
+	data.Remainders, data.Targets = map[int][]float64{0: {0.1, 0.2, 0.3}}, [][]float64{{4, 5, 6}}
+	data.Groups, data.IDs = []string{"x", "y", "z"}, []nets.IDColumn{{Name: "id", Cells: []string{"7", "8", "9"}}}
+	expect.Equal(t, nets.Data{}.Append(data.Slice(0, 1)).Append(data.Subset([]int{1, 2})), data)
+
+	bare := nettest.Table(1, 0)
+	mixed := bare.Append(data.Slice(1, 2)).Append(bare)
+	expect.Equal(t, fmt.Sprintf("%v %v %v %q %q %q", mixed.Values, mixed.Remainders, mixed.Targets, mixed.Labels, mixed.Groups, mixed.IDs),
+		`[0 2 0] map[0:[0 0.2 0]] [[NaN 5 NaN]] ["" "b" ""] ["" "y" ""] [{"id" ["" "8" ""]}]`)
 }

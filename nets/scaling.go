@@ -1,9 +1,12 @@
 package nets
 
 import (
+	"cmp"
 	"math"
+	"slices"
 	"strconv"
 
+	"github.com/vkann/vkann/internal/base/invalid"
 	"github.com/vkann/vkann/internal/base/precision"
 )
 
@@ -53,10 +56,11 @@ func (s *Scaling) Gain(row []float32) float64 {
 	return 1
 }
 
-// Apply returns rows in scaled space, where a model's weights are. They must have the model's features, and be on the host.
+// Apply returns rows in scaled space, where a model's weights are. They must be in memory and have the model's features,
+// or else the result carries an error: see [Matrix.Err].
 func (s *Scaling) Apply(x Matrix) Matrix {
-	if x.OnDevice != nil {
-		return unusable(x.Rows, x.Cols)
+	if err := s.check(x); err != nil {
+		return failed(x.Rows, x.Cols, err)
 	}
 	scaled := Matrix{Rows: x.Rows, Cols: x.Cols, Values: make([]float32, len(x.Values)), Gaps: x.Gaps}
 	for i := range x.Rows {
@@ -74,10 +78,10 @@ func (s *Scaling) Apply(x Matrix) Matrix {
 }
 
 // Invert returns scaled rows in the data's own units, with remainders for the precise features.
-// Unit scaling cannot be undone, and stays.
+// Unit scaling cannot be undone, and stays. Errors are as for [Scaling.Apply].
 func (s *Scaling) Invert(scaled Matrix) Matrix {
-	if scaled.OnDevice != nil {
-		return unusable(scaled.Rows, scaled.Cols)
+	if err := s.check(scaled); err != nil {
+		return failed(scaled.Rows, scaled.Cols, err)
 	}
 	x := Matrix{Rows: scaled.Rows, Cols: scaled.Cols, Values: make([]float32, len(scaled.Values))}
 	for i, v := range scaled.Values {
@@ -91,6 +95,20 @@ func (s *Scaling) Invert(scaled Matrix) Matrix {
 		}
 	}
 	return x
+}
+
+// check reports whether Apply and Invert can take x.
+func (s *Scaling) check(x Matrix) error {
+	if err := cmp.Or(x.notInMemory(), x.Err()); err != nil {
+		return err
+	}
+	switch {
+	case s == nil || len(s.Span) != len(s.Offset) || slices.ContainsFunc(s.Precise, func(j int) bool { return j < 0 || j >= len(s.Span) }):
+		return invalid.Errorf("the scaling was not fitted: take one from a model")
+	case x.Cols != len(s.Span):
+		return invalid.Errorf("the data has %d features, and the scaling %d", x.Cols, len(s.Span))
+	}
+	return nil
 }
 
 // shortest finds the value with the fewest digits that scales to a given one, so that whole seconds come back whole.

@@ -20,6 +20,10 @@ type Stream struct {
 	Ranks Ranks
 }
 
+// Matrix stands for the stream's rows, which have cols features each. A model's Classify, Predict or Neighbors reads them
+// in one pass, and answers every row of this process's share. Its Rows is 0, because only that pass counts them.
+func (s *Stream) Matrix(cols int) Matrix { return Matrix{Cols: cols, backing: s} }
+
 // Ranks is the processes of one job, as in MPI. They all make the same calls in the same order. When one gets
 // an error from training, it must end the others, which may be waiting for it.
 type Ranks interface {

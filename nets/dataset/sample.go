@@ -128,7 +128,7 @@ func (s *pixelSample) thin() {
 		}
 		kept++
 	}
-	s.Matrix, s.keys, s.members = s.Slice(0, kept), s.keys[:kept], s.members[:kept]
+	s.Matrix, s.keys, s.members = s.Matrix.Slice(0, kept), s.keys[:kept], s.members[:kept]
 	if s.Labels != nil {
 		s.Labels = s.Labels[:kept]
 	}

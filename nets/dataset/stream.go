@@ -17,7 +17,6 @@ import (
 	"github.com/vkann/vkann/internal/base/ranks"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/dataset/internal/source"
-	"github.com/vkann/vkann/nets/internal/stream"
 )
 
 var errSharedPipe = errors.New("a pipe cannot be shared among ranks; save it to a file")
@@ -191,7 +190,7 @@ func (s *replay) give(b Batch, yield func(nets.Data, error) bool) bool {
 	const mostValues = 1 << 19
 	for from, most := 0, max(1, mostValues/s.settled.expandedFeatures()); from < b.Rows; from += most {
 		part := nets.Data{Matrix: b.Matrix, Labels: b.Labels, Targets: b.Targets}
-		part = stream.Slice(part, from, min(b.Rows, from+most))
+		part = part.Slice(from, min(b.Rows, from+most))
 		if part.Matrix = s.settled.expand(part.Matrix); !yield(part, nil) {
 			return false
 		}

@@ -29,7 +29,7 @@ func multiplyOnDevice(ctx context.Context, device *nets.Device, p kernel.Product
 	case err != nil:
 	case c.Rows != p.Batch*p.M || c.Cols != p.N:
 		err = invalid.Errorf("the result is %dx%d, and cannot go into a matrix of %dx%d", p.Batch*p.M, p.N, c.Rows, c.Cols)
-	case into == a.OnDevice || into == b.OnDevice:
+	case into == a.Backing() || into == b.Backing():
 		err = invalid.Errorf("the result cannot go into an operand")
 	default:
 		err = multiplyInto(ctx, device, p, [2]nets.Matrix{a, b}, bias, c)
@@ -48,7 +48,7 @@ func multiplyInto(ctx context.Context, device *nets.Device, p kernel.Product, op
 	}
 	var resident [2]kernel.Matrix
 	for i, x := range operands {
-		if x.OnDevice == nil {
+		if x.Backing() == nil {
 			uploaded, err := device.Upload(nets.Matrix{Rows: x.Rows, Cols: x.Cols, Values: x.Values})
 			if err != nil {
 				return err

@@ -51,7 +51,7 @@ func TestMatricesThatAProductCannotUseAreRefused(t *testing.T) {
 			{x, expect.Must(device.NewMatrix(1, 4)), nets.ErrInvalid, "the result is 2x2"},
 			{x, elsewhere, nets.ErrInvalid, "another device"},
 			{elsewhere, nil, nets.ErrInvalid, "a: the matrix is on another device"},
-			{x, new(nets.DeviceMatrix), nets.ErrInvalid, "has no values"},
+			{x, new(nets.DeviceMatrix), nets.ErrInvalid, "made by neither"},
 			{x, closed, nets.ErrClosed, "after Close"},
 			{closed, nil, nets.ErrClosed, "after Close"},
 		} {
@@ -82,7 +82,7 @@ func chains(tb testing.TB, device *nets.Device, x, w nets.Matrix, products int) 
 				options.Into = results[i%2]
 				y = expect.Must(gemm.Multiply(tb.Context(), device, y, weights.Matrix(), options))
 			}
-			return expect.Must(y.OnDevice.Download())
+			return expect.Must(y.Backing().(*nets.DeviceMatrix).Download())
 		},
 	}
 }

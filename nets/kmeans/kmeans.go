@@ -45,8 +45,8 @@ func (c Config) Check() (err error) {
 		err = invalid.Errorf("%d clusters: want 1 to %d", c.Clusters, maxClusters)
 	case c.Restarts < 1 || c.Restarts > maxRestarts:
 		err = invalid.Errorf("%d restarts: want 1 to %d", c.Restarts, maxRestarts)
-	case c.InitWeights.OnDevice != nil:
-		err = invalid.Errorf("the starting centres: %w", model.ErrNeedsHost)
+	case c.InitWeights.Backing() != nil:
+		err = invalid.Errorf("the starting centres: %w", model.CheckMatrix(c.InitWeights, 0))
 	case given && c.InitWeights.Rows != c.Clusters:
 		err = invalid.Errorf("there are %d starting centres for %d clusters", c.InitWeights.Rows, c.Clusters)
 	case given && c.Restarts > 1:

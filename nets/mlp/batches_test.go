@@ -23,7 +23,7 @@ func TestARowsAnswerDoesNotDependOnItsBatch(t *testing.T) {
 	config.Epochs = 3
 	m, _, err := mlp.Train(t.Context(), device, data, config)
 	all := expect.Must(expect.Must(m, err).Classify(t.Context(), device, data.Matrix))
-	last := expect.Must(m.Classify(t.Context(), device, data.Slice(1401, 1500)))
+	last := expect.Must(m.Classify(t.Context(), device, data.Matrix.Slice(1401, 1500)))
 	expect.Equal(t, last.Probabilities, all.Probabilities.Slice(1401, 1500))
 	expect.Equal(t, all.Classes[1496:], []int32{0, 1, 0, 1})
 

@@ -29,8 +29,8 @@ func NewLearner(ctx context.Context, device *nets.Device, ranges nets.Data, conf
 	if config.Width == 0 || config.Clusters != 0 {
 		return nil, invalid.Errorf("a learner that starts from nothing has no rows to choose a grid or clusters by: give a grid, and no clusters")
 	}
-	if ranges.OnDevice != nil {
-		return nil, model.ErrNeedsHost
+	if ranges.Backing() != nil {
+		return nil, model.CheckData(ranges, 0)
 	}
 	_, common, err := model.Begin(ctx, device, model.Input{Data: ranges}, config, kind, &config.Scale, nets.Standard)
 	if err != nil {

@@ -50,7 +50,7 @@ func BenchmarkLearnOneRow(b *testing.B) {
 			l, fresh := open(), draw(10_000)
 			defer l.close()
 			for row := 0; b.Loop(); row = (row + 1) % fresh.Rows {
-				expect.Must(l.learn(ctx, nets.Data{Matrix: fresh.Slice(row, row+1), Labels: fresh.Labels[row : row+1]}))
+				expect.Must(l.learn(ctx, fresh.Slice(row, row+1)))
 			}
 			if m, is := expect.Must(l.model(ctx)).(*art.Model); is {
 				b.ReportMetric(float64(m.Len()), "categories")

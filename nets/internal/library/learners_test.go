@@ -103,7 +103,7 @@ func TestALearnerAnswersAsItsModelAndEndsAsOneBatch(t *testing.T) {
 		earlyFile := nettest.Saved(early)
 		for row := 30; row < data.Rows; row++ {
 			m := expect.Must(l.model(ctx))
-			want, got := expect.Must(m.Predict(ctx, cpu, data.Slice(row, row+1))), expect.Must(l.learn(ctx, span(data, row, row+1)))
+			want, got := expect.Must(m.Predict(ctx, cpu, data.Matrix.Slice(row, row+1))), expect.Must(l.learn(ctx, span(data, row, row+1)))
 			if want.Scores != nil {
 				expect.Within(t, 1e-5, got.Scores, want.Scores...)
 			}

@@ -173,14 +173,11 @@ func TestEveryCheckpointFinishesAsTheWholeRun(t *testing.T) {
 // checkResumingAddsRows is for a net that keeps its rows: a file of the first part stands for its checkpoint.
 func checkResumingAddsRows(t *testing.T, device *nets.Device, n net) {
 	ctx, data := t.Context(), rows()
-	part := func(from, to int) nets.Data {
-		return nets.Data{Matrix: data.Slice(from, to), Labels: data.Labels[from:to]}
-	}
 	classified := func(m nets.Model, err error) any {
 		return expect.Must(n.classify(ctx, device, expect.Must(m, err), data.Matrix))
 	}
-	first, whole := expect.Must(n.train(ctx, device, part(0, 20), nil)), classified(n.train(ctx, device, data, nil))
-	expect.Equal(t, classified(n.finish(ctx, device, part(20, data.Rows), nettest.Saved(first))), whole)
+	first, whole := expect.Must(n.train(ctx, device, data.Slice(0, 20), nil)), classified(n.train(ctx, device, data, nil))
+	expect.Equal(t, classified(n.finish(ctx, device, data.Slice(20, data.Rows), nettest.Saved(first))), whole)
 	if reflect.DeepEqual(classified(first, nil), whole) {
 		t.Error("the later rows make no difference")
 	}

@@ -217,7 +217,7 @@ func TestBadRowsOnADeviceGetTheHostsErrors(t *testing.T) {
 				}
 
 				closed, reshaped := uploaded(device, rows()), uploaded(device, rows())
-				closed.OnDevice.Close()
+				closed.Backing().(*nets.DeviceMatrix).Close()
 				reshaped.Rows, reshaped.Labels = 91, make([]string, 91)
 				for _, call := range []func(*nets.Device, nets.Data) error{classify, train} {
 					is(t, call(device, closed), nets.ErrClosed)
@@ -241,7 +241,7 @@ func TestCallsThatReadRowsOnTheHostSaySo(t *testing.T) {
 		trial := func(context.Context, *nets.Device, nets.Data) (nets.Predictor, error) { return m, nil }
 		for _, err := range []error{
 			second(learner.Learn(ctx, data)),
-			second(m.Classify(ctx, device, data.Slice(1, 3))),
+			second(m.Classify(ctx, device, data.Slice(1, 3).Matrix)),
 			second(m.Classify(ctx, device, m.Scaling().Apply(data.Matrix))),
 			second(m.Classify(ctx, device, m.Scaling().Invert(data.Matrix))),
 			nettest.Failed(knn.Train(ctx, device, data.Subset([]int{4, 3, 2, 1, 0}), knn.DefaultConfig())),
@@ -277,7 +277,7 @@ func TestAMatrixMayCloseWhileGoroutinesReadIt(t *testing.T) {
 			})
 		}
 		started.Wait()
-		data.OnDevice.Close()
+		data.Backing().(*nets.DeviceMatrix).Close()
 		readers.Wait()
 	})
 }

@@ -56,7 +56,7 @@ var regressors = map[string]func(context.Context, *nets.Device, nets.Data) (nets
 	"som": func(ctx context.Context, device *nets.Device, data nets.Data) (nets.Predictor, error) {
 		c := som.DefaultConfig() // units that do not move their neighbours take k-means' steps
 		c.Width, c.Height, c.Epochs, c.Neighborhood, c.Radius = 4, 1, 10, som.Box, &som.Decay{From: 0.1, To: 0.1}
-		c.InitWeights = nettest.Trained(knn.Train(ctx, device, withTargets(), knn.DefaultConfig())).Rows(false).Slice(0, 4)
+		c.InitWeights = nettest.Trained(knn.Train(ctx, device, withTargets(), knn.DefaultConfig())).Rows(false).Matrix.Slice(0, 4)
 		m, _, err := som.Train(ctx, device, data, c)
 		return m, err
 	},
@@ -179,9 +179,8 @@ func TestRegressionResumesAndFinishesACheckpoint(t *testing.T) {
 		expect.Equal(t, nettest.Saved(nettest.Trained(half.Resume(t.Context(), device, data, half.Config()))), nettest.Saved(whole))
 		expect.Refused(t, nettest.Failed(half.Resume(t.Context(), device, withTargets(data.Targets[1], data.Targets[0]), half.Config())), "same data")
 
-		first := nets.Data{Matrix: data.Slice(0, 20), Targets: [][]float64{data.Targets[0][:20]}}
-		near := nettest.Trained(knn.Train(t.Context(), device, first, knn.DefaultConfig()))
-		rest := nets.Data{Matrix: data.Slice(20, 60), Targets: [][]float64{data.Targets[0][20:]}}
-		expect.Equal(t, nettest.Trained(near.Resume(t.Context(), device, rest, near.Config())).Rows(true).Targets, data.Targets[:1])
+		one := withTargets(data.Targets[0])
+		near := nettest.Trained(knn.Train(t.Context(), device, one.Slice(0, 20), knn.DefaultConfig()))
+		expect.Equal(t, nettest.Trained(near.Resume(t.Context(), device, one.Slice(20, 60), near.Config())).Rows(true).Targets, one.Targets)
 	})
 }

@@ -8,8 +8,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/vkann/vkann/internal/base/invalid"
 	"github.com/vkann/vkann/internal/base/labelset"
 	"github.com/vkann/vkann/internal/base/limits"
@@ -92,17 +90,23 @@ func fitsBands(s nets.Schema, features int) bool {
 	return bands > 0 && slices.Min(s.Bands) >= 1 && slices.Max(s.Bands) <= s.BandCount && features == want[s.Pattern]
 }
 
-// CheckMatrix reports whether x is well formed and, if features is positive, has that many. It refuses a device's matrix: see [CheckOn].
-func CheckMatrix(x nets.Matrix, features int) error {
-	if x.OnDevice != nil {
-		return ErrNeedsHost
+// CheckMatrix reports whether x is well formed, is in memory and, if features is positive, has that many.
+func CheckMatrix(x nets.Matrix, features int) error { return CheckOn(nil, x, features) }
+
+// CheckOn is [CheckMatrix] for a call that also takes a matrix on its device.
+func CheckOn(device *nets.Device, x nets.Matrix, features int) error {
+	if err := x.Err(); err != nil {
+		return err
 	}
-	if x.Rows < 0 || x.Cols < 1 || len(x.Values)%x.Cols != 0 || len(x.Values)/x.Cols != x.Rows {
-		return invalid.Errorf("a matrix of %d rows and %d columns cannot have %d values", x.Rows, x.Cols, len(x.Values))
-	}
-	for j, remainders := range x.Remainders {
-		if j < 0 || j >= x.Cols || len(remainders) != x.Rows || !(math.Abs(floats.Sum(remainders)) < math.MaxFloat64) {
-			return invalid.Errorf("a matrix of %d rows and %d columns cannot have these %d remainders for column %d: want a finite one for each row", x.Rows, x.Cols, len(remainders), j+1)
+	switch backing := x.Backing().(type) {
+	case *nets.Stream:
+		return invalid.ErrStreamed
+	case *nets.DeviceMatrix:
+		if device == nil {
+			return invalid.ErrOnDevice
+		}
+		if (*kernel.MatrixHandle)(backing).Storage().Device != (*kernel.Handle)(device) {
+			return invalid.Errorf("the matrix is on another device; Download it, and Upload it to this one")
 		}
 	}
 	return checkFeatures(x, features)

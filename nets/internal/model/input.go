@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 
-	"github.com/vkann/vkann/internal/base/invalid"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/scaling"
 	"github.com/vkann/vkann/nets/internal/stream"
@@ -15,8 +14,6 @@ type Input struct {
 	nets.Data
 	Survey *stream.Survey
 }
-
-var errStream = invalid.Errorf("the rows are needed in memory: only the Train and Resume of maps, k-means, Fuzzy ART, ARTMAP and the MLP take a stream")
 
 // Open is for a net that takes a stream, and makes the first pass over one. It must have so many features, unless that is 0.
 func Open(ctx context.Context, device *nets.Device, data nets.Data, config Config, features int) (in Input, err error) {

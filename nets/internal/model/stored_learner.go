@@ -101,7 +101,7 @@ func (l *StoredLearning[M, C]) Learn(ctx context.Context, data nets.Data, answer
 		if err := l.settle(); err != nil {
 			return err
 		}
-		if err := answer(ctx, data.Slice(row, row+1), row, to); err != nil {
+		if err := answer(ctx, data.Matrix.Slice(row, row+1), row, to); err != nil {
 			return err
 		}
 		class, moved := l.Class(data, row)

@@ -72,8 +72,8 @@ func CheckData(data nets.Data, features int) error { return checkDataOn(nil, dat
 func checkDataOn(device *nets.Device, data nets.Data, features int) error {
 	switch {
 	case data.Stream != nil:
-		return errStream
-	case data.Rows == 0:
+		return invalid.ErrStreamed
+	case data.Rows == 0 && data.Backing() == nil:
 		return invalid.Errorf("there are no rows to learn from")
 	case data.Groups != nil && len(data.Groups) != data.Rows:
 		return invalid.Errorf("%d groups for %d rows", len(data.Groups), data.Rows)

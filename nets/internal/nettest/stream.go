@@ -5,7 +5,6 @@ import (
 	"iter"
 
 	"github.com/vkann/vkann/nets"
-	"github.com/vkann/vkann/nets/internal/stream"
 )
 
 // Streamed gives data in batches of uneven sizes. With ranks, it gives a share, and the second of three or more has none.
@@ -24,7 +23,7 @@ func Streamed(data nets.Data, memory int64, ranks nets.Ranks) nets.Data {
 		Memory: memory, Ranks: ranks,
 		Batches: func(context.Context) iter.Seq2[nets.Data, error] {
 			return func(yield func(nets.Data, error) bool) {
-				for from, size := first, 0; from < end && yield(stream.Slice(data, from, min(end, from+size)), nil); {
+				for from, size := first, 0; from < end && yield(data.Slice(from, min(end, from+size)), nil); {
 					from, size = from+size, 3*size+1
 				}
 			}

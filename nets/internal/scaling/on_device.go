@@ -11,10 +11,8 @@ import (
 
 // Stays returns the matrix that holds x's values, if they are on a device and the host cannot read them.
 func Stays(x nets.Matrix) kernel.Matrix {
-	if x.OnDevice == nil {
-		return nil
-	}
-	return (*kernel.MatrixHandle)(x.OnDevice).Storage().Matrix
+	m, _ := x.Backing().(*nets.DeviceMatrix)
+	return (*kernel.MatrixHandle)(m).Storage().Matrix
 }
 
 // OnDevice describes all the scaled and padded rows of a matrix that stays there.

@@ -50,7 +50,7 @@ func NewSurvey(ctx context.Context, data nets.Data, check func(nets.Data) error)
 	switch {
 	case s.stream.Batches == nil || s.stream.Memory < 0 || data.Cols < 1:
 		return nil, invalid.Errorf("a stream needs its Batches, a Memory of 0 or more, and the data's Cols")
-	case data.Rows != 0 || data.Labels != nil || data.Targets != nil || data.OnDevice != nil:
+	case data.Rows != 0 || data.Labels != nil || data.Targets != nil:
 		return nil, invalid.Errorf("the data has a stream and rows of its own: give one or the other")
 	}
 	var own Description
@@ -223,7 +223,7 @@ func (s *Survey) each(ctx context.Context, use func(batch nets.Data, first int) 
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			part := Slice(batch, from, min(batch.Rows, from+most))
+			part := batch.Slice(from, min(batch.Rows, from+most))
 			if err := use(part, first); err != nil {
 				return err
 			}
@@ -239,16 +239,4 @@ func atRow(first int, err error) error {
 		return err
 	}
 	return fmt.Errorf("in the batch that starts at row %d: %w", first+1, err)
-}
-
-// Slice returns some rows with their labels and targets, without copying them.
-func Slice(data nets.Data, from, to int) nets.Data {
-	part := nets.Data{Matrix: data.Slice(from, to)}
-	if data.Labels != nil {
-		part.Labels = data.Labels[from:to]
-	}
-	for _, column := range data.Targets {
-		part.Targets = append(part.Targets, column[from:to])
-	}
-	return part
 }

@@ -61,7 +61,7 @@ func (t *Table[T]) pass(ctx context.Context, list []T, full int, flush func([]T)
 	err := t.survey.Pass(ctx, func(batch nets.Data, first int) (err error) {
 		for from := 0; from < batch.Rows && err == nil; {
 			to, before := min(batch.Rows, from+max(1, full-len(list)/t.Width)), len(list)
-			if list, err = t.prepare(ctx, list, Slice(batch, from, to), first+from); err != nil {
+			if list, err = t.prepare(ctx, list, batch.Slice(from, to), first+from); err != nil {
 				return atRow(t.survey.First+first+from, err)
 			}
 			if from, done = to, done+(len(list)-before)/t.Width; done > t.Own {

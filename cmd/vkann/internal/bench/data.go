@@ -38,7 +38,7 @@ func letter(ctx context.Context) (nets.Data, error) {
 }
 
 func part(data nets.Data, first, rows int) nets.Data {
-	data.Matrix = data.Slice(first, first+rows)
+	data.Matrix = data.Matrix.Slice(first, first+rows)
 	if data.Labels != nil {
 		data.Labels = data.Labels[first:][:rows]
 	}

@@ -25,30 +25,8 @@ func sampleOf(ctx context.Context, data nets.Data) (nets.Data, error) {
 				}
 				sample, step = sample.Subset(even), 2*step
 			}
-			appendRow(&sample, batch, row)
+			sample = sample.Append(batch.Slice(row, row+1))
 		}
 	}
 	return sample, nil
-}
-
-func appendRow(to *nets.Data, from nets.Data, row int) {
-	for j, remainders := range from.Remainders {
-		if to.Remainders == nil {
-			to.Remainders = map[int][]float64{}
-		}
-		to.Remainders[j] = append(append(to.Remainders[j], make([]float64, to.Rows-len(to.Remainders[j]))...), remainders[row])
-	}
-	to.Rows, to.Values = to.Rows+1, append(to.Values, from.Row(row)...)
-	for j, remainders := range to.Remainders {
-		to.Remainders[j] = append(remainders, make([]float64, to.Rows-len(remainders))...)
-	}
-	if from.Labels != nil {
-		to.Labels = append(to.Labels, from.Labels[row])
-	}
-	for t, column := range from.Targets {
-		if t == len(to.Targets) {
-			to.Targets = append(to.Targets, nil)
-		}
-		to.Targets[t] = append(to.Targets[t], column[row])
-	}
 }

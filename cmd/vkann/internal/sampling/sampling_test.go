@@ -17,7 +17,7 @@ func TestRoundsAddWrongRowsUntilTheyStopHelping(t *testing.T) {
 	device := expect.Must(nets.Open("cpu"))
 	defer device.Close()
 	data := nets.Data{Matrix: nets.Matrix{Rows: 60, Cols: 1, Values: make([]float32, 60)}, Labels: slices.Repeat([]string{"a", "b", "b", ""}, 15)}
-	m, _, err := knn.Train(t.Context(), device, nets.Data{Matrix: data.Slice(0, 1), Labels: data.Labels[:1]}, knn.Config{K: 1})
+	m, _, err := knn.Train(t.Context(), device, data.Slice(0, 1), knn.Config{K: 1})
 	kind := kinds.All[slices.IndexFunc(kinds.All, func(k kinds.Kind) bool { return k.Name == "knn" })]
 	alwaysA := kind.Adapt(expect.Must(m, err))
 
