@@ -83,7 +83,7 @@ test-targets: tools
 lint: tools $(LINT)
 	tools/shaders.sh --check
 	tools/assembly-check.sh
-	go run ./tools/api
+	go run ./tools/api | diff api.txt - || { echo "api.txt is out of date: run make api"; exit 1; }
 	go mod tidy -diff
 	go vet -tags vulkan,glfw,browser,mpi ./...
 	GOOS=windows GOARCH=amd64 go vet ./...
@@ -116,14 +116,14 @@ assembly:
 	go generate ./internal/cpu/simd
 
 api:
-	go run ./tools/api -record
+	mkdir -p build && go run ./tools/api >build/api.txt && mv build/api.txt api.txt
 
 binding:
 	go run ./tools/genvk -registry $$(tools/newer-vulkan.sh)/share/vulkan/registry/vk.xml -o vk/internal/abi/abi_gen.go
 
 bench: build
 	@tools/install.sh libvulkan1 mesa-vulkan-drivers gcc libc6-dev libfann-dev r-cran-kohonen gdal-bin dataset-fashion-mnist
-	go run ./tools/peers -rounds $(ROUNDS) -workloads '$(WORKLOADS)' -peers '$(PEERS)' -devices '$(DEVICES)' -baseline '$(BASELINE)'
+	go run ./tools/peers -rounds $(ROUNDS) -workloads '$(WORKLOADS)' -peers '$(PEERS)' -devices '$(DEVICES)'
 
 bench-input: build
 	go run ./tools/streambench

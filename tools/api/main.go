@@ -1,9 +1,8 @@
-// Command api checks the exported API against api.txt, which lists all that has been promised. It fails if a
-// line is no longer true, or if something exported is not listed. With -record it adds what is new.
+// Command api prints the module's exported API, one line for each name, field and method. `make api` saves that as api.txt,
+// so that a change to the API shows in review, and `make lint` fails if the file is out of date.
 package main
 
 import (
-	"flag"
 	"fmt"
 	"go/importer"
 	"go/token"
@@ -16,38 +15,18 @@ import (
 	"strings"
 )
 
-const module, record = "github.com/vkann/vkann/", "api.txt"
+const module = "github.com/vkann/vkann/"
 
 func main() {
 	log.SetFlags(0)
-	add := flag.Bool("record", false, "add new names to "+record)
-	flag.Parse()
-	exported, err := list()
+	lines, err := list()
 	if err != nil {
 		log.Fatal(err)
 	}
-	text, err := os.ReadFile(record)
-	if err != nil {
-		log.Fatal(err)
-	}
-	promised := strings.FieldsFunc(string(text), func(r rune) bool { return r == '\n' })
-	if broken := without(promised, exported); len(broken) > 0 {
-		log.Fatalf("These were promised, and are gone or changed:\n%s", strings.Join(broken, "\n"))
-	}
-	if fresh := without(exported, promised); len(fresh) > 0 && !*add {
-		log.Fatalf("These would be promised for good. If they should be, run make api.\n%s", strings.Join(fresh, "\n"))
-	} else if len(fresh) > 0 {
-		if err := os.WriteFile(record, []byte(strings.Join(exported, "\n")+"\n"), 0o644); err != nil {
-			log.Fatal(err)
-		}
-	}
+	fmt.Println(strings.Join(lines, "\n"))
 }
 
-func without(lines, others []string) []string {
-	return slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return slices.Contains(others, line) })
-}
-
-// list has a line for each exported name, field and method of the packages that others can import.
+// list describes the packages that other modules can import, from the compiler's export data.
 func list() (lines []string, _ error) {
 	printed, err := exec.Command("go", "list", "-deps", "-export", "-f", "{{.ImportPath}} {{.Name}} {{.Export}}", "./...").Output()
 	if err != nil {
@@ -77,7 +56,7 @@ func list() (lines []string, _ error) {
 	return lines, nil
 }
 
-// signature leaves out the names of parameters, which may change.
+// signature leaves out the names of parameters, which callers do not depend on.
 func signature(t types.Type) string {
 	if s, ok := t.(*types.Signature); ok && s.TypeParams() == nil {
 		unnamed := func(tuple *types.Tuple) *types.Tuple {
@@ -105,13 +84,10 @@ func describe(name string, object types.Object) (lines []string) {
 	if !isStruct {
 		return append(lines, name+" type "+signature(object.Type().Underlying()))
 	}
-	for field := range s.Fields() { // a struct may gain more
+	for field := range s.Fields() {
 		if field.Exported() {
 			lines = append(lines, name+"."+field.Name()+" "+signature(field.Type()))
 		}
-	}
-	if types.Comparable(s) {
-		lines = append(lines, name+" is comparable")
 	}
 	return append(lines, name+" type struct")
 }

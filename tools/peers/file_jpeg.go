@@ -3,7 +3,6 @@ package main
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"image"
 	"image/jpeg"
 	"image/png"
@@ -15,13 +14,11 @@ import (
 
 const photograph = "docs/images/coffee.png"
 
-// jpegJob is the main job: a class map of 24 megapixels, with a Fuzzy ART model of 308 categories.
-func jpegJob(own string, o options) (commands, error) {
+// jpegJob is the main job: a class map of 24 megapixels, with a Fuzzy ART model of 308 categories. It is compared with
+// decoding the JPEG alone, which the command cannot avoid.
+func jpegJob(own string) (commands, error) {
 	input, model, wanted := filepath.Join(own, "coffee.jpg"), filepath.Join(own, "model.bin"), filepath.Join(own, "reference.png")
-	train := func(vkann, model string) error {
-		return run(vkann, "train", "fuzzyart", "--device", "cpu", "--vigilance", "0.915", "-o", model, photograph)
-	}
-	if err := errors.Join(enlarge(photograph, input, 10), train("./vkann", model)); err != nil {
+	if err := errors.Join(enlarge(photograph, input, 10), run("./vkann", "train", "fuzzyart", "--device", "cpu", "--vigilance", "0.915", "-o", model, photograph)); err != nil {
 		return commands{}, err
 	}
 	if err := run("./vkann", "classify", "--device", "ref", "--model", model, "-o", wanted, input); err != nil {
@@ -30,13 +27,12 @@ func jpegJob(own string, o options) (commands, error) {
 	want, err := readPNG(wanted)
 	return commands{
 		own: []string{"classify", "--model", model, input, "-o"},
-		peer: func() ([]string, error) {
-			baseline, err := findBaseline(o.baseline)
-			if err != nil {
-				return nil, err
+		step: func() error {
+			file, err := os.ReadFile(input)
+			if err == nil {
+				_, err = jpeg.Decode(bytes.NewReader(file))
 			}
-			itsModel := filepath.Join(own, "baseline.bin")
-			return []string{baseline, "classify", "--device", "cpu", "--model", itsModel, input, "-o"}, train(baseline, itsModel)
+			return err
 		},
 		check: func(path string) error {
 			got, err := readPNG(path)
@@ -74,29 +70,4 @@ func enlarge(from, to string, times int) error {
 		return err
 	}
 	return os.WriteFile(to, file.Bytes(), 0o644)
-}
-
-// findBaseline takes a program's path, or builds vkann as it was at a git revision.
-func findBaseline(name string) (string, error) {
-	if name == "" {
-		return "", fmt.Errorf("%w: -baseline names one", errMissing)
-	}
-	if info, err := os.Stat(name); err == nil && !info.IsDir() {
-		return filepath.Abs(name)
-	}
-	source, err := os.MkdirTemp("", "vkann-baseline")
-	if err != nil {
-		return "", err
-	}
-	defer func() { _ = os.RemoveAll(source) }()
-	archive := filepath.Join(source, "source.tar")
-	built, err := filepath.Abs(filepath.Join(folder, "baseline"))
-	for _, step := range [][]string{
-		{"git", "archive", "--output", archive, name}, {"tar", "-x", "-f", archive, "-C", source}, {"go", "build", "-C", source, "-trimpath", "-o", built, "./cmd/vkann"},
-	} {
-		if err == nil {
-			_, err = output([]string{"CGO_ENABLED=0"}, step...)
-		}
-	}
-	return built, err
 }

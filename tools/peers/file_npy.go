@@ -17,7 +17,7 @@ import (
 const npyHeaderSize = 128
 
 // npyJob classifies 4,000,000 × 16 with Fuzzy ART: the usual clusters 40 times over, with the default scaling.
-func npyJob(own string, _ options) (commands, error) {
+func npyJob(own string) (commands, error) {
 	const features, times = 16, 40
 	input, modelFile, cModel := filepath.Join(own, "rows.npy"), filepath.Join(own, "model.bin"), filepath.Join(own, "model.f32")
 	if err := saveArrays("cpu", "fuzzyart-classify"); err != nil {

@@ -13,7 +13,7 @@ import (
 )
 
 // sceneJob makes the class map of a compressed GeoTIFF of 4,000 × 4,000 × 7, with the default MLP. The peer has the same weights.
-func sceneJob(own string, _ options) (commands, error) {
+func sceneJob(own string) (commands, error) {
 	in := func(name string) string { return filepath.Join(own, name) }
 	for _, step := range [][]string{
 		{"go", "run", "./tools/scene", own, "4000"},
@@ -35,7 +35,7 @@ func sceneJob(own string, _ options) (commands, error) {
 	}, err
 }
 
-// somePixels gives one in so many of a raster's pixels that have data.
+// somePixels returns every 101st of the pixels that have data in a raster.
 func somePixels(path string) (x nets.Matrix, _ error) {
 	const step = 101
 	reader, err := dataset.Open([]string{path}, dataset.Options{AllBands: true})

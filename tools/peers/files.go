@@ -18,13 +18,13 @@ type fileJob struct {
 	name, peer string
 	output     string // a file's name
 	// prepare writes the inputs to a folder.
-	prepare func(folder string, o options) (commands, error)
+	prepare func(folder string) (commands, error)
 }
 
 var fileJobs = []fileJob{
 	{"file-npy", "C", "categories.npy", npyJob},
 	{"file-scene", "rasterio and scikit-learn", "map.tif", sceneJob},
-	{"file-jpeg", "baseline", "classes.png", jpegJob},
+	{"file-jpeg", "JPEG decoding", "classes.png", jpegJob},
 }
 
 // commands get the output's path as their last argument.
@@ -32,6 +32,8 @@ type commands struct {
 	own []string // vkann's arguments, without the device
 	// peer installs the peer and returns its command. It may return errMissing.
 	peer func() ([]string, error)
+	// step, in place of peer, is a part of the job that is timed alone, in this process.
+	step func() error
 	// check judges an output.
 	check func(path string) error
 }
@@ -67,7 +69,7 @@ func (j fileJob) contenders(o options, devices []device) (all []contender, _ err
 	if err := errors.Join(os.RemoveAll(own), os.MkdirAll(own, 0o755)); err != nil {
 		return nil, err
 	}
-	c, err := j.prepare(own, o)
+	c, err := j.prepare(own)
 	if err != nil {
 		return nil, err
 	}
@@ -89,6 +91,12 @@ func (j fileJob) contenders(o options, devices []device) (all []contender, _ err
 	}
 	if !o.peers.selects(j.peer) {
 		return all, nil
+	}
+	if c.step != nil {
+		return append(all, contender{name: j.name + ", " + j.peer, run: func() ([]timing, error) {
+			ms, err := medianMS(c.step, func() error { return nil })
+			return []timing{{workload: j.name, name: j.peer, ms: ms}}, err
+		}}), nil
 	}
 	command, err := c.peer()
 	if err == nil {

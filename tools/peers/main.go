@@ -58,18 +58,16 @@ func (p *prefixes) check(what string, names []string) error {
 
 type options struct {
 	workloads, peers, devices prefixes
-	baseline                  string
 	rounds                    int
 }
 
 func main() {
 	log.SetFlags(0)
 	var o options
-	flag.IntVar(&o.rounds, "rounds", 3, "contenders take turns so many times, so that a busy spell falls on all of them")
+	flag.IntVar(&o.rounds, "rounds", 3, "how many turns each contender takes, so that a busy spell falls on all of them")
 	flag.Var(&o.workloads, "workloads", "only those that begin with one in this `list`, such as knn,file-jpeg")
 	flag.Var(&o.peers, "peers", "only these, likewise: a `list` such as faiss,numpy")
 	flag.Var(&o.devices, "devices", "only these, likewise: a `list` of cpu, vulkan:N and mesa-26.2")
-	flag.StringVar(&o.baseline, "baseline", "", "another vkann to time on the main job: a `file or git revision`")
 	flag.Parse()
 	if flag.NArg() > 0 {
 		log.Fatalf("%s is not a flag. -workloads selects workloads.", flag.Arg(0))
