@@ -12,8 +12,13 @@ import (
 	"unsafe"
 )
 
-// ErrNoField means that polygons were opened without a field to take their classes from.
-var ErrNoField = errors.New("name the field that holds the classes with --mask-field")
+// FieldError means that a file of polygons lacks the field that was asked for, or that none was asked for.
+type FieldError struct {
+	// Fields names the first few that it has.
+	Fields []string
+}
+
+func (e *FieldError) Error() string { return fmt.Sprintf("the polygons' fields are %.40q", e.Fields) }
 
 // Polygons are labelled shapes, laid on one raster's grid.
 type Polygons struct {
@@ -80,12 +85,9 @@ func findField(dataset handle, field string) (layer handle, index int32, _ error
 			layer, index, layers = candidate, found, append(layers, c.OGR_L_GetName(candidate))
 		}
 	}
-	fields = fields[:min(len(fields), 30)]
 	switch {
-	case field == "":
-		return 0, 0, fmt.Errorf("it holds polygons: %w; it has %.40q", ErrNoField, fields)
-	case layers == nil:
-		return 0, 0, fmt.Errorf("it has no field %.40q: %w; it has %.40q", field, ErrNoField, fields)
+	case field == "" || layers == nil:
+		return 0, 0, &FieldError{fields[:min(len(fields), 30)]}
 	case len(layers) > 1:
 		return 0, 0, fmt.Errorf("the layers %.40q all have a field %.40q; save the one that you mean as a file of its own, as ogr2ogr does", layers, field)
 	}

@@ -2,268 +2,235 @@ package dataset
 
 import (
 	"context"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"math"
 	"slices"
+	"unsafe"
 
 	"github.com/vkann/vkann/internal/base/limits"
 	"github.com/vkann/vkann/internal/base/missing"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/dataset/internal/array"
+	"github.com/vkann/vkann/nets/dataset/internal/batch"
+	"github.com/vkann/vkann/nets/dataset/internal/checks"
+	"github.com/vkann/vkann/nets/dataset/internal/columns"
 	"github.com/vkann/vkann/nets/dataset/internal/table"
+	"github.com/vkann/vkann/nets/internal/scaling"
+	"github.com/vkann/vkann/nets/message"
 )
 
-// arrayInput reads an array as a table, as one picture or as a stack of pictures.
-type arrayInput struct {
-	reader    *Reader
-	array     *array.Array
-	columns   int   // of a row as the file has it
-	selection *plan // nil to take rows as they are
-	width     int   // of the picture, if rows are pixels
+// arrayRows reads an array as a table, as one picture or as a stack of pictures.
+type arrayRows struct {
+	*input
+	array   *array.Array
+	columns int // of a row as the file has it
+	width   int // of the picture, if rows are pixels
 }
 
-func (r *Reader) openArray() (input, error) {
-	a, err := array.Open(r.source)
+func (in *input) openArray() error {
+	a, err := array.Open(in.source)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if a.Text() {
-		return nil, errors.New("it holds text, not numbers; an array of labels goes with --labels")
+		return message.New("it holds text, not numbers; an array of labels goes with %s", message.Name("Options.LabelFile"))
 	}
-	in, pattern := &arrayInput{reader: r, array: a}, r.options.Pattern
+	rows, pattern, features := &arrayRows{input: in, array: a}, in.options.Pattern, in.features.Count
 	shape := slices.Concat(a.Shape, []int{1, 1, 1})
 	sliceValues := shape[1] * shape[2] * shape[3]
 	switch axes := len(a.Shape); {
-	case r.loading && !r.options.streams() && shape[0] > limits.TrainingValues/sliceValues:
+	case in.holdsAll && shape[0] > limits.TrainingValues/sliceValues:
 		err = errTooMuchToLoad
-	case axes == 2 && pattern == nets.Pixel && (r.features == 0 || r.features == 1 && shape[1] > 1):
-		err = in.asPixels(shape[0], shape[1], 1)
+	case axes == 2 && pattern == nets.Pixel && (features == 0 || features == 1 && shape[1] > 1):
+		err = rows.asPixels(shape[0], shape[1], 1)
 	case axes <= 2:
-		err = in.asTable(shape[1])
-	case axes == 4, pattern == nets.Image, pattern == nets.TableRow && (a.IDX || r.features == sliceValues && shape[1] > 1):
-		err = in.asStack(shape[1], shape[2], shape[3])
+		err = rows.asTable(shape[1])
+	case axes == 4, pattern == nets.Image, pattern == nets.TableRow && (a.IDX || features == sliceValues && shape[1] > 1):
+		err = rows.asStack(shape[1], shape[2], shape[3])
 	default:
-		err = in.asPixels(shape[0], shape[1], shape[2])
+		err = rows.asPixels(shape[0], shape[1], shape[2])
 	}
-	hint := in.bandsFirstHint()
-	switch {
-	case err != nil && hint != "":
-		return nil, fmt.Errorf("shape %v: %w; it %s", a.Shape, err, hint)
+	evidence := checks.Array{Shape: a.Shape, Pixels: rows.width > 0}
+	switch hint := evidence.BandsFirst(); {
+	case err != nil && hint != nil:
+		return fmt.Errorf("shape %v: %w; it %w", a.Shape, err, hint)
 	case err != nil:
-		return nil, fmt.Errorf("shape %v: %w", a.Shape, err)
-	case hint != "" && r.options.Model == nil && r.opened == 1:
-		r.note("its shape %v %s", a.Shape, hint)
+		return fmt.Errorf("shape %v: %w", a.Shape, err)
+	case in.options.Model == nil && !in.request.Later:
+		in.log.Run(in.path, evidence)
 	}
-	return in, nil
-}
-
-// bandsFirstHint is for the order of rasterio and PyTorch. It is empty if the last axis can well be the bands.
-func (in *arrayInput) bandsFirstHint() string {
-	const fewBands = 4
-	switch s := in.array.Shape; {
-	case s[len(s)-1] <= fewBands:
-	case len(s) == 4 && s[1] <= fewBands:
-		return "looks like (pictures, bands, height, width), and bands must come last; save numpy.moveaxis(x, 1, -1)"
-	case len(s) != 3 || in.width == 0:
-	case s[1] > fewBands && (s[0] <= fewBands || 4*s[0] <= min(s[1], s[2])):
-		return "looks like (bands, height, width), and bands must come last; save numpy.moveaxis(x, 0, -1)"
-	case s[1] == s[2] && s[0] != s[1]:
-		return "looks like (bands, height, width), and bands must come last; save numpy.moveaxis(x, 0, -1) or, if it is many pictures, say --features image"
-	}
-	return ""
-}
-
-func checkFeatureLimit(features int) error {
-	if features > limits.Columns {
-		return fmt.Errorf("a pattern would have %d features, and the limit is %d", features, limits.Columns)
+	in.read = rows.next
+	if rows.width == 0 {
+		in.skip = a.Skip
 	}
 	return nil
 }
 
-func (in *arrayInput) asTable(columns int) error {
-	if err := checkFeatureLimit(columns); err != nil {
+func (a *arrayRows) asTable(count int) error {
+	if err := columns.CheckCount(count); err != nil {
 		return err
 	}
-	selection, err := in.reader.selectColumns(slices.Repeat([]table.Column{{Numeric: true}}, columns), false)
-	in.columns = columns
-	for k, f := range selection.textFeatures { // an array's cells are numbers first
-		selection.Features[f.feature] = selection.Texts[k]
+	if err := a.planColumns(slices.Repeat([]table.Column{{Numeric: true}}, count), false); err != nil {
+		return err
 	}
-	if len(selection.Features) < columns || selection.Texts != nil {
-		in.selection = &selection
+	a.plan.ReadAsNumbersToo()
+	a.columns, a.plan.Notation = count, table.NewNotation('.', '.')
+	if len(a.plan.Features) == count && a.plan.Texts == nil {
+		a.plan = nil // the rows are taken as they are
+	}
+	return nil
+}
+
+func (a *arrayRows) asPixels(height, width, bands int) error {
+	if height > limits.Pixels/width {
+		return fmt.Errorf("the picture passes the limit of %d pixels", limits.Pixels)
+	}
+	a.columns, a.width = bands, width
+	return a.takeAllFeatures(nets.Schema{Pattern: nets.Pixel}, bands, "bands")
+}
+
+func (a *arrayRows) asStack(height, width, bands int) error {
+	if s := a.features.Schema; s.Pattern == nets.Image && (s.Width != width || s.Height != height) {
+		return fmt.Errorf("its pictures are %dx%d, and %s has %dx%d", width, height, a.features.Origin, s.Width, s.Height)
+	}
+	if o := a.options; o.Width != 0 && (o.Width != width || o.Height != height) {
+		return errors.New("only picture files can be resized")
+	}
+	a.columns = height * width * bands
+	return a.takeAllFeatures(nets.Schema{Pattern: nets.Image, Width: width, Height: height}, a.columns, "values a picture")
+}
+
+func (a *arrayRows) next(_ context.Context, b *batch.Batch) error {
+	block, err := a.array.Next()
+	if err != nil {
+		return err
+	}
+	b.Values, b.Progress = block.View(), a.array.Progress()
+	b.Rows = len(b.Values) / a.columns
+	first, width := a.rows, a.width
+	b.NameRow = func(row int) string { return fmt.Sprint("row ", first+row+1) }
+	if width > 0 {
+		b.Pattern, b.Width, b.Height = nets.Pixel, width, a.array.Shape[0]
+		b.NameRow = func(row int) string { return fmt.Sprintf("pixel x=%d, y=%d", (first+row)%width, (first+row)/width) }
+	}
+	if a.plan != nil {
+		err = a.pickColumns(b, block)
+	}
+	if err == nil {
+		err = a.findGaps(b, block)
+	}
+	if err == nil {
+		a.readRemainders(b, block)
 	}
 	return err
 }
 
-func (in *arrayInput) asPixels(height, width, bands int) error {
-	if height > limits.Pixels/width {
-		return fmt.Errorf("the picture passes the limit of %d pixels", limits.Pixels)
-	}
-	in.columns, in.width = bands, width
-	return in.reader.acceptWhole(nets.Schema{Pattern: nets.Pixel}, bands, "bands")
-}
-
-func (in *arrayInput) asStack(height, width, bands int) error {
-	r := in.reader
-	if r.schema.Pattern == nets.Image && (r.schema.Width != width || r.schema.Height != height) {
-		return fmt.Errorf("its pictures are %dx%d, and %s has %dx%d", width, height, r.owner(), r.schema.Width, r.schema.Height)
-	}
-	if r.options.Width != 0 && (r.options.Width != width || r.options.Height != height) {
-		return errors.New("only picture files can be resized")
-	}
-	in.columns = height * width * bands
-	return r.acceptWhole(nets.Schema{Pattern: nets.Image, Width: width, Height: height}, in.columns, "values a picture")
-}
-
-// acceptWhole is for an input that has no columns to choose from.
-func (r *Reader) acceptWhole(schema nets.Schema, features int, what string) error {
-	if r.options.Label != "" || len(r.options.Ignore) > 0 {
-		return errors.New("a picture has no columns for --label or --ignore; its labels go with --labels")
-	}
-	if r.options.Targets != nil && r.targetsAreColumns() {
-		return errors.New("a picture has no columns for --target; give the values with --mask or --labels, and --target names them")
-	}
-	if len(r.options.IDs)+len(r.options.Categorical) > 0 {
-		return errors.New("a picture has no columns for --id or --categorical")
-	}
-	r.adopt(schema, features)
-	if r.features != features {
-		return fmt.Errorf("it has %d %s, and %s has %d features", features, what, r.owner(), r.features)
-	}
-	return checkFeatureLimit(features)
-}
-
-func (in *arrayInput) next(context.Context) (batch Batch, err error) {
-	if in.width == 0 {
-		if err := in.reader.jump(in.array.Skip); err != nil {
-			return batch, err
+// pickColumns keeps the features, and spells out the labels and the other columns that are read as text.
+func (a *arrayRows) pickColumns(b *batch.Batch, block array.Block) error {
+	all, plan := b.Values, a.plan
+	b.Values, b.Texts = make([]float32, 0, b.Rows*len(plan.Features)), make([][]string, len(plan.Texts))
+	for start := 0; start < len(all); start += a.columns {
+		for k, c := range plan.Texts {
+			b.Texts[k] = append(b.Texts[k], block.Label(start+c))
 		}
-	}
-	block, err := in.array.Next()
-	if err != nil {
-		return batch, err
-	}
-	batch.Values, batch.Progress = block.View(), in.array.Progress()
-	if in.width > 0 {
-		batch.Pattern, batch.Width, batch.Height = nets.Pixel, in.width, in.array.Shape[0]
-	}
-	first := in.reader.rows
-	batch.place = func(row int) string { return in.placeOfRow(first + row) }
-	if in.selection != nil {
-		if err := in.pick(&batch, block); err != nil {
-			return batch, err
+		for _, c := range plan.Features {
+			b.Values = append(b.Values, all[start+c])
 		}
-	}
-	if err := in.findGaps(&batch, block); err != nil {
-		return batch, err
-	}
-	in.readRemainders(&batch, block)
-	return batch, nil
-}
-
-// findGaps leaves out the pixels that have no data. Any other missing value becomes NaN, or an error.
-func (in *arrayInput) findGaps(batch *Batch, block array.Block) error {
-	o, features := in.reader.options, in.reader.features
-	if o.NoData == nil && (!in.array.Fractional() || !hasGapOrFill(batch.Values)) {
-		return nil
-	}
-	if in.selection == nil {
-		batch.Values = slices.Clone(batch.Values) // which may be the block's own
-	}
-	firstGap := -1
-	for i, v := range batch.Values {
-		if !isGap(v) && !missing.IsFill(v) && !missing.MayBeNoData(v, o.NoData) {
-			continue
-		}
-		row := i / features
-		switch noData := missing.IsFill(v) || missing.IsNoData(block.Wide(in.index(row, i%features)), o.NoData); {
-		case noData && in.width > 0:
-			batch.markAbsent(row, len(batch.Values)/features)
-		case noData || isGap(v):
-			batch.Values[i] = float32(math.NaN())
-			if firstGap < 0 {
-				firstGap = i
+		if c := plan.Label; c >= 0 {
+			label := block.Label(start + c)
+			b.Labels = append(b.Labels, label)
+			if label == "" && !plan.AllowMissing {
+				return fmt.Errorf("row %d, column %d: the label is missing; %w", a.rows+len(b.Labels), c+1, table.MissingHint)
 			}
-		}
-	}
-	if firstGap < 0 || o.Missing != Refuse {
-		return nil
-	}
-	for i := firstGap; i < len(batch.Values); i++ {
-		if row, feature := i/features, i%features; isGap(batch.Values[i]) && (batch.Absent == nil || !batch.Absent[row]) {
-			return in.gapError(batch.place(row), feature, block.Wide(in.index(row, feature)))
 		}
 	}
 	return nil
 }
 
-func (in *arrayInput) gapError(place string, feature int, v float64) error {
-	part, cause := "column", "a no-data or fill value"
-	if in.width > 0 {
-		part = "band"
+// findGaps marks the pixels that have no data as absent. Any other missing value becomes NaN, or an error.
+func (a *arrayRows) findGaps(b *batch.Batch, block array.Block) error {
+	noData, features := a.options.NoData, a.features.Count
+	if noData == nil && (!a.array.Fractional() || !hasGapOrFill(b.Values)) {
+		return nil
 	}
-	if isGap(float32(v)) {
-		cause = "a missing or infinite value"
+	if a.plan == nil {
+		b.Values = slices.Clone(b.Values) // which may be the block's own
 	}
-	return fmt.Errorf("%s, %s %d is %v, %s; %s", place, part, in.index(0, feature)+1, v, cause, missingHint)
+	firstGap := len(b.Values)
+	for i, v := range b.Values {
+		if scaling.Finite(v) && !missing.IsFill(v) && !missing.MayBeNoData(v, noData) {
+			continue
+		}
+		row := i / features
+		switch isNoData := missing.IsFill(v) || missing.IsNoData(block.Wide(a.index(row, i%features)), noData); {
+		case isNoData && a.width > 0:
+			b.MarkAbsent(row)
+		case isNoData || !scaling.Finite(v):
+			b.Values[i], firstGap = float32(math.NaN()), min(firstGap, i)
+		}
+	}
+	for i := firstGap; i < len(b.Values) && a.options.Missing == Refuse; i++ {
+		if row, feature := i/features, i%features; !scaling.Finite(b.Values[i]) && !b.IsAbsent(row) {
+			return a.gapError(b.NameRow(row), feature, block.Wide(a.index(row, feature)))
+		}
+	}
+	return nil
 }
 
-func (in *arrayInput) readRemainders(batch *Batch, block array.Block) {
-	r := in.reader
-	if !r.preciseChosen {
-		r.choosePrecise(batch.present(r.features))
+// hasGapOrFill looks for NaN, infinities and fill values. It must be quick, since most arrays have none.
+func hasGapOrFill(values []float32) bool {
+	// Without its sign, a float's bits order it by size, with NaN last. Adding toLimit to them carries into the sign bit
+	// exactly if the size is that of a fill value or more. Two values are added at once.
+	const signs = 1<<63 | 1<<31
+	toLimit, carries := uint64(1<<31-math.Float32bits(missing.FillSize))*(1<<32+1), uint64(0)
+	sum := func(pair uint64) uint64 { return pair&^signs + toLimit }
+	pair := func(raw []byte) uint64 { return sum(binary.NativeEndian.Uint64(raw)) }
+	for raw := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), 4*len(values)); len(raw) >= 32; raw = raw[32:] {
+		carries |= pair(raw[:8]) | pair(raw[8:16]) | pair(raw[16:24]) | pair(raw[24:32])
 	}
-	if r.precise == nil || !in.array.Precise() {
+	for _, v := range values[len(values)&^7:] {
+		carries |= sum(uint64(math.Float32bits(v)))
+	}
+	return carries&signs != 0
+}
+
+func (a *arrayRows) gapError(place string, feature int, v float64) error {
+	part, cause := "column", "a no-data or fill value"
+	if a.width > 0 {
+		part = "band"
+	}
+	if !scaling.Finite(float32(v)) {
+		cause = "a missing or infinite value"
+	}
+	return fmt.Errorf("%s, %s %d is %v, %s; %w", place, part, a.index(0, feature)+1, v, cause, table.MissingHint)
+}
+
+func (a *arrayRows) readRemainders(b *batch.Batch, block array.Block) {
+	f := a.features
+	if !f.PreciseChosen && b.Absent != nil {
+		f.ChoosePrecise(batch.Without(slices.Clone(b.Values), b.Absent))
+	} else if !f.PreciseChosen {
+		f.ChoosePrecise(b.Values)
+	}
+	if f.Precise == nil || !a.array.Precise() {
 		return
 	}
-	batch.Remainders = map[int][]float64{}
-	for _, feature := range r.precise {
-		remainders := make([]float64, len(batch.Values)/r.features)
+	b.Remainders = map[int][]float64{}
+	for _, feature := range f.Precise {
+		remainders := make([]float64, b.Rows)
 		for row := range remainders {
-			remainders[row] = block.Remainder(in.index(row, feature))
+			remainders[row] = block.Remainder(a.index(row, feature))
 		}
-		batch.Remainders[feature] = remainders
+		b.Remainders[feature] = remainders
 	}
 }
 
 // index finds a row's feature in a block.
-func (in *arrayInput) index(row, feature int) int {
-	if in.selection != nil {
-		feature = in.selection.Features[feature]
+func (a *arrayRows) index(row, feature int) int {
+	if a.plan != nil {
+		feature = a.plan.Features[feature]
 	}
-	return row*in.columns + feature
+	return row*a.columns + feature
 }
-
-// pick keeps the selected columns, which are in the file's order, and spells out the labels and other texts.
-func (in *arrayInput) pick(batch *Batch, block array.Block) error {
-	all := batch.Values
-	batch.Values = make([]float32, 0, len(all)/in.columns*len(in.selection.Features))
-	texts := make([][]string, len(in.selection.Texts))
-	for start := 0; start < len(all); start += in.columns {
-		for k, c := range in.selection.Texts {
-			texts[k] = append(texts[k], block.Label(start+c))
-		}
-		for _, c := range in.selection.Features {
-			batch.Values = append(batch.Values, all[start+c])
-		}
-		if c := in.selection.Label; c >= 0 {
-			label := block.Label(start + c)
-			batch.Labels = append(batch.Labels, label)
-			if label == "" && !in.selection.AllowMissing {
-				return fmt.Errorf("row %d, column %d: the label is missing; %s", in.reader.rows+len(batch.Labels), c+1, missingHint)
-			}
-		}
-	}
-	batch.setTexts(in.selection, table.NewNotation('.', '.'), texts)
-	return nil
-}
-
-func (in *arrayInput) placeOfRow(row int) string {
-	if in.width > 0 {
-		return fmt.Sprintf("pixel x=%d, y=%d", row%in.width, row/in.width)
-	}
-	return fmt.Sprint("row ", row+1)
-}
-
-func (*arrayInput) close() {}

@@ -50,11 +50,11 @@ func TestTextsThatAreNoCategories(t *testing.T) {
 		_, _, err := dataset.Load(t.Context(), []string{"-"}, dataset.Options{Stdin: strings.NewReader(text)})
 		expect.Refused(t, err, want)
 	}
-	refused("x,y\n1.2x,1\n2,2\n3,3\n", `line 2, column "x": "1.2x" is not a number; correct it or, if the column holds categories, say --categorical "x"`)
-	refused("s,y\nu,1\nu,2\n7,3\nv,1\n", `line 4, column "s": "7" is a number in a column of words; if all are categories say --categorical s`)
+	refused("x,y\n1.2x,1\n2,2\n3,3\n", `line 2, column "x": "1.2x" is not a number; correct it or, if the column holds categories, say Options.Categorical="x"`)
+	refused("s,y\nu,1\nu,2\n7,3\nv,1\n", `line 4, column "s": "7" is a number in a column of words; if all are categories say Options.Categorical=s`)
 	refused("s,x,y\n,cm,kg\nu,1,2\nv,3,4\n", "if it holds units")
-	refused("s,y\nu,1\n,2\n", `line 3, column "s": the cell is empty; --missing`)
-	refused("y,s\n"+lines(20, func(i int) string { return fmt.Sprint("1,p", i) }), `line 2, column "s": "p0" is one of texts that nearly all differ, so they are no categories; copy it to the results with --id s`)
+	refused("s,y\nu,1\n,2\n", `line 3, column "s": the cell is empty; Options.Missing`)
+	refused("y,s\n"+lines(20, func(i int) string { return fmt.Sprint("1,p", i) }), `line 2, column "s": "p0" is one of texts that nearly all differ, so they are no categories; copy it to the results with Options.IDs=s`)
 	refused("y,s\n"+lines(4000, func(i int) string { return fmt.Sprint("1,p", i/2) }), "over 1000 values")
 	for _, cell := range []string{"12%", "$1,200.50", "3,50 €", "5.1 cm"} {
 		refused("y\ts\n1\t"+cell+"\n", "is a number with a unit")
@@ -113,7 +113,7 @@ func TestManyCategoriesKeepABatchSmall(t *testing.T) {
 }
 
 func TestAFeatureThatLooksLikeAnIdentifier(t *testing.T) {
-	for name, want := range map[string]string{"customerID": "--id customerID", "patient_id": "looks like an identifier", "account": "identifier", "price": "", "humid": ""} {
+	for name, want := range map[string]string{"customerID": "Options.IDs=customerID", "patient_id": "looks like an identifier", "account": "identifier", "price": "", "humid": ""} {
 		notes(t, name+",x\n"+lines(30, func(i int) string { return fmt.Sprint(50000+i*i*7, ",", i%3) }), dataset.Options{}, want)
 	}
 }

@@ -84,18 +84,18 @@ func TestRefusalsOfParquetAndWorkbooks(t *testing.T) {
 		contents string
 		options  o
 	}{
-		`column "tags": it is a map, or a list of something other than numbers; --ignore tags`: {types, o{}},
-		`row 2, column "ragged": the first list has 1 values`:                                  {types, o{Ignore: []string{"tags"}}},
-		`row 1, column "day": "2024-01-05" is a date`:                                          {types, o{Ignore: []string{"tags", "ragged"}}},
-		`row 6, column "depth": the cell is empty; --missing`:                                  {contentsOf("polars.parquet"), o{Ignore: []string{"soil", "wet"}}},
-		`row 2, column "stems": "7" is a no-data value`:                                        {contentsOf("polars.parquet"), o{Ignore: []string{"depth"}, NoData: []float64{7}}},
-		"the Parquet data is damaged or cut short":                                             {types[:len(types)-9], o{}},
-		`sheet "Plots", row 9, column "depth": "#DIV/0!" is a missing value`:                   {book, o{}},
-		`sheet "Dates", row 2, column "day": "2024-01-05" is a date`:                           {book, o{Label: "note"}},
-		`there is no sheet "x"; it has ["About" "Old" "Plots" "Dates"]`:                        {book, o{Sheet: "x"}},
-		`column "twice": the formula in B2 has no stored value`:                                {contentsOf("uncomputed.xlsx"), o{}},
-		"it unpacks to 2048 MiB, and the limit for .xlsx is 1024 MiB":                          {claiming("xl/workbook.xml", 2<<30), o{}},
-		"it is a zip archive, such as":                                                         {claiming("x.npy", 0), o{}},
+		`column "tags": it is a map, or a list of something other than numbers; Options.Ignore=tags`: {types, o{}},
+		`row 2, column "ragged": the first list has 1 values`:                                        {types, o{Ignore: []string{"tags"}}},
+		`row 1, column "day": "2024-01-05" is a date`:                                                {types, o{Ignore: []string{"tags", "ragged"}}},
+		`row 6, column "depth": the cell is empty; Options.Missing`:                                  {contentsOf("polars.parquet"), o{Ignore: []string{"soil", "wet"}}},
+		`row 2, column "stems": "7" is a no-data value`:                                              {contentsOf("polars.parquet"), o{Ignore: []string{"depth"}, NoData: []float64{7}}},
+		"the Parquet data is damaged or cut short":                                                   {types[:len(types)-9], o{}},
+		`sheet "Plots", row 9, column "depth": "#DIV/0!" is a missing value`:                         {book, o{}},
+		`sheet "Dates", row 2, column "day": "2024-01-05" is a date`:                                 {book, o{Label: "note"}},
+		`there is no sheet "x"; it has ["About" "Old" "Plots" "Dates"]`:                              {book, o{Sheet: "x"}},
+		`column "twice": the formula in B2 has no stored value`:                                      {contentsOf("uncomputed.xlsx"), o{}},
+		"it unpacks to 2048 MiB, and the limit for .xlsx is 1024 MiB":                                {claiming("xl/workbook.xml", 2<<30), o{}},
+		"it is a zip archive, such as":                                                               {claiming("x.npy", 0), o{}},
 	} {
 		c.options.Stdin = strings.NewReader(c.contents)
 		_, _, err := dataset.Load(t.Context(), []string{"-"}, c.options)

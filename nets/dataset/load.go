@@ -1,16 +1,18 @@
 package dataset
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"slices"
+	"maps"
+	"strings"
 
 	"github.com/vkann/vkann/internal/base/filename"
 	"github.com/vkann/vkann/internal/base/labelset"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/dataset/internal/batch"
+	"github.com/vkann/vkann/nets/dataset/internal/checks"
+	"github.com/vkann/vkann/nets/dataset/internal/columns"
 	"github.com/vkann/vkann/nets/internal/model"
 	"github.com/vkann/vkann/nets/internal/scaling"
 	"github.com/vkann/vkann/nets/message"
@@ -19,178 +21,159 @@ import (
 // Load reads all of the inputs that [Open] would stream. Skipped rows and transparent pixels are left out.
 // It refuses rows that plainly pass the machine's memory, unless Options.Memory is set.
 func Load(ctx context.Context, paths []string, options Options) (nets.Data, Report, error) {
-	if options.AnyOrder = true; options.streams() {
+	options.AnyOrder = true
+	if options.streams() {
 		options.Sample = -1
 	}
 	if options.Ranks == nil {
-		if data, report, err := loadWhole(ctx, paths, options); !errors.Is(err, errPastBound) {
+		data, report, err := loadWhole(ctx, paths, options)
+		if !errors.Is(err, errPastBound) {
 			return data, report, err
 		}
 	}
 	return loadStream(ctx, paths, options)
 }
 
+// loadWhole holds all the rows, and surveys them in one piece.
 func loadWhole(ctx context.Context, paths []string, options Options) (nets.Data, Report, error) {
-	r, err := Open(paths, options)
+	r, err := newReader(paths, options, true)
 	if err != nil {
 		return nets.Data{}, Report{}, err
 	}
 	defer r.Close()
-	r.loading = true
-	data, parts, err := r.readAll(ctx)
-	if err == nil && options.Group != "" {
-		err = r.takeGroups(&data)
-	}
-	if err == nil && options.Model == nil {
-		err = r.settle(ctx, &data)
-	}
+	s, held := newSurvey(), heldRows{inputs: r.inputs, parts: make([]filePart, len(r.inputs.files))}
+	err = s.read(ctx, r, func(b *batch.Batch) error { return held.add(b, s) })
 	if err != nil {
 		return nets.Data{}, Report{}, err
 	}
-	r.checkTables(data.Matrix, parts)
-	data.Matrix, data.Schema = r.expand(data.Matrix), r.loadedSchema()
-	data.Labels, r.report.Rows = labelset.Respell(nil, data.Labels), data.Rows
-	r.noteLabels(countLabels(data.Labels))
-	return data, r.report, nil
+	data := held.join()
+	s.Rows = data.Rows // which a sample has made fewer
+	if err := finishWhole(ctx, r, s, &data); err != nil {
+		return nets.Data{}, Report{}, err
+	}
+	held.checkTables(data.Matrix)
+	data.Matrix = r.features.Expand(data.Matrix)
+	return s.result(r, data)
 }
 
-// settle decides what a new model learns from all of its rows: categories, means and a scale.
-func (r *Reader) settle(ctx context.Context, data *nets.Data) error {
-	counts := valueCounts{}
-	r.countValues(data.Matrix, counts)
-	if err := r.settleCategories(counts); err != nil {
+func finishWhole(ctx context.Context, r *Reader, s *survey, data *nets.Data) (err error) {
+	o, f := r.inputs.options, r.features
+	s.count(f, *data)
+	if o.Group != "" && data.Rows > 0 && !takeGroups(data) {
+		return filename.Wrap(r.inputs.files[0].path, fmt.Errorf("it is no table, so it has no column %q of groups", o.Group))
+	}
+	if f.Training && data.Rows > 0 && (o.Missing == Mean || data.Gaps) {
+		s.Totals, err = r.gaps.Summarise(ctx, data.Matrix)
+		if err != nil {
+			return err
+		}
+	}
+	finish, err := s.conclude(r)
+	if err != nil {
 		return err
 	}
-	if err := r.checkRoom(data.Rows, answers{data.Labels != nil, len(data.Targets)}, len(data.IDs)); err != nil {
-		return filename.Wrap(r.files[0].path, fmt.Errorf("its categories make %d features, so %w", r.expandedFeatures(), err))
+	finish.apply(*data, f.Coders)
+	if !f.Training {
+		return nil
 	}
-	r.sortCodes(data.Matrix)
-	if r.options.Missing == Mean || data.Gaps {
-		totals, err := r.summarise(ctx, data.Matrix)
-		if err != nil {
-			return err
-		}
-		filler, err := r.settleGaps(totals, data.Rows)
-		if err != nil {
-			return err
-		}
-		filler.fill(data.Matrix)
+	if err := checkMemory(o, data.Rows, f.Width(), s.Truth, len(data.IDs)); err != nil {
+		return fmt.Errorf("%s: its categories make %d features, so %w", f.Origin, f.Width(), err)
 	}
-	dropNeedlessRemainders(&data.Matrix)
-	var values pixelValues
-	r.observePixels(&values, data.Matrix)
-	data.Scale = r.pixelScale(values)
-	return r.checkPainted()
+	// The first rows chose the features that may need remainders. All the rows show which do.
+	maps.DeleteFunc(data.Remainders, func(feature int, _ []float64) bool { return !scaling.NeedsRemainders(data.Matrix, feature) })
+	if len(data.Remainders) == 0 {
+		data.Remainders = nil
+	}
+	s.Pixels.observe(f, data.Values)
+	return nil
 }
 
-func (r *Reader) loadedSchema() nets.Schema {
-	s := r.schema
-	s.NoData, s.Targets = r.options.NoData, slices.Clone(r.targetNames())
-	return r.expandSchema(s)
-}
-
-func (r *Reader) noteLabels(counts map[string]int) {
-	for _, note := range lookAlikes(counts) {
-		r.report.addFinding(Finding{Outcome: message.Warn, Message: message.New("%s", note)})
+// takeGroups moves the column of groups out of the identifiers, and reports whether it was there.
+func takeGroups(data *nets.Data) bool {
+	last := len(data.IDs) - 1
+	if last < 0 || data.IDs[last].Name != columns.GroupID {
+		return false
 	}
-	if r.options.Model == nil {
-		r.noteMeasurement(counts)
+	data.IDs, data.Groups = data.IDs[:last], data.IDs[last].Cells
+	for row, cell := range data.Groups {
+		data.Groups[row] = strings.TrimSpace(cell)
 	}
+	data.Groups = labelset.Respell(nil, data.Groups)
+	return true
 }
 
-// answers says what comes with some rows.
-type answers struct {
-	Labels  bool
-	Targets int
+// heldRows gathers the batches of all inputs, or a sample of their pixels.
+type heldRows struct {
+	inputs    *inputs
+	data      nets.Data // without its matrix
+	matrices  []nets.Matrix
+	parts     []filePart // by input
+	sample    *pixelSample
+	estimated bool // the size of all rows has been judged
 }
 
-func answersOf(b Batch) answers { return answers{b.Labels != nil, len(b.Targets)} }
-
-func (a answers) match(other answers, path string) error {
+// add takes a batch whose rows the survey has counted.
+func (h *heldRows) add(b *batch.Batch, s *survey) error {
+	o, width := h.inputs.options, h.inputs.features.Width()
+	if b.First == 0 {
+		h.sample = newSample(o.Sample, b)
+	}
 	switch {
-	case a.Labels != other.Labels:
-		return filename.Wrap(path, errors.New("only some of the inputs have labels"))
-	case a.Targets != other.Targets:
-		return filename.Wrap(path, errors.New("only some of the inputs have the targets"))
+	case h.sample != nil && b.Width == 0:
+		return filename.Wrap(b.Path, message.New("a sample is taken of pixels, and these rows are not; give %s", sampleAll))
+	case h.sample != nil:
+		h.sample.add(b)
+		return nil
+	case b.Rows == 0:
+		return nil
+	}
+	h.matrices, h.data.Labels, h.data.Targets = append(h.matrices, b.Matrix), append(h.data.Labels, b.Labels...), model.Columns(h.data.Targets).Append(b.Targets)
+	for k, id := range b.IDs {
+		if k == len(h.data.IDs) {
+			h.data.IDs = append(h.data.IDs, nets.IDColumn{Name: id.Name})
+		}
+		h.data.IDs[k].Cells = append(h.data.IDs[k].Cells, batch.Without(id.Cells, b.Absent)...)
+	}
+	h.parts[b.File].add(b)
+	err := checkMemory(o, s.Rows, width, s.Truth, len(b.IDs))
+	if err == nil && !o.streams() && !h.estimated && 4*float64(s.Rows)*float64(width) >= bytesBeforeEstimate {
+		h.estimated, err = true, checkEstimate(h.inputs, b, h.parts[b.File].rows, s.Rows)
+	}
+	if err != nil {
+		return filename.Wrap(b.Path, err)
 	}
 	return nil
 }
 
-var errNoneLeft = errors.New("no data is left: every row is skipped or transparent")
+var sampleAll = message.Set("Options.Sample", "-1")
 
-// filePart is one file's share of the rows.
-type filePart struct {
-	rows       int
-	lastPlaces []string // of its last few rows, if it is a table
+// join returns all the rows, and lets go of their batches.
+func (h *heldRows) join() nets.Data {
+	if s := h.sample; s != nil {
+		h.data, h.matrices = s.Data, []nets.Matrix{s.Matrix}
+		if s.Rows < s.seen {
+			text := message.New("took %d of %d pixels at random; %s takes every one", s.Rows, s.seen, sampleAll)
+			h.inputs.log.Add(h.inputs.files[0].path, Finding{Check: "pixel-sample", Message: text, Options: []message.Option{sampleAll}})
+		}
+	}
+	data := h.data
+	if h.matrices != nil {
+		data.Matrix = batch.Join(h.matrices...)
+	}
+	h.data, h.matrices, h.sample = nets.Data{}, nil, nil
+	return data
 }
 
-func (p *filePart) add(b Batch) {
-	p.rows += b.Rows
-	var places []string
-	for row := max(b.Rows, len(b.Absent)) - 1; row >= 0 && len(places) < lastRows && b.place != nil; row-- {
-		if b.Absent == nil || !b.Absent[row] {
-			places = slices.Insert(places, 0, b.place(row))
-		}
-	}
-	p.lastPlaces = append(p.lastPlaces, places...)
-	p.lastPlaces = p.lastPlaces[max(0, len(p.lastPlaces)-lastRows):]
-}
-
-func (r *Reader) readAll(ctx context.Context) (data nets.Data, parts []filePart, err error) {
-	var batches []nets.Matrix
-	var sample *pixelSample
-	parts = make([]filePart, len(r.files))
-	for {
-		batch, err := r.Next(ctx)
-		if errors.Is(err, io.EOF) {
-			break
-		}
-		if err != nil {
-			return data, nil, err
-		}
-		if batches == nil && sample == nil {
-			sample = r.newSample(batch)
-		}
-		name := filename.Display(r.files[batch.File].path)
-		if sample != nil && batch.Width == 0 {
-			return data, nil, fmt.Errorf("%s: a sample is taken of pixels, and these rows are not; give --sample all", name)
-		} else if sample != nil {
-			sample.add(batch)
-			continue
-		}
-		if err := answersOf(batch).match(answers{data.Labels != nil, len(data.Targets)}, r.path()); err != nil && data.Rows > 0 {
-			return data, nil, err
-		}
-		data.Rows += batch.Rows
-		batches, data.Labels = append(batches, batch.Matrix), append(data.Labels, batch.Labels...)
-		data.IDs, data.Targets = appendIDs(data.IDs, batch), model.Columns(data.Targets).Append(batch.Targets)
-		parts[batch.File].add(batch)
-		if err := cmp.Or(r.checkRoom(data.Rows, answersOf(batch), len(batch.IDs)), r.foreseeRoom(batch, parts[batch.File].rows, data.Rows)); err != nil {
-			return data, nil, filename.Wrap(r.path(), err)
-		}
-	}
-	if sample != nil {
-		data, batches = sample.Data, []nets.Matrix{sample.Matrix}
-		if sample.Rows < sample.seen {
-			r.noteOn(r.files[0].path, "took %d of %d pixels at random; --sample all takes every one", sample.Rows, sample.seen)
-		}
-	}
-	if data.Rows == 0 {
-		return data, nil, filename.Wrap(r.files[0].path, errNoneLeft)
-	}
-	data.Matrix = concat(batches)
-	return data, parts, nil
-}
-
-// checkTables points out what is in a table, but is no data. A model's features are settled.
-func (r *Reader) checkTables(x nets.Matrix, parts []filePart) {
-	first, settled := 0, r.options.Model != nil
-	for i, part := range parts {
-		rows := x.Slice(first, first+part.rows)
+// checkTables looks in each table for what is no data. Only the first identifier among the features is pointed out.
+func (h *heldRows) checkTables(x nets.Matrix) {
+	f, log := h.inputs.features, h.inputs.log
+	first, seekIdentifier := 0, f.Training
+	for i, part := range h.parts {
+		path, rows := h.inputs.files[i].path, x.Slice(first, first+part.rows)
 		first += part.rows
-		if r.schema.Pattern == nets.TableRow && part.rows > 0 {
-			r.noteTotals(r.files[i].path, scaling.Totals{}, rows, part.lastPlaces)
-			settled = settled || r.noteRunningNumber(r.files[i].path, rows)
+		if f.Schema.Pattern == nets.TableRow && part.rows > 0 {
+			log.Run(path, checks.TableFoot{Features: f, Rows: rows, Places: part.lastPlaces})
+			seekIdentifier = seekIdentifier && !log.Run(path, checks.TrainingRows{Features: f, Rows: rows})
 		}
 	}
 }

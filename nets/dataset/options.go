@@ -5,7 +5,7 @@
 // [Open] streams, in memory that does not grow with the rows.
 //
 // Input is read as it was meant or refused. An error names the file, the place and
-// the cause, and the command's flag for the option that settles it.
+// the cause, and the option that settles it. What can be read but is probably not meant, such as a row of totals, is a [Finding].
 package dataset
 
 import (
@@ -17,6 +17,7 @@ import (
 
 	"github.com/vkann/vkann/internal/base/limits"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/dataset/internal/columns"
 	"github.com/vkann/vkann/nets/message"
 )
 
@@ -76,8 +77,8 @@ type Options struct {
 	// is 524,288 of a scene, or fewer if they have over 8 features, and all of a picture. A negative one keeps all.
 	Sample int
 
-	// Memory, if set, is about the most bytes of rows to hold. [Load] then keeps every pixel, unless Sample is positive. Of more
-	// than half as much it returns a [nets.Stream], which reads the files again for each pass and fails if one has changed.
+	// Memory, if set, is about the most bytes of rows to hold. [Load] then keeps every pixel, unless Sample is positive.
+	// If the rows pass half of it, Load returns a [nets.Stream], which reads the files again for each pass and fails if one has changed.
 	Memory int64
 	// Ranks has [Load], which they all call alike, return a stream of this rank's share. Several files are dealt
 	// out, and one is cut by rows. The schema and the report are of all the rows. [Open] only deals out files.
@@ -139,7 +140,7 @@ type Finding = message.Finding
 
 // Check reports the first option that cannot be right for any input.
 func (o Options) Check() error {
-	switch {
+	switch label, targets := message.Name("Options.Label"), message.Name("Options.Targets"); {
 	case o.Missing != Refuse && o.Missing != Skip && o.Missing != Mean && o.Missing != Keep:
 		return fmt.Errorf("missing %q: want error, skip, mean or keep", o.Missing)
 	case o.Header != DetectHeader && o.Header != WithHeader && o.Header != NoHeader:
@@ -161,15 +162,15 @@ func (o Options) Check() error {
 	case o.SkipRows < 0:
 		return fmt.Errorf("cannot skip %d rows", o.SkipRows)
 	case o.Label != "" && o.Targets != nil:
-		return errors.New("--label is for classes and --target for numbers: give one or the other")
+		return message.New("%s is for classes and %s for numbers: give one or the other", label, targets)
 	case slices.Contains(o.Targets, ""):
 		return errors.New("a target needs a name")
 	case o.Model != nil && o.Label != "" && o.Model.Targets != nil:
-		return fmt.Errorf("the model predicts numbers, %s: name their columns with --target, not --label", list(o.Model.Targets))
+		return message.New("the model predicts numbers, %s: name their columns with %s, not %s", columns.List(o.Model.Targets), targets, label)
 	case o.Model != nil && o.Targets != nil && o.Model.Targets == nil:
-		return errors.New("--target is for a regression, and the model was trained without it")
+		return message.New("%s is for a regression, and the model was trained without it", targets)
 	case o.Model != nil && o.Targets != nil && len(o.Targets) != len(o.Model.Targets):
-		return fmt.Errorf("give --target once for each of the model's, in their order: %s", list(o.Model.Targets))
+		return message.New("give %s once for each of the model's, in their order: %s", targets, columns.List(o.Model.Targets))
 	case o.Label != "" && o.LabelFile != "":
 		return fmt.Errorf("the labels cannot come from both column %q and %s", o.Label, o.LabelFile)
 	case len(o.Masks) > 0 && (o.Label != "" || o.LabelFile != ""):
@@ -177,7 +178,7 @@ func (o Options) Check() error {
 	case (o.Width != 0 || o.Height != 0) && (o.Width < 1 || o.Height < 1 || o.Width > limits.Columns/o.Height):
 		return fmt.Errorf("size %dx%d: want 1 to %d pixels", o.Width, o.Height, limits.Columns)
 	case o.MaskField != "" && len(o.Masks) == 0:
-		return fmt.Errorf("mask field %q: name the polygons' file with --mask", o.MaskField)
+		return message.New("mask field %q: name the polygons' file with %s", o.MaskField, message.Name("Options.Masks"))
 	case o.Bands != nil && (o.AllBands || len(o.Bands) == 0 || slices.Min(o.Bands) < 1):
 		return fmt.Errorf("bands %v: want all, or numbers from 1", o.Bands)
 	case o.Model != nil && len(o.Model.Means) == 0:
@@ -185,6 +186,20 @@ func (o Options) Check() error {
 	}
 	return nil
 }
+
+// targetNames are the model's, or else as they were asked for. There are none if the rows have classes.
+func (o Options) targetNames() []string {
+	if o.Model != nil {
+		return o.Model.Targets
+	}
+	return o.Targets
+}
+
+// targetsAreColumns is false if labels and targets come from another file.
+func (o Options) targetsAreColumns() bool { return o.LabelFile == "" && len(o.Masks) == 0 }
+
+// streams reports whether Load may return a stream.
+func (o Options) streams() bool { return (o.Memory > 0 || o.Ranks != nil) && o.Sample <= 0 }
 
 // delimiters cannot be a part of a number, a quote or a line end.
 const delimiters = "\t ,;|:!#$%&*/=@\\^_~\x1f"

@@ -9,222 +9,259 @@ import (
 
 	"github.com/vkann/vkann/internal/base/limits"
 	"github.com/vkann/vkann/internal/base/picture"
+	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/dataset/internal/batch"
+	"github.com/vkann/vkann/nets/dataset/internal/columns"
 	"github.com/vkann/vkann/nets/dataset/internal/imagefile"
 	"github.com/vkann/vkann/nets/dataset/internal/raster"
 	"github.com/vkann/vkann/nets/dataset/internal/source"
+	"github.com/vkann/vkann/nets/dataset/internal/table"
 	"github.com/vkann/vkann/nets/internal/imaging"
+	"github.com/vkann/vkann/nets/internal/model"
+	"github.com/vkann/vkann/nets/message"
 )
 
-// openImage reads a picture or a raster: by its own bands or as colours, and by windows where it can.
-func (r *Reader) openImage(listed file) (_ input, err error) {
-	if r.image, err = imagefile.Open(listed.path, r.source); err != nil {
-		return nil, err
+// openImage reads a picture or a raster: by its own bands or as colours, and a part at a time where it can.
+func (in *input) openImage() error {
+	f, err := imagefile.Open(in.path, in.source)
+	if err != nil {
+		return err
 	}
-	f := r.image
-	for _, note := range f.Notes {
-		r.note("%s", note)
-	}
-	r.sawPicture, r.scene = true, !f.Plain
+	in.image, in.closers, in.pixels, in.scene = f, append(in.closers, f.Close), fromPicture, !f.Plain
+	in.log.Add(in.path, f.Findings...)
 	if g := f.Raster; g != nil {
-		switch colors := g.Colors(); {
-		case colors == nil, f.Orientation <= 1 && r.takesOwnBands(f, !g.Bytes(colors) && g.Bands[colors[0]].Palette == nil):
-			return r.openBands(g, f, listed.folder)
-		case hasColorBytes(g) && f.Orientation <= 1 && r.options.Pattern != nets.Image && !r.schema.SixteenBit && (r.features != 1 || colors[0] == colors[1]):
-			return r.scanColors(g, colors, f)
+		switch colors, upright := g.Colors(), f.Orientation <= 1; {
+		case colors == nil, upright && in.takesOwnBands(!g.Bytes(colors) && g.Bands[colors[0]].Palette == nil):
+			return in.openBands(g)
+		case hasColorBytes(g) && upright && in.options.Pattern != nets.Image && !in.features.Schema.SixteenBit && (in.features.Count != 1 || colors[0] == colors[1]):
+			return in.scanColors(g, colors)
 		}
 	}
 	p, err := f.Picture()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if r.takesOwnBands(f, p.SixteenBit) {
-		return r.openBands(raster.FromPicture(p, map[bool]int{false: 3, true: 1}[p.OneBand], p.SixteenBit), f, listed.folder)
+	if in.takesOwnBands(p.SixteenBit) {
+		return in.openBands(raster.FromPicture(p, map[bool]int{false: 3, true: 1}[p.OneBand], p.SixteenBit))
 	}
-	return r.openPicture(p, f, listed.folder)
+	return in.openPicture(p)
 }
 
-// colorSchema describes a picture's pixels, or their windows.
-func (r *Reader) colorSchema() nets.Schema {
-	schema := imaging.Schema(r.options.Pattern)
-	schema.SixteenBit = r.schema.SixteenBit
+// takeAllFeatures is for an input that has no columns to choose from. The first training input sets the features,
+// and any other must have as many. Unit is what a message calls them.
+func (in *input) takeAllFeatures(schema nets.Schema, count int, unit string) error {
+	o, f, option := in.options, in.features, message.Name
+	switch {
+	case o.Label != "" || len(o.Ignore) > 0:
+		return message.New("a picture has no columns for %s or %s; its labels go with %s", option("Options.Label"), option("Options.Ignore"), option("Options.LabelFile"))
+	case o.Targets != nil && o.targetsAreColumns():
+		return message.New("a picture has no columns for %s; give the values with %s or %s, and %[1]s names them", option("Options.Targets"), option("Options.Masks"), option("Options.LabelFile"))
+	case len(o.IDs)+len(o.Categorical) > 0:
+		return message.New("a picture has no columns for %s or %s", option("Options.IDs"), option("Options.Categorical"))
+	case f.Count == 0:
+		f.Schema, f.Count = schema, count
+	case f.Count != count:
+		return fmt.Errorf("it has %d %s, and %s has %d features", count, unit, f.Origin, f.Count)
+	}
+	return columns.CheckCount(count)
+}
+
+// colorSchema describes a picture's pixels, or their window features.
+func (in *input) colorSchema() nets.Schema {
+	schema := imaging.Schema(in.options.Pattern)
+	schema.SixteenBit = in.features.Schema.SixteenBit
 	return schema
 }
 
 // colorOrder says where red, green and blue go among the features.
-func (r *Reader) colorOrder() ([]int, error) {
-	columns := r.schema.Columns
-	if columns == nil || r.schema.Pattern == nets.Window {
+func (in *input) colorOrder() ([]int, error) {
+	s := in.features.Schema
+	if s.Columns == nil || s.Pattern == nets.Window {
 		return []int{0, 1, 2}, nil
 	}
-	order, ok := picture.BandOrder(columns)
-	if !ok || len(columns) != 3 {
-		return nil, fmt.Errorf("it is a picture, and %s has the columns %s of a table; --bands takes bands for them in order", r.owner(), list(columns))
+	order, ok := picture.BandOrder(s.Columns)
+	if !ok || len(s.Columns) != 3 {
+		return nil, message.New("it is a picture, and %s has the columns %s of a table; %s takes bands for them in order", in.features.Origin, columns.List(s.Columns), message.Name("Options.Bands"))
 	}
 	return order, nil
 }
 
-// scanColors takes the bands of red, green and blue.
-func (r *Reader) scanColors(source *raster.Raster, colors []int, f *imagefile.File) (input, error) {
-	order, err := r.colorOrder()
+// scanColors reads a raster's bands of red, green and blue.
+func (in *input) scanColors(source *raster.Raster, colors []int) error {
+	order, err := in.colorOrder()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	bands := make([]int, len(colors))
 	for i, feature := range order[:len(colors)] {
 		bands[feature] = colors[i]
 	}
-	if r.features == 1 && slices.Min(colors) == slices.Max(colors) {
+	if in.features.Count == 1 && slices.Min(colors) == slices.Max(colors) {
 		bands = bands[:1]
 	}
-	return r.openScan(source, bands, r.colorSchema(), f)
+	return in.openScan(source, bands, in.colorSchema())
 }
 
 // openPicture gives colours on the scale of the model or of the first picture.
-func (r *Reader) openPicture(p *picture.Picture, f *imagefile.File, folder string) (input, error) {
-	if r.features == 0 {
-		r.schema.SixteenBit = p.SixteenBit
-	} else if p.SixteenBit != r.schema.SixteenBit && r.options.Model == nil {
-		r.note("its depth is not that of %s, so its values are scaled to match", r.owner())
+func (in *input) openPicture(p *picture.Picture) error {
+	o, f := in.options, in.features
+	if f.Count == 0 {
+		f.Schema.SixteenBit = p.SixteenBit
+	} else if p.SixteenBit != f.Schema.SixteenBit && o.Model == nil {
+		in.log.Note("other-depth", in.path, "its depth is not that of %s, so its values are scaled to match", f.Origin)
 	}
-	deep := r.schema.SixteenBit
-	r.wideValues = r.wideValues || deep
-	if r.options.Pattern == nets.Image {
-		return r.openWhole(p, folder)
+	sixteenBit := f.Schema.SixteenBit
+	if sixteenBit {
+		in.pixels |= pastEightBits
 	}
-	p = p.Without(r.options.NoData, deep && p.SixteenBit)
-	// The kernel for frames takes 8 bits, and passes over nothing.
-	if deep || r.options.Pattern == nets.Window && (r.options.NoData != nil || f.Geo && !p.SixteenBit) {
-		source := raster.FromPicture(p, 3, deep)
+	if o.Pattern == nets.Image {
+		return in.openWhole(p)
+	}
+	p = p.Without(o.NoData, sixteenBit && p.SixteenBit)
+	// The kernel for a frame's window features takes only 8 bits, and cannot pass over no-data pixels. That for a raster's can.
+	if sixteenBit || o.Pattern == nets.Window && (o.NoData != nil || in.image.Geo && !p.SixteenBit) {
+		source := raster.FromPicture(p, 3, sixteenBit)
 		source.NoDataApplied = true
-		return r.scanColors(source, []int{0, 1, 2}, f)
+		return in.scanColors(source, []int{0, 1, 2})
 	}
-	shared := strips{width: p.Width, height: p.Height, place: (*Place)(f.Place)}
-	if r.options.Pattern == nets.Window {
-		return r.openWindows(p, shared)
+	if o.Pattern == nets.Window {
+		return in.openWindowFeatures(p)
 	}
-	in := &pixelInput{strips: shared, picture: p, bands: 3}
-	order, err := r.colorOrder()
+	order, err := in.colorOrder()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if !slices.IsSorted(order) {
-		in.order = order
-	} else if r.features == 1 && p.Grey() {
-		in.bands = 1
+	bands, reordered := 3, !slices.IsSorted(order)
+	if f.Count == 1 && p.Grey() {
+		bands = 1
 	}
-	return in, r.acceptWhole(r.colorSchema(), in.bands, "bands")
+	in.readInStrips(p.Width, p.Height, func(_ context.Context, b *batch.Batch, start, end int) error {
+		b.Values, b.Absent = p.Rows(start, end, bands)
+		for i := 0; reordered && i < len(b.Values); i += 3 {
+			pixel := b.Values[i:]
+			pixel[order[0]], pixel[order[1]], pixel[order[2]] = pixel[0], pixel[1], pixel[2]
+		}
+		return nil
+	})
+	return in.takeAllFeatures(in.colorSchema(), bands, "bands")
 }
 
-// strips cuts a picture into batches of whole rows.
-type strips struct {
-	width, height, done int
-	place               *Place
-}
-
-// advance starts the batch of the rows from there up to done, which are none at the end.
-func (s *strips) advance() (_ Batch, from int) {
-	from, s.done = s.done, min(s.height, s.done+max(1, limits.StripPixels/s.width))
-	return Batch{Pattern: nets.Pixel, Width: s.width, Height: s.height, Place: s.place, Progress: float64(s.done) / float64(s.height)}, from
-}
-
-func (*strips) close() {}
-
-// pixelInput gives a picture's pixels.
-type pixelInput struct {
-	strips
-	picture *picture.Picture
-	bands   int
-	order   []int // where red, green and blue go, if not in that order
-}
-
-func (in *pixelInput) next(context.Context) (Batch, error) {
-	batch, from := in.advance()
-	if from == in.done {
-		return Batch{}, io.EOF
+// readInStrips cuts a picture into batches, and has fill give each the pixels of the rows [start, end).
+func (in *input) readInStrips(width, height int, fill func(_ context.Context, b *batch.Batch, start, end int) error) {
+	in.read = func(ctx context.Context, b *batch.Batch) error {
+		start := in.rows / width
+		if start == height {
+			return io.EOF
+		}
+		end := min(height, start+max(1, limits.StripPixels/width))
+		b.Pattern, b.Width, b.Height, b.Place, b.Progress = nets.Pixel, width, height, in.image.Place, float64(end)/float64(height)
+		return fill(ctx, b, start, end)
 	}
-	batch.Values, batch.Absent = in.picture.Rows(from, in.done, in.bands)
-	for i := 0; in.order != nil && i < len(batch.Values); i += 3 {
-		pixel := batch.Values[i:]
-		pixel[in.order[0]], pixel[in.order[1]], pixel[in.order[2]] = pixel[0], pixel[1], pixel[2]
-	}
-	return batch, nil
 }
 
-// wholeInput gives a picture as one row.
-type wholeInput struct{ batch Batch }
+// windowExtractor computes window features. It is opened for the first input that needs it, and kept for the others.
+type windowExtractor struct{ *imaging.Extractor }
 
-func (r *Reader) openWhole(p *picture.Picture, folder string) (input, error) {
-	schema, bands := r.schema, 3
-	switch r.features {
+func (w *windowExtractor) open(device *nets.Device) error {
+	if w.Extractor != nil {
+		return nil
+	}
+	backend, err := model.Backend(device)
+	if err != nil {
+		return fmt.Errorf("window features need Options.Device: %w", err)
+	}
+	w.Extractor, err = imaging.Open(backend, imaging.Schema(nets.Window), nil)
+	return err
+}
+
+func (w *windowExtractor) close() {
+	if w.Extractor != nil {
+		w.Close()
+	}
+}
+
+func (in *input) openWindowFeatures(p *picture.Picture) error {
+	if err := in.windows.open(in.options.Device); err != nil {
+		return err
+	}
+	frame, err := in.windows.Frame(p.Bytes(nil))
+	if err != nil {
+		return err
+	}
+	in.readInStrips(p.Width, p.Height, func(ctx context.Context, b *batch.Batch, start, end int) error {
+		b.Values, b.Absent = make([]float32, (end-start)*b.Width*kernel.WindowFeatures), picture.Transparent(frame.Rows(start, end))
+		return in.windows.Windows(ctx, frame, start, end, b.Values)
+	})
+	return in.takeAllFeatures(imaging.Schema(nets.Window), kernel.WindowFeatures, "window features")
+}
+
+// openWhole gives a picture as one row.
+func (in *input) openWhole(p *picture.Picture) error {
+	o, schema, bands := in.options, in.features.Schema, 3
+	switch in.features.Count {
 	case 0:
 		schema = nets.Schema{Pattern: nets.Image, Width: p.Width, Height: p.Height, SixteenBit: p.SixteenBit}
-		if o := r.options; o.Width != 0 {
+		if o.Width != 0 {
 			schema.Width, schema.Height, schema.Resize = o.Width, o.Height, true
 		}
-		if p.Grey() && r.laterPicturesAreGrey() {
+		if p.Grey() && !slices.ContainsFunc(in.later, mayHaveColor) { // a grey first picture must not cost the others their colour
 			bands = 1
 		}
 	case schema.Width * schema.Height:
 		bands = 1
 	}
 	if schema.Pattern != nets.Image {
-		return nil, fmt.Errorf("it is a picture, and %s is not", r.owner())
+		return fmt.Errorf("it is a picture, and %s is not", in.features.Origin)
 	}
-	if err := r.acceptWhole(schema, schema.Width*schema.Height*bands, "values"); err != nil {
-		return nil, fmt.Errorf("%w; --size WxH shrinks pictures", err)
+	if err := in.takeAllFeatures(schema, schema.Width*schema.Height*bands, "values"); err != nil {
+		return message.New("%w; %s shrinks pictures", err, message.Set("Options.Width/Height", "WxH"))
 	}
-	if !schema.Resize && r.options.Width == 0 && (p.Width != schema.Width || p.Height != schema.Height) {
-		return nil, fmt.Errorf("it is %dx%d, and %s has %dx%d; --size %[4]dx%[5]d resamples it", p.Width, p.Height, r.owner(), schema.Width, schema.Height)
+	if !schema.Resize && o.Width == 0 && (p.Width != schema.Width || p.Height != schema.Height) {
+		size := fmt.Sprintf("%dx%d", schema.Width, schema.Height)
+		return message.New("it is %dx%d, and %s has %s; %s resamples it", p.Width, p.Height, in.features.Origin, size, message.Set("Options.Width/Height", size))
 	}
 	rows := func(p *picture.Picture) ([]float32, []bool) {
-		return p.Without(r.options.NoData, p.SixteenBit && schema.SixteenBit).Resized(schema.Width, schema.Height).Rows(0, schema.Height, bands)
+		return p.Without(o.NoData, p.SixteenBit && schema.SixteenBit).Resized(schema.Width, schema.Height).Rows(0, schema.Height, bands)
 	}
 	values, transparent := rows(p)
-	if transparent != nil && r.options.Missing == Refuse {
+	if transparent != nil && o.Missing == Refuse {
 		values, transparent = rows(p.OverWhite())
 	}
 	for i := 0; schema.SixteenBit && i < len(values); i++ {
 		values[i] = float32(math.Round(257 * float64(values[i])))
 	}
-	return r.newWholeInput(values, transparent, folder)
+	return in.readAsOneRow(values, transparent)
 }
 
-// newWholeInput takes the pixels that have no data, or nil.
-func (r *Reader) newWholeInput(values []float32, absent []bool, folder string) (input, error) {
-	width := r.schema.Width
-	if i := slices.Index(absent, true); i >= 0 && r.options.Missing == Refuse {
-		return nil, fmt.Errorf("pixel x=%d, y=%d has no data, so its values are missing; %s", i%width, i/width, missingHint)
+func mayHaveColor(f file) bool {
+	if !source.CanReread(f.path) {
+		return true
+	}
+	p, err := imagefile.Read(f.path, nil) // an error is reported when the file's turn comes
+	return err == nil && !p.Grey()
+}
+
+// readAsOneRow takes a whole picture's values, and its pixels that have no data or nil.
+func (in *input) readAsOneRow(values []float32, absent []bool) error {
+	width := in.features.Schema.Width
+	if i := slices.Index(absent, true); i >= 0 && in.options.Missing == Refuse {
+		return fmt.Errorf("pixel x=%d, y=%d has no data, so its values are missing; %w", i%width, i/width, table.MissingHint)
 	}
 	for i := 0; absent != nil && i < len(values); i++ {
 		if absent[i/(len(values)/len(absent))] {
 			values[i] = float32(math.NaN())
 		}
 	}
-	batch := Batch{Matrix: nets.Matrix{Values: values}, Pattern: nets.Image, Progress: 1}
-	if folder != "" && r.folderLabels {
-		batch.Labels = []string{folder}
-	}
-	return &wholeInput{batch}, nil
-}
-
-// laterPicturesAreGrey looks ahead, so that a grey first picture does not cost the others their colour.
-func (r *Reader) laterPicturesAreGrey() bool {
-	return !slices.ContainsFunc(r.files[r.opened:], func(f file) bool {
-		if !source.CanReread(f.path) {
-			return true
+	in.read = func(_ context.Context, b *batch.Batch) error {
+		if in.rows > 0 {
+			return io.EOF
 		}
-		p, err := imagefile.Read(f.path, nil) // an error is reported when its turn comes
-		return err == nil && !p.Grey()
-	})
-}
-
-func (in *wholeInput) next(context.Context) (batch Batch, err error) {
-	batch, in.batch = in.batch, (Batch{})
-	if batch.Values == nil {
-		err = io.EOF
+		b.Values, b.Pattern, b.Progress = values, nets.Image, 1
+		if in.folder != "" {
+			b.Labels = []string{in.folder}
+		}
+		return nil
 	}
-	return batch, err
+	return nil
 }
-
-func (in *wholeInput) close() {}

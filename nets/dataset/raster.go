@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"image"
 	"math"
 	"slices"
 
@@ -11,9 +12,11 @@ import (
 	"github.com/vkann/vkann/internal/gdal"
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
-	"github.com/vkann/vkann/nets/dataset/internal/imagefile"
+	"github.com/vkann/vkann/nets/dataset/internal/batch"
+	"github.com/vkann/vkann/nets/dataset/internal/columns"
 	"github.com/vkann/vkann/nets/dataset/internal/raster"
 	"github.com/vkann/vkann/nets/internal/imaging"
+	"github.com/vkann/vkann/nets/message"
 )
 
 // Place is where a raster lies on Earth.
@@ -30,26 +33,27 @@ type Place struct {
 }
 
 // takesOwnBands reports whether a picture, which may have 16 bits, gives its bands as they are, and not red, green and blue.
-func (r *Reader) takesOwnBands(f *imagefile.File, deep bool) bool {
-	s := r.schema
+func (in *input) takesOwnBands(sixteenBit bool) bool {
+	s := in.features.Schema
 	_, colors := picture.BandOrder(s.Columns)
 	switch {
-	case r.options.AllBands || r.options.Bands != nil || s.Bands != nil:
+	case in.options.AllBands || in.options.Bands != nil || s.Bands != nil:
 		return true
-	case r.features == 0:
-		return deep && f.Geo
+	case in.features.Count == 0:
+		return sixteenBit && in.image.Geo
 	}
-	// A model of an array or a table, but for one without bounds, which is from a release that put 16 bits on a scale of 255.
-	return deep && !colors && s.Least != nil && (s.Pattern == nets.Pixel || s.Pattern == nets.TableRow) && f.Geo
+	// A model of an array or a table takes the file's own units. One without bounds was trained when 16 bits were always scaled to 255.
+	return sixteenBit && !colors && s.Least != nil && (s.Pattern == nets.Pixel || s.Pattern == nets.TableRow) && in.image.Geo
 }
 
 // chooseBands gives those that the options or the schema name, counting from 0, or else all but alpha.
-func (r *Reader) chooseBands(source *raster.Raster) (bands []int, _ error) {
-	numbers, count := r.options.Bands, len(source.Bands)
-	if s := r.schema; numbers == nil && !r.options.AllBands && s.Bands != nil {
-		numbers = s.Bands
-		if all := source.DataBands(); len(all) != s.BandCount && count != s.BandCount {
-			return nil, fmt.Errorf("it has %d bands, and %s has %d features from a raster of %d; --bands says which of its own match them", len(all), r.owner(), r.features, s.BandCount)
+func (in *input) chooseBands(source *raster.Raster) (bands []int, _ error) {
+	numbers, count, f := in.options.Bands, len(source.Bands), in.features
+	if numbers == nil && !in.options.AllBands && f.Schema.Bands != nil {
+		numbers = f.Schema.Bands
+		if all := source.DataBands(); len(all) != f.Schema.BandCount && count != f.Schema.BandCount {
+			return nil, message.New("it has %d bands, and %s has %d features from a raster of %d; %s says which of its own match them",
+				len(all), f.Origin, f.Count, f.Schema.BandCount, message.Name("Options.Bands"))
 		}
 	}
 	for _, number := range numbers {
@@ -65,110 +69,101 @@ func (r *Reader) chooseBands(source *raster.Raster) (bands []int, _ error) {
 }
 
 // openBands reads a raster's bands in their own units.
-func (r *Reader) openBands(source *raster.Raster, f *imagefile.File, folder string) (input, error) {
-	bands, err := r.chooseBands(source)
+func (in *input) openBands(source *raster.Raster) error {
+	bands, err := in.chooseBands(source)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	schema := nets.Schema{Pattern: nets.Pixel, BandCount: max(len(source.DataBands()), slices.Max(bands)+1)}
 	for _, band := range bands {
 		schema.Bands = append(schema.Bands, band+1)
 	}
-	r.scene, r.wideValues = true, r.wideValues || !source.Bytes(bands)
-	if r.options.Pattern == nets.Image {
-		return r.openWholeBands(source, bands, schema, folder)
+	in.scene = true
+	if !source.Bytes(bands) {
+		in.pixels |= pastEightBits
 	}
-	if r.options.Pattern == nets.Window {
+	switch in.options.Pattern {
+	case nets.Image:
+		return in.openWholeBands(source, bands, schema)
+	case nets.Window:
 		schema.Pattern, schema.Columns = nets.Window, imaging.WindowNames(schema.Bands)
 	}
-	if _, colors := picture.BandOrder(r.schema.Columns); r.schema.Pattern == nets.TableRow && len(r.schema.Columns) == len(bands) && !colors {
-		r.note("its bands are taken in order for the columns %s of %s", list(r.schema.Columns), r.owner())
+	f, wanted := in.features, in.features.Count
+	if _, colors := picture.BandOrder(f.Schema.Columns); f.Schema.Pattern == nets.TableRow && len(f.Schema.Columns) == len(bands) && !colors {
+		in.log.Note("bands-as-columns", in.path, "its bands are taken in order for the columns %s of %s", columns.List(f.Schema.Columns), f.Origin)
 	}
-	if taken := r.bandsTaken(); taken != 0 && taken != len(bands) {
-		return nil, fmt.Errorf("it has %d bands, and %s has %d; --bands chooses among them", len(bands), r.owner(), taken)
+	if f.Schema.Pattern == nets.Window { // two features for each band, and their sum
+		wanted /= 2
 	}
-	return r.openScan(source, bands, schema, f)
-}
-
-// bandsTaken is 0 until the schema is set.
-func (r *Reader) bandsTaken() int {
-	if r.schema.Pattern == nets.Window {
-		return r.features / 2
+	if wanted != 0 && wanted != len(bands) {
+		return message.New("it has %d bands, and %s has %d; %s chooses among them", len(bands), f.Origin, wanted, message.Name("Options.Bands"))
 	}
-	return r.features
+	return in.openScan(source, bands, schema)
 }
 
 // openWholeBands gives a raster as one row.
-func (r *Reader) openWholeBands(source *raster.Raster, bands []int, schema nets.Schema, folder string) (input, error) {
+func (in *input) openWholeBands(source *raster.Raster, bands []int, schema nets.Schema) error {
 	schema.Pattern, schema.Width, schema.Height = nets.Image, source.Size.X, source.Size.Y
-	want := [2]int{r.options.Width, r.options.Height}
-	if r.features != 0 {
-		want = [2]int{r.schema.Width, r.schema.Height}
+	want := image.Pt(in.options.Width, in.options.Height)
+	if in.features.Count != 0 {
+		want = image.Pt(in.features.Schema.Width, in.features.Schema.Height)
 	}
-	if want[0] != 0 && want != [2]int{schema.Width, schema.Height} {
-		return nil, fmt.Errorf("it is %dx%d, not %dx%d, and only pictures are resampled; gdal_translate -outsize %[3]d %[4]d does it", schema.Width, schema.Height, want[0], want[1])
+	if want.X != 0 && want != source.Size {
+		return fmt.Errorf("it is %dx%d, not %dx%d, and only pictures are resampled; gdal_translate -outsize %[3]d %[4]d does it", schema.Width, schema.Height, want.X, want.Y)
 	}
-	if err := r.acceptWhole(schema, schema.Width*schema.Height*len(bands), "values"); err != nil {
-		return nil, err
+	if err := in.takeAllFeatures(schema, schema.Width*schema.Height*len(bands), "values"); err != nil {
+		return err
 	}
 	var values []float32
 	var absent []bool
-	if err := source.Each(bands, r.options.NoData, func(w raster.Window) error {
+	if err := source.Each(bands, in.options.NoData, func(w raster.Window) error {
 		values, absent = append(values, w.Values...), append(absent, w.Absent...)
 		absent = append(absent, make([]bool, len(values)/len(bands)-len(absent))...)
 		return nil
 	}); err != nil {
-		return nil, err
+		return err
 	}
-	return r.newWholeInput(values, absent, folder)
+	return in.readAsOneRow(values, absent)
 }
 
-// scanInput gives a raster's pixels, or their window features, a window at a time.
-type scanInput struct {
-	scanner   *raster.Scanner
-	first     Batch // what all batches share
-	bands     int
-	extractor *imaging.Extractor // for window features
-}
-
-func (r *Reader) openScan(source *raster.Raster, bands []int, schema nets.Schema, f *imagefile.File) (_ input, err error) {
-	in := &scanInput{first: Batch{Pattern: nets.Pixel, Width: source.Size.X, Height: source.Size.Y, Place: (*Place)(f.Place)}, bands: len(bands)}
-	plan, features := raster.Plan{Bands: bands, NoData: r.options.NoData, AnyOrder: r.options.AnyOrder && r.options.LabelFile == ""}, len(bands)
+// openScan gives a raster's pixels, or their window features, a rectangle at a time.
+func (in *input) openScan(source *raster.Raster, bands []int, schema nets.Schema) error {
+	o, features := in.options, len(bands)
+	plan := raster.Plan{Bands: bands, NoData: o.NoData, AnyOrder: o.AnyOrder && o.LabelFile == ""}
 	if schema.Pattern == nets.Window {
 		plan.Margin, features = kernel.WindowReach, kernel.Patch{Bands: len(bands)}.Features()
-		if in.extractor, err = r.windowExtractor(); err != nil {
-			return nil, err
+		if err := in.windows.open(o.Device); err != nil {
+			return err
 		}
 	}
-	if err := r.acceptWhole(schema, features, "values a pixel"); err != nil {
-		return nil, err
+	if err := in.takeAllFeatures(schema, features, "values a pixel"); err != nil {
+		return err
 	}
 	if source.Size.X > math.MaxInt32/features {
-		return nil, errors.New("a row of it has too many values")
+		return errors.New("a row of it has too many values")
 	}
-	r.preciseChosen = true
-	if in.scanner, err = source.Scan(plan); err != nil {
-		return nil, err
-	}
-	return in, nil
-}
-
-func (in *scanInput) next(ctx context.Context) (Batch, error) {
-	w, err := in.scanner.Next()
+	in.features.PreciseChosen = true // a raster's values have no remainders
+	scanner, err := source.Scan(plan)
 	if err != nil {
-		return Batch{}, err
+		return err
 	}
-	batch := in.first
-	batch.Window, batch.Values, batch.Absent, batch.Progress = w.Rectangle, w.Values, w.Absent, in.scanner.Progress()
-	if in.extractor != nil {
-		patch := kernel.Patch{Width: w.Dx(), Height: w.Dy(), Bands: in.bands, Values: w.Values}
-		batch.Values = make([]float32, w.Dx()*w.Dy()*patch.Features())
-		err = in.extractor.BandWindows(ctx, patch, batch.Values)
+	in.closers = append(in.closers, scanner.Close)
+	in.read = func(ctx context.Context, b *batch.Batch) error {
+		part, err := scanner.Next()
+		if err != nil {
+			return err
+		}
+		b.Pattern, b.Width, b.Height, b.Place = nets.Pixel, source.Size.X, source.Size.Y, in.image.Place
+		b.Window, b.Values, b.Absent, b.Progress = part.Rectangle, part.Values, part.Absent, scanner.Progress()
+		b.SkipWindows = func(wanted func(image.Rectangle) bool) { scanner.Wanted = wanted }
+		if schema.Pattern != nets.Window {
+			return nil
+		}
+		b.Values = make([]float32, part.Dx()*part.Dy()*features)
+		return in.windows.BandWindows(ctx, kernel.Patch{Width: part.Dx(), Height: part.Dy(), Bands: len(bands), Values: part.Values}, b.Values)
 	}
-	return batch, err
+	return nil
 }
-
-func (in *scanInput) close() { in.scanner.Close() }
 
 // hasColorBytes reports whether GDAL gives a raster's red, green and blue as they are wanted, so that it can be read by windows.
 func hasColorBytes(source *raster.Raster) bool {

@@ -4,7 +4,7 @@ import (
 	"math"
 	"sort"
 
-	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/dataset/internal/batch"
 	"github.com/vkann/vkann/nets/internal/model"
 )
 
@@ -15,7 +15,7 @@ const samplePixels, sampleValues = 1 << 19, 1 << 22
 // When there are too many, the limits of the largest classes fall, so that a rare class keeps all of its pixels.
 type pixelSample struct {
 	most, seen int
-	nets.Data
+	batch.Batch
 	keys    []float32
 	members []*sampledClass
 	classes map[string]*sampledClass
@@ -26,16 +26,17 @@ type sampledClass struct {
 	count int
 }
 
-// newSample follows the first batch. It is nil where every row is kept.
-func (r *Reader) newSample(first Batch) *pixelSample {
-	most := r.options.Sample
-	if most == 0 && r.scene {
+// newSample takes Options.Sample and the first batch. It returns nil if every row is to be kept.
+func newSample(most int, first *batch.Batch) *pixelSample {
+	if most == 0 && first.Scene {
 		most = max(1, min(samplePixels, sampleValues/first.Cols))
 	}
 	if most <= 0 || first.Width == 0 || first.Remainders != nil {
 		return nil
 	}
-	return &pixelSample{most: most, Data: nets.Data{Matrix: nets.Matrix{Cols: first.Cols}, Targets: model.NewColumns(len(first.Targets), 0)}, classes: map[string]*sampledClass{}}
+	s := &pixelSample{most: most, classes: map[string]*sampledClass{}}
+	s.Cols, s.Targets = first.Cols, model.NewColumns(len(first.Targets), 0)
+	return s
 }
 
 // keyOf is from 0 to 1, and depends only on where a pixel is. It is SplitMix64's finalizer.
@@ -46,17 +47,17 @@ func keyOf(file, x, y int) float32 {
 	return float32(z>>8) / (1 << 56)
 }
 
-func (s *pixelSample) add(b Batch) {
+func (s *pixelSample) add(b *batch.Batch) {
 	var class *sampledClass
 	label, row := "", -1
 	s.seen, s.Gaps = s.seen+b.Rows, s.Gaps || b.Gaps
 	for y, pixel := b.Window.Min.Y, 0; y < b.Window.Max.Y; y++ {
 		for x := b.Window.Min.X; x < b.Window.Max.X; x, pixel = x+1, pixel+1 {
-			if b.Absent != nil && b.Absent[pixel] {
+			if b.IsAbsent(pixel) {
 				continue
 			}
 			row++
-			if own := b.stratum(row); class == nil || own != label {
+			if own := stratum(b, row); class == nil || own != label {
 				label, class = own, s.classOf(own)
 			}
 			if key := keyOf(b.File, x, y); key <= class.limit {
@@ -67,11 +68,11 @@ func (s *pixelSample) add(b Batch) {
 }
 
 // stratum is a row's label. The rows that have targets are one class.
-func (b *Batch) stratum(row int) string {
+func stratum(b *batch.Batch, row int) string {
 	switch {
 	case b.Labels != nil:
 		return b.Labels[row]
-	case b.Targets != nil && !b.unlabelled(row):
+	case b.Targets != nil && !b.Unlabelled(row):
 		return "targets"
 	}
 	return ""
@@ -84,7 +85,7 @@ func (s *pixelSample) classOf(label string) *sampledClass {
 	return s.classes[label]
 }
 
-func (s *pixelSample) keep(b Batch, row int, key float32, class *sampledClass) {
+func (s *pixelSample) keep(b *batch.Batch, row int, key float32, class *sampledClass) {
 	s.Values, s.keys, s.members = append(s.Values, b.Row(row)...), append(s.keys, key), append(s.members, class)
 	if b.Labels != nil {
 		s.Labels = append(s.Labels, b.Labels[row])
@@ -98,7 +99,7 @@ func (s *pixelSample) keep(b Batch, row int, key float32, class *sampledClass) {
 	}
 }
 
-// thin cuts the largest classes to one size, at which about a tenth of the room is free.
+// thin cuts the largest classes to one size, at which the sample has about nine tenths of its most pixels.
 func (s *pixelSample) thin() {
 	size := sort.Search(s.Rows, func(size int) bool {
 		total := 0
@@ -112,27 +113,12 @@ func (s *pixelSample) thin() {
 			class.limit *= float32(size) / float32(class.count)
 		}
 	}
-	kept := 0
+	dropped := make([]bool, s.Rows)
 	for row, class := range s.members {
 		if s.keys[row] > class.limit && class.count > 1 {
-			class.count--
-			continue
+			dropped[row], class.count = true, class.count-1
 		}
-		copy(s.Row(kept), s.Row(row))
-		s.keys[kept], s.members[kept] = s.keys[row], class
-		if s.Labels != nil {
-			s.Labels[kept] = s.Labels[row]
-		}
-		for _, column := range s.Targets {
-			column[kept] = column[row]
-		}
-		kept++
 	}
-	s.Matrix, s.keys, s.members = s.Matrix.Slice(0, kept), s.keys[:kept], s.members[:kept]
-	if s.Labels != nil {
-		s.Labels = s.Labels[:kept]
-	}
-	for t, column := range s.Targets {
-		s.Targets[t] = column[:kept]
-	}
+	s.Absent, s.keys, s.members = dropped, batch.Without(s.keys, dropped), batch.Without(s.members, dropped)
+	s.DropAbsent()
 }

@@ -8,198 +8,297 @@ import (
 	"io"
 	"io/fs"
 	"iter"
-	"maps"
 	"os"
 	"slices"
 
 	"github.com/vkann/vkann/internal/base/filename"
-	"github.com/vkann/vkann/internal/base/labelset"
+	"github.com/vkann/vkann/internal/base/parallel"
 	"github.com/vkann/vkann/internal/base/ranks"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/dataset/internal/batch"
+	"github.com/vkann/vkann/nets/dataset/internal/checks"
+	"github.com/vkann/vkann/nets/dataset/internal/columns"
+	"github.com/vkann/vkann/nets/dataset/internal/masks"
 	"github.com/vkann/vkann/nets/dataset/internal/source"
+	"github.com/vkann/vkann/nets/internal/scaling"
+	"github.com/vkann/vkann/nets/message"
 )
 
 var errSharedPipe = errors.New("a pipe cannot be shared among ranks; save it to a file")
 
 // replay gives one rank's share for each pass of training, as Load would have it in memory.
 type replay struct {
-	// settled has read the first batch, which gives the columns, and then taken in every rank's findings.
-	settled *Reader
-	// start is what each pass begins from.
-	start   *Reader
-	filler  *gapFiller
-	aliases map[string]string
-	watched map[string]fs.FileInfo
+	// first has read the first batch, which gives the columns, and then taken in every rank's survey. Each pass starts from a copy of it.
+	first   *Reader
+	share   share
+	finish  finisher
+	watched map[string]fs.FileInfo // the files, as they were before the survey
 	// held has the batches if they fit in memory, so that the files are read once.
-	held   []Batch
+	held   []nets.Data
 	isHeld bool
 }
 
+// loadStream surveys this rank's share, merges that with the other ranks' surveys, and returns a stream of the share.
 func loadStream(ctx context.Context, paths []string, options Options) (nets.Data, Report, error) {
-	r, err := newReader(paths, options)
+	r, err := newReader(paths, options, true)
 	if err != nil {
 		return nets.Data{}, Report{}, err
 	}
-	s, group := &replay{settled: r}, ranks.OrAlone(options.Ranks)
-	if err := s.open(ctx, group); err != nil {
+	p, group := &replay{first: r, isHeld: options.Ranks != nil}, ranks.OrAlone(options.Ranks) // without ranks, loadWhole has tried to hold them
+	if err := p.open(ctx, group); err != nil {
 		return nets.Data{}, Report{}, err
 	}
-	surveyor := s.start.again(*s.start.share)
-	defer surveyor.Close()
-	if options.Model != nil {
-		surveyor.bounds = newBoundsCheck(r.schema)
-	}
-	own, err := s.survey(ctx, surveyor)
+	all, err := p.survey(ctx, group)
 	if err != nil {
 		return nets.Data{}, Report{}, err
 	}
-	shares, err := ranks.Gather(group, own)
-	if err != nil {
-		return nets.Data{}, Report{}, err
-	}
-	scale, err := s.settle(shares)
-	if err != nil {
-		return nets.Data{}, Report{}, err
-	}
-	surveyor.sources = r.sources
-	for _, b := range s.held {
-		s.finish(surveyor, b)
-	}
-	return nets.Data{
-		Matrix: nets.Matrix{Cols: r.expandedFeatures()}, Schema: r.loadedSchema(), Scale: scale,
-		Stream: &nets.Stream{Batches: s.batches, Memory: options.Memory, Ranks: options.Ranks},
-	}, r.report, nil
+	return all.result(r, nets.Data{Matrix: nets.Matrix{Cols: r.features.Width()}, Stream: &nets.Stream{Batches: p.batches, Memory: options.Memory, Ranks: options.Ranks}})
 }
 
 // open has every rank take the columns from the first input's first batch, and chooses the share.
-func (s *replay) open(ctx context.Context, group ranks.Group) error {
-	r := s.settled
+func (p *replay) open(ctx context.Context, group ranks.Group) (err error) {
+	r, o := p.first, p.first.inputs.options
 	defer r.Close()
-	others := slices.DeleteFunc(append([]string{r.options.LabelFile}, r.options.Masks...), func(path string) bool { return path == "" })
+	others := slices.DeleteFunc(append([]string{o.LabelFile}, o.Masks...), func(path string) bool { return path == "" })
 	for _, path := range append(r.Files(), others...) {
 		switch info, err := os.Stat(path); {
 		case source.CanReread(path), path != filename.Stdin && (err != nil || info.IsDir()): // a mask may be a folder, and its reader reports a missing one
-		case r.options.Ranks != nil:
+		case o.Ranks != nil:
 			return filename.Wrap(path, errSharedPipe)
 		default:
-			return filename.Wrap(path, errors.New("a pipe cannot be read again for each epoch, and the rows do not fit in half of --memory; save it to a file, or allow more memory"))
+			return filename.Wrap(path, message.New("a pipe cannot be read again for each epoch, and the rows do not fit in half of %s; save it to a file, or allow more memory", message.Name("Options.Memory")))
 		}
 	}
-	r.loading = true
-	if _, err := r.Next(ctx); err != nil {
+	if err := r.next(ctx, new(batch.Batch)); err != nil {
 		return err
 	}
-	own, err := r.chooseShare(ctx, group)
-	s.start, s.watched = r.again(own), map[string]fs.FileInfo{}
-	for _, path := range append(r.Files()[own.firstFile:own.endFile], others...) {
+	p.share, err = chooseShare(ctx, r, group)
+	p.watched = map[string]fs.FileInfo{}
+	for _, path := range append(r.Files()[p.share.firstFile:p.share.endFile], others...) {
 		if info, err := os.Stat(path); err == nil {
-			s.watched[path] = info
+			p.watched[path] = info
 		}
 	}
 	return err
 }
 
-func (s *replay) survey(ctx context.Context, r *Reader) (findings, error) {
+// chooseShare deals files out. It cuts rows where there is one file, or a file of labels, which must be read in step with them.
+func chooseShare(ctx context.Context, r *Reader, group ranks.Group) (s share, err error) {
+	s = r.inputs.share
 	rows := 0
-	s.isHeld = r.options.Ranks != nil // one process has tried
-	own, err := r.survey(ctx, func(b Batch) error {
-		if !s.isHeld {
+	switch {
+	case group.Size() == 1:
+		return s, nil
+	case len(r.inputs.files) > 1 && r.labels == nil:
+		s.firstFile, s.endFile = ranks.DealFiles(r.Files(), group.Rank(), group.Size())
+		return s, nil
+	case r.masks != nil: // polygons leave whole windows out, so the masks must be read too
+		counter := r.again(r.inputs.noRows())
+		defer counter.Close()
+		err = untilEOF(func(b *batch.Batch) error { return counter.next(ctx, b) })
+		rows = counter.inputs.rows
+	default:
+		rows, err = r.inputs.countRows(ctx)
+	}
+	s.firstRow = parallel.Cut(rows, group.Rank(), group.Size())
+	if group.Rank() < group.Size()-1 { // the last rank reads on, and so checks the files' ends
+		s.endRow = parallel.Cut(rows, group.Rank()+1, group.Size())
+	}
+	return s, err
+}
+
+// rankSurvey is what one rank sends the others: its survey, and what the steps of its reader met.
+type rankSurvey struct {
+	Survey                    survey
+	Findings                  checks.Log
+	Coders                    map[int]*columns.Coder
+	Masks                     masks.Tally
+	SkippedRows, FilledValues int
+}
+
+// survey reads the share once, and returns the survey of all ranks.
+func (p *replay) survey(ctx context.Context, group ranks.Group) (*survey, error) {
+	r := p.first.again(p.share)
+	defer r.Close()
+	r.bounds = checks.NewBounds(r.features)
+	s, err := p.surveyShare(ctx, r)
+	if err := cmp.Or(p.checkUnchanged(), err); err != nil {
+		return nil, err
+	}
+	own := rankSurvey{Survey: *s, Findings: *r.log, Coders: r.features.Coders, SkippedRows: r.gaps.SkippedRows, FilledValues: r.gaps.FilledValues}
+	if r.masks != nil {
+		own.Masks = r.masks.Tally
+	}
+	surveys, err := ranks.Gather(group, own)
+	if err == nil {
+		s, err = merge(p.first, surveys)
+	}
+	if err == nil {
+		p.finish, err = s.conclude(p.first)
+	}
+	for i := 0; err == nil && i < len(p.held); i++ {
+		p.finish.apply(p.held[i], own.Coders)
+	}
+	return s, err
+}
+
+func (p *replay) surveyShare(ctx context.Context, r *Reader) (*survey, error) {
+	s, f := newSurvey(), r.features
+	var part streamedPart
+	seekIdentifier := f.Training && f.Schema.Pattern == nets.TableRow && p.share.firstRow == 0
+	err := s.read(ctx, r, func(b *batch.Batch) error {
+		if b.File != part.file {
+			part.end(ctx, r, &s.Totals)
+		}
+		if b.Rows == 0 {
 			return nil
 		}
-		s.held, rows = append(s.held, Batch{Matrix: b.Matrix, Labels: b.Labels, Targets: b.Targets}), rows+b.Rows
-		err := r.checkRoom(rows, answersOf(b), 0)
-		if errors.Is(err, errPastBound) {
-			s.held, s.isHeld = nil, false
+		if err := part.add(ctx, r, b); err != nil {
+			return err
+		}
+		if seekIdentifier && part.rows == b.Rows {
+			seekIdentifier = !r.log.Run(b.Path, checks.TrainingRows{Features: f, Rows: b.Matrix})
+		}
+		s.count(f, b.Data)
+		s.Pixels.observe(f, b.Values)
+		if !p.isHeld {
 			return nil
 		}
-		if err != nil {
-			return filename.Wrap(r.path(), err)
+		p.held = append(p.held, nets.Data{Matrix: b.Matrix, Labels: b.Labels, Targets: b.Targets})
+		switch err := checkMemory(r.inputs.options, s.Rows, f.Width(), s.Truth, 0); {
+		case errors.Is(err, errPastBound):
+			p.held, p.isHeld = nil, false
+		case err != nil:
+			return filename.Wrap(b.Path, err)
 		}
 		return nil
 	})
-	return own, cmp.Or(s.checkUnchanged(), err)
+	part.end(ctx, r, &s.Totals)
+	return s, err
 }
 
-// settle is [Reader.settle] and what follows it, for the findings of all ranks.
-func (s *replay) settle(shares []findings) (scale nets.Scale, _ error) {
-	r := s.settled
-	all, err := r.merge(shares)
-	if err == nil && len(r.options.Masks) > 0 {
-		err = r.endMasks()
+// streamedPart sums up one file's rows. It keeps the last few of a table apart, to test them for totals.
+type streamedPart struct {
+	filePart
+	file  int
+	above scaling.Totals
+	last  nets.Matrix
+}
+
+func (p *streamedPart) add(ctx context.Context, r *Reader, b *batch.Batch) error {
+	p.filePart.add(b)
+	p.file = b.File
+	if r.features.Schema.Pattern != nets.TableRow {
+		return p.summarise(ctx, r, b.Matrix)
 	}
-	if err == nil && r.report.Rows == 0 {
-		err = filename.Wrap(r.files[0].path, errNoneLeft)
+	cut := max(0, b.Rows-checks.LastRows)
+	p.last.Cols = b.Cols
+	last := batch.Join(p.last, b.Matrix.Slice(cut, b.Rows))
+	extra := max(0, last.Rows-checks.LastRows)
+	p.last = last.Slice(extra, last.Rows)
+	return cmp.Or(p.summarise(ctx, r, last.Slice(0, extra)), p.summarise(ctx, r, b.Matrix.Slice(0, cut)))
+}
+
+func (p *streamedPart) summarise(ctx context.Context, r *Reader, x nets.Matrix) error {
+	if x.Rows == 0 {
+		return nil
 	}
-	if err == nil && r.learning() {
-		if err = r.settleCategories(all.Values); err == nil {
-			s.filler, err = r.settleGaps(all.Totals, r.report.Rows)
+	totals, err := r.gaps.Summarise(ctx, x)
+	p.above.Add(totals)
+	return err
+}
+
+// end adds the file to all, and starts the next.
+func (p *streamedPart) end(ctx context.Context, r *Reader, all *scaling.Totals) {
+	if r.features.Schema.Pattern == nets.TableRow && !r.inputs.cutsRows() {
+		r.log.Run(r.inputs.files[p.file].path, checks.TableFoot{Features: r.features, Rows: p.last, Above: p.above, Places: p.lastPlaces})
+	}
+	_ = p.summarise(context.WithoutCancel(ctx), r, p.last) // only cancellation fails it
+	all.Add(p.above)
+	*p = streamedPart{}
+}
+
+// merge adds up the ranks' surveys, and leaves r's steps as if they had read all the rows themselves.
+func merge(r *Reader, surveys []rankSurvey) (*survey, error) {
+	all, tally := newSurvey(), masks.Tally{Labelled: map[string]int{}}
+	var coders []map[int]*columns.Coder
+	var paths []string
+	r.gaps.SkippedRows, r.gaps.FilledValues = 0, 0
+	for _, rank := range surveys {
+		s := rank.Survey
+		if err := all.addRows(s.Rows, s.Truth, s.FirstPath); err != nil {
+			return nil, err
 		}
-		scale, err = r.pixelScale(all.Pixels), cmp.Or(err, r.checkPainted())
+		for label, count := range s.Labels {
+			all.Labels[label] += count
+		}
+		for value, count := range s.Values {
+			all.Values[value] += count
+		}
+		all.Totals.Add(s.Totals)
+		all.Pixels |= s.Pixels
+		r.log.Merge(rank.Findings)
+		r.gaps.SkippedRows += rank.SkippedRows
+		r.gaps.FilledValues += rank.FilledValues
+		tally.Add(rank.Masks)
+		coders, paths = append(coders, rank.Coders), append(paths, s.FirstPath)
 	}
-	s.start.sources, s.start.shares = r.sources, r.shares
-	s.aliases = labelset.Aliases(nil, slices.Collect(maps.Keys(all.Labels)))
-	for alias, class := range s.aliases {
-		all.Labels[class] += all.Labels[alias]
-		delete(all.Labels, alias)
+	switch {
+	case r.masks != nil: // pixels have no categories
+		r.masks.Tally = tally
+		return all, r.masks.End(r.log)
+	case r.features.Training:
+		return all, r.features.MergeCoders(coders, paths)
 	}
-	delete(all.Labels, "")
-	r.noteLabels(all.Labels)
-	return scale, err
+	return all, nil
 }
 
-// finish applies what was settled to a batch of r's, in place.
-func (s *replay) finish(r *Reader, b Batch) {
-	if r.learning() {
-		r.sortCodes(b.Matrix)
-		s.filler.fill(b.Matrix)
-	}
-	for i := 0; len(s.aliases) > 0 && i < len(b.Labels); i++ {
-		b.Labels[i] = cmp.Or(s.aliases[b.Labels[i]], b.Labels[i])
-	}
-}
-
-func (s *replay) batches(ctx context.Context) iter.Seq2[nets.Data, error] {
+// batches is one pass over the share.
+func (p *replay) batches(ctx context.Context) iter.Seq2[nets.Data, error] {
 	return func(yield func(nets.Data, error) bool) {
-		for _, b := range s.held {
-			if !s.give(b, yield) {
+		for _, data := range p.held {
+			if !p.expand(data, yield) {
 				return
 			}
 		}
-		if s.isHeld {
+		if p.isHeld {
 			return
 		}
-		r := s.start.again(*s.start.share)
+		r := p.first.again(p.share)
 		defer r.Close()
-		err := s.checkUnchanged()
-		for err == nil {
-			var b Batch
-			if b, err = r.Next(ctx); err == nil {
-				if s.finish(r, b); !s.give(b, yield) {
-					return
-				}
+		err := p.checkUnchanged()
+		for b := new(batch.Batch); err == nil; {
+			err = r.next(ctx, b)
+			if err != nil {
+				break
+			}
+			p.finish.apply(b.Data, r.features.Coders)
+			if !p.expand(nets.Data{Matrix: b.Matrix, Labels: b.Labels, Targets: b.Targets}, yield) {
+				return
 			}
 		}
-		if err = cmp.Or(s.checkUnchanged(), err); !errors.Is(err, io.EOF) {
+		if err := cmp.Or(p.checkUnchanged(), err); !errors.Is(err, io.EOF) {
 			yield(nets.Data{}, err)
 		}
 	}
 }
 
-// give expands a batch's categories, a few rows at a time, since that can make it far larger.
-func (s *replay) give(b Batch, yield func(nets.Data, error) bool) bool {
+// expand yields a batch with its categories expanded, a few rows at a time, since that can make it far larger.
+func (p *replay) expand(data nets.Data, yield func(nets.Data, error) bool) bool {
 	const mostValues = 1 << 19
-	for from, most := 0, max(1, mostValues/s.settled.expandedFeatures()); from < b.Rows; from += most {
-		part := nets.Data{Matrix: b.Matrix, Labels: b.Labels, Targets: b.Targets}
-		part = part.Slice(from, min(b.Rows, from+most))
-		if part.Matrix = s.settled.expand(part.Matrix); !yield(part, nil) {
+	f := p.first.features
+	for start, most := 0, max(1, mostValues/f.Width()); start < data.Rows; start += most {
+		part := data.Slice(start, min(data.Rows, start+most))
+		part.Matrix = f.Expand(part.Matrix)
+		if !yield(part, nil) {
 			return false
 		}
 	}
 	return true
 }
 
-func (s *replay) checkUnchanged() error {
-	for path, was := range s.watched {
+func (p *replay) checkUnchanged() error {
+	for path, was := range p.watched {
 		if now, err := os.Stat(path); err != nil || !os.SameFile(was, now) || now.Size() != was.Size() || !now.ModTime().Equal(was.ModTime()) {
 			return fmt.Errorf("%s: it has changed since training first read it, and every epoch needs the same rows; train on a copy that stays as it is", filename.Display(path))
 		}

@@ -141,7 +141,7 @@ func TestRanksRefuseAColumnOfNumbersHereAndWordsThere(t *testing.T) {
 		data, _, err := dataset.Load(t.Context(), []string{"a.csv", "b.csv", "c.csv"}, dataset.Options{Ranks: g, Missing: dataset.Mean})
 		return data, err
 	})
-	expect.Equal(t, fmt.Sprint(err), `b.csv: column "late" has numbers, and in c.csv it has words such as "yes"; if all are categories say --categorical late`)
+	expect.Equal(t, fmt.Sprint(err), `b.csv: column "late" has numbers, and in c.csv it has words such as "yes"; if all are categories say Options.Categorical=late`)
 }
 
 func TestAStreamNeedsFilesThatStayAsTheyAre(t *testing.T) {

@@ -4,221 +4,207 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"io"
+	"maps"
+	"math"
 	"slices"
 
 	"github.com/vkann/vkann/internal/base/filename"
+	"github.com/vkann/vkann/internal/base/labelset"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/dataset/internal/batch"
+	"github.com/vkann/vkann/nets/dataset/internal/checks"
+	"github.com/vkann/vkann/nets/dataset/internal/columns"
+	"github.com/vkann/vkann/nets/dataset/internal/gaps"
 	"github.com/vkann/vkann/nets/internal/scaling"
 )
 
-// findings is what a first pass learns of a share, for all ranks to settle on.
-type findings struct {
-	Report
-	FirstPath string // that gave rows
-	Answers   answers
+// survey is what Load learns from all the rows before it can finish any of them: the categories, the means and the
+// labels' spellings. A stream takes a pass for it, and the ranks then exchange theirs.
+type survey struct {
+	Rows      int
+	FirstPath string // of the first input that gave rows
+	Truth     truth
+	Labels    checks.Labels
+	Values    map[columns.Value]int
 	Totals    scaling.Totals
-	Labels    map[string]int
-	Values    valueCounts
-	// Columns has those that were read as text, and are not known to be numbers.
-	Columns                map[int]textColumn
-	Pixels                 pixelValues
-	SawPicture, WideValues bool
-	// These are of polygons.
-	Missed    []string
-	Contested int
+	Pixels    pixelTraits
 }
 
-// textColumn is a coder's state.
-type textColumn struct {
-	Categorical             bool
-	Values                  []string
-	Present                 int
-	Path, Place, Cell, Flag string
+// truth says whether rows have labels, and how many targets.
+type truth struct {
+	Labels  bool
+	Targets int
 }
 
-// survey reads the share once, and passes each batch on.
-func (r *Reader) survey(ctx context.Context, keep func(Batch) error) (findings, error) {
-	f := findings{Labels: map[string]int{}, Values: valueCounts{}, Columns: map[int]textColumn{}}
-	var part streamedPart
-	rows, pointedOut := 0, r.options.Model != nil || r.share.firstRow > 0
-	for {
-		b, err := r.Next(ctx)
-		if (err != nil || b.File != part.file) && part.rows > 0 {
-			part.end(ctx, r, &f.Totals)
-		}
-		if errors.Is(err, io.EOF) {
-			break
-		}
-		if err == nil && b.Rows == 0 {
-			continue
-		}
-		if err == nil && rows == 0 {
-			f.Answers, f.FirstPath = answersOf(b), r.path()
-		}
+func newSurvey() *survey { return &survey{Labels: checks.Labels{}, Values: map[columns.Value]int{}} }
+
+// read passes each of a reader's batches to use, and counts their rows.
+func (s *survey) read(ctx context.Context, r *Reader, use func(*batch.Batch) error) error {
+	return untilEOF(func(b *batch.Batch) error {
+		err := r.next(ctx, b)
 		if err == nil {
-			err = cmp.Or(f.Answers.match(answersOf(b), r.path()), part.add(ctx, r, b))
+			s.Pixels |= r.inputs.pixels
+			err = s.addRows(b.Rows, truth{b.Labels != nil, len(b.Targets)}, b.Path)
 		}
 		if err != nil {
-			return f, err
-		}
-		if r.schema.Pattern == nets.TableRow && part.rows == b.Rows {
-			pointedOut = pointedOut || r.noteRunningNumber(r.path(), b.Matrix)
-		}
-		for _, label := range b.Labels {
-			f.Labels[label]++
-		}
-		if rows += b.Rows; r.learning() {
-			r.countValues(b.Matrix, f.Values)
-			r.observePixels(&f.Pixels, b.Matrix)
-		}
-		if err := keep(b); err != nil {
-			return f, err
-		}
-	}
-	r.report.Rows = rows
-	r.describeState(&f)
-	return f, nil
-}
-
-func (r *Reader) describeState(f *findings) {
-	f.Report, f.SawPicture, f.WideValues = r.report, r.sawPicture, r.wideValues
-	for j, c := range r.coders {
-		f.Columns[j] = textColumn{c.categorical, c.values, c.present, c.first.path, c.first.place, c.first.cell, c.flag}
-	}
-	if p := r.mask.polygons; p != nil {
-		for _, miss := range p.missed {
-			f.Missed = append(f.Missed, miss.Error())
-		}
-		f.Contested = p.contested
-	}
-}
-
-// streamedPart sums up one file's rows, but for the last few of a table, which may be totals.
-type streamedPart struct {
-	filePart
-	file  int
-	above scaling.Totals
-	last  nets.Matrix
-}
-
-func (p *streamedPart) add(ctx context.Context, r *Reader, b Batch) error {
-	p.filePart.add(b)
-	p.file = b.File
-	parts := []nets.Matrix{b.Matrix}
-	if r.schema.Pattern == nets.TableRow {
-		cut := max(0, b.Rows-lastRows)
-		p.last.Cols = b.Cols
-		last := concat([]nets.Matrix{p.last, b.Slice(cut, b.Rows)})
-		extra := max(0, last.Rows-lastRows)
-		parts, p.last = []nets.Matrix{last.Slice(0, extra), b.Slice(0, cut)}, last.Slice(extra, last.Rows)
-	}
-	for _, x := range parts {
-		if err := p.summarise(ctx, r, x); err != nil {
 			return err
 		}
+		return use(b)
+	})
+}
+
+// addRows refuses rows that lack the labels or targets of the earlier ones, or the other way round.
+func (s *survey) addRows(rows int, t truth, path string) error {
+	switch {
+	case rows == 0:
+	case s.Rows == 0:
+		s.Truth, s.FirstPath = t, path
+	case t.Labels != s.Truth.Labels:
+		return filename.Wrap(path, errors.New("only some of the inputs have labels"))
+	case t.Targets != s.Truth.Targets:
+		return filename.Wrap(path, errors.New("only some of the inputs have the targets"))
 	}
+	s.Rows += rows
 	return nil
 }
 
-func (p *streamedPart) summarise(ctx context.Context, r *Reader, x nets.Matrix) error {
-	if x.Rows == 0 {
-		return nil
+// count counts the labels of some rows and, in training, the values of their categories.
+func (s *survey) count(f *columns.Features, data nets.Data) {
+	for _, label := range data.Labels {
+		s.Labels[label]++
 	}
-	totals, err := r.summarise(ctx, x)
-	p.above.Add(totals)
-	return err
-}
-
-// end adds the file to all, and starts the next.
-func (p *streamedPart) end(ctx context.Context, r *Reader, all *scaling.Totals) {
-	if r.schema.Pattern == nets.TableRow && !r.share.cutsRows() {
-		r.noteTotals(r.files[p.file].path, p.above, p.last, p.lastPlaces)
-	}
-	_ = p.summarise(context.WithoutCancel(ctx), r, p.last) // only cancellation fails it
-	all.Add(p.above)
-	*p = streamedPart{}
-}
-
-// merge puts every rank's findings in r, as if it had read all rows itself, and returns their sum.
-func (r *Reader) merge(shares []findings) (all findings, _ error) {
-	all, r.report = findings{Labels: map[string]int{}, Values: valueCounts{}}, Report{Notes: r.report.Notes, Findings: r.report.Findings}
-	for _, f := range shares {
-		if r.report.Rows == 0 {
-			all.Answers = f.Answers
-		} else if err := all.Answers.match(f.Answers, f.FirstPath); err != nil && f.Rows > 0 {
-			return all, err
-		}
-		r.report.add(f.Report)
-		all.Totals.Add(f.Totals)
-		all.Pixels.add(f.Pixels)
-		for label, count := range f.Labels {
-			all.Labels[label] += count
-		}
-		for j, counts := range f.Values {
-			for value, count := range counts {
-				all.Values.add(j, value, count)
-			}
-		}
-		r.sawPicture, r.wideValues = r.sawPicture || f.SawPicture, r.wideValues || f.WideValues
-		all.Missed, all.Contested = appendNew(all.Missed, f.Missed), all.Contested+f.Contested
-	}
-	if p := r.mask.polygons; p != nil {
-		p.missed, p.contested = nil, all.Contested
-		for _, miss := range all.Missed {
-			p.missed = append(p.missed, errors.New(miss))
-		}
-	}
-	if r.learning() {
-		return all, r.mergeCoders(shares)
-	}
-	return all, nil
-}
-
-func (r *Reader) mergeCoders(shares []findings) error {
-	for j, c := range r.coders {
-		c.present = 0
-		numbersIn := ""
-		for _, f := range shares {
-			column, isText := f.Columns[j]
-			if !isText {
-				numbersIn = f.FirstPath
-			}
-			if c.first.path == "" {
-				c.first.path, c.first.place, c.first.cell, c.flag = column.Path, column.Place, column.Cell, column.Flag
-			}
-			c.categorical, c.values, c.present = c.categorical || column.Categorical, appendNew(c.values, column.Values), c.present+column.Present
-		}
-		if numbersIn != "" && c.categorical {
-			return filename.Wrap(numbersIn, fmt.Errorf("%s has numbers, and in %s it has words such as %.40q; if all are categories say --categorical %s",
-				r.featureName(j), filename.Display(c.first.path), c.first.cell, c.flag))
-		}
-	}
-	return nil
-}
-
-func (report *Report) add(more Report) {
-	report.Rows, report.SkippedRows, report.FilledValues = report.Rows+more.Rows, report.SkippedRows+more.SkippedRows, report.FilledValues+more.FilledValues
-	known := report.Notes
-	for _, f := range more.Findings {
-		if !slices.Contains(known, f.Message.Error()) {
-			report.addFinding(f)
-		}
-	}
-	for class, count := range more.Labelled {
-		if report.Labelled == nil {
-			report.Labelled = map[string]int{}
-		}
-		report.Labelled[class] += count
+	if f.Training {
+		f.CountValues(data.Matrix, s.Values)
 	}
 }
 
-// appendNew adds the items that a list lacks.
-func appendNew(list, items []string) []string {
-	has := map[string]bool{}
-	for _, item := range list {
-		has[item] = true
+// finisher does to rows what had to wait for the survey.
+type finisher struct {
+	features *columns.Features
+	means    *gaps.Means
+	aliases  map[string]string // the class of each label that only spells another differently
+}
+
+// conclude follows the last row. It fixes the categories of r's features.
+func (s *survey) conclude(r *Reader) (finish finisher, err error) {
+	f, first := r.features, r.inputs.files[0].path
+	if s.Rows == 0 {
+		return finish, filename.Wrap(first, errors.New("no data is left: every row is skipped or transparent"))
 	}
-	return append(list, slices.DeleteFunc(slices.Clone(items), func(item string) bool { return has[item] })...)
+	finish = finisher{features: f, aliases: labelset.Aliases(nil, slices.Collect(maps.Keys(s.Labels)))}
+	for alias, class := range finish.aliases {
+		s.Labels[class] += s.Labels[alias]
+		delete(s.Labels, alias)
+	}
+	delete(s.Labels, "")
+	if !f.Training {
+		return finish, nil
+	}
+	categories, err := f.FixCategories(s.Values)
+	for _, j := range slices.Sorted(maps.Keys(categories)) {
+		r.log.Run(first, checks.Categories{Features: f, Feature: j, Values: categories[j]})
+	}
+	if err == nil {
+		finish.means, err = r.gaps.TrainingMeans(f, s.Totals, s.Rows)
+	}
+	if err == nil && r.masks != nil {
+		err = r.masks.CheckClasses(r.log)
+	}
+	return finish, err
+}
+
+// apply changes rows in place. The coders are those of the reader that gave them.
+func (f finisher) apply(data nets.Data, coders map[int]*columns.Coder) {
+	if f.features.Training {
+		f.features.Recode(data.Matrix, coders)
+		f.means.Fill(data.Matrix)
+	}
+	for i := 0; len(f.aliases) > 0 && i < len(data.Labels); i++ {
+		data.Labels[i] = cmp.Or(f.aliases[data.Labels[i]], data.Labels[i])
+	}
+}
+
+// result checks the labels, and gives Load's rows their schema, their scale and their report.
+func (s *survey) result(r *Reader, data nets.Data) (nets.Data, Report, error) {
+	o, f := r.inputs.options, r.features
+	r.log.Run("", s.Labels)
+	if f.Training && o.Label != "" {
+		r.log.Run(r.inputs.files[0].path, checks.TrainingLabels{Labels: s.Labels, Column: o.Label, Index: f.LabelPosition()})
+	} else if f.Training && !o.targetsAreColumns() {
+		r.log.Run(cmp.Or(append([]string{o.LabelFile}, o.Masks...)...), checks.TrainingLabels{Labels: s.Labels})
+	}
+	data.Schema = f.ExpandedSchema()
+	data.Schema.NoData = o.NoData
+	if data.Schema.Targets == nil { // they are no table's columns
+		data.Schema.Targets = slices.Clone(o.Targets)
+	}
+	if hasTrainingPixels(f) && s.Pixels.fitBytes() {
+		data.Scale = nets.Scale{Method: nets.Range, High: 255}
+	}
+	report := r.Report()
+	report.Rows = s.Rows
+	return data, report, nil
+}
+
+// pixelTraits is a set of facts about the training pixels, which decide their scale.
+type pixelTraits uint8
+
+const (
+	fromPicture   pixelTraits = 1 << iota // some come from a picture file or a raster
+	pastEightBits                         // such a file has more than 8 bits a band
+	// These are of the values in arrays.
+	outsideBytes
+	aboveOne
+	fractional
+)
+
+func hasTrainingPixels(f *columns.Features) bool {
+	return f.Training && (f.Schema.Pattern == nets.Pixel || f.Schema.Pattern == nets.Image)
+}
+
+// observe looks at the values of pixels, unless a picture file has already decided the scale.
+func (p *pixelTraits) observe(f *columns.Features, values []float32) {
+	if !hasTrainingPixels(f) || *p&fromPicture != 0 {
+		return
+	}
+	for _, v := range values {
+		if !scaling.Finite(v) {
+			continue
+		}
+		if v < 0 || v > 255 {
+			*p |= outsideBytes
+		}
+		if v > 1 {
+			*p |= aboveOne
+		}
+		if float64(v) != math.Trunc(float64(v)) {
+			*p |= fractional
+		}
+	}
+}
+
+// fitBytes reports whether the scale is 0 to 255. An array's is, unless its values lie outside that or are fractions from 0 to 1.
+func (p pixelTraits) fitBytes() bool {
+	if p&fromPicture != 0 {
+		return p&pastEightBits == 0
+	}
+	return p&outsideBytes == 0 && p&(fractional|aboveOne) != fractional
+}
+
+// filePart is one file's part of the rows.
+type filePart struct {
+	rows       int
+	lastPlaces []string // of its last few rows, if it is a table
+}
+
+func (p *filePart) add(b *batch.Batch) {
+	p.rows += b.Rows
+	var places []string
+	for row := max(b.Rows, len(b.Absent)) - 1; row >= 0 && len(places) < checks.LastRows && b.NameRow != nil; row-- {
+		if !b.IsAbsent(row) {
+			places = slices.Insert(places, 0, b.NameRow(row))
+		}
+	}
+	p.lastPlaces = append(p.lastPlaces, places...)
+	p.lastPlaces = p.lastPlaces[max(0, len(p.lastPlaces)-checks.LastRows):]
 }

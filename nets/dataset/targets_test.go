@@ -36,9 +36,9 @@ func TestAMeasurementAsALabelIsPointedOut(t *testing.T) {
 		label func(i int) any
 		want  string
 	}{
-		{9, func(i int) any { return 0.37 * float64(i) }, "--target y"},
-		{300, func(i int) any { return i * i % 211 * (i % 3) }, "--target y"},
-		{3000, func(i int) any { return float64(i%150) / 10 }, "--target y"},
+		{9, func(i int) any { return 0.37 * float64(i) }, "Options.Targets=y"},
+		{300, func(i int) any { return i * i % 211 * (i % 3) }, "Options.Targets=y"},
+		{3000, func(i int) any { return float64(i%150) / 10 }, "Options.Targets=y"},
 		{3000, func(i int) any { return i % 100 * 7 }, ""},
 		{900, func(i int) any { return min(i, 50+i%4) }, ""}, // codes with a long tail
 		{300, func(i int) any { return float64(i%10) / 2 }, ""},

@@ -44,7 +44,7 @@ func TestARowOfTotals(t *testing.T) {
 func TestARunningNumber(t *testing.T) {
 	for want, number := range map[string]func(int) int{
 		`column "case no" is a running number`: func(i int) int { return 1_000_000_001 + i },
-		"--ignore 3":                           func(i int) int { return i * 37 % 101 }, // shuffled, with some taken out
+		"Options.Ignore=3":                     func(i int) int { return i * 37 % 101 }, // shuffled, with some taken out
 		"":                                     func(i int) int { return i * i },
 	} {
 		notes(t, "c,x,case no\n"+lines(60, func(i int) string { return fmt.Sprint("u,", i/2, ",", number(i)) }), dataset.Options{Label: "c"}, want)
@@ -80,7 +80,7 @@ func TestDataFarOutsideTheTrainingBounds(t *testing.T) {
 func TestAnArrayThatLooksBandsFirst(t *testing.T) {
 	array := func(a, b, c int) string { return npy(fmt.Sprint(a, ",", b, ",", c), make([]float32, a*b*c)...) }
 	notes(t, array(3, 20, 30), dataset.Options{}, "moveaxis(x, 0, -1)")
-	notes(t, array(50, 8, 8), dataset.Options{}, "--features image")
+	notes(t, array(50, 8, 8), dataset.Options{}, "Options.Pattern=image")
 	notes(t, npy("1, 3, 5, 5", make([]float32, 75)...), dataset.Options{}, "moveaxis(x, 1, -1)")
 	notes(t, array(50, 8, 8), dataset.Options{Pattern: nets.Image}, "")
 	notes(t, array(20, 30, 3), dataset.Options{}, "")

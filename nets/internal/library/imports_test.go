@@ -19,6 +19,7 @@ var mayImport = []struct{ part, allowed string }{
 	{"examples/.*", "nets(/[a-z]+)?|vk"}, // only what a user can
 	{"nets/(models|vision|validate)", "nets|nets/.*|" + contract},
 	{"nets/geotiff", "nets/dataset|internal/gdal|" + base},
+	{"nets/dataset/internal/(batch|columns|labels|masks|checks|gaps)", "nets|nets/message|nets/(dataset/)?internal/.*|internal/gdal|" + base}, // the steps after a reader
 	{"nets/dataset/internal/.*", "nets/message|nets/dataset/internal/.*|internal/gdal|" + base},
 	{"nets/dataset", "nets|nets/message|nets/(dataset/)?internal/.*|internal/gdal|" + contract},
 	{"nets/.*", "nets|nets/message|nets/internal/.*|internal/cpu/simd|vk|" + contract},

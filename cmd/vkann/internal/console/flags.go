@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/vkann/vkann/nets/message"
@@ -8,8 +9,17 @@ import (
 
 // flagOfField names the flag that sets each field of the library's options. A kind's settings have their flags' own names.
 var flagOfField = map[string]string{
-	"Options.Masks":   "mask",
-	"Options.Targets": "target",
+	"Options.Label": "label", "Options.Targets": "target", "Options.LabelFile": "labels", "Options.Masks": "mask", "Options.MaskField": "mask-field",
+	"Options.Ignore": "ignore", "Options.IDs": "id", "Options.Categorical": "categorical", "Options.Missing": "missing", "Options.NoData": "nodata",
+	"Options.Pattern": "features", "Options.Width/Height": "size", "Options.Bands": "bands", "Options.Sample": "sample", "Options.Memory": "memory",
+	"Options.Delimiter": "delimiter", "Options.Decimal": "decimal", "Options.Header": "header", "Options.SkipRows": "skip-rows", "Options.Sheet": "sheet",
+	"Options.Ranks": "mpi",
+}
+
+// flagValue has the values that a flag takes in another spelling than its field.
+var flagValue = map[message.Option]string{
+	message.Set("Options.Sample", "-1"): "all", message.Set("Options.Delimiter", "','"): ",",
+	message.Set("Options.Decimal", "'.'"): ".", message.Set("Options.Decimal", "','"): ",",
 }
 
 // asFlag spells one of the library's options as the command takes it.
@@ -18,7 +28,7 @@ func asFlag(option message.Option) string {
 	if !isField {
 		name = option.Name
 	}
-	return strings.TrimSpace("--" + name + " " + option.Value)
+	return strings.TrimSpace("--" + name + " " + cmp.Or(flagValue[option], option.Value))
 }
 
 // sprintf is [fmt.Sprintf], with flags for the options that the library's errors and messages name.

@@ -10,6 +10,8 @@ import (
 
 type marked struct{ error }
 
+func (m marked) Unwrap() error { return m.error }
+
 // Errorf is fmt.Errorf, for such a mistake.
 func Errorf(format string, args ...any) error { return marked{fmt.Errorf(format, args...)} }
 

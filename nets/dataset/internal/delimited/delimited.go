@@ -5,13 +5,12 @@ package delimited
 
 import (
 	"bufio"
-	"errors"
 	"fmt"
 	"slices"
 
-	"github.com/vkann/vkann/nets/dataset/internal/table"
-
 	"github.com/vkann/vkann/internal/base/limits"
+	"github.com/vkann/vkann/nets/dataset/internal/table"
+	"github.com/vkann/vkann/nets/message"
 )
 
 // Table is an open table, before its rows are read.
@@ -94,7 +93,7 @@ func chooseSample(text []byte, options table.Options) (sample, error) {
 	case must:
 		return split(text, from, singleColumn), nil
 	}
-	return s, errors.New("it could be one column with decimal commas, or two columns under a title; say --decimal , or --delimiter ,")
+	return s, message.New("it could be one column with decimal commas, or two columns under a title; say %s or %s", message.Set("Options.Decimal", "','"), message.Set("Options.Delimiter", "','"))
 }
 
 // Columns implements [table.Table].

@@ -170,9 +170,9 @@ func TestSmallAndBareTables(t *testing.T) {
 }
 
 var refusals = map[string]string{
-	"x\n1,5\n2,25\n":             "--decimal , or --delimiter ,",
+	"x\n1,5\n2,25\n":             "Options.Decimal=',' or Options.Delimiter=','",
 	"a;b\n1.234;2\n":             `line 2, column "a": "1.234" could have a decimal mark`,
-	"a\tb\n1,234\t2\n":           "--decimal",
+	"a\tb\n1,234\t2\n":           "Options.Decimal",
 	"a;b\n1,5;2\n1.234;2\n":      `line 3, column "a": "1.234" could have`,
 	"a;b\n1,5;2\n2.5;2\n":        `line 3, column "a": "2.5" does not have the decimal mark`,
 	"a,b\n1,5,2,5\n":             "line 2: the table has 2 fields a row, and this has 4; a number with a decimal comma",
@@ -183,8 +183,8 @@ var refusals = map[string]string{
 	"a,b\n1,oops\n4,5\n6,7\n":    `line 2, column "b": "oops" is not a number`,
 	"a,b\nm,kg\n4,5\n":           `line 2, column "a"`,
 	"x\noops\n1\n":               "line 2",
-	"0,1,2\n0.5,0.25,0.1\n":      "--header yes or --header no",
-	"a,b\r\n\r\n1,2\r\n3,NA\r\n": `line 4, column "b": "NA" is a missing value; --missing`,
+	"0,1,2\n0.5,0.25,0.1\n":      "Options.Header=yes or Options.Header=no",
+	"a,b\r\n\r\n1,2\r\n3,NA\r\n": `line 4, column "b": "NA" is a missing value; Options.Missing`,
 	"a,b\n1,9.96921e36\n":        "is a fill value",
 	"a,b\n1,2\n-1.#IND,2\n":      "is a missing value",
 	"a,b\n1,2\n3,4\nTotal,6\n":   `line 4, column "a": "Total" is not a number; if this is a row of totals`,

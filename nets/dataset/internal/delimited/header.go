@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/vkann/vkann/nets/dataset/internal/table"
+	"github.com/vkann/vkann/nets/message"
 )
 
 // layout finds the header and the body in a sample.
@@ -22,7 +23,7 @@ type layout struct {
 }
 
 func (l *layout) errorAt(r record, format string, args ...any) error {
-	return fmt.Errorf("line %d %s", 1+countLines(l.text[:r.start]), fmt.Sprintf(format, args...))
+	return fmt.Errorf("line %d %w", 1+countLines(l.text[:r.start]), message.New(format, args...))
 }
 
 func (l *layout) find() error {
@@ -163,11 +164,11 @@ func (l *layout) isHeader(r record) (bool, error) {
 	case len(r.fields) != l.width:
 		return false, nil
 	case words > 0:
-		return false, l.errorAt(r, "has both words and numbers over columns of numbers; if it is a header say --header yes")
+		return false, l.errorAt(r, "has both words and numbers over columns of numbers; if it is a header say %s", message.Set("Options.Header", "yes"))
 	case len(cells) > 1 && cells[0] == "" && countsFromZero(cells[1:]) && len(l.body) > 1 && string(l.body[1].fields[0].text()) == "0":
 		return true, nil // pandas, with its index and no names
 	case len(cells) > 2 && countsFromZero(cells) && len(l.body) > 1 && !slices.ContainsFunc(l.body[1].fields, isWhole):
-		return false, l.errorAt(r, "counts 0, 1, 2 as a pandas header does; say --header yes or --header no")
+		return false, l.errorAt(r, "counts 0, 1, 2 as a pandas header does; say %s or %s", message.Set("Options.Header", "yes"), message.Set("Options.Header", "no"))
 	}
 	return false, nil
 }

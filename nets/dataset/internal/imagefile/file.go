@@ -16,6 +16,7 @@ import (
 	"github.com/vkann/vkann/internal/gdal"
 	"github.com/vkann/vkann/nets/dataset/internal/raster"
 	"github.com/vkann/vkann/nets/dataset/internal/source"
+	"github.com/vkann/vkann/nets/message"
 )
 
 // File is a picture or a raster, whose pixels have not been read yet.
@@ -30,7 +31,8 @@ type File struct {
 	Place *gdal.Place
 	// Orientation is a TIFF's, which is above 1 if it is not stored upright.
 	Orientation int
-	Notes       []string
+	// Findings tell what of the file is not used.
+	Findings []message.Finding
 
 	content io.Reader
 }
@@ -55,7 +57,8 @@ func Open(path string, s *source.Source) (f *File, err error) {
 	f.Plain, f.Geo, f.Orientation = isPlainTIFF(t, at), t.has(pixelScaleTag, tiePointTag, transformTag, noDataTag), int(t.first[orientationTag])
 	if f.Plain && (!f.Geo || gdal.Load() != nil) {
 		if t.has(noDataTag) {
-			f.Notes = append(f.Notes, fmt.Sprintf("its no-data value is not applied: give it with --nodata. %v", gdal.Load()))
+			text := message.New("its no-data value is not applied: give it with %s. %v", message.Name("Options.NoData"), gdal.Load())
+			f.Findings = append(f.Findings, message.Finding{Check: "unapplied-no-data", Message: text})
 		}
 		f.notePages(t.pages)
 		f.findPlace(path, s)
@@ -90,7 +93,8 @@ func isPlainTIFF(t tags, file *io.SectionReader) (plain bool) {
 
 func (f *File) notePages(pages int) {
 	if pages > 1 {
-		f.Notes = append(f.Notes, fmt.Sprintf("it has %d pages, and only the first is read; `gdal_translate GTIFF_DIR:2:FILE page2.tif` saves another", pages))
+		text := message.New("it has %d pages, and only the first is read; `gdal_translate GTIFF_DIR:2:FILE page2.tif` saves another", pages)
+		f.Findings = append(f.Findings, message.Finding{Check: "other-pages", Message: text})
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"io"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/parquet-go/parquet-go"
@@ -15,6 +16,7 @@ import (
 	"github.com/vkann/vkann/internal/base/missing"
 	"github.com/vkann/vkann/internal/base/parallel"
 	"github.com/vkann/vkann/nets/dataset/internal/table"
+	"github.com/vkann/vkann/nets/message"
 )
 
 // use says where a column's cells go: to a feature, a text or the label.
@@ -159,8 +161,8 @@ func (f *fieldReader) readLists(b *table.Block, count int) error {
 			return err
 		}
 		if len(list) != f.width && (len(list) > 1 || !list[0].IsNull()) {
-			return fmt.Errorf("%s, column %.60q: the first list has %d values, and this has another number; only lists of one length are features, so leave it out with --ignore %q",
-				b.Name(row), f.name, f.width, f.leaf.Path()[0])
+			return message.New("%s, column %.60q: the first list has %d values, and this has another number; only lists of one length are features, so leave it out with %s",
+				b.Name(row), f.name, f.width, message.Set("Options.Ignore", strconv.Quote(f.leaf.Path()[0])))
 		}
 		for element := range f.width {
 			if err := f.put(b, row, element, list[element%len(list):][:1]); err != nil {

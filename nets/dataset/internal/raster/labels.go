@@ -1,11 +1,12 @@
 package raster
 
 import (
-	"fmt"
 	"image"
 	"math"
 	"slices"
 	"strconv"
+
+	"github.com/vkann/vkann/nets/message"
 )
 
 // mostLabels bounds the classes of a label raster.
@@ -37,7 +38,7 @@ func (l *Labels) Read(window image.Rectangle) ([]string, error) {
 			continue
 		case l.names[v] != "":
 		case len(l.names) == mostLabels:
-			return nil, fmt.Errorf("it has more than %d values, and each would be a class; if it is a measurement, name it with --target NAME", mostLabels)
+			return nil, message.New("it has more than %d values, and each would be a class; if it is a measurement, name it with %s", mostLabels, message.Set("Options.Targets", "NAME"))
 		case v != float64(int64(v)) && v == float64(float32(v)):
 			l.names[v] = strconv.FormatFloat(v, 'f', -1, 32)
 		default:

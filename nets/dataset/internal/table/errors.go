@@ -4,9 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+
+	"github.com/vkann/vkann/nets/message"
 )
 
-// Why a cell gave no value. Those that are a missingError can be skipped or filled.
+// missingError says why a cell gave no value, where its row can be skipped or the value filled in.
 type missingError string
 
 func (e missingError) Error() string { return string(e) }
@@ -22,8 +24,8 @@ const (
 var (
 	// ErrNotNumber is for words.
 	ErrNotNumber = errors.New("is not a number")
-	errAmbiguous = errors.New("could have a decimal mark or a thousands separator; say which with --decimal . or --decimal ,")
-	errOtherMark = errors.New("does not have the decimal mark of the other numbers; correct it, or set the mark with --decimal")
+	errAmbiguous = message.New("could have a decimal mark or a thousands separator; say which with %s or %s", message.Set("Options.Decimal", "'.'"), message.Set("Options.Decimal", "','"))
+	errOtherMark = message.New("does not have the decimal mark of the other numbers; correct it, or set the mark with %s", message.Name("Options.Decimal"))
 )
 
 // IsMissing reports whether a cell's error is one that can be skipped or filled.
@@ -33,7 +35,21 @@ func IsMissing(err error) bool {
 }
 
 // MissingHint ends the message about a missing value, in any format.
-const MissingHint = "--missing skip or --missing mean goes on"
+var MissingHint = message.New("%s or %s goes on", SkipMissing, message.Set("Options.Missing", "mean"))
+
+// SkipMissing is the option that leaves out a row with a missing value.
+var SkipMissing = message.Set("Options.Missing", "skip")
+
+// TargetHint ends the message about a target's cell, if its cause has a cure.
+func TargetHint(cause error) error {
+	switch {
+	case IsMissing(cause):
+		return message.New("%s leaves out the rows without a target", SkipMissing)
+	case errors.Is(cause, ErrNotNumber):
+		return message.New("a target must be one, and classes go with %s", message.Name("Options.Label"))
+	}
+	return nil
+}
 
 // CellError is a cell that cannot be used.
 type CellError struct {
@@ -41,24 +57,27 @@ type CellError struct {
 	Column Column
 	Cell   string
 	Cause  error
-	Hint   string // what the cell or its row probably is, and the cure
+	Hint   error // what the cell or its row probably is, and the cure; or nil
 }
 
-func (e *CellError) Error() string {
-	message := fmt.Sprintf("%s: %.40q %v", ColumnName(e.Column.Name, e.Index), e.Cell, e.Cause)
+func (e *CellError) Error() string { return e.Unwrap().Error() }
+
+// Unwrap gives the sentence as a message, so that its options can be spelled.
+func (e *CellError) Unwrap() error {
+	text := message.New("%s: %.40q %v", ColumnName(e.Column.Name, e.Index), e.Cell, e.Cause)
 	if e.Cell == "" {
-		message = ColumnName(e.Column.Name, e.Index) + ": the cell is empty"
+		text = message.New("%s: the cell is empty", ColumnName(e.Column.Name, e.Index))
 	}
 	switch {
-	case e.Hint != "":
-		return message + "; " + e.Hint
+	case e.Hint != nil:
+		return message.New("%v; %v", text, e.Hint)
 	case IsMissing(e.Cause):
-		return message + "; " + MissingHint
+		return message.New("%v; %v", text, MissingHint)
 	}
-	return message
+	return text
 }
 
-// ColumnName is for a message.
+// ColumnName is what a message calls a column.
 func ColumnName(name string, index int) string {
 	if name == "" {
 		return "column " + strconv.Itoa(index+1)

@@ -1,5 +1,5 @@
 // Package table is what the readers of tables share: their contract, and what a cell's text means.
-// A reader only fetches cells. Which column serves for what is decided above it, in package dataset.
+// A reader only fetches cells. Which column serves for what is decided above it, in package columns.
 package table
 
 import (
@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/vkann/vkann/internal/base/missing"
+	"github.com/vkann/vkann/nets/message"
 )
 
 // Header says whether the first row names the columns.
@@ -21,7 +22,7 @@ const (
 	HeaderAbsent
 )
 
-// Options settle what would otherwise be worked out.
+// Options state what a reader would otherwise work out from the file.
 type Options struct {
 	Delimiter byte // a space for any run of spaces and tabs
 	Decimal   byte
@@ -31,7 +32,7 @@ type Options struct {
 	// Constants are more columns, for a part of a table that is cut by their values.
 	Constants []Constant
 	// Note tells the user of a choice that was made.
-	Note func(string)
+	Note func(message.Finding)
 	// KnownNames reports whether the cells of a doubtful first row are names that the caller expects.
 	KnownNames func(cells []string) bool
 	// Live asks for rows as they arrive. Until a header is known, the first is one with Numbers cells that are no words.
@@ -117,8 +118,8 @@ func (s *Selection) Accept(value float64, err error) (float64, error) {
 	return value, err
 }
 
-// FlagValue names a column on a command line: by its number, from 1, if a shell would not pass its name as it is.
-func FlagValue(name string, index int) string {
+// OptionValue names a column as the value of an option: by its number, from 1, if its name would need quoting.
+func OptionValue(name string, index int) string {
 	if name == "" || strings.ContainsAny(name, " ()[]&;|<>$'\"#*?`\\") {
 		return strconv.Itoa(index + 1)
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/vkann/vkann/internal/base/limits"
 	"github.com/vkann/vkann/nets/dataset/internal/delimited"
 	"github.com/vkann/vkann/nets/dataset/internal/table"
+	"github.com/vkann/vkann/nets/message"
 )
 
 func damaged(cause any) error {
@@ -125,10 +126,11 @@ func chooseSheet(book *excelize.File, options table.Options) (string, error) {
 		}
 	}
 	if best == emptySheet {
-		return "", fmt.Errorf("none of its visible sheets has any cells; it has %.40q, and --sheet chooses one", all)
+		return "", message.New("none of its visible sheets has any cells; it has %.40q, and %s chooses one", all, message.Name("Options.Sheet"))
 	}
 	if len(tables) > 1 {
-		options.Note(fmt.Sprintf("the sheets %.40q have tables, and only %.40q is read; --sheet chooses", tables, chosen))
+		text := message.New("the sheets %.40q have tables, and only %.40q is read; %s chooses", tables, chosen, message.Name("Options.Sheet"))
+		options.Note(message.Finding{Check: "other-sheets", Message: text, Options: []message.Option{message.Set("Options.Sheet", chosen)}})
 	}
 	return chosen, nil
 }

@@ -1,30 +1,36 @@
-package dataset
+package checks
 
 import (
 	"fmt"
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/dataset/internal/batch"
+	"github.com/vkann/vkann/nets/dataset/internal/columns"
+	"github.com/vkann/vkann/nets/internal/scaling"
+	"github.com/vkann/vkann/nets/message"
 )
 
-// boundsCheck looks for data far outside what a model was trained on. Held-out rows often lie a little
-// outside, and a rare feature's far outside, so it takes many such rows, or a value that nothing explains.
-type boundsCheck struct {
+// Bounds gathers the evidence of data far outside what a model was trained on. Held-out rows often lie a little outside, and
+// a rare feature's values far outside. So a finding takes many rows with a far value, or one wild value, which nothing explains.
+type Bounds struct {
+	model           *columns.Features
 	features        []featureBounds
-	usual           [][2]float32 // each far interval, for a quick look at a row
+	usual           [][2]float32 // each feature's far interval in float32, so that most rows pass quickly
 	least, greatest float64      // of all features in training
 	pooled          bool         // the features are pixels, which share one range
 	largestMean     float64
 
-	values, skip int     // seen so far, and rows to pass over before the next check
-	rows         int     // checked
-	size         float32 // the largest
-	fractional   bool
+	values, rows int     // checked so far
+	skip         int     // rows to pass over before the next one is checked
+	largest      float32 // the largest absolute value
+	fractional   bool    // some value lies between 0 and 1
 }
 
-// featureBounds has the limits beyond which a value is far, and wild: one of those is enough.
+// featureBounds has the intervals outside which a value is far or wild, and the first such values.
 type featureBounds struct {
 	coded            bool // it holds the codes of categories, which have no bounds
 	far, wild        interval
@@ -40,30 +46,32 @@ func (i interval) widened(margin float64) interval { return interval{i.low - mar
 
 type sighting struct {
 	value       float64
-	path, place string
+	path, place string // the place is empty in a picture
 }
 
-// The margins are in training ranges.
+// The margins are multiples of a feature's range in training.
 const (
 	farMargin, pixelMargin, wildMargin = 2, 8, 20
 	farShare, leastFarRows             = 0.05, 3
-	// After so many values only every so many rows are checked, so that a long stream does not pay.
+	// After the first values, only one row in rowsPerCheck is checked, so that a long stream is not slowed.
 	valuesCheckedInFull, rowsPerCheck = 1 << 19, 127
 )
 
-func newBoundsCheck(s nets.Schema) *boundsCheck {
-	if len(s.Least) != len(s.Means) || len(s.Greatest) != len(s.Means) {
+// NewBounds returns nil without a model, or if the model has no bounds.
+func NewBounds(model *columns.Features) *Bounds {
+	s := model.Schema
+	if model.Model == nil || len(s.Least) != len(s.Means) || len(s.Greatest) != len(s.Means) {
 		return nil
 	}
-	c := &boundsCheck{
-		features: make([]featureBounds, len(s.Means)), least: slices.Min(s.Least), greatest: slices.Max(s.Greatest),
+	c := &Bounds{
+		model: model, features: make([]featureBounds, len(s.Means)), least: slices.Min(s.Least), greatest: slices.Max(s.Greatest),
 		pooled: s.Pattern == nets.Image || s.Pattern != nets.TableRow && s.Columns != nil,
 	}
 	for j := range c.features {
 		f, own := &c.features[j], interval{s.Least[j], s.Greatest[j]}
-		f.coded = isGap(s.Means[j])
+		f.coded = !scaling.Finite(s.Means[j])
 		if f.coded {
-			c.usual = append(c.usual, [2]float32{unseenCode, math.MaxFloat32})
+			c.usual = append(c.usual, [2]float32{columns.UnseenCode, math.MaxFloat32})
 			continue
 		}
 		c.largestMean = max(c.largestMean, math.Abs(float64(s.Means[j])))
@@ -87,27 +95,25 @@ func newBoundsCheck(s nets.Schema) *boundsCheck {
 	return c
 }
 
-// add takes a batch that still holds all of its rows.
-func (c *boundsCheck) add(b *Batch, path string) {
-	for i := c.skip; ; i++ {
-		if i >= b.Rows {
-			c.skip = i - b.Rows
-			return
-		}
-		if b.Absent == nil || !b.Absent[i] {
-			c.addRow(b, i, path)
+// Add takes a batch that still holds all of its rows.
+func (c *Bounds) Add(b *batch.Batch) {
+	i := c.skip
+	for ; i < b.Rows; i++ {
+		if !b.IsAbsent(i) {
+			c.addRow(b, i)
 		}
 		c.values += b.Cols
 		if c.values > valuesCheckedInFull {
 			i += rowsPerCheck - 1
 		}
 	}
+	c.skip = i - b.Rows
 }
 
 // mayBeFractions is true while the data could be from 0 to 1, for a model of larger values.
-func (c *boundsCheck) mayBeFractions() bool { return c.size <= 1 && c.largestMean > 4 }
+func (c *Bounds) mayBeFractions() bool { return c.largest <= 1 && c.largestMean > 4 }
 
-func (c *boundsCheck) isUsual(row []float32) bool {
+func (c *Bounds) isUsual(row []float32) bool {
 	for j, bounds := range c.usual[:len(row)] {
 		if v := row[j]; v < bounds[0] || v > bounds[1] {
 			return false
@@ -116,7 +122,7 @@ func (c *boundsCheck) isUsual(row []float32) bool {
 	return true
 }
 
-func (c *boundsCheck) addRow(b *Batch, row int, path string) {
+func (c *Bounds) addRow(b *batch.Batch, row int) {
 	c.rows++
 	if b.Remainders == nil && !c.mayBeFractions() && c.isUsual(b.Row(row)) {
 		return
@@ -129,32 +135,38 @@ func (c *boundsCheck) addRow(b *Batch, row int, path string) {
 		if b.Remainders != nil {
 			v = b.At(row, j)
 		}
-		if narrow > c.size || -narrow > c.size {
-			c.size = max(narrow, -narrow)
+		if narrow > c.largest || -narrow > c.largest {
+			c.largest = max(narrow, -narrow)
 		}
-		c.fractional = c.fractional || c.size <= 1 && narrow > 0 && narrow < 1
-		if f.far.holds(v) || isGap(narrow) {
+		c.fractional = c.fractional || c.largest <= 1 && narrow > 0 && narrow < 1
+		if f.far.holds(v) || !scaling.Finite(narrow) {
 			continue
 		}
 		f.count++
 		if f.first == nil {
-			f.first = &sighting{v, path, b.placeOf(row)}
+			f.first = newSighting(v, b, row)
 		}
 		if f.firstWild == nil && !f.wild.holds(v) {
-			f.firstWild = &sighting{v, path, b.placeOf(row)}
+			f.firstWild = newSighting(v, b, row)
 		}
 	}
 }
 
-// noteBounds says in one line what the check found.
-func (r *Reader) noteBounds() {
+func newSighting(value float64, b *batch.Batch, row int) *sighting {
+	if b.NameRow == nil {
+		return &sighting{value, b.Path, ""}
+	}
+	return &sighting{value, b.Path, b.NameRow(row)}
+}
+
+// findOutside names the first feature that lies far out, or says that all values are fractions where training had larger ones.
+func findOutside(c *Bounds) *Finding {
 	const cure = "give it in the units of the training data, or train on data like it"
-	c := r.bounds
-	// Any row of a few features can be small.
-	if c.fractional && c.mayBeFractions() && (r.schema.Pattern != nets.TableRow || c.rows*len(c.features) >= 64 && c.rows >= leastFarRows) {
-		r.noteOn(r.files[0].path, "no value is beyond %s, and the training data had %s, so the results cannot be trusted; %s",
-			spell(float64(c.size)), spellRange(c.least, c.greatest), cure)
-		return
+	schema := c.model.Schema
+	// A few values of a table can all be small by chance.
+	if c.fractional && c.mayBeFractions() && (schema.Pattern != nets.TableRow || c.rows*len(c.features) >= 64 && c.rows >= leastFarRows) {
+		return &Finding{Message: message.New("no value is beyond %s, and the training data had %s, so the results cannot be trusted; %s",
+			spell(float64(c.largest)), spellRange(c.least, c.greatest), cure)}
 	}
 	var found *sighting
 	feature, count := 0, 0
@@ -167,25 +179,18 @@ func (r *Reader) noteBounds() {
 		}
 	}
 	if found == nil {
-		return
+		return nil
 	}
-	trained, others := spellRange(r.schema.Least[feature], r.schema.Greatest[feature]), ""
+	trained, others := spellRange(schema.Least[feature], schema.Greatest[feature]), ""
 	if c.pooled {
 		trained = spellRange(c.least, c.greatest)
 	}
 	if count > 1 {
 		others = fmt.Sprintf(" (%d features are that far out)", count)
 	}
-	r.noteOn(found.path, "%s%s is %s, and the training data had %s%s, so the results of such rows cannot be trusted; %s",
-		found.place, r.featureName(feature), spell(found.value), trained, others, cure)
-}
-
-// placeOf starts a message about a row's feature.
-func (b *Batch) placeOf(row int) string {
-	if b.place == nil {
-		return ""
-	}
-	return b.place(row) + ", "
+	where := strings.TrimPrefix(found.place+", "+c.model.Name(feature), ", ")
+	text := message.New("%s is %s, and the training data had %s%s, so the results of such rows cannot be trusted; %s", where, spell(found.value), trained, others, cure)
+	return &Finding{File: found.path, Column: c.model.Column(feature), Place: found.place, Message: text}
 }
 
 func spell(v float64) string {

@@ -26,7 +26,7 @@ func TestRowsThatCannotFitAreRefusedFromTheirFirstPart(t *testing.T) {
 	}
 	for paths, want := range map[string]string{
 		"a.npy":       "<nil>",
-		"a.npy b.npy": "a.npy: the training data needs about 0.16 GB, and there are 0.1 GB of memory; --memory SIZE trains",
+		"a.npy b.npy": "a.npy: the training data needs about 0.16 GB, and there are 0.1 GB of memory; Options.Memory=SIZE trains",
 		"a.csv b.csv": "b.csv: the training data needs over 0.1",
 		// A text reader reads ahead, so the estimate is low by a varying share.
 		strings.Repeat("a.csv ", 8): "a.csv: the training data needs about",

@@ -1,4 +1,4 @@
-package dataset
+package labels
 
 import (
 	"fmt"
@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/vkann/vkann/nets/dataset/internal/array"
+	"github.com/vkann/vkann/nets/dataset/internal/batch"
 )
 
 // oneHotRows is how many rows of a label file show whether it is one-hot.
@@ -28,7 +29,8 @@ func hotIndex(cells []string) (index int, ok bool) {
 	return index, true
 }
 
-// areOneHot allows rows of zeros, for missing labels, if they are the fewer. But 1,0 and 0,0 alone are numbers with a decimal comma.
+// areOneHot allows rows of zeros, which are missing labels, if they are under half of the rows.
+// A file with only the lines 1,0 and 0,0 is not one-hot: those are numbers with a decimal comma.
 func areOneHot(rows [][]string) bool {
 	hot, last := 0, 0
 	for _, cells := range rows {
@@ -44,7 +46,7 @@ func areOneHot(rows [][]string) bool {
 }
 
 // readOneHot makes the file give one label for each row of cells: its column's name, or else its number from 0.
-func (f *labelFile) readOneHot(nextRow func() ([]string, error), columns int, names []string) {
+func (f *File) readOneHot(nextRow func() ([]string, error), columns int, names []string) {
 	f.oneHot = "number, from 0"
 	if names != nil {
 		f.oneHot = "name"
@@ -70,7 +72,7 @@ func (f *labelFile) readOneHot(nextRow func() ([]string, error), columns int, na
 }
 
 // findOneHotArray takes the last axis for classes, unless the array is a map of the first batch's pixels.
-func (f *labelFile) findOneHotArray(a *array.Array, first Batch) {
+func (f *File) findOneHotArray(a *array.Array, first *batch.Batch) {
 	shape := a.Shape
 	columns := shape[len(shape)-1]
 	isMap := len(shape) > 1 && columns == first.Width && shape[len(shape)-2] == first.Height && (len(shape) == 2 || shape[0] != first.Height || shape[1] != first.Width)
@@ -91,7 +93,7 @@ func (f *labelFile) findOneHotArray(a *array.Array, first Batch) {
 }
 
 // findOneHotLines is for lines such as 0,1,0, perhaps under a header.
-func (f *labelFile) findOneHotLines() {
+func (f *File) findOneHotLines() {
 	var rows [][]string
 	for _, line := range f.peek(oneHotRows) {
 		if line != "" {
@@ -115,7 +117,7 @@ func (f *labelFile) findOneHotLines() {
 	}, len(rows[0]), names)
 }
 
-// areNames is true of words, and of the 0,1,2 that pandas writes.
+// areNames reports whether a row is a header: all words, or the 0,1,2 that pandas writes.
 func areNames(cells []string) bool {
 	words, counting := true, len(cells) > 2
 	for i, cell := range cells {
@@ -126,6 +128,7 @@ func areNames(cells []string) bool {
 	return words || counting
 }
 
+// cellsOf splits a line at its first kind of delimiter, or else at spaces.
 func cellsOf(line string) []string {
 	at := strings.IndexAny(line, ",;\t")
 	if at < 0 {
@@ -138,8 +141,8 @@ func cellsOf(line string) []string {
 	return cells
 }
 
-// peek returns up to so many labels, and leaves them and any error to be read.
-func (f *labelFile) peek(count int) (labels []string) {
+// peek returns up to count labels, and leaves them and any error to be read again.
+func (f *File) peek(count int) (labels []string) {
 	next := f.next
 	var err error
 	for len(labels) < count && err == nil {

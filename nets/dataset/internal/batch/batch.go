@@ -1,0 +1,114 @@
+// Package batch holds a run of rows while the steps of package dataset work on it.
+package batch
+
+import (
+	"image"
+	"math"
+	"slices"
+
+	"github.com/vkann/vkann/internal/gdal"
+	"github.com/vkann/vkann/nets"
+)
+
+// Batch is a run of one input's rows. Until [Batch.DropAbsent] it holds every row of the run, with NaN for
+// what is missing. The fields that it shares with dataset.Batch are described there.
+type Batch struct {
+	nets.Data
+	Absent []bool
+
+	Path string
+	File int
+	// First is the index of its first row among the rows of all inputs, absent ones included.
+	First    int
+	Progress float64
+
+	// Texts has the cells of a table's columns that were read as text, until they are decoded.
+	Texts [][]string
+	// NameRow says where a row stands in its file, such as "line 7". It is nil for a picture.
+	NameRow func(row int) string
+
+	Pattern       nets.Pattern
+	Width, Height int
+	Window        image.Rectangle
+	Place         *gdal.Place
+	// Scene is as dataset.Options.LabelledOnly defines it.
+	Scene bool
+	// SkipWindows, if it is set, makes the input pass over each later window that is not wanted.
+	SkipWindows func(wanted func(window image.Rectangle) bool)
+}
+
+// IsAbsent reports whether a row is to be left out.
+func (b *Batch) IsAbsent(row int) bool { return b.Absent != nil && b.Absent[row] }
+
+// MarkAbsent has a row left out.
+func (b *Batch) MarkAbsent(row int) {
+	if b.Absent == nil {
+		b.Absent = make([]bool, b.Rows)
+	}
+	b.Absent[row] = true
+}
+
+// Unlabelled reports whether a row's label, or any of its targets, is missing.
+func (b *Batch) Unlabelled(row int) bool {
+	for _, column := range b.Targets {
+		if math.IsNaN(column[row]) {
+			return true
+		}
+	}
+	return b.Labels != nil && b.Labels[row] == ""
+}
+
+// DropAbsent takes the absent rows out of the matrix, the labels and the targets, in place. Absent and IDs keep every row.
+func (b *Batch) DropAbsent() {
+	if b.Absent == nil {
+		return
+	}
+	for _, remainders := range b.Remainders {
+		Without(remainders, b.Absent)
+	}
+	for t, column := range b.Targets {
+		b.Targets[t] = Without(column, b.Absent)
+	}
+	b.Labels = Without(b.Labels, b.Absent)
+	b.Matrix = b.Matrix.Slice(0, len(Without(b.Values, b.Absent))/b.Cols)
+}
+
+// Without removes the absent rows from values, in place. Each row has the same number of values.
+func Without[T any](values []T, absent []bool) []T {
+	if len(values) == 0 || absent == nil {
+		return values
+	}
+	width, kept := len(values)/len(absent), 0
+	for start, end := 0, 0; end <= len(absent); end++ {
+		if end == len(absent) || absent[end] {
+			if start < end {
+				kept += copy(values[kept:], values[start*width:end*width])
+			}
+			start = end + 1
+		}
+	}
+	return values[:kept]
+}
+
+// Join copies one or more matrices into one. Only some of them need have remainders.
+func Join(parts ...nets.Matrix) (x nets.Matrix) {
+	values := make([][]float32, len(parts))
+	for i, part := range parts {
+		values[i], x.Rows, x.Gaps = part.Values, x.Rows+part.Rows, x.Gaps || part.Gaps
+	}
+	x.Cols, x.Values = parts[0].Cols, slices.Concat(values...)
+	first := 0
+	for _, part := range parts {
+		for feature, remainders := range part.Remainders {
+			if x.Remainders == nil {
+				x.Remainders = map[int][]float64{}
+			}
+			if x.Remainders[feature] == nil {
+				x.Remainders[feature] = make([]float64, x.Rows)
+			}
+			copy(x.Remainders[feature][first:], remainders)
+		}
+		first += part.Rows
+	}
+	return x
+}

@@ -1,0 +1,83 @@
+package columns
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/vkann/vkann/nets/dataset/internal/table"
+	"github.com/vkann/vkann/nets/message"
+)
+
+// Names finds columns by name: as spelled, or else whatever their case and spacing.
+type Names struct {
+	all           []string
+	exact, folded map[string][]int
+}
+
+// Fold spells a name in one way for any case, spacing and Unicode composition.
+func Fold(name string) string {
+	return strings.Join(strings.Fields(strings.ToLower(norm.NFC.String(name))), " ")
+}
+
+// NewNames takes the name of each column, which is empty if it has none.
+func NewNames(all []string) Names {
+	n := Names{all, map[string][]int{}, map[string][]int{}}
+	for i, name := range all {
+		if name != "" {
+			n.exact[name], n.folded[Fold(name)] = append(n.exact[name], i), append(n.folded[Fold(name)], i)
+		}
+	}
+	return n
+}
+
+// Matches lists the columns that have a name.
+func (n Names) Matches(name string) []int {
+	if found := n.exact[name]; found != nil {
+		return found
+	}
+	return n.folded[Fold(name)]
+}
+
+// find returns the one column with a name.
+func (n Names) find(name string) (int, error) {
+	switch found := n.Matches(name); len(found) {
+	case 0:
+		if len(n.exact) == 0 {
+			return 0, fmt.Errorf("there is no column %q: the columns have no names, so give a number from 1 to %d", name, len(n.all))
+		}
+		return 0, fmt.Errorf("there is no column %q; it has %s", name, List(n.all))
+	case 1:
+		return found[0], nil
+	default:
+		return 0, message.New("columns %d and %d are both named %q; rename one, or leave it out with %s", found[0]+1, found[1]+1, name, ignore("", found[1]))
+	}
+}
+
+func (n Names) has(name string) bool { return n.Matches(name) != nil }
+
+// ignore is the option that leaves a column out.
+func ignore(name string, index int) message.Option {
+	return message.Set("Options.Ignore", table.OptionValue(name, index))
+}
+
+// findOrNumber also takes a column's number, from 1, where no column has that name.
+func (n Names) findOrNumber(name string) (int, error) {
+	if number, err := strconv.Atoi(name); err == nil && !n.has(name) && number >= 1 && number <= len(n.all) {
+		return number - 1, nil
+	}
+	return n.find(name)
+}
+
+// List quotes the first few names, for a message.
+func List(names []string) string {
+	const most = 12
+	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == "" })
+	if len(names) > most {
+		return fmt.Sprintf("%.40q and %d more", names[:most], len(names)-most)
+	}
+	return fmt.Sprintf("%.40q", names)
+}
