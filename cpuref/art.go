@@ -69,10 +69,10 @@ func (a *art) winner(input []float64, least float64) (category int, overlap floa
 // vigilance is ρ|I|.
 func (a *art) vigilance() float64 { return float64(a.config.InputNorm() - a.config.MaxSpan) }
 
-func (a *art) Classify(ctx context.Context, patterns []int32, matches []kernel.Match) error {
+func (a *art) Classify(ctx context.Context, patterns kernel.Input[int32], matches []kernel.Match, _ *kernel.Pending) error {
 	for i := 0; i < len(matches) && ctx.Err() == nil; i++ {
 		matches[i] = kernel.NoMatch
-		input := a.input(patterns, i)
+		input := a.input(patterns.Values, i)
 		if j, overlap := a.winner(input, a.vigilance()); j >= 0 {
 			matches[i] = kernel.Match{Category: int32(j), Span: int32(floats.Sum(input) - overlap)}
 		}
@@ -83,13 +83,13 @@ func (a *art) Classify(ctx context.Context, patterns []int32, matches []kernel.M
 func (a *art) Search(ctx context.Context, patterns []int32, maxSpan int32, matches []kernel.Match) error {
 	other := *a
 	other.config.MaxSpan = maxSpan
-	return other.Classify(ctx, patterns, matches)
+	return other.Classify(ctx, kernel.OnHost(patterns), matches, nil)
 }
 
-func (a *art) Learn(ctx context.Context, patterns, labels, winners []int32) error {
+func (a *art) Learn(ctx context.Context, patterns kernel.Input[int32], labels, winners []int32) error {
 	beta := float64(a.config.Beta) / kernel.FullRate
 	for i := 0; i < len(winners) && ctx.Err() == nil; i++ {
-		input, label := a.input(patterns, i), int32(0)
+		input, label := a.input(patterns.Values, i), int32(0)
 		j, overlap := a.winner(input, a.vigilance())
 		if labels != nil {
 			label = labels[i]

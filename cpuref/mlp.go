@@ -99,8 +99,8 @@ func (backend) NewMLP(layers kernel.Layers, weights []float32) (kernel.MLP, erro
 	return ensemble(split(layers, weights)), nil
 }
 
-func (e ensemble) Predict(ctx context.Context, patterns, probabilities []float32) error {
-	for x := range slices.Chunk(patterns, kernel.Stride(e[0].Features())) {
+func (e ensemble) Predict(ctx context.Context, patterns kernel.Input[float32], probabilities []float32, _ *kernel.Pending) error {
+	for x := range slices.Chunk(patterns.Values, kernel.Stride(e[0].Features())) {
 		if err := ctx.Err(); err != nil {
 			return err
 		}

@@ -17,8 +17,8 @@ type trainer struct {
 	steps      int
 }
 
-func (backend) NewMLPTrainer(t kernel.MLPTraining, examples []float32, s kernel.MLPState) (kernel.MLPTrainer, error) {
-	return newTrainer(t, examples, s), nil
+func (backend) NewMLPTrainer(t kernel.MLPTraining, examples kernel.Input[float32], s kernel.MLPState) (kernel.MLPTrainer, error) {
+	return newTrainer(t, examples.Values, s), nil
 }
 
 func (backend) NewMLPStepper(t kernel.MLPTraining, s kernel.MLPState) (kernel.MLPStepper, error) {

@@ -32,8 +32,8 @@ func (ix index) each(ctx context.Context, queries []float32, use func(query int,
 	return ctx.Err()
 }
 
-func (ix index) Nearest(ctx context.Context, queries []float32, k int, found []kernel.Neighbor) error {
-	return ix.each(ctx, queries, func(q int, x []float64) { copy(found[q*k:], ix.nearest(kernel.Euclidean, x, k)) })
+func (ix index) Nearest(ctx context.Context, queries kernel.Input[float32], k int, found []kernel.Neighbor) error {
+	return ix.each(ctx, queries.Values, func(q int, x []float64) { copy(found[q*k:], ix.nearest(kernel.Euclidean, x, k)) })
 }
 
 func (index) Close() {}

@@ -76,16 +76,16 @@ func (s *som) h(winner, unit int, radius float64) float64 {
 	return math.Exp(-(dx*dx + dy*dy) / (2 * radius * radius))
 }
 
-func (s *som) Search(ctx context.Context, patterns []float32, found []kernel.Nearest) error {
+func (s *som) Search(ctx context.Context, patterns kernel.Input[float32], _ bool, found []kernel.Nearest) error {
 	for i := 0; i < len(found) && ctx.Err() == nil; i++ {
-		found[i] = s.nearest(s.row(patterns, i))
+		found[i] = s.nearest(s.row(patterns.Values, i))
 	}
 	return ctx.Err()
 }
 
-func (s *som) Online(ctx context.Context, patterns []float32, steps []kernel.SOMStep) error {
+func (s *som) Online(ctx context.Context, patterns kernel.Input[float32], steps []kernel.SOMStep) error {
 	for t := 0; t < len(steps) && ctx.Err() == nil; t++ {
-		x := s.row(patterns, t)
+		x := s.row(patterns.Values, t)
 		winner := int(s.nearest(x).Unit)
 		for unit, w := range s.weights {
 			pull := steps[t].Rate * s.h(winner, unit, steps[t].Radius)
@@ -99,16 +99,16 @@ func (s *som) Online(ctx context.Context, patterns []float32, steps []kernel.SOM
 	return ctx.Err()
 }
 
-func (s *som) Batch(ctx context.Context, patterns []float32, radii []float64, done func() error) error {
+func (s *som) Batch(ctx context.Context, patterns kernel.Input[float32], radii []float64, done func() error) error {
 	stride := s.config.Stride()
 	for _, radius := range radii {
 		sums, present, totals := make([]float64, len(s.weights)*stride), make([]float64, len(s.weights)*stride), make([]float64, len(s.weights))
 		s.hits = make([]int, len(s.weights))
-		for i := range len(patterns) / stride {
+		for i := range len(patterns.Values) / stride {
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			x := s.row(patterns, i)
+			x := s.row(patterns.Values, i)
 			winner, has := int(s.nearest(x).Unit), slices.Repeat([]float64{1}, stride)
 			s.hits[winner]++
 			for j, v := range x {

@@ -77,7 +77,7 @@ func (v vision) each(ctx context.Context, f kernel.Frame, use func(pixel int, pr
 		if v.nets[0].Features() == kernel.WindowFeatures {
 			pattern = windowFeatures(f, x, y)
 		}
-		if err := v.nets.Predict(ctx, pattern, probabilities); err != nil {
+		if err := v.nets.Predict(ctx, kernel.OnHost(pattern), probabilities, nil); err != nil {
 			return err
 		}
 		use(pixel, probabilities)

@@ -2,12 +2,12 @@ package nets
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"strconv"
 
 	"github.com/vkann/vkann/internal/base/invalid"
 	"github.com/vkann/vkann/internal/base/precision"
+	"github.com/vkann/vkann/nets/internal/scaler"
 )
 
 // Scale says how features are scaled before a net sees them. It is fitted on the
@@ -31,29 +31,13 @@ const (
 	None     ScaleMethod = "none"
 )
 
-// Scaling is a fitted [Scale]. It maps feature j of a row to (x − Offset[j])/Span[j] · Gain(row).
+// Scaling is a fitted [Scale]. It maps feature j of a row to (x − Offset[j])/Span[j].
+// Under unit scaling it then divides by the row's length, in which a gap counts as the root mean square of the other values.
 type Scaling struct {
 	Scale
 	Offset, Span []float64
 	// Precise lists, in order, the features for which x has its [Matrix.Remainders] added. Those of others are passed over.
 	Precise []int
-}
-
-// Gain is 1, or under unit scaling one over the row's length. A gap counts as the root mean square of the other values.
-func (s *Scaling) Gain(row []float32) float64 {
-	if s.Method != Unit {
-		return 1
-	}
-	squares, present := 0.0, 0
-	for _, v := range row {
-		if !math.IsNaN(float64(v)) {
-			squares, present = squares+float64(v)*float64(v), present+1
-		}
-	}
-	if squares > 0 && !math.IsInf(squares, 0) {
-		return 1 / math.Sqrt(squares*(float64(len(row))/float64(present)))
-	}
-	return 1
 }
 
 // Apply returns rows in scaled space, where a model's weights are. They must be in memory and have the model's features,
@@ -62,19 +46,9 @@ func (s *Scaling) Apply(x Matrix) Matrix {
 	if err := s.check(x); err != nil {
 		return failed(x.Rows, x.Cols, err)
 	}
-	scaled := Matrix{Rows: x.Rows, Cols: x.Cols, Values: make([]float32, len(x.Values)), Gaps: x.Gaps}
-	for i := range x.Rows {
-		gain := s.Gain(x.Row(i))
-		for j, v := range x.Row(i) {
-			scaled.Row(i)[j] = float32((float64(v) - s.Offset[j]) / s.Span[j] * gain)
-		}
-	}
-	for _, j := range s.Precise {
-		for i, remainder := range x.Remainders[j] {
-			scaled.Row(i)[j] = float32((float64(x.Row(i)[j]) - s.Offset[j] + remainder) / s.Span[j])
-		}
-	}
-	return scaled
+	values := scaler.Apply(scaler.Scaling{Offset: s.Offset, Span: s.Span, Precise: s.Precise, Unit: s.Method == Unit},
+		scaler.Matrix{Cols: x.Cols, Values: x.Values, Remainders: x.Remainders})
+	return Matrix{Rows: x.Rows, Cols: x.Cols, Values: values, Gaps: x.Gaps}
 }
 
 // Invert returns scaled rows in the data's own units, with remainders for the precise features.
@@ -85,7 +59,7 @@ func (s *Scaling) Invert(scaled Matrix) Matrix {
 	}
 	x := Matrix{Rows: scaled.Rows, Cols: scaled.Cols, Values: make([]float32, len(scaled.Values))}
 	for i, v := range scaled.Values {
-		x.Values[i] = float32(s.Offset[i%x.Cols] + float64(v)*s.Span[i%x.Cols])
+		x.Values[i] = float32(scaler.Unscale(float64(v), s.Offset[i%x.Cols], s.Span[i%x.Cols]))
 	}
 	for _, j := range s.Precise {
 		remainders := x.addRemainders(j)
@@ -114,10 +88,10 @@ func (s *Scaling) check(x Matrix) error {
 // shortest finds the value with the fewest digits that scales to a given one, so that whole seconds come back whole.
 func (s *Scaling) shortest(feature int, scaled float32) float64 {
 	const mostDigits = 17
-	v := s.Offset[feature] + float64(scaled)*s.Span[feature]
+	v := scaler.Unscale(float64(scaled), s.Offset[feature], s.Span[feature])
 	for digits := 1; digits < mostDigits; digits++ {
 		short, _ := strconv.ParseFloat(strconv.FormatFloat(v, 'g', digits, 64), 64)
-		if float32((short-s.Offset[feature])/s.Span[feature]) == scaled {
+		if float32(scaler.Scale(short, s.Offset[feature], s.Span[feature])) == scaled {
 			return short
 		}
 	}

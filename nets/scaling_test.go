@@ -28,7 +28,7 @@ func TestAMatrixThatCannotBeScaledCarriesItsError(t *testing.T) {
 		"3 features, and the scaling 2": m.Scaling().Apply(nettest.Table(3, 1, 2, 3).Matrix),
 		"cannot have 1 values":          m.Scaling().Invert(nets.Matrix{Rows: 1, Cols: 2, Values: []float32{1}}).Slice(0, 1),
 		"was not fitted":                (&nets.Scaling{Span: []float64{1, 1}}).Apply(data.Matrix),
-		"needed in memory":              m.Scaling().Apply(nettest.Streamed(data, 0, nil).Stream.Matrix(2)),
+		"needed in memory":              m.Scaling().Apply(nettest.Streamed(data, 0, nil).Matrix),
 		"cannot follow rows of 2":       data.Matrix.Append(nettest.Table(1, 4).Matrix),
 	} {
 		_, predictErr := m.Predict(t.Context(), device, x)

@@ -15,12 +15,13 @@ import (
 // may have, as vigilance does. The boxes lie smallest first, so that those of a group have about one limit.
 type artClassifier struct {
 	*art
+	clock      *kernel.Clock
 	categories []int32 // of the boxes
 	inputNorm  int64
 }
 
-func (backend) NewARTClassifier(config kernel.ARTConfig, boxes kernel.Boxes) (kernel.ARTClassifier, error) {
-	c := &artClassifier{art: newART(config, kernel.Boxes{}), inputNorm: int64(config.InputNorm())}
+func (b backend) NewARTClassifier(config kernel.ARTConfig, boxes kernel.Boxes) (kernel.ARTClassifier, error) {
+	c := &artClassifier{clock: b.clock, art: newART(config, kernel.Boxes{}), inputNorm: int64(config.InputNorm())}
 	norms := make([]int32, boxes.Len())
 	for j := range norms {
 		norms[j], c.categories = config.Norm(boxes.Corners(j, c.stride)), append(c.categories, int32(j))
@@ -37,15 +38,15 @@ func (c *artClassifier) Share() func() kernel.ARTClassifier {
 	return func() kernel.ARTClassifier { return c.newSearch() }
 }
 
-func (s *boundedSearch) Classify(ctx context.Context, patterns []int32, matches []kernel.Match) error {
-	defer kernel.Computing(ctx)()
+func (s *boundedSearch) Classify(ctx context.Context, patterns kernel.Input[int32], matches []kernel.Match, _ *kernel.Pending) error {
+	defer s.clock.Computing()()
 	rows := max(1, min(artBlockRows, artBlockWork/(s.stride*len(s.norms))))
 	blocks, cost := ceilDiv(len(matches), rows), rows*(s.stride*len(s.norms)/16+16)
 	if !parallel.Small(blocks, cost) {
-		return parallel.With(ctx, blocks, cost, s.newSearch, func(s *boundedSearch, block int) { s.classifyBlock(patterns, matches, block*rows, rows) })
+		return parallel.With(ctx, blocks, cost, s.newSearch, func(s *boundedSearch, block int) { s.classifyBlock(patterns.Values, matches, block*rows, rows) })
 	}
 	for block := range blocks {
-		s.classifyBlock(patterns, matches, block*rows, rows)
+		s.classifyBlock(patterns.Values, matches, block*rows, rows)
 	}
 	return ctx.Err()
 }

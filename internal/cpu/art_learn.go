@@ -12,6 +12,7 @@ import (
 // on all cores against frozen weights, and then learns them in order, rescoring only the categories that have changed since.
 type artLearner struct {
 	*art
+	clock     *kernel.Clock
 	boxes     kernel.Boxes
 	scratch   *searchScratch
 	frozen    []kernel.Match
@@ -22,29 +23,29 @@ type artLearner struct {
 
 const block, longSearch = 128, 1 << 16
 
-func (backend) NewARTLearner(config kernel.ARTConfig, boxes kernel.Boxes) (kernel.ARTLearner, error) {
+func (b backend) NewARTLearner(config kernel.ARTConfig, boxes kernel.Boxes) (kernel.ARTLearner, error) {
 	all := newART(config, boxes)
 	return &artLearner{
 		art: all, scratch: all.newScratch(), boxes: boxes.Clone(), frozen: make([]kernel.Match, block), recent: newART(config, kernel.Boxes{}),
-		leastNorm: slices.Min(append([]int32{math.MaxInt32}, all.norms...)),
+		clock: b.clock, leastNorm: slices.Min(append([]int32{math.MaxInt32}, all.norms...)),
 	}, nil
 }
 
 func (l *artLearner) Boxes() (kernel.Boxes, error) { return l.boxes.Clone(), nil }
 
-func (l *artLearner) Learn(ctx context.Context, patterns, labels, winners []int32) error {
-	defer kernel.Computing(ctx)()
+func (l *artLearner) Learn(ctx context.Context, patterns kernel.Input[int32], labels, winners []int32) error {
+	defer l.clock.Computing()()
 	for first := 0; first < len(winners) && ctx.Err() == nil; first += block {
 		frozen := l.frozen[:min(block, len(winners)-first)]
 		scoredAhead := len(l.norms) > 2*block && len(l.norms)*l.stride > longSearch
 		l.changed, l.recent.norms = l.changed[:0], l.recent.norms[:0]
 		if scoredAhead {
-			if err := l.classify(ctx, patterns[first*l.stride:], frozen); err != nil {
+			if err := l.classify(ctx, patterns.Values[first*l.stride:], frozen); err != nil {
 				return err
 			}
 		}
 		for i, match := range frozen {
-			x, label := l.pattern(patterns, first+i), int32(0)
+			x, label := l.pattern(patterns.Values, first+i), int32(0)
 			if scoredAhead && !slices.Contains(l.changed, match.Category) {
 				for _, m := range l.recent.resonant(l.scratch, x, l.config.MaxSpan) {
 					match = l.better(match, kernel.Match{Category: l.changed[m.Category], Span: m.Span})

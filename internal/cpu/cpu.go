@@ -9,10 +9,10 @@ import (
 	"github.com/vkann/vkann/internal/kernel"
 )
 
-type backend struct{}
+type backend struct{ clock *kernel.Clock }
 
 // New returns the back end.
-func New() kernel.Backend { return backend{} }
+func New() kernel.Backend { return backend{new(kernel.Clock)} }
 
 func (backend) Name() string {
 	if cores := runtime.GOMAXPROCS(0); cores > 1 {
@@ -20,5 +20,7 @@ func (backend) Name() string {
 	}
 	return fmt.Sprintf("cpu (1 core, %s)", simd.Instructions)
 }
+
+func (b backend) Clock() *kernel.Clock { return b.clock }
 
 func (backend) Close() error { return nil }

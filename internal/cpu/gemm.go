@@ -10,8 +10,8 @@ import (
 // A worker's block of the result, and its share of the two operands, fit the second-level cache.
 const blockRows, blockCols = 96, 512
 
-func (backend) Multiply(ctx context.Context, p kernel.Product, a, b, bias, c []float32) error {
-	defer kernel.Computing(ctx)()
+func (host backend) Multiply(ctx context.Context, p kernel.Product, a, b, bias, c []float32) error {
+	defer host.clock.Computing()()
 	aView, bView, cView := p.Views()
 	runs, size := ceilDiv(p.N, panelWidth), packedSize(p.K+1, p.N)
 	all := make([]float32, p.Batch*size) // each B, with its bias as one more row

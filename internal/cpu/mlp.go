@@ -116,15 +116,16 @@ func sum(values []float32) (total float32) {
 
 type mlp struct {
 	layout
+	clock       *kernel.Clock
 	nets        [][]float32
 	activations sync.Pool
 }
 
-func (backend) NewMLP(layers kernel.Layers, weights []float32) (kernel.MLP, error) {
+func (b backend) NewMLP(layers kernel.Layers, weights []float32) (kernel.MLP, error) {
 	if isNarrow(layers) {
-		return narrowMLP{&vision{PixelNets: kernel.PixelNets{Layers: layers, Weights: slices.Clone(weights)}}}, nil
+		return narrowMLP{&vision{clock: b.clock, PixelNets: kernel.PixelNets{Layers: layers, Weights: slices.Clone(weights)}}}, nil
 	}
-	m := &mlp{layout: newLayout(layers)}
+	m := &mlp{clock: b.clock, layout: newLayout(layers)}
 	for one := range slices.Chunk(weights, layers.Parameters()) {
 		m.nets = append(m.nets, m.pack(one))
 	}
@@ -134,13 +135,13 @@ func (backend) NewMLP(layers kernel.Layers, weights []float32) (kernel.MLP, erro
 
 func (m *mlp) Share() func() kernel.MLP { return func() kernel.MLP { return m } }
 
-func (m *mlp) Predict(ctx context.Context, patterns, probabilities []float32) error {
-	defer kernel.Computing(ctx)()
-	blocks, cost := ceilDiv(len(patterns)/kernel.Stride(m.Features()), blockRows), blockRows*len(m.nets)*m.size()/16
+func (m *mlp) Predict(ctx context.Context, patterns kernel.Input[float32], probabilities []float32, _ *kernel.Pending) error {
+	defer m.clock.Computing()()
+	blocks, cost := ceilDiv(len(patterns.Values)/kernel.Stride(m.Features()), blockRows), blockRows*len(m.nets)*m.size()/16
 	if !parallel.Small(blocks, cost) {
-		return parallel.For(ctx, blocks, cost, func(from, to int) { m.predictBlocks(patterns, probabilities, from, to) })
+		return parallel.For(ctx, blocks, cost, func(from, to int) { m.predictBlocks(patterns.Values, probabilities, from, to) })
 	}
-	m.predictBlocks(patterns, probabilities, 0, blocks)
+	m.predictBlocks(patterns.Values, probabilities, 0, blocks)
 	return ctx.Err()
 }
 

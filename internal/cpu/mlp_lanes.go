@@ -14,6 +14,7 @@ import (
 // and every parameter or value is a cell with a number for each of them.
 type laneTrainer struct {
 	kernel.MLPTraining
+	clock            *kernel.Clock
 	examples, decays []float32
 	groups           []learner
 	kept             []float32
@@ -27,9 +28,9 @@ func lanesAreFaster(t kernel.MLPTraining) bool {
 	return t.Parameters() <= mostParameters && inLanes < byMatrices
 }
 
-func newLaneTrainer(training kernel.MLPTraining, examples []float32, state kernel.MLPState) *laneTrainer {
+func (b backend) newLaneTrainer(training kernel.MLPTraining, examples []float32, state kernel.MLPState) *laneTrainer {
 	size := training.Parameters()
-	t := &laneTrainer{MLPTraining: training, examples: examples, decays: make([]float32, size*tileRows), kept: make([]float32, len(state.Weights)), steps: state.Steps}
+	t := &laneTrainer{clock: b.clock, MLPTraining: training, examples: examples, decays: make([]float32, size*tileRows), kept: make([]float32, len(state.Weights)), steps: state.Steps}
 	simd.Spread(t.decays, training.Decays())
 	for first := 0; first < t.Nets; first += tileRows {
 		interleaved := func(plane []float32) []float32 {
@@ -130,7 +131,7 @@ func (t *laneTrainer) present(ctx context.Context, count int, losses []float64, 
 }
 
 func (t *laneTrainer) Learn(ctx context.Context, epochs int, order []int32, losses []float64) error {
-	defer kernel.Computing(ctx)()
+	defer t.clock.Computing()()
 	stride, rates := t.ExampleStride(), make([]float32, epochs*t.StepsPerEpoch())
 	for step := range rates {
 		rates[step] = float32(t.RateAt(t.steps + step))
@@ -168,7 +169,7 @@ func (t *laneTrainer) Learn(ctx context.Context, epochs int, order []int32, loss
 }
 
 func (t *laneTrainer) Measure(ctx context.Context, first, count int, losses []float64) error {
-	defer kernel.Computing(ctx)()
+	defer t.clock.Computing()()
 	stride := t.ExampleStride()
 	return t.present(ctx, count, losses, func(p *lanePass, group learner) func(int) {
 		return func(i int) { p.computeLoss(group.weights, t.examples[(first+i)*stride:], 1) }

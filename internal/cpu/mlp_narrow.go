@@ -21,13 +21,13 @@ func isNarrow(l kernel.Layers) bool {
 
 func (m narrowMLP) Share() func() kernel.MLP { return func() kernel.MLP { return m } }
 
-func (m narrowMLP) Predict(ctx context.Context, patterns, probabilities []float32) error {
-	defer kernel.Computing(ctx)()
-	count, cost := ceilDiv(len(patterns)/kernel.Stride(m.nets.Features()), tileRows), tileRows*len(m.nets.Weights)/32
+func (m narrowMLP) Predict(ctx context.Context, patterns kernel.Input[float32], probabilities []float32, _ *kernel.Pending) error {
+	defer m.nets.clock.Computing()()
+	count, cost := ceilDiv(len(patterns.Values)/kernel.Stride(m.nets.Features()), tileRows), tileRows*len(m.nets.Weights)/32
 	if !parallel.Small(count, cost) {
-		return parallel.For(ctx, count, cost, func(from, to int) { m.predictTiles(patterns, probabilities, from, to) })
+		return parallel.For(ctx, count, cost, func(from, to int) { m.predictTiles(patterns.Values, probabilities, from, to) })
 	}
-	m.predictTiles(patterns, probabilities, 0, count)
+	m.predictTiles(patterns.Values, probabilities, 0, count)
 	return ctx.Err()
 }
 

@@ -13,13 +13,13 @@ type stepper struct {
 	packed []float32 // one net's gradient
 }
 
-func (backend) NewMLPStepper(training kernel.MLPTraining, state kernel.MLPState) (kernel.MLPStepper, error) {
-	t := newMatrixTrainer(training, state, training.Batch)
+func (b backend) NewMLPStepper(training kernel.MLPTraining, state kernel.MLPState) (kernel.MLPStepper, error) {
+	t := b.newMatrixTrainer(training, state, training.Batch)
 	return stepper{t, make([]float32, t.layout.size())}, nil
 }
 
 func (t stepper) AddGradient(ctx context.Context, examples []float32, gradient, losses []float64) error {
-	defer kernel.Computing(ctx)()
+	defer t.clock.Computing()()
 	rows := len(examples) / t.ExampleStride()
 	t.examples = examples
 	return t.eachNet(ctx, rows, func(net int, inner loop) {
@@ -39,7 +39,7 @@ func (t stepper) AddGradient(ctx context.Context, examples []float32, gradient, 
 }
 
 func (t stepper) Step(ctx context.Context, gradient []float32) error {
-	defer kernel.Computing(ctx)()
+	defer t.clock.Computing()()
 	for k, net := range t.nets {
 		own := gradient[k*t.Parameters():]
 		t.layout.eachRun(t.packed, func(first int, run []float32) { copy(run, own[first:]) })

@@ -38,6 +38,7 @@ func (l learner) step(t *kernel.MLPTraining, first int, gradient, decays []float
 // nets or, if those are few, the parts of a batch. Parts depend on the batch alone, so results do too.
 type matrixTrainer struct {
 	kernel.MLPTraining
+	clock            *kernel.Clock
 	layout           layout
 	examples, decays []float32
 	nets             []learner
@@ -56,18 +57,18 @@ type batchSums struct {
 // passRows is the most rows in a block.
 const passRows = 192
 
-func (backend) NewMLPTrainer(training kernel.MLPTraining, examples []float32, state kernel.MLPState) (kernel.MLPTrainer, error) {
+func (b backend) NewMLPTrainer(training kernel.MLPTraining, examples kernel.Input[float32], state kernel.MLPState) (kernel.MLPTrainer, error) {
 	if training.Scheme == kernel.PerInvocation || training.Scheme == kernel.AnyScheme && lanesAreFaster(training) {
-		return newLaneTrainer(training, examples, state), nil
+		return b.newLaneTrainer(training, examples.Values, state), nil
 	}
-	t := newMatrixTrainer(training, state, len(examples)/training.ExampleStride())
-	t.examples = examples
+	t := b.newMatrixTrainer(training, state, len(examples.Values)/training.ExampleStride())
+	t.examples = examples.Values
 	return t, nil
 }
 
-func newMatrixTrainer(training kernel.MLPTraining, state kernel.MLPState, mostRows int) *matrixTrainer {
+func (b backend) newMatrixTrainer(training kernel.MLPTraining, state kernel.MLPState, mostRows int) *matrixTrainer {
 	l := newLayout(training.Layers)
-	t := &matrixTrainer{MLPTraining: training, layout: l, decays: l.pack(training.Decays()), steps: state.Steps}
+	t := &matrixTrainer{clock: b.clock, MLPTraining: training, layout: l, decays: l.pack(training.Decays()), steps: state.Steps}
 	for first := 0; first < len(state.Weights); first += l.Parameters() {
 		t.nets = append(t.nets, learner{l.pack(state.Weights[first:]), l.pack(state.A[first:]), l.pack(state.B[first:])})
 	}
@@ -135,7 +136,7 @@ func (t *matrixTrainer) eachBlock(ctx context.Context, over loop, count int, los
 }
 
 func (t *matrixTrainer) Learn(ctx context.Context, epochs int, order []int32, losses []float64) error {
-	defer kernel.Computing(ctx)()
+	defer t.clock.Computing()()
 	clear(losses)
 	err := t.eachNet(ctx, t.Batch, func(net int, inner loop) {
 		sums := t.sums.Get().(*batchSums)
@@ -183,7 +184,7 @@ func (t *matrixTrainer) learnBatch(ctx context.Context, over loop, net learner, 
 }
 
 func (t *matrixTrainer) Measure(ctx context.Context, start, count int, losses []float64) error {
-	defer kernel.Computing(ctx)()
+	defer t.clock.Computing()()
 	return t.eachNet(ctx, count, func(net int, inner loop) {
 		losses[net] = t.eachBlock(ctx, inner, count, make([]float64, t.parts(count)), func(p *pass, _, first, rows int, _ bool) float64 {
 			return p.computeLoss(t.nets[net].weights, p.block(t.examples, nil, start+first, rows), 1)

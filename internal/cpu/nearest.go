@@ -17,6 +17,7 @@ import (
 // be among the nearest, and a ranking orders those exactly. A query whose list grows too long goes on to a more
 // precise pass, and at last to a ranking of all rows. So the choice of pass never changes a result.
 type index struct {
+	clock  *kernel.Clock
 	rows   kernel.Rows
 	metric kernel.Metric // Euclidean or Manhattan
 	// mapOrder is set for a map. It lists the units so that each run of side² is a square of the lattice, where that divides.
@@ -73,8 +74,8 @@ func (o rowOrder) count(rows kernel.Rows) int {
 	return len(o)
 }
 
-func (backend) NewIndex(rows kernel.Rows) (kernel.Index, error) {
-	return &search{index: &index{rows: rows}}, nil
+func (b backend) NewIndex(rows kernel.Rows) (kernel.Index, error) {
+	return &search{index: &index{clock: b.clock, rows: rows}}, nil
 }
 
 func (ix *index) Share() func() kernel.Index {
@@ -99,9 +100,9 @@ type search struct {
 	_    parallel.Pad
 }
 
-func (s *search) Nearest(ctx context.Context, queries []float32, k int, found []kernel.Neighbor) error {
-	defer kernel.Computing(ctx)()
-	return s.run(ctx, queries, k, found)
+func (s *search) Nearest(ctx context.Context, queries kernel.Input[float32], k int, found []kernel.Neighbor) error {
+	defer s.clock.Computing()()
+	return s.run(ctx, queries.Values, k, found)
 }
 
 // firstPass fills a shortlist for each of some padded queries. It belongs to one goroutine.

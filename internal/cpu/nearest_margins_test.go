@@ -70,8 +70,8 @@ func TestMarginsAreCloseLowerBounds(t *testing.T) {
 func TestMarginsChangeNoStep(t *testing.T) {
 	forMarginCases(t, func(t *testing.T, _ string, patterns kernel.Rows, open func() *som) {
 		together, singly, step := open(), open(), 0
-		expect.Must(0, together.Batch(t.Context(), patterns.Values, make([]float64, 8), func() error {
-			err := singly.Batch(t.Context(), patterns.Values, []float64{0}, func() error { return nil })
+		expect.Must(0, together.Batch(t.Context(), kernel.OnHost(patterns.Values), make([]float64, 8), func() error {
+			err := singly.Batch(t.Context(), kernel.OnHost(patterns.Values), []float64{0}, func() error { return nil })
 			if step++; !slices.Equal(together.rows.Values, singly.rows.Values) {
 				t.Fatalf("the centres differ after step %d", step)
 			}

@@ -15,22 +15,23 @@ import (
 
 type parzen struct {
 	tiles
-	rows kernel.Rows
-	ends []int // of each class's rows
+	clock *kernel.Clock
+	rows  kernel.Rows
+	ends  []int // of each class's rows
 	// columns is for a regression: each target, and then ones for the total.
 	columns [][]float32
 }
 
-func (backend) NewParzen(rows kernel.Rows, counts []int) (kernel.Parzen, error) {
-	p := &parzen{newTiles(rows, nil), rows, slices.Clone(counts), nil}
+func (b backend) NewParzen(rows kernel.Rows, counts []int) (kernel.Parzen, error) {
+	p := &parzen{newTiles(rows, nil), b.clock, rows, slices.Clone(counts), nil}
 	for class := 1; class < len(counts); class++ {
 		p.ends[class] += p.ends[class-1]
 	}
 	return p.newEstimate(), nil
 }
 
-func (backend) NewParzenRegression(rows kernel.Rows, targets [][]float32) (kernel.Parzen, error) {
-	p := &parzen{newTiles(rows, nil), rows, nil, append(slices.Clone(targets), slices.Repeat([]float32{1}, rows.Len()))}
+func (b backend) NewParzenRegression(rows kernel.Rows, targets [][]float32) (kernel.Parzen, error) {
+	p := &parzen{newTiles(rows, nil), b.clock, rows, nil, append(slices.Clone(targets), slices.Repeat([]float32{1}, rows.Len()))}
 	return p.newEstimate(), nil
 }
 
@@ -66,18 +67,18 @@ func (p *parzen) newEstimate() *estimate {
 	return &estimate{parzen: p, distances: p.newDistances(), ranking: newRanking(p.rows, kernel.Euclidean, 1)}
 }
 
-func (e *estimate) Estimate(ctx context.Context, queries []float32, window kernel.GaussianKernel, shares []float32, densities []kernel.Density) error {
-	defer kernel.Computing(ctx)()
+func (e *estimate) Estimate(ctx context.Context, queries kernel.Input[float32], window kernel.GaussianKernel, shares []float32, densities []kernel.Density) error {
+	defer e.clock.Computing()()
 	const mostQueries, mostSums = 32, 1 << 16
 	group := max(1, min(len(densities), mostQueries, max(4, mostSums/e.resultCount()&^3)))
 	groups, cost := ceilDiv(len(densities), group), limits.Product(group, len(e.values)/8)
 	if !parallel.Small(groups, cost) {
 		return parallel.With(ctx, groups, cost, e.newEstimate, func(e *estimate, g int) {
-			e.estimateGroup(ctx, queries, window, shares, densities, g*group, group)
+			e.estimateGroup(ctx, queries.Values, window, shares, densities, g*group, group)
 		})
 	}
 	for g := range groups {
-		e.estimateGroup(ctx, queries, window, shares, densities, g*group, group)
+		e.estimateGroup(ctx, queries.Values, window, shares, densities, g*group, group)
 	}
 	return ctx.Err()
 }

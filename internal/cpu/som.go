@@ -12,6 +12,7 @@ import (
 type som struct {
 	_ parallel.Pad
 	kernel.SOMConfig
+	clock *kernel.Clock
 	// After Online, its tiles have the weights, and the rows may lag until updateRows.
 	rows   kernel.Rows
 	online *online
@@ -25,8 +26,8 @@ type som struct {
 	_          parallel.Pad
 }
 
-func (backend) NewSOM(config kernel.SOMConfig, weights []float32) (kernel.SOM, error) {
-	s := &som{SOMConfig: config}
+func (b backend) NewSOM(config kernel.SOMConfig, weights []float32) (kernel.SOM, error) {
+	s := &som{SOMConfig: config, clock: b.clock}
 	s.rows = s.asRows(slices.Clone(weights))
 	return s, nil
 }
@@ -34,8 +35,10 @@ func (backend) NewSOM(config kernel.SOMConfig, weights []float32) (kernel.SOM, e
 func (s *som) Share() func() kernel.SOM {
 	s.buildIndex()
 	s.online = nil // the index has its tiles
-	config, rows, shared := s.SOMConfig, s.rows, s.index.index
-	return func() kernel.SOM { return &som{SOMConfig: config, rows: rows, index: &search{index: shared}} }
+	config, clock, rows, shared := s.SOMConfig, s.clock, s.rows, s.index.index
+	return func() kernel.SOM {
+		return &som{SOMConfig: config, clock: clock, rows: rows, index: &search{index: shared}}
+	}
 }
 
 func (s *som) SetGaps(gaps bool) { s.gaps = gaps }
@@ -162,15 +165,15 @@ func (s *som) search(ctx context.Context, compared kernel.Rows, k int, found []k
 	return err
 }
 
-func (s *som) Search(ctx context.Context, patterns []float32, found []kernel.Nearest) error {
-	defer kernel.Computing(ctx)()
+func (s *som) Search(ctx context.Context, patterns kernel.Input[float32], winnersOnly bool, found []kernel.Nearest) error {
+	defer s.clock.Computing()()
 	k := min(2, s.Units())
-	if kernel.WinnersOnly(ctx) {
+	if winnersOnly {
 		k = 1
 	}
 	s.best = parallel.Scratch(s.best, k*len(found))
 	best := s.best
-	err := s.search(ctx, s.comparedIn(&s.directions, s.asRows(patterns)), k, best, false, nil)
+	err := s.search(ctx, s.comparedIn(&s.directions, s.asRows(patterns.Values)), k, best, false, nil)
 	for i := range found {
 		found[i] = kernel.Nearest{Unit: best[k*i].Row, RunnerUp: -1, Distance: best[k*i].Distance}
 		if k == 2 {

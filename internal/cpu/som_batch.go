@@ -21,9 +21,9 @@ func (s *som) slicesOf(rows int) int {
 	return max(1, min(mostSlices, rows/max(leastRows, rowsPerUnit*s.Units())))
 }
 
-func (s *som) Batch(ctx context.Context, patterns []float32, radii []float64, done func() error) error {
-	defer kernel.Computing(ctx)()
-	rows := s.asRows(patterns)
+func (s *som) Batch(ctx context.Context, patterns kernel.Input[float32], radii []float64, done func() error) error {
+	defer s.clock.Computing()()
+	rows := s.asRows(patterns.Values)
 	compared, winners := s.compared(rows), make([]kernel.Neighbor, rows.Len())
 	s.sums = make([]float64, s.Units()*s.cell()*s.slicesOf(rows.Len()))
 	defer func() { s.sums = nil }()
@@ -58,7 +58,7 @@ func (s *som) Batch(ctx context.Context, patterns []float32, radii []float64, do
 }
 
 func (s *som) AddSums(ctx context.Context, patterns []float32, sums []float64) error {
-	defer kernel.Computing(ctx)()
+	defer s.clock.Computing()()
 	rows := s.asRows(patterns)
 	s.best, s.sums = parallel.Scratch(s.best, rows.Len()), parallel.Scratch(s.sums, len(sums)*s.slicesOf(rows.Len()))
 	if err := s.search(ctx, s.comparedIn(&s.directions, rows), 1, s.best, true, nil); err != nil {
@@ -70,7 +70,7 @@ func (s *som) AddSums(ctx context.Context, patterns []float32, sums []float64) e
 }
 
 func (s *som) Update(ctx context.Context, sums []float64, radius float64) error {
-	defer kernel.Computing(ctx)()
+	defer s.clock.Computing()()
 	s.changeRows()
 	return s.smooth(ctx, sums, s.Neighborhood(radius, kernel.BatchCutoff))
 }

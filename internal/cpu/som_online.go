@@ -56,13 +56,13 @@ func (o *online) findDirections(tile int) {
 	}
 }
 
-func (s *som) Online(ctx context.Context, patterns []float32, steps []kernel.SOMStep) error {
-	defer kernel.Computing(ctx)()
+func (s *som) Online(ctx context.Context, patterns kernel.Input[float32], steps []kernel.SOMStep) error {
+	defer s.clock.Computing()()
 	if s.online == nil {
 		s.online = newOnline(s.SOMConfig, s.rows)
 	}
 	s.index = nil
-	o, rows := s.online, s.asRows(patterns)
+	o, rows := s.online, s.asRows(patterns.Values)
 	compared := s.compared(rows)
 	o.gaps = s.gaps
 	for t, step := range steps {

@@ -13,6 +13,7 @@ import (
 // vision takes each run of pixels from features to probabilities while it is in the cache. A lane is a pixel.
 type vision struct {
 	kernel.PixelNets
+	clock     *kernel.Clock
 	scratches sync.Pool
 	levels    []uint8
 }
@@ -25,11 +26,11 @@ type visionScratch struct {
 	levels        []uint8
 }
 
-func (backend) NewVision(nets *kernel.PixelNets) (kernel.Vision, error) {
+func (b backend) NewVision(nets *kernel.PixelNets) (kernel.Vision, error) {
 	if nets == nil {
-		return &vision{}, nil
+		return &vision{clock: b.clock}, nil
 	}
-	return &vision{PixelNets: *nets}, nil
+	return &vision{clock: b.clock, PixelNets: *nets}, nil
 }
 
 func (v *vision) scratch(width, features int) *visionScratch {
@@ -57,7 +58,7 @@ func (v *vision) walk(ctx context.Context, f kernel.Frame, from, to, features in
 }
 
 func (v *vision) Windows(ctx context.Context, f kernel.Frame, from, to int, features []float32) error {
-	defer kernel.Computing(ctx)()
+	defer v.clock.Computing()()
 	return v.walk(ctx, f, from, to, kernel.WindowFeatures, func(r *visionScratch, pixel, count int) {
 		for lane := range count {
 			tiles{values: r.features, features: kernel.WindowFeatures}.get(lane, features[(pixel-from*f.Width+lane)*kernel.WindowFeatures:])
@@ -115,7 +116,7 @@ func (v *vision) addProbabilities(r *visionScratch, z []float32) {
 }
 
 func (v *vision) Classify(ctx context.Context, f kernel.Frame, classes []kernel.PixelClass) error {
-	defer kernel.Computing(ctx)()
+	defer v.clock.Computing()()
 	return v.walk(ctx, f, 0, f.Height, v.Features(), func(r *visionScratch, pixel, count int) {
 		v.vote(r, tileRows)
 		found := classes[pixel:][:count]
@@ -131,7 +132,7 @@ func (v *vision) Classify(ctx context.Context, f kernel.Frame, classes []kernel.
 }
 
 func (v *vision) Track(ctx context.Context, f kernel.Frame, class, reach int) (kernel.Spot, error) {
-	defer kernel.Computing(ctx)()
+	defer v.clock.Computing()()
 	v.levels = slices.Grow(v.levels[:0], f.Width*f.Height)[:f.Width*f.Height]
 	if err := v.walk(ctx, f, 0, f.Height, v.Features(), func(r *visionScratch, pixel, count int) {
 		v.vote(r, tileRows)

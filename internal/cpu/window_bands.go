@@ -12,8 +12,8 @@ import (
 type moments struct{ count, sum, squares float64 }
 
 // BandWindows adds up each column of a window, and then the columns, so that a pixel's sums do not depend on its place in the patch.
-func (*vision) BandWindows(ctx context.Context, p kernel.Patch, features []float32) error {
-	defer kernel.Computing(ctx)()
+func (v *vision) BandWindows(ctx context.Context, p kernel.Patch, features []float32) error {
+	defer v.clock.Computing()()
 	const side = 2*kernel.WindowReach + 1
 	rowValues, size := p.RowValues(), p.Features()
 	return parallel.With(ctx, p.Height, 4*side*rowValues, func() []moments { return make([]moments, rowValues) }, func(columns []moments, y int) {

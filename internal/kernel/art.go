@@ -81,7 +81,7 @@ type ARTLearner interface {
 	// Learn presents the patterns one after another, and sets winners[i] to the
 	// category that learned pattern i, or to −1 if it needed one past MaxCategories.
 	// With labels it does ARTMAP's match tracking; otherwise labels is nil.
-	Learn(ctx context.Context, patterns, labels, winners []int32) error
+	Learn(ctx context.Context, patterns Input[int32], labels, winners []int32) error
 	// Search finds each pattern's winner among the categories so far, with a vigilance of its own, and learns nothing.
 	Search(ctx context.Context, patterns []int32, maxSpan int32, matches []Match) error
 	Boxes() (Boxes, error)
@@ -90,6 +90,7 @@ type ARTLearner interface {
 
 // ARTClassifier holds one or more fixed categories.
 type ARTClassifier interface {
-	Classify(ctx context.Context, patterns []int32, matches []Match) error
+	// Classify finds each pattern's winner. If pending is nil, it waits for the device.
+	Classify(ctx context.Context, patterns Input[int32], matches []Match, pending *Pending) error
 	Close()
 }

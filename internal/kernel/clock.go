@@ -2,39 +2,43 @@ package kernel
 
 import (
 	"context"
+	"sync/atomic"
 	"time"
 )
 
-type clockKey struct{}
-
-// WithClock returns a context under which back ends add to total the time that they spend
-// computing, without preparing data or moving it. It is for one goroutine's calls.
-func WithClock(ctx context.Context, total *time.Duration) context.Context {
-	return context.WithValue(ctx, clockKey{}, total)
+// Clock adds up the time that a back end spends computing, without preparing data or moving it.
+type Clock struct {
+	running atomic.Bool
+	total   atomic.Int64 // nanoseconds
 }
 
-// Computing starts such a span of time, and returns what ends it.
-func Computing(ctx context.Context) (done func()) {
-	total, timed := ctx.Value(clockKey{}).(*time.Duration)
-	if !timed {
+// Time runs work, and returns how long the back end computed meanwhile, for work or for any other caller.
+func (c *Clock) Time(work func() error) (time.Duration, error) {
+	c.total.Store(0)
+	c.running.Store(true)
+	defer c.running.Store(false)
+	err := work()
+	return time.Duration(c.total.Load()), err
+}
+
+// Running reports whether a call of Time is in progress. A nil clock never runs.
+func (c *Clock) Running() bool { return c != nil && c.running.Load() }
+
+// Add counts a span that a device has measured.
+func (c *Clock) Add(elapsed time.Duration) { c.total.Add(int64(elapsed)) }
+
+// Computing starts a span of work on the host, and returns the function that ends it.
+func (c *Clock) Computing() (done func()) {
+	if !c.Running() {
 		return func() {}
 	}
 	start := time.Now()
-	return func() { *total += time.Since(start) }
+	return func() { c.Add(time.Since(start)) }
 }
-
-// Computed adds a span that a device has measured.
-func Computed(ctx context.Context, elapsed time.Duration) {
-	if total, timed := ctx.Value(clockKey{}).(*time.Duration); timed {
-		*total += elapsed
-	}
-}
-
-// Timed reports whether a context has such a clock.
-func Timed(ctx context.Context) bool { return ctx.Value(clockKey{}) != nil }
 
 // Measurable is a back end that can be measured.
 type Measurable interface {
+	Clock() *Clock
 	Ceilings(context.Context) (Ceilings, error)
 	// Allocated is the device memory in use, in bytes.
 	Allocated() int

@@ -18,8 +18,8 @@ type Backend interface {
 	// Multiply fills c. The bias is nil, or has N values for each product.
 	Multiply(ctx context.Context, p Product, a, b, bias, c []float32) error
 	// NewMLPTrainer may go on reading the examples until it is closed.
-	NewMLPTrainer(training MLPTraining, examples []float32, state MLPState) (MLPTrainer, error)
-	// NewMLPStepper takes no Rows, Scheme or Resident. Batch is the most examples in one call.
+	NewMLPTrainer(training MLPTraining, examples Input[float32], state MLPState) (MLPTrainer, error)
+	// NewMLPStepper takes no Rows or Scheme. Batch is the most examples in one call.
 	NewMLPStepper(training MLPTraining, state MLPState) (MLPStepper, error)
 	NewMLP(layers Layers, weights []float32) (MLP, error)
 	// NewParzen takes the number of rows in each class, none of which is 0.

@@ -94,17 +94,3 @@ type Checked struct {
 	// Clamped counts the values that were held to the Grid.
 	Clamped int
 }
-
-type scaledKey struct{}
-
-// WithScaled returns a context under which a kernel of the rows' device reads them, where it is given no patterns.
-// They must have passed their check, and have no gaps.
-func WithScaled(ctx context.Context, rows Scaled) context.Context {
-	return context.WithValue(ctx, scaledKey{}, rows)
-}
-
-// ScaledIn returns a context's rows.
-func ScaledIn(ctx context.Context) (rows Scaled, found bool) {
-	rows, found = ctx.Value(scaledKey{}).(Scaled)
-	return rows, found
-}

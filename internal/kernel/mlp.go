@@ -102,8 +102,6 @@ type MLPTraining struct {
 	Scheme    Scheme
 	// NetsPerGroup, if set, fixes the nets in a workgroup under the first two schemes.
 	NetsPerGroup int
-	// Resident, if set, stands in for the examples, as the rows of [WithScaled] do for patterns.
-	Resident *Scaled
 
 	Rate, Momentum, L2 float64
 }
@@ -174,6 +172,7 @@ type MLPStepper interface {
 // Sigmoid outputs become probabilities by being divided by their sum.
 type MLP interface {
 	// Predict gives Classes probabilities for each pattern, or the mean of Linear nets' outputs.
-	Predict(ctx context.Context, patterns, probabilities []float32) error
+	// If pending is nil, it waits for the device.
+	Predict(ctx context.Context, patterns Input[float32], probabilities []float32, pending *Pending) error
 	Close()
 }

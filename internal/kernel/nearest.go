@@ -48,6 +48,6 @@ type Neighbor struct {
 // Only the distances that it reports are rounded, and they never fall from one neighbour to the next.
 type Index interface {
 	// Nearest gives k neighbours for each query, nearest first. There are at least k rows.
-	Nearest(ctx context.Context, queries []float32, k int, found []Neighbor) error
+	Nearest(ctx context.Context, queries Input[float32], k int, found []Neighbor) error
 	Close()
 }

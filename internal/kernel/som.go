@@ -84,11 +84,12 @@ type SOMStep struct{ Rate, Radius float64 }
 type SOM interface {
 	// SetGaps says whether the patterns of later calls may hold Gap. It is not for Cosine.
 	SetGaps(bool)
-	Search(ctx context.Context, patterns []float32, found []Nearest) error
+	// Search finds each pattern's best two units. With winnersOnly it may give −1 for the second, if that saves time.
+	Search(ctx context.Context, patterns Input[float32], winnersOnly bool, found []Nearest) error
 	// Online presents one pattern for each step: w += rate·h·(x − w).
-	Online(ctx context.Context, patterns []float32, steps []SOMStep) error
+	Online(ctx context.Context, patterns Input[float32], steps []SOMStep) error
 	// Batch runs an epoch for each radius: w = Σhx/Σh, where Σh is not zero. It calls done after each.
-	Batch(ctx context.Context, patterns []float32, radii []float64, done func() error) error
+	Batch(ctx context.Context, patterns Input[float32], radii []float64, done func() error) error
 	// Hits gives the number of patterns that each unit won in the epoch that just ended. Only Batch's done may call it.
 	Hits() ([]int, error)
 	// AddSums and Update are the two halves of a batch epoch, for patterns that come in parts. AddSums adds one or more
@@ -98,13 +99,3 @@ type SOM interface {
 	Weights() ([]float32, error)
 	Close()
 }
-
-type winnersOnlyKey struct{}
-
-// WithWinnersOnly returns a context under which SOM.Search may give −1 for each runner-up.
-func WithWinnersOnly(ctx context.Context) context.Context {
-	return context.WithValue(ctx, winnersOnlyKey{}, true)
-}
-
-// WinnersOnly reports whether a context says so.
-func WinnersOnly(ctx context.Context) bool { return ctx.Value(winnersOnlyKey{}) != nil }

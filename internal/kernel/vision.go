@@ -8,7 +8,7 @@ type Frame struct {
 	Pixels        []byte
 }
 
-// Rows returns the bytes of the rows from up to to.
+// Rows returns the bytes of rows [from, to).
 func (f Frame) Rows(from, to int) []byte { return f.Pixels[4*from*f.Width : 4*to*f.Width] }
 
 // A pixel's window features are the means of red, green and blue over the 7×7 pixels around it, with the
@@ -63,7 +63,7 @@ type Spot struct{ X, Y, Confidence float32 }
 
 // Vision works on frames, and keeps its buffers from one to the next. Classify and Track need it to have nets.
 type Vision interface {
-	// Windows gives the features of each pixel in the rows from up to to, without padding.
+	// Windows gives the features of each pixel in rows [from, to), without padding.
 	Windows(ctx context.Context, frame Frame, from, to int, features []float32) error
 	// BandWindows gives the features of each pixel inside a patch's margin, without padding.
 	BandWindows(ctx context.Context, patch Patch, features []float32) error

@@ -35,9 +35,9 @@ func (b *backend) NewARTClassifier(config kernel.ARTConfig, boxes kernel.Boxes) 
 	return finishSetup[kernel.ARTClassifier](s, c)
 }
 
-func (c *artClassifier) Classify(ctx context.Context, patterns []int32, matches []kernel.Match) error {
+func (c *artClassifier) Classify(ctx context.Context, patterns kernel.Input[int32], matches []kernel.Match, pending *kernel.Pending) error {
 	s := c.newStream(ctx, &c.pacer)
-	for _, chunk := range inputOf(ctx, patterns, c.Stride()).parts(c.chunkRows()) {
+	for _, chunk := range inputOf(patterns, c.Stride()).parts(c.chunkRows()) {
 		rows := chunk.rows
 		rowsPerGroup := c.shape.spread(rows, c.shape.rowsInRegisters(c.quads())*c.shape.lanes, c.shape.classifyLeast)
 		lanes := min(rowsPerGroup, c.shape.lanes)
@@ -57,7 +57,7 @@ func (c *artClassifier) Classify(ctx context.Context, patterns []int32, matches 
 		s.read(c.matches, raw(matches[:rows]))
 		matches = matches[rows:]
 	}
-	return s.finishLater()
+	return s.finishLater(pending)
 }
 
 func (c *artClassifier) Close() {

@@ -32,12 +32,12 @@ func (b *backend) NewARTLearner(config kernel.ARTConfig, boxes kernel.Boxes) (ke
 	return &artLearner{artRounds: rounds, learn: learn, patternsPerRound: lanes}, nil
 }
 
-func (l *artLearner) Learn(ctx context.Context, patterns, labels, winners []int32) error {
+func (l *artLearner) Learn(ctx context.Context, patterns kernel.Input[int32], labels, winners []int32) error {
 	s := l.newStream(ctx, &l.pacer)
 	slots := make([]kernel.Match, min(len(winners), l.chunkRows())) // a label going in, a winner coming out
 	for first := 0; first < len(winners); first += len(slots) {
 		slots = slots[:min(len(slots), len(winners)-first)]
-		l.load(s, inputOf(ctx, patterns, l.Stride()).part(first, len(slots)))
+		l.load(s, inputOf(patterns, l.Stride()).part(first, len(slots)))
 		if labels != nil {
 			for i := range slots {
 				slots[i].Category = labels[first+i]
@@ -111,5 +111,5 @@ func (l *artLearner) Search(ctx context.Context, patterns []int32, maxSpan int32
 		return err
 	}
 	defer classifier.Close()
-	return classifier.Classify(ctx, patterns, matches)
+	return classifier.Classify(ctx, kernel.OnHost(patterns), matches, nil)
 }

@@ -24,8 +24,8 @@ func (b *backend) newWideARTClassifier(layout artLayout, boxes kernel.Boxes) (ke
 	return wideARTClassifier{rounds, decide}, nil
 }
 
-func (c wideARTClassifier) Classify(ctx context.Context, patterns []int32, matches []kernel.Match) error {
-	s, left := c.newStream(ctx, &c.pacer), inputOf(ctx, patterns, c.Stride())
+func (c wideARTClassifier) Classify(ctx context.Context, patterns kernel.Input[int32], matches []kernel.Match, pending *kernel.Pending) error {
+	s, left := c.newStream(ctx, &c.pacer), inputOf(patterns, c.Stride())
 	for len(matches) > 0 && s.err == nil {
 		rows := min(len(matches), c.chunkRows(), max(c.shape.searchRows, c.pacer.budget()/c.searchCost()))
 		c.load(s, left.part(0, rows))
@@ -33,5 +33,5 @@ func (c wideARTClassifier) Classify(ctx context.Context, patterns []int32, match
 		s.readAt(c.state, stateBytes, raw(matches[:rows]))
 		left, matches = left.part(rows, left.rows-rows), matches[rows:]
 	}
-	return s.finishLater()
+	return s.finishLater(pending)
 }

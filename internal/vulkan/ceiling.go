@@ -29,3 +29,5 @@ func (b *backend) Ceilings(ctx context.Context) (c kernel.Ceilings, _ error) {
 }
 
 func (b *backend) Allocated() int { return b.device.Allocated() }
+
+func (b *backend) Clock() *kernel.Clock { return &b.clock }

@@ -23,7 +23,7 @@ func TestLargeJobsFillAGPUOf132Multiprocessors(t *testing.T) {
 	train := func(nets, rows, batch, epochs int, sizes ...int) func() error {
 		c := kernel.MLPTraining{Layers: kernel.Layers{Sizes: sizes, Activation: kernel.Sigmoid}, Nets: nets, Rows: rows, Batch: batch, Rate: 1}
 		return func() error {
-			resident := expect.Must(b.NewMLPTrainer(c, make([]float32, rows*c.ExampleStride()), kernel.NewMLPState(nets*c.Parameters(), 0)))
+			resident := expect.Must(b.NewMLPTrainer(c, kernel.OnHost(make([]float32, rows*c.ExampleStride())), kernel.NewMLPState(nets*c.Parameters(), 0)))
 			defer resident.Close()
 			return resident.Learn(ctx, epochs, nil, make([]float64, nets))
 		}
@@ -36,7 +36,7 @@ func TestLargeJobsFillAGPUOf132Multiprocessors(t *testing.T) {
 			}
 			classifier := expect.Must(b.NewARTClassifier(kernel.ARTConfig{Features: features}, boxes))
 			defer classifier.Close()
-			return classifier.Classify(ctx, make([]int32, rows*features), make([]kernel.Match, rows))
+			return classifier.Classify(ctx, kernel.OnHost(make([]int32, rows*features)), make([]kernel.Match, rows), nil)
 		}
 	}
 	frame := kernel.Frame{Width: 640, Height: 480, Pixels: make([]byte, 4*640*480)}

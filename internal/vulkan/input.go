@@ -1,7 +1,6 @@
 package vulkan
 
 import (
-	"context"
 	"iter"
 
 	"github.com/vkann/vkann/internal/kernel"
@@ -14,14 +13,11 @@ type input struct {
 	rows, stride int
 }
 
-// inputOf takes the context's rows where there are no patterns, as [kernel.WithScaled] says.
-func inputOf[T float32 | int32](ctx context.Context, patterns []T, stride int) input {
-	if len(patterns) == 0 {
-		if rows, found := kernel.ScaledIn(ctx); found {
-			return input{resident: &rows, rows: rows.Count, stride: stride}
-		}
+func inputOf[T kernel.Value](patterns kernel.Input[T], stride int) input {
+	if patterns.Scaled != nil {
+		return input{resident: patterns.Scaled, rows: patterns.Scaled.Count, stride: stride}
 	}
-	return input{host: raw(patterns), rows: len(patterns) / stride, stride: stride}
+	return input{host: raw(patterns.Values), rows: len(patterns.Values) / stride, stride: stride}
 }
 
 func (in input) part(first, count int) input {

@@ -54,7 +54,7 @@ func TestAMillionRowsOnA20x20MapNeedLittleMemory(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	batchErr := s.Batch(t.Context(), patterns, []float64{0}, func() error { return nil })
+	batchErr := s.Batch(t.Context(), kernel.OnHost(patterns), []float64{0}, func() error { return nil })
 	got, err := s.Weights()
 	if err := errors.Join(batchErr, err, b.Close()); err != nil {
 		t.Fatal(err)

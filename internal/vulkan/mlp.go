@@ -109,9 +109,9 @@ func (b *backend) NewMLP(layers kernel.Layers, weights []float32) (kernel.MLP, e
 	return finishSetup[kernel.MLP](s, m)
 }
 
-func (m *mlp) Predict(ctx context.Context, patterns, probabilities []float32) error {
+func (m *mlp) Predict(ctx context.Context, patterns kernel.Input[float32], probabilities []float32, pending *kernel.Pending) error {
 	s, stride := m.newStream(ctx, &m.pacer), kernel.Stride(m.Features())
-	for _, slice := range inputOf(ctx, patterns, stride).parts(m.sliceRows) {
+	for _, slice := range inputOf(patterns, stride).parts(m.sliceRows) {
 		rows, patterns := slice.rows, s.feedNext(&m.patterns, slice)
 		s.zero(&m.votes, rows*m.Results())
 		for _, g := range m.netGroups {
@@ -122,7 +122,7 @@ func (m *mlp) Predict(ctx context.Context, patterns, probabilities []float32) er
 		s.read(m.votes, raw(probabilities[:rows*m.Results()]))
 		probabilities = probabilities[rows*m.Results():]
 	}
-	return s.finishLater()
+	return s.finishLater(pending)
 }
 
 func (m *mlp) Close() {

@@ -23,7 +23,7 @@ func noiseTrainer(t *testing.T, b *backend, c kernel.MLPTraining) *trainer {
 	}
 	state := kernel.NewMLPState(c.Nets*c.Parameters(), 0)
 	state.Weights = noise(len(state.Weights), 2)
-	resident := expect.Must(b.NewMLPTrainer(c, examples, state))
+	resident := expect.Must(b.NewMLPTrainer(c, kernel.OnHost(examples), state))
 	t.Cleanup(resident.Close)
 	return resident.(*trainer)
 }

@@ -33,7 +33,7 @@ type scheme interface {
 	present(s *stream, group int, r run)
 }
 
-func (b *backend) NewMLPTrainer(training kernel.MLPTraining, examples []float32, state kernel.MLPState) (kernel.MLPTrainer, error) {
+func (b *backend) NewMLPTrainer(training kernel.MLPTraining, examples kernel.Input[float32], state kernel.MLPState) (kernel.MLPTrainer, error) {
 	t := &trainer{layered: layered{backend: b, Layers: training.Layers}, training: training, steps: state.Steps}
 	var err error
 	t.scheme, err = t.chooseScheme()
@@ -41,11 +41,7 @@ func (b *backend) NewMLPTrainer(training kernel.MLPTraining, examples []float32,
 		return nil, err
 	}
 	s := t.open(state)
-	if rows := training.Resident; rows != nil {
-		t.examples = s.feedChunks(input{resident: rows, rows: rows.Count, stride: rows.Stride})
-	} else {
-		t.examples = s.uploadChunks(examples, t.ExampleStride())
-	}
+	t.examples = s.feedChunks(inputOf(examples, t.ExampleStride()))
 	t.sliceRows = min(t.sliceRows, t.examples.total)
 	if products, ok := t.scheme.(*batched); ok {
 		products.planSplits()

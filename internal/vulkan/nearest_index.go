@@ -23,7 +23,7 @@ func (b *backend) newIndex(rows kernel.Rows) (ix *index, s *stream) {
 	return ix, s
 }
 
-func (ix *index) Nearest(ctx context.Context, queries []float32, k int, found []kernel.Neighbor) error {
+func (ix *index) Nearest(ctx context.Context, queries kernel.Input[float32], k int, found []kernel.Neighbor) error {
 	s := ix.newStream(ctx, &ix.pacer)
 	s.eachBatch(&ix.queries, queries, 4*ix.quads, ix.mostQueries(k), func(first, count int) {
 		ix.search(s, search{queries: ix.queries, count: count, k: k})

@@ -51,6 +51,7 @@ func (p *pacer) learn(work int, elapsed time.Duration) {
 type inFlight struct {
 	ctx     context.Context
 	pacer   *pacer
+	timed   *kernel.Clock
 	err     error
 	running []submission // oldest first
 }
@@ -86,7 +87,7 @@ func (in *inFlight) endOldest() {
 	in.running, in.err = in.running[1:], cmp.Or(in.err, err)
 	if err == nil && oldest.work > 0 {
 		in.pacer.learn(oldest.work, elapsed)
-		kernel.Computed(in.ctx, elapsed)
+		in.timed.Add(elapsed)
 	}
 }
 

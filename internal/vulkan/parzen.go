@@ -50,11 +50,11 @@ func (p *parzen) planSegments(classRows int) {
 	p.tiles = p.quads > 4 && p.suitsTiles(min(p.segmentRows, classRows)/2) && p.segmentRows <= p.maxTileRows()
 }
 
-func (p *parzen) Estimate(ctx context.Context, queries []float32, window kernel.GaussianKernel, shares []float32, densities []kernel.Density) error {
+func (p *parzen) Estimate(ctx context.Context, queries kernel.Input[float32], window kernel.GaussianKernel, shares []float32, densities []kernel.Density) error {
 	return p.estimate(ctx, p.sum, queries, window, shares, densities)
 }
 
-func (p *parzen) sum(ctx context.Context, queries []float32, far bool, window kernel.GaussianKernel, shares []float32, densities []kernel.Density) error {
+func (p *parzen) sum(ctx context.Context, queries kernel.Input[float32], far bool, window kernel.GaussianKernel, shares []float32, densities []kernel.Density) error {
 	s, rate := p.newStream(ctx, &p.pacer), float64(window.Rate)
 	s.eachBatch(&p.queries, queries, 4*p.quads*(1+oneIf(far)), partialValues/(2*p.classes), func(first, count int) {
 		round, from := min(partialValues/(2*count), maxLoopIterations), 0

@@ -8,10 +8,10 @@ import (
 )
 
 // parzenSum takes plain queries or, if they are far, each followed by its nearest row.
-type parzenSum func(ctx context.Context, queries []float32, far bool, window kernel.GaussianKernel, shares []float32, densities []kernel.Density) error
+type parzenSum func(ctx context.Context, queries kernel.Input[float32], far bool, window kernel.GaussianKernel, shares []float32, densities []kernel.Density) error
 
 // estimate sums for all queries, and then again, about their nearest rows, for those past kernel.FarExponent.
-func (p *parzen) estimate(ctx context.Context, sum parzenSum, queries []float32, window kernel.GaussianKernel, shares []float32, densities []kernel.Density) error {
+func (p *parzen) estimate(ctx context.Context, sum parzenSum, queries kernel.Input[float32], window kernel.GaussianKernel, shares []float32, densities []kernel.Density) error {
 	if err := sum(ctx, queries, false, window, shares, densities); err != nil {
 		return err
 	}
@@ -30,8 +30,7 @@ func (p *parzen) estimate(ctx context.Context, sum parzenSum, queries []float32,
 				return err
 			}
 			farShares, farDensities := make([]float32, len(paired)*p.classes), make([]kernel.Density, len(paired))
-			ctx, pairs := p.gather(ctx, queries, paired, nearest)
-			if err := sum(ctx, pairs, true, window, farShares, farDensities); err != nil {
+			if err := sum(ctx, p.pairs(queries, paired, nearest), true, window, farShares, farDensities); err != nil {
 				return err
 			}
 			for i, q := range paired {
@@ -48,30 +47,29 @@ func (p *parzen) estimate(ctx context.Context, sum parzenSum, queries []float32,
 	return nil
 }
 
-// gather returns what a kernel takes for the chosen queries, each followed by its row of after unless that is nil.
-func (p *parzen) gather(ctx context.Context, queries []float32, chosen []int, after []float32) (context.Context, []float32) {
-	stride, each := 4*p.quads, len(after)/max(1, len(chosen))
-	if resident := inputOf(ctx, queries, stride).resident; resident != nil {
-		rows, padding := resident.Select(chosen), make([]float32, resident.TailLength())
-		rows.Stride += each
-		for row := range slices.Chunk(after, stride) {
+// pairs returns the chosen queries, each followed by its row of nearest.
+func (p *parzen) pairs(queries kernel.Input[float32], chosen []int, nearest []float32) kernel.Input[float32] {
+	stride := 4 * p.quads
+	if queries.Scaled != nil {
+		rows, padding := queries.Scaled.Select(chosen), make([]float32, queries.Scaled.TailLength())
+		rows.Stride += stride
+		for row := range slices.Chunk(nearest, stride) {
 			rows.Tail = append(append(rows.Tail, padding...), row...)
 		}
-		return kernel.WithScaled(ctx, rows), nil
+		return kernel.Input[float32]{Scaled: &rows}
 	}
-	gathered := make([]float32, 0, len(chosen)*(stride+each))
+	pairs := make([]float32, 0, 2*len(nearest))
 	for i, q := range chosen {
-		gathered = append(append(gathered, queries[q*stride:][:stride]...), after[i*each:][:each]...)
+		pairs = append(append(pairs, queries.Values[q*stride:][:stride]...), nearest[i*stride:][:stride]...)
 	}
-	return ctx, gathered
+	return kernel.OnHost(pairs)
 }
 
 // pairWithNearest gives the nearest row of each of the chosen queries, if one of its k nearest is not left out.
-func (p *parzen) pairWithNearest(ctx context.Context, queries []float32, chosen []int, k int, leaveOut bool) (paired []int, nearest []float32, unpaired []int, _ error) {
+func (p *parzen) pairWithNearest(ctx context.Context, queries kernel.Input[float32], chosen []int, k int, leaveOut bool) (paired []int, nearest []float32, unpaired []int, _ error) {
 	const copyDistance = 0x1p-63 // below it the square underflows, and a scan takes the row for a copy
-	ctx, gathered := p.gather(ctx, queries, chosen, nil)
 	found := make([]kernel.Neighbor, len(chosen)*k)
-	if err := p.Nearest(ctx, gathered, k, found); err != nil {
+	if err := p.Nearest(ctx, queries.Select(chosen, 4*p.quads, nil), k, found); err != nil {
 		return nil, nil, nil, err
 	}
 	for i, q := range chosen {

@@ -42,11 +42,11 @@ func (b *backend) NewParzenRegression(rows kernel.Rows, targets [][]float32) (ke
 	return finishSetup[kernel.Parzen](s, p)
 }
 
-func (p *parzenRegression) Estimate(ctx context.Context, queries []float32, window kernel.GaussianKernel, means []float32, densities []kernel.Density) error {
+func (p *parzenRegression) Estimate(ctx context.Context, queries kernel.Input[float32], window kernel.GaussianKernel, means []float32, densities []kernel.Density) error {
 	return p.estimate(ctx, p.sum, queries, window, means, densities)
 }
 
-func (p *parzenRegression) sum(ctx context.Context, queries []float32, far bool, window kernel.GaussianKernel, means []float32, densities []kernel.Density) error {
+func (p *parzenRegression) sum(ctx context.Context, queries kernel.Input[float32], far bool, window kernel.GaussianKernel, means []float32, densities []kernel.Density) error {
 	s, found := p.newStream(ctx, &p.pacer), make([]weighted, len(p.targets)*len(densities))
 	s.eachBatch(&p.queries, queries, 4*p.quads*(1+oneIf(far)), partialValues/weightedValues, func(first, count int) {
 		s.reserve(&p.scores, weightedValues*count)

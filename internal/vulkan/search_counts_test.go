@@ -43,7 +43,7 @@ func zeroRows(count, features int) kernel.Rows {
 func (g *countedGPU) nearest(queries, rows, features, k int) {
 	ix := expect.Must(g.NewIndex(zeroRows(rows, features)))
 	g.count(ix, func() error {
-		return ix.Nearest(g.t.Context(), zeroRows(queries, features).Values, k, make([]kernel.Neighbor, queries*k))
+		return ix.Nearest(g.t.Context(), kernel.OnHost(zeroRows(queries, features).Values), k, make([]kernel.Neighbor, queries*k))
 	})
 }
 
@@ -52,7 +52,7 @@ func (g *countedGPU) parzen(queries, rows, features, classes int) {
 	g.count(p, func() error {
 		// With this rate no query is far, whatever is read back.
 		window := kernel.GaussianKernel{Rate: 0}
-		return p.Estimate(g.t.Context(), zeroRows(queries, features).Values, window, make([]float32, queries*classes), make([]kernel.Density, queries))
+		return p.Estimate(g.t.Context(), kernel.OnHost(zeroRows(queries, features).Values), window, make([]float32, queries*classes), make([]kernel.Density, queries))
 	})
 }
 
@@ -64,14 +64,14 @@ func (g *countedGPU) newMap(side, features int) kernel.SOM {
 func (g *countedGPU) batchMap(rows, features, side, epochs int) vk.Counters {
 	m := g.newMap(side, features)
 	return g.count(m, func() error {
-		return m.Batch(g.t.Context(), zeroRows(rows, features).Values, slices.Repeat([]float64{float64(side) / 4}, epochs), func() error { return nil })
+		return m.Batch(g.t.Context(), kernel.OnHost(zeroRows(rows, features).Values), slices.Repeat([]float64{float64(side) / 4}, epochs), func() error { return nil })
 	})
 }
 
 func (g *countedGPU) onlineMap(rows, features, side int) vk.Counters {
 	m := g.newMap(side, features)
 	return g.count(m, func() error {
-		return m.Online(g.t.Context(), zeroRows(rows, features).Values, slices.Repeat([]kernel.SOMStep{{Rate: 0.1, Radius: 2}}, rows))
+		return m.Online(g.t.Context(), kernel.OnHost(zeroRows(rows, features).Values), slices.Repeat([]kernel.SOMStep{{Rate: 0.1, Radius: 2}}, rows))
 	})
 }
 

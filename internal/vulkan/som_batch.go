@@ -33,11 +33,11 @@ func (m *som) newBatch(ctx context.Context) *somBatch {
 	return m.training
 }
 
-func (m *som) Batch(ctx context.Context, patterns []float32, radii []float64, done func() error) error {
+func (m *som) Batch(ctx context.Context, patterns kernel.Input[float32], radii []float64, done func() error) error {
 	b := m.newBatch(ctx)
 	defer b.close()
 	s, stride := b.stream, m.config.Stride()
-	all := inputOf(ctx, patterns, stride)
+	all := inputOf(patterns, stride)
 	batchRows := b.plan(all.rows)
 	var batches []input
 	for _, batch := range all.parts(batchRows) {

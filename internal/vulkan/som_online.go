@@ -44,7 +44,7 @@ func (m *som) planOnline() onlinePlan {
 	return p
 }
 
-func (m *som) Online(ctx context.Context, patterns []float32, steps []kernel.SOMStep) error {
+func (m *som) Online(ctx context.Context, patterns kernel.Input[float32], steps []kernel.SOMStep) error {
 	s, c, p := m.newStream(ctx, &m.trainPacer), m.config, m.planOnline()
 	shader := somOnline
 	if m.features.SubgroupArithmetic {

@@ -7,7 +7,7 @@ import (
 	"github.com/vkann/vkann/internal/kernel"
 )
 
-func (m *som) Search(ctx context.Context, patterns []float32, found []kernel.Nearest) error {
+func (m *som) Search(ctx context.Context, patterns kernel.Input[float32], _ bool, found []kernel.Nearest) error {
 	s, k := m.newStream(ctx, &m.searchPacer), min(2, m.config.Units())
 	best := make([]kernel.Neighbor, k*len(found))
 	m.beginSearches(s)
@@ -19,7 +19,7 @@ func (m *som) Search(ctx context.Context, patterns []float32, found []kernel.Nea
 	for i := range found {
 		found[i] = kernel.Nearest{Unit: best[k*i].Row, RunnerUp: -1, Distance: best[k*i].Distance}
 		if m.units.gaps {
-			found[i].Distance *= m.gapGain(patterns[i*m.config.Stride():][:m.config.Features])
+			found[i].Distance *= m.gapGain(patterns.Values[i*m.config.Stride():][:m.config.Features])
 		}
 		if k == 2 {
 			found[i].RunnerUp = best[k*i+1].Row

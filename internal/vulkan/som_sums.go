@@ -15,7 +15,7 @@ const emptyLog = -1e30
 func (m *som) AddSums(ctx context.Context, patterns []float32, sums []float64) error {
 	b := m.newBatch(ctx)
 	defer b.close()
-	s, all, units := b.stream, inputOf(ctx, patterns, m.config.Stride()), m.config.Units()
+	s, all, units := b.stream, inputOf(kernel.OnHost(patterns), m.config.Stride()), m.config.Units()
 	batchRows := b.plan(all.rows)
 	b.prepare(s, nil)
 	s.zero(&b.counts, b.slices*units*b.cellQuads)

@@ -18,7 +18,7 @@ type stored struct {
 // storeRows uploads rows, on a stream that the caller finishes.
 func (b *backend) storeRows(p *pacer, rows kernel.Rows) (stored, *stream) {
 	s, stride := b.newStream(context.Background(), p), kernel.Stride(rows.Features)
-	return stored{b, s.uploadChunks(rows.Padded(), stride), rows.Features, stride / 4, kernel.Euclidean, false}, s
+	return stored{b, s.feedChunks(inputOf(kernel.OnHost(rows.Padded()), stride)), rows.Features, stride / 4, kernel.Euclidean, false}, s
 }
 
 // The sizes of glsl/scan_tiles.glsl.
@@ -63,8 +63,8 @@ func (t stored) summed() kernel.Metric {
 }
 
 // eachBatch feeds rows of a stride, at most so many at a time, and has work record what to do with them.
-func (s *stream) eachBatch(buffer *scratch, values []float32, stride, most int, work func(first, count int)) {
-	for first, batch := range inputOf(s.ctx, values, stride).parts(min(chunkBytes/4/stride, most)) {
+func (s *stream) eachBatch(buffer *scratch, patterns kernel.Input[float32], stride, most int, work func(first, count int)) {
+	for first, batch := range inputOf(patterns, stride).parts(min(chunkBytes/4/stride, most)) {
 		if s.err != nil {
 			return
 		}

@@ -30,7 +30,7 @@ func (b *backend) newStream(ctx context.Context, p *pacer) *stream {
 	if *p == (pacer{}) {
 		*p = b.firstPacer
 	}
-	return &stream{backend: b, inFlight: inFlight{ctx: ctx, pacer: p, err: ctx.Err()}, commands: b.device.NewCommands()}
+	return &stream{backend: b, inFlight: inFlight{ctx: ctx, pacer: p, timed: &b.clock, err: ctx.Err()}, commands: b.device.NewCommands()}
 }
 
 func (s *stream) add(work int) {
@@ -135,13 +135,14 @@ func (s *stream) finish() error {
 	return s.err
 }
 
-// finishLater is finish, but leaves the waiting to a caller that has asked for that with [kernel.WithPending].
-func (s *stream) finishLater() error {
+// finishLater is finish, but leaves the waiting to the caller unless pending is nil.
+func (s *stream) finishLater(pending *kernel.Pending) error {
 	s.submit()
-	if s.err == nil && kernel.LeavePending(s.ctx, s.wait) {
-		return nil
+	if s.err != nil || pending == nil {
+		return s.wait()
 	}
-	return s.wait()
+	pending.Leave(s.wait)
+	return nil
 }
 
 // finishSetup submits the uploads for a model that stays on the device, and closes the model if they failed.

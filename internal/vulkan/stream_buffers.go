@@ -3,7 +3,6 @@ package vulkan
 import (
 	"fmt"
 
-	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/vk"
 )
 
@@ -52,7 +51,7 @@ const (
 // recordable reports whether a transfer can go in a submission with the work. A large one is cut
 // up by the runtime instead, and while kernels are being timed any would count as computing.
 func (s *stream) recordable(dir direction, data []byte) bool {
-	alone := len(data) > chunkBytes || kernel.Timed(s.ctx) || s.repeating
+	alone := len(data) > chunkBytes || s.clock.Running() || s.repeating
 	if alone || s.transferBytes[dir]+len(data) > chunkBytes {
 		s.submit()
 	}
@@ -115,10 +114,6 @@ func (r *inputRing) Close() { closeAll(r.buffers[:]...) }
 type chunks struct {
 	buffers     []scratch
 	rows, total int // in a full buffer, and in all
-}
-
-func (s *stream) uploadChunks(values []float32, stride int) chunks {
-	return s.feedChunks(inputOf(s.ctx, values, stride))
 }
 
 func (s *stream) feedChunks(in input) chunks {

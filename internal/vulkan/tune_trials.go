@@ -21,12 +21,14 @@ func noise(count, stream int) []float32 {
 	return values
 }
 
-// timeSecond leaves out a first call, which builds the shaders and finds the pace.
-func timeSecond(ctx context.Context, elapsed *time.Duration, call func(context.Context) error) error {
-	if err := call(ctx); err != nil {
+// timeSecond makes a call twice and adds the second's time to elapsed, because the first builds the shaders and finds the pace.
+func (b *backend) timeSecond(elapsed *time.Duration, call func() error) error {
+	if err := call(); err != nil {
 		return err
 	}
-	return call(kernel.WithClock(ctx, elapsed))
+	took, err := b.clock.Time(call)
+	*elapsed += took
+	return err
 }
 
 func inTurn(first, second trial) trial {
@@ -51,7 +53,7 @@ func productTrial(class, m, n, k int) trial {
 		results := make([]float32, 2*m*n)
 		for i, transposed := range []bool{false, true} {
 			p := kernel.Product{Batch: 1, M: m, N: n, K: k, TransposeA: transposed, TransposeB: transposed}
-			err := timeSecond(ctx, elapsed, func(ctx context.Context) error { return b.Multiply(ctx, p, left, right, nil, results[i*m*n:][:m*n]) })
+			err := b.timeSecond(elapsed, func() error { return b.Multiply(ctx, p, left, right, nil, results[i*m*n:][:m*n]) })
 			if err != nil {
 				return nil, err
 			}
@@ -75,7 +77,7 @@ func nearestTrial(count, rowCount, features int) trial {
 		}
 		defer index.Close()
 		found := make([]kernel.Neighbor, count*k)
-		err = timeSecond(ctx, elapsed, func(ctx context.Context) error { return index.Nearest(ctx, queries, k, found) })
+		err = b.timeSecond(elapsed, func() error { return index.Nearest(ctx, kernel.OnHost(queries), k, found) })
 		for _, neighbor := range found {
 			results = append(results, float32(neighbor.Row))
 		}
@@ -93,8 +95,8 @@ func parzenTrial(count, rowCount, features int) trial {
 		}
 		defer windows.Close()
 		shares, densities := make([]float32, 2*count), make([]kernel.Density, count)
-		return shares, timeSecond(ctx, elapsed, func(ctx context.Context) error {
-			return windows.Estimate(ctx, queries, kernel.GaussianKernel{Rate: 1}, shares, densities)
+		return shares, b.timeSecond(elapsed, func() error {
+			return windows.Estimate(ctx, kernel.OnHost(queries), kernel.GaussianKernel{Rate: 1}, shares, densities)
 		})
 	}
 }

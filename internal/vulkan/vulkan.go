@@ -48,6 +48,7 @@ type backend struct {
 	blockValues int
 
 	chain productChain
+	clock kernel.Clock
 
 	mu        sync.Mutex
 	pipelines map[pipelineKey]program

@@ -7,7 +7,7 @@ import (
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/model"
-	"github.com/vkann/vkann/nets/internal/scaling"
+	"github.com/vkann/vkann/nets/internal/scaler"
 )
 
 // Result is what Classify gives.
@@ -49,29 +49,20 @@ func (m *Model) WithVigilance(vigilance float64) (*Model, error) {
 // Classifier is the model's [nets.Classifier].
 type Classifier struct {
 	config     kernel.ARTConfig
-	encoder    *encoder
+	scaler     *scaler.Scaler[int32]
 	shape      model.Shape
 	supervised bool
 	classes    []int32 // of each category
-	batcher    model.Batcher[kernel.ARTClassifier, scratch]
+	batcher    model.Batcher[kernel.ARTClassifier, int32, []kernel.Match]
 }
 
-type scratch struct {
-	encoded
-	matches []kernel.Match
-}
-
-type batch = model.Batch[kernel.ARTClassifier, scratch]
+type batch = model.Batch[kernel.ARTClassifier, int32, []kernel.Match]
 
 // NewClassifier puts the model on a device.
 func (m *Model) NewClassifier(device *nets.Device) (*Classifier, error) {
-	c := &Classifier{config: m.kernelConfig(m.Vigilance()), encoder: m.newEncoder(), supervised: m.config.Supervised, classes: m.classes}
+	c := &Classifier{config: m.kernelConfig(m.Vigilance()), scaler: m.newScaler(m.stride()), supervised: m.config.Supervised, classes: m.classes}
 	c.shape = model.Shape{Scores: true, Clusters: true, Classes: len(m.common.Classes) > 0}
-	c.batcher.Grid = m.grid
-	c.batcher.Prepare = func(ctx context.Context, s *scratch, x nets.Matrix, first, rows int) error {
-		return c.encoder.encodeFrom(ctx, &s.encoded, x, first, rows)
-	}
-	if err := c.batcher.Open(device, m.common, m.Len(), func(backend kernel.Backend) (kernel.ARTClassifier, error) {
+	if err := c.batcher.Open(device, c.scaler, m.Len(), func(backend kernel.Backend) (kernel.ARTClassifier, error) {
 		return backend.NewARTClassifier(c.config, m.boxes)
 	}); err != nil {
 		return nil, err
@@ -87,26 +78,23 @@ func (c *Classifier) Classify(ctx context.Context, x nets.Matrix) (Result, error
 
 // ClassifyInto implements [nets.Classifier].
 func (c *Classifier) ClassifyInto(ctx context.Context, x nets.Matrix, result *Result) error {
-	if err := c.batcher.Check(x, result != nil); err != nil {
-		return err
-	}
-	c.shape.Resize(result, x.Rows)
+	return c.batcher.Classify(ctx, x, &c.shape, result, func(x nets.Matrix) error { return c.answer(ctx, x, result) })
+}
+
+// answer fills in a result that has the shape for x.
+func (c *Classifier) answer(ctx context.Context, x nets.Matrix, result *Result) error {
 	result.Winners = result.Clusters
 	if c.supervised {
 		result.Winners = result.Classes
 	}
 	inputNorm := float64(c.config.InputNorm())
-	return c.batcher.Run(ctx, x, 0, func(ctx context.Context, b *batch) error {
-		b.Scratch.matches = parallel.Scratch(b.Scratch.matches, b.Rows)
-		if b.Resident != nil {
-			result.Clamped += b.Clamped
-			return b.Kernel.Classify(ctx, nil, b.Scratch.matches)
-		}
-		result.Clamped += b.Scratch.clamped
-		return b.Kernel.Classify(ctx, b.Scratch.patterns, b.Scratch.matches)
+	return c.batcher.Run(ctx, x, 0, func(b *batch) error {
+		b.Scratch = parallel.Scratch(b.Scratch, b.Rows)
+		result.Clamped += b.Patterns.Clamped
+		return b.Kernel.Classify(ctx, b.Patterns.Input, b.Scratch, b.Pending)
 	}, func(b *batch) error {
 		categories, matches := result.Clusters[b.First:][:b.Rows], result.Scores[b.First:][:b.Rows]
-		for i, match := range b.Scratch.matches {
+		for i, match := range b.Scratch {
 			categories[i], matches[i] = match.Category, 0
 			if match.Category >= 0 {
 				matches[i] = float32(1 - float64(match.Span)/inputNorm)
@@ -119,16 +107,15 @@ func (c *Classifier) ClassifyInto(ctx context.Context, x nets.Matrix, result *Re
 	})
 }
 
-// ClampedByRow splits a prediction's Clamped among the rows of x. It is nil unless x is on the host, and has the model's features.
+// ClampedByRow splits a prediction's Clamped among the rows of x. It is nil unless x is in memory, and has the model's features.
 func (c *Classifier) ClampedByRow(x nets.Matrix) []int {
-	e := c.encoder
-	if e == nil || model.CheckMatrix(x, c.config.Features) != nil {
+	if c.scaler == nil || model.CheckMatrix(x, c.config.Features) != nil {
 		return nil
 	}
-	counts, pattern, rows := make([]int, x.Rows), make([]int32, e.stride), scaling.NewRows(e.scaling, x)
+	counts, pattern := make([]int, x.Rows), scaler.Buffer[int32]{Scaler: c.scaler}
 	for i := range counts {
-		row, offsets := rows.At(i)
-		counts[i], _ = e.encodeRow(pattern, row, offsets)
+		_ = pattern.FromHost(context.Background(), model.View(x), scaler.RowRange(i, 1)) // a row that Classify refuses counts as 0
+		counts[i] = pattern.Clamped
 	}
 	return counts
 }

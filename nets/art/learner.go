@@ -8,6 +8,7 @@ import (
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/model"
+	"github.com/vkann/vkann/nets/internal/scaler"
 )
 
 // Learner learns rows as they come, with the result of one epoch over them in that order, bit for bit.
@@ -16,7 +17,7 @@ type Learner struct {
 	learning model.Learning[Model]
 	state    *Model // without its boxes, which the kernel has
 	kernel   kernel.ARTLearner
-	encoder  *encoder
+	patterns scaler.Buffer[int32] // of the latest call
 	// answering has the vigilance of the answers.
 	answering kernel.ARTConfig
 }
@@ -24,7 +25,7 @@ type Learner struct {
 // NewLearner starts from nothing. Ranges has rows that span each feature's range, such as its least and its greatest
 // value. They set the scaling and the schema, as [Train]'s data does, and are not learned.
 func NewLearner(ctx context.Context, device *nets.Device, ranges nets.Data, config Config) (*Learner, error) {
-	empty, err := newModel(ctx, device, model.Input{Data: ranges}, config)
+	empty, _, err := newModel(ctx, device, ranges, &config)
 	if err != nil {
 		return nil, err
 	}
@@ -38,7 +39,7 @@ func (m *Model) NewLearner(device *nets.Device) (*Learner, error) {
 	if err := l.learning.Open(device, &l.state.common); err != nil {
 		return nil, err
 	}
-	l.encoder, l.answering, l.state.votes = m.newEncoder(), m.kernelConfig(m.Vigilance()), model.Votes{}
+	l.patterns.Scaler, l.answering, l.state.votes = m.newScaler(m.stride()), m.kernelConfig(m.Vigilance()), model.Votes{}
 	maps.Copy(l.state.votes, m.votes)
 	if err := l.load(m.boxes); err != nil {
 		return nil, err
@@ -69,14 +70,11 @@ func (l *Learner) load(boxes kernel.Boxes) error {
 // Learn answers each row as [Model.Classify] would, and then learns it. ARTMAP only answers a row without a label.
 // Values outside the scaling range are clamped.
 func (l *Learner) Learn(ctx context.Context, data nets.Data) (nets.Learned, error) {
-	var patterns []int32
-	var clamped int
-	return l.learning.Learn(ctx, data, func() (err error) {
-		patterns, clamped, err = l.encoder.encode(ctx, data.Matrix, data.Rows, model.From(0))
-		return err
+	return l.learning.Learn(ctx, data, func() error {
+		return l.patterns.FromHost(ctx, model.View(data.Matrix), scaler.RowRange(0, data.Rows))
 	}, func(ctx context.Context, row int, to *nets.Learned) error {
-		m, pattern, match := l.state, patterns[row*l.encoder.stride:][:l.encoder.stride], make([]kernel.Match, 1)
-		to.Clamped = clamped
+		m, pattern, match := l.state, l.patterns.Values[row*l.patterns.Stride:][:l.patterns.Stride], make([]kernel.Match, 1)
+		to.Clamped = l.patterns.Clamped
 		if err := l.kernel.Search(ctx, pattern, l.answering.MaxSpan, match); err != nil {
 			return err
 		}
@@ -118,7 +116,7 @@ func (l *Learner) present(ctx context.Context, pattern []int32, class int32, win
 	if m.config.Supervised {
 		labels = []int32{class}
 	}
-	if err := l.kernel.Learn(ctx, pattern, labels, winners); err != nil || winners[0] < 0 {
+	if err := l.kernel.Learn(ctx, kernel.OnHost(pattern), labels, winners); err != nil || winners[0] < 0 {
 		return err
 	}
 	winner := winners[0]

@@ -7,7 +7,7 @@ import (
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/model"
-	"github.com/vkann/vkann/nets/internal/scaling"
+	"github.com/vkann/vkann/nets/internal/scaler"
 )
 
 const kindFuzzyART, kindARTMAP = "fuzzyart", "artmap"
@@ -101,7 +101,7 @@ func (m *Model) unscale(corner []int32) []float32 {
 	values := make([]float32, m.common.Features)
 	for i := range values {
 		decimals := math.Pow(10, math.Floor(math.Log10(grid/s.Span[i]/2)))
-		values[i] = float32(math.Round(scaling.Unscale(s, i, float64(corner[i])/grid)*decimals)/decimals) + 0
+		values[i] = float32(math.Round(scaler.Unscale(float64(corner[i])/grid, s.Offset[i], s.Span[i])*decimals)/decimals) + 0
 	}
 	return values
 }

@@ -2,32 +2,29 @@ package art
 
 import (
 	"context"
-	"slices"
 
-	"github.com/vkann/vkann/internal/base/labelset"
-	"github.com/vkann/vkann/internal/base/seeded"
+	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/model"
+	"github.com/vkann/vkann/nets/internal/scaler"
 	"github.com/vkann/vkann/nets/internal/stream"
 )
 
 // runStream is run for a stream. A row of its table is a pattern, and then its class or −1.
-func (t *trainer) runStream(ctx context.Context) error {
-	encoder, stride, classes, clamped := t.newEncoder(), t.stride(), t.common.Classes, 0
-	table, err := stream.NewTable(t.data.Survey, stride+1, t.count, func(ctx context.Context, to []int32, batch nets.Data, first int) ([]int32, error) {
-		rows, labels := seeded.Sequence(batch.Rows), slices.Repeat([]int32{-1}, batch.Rows)
-		copy(labels, labelset.Indices(classes, batch.Labels))
-		if t.config.Supervised {
-			rows = labelset.Labelled(batch.Labels)
+func (t *trainer) runStream(ctx context.Context, survey *stream.Survey) error {
+	width, clamped := t.stride()+1, 0
+	patterns := scaler.Buffer[int32]{Scaler: t.newScaler(width)}
+	table, err := stream.NewTable(survey, width, t.count, func(ctx context.Context, to []int32, batch nets.Data, first int) ([]int32, error) {
+		rows, classes := t.presented(batch)
+		to, patterns.Values = stream.Extend(to, len(rows)*width)
+		err := patterns.FromHost(ctx, model.View(batch.Matrix), scaler.RowList(rows))
+		for i, row := range rows {
+			patterns.Values[(i+1)*width-1] = classOf(classes, row)
 		}
 		if first == 0 {
 			clamped = 0
 		}
-		patterns, count, err := encoder.encode(ctx, batch.Matrix, len(rows), model.Among(rows))
-		for i := 0; i < len(rows) && err == nil; i++ {
-			to = append(append(to, patterns[i*stride:][:stride]...), labels[rows[i]])
-		}
-		clamped += count
+		clamped += patterns.Clamped
 		return to, err
 	})
 	if err != nil {
@@ -52,7 +49,7 @@ func (t *trainer) streamEpoch(ctx context.Context, table *stream.Table[int32]) e
 				row := values[rowAt(i)*table.Width:][:table.Width]
 				patterns, labels = append(patterns, row[:len(row)-1]...), append(labels, row[len(row)-1])
 			}
-			if err := t.learn(ctx, patterns, labels); err != nil {
+			if err := t.learn(ctx, kernel.OnHost(patterns), labels); err != nil {
 				return err
 			}
 		}
@@ -60,9 +57,11 @@ func (t *trainer) streamEpoch(ctx context.Context, table *stream.Table[int32]) e
 		return nil
 	}
 	if !t.schedule.Shuffle {
-		return table.Each(ctx, func(_ int, values []int32) error { return present(values, len(values)/table.Width, model.From(0)) })
+		return table.Each(ctx, func(_ int, values []int32) error {
+			return present(values, len(values)/table.Width, func(i int) int { return i })
+		})
 	}
-	return table.Shuffled(ctx, t.schedule.Seed, t.epochs, 1, func(w stream.Window[int32]) error {
+	return table.Shuffled(ctx, t.schedule.Seed, t.epochs, 1, func(w stream.ShuffleBuffer[int32]) error {
 		return present(w.Values, len(w.Order), func(i int) int { return int(w.Order[i]) })
 	})
 }

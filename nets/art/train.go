@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"maps"
 	"slices"
 
 	"github.com/vkann/vkann/internal/base/invalid"
@@ -13,6 +12,7 @@ import (
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/model"
+	"github.com/vkann/vkann/nets/internal/scaler"
 )
 
 // Report counts the input that training clamped or left out.
@@ -25,66 +25,59 @@ type Report struct {
 
 // Train learns a new model from data.
 func Train(ctx context.Context, device *nets.Device, data nets.Data, config Config) (*Model, Report, error) {
-	in, err := open(ctx, device, data, config, 0)
+	empty, in, err := newModel(ctx, device, data, &config)
 	if err != nil {
 		return nil, Report{}, err
 	}
-	empty, err := newModel(ctx, device, in, config)
-	if err != nil {
-		return nil, Report{}, err
-	}
-	return empty.resume(ctx, device, in, config)
+	return empty.train(ctx, in, config)
 }
 
-func open(ctx context.Context, device *nets.Device, data nets.Data, config Config, features int) (model.Input, error) {
-	if model.Shared(data) {
-		return model.Input{}, invalid.Errorf("Fuzzy ART cannot be shared among ranks, since each row changes the categories that the next one meets")
-	}
-	return model.Open(ctx, device, data, config, features)
-}
+var errSerial = invalid.Errorf("Fuzzy ART cannot be shared among ranks, since each row changes the categories that the next one meets")
 
-// newModel returns one with no categories, and a scaling that suits data.
-func newModel(ctx context.Context, device *nets.Device, data model.Input, config Config) (*Model, error) {
-	if data.Cols > kernel.MaxARTFeatures {
-		return nil, invalid.Errorf("%d features: Fuzzy ART takes at most %d", data.Cols, kernel.MaxARTFeatures)
+// newModel returns one with no categories, and a scaling that suits data. It sets the config's scale to that one.
+func newModel(ctx context.Context, device *nets.Device, data nets.Data, config *Config) (*Model, model.Input, error) {
+	switch {
+	case model.Shared(data):
+		return nil, model.Input{}, errSerial
+	case data.Cols > kernel.MaxARTFeatures:
+		return nil, model.Input{}, invalid.Errorf("%d features: Fuzzy ART takes at most %d", data.Cols, kernel.MaxARTFeatures)
 	}
 	kind := kindFuzzyART
 	if config.Supervised {
 		kind = kindARTMAP
 	}
-	_, common, err := model.Begin(ctx, device, data, config, kind, &config.Scale, nets.MinMax)
+	in, common, err := model.Begin(ctx, device, data, config, kind, &config.Scale, nets.MinMax)
 	if err := cmp.Or(err, common.RefuseTargets()); err != nil {
-		return nil, err
+		return nil, in, err
 	}
-	return &Model{common: common, config: config.stored(), grid: chooseGrid(common.Scaling.Span, config.Alpha)}, nil
+	return &Model{common: common, config: config.stored(), grid: chooseGrid(common.Scaling.Span, config.Alpha)}, in, nil
 }
 
 // Resume returns the model that results from going on learning, exactly as if the
 // new rows had followed the old in one run with m's scaling. Start config from
 // [Model.Config]: Alpha, Supervised and Scale cannot change.
 func (m *Model) Resume(ctx context.Context, device *nets.Device, data nets.Data, config Config) (*Model, Report, error) {
-	in, err := open(ctx, device, data, config, m.common.Features)
-	if err != nil {
-		return nil, Report{}, err
+	if model.Shared(data) {
+		return nil, Report{}, errSerial
 	}
-	return m.resume(ctx, device, in, config)
-}
-
-func (m *Model) resume(ctx context.Context, device *nets.Device, data model.Input, config Config) (*Model, Report, error) {
-	backend, err := m.common.BeginResume(device, data, config, &config.Scale)
+	in, err := m.common.BeginResume(ctx, device, data, config, &config.Scale)
 	if err := errors.Join(err, m.checkResumable(config)); err != nil {
 		return nil, Report{}, err
 	}
-	t := trainer{data: data, schedule: config.Schedule}
+	return m.train(ctx, in, config)
+}
+
+func (m *Model) train(ctx context.Context, in model.Input, config Config) (_ *Model, _ Report, err error) {
+	t := trainer{in: in, schedule: config.Schedule}
 	config = config.stored()
 	t.Model = &Model{common: m.common, config: config, grid: m.grid, epochs: m.epochs, patterns: slices.Clone(m.patterns)}
-	if t.checkpoints, t.done, err = t.common.StartRun(data, t.schedule, config); err != nil {
+	if t.checkpoints, t.done, err = t.common.StartRun(ctx, in, t.schedule, config); err != nil {
 		return nil, Report{}, err
 	}
 	if err := t.takeLabels(m); err != nil {
 		return nil, Report{}, err
 	}
-	if t.learner, err = backend.NewARTLearner(t.kernelConfig(config.Vigilance), t.boxes); err != nil {
+	if t.learner, err = in.Backend.NewARTLearner(t.kernelConfig(config.Vigilance), t.boxes); err != nil {
 		return nil, Report{}, err
 	}
 	defer t.learner.Close()
@@ -111,11 +104,9 @@ func (m *Model) checkResumable(config Config) error {
 // trainer builds a model.
 type trainer struct {
 	*Model
-	data        model.Input
+	in          model.Input
 	schedule    nets.Schedule
-	labels      []int32 // each row's class or −1; nil without labels
-	rows        []int   // those to present
-	count       int     // their number, or that of a stream's
+	count       int // of the rows in an epoch
 	learner     kernel.ARTLearner
 	report      Report
 	checkpoints *model.Checkpoints
@@ -124,26 +115,14 @@ type trainer struct {
 
 // takeLabels merges the data's classes with those of the old model, whose categories it takes over.
 func (t *trainer) takeLabels(old *Model) error {
-	moved, err := t.common.AddClasses(t.data.AllLabels())
+	moved, err := t.common.AddClasses(t.in.Labels())
 	if err != nil {
 		return err
 	}
 	t.boxes, t.votes = old.boxes.Clone(), old.votes.Renumbered(moved)
-	if t.data.Labels != nil {
-		t.labels = labelset.Indices(t.common.Classes, t.data.Labels)
-	}
+	t.count = t.in.Len()
 	if t.config.Supervised {
-		t.boxes.Labels = model.Renumbered(t.boxes.Labels, moved)
-	}
-	t.rows = make([]int, 0, t.data.Rows)
-	for i := range t.data.Rows {
-		if !t.config.Supervised || t.labels != nil && t.labels[i] >= 0 {
-			t.rows = append(t.rows, i)
-		}
-	}
-	t.count = len(t.rows)
-	if s := t.data.Survey; s != nil {
-		t.count = map[bool]int{false: s.Rows, true: s.Labelled()}[t.config.Supervised]
+		t.boxes.Labels, t.count = model.Renumbered(t.boxes.Labels, moved), t.in.Labelled()
 	}
 	if t.count == 0 {
 		return invalid.Errorf("ARTMAP needs labelled rows, and there are none")
@@ -156,19 +135,45 @@ const trainingBatch, minBatchRows = 1 << 16, 64
 
 func (t *trainer) batchRows() int { return max(minBatchRows, trainingBatch/t.stride()) }
 
-func (t *trainer) run(ctx context.Context) error {
-	if t.data.Survey != nil {
-		return t.runStream(ctx)
+// presented lists the rows of data that the net learns from. Its classes has each row's class or −1, and is empty without labels.
+func (t *trainer) presented(data nets.Data) (rows []int, classes []int32) {
+	classes = labelset.Indices(t.common.Classes, data.Labels)
+	if t.config.Supervised {
+		return labelset.Labelled(data.Labels), classes
 	}
-	encoder, order := t.newEncoder(), t.rows
-	for t.done < t.schedule.Epochs*t.count {
+	return seeded.Sequence(data.Rows), classes
+}
+
+func classOf(classes []int32, row int) int32 {
+	if len(classes) == 0 {
+		return -1
+	}
+	return classes[row]
+}
+
+// run scales each batch as it is presented, so that it never holds a copy of all the rows.
+func (t *trainer) run(ctx context.Context) error {
+	if streamed, ok := t.in.Rows.(*model.Streamed); ok {
+		return t.runStream(ctx, streamed.Survey)
+	}
+	rows, classes := t.presented(*t.in.Data)
+	patterns := scaler.Buffer[int32]{Scaler: t.newScaler(t.stride())}
+	for order := rows; t.done < t.schedule.Epochs*t.count; {
 		if t.schedule.Shuffle {
-			order = slices.Clone(t.rows)
+			order = slices.Clone(rows)
 			seeded.Shuffle(order, t.schedule.Seed, t.epochs)
 		}
 		t.report = Report{}
-		for batch := range slices.Chunk(order[t.done%len(order):], t.batchRows()) {
-			if err := t.present(ctx, encoder, batch); err != nil {
+		for batch := range slices.Chunk(order[t.done%t.count:], t.batchRows()) {
+			if err := t.in.Scale(ctx, &patterns, scaler.RowList(batch)); err != nil {
+				return err
+			}
+			t.report.Clamped += patterns.Clamped
+			labels := make([]int32, len(batch))
+			for i, row := range batch {
+				labels[i] = classOf(classes, row)
+			}
+			if err := t.learn(ctx, patterns.Input, labels); err != nil {
 				return err
 			}
 		}
@@ -176,29 +181,16 @@ func (t *trainer) run(ctx context.Context) error {
 	return nil
 }
 
-func (t *trainer) snapshot(unfinished *model.Unfinished) (_ nets.Model, err error) {
-	m := &Model{common: t.common, config: t.config, grid: t.grid, epochs: t.epochs, patterns: slices.Clone(t.patterns), votes: maps.Clone(t.votes)}
+func (t *trainer) snapshot(unfinished *model.Unfinished) (nets.Model, error) {
+	boxes, err := t.learner.Boxes()
+	m := t.with(boxes)
 	m.common.Unfinished = unfinished
-	m.boxes, err = t.learner.Boxes()
 	m.assignClasses()
 	return m, err
 }
 
-func (t *trainer) present(ctx context.Context, encoder *encoder, rows []int) error {
-	ctx, patterns, clamped, err := encoder.input(ctx, t.data.Matrix, rows)
-	if err != nil {
-		return err
-	}
-	t.report.Clamped += clamped
-	labels := slices.Repeat([]int32{-1}, len(rows))
-	for i := 0; t.labels != nil && i < len(rows); i++ {
-		labels[i] = t.labels[rows[i]]
-	}
-	return t.learn(ctx, patterns, labels)
-}
-
 // learn takes a class or −1 for each pattern.
-func (t *trainer) learn(ctx context.Context, patterns, labels []int32) error {
+func (t *trainer) learn(ctx context.Context, patterns kernel.Input[int32], labels []int32) error {
 	var targets []int32
 	if t.config.Supervised {
 		targets = labels

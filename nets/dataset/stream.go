@@ -52,7 +52,8 @@ func loadStream(ctx context.Context, paths []string, options Options) (nets.Data
 	if err != nil {
 		return nets.Data{}, Report{}, err
 	}
-	return all.result(r, nets.Data{Matrix: nets.Matrix{Cols: r.features.Width()}, Stream: &nets.Stream{Batches: p.batches, Memory: options.Memory, Ranks: options.Ranks}})
+	rows := &nets.Stream{Batches: p.batches, Memory: options.Memory, Ranks: options.Ranks}
+	return all.result(r, nets.Data{Matrix: rows.Matrix(r.features.Width()), Stream: rows})
 }
 
 // open has every rank take the columns from the first input's first batch, and chooses the share.

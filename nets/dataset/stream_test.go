@@ -17,6 +17,8 @@ import (
 	"github.com/vkann/vkann/internal/base/ranks/rankstest"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/dataset"
+	"github.com/vkann/vkann/nets/internal/nettest"
+	"github.com/vkann/vkann/nets/kmeans"
 )
 
 // spelled has a line for each row, with all that belongs to it.
@@ -162,4 +164,14 @@ func TestAStreamNeedsFilesThatStayAsTheyAre(t *testing.T) {
 	if _, err := onePass(t, data); !strings.HasPrefix(fmt.Sprint(err), "t.csv: it has changed since training first read it") {
 		t.Error(err)
 	}
+}
+
+func TestTheMatrixOfALoadedStreamIsClassified(t *testing.T) {
+	inFolder(t, files{"t.csv": "a,b\n" + lines(500, func(i int) string { return fmt.Sprint(i%17, ",", i%5) })})
+	ctx, device := t.Context(), nettest.Open(t, "cpu")
+	whole := nettest.Trained(dataset.Load(ctx, []string{"t.csv"}, dataset.Options{}))
+	streamed := nettest.Trained(dataset.Load(ctx, []string{"t.csv"}, dataset.Options{Memory: 1024}))
+	m := nettest.Trained(kmeans.Train(ctx, device, nets.Data{Matrix: streamed.Matrix}, kmeans.DefaultConfig()))
+	expect.Equal(t, streamed.Rows, 0)
+	expect.Equal(t, expect.Must(m.Classify(ctx, device, streamed.Matrix)), expect.Must(m.Classify(ctx, device, whole.Matrix)))
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/model"
-	"github.com/vkann/vkann/nets/internal/scaling"
 )
 
 // Options adjust a product. The zero value gives plain A·B.
@@ -52,7 +51,7 @@ func Multiply(ctx context.Context, device *nets.Device, a, b nets.Matrix, option
 	default:
 		return nets.Matrix{}, invalid.Errorf("the bias has %d values, and the result has %d columns", len(bias), p.N)
 	}
-	if options.Into != nil || scaling.Stays(a) != nil || scaling.Stays(b) != nil {
+	if options.Into != nil || model.KernelMatrix(a) != nil || model.KernelMatrix(b) != nil {
 		return multiplyOnDevice(ctx, device, p, a, b, bias, options.Into)
 	}
 	c := nets.Matrix{Rows: p.Batch * p.M, Cols: p.N, Values: make([]float32, p.Batch*p.M*p.N)}

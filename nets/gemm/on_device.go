@@ -7,7 +7,6 @@ import (
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/model"
-	"github.com/vkann/vkann/nets/internal/scaling"
 )
 
 // multiplyOnDevice is for a product with a matrix on the device. Without one to go into, the result comes to the host.
@@ -43,7 +42,7 @@ func multiplyOnDevice(ctx context.Context, device *nets.Device, p kernel.Product
 // multiplyInto uploads an operand that is on the host, for this product alone.
 func multiplyInto(ctx context.Context, device *nets.Device, p kernel.Product, operands [2]nets.Matrix, bias []float32, c nets.Matrix) error {
 	backend := (*kernel.Handle)(device).Backend()
-	if scaling.Stays(c) == nil {
+	if model.KernelMatrix(c) == nil {
 		return backend.Multiply(ctx, p, operands[0].Values, operands[1].Values, bias, c.Values)
 	}
 	var resident [2]kernel.Matrix
@@ -56,7 +55,7 @@ func multiplyInto(ctx context.Context, device *nets.Device, p kernel.Product, op
 			defer uploaded.Close()
 			x = uploaded.Matrix()
 		}
-		resident[i] = scaling.Stays(x)
+		resident[i] = model.KernelMatrix(x)
 	}
-	return backend.(kernel.MatrixBackend).MultiplyInto(ctx, p, resident[0], resident[1], bias, scaling.Stays(c))
+	return backend.(kernel.MatrixBackend).MultiplyInto(ctx, p, resident[0], resident[1], bias, model.KernelMatrix(c))
 }

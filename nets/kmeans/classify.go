@@ -32,7 +32,7 @@ type Classifier struct {
 // NewClassifier puts the model on a device.
 func (m *Model) NewClassifier(device *nets.Device) (*Classifier, error) {
 	c := &Classifier{shape: model.Shape{Scores: true, Clusters: true, Classes: len(m.centres.Classes) > 0}, classes: m.centres.Labels}
-	if err := c.searcher.Open(device, &m.centres, codebook.InARow(m.Len(), m.centres.Features, kernel.Euclidean)); err != nil {
+	if err := c.searcher.Open(device, &m.centres, codebook.NoNeighborhood(m.Len(), m.centres.Features, kernel.Euclidean)); err != nil {
 		return nil, err
 	}
 	return c, nil
@@ -46,12 +46,13 @@ func (c *Classifier) Classify(ctx context.Context, x nets.Matrix) (Result, error
 
 // ClassifyInto implements [nets.Classifier].
 func (c *Classifier) ClassifyInto(ctx context.Context, x nets.Matrix, result *Result) error {
-	if err := c.searcher.Check(x, result != nil); err != nil {
-		return err
-	}
-	c.shape.Resize(result, x.Rows)
+	return c.searcher.Classify(ctx, x, &c.shape, result, func(x nets.Matrix) error { return c.answer(ctx, x, result) })
+}
+
+// answer fills in a result that has the shape for x.
+func (c *Classifier) answer(ctx context.Context, x nets.Matrix, result *Result) error {
 	result.Winners = result.Clusters
-	err := c.searcher.Search(ctx, x, func(first int, found []kernel.Nearest) {
+	err := c.searcher.Search(ctx, x, true, func(first int, found []kernel.Nearest) {
 		for i, nearest := range found {
 			result.Clusters[first+i], result.Scores[first+i] = nearest.Unit, nearest.Distance
 		}

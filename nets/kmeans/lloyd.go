@@ -39,16 +39,16 @@ func squared(nearest kernel.Nearest) float64 {
 
 // advance takes steps to the end, and then sets the tally; or until a centre has been moved, which the device must then be given.
 func (r *run) advance(ctx context.Context) error {
-	config := codebook.InARow(r.weights.Rows, r.weights.Features, kernel.Euclidean)
+	config := codebook.NoNeighborhood(r.weights.Rows, r.weights.Features, kernel.Euclidean)
 	resident, err := codebook.Open(r.backend, config, r.weights, r.rows)
 	if err != nil {
 		return err
 	}
 	defer resident.Close()
 	relocated := false
-	withRows, patterns := r.rows.Input(ctx)
-	err = resident.Batch(withRows, patterns, make([]float64, max(0, r.config.Epochs-r.Steps)), func() (err error) {
-		if relocated, err = r.endStep(ctx, resident); err == nil && (relocated || r.Converged) {
+	err = r.rows.Batch(ctx, resident, config, make([]float64, max(0, r.config.Epochs-r.Steps)), func(hits codebook.Hits) (err error) {
+		relocated, err = r.endStep(ctx, resident, hits)
+		if err == nil && (relocated || r.Converged) {
 			return errStop
 		}
 		return err
@@ -59,17 +59,17 @@ func (r *run) advance(ctx context.Context) error {
 	if relocated {
 		return nil
 	}
-	tally, err := r.centres.Tally(kernel.WithWinnersOnly(ctx), resident, config, r.rows)
+	tally, err := r.centres.Tally(ctx, resident, config, r.rows, true)
 	r.tally, r.Inertia = &tally, tally.Squares
 	return err
 }
 
-func (r *run) endStep(ctx context.Context, resident kernel.SOM) (relocated bool, err error) {
+func (r *run) endStep(ctx context.Context, resident kernel.SOM, countHits codebook.Hits) (relocated bool, err error) {
 	before := r.weights
 	if r.weights.Values, err = resident.Weights(); err != nil {
 		return false, err
 	}
-	hits, err := resident.Hits()
+	hits, err := countHits()
 	if err == nil && slices.Contains(hits, 0) {
 		relocated, err = r.relocate(ctx, before, hits)
 	}
@@ -77,12 +77,12 @@ func (r *run) endStep(ctx context.Context, resident kernel.SOM) (relocated bool,
 		return false, err
 	}
 	// The same rows give the same bits, so centres stand still exactly when no row moves.
-	moved, err := ranks.Any(r.rows.Ranks(), !slices.Equal(before.Values, r.weights.Values))
+	moved, err := ranks.Any(r.rows.Ranks, !slices.Equal(before.Values, r.weights.Values))
 	r.Steps, r.Converged = r.Steps+1, !moved
 	if err != nil || r.Converged {
 		return relocated, err
 	}
-	perStep := min(r.rows.Rows, math.MaxInt/r.config.Restarts/r.config.Epochs) // so that the total fits a 32-bit int
+	perStep := min(r.rows.Len, math.MaxInt/r.config.Restarts/r.config.Epochs) // so that the total fits a 32-bit int
 	perRun := r.config.Epochs * perStep
 	progress := nets.Progress{Done: r.restart*perRun + r.Steps*perStep, Total: r.config.Restarts * perRun}
 	return relocated, r.checkpoints.Pause(progress, func(unfinished *model.Unfinished) (nets.Model, error) {
@@ -94,7 +94,7 @@ func (r *run) endStep(ctx context.Context, resident kernel.SOM) (relocated bool,
 // relocate gives each empty cluster one of the rows that were furthest from their centres before the step.
 // It takes neither a row that lay on its centre nor a cluster's last.
 func (r *run) relocate(ctx context.Context, before model.Patterns, hits []int) (relocated bool, _ error) {
-	far, err := r.furthest(codebook.NearestInBlocks(ctx, r.backend, kernel.Euclidean, before, r.rows), len(hits))
+	far, err := r.furthest(codebook.Nearest(ctx, r.backend, kernel.Euclidean, before, r.rows), len(hits))
 	if err != nil {
 		return false, err
 	}
@@ -156,7 +156,7 @@ func (r *run) furthest(each codebook.EachWinner, n int) (rows []farRow, err erro
 	}); err != nil {
 		return nil, err
 	}
-	rows, err = ranks.Concat(r.rows.Ranks(), rows)
+	rows, err = ranks.Concat(r.rows.Ranks, rows)
 	prune()
 	return rows, err
 }

@@ -32,10 +32,10 @@ type sample struct {
 func newSample(ctx context.Context, backend kernel.Backend, rows codebook.Rows, config Config) (sample, error) {
 	const leastRows, rowsPerCluster = 1 << 13, 16
 	size := max(leastRows, rowsPerCluster*config.Clusters)
-	if rows.Rows <= 2*size {
-		return sampleOf(ctx, rows, seeded.Sequence(rows.Rows), slices.Repeat([]float64{1}, rows.Rows))
+	if rows.Len <= 2*size {
+		return sampleOf(ctx, rows, seeded.Sequence(rows.Len), slices.Repeat([]float64{1}, rows.Len))
 	}
-	even, err := sampleOf(ctx, rows, rows.Pick(size/4, config.Seed), slices.Repeat([]float64{1}, size/4))
+	even, err := sampleOf(ctx, rows, seeded.Pick(rows.Len, size/4, config.Seed, -1), slices.Repeat([]float64{1}, size/4))
 	if err != nil {
 		return sample{}, err
 	}
@@ -43,7 +43,7 @@ func newSample(ctx context.Context, backend kernel.Backend, rows codebook.Rows, 
 	if err != nil {
 		return sample{}, err
 	}
-	drawn, err := draw(codebook.NearestInBlocks(ctx, backend, kernel.Euclidean, rough, rows), rows, size, config.Seed)
+	drawn, err := draw(codebook.Nearest(ctx, backend, kernel.Euclidean, rough, rows), rows, size, config.Seed)
 	if err != nil {
 		return sample{}, err
 	}
@@ -69,7 +69,7 @@ func draw(each codebook.EachWinner, rows codebook.Rows, size int, seed uint64) (
 	}); err != nil {
 		return nil, err
 	}
-	if err := rows.Ranks().AllReduce(total); err != nil {
+	if err := rows.Ranks.AllReduce(total); err != nil {
 		return nil, err
 	}
 	random, row := uniform(seed, -2), 0
@@ -78,7 +78,7 @@ func draw(each codebook.EachWinner, rows codebook.Rows, size int, seed uint64) (
 			random()
 		}
 		for _, nearest := range found {
-			if chance := min(1, float64(size)/2*(1/float64(rows.Rows)+squared(nearest)/total[0])); random() < chance {
+			if chance := min(1, float64(size)/2*(1/float64(rows.Len)+squared(nearest)/total[0])); random() < chance {
 				drawn = append(drawn, drawnRow{row, chance})
 			}
 			row++
@@ -86,7 +86,7 @@ func draw(each codebook.EachWinner, rows codebook.Rows, size int, seed uint64) (
 	}); err != nil {
 		return nil, err
 	}
-	return ranks.Concat(rows.Ranks(), drawn)
+	return ranks.Concat(rows.Ranks, drawn)
 }
 
 func sampleOf(ctx context.Context, all codebook.Rows, chosen []int, weights []float64) (sample, error) {

@@ -23,11 +23,7 @@ type Report struct {
 
 // Train finds the centres of data. Labels only name the clusters.
 func Train(ctx context.Context, device *nets.Device, data nets.Data, config Config) (*Model, Report, error) {
-	in, err := model.Open(ctx, device, data, config, 0)
-	if err != nil {
-		return nil, Report{}, err
-	}
-	backend, common, err := model.Begin(ctx, device, in, config, kind, &config.Scale, nets.Standard)
+	in, common, err := model.Begin(ctx, device, data, config, kind, &config.Scale, nets.Standard)
 	err = cmp.Or(err, common.RefuseTargets())
 	switch {
 	case err != nil:
@@ -43,25 +39,21 @@ func Train(ctx context.Context, device *nets.Device, data nets.Data, config Conf
 			return nil, Report{}, err
 		}
 	}
-	return train(ctx, backend, centres, in, config)
+	return train(ctx, centres, in, config)
 }
 
 // Resume returns the model that results from Lloyd's steps on data, from m's centres. Start config from
 // [Model.Config]: the number of clusters and the scaling cannot change. Labels add to m's.
 func (m *Model) Resume(ctx context.Context, device *nets.Device, data nets.Data, config Config) (*Model, Report, error) {
 	config.Restarts = 1
-	in, err := model.Open(ctx, device, data, config, m.centres.Features)
-	if err != nil {
-		return nil, Report{}, err
-	}
-	backend, err := m.centres.BeginResume(device, in, config, &config.Scale)
+	in, err := m.centres.BeginResume(ctx, device, data, config, &config.Scale)
 	if config.Clusters != m.Len() {
 		err = errors.Join(err, invalid.Errorf("a resumed model keeps its %d clusters", m.Len()))
 	}
 	if err != nil {
 		return nil, Report{}, err
 	}
-	return train(ctx, backend, m.centres.Continued(), in, config)
+	return train(ctx, m.centres.Continued(), in, config)
 }
 
 // trainer builds a model.
@@ -73,15 +65,15 @@ type trainer struct {
 }
 
 // train starts from the centres' weights, if they have some.
-func train(ctx context.Context, backend kernel.Backend, centres codebook.Codebook, data model.Input, config Config) (_ *Model, _ Report, err error) {
-	t := trainer{Model: &Model{centres: centres, config: config}, backend: backend}
+func train(ctx context.Context, centres codebook.Codebook, data model.Input, config Config) (_ *Model, _ Report, err error) {
+	t := trainer{Model: &Model{centres: centres, config: config}, backend: data.Backend}
 	t.config.InitWeights, t.config.Schedule = nets.Matrix{}, model.StoredSchedule(config.Schedule)
 	t.centres.Hits = make([]int64, config.Clusters)
 	if t.rows, err = t.centres.Take(ctx, data, kernel.Euclidean); err != nil {
 		return nil, Report{}, err
 	}
 	var done int
-	if t.checkpoints, done, err = t.centres.StartRun(data, config.Schedule, t.config); err != nil {
+	if t.checkpoints, done, err = t.centres.StartRun(ctx, data, config.Schedule, t.config); err != nil {
 		return nil, Report{}, err
 	}
 	start := func(int) (model.Patterns, error) { return centres.Weights, nil }
@@ -90,7 +82,7 @@ func train(ctx context.Context, backend kernel.Backend, centres codebook.Codeboo
 		if err != nil {
 			return nil, Report{}, err
 		}
-		sample, err := newSample(ctx, backend, filled, t.config)
+		sample, err := newSample(ctx, t.backend, filled, t.config)
 		if err != nil {
 			return nil, Report{}, err
 		}
@@ -110,7 +102,7 @@ func train(ctx context.Context, backend kernel.Backend, centres codebook.Codeboo
 		}
 	}
 	t.centres.Weights = best.weights
-	if err := t.centres.Count(ctx, backend, kernel.Euclidean, *best.tally); err != nil {
+	if err := t.centres.Count(ctx, t.backend, kernel.Euclidean, *best.tally); err != nil {
 		return nil, Report{}, err
 	}
 	return t.Model, best.Report, nil

@@ -35,10 +35,11 @@ func (m *Model) PredictEach(ctx context.Context, device *nets.Device, x nets.Mat
 	}
 	shape := m.stored.ClassifierShape()
 	neighbors, _, err := m.Neighbors(ctx, device, x, slices.Max(ks))
+	rows := len(neighbors) / slices.Max(ks)
 	for i := 0; err == nil && i < len(ks); i++ {
 		var p Result
-		shape.Resize(&p, x.Rows)
-		vote(&p, &m.stored, x.Rows, neighbors, ks[i])
+		shape.Resize(&p, rows)
+		vote(&p, &m.stored, rows, neighbors, ks[i])
 		all = append(all, p)
 	}
 	return all, err
@@ -59,7 +60,7 @@ type Classifier struct {
 	stored  model.Stored
 	k       int
 	shape   model.Shape
-	batcher model.Batcher[kernel.Index, []kernel.Neighbor]
+	batcher model.Batcher[kernel.Index, float32, []kernel.Neighbor]
 }
 
 // NewClassifier puts the model on a device.
@@ -69,7 +70,7 @@ func (m *Model) NewClassifier(device *nets.Device) (*Classifier, error) {
 	if !c.shape.Classes && !m.stored.Regression() {
 		c.shape.Winners, c.shape.Scores = true, true
 	}
-	if err := c.batcher.Open(device, m.stored.Common, m.Len(), func(backend kernel.Backend) (kernel.Index, error) {
+	if err := c.batcher.Open(device, m.stored.Scaler(false), m.Len(), func(backend kernel.Backend) (kernel.Index, error) {
 		return backend.NewIndex(m.stored.Patterns.KernelRows())
 	}); err != nil {
 		return nil, err
@@ -82,12 +83,9 @@ func (c *Classifier) Neighbors(ctx context.Context, x nets.Matrix, k int) (rows 
 	if most := c.stored.Patterns.Rows; most > 0 && (k < 1 || k > most) {
 		return nil, nil, invalid.Errorf("k %d: want 1 to %d, the number of rows", k, most)
 	}
-	if err := c.batcher.Check(x, true); err != nil {
-		return nil, nil, err
-	}
 	var result Result
-	(&model.Shape{Neighbors: k}).Resize(&result, x.Rows)
-	if err := c.search(ctx, x, k, &result); err != nil {
+	err := c.batcher.Classify(ctx, x, &model.Shape{Neighbors: k}, &result, func(x nets.Matrix) error { return c.search(ctx, x, k, &result) })
+	if err != nil {
 		return nil, nil, err
 	}
 	return result.Neighbors, result.NeighborDistances, nil
@@ -95,9 +93,9 @@ func (c *Classifier) Neighbors(ctx context.Context, x nets.Matrix, k int) (rows 
 
 // search fills a result's neighbours and distances, for a checked matrix.
 func (c *Classifier) search(ctx context.Context, x nets.Matrix, k int, result *Result) error {
-	return c.batcher.Run(ctx, x, 2*k, func(ctx context.Context, b *model.Batch[kernel.Index, []kernel.Neighbor]) error {
+	return c.batcher.Run(ctx, x, 2*k, func(b *model.Batch[kernel.Index, float32, []kernel.Neighbor]) error {
 		b.Scratch = parallel.Scratch(b.Scratch, k*b.Rows)
-		err := b.Kernel.Nearest(ctx, b.Scaled.Values, k, b.Scratch)
+		err := b.Kernel.Nearest(ctx, b.Patterns.Input, k, b.Scratch)
 		for i, n := range b.Scratch {
 			result.Neighbors[k*b.First+i], result.NeighborDistances[k*b.First+i] = n.Row, n.Distance
 		}
@@ -113,10 +111,11 @@ func (c *Classifier) Classify(ctx context.Context, x nets.Matrix) (Result, error
 
 // ClassifyInto implements [nets.Classifier].
 func (c *Classifier) ClassifyInto(ctx context.Context, x nets.Matrix, result *Result) error {
-	if err := c.batcher.Check(x, result != nil); err != nil {
-		return err
-	}
-	c.shape.Resize(result, x.Rows)
+	return c.batcher.Classify(ctx, x, &c.shape, result, func(x nets.Matrix) error { return c.answer(ctx, x, result) })
+}
+
+// answer fills in a result that has the shape for x.
+func (c *Classifier) answer(ctx context.Context, x nets.Matrix, result *Result) error {
 	if err := c.search(ctx, x, c.k, result); err != nil {
 		return err
 	}

@@ -46,20 +46,20 @@ type Report struct{ Unlabelled int }
 
 // Train scales and keeps the rows that have a label or targets or, if none has, all rows. Without either, the model only finds neighbours.
 func Train(ctx context.Context, device *nets.Device, data nets.Data, config Config) (*Model, Report, error) {
-	_, common, err := model.Begin(ctx, device, model.Input{Data: data}, config, kind, &config.Scale, nets.Standard)
+	empty, err := model.BeginStored(ctx, device, data, config, kind, &config.Scale)
 	if err != nil {
 		return nil, Report{}, err
 	}
-	return (&Model{stored: model.Stored{Common: common}}).Resume(ctx, device, data, config)
+	return (&Model{stored: empty}).Resume(ctx, device, data, config)
 }
 
 // Resume returns a model that also has data's rows and classes. Start config from [Model.Config]: the scaling cannot change.
 func (m *Model) Resume(ctx context.Context, device *nets.Device, data nets.Data, config Config) (*Model, Report, error) {
-	_, err := m.stored.BeginResume(device, model.Input{Data: data}, config, &config.Scale)
+	in, err := m.stored.BeginResume(ctx, device, data, config, &config.Scale)
 	if err != nil {
 		return nil, Report{}, err
 	}
-	stored, unlabelled, err := m.stored.With(ctx, data)
+	stored, unlabelled, err := m.stored.With(ctx, in)
 	if err != nil {
 		return nil, Report{}, err
 	}

@@ -17,11 +17,11 @@ type Learner struct {
 // NewLearner starts from nothing. Ranges has rows that span each feature's range, such as its least and its greatest
 // value. They set the scaling and the schema, as [Train]'s data does, and are not learned.
 func NewLearner(ctx context.Context, device *nets.Device, ranges nets.Data, config Config) (*Learner, error) {
-	_, common, err := model.Begin(ctx, device, model.Input{Data: ranges}, config, kind, &config.Scale, nets.Standard)
+	empty, err := model.BeginStored(ctx, device, ranges, config, kind, &config.Scale)
 	if err != nil {
 		return nil, err
 	}
-	return (&Model{stored: model.Stored{Common: common}, config: config}).NewLearner(device)
+	return (&Model{stored: empty, config: config}).NewLearner(device)
 }
 
 // NewLearner starts from the model, which stays as it is.

@@ -10,6 +10,7 @@ import (
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/model"
+	"github.com/vkann/vkann/nets/internal/scaler"
 )
 
 // answers is what follows an example's features: its class and weight, or its targets.
@@ -36,28 +37,23 @@ func (m *Model) newAnswers(data model.Input, config Config) (a answers, err erro
 			a.targets[t] = scale
 		}
 	}
-	if a.counts, a.weights = []int{len(model.Columns(data.Targets).Complete())}, []float32{1}; data.Survey != nil {
-		a.counts[0] = data.Survey.Labelled()
-	}
+	a.counts, a.weights = []int{data.Labelled()}, []float32{1}
 	return a, nil
 }
 
 func (m *Model) classAnswers(data model.Input, config Config) (answers, error) {
-	a, labels, total := answers{classes: m.common.Classes, counts: make([]int, len(m.common.Classes))}, data.AllLabels(), 0
+	a, labels, total := answers{classes: m.common.Classes, counts: make([]int, len(m.common.Classes))}, data.Labels(), 0
 	for i, class := range labelset.Indices(a.classes, labels) {
-		count, place := 1, "a row"
-		switch {
-		case labels[i] == "":
-			continue
-		case data.Survey != nil:
-			count = data.Survey.Labels[labels[i]]
-		case class < 0:
-			place = fmt.Sprint("row ", i+1)
-		}
-		if class < 0 {
+		if class >= 0 {
+			count := data.RowsPerLabel(labels[i])
+			a.counts[class], total = a.counts[class]+count, total+count
+		} else if labels[i] != "" {
+			place := "a row"
+			if i < data.Data.Rows { // a stream's labels are not in the order of its rows
+				place = fmt.Sprint("row ", i+1)
+			}
 			return a, invalid.Errorf("%s has the label %.40q, and a resumed net cannot gain a class; train a new one", place, labels[i])
 		}
-		a.counts[class], total = a.counts[class]+count, total+count
 	}
 	if total == 0 {
 		return a, model.ErrNoLabels
@@ -85,12 +81,13 @@ func (a answers) classify(data nets.Data) (rows []int, classes []int32) {
 }
 
 // fill sets the answers of the examples that come from some rows.
-func (a answers) fill(e model.Patterns, data nets.Data, rows []int, classes []int32) error {
+func (a answers) fill(examples *scaler.Buffer[float32], data nets.Data, rows []int, classes []int32) error {
 	for i, row := range rows {
-		answer := e.Row(i)[e.Features:]
+		answer := scaler.Tail(examples, i)
 		answer[0], answer[1] = float32(classes[row]), a.weights[classes[row]]
 		for t, scale := range a.targets {
-			if answer[2+t] = scale.Apply(data.Targets[t][row]); math.Abs(float64(answer[2+t])) > kernel.MaxValue {
+			answer[2+t] = scale.Apply(data.Targets[t][row])
+			if math.Abs(float64(answer[2+t])) > kernel.MaxValue {
 				return invalid.Errorf("row %d, target %d is %v: too far from those that the model has learned", row+1, t+1, data.Targets[t][row])
 			}
 		}

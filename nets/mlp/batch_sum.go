@@ -34,7 +34,7 @@ func (b *batchSum) left() int {
 	return min(b.training.Batch-b.place%b.training.Batch, b.training.Rows-b.place)
 }
 
-// add takes the next so many rows, which are in one batch. This rank's own among them are the examples.
+// add adds the epoch's next rows, which all lie in one batch. examples holds those of them that belong to this rank.
 func (b *batchSum) add(ctx context.Context, rows int, examples []float32, losses []float64) error {
 	for part := range slices.Chunk(examples, b.mostRows*b.training.ExampleStride()) {
 		if err := b.stepper.AddGradient(ctx, part, b.sums, losses); err != nil {
@@ -42,7 +42,8 @@ func (b *batchSum) add(ctx context.Context, rows int, examples []float32, losses
 		}
 	}
 	ends, batchRows := rows == b.left(), b.place%b.training.Batch+rows
-	if b.place = (b.place + rows) % b.training.Rows; !ends {
+	b.place = (b.place + rows) % b.training.Rows
+	if !ends {
 		return nil
 	}
 	if err := b.ranks.AllReduce(b.sums); err != nil {
@@ -54,7 +55,7 @@ func (b *batchSum) add(ctx context.Context, rows int, examples []float32, losses
 	return b.stepper.Step(ctx, b.mean)
 }
 
-// addRun takes any number of rows that are all this rank's, or with no examples all others'.
+// addRun adds a number of consecutive rows, which may span batches. examples is nil when they belong to other ranks.
 func (b *batchSum) addRun(ctx context.Context, rows int, examples []float32, losses []float64) (err error) {
 	for rows > 0 && err == nil {
 		count := min(rows, b.left())
@@ -75,7 +76,7 @@ func (b *batchSum) addInOrder(ctx context.Context, table *stream.Table[float32],
 	return b.addRun(ctx, table.Rows-table.First-table.Own, nil, losses)
 }
 
-func (b *batchSum) addShuffled(ctx context.Context, w stream.Window[float32], losses []float64) (err error) {
+func (b *batchSum) addShuffled(ctx context.Context, w stream.ShuffleBuffer[float32], losses []float64) (err error) {
 	stride := b.training.ExampleStride()
 	for order := w.Order; len(order) > 0 && err == nil; {
 		count := min(len(order), b.left(), b.mostRows)

@@ -19,7 +19,7 @@ type checkpoint struct {
 
 // kept joins the best weights from before a checkpoint with those since.
 func (r *run) kept() ([]float32, error) {
-	if r.examples.heldOut() == 0 {
+	if r.examples.heldOut == 0 {
 		return nil, nil
 	}
 	weights, err := r.resident.Kept()

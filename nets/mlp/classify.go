@@ -32,18 +32,18 @@ type Classifier struct {
 	common    model.Common
 	shape     model.Shape
 	targets   []model.TargetScale
-	batcher   model.Batcher[kernel.MLP, []float32] // with a regression's outputs
-	extractor model.Resident[*imaging.Extractor]   // for a model of pixels
-	fused     bool                                 // the extractor has the nets
+	batcher   model.Batcher[kernel.MLP, float32, []float32] // with a regression's outputs
+	extractor model.Resident[*imaging.Extractor]            // for a model of pixels
+	fused     bool                                          // the extractor has the nets
 	pixels    []kernel.PixelClass
 }
 
-type batch = model.Batch[kernel.MLP, []float32]
+type batch = model.Batch[kernel.MLP, float32, []float32]
 
 // NewClassifier puts the model on a device.
 func (m *Model) NewClassifier(device *nets.Device) (*Classifier, error) {
 	c := &Classifier{common: m.common, shape: m.common.ClassifierShape(), targets: m.targets}
-	if err := c.batcher.Open(device, m.common, m.Len(), func(backend kernel.Backend) (kernel.MLP, error) {
+	if err := c.batcher.Open(device, m.common.Scaler(false), m.Len(), func(backend kernel.Backend) (kernel.MLP, error) {
 		return backend.NewMLP(m.layers(), m.state.Weights)
 	}); err != nil {
 		return nil, err
@@ -65,15 +65,16 @@ func (c *Classifier) Classify(ctx context.Context, x nets.Matrix) (Result, error
 
 // ClassifyInto implements [nets.Classifier].
 func (c *Classifier) ClassifyInto(ctx context.Context, x nets.Matrix, result *Result) error {
-	if err := c.batcher.Check(x, result != nil); err != nil {
-		return err
-	}
-	c.shape.Resize(result, x.Rows)
+	return c.batcher.Classify(ctx, x, &c.shape, result, func(x nets.Matrix) error { return c.answer(ctx, x, result) })
+}
+
+// answer fills in a result that has the shape for x.
+func (c *Classifier) answer(ctx context.Context, x nets.Matrix, result *Result) error {
 	if c.common.Regression() {
 		return c.regress(ctx, x, result.Values)
 	}
-	return c.batcher.Run(ctx, x, len(c.common.Classes), func(ctx context.Context, b *batch) error {
-		return b.Kernel.Predict(ctx, b.Scaled.Values, result.Probabilities.Slice(b.First, b.First+b.Rows).Values)
+	return c.batcher.Run(ctx, x, len(c.common.Classes), func(b *batch) error {
+		return b.Kernel.Predict(ctx, b.Patterns.Input, result.Probabilities.Slice(b.First, b.First+b.Rows).Values, b.Pending)
 	}, func(b *batch) error {
 		model.Decide(result, b.First, b.Rows)
 		if i := slices.IndexFunc(result.Scores[b.First:][:b.Rows], func(p float32) bool { return !(p > 0) }); i >= 0 {
@@ -89,9 +90,9 @@ func overflow(row int) error {
 
 func (c *Classifier) regress(ctx context.Context, x nets.Matrix, values model.Columns) error {
 	count := len(c.targets)
-	return c.batcher.Run(ctx, x, count, func(ctx context.Context, b *batch) error {
+	return c.batcher.Run(ctx, x, count, func(b *batch) error {
 		b.Scratch = parallel.Scratch(b.Scratch, b.Rows*count)
-		return b.Kernel.Predict(ctx, b.Scaled.Values, b.Scratch)
+		return b.Kernel.Predict(ctx, b.Patterns.Input, b.Scratch, b.Pending)
 	}, func(b *batch) error {
 		for i := range b.Rows {
 			for t, z := range b.Scratch[i*count:][:count] {

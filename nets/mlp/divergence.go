@@ -20,7 +20,7 @@ func (r *run) lossAt(point, net int) float64 { return float64(r.curves[2*(point*
 // markDiverged stops the nets that would be refused after the last epoch. With validation,
 // patience stops them, and they get their best weights back.
 func (r *run) markDiverged() error {
-	if r.examples.heldOut() > 0 {
+	if r.examples.heldOut > 0 {
 		return nil
 	}
 	last, learning := len(r.Points)-1, false

@@ -7,24 +7,43 @@ import (
 	"github.com/vkann/vkann/internal/base/invalid"
 	"github.com/vkann/vkann/internal/base/seeded"
 	"github.com/vkann/vkann/internal/kernel"
-	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/model"
-	"github.com/vkann/vkann/nets/internal/scaling"
+	"github.com/vkann/vkann/nets/internal/scaler"
 )
 
 // examples are the labelled rows as the kernel takes them: those to train on, and then those held out.
 type examples struct {
-	model.Patterns
-	trained  int
-	heldRows []int // in the data
-	targets  []model.TargetScale
-	// resident is set if the features stay on a device. The patterns then have none, but only what follows them.
-	resident *kernel.Scaled
-	// streamed is set if they come from a stream. The patterns then have no values, and count those of every rank.
-	streamed *streamedExamples
+	exampleStore
+	trained, heldOut int   // over all ranks
+	heldRows         []int // in the data
+	targets          []model.TargetScale
 }
 
-func (e examples) heldOut() int { return e.Rows - e.trained }
+// exampleStore is where the examples are: in one kernel's input, or in a stream's tables.
+type exampleStore interface {
+	newTrainer(r *run, backend kernel.Backend, state kernel.MLPState) (kernel.MLPTrainer, error)
+	// order is what that trainer's Learn takes, for a number of epochs from first on.
+	order(r *run, first, epochs int) []int32
+}
+
+// wholeExamples are in the host's memory or on the device, and a kernel's trainer takes them all at once.
+type wholeExamples struct{ kernel.Input[float32] }
+
+func (e wholeExamples) newTrainer(r *run, backend kernel.Backend, state kernel.MLPState) (kernel.MLPTrainer, error) {
+	return backend.NewMLPTrainer(r.training, e.Input, state)
+}
+
+// order is nil if the rows' order is the data's, or makes no difference.
+func (wholeExamples) order(r *run, first, epochs int) (order []int32) {
+	for epoch := 0; epoch < epochs && r.shuffles(); epoch++ {
+		rows := seeded.Sequence(r.training.Rows)
+		seeded.Shuffle(rows, r.config.Seed, r.from.epochs+first+epoch)
+		for _, row := range rows {
+			order = append(order, int32(row))
+		}
+	}
+	return order
+}
 
 func checkClasses(c *model.Common) error {
 	switch {
@@ -38,29 +57,6 @@ func checkClasses(c *model.Common) error {
 	return c.CheckClassCount()
 }
 
-// newExamples makes room for some rows, of which the last are held out.
-func newExamples(layers kernel.Layers, x nets.Matrix, rows []int, held int) examples {
-	features, stride := layers.Features(), layers.ExampleStride()
-	if scaling.Stays(x) != nil {
-		features, stride = 0, stride-features
-	}
-	return examples{
-		Patterns: model.Patterns{Values: make([]float32, len(rows)*stride), Rows: len(rows), Features: features, Stride: stride},
-		trained:  len(rows) - held, heldRows: slices.Clone(rows[len(rows)-held:]),
-	}
-}
-
-// withFeatures scales the rows of x that the examples come from.
-func (e examples) withFeatures(ctx context.Context, s *nets.Scaling, x nets.Matrix, rows []int) (examples, error) {
-	if scaling.Stays(x) == nil {
-		return e, e.Scale(ctx, s, x, model.Among(rows))
-	}
-	e.resident = new(scaling.OnDevice(s, x).Select(rows))
-	e.resident.Stride, e.resident.Tail = x.Cols+e.Stride, e.Values
-	_, err := scaling.CheckOnDevice(ctx, *e.resident)
-	return e, err
-}
-
 func (m *Model) examples(ctx context.Context, data model.Input, config Config) (examples, error) {
 	a, err := m.newAnswers(data, config)
 	if err != nil {
@@ -70,20 +66,20 @@ func (m *Model) examples(ctx context.Context, data model.Input, config Config) (
 	if err != nil {
 		return examples{}, err
 	}
-	if data.Survey != nil {
-		return m.streamExamples(ctx, data.Survey, a, wanted, config.Seed)
+	buffer := scaler.Buffer[float32]{Scaler: scaler.New(model.ScalingView(&m.common.Scaling), m.layers().ExampleStride(), false)}
+	if streamed, ok := data.Rows.(*model.Streamed); ok {
+		return streamExamples(ctx, streamed.Survey, &buffer, a, wanted, config.Seed)
 	}
-	rows, classes := a.classify(data.Data)
+	rows, classes := a.classify(*data.Data)
 	rows, held := holdOut(rows, classes, wanted, config.Seed)
-	e := newExamples(m.layers(), data.Matrix, rows, held)
-	e.targets = a.targets
-	if err := a.fill(e.Patterns, data.Data, rows, classes); err != nil {
+	if err := data.Scale(ctx, &buffer, scaler.RowList(rows)); err != nil {
 		return examples{}, err
 	}
-	return e.withFeatures(ctx, &m.common.Scaling, data.Matrix, rows)
+	err = a.fill(&buffer, *data.Data, rows, classes)
+	return examples{wholeExamples{buffer.Input}, len(rows) - held, held, slices.Clone(rows[len(rows)-held:]), a.targets}, err
 }
 
-// holdOut moves so many random rows of each class to the end.
+// holdOut moves the wanted number of random rows of each class to the end.
 func holdOut(rows []int, classes []int32, wanted []int, seed uint64) (arranged []int, held int) {
 	if slices.Max(wanted) == 0 {
 		return rows, 0

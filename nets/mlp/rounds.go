@@ -19,15 +19,15 @@ func (r *run) learn(ctx context.Context, epochs int) (rounds []kernel.MLPLosses,
 	resident, takesRounds := r.resident.(kernel.MLPRoundTrainer)
 	if !takesRounds {
 		losses := kernel.MLPLosses{Training: make([]float64, r.training.Nets)}
-		if err := r.resident.Learn(ctx, epochs, r.order(r.Epoch, epochs), losses.Training); err != nil {
+		if err := r.resident.Learn(ctx, epochs, r.examples.order(r, r.Epoch, epochs), losses.Training); err != nil {
 			return nil, false, err
 		}
-		losses.Validation, err = r.measure(ctx, r.examples.trained, r.examples.heldOut())
+		losses.Validation, err = r.measure(ctx, r.examples.trained, r.examples.heldOut)
 		return []kernel.MLPLosses{losses}, false, err
 	}
 	job := kernel.MLPRounds{
-		Count: r.roundsPerCall(epochs), Epochs: epochs, HeldOut: r.examples.heldOut(), Patience: r.config.Patience, MaxLoss: maxLoss,
-		Order: func(round int) []int32 { return r.order(r.Epoch+round*epochs, epochs) },
+		Count: r.roundsPerCall(epochs), Epochs: epochs, HeldOut: r.examples.heldOut, Patience: r.config.Patience, MaxLoss: maxLoss,
+		Order: func(round int) []int32 { return r.examples.order(r, r.Epoch+round*epochs, epochs) },
 	}
 	for _, net := range r.Nets {
 		job.Standings = append(job.Standings, kernel.MLPStanding{Best: net.Best, RoundsLeft: r.patienceLeft(net)})
@@ -56,7 +56,7 @@ func (r *run) roundsPerCall(epochs int) int {
 	}
 	// markDiverged may read the weights after each power of two.
 	rounds := 1<<bits.Len(uint(points)) - points
-	if r.examples.heldOut() > 0 { // rounds after the last net stops are wasted, and so are at most half as many again
+	if r.examples.heldOut > 0 { // rounds after the last net stops are wasted, and so are at most half as many again
 		rounds = points / 2
 		for _, net := range r.Nets {
 			rounds = max(rounds, r.patienceLeft(net))

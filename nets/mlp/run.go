@@ -9,7 +9,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/vkann/vkann/internal/base/seeded"
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/model"
@@ -49,7 +48,7 @@ type netStatus struct {
 }
 
 func (r *run) running(s netStatus) bool {
-	return !s.Diverged && (r.examples.heldOut() == 0 || r.patienceLeft(s) > 0)
+	return !s.Diverged && (r.examples.heldOut == 0 || r.patienceLeft(s) > 0)
 }
 
 func (r *run) measure(ctx context.Context, first, count int) ([]float64, error) {
@@ -81,25 +80,13 @@ func (r *run) begin(ctx context.Context, keep int) error {
 // epochsPerRound is the number of epochs between points of the curve.
 func (r *run) epochsPerRound() int {
 	const minPoints, maxPoints, maxTotalPoints, maxOrderLength = 20, 200, 1 << 16, 1 << 22
-	if r.examples.heldOut() > 0 {
+	if r.examples.heldOut > 0 {
 		return 1
 	}
 	return max(1, min(r.config.Epochs/max(minPoints, min(maxPoints, maxTotalPoints/r.training.Nets)), maxOrderLength/r.examples.trained))
 }
 
 func (r *run) shuffles() bool { return r.config.Shuffle && r.training.Batch < r.training.Rows }
-
-// order lists the rows of some epochs, or is nil where their order is the data's, makes no difference, or is up to a stream.
-func (r *run) order(first, epochs int) (order []int32) {
-	for epoch := 0; epoch < epochs && r.shuffles() && r.examples.streamed == nil; epoch++ {
-		rows := seeded.Sequence(r.training.Rows)
-		seeded.Shuffle(rows, r.config.Seed, r.from.epochs+first+epoch)
-		for _, row := range rows {
-			order = append(order, int32(row))
-		}
-	}
-	return order
-}
 
 // advance makes one call to the kernel, and saves the weights of the nets that have improved.
 func (r *run) advance(ctx context.Context) error {
@@ -127,7 +114,7 @@ func (r *run) addPoint(epochs int, losses, validation []float64) (improved []boo
 		if net := &r.Nets[k]; r.running(*net) {
 			net.Diverged = !(loss < maxLoss && validation[k] < maxLoss)
 			if !net.Diverged {
-				improved[k], least = r.examples.heldOut() > 0 && validation[k] < net.Best, min(least, loss)
+				improved[k], least = r.examples.heldOut > 0 && validation[k] < net.Best, min(least, loss)
 			}
 			if improved[k] {
 				net.Best, net.BestEpoch = validation[k], r.Epoch+epochs
@@ -149,7 +136,7 @@ func (r *run) bestLosses() (losses []float64) {
 
 // outcome returns every net's final state and loss.
 func (r *run) outcome(ctx context.Context) (state kernel.MLPState, losses []float64, err error) {
-	if r.examples.heldOut() > 0 {
+	if r.examples.heldOut > 0 {
 		state.Weights, err = r.kept()
 		return state, r.bestLosses(), err
 	}
@@ -193,7 +180,7 @@ func (r *run) choose(state kernel.MLPState, losses []float64) (*Model, Report, e
 func (r *run) curve(net int) []Point {
 	curve := r.from.Curve()
 	for i, epoch := range r.Points {
-		if losses := r.curves[2*(i*len(r.Nets)+net):]; r.examples.heldOut() == 0 || epoch-r.Nets[net].BestEpoch <= r.config.Patience {
+		if losses := r.curves[2*(i*len(r.Nets)+net):]; r.examples.heldOut == 0 || epoch-r.Nets[net].BestEpoch <= r.config.Patience {
 			curve = append(curve, Point{r.from.epochs + epoch, float64(losses[0]), float64(losses[1])})
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/vkann/vkann/internal/base/seeded"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/model"
+	"github.com/vkann/vkann/nets/internal/scaler"
 	"github.com/vkann/vkann/nets/internal/stream"
 )
 
@@ -18,35 +19,28 @@ type streamedExamples struct {
 	ranks         ranks.Group
 }
 
-func (m *Model) streamExamples(ctx context.Context, survey *stream.Survey, a answers, wanted []int, seed uint64) (examples, error) {
+func streamExamples(ctx context.Context, survey *stream.Survey, buffer *scaler.Buffer[float32], a answers, wanted []int, seed uint64) (examples, error) {
 	heldOut, count, err := chooseHeldOut(ctx, survey, a, wanted, seed)
 	if err != nil {
 		return examples{}, err
 	}
-	shape := model.Patterns{Features: m.common.Features, Stride: m.layers().ExampleStride()}
 	newTable := func(own int, held byte) (*stream.Table[float32], error) {
-		return stream.NewTable(survey, shape.Stride, own, func(ctx context.Context, to []float32, batch nets.Data, first int) ([]float32, error) {
+		return stream.NewTable(survey, buffer.Stride, own, func(ctx context.Context, to []float32, batch nets.Data, first int) ([]float32, error) {
 			rows, classes := a.classify(batch)
 			rows = slices.DeleteFunc(rows, func(row int) bool { return heldOut != nil && heldOut[(first+row)/8]>>((first+row)%8)&1 != held })
-			added, start := shape, len(to)
-			to = slices.Grow(to, len(rows)*shape.Stride)[:start+len(rows)*shape.Stride]
-			added.Values, added.Rows = to[start:], len(rows)
-			if err := a.fill(added, batch, rows, classes); err != nil {
+			to, buffer.Values = stream.Extend(to, len(rows)*buffer.Stride)
+			if err := buffer.FromHost(ctx, model.View(batch.Matrix), scaler.RowList(rows)); err != nil {
 				return nil, err
 			}
-			return to, added.Scale(ctx, &m.common.Scaling, batch.Matrix, model.Among(rows))
+			return to, a.fill(buffer, batch, rows, classes)
 		})
 	}
 	s := &streamedExamples{ranks: survey.Ranks}
 	if s.trained, err = newTable(survey.Own().Labelled()-count, 0); err != nil {
 		return examples{}, err
 	}
-	if s.held, err = newTable(count, 1); err != nil {
-		return examples{}, err
-	}
-	e := examples{Patterns: shape, trained: s.trained.Rows, targets: a.targets, streamed: s}
-	e.Rows = s.trained.Rows + s.held.Rows
-	return e, nil
+	s.held, err = newTable(count, 1)
+	return examples{exampleStore: s, trained: s.trained.Rows, heldOut: s.held.Rows, targets: a.targets}, err
 }
 
 // chooseHeldOut sets a bit for each of this rank's rows that is held out, and counts them. The choice does not depend on the ranks.
@@ -77,7 +71,7 @@ func eachClass(ctx context.Context, survey *stream.Survey, a answers, use func(r
 	})
 }
 
-// holdOutAsInMemory takes a few words for every row of every rank.
+// holdOutAsInMemory holds out the rows that training in memory would. It needs a few words of memory for every row of every rank.
 func holdOutAsInMemory(ctx context.Context, survey *stream.Survey, a answers, wanted []int, seed uint64, hold func(row int)) error {
 	own := slices.Repeat([]int32{-1}, survey.Own().Rows)
 	if err := eachClass(ctx, survey, a, func(row int, class int32) { own[row] = class }); err != nil {
@@ -101,7 +95,8 @@ func holdOutInTurn(ctx context.Context, survey *stream.Survey, a answers, wanted
 		draws[class] = seeded.Uniform(seed, -1-class)
 	}
 	next := func(class int32) (held bool) {
-		if held = (draws[class]()+1)/2*float64(left[class]) < float64(wanted[class]); held {
+		held = (draws[class]()+1)/2*float64(left[class]) < float64(wanted[class])
+		if held {
 			wanted[class]--
 		}
 		left[class]--

@@ -21,11 +21,14 @@ type streamTrainer struct {
 	kept    []float32
 }
 
-func (r *run) newStreamTrainer(backend kernel.Backend, state kernel.MLPState) (_ kernel.MLPTrainer, err error) {
-	t := &streamTrainer{streamedExamples: r.examples.streamed, run: r, backend: backend, state: state, kept: make([]float32, len(state.Weights))}
+// order is nil, because the trainer has the table shuffle its rows.
+func (*streamedExamples) order(*run, int, int) []int32 { return nil }
+
+func (s *streamedExamples) newTrainer(r *run, backend kernel.Backend, state kernel.MLPState) (_ kernel.MLPTrainer, err error) {
+	t := &streamTrainer{streamedExamples: s, run: r, backend: backend, state: state, kept: make([]float32, len(state.Weights))}
 	most := t.trained.BlockRows()
 	if r.shuffles() {
-		most = t.trained.WindowRows()
+		most = t.trained.ShuffleRows()
 	}
 	if t.ranks.Size() > 1 || r.training.Batch > most {
 		t.sum, err = newBatchSum(backend, r.training, state, t.ranks, t.trained.BlockRows())
@@ -40,7 +43,7 @@ func (t *streamTrainer) Learn(ctx context.Context, epochs int, _ []int32, losses
 	for epoch := 0; epoch < epochs && err == nil; epoch++ {
 		switch {
 		case r.shuffles():
-			err = t.trained.Shuffled(ctx, r.config.Seed, r.from.epochs+r.Epoch+epoch, r.training.Batch, func(w stream.Window[float32]) error {
+			err = t.trained.Shuffled(ctx, r.config.Seed, r.from.epochs+r.Epoch+epoch, r.training.Batch, func(w stream.ShuffleBuffer[float32]) error {
 				if t.sum != nil {
 					return t.sum.addShuffled(ctx, w, losses)
 				}
@@ -64,7 +67,7 @@ func (t *streamTrainer) onBlock(examples []float32, losses []float64, work func(
 	training := t.run.training
 	training.Rows = len(examples) / training.ExampleStride()
 	training.Batch = min(training.Batch, training.Rows)
-	resident, err := t.backend.NewMLPTrainer(training, examples, t.state)
+	resident, err := t.backend.NewMLPTrainer(training, kernel.OnHost(examples), t.state)
 	if err != nil {
 		return err
 	}

@@ -33,13 +33,9 @@ type Report struct {
 
 // Train learns a new model from the rows that have a label, or targets.
 func Train(ctx context.Context, device *nets.Device, data nets.Data, config Config) (*Model, Report, error) {
-	in, err := model.Open(ctx, device, data, config, 0)
-	if err != nil {
-		return nil, Report{}, err
-	}
-	backend, common, err := model.Begin(ctx, device, in, config, kind, &config.Scale, nets.Standard)
+	in, common, err := model.Begin(ctx, device, data, config, kind, &config.Scale, nets.Standard)
 	if err == nil {
-		_, err = common.AddClasses(in.AllLabels())
+		_, err = common.AddClasses(in.Labels())
 	}
 	if err == nil {
 		err = checkClasses(&common)
@@ -55,17 +51,13 @@ func Train(ctx context.Context, device *nets.Device, data nets.Data, config Conf
 		return nil, Report{}, invalid.Errorf("%d nets of %d weights pass the limit of %d in all", config.Restarts, layers.Parameters(), maxParameters)
 	}
 	start := &Model{common: common, config: config, state: kernel.MLPState{Weights: config.start(layers)}}
-	return start.train(ctx, backend, in, config, config.Keep)
+	return start.train(ctx, in, config, config.Keep)
 }
 
 // Resume returns the model that results from training each of m's nets further. Start config from
 // [Model.Config]: the layers, the loss, the classes and the scaling cannot change, and there are no restarts.
 func (m *Model) Resume(ctx context.Context, device *nets.Device, data nets.Data, config Config) (*Model, Report, error) {
-	in, err := model.Open(ctx, device, data, config, m.common.Features)
-	if err != nil {
-		return nil, Report{}, err
-	}
-	backend, err := m.common.BeginResume(device, in, config, &config.Scale)
+	in, err := m.common.BeginResume(ctx, device, data, config, &config.Scale)
 	if err != nil {
 		return nil, Report{}, err
 	}
@@ -74,9 +66,9 @@ func (m *Model) Resume(ctx context.Context, device *nets.Device, data nets.Data,
 	}
 	if m.checkpoint != nil {
 		config.Scheme = cmp.Or(config.Scheme, m.checkpoint.Scheme)
-		return m.beforeRun().train(ctx, backend, in, config, m.checkpoint.Keep)
+		return m.beforeRun().train(ctx, in, config, m.checkpoint.Keep)
 	}
-	return m.train(ctx, backend, in, config, m.Len())
+	return m.train(ctx, in, config, m.Len())
 }
 
 // start draws every net's weights and biases as Glorot and Bengio advise, and as scikit-learn does.
@@ -110,21 +102,16 @@ func (m *Model) startingState(training kernel.MLPTraining, optimizer Optimizer) 
 	return state
 }
 
-func (m *Model) train(ctx context.Context, backend kernel.Backend, data model.Input, config Config, keep int) (*Model, Report, error) {
+func (m *Model) train(ctx context.Context, data model.Input, config Config, keep int) (*Model, Report, error) {
 	examples, err := m.examples(ctx, data, config)
 	if err != nil {
 		return nil, Report{}, err
 	}
 	r := &run{from: m, common: m.common, config: config, examples: examples, training: config.training(m.layers(), m.Len(), examples.trained)}
-	r.training.Resident = examples.resident
-	if r.checkpoints, _, err = r.common.StartRun(data, config.Schedule, config.clone()); err != nil {
+	if r.checkpoints, _, err = r.common.StartRun(ctx, data, config.Schedule, config.clone()); err != nil {
 		return nil, Report{}, err
 	}
-	if start := m.startingState(r.training, config.Optimizer); examples.streamed != nil {
-		r.resident, err = r.newStreamTrainer(backend, start)
-	} else {
-		r.resident, err = backend.NewMLPTrainer(r.training, examples.Values, start)
-	}
+	r.resident, err = examples.newTrainer(r, data.Backend, m.startingState(r.training, config.Optimizer))
 	if err != nil {
 		return nil, Report{}, err
 	}
@@ -142,6 +129,6 @@ func (m *Model) train(ctx context.Context, backend kernel.Backend, data model.In
 		return nil, Report{}, err
 	}
 	trained, report, err := r.choose(state, losses)
-	report.Unlabelled, report.HeldOut = data.Len()-examples.Rows, examples.heldRows
+	report.Unlabelled, report.HeldOut = data.Len()-examples.trained-examples.heldOut, examples.heldRows
 	return trained, report, err
 }

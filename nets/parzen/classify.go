@@ -35,7 +35,7 @@ type Classifier struct {
 	sigma     float64
 	gain      float64 // of the rows on the device
 	targets   []target
-	batcher   model.Batcher[kernel.Parzen, scratch]
+	batcher   model.Batcher[kernel.Parzen, float32, scratch]
 }
 
 type scratch struct {
@@ -61,9 +61,10 @@ func (m *Model) NewClassifier(device *nets.Device) (*Classifier, error) {
 	if !c.shape.Classes && !m.stored.Regression() {
 		c.shape.Winners, c.shape.Scores = true, true
 	}
-	if err := c.batcher.Open(device, m.stored.Common, m.Len(), func(backend kernel.Backend) (kernel.Parzen, error) {
+	if err := c.batcher.Open(device, m.stored.Scaler(false), m.Len(), func(backend kernel.Backend) (kernel.Parzen, error) {
 		s := byClass(m.stored)
 		c.gain = model.Magnification(c.sigma, s.Patterns)
+		c.batcher.Downloads = c.gain != 1 // each query then has a gain of its own, which the host finds
 		s.Patterns.Values = model.Times(s.Patterns.Values, c.gain)
 		c.targets = standardise(s.Targets)
 		return open(backend, s, c.targets)
@@ -83,13 +84,14 @@ func gaussian(sigma float64) kernel.GaussianKernel {
 
 // magnify multiplies each query as the rows were, or as far as stays in range, and sets its gain. One that
 // falls short is so far from all rows that only its direction decides.
-func magnify(queries model.Patterns, gain float64, gains []float64) {
+func magnify(queries []float32, gain float64, gains []float64) {
+	stride := len(queries) / len(gains)
 	for i := range gains {
 		gains[i] = gain
 		if gain == 1 {
 			continue
 		}
-		x := queries.Row(i)
+		x := queries[i*stride:][:stride]
 		gains[i] = min(gain, kernel.MaxValue/math.Abs(float64(max(slices.Max(x), -slices.Min(x)))))
 		for j, v := range x {
 			x[j] = float32(float64(v) * gains[i])
@@ -111,17 +113,14 @@ func (c *Classifier) Classify(ctx context.Context, x nets.Matrix) (Result, error
 
 // ClassifyInto implements [nets.Classifier].
 func (c *Classifier) ClassifyInto(ctx context.Context, x nets.Matrix, result *Result) error {
-	err := c.batcher.Check(x, result != nil)
-	if err == nil && c.gain != 1 { // each query has a gain of its own, which the host finds
-		x, err = model.OnHost(x)
-	}
-	if err != nil {
-		return err
-	}
-	c.shape.Resize(result, x.Rows)
+	return c.batcher.Classify(ctx, x, &c.shape, result, func(x nets.Matrix) error { return c.answer(ctx, x, result) })
+}
+
+// answer fills in a result that has the shape for x.
+func (c *Classifier) answer(ctx context.Context, x nets.Matrix, result *Result) error {
 	clear(result.Winners)
 	labelled, columns := len(c.common.Classes) > 0, max(1, len(c.common.Classes), len(c.targets))
-	return c.batcher.Run(ctx, x, columns, func(ctx context.Context, b *model.Batch[kernel.Parzen, scratch]) error {
+	return c.batcher.Run(ctx, x, columns, func(b *model.Batch[kernel.Parzen, float32, scratch]) error {
 		s := &b.Scratch
 		s.sums, s.gains = parallel.Scratch(s.sums, b.Rows), parallel.Scratch(s.gains, b.Rows)
 		var shares []float32
@@ -131,8 +130,8 @@ func (c *Classifier) ClassifyInto(ctx context.Context, x nets.Matrix, result *Re
 			s.shares = parallel.Scratch(s.shares, b.Rows*columns)
 			shares = s.shares
 		}
-		magnify(b.Scaled, c.gain, s.gains)
-		if err := b.Kernel.Estimate(ctx, b.Scaled.Values, gaussian(c.sigma*c.gain), shares, s.sums); err != nil {
+		magnify(b.Patterns.Values, c.gain, s.gains)
+		if err := b.Kernel.Estimate(ctx, b.Patterns.Input, gaussian(c.sigma*c.gain), shares, s.sums); err != nil {
 			return err
 		}
 		for i, sum := range s.sums {

@@ -26,12 +26,12 @@ func NewLearner(ctx context.Context, device *nets.Device, ranges nets.Data, conf
 	if config.Sigma == 0 || config.Contamination != 0 {
 		return nil, invalid.Errorf("a learner that starts from nothing has no rows to choose sigma or a threshold by: give a sigma, and no contamination")
 	}
-	_, common, err := model.Begin(ctx, device, model.Input{Data: ranges}, config, kind, &config.Scale, nets.Standard)
+	empty, err := model.BeginStored(ctx, device, ranges, config, kind, &config.Scale)
 	if err != nil {
 		return nil, err
 	}
 	config.Progress = nil
-	return (&Model{stored: model.Stored{Common: common}, config: config}).NewLearner(device)
+	return (&Model{stored: empty, config: config}).NewLearner(device)
 }
 
 // NewLearner starts from the model, which stays as it is.

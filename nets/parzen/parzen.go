@@ -72,27 +72,27 @@ type Report struct {
 
 // Train scales and keeps the rows. Without labels or targets, the model gives only densities.
 func Train(ctx context.Context, device *nets.Device, data nets.Data, config Config) (*Model, Report, error) {
-	_, common, err := model.Begin(ctx, device, model.Input{Data: data}, config, kind, &config.Scale, nets.Standard)
+	empty, err := model.BeginStored(ctx, device, data, config, kind, &config.Scale)
 	if err != nil {
 		return nil, Report{}, err
 	}
-	return (&Model{stored: model.Stored{Common: common}}).Resume(ctx, device, data, config)
+	return (&Model{stored: empty}).Resume(ctx, device, data, config)
 }
 
 // Resume returns a model that also has data's rows and classes. Start config from [Model.Config]: the scaling cannot change.
 func (m *Model) Resume(ctx context.Context, device *nets.Device, data nets.Data, config Config) (*Model, Report, error) {
-	backend, err := m.stored.BeginResume(device, model.Input{Data: data}, config, &config.Scale)
+	in, err := m.stored.BeginResume(ctx, device, data, config, &config.Scale)
 	if err != nil {
 		return nil, Report{}, err
 	}
 	var report Report
-	stored, unlabelled, err := m.stored.With(ctx, data)
+	stored, unlabelled, err := m.stored.With(ctx, in)
 	if err == nil && config.Sigma == 0 {
-		config.Sigma, report, err = chooseSigma(ctx, backend, stored, config.Progress)
+		config.Sigma, report, err = chooseSigma(ctx, in.Backend, stored, config.Progress)
 	}
 	var threshold float64
 	if err == nil && config.Contamination > 0 {
-		threshold, err = findThreshold(ctx, backend, stored, config)
+		threshold, err = findThreshold(ctx, in.Backend, stored, config)
 	}
 	if err != nil {
 		return nil, Report{}, err

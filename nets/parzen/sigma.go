@@ -10,7 +10,7 @@ import (
 	"github.com/vkann/vkann/nets/internal/model"
 )
 
-// trial scores widths on every so-manyth of the sorted rows. Each is left out with its copies: beside
+// trial scores widths on evenly spaced rows, which are sorted by class. Each is left out with its copies: beside
 // those, the narrowest window would always win.
 type trial struct {
 	model.Stored
@@ -145,7 +145,7 @@ func (t trial) score(ctx context.Context, sigma float64) (outcome, error) {
 	window.LeaveOut = true
 	for batch := range slices.Chunk(t.queries.Values, len(t.found.Classes)*t.queries.Stride) {
 		sums := make([]kernel.Density, len(batch)/t.queries.Stride)
-		if err := t.resident.Estimate(ctx, batch, window, t.found.Probabilities.Slice(0, len(sums)).Values, sums); err != nil {
+		if err := t.resident.Estimate(ctx, kernel.OnHost(batch), window, t.found.Probabilities.Slice(0, len(sums)).Values, sums); err != nil {
 			return o, err
 		}
 		model.Decide(&t.found, 0, len(sums))

@@ -54,7 +54,7 @@ func leaveOneOut(ctx context.Context, backend kernel.Backend, all model.Patterns
 	var densities []float64
 	for batch := range slices.Chunk(rows, batchRows) {
 		sums := make([]kernel.Density, len(batch))
-		if err := resident.Estimate(ctx, all.Select(batch).Values, window, make([]float32, len(batch)), sums); err != nil {
+		if err := resident.Estimate(ctx, kernel.OnHost(all.Select(batch).Values), window, make([]float32, len(batch)), sums); err != nil {
 			return nil, err
 		}
 		for i, row := range batch { // the kernel has left out the row's copies too

@@ -63,14 +63,12 @@ func (c *Classifier) Classify(ctx context.Context, x nets.Matrix) (Result, error
 
 // ClassifyInto implements [nets.Classifier].
 func (c *Classifier) ClassifyInto(ctx context.Context, x nets.Matrix, result *Result) error {
-	if err := c.searcher.Check(x, result != nil); err != nil {
-		return err
-	}
-	c.shape.Resize(result, x.Rows)
-	if !c.shape.TopographicErrors {
-		ctx = kernel.WithWinnersOnly(ctx)
-	}
-	if err := c.searcher.Search(ctx, x, func(first int, found []kernel.Nearest) {
+	return c.searcher.Classify(ctx, x, &c.shape, result, func(x nets.Matrix) error { return c.answer(ctx, x, result) })
+}
+
+// answer fills in a result that has the shape for x.
+func (c *Classifier) answer(ctx context.Context, x nets.Matrix, result *Result) error {
+	if err := c.searcher.Search(ctx, x, !c.shape.TopographicErrors, func(first int, found []kernel.Nearest) {
 		for i, nearest := range found {
 			result.Winners[first+i], result.Scores[first+i] = nearest.Unit, nearest.Distance
 			if c.shape.TopographicErrors {

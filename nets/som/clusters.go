@@ -8,6 +8,7 @@ import (
 
 	"github.com/vkann/vkann/internal/base/invalid"
 	"github.com/vkann/vkann/internal/kernel"
+	"github.com/vkann/vkann/nets/internal/codebook"
 	"github.com/vkann/vkann/nets/internal/model"
 	"github.com/vkann/vkann/nets/internal/silhouette"
 	"github.com/vkann/vkann/nets/internal/ward"
@@ -36,17 +37,17 @@ func (t *trainer) findClusters(ctx context.Context) (_ []int32, err error) {
 		return nil, err
 	}
 	if count == AutoClusters {
-		rows, err := t.rows.Fetch(ctx, t.rows.Pick(min(silhouette.MostRows, t.rows.Rows), t.config.Seed))
+		rows, err := t.rows.Sample(ctx, silhouette.MostRows, t.config.Seed)
 		if err != nil {
 			return nil, err
 		}
 		found, leaves := make([]kernel.Nearest, rows.Rows), make([]int, rows.Rows)
-		if err := t.resident.Search(ctx, rows.Values, found); err != nil {
+		if err := t.resident.Search(ctx, kernel.OnHost(rows.Values), true, found); err != nil {
 			return nil, err
 		}
 		for i, nearest := range found {
 			leaves[i], _ = slices.BinarySearch(hit, int(nearest.Unit))
-			t.units.FillFrom(rows.Row(i), int(nearest.Unit))
+			codebook.FillGaps(rows.Row(i), t.units.Weights.Row(int(nearest.Unit)))
 		}
 		if count, err = tree.BestCut(ctx, t.backend, t.compared(rows), leaves, mostAutoClusters); err != nil {
 			return nil, err

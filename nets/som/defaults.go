@@ -5,7 +5,7 @@ import (
 	"math"
 )
 
-// Run is the schedule that a training run used, with every default settled.
+// Run is the schedule that a training run used, with every default filled in.
 type Run struct {
 	Epochs int   `json:"epochs"`
 	Radius Decay `json:"radius"`

@@ -49,8 +49,8 @@ func TestScalingPassesOverGaps(t *testing.T) {
 	m := nettest.Trained(som.Train(t.Context(), nettest.Open(t, "cpu"), withGaps(2, gap, 1, 10, 2, 30, gap, gap, 3), config))
 	expect.Within(t, 1e-9, m.Scaling().Offset, 20, 2)
 	expect.Within(t, 1e-9, m.Scaling().Span, 10, math.Sqrt(2.0/3))
-	unit := nets.Scaling{Scale: nets.Scale{Method: nets.Unit}}
-	expect.Within(t, 1e-9, []float64{unit.Gain([]float32{3, gap, gap, gap})}, 1.0/6)
+	unit := nets.Scaling{Scale: nets.Scale{Method: nets.Unit}, Offset: make([]float64, 4), Span: []float64{1, 1, 1, 1}}
+	expect.Within(t, 1e-9, unit.Apply(withGaps(4, 3, gap, gap, gap).Matrix).Values[:1], 3.0/6)
 }
 
 func TestGapsThatCannotBeKeptAreRefused(t *testing.T) {

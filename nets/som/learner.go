@@ -11,6 +11,7 @@ import (
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/codebook"
 	"github.com/vkann/vkann/nets/internal/model"
+	"github.com/vkann/vkann/nets/internal/scaler"
 )
 
 // Learner takes an online step for each row as it comes. It is safe for concurrent use, and calls take turns.
@@ -18,7 +19,8 @@ type Learner struct {
 	learning model.Learning[Model]
 	state    *Model // whose weights the kernel has
 	kernel   kernel.SOM
-	done     int // rows, as the hits count them
+	patterns scaler.Buffer[float32] // of the latest call
+	done     int                    // rows, as the hits count them
 }
 
 // NewLearner starts from nothing. Ranges has rows that span each feature's range, such as its least and its greatest
@@ -32,14 +34,14 @@ func NewLearner(ctx context.Context, device *nets.Device, ranges nets.Data, conf
 	if ranges.Backing() != nil {
 		return nil, model.CheckData(ranges, 0)
 	}
-	_, common, err := model.Begin(ctx, device, model.Input{Data: ranges}, config, kind, &config.Scale, nets.Standard)
+	in, common, err := model.Begin(ctx, device, ranges, config, kind, &config.Scale, nets.Standard)
 	if err != nil {
 		return nil, err
 	}
 	config.Mode, config.Init, config.Epochs = Online, Random, 0
 	m := &Model{units: codebook.Codebook{Common: common}, config: config.clone(), run: config.chooseRun(1, false), epochs: 1}
 	m.run.Epochs, m.run.Steps = 1, m.run.Epochs
-	rows, err := m.units.Scaled(ctx, ranges.Matrix, config.metric())
+	rows, err := m.units.Scaled(ctx, in, config.metric())
 	if err != nil {
 		return nil, err
 	}
@@ -50,10 +52,14 @@ func NewLearner(ctx context.Context, device *nets.Device, ranges nets.Data, conf
 		return nil, err
 	}
 	if config.InitWeights.Values == nil {
-		scatter(m.units.Weights, rows.Patterns, config.Seed)
+		all, err := rows.Fetch(ctx, seeded.Sequence(rows.Len))
+		if err != nil {
+			return nil, err
+		}
+		scatter(m.units.Weights, all, config.Seed)
 	}
 	m.units.Hits, m.units.Labels = make([]int64, m.Len()), slices.Repeat([]int32{-1}, m.Len())
-	if err := m.units.StartValues(model.Input{Data: ranges}); err != nil {
+	if err := m.units.StartValues(in); err != nil {
 		return nil, err
 	}
 	return m.NewLearner(device)
@@ -81,12 +87,13 @@ func (m *Model) NewLearner(device *nets.Device) (_ *Learner, err error) {
 	if err := l.learning.Open(device, &units.Common); err != nil {
 		return nil, err
 	}
+	l.patterns.Scaler = units.Scaler(true)
 	l.state.clusters, units.Labels, units.Votes = m.clusters, slices.Clone(units.Labels), model.Votes{}
 	maps.Copy(units.Votes, m.units.Votes)
 	for _, hits := range units.Hits {
 		l.done = int(min(int64(l.done)+hits, int64(m.run.Steps)))
 	}
-	if l.kernel, err = codebook.Open(l.learning.Backend, m.config.kernelConfig(units.Features), units.Weights, codebook.Rows{Patterns: units.Weights}); err != nil {
+	if l.kernel, err = codebook.Open(l.learning.Backend, m.config.kernelConfig(units.Features), units.Weights, codebook.RowsOf(units.Weights)); err != nil {
 		return nil, err
 	}
 	return l, nil
@@ -106,14 +113,16 @@ func (l *Learner) nextStep() kernel.SOMStep {
 
 // Learn finds each row's unit, counts the row there, and moves the map toward it.
 func (l *Learner) Learn(ctx context.Context, data nets.Data) (nets.Learned, error) {
-	var rows codebook.Rows
-	return l.learning.Learn(ctx, data, func() (err error) {
-		rows, err = l.state.units.Scaled(ctx, data.Matrix, l.state.config.metric())
-		l.kernel.SetGaps(rows.Gaps)
+	return l.learning.Learn(ctx, data, func() error {
+		if err := l.patterns.FromHost(ctx, model.View(data.Matrix), scaler.RowRange(0, data.Rows)); err != nil {
+			return err
+		}
+		gaps, err := codebook.FindGaps(data.Matrix, l.patterns.Values, l.state.config.metric())
+		l.kernel.SetGaps(gaps)
 		return err
 	}, func(ctx context.Context, row int, to *nets.Learned) error {
-		found := make([]kernel.Nearest, 1)
-		if err := l.kernel.Search(ctx, rows.Row(row), found); err != nil {
+		pattern, found := kernel.OnHost(l.patterns.Values[row*l.patterns.Stride:][:l.patterns.Stride]), make([]kernel.Nearest, 1)
+		if err := l.kernel.Search(ctx, pattern, false, found); err != nil {
 			return err
 		}
 		units, unit := &l.state.units, found[0].Unit
@@ -125,7 +134,7 @@ func (l *Learner) Learn(ctx context.Context, data nets.Data) (nets.Learned, erro
 			to.Values[t][row] = values[unit]
 		}
 		l.count(unit, data, row)
-		return l.kernel.Online(ctx, rows.Row(row), []kernel.SOMStep{l.nextStep()})
+		return l.kernel.Online(ctx, pattern, []kernel.SOMStep{l.nextStep()})
 	})
 }
 
@@ -152,7 +161,7 @@ func (l *Learner) Model(ctx context.Context) (*Model, error) {
 		if m.units.Weights.Values, err = l.kernel.Weights(); err != nil {
 			return nil, err
 		}
-		if err := m.units.Settle(ctx, l.learning.Backend, m.config.metric()); err != nil {
+		if err := m.units.LabelUnits(ctx, l.learning.Backend, m.config.metric()); err != nil {
 			return nil, err
 		}
 		return m, nil

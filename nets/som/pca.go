@@ -26,9 +26,9 @@ const sampleValues, leastSampleRows = 1 << 20, 16
 
 // findPlane uses subspace iteration, which costs little however many features there are.
 func findPlane(ctx context.Context, p codebook.Rows, seed uint64) (plane, error) {
-	rows := min(p.Rows, max(leastSampleRows, sampleValues/p.Features))
+	rows := min(p.Len, max(leastSampleRows, sampleValues/p.Features))
 	sample, found := mat.NewDense(rows, p.Features, nil), plane{centre: make([]float64, p.Features)}
-	picked, err := p.Fetch(ctx, p.Pick(rows, seed))
+	picked, err := p.Sample(ctx, rows, seed)
 	if err != nil {
 		return found, err
 	}

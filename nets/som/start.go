@@ -10,7 +10,7 @@ import (
 	"github.com/vkann/vkann/nets/internal/model"
 )
 
-// start settles the grid and the way to start, and returns the first weights.
+// start chooses the grid and the way to start where the config leaves them open, and returns the first weights.
 func (c *Config) start(ctx context.Context, p codebook.Rows, pattern nets.Pattern) (weights model.Patterns, err error) {
 	given := c.InitWeights.Values != nil
 	switch {
@@ -33,9 +33,9 @@ func (c *Config) start(ctx context.Context, p codebook.Rows, pattern nets.Patter
 		}
 	}
 	if c.Width == 0 && pattern == nets.Pixel {
-		c.chooseGrid(p.Rows, mostDefaultColors, components.spreads)
+		c.chooseGrid(p.Len, mostDefaultColors, components.spreads)
 	} else if c.Width == 0 {
-		c.chooseGrid(p.Rows, min(mostDefaultUnits, codebook.MaxWeights/2/p.Stride), components.spreads)
+		c.chooseGrid(p.Len, min(mostDefaultUnits, codebook.MaxWeights/2/p.Stride), components.spreads)
 	}
 	units := c.Width * c.Height
 	if units > codebook.MaxWeights/p.Stride {
@@ -47,7 +47,7 @@ func (c *Config) start(ctx context.Context, p codebook.Rows, pattern nets.Patter
 	case PCA:
 		c.spread(weights, components)
 	case Random:
-		rows, err := p.Fetch(ctx, p.Pick(min(units, p.Rows), c.Seed))
+		rows, err := p.Sample(ctx, units, c.Seed)
 		if err != nil {
 			return weights, err
 		}

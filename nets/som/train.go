@@ -17,15 +17,14 @@ type Report struct{ QuantizationError, TopographicError float64 }
 
 // Train learns a new map from data. Labels only name its units, and targets only give them values.
 func Train(ctx context.Context, device *nets.Device, data nets.Data, config Config) (*Model, Report, error) {
-	in, err := open(ctx, device, data, config, 0)
+	if model.Shared(data) && config.Mode == Online {
+		return nil, Report{}, errSerial
+	}
+	in, common, err := model.Begin(ctx, device, data, config, kind, &config.Scale, nets.Standard)
 	if err != nil {
 		return nil, Report{}, err
 	}
-	backend, common, err := model.Begin(ctx, device, in, config, kind, &config.Scale, nets.Standard)
-	if err != nil {
-		return nil, Report{}, err
-	}
-	t := trainer{backend: backend, Model: &Model{units: codebook.Codebook{Common: common}}}
+	t := trainer{backend: in.Backend, Model: &Model{units: codebook.Codebook{Common: common}}}
 	if t.rows, err = t.units.Take(ctx, in, config.metric()); err != nil {
 		return nil, Report{}, err
 	}
@@ -41,21 +40,13 @@ func Train(ctx context.Context, device *nets.Device, data nets.Data, config Conf
 
 var errSerial = invalid.Errorf("online training cannot be shared among ranks, since each row moves the map that the next one meets; train in batch mode")
 
-func open(ctx context.Context, device *nets.Device, data nets.Data, config Config, features int) (model.Input, error) {
-	if model.Shared(data) && config.Mode == Online {
-		return model.Input{}, errSerial
-	}
-	return model.Open(ctx, device, data, config, features)
-}
-
 // Resume returns the model that results from training m's weights further. Start config from
 // [Model.Config]: the grid, the metric and the scaling cannot change. Hits, labels and targets add to m's.
 func (m *Model) Resume(ctx context.Context, device *nets.Device, data nets.Data, config Config) (*Model, Report, error) {
-	in, err := open(ctx, device, data, config, m.units.Features)
-	if err != nil {
-		return nil, Report{}, err
+	if model.Shared(data) && config.Mode == Online {
+		return nil, Report{}, errSerial
 	}
-	backend, err := m.units.BeginResume(device, in, config, &config.Scale)
+	in, err := m.units.BeginResume(ctx, device, data, config, &config.Scale)
 	if config.Width == 0 && config.Height == 0 {
 		config.Width, config.Height = m.config.Width, m.config.Height
 	}
@@ -65,7 +56,7 @@ func (m *Model) Resume(ctx context.Context, device *nets.Device, data nets.Data,
 	if err != nil {
 		return nil, Report{}, err
 	}
-	t := trainer{backend: backend, Model: m.with(m.units.Continued())}
+	t := trainer{backend: in.Backend, Model: m.with(m.units.Continued())}
 	t.config = config.clone()
 	if m.units.Unfinished == nil {
 		t.run = config.chooseRun(in.Len(), true)
@@ -93,7 +84,7 @@ type trainer struct {
 
 func (t *trainer) advance(rows int) error {
 	t.done += rows
-	return t.checkpoints.Pause(nets.Progress{Done: t.done, Total: t.run.Epochs * t.rows.Rows}, func(unfinished *model.Unfinished) (nets.Model, error) {
+	return t.checkpoints.Pause(nets.Progress{Done: t.done, Total: t.run.Epochs * t.rows.Len}, func(unfinished *model.Unfinished) (nets.Model, error) {
 		weights, err := t.resident.Weights()
 		return t.with(t.units.Checkpoint(weights, unfinished)), err
 	})
@@ -101,7 +92,7 @@ func (t *trainer) advance(rows int) error {
 
 func (t *trainer) train(ctx context.Context, data model.Input, schedule nets.Schedule) (_ *Model, _ Report, err error) {
 	defer t.rows.Close()
-	if t.checkpoints, t.done, err = t.units.StartRun(data, schedule, t.config); err != nil {
+	if t.checkpoints, t.done, err = t.units.StartRun(ctx, data, schedule, t.config); err != nil {
 		return nil, Report{}, err
 	}
 	if t.resident, err = codebook.Open(t.backend, t.config.kernelConfig(t.units.Features), t.units.Weights, t.rows); err != nil {
@@ -120,7 +111,7 @@ func (t *trainer) train(ctx context.Context, data model.Input, schedule nets.Sch
 		return nil, Report{}, err
 	}
 
-	tally, err := t.units.Tally(ctx, t.resident, t.config.kernelConfig(t.units.Features), t.rows)
+	tally, err := t.units.Tally(ctx, t.resident, t.config.kernelConfig(t.units.Features), t.rows, false)
 	if err != nil {
 		return nil, Report{}, err
 	}
@@ -130,7 +121,7 @@ func (t *trainer) train(ctx context.Context, data model.Input, schedule nets.Sch
 	if t.clusters, err = t.findClusters(ctx); err != nil {
 		return nil, Report{}, err
 	}
-	return t.Model, Report{tally.Distances / float64(t.rows.Rows), float64(tally.Apart) / float64(t.rows.Rows)}, nil
+	return t.Model, Report{tally.Distances / float64(t.rows.Len), float64(tally.TopographicErrors) / float64(t.rows.Len)}, nil
 }
 
 func (t *trainer) batch(ctx context.Context) error {
@@ -138,35 +129,34 @@ func (t *trainer) batch(ctx context.Context) error {
 	for epoch := range radii {
 		radii[epoch] = t.run.Radius.at(epoch, len(radii))
 	}
-	ctx, patterns := t.rows.Input(ctx)
-	return t.resident.Batch(ctx, patterns, radii[min(len(radii), t.done/t.rows.Rows):], func() error { return t.advance(t.rows.Rows) })
+	radii = radii[min(len(radii), t.done/t.rows.Len):] // those after a checkpoint
+	return t.rows.Batch(ctx, t.resident, t.config.kernelConfig(t.units.Features), radii, func(codebook.Hits) error { return t.advance(t.rows.Len) })
 }
 
 // online hands over many steps at once, across epochs if the data is short.
 func (t *trainer) online(ctx context.Context) error {
 	const leastSteps, mostSteps, pauses, mostValues = 64, 1024, 100, 1 << 20
-	total := t.run.Epochs * t.rows.Rows
+	total := t.run.Epochs * t.rows.Len
 	pending := make([]int, min(mostSteps, max(leastSteps, total/pauses), max(1, mostValues/t.rows.Stride)))
 	room := make([]float32, len(pending)*t.rows.Stride)
 	var steps []kernel.SOMStep
-	present := func(block codebook.Rows) error {
-		ctx, patterns := block.InputOf(ctx, pending[:len(steps)], room)
-		if err := t.resident.Online(ctx, patterns, steps); err != nil {
+	present := func(block codebook.Block) error {
+		if err := t.resident.Online(ctx, block.Select(pending[:len(steps)], t.rows.Stride, room), steps); err != nil {
 			return err
 		}
 		count := len(steps)
 		steps = steps[:0]
 		return t.advance(count)
 	}
-	for epoch := t.done / t.rows.Rows; epoch < t.run.Epochs; epoch++ {
-		skip := (t.done + len(steps)) % t.rows.Rows // the rows before a checkpoint
-		if err := t.rows.Epoch(ctx, t.config.Shuffle, t.config.Seed, t.epochs+epoch, func(block codebook.Rows, order []int) error {
+	for epoch := t.done / t.rows.Len; epoch < t.run.Epochs; epoch++ {
+		skip := (t.done + len(steps)) % t.rows.Len // the rows before a checkpoint
+		if err := t.rows.Epoch(ctx, t.config.Shuffle, t.config.Seed, t.epochs+epoch, func(block codebook.Block, order []int) error {
 			order, skip = order[min(skip, len(order)):], max(0, skip-len(order))
 			for i, row := range order {
 				now := t.done + len(steps)
 				pending[len(steps)] = row
 				steps = append(steps, kernel.SOMStep{Rate: t.run.Rate.at(now, total), Radius: t.run.Radius.at(now, total)})
-				if len(steps) == len(pending) || now+1 == total || t.rows.Streamed() && i+1 == len(order) {
+				if len(steps) == len(pending) || now+1 == total || block.Borrowed && i+1 == len(order) {
 					if err := present(block); err != nil {
 						return err
 					}

@@ -146,7 +146,7 @@ func (c artCase) checkClassify(t trial) error {
 	for _, n := range c.rows {
 		patterns, _ := d.patterns(n)
 		got, want := poisoned(n, kernel.Match{Category: -7, Span: -7}), poisoned(n, kernel.Match{Category: -7, Span: -7})
-		if err := errors.Join(classifier.Classify(t.ctx, patterns, got[:n]), reference.Classify(t.ctx, patterns, want[:n])); err != nil {
+		if err := errors.Join(classifier.Classify(t.ctx, kernel.OnHost(patterns), got[:n], nil), reference.Classify(t.ctx, kernel.OnHost(patterns), want[:n], nil)); err != nil {
 			return err
 		}
 		if err := same("matches", got, want); err != nil {
@@ -183,7 +183,7 @@ func (c artCase) checkLearn(t trial) error {
 			}
 		}
 		got, want := poisoned(n, int32(-7)), poisoned(n, int32(-7))
-		if err := errors.Join(learner.Learn(t.ctx, patterns, labels, got[:n]), reference.Learn(t.ctx, patterns, labels, want[:n])); err != nil {
+		if err := errors.Join(learner.Learn(t.ctx, kernel.OnHost(patterns), labels, got[:n]), reference.Learn(t.ctx, kernel.OnHost(patterns), labels, want[:n])); err != nil {
 			return err
 		}
 		if err := same(fmt.Sprintf("winners of call %d", call), got, want); err != nil {

@@ -50,8 +50,8 @@ func (b newestWins) NewARTClassifier(config kernel.ARTConfig, boxes kernel.Boxes
 	return reversedClassifier{classifier, int32(boxes.Len() - 1)}, err
 }
 
-func (c reversedClassifier) Classify(ctx context.Context, patterns []int32, matches []kernel.Match) error {
-	err := c.ARTClassifier.Classify(ctx, patterns, matches)
+func (c reversedClassifier) Classify(ctx context.Context, patterns kernel.Input[int32], matches []kernel.Match, pending *kernel.Pending) error {
+	err := c.ARTClassifier.Classify(ctx, patterns, matches, pending)
 	for i, match := range matches {
 		if match != kernel.NoMatch {
 			matches[i].Category = c.last - match.Category

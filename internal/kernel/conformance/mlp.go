@@ -87,7 +87,7 @@ func (t trial) predict(l kernel.Layers, nets, rows int) error {
 		}
 		defer m.Close()
 		probabilities := poisoned(rows*l.Results(), float32(-7))
-		return probabilities, m.Predict(t.ctx, patterns, probabilities[:rows*l.Results()])
+		return probabilities, m.Predict(t.ctx, kernel.OnHost(patterns), probabilities[:rows*l.Results()], nil)
 	})
 	return errors.Join(err, allNear("the probabilities", got, want, 1e-5))
 }
@@ -126,7 +126,7 @@ func (t trial) stepInParts(c kernel.MLPTraining) error {
 		}
 		err = errors.Join(err, stepper.Step(t.ctx, mean))
 	}
-	whole, wholeErr := t.reference.NewMLPTrainer(c, examples, start)
+	whole, wholeErr := t.reference.NewMLPTrainer(c, kernel.OnHost(examples), start)
 	if err := errors.Join(err, wholeErr); err != nil {
 		return err
 	}
@@ -151,7 +151,7 @@ func (t trial) train(c kernel.MLPTraining) error {
 	untouched := slices.Concat(examples, start.Weights)
 
 	got, want, err := onBoth(t, func(backend kernel.Backend) (outcome map[string][]float32, err error) {
-		trainer, err := backend.NewMLPTrainer(c, examples, start)
+		trainer, err := backend.NewMLPTrainer(c, kernel.OnHost(examples), start)
 		if err != nil {
 			return nil, err
 		}

@@ -84,8 +84,8 @@ func (c nearestCase) check(t trial) error {
 		}
 		defer index.Close()
 		found := poisoned(c.queries*c.k+1, kernel.Neighbor{Row: -7})
-		err = index.Nearest(t.ctx, queries[:kernel.Stride(c.features)], 1, found[c.queries*c.k:][:1])
-		return found, errors.Join(err, index.Nearest(t.ctx, queries, c.k, found[:c.queries*c.k]))
+		err = index.Nearest(t.ctx, kernel.OnHost(queries[:kernel.Stride(c.features)]), 1, found[c.queries*c.k:][:1])
+		return found, errors.Join(err, index.Nearest(t.ctx, kernel.OnHost(queries), c.k, found[:c.queries*c.k]))
 	})
 	if err != nil {
 		return err
@@ -109,7 +109,7 @@ func (c nearestCase) asMap(metric kernel.Metric) func(trial) error {
 			}
 			defer s.Close()
 			found := make([]kernel.Nearest, c.queries)
-			return found, s.Search(t.ctx, queries, found)
+			return found, s.Search(t.ctx, kernel.OnHost(queries), false, found)
 		})
 		return errors.Join(err, alike("nearest units", got, want, func(a, b kernel.Nearest) bool {
 			return a.Unit == b.Unit && a.RunnerUp == b.RunnerUp && sameDistance(a.Distance, b.Distance)

@@ -68,7 +68,7 @@ func (c parzenCase) check(t trial, targets int) error {
 		for i, x := range [][]float32{queries, own[:min(len(own), len(queries))]} {
 			count := len(x) / kernel.Stride(c.features)
 			shares, densities := poisoned(count*results, float32(-7)), poisoned(count, kernel.Density{Nearest: -7})
-			err = errors.Join(err, p.Estimate(t.ctx, x, kernel.GaussianKernel{Rate: c.rate, LeaveOut: i == 1}, shares[:len(shares)-1], densities[:count]))
+			err = errors.Join(err, p.Estimate(t.ctx, kernel.OnHost(x), kernel.GaussianKernel{Rate: c.rate, LeaveOut: i == 1}, shares[:len(shares)-1], densities[:count]))
 			outcome = append(outcome, shares...)
 			for _, d := range densities {
 				outcome = append(outcome, d.Nearest, d.Relative)

@@ -168,7 +168,7 @@ func (p somPair) search() (got, want []kernel.Nearest, err error) {
 	rows := len(p.patterns) / p.stride
 	poison := kernel.Nearest{Unit: -7, RunnerUp: -7, Distance: -7}
 	got, want = poisoned(rows, poison), poisoned(rows, poison)
-	return got, want, errors.Join(p.got.Search(p.ctx, p.patterns, got[:rows]), p.want.Search(p.ctx, p.patterns, want[:rows]))
+	return got, want, errors.Join(p.got.Search(p.ctx, kernel.OnHost(p.patterns), false, got[:rows]), p.want.Search(p.ctx, kernel.OnHost(p.patterns), false, want[:rows]))
 }
 
 func (c somCase) checkSearch(p somPair) error {
@@ -190,9 +190,9 @@ func (c somCase) checkOnline(p somPair) error {
 	last := c.rows - 1 // comes after a search, as a learner's rows do
 	return p.checkTraining(2e-5, func(s kernel.SOM) (err error) {
 		if last > 0 {
-			err = s.Online(p.ctx, p.patterns[:last*p.stride], steps[:last])
+			err = s.Online(p.ctx, kernel.OnHost(p.patterns[:last*p.stride]), steps[:last])
 		}
-		return errors.Join(err, s.Search(p.ctx, p.patterns[:p.stride], make([]kernel.Nearest, 1)), s.Online(p.ctx, p.patterns[last*p.stride:], steps[last:]))
+		return errors.Join(err, s.Search(p.ctx, kernel.OnHost(p.patterns[:p.stride]), false, make([]kernel.Nearest, 1)), s.Online(p.ctx, kernel.OnHost(p.patterns[last*p.stride:]), steps[last:]))
 	})
 }
 
@@ -200,9 +200,9 @@ func (c somCase) checkOnline(p somPair) error {
 func (c somCase) checkMixed(p somPair) error {
 	return p.checkTraining(c.batchTolerance(), func(s kernel.SOM) error {
 		step := func(rate float64) error {
-			return s.Online(p.ctx, p.patterns[:p.stride], []kernel.SOMStep{{Rate: rate, Radius: c.radius}})
+			return s.Online(p.ctx, kernel.OnHost(p.patterns[:p.stride]), []kernel.SOMStep{{Rate: rate, Radius: c.radius}})
 		}
-		return errors.Join(step(0.5), s.Batch(p.ctx, p.patterns, []float64{c.radius}, func() error { return nil }), step(0))
+		return errors.Join(step(0.5), s.Batch(p.ctx, kernel.OnHost(p.patterns), []float64{c.radius}, func() error { return nil }), step(0))
 	})
 }
 
@@ -218,7 +218,7 @@ func (c somCase) batchTolerance() float64 {
 func (c somCase) checkBatch(p somPair) error {
 	var hits [][]int
 	if err := p.checkTraining(c.batchTolerance(), func(s kernel.SOM) error {
-		return s.Batch(p.ctx, p.patterns, []float64{c.radius}, func() error {
+		return s.Batch(p.ctx, kernel.OnHost(p.patterns), []float64{c.radius}, func() error {
 			counts, err := s.Hits()
 			hits = append(hits, counts)
 			return err
@@ -236,7 +236,7 @@ func (c somCase) checkInParts(p somPair) error {
 	var want []int
 	if err := p.checkTraining(c.batchTolerance(), func(s kernel.SOM) error {
 		if s == p.want {
-			return s.Batch(p.ctx, p.patterns, []float64{c.radius}, func() (err error) {
+			return s.Batch(p.ctx, kernel.OnHost(p.patterns), []float64{c.radius}, func() (err error) {
 				want, err = s.Hits()
 				return err
 			})

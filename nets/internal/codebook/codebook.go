@@ -14,6 +14,7 @@ import (
 	"github.com/vkann/vkann/internal/kernel/lattice"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/model"
+	"github.com/vkann/vkann/nets/internal/scaler"
 	"github.com/vkann/vkann/nets/internal/scaling"
 )
 
@@ -32,8 +33,8 @@ type Codebook struct {
 	Averaged []int64
 }
 
-// InARow describes units that do not move their neighbours.
-func InARow(units, features int, metric kernel.Metric) kernel.SOMConfig {
+// NoNeighborhood describes a map whose units do not move their neighbours, as the centres of k-means do not.
+func NoNeighborhood(units, features int, metric kernel.Metric) kernel.SOMConfig {
 	return kernel.SOMConfig{Lattice: lattice.Lattice{Width: units, Height: 1}, Features: features, Metric: metric, Box: true}
 }
 
@@ -41,7 +42,7 @@ func InARow(units, features int, metric kernel.Metric) kernel.SOMConfig {
 func Given(ctx context.Context, x nets.Matrix, features int) (weights model.Patterns, err error) {
 	if err = model.CheckMatrix(x, features); err == nil {
 		weights = model.NewPatterns(x.Rows, features)
-		err = weights.Scale(ctx, scaling.Identity(features), x, model.From(0))
+		err = weights.Scale(ctx, scaling.Identity(features), x, scaler.RowRange(0, x.Rows))
 	}
 	if err != nil {
 		return weights, invalid.Errorf("the starting weights: %w", err)

@@ -15,7 +15,7 @@ type magnified struct {
 
 // Open puts the weights on a device, to be trained on rows.
 func Open(backend kernel.Backend, config kernel.SOMConfig, weights model.Patterns, rows Rows) (kernel.SOM, error) {
-	gain := model.Magnification(0, weights, rows.bounding())
+	gain := model.Magnification(0, weights, rows.bounds)
 	resident, err := backend.NewSOM(config, model.Times(weights.Values, gain))
 	if err != nil {
 		return nil, err
@@ -28,36 +28,32 @@ func Open(backend kernel.Backend, config kernel.SOMConfig, weights model.Pattern
 	default:
 		resident = magnified{resident, gain, gain}
 	}
-	if rows.streamed != nil {
-		return &overStream{SOM: resident, config: config, rows: rows}, nil
-	}
 	return resident, nil
 }
 
-// withGain magnifies a context's rows, if it has some.
-func (m magnified) withGain(ctx context.Context) context.Context {
-	rows, found := kernel.ScaledIn(ctx)
-	if !found {
-		return ctx
+func (m magnified) magnify(patterns kernel.Input[float32]) kernel.Input[float32] {
+	if patterns.Scaled != nil {
+		patterns.Scaled = new(*patterns.Scaled)
+		patterns.Scaled.Gain = m.gain
 	}
-	rows.Gain = m.gain
-	return kernel.WithScaled(ctx, rows)
+	patterns.Values = model.Times(patterns.Values, m.gain)
+	return patterns
 }
 
-func (m magnified) Search(ctx context.Context, patterns []float32, found []kernel.Nearest) error {
-	err := m.SOM.Search(m.withGain(ctx), model.Times(patterns, m.gain), found)
+func (m magnified) Search(ctx context.Context, patterns kernel.Input[float32], winnersOnly bool, found []kernel.Nearest) error {
+	err := m.SOM.Search(ctx, m.magnify(patterns), winnersOnly, found)
 	for i := range found {
 		found[i].Distance = float32(float64(found[i].Distance) / m.distanceGain)
 	}
 	return err
 }
 
-func (m magnified) Online(ctx context.Context, patterns []float32, steps []kernel.SOMStep) error {
-	return m.SOM.Online(m.withGain(ctx), model.Times(patterns, m.gain), steps)
+func (m magnified) Online(ctx context.Context, patterns kernel.Input[float32], steps []kernel.SOMStep) error {
+	return m.SOM.Online(ctx, m.magnify(patterns), steps)
 }
 
-func (m magnified) Batch(ctx context.Context, patterns []float32, radii []float64, done func() error) error {
-	return m.SOM.Batch(m.withGain(ctx), model.Times(patterns, m.gain), radii, done)
+func (m magnified) Batch(ctx context.Context, patterns kernel.Input[float32], radii []float64, done func() error) error {
+	return m.SOM.Batch(ctx, m.magnify(patterns), radii, done)
 }
 
 // AddSums leaves the sums magnified, as Update takes them.

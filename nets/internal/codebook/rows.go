@@ -5,74 +5,133 @@ import (
 	"slices"
 
 	"github.com/vkann/vkann/internal/base/invalid"
-	"github.com/vkann/vkann/internal/base/labelset"
+	"github.com/vkann/vkann/internal/base/ranks"
+	"github.com/vkann/vkann/internal/base/seeded"
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/model"
-	"github.com/vkann/vkann/nets/internal/scaling"
+	"github.com/vkann/vkann/nets/internal/scaler"
 )
 
 // Rows are the scaled data of one training run.
 type Rows struct {
-	model.Patterns
-	Gaps    bool
-	labels  []int32 // each row's class or −1; empty without labels
-	targets model.Columns
-	// resident is set, and Values is nil, if the rows stay on a device.
-	resident *resident
-	// streamed is set, and Values is nil, if they come from a stream. Rows then counts those of every rank.
-	streamed *streamed
+	Store
+	// Len counts the rows of every rank.
+	Len, Features, Stride int
+	Gaps                  bool
+	Ranks                 ranks.Group
+
+	bounds model.Patterns // rows that span the same range
+	fill   []float32      // if set, each feature's value for its gaps
 }
 
-// Take scales data, and adds its classes to the codebook's.
-func (c *Codebook) Take(ctx context.Context, data model.Input, metric kernel.Metric) (Rows, error) {
-	moved, err := c.AddClasses(data.AllLabels())
+// Store is where the scaled rows are: in one block, on the host or on the device, or in a stream's table.
+type Store interface {
+	// Epoch gives this rank's rows a block at a time, with the order to present each block in.
+	Epoch(ctx context.Context, shuffle bool, seed uint64, epoch int, use func(block Block, order []int) error) error
+	// Batch is the kernel's, over all the rows of every rank. After each epoch, done may ask for the hits.
+	Batch(ctx context.Context, resident kernel.SOM, config kernel.SOMConfig, radii []float64, done func(hits Hits) error) error
+	// Close removes any temporary file.
+	Close()
+
+	// each gives this rank's rows in order, with the number of each block's first row among all ranks'.
+	each(ctx context.Context, use func(first int, block Block) error) error
+	// eachWithData gives the same rows, with the data that has their labels and targets.
+	eachWithData(ctx context.Context, use func(block Block, data nets.Data) error) error
+	// fetch returns the values of the listed rows, to every rank.
+	fetch(ctx context.Context, rows []int) ([]float32, error)
+}
+
+// Block is some of the rows, as a kernel takes them.
+type Block struct {
+	kernel.Input[float32]
+	Len int
+	// Borrowed says that its memory is reused once the function that was given it returns.
+	Borrowed bool
+}
+
+// Hits gives the number of rows that each unit won in the epoch that just ended.
+type Hits func() ([]int, error)
+
+// Take scales the input, and adds its classes to the codebook's.
+func (c *Codebook) Take(ctx context.Context, in model.Input, metric kernel.Metric) (Rows, error) {
+	moved, err := c.AddClasses(in.Labels())
 	if err != nil {
 		return Rows{}, err
 	}
 	c.Votes = c.Votes.Renumbered(moved)
-	if data.Survey != nil {
-		return c.takeStream(ctx, data.Survey, metric)
-	}
-	return c.labelled(ctx, data.Data, metric)
+	return c.Scaled(ctx, in, metric)
 }
 
-func (c *Codebook) labelled(ctx context.Context, data nets.Data, metric kernel.Metric) (Rows, error) {
-	rows, err := c.Scaled(ctx, data.Matrix, metric)
-	rows.labels, rows.targets = labelset.Indices(c.Classes, data.Labels), data.Targets
-	return rows, err
+// Scaled is Take without adding the classes.
+func (c *Codebook) Scaled(ctx context.Context, in model.Input, metric kernel.Metric) (r Rows, err error) {
+	buffer := &scaler.Buffer[float32]{Scaler: c.Scaler(true)}
+	r = Rows{Len: in.Len(), Features: c.Features, Stride: buffer.Stride, Ranks: in.Ranks()}
+	scaleAll := func() error {
+		err := in.Scale(ctx, buffer, scaler.RowRange(0, r.Len))
+		r.Store = whole{Block{Input: buffer.Input, Len: r.Len}, r.Stride, in.Data}
+		return err
+	}
+	switch rows := in.Rows.(type) {
+	case model.InMemory:
+		if err := scaleAll(); err != nil {
+			return r, err
+		}
+		r.bounds = model.Patterns{Values: buffer.Values, Rows: r.Len, Features: r.Features, Stride: r.Stride}
+		r.Gaps, err = FindGaps(in.Data.Matrix, buffer.Values, metric)
+		return r, err
+	case model.OnDevice:
+		err = scaleAll()
+	case *model.Streamed:
+		r.Gaps = rows.HasGaps()
+		if r.Gaps && metric == kernel.Cosine {
+			return r, errNoDirection
+		}
+		r.Store, err = newStreamed(rows.Survey, buffer)
+	}
+	if err == nil {
+		r.bounds, err = c.scaledExtremes(ctx, in.Rows)
+	}
+	return r, err
 }
 
-// Scaled returns x as rows without labels.
-func (c *Codebook) Scaled(ctx context.Context, x nets.Matrix, metric kernel.Metric) (rows Rows, err error) {
-	if scaling.Stays(x) != nil {
-		return c.scaledOnDevice(ctx, x)
+// scaledExtremes returns two patterns that bound the rows. They are −1 and 1 under unit scaling, and if a value is out of range,
+// which is reported with its row when that is scaled.
+func (c *Codebook) scaledExtremes(ctx context.Context, rows model.Rows) (model.Patterns, error) {
+	if c.Scaling.Method != nets.Unit {
+		x, err := rows.Extremes(ctx)
+		ends := scaler.Buffer[float32]{Scaler: c.Scaler(true)}
+		if err != nil || ends.FromHost(ctx, model.View(x), scaler.RowRange(0, 2)) == nil {
+			return model.Patterns{Values: ends.Values, Rows: 2, Features: c.Features, Stride: ends.Stride}, err
+		}
 	}
-	rows.Patterns = model.NewPatterns(x.Rows, x.Cols)
-	if err = rows.ScaleWithGaps(ctx, &c.Scaling, x, model.From(0)); err == nil {
-		rows.Gaps, err = findGaps(x, rows.Patterns, metric)
-	}
-	return rows, err
+	return model.Padded(slices.Concat(slices.Repeat([]float32{-1}, c.Features), slices.Repeat([]float32{1}, c.Features)), c.Features), nil
+}
+
+// RowsOf takes patterns that are scaled already, and have no gaps.
+func RowsOf(p model.Patterns) Rows {
+	block := Block{Input: kernel.OnHost(p.Values), Len: p.Rows}
+	return Rows{Store: whole{block, p.Stride, new(nets.Data)}, Len: p.Rows, Features: p.Features, Stride: p.Stride, Ranks: ranks.OrAlone(nil), bounds: p}
 }
 
 var errNoDirection = invalid.Errorf("the data has gaps, and a row with gaps has no direction: use the euclidean or manhattan metric, or fill or skip the gaps")
 
-// findGaps reports whether the scaled rows of x have any.
-func findGaps(x nets.Matrix, scaled model.Patterns, metric kernel.Metric) (bool, error) {
-	gaps := x.Gaps && slices.Contains(scaled.Values, kernel.Gap)
+// FindGaps reports whether the scaled rows of x have any.
+func FindGaps(x nets.Matrix, scaled []float32, metric kernel.Metric) (bool, error) {
+	gaps := x.Gaps && slices.Contains(scaled, kernel.Gap)
 	if gaps && metric == kernel.Cosine {
 		return false, errNoDirection
 	}
 	return gaps, nil
 }
 
-// Filled returns the rows with each feature's mean in its gaps, for finding the first weights.
+// Filled returns rows for finding the first weights. Fetch, Sample and [Nearest] put each feature's mean in their gaps.
 func (r Rows) Filled(ctx context.Context) (Rows, error) {
 	if !r.Gaps {
 		return r, nil
 	}
 	sums := make([]float64, 2*r.Stride) // and then counts
-	err := r.eachBlock(ctx, func(_ int, block Rows) error {
+	err := r.each(ctx, func(_ int, block Block) error {
 		for i, v := range block.Values {
 			if v != kernel.Gap {
 				sums[i%r.Stride] += float64(v)
@@ -82,109 +141,42 @@ func (r Rows) Filled(ctx context.Context) (Rows, error) {
 		return nil
 	})
 	if err == nil {
-		err = r.Ranks().AllReduce(sums)
+		err = r.Ranks.AllReduce(sums)
 	}
-	means := make([]float32, r.Stride)
-	for j := range means {
-		means[j] = float32(sums[j] / sums[r.Stride+j])
+	r.Gaps, r.fill = false, make([]float32, r.Stride)
+	for j := range r.fill {
+		r.fill[j] = float32(sums[j] / sums[r.Stride+j])
 	}
-	if r.streamed != nil {
-		r.Gaps, r.streamed = false, new(*r.streamed)
-		r.streamed.fill = means
-		return r, err
-	}
-	return Rows{Patterns: filled(r.Patterns, means)}, err
+	return r, err
 }
 
-func filled(p model.Patterns, means []float32) model.Patterns {
-	p.Values = slices.Clone(p.Values)
-	for i, v := range p.Values {
+// filled returns patterns as they are, or a copy without gaps if the rows come from Filled.
+func (r Rows) filled(patterns []float32) []float32 {
+	if r.fill != nil {
+		patterns = slices.Clone(patterns)
+		for pattern := range slices.Chunk(patterns, r.Stride) {
+			FillGaps(pattern, r.fill)
+		}
+	}
+	return patterns
+}
+
+// FillGaps puts the values of another pattern in a pattern's gaps.
+func FillGaps(pattern, from []float32) {
+	for j, v := range pattern {
 		if v == kernel.Gap {
-			p.Values[i] = means[i%p.Stride]
-		}
-	}
-	return p
-}
-
-// FillFrom puts a unit's weights in a row's gaps.
-func (c *Codebook) FillFrom(row []float32, unit int) {
-	for j, w := range c.Weights.Row(unit) {
-		if row[j] == kernel.Gap {
-			row[j] = w
+			pattern[j] = from[j]
 		}
 	}
 }
 
-// Winners finds each row's unit. It is not for a stream.
-func (r Rows) Winners(ctx context.Context, resident kernel.SOM) ([]kernel.Nearest, error) {
-	found := make([]kernel.Nearest, r.Rows)
-	ctx, patterns := r.Input(ctx)
-	return found, resident.Search(ctx, patterns, found)
+// Fetch copies the listed rows to the host, on every rank. For a stream it takes a pass.
+func (r Rows) Fetch(ctx context.Context, rows []int) (model.Patterns, error) {
+	values, err := r.fetch(ctx, rows)
+	return model.Patterns{Values: r.filled(values), Rows: len(rows), Features: r.Features, Stride: r.Stride}, err
 }
 
-// Settle works out each unit's class or values from its counts.
-func (c *Codebook) Settle(ctx context.Context, backend kernel.Backend, metric kernel.Metric) error {
-	c.Labels = c.Votes.Winners(c.Weights.Rows)
-	if c.Regression() {
-		return c.spreadValues(ctx, backend, metric)
-	}
-	return c.Spread(ctx, backend, metric, c.Labels)
-}
-
-// Spread gives each unit whose value is −1 that of the unit with the nearest weights that has another.
-func (c *Codebook) Spread(ctx context.Context, backend kernel.Backend, metric kernel.Metric, values []int32) error {
-	var known, unknown []int
-	for unit, value := range values {
-		if value >= 0 {
-			known = append(known, unit)
-		} else {
-			unknown = append(unknown, unit)
-		}
-	}
-	if known == nil || unknown == nil {
-		return nil
-	}
-	found, err := Nearest(ctx, backend, metric, c.Weights.Select(known), Rows{Patterns: c.Weights.Select(unknown)})
-	if err != nil {
-		return err
-	}
-	for i, unit := range unknown {
-		values[unit] = values[known[found[i].Unit]]
-	}
-	return nil
-}
-
-// Nearest finds each row's winner among weights that are not on the device yet.
-func Nearest(ctx context.Context, backend kernel.Backend, metric kernel.Metric, weights model.Patterns, rows Rows) ([]kernel.Nearest, error) {
-	resident, err := Open(backend, InARow(weights.Rows, weights.Features, metric), weights, rows)
-	if err != nil {
-		return nil, err
-	}
-	defer resident.Close()
-	return rows.Winners(ctx, resident)
-}
-
-// EachWinner gives this rank's winners, a block at a time, with the number of its first row.
-type EachWinner func(use func(first int, found []kernel.Nearest)) error
-
-// NearestInBlocks is [Nearest] for rows of any form. A stream is searched again for each call.
-func NearestInBlocks(ctx context.Context, backend kernel.Backend, metric kernel.Metric, weights model.Patterns, rows Rows) EachWinner {
-	var found []kernel.Nearest
-	return func(use func(int, []kernel.Nearest)) error {
-		if found != nil && rows.streamed == nil {
-			use(0, found)
-			return nil
-		}
-		resident, err := Open(backend, InARow(weights.Rows, weights.Features, metric), weights, rows)
-		if err != nil {
-			return err
-		}
-		defer resident.Close()
-		return rows.eachBlock(ctx, func(first int, block Rows) (err error) {
-			if found, err = block.Winners(ctx, resident); err == nil {
-				use(first, found)
-			}
-			return err
-		})
-	}
+// Sample fetches n distinct rows at random, or all in a random order if there are fewer.
+func (r Rows) Sample(ctx context.Context, n int, seed uint64) (model.Patterns, error) {
+	return r.Fetch(ctx, seeded.Pick(r.Len, min(n, r.Len), seed, -1))
 }

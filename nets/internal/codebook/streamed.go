@@ -10,145 +10,104 @@ import (
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/model"
+	"github.com/vkann/vkann/nets/internal/scaler"
 	"github.com/vkann/vkann/nets/internal/stream"
 )
 
-// streamed stands in for the values of rows that are read again for each pass, or are on other ranks.
+// streamed is a [Store] of rows that are read again for each pass, or are on other ranks.
 type streamed struct {
-	survey   *stream.Survey
-	table    *stream.Table[float32]
-	extremes model.Patterns // two rows that bound them
-	fill     []float32      // if set, for the gaps
+	*stream.Table[float32]
+	survey *stream.Survey
+	scaler *scaler.Scaler[float32]
 }
 
-func (c *Codebook) takeStream(ctx context.Context, survey *stream.Survey, metric kernel.Metric) (_ Rows, err error) {
-	s, scaling := &streamed{survey: survey, extremes: unitExtremes(c.Features)}, c.CloneScaling()
-	rows := Rows{Patterns: model.Patterns{Rows: survey.Rows, Features: c.Features, Stride: kernel.Stride(c.Features)}, Gaps: survey.HasGaps(), streamed: s}
-	if rows.Gaps && metric == kernel.Cosine {
-		return Rows{}, errNoDirection
-	}
-	if ends := model.NewPatterns(2, c.Features); scaling.Method != nets.Unit && ends.ScaleWithGaps(ctx, scaling, survey.Extremes(), model.From(0)) == nil {
-		s.extremes = ends // a value out of range is reported later, with its row
-	}
-	s.table, err = stream.NewTable(survey, rows.Stride, survey.Own().Rows, func(ctx context.Context, to []float32, batch nets.Data, _ int) ([]float32, error) {
-		first := len(to)
-		to = slices.Grow(to, batch.Rows*rows.Stride)[:first+batch.Rows*rows.Stride] // nothing ever writes the padding
-		return to, rows.block(to[first:]).ScaleWithGaps(ctx, scaling, batch.Matrix, model.From(0))
+func newStreamed(survey *stream.Survey, buffer *scaler.Buffer[float32]) (Store, error) {
+	table, err := stream.NewTable(survey, buffer.Stride, survey.Own().Rows, func(ctx context.Context, to []float32, batch nets.Data, _ int) ([]float32, error) {
+		to, buffer.Values = stream.Extend(to, batch.Rows*buffer.Stride)
+		return to, buffer.FromHost(ctx, model.View(batch.Matrix), scaler.RowRange(0, batch.Rows))
 	})
-	return rows, err
+	return streamed{table, survey, buffer.Scaler}, err
 }
 
-// block wraps some of the rows' values.
-func (r Rows) block(values []float32) Rows {
-	return Rows{Patterns: model.Patterns{Values: values, Rows: len(values) / r.Stride, Features: r.Features, Stride: r.Stride}, Gaps: r.Gaps}
+func (s streamed) block(values []float32) Block {
+	return Block{Input: kernel.OnHost(values), Len: len(values) / s.Width, Borrowed: true}
 }
 
-// Streamed reports whether the rows come from a stream.
-func (r Rows) Streamed() bool { return r.streamed != nil }
-
-// Ranks are the processes that hold the rows.
-func (r Rows) Ranks() ranks.Group {
-	if r.streamed == nil {
-		return ranks.OrAlone(nil)
-	}
-	return r.streamed.survey.Ranks
+func (s streamed) each(ctx context.Context, use func(int, Block) error) error {
+	return s.Each(ctx, func(first int, values []float32) error { return use(first, s.block(values)) })
 }
 
-// Close removes any temporary file.
-func (r Rows) Close() {
-	if r.streamed != nil {
-		r.streamed.table.Close()
-	}
-}
-
-// eachBlock gives this rank's rows in order, with the number of each block's first.
-func (r Rows) eachBlock(ctx context.Context, use func(first int, block Rows) error) error {
-	if r.streamed == nil {
-		return use(0, r)
-	}
-	return r.streamed.table.Each(ctx, func(first int, values []float32) error {
-		block := r.block(values)
-		if r.streamed.fill != nil {
-			block.Patterns = filled(block.Patterns, r.streamed.fill)
+// eachWithData reads the stream itself, since the table keeps no labels or targets.
+func (s streamed) eachWithData(ctx context.Context, use func(Block, nets.Data) error) error {
+	buffer := scaler.Buffer[float32]{Scaler: s.scaler}
+	return s.survey.Pass(ctx, func(batch nets.Data, _ int) error {
+		if err := buffer.FromHost(ctx, model.View(batch.Matrix), scaler.RowRange(0, batch.Rows)); err != nil {
+			return err
 		}
-		return use(first, block)
+		return use(s.block(buffer.Values), batch)
 	})
 }
 
-// Epoch gives one process's rows, a block at a time, with the order to present each block in.
-func (r Rows) Epoch(ctx context.Context, shuffle bool, seed uint64, epoch int, use func(block Rows, order []int) error) error {
-	if !shuffle || r.streamed == nil {
-		return r.eachBlock(ctx, func(_ int, block Rows) error {
-			order := seeded.Sequence(block.Rows)
-			if shuffle {
-				seeded.Shuffle(order, seed, epoch)
-			}
-			return use(block, order)
-		})
+func (s streamed) Epoch(ctx context.Context, shuffle bool, seed uint64, epoch int, use func(Block, []int) error) error {
+	if !shuffle {
+		return s.each(ctx, func(_ int, block Block) error { return use(block, seeded.Sequence(block.Len)) })
 	}
 	var order []int
-	return r.streamed.table.Shuffled(ctx, seed, epoch, 1, func(w stream.Window[float32]) error {
+	return s.Shuffled(ctx, seed, epoch, 1, func(shuffled stream.ShuffleBuffer[float32]) error {
 		order = order[:0]
-		for _, row := range w.Order {
+		for _, row := range shuffled.Order {
 			order = append(order, int(row))
 		}
-		return use(r.block(w.Values), order)
+		return use(s.block(shuffled.Values), order)
 	})
 }
 
-// fetchStreamed takes one pass, and gives every rank all of the rows.
-func (r Rows) fetchStreamed(ctx context.Context, rows []int) (model.Patterns, error) {
-	places := seeded.Sequence(len(rows))
-	slices.SortFunc(places, func(a, b int) int { return cmp.Compare(rows[a], rows[b]) })
-	next, _ := slices.BinarySearchFunc(places, r.streamed.table.First, func(place, row int) int { return cmp.Compare(rows[place], row) })
-	var own []float32
-	if err := r.eachBlock(ctx, func(first int, block Rows) error {
-		for ; next < len(places) && rows[places[next]] < first+block.Rows; next++ {
-			own = append(own, block.Row(rows[places[next]]-first)...)
+// Batch adds each block's patterns to their winners' sums, adds those up over the ranks, and then moves the units.
+func (s streamed) Batch(ctx context.Context, resident kernel.SOM, config kernel.SOMConfig, radii []float64, done func(Hits) error) error {
+	cell := config.Cell(s.survey.HasGaps())
+	sums := make([]float64, config.Units()*cell)
+	hits := func() (hits []int, _ error) {
+		for unit := range config.Units() {
+			hits = append(hits, int(sums[unit*cell+config.Features]))
 		}
-		return nil
-	}); err != nil {
-		return model.Patterns{}, err
+		return hits, nil
 	}
-	sorted, err := ranks.Concat(r.Ranks(), own)
-	fetched := model.NewPatterns(len(rows), r.Features)
-	for i := range len(sorted) / r.Stride {
-		copy(fetched.Row(places[i]), sorted[i*r.Stride:])
-	}
-	return fetched, err
-}
-
-// overStream is a map whose batch epochs take a stream's rows, on every rank, in place of their patterns.
-type overStream struct {
-	kernel.SOM
-	config kernel.SOMConfig
-	rows   Rows
-	sums   []float64
-}
-
-func (m *overStream) Batch(ctx context.Context, _ []float32, radii []float64, done func() error) error {
-	m.sums = make([]float64, m.config.Units()*m.config.Cell(m.rows.Gaps))
 	for _, radius := range radii {
-		clear(m.sums)
-		if err := m.rows.eachBlock(ctx, func(_ int, block Rows) error { return m.AddSums(ctx, block.Values, m.sums) }); err != nil {
+		clear(sums)
+		if err := s.Each(ctx, func(_ int, values []float32) error { return resident.AddSums(ctx, values, sums) }); err != nil {
 			return err
 		}
-		if err := m.rows.Ranks().AllReduce(m.sums); err != nil {
+		if err := s.survey.Ranks.AllReduce(sums); err != nil {
 			return err
 		}
-		if err := m.Update(ctx, m.sums, radius); err != nil {
+		if err := resident.Update(ctx, sums, radius); err != nil {
 			return err
 		}
-		if err := done(); err != nil {
+		if err := done(hits); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (m *overStream) Hits() (hits []int, _ error) {
-	for cell := range slices.Chunk(m.sums, m.config.Cell(m.rows.Gaps)) {
-		hits = append(hits, int(cell[m.config.Features]))
+// fetch has each rank collect its own rows in the order of the stream, and then puts all of them in the order of the list.
+func (s streamed) fetch(ctx context.Context, rows []int) ([]float32, error) {
+	places := seeded.Sequence(len(rows))
+	slices.SortFunc(places, func(a, b int) int { return cmp.Compare(rows[a], rows[b]) })
+	next, _ := slices.BinarySearchFunc(places, s.First, func(place, row int) int { return cmp.Compare(rows[place], row) })
+	var own []float32
+	if err := s.each(ctx, func(first int, block Block) error {
+		for ; next < len(places) && rows[places[next]] < first+block.Len; next++ {
+			own = append(own, block.Values[(rows[places[next]]-first)*s.Width:][:s.Width]...)
+		}
+		return nil
+	}); err != nil {
+		return nil, err
 	}
-	return hits, nil
+	sorted, err := ranks.Concat(s.survey.Ranks, own)
+	fetched := make([]float32, len(rows)*s.Width)
+	for i := range len(sorted) / s.Width {
+		copy(fetched[places[i]*s.Width:][:s.Width], sorted[i*s.Width:])
+	}
+	return fetched, err
 }

@@ -3,6 +3,7 @@ package codebook
 import (
 	"context"
 
+	"github.com/vkann/vkann/internal/base/labelset"
 	"github.com/vkann/vkann/internal/base/ranks"
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
@@ -15,9 +16,9 @@ type Tally struct {
 	Votes    model.Votes
 	Values   model.Columns
 	Averaged []int64
-	// Distances and Squares are sums over the rows, and Apart counts those whose best two units are not adjacent.
+	// Distances and Squares are sums over the rows, and TopographicErrors counts those whose best two units are not adjacent.
 	Distances, Squares float64
-	Apart              int
+	TopographicErrors  int
 }
 
 func (c *Codebook) newTally(units int) Tally {
@@ -28,23 +29,20 @@ func (c *Codebook) newTally(units int) Tally {
 	return t
 }
 
-// Tally searches for every row's winner, on all ranks.
-func (c *Codebook) Tally(ctx context.Context, resident kernel.SOM, config kernel.SOMConfig, rows Rows) (Tally, error) {
+// Tally searches for every row's winner, on all ranks. With winnersOnly, its topographic errors mean nothing.
+func (c *Codebook) Tally(ctx context.Context, resident kernel.SOM, config kernel.SOMConfig, rows Rows, winnersOnly bool) (Tally, error) {
 	own := c.newTally(config.Units())
-	if rows.streamed == nil {
-		err := own.search(ctx, resident, config, rows)
-		return own, err
-	}
-	if err := rows.streamed.survey.Pass(ctx, func(batch nets.Data, _ int) error {
-		block, err := c.labelled(ctx, batch, config.Metric)
-		if err != nil {
-			return err
+	if err := rows.eachWithData(ctx, func(block Block, data nets.Data) error {
+		found := make([]kernel.Nearest, block.Len)
+		err := resident.Search(ctx, block.Input, winnersOnly, found)
+		if err == nil {
+			own.count(found, config, labelset.Indices(c.Classes, data.Labels), data.Targets)
 		}
-		return own.search(ctx, resident, config, block)
+		return err
 	}); err != nil {
 		return Tally{}, err
 	}
-	shares, err := ranks.Gather(rows.Ranks(), own)
+	shares, err := ranks.Gather(rows.Ranks, own)
 	all := c.newTally(config.Units())
 	for _, share := range shares {
 		all.add(share)
@@ -52,25 +50,21 @@ func (c *Codebook) Tally(ctx context.Context, resident kernel.SOM, config kernel
 	return all, err
 }
 
-func (t *Tally) search(ctx context.Context, resident kernel.SOM, config kernel.SOMConfig, rows Rows) error {
-	found, err := rows.Winners(ctx, resident)
-	if err != nil {
-		return err
-	}
+// count adds rows with their winners. classes is empty if they have no labels.
+func (t *Tally) count(found []kernel.Nearest, config kernel.SOMConfig, classes []int32, targets model.Columns) {
 	for i, nearest := range found {
 		t.Hits[nearest.Unit]++
 		t.Distances, t.Squares = t.Distances+float64(nearest.Distance), t.Squares+float64(nearest.Distance)*float64(nearest.Distance)
 		if nearest.RunnerUp >= 0 && !config.Adjacent(int(nearest.Unit), int(nearest.RunnerUp)) {
-			t.Apart++
+			t.TopographicErrors++
 		}
-		if len(rows.labels) > 0 && rows.labels[i] >= 0 {
-			t.Votes[model.Vote{Unit: nearest.Unit, Class: rows.labels[i]}]++
+		if len(classes) > 0 && classes[i] >= 0 {
+			t.Votes[model.Vote{Unit: nearest.Unit, Class: classes[i]}]++
 		}
-		if rows.targets.Has(i) {
-			average(t.Values, t.Averaged, int(nearest.Unit), rows.targets, i, 1)
+		if targets.Has(i) {
+			average(t.Values, t.Averaged, int(nearest.Unit), targets, i, 1)
 		}
 	}
-	return nil
 }
 
 func (t *Tally) add(more Tally) {
@@ -85,11 +79,40 @@ func (t *Tally) add(more Tally) {
 			average(t.Values, t.Averaged, unit, more.Values, unit, count)
 		}
 	}
-	t.Distances, t.Squares, t.Apart = t.Distances+more.Distances, t.Squares+more.Squares, t.Apart+more.Apart
+	t.Distances, t.Squares, t.TopographicErrors = t.Distances+more.Distances, t.Squares+more.Squares, t.TopographicErrors+more.TopographicErrors
 }
 
 // Count adds a tally to the units' hits and votes, and gives each unit its commonest class or its mean targets.
 func (c *Codebook) Count(ctx context.Context, backend kernel.Backend, metric kernel.Metric, tally Tally) error {
 	(&Tally{Hits: c.Hits, Votes: c.Votes, Values: c.Values, Averaged: c.Averaged}).add(tally)
-	return c.Settle(ctx, backend, metric)
+	return c.LabelUnits(ctx, backend, metric)
+}
+
+// LabelUnits works out each unit's class or values from its counts.
+func (c *Codebook) LabelUnits(ctx context.Context, backend kernel.Backend, metric kernel.Metric) error {
+	c.Labels = c.Votes.Winners(c.Weights.Rows)
+	if c.Regression() {
+		return c.spreadValues(ctx, backend, metric)
+	}
+	return c.Spread(ctx, backend, metric, c.Labels)
+}
+
+// Spread gives each unit whose value is −1 that of the unit with the nearest weights that has another.
+func (c *Codebook) Spread(ctx context.Context, backend kernel.Backend, metric kernel.Metric, values []int32) error {
+	var known, unknown []int
+	for unit, value := range values {
+		if value >= 0 {
+			known = append(known, unit)
+		} else {
+			unknown = append(unknown, unit)
+		}
+	}
+	if known == nil || unknown == nil {
+		return nil
+	}
+	return Nearest(ctx, backend, metric, c.Weights.Select(known), RowsOf(c.Weights.Select(unknown)))(func(_ int, found []kernel.Nearest) {
+		for i, unit := range unknown {
+			values[unit] = values[known[found[i].Unit]]
+		}
+	})
 }

@@ -18,8 +18,10 @@ import (
 	"github.com/vkann/vkann/internal/base/ranks/rankstest"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/art"
+	"github.com/vkann/vkann/nets/gemm"
 	"github.com/vkann/vkann/nets/internal/nettest"
 	"github.com/vkann/vkann/nets/kmeans"
+	"github.com/vkann/vkann/nets/knn"
 	"github.com/vkann/vkann/nets/mlp"
 	"github.com/vkann/vkann/nets/som"
 )
@@ -267,6 +269,26 @@ func TestACheckpointOfAStreamFinishesFromAnySource(t *testing.T) {
 			expect.Must(n.finish(t.Context(), device, data, checkpoints[0]))
 			other := changed(data, func(i int, v float32) float32 { return v + float32(i/269) })
 			expect.Refused(t, second(n.finish(t.Context(), device, nettest.Streamed(other, 0, nil), checkpoints[0])), "give the same data")
+		})
+	}
+}
+
+func TestAStreamsMatrixGetsTheAnswersOfItsRows(t *testing.T) {
+	for _, test := range callCases() {
+		t.Run(test.name, func(t *testing.T) {
+			ctx, c, x := t.Context(), test.open(t, nettest.Open(t, "cpu")), test.queries()
+			streamed, reused := nettest.Streamed(nets.Data{Matrix: x}, 0, nil).Matrix, c.classify(ctx, test.data.Matrix)
+			expect.Must(0, c.ClassifyInto(ctx, streamed, reused))
+			expect.Equal(t, []*nets.Prediction{c.classify(ctx, streamed), reused}, slices.Repeat([]*nets.Prediction{c.classify(ctx, x)}, 2))
+			if m, ok := c.model.(*knn.Model); ok {
+				expect.Equal(t, fmt.Sprint(m.Neighbors(ctx, c.device, streamed, 3)), fmt.Sprint(m.Neighbors(ctx, c.device, x, 3)))
+				expect.Equal(t, fmt.Sprint(m.PredictEach(ctx, c.device, streamed, []int{1, 3})), fmt.Sprint(m.PredictEach(ctx, c.device, x, []int{1, 3})))
+			}
+			x.Row(7)[1] = float32(math.Inf(1))
+			expect.Refused(t, c.plain(ctx, streamed), "starts at row 6: row 3, feature 2 is +Inf")
+			expect.Refused(t, c.plain(ctx, new(nets.Stream).Matrix(x.Cols)), "a stream needs its Batches")
+			expect.Refused(t, c.plain(ctx, streamed.Slice(0, 0)), "needed in memory")
+			expect.Refused(t, second(gemm.Multiply(ctx, c.device, streamed, x, gemm.Options{})), "needed in memory")
 		})
 	}
 }

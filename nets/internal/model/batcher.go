@@ -11,49 +11,45 @@ import (
 	"github.com/vkann/vkann/internal/base/parallel"
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
-	"github.com/vkann/vkann/nets/internal/scaling"
+	"github.com/vkann/vkann/nets/internal/scaler"
 )
 
-// Batcher takes rows through a classifier's kernel, a batch at a time. Calls run side by side if the kernel is
-// [kernel.Shareable], and otherwise take turns. S is the scratch space that the net needs for a batch.
-type Batcher[K interface{ Close() }, S any] struct {
-	// TakesGaps is for a kernel that takes kernel.Gap.
-	TakesGaps bool
-	// Grid is Fuzzy ART's, for rows that stay on the device.
-	Grid int32
-	// Prepare, if set, is called for each batch on the host in place of scaling its rows. The scratch's last batch may still be collected meanwhile.
-	Prepare func(ctx context.Context, scratch *S, x nets.Matrix, first, rows int) error
+// Batcher takes rows through a classifier's kernel K, a batch at a time. Calls run side by side if the kernel is
+// [kernel.Shareable], and otherwise take turns. Patterns are made of T, and S is the scratch space that the net needs for a batch.
+type Batcher[K interface{ Close() }, T kernel.Value, S any] struct {
+	// Downloads is for a net that changes the patterns on the host, and so cannot leave the rows on a device.
+	Downloads bool
 
-	common   *Common
+	scaler   *scaler.Scaler[T]
 	resident Resident[K]
-	own      caller[K, S] // with the resident kernel, and under its lock
-	forks    sync.Pool    // of callers; New is nil unless the kernel is shareable
+	own      caller[K, T, S] // with the resident kernel, and under its lock
+	forks    sync.Pool       // of callers; New is nil unless the kernel is shareable
 }
 
-// Batch is some of a call's rows. Later calls reuse it.
-type Batch[K, S any] struct {
+// Batch is Rows of a call's rows, from First on. Later calls reuse it.
+type Batch[K any, T kernel.Value, S any] struct {
 	Kernel      K
 	First, Rows int
-	Scaled      Patterns
+	Patterns    scaler.Buffer[T]
 	Scratch     S
-	// Resident is set, and Scaled has no values, if the rows stay on the device. The kernel then finds them in start's context.
-	// Clamped counts the values of such rows that were held to the Grid. The first batch has the whole call's.
-	Resident *kernel.Scaled
-	Clamped  int
+	// Pending is for the kernel's call. It is nil unless another batch can start while the device works on this one.
+	Pending *kernel.Pending
 
-	source  scaling.Rows
 	pending kernel.Pending
 }
 
 // caller is all that one call writes. One batch is prepared while the device works on the other.
-type caller[K, S any] struct {
+type caller[K any, T kernel.Value, S any] struct {
 	_       parallel.Pad
-	batches [2]Batch[K, S]
+	data    nets.Data // kept here, since a local variable behind the Rows interface would be allocated
+	batches [2]Batch[K, T, S]
 	_       parallel.Pad
 }
 
-func (c *caller[K, S]) with(kernel K) *caller[K, S] {
-	c.batches[0].Kernel, c.batches[1].Kernel = kernel, kernel
+func (c *caller[K, T, S]) with(kernel K, s *scaler.Scaler[T]) *caller[K, T, S] {
+	for i := range c.batches {
+		c.batches[i].Kernel, c.batches[i].Patterns.Scaler = kernel, s
+	}
 	return c
 }
 
@@ -65,40 +61,55 @@ const (
 )
 
 // Open puts a model on a device. Its size is 0 if it is only a zero value.
-func (r *Batcher[K, S]) Open(device *nets.Device, common Common, size int, create func(kernel.Backend) (K, error)) error {
+func (r *Batcher[K, T, S]) Open(device *nets.Device, s *scaler.Scaler[T], size int, create func(kernel.Backend) (K, error)) error {
 	if err := r.resident.Open(device, size, create); err != nil {
 		return err
 	}
-	r.common = &common
-	r.own.with(r.resident.kernel)
+	r.scaler = s
+	r.own.with(r.resident.kernel, s)
 	if shareable, ok := any(r.resident.kernel).(kernel.Shareable[K]); ok {
 		fork := shareable.Share()
-		r.forks.New = func() any { return new(caller[K, S]).with(fork()) }
+		r.forks.New = func() any { return new(caller[K, T, S]).with(fork(), s) }
 	}
 	return nil
 }
 
 // Close frees the kernel. Closing again does nothing.
-func (r *Batcher[K, S]) Close() error {
+func (r *Batcher[K, T, S]) Close() error {
 	r.resident.Close()
 	return nil
 }
 
-// Check comes before Run, and before making room for x's results.
-func (r *Batcher[K, S]) Check(x nets.Matrix, hasResult bool) error {
+// Classify checks x, gives p the shape for its rows, and has answer fill p in by calling Run.
+// If x stands for a stream, it does so for each of the stream's batches, and joins their answers.
+func (r *Batcher[K, T, S]) Classify(ctx context.Context, x nets.Matrix, shape *Shape, p *nets.Prediction, answer func(x nets.Matrix) error) error {
 	if err := r.resident.check(); err != nil {
 		return err
 	}
-	if !hasResult {
+	if p == nil {
 		return invalid.Errorf("the result is nil: give the address of a Prediction")
 	}
-	return CheckOn(r.resident.device.Load(), x, r.common.Features)
+	classify := func(x nets.Matrix) error {
+		if err := CheckOn(r.resident.device.Load(), x, len(r.scaler.Span)); err != nil {
+			return err
+		}
+		shape.Resize(p, x.Rows)
+		return answer(x)
+	}
+	source, streamed := x.Backing().(*nets.Stream)
+	if !streamed {
+		return classify(x)
+	}
+	if err := checkStream(source, x, len(r.scaler.Span)); err != nil {
+		return err
+	}
+	shape.Resize(p, 0)
+	return classifyStream(ctx, source, p, classify)
 }
 
-// Run calls start for each batch of x, whose rows each have so many results. Collect is nil, or is for a kernel that
-// takes [kernel.WithPending]. Start then calls the kernel with the context that it is given, and collect takes that
-// batch's results once they are there, which on a GPU is after the next batch has started.
-func (r *Batcher[K, S]) Run(ctx context.Context, x nets.Matrix, results int, start func(context.Context, *Batch[K, S]) error, collect func(*Batch[K, S]) error) error {
+// Run calls start for each batch of x, which bounds the batches by the number of results for a row. Collect is nil, or is for a
+// kernel that takes the batch's Pending. It reads the results once they are there, which on a GPU is after the next batch has started.
+func (r *Batcher[K, T, S]) Run(ctx context.Context, x nets.Matrix, results int, start, collect func(*Batch[K, T, S]) error) (err error) {
 	rowValues, c := max(kernel.Stride(x.Cols), results), &r.own
 	switch {
 	case r.forks.New == nil:
@@ -107,80 +118,65 @@ func (r *Batcher[K, S]) Run(ctx context.Context, x nets.Matrix, results int, sta
 	case x.Rows > largeValues/rowValues && r.resident.mu.TryLock():
 		defer r.resident.mu.Unlock()
 	default:
-		c = r.forks.Get().(*caller[K, S])
+		c = r.forks.Get().(*caller[K, T, S])
 		defer r.forks.Put(c)
 	}
 	if err := r.resident.check(); err != nil || x.Rows == 0 {
 		return err
 	}
-	size, b := max(1, batchValues/rowValues), &c.batches[0]
-	if err := r.prepare(ctx, b, x, 0, min(size, x.Rows)); err != nil {
+	c.data.Matrix = x
+	defer func() { c.data.Matrix = nets.Matrix{} }()
+	if r.Downloads {
+		c.data.Matrix, err = RowsOf(&c.data).Download()
+	}
+	if err := cmp.Or(err, ctx.Err()); err != nil {
+		return err
+	}
+	rows, size, b := RowsOf(&c.data), max(1, batchValues/rowValues), &c.batches[0]
+	if err := rows.Scale(ctx, &b.Patterns, scaler.RowRange(0, min(size, x.Rows))); err != nil {
 		return err
 	}
 	if x.Rows > size {
-		err := r.overlap(ctx, c, x, size, start, collect)
+		err := c.overlap(ctx, rows, size, start, collect)
 		return cmp.Or(err, c.batches[0].pending.Wait(), c.batches[1].pending.Wait()) // an error may leave one running
 	}
-	b.First, b.Rows = 0, x.Rows
-	if err := start(b.context(ctx), b); err != nil || collect == nil {
+	b.First, b.Rows, b.Pending = 0, x.Rows, nil
+	if err := start(b); err != nil || collect == nil {
 		return err
 	}
 	return collect(b)
 }
 
-func (r *Batcher[K, S]) prepare(ctx context.Context, b *Batch[K, S], x nets.Matrix, first, rows int) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	b.Resident = nil
-	if scaling.Stays(x) != nil {
-		return r.prepareOnDevice(ctx, b, x, first, rows)
-	}
-	if r.Prepare != nil {
-		return r.Prepare(ctx, &b.Scratch, x, first, rows)
-	}
-	x.Gaps = x.Gaps && r.TakesGaps
-	stride := kernel.Stride(x.Cols)
-	b.Scaled = Patterns{parallel.Scratch(b.Scaled.Values, rows*stride), rows, x.Cols, stride}
-	if parallel.Small(rows, scaleCost*x.Cols) && b.Scaled.scaleInTurn(&b.source, &r.common.Scaling, x, first) {
-		return nil
-	}
-	if b.Scaled.scaleInRuns(ctx, &r.common.Scaling, x, first) {
-		return nil
-	}
-	return b.Scaled.ScaleWithGaps(ctx, &r.common.Scaling, x, From(first))
-}
-
-// overlap runs several batches of a size. The first is prepared.
-func (r *Batcher[K, S]) overlap(ctx context.Context, c *caller[K, S], x nets.Matrix, size int,
-	start func(context.Context, *Batch[K, S]) error, collect func(*Batch[K, S]) error,
-) (err error) {
-	finish := func(b *Batch[K, S]) error {
+// overlap runs several batches of a size, and scales each while the one before it runs. The first is scaled already.
+func (c *caller[K, T, S]) overlap(ctx context.Context, rows Rows, size int, start, collect func(*Batch[K, T, S]) error) (err error) {
+	total := rows.Len()
+	finish := func(b *Batch[K, T, S]) error {
 		if err := b.pending.Wait(); err != nil {
 			return err
 		}
 		return collect(b)
 	}
-	work := func(b, before *Batch[K, S]) error {
+	work := func(b, before *Batch[K, T, S]) error {
 		if collect == nil {
-			return start(b.context(ctx), b)
+			return start(b)
 		}
-		err := start(kernel.WithPending(b.context(ctx), &b.pending), b)
+		b.Pending = &b.pending
+		err := start(b)
 		if err == nil && before.pending.Running() {
 			err = finish(before)
 		}
-		if err == nil && (!b.pending.Running() || b.First+b.Rows == x.Rows) {
+		if err == nil && (!b.pending.Running() || b.First+b.Rows == total) {
 			err = finish(b)
 		}
 		return err
 	}
-	for first, slot := 0, 0; first < x.Rows && err == nil; first, slot = first+size, 1-slot {
+	for first, slot := 0, 0; first < total && err == nil; first, slot = first+size, 1-slot {
 		var ahead errgroup.Group
 		b, other := &c.batches[slot], &c.batches[1-slot]
-		if next := first + size; next < x.Rows {
-			ahead.Go(func() error { return r.prepare(ctx, other, x, next, min(size, x.Rows-next)) })
+		if next := first + size; next < total {
+			ahead.Go(func() error { return rows.Scale(ctx, &other.Patterns, scaler.RowRange(next, min(size, total-next))) })
 		}
-		b.First, b.Rows = first, min(size, x.Rows-first)
+		b.First, b.Rows = first, min(size, total-first)
 		err = cmp.Or(work(b, other), ahead.Wait())
 	}
 	return err

@@ -1,24 +1,28 @@
 package model
 
 import (
+	"context"
 	"slices"
 
 	"github.com/vkann/vkann/internal/base/missing"
-	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/scaling"
 )
 
-// Cover makes the schema describe data that a resumed model learns too: its bounds and its no-data values.
+// cover makes the schema describe data that a resumed model learns too: its bounds and its no-data values.
 // It changes nothing that the model shares with its source.
-func (c *Common) Cover(data nets.Data) {
+func (c *Common) cover(ctx context.Context, rows Rows, noData []float64) error {
 	if c.justFitted {
 		c.justFitted = false
-		return
+		return nil
 	}
 	s := &c.Schema
-	s.NoData = missing.Union(s.NoData, data.Schema.NoData)
+	s.NoData = missing.Union(s.NoData, noData)
 	if s.Least == nil { // what it learned before is not known
-		return
+		return nil
+	}
+	data, err := rows.Extremes(ctx)
+	if err != nil {
+		return err
 	}
 	s.Least, s.Greatest = slices.Clone(s.Least), slices.Clone(s.Greatest)
 	for i := range data.Rows {
@@ -32,4 +36,5 @@ func (c *Common) Cover(data nets.Data) {
 			}
 		}
 	}
+	return nil
 }

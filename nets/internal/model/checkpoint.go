@@ -1,13 +1,13 @@
 package model
 
 import (
+	"context"
 	"encoding/json"
 	"math"
 	"time"
 
 	"github.com/vkann/vkann/internal/base/invalid"
 	"github.com/vkann/vkann/nets"
-	"github.com/vkann/vkann/nets/internal/stream"
 )
 
 // Unfinished marks a model as a checkpoint, and says where its run stood.
@@ -26,25 +26,19 @@ type Checkpoints struct {
 
 // StartRun returns the rows that are done already: none, unless the model is a checkpoint, which must be of the
 // same data and settings. The model is no longer a checkpoint afterwards, and its schema covers the data.
-func (c *Common) StartRun(data Input, schedule nets.Schedule, settings any) (_ *Checkpoints, done int, err error) {
+func (c *Common) StartRun(ctx context.Context, data Input, schedule nets.Schedule, settings any) (_ *Checkpoints, done int, err error) {
 	if schedule.Epochs > math.MaxInt/max(1, data.Len()) {
 		return nil, 0, invalid.Errorf("%d epochs of %d rows pass the limit of %d rows in a run on a 32-bit target", schedule.Epochs, data.Len(), math.MaxInt)
 	}
 	k, was := &Checkpoints{schedule, Unfinished{Epochs: schedule.Epochs}, time.Now()}, c.Unfinished
 	c.Unfinished = nil
-	checksum := was != nil || schedule.Checkpoint != nil
-	if data.Survey != nil {
-		data.Matrix = data.Survey.Extremes()
-	} else if data.Matrix, err = c.readByRun(data.Matrix, checksum); err != nil {
+	if err := c.cover(ctx, data.Rows, data.Data.Schema.NoData); err != nil {
 		return nil, 0, err
 	}
-	c.Cover(data.Data)
-	if checksum {
-		var sum stream.Checksum
-		if data.Survey != nil {
-			sum = data.Survey.Checksum
-		} else {
-			sum = stream.ChecksumOf(data.Data)
+	if was != nil || schedule.Checkpoint != nil {
+		sum, err := data.checksum()
+		if err != nil {
+			return nil, 0, err
 		}
 		text, _ := json.Marshal([]any{settings, schedule.Epochs}) // settings are checked
 		k.run.Sum = sum.After(append(text, '\n'), c.Scaling.Precise)

@@ -90,35 +90,6 @@ func fitsBands(s nets.Schema, features int) bool {
 	return bands > 0 && slices.Min(s.Bands) >= 1 && slices.Max(s.Bands) <= s.BandCount && features == want[s.Pattern]
 }
 
-// CheckMatrix reports whether x is well formed, is in memory and, if features is positive, has that many.
-func CheckMatrix(x nets.Matrix, features int) error { return CheckOn(nil, x, features) }
-
-// CheckOn is [CheckMatrix] for a call that also takes a matrix on its device.
-func CheckOn(device *nets.Device, x nets.Matrix, features int) error {
-	if err := x.Err(); err != nil {
-		return err
-	}
-	switch backing := x.Backing().(type) {
-	case *nets.Stream:
-		return invalid.ErrStreamed
-	case *nets.DeviceMatrix:
-		if device == nil {
-			return invalid.ErrOnDevice
-		}
-		if (*kernel.MatrixHandle)(backing).Storage().Device != (*kernel.Handle)(device) {
-			return invalid.Errorf("the matrix is on another device; Download it, and Upload it to this one")
-		}
-	}
-	return checkFeatures(x, features)
-}
-
-func checkFeatures(x nets.Matrix, features int) error {
-	if features > 0 && x.Cols != features {
-		return invalid.Errorf("the data has %d features, and the model %d", x.Cols, features)
-	}
-	return nil
-}
-
 var errUntrained = invalid.Errorf("the model was neither trained nor loaded")
 
 // maxEpochs keeps a schedule's length in range.

@@ -57,13 +57,15 @@ func (l *Learning[M]) hold(work func() error) error {
 // context that is never cancelled, so that a row is learned whole or not at all.
 func (l *Learning[M]) Learn(ctx context.Context, data nets.Data, prepare func() error, step func(ctx context.Context, row int, to *nets.Learned) error) (learned nets.Learned, _ error) {
 	err := l.hold(func() error {
-		if err := cmp.Or(l.common.checkResumed(nil, Input{Data: data}), checkLabels(data.Labels)); err != nil {
+		if err := cmp.Or(l.common.checkAnswers(data.Labels, data.Targets), CheckData(data, l.common.Features), checkLabels(data.Labels)); err != nil {
 			return err
 		}
 		if err := prepare(); err != nil {
 			return err
 		}
-		l.common.Cover(data)
+		if err := l.common.cover(ctx, RowsOf(&data), data.Schema.NoData); err != nil {
+			return err
+		}
 		learned = newLearned(data.Rows, len(l.common.Schema.Targets))
 		whole := context.WithoutCancel(ctx)
 		for row := 0; row < data.Rows && ctx.Err() == nil; row++ {

@@ -4,15 +4,11 @@ import (
 	"context"
 	"math"
 	"slices"
-	"sync/atomic"
 
-	"github.com/vkann/vkann/internal/base/invalid"
-	"github.com/vkann/vkann/internal/base/parallel"
 	"github.com/vkann/vkann/internal/base/seeded"
-	"github.com/vkann/vkann/internal/cpu/simd"
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
-	"github.com/vkann/vkann/nets/internal/scaling"
+	"github.com/vkann/vkann/nets/internal/scaler"
 )
 
 // Patterns are scaled rows or units, padded as kernels take them.
@@ -73,72 +69,25 @@ func (p Patterns) Unpadded() nets.Matrix {
 // Pick chooses n distinct rows at random.
 func (p Patterns) Pick(n int, seed uint64) []int { return seeded.Pick(p.Rows, n, seed, -1) }
 
-// From names the rows that start at first.
-func From(first int) func(int) int { return func(i int) int { return first + i } }
-
-// Among names the rows of a list.
-func Among(rows []int) func(int) int { return func(i int) int { return rows[i] } }
-
-// Scale fills p from the rows of x that rowAt names.
-func (p Patterns) Scale(ctx context.Context, s *nets.Scaling, x nets.Matrix, rowAt func(int) int) error {
-	x.Gaps = false
-	return p.ScaleWithGaps(ctx, s, x, rowAt)
+// Scale fills p from some rows of x, which is in memory.
+func (p Patterns) Scale(ctx context.Context, s *nets.Scaling, x nets.Matrix, rows scaler.RowSubset) error {
+	to := scaler.Buffer[float32]{Scaler: scaler.New(ScalingView(s), p.Stride, false), Input: kernel.OnHost(p.Values)}
+	return to.FromHost(ctx, View(x), rows)
 }
 
-// ScaleWithGaps also takes a matrix that has gaps, and gives kernel.Gap for each.
-func (p Patterns) ScaleWithGaps(ctx context.Context, s *nets.Scaling, x nets.Matrix, rowAt func(int) int) error {
-	var broken atomic.Bool
-	err := parallel.For(ctx, p.Rows, scaleCost*p.Features, func(from, to int) {
-		rows := scaling.NewRows(s, x)
-		if _, j := p.scaleRows(s, &rows, from, to, rowAt); j >= 0 {
-			broken.Store(true)
-		}
-	})
-	if !broken.Load() {
-		return err
-	}
-	rows := scaling.NewRows(s, x)
-	i, j := p.scaleRows(s, &rows, 0, p.Rows, rowAt)
-	if v := x.Row(rowAt(i))[j]; !scaling.IsGap(x, v) {
-		return scaling.OutOfRange(rowAt(i), j, v)
-	}
-	return invalid.Errorf("row %d has no values", rowAt(i)+1)
+// Scaler makes the padded patterns that a model's kernel takes.
+func (c *Common) Scaler(takesGaps bool) *scaler.Scaler[float32] {
+	return scaler.New(ScalingView(&c.Scaling), kernel.Stride(c.Features), takesGaps)
 }
 
-// scaleCost is the work for one value.
-const scaleCost = 4
-
-// scaleInTurn is ScaleWithGaps for a few rows from first on, without allocating. It reports whether all were in bounds.
-func (p Patterns) scaleInTurn(rows *scaling.Rows, s *nets.Scaling, x nets.Matrix, first int) (ok bool) {
-	rows.Take(s, x)
-	_, j := p.scaleRows(s, rows, 0, p.Rows, func(i int) int { return first + i })
-	rows.Release()
-	return j < 0
+// ScalingView gives a scaling as package scaler takes it.
+func ScalingView(s *nets.Scaling) scaler.Scaling {
+	return scaler.Scaling{Offset: s.Offset, Span: s.Span, Precise: s.Precise, Unit: s.Method == nets.Unit}
 }
 
-// scaleRows fills some of p's rows. It stops at the first value that is out of bounds, and otherwise gives feature −1.
-func (p Patterns) scaleRows(s *nets.Scaling, rows *scaling.Rows, from, to int, rowAt func(int) int) (i, feature int) {
-	for i := from; i < to; i++ {
-		row, offsets := rows.At(rowAt(i))
-		scaled, gain := p.Values[i*p.Stride:][:len(row)], s.Gain(row)
-		done := len(row) &^ 3
-		if done > 0 && !simd.Scale(scaled[:done], row, offsets, s.Span, gain, kernel.MaxValue) {
-			done = 0
-		}
-		gaps := 0
-		for j := done; j < len(row); j++ {
-			wide := (float64(row[j]) - offsets[j]) / s.Span[j] * gain
-			scaled[j] = float32(wide)
-			if math.Abs(wide) <= kernel.MaxValue {
-				continue
-			}
-			scaled[j], gaps = kernel.Gap, gaps+1
-			if !rows.IsGap(row[j]) || gaps == len(row) {
-				return i, j
-			}
-		}
-	}
-	return to, -1
+// View does the same for a matrix in memory.
+func View(x nets.Matrix) scaler.Matrix {
+	return scaler.Matrix{Cols: x.Cols, Values: x.Values, Remainders: x.Remainders, Gaps: x.Gaps}
 }
 
 // Within reports whether all values are finite, and at most bound from 0.

@@ -5,11 +5,13 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/vkann/vkann/internal/base/invalid"
 	"github.com/vkann/vkann/internal/base/labelset"
 	"github.com/vkann/vkann/internal/base/limits"
 	"github.com/vkann/vkann/internal/base/seeded"
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/scaler"
 )
 
 // Stored is a model that keeps its training rows, in the order in which they came.
@@ -20,8 +22,22 @@ type Stored struct {
 	Targets  Columns  // of a regression
 }
 
-// With returns a model that also has data's rows, and counts those left out for having no label or target.
-func (s Stored) With(ctx context.Context, data nets.Data) (_ Stored, unlabelled int, err error) {
+// BeginStored is [Begin] for a net that keeps its rows, and so takes no stream. The model that it returns has no rows yet.
+func BeginStored(ctx context.Context, device *nets.Device, data nets.Data, config Config, kind string, scale *nets.Scale) (Stored, error) {
+	if _, streamed := RowsOf(&data).(*Streamed); streamed {
+		return Stored{}, invalid.ErrStreamed
+	}
+	_, common, err := Begin(ctx, device, data, config, kind, scale, nets.Standard)
+	return Stored{Common: common}, err
+}
+
+// With returns a model that also has the input's rows, and counts those left out for having no label or target.
+func (s Stored) With(ctx context.Context, in Input) (_ Stored, unlabelled int, err error) {
+	data := *in.Data
+	data.Matrix, err = in.Download()
+	if err != nil {
+		return s, 0, err
+	}
 	rows := labelset.Labelled(data.Labels)
 	switch {
 	case s.Regression():
@@ -35,13 +51,12 @@ func (s Stored) With(ctx context.Context, data nets.Data) (_ Stored, unlabelled 
 	case rows == nil:
 		rows = seeded.Sequence(data.Rows)
 	}
-	if data.Matrix, err = OnHost(data.Matrix); err != nil {
+	if err := s.cover(ctx, RowsOf(&data), data.Schema.NoData); err != nil {
 		return s, 0, err
 	}
-	s.Cover(data)
 	moved, err := s.AddClasses(data.Labels)
 	added := Patterns{make([]float32, len(rows)*s.Features), len(rows), s.Features, s.Features}
-	if err := errors.Join(err, s.CheckClassCount(), added.Scale(ctx, &s.Scaling, data.Matrix, Among(rows))); err != nil {
+	if err := errors.Join(err, s.CheckClassCount(), added.Scale(ctx, &s.Scaling, data.Matrix, scaler.RowList(rows))); err != nil {
 		return s, 0, err
 	}
 	labels := make([]int32, s.Patterns.Rows+len(rows))

@@ -10,6 +10,7 @@ import (
 	"github.com/vkann/vkann/internal/base/labelset"
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/scaler"
 )
 
 // StoredLearning adds rows to a model that keeps them. Kernels hold fixed rows, so the older ones stay on the device
@@ -96,16 +97,17 @@ func (l *StoredLearning[M, C]) Learn(ctx context.Context, data nets.Data, answer
 			}
 		}
 		scaled = NewPatterns(data.Rows, s.Features)
-		return scaled.Scale(ctx, &s.Scaling, data.Matrix, From(0))
+		return scaled.Scale(ctx, &s.Scaling, data.Matrix, scaler.RowRange(0, data.Rows))
 	}, func(ctx context.Context, row int, to *nets.Learned) error {
-		if err := l.settle(); err != nil {
+		if err := l.reindex(); err != nil {
 			return err
 		}
 		if err := answer(ctx, data.Matrix.Slice(row, row+1), row, to); err != nil {
 			return err
 		}
 		class, moved := l.Class(data, row)
-		if to.New[row] = moved != nil; to.New[row] {
+		to.New[row] = moved != nil
+		if to.New[row] {
 			s.Labels = Renumbered(s.Labels, moved)
 		}
 		if class < 0 && (len(s.Classes) > 0 || data.Labels != nil && s.Patterns.Rows == 0) || s.Regression() && !Columns(data.Targets).Has(row) {
@@ -120,8 +122,9 @@ func (l *StoredLearning[M, C]) Learn(ctx context.Context, data nets.Data, answer
 	})
 }
 
-// settle makes all rows older ones, once there are about √rows recent ones: then both costs grow as that.
-func (l *StoredLearning[M, C]) settle() error {
+// reindex moves the recent rows into the older rows' classifier once there are about 2√n of them, for n rows in all. A new classifier
+// then costs n every √n rows, and each answer puts √n recent rows on the device, so both costs for a row grow as √n.
+func (l *StoredLearning[M, C]) reindex() error {
 	rows := l.stored.Patterns.Rows
 	if rows-l.OlderRows <= max(32, int(2*math.Sqrt(float64(rows)))) {
 		return nil

@@ -9,6 +9,7 @@ import (
 	"github.com/vkann/vkann/internal/base/limits"
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/scaler"
 	"github.com/vkann/vkann/nets/internal/scaling"
 )
 
@@ -149,18 +150,19 @@ func (f *File) Columns(name string, rows int) (Columns, error) {
 type TargetScale struct{ Mean, Deviation float64 }
 
 // FitTarget measures a column that has no gaps.
-func FitTarget(column []float64) TargetScale { return TargetScaleOf(scaling.SummariseColumn(column)) }
+func FitTarget(column []float64) TargetScale { return targetScaleOf(scaling.SummariseColumn(column)) }
 
-// TargetScaleOf takes a target's summary.
-func TargetScaleOf(f scaling.Summary) TargetScale { return TargetScale{f.Base + f.Mean, f.Deviation} }
+func targetScaleOf(f scaling.Summary) TargetScale { return TargetScale{f.Base + f.Mean, f.Deviation} }
 
 // Apply standardises a value.
 func (s TargetScale) Apply(v float64) float32 {
 	if s.Deviation == 0 {
 		return 0
 	}
-	return float32((v - s.Mean) / s.Deviation)
+	return float32(scaler.Scale(v, s.Mean, s.Deviation))
 }
 
 // Invert gives a standardised value in the target's own units.
-func (s TargetScale) Invert(z float32) float64 { return s.Mean + float64(z)*s.Deviation }
+func (s TargetScale) Invert(z float32) float64 {
+	return scaler.Unscale(float64(z), s.Mean, s.Deviation)
+}

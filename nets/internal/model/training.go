@@ -14,71 +14,91 @@ import (
 // Config is a net's settings.
 type Config interface{ Check() error }
 
+// Input is the checked arguments of a Train or a Resume. Data has no labels, and no values, that are in a stream.
+type Input struct {
+	Rows
+	Data    *nets.Data
+	Backend kernel.Backend
+}
+
+// openInput checks the arguments, and makes a stream's first pass. If features is positive, the data must have that many.
+func openInput(ctx context.Context, device *nets.Device, data nets.Data, config Config, features int) (Input, error) {
+	backend, err := Backend(device)
+	in := Input{RowsOf(&data), &data, backend}
+	if err := errors.Join(err, config.Check(), checkTraining(device, data, features)); err != nil {
+		return in, err
+	}
+	return in, in.survey(ctx)
+}
+
+// Shared reports whether the rows are spread over ranks.
+func Shared(data nets.Data) bool {
+	source, _ := data.Backing().(*nets.Stream)
+	return source != nil && source.Ranks != nil
+}
+
 // Begin opens a net's Train: it checks the arguments, and describes the data. Scale is the config's own. It is set
 // to the first of these that is not zero: itself, the data's, and the net's fallback.
-func Begin(ctx context.Context, device *nets.Device, data Input, config Config, kind string, scale *nets.Scale, fallback nets.ScaleMethod) (kernel.Backend, Common, error) {
-	backend, err := Backend(device)
-	if err := errors.Join(err, config.Check(), data.check(device, 0)); err != nil {
-		return nil, Common{}, err
-	}
+func Begin(ctx context.Context, device *nets.Device, data nets.Data, config Config, kind string, scale *nets.Scale, fallback nets.ScaleMethod) (Input, Common, error) {
+	in, err := openInput(ctx, device, data, config, 0)
 	*scale = cmp.Or(*scale, data.Scale, nets.Scale{Method: fallback})
-	if err := scaling.Check(*scale); err != nil {
-		return nil, Common{}, err
+	if err := cmp.Or(err, scaling.Check(*scale)); err != nil {
+		return in, Common{}, err
 	}
 	c := Common{Kind: kind, Features: data.Cols, Schema: CloneSchema(data.Schema), justFitted: true}
-	if c.Schema.Targets, err = targetNames(data.Data); err != nil {
-		return nil, Common{}, err
+	c.Schema.Targets, err = targetNames(*in.Data)
+	if err := cmp.Or(err, checkColumns(c.Schema, c.Features)); err != nil {
+		return in, Common{}, err
 	}
 	if c.Schema.Areas == nil {
-		c.Schema.Areas = data.areas()
+		c.Schema.Areas = in.areas()
 	}
-	if err := checkColumns(c.Schema, c.Features); err != nil {
-		return nil, Common{}, err
+	totals, err := in.totals(ctx)
+	if err == nil {
+		c.Scaling, err = totals.Fit(*scale, &c.Schema)
 	}
-	if c.Scaling, err = data.fit(ctx, *scale, &c.Schema); err != nil {
-		return nil, Common{}, err
+	if err != nil {
+		return in, Common{}, err
 	}
-	return backend, c, c.check()
+	return in, c, c.check()
 }
 
 // BeginResume opens a net's Resume: it checks the arguments, and that the config's scale is the model's.
 // One that was left to the default is set to it.
-func (c *Common) BeginResume(device *nets.Device, data Input, config Config, scale *nets.Scale) (kernel.Backend, error) {
-	backend, err := Backend(device)
-	*scale = cmp.Or(*scale, c.Scaling.Scale)
-	switch {
-	case c.Features == 0:
-		return nil, errUntrained
-	case *scale != c.Scaling.Scale:
-		err = errors.Join(err, invalid.Errorf("a resumed model keeps its scaling (%s)", c.Scaling.Method))
+func (c *Common) BeginResume(ctx context.Context, device *nets.Device, data nets.Data, config Config, scale *nets.Scale) (Input, error) {
+	if c.Features == 0 {
+		return Input{}, errUntrained
 	}
-	return backend, errors.Join(err, config.Check(), c.checkResumed(device, data))
+	in, err := openInput(ctx, device, data, config, c.Features)
+	if err == nil {
+		err = c.checkAnswers(in.Labels(), in.Data.Targets)
+	}
+	*scale = cmp.Or(*scale, c.Scaling.Scale)
+	if *scale != c.Scaling.Scale {
+		err = errors.Join(invalid.Errorf("a resumed model keeps its scaling (%s)", c.Scaling.Method), err)
+	}
+	return in, err
 }
 
-// checkResumed checks more data for a model. With no device, it must be on the host.
-func (c *Common) checkResumed(device *nets.Device, data Input) error {
+// checkAnswers checks that more data has the sort of labels or targets that the model learns.
+func (c *Common) checkAnswers(labels []string, targets Columns) error {
 	switch {
-	case len(data.Targets) > 0 && len(data.Targets) != len(c.Schema.Targets):
-		return invalid.Errorf("the data has %d targets, and the model %d", len(data.Targets), len(c.Schema.Targets))
-	case data.AllLabels() != nil && len(c.Schema.Targets) > 0:
+	case len(targets) > 0 && len(targets) != len(c.Schema.Targets):
+		return invalid.Errorf("the data has %d targets, and the model %d", len(targets), len(c.Schema.Targets))
+	case labels != nil && c.Regression():
 		return invalid.Errorf("the data has labels, and the model is a regression")
 	}
-	return data.check(device, c.Features)
+	return nil
 }
 
-// CheckData is [CheckMatrix] for training data.
-func CheckData(data nets.Data, features int) error { return checkDataOn(nil, data, features) }
-
-func checkDataOn(device *nets.Device, data nets.Data, features int) error {
-	switch {
-	case data.Stream != nil:
-		return invalid.ErrStreamed
-	case data.Rows == 0 && data.Backing() == nil:
-		return invalid.Errorf("there are no rows to learn from")
-	case data.Groups != nil && len(data.Groups) != data.Rows:
-		return invalid.Errorf("%d groups for %d rows", len(data.Groups), data.Rows)
-	case data.Labels != nil && len(data.Labels) != data.Rows:
-		return invalid.Errorf("%d labels for %d rows", len(data.Labels), data.Rows)
+// TargetScales measures each target over the rows that have all of them.
+func (in Input) TargetScales() (scales []TargetScale, _ error) {
+	summaries := in.targetSummaries()
+	if len(summaries) == 0 || summaries[0].Rows == 0 {
+		return nil, ErrNoTargets
 	}
-	return cmp.Or(CheckOn(device, data.Matrix, features), checkTargets(data))
+	for _, summary := range summaries {
+		scales = append(scales, targetScaleOf(summary))
+	}
+	return scales, nil
 }

@@ -19,7 +19,7 @@ func Streamed(data nets.Data, memory int64, ranks nets.Ranks) nets.Data {
 		}
 		first, end = cut(ranks.Rank()), cut(ranks.Rank()+1)
 	}
-	return nets.Data{Matrix: nets.Matrix{Cols: data.Cols}, Schema: data.Schema, Scale: data.Scale, Stream: &nets.Stream{
+	source := &nets.Stream{
 		Memory: memory, Ranks: ranks,
 		Batches: func(context.Context) iter.Seq2[nets.Data, error] {
 			return func(yield func(nets.Data, error) bool) {
@@ -28,5 +28,6 @@ func Streamed(data nets.Data, memory int64, ranks nets.Ranks) nets.Data {
 				}
 			}
 		},
-	}}
+	}
+	return nets.Data{Matrix: source.Matrix(data.Cols), Stream: source, Schema: data.Schema, Scale: data.Scale}
 }

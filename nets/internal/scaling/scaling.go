@@ -10,7 +10,7 @@ import (
 	"github.com/vkann/vkann/nets"
 )
 
-// Identity leaves so many features as they are.
+// Identity is the scaling that leaves every feature as it is.
 func Identity(features int) *nets.Scaling {
 	return &nets.Scaling{Scale: nets.Scale{Method: nets.None}, Offset: make([]float64, features), Span: slices.Repeat([]float64{1}, features)}
 }
@@ -32,16 +32,6 @@ func Check(scale nets.Scale) error {
 // Finite reports whether v is neither NaN nor infinite.
 func Finite(v float32) bool { return v >= -math.MaxFloat32 && v <= math.MaxFloat32 }
 
-// NotFinite is the error for such a value at a row and feature, counted from 0.
-func NotFinite(row, feature int, v float32) error {
-	return invalid.Errorf("row %d, feature %d is %v: values must be finite", row+1, feature+1, v)
-}
-
-// Unscale maps a scaled value of a feature back. Unit scaling cannot be undone, and stays.
-func Unscale(s *nets.Scaling, feature int, v float64) float64 {
-	return s.Offset[feature] + v*s.Span[feature]
-}
-
 // Fold changes a layer that takes scaled rows into one that takes them unscaled, but for the gain. A large offset
 // makes large terms that cancel, so with precise features the weights and biases get remainders.
 func Fold(s *nets.Scaling, weights *nets.Matrix, biases []float32) (biasRemainders []float64) {
@@ -60,4 +50,18 @@ func Fold(s *nets.Scaling, weights *nets.Matrix, biases []float32) (biasRemainde
 		}
 	}
 	return biasRemainders
+}
+
+// Fill puts means in a row's gaps, and counts them.
+func Fill(x nets.Matrix, row int, means []float32, meanRemainders map[int]float64) (filled int) {
+	for j, v := range x.Row(row) {
+		if Finite(v) {
+			continue
+		}
+		x.Row(row)[j], filled = means[j], filled+1
+		if remainders := x.Remainders[j]; remainders != nil {
+			remainders[row] = meanRemainders[j]
+		}
+	}
+	return filled
 }

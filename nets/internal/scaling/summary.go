@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/scaler"
 )
 
 // Summary describes a feature's values. Its places are counted from Base, which is 0 unless the feature is precise.
@@ -31,6 +32,23 @@ func SummariseColumn(column []float64) Summary {
 	floats.AddConst(-f.Mean, differences)
 	f.Deviation = floats.Norm(differences, 2) / math.Sqrt(float64(len(column)))
 	return f
+}
+
+// SummariseTargets describes each target over the rows that have all of them. With no such row, each summary is zero.
+func SummariseTargets(targets [][]float64) []Summary {
+	summaries := make([]Summary, len(targets))
+	for t, column := range targets {
+		complete := make([]float64, 0, len(column))
+		for row, v := range column {
+			if !slices.ContainsFunc(targets, func(other []float64) bool { return math.IsNaN(other[row]) }) {
+				complete = append(complete, v)
+			}
+		}
+		if len(complete) > 0 {
+			summaries[t] = SummariseColumn(complete)
+		}
+	}
+	return summaries
 }
 
 // Merge describes the values of both. Its variance is p·σf² + q·σg² + pq·δ², for shares p and q of the rows and means δ apart.
@@ -75,9 +93,6 @@ func withoutGaps(x nets.Matrix, feature int) (_ nets.Matrix, column int) {
 }
 
 func summarise(ctx context.Context, x nets.Matrix) ([]Summary, error) {
-	if Stays(x) != nil {
-		return summariseOnDevice(ctx, x)
-	}
 	origin := make([]float32, x.Cols) // sums about a point inside the data do not cancel
 	for j := range origin {
 		if row := FirstPresent(x, j); row < x.Rows {
@@ -93,7 +108,7 @@ func summarise(ctx context.Context, x nets.Matrix) ([]Summary, error) {
 		for j, v := range x.Row(i) {
 			if !Finite(v) {
 				if !IsGap(x, v) {
-					return nil, NotFinite(i, j, v)
+					return nil, scaler.NotFinite(i, j, v)
 				}
 				gaps[j]++
 				continue

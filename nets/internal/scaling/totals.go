@@ -1,12 +1,17 @@
 package scaling
 
 import (
+	"cmp"
 	"context"
 	"maps"
+	"math"
 	"slices"
 
+	"github.com/vkann/vkann/internal/base/invalid"
 	"github.com/vkann/vkann/internal/base/precision"
+	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/scaler"
 )
 
 // Totals describes the features of rows that may have come in parts. The zero value has no rows.
@@ -22,7 +27,7 @@ type PreciseSummary struct {
 	Rounded bool
 }
 
-// Summarise takes a checked matrix.
+// Summarise takes a checked matrix in memory.
 func Summarise(ctx context.Context, x nets.Matrix) (t Totals, err error) {
 	if t.Features, err = summarise(ctx, x); err != nil {
 		return t, err
@@ -32,6 +37,25 @@ func Summarise(ctx context.Context, x nets.Matrix) (t Totals, err error) {
 		t.Precise[j] = preciseSummary(x, j)
 	}
 	return t, nil
+}
+
+// SummariseOnDevice is [Summarise] for a matrix that the host cannot read.
+func SummariseOnDevice(ctx context.Context, m kernel.Matrix, rows, cols int) (t Totals, _ error) {
+	bad, err := m.FirstNotFinite(ctx)
+	if err == nil && bad >= 0 {
+		// On a grid only a value that is not finite is an error, so a check of its row fetches the value and reports it.
+		identity := Identity(cols)
+		row := scaler.Buffer[int32]{Scaler: scaler.OnGrid(scaler.Scaling{Offset: identity.Offset, Span: identity.Span}, cols, 1)}
+		err = cmp.Or(row.FromDevice(ctx, m, rows, scaler.RowList([]int{bad / cols})), invalid.Errorf("row %d changed while it was being read", bad/cols+1))
+	}
+	if err != nil {
+		return t, err
+	}
+	columns, err := m.Summarize(ctx)
+	for _, c := range columns {
+		t.Features = append(t.Features, newSummary(0, float64(c.Least), float64(c.Greatest), float64(c.Origin), c.Sum, c.Squares, rows))
+	}
+	return t, err
 }
 
 func preciseSummary(x nets.Matrix, feature int) PreciseSummary {
@@ -71,4 +95,20 @@ func (t Totals) needRemainders() []int {
 
 func needsRemainders(least, greatest float32, f PreciseSummary) bool {
 	return precision.LargeOffset(least, greatest) && (f.Rounded && f.Least < f.Greatest || max(least, -greatest) >= precision.WholeLimit)
+}
+
+// Extremes returns two rows, with each feature's least and greatest value.
+func (t Totals) Extremes() nets.Matrix {
+	cols := len(t.Features)
+	x := nets.Matrix{Rows: 2, Cols: cols, Values: make([]float32, 2*cols), Remainders: map[int][]float64{}, Gaps: true}
+	for j, f := range t.Features {
+		x.Row(0)[j], x.Row(1)[j] = float32(f.Least), float32(f.Greatest)
+		if precise, has := t.Precise[j]; has {
+			x.Remainders[j] = []float64{precise.Base - f.Least + precise.Least, precise.Base - f.Greatest + precise.Greatest}
+		}
+		if f.Rows == 0 {
+			x.Row(0)[j], x.Row(1)[j] = float32(math.NaN()), float32(math.NaN())
+		}
+	}
+	return x
 }

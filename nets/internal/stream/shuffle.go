@@ -9,41 +9,42 @@ import (
 
 	"github.com/vkann/vkann/internal/base/parallel"
 	"github.com/vkann/vkann/internal/base/seeded"
+	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/vk"
 )
 
-// Window is some of an epoch's rows. Order presents them: each entry is one of Values' rows, or −1 for another rank's.
-type Window[T Value] struct {
+// ShuffleBuffer is some of an epoch's rows. Order presents them: each entry is one of Values' rows, or −1 for another rank's.
+type ShuffleBuffer[T kernel.Value] struct {
 	Values []T
 	Order  []int32
 }
 
-// maxWindowRows keeps an entry of the order in range.
-const maxWindowRows = 1 << 28
+// maxShuffleRows keeps an entry of the order in range.
+const maxShuffleRows = 1 << 28
 
-// WindowRows is the most rows in a window. It is the same on every rank.
-func (t *Table[T]) WindowRows() int {
+// ShuffleRows is the most rows in a window. It is the same on every rank.
+func (t *Table[T]) ShuffleRows() int {
 	if t.fits(t.survey.Rows) {
-		return min(t.Rows, maxWindowRows)
+		return min(t.Rows, maxShuffleRows)
 	}
-	return int(max(1, min(maxWindowRows, t.survey.Memory()/windowShare/int64(4*t.Width+4))))
+	return int(max(1, min(maxShuffleRows, t.survey.Memory()/shuffleShare/int64(4*t.Width+4))))
 }
 
 // Shuffled gives one epoch's rows in a random order, a window at a time, and reads the next meanwhile. A window has blocks
 // from all over the data. The order does not depend on the ranks, and is seeded.Shuffle's if one window has all rows.
 // Multiple is as for [Table.EachMultiple].
-func (t *Table[T]) Shuffled(ctx context.Context, seed uint64, epoch, multiple int, use func(Window[T]) error) error {
+func (t *Table[T]) Shuffled(ctx context.Context, seed uint64, epoch, multiple int, use func(ShuffleBuffer[T]) error) error {
 	if err := t.store(ctx); err != nil {
 		return err
 	}
-	size := t.WindowRows()
+	size := t.ShuffleRows()
 	if size < t.Rows {
 		size = roundDown(size, multiple)
 	}
-	return ahead(ctx, func(_ context.Context, send func(Window[T]) error) error {
+	return ahead(ctx, func(_ context.Context, send func(ShuffleBuffer[T]) error) error {
 		var orders [2][]int32
 		for first, next, count := 0, t.blocks(seed, epoch, size), 0; first < t.Rows; first, count = first+size, count+1 {
-			w := Window[T]{Values: t.held, Order: slices.Grow(orders[count%2][:0], min(size, t.Rows))}
+			w := ShuffleBuffer[T]{Values: t.held, Order: slices.Grow(orders[count%2][:0], min(size, t.Rows))}
 			if t.spool != nil {
 				w.Values = t.nextBuffer(size)
 			}
@@ -96,7 +97,7 @@ func (t *Table[T]) blocks(seed uint64, epoch, windowRows int) func(rows int) ite
 }
 
 // addBlock takes rows by their numbers among all ranks'.
-func (t *Table[T]) addBlock(w *Window[T], from, to int) error {
+func (t *Table[T]) addBlock(w *ShuffleBuffer[T], from, to int) error {
 	start, end := max(from, t.First)-t.First, min(to, t.First+t.Own)-t.First
 	place := start
 	if t.spool != nil && start < end {
@@ -121,7 +122,7 @@ func (t *Table[T]) store(ctx context.Context) (err error) {
 	if t.spool != nil {
 		return t.survey.probe(ctx)
 	}
-	if t.Own <= maxWindowRows {
+	if t.Own <= maxShuffleRows {
 		if held, err := t.hold(ctx); held || err != nil {
 			return err
 		}

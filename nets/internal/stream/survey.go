@@ -45,19 +45,13 @@ type Description struct {
 var errChanged = invalid.Errorf("the stream gave other rows than in its first pass; it must give the same ones each time")
 
 // NewSurvey makes the first pass. Check is for each batch that has rows.
-func NewSurvey(ctx context.Context, data nets.Data, check func(nets.Data) error) (*Survey, error) {
-	s := &Survey{stream: *data.Stream, Ranks: ranks.OrAlone(data.Stream.Ranks), cols: data.Cols, check: check}
-	switch {
-	case s.stream.Batches == nil || s.stream.Memory < 0 || data.Cols < 1:
-		return nil, invalid.Errorf("a stream needs its Batches, a Memory of 0 or more, and the data's Cols")
-	case data.Rows != 0 || data.Labels != nil || data.Targets != nil:
-		return nil, invalid.Errorf("the data has a stream and rows of its own: give one or the other")
-	}
+func NewSurvey(ctx context.Context, source nets.Stream, cols int, check func(nets.Data) error) (*Survey, error) {
+	s := &Survey{stream: source, Ranks: ranks.OrAlone(source.Ranks), cols: cols, check: check}
 	var own Description
 	err := s.each(ctx, func(batch nets.Data, first int) error {
 		described, err := describe(ctx, batch)
 		if err != nil {
-			return atRow(first, err)
+			return InBatch(first, err)
 		}
 		return own.add(described)
 	})
@@ -90,18 +84,7 @@ func describe(ctx context.Context, batch nets.Data) (d Description, err error) {
 			d.FirstLabel, d.LastLabel = labels[0], label
 		}
 	}
-	d.Targets = make([]scaling.Summary, len(batch.Targets))
-	for t, column := range batch.Targets {
-		var complete []float64
-		for row, v := range column {
-			if !slices.ContainsFunc(batch.Targets, func(other []float64) bool { return math.IsNaN(other[row]) }) {
-				complete = append(complete, v)
-			}
-		}
-		if complete != nil {
-			d.Targets[t] = scaling.SummariseColumn(complete)
-		}
-	}
+	d.Targets = scaling.SummariseTargets(batch.Targets)
 	d.Totals, err = scaling.Summarise(ctx, batch.Matrix)
 	return d, err
 }
@@ -166,22 +149,6 @@ func (d *Description) Areas(pattern nets.Pattern) map[string]nets.Area {
 	return areas
 }
 
-// Extremes returns two rows, with each feature's least and greatest value.
-func (d *Description) Extremes() nets.Matrix {
-	cols := len(d.Totals.Features)
-	x := nets.Matrix{Rows: 2, Cols: cols, Values: make([]float32, 2*cols), Remainders: map[int][]float64{}, Gaps: true}
-	for j, f := range d.Totals.Features {
-		x.Row(0)[j], x.Row(1)[j] = float32(f.Least), float32(f.Greatest)
-		if precise, has := d.Totals.Precise[j]; has {
-			x.Remainders[j] = []float64{precise.Base - f.Least + precise.Least, precise.Base - f.Greatest + precise.Greatest}
-		}
-		if f.Rows == 0 {
-			x.Row(0)[j], x.Row(1)[j] = float32(math.NaN()), float32(math.NaN())
-		}
-	}
-	return x
-}
-
 // Pass gives this rank's rows again, with the number of those before each batch. No batch is larger than a block.
 func (s *Survey) Pass(ctx context.Context, use func(batch nets.Data, first int) error) error {
 	var sum Checksum
@@ -213,11 +180,11 @@ func (s *Survey) each(ctx context.Context, use func(batch nets.Data, first int) 
 		if err != nil {
 			return err
 		}
-		if batch.Rows == 0 && len(batch.Values) == 0 {
+		if IsEmpty(batch) {
 			continue
 		}
 		if err := s.check(batch); err != nil {
-			return atRow(s.First+first, err)
+			return InBatch(s.First+first, err)
 		}
 		for from := 0; from < batch.Rows; from += most {
 			if err := ctx.Err(); err != nil {
@@ -233,8 +200,13 @@ func (s *Survey) each(ctx context.Context, use func(batch nets.Data, first int) 
 	return ctx.Err()
 }
 
-// atRow is for an error that counts rows from the start of a batch.
-func atRow(first int, err error) error {
+// IsEmpty reports whether a batch has nothing to check or to learn from.
+func IsEmpty(batch nets.Data) bool {
+	return batch.Rows == 0 && len(batch.Values) == 0 && batch.Backing() == nil
+}
+
+// InBatch adds where a batch starts to an error that counts rows from there.
+func InBatch(first int, err error) error {
 	if err == nil || first == 0 {
 		return err
 	}

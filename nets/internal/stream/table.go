@@ -4,14 +4,16 @@ import (
 	"context"
 	"errors"
 	"os"
+	"slices"
 
 	"github.com/vkann/vkann/internal/base/ranks"
+	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
 )
 
 // How a bound on memory is spent: rows that fit in half of it are held. Others pass through two blocks
 // of up to an eighth each or, to be shuffled, two windows of a quarter.
-const heldShare, blockShare, windowShare = 2, 8, 4
+const heldShare, blockShare, shuffleShare = 2, 8, 4
 
 // maxBlockBytes is enough to repay a call to any device.
 const maxBlockBytes = 16 << 20
@@ -25,13 +27,16 @@ func (s *Survey) blockRows(rowBytes int) int {
 }
 
 // Prepare appends a batch's rows to a list, as a net takes them. It may leave some out. First counts this rank's rows before the batch.
-type Prepare[T Value] func(ctx context.Context, to []T, batch nets.Data, first int) ([]T, error)
+type Prepare[T kernel.Value] func(ctx context.Context, to []T, batch nets.Data, first int) ([]T, error)
 
-// Value is what a prepared row is made of.
-type Value interface{ float32 | int32 }
+// Extend lengthens a [Prepare]'s list by n values, which it also returns. Those that no Prepare ever writes, such as padding, are 0.
+func Extend[T kernel.Value](list []T, n int) (whole, added []T) {
+	whole = slices.Grow(list, n)[:len(list)+n]
+	return whole, whole[len(list):]
+}
 
 // Table is a stream's rows as a net takes them, each of Width values.
-type Table[T Value] struct {
+type Table[T kernel.Value] struct {
 	Width int
 	// Rows counts them on all ranks, First those before this one's, and Own its own.
 	Rows, First, Own int
@@ -44,7 +49,7 @@ type Table[T Value] struct {
 }
 
 // NewTable takes the number of rows that prepare gives on this rank.
-func NewTable[T Value](s *Survey, width, own int, prepare Prepare[T]) (_ *Table[T], err error) {
+func NewTable[T kernel.Value](s *Survey, width, own int, prepare Prepare[T]) (_ *Table[T], err error) {
 	t := &Table[T]{Width: width, Own: own, survey: s, prepare: prepare}
 	t.First, t.Rows, err = ranks.Place(s.Ranks, own)
 	return t, err
@@ -62,7 +67,7 @@ func (t *Table[T]) pass(ctx context.Context, list []T, full int, flush func([]T)
 		for from := 0; from < batch.Rows && err == nil; {
 			to, before := min(batch.Rows, from+max(1, full-len(list)/t.Width)), len(list)
 			if list, err = t.prepare(ctx, list, batch.Slice(from, to), first+from); err != nil {
-				return atRow(t.survey.First+first+from, err)
+				return InBatch(t.survey.First+first+from, err)
 			}
 			if from, done = to, done+(len(list)-before)/t.Width; done > t.Own {
 				return errChanged

@@ -65,7 +65,7 @@ func (m *merging) search(ctx context.Context, backend kernel.Backend) error {
 		}
 		for batch := range slices.Chunk(pending, max(1, batchNeighbors/k)) {
 			found := make([]kernel.Neighbor, len(batch)*k)
-			if err := index.Nearest(ctx, m.centroids.Select(batch).Values, k, found); err != nil {
+			if err := index.Nearest(ctx, kernel.OnHost(m.centroids.Select(batch).Values), k, found); err != nil {
 				return err
 			}
 			if err := parallel.For(ctx, len(batch), k+4*m.centroids.Features, func(from, to int) {

@@ -49,12 +49,15 @@ type Bench struct {
 	kernel.Ceilings
 	device     *nets.Device
 	measurable kernel.Measurable // or nil
+	clock      *kernel.Clock
 }
 
 // New measures a device's ceilings.
 func New(ctx context.Context, device *nets.Device) (b Bench, err error) {
+	b.clock = new(kernel.Clock) // which stays at 0
 	b.measurable, _ = backendOf(device).(kernel.Measurable)
 	if b.measurable != nil {
+		b.clock = b.measurable.Clock()
 		b.Ceilings, err = b.measurable.Ceilings(ctx)
 	}
 	b.device = device
@@ -76,11 +79,11 @@ func (b Bench) measure(ctx context.Context, j job, r *Result) (err error) {
 	if err != nil {
 		return err
 	}
-	whole, err := j.times(ctx, 2*time.Second, false)
+	whole, err := j.times(ctx, 2*time.Second, wallTime)
 	if err != nil {
 		return err
 	}
-	computing, err := j.times(ctx, time.Second/2, true)
+	computing, err := j.times(ctx, time.Second/2, b.clock.Time)
 	if err != nil {
 		return err
 	}
@@ -95,23 +98,22 @@ func (b Bench) measure(ctx context.Context, j job, r *Result) (err error) {
 	return nil
 }
 
+func wallTime(work func() error) (time.Duration, error) {
+	start := time.Now()
+	err := work()
+	return time.Since(start), err
+}
+
 // times returns sorted milliseconds, of enough runs for a steady median without waiting long for a slow device.
-func (j job) times(ctx context.Context, enough time.Duration, computingOnly bool) (all []float64, _ error) {
+func (j job) times(ctx context.Context, enough time.Duration, timeOf func(work func() error) (time.Duration, error)) (all []float64, _ error) {
 	const maxRuns = 51
 	for spent := time.Duration(0); len(all) < maxRuns && spent < enough || len(all) < 3 && spent < 3*enough; {
-		var elapsed time.Duration
-		clocked := ctx
-		if computingOnly {
-			clocked = kernel.WithClock(ctx, &elapsed)
-		}
 		start := time.Now()
-		if err := j.run(clocked); err != nil {
+		elapsed, err := timeOf(func() error { return j.run(ctx) })
+		if err != nil {
 			return nil, err
 		}
 		spent += time.Since(start)
-		if !computingOnly {
-			elapsed = time.Since(start)
-		}
 		if err := j.check(); err != nil {
 			return nil, err
 		}

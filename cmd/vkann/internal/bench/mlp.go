@@ -53,7 +53,7 @@ func startingState(t kernel.MLPTraining, size float32) kernel.MLPState {
 
 // trainedWeights returns the weights after so many epochs.
 func trainedWeights(ctx context.Context, device *nets.Device, t kernel.MLPTraining, rows []float32, state kernel.MLPState, epochs int) ([]float32, error) {
-	trainer, err := backendOf(device).NewMLPTrainer(t, rows, state)
+	trainer, err := backendOf(device).NewMLPTrainer(t, kernel.OnHost(rows), state)
 	if err != nil {
 		return nil, err
 	}
@@ -81,7 +81,7 @@ func (rows epoch) prepare(ctx context.Context, device, reference *nets.Device) (
 		return job{}, err
 	}
 	t.Rows, t.Batch = int(rows), int(rows)
-	trainer, err := backendOf(device).NewMLPTrainer(t, all, start)
+	trainer, err := backendOf(device).NewMLPTrainer(t, kernel.OnHost(all), start)
 	before, loss := 0.0, []float64{float64(t.Outputs())}
 	return job{
 		operations: product(t.Rows, 6*t.Parameters()-2*t.Offset(1)), bytes: product(4, len(all)),

@@ -18,7 +18,6 @@ import (
 	"github.com/vkann/vkann/cmd/vkann/internal/trained"
 	"github.com/vkann/vkann/cmd/vkann/internal/usage"
 	"github.com/vkann/vkann/internal/base/filename"
-	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/internal/kernel/lattice"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/som"
@@ -193,7 +192,6 @@ func (m somModel) Export(unscaled bool) ([]string, nets.Matrix) { return exportW
 
 type somPredictor struct {
 	*som.Classifier
-	apart  bool
 	values [][]float64 // of each target and unit
 }
 
@@ -202,14 +200,15 @@ func (m somModel) StartLearning(device *nets.Device) (*trained.Learner, error) {
 }
 
 func (m somModel) NewPredictor(device *nets.Device, options trained.Options) (trained.Predictor, error) {
-	classifier, err := m.NewClassifier(device)
-	return somPredictor{classifier, options.Apart, m.Values()}, err
+	open := m.NewWinnersClassifier
+	if options.Apart {
+		open = m.NewClassifier
+	}
+	classifier, err := open(device)
+	return somPredictor{classifier, m.Values()}, err
 }
 
 func (p somPredictor) Predict(ctx context.Context, x nets.Matrix) (trained.Prediction, error) {
-	if !p.apart {
-		ctx = kernel.WithWinnersOnly(ctx)
-	}
 	result, err := p.Classify(ctx, x)
 	found := trained.Prediction{Winners: result.Winners, Scores: result.Scores, ApartByRow: result.TopographicErrors}
 	for _, apart := range result.TopographicErrors {

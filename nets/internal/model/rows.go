@@ -1,0 +1,63 @@
+package model
+
+import (
+	"context"
+
+	"github.com/vkann/vkann/internal/base/ranks"
+	"github.com/vkann/vkann/internal/kernel"
+	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/scaler"
+	"github.com/vkann/vkann/nets/internal/scaling"
+	"github.com/vkann/vkann/nets/internal/stream"
+)
+
+// Rows is checked data, wherever it lies: [InMemory], [OnDevice] or [*Streamed]. A net whose algorithm
+// depends on which of those it has, as training on a stream does, makes one type switch.
+type Rows interface {
+	// Scale has a buffer make patterns from some of the rows. Download returns all of them in the host's memory.
+	// A stream refuses both, since its rows come only in passes.
+	Scale(ctx context.Context, to Buffer, rows scaler.RowSubset) error
+	Download() (nets.Matrix, error)
+
+	// Len counts the rows of all ranks, and Labelled those of them that have a label or every target.
+	Len() int
+	Labelled() int
+	// Labels has each label once or more, and is nil without labels. RowsPerLabel is the number of rows that one entry stands for.
+	Labels() []string
+	RowsPerLabel(label string) int
+	// Extremes returns rows in memory that span the range of every feature.
+	Extremes(ctx context.Context) (nets.Matrix, error)
+	// Ranks is the processes that hold the rows between them.
+	Ranks() ranks.Group
+
+	// survey comes before the methods that describe the rows. It is a stream's first pass.
+	survey(ctx context.Context) error
+	totals(ctx context.Context) (scaling.Totals, error)
+	targetSummaries() []scaling.Summary
+	areas() map[string]nets.Area
+	checksum() (stream.Checksum, error)
+}
+
+// Buffer is a [scaler.Buffer] of either type of value.
+type Buffer interface {
+	FromHost(ctx context.Context, x scaler.Matrix, rows scaler.RowSubset) error
+	FromDevice(ctx context.Context, m kernel.Matrix, total int, rows scaler.RowSubset) error
+}
+
+// RowsOf chooses the implementation, which goes on reading data. For rows in memory it allocates nothing.
+func RowsOf(data *nets.Data) Rows {
+	if source, ok := data.Backing().(*nets.Stream); ok {
+		return &Streamed{data: data, source: source}
+	}
+	if m := KernelMatrix(data.Matrix); m != nil {
+		return OnDevice{InMemory{data}, m}
+	}
+	return InMemory{data}
+}
+
+// KernelMatrix returns the matrix on a device that holds x's values. It is nil if the host can read them,
+// as it can those of a DeviceMatrix on cpu or ref.
+func KernelMatrix(x nets.Matrix) kernel.Matrix {
+	m, _ := x.Backing().(*nets.DeviceMatrix)
+	return (*kernel.MatrixHandle)(m).Storage().Matrix
+}

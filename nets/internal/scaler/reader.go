@@ -1,0 +1,142 @@
+package scaler
+
+import (
+	"math"
+
+	"github.com/vkann/vkann/internal/base/parallel"
+	"github.com/vkann/vkann/internal/cpu/simd"
+)
+
+// Scaling has the fields of a nets.Scaling. Unit says that its method divides each row by its length.
+type Scaling struct {
+	Offset, Span []float64
+	Precise      []int
+	Unit         bool
+}
+
+// Matrix has the fields of a nets.Matrix that is in memory, is well formed and has the scaling's features.
+type Matrix struct {
+	Cols       int
+	Values     []float32
+	Remainders map[int][]float64
+	Gaps       bool
+}
+
+func (x *Matrix) row(i int) []float32 { return x.Values[i*x.Cols:][:x.Cols] }
+
+// RowSubset names Count rows of a matrix: those of a list, or else consecutive ones.
+type RowSubset struct {
+	Count int
+	first int
+	list  []int
+}
+
+// RowRange names count rows from first on.
+func RowRange(first, count int) RowSubset { return RowSubset{Count: count, first: first} }
+
+// RowList names the rows of a list, in its order.
+func RowList(rows []int) RowSubset { return RowSubset{Count: len(rows), list: rows} }
+
+// Row is the subset's row i, as a row of the matrix.
+func (s RowSubset) Row(i int) int {
+	if s.list != nil {
+		return s.list[i]
+	}
+	return s.first + i
+}
+
+// reader is the step between a matrix and the formula. Whatever must happen to a column's values before they are
+// scaled, such as a transform, belongs in read, and plain must then be false. It is for one goroutine.
+type reader struct {
+	scaling    *Scaling
+	x          Matrix
+	remainders [][]float64 // of each precise feature, or nil where x has none
+	// These are scratch space.
+	row, run []float32
+	offsets  []float64
+}
+
+func (r *reader) open(s *Scaling, x Matrix) {
+	r.scaling, r.x, r.remainders = s, x, r.remainders[:0]
+	if len(s.Precise) == 0 || len(x.Remainders) == 0 {
+		return
+	}
+	for _, j := range s.Precise {
+		r.remainders = append(r.remainders, x.Remainders[j])
+	}
+	r.row, r.offsets = parallel.Scratch(r.row, x.Cols), append(parallel.Scratch(r.offsets, x.Cols)[:0], s.Offset...)
+}
+
+// close lets go of the caller's matrix.
+func (r *reader) close() {
+	r.x = Matrix{}
+	clear(r.remainders)
+}
+
+// read gives the formula's arguments for row i, which last until the next call. A float32 cannot hold a precise feature's
+// value, so that is moved into its float64 offset: the difference of the two is the same.
+func (r *reader) read(i int) (row []float32, offsets []float64, gain float64) {
+	row, offsets, gain = r.x.row(i), r.scaling.Offset, 1
+	if len(r.remainders) > 0 {
+		row, offsets = append(r.row[:0], row...), r.offsets
+	}
+	for k, remainders := range r.remainders {
+		j := r.scaling.Precise[k]
+		if remainders != nil && finite(row[j]) {
+			row[j], offsets[j] = 0, r.scaling.Offset[j]-float64(row[j])-remainders[i]
+		}
+	}
+	if r.scaling.Unit {
+		gain = unitGain(row)
+	}
+	return row, offsets, gain
+}
+
+// unitGain is one over the row's length. A gap counts as the root mean square of the other values.
+func unitGain(row []float32) float64 {
+	squares, present := 0.0, 0
+	for _, v := range row {
+		if !math.IsNaN(float64(v)) {
+			squares, present = squares+float64(v)*float64(v), present+1
+		}
+	}
+	if squares > 0 && !math.IsInf(squares, 0) {
+		return 1 / math.Sqrt(squares*(float64(len(row))/float64(present)))
+	}
+	return 1
+}
+
+// plain reports whether read would give every row as it is, without gaps, and with the scaling's own offsets and a gain of 1.
+func (r *reader) plain() bool { return len(r.remainders) == 0 && !r.scaling.Unit && !r.x.Gaps }
+
+// readRun gives rows [start, end) of a subset of plain rows, each padded with zeros to a stride.
+func (r *reader) readRun(rows RowSubset, start, end, stride int) []float32 {
+	if rows.list == nil && stride == r.x.Cols {
+		return r.x.Values[rows.Row(start)*stride : rows.Row(end)*stride]
+	}
+	r.run = parallel.Scratch(r.run, (end-start)*stride)
+	for i := start; i < end; i++ {
+		copy(r.run[(i-start)*stride:], r.x.row(rows.Row(i)))
+	}
+	return r.run
+}
+
+// Apply scales all of x, without padding. It checks nothing: a NaN stays one.
+func Apply(s Scaling, x Matrix) []float32 {
+	var r reader
+	r.open(&s, x)
+	scaled := make([]float32, len(x.Values))
+	for i := range len(x.Values) / x.Cols {
+		row, offsets, gain := r.read(i)
+		for j, v := range row {
+			scaled[i*x.Cols+j] = float32(simd.ScaleValue(float64(v), offsets[j], s.Span[j], gain))
+		}
+	}
+	return scaled
+}
+
+// Scale maps one value, such as a regression's target.
+func Scale(v, offset, span float64) float64 { return simd.ScaleValue(v, offset, span, 1) }
+
+// Unscale maps a scaled value back to the data's units. It cannot undo the gain of unit scaling.
+func Unscale(v, offset, span float64) float64 { return offset + v*span }
