@@ -1,8 +1,18 @@
 LINT_VERSION := v2.15.0
 LINT := build/tools/golangci-lint-$(LINT_VERSION)
 # Tests use the software driver, so that they mean the same on every machine.
-LAVAPIPE = $(firstword $(wildcard /usr/share/vulkan/icd.d/lvp_icd.$(shell uname -m).json /usr/share/vulkan/icd.d/lvp_icd.json))
+# The shell looks for it, because make would look before the recipe has installed it.
+LAVAPIPE = $$(ls /usr/share/vulkan/icd.d/lvp_icd.$$(uname -m).json /usr/share/vulkan/icd.d/lvp_icd.json 2>/dev/null | head -n 1)
 ON_LAVAPIPE = VK_DRIVER_FILES=$(LAVAPIPE) VK_ICD_FILENAMES=$(LAVAPIPE) VKANN_CACHE=off
+VALIDATED = $(ON_LAVAPIPE) VKANN_VULKAN=validate
+# The heavy tests are left to make test-all. They are the slow ones, which are listed here, and those that need another program.
+SLOW_TESTS := TestAThousandRoundsHoldMemoryFlat TestEachAllocationCanFail TestVulkanOnTheWeakestGPU TestEachTileOfAGPUTrainsAnMLP \
+	TestEveryCandidateOfAGPUGivesTheDefaultsResults TestCheckAndBench TestAutotuneSavesWhatItSays
+HEAVY_TESTS = $(SLOW_TESTS) $(shell tools/tests-needing-programs.sh)
+HEAVY = $(call any_of,$(HEAVY_TESTS))
+# any_of joins words into a regular expression. packages_with lists the packages that have a function whose name matches one.
+any_of = $(subst $() ,|,$(strip $1))
+packages_with = $$(grep -rlE --include '*_test.go' '^func $1' --exclude-dir build $(or $2,*) | sed 's|^|./|; s|/[^/]*$$||' | sort -u)
 ON_ARM64 = CGO_ENABLED=0 GOARCH=arm64 go test -exec qemu-aarch64
 # The largest conformance cases would take minutes under QEMU.
 SLOW_ON_ARM64 := CPU/./most_|CPU/(som|mlp)/./(most_features|past_a_)
@@ -11,14 +21,17 @@ ON_386 = CGO_ENABLED=0 GOARCH=386 go test -vet=off
 ON_WASM = GOOS=js GOARCH=wasm go test -vet=off -exec "env -i 'PATH=$$PATH' $$(go env GOROOT)/lib/wasm/go_js_wasm_exec"
 SLOW_IN_PLAIN_GO := EveryTie|OneBinding|PCAStart|GoodMap|WholeGrid|LocalMinima|SigmaFollows|Silvermans|LeaveSigma
 CHECKSUMS = -v -run EveryTarget ./nets/models | grep 'checksums of'
-RACING = $$(grep -rlE --include '*_test.go' '^func Test.*(Goroutines|Chunks)' vk nets examples | sed 's|^|./|; s|/[^/]*$$||' | sort -u)
+VULKAN_PACKAGES := libvulkan1 mesa-vulkan-drivers vulkan-validationlayers
 WINDOW_PACKAGES := gcc libc6-dev libx11-dev libxcursor-dev libxrandr-dev libxinerama-dev libxi-dev libxxf86vm-dev libgl-dev
+HEAVY_PACKAGES := $(VULKAN_PACKAGES) $(WINDOW_PACKAGES) libvulkan-dev glslc xvfb xauth x11-apps xdotool imagemagick gdal-bin openmpi-bin mpich
 FUZZ_TIME ?= 30s
 ROUNDS ?= 3
 # Property tests draw the same cases every time, unless you set another seed.
 export RAPID_SEED ?= 1
+# Each target installs what its tests need, so a test that would skip for a missing program fails instead.
+export VKANN_TEST_NO_SKIP := 1
 
-.PHONY: build view demo dist test test-cpu test-arm64 test-vulkan test-races test-python test-newer-vulkan test-targets lint tools shaders assembly shader-stats gpu-kit binding api bench bench-input bench-training fuzz clean
+.PHONY: build view demo dist test test-all test-heavy list-heavy test-cpu test-arm64 test-races test-python test-newer-vulkan test-targets lint tools shaders assembly shader-stats gpu-kit binding api bench bench-input bench-training fuzz clean
 
 build:
 	CGO_ENABLED=0 go build -o vkann ./cmd/vkann
@@ -37,41 +50,56 @@ demo: build
 	./vkann classify --model build/demo/coffee.bin -o build/demo docs/images/coffee.png >build/demo/pixels.csv
 	@echo "The class map is build/demo/coffee.classes.png, and its pixel counts are in build/demo/pixels.csv."
 
-# Much of each part keeps only one core busy, so two run at a time, and the longest starts first.
-test: lint
-	$(MAKE) --no-print-directory -j 2 test-vulkan test-arm64 test-cpu test-python test-newer-vulkan test-targets test-races
+# What a contributor runs. With -tags vulkan, a test that takes a device runs on ref, on cpu and on lavapipe.
+test:
+	@tools/install.sh $(VULKAN_PACKAGES)
+	CGO_ENABLED=0 $(VALIDATED) go test -tags vulkan -timeout 30m -skip '^($(HEAVY))$$' ./...
+	@echo "Left to make test-all: lint, other targets, and $(words $(HEAVY_TESTS)) tests that are slow or need other programs (make list-heavy)."
 
-test-cpu: tools
-	CGO_ENABLED=0 VK_DRIVER_FILES=none VK_ICD_FILENAMES=none go test ./...
+# Much of each part keeps only one core busy, so two run at a time, and the longest starts first.
+# Everything is installed beforehand, because two parts cannot use apt at once.
+test-all: test tools lint
+	$(MAKE) --no-print-directory -j 2 test-heavy test-arm64 test-cpu test-python test-newer-vulkan test-targets test-races
+
+# Exactly the tests that make test leaves out.
+test-heavy:
+	@tools/install.sh $(HEAVY_PACKAGES)
+	$(VALIDATED) xvfb-run -a -s '-screen 0 1280x800x24' go test -tags vulkan,glfw,mpi -timeout 30m -run '^($(HEAVY))$$' $(call packages_with,($(HEAVY))\b)
+
+list-heavy:
+	@printf '%s\n' $(HEAVY_TESTS)
+
+# A machine without a Vulkan driver, a browser, and the plain Go routines.
+test-cpu:
+	@tools/install.sh gdal-bin chromium
+	CGO_ENABLED=0 VK_DRIVER_FILES=none VK_ICD_FILENAMES=none go test -skip '^($(call any_of,$(SLOW_TESTS)))$$' ./...
 	go test -tags browser -run Browser ./cmd/vkann
 	go test -tags purego -run CPU ./internal/kernel/conformance
 
-test-arm64: tools
+test-arm64:
+	@tools/install.sh qemu-user
 	$(ON_ARM64) ./internal/cpu/simd
 	$(ON_ARM64) -run CPU -skip '$(SLOW_ON_ARM64)' ./internal/kernel/conformance
 
-test-vulkan: tools
-	$(ON_LAVAPIPE) VKANN_VULKAN=validate xvfb-run -a -s '-screen 0 1280x800x24' go test -tags vulkan,glfw,mpi -timeout 30m ./...
+test-races:
+	@tools/install.sh $(VULKAN_PACKAGES) gcc libc6-dev
+	$(ON_LAVAPIPE) go test -tags vulkan -race -run 'Goroutines|Chunks' $(call packages_with,Test.*(Goroutines|Chunks),vk nets examples)
 
-test-races: tools
-	$(ON_LAVAPIPE) go test -tags vulkan -race -run 'Goroutines|Chunks' $(RACING)
-
-# The tools come from conda-forge. Outside CI, a machine without micromamba goes on without these checks.
 test-python: build
-	@if bin=$$(tools/conda.sh checks ruff=0.16 mypy=2.3 numpy onnx onnxruntime)/bin; then set -x; \
-		$$bin/ruff check tools && $$bin/ruff format --check tools && $$bin/mypy tools && $$bin/python tools/check_onnx.py; \
-	else echo "Leaving out the checks of the Python tools and of ONNX files."; [ -z "$$CI" ]; fi
+	set -ex; bin=$$(tools/conda.sh checks ruff=0.16 mypy=2.3 numpy onnx onnxruntime)/bin; \
+		$$bin/ruff check tools; $$bin/ruff format --check tools; $$bin/mypy tools; $$bin/python tools/check_onnx.py
 
 # Cooperative matrices need a newer header, driver and validation layer than Debian 12's.
-test-newer-vulkan: tools
-	@if newer=$$(tools/newer-vulkan.sh); then set -x; \
+test-newer-vulkan:
+	@tools/install.sh libvulkan1 gcc libc6-dev
+	set -ex; newer=$$(tools/newer-vulkan.sh); \
 		export VK_DRIVER_FILES=$$newer/share/vulkan/icd.d/lvp_icd.$$(uname -m).json VK_LAYER_PATH=$$newer/share/vulkan/explicit_layer.d; \
 		VK_ICD_FILENAMES=$$VK_DRIVER_FILES CPATH=$$newer/include VKANN_CACHE=off VKANN_VULKAN=validate VKANN_TEST_COOPERATIVE=1 \
-			go test -count 1 -tags vulkan -exec "env LD_LIBRARY_PATH=$$newer/lib" -run 'Cooperative|CHeader' ./vk/... ./internal/vulkan ./internal/kernel/conformance; \
-	else echo "Leaving out the tests of cooperative matrices."; [ -z "$$CI" ]; fi
+			go test -count 1 -tags vulkan -exec "env LD_LIBRARY_PATH=$$newer/lib" -run 'Cooperative|CHeader' ./vk/... ./internal/vulkan ./internal/kernel/conformance
 
 # The builds that load no libraries. Packages that import the readers of tables are slow to compile, and are only type-checked.
-test-targets: tools
+test-targets:
+	@tools/install.sh nodejs
 	CGO_ENABLED=0 go test -count 1 -tags nodl ./internal/dl
 	go run ./tools/targets linux/arm freebsd/amd64 js/wasm wasip1/wasm
 	$(ON_386) -skip '$(SLOW_IN_PLAIN_GO)' $(addprefix ./nets/,art som kmeans mlp parzen knn models gemm dataset/internal/array)
@@ -80,7 +108,8 @@ test-targets: tools
 	$(ON_386) $(CHECKSUMS) | diff build/checksums.txt -
 	$(ON_WASM) $(CHECKSUMS) | diff build/checksums.txt -
 
-lint: tools $(LINT)
+lint: $(LINT)
+	@tools/install.sh glslc spirv-tools $(WINDOW_PACKAGES)
 	tools/shaders.sh --check
 	tools/assembly-check.sh
 	go run ./tools/api | diff api.txt - || { echo "api.txt is out of date: run make api"; exit 1; }
@@ -93,8 +122,7 @@ lint: tools $(LINT)
 	cd tools/genasm && go vet . && ../../$(LINT) run
 
 tools:
-	@tools/install.sh libvulkan1 libvulkan-dev mesa-vulkan-drivers vulkan-validationlayers glslc spirv-tools \
-		$(WINDOW_PACKAGES) xvfb xauth x11-apps xdotool imagemagick chromium qemu-user nodejs gdal-bin openmpi-bin mpich
+	@tools/install.sh $(HEAVY_PACKAGES) spirv-tools chromium qemu-user nodejs
 
 $(LINT):
 	@echo "Installing golangci-lint $(LINT_VERSION) into build/tools."

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Redraws the pictures in docs/, with the commands that the docs give.
-# It needs what `make test` and `make bench` install, and ./vkann from `make view`.
+# It needs what `make tools` and `make bench` install, and ./vkann from `make view`.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 images=$PWD/docs/images data=$PWD/docs/data

@@ -29,7 +29,7 @@ func TestMultiprocessorsAreCountedWhereTheDriverSays(t *testing.T) {
 	}
 }
 
-// make test runs this on Debian's lavapipe, and with $VKANN_TEST_COOPERATIVE on one that has the extension.
+// make test runs this on Debian's lavapipe, and make test-all also with $VKANN_TEST_COOPERATIVE on one that has the extension.
 func TestCooperativeMatrices(t *testing.T) {
 	code := must(os.ReadFile("testdata/cooperative.spv"))
 	if _, err := open(t, Options{}).NewPipeline(code, 8, 8, 8, 8); !errors.Is(err, errors.ErrUnsupported) {

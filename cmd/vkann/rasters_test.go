@@ -41,6 +41,7 @@ func gdalSays(t *testing.T, name string, wanted ...string) {
 }
 
 func TestASceneWithPolygonsGivesAClassMap(t *testing.T) {
+	expect.Needs(t, "gdal_translate")
 	onEachDevice(t, func(t *testing.T) {
 		writeScene(t)
 		boxes := []string{gdaltest.Box(`"kind":"wood"`, 0, 0, 2, 2), gdaltest.Box(`"kind":"=<lake>"`, 2, 0, 3, 2), gdaltest.Box(`"kind":"town"`, 4, 0, 9, 2)}
@@ -64,6 +65,7 @@ func TestASceneWithPolygonsGivesAClassMap(t *testing.T) {
 }
 
 func TestAMapKeepsTheUsersCodes(t *testing.T) {
+	expect.Needs(t, "gdal_translate")
 	enter(t, "cpu")
 	writeScene(t)
 	for _, c := range [][4]float32{{0, 255, 7, 254}, {11, 311, 42, 65535}, {-5, 0, 300, 32767}} {
@@ -76,6 +78,7 @@ func TestAMapKeepsTheUsersCodes(t *testing.T) {
 }
 
 func TestLabelsThatDoNotFitTheSceneAreRefused(t *testing.T) {
+	expect.Needs(t, "gdal_translate")
 	enter(t, "cpu")
 	writeScene(t)
 	gdaltest.Write(t, "moved.tif", 6, 2, make([]float32, 12), "-a_ullr 500010 5000000 500070 4999980")
@@ -93,6 +96,7 @@ func TestLabelsThatDoNotFitTheSceneAreRefused(t *testing.T) {
 }
 
 func TestAGeoTIFFReplacesOnlyAnEarlierResult(t *testing.T) {
+	expect.Needs(t, "gdal_translate")
 	enter(t, "cpu")
 	writeScene(t)
 	vkann(t, 0, "train fuzzyart -o m.bin scene.tif")
@@ -115,6 +119,7 @@ func TestAGeoTIFFReplacesOnlyAnEarlierResult(t *testing.T) {
 
 // The tiled raster is too wide for one slab, so its windows come in pieces, across and down.
 func TestWindowsHaveNoSeams(t *testing.T) {
+	expect.Needs(t, "gdal_translate")
 	const width, height = 4200, 270
 	enter(t, "cpu")
 	values := gdaltest.Values(width, height, 2, func(x, y, band int) float32 { return float32((x*x + 7*x*y + 31*band) % 101) })
@@ -155,8 +160,9 @@ func TestSixteenBitsKeepTheirDepth(t *testing.T) {
 	})
 }
 
-// The first two files are the release's, with its own answers.
+// The expected values are what the program that wrote each file answered.
 func TestKeptModelsOfSixteenBitsGiveTheirAnswers(t *testing.T) {
+	expect.Needs(t, "gdal_translate")
 	folder := expect.Must(filepath.Abs("../../testdata/models"))
 	onEachDevice(t, func(t *testing.T) {
 		writeDeepPicture("ramp.png", 12, 1, func(x int) int { return 5000*x + 123 })
@@ -181,6 +187,7 @@ func TestKeptModelsOfSixteenBitsGiveTheirAnswers(t *testing.T) {
 }
 
 func TestWithoutGDALOnlyWhatNeedsItFails(t *testing.T) {
+	expect.Needs(t, "gdal_translate")
 	enter(t, "cpu")
 	writeScene(t)
 	gdaltest.Run(t, "gdal_translate -q -a_srs EPSG:4326 -a_ullr 0 1 3 0 p.png photo.tif")

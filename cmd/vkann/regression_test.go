@@ -133,6 +133,7 @@ func TestRegressionRefuses(t *testing.T) {
 }
 
 func TestRegressionOfARaster(t *testing.T) {
+	expect.Needs(t, "gdal_translate")
 	enter(t, "cpu")
 	const width, height = 6, 4
 	gdaltest.Write(t, "scene.tif", width, height, gdaltest.Values(width, height, 2, func(x, y, band int) float32 {

@@ -14,7 +14,7 @@ import (
 	"github.com/vkann/vkann/internal/base/expect"
 )
 
-// These need an X server, which `make test` starts with xvfb-run.
+// These need an X server, which `make test-all` starts with xvfb-run.
 
 func TestTheWindowShowsTheClassMap(t *testing.T) {
 	enter(t, "vulkan")

@@ -20,6 +20,7 @@ func enter(t *testing.T) {
 }
 
 func TestAGeoTIFFTakesWindowsInAnyOrder(t *testing.T) {
+	expect.Needs(t, "gdal_translate")
 	enter(t)
 	source := expect.Must(Open("a.tif"))
 	defer source.Close()
@@ -47,6 +48,7 @@ func TestAGeoTIFFTakesWindowsInAnyOrder(t *testing.T) {
 }
 
 func TestControlPointsAreKept(t *testing.T) {
+	expect.Needs(t, "gdal_translate")
 	enter(t)
 	gdaltest.Run(t, "gdal_translate -q -a_srs EPSG:4326 -gcp 0 0 15 45 -gcp 4 0 16 45 -gcp 0 3 15 44 a.tif radar.tif")
 	source := expect.Must(Open("radar.tif"))
@@ -80,6 +82,7 @@ func vrt(source string) string {
 }
 
 func TestNothingReachesTheNetwork(t *testing.T) {
+	expect.Needs(t, "gdal_translate")
 	enter(t)
 	url, connections := listen(t)
 	save := func(name, text string) string {
@@ -112,6 +115,7 @@ func TestNothingReachesTheNetwork(t *testing.T) {
 }
 
 func TestPolygonsLabelThePixelsWhoseCentresTheyHold(t *testing.T) {
+	expect.Needs(t, "gdal_translate")
 	enter(t)
 	scene := expect.Must(Open("a.tif"))
 	defer scene.Close()

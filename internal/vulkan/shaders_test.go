@@ -169,20 +169,19 @@ func withNames(t *testing.T, shader string) []byte {
 	expect.Must(os.ReadFile("../../spirv/SHA256SUMS")) // so that a change in glsl/ ends the caching of the result
 	compiler, source := "glslc", "../../glsl/"+shader+".comp"
 	if bytes.Contains(expect.Must(os.ReadFile(source)), []byte("GL_KHR_cooperative_matrix")) {
-		folder, err := exec.Command("../../tools/newer-vulkan.sh").Output()
-		if err != nil {
-			t.Skipf("%s needs the compiler that tools/newer-vulkan.sh installs: %v", shader, err)
-		}
+		expect.Needs(t, "micromamba") // which installs a compiler that knows the extension
+		folder := expect.Must(exec.Command("../../tools/newer-vulkan.sh").Output())
 		compiler = strings.TrimSpace(string(folder)) + "/bin/glslc"
 	}
 	code, err := exec.Command(compiler, "--target-env=vulkan1.1", source, "-o", "-").Output()
 	if err != nil {
-		t.Fatalf("glslc, which `make tools` installs, on %s: %v", shader, err)
+		t.Fatalf("glslc on %s: %v", shader, err)
 	}
 	return code
 }
 
 func TestEachShadersConstantsMatchItsSPIRV(t *testing.T) {
+	expect.Needs(t, "glslc")
 	var files []string
 	for _, s := range allShaders {
 		name, constantStructs, pushStructs := s.structs()

@@ -10,6 +10,7 @@ import (
 
 // No float32 equals -9999.9, so such a pixel holds the nearest one, and keeps it when the raster is widened to float64.
 func TestANoDataValueAlsoMatchesItsFloat32(t *testing.T) {
+	expect.Needs(t, "gdal_translate")
 	t.Chdir(t.TempDir())
 	for flags, noData := range map[string][]float64{
 		"-ot Float32":                   {-9999.9},

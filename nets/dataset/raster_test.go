@@ -31,6 +31,7 @@ func loadRaster(t *testing.T, name string, options dataset.Options) (nets.Data, 
 func counting(x, y, band int) float32 { return float32(1 + x + 5*y + 40*band) }
 
 func TestEveryLayoutAndTypeKeepsItsValues(t *testing.T) {
+	expect.Needs(t, "gdal_translate")
 	t.Chdir(t.TempDir())
 	for name, c := range map[string]struct {
 		bands  int
@@ -63,6 +64,7 @@ func TestEveryLayoutAndTypeKeepsItsValues(t *testing.T) {
 }
 
 func TestNoDataInAnyBandLeavesThePixelOut(t *testing.T) {
+	expect.Needs(t, "gdal_translate")
 	t.Chdir(t.TempDir())
 	nan := float32(math.NaN())
 	for flags, c := range map[string]struct{ values, want []float32 }{
@@ -78,6 +80,7 @@ func TestNoDataInAnyBandLeavesThePixelOut(t *testing.T) {
 }
 
 func TestWindowsPassOverNoData(t *testing.T) {
+	expect.Needs(t, "gdal_translate")
 	t.Chdir(t.TempDir())
 	gdaltest.Write(t, "a.tif", 3, 1, []float32{1000, 0, 3000}, "-ot UInt16 -a_nodata 0")
 	nettest.OnEachDevice(t, func(t *testing.T, device *nets.Device) {
@@ -89,6 +92,7 @@ func TestWindowsPassOverNoData(t *testing.T) {
 }
 
 func TestASampleKeepsRareClassesWhole(t *testing.T) {
+	expect.Needs(t, "gdal_translate")
 	t.Chdir(t.TempDir())
 	gdaltest.Write(t, "a.tif", 200, 100, gdaltest.Values(200, 100, 1, func(x, y, _ int) float32 { return float32(200*y + x) }), "")
 	gdaltest.Write(t, "labels.tif", 200, 100, gdaltest.Values(200, 100, 1, func(x, _, _ int) float32 { return float32(min(1, x) + min(1, x/100)) }), "-ot Byte -a_nodata 1")
@@ -113,6 +117,7 @@ func savePNG(name string, m image.Image) []byte {
 }
 
 func TestPicturesThatGoRefusesOrMisreads(t *testing.T) {
+	expect.Needs(t, "gdal_translate")
 	folder := expect.Must(os.Getwd()) + "/../../testdata/pictures/"
 	for _, name := range []string{"stripes-rle8.bmp", "stripes-565.bmp", "stripes-fax.tif", "stripes-fill-order-2.tif", "stripes-no-tables.jpg", "stripes-turned.webp", "stripes-pages.tif"} {
 		data, report := loadRaster(t, folder+name, dataset.Options{})

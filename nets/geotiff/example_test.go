@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"testing"
 
 	"github.com/vkann/vkann/internal/base/expect"
 	"github.com/vkann/vkann/nets"
@@ -46,20 +47,24 @@ func writeMap(ctx context.Context, device *nets.Device, model nets.Predictor, cl
 	return file.Close()
 }
 
+// This needs GDAL, and a model that was trained on the scene's bands.
 func Example() {
-	const scene = "../../testdata/pictures/stripes-fax.tif"
-	ctx, device, folder := context.Background(), expect.Must(nets.Open("cpu")), expect.Must(os.MkdirTemp("", "example"))
+	device, model := expect.Must(nets.Open("cpu")), expect.Must(art.Load(os.Stdin))
 	defer device.Close()
-	defer func() { _ = os.RemoveAll(folder) }()
+	classes := []geotiff.Class{{Code: 11, Name: "town"}, {Code: 311, Name: "forest"}}
+	fmt.Println(writeMap(context.Background(), device, model, classes, "scene.tif", "map.tif"))
+}
+
+func TestAMapHasTheCodesOfItsClasses(t *testing.T) {
+	expect.Needs(t, "gdal_translate")
+	const scene = "../../testdata/pictures/stripes-fax.tif"
+	ctx, device, path := t.Context(), expect.Must(nets.Open("cpu")), filepath.Join(t.TempDir(), "map.tif")
+	defer device.Close()
 	data, _, _ := dataset.Load(ctx, []string{scene}, dataset.Options{})
 	model, _, _ := art.Train(ctx, device, data, art.DefaultConfig())
-
-	path := filepath.Join(folder, "map.tif")
-	err := writeMap(ctx, device, model, []geotiff.Class{{Code: 11, Name: "dark"}, {Code: 311, Name: "light"}}, scene, path)
-
+	expect.Must(0, writeMap(ctx, device, model, []geotiff.Class{{Code: 11, Name: "dark"}, {Code: 311, Name: "light"}}, scene, path))
 	codes, _, _ := dataset.Load(ctx, []string{path}, dataset.Options{AllBands: true})
-	fmt.Println(codes.Values[6:10], err)
-	// Output: [11 11 311 311] <nil>
+	expect.Equal(t, codes.Values[6:10], []float32{11, 11, 311, 311})
 }
 
 func ExampleCodes() {

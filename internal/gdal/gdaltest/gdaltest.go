@@ -15,7 +15,7 @@ import (
 // Grid places a raster in UTM zone 33 north, with pixels of 10 m from (500000, 5000000).
 const Grid = "map info = {UTM, 1, 1, 500000, 5000000, 10, 10, 33, North, WGS-84}\n"
 
-// Run runs one of GDAL's programs, and returns what it prints.
+// Run runs one of GDAL's programs, and returns what it prints. The test must begin with expect.Needs(t, "gdal_translate").
 func Run(t *testing.T, line string) string {
 	t.Helper()
 	var complaints strings.Builder
@@ -24,7 +24,7 @@ func Run(t *testing.T, line string) string {
 	cmd.Stderr = &complaints
 	printed, err := cmd.Output()
 	if err != nil {
-		t.Fatalf("%s: %v: %s(`make tools` installs GDAL)", line, err, &complaints)
+		t.Fatalf("%s: %v: %s", line, err, &complaints)
 	}
 	return string(printed)
 }

@@ -71,7 +71,7 @@ func halfPrecisionCases() (cases []Case) {
 	return append(cases, Case{"long", long.check}, Case{"batch map", batch.with(batch.checkBatch)}, Case{"cosine map", cosine.with(cosine.checkSearch)})
 }
 
-// make test runs this with $VKANN_TEST_COOPERATIVE on a lavapipe that has the extension. Others must take float32 tiles.
+// make test-all runs this with $VKANN_TEST_COOPERATIVE on a lavapipe that has the extension. Others must take float32 tiles.
 func TestCooperativeMatricesFindTheSameRows(t *testing.T) {
 	const cooperative, tiles = "nearest_cooperative", "nearest_tiles"
 	device := expect.Must(vk.Open(0, vk.Options{CooperativeMatrices: true}))

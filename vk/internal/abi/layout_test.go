@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/vkann/vkann/internal/base/expect"
 )
 
 var cNamesBeginInCapitals = regexp.MustCompile(`^([MNK]Size|([ABC]|Result)Type)$`)
@@ -20,6 +22,7 @@ func compile(assertions string) ([]byte, error) {
 }
 
 func TestStructsMatchTheCHeader(t *testing.T) {
+	expect.Needs(t, "cc")
 	var c strings.Builder
 	assert := func(expression string, want uintptr) {
 		fmt.Fprintf(&c, "_Static_assert(%s == %d, %q);\n", expression, want, expression)
@@ -28,7 +31,7 @@ func TestStructsMatchTheCHeader(t *testing.T) {
 		goType := reflect.TypeOf(value)
 		name := "Vk" + goType.Name()
 		guard := "1"
-		if strings.Contains(name, "CooperativeMatrix") { // newer than Debian 12's header; make test also tries a newer one
+		if strings.Contains(name, "CooperativeMatrix") { // newer than Debian 12's header; make test-all also tries a newer one
 			guard = "defined(VK_KHR_cooperative_matrix)"
 		}
 		fmt.Fprintln(&c, "#if", guard)
