@@ -3,8 +3,11 @@ package nets
 import (
 	"fmt"
 	"log/slog"
+	"math"
 	"os"
 	"path/filepath"
+	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -12,6 +15,7 @@ import (
 	"github.com/vkann/vkann/internal/cpu"
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/internal/vulkan"
+	"github.com/vkann/vkann/vk"
 )
 
 // Device is where a net computes. It is safe for concurrent use.
@@ -27,42 +31,82 @@ type Device kernel.Handle
 //
 // A Vulkan device keeps its compiled shaders and its tuning in the user's cache folder. $VKANN_CACHE names another, or is "off".
 func Open(name string) (*Device, error) {
-	backend, err := openBackend(name)
+	device, choice, err := OpenFor(name, Job{Operations: math.Inf(1)})
+	if choice.GPUError != nil {
+		slog.Warn("vkann: the GPU does not open, so the cpu device is used", "error", choice.GPUError)
+	}
+	return device, err
+}
+
+// Job describes the work that a device is opened for.
+type Job struct {
+	// Operations is a rough count of its arithmetic, such as the costs in package models give. It is +Inf for an endless stream.
+	Operations float64
+	// Turn numbers the processes on one host that share the job, from 0. They take the best Vulkan devices in turn.
+	Turn int
+}
+
+// Choice says why "auto" took cpu. It is the zero value for any other outcome.
+type Choice struct {
+	// SmallJob means that the cores should be done before a GPU is ready, and NoGPU that there is no hardware GPU.
+	SmallJob, NoGPU bool
+	// GPUError says why the GPU did not open.
+	GPUError error
+}
+
+// OpenFor is [Open] for a job of a known size. Under "auto" it opens a GPU only if the job repays that.
+func OpenFor(name string, job Job) (_ *Device, choice Choice, err error) {
+	var backend kernel.Backend
+	number, isIndexed := strings.CutPrefix(name, "vulkan:")
+	switch index, indexErr := strconv.ParseUint(number, 10, 16); {
+	case name == "cpu":
+		backend = cpu.New()
+	case name == "ref":
+		backend = cpuref.New()
+	case name == "auto":
+		backend, choice = openAuto(job)
+	case name == "vulkan":
+		backend, err = openVulkan(job.bestVulkan())
+	case isIndexed && indexErr == nil:
+		backend, err = openVulkan(int(index))
+	default:
+		err = fmt.Errorf("device %q: %w", name, ErrDeviceName)
+	}
 	if err != nil {
-		return nil, err
+		return nil, choice, err
 	}
-	return (*Device)(kernel.NewHandle(backend)), nil
+	return (*Device)(kernel.NewHandle(backend)), choice, nil
 }
 
-func openBackend(name string) (kernel.Backend, error) {
-	switch name {
-	case "cpu":
-		return cpu.New(), nil
-	case "ref":
-		return cpuref.New(), nil
-	case "vulkan":
-		return openVulkan(0)
-	case "auto":
-		return openBest(), nil
+func openAuto(job Job) (kernel.Backend, Choice) {
+	// Opening a GPU and building its shaders takes about this long, in which the cores could do some of the work.
+	const openingSeconds, operationsPerCoreAndSecond = 0.3, 2e10
+	if job.Operations <= openingSeconds*operationsPerCoreAndSecond*float64(runtime.GOMAXPROCS(0)) {
+		return cpu.New(), Choice{SmallJob: true}
 	}
-	if number, ok := strings.CutPrefix(name, "vulkan:"); ok {
-		if index, err := strconv.ParseUint(number, 10, 16); err == nil {
-			return openVulkan(int(index))
-		}
-	}
-	return nil, fmt.Errorf("device %q: %w", name, ErrDeviceName)
-}
-
-func openBest() kernel.Backend {
 	if !vulkan.HasGPU() {
-		return cpu.New()
+		return cpu.New(), Choice{NoGPU: true}
 	}
-	gpu, err := openVulkan(0)
+	gpu, err := openVulkan(job.bestVulkan())
 	if err != nil {
-		slog.Warn("vkann: the GPU does not open, so the cpu device is used", "error", err)
-		return cpu.New()
+		return cpu.New(), Choice{GPUError: err}
 	}
-	return gpu
+	return gpu, Choice{}
+}
+
+// bestVulkan gives the index of this process's Vulkan device.
+func (job Job) bestVulkan() int {
+	if job.Turn <= 0 {
+		return 0
+	}
+	infos, _ := vk.Devices() // opening one reports any error
+	return deviceInTurn(infos, job.Turn)
+}
+
+// deviceInTurn deals out the devices that are of the same kind as the best.
+func deviceInTurn(bestFirst []vk.Info, turn int) int {
+	alike := slices.DeleteFunc(slices.Clone(bestFirst), func(info vk.Info) bool { return info.Kind != bestFirst[0].Kind })
+	return turn % max(1, len(alike))
 }
 
 // openVulkan applies the debugging switches in $VKANN_VULKAN.

@@ -13,7 +13,7 @@ import (
 
 	"github.com/vkann/vkann/cmd/vkann/internal/bench"
 	"github.com/vkann/vkann/cmd/vkann/internal/outputs"
-	"github.com/vkann/vkann/cmd/vkann/internal/safetext"
+	"github.com/vkann/vkann/internal/base/safetext"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/vk"
 )

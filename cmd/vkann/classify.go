@@ -9,10 +9,12 @@ import (
 	"github.com/vkann/vkann/cmd/vkann/internal/console"
 	"github.com/vkann/vkann/cmd/vkann/internal/outputs"
 	"github.com/vkann/vkann/cmd/vkann/internal/results"
-	"github.com/vkann/vkann/cmd/vkann/internal/trained"
 	"github.com/vkann/vkann/cmd/vkann/internal/usage"
+	"github.com/vkann/vkann/internal/base/plural"
 	"github.com/vkann/vkann/internal/base/ranks"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/metrics"
+	"github.com/vkann/vkann/nets/models"
 )
 
 func (a *app) classifyCommand() *cobra.Command {
@@ -44,14 +46,15 @@ A model that was trained with --target gives a column or a band for each target.
 		if err := learn.open(inputs, to.Output); err != nil {
 			return err
 		}
-		if to.Scores && !p.model.Legend().ByClass {
-			return usage.Errorf("--scores needs a classifier, and %s is a %s %s", p.modelPath, p.model.Kind(), map[bool]string{false: "model", true: "regression"}[trained.IsRegression(p.model)])
+		legend := p.description.Legend
+		if to.Scores && !legend.ByClass {
+			return usage.Errorf("--scores needs a classifier, and %s is a %s %s", p.modelPath, p.model.Kind(), map[bool]string{false: "model", true: "regression"}[p.reading.Model.Targets != nil])
 		}
-		if _, can := p.model.(trained.DensityEstimator); to.Density && !can {
-			return usage.Errorf("--density is for parzen, and %s is a %s model", p.modelPath, p.model.Kind())
+		if to.Density && !p.description.Kind.GivesDensity {
+			return usage.Errorf("--density is for %s, and %s is a %s model", models.KindsThat(func(k models.Kind) bool { return k.GivesDensity }), p.modelPath, p.model.Kind())
 		}
-		to.Density = to.Density && p.model.Legend().Scoring != trained.LogDensity // otherwise it is the only column already
-		p.options.Probabilities, p.options.Densities = to.Scores, to.Density
+		to.Density = to.Density && legend.Scoring != metrics.LogDensity // otherwise it is the only column already
+		p.extras.Probabilities, p.extras.LogDensities = to.Scores, to.Density
 		to.IDs, p.reading.Live = p.idColumns(), true
 		p.reading.AnyOrder, p.needsPlace = outputs.Extension(to.Output) != ".npy", outputs.IsGeoTIFF(to.Output) || outputs.IsGeoTIFF(to.MatchMap)
 		writer := results.NewWriter(to, p.model, p.files)
@@ -93,7 +96,7 @@ func (a *app) sayWritten(paths []string) {
 func (p *prediction) classifyOnRanks(ctx context.Context, writer *results.Writer) error {
 	world := p.world.Load()
 	if len(p.files) < world.Size() {
-		p.console.Warn("classify deals out whole files, and %s for %d ranks", console.Count(len(p.files), "file is too few", "files are too few"), world.Size())
+		p.console.Warn("classify deals out whole files, and %s for %d ranks", plural.Count(len(p.files), "file is too few", "files are too few"), world.Size())
 	}
 	relay, warnings := results.NewRelay(writer, world), p.console.KeepWarnings()
 	defer relay.Close()

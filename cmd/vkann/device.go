@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"strings"
 
@@ -20,21 +21,23 @@ func addDeviceFlag(cmd *cobra.Command, name *string) {
 		"where to compute: auto, vulkan, vulkan:N, cpu or ref ($VKANN_DEVICE sets the default)")
 }
 
-// withDevice opens a device for the length of a job of so many operations, and says which it is.
+// largeJob is the size of a job that any GPU repays.
+var largeJob = math.Inf(1)
+
+// withDevice opens a device for the length of a job, and says which it is. Under auto, the job's count of operations decides.
 func (a *app) withDevice(name string, operations float64, work func(*nets.Device) error) error {
-	var device *nets.Device
-	var reason string
-	var err error
-	switch name {
-	case "auto":
-		device, reason, err = a.openAuto(operations)
-	case "vulkan":
-		device, err = nets.Open(a.bestVulkan())
-	default:
-		device, err = nets.Open(name)
-	}
+	device, choice, err := nets.OpenFor(name, nets.Job{Operations: operations, Turn: a.placement.Turn})
 	if err != nil {
 		return err
+	}
+	reason := ""
+	switch {
+	case choice.SmallJob:
+		reason = ", as the job is too small to repay opening a GPU"
+	case choice.NoGPU:
+		reason = ", as no GPU was found; 'vkann devices' says more"
+	case choice.GPUError != nil:
+		a.console.Warn("the GPU does not open: %v; the cpu device is used instead", choice.GPUError)
 	}
 	if a.ranks() != nil { // MPICH names a rank that dies only by these
 		host, _ := os.Hostname()

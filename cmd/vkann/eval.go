@@ -5,10 +5,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vkann/vkann/cmd/vkann/internal/console"
 	"github.com/vkann/vkann/cmd/vkann/internal/results"
-	"github.com/vkann/vkann/cmd/vkann/internal/safetext"
-	"github.com/vkann/vkann/cmd/vkann/internal/trained"
+	"github.com/vkann/vkann/internal/base/filename"
+	"github.com/vkann/vkann/internal/base/plural"
+	"github.com/vkann/vkann/internal/base/safetext"
+	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/metrics"
+	"github.com/vkann/vkann/nets/validate"
 )
 
 func (a *app) evalCommand() *cobra.Command {
@@ -20,45 +23,71 @@ func (a *app) evalCommand() *cobra.Command {
 	asJSON := cmd.Flags().Bool("json", false, "print JSON")
 	shuffle := cmd.Flags().Bool("importance", false, "add how far the score falls when each column is shuffled")
 	p := a.newPrediction(cmd)
-	p.options.Apart = true
+	p.extras.TopographicErrors = true
 	cmd.MarkFlagsMutuallyExclusive("importance", "vigilance")
 	cmd.RunE = func(cmd *cobra.Command, inputs []string) error {
 		if err := p.open(inputs, true); err != nil {
 			return err
 		}
 		if *shuffle {
-			p.importance = new(importance)
+			p.sample = validate.NewSample(p.model)
 		}
 		measures, err := p.evaluate(cmd.Context())
 		if err != nil {
 			return err
 		}
+		outcome := results.Evaluation{Measures: measures, Importance: p.importance}
 		if *asJSON {
-			return safetext.JSON(a.stdout, measures)
+			return safetext.JSON(a.stdout, outcome)
 		}
-		return measures.Print(a.stdout)
+		return outcome.Print(a.stdout)
 	}
 	return cmd
 }
 
 // evaluate measures the model on the open inputs.
-func (p *prediction) evaluate(ctx context.Context) (results.Measures, error) {
-	evaluation := results.NewEvaluation(p.model, p.files)
-	if err := p.stream(ctx, evaluation.Add, func(results.Part) bool { return true }); err != nil {
-		return results.Measures{}, err
+func (p *prediction) evaluate(ctx context.Context) (metrics.Measures, error) {
+	evaluation := metrics.NewEvaluation(p.model, p.description.Legend.Output)
+	return p.measureWith(ctx, func(part results.Part) error { return evaluation.Add(part.Data(), part.Prediction) }, evaluation.Measures)
+}
+
+// measureWith passes every part to add, and warns of what the outcome lacks.
+func (p *prediction) measureWith(ctx context.Context, add func(results.Part) error, outcome func() (metrics.Measures, error)) (metrics.Measures, error) {
+	if err := p.stream(ctx, func(part results.Part) error {
+		if err := add(part); err != nil {
+			return filename.Wrap(p.files[part.File], err)
+		}
+		return nil
+	}, alwaysShowProgress); err != nil {
+		return metrics.Measures{}, err
 	}
-	measures, err := evaluation.Measures()
-	if p.importance != nil {
-		measures.Importance = p.importance.found
+	measures, err := outcome()
+	if err != nil {
+		return measures, filename.Wrap(p.files[0], err)
 	}
 	if unknown := measures.Unknown; len(unknown) > 0 {
-		p.console.Warn("the data has %s that the model does not know, such as %.40q", console.Count(len(unknown), "class", "classes"), unknown[0])
+		p.console.Warn("the data has %s that the model does not know, such as %.40q", plural.Count(len(unknown), "class", "classes"), unknown[0])
 	}
-	if err == nil && measures.Accuracy == nil && len(p.model.Classes()) > 0 {
+	if measures.Accuracy == nil && len(p.model.Classes()) > 0 {
 		p.console.Warn("the data has no labels, so there is no accuracy; --label or --labels names them")
 	}
-	if err == nil && measures.Fit == nil && trained.IsRegression(p.model) {
+	if measures.Fit == nil && p.reading.Model.Targets != nil {
 		p.console.Warn("the data has no targets, so there is no r2; --target, --labels or --mask names them")
 	}
-	return measures, err
+	return measures, nil
+}
+
+func alwaysShowProgress(results.Part) bool { return true }
+
+func (p *prediction) findImportance(ctx context.Context, device *nets.Device) (err error) {
+	if p.sample == nil {
+		return nil
+	}
+	p.importance, err = p.sample.Importance(ctx, device, func(progress nets.Progress) {
+		p.console.Progress("shuffling columns", float64(progress.Done)/float64(progress.Total))
+	})
+	if found := p.importance; found != nil && found.Rows < found.SampledFrom {
+		p.console.Say("importance is measured on %d of the %d rows, at random", found.Rows, found.SampledFrom)
+	}
+	return err
 }

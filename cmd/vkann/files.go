@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vkann/vkann/cmd/vkann/internal/kinds"
-	"github.com/vkann/vkann/cmd/vkann/internal/trained"
 	"github.com/vkann/vkann/cmd/vkann/internal/usage"
+	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/models"
 )
 
 func addModelFlag(cmd *cobra.Command, path *string) {
@@ -24,12 +24,12 @@ func (a *app) addForceFlag(cmd *cobra.Command) {
 var errNoModel = usage.Errorf("name the model's file with --model MODEL")
 
 // loadModel loads what --model names, and keeps any output from replacing it.
-func (a *app) loadModel(path string) (trained.Model, error) {
+func (a *app) loadModel(path string) (nets.Predictor, error) {
 	if path == "" {
 		return nil, errNoModel
 	}
 	a.outputs.Protect(path)
-	return kinds.Load(path)
+	return models.LoadFile(path)
 }
 
 // save writes a command's one output, which has been claimed, and says so with a remark.

@@ -42,7 +42,11 @@ func parseInvocation(arguments string) error {
 		return err
 	}
 	cmd.Flags().Visit(func(f *pflag.Flag) {
-		if allowed := strings.Fields(choices[f.Name]); len(allowed) > 0 && !slices.Contains(allowed, strings.Split(f.Value.String(), ":")[0]) {
+		complete, hasChoices := cmd.GetFlagCompletionFunc(f.Name)
+		if !hasChoices {
+			return
+		}
+		if allowed, _ := complete(cmd, nil, ""); !slices.Contains(allowed, strings.Split(f.Value.String(), ":")[0]) {
 			err = fmt.Errorf("--%s takes one of %s", f.Name, allowed)
 		}
 	})

@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vkann/vkann/cmd/vkann/internal/console"
 	"github.com/vkann/vkann/cmd/vkann/internal/usage"
 	"github.com/vkann/vkann/internal/base/labelset"
+	"github.com/vkann/vkann/internal/base/plural"
 	"github.com/vkann/vkann/internal/gdal"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/dataset"
@@ -133,10 +133,10 @@ func (a *app) reportReading(report dataset.Report) {
 		a.console.Warn("%v", finding.Message)
 	}
 	if report.SkippedRows > 0 {
-		a.console.Warn("skipped %s with missing values", console.Count(report.SkippedRows, "row", "rows"))
+		a.console.Warn("skipped %s with missing values", plural.Count(report.SkippedRows, "row", "rows"))
 	}
 	if report.FilledValues > 0 {
-		a.console.Warn("filled %s with the training mean", console.Count(report.FilledValues, "missing value", "missing values"))
+		a.console.Warn("filled %s with the training mean", plural.Count(report.FilledValues, "missing value", "missing values"))
 	}
 }
 
@@ -169,7 +169,7 @@ func (a *app) reportCategories(schema nets.Schema) {
 	var listed []string
 	for i, source := range schema.Sources() {
 		if source.Categories != nil {
-			listed = append(listed, fmt.Sprintf("%.40s (%s)", cmp.Or(source.Name, fmt.Sprint("feature ", i+1)), console.Count(source.Len(), "value", "values")))
+			listed = append(listed, fmt.Sprintf("%.40s (%s)", cmp.Or(source.Name, fmt.Sprint("feature ", i+1)), plural.Count(source.Len(), "value", "values")))
 		}
 	}
 	if len(listed) > mostListed {

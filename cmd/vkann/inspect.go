@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/vkann/vkann/cmd/vkann/internal/kinds"
-	"github.com/vkann/vkann/cmd/vkann/internal/trained"
+	"github.com/vkann/vkann/internal/base/safetext"
+	"github.com/vkann/vkann/nets/models"
 )
 
 func (a *app) inspectCommand() *cobra.Command {
@@ -16,14 +16,14 @@ func (a *app) inspectCommand() *cobra.Command {
 	}
 	asJSON := cmd.Flags().Bool("json", false, "print JSON, with the weights")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		model, err := kinds.Load(args[0])
+		model, err := models.LoadFile(args[0])
 		if err != nil {
 			return err
 		}
 		if *asJSON {
-			return trained.InspectJSON(a.stdout, model)
+			return safetext.JSON(a.stdout, models.Describe(model).Details())
 		}
-		return trained.Inspect(a.stdout, model)
+		return models.Describe(model).Inspect(a.stdout, "--json")
 	}
 	return cmd
 }

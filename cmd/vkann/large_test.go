@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"github.com/vkann/vkann/internal/base/expect"
-	"github.com/vkann/vkann/vk"
 )
 
 // writeShards writes all.csv, and the same rows as part0.csv to part2.csv. Each part has a class and a soil of its own.
@@ -79,12 +78,5 @@ func TestLargeDataFlagsThatCannotServe(t *testing.T) {
 	vkann(t, 0, "train som --label site -o m.bin t.csv")
 	if maps, err := os.ReadFile("/proc/self/maps"); err == nil && strings.Contains(string(maps), "libmpi") {
 		t.Error("MPI was loaded without --mpi")
-	}
-}
-
-func TestRanksTakeTheBestDevicesInTurn(t *testing.T) {
-	devices := []vk.Info{{Kind: vk.Discrete}, {Kind: vk.Discrete}, {Kind: vk.Integrated}, {Kind: vk.Software}}
-	for turn, want := range []string{"vulkan:0", "vulkan:1", "vulkan:0", "vulkan:1"} {
-		expect.Equal(t, deviceInTurn(devices, turn), want)
 	}
 }

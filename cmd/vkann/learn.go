@@ -7,14 +7,14 @@ import (
 	"sync"
 	"time"
 
-	"github.com/vkann/vkann/cmd/vkann/internal/kinds"
 	"github.com/vkann/vkann/cmd/vkann/internal/outputs"
 	"github.com/vkann/vkann/cmd/vkann/internal/results"
-	"github.com/vkann/vkann/cmd/vkann/internal/trained"
 	"github.com/vkann/vkann/cmd/vkann/internal/usage"
 	"github.com/vkann/vkann/internal/base/filename"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/dataset"
+	"github.com/vkann/vkann/nets/metrics"
+	"github.com/vkann/vkann/nets/models"
 )
 
 // learning is `classify --learn`.
@@ -23,7 +23,7 @@ type learning struct {
 	wanted    bool
 	saveEvery time.Duration
 
-	learner *trained.Learner
+	learner *models.Learner
 	saved   nets.Predictor // what the file holds
 }
 
@@ -50,11 +50,13 @@ func (l *learning) open(inputs []string, output string) (err error) {
 	case output != "" && output != "-" && outputs.Extension(output) != ".csv":
 		return usage.Errorf("--learn prints CSV: -o must end in .csv")
 	}
-	if l.model, err = kinds.Load(l.modelPath); err != nil {
+	l.model, err = models.LoadFile(l.modelPath)
+	if err != nil {
 		return err
 	}
-	if _, can := l.model.(trained.Adaptive); !can {
-		return usage.Errorf("--learn is for fuzzyart, artmap, som, knn and parzen, and %s is a %s model; 'train %[2]s --resume' learns from a file", l.modelPath, l.model.Kind())
+	if !models.Describe(l.model).Kind.LearnsRowByRow() {
+		return usage.Errorf("--learn is for %s, and %s is a %s model; 'train %[3]s --resume' learns from a file",
+			models.KindsThat(models.Kind.LearnsRowByRow), l.modelPath, l.model.Kind())
 	}
 	if err := l.prediction.open(inputs, true); err != nil {
 		return err
@@ -62,7 +64,7 @@ func (l *learning) open(inputs []string, output string) (err error) {
 	if l.model.Schema().Pattern != nets.TableRow || slices.ContainsFunc(l.files, func(path string) bool { return dataset.ImagePixels(path) > 0 }) {
 		return usage.Errorf("--learn is for the rows of tables; 'train %s --resume' learns from pictures", l.model.Kind())
 	}
-	if len(l.model.Classes()) == 0 && !trained.IsRegression(l.model) && l.reading.Label+l.reading.LabelFile != "" {
+	if !models.Supervised(l.model) && l.reading.Label+l.reading.LabelFile != "" {
 		return usage.Errorf("%s was trained without labels, and --learn cannot add them", l.modelPath)
 	}
 	return errors.Join(l.checkAnswers(), l.outputs.Claim(l.modelPath, outputs.Model))
@@ -71,21 +73,23 @@ func (l *learning) open(inputs []string, output string) (err error) {
 // stream writes what has been learned however it ends, so an interrupt waits for that.
 func (l *learning) stream(ctx context.Context, consume func(results.Part) error) error {
 	return l.withDevice(l.device, 0, func(device *nets.Device) (err error) { // single rows never repay a GPU
-		if l.learner, err = l.model.(trained.Adaptive).StartLearning(device); err != nil {
+		l.learner, err = models.NewLearner(device, l.model)
+		if err != nil {
 			return filename.Wrap(l.modelPath, err)
 		}
 		defer l.learner.Close()
-		if l.saved, err = l.learner.Model(ctx); err != nil {
+		l.saved, err = l.learner.Model(ctx)
+		if err != nil {
 			return err
 		}
-		first, clamped := l.saved, 0
-		supervised := l.model.Kind() != "som" && (l.model.Legend().ByClass || l.model.Schema().Targets != nil)
+		first, clamped, output := l.saved, 0, l.description.Legend.Output
 		stop := l.keepSaving(ctx)
-		err = l.read(ctx, device, l.learner, func(part results.Part) error {
-			if clamped += part.Clamped; supervised && part.Rows > 0 && part.Labels == nil && part.Targets == nil {
+		err = l.read(ctx, device, results.Learning(l.learner, output.Scoring), func(part results.Part) error {
+			clamped += part.Clamped
+			if output.Supervised() && part.Rows > 0 && part.Labels == nil && part.Targets == nil {
 				return filename.Wrap(l.files[part.File], errors.New("it has no labels or targets to learn from: give their column, or leave out --learn"))
 			}
-			if l.model.Legend().Scoring == trained.NoScore && part.Rows > 0 && part.Targets == nil {
+			if output.Scoring == metrics.NoScore && part.Rows > 0 && part.Targets == nil {
 				return filename.Wrap(l.files[part.File], errors.New("it has no targets to learn from: name them with --target or --labels, or leave out --learn"))
 			}
 			return consume(part)
@@ -94,8 +98,9 @@ func (l *learning) stream(ctx context.Context, consume func(results.Part) error)
 		if saveErr := l.save(ctx); saveErr != nil {
 			return errors.Join(err, saveErr)
 		}
-		if l.console.WarnClamped(clamped); l.saved != first {
-			l.console.Say("wrote %s: %s", l.modelPath, kinds.Adapt(l.saved).Summary())
+		l.console.Tell(models.ClampedNotes(clamped))
+		if l.saved != first {
+			l.console.Say("wrote %s: %s", l.modelPath, models.Describe(l.saved).Summary)
 		}
 		return err
 	})
@@ -129,7 +134,8 @@ func (l *learning) save(ctx context.Context) error {
 	if err != nil || m == l.saved {
 		return err
 	}
-	if err = l.outputs.Save(l.modelPath, m.Save); err == nil {
+	err = l.outputs.Save(l.modelPath, m.Save)
+	if err == nil {
 		l.saved = m
 	}
 	return err

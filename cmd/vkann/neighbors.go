@@ -8,10 +8,10 @@ import (
 
 	"github.com/vkann/vkann/cmd/vkann/internal/console"
 	"github.com/vkann/vkann/cmd/vkann/internal/results"
-	"github.com/vkann/vkann/cmd/vkann/internal/trained"
 	"github.com/vkann/vkann/cmd/vkann/internal/usage"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/dataset"
+	"github.com/vkann/vkann/nets/knn"
 )
 
 func (a *app) neighborsCommand() *cobra.Command {
@@ -31,12 +31,12 @@ and distances are Euclidean, in the model's scaled space.`,
 		if err := p.open(inputs, false); err != nil {
 			return err
 		}
-		index, can := p.model.(trained.Index)
+		index, isKNN := p.model.(*knn.Model)
 		switch {
-		case !can:
+		case !isKNN:
 			return usage.Errorf("neighbors needs a knn model, and %s is a %s model", p.modelPath, p.model.Kind())
 		case !cmd.Flags().Changed("k"):
-			*k = index.DefaultK()
+			*k = index.Config().K
 		case *k < 1 || *k > index.Len():
 			return usage.Errorf("--k %d: want 1 to %d, the number of rows in %s", *k, index.Len(), p.modelPath)
 		}
@@ -55,9 +55,9 @@ and distances are Euclidean, in the model's scaled space.`,
 	return cmd
 }
 
-func (p *prediction) writeNeighbors(ctx context.Context, index trained.Index, k int, out io.Writer) error {
-	return p.withDevice(p.device, estimateRows(p.files, p.model.Schema())*p.model.RowWork(), func(device *nets.Device) error {
-		search, err := index.NewSearch(device)
+func (p *prediction) writeNeighbors(ctx context.Context, index *knn.Model, k int, out io.Writer) error {
+	return p.withDevice(p.device, dataset.EstimateRows(p.files, p.model.Schema())*p.description.RowCost, func(device *nets.Device) error {
+		search, err := index.NewClassifier(device)
 		if err != nil {
 			return err
 		}

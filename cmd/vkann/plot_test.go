@@ -6,13 +6,13 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/vkann/vkann/cmd/vkann/internal/chart"
 	"github.com/vkann/vkann/internal/base/expect"
+	"github.com/vkann/vkann/internal/base/heat"
 )
 
 func heatColours(low, high float64, values ...float64) (colours []string) {
 	for _, v := range values {
-		colours = append(colours, hexColour(chart.Heat((v-low)/(high-low))))
+		colours = append(colours, hexColour(heat.Color((v-low)/(high-low))))
 	}
 	return colours
 }
@@ -27,7 +27,7 @@ func containsText(t *testing.T, f svgFile, want string) {
 func TestTheColourMapRunsFromDarkToLight(t *testing.T) {
 	var greys []uint8
 	for i := range 11 {
-		greys = append(greys, color.GrayModel.Convert(chart.Heat(float64(i)/10)).(color.Gray).Y)
+		greys = append(greys, color.GrayModel.Convert(heat.Color(float64(i)/10)).(color.Gray).Y)
 	}
 	if !slices.IsSorted(greys) || greys[0] > 50 || greys[10] < 200 {
 		t.Error(greys)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -8,14 +9,17 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vkann/vkann/cmd/vkann/internal/frames"
-	"github.com/vkann/vkann/cmd/vkann/internal/kinds"
 	"github.com/vkann/vkann/cmd/vkann/internal/outputs"
 	"github.com/vkann/vkann/cmd/vkann/internal/results"
-	"github.com/vkann/vkann/cmd/vkann/internal/trained"
 	"github.com/vkann/vkann/cmd/vkann/internal/usage"
 	"github.com/vkann/vkann/internal/base/ranks"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/art"
 	"github.com/vkann/vkann/nets/dataset"
+	"github.com/vkann/vkann/nets/knn"
+	"github.com/vkann/vkann/nets/models"
+	"github.com/vkann/vkann/nets/validate"
+	"github.com/vkann/vkann/nets/vision"
 )
 
 // prediction is what `classify`, `eval`, `plot` and `report` share: a model, run over inputs.
@@ -26,14 +30,16 @@ type prediction struct {
 	modelPath, device string
 	vigilance         float64
 
-	model         trained.Model
-	options       trained.Options
+	model         nets.Predictor
+	description   *models.Description
+	extras        models.Extras
 	inputs, files []string // as given, and with folders listed
 	reading       dataset.Options
-	needsPlace    bool        // for a GeoTIFF
-	importance    *importance // nil unless it is wanted
+	needsPlace    bool // for a GeoTIFF
 
-	observe func(results.Part) // if set, it also sees every part
+	// sample gathers rows in the one pass over the inputs, if their importance is wanted. That is measured at the end of the pass.
+	sample     *validate.Sample
+	importance *validate.Importances
 }
 
 func (a *app) newPrediction(cmd *cobra.Command) *prediction {
@@ -57,37 +63,48 @@ func (p *prediction) open(inputs []string, wantLabels bool) error {
 		return err
 	}
 	if p.model == nil {
-		if p.model, err = p.loadModel(p.modelPath); err != nil {
+		p.model, err = p.loadModel(p.modelPath)
+		if err != nil {
 			return err
 		}
 	}
-	if err := kinds.CheckGaps(p.model.Kind(), options.Missing); err != nil {
+	if err := p.applyVigilance(); err != nil {
 		return err
 	}
-	if p.cmd.Flags().Changed("vigilance") {
-		vigilant, can := p.model.(trained.Vigilant)
-		if !can {
-			return usage.Errorf("--vigilance is for fuzzyart and artmap, and %s is a %s", p.modelPath, p.model.Kind())
-		}
-		p.model = vigilant.WithVigilance(p.vigilance)
+	p.description = models.Describe(p.model)
+	if options.Missing == dataset.Keep && !p.description.Kind.KeepsGaps {
+		return usage.Mark(p.description.Kind.CheckKeepsGaps())
 	}
 	if !wantLabels {
 		p.unused("where no labels are compared; it is for eval", "labels", "mask", "mask-field")
 	}
-	options.Model, options.ModelLabel = new(p.model.Schema()), wantLabels && (len(p.model.Classes()) > 0 || trained.IsRegression(p.model))
+	options.Model, options.ModelLabel = new(p.model.Schema()), wantLabels && models.Supervised(p.model)
 	if err := options.Check(); err != nil {
 		return usage.Mark(err)
 	}
 	if s := options.Model; options.Width != 0 && (options.Width != s.Width || options.Height != s.Height) {
 		return usage.Errorf("--size must be the size of the whole pictures that %s was trained on", p.modelPath)
 	}
-	options.AnyOrder, options.LabelledOnly = true, wantLabels && (p.model.Legend().ByClass || p.model.Legend().Scoring == trained.NoScore)
+	options.AnyOrder, options.LabelledOnly = true, wantLabels && p.description.Legend.Supervised()
 	p.inputs, p.reading = inputs, options
-	if p.files, err = p.listInputs(inputs, labelFiles(options)...); err != nil {
+	p.files, err = p.listInputs(inputs, labelFiles(options)...)
+	if err != nil {
 		return err
 	}
 	p.warnOfTableFlags(p.cmd.Flags(), p.files)
 	return nil
+}
+
+func (p *prediction) applyVigilance() (err error) {
+	fuzzy, isART := p.model.(*art.Model)
+	switch {
+	case !p.cmd.Flags().Changed("vigilance"):
+		return nil
+	case !isART:
+		return usage.Errorf("--vigilance is for fuzzyart and artmap, and %s is a %s", p.modelPath, p.model.Kind())
+	}
+	p.model, err = fuzzy.WithVigilance(p.vigilance)
+	return err
 }
 
 // unused warns that those of the flags that were given have no effect, and why.
@@ -95,9 +112,9 @@ func (p *prediction) unused(why string, flags ...string) {
 	p.console.WarnUnused(p.cmd.Flags(), why, flags...)
 }
 
-// checkAnswers refuses a plain index.
+// checkAnswers refuses a k-NN model that can only list neighbours.
 func (p *prediction) checkAnswers() error {
-	if _, index := p.model.(trained.Index); index && len(p.model.Classes()) == 0 && !trained.IsRegression(p.model) {
+	if _, isKNN := p.model.(*knn.Model); isKNN && !models.Supervised(p.model) {
 		return usage.Errorf("%s has no labels to vote with: list its nearest rows with `vkann neighbors`, or train it with --label", p.modelPath)
 	}
 	return nil
@@ -108,84 +125,87 @@ func (p *prediction) stream(ctx context.Context, consume func(results.Part) erro
 	if err := p.checkAnswers(); err != nil {
 		return err
 	}
-	schema := p.model.Schema()
-	rows := estimateRows(p.files, schema) / float64(min(len(p.files), ranks.OrAlone(p.ranks()).Size()))
-	if p.byColor() && schema.Pattern == nets.Pixel && len(schema.Means) <= results.MostBands { // each colour is classified once
-		rows = min(rows, results.MostColors*float64(len(p.files)))
+	rows := dataset.EstimateRows(p.files, *p.reading.Model) / float64(min(len(p.files), ranks.OrAlone(p.ranks()).Size()))
+	cost := p.description.BulkCost(rows, len(p.files), p.extras)
+	if p.sample != nil {
+		cost += p.sample.Cost(rows)
 	}
-	if p.importance != nil {
-		rows += min(rows, float64(p.importance.sample.Room(len(schema.Means)))) * importanceRepeats * float64(len(schema.Sources()))
+	clamped := 0
+	take := func(part results.Part) error {
+		clamped += part.Clamped
+		if p.sample != nil {
+			p.sample.Add(part.Data())
+		}
+		if part.Progress > 0 && showProgress(part) {
+			p.console.Progress("classifying", part.Progress)
+		}
+		return consume(part)
 	}
-	return p.withDevice(p.device, rows*p.model.RowWork(), func(device *nets.Device) error {
-		predictor, err := p.model.NewPredictor(device, p.options)
+	return p.withDevice(p.device, cost, func(device *nets.Device) (err error) {
+		defer p.console.EndProgress()
+		if p.takesFrames() {
+			err = p.classifyFrames(ctx, device, take)
+		} else {
+			err = p.classifyRows(ctx, device, p.reading.Live && math.IsInf(rows, 1), take)
+		}
 		if err != nil {
 			return err
 		}
-		defer predictor.Close()
-		defer p.console.EndProgress()
-		if p.reading.Live && math.IsInf(rows, 1) && schema.Pattern == nets.TableRow { // so that the first row waits for no shader to be built
-			_, _ = predictor.Predict(ctx, nets.Matrix{Rows: 1, Cols: len(schema.Means), Values: schema.Means}) // a failure comes again with that row
-		}
-		clamped := 0
-		if err := p.read(ctx, device, predictor, func(part results.Part) error {
-			clamped += part.Clamped
-			if p.importance != nil {
-				p.importance.sample.Add(part)
-			}
-			if p.observe != nil {
-				p.observe(part)
-			}
-			if part.Progress > 0 && showProgress(part) {
-				p.console.Progress("classifying", part.Progress)
-			}
-			return consume(part)
-		}); err != nil {
-			return err
-		}
-		p.console.WarnClamped(clamped)
-		if p.importance != nil {
-			return p.findImportance(ctx, device)
-		}
-		return ctx.Err()
+		p.console.Tell(models.ClampedNotes(clamped))
+		return cmp.Or(p.findImportance(ctx, device), ctx.Err())
 	})
 }
 
-// byColor is false for a scene's own bands, which seldom repeat, and where more than a winner and its score is wanted.
-func (p *prediction) byColor() bool {
-	return p.reading.Model.Bands == nil && p.reading.Model.Targets == nil && p.options == trained.Options{}
+// classifyRows answers one row ahead of a live input, so that its first row waits for no shader to be built.
+func (p *prediction) classifyRows(ctx context.Context, device *nets.Device, live bool, consume func(results.Part) error) error {
+	classifier, err := models.NewBulkClassifier(device, p.model, p.extras)
+	if err != nil {
+		return err
+	}
+	defer classifier.Close()
+	if schema := p.reading.Model; live && schema.Pattern == nets.TableRow {
+		_, _ = classifier.Classify(ctx, nets.Matrix{Rows: 1, Cols: len(schema.Means), Values: schema.Means}) // any failure comes again with the first row
+	}
+	return p.read(ctx, device, results.Classifying(classifier), consume)
 }
 
-// takesFrames reports whether the inputs are pictures whose 8 bits of colour are all that is needed of them.
+func (p *prediction) classifyFrames(ctx context.Context, device *nets.Device, consume func(results.Part) error) error {
+	group := ranks.OrAlone(p.ranks())
+	first, end := ranks.DealFiles(p.files, group.Rank(), group.Size())
+	if first == end {
+		return nil
+	}
+	classifier, err := vision.NewClassifier(device, p.model)
+	if err != nil {
+		return err
+	}
+	defer classifier.Close()
+	return results.StreamFrames(ctx, frames.Source{Files: p.files[first:end]}, classifier, func(part results.Part) error {
+		part.File += first
+		return consume(part)
+	})
+}
+
+// takesFrames reports whether the inputs are pictures that the model can take as they are, with 8 bits of colour.
 func (p *prediction) takesFrames() bool {
 	o, s := p.reading, p.reading.Model
-	return s.Pattern == nets.Window && !s.SixteenBit && s.Targets == nil && !o.AllBands && !p.needsPlace && p.importance == nil && o.Label+o.LabelFile == "" &&
+	return vision.IsFused(p.model) && s.Pattern == nets.Window && !s.SixteenBit && !o.AllBands && !p.needsPlace && p.sample == nil && o.Label+o.LabelFile == "" &&
 		len(o.Masks)+len(o.Ignore)+len(o.IDs)+len(o.Categorical)+len(o.NoData)+len(s.NoData)+len(o.Bands)+len(s.Bands) == 0 &&
 		!slices.ContainsFunc(p.files, func(path string) bool {
 			return outputs.IsGeoTIFF(path) || dataset.ImagePixels(path) == 0 || dataset.OnlyGDALReads(path)
 		})
 }
 
-// read hands pictures over as they are where the predictor can find their window features itself.
-func (p *prediction) read(ctx context.Context, device *nets.Device, predictor trained.Predictor, consume func(results.Part) error) error {
+// read passes the inputs' rows through answer, and on to consume.
+func (p *prediction) read(ctx context.Context, device *nets.Device, answer results.Answerer, consume func(results.Part) error) error {
 	o := p.reading
-	if whole, can := predictor.(trained.FramePredictor); can && p.takesFrames() {
-		group := ranks.OrAlone(p.ranks())
-		first, end := ranks.DealFiles(p.files, group.Rank(), group.Size())
-		if first == end {
-			return nil
-		}
-		return results.StreamFrames(ctx, frames.Source{Files: p.files[first:end]}, whole, func(part results.Part) error {
-			part.File += first
-			return consume(part)
-		})
-	}
 	o.Device, o.Ranks = device, p.ranks()
 	reader, err := dataset.Open(p.inputs, o)
 	if err != nil {
 		return err
 	}
 	defer reader.Close()
-	if err := results.Stream(ctx, reader, predictor, p.model.RowWork(), p.byColor(), consume); err != nil {
+	if err := results.Stream(ctx, reader, answer, consume); err != nil {
 		return err
 	}
 	p.reportReading(reader.Report())

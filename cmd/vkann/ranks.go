@@ -4,14 +4,12 @@ import (
 	"fmt"
 	"os"
 	"runtime"
-	"slices"
 
 	"github.com/spf13/cobra"
 
-	"github.com/vkann/vkann/cmd/vkann/internal/console"
 	"github.com/vkann/vkann/cmd/vkann/internal/mpi"
+	"github.com/vkann/vkann/internal/base/plural"
 	"github.com/vkann/vkann/nets"
-	"github.com/vkann/vkann/vk"
 )
 
 func (a *app) addMPIFlag(cmd *cobra.Command, what string) {
@@ -32,7 +30,7 @@ func (a *app) join() error {
 	if os.Getenv("GOMAXPROCS") == "" {
 		runtime.GOMAXPROCS(max(1, runtime.GOMAXPROCS(0)/a.placement.Sharers))
 	}
-	a.console.Say("%s on %s", console.Count(world.Size(), "rank", "ranks"), console.Count(a.placement.Hosts, "host", "hosts"))
+	a.console.Say("%s on %s", plural.Count(world.Size(), "rank", "ranks"), plural.Count(a.placement.Hosts, "host", "hosts"))
 	return nil
 }
 
@@ -70,18 +68,4 @@ func (a *app) leave(status int) int {
 		}
 	}
 	return status
-}
-
-// bestVulkan names the best Vulkan device. A host's ranks take those that are as good in turn.
-func (a *app) bestVulkan() string {
-	if a.placement.Turn == 0 {
-		return "vulkan"
-	}
-	infos, _ := vk.Devices() // opening one reports any error
-	return deviceInTurn(infos, a.placement.Turn)
-}
-
-func deviceInTurn(bestFirst []vk.Info, turn int) string {
-	alike := slices.DeleteFunc(slices.Clone(bestFirst), func(info vk.Info) bool { return info.Kind != bestFirst[0].Kind })
-	return fmt.Sprint("vulkan:", turn%max(1, len(alike)))
 }

@@ -15,9 +15,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/vkann/vkann/cmd/vkann/internal/results"
 	"github.com/vkann/vkann/internal/base/expect"
 	"github.com/vkann/vkann/internal/gdal/gdaltest"
+	"github.com/vkann/vkann/nets/metrics"
 )
 
 // writeScene has 6 × 2 pixels in three pairs of columns, and no data in its last.
@@ -58,7 +58,7 @@ func TestASceneWithPolygonsGivesAClassMap(t *testing.T) {
 
 		gdaltest.WriteBoxes(t, "check.gpkg", "", gdaltest.Box(`"kind":"wood"`, 0, 0, 3, 1), gdaltest.Box(`"kind":"town"`, 4, 0, 6, 2))
 		printed, _ := vkann(t, 0, "eval --json --model m.bin --mask check.gpkg --mask-field kind scene.tif")
-		var m results.Measures
+		var m metrics.Measures
 		expect.Must(0, json.Unmarshal([]byte(printed), &m))
 		expect.Within(t, 1e-9, []float64{float64(m.Labelled), *m.Accuracy, *m.Kappa, m.Classes[2].F1, m.Classes[2].IoU}, 6, 5.0/6, 5.0/7, 0.8, 2.0/3)
 	})
@@ -180,7 +180,7 @@ func TestKeptModelsOfSixteenBitsGiveTheirAnswers(t *testing.T) {
 			expect.Within(t, 0, gdaltest.Read(t, "map.tif"), want...)
 		}
 		printed, _ := vkann(t, 0, "eval --json --model fuzzyart-v1-16-bits.bin --mask halves.png ramp.png")
-		var m results.Measures
+		var m metrics.Measures
 		expect.Must(0, json.Unmarshal([]byte(printed), &m))
 		expect.Within(t, 1e-6, []float64{m.MeanMatch, *m.Accuracy}, 0.847409799695015, 1)
 	})

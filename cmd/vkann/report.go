@@ -8,9 +8,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vkann/vkann/cmd/vkann/internal/outputs"
-	"github.com/vkann/vkann/cmd/vkann/internal/report"
+	"github.com/vkann/vkann/cmd/vkann/internal/results"
 	"github.com/vkann/vkann/cmd/vkann/internal/usage"
 	"github.com/vkann/vkann/internal/base/filename"
+	"github.com/vkann/vkann/nets/report"
+	"github.com/vkann/vkann/nets/validate"
 )
 
 // reporting is one run of `report`.
@@ -32,7 +34,7 @@ func (a *app) reportCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&r.shuffle, "importance", false, "measure importance as eval does, however long it takes, or with =false not at all (default: on as many rows as is quick)")
 	a.addForceFlag(cmd)
 	r.prediction = a.newPrediction(cmd)
-	r.options.Apart = true
+	r.extras.TopographicErrors = true
 	cmd.Args, cmd.RunE = cobra.ArbitraryArgs, func(cmd *cobra.Command, inputs []string) error { return r.run(cmd.Context(), inputs) }
 	return cmd
 }
@@ -46,7 +48,8 @@ func (r *reporting) run(ctx context.Context, inputs []string) (err error) {
 	case r.shuffle && r.cmd.Flags().Changed("vigilance"):
 		return usage.Errorf("importance is measured at the model's own vigilance: leave out --importance or --vigilance")
 	}
-	if r.model, err = r.loadModel(r.modelPath); err != nil {
+	r.model, err = r.loadModel(r.modelPath)
+	if err != nil {
 		return err
 	}
 	if len(inputs) == 0 {
@@ -57,9 +60,10 @@ func (r *reporting) run(ctx context.Context, inputs []string) (err error) {
 	if err := r.outputs.Claim(r.output, outputs.Report); err != nil {
 		return err
 	}
-	page := report.Report{Model: r.model, ModelPath: r.modelPath, Version: version()}
+	page := report.Report{Model: r.model, ModelName: r.modelPath, Version: version()}
 	if len(inputs) > 0 {
-		if page.Input, err = r.measure(ctx); err != nil {
+		page.Input, err = r.measure(ctx)
+		if err != nil {
 			return err
 		}
 	}
@@ -67,15 +71,12 @@ func (r *reporting) run(ctx context.Context, inputs []string) (err error) {
 }
 
 // measure reads the inputs once.
-func (r *reporting) measure(ctx context.Context) (_ *report.Input, err error) {
-	in := &report.Input{Names: displayNames(r.inputs), Tally: report.NewTally(r.model, displayNames(r.files)), NoImportance: r.planImportance()}
-	r.observe = in.Tally.Add
+func (r *reporting) measure(ctx context.Context) (*report.Input, error) {
+	in := report.NewInput(r.model, displayNames(r.inputs), displayNames(r.files))
+	in.NoImportance = r.planImportance()
 	stop := r.console.KeepWarnings()
-	in.Measures, err = r.evaluate(ctx)
-	in.Warnings = stop()
-	if r.importance != nil {
-		in.Shuffled, in.Eligible = r.importance.sample.Rows, r.importance.sample.Seen
-	}
+	_, err := r.measureWith(ctx, func(part results.Part) error { return in.Add(part.Batch, part.Prediction) }, in.Measures)
+	in.Warnings, in.Importance = stop(), r.importance
 	return in, err
 }
 
@@ -86,24 +87,22 @@ func displayNames(paths []string) (names []string) {
 	return names
 }
 
-// planImportance bounds its work by a count, so that the page does not depend on the machine's speed. It says why if there is to be none.
+// planImportance says why, if there is to be none.
 func (r *reporting) planImportance() (whyNot string) {
-	const mostWork, workPerValue, leastRows = 3e11, 200, 100 // a value is copied and scaled
-	schema := r.model.Schema()
-	columns := len(schema.Sources())
-	rows := mostWork / (importanceRepeats * float64(columns) * (r.model.RowWork() + workPerValue*float64(len(schema.Means))))
 	switch flags := r.cmd.Flags(); {
 	case r.shuffle:
-		r.importance = new(importance)
+		r.sample = validate.NewSample(r.model)
+		return ""
 	case flags.Changed("importance"):
+		return ""
 	case flags.Changed("vigilance"):
 		return "It was left out, since it can be measured only at the model's own vigilance."
-	case rows < leastRows:
-		r.console.Say("leaving out the importance of %d columns, which would be slow; --importance measures it", columns)
-		return fmt.Sprintf("It was left out, since shuffling %d columns would be slow with this model; 'vkann report --importance' measures it.", columns)
-	default:
-		r.importance = new(importance)
-		r.importance.sample.Most = int(rows)
 	}
-	return ""
+	r.sample = validate.NewQuickSample(r.model)
+	if r.sample != nil {
+		return ""
+	}
+	columns := len(r.model.Schema().Sources())
+	r.console.Say("leaving out the importance of %d columns, which would be slow; --importance measures it", columns)
+	return fmt.Sprintf("It was left out, since shuffling %d columns would be slow with this model; 'vkann report --importance' measures it.", columns)
 }

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/vkann/vkann/cmd/vkann/internal/chart"
+	"github.com/vkann/vkann/internal/base/colors"
 	"github.com/vkann/vkann/internal/base/expect"
 )
 
@@ -142,7 +142,7 @@ func TestProfilesAreInTheUsersUnits(t *testing.T) {
 	f := plotted(t, "--model m.bin")
 	containsText(t, f, "cluster|0|1|training rows|3|1|depth|1|80|time|1700000002|1700000090|soil|clay 67%|sand 100%")
 	// Two clusters of 3 rows and 1 lie −1/√3 and √3 standard deviations from the mean.
-	expect.Equal(t, fillsOf(f.cells(4))[7:9], []string{hexColour(chart.Diverging(-0.2887)), hexColour(chart.Diverging(0.866))})
+	expect.Equal(t, fillsOf(f.cells(4))[7:9], []string{hexColour(colors.Diverging(-0.2887)), hexColour(colors.Diverging(0.866))})
 	reported(t, "--model m.bin t.csv").says(t, "training rows 3 1 input rows 3 1 depth 1 80")
 
 	vkann(t, 0, "train fuzzyart --vigilance 0.3 --ignore time --categorical soil -o m.bin t.csv")

@@ -9,14 +9,15 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vkann/vkann/cmd/vkann/internal/console"
 	"github.com/vkann/vkann/cmd/vkann/internal/frames"
 	"github.com/vkann/vkann/cmd/vkann/internal/results"
-	"github.com/vkann/vkann/cmd/vkann/internal/trained"
 	"github.com/vkann/vkann/cmd/vkann/internal/usage"
 	"github.com/vkann/vkann/internal/base/filename"
 	"github.com/vkann/vkann/internal/base/picture"
+	"github.com/vkann/vkann/internal/base/plural"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/dataset"
+	"github.com/vkann/vkann/nets/models"
 	"github.com/vkann/vkann/nets/vision"
 )
 
@@ -51,7 +52,7 @@ Frames are pictures, folders of them, or - with --size for raw RGB on standard i
 }
 
 // frameSource lists the frames, which are raw if they have a size.
-func (a *app) frameSource(inputs []string, size string, m trained.Model) (from frames.Source, err error) {
+func (a *app) frameSource(inputs []string, size string, m nets.Predictor) (from frames.Source, err error) {
 	from.Stdin, from.SixteenBit = a.stdin, m.Schema().SixteenBit
 	if size == "" {
 		from.Files, err = a.listInputs(inputs)
@@ -68,7 +69,7 @@ func (a *app) frameSource(inputs []string, size string, m trained.Model) (from f
 }
 
 // target is the class to follow.
-func (t *tracking) target(m trained.Model) (string, error) {
+func (t *tracking) target(m nets.Predictor) (string, error) {
 	colour := "#" + strings.ToLower(strings.TrimPrefix(t.class, "#")) // a shell takes # for a comment
 	if !slices.Contains(m.Classes(), t.class) && slices.Contains(m.Classes(), colour) {
 		return vision.Target(m, colour)
@@ -76,12 +77,12 @@ func (t *tracking) target(m trained.Model) (string, error) {
 	return vision.Target(m, t.class)
 }
 
-func trackingWork(from frames.Source, m trained.Model) float64 {
+func trackingWork(from frames.Source, m nets.Predictor) float64 {
 	const features = 200 // operations for a pixel's window
 	if from.Files == nil {
 		return largeJob
 	}
-	return estimateRows(from.Files, m.Schema()) * (features + m.RowWork())
+	return dataset.EstimateRows(from.Files, m.Schema()) * (features + models.Describe(m).RowCost)
 }
 
 func (t *tracking) run(ctx context.Context, inputs []string) error {
@@ -123,7 +124,7 @@ func (t *tracking) run(ctx context.Context, inputs []string) error {
 			return err
 		}
 		t.console.Say("found %s in %d of %s, at %.1f frames a second",
-			target, found, console.Count(count, "frame", "frames"), float64(count)/time.Since(start).Seconds())
+			target, found, plural.Count(count, "frame", "frames"), float64(count)/time.Since(start).Seconds())
 		return t.outputs.Commit()
 	})
 }

@@ -1,32 +1,35 @@
 package main
 
 import (
-	"strings"
+	"cmp"
+	"fmt"
 	"time"
 
+	"github.com/docker/go-units"
 	"github.com/spf13/cobra"
 
-	"github.com/vkann/vkann/cmd/vkann/internal/kinds"
 	"github.com/vkann/vkann/cmd/vkann/internal/usage"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/dataset"
+	"github.com/vkann/vkann/nets/models"
 )
 
 // training is one run of `train`.
 type training struct {
 	*app
-	kinds.Run
-	kind    kinds.Kind
-	trainer kinds.Trainer
-	work    func(rows, features, classes float64) float64 // to choose a device by
-	cmd     *cobra.Command
-	input   inputFlags
+	kind     models.Kind
+	cmd      *cobra.Command
+	input    inputFlags
+	settings models.Settings
 
-	output, checkpoint, device, features, sample, memory string
+	output, resume, checkpoint, device, features, memory string
 
-	rows       int  // that were loaded, on all ranks
-	perClass   int  // rows to sample, or 0 for all
-	mostPixels int  // to load, as dataset.Options.Sample
-	animated   bool // by `view`, so that the model need not be saved
+	// These follow from the flags.
+	reading dataset.Options
+	options models.TrainOptions
+
+	rows    int         // that were loaded, on all ranks
+	watcher *mapWatcher // under `view`, where the model need not be saved
 }
 
 func (a *app) trainCommand() *cobra.Command {
@@ -34,71 +37,122 @@ func (a *app) trainCommand() *cobra.Command {
 		Use:     "train KIND [flags] -o MODEL INPUT...",
 		Short:   "Train a model",
 		Example: "  vkann train som -o map.bin sensors.csv\n  vkann train mlp --help",
-	}, func(kind kinds.Kind) *cobra.Command {
+	}, func(kind models.Kind) *cobra.Command {
 		t := a.newTraining(kind)
-		t.addLargeDataFlags()
+		flags := t.cmd.Flags()
+		flags.StringVar(&t.memory, "memory", "", "hold about `SIZE` of the rows, such as 64M or 8G, and read them again for each epoch")
+		t.addMPIFlag(t.cmd, "the rows, and rank 0 writes the model")
+		// A kind that refuses one of these still has the flag, so that it can give the reason.
+		flags.Lookup("memory").Hidden, flags.Lookup("mpi").Hidden = kind.KeepsRows, kind.Serial != ""
 		return t.cmd
 	})
 }
 
-// kindCommands puts a command for each kind below cmd.
-func kindCommands(cmd *cobra.Command, forKind func(kinds.Kind) *cobra.Command) *cobra.Command {
-	var names []string
-	for _, kind := range kinds.All {
-		names = append(names, kind.Name)
-		cmd.AddCommand(forKind(kind))
-	}
-	cmd.FParseErrWhitelist.UnknownFlags = true // so that the kind is what gets named
-	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		if len(args) == 0 {
-			return usage.Errorf("name a kind of model: %s", strings.Join(names, ", "))
-		}
-		return usage.Errorf("%.40q is not a kind of model: want %s", args[0], strings.Join(names, ", "))
-	}
-	return cmd
-}
-
-func (a *app) newTraining(kind kinds.Kind) *training {
-	t := &training{app: a, kind: kind, Run: kinds.Run{Console: a.console, Outputs: &a.outputs}}
+func (a *app) newTraining(kind models.Kind) *training {
+	t := &training{app: a, kind: kind}
 	t.cmd = &cobra.Command{
-		Use: kind.Name + " [flags] -o MODEL INPUT...", Short: kind.Short, Example: kind.Example, Args: needInputs,
-		RunE: func(cmd *cobra.Command, inputs []string) error { return t.run(cmd.Context(), inputs) },
+		Use: kind.Name + " [flags] -o MODEL INPUT...", Short: kind.Purpose, Args: needInputs,
+		Example: examples("train "+kind.Name, kindExamples[kind.Name].train...),
+		RunE:    func(cmd *cobra.Command, inputs []string) error { return t.run(cmd.Context(), inputs) },
 	}
 	flags := t.cmd.Flags()
 	flags.SortFlags = false
 	flags.StringVarP(&t.output, "output", "o", "", "the `MODEL` file to write")
 	a.addForceFlag(t.cmd)
-	t.trainer = kind.NewTrainer(flags)
-	t.work = t.trainer.Work
-	t.AddFlags(flags, kind)
+	t.settings = addSettingFlags(t.cmd, kind)
 	flags.StringVar(&t.features, "features", "", "a picture gives a pattern per pixel (the default), per 7x7 window, or one per image")
-	if kind.Schedule != nil {
+	flags.StringVar(&t.resume, "resume", "", "go on from this `MODEL`, with its scaling and settings")
+	if !kind.KeepsRows {
 		flags.StringVar(&t.checkpoint, "checkpoint", "", "now and then, write the run so far to a `FILE` that --resume can finish")
-		flags.DurationVar(&t.CheckpointEvery, "checkpoint-every", time.Minute, "the `TIME` between checkpoints")
-	}
-	if kind.Labels != kinds.NameClusters {
-		flags.StringVar(&t.sample, "sample", "", "learn from `N` rows of each class and the hard ones, or from all (default all; "+maskSample+" with --mask); with --target, from N random pixels (default "+targetSample+")")
-	} else {
-		flags.StringVar(&t.sample, "sample", "", "learn from up to `N` random pixels, or from all (default all of a picture, and 524288 of a scene)")
+		flags.DurationVar(&t.options.CheckpointEvery, "checkpoint-every", time.Minute, "the `TIME` between checkpoints")
 	}
 	t.input.addLabels(t.cmd)
-	t.cmd.Flags().Lookup("target").Hidden = !kind.Regresses
+	flags.Lookup("target").Hidden = !kind.Regresses
 	t.input.add(t.cmd)
 	addDeviceFlag(t.cmd, &t.device)
-	t.cmd.MarkFlagsMutuallyExclusive("scale", "range")
 	return t
 }
 
-// unlabelled reports whether the command line rules out labels and targets.
-func (t *training) unlabelled() bool {
-	o := t.Input
-	return t.ResumePath == "" && o.Label == "" && o.LabelFile == "" && o.Masks == nil && o.Targets == nil && o.Pattern != nets.Image
+func (t *training) given(flag string) bool { return t.cmd.Flags().Changed(flag) }
+
+// prepare turns the flags into the library's options, loads the model to resume, and lists the inputs.
+func (t *training) prepare(inputs []string) (err error) {
+	if t.output == "" && t.watcher == nil || t.output == "-" {
+		return usage.Errorf("name the model's file with -o MODEL")
+	}
+	t.input.options.Pattern = nets.Pattern(t.features)
+	t.reading, err = t.readingOptions(&t.input)
+	if err != nil {
+		return err
+	}
+	if err := cmp.Or(t.loadResumed(), t.parseMemory(), t.planCheckpoints()); err != nil {
+		return err
+	}
+	if t.reading.Missing == dataset.Keep && !t.kind.KeepsGaps {
+		return usage.Mark(t.kind.CheckKeepsGaps())
+	}
+	o := t.reading
+	t.options.Regression, t.options.Masked, t.options.Streamed = o.Targets != nil, o.Masks != nil, o.Memory > 0
+	t.options.Unlabelled = o.Label == "" && o.LabelFile == "" && o.Masks == nil && o.Targets == nil && o.Pattern != nets.Image
+	t.options.Progress, t.options.ReadWeights = t.showProgress, t.readWeights
+
+	// The resumed model is not protected, since updating it in place is a normal use.
+	files, err := t.listInputs(inputs, labelFiles(o)...)
+	if err == nil {
+		t.warnOfTableFlags(t.cmd.Flags(), files)
+	}
+	return err
 }
 
-func (t *training) checkLabels() error {
-	if t.kind.Labels == kinds.Required && t.unlabelled() {
-		forNumbers := map[bool]string{true: "; or, to predict a number, --target COLUMN"}[t.kind.Regresses]
-		return usage.Errorf("%s needs labels: give --label COLUMN, --labels FILE or --mask FILE%s", t.cmd.Name(), forNumbers)
+func (t *training) loadResumed() error {
+	if t.resume == "" {
+		if t.reading.Width != 0 && t.reading.Pattern != nets.Image {
+			return usage.Errorf("--size is for whole pictures, with --features image")
+		}
+		return nil
 	}
-	return t.kind.CheckTargets(t.Input.Targets)
+	old, err := models.LoadFile(t.resume)
+	switch {
+	case err != nil:
+		return err
+	case old.Kind() != t.kind.Name:
+		return fmt.Errorf("%s: its kind is %s, not %s", t.resume, old.Kind(), t.kind.Name)
+	case t.features != "" && t.reading.Pattern != old.Schema().Pattern:
+		return usage.Errorf("--resume keeps the features of %s: leave out --features", t.resume)
+	}
+	t.reading.Model, t.reading.ModelLabel = new(old.Schema()), models.Supervised(old)
+	// With --checkpoint, this may be an interrupted command to which only --resume was added.
+	t.options.Resume, t.options.ResumeName, t.options.Repeated = old, t.resume, t.given("checkpoint")
+	return usage.Mark(t.reading.Check())
+}
+
+func (t *training) parseMemory() (err error) {
+	const leastMemory = 1 << 10
+	if !t.given("memory") {
+		return nil
+	}
+	t.reading.Memory, err = units.RAMInBytes(t.memory)
+	if err != nil || t.reading.Memory < leastMemory {
+		return usage.Errorf("--memory %.40q: want a size with its unit, such as 64M or 8G", t.memory)
+	}
+	return nil
+}
+
+func (t *training) planCheckpoints() error {
+	switch {
+	case t.checkpoint == "" && t.given("checkpoint-every"):
+		return usage.Errorf("--checkpoint-every needs --checkpoint FILE")
+	case t.checkpoint != "" && t.watcher != nil:
+		return usage.Errorf("--checkpoint is for 'train %s'", t.kind.Name)
+	case t.checkpoint == "" || !t.leads():
+		return nil
+	}
+	t.options.Checkpoint = func(m nets.Model) error {
+		if err := t.outputs.Save(t.checkpoint, m.Save); err != nil {
+			return err
+		}
+		t.recoveryHint.Store(new(fmt.Sprintf("%s holds the last checkpoint: the same command with --resume %[1]s finishes the run.", t.checkpoint)))
+		return nil
+	}
+	return nil
 }

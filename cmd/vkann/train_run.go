@@ -2,16 +2,15 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"runtime/debug"
 	"time"
 
-	"github.com/vkann/vkann/cmd/vkann/internal/console"
-	"github.com/vkann/vkann/cmd/vkann/internal/kinds"
-	"github.com/vkann/vkann/cmd/vkann/internal/trained"
+	"github.com/vkann/vkann/cmd/vkann/internal/outputs"
 	"github.com/vkann/vkann/cmd/vkann/internal/usage"
+	"github.com/vkann/vkann/internal/base/atomicfile"
 	"github.com/vkann/vkann/internal/base/labelset"
+	"github.com/vkann/vkann/internal/base/plural"
 	"github.com/vkann/vkann/internal/base/ranks"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/dataset"
@@ -22,61 +21,74 @@ func (t *training) run(ctx context.Context, inputs []string) error {
 	if err := t.prepare(inputs); err != nil {
 		return err
 	}
-	if err := t.planLargeData(); err != nil {
-		return err
+	t.options.Shared, t.reading.Ranks = t.wantsMPI, t.ranks()
+	if t.watcher != nil {
+		t.watcher.watch(ctx, t.settings, &t.options)
 	}
-	if t.Input.Memory > 0 { // garbage would otherwise grow as large as the rows
-		defer debug.SetGCPercent(debug.SetGCPercent(25))
+	trainer, err := t.kind.NewTrainer(t.settings, t.options)
+	if err != nil {
+		return usage.Mark(err)
 	}
-	if err := errors.Join(t.check(), t.trainer.Configure(&t.Run)); err != nil {
-		return err
-	}
+	t.console.Tell(trainer.Warnings)
+	t.outputs.Protect(trainer.WeightsFile)
+	t.reading.Sample = trainer.MostPixels
 	if err := t.claim(); err != nil {
 		return err
 	}
+	if t.reading.Memory > 0 { // garbage would otherwise grow as large as the rows
+		defer debug.SetGCPercent(debug.SetGCPercent(25))
+	}
 	var model nets.Predictor
 	var elapsed time.Duration
-	if err := t.withData(ctx, inputs, func(device *nets.Device, data nets.Data) (err error) {
-		if data.Schema.Pattern == nets.TableRow && t.ResumePath == "" {
-			t.Unused("on a table; it is for pictures", "features")
-		}
-		if t.mostPixels > 0 && data.Rows > t.mostPixels {
-			t.Unused("here; it picks pixels of pictures and rasters", "sample")
-		}
+	if err := t.withData(ctx, inputs, trainer.Cost, func(device *nets.Device, data nets.Data) (err error) {
 		start := time.Now()
-		model, err = t.learn(ctx, device, data)
+		model, err = t.train(ctx, trainer, device, data)
 		elapsed = time.Since(start)
 		return err
 	}); err != nil || t.output == "" || !t.leads() {
 		return err
 	}
-
-	remark := fmt.Sprintf(": %s from %s in %s", t.kind.Adapt(model).Summary(), console.Count(t.rows, "pattern", "patterns"), elapsed.Round(10*time.Microsecond))
+	remark := fmt.Sprintf(": %s from %s in %s", models.Describe(model).Summary, plural.Count(t.rows, "pattern", "patterns"), elapsed.Round(10*time.Microsecond))
 	return t.save(ctx, t.output, remark, model.Save)
 }
 
-// check follows prepare, for the flags that are not the kind's own.
-func (t *training) check() error {
-	return errors.Join(t.parseSample(), t.planCheckpoints(), t.checkLabels(), kinds.CheckGaps(t.kind.Name, t.Input.Missing))
+func (t *training) train(ctx context.Context, trainer *models.Trainer, device *nets.Device, data nets.Data) (nets.Predictor, error) {
+	if data.Schema.Pattern == nets.TableRow && t.resume == "" {
+		t.console.WarnUnused(t.cmd.Flags(), "on a table; it is for pictures", "features")
+	}
+	if trainer.MostPixels > 0 && data.Rows > trainer.MostPixels {
+		t.console.WarnUnused(t.cmd.Flags(), "here; it picks pixels of pictures and rasters", "sample")
+	}
+	if t.watcher != nil {
+		t.watcher.animation.Rows = data.Matrix
+	}
+	model, notes, err := trainer.Train(ctx, device, data)
+	t.console.Tell(notes)
+	if err == nil && t.watcher != nil {
+		err = t.watcher.draw(ctx, "trained", model)
+	}
+	return model, err
 }
 
-// withData loads the data, and opens the device. Under auto, the data's size decides which.
-func (t *training) withData(ctx context.Context, inputs []string, use func(*nets.Device, nets.Data) error) error {
-	load := func(device *nets.Device) (nets.Data, error) {
-		options := t.Input
-		options.Device, options.Sample, options.LabelledOnly = device, t.mostPixels, t.kind.Labels != kinds.NameClusters
-		data, report, err := dataset.Load(ctx, inputs, options)
-		t.rows = report.Rows
-		t.reportReading(report)
-		t.reportLabelled(report.Labelled)
-		if options.Model == nil {
-			t.reportCategories(data.Schema)
-		}
-		return data, err
+// claim lets the checkpoint be the model's own file too, which the finished model then replaces.
+func (t *training) claim() (err error) {
+	if !t.leads() {
+		return nil
 	}
+	if t.output != "" {
+		err = t.outputs.Claim(t.output, outputs.Model)
+	}
+	if err == nil && t.checkpoint != "" && atomicfile.Target(t.checkpoint) != atomicfile.Target(t.output) {
+		err = t.outputs.Claim(t.checkpoint, outputs.Model)
+	}
+	return err
+}
+
+// withData loads the data, and opens the device. Under auto, the cost of the work on that data decides which.
+func (t *training) withData(ctx context.Context, inputs []string, cost func(rows, features, classes int) float64, use func(*nets.Device, nets.Data) error) error {
 	if t.device != "auto" {
 		return t.withDevice(t.device, largeJob, func(device *nets.Device) error {
-			data, err := load(device)
+			data, err := t.load(ctx, inputs, device)
 			if err != nil {
 				return err
 			}
@@ -85,53 +97,38 @@ func (t *training) withData(ctx context.Context, inputs []string, use func(*nets
 	}
 	cpu, _ := nets.Open("cpu") // always opens
 	defer cpu.Close()
-	data, err := load(cpu)
+	data, err := t.load(ctx, inputs, cpu)
 	if err != nil {
 		return err
 	}
-	rows, classes := t.rows, len(labelset.Sort(data.Labels))
-	if t.perClass > 0 && classes > 0 {
-		rows = min(rows, 3*classes*t.perClass) // over a few rounds
-	}
-	work := t.work(float64(rows), float64(data.Cols), float64(classes)) / float64(ranks.OrAlone(t.ranks()).Size())
-	return t.withDevice(t.device, work, func(device *nets.Device) error { return use(device, data) })
+	operations := cost(t.rows, data.Cols, len(labelset.Sort(data.Labels))) / float64(ranks.OrAlone(t.ranks()).Size())
+	return t.withDevice(t.device, operations, func(device *nets.Device) error { return use(device, data) })
 }
 
-// prepare checks what can be checked before the work, and loads the model to resume.
-func (t *training) prepare(inputs []string) (err error) {
-	if t.output == "" && !t.animated || t.output == "-" {
-		return usage.Errorf("name the model's file with -o MODEL")
+func (t *training) load(ctx context.Context, inputs []string, device *nets.Device) (nets.Data, error) {
+	options := t.reading
+	options.Device, options.LabelledOnly = device, t.kind.Labels != models.NameClusters
+	data, report, err := dataset.Load(ctx, inputs, options)
+	t.rows = report.Rows
+	t.reportReading(report)
+	t.reportLabelled(report.Labelled)
+	if options.Model == nil {
+		t.reportCategories(data.Schema)
 	}
-	t.input.options.Pattern = nets.Pattern(t.features)
-	if t.Input, err = t.readingOptions(&t.input); err != nil {
-		return err
-	}
-	if t.ResumePath != "" {
-		if err := t.loadResumed(); err != nil {
-			return err
-		}
-	} else if t.Input.Width != 0 && t.Input.Pattern != nets.Image {
-		return usage.Errorf("--size is for whole pictures, with --features image")
-	}
-	// The resumed model is not protected: updating it in place is a normal use.
-	files, err := t.listInputs(inputs, labelFiles(t.Input)...)
-	if err == nil {
-		t.warnOfTableFlags(t.cmd.Flags(), files)
-	}
-	return err
+	return data, err
 }
 
-func (t *training) loadResumed() error {
-	old, err := models.LoadFile(t.ResumePath)
-	switch {
-	case err != nil:
-		return err
-	case old.Kind() != t.kind.Name:
-		return fmt.Errorf("%s: its kind is %s, not %s", t.ResumePath, old.Kind(), t.kind.Name)
-	case t.features != "" && t.Input.Pattern != old.Schema().Pattern:
-		return usage.Errorf("--resume keeps the features of %s: leave out --features", t.ResumePath)
+// readWeights reads the file of --init, whose columns are data's features.
+func (t *training) readWeights(ctx context.Context, path string, data nets.Data) (nets.Matrix, error) {
+	features := nets.Schema{Columns: data.Schema.Columns, Means: make([]float32, data.Cols)}
+	start, _, err := dataset.Load(ctx, []string{path}, dataset.Options{Model: &features, Stdin: t.stdin})
+	return start.Matrix, err
+}
+
+func (t *training) showProgress(p nets.Progress) {
+	task := "training"
+	if p.Loss != 0 {
+		task = fmt.Sprintf("training, loss %-9.4g", p.Loss)
 	}
-	t.Input.Model, t.Input.ModelLabel = new(old.Schema()), len(old.Classes()) > 0 || trained.IsRegression(old)
-	t.trainer.Resume(old)
-	return usage.Mark(t.Input.Check())
+	t.console.Progress(task, float64(p.Done)/float64(p.Total))
 }

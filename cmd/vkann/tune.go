@@ -2,19 +2,21 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"io"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/vkann/vkann/cmd/vkann/internal/console"
-	"github.com/vkann/vkann/cmd/vkann/internal/kinds"
 	"github.com/vkann/vkann/cmd/vkann/internal/results"
-	"github.com/vkann/vkann/cmd/vkann/internal/safetext"
 	"github.com/vkann/vkann/cmd/vkann/internal/usage"
+	"github.com/vkann/vkann/internal/base/plural"
+	"github.com/vkann/vkann/internal/base/safetext"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/dataset"
+	"github.com/vkann/vkann/nets/models"
 	"github.com/vkann/vkann/nets/validate"
 )
 
@@ -36,10 +38,10 @@ func (a *app) tuneCommand() *cobra.Command {
 	}, a.newTuning)
 }
 
-func (a *app) newTuning(kind kinds.Kind) *cobra.Command {
+func (a *app) newTuning(kind models.Kind) *cobra.Command {
 	u := &tuning{training: a.newTraining(kind), config: validate.DefaultConfig()}
 	cmd, flags := u.cmd, u.cmd.Flags()
-	cmd.Use, cmd.Example = kind.Name+" --try FLAG=A/B/C... [flags] -o MODEL INPUT...", "  vkann tune "+kind.Name+" "+kind.Tuning+" -o best.bin table.csv"
+	cmd.Use, cmd.Example = kind.Name+" --try FLAG=A/B/C... [flags] -o MODEL INPUT...", examples("tune "+kind.Name, kindExamples[kind.Name].tune+" -o best.bin table.csv")
 	cmd.RunE = func(cmd *cobra.Command, inputs []string) error { return u.run(cmd.Context(), inputs) }
 	flags.StringArrayVar(&u.tries, "try", nil, "a training flag and its values, as `FLAG=A/B/C`; repeatable, for every combination")
 	flags.IntVar(&u.config.Folds, "folds", u.config.Folds, "hold out each of `N` parts of the rows in turn")
@@ -56,34 +58,25 @@ func (a *app) newTuning(kind kinds.Kind) *cobra.Command {
 var notForTuning = []string{"resume", "checkpoint", "checkpoint-every"}
 
 func (u *tuning) run(ctx context.Context, inputs []string) error {
-	grid, trials, err := u.plan(inputs)
+	search, err := u.plan(inputs)
 	if err != nil {
 		return err
 	}
-	u.work = func(rows, features, classes float64) (sum float64) {
-		for _, trial := range trials { // k-NN and Parzen do their work on the held-out rows
-			sum += float64(u.config.Folds) * max(trial.trainer.Work(rows, features, classes), rows*rows*features/10)
+	cost := func(rows, features, classes int) float64 { return search.Cost(u.config.Folds, rows, features, classes) }
+	return u.withData(ctx, inputs, cost, func(device *nets.Device, data nets.Data) error {
+		best, report, notes, err := search.Run(ctx, device, data, u.config)
+		u.console.Tell(notes)
+		if errors.Is(err, validate.ErrNotComparable) {
+			return usage.Mark(err)
 		}
-		return sum
-	}
-	return u.withData(ctx, inputs, func(device *nets.Device, data nets.Data) error {
-		if err := u.checkData(data, grid); err != nil {
-			return err
-		}
-		best, report, err := validate.Tune(ctx, device, data, u.asTrials(trials, data.Rows), u.config)
 		if err != nil || !u.leads() {
 			return err
 		}
-		outcome := results.NewTuning(grid, report)
-		for i, o := range report.Outcomes {
-			if o.Err != nil {
-				u.console.Warn("%s failed in %v", grid[i], o.Err)
-			}
-		}
-		remark := fmt.Sprintf(": %s from %s, with %s", u.kind.Adapt(best).Summary(), console.Count(data.Rows, "pattern", "patterns"), grid[report.Best])
+		remark := fmt.Sprintf(": %s from %s, with %s", models.Describe(best).Summary, plural.Count(data.Rows, "pattern", "patterns"), search.Combinations[report.Best])
 		if err := u.save(ctx, u.output, remark, best.Save); err != nil {
 			return err
 		}
+		outcome := results.NewTuning(search.Combinations, report)
 		if u.asJSON {
 			return safetext.JSON(u.stdout, outcome)
 		}
@@ -92,74 +85,60 @@ func (u *tuning) run(ctx context.Context, inputs []string) error {
 }
 
 // plan checks the whole command line, and each trial's settings, before any work.
-func (u *tuning) plan(inputs []string) (grid []results.Settings, trials []*training, err error) {
+func (u *tuning) plan(inputs []string) (*validate.GridSearch, error) {
 	for _, name := range notForTuning {
-		if u.Given(name) {
-			return nil, nil, usage.Errorf("--%s is for 'train %s': each trial starts anew", name, u.kind.Name)
+		if u.given(name) {
+			return nil, usage.Errorf("--%s is for 'train %s': each trial starts anew", name, u.kind.Name)
 		}
 	}
 	if u.config.Folds < 2 {
-		return nil, nil, usage.Errorf("--folds %d: want 2 or more", u.config.Folds)
+		return nil, usage.Errorf("--folds %d: want 2 or more", u.config.Folds)
 	}
-	if grid, err = u.parseGrid(); err != nil {
-		return nil, nil, err
+	grid, err := u.parseGrid()
+	if err != nil {
+		return nil, err
 	}
 	if err := u.prepare(inputs); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	if err := u.check(); err != nil {
-		return nil, nil, err
+	search, err := validate.NewGridSearch(u.kind, grid, u.settings, u.options)
+	if errors.Is(err, models.ErrSyntax) {
+		return nil, usage.Errorf("%w; values have / between them", err)
+	} else if err != nil {
+		return nil, usage.Mark(err)
 	}
-	for i, settings := range grid {
-		messages := u.console
-		if i > 0 { // their warnings would repeat the first's
-			messages = console.New(io.Discard)
-		}
-		trial, err := u.newTrial(settings, messages)
-		if err != nil {
-			return nil, nil, fmt.Errorf("with %s: %w", settings, err)
-		}
-		trials = append(trials, trial)
+	u.console.Tell(search.Trainers[0].Warnings) // the others' would repeat them
+	for _, trainer := range search.Trainers {
+		u.outputs.Protect(trainer.WeightsFile)
 	}
-	if u.config.Ranks = u.ranks(); u.Given("seed") {
-		u.config.Seed = u.Seed
+	if seed, given := u.settings["seed"].(string); given {
+		u.config.Seed, _ = strconv.ParseUint(seed, 10, 64) // the trainers have checked it
 	}
+	u.config.Ranks = u.ranks()
 	u.config.Progress = func(p nets.Progress) {
-		if p.Done%len(grid) == 0 {
-			u.console.Say("fold %d of %d is done", p.Done/len(grid), u.config.Folds)
+		if trials := len(search.Trainers); p.Done%trials == 0 {
+			u.console.Say("fold %d of %d is done", p.Done/trials, u.config.Folds)
 		}
 		u.console.Progress("tuning", float64(p.Done)/float64(p.Total))
 	}
-	if u.Input.Group = u.group; u.Input.Missing == dataset.Mean { // each fold takes its own means
-		u.Input.Missing, u.config.FillGaps = dataset.Keep, true
+	u.reading.Group, u.reading.Sample = u.group, search.MostPixels
+	if u.reading.Missing == dataset.Mean { // each fold takes its own means
+		u.reading.Missing, u.config.FillGaps = dataset.Keep, true
 	}
-	return grid, trials, u.claim()
+	return search, u.claim()
 }
 
-// checkData refuses a search whose scores would mean nothing, and warns of one that flatters.
-func (u *tuning) checkData(data nets.Data, grid []results.Settings) error {
-	supervised := data.Labels != nil || data.Targets != nil
-	for _, setting := range grid[0] {
-		if !supervised && slices.Contains([]string{"scale", "range", "metric"}, setting.Flag) {
-			return usage.Errorf("--try %s needs labels or targets: without them the score is measured in the model's own space, which that flag changes", setting.Flag)
+func (u *tuning) parseGrid() (grid validate.Grid, _ error) {
+	if u.tries == nil {
+		return nil, usage.Errorf("name a flag and its values with --try FLAG=A/B/C; %s has %s", u.kind.Name, strings.Join(validate.Tunable(u.kind), ", "))
+	}
+	for _, try := range u.tries {
+		name, list, _ := strings.Cut(strings.TrimLeft(try, "-"), "=")
+		values := strings.Split(list, "/")
+		if slices.Contains(values, "") {
+			return nil, usage.Errorf("--try %.40s: want values with / between them, such as %s=A/B/C", try, name)
 		}
+		grid = append(grid, validate.Axis{Setting: name, Values: values})
 	}
-	if pattern := data.Schema.Pattern; supervised && (pattern == nets.Pixel || pattern == nets.Window) {
-		u.console.Warn("neighbouring pixels fall into different folds, so the scores flatter every setting; check the model on other areas with eval")
-	}
-	return nil
-}
-
-// asTrials lets only the last training, on all rows, print its messages.
-func (u *tuning) asTrials(trials []*training, allRows int) (all []validate.Trial) {
-	silent := console.New(io.Discard)
-	for _, t := range trials {
-		all = append(all, func(ctx context.Context, device *nets.Device, data nets.Data) (nets.Predictor, error) {
-			if t.Console = silent; data.Rows == allRows {
-				t.Console = u.console
-			}
-			return t.learn(ctx, device, data)
-		})
-	}
-	return all
+	return grid, nil
 }

@@ -38,10 +38,10 @@ func TestTune(t *testing.T) {
 func TestTuneRefusesBeforeAnyWork(t *testing.T) {
 	enter(t, "cpu")
 	for flags, want := range map[string]string{
-		"--try depth=1/2": `"depth" is not a training flag of knn; it has k, range, scale, sample`, "--try missing=skip/mean": "not a training flag",
+		"--try depth=1/2": `"depth" is not a training setting of knn; it has k, range, sample, scale`, "--try missing=skip/mean": "not a training setting",
 		"--try k=1,2": "values have / between them", "--try k": "want values", "--try k=1/0": "with k=0: k 0", "--try k=1/2 --k 3": "given twice",
 		"": "name a flag", "--try k=1 --folds 1": "want 2 or more", "--try k=1 --resume m.bin": "each trial starts anew",
-		"--try scale=none --range 0:1": "none of the others", "--try k=" + strings.Repeat("1/", mostTrials) + "1": "limit",
+		"--try scale=none --range 0:1": "not both", "--try k=" + strings.Repeat("1/", 10_000) + "1": "limit",
 	} {
 		if _, said := vkann(t, exitUsage, "tune knn --label site -o m.bin t.csv "+flags); !strings.Contains(said, want) || strings.Contains(said, "device:") {
 			t.Errorf("%.40s said %q, want %q", flags, said, want)

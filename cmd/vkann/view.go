@@ -4,19 +4,22 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"image"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/vkann/vkann/cmd/vkann/internal/kinds"
 	"github.com/vkann/vkann/cmd/vkann/internal/results"
-	"github.com/vkann/vkann/cmd/vkann/internal/safetext"
-	"github.com/vkann/vkann/cmd/vkann/internal/trained"
 	"github.com/vkann/vkann/cmd/vkann/internal/usage"
 	"github.com/vkann/vkann/cmd/vkann/internal/window"
 	"github.com/vkann/vkann/internal/base/filename"
+	"github.com/vkann/vkann/internal/base/safetext"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/metrics"
+	"github.com/vkann/vkann/nets/models"
+	"github.com/vkann/vkann/nets/report"
+	"github.com/vkann/vkann/nets/som"
 	"github.com/vkann/vkann/nets/vision"
 )
 
@@ -47,25 +50,53 @@ func (a *app) viewCommand() *cobra.Command {
 	cmd.Flags().StringVar(&size, "size", "", "read raw RGB frames of `WxH` from standard input")
 	cmd.PersistentFlags().Float64Var(&v.fps, "fps", 15, "show at most `N` pictures a second")
 	cmd.PersistentFlags().BoolVar(&v.closeAtEnd, "close", false, "close the window after the last picture")
-	for _, kind := range kinds.All {
-		v.addTraining(cmd, a.newTraining(kind))
-	}
+	cmd.AddCommand(v.mapCommand())
 	return cmd
 }
 
-// addTraining adds `view KIND`, for a kind that can draw its training.
-func (v *viewing) addTraining(view *cobra.Command, t *training) {
-	animator, can := t.trainer.(kinds.Animator)
-	if !can {
-		return
-	}
-	animator.Animate(v.show)
-	help := animator.ViewHelp()
-	t.animated, t.cmd.Use, t.cmd.Short, t.cmd.Example = true, t.kind.Name+" [flags] [-o MODEL] INPUT...", help.Short, help.Example
+// mapCommand is `view som`.
+func (v *viewing) mapCommand() *cobra.Command {
+	kind, _ := models.KindNamed("som") // it is in the table
+	t := v.newTraining(kind)
+	t.watcher = &mapWatcher{show: v.show}
+	t.cmd.Use, t.cmd.Short = "som [flags] [-o MODEL] INPUT...", "Watch a map organise. It starts from random rows, and takes the flags of 'train som'"
+	t.cmd.Example = examples("view som", "sensors.csv", "--mode online --grid 20x20 -o map.bin image.png")
 	t.cmd.RunE = func(cmd *cobra.Command, inputs []string) error {
 		return v.run(cmd.Context(), func(ctx context.Context) error { return t.run(ctx, inputs) })
 	}
-	view.AddCommand(t.cmd)
+	return t.cmd
+}
+
+// mapWatcher shows a map as it is trained.
+type mapWatcher struct {
+	animation report.MapAnimation
+	show      func(ctx context.Context, title string, picture image.Image) error
+}
+
+// watch has training draw its checkpoints. A map from the principal components is ordered from the start, so it starts at random.
+func (w *mapWatcher) watch(ctx context.Context, settings models.Settings, options *models.TrainOptions) {
+	const mostSlides = 200
+	if settings["init"] == nil && options.Resume == nil {
+		settings["init"] = som.Random
+	}
+	share, shown := 0.0, -1.0
+	options.Progress = func(p nets.Progress) { share = float64(p.Done) / float64(p.Total) }
+	options.CheckpointEvery = 0
+	options.Checkpoint = func(m nets.Model) error {
+		if share-shown < 1.0/mostSlides {
+			return nil
+		}
+		shown = share
+		return w.draw(ctx, fmt.Sprintf("%.0f%% trained", 100*share), m)
+	}
+}
+
+func (w *mapWatcher) draw(ctx context.Context, title string, m nets.Model) error {
+	picture, err := w.animation.Draw(ctx, m.(*som.Model))
+	if err != nil {
+		return err
+	}
+	return w.show(ctx, title, picture)
 }
 
 // run does the work beside the window, and stops it when that is closed.
@@ -116,7 +147,8 @@ func (v *viewing) overlay(ctx context.Context, modelPath, device, size string, i
 	if err := errors.Join(err, usage.Mark(needInputs(nil, inputs))); err != nil {
 		return err
 	}
-	if m.Legend().Scoring == trained.NoScore {
+	legend := models.Describe(m).Legend
+	if legend.Scoring == metrics.NoScore {
 		return usage.Errorf("view shows classes, and %s is a regression; 'vkann predict' writes its values", modelPath)
 	}
 	from, err := v.frameSource(inputs, size, m)
@@ -129,6 +161,6 @@ func (v *viewing) overlay(ctx context.Context, modelPath, device, size string, i
 			return filename.Wrap(modelPath, err)
 		}
 		defer classifier.Close()
-		return results.Overlay(ctx, from, m.Legend(), classifier, func(name string, picture image.Image) error { return v.show(ctx, name, picture) })
+		return results.Overlay(ctx, from, legend, classifier, func(name string, picture image.Image) error { return v.show(ctx, name, picture) })
 	})
 }

@@ -1,16 +1,15 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/models"
-	"github.com/vkann/vkann/nets/som"
 )
 
 // maxRows bounds a request's memory, where a short cell of a categorical column becomes many features.
@@ -21,10 +20,8 @@ var errRequest = errors.New("bad request")
 // model keeps what each request needs, since a Predictor's methods return copies.
 type model struct {
 	nets.Predictor
-	schema   nets.Schema
-	columns  []nets.Source
-	classes  []string
-	clusters []int32 // of a map's units
+	schema           nets.Schema
+	columns, classes []string
 }
 
 func load(path string) (*model, error) {
@@ -32,11 +29,7 @@ func load(path string) (*model, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &model{Predictor: p, schema: p.Schema(), columns: p.Schema().Sources(), classes: p.Classes()}
-	if units, ok := p.(*som.Model); ok {
-		m.clusters = units.Clusters()
-	}
-	return m, nil
+	return &model{Predictor: p, schema: p.Schema(), columns: p.Schema().ColumnNames(), classes: p.Classes()}, nil
 }
 
 // answer has only the fields that the model gives.
@@ -45,8 +38,9 @@ type answer struct {
 	Winner  *int32             `json:"winner,omitzero"` // as in nets.Prediction: a category, unit, cluster or class
 	Score   *float32           `json:"score,omitzero"`
 	Cluster *int32             `json:"cluster,omitzero"` // of a map's winner
-	Values  map[string]float64 `json:"values,omitzero"`  // of a regression, by target
-	Unseen  []string           `json:"unseen,omitzero"`  // the row's categories that training did not have
+	Anomaly *bool              `json:"anomaly,omitzero"`
+	Values  map[string]float64 `json:"values,omitzero"` // of a regression, by target
+	Unseen  []string           `json:"unseen,omitzero"` // the row's categories that training did not have
 }
 
 // classify takes a JSON array of rows.
@@ -58,15 +52,20 @@ func (m *model) classify(ctx context.Context, device *nets.Device, body []byte) 
 	if len(rows) == 0 || len(rows) > maxRows {
 		return nil, fmt.Errorf("%w: %d rows: want 1 to %d", errRequest, len(rows), maxRows)
 	}
-	x, answers := nets.Matrix{Cols: len(m.schema.Means), Remainders: map[int][]float64{}}, make([]answer, len(rows))
+	records := make([]nets.Record, len(rows))
 	for i, row := range rows {
-		cells, err := m.cells(row)
-		if err == nil {
-			answers[i].Unseen, err = m.appendRow(&x, cells)
+		records[i] = m.record(row)
+		if records[i] == nil {
+			return nil, fmt.Errorf("%w: row %d: want an array of %d values, or an object", errRequest, i+1, len(m.columns))
 		}
-		if err != nil {
-			return nil, fmt.Errorf("%w: row %d: %w", errRequest, i+1, err)
-		}
+	}
+	x, unseen, err := m.schema.MakeRows(records, nets.RefuseGaps)
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", errRequest, err)
+	}
+	answers := make([]answer, len(rows))
+	for _, u := range unseen {
+		answers[u.Row].Unseen = append(answers[u.Row].Unseen, u.Column+"="+u.Value)
 	}
 	p, err := m.Predict(ctx, device, x)
 	if err != nil {
@@ -78,55 +77,21 @@ func (m *model) classify(ctx context.Context, device *nets.Device, body []byte) 
 	return answers, nil
 }
 
-// cells puts a row, which is an array or an object, in the order of the columns. An object's other keys are passed over.
-func (m *model) cells(row json.RawMessage) (cells []json.RawMessage, _ error) {
-	var named map[string]json.RawMessage
-	if json.Unmarshal(row, &named) != nil {
-		if json.Unmarshal(row, &cells) != nil || len(cells) != len(m.columns) {
-			return nil, fmt.Errorf("want an array of %d values, or an object", len(m.columns))
-		}
-		return cells, nil
-	}
-	for _, column := range m.columns {
-		if column.Name == "" {
-			return nil, errors.New("the model's columns have no names: want an array")
-		}
-		if named[column.Name] == nil {
-			return nil, fmt.Errorf("it has no column %q", column.Name)
-		}
-		cells = append(cells, named[column.Name])
-	}
-	return cells, nil
-}
-
-func (m *model) appendRow(x *nets.Matrix, cells []json.RawMessage) (unseen []string, _ error) {
-	x.Rows, x.Values = x.Rows+1, append(x.Values, make([]float32, x.Cols)...)
-	row := x.Row(x.Rows - 1)
-	for j, column := range m.columns {
-		var cell any
-		_ = json.Unmarshal(cells[j], &cell) // a number out of range leaves it nil
-		text, isText := cell.(string)
-		number, isNumber := cell.(float64)
-		switch {
-		case cell == nil || isNumber && slices.Contains(m.schema.NoData, number):
-			return nil, fmt.Errorf("column %d %q: %.40s is no value", j+1, column.Name, cells[j])
-		case column.Categories != nil:
-			if !isText { // such as 3 or true
-				text = string(cells[j])
-			}
-			if !column.Encode(row, text) {
-				unseen = append(unseen, column.Name+"="+text)
-			}
-		case !isNumber:
-			return nil, fmt.Errorf("column %d %q: %.40s is not a number", j+1, column.Name, cells[j])
-		default:
-			row[column.First] = float32(number)
-			if _, precise := m.schema.Precise[column.First]; precise { // such as a timestamp
-				x.Remainders[column.First] = append(x.Remainders[column.First], number-float64(float32(number)))
-			}
+// record takes an object, or an array in the order of the columns. It is nil for anything else.
+func (m *model) record(row json.RawMessage) nets.Record {
+	var value any
+	decoder := json.NewDecoder(bytes.NewReader(row))
+	decoder.UseNumber()        // which keeps all of a timestamp's digits
+	_ = decoder.Decode(&value) // the body as a whole was valid
+	cells, isArray := value.([]any)
+	record, _ := value.(nets.Record)
+	if isArray && len(cells) == len(m.columns) {
+		record = nets.Record{}
+		for i, name := range m.columns {
+			record[name] = cells[i]
 		}
 	}
-	return unseen, nil
+	return record
 }
 
 func (m *model) describe(a *answer, p nets.Prediction, row int) {
@@ -136,8 +101,11 @@ func (m *model) describe(a *answer, p nets.Prediction, row int) {
 	if p.Winners != nil {
 		a.Winner, a.Score = &p.Winners[row], new(max(p.Scores[row], -math.MaxFloat32)) // JSON has no infinity
 	}
-	if m.clusters != nil {
-		a.Cluster = &m.clusters[p.Winners[row]]
+	if p.Clusters != nil && m.Kind() == "som" { // in other kinds the winner is the cluster
+		a.Cluster = &p.Clusters[row]
+	}
+	if p.Anomalies != nil {
+		a.Anomaly = &p.Anomalies[row]
 	}
 	if p.Values != nil {
 		a.Values = map[string]float64{}

@@ -162,7 +162,7 @@ func TestEachSortOfModel(t *testing.T) {
 	}
 }
 
-func TestAModelWithoutColumnNamesTakesOnlyArrays(t *testing.T) {
+func TestAModelWithoutColumnNamesTakesArrays(t *testing.T) {
 	device := expect.Must(nets.Open("cpu"))
 	defer device.Close()
 	data := nets.Data{Matrix: nets.Matrix{Rows: 2, Cols: 1, Values: []float32{0, 9}}, Labels: []string{"low", "high"}}
@@ -171,7 +171,7 @@ func TestAModelWithoutColumnNamesTakesOnlyArrays(t *testing.T) {
 	expect.Must(0, nets.SaveFile(r.path, expect.Must(m, err)))
 	r.await(t, "serving a new model")
 	expect.Equal(t, r.post(`[[8]]`), `200 [{"label":"high","winner":0,"score":1}]`)
-	expect.Equal(t, r.post(`[{"": 8}]`), "400 bad request: row 1: the model's columns have no names: want an array")
+	expect.Equal(t, r.post(`[{"": 8}]`), "400 bad request: row 1: it has no column \"feature 1\"")
 }
 
 func TestBadRequestsAreToldTheCause(t *testing.T) {
@@ -185,7 +185,7 @@ func TestBadRequestsAreToldTheCause(t *testing.T) {
 		`[[1, null]]`:          `400 bad request: row 1: column 2 "flow": null is no value`,
 		`[[1, 1e999]]`:         `400 bad request: row 1: column 2 "flow": 1e999 is no value`,
 		`[["1", 15]]`:          `400 bad request: row 1: column 1 "depth": "1" is not a number`,
-		`[[1, 1e39]]`:          "400 row 1",
+		`[[1, 1e39]]`:          `400 bad request: row 1: column 2 "flow": 1e39 is no value`,
 
 		"[" + strings.Repeat("[1,2],", maxRows) + "[1,2]]":     "400 bad request: 10001 rows",
 		query + strings.Repeat(" ", maxBodyBytes-len(query)):   knnAnswer,

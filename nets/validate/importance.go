@@ -1,6 +1,7 @@
 package validate
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -12,15 +13,24 @@ import (
 	"github.com/vkann/vkann/internal/base/seeded"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/model"
+	"github.com/vkann/vkann/nets/metrics"
+	"github.com/vkann/vkann/nets/models"
 )
 
 // Importances says how far a model's score falls when one column's values are shuffled among the rows.
 type Importances struct {
-	Measure Measure `json:"measure"`
+	Measure metrics.Measure `json:"measure"`
 	// Baseline is the score with no column shuffled.
 	Baseline float64 `json:"baseline"`
 	// Columns is in the order of [nets.Schema.Sources].
 	Columns []Importance `json:"columns"`
+	// Rows counts the rows that were shuffled. They are fewer than SampledFrom if a [Sample] chose them.
+	Rows, SampledFrom int `json:"-"`
+}
+
+// Ranked lists the columns, the most important first.
+func (all Importances) Ranked() []Importance {
+	return slices.SortedStableFunc(slices.Values(all.Columns), func(a, b Importance) int { return cmp.Compare(b.Mean, a.Mean) })
 }
 
 // Importance is the mean and the standard deviation of one column's falls.
@@ -30,8 +40,8 @@ type Importance struct {
 	Spread float64 `json:"spread"`
 }
 
-// PermutationImportance shuffles each column so many times. The features of a categorical column move together.
-// Without labels or targets, the measure is Agreement with the model's own answers, or LogDensity. Progress may be nil.
+// PermutationImportance shuffles each column in turn, and repeats that to take the mean. The features of a categorical column move together.
+// Without labels or targets, the measure is the agreement with the model's own answers, or the mean log density. Progress may be nil.
 func PermutationImportance(ctx context.Context, device *nets.Device, m nets.Predictor, data nets.Data, repeats int, progress func(nets.Progress)) (all Importances, err error) {
 	schema := m.Schema()
 	if repeats < 1 {
@@ -40,21 +50,27 @@ func PermutationImportance(ctx context.Context, device *nets.Device, m nets.Pred
 	if err := model.CheckData(data, len(schema.Means)); err != nil {
 		return all, err
 	}
-	if all.Measure, err = measureOf(m, data); err != nil {
-		return all, err
-	}
-	before, err := m.Predict(ctx, device, data.Matrix)
+	all.Rows, all.SampledFrom = data.Rows, data.Rows
+	all.Measure, err = models.Describe(m).MeasureOn(data)
 	if err != nil {
 		return all, err
 	}
-	score := newJudge(ctx, device, m, all.Measure, data)
-	if all.Measure == Silhouette || all.Measure == QuantizationError {
-		groups := groupsOf(m, before)
-		all.Measure, score = Agreement, func(p nets.Prediction) (float64, error) {
-			return float64(agreeing(groupsOf(m, p), groups, -1)) / float64(data.Rows), nil
-		}
+	if all.Measure == metrics.Silhouette || all.Measure == metrics.QuantizationError {
+		all.Measure = metrics.Agreement
 	}
-	if all.Baseline, err = score(before); err != nil {
+	scorer, err := all.Measure.Scorer(ctx, device, m, data)
+	if err != nil {
+		return all, err
+	}
+	score := func(x nets.Matrix) (float64, error) {
+		p, err := m.Predict(ctx, device, x)
+		if err != nil {
+			return 0, err
+		}
+		return scorer(p)
+	}
+	all.Baseline, err = score(data.Matrix)
+	if err != nil {
 		return all, err
 	}
 	x, sources, names := data.Select(seeded.Sequence(data.Rows)), schema.Sources(), schema.FeatureNames()
@@ -64,11 +80,10 @@ func PermutationImportance(ctx context.Context, device *nets.Device, m nets.Pred
 			order := seeded.Sequence(data.Rows)
 			seeded.Shuffle(order, 1, repeat)
 			moveColumn(x, data.Matrix, source, order)
-			p, err := m.Predict(ctx, device, x)
+			shuffled, err := score(x)
 			if err != nil {
 				return all, err
 			}
-			shuffled, _ := score(p) // it fails only for the data, which it has taken once
 			falls[repeat] = all.Baseline - shuffled
 		}
 		moveColumn(x, data.Matrix, source, seeded.Sequence(data.Rows))
@@ -96,7 +111,8 @@ func moveColumn(x, original nets.Matrix, column nets.Source, order []int) {
 				remainders[i] = original.Remainders[column.First][from]
 			}
 		}
-		if move(from); x.Gaps && !slices.ContainsFunc(x.Row(i), isValue) {
+		move(from)
+		if x.Gaps && !slices.ContainsFunc(x.Row(i), isValue) {
 			move(i)
 		}
 	}

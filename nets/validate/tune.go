@@ -16,6 +16,8 @@ import (
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/model"
 	"github.com/vkann/vkann/nets/internal/scaling"
+	"github.com/vkann/vkann/nets/metrics"
+	"github.com/vkann/vkann/nets/models"
 )
 
 // Trial trains a model with one choice of settings.
@@ -40,7 +42,7 @@ func DefaultConfig() Config { return Config{Folds: 5, Seed: 1} }
 
 // Report has an outcome for each trial.
 type Report struct {
-	Measure  Measure
+	Measure  metrics.Measure
 	Outcomes []Outcome
 	// Best is the index of the highest mean, and the lowest on a tie.
 	Best int
@@ -81,7 +83,8 @@ func Tune(ctx context.Context, device *nets.Device, data nets.Data, trials []Tri
 	}
 	for i, best := 0, math.Inf(-1); i < len(trials); i++ {
 		if o := &t.Outcomes[i]; o.Err == nil {
-			if o.Mean, o.Spread = stat.PopMeanStdDev(o.Scores, nil); o.Mean > best {
+			o.Mean, o.Spread = stat.PopMeanStdDev(o.Scores, nil)
+			if o.Mean > best {
 				t.Best, best = i, o.Mean
 			}
 		}
@@ -113,7 +116,7 @@ type tuning struct {
 
 // sentOutcomes is one rank's part of the report.
 type sentOutcomes struct {
-	Measure Measure
+	Measure metrics.Measure
 	Scores  [][]float64
 	Errors  []string
 }
@@ -122,7 +125,8 @@ type sentOutcomes struct {
 func (t *tuning) gather() error {
 	own := sentOutcomes{t.Measure, make([][]float64, len(t.trials)), make([]string, len(t.trials))}
 	for i, o := range t.Outcomes {
-		if own.Scores[i] = o.Scores; o.Err != nil {
+		own.Scores[i] = o.Scores
+		if o.Err != nil {
 			own.Errors[i] = o.Err.Error()
 		}
 	}
@@ -132,13 +136,15 @@ func (t *tuning) gather() error {
 	}
 	for i := range t.Outcomes {
 		sent := all[i%len(all)]
-		if t.Measure = cmp.Or(t.Measure, sent.Measure); sent.Measure != t.Measure && sent.Measure != "" {
+		t.Measure = cmp.Or(t.Measure, sent.Measure)
+		if sent.Measure != t.Measure && sent.Measure != "" {
 			return invalid.Errorf("some trials are measured by %s, and some by %s", t.Measure, sent.Measure)
 		}
 		if t.isOwn(i) {
 			continue
 		}
-		if t.Outcomes[i].Scores = sent.Scores[i]; sent.Errors[i] != "" {
+		t.Outcomes[i].Scores = sent.Scores[i]
+		if sent.Errors[i] != "" {
 			t.Outcomes[i].Err = errors.New(sent.Errors[i])
 		}
 	}
@@ -186,14 +192,19 @@ func (t *tuning) runFold(ctx context.Context, training, heldOut nets.Data) error
 }
 
 func (t *tuning) score(ctx context.Context, trial int, m nets.Predictor, p nets.Prediction, heldOut nets.Data) error {
-	measure, err := measureOf(m, heldOut)
+	measure, err := models.Describe(m).MeasureOn(heldOut)
 	if err != nil {
 		return err
 	}
-	if t.Measure = cmp.Or(t.Measure, measure); measure != t.Measure {
+	t.Measure = cmp.Or(t.Measure, measure)
+	if measure != t.Measure {
 		return invalid.Errorf("it is measured by %s, and the trials before it by %s", measure, t.Measure)
 	}
-	score, err := newJudge(ctx, t.device, m, measure, heldOut)(p)
+	scorer, err := measure.Scorer(ctx, t.device, m, heldOut)
+	if err != nil {
+		return err
+	}
+	score, err := scorer(p)
 	t.Outcomes[trial].Scores = append(t.Outcomes[trial].Scores, score)
 	return err
 }
@@ -217,14 +228,7 @@ func fillWithMeans(ctx context.Context, training *nets.Matrix, others ...*nets.M
 		return err
 	}
 	for _, x := range append(others, training) {
-		fillGaps(x, schema)
+		scaling.FillGaps(x, schema)
 	}
 	return nil
-}
-
-func fillGaps(x *nets.Matrix, schema nets.Schema) {
-	for i := 0; x.Gaps && i < x.Rows; i++ {
-		scaling.Fill(*x, i, schema.Means, schema.Precise)
-	}
-	x.Gaps = false
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/vkann/vkann/nets/internal/nettest"
 	"github.com/vkann/vkann/nets/kmeans"
 	"github.com/vkann/vkann/nets/knn"
+	"github.com/vkann/vkann/nets/metrics"
 	"github.com/vkann/vkann/nets/parzen"
 	"github.com/vkann/vkann/nets/validate"
 )
@@ -62,15 +63,15 @@ func TestScoresEqualScikitLearnsPipelines(t *testing.T) {
 		return nettest.Trained(kmeans.Train(ctx, device, data, config)), nil
 	}
 	nettest.OnEachDevice(t, func(t *testing.T, device *nets.Device) {
-		for measure, c := range map[validate.Measure]struct {
+		for measure, c := range map[metrics.Measure]struct {
 			column string
 			trials []validate.Trial
 			want   [][]float64
 		}{
-			validate.Accuracy:   {"level", nearest(sklearn.K...), sklearn.Accuracy},
-			validate.R2:         {"y", nearest(sklearn.K...), sklearn.R2},
-			validate.LogDensity: {"", []validate.Trial{density}, [][]float64{sklearn.LogDensity}},
-			validate.Silhouette: {"", []validate.Trial{halves}, [][]float64{sklearn.Silhouette}},
+			metrics.Accuracy:       {"level", nearest(sklearn.K...), sklearn.Accuracy},
+			metrics.R2:             {"y", nearest(sklearn.K...), sklearn.R2},
+			metrics.MeanLogDensity: {"", []validate.Trial{density}, [][]float64{sklearn.LogDensity}},
+			metrics.Silhouette:     {"", []validate.Trial{halves}, [][]float64{sklearn.Silhouette}},
 		} {
 			m, report, err := validate.Tune(t.Context(), device, sites(t, c.column, dataset.Keep), c.trials, validate.Config{Folds: 3, FillGaps: true})
 			expect.Equal(t, expect.Must(report.Measure, err), measure)

@@ -42,7 +42,13 @@ func NewClassifier(device *nets.Device, m nets.Predictor) (c *Classifier, err er
 	return c, nil
 }
 
-// Classify gives each pixel's winner, score and class, without probabilities; or a regression's values.
+// IsFused reports whether a [Classifier] finds a pixel's features and its class in one pass, which is faster than making rows of them.
+func IsFused(m nets.Predictor) bool {
+	_, isMLP := m.(*mlp.Model)
+	return isMLP && m.Schema().Targets == nil
+}
+
+// Classify answers each pixel, without probabilities or neighbours.
 func (c *Classifier) Classify(ctx context.Context, picture image.Image) (all nets.Prediction, _ error) {
 	if c.net != nil {
 		return c.net.ClassifyImage(ctx, picture)
@@ -54,8 +60,8 @@ func (c *Classifier) Classify(ctx context.Context, picture image.Image) (all net
 		}
 		return extractor.EachStrip(ctx, frame, func(_ int, x nets.Matrix) error {
 			p, err := c.model.Predict(ctx, c.device, x)
-			all.Winners, all.Scores, all.Classes = append(all.Winners, p.Winners...), append(all.Scores, p.Scores...), append(all.Classes, p.Classes...)
-			all.Values = model.Columns(all.Values).Append(p.Values)
+			p.Probabilities, p.Neighbors, p.NeighborDistances = nets.Matrix{}, nil, nil
+			model.Append(&all, p)
 			return err
 		})
 	})

@@ -3,10 +3,13 @@ package picture
 
 import (
 	"context"
+	"errors"
 	"image"
 	"image/color"
 	"math"
 	"slices"
+	"strconv"
+	"strings"
 	"sync"
 
 	"golang.org/x/image/draw"
@@ -168,4 +171,15 @@ func (p *Picture) Without(values []float64, deep bool) *Picture {
 		}
 		return c
 	}}
+}
+
+// ParseSize reads a width and a height that are written as WxH.
+func ParseSize(text string) (size image.Point, _ error) {
+	width, height, _ := strings.Cut(strings.ToLower(text), "x")
+	size.X, _ = strconv.Atoi(width)
+	size.Y, _ = strconv.Atoi(height)
+	if size.X < 1 || size.Y < 1 {
+		return image.Point{}, errors.New("want WxH, such as 32x24")
+	}
+	return size, nil
 }

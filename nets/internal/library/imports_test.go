@@ -2,6 +2,7 @@ package library_test
 
 import (
 	"io/fs"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -17,7 +18,9 @@ import (
 var mayImport = []struct{ part, allowed string }{
 	{"(cmd|tools)/.*", ".*"},
 	{"examples/.*", "nets(/[a-z]+)?|vk"}, // only what a user can
-	{"nets/(models|vision|validate)", "nets|nets/.*|" + contract},
+	{"nets/report(/.*)?", "nets|nets/.*|internal/kernel/lattice|" + base},
+	{"nets/(models|vision|validate)", "nets|nets/(art|som|kmeans|mlp|parzen|knn|models|metrics|message|internal/.*)|" + contract},
+	{"nets/onnx", "nets|nets/mlp|" + base},
 	{"nets/geotiff", "nets/dataset|internal/gdal|" + base},
 	{"nets/dataset/internal/(batch|columns|labels|masks|checks|gaps)", "nets|nets/message|nets/(dataset/)?internal/.*|internal/gdal|" + base}, // the steps after a reader
 	{"nets/dataset/internal/.*", "nets/message|nets/dataset/internal/.*|internal/gdal|" + base},
@@ -62,8 +65,19 @@ func TestImportsPointDown(t *testing.T) {
 	}
 }
 
+func TestOnlyBenchAndCheckReachTheKernels(t *testing.T) {
+	var files []string
+	expect.Must(0, filepath.WalkDir("../../../cmd/vkann", func(path string, _ fs.DirEntry, err error) error {
+		if strings.HasSuffix(path, ".go") && !strings.Contains(path, "bench") && strings.Contains(string(expect.Must(os.ReadFile(path))), `vkann/internal/kernel`) {
+			files = append(files, filepath.Base(path))
+		}
+		return err
+	}))
+	expect.Equal(t, files, []string{"check.go"})
+}
+
 func TestTheLibraryLeavesOutTheCommandsDependencies(t *testing.T) {
-	for _, path := range goList("-deps", "./nets/models", "./nets/dataset", "./nets/vision", "./nets/gemm", "./nets/reduce", "./vk") {
+	for _, path := range goList("-deps", "./nets/models", "./nets/validate", "./nets/dataset", "./nets/vision", "./nets/gemm", "./nets/reduce", "./vk") {
 		if regexp.MustCompile(`cobra|gonum.org/v1/plot|progressbar|glfw|^testing$`).MatchString(path) {
 			t.Errorf("the library depends on %s", path)
 		}
@@ -76,6 +90,6 @@ func TestANetLinksNoReaderOfTables(t *testing.T) {
 			return path != "github.com/parquet-go/parquet-go" && path != "github.com/xuri/excelize/v2" && path != "google.golang.org/protobuf/encoding/protowire"
 		})
 	}
-	expect.Equal(t, readers("./nets/models", "./nets/vision", "./nets/gemm", "./nets/reduce"), []string{})
+	expect.Equal(t, readers("./nets/models", "./nets/validate", "./nets/vision", "./nets/gemm", "./nets/reduce"), []string{})
 	expect.Equal(t, len(readers("./nets/dataset")), 3) // Parquet's library brings protobuf
 }

@@ -123,3 +123,16 @@ func LookUp[T int32 | float64](to, table []T, winners []int32) {
 		}
 	}
 }
+
+// Append copies the answers for more rows to the end of a prediction.
+func Append(to *nets.Prediction, more nets.Prediction) {
+	to.Winners, to.Scores = append(to.Winners, more.Winners...), append(to.Scores, more.Scores...)
+	to.Classes, to.Clusters = append(to.Classes, more.Classes...), append(to.Clusters, more.Clusters...)
+	to.Probabilities.Rows, to.Probabilities.Cols = to.Probabilities.Rows+more.Probabilities.Rows, more.Probabilities.Cols
+	to.Probabilities.Values = append(to.Probabilities.Values, more.Probabilities.Values...)
+	to.Values = Columns(to.Values).Append(more.Values)
+	to.LogDensities, to.Anomalies = append(to.LogDensities, more.LogDensities...), append(to.Anomalies, more.Anomalies...)
+	to.TopographicErrors = append(to.TopographicErrors, more.TopographicErrors...)
+	to.Neighbors, to.NeighborDistances = append(to.Neighbors, more.Neighbors...), append(to.NeighborDistances, more.NeighborDistances...)
+	to.Clamped += more.Clamped
+}

@@ -13,7 +13,8 @@ import (
 	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
-	"github.com/vkann/vkann/cmd/vkann/internal/safetext"
+	"github.com/vkann/vkann/internal/base/safetext"
+	"github.com/vkann/vkann/nets/models"
 )
 
 // Console is standard error. It is safe for concurrent use.
@@ -21,7 +22,6 @@ type Console struct {
 	mu    sync.Mutex
 	out   io.Writer
 	bar   *progressbar.ProgressBar
-	held  *strings.Builder // takes messages in place of out
 	muted bool
 	kept  *[]string // also takes warnings
 }
@@ -53,29 +53,8 @@ func (c *Console) say(always bool, message string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for line := range strings.SplitSeq(message, "\n") {
-		if c.held != nil {
-			fmt.Fprintln(c.held, line)
-		} else if always || !c.muted {
+		if always || !c.muted {
 			fmt.Fprintln(c.out, safetext.Line(line))
-		}
-	}
-}
-
-// Hold buffers messages until release is called. Release returns a function that prints them.
-func (c *Console) Hold() (release func() (say func())) {
-	hold := func(in *strings.Builder) {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		c.held = in
-	}
-	held := new(strings.Builder)
-	hold(held)
-	return func() func() {
-		hold(nil)
-		return func() {
-			for line := range strings.Lines(held.String()) {
-				c.Say("%s", strings.TrimSuffix(line, "\n"))
-			}
 		}
 	}
 }
@@ -138,17 +117,13 @@ func (c *Console) EndProgress() {
 	}
 }
 
-// Count writes a number and its noun, such as "1 row" or "2 rows".
-func Count(n int, one, many string) string {
-	if n == 1 {
-		return "1 " + one
-	}
-	return fmt.Sprint(n, " ", many)
-}
-
-// WarnClamped counts the values that Fuzzy ART clamped, if there were any.
-func (c *Console) WarnClamped(count int) {
-	if count > 0 {
-		c.Warn("clamped %s outside the scaling range", Count(count, "value", "values"))
+// Tell prints the library's notes and warnings.
+func (c *Console) Tell(notes models.Notes) {
+	for _, note := range notes {
+		if note.Warning {
+			c.Warn("%v", note.Message)
+		} else {
+			c.Say("%v", note.Message)
+		}
 	}
 }

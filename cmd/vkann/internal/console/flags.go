@@ -13,7 +13,7 @@ var flagOfField = map[string]string{
 	"Options.Ignore": "ignore", "Options.IDs": "id", "Options.Categorical": "categorical", "Options.Missing": "missing", "Options.NoData": "nodata",
 	"Options.Pattern": "features", "Options.Width/Height": "size", "Options.Bands": "bands", "Options.Sample": "sample", "Options.Memory": "memory",
 	"Options.Delimiter": "delimiter", "Options.Decimal": "decimal", "Options.Header": "header", "Options.SkipRows": "skip-rows", "Options.Sheet": "sheet",
-	"Options.Ranks": "mpi",
+	"Options.Ranks": "mpi", "TrainOptions.Resume": "resume", "TrainOptions.Checkpoint": "checkpoint", "Grid": "try", "Plot.View": "view", "Plot.Columns": "column",
 }
 
 // flagValue has the values that a flag takes in another spelling than its field.
@@ -31,7 +31,10 @@ func asFlag(option message.Option) string {
 	return strings.TrimSpace("--" + name + " " + cmp.Or(flagValue[option], option.Value))
 }
 
+// Spell gives an error's text, with flags for the options that it names.
+func Spell(err error) string { return message.Spell(err, asFlag) }
+
 // sprintf is [fmt.Sprintf], with flags for the options that the library's errors and messages name.
 func sprintf(format string, args ...any) string {
-	return message.Spell(message.New(format, args...), asFlag)
+	return Spell(message.New(format, args...))
 }

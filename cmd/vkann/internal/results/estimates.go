@@ -7,9 +7,9 @@ import (
 	"strconv"
 
 	"github.com/vkann/vkann/cmd/vkann/internal/outputs"
-	"github.com/vkann/vkann/cmd/vkann/internal/safetext"
-	"github.com/vkann/vkann/cmd/vkann/internal/trained"
+	"github.com/vkann/vkann/internal/base/safetext"
 	"github.com/vkann/vkann/nets/geotiff"
+	"github.com/vkann/vkann/nets/metrics"
 )
 
 // targetColumns names a regression's results. One that has the name of another result gets "predicted_" before it.
@@ -61,9 +61,9 @@ func widen(all []targetBounds, estimates [][]float64) []targetBounds {
 
 // narrowEstimates gives each row's targets in turn, as float32.
 func (w *Writer) narrowEstimates(part Part) []float32 {
-	w.bounds = widen(w.bounds, part.Estimates)
+	w.bounds = widen(w.bounds, part.Values)
 	values := make([]float32, part.Rows*len(w.targets))
-	for t, column := range part.Estimates {
+	for t, column := range part.Values {
 		for row, v := range column {
 			values[row*len(w.targets)+t] = float32(v)
 		}
@@ -85,7 +85,7 @@ func (w *Writer) warnOfRounding() {
 
 // newValuePictureSink writes a regression's targets for each pixel.
 func (w *Writer) newValuePictureSink() (sink, error) {
-	if w.legend.Scoring == trained.NoScore && w.MatchMap+w.Redraw != "" {
+	if w.legend.Scoring == metrics.NoScore && w.MatchMap+w.Redraw != "" {
 		return nil, fmt.Errorf("%w: --match-map and --redraw are for classes and units, and this model gives only its targets", ErrWrongOutput)
 	}
 	s := &pictureSink{Writer: w, colors: palette(w.legend.Colors()), file: -1, showsValues: true}
@@ -107,7 +107,7 @@ func (s *pictureSink) newValueRaster(file *outputs.File, path string, first Part
 			return nil, estimates
 		}
 		for row, density := range part.LogDensities {
-			values = append(append(values, estimates[row*len(s.targets):][:len(s.targets)]...), density)
+			values = append(append(values, estimates[row*len(s.targets):][:len(s.targets)]...), float32(density))
 		}
 		return nil, values
 	})

@@ -11,9 +11,11 @@ import (
 	"strings"
 
 	"github.com/vkann/vkann/cmd/vkann/internal/outputs"
-	"github.com/vkann/vkann/cmd/vkann/internal/safetext"
-	"github.com/vkann/vkann/cmd/vkann/internal/trained"
+	"github.com/vkann/vkann/internal/base/safetext"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/mlp"
+	"github.com/vkann/vkann/nets/models"
+	"github.com/vkann/vkann/nets/onnx"
 )
 
 // CheckExportName reports whether a path's extension names a format of [Export].
@@ -33,15 +35,15 @@ func isWeightsHeader(line string) bool {
 }
 
 // Export returns the format that a path's extension names, and what writes a model in it.
-func Export(path string, m trained.Model, unscaled bool) (outputs.Format, func(io.Writer) error, error) {
+func Export(path string, m nets.Predictor, unscaled bool) (outputs.Format, func(io.Writer) error, error) {
 	if outputs.Extension(path) == ".onnx" {
-		writer, can := m.(trained.ONNXWriter)
-		if !can {
+		net, isMLP := m.(*mlp.Model)
+		if !isMLP {
 			return outputs.ONNX, nil, fmt.Errorf("%w: only an mlp can be ONNX; the weights of a %s go to .csv or .npy", ErrWrongOutput, m.Kind())
 		}
-		return outputs.ONNX, writer.WriteONNX, nil
+		return outputs.ONNX, func(w io.Writer) error { return onnx.Write(w, net) }, nil
 	}
-	columns, weights := m.Export(unscaled)
+	columns, weights := models.Describe(m).Weights(unscaled)
 	if outputs.Extension(path) == ".npy" {
 		return outputs.WeightsArray.Format, func(w io.Writer) error { return exportNPY(w, weights) }, nil
 	}

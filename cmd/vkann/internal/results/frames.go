@@ -4,19 +4,20 @@ import (
 	"context"
 
 	"github.com/vkann/vkann/cmd/vkann/internal/frames"
-	"github.com/vkann/vkann/cmd/vkann/internal/trained"
 	"github.com/vkann/vkann/internal/base/filename"
 	"github.com/vkann/vkann/internal/base/picture"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/vision"
 )
 
-// StreamFrames is [Stream] for a predictor that takes a picture's own pixels.
-func StreamFrames(ctx context.Context, from frames.Source, predictor trained.FramePredictor, consume func(Part) error) error {
-	return from.Each(ctx, func(frame frames.Frame) (err error) {
-		var part Part
-		if part.Prediction, err = predictor.PredictFrame(ctx, frame.NRGBA); err != nil {
+// StreamFrames is [Stream] for a classifier that takes a picture's own pixels.
+func StreamFrames(ctx context.Context, from frames.Source, classifier *vision.Classifier, consume func(Part) error) error {
+	return from.Each(ctx, func(frame frames.Frame) error {
+		p, err := classifier.Classify(ctx, frame.NRGBA)
+		if err != nil {
 			return filename.Wrap(frame.Name, err)
 		}
+		part := Part{Prediction: nets.Prediction{Winners: p.Classes, Scores: p.Scores}}
 		part.File, part.Pattern, part.Progress = frame.Index, nets.Pixel, float64(frame.Index+1)/float64(len(from.Files))
 		part.Width, part.Height, part.Absent = frame.Rect.Dx(), frame.Rect.Dy(), picture.Transparent(frame.Pix)
 		part.Window = frame.Rect

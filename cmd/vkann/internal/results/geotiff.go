@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/vkann/vkann/cmd/vkann/internal/outputs"
-	"github.com/vkann/vkann/cmd/vkann/internal/safetext"
-	"github.com/vkann/vkann/cmd/vkann/internal/trained"
+	"github.com/vkann/vkann/internal/base/safetext"
 	"github.com/vkann/vkann/nets/geotiff"
+	"github.com/vkann/vkann/nets/metrics"
 )
 
 // rasterFile writes a GeoTIFF as the parts come.
@@ -63,7 +63,7 @@ func (s *pictureSink) mapLayout() (layout geotiff.Layout) {
 	for winner, code := range geotiff.Codes(names) {
 		layout.Classes = append(layout.Classes, geotiff.Class{Code: code, Name: safetext.Line(names[winner]), Color: s.colors[winner-noData]})
 	}
-	layout.Unmatched = s.legend.Scoring == trained.Match
+	layout.Unmatched = s.legend.Scoring == metrics.Match
 	return layout
 }
 
@@ -85,7 +85,7 @@ func (s *pictureSink) newClassRaster(file *outputs.File, path string, first Part
 		for row := 0; layout.Values != nil && row < part.Rows; row++ {
 			values = appendProbabilities(values, part, row, classes)
 			if s.Density {
-				values = append(values, part.LogDensities[row])
+				values = append(values, float32(part.LogDensities[row]))
 			}
 		}
 		return part.Winners, values
@@ -97,8 +97,8 @@ func (s *pictureSink) newClassRaster(file *outputs.File, path string, first Part
 }
 
 func appendProbabilities(values []float32, part Part, row, classes int) []float32 {
-	if part.Probabilities != nil {
-		return append(values, part.Probabilities[row*classes:][:classes]...)
+	if part.Probabilities.Rows > 0 {
+		return append(values, part.Probabilities.Row(row)...)
 	}
 	values = append(values, slices.Repeat([]float32{0}, classes)...)
 	if winner := int(part.Winners[row]); winner >= 0 && classes > 0 {

@@ -6,12 +6,12 @@ import (
 	"math"
 	"slices"
 
-	"github.com/vkann/vkann/cmd/vkann/internal/colors"
 	"github.com/vkann/vkann/cmd/vkann/internal/outputs"
 	"github.com/vkann/vkann/cmd/vkann/internal/pngfile"
-	"github.com/vkann/vkann/cmd/vkann/internal/trained"
+	"github.com/vkann/vkann/internal/base/colors"
 	"github.com/vkann/vkann/internal/base/picture"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/models"
 )
 
 // palette puts transparent for no data, and black for no winner, before the winners' colours.
@@ -20,22 +20,22 @@ func palette(winners []color.NRGBA) []color.NRGBA {
 }
 
 // ownColors gives each winner the colour that it stands for.
-func ownColors(m trained.Model) ([]color.NRGBA, error) {
-	names, centres := m.Export(true)
-	schema, bands := m.Schema(), centres.Cols
+func ownColors(schema nets.Schema, legend models.Legend) ([]color.NRGBA, error) {
+	bands := len(schema.Means)
 	if schema.Pattern == nets.Window { // whose first features are the means
 		bands /= 2
 	}
-	if m.Legend().ByClass || bands != 1 && bands != 3 {
+	if legend.Groups == nil || bands != 1 && bands != 3 {
 		return nil, fmt.Errorf("%w: --redraw needs units or categories with 1 or 3 bands", ErrWrongOutput)
 	}
+	centres := legend.Groups().Centres
 	features, white := []int{0, 1 % bands, 2 % bands}, 255.0
 	if schema.SixteenBit {
 		white = math.MaxUint16
 	} else if schema.Bands != nil && schema.Greatest != nil {
 		white = slices.Max(schema.Greatest[:bands])
 	}
-	if order, named := picture.BandOrder(names); named {
+	if order, named := picture.BandOrder(schema.FeatureNames()); named {
 		features = order
 	}
 	own := make([]color.NRGBA, centres.Rows)

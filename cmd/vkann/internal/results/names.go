@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/vkann/vkann/cmd/vkann/internal/outputs"
-	"github.com/vkann/vkann/cmd/vkann/internal/safetext"
 	"github.com/vkann/vkann/internal/base/filename"
+	"github.com/vkann/vkann/internal/base/safetext"
 	"github.com/vkann/vkann/internal/gdal"
 	"github.com/vkann/vkann/nets/dataset"
 )
@@ -72,7 +72,7 @@ func (w *Writer) formatOf(path string) outputs.Format {
 	}
 	header := w.header()
 	own := regexp.QuoteMeta(safetext.Row(header[len(w.ids):]...)) // a regression's names are the user's
-	return outputs.CSV(safetext.Row(header...), afterIDs(slices.Concat(w.IDs, w.ids), "("+resultHeaders+"|"+own+")"))
+	return outputs.CSV(safetext.Row(header...), afterIDs(slices.Concat(w.IDs, w.ids), "("+resultHeaders()+"|"+own+")"))
 }
 
 // distinctStems gives each input its base name, with -2, -3 and so on for repeats.

@@ -10,9 +10,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/vkann/vkann/cmd/vkann/internal/outputs"
-	"github.com/vkann/vkann/cmd/vkann/internal/safetext"
-	"github.com/vkann/vkann/cmd/vkann/internal/trained"
+	"github.com/vkann/vkann/internal/base/safetext"
 	"github.com/vkann/vkann/nets/dataset"
+	"github.com/vkann/vkann/nets/knn"
 )
 
 const neighborsHeader = "query,rank,row,distance"
@@ -24,7 +24,7 @@ func NeighborsFormat(ids []string) outputs.Format {
 
 // WriteNeighbors writes k lines for each row of the input. A row that is skipped keeps its number, and has no lines.
 // The lines for some queries are written while the next are searched.
-func WriteNeighbors(ctx context.Context, reader *dataset.Reader, search trained.Search, k int, out io.Writer, progress func(share float64)) (err error) {
+func WriteNeighbors(ctx context.Context, reader *dataset.Reader, search *knn.Classifier, k int, out io.Writer, progress func(share float64)) (err error) {
 	const mostLines = 1 << 20
 	w := neighborsWriter{out: out, k: k}
 	var writing errgroup.Group

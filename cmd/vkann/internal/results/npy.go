@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/vkann/vkann/cmd/vkann/internal/outputs"
-	"github.com/vkann/vkann/cmd/vkann/internal/trained"
+	"github.com/vkann/vkann/nets/metrics"
 )
 
 // arrayFile writes winners as an .npy array of int32, or log densities or targets as float32. The header is rewritten at the end, when the length is known.
@@ -24,7 +24,7 @@ type arrayFile struct {
 }
 
 func (w *Writer) newArrayFile(file *outputs.File, width int) (*arrayFile, error) {
-	a := &arrayFile{file: file, width: width, scores: w.legend.Scoring == trained.LogDensity}
+	a := &arrayFile{file: file, width: width, scores: w.legend.Scoring == metrics.LogDensity}
 	if w.targets != nil {
 		a.scores, a.estimates, a.targets = true, w.narrowEstimates, len(w.targets)
 	}

@@ -6,12 +6,12 @@ import (
 	"slices"
 
 	"github.com/vkann/vkann/cmd/vkann/internal/frames"
-	"github.com/vkann/vkann/cmd/vkann/internal/trained"
+	"github.com/vkann/vkann/nets/models"
 	"github.com/vkann/vkann/nets/vision"
 )
 
 // Overlay passes on a copy of each frame with its class map laid over it.
-func Overlay(ctx context.Context, from frames.Source, legend trained.Legend, classifier *vision.Classifier, use func(name string, picture image.Image) error) error {
+func Overlay(ctx context.Context, from frames.Source, legend models.Legend, classifier *vision.Classifier, use func(name string, picture image.Image) error) error {
 	colors := palette(legend.Colors())
 	return from.Each(ctx, func(frame frames.Frame) error {
 		p, err := classifier.Classify(ctx, frame.Pixels)

@@ -8,8 +8,8 @@ import (
 	"github.com/parquet-go/parquet-go"
 
 	"github.com/vkann/vkann/cmd/vkann/internal/outputs"
-	"github.com/vkann/vkann/cmd/vkann/internal/trained"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/metrics"
 )
 
 // parquetSink writes the columns of the CSV with their types. A skipped row has nulls after its identifiers.
@@ -63,10 +63,10 @@ func (w *Writer) typedColumns() (columns []typedColumn) {
 	var targets []typedColumn
 	for t := range w.targets {
 		targets = append(targets, typedColumn{parquet.Leaf(parquet.DoubleType), false, func(part Part) func(int) parquet.Value {
-			return func(row int) parquet.Value { return parquet.DoubleValue(part.Estimates[t][row]) }
+			return func(row int) parquet.Value { return parquet.DoubleValue(part.Values[t][row]) }
 		}})
 	}
-	if w.legend.Scoring == trained.NoScore {
+	if w.legend.Scoring == metrics.NoScore {
 		columns, targets = append(columns, targets...), nil
 	} else {
 		columns = append(columns, floatColumn(func(p *Part, row int) float32 { return p.Scores[row] }))
@@ -76,8 +76,8 @@ func (w *Writer) typedColumns() (columns []typedColumn) {
 	}
 	for class, classes := 0, len(w.model.Classes()); w.Scores && class < classes; class++ {
 		columns = append(columns, floatColumn(func(p *Part, row int) float32 {
-			if w.legend.Scoring == trained.Probability {
-				return p.Probabilities[row*classes+class]
+			if w.legend.Scoring == metrics.Probability {
+				return p.Probabilities.Row(row)[class]
 			} else if int(p.Winners[row]) == class {
 				return 1
 			}
@@ -85,7 +85,7 @@ func (w *Writer) typedColumns() (columns []typedColumn) {
 		}))
 	}
 	if w.Density {
-		columns = append(columns, floatColumn(func(p *Part, row int) float32 { return p.LogDensities[row] }))
+		columns = append(columns, floatColumn(func(p *Part, row int) float32 { return float32(p.LogDensities[row]) }))
 	}
 	if grouping := w.legend.Grouping; grouping != nil {
 		columns = append(columns, typedColumn{parquet.Int(32), false, func(part Part) func(int) parquet.Value {

@@ -7,9 +7,9 @@ import (
 	"strconv"
 
 	"github.com/vkann/vkann/cmd/vkann/internal/outputs"
-	"github.com/vkann/vkann/cmd/vkann/internal/safetext"
-	"github.com/vkann/vkann/cmd/vkann/internal/trained"
 	"github.com/vkann/vkann/internal/base/picture"
+	"github.com/vkann/vkann/internal/base/safetext"
+	"github.com/vkann/vkann/nets/metrics"
 )
 
 // pictureSink writes maps for each picture, and counts the pixels of each winner.
@@ -36,7 +36,7 @@ type plannedMap struct {
 }
 
 func (w *Writer) newPictureSink() (sink, error) {
-	if w.legend.Scoring == trained.LogDensity && (w.regroup == nil && outputs.Extension(w.Output) != ".npy" && !outputs.IsGeoTIFF(w.Output) || w.MatchMap != "" || w.Redraw != "") {
+	if w.legend.Scoring == metrics.LogDensity && (w.regroup == nil && outputs.Extension(w.Output) != ".npy" && !outputs.IsGeoTIFF(w.Output) || w.MatchMap != "" || w.Redraw != "") {
 		return nil, fmt.Errorf("%w: a model without labels gives each pixel only a log density; write those with -o NAME.npy or NAME.tif, or train with --contamination for a map of anomalies", ErrWrongOutput)
 	}
 	s := &pictureSink{Writer: w, colors: palette(w.legend.Colors()), file: -1}
@@ -54,7 +54,7 @@ func (w *Writer) newPictureSink() (sink, error) {
 
 // hasWinners is false for a model that gives only densities.
 func (s *pictureSink) hasWinners() bool {
-	return s.legend.Scoring != trained.LogDensity || s.regroup != nil
+	return s.legend.Scoring != metrics.LogDensity || s.regroup != nil
 }
 
 func (s *pictureSink) addRow(cells []string, pixels, color, label, file, classMap, code string) {
@@ -82,7 +82,7 @@ func (s *pictureSink) write(part Part) error {
 		s.counts[winner-noData]++
 	}
 	if s.showsValues {
-		s.spans = widen(s.spans, part.Estimates)
+		s.spans = widen(s.spans, part.Values)
 	}
 	for _, open := range s.open {
 		if err := open.write(part); err != nil {
@@ -96,7 +96,8 @@ func (s *pictureSink) plan() error {
 	var own []color.NRGBA
 	if s.Redraw != "" {
 		var err error
-		if own, err = ownColors(s.model); err != nil {
+		own, err = ownColors(s.model.Schema(), s.legend)
+		if err != nil {
 			return err
 		}
 	}
@@ -121,7 +122,7 @@ func (s *pictureSink) plan() error {
 			if outputs.IsGeoTIFF(path) {
 				return s.newScoreRaster(file, path, p)
 			}
-			return newMatchMap(file, p.Width, p.Height, s.legend.Scoring == trained.Distance), nil
+			return newMatchMap(file, p.Width, p.Height, s.legend.Scoring == metrics.Distance), nil
 		}},
 		{"--redraw", s.Redraw, ".redrawn", []string{".png"}, func(file *outputs.File, _ string, p Part) (sink, error) {
 			return newClassMap(file, p.Width, p.Height, palette(own)), nil

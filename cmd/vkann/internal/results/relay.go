@@ -10,7 +10,6 @@ import (
 	"io"
 	"os"
 
-	"github.com/vkann/vkann/cmd/vkann/internal/trained"
 	"github.com/vkann/vkann/internal/base/ranks"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/dataset"
@@ -35,7 +34,7 @@ type Relay struct {
 
 // sentPart is what a sink needs of a part.
 type sentPart struct {
-	trained.Prediction
+	nets.Prediction
 	Rows, File, Width, Height int
 	IDs                       []nets.IDColumn
 	Absent                    []bool
@@ -155,7 +154,7 @@ func (r *Relay) receive(rank int) error {
 		}
 		batch := dataset.Batch{File: s.File, Width: s.Width, Height: s.Height, IDs: s.IDs, Absent: s.Absent, Pattern: s.Pattern, Window: s.Window, Place: s.Place}
 		batch.Rows = s.Rows
-		if err := r.Writer.Write(Part{batch, s.Prediction}); err != nil {
+		if err := r.Writer.Write(Part{Batch: batch, Prediction: s.Prediction}); err != nil {
 			return err
 		}
 	}

@@ -1,5 +1,5 @@
 // Package results streams input through a model and writes what comes out:
-// tables, arrays, class maps and measures.
+// tables, arrays and class maps.
 package results
 
 import (
@@ -9,15 +9,55 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/vkann/vkann/cmd/vkann/internal/trained"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/dataset"
+	"github.com/vkann/vkann/nets/metrics"
+	"github.com/vkann/vkann/nets/models"
 )
 
-// Part is a batch with its prediction.
+// Part is a batch with its prediction. Winners and Scores have an entry for each row, which is 0 if the model gives none.
 type Part struct {
 	dataset.Batch
-	trained.Prediction
+	nets.Prediction
+	// Answers holds the labels that a learner gave, since its classes change as it goes. It is otherwise nil.
+	Answers []string
+}
+
+// Data gives the part's rows, with their labels or targets.
+func (p Part) Data() nets.Data {
+	return nets.Data{Matrix: p.Matrix, Labels: p.Labels, Targets: p.Targets}
+}
+
+// Answerer fills in the prediction of a part.
+type Answerer func(context.Context, *Part) error
+
+// Classifying answers with a classifier.
+func Classifying(classifier *models.BulkClassifier) Answerer {
+	return func(ctx context.Context, part *Part) (err error) {
+		if part.Pattern == nets.Pixel {
+			part.Prediction, err = classifier.ClassifyPixels(ctx, part.Matrix)
+		} else {
+			part.Prediction, err = classifier.Classify(ctx, part.Matrix)
+		}
+		return err
+	}
+}
+
+// Learning gives the answers that the model would have given just before each row, and learns the row.
+func Learning(learner *models.Learner, scoring metrics.Scoring) Answerer {
+	return func(ctx context.Context, part *Part) error {
+		if part.Rows == 0 {
+			return nil
+		}
+		learned, err := learner.Learn(ctx, part.Data())
+		part.Prediction, part.Answers = learned.Prediction, learned.Labels
+		for row, isNew := range learned.New {
+			if isNew && scoring == metrics.Match { // no category resonated
+				part.Winners[row] = -1
+			}
+		}
+		return err
+	}
 }
 
 // noData is the winner of a skipped row or a transparent pixel.
@@ -40,9 +80,8 @@ func (p Part) everyRow() (winners []int32, scores []float32) {
 	return winners, scores
 }
 
-// Stream reads, predicts and consumes at the same time, with a few batches in flight. RowWork is the model's.
-// With byColor, a picture's colours are predicted once each, and a part has only winners, scores and counts.
-func Stream(ctx context.Context, reader *dataset.Reader, predictor trained.Predictor, rowWork float64, byColor bool, consume func(Part) error) error {
+// Stream reads, answers and consumes at the same time, with a few batches in flight.
+func Stream(ctx context.Context, reader *dataset.Reader, answer Answerer, consume func(Part) error) error {
 	group, ctx := errgroup.WithContext(ctx)
 	read, predicted := make(chan Part, 1), make(chan Part, 1)
 	send := func(to chan<- Part, part Part) error {
@@ -68,16 +107,17 @@ func Stream(ctx context.Context, reader *dataset.Reader, predictor trained.Predi
 			}
 		}
 	})
-	group.Go(func() (err error) {
+	group.Go(func() error {
 		defer close(predicted)
-		distinct := &distinctPredictor{Predictor: predictor, rowWork: rowWork}
 		for part := range read {
-			chosen := predictor
-			if byColor && takesColors(part) {
-				chosen = distinct
-			}
-			if part.Prediction, err = predict(ctx, chosen, part.Batch); err != nil {
+			if err := answer(ctx, &part); err != nil {
 				return err
+			}
+			if part.Winners == nil {
+				part.Winners = make([]int32, part.Rows)
+			}
+			if part.Scores == nil {
+				part.Scores = make([]float32, part.Rows)
 			}
 			if err := send(predicted, part); err != nil {
 				return err
@@ -94,11 +134,4 @@ func Stream(ctx context.Context, reader *dataset.Reader, predictor trained.Predi
 		return nil
 	})
 	return group.Wait()
-}
-
-func predict(ctx context.Context, predictor trained.Predictor, batch dataset.Batch) (trained.Prediction, error) {
-	if learner, learns := predictor.(*trained.Learner); learns {
-		return learner.Learn(ctx, nets.Data{Matrix: batch.Matrix, Labels: batch.Labels, Targets: batch.Targets})
-	}
-	return predictor.Predict(ctx, batch.Matrix)
 }

@@ -6,9 +6,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/vkann/vkann/cmd/vkann/internal/safetext"
-	"github.com/vkann/vkann/cmd/vkann/internal/trained"
+	"github.com/vkann/vkann/internal/base/safetext"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/metrics"
+	"github.com/vkann/vkann/nets/models"
 )
 
 // tableSink writes CSV, a row for each row of the input.
@@ -27,13 +28,30 @@ type rowText struct {
 	made          bool
 }
 
-// resultHeaders matches the header for any model, so that one model's results may replace another's.
-const resultHeaders = `(file,)?((category,match|(unit,x,y|cluster),distance)(,label)?(,cluster)?|log_density(,anomaly)?|` +
-	`label,confidence(,p:[^,]*|,"p:([^"]|"")*")*(,log_density)?(,anomaly)?)`
+// resultHeaders is a pattern for the header of any model, so that one model's results may replace another's.
+func resultHeaders() string {
+	optional := func(column string, has bool) string {
+		if !has {
+			return ""
+		}
+		return "(," + column + ")?"
+	}
+	var headers []string
+	for _, kind := range models.Kinds() {
+		grouping := optional(kind.Grouping, kind.Grouping != "")
+		if kind.Score != "" {
+			headers = append(headers, strings.Join(append(kind.Winner, kind.Score), ",")+optional("label", kind.Labels == models.NameClusters)+grouping)
+		}
+		if kind.Labels != models.NameClusters {
+			headers = append(headers, `label,confidence(,p:[^,]*|,"p:([^"]|"")*")*`+optional("log_density", kind.GivesDensity)+grouping)
+		}
+	}
+	return "(file,)?(" + strings.Join(headers, "|") + ")"
+}
 
 func (w *Writer) header() []string {
 	header := slices.Clone(w.legend.Columns)
-	if w.legend.Scoring != trained.NoScore {
+	if w.legend.Scoring != metrics.NoScore {
 		header = append(header, w.legend.Score)
 	}
 	if w.labelColumn {
@@ -55,7 +73,7 @@ func (w *Writer) header() []string {
 		before = []string{"file"}
 	}
 	targets := w.targetColumns(slices.Concat(before, header))
-	if w.legend.Scoring == trained.NoScore {
+	if w.legend.Scoring == metrics.NoScore {
 		return withIDs(w.ids, slices.Concat(before, targets, header))
 	}
 	return withIDs(w.ids, slices.Concat(before, header, targets))
@@ -69,7 +87,7 @@ func (w *Writer) newTableSink(out io.Writer) *tableSink {
 		s.blank = s.blank[1:]
 	}
 	s.blank = s.blank[len(w.ids):]
-	if len(header) == 1 && w.legend.Scoring == trained.NoScore { // readers pass over an empty line, which would shift the rows
+	if len(header) == 1 && w.legend.Scoring == metrics.NoScore { // readers pass over an empty line, which would shift the rows
 		s.blank = `""` + "\n"
 	}
 	s.text = []byte(safetext.Row(header...) + "\n")
@@ -104,7 +122,7 @@ func (s *tableSink) rowText(winner int) rowText {
 	if s.labelColumn {
 		f.after = "," + safetext.Cell(s.legend.Label(winner))
 	}
-	if s.Scores && s.legend.Scoring != trained.Probability { // the winner takes all
+	if s.Scores && s.legend.Scoring != metrics.Probability { // the winner takes all
 		shares := slices.Repeat([]string{"0"}, len(s.classes))
 		if winner >= 0 {
 			shares[winner] = "1"
@@ -114,9 +132,8 @@ func (s *tableSink) rowText(winner int) rowText {
 	return *f
 }
 
-// addCells takes one row's share of values.
-func (s *tableSink) addCells(values []float32, row, rows int) {
-	for _, v := range values[row*(len(values)/rows):][:len(values)/rows] {
+func (s *tableSink) addCells(values ...float32) {
+	for _, v := range values {
 		s.text = strconv.AppendFloat(append(s.text, ','), float64(v), 'g', -1, 32)
 	}
 }
@@ -138,20 +155,22 @@ func (s *tableSink) write(part Part) error {
 			s.text = append(s.text, s.blank...)
 		} else {
 			f := s.textOf(part, row)
-			if s.legend.Scoring == trained.NoScore {
-				s.text = appendEstimates(s.text, part.Estimates, row)
+			if s.legend.Scoring == metrics.NoScore {
+				s.text = appendEstimates(s.text, part.Values, row)
 			} else {
 				s.text = append(strconv.AppendFloat(append(s.text, f.before...), float64(scores[i]), 'g', -1, 32), f.after...)
 			}
-			s.addCells(part.Probabilities, row, part.Rows)
+			if part.Probabilities.Rows > 0 {
+				s.addCells(part.Probabilities.Row(row)...)
+			}
 			if s.Density {
-				s.addCells(part.LogDensities, row, part.Rows)
+				s.addCells(float32(part.LogDensities[row]))
 			}
 			if groups != nil {
 				s.text = strconv.AppendInt(append(s.text, ','), int64(groups[row]), 10)
 			}
-			if part.Estimates != nil && s.legend.Scoring != trained.NoScore {
-				s.text = appendEstimates(append(s.text, ','), part.Estimates, row)
+			if part.Values != nil && s.legend.Scoring != metrics.NoScore {
+				s.text = appendEstimates(append(s.text, ','), part.Values, row)
 			}
 			s.text, row = append(s.text, '\n'), row+1
 		}

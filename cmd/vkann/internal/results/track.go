@@ -10,8 +10,8 @@ import (
 
 	"github.com/vkann/vkann/cmd/vkann/internal/frames"
 	"github.com/vkann/vkann/cmd/vkann/internal/outputs"
-	"github.com/vkann/vkann/cmd/vkann/internal/safetext"
 	"github.com/vkann/vkann/internal/base/picture"
+	"github.com/vkann/vkann/internal/base/safetext"
 	"github.com/vkann/vkann/nets"
 )
 

@@ -4,34 +4,25 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"strings"
 	"text/tabwriter"
 
-	"github.com/vkann/vkann/cmd/vkann/internal/safetext"
+	"github.com/vkann/vkann/cmd/vkann/internal/console"
+	"github.com/vkann/vkann/internal/base/safetext"
+	"github.com/vkann/vkann/nets/metrics"
 	"github.com/vkann/vkann/nets/validate"
 )
 
-// Setting is a flag and its value.
-type Setting struct{ Flag, Value string }
-
 // Settings are one trial's.
-type Settings []Setting
-
-func (all Settings) String() string {
-	var words []string
-	for _, s := range all {
-		words = append(words, s.Flag+"="+s.Value)
-	}
-	return strings.Join(words, " ")
-}
+type Settings validate.Combination
 
 // MarshalJSON writes an object, in which a value that is a number stays one.
 func (all Settings) MarshalJSON() ([]byte, error) {
 	object := map[string]any{}
 	for _, s := range all {
 		var number float64
-		if object[s.Flag] = s.Value; json.Unmarshal([]byte(s.Value), &number) == nil {
-			object[s.Flag] = json.RawMessage(s.Value)
+		object[s.Name] = s.Value
+		if json.Unmarshal([]byte(s.Value), &number) == nil {
+			object[s.Name] = json.RawMessage(s.Value)
 		}
 	}
 	return json.Marshal(object)
@@ -39,9 +30,9 @@ func (all Settings) MarshalJSON() ([]byte, error) {
 
 // Tuning is the outcome of `tune`.
 type Tuning struct {
-	Measure validate.Measure `json:"measure"`
-	Trials  []Trial          `json:"trials"`
-	Best    int              `json:"best"`
+	Measure metrics.Measure `json:"measure"`
+	Trials  []Trial         `json:"trials"`
+	Best    int             `json:"best"`
 }
 
 // Trial has scores, or else an error.
@@ -54,30 +45,25 @@ type Trial struct {
 }
 
 // NewTuning joins each trial's settings to its outcome.
-func NewTuning(grid []Settings, report validate.Report) Tuning {
+func NewTuning(grid []validate.Combination, report validate.Report) Tuning {
 	t := Tuning{Measure: report.Measure, Best: report.Best}
 	for i, o := range report.Outcomes {
-		trial := Trial{Settings: grid[i], Scores: o.Scores, Mean: &o.Mean, Spread: &o.Spread}
+		trial := Trial{Settings: Settings(grid[i]), Scores: o.Scores, Mean: &o.Mean, Spread: &o.Spread}
 		if o.Err != nil {
-			trial = Trial{Settings: grid[i], Scores: []float64{}, Error: o.Err.Error()}
+			trial = Trial{Settings: Settings(grid[i]), Scores: []float64{}, Error: console.Spell(o.Err)}
 		}
 		t.Trials = append(t.Trials, trial)
 	}
 	return t
 }
 
-// MeasureName spells a measure for a person.
-func MeasureName(m validate.Measure) string {
-	return strings.NewReplacer("neg_", "minus ", "_", " ", "r2", "R²").Replace(string(m))
-}
-
 // Print writes a table for a person.
 func (t Tuning) Print(w io.Writer) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	for _, s := range t.Trials[0].Settings {
-		fmt.Fprintf(table, "%s\t", s.Flag)
+		fmt.Fprintf(table, "%s\t", s.Name)
 	}
-	fmt.Fprintf(table, "%s\tspread\n", MeasureName(t.Measure))
+	fmt.Fprintf(table, "%s\tspread\n", t.Measure.Words())
 	for i, trial := range t.Trials {
 		for _, s := range trial.Settings {
 			fmt.Fprintf(table, "%s\t", safetext.Line(s.Value))

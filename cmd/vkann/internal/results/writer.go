@@ -7,11 +7,12 @@ import (
 	"io"
 
 	"github.com/vkann/vkann/cmd/vkann/internal/outputs"
-	"github.com/vkann/vkann/cmd/vkann/internal/trained"
 	"github.com/vkann/vkann/internal/base/filename"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/dataset"
 	"github.com/vkann/vkann/nets/geotiff"
+	"github.com/vkann/vkann/nets/metrics"
+	"github.com/vkann/vkann/nets/models"
 )
 
 // ErrWrongOutput means that a flag names an output that this input cannot give.
@@ -36,10 +37,10 @@ type Destination struct {
 // Writer writes predictions in the form that suits the input, which the first part shows.
 type Writer struct {
 	Destination
-	model       trained.Model
-	legend      trained.Legend
-	labelColumn bool                             // the winners have labels besides their own cells
-	regroup     func(trained.Prediction) []int32 // gives a map's winners, if they are not the model's own
+	model       nets.Predictor
+	legend      models.Legend
+	labelColumn bool                          // the winners have labels besides their own cells
+	regroup     func(nets.Prediction) []int32 // gives a map's winners, if they are not the model's own
 	inputs      []string
 	targets     []string
 	bounds      []targetBounds // of the values that went to float32, over all inputs
@@ -58,8 +59,8 @@ type sink interface {
 }
 
 // NewWriter prepares to write the results for inputs.
-func NewWriter(to Destination, model trained.Model, inputs []string) *Writer {
-	legend := model.Legend()
+func NewWriter(to Destination, model nets.Predictor, inputs []string) *Writer {
+	legend := models.Describe(model).Legend
 	return &Writer{Destination: to, model: model, legend: legend, labelColumn: !legend.ByClass && len(model.Classes()) > 0, inputs: inputs, targets: model.Schema().Targets}
 }
 
@@ -104,12 +105,11 @@ func (w *Writer) newSink() (sink, error) {
 	switch {
 	case (w.Scores || w.Density) && outputs.Extension(w.Output) == ".npy":
 		return nil, errAddedColumns
-	case w.pattern == nets.Pixel && w.targets != nil && (w.legend.Scoring == trained.NoScore || outputs.Extension(w.Output) != ".png"):
+	case w.pattern == nets.Pixel && w.targets != nil && (w.legend.Scoring == metrics.NoScore || outputs.Extension(w.Output) != ".png"):
 		return w.newValuePictureSink()
 	case w.pattern == nets.Pixel:
-		if g := w.legend.Grouping; g != nil && g.Map != nil {
-			w.model, w.regroup = g.Map(), g.Of
-			w.legend = w.model.Legend()
+		if g := w.legend.Grouping; g != nil && g.Legend != nil {
+			w.legend, w.regroup = *g.Legend, g.Of
 		}
 		return w.newPictureSink()
 	case w.MatchMap != "" || w.Redraw != "" || outputs.Extension(w.Output) == ".png" || outputs.IsGeoTIFF(w.Output):

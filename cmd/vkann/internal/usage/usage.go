@@ -4,8 +4,8 @@ package usage
 import (
 	"errors"
 	"fmt"
-	"strconv"
-	"strings"
+
+	"github.com/vkann/vkann/internal/base/picture"
 )
 
 type marked struct{ error }
@@ -30,23 +30,10 @@ func Is(err error) bool {
 }
 
 // ParseSize reads WxH.
-func ParseSize(flag, value string) (width, height int, err error) {
-	first, second, _ := strings.Cut(strings.ToLower(value), "x")
-	width, _ = strconv.Atoi(first)
-	height, _ = strconv.Atoi(second)
-	if width < 1 || height < 1 {
+func ParseSize(flag, value string) (width, height int, _ error) {
+	size, err := picture.ParseSize(value)
+	if err != nil {
 		return 0, 0, Errorf("%s %q: want WxH, such as 32x24", flag, value)
 	}
-	return width, height, nil
-}
-
-// ParsePair reads A:B.
-func ParsePair(flag, value string) (first, second float64, err error) {
-	left, right, _ := strings.Cut(value, ":")
-	first, leftErr := strconv.ParseFloat(left, 64)
-	second, rightErr := strconv.ParseFloat(right, 64)
-	if errors.Join(leftErr, rightErr) != nil {
-		return 0, 0, Errorf("%s %q: want two numbers, as in 0:255", flag, value)
-	}
-	return first, second, nil
+	return size.X, size.Y, nil
 }

@@ -1,0 +1,155 @@
+package models
+
+import (
+	"context"
+	"math"
+
+	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/model"
+	"github.com/vkann/vkann/nets/metrics"
+	"github.com/vkann/vkann/nets/som"
+)
+
+// NewClassifier puts a model of any kind on a device.
+func NewClassifier(device *nets.Device, m nets.Predictor) (nets.Classifier, error) {
+	kind, err := KindNamed(m.Kind())
+	if err != nil {
+		return nil, err
+	}
+	return kind.classifier(m, device)
+}
+
+// classifierFrom lets the table hold a kind's own NewClassifier.
+func classifierFrom[M nets.Predictor, C nets.Classifier](open func(M, *nets.Device) (C, error)) func(nets.Predictor, *nets.Device) (nets.Classifier, error) {
+	return func(m nets.Predictor, device *nets.Device) (nets.Classifier, error) {
+		c, err := withOwnType(open, m, device)
+		if err != nil {
+			return nil, err
+		}
+		return c, nil
+	}
+}
+
+// Extras names the parts of a prediction that take much memory or time, and that a [BulkClassifier] gives only on request.
+type Extras struct {
+	Probabilities, TopographicErrors bool
+	// LogDensities matters only to ClassifyPixels. Classify always gives them.
+	LogDensities bool
+}
+
+// BulkClassifier answers large batches in little memory, for one goroutine at a time. It gives no neighbours.
+type BulkClassifier struct {
+	classifier nets.Classifier
+	extras     Extras
+	// mostRows is how many rows the classifier is given at once, so that the results that are dropped stay small.
+	mostRows int
+	colors   *colorCache
+}
+
+// NewBulkClassifier puts a model of any kind on a device.
+func NewBulkClassifier(device *nets.Device, m nets.Predictor, extras Extras) (*BulkClassifier, error) {
+	const mostSpareResults = 1 << 22
+	d := Describe(m)
+	var classifier nets.Classifier
+	var err error
+	if units, isMap := m.(*som.Model); isMap && !extras.TopographicErrors {
+		classifier, err = units.NewWinnersClassifier(device)
+	} else {
+		classifier, err = NewClassifier(device, m)
+	}
+	if err != nil {
+		return nil, err
+	}
+	b := &BulkClassifier{classifier: classifier, extras: extras, mostRows: math.MaxInt}
+	if d.spareResults > 0 {
+		b.mostRows = max(1, mostSpareResults/d.spareResults)
+	}
+	if d.cachesColors(extras) {
+		b.colors = newColorCache(b, d)
+	}
+	return b, nil
+}
+
+// Classify answers each row.
+func (b *BulkClassifier) Classify(ctx context.Context, x nets.Matrix) (all nets.Prediction, _ error) {
+	if x.Rows <= b.mostRows {
+		p, err := b.classifier.Classify(ctx, x)
+		return b.withoutSpares(p), err
+	}
+	var part nets.Prediction
+	for first := 0; first < x.Rows; first += b.mostRows {
+		if err := b.classifier.ClassifyInto(ctx, x.Slice(first, min(x.Rows, first+b.mostRows)), &part); err != nil {
+			return nets.Prediction{}, err
+		}
+		model.Append(&all, b.withoutSpares(part))
+	}
+	return all, nil
+}
+
+func (b *BulkClassifier) withoutSpares(p nets.Prediction) nets.Prediction {
+	p.Neighbors, p.NeighborDistances = nil, nil
+	if !b.extras.Probabilities {
+		p.Probabilities = nets.Matrix{}
+	}
+	return p
+}
+
+// ClassifyPixels is Classify for rows that are a picture's pixels. Where it can, it answers each distinct colour only once, over all
+// its calls. The prediction then has no LogDensities, and no Clusters but a map's.
+func (b *BulkClassifier) ClassifyPixels(ctx context.Context, x nets.Matrix) (nets.Prediction, error) {
+	if b.colors == nil || x.Remainders != nil {
+		return b.Classify(ctx, x)
+	}
+	return b.colors.classify(ctx, x)
+}
+
+// Close frees what the classifier holds on its device.
+func (b *BulkClassifier) Close() error { return b.classifier.Close() }
+
+// BulkCost is roughly the arithmetic operations that a [BulkClassifier] takes for the rows or pixels of some files, for [nets.OpenFor].
+func (d *Description) BulkCost(rows float64, files int, extras Extras) float64 {
+	if d.cachesColors(extras) && d.model.Schema().Pattern == nets.Pixel {
+		rows = min(rows, mostColors*float64(files))
+	}
+	return rows * d.RowCost
+}
+
+// Evaluate measures a model on data, against its labels or targets if it has any.
+func Evaluate(ctx context.Context, device *nets.Device, m nets.Predictor, data nets.Data) (metrics.Measures, error) {
+	evaluation := metrics.NewEvaluation(m, Describe(m).Legend.Output)
+	if err := EachPrediction(ctx, device, m, data, evaluation.Add); err != nil {
+		return metrics.Measures{}, err
+	}
+	return evaluation.Measures()
+}
+
+// EachPrediction passes use the data with the prediction that measuring it needs: all at once, or a stream's batches in turn.
+func EachPrediction(ctx context.Context, device *nets.Device, m nets.Predictor, data nets.Data, use func(nets.Data, nets.Prediction) error) error {
+	classifier, err := NewBulkClassifier(device, m, Extras{TopographicErrors: true})
+	if err != nil {
+		return err
+	}
+	defer classifier.Close()
+	answer := func(batch nets.Data) error {
+		if err := model.CheckData(batch, 0); err != nil {
+			return err
+		}
+		p, err := classifier.Classify(ctx, batch.Matrix)
+		if err != nil {
+			return err
+		}
+		return use(batch, p)
+	}
+	if data.Stream == nil {
+		return answer(data)
+	}
+	for batch, err := range data.Stream.Batches(ctx) {
+		if err == nil {
+			err = answer(batch)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

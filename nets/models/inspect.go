@@ -1,0 +1,175 @@
+package models
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/vkann/vkann/internal/base/safetext"
+	"github.com/vkann/vkann/nets"
+)
+
+// mostListed bounds the names on one line of Inspect. Details has them all.
+const mostListed = 48
+
+// Details gives all that the model holds, with its weights, as values that encode as JSON.
+func (d *Description) Details() map[string]any {
+	m, schema := d.model, d.model.Schema()
+	all := map[string]any{
+		"kind": m.Kind(), "features": len(schema.Means), "input": inputName(schema),
+		"columns": append([]string{}, schema.Columns...), "label": schema.Label, "classes": append([]string{}, m.Classes()...),
+		"scale": m.Scaling().Scale,
+	}
+	if schema.NoData != nil {
+		all["nodata"] = noData(schema)
+	}
+	if schema.Categorical != nil {
+		all["categorical"] = schema.Categorical
+	}
+	if schema.Targets != nil {
+		all["targets"] = schema.Targets
+	}
+	if schema.IDs != nil {
+		all["ids"] = schema.IDs
+	}
+	if schema.Bands != nil {
+		all["bands"], all["band_count"] = schema.Bands, schema.BandCount
+	}
+	if schema.SixteenBit {
+		all["deep"] = true
+	}
+	maps.Copy(all, d.details())
+	return all
+}
+
+// inspection takes lines of cells with tabs between them.
+type inspection struct {
+	io.Writer
+	detailsName string
+}
+
+// Inspect describes the model to a person. Where it leaves something out, it refers to Details, under the name by which the reader can ask for that.
+func (d *Description) Inspect(w io.Writer, detailsName string) error {
+	m := d.model
+	schema, table := m.Schema(), tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	fmt.Fprintf(table, "kind\t%s, %s\n", m.Kind(), d.Summary)
+	fmt.Fprintf(table, "input\t%s\n", inputName(schema))
+	fmt.Fprintf(table, "features\t%d%s\n", len(schema.Means), listed(schema.Columns))
+	for i, source := range schema.Sources() {
+		if source.Categories != nil {
+			fmt.Fprintf(table, "categorical\t%s, %d%s\n", safetext.Line(cmp.Or(source.Name, fmt.Sprint("feature ", i+1))), source.Len(), listed(source.Categories))
+		}
+	}
+	if schema.IDs != nil {
+		fmt.Fprintf(table, "identifiers\t%d%s\n", len(schema.IDs), listed(schema.IDs))
+	}
+	if schema.Bands != nil {
+		fmt.Fprintf(table, "bands\t%v of %d\n", schema.Bands, schema.BandCount)
+	}
+	if schema.SixteenBit {
+		fmt.Fprint(table, "depth\t16 bits\n")
+	}
+	if schema.Label != "" {
+		fmt.Fprintf(table, "label\t%s\n", safetext.Line(schema.Label))
+	}
+	if schema.Targets != nil {
+		fmt.Fprintf(table, "targets\t%d%s\n", len(schema.Targets), listed(schema.Targets))
+	}
+	if classes := m.Classes(); len(classes) > 0 {
+		fmt.Fprintf(table, "classes\t%d%s\n", len(classes), listed(classes))
+	}
+	fmt.Fprintf(table, "scaling\t%s\n", scaleName(m.Scaling().Scale))
+	if schema.NoData != nil {
+		fmt.Fprintf(table, "no data\t%s\n", strings.Join(noData(schema), ", "))
+	}
+	d.inspect(inspection{table, detailsName})
+	return table.Flush()
+}
+
+// noData spells the values as text, since JSON has no NaN.
+func noData(schema nets.Schema) (values []string) {
+	for _, v := range schema.NoData {
+		values = append(values, strconv.FormatFloat(v, 'g', -1, 64))
+	}
+	return values
+}
+
+func inputName(schema nets.Schema) string {
+	switch schema.Pattern {
+	case nets.Pixel, nets.Window:
+		return string(schema.Pattern)
+	case nets.Image:
+		return fmt.Sprintf("image %dx%d", schema.Width, schema.Height)
+	}
+	return "table"
+}
+
+func listed(names []string) string {
+	if len(names) == 0 {
+		return ""
+	}
+	text := ": " + safetext.Line(strings.Join(names[:min(len(names), mostListed)], ", "))
+	if len(names) > mostListed {
+		text += ", ..."
+	}
+	return text
+}
+
+// listGroups ends the line of settings, and writes a table with a row for each winner. Counted heads the column
+// of counts. Values has a map's predictions for each target, or is nil.
+func listGroups(w inspection, m nets.Model, legend Legend, counted string, values [][]float64) {
+	groups, names, labelled := legend.Groups(), m.Schema().FeatureNames(), len(m.Classes()) > 0
+	if len(names) > mostListed {
+		names = names[:mostListed]
+		fmt.Fprintf(w, "\nshown\tthe first %d features; %s has them all", mostListed, w.detailsName)
+	}
+	fmt.Fprint(w, "\n\n")
+	row := func(winner []string, count, label string, features []string) {
+		cells := append(slices.Clone(winner), count)
+		if labelled {
+			cells = append(cells, label)
+		}
+		cells = append(cells, features...)
+		for i := range cells {
+			cells[i] = safetext.Line(cells[i])
+		}
+		fmt.Fprintln(w, strings.Join(cells, "\t"))
+	}
+	row(legend.Columns, counted, "label", slices.Concat(names, m.Schema().Targets[:len(values)]))
+	for winner, count := range groups.Counts {
+		features := make([]string, len(names))
+		for i := range features {
+			features[i] = groups.cell(winner, i)
+		}
+		for _, column := range values {
+			features = append(features, fmt.Sprintf("%.12g", column[winner]))
+		}
+		row(legend.Cells(winner), strconv.Itoa(count), legend.Label(winner), features)
+	}
+}
+
+// cell gives a group's centre in one feature, or its range if it is a box.
+func (g Groups) cell(group, feature int) string {
+	if g.Bounds == nil {
+		return fmt.Sprintf("%.5g", g.Centres.Row(group)[feature])
+	}
+	low, high := g.Bounds(group, feature)
+	if low == high {
+		return fmt.Sprintf("%.7g", low)
+	}
+	return fmt.Sprintf("%.7g to %.7g", low, high)
+}
+
+func rowsOf(m nets.Matrix) [][]float32 { return slices.Collect(slices.Chunk(m.Values, m.Cols)) }
+
+func scaleName(scale nets.Scale) string {
+	if scale.Method == nets.Range {
+		return fmt.Sprintf("range %g:%g", scale.Low, scale.High)
+	}
+	return string(scale.Method)
+}

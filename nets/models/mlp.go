@@ -1,0 +1,192 @@
+package models
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/vkann/vkann/internal/base/plural"
+	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/message"
+	"github.com/vkann/vkann/nets/mlp"
+)
+
+func mlpKind() Kind {
+	return Kind{
+		Name: "mlp", Title: "Multilayer perceptron", Purpose: "Learn classes or numbers with a multilayer perceptron",
+		Method: "A multilayer perceptron is a neural net: layers of weighted sums turn a row into an answer. " +
+			"Training changes the weights, step by step, to make the answers for the training rows less wrong.",
+		Labels: Required, Scale: nets.Standard, Regresses: true,
+		newTraining: newMLPTraining, describe: describeWith(describeMLP), classifier: classifierFrom((*mlp.Model).NewClassifier),
+	}
+}
+
+type mlpTraining struct {
+	config mlp.Config
+	learn  func(context.Context, *nets.Device, nets.Data, mlp.Config) (*mlp.Model, mlp.Report, error)
+}
+
+func newMLPTraining(resumed nets.Predictor) training {
+	if old, resuming := resumed.(*mlp.Model); resuming {
+		return &mlpTraining{old.Config(), old.Resume}
+	}
+	return &mlpTraining{mlp.DefaultConfig(), mlp.Train}
+}
+
+func (n *mlpTraining) settings() []Setting {
+	c, share := &n.config, Range{Max: 1, ExcludesMax: true}
+	optimizer := choiceSetting("optimizer", &c.Optimizer, "adam sgd rprop", "adam, sgd or rprop")
+	optimizer.set = func(text string) (changed bool, _ error) {
+		changed = mlp.Optimizer(text) != c.Optimizer
+		if changed { // a resumed net's rate, momentum and batch would not suit another optimizer
+			c.Optimizer, c.Rate, c.Momentum, c.Batch = mlp.Optimizer(text), 0, 0, 0
+		}
+		return changed, nil
+	}
+	c.Scheme = cmp.Or(c.Scheme, autoScheme)
+	return []Setting{
+		textSetting("hidden", &c.Hidden, parseLayers, textOf(c.Hidden), "none", "the hidden layers' `SIZES`, such as 128,64, or none").fixedBy("nets"),
+		choiceSetting("activation", &c.Activation, "relu sigmoid tanh", "relu, sigmoid or tanh").fixedBy("nets"),
+		choiceSetting("loss", &c.Loss, "cross-entropy mse", "cross-entropy, or mse with sigmoid outputs; for a regression it is mse, with linear ones").fixedBy("nets"),
+		optimizer,
+		floatSetting("rate", &c.Rate, Range{Max: math.MaxFloat32, ExcludesMin: true},
+			"the learning rate (default 0.001 for adam, 0.1 for sgd, 0.01 for rprop; 0.02 for adam with a mask)").withoutDefault(),
+		floatSetting("momentum", &c.Momentum, share, "for sgd, from 0 up to 1"),
+		textSetting("batch", &c.Batch, parseCount("full", mlp.FullBatch), "", "full", "`N` rows a step, or full (default 200; full for rprop)"),
+		floatSetting("l2", &c.L2, Range{Max: 1e6}, "add this times half of each squared weight to the loss"),
+		switchSetting("class-weight", &c.Balanced, "none", "balanced", "none, or balanced to make all classes count alike (default none; balanced with a mask)").withoutDefault(),
+		floatSetting("validation", &c.Validation, share, "hold out this `FRACTION`, stop early, and keep the best weights"),
+		intSetting("patience", &c.Patience, 1, math.Inf(1), "stop after `N` epochs without a lower validation loss"),
+		intSetting("restarts", &c.Restarts, 1, 1<<20, "train `N` nets at once from different weights; 16 with a mask and up to 8 hidden units").fixedBy("nets"),
+		intSetting("keep", &c.Keep, 1, 1<<20, "keep the best `K` of them, as an ensemble").fixedBy("nets"),
+		intSetting("first-net", &c.FirstNet, 0, 1<<30-1, "number the nets from `K`; with one net, this repeats net K of a larger run").fixedBy("nets"),
+		choiceSetting("scheme", &c.Scheme, "auto invocation workgroup gemm", "how nets share the device: auto, invocation, workgroup or gemm"),
+	}
+}
+
+// autoScheme is the setting's word for the zero value.
+const autoScheme = "auto"
+
+func parseLayers(text string) ([]int, error) {
+	sizes := []int{}
+	if text == "none" {
+		return sizes, nil
+	}
+	for field := range strings.SplitSeq(text, ",") {
+		size, err := strconv.Atoi(strings.TrimSpace(field))
+		if err != nil {
+			return nil, wanted("sizes such as 128,64, or none")
+		}
+		sizes = append(sizes, size)
+	}
+	return sizes, nil
+}
+
+func (n *mlpTraining) shared() (*nets.Schedule, *nets.Scale) {
+	return &n.config.Schedule, &n.config.Scale
+}
+
+func (n *mlpTraining) complete(t *Trainer) error {
+	c := &n.config
+	switch {
+	case t.isGiven("rate") && c.Rate == 0:
+		return refuse("%s 0: want a number above 0", message.Name("rate"))
+	case t.options.Regression && (t.isGiven("loss") && c.Loss != mlp.Squared || t.isGiven("class-weight") && c.Balanced):
+		return refuse("%s has the loss mse, and no classes to weigh: leave out %s and %s", message.Name("Options.Targets"), message.Name("loss"), message.Name("class-weight"))
+	case t.options.Regression:
+		c.Loss = mlp.Squared
+	}
+	if t.options.Masked && t.options.Resume == nil {
+		n.useDefaultsForMasks(t)
+	}
+	if c.Scheme == autoScheme {
+		c.Scheme = ""
+	}
+	n.warnOfUnusedSettings(t)
+	return c.Check()
+}
+
+// useDefaultsForMasks suits a net to a small sample of pixels, on which it takes few steps.
+func (n *mlpTraining) useDefaultsForMasks(t *Trainer) {
+	c := &n.config
+	if !t.options.Regression && !t.isGiven("class-weight") {
+		c.Balanced = true
+	}
+	if !t.options.Regression && !t.isGiven("rate") && c.Optimizer == mlp.Adam {
+		c.Rate = 0.02
+	}
+	if len(c.Hidden) == 1 && c.Hidden[0] <= 8 && !t.isGiven("restarts") {
+		c.Restarts = 16 // a single net this small often sticks in a local minimum
+	}
+}
+
+func (n *mlpTraining) warnOfUnusedSettings(t *Trainer) {
+	c, batch := &n.config, message.Set("batch", "N")
+	if c.Validation == 0 {
+		t.warnIfGiven(message.New("without %s, which holds out the rows to stop by", message.Set("validation", "FRACTION")), "patience")
+	} else if c.Patience >= c.Epochs {
+		t.warnIfGiven(message.New("unless it is below %s, which is %d", message.Name("epochs"), c.Epochs), "patience")
+	}
+	if len(c.Hidden) == 0 {
+		t.warnIfGiven(message.New("without a hidden layer; give %s", message.Set("hidden", "SIZES")), "activation")
+	}
+	fullBatch := c.Batch == mlp.FullBatch || c.Batch == 0 && c.Optimizer == mlp.RPROP
+	if fullBatch && c.Shuffle {
+		t.warnIfGiven(message.New("when a batch has all the rows; give %s", batch), "order")
+	}
+	if t.options.Resume != nil && c.Validation == 0 && (fullBatch || !c.Shuffle) {
+		t.warnIfSeedGiven(message.New("on a resumed net whose rows are not shuffled into batches; give %s and %s", message.Set("order", "random"), batch))
+	}
+}
+
+func (n *mlpTraining) cost(rows, inputs, classes float64) float64 {
+	weights := 0.0
+	for _, size := range n.config.Hidden {
+		weights, inputs = weights+inputs*float64(size), float64(size)
+	}
+	return 6 * rows * float64(n.config.Epochs*n.config.Restarts) * (weights + inputs*max(1, classes))
+}
+
+func (n *mlpTraining) train(ctx context.Context, t *Trainer, device *nets.Device, data nets.Data, notes *Notes) (nets.Predictor, error) {
+	m, report, err := n.learn(ctx, device, data, n.config)
+	if err != nil {
+		return nil, err
+	}
+	n.noteLosses(notes, report)
+	if t.options.Shared { // no rank has a fair sample to judge the net by
+		return m, nil
+	}
+	if data.Stream != nil {
+		data, err = evenlySpacedRows(ctx, data)
+		if err != nil {
+			return nil, err
+		}
+	}
+	if m.Schema().Targets != nil {
+		warnIfNoBetterThanTheMean(notes, m, report, data)
+		return m, nil
+	}
+	return m, warnIfGuessing(ctx, notes, device, m, report, data)
+}
+
+func (n *mlpTraining) noteLosses(notes *Notes, report mlp.Report) {
+	best := report.Kept[0]
+	if n.config.Validation > 0 {
+		notes.say("validation loss %.4g, at epoch %d of %d", report.Losses[best], report.BestEpoch, report.Epochs)
+	} else {
+		notes.say("loss %.4g after %s", report.Losses[best], plural.Count(report.Epochs, "epoch", "epochs"))
+	}
+	if len(report.Losses) == 1 {
+		return
+	}
+	losses := slices.DeleteFunc(slices.Sorted(slices.Values(report.Losses)), func(loss float64) bool { return math.IsInf(loss, 1) })
+	at := func(quarter int) float64 { return losses[(len(losses)-1)*quarter/4] }
+	notes.say("net %d is the best of %d; losses: least %.4g, quartiles %.4g, %.4g and %.4g, greatest %.4g",
+		n.config.FirstNet+best, len(report.Losses), at(0), at(1), at(2), at(3), at(4))
+	if diverged := len(report.Losses) - len(losses); diverged > 0 {
+		notes.warn("%s diverged; a lower %s may help", plural.Count(diverged, "net", "nets"), message.Name("rate"))
+	}
+}

@@ -1,0 +1,133 @@
+package report
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+
+	"github.com/vkann/vkann/internal/base/plural"
+	"github.com/vkann/vkann/nets/metrics"
+	"github.com/vkann/vkann/nets/report/internal/chart"
+)
+
+func percent(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) }
+
+func (w *writer) addMeasures(context.Context) error {
+	if w.Input == nil {
+		return nil
+	}
+	m := w.measures
+	s := section{Title: "Measures", Warnings: w.Input.Warnings, Guide: "The model was run on " + plural.Count(m.Rows, "row", "rows") + " of " +
+		list(w.Input.names) + ". If it was trained on those same rows, expect it to do worse on new ones."}
+	add := func(name, value, meaning string) { s.Scores = append(s.Scores, score{name, value, meaning}) }
+	if m.Fit != nil {
+		s.Scores = fitScores(m)
+	}
+	if m.Accuracy != nil {
+		largest := slices.MaxFunc(m.Classes, func(a, b metrics.Class) int { return a.Rows - b.Rows })
+		add("Accuracy", percent(*m.Accuracy), fmt.Sprintf("of %s are right. The largest class alone is %s.",
+			plural.Count(m.Labelled, "labelled row", "labelled rows"), percent(float64(largest.Rows)/float64(m.Labelled))))
+		add("Kappa", fmt.Sprintf("%.3f", *m.Kappa), "0 is no better than chance, and 1 is always right.")
+	}
+	if m.MeanConfidence != nil {
+		add("Mean confidence", percent(*m.MeanConfidence), "How sure it was. Far above the accuracy, it is too sure.")
+	}
+	if m.Resonance != nil {
+		add("Mean match", fmt.Sprintf("%.3f", m.MeanMatch), "How well a row fits its category, from 0 to 1.")
+		add("Unmatched", strconv.Itoa(m.Unmatched), "The rows that fit no category well enough.")
+	}
+	if m.MapErrors != nil {
+		add("Quantization error", rounded(m.Quantization, 0), "The mean distance from a row to its unit, after scaling. Lower is closer.")
+		add("Topographic error", percent(m.Topographic), "of rows have their two nearest units apart on the grid. Lower is a truer picture.")
+	}
+	if m.Inertia != nil {
+		add("Inertia", rounded(*m.Inertia, 0), "The sum of squared distances from the centres, after scaling. Lower is tighter.")
+	}
+	if m.MeanLogDensity != nil {
+		add("Mean log density", rounded(*m.MeanLogDensity, 0), "The higher, the more these rows are like the training rows.")
+	}
+	if flags := w.Input.grouped; w.flagsAnomalies() {
+		add("Anomalies", strconv.Itoa(flags[1]), percent(float64(flags[1])/float64(m.Rows))+" of the rows have a density below the model's threshold.")
+	}
+	w.add(s)
+	return nil
+}
+
+// Limits on the classes.
+const mostConfused, mostMistakes = 25, 10
+
+func (w *writer) addClasses(context.Context) error {
+	if w.Input == nil || w.measures.Accuracy == nil {
+		return nil
+	}
+	m := w.measures
+	mistakes := m.Mistakes()
+	s := section{Title: "Confusion matrix", Guide: "A row is a true class, and a column the class that the model gave. " +
+		"The diagonal counts the right answers, and every other cell one kind of mistake."}
+	labels := confusedClasses(m.Classes, mistakes)
+	counts, short := make([][]int, len(labels)), make([]string, len(labels))
+	for i, truth := range labels {
+		short[i] = shorten(truth, 21)
+		for _, answer := range labels {
+			counts[i] = append(counts[i], m.Given(truth, answer))
+		}
+	}
+	source, err := embedded(".svg", func(to io.Writer, format chart.Format) error {
+		return chart.WriteConfusion(to, format, percent(*m.Accuracy)+" right", short, counts)
+	})
+	s.Layout, s.Figures = "square", []figure{{Source: source}}
+	if len(labels) > 12 { // which a phone cannot show at once
+		s.Layout = "wide"
+	}
+	if len(labels) < len(m.Classes) {
+		s.LeftOut = []string{fmt.Sprintf("The matrix has %d of the %d classes: those in the commonest mistakes, and then the largest.", len(labels), len(m.Classes))}
+	}
+	if m.Resonance != nil && m.Unmatched > 0 {
+		s.LeftOut = append(s.LeftOut, "Rows that were given no class count as wrong, and are not in the matrix.")
+	}
+	if len(labels) > 3 && mistakes != nil {
+		t := table{Title: "The commonest mistakes", Class: "pairs", Head: cells("true class", "given", "rows")}
+		for _, mistake := range mistakes[:min(len(mistakes), mostMistakes)] {
+			t.Rows = append(t.Rows, cells(mistake.Truth, cmp.Or(mistake.Answer, "(no class)"), strconv.Itoa(mistake.Rows)))
+		}
+		s.Tables = []table{t}
+	}
+	w.add(s)
+	w.add(eachClass(m.Classes))
+	return err
+}
+
+// confusedClasses chooses the classes of the matrix, and keeps their order.
+func confusedClasses(classes []metrics.Class, mistakes []metrics.Mistake) (labels []string) {
+	rank, ranks := map[string]int{}, make([]int, len(classes))
+	for i, mistake := range slices.Backward(mistakes) {
+		rank[mistake.Truth], rank[mistake.Answer] = 1<<30-i, 1<<30-i
+	}
+	for i, class := range classes {
+		ranks[i] = cmp.Or(rank[class.Label], class.Rows-1<<30)
+	}
+	for _, i := range slices.Sorted(slices.Values(greatest(ranks, mostConfused))) {
+		labels = append(labels, classes[i].Label)
+	}
+	return labels
+}
+
+func eachClass(classes []metrics.Class) section {
+	s := section{Title: "Each class", Guide: "Precision is the share of the rows given a class that truly have it, and recall the share of a class's rows that were found. " +
+		"F1 and IoU (intersection over union) are high only when both are."}
+	if all := len(classes); all > mostTableRows {
+		classes = slices.DeleteFunc(slices.Clone(classes), func(c metrics.Class) bool { return c.Rows == 0 })
+		slices.SortStableFunc(classes, func(a, b metrics.Class) int { return cmp.Or(cmp.Compare(a.F1, b.F1), b.Rows-a.Rows) })
+		classes = classes[:min(len(classes), mostTableRows)]
+		s.LeftOut = []string{fmt.Sprintf("These are the %d of %d classes that have rows and the lowest F1; 'vkann eval' lists them all.", len(classes), all)}
+	}
+	t := table{Head: cells("class", "rows", "precision", "recall", "F1", "IoU")}
+	for _, c := range classes {
+		t.Rows = append(t.Rows, cells(c.Label, strconv.Itoa(c.Rows), percent(c.Precision), percent(c.Recall), percent(c.F1), percent(c.IoU)))
+	}
+	s.Tables = []table{t}
+	return s
+}

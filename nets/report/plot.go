@@ -1,0 +1,206 @@
+package report
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/vkann/vkann/internal/base/invalid"
+	"github.com/vkann/vkann/internal/base/seeded"
+	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/message"
+	"github.com/vkann/vkann/nets/metrics"
+	"github.com/vkann/vkann/nets/mlp"
+	"github.com/vkann/vkann/nets/models"
+	"github.com/vkann/vkann/nets/report/internal/chart"
+	"github.com/vkann/vkann/nets/som"
+)
+
+// Format is a kind of picture file, by its extension.
+type Format string
+
+// The formats.
+const (
+	PNG Format = ".png"
+	SVG Format = ".svg"
+)
+
+// View is a kind of picture.
+type View struct {
+	Name string
+	// TakesInput says that it can show what the model did with data, and NeedsInput that it must.
+	TakesInput, NeedsInput bool
+	// Measured says that it is drawn from a plot's Measures. The other views of an input are drawn from its winners.
+	Measured bool
+	// HasColumns says that a plot's Columns choose its panels.
+	HasColumns bool
+}
+
+// Views lists them all. The first five are a map's.
+func Views() []View {
+	return []View{
+		{Name: "umatrix"}, {Name: "hits", TakesInput: true}, {Name: "labels"}, {Name: "components", HasColumns: true},
+		{Name: "trajectory", TakesInput: true, NeedsInput: true}, {Name: "profiles"}, {Name: "loss"},
+		{Name: "confusion", TakesInput: true, NeedsInput: true, Measured: true},
+		{Name: "predicted", TakesInput: true, NeedsInput: true, Measured: true, HasColumns: true},
+	}
+}
+
+// DefaultView names the view that says most about a model.
+func DefaultView(m nets.Predictor, hasInput bool) string {
+	_, isMap := m.(*som.Model)
+	_, isMLP := m.(*mlp.Model)
+	switch {
+	case isMap && !hasInput:
+		return "umatrix"
+	case isMLP && !hasInput:
+		return "loss"
+	case m.Schema().Targets != nil:
+		return "predicted"
+	case isMap:
+		return "hits"
+	case !hasInput && models.Describe(m).Groups != nil:
+		return "profiles"
+	}
+	return "confusion"
+}
+
+// Plot is one picture of a model.
+type Plot struct {
+	Model nets.Predictor
+	// View is a name in [Views].
+	View string
+	// Columns chooses component planes or targets, by name or by number from 1. The default is all.
+	Columns []string
+	// InputNames names the data in the title, and is nil for a view of the model alone.
+	InputNames []string
+	// Measures is for a view that is Measured. For the other views of an input, call AddWinners.
+	Measures metrics.Measures
+
+	hits map[int]int
+	path []int
+}
+
+// Check reports whether the model has the view and the columns, before any data is read.
+func (p *Plot) Check() error {
+	_, err := p.plan(new(models.Notes))
+	return err
+}
+
+// AddWinners takes the winners of the next rows of the input.
+func (p *Plot) AddWinners(winners []int32) error {
+	if p.hits == nil {
+		p.hits = map[int]int{}
+	}
+	for _, unit := range winners {
+		p.hits[int(unit)]++
+		if p.View == "trajectory" {
+			p.path = append(p.path, int(unit))
+		}
+	}
+	if len(p.path) > chart.MaxPath {
+		return invalid.Errorf("a trajectory has at most %d rows", chart.MaxPath)
+	}
+	return nil
+}
+
+// Write draws the picture. Its notes say which panels were left out.
+func (p *Plot) Write(ctx context.Context, w io.Writer, format Format) (notes models.Notes, _ error) {
+	if format != PNG && format != SVG {
+		return nil, invalid.Errorf("format %.40q: want %s or %s", format, PNG, SVG)
+	}
+	draw, err := p.plan(&notes)
+	if err != nil {
+		return nil, err
+	}
+	return notes, draw(ctx, w, chart.Format(format))
+}
+
+type drawing func(context.Context, io.Writer, chart.Format) error
+
+func (p *Plot) plan(notes *models.Notes) (drawing, error) {
+	d, grid, curves := models.Describe(p.Model), gridOf(p.Model), lossCurves(p.Model)
+	switch {
+	case p.View == "confusion" && p.InputNames != nil && len(p.Model.Classes()) > 0:
+		return p.drawConfusion, nil
+	case p.View == "predicted":
+		return p.planScatters(notes)
+	case p.View == "loss" && curves != nil:
+		return func(_ context.Context, w io.Writer, format chart.Format) error {
+			return chart.WriteCurves(w, format, "epoch", "loss", curves)
+		}, nil
+	case p.View == "profiles" && d.Groups != nil:
+		return func(_ context.Context, w io.Writer, format chart.Format) error {
+			return chart.WriteProfiles(w, format, profilesOf(d.Groups(), p.Model))
+		}, nil
+	case p.View == "profiles" && grid != nil:
+		return nil, message.New("it has no clusters to describe: train it with %s", message.Name("clusters"))
+	case grid != nil && slices.ContainsFunc(Views()[:5], func(v View) bool { return v.Name == p.View }):
+		panels, err := p.mapPanels(grid, notes)
+		for i := range panels {
+			panels[i].Clusters = grid.Clusters
+		}
+		return func(ctx context.Context, w io.Writer, format chart.Format) error {
+			return chart.Write(ctx, w, format, grid.Lattice, panels...)
+		}, err
+	}
+	return nil, fmt.Errorf("plot draws a som, the profiles of clusters or categories, an mlp's loss, "+
+		"or the confusion matrix of a model with labels on an input, and this model's kind is %s", p.Model.Kind())
+}
+
+func (p *Plot) drawConfusion(_ context.Context, w io.Writer, format chart.Format) error {
+	if p.Measures.Accuracy == nil {
+		return fmt.Errorf("%s: a confusion matrix needs labels", p.inputName())
+	}
+	title := fmt.Sprintf("%s: %.2f%% right", p.inputName(), 100**p.Measures.Accuracy)
+	return chart.WriteConfusion(w, format, title, p.Measures.Labels(), p.Measures.Confusion)
+}
+
+func (p *Plot) inputName() string { return strings.Join(p.InputNames, ", ") }
+
+func (p *Plot) planScatters(notes *models.Notes) (drawing, error) {
+	names := p.Model.Schema().Targets
+	if names == nil {
+		return nil, invalid.Errorf("the view predicted is for a regression, and the model was trained without targets")
+	}
+	targets, err := choose(p.Columns, names, "target")
+	if len(targets) > chart.MaxScatters {
+		*notes = append(*notes, models.Note{Warning: true, Message: message.New("drawing the first %d of %d targets; %s %s chooses others",
+			chart.MaxScatters, len(targets), message.Set("Plot.View", "predicted"), message.Set("Plot.Columns", "NAME"))})
+		targets = targets[:chart.MaxScatters]
+	}
+	return func(_ context.Context, w io.Writer, format chart.Format) error {
+		if p.Measures.Fit == nil {
+			return fmt.Errorf("%s: drawing predicted against true needs the targets", p.inputName())
+		}
+		var panels []chart.Scatter
+		for _, t := range targets {
+			panels = append(panels, scatterOf(p.Measures, t))
+		}
+		return chart.WriteScatters(w, format, panels)
+	}, err
+}
+
+// choose finds each wanted column among the names: as it is spelled, in any letter case, or by its number from 1. With none wanted, it takes all.
+func choose(wanted, names []string, what string) (chosen []int, _ error) {
+	if wanted == nil {
+		return seeded.Sequence(len(names)), nil
+	}
+	for _, name := range wanted {
+		i := slices.Index(names, name)
+		if i < 0 {
+			i = slices.IndexFunc(names, func(known string) bool { return strings.EqualFold(known, strings.TrimSpace(name)) })
+		}
+		if number, err := strconv.Atoi(name); i < 0 && err == nil && number <= len(names) {
+			i = number - 1
+		}
+		if i < 0 {
+			return nil, fmt.Errorf("there is no %s %q; 'vkann inspect' lists them", what, name)
+		}
+		chosen = append(chosen, i)
+	}
+	return chosen, nil
+}

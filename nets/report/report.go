@@ -1,0 +1,143 @@
+// Package report makes pages and pictures of a model of any kind.
+//
+// A [Report] is one HTML page that needs no other file, and a [Plot] is one picture in PNG or SVG.
+package report
+
+import (
+	"context"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"gonum.org/v1/plot/plotter"
+
+	"github.com/vkann/vkann/internal/kernel/lattice"
+	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/metrics"
+	"github.com/vkann/vkann/nets/mlp"
+	"github.com/vkann/vkann/nets/models"
+	"github.com/vkann/vkann/nets/report/internal/chart"
+	"github.com/vkann/vkann/nets/som"
+)
+
+// Report is all that a page is written from.
+type Report struct {
+	Model nets.Predictor
+	// ModelName is what the page's title calls the model, such as its file's name. Version is that of the program.
+	ModelName, Version string
+	// Input is nil for a report on the model alone.
+	Input *Input
+}
+
+// writer builds the sections.
+type writer struct {
+	Report
+	*models.Description
+	page     page
+	schema   nets.Schema
+	measures metrics.Measures // of the input
+	groups   *models.Groups   // nil unless the model has clusters or categories
+	grid     *unitGrid        // nil unless it is a map
+}
+
+// unitGrid is what the pictures of a map show.
+type unitGrid struct {
+	lattice.Lattice
+	Units   models.Groups
+	UMatrix []float64
+	// Clusters has each unit's cluster, and Values a regression's predictions by target and unit. Either may be nil.
+	Clusters []int32
+	Values   [][]float64
+}
+
+// gridOf is nil for any model but a map.
+func gridOf(m nets.Predictor) *unitGrid {
+	units, isMap := m.(*som.Model)
+	if !isMap {
+		return nil
+	}
+	c := units.Config()
+	return &unitGrid{
+		Lattice: lattice.Lattice{Width: c.Width, Height: c.Height, Hexagonal: c.Topology == som.Hex, Toroidal: c.Toroidal},
+		Units:   models.Describe(m).Legend.Groups(), UMatrix: units.UMatrix(), Clusters: units.Clusters(), Values: units.Values(),
+	}
+}
+
+// Write writes the page. The same report gives the same bytes.
+func (r Report) Write(ctx context.Context, to io.Writer) (err error) {
+	w := &writer{Report: r, Description: models.Describe(r.Model), schema: r.Model.Schema(), grid: gridOf(r.Model)}
+	if w.Groups != nil {
+		w.groups = new(w.Groups())
+	}
+	if r.Input != nil {
+		w.measures, err = r.Input.Measures()
+		if err != nil {
+			return err
+		}
+	}
+	w.page = page{Title: w.Kind.Title, Subtitle: w.subtitle(), Version: r.Version}
+	if r.ModelName != "" {
+		w.page.Title += ": " + name(filepath.Base(r.ModelName))
+	}
+	for _, add := range []func(context.Context) error{
+		w.addModel, w.addMeasures, w.addMap, w.addClasses, w.addTargets, w.addDensities, w.addSegments, w.addProfiles,
+		w.addImportance, w.addLoss, w.addColumns, w.addSettings,
+	} {
+		if err := add(ctx); err != nil {
+			return err
+		}
+	}
+	return w.page.write(to)
+}
+
+func (w *writer) add(s section) { w.page.Sections = append(w.page.Sections, s) }
+
+func (w *writer) subtitle() string {
+	summary := w.Summary
+	summary = strings.ToUpper(summary[:1]) + summary[1:]
+	if w.Input == nil {
+		return summary + ". Not measured: no input was given."
+	}
+	var names []string
+	for _, path := range w.Input.names {
+		names = append(names, filepath.Base(path))
+	}
+	return summary + ". Measured on " + list(names) + "."
+}
+
+func (w *writer) addLoss(context.Context) error {
+	curves := lossCurves(w.Model)
+	if curves == nil {
+		return nil
+	}
+	source, err := embedded(".svg", func(to io.Writer, format chart.Format) error {
+		return chart.WriteCurves(to, format, "epoch", "loss", curves)
+	})
+	guide := "The loss says how wrong the net was after each epoch, which is one pass over the training rows. It should fall, and then level off."
+	if len(curves) > 1 {
+		guide += " The validation rows were held back. Where their loss rises again, the net had begun to learn the training rows by heart."
+	}
+	w.add(section{Title: "Loss curve", Guide: guide, Figures: []figure{{Source: source}}})
+	return err
+}
+
+// lossCurves gives an MLP's loss in training, and on any validation rows. It is nil for other models.
+func lossCurves(m nets.Predictor) (curves []chart.Curve) {
+	net, isMLP := m.(*mlp.Model)
+	if !isMLP {
+		return nil
+	}
+	training, validation := chart.Curve{Name: "training"}, chart.Curve{Name: "validation"}
+	for _, point := range net.Curve() {
+		training.Points = append(training.Points, plotter.XY{X: float64(point.Epoch), Y: point.Loss})
+		if point.Validation > 0 {
+			validation.Points = append(validation.Points, plotter.XY{X: float64(point.Epoch), Y: point.Validation})
+		}
+	}
+	for _, curve := range []chart.Curve{training, validation} {
+		if curve.Points != nil {
+			curves = append(curves, curve)
+		}
+	}
+	return curves
+}

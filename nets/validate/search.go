@@ -1,0 +1,167 @@
+package validate
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/vkann/vkann/internal/base/invalid"
+	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/message"
+	"github.com/vkann/vkann/nets/models"
+)
+
+const mostTrials = 10_000
+
+// Grid lists the values to try for some of a kind's settings.
+type Grid []Axis
+
+// Axis is one setting's part of a [Grid]. The values are written as the command takes them.
+type Axis struct {
+	Setting string
+	Values  []string
+}
+
+// Combination has one value for each axis of a grid.
+type Combination []message.Option
+
+// String gives NAME=VALUE for each.
+func (c Combination) String() string { return strings.Trim(fmt.Sprint([]message.Option(c)), "[]") }
+
+// combinations lists them all. The last axis changes fastest.
+func (g Grid) combinations() ([]Combination, error) {
+	all := []Combination{nil}
+	for _, axis := range g {
+		if len(all)*len(axis.Values) > mostTrials {
+			return nil, refuse("%s gives more than %d combinations, which is the limit", message.Name("Grid"), mostTrials)
+		}
+		var wider []Combination
+		for _, combination := range all {
+			for _, value := range axis.Values {
+				wider = append(wider, append(slices.Clip(combination), message.Set(axis.Setting, value)))
+			}
+		}
+		all = wider
+	}
+	return all, nil
+}
+
+// Tunable lists a kind's settings that change only its training, and not how the data is read.
+func Tunable(kind models.Kind) (names []string) {
+	for _, s := range kind.Settings() {
+		if !s.Ignored && (s.Name != "sample" || kind.Labels != models.NameClusters) {
+			names = append(names, s.Name)
+		}
+	}
+	return slices.Sorted(slices.Values(names))
+}
+
+// GridSearch is [Tune] for a kind of model, with a trial for each combination of a grid.
+type GridSearch struct {
+	// Combinations is in the order of a report's outcomes, and Trainers has each one's trainer.
+	Combinations []Combination
+	Trainers     []*models.Trainer
+	// MostPixels is as for a [models.Trainer]. The data is read once, so it comes from the shared settings alone.
+	MostPixels int
+	final      bool // the best is being trained on all rows
+}
+
+// NewGridSearch checks every trial's settings. Shared has those that all trials have, and the options' Progress is for the last training only.
+func NewGridSearch(kind models.Kind, grid Grid, shared models.Settings, options models.TrainOptions) (s *GridSearch, err error) {
+	for i, axis := range grid {
+		switch name := axis.Setting; {
+		case !slices.Contains(Tunable(kind), name):
+			return nil, refuse("%s: %.40q is not a training setting of %s; it has %s", message.Name("Grid"), name, kind.Name, strings.Join(Tunable(kind), ", "))
+		case len(axis.Values) == 0:
+			return nil, refuse("%s has no values for %s", message.Name("Grid"), name)
+		case shared[name] != nil || slices.ContainsFunc(grid[:i], func(other Axis) bool { return other.Setting == name }):
+			return nil, refuse("%s is given twice: put all its values in one %s", message.Name(name), message.Name("Grid"))
+		}
+	}
+	if err := kind.CheckOptions(options); err != nil {
+		return nil, err
+	}
+	s = new(GridSearch)
+	s.Combinations, err = grid.combinations()
+	if err != nil {
+		return nil, err
+	}
+	progress := options.Progress
+	options.Folded, options.Progress = true, func(p nets.Progress) {
+		if s.final && progress != nil {
+			progress(p)
+		}
+	}
+	settings := models.Settings{}
+	for _, combination := range s.Combinations {
+		maps.Copy(settings, shared)
+		for _, choice := range combination {
+			settings[choice.Name] = choice.Value
+		}
+		trainer, err := kind.NewTrainer(settings, options)
+		if err != nil {
+			return nil, fmt.Errorf("with %s: %w", combination, err)
+		}
+		s.Trainers = append(s.Trainers, trainer)
+	}
+	settings["sample"] = shared["sample"]
+	reading, err := kind.NewTrainer(settings, options)
+	if err != nil {
+		return nil, err
+	}
+	s.MostPixels = reading.MostPixels
+	return s, nil
+}
+
+// Cost is roughly the arithmetic operations that the search takes on data of this size, for [nets.OpenFor].
+func (s *GridSearch) Cost(folds, rows, features, classes int) (sum float64) {
+	heldOutCost := float64(rows) * float64(rows) * float64(features) / 10 // k-NN and Parzen do their work on the held-out rows
+	for _, trainer := range s.Trainers {
+		sum += float64(folds) * max(trainer.Cost(rows, features, classes), heldOutCost)
+	}
+	return sum
+}
+
+// Run scores the trials, and returns the best, trained on all rows. The notes are of that training, and of any trials that failed.
+func (s *GridSearch) Run(ctx context.Context, device *nets.Device, data nets.Data, config Config) (nets.Predictor, Report, models.Notes, error) {
+	supervised := data.Labels != nil || data.Targets != nil
+	for _, choice := range s.Combinations[0] {
+		if !supervised && slices.Contains([]string{"scale", "range", "metric"}, choice.Name) {
+			return nil, Report{}, nil, fmt.Errorf("%w: %w", message.New("%s needs labels or targets", message.Set("Grid", choice.Name)), ErrNotComparable)
+		}
+	}
+	var notes, latest models.Notes
+	warn := func(format string, args ...any) {
+		notes = append(notes, models.Note{Message: message.New(format, args...), Warning: true})
+	}
+	if pattern := data.Schema.Pattern; supervised && (pattern == nets.Pixel || pattern == nets.Window) {
+		warn("neighbouring pixels fall into different folds, so the scores flatter every setting; check the model on other areas with eval")
+	}
+	var trials []Trial
+	for _, trainer := range s.Trainers {
+		trials = append(trials, func(ctx context.Context, device *nets.Device, part nets.Data) (m nets.Predictor, err error) {
+			s.final = part.Rows == data.Rows
+			m, latest, err = trainer.Train(ctx, device, part)
+			return m, err
+		})
+	}
+	best, report, err := Tune(ctx, device, data, trials, config)
+	if best != nil {
+		notes = append(notes, latest...)
+	}
+	for i, outcome := range report.Outcomes {
+		if outcome.Err != nil {
+			warn("%s failed in %v", s.Combinations[i], outcome.Err)
+		}
+	}
+	return best, report, notes, err
+}
+
+// ErrNotComparable means that a grid's trials would each be measured in a space of their own. It matches [nets.ErrInvalid].
+var ErrNotComparable = invalid.Errorf("without them the score is measured in the model's own space, which that setting changes")
+
+func refuse(format string, args ...any) error {
+	return invalid.Errorf("%w", message.New(format, args...))
+}
