@@ -112,7 +112,7 @@ func (u *tuning) plan(inputs []string) (*validate.GridSearch, error) {
 		u.outputs.Protect(trainer.WeightsFile)
 	}
 	if seed, given := u.settings["seed"].(string); given {
-		u.config.Seed, _ = strconv.ParseUint(seed, 10, 64) // the trainers have checked it
+		u.config.Seed, _ = strconv.ParseUint(seed, 0, 64) // the trainers have checked it
 	}
 	u.config.Ranks = u.ranks()
 	u.config.Progress = func(p nets.Progress) {

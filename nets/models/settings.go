@@ -110,6 +110,12 @@ func orWant[T any](what wanted, parse func(string) (T, error)) func(string) (T, 
 	}
 }
 
+// parseInt takes a number as Go and the command's other flags do, so that 1_000 is one.
+func parseInt(text string) (int, error) {
+	value, err := strconv.ParseInt(text, 0, 0)
+	return int(value), err
+}
+
 func parseFloat(text string) (float64, error) { return strconv.ParseFloat(text, 64) }
 
 // parseCount reads a number from 1, or a word that stands for a special value.
@@ -130,7 +136,7 @@ func parseCount(word string, special int) func(string) (int, error) {
 
 func intSetting(name string, field *int, least, greatest float64, help string) Setting {
 	return Setting{Name: name, Type: Int, Default: textOf(*field), Range: &Range{Min: least, Max: greatest}, Help: help,
-		set: assign(field, orWant("a whole number", strconv.Atoi))}
+		set: assign(field, orWant("a whole number", parseInt))}
 }
 
 func floatSetting(name string, field *float64, within Range, help string) Setting {
@@ -169,7 +175,7 @@ func (t *Trainer) settings() []Setting {
 	if schedule.Epochs == 0 {
 		epochs.Default, epochs.Help = "", epochs.Help+" (default: chosen from the data)"
 	}
-	parseSeed := orWant("a whole number from 0", func(text string) (uint64, error) { return strconv.ParseUint(text, 10, 64) })
+	parseSeed := orWant("a whole number from 0", func(text string) (uint64, error) { return strconv.ParseUint(text, 0, 64) })
 	ofSchedule := []Setting{
 		epochs,
 		switchSetting("order", &schedule.Shuffle, "file", "random", "the order of the rows: file or random"),
