@@ -54,7 +54,7 @@ func (t *trainer) Learn(ctx context.Context, epochs int, order []int32, losses [
 	return nil
 }
 
-// move takes one net's gradient, summed over so many rows.
+// move updates one net's weights from its gradient, which is a sum over the given number of rows.
 func (t *trainer) move(net int, gradient []float64, rows int, decays []float64) {
 	rate := t.RateAt(t.steps)
 	for p, sum := range gradient {

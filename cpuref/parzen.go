@@ -24,15 +24,15 @@ func (backend) NewParzenRegression(rows kernel.Rows, targets [][]float32) (kerne
 	return parzen{index: newIndex(rows), targets: targets}, nil
 }
 
-func (p parzen) Estimate(ctx context.Context, queries kernel.Input[float32], window kernel.GaussianKernel, shares []float32, densities []kernel.Density) error {
+func (p parzen) Estimate(ctx context.Context, queries kernel.Input[float32], gaussian kernel.GaussianKernel, shares []float32, densities []kernel.Density) error {
 	return p.each(ctx, queries.Values, func(q int, x []float64) {
-		leftOut := func(w []float64) bool { return window.LeaveOut && slices.Equal(w, x) }
+		leftOut := func(w []float64) bool { return gaussian.LeaveOut && slices.Equal(w, x) }
 		others := slices.DeleteFunc(slices.Clone(p.index), leftOut)
 		nearest := others[others.nearest(kernel.Euclidean, x, 1)[0].Row]
 		terms := make([]float64, len(p.index))
 		for i, w := range p.index {
 			if !leftOut(w) {
-				terms[i] = math.Exp(-float64(window.Rate) * excess(x, w, nearest))
+				terms[i] = math.Exp(-float64(gaussian.Rate) * excess(x, w, nearest))
 			}
 		}
 		var scores []float64

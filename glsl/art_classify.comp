@@ -1,14 +1,14 @@
 #version 450
 // Testing mode for patterns that fit in registers. An invocation holds ROWS
-// patterns and scores a window of categories, which every lane reads at once
-// from a uniform buffer. The winners so far carry from window to window.
+// patterns and scores a page of categories, which every lane reads at once
+// from a uniform buffer. The winners so far carry from page to page.
 #include "stream.glsl"
 #include "art.glsl"
 
 layout(constant_id = 2) const uint ROWS = 1;
 
 layout(binding = 0) readonly buffer Patterns { ivec4 patterns[]; };
-layout(binding = 1) uniform Window { ivec4 window[1024]; }; // the 16 KiB that every device has
+layout(binding = 1) uniform Page { ivec4 page[1024]; }; // the 16 KiB that every device has
 layout(binding = 2) buffer Matches { ivec2 matches[]; };    // category, span
 layout(binding = 3) buffer Norms { uint norms[]; };
 
@@ -16,10 +16,10 @@ layout(push_constant) uniform Push {
     uint firstGroup;
     uint patternCount;
     uint firstCategory;
-    uint categoryCount; // in this window
+    uint categoryCount; // in this page
     uint inputNorm;
     int maxSpan;
-    bool lastWindow;
+    bool lastPage;
 };
 
 uint rowOf(uint r) { return (GROUP * ROWS + r) * LANES + LANE; }
@@ -48,7 +48,7 @@ void main() {
     for (uint j = 0; j < categoryCount; j++) {
         // Loads first: lavapipe branches at each, and spills whatever is half summed.
         ivec4 box[RECORD];
-        [[unroll]] for (uint i = 0; i < RECORD; i++) box[i] = window[j * RECORD + i];
+        [[unroll]] for (uint i = 0; i < RECORD; i++) box[i] = page[j * RECORD + i];
         uint norm = box[0].x;
         int span[ROWS];
         [[unroll]] for (uint r = 0; r < ROWS; r++) {
@@ -71,7 +71,7 @@ void main() {
     [[unroll]] for (uint r = 0; r < ROWS; r++) {
         if (rowOf(r) < patternCount) {
             matches[rowOf(r)] = ivec2(best[r].index, best[r].index == NONE ? 0 : best[r].numerator - best[r].norm + inputNorm);
-            if (!lastWindow) norms[rowOf(r)] = best[r].norm;
+            if (!lastPage) norms[rowOf(r)] = best[r].norm;
         }
     }
 }

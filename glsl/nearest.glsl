@@ -7,13 +7,13 @@
     uint firstGroup;                                                         \
     LIST_LAYOUT;                                                             \
     uint chunks, chunkRows, totalRows, depth, k, features, metric;           \
-    uint settleGroups;                                                       \
+    uint rankGroups;                                                         \
     float rounding, underflow, scoreGrowth, normShare
 
 // Before the planes, the lists have these counts.
-const uint UNSETTLED = 0, SETTLED = 1;
+const uint DEFERRED = 0, ANSWERED = 1;
 
-// Just before the planes, and counting backward, are the workgroups of each dispatch of nearest_settle.
+// Just before the planes, and counting backward, are the workgroups of each dispatch of nearest_rank.
 #define ASK_FOR_GROUPS(dispatch, count) {          \
     uint at = listStart - 3 * ((dispatch) + 1);    \
     atomicMax(lists[at], int(count));              \

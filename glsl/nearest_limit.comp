@@ -1,6 +1,6 @@
 #version 450
 // For a large k, a workgroup for each query. It finds the k-th lowest entry, four bits at a time from the top,
-// and leaves the query to nearest_settle with the limit that follows from it.
+// and leaves the query to nearest_rank with the limit that follows from it.
 #include "nearest.glsl"
 
 layout(binding = 0) buffer Lists { int lists[]; };
@@ -30,8 +30,8 @@ void main() {
     }
     if (LANE > 0) return;
     LISTED(LIMIT_PLANE, GROUP) = floatBitsToInt(LIMIT_OF(int(((prefix + 1) << shift) - 1), GROUP));
-    LISTED(UNSETTLED_PLANE, GROUP) = int(GROUP);
+    LISTED(DEFERRED_PLANE, GROUP) = int(GROUP);
     if (GROUP > 0) return;
-    lists[UNSETTLED] = int(queryCount);
-    ASK_FOR_GROUPS(0, settleGroups)
+    lists[DEFERRED] = int(queryCount);
+    ASK_FOR_GROUPS(0, rankGroups)
 }

@@ -1,7 +1,7 @@
 #version 450
 // For a small k, an invocation for each query. It takes the rows whose entries are within the error of the k-th lowest,
 // measures them in 64-bit fixed point, a chunk in each dispatch, and orders them. That is exact unless a value has bits
-// below the unit. If such bits could change the order, or a row might be missing, it leaves the query to nearest_settle.
+// below the unit. If such bits could change the order, or a row might be missing, it leaves the query to nearest_rank.
 #include "nearest.glsl"
 
 layout(constant_id = 1) const uint PLACES = 4; // more than k
@@ -162,7 +162,7 @@ void main() {
     Choice choice;
     if (chunk == 0) choice = chooseCandidates();
     else choice = Choice(KEPT(0), int(KEPT(1)), int(KEPT(2)), uintBitsToFloat(KEPT(3)));
-    bool sole = rowsOnly && chunks == 1 && choice.count == 1, settled = sole;
+    bool sole = rowsOnly && chunks == 1 && choice.count == 1, answered = sole;
     if (sole) answer(0, 0, lowest[0].y);
     if (sole || !measure) choice.count = 0;
     measureCandidates(choice);
@@ -171,10 +171,10 @@ void main() {
         for (uint word = 0; word < 4; word++) KEPT(word) = words[word];
         return;
     }
-    if (choice.count > 0) settled = answerMeasured(choice);
-    if (settled && choice.unlisted > LAST_ENTRY(choice.limit)) return;
-    uint place = atomicAdd(lists[UNSETTLED], 1);
-    if (place < settleGroups) ASK_FOR_GROUPS(0, place + 1)
-    LISTED(UNSETTLED_PLANE, place) = int(ITEM);
+    if (choice.count > 0) answered = answerMeasured(choice);
+    if (answered && choice.unlisted > LAST_ENTRY(choice.limit)) return;
+    uint place = atomicAdd(lists[DEFERRED], 1);
+    if (place < rankGroups) ASK_FOR_GROUPS(0, place + 1)
+    LISTED(DEFERRED_PLANE, place) = int(ITEM);
     LISTED(LIMIT_PLANE, ITEM) = floatBitsToInt(choice.limit);
 }

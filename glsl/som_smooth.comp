@@ -28,17 +28,17 @@ const int PER_COLUMN = HEXAGONAL ? 2 : 1;
 
 int x, y, place; // of this invocation's cell; place is in half columns
 
-int windowReach() { return ALONG_ROWS ? (reach + 1) / 2 : reach; }
+int axisReach() { return ALONG_ROWS ? (reach + 1) / 2 : reach; }
 
 // The logarithm of tap i's weight, and its cell.
 float tap(int i, out uint cell) {
     int d;
     if (ALONG_ROWS) {
-        int other = inWindow(i, x, windowReach(), width);
+        int other = placeAround(i, x, axisReach(), width);
         d = axisDistance(halfSteps(other, y, height), place, 2 * width);
         cell = y * width + other;
     } else {
-        int other = inWindow(i, y, windowReach(), height);
+        int other = placeAround(i, y, axisReach(), height);
         d = axisDistance(other, y, height);
         cell = other * width * PER_COLUMN + place * PER_COLUMN / 2;
     }
@@ -53,7 +53,7 @@ void main() {
     place = ALONG_ROWS ? int(own % across) * 2 / PER_COLUMN : halfSteps(int(own % across), y, height);
     x = place / 2;
 
-    int taps = windowCount(windowReach(), ALONG_ROWS ? width : height);
+    int taps = countAround(axisReach(), ALONG_ROWS ? width : height);
     float highest = EMPTY;
     uint heaviest = 0, cell;
     for (int i = 0; i < taps; i++) {

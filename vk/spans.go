@@ -2,7 +2,7 @@ package vk
 
 import "slices"
 
-// span is the bytes from start up to end.
+// span is the bytes [start, end).
 type span struct{ start, end int }
 
 func (s span) overlaps(t span) bool { return s.start < t.end && t.start < s.end }

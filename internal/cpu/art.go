@@ -17,7 +17,8 @@ type art struct {
 	stride int
 	groups []int32 // the boxes, as simd.FirstResonant reads them
 	norms  []int32 // α + |w|
-	// coarse has the boxes as bytes, each a corner's top bits, for simd.NearGroups. Those past the last box are as large as can be.
+	// coarse holds the top 8 bits of each corner, as simd.NearGroups reads them. Unused lanes hold the largest box, which matches
+	// nothing.
 	coarse              []byte
 	shift, coarseStride int
 }
@@ -82,12 +83,13 @@ func (a *art) newScratch() *searchScratch {
 	return &searchScratch{coarse: make([]byte, a.coarseStride)}
 }
 
-// sievedGroups is how many groups simd.NearGroups takes at once.
+// sievedGroups is the most groups that one call of simd.NearGroups takes.
 const sievedGroups = 64
 
-// sieves reports whether a first test on bytes can repay itself, and selective whether few boxes are likely to pass it.
+// sieves reports whether it pays to rule out groups on the coarse bytes first.
 func (a *art) sieves(groups int) bool { return simd.Vector && a.stride >= 8 && groups >= 3 }
 
+// selective reports whether vigilance is high enough for few boxes to pass the sieve.
 func (a *art) selective(maxSpan int32) bool { return maxSpan <= a.config.InputNorm()/4 }
 
 // coarsen keeps the top bits of one or more patterns' values.
@@ -99,12 +101,13 @@ func (a *art) coarsen(coarse []byte, x []int32) {
 	}
 }
 
-// nearGroups has a bit for each group in which a span may be at most maxSpan: dropping the low bits adds less than 1 to each feature's share of a span.
+// nearGroups returns a bit for each group in [first, end) that may have a span of at most maxSpan. Dropping the low bits adds less
+// than 1 to each feature's part of a span, so the bound is raised by the number of features.
 func (a *art) nearGroups(coarse []byte, first, end int, maxSpan int32) uint64 {
 	return simd.NearGroups(coarse, a.coarse[2*boxLanes*a.coarseStride*first:], end-first, max(0, maxSpan)>>(a.shift&31)+int32(a.config.Features))
 }
 
-// resonant lists the categories whose span is at most maxSpan, until the next call.
+// resonant lists the categories whose span is at most maxSpan. The list is valid until the next call.
 func (a *art) resonant(scratch *searchScratch, x []int32, maxSpan int32) []kernel.Match {
 	scratch.found = scratch.found[:0]
 	groups := ceilDiv(len(a.norms), boxLanes)

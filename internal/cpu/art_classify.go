@@ -11,12 +11,12 @@ import (
 	"github.com/vkann/vkann/internal/kernel"
 )
 
-// artClassifier searches by branch and bound: the best choice so far limits the span that another category
-// may have, as vigilance does. The boxes lie smallest first, so that those of a group have about one limit.
+// artClassifier searches by branch and bound: the best choice so far limits the span that a better category can have, just as
+// vigilance does. The boxes are sorted from the smallest, so those in one group have nearly the same limit.
 type artClassifier struct {
 	*art
 	clock      *kernel.Clock
-	categories []int32 // of the boxes
+	categories []int32 // the category of each sorted box
 	inputNorm  int64
 }
 
@@ -51,7 +51,7 @@ func (s *boundedSearch) Classify(ctx context.Context, patterns kernel.Input[int3
 	return ctx.Err()
 }
 
-// A block is the patterns that go through each step of a search together, so that the work on one overlaps that on the next.
+// The patterns of a block go through each step of the search together, so that the processor can overlap their work.
 const artBlockRows, artBlockWork = 64, 1 << 22
 
 // boundedSearch is one goroutine's search. The best choice so far is overlap/norm, which is 0 before any.
@@ -60,13 +60,13 @@ type boundedSearch struct {
 	*artClassifier
 	spans         [boxLanes]int32
 	coarse        []byte               // a block's patterns
-	near          [artBlockRows]uint64 // the first groups that may resonate with each
+	near          [artBlockRows]uint64 // for each pattern, which of the first groups may resonate
 	best          kernel.Match
 	overlap, norm int64
 	_             parallel.Pad
 }
 
-// maxSpan is the most that a box before the given group may have, if it is to resonate and reach the best choice.
+// maxSpan is the largest span with which a box before endGroup can both resonate and equal the best choice so far.
 func (s *boundedSearch) maxSpan(endGroup int) int32 {
 	if s.overlap == 0 {
 		return s.config.MaxSpan
@@ -75,7 +75,7 @@ func (s *boundedSearch) maxSpan(endGroup int) int32 {
 	return min(s.config.MaxSpan, int32(s.inputNorm-s.overlap*leastNorm/s.norm))
 }
 
-// canImprove reports whether any box from a group on could reach the best choice, were the pattern inside it.
+// canImprove reports whether a box in this group or a later one could equal the best choice, even with the pattern inside it.
 func (s *boundedSearch) canImprove(group int) bool {
 	norm := int64(s.norms[group*boxLanes])
 	return (norm-int64(s.config.Alpha))*s.norm >= s.overlap*norm
@@ -91,7 +91,7 @@ func (s *boundedSearch) classifyBlock(patterns []int32, matches []kernel.Match, 
 		s.coarse = parallel.Scratch(s.coarse, len(matches)*s.coarseStride)
 		s.coarsenBlock(patterns, len(matches))
 	}
-	// Without a limit from vigilance, the first group gives one, which is renewed often while it falls fast.
+	// If vigilance rules out little, the first group is searched in full, to get a limit from its best choice.
 	selective := sieves && s.selective(s.config.MaxSpan)
 	if selective {
 		first, count = min(groups, sievedGroups), sievedGroups
@@ -125,7 +125,8 @@ func (s *boundedSearch) coarsenBlock(patterns []int32, rows int) {
 	}
 }
 
-// sieve searches the groups from first on for a block's row, count of them at first, and then ever more at once.
+// sieve searches the groups from first on, for one pattern of the block. It starts with count groups and doubles that each time,
+// because the limit falls quickly at first and then hardly changes.
 func (s *boundedSearch) sieve(x []int32, row, first, count int) {
 	groups := ceilDiv(len(s.norms), boxLanes)
 	for ; first < groups && s.canImprove(first); first, count = first+count, min(sievedGroups, 2*count) {
@@ -134,7 +135,7 @@ func (s *boundedSearch) sieve(x []int32, row, first, count int) {
 	}
 }
 
-// visitNear visits the groups from first on that have a bit.
+// visitNear visits group first + i for each bit i of near.
 func (s *boundedSearch) visitNear(x []int32, first int, near uint64) {
 	for ; near != 0; near &= near - 1 {
 		group := first + bits.TrailingZeros64(near)
@@ -142,7 +143,7 @@ func (s *boundedSearch) visitNear(x []int32, first int, near uint64) {
 	}
 }
 
-// visit compares the boxes of some groups with the best.
+// visit updates the best choice from the boxes of the groups in [group, end).
 func (s *boundedSearch) visit(x []int32, group, end int) {
 	spans := &s.spans
 	for size := 2 * boxLanes * s.stride; group < end && s.canImprove(group); group++ {

@@ -8,8 +8,8 @@ import (
 	"github.com/vkann/vkann/internal/kernel"
 )
 
-// artLearner takes one pattern after another while a search is short. After that it scores a block of patterns
-// on all cores against frozen weights, and then learns them in order, rescoring only the categories that have changed since.
+// artLearner learns one pattern after another. Once there are many categories, it first finds the winners of a whole block of patterns
+// on all cores, against frozen weights. It then learns them in order, and rescores only the categories that have changed since.
 type artLearner struct {
 	*art
 	clock     *kernel.Clock
@@ -69,7 +69,8 @@ func (l *artLearner) Learn(ctx context.Context, patterns kernel.Input[int32], la
 	return ctx.Err()
 }
 
-// Search looks near first, as few categories pass that. The best choice there bounds the span that a better one can have.
+// Search begins with a small span, which few categories pass, and widens it. Once there is a winner, its choice bounds the span that a
+// better category can have.
 func (l *artLearner) Search(ctx context.Context, patterns []int32, maxSpan int32, matches []kernel.Match) error {
 	inputNorm := int64(l.config.InputNorm())
 	for i := 0; i < len(matches) && ctx.Err() == nil; i++ {

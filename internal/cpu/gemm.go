@@ -50,7 +50,8 @@ func (host backend) Multiply(ctx context.Context, p kernel.Product, a, b, bias, 
 	})
 }
 
-// copied moves a block to a row-major buffer as it lies in memory: rows a power of two apart would share a few cache lines.
+// copied copies a block of a matrix to a buffer, without transposing it. In place, rows that are a power of two apart would compete
+// for the same cache lines.
 func copied(to panels, from operand, rows, cols int, transposed bool) operand {
 	if transposed {
 		return copied(to, from.transposed(), cols, rows, false).transposed()

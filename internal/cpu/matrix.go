@@ -9,7 +9,7 @@ const panelWidth = simd.PanelWidth
 
 func ceilDiv(n, d int) int { return (n + d - 1) / d }
 
-// operand is a matrix with any distance between its rows and its columns.
+// operand is a matrix with a stride for its rows and another for its columns.
 type operand struct {
 	values   []float32
 	row, col int
@@ -21,34 +21,35 @@ func viewed(values []float32, v kernel.View, batch, row, col int) operand {
 
 func (o operand) transposed() operand { return operand{o.values, o.col, o.row} }
 
-// panels is a matrix whose columns come in runs of panelWidth. The last run is padded.
+// panels is a matrix that is stored in panels of panelWidth columns. The last panel is padded.
 type panels struct {
 	values     []float32
-	panel, row int // the distances between runs, and between rows
+	panel, row int // the strides between panels, and between rows
 }
 
 func packedSize(rows, cols int) int { return rows * ceilDiv(cols, panelWidth) * panelWidth }
 
-// packed keeps each run together, for the side of a product that is read again and again.
+// packed stores each panel contiguously, which suits the operand of a product that is read many times.
 func packed(values []float32, rows int) panels { return panels{values, rows * panelWidth, panelWidth} }
 
-// newRowMajor is row after row. Rows are an odd number of cache lines apart, so that a column uses all of the cache.
+// newRowMajor allocates a row-major matrix. Its rows are an odd number of cache lines apart, so that a column spreads over the whole
+// cache.
 func newRowMajor(rows, cols int) panels {
 	stride := (ceilDiv(cols, panelWidth) | 1) * panelWidth
 	return panels{make([]float32, rows*stride), panelWidth, stride}
 }
 
-// operand reads such a matrix as an operand.
+// operand views a row-major matrix as an operand.
 func (p panels) operand() operand { return operand{p.values, p.row, 1} }
 
-// head is the values of such a matrix's first rows, with their padding.
+// head returns the first rows of a row-major matrix, with their padding.
 func (p panels) head(rows int) []float32 { return p.values[:rows*p.row] }
 
 func (p panels) from(row, col int) panels {
 	return panels{p.values[row*p.row+col/panelWidth*p.panel:], p.panel, p.row}
 }
 
-// repeated has one of p's rows in every row.
+// repeated views one row of p as a matrix in which every row is that one.
 func (p panels) repeated(row int) panels { return panels{p.values[row*p.row:], p.panel, 0} }
 
 var (
@@ -72,7 +73,7 @@ func (p panels) fill(from operand, rows, cols int) {
 	}
 }
 
-// maxDepth keeps a run of b inside the first-level cache while all of a's rows pass.
+// maxDepth keeps a panel of b in the first-level cache while it is multiplied by all of a's rows.
 const maxDepth = 256
 
 // multiply sets c = start + a·b, where a is m×k and b is k×n. start may be c.

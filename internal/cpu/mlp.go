@@ -45,7 +45,8 @@ func (l layout) appendUnpacked(parameters, values []float32) []float32 {
 	return parameters
 }
 
-// eachRun walks packed values in the order of the parameters, in the runs that lie side by side in both.
+// eachRun visits packed values in the order of the unpacked parameters. A run is contiguous in both layouts, and first is its unpacked
+// index.
 func (l layout) eachRun(values []float32, use func(first int, run []float32)) {
 	first := 0
 	for i := range l.Count() {
@@ -60,7 +61,7 @@ func (l layout) eachRun(values []float32, use func(first int, run []float32)) {
 	}
 }
 
-// newActivations allocates every layer's outputs, for so many rows.
+// newActivations allocates every layer's outputs for a block of rows.
 func (l layout) newActivations(rows int) (activations []panels) {
 	for _, size := range l.Sizes[1:] {
 		activations = append(activations, newRowMajor(rows, size))

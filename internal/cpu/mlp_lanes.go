@@ -10,8 +10,8 @@ import (
 	"github.com/vkann/vkann/internal/kernel"
 )
 
-// laneTrainer gives each tiny net a lane. A group of tileRows nets takes one row at a time,
-// and every parameter or value is a cell with a number for each of them.
+// laneTrainer trains tiny nets side by side, one in each vector lane. A group of tileRows nets takes one row at a time. Each parameter
+// or value is stored as a cell, which is tileRows numbers, one for each net of the group.
 type laneTrainer struct {
 	kernel.MLPTraining
 	clock            *kernel.Clock
@@ -21,7 +21,8 @@ type laneTrainer struct {
 	steps            int
 }
 
-// lanesAreFaster compares rough cycles for one row. It leaves the cores out, so that the choice is the same on every machine.
+// lanesAreFaster compares the two trainers by a rough count of cycles for one row. It ignores the number of cores, so that every
+// machine makes the same choice and gets the same result.
 func lanesAreFaster(t kernel.MLPTraining) bool {
 	const mostParameters = 512 // so that a group stays in the cache
 	inLanes, byMatrices := ceilDiv(t.Nets, tileRows)*(35*t.Parameters()+300), t.Nets*(newLayout(t.Layers).size()/4+60+1500/t.Batch)
@@ -63,7 +64,7 @@ func (t *laneTrainer) newPass() *lanePass {
 	return p
 }
 
-// computeLoss adds a row's loss, and leaves the last layer's deltas, times scale.
+// computeLoss runs a row forward and adds its loss to p.losses. It sets the last layer's deltas, multiplied by scale.
 func (p *lanePass) computeLoss(weights, example []float32, scale float32) {
 	last, features := len(p.Sizes)-1, p.Sizes[0]
 	simd.Spread(p.values[0], example[:features])
@@ -101,7 +102,7 @@ func (p *lanePass) computeLoss(weights, example []float32, scale float32) {
 	}
 }
 
-// backward adds the row's gradient to sums, which may be the weights.
+// backward adds the row's gradient to sums. For plain SGD, sums is the weights themselves.
 func (p *lanePass) backward(weights, sums []float32) {
 	for i := len(p.Sizes) - 2; i >= 0; i-- {
 		if i > 0 {
@@ -112,7 +113,7 @@ func (p *lanePass) backward(weights, sums []float32) {
 	}
 }
 
-// present calls work for each group and each of count rows, and gathers the mean losses.
+// present calls begin for each group, and then the function that it returns for each of count rows. It sets each net's mean loss.
 func (t *laneTrainer) present(ctx context.Context, count int, losses []float64, begin func(*lanePass, learner) (work func(i int))) error {
 	const run = 1024 // rows whose losses are summed in float32
 	clear(losses)

@@ -8,12 +8,13 @@ import (
 	"github.com/vkann/vkann/internal/kernel"
 )
 
-// narrowMLP classifies rows of a few features, such as a scene's pixels, into a few classes. A lane is a row, as it is a pixel
-// in vision, so that no lanes are spent on padding the outputs, and the softmax is in vectors.
+// narrowMLP classifies rows with few features, such as a scene's pixels, into few classes. It puts one row in each vector lane, as
+// vision does with pixels. No lanes are then wasted on padding the outputs, and the softmax is vectorised too.
 type narrowMLP struct{ nets *vision }
 
-// isNarrow is true while turning rows into lanes costs less than it saves, and a tile's layers stay in the cache.
-// It rounds in another order, so it leaves out colours, whose maps must not change and which are classified once each anyway.
+// isNarrow reports whether narrowMLP is faster: transposing the rows must cost less than it saves, and a tile's layers must fit the
+// cache. Nets of up to three features are excluded. narrowMLP rounds in another order, which would change the class maps of pictures,
+// and each colour is classified only once anyway.
 func isNarrow(l kernel.Layers) bool {
 	const colorBands, mostFeatures, mostUnits = 3, 32, 256
 	return !l.Squared && l.Features() > colorBands && l.Features() <= mostFeatures && l.Outputs() <= panelWidth && slices.Max(l.Sizes) <= mostUnits

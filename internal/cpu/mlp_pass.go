@@ -16,7 +16,7 @@ func (l layout) newPass(rows int) *pass {
 	return &pass{l, stride, l.newActivations(rows), l.newActivations(rows), make([]float32, rows*stride), make([]float32, rows)}
 }
 
-// block returns count examples from a place in the order, side by side.
+// block returns the examples order[first:first+count] contiguously. A nil order is the examples' own.
 func (p *pass) block(examples []float32, order []int32, first, count int) []float32 {
 	if order == nil {
 		return examples[first*p.stride:][:count*p.stride]
@@ -27,7 +27,7 @@ func (p *pass) block(examples []float32, order []int32, first, count int) []floa
 	return p.staged[:count*p.stride]
 }
 
-// computeLoss returns a block's summed loss, and leaves the last layer's deltas, times scale.
+// computeLoss runs a block forward and returns its summed loss. It sets the last layer's deltas, multiplied by scale.
 func (p *pass) computeLoss(weights, block []float32, scale float32) (loss float64) {
 	rows, features := len(block)/p.stride, p.Features()
 	sums := p.forward(weights, operand{block, p.stride, 1}, rows, p.outputs)
@@ -74,7 +74,7 @@ func (p *pass) linearLoss(sums panels, block []float32, scale float32) (loss flo
 	return loss
 }
 
-// backward follows computeLoss. It adds the block's gradient, or overwrites the sum with it.
+// backward must follow computeLoss. It adds the block's gradient to gradient, or replaces that if overwrite is set.
 func (p *pass) backward(transposes []panels, block, gradient []float32, overwrite bool) {
 	rows := len(block) / p.stride
 	for i := p.Count() - 1; i >= 0; i-- {

@@ -7,7 +7,7 @@ import (
 	"github.com/vkann/vkann/internal/kernel"
 )
 
-// stepper is a matrix trainer that is given its examples a call at a time.
+// stepper is a matrixTrainer that receives its examples with each call, for data that is not in memory.
 type stepper struct {
 	*matrixTrainer
 	packed []float32 // one net's gradient

@@ -34,8 +34,8 @@ func (l learner) step(t *kernel.MLPTraining, first int, gradient, decays []float
 	}
 }
 
-// matrixTrainer takes blocks of rows through each net by matrix products. The cores share out the
-// nets or, if those are few, the parts of a batch. Parts depend on the batch alone, so results do too.
+// matrixTrainer trains by matrix products over blocks of rows. The cores divide the nets among them or, if there are few nets, the
+// parts of a batch. The parts depend only on the batch's size, so the results do not depend on the number of cores.
 type matrixTrainer struct {
 	kernel.MLPTraining
 	clock            *kernel.Clock
@@ -78,7 +78,7 @@ func (b backend) newMatrixTrainer(training kernel.MLPTraining, state kernel.MLPS
 	return t
 }
 
-// parts is a power of two, so that it divides evenly among most machines' cores.
+// parts is the number of parts that a batch is cut into. It is a power of two, which divides evenly among most machines' cores.
 func (t *matrixTrainer) parts(rows int) int {
 	const most, leastRows, leastWork = 16, 64, 1 << 20
 	return 1 << (bits.Len(uint(max(1, min(most, rows/leastRows, limits.Product(rows, t.layout.size())/leastWork)))) - 1)
@@ -103,7 +103,7 @@ func serially(ctx context.Context, n, _ int, work func(from, to int)) error {
 	return ctx.Err()
 }
 
-// eachNet gives work the loop that it should use inside.
+// eachNet calls work for each net. Either this loop is parallel, or the inner loop that it passes to work is.
 func (t *matrixTrainer) eachNet(ctx context.Context, rows int, work func(net int, inner loop)) error {
 	outer, inner := loop(parallel.For), loop(serially)
 	if t.Nets < min(runtime.GOMAXPROCS(0), t.parts(rows)) {
@@ -116,7 +116,7 @@ func (t *matrixTrainer) eachNet(ctx context.Context, rows int, work func(net int
 	})
 }
 
-// eachBlock cuts count rows into as many parts as there are losses, and sums what work returns for each part's blocks.
+// eachBlock cuts count rows into len(losses) parts, and each part into blocks. It returns the sum of what work returns for them.
 func (t *matrixTrainer) eachBlock(ctx context.Context, over loop, count int, losses []float64, work func(p *pass, part, first, rows int, overwrite bool) float64) (total float64) {
 	_ = over(ctx, len(losses), limits.Product(count/len(losses), t.layout.size()), func(from, to int) { // the caller sees any cancellation
 		p := t.passes.Get().(*pass)
@@ -153,7 +153,7 @@ func (t *matrixTrainer) Learn(ctx context.Context, epochs int, order []int32, lo
 	return err
 }
 
-// backward leaves each part's gradient of count rows, times scale, and returns their loss.
+// backward puts each part's gradient, multiplied by scale, in sums.gradients. It returns the summed loss of the count rows.
 func (t *matrixTrainer) backward(ctx context.Context, over loop, net learner, sums *batchSums, order []int32, start, count int, scale float32) float64 {
 	for i := 1; i < t.Count(); i++ {
 		weights, transpose := t.layout.layer(net.weights, i), sums.transposes[i]

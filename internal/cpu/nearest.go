@@ -13,24 +13,25 @@ import (
 	"github.com/vkann/vkann/internal/kernel"
 )
 
-// index finds nearest rows in two steps. A first pass, whose error is bounded, puts on a shortlist every row that could
-// be among the nearest, and a ranking orders those exactly. A query whose list grows too long goes on to a more
-// precise pass, and at last to a ranking of all rows. So the choice of pass never changes a result.
+// index finds nearest rows in two steps. A fast first pass with a bounded error shortlists every row that could be among the nearest,
+// and a ranking then orders the shortlist exactly. If a query's shortlist grows too long, the query goes on to a more precise pass,
+// and finally to a ranking of all rows. The choice of pass therefore never changes a result. See docs/nearest.md.
 type index struct {
 	clock  *kernel.Clock
 	rows   kernel.Rows
 	metric kernel.Metric // Euclidean or Manhattan
-	// mapOrder is set for a map. It lists the units so that each run of side² is a square of the lattice, where that divides.
+	// mapOrder is set if the rows are a map's units. It orders them so that each run of side² units is a square of the lattice, except
+	// at the lattice's edges.
 	mapOrder func(side int) rowOrder
 
-	asked    atomic.Int32 // queries so far, until there are enough for every pass
+	asked    atomic.Int32 // counts queries up to patchQueries, to tell when building a first pass pays
 	arranged lazy[arrangement]
 }
 
-// arrangement is the rows that the first passes hold, and those passes.
+// arrangement holds the first passes, each built when it is first needed, and the order in which they store the rows.
 type arrangement struct {
 	order   rowOrder
-	enoughK int // the largest k that they serve
+	maxK    int // the largest k for which order has every possible neighbour
 	product lazy[product]
 	tiles   lazy[tiles]
 	patches lazy[patches]
@@ -43,7 +44,7 @@ type lazy[T any] struct {
 	building sync.Mutex
 }
 
-// get builds the value if there is none, or if it does not serve. Any serves if that function is nil.
+// get returns the value. It builds a new one if there is none, or if serves is not nil and rejects the present one.
 func (l *lazy[T]) get(serves func(*T) bool, build func() *T) *T {
 	seen := l.Load()
 	if seen != nil && (serves == nil || serves(seen)) {
@@ -57,7 +58,7 @@ func (l *lazy[T]) get(serves func(*T) bool, build func() *T) *T {
 	return l.get(serves, build)
 }
 
-// rowOrder lists some rows. Nil stands for all of them, as they come.
+// rowOrder lists row numbers. Nil stands for all rows in their own order.
 type rowOrder []int32
 
 func (o rowOrder) row(place int) int32 {
@@ -92,10 +93,10 @@ type search struct {
 	k        int
 	found    []kernel.Neighbor
 	rowsOnly bool    // the distances may be left out
-	gaps     bool    // the queries may have some
-	margins  margins // if set, k is 1, and found has the winners that they go with
+	gaps     bool    // the queries may have missing values
+	margins  margins // if set, k is 1, and found holds the previous step's winners
 	pending  []int32 // the queries that have no answer yet
-	// kept has the workers of the last small calls, for each pass and for the ranking.
+	// kept holds a worker for each pass from one small call to the next, so that such calls allocate nothing.
 	kept struct{ balls, patches, product, tiles, ranking *worker }
 	_    parallel.Pad
 }
@@ -108,13 +109,13 @@ func (s *search) Nearest(ctx context.Context, queries kernel.Input[float32], k i
 // firstPass fills a shortlist for each of some padded queries. It belongs to one goroutine.
 type firstPass func(ctx context.Context, queries []float32, lists []shortlist)
 
-// leastQueries is how many repay building a first pass.
+// leastQueries is the number of queries from which building a first pass saves time.
 const leastQueries = 8
 
 func (s *search) run(ctx context.Context, queries []float32, k int, found []kernel.Neighbor) error {
 	s.queries, s.k, s.found, s.pending = queries, k, found, parallel.Scratch(s.pending, len(found)/k)
 	if s.margins != nil {
-		s.pending = s.margins.unsure(s.pending)
+		s.pending = s.margins.expired(s.pending)
 	} else {
 		for q := range s.pending {
 			s.pending[q] = int32(q)
@@ -137,15 +138,15 @@ func (s *search) run(ctx context.Context, queries []float32, k int, found []kern
 	return s.byRanking(ctx)
 }
 
-// arrange chooses the rows that the first passes hold.
+// arrange returns an arrangement that is valid for this call's k.
 func (s *search) arrange() *arrangement {
-	return s.arranged.get(func(a *arrangement) bool { return s.k <= a.enoughK }, func() *arrangement {
-		order, enoughK := arrange(s.rows, s.k)
-		return &arrangement{order: order, enoughK: enoughK}
+	return s.arranged.get(func(a *arrangement) bool { return s.k <= a.maxK }, func() *arrangement {
+		order, maxK := arrange(s.rows, s.k)
+		return &arrangement{order: order, maxK: maxK}
 	})
 }
 
-// suitsProduct reports whether the product saves more on the rows than it spends on each query.
+// suitsProduct reports whether the product's faster scan of the rows outweighs the cost of quantising each query.
 func (ix *index) suitsProduct() bool {
 	return simd.Vector && ix.metric == kernel.Euclidean && ix.rows.Features >= 12 && ix.rows.Len() >= 2*tileRows && len(ix.rows.Values) >= 1<<13
 }
@@ -189,7 +190,7 @@ func (s *search) newTilePass(a *arrangement, _ int) firstPass {
 	}
 }
 
-// directBounds is for distances from the differences themselves.
+// directBounds is the scoreBounds of a pass that sums distances directly from the differences.
 type directBounds struct {
 	rowOrder
 	rounding
@@ -222,20 +223,21 @@ func (s *search) newWorker(over *arrangement, pass firstPass, group int) *worker
 	return &worker{search: s, over: over, pass: pass, lists: newShortlists(group, s.k, s.longestList()), ranking: newRanking(s.rows, s.metric, s.k)}
 }
 
-// serves reports whether a worker from an earlier call, if there is one, can take this call's groups.
+// serves reports whether w, which may be nil, can be reused for groups of this size.
 func (w *worker) serves(over *arrangement, group int) bool {
 	return w != nil && w.over == over && len(w.lists) >= group && len(w.ranking.least) == w.k
 }
 
-// longestList is the length at which ranking a list would take about as long as another pass.
+// longestList is the length at which a shortlist is abandoned, because ranking it would take about as long as another pass.
 func (s *search) longestList() int { return 4*s.k + 256 + s.rows.Len()/32 }
 
-// inGroups answers what it can of the pending queries, in groups of up to most that are a multiple of step.
-func (s *search) inGroups(ctx context.Context, a *arrangement, kept **worker, most, step int, newPass func(s *search, a *arrangement, group int) firstPass) (err error) {
+// inGroups runs a first pass over the pending queries, and removes those that it answers. A group has at most largest queries. In a
+// parallel search its size is a multiple of step.
+func (s *search) inGroups(ctx context.Context, a *arrangement, kept **worker, largest, step int, newPass func(s *search, a *arrangement, group int) firstPass) (err error) {
 	const listEntries, few = 1 << 22, 4 // the first bounds a group's memory
 	count, cost := len(s.pending), len(s.rows.Values)/8+64
 	if count <= max(few, step) || parallel.Small(count, cost) {
-		size := min(most, count)
+		size := min(largest, count)
 		if !(*kept).serves(a, size) {
 			*kept = s.newWorker(a, newPass(s, a, size), size)
 		}
@@ -244,7 +246,7 @@ func (s *search) inGroups(ctx context.Context, a *arrangement, kept **worker, mo
 		}
 		err = ctx.Err()
 	} else {
-		size := ceilDiv(min(most, ceilDiv(count, 2*runtime.GOMAXPROCS(0)), listEntries/s.longestList()+1), step) * step
+		size := ceilDiv(min(largest, ceilDiv(count, 2*runtime.GOMAXPROCS(0)), listEntries/s.longestList()+1), step) * step
 		err = parallel.With(ctx, ceilDiv(count, size), limits.Product(size, cost), func() *worker { return s.newWorker(a, newPass(s, a, size), size) },
 			func(w *worker, g int) { w.answerGroup(ctx, s.pending[g*size:min(count, (g+1)*size)]) })
 	}
@@ -252,7 +254,7 @@ func (s *search) inGroups(ctx context.Context, a *arrangement, kept **worker, mo
 	return err
 }
 
-// answered takes a query's place among the pending ones.
+// answered replaces a query's number in the pending list.
 const answered = -1
 
 func (w *worker) answerGroup(ctx context.Context, group []int32) {
@@ -279,7 +281,7 @@ func (w *worker) answerGroup(ctx context.Context, group []int32) {
 			if w.margins != nil {
 				w.margins[q] = list.margin
 			}
-		case list.settled():
+		case list.decided():
 			for rank, e := range list.entries {
 				w.answer(q)[rank] = kernel.Neighbor{Distance: w.ranking.distance(w.ranking.sum(w.query(q), e.row)), Row: e.row}
 			}
@@ -294,7 +296,7 @@ func (w *worker) answerGroup(ctx context.Context, group []int32) {
 	}
 }
 
-// gather puts the queries next to each other.
+// gather returns a group's queries contiguously, and copies them only if they are not consecutive.
 func (w *worker) gather(group []int32) []float32 {
 	if first := w.query(group[0]); int(group[len(group)-1]-group[0]) == len(group)-1 && slices.IsSorted(group) {
 		return first[:len(group)*len(first)]
@@ -322,7 +324,7 @@ func (s *search) byRanking(ctx context.Context) error {
 // rankAll answers one of the pending queries without a first pass.
 func (w *worker) rankAll(i int) {
 	var order rowOrder
-	if a := w.arranged.Load(); a != nil && w.k <= a.enoughK {
+	if a := w.arranged.Load(); a != nil && w.k <= a.maxK {
 		order = a.order
 	}
 	r := &w.ranking

@@ -11,14 +11,14 @@ import (
 	"github.com/vkann/vkann/internal/kernel"
 )
 
-// A ball holds a square of a map's units, which is one panel of a product.
+// A ball bounds a 4×4 square of a map's units, which is one panel of the product.
 const ballSide, ballRows = 4, simd.ScoreLanes
 
-// balls is a first pass for a map that is too wide for boxes. No unit is nearer than its ball's centre less its radius, so
-// the product needs only the balls that are in a query's reach.
+// balls is a first pass for a map with too many features for bounding boxes. No unit is nearer to a query than its ball's centre minus
+// the radius, so the product is computed only for the balls that may hold a neighbour.
 type balls struct {
-	units, centres *product  // of the same origin and worst error
-	radii          []float64 // nil if they rule out too few units
+	units, centres *product  // with one origin and one error bound
+	radii          []float64 // nil if the balls rule out too few units to be used
 	homes          *index    // of the centres, to find each query's nearest ball
 }
 
@@ -44,14 +44,14 @@ func newBalls(rows kernel.Rows, order rowOrder) *balls {
 	return b
 }
 
-// suitsBalls wants a few queries for each ball, so that those in a panel can share their nearest.
+// suitsBalls also requires a few queries for each ball, so that the queries of one panel can have the same nearest ball.
 func (s *search) suitsBalls() bool {
 	const leastUnits, queriesPerBall = 1024, 4
 	return s.mapOrder != nil && !s.gaps && s.suitsProduct() && s.rows.Features > mostBoxedFeatures && s.rows.Len() >= leastUnits &&
 		len(s.pending) >= queriesPerBall*s.rows.Len()/ballRows
 }
 
-// byBalls sorts the queries by their nearest ball, since a panel visits what any of its queries needs.
+// byBalls first sorts the queries by their nearest ball, because a panel of queries visits every ball that any of them needs.
 func (s *search) byBalls(ctx context.Context, a *arrangement) error {
 	if !s.suitsBalls() {
 		return nil
@@ -70,7 +70,7 @@ func (s *search) byBalls(ctx context.Context, a *arrangement) error {
 	})
 }
 
-// tryBalls gives empty ones if some queries, each on its own, show that too few can be passed over.
+// tryBalls builds the balls and tries them on a few queries, one at a time. It returns empty balls if they skip too few units.
 func (s *search) tryBalls(ctx context.Context, a *arrangement) *balls {
 	const tries = 8
 	b, speedup := newBalls(s.rows, s.mapOrder(ballSide)), 2
@@ -130,13 +130,14 @@ func (p *ballPass) visit(panel *queryPanel, lists []shortlist, from, to int) {
 	}
 }
 
-// choose visits each query's nearest ball, and marks the others that are then in reach of any query.
+// choose visits each query's nearest ball, which gives the query a limit. It then marks the other balls that are within any query's
+// limit.
 func (p *ballPass) choose(panel *queryPanel, lists []shortlist, needed []bool) {
 	c, pitch := p.centres, len(p.centres.scales)
 	simd.Scores(p.centreScores[:pitch], pitch, panel.pairs, &panel.scales, c.panels, c.scales, c.halfNorms, panel.slack)
 	homes := make([]int, 0, simd.ScoreQueries)
 	for q := range lists {
-		if home := homeOf(p.centreScores[q*pitch:][:len(needed)]); !slices.Contains(homes, home) {
+		if home := indexOfLeast(p.centreScores[q*pitch:][:len(needed)]); !slices.Contains(homes, home) {
 			homes = append(homes, home)
 			p.visit(panel, lists, home, home+1)
 		}

@@ -7,11 +7,11 @@ import (
 	"github.com/vkann/vkann/internal/kernel"
 )
 
-// margins let Lloyd's steps pass over the queries whose winner cannot have changed (Hamerly, 2010).
-// Each is a lower bound on how much further than its winner a query's other rows are, in Euclidean distance.
+// margins let k-means skip the queries whose winner cannot have changed since the last step (Hamerly, 2010). A query's margin is a
+// lower bound on its Euclidean distance to the second-nearest row minus that to the nearest.
 type margins []float64
 
-// marginOf takes an upper bound on the winner's squared distance, and a lower bound on those of the others.
+// marginOf gives the margin from an upper bound on the winner's squared distance, and a lower bound on every other row's.
 func marginOf(winner, others float64) float64 {
 	return math.Sqrt(max(0, others))*(1-wideError) - math.Sqrt(max(0, winner))*(1+wideError)
 }
@@ -30,7 +30,8 @@ func (r rounding) setMargins(lists []shortlist) {
 	}
 }
 
-// shrink allows for a move of the rows. By the triangle inequality, no distance changes by more than its row moved.
+// shrink lowers the margins after the rows have moved. By the triangle inequality, a margin falls by at most the distance that its
+// winner moved, plus the furthest that any other row moved.
 func (m margins) shrink(winners []kernel.Neighbor, before, after kernel.Rows) {
 	losses := make([]float64, after.Len())
 	var most, second float64
@@ -50,8 +51,8 @@ func (m margins) shrink(winners []kernel.Neighbor, before, after kernel.Rows) {
 	}
 }
 
-// unsure lists the queries whose margin is used up, in scratch space with room for all.
-func (m margins) unsure(queries []int32) []int32 {
+// expired lists the queries whose margin is no longer positive. It writes them to queries, which has room for all.
+func (m margins) expired(queries []int32) []int32 {
 	n := 0
 	for q, margin := range m {
 		queries[n] = int32(q)

@@ -87,5 +87,5 @@ func TestMarginsShrinkByTheWinnersMoveAndTheLargestOther(t *testing.T) {
 	kept := margins{7, 5, 6, 4}
 	kept.shrink([]kernel.Neighbor{{Row: 0}, {Row: 1}, {Row: 2}, {Row: 2}}, rows(0, 10, 20), rows(4, 8, 21))
 	expect.Within(t, 1e-6, kept, 1, -1, 1, -1)
-	expect.Equal(t, kept.unsure(make([]int32, 4)), []int32{1, 3})
+	expect.Equal(t, kept.expired(make([]int32, 4)), []int32{1, 3})
 }

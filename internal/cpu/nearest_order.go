@@ -12,9 +12,10 @@ import (
 	"github.com/vkann/vkann/internal/kernel"
 )
 
-// arrange leaves out each row that has k copies before it, since it can be no query's neighbour. It shuffles the rest:
-// in sorted data, one row after another would be the nearest so far. The result serves any k up to enoughK.
-func arrange(rows kernel.Rows, k int) (order rowOrder, enoughK int) {
+// arrange lists the rows for the first passes. It leaves out each row that has k identical rows before it, which can never be a
+// neighbour, so the result is valid for any k up to maxK. It shuffles the rest, because in sorted data one row after another would
+// be the nearest so far, and each would enter the shortlist.
+func arrange(rows kernel.Rows, k int) (order rowOrder, maxK int) {
 	type slot struct{ row, copies int32 }
 	slots, seed := make([]slot, 1<<bits.Len(uint(rows.Len()*3/2))), maphash.MakeSeed()
 	order = make(rowOrder, 0, rows.Len())
@@ -67,7 +68,7 @@ func splitAtMedians(rows kernel.Rows, part []keyedRow) {
 	splitAtMedians(rows, part[half:])
 }
 
-// widestFeature judges by the gaps between a few rows.
+// widestFeature estimates which feature varies most, from the differences within a few pairs of rows.
 func widestFeature(rows kernel.Rows, part []keyedRow) int {
 	const pairs = 32
 	gaps := make([]float32, rows.Features)

@@ -13,19 +13,20 @@ import (
 // patchGroup is the number of queries that share a patch while it is in the cache.
 const patchGroup = 64
 
-// A map's patches are squares of tileRows units, if it has no more than so many features.
+// A map with at most mostBoxedFeatures is cut into patches of patchSide × patchSide units, which is one tile.
 const patchSide, mostBoxedFeatures = 8, 64
 
-// patchQueries is how many repay sorting rows into patches.
+// patchQueries is the number of queries from which sorting the rows into patches saves time.
 const patchQueries = 32 * patchGroup
 
-// patches is a first pass over tiles of rows that are alike, as a map's neighbours or a k-d tree's leaves are. They lie in a small box, and a
-// query that is further from the box than its list's limit needs none of them. Rounding cannot put a box further than a row in it.
+// patches is a first pass that skips whole tiles. A patch is a tile of similar rows, such as neighbours on a map or a leaf of a k-d
+// tree, so its bounding box is small. A query skips the patch if the box is further away than its shortlist's limit. That is safe in
+// float32, because rounding is monotonic and cannot make the box seem further away than a row inside it.
 type patches struct {
 	tiles
 	directBounds
 	measure metric
-	boxes   []float32 // nil if they rule out too few rows
+	boxes   []float32 // nil if the boxes rule out too few rows to be used
 }
 
 func newPatches(rows kernel.Rows, order rowOrder, measure metric) *patches {
@@ -50,8 +51,8 @@ func newPatches(rows kernel.Rows, order rowOrder, measure metric) *patches {
 func (p *patches) boxCount() int    { return p.padded() / tileRows }
 func (p *patches) paddedBoxes() int { return ceilDiv(p.boxCount(), simd.BoundLanes) * simd.BoundLanes }
 
-// suitsPatches reports whether boxes may be tight, and the queries enough to repay cutting up the rows.
-// A map lies along a plane however wide it is, and its lattice has done the sorting.
+// suitsPatches reports whether the boxes are likely to be tight, and there have been enough queries to pay for building them. A map
+// qualifies sooner and with more features, because its units lie near a two-dimensional surface and are already sorted.
 func (ix *index) suitsPatches() bool {
 	mostFeatures, leastAsked := 16, patchQueries
 	if ix.mapOrder != nil {
@@ -69,7 +70,7 @@ func (s *search) byPatches(ctx context.Context, a *arrangement) error {
 	})
 }
 
-// tryPatches gives empty ones if the first queries show that too few can be passed over.
+// tryPatches builds the patches and tries them on the first queries. It returns empty patches if they skip too few rows.
 func (s *search) tryPatches(ctx context.Context, a *arrangement) *patches {
 	var order rowOrder
 	if s.mapOrder != nil {
@@ -101,13 +102,14 @@ func (p *patches) newPass(group int) *patchPass {
 	return &patchPass{patches: p, distances: make([]float32, tileRows), boxDistances: parallel.Scratch[float32](nil, group*p.paddedBoxes())}
 }
 
-// homeOf is the nearest box or ball, which a query visits first. Any will do, where a float32 cannot count them.
-func homeOf(scores []float32) int {
+// indexOfLeast returns the index of the nearest box or ball, which a query visits first. LeastTwo gives the index as a float32, which is
+// inexact past 2²⁴, but a wrong start only costs time.
+func indexOfLeast(scores []float32) int {
 	_, _, place := simd.LeastTwo(scores, simd.LaneNumbers)
 	return min(len(scores)-1, int(place))
 }
 
-// run takes each query to its nearest box first, which leaves few others in reach.
+// run visits each query's nearest box first, which lowers its limit enough to rule out most of the others.
 func (p *patchPass) run(_ context.Context, queries []float32, lists []shortlist) {
 	boxes, pitch, stride, features, ofTile := p.boxCount(), p.paddedBoxes(), kernel.Stride(p.features), p.features, p.measure.ofTile
 	var limits [patchGroup]float32
@@ -126,9 +128,9 @@ func (p *patchPass) run(_ context.Context, queries []float32, lists []shortlist)
 	for q := range lists {
 		distances := p.boxDistances[q*pitch:][:pitch]
 		p.measure.ofBoxes(distances, queries[q*stride:][:features], p.boxes)
-		homes[q] = homeOf(distances[:boxes])
+		homes[q] = indexOfLeast(distances[:boxes])
 	}
-	for q := range lists { // apart, so that the queries' long chains above overlap
+	for q := range lists { // a loop of its own, so that the processor can overlap the iterations above
 		limits[q], p.boxDistances[q*pitch+homes[q]] = noLimit, infinity
 		visit(homes[q], uint8(q))
 	}
@@ -145,7 +147,7 @@ func (p *patchPass) run(_ context.Context, queries []float32, lists []shortlist)
 	}
 }
 
-// enter takes a patch's distances, of which the lane has the least.
+// enter offers a patch's distances to a shortlist, beginning with the least, which is in the given lane.
 func (p *patchPass) enter(list *shortlist, first, lane int) {
 	distances := p.distances[:min(tileRows, p.count-first)]
 	list.take(distances, first, lane, &p.directBounds)

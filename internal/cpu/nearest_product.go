@@ -11,9 +11,9 @@ import (
 	"github.com/vkann/vkann/internal/kernel"
 )
 
-// product is a first pass at the speed of an int16 matrix product. It scores a row by |w|²/2 − x·w, with both vectors
-// taken from the rows' centre. Each vector is a scale times whole numbers of length wholeLength, plus a rounding error
-// whose length is known, and the Cauchy–Schwarz inequality bounds what those errors do to x·w. The integer sum itself is exact.
+// product is a first pass that runs at the speed of an int16 matrix product. It scores row w for query x by |w|²/2 − x·w, after
+// subtracting the rows' centre from both. Each vector is quantised: it is a scale times an integer vector of length quantizedLength, plus
+// a rounding error of known length. The integer product is exact, and the Cauchy–Schwarz inequality bounds the errors' effect on x·w.
 type product struct {
 	order             rowOrder
 	centre            []float32
@@ -24,9 +24,9 @@ type product struct {
 }
 
 const (
-	// wholeLength keeps every value within an int16, and every sum within an int32.
-	wholeLength = 32000
-	leastScale  = 0x1p-100
+	// quantizedLength keeps every value within an int16, and every sum within an int32.
+	quantizedLength = 32000
+	leastScale      = 0x1p-100
 )
 
 func newProduct(rows kernel.Rows, order rowOrder, centre []float32) *product {
@@ -48,7 +48,7 @@ func newProduct(rows kernel.Rows, order rowOrder, centre []float32) *product {
 	return p
 }
 
-// centreOf is each feature's median over a few rows. An outlier would pull a mean away from all the others.
+// centreOf returns each feature's median over a sample of the rows. A mean would be pulled away from most rows by one outlier.
 func centreOf(rows kernel.Rows) []float32 {
 	var sample [31]float32
 	centre := make([]float32, rows.Features)
@@ -62,16 +62,16 @@ func centreOf(rows kernel.Rows) []float32 {
 	return centre
 }
 
-// scaleOf takes |x − centre|².
+// scaleOf returns the quantisation scale for a vector x, given |x − centre|².
 func scaleOf(squares float64) float32 {
-	if scale := float32(math.Sqrt(squares) * (1.0 / wholeLength)); scale > leastScale {
+	if scale := float32(math.Sqrt(squares) * (1.0 / quantizedLength)); scale > leastScale {
 		return scale
 	}
 	return leastScale
 }
 
-// quantize writes pairs of whole numbers, step apart. It returns the squares of what rounding missed, for errorOf.
-// The gain is 1/scale, and the scratch space is from newScratch.
+// quantize rounds (x − centre)·gain to int16s, and writes each pair of them to every step-th word of to. It returns the sum of the
+// squared rounding errors. gain is 1/scale, and scratch comes from newScratch.
 func (p *product) quantize(to []int32, step int, x []float32, gain float32, scratch [][2]int32) (missed float32) {
 	missed = simd.RoundScaled(unsafe.Slice(&scratch[0][0], len(x)), x, p.centre, gain)
 	for i, pair := range scratch {
@@ -80,10 +80,10 @@ func (p *product) quantize(to []int32, step int, x []float32, gain float32, scra
 	return missed
 }
 
-// errorOf bounds the length of a vector's error, in units of its scale. The squares were summed in float32,
-// and the difference, the gain and their product are each within 2⁻²⁴.
+// errorOf turns quantize's result into a bound on the length of the error, in units of the vector's scale. It allows for the squares
+// having been summed in float32, and for a relative error of 2⁻²⁴ in each of the difference, the gain and their product.
 func (p *product) errorOf(missed float32) float64 {
-	return math.Sqrt(float64(missed)*(1+float64(len(p.centre))*0x1p-22)) + wholeLength*0x1p-22
+	return math.Sqrt(float64(missed)*(1+float64(len(p.centre))*0x1p-22)) + quantizedLength*0x1p-22
 }
 
 func (p *product) newScratch() [][2]int32 { return parallel.Scratch[[2]int32](nil, p.pairs) }
@@ -93,26 +93,27 @@ type queryPanel struct {
 	pairs   []int32
 	scales  [simd.ScoreQueries]float32
 	squares [simd.ScoreQueries]float64 // |x|², from the centre
-	// slack is more than the error of any sum, and than what float32 loses in turning it into a score.
-	// Sums start from it, so that no score is above the true one.
+	// slack bounds the error of any integer sum, including the rounding when it becomes a float32 score. It is added to every sum, and
+	// the sum is subtracted in the score, so each score is a lower bound on the true one.
 	slack int32
 }
 
-// wideError is more than the relative error of any float64 sum or root in a search.
+// wideError bounds the relative error of any float64 sum or square root in a search.
 const wideError = 0x1p-30
 
-// leastSquare is the least squared distance that a row with this score can have: |x|² + 2·score, less what rounding may have added.
+// leastSquare is a lower bound on the squared distance of a row with this score: |x|² + 2·score, minus an allowance for rounding.
 func (p *queryPanel) leastSquare(q int, score float32) float64 {
 	const underflow = 0x1p-118
 	return p.squares[q]*(1-wideError) - underflow + 2*float64(score)
 }
 
-// mostSquare is the most that a row with this bound can have.
+// mostSquare is an upper bound on the squared distance of a row whose score is at most bound.
 func (p *queryPanel) mostSquare(q int, bound float32) float64 {
 	return p.squares[q]*(1+wideError) + 2*float64(bound)
 }
 
-// fill takes each stage for all queries in turn, so that their roots and divisions overlap.
+// fill quantises queries into a panel. Each stage has a loop of its own, so that the processor can overlap the square roots and
+// divisions.
 func (p *product) fill(panel *queryPanel, queries []float32, scratch [][2]int32) {
 	features, stride := len(p.centre), kernel.Stride(len(p.centre))
 	count := len(queries) / stride
@@ -131,10 +132,10 @@ func (p *product) fill(panel *queryPanel, queries []float32, scratch [][2]int32)
 		}
 	}
 	missed := p.errorOf(worst) + p.worstError
-	panel.slack = int32(missed*(wholeLength+missed) + wholeLength*wholeLength*0x1p-20)
+	panel.slack = int32(missed*(quantizedLength+missed) + quantizedLength*quantizedLength*0x1p-20)
 }
 
-// productBounds is for one query. The true score is at most twice the slack above the one computed.
+// productBounds is the scoreBounds of the product, for one query. The true score is at most twice the slack above the computed one.
 type productBounds struct {
 	*product
 	width float32 // 2·slack times the query's scale
@@ -149,7 +150,7 @@ const productGroup = 32 * simd.ScoreQueries
 
 type productPass struct {
 	bounds  productBounds
-	runRows int // which stay in the cache
+	runRows int // the number of rows that are scored at once, and stay in the cache
 	scores  []float32
 	panels  []queryPanel
 	scratch [][2]int32
@@ -177,7 +178,8 @@ func listsOfPanel(lists []shortlist, panel int) []shortlist {
 	return lists[panel*simd.ScoreQueries : min(len(lists), (panel+1)*simd.ScoreQueries)]
 }
 
-// score offers the lists up to a run of rows, by a routine that takes a multiple of step.
+// score computes a panel's scores for the rows in [first, end), and offers them to its shortlists. routine works on multiples of step
+// rows.
 func (p *productPass) score(routine simd.ScoreRoutine, step int, panel *queryPanel, lists []shortlist, first, end int) {
 	b := &p.bounds
 	routine(p.scores[:ceilDiv(end-first, step)*step], p.runRows, panel.pairs, &panel.scales, b.panels[first*b.pairs:], b.scales[first:], b.halfNorms[first:], panel.slack)

@@ -10,12 +10,13 @@ import (
 	"github.com/vkann/vkann/internal/kernel"
 )
 
-// ranking orders some rows by their distance from one query: by float64 sums, and exactly where those are too close to tell.
+// ranking orders rows by their distance from one query. It sums in float64, and compares exactly where two sums are too close to
+// order.
 type ranking struct {
 	rows   kernel.Rows
 	metric kernel.Metric
-	gaps   bool    // queries may have some
-	gain   float64 // one sum may be this many times another, by rounding alone
+	gaps   bool    // the queries may have missing values
+	gain   float64 // the largest ratio between two sums that rounding alone can cause
 
 	x       []float32
 	entries []rankEntry
@@ -80,7 +81,7 @@ func (r *ranking) distance(sum float64) float32 {
 }
 
 func wideSquaredDistance(x, w []float32) (sum float64) {
-	const shortest = 8 // that repays the call
+	const shortest = 8 // below this length, calling the vector routine costs more than it saves
 	done := 0
 	if len(x) >= shortest {
 		done = len(x) &^ 3
@@ -110,7 +111,7 @@ func (r *ranking) finish(found []kernel.Neighbor) {
 		}
 		return int(a.row - b.row)
 	})
-	for i := range found { // before the ties move, so that the distances never fall
+	for i := range found { // before near-ties are reordered, so that the reported distances stay sorted
 		found[i].Distance = r.distance(near[i].sum)
 	}
 	for first, end := 0, 1; first < len(found); first, end = end, end+1 {
@@ -149,7 +150,7 @@ func (r *ranking) sortExactly(entries []rankEntry) {
 	}
 }
 
-// excess is w's sum less base's. Each term is a float32 or a product of two, which float64 holds exactly.
+// excess returns w's sum minus base's, exactly. Each term is a float32 or a product of two, which a float64 holds without rounding.
 func (r *ranking) excess(w, base []float32) expansion {
 	e := r.difference[:0]
 	for i, v := range r.x {
@@ -166,10 +167,10 @@ func (r *ranking) excess(w, base []float32) expansion {
 	return e
 }
 
-// expansion is an exact sum, as parts that are not zero, do not overlap and rise in size (Shewchuk, 1997).
+// expansion is an exact sum, held as nonzero float64 parts that do not overlap, from the smallest to the largest (Shewchuk, 1997).
 type expansion []float64
 
-// plus changes e in place.
+// plus returns e + v, and reuses e's memory.
 func (e expansion) plus(v float64) expansion {
 	kept := e[:0]
 	for _, part := range e {

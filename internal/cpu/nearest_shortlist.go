@@ -7,7 +7,7 @@ import (
 	"github.com/vkann/vkann/internal/cpu/simd"
 )
 
-// noLimit is above every distance, and infinity stands for a row that is out of reach.
+// noLimit is above every distance. A score of infinity marks a row that must not enter a shortlist.
 const noLimit = math.MaxFloat32
 
 var infinity = float32(math.Inf(1))
@@ -21,7 +21,7 @@ func (h leastValues[T]) reset() {
 	}
 }
 
-// add returns the k-th least value.
+// add offers v to the heap, and returns the k-th least value so far.
 func (h leastValues[T]) add(v T) T {
 	if v >= h[0] {
 		return h[0]
@@ -40,13 +40,15 @@ func (h leastValues[T]) add(v T) T {
 	return h[0]
 }
 
-// shortlist holds the rows that could be among one query's k nearest. A first pass gives each row a score, and a
-// bound that is above the score of any row that is truly no further. A row stays if its score is below the k-th least bound.
+// shortlist holds the rows that could be among one query's k nearest. A first pass gives each row an approximate score and a bound.
+// Any row that is truly at least as near has a score below that bound. So a row can be dropped unless its score is below the k-th
+// least bound, which is the limit.
 type shortlist struct {
 	entries []listEntry
 	bounds  leastValues[float32]
 	limit   float32 // −∞ once the list has overflowed
-	// For one winner: its likely place or −1, the two least scores that addRun has seen, and the margin if the pass gives one.
+	// These serve a search for one winner. likely is the place of the previous step's winner, or −1. least and next are the two least
+	// scores that addRun has seen, from which some passes work out the margin.
 	likely      int
 	least, next float32
 	margin      float64
@@ -59,7 +61,7 @@ type listEntry struct {
 	row   int32
 }
 
-// scoreBounds gives the row at a place in a first pass's order, and the bound that goes with its score.
+// scoreBounds turns a place in a first pass's order, and its score, into the row's number and its bound.
 type scoreBounds interface {
 	of(place int, score float32) (row int32, bound float32)
 }
@@ -81,13 +83,13 @@ func (l *shortlist) reset() {
 
 func (l *shortlist) overflowed() bool { return l.limit == -infinity }
 
-// settled reports whether the scores alone give a map's one or two winners, in their order.
-func (l *shortlist) settled() bool {
+// decided reports whether the scores alone give the one or two winners and their order, so that no ranking is needed.
+func (l *shortlist) decided() bool {
 	k := len(l.bounds)
 	return len(l.entries) == k && (k == 1 || k == 2 && l.entries[1].score >= l.bounds[1])
 }
 
-// prune drops the rows that the limit has passed.
+// prune drops the rows whose scores are no longer below the limit.
 func (l *shortlist) prune() {
 	kept := 0
 	for _, e := range l.entries {
@@ -102,7 +104,7 @@ func (l *shortlist) prune() {
 	}
 }
 
-// add takes a score that is below the limit.
+// add appends a row, whose score must be below the limit.
 func (l *shortlist) add(score float32, row int32, bound float32) {
 	l.entries, l.limit = append(l.entries, listEntry{score, row}), l.bounds.add(bound)
 	if len(l.entries) == l.pruneAt {
@@ -110,7 +112,7 @@ func (l *shortlist) add(score float32, row int32, bound float32) {
 	}
 }
 
-// take moves one of a run's scores to the list.
+// take moves scores[i] to the list, and marks it so that it is not taken again.
 func (l *shortlist) take(scores []float32, first, i int, b scoreBounds) {
 	row, bound := b.of(first+i, scores[i])
 	l.add(scores[i], row, bound)
@@ -122,11 +124,12 @@ func (l *shortlist) keepLeastTwo(least, next float32) {
 	l.least, l.next = min(l.least, least), min(l.next, next, max(l.least, least))
 }
 
-// addRun takes the scores of the rows from the place first on, and may change them.
+// addRun offers the scores of consecutive places, starting at first. It may overwrite them.
 func (l *shortlist) addRun(scores []float32, first int, b scoreBounds) {
-	// For a map's one or two winners the least scores go first, since along a map they fall steadily.
+	// For one or two winners, the least scores are taken first. Along a map the scores fall steadily, so in their own order each would
+	// enter the list.
 	if len(l.bounds) <= 2 {
-		if i := l.likely - first; uint(i) < uint(len(scores)) && scores[i] < l.limit { // if it is right, the cheaper Least will do
+		if i := l.likely - first; uint(i) < uint(len(scores)) && scores[i] < l.limit { // if it wins again, the cheaper Least rules out the rest
 			l.keepLeastTwo(scores[i], noLimit)
 			l.take(scores, first, i, b)
 		}

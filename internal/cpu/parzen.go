@@ -18,7 +18,7 @@ type parzen struct {
 	clock *kernel.Clock
 	rows  kernel.Rows
 	ends  []int // of each class's rows
-	// columns is for a regression: each target, and then ones for the total.
+	// columns is set for a regression. It has each target's values, and then a column of ones, whose sum is the total weight.
 	columns [][]float32
 }
 
@@ -39,7 +39,7 @@ func (p *parzen) Share() func() kernel.Parzen { return func() kernel.Parzen { re
 
 func (*parzen) Close() {}
 
-// sumCount is the number of sums that a query has, and resultCount of what it gets.
+// sumCount is the number of sums for each query, and resultCount the number of shares or means that it gets.
 func (p *parzen) sumCount() int { return len(p.ends) + len(p.columns) }
 
 func (p *parzen) resultCount() int { return max(len(p.ends), len(p.columns)-1) }
@@ -57,7 +57,7 @@ type estimate struct {
 	distances []float32
 	nearest   []float32 // each query's least squared distance so far
 	sums      []float64 // for each query and class or column, as a multiple of the nearest row's term
-	// These two are for a far query.
+	// These two are redoFar's scratch space.
 	near    []int
 	ranking ranking
 	_       parallel.Pad
@@ -67,25 +67,25 @@ func (p *parzen) newEstimate() *estimate {
 	return &estimate{parzen: p, distances: p.newDistances(), ranking: newRanking(p.rows, kernel.Euclidean, 1)}
 }
 
-func (e *estimate) Estimate(ctx context.Context, queries kernel.Input[float32], window kernel.GaussianKernel, shares []float32, densities []kernel.Density) error {
+func (e *estimate) Estimate(ctx context.Context, queries kernel.Input[float32], gaussian kernel.GaussianKernel, shares []float32, densities []kernel.Density) error {
 	defer e.clock.Computing()()
 	const mostQueries, mostSums = 32, 1 << 16
 	group := max(1, min(len(densities), mostQueries, max(4, mostSums/e.resultCount()&^3)))
 	groups, cost := ceilDiv(len(densities), group), limits.Product(group, len(e.values)/8)
 	if !parallel.Small(groups, cost) {
 		return parallel.With(ctx, groups, cost, e.newEstimate, func(e *estimate, g int) {
-			e.estimateGroup(ctx, queries.Values, window, shares, densities, g*group, group)
+			e.estimateGroup(ctx, queries.Values, gaussian, shares, densities, g*group, group)
 		})
 	}
 	for g := range groups {
-		e.estimateGroup(ctx, queries.Values, window, shares, densities, g*group, group)
+		e.estimateGroup(ctx, queries.Values, gaussian, shares, densities, g*group, group)
 	}
 	return ctx.Err()
 }
 
-func (e *estimate) estimateGroup(ctx context.Context, queries []float32, window kernel.GaussianKernel, shares []float32, densities []kernel.Density, from, most int) {
+func (e *estimate) estimateGroup(ctx context.Context, queries []float32, gaussian kernel.GaussianKernel, shares []float32, densities []kernel.Density, from, most int) {
 	classes, stride, count := e.resultCount(), kernel.Stride(e.features), min(most, len(densities)-from)
-	e.GaussianKernel, e.nearest, e.sums = window, parallel.Scratch(e.nearest, count), parallel.Scratch(e.sums, count*e.sumCount())
+	e.GaussianKernel, e.nearest, e.sums = gaussian, parallel.Scratch(e.nearest, count), parallel.Scratch(e.sums, count*e.sumCount())
 	clear(e.sums)
 	for q := range e.nearest {
 		e.nearest[q] = noLimit
@@ -101,7 +101,7 @@ func (e *estimate) estimateGroup(ctx context.Context, queries []float32, window 
 
 func (e *estimate) sumsOf(q int) []float64 { return e.sums[q*e.sumCount():][:e.sumCount()] }
 
-// leaveOut puts a query's own copies out of reach.
+// leaveOut sets the distances of the rows that equal the query to infinity, if they are to be left out.
 func (e *estimate) leaveOut(distances []float32) {
 	for i := 0; e.LeaveOut && i < len(distances); i++ {
 		i += simd.FirstBelow(distances[i:], math.SmallestNonzeroFloat32)
@@ -147,7 +147,8 @@ func (e *estimate) addRun(q, first int, distances []float32) {
 	}
 }
 
-// redoFar sums again in float64, over the rows that can count.
+// redoFar sums again for a query that is so far from every row that float32 loses the differences between their distances. It works in
+// float64, on the rows whose terms are not negligible.
 func (e *estimate) redoFar(ctx context.Context, q int, x []float32) {
 	const lastExponent = 40 // a term beyond it is lost beside the nearest row's
 	limit := newRounding(e.features).above(e.nearest[q] + lastExponent/e.Rate)

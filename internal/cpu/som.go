@@ -13,7 +13,7 @@ type som struct {
 	_ parallel.Pad
 	kernel.SOMConfig
 	clock *kernel.Clock
-	// After Online, its tiles have the weights, and the rows may lag until updateRows.
+	// After Online, online's tiles hold the current weights, and rows is out of date until updateRows.
 	rows   kernel.Rows
 	online *online
 
@@ -60,7 +60,7 @@ func (s *som) updateRows() {
 	clear(s.online.moved)
 }
 
-// changeRows comes before the rows are written.
+// changeRows must be called before the rows are written. It drops the copies that would become stale.
 func (s *som) changeRows() {
 	s.updateRows()
 	s.online, s.index = nil, nil
@@ -73,11 +73,11 @@ func (s *som) Weights() ([]float32, error) {
 
 func (s *som) Close() {}
 
-// compared returns what a search compares: the rows themselves or, for cosine, their directions. Those have one
-// more feature, which is 1 for a zero vector and so puts it at a right angle to the others.
+// compared returns the vectors that a search compares: the rows themselves or, for cosine, their directions. A direction has one extra
+// feature, which is 1 for a zero vector and otherwise 0, so that a zero vector is at a right angle to all others.
 func (s *som) compared(rows kernel.Rows) kernel.Rows { return s.comparedIn(new([]float32), rows) }
 
-// comparedIn reuses a buffer that has held nothing else.
+// comparedIn is compared with a reusable buffer. The buffer must have no other use, since its padding has to stay zero.
 func (s *som) comparedIn(buffer *[]float32, rows kernel.Rows) kernel.Rows {
 	if s.Metric != kernel.Cosine {
 		return rows
@@ -113,7 +113,7 @@ func inverseLength(squares float64) float64 {
 	return 1 / math.Sqrt(max(squares, math.SmallestNonzeroFloat64))
 }
 
-// noDirection takes one of the compared rows.
+// noDirection reports whether row i of compared comes from a zero vector.
 func (s *som) noDirection(compared kernel.Rows, i int) bool {
 	return s.Metric == kernel.Cosine && compared.Row(i)[s.Features] != 0
 }
@@ -135,10 +135,10 @@ func (s *som) patchOrder(band int) rowOrder {
 }
 
 func (s *som) buildIndex() {
-	ix, all := &index{metric: kernel.Euclidean, mapOrder: s.patchOrder}, &arrangement{enoughK: math.MaxInt} // a map's own order will do
+	ix, all := &index{metric: kernel.Euclidean, mapOrder: s.patchOrder}, &arrangement{maxK: math.MaxInt} // a map's units are neither shuffled nor left out
 	if s.online != nil && s.Metric != kernel.Cosine {
 		all.tiles.Store(&s.online.weights)
-		ix.asked.Store(leastQueries) // that pass is paid for
+		ix.asked.Store(leastQueries) // the tiles exist already, so even one query should use them
 	}
 	if s.Metric == kernel.Manhattan {
 		ix.metric = kernel.Manhattan

@@ -12,10 +12,12 @@ import (
 	"github.com/vkann/vkann/internal/kernel"
 )
 
-// Cells are float64: float32 would lose the far tail of the neighbourhood, which decides an empty region's weights.
+// cell is the length of one unit's sums. They are float64, because float32 would lose the far tail of the neighbourhood, which decides
+// the weights in a region without patterns.
 func (s *som) cell() int { return s.Cell(s.gaps) }
 
-// slicesOf is the number of parts of so many rows that are summed side by side. They must be long enough to repay adding up their cells.
+// slicesOf is the number of slices that the rows are cut into, to be summed in parallel. Each must be long enough to pay for merging
+// its cells.
 func (s *som) slicesOf(rows int) int {
 	const mostSlices, rowsPerUnit, leastRows = 16, 32, 1 << 13
 	return max(1, min(mostSlices, rows/max(leastRows, rowsPerUnit*s.Units())))
@@ -117,7 +119,7 @@ func (s *som) sumByWinner(sums []float64, rows kernel.Rows, winners []kernel.Nei
 	}
 }
 
-// profile is one axis of h around a place, from its first factor that is not 0 to its last.
+// profile is the neighbourhood function h along one axis, without the zeros at both ends.
 type profile struct {
 	first   int
 	factors []float64
@@ -135,7 +137,7 @@ func newProfile(table []float64, count int, apart func(i int) int) (p profile) {
 	return p
 }
 
-// part is what falls on so many places, counted from another.
+// part returns the factors for the positions [from, from+count), renumbered from 0.
 func (p profile) part(from, count int) profile {
 	first, end := max(p.first, from), min(p.first+len(p.factors), from+count)
 	if first >= end {
@@ -144,7 +146,7 @@ func (p profile) part(from, count int) profile {
 	return profile{first - from, p.factors[first-p.first : end-p.first]}
 }
 
-// weigh sets total to the weighted sum of cells that are each as long.
+// weigh sets total to the sum of the cells, weighted by the factors. Each cell is as long as total.
 func (p profile) weigh(total, cells []float64) {
 	if p.factors == nil {
 		clear(total)
@@ -158,7 +160,8 @@ func (s *som) smooth(ctx context.Context, sums []float64, n kernel.Neighborhood)
 	const block = 4
 	cell := s.cell()
 	across, down := factors(nil, n.HalfReach, n.HalfDecay), factors(nil, n.RowReach, n.RowDecay)
-	// Each place takes a part of these: h around the last row, and around the last column and half a column further.
+	// Every unit's profile is a shifted part of one of three long ones: h centred on the last row, on the last column, and half a
+	// column past it.
 	last := s.Height - 1
 	downward := newProfile(down, 2*last+1, func(i int) int { return s.RowsApart(max(0, i-last), max(0, last-i)) })
 	var sideways [2]profile

@@ -21,11 +21,11 @@ type online struct {
 	zero     []bool // the units that have no direction; nil but for cosine
 
 	sums, shares []float32 // for each unit
-	touched      []int     // the tiles that have a share
+	touched      []int     // the tiles in which some unit's share is not 0
 	marked       []bool
 	moved        []bool // the tiles that differ from the map's rows
 	across, down []float64
-	profiles     [2][]float32 // h along the window's columns, in an even and an odd row
+	profiles     [2][]float32 // h along the columns near the winner, for an even row and for an odd one
 }
 
 func newOnline(config kernel.SOMConfig, weights kernel.Rows) *online {
@@ -104,13 +104,14 @@ func (o *online) winner(ctx context.Context, x []float32, zero bool) (int, error
 	return winner, err
 }
 
-// share sets rate·h for the units around the winner.
+// share sets the shares of the units around the winner. A unit's share, rate·h, is the fraction of the way to the pattern that it
+// moves.
 func (o *online) share(winner int, step kernel.SOMStep) {
 	n := o.Neighborhood(step.Radius, kernel.OnlineCutoff)
 	o.across, o.down = factors(o.across, n.HalfReach, n.HalfDecay), factors(o.down, n.RowReach, n.RowDecay)
 	winnerX, winnerY := winner%o.Width, winner/o.Width
-	left, columns := o.Window(winnerX, n.ColumnReach(), o.Width)
-	top, rows := o.Window(winnerY, n.RowReach, o.Height)
+	left, columns := o.Around(winnerX, n.ColumnReach(), o.Width)
+	top, rows := o.Around(winnerY, n.RowReach, o.Height)
 	for parity := range o.profiles {
 		o.profiles[parity] = o.profiles[parity][:0]
 		for j := range columns {
@@ -143,7 +144,7 @@ func (o *online) setShares(first int, profile []float32, gain float32) {
 	}
 }
 
-// pull moves the units by their shares, and clears those.
+// pull moves each unit towards x by its share, and clears the shares.
 func (o *online) pull(ctx context.Context, x []float32) error {
 	touched := o.touched
 	o.touched = o.touched[:0]
@@ -164,7 +165,7 @@ func (o *online) pull(ctx context.Context, x []float32) error {
 	})
 }
 
-// pullPresent pulls each run of features between the gaps.
+// pullPresent moves only the features that x has, one run between gaps at a time.
 func pullPresent(tile, x, shares []float32) {
 	for first, end := 0, 0; first < len(x); first = end + 1 {
 		end = first

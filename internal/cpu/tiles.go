@@ -10,7 +10,8 @@ import (
 
 const tileRows = simd.TileRows
 
-// tiles holds rows as the distance routines read them. The last tile is padded with zeros.
+// tiles holds rows in tiles of tileRows, as the distance routines read them: a tile has its rows' first features, then their second,
+// and so on. The last tile is padded with zeros.
 type tiles struct {
 	values          []float32
 	count, features int
@@ -31,7 +32,7 @@ func newTiles(rows kernel.Rows, order rowOrder) tiles {
 // padded is the number of rows in whole tiles.
 func (t tiles) padded() int { return ceilDiv(t.count, tileRows) * tileRows }
 
-// from returns the values from a row's first feature on. Its next feature is tileRows further.
+// from returns the values starting at a row's first feature. The row's features are tileRows apart.
 func (t tiles) from(row int) []float32 {
 	return t.values[row/tileRows*tileRows*t.features+row%tileRows:]
 }
@@ -50,7 +51,8 @@ func (t tiles) get(row int, x []float32) {
 	}
 }
 
-// metric is one distance, from rows for one query and for four, from one tile with its nearest row, and from boxes.
+// metric holds one distance's routines: from one query to tiles, from four queries to tiles, from one query to one tile with its
+// nearest row, and from one query to bounding boxes.
 type metric struct {
 	ofOne   func(out, x, tiles []float32)
 	ofFour  func(out []float32, pitch int, x []float32, stride int, tiles []float32)
@@ -63,7 +65,7 @@ var (
 	absolute = metric{simd.AbsoluteDistances, simd.AbsoluteDistancesOfFour, simd.AbsoluteDistancesOfTile, simd.AbsoluteDistancesOfBoxes}
 )
 
-// metricOf has only ofOne for queries with gaps.
+// metricOf returns a distance's routines. For queries with gaps there is only ofOne.
 func metricOf(m kernel.Metric, gaps bool) metric {
 	switch {
 	case m == kernel.Manhattan && gaps:
@@ -85,8 +87,8 @@ func (t tiles) runRows() int {
 // newDistances makes the scratch space for scan.
 func (t tiles) newDistances() []float32 { return make([]float32, 4*t.runRows()) }
 
-// scan compares a group of padded queries with every row, in order. Visit takes one query's distances from the rows
-// that start at first, and may change them.
+// scan computes the distances from some padded queries to every row, a run of rows at a time. It calls visit for each query and run,
+// with the number of the run's first row. visit may overwrite the distances.
 func (t tiles) scan(ctx context.Context, queries []float32, measure metric, distances []float32, visit func(query, first int, distances []float32)) {
 	stride, run := kernel.Stride(t.features), t.runRows()
 	count := len(queries) / stride
@@ -116,5 +118,6 @@ func newRounding(features int) rounding {
 	return rounding{1 + 3*float32(features+4)*0x1p-24, 3 * float32(features) * 0x1p-126}
 }
 
-// above is more than the computed distance of any row that is truly no further than one with this distance.
+// above returns a bound for a row with this computed distance. Any row that is truly at least as near has a computed distance below
+// it.
 func (r rounding) above(distance float32) float32 { return distance*r.gain + r.floor }

@@ -10,7 +10,8 @@ import (
 	"github.com/vkann/vkann/internal/kernel"
 )
 
-// vision takes each run of pixels from features to probabilities while it is in the cache. A lane is a pixel.
+// vision classifies pixels, one in each vector lane. It takes each run of pixels from features to probabilities while the run is in
+// the cache.
 type vision struct {
 	kernel.PixelNets
 	clock     *kernel.Clock
@@ -76,7 +77,7 @@ func (v *vision) vote(r *visionScratch, lanes int) {
 		x := inCells(r.features)
 		for i, values := range r.values {
 			inputs, outputs, hidden, y := v.Sizes[i]+1, v.Sizes[i+1], i < len(r.values)-1, inCells(values)
-			if hidden && lanes < tileRows { // shorter cells, with ones of their own
+			if hidden && lanes < tileRows { // the cells are shorter, so the bias's cell of ones moves up
 				y.row = lanes
 				copy(values[outputs*lanes:][:lanes], values[outputs*tileRows:])
 			}

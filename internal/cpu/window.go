@@ -7,13 +7,13 @@ import (
 
 const reach = kernel.WindowReach
 
-// slidingWindow gives the features of one row of pixels after another, a tile's worth at a time.
+// slidingWindow computes window features for one row of pixels after another, tileRows pixels at a time.
 type slidingWindow struct {
 	width         int
 	windows       bool
 	sums, squares [3][]int32 // over 7 rows, for each band and column, with the edge columns repeated
 	black         []byte
-	// features has a cell for each, and then a cell of ones.
+	// features has a cell of tileRows values for each feature, and then a cell of ones for the biases.
 	features, spare []float32
 }
 
@@ -33,7 +33,7 @@ func withOnes(cells int) []float32 {
 	return values
 }
 
-// walk fills the features for each run of pixels in the rows from up to to, and calls use with its first pixel's index.
+// walk fills the features for each run of pixels in rows [from, to), and calls use with the index of the run's first pixel.
 func (s *slidingWindow) walk(f kernel.Frame, from, to int, use func(pixel, count int)) {
 	row := func(y int) []byte {
 		y = max(0, min(f.Height-1, y))

@@ -96,7 +96,7 @@ const (
 type MLPTraining struct {
 	Layers
 	Nets      int
-	Rows      int // in an epoch: the first so many examples
+	Rows      int // in an epoch: the first Rows examples
 	Batch     int // at most Rows; an epoch's last batch is what is left
 	Optimizer Optimizer
 	Scheme    Scheme

@@ -27,6 +27,6 @@ type Density struct{ Nearest, Relative float32 }
 type Parzen interface {
 	// Estimate gives each query's density, and each class's share of it.
 	// A regression gives each target's Σ K·y / Σ K in place of the shares.
-	Estimate(ctx context.Context, queries Input[float32], window GaussianKernel, shares []float32, densities []Density) error
+	Estimate(ctx context.Context, queries Input[float32], gaussian GaussianKernel, shares []float32, densities []Density) error
 	Close()
 }

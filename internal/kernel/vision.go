@@ -47,7 +47,7 @@ type PixelNets struct {
 // MaxSmallLayers is the depth up to which a shader can unroll a net.
 const MaxSmallLayers = 4
 
-// Small reports whether so many such nets can be PixelNets.
+// Small reports whether an ensemble of this many nets is small enough to be PixelNets.
 func (l Layers) Small(nets int) bool {
 	return l.Count() <= MaxSmallLayers && l.Parameters() <= 256 && nets*Stride(l.Parameters()) <= 4096
 }

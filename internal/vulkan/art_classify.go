@@ -11,11 +11,11 @@ type artClassifier struct {
 	artLayout
 	*backend
 	categories int
-	perWindow  int
+	perPage    int
 	pacer      pacer
 
-	patterns                inputRing
-	windows, matches, norms scratch
+	patterns              inputRing
+	pages, matches, norms scratch
 }
 
 func (b *backend) NewARTClassifier(config kernel.ARTConfig, boxes kernel.Boxes) (kernel.ARTClassifier, error) {
@@ -24,14 +24,14 @@ func (b *backend) NewARTClassifier(config kernel.ARTConfig, boxes kernel.Boxes) 
 		return b.newWideARTClassifier(layout, boxes)
 	}
 	c := &artClassifier{
-		artLayout: layout, backend: b, categories: boxes.Len(), perWindow: windowBytes / 4 / layout.recordWords(),
+		artLayout: layout, backend: b, categories: boxes.Len(), perPage: uniformBytes / 4 / layout.recordWords(),
 	}
-	windows := make([]int32, ceilDiv(c.categories, c.perWindow)*windowBytes/4)
+	pages := make([]int32, ceilDiv(c.categories, c.perPage)*uniformBytes/4)
 	for j := range c.categories {
-		layout.pack(windows[j/c.perWindow*windowBytes/4+j%c.perWindow*layout.recordWords():], boxes, j)
+		layout.pack(pages[j/c.perPage*uniformBytes/4+j%c.perPage*layout.recordWords():], boxes, j)
 	}
 	s := b.newStream(context.Background(), &c.pacer)
-	s.upload(&c.windows, raw(windows))
+	s.upload(&c.pages, raw(pages))
 	return finishSetup[kernel.ARTClassifier](s, c)
 }
 
@@ -45,14 +45,14 @@ func (c *artClassifier) Classify(ctx context.Context, patterns kernel.Input[int3
 		s.reserve(&c.matches, 2*rows)
 		s.reserve(&c.norms, rows)
 		input := s.feedNext(&c.patterns, chunk)
-		for first := 0; first < c.categories && s.err == nil; first += c.perWindow {
-			count := min(c.perWindow, c.categories-first)
+		for first := 0; first < c.categories && s.err == nil; first += c.perPage {
+			count := min(c.perPage, c.categories-first)
 			push := artClassifyPush{
 				patternCount: rows, firstCategory: first, categoryCount: count,
-				inputNorm: int(c.InputNorm()), maxSpan: int(c.MaxSpan), lastWindow: first+count == c.categories,
+				inputNorm: int(c.InputNorm()), maxSpan: int(c.MaxSpan), lastPage: first+count == c.categories,
 			}
 			classify.groupsOver(ceilDiv(rows, rowsPerGroup), rowsPerGroup*count*c.quads(), push,
-				input.All(), c.windows.Range(first/c.perWindow*windowBytes, windowBytes), c.matches.All(), c.norms.All())
+				input.All(), c.pages.Range(first/c.perPage*uniformBytes, uniformBytes), c.matches.All(), c.norms.All())
 		}
 		s.read(c.matches, raw(matches[:rows]))
 		matches = matches[rows:]
@@ -62,5 +62,5 @@ func (c *artClassifier) Classify(ctx context.Context, patterns kernel.Input[int3
 
 func (c *artClassifier) Close() {
 	c.patterns.Close()
-	closeAll(c.windows, c.matches, c.norms)
+	closeAll(c.pages, c.matches, c.norms)
 }

@@ -14,7 +14,7 @@ type matrices struct {
 
 func (m matrices) transposed() matrices { return matrices{m.scratch, m.Transposed()} }
 
-// aligned reports whether each row of each of so many matrices starts on a quad.
+// aligned reports whether each row of every matrix of a batch starts on a quad.
 func (m matrices) aligned(batch int) bool {
 	return m.Offset%4 == 0 && m.Row%4 == 0 && (batch == 1 || m.Batch%4 == 0)
 }

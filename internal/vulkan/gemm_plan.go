@@ -33,7 +33,7 @@ func (g gemmShape) plan(p product, fullGroups int) gemmPlan {
 	return g.cheapest(p, fullGroups, plans)
 }
 
-// planSplits picks a tile for just so many splits. The last may be empty.
+// planSplits picks a tile for exactly this number of splits, of which the last may be empty.
 func (g gemmShape) planSplits(p product, fullGroups, splits int) gemmPlan {
 	var plans []gemmPlan
 	for _, tile := range g.tiles {
@@ -42,7 +42,7 @@ func (g gemmShape) planSplits(p product, fullGroups, splits int) gemmPlan {
 	return g.cheapest(p, fullGroups, plans)
 }
 
-// cut makes at least so many splits if they are deep enough, and each starts on a quad.
+// cut divides k into at least the given number of splits, unless they would be shallower than minDepth. Each starts on a quad.
 func (g gemmShape) cut(tile gemmTile, k, splits int) gemmPlan {
 	splits = max(min(splits, k/g.minDepth), ceilDiv(k, maxDepth))
 	depth := 4 * ceilDiv(k, 4*splits)

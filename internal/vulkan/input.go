@@ -27,7 +27,7 @@ func (in input) part(first, count int) input {
 	return input{host: in.host[4*first*in.stride:][:4*count*in.stride], rows: count, stride: in.stride}
 }
 
-// parts gives so many rows at a time, and at least one, after the number of the first.
+// parts yields the patterns in parts, each with the index of its first row. most bounds a part's rows, but a part has at least one.
 func (in input) parts(most int) iter.Seq2[int, input] {
 	return func(yield func(int, input) bool) {
 		for first, most := 0, max(1, most); first < in.rows; first += most {

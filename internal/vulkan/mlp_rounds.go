@@ -63,7 +63,7 @@ func (t *trainer) round(s *stream, r kernel.MLPRounds) {
 	}
 }
 
-// boundBits gives the bits of a float32 that just those float32s are below that are below a bound.
+// boundBits returns the bits of the least float32 that is at least bound. A float32 is below that exactly when it is below bound.
 func boundBits(bound float64) uint32 {
 	rounded := float32(max(bound, 0))
 	return math.Float32bits(rounded) + uint32(oneIf(float64(rounded) < bound))
@@ -89,7 +89,7 @@ func (t *trainer) begin(ctx context.Context, rounds int) *stream {
 	return s
 }
 
-// takeMeans ends the summing of one kind of loss, over so many rows.
+// takeMeans turns the summed training or validation losses into means over the given number of rows.
 func (t *trainer) takeMeans(s *stream, kind, rows int) {
 	const fewSlots = 32
 	slots, team := t.scheme.slots(), 1

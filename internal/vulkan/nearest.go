@@ -6,16 +6,16 @@ import (
 	"github.com/vkann/vkann/internal/kernel"
 )
 
-// searcher finds the exact nearest rows, for an index or a map. A first pass in low precision lists the lowest scores
-// of each block of rows (glsl/nearest_lists.glsl). nearest_pick answers the queries that 64 bits can decide, and
-// nearest_settle answers the rest in integers. docs/gpu.md has the method.
+// searcher finds the exact nearest rows, for an index or a map. A first pass in low precision lists the lowest scores of each block of
+// rows (glsl/nearest_lists.glsl). nearest_pick then answers the queries whose order is certain in 64-bit fixed point, and
+// nearest_rank answers the rest with exact integers. See docs/nearest.md.
 type searcher struct {
 	stored
-	centredOn *stream // each call finds the centre once, since an earlier one may have been cancelled
+	centredOn *stream // the call that found the centre; each finds it anew, since an earlier one may have been cancelled
 
 	halves        halves
 	centre, lists scratch
-	windows       scratch
+	uniforms      scratch
 	found         scratch // begins with the last search's neighbours
 }
 
@@ -28,21 +28,24 @@ type search struct {
 }
 
 const (
-	// maxBlockRows bounds the bits that a row's index takes from its score, and the rows that a close call reads again.
+	// maxBlockRows bounds a block. A row's index in its block replaces the lowest bits of its score, and a near-tie makes the exact
+	// ranking read the whole block again.
 	maxBlockRows = 1 << 10
 	// maxPicked is the greatest k whose candidates nearest_pick sorts in registers.
 	maxPicked = 24
-	// maxPickedBlocks is the most that one invocation should read, where a workgroup could.
+	// maxPickedBlocks is the most blocks that nearest_pick reads with one invocation. For more, the exact ranking's workgroup is
+	// faster.
 	maxPickedBlocks = 1 << 11
-	// With so few rows, lists of up to maxListDepth entries cost less than many blocks.
+	// With at most fewRows rows, a few blocks that each list up to maxListDepth scores cost less than many blocks with short lists.
 	fewRows, maxListDepth = 1 << 11, 12
-	// entryPlanes is the planes of the lists before the entries.
+	// entryPlanes is the number of words that the lists have for each query before its entries, as in glsl/nearest_lists.glsl.
 	entryPlanes = 3
 )
 
-// firstPass is how one search cuts up a chunk of rows.
+// firstPass is the plan of a first pass: which shader runs, and how it divides a chunk of rows. A segment is the rows that one
+// workgroup reads, and depth is the number of scores that each block lists.
 type firstPass struct {
-	tiles, windows  bool
+	tiles, uniforms bool
 	matrix          matrixSize    // if the tiles are cooperative matrices
 	scan            scanConstants // without tiles
 	segments, depth int
@@ -50,19 +53,19 @@ type firstPass struct {
 	groupQueries    int // in a workgroup
 }
 
-// chunkRows is the rows in the first chunk, which no other exceeds.
+// chunkRows is the number of rows in the first chunk, which is the largest.
 func (e *searcher) chunkRows() int { return e.rows.count(0) }
 
-// plan gives the blocks that k needs, and more if so many queries would not fill the device.
+// plan makes enough blocks for k, and more if there are too few queries to fill the device.
 func (e *searcher) plan(queries, k int) firstPass {
 	rows := e.chunkRows()
 	p := firstPass{tiles: e.suitsTiles(rows), depth: min(k+1, 3)}
 	if !p.tiles && rows <= fewRows && k < maxListDepth {
 		p.depth = k + 1
 	}
-	// With 8k blocks, about one query in forty has a block that holds as many of its neighbours as it lists.
+	// With 8k blocks, only about one query in forty has a block whose whole list is neighbours, and which must be read again.
 	blocks := min(ceilDiv(8*k, len(e.rows.buffers)), ceilDiv(rows, p.depth))
-	if k < p.depth { // only close calls can fill a list, and a few blocks keep most of them apart
+	if k < p.depth { // a list can then be filled only by near-ties, and a few blocks separate most of those
 		blocks = min(blocks, max(3, rows/e.shape.blockRows))
 	} else if k > maxPicked {
 		blocks = min(blocks, ceilDiv(4*k, len(e.rows.buffers)))
@@ -76,8 +79,8 @@ func (e *searcher) plan(queries, k int) firstPass {
 		return p
 	}
 	p.scan = e.registerScan()
-	if p.windows = e.suitsWindows(queries, k); p.windows {
-		blocks = max(blocks, ceilDiv(rows, e.windowRows()))
+	if p.uniforms = e.suitsUniforms(queries, k); p.uniforms {
+		blocks = max(blocks, ceilDiv(rows, e.uniformRows()))
 	}
 	p.groupQueries = p.scan.held * e.shape.lanes
 	filling := min(e.fillingSegments(queries, p.groupQueries), ceilDiv(rows, 16))
@@ -93,7 +96,8 @@ func (e *searcher) fillingSegments(queries, groupQueries int) int {
 
 func (e *searcher) planes(p firstPass) int { return entryPlanes + len(e.rows.buffers)*p.blocks*p.depth }
 
-// mostQueries is the size of a batch. Filling the device adds a few megabytes of lists at most.
+// mostQueries is the number of queries in a batch, which bounds the lists' memory. A small batch has more blocks, to fill the device,
+// and that adds at most a few megabytes.
 func (e *searcher) mostQueries(k int) int {
 	const most = 1 << 17
 	queries := max(1, min(most, e.shape.listWords/max(e.planes(e.plan(most, k)), pickWords(k))))
@@ -103,7 +107,7 @@ func (e *searcher) mostQueries(k int) int {
 	return queries
 }
 
-// places is the candidates that nearest_pick holds: k, and a few for those within the error.
+// places is the number of candidates that nearest_pick holds: k, and a few more for rows that are within the error of the k-th.
 func places(k int) int {
 	if k > maxPicked {
 		return 0
@@ -111,37 +115,37 @@ func places(k int) int {
 	return max(4, 1<<bits.Len(uint(k+k/4+1)))
 }
 
-// pickWords is the room for one query's neighbours and candidates.
+// pickWords is the number of words that nearest_pick needs for one query's neighbours and candidates.
 func pickWords(k int) int { return 2*k + 4 + 3*places(k) }
 
 // search leaves each query's k neighbours at the start of e.found.
 func (e *searcher) search(s *stream, job search) {
 	p := e.plan(job.count, job.k)
-	settling := e.planSettling(job, p.blocks)
+	ranking := e.planRanking(job, p.blocks)
 	indexBits := bits.Len(uint(ceilDiv(e.chunkRows(), p.blocks) - 1))
 	push := searchPush{
-		listLayout: listLayout{queryCount: job.count, listStart: settling.headerWords(), blocks: p.blocks, indexMask: 1<<indexBits - 1},
+		listLayout: listLayout{queryCount: job.count, listStart: ranking.headerWords(), blocks: p.blocks, indexMask: 1<<indexBits - 1},
 		chunks:     len(e.rows.buffers), chunkRows: e.chunkRows(), totalRows: e.rows.total,
-		depth: p.depth, k: job.k, features: e.features, metric: e.metric, settleGroups: settling.groups, errorBounds: directBounds(e.features),
+		depth: p.depth, k: job.k, features: e.features, metric: e.metric, rankGroups: ranking.groups, errorBounds: directBounds(e.features),
 	}
 	s.reserve(&e.lists, push.listStart+e.planes(p)*job.count)
-	s.reserve(&e.found, max(pickWords(job.k)*job.count, 2*job.k*job.count+settling.poolWords()))
+	s.reserve(&e.found, max(pickWords(job.k)*job.count, 2*job.k*job.count+ranking.poolWords()))
 	s.zero(&e.lists, push.listStart)
 	e.listBlocks(s, job.queries, p, &push)
 
 	blocks := push.chunks * p.blocks
-	if job.k <= maxPicked && (blocks <= maxPickedBlocks || e.metric == kernel.Cosine) { // only nearest_pick knows a zero vector
+	if job.k <= maxPicked && (blocks <= maxPickedBlocks || e.metric == kernel.Cosine) { // only nearest_pick handles a vector without a direction
 		e.pick(s, job, push)
 	} else {
 		e.limit(s, push)
 	}
-	e.settle(s, job, settling, push)
+	e.rankExactly(s, job, ranking, push)
 }
 
 // listBlocks runs the first pass, and adds its error to the bounds.
 func (e *searcher) listBlocks(s *stream, queries scratch, p firstPass, push *searchPush) {
-	if p.windows {
-		e.listInWindows(s, queries, p, push.listLayout)
+	if p.uniforms {
+		e.listInUniforms(s, queries, p, push.listLayout)
 		return
 	}
 	if !p.tiles {
@@ -170,7 +174,7 @@ func (e *searcher) listBlocks(s *stream, queries scratch, p firstPass, push *sea
 	})
 }
 
-// eachChunk has list record the first pass over each chunk of rows.
+// eachChunk calls list to record the first pass over each chunk of rows.
 func (e *searcher) eachChunk(p firstPass, layout listLayout, list func(workgroups, workEach int, scan blockScanPush)) {
 	workgroups, work := p.segments*ceilDiv(layout.queryCount, p.groupQueries), p.groupQueries*ceilDiv(e.chunkRows(), p.segments)*(e.quads+2)
 	for layout.chunk = range e.rows.buffers {
@@ -188,18 +192,20 @@ func (e *searcher) pick(s *stream, job search, push searchPush) {
 	}
 }
 
+// limit replaces pick for a large k. It bounds each query's k-th distance by a radix selection, and leaves every query to the exact
+// ranking.
 func (e *searcher) limit(s *stream, push searchPush) {
 	const digits, fewEntries = 6, 1 << 13
-	entries, lanes := push.chunks*push.blocks*push.depth, e.shape.settleLanes
+	entries, lanes := push.chunks*push.blocks*push.depth, e.shape.rankLanes
 	if entries > fewEntries {
 		lanes = 128
 	}
-	// With fewer digits the limit is looser, and still holds.
+	// Fewer digits keep the shader's loops short. They give a higher limit, which is still a valid one.
 	affordable := min(digits, maxLoopIterations/(entries/lanes+24))
 	nearestLimit.withLanes(s, lanes, none{}).groups(push.queryCount, digits*entries, limitPush{searchPush: push, digits: affordable}, e.lists)
 }
 
-// close leaves the rows alone.
+// close frees the scratch buffers. The rows belong to the index or the map.
 func (e *searcher) close() {
-	closeAll(append(e.halves.rows, e.halves.queries, e.centre, e.lists, e.windows, e.found)...)
+	closeAll(append(e.halves.rows, e.halves.queries, e.centre, e.lists, e.uniforms, e.found)...)
 }

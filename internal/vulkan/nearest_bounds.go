@@ -18,11 +18,13 @@ func directBounds(features int) errorBounds {
 	return errorBounds{rounding: rounding, underflow: n * 0x1p-122, scoreGrowth: 1 + rounding}
 }
 
-// allowForProduct is for a first pass in which |x|² + |w|² − 2x·w, about the centre, is within ε·(|x|² + |w|²) of d. In
-// float32 that holds for ε = 2·rounding: the norms take half, and 2|x||w| ≤ |x|² + |w|² gives the other half.
+// allowForProduct widens the bounds for a first pass that computes |x|² + |w|² − 2x·w on centred vectors, with an error of at most
+// ε·(|x|² + |w|²). In float32, ε = 2·rounding: the norms account for one half, and since 2|x||w| ≤ |x|² + |w|² the product accounts
+// for the other.
 //
-// It returns the gain on the norms, 1 − ε, that keeps a score s below d. Then d ≤ s + 2ε·(|x|² + |w|²), and since
-// |w|² ≤ 2|x|² + 2d, it follows that d·(1 − 4ε) ≤ s + 6ε·|x|². So a far row loosens no other row's bound.
+// It returns 1 − ε. The shader multiplies the norms by that, which makes each score s a lower bound on d. Then d ≤ s + 2ε·(|x|² +
+// |w|²), and since |w|² ≤ 2|x|² + 2d, it follows that d·(1 − 4ε) ≤ s + 6ε·|x|². That bound does not involve |w|, so a far row loosens
+// no other row's bound.
 func (b *errorBounds) allowForProduct(epsilon float64) (normGain float64) {
 	b.scoreGrowth, b.normShare = (1+b.rounding)/(1-4*epsilon), 6*epsilon
 	return 1 - epsilon
@@ -31,12 +33,13 @@ func (b *errorBounds) allowForProduct(epsilon float64) (normGain float64) {
 // leastSquare is added to a vector's squared length in glsl/nearest_halves.comp, which gives the length ℓ.
 const leastSquare = 0x1p-94
 
-// allowForHalves is for a product of vectors that were rounded to float16. Rounding to nearest moves one by 2⁻¹¹·ℓ at most,
-// and underflow in up to 2¹⁴ features by 2⁻²¹·ℓ. With η for their sum, x·w moves by (2η + η²)·ℓx·ℓw. Vulkan leaves the
-// precision of a cooperative matrix's float32 sums open, so they are allowed four times a shader's error.
+// allowForHalves widens the bounds for a product of vectors that were rounded to float16. Rounding to nearest moves a vector of length
+// ℓ by at most 2⁻¹¹·ℓ, and underflow in up to 2¹⁴ features by at most 2⁻²¹·ℓ. If η is the sum of those two factors, x·w changes by at
+// most (2η + η²)·ℓx·ℓw. Vulkan does not specify the precision of a cooperative matrix's float32 sums, so they are allowed four times a
+// shader's error.
 //
-// A score gives up lengthShare·ℓx·ℓw, and so stays below d. That is at most lengthShare/2·(|x|² + |w|² + 2·leastSquare),
-// which adds to ε and to the underflow.
+// The shader subtracts the error bound lengthShare·ℓx·ℓw from each score, which makes the score a lower bound on d. What it subtracts
+// is at most lengthShare/2·(|x|² + |w|² + 2·leastSquare), which is added to ε and to the underflow.
 func (b *errorBounds) allowForHalves() (normGain, lengthShare float64) {
 	const eta = 0x1p-11 + 0x1p-21
 	lengthShare = 2 * (2*eta + eta*eta + 4*b.rounding) * (1 + 2*b.rounding)

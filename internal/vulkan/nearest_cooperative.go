@@ -12,7 +12,7 @@ const (
 // matrixSize is M queries by N rows by K features.
 type matrixSize struct{ m, n, k int }
 
-// largestMatrix is the device's largest size that nearest_cooperative's tiles divide into, or zeros.
+// largestMatrix returns the largest of the offered sizes that divides nearest_cooperative's tiles, or zeros if none does.
 func largestMatrix(offered [][3]int, subgroupSize int) (best matrixSize) {
 	for _, size := range offered {
 		m, n, k := size[0], size[1], size[2]
@@ -28,10 +28,11 @@ func largestMatrix(offered [][3]int, subgroupSize int) (best matrixSize) {
 type halves struct {
 	queries scratch
 	rows    []scratch // by chunk
-	madeOn  *stream   // the rows'
+	madeOn  *stream   // the call that made the rows' copies
 }
 
-// cooperativeMatrix is the size to multiply in, or zeros where the device has none or rounding to float16 would not repay itself.
+// cooperativeMatrix returns the size of cooperative matrix to use. It returns zeros if the device has none, or if the search is too
+// small to pay for rounding its vectors to float16.
 func (e *searcher) cooperativeMatrix(queries int) matrixSize {
 	const fewQueries, fewRows = 64, 256
 	if e.summed() != kernel.Euclidean || e.features < slabFeatures || queries < fewQueries || e.chunkRows() < fewRows ||
@@ -45,6 +46,7 @@ func (e *searcher) packs() int {
 	return ceilDiv(e.features, slabFeatures) * slabFeatures / packFeatures
 }
 
+// round records making a float16 copy of count vectors, each centred and scaled by a power of two.
 func (e *searcher) round(s *stream, from scratch, count int, to *scratch) {
 	s.reserve(to, 4*count*(e.packs()+1))
 	nearestHalves.on(s, none{}).items(count*halvesTeam, 8*ceilDiv(e.quads, halvesTeam),

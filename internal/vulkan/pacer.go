@@ -27,9 +27,9 @@ const (
 // pacer sizes submissions from the speed that earlier ones showed. Work is counted
 // in any unit near one vector operation. Results never depend on it.
 type pacer struct {
-	learned float64
-	settled bool // a submission has come near the time that it should take
-	fixed   bool
+	learned    float64
+	calibrated bool // a submission has come near the time that it should take
+	fixed      bool
 }
 
 // budget is the work that the next submission should hold.
@@ -41,7 +41,7 @@ func (p *pacer) learn(work int, elapsed time.Duration) {
 	}
 	fitting := float64(work) * float64(submissionTime) / float64(max(elapsed, time.Microsecond))
 	if elapsed > submissionTime/maxGrowth {
-		p.learned, p.settled = fitting, true
+		p.learned, p.calibrated = fitting, true
 	} else { // a short one is mostly overhead, and says only that more would fit
 		p.learned = max(p.learned, maxGrowth*float64(work))
 	}

@@ -50,12 +50,12 @@ func (p *parzen) planSegments(classRows int) {
 	p.tiles = p.quads > 4 && p.suitsTiles(min(p.segmentRows, classRows)/2) && p.segmentRows <= p.maxTileRows()
 }
 
-func (p *parzen) Estimate(ctx context.Context, queries kernel.Input[float32], window kernel.GaussianKernel, shares []float32, densities []kernel.Density) error {
-	return p.estimate(ctx, p.sum, queries, window, shares, densities)
+func (p *parzen) Estimate(ctx context.Context, queries kernel.Input[float32], gaussian kernel.GaussianKernel, shares []float32, densities []kernel.Density) error {
+	return p.estimate(ctx, p.sum, queries, gaussian, shares, densities)
 }
 
-func (p *parzen) sum(ctx context.Context, queries kernel.Input[float32], far bool, window kernel.GaussianKernel, shares []float32, densities []kernel.Density) error {
-	s, rate := p.newStream(ctx, &p.pacer), float64(window.Rate)
+func (p *parzen) sum(ctx context.Context, queries kernel.Input[float32], far bool, gaussian kernel.GaussianKernel, shares []float32, densities []kernel.Density) error {
+	s, rate := p.newStream(ctx, &p.pacer), float64(gaussian.Rate)
 	s.eachBatch(&p.queries, queries, 4*p.quads*(1+oneIf(far)), partialValues/(2*p.classes), func(first, count int) {
 		round, from := min(partialValues/(2*count), maxLoopIterations), 0
 		s.reserve(&p.scores, 2*p.classes*count)
@@ -65,7 +65,7 @@ func (p *parzen) sum(ctx context.Context, queries kernel.Input[float32], far boo
 			for from < p.chunkEnds[c] {
 				segments := min(round, p.chunkEnds[c]-from)
 				s.reserve(&p.partials, 2*count*segments)
-				p.scan(s, far, segments, parzenScanPush{queryCount: count, firstSegment: from, leaveOut: window.LeaveOut, rate: rate}, chunk)
+				p.scan(s, far, segments, parzenScanPush{queryCount: count, firstSegment: from, leaveOut: gaussian.LeaveOut, rate: rate}, chunk)
 				parzenMerge.on(s, none{}).items(count, 16*segments,
 					parzenMergePush{queryCount: count, firstSegment: from, segmentCount: segments, rate: rate}, p.segments, p.partials, p.scores)
 				from += segments

@@ -8,29 +8,29 @@ import (
 )
 
 // parzenSum takes plain queries or, if they are far, each followed by its nearest row.
-type parzenSum func(ctx context.Context, queries kernel.Input[float32], far bool, window kernel.GaussianKernel, shares []float32, densities []kernel.Density) error
+type parzenSum func(ctx context.Context, queries kernel.Input[float32], far bool, gaussian kernel.GaussianKernel, shares []float32, densities []kernel.Density) error
 
 // estimate sums for all queries, and then again, about their nearest rows, for those past kernel.FarExponent.
-func (p *parzen) estimate(ctx context.Context, sum parzenSum, queries kernel.Input[float32], window kernel.GaussianKernel, shares []float32, densities []kernel.Density) error {
-	if err := sum(ctx, queries, false, window, shares, densities); err != nil {
+func (p *parzen) estimate(ctx context.Context, sum parzenSum, queries kernel.Input[float32], gaussian kernel.GaussianKernel, shares []float32, densities []kernel.Density) error {
+	if err := sum(ctx, queries, false, gaussian, shares, densities); err != nil {
 		return err
 	}
 	var left []int
 	for q, density := range densities {
-		if density.Nearest > kernel.FarExponent/window.Rate {
+		if density.Nearest > kernel.FarExponent/gaussian.Rate {
 			left = append(left, q)
 		}
 	}
 	// A query's own copies come first among its neighbours, so k grows until it passes them.
-	for k := min(1+oneIf(window.LeaveOut), p.rows.total); len(left) > 0; k = min(8*k, p.rows.total) {
+	for k := min(1+oneIf(gaussian.LeaveOut), p.rows.total); len(left) > 0; k = min(8*k, p.rows.total) {
 		var again []int
 		for part := range slices.Chunk(left, max(1, partialValues/max(2*k, p.classes, 8*p.quads))) {
-			paired, nearest, unpaired, err := p.pairWithNearest(ctx, queries, part, k, window.LeaveOut)
+			paired, nearest, unpaired, err := p.pairWithNearest(ctx, queries, part, k, gaussian.LeaveOut)
 			if err != nil {
 				return err
 			}
 			farShares, farDensities := make([]float32, len(paired)*p.classes), make([]kernel.Density, len(paired))
-			if err := sum(ctx, p.pairs(queries, paired, nearest), true, window, farShares, farDensities); err != nil {
+			if err := sum(ctx, p.pairs(queries, paired, nearest), true, gaussian, farShares, farDensities); err != nil {
 				return err
 			}
 			for i, q := range paired {

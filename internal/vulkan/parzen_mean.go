@@ -42,16 +42,16 @@ func (b *backend) NewParzenRegression(rows kernel.Rows, targets [][]float32) (ke
 	return finishSetup[kernel.Parzen](s, p)
 }
 
-func (p *parzenRegression) Estimate(ctx context.Context, queries kernel.Input[float32], window kernel.GaussianKernel, means []float32, densities []kernel.Density) error {
-	return p.estimate(ctx, p.sum, queries, window, means, densities)
+func (p *parzenRegression) Estimate(ctx context.Context, queries kernel.Input[float32], gaussian kernel.GaussianKernel, means []float32, densities []kernel.Density) error {
+	return p.estimate(ctx, p.sum, queries, gaussian, means, densities)
 }
 
-func (p *parzenRegression) sum(ctx context.Context, queries kernel.Input[float32], far bool, window kernel.GaussianKernel, means []float32, densities []kernel.Density) error {
+func (p *parzenRegression) sum(ctx context.Context, queries kernel.Input[float32], far bool, gaussian kernel.GaussianKernel, means []float32, densities []kernel.Density) error {
 	s, found := p.newStream(ctx, &p.pacer), make([]weighted, len(p.targets)*len(densities))
 	s.eachBatch(&p.queries, queries, 4*p.quads*(1+oneIf(far)), partialValues/weightedValues, func(first, count int) {
 		s.reserve(&p.scores, weightedValues*count)
 		for i, targets := range p.targets {
-			p.scanAll(s, far, parzenScanPush{queryCount: count, leaveOut: window.LeaveOut, rate: float64(window.Rate)}, targets)
+			p.scanAll(s, far, parzenScanPush{queryCount: count, leaveOut: gaussian.LeaveOut, rate: float64(gaussian.Rate)}, targets)
 			s.read(p.scores, raw(found[i*len(densities)+first:][:count]))
 		}
 	})

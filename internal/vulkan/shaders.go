@@ -83,7 +83,7 @@ type (
 
 	artClassifyPush struct {
 		patternCount, firstCategory, categoryCount, inputNorm, maxSpan int
-		lastWindow                                                     bool
+		lastPage                                                       bool
 	}
 	artRoundPush struct {
 		patternCount, blockSize, slices int
@@ -215,16 +215,16 @@ type (
 
 // Nearest rows.
 const (
-	nearestCentre      streamShader[none, centrePush]                             = "nearest_centre"
-	nearestRegisters   streamShader[nearestRegistersConstants, blockScanPush]     = "nearest_registers"
-	nearestDeal        streamShader[none, dealPush]                               = "nearest_deal"
-	nearestWindow      streamShader[nearestRegistersConstants, nearestWindowPush] = "nearest_window"
-	nearestTiles       streamShader[nearestTilesConstants, nearestTilesPush]      = "nearest_tiles"
-	nearestHalves      streamShader[none, halvesPush]                             = "nearest_halves"
-	nearestCooperative streamShader[cooperativeConstants, cooperativePush]        = "nearest_cooperative"
-	nearestPick        streamShader[pickConstants, pickPush]                      = "nearest_pick"
-	nearestLimit       streamShader[none, limitPush]                              = "nearest_limit"
-	nearestSettle      streamShader[none, settlePush]                             = "nearest_settle"
+	nearestCentre      streamShader[none, centrePush]                              = "nearest_centre"
+	nearestRegisters   streamShader[nearestRegistersConstants, blockScanPush]      = "nearest_registers"
+	nearestDeal        streamShader[none, dealPush]                                = "nearest_deal"
+	nearestUniform     streamShader[nearestRegistersConstants, nearestUniformPush] = "nearest_uniform"
+	nearestTiles       streamShader[nearestTilesConstants, nearestTilesPush]       = "nearest_tiles"
+	nearestHalves      streamShader[none, halvesPush]                              = "nearest_halves"
+	nearestCooperative streamShader[cooperativeConstants, cooperativePush]         = "nearest_cooperative"
+	nearestPick        streamShader[pickConstants, pickPush]                       = "nearest_pick"
+	nearestLimit       streamShader[none, limitPush]                               = "nearest_limit"
+	nearestRank        streamShader[none, rankPush]                                = "nearest_rank"
 )
 
 type (
@@ -253,10 +253,10 @@ type (
 		listLayout
 		rowCount int
 	}
-	dealPush          struct{ rowCount, quads, blocks, windowQuads int }
-	nearestWindowPush struct {
+	dealPush           struct{ rowCount, quads, blocks, uniformQuads int }
+	nearestUniformPush struct {
 		blockScanPush
-		windowSegment int
+		uniformSegment int
 	}
 	nearestTilesPush struct {
 		blockScanPush
@@ -276,7 +276,7 @@ type (
 		listLayout
 		chunks, chunkRows, totalRows, depth, k, features int
 		metric                                           kernel.Metric
-		settleGroups                                     int
+		rankGroups                                       int
 		errorBounds
 	}
 	pickPush struct {
@@ -287,11 +287,11 @@ type (
 		searchPush
 		digits int
 	}
-	settleShape struct{ capacity, quota, stepRows, measuredQuads int }
-	settlePush  struct {
+	rankShape struct{ capacity, quota, stepRows, measuredQuads int }
+	rankPush  struct {
 		searchPush
 		dispatch int
-		settleShape
+		rankShape
 	}
 )
 

@@ -12,7 +12,7 @@ type stored struct {
 	rows            chunks
 	features, quads int
 	metric          kernel.Metric
-	gaps            bool // the queries may have some
+	gaps            bool // the queries may have missing values
 }
 
 // storeRows uploads rows, on a stream that the caller finishes.
@@ -28,7 +28,7 @@ const (
 	minTileQuads, maxTileQuads = 3, 1 << 12
 )
 
-// suitsTiles reports whether segments of about so many rows should go through scan_tiles.glsl.
+// suitsTiles reports whether segments of about this many rows should go through scan_tiles.glsl.
 func (t stored) suitsTiles(rows int) bool {
 	return t.shape.scanTiles && t.quads >= minTileQuads && t.quads <= maxTileQuads && rows >= tileRows/4
 }
@@ -50,7 +50,7 @@ func (t stored) maxRegisterRows() int {
 	return maxLoopIterations / quadIterations(t.quads) * max(1, t.registerScan().tile)
 }
 
-// summed is the metric whose terms a scan adds. Cosine is Euclidean on directions.
+// summed is the metric whose terms a scan adds up, with a flag for gaps. Cosine distance is Euclidean distance between directions.
 func (t stored) summed() kernel.Metric {
 	const withGaps = 4 // as in glsl/metric.glsl
 	switch {
@@ -62,7 +62,8 @@ func (t stored) summed() kernel.Metric {
 	return t.metric
 }
 
-// eachBatch feeds rows of a stride, at most so many at a time, and has work record what to do with them.
+// eachBatch puts the patterns in buffer a batch at a time, and calls work to record what is done with each. most bounds a batch's
+// rows.
 func (s *stream) eachBatch(buffer *scratch, patterns kernel.Input[float32], stride, most int, work func(first, count int)) {
 	for first, batch := range inputOf(patterns, stride).parts(min(chunkBytes/4/stride, most)) {
 		if s.err != nil {

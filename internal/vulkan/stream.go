@@ -63,7 +63,7 @@ func (s *stream) dispatchWhole(p program, workgroups [3]int, work int, push []by
 	}
 }
 
-// makeRoom submits what is recorded, if so much more work would not fit with it.
+// makeRoom submits what is recorded, if the given work would not fit in the same submission.
 func (s *stream) makeRoom(work int) {
 	if s.repeating || s.open.work == 0 || s.open.work+work <= s.pacer.budget() && s.open.commands < maxCommands {
 		return
@@ -71,12 +71,12 @@ func (s *stream) makeRoom(work int) {
 	full := s.open.work >= s.pacer.budget()/2
 	s.submit()
 	// Until the device's speed is known, more submissions of this size would leave most of it idle.
-	if full && !s.pacer.settled {
+	if full && !s.pacer.calibrated {
 		_ = s.wait()
 	}
 }
 
-// repeat records a step so many times over. The step must make the same dispatches each time, and no transfer.
+// repeat records a step a number of times. The step must make the same dispatches each time, and no transfer.
 // A list of many steps is encoded once and replayed.
 func (s *stream) repeat(times int, step func()) {
 	if times == 0 {

@@ -6,7 +6,7 @@ import (
 	"github.com/vkann/vkann/vk"
 )
 
-// reserve makes room for so many 32-bit words, and may lose the contents.
+// reserve makes room for a number of 32-bit words, and may lose the contents.
 func (s *stream) reserve(buffer *scratch, words int) {
 	if s.err != nil || buffer.Buffer != nil && buffer.Size() >= 4*words {
 		return
@@ -32,7 +32,7 @@ func (s *stream) whole(buffers []scratch) []vk.Range {
 	return ranges
 }
 
-// zero makes room for so many words, and clears them.
+// zero makes room for a number of words, and clears them.
 func (s *stream) zero(buffer *scratch, words int) {
 	s.reserve(buffer, words)
 	if s.err == nil {

@@ -12,7 +12,7 @@ import (
 // trial is a job that tuning times. It adds the device's time to elapsed, and may change the back end's shape.
 type trial func(ctx context.Context, b *backend, elapsed *time.Duration) (results []float32, _ error)
 
-// noise is so many seeded values between ±1.
+// noise returns count seeded values between ±1.
 func noise(count, stream int) []float32 {
 	values, draw := make([]float32, count), seeded.Uniform(1, stream)
 	for i := range values {

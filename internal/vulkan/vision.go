@@ -22,17 +22,17 @@ func (b *backend) NewVision(nets *kernel.PixelNets) (kernel.Vision, error) {
 	v := &vision{backend: b}
 	s := b.newStream(context.Background(), &v.pacer)
 	if nets != nil {
-		window, size := make([]float32, windowBytes/4), nets.Parameters()
+		weights, size := make([]float32, uniformBytes/4), nets.Parameters()
 		v.layers, v.nets = nets.Layers, len(nets.Weights)/size
 		for net := range v.nets {
-			copy(window[net*kernel.Stride(size):], nets.Weights[net*size:][:size])
+			copy(weights[net*kernel.Stride(size):], nets.Weights[net*size:][:size])
 		}
-		s.upload(&v.weights, raw(window))
+		s.upload(&v.weights, raw(weights))
 	}
 	return finishSetup[kernel.Vision](s, v)
 }
 
-// slideWindows runs a kernel of glsl/window.glsl on some rows, sent with those that their windows reach. It leaves so many words for each pixel.
+// slideWindows runs a kernel of glsl/window.glsl on some rows, sent with those that their windows reach. Each pixel's result has the given number of words.
 func (v *vision) slideWindows(s *stream, window streamKernel[windowPush], f kernel.Frame, from, to, words, class int, weights ...scratch) {
 	top, bottom, rowsPerItem := max(0, from-kernel.WindowReach), min(f.Height, to+kernel.WindowReach), v.shape.windowRows
 	s.upload(&v.pixels, f.Rows(top, bottom))

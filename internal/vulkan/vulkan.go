@@ -20,7 +20,7 @@ type Options struct {
 	GPUShape bool
 	// BlockValues, if set, replaces the size at which data is cut to fit a binding, so that small tests have many blocks.
 	BlockValues int
-	// Multiprocessors, if set, sizes the work for a GPU that has so many. A software device then also
+	// Multiprocessors, if set, sizes the work for a GPU that has this many. A software device then also
 	// takes such a GPU's budget, so that it makes the same dispatches.
 	Multiprocessors int
 	// These turn off a fast path that the device has. MinimumLimits turns off both.
@@ -87,7 +87,7 @@ func (b *backend) fitDevice(options Options) {
 	switch {
 	case b.device.Info().Kind != vk.Software:
 	case options.Multiprocessors > 0:
-		b.firstPacer = pacer{learned: float64(options.Multiprocessors * multiprocessorBudget), settled: true, fixed: true}
+		b.firstPacer = pacer{learned: float64(options.Multiprocessors * multiprocessorBudget), calibrated: true, fixed: true}
 	case !options.GPUShape:
 		b.shape = softwareShape
 	}

@@ -9,7 +9,7 @@ func newLabel() label {
 	return label(fmt.Sprint("l", labels))
 }
 
-// while runs body as long as it can take so many from left.
+// while runs body and subtracts take from left, for as long as left is at least take.
 func while(left integer, take int, body func()) {
 	top, end := newLabel(), newLabel()
 	t.jumpIf(left, under, take, end)

@@ -23,7 +23,7 @@ type neonRoutine struct {
 	registers int
 	vectors   [][2]half
 
-	// So many constants are made once, on entry, and keep their registers.
+	// residents is the number of constants that are made once, on entry, and stay in their registers.
 	residents int
 	entry     []instruction
 	constants map[constant]half

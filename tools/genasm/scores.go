@@ -2,7 +2,7 @@ package main
 
 const scoresSignature = "func(out []float32, pitch int, queries []int32, queryScales *[6]float32, panels []int32, rowScales, halfNorms []float32, start int32)"
 
-// scoreTile takes 6 queries through the rows, with so many vectors of rows at a time: one panel's two halves, or four panels.
+// scoreTile scores 6 queries against the rows, columns vectors at a time: the two halves of one panel, or four whole panels.
 func scoreTile(bytes, columns int) {
 	const tall, panelBytes = 6, 64
 	out, panel, rowScales, halfNorms, queryScales := t.base("out"), t.base("panels"), t.base("rowScales"), t.base("halfNorms"), t.whole("queryScales")

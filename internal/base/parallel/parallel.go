@@ -39,7 +39,7 @@ func With[Scratch any](ctx context.Context, n, itemCost int, newScratch func() S
 // even then, so a call that must not allocate asks first, and does a small job itself.
 func Small(n, itemCost int) bool { return n <= 1 || n <= pieceOf(itemCost) }
 
-// Cut is where part i starts, if 0 to n is cut into so many equal parts. It does not overflow a 32-bit int.
+// Cut is where part i starts, if [0, n) is cut into equal parts. It does not overflow a 32-bit int.
 func Cut(n, i, parts int) int { return int(int64(n) * int64(i) / int64(parts)) }
 
 func pieceOf(itemCost int) int { return max(1, pieceCost/max(1, itemCost)) }

@@ -94,7 +94,7 @@ func (a asImage) Bounds() image.Rectangle { return image.Rect(0, 0, a.picture.Wi
 
 func (a asImage) At(x, y int) color.Color { return a.picture.At(x, y) }
 
-// Rows returns rows from up to to, as 3 bands (RGB) or 1 (luma) on a scale of 0 to 255,
+// Rows returns rows [from, to), as 3 bands (RGB) or 1 (luma) on a scale of 0 to 255,
 // with fractions for a deeper picture. Transparent marks such pixels, and is nil without any.
 func (p *Picture) Rows(from, to, bands int) (values []float32, transparent []bool) {
 	count := (to - from) * p.Width

@@ -2,8 +2,8 @@ package ranks
 
 import "os"
 
-// DealFiles gives each of so many ranks a run of the files, in their order, with about as many bytes.
-// No rank is left without one if there are enough.
+// DealFiles returns the files [first, end) for one of size ranks. Each rank gets consecutive files with about the same number of
+// bytes, and at least one file if there are enough.
 func DealFiles(paths []string, rank, size int) (first, end int) {
 	sizes, left := make([]float64, len(paths)), 0.0
 	for i, path := range paths {

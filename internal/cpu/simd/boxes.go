@@ -3,8 +3,8 @@ package simd
 // BoxLanes is the number of Fuzzy ART boxes in a group. For each feature, a group has their low corners and then their high ones.
 const BoxLanes = 16
 
-// firstResonant passes over the groups in which every span of x is above maxSpan. It returns their number, and
-// a bit for each box of the next whose span is not, and leaves that group's spans. The length of x is a multiple of 4.
+// firstResonant finds the first group that has a box whose span with x is at most maxSpan. It returns the number of groups before it
+// and a bit for each such box, and puts that group's spans in spans. The length of x is a multiple of 4.
 func firstResonant(spans *[BoxLanes]int32, x, groups []int32, maxSpan int32) (skipped, lanes int) {
 	for ; len(groups) > 0; skipped++ {
 		clear(spans[:])

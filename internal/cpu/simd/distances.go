@@ -118,7 +118,7 @@ func least(x []float32) float32 {
 	return found
 }
 
-// LaneNumbers is for LeastTwo.
+// LaneNumbers is LeastTwo's second argument, from which the vector versions work out the index.
 var LaneNumbers = &[8]float32{0, 1, 2, 3, 4, 5, 6, 7}
 
 // leastTwo returns the least value, the least of the others, and the first index that has the least. No value that it

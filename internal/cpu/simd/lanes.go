@@ -2,7 +2,7 @@ package simd
 
 import "math"
 
-// These work on cells of TileRows values: one for each of so many nets, or pixels.
+// These work on cells of TileRows values: one for each of that many nets or pixels.
 
 // spread fills a cell with each value of x.
 func spread(cells, x []float32) {

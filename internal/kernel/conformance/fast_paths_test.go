@@ -90,13 +90,13 @@ func TestCooperativeMatricesFindTheSameRows(t *testing.T) {
 	runOnPath(t, vulkan.Options{GPUShape: true, NoCooperativeMatrices: true}, tiles, cooperative, cases)
 }
 
-func TestUniformWindowsFindTheSameRows(t *testing.T) {
+func TestUniformBuffersFindTheSameRows(t *testing.T) {
 	const queries = 1030
 	var cases []Case
 	for _, c := range []nearestCase{
-		{"full windows", 3 * 256, 16, queries, 1, wholeNumbers(3, 0)},
+		{"full buffers", 3 * 256, 16, queries, 1, wholeNumbers(3, 0)},
 		{"a row past them", 3*256 + 1, 16, queries, 1, wholeNumbers(3, 0)},
-		{"rows that do not divide a window", 5 * 204, 19, queries, 2, tightClusters},
+		{"rows that do not divide a buffer", 5 * 204, 19, queries, 2, tightClusters},
 		{"widest in registers", 200, 64, queries, 24, normal},
 		{"two rows", 2, 1, queries, 2, wholeNumbers(9, 0)},
 	} {
@@ -105,7 +105,7 @@ func TestUniformWindowsFindTheSameRows(t *testing.T) {
 	gaps := somCase{lattice: rect(19, 17), features: 14, metric: kernel.Manhattan, rows: queries, gaps: 0.3}
 	batch := somCase{lattice: rect(19, 17), features: 5, metric: kernel.Cosine, rows: queries, radius: 1}
 	cases = append(cases, Case{"gaps", gaps.with(gaps.checkSearch)}, Case{"batch map", batch.with(batch.checkBatch)})
-	runOnPath(t, vulkan.Options{}, "nearest_window", "", cases)
+	runOnPath(t, vulkan.Options{}, "nearest_uniform", "", cases)
 }
 
 func TestSubgroupsFindTheSameWinners(t *testing.T) {

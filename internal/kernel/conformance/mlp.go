@@ -92,7 +92,7 @@ func (t trial) predict(l kernel.Layers, nets, rows int) error {
 	return errors.Join(err, allNear("the probabilities", got, want, 1e-5))
 }
 
-// examples returns so many, and a state to start from.
+// examples returns random examples, and a state to start from.
 func (t trial) examples(c kernel.MLPTraining, rows int) ([]float32, kernel.MLPState) {
 	examples := t.patterns(rows, c.Features(), c.ExampleStride())
 	for row := range slices.Chunk(examples, c.ExampleStride()) {

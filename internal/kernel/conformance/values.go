@@ -64,7 +64,7 @@ func farQueries(v valueSource, to float32) valueSource {
 	}
 }
 
-// repeated gives the stored rows only so many different values.
+// repeated gives the stored rows only a few distinct values.
 func repeated(distinct int) valueSource {
 	return func(r *rand.Rand, p place) float32 {
 		if p.query && p.row%2 == 0 {

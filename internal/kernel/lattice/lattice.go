@@ -72,9 +72,9 @@ func (l Lattice) Neighbors(unit int) (found []int) {
 	return found
 }
 
-// Window returns the run of indices that covers those within reach of centre, along an axis
-// of size places. The run is always as long as it can need to be; take its indices modulo size.
-func (l Lattice) Window(centre, reach, size int) (first, count int) {
+// Around returns a run of indices that covers those within reach of centre, along an axis of the given size. Its length does not
+// depend on centre. On a torus it may pass the end, so take its indices modulo size.
+func (l Lattice) Around(centre, reach, size int) (first, count int) {
 	count = min(2*reach+1, size)
 	if l.Toroidal {
 		return (centre - count/2 + size) % size, count

@@ -94,7 +94,7 @@ func artArrays(name string, x nets.Matrix, model *art.Model, result art.Result) 
 	}
 }
 
-// repeatedClusters classifies the usual clusters so many times over.
+// repeatedClusters classifies the usual clusters this many times over.
 type repeatedClusters int
 
 func (times repeatedClusters) classify(ctx context.Context, device, reference *nets.Device) (job, error) {

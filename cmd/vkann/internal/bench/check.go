@@ -24,7 +24,7 @@ func near[T float32 | float64](what string, got, want []T, tolerance float64) er
 	return nil
 }
 
-// sampleOf returns about so many of a matrix's rows, evenly spread.
+// sampleOf returns about count of a matrix's rows, evenly spread.
 func sampleOf(x nets.Matrix, count int) nets.Matrix {
 	sample := nets.Matrix{Cols: x.Cols}
 	for row := 0; row < x.Rows; row += max(1, x.Rows/count) {

@@ -102,7 +102,7 @@ var usualClusters = clusters{100_000, 16}
 
 func (c clusters) data() nets.Data { return c.among(max(1, c.Rows/1000)) }
 
-// among draws the rows from so many clusters, in [0, 1]. A cluster about fills one category at ρ = 0.9.
+// among draws the rows from count clusters, in [0, 1]. A cluster about fills one category at ρ = 0.9.
 func (c clusters) among(count int) nets.Data {
 	const deviation = 0.012
 	random := rand.New(rand.NewPCG(uint64(c.Rows), uint64(c.Features)))

@@ -26,7 +26,7 @@ func paperNet(rows int) (kernel.MLPTraining, kernel.MLPState) {
 	return t, startingState(t, 0.05)
 }
 
-// epoch is one step of the paper's batch backpropagation over so many pictures, which are already on the device.
+// epoch is one step of the paper's batch backpropagation over this many pictures, which are already on the device.
 type epoch int
 
 func backendOf(device *nets.Device) kernel.Backend { return (*kernel.Handle)(device).Backend() }
@@ -51,7 +51,7 @@ func startingState(t kernel.MLPTraining, size float32) kernel.MLPState {
 	return state
 }
 
-// trainedWeights returns the weights after so many epochs.
+// trainedWeights returns the weights after some epochs of training.
 func trainedWeights(ctx context.Context, device *nets.Device, t kernel.MLPTraining, rows []float32, state kernel.MLPState, epochs int) ([]float32, error) {
 	trainer, err := backendOf(device).NewMLPTrainer(t, kernel.OnHost(rows), state)
 	if err != nil {

@@ -17,7 +17,7 @@ func parzenWorkloads() (all []Workload) {
 	return append(all, Workload{"gpu-parzen", "100000 queries x 200000 x 16", gpu, parzenOnBlobs})
 }
 
-// queries classifies so many of Letter's test rows.
+// queries classifies this many of Letter's test rows.
 type queries int
 
 func (count queries) prepare(ctx context.Context, device, reference *nets.Device) (job, error) {

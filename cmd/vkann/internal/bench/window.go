@@ -21,7 +21,7 @@ func windowWorkloads() (all []Workload) {
 	return all
 }
 
-// stackedFrames tracks the ball in a picture of so many frames, one below another, of which only the first has it.
+// stackedFrames tracks the ball in a picture of this many frames, one below another, of which only the first has it.
 type stackedFrames int
 
 // ballNet trains the 7-3-1 net of Luo et al. on the ball and on one in 50 of the other pixels.

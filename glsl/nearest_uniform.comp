@@ -10,10 +10,10 @@ layout(push_constant) uniform Push {
     uint firstGroup;
     LIST_LAYOUT;
     uint rowCount; // in the chunk
-    uint windowSegment;
+    uint uniformSegment;
 };
 
-#define ROWS_IN_WINDOW
+#define ROWS_IN_UNIFORM
 #include "scan.glsl"
 
 uint memberOf(uint held) { return 0; }

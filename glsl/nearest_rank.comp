@@ -1,5 +1,5 @@
 #version 450
-// Finds the nearest rows of the queries that float32 left unsettled, a workgroup to a query. Each row that may be within
+// Finds the nearest rows of the queries that nearest_pick deferred, a workgroup to a query. Each row that may be within
 // the query's limit gets an exact key, and joins a pool. At 2k rows the pool is sorted and cut to k, which lowers the limit.
 //
 // One query may need every row. So a workgroup stops after `quota` loop iterations, or when it needs another chunk,
@@ -21,7 +21,7 @@ layout(push_constant) uniform Push {
 
 #include "nearest_exact.glsl"
 
-// The iterations of a step, beyond those of its loops over features or pairs. nearest_settle.go has the same number.
+// The iterations of a step, beyond those of its loops over features or pairs. nearest_rank.go has the same number.
 const uint STEP_ITERATIONS = 48;
 
 // The state, which is the same in every lane, and starts as zeros.
@@ -201,17 +201,17 @@ void writeSome() {
     if (place < state[COUNT]) found[query * k + place] = uvec2(floatBitsToUint(distanceOf(POOL(place).x)), KEY(POOL(place).y, 7).x);
     state[PLACE] += LANES;
     if (state[PLACE] < k) return;
-    if (LANE == 0) atomicAdd(lists[SETTLED], 1);
+    if (LANE == 0) atomicAdd(lists[ANSWERED], 1);
     state[TURN]++;
     state[CHUNK] = state[PLACE] = state[COUNT] = state[SORTED] = state[SLOTS] = 0;
     synchronise();
 }
 
 void main() {
-    uint unsettled = lists[UNSETTLED];
+    uint deferred = lists[DEFERRED];
     UNROLLED(i, STATE_WORDS) state[i] = SAVED(i);
-    while (spent < quota && state[TURN] * settleGroups + GROUP < unsettled) {
-        query = LISTED(UNSETTLED_PLANE, state[TURN] * settleGroups + GROUP);
+    while (spent < quota && state[TURN] * rankGroups + GROUP < deferred) {
+        query = LISTED(DEFERRED_PLANE, state[TURN] * rankGroups + GROUP);
         spent += STEP_ITERATIONS;
         if (state[SPAN] == 0 && state[CHUNK] < chunks) {
             if (state[CHUNK] != chunk) break;
@@ -223,5 +223,5 @@ void main() {
     synchronise();
     if (LANE > 0) return;
     UNROLLED(i, STATE_WORDS) SAVED(i) = int(state[i]);
-    if (state[TURN] * settleGroups + GROUP < unsettled) ASK_FOR_GROUPS(dispatch + 1, GROUP + 1)
+    if (state[TURN] * rankGroups + GROUP < deferred) ASK_FOR_GROUPS(dispatch + 1, GROUP + 1)
 }
