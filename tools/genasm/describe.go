@@ -6,18 +6,19 @@ import (
 )
 
 var (
-	// t is the target that the descriptions are writing for, and suffix ends the names of its functions.
-	t      target
-	suffix string
-	// declarations lists what it has so far.
+	// t is the target that the descriptions are writing for.
+	t target
+	// suffix ends the name of each function in assembly.
+	suffix = "Asm"
+	// declarations lists the routines that have been written.
 	declarations []declaration
 )
 
-type declaration struct{ name, symbol, signature string }
+type declaration struct{ name, signature string }
 
-// routine writes one function. Its Go twin has the same name, without the target's suffix.
+// routine writes one function. Its Go twin has the same name, without the suffix.
 func routine(name, signature string, body func()) {
-	declarations = append(declarations, declaration{name, name + suffix, signature})
+	declarations = append(declarations, declaration{name, signature})
 	t.routine(name+suffix, signature, func() {
 		labels = 0
 		body()

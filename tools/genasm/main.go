@@ -32,26 +32,31 @@ func main() {
 	if len(os.Args) != 2 {
 		log.Fatal("usage: genasm DIRECTORY")
 	}
-	write("AVX2", "amd64", newAVX2(), wideScores)
-	write("NEON", "arm64", &neon{}, func() {})
+	t = &neon{}
+	routines()
+	write("neon_arm64.s", header+t.assembly())
+	write("assembly.go", goSource())
+
+	t = newAVX2()
+	routines()
+	wideScores()
+	write("avx2_amd64.s", header+t.assembly())
 }
 
-// write makes a target's assembly, and a Go file with its declarations and a function that puts the shared routines in use.
-func write(instructions, architecture string, to target, extras func()) {
-	t, suffix, declarations = to, instructions, nil
-	routines()
-	use := fmt.Sprintf("func use%s() {\nVector, Instructions = true, %[1]q\n", instructions)
+func write(name, text string) {
+	check(os.WriteFile(filepath.Join(os.Args[1], name), []byte(text), 0o644))
+}
+
+// goSource declares the routines, which have the same names on every target, and a function that puts them in use.
+func goSource() string {
+	var uses, stubs string
 	for _, d := range declarations {
-		use += fmt.Sprintf("%s = %s\n", exported(d.name), d.symbol)
+		uses += fmt.Sprintf("%s = %s\n", exported(d.name), d.name+suffix)
+		stubs += fmt.Sprintf("func %s%s\n", d.name+suffix, strings.TrimPrefix(d.signature, "func"))
 	}
-	extras()
-	source := header + "package simd\n\n" + use + "}\n"
-	for _, d := range declarations {
-		source += fmt.Sprintf("\n//go:noescape\nfunc %s%s\n", d.symbol, strings.TrimPrefix(d.signature, "func"))
-	}
-	path := filepath.Join(os.Args[1], strings.ToLower(instructions)+"_"+architecture)
-	check(os.WriteFile(path+".go", must(format.Source([]byte(source))), 0o644))
-	check(os.WriteFile(path+".s", []byte(header+t.assembly()), 0o644))
+	source := strings.Replace(header, "!purego", "(amd64 || arm64) && !purego", 1) + "package simd\n\n" +
+		"func useAssembly(instructions string) {\nVector, Instructions = true, instructions\n" + uses + "NarrowScores = Scores\n}\n\n" + stubs
+	return string(must(format.Source([]byte(source))))
 }
 
 // exported is the variable through which a routine is called.

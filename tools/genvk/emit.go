@@ -106,13 +106,9 @@ func (g *generator) emitTable(t table) {
 	names := strings.Fields(t.commands)
 	g.printf("type %s struct {\n", t.name)
 	for _, name := range names {
-		g.printf("vk%s uintptr\n", name)
+		g.printf("Vk%s uintptr\n", name)
 	}
-	g.printf("}\n\nfunc (f *%s) Load(find Finder) error {\nreturn load(find, map[string]*uintptr{\n", t.name)
-	for _, name := range names {
-		g.printf("\"vk%s\": &f.vk%[1]s,\n", name)
-	}
-	g.printf("})\n}\n\n")
+	g.printf("}\n\nfunc (f *%s) Load(find Finder) error { return load(find, f) }\n\n", t.name)
 	for _, name := range names {
 		g.emitCommand(t.name, name)
 	}
@@ -135,12 +131,12 @@ func (g *generator) emitCommand(table, name string) {
 		}
 	}
 	head := fmt.Sprintf("func (f *%s) %s(%s)", table, name, strings.Join(params, ", "))
-	call := fmt.Sprintf("dl.Call(f.vk%s, %s)", name, strings.Join(args, ", "))
+	call := fmt.Sprintf("dl.Call(f.Vk%s, %s)", name, strings.Join(args, ", "))
 	if c.Proto.Type == "void" {
 		g.printf("%s {\n%s\n}\n\n", head, call)
 		return
 	}
-	g.printf("%s %s {\nr := %s\nreturn %[2]s(r)\n}\n\n", head, g.typeName(c.Proto.Type), call)
+	g.printf("%s %s {\nreturn %[2]s(%[3]s)\n}\n\n", head, g.typeName(c.Proto.Type), call)
 }
 
 func (g *generator) emitTypes() {

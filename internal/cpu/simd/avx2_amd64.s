@@ -4,9 +4,9 @@
 
 #include "textflag.h"
 
-// func decayAVX2(x []float32)
+// func decayAsm(x []float32)
 // Requires: AVX, AVX2, FMA3
-TEXT ·decayAVX2(SB), NOSPLIT, $0-24
+TEXT ·decayAsm(SB), NOSPLIT, $0-24
 	MOVQ x_len+8(FP), CX
 	MOVQ x_base+0(FP), DX
 	XORQ AX, AX
@@ -145,9 +145,9 @@ DATA ramp<>+48(SB)/8, $0x0000000000000000
 DATA ramp<>+56(SB)/8, $0x0000000000000000
 GLOBL ramp<>(SB), RODATA|NOPTR, $64
 
-// func reluAVX2(x []float32)
+// func reluAsm(x []float32)
 // Requires: AVX
-TEXT ·reluAVX2(SB), NOSPLIT, $0-24
+TEXT ·reluAsm(SB), NOSPLIT, $0-24
 	MOVQ x_len+8(FP), CX
 	MOVQ x_base+0(FP), DX
 	XORQ AX, AX
@@ -180,9 +180,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func sigmoidAVX2(x []float32)
+// func sigmoidAsm(x []float32)
 // Requires: AVX, AVX2, FMA3
-TEXT ·sigmoidAVX2(SB), NOSPLIT, $0-24
+TEXT ·sigmoidAsm(SB), NOSPLIT, $0-24
 	MOVQ x_len+8(FP), CX
 	MOVQ x_base+0(FP), DX
 	XORQ AX, AX
@@ -271,9 +271,9 @@ DATA x42700000<>+16(SB)/8, $0x4270000042700000
 DATA x42700000<>+24(SB)/8, $0x4270000042700000
 GLOBL x42700000<>(SB), RODATA|NOPTR, $32
 
-// func tanhAVX2(x []float32)
+// func tanhAsm(x []float32)
 // Requires: AVX, AVX2, FMA3
-TEXT ·tanhAVX2(SB), NOSPLIT, $0-24
+TEXT ·tanhAsm(SB), NOSPLIT, $0-24
 	MOVQ x_len+8(FP), CX
 	MOVQ x_base+0(FP), DX
 	XORQ AX, AX
@@ -360,9 +360,9 @@ DATA x40000000<>+16(SB)/8, $0x4000000040000000
 DATA x40000000<>+24(SB)/8, $0x4000000040000000
 GLOBL x40000000<>(SB), RODATA|NOPTR, $32
 
-// func addAVX2(x []float32, y []float32)
+// func addAsm(x []float32, y []float32)
 // Requires: AVX
-TEXT ·addAVX2(SB), NOSPLIT, $0-48
+TEXT ·addAsm(SB), NOSPLIT, $0-48
 	MOVQ x_len+8(FP), CX
 	MOVQ x_base+0(FP), DX
 	MOVQ y_base+24(FP), BX
@@ -396,9 +396,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func reluSlopeAVX2(x []float32, y []float32)
+// func reluSlopeAsm(x []float32, y []float32)
 // Requires: AVX
-TEXT ·reluSlopeAVX2(SB), NOSPLIT, $0-48
+TEXT ·reluSlopeAsm(SB), NOSPLIT, $0-48
 	MOVQ x_len+8(FP), CX
 	MOVQ x_base+0(FP), DX
 	MOVQ y_base+24(FP), BX
@@ -436,9 +436,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func sigmoidSlopeAVX2(x []float32, y []float32)
+// func sigmoidSlopeAsm(x []float32, y []float32)
 // Requires: AVX, FMA3
-TEXT ·sigmoidSlopeAVX2(SB), NOSPLIT, $0-48
+TEXT ·sigmoidSlopeAsm(SB), NOSPLIT, $0-48
 	MOVQ x_len+8(FP), CX
 	MOVQ x_base+0(FP), DX
 	MOVQ y_base+24(FP), BX
@@ -478,9 +478,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func tanhSlopeAVX2(x []float32, y []float32)
+// func tanhSlopeAsm(x []float32, y []float32)
 // Requires: AVX, FMA3
-TEXT ·tanhSlopeAVX2(SB), NOSPLIT, $0-48
+TEXT ·tanhSlopeAsm(SB), NOSPLIT, $0-48
 	MOVQ x_len+8(FP), CX
 	MOVQ x_base+0(FP), DX
 	MOVQ y_base+24(FP), BX
@@ -520,9 +520,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func addProductAVX2(sum []float32, x []float32, y []float32)
+// func addProductAsm(sum []float32, x []float32, y []float32)
 // Requires: AVX, FMA3
-TEXT ·addProductAVX2(SB), NOSPLIT, $0-72
+TEXT ·addProductAsm(SB), NOSPLIT, $0-72
 	MOVQ sum_len+8(FP), CX
 	MOVQ sum_base+0(FP), DX
 	MOVQ x_base+24(FP), BX
@@ -559,9 +559,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func descendAVX2(w []float32, g []float32, rate float32)
+// func descendAsm(w []float32, g []float32, rate float32)
 // Requires: AVX, FMA3
-TEXT ·descendAVX2(SB), NOSPLIT, $0-52
+TEXT ·descendAsm(SB), NOSPLIT, $0-52
 	VBROADCASTSS rate+48(FP), Y0
 	MOVQ         w_len+8(FP), CX
 	MOVQ         w_base+0(FP), DX
@@ -596,9 +596,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func momentumAVX2(w []float32, g []float32, velocity []float32, rate float32, kept float32)
+// func momentumAsm(w []float32, g []float32, velocity []float32, rate float32, kept float32)
 // Requires: AVX, FMA3
-TEXT ·momentumAVX2(SB), NOSPLIT, $0-80
+TEXT ·momentumAsm(SB), NOSPLIT, $0-80
 	VBROADCASTSS rate+72(FP), Y0
 	VBROADCASTSS kept+76(FP), Y1
 	MOVQ         w_len+8(FP), CX
@@ -659,9 +659,9 @@ DATA x0da24260<>+16(SB)/8, $0x0da242600da24260
 DATA x0da24260<>+24(SB)/8, $0x0da242600da24260
 GLOBL x0da24260<>(SB), RODATA|NOPTR, $32
 
-// func adamAVX2(w []float32, g []float32, mean []float32, square []float32, rate float32)
+// func adamAsm(w []float32, g []float32, mean []float32, square []float32, rate float32)
 // Requires: AVX, FMA3
-TEXT ·adamAVX2(SB), NOSPLIT, $0-100
+TEXT ·adamAsm(SB), NOSPLIT, $0-100
 	VBROADCASTSS rate+96(FP), Y0
 	MOVQ         w_len+8(FP), CX
 	MOVQ         w_base+0(FP), DX
@@ -752,9 +752,9 @@ DATA x322bcc77<>+16(SB)/8, $0x322bcc77322bcc77
 DATA x322bcc77<>+24(SB)/8, $0x322bcc77322bcc77
 GLOBL x322bcc77<>(SB), RODATA|NOPTR, $32
 
-// func rpropAVX2(w []float32, g []float32, sign []float32, size []float32)
+// func rpropAsm(w []float32, g []float32, sign []float32, size []float32)
 // Requires: AVX, FMA3
-TEXT ·rpropAVX2(SB), NOSPLIT, $0-96
+TEXT ·rpropAsm(SB), NOSPLIT, $0-96
 	MOVQ w_len+8(FP), CX
 	MOVQ w_base+0(FP), DX
 	MOVQ g_base+24(FP), BX
@@ -848,9 +848,9 @@ DATA x42480000<>+16(SB)/8, $0x4248000042480000
 DATA x42480000<>+24(SB)/8, $0x4248000042480000
 GLOBL x42480000<>(SB), RODATA|NOPTR, $32
 
-// func panelAVX2(c []float32, cRow int, start []float32, startRow int, a []float32, aRow int, aCol int, b []float32, bRow int, rows int, depth int)
+// func panelAsm(c []float32, cRow int, start []float32, startRow int, a []float32, aRow int, aCol int, b []float32, bRow int, rows int, depth int)
 // Requires: AVX, FMA3
-TEXT ·panelAVX2(SB), NOSPLIT, $0-152
+TEXT ·panelAsm(SB), NOSPLIT, $0-152
 	MOVQ c_base+0(FP), AX
 	MOVQ start_base+32(FP), CX
 	MOVQ a_base+64(FP), DX
@@ -1333,9 +1333,9 @@ l19:
 	VZEROUPPER
 	RET
 
-// func squaredDistancesWithGapsAVX2(out []float32, x []float32, tiles []float32)
+// func squaredDistancesWithGapsAsm(out []float32, x []float32, tiles []float32)
 // Requires: AVX, FMA3
-TEXT ·squaredDistancesWithGapsAVX2(SB), NOSPLIT, $0-72
+TEXT ·squaredDistancesWithGapsAsm(SB), NOSPLIT, $0-72
 	MOVQ out_base+0(FP), AX
 	MOVQ tiles_base+48(FP), CX
 	MOVQ out_len+8(FP), DX
@@ -1408,9 +1408,9 @@ DATA x7f7fffff<>+16(SB)/8, $0x7f7fffff7f7fffff
 DATA x7f7fffff<>+24(SB)/8, $0x7f7fffff7f7fffff
 GLOBL x7f7fffff<>(SB), RODATA|NOPTR, $32
 
-// func squaredDistancesAVX2(out []float32, x []float32, tiles []float32)
+// func squaredDistancesAsm(out []float32, x []float32, tiles []float32)
 // Requires: AVX, FMA3
-TEXT ·squaredDistancesAVX2(SB), NOSPLIT, $0-72
+TEXT ·squaredDistancesAsm(SB), NOSPLIT, $0-72
 	MOVQ out_base+0(FP), AX
 	MOVQ tiles_base+48(FP), CX
 	MOVQ out_len+8(FP), DX
@@ -1468,9 +1468,9 @@ l2:
 	VZEROUPPER
 	RET
 
-// func squaredDistancesOfTileAVX2(out []float32, x []float32, tile []float32) (float32, int)
+// func squaredDistancesOfTileAsm(out []float32, x []float32, tile []float32) (float32, int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·squaredDistancesOfTileAVX2(SB), NOSPLIT, $0-88
+TEXT ·squaredDistancesOfTileAsm(SB), NOSPLIT, $0-88
 	MOVQ   out_base+0(FP), AX
 	MOVQ   tile_base+48(FP), CX
 	VXORPS Y0, Y0, Y0
@@ -1564,9 +1564,9 @@ l1:
 	VZEROUPPER
 	RET
 
-// func squaredDistancesOfBoxesAVX2(out []float32, x []float32, boxes []float32)
+// func squaredDistancesOfBoxesAsm(out []float32, x []float32, boxes []float32)
 // Requires: AVX, FMA3
-TEXT ·squaredDistancesOfBoxesAVX2(SB), NOSPLIT, $0-72
+TEXT ·squaredDistancesOfBoxesAsm(SB), NOSPLIT, $0-72
 	MOVQ out_base+0(FP), AX
 	MOVQ boxes_base+48(FP), CX
 	MOVQ out_len+8(FP), DX
@@ -1616,9 +1616,9 @@ l2:
 	VZEROUPPER
 	RET
 
-// func squaredDistancesOfFourAVX2(out []float32, pitch int, x []float32, stride int, tiles []float32)
+// func squaredDistancesOfFourAsm(out []float32, pitch int, x []float32, stride int, tiles []float32)
 // Requires: AVX, FMA3
-TEXT ·squaredDistancesOfFourAVX2(SB), NOSPLIT, $0-88
+TEXT ·squaredDistancesOfFourAsm(SB), NOSPLIT, $0-88
 	MOVQ tiles_base+64(FP), AX
 	MOVQ out_base+0(FP), CX
 	MOVQ pitch+24(FP), DX
@@ -1696,9 +1696,9 @@ l2:
 	VZEROUPPER
 	RET
 
-// func absoluteDistancesWithGapsAVX2(out []float32, x []float32, tiles []float32)
+// func absoluteDistancesWithGapsAsm(out []float32, x []float32, tiles []float32)
 // Requires: AVX
-TEXT ·absoluteDistancesWithGapsAVX2(SB), NOSPLIT, $0-72
+TEXT ·absoluteDistancesWithGapsAsm(SB), NOSPLIT, $0-72
 	MOVQ out_base+0(FP), AX
 	MOVQ tiles_base+48(FP), CX
 	MOVQ out_len+8(FP), DX
@@ -1773,9 +1773,9 @@ l2:
 	VZEROUPPER
 	RET
 
-// func absoluteDistancesAVX2(out []float32, x []float32, tiles []float32)
+// func absoluteDistancesAsm(out []float32, x []float32, tiles []float32)
 // Requires: AVX
-TEXT ·absoluteDistancesAVX2(SB), NOSPLIT, $0-72
+TEXT ·absoluteDistancesAsm(SB), NOSPLIT, $0-72
 	MOVQ out_base+0(FP), AX
 	MOVQ tiles_base+48(FP), CX
 	MOVQ out_len+8(FP), DX
@@ -1841,9 +1841,9 @@ l2:
 	VZEROUPPER
 	RET
 
-// func absoluteDistancesOfTileAVX2(out []float32, x []float32, tile []float32) (float32, int)
+// func absoluteDistancesOfTileAsm(out []float32, x []float32, tile []float32) (float32, int)
 // Requires: AVX, AVX2
-TEXT ·absoluteDistancesOfTileAVX2(SB), NOSPLIT, $0-88
+TEXT ·absoluteDistancesOfTileAsm(SB), NOSPLIT, $0-88
 	MOVQ   out_base+0(FP), AX
 	MOVQ   tile_base+48(FP), CX
 	VXORPS Y0, Y0, Y0
@@ -1945,9 +1945,9 @@ l1:
 	VZEROUPPER
 	RET
 
-// func absoluteDistancesOfBoxesAVX2(out []float32, x []float32, boxes []float32)
+// func absoluteDistancesOfBoxesAsm(out []float32, x []float32, boxes []float32)
 // Requires: AVX
-TEXT ·absoluteDistancesOfBoxesAVX2(SB), NOSPLIT, $0-72
+TEXT ·absoluteDistancesOfBoxesAsm(SB), NOSPLIT, $0-72
 	MOVQ out_base+0(FP), AX
 	MOVQ boxes_base+48(FP), CX
 	MOVQ out_len+8(FP), DX
@@ -2001,9 +2001,9 @@ l2:
 	VZEROUPPER
 	RET
 
-// func absoluteDistancesOfFourAVX2(out []float32, pitch int, x []float32, stride int, tiles []float32)
+// func absoluteDistancesOfFourAsm(out []float32, pitch int, x []float32, stride int, tiles []float32)
 // Requires: AVX
-TEXT ·absoluteDistancesOfFourAVX2(SB), NOSPLIT, $0-88
+TEXT ·absoluteDistancesOfFourAsm(SB), NOSPLIT, $0-88
 	MOVQ tiles_base+64(FP), AX
 	MOVQ out_base+0(FP), CX
 	MOVQ pitch+24(FP), DX
@@ -2089,9 +2089,9 @@ l2:
 	VZEROUPPER
 	RET
 
-// func pullAVX2(tile []float32, x []float32, shares []float32)
+// func pullAsm(tile []float32, x []float32, shares []float32)
 // Requires: AVX, FMA3
-TEXT ·pullAVX2(SB), NOSPLIT, $0-72
+TEXT ·pullAsm(SB), NOSPLIT, $0-72
 	MOVQ    tile_base+0(FP), AX
 	MOVQ    shares_base+48(FP), CX
 	VMOVUPS (CX), Y0
@@ -2146,9 +2146,9 @@ l1:
 	VZEROUPPER
 	RET
 
-// func leastAVX2(x []float32) float32
+// func leastAsm(x []float32) float32
 // Requires: AVX
-TEXT ·leastAVX2(SB), NOSPLIT, $0-28
+TEXT ·leastAsm(SB), NOSPLIT, $0-28
 	MOVQ    x_base+0(FP), AX
 	MOVQ    x_len+8(FP), CX
 	VMOVUPS x7f7fffff<>+0(SB), Y0
@@ -2205,9 +2205,9 @@ l6:
 	VZEROUPPER
 	RET
 
-// func leastTwoAVX2(x []float32, laneNumbers *[8]float32) (float32, float32, float32)
+// func leastTwoAsm(x []float32, laneNumbers *[8]float32) (float32, float32, float32)
 // Requires: AVX, AVX2
-TEXT ·leastTwoAVX2(SB), NOSPLIT, $0-44
+TEXT ·leastTwoAsm(SB), NOSPLIT, $0-44
 	VMOVUPS x7f7fffff<>+0(SB), Y0
 	VMOVUPS x7f7fffff<>+0(SB), Y1
 	VMOVUPS x7f7fffff<>+0(SB), Y2
@@ -2291,9 +2291,9 @@ DATA x41000000<>+16(SB)/8, $0x4100000041000000
 DATA x41000000<>+24(SB)/8, $0x4100000041000000
 GLOBL x41000000<>(SB), RODATA|NOPTR, $32
 
-// func firstBelowAVX2(x []float32, bound float32) int
+// func firstBelowAsm(x []float32, bound float32) int
 // Requires: AVX
-TEXT ·firstBelowAVX2(SB), NOSPLIT, $0-40
+TEXT ·firstBelowAsm(SB), NOSPLIT, $0-40
 	VBROADCASTSS bound+24(FP), Y0
 	MOVQ         x_len+8(FP), AX
 	MOVQ         x_len+8(FP), DX
@@ -2367,9 +2367,9 @@ l1:
 	VZEROUPPER
 	RET
 
-// func sumDecaysAVX2(x []float32, from float32, rate float32) float32
+// func sumDecaysAsm(x []float32, from float32, rate float32) float32
 // Requires: AVX, AVX2, FMA3
-TEXT ·sumDecaysAVX2(SB), NOSPLIT, $0-36
+TEXT ·sumDecaysAsm(SB), NOSPLIT, $0-36
 	VBROADCASTSS from+24(FP), Y0
 	VBROADCASTSS rate+28(FP), Y1
 	VXORPS       Y2, Y2, Y2
@@ -2454,9 +2454,9 @@ DATA x00000000<>+16(SB)/8, $0x0000000000000000
 DATA x00000000<>+24(SB)/8, $0x0000000000000000
 GLOBL x00000000<>(SB), RODATA|NOPTR, $32
 
-// func spreadAVX2(cells []float32, x []float32)
+// func spreadAsm(cells []float32, x []float32)
 // Requires: AVX
-TEXT ·spreadAVX2(SB), NOSPLIT, $0-48
+TEXT ·spreadAsm(SB), NOSPLIT, $0-48
 	MOVQ cells_base+0(FP), AX
 	MOVQ x_base+24(FP), CX
 	MOVQ x_len+32(FP), DX
@@ -2478,9 +2478,9 @@ l1:
 	VZEROUPPER
 	RET
 
-// func laneDotsAVX2(out []float32, x []float32, w []float32, outStep int, inStep int)
+// func laneDotsAsm(out []float32, x []float32, w []float32, outStep int, inStep int)
 // Requires: AVX, FMA3
-TEXT ·laneDotsAVX2(SB), NOSPLIT, $0-88
+TEXT ·laneDotsAsm(SB), NOSPLIT, $0-88
 	MOVQ out_base+0(FP), AX
 	MOVQ w_base+48(FP), CX
 	MOVQ outStep+72(FP), DX
@@ -2548,9 +2548,9 @@ l2:
 	VZEROUPPER
 	RET
 
-// func laneOuterAVX2(sums []float32, x []float32, y []float32)
+// func laneOuterAsm(sums []float32, x []float32, y []float32)
 // Requires: AVX, FMA3
-TEXT ·laneOuterAVX2(SB), NOSPLIT, $0-72
+TEXT ·laneOuterAsm(SB), NOSPLIT, $0-72
 	MOVQ sums_base+0(FP), AX
 	MOVQ x_base+24(FP), CX
 	MOVQ x_len+32(FP), DX
@@ -2612,9 +2612,9 @@ l2:
 	VZEROUPPER
 	RET
 
-// func laneSoftmaxAVX2(z []float32, losses []float32, target int, weight float32)
+// func laneSoftmaxAsm(z []float32, losses []float32, target int, weight float32)
 // Requires: AVX, AVX2, FMA3
-TEXT ·laneSoftmaxAVX2(SB), NOSPLIT, $0-60
+TEXT ·laneSoftmaxAsm(SB), NOSPLIT, $0-60
 	MOVQ         z_base+0(FP), AX
 	MOVQ         losses_base+24(FP), CX
 	MOVQ         target+48(FP), DX
@@ -2763,9 +2763,9 @@ DATA x3f317218<>+16(SB)/8, $0x3f3172183f317218
 DATA x3f317218<>+24(SB)/8, $0x3f3172183f317218
 GLOBL x3f317218<>(SB), RODATA|NOPTR, $32
 
-// func squaredErrorAVX2(z []float32, losses []float32, target float32, weight float32, gain float32)
+// func squaredErrorAsm(z []float32, losses []float32, target float32, weight float32, gain float32)
 // Requires: AVX, FMA3
-TEXT ·squaredErrorAVX2(SB), NOSPLIT, $0-60
+TEXT ·squaredErrorAsm(SB), NOSPLIT, $0-60
 	VBROADCASTSS target+48(FP), Y0
 	VBROADCASTSS weight+52(FP), Y1
 	VMULPS       x3f000000<>+0(SB), Y1, Y1
@@ -2819,9 +2819,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func affineAVX2(x []float32, gain float32, shift float32)
+// func affineAsm(x []float32, gain float32, shift float32)
 // Requires: AVX, FMA3
-TEXT ·affineAVX2(SB), NOSPLIT, $0-32
+TEXT ·affineAsm(SB), NOSPLIT, $0-32
 	VBROADCASTSS gain+24(FP), Y0
 	VBROADCASTSS shift+28(FP), Y1
 	MOVQ         x_len+8(FP), CX
@@ -2854,9 +2854,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func bandAVX2(out []float32, pixels []byte, shift int32)
+// func bandAsm(out []float32, pixels []byte, shift int32)
 // Requires: AVX, AVX2
-TEXT ·bandAVX2(SB), NOSPLIT, $0-52
+TEXT ·bandAsm(SB), NOSPLIT, $0-52
 	VBROADCASTSS shift+48(FP), Y0
 	MOVQ         out_len+8(FP), CX
 	MOVQ         out_base+0(FP), DX
@@ -2899,9 +2899,9 @@ DATA x000000ff<>+16(SB)/8, $0x000000ff000000ff
 DATA x000000ff<>+24(SB)/8, $0x000000ff000000ff
 GLOBL x000000ff<>(SB), RODATA|NOPTR, $32
 
-// func levelsAVX2(out []byte, p []float32)
+// func levelsAsm(out []byte, p []float32)
 // Requires: AVX, AVX2, FMA3
-TEXT ·levelsAVX2(SB), NOSPLIT, $0-48
+TEXT ·levelsAsm(SB), NOSPLIT, $0-48
 	MOVQ out_base+0(FP), AX
 	MOVQ p_base+24(FP), CX
 	MOVQ out_len+8(FP), DX
@@ -2933,9 +2933,9 @@ DATA x437f0000<>+16(SB)/8, $0x437f0000437f0000
 DATA x437f0000<>+24(SB)/8, $0x437f0000437f0000
 GLOBL x437f0000<>(SB), RODATA|NOPTR, $32
 
-// func slideAVX2(sums []int32, squares []int32, entering []byte, leaving []byte, shift int32)
+// func slideAsm(sums []int32, squares []int32, entering []byte, leaving []byte, shift int32)
 // Requires: AVX, AVX2
-TEXT ·slideAVX2(SB), NOSPLIT, $0-100
+TEXT ·slideAsm(SB), NOSPLIT, $0-100
 	VBROADCASTSS shift+96(FP), Y0
 	MOVQ         sums_len+8(FP), CX
 	MOVQ         sums_base+0(FP), DX
@@ -2994,9 +2994,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func momentsAVX2(means []float32, deviations []float32, sums []int32, squares []int32)
+// func momentsAsm(means []float32, deviations []float32, sums []int32, squares []int32)
 // Requires: AVX, AVX2
-TEXT ·momentsAVX2(SB), NOSPLIT, $0-96
+TEXT ·momentsAsm(SB), NOSPLIT, $0-96
 	MOVQ means_len+8(FP), CX
 	MOVQ means_base+0(FP), DX
 	MOVQ deviations_base+24(FP), BX
@@ -3114,9 +3114,9 @@ DATA x42440000<>+16(SB)/8, $0x4244000042440000
 DATA x42440000<>+24(SB)/8, $0x4244000042440000
 GLOBL x42440000<>(SB), RODATA|NOPTR, $32
 
-// func topBytesAVX2(out []byte, x []int32, shift int32)
+// func topBytesAsm(out []byte, x []int32, shift int32)
 // Requires: AVX, AVX2
-TEXT ·topBytesAVX2(SB), NOSPLIT, $0-52
+TEXT ·topBytesAsm(SB), NOSPLIT, $0-52
 	MOVQ         out_base+0(FP), AX
 	MOVQ         x_base+24(FP), CX
 	VBROADCASTSS shift+48(FP), Y0
@@ -3143,9 +3143,9 @@ l2:
 	VZEROUPPER
 	RET
 
-// func nearGroupsAVX2(x []byte, groups []byte, count int, bound int32) uint64
+// func nearGroupsAsm(x []byte, groups []byte, count int, bound int32) uint64
 // Requires: AVX, AVX2, CMOV
-TEXT ·nearGroupsAVX2(SB), NOSPLIT, $0-72
+TEXT ·nearGroupsAsm(SB), NOSPLIT, $0-72
 	MOVQ         groups_base+24(FP), AX
 	VBROADCASTSS bound+56(FP), Y0
 	MOVQ         $0x00000001, CX
@@ -3203,9 +3203,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func firstResonantAVX2(spans *[16]int32, x []int32, groups []int32, maxSpan int32) (skipped int, lanes int)
+// func firstResonantAsm(spans *[16]int32, x []int32, groups []int32, maxSpan int32) (skipped int, lanes int)
 // Requires: AVX, AVX2
-TEXT ·firstResonantAVX2(SB), NOSPLIT, $0-80
+TEXT ·firstResonantAsm(SB), NOSPLIT, $0-80
 	MOVQ         groups_base+32(FP), AX
 	MOVQ         groups_len+40(FP), CX
 	VBROADCASTSS maxSpan+56(FP), Y0
@@ -3291,9 +3291,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func toGridAVX2(out []int32, x []float32, offsets []float64, steps []float64, gain float64, grid float64) bool
+// func toGridAsm(out []int32, x []float32, offsets []float64, steps []float64, gain float64, grid float64) bool
 // Requires: AVX
-TEXT ·toGridAVX2(SB), NOSPLIT, $0-113
+TEXT ·toGridAsm(SB), NOSPLIT, $0-113
 	VBROADCASTSD grid+104(FP), Y0
 	VADDPD       x3ff0000000000000<>+0(SB), Y0, Y0
 	MOVQ         out_base+0(FP), AX
@@ -3352,9 +3352,9 @@ DATA x3fe0000000000000<>+16(SB)/8, $0x3fe0000000000000
 DATA x3fe0000000000000<>+24(SB)/8, $0x3fe0000000000000
 GLOBL x3fe0000000000000<>(SB), RODATA|NOPTR, $32
 
-// func scaleAVX2(out []float32, x []float32, offsets []float64, spans []float64, gain float64, bound float64) bool
+// func scaleAsm(out []float32, x []float32, offsets []float64, spans []float64, gain float64, bound float64) bool
 // Requires: AVX
-TEXT ·scaleAVX2(SB), NOSPLIT, $0-113
+TEXT ·scaleAsm(SB), NOSPLIT, $0-113
 	VBROADCASTSD bound+104(FP), Y0
 	MOVQ         out_base+0(FP), AX
 	MOVQ         x_base+24(FP), CX
@@ -3397,9 +3397,9 @@ DATA x7fffffffffffffff<>+16(SB)/8, $0x7fffffffffffffff
 DATA x7fffffffffffffff<>+24(SB)/8, $0x7fffffffffffffff
 GLOBL x7fffffffffffffff<>(SB), RODATA|NOPTR, $32
 
-// func scoresAVX2(out []float32, pitch int, queries []int32, queryScales *[6]float32, panels []int32, rowScales []float32, halfNorms []float32, start int32)
+// func scoresAsm(out []float32, pitch int, queries []int32, queryScales *[6]float32, panels []int32, rowScales []float32, halfNorms []float32, start int32)
 // Requires: AVX, AVX2, FMA3
-TEXT ·scoresAVX2(SB), NOSPLIT, $0-140
+TEXT ·scoresAsm(SB), NOSPLIT, $0-140
 	MOVQ out_base+0(FP), CX
 	MOVQ panels_base+64(FP), BX
 	MOVQ rowScales_base+88(FP), SI
@@ -3542,9 +3542,9 @@ l2:
 	VZEROUPPER
 	RET
 
-// func wideSquaredDistanceAVX2(x []float32, w []float32) float64
+// func wideSquaredDistanceAsm(x []float32, w []float32) float64
 // Requires: AVX, FMA3
-TEXT ·wideSquaredDistanceAVX2(SB), NOSPLIT, $0-56
+TEXT ·wideSquaredDistanceAsm(SB), NOSPLIT, $0-56
 	MOVQ   x_base+0(FP), AX
 	MOVQ   w_base+24(FP), CX
 	MOVQ   x_len+8(FP), DX
@@ -3605,9 +3605,9 @@ l4:
 	VZEROUPPER
 	RET
 
-// func roundScaledAVX2(out []int32, x []float32, centre []float32, gain float32) float32
+// func roundScaledAsm(out []int32, x []float32, centre []float32, gain float32) float32
 // Requires: AVX, FMA3
-TEXT ·roundScaledAVX2(SB), NOSPLIT, $0-84
+TEXT ·roundScaledAsm(SB), NOSPLIT, $0-84
 	VBROADCASTSS gain+72(FP), Y0
 	VMOVUPS      x4b400000<>+0(SB), Y1
 	VXORPS       Y2, Y2, Y2
@@ -3662,9 +3662,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func addWideAVX2(sum []float64, x []float32)
+// func addWideAsm(sum []float64, x []float32)
 // Requires: AVX
-TEXT ·addWideAVX2(SB), NOSPLIT, $0-48
+TEXT ·addWideAsm(SB), NOSPLIT, $0-48
 	MOVQ sum_base+0(FP), AX
 	MOVQ x_base+24(FP), CX
 	MOVQ sum_len+8(FP), DX
@@ -3685,9 +3685,9 @@ l2:
 	VZEROUPPER
 	RET
 
-// func weightedSumAVX2(total []float64, factors []float64, rows []float64)
+// func weightedSumAsm(total []float64, factors []float64, rows []float64)
 // Requires: AVX, FMA3
-TEXT ·weightedSumAVX2(SB), NOSPLIT, $0-72
+TEXT ·weightedSumAsm(SB), NOSPLIT, $0-72
 	MOVQ total_base+0(FP), AX
 	MOVQ rows_base+48(FP), CX
 	MOVQ total_len+8(FP), DX

@@ -3,7 +3,4 @@
 package simd
 
 // Go itself requires NEON on arm64, so there is nothing to detect.
-func init() {
-	useNEON()
-	NarrowScores = Scores
-}
+func init() { useAssembly("NEON") }

@@ -4,8 +4,8 @@
 
 #include "textflag.h"
 
-// func decayNEON(x []float32)
-TEXT ·decayNEON(SB), NOSPLIT, $0-24
+// func decayAsm(x []float32)
+TEXT ·decayAsm(SB), NOSPLIT, $0-24
 	MOVD $0xc2ae0000c2ae0000, R0
 	VDUP R0, V0.D2
 	MOVD $0x4b4000004b400000, R0
@@ -192,8 +192,8 @@ l5:
 l3:
 	RET
 
-// func reluNEON(x []float32)
-TEXT ·reluNEON(SB), NOSPLIT, $0-24
+// func reluAsm(x []float32)
+TEXT ·reluAsm(SB), NOSPLIT, $0-24
 	MOVD $0x706050403020100, R0
 	VDUP R0, V0.D2
 	MOVD x_len+8(FP), R0
@@ -278,8 +278,8 @@ l5:
 l3:
 	RET
 
-// func sigmoidNEON(x []float32)
-TEXT ·sigmoidNEON(SB), NOSPLIT, $0-24
+// func sigmoidAsm(x []float32)
+TEXT ·sigmoidAsm(SB), NOSPLIT, $0-24
 	MOVD $0xbf800000bf800000, R0
 	VDUP R0, V0.D2
 	MOVD $0xc2700000c2700000, R0
@@ -486,8 +486,8 @@ l5:
 l3:
 	RET
 
-// func tanhNEON(x []float32)
-TEXT ·tanhNEON(SB), NOSPLIT, $0-24
+// func tanhAsm(x []float32)
+TEXT ·tanhAsm(SB), NOSPLIT, $0-24
 	MOVD $0xc0000000c0000000, R0
 	VDUP R0, V0.D2
 	MOVD $0xc2700000c2700000, R0
@@ -710,8 +710,8 @@ l5:
 l3:
 	RET
 
-// func addNEON(x []float32, y []float32)
-TEXT ·addNEON(SB), NOSPLIT, $0-48
+// func addAsm(x []float32, y []float32)
+TEXT ·addAsm(SB), NOSPLIT, $0-48
 	MOVD $0x706050403020100, R0
 	VDUP R0, V0.D2
 	MOVD x_len+8(FP), R0
@@ -819,8 +819,8 @@ l6:
 l3:
 	RET
 
-// func reluSlopeNEON(x []float32, y []float32)
-TEXT ·reluSlopeNEON(SB), NOSPLIT, $0-48
+// func reluSlopeAsm(x []float32, y []float32)
+TEXT ·reluSlopeAsm(SB), NOSPLIT, $0-48
 	MOVD $0x706050403020100, R0
 	VDUP R0, V0.D2
 	MOVD x_len+8(FP), R0
@@ -936,8 +936,8 @@ l6:
 l3:
 	RET
 
-// func sigmoidSlopeNEON(x []float32, y []float32)
-TEXT ·sigmoidSlopeNEON(SB), NOSPLIT, $0-48
+// func sigmoidSlopeAsm(x []float32, y []float32)
+TEXT ·sigmoidSlopeAsm(SB), NOSPLIT, $0-48
 	MOVD $0xbf800000bf800000, R0
 	VDUP R0, V0.D2
 	MOVD $0x3f8000003f800000, R0
@@ -1063,8 +1063,8 @@ l6:
 l3:
 	RET
 
-// func tanhSlopeNEON(x []float32, y []float32)
-TEXT ·tanhSlopeNEON(SB), NOSPLIT, $0-48
+// func tanhSlopeAsm(x []float32, y []float32)
+TEXT ·tanhSlopeAsm(SB), NOSPLIT, $0-48
 	MOVD $0xbf800000bf800000, R0
 	VDUP R0, V0.D2
 	MOVD $0x3f8000003f800000, R0
@@ -1190,8 +1190,8 @@ l6:
 l3:
 	RET
 
-// func addProductNEON(sum []float32, x []float32, y []float32)
-TEXT ·addProductNEON(SB), NOSPLIT, $0-72
+// func addProductAsm(sum []float32, x []float32, y []float32)
+TEXT ·addProductAsm(SB), NOSPLIT, $0-72
 	MOVD $0x706050403020100, R0
 	VDUP R0, V0.D2
 	MOVD sum_len+8(FP), R0
@@ -1326,8 +1326,8 @@ l7:
 l3:
 	RET
 
-// func descendNEON(w []float32, g []float32, rate float32)
-TEXT ·descendNEON(SB), NOSPLIT, $0-52
+// func descendAsm(w []float32, g []float32, rate float32)
+TEXT ·descendAsm(SB), NOSPLIT, $0-52
 	MOVD $0x706050403020100, R0
 	VDUP R0, V0.D2
 	FMOVS rate+48(FP), F1
@@ -1437,8 +1437,8 @@ l6:
 l3:
 	RET
 
-// func momentumNEON(w []float32, g []float32, velocity []float32, rate float32, kept float32)
-TEXT ·momentumNEON(SB), NOSPLIT, $0-80
+// func momentumAsm(w []float32, g []float32, velocity []float32, rate float32, kept float32)
+TEXT ·momentumAsm(SB), NOSPLIT, $0-80
 	MOVD $0xda242600da24260, R0
 	VDUP R0, V0.D2
 	MOVD $0x706050403020100, R0
@@ -1619,8 +1619,8 @@ l8:
 l3:
 	RET
 
-// func adamNEON(w []float32, g []float32, mean []float32, square []float32, rate float32)
-TEXT ·adamNEON(SB), NOSPLIT, $0-100
+// func adamAsm(w []float32, g []float32, mean []float32, square []float32, rate float32)
+TEXT ·adamAsm(SB), NOSPLIT, $0-100
 	MOVD $0x3dcccccd3dcccccd, R0
 	VDUP R0, V0.D2
 	MOVD $0xda242600da24260, R0
@@ -1896,8 +1896,8 @@ l10:
 l3:
 	RET
 
-// func rpropNEON(w []float32, g []float32, sign []float32, size []float32)
-TEXT ·rpropNEON(SB), NOSPLIT, $0-96
+// func rpropAsm(w []float32, g []float32, sign []float32, size []float32)
+TEXT ·rpropAsm(SB), NOSPLIT, $0-96
 	MOVD $0x3f8000003f800000, R0
 	VDUP R0, V0.D2
 	MOVD $0x3f99999a3f99999a, R0
@@ -2184,8 +2184,8 @@ l10:
 l3:
 	RET
 
-// func panelNEON(c []float32, cRow int, start []float32, startRow int, a []float32, aRow int, aCol int, b []float32, bRow int, rows int, depth int)
-TEXT ·panelNEON(SB), NOSPLIT, $0-152
+// func panelAsm(c []float32, cRow int, start []float32, startRow int, a []float32, aRow int, aCol int, b []float32, bRow int, rows int, depth int)
+TEXT ·panelAsm(SB), NOSPLIT, $0-152
 	MOVD c_base+0(FP), R0
 	MOVD start_base+32(FP), R1
 	MOVD a_base+64(FP), R2
@@ -2785,8 +2785,8 @@ l21:
 l19:
 	RET
 
-// func squaredDistancesWithGapsNEON(out []float32, x []float32, tiles []float32)
-TEXT ·squaredDistancesWithGapsNEON(SB), NOSPLIT, $0-72
+// func squaredDistancesWithGapsAsm(out []float32, x []float32, tiles []float32)
+TEXT ·squaredDistancesWithGapsAsm(SB), NOSPLIT, $0-72
 	MOVD $0x7f7fffff7f7fffff, R0
 	VDUP R0, V0.D2
 	MOVD out_base+0(FP), R0
@@ -2895,8 +2895,8 @@ l3:
 l2:
 	RET
 
-// func squaredDistancesNEON(out []float32, x []float32, tiles []float32)
-TEXT ·squaredDistancesNEON(SB), NOSPLIT, $0-72
+// func squaredDistancesAsm(out []float32, x []float32, tiles []float32)
+TEXT ·squaredDistancesAsm(SB), NOSPLIT, $0-72
 	MOVD out_base+0(FP), R0
 	MOVD tiles_base+48(FP), R1
 	MOVD out_len+8(FP), R2
@@ -2985,8 +2985,8 @@ l3:
 l2:
 	RET
 
-// func squaredDistancesOfTileNEON(out []float32, x []float32, tile []float32) (float32, int)
-TEXT ·squaredDistancesOfTileNEON(SB), NOSPLIT, $0-88
+// func squaredDistancesOfTileAsm(out []float32, x []float32, tile []float32) (float32, int)
+TEXT ·squaredDistancesOfTileAsm(SB), NOSPLIT, $0-88
 	MOVD $0x8040201008040201, R0
 	VDUP R0, V0.D2
 	MOVD out_base+0(FP), R0
@@ -3161,8 +3161,8 @@ l1:
 	MOVD R0, ret1+80(FP)
 	RET
 
-// func squaredDistancesOfBoxesNEON(out []float32, x []float32, boxes []float32)
-TEXT ·squaredDistancesOfBoxesNEON(SB), NOSPLIT, $0-72
+// func squaredDistancesOfBoxesAsm(out []float32, x []float32, boxes []float32)
+TEXT ·squaredDistancesOfBoxesAsm(SB), NOSPLIT, $0-72
 	MOVD out_base+0(FP), R0
 	MOVD boxes_base+48(FP), R1
 	MOVD out_len+8(FP), R2
@@ -3239,8 +3239,8 @@ l3:
 l2:
 	RET
 
-// func squaredDistancesOfFourNEON(out []float32, pitch int, x []float32, stride int, tiles []float32)
-TEXT ·squaredDistancesOfFourNEON(SB), NOSPLIT, $0-88
+// func squaredDistancesOfFourAsm(out []float32, pitch int, x []float32, stride int, tiles []float32)
+TEXT ·squaredDistancesOfFourAsm(SB), NOSPLIT, $0-88
 	MOVD tiles_base+64(FP), R0
 	MOVD out_base+0(FP), R1
 	MOVD pitch+24(FP), R2
@@ -3347,8 +3347,8 @@ l4:
 l2:
 	RET
 
-// func absoluteDistancesWithGapsNEON(out []float32, x []float32, tiles []float32)
-TEXT ·absoluteDistancesWithGapsNEON(SB), NOSPLIT, $0-72
+// func absoluteDistancesWithGapsAsm(out []float32, x []float32, tiles []float32)
+TEXT ·absoluteDistancesWithGapsAsm(SB), NOSPLIT, $0-72
 	MOVD $0x7f7fffff7f7fffff, R0
 	VDUP R0, V0.D2
 	MOVD out_base+0(FP), R0
@@ -3473,8 +3473,8 @@ l3:
 l2:
 	RET
 
-// func absoluteDistancesNEON(out []float32, x []float32, tiles []float32)
-TEXT ·absoluteDistancesNEON(SB), NOSPLIT, $0-72
+// func absoluteDistancesAsm(out []float32, x []float32, tiles []float32)
+TEXT ·absoluteDistancesAsm(SB), NOSPLIT, $0-72
 	MOVD out_base+0(FP), R0
 	MOVD tiles_base+48(FP), R1
 	MOVD out_len+8(FP), R2
@@ -3579,8 +3579,8 @@ l3:
 l2:
 	RET
 
-// func absoluteDistancesOfTileNEON(out []float32, x []float32, tile []float32) (float32, int)
-TEXT ·absoluteDistancesOfTileNEON(SB), NOSPLIT, $0-88
+// func absoluteDistancesOfTileAsm(out []float32, x []float32, tile []float32) (float32, int)
+TEXT ·absoluteDistancesOfTileAsm(SB), NOSPLIT, $0-88
 	MOVD $0x8040201008040201, R0
 	VDUP R0, V0.D2
 	MOVD out_base+0(FP), R0
@@ -3771,8 +3771,8 @@ l1:
 	MOVD R0, ret1+80(FP)
 	RET
 
-// func absoluteDistancesOfBoxesNEON(out []float32, x []float32, boxes []float32)
-TEXT ·absoluteDistancesOfBoxesNEON(SB), NOSPLIT, $0-72
+// func absoluteDistancesOfBoxesAsm(out []float32, x []float32, boxes []float32)
+TEXT ·absoluteDistancesOfBoxesAsm(SB), NOSPLIT, $0-72
 	MOVD out_base+0(FP), R0
 	MOVD boxes_base+48(FP), R1
 	MOVD out_len+8(FP), R2
@@ -3857,8 +3857,8 @@ l3:
 l2:
 	RET
 
-// func absoluteDistancesOfFourNEON(out []float32, pitch int, x []float32, stride int, tiles []float32)
-TEXT ·absoluteDistancesOfFourNEON(SB), NOSPLIT, $0-88
+// func absoluteDistancesOfFourAsm(out []float32, pitch int, x []float32, stride int, tiles []float32)
+TEXT ·absoluteDistancesOfFourAsm(SB), NOSPLIT, $0-88
 	MOVD tiles_base+64(FP), R0
 	MOVD out_base+0(FP), R1
 	MOVD pitch+24(FP), R2
@@ -3981,8 +3981,8 @@ l4:
 l2:
 	RET
 
-// func pullNEON(tile []float32, x []float32, shares []float32)
-TEXT ·pullNEON(SB), NOSPLIT, $0-72
+// func pullAsm(tile []float32, x []float32, shares []float32)
+TEXT ·pullAsm(SB), NOSPLIT, $0-72
 	MOVD tile_base+0(FP), R0
 	MOVD shares_base+48(FP), R1
 	FLDPQ 0(R1), (F0, F1)
@@ -4052,8 +4052,8 @@ l1:
 	CBNZ R2, l1
 	RET
 
-// func leastNEON(x []float32) float32
-TEXT ·leastNEON(SB), NOSPLIT, $0-28
+// func leastAsm(x []float32) float32
+TEXT ·leastAsm(SB), NOSPLIT, $0-28
 	MOVD $0x7f7fffff7f7fffff, R0
 	VDUP R0, V0.D2
 	MOVD x_base+0(FP), R0
@@ -4127,8 +4127,8 @@ l6:
 	FMOVS F0, ret+24(FP)
 	RET
 
-// func leastTwoNEON(x []float32, laneNumbers *[8]float32) (float32, float32, float32)
-TEXT ·leastTwoNEON(SB), NOSPLIT, $0-44
+// func leastTwoAsm(x []float32, laneNumbers *[8]float32) (float32, float32, float32)
+TEXT ·leastTwoAsm(SB), NOSPLIT, $0-44
 	MOVD $0x7f7fffff7f7fffff, R0
 	VDUP R0, V0.D2
 	MOVD $0x4100000041000000, R0
@@ -4260,8 +4260,8 @@ l3:
 	FMOVS F3, ret2+40(FP)
 	RET
 
-// func firstBelowNEON(x []float32, bound float32) int
-TEXT ·firstBelowNEON(SB), NOSPLIT, $0-40
+// func firstBelowAsm(x []float32, bound float32) int
+TEXT ·firstBelowAsm(SB), NOSPLIT, $0-40
 	MOVD $0x8040201008040201, R0
 	VDUP R0, V0.D2
 	MOVD $0x706050403020100, R0
@@ -4392,8 +4392,8 @@ l1:
 	MOVD R0, ret+32(FP)
 	RET
 
-// func sumDecaysNEON(x []float32, from float32, rate float32) float32
-TEXT ·sumDecaysNEON(SB), NOSPLIT, $0-36
+// func sumDecaysAsm(x []float32, from float32, rate float32) float32
+TEXT ·sumDecaysAsm(SB), NOSPLIT, $0-36
 	MOVD $0xc2ae0000c2ae0000, R0
 	VDUP R0, V0.D2
 	MOVD $0x4b4000004b400000, R0
@@ -4588,8 +4588,8 @@ l3:
 	FMOVS F0, ret+32(FP)
 	RET
 
-// func spreadNEON(cells []float32, x []float32)
-TEXT ·spreadNEON(SB), NOSPLIT, $0-48
+// func spreadAsm(cells []float32, x []float32)
+TEXT ·spreadAsm(SB), NOSPLIT, $0-48
 	MOVD cells_base+0(FP), R0
 	MOVD x_base+24(FP), R1
 	MOVD x_len+32(FP), R2
@@ -4610,8 +4610,8 @@ l1:
 	CBNZ R2, l1
 	RET
 
-// func laneDotsNEON(out []float32, x []float32, w []float32, outStep int, inStep int)
-TEXT ·laneDotsNEON(SB), NOSPLIT, $0-88
+// func laneDotsAsm(out []float32, x []float32, w []float32, outStep int, inStep int)
+TEXT ·laneDotsAsm(SB), NOSPLIT, $0-88
 	MOVD out_base+0(FP), R0
 	MOVD w_base+48(FP), R1
 	MOVD outStep+72(FP), R2
@@ -4702,8 +4702,8 @@ l4:
 l2:
 	RET
 
-// func laneOuterNEON(sums []float32, x []float32, y []float32)
-TEXT ·laneOuterNEON(SB), NOSPLIT, $0-72
+// func laneOuterAsm(sums []float32, x []float32, y []float32)
+TEXT ·laneOuterAsm(SB), NOSPLIT, $0-72
 	MOVD sums_base+0(FP), R0
 	MOVD x_base+24(FP), R1
 	MOVD x_len+32(FP), R2
@@ -4780,8 +4780,8 @@ l4:
 l2:
 	RET
 
-// func laneSoftmaxNEON(z []float32, losses []float32, target int, weight float32)
-TEXT ·laneSoftmaxNEON(SB), NOSPLIT, $0-60
+// func laneSoftmaxAsm(z []float32, losses []float32, target int, weight float32)
+TEXT ·laneSoftmaxAsm(SB), NOSPLIT, $0-60
 	MOVD $0xc2480000c2480000, R0
 	VDUP R0, V0.D2
 	MOVD $0x4b4000004b400000, R0
@@ -4984,8 +4984,8 @@ l7:
 	CBNZ R3, l1
 	RET
 
-// func squaredErrorNEON(z []float32, losses []float32, target float32, weight float32, gain float32)
-TEXT ·squaredErrorNEON(SB), NOSPLIT, $0-60
+// func squaredErrorAsm(z []float32, losses []float32, target float32, weight float32, gain float32)
+TEXT ·squaredErrorAsm(SB), NOSPLIT, $0-60
 	MOVD $0x3f0000003f000000, R0
 	VDUP R0, V0.D2
 	MOVD $0xbf800000bf800000, R0
@@ -5161,8 +5161,8 @@ l7:
 l3:
 	RET
 
-// func affineNEON(x []float32, gain float32, shift float32)
-TEXT ·affineNEON(SB), NOSPLIT, $0-32
+// func affineAsm(x []float32, gain float32, shift float32)
+TEXT ·affineAsm(SB), NOSPLIT, $0-32
 	MOVD $0x706050403020100, R0
 	VDUP R0, V0.D2
 	FMOVS gain+24(FP), F1
@@ -5250,8 +5250,8 @@ l5:
 l3:
 	RET
 
-// func bandNEON(out []float32, pixels []byte, shift int32)
-TEXT ·bandNEON(SB), NOSPLIT, $0-52
+// func bandAsm(out []float32, pixels []byte, shift int32)
+TEXT ·bandAsm(SB), NOSPLIT, $0-52
 	MOVD $0xff000000ff, R0
 	VDUP R0, V0.D2
 	MOVD $0x706050403020100, R0
@@ -5349,8 +5349,8 @@ l5:
 l3:
 	RET
 
-// func levelsNEON(out []byte, p []float32)
-TEXT ·levelsNEON(SB), NOSPLIT, $0-48
+// func levelsAsm(out []byte, p []float32)
+TEXT ·levelsAsm(SB), NOSPLIT, $0-48
 	MOVD $0x437f0000437f0000, R0
 	VDUP R0, V0.D2
 	MOVD $0x3f0000003f000000, R0
@@ -5384,8 +5384,8 @@ l1:
 l2:
 	RET
 
-// func slideNEON(sums []int32, squares []int32, entering []byte, leaving []byte, shift int32)
-TEXT ·slideNEON(SB), NOSPLIT, $0-100
+// func slideAsm(sums []int32, squares []int32, entering []byte, leaving []byte, shift int32)
+TEXT ·slideAsm(SB), NOSPLIT, $0-100
 	MOVD $0xff000000ff, R0
 	VDUP R0, V0.D2
 	MOVD $0x706050403020100, R0
@@ -5615,8 +5615,8 @@ l9:
 l3:
 	RET
 
-// func momentsNEON(means []float32, deviations []float32, sums []int32, squares []int32)
-TEXT ·momentsNEON(SB), NOSPLIT, $0-96
+// func momentsAsm(means []float32, deviations []float32, sums []int32, squares []int32)
+TEXT ·momentsAsm(SB), NOSPLIT, $0-96
 	MOVD $0x3100000031, R0
 	VDUP R0, V0.D2
 	MOVD $0x39dee95c39dee95c, R0
@@ -6156,8 +6156,8 @@ l19:
 l3:
 	RET
 
-// func topBytesNEON(out []byte, x []int32, shift int32)
-TEXT ·topBytesNEON(SB), NOSPLIT, $0-52
+// func topBytesAsm(out []byte, x []int32, shift int32)
+TEXT ·topBytesAsm(SB), NOSPLIT, $0-52
 	MOVD out_base+0(FP), R0
 	MOVD x_base+24(FP), R1
 	FMOVS shift+48(FP), F0
@@ -6189,8 +6189,8 @@ l1:
 l2:
 	RET
 
-// func nearGroupsNEON(x []byte, groups []byte, count int, bound int32) uint64
-TEXT ·nearGroupsNEON(SB), NOSPLIT, $0-72
+// func nearGroupsAsm(x []byte, groups []byte, count int, bound int32) uint64
+TEXT ·nearGroupsAsm(SB), NOSPLIT, $0-72
 	MOVD $0x8040201008040201, R0
 	VDUP R0, V0.D2
 	MOVD groups_base+24(FP), R0
@@ -6302,8 +6302,8 @@ l3:
 	MOVD R2, ret+64(FP)
 	RET
 
-// func firstResonantNEON(spans *[16]int32, x []int32, groups []int32, maxSpan int32) (skipped int, lanes int)
-TEXT ·firstResonantNEON(SB), NOSPLIT, $0-80
+// func firstResonantAsm(spans *[16]int32, x []int32, groups []int32, maxSpan int32) (skipped int, lanes int)
+TEXT ·firstResonantAsm(SB), NOSPLIT, $0-80
 	MOVD $0x8040201008040201, R0
 	VDUP R0, V0.D2
 	MOVD groups_base+32(FP), R0
@@ -6454,8 +6454,8 @@ l3:
 	MOVD R3, lanes+72(FP)
 	RET
 
-// func toGridNEON(out []int32, x []float32, offsets []float64, steps []float64, gain float64, grid float64) bool
-TEXT ·toGridNEON(SB), NOSPLIT, $0-113
+// func toGridAsm(out []int32, x []float32, offsets []float64, steps []float64, gain float64, grid float64) bool
+TEXT ·toGridAsm(SB), NOSPLIT, $0-113
 	MOVD $0x3ff0000000000000, R0
 	VDUP R0, V0.D2
 	MOVD $0xffffffffffffffff, R0
@@ -6526,8 +6526,8 @@ l2:
 	MOVB R0, ret+112(FP)
 	RET
 
-// func scaleNEON(out []float32, x []float32, offsets []float64, spans []float64, gain float64, bound float64) bool
-TEXT ·scaleNEON(SB), NOSPLIT, $0-113
+// func scaleAsm(out []float32, x []float32, offsets []float64, spans []float64, gain float64, bound float64) bool
+TEXT ·scaleAsm(SB), NOSPLIT, $0-113
 	MOVD $0xffffffffffffffff, R0
 	VDUP R0, V0.D2
 	MOVD $0x7fffffffffffffff, R0
@@ -6587,8 +6587,8 @@ l2:
 	MOVB R0, ret+112(FP)
 	RET
 
-// func scoresNEON(out []float32, pitch int, queries []int32, queryScales *[6]float32, panels []int32, rowScales []float32, halfNorms []float32, start int32)
-TEXT ·scoresNEON(SB), NOSPLIT, $0-140
+// func scoresAsm(out []float32, pitch int, queries []int32, queryScales *[6]float32, panels []int32, rowScales []float32, halfNorms []float32, start int32)
+TEXT ·scoresAsm(SB), NOSPLIT, $0-140
 	MOVD out_base+0(FP), R0
 	MOVD panels_base+64(FP), R1
 	MOVD rowScales_base+88(FP), R2
@@ -6863,8 +6863,8 @@ l3:
 l2:
 	RET
 
-// func wideSquaredDistanceNEON(x []float32, w []float32) float64
-TEXT ·wideSquaredDistanceNEON(SB), NOSPLIT, $0-56
+// func wideSquaredDistanceAsm(x []float32, w []float32) float64
+TEXT ·wideSquaredDistanceAsm(SB), NOSPLIT, $0-56
 	MOVD x_base+0(FP), R0
 	MOVD w_base+24(FP), R1
 	MOVD x_len+8(FP), R2
@@ -6960,8 +6960,8 @@ l4:
 	FMOVD F0, ret+48(FP)
 	RET
 
-// func roundScaledNEON(out []int32, x []float32, centre []float32, gain float32) float32
-TEXT ·roundScaledNEON(SB), NOSPLIT, $0-84
+// func roundScaledAsm(out []int32, x []float32, centre []float32, gain float32) float32
+TEXT ·roundScaledAsm(SB), NOSPLIT, $0-84
 	MOVD $0x4b4000004b400000, R0
 	VDUP R0, V0.D2
 	MOVD $0x706050403020100, R0
@@ -7103,8 +7103,8 @@ l3:
 	FMOVS F0, ret+80(FP)
 	RET
 
-// func addWideNEON(sum []float64, x []float32)
-TEXT ·addWideNEON(SB), NOSPLIT, $0-48
+// func addWideAsm(sum []float64, x []float32)
+TEXT ·addWideAsm(SB), NOSPLIT, $0-48
 	MOVD sum_base+0(FP), R0
 	MOVD x_base+24(FP), R1
 	MOVD sum_len+8(FP), R2
@@ -7128,8 +7128,8 @@ l1:
 l2:
 	RET
 
-// func weightedSumNEON(total []float64, factors []float64, rows []float64)
-TEXT ·weightedSumNEON(SB), NOSPLIT, $0-72
+// func weightedSumAsm(total []float64, factors []float64, rows []float64)
+TEXT ·weightedSumAsm(SB), NOSPLIT, $0-72
 	MOVD total_base+0(FP), R0
 	MOVD rows_base+48(FP), R1
 	MOVD total_len+8(FP), R2

@@ -4,6 +4,8 @@ package abi
 
 import (
 	"fmt"
+	"reflect"
+	"strings"
 	"unsafe"
 
 	"github.com/vkann/vkann/internal/dl"
@@ -22,15 +24,18 @@ func (r Result) String() string {
 // Finder gives the address of the command with a NUL-terminated name, or 0.
 type Finder func(name *byte) uintptr
 
-func load(find Finder, slots map[string]*uintptr) error {
-	for name, slot := range slots {
-		*slot = find(CString(name))
+// load fills a table, which points to a struct that has a field such as VkCreateFence for the address of each command.
+func load(find Finder, table any) error {
+	for field, value := range reflect.ValueOf(table).Elem().Fields() {
+		name := "vk" + strings.TrimPrefix(field.Name, "Vk")
+		address := find(CString(name))
 		if Intercept != nil {
-			*slot = Intercept(name, *slot)
+			address = Intercept(name, address)
 		}
-		if *slot == 0 {
+		if address == 0 {
 			return fmt.Errorf("the Vulkan loader or driver has no %s", name)
 		}
+		value.SetUint(uint64(address))
 	}
 	return nil
 }

@@ -9,562 +9,423 @@ import (
 )
 
 type GlobalFuncs struct {
-	vkCreateInstance                       uintptr
-	vkEnumerateInstanceExtensionProperties uintptr
+	VkCreateInstance                       uintptr
+	VkEnumerateInstanceExtensionProperties uintptr
 }
 
-func (f *GlobalFuncs) Load(find Finder) error {
-	return load(find, map[string]*uintptr{
-		"vkCreateInstance":                       &f.vkCreateInstance,
-		"vkEnumerateInstanceExtensionProperties": &f.vkEnumerateInstanceExtensionProperties,
-	})
-}
+func (f *GlobalFuncs) Load(find Finder) error { return load(find, f) }
 
 func (f *GlobalFuncs) CreateInstance(pCreateInfo *InstanceCreateInfo, pAllocator unsafe.Pointer, pInstance *Instance) Result {
-	r := dl.Call(f.vkCreateInstance, uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pInstance)))
-	return Result(r)
+	return Result(dl.Call(f.VkCreateInstance, uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pInstance))))
 }
 
 func (f *GlobalFuncs) EnumerateInstanceExtensionProperties(pLayerName *byte, pPropertyCount *uint32, pProperties *ExtensionProperties) Result {
-	r := dl.Call(f.vkEnumerateInstanceExtensionProperties, uintptr(unsafe.Pointer(pLayerName)), uintptr(unsafe.Pointer(pPropertyCount)), uintptr(unsafe.Pointer(pProperties)))
-	return Result(r)
+	return Result(dl.Call(f.VkEnumerateInstanceExtensionProperties, uintptr(unsafe.Pointer(pLayerName)), uintptr(unsafe.Pointer(pPropertyCount)), uintptr(unsafe.Pointer(pProperties))))
 }
 
 type InstanceFuncs struct {
-	vkDestroyInstance                        uintptr
-	vkEnumeratePhysicalDevices               uintptr
-	vkEnumerateDeviceExtensionProperties     uintptr
-	vkGetPhysicalDeviceProperties            uintptr
-	vkGetPhysicalDeviceProperties2           uintptr
-	vkGetPhysicalDeviceMemoryProperties      uintptr
-	vkGetPhysicalDeviceFeatures2             uintptr
-	vkGetPhysicalDeviceQueueFamilyProperties uintptr
-	vkCreateDevice                           uintptr
-	vkGetDeviceProcAddr                      uintptr
+	VkDestroyInstance                        uintptr
+	VkEnumeratePhysicalDevices               uintptr
+	VkEnumerateDeviceExtensionProperties     uintptr
+	VkGetPhysicalDeviceProperties            uintptr
+	VkGetPhysicalDeviceProperties2           uintptr
+	VkGetPhysicalDeviceMemoryProperties      uintptr
+	VkGetPhysicalDeviceFeatures2             uintptr
+	VkGetPhysicalDeviceQueueFamilyProperties uintptr
+	VkCreateDevice                           uintptr
+	VkGetDeviceProcAddr                      uintptr
 }
 
-func (f *InstanceFuncs) Load(find Finder) error {
-	return load(find, map[string]*uintptr{
-		"vkDestroyInstance":                        &f.vkDestroyInstance,
-		"vkEnumeratePhysicalDevices":               &f.vkEnumeratePhysicalDevices,
-		"vkEnumerateDeviceExtensionProperties":     &f.vkEnumerateDeviceExtensionProperties,
-		"vkGetPhysicalDeviceProperties":            &f.vkGetPhysicalDeviceProperties,
-		"vkGetPhysicalDeviceProperties2":           &f.vkGetPhysicalDeviceProperties2,
-		"vkGetPhysicalDeviceMemoryProperties":      &f.vkGetPhysicalDeviceMemoryProperties,
-		"vkGetPhysicalDeviceFeatures2":             &f.vkGetPhysicalDeviceFeatures2,
-		"vkGetPhysicalDeviceQueueFamilyProperties": &f.vkGetPhysicalDeviceQueueFamilyProperties,
-		"vkCreateDevice":                           &f.vkCreateDevice,
-		"vkGetDeviceProcAddr":                      &f.vkGetDeviceProcAddr,
-	})
-}
+func (f *InstanceFuncs) Load(find Finder) error { return load(find, f) }
 
 func (f *InstanceFuncs) DestroyInstance(instance Instance, pAllocator unsafe.Pointer) {
-	dl.Call(f.vkDestroyInstance, uintptr(instance), uintptr(pAllocator))
+	dl.Call(f.VkDestroyInstance, uintptr(instance), uintptr(pAllocator))
 }
 
 func (f *InstanceFuncs) EnumeratePhysicalDevices(instance Instance, pPhysicalDeviceCount *uint32, pPhysicalDevices *PhysicalDevice) Result {
-	r := dl.Call(f.vkEnumeratePhysicalDevices, uintptr(instance), uintptr(unsafe.Pointer(pPhysicalDeviceCount)), uintptr(unsafe.Pointer(pPhysicalDevices)))
-	return Result(r)
+	return Result(dl.Call(f.VkEnumeratePhysicalDevices, uintptr(instance), uintptr(unsafe.Pointer(pPhysicalDeviceCount)), uintptr(unsafe.Pointer(pPhysicalDevices))))
 }
 
 func (f *InstanceFuncs) EnumerateDeviceExtensionProperties(physicalDevice PhysicalDevice, pLayerName *byte, pPropertyCount *uint32, pProperties *ExtensionProperties) Result {
-	r := dl.Call(f.vkEnumerateDeviceExtensionProperties, uintptr(physicalDevice), uintptr(unsafe.Pointer(pLayerName)), uintptr(unsafe.Pointer(pPropertyCount)), uintptr(unsafe.Pointer(pProperties)))
-	return Result(r)
+	return Result(dl.Call(f.VkEnumerateDeviceExtensionProperties, uintptr(physicalDevice), uintptr(unsafe.Pointer(pLayerName)), uintptr(unsafe.Pointer(pPropertyCount)), uintptr(unsafe.Pointer(pProperties))))
 }
 
 func (f *InstanceFuncs) GetPhysicalDeviceProperties(physicalDevice PhysicalDevice, pProperties *PhysicalDeviceProperties) {
-	dl.Call(f.vkGetPhysicalDeviceProperties, uintptr(physicalDevice), uintptr(unsafe.Pointer(pProperties)))
+	dl.Call(f.VkGetPhysicalDeviceProperties, uintptr(physicalDevice), uintptr(unsafe.Pointer(pProperties)))
 }
 
 func (f *InstanceFuncs) GetPhysicalDeviceProperties2(physicalDevice PhysicalDevice, pProperties *PhysicalDeviceProperties2) {
-	dl.Call(f.vkGetPhysicalDeviceProperties2, uintptr(physicalDevice), uintptr(unsafe.Pointer(pProperties)))
+	dl.Call(f.VkGetPhysicalDeviceProperties2, uintptr(physicalDevice), uintptr(unsafe.Pointer(pProperties)))
 }
 
 func (f *InstanceFuncs) GetPhysicalDeviceMemoryProperties(physicalDevice PhysicalDevice, pMemoryProperties *PhysicalDeviceMemoryProperties) {
-	dl.Call(f.vkGetPhysicalDeviceMemoryProperties, uintptr(physicalDevice), uintptr(unsafe.Pointer(pMemoryProperties)))
+	dl.Call(f.VkGetPhysicalDeviceMemoryProperties, uintptr(physicalDevice), uintptr(unsafe.Pointer(pMemoryProperties)))
 }
 
 func (f *InstanceFuncs) GetPhysicalDeviceFeatures2(physicalDevice PhysicalDevice, pFeatures *PhysicalDeviceFeatures2) {
-	dl.Call(f.vkGetPhysicalDeviceFeatures2, uintptr(physicalDevice), uintptr(unsafe.Pointer(pFeatures)))
+	dl.Call(f.VkGetPhysicalDeviceFeatures2, uintptr(physicalDevice), uintptr(unsafe.Pointer(pFeatures)))
 }
 
 func (f *InstanceFuncs) GetPhysicalDeviceQueueFamilyProperties(physicalDevice PhysicalDevice, pQueueFamilyPropertyCount *uint32, pQueueFamilyProperties *QueueFamilyProperties) {
-	dl.Call(f.vkGetPhysicalDeviceQueueFamilyProperties, uintptr(physicalDevice), uintptr(unsafe.Pointer(pQueueFamilyPropertyCount)), uintptr(unsafe.Pointer(pQueueFamilyProperties)))
+	dl.Call(f.VkGetPhysicalDeviceQueueFamilyProperties, uintptr(physicalDevice), uintptr(unsafe.Pointer(pQueueFamilyPropertyCount)), uintptr(unsafe.Pointer(pQueueFamilyProperties)))
 }
 
 func (f *InstanceFuncs) CreateDevice(physicalDevice PhysicalDevice, pCreateInfo *DeviceCreateInfo, pAllocator unsafe.Pointer, pDevice *Device) Result {
-	r := dl.Call(f.vkCreateDevice, uintptr(physicalDevice), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pDevice)))
-	return Result(r)
+	return Result(dl.Call(f.VkCreateDevice, uintptr(physicalDevice), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pDevice))))
 }
 
 func (f *InstanceFuncs) GetDeviceProcAddr(device Device, pName *byte) uintptr {
-	r := dl.Call(f.vkGetDeviceProcAddr, uintptr(device), uintptr(unsafe.Pointer(pName)))
-	return uintptr(r)
+	return uintptr(dl.Call(f.VkGetDeviceProcAddr, uintptr(device), uintptr(unsafe.Pointer(pName))))
 }
 
 type CooperativeFuncs struct {
-	vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR uintptr
+	VkGetPhysicalDeviceCooperativeMatrixPropertiesKHR uintptr
 }
 
-func (f *CooperativeFuncs) Load(find Finder) error {
-	return load(find, map[string]*uintptr{
-		"vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR": &f.vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR,
-	})
-}
+func (f *CooperativeFuncs) Load(find Finder) error { return load(find, f) }
 
 func (f *CooperativeFuncs) GetPhysicalDeviceCooperativeMatrixPropertiesKHR(physicalDevice PhysicalDevice, pPropertyCount *uint32, pProperties *CooperativeMatrixPropertiesKHR) Result {
-	r := dl.Call(f.vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR, uintptr(physicalDevice), uintptr(unsafe.Pointer(pPropertyCount)), uintptr(unsafe.Pointer(pProperties)))
-	return Result(r)
+	return Result(dl.Call(f.VkGetPhysicalDeviceCooperativeMatrixPropertiesKHR, uintptr(physicalDevice), uintptr(unsafe.Pointer(pPropertyCount)), uintptr(unsafe.Pointer(pProperties))))
 }
 
 type DebugFuncs struct {
-	vkCreateDebugUtilsMessengerEXT  uintptr
-	vkDestroyDebugUtilsMessengerEXT uintptr
+	VkCreateDebugUtilsMessengerEXT  uintptr
+	VkDestroyDebugUtilsMessengerEXT uintptr
 }
 
-func (f *DebugFuncs) Load(find Finder) error {
-	return load(find, map[string]*uintptr{
-		"vkCreateDebugUtilsMessengerEXT":  &f.vkCreateDebugUtilsMessengerEXT,
-		"vkDestroyDebugUtilsMessengerEXT": &f.vkDestroyDebugUtilsMessengerEXT,
-	})
-}
+func (f *DebugFuncs) Load(find Finder) error { return load(find, f) }
 
 func (f *DebugFuncs) CreateDebugUtilsMessengerEXT(instance Instance, pCreateInfo *DebugUtilsMessengerCreateInfoEXT, pAllocator unsafe.Pointer, pMessenger *DebugUtilsMessengerEXT) Result {
-	r := dl.Call(f.vkCreateDebugUtilsMessengerEXT, uintptr(instance), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pMessenger)))
-	return Result(r)
+	return Result(dl.Call(f.VkCreateDebugUtilsMessengerEXT, uintptr(instance), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pMessenger))))
 }
 
 func (f *DebugFuncs) DestroyDebugUtilsMessengerEXT(instance Instance, messenger DebugUtilsMessengerEXT, pAllocator unsafe.Pointer) {
-	dl.Call(f.vkDestroyDebugUtilsMessengerEXT, uintptr(instance), uintptr(messenger), uintptr(pAllocator))
+	dl.Call(f.VkDestroyDebugUtilsMessengerEXT, uintptr(instance), uintptr(messenger), uintptr(pAllocator))
 }
 
 type SurfaceFuncs struct {
-	vkDestroySurfaceKHR                       uintptr
-	vkGetPhysicalDeviceSurfaceSupportKHR      uintptr
-	vkGetPhysicalDeviceSurfaceCapabilitiesKHR uintptr
-	vkGetPhysicalDeviceSurfaceFormatsKHR      uintptr
+	VkDestroySurfaceKHR                       uintptr
+	VkGetPhysicalDeviceSurfaceSupportKHR      uintptr
+	VkGetPhysicalDeviceSurfaceCapabilitiesKHR uintptr
+	VkGetPhysicalDeviceSurfaceFormatsKHR      uintptr
 }
 
-func (f *SurfaceFuncs) Load(find Finder) error {
-	return load(find, map[string]*uintptr{
-		"vkDestroySurfaceKHR":                       &f.vkDestroySurfaceKHR,
-		"vkGetPhysicalDeviceSurfaceSupportKHR":      &f.vkGetPhysicalDeviceSurfaceSupportKHR,
-		"vkGetPhysicalDeviceSurfaceCapabilitiesKHR": &f.vkGetPhysicalDeviceSurfaceCapabilitiesKHR,
-		"vkGetPhysicalDeviceSurfaceFormatsKHR":      &f.vkGetPhysicalDeviceSurfaceFormatsKHR,
-	})
-}
+func (f *SurfaceFuncs) Load(find Finder) error { return load(find, f) }
 
 func (f *SurfaceFuncs) DestroySurfaceKHR(instance Instance, surface SurfaceKHR, pAllocator unsafe.Pointer) {
-	dl.Call(f.vkDestroySurfaceKHR, uintptr(instance), uintptr(surface), uintptr(pAllocator))
+	dl.Call(f.VkDestroySurfaceKHR, uintptr(instance), uintptr(surface), uintptr(pAllocator))
 }
 
 func (f *SurfaceFuncs) GetPhysicalDeviceSurfaceSupportKHR(physicalDevice PhysicalDevice, queueFamilyIndex uint32, surface SurfaceKHR, pSupported *uint32) Result {
-	r := dl.Call(f.vkGetPhysicalDeviceSurfaceSupportKHR, uintptr(physicalDevice), uintptr(queueFamilyIndex), uintptr(surface), uintptr(unsafe.Pointer(pSupported)))
-	return Result(r)
+	return Result(dl.Call(f.VkGetPhysicalDeviceSurfaceSupportKHR, uintptr(physicalDevice), uintptr(queueFamilyIndex), uintptr(surface), uintptr(unsafe.Pointer(pSupported))))
 }
 
 func (f *SurfaceFuncs) GetPhysicalDeviceSurfaceCapabilitiesKHR(physicalDevice PhysicalDevice, surface SurfaceKHR, pSurfaceCapabilities *SurfaceCapabilitiesKHR) Result {
-	r := dl.Call(f.vkGetPhysicalDeviceSurfaceCapabilitiesKHR, uintptr(physicalDevice), uintptr(surface), uintptr(unsafe.Pointer(pSurfaceCapabilities)))
-	return Result(r)
+	return Result(dl.Call(f.VkGetPhysicalDeviceSurfaceCapabilitiesKHR, uintptr(physicalDevice), uintptr(surface), uintptr(unsafe.Pointer(pSurfaceCapabilities))))
 }
 
 func (f *SurfaceFuncs) GetPhysicalDeviceSurfaceFormatsKHR(physicalDevice PhysicalDevice, surface SurfaceKHR, pSurfaceFormatCount *uint32, pSurfaceFormats *SurfaceFormatKHR) Result {
-	r := dl.Call(f.vkGetPhysicalDeviceSurfaceFormatsKHR, uintptr(physicalDevice), uintptr(surface), uintptr(unsafe.Pointer(pSurfaceFormatCount)), uintptr(unsafe.Pointer(pSurfaceFormats)))
-	return Result(r)
+	return Result(dl.Call(f.VkGetPhysicalDeviceSurfaceFormatsKHR, uintptr(physicalDevice), uintptr(surface), uintptr(unsafe.Pointer(pSurfaceFormatCount)), uintptr(unsafe.Pointer(pSurfaceFormats))))
 }
 
 type SwapchainFuncs struct {
-	vkCreateSwapchainKHR    uintptr
-	vkDestroySwapchainKHR   uintptr
-	vkGetSwapchainImagesKHR uintptr
-	vkAcquireNextImageKHR   uintptr
-	vkQueuePresentKHR       uintptr
-	vkCmdCopyBufferToImage  uintptr
+	VkCreateSwapchainKHR    uintptr
+	VkDestroySwapchainKHR   uintptr
+	VkGetSwapchainImagesKHR uintptr
+	VkAcquireNextImageKHR   uintptr
+	VkQueuePresentKHR       uintptr
+	VkCmdCopyBufferToImage  uintptr
 }
 
-func (f *SwapchainFuncs) Load(find Finder) error {
-	return load(find, map[string]*uintptr{
-		"vkCreateSwapchainKHR":    &f.vkCreateSwapchainKHR,
-		"vkDestroySwapchainKHR":   &f.vkDestroySwapchainKHR,
-		"vkGetSwapchainImagesKHR": &f.vkGetSwapchainImagesKHR,
-		"vkAcquireNextImageKHR":   &f.vkAcquireNextImageKHR,
-		"vkQueuePresentKHR":       &f.vkQueuePresentKHR,
-		"vkCmdCopyBufferToImage":  &f.vkCmdCopyBufferToImage,
-	})
-}
+func (f *SwapchainFuncs) Load(find Finder) error { return load(find, f) }
 
 func (f *SwapchainFuncs) CreateSwapchainKHR(device Device, pCreateInfo *SwapchainCreateInfoKHR, pAllocator unsafe.Pointer, pSwapchain *SwapchainKHR) Result {
-	r := dl.Call(f.vkCreateSwapchainKHR, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pSwapchain)))
-	return Result(r)
+	return Result(dl.Call(f.VkCreateSwapchainKHR, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pSwapchain))))
 }
 
 func (f *SwapchainFuncs) DestroySwapchainKHR(device Device, swapchain SwapchainKHR, pAllocator unsafe.Pointer) {
-	dl.Call(f.vkDestroySwapchainKHR, uintptr(device), uintptr(swapchain), uintptr(pAllocator))
+	dl.Call(f.VkDestroySwapchainKHR, uintptr(device), uintptr(swapchain), uintptr(pAllocator))
 }
 
 func (f *SwapchainFuncs) GetSwapchainImagesKHR(device Device, swapchain SwapchainKHR, pSwapchainImageCount *uint32, pSwapchainImages *Image) Result {
-	r := dl.Call(f.vkGetSwapchainImagesKHR, uintptr(device), uintptr(swapchain), uintptr(unsafe.Pointer(pSwapchainImageCount)), uintptr(unsafe.Pointer(pSwapchainImages)))
-	return Result(r)
+	return Result(dl.Call(f.VkGetSwapchainImagesKHR, uintptr(device), uintptr(swapchain), uintptr(unsafe.Pointer(pSwapchainImageCount)), uintptr(unsafe.Pointer(pSwapchainImages))))
 }
 
 func (f *SwapchainFuncs) AcquireNextImageKHR(device Device, swapchain SwapchainKHR, timeout uint64, semaphore Semaphore, fence Fence, pImageIndex *uint32) Result {
-	r := dl.Call(f.vkAcquireNextImageKHR, uintptr(device), uintptr(swapchain), uintptr(timeout), uintptr(semaphore), uintptr(fence), uintptr(unsafe.Pointer(pImageIndex)))
-	return Result(r)
+	return Result(dl.Call(f.VkAcquireNextImageKHR, uintptr(device), uintptr(swapchain), uintptr(timeout), uintptr(semaphore), uintptr(fence), uintptr(unsafe.Pointer(pImageIndex))))
 }
 
 func (f *SwapchainFuncs) QueuePresentKHR(queue Queue, pPresentInfo *PresentInfoKHR) Result {
-	r := dl.Call(f.vkQueuePresentKHR, uintptr(queue), uintptr(unsafe.Pointer(pPresentInfo)))
-	return Result(r)
+	return Result(dl.Call(f.VkQueuePresentKHR, uintptr(queue), uintptr(unsafe.Pointer(pPresentInfo))))
 }
 
 func (f *SwapchainFuncs) CmdCopyBufferToImage(commandBuffer CommandBuffer, srcBuffer Buffer, dstImage Image, dstImageLayout uint32, regionCount uint32, pRegions *BufferImageCopy) {
-	dl.Call(f.vkCmdCopyBufferToImage, uintptr(commandBuffer), uintptr(srcBuffer), uintptr(dstImage), uintptr(dstImageLayout), uintptr(regionCount), uintptr(unsafe.Pointer(pRegions)))
+	dl.Call(f.VkCmdCopyBufferToImage, uintptr(commandBuffer), uintptr(srcBuffer), uintptr(dstImage), uintptr(dstImageLayout), uintptr(regionCount), uintptr(unsafe.Pointer(pRegions)))
 }
 
 type DeviceFuncs struct {
-	vkDestroyDevice               uintptr
-	vkGetDeviceQueue              uintptr
-	vkQueueSubmit                 uintptr
-	vkDeviceWaitIdle              uintptr
-	vkAllocateMemory              uintptr
-	vkFreeMemory                  uintptr
-	vkMapMemory                   uintptr
-	vkCreateBuffer                uintptr
-	vkDestroyBuffer               uintptr
-	vkGetBufferMemoryRequirements uintptr
-	vkBindBufferMemory            uintptr
-	vkCreateShaderModule          uintptr
-	vkDestroyShaderModule         uintptr
-	vkCreateComputePipelines      uintptr
-	vkDestroyPipeline             uintptr
-	vkCreatePipelineLayout        uintptr
-	vkDestroyPipelineLayout       uintptr
-	vkCreatePipelineCache         uintptr
-	vkDestroyPipelineCache        uintptr
-	vkGetPipelineCacheData        uintptr
-	vkCreateDescriptorSetLayout   uintptr
-	vkDestroyDescriptorSetLayout  uintptr
-	vkCreateDescriptorPool        uintptr
-	vkDestroyDescriptorPool       uintptr
-	vkResetDescriptorPool         uintptr
-	vkAllocateDescriptorSets      uintptr
-	vkUpdateDescriptorSets        uintptr
-	vkCreateCommandPool           uintptr
-	vkDestroyCommandPool          uintptr
-	vkResetCommandPool            uintptr
-	vkAllocateCommandBuffers      uintptr
-	vkBeginCommandBuffer          uintptr
-	vkEndCommandBuffer            uintptr
-	vkCreateFence                 uintptr
-	vkDestroyFence                uintptr
-	vkResetFences                 uintptr
-	vkWaitForFences               uintptr
-	vkCreateSemaphore             uintptr
-	vkDestroySemaphore            uintptr
-	vkCreateQueryPool             uintptr
-	vkDestroyQueryPool            uintptr
-	vkGetQueryPoolResults         uintptr
-	vkCmdBindPipeline             uintptr
-	vkCmdBindDescriptorSets       uintptr
-	vkCmdPushConstants            uintptr
-	vkCmdDispatch                 uintptr
-	vkCmdDispatchIndirect         uintptr
-	vkCmdPipelineBarrier          uintptr
-	vkCmdCopyBuffer               uintptr
-	vkCmdFillBuffer               uintptr
-	vkCmdResetQueryPool           uintptr
-	vkCmdWriteTimestamp           uintptr
+	VkDestroyDevice               uintptr
+	VkGetDeviceQueue              uintptr
+	VkQueueSubmit                 uintptr
+	VkDeviceWaitIdle              uintptr
+	VkAllocateMemory              uintptr
+	VkFreeMemory                  uintptr
+	VkMapMemory                   uintptr
+	VkCreateBuffer                uintptr
+	VkDestroyBuffer               uintptr
+	VkGetBufferMemoryRequirements uintptr
+	VkBindBufferMemory            uintptr
+	VkCreateShaderModule          uintptr
+	VkDestroyShaderModule         uintptr
+	VkCreateComputePipelines      uintptr
+	VkDestroyPipeline             uintptr
+	VkCreatePipelineLayout        uintptr
+	VkDestroyPipelineLayout       uintptr
+	VkCreatePipelineCache         uintptr
+	VkDestroyPipelineCache        uintptr
+	VkGetPipelineCacheData        uintptr
+	VkCreateDescriptorSetLayout   uintptr
+	VkDestroyDescriptorSetLayout  uintptr
+	VkCreateDescriptorPool        uintptr
+	VkDestroyDescriptorPool       uintptr
+	VkResetDescriptorPool         uintptr
+	VkAllocateDescriptorSets      uintptr
+	VkUpdateDescriptorSets        uintptr
+	VkCreateCommandPool           uintptr
+	VkDestroyCommandPool          uintptr
+	VkResetCommandPool            uintptr
+	VkAllocateCommandBuffers      uintptr
+	VkBeginCommandBuffer          uintptr
+	VkEndCommandBuffer            uintptr
+	VkCreateFence                 uintptr
+	VkDestroyFence                uintptr
+	VkResetFences                 uintptr
+	VkWaitForFences               uintptr
+	VkCreateSemaphore             uintptr
+	VkDestroySemaphore            uintptr
+	VkCreateQueryPool             uintptr
+	VkDestroyQueryPool            uintptr
+	VkGetQueryPoolResults         uintptr
+	VkCmdBindPipeline             uintptr
+	VkCmdBindDescriptorSets       uintptr
+	VkCmdPushConstants            uintptr
+	VkCmdDispatch                 uintptr
+	VkCmdDispatchIndirect         uintptr
+	VkCmdPipelineBarrier          uintptr
+	VkCmdCopyBuffer               uintptr
+	VkCmdFillBuffer               uintptr
+	VkCmdResetQueryPool           uintptr
+	VkCmdWriteTimestamp           uintptr
 }
 
-func (f *DeviceFuncs) Load(find Finder) error {
-	return load(find, map[string]*uintptr{
-		"vkDestroyDevice":               &f.vkDestroyDevice,
-		"vkGetDeviceQueue":              &f.vkGetDeviceQueue,
-		"vkQueueSubmit":                 &f.vkQueueSubmit,
-		"vkDeviceWaitIdle":              &f.vkDeviceWaitIdle,
-		"vkAllocateMemory":              &f.vkAllocateMemory,
-		"vkFreeMemory":                  &f.vkFreeMemory,
-		"vkMapMemory":                   &f.vkMapMemory,
-		"vkCreateBuffer":                &f.vkCreateBuffer,
-		"vkDestroyBuffer":               &f.vkDestroyBuffer,
-		"vkGetBufferMemoryRequirements": &f.vkGetBufferMemoryRequirements,
-		"vkBindBufferMemory":            &f.vkBindBufferMemory,
-		"vkCreateShaderModule":          &f.vkCreateShaderModule,
-		"vkDestroyShaderModule":         &f.vkDestroyShaderModule,
-		"vkCreateComputePipelines":      &f.vkCreateComputePipelines,
-		"vkDestroyPipeline":             &f.vkDestroyPipeline,
-		"vkCreatePipelineLayout":        &f.vkCreatePipelineLayout,
-		"vkDestroyPipelineLayout":       &f.vkDestroyPipelineLayout,
-		"vkCreatePipelineCache":         &f.vkCreatePipelineCache,
-		"vkDestroyPipelineCache":        &f.vkDestroyPipelineCache,
-		"vkGetPipelineCacheData":        &f.vkGetPipelineCacheData,
-		"vkCreateDescriptorSetLayout":   &f.vkCreateDescriptorSetLayout,
-		"vkDestroyDescriptorSetLayout":  &f.vkDestroyDescriptorSetLayout,
-		"vkCreateDescriptorPool":        &f.vkCreateDescriptorPool,
-		"vkDestroyDescriptorPool":       &f.vkDestroyDescriptorPool,
-		"vkResetDescriptorPool":         &f.vkResetDescriptorPool,
-		"vkAllocateDescriptorSets":      &f.vkAllocateDescriptorSets,
-		"vkUpdateDescriptorSets":        &f.vkUpdateDescriptorSets,
-		"vkCreateCommandPool":           &f.vkCreateCommandPool,
-		"vkDestroyCommandPool":          &f.vkDestroyCommandPool,
-		"vkResetCommandPool":            &f.vkResetCommandPool,
-		"vkAllocateCommandBuffers":      &f.vkAllocateCommandBuffers,
-		"vkBeginCommandBuffer":          &f.vkBeginCommandBuffer,
-		"vkEndCommandBuffer":            &f.vkEndCommandBuffer,
-		"vkCreateFence":                 &f.vkCreateFence,
-		"vkDestroyFence":                &f.vkDestroyFence,
-		"vkResetFences":                 &f.vkResetFences,
-		"vkWaitForFences":               &f.vkWaitForFences,
-		"vkCreateSemaphore":             &f.vkCreateSemaphore,
-		"vkDestroySemaphore":            &f.vkDestroySemaphore,
-		"vkCreateQueryPool":             &f.vkCreateQueryPool,
-		"vkDestroyQueryPool":            &f.vkDestroyQueryPool,
-		"vkGetQueryPoolResults":         &f.vkGetQueryPoolResults,
-		"vkCmdBindPipeline":             &f.vkCmdBindPipeline,
-		"vkCmdBindDescriptorSets":       &f.vkCmdBindDescriptorSets,
-		"vkCmdPushConstants":            &f.vkCmdPushConstants,
-		"vkCmdDispatch":                 &f.vkCmdDispatch,
-		"vkCmdDispatchIndirect":         &f.vkCmdDispatchIndirect,
-		"vkCmdPipelineBarrier":          &f.vkCmdPipelineBarrier,
-		"vkCmdCopyBuffer":               &f.vkCmdCopyBuffer,
-		"vkCmdFillBuffer":               &f.vkCmdFillBuffer,
-		"vkCmdResetQueryPool":           &f.vkCmdResetQueryPool,
-		"vkCmdWriteTimestamp":           &f.vkCmdWriteTimestamp,
-	})
-}
+func (f *DeviceFuncs) Load(find Finder) error { return load(find, f) }
 
 func (f *DeviceFuncs) DestroyDevice(device Device, pAllocator unsafe.Pointer) {
-	dl.Call(f.vkDestroyDevice, uintptr(device), uintptr(pAllocator))
+	dl.Call(f.VkDestroyDevice, uintptr(device), uintptr(pAllocator))
 }
 
 func (f *DeviceFuncs) GetDeviceQueue(device Device, queueFamilyIndex uint32, queueIndex uint32, pQueue *Queue) {
-	dl.Call(f.vkGetDeviceQueue, uintptr(device), uintptr(queueFamilyIndex), uintptr(queueIndex), uintptr(unsafe.Pointer(pQueue)))
+	dl.Call(f.VkGetDeviceQueue, uintptr(device), uintptr(queueFamilyIndex), uintptr(queueIndex), uintptr(unsafe.Pointer(pQueue)))
 }
 
 func (f *DeviceFuncs) QueueSubmit(queue Queue, submitCount uint32, pSubmits *SubmitInfo, fence Fence) Result {
-	r := dl.Call(f.vkQueueSubmit, uintptr(queue), uintptr(submitCount), uintptr(unsafe.Pointer(pSubmits)), uintptr(fence))
-	return Result(r)
+	return Result(dl.Call(f.VkQueueSubmit, uintptr(queue), uintptr(submitCount), uintptr(unsafe.Pointer(pSubmits)), uintptr(fence)))
 }
 
 func (f *DeviceFuncs) DeviceWaitIdle(device Device) Result {
-	r := dl.Call(f.vkDeviceWaitIdle, uintptr(device))
-	return Result(r)
+	return Result(dl.Call(f.VkDeviceWaitIdle, uintptr(device)))
 }
 
 func (f *DeviceFuncs) AllocateMemory(device Device, pAllocateInfo *MemoryAllocateInfo, pAllocator unsafe.Pointer, pMemory *DeviceMemory) Result {
-	r := dl.Call(f.vkAllocateMemory, uintptr(device), uintptr(unsafe.Pointer(pAllocateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pMemory)))
-	return Result(r)
+	return Result(dl.Call(f.VkAllocateMemory, uintptr(device), uintptr(unsafe.Pointer(pAllocateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pMemory))))
 }
 
 func (f *DeviceFuncs) FreeMemory(device Device, memory DeviceMemory, pAllocator unsafe.Pointer) {
-	dl.Call(f.vkFreeMemory, uintptr(device), uintptr(memory), uintptr(pAllocator))
+	dl.Call(f.VkFreeMemory, uintptr(device), uintptr(memory), uintptr(pAllocator))
 }
 
 func (f *DeviceFuncs) MapMemory(device Device, memory DeviceMemory, offset uint64, size uint64, flags uint32, ppData *unsafe.Pointer) Result {
-	r := dl.Call(f.vkMapMemory, uintptr(device), uintptr(memory), uintptr(offset), uintptr(size), uintptr(flags), uintptr(unsafe.Pointer(ppData)))
-	return Result(r)
+	return Result(dl.Call(f.VkMapMemory, uintptr(device), uintptr(memory), uintptr(offset), uintptr(size), uintptr(flags), uintptr(unsafe.Pointer(ppData))))
 }
 
 func (f *DeviceFuncs) CreateBuffer(device Device, pCreateInfo *BufferCreateInfo, pAllocator unsafe.Pointer, pBuffer *Buffer) Result {
-	r := dl.Call(f.vkCreateBuffer, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pBuffer)))
-	return Result(r)
+	return Result(dl.Call(f.VkCreateBuffer, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pBuffer))))
 }
 
 func (f *DeviceFuncs) DestroyBuffer(device Device, buffer Buffer, pAllocator unsafe.Pointer) {
-	dl.Call(f.vkDestroyBuffer, uintptr(device), uintptr(buffer), uintptr(pAllocator))
+	dl.Call(f.VkDestroyBuffer, uintptr(device), uintptr(buffer), uintptr(pAllocator))
 }
 
 func (f *DeviceFuncs) GetBufferMemoryRequirements(device Device, buffer Buffer, pMemoryRequirements *MemoryRequirements) {
-	dl.Call(f.vkGetBufferMemoryRequirements, uintptr(device), uintptr(buffer), uintptr(unsafe.Pointer(pMemoryRequirements)))
+	dl.Call(f.VkGetBufferMemoryRequirements, uintptr(device), uintptr(buffer), uintptr(unsafe.Pointer(pMemoryRequirements)))
 }
 
 func (f *DeviceFuncs) BindBufferMemory(device Device, buffer Buffer, memory DeviceMemory, memoryOffset uint64) Result {
-	r := dl.Call(f.vkBindBufferMemory, uintptr(device), uintptr(buffer), uintptr(memory), uintptr(memoryOffset))
-	return Result(r)
+	return Result(dl.Call(f.VkBindBufferMemory, uintptr(device), uintptr(buffer), uintptr(memory), uintptr(memoryOffset)))
 }
 
 func (f *DeviceFuncs) CreateShaderModule(device Device, pCreateInfo *ShaderModuleCreateInfo, pAllocator unsafe.Pointer, pShaderModule *ShaderModule) Result {
-	r := dl.Call(f.vkCreateShaderModule, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pShaderModule)))
-	return Result(r)
+	return Result(dl.Call(f.VkCreateShaderModule, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pShaderModule))))
 }
 
 func (f *DeviceFuncs) DestroyShaderModule(device Device, shaderModule ShaderModule, pAllocator unsafe.Pointer) {
-	dl.Call(f.vkDestroyShaderModule, uintptr(device), uintptr(shaderModule), uintptr(pAllocator))
+	dl.Call(f.VkDestroyShaderModule, uintptr(device), uintptr(shaderModule), uintptr(pAllocator))
 }
 
 func (f *DeviceFuncs) CreateComputePipelines(device Device, pipelineCache PipelineCache, createInfoCount uint32, pCreateInfos *ComputePipelineCreateInfo, pAllocator unsafe.Pointer, pPipelines *Pipeline) Result {
-	r := dl.Call(f.vkCreateComputePipelines, uintptr(device), uintptr(pipelineCache), uintptr(createInfoCount), uintptr(unsafe.Pointer(pCreateInfos)), uintptr(pAllocator), uintptr(unsafe.Pointer(pPipelines)))
-	return Result(r)
+	return Result(dl.Call(f.VkCreateComputePipelines, uintptr(device), uintptr(pipelineCache), uintptr(createInfoCount), uintptr(unsafe.Pointer(pCreateInfos)), uintptr(pAllocator), uintptr(unsafe.Pointer(pPipelines))))
 }
 
 func (f *DeviceFuncs) DestroyPipeline(device Device, pipeline Pipeline, pAllocator unsafe.Pointer) {
-	dl.Call(f.vkDestroyPipeline, uintptr(device), uintptr(pipeline), uintptr(pAllocator))
+	dl.Call(f.VkDestroyPipeline, uintptr(device), uintptr(pipeline), uintptr(pAllocator))
 }
 
 func (f *DeviceFuncs) CreatePipelineLayout(device Device, pCreateInfo *PipelineLayoutCreateInfo, pAllocator unsafe.Pointer, pPipelineLayout *PipelineLayout) Result {
-	r := dl.Call(f.vkCreatePipelineLayout, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pPipelineLayout)))
-	return Result(r)
+	return Result(dl.Call(f.VkCreatePipelineLayout, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pPipelineLayout))))
 }
 
 func (f *DeviceFuncs) DestroyPipelineLayout(device Device, pipelineLayout PipelineLayout, pAllocator unsafe.Pointer) {
-	dl.Call(f.vkDestroyPipelineLayout, uintptr(device), uintptr(pipelineLayout), uintptr(pAllocator))
+	dl.Call(f.VkDestroyPipelineLayout, uintptr(device), uintptr(pipelineLayout), uintptr(pAllocator))
 }
 
 func (f *DeviceFuncs) CreatePipelineCache(device Device, pCreateInfo *PipelineCacheCreateInfo, pAllocator unsafe.Pointer, pPipelineCache *PipelineCache) Result {
-	r := dl.Call(f.vkCreatePipelineCache, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pPipelineCache)))
-	return Result(r)
+	return Result(dl.Call(f.VkCreatePipelineCache, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pPipelineCache))))
 }
 
 func (f *DeviceFuncs) DestroyPipelineCache(device Device, pipelineCache PipelineCache, pAllocator unsafe.Pointer) {
-	dl.Call(f.vkDestroyPipelineCache, uintptr(device), uintptr(pipelineCache), uintptr(pAllocator))
+	dl.Call(f.VkDestroyPipelineCache, uintptr(device), uintptr(pipelineCache), uintptr(pAllocator))
 }
 
 func (f *DeviceFuncs) GetPipelineCacheData(device Device, pipelineCache PipelineCache, pDataSize *uintptr, pData unsafe.Pointer) Result {
-	r := dl.Call(f.vkGetPipelineCacheData, uintptr(device), uintptr(pipelineCache), uintptr(unsafe.Pointer(pDataSize)), uintptr(pData))
-	return Result(r)
+	return Result(dl.Call(f.VkGetPipelineCacheData, uintptr(device), uintptr(pipelineCache), uintptr(unsafe.Pointer(pDataSize)), uintptr(pData)))
 }
 
 func (f *DeviceFuncs) CreateDescriptorSetLayout(device Device, pCreateInfo *DescriptorSetLayoutCreateInfo, pAllocator unsafe.Pointer, pSetLayout *DescriptorSetLayout) Result {
-	r := dl.Call(f.vkCreateDescriptorSetLayout, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pSetLayout)))
-	return Result(r)
+	return Result(dl.Call(f.VkCreateDescriptorSetLayout, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pSetLayout))))
 }
 
 func (f *DeviceFuncs) DestroyDescriptorSetLayout(device Device, descriptorSetLayout DescriptorSetLayout, pAllocator unsafe.Pointer) {
-	dl.Call(f.vkDestroyDescriptorSetLayout, uintptr(device), uintptr(descriptorSetLayout), uintptr(pAllocator))
+	dl.Call(f.VkDestroyDescriptorSetLayout, uintptr(device), uintptr(descriptorSetLayout), uintptr(pAllocator))
 }
 
 func (f *DeviceFuncs) CreateDescriptorPool(device Device, pCreateInfo *DescriptorPoolCreateInfo, pAllocator unsafe.Pointer, pDescriptorPool *DescriptorPool) Result {
-	r := dl.Call(f.vkCreateDescriptorPool, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pDescriptorPool)))
-	return Result(r)
+	return Result(dl.Call(f.VkCreateDescriptorPool, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pDescriptorPool))))
 }
 
 func (f *DeviceFuncs) DestroyDescriptorPool(device Device, descriptorPool DescriptorPool, pAllocator unsafe.Pointer) {
-	dl.Call(f.vkDestroyDescriptorPool, uintptr(device), uintptr(descriptorPool), uintptr(pAllocator))
+	dl.Call(f.VkDestroyDescriptorPool, uintptr(device), uintptr(descriptorPool), uintptr(pAllocator))
 }
 
 func (f *DeviceFuncs) ResetDescriptorPool(device Device, descriptorPool DescriptorPool, flags uint32) Result {
-	r := dl.Call(f.vkResetDescriptorPool, uintptr(device), uintptr(descriptorPool), uintptr(flags))
-	return Result(r)
+	return Result(dl.Call(f.VkResetDescriptorPool, uintptr(device), uintptr(descriptorPool), uintptr(flags)))
 }
 
 func (f *DeviceFuncs) AllocateDescriptorSets(device Device, pAllocateInfo *DescriptorSetAllocateInfo, pDescriptorSets *DescriptorSet) Result {
-	r := dl.Call(f.vkAllocateDescriptorSets, uintptr(device), uintptr(unsafe.Pointer(pAllocateInfo)), uintptr(unsafe.Pointer(pDescriptorSets)))
-	return Result(r)
+	return Result(dl.Call(f.VkAllocateDescriptorSets, uintptr(device), uintptr(unsafe.Pointer(pAllocateInfo)), uintptr(unsafe.Pointer(pDescriptorSets))))
 }
 
 func (f *DeviceFuncs) UpdateDescriptorSets(device Device, descriptorWriteCount uint32, pDescriptorWrites *WriteDescriptorSet, descriptorCopyCount uint32, pDescriptorCopies unsafe.Pointer) {
-	dl.Call(f.vkUpdateDescriptorSets, uintptr(device), uintptr(descriptorWriteCount), uintptr(unsafe.Pointer(pDescriptorWrites)), uintptr(descriptorCopyCount), uintptr(pDescriptorCopies))
+	dl.Call(f.VkUpdateDescriptorSets, uintptr(device), uintptr(descriptorWriteCount), uintptr(unsafe.Pointer(pDescriptorWrites)), uintptr(descriptorCopyCount), uintptr(pDescriptorCopies))
 }
 
 func (f *DeviceFuncs) CreateCommandPool(device Device, pCreateInfo *CommandPoolCreateInfo, pAllocator unsafe.Pointer, pCommandPool *CommandPool) Result {
-	r := dl.Call(f.vkCreateCommandPool, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pCommandPool)))
-	return Result(r)
+	return Result(dl.Call(f.VkCreateCommandPool, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pCommandPool))))
 }
 
 func (f *DeviceFuncs) DestroyCommandPool(device Device, commandPool CommandPool, pAllocator unsafe.Pointer) {
-	dl.Call(f.vkDestroyCommandPool, uintptr(device), uintptr(commandPool), uintptr(pAllocator))
+	dl.Call(f.VkDestroyCommandPool, uintptr(device), uintptr(commandPool), uintptr(pAllocator))
 }
 
 func (f *DeviceFuncs) ResetCommandPool(device Device, commandPool CommandPool, flags uint32) Result {
-	r := dl.Call(f.vkResetCommandPool, uintptr(device), uintptr(commandPool), uintptr(flags))
-	return Result(r)
+	return Result(dl.Call(f.VkResetCommandPool, uintptr(device), uintptr(commandPool), uintptr(flags)))
 }
 
 func (f *DeviceFuncs) AllocateCommandBuffers(device Device, pAllocateInfo *CommandBufferAllocateInfo, pCommandBuffers *CommandBuffer) Result {
-	r := dl.Call(f.vkAllocateCommandBuffers, uintptr(device), uintptr(unsafe.Pointer(pAllocateInfo)), uintptr(unsafe.Pointer(pCommandBuffers)))
-	return Result(r)
+	return Result(dl.Call(f.VkAllocateCommandBuffers, uintptr(device), uintptr(unsafe.Pointer(pAllocateInfo)), uintptr(unsafe.Pointer(pCommandBuffers))))
 }
 
 func (f *DeviceFuncs) BeginCommandBuffer(commandBuffer CommandBuffer, pBeginInfo *CommandBufferBeginInfo) Result {
-	r := dl.Call(f.vkBeginCommandBuffer, uintptr(commandBuffer), uintptr(unsafe.Pointer(pBeginInfo)))
-	return Result(r)
+	return Result(dl.Call(f.VkBeginCommandBuffer, uintptr(commandBuffer), uintptr(unsafe.Pointer(pBeginInfo))))
 }
 
 func (f *DeviceFuncs) EndCommandBuffer(commandBuffer CommandBuffer) Result {
-	r := dl.Call(f.vkEndCommandBuffer, uintptr(commandBuffer))
-	return Result(r)
+	return Result(dl.Call(f.VkEndCommandBuffer, uintptr(commandBuffer)))
 }
 
 func (f *DeviceFuncs) CreateFence(device Device, pCreateInfo *FenceCreateInfo, pAllocator unsafe.Pointer, pFence *Fence) Result {
-	r := dl.Call(f.vkCreateFence, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pFence)))
-	return Result(r)
+	return Result(dl.Call(f.VkCreateFence, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pFence))))
 }
 
 func (f *DeviceFuncs) DestroyFence(device Device, fence Fence, pAllocator unsafe.Pointer) {
-	dl.Call(f.vkDestroyFence, uintptr(device), uintptr(fence), uintptr(pAllocator))
+	dl.Call(f.VkDestroyFence, uintptr(device), uintptr(fence), uintptr(pAllocator))
 }
 
 func (f *DeviceFuncs) ResetFences(device Device, fenceCount uint32, pFences *Fence) Result {
-	r := dl.Call(f.vkResetFences, uintptr(device), uintptr(fenceCount), uintptr(unsafe.Pointer(pFences)))
-	return Result(r)
+	return Result(dl.Call(f.VkResetFences, uintptr(device), uintptr(fenceCount), uintptr(unsafe.Pointer(pFences))))
 }
 
 func (f *DeviceFuncs) WaitForFences(device Device, fenceCount uint32, pFences *Fence, waitAll uint32, timeout uint64) Result {
-	r := dl.Call(f.vkWaitForFences, uintptr(device), uintptr(fenceCount), uintptr(unsafe.Pointer(pFences)), uintptr(waitAll), uintptr(timeout))
-	return Result(r)
+	return Result(dl.Call(f.VkWaitForFences, uintptr(device), uintptr(fenceCount), uintptr(unsafe.Pointer(pFences)), uintptr(waitAll), uintptr(timeout)))
 }
 
 func (f *DeviceFuncs) CreateSemaphore(device Device, pCreateInfo *SemaphoreCreateInfo, pAllocator unsafe.Pointer, pSemaphore *Semaphore) Result {
-	r := dl.Call(f.vkCreateSemaphore, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pSemaphore)))
-	return Result(r)
+	return Result(dl.Call(f.VkCreateSemaphore, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pSemaphore))))
 }
 
 func (f *DeviceFuncs) DestroySemaphore(device Device, semaphore Semaphore, pAllocator unsafe.Pointer) {
-	dl.Call(f.vkDestroySemaphore, uintptr(device), uintptr(semaphore), uintptr(pAllocator))
+	dl.Call(f.VkDestroySemaphore, uintptr(device), uintptr(semaphore), uintptr(pAllocator))
 }
 
 func (f *DeviceFuncs) CreateQueryPool(device Device, pCreateInfo *QueryPoolCreateInfo, pAllocator unsafe.Pointer, pQueryPool *QueryPool) Result {
-	r := dl.Call(f.vkCreateQueryPool, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pQueryPool)))
-	return Result(r)
+	return Result(dl.Call(f.VkCreateQueryPool, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pQueryPool))))
 }
 
 func (f *DeviceFuncs) DestroyQueryPool(device Device, queryPool QueryPool, pAllocator unsafe.Pointer) {
-	dl.Call(f.vkDestroyQueryPool, uintptr(device), uintptr(queryPool), uintptr(pAllocator))
+	dl.Call(f.VkDestroyQueryPool, uintptr(device), uintptr(queryPool), uintptr(pAllocator))
 }
 
 func (f *DeviceFuncs) GetQueryPoolResults(device Device, queryPool QueryPool, firstQuery uint32, queryCount uint32, dataSize uintptr, pData unsafe.Pointer, stride uint64, flags uint32) Result {
-	r := dl.Call(f.vkGetQueryPoolResults, uintptr(device), uintptr(queryPool), uintptr(firstQuery), uintptr(queryCount), uintptr(dataSize), uintptr(pData), uintptr(stride), uintptr(flags))
-	return Result(r)
+	return Result(dl.Call(f.VkGetQueryPoolResults, uintptr(device), uintptr(queryPool), uintptr(firstQuery), uintptr(queryCount), uintptr(dataSize), uintptr(pData), uintptr(stride), uintptr(flags)))
 }
 
 func (f *DeviceFuncs) CmdBindPipeline(commandBuffer CommandBuffer, pipelineBindPoint uint32, pipeline Pipeline) {
-	dl.Call(f.vkCmdBindPipeline, uintptr(commandBuffer), uintptr(pipelineBindPoint), uintptr(pipeline))
+	dl.Call(f.VkCmdBindPipeline, uintptr(commandBuffer), uintptr(pipelineBindPoint), uintptr(pipeline))
 }
 
 func (f *DeviceFuncs) CmdBindDescriptorSets(commandBuffer CommandBuffer, pipelineBindPoint uint32, layout PipelineLayout, firstSet uint32, descriptorSetCount uint32, pDescriptorSets *DescriptorSet, dynamicOffsetCount uint32, pDynamicOffsets *uint32) {
-	dl.Call(f.vkCmdBindDescriptorSets, uintptr(commandBuffer), uintptr(pipelineBindPoint), uintptr(layout), uintptr(firstSet), uintptr(descriptorSetCount), uintptr(unsafe.Pointer(pDescriptorSets)), uintptr(dynamicOffsetCount), uintptr(unsafe.Pointer(pDynamicOffsets)))
+	dl.Call(f.VkCmdBindDescriptorSets, uintptr(commandBuffer), uintptr(pipelineBindPoint), uintptr(layout), uintptr(firstSet), uintptr(descriptorSetCount), uintptr(unsafe.Pointer(pDescriptorSets)), uintptr(dynamicOffsetCount), uintptr(unsafe.Pointer(pDynamicOffsets)))
 }
 
 func (f *DeviceFuncs) CmdPushConstants(commandBuffer CommandBuffer, layout PipelineLayout, stageFlags uint32, offset uint32, size uint32, pValues unsafe.Pointer) {
-	dl.Call(f.vkCmdPushConstants, uintptr(commandBuffer), uintptr(layout), uintptr(stageFlags), uintptr(offset), uintptr(size), uintptr(pValues))
+	dl.Call(f.VkCmdPushConstants, uintptr(commandBuffer), uintptr(layout), uintptr(stageFlags), uintptr(offset), uintptr(size), uintptr(pValues))
 }
 
 func (f *DeviceFuncs) CmdDispatch(commandBuffer CommandBuffer, groupCountX uint32, groupCountY uint32, groupCountZ uint32) {
-	dl.Call(f.vkCmdDispatch, uintptr(commandBuffer), uintptr(groupCountX), uintptr(groupCountY), uintptr(groupCountZ))
+	dl.Call(f.VkCmdDispatch, uintptr(commandBuffer), uintptr(groupCountX), uintptr(groupCountY), uintptr(groupCountZ))
 }
 
 func (f *DeviceFuncs) CmdDispatchIndirect(commandBuffer CommandBuffer, buffer Buffer, offset uint64) {
-	dl.Call(f.vkCmdDispatchIndirect, uintptr(commandBuffer), uintptr(buffer), uintptr(offset))
+	dl.Call(f.VkCmdDispatchIndirect, uintptr(commandBuffer), uintptr(buffer), uintptr(offset))
 }
 
 func (f *DeviceFuncs) CmdPipelineBarrier(commandBuffer CommandBuffer, srcStageMask uint32, dstStageMask uint32, dependencyFlags uint32, memoryBarrierCount uint32, pMemoryBarriers *MemoryBarrier, bufferMemoryBarrierCount uint32, pBufferMemoryBarriers unsafe.Pointer, imageMemoryBarrierCount uint32, pImageMemoryBarriers *ImageMemoryBarrier) {
-	dl.Call(f.vkCmdPipelineBarrier, uintptr(commandBuffer), uintptr(srcStageMask), uintptr(dstStageMask), uintptr(dependencyFlags), uintptr(memoryBarrierCount), uintptr(unsafe.Pointer(pMemoryBarriers)), uintptr(bufferMemoryBarrierCount), uintptr(pBufferMemoryBarriers), uintptr(imageMemoryBarrierCount), uintptr(unsafe.Pointer(pImageMemoryBarriers)))
+	dl.Call(f.VkCmdPipelineBarrier, uintptr(commandBuffer), uintptr(srcStageMask), uintptr(dstStageMask), uintptr(dependencyFlags), uintptr(memoryBarrierCount), uintptr(unsafe.Pointer(pMemoryBarriers)), uintptr(bufferMemoryBarrierCount), uintptr(pBufferMemoryBarriers), uintptr(imageMemoryBarrierCount), uintptr(unsafe.Pointer(pImageMemoryBarriers)))
 }
 
 func (f *DeviceFuncs) CmdCopyBuffer(commandBuffer CommandBuffer, srcBuffer Buffer, dstBuffer Buffer, regionCount uint32, pRegions *BufferCopy) {
-	dl.Call(f.vkCmdCopyBuffer, uintptr(commandBuffer), uintptr(srcBuffer), uintptr(dstBuffer), uintptr(regionCount), uintptr(unsafe.Pointer(pRegions)))
+	dl.Call(f.VkCmdCopyBuffer, uintptr(commandBuffer), uintptr(srcBuffer), uintptr(dstBuffer), uintptr(regionCount), uintptr(unsafe.Pointer(pRegions)))
 }
 
 func (f *DeviceFuncs) CmdFillBuffer(commandBuffer CommandBuffer, dstBuffer Buffer, dstOffset uint64, size uint64, data uint32) {
-	dl.Call(f.vkCmdFillBuffer, uintptr(commandBuffer), uintptr(dstBuffer), uintptr(dstOffset), uintptr(size), uintptr(data))
+	dl.Call(f.VkCmdFillBuffer, uintptr(commandBuffer), uintptr(dstBuffer), uintptr(dstOffset), uintptr(size), uintptr(data))
 }
 
 func (f *DeviceFuncs) CmdResetQueryPool(commandBuffer CommandBuffer, queryPool QueryPool, firstQuery uint32, queryCount uint32) {
-	dl.Call(f.vkCmdResetQueryPool, uintptr(commandBuffer), uintptr(queryPool), uintptr(firstQuery), uintptr(queryCount))
+	dl.Call(f.VkCmdResetQueryPool, uintptr(commandBuffer), uintptr(queryPool), uintptr(firstQuery), uintptr(queryCount))
 }
 
 func (f *DeviceFuncs) CmdWriteTimestamp(commandBuffer CommandBuffer, pipelineStage uint32, queryPool QueryPool, query uint32) {
-	dl.Call(f.vkCmdWriteTimestamp, uintptr(commandBuffer), uintptr(pipelineStage), uintptr(queryPool), uintptr(query))
+	dl.Call(f.VkCmdWriteTimestamp, uintptr(commandBuffer), uintptr(pipelineStage), uintptr(queryPool), uintptr(query))
 }
 
 type ApplicationInfo struct {
