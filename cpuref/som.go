@@ -184,9 +184,7 @@ func (s *som) Hits() ([]int, error) { return s.hits, nil }
 
 func (s *som) Weights() (weights []float32, _ error) {
 	for _, w := range s.weights {
-		for _, v := range w {
-			weights = append(weights, float32(v))
-		}
+		weights = append(weights, narrow(w)...)
 	}
 	return weights, nil
 }

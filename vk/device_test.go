@@ -11,28 +11,15 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/vkann/vkann/internal/base/expect"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
-func ok(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func open(t *testing.T, options Options) *Device {
 	t.Helper()
 	options.Validate = true
-	d, err := Open(0, options)
-	ok(t, err)
-	t.Cleanup(func() { ok(t, d.Close()) })
+	d := expect.Must(Open(0, options))
+	t.Cleanup(func() { expect.Must(0, d.Close()) })
 	return d
 }
 
@@ -41,11 +28,11 @@ func bothPaths(t *testing.T, test func(*testing.T, *Device)) {
 	t.Run("staging", func(t *testing.T) { test(t, open(t, Options{ForceStaging: true, MinimumLimits: true})) })
 }
 
-var affine = must(os.ReadFile("testdata/affine.spv"))
+var affine = expect.Must(os.ReadFile("testdata/affine.spv"))
 
 func floats(d *Device, values ...float32) *Buffer {
-	b := must(d.NewBuffer(4 * len(values)))
-	return must(b, b.Write(0, Bytes(values)))
+	b := expect.Must(d.NewBuffer(4 * len(values)))
+	return expect.Must(b, b.Write(0, Bytes(values)))
 }
 
 func push(count int, offset float32) []byte {
@@ -56,7 +43,7 @@ var one = [3]int{1, 1, 1}
 
 // chain adds 1.5 to three numbers, steps times over, in one submission.
 func chain(d *Device, steps int) (*Commands, *Buffer) {
-	p := must(d.NewPipeline(affine, 4, math.Float32bits(0.5)))
+	p := expect.Must(d.NewPipeline(affine, 4, math.Float32bits(0.5)))
 	a, b, gain := floats(d, 1, 2, 3), floats(d, 0, 0, 0), floats(d, 1)
 	commands := d.NewCommands()
 	for range steps {
@@ -66,7 +53,7 @@ func chain(d *Device, steps int) (*Commands, *Buffer) {
 	return commands, a
 }
 
-func expect(t *testing.T, b *Buffer, want ...float32) {
+func holds(t *testing.T, b *Buffer, want ...float32) {
 	t.Helper()
 	got := make([]float32, len(want))
 	if err := b.Read(0, Bytes(got)); err != nil || !bytes.Equal(Bytes(got), Bytes(want)) {
@@ -77,34 +64,32 @@ func expect(t *testing.T, b *Buffer, want ...float32) {
 func TestDependentWorkRunsInOrderAndReplays(t *testing.T) {
 	bothPaths(t, func(t *testing.T, d *Device) {
 		commands, result := chain(d, 100)
-		ok(t, commands.Run())
-		expect(t, result, 151, 152, 153)
-		ok(t, commands.Run())
-		expect(t, result, 301, 302, 303)
+		expect.Must(0, commands.Run())
+		holds(t, result, 151, 152, 153)
+		expect.Must(0, commands.Run())
+		holds(t, result, 301, 302, 303)
 	})
 }
 
 func TestAnIndirectDispatchTakesItsWorkgroupsFromTheDevice(t *testing.T) {
 	bothPaths(t, func(t *testing.T, d *Device) {
-		p := must(d.NewPipeline(affine, 1, math.Float32bits(0.5)))
-		in, out, gain, counts := floats(d, 1, 2, 3), floats(d, 0, 0, 0), floats(d, 1), must(d.NewBuffer(24))
+		p := expect.Must(d.NewPipeline(affine, 1, math.Float32bits(0.5)))
+		in, out, gain, counts := floats(d, 1, 2, 3), floats(d, 0, 0, 0), floats(d, 1), expect.Must(d.NewBuffer(24))
 		commands := d.NewCommands()
 		commands.Write(counts.All(), Bytes([]uint32{0, 1, 1, 2, 1, 1}))
 		commands.DispatchIndirect(p, counts.Range(12, 12), push(3, 1), in.All(), out.All(), gain.All())
 		commands.DispatchIndirect(p, counts.Range(0, 12), push(3, 9), in.All(), out.All(), gain.All())
-		ok(t, commands.Run())
-		expect(t, out, 2.5, 3.5, 0)
+		expect.Must(0, commands.Run())
+		holds(t, out, 2.5, 3.5, 0)
 		commands.DispatchIndirect(p, counts.All(), push(3, 1), in.All(), out.All(), gain.All())
-		if err := commands.Run(); err == nil || !strings.Contains(err.Error(), "not three whole words") {
-			t.Error(err)
-		}
+		expect.Refused(t, commands.Run(), "not three whole words")
 	})
 }
 
 func TestMoreBindingsThanOnePoolHolds(t *testing.T) {
 	d := open(t, Options{MinimumLimits: true})
 	const count = 2 * poolCapacity
-	p, x, y, gain := must(d.NewPipeline(affine, 1)), floats(d, 5), must(d.NewBuffer(256*count)), floats(d, 2)
+	p, x, y, gain := expect.Must(d.NewPipeline(affine, 1)), floats(d, 5), expect.Must(d.NewBuffer(256*count)), floats(d, 2)
 	commands := d.NewCommands()
 	commands.Fill(y.All(), 0)
 	want := make([]float32, 64*count)
@@ -112,18 +97,18 @@ func TestMoreBindingsThanOnePoolHolds(t *testing.T) {
 		commands.Dispatch(p, one, push(1, float32(i)), x.All(), y.Range(256*i, 4), gain.All())
 		want[64*i] = float32(10 + i)
 	}
-	ok(t, commands.Run())
-	expect(t, y, want...)
+	expect.Must(0, commands.Run())
+	holds(t, y, want...)
 }
 
 func TestTransfersLargerThanTheStagingBuffer(t *testing.T) {
 	bothPaths(t, func(t *testing.T, d *Device) {
 		data := make([]byte, 2*blockSize+13)
-		must(rand.NewChaCha8([32]byte{}).Read(data))
-		b := must(d.NewBuffer(len(data) + 7))
-		ok(t, b.Write(7, data))
+		expect.Must(rand.NewChaCha8([32]byte{}).Read(data))
+		b := expect.Must(d.NewBuffer(len(data) + 7))
+		expect.Must(0, b.Write(7, data))
 		got := make([]byte, len(data)-2)
-		ok(t, b.Read(9, got))
+		expect.Must(0, b.Read(9, got))
 		if !bytes.Equal(got, data[2:]) {
 			t.Error("the bytes changed")
 		}
@@ -140,10 +125,10 @@ func TestBuffersShareAllocationsAndGiveThemBack(t *testing.T) {
 	for i := range 5000 {
 		buffers = append(buffers, floats(d, float32(i)))
 	}
-	buffers = append(buffers, must(d.NewBuffer(3*blockSize)))
+	buffers = append(buffers, expect.Must(d.NewBuffer(3*blockSize)))
 	for i, b := range buffers {
 		if i < 5000 {
-			expect(t, b, float32(i))
+			holds(t, b, float32(i))
 		}
 		b.Close()
 	}
@@ -157,16 +142,16 @@ func TestRunningOutOfMemorySaysWhatWasNeeded(t *testing.T) {
 	if _, err := d.NewBuffer(9 << 20); !errors.Is(err, ErrOutOfMemory) || !strings.Contains(err.Error(), "needed 9.0 MiB") {
 		t.Error(err)
 	}
-	expect(t, floats(d, 7), 7)
+	holds(t, floats(d, 7), 7)
 }
 
 func TestTimestampsIncrease(t *testing.T) {
 	d := open(t, Options{})
-	b, commands := must(d.NewBuffer(blockSize)), d.NewCommands()
+	b, commands := expect.Must(d.NewBuffer(blockSize)), d.NewCommands()
 	commands.Timestamp()
 	commands.Fill(b.All(), 1)
 	commands.Timestamp()
-	ok(t, commands.Run())
+	expect.Must(0, commands.Run())
 	if times := commands.Times(); len(times) != 2 || times[0] != 0 || times[1] <= 0 {
 		t.Error(times)
 	}
@@ -174,14 +159,14 @@ func TestTimestampsIncrease(t *testing.T) {
 
 func TestPipelineCacheCarriesOver(t *testing.T) {
 	d := open(t, Options{})
-	must(d.NewPipeline(affine, 4))
-	saved := must(d.PipelineCache())
+	expect.Must(d.NewPipeline(affine, 4))
+	saved := expect.Must(d.PipelineCache())
 	if len(saved) < 32 {
 		t.Fatalf("a cache of %d bytes has no header", len(saved))
 	}
 	commands, result := chain(open(t, Options{PipelineCache: saved}), 2)
-	ok(t, commands.Run())
-	expect(t, result, 4, 5, 6)
+	expect.Must(0, commands.Run())
+	holds(t, result, 4, 5, 6)
 }
 
 func TestManyGoroutinesShareADevice(t *testing.T) {
@@ -194,7 +179,7 @@ func TestManyGoroutinesShareADevice(t *testing.T) {
 				if err := commands.Run(); err != nil {
 					t.Error(err)
 				}
-				expect(t, result, float32(3*i+1))
+				holds(t, result, float32(3*i+1))
 			})
 		}
 		group.Wait()
@@ -203,7 +188,7 @@ func TestManyGoroutinesShareADevice(t *testing.T) {
 
 func TestMistakesAreErrors(t *testing.T) {
 	d := open(t, Options{MinimumLimits: true})
-	p, b, closed := must(d.NewPipeline(affine, 1)), must(d.NewBuffer(1<<20)), floats(d, 1)
+	p, b, closed := expect.Must(d.NewPipeline(affine, 1)), expect.Must(d.NewBuffer(1<<20)), floats(d, 1)
 	foreign, small := floats(open(t, Options{}), 1), b.Range(0, 4)
 	closed.Close()
 	dispatch := func(groups [3]int, push []byte, ranges ...Range) error {
@@ -227,9 +212,7 @@ func TestMistakesAreErrors(t *testing.T) {
 		"16896 bytes of shared memory": second(d.NewPipeline(affine, 128, 0, 33)),
 		"has index 99":                 second(Open(99, Options{})),
 	} {
-		if err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("got %v, want %q", err, want)
-		}
+		expect.Refused(t, err, want)
 	}
 }
 
@@ -237,12 +220,10 @@ func TestCloseFreesEverythingAndEndsUse(t *testing.T) {
 	d := open(t, Options{ForceStaging: true})
 	commands, result := chain(d, 1)
 	commands.Timestamp()
-	ok(t, commands.Run())
-	ok(t, d.Close()) // the layer reports any object that is left
+	expect.Must(0, commands.Run())
+	expect.Must(0, d.Close()) // the layer reports any object that is left
 	result.Close()
-	if err := commands.Run(); !errors.Is(err, ErrClosed) {
-		t.Error(err)
-	}
+	expect.Is(t, commands.Run(), ErrClosed)
 }
 
 // undeclared hides a command's accesses, so that it gets no barrier.
@@ -251,28 +232,21 @@ type undeclared struct{ command }
 func (undeclared) accesses() []access { return nil }
 
 func TestValidationSeesAMissingBarrierAndALeak(t *testing.T) {
-	d := must(Open(0, Options{Validate: true}))
+	d := expect.Must(Open(0, Options{Validate: true}))
 	commands, result := chain(d, 1)
 	commands.list[1] = undeclared{commands.list[1]}
-	if err := commands.Run(); err == nil || !strings.Contains(err.Error(), "HAZARD") {
-		t.Errorf("a missing barrier gave %v", err)
-	}
+	expect.Refused(t, commands.Run(), "HAZARD")
 	delete(d.buffers, result)
-	if err := d.Close(); err == nil || !strings.Contains(err.Error(), "VkBuffer") {
-		t.Errorf("a leak gave %v", err)
-	}
+	expect.Refused(t, d.Close(), "VkBuffer")
 }
 
 func TestASubmissionThatEndsEarlyLosesTheDevice(t *testing.T) {
 	d := open(t, Options{})
-	ok(t, d.NewCommands().Run())
+	expect.Must(0, d.NewCommands().Run())
 	d.queue.completed.mapped = make([]byte, 4*maxInFlight)
-	if err := d.NewCommands().Run(); !errors.Is(err, ErrDeviceLost) {
-		t.Error(err)
-	}
-	if _, err := d.NewBuffer(4); !errors.Is(err, ErrDeviceLost) {
-		t.Error(err)
-	}
+	expect.Is(t, d.NewCommands().Run(), ErrDeviceLost)
+	_, err := d.NewBuffer(4)
+	expect.Is(t, err, ErrDeviceLost)
 }
 
 func TestRecordedTransfersKeepTheirPlaceInTheOrder(t *testing.T) {
@@ -287,10 +261,8 @@ func TestRecordedTransfersKeepTheirPlaceInTheOrder(t *testing.T) {
 		c.Read(b.All(), Bytes(got[1:2]))
 		c.Write(b.All(), Bytes([]float32{3}))
 		c.Read(b.All(), Bytes(got[2:3]))
-		ok(t, c.Run())
-		if [3]float32(got) != [3]float32{1, 2, 3} {
-			t.Error(got)
-		}
+		expect.Must(0, c.Run())
+		expect.Equal(t, got, []float32{1, 2, 3})
 		c.Read(b.All(), Bytes(got))
 		if c.Run() == nil {
 			t.Error("a transfer of the wrong size ran")

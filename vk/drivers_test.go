@@ -6,17 +6,18 @@ import (
 	"errors"
 	"testing"
 
+	"github.com/vkann/vkann/internal/base/expect"
 	"github.com/vkann/vkann/vk/vktest"
 )
 
 func TestARejectedPipelineCacheIsLeftOut(t *testing.T) {
-	saved := must(open(t, Options{}).PipelineCache())
+	saved := expect.Must(open(t, Options{}).PipelineCache())
 	for name, atCreation := range map[string]bool{"as it is created": true, "as it is used": false} {
 		t.Run(name, func(t *testing.T) {
 			failures := vktest.RejectSavedPipelines(t, atCreation)
 			commands, result := chain(open(t, Options{PipelineCache: saved}), 2)
-			ok(t, commands.Run())
-			expect(t, result, 4, 5, 6)
+			expect.Must(0, commands.Run())
+			holds(t, result, 4, 5, 6)
 			if *failures != 1 {
 				t.Errorf("the driver failed %d times", *failures)
 			}
@@ -29,20 +30,20 @@ func TestAFullHeapGivesWayToTheNextMemoryType(t *testing.T) {
 	vktest.PoseAsGPU(t)
 	used := vktest.SplitMemory(t, 2*size, 2*size)
 	d := open(t, Options{})
-	first, second := must(d.NewBuffer(size)), must(d.NewBuffer(size))
+	first, second := expect.Must(d.NewBuffer(size)), expect.Must(d.NewBuffer(size))
 	if used[0] != 2*size || used[1] > blockSize {
 		t.Errorf("with room in the device's heap, the heaps hold %v", *used)
 	}
-	third, commands := must(d.NewBuffer(size)), d.NewCommands()
+	third, commands := expect.Must(d.NewBuffer(size)), d.NewCommands()
 	commands.Write(first.Range(0, 8), Bytes([]float32{1, 2}))
 	commands.Copy(third.Range(0, 8), first.Range(0, 8))
-	ok(t, commands.Run())
-	expect(t, third, 1, 2)
+	expect.Must(0, commands.Run())
+	holds(t, third, 1, 2)
 	if _, err := d.NewBuffer(size); !errors.Is(err, ErrOutOfMemory) {
 		t.Errorf("with both heaps full: %v", err)
 	}
 	second.Close()
-	must(d.NewBuffer(size))
+	expect.Must(d.NewBuffer(size))
 	if used[0] != 2*size {
 		t.Errorf("once the device's heap has room again, the heaps hold %v", *used)
 	}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"testing"
 
+	"github.com/vkann/vkann/internal/base/expect"
 	"github.com/vkann/vkann/vk/vktest"
 )
 
@@ -31,7 +32,7 @@ func TestMultiprocessorsAreCountedWhereTheDriverSays(t *testing.T) {
 
 // make test runs this on Debian's lavapipe, and make test-all also with $VKANN_TEST_COOPERATIVE on one that has the extension.
 func TestCooperativeMatrices(t *testing.T) {
-	code := must(os.ReadFile("testdata/cooperative.spv"))
+	code := expect.Must(os.ReadFile("testdata/cooperative.spv"))
 	if _, err := open(t, Options{}).NewPipeline(code, 8, 8, 8, 8); !errors.Is(err, errors.ErrUnsupported) {
 		t.Errorf("without the option: %v", err)
 	}
@@ -49,10 +50,10 @@ func TestCooperativeMatrices(t *testing.T) {
 		for i := range m * n * k {
 			want[i/k] += factors[i/k/n*k+i%k] * factors[m*k+i%k*n+i/k%n]
 		}
-		p := must(d.NewPipeline(code, uint32(features.SubgroupSize), uint32(m), uint32(n), uint32(k)))
-		product, commands := must(d.NewBuffer(4*m*n)), d.NewCommands()
+		p := expect.Must(d.NewPipeline(code, uint32(features.SubgroupSize), uint32(m), uint32(n), uint32(k)))
+		product, commands := expect.Must(d.NewBuffer(4*m*n)), d.NewCommands()
 		commands.Dispatch(p, one, nil, floats(d, factors...).All(), product.All())
-		ok(t, commands.Run())
-		expect(t, product, want...)
+		expect.Must(0, commands.Run())
+		holds(t, product, want...)
 	}
 }

@@ -10,15 +10,16 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/vkann/vkann/internal/base/expect"
 	"github.com/vkann/vkann/vk/vktest"
 )
 
 func TestTheHostWaitsOnlyForAFourthSubmissionOrAResult(t *testing.T) {
 	waits := vktest.Count(t, "vkWaitForFences")
 	bothPaths(t, func(t *testing.T, d *Device) {
-		p := must(d.NewPipeline(affine, 4, math.Float32bits(0.5)))
+		p := expect.Must(d.NewPipeline(affine, 4, math.Float32bits(0.5)))
 		x, y, gain := floats(d, 0), floats(d, 0), floats(d, 1)
-		ok(t, d.NewCommands().Run())
+		expect.Must(0, d.NewCommands().Run())
 		*waits = 0
 		before, got, input := d.Counters(), make([]float32, 5), []float32{0}
 		var submissions []*Submission
@@ -28,21 +29,17 @@ func TestTheHostWaitsOnlyForAFourthSubmissionOrAResult(t *testing.T) {
 			commands.Write(x.All(), Bytes(input))
 			commands.Dispatch(p, [3]int{1, 1, 1}, push(1, 1), x.All(), y.All(), gain.All())
 			commands.Read(y.All(), Bytes(got[i:i+1]))
-			submissions = append(submissions, must(commands.Submit()))
+			submissions = append(submissions, expect.Must(commands.Submit()))
 			if want := max(0, i+1-maxInFlight); *waits != want {
 				t.Errorf("%d waits by submission %d, want %d", *waits, i, want)
 			}
 		}
 		for _, s := range submissions {
-			before.DeviceTime += must(s.Wait())
+			before.DeviceTime += expect.Must(s.Wait())
 		}
-		if !slices.Equal(got, []float32{1.5, 11.5, 21.5, 31.5, 41.5}) {
-			t.Error(got)
-		}
+		expect.Equal(t, got, []float32{1.5, 11.5, 21.5, 31.5, 41.5})
 		want := Counters{before.Submissions + 5, 5, 5, before.Waits + 1, before.Uploaded + 20, 20, before.DeviceTime}
-		if d.Counters() != want {
-			t.Errorf("got %+v, want %+v", d.Counters(), want)
-		}
+		expect.Equal(t, d.Counters(), want)
 	})
 }
 
@@ -52,15 +49,15 @@ func TestARepeatedListIsEncodedOnceForEachSlot(t *testing.T) {
 		commands, result := chain(d, 10)
 		*encoded = 0
 		for range 20 {
-			must(commands.Submit())
+			expect.Must(commands.Submit())
 		}
-		expect(t, result, 301, 302, 303)
+		holds(t, result, 301, 302, 303)
 		if *encoded != 10*maxInFlight {
 			t.Errorf("%d dispatches were encoded", *encoded)
 		}
 		commands.Fill(result.Range(0, 4), 0) // a list that has grown is another list
-		ok(t, commands.Run())
-		expect(t, result, 0, 317, 318)
+		expect.Must(0, commands.Run())
+		holds(t, result, 0, 317, 318)
 	})
 }
 
@@ -72,16 +69,16 @@ func TestSubmissionsActAsIfInOrder(t *testing.T) {
 			var buffers [3]*Buffer
 			var model [3]byte
 			for i := range buffers {
-				buffers[i] = must(d.NewBuffer(size))
+				buffers[i] = expect.Must(d.NewBuffer(size))
 				defer buffers[i].Close()
-				ok(t, buffers[i].Write(0, make([]byte, size)))
+				expect.Must(0, buffers[i].Write(0, make([]byte, size)))
 			}
 			var reads [][]byte
 			var want []byte
 			var pending []*Submission
 			pick, commands := rapid.IntRange(0, len(buffers)-1), d.NewCommands()
 			submit := func() {
-				pending, commands = append(pending, must(commands.Submit())), d.NewCommands()
+				pending, commands = append(pending, expect.Must(commands.Submit())), d.NewCommands()
 			}
 			for step, action := range rapid.SliceOfN(rapid.IntRange(0, 6), 10, 30).Draw(r, "actions") {
 				i, data := pick.Draw(r, "buffer"), slices.Repeat([]byte{byte(step + 1)}, size)
@@ -98,21 +95,21 @@ func TestSubmissionsActAsIfInOrder(t *testing.T) {
 				case 3:
 					submit()
 				case 4:
-					ok(t, commands.Run())
+					expect.Must(0, commands.Run())
 					commands = d.NewCommands()
 				case 5:
 					submit()
-					ok(t, buffers[i].Write(0, data))
+					expect.Must(0, buffers[i].Write(0, data))
 					model[i] = data[0]
 				case 6:
 					submit()
-					ok(t, buffers[i].Read(0, data))
+					expect.Must(0, buffers[i].Read(0, data))
 					reads, want = append(reads, data), append(want, model[i])
 				}
 			}
 			submit()
 			for _, s := range pending {
-				must(s.Wait())
+				expect.Must(s.Wait())
 			}
 			for i, read := range reads {
 				if read[0] != want[i] || read[size-1] != want[i] {
@@ -127,19 +124,19 @@ func TestACopyEngineTakesTheUploadsThatNothingIsUsing(t *testing.T) {
 	engine := vktest.AddCopyEngine(t)
 	d := open(t, Options{ForceStaging: true})
 	data := make([]float32, minQueuedUpload/4)
-	inputs := []*Buffer{must(d.NewBuffer(minQueuedUpload)), must(d.NewBuffer(minQueuedUpload))}
-	results := must(d.NewBuffer(12))
+	inputs := []*Buffer{expect.Must(d.NewBuffer(minQueuedUpload)), expect.Must(d.NewBuffer(minQueuedUpload))}
+	results := expect.Must(d.NewBuffer(12))
 	for i, want := range []int{1, 2, 2} { // the third upload's buffer is in use, so it keeps its place among the work
 		data[0] = float32(i + 1)
 		commands := d.NewCommands()
 		commands.Write(inputs[i%2].All(), Bytes(data))
 		commands.Copy(results.Range(4*i, 4), inputs[i%2].Range(0, 4))
-		must(commands.Submit())
+		expect.Must(commands.Submit())
 		if engine.Submissions != want {
 			t.Errorf("the engine has had %d submissions after upload %d", engine.Submissions, i)
 		}
 	}
-	expect(t, results, 1, 2, 3)
+	holds(t, results, 1, 2, 3)
 	if engine.ExclusiveBuffers > 0 {
 		t.Errorf("%d buffers are not shared between the queues", engine.ExclusiveBuffers)
 	}
@@ -150,12 +147,10 @@ func TestClosingWaitsForTheWork(t *testing.T) {
 		commands, result := chain(d, 200)
 		got := make([]float32, 3)
 		commands.Read(result.All(), Bytes(got))
-		s := must(commands.Submit())
+		s := expect.Must(commands.Submit())
 		result.Close() // the layer objects if it is still in use
-		must(s.Wait())
-		if got[0] != 301 {
-			t.Error(got)
-		}
+		expect.Must(s.Wait())
+		expect.Equal(t, got[0], 301)
 	})
 }
 
@@ -165,12 +160,11 @@ func TestLosingTheDeviceFailsEverySubmissionInFlight(t *testing.T) {
 	commands, result := chain(d, 1)
 	got := []float32{-1}
 	commands.Read(result.Range(0, 4), Bytes(got))
-	for _, s := range []*Submission{must(commands.Submit()), must(commands.Submit())} {
+	for _, s := range []*Submission{expect.Must(commands.Submit()), expect.Must(commands.Submit())} {
 		if _, err := s.Wait(); !errors.Is(err, ErrDeviceLost) || got[0] != -1 {
 			t.Error(err, got)
 		}
 	}
-	if _, err := commands.Submit(); !errors.Is(err, ErrDeviceLost) {
-		t.Error(err)
-	}
+	_, err := commands.Submit()
+	expect.Is(t, err, ErrDeviceLost)
 }

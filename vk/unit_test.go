@@ -7,6 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/vkann/vkann/internal/base/expect"
 	"github.com/vkann/vkann/vk/internal/abi"
 )
 
@@ -88,12 +89,8 @@ func TestMemoryTypesOnRealLayouts(t *testing.T) {
 }
 
 func TestResultsBecomeErrors(t *testing.T) {
-	if err := check("vkX", abi.Incomplete); err != nil {
-		t.Error(err)
-	}
-	if err := check("vkX", abi.ErrorDeviceLost); !errors.Is(err, ErrDeviceLost) {
-		t.Error(err)
-	}
+	expect.Equal(t, check("vkX", abi.Incomplete), nil)
+	expect.Is(t, check("vkX", abi.ErrorDeviceLost), ErrDeviceLost)
 	err := check("vkX", abi.ErrorOutOfDeviceMemory)
 	if !errors.Is(err, ErrOutOfMemory) || err.Error() != "out of device memory (vkX: VK_ERROR_OUT_OF_DEVICE_MEMORY); "+memoryHint {
 		t.Error(err)

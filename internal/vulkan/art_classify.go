@@ -21,7 +21,11 @@ type artClassifier struct {
 func (b *backend) NewARTClassifier(config kernel.ARTConfig, boxes kernel.Boxes) (kernel.ARTClassifier, error) {
 	layout := artLayout{config}
 	if layout.quads() > maxRegisterQuads {
-		return b.newWideARTClassifier(layout, boxes)
+		rounds, err := b.newARTRounds(layout, boxes)
+		if err != nil {
+			return nil, err
+		}
+		return wideARTClassifier{rounds}, nil
 	}
 	c := &artClassifier{
 		artLayout: layout, backend: b, categories: boxes.Len(), perPage: uniformBytes / 4 / layout.recordWords(),

@@ -11,7 +11,6 @@ import (
 // next pattern stays on the device, and the host looks at it only between submissions.
 type artLearner struct {
 	*artRounds
-	learn            pipeline[artRoundPush]
 	patternsPerRound int // the mean of the last submission
 }
 
@@ -19,17 +18,11 @@ type artLearner struct {
 const firstCategoryWords = 1 << 11
 
 func (b *backend) NewARTLearner(config kernel.ARTConfig, boxes kernel.Boxes) (kernel.ARTLearner, error) {
-	layout, lanes := artLayout{config}, b.shape.learnLanes
-	iterationsPerStep := layout.quads() + ceilDiv(layout.quads(), lanes) + 8
-	learn, err := artLearn.build(b, artLearnConstants{features: config.Features, localSizeX: lanes, maxSteps: min(lanes, maxLoopIterations/iterationsPerStep)})
+	rounds, err := b.newARTRounds(artLayout{config}, boxes)
 	if err != nil {
 		return nil, err
 	}
-	rounds, err := b.newARTRounds(layout, boxes)
-	if err != nil {
-		return nil, err
-	}
-	return &artLearner{artRounds: rounds, learn: learn, patternsPerRound: lanes}, nil
+	return &artLearner{artRounds: rounds, patternsPerRound: b.shape.learnLanes}, nil
 }
 
 func (l *artLearner) Learn(ctx context.Context, patterns kernel.Input[int32], labels, winners []int32) error {
@@ -60,7 +53,9 @@ func (l *artLearner) Learn(ctx context.Context, patterns kernel.Input[int32], la
 func (l *artLearner) bufferFull() bool { return l.count == l.capacity && l.count < l.MaxCategories }
 
 func (l *artLearner) learnLoaded(s *stream, supervised bool) {
-	state := make([]roundState, 1)
+	state, lanes := make([]roundState, 1), l.shape.learnLanes
+	iterationsPerStep := l.quads() + ceilDiv(l.quads(), lanes) + 8
+	learn := artLearn.on(s, artLearnConstants{features: l.Features, localSizeX: lanes, maxSteps: min(lanes, maxLoopIterations/iterationsPerStep)})
 	for int(state[0].next) < l.rows && s.err == nil {
 		before := state[0]
 		if l.bufferFull() {
@@ -72,11 +67,11 @@ func (l *artLearner) learnLoaded(s *stream, supervised bool) {
 		}
 		// Searching far past where a round will stop is wasted.
 		block := min(2*l.patternsPerRound, l.pacer.budget()/l.searchCost())
-		block = min(l.shape.learnLanes, max(1, ceilDiv(block, l.shape.searchRows))*l.shape.searchRows)
+		block = min(lanes, max(1, ceilDiv(block, l.shape.searchRows))*l.shape.searchRows)
 		cost := block*(l.searchCost()+block*l.quads()) + stepOverhead
 		rounds := min(l.pacer.budget()/cost, (l.rows-int(before.next))/min(l.patternsPerRound, block), maxStepsPerSubmission-1) + 1
 
-		l.record(s, round{block: block, consumer: l.learn, consumerGroups: 1, consumerWork: block * block * l.quads(), supervised: supervised}, rounds)
+		l.record(s, round{block: block, consumer: learn, consumerGroups: 1, consumerWork: block * block * l.quads(), supervised: supervised}, rounds)
 		s.read(l.state, raw(state))
 		if s.finish() != nil {
 			return

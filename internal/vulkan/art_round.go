@@ -16,7 +16,6 @@ const stateBytes, rankingBytes = 16, 24
 type artRounds struct {
 	artLayout
 	*backend
-	search   pipeline[artRoundPush]
 	count    int // categories in use
 	capacity int // categories that fit in the buffer
 	rows     int // patterns on the device
@@ -26,11 +25,7 @@ type artRounds struct {
 }
 
 func (b *backend) newARTRounds(layout artLayout, boxes kernel.Boxes) (*artRounds, error) {
-	search, err := artSearch.build(b, artSearchConstants{features: layout.Features, localSizeX: b.shape.searchRows, localSizeY: b.shape.searchLanes})
-	if err != nil {
-		return nil, err
-	}
-	r := &artRounds{artLayout: layout, backend: b, search: search}
+	r := &artRounds{artLayout: layout, backend: b}
 	if boxes.Len() == 0 {
 		return r, nil
 	}
@@ -38,7 +33,7 @@ func (b *backend) newARTRounds(layout artLayout, boxes kernel.Boxes) (*artRounds
 	for j := range boxes.Len() {
 		layout.pack(records[j*layout.recordWords():], boxes, j)
 	}
-	err = r.grow(boxes.Len(), boxes.Len())
+	err := r.grow(boxes.Len(), boxes.Len())
 	if err == nil {
 		err = r.categories.Write(0, raw(records))
 	}
@@ -106,9 +101,10 @@ func (r *artRounds) record(s *stream, plan round, times int) {
 		capacity: r.capacity, maxCategories: r.MaxCategories, supervised: plan.supervised,
 	}
 	buffers := []scratch{r.patterns, r.categories, r.state, r.rankings}
+	search := artSearch.on(s, artSearchConstants{features: r.Features, localSizeX: r.shape.searchRows, localSizeY: lanes})
 	s.repeat(times, func() {
-		r.search.on(s, [3]int{across, slices, 1}, plan.block*r.searchCost(), push, buffers...)
-		plan.consumer.on(s, groups(plan.consumerGroups), plan.consumerWork, push, buffers...)
+		search.dispatch([3]int{across, slices, 1}, plan.block*r.searchCost(), push, buffers...)
+		plan.consumer.dispatch(groups(plan.consumerGroups), plan.consumerWork, push, buffers...)
 	})
 }
 

@@ -7,14 +7,10 @@ import (
 
 	"github.com/vkann/vkann/internal/base/expect"
 	"github.com/vkann/vkann/internal/kernel"
-	"github.com/vkann/vkann/vk/vktest"
 )
 
 func TestLargeJobsFillAGPUOf132Multiprocessors(t *testing.T) {
-	// These jobs' dispatches depend on their sizes alone, so none need run.
-	vktest.Replace(t, func(vktest.Call) int32 { return 0 }, "vkCmdDispatch")
-	var traced []Dispatch
-	b, ctx := openBackend(t, Options{Multiprocessors: 132, Trace: func(d Dispatch) { traced = append(traced, d) }}), t.Context()
+	b, ctx := openCountedGPU(t), t.Context()
 	multiply := func(m, n, k int) func() error {
 		return func() error {
 			return b.Multiply(ctx, kernel.Product{Batch: 1, M: m, N: n, K: k}, make([]float32, m*k), make([]float32, k*n), nil, make([]float32, m*n))
@@ -59,14 +55,8 @@ func TestLargeJobsFillAGPUOf132Multiprocessors(t *testing.T) {
 		},
 		"a frame's ball tracked": func() error { _, err := windows.Track(ctx, frame, 1, 8); return err },
 	} {
-		traced = nil
+		b.traced = nil
 		expect.Must(0, job())
-		filling, all := 0, 0
-		for _, d := range traced {
-			filling, all = filling+d.Work*oneIf(d.Workgroups >= 264), all+d.Work
-		}
-		if all == 0 || 10*filling < 9*all {
-			t.Errorf("%s: %d of %d operations are in dispatches of 264 workgroups: %v", name, filling, all, traced)
-		}
+		b.expectFilled(name)
 	}
 }

@@ -51,7 +51,8 @@ func (s *stream) feed(buffer *scratch, in input) {
 
 // feedNext is feed to the ring's next buffer, which it returns.
 func (s *stream) feedNext(ring *inputRing, in input) scratch {
-	buffer := ring.advance()
+	buffer := &ring.buffers[ring.next]
+	ring.next = (ring.next + 1) % len(ring.buffers)
 	s.feed(buffer, in)
 	return *buffer
 }

@@ -78,8 +78,8 @@ func (e *searcher) plan(queries, k int) firstPass {
 		p.blocks = p.segments * tileAcross
 		return p
 	}
-	p.scan = e.registerScan()
-	if p.uniforms = e.suitsUniforms(queries, k); p.uniforms {
+	p.scan, p.uniforms = e.registerScan(), e.suitsUniforms(queries, k)
+	if p.uniforms {
 		blocks = max(blocks, ceilDiv(rows, e.uniformRows()))
 	}
 	p.groupQueries = p.scan.held * e.shape.lanes

@@ -17,9 +17,11 @@ func (b *backend) NewIndex(rows kernel.Rows) (kernel.Index, error) {
 	return finishSetup[kernel.Index](s, ix)
 }
 
-func (b *backend) newIndex(rows kernel.Rows) (ix *index, s *stream) {
-	ix = &index{}
-	ix.stored, s = b.storeRows(&ix.pacer, rows)
+// newIndex uploads the rows, on a stream that the caller finishes.
+func (b *backend) newIndex(rows kernel.Rows) (*index, *stream) {
+	ix, stride := &index{}, kernel.Stride(rows.Features)
+	s := b.newStream(context.Background(), &ix.pacer)
+	ix.stored = stored{backend: b, rows: s.feedChunks(inputOf(kernel.OnHost(rows.Padded()), stride)), features: rows.Features, quads: stride / 4}
 	return ix, s
 }
 

@@ -34,17 +34,27 @@ func (p program) record(commands *vk.Commands, workgroups [3]int, work int, push
 	}
 }
 
-// pipeline is a program, and the type of its push constants.
-type pipeline[Push any] struct{ program }
-
-func (name shader[Constants, Push]) build(b *backend, constants Constants) (pipeline[Push], error) {
-	compiled, err := b.compile(string(name), pack(constants))
-	return pipeline[Push]{compiled}, err
+// pipeline is a specialised shader, and the stream that records its dispatches.
+type pipeline[Push any] struct {
+	stream   *stream
+	compiled program
 }
 
-// on records one dispatch in a stream. It is not cut, so its work should be within the budget.
-func (p pipeline[Push]) on(s *stream, workgroups [3]int, work int, push Push, buffers ...scratch) {
-	s.dispatchWhole(p.program, workgroups, work, pack(push), s.whole(buffers))
+// on builds the shader, if this is its first use with these constants. A failure becomes the stream's error.
+func (name shader[Constants, Push]) on(s *stream, constants Constants) pipeline[Push] {
+	return pipeline[Push]{s, s.build(string(name), pack(constants))}
+}
+
+func (s *stream) build(shader string, constants []byte) (compiled program) {
+	if s.err == nil {
+		compiled, s.err = s.compile(shader, constants)
+	}
+	return compiled
+}
+
+// dispatch records one dispatch. It is not cut, so its work should be within the budget.
+func (p pipeline[Push]) dispatch(workgroups [3]int, work int, push Push, buffers ...scratch) {
+	p.stream.dispatchWhole(p.compiled, workgroups, work, pack(push), p.stream.whole(buffers))
 }
 
 type pipelineKey struct{ shader, constants string }

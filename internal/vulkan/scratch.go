@@ -9,15 +9,6 @@ import (
 // scratch is a buffer that is kept between calls and replaced when it is too small.
 type scratch struct{ *vk.Buffer }
 
-// reserve makes room for size bytes, and may lose the contents.
-func (s *scratch) reserve(device *vk.Device, size int) (err error) {
-	if s.Buffer == nil || s.Size() < size {
-		s.Close()
-		s.Buffer, err = device.NewBuffer(size)
-	}
-	return err
-}
-
 // raw views records of 32-bit numbers as a shader sees them.
 func raw[T any](records []T) []byte {
 	var record T

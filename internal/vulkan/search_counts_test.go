@@ -36,6 +36,17 @@ func (g *countedGPU) count(model interface{ Close() }, job func() error) vk.Coun
 	return vk.Counters{Dispatches: g.Counters().Dispatches - before.Dispatches, Waits: g.Counters().Waits - before.Waits}
 }
 
+// expectFilled checks that nine tenths of the traced work had two workgroups for each multiprocessor.
+func (g *countedGPU) expectFilled(job string) {
+	filling, all := 0, 0
+	for _, d := range g.traced {
+		filling, all = filling+d.Work*oneIf(d.Workgroups >= 264), all+d.Work
+	}
+	if all == 0 || 10*filling < 9*all {
+		g.t.Errorf("%s: %d of %d operations are in dispatches of 264 workgroups: %v", job, filling, all, g.traced[:min(len(g.traced), 20)])
+	}
+}
+
 func zeroRows(count, features int) kernel.Rows {
 	return kernel.Rows{Values: make([]float32, count*features), Features: features, Stride: features}
 }
@@ -91,13 +102,7 @@ func TestSearchesFillAGPUOf132Multiprocessors(t *testing.T) {
 		"a batch map of a long file": func() { g.batchMap(1_000_000, 32, 50, 1) },
 	} {
 		job()
-		filling, all := 0, 0
-		for _, d := range g.traced {
-			filling, all = filling+d.Work*oneIf(d.Workgroups >= 264), all+d.Work
-		}
-		if all == 0 || 10*filling < 9*all {
-			t.Errorf("%s: %d of %d operations are in dispatches of 264 workgroups: %v", name, filling, all, g.traced[:min(len(g.traced), 20)])
-		}
+		g.expectFilled(name)
 	}
 }
 

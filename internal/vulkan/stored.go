@@ -1,8 +1,6 @@
 package vulkan
 
 import (
-	"context"
-
 	"github.com/vkann/vkann/internal/kernel"
 )
 
@@ -13,12 +11,6 @@ type stored struct {
 	features, quads int
 	metric          kernel.Metric
 	gaps            bool // the queries may have missing values
-}
-
-// storeRows uploads rows, on a stream that the caller finishes.
-func (b *backend) storeRows(p *pacer, rows kernel.Rows) (stored, *stream) {
-	s, stride := b.newStream(context.Background(), p), kernel.Stride(rows.Features)
-	return stored{b, s.feedChunks(inputOf(kernel.OnHost(rows.Padded()), stride)), rows.Features, stride / 4, kernel.Euclidean, false}, s
 }
 
 // The sizes of glsl/scan_tiles.glsl.

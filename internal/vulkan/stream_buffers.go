@@ -19,7 +19,8 @@ func (s *stream) reserve(buffer *scratch, words int) {
 			vk.ErrOutOfMemory, 4*words, largestBinding(s.device))
 	}
 	if s.err == nil {
-		s.err = buffer.reserve(s.device, 4*words)
+		buffer.Close()
+		buffer.Buffer, s.err = s.device.NewBuffer(4 * words)
 	}
 }
 
@@ -93,19 +94,6 @@ func (s *stream) readAt(buffer scratch, offset int, data []byte) {
 type inputRing struct {
 	buffers [maxInFlight]scratch
 	next    int
-}
-
-func (r *inputRing) advance() *scratch {
-	buffer := &r.buffers[r.next]
-	r.next = (r.next + 1) % len(r.buffers)
-	return buffer
-}
-
-// uploadNext is upload to the ring's next buffer, which it returns.
-func (s *stream) uploadNext(ring *inputRing, data []byte) scratch {
-	buffer := ring.advance()
-	s.upload(buffer, data)
-	return *buffer
 }
 
 func (r *inputRing) Close() { closeAll(r.buffers[:]...) }

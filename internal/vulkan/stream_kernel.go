@@ -24,11 +24,7 @@ func (name streamShader[Constants, Push]) on(s *stream, constants Constants) str
 }
 
 func (name streamShader[Constants, Push]) withLanes(s *stream, lanes int, constants Constants) streamKernel[Push] {
-	k := streamKernel[Push]{stream: s, lanes: lanes}
-	if s.err == nil {
-		k.compiled, s.err = s.compile(string(name), pack(streamConstants{lanes}, constants))
-	}
-	return k
+	return streamKernel[Push]{s, s.build(string(name), pack(streamConstants{lanes}, constants)), lanes}
 }
 
 // groups runs count workgroups.

@@ -4,7 +4,6 @@ package vulkan
 
 import (
 	"context"
-	"errors"
 	"os"
 	"slices"
 	"testing"
@@ -94,9 +93,7 @@ func TestCancellingStopsAtTheNextSubmission(t *testing.T) {
 	}})
 	s := b.newStream(ctx, new(pacer))
 	idle(s, new([2]scratch), 100*528, multiprocessorBudget/4)
-	if err := s.finish(); !errors.Is(err, context.Canceled) {
-		t.Error(err)
-	}
+	expect.Is(t, s.finish(), context.Canceled)
 	expect.Equal(t, []int{b.Counters().Submissions, b.Counters().Waits}, []int{4, 1})
 }
 

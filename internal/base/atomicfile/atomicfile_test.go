@@ -14,19 +14,15 @@ import (
 func TestTheTargetChangesOnlyOnCommitAndKeepsItsLinkAndMode(t *testing.T) {
 	folder := t.TempDir()
 	target := filepath.Join(folder, "model")
-	if err := os.WriteFile(target, []byte("old"), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	expect.Must(0, os.WriteFile(target, []byte("old"), 0o600))
 	path, entries := target, 1
 	if link := filepath.Join(folder, "link"); os.Symlink(target, link) == nil {
 		path, entries = link, 2
 	}
 	for _, want := range []string{"old", "new"} {
-		file, err := Create(path)
-		if err != nil {
-			t.Fatal(err)
-		}
-		if _, err = file.Write([]byte("new")); err == nil && want == "new" {
+		file := expect.Must(Create(path))
+		_, err := file.Write([]byte("new"))
+		if err == nil && want == "new" {
 			err = Commit(file)
 		}
 		file.Discard()
@@ -48,10 +44,7 @@ func TestTheFolderIsSyncedAfterTheRename(t *testing.T) {
 		synced += string(contents)
 		return syscall.EIO
 	}
-	file, err := Create(filepath.Join(t.TempDir(), "model"))
-	if err != nil {
-		t.Fatal(err)
-	}
+	file := expect.Must(Create(filepath.Join(t.TempDir(), "model")))
 	_, _ = file.Write([]byte("new"))
 	if err := Commit(file); !errors.Is(err, syscall.EIO) || synced != "new" {
 		t.Errorf("%v; the sync saw %q", err, synced)

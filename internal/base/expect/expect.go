@@ -2,6 +2,7 @@
 package expect
 
 import (
+	"errors"
 	"math"
 	"reflect"
 	"strings"
@@ -34,6 +35,14 @@ func Refused(t *testing.T, err error, want string) {
 	t.Helper()
 	if err == nil || !strings.Contains(err.Error(), want) {
 		t.Errorf("got %v, want %q", err, want)
+	}
+}
+
+// Is fails the test unless the error matches the one wanted.
+func Is(t *testing.T, err, want error) {
+	t.Helper()
+	if !errors.Is(err, want) {
+		t.Errorf("got %v, want %v", err, want)
 	}
 }
 

@@ -7,22 +7,13 @@ import (
 )
 
 func drawn[T float32 | float64](random *rand.Rand, count int) []T {
-	values := make([]T, count)
-	for i := range values {
-		values[i] = T(random.IntN(17) - 8)
-	}
-	return values
+	return filled(count, func() T { return T(random.IntN(17) - 8) })
 }
 
 // The queries' scales are powers of two, so fusing changes nothing, and the twins agree to the bit. The sums wrap around.
 func checkScores(t *testing.T, twin ScoreRoutine, step int) {
 	random := rand.New(rand.NewPCG(1, 2))
-	pairsOf := func(count int) (pairs []int32) {
-		for range count {
-			pairs = append(pairs, int32(random.Uint32()))
-		}
-		return pairs
-	}
+	pairsOf := func(count int) []int32 { return filled(count, func() int32 { return int32(random.Uint32()) }) }
 	for n := range 24 {
 		const pitch = 200
 		rows, pairs := n%4*step, 1+n

@@ -133,15 +133,11 @@ func (d artData) boxes() (boxes kernel.Boxes) {
 func (c artCase) checkClassify(t trial) error {
 	d := c.newData(t)
 	boxes := d.boxes()
-	classifier, err := t.backend.NewARTClassifier(d.config, boxes)
+	classifier, reference, err := onBoth(t, func(b kernel.Backend) (kernel.ARTClassifier, error) { return b.NewARTClassifier(d.config, boxes) })
 	if err != nil {
 		return err
 	}
 	defer classifier.Close()
-	reference, err := t.reference.NewARTClassifier(d.config, boxes)
-	if err != nil {
-		return err
-	}
 	resonated := false
 	for _, n := range c.rows {
 		patterns, _ := d.patterns(n)
@@ -164,15 +160,11 @@ func (c artCase) checkLearn(t trial) error {
 	d := c.newData(t)
 	boxes := d.boxes()
 	untouched := boxes.Clone()
-	learner, err := t.backend.NewARTLearner(d.config, boxes)
+	learner, reference, err := onBoth(t, func(b kernel.Backend) (kernel.ARTLearner, error) { return b.NewARTLearner(d.config, boxes) })
 	if err != nil {
 		return err
 	}
 	defer learner.Close()
-	reference, err := t.reference.NewARTLearner(d.config, boxes)
-	if err != nil {
-		return err
-	}
 	for call, n := range c.rows {
 		patterns, labels := d.patterns(n)
 		for _, maxSpan := range []int32{d.config.MaxSpan, d.config.InputNorm()} {

@@ -52,6 +52,18 @@ func onBoth[T any](t trial, work func(kernel.Backend) (T, error)) (got, want T, 
 	return got, want, errors.Join(gotErr, wantErr)
 }
 
+// withKernel opens the same kernel on the back end and on the reference, runs the same work on each, and closes them.
+func withKernel[K interface{ Close() }, T any](t trial, open func(kernel.Backend) (K, error), work func(K) (T, error)) (got, want T, _ error) {
+	return onBoth(t, func(backend kernel.Backend) (none T, _ error) {
+		opened, err := open(backend)
+		if err != nil {
+			return none, err
+		}
+		defer opened.Close()
+		return work(opened)
+	})
+}
+
 func alike[T any](what string, got, want []T, agree func(got, want T) bool) error {
 	if len(got) != len(want) {
 		return fmt.Errorf("%s: %d values, want %d", what, len(got), len(want))

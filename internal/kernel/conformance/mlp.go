@@ -80,12 +80,8 @@ func (t trial) patterns(rows, features, stride int) []float32 {
 
 func (t trial) predict(l kernel.Layers, nets, rows int) error {
 	weights, patterns := t.weights(l, nets), t.patterns(rows, l.Features(), kernel.Stride(l.Features()))
-	got, want, err := onBoth(t, func(backend kernel.Backend) ([]float32, error) {
-		m, err := backend.NewMLP(l, weights)
-		if err != nil {
-			return nil, err
-		}
-		defer m.Close()
+	open := func(b kernel.Backend) (kernel.MLP, error) { return b.NewMLP(l, weights) }
+	got, want, err := withKernel(t, open, func(m kernel.MLP) ([]float32, error) {
 		probabilities := poisoned(rows*l.Results(), float32(-7))
 		return probabilities, m.Predict(t.ctx, kernel.OnHost(patterns), probabilities[:rows*l.Results()], nil)
 	})
@@ -150,12 +146,10 @@ func (t trial) train(c kernel.MLPTraining) error {
 	}
 	untouched := slices.Concat(examples, start.Weights)
 
-	got, want, err := onBoth(t, func(backend kernel.Backend) (outcome map[string][]float32, err error) {
-		trainer, err := backend.NewMLPTrainer(c, kernel.OnHost(examples), start)
-		if err != nil {
-			return nil, err
-		}
-		defer trainer.Close()
+	open := func(b kernel.Backend) (kernel.MLPTrainer, error) {
+		return b.NewMLPTrainer(c, kernel.OnHost(examples), start)
+	}
+	got, want, err := withKernel(t, open, func(trainer kernel.MLPTrainer) (outcome map[string][]float32, err error) {
 		losses, last := slices.Repeat([]float64{-7}, 3*c.Nets), make([]bool, c.Nets)
 		last[c.Nets-1] = true
 		err = errors.Join(trainer.Keep(t.ctx, slices.Repeat([]bool{true}, c.Nets)), trainer.Learn(t.ctx, 2, order, losses[:c.Nets]), trainer.Keep(t.ctx, last),

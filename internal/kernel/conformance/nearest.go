@@ -77,14 +77,10 @@ func sameDistance(got, want float32) bool {
 // check asks for one query's nearest row first, so that what a back end keeps between calls must serve another k.
 func (c nearestCase) check(t trial) error {
 	rows, queries := c.values.draw(t, c.rows, c.queries, c.features)
-	got, want, err := onBoth(t, func(backend kernel.Backend) ([]kernel.Neighbor, error) {
-		index, err := backend.NewIndex(rows)
-		if err != nil {
-			return nil, err
-		}
-		defer index.Close()
+	open := func(b kernel.Backend) (kernel.Index, error) { return b.NewIndex(rows) }
+	got, want, err := withKernel(t, open, func(index kernel.Index) ([]kernel.Neighbor, error) {
 		found := poisoned(c.queries*c.k+1, kernel.Neighbor{Row: -7})
-		err = index.Nearest(t.ctx, kernel.OnHost(queries[:kernel.Stride(c.features)]), 1, found[c.queries*c.k:][:1])
+		err := index.Nearest(t.ctx, kernel.OnHost(queries[:kernel.Stride(c.features)]), 1, found[c.queries*c.k:][:1])
 		return found, errors.Join(err, index.Nearest(t.ctx, kernel.OnHost(queries), c.k, found[:c.queries*c.k]))
 	})
 	if err != nil {
@@ -102,12 +98,8 @@ func (c nearestCase) asMap(metric kernel.Metric) func(trial) error {
 	return func(t trial) error {
 		rows, queries := c.values.draw(t, c.rows, c.queries, c.features)
 		config := kernel.SOMConfig{Lattice: lattice.Lattice{Width: mapWidth, Height: c.rows / mapWidth}, Features: c.features, Metric: metric}
-		got, want, err := onBoth(t, func(backend kernel.Backend) ([]kernel.Nearest, error) {
-			s, err := backend.NewSOM(config, rows.Padded())
-			if err != nil {
-				return nil, err
-			}
-			defer s.Close()
+		open := func(b kernel.Backend) (kernel.SOM, error) { return b.NewSOM(config, rows.Padded()) }
+		got, want, err := withKernel(t, open, func(s kernel.SOM) ([]kernel.Nearest, error) {
 			found := make([]kernel.Nearest, c.queries)
 			return found, s.Search(t.ctx, kernel.OnHost(queries), false, found)
 		})

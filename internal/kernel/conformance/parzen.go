@@ -59,12 +59,7 @@ func (c parzenCase) check(t trial, targets int) error {
 		}
 		return backend.NewParzen(rows, c.counts)
 	}
-	got, want, err := onBoth(t, func(backend kernel.Backend) (outcome []float32, err error) {
-		p, err := open(backend)
-		if err != nil {
-			return nil, err
-		}
-		defer p.Close()
+	got, want, err := withKernel(t, open, func(p kernel.Parzen) (outcome []float32, err error) {
 		for i, x := range [][]float32{queries, own[:min(len(own), len(queries))]} {
 			count := len(x) / kernel.Stride(c.features)
 			shares, densities := poisoned(count*results, float32(-7)), poisoned(count, kernel.Density{Nearest: -7})

@@ -1,7 +1,6 @@
 package conformance
 
 import (
-	"errors"
 	"fmt"
 	"math"
 
@@ -33,9 +32,8 @@ func checkSum(t trial, values []float32) error {
 				values[i] = float32(1 + t.random.IntN(3))
 			}
 		}
-		got, err := t.backend.Sum(t.ctx, values)
-		want, referenceErr := t.reference.Sum(t.ctx, values)
-		if err := errors.Join(err, referenceErr); err != nil {
+		got, want, err := onBoth(t, func(b kernel.Backend) (float32, error) { return b.Sum(t.ctx, values) })
+		if err != nil {
 			return err
 		}
 		if near := math.Abs(float64(got-want)) <= 2e-6*float64(want); !near || whole && got != want {
@@ -60,9 +58,8 @@ func checkExtremes(t trial, values []float32) error {
 			func(b kernel.Backend) (kernel.Extreme, error) { return b.Min(t.ctx, values) },
 			func(b kernel.Backend) (kernel.Extreme, error) { return b.Max(t.ctx, values) },
 		} {
-			got, err := find(t.backend)
-			want, referenceErr := find(t.reference)
-			if err := errors.Join(err, referenceErr); err != nil {
+			got, want, err := onBoth(t, find)
+			if err != nil {
 				return err
 			}
 			if got != want {

@@ -151,13 +151,11 @@ func (c somCase) with(check func(somPair) error) func(trial) error {
 		}
 		c.makeGaps(t, p.patterns)
 		untouched := slices.Concat(weights, p.patterns)
-		if p.got, err = t.backend.NewSOM(config, weights); err != nil {
+		p.got, p.want, err = onBoth(t, func(b kernel.Backend) (kernel.SOM, error) { return b.NewSOM(config, weights) })
+		if err != nil {
 			return err
 		}
 		defer p.got.Close()
-		if p.want, err = t.reference.NewSOM(config, weights); err != nil {
-			return err
-		}
 		p.got.SetGaps(c.gaps > 0)
 		p.want.SetGaps(c.gaps > 0)
 		return errors.Join(check(p), same("the caller's data", slices.Concat(weights, p.patterns), untouched))

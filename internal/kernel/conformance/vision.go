@@ -42,14 +42,7 @@ func (t trial) frame(width, height int) kernel.Frame {
 }
 
 func withVision[T any](t trial, nets *kernel.PixelNets, work func(kernel.Vision) (T, error)) (got, want T, _ error) {
-	return onBoth(t, func(backend kernel.Backend) (none T, _ error) {
-		v, err := backend.NewVision(nets)
-		if err != nil {
-			return none, err
-		}
-		defer v.Close()
-		return work(v)
-	})
+	return withKernel(t, func(b kernel.Backend) (kernel.Vision, error) { return b.NewVision(nets) }, work)
 }
 
 // windows also checks that rows computed in two parts must equal the whole, bit for bit.

@@ -4,21 +4,14 @@ import (
 	"os"
 	"reflect"
 	"testing"
+
+	"github.com/vkann/vkann/internal/base/expect"
 )
 
-func sample(t testing.TB) []byte {
-	code, err := os.ReadFile("../../testdata/affine.spv")
-	if err != nil {
-		t.Fatal(err)
-	}
-	return code
-}
+var sample = expect.Must(os.ReadFile("../../testdata/affine.spv"))
 
 func TestInterfaceFollowsTheConstants(t *testing.T) {
-	got, err := Parse(sample(t), []uint32{32, 0, 3})
-	if err != nil {
-		t.Fatal(err)
-	}
+	got := expect.Must(Parse(sample, []uint32{32, 0, 3}))
 	want := &Shader{
 		Words:         got.Words,
 		Bindings:      []Binding{{Number: 0}, {Number: 2, Writable: true}, {Number: 5, Uniform: true}},
@@ -31,8 +24,8 @@ func TestInterfaceFollowsTheConstants(t *testing.T) {
 }
 
 func FuzzParse(f *testing.F) {
-	f.Add(sample(f))
-	f.Add(sample(f)[:200])
+	f.Add(sample)
+	f.Add(sample[:200])
 	f.Fuzz(func(t *testing.T, code []byte) {
 		if shader, err := Parse(code, []uint32{8}); err == nil && 4*len(shader.Words) != len(code) {
 			t.Errorf("%d words from %d bytes", len(shader.Words), len(code))

@@ -38,7 +38,7 @@ func trainManyCategories(ctx context.Context, device, reference *nets.Device) (j
 	}
 	defer cpu.Close()
 	data := clusters{100_000, 16}.among(30_000)
-	first, err := trainART(ctx, cpu, reference, "", part(data, 0, 5000), art.DefaultConfig())
+	first, err := trainART(ctx, cpu, reference, "", data.Slice(0, 5000), art.DefaultConfig())
 	if err != nil {
 		return job{}, err
 	}

@@ -28,21 +28,13 @@ func labelledLetter(ctx context.Context) (training, test nets.Data, _ error) {
 		data.Values[i] /= 16
 	}
 	data.Scale = nets.Scale{Method: nets.None}
-	return part(data, 0, 16_000), part(data, 16_000, 4000), nil
+	return data.Slice(0, 16_000), data.Slice(16_000, 20_000), nil
 }
 
 // letter returns the training part without its labels.
 func letter(ctx context.Context) (nets.Data, error) {
 	data, _, err := labelledLetter(ctx)
 	return unlabelled(data), err
-}
-
-func part(data nets.Data, first, rows int) nets.Data {
-	data.Matrix = data.Matrix.Slice(first, first+rows)
-	if data.Labels != nil {
-		data.Labels = data.Labels[first:][:rows]
-	}
-	return data
 }
 
 // cycled repeats the data up to the given number of rows.
@@ -52,7 +44,7 @@ func cycled(data nets.Data, rows int) nets.Data {
 	if len(data.Labels) == 0 {
 		data.Labels = nil
 	}
-	return part(data, 0, rows)
+	return data.Slice(0, rows)
 }
 
 func uniform(rows, cols int) nets.Matrix {

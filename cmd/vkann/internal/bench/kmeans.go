@@ -18,7 +18,7 @@ func kmeansWorkloads() []Workload {
 func trainKMeans(ctx context.Context, device, reference *nets.Device) (job, error) {
 	data, config := unlabelled(blobs(1_000_000, 32)), kmeans.DefaultConfig()
 	config.Clusters, config.InitWeights, config.Epochs = 256, data.Matrix.Slice(0, 256), 2
-	sample := part(data, 0, 3000)
+	sample := data.Slice(0, 3000)
 	got, report, err := kmeans.Train(ctx, device, sample, config)
 	want, _, referenceErr := kmeans.Train(ctx, reference, sample, config)
 	if err := errors.Join(err, referenceErr); err != nil {

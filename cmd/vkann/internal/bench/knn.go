@@ -46,7 +46,7 @@ func findNeighbors(ctx context.Context, device *nets.Device, data nets.Data, x n
 func (s search) prepare(ctx context.Context, device, reference *nets.Device) (job, error) {
 	const checked = 11
 	all := unlabelled(blobs(s.rows+s.queries, s.features))
-	data, x := part(all, 0, s.rows), all.Matrix.Slice(s.rows, all.Rows)
+	data, x := all.Slice(0, s.rows), all.Matrix.Slice(s.rows, all.Rows)
 	want, err := findNeighbors(ctx, reference, data, sampleOf(x, checked))
 	sample := func(values []float32) []float32 {
 		return sampleOf(nets.Matrix{Rows: x.Rows, Cols: neighbors, Values: values}, checked).Values

@@ -107,7 +107,7 @@ func (rows epoch) prepare(ctx context.Context, device, reference *nets.Device) (
 func trainWithAdam(ctx context.Context, device, reference *nets.Device) (job, error) {
 	const rows, checked, hidden = 60_000, 200, 256
 	all, config := blobs(rows+checked, 784), mlp.DefaultConfig()
-	data, unseen := part(all, 0, rows), part(all, rows, checked)
+	data, unseen := all.Slice(0, rows), all.Slice(rows, rows+checked)
 	config.Hidden, config.Epochs = []int{hidden}, 5
 	var got *mlp.Model
 	return job{

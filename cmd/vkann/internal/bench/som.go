@@ -71,7 +71,7 @@ func (j somJob) errorBounds(ctx context.Context, reference *nets.Device, data ne
 		spread := blobSpread * math.Sqrt(float64(j.features))
 		return 0.8 * spread, 1.05 * spread, nil
 	}
-	_, onSample, err := som.Train(ctx, reference, part(data, 0, min(data.Rows, 1500)), config)
+	_, onSample, err := som.Train(ctx, reference, data.Slice(0, min(data.Rows, 1500)), config)
 	return 0.5 * onSample.QuantizationError, 1.5 * onSample.QuantizationError, err
 }
 
@@ -82,7 +82,7 @@ func (j somJob) prepare(ctx context.Context, device, reference *nets.Device) (jo
 	if err != nil {
 		return job{}, err
 	}
-	if err := checkStart(ctx, device, reference, part(data, 0, 3), config); err != nil {
+	if err := checkStart(ctx, device, reference, data.Slice(0, 3), config); err != nil {
 		return job{}, err
 	}
 	least, most, err := j.errorBounds(ctx, reference, data, config)
@@ -101,7 +101,7 @@ func (j somJob) prepare(ctx context.Context, device, reference *nets.Device) (jo
 			return err
 		},
 		check: func() error {
-			few := part(data, 0, 20).Matrix
+			few := data.Slice(0, 20).Matrix
 			found, err := got.Classify(ctx, device, few)
 			exact, referenceErr := got.Classify(ctx, reference, few)
 			if err := errors.Join(err, referenceErr); err != nil {
