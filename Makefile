@@ -6,8 +6,9 @@ LAVAPIPE = $$(ls /usr/share/vulkan/icd.d/lvp_icd.$$(uname -m).json /usr/share/vu
 ON_LAVAPIPE = VK_DRIVER_FILES=$(LAVAPIPE) VK_ICD_FILENAMES=$(LAVAPIPE) VKANN_CACHE=off
 VALIDATED = $(ON_LAVAPIPE) VKANN_VULKAN=validate
 # The heavy tests are left to make test-all. They are the slow ones, which are listed here, and those that need another program.
-SLOW_TESTS := TestAThousandRoundsHoldMemoryFlat TestEachAllocationCanFail TestVulkanOnTheWeakestGPU TestEachTileOfAGPUTrainsAnMLP \
-	TestEveryCandidateOfAGPUGivesTheDefaultsResults TestCheckAndBench TestAutotuneSavesWhatItSays
+SLOW_TESTS := TestAThousandRoundsHoldMemoryFlat TestEachAllocationCanFail TestVulkanInAGPUsShape TestVulkanOnTheWeakestGPU \
+	TestEachTileOfAGPUTrainsAnMLP TestEveryCandidateOfAGPUGivesTheDefaultsResults TestCheckAndBench TestAutotuneSavesWhatItSays \
+	TestABoundOnMemoryGivesTheSameModel TestAPictureGivesWhatItsPixelsGiveAsRows
 HEAVY_TESTS = $(SLOW_TESTS) $(shell tools/tests-needing-programs.sh)
 HEAVY = $(call any_of,$(HEAVY_TESTS))
 # any_of joins words into a regular expression. packages_with lists the packages that have a function whose name matches one.
