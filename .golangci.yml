@@ -13,6 +13,7 @@ linters:
         - fmt.Fprintf
         - fmt.Fprintln
         - (*os.File).Close
+        - (*github.com/vkann/vkann/nets/dataset.Reader).Close
         - (*github.com/vkann/vkann/nets.Device).Close
         - (*github.com/vkann/vkann/vk.Device).Close
         # Closing these only frees memory on a device.

@@ -34,21 +34,9 @@ type Sample interface {
 	uint8 | uint16 | int16 | int32 | float32 | float64
 }
 
-func typeOf[T Sample]() Type {
-	switch any(T(0)).(type) {
-	case uint8:
-		return Byte
-	case uint16:
-		return UInt16
-	case int16:
-		return Int16
-	case int32:
-		return Int32
-	case float32:
-		return Float32
-	}
-	return Float64
-}
+var typeOfZero = map[any]Type{uint8(0): Byte, uint16(0): UInt16, int16(0): Int16, int32(0): Int32, float32(0): Float32, float64(0): Float64}
+
+func typeOf[T Sample]() Type { return typeOfZero[T(0)] }
 
 // Role is a GDALColorInterp.
 type Role int32
@@ -166,7 +154,8 @@ func open(name string, drivers ...string) (*Dataset, error) {
 	}
 	d := &Dataset{}
 	err := reading.do(func() (err error) {
-		if d.handle, err = openHandle(name, rasterFlag, drivers); err != nil {
+		d.handle, err = openHandle(name, rasterFlag, drivers)
+		if err != nil {
 			return err
 		}
 		return d.describe(name)

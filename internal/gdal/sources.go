@@ -7,9 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -153,11 +155,8 @@ func appendSources(sources []vrtSource, decoder *xml.Decoder, start xml.StartEle
 }
 
 // Sources lists a file and, for a VRT, those that it is made of, as far as they can be found. It does not load GDAL.
-func Sources(path string) (files []string) {
+func Sources(path string) []string {
 	found := map[string]bool{}
 	_ = checkSources(path, found) // opening reports it
-	for name := range found {
-		files = append(files, name)
-	}
-	return files
+	return slices.Collect(maps.Keys(found))
 }

@@ -107,7 +107,7 @@ func (a *arrayRows) next(_ context.Context, b *batch.Batch) error {
 	if err != nil {
 		return err
 	}
-	b.Values, b.Progress = block.View(), a.array.Progress()
+	b.Values, b.Progress = block.Floats(), a.array.Progress()
 	b.Rows = len(b.Values) / a.columns
 	first, width := a.rows, a.width
 	b.NameRow = func(row int) string { return fmt.Sprint("row ", first+row+1) }

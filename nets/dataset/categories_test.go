@@ -37,33 +37,28 @@ func TestCategoriesInTraining(t *testing.T) {
 			inFolder(t, files{"b": c.b})
 			c.options.Stdin = strings.NewReader(c.a)
 			data, report, err := dataset.Load(t.Context(), []string{"-", "b"}[:1+min(1, len(c.b))], c.options)
-			if got := fmt.Sprint(data.Schema.FeatureNames(), " ", data.Schema.Layout, " ", data.Values, report.FilledValues); err != nil || got != c.want {
-				t.Errorf("%.200s, %v", got, err)
-			}
+			got := fmt.Sprint(data.Schema.FeatureNames(), " ", data.Schema.Layout, " ", data.Values, report.FilledValues)
+			expect.Equal(t, []any{fmt.Sprintf("%.200s", got), err}, []any{c.want, nil})
 		})
 	}
 }
 
 func TestTextsThatAreNoCategories(t *testing.T) {
-	refused := func(text, want string) {
-		t.Helper()
-		_, _, err := dataset.Load(t.Context(), []string{"-"}, dataset.Options{Stdin: strings.NewReader(text)})
-		expect.Refused(t, err, want)
-	}
-	refused("x,y\n1.2x,1\n2,2\n3,3\n", `line 2, column "x": "1.2x" is not a number; correct it or, if the column holds categories, say Options.Categorical="x"`)
-	refused("s,y\nu,1\nu,2\n7,3\nv,1\n", `line 4, column "s": "7" is a number in a column of words; if all are categories say Options.Categorical=s`)
-	refused("s,x,y\n,cm,kg\nu,1,2\nv,3,4\n", "if it holds units")
-	refused("s,y\nu,1\n,2\n", `line 3, column "s": the cell is empty; Options.Missing`)
-	refused("y,s\n"+lines(20, func(i int) string { return fmt.Sprint("1,p", i) }), `line 2, column "s": "p0" is one of texts that nearly all differ, so they are no categories; copy it to the results with Options.IDs=s`)
-	refused("y,s\n"+lines(4000, func(i int) string { return fmt.Sprint("1,p", i/2) }), "over 1000 values")
+	var plain dataset.Options
+	refused(t, "x,y\n1.2x,1\n2,2\n3,3\n", plain, `line 2, column "x": "1.2x" is not a number; correct it or, if the column holds categories, say Options.Categorical="x"`)
+	refused(t, "s,y\nu,1\nu,2\n7,3\nv,1\n", plain, `line 4, column "s": "7" is a number in a column of words; if all are categories say Options.Categorical=s`)
+	refused(t, "s,x,y\n,cm,kg\nu,1,2\nv,3,4\n", plain, "if it holds units")
+	refused(t, "s,y\nu,1\n,2\n", plain, `line 3, column "s": the cell is empty; Options.Missing`)
+	refused(t, "y,s\n"+lines(20, func(i int) string { return fmt.Sprint("1,p", i) }), plain, `line 2, column "s": "p0" is one of texts that nearly all differ, so they are no categories; copy it to the results with Options.IDs=s`)
+	refused(t, "y,s\n"+lines(4000, func(i int) string { return fmt.Sprint("1,p", i/2) }), plain, "over 1000 values")
 	for _, cell := range []string{"12%", "$1,200.50", "3,50 €", "5.1 cm"} {
-		refused("y\ts\n1\t"+cell+"\n", "is a number with a unit")
+		refused(t, "y\ts\n1\t"+cell+"\n", plain, "is a number with a unit")
 	}
 	for _, cell := range []string{
 		"2024-01-05", "2024/1/5", "5.1.2024", "1/5/24", "2024-01-05T10:00:00Z", "20240105T1000", "2024-01", "01/2024", "9:30", "09:30:15.5", "3 PM", "Jan 5, 2024",
 		"5-Jan-24", "05JAN2024", "Friday, January 5th", "March 2024", "5. März 2024", "5 de enero de 2024", "2024年1月5日", "2024-W03", "2024Q1", "3 days 04:00:00",
 	} {
-		refused("y\ts\n1\t"+cell+"\n", "is a date or a time")
+		refused(t, "y\ts\n1\t"+cell+"\n", plain, "is a date or a time")
 	}
 	for _, cell := range []string{"may", "Monday", "30-39", "<=50K", "1st", "36 months", "Marker 2", "3-5 years", "Q1", "A-1"} {
 		data, _ := load(t, "y\ts\n1\t"+cell+"\n", dataset.Options{})

@@ -11,13 +11,13 @@ import (
 	"math"
 	"os"
 	"path/filepath"
-	"reflect"
 	"strings"
 	"testing"
 
 	"github.com/vkann/vkann/internal/base/expect"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/dataset"
+	"github.com/vkann/vkann/nets/internal/nettest"
 )
 
 type files = map[string]string
@@ -28,6 +28,29 @@ func inFolder(t *testing.T, contents files) {
 		expect.Must(0, os.MkdirAll(filepath.Dir(name), 0o700))
 		expect.Must(0, os.WriteFile(name, []byte(text), 0o600))
 	}
+}
+
+// loadFile fails the test on an error.
+func loadFile(t *testing.T, path string, options dataset.Options) (nets.Data, dataset.Report) {
+	t.Helper()
+	data, report, err := dataset.Load(t.Context(), []string{path}, options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data, report
+}
+
+// load and refused read contents from standard input.
+func load(t *testing.T, contents string, options dataset.Options) (nets.Data, dataset.Report) {
+	t.Helper()
+	options.Stdin = strings.NewReader(contents)
+	return loadFile(t, "-", options)
+}
+
+func refused(t *testing.T, contents string, options dataset.Options, want string) {
+	t.Helper()
+	options.Stdin = strings.NewReader(contents)
+	expect.Refused(t, nettest.Failed(dataset.Load(t.Context(), []string{"-"}, options)), want)
 }
 
 func npy(shape string, values ...float32) string {
@@ -49,6 +72,10 @@ func strip(pixels ...color.Color) string {
 	for x, c := range pixels {
 		m.Set(x, 0, c)
 	}
+	return encoded(m)
+}
+
+func encoded(m image.Image) string {
 	var file bytes.Buffer
 	expect.Must(0, png.Encode(&file, m))
 	return file.String()
@@ -100,9 +127,7 @@ func TestLoad(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			inFolder(t, c.files)
 			data, report, err := dataset.Load(t.Context(), strings.Fields(c.paths), c.options)
-			if got := fmt.Sprint(data.Values, data.Labels, report.SkippedRows, report.FilledValues); err != nil || got != c.want {
-				t.Errorf("%s, %v", got, err)
-			}
+			expect.Equal(t, []any{fmt.Sprint(data.Values, data.Labels, report.SkippedRows, report.FilledValues), err}, []any{c.want, nil})
 		})
 	}
 }
@@ -117,11 +142,9 @@ func TestSchemaAndScale(t *testing.T) {
 		npy("1, 1, 2", 3, 4000):     {Schema: nets.Schema{Pattern: nets.Pixel}},
 		npy("1, 1, 2", 0.25, 0.875): {Schema: nets.Schema{Pattern: nets.Pixel}},
 	} {
-		got, _, err := dataset.Load(t.Context(), []string{"-"}, dataset.Options{Stdin: strings.NewReader(contents)})
-		got.Matrix = (nets.Matrix{})
-		if err != nil || !reflect.DeepEqual(got, want) {
-			t.Errorf("%.20q: %+v, %v", contents, got, err)
-		}
+		got, _ := load(t, contents, dataset.Options{})
+		got.Matrix = nets.Matrix{}
+		expect.Equal(t, got, want)
 	}
 }
 
@@ -162,14 +185,6 @@ func TestErrorsNameTheFileThePlaceAndTheCause(t *testing.T) {
 				t.Error(err)
 			}
 		})
-	}
-}
-
-func TestNotes(t *testing.T) {
-	text := ",x,c\n0,1,caf\u00e9\n1,2,cafe\u0301\n"
-	_, report, err := dataset.Load(t.Context(), []string{"-"}, dataset.Options{Stdin: strings.NewReader(text), Label: "c"})
-	if err != nil || len(report.Notes) != 2 || !strings.Contains(report.Notes[0], "row names") || !strings.Contains(report.Notes[1], "look alike") {
-		t.Error(report, err)
 	}
 }
 

@@ -27,10 +27,10 @@ func TestEveryFormatGivesTheSameTable(t *testing.T) {
 		expect.Equal(t, want.Schema.Columns, []string{"soil=clay", "soil=sand", "soil=sandy loam", "depth", "stems", "time", "wet=false", "wet=true"})
 		expect.Equal(t, []any{want.At(3, 5), want.IDs[0].Cells[3], want.Labels[3]}, []any{1700000002.125, "010", "oat, wild"})
 		for _, name := range []string{"pandas.parquet", "polars.parquet", "duckdb.parquet", "plots.xlsx"} {
-			got, _, err := dataset.Load(t.Context(), []string{tables + name}, options)
+			got, _ := loadFile(t, tables+name, options)
 			piped, _ := load(t, packed(contentsOf(name)), options)
-			if err != nil || fmt.Sprint(got) != fmt.Sprint(want) || fmt.Sprint(piped) != fmt.Sprint(want) {
-				t.Errorf("%s, %s: %v, %v, want %v", name, missing, got, err, want)
+			if fmt.Sprint(got) != fmt.Sprint(want) || fmt.Sprint(piped) != fmt.Sprint(want) {
+				t.Errorf("%s, %s: %v, and from a pipe %v, want %v", name, missing, got, piped, want)
 			}
 		}
 	}
@@ -55,8 +55,7 @@ func TestParquetTypes(t *testing.T) {
 }
 
 func TestAFolderOfParts(t *testing.T) {
-	data, _, err := dataset.Load(t.Context(), []string{tables + "spark"}, dataset.Options{Label: "crop", IDs: []string{"tag", "seen", "site"}, Missing: dataset.Mean})
-	expect.Must(0, err)
+	data, _ := loadFile(t, tables+"spark", dataset.Options{Label: "crop", IDs: []string{"tag", "seen", "site"}, Missing: dataset.Mean})
 	expect.Equal(t, []any{data.Rows, data.Schema.Columns[8], data.At(3, 8), data.At(4, 8)}, []any{6, "year", 2023.0, 2024.0})
 	expect.Equal(t, []any{idCells(data), data.IDs[2].Cells[5]}, []any{[]string{"001", "2024-01-05 09:30:00", "a/b"}, ""})
 }
@@ -97,9 +96,7 @@ func TestRefusalsOfParquetAndWorkbooks(t *testing.T) {
 		"it unpacks to 2048 MiB, and the limit for .xlsx is 1024 MiB":                                {claiming("xl/workbook.xml", 2<<30), o{}},
 		"it is a zip archive, such as":                                                               {claiming("x.npy", 0), o{}},
 	} {
-		c.options.Stdin = strings.NewReader(c.contents)
-		_, _, err := dataset.Load(t.Context(), []string{"-"}, c.options)
-		expect.Refused(t, err, "standard input: "+want)
+		refused(t, c.contents, c.options, "standard input: "+want)
 	}
 }
 
@@ -167,8 +164,7 @@ func TestAFaultInASheetIsNotItsEnd(t *testing.T) {
 	text := expect.Must(fs.ReadFile(openBook(), part))
 	at := bytes.Index(text, []byte(`<row r="8"`))
 	for _, changed := range [][]byte{text[:at], slices.Concat(text[:at], []byte("\x01"), text[at:])} {
-		_, _, err := dataset.Load(t.Context(), []string{"-"}, dataset.Options{Stdin: strings.NewReader(withPart(openBook(), part, changed))})
-		expect.Refused(t, err, "a sheet cannot be read past row 7")
+		refused(t, withPart(openBook(), part, changed), dataset.Options{}, "a sheet cannot be read past row 7")
 	}
 }
 

@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,14 +28,14 @@ type share struct {
 
 func (s share) cutsRows() bool { return s.firstRow > 0 || s.endRow < math.MaxInt }
 
-// reading is what every file's reader works with.
+// reading is the state that the readers of all the files share.
 type reading struct {
-	options  *Options
-	request  columns.Request
-	features *columns.Features
-	log      *checks.Log
-	windows  *windowExtractor
-	holdsAll bool // every row will be kept in memory
+	options   *Options
+	request   columns.Request
+	features  *columns.Features
+	log       *checks.Log
+	extractor *windowExtractor
+	holdsAll  bool // every row will be kept in memory
 }
 
 // inputs is the first step: it opens one file after another, and fetches their cells.
@@ -88,7 +89,7 @@ func newInputs(files []file, o *Options, f *columns.Features, loading bool) *inp
 // again starts on a share of the same files, with a copy of the features and a log of its own.
 func (all *inputs) again(s share) *inputs {
 	fresh := &inputs{reading: all.reading, files: all.files, share: s}
-	fresh.features, fresh.log, fresh.windows = all.features.Clone(), new(checks.Log), new(windowExtractor)
+	fresh.features, fresh.log, fresh.extractor = all.features.Clone(), new(checks.Log), new(windowExtractor)
 	return fresh
 }
 
@@ -183,14 +184,14 @@ func (all *inputs) takeFirstIDs(ctx context.Context) error {
 	}
 	first := all.again(share{0, 1, 0, math.MaxInt})
 	defer first.close()
-	if err := first.fetch(ctx, new(batch.Batch)); err != nil {
-		return err
+	err := first.fetch(ctx, new(batch.Batch))
+	if err == nil {
+		all.features.IDs = append([]string{}, cmp.Or(first.open.plan, &columns.Plan{}).IDs...)
 	}
-	all.features.IDs = append([]string{}, first.open.plan.IDs()...)
-	return nil
+	return err
 }
 
-// noRows is a share that has every file and none of their rows, so that a reader skips all that it can.
+// noRows is a share that has every file and none of their rows. It is for counting rows, which a reader then skips where it can.
 func (all *inputs) noRows() share { return share{0, len(all.files), math.MaxInt, math.MaxInt} }
 
 // countRows reads all the files again.
@@ -226,5 +227,5 @@ func (all *inputs) closeFile() {
 
 func (all *inputs) close() {
 	all.closeFile()
-	all.windows.close()
+	all.extractor.close()
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/vkann/vkann/nets/dataset/internal/batch"
 	"github.com/vkann/vkann/nets/dataset/internal/checks"
 	"github.com/vkann/vkann/nets/dataset/internal/columns"
-	"github.com/vkann/vkann/nets/internal/model"
 	"github.com/vkann/vkann/nets/internal/scaling"
 	"github.com/vkann/vkann/nets/message"
 )
@@ -46,7 +45,7 @@ func loadWhole(ctx context.Context, paths []string, options Options) (nets.Data,
 	if err != nil {
 		return nets.Data{}, Report{}, err
 	}
-	data := held.join()
+	data := held.join(s.Rows)
 	s.Rows = data.Rows // which a sample has made fewer
 	if err := finishWhole(ctx, r, s, &data); err != nil {
 		return nets.Data{}, Report{}, err
@@ -56,6 +55,7 @@ func loadWhole(ctx context.Context, paths []string, options Options) (nets.Data,
 	return s.result(r, data)
 }
 
+// finishWhole concludes the survey of rows that are all in memory, and applies it to them.
 func finishWhole(ctx context.Context, r *Reader, s *survey, data *nets.Data) (err error) {
 	o, f := r.inputs.options, r.features
 	s.count(f, *data)
@@ -68,11 +68,10 @@ func finishWhole(ctx context.Context, r *Reader, s *survey, data *nets.Data) (er
 			return err
 		}
 	}
-	finish, err := s.conclude(r)
-	if err != nil {
+	if err := s.conclude(r); err != nil {
 		return err
 	}
-	finish.apply(*data, f.Coders)
+	s.finish(*data, f.Coders)
 	if !f.Training {
 		return nil
 	}
@@ -105,11 +104,11 @@ func takeGroups(data *nets.Data) bool {
 // heldRows gathers the batches of all inputs, or a sample of their pixels.
 type heldRows struct {
 	inputs    *inputs
-	data      nets.Data // without its matrix
+	data      nets.Data // everything but the features' values, which are joined once their number is known
 	matrices  []nets.Matrix
 	parts     []filePart // by input
 	sample    *pixelSample
-	estimated bool // the size of all rows has been judged
+	estimated bool // checkEstimate has run
 }
 
 // add takes a batch whose rows the survey has counted.
@@ -127,44 +126,47 @@ func (h *heldRows) add(b *batch.Batch, s *survey) error {
 	case b.Rows == 0:
 		return nil
 	}
-	h.matrices, h.data.Labels, h.data.Targets = append(h.matrices, b.Matrix), append(h.data.Labels, b.Labels...), model.Columns(h.data.Targets).Append(b.Targets)
 	for k, id := range b.IDs {
-		if k == len(h.data.IDs) {
-			h.data.IDs = append(h.data.IDs, nets.IDColumn{Name: id.Name})
-		}
-		h.data.IDs[k].Cells = append(h.data.IDs[k].Cells, batch.Without(id.Cells, b.Absent)...)
+		b.IDs[k].Cells = batch.Without(id.Cells, b.Absent)
 	}
+	h.matrices = append(h.matrices, b.Matrix)
+	h.data = h.data.Append(nets.Data{Matrix: nets.Matrix{Rows: b.Rows}, Labels: b.Labels, Targets: b.Targets, IDs: b.IDs})
 	h.parts[b.File].add(b)
 	err := checkMemory(o, s.Rows, width, s.Truth, len(b.IDs))
 	if err == nil && !o.streams() && !h.estimated && 4*float64(s.Rows)*float64(width) >= bytesBeforeEstimate {
 		h.estimated, err = true, checkEstimate(h.inputs, b, h.parts[b.File].rows, s.Rows)
 	}
-	if err != nil {
-		return filename.Wrap(b.Path, err)
-	}
-	return nil
+	return filename.Wrap(b.Path, err)
 }
 
 var sampleAll = message.Set("Options.Sample", "-1")
 
-// join returns all the rows, and lets go of their batches.
-func (h *heldRows) join() nets.Data {
+// join takes the number of rows that were added. It returns them, or their sample, and lets go of their batches.
+func (h *heldRows) join(rows int) nets.Data {
 	if s := h.sample; s != nil {
-		h.data, h.matrices = s.Data, []nets.Matrix{s.Matrix}
+		h.data, h.matrices, rows = s.Data, []nets.Matrix{s.Matrix}, s.Rows
 		if s.Rows < s.seen {
 			text := message.New("took %d of %d pixels at random; %s takes every one", s.Rows, s.seen, sampleAll)
-			h.inputs.log.Add(h.inputs.files[0].path, Finding{Check: "pixel-sample", Message: text, Options: []message.Option{sampleAll}})
+			h.inputs.log.Add(h.inputs.files[0].path, message.Finding{Check: "pixel-sample", Message: text, Options: []message.Option{sampleAll}})
 		}
 	}
 	data := h.data
-	if h.matrices != nil {
-		data.Matrix = batch.Join(h.matrices...)
+	if rows == 0 {
+		return data
+	}
+	// With room for all the rows from the start, each value is copied once.
+	data.Matrix = nets.Matrix{Values: make([]float32, 0, rows*h.inputs.features.Count), Remainders: map[int][]float64{}}
+	for j := range h.matrices[0].Remainders {
+		data.Remainders[j] = make([]float64, 0, rows)
+	}
+	for _, x := range h.matrices {
+		data.Matrix = data.Matrix.Append(x)
 	}
 	h.data, h.matrices, h.sample = nets.Data{}, nil, nil
 	return data
 }
 
-// checkTables looks in each table for what is no data. Only the first identifier among the features is pointed out.
+// checkTables looks for a row of totals in each table, and for a feature that identifies the rows until it has found one.
 func (h *heldRows) checkTables(x nets.Matrix) {
 	f, log := h.inputs.features, h.inputs.log
 	first, seekIdentifier := 0, f.Training

@@ -5,7 +5,7 @@
 // [Open] streams, in memory that does not grow with the rows.
 //
 // Input is read as it was meant or refused. An error names the file, the place and
-// the cause, and the option that settles it. What can be read but is probably not meant, such as a row of totals, is a [Finding].
+// the cause, and the option that resolves it. What can be read but is probably not meant, such as a row of totals, is a [message.Finding].
 package dataset
 
 import (
@@ -131,12 +131,9 @@ type Report struct {
 	// Labelled counts the pixels with data that masks gave each class, or each target.
 	Labelled map[string]int
 	// Findings are what the checks on the data found, in order, and Notes has the text of each.
-	Findings []Finding
+	Findings []message.Finding
 	Notes    []string
 }
-
-// Finding is what a check on the data found. It is declared in package message, so that showing one links no reader.
-type Finding = message.Finding
 
 // Check reports the first option that cannot be right for any input.
 func (o Options) Check() error {

@@ -182,16 +182,16 @@ func (w *windowExtractor) close() {
 }
 
 func (in *input) openWindowFeatures(p *picture.Picture) error {
-	if err := in.windows.open(in.options.Device); err != nil {
+	if err := in.extractor.open(in.options.Device); err != nil {
 		return err
 	}
-	frame, err := in.windows.Frame(p.Bytes(nil))
+	frame, err := in.extractor.Frame(p.Bytes(nil))
 	if err != nil {
 		return err
 	}
 	in.readInStrips(p.Width, p.Height, func(ctx context.Context, b *batch.Batch, start, end int) error {
 		b.Values, b.Absent = make([]float32, (end-start)*b.Width*kernel.WindowFeatures), picture.Transparent(frame.Rows(start, end))
-		return in.windows.Windows(ctx, frame, start, end, b.Values)
+		return in.extractor.Windows(ctx, frame, start, end, b.Values)
 	})
 	return in.takeAllFeatures(imaging.Schema(nets.Window), kernel.WindowFeatures, "window features")
 }

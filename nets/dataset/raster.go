@@ -32,7 +32,7 @@ type Place struct {
 	RPC []string
 }
 
-// takesOwnBands reports whether a picture, which may have 16 bits, gives its bands as they are, and not red, green and blue.
+// takesOwnBands reports whether a picture is read as a raster, with its bands in the file's own units, instead of as red, green and blue.
 func (in *input) takesOwnBands(sixteenBit bool) bool {
 	s := in.features.Schema
 	_, colors := picture.BandOrder(s.Columns)
@@ -116,10 +116,9 @@ func (in *input) openWholeBands(source *raster.Raster, bands []int, schema nets.
 	}
 	var values []float32
 	var absent []bool
-	if err := source.Each(bands, in.options.NoData, func(w raster.Window) error {
+	if err := source.Each(bands, in.options.NoData, func(w raster.Window) {
 		values, absent = append(values, w.Values...), append(absent, w.Absent...)
 		absent = append(absent, make([]bool, len(values)/len(bands)-len(absent))...)
-		return nil
 	}); err != nil {
 		return err
 	}
@@ -132,7 +131,7 @@ func (in *input) openScan(source *raster.Raster, bands []int, schema nets.Schema
 	plan := raster.Plan{Bands: bands, NoData: o.NoData, AnyOrder: o.AnyOrder && o.LabelFile == ""}
 	if schema.Pattern == nets.Window {
 		plan.Margin, features = kernel.WindowReach, kernel.Patch{Bands: len(bands)}.Features()
-		if err := in.windows.open(o.Device); err != nil {
+		if err := in.extractor.open(o.Device); err != nil {
 			return err
 		}
 	}
@@ -160,7 +159,7 @@ func (in *input) openScan(source *raster.Raster, bands []int, schema nets.Schema
 			return nil
 		}
 		b.Values = make([]float32, part.Dx()*part.Dy()*features)
-		return in.windows.BandWindows(ctx, kernel.Patch{Width: part.Dx(), Height: part.Dy(), Bands: len(bands), Values: part.Values}, b.Values)
+		return in.extractor.BandWindows(ctx, kernel.Patch{Width: part.Dx(), Height: part.Dy(), Bands: len(bands), Values: part.Values}, b.Values)
 	}
 	return nil
 }

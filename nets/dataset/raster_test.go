@@ -5,7 +5,6 @@ import (
 	"hash/crc32"
 	"image"
 	"image/color"
-	"image/png"
 	"math"
 	"os"
 	"slices"
@@ -18,15 +17,6 @@ import (
 	"github.com/vkann/vkann/nets/dataset"
 	"github.com/vkann/vkann/nets/internal/nettest"
 )
-
-func loadRaster(t *testing.T, name string, options dataset.Options) (nets.Data, dataset.Report) {
-	t.Helper()
-	data, report, err := dataset.Load(t.Context(), []string{name}, options)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return data, report
-}
 
 func counting(x, y, band int) float32 { return float32(1 + x + 5*y + 40*band) }
 
@@ -48,10 +38,10 @@ func TestEveryLayoutAndTypeKeepsItsValues(t *testing.T) {
 	} {
 		values := gdaltest.Values(20, 18, c.bands, func(x, y, band int) float32 { return counting(x, y, band) + c.offset })
 		gdaltest.Write(t, name, 20, 18, values, c.flags)
-		data, _ := loadRaster(t, name, dataset.Options{})
+		data, _ := loadFile(t, name, dataset.Options{})
 		expect.Within(t, 0, data.Values, values...)
 	}
-	data, _ := loadRaster(t, "big.tif", dataset.Options{Bands: []int{9, 2}})
+	data, _ := loadFile(t, "big.tif", dataset.Options{Bands: []int{9, 2}})
 	expect.Equal(t, []any{data.Row(1), data.Schema.Bands, data.Schema.BandCount, data.Scale}, []any{[]float32{322.25, 42.25}, []int{9, 2}, 9, nets.Scale{}})
 	_, _, err := dataset.Load(t.Context(), []string{"nir.tif"}, dataset.Options{Model: &nets.Schema{Pattern: nets.Pixel, Bands: []int{2}, BandCount: 9, Means: []float32{0}}})
 	expect.Refused(t, err, "it has 4 bands, and the model has 1 features from a raster of 9")
@@ -66,7 +56,6 @@ func TestEveryLayoutAndTypeKeepsItsValues(t *testing.T) {
 func TestNoDataInAnyBandLeavesThePixelOut(t *testing.T) {
 	expect.Needs(t, "gdal_translate")
 	t.Chdir(t.TempDir())
-	nan := float32(math.NaN())
 	for flags, c := range map[string]struct{ values, want []float32 }{
 		"-a_nodata -9999.9":                                {[]float32{1, -9999.9, nan, 2, 3, 4, -3.4e38, 5, 7, 6}, []float32{3, 4}},
 		"-ot Int16 -colorinterp gray,alpha":                {[]float32{-1, 255, 2, 0, 3, 9, 7, 1, 5, 0}, []float32{-1, 3}},
@@ -74,7 +63,7 @@ func TestNoDataInAnyBandLeavesThePixelOut(t *testing.T) {
 		"-ot Byte -colorinterp gray,undefined -a_nodata 0": {[]float32{1, 0, 0, 2, 3, 4, 5, 6, 7, 8}, []float32{3, 4, 5, 6}},
 	} {
 		gdaltest.Write(t, "a.tif", 5, 1, c.values, flags)
-		data, _ := loadRaster(t, "a.tif", dataset.Options{NoData: []float64{7}})
+		data, _ := loadFile(t, "a.tif", dataset.Options{NoData: []float64{7}})
 		expect.Within(t, 0, data.Values, c.want...)
 	}
 }
@@ -85,7 +74,7 @@ func TestWindowsPassOverNoData(t *testing.T) {
 	gdaltest.Write(t, "a.tif", 3, 1, []float32{1000, 0, 3000}, "-ot UInt16 -a_nodata 0")
 	nettest.OnEachDevice(t, func(t *testing.T, device *nets.Device) {
 		// Each of the first window's 7 rows is 1000 four times, a gap, and 3000 twice.
-		data, _ := loadRaster(t, "a.tif", dataset.Options{Pattern: nets.Window, Device: device})
+		data, _ := loadFile(t, "a.tif", dataset.Options{Pattern: nets.Window, Device: device})
 		deviation := float32(2000 * math.Sqrt(2.0/9*42/41))
 		expect.Within(t, 1e-3, data.Values, 5000.0/3, deviation, 1000, 7000.0/3, deviation, 3000)
 	})
@@ -96,7 +85,7 @@ func TestASampleKeepsRareClassesWhole(t *testing.T) {
 	t.Chdir(t.TempDir())
 	gdaltest.Write(t, "a.tif", 200, 100, gdaltest.Values(200, 100, 1, func(x, y, _ int) float32 { return float32(200*y + x) }), "")
 	gdaltest.Write(t, "labels.tif", 200, 100, gdaltest.Values(200, 100, 1, func(x, _, _ int) float32 { return float32(min(1, x) + min(1, x/100)) }), "-ot Byte -a_nodata 1")
-	data, report := loadRaster(t, "a.tif", dataset.Options{Masks: []string{"labels.tif"}, LabelledOnly: true, Sample: 1000})
+	data, report := loadFile(t, "a.tif", dataset.Options{Masks: []string{"labels.tif"}, LabelledOnly: true, Sample: 1000})
 	counts, rowSum := map[string]int{}, 0
 	for i, label := range data.Labels {
 		counts[label]++
@@ -109,37 +98,57 @@ func TestASampleKeepsRareClassesWhole(t *testing.T) {
 	}
 }
 
-func savePNG(name string, m image.Image) []byte {
-	var file strings.Builder
-	expect.Must(0, png.Encode(&file, m))
-	expect.Must(0, os.WriteFile(name, []byte(file.String()), 0o600))
-	return []byte(file.String())
-}
-
 func TestPicturesThatGoRefusesOrMisreads(t *testing.T) {
 	expect.Needs(t, "gdal_translate")
-	folder := expect.Must(os.Getwd()) + "/../../testdata/pictures/"
+	folder := "../../testdata/pictures/"
 	for _, name := range []string{"stripes-rle8.bmp", "stripes-565.bmp", "stripes-fax.tif", "stripes-fill-order-2.tif", "stripes-no-tables.jpg", "stripes-turned.webp", "stripes-pages.tif"} {
-		data, report := loadRaster(t, folder+name, dataset.Options{})
+		data, report := loadFile(t, folder+name, dataset.Options{})
 		expect.Within(t, 2, data.Values, gdaltest.Values(16, 8, 3, func(x, _, _ int) float32 { return float32(255 * (x / 8)) })...)
 		expect.Equal(t, strings.Contains(strings.Join(report.Notes, ""), "it has 2 pages, and only the first is read"), name == "stripes-pages.tif")
 	}
 
-	t.Chdir(t.TempDir())
-	file := savePNG("a.png", &image.Gray{Pix: []byte{10, 20}, Stride: 2, Rect: image.Rect(0, 0, 2, 1)})
+	file := encoded(&image.Gray{Pix: []byte{10, 20}, Stride: 2, Rect: image.Rect(0, 0, 2, 1)})
 	chunk := []byte("eXIfMM\x00*\x00\x00\x00\x08\x00\x01\x01\x12\x00\x03\x00\x00\x00\x01\x00\x03\x00\x00\x00\x00\x00\x00") // upside down
 	chunk = slices.Concat([]byte{0, 0, 0, byte(len(chunk) - 4)}, chunk, binary.BigEndian.AppendUint32(nil, crc32.ChecksumIEEE(chunk)))
-	expect.Must(0, os.WriteFile("a.png", slices.Insert(file, 33, chunk...), 0o600))
-	data, _ := loadRaster(t, "a.png", dataset.Options{AllBands: true})
+	data, _ := load(t, file[:33]+string(chunk)+file[33:], dataset.Options{AllBands: true})
 	expect.Equal(t, data.Values, []float32{20, 10})
 }
 
 func TestAWholePictureLiesOnWhite(t *testing.T) {
-	t.Chdir(t.TempDir())
-	m := image.NewNRGBA(image.Rect(0, 0, 3, 1))
-	m.Set(1, 0, color.NRGBA{A: 51})
-	m.Set(2, 0, color.Black)
-	savePNG("a.png", m)
-	data, _ := loadRaster(t, "a.png", dataset.Options{Pattern: nets.Image})
+	data, _ := load(t, strip(color.Transparent, color.NRGBA{A: 51}, black), dataset.Options{Pattern: nets.Image})
 	expect.Equal(t, data.Values, []float32{255, 204, 0})
+}
+
+// No float32 equals -9999.9, so such a pixel holds the nearest one, and keeps it when the raster is widened to float64.
+func TestANoDataValueAlsoMatchesItsFloat32(t *testing.T) {
+	expect.Needs(t, "gdal_translate")
+	t.Chdir(t.TempDir())
+	for flags, noData := range map[string][]float64{
+		"-ot Float32":                   {-9999.9},
+		"-ot Float64":                   {-9999.9},
+		"-ot Float64 -a_nodata -9999.9": nil,
+	} {
+		gdaltest.Write(t, "a.tif", 3, 1, []float32{1, -9999.9, -9999.899}, flags)
+		data, _ := loadFile(t, "a.tif", dataset.Options{NoData: noData})
+		expect.Equal(t, data.Values, []float32{1, -9999.899})
+	}
+}
+
+func TestReadImageRoundsTo8BitsAndTurnsAPhotograph(t *testing.T) {
+	deep := image.NewNRGBA64(image.Rect(0, 0, 2, 1))
+	deep.SetNRGBA64(0, 0, color.NRGBA64{R: 0xffff, G: 10*257 + 129, B: 10*257 + 128, A: 0xffff})
+	m := expect.Must(dataset.ReadImage("-", strings.NewReader(encoded(deep))))
+	expect.Equal(t, []any{m.Rect, m.Pix}, []any{deep.Rect, []uint8{255, 11, 10, 255, 0, 0, 0, 0}})
+
+	const folder = "../../testdata/pictures/"
+	upright, turned := expect.Must(dataset.ReadImage(folder+"patches.png", nil)), expect.Must(dataset.ReadImage(folder+"patches-exif6.jpg", nil))
+	expect.Equal(t, turned.Rect, upright.Rect)
+	expect.Equal(t, dataset.ImagePixels(folder+"patches-exif6.jpg"), upright.Rect.Dx()*upright.Rect.Dy())
+	got, want := turned.NRGBAAt(2, 2), upright.NRGBAAt(2, 2)
+	expect.Within(t, 8, []float32{float32(got.R), float32(got.G), float32(got.B)}, float32(want.R), float32(want.G), float32(want.B))
+
+	_, err := dataset.ReadImage("-", strings.NewReader("1,2\n"))
+	expect.Refused(t, err, "standard input: it is not a picture")
+	_, err = dataset.ReadImage("absent.png", nil)
+	expect.Refused(t, err, "absent.png: ")
 }

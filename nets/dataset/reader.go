@@ -60,7 +60,7 @@ type Reader struct {
 	gaps     gaps.Resolver
 
 	log     *checks.Log
-	partial bool // it reads a stream's share, whose masks are judged together with those of the other ranks
+	partial bool // it reads one rank's share, so its masks are checked only when all the ranks have added up their counts
 	err     error
 }
 
@@ -80,7 +80,7 @@ func Open(paths []string, options Options) (*Reader, error) {
 	return r, nil
 }
 
-// newReader gives each step its part of the options. Loading means that the reader is Load's.
+// newReader checks the options and lists the files. With loading, the reader serves Load, and so may learn categories.
 func newReader(paths []string, o Options, loading bool) (*Reader, error) {
 	if err := o.Check(); err != nil {
 		return nil, err
@@ -99,37 +99,40 @@ func newReader(paths []string, o Options, loading bool) (*Reader, error) {
 		f, o.Pattern = columns.OfModel(*o.Model), o.Model.Pattern
 	}
 	o.Stdin, o.NoData = cmp.Or[io.Reader](o.Stdin, os.Stdin), missing.Union(f.Schema.NoData, o.NoData)
-	in := newInputs(files, &o, f, loading)
-	r := &Reader{inputs: in, features: f, bounds: checks.NewBounds(f), log: in.log}
+	r := assemble(newInputs(files, &o, f, loading))
+	r.bounds = checks.NewBounds(f)
+	return r, nil
+}
+
+// assemble gives each of the later steps its part of the options.
+func assemble(in *inputs) *Reader {
+	o, schema := in.options, in.features.Schema
+	r := &Reader{inputs: in, features: in.features, log: in.log}
 	r.gaps = gaps.Resolver{Skip: o.Missing == Skip, Keep: o.Missing == Keep, Fill: o.Missing == Mean, KeepUnlabelled: len(o.Masks) > 0}
 	if o.Missing == Mean && o.Model != nil {
-		r.gaps.Means = &gaps.Means{Values: f.Schema.Means, Remainders: f.Schema.Precise}
+		r.gaps.Means = &gaps.Means{Values: schema.Means, Remainders: schema.Precise}
 	}
 	if o.LabelFile != "" {
-		r.labels = &labels.File{Options: labels.Options{
+		r.labels = &labels.File{
 			Path: o.LabelFile, Stdin: o.Stdin, Targets: o.targetNames(), AllowMissing: o.Missing != Refuse, NoData: o.NoData, Decimal: o.Decimal, CountRows: in.countRows,
 			WholeLines: o.Model != nil && o.Model.Least == nil, // a model without bounds was trained before one-hot text was read
-		}}
+		}
 	}
 	if len(o.Masks) > 0 {
-		r.masks = masks.New(masks.Options{
-			Paths: o.Masks, Inputs: len(files), Field: o.MaskField, Stdin: o.Stdin, Targets: o.targetNames(),
-			Classes: slices.Collect(maps.Keys(f.Schema.Areas)), LabelledOnly: o.LabelledOnly, NoData: o.NoData,
-		})
+		r.masks = &masks.Masks{
+			Paths: o.Masks, Inputs: len(in.files), Field: o.MaskField, Stdin: o.Stdin, Targets: o.targetNames(),
+			Classes: slices.Collect(maps.Keys(schema.Areas)), LabelledOnly: o.LabelledOnly, NoData: o.NoData, Tally: masks.NewTally(),
+		}
 	}
-	return r, nil
+	return r
 }
 
 // again returns a reader of a share of the same inputs. It starts with what r has learned of the columns, as a later input would.
 func (r *Reader) again(s share) *Reader {
-	in := r.inputs.again(s)
-	fresh := &Reader{inputs: in, features: in.features, gaps: r.gaps, log: in.log, partial: true}
-	fresh.gaps.SkippedRows, fresh.gaps.FilledValues = 0, 0
+	fresh := assemble(r.inputs.again(s))
+	fresh.partial = true
 	if r.labels != nil {
-		fresh.labels = r.labels.Again()
-	}
-	if r.masks != nil {
-		fresh.masks = masks.New(r.masks.Options)
+		fresh.labels.HasHeader = r.labels.HasHeader
 	}
 	return fresh
 }
@@ -172,7 +175,7 @@ func (r *Reader) Next(ctx context.Context) (Batch, error) {
 	}, nil
 }
 
-// next takes one batch through the steps, but for the expansion of its categories.
+// next takes one batch through every step except the expansion of its categories, which Load must put off until it has seen them all.
 func (r *Reader) next(ctx context.Context, b *batch.Batch) error {
 	if r.inputs.rows >= r.inputs.endRow { // the rank that reads the last rows checks the files' ends
 		r.log.Run("", r.features)
@@ -186,7 +189,7 @@ func (r *Reader) next(ctx context.Context, b *batch.Batch) error {
 		err = r.features.Decode(b, r.inputs.open.plan)
 	}
 	if err == nil && r.labels != nil {
-		err = r.labels.Attach(ctx, b, r.log)
+		err = filename.Wrap(r.labels.Path, r.labels.Attach(ctx, b, r.log))
 	}
 	if err == nil && r.masks != nil {
 		err = r.masks.Attach(b, r.log)
@@ -201,11 +204,11 @@ func (r *Reader) next(ctx context.Context, b *batch.Batch) error {
 	return nil
 }
 
-// end follows the last batch.
+// end runs the checks that need all the rows.
 func (r *Reader) end() (err error) {
 	r.log.Run("", r.features)
 	if r.labels != nil {
-		err = r.labels.End(r.log)
+		err = filename.Wrap(r.labels.Path, r.labels.End(r.log))
 	}
 	if r.masks != nil && !r.partial {
 		err = r.masks.End(r.log)

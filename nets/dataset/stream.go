@@ -31,7 +31,7 @@ type replay struct {
 	// first has read the first batch, which gives the columns, and then taken in every rank's survey. Each pass starts from a copy of it.
 	first   *Reader
 	share   share
-	finish  finisher
+	all     *survey                // of all ranks
 	watched map[string]fs.FileInfo // the files, as they were before the survey
 	// held has the batches if they fit in memory, so that the files are read once.
 	held   []nets.Data
@@ -48,12 +48,11 @@ func loadStream(ctx context.Context, paths []string, options Options) (nets.Data
 	if err := p.open(ctx, group); err != nil {
 		return nets.Data{}, Report{}, err
 	}
-	all, err := p.survey(ctx, group)
-	if err != nil {
+	if err := p.survey(ctx, group); err != nil {
 		return nets.Data{}, Report{}, err
 	}
 	rows := &nets.Stream{Batches: p.batches, Memory: options.Memory, Ranks: options.Ranks}
-	return all.result(r, nets.Data{Matrix: rows.Matrix(r.features.Width()), Stream: rows})
+	return p.all.result(r, nets.Data{Matrix: rows.Matrix(r.features.Width()), Stream: rows})
 }
 
 // open has every rank take the columns from the first input's first batch, and chooses the share.
@@ -117,14 +116,14 @@ type rankSurvey struct {
 	SkippedRows, FilledValues int
 }
 
-// survey reads the share once, and returns the survey of all ranks.
-func (p *replay) survey(ctx context.Context, group ranks.Group) (*survey, error) {
+// survey reads the share once, and merges what it finds with the other ranks' surveys.
+func (p *replay) survey(ctx context.Context, group ranks.Group) error {
 	r := p.first.again(p.share)
 	defer r.Close()
 	r.bounds = checks.NewBounds(r.features)
 	s, err := p.surveyShare(ctx, r)
 	if err := cmp.Or(p.checkUnchanged(), err); err != nil {
-		return nil, err
+		return err
 	}
 	own := rankSurvey{Survey: *s, Findings: *r.log, Coders: r.features.Coders, SkippedRows: r.gaps.SkippedRows, FilledValues: r.gaps.FilledValues}
 	if r.masks != nil {
@@ -132,15 +131,15 @@ func (p *replay) survey(ctx context.Context, group ranks.Group) (*survey, error)
 	}
 	surveys, err := ranks.Gather(group, own)
 	if err == nil {
-		s, err = merge(p.first, surveys)
+		p.all, err = merge(p.first, surveys)
 	}
 	if err == nil {
-		p.finish, err = s.conclude(p.first)
+		err = p.all.conclude(p.first)
 	}
 	for i := 0; err == nil && i < len(p.held); i++ {
-		p.finish.apply(p.held[i], own.Coders)
+		p.all.finish(p.held[i], own.Coders)
 	}
-	return s, err
+	return err
 }
 
 func (p *replay) surveyShare(ctx context.Context, r *Reader) (*survey, error) {
@@ -166,13 +165,11 @@ func (p *replay) surveyShare(ctx context.Context, r *Reader) (*survey, error) {
 			return nil
 		}
 		p.held = append(p.held, nets.Data{Matrix: b.Matrix, Labels: b.Labels, Targets: b.Targets})
-		switch err := checkMemory(r.inputs.options, s.Rows, f.Width(), s.Truth, 0); {
-		case errors.Is(err, errPastBound):
-			p.held, p.isHeld = nil, false
-		case err != nil:
-			return filename.Wrap(b.Path, err)
+		err := checkMemory(r.inputs.options, s.Rows, f.Width(), s.Truth, 0)
+		if errors.Is(err, errPastBound) {
+			p.held, p.isHeld, err = nil, false, nil
 		}
-		return nil
+		return filename.Wrap(b.Path, err)
 	})
 	part.end(ctx, r, &s.Totals)
 	return s, err
@@ -193,8 +190,7 @@ func (p *streamedPart) add(ctx context.Context, r *Reader, b *batch.Batch) error
 		return p.summarise(ctx, r, b.Matrix)
 	}
 	cut := max(0, b.Rows-checks.LastRows)
-	p.last.Cols = b.Cols
-	last := batch.Join(p.last, b.Matrix.Slice(cut, b.Rows))
+	last := p.last.Append(b.Matrix.Slice(cut, b.Rows))
 	extra := max(0, last.Rows-checks.LastRows)
 	p.last = last.Slice(extra, last.Rows)
 	return cmp.Or(p.summarise(ctx, r, last.Slice(0, extra)), p.summarise(ctx, r, b.Matrix.Slice(0, cut)))
@@ -221,7 +217,7 @@ func (p *streamedPart) end(ctx context.Context, r *Reader, all *scaling.Totals) 
 
 // merge adds up the ranks' surveys, and leaves r's steps as if they had read all the rows themselves.
 func merge(r *Reader, surveys []rankSurvey) (*survey, error) {
-	all, tally := newSurvey(), masks.Tally{Labelled: map[string]int{}}
+	all, tally := newSurvey(), masks.NewTally()
 	var coders []map[int]*columns.Coder
 	var paths []string
 	r.gaps.SkippedRows, r.gaps.FilledValues = 0, 0
@@ -273,7 +269,7 @@ func (p *replay) batches(ctx context.Context) iter.Seq2[nets.Data, error] {
 			if err != nil {
 				break
 			}
-			p.finish.apply(b.Data, r.features.Coders)
+			p.all.finish(b.Data, r.features.Coders)
 			if !p.expand(nets.Data{Matrix: b.Matrix, Labels: b.Labels, Targets: b.Targets}, yield) {
 				return
 			}

@@ -68,25 +68,22 @@ func rowGroups(rows, perGroup int) string {
 }
 
 func TestAStreamHasTheRowsThatLoadHolds(t *testing.T) {
-	soils := func(header string, count int, line func(i int) string) string {
-		return header + "\n" + lines(count, line)
-	}
 	var values []float32
 	for i := range 600 {
 		values = append(values, float32(i%251)/2)
 	}
 	red, blue := color.NRGBA{R: 200, A: 255}, color.NRGBA{B: 200, A: 255}
 	inFolder(t, files{
-		"a.csv": soils("depth,soil,time,late,class", 60, func(i int) string {
+		"a.csv": "depth,soil,time,late,class\n" + lines(60, func(i int) string {
 			return fmt.Sprintf("%d.5,%s,%d,,%d", i%9, []string{"sand", "clay", ""}[i%3], 1700000000+7*i, i%2)
 		}),
-		"b.csv":      soils("class;late;time;soil;depth", 50, func(i int) string { return fmt.Sprintf("%d,0;%s;;peat;NA", 1+i%2, []string{"yes", "no"}[i%2]) }),
-		"c.csv":      soils("depth,soil,time,late,class", 70, func(i int) string { return fmt.Sprintf("%d,loam,%d,maybe,%d.0", i%5, 1700000900+7*i, i%3) }),
-		"totals.csv": soils("row,a,b", 90, func(i int) string { return fmt.Sprintf("%d,2,3", i+1) }) + "91,180,270\n",
-		"twice.csv":  soils("a,a,b", 90, func(i int) string { return fmt.Sprintf("%d.5,%d,3", i%7, i%4) }),
+		"b.csv":      "class;late;time;soil;depth\n" + lines(50, func(i int) string { return fmt.Sprintf("%d,0;%s;;peat;NA", 1+i%2, []string{"yes", "no"}[i%2]) }),
+		"c.csv":      "depth,soil,time,late,class\n" + lines(70, func(i int) string { return fmt.Sprintf("%d,loam,%d,maybe,%d.0", i%5, 1700000900+7*i, i%3) }),
+		"totals.csv": "row,a,b\n" + lines(90, func(i int) string { return fmt.Sprintf("%d,2,3", i+1) }) + "91,180,270\n",
+		"twice.csv":  "a,a,b\n" + lines(90, func(i int) string { return fmt.Sprintf("%d.5,%d,3", i%7, i%4) }),
 		"more.csv":   "b,a,row\n1,2,3\n",
 		"x.npy":      npy("200, 3", values...), "x.npy.gz": packed(npy("200, 3", values...)), "picture.npy": npy("10, 20, 3", values...),
-		"y.txt": soils("kind", 200, func(i int) string { return fmt.Sprint("k", i%7) }), "y2.txt": lines(400, func(i int) string { return fmt.Sprint(i, ".25") }),
+		"y.txt": "kind\n" + lines(200, func(i int) string { return fmt.Sprint("k", i%7) }), "y2.txt": lines(400, func(i int) string { return fmt.Sprint(i, ".25") }),
 		"t.parquet": rowGroups(300, 40),
 		"p.png":     strip(slices.Repeat([]color.Color{red, blue, color.Transparent}, 40)...), "q.png": strip(slices.Repeat([]color.Color{blue, blue, red}, 40)...),
 		"m.png": strip(slices.Repeat([]color.Color{red}, 120)...), "n.png": strip(slices.Repeat([]color.Color{blue, color.Transparent}, 60)...),

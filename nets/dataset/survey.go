@@ -28,6 +28,11 @@ type survey struct {
 	Values    map[columns.Value]int
 	Totals    scaling.Totals
 	Pixels    pixelTraits
+
+	// conclude sets these.
+	features *columns.Features
+	means    *gaps.Means
+	aliases  map[string]string // the class of each label that only spells another differently
 }
 
 // truth says whether rows have labels, and how many targets.
@@ -41,14 +46,13 @@ func newSurvey() *survey { return &survey{Labels: checks.Labels{}, Values: map[c
 // read passes each of a reader's batches to use, and counts their rows.
 func (s *survey) read(ctx context.Context, r *Reader, use func(*batch.Batch) error) error {
 	return untilEOF(func(b *batch.Batch) error {
-		err := r.next(ctx, b)
-		if err == nil {
-			s.Pixels |= r.inputs.pixels
-			err = s.addRows(b.Rows, truth{b.Labels != nil, len(b.Targets)}, b.Path)
-		}
-		if err != nil {
+		if err := r.next(ctx, b); err != nil {
 			return err
 		}
+		if err := s.addRows(b.Rows, truth{b.Labels != nil, len(b.Targets)}, b.Path); err != nil {
+			return err
+		}
+		s.Pixels |= r.inputs.pixels
 		return use(b)
 	})
 }
@@ -78,49 +82,42 @@ func (s *survey) count(f *columns.Features, data nets.Data) {
 	}
 }
 
-// finisher does to rows what had to wait for the survey.
-type finisher struct {
-	features *columns.Features
-	means    *gaps.Means
-	aliases  map[string]string // the class of each label that only spells another differently
-}
-
-// conclude follows the last row. It fixes the categories of r's features.
-func (s *survey) conclude(r *Reader) (finish finisher, err error) {
+// conclude is called after the last row. It fixes the categories of r's features, the means and the labels' spellings.
+func (s *survey) conclude(r *Reader) error {
 	f, first := r.features, r.inputs.files[0].path
 	if s.Rows == 0 {
-		return finish, filename.Wrap(first, errors.New("no data is left: every row is skipped or transparent"))
+		return filename.Wrap(first, errors.New("no data is left: every row is skipped or transparent"))
 	}
-	finish = finisher{features: f, aliases: labelset.Aliases(nil, slices.Collect(maps.Keys(s.Labels)))}
-	for alias, class := range finish.aliases {
+	s.features, s.aliases = f, labelset.Aliases(nil, slices.Collect(maps.Keys(s.Labels)))
+	for alias, class := range s.aliases {
 		s.Labels[class] += s.Labels[alias]
 		delete(s.Labels, alias)
 	}
 	delete(s.Labels, "")
 	if !f.Training {
-		return finish, nil
+		return nil
 	}
 	categories, err := f.FixCategories(s.Values)
 	for _, j := range slices.Sorted(maps.Keys(categories)) {
 		r.log.Run(first, checks.Categories{Features: f, Feature: j, Values: categories[j]})
 	}
 	if err == nil {
-		finish.means, err = r.gaps.TrainingMeans(f, s.Totals, s.Rows)
+		s.means, err = r.gaps.TrainingMeans(f, s.Totals, s.Rows)
 	}
 	if err == nil && r.masks != nil {
 		err = r.masks.CheckClasses(r.log)
 	}
-	return finish, err
+	return err
 }
 
-// apply changes rows in place. The coders are those of the reader that gave them.
-func (f finisher) apply(data nets.Data, coders map[int]*columns.Coder) {
-	if f.features.Training {
-		f.features.Recode(data.Matrix, coders)
-		f.means.Fill(data.Matrix)
+// finish applies the conclusions to rows, in place. The coders are those of the reader that gave the rows.
+func (s *survey) finish(data nets.Data, coders map[int]*columns.Coder) {
+	if s.features.Training {
+		s.features.Recode(data.Matrix, coders)
+		s.means.Fill(data.Matrix)
 	}
-	for i := 0; len(f.aliases) > 0 && i < len(data.Labels); i++ {
-		data.Labels[i] = cmp.Or(f.aliases[data.Labels[i]], data.Labels[i])
+	for i := 0; len(s.aliases) > 0 && i < len(data.Labels); i++ {
+		data.Labels[i] = cmp.Or(s.aliases[data.Labels[i]], data.Labels[i])
 	}
 }
 
@@ -191,7 +188,7 @@ func (p pixelTraits) fitBytes() bool {
 	return p&outsideBytes == 0 && p&(fractional|aboveOne) != fractional
 }
 
-// filePart is one file's part of the rows.
+// filePart counts one file's rows, and remembers where the last few stand, for the check for totals.
 type filePart struct {
 	rows       int
 	lastPlaces []string // of its last few rows, if it is a table

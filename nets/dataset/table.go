@@ -6,8 +6,10 @@ import (
 	"errors"
 	"io"
 	"math"
+	"slices"
 	"strconv"
 
+	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/dataset/internal/batch"
 	"github.com/vkann/vkann/nets/dataset/internal/checks"
 	"github.com/vkann/vkann/nets/dataset/internal/delimited"
@@ -23,9 +25,8 @@ func (in *input) openTable() error {
 	o, f := in.options, in.features
 	t, err := openTableFormat(in.source, table.Options{
 		Delimiter: o.Delimiter, Decimal: o.Decimal, SkipLines: o.SkipRows, Sheet: o.Sheet, Constants: in.constants,
-		Header: map[Header]table.Header{WithHeader: table.HeaderPresent, NoHeader: table.HeaderAbsent}[o.Header],
-		Live:   o.Live && o.Model != nil && !source.CanReread(in.path), Numbers: f.Count - len(f.Coders),
-		Note:       func(finding Finding) { in.log.Add(in.path, finding) },
+		Header: string(o.Header), Live: o.Live && o.Model != nil && !source.CanReread(in.path), Numbers: f.Count - len(f.Coders),
+		Note:       func(finding message.Finding) { in.log.Add(in.path, finding) },
 		KnownNames: func(cells []string) bool { return in.request.IsHeader(f, cells) },
 	})
 	if err != nil {
@@ -39,11 +40,10 @@ func (in *input) openTable() error {
 		f.ChoosePrecise(in.plan.Sample(t))
 	}
 	in.plan.Precise, in.plan.Notation = f.Precise, t.Notation(in.plan.Numbers())
-	rows := &tableRows{in: in, rows: t.Rows(in.plan.Selection)}
-	if skipper, can := rows.rows.(table.Skipper); can {
+	in.read = (&tableRows{in: in, next: t.Rows(in.plan.Selection)}).read
+	if skipper, can := t.(table.Skipper); can {
 		in.skip = skipper.Skip
 	}
-	in.read = rows.read
 	return nil
 }
 
@@ -72,31 +72,37 @@ func (in *input) planColumns(all []table.Column, named bool) (err error) {
 
 // tableRows cuts a table's blocks into batches.
 type tableRows struct {
-	in   *input
-	rows table.Rows
-	rest table.Block // read, and not yet given
+	in    *input
+	next  table.Rows
+	block table.Block
+	given int // of the block's rows
 }
 
-func (t *tableRows) read(ctx context.Context, b *batch.Batch) (err error) {
+func (t *tableRows) read(ctx context.Context, b *batch.Batch) error {
 	const mostValues = 1 << 22 // of a batch, which its categories can make far wider than its text
-	f, block := t.in.features, t.rest
-	if block.Values == nil {
-		block, err = t.rows.Next(ctx)
+	f := t.in.features
+	if t.given*f.Count == len(t.block.Values) {
+		block, err := t.next(ctx)
+		if errors.Is(err, io.EOF) {
+			t.in.log.Run(b.Path, checks.EmptyRecords{EmptyRecords: t.block.Passed, Unit: "empty record"})
+		}
+		if cell, is := errors.AsType[*table.CellError](err); is && f.Training && cell.Hint == nil && errors.Is(cell.Cause, table.ErrNotNumber) && cell.Column.Name != "" {
+			err = message.New("%w; correct it or, if the column holds categories, say %s", err, message.Set("Options.Categorical", strconv.Quote(cell.Column.Name)))
+		}
+		if err != nil {
+			return err
+		}
+		t.block, t.given = block, 0
 	}
-	if errors.Is(err, io.EOF) {
-		t.in.log.Run(b.Path, checks.EmptyRecords{EmptyRecords: t.rows.Passed(), Unit: "empty record"})
+	block, start := t.block, t.given
+	all := nets.Matrix{Rows: len(block.Values) / f.Count, Cols: f.Count, Values: block.Values, Remainders: block.Remainders}
+	t.given = min(all.Rows, start+max(1, mostValues/f.Width()))
+	b.Data = nets.Data{Matrix: all, Labels: block.Labels}.Slice(start, t.given)
+	b.Values, b.Labels = slices.Clip(b.Values), slices.Clip(b.Labels) // a caller that appends must not reach the later rows
+	for _, cells := range block.Texts {
+		b.Texts = append(b.Texts, slices.Clip(cells[start:t.given]))
 	}
-	if cell, is := errors.AsType[*table.CellError](err); is && f.Training && cell.Hint == nil && errors.Is(cell.Cause, table.ErrNotNumber) && cell.Column.Name != "" {
-		err = message.New("%w; correct it or, if the column holds categories, say %s", err, message.Set("Options.Categorical", strconv.Quote(cell.Column.Name)))
-	}
-	if err != nil {
-		return err
-	}
-	t.rest = table.Block{}
-	if most := max(1, mostValues/f.Width()); len(block.Values) > most*f.Count {
-		block, t.rest = block.Cut(most, f.Count)
-	}
-	b.Values, b.Remainders, b.Labels, b.Texts, b.NameRow = block.Values, block.Remainders, block.Labels, block.Texts, block.Name
-	b.Progress = cmp.Or(t.rows.Progress(), t.in.source.Progress())
+	b.NameRow = func(row int) string { return block.Name(start + row) }
+	b.Progress = cmp.Or(block.Progress, t.in.source.Progress())
 	return nil
 }

@@ -8,19 +8,8 @@ import (
 	"testing"
 
 	"github.com/vkann/vkann/internal/base/expect"
-	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/dataset"
 )
-
-func load(t *testing.T, contents string, options dataset.Options) (nets.Data, dataset.Report) {
-	t.Helper()
-	options.Stdin = strings.NewReader(contents)
-	data, report, err := dataset.Load(t.Context(), []string{"-"}, options)
-	if err != nil {
-		t.Fatalf("%.80q: %v", contents, err)
-	}
-	return data, report
-}
 
 func TestOnlyColumnsThatNeedThemHaveRemainders(t *testing.T) {
 	text := "time,depth,year,constant,rising\n" + strings.Repeat("1700000001,0.1,2024,0.3,7.1\n", 2000) + "1700000002.5,0.7,2025,0.3,9.1\n"
@@ -46,8 +35,7 @@ func TestFillAndNoDataValuesAreMissing(t *testing.T) {
 		"x\n1\n9.96921e36\n":     `line 3, column "x": "9.96921e36" is a fill value`,
 		npy("1, 2", 1, -0x1p127): "row 1, column 2 is -1.7014118346046923e+38, a no-data or fill value",
 	} {
-		_, _, err := dataset.Load(t.Context(), []string{"-"}, dataset.Options{Stdin: strings.NewReader(contents)})
-		expect.Refused(t, err, want)
+		refused(t, contents, dataset.Options{}, want)
 	}
 }
 
@@ -71,10 +59,7 @@ func TestEmptyRecords(t *testing.T) {
 	} {
 		data, _ := load(t, c.text, dataset.Options{Missing: dataset.Mean})
 		expect.Equal(t, fmt.Sprint(data.Values), c.filled)
-		_, report := load(t, c.text, dataset.Options{})
-		if notes := strings.Join(report.Notes, "\n"); !strings.Contains(notes, c.passed) || (notes == "") != (c.passed == "") {
-			t.Errorf("%.40q: %q", c.text, notes)
-		}
+		notes(t, c.text, dataset.Options{}, c.passed)
 	}
 	text := "a,b\n" + strings.Repeat("1,2\n", 20) + many + "8,4\n,\n"
 	_, report := load(t, text, dataset.Options{Missing: dataset.Skip})
@@ -85,8 +70,7 @@ func TestEmptyRecords(t *testing.T) {
 	inFolder(t, files{"labels": "\nu\n\nv\n\n"})
 	data, _ := load(t, "1\n2\n3\n", dataset.Options{LabelFile: "labels", Missing: dataset.Skip})
 	expect.Equal(t, fmt.Sprint(data.Values, data.Labels), "[1 3] [u v]")
-	_, report = load(t, "1\n2\n", dataset.Options{LabelFile: "labels"})
-	expect.Equal(t, strings.Contains(report.Notes[0], "labels: passed over 1 blank line, at line 3"), true)
+	notes(t, "1\n2\n", dataset.Options{LabelFile: "labels"}, "labels: passed over 1 blank line, at line 3")
 }
 
 func TestAHeaderOneNameShort(t *testing.T) {
@@ -104,7 +88,6 @@ func TestAHeaderOneNameShort(t *testing.T) {
 		expect.Equal(t, fmt.Sprint(data.Schema.Columns, data.Values), want)
 	}
 	for _, text := range []string{"a,b\n1,5,2\n2,25,3\n", "a b\n1.5 2 3\n2.5 4 5\n", "a\tb\nu\t1\t2\nu\t3\t4\n"} {
-		_, _, err := dataset.Load(t.Context(), []string{"-"}, dataset.Options{Stdin: strings.NewReader(text)})
-		expect.Refused(t, err, "line 2")
+		refused(t, text, dataset.Options{}, "line 2")
 	}
 }

@@ -2,12 +2,15 @@ package dataset_test
 
 import (
 	"fmt"
+	"os"
+	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/vkann/vkann/internal/base/expect"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/dataset"
+	"github.com/vkann/vkann/nets/dataset/internal/checks"
 )
 
 // notes fails unless reading gives just the one note or, if none is wanted, no note.
@@ -25,6 +28,27 @@ func lines(count int, line func(i int) string) string {
 		text.WriteString(line(i) + "\n")
 	}
 	return text.String()
+}
+
+func TestFindingsAreData(t *testing.T) {
+	text := ",n,x,c\n" + lines(12, func(i int) string {
+		return fmt.Sprint(i, ",", 100+i, ",", i%3, ",", []string{"caf\u00e9", "cafe\u0301"}[i%2])
+	})
+	_, report := load(t, text, dataset.Options{Label: "c"})
+	var got []string
+	for i, f := range report.Findings {
+		got = append(got, fmt.Sprintln(f.Check, f.Outcome, f.File, f.Column, f.Options))
+		expect.Equal(t, report.Notes[i], f.Message.Error())
+	}
+	expect.Equal(t, got, []string{"row-names warn - 1 [Options.Ignore=1]\n", "identifier warn - n [Options.Ignore=n]\n", "alike-labels warn   []\n"})
+	expect.Equal(t, strings.Contains(report.Notes[0], "row names") && strings.Contains(report.Notes[2], "look alike"), true)
+}
+
+func TestEveryCheckIsDocumented(t *testing.T) {
+	page := string(expect.Must(os.ReadFile("../../docs/input.md")))
+	for _, check := range checks.All {
+		expect.Equal(t, regexp.MustCompile("(?m)^\\| `"+check.Name+"`").FindString(page), "| `"+check.Name+"`")
+	}
 }
 
 func TestARowOfTotals(t *testing.T) {
@@ -85,8 +109,7 @@ func TestAnArrayThatLooksBandsFirst(t *testing.T) {
 	notes(t, array(50, 8, 8), dataset.Options{Pattern: nets.Image}, "")
 	notes(t, array(20, 30, 3), dataset.Options{}, "")
 	notes(t, array(30, 30, 40), dataset.Options{}, "")
-	_, _, err := dataset.Load(t.Context(), []string{"-"}, dataset.Options{Model: pixelModel, Stdin: strings.NewReader(array(3, 20, 30))})
-	expect.Refused(t, err, "bands must come last")
+	refused(t, array(3, 20, 30), dataset.Options{Model: pixelModel}, "bands must come last")
 }
 
 func TestOneHotLabels(t *testing.T) {
@@ -110,9 +133,8 @@ func TestOneHotLabels(t *testing.T) {
 		npy("1001, 2", make([]float32, 2002)...): "2 columns, which are not one-hot",
 		strings.Repeat("0,1\n", 1000) + "1,1\n":  "row 1001 is not",
 	} {
-		inFolder(t, files{"a": strings.Repeat("1\n", 1001), "labels": labels})
-		_, _, err := dataset.Load(t.Context(), []string{"a"}, dataset.Options{LabelFile: "labels"})
-		expect.Refused(t, err, want)
+		inFolder(t, files{"labels": labels})
+		refused(t, strings.Repeat("1\n", 1001), dataset.Options{LabelFile: "labels"}, want)
 	}
 }
 

@@ -10,7 +10,7 @@ type Finding struct {
 	File, Column, Place string
 	// Message is the whole sentence for a person, starting with the file.
 	Message *Message
-	// Options, with their values, settle the finding in the likeliest way. There are none if only a change to the data can.
+	// Options, with their values, are the likeliest remedy. There are none if the only remedy is to change the data.
 	Options []Option
 }
 

@@ -17,8 +17,11 @@ func Display(path string) string {
 	return path
 }
 
-// Wrap puts a path before an error, once.
+// Wrap puts a path before an error, once. It returns nil for no error.
 func Wrap(path string, err error) error {
+	if err == nil {
+		return nil
+	}
 	if cause, ok := err.(*fs.PathError); ok { //nolint:errorlint // a wrapped one is about another file
 		err = cause.Err
 	}

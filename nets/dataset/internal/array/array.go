@@ -5,9 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"unsafe"
-
-	"golang.org/x/sys/cpu"
 
 	"github.com/vkann/vkann/nets/dataset/internal/source"
 )
@@ -32,18 +29,13 @@ type Array struct {
 	columns     io.ReaderAt // the data of a Fortran-order array
 }
 
-// Block holds whole slices.
-type Block struct {
-	element element
-	raw     []byte
-}
-
 // Open reads the header, and refuses at once a size that the file does not have.
 func Open(s *source.Source) (*Array, error) {
 	first, _ := s.Peek(1)
 	a := &Array{IDX: len(first) == 1 && first[0] == 0, source: s, sliceValues: 1}
 	var err error
-	if a.header, err = readHeader(s.Reader); err != nil {
+	a.header, err = readHeader(s.Reader)
+	if err != nil {
 		return nil, err
 	}
 	a.Shape = a.header.shape
@@ -132,8 +124,15 @@ func (a *Array) checkEnd() error {
 
 // readFortran gathers slices, whose values lie a whole first axis apart.
 func (a *Array) readFortran(raw []byte, count int) error {
-	if err := a.openColumns(); err != nil {
-		return err
+	if a.columns == nil { // a stream is copied to a temporary file, so that memory need not hold it
+		columns, err := a.source.Rest(int64(a.header.bytes), a.dataBytes())
+		if err != nil {
+			return err
+		}
+		if columns.Size() < a.dataBytes() {
+			return io.ErrUnexpectedEOF
+		}
+		a.columns = columns
 	}
 	size := a.header.size
 	run := make([]byte, count*size)
@@ -151,44 +150,3 @@ func (a *Array) readFortran(raw []byte, count int) error {
 	}
 	return nil
 }
-
-// openColumns copies a stream to a temporary file, so that memory need not hold it.
-func (a *Array) openColumns() error {
-	if a.columns != nil {
-		return nil
-	}
-	columns, err := a.source.Rest(int64(a.header.bytes), a.dataBytes())
-	if err == nil && columns.Size() < a.dataBytes() {
-		err = io.ErrUnexpectedEOF
-	}
-	a.columns = columns
-	return err
-}
-
-// Len is the number of values.
-func (b Block) Len() int { return len(b.raw) / b.element.size }
-
-// View is [Block.Floats] for a caller that changes nothing. It shares the block's memory where that already holds float32s.
-func (b Block) View() []float32 {
-	first := unsafe.Pointer(unsafe.SliceData(b.raw))
-	if b.element.kind == 'f' && b.element.size == 4 && !cpu.IsBigEndian && uintptr(first)%4 == 0 {
-		return unsafe.Slice((*float32)(first), b.Len())
-	}
-	return b.Floats()
-}
-
-// Floats converts all the values of an array of numbers.
-func (b Block) Floats() []float32 {
-	values := make([]float32, b.Len())
-	b.element.floats(values, b.raw)
-	return values
-}
-
-// Wide returns number i without rounding it to float32.
-func (b Block) Wide(i int) float64 { return b.element.wide(b.raw[i*b.element.size:]) }
-
-// Remainder is what [Block.Floats] lacks of number i.
-func (b Block) Remainder(i int) float64 { return b.element.remainder(b.raw[i*b.element.size:]) }
-
-// Label spells value i as a label.
-func (b Block) Label(i int) string { return b.element.label(b.raw[i*b.element.size:]) }

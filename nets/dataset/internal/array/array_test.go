@@ -20,7 +20,9 @@ import (
 	"github.com/vkann/vkann/nets/dataset/internal/source"
 )
 
-func readAll(s *source.Source, err error) (values []float32, labels []string, _ error) {
+// readAll reads a file or, for the path "-", the data.
+func readAll(path string, data []byte) (values []float32, labels []string, _ error) {
+	s, err := source.Open(path, bytes.NewReader(data))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -62,7 +64,7 @@ func TestFilesFromNumPy(t *testing.T) {
 		if filepath.Base(path)[0] == 'u' {
 			first = 0
 		}
-		values, labels, err := readAll(source.Open(path, nil))
+		values, labels, err := readAll(path, nil)
 		if err != nil || len(values) != 24 {
 			t.Fatal(path, values, err)
 		}
@@ -73,25 +75,20 @@ func TestFilesFromNumPy(t *testing.T) {
 		}
 	}
 	for name, want := range map[string][]string{"text": {"07", "café", "7"}, "bool": {"1", "0", "1"}} {
-		if _, got, err := readAll(source.Open("../../../../testdata/arrays/"+name+".npy", nil)); !slices.Equal(got, want) {
-			t.Error(got, err)
-		}
+		_, got, err := readAll("../../../../testdata/arrays/"+name+".npy", nil)
+		expect.Equal(t, expect.Must(got, err), want)
 	}
 }
 
 func TestHalfPrecision(t *testing.T) {
 	for bits, want := range map[uint16]float32{1: 0x1p-24, 0x3555: 0.33325195, 0xfbff: -65504, 0x7c00: float32(math.Inf(1))} {
-		if got := half(bits); got != want {
-			t.Errorf("%#x is %v", bits, got)
-		}
+		expect.Equal(t, Half(bits), want)
 	}
 }
 
 func TestIDX(t *testing.T) {
-	got, _, err := readAll(source.New(strings.NewReader("\x00\x00\x0b\x02\x00\x00\x00\x01\x00\x00\x00\x02\x01\x02\xff\xfe")))
-	if !slices.Equal(got, []float32{258, -2}) {
-		t.Error(got, err)
-	}
+	got, _, err := readAll("-", []byte("\x00\x00\x0b\x02\x00\x00\x00\x01\x00\x00\x00\x02\x01\x02\xff\xfe"))
+	expect.Equal(t, expect.Must(got, err), []float32{258, -2})
 }
 
 func TestFortranOrderOfAnyShapeFromAStream(t *testing.T) {
@@ -103,7 +100,7 @@ func TestFortranOrderOfAnyShapeFromAStream(t *testing.T) {
 			row, x, band := i%rows, i/rows%width, i/rows/width
 			data = binary.BigEndian.AppendUint64(data, uint64((row*width+x)*bands+band))
 		}
-		got, _, err := readAll(source.New(bytes.NewReader(npy(">i8", "True", fmt.Sprintf("%d, %d, %d", rows, width, bands), data))))
+		got, _, err := readAll("-", npy(">i8", "True", fmt.Sprintf("%d, %d, %d", rows, width, bands), data))
 		if err != nil || len(got) != rows*width*bands {
 			t.Fatal(len(got), err)
 		}
@@ -138,7 +135,7 @@ func TestAnAxisDoesNotOverflowAnInt(t *testing.T) {
 		if strconv.IntSize == 32 {
 			want = "the limit on a 32-bit target is 2147483647"
 		}
-		_, _, err := readAll(source.New(bytes.NewReader(data)))
+		_, _, err := readAll("-", data)
 		expect.Refused(t, err, want)
 	}
 }
@@ -146,13 +143,10 @@ func TestAnAxisDoesNotOverflowAnInt(t *testing.T) {
 func TestDamageIsRefusedFromFilesAndStreams(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "a.npy")
 	for want, data := range refusals {
-		if err := os.WriteFile(path, data, 0o600); err != nil {
-			t.Fatal(err)
-		}
-		_, _, fromFile := readAll(source.Open(path, nil))
-		_, _, fromStream := readAll(source.New(bytes.NewReader(data)))
-		if !strings.Contains(fmt.Sprint(fromFile), want) || !strings.Contains(fmt.Sprint(fromStream), want) {
-			t.Errorf("%v; %v; want %q", fromFile, fromStream, want)
+		expect.Must(0, os.WriteFile(path, data, 0o600))
+		for _, from := range []string{path, "-"} {
+			_, _, err := readAll(from, data)
+			expect.Refused(t, err, want)
 		}
 	}
 }
@@ -165,7 +159,7 @@ func FuzzArray(f *testing.F) {
 	f.Add(npy("<f2", "False", "2, 1, 2", make([]byte, 8)))
 	f.Add([]byte("\x00\x00\x08\x01\x00\x00\x00\x02ab"))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if values, _, _ := readAll(source.New(bytes.NewReader(data))); len(values) > len(data) && data[0] != 0x1f {
+		if values, _, _ := readAll("-", data); len(values) > len(data) && data[0] != 0x1f {
 			t.Errorf("%d values from %d bytes", len(values), len(data))
 		}
 	})

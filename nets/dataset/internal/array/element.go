@@ -7,6 +7,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unsafe"
+
+	"golang.org/x/sys/cpu"
 
 	"github.com/vkann/vkann/internal/base/missing"
 	"github.com/vkann/vkann/internal/base/precision"
@@ -45,6 +48,15 @@ func (e element) toLittleEndian(raw []byte) {
 	}
 }
 
+// Block holds the values of some whole slices, in little-endian order.
+type Block struct {
+	element
+	raw []byte
+}
+
+// Len is the number of values.
+func (b Block) Len() int { return len(b.raw) / b.size }
+
 // bits reads a little-endian value, extending the sign of a signed one.
 func (e element) bits(raw []byte) uint64 {
 	var v uint64
@@ -57,8 +69,13 @@ func (e element) bits(raw []byte) uint64 {
 	return v
 }
 
-// floats converts little-endian numbers.
-func (e element) floats(to []float32, raw []byte) {
+// Floats gives the values of an array of numbers. It shares the block's memory where that already holds float32s.
+func (b Block) Floats() []float32 {
+	e, raw, first := b.element, b.raw, unsafe.Pointer(unsafe.SliceData(b.raw))
+	if e.kind == 'f' && e.size == 4 && !cpu.IsBigEndian && uintptr(first)%4 == 0 {
+		return unsafe.Slice((*float32)(first), b.Len())
+	}
+	to := make([]float32, b.Len())
 	switch {
 	case e.kind == 'f' && e.size == 4:
 		for i := range to {
@@ -70,7 +87,7 @@ func (e element) floats(to []float32, raw []byte) {
 		}
 	case e.kind == 'f':
 		for i := range to {
-			to[i] = half(binary.LittleEndian.Uint16(raw[2*i:]))
+			to[i] = Half(binary.LittleEndian.Uint16(raw[2*i:]))
 		}
 	case e.kind == 'i':
 		for i := range to {
@@ -85,37 +102,39 @@ func (e element) floats(to []float32, raw []byte) {
 			to[i] = float32(e.bits(raw[e.size*i:]))
 		}
 	}
+	return to
 }
 
-// wide converts one little-endian number.
-func (e element) wide(raw []byte) float64 {
-	switch {
-	case e.kind == 'i':
-		return float64(int64(e.bits(raw)))
-	case e.kind != 'f':
-		return float64(e.bits(raw))
-	case e.size == 8:
-		return math.Float64frombits(e.bits(raw))
+// Wide returns number i without rounding it to float32.
+func (b Block) Wide(i int) float64 {
+	switch bits := b.bits(b.raw[i*b.size:]); {
+	case b.kind == 'i':
+		return float64(int64(bits))
+	case b.kind != 'f':
+		return float64(bits)
+	case b.size == 8:
+		return math.Float64frombits(bits)
+	case b.size == 4:
+		return float64(math.Float32frombits(uint32(bits)))
+	default:
+		return float64(Half(uint16(bits)))
 	}
-	var narrow [1]float32
-	e.floats(narrow[:], raw)
-	return float64(narrow[0])
 }
 
-// remainder is what float32 lacks of one little-endian number.
-func (e element) remainder(raw []byte) float64 {
-	switch e.kind {
+// Remainder is what number i loses in the rounding to float32.
+func (b Block) Remainder(i int) float64 {
+	switch raw := b.raw[i*b.size:]; b.kind {
 	case 'i':
-		whole := int64(e.bits(raw))
+		whole := int64(b.bits(raw))
 		return precision.WholeRemainder(whole, float32(whole))
 	case 'u':
-		return precision.WholeRemainder(e.bits(raw), float32(e.bits(raw)))
+		return precision.WholeRemainder(b.bits(raw), float32(b.bits(raw)))
 	}
-	return precision.Remainder(e.wide(raw))
+	return precision.Remainder(b.Wide(i))
 }
 
-// half widens an IEEE 754 binary16.
-func half(bits uint16) float32 {
+// Half widens an IEEE 754 binary16.
+func Half(bits uint16) float32 {
 	sign, exponent, fraction := uint32(bits>>15)<<31, uint32(bits>>10&31), uint32(bits&1023)
 	switch exponent {
 	case 0:
@@ -126,8 +145,9 @@ func half(bits uint16) float32 {
 	return math.Float32frombits(sign | (exponent+127-15)<<23 | fraction<<13)
 }
 
-// label spells one little-endian value. NaN or a fill value is the empty label.
-func (e element) label(raw []byte) string {
+// Label spells value i. NaN or a fill value is the empty label.
+func (b Block) Label(i int) string {
+	e, raw := b.element, b.raw[i*b.size:]
 	switch e.kind {
 	case 'S':
 		return strings.ToValidUTF8(strings.TrimRight(string(raw[:e.size]), "\x00"), "\ufffd")
@@ -142,7 +162,7 @@ func (e element) label(raw []byte) string {
 	case 'u', 'b':
 		return strconv.FormatUint(e.bits(raw), 10)
 	}
-	value := e.wide(raw)
+	value := b.Wide(i)
 	if math.IsNaN(value) || missing.IsFill(float32(value)) {
 		return ""
 	}

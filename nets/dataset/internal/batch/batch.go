@@ -4,7 +4,6 @@ package batch
 import (
 	"image"
 	"math"
-	"slices"
 
 	"github.com/vkann/vkann/internal/gdal"
 	"github.com/vkann/vkann/nets"
@@ -88,27 +87,4 @@ func Without[T any](values []T, absent []bool) []T {
 		}
 	}
 	return values[:kept]
-}
-
-// Join copies one or more matrices into one. Only some of them need have remainders.
-func Join(parts ...nets.Matrix) (x nets.Matrix) {
-	values := make([][]float32, len(parts))
-	for i, part := range parts {
-		values[i], x.Rows, x.Gaps = part.Values, x.Rows+part.Rows, x.Gaps || part.Gaps
-	}
-	x.Cols, x.Values = parts[0].Cols, slices.Concat(values...)
-	first := 0
-	for _, part := range parts {
-		for feature, remainders := range part.Remainders {
-			if x.Remainders == nil {
-				x.Remainders = map[int][]float64{}
-			}
-			if x.Remainders[feature] == nil {
-				x.Remainders[feature] = make([]float64, x.Rows)
-			}
-			copy(x.Remainders[feature][first:], remainders)
-		}
-		first += part.Rows
-	}
-	return x
 }

@@ -36,11 +36,8 @@ func findBandsFirst(a Array) *Finding {
 	return nil
 }
 
-// PaintedMask and LabelRaster are the evidence of how many training pixels such a mask gave each class.
-type (
-	PaintedMask map[string]int
-	LabelRaster map[string]int
-)
+// PaintedMask is the evidence of how many training pixels have each colour of a painted mask.
+type PaintedMask map[string]int
 
 func findManyColours(counts PaintedMask) *Finding {
 	const many = 16
@@ -49,6 +46,9 @@ func findManyColours(counts PaintedMask) *Finding {
 	}
 	return &Finding{Message: message.New("each of its %d colours is a class; if its edges were smoothed, paint it again with a hard brush and save it as PNG", len(counts))}
 }
+
+// LabelRaster is the evidence of how many training pixels have each value of a label raster.
+type LabelRaster map[string]int
 
 func findMostlyZero(counts LabelRaster) *Finding {
 	total := 0

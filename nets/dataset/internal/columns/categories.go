@@ -46,7 +46,7 @@ func (f *Features) CountValues(x nets.Matrix, counts map[Value]int) {
 	}
 }
 
-// FixCategories follows the last training row. A column's categories are the values that were counted, in the order of
+// FixCategories is called after the last training row. A column's categories are the values that were counted, in the order of
 // classes, so a value that only skipped rows had is none. It returns the categories of each feature.
 func (f *Features) FixCategories(counts map[Value]int) (map[int][]string, error) {
 	if !f.hasCategories() {

@@ -19,6 +19,8 @@ import (
 type Plan struct {
 	// The selection's Texts are those of textFeatures, then the identifiers, and then the targets.
 	table.Selection
+	// IDs names the identifiers that the table has.
+	IDs []string
 	// Notation is how the table writes numbers. The caller sets it.
 	Notation table.Notation
 	// Findings tell of columns that were left out without being asked.
@@ -26,7 +28,6 @@ type Plan struct {
 
 	features     *Features
 	textFeatures []textColumn
-	idNames      []string
 	targets      []textColumn // read as text, so that they keep the digits of a float64
 }
 
@@ -73,7 +74,7 @@ func (f *Features) Decode(b *batch.Batch, p *Plan) error {
 		}
 		return nil
 	}
-	f.alignIDs(b, p.idNames, b.Texts[len(p.textFeatures):])
+	f.alignIDs(b, p.IDs, b.Texts[len(p.textFeatures):])
 	err := p.decodeTargets(b, b.Texts[len(b.Texts)-len(p.targets):])
 	for k := 0; k < len(p.textFeatures) && err == nil; k++ {
 		err = p.decodeFeature(b, p.textFeatures[k], b.Texts[k])
@@ -94,14 +95,6 @@ func (f *Features) alignIDs(b *batch.Batch, names []string, cells [][]string) {
 			b.IDs = append(b.IDs, nets.IDColumn{Name: name, Cells: make([]string, b.Rows)})
 		}
 	}
-}
-
-// IDs names the identifiers that the table has. The plan is nil if the input is no table.
-func (p *Plan) IDs() []string {
-	if p == nil {
-		return nil
-	}
-	return p.idNames
 }
 
 func (p *Plan) decodeTargets(b *batch.Batch, cells [][]string) (err error) {

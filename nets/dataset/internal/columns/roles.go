@@ -104,7 +104,7 @@ func (r Request) Plan(f *Features, columns []table.Column, named bool) (*Plan, e
 }
 
 func (s *selector) plan(features []int) (*Plan, error) {
-	p := &Plan{Selection: table.Selection{Label: table.None}, features: s.features, Findings: s.findings, idNames: s.namesOfIDs()}
+	p := &Plan{Selection: table.Selection{Label: table.None}, features: s.features, Findings: s.findings, IDs: s.namesOfIDs()}
 	for _, i := range slices.Concat(features, s.having(idRole, labelRole, targetRole)) {
 		if c := s.columns[i]; c.Refusal != "" {
 			return nil, message.New("%s: %s; %s leaves it out", s.columnName(i), c.Refusal, ignore(cmp.Or(c.Group, c.Name), i))
@@ -127,7 +127,7 @@ func (s *selector) plan(features []int) (*Plan, error) {
 		p.Texts = append(p.Texts, s.inTable[i])
 	}
 	if s.group != nil {
-		p.idNames = append(p.idNames, GroupID)
+		p.IDs = append(p.IDs, GroupID)
 	}
 	for _, i := range s.targets {
 		p.targets = append(p.targets, textColumn{Column: s.columns[i], index: i})
@@ -159,7 +159,7 @@ func (s *selector) assign(i int, role role) error {
 	return nil
 }
 
-// inLayout lists the columns that had a role in training, if this table is as wide as that one.
+// inLayout lists the columns that had a role in the training table. It is nil unless this table has as many columns as that one.
 func (s *selector) inLayout(role role) (found []int) {
 	for i, layout := 0, s.features.Schema.Layout; i < len(layout) && len(layout) == len(s.roles); i++ {
 		if layout[i] == byte(role) {

@@ -86,9 +86,3 @@ func (c *chunker) next() ([]byte, error) {
 		}
 	}
 }
-
-func (c *chunker) close() {
-	if c.live != nil {
-		c.live.stop()
-	}
-}

@@ -5,8 +5,8 @@ package delimited
 
 import (
 	"bufio"
+	"context"
 	"fmt"
-	"slices"
 
 	"github.com/vkann/vkann/internal/base/limits"
 	"github.com/vkann/vkann/nets/dataset/internal/table"
@@ -17,6 +17,8 @@ import (
 type Table struct {
 	// Unit is what messages call a line.
 	Unit string
+	// Unescape is applied to each label, and to each other cell that is read as text.
+	Unescape func(string) string
 
 	columns     []table.Column
 	named       bool
@@ -25,17 +27,20 @@ type Table struct {
 	sampleBytes int      // of the body
 	line        int      // where the body starts
 	decimal     byte
-	stop        func()
+	closed      <-chan struct{}
+	stop        func() // closes it
 }
 
 // Open reads the start of a table.
-func Open(r *bufio.Reader, options table.Options) (_ *Table, err error) {
-	chunks := &chunker{size: chunkBytes}
-	if chunks.reader, err = decode(r); err != nil {
+func Open(r *bufio.Reader, options table.Options) (*Table, error) {
+	decoded, err := decode(r)
+	if err != nil {
 		return nil, err
 	}
+	chunks := &chunker{reader: decoded, size: chunkBytes}
+	ctx, stop := context.WithCancel(context.Background())
 	if options.Live {
-		chunks.live = newArrivals(chunks.reader)
+		chunks.live = newArrivals(ctx, decoded)
 	}
 	text, err := chunks.peekLines(options.SkipLines+leastSampleRecords, func(text []byte) bool { return showsARow(text, options) })
 	var l layout
@@ -43,7 +48,7 @@ func Open(r *bufio.Reader, options table.Options) (_ *Table, err error) {
 		l, err = findLayout(text, options)
 	}
 	if err != nil {
-		chunks.close()
+		stop()
 		return nil, err
 	}
 	above, end := len(l.records)-len(l.body), l.records[len(l.records)-1].end
@@ -55,14 +60,16 @@ func Open(r *bufio.Reader, options table.Options) (_ *Table, err error) {
 	}
 	chunks.delimiter, chunks.pending = l.delimiter, chunks.pending[start:]
 	return &Table{
-		Unit: "line", columns: l.columns(), named: l.header != nil,
+		Unit: "line", Unescape: func(cell string) string { return cell },
+		columns: l.columns(), named: l.header != nil, closed: ctx.Done(), stop: stop,
 		chunks: chunks, body: l.body, sampleBytes: end - start, line: 1 + countLines(text[:start]), decimal: options.Decimal,
 	}, nil
 }
 
 func findLayout(text []byte, options table.Options) (l layout, err error) {
 	l = layout{text: text, options: options}
-	if l.sample, err = chooseSample(text, options); err != nil {
+	l.sample, err = chooseSample(text, options)
+	if err != nil {
 		return l, err
 	}
 	if l.width > limits.Columns {
@@ -100,12 +107,7 @@ func chooseSample(text []byte, options table.Options) (sample, error) {
 func (t *Table) Columns() ([]table.Column, bool) { return t.columns, t.named }
 
 // Close stops the reading ahead.
-func (t *Table) Close() {
-	t.chunks.close()
-	if t.stop != nil {
-		t.stop()
-	}
-}
+func (t *Table) Close() { t.stop() }
 
 // Notation looks only at the features: a label such as 1,5 says nothing about the numbers.
 func (t *Table) Notation(selection table.Selection) table.Notation {
@@ -125,14 +127,4 @@ func (t *Table) Notation(selection table.Selection) table.Notation {
 		}
 	}
 	return n
-}
-
-// width is the number of fields that a row needs.
-func (t *Table) width() int {
-	for c, column := range slices.Backward(t.columns) {
-		if !column.Padding {
-			return c + 1
-		}
-	}
-	return 1
 }

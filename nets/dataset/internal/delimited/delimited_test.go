@@ -14,10 +14,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/vkann/vkann/nets/dataset/internal/table"
-
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
+
+	"github.com/vkann/vkann/internal/base/expect"
+	"github.com/vkann/vkann/nets/dataset/internal/table"
 )
 
 type contents struct {
@@ -63,19 +64,18 @@ func readWith(text string, options table.Options, chunkSize int, selection table
 	if selection.Features == nil {
 		return c, errors.New("no features")
 	}
-	rows := t.Rows(selection)
+	next := t.Rows(selection)
 	defer t.Close()
 	for {
-		block, err := rows.Next(context.Background())
+		block, err := next(context.Background())
 		if errors.Is(err, io.EOF) {
-			d.passed = rows.Passed()
 			return c, nil
 		}
 		if err != nil {
 			return c, err
 		}
 		c.values, c.labels = append(c.values, block.Values...), append(c.labels, block.Labels...)
-		d.remainders = append(d.remainders, block.Remainders[0]...)
+		d.remainders, d.passed = append(d.remainders, block.Remainders[0]...), block.Passed
 		for row := range len(block.Values) / len(selection.Features) {
 			d.lines = append(d.lines, block.Number(row))
 		}
@@ -157,7 +157,7 @@ func TestSmallAndBareTables(t *testing.T) {
 		{"a;b\n1,234;2\n", table.Options{}, "a b", []float32{1.234, 2}},
 		{"a;b\n1.234;2\n", table.Options{Decimal: ','}, "a b", []float32{1234, 2}},
 		{"a\tb\n1.234\t2\n", table.Options{}, "a b", []float32{1.234, 2}},
-		{"400,410\n1,2\n", table.Options{Header: table.HeaderPresent}, "400 410", []float32{1, 2}},
+		{"400,410\n1,2\n", table.Options{Header: "yes"}, "400 410", []float32{1, 2}},
 		{",0,1\n0,0.5,2\n", table.Options{}, "0 1", []float32{0.5, 2}},
 		{"9 9\nx,y\n1,2\n", table.Options{SkipLines: 1}, "x y", []float32{1, 2}},
 		{"n,note\n1,room 101\n", table.Options{}, "n note", []float32{1}},
@@ -202,20 +202,16 @@ var refusals = map[string]string{
 
 func TestWhatCannotBeReadIsNamed(t *testing.T) {
 	for text, want := range refusals {
-		if got, err := readAll(text, table.Options{}, 0); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%q: %+v, %v; want %q", text, got, err, want)
-		}
+		_, err := readAll(text, table.Options{}, 0)
+		expect.Refused(t, err, want)
 	}
 }
 
 func TestLineNumbersAndNotationAcrossChunks(t *testing.T) {
 	many := "a\tb\r\n" + strings.Repeat("1\t2\r\n", 600_000)
-	if _, err := readAll(many+"1\tx\r\n", table.Options{}, 0); err == nil || !strings.Contains(err.Error(), "line 600002,") {
-		t.Error(err)
-	}
-	if got, err := readAll(many+"1\t2,5\r\n", table.Options{}, 0); err != nil || len(got.values) != 1_200_002 || got.values[1_200_001] != 2.5 {
-		t.Error(len(got.values), err)
-	}
+	_, err := readAll(many+"1\tx\r\n", table.Options{}, 0)
+	expect.Refused(t, err, "line 600002,")
+	expect.Equal(t, expect.Must(readAll(many+"1\t2,5\r\n", table.Options{}, 0)).values[1_200_001:], []float32{2.5})
 }
 
 type endless byte
@@ -254,9 +250,7 @@ func TestChunksOfAnySizeGiveBackWhatWasWritten(t *testing.T) {
 			}
 			want.values, want.labels = append(want.values, x, y), append(want.labels, label)
 		}
-		if err := w.WriteAll(records); err != nil {
-			t.Fatal(err)
-		}
+		expect.Must(0, w.WriteAll(records))
 		if got, err := readAll(text.String(), table.Options{}, rapid.IntRange(1, 64).Draw(t, "chunk")); err != nil || !reflect.DeepEqual(got, want) {
 			t.Fatalf("%q: %+v, %v", text.String(), got, err)
 		}

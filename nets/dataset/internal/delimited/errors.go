@@ -11,14 +11,14 @@ import (
 
 func (c *chunkParser) wrongWidth(filled int) error {
 	found, hint := len(c.fields), ""
-	if filled > len(c.targets) {
+	if filled > len(c.uses) {
 		found = filled
 		if c.delimiter == ',' {
 			hint = "; a number with a decimal comma, or text with a comma, needs quotes here"
 		}
 	}
 	return message.New("the table has %d fields a row, and this has %d%s (%s and %s change how it is read)",
-		len(c.targets), found, hint, message.Name("Options.Delimiter"), message.Name("Options.SkipRows"))
+		len(c.uses), found, hint, message.Name("Options.Delimiter"), message.Name("Options.SkipRows"))
 }
 
 var (

@@ -32,7 +32,7 @@ func (l *layout) find() error {
 	}
 	l.findNumericColumns()
 	at := -1
-	if l.options.Header != table.HeaderAbsent {
+	if l.options.Header != "no" {
 		at = l.headerAfterTitles()
 	}
 	if at < 0 {
@@ -142,8 +142,8 @@ func (l *layout) isCompleteRow(r record) bool {
 
 // isHeader decides for a first row that is not plainly one.
 func (l *layout) isHeader(r record) (bool, error) {
-	if l.options.Header != table.HeaderUnknown {
-		return l.options.Header == table.HeaderPresent, nil
+	if l.options.Header != "" {
+		return l.options.Header == "yes", nil
 	}
 	var cells []string
 	words, numbers := 0, 0
@@ -228,4 +228,39 @@ func (l *layout) columns() []table.Column {
 		})
 	}
 	return columns
+}
+
+// lacksRowNameCell reports whether record at is a header as R's write.table leaves it: one name short, over
+// a first column of distinct row names. A title, or a table with a stray decimal comma, must not pass for one.
+func (l *layout) lacksRowNameCell(at int) bool {
+	const enoughRows = 8 // for whole numbers not to be distinct by chance
+	header, body := l.records[at], l.records[at+1:]
+	if len(body) == 0 || len(header.fields) != l.width-1 || len(body[0].fields) != l.width || body[0].kind(l.width-1) == table.EmptyCell {
+		return false
+	}
+	if body[0].fields[0].quoted {
+		return header.fields[0].quoted || l.width > 2
+	}
+	names, words, counting := map[string]bool{}, 0, true
+	for i, r := range body {
+		name := string(r.fields[0].text())
+		if names[name] || name == "" || r.kind(0) == table.NumberCell && !isWhole(r.fields[0]) {
+			return false
+		}
+		names[name], counting = true, counting && name == strconv.Itoa(i+1)
+		if r.kind(0) == table.TextCell {
+			words++
+		}
+	}
+	switch {
+	case body[0].afterBlank || header.filled() < len(header.fields) || l.isComment(header):
+		return false
+	case words > 0:
+		return true
+	case l.width == 2: // as likely a title over numbered rows
+		return false
+	case l.delimiter == ',' && !slices.ContainsFunc(body, func(r record) bool { return bytes.Contains(l.text[r.start:r.end], []byte(".")) }):
+		return counting && len(body) > 2
+	}
+	return counting && len(body) > 1 || len(body) >= enoughRows
 }

@@ -18,9 +18,8 @@ type Lines struct {
 	text   []byte
 	line   int
 	begun  bool
-	due    int    // empty values
-	ready  string // the value that follows them
-	held   bool
+	due    int // how many values have been read and not given: an empty one for each blank line, and then ready
+	ready  string
 }
 
 // OpenLines starts reading.
@@ -31,16 +30,15 @@ func OpenLines(r *bufio.Reader) (*Lines, error) {
 
 // Next returns the next value, or io.EOF.
 func (l *Lines) Next() (value string, err error) {
-	if !l.held {
+	if l.due == 0 {
 		if err := l.advance(); err != nil {
 			return "", err
 		}
 	}
+	l.due--
 	if l.due > 0 {
-		l.due--
 		return "", nil
 	}
-	l.held = false
 	return l.ready, nil
 }
 
@@ -51,7 +49,8 @@ func (l *Lines) Line() int { return l.line }
 func (l *Lines) advance() (err error) {
 	for blank := (table.EmptyRecords{FirstLine: l.line + 1}); ; blank.Count++ {
 		if len(l.text) == 0 {
-			if l.text, err = l.chunks.next(); err != nil {
+			l.text, err = l.chunks.next()
+			if err != nil {
 				return err
 			}
 		}
@@ -68,7 +67,7 @@ func (l *Lines) advance() (err error) {
 		} else if l.begun {
 			l.Passed.Add(blank, 0)
 		}
-		l.ready, l.held, l.begun = string(f.text()), true, true
+		l.ready, l.due, l.begun = string(f.text()), l.due+1, true
 		return nil
 	}
 }

@@ -16,13 +16,11 @@ const linger = 10 * time.Millisecond
 type arrivals struct {
 	pieces chan []byte
 	err    error // once pieces is closed
-	stop   func()
 }
 
-func newArrivals(r io.Reader) *arrivals {
+func newArrivals(ctx context.Context, r io.Reader) *arrivals {
 	const pieceBytes, piecesAhead = 64 << 10, 32
-	ctx, stop := context.WithCancel(context.Background())
-	a := &arrivals{pieces: make(chan []byte, piecesAhead), stop: stop}
+	a := &arrivals{pieces: make(chan []byte, piecesAhead)}
 	go func() {
 		defer close(a.pieces)
 		for buffer := make([]byte, pieceBytes); a.err == nil; {
@@ -38,14 +36,16 @@ func newArrivals(r io.Reader) *arrivals {
 	return a
 }
 
-// after returns a copy of text, with what arrives next: at least one piece, and then up to about size bytes or until it has lingered.
+// after returns a copy of text, followed by what arrives next. It waits for one piece, and then takes more until it has
+// about size bytes or linger has passed.
 func (a *arrivals) after(text []byte, size int) (_ []byte, err error) {
 	var late <-chan time.Time
 	pieces := [][]byte{text}
 	for length := 0; length < size && err == nil; {
 		select {
 		case piece, open := <-a.pieces:
-			if pieces, length = append(pieces, piece), length+len(piece); !open {
+			pieces, length = append(pieces, piece), length+len(piece)
+			if !open {
 				err = a.err
 			}
 			if late == nil {

@@ -5,17 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/vkann/vkann/nets/dataset/internal/table"
-
 	"github.com/vkann/vkann/internal/base/missing"
-)
-
-// What to do with a column, where it is not the index of a feature.
-const (
-	labelColumn = -1 - iota
-	ignoredColumn
-	paddingColumn
-	firstText // and downwards for the later ones
+	"github.com/vkann/vkann/nets/dataset/internal/table"
 )
 
 // parser turns chunks into rows. It does not change, so goroutines share it.
@@ -23,30 +14,16 @@ type parser struct {
 	table.Selection
 	delimiter delimiter
 	notation  table.Notation
+	unescape  func(string) string
 	columns   []table.Column
-	targets   []int  // by column, as far as a row must reach
+	uses      []int  // by column, without the padding at the right, which a row need not have
 	precise   []bool // by feature, or nil for none
 }
 
 func (t *Table) newParser(selection table.Selection) *parser {
-	p := &parser{Selection: selection, delimiter: t.chunks.delimiter, notation: t.Notation(selection), columns: t.columns}
-	for _, column := range t.columns[:t.width()] {
-		if column.Padding {
-			p.targets = append(p.targets, paddingColumn)
-		} else {
-			p.targets = append(p.targets, ignoredColumn)
-		}
-	}
-	for i, c := range selection.Features {
-		if c != table.None {
-			p.targets[c] = i
-		}
-	}
-	for i, c := range selection.Texts {
-		p.targets[c] = firstText - i
-	}
-	if selection.Label >= 0 {
-		p.targets[selection.Label] = labelColumn
+	p := &parser{Selection: selection, delimiter: t.chunks.delimiter, notation: t.Notation(selection), unescape: t.Unescape, columns: t.columns, uses: selection.Uses(t.columns)}
+	for len(p.uses) > 1 && p.uses[len(p.uses)-1] == table.Padding {
+		p.uses = p.uses[:len(p.uses)-1]
 	}
 	if selection.Precise != nil {
 		p.precise = make([]bool, len(selection.Features))
@@ -144,21 +121,21 @@ func (p *parser) mayHaveNoData(row []float32) bool {
 // plainRow reads a row in which nothing is unusual, in one pass.
 func (c *chunkParser) plainRow(row []float32, at int) (label string, next int, ok bool) {
 	text, d, last := c.text, c.delimiter, false
-	for _, target := range c.targets {
+	for _, use := range c.uses {
 		if last {
 			return "", 0, false
 		}
-		if target < 0 {
+		if use < 0 {
 			f, next, ended, err := d.scan(text, at)
-			if err != nil || target == labelColumn && f.empty() || target == paddingColumn && !f.empty() {
+			if err != nil || use == table.AsLabel && f.empty() || use == table.Padding && !f.empty() {
 				return "", 0, false
 			}
 			at, last = next, ended
-			if target == labelColumn {
+			if use == table.AsLabel {
 				label = c.shared(f)
-			} else if target <= firstText {
-				c.texts[firstText-target] = c.shared(f)
-				if c.texts[firstText-target] == "" || isFence([]field{f}) { // it may be an empty record
+			} else if use <= table.FirstText {
+				c.texts[table.FirstText-use] = c.shared(f)
+				if c.texts[table.FirstText-use] == "" || isFence([]field{f}) { // it may be an empty record
 					return "", 0, false
 				}
 			}
@@ -172,9 +149,9 @@ func (c *chunkParser) plainRow(row []float32, at int) (label string, next int, o
 		if !ok {
 			return "", 0, false
 		}
-		row[target] = float32(value)
-		if c.precise != nil && c.precise[target] {
-			c.remainders[target] = table.Remainder(value, text[start:end])
+		row[use] = float32(value)
+		if c.precise != nil && c.precise[use] {
+			c.remainders[use] = table.Remainder(value, text[start:end])
 		}
 		if end < len(text) && text[end] == byte(d) && d > spaces {
 			at = end + 1
@@ -212,19 +189,21 @@ func (c *chunkParser) quotedNumber(at int) (value float64, end int, ok bool) {
 func (c *chunkParser) shared(f field) string {
 	const most = 4096
 	text := f.text()
-	name, seen := c.names[string(text)]
-	if !seen {
-		name = string(text)
+	if name, seen := c.names[string(text)]; seen {
+		return name
 	}
-	if !seen && len(c.names) < most {
-		c.names[name] = name
+	escaped := string(text)
+	name := c.unescape(escaped)
+	if len(c.names) < most {
+		c.names[escaped] = name
 	}
 	return name
 }
 
 // carefulRow reads any row, or says what is wrong with it.
 func (c *chunkParser) carefulRow(row []float32, at int) (label string, next int, kind recordKind, err error) {
-	if c.fields, next, err = c.delimiter.record(c.fields[:0], c.text, at); err != nil {
+	c.fields, next, err = c.delimiter.record(c.fields[:0], c.text, at)
+	if err != nil {
 		return "", 0, 0, err
 	}
 	filled := len(c.fields)
@@ -235,24 +214,24 @@ func (c *chunkParser) carefulRow(row []float32, at int) (label string, next int,
 		return "", next, blankLine, nil
 	}
 	// A lone "" is how pandas writes a missing value in a table of one column.
-	if filled == 0 && (len(c.targets) > 1 || !c.fields[0].quoted) {
+	if filled == 0 && (len(c.uses) > 1 || !c.fields[0].quoted) {
 		return "", next, c.emptyRow(row), nil
 	}
-	if len(c.fields) < len(c.targets) || filled > len(c.targets) {
+	if len(c.fields) < len(c.uses) || filled > len(c.uses) {
 		return "", 0, 0, c.wrongWidth(filled)
 	}
-	for column, target := range c.targets {
+	for column, use := range c.uses {
 		f := c.fields[column]
 		switch {
-		case target >= 0:
-			err = c.cell(row, target, f)
-		case target == paddingColumn && !f.empty():
+		case use >= 0:
+			err = c.cell(row, use, f)
+		case use == table.Padding && !f.empty():
 			err = errors.New("stands in a column that has no name and was empty until here")
-		case target == labelColumn && !f.empty():
+		case use == table.AsLabel && !f.empty():
 			label = c.shared(f)
-		case target <= firstText:
-			c.texts[firstText-target] = c.shared(f)
-		case target == labelColumn && !c.AllowMissing:
+		case use <= table.FirstText:
+			c.texts[table.FirstText-use] = c.shared(f)
+		case use == table.AsLabel && !c.AllowMissing:
 			err = table.ErrMissing
 		}
 		if err != nil {
@@ -265,7 +244,7 @@ func (c *chunkParser) carefulRow(row []float32, at int) (label string, next int,
 // emptyRow tells the kind of a record without values, and makes its row all missing.
 func (c *chunkParser) emptyRow(row []float32) recordKind {
 	switch {
-	case len(c.fields) >= len(c.targets):
+	case len(c.fields) >= len(c.uses):
 	case len(c.fields) == 1:
 		return blankLine
 	default:

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"runtime"
 
 	"github.com/vkann/vkann/nets/dataset/internal/table"
@@ -17,9 +18,9 @@ type rows struct {
 	selection table.Selection
 	parsed    chan chan parsedChunk // in the order of the text
 	line      int
-	// Since the last row with data: these count only if another follows.
+	// The empty records since the last row with data, which count only if another such row follows.
 	trailingRows, trailingPassed table.EmptyRecords
-	// What Next has yet to give: the empty records that are due as rows, and then those with data.
+	// What next has yet to give: the empty records that are due as rows, and then those with data.
 	due   table.EmptyRecords
 	ready table.Block
 }
@@ -32,7 +33,7 @@ type parsedChunk struct {
 	err                                  error
 }
 
-// endEmptyRun is for a row with data, after which the empty records so far lie between rows.
+// endEmptyRun is called for a row with data. The empty records before it then lie between rows, and no longer at the end.
 func (c *parsedChunk) endEmptyRun() {
 	if c.trailingRows.Count|c.trailingPassed.Count != 0 {
 		c.passed.Add(c.trailingPassed, 0)
@@ -49,16 +50,15 @@ func (t *Table) Sample(selection table.Selection) []float32 {
 
 // Rows implements [table.Table].
 func (t *Table) Rows(selection table.Selection) table.Rows {
-	ctx, stop := context.WithCancel(context.Background())
 	r := &rows{selection: selection, parsed: make(chan chan parsedChunk, min(maxChunksAhead, runtime.GOMAXPROCS(0))), line: t.line, unit: t.Unit}
 	p, chunks := t.newParser(selection), t.chunks
-	t.body, t.stop = nil, stop
+	t.body = nil
 	go func() {
 		for {
 			result := make(chan parsedChunk, 1)
 			select {
 			case r.parsed <- result:
-			case <-ctx.Done():
+			case <-t.closed:
 				return
 			}
 			chunk, err := chunks.next()
@@ -69,10 +69,10 @@ func (t *Table) Rows(selection table.Selection) table.Rows {
 			go func() { result <- p.parse(chunk) }()
 		}
 	}()
-	return r
+	return r.next
 }
 
-func (r *rows) Next(ctx context.Context) (table.Block, error) {
+func (r *rows) next(ctx context.Context) (table.Block, error) {
 	for len(r.ready.Values) == 0 {
 		if err := r.nextChunk(ctx); err != nil {
 			return table.Block{}, err
@@ -80,12 +80,15 @@ func (r *rows) Next(ctx context.Context) (table.Block, error) {
 	}
 	if r.due.Count > 0 {
 		rows := min(r.due.Count, max(1, chunkBytes/len(r.selection.Features)))
-		block := r.selection.MissingRows(rows, table.Places{Unit: r.unit, First: r.due.FirstLine})
+		block := r.selection.NewBlock(rows, table.Places{Unit: r.unit, First: r.due.FirstLine})
+		for i := range block.Values {
+			block.Values[i] = float32(math.NaN())
+		}
 		r.due = table.EmptyRecords{Count: r.due.Count - rows, FirstLine: r.due.FirstLine + rows}
 		return block, nil
 	}
 	block := r.ready
-	r.ready = table.Block{}
+	block.Passed, r.ready = r.passed, table.Block{}
 	return block, nil
 }
 
@@ -97,10 +100,9 @@ func (r *rows) nextChunk(ctx context.Context) error {
 		return ctx.Err()
 	}
 	chunk.Unit, chunk.First, r.line = r.unit, r.line, r.line+chunk.lineCount
-	if _, inCell := errors.AsType[*table.CellError](chunk.err); inCell {
+	switch _, inCell := errors.AsType[*table.CellError](chunk.err); {
+	case inCell:
 		return fmt.Errorf("%s %d, %w", r.unit, r.line, chunk.err)
-	}
-	switch {
 	case errors.Is(chunk.err, io.EOF):
 		return io.EOF
 	case chunk.err != nil:
@@ -115,7 +117,3 @@ func (r *rows) nextChunk(ctx context.Context) error {
 	r.trailingPassed.Add(chunk.trailingPassed, chunk.First)
 	return nil
 }
-
-func (r *rows) Passed() table.EmptyRecords { return r.passed }
-
-func (*rows) Progress() float64 { return 0 }

@@ -17,13 +17,13 @@ type Resolver struct {
 	Skip, Keep, Fill bool
 	// Means are a model's, to fill with. Without them, a gap is left for the caller to fill once all rows are known.
 	Means *Means
-	// KeepUnlabelled keeps the rows without a label or a target, as it is no fault of a pixel to lie outside a mask.
+	// KeepUnlabelled keeps the rows without a label or a target. It is for masks, which may well leave some pixels unlabelled.
 	KeepUnlabelled bool
 
 	SkippedRows, FilledValues int
 }
 
-// Resolve also takes the absent rows out of the batch.
+// Resolve skips, fills or keeps the missing values of a batch, and then takes the absent rows out of it.
 func (r *Resolver) Resolve(b *batch.Batch) {
 	for i := 0; i < b.Rows && (r.Skip || r.Keep || r.Fill); i++ {
 		switch row := b.Row(i); {
@@ -61,14 +61,14 @@ func (r *Resolver) Summarise(ctx context.Context, x nets.Matrix) (scaling.Totals
 	return scaling.Summarise(ctx, x)
 }
 
-// Means has each feature's mean in training, and the remainders of those of the precise features.
-// That of a categorical feature is NaN, since its gaps are filled when it is expanded.
+// Means has each feature's mean in training and, for a precise feature, what that mean lost in the rounding to float32.
+// The mean of a categorical feature is NaN, since its gaps are filled when it is expanded.
 type Means struct {
 	Values     []float32
 	Remainders map[int]float64
 }
 
-// TrainingMeans follows the last training row. It refuses a feature without values, and returns nil unless gaps are to be filled.
+// TrainingMeans is called after the last training row. It refuses a feature without values, and returns nil unless gaps are to be filled.
 func (r *Resolver) TrainingMeans(f *columns.Features, totals scaling.Totals, rows int) (*Means, error) {
 	means, missing := &Means{Remainders: map[int]float64{}}, 0
 	for j, feature := range totals.Features {

@@ -35,11 +35,12 @@ type File struct {
 	Findings []message.Finding
 
 	content io.Reader
+	source  *source.Source
 }
 
 // Open takes a source that is a picture or a raster. It loads GDAL only if the file has a use for it.
 func Open(path string, s *source.Source) (f *File, err error) {
-	f = &File{Plain: s.Format == source.Picture, content: s}
+	f = &File{Plain: s.Format == source.Picture, content: s, source: s}
 	if f.Plain && !isTIFF(s) {
 		f.findPlace(path, s)
 		return f, nil
@@ -129,55 +130,56 @@ func (f *File) Picture() (*picture.Picture, error) {
 	return p.Turned(f.Orientation), nil
 }
 
-// Close leaves the source open.
+// Close also closes the source.
 func (f *File) Close() {
+	defer f.source.Close()
 	if f.Raster != nil {
 		f.Raster.Close()
 	}
 }
 
-// OpenPath opens a file, or standard input, and passes it to use.
-func OpenPath(path string, stdin io.Reader, use func(*File) error) error {
+// OpenPath opens a file, or standard input.
+func OpenPath(path string, stdin io.Reader) (f *File, err error) {
 	s, err := source.Open(path, stdin)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	defer s.Close()
-	if !IsImage(path, s) {
-		return ErrNoImage
+	err = ErrNoImage
+	if IsImage(path, s) {
+		f, err = Open(path, s)
 	}
-	f, err := Open(path, s)
 	if err != nil {
-		return err
+		s.Close()
 	}
-	defer f.Close()
-	return use(f)
+	return f, err
 }
 
 // ErrNoImage means that a file is neither a picture nor a raster.
 var ErrNoImage = errors.New("it is not a picture: want PNG, JPEG, GIF, BMP, TIFF, WebP or a raster that GDAL reads")
 
 // Read decodes a file, or standard input.
-func Read(path string, stdin io.Reader) (p *picture.Picture, err error) {
-	err = OpenPath(path, stdin, func(f *File) error {
-		p, err = f.Picture()
-		return err
-	})
-	return p, err
+func Read(path string, stdin io.Reader) (*picture.Picture, error) {
+	f, err := OpenPath(path, stdin)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return f.Picture()
 }
 
-// Size reads only the header of a regular file's picture or raster. It is 0 by 0 for anything else.
+// Size reads only the header of a regular file's picture or raster. It is 0 by 0 for anything else, and leaves any fault for reading to report.
 func Size(path string) (size image.Point, needsGDAL bool) {
-	if source.CanReread(path) {
-		_ = OpenPath(path, nil, func(f *File) error { // reading it will report any fault
-			if f.Raster != nil {
-				size, needsGDAL = f.Raster.Size, !f.Plain
-				return nil
-			}
-			config, _, err := image.DecodeConfig(f.content)
-			size = image.Pt(config.Width, config.Height)
-			return err
-		})
+	if !source.CanReread(path) {
+		return size, false
 	}
-	return size, needsGDAL
+	f, err := OpenPath(path, nil)
+	if err != nil {
+		return size, false
+	}
+	defer f.Close()
+	if f.Raster != nil {
+		return f.Raster.Size, !f.Plain
+	}
+	config, _, _ := image.DecodeConfig(f.content)
+	return image.Pt(config.Width, config.Height), false
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/vkann/vkann/internal/base/picture"
 	"github.com/vkann/vkann/internal/gdal"
 	"github.com/vkann/vkann/nets/dataset/internal/raster"
+	"github.com/vkann/vkann/nets/dataset/internal/source"
 )
 
 // maxFileBytes allows the largest picture, unpacked at 16 bits with alpha.
@@ -29,12 +30,8 @@ const maxFileBytes = 9 * limits.Pixels
 const pngPixelsPerByte = 8 * 1032
 
 // Decode reads the first frame of a picture. It checks the size before decoding.
-func Decode(r io.Reader) (p *picture.Picture, err error) {
-	defer func() {
-		if cause := recover(); cause != nil { // a decoder's fault on damaged input
-			p, err = nil, fmt.Errorf("the picture is damaged: %v", cause)
-		}
-	}()
+func Decode(r io.Reader) (_ *picture.Picture, err error) {
+	defer source.Recover(&err, func(cause any) error { return fmt.Errorf("the picture is damaged: %v", cause) })
 	var head bytes.Buffer
 	r = io.LimitReader(r, maxFileBytes)
 	config, format, refusal := image.DecodeConfig(io.TeeReader(r, &head))

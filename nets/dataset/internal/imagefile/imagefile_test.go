@@ -11,10 +11,10 @@ import (
 	"math"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
+	"github.com/vkann/vkann/internal/base/expect"
 	"github.com/vkann/vkann/internal/base/picture"
 )
 
@@ -57,50 +57,36 @@ func TestEveryFormatAndOrientationGivesTheSamePicture(t *testing.T) {
 	}
 }
 
-func encoded(t *testing.T, m image.Image) []byte {
+func encoded(m image.Image) []byte {
 	var file bytes.Buffer
-	if err := png.Encode(&file, m); err != nil {
-		t.Fatal(err)
-	}
+	expect.Must(0, png.Encode(&file, m))
 	return file.Bytes()
 }
 
 func TestDepthAndAlphaAreKept(t *testing.T) {
 	m := image.NewNRGBA64(image.Rect(0, 0, 2, 1))
 	m.Set(0, 0, color.NRGBA64{R: 1, G: 25701, B: 65535, A: 3})
-	p, err := Decode(bytes.NewReader(encoded(t, m)))
-	if err != nil {
-		t.Fatal(err)
-	}
-	values, transparent := p.Rows(0, 1, 3)
-	if !slices.Equal(values[:3], []float32{1.0 / 257, 25701.0 / 257, 255}) || !slices.Equal(transparent, []bool{false, true}) {
-		t.Error(values, transparent)
-	}
+	values, transparent := expect.Must(Decode(bytes.NewReader(encoded(m)))).Rows(0, 1, 3)
+	expect.Equal(t, values[:3], []float32{1.0 / 257, 25701.0 / 257, 255})
+	expect.Equal(t, transparent, []bool{false, true})
 }
 
 func TestAGIFFrameKeepsItsPlace(t *testing.T) {
 	var file bytes.Buffer
 	frame := image.NewPaletted(image.Rect(1, 0, 2, 1), color.Palette{color.White})
-	if err := gif.EncodeAll(&file, &gif.GIF{Image: []*image.Paletted{frame}, Delay: []int{0}, Config: image.Config{Width: 3, Height: 1}}); err != nil {
-		t.Fatal(err)
-	}
-	p, err := Decode(&file)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if values, transparent := p.Rows(0, 1, 1); values[1] != 255 || !slices.Equal(transparent, []bool{true, false, true}) {
-		t.Error(values, transparent)
-	}
+	expect.Must(0, gif.EncodeAll(&file, &gif.GIF{Image: []*image.Paletted{frame}, Delay: []int{0}, Config: image.Config{Width: 3, Height: 1}}))
+	values, transparent := expect.Must(Decode(&file)).Rows(0, 1, 1)
+	expect.Equal(t, values[1], 255)
+	expect.Equal(t, transparent, []bool{true, false, true})
 }
 
 func TestAHugeClaimIsRefusedBeforeDecoding(t *testing.T) {
-	file := encoded(t, image.NewGray(image.Rect(0, 0, 1, 1)))
+	file := encoded(image.NewGray(image.Rect(0, 0, 1, 1)))
 	for side, want := range map[uint64]string{100_000: "100000x100000, and it must have", 16_000: "cannot hold"} {
 		binary.BigEndian.PutUint64(file[16:], side<<32|side)
 		binary.BigEndian.PutUint32(file[29:], crc32.ChecksumIEEE(file[12:29]))
-		if _, err := Decode(bytes.NewReader(file)); err == nil || !strings.Contains(err.Error(), want) {
-			t.Error(err)
-		}
+		_, err := Decode(bytes.NewReader(file))
+		expect.Refused(t, err, want)
 	}
 }
 

@@ -8,7 +8,6 @@ import (
 	"io"
 	"slices"
 
-	"github.com/vkann/vkann/internal/base/filename"
 	"github.com/vkann/vkann/nets/dataset/internal/array"
 	"github.com/vkann/vkann/nets/dataset/internal/batch"
 	"github.com/vkann/vkann/nets/dataset/internal/checks"
@@ -20,8 +19,9 @@ import (
 	"github.com/vkann/vkann/nets/message"
 )
 
-// Options say how to read the file. Those that dataset.Options has too are described there.
-type Options struct {
+// File reads the labels in step with the data. It opens its file for the first batch, and leaves the file's name out of its
+// errors. The caller sets the exported fields; those that dataset.Options has too are described there.
+type File struct {
 	Path  string
 	Stdin io.Reader
 	// Targets names the numbers that each row has. It is empty if the rows have classes.
@@ -33,12 +33,8 @@ type Options struct {
 	WholeLines bool
 	// CountRows reads the data again to count its rows.
 	CountRows func(context.Context) (int, error)
-}
-
-// File reads the labels in step with the data. It opens its file for the first batch.
-type File struct {
-	Options
-	hasHeader *bool // nil until that is known
+	// HasHeader is nil until the first batch decides it. That may take a pass over the data, so a later pass is told the answer.
+	HasHeader *bool
 
 	source *source.Source
 	next   func() (string, error) // gives a line, or an array's element
@@ -49,20 +45,10 @@ type File struct {
 	order  []int                  // of the targets among a line's cells, if a header gave another
 }
 
-// Again returns a reader of the same file, for another pass over the data.
-func (f *File) Again() *File { return &File{Options: f.Options, hasHeader: f.hasHeader} }
-
 // Close closes the file.
 func (f *File) Close() {
 	if f.source != nil {
 		f.source.Close()
-	}
-}
-
-// nameIn puts the file's name before an error, if there is one.
-func (f *File) nameIn(err *error) {
-	if *err != nil {
-		*err = filename.Wrap(f.Path, *err)
 	}
 }
 
@@ -122,10 +108,10 @@ func (f *File) skipHeader(ctx context.Context) {
 		header = f.split(append(f.peek(1), "")[0])
 	}
 	isWord := func(cell string) bool { return table.KindOf([]byte(cell)) == table.TextCell }
-	if f.hasHeader == nil {
-		f.hasHeader = new(slices.ContainsFunc(header, isWord) || f.hasOneLineTooMany(ctx))
+	if f.HasHeader == nil {
+		f.HasHeader = new(slices.ContainsFunc(header, isWord) || f.hasOneLineTooMany(ctx))
 	}
-	if !*f.hasHeader {
+	if !*f.HasHeader {
 		return
 	}
 	_, _ = f.next() // just seen to be there
@@ -140,7 +126,7 @@ func (f *File) skipHeader(ctx context.Context) {
 
 // hasOneLineTooMany reports whether the first line never comes again, and the data has a row for each of the others.
 func (f *File) hasOneLineTooMany(ctx context.Context) bool {
-	again := f.Again()
+	again := &File{Path: f.Path, Targets: f.Targets, AllowMissing: f.AllowMissing, WholeLines: f.WholeLines}
 	defer again.Close()
 	if !source.CanReread(f.Path) || again.open(nil) != nil {
 		return false
@@ -158,8 +144,7 @@ func (f *File) hasOneLineTooMany(ctx context.Context) bool {
 }
 
 // Attach gives a batch, which still holds all of its rows, their labels or targets.
-func (f *File) Attach(ctx context.Context, b *batch.Batch, log *checks.Log) (err error) {
-	defer f.nameIn(&err)
+func (f *File) Attach(ctx context.Context, b *batch.Batch, log *checks.Log) error {
 	if f.source == nil {
 		if err := f.open(b); err != nil {
 			return err
@@ -251,14 +236,13 @@ func (f *File) attachTargets(b *batch.Batch) (err error) {
 	return nil
 }
 
-// End follows the last batch. It reads on to the end of the file, which is also where gzip finds damage.
-func (f *File) End(log *checks.Log) (err error) {
-	defer f.nameIn(&err)
+// End is called after the last batch. It reads on to the end of the file, which is also where gzip finds damage.
+func (f *File) End(log *checks.Log) error {
 	if f.lines != nil {
 		log.Run(f.Path, checks.EmptyRecords{EmptyRecords: f.lines.Passed, Unit: "blank line"})
 	}
 	extra := 0
-	_, err = f.next()
+	_, err := f.next()
 	for ; err == nil; _, err = f.next() {
 		extra++
 	}

@@ -18,25 +18,11 @@ import (
 	"github.com/vkann/vkann/nets/dataset/internal/columns"
 	"github.com/vkann/vkann/nets/dataset/internal/imagefile"
 	"github.com/vkann/vkann/nets/dataset/internal/raster"
-	"github.com/vkann/vkann/nets/dataset/internal/source"
 	"github.com/vkann/vkann/nets/dataset/internal/table"
 	"github.com/vkann/vkann/nets/message"
 )
 
-// Options say how to read the masks. Those that dataset.Options has too are described there.
-type Options struct {
-	// Paths has a mask for each of the Inputs, or one for all.
-	Paths  []string
-	Inputs int
-	Field  string
-	Stdin  io.Reader
-	// Targets names the numbers that each pixel has. It is empty if the pixels have classes, and Classes then has a model's.
-	Targets, Classes []string
-	LabelledOnly     bool
-	NoData           []float64
-}
-
-// Tally is what the masks have met so far. Ranks add theirs together.
+// Tally counts what the masks have labelled so far. Ranks add theirs together.
 type Tally struct {
 	// Labelled counts the pixels with data that have each class, or each target.
 	Labelled map[string]int
@@ -46,10 +32,23 @@ type Tally struct {
 	Contested int
 }
 
-// Masks labels batches of pixels. It keeps one mask open, for as long as the inputs use it.
+// NewTally returns the tally of masks that have labelled nothing yet.
+func NewTally() Tally { return Tally{Labelled: map[string]int{}} }
+
+// Masks labels batches of pixels. It keeps one mask open, for as long as the inputs use it. The caller sets the
+// exported fields; those that dataset.Options has too are described there.
 type Masks struct {
-	Options
+	// Paths has a mask for each of the Inputs, or one for all.
+	Paths  []string
+	Inputs int
+	Field  string
+	Stdin  io.Reader
+	// Targets names the numbers that each pixel has. It is empty if the pixels have classes, and Classes then has a model's.
+	Targets, Classes []string
+	LabelledOnly     bool
+	NoData           []float64
 	Tally
+
 	open           mask
 	file           int      // the index of the input that the open mask was checked against
 	polygonClasses []string // of the shapes that touch an input
@@ -74,11 +73,6 @@ type mask struct {
 	close   func()
 }
 
-// New returns masks that have labelled nothing yet.
-func New(o Options) *Masks {
-	return &Masks{Options: o, Tally: Tally{Labelled: map[string]int{}}, file: -1}
-}
-
 // Close closes the open mask.
 func (m *Masks) Close() {
 	if m.open.close != nil {
@@ -93,7 +87,7 @@ func (m *Masks) Attach(b *batch.Batch, log *checks.Log) (err error) {
 		return filename.Wrap(b.Path, errors.New("a mask labels a picture's pixels, and these rows are not pixels"))
 	}
 	path := m.Paths[b.File%len(m.Paths)]
-	if m.file != b.File {
+	if m.open.path == "" || m.file != b.File {
 		m.file, err = b.File, m.openFor(b, path, log)
 	}
 	b.Scene = b.Scene || m.open.kind == polygonKind || m.open.kind == rasterKind && b.Place != nil
@@ -102,10 +96,7 @@ func (m *Masks) Attach(b *batch.Batch, log *checks.Log) (err error) {
 	} else if err == nil {
 		err = m.attachLabels(b)
 	}
-	if err != nil {
-		return filename.Wrap(path, err)
-	}
-	return nil
+	return filename.Wrap(path, err)
 }
 
 func (m *Masks) attachLabels(b *batch.Batch) (err error) {
@@ -187,15 +178,10 @@ func (m *Masks) read(b *batch.Batch, path string, log *checks.Log) (mask, error)
 			return opened, err
 		}
 	}
-	s, err := source.Open(path, m.Stdin)
-	if err != nil {
-		return mask{}, err
+	f, err := imagefile.OpenPath(path, m.Stdin)
+	if errors.Is(err, imagefile.ErrNoImage) {
+		err = message.New("%w; polygons need %s", err, message.Name("Options.MaskField"))
 	}
-	defer s.Close()
-	if !imagefile.IsImage(path, s) {
-		return mask{}, message.New("%w; polygons need %s", imagefile.ErrNoImage, message.Name("Options.MaskField"))
-	}
-	f, err := imagefile.Open(path, s)
 	if err != nil {
 		return mask{}, err
 	}
@@ -213,7 +199,7 @@ func (m *Masks) readLabels(f *imagefile.File) (mask, error) {
 	wantsColors := slices.ContainsFunc(m.Classes, func(class string) bool { return strings.HasPrefix(class, "#") })
 	wantsValues := m.Classes != nil && !wantsColors
 	if g := f.Raster; g != nil && len(g.DataBands()) == 1 && (g.Colors() == nil || !wantsColors && (f.Geo || wantsValues || !g.Bytes(g.Colors()))) {
-		return mask{size: g.Size, labels: g.Labels().Read}, nil
+		return mask{size: g.Size, labels: g.Labels()}, nil
 	} else if g != nil && g.Colors() == nil {
 		return mask{}, fmt.Errorf("it has %d bands, and a label raster has one", len(g.Bands))
 	}
@@ -223,7 +209,7 @@ func (m *Masks) readLabels(f *imagefile.File) (mask, error) {
 	}
 	size := image.Pt(p.Width, p.Height)
 	if !wantsColors && (p.SixteenBit || p.OneBand && (f.Geo || wantsValues)) && p.Grey() {
-		return mask{size: size, labels: raster.FromPicture(p, 1, p.SixteenBit).Labels().Read}, nil
+		return mask{size: size, labels: raster.FromPicture(p, 1, p.SixteenBit).Labels()}, nil
 	}
 	all, err := p.Labels()
 	return mask{kind: paintedKind, size: size, labels: func(window image.Rectangle) ([]string, error) {
@@ -254,7 +240,7 @@ func (m *Masks) readTargets(f *imagefile.File) (mask, error) {
 	return mask{size: g.Size, targets: g.Targets()}, nil
 }
 
-// Add takes in what another rank's masks met.
+// Add adds another rank's tally.
 func (t *Tally) Add(more Tally) {
 	for class, count := range more.Labelled {
 		t.Labelled[class] += count
@@ -264,7 +250,7 @@ func (t *Tally) Add(more Tally) {
 	t.Contested += more.Contested
 }
 
-// End follows the last batch of all ranks, and refuses masks that labelled nothing.
+// End is called after the last batch of all ranks, and refuses masks that labelled nothing.
 func (m *Masks) End(log *checks.Log) error {
 	switch {
 	case m.open.kind == polygonKind:

@@ -13,6 +13,7 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/vkann/vkann/internal/base/limits"
+	"github.com/vkann/vkann/nets/dataset/internal/source"
 	"github.com/vkann/vkann/nets/dataset/internal/table"
 )
 
@@ -35,28 +36,18 @@ type field struct {
 	first, width int
 }
 
-// guarded turns the library's failures on a damaged file, its panics too, into one kind of error.
-func guarded(work func() error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = damaged(fmt.Errorf("%v", cause))
-		}
-	}()
-	return work()
-}
-
-func damaged(cause error) error {
-	return errors.New("the Parquet data is damaged or cut short: " + cause.Error()) // which must not pass for io.EOF
+// damaged does not wrap its cause, which must not pass for io.EOF.
+func damaged(cause any) error {
+	return fmt.Errorf("the Parquet data is damaged or cut short: %v", cause)
 }
 
 func openFile(r *io.SectionReader) (file *parquet.File, err error) {
-	err = guarded(func() error {
-		if file, err = parquet.OpenFile(r, r.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true)); err != nil {
-			return damaged(err)
-		}
-		return nil
-	})
-	return file, err
+	defer source.Recover(&err, damaged)
+	file, err = parquet.OpenFile(r, r.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
+	if err != nil {
+		return nil, damaged(err)
+	}
+	return file, nil
 }
 
 // IsEmpty is true of a sound file without rows.
@@ -72,7 +63,7 @@ func Open(r *io.SectionReader, options table.Options) (*Table, error) {
 		return nil, err
 	}
 	t := &Table{data: r, file: file, notation: table.NewNotation('.', options.Decimal)}
-	if err := guarded(t.describe); err != nil {
+	if err := t.describe(); err != nil {
 		return nil, err
 	}
 	for _, c := range options.Constants {
@@ -85,7 +76,8 @@ func Open(r *io.SectionReader, options table.Options) (*Table, error) {
 }
 
 // describe lists the columns, with those of a pandas index first, as they are in CSV.
-func (t *Table) describe() error {
+func (t *Table) describe() (err error) {
+	defer source.Recover(&err, damaged)
 	var pandas struct {
 		Index []any `json:"index_columns"`
 	}
@@ -119,7 +111,8 @@ func (t *Table) add(f field, column table.Column) (err error) {
 	if list && (f.leaf.MaxRepetitionLevel() > 1 || !column.Numeric || slices.Contains(f.leaf.Path(), "key_value")) {
 		list, column.Refusal = false, "it is a map, or a list of something other than numbers"
 	} else if list {
-		if f.width, err = t.firstLength(f.leaf); err != nil {
+		f.width, err = t.firstLength(f.leaf)
+		if err != nil {
 			return err
 		}
 	}

@@ -15,21 +15,16 @@ import (
 
 	"github.com/vkann/vkann/internal/base/missing"
 	"github.com/vkann/vkann/internal/base/parallel"
+	"github.com/vkann/vkann/nets/dataset/internal/source"
 	"github.com/vkann/vkann/nets/dataset/internal/table"
 	"github.com/vkann/vkann/nets/message"
 )
-
-// use says where a column's cells go: to a feature, a text or the label.
-type use struct {
-	feature, text int // or table.None
-	label         bool
-}
 
 // fieldReader fills in one field's part of each block.
 type fieldReader struct {
 	field
 	*rows
-	uses   []use // by element
+	uses   []int // of each element, as [table.Selection.Uses] gives them
 	cursor *cursor
 	texts  map[string]string // so that equal cells share their bytes
 }
@@ -50,14 +45,14 @@ func (t *Table) Sample(selection table.Selection) []float32 {
 	r := t.newRows(table.Selection{Features: selection.Features, Label: table.None, AllowMissing: true, NoData: selection.NoData})
 	defer r.close()
 	r.blockRows = min(r.blockRows, sampleRows)
-	block, _ := r.Next(context.Background())
+	block, _ := r.next(context.Background())
 	return block.Values
 }
 
 // Rows implements [table.Table].
 func (t *Table) Rows(selection table.Selection) table.Rows {
 	t.rows = t.newRows(selection)
-	return t.rows
+	return t.rows.next
 }
 
 func (t *Table) newRows(selection table.Selection) *rows {
@@ -66,24 +61,9 @@ func (t *Table) newRows(selection table.Selection) *rows {
 	for _, group := range t.file.Metadata().RowGroups {
 		r.total += group.NumRows
 	}
-	unused := use{feature: table.None, text: table.None}
-	uses := make([]use, len(t.columns))
-	for c := range uses {
-		uses[c] = unused
-	}
-	for feature, c := range selection.Features {
-		if c != table.None {
-			uses[c].feature = feature
-		}
-	}
-	for text, c := range selection.Texts {
-		uses[c].text = text
-	}
-	if selection.Label != table.None {
-		uses[selection.Label].label = true
-	}
+	uses := selection.Uses(t.columns)
 	for _, f := range t.fields {
-		if own := uses[f.first:][:f.width]; slices.ContainsFunc(own, func(u use) bool { return u != unused }) {
+		if own := uses[f.first:][:f.width]; slices.ContainsFunc(own, func(use int) bool { return use != table.Unused }) {
 			r.readers = append(r.readers, &fieldReader{field: f, rows: r, uses: own, texts: map[string]string{}})
 		}
 	}
@@ -91,8 +71,9 @@ func (t *Table) newRows(selection table.Selection) *rows {
 }
 
 // Skip implements [table.Skipper], by whole row groups.
-func (r *rows) Skip(most int) (int, error) {
-	for _, group := range r.source.file.Metadata().RowGroups {
+func (t *Table) Skip(most int) (int, error) {
+	r := t.rows
+	for _, group := range t.file.Metadata().RowGroups {
 		if end := int64(r.done) + group.NumRows; group.NumRows < 0 || end > int64(most) || end >= r.total {
 			break
 		}
@@ -101,7 +82,7 @@ func (r *rows) Skip(most int) (int, error) {
 	return r.done, nil
 }
 
-func (r *rows) Next(ctx context.Context) (table.Block, error) {
+func (r *rows) next(ctx context.Context) (table.Block, error) {
 	const cellCost = 16
 	count := int(max(0, min(int64(r.blockRows), r.total-int64(r.done))))
 	if count == 0 {
@@ -110,20 +91,23 @@ func (r *rows) Next(ctx context.Context) (table.Block, error) {
 	block, errs := r.NewBlock(count, table.Places{Unit: "row", First: r.done + 1}), make([]error, len(r.readers))
 	err := parallel.For(ctx, len(r.readers), count*cellCost, func(from, to int) {
 		for i := from; i < to; i++ {
-			errs[i] = guarded(func() error { return r.readers[i].read(&block, count) })
+			errs[i] = r.readers[i].read(&block, count)
 		}
 	})
-	if err = cmp.Or(err, cmp.Or(errs...)); errors.Is(err, io.EOF) {
+	err = cmp.Or(err, cmp.Or(errs...))
+	if errors.Is(err, io.EOF) {
 		err = damaged(errors.New("a column has too few values"))
 	}
 	if err != nil {
 		return table.Block{}, err
 	}
 	r.done += count
+	block.Progress = float64(r.done) / float64(r.total)
 	return block, nil
 }
 
-func (f *fieldReader) read(b *table.Block, count int) error {
+func (f *fieldReader) read(b *table.Block, count int) (err error) {
+	defer source.Recover(&err, damaged)
 	if f.leaf == nil {
 		for row := range count {
 			if err := f.putText(b, row, 0, f.constant); err != nil {
@@ -173,21 +157,18 @@ func (f *fieldReader) readLists(b *table.Block, count int) error {
 	return nil
 }
 
-// put takes one element's values, from a row on.
+// put stores the values of one element of the field, in consecutive rows that start at row.
 func (f *fieldReader) put(b *table.Block, row, element int, values []parquet.Value) error {
-	u := f.uses[element]
-	if u.feature == table.None {
-		for i := 0; i < len(values) && (u.label || u.text != table.None); i++ {
+	use := f.uses[element]
+	if use < 0 {
+		for i := 0; i < len(values) && use != table.Unused; i++ {
 			if err := f.putText(b, row+i, element, f.text(values[i])); err != nil {
 				return err
 			}
 		}
 		return nil
 	}
-	var remainders []float64
-	if b.Remainders != nil {
-		remainders = b.Remainders[u.feature]
-	}
+	remainders := b.Remainders[use]
 	for i, v := range values {
 		value := math.NaN()
 		if !v.IsNull() {
@@ -195,11 +176,12 @@ func (f *fieldReader) put(b *table.Block, row, element int, values []parquet.Val
 		}
 		if !(math.Abs(value) < missing.FillSize/2) || f.NoData != nil {
 			var err error
-			if value, err = f.Accept(table.Check(value)); err != nil {
+			value, err = f.Accept(table.Check(value))
+			if err != nil {
 				return f.cellError(b, row+i, element, f.text(v), err)
 			}
 		}
-		b.Values[(row+i)*len(f.Features)+u.feature] = float32(value)
+		b.Values[(row+i)*len(f.Features)+use] = float32(value)
 		if remainders != nil {
 			remainders[row+i] = f.remainder(v, value)
 		}
@@ -216,9 +198,9 @@ func (f *fieldReader) remainder(v parquet.Value, value float64) float64 {
 }
 
 func (f *fieldReader) putText(b *table.Block, row, element int, cell string) error {
-	switch u := f.uses[element]; {
-	case !u.label:
-		b.Texts[u.text][row] = cell
+	switch use := f.uses[element]; {
+	case use != table.AsLabel:
+		b.Texts[table.FirstText-use][row] = cell
 	case strings.TrimSpace(cell) != "":
 		b.Labels[row] = strings.TrimSpace(cell)
 	case !f.AllowMissing:
@@ -250,14 +232,11 @@ func (f *fieldReader) cellError(b *table.Block, row, element int, cell string, c
 	return fmt.Errorf("%s, %w", b.Name(row), &table.CellError{Index: c, Column: f.source.columns[c], Cell: cell, Cause: cause})
 }
 
-func (*rows) Passed() table.EmptyRecords { return table.EmptyRecords{} }
-
-func (r *rows) Progress() float64 { return float64(r.done) / float64(r.total) }
-
 func (r *rows) close() {
+	defer func() { _ = recover() }() // the library may panic on a damaged file, which reading has already reported
 	for _, f := range r.readers {
 		if f.cursor != nil {
-			_ = guarded(func() error { f.cursor.close(); return nil })
+			f.cursor.close()
 		}
 	}
 }

@@ -12,6 +12,8 @@ import (
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/vkann/vkann/nets/dataset/internal/array"
 )
 
 // cellType reads the values of one type, which are not null.
@@ -40,7 +42,7 @@ func typeOf(t parquet.Type, element format.SchemaElement, byPandas bool) cellTyp
 	case *format.TimestampType:
 		return times(timestampLayout, sinceEpoch(l.Unit))
 	case *format.Float16Type:
-		return floats(32, halfFloat)
+		return floats(32, func(v parquet.Value) float64 { return float64(array.Half(binary.LittleEndian.Uint16(v.ByteArray()))) })
 	case *format.UUIDType:
 		return cellType{text: func(v parquet.Value) string {
 			b := v.ByteArray()
@@ -97,21 +99,6 @@ func floats(bits int, number func(parquet.Value) float64) cellType {
 			return strconv.FormatFloat(value, 'f', -1, bits)
 		}
 	}}
-}
-
-// halfFloat reads IEEE binary16.
-func halfFloat(v parquet.Value) float64 {
-	bits := binary.LittleEndian.Uint16(v.ByteArray())
-	sign, exponent, fraction := 1-2*float64(bits>>15), int(bits>>10&31), float64(bits&1023)
-	switch {
-	case exponent == 0:
-		return sign * math.Ldexp(fraction, -24)
-	case exponent < 31:
-		return sign * math.Ldexp(1024+fraction, exponent-25)
-	case fraction == 0:
-		return math.Inf(int(sign))
-	}
-	return math.NaN()
 }
 
 // decimals are whole numbers over 10^scale: Parquet's own, or bytes in two's complement with the highest first.

@@ -12,44 +12,36 @@ import (
 // mostLabels bounds the classes of a label raster.
 const mostLabels = 1 << 12
 
-// Labels reads a band whose values name classes.
-type Labels struct {
-	slab  slabOf[float64]
-	names map[float64]string
-}
-
-// Labels takes the first band.
-func (r *Raster) Labels() *Labels {
-	return &Labels{slabOf[float64]{raster: r, bands: r.DataBands()[:1]}, map[float64]string{}}
-}
-
-// Read gives each pixel of a window its value as a label, or none if it has no data.
-func (l *Labels) Read(window image.Rectangle) ([]string, error) {
-	if err := l.slab.read(window); err != nil {
-		return nil, err
-	}
-	labels := make([]string, len(l.slab.planes))
-	for i, v := range l.slab.planes {
-		switch {
-		case l.slab.absent != nil && l.slab.absent[i]:
-			continue
-		case i > 0 && v == l.slab.planes[i-1] && labels[i-1] != "":
-			labels[i] = labels[i-1]
-			continue
-		case l.names[v] != "":
-		case len(l.names) == mostLabels:
-			return nil, message.New("it has more than %d values, and each would be a class; if it is a measurement, name it with %s", mostLabels, message.Set("Options.Targets", "NAME"))
-		case v != float64(int64(v)) && v == float64(float32(v)):
-			l.names[v] = strconv.FormatFloat(v, 'f', -1, 32)
-		default:
-			l.names[v] = strconv.FormatFloat(v+0, 'f', -1, 64) // −0 + 0 is 0
+// Labels returns a function that reads a window of the first band, and spells each pixel's value as its label. A pixel without data has none.
+func (r *Raster) Labels() func(window image.Rectangle) ([]string, error) {
+	slab, names := &slabOf[float64]{raster: r, bands: r.DataBands()[:1]}, map[float64]string{}
+	return func(window image.Rectangle) ([]string, error) {
+		if err := slab.read(window); err != nil {
+			return nil, err
 		}
-		labels[i] = l.names[v]
+		labels := make([]string, len(slab.planes))
+		for i, v := range slab.planes {
+			switch {
+			case slab.absent != nil && slab.absent[i]:
+				continue
+			case i > 0 && v == slab.planes[i-1] && labels[i-1] != "":
+				labels[i] = labels[i-1]
+				continue
+			case names[v] != "":
+			case len(names) == mostLabels:
+				return nil, message.New("it has more than %d values, and each would be a class; if it is a measurement, name it with %s", mostLabels, message.Set("Options.Targets", "NAME"))
+			case v != float64(int64(v)) && v == float64(float32(v)):
+				names[v] = strconv.FormatFloat(v, 'f', -1, 32)
+			default:
+				names[v] = strconv.FormatFloat(v+0, 'f', -1, 64) // −0 + 0 is 0
+			}
+			labels[i] = names[v]
+		}
+		return labels, nil
 	}
-	return labels, nil
 }
 
-// Targets returns what reads a window's values, with a column for each band and NaN for no data.
+// Targets returns a function that reads a window's values, with a column for each band and NaN for no data.
 func (r *Raster) Targets() func(window image.Rectangle) ([][]float64, error) {
 	slab := &slabOf[float64]{raster: r, bands: r.DataBands()}
 	return func(window image.Rectangle) (columns [][]float64, _ error) {

@@ -21,7 +21,7 @@ type Raster struct {
 	block   image.Point // what is decoded at once
 	dataset *gdal.Dataset
 	picture *picture.Picture
-	levels  uint16 // of the picture's 16 bits, in one of the raster's units
+	levels  uint16 // how many of the picture's 65,536 levels make one of the raster's
 }
 
 // FromDataset takes over a dataset.
@@ -29,11 +29,11 @@ func FromDataset(d *gdal.Dataset) *Raster {
 	return &Raster{Size: image.Pt(d.Width, d.Height), Bands: d.Bands, block: d.Block, dataset: d}
 }
 
-// FromPicture has one band or three, of 16 bits if deep and otherwise of 8.
-func FromPicture(p *picture.Picture, bands int, deep bool) *Raster {
+// FromPicture makes a raster of one band or three, of 8 or 16 bits, from a decoded picture.
+func FromPicture(p *picture.Picture, bands int, sixteenBit bool) *Raster {
 	r := &Raster{Size: image.Pt(p.Width, p.Height), block: image.Pt(p.Width, 1), picture: p, levels: 1}
 	band := gdal.Band{Type: gdal.UInt16}
-	if !deep {
+	if !sixteenBit {
 		band.Type, r.levels = gdal.Byte, 257
 	}
 	r.Bands = slices.Repeat([]gdal.Band{band}, bands)
@@ -92,21 +92,21 @@ func (r *Raster) Picture() (*picture.Picture, error) {
 	if alpha > 0 {
 		bands = append(bands, alpha)
 	}
-	deep := first.Type == gdal.UInt16 && first.Palette == nil
+	sixteenBit := first.Type == gdal.UInt16 && first.Palette == nil
 	var m interface {
 		image.Image
 		Set(x, y int, c color.Color)
 	}
-	if m = image.NewNRGBA(image.Rectangle{Max: r.Size}); deep {
+	m = image.NewNRGBA(image.Rectangle{Max: r.Size})
+	if sixteenBit {
 		m = image.NewNRGBA64(m.Bounds())
 	}
-	err := r.Each(bands, nil, func(w Window) error {
+	err := r.Each(bands, nil, func(w Window) {
 		for i := range w.Dx() * w.Dy() {
 			if w.Absent == nil || !w.Absent[i] {
 				m.Set(w.Min.X+i%w.Dx(), w.Min.Y+i/w.Dx(), colorOf(w.Values[i*len(bands):][:len(bands)], first, alpha > 0 && r.Bands[alpha].Premultiplied))
 			}
 		}
-		return nil
 	})
 	if err != nil {
 		return nil, err

@@ -57,7 +57,8 @@ type Scanner struct {
 // Scan prepares to read some bands.
 func (r *Raster) Scan(plan Plan) (s *Scanner, err error) {
 	s = &Scanner{plan: plan, bounds: image.Rectangle{Max: r.Size}}
-	if s.current, err = r.newSlab(plan.Bands, plan.NoData); err != nil {
+	s.current, err = r.newSlab(plan.Bands, plan.NoData)
+	if err != nil {
 		return nil, err
 	}
 	pixelBytes := s.current.pixelBytes()
@@ -99,7 +100,8 @@ func (s *Scanner) readAhead() {
 // Next returns a window that the caller may keep, or io.EOF.
 func (s *Scanner) Next() (Window, error) {
 	if s.left.Empty() {
-		if s.readAhead(); s.reading == nil {
+		s.readAhead()
+		if s.reading == nil {
 			return Window{}, io.EOF
 		}
 		err := <-s.reading
@@ -132,20 +134,19 @@ func (s *Scanner) Close() {
 	}
 }
 
-// Each passes on whole rows, from the top.
-func (r *Raster) Each(bands []int, noData []float64, use func(Window) error) error {
+// Each passes windows of whole rows to use, from the top down.
+func (r *Raster) Each(bands []int, noData []float64, use func(Window)) error {
 	s, err := r.Scan(Plan{Bands: bands, NoData: noData})
 	if err != nil {
 		return err
 	}
 	defer s.Close()
-	for err == nil {
-		var w Window
-		if w, err = s.Next(); errors.Is(err, io.EOF) {
-			return nil
-		} else if err == nil {
-			err = use(w)
-		}
+	w, err := s.Next()
+	for ; err == nil; w, err = s.Next() {
+		use(w)
+	}
+	if errors.Is(err, io.EOF) {
+		return nil
 	}
 	return err
 }

@@ -57,7 +57,8 @@ func (c *counter) Read(p []byte) (int, error) {
 // Open opens a file, or reads stdin for filename.Stdin.
 func Open(path string, stdin io.Reader) (*Source, error) {
 	if path == filename.Stdin {
-		return New(stdin)
+		s := &Source{}
+		return s, s.start(stdin)
 	}
 	file, err := os.Open(path)
 	if err != nil {
@@ -72,12 +73,6 @@ func Open(path string, stdin io.Reader) (*Source, error) {
 		return nil, err
 	}
 	return s, nil
-}
-
-// New reads from a stream.
-func New(r io.Reader) (*Source, error) {
-	s := &Source{}
-	return s, s.start(r)
 }
 
 func (s *Source) start(r io.Reader) error {
@@ -122,6 +117,13 @@ func damagedGzip(cause error) error {
 	return errors.New("the gzip data is damaged or cut short: " + cause.Error())
 }
 
+// Recover is deferred around a library that may panic on a damaged file. It turns the panic into the error that damaged gives.
+func Recover(err *error, damaged func(cause any) error) {
+	if cause := recover(); cause != nil {
+		*err = damaged(cause)
+	}
+}
+
 // Signatures are matched against the first bytes in hexadecimal.
 var (
 	arraySignature   = regexp.MustCompile(`^(934e554d5059|00000[89b-e]0[1-9])`)
@@ -159,7 +161,7 @@ func formatOf(head []byte) (Format, error) {
 	return Text, nil
 }
 
-// MoveTo goes on from a place in the File.
+// MoveTo makes reading go on from an offset in the File.
 func (s *Source) MoveTo(offset int64) error {
 	_, err := s.File.Seek(offset, io.SeekStart)
 	s.counter.Reader = s.File
@@ -178,7 +180,10 @@ func (s *Source) Progress() float64 {
 
 // Close closes the file, and leaves a stream open.
 func (s *Source) Close() {
-	s.removeSpool()
+	if s.spool != nil {
+		_ = s.spool.Close()
+		_ = os.Remove(s.spool.Name())
+	}
 	if s.closer != nil {
 		_ = s.closer.Close()
 	}
@@ -188,4 +193,20 @@ func (s *Source) Close() {
 func CanReread(path string) bool {
 	info, err := os.Stat(path)
 	return path != filename.Stdin && err == nil && info.Mode().IsRegular()
+}
+
+// Rest gives random access to the data that has not been read yet, up to most bytes. Start is the number of bytes that
+// have been read. A pipe or packed data is copied to a temporary file.
+func (s *Source) Rest(start, most int64) (*io.SectionReader, error) {
+	if s.File != nil {
+		return io.NewSectionReader(s.File, start, min(most, s.File.Size()-start)), nil
+	}
+	spool, err := os.CreateTemp("", "vkann-*")
+	if err != nil {
+		return nil, fmt.Errorf("from a pipe or gzip, it needs a temporary file: %w", err)
+	}
+	s.spool = spool
+	_ = os.Remove(spool.Name()) // on a system that can remove an open file, even a kill then leaves nothing behind
+	size, err := io.Copy(s.spool, io.LimitReader(s, most))
+	return io.NewSectionReader(s.spool, 0, size), err
 }

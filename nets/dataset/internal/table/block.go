@@ -2,9 +2,6 @@ package table
 
 import (
 	"fmt"
-	"maps"
-	"math"
-	"slices"
 )
 
 // Block is a run of rows.
@@ -13,9 +10,13 @@ type Block struct {
 	Labels []string
 	// Texts has the cells of each column that is read as text. A missing one may be empty.
 	Texts [][]string
-	// Remainders has those of each precise feature.
+	// Remainders has, for each precise feature, what its values lost in the rounding to float32.
 	Remainders map[int][]float64
 	Places
+	// Passed counts the empty records so far that lay between rows and gave none.
+	Passed EmptyRecords
+	// Progress is roughly the share of the table that has been read, or 0 if the reader cannot tell.
+	Progress float64
 }
 
 // Places says where a block's rows stand in their file.
@@ -25,7 +26,7 @@ type Places struct {
 	Offsets []int // of each row from First; nil if they count up from 0
 }
 
-// Number is where a row starts.
+// Number is that of the line, or other unit, on which a row starts.
 func (p Places) Number(row int) int {
 	if p.Offsets != nil {
 		return p.First + p.Offsets[row]
@@ -33,35 +34,8 @@ func (p Places) Number(row int) int {
 	return p.First + row
 }
 
-// Name is for a message.
+// Name says where a row stands, such as "line 7".
 func (p Places) Name(row int) string { return fmt.Sprint(p.Unit, " ", p.Number(row)) }
-
-// Cut splits off the first rows of a block that has more.
-func (b Block) Cut(rows, features int) (head, rest Block) {
-	head, rest = b, b
-	head.Values, rest.Values = cut(b.Values, rows*features)
-	head.Labels, rest.Labels = cut(b.Labels, rows)
-	head.Offsets, rest.Offsets = cut(b.Offsets, rows)
-	if b.Offsets == nil {
-		rest.First += rows
-	}
-	head.Texts, rest.Texts = slices.Clone(b.Texts), slices.Clone(b.Texts)
-	for i, cells := range b.Texts {
-		head.Texts[i], rest.Texts[i] = cut(cells, rows)
-	}
-	head.Remainders, rest.Remainders = maps.Clone(b.Remainders), maps.Clone(b.Remainders)
-	for feature, remainders := range b.Remainders {
-		head.Remainders[feature], rest.Remainders[feature] = cut(remainders, rows)
-	}
-	return head, rest
-}
-
-func cut[T any](values []T, at int) (head, rest []T) {
-	if values == nil {
-		return nil, nil
-	}
-	return values[:at:at], values[at:]
-}
 
 // NewBlock has room for what is selected: zeros and empty cells.
 func (s *Selection) NewBlock(rows int, places Places) Block {
@@ -77,15 +51,6 @@ func (s *Selection) NewBlock(rows int, places Places) Block {
 	}
 	for _, feature := range s.Precise {
 		b.Remainders[feature] = make([]float64, rows)
-	}
-	return b
-}
-
-// MissingRows is what empty records stand for where values may be missing.
-func (s *Selection) MissingRows(rows int, places Places) Block {
-	b := s.NewBlock(rows, places)
-	for i := range b.Values {
-		b.Values[i] = float32(math.NaN())
 	}
 	return b
 }

@@ -5,6 +5,7 @@ package table
 import (
 	"context"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -12,30 +13,21 @@ import (
 	"github.com/vkann/vkann/nets/message"
 )
 
-// Header says whether the first row names the columns.
-type Header int
-
-// The choices.
-const (
-	HeaderUnknown Header = iota
-	HeaderPresent
-	HeaderAbsent
-)
-
 // Options state what a reader would otherwise work out from the file.
 type Options struct {
 	Delimiter byte // a space for any run of spaces and tabs
 	Decimal   byte
-	Header    Header
+	Header    string // "yes" if the first row names the columns, "no" if it is data, or empty
 	SkipLines int
 	Sheet     string
-	// Constants are more columns, for a part of a table that is cut by their values.
+	// Constants are the partition columns of a file in a folder such as year=2024.
 	Constants []Constant
 	// Note tells the user of a choice that was made.
 	Note func(message.Finding)
 	// KnownNames reports whether the cells of a doubtful first row are names that the caller expects.
 	KnownNames func(cells []string) bool
-	// Live asks for rows as they arrive. Until a header is known, the first is one with Numbers cells that are no words.
+	// Live asks for rows as they arrive. Unless a header has known names, the data then starts at the first row in which
+	// at least Numbers cells are not words.
 	Live    bool
 	Numbers int
 }
@@ -73,19 +65,12 @@ type Table interface {
 	Close()
 }
 
-// Rows streams a table's body.
-type Rows interface {
-	// Next returns one or more rows, or io.EOF. It must not be called after an error.
-	Next(context.Context) (Block, error)
-	// Passed counts the empty records between the rows so far that gave no row.
-	Passed() EmptyRecords
-	// Progress is roughly the share that has been read, or 0 if the reader cannot tell.
-	Progress() float64
-}
+// Rows returns the next one or more rows of a table's body, or io.EOF. It must not be called after an error.
+type Rows func(context.Context) (Block, error)
 
-// Skipper is rows that can be jumped over without being read.
+// Skipper is a table whose rows can be jumped over without being read.
 type Skipper interface {
-	// Skip comes before Next. It passes up to most rows, but not the last, and counts them.
+	// Skip follows Table.Rows, before any row is read. It passes up to most rows, but not the last, and counts them.
 	Skip(most int) (int, error)
 }
 
@@ -105,6 +90,36 @@ type Selection struct {
 	NoData []float64
 	// Precise lists the features, by their place in Features, whose remainders are wanted.
 	Precise []int
+}
+
+// A column's use is the index of its feature, or one of these. The column Texts[i] has the use FirstText − i.
+const (
+	AsLabel = -1 - iota
+	Unused
+	Padding
+	FirstText
+)
+
+// Uses gives each column its use.
+func (s *Selection) Uses(columns []Column) []int {
+	uses := slices.Repeat([]int{Unused}, len(columns))
+	for c, column := range columns {
+		if column.Padding {
+			uses[c] = Padding
+		}
+	}
+	for i, c := range s.Features {
+		if c != None {
+			uses[c] = i
+		}
+	}
+	for i, c := range s.Texts {
+		uses[c] = FirstText - i
+	}
+	if s.Label != None {
+		uses[s.Label] = AsLabel
+	}
+	return uses
 }
 
 // Accept takes the result of reading a feature's cell, and applies the rules for missing values.

@@ -1,7 +1,6 @@
 package workbook
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -10,7 +9,7 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
-	"github.com/vkann/vkann/nets/dataset/internal/delimited"
+	"github.com/vkann/vkann/nets/dataset/internal/source"
 	"github.com/vkann/vkann/nets/dataset/internal/table"
 )
 
@@ -68,7 +67,7 @@ func (s *sheetText) next() ([]string, error) {
 }
 
 func (s *sheetText) Read(p []byte) (n int, err error) {
-	defer recoverDamage(&err)
+	defer source.Recover(&err, damaged)
 	for len(s.ready) == 0 {
 		row, err := s.next()
 		if err != nil {
@@ -109,22 +108,4 @@ func (s *sheetText) spell(row []string) {
 		s.ready = append(s.ready, cell...)
 	}
 	s.ready = append(s.ready, '\n')
-}
-
-type sheetTable struct{ *delimited.Table }
-
-func (t sheetTable) Rows(selection table.Selection) table.Rows {
-	return sheetRows{t.Table.Rows(selection)}
-}
-
-type sheetRows struct{ table.Rows }
-
-func (r sheetRows) Next(ctx context.Context) (table.Block, error) {
-	block, err := r.Rows.Next(ctx)
-	for _, cells := range append([][]string{block.Labels}, block.Texts...) {
-		for i, cell := range cells {
-			cells[i] = restoreLines(cell)
-		}
-	}
-	return block, err
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/vkann/vkann/internal/base/limits"
 	"github.com/vkann/vkann/nets/dataset/internal/delimited"
+	"github.com/vkann/vkann/nets/dataset/internal/source"
 	"github.com/vkann/vkann/nets/dataset/internal/table"
 	"github.com/vkann/vkann/nets/message"
 )
@@ -24,16 +25,9 @@ func damaged(cause any) error {
 	return fmt.Errorf("the .xlsx or zip data is damaged or cut short: %v", cause)
 }
 
-// recoverDamage is deferred, since the library may panic on a damaged file.
-func recoverDamage(err *error) {
-	if cause := recover(); cause != nil {
-		*err = damaged(cause)
-	}
-}
-
 // Open reads the start of the sheet that the options name, or else of the first with a table.
 func Open(r *io.SectionReader, options table.Options) (_ table.Table, err error) {
-	defer recoverDamage(&err)
+	defer source.Recover(&err, damaged)
 	if err := checkArchive(r); err != nil {
 		return nil, err
 	}
@@ -57,13 +51,13 @@ func Open(r *io.SectionReader, options table.Options) (_ table.Table, err error)
 	if err != nil {
 		return nil, fmt.Errorf("sheet %.40q: %w", name, err)
 	}
-	t.Unit = fmt.Sprintf("sheet %.40q, row", name)
+	t.Unit, t.Unescape = fmt.Sprintf("sheet %.40q, row", name), restoreLines
 	columns, _ := t.Columns()
 	for c := range columns {
 		columns[c].Name = restoreLines(columns[c].Name)
 	}
 	refuseUncomputed(book, name, columns)
-	return sheetTable{t}, nil
+	return t, nil
 }
 
 // checkArchive needs only the archive's directory. The zip reader holds each part to the size that it states.
@@ -148,6 +142,7 @@ func likenessOf(book *excelize.File, name string, options table.Options) likenes
 	if err != nil { // it is damaged or its header is in doubt, which the user should hear of
 		return tableWithNumbers
 	}
+	defer t.Close()
 	columns, named := t.Columns()
 	columns = slices.DeleteFunc(columns, func(c table.Column) bool { return c.Padding })
 	var names []string
