@@ -17,6 +17,7 @@ linters:
         - (*github.com/vkann/vkann/nets.Device).Close
         - (*github.com/vkann/vkann/vk.Device).Close
         # Closing these only frees memory on a device.
+        - (*github.com/vkann/vkann/nets.DeviceMatrix).Close
         - (github.com/vkann/vkann/nets.Classifier).Close
         - (*github.com/vkann/vkann/nets/art.Classifier).Close
         - (*github.com/vkann/vkann/nets/som.Classifier).Close

@@ -59,8 +59,7 @@ func TestADeviceMatrixThatCannotBeMadeOrUsedIsAnError(t *testing.T) {
 			is(nets.ErrOutOfMemory)(device.NewMatrix(runtime.Limits().StorageRange/4+1, 1))
 		}
 
-		first.Close()
-		first.Close()
+		expect.Equal(t, []error{first.Close(), first.Close()}, []error{nil, nil})
 		closed(first.Download())
 		closed(first.Sum(t.Context()))
 		expect.Must(0, device.Close())

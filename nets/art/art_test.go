@@ -31,12 +31,7 @@ func with(vigilance float64, changes ...func(*art.Config)) art.Config {
 func supervised(c *art.Config) { c.Supervised = true }
 
 func train(t *testing.T, device *nets.Device, data nets.Data, config art.Config) *art.Model {
-	t.Helper()
-	m, _, err := art.Train(t.Context(), device, data, config)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return m
+	return nettest.Trained(art.Train(t.Context(), device, data, config))
 }
 
 func TestWorkedCases(t *testing.T) {

@@ -78,32 +78,29 @@ func (c *Classifier) Classify(ctx context.Context, x nets.Matrix) (Result, error
 
 // ClassifyInto implements [nets.Classifier].
 func (c *Classifier) ClassifyInto(ctx context.Context, x nets.Matrix, result *Result) error {
-	return c.batcher.Classify(ctx, x, &c.shape, result, func(x nets.Matrix) error { return c.answer(ctx, x, result) })
-}
-
-// answer fills in a result that has the shape for x.
-func (c *Classifier) answer(ctx context.Context, x nets.Matrix, result *Result) error {
-	result.Winners = result.Clusters
-	if c.supervised {
-		result.Winners = result.Classes
-	}
-	inputNorm := float64(c.config.InputNorm())
-	return c.batcher.Run(ctx, x, 0, func(b *batch) error {
-		b.Scratch = parallel.Scratch(b.Scratch, b.Rows)
-		result.Clamped += b.Patterns.Clamped
-		return b.Kernel.Classify(ctx, b.Patterns.Input, b.Scratch, b.Pending)
-	}, func(b *batch) error {
-		categories, matches := result.Clusters[b.First:][:b.Rows], result.Scores[b.First:][:b.Rows]
-		for i, match := range b.Scratch {
-			categories[i], matches[i] = match.Category, 0
-			if match.Category >= 0 {
-				matches[i] = float32(1 - float64(match.Span)/inputNorm)
+	return c.batcher.Classify(ctx, x, &c.shape, result, func(x nets.Matrix) error {
+		result.Winners = result.Clusters
+		if c.supervised {
+			result.Winners = result.Classes
+		}
+		inputNorm := float64(c.config.InputNorm())
+		return c.batcher.Run(ctx, x, 0, func(b *batch) error {
+			b.Scratch = parallel.Scratch(b.Scratch, b.Rows)
+			result.Clamped += b.Patterns.Clamped
+			return b.Kernel.Classify(ctx, b.Patterns.Input, b.Scratch, b.Pending)
+		}, func(b *batch) error {
+			categories, matches := result.Clusters[b.First:][:b.Rows], result.Scores[b.First:][:b.Rows]
+			for i, match := range b.Scratch {
+				categories[i], matches[i] = match.Category, 0
+				if match.Category >= 0 {
+					matches[i] = float32(1 - float64(match.Span)/inputNorm)
+				}
 			}
-		}
-		if c.shape.Classes {
-			model.LookUp(result.Classes[b.First:][:b.Rows], c.classes, categories)
-		}
-		return nil
+			if c.shape.Classes {
+				model.LookUp(result.Classes[b.First:][:b.Rows], c.classes, categories)
+			}
+			return nil
+		})
 	})
 }
 

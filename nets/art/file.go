@@ -19,10 +19,7 @@ type parameters struct {
 
 // Save writes the model. nets.SaveFile does so to a path, atomically.
 func (m *Model) Save(w io.Writer) error {
-	f, err := model.NewFile(m.common, parameters{m.config, m.grid, m.epochs})
-	if err != nil {
-		return err
-	}
+	f := model.NewFile(m.common, parameters{m.config, m.grid, m.epochs})
 	features := m.common.Features
 	weights := make([]int32, 0, 2*features*m.Len())
 	for j := range m.Len() {

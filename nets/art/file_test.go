@@ -50,16 +50,8 @@ func TestAnyDamageIsRefusedAndSoIsANewerFile(t *testing.T) {
 	}
 }
 
-// The checksum is mended, so that the fuzzer reaches what lies behind it.
 func FuzzLoad(f *testing.F) {
-	f.Add(nettest.Released("fuzzyart-v1.bin"))
-	f.Add(nettest.Released("artmap-v1.bin"))
-	device := nettest.Open(f, "cpu")
-	f.Fuzz(func(t *testing.T, file []byte) {
-		m, err := art.Load(bytes.NewReader(nettest.Sealed(file)))
-		if err != nil {
-			return
-		}
+	nettest.FuzzLoad(f, art.Load, []string{"fuzzyart-v1.bin", "artmap-v1.bin"}, func(t *testing.T, device *nets.Device, m, reloaded *art.Model) {
 		means := m.Schema().Means
 		data := nettest.Table(len(means), means...)
 		data.Labels = []string{"new"}
@@ -67,6 +59,6 @@ func FuzzLoad(f *testing.F) {
 		if _, _, err := m.Resume(t.Context(), device, data, m.Config()); err != nil {
 			t.Error(err)
 		}
-		expect.Equal(t, expect.Must(art.Load(bytes.NewReader(nettest.Saved(m)))).Weights(), m.Weights())
+		expect.Equal(t, reloaded.Weights(), m.Weights())
 	})
 }

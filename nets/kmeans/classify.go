@@ -23,16 +23,13 @@ func (m *Model) Predict(ctx context.Context, device *nets.Device, x nets.Matrix)
 }
 
 // Classifier is the model's [nets.Classifier].
-type Classifier struct {
-	searcher codebook.Searcher
-	shape    model.Shape
-	classes  []int32 // of each cluster
-}
+type Classifier struct{ units codebook.Classifier }
 
 // NewClassifier puts the model on a device.
 func (m *Model) NewClassifier(device *nets.Device) (*Classifier, error) {
-	c := &Classifier{shape: model.Shape{Scores: true, Clusters: true, Classes: len(m.centres.Classes) > 0}, classes: m.centres.Labels}
-	if err := c.searcher.Open(device, &m.centres, codebook.NoNeighborhood(m.Len(), m.centres.Features, kernel.Euclidean)); err != nil {
+	c := new(Classifier)
+	c.units.Shape = model.Shape{Clusters: true}
+	if err := c.units.Open(device, &m.centres, codebook.NoNeighborhood(m.Len(), m.centres.Features, kernel.Euclidean), nil); err != nil {
 		return nil, err
 	}
 	return c, nil
@@ -46,22 +43,8 @@ func (c *Classifier) Classify(ctx context.Context, x nets.Matrix) (Result, error
 
 // ClassifyInto implements [nets.Classifier].
 func (c *Classifier) ClassifyInto(ctx context.Context, x nets.Matrix, result *Result) error {
-	return c.searcher.Classify(ctx, x, &c.shape, result, func(x nets.Matrix) error { return c.answer(ctx, x, result) })
-}
-
-// answer fills in a result that has the shape for x.
-func (c *Classifier) answer(ctx context.Context, x nets.Matrix, result *Result) error {
-	result.Winners = result.Clusters
-	err := c.searcher.Search(ctx, x, true, func(first int, found []kernel.Nearest) {
-		for i, nearest := range found {
-			result.Clusters[first+i], result.Scores[first+i] = nearest.Unit, nearest.Distance
-		}
-	})
-	if err == nil {
-		model.LookUp(result.Classes, c.classes, result.Clusters)
-	}
-	return err
+	return c.units.ClassifyInto(ctx, x, result)
 }
 
 // Close implements [nets.Classifier].
-func (c *Classifier) Close() error { return c.searcher.Close() }
+func (c *Classifier) Close() error { return c.units.Close() }

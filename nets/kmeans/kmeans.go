@@ -102,11 +102,7 @@ type parameters struct {
 
 // Save writes the model. nets.SaveFile does so to a path, atomically.
 func (m *Model) Save(w io.Writer) error {
-	f, err := m.centres.NewFile(parameters{m.config, m.config.Epochs})
-	if err != nil {
-		return err
-	}
-	return f.Write(w)
+	return m.centres.NewFile(parameters{m.config, m.config.Epochs}).Write(w)
 }
 
 // Load reads a model.

@@ -1,7 +1,6 @@
 package kmeans_test
 
 import (
-	"bytes"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -100,17 +99,10 @@ func TestResumingMovesTheCentresAndKeepsTheLabels(t *testing.T) {
 	expect.Equal(t, []any{p.Scores, p.Classes, m.Hits()[p.Winners[0]]}, []any{[]float32{4, 2}, []int32{0, 1}, 1})
 }
 
-// The checksum is mended, so that the fuzzer reaches what lies behind it.
 func FuzzLoad(f *testing.F) {
-	f.Add(nettest.Released("kmeans-v1.bin"))
-	device := nettest.Open(f, "cpu")
-	f.Fuzz(func(t *testing.T, file []byte) {
-		m, err := kmeans.Load(bytes.NewReader(nettest.Sealed(file)))
-		if err != nil {
-			return
-		}
+	nettest.FuzzLoad(f, kmeans.Load, []string{"kmeans-v1.bin"}, func(t *testing.T, device *nets.Device, m, reloaded *kmeans.Model) {
 		means := m.Schema().Means
 		_, _, _ = m.Resume(t.Context(), device, nettest.Table(len(means), means...), m.Config()) // nothing may panic
-		expect.Equal(t, expect.Must(kmeans.Load(bytes.NewReader(nettest.Saved(m)))).Weights(), m.Weights())
+		expect.Equal(t, reloaded.Weights(), m.Weights())
 	})
 }

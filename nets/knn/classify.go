@@ -111,19 +111,16 @@ func (c *Classifier) Classify(ctx context.Context, x nets.Matrix) (Result, error
 
 // ClassifyInto implements [nets.Classifier].
 func (c *Classifier) ClassifyInto(ctx context.Context, x nets.Matrix, result *Result) error {
-	return c.batcher.Classify(ctx, x, &c.shape, result, func(x nets.Matrix) error { return c.answer(ctx, x, result) })
-}
-
-// answer fills in a result that has the shape for x.
-func (c *Classifier) answer(ctx context.Context, x nets.Matrix, result *Result) error {
-	if err := c.search(ctx, x, c.k, result); err != nil {
-		return err
-	}
-	for row := range result.Winners {
-		result.Winners[row], result.Scores[row] = result.Neighbors[row*c.k], result.NeighborDistances[row*c.k]
-	}
-	vote(result, &c.stored, x.Rows, result.Neighbors, c.k)
-	return nil
+	return c.batcher.Classify(ctx, x, &c.shape, result, func(x nets.Matrix) error {
+		if err := c.search(ctx, x, c.k, result); err != nil {
+			return err
+		}
+		for row := range result.Winners {
+			result.Winners[row], result.Scores[row] = result.Neighbors[row*c.k], result.NeighborDistances[row*c.k]
+		}
+		vote(result, &c.stored, x.Rows, result.Neighbors, c.k)
+		return nil
+	})
 }
 
 // vote fills in the classes or the values from the nearest k of each row's neighbours, of which there may be more.

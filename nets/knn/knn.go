@@ -55,11 +55,7 @@ func Train(ctx context.Context, device *nets.Device, data nets.Data, config Conf
 
 // Resume returns a model that also has data's rows and classes. Start config from [Model.Config]: the scaling cannot change.
 func (m *Model) Resume(ctx context.Context, device *nets.Device, data nets.Data, config Config) (*Model, Report, error) {
-	in, err := m.stored.BeginResume(ctx, device, data, config, &config.Scale)
-	if err != nil {
-		return nil, Report{}, err
-	}
-	stored, unlabelled, err := m.stored.With(ctx, in)
+	stored, unlabelled, err := m.stored.With(ctx, device, data, config, &config.Scale)
 	if err != nil {
 		return nil, Report{}, err
 	}
@@ -97,11 +93,7 @@ func (m *Model) Rows(unscaled bool) nets.Data { return m.stored.Data(unscaled) }
 
 // Save writes the model. nets.SaveFile does so to a path, atomically.
 func (m *Model) Save(w io.Writer) error {
-	f, err := m.stored.NewFile(m.config)
-	if err != nil {
-		return err
-	}
-	return f.Write(w)
+	return m.stored.NewFile(m.config).Write(w)
 }
 
 // Load reads a model.

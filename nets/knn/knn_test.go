@@ -59,15 +59,10 @@ func TestReleasedFilesOpenWhole(t *testing.T) {
 	expect.Within(t, 1e-5, m.Rows(true).Values, 0, 10, 8, 50, 2, 20, 4, 30)
 }
 
-// The checksum is mended, so that the fuzzer reaches what lies behind it.
 func FuzzLoad(f *testing.F) {
-	f.Add(nettest.Released("knn-v1.bin"))
-	device := nettest.Open(f, "cpu")
-	f.Fuzz(func(t *testing.T, file []byte) {
-		if m, err := knn.Load(bytes.NewReader(nettest.Sealed(file))); err == nil {
-			_, _ = m.Classify(t.Context(), device, m.Rows(true).Matrix) // may be out of range, but must not panic
-			expect.Equal(t, expect.Must(knn.Load(bytes.NewReader(nettest.Saved(m)))).Rows(false), m.Rows(false))
-		}
+	nettest.FuzzLoad(f, knn.Load, []string{"knn-v1.bin"}, func(t *testing.T, device *nets.Device, m, reloaded *knn.Model) {
+		_, _ = m.Classify(t.Context(), device, m.Rows(true).Matrix) // may be out of range, but must not panic
+		expect.Equal(t, reloaded.Rows(false), m.Rows(false))
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/vkann/vkann/internal/base/invalid"
+	"github.com/vkann/vkann/internal/base/seeded"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/model"
 	"github.com/vkann/vkann/nets/internal/scaling"
@@ -113,7 +114,7 @@ func agreement(a, b []int32) float64 {
 
 // meanSilhouette gives a row with no winner a cluster of its own, and so a silhouette of 0.
 func meanSilhouette(ctx context.Context, device *nets.Device, m nets.Predictor, x nets.Matrix, groups []int32) (float64, error) {
-	rows := model.Patterns{Rows: x.Rows}.Pick(min(x.Rows, silhouette.MostRows), 1)
+	rows := seeded.Pick(x.Rows, min(x.Rows, silhouette.MostRows), 1, -1)
 	sample, own := x.Select(rows), make([]int32, len(rows))
 	scaling.FillGaps(&sample, m.Schema())
 	for i, row := range rows {

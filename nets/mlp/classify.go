@@ -65,22 +65,19 @@ func (c *Classifier) Classify(ctx context.Context, x nets.Matrix) (Result, error
 
 // ClassifyInto implements [nets.Classifier].
 func (c *Classifier) ClassifyInto(ctx context.Context, x nets.Matrix, result *Result) error {
-	return c.batcher.Classify(ctx, x, &c.shape, result, func(x nets.Matrix) error { return c.answer(ctx, x, result) })
-}
-
-// answer fills in a result that has the shape for x.
-func (c *Classifier) answer(ctx context.Context, x nets.Matrix, result *Result) error {
-	if c.common.Regression() {
-		return c.regress(ctx, x, result.Values)
-	}
-	return c.batcher.Run(ctx, x, len(c.common.Classes), func(b *batch) error {
-		return b.Kernel.Predict(ctx, b.Patterns.Input, result.Probabilities.Slice(b.First, b.First+b.Rows).Values, b.Pending)
-	}, func(b *batch) error {
-		model.Decide(result, b.First, b.Rows)
-		if i := slices.IndexFunc(result.Scores[b.First:][:b.Rows], func(p float32) bool { return !(p > 0) }); i >= 0 {
-			return overflow(b.First + i)
+	return c.batcher.Classify(ctx, x, &c.shape, result, func(x nets.Matrix) error {
+		if c.common.Regression() {
+			return c.regress(ctx, x, result.Values)
 		}
-		return nil
+		return c.batcher.Run(ctx, x, len(c.common.Classes), func(b *batch) error {
+			return b.Kernel.Predict(ctx, b.Patterns.Input, result.Probabilities.Slice(b.First, b.First+b.Rows).Values, b.Pending)
+		}, func(b *batch) error {
+			model.Decide(result, b.First, b.Rows)
+			if i := slices.IndexFunc(result.Scores[b.First:][:b.Rows], func(p float32) bool { return !(p > 0) }); i >= 0 {
+				return overflow(b.First + i)
+			}
+			return nil
+		})
 	})
 }
 

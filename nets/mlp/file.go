@@ -24,10 +24,7 @@ func (m *Model) Save(w io.Writer) error {
 	if m.checkpoint != nil {
 		p.Run = &m.checkpoint.runRecord
 	}
-	f, err := model.NewFile(m.common, p)
-	if err != nil {
-		return err
-	}
+	f := model.NewFile(m.common, p)
 	model.Put(f, "weights", m.state.Weights)
 	model.Put(f, "optimizer.a", m.state.A)
 	model.Put(f, "optimizer.b", m.state.B)

@@ -26,20 +26,13 @@ func TestReleasedFilesOpenWhole(t *testing.T) {
 	expect.Within(t, 1e-6, expect.Must(m.Classify(t.Context(), device, data.Matrix)).Probabilities.Values, 0.16677572, 0.5201669, 0.3130574)
 }
 
-// The checksum is mended, so that the fuzzer reaches what lies behind it.
 func FuzzLoad(f *testing.F) {
-	f.Add(nettest.Released("mlp-v1.bin"))
-	device := nettest.Open(f, "cpu")
-	f.Fuzz(func(t *testing.T, file []byte) {
-		m, err := mlp.Load(bytes.NewReader(nettest.Sealed(file)))
-		if err != nil {
-			return
-		}
+	nettest.FuzzLoad(f, mlp.Load, []string{"mlp-v1.bin"}, func(t *testing.T, device *nets.Device, m, reloaded *mlp.Model) {
 		means, config := m.Schema().Means, m.Config()
 		data := nettest.Table(len(means), means...)
 		data.Labels, config.Epochs = m.Classes()[:1], 1
 		_, _, _ = m.Resume(t.Context(), device, data, config) // the means may be out of range, but nothing may panic
 		_, _ = m.Classify(t.Context(), device, data.Matrix)
-		expect.Equal(t, expect.Must(mlp.Load(bytes.NewReader(nettest.Saved(m)))).Nets(), m.Nets())
+		expect.Equal(t, reloaded.Nets(), m.Nets())
 	})
 }

@@ -14,7 +14,7 @@ import (
 // callTime is about the longest that such a call should take, and so the time between reports of progress.
 var callTime = 100 * time.Millisecond
 
-// learn makes one call to the kernel, of one or more rounds of so many epochs.
+// learn makes one call to the kernel, for one or more rounds that each have the given number of epochs.
 func (r *run) learn(ctx context.Context, epochs int) (rounds []kernel.MLPLosses, hasKept bool, err error) {
 	resident, takesRounds := r.resident.(kernel.MLPRoundTrainer)
 	if !takesRounds {

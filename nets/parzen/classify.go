@@ -99,7 +99,7 @@ func magnify(queries []float32, gain float64, gains []float64) {
 	}
 }
 
-// logDensity turns a sum over so many rows, whose distances had a gain, into a density.
+// logDensity turns a sum of kernels into the logarithm of a density. The sum is over the given number of rows, whose distances were multiplied by gain.
 func logDensity(sum kernel.Density, gain, sigma float64, rows, features int) float64 {
 	exponent := float64(sum.Nearest) / (2 * sigma * sigma * gain * gain)
 	return math.Log(float64(sum.Relative)/float64(rows)) - exponent - float64(features)/2*math.Log(2*math.Pi*sigma*sigma)
@@ -113,45 +113,42 @@ func (c *Classifier) Classify(ctx context.Context, x nets.Matrix) (Result, error
 
 // ClassifyInto implements [nets.Classifier].
 func (c *Classifier) ClassifyInto(ctx context.Context, x nets.Matrix, result *Result) error {
-	return c.batcher.Classify(ctx, x, &c.shape, result, func(x nets.Matrix) error { return c.answer(ctx, x, result) })
-}
-
-// answer fills in a result that has the shape for x.
-func (c *Classifier) answer(ctx context.Context, x nets.Matrix, result *Result) error {
-	clear(result.Winners)
-	labelled, columns := len(c.common.Classes) > 0, max(1, len(c.common.Classes), len(c.targets))
-	return c.batcher.Run(ctx, x, columns, func(b *model.Batch[kernel.Parzen, float32, scratch]) error {
-		s := &b.Scratch
-		s.sums, s.gains = parallel.Scratch(s.sums, b.Rows), parallel.Scratch(s.gains, b.Rows)
-		var shares []float32
-		if labelled {
-			shares = result.Probabilities.Slice(b.First, b.First+b.Rows).Values
-		} else {
-			s.shares = parallel.Scratch(s.shares, b.Rows*columns)
-			shares = s.shares
-		}
-		magnify(b.Patterns.Values, c.gain, s.gains)
-		if err := b.Kernel.Estimate(ctx, b.Patterns.Input, gaussian(c.sigma*c.gain), shares, s.sums); err != nil {
-			return err
-		}
-		for i, sum := range s.sums {
-			density := logDensity(sum, s.gains[i], c.sigma, c.rows, c.common.Features)
-			result.LogDensities[b.First+i] = density
-			if c.shape.Scores {
-				result.Scores[b.First+i] = float32(density) // until Decide puts a class's probability there
+	return c.batcher.Classify(ctx, x, &c.shape, result, func(x nets.Matrix) error {
+		clear(result.Winners)
+		labelled, columns := len(c.common.Classes) > 0, max(1, len(c.common.Classes), len(c.targets))
+		return c.batcher.Run(ctx, x, columns, func(b *model.Batch[kernel.Parzen, float32, scratch]) error {
+			s := &b.Scratch
+			s.sums, s.gains = parallel.Scratch(s.sums, b.Rows), parallel.Scratch(s.gains, b.Rows)
+			var shares []float32
+			if labelled {
+				shares = result.Probabilities.Slice(b.First, b.First+b.Rows).Values
+			} else {
+				s.shares = parallel.Scratch(s.shares, b.Rows*columns)
+				shares = s.shares
 			}
-			if c.shape.Anomalies {
-				result.Anomalies[b.First+i] = isAnomaly(density, c.threshold)
+			magnify(b.Patterns.Values, c.gain, s.gains)
+			if err := b.Kernel.Estimate(ctx, b.Patterns.Input, gaussian(c.sigma*c.gain), shares, s.sums); err != nil {
+				return err
 			}
-			for k := range c.targets {
-				result.Values[k][b.First+i] = c.targets[k].inOwnUnits(shares[i*columns+k])
+			for i, sum := range s.sums {
+				density := logDensity(sum, s.gains[i], c.sigma, c.rows, c.common.Features)
+				result.LogDensities[b.First+i] = density
+				if c.shape.Scores {
+					result.Scores[b.First+i] = float32(density) // until Decide puts a class's probability there
+				}
+				if c.shape.Anomalies {
+					result.Anomalies[b.First+i] = isAnomaly(density, c.threshold)
+				}
+				for k := range c.targets {
+					result.Values[k][b.First+i] = c.targets[k].inOwnUnits(shares[i*columns+k])
+				}
 			}
-		}
-		if labelled {
-			model.Decide(result, b.First, b.Rows)
-		}
-		return nil
-	}, nil)
+			if labelled {
+				model.Decide(result, b.First, b.Rows)
+			}
+			return nil
+		}, nil)
+	})
 }
 
 // Close implements [nets.Classifier].

@@ -81,18 +81,15 @@ func Train(ctx context.Context, device *nets.Device, data nets.Data, config Conf
 
 // Resume returns a model that also has data's rows and classes. Start config from [Model.Config]: the scaling cannot change.
 func (m *Model) Resume(ctx context.Context, device *nets.Device, data nets.Data, config Config) (*Model, Report, error) {
-	in, err := m.stored.BeginResume(ctx, device, data, config, &config.Scale)
-	if err != nil {
-		return nil, Report{}, err
-	}
 	var report Report
-	stored, unlabelled, err := m.stored.With(ctx, in)
+	backend := (*kernel.Handle)(device).Backend() // With checks the device
+	stored, unlabelled, err := m.stored.With(ctx, device, data, config, &config.Scale)
 	if err == nil && config.Sigma == 0 {
-		config.Sigma, report, err = chooseSigma(ctx, in.Backend, stored, config.Progress)
+		config.Sigma, report, err = chooseSigma(ctx, backend, stored, config.Progress)
 	}
 	var threshold float64
 	if err == nil && config.Contamination > 0 {
-		threshold, err = findThreshold(ctx, in.Backend, stored, config)
+		threshold, err = findThreshold(ctx, backend, stored, config)
 	}
 	if err != nil {
 		return nil, Report{}, err
@@ -138,11 +135,7 @@ type parameters struct {
 
 // Save writes the model. nets.SaveFile does so to a path, atomically.
 func (m *Model) Save(w io.Writer) error {
-	f, err := m.stored.NewFile(parameters{m.config, m.threshold})
-	if err != nil {
-		return err
-	}
-	return f.Write(w)
+	return m.stored.NewFile(parameters{m.config, m.threshold}).Write(w)
 }
 
 // Load reads a model.

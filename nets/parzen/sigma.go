@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/vkann/vkann/internal/base/seeded"
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/model"
@@ -105,7 +106,7 @@ func scottsRule(p model.Patterns) float64 {
 func medianDistance(p model.Patterns) float64 {
 	const enough = 999
 	var distances []float64
-	rows := p.Pick(p.Rows, 1)
+	rows := seeded.Pick(p.Rows, p.Rows, 1, -1)
 	for i := 1; i < len(rows) && len(distances) < enough; i++ {
 		squared := 0.0
 		for j, v := range p.Row(rows[i]) {
@@ -132,8 +133,7 @@ func newTrial(backend kernel.Backend, s model.Stored) (t trial, err error) {
 		rows = append(rows, row)
 	}
 	t.queries = s.Patterns.Select(rows)
-	batch := t.queries.Head(min(len(rows), batchShares/classes))
-	(&model.Shape{Scores: true, Classes: true, Probabilities: classes}).Resize(&t.found, batch.Rows)
+	(&model.Shape{Scores: true, Classes: true, Probabilities: classes}).Resize(&t.found, min(len(rows), batchShares/classes))
 	t.resident, err = open(backend, s, t.targets)
 	return t, err
 }

@@ -8,12 +8,13 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/vkann/vkann/internal/base/invalid"
+	"github.com/vkann/vkann/internal/base/seeded"
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/model"
 )
 
-// The rows that are left out in turn: all of small data, and otherwise enough for so many to fall below the threshold.
+// The rows that are left out in turn: all of small data, and otherwise enough for expectedAnomalies of them to fall below the threshold.
 const leastLeftOut, expectedAnomalies = 50_000, 500
 
 // isAnomaly compares in float32, as the densities are printed, so that a row on the threshold is none on any device.
@@ -25,7 +26,7 @@ func findThreshold(ctx context.Context, backend kernel.Backend, s model.Stored, 
 		return 0, invalid.Errorf("contamination needs 2 rows or more, since each is compared with the others")
 	}
 	count := int(min(float64(s.Patterns.Rows), max(leastLeftOut, expectedAnomalies/config.Contamination)))
-	densities, err := leaveOneOut(ctx, backend, s.Patterns, s.Patterns.Pick(count, 1), config)
+	densities, err := leaveOneOut(ctx, backend, s.Patterns, seeded.Pick(s.Patterns.Rows, count, 1, -1), config)
 	if err != nil {
 		return 0, err
 	}

@@ -3,8 +3,6 @@ package som
 import (
 	"context"
 
-	"github.com/vkann/vkann/internal/kernel"
-	"github.com/vkann/vkann/internal/kernel/lattice"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/codebook"
 	"github.com/vkann/vkann/nets/internal/model"
@@ -24,23 +22,13 @@ func (m *Model) Predict(ctx context.Context, device *nets.Device, x nets.Matrix)
 }
 
 // Classifier is the model's [nets.Classifier].
-type Classifier struct {
-	lattice  lattice.Lattice
-	searcher codebook.Searcher
-	shape    model.Shape
-	// These have an entry for each unit.
-	classes, clusters []int32
-	values            model.Columns
-}
+type Classifier struct{ units codebook.Classifier }
 
 // NewClassifier puts the model on a device.
 func (m *Model) NewClassifier(device *nets.Device) (*Classifier, error) {
-	c := &Classifier{lattice: m.config.lattice(), classes: m.units.Labels, clusters: m.clusters, values: m.units.Values}
-	c.shape = model.Shape{
-		Winners: true, Scores: true, TopographicErrors: true,
-		Classes: len(m.units.Classes) > 0, Clusters: m.clusters != nil, Targets: len(m.units.Values),
-	}
-	if err := c.searcher.Open(device, &m.units, m.config.kernelConfig(m.units.Features)); err != nil {
+	c := new(Classifier)
+	c.units.Shape = model.Shape{Winners: true, TopographicErrors: true, Clusters: m.clusters != nil}
+	if err := c.units.Open(device, &m.units, m.config.kernelConfig(m.units.Features), m.clusters); err != nil {
 		return nil, err
 	}
 	return c, nil
@@ -50,7 +38,7 @@ func (m *Model) NewClassifier(device *nets.Device) (*Classifier, error) {
 func (m *Model) NewWinnersClassifier(device *nets.Device) (*Classifier, error) {
 	c, err := m.NewClassifier(device)
 	if err == nil {
-		c.shape.TopographicErrors = false
+		c.units.Shape.TopographicErrors = false
 	}
 	return c, err
 }
@@ -63,28 +51,8 @@ func (c *Classifier) Classify(ctx context.Context, x nets.Matrix) (Result, error
 
 // ClassifyInto implements [nets.Classifier].
 func (c *Classifier) ClassifyInto(ctx context.Context, x nets.Matrix, result *Result) error {
-	return c.searcher.Classify(ctx, x, &c.shape, result, func(x nets.Matrix) error { return c.answer(ctx, x, result) })
-}
-
-// answer fills in a result that has the shape for x.
-func (c *Classifier) answer(ctx context.Context, x nets.Matrix, result *Result) error {
-	if err := c.searcher.Search(ctx, x, !c.shape.TopographicErrors, func(first int, found []kernel.Nearest) {
-		for i, nearest := range found {
-			result.Winners[first+i], result.Scores[first+i] = nearest.Unit, nearest.Distance
-			if c.shape.TopographicErrors {
-				result.TopographicErrors[first+i] = nearest.RunnerUp >= 0 && !c.lattice.Adjacent(int(nearest.Unit), int(nearest.RunnerUp))
-			}
-		}
-	}); err != nil {
-		return err
-	}
-	model.LookUp(result.Classes, c.classes, result.Winners)
-	model.LookUp(result.Clusters, c.clusters, result.Winners)
-	for t, values := range c.values {
-		model.LookUp(result.Values[t], values, result.Winners)
-	}
-	return nil
+	return c.units.ClassifyInto(ctx, x, result)
 }
 
 // Close implements [nets.Classifier].
-func (c *Classifier) Close() error { return c.searcher.Close() }
+func (c *Classifier) Close() error { return c.units.Close() }

@@ -29,7 +29,7 @@ type Config struct {
 	// Init is how the weights start, unless InitWeights gives them: a unit a row, in scaled space.
 	Init        Init        `json:"-"`
 	InitWeights nets.Matrix `json:"-"`
-	// Clusters, unless it is 0, groups the trained units into so many, by Ward's merging with their hits as weights.
+	// Clusters, unless it is 0, is the number of clusters that the trained units are grouped into, by Ward's merging with their hits as weights.
 	Clusters int `json:"clusters,omitempty"`
 	// Scale defaults to the data's own, and then to Standard.
 	Scale nets.Scale `json:"-"`

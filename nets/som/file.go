@@ -19,10 +19,7 @@ type parameters struct {
 
 // Save writes the model. nets.SaveFile does so to a path, atomically.
 func (m *Model) Save(w io.Writer) error {
-	f, err := m.units.NewFile(parameters{m.config, m.config.Epochs, m.run, m.epochs})
-	if err != nil {
-		return err
-	}
+	f := m.units.NewFile(parameters{m.config, m.config.Epochs, m.run, m.epochs})
 	if m.clusters != nil {
 		model.Put(f, "clusters", m.clusters)
 	}

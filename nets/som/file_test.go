@@ -24,20 +24,13 @@ func TestReleasedFilesOpenWhole(t *testing.T) {
 	expect.Equal(t, expect.Must(m.Classify(t.Context(), nettest.Open(t, "cpu"), nettest.Table(2, 1, 15, 4, 31).Matrix)).Winners, []int32{0, 3})
 }
 
-// The checksum is mended, so that the fuzzer reaches what lies behind it.
 func FuzzLoad(f *testing.F) {
-	f.Add(nettest.Released("som-v1.bin"))
-	device := nettest.Open(f, "cpu")
-	f.Fuzz(func(t *testing.T, file []byte) {
-		m, err := som.Load(bytes.NewReader(nettest.Sealed(file)))
-		if err != nil {
-			return
-		}
+	nettest.FuzzLoad(f, som.Load, []string{"som-v1.bin"}, func(t *testing.T, device *nets.Device, m, reloaded *som.Model) {
 		means, config := m.Schema().Means, m.Config()
 		data := nettest.Table(len(means), means...)
 		data.Labels, config.Epochs = []string{"new"}, 1
 		_, _, _ = m.Resume(t.Context(), device, data, config) // the means may be out of range, but nothing may panic
 		expect.Equal(t, len(m.UMatrix()), m.Len())
-		expect.Equal(t, expect.Must(som.Load(bytes.NewReader(nettest.Saved(m)))).Weights(), m.Weights())
+		expect.Equal(t, reloaded.Weights(), m.Weights())
 	})
 }

@@ -50,12 +50,7 @@ func from(cols int, weights ...float32) func(*som.Config) {
 }
 
 func train(t *testing.T, device *nets.Device, data nets.Data, config som.Config) *som.Model {
-	t.Helper()
-	m, _, err := som.Train(t.Context(), device, data, config)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return m
+	return nettest.Trained(som.Train(t.Context(), device, data, config))
 }
 
 func TestOnlineTrainingEqualsMiniSom(t *testing.T) {

@@ -224,7 +224,11 @@ func (t *tuning) noteFailure(ctx context.Context, trial int, err error) error {
 // fillWithMeans fills the gaps of both with the means of the first.
 func fillWithMeans(ctx context.Context, training *nets.Matrix, others ...*nets.Matrix) error {
 	var schema nets.Schema
-	if _, err := scaling.Fit(ctx, nets.Scale{Method: nets.Standard}, *training, &schema); err != nil {
+	totals, err := scaling.Summarise(ctx, *training)
+	if err == nil {
+		_, err = totals.Fit(nets.Scale{Method: nets.Standard}, &schema)
+	}
+	if err != nil {
 		return err
 	}
 	for _, x := range append(others, training) {

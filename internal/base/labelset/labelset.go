@@ -54,10 +54,21 @@ func Places(classes, labels []string) []int32 {
 
 // Labelled lists the rows that have a label.
 func Labelled(labels []string) (rows []int) {
+	rows = slices.Grow(rows, CountLabelled(labels))
 	for row, label := range labels {
 		if label != "" {
 			rows = append(rows, row)
 		}
 	}
 	return rows
+}
+
+// CountLabelled is the length of [Labelled]'s result.
+func CountLabelled(labels []string) (count int) {
+	for _, label := range labels {
+		if label != "" {
+			count++
+		}
+	}
+	return count
 }

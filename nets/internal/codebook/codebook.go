@@ -40,7 +40,8 @@ func NoNeighborhood(units, features int, metric kernel.Metric) kernel.SOMConfig 
 
 // Given checks and pads a user's starting weights.
 func Given(ctx context.Context, x nets.Matrix, features int) (weights model.Patterns, err error) {
-	if err = model.CheckMatrix(x, features); err == nil {
+	err = model.CheckMatrix(x, features)
+	if err == nil {
 		weights = model.NewPatterns(x.Rows, features)
 		err = weights.Scale(ctx, scaling.Identity(features), x, scaler.RowRange(0, x.Rows))
 	}
@@ -74,11 +75,8 @@ func (c *Codebook) HitCounts() []int {
 }
 
 // NewFile starts a model file, with a net's parameters.
-func (c *Codebook) NewFile(parameters any) (*model.File, error) {
-	f, err := model.NewFile(c.Common, parameters)
-	if err != nil {
-		return nil, err
-	}
+func (c *Codebook) NewFile(parameters any) *model.File {
+	f := model.NewFile(c.Common, parameters)
 	model.Put(f, "weights", c.Weights.Unpadded().Values)
 	model.Put(f, "hits", c.Hits)
 	model.Put(f, "labels", c.Labels)
@@ -87,10 +85,10 @@ func (c *Codebook) NewFile(parameters any) (*model.File, error) {
 		f.PutColumns("values", c.Values)
 		model.Put(f, "averaged", c.Averaged)
 	}
-	return f, nil
+	return f
 }
 
-// Read takes so many units from a model file.
+// Read takes a codebook from a model file, which must have that number of units.
 func Read(f *model.File, units int) (Codebook, error) {
 	c := Codebook{Common: f.Common}
 	var errs [5]error

@@ -23,12 +23,11 @@ func Open(backend kernel.Backend, config kernel.SOMConfig, weights model.Pattern
 	resident.SetGaps(rows.Gaps)
 	switch {
 	case gain == 1:
-	case config.Metric == kernel.Cosine:
-		resident = magnified{resident, gain, 1}
-	default:
-		resident = magnified{resident, gain, gain}
+		return resident, nil
+	case config.Metric == kernel.Cosine: // an angle does not grow with the gain
+		return magnified{resident, gain, 1}, nil
 	}
-	return resident, nil
+	return magnified{resident, gain, gain}, nil
 }
 
 func (m magnified) magnify(patterns kernel.Input[float32]) kernel.Input[float32] {

@@ -9,36 +9,76 @@ import (
 	"github.com/vkann/vkann/nets/internal/model"
 )
 
-// Searcher keeps a codebook on a device.
-type Searcher struct {
-	model.Batcher[kernel.SOM, float32, []kernel.Nearest]
-	metric kernel.Metric
+// Classifier answers rows with a codebook that it keeps on a device.
+type Classifier struct {
+	// Shape says which fields to fill in. Unless it has Winners, each unit is a cluster of its own, as in k-means.
+	Shape model.Shape
+
+	config  kernel.SOMConfig
+	batcher model.Batcher[kernel.SOM, float32, []kernel.Nearest]
+	// These have an entry for each unit.
+	classes, clusters []int32
+	values            model.Columns
 }
 
-// Open puts the codebook on a device.
-func (s *Searcher) Open(device *nets.Device, c *Codebook, config kernel.SOMConfig) error {
-	s.metric = config.Metric
-	return s.Batcher.Open(device, c.Scaler(true), c.Weights.Rows, func(backend kernel.Backend) (kernel.SOM, error) {
-		return backend.NewSOM(config, c.Weights.Values)
+// Open puts the codebook on a device. clusters has each unit's cluster, or is nil.
+func (c *Classifier) Open(device *nets.Device, units *Codebook, config kernel.SOMConfig, clusters []int32) error {
+	c.config, c.classes, c.clusters, c.values = config, units.Labels, clusters, units.Values
+	c.Shape.Scores, c.Shape.Classes, c.Shape.Targets = true, len(units.Classes) > 0, len(units.Values)
+	return c.batcher.Open(device, units.Scaler(true), units.Weights.Rows, func(backend kernel.Backend) (kernel.SOM, error) {
+		return backend.NewSOM(config, units.Weights.Values)
 	})
 }
 
-// Search passes the winners of a checked matrix's rows to use, a batch at a time. winnersOnly is as for the kernel.
-func (s *Searcher) Search(ctx context.Context, x nets.Matrix, winnersOnly bool, use func(first int, found []kernel.Nearest)) error {
-	return s.Run(ctx, x, 3, func(b *model.Batch[kernel.SOM, float32, []kernel.Nearest]) error {
-		gaps, err := FindGaps(x, b.Patterns.Values, s.metric)
+// ClassifyInto finds each row's unit, and looks up what is known of that unit.
+func (c *Classifier) ClassifyInto(ctx context.Context, x nets.Matrix, p *nets.Prediction) error {
+	return c.batcher.Classify(ctx, x, &c.Shape, p, func(x nets.Matrix) error {
+		if !c.Shape.Winners {
+			p.Winners = p.Clusters
+		}
+		if err := c.search(ctx, x, p); err != nil {
+			return err
+		}
+		model.LookUp(p.Classes, c.classes, p.Winners)
+		if c.clusters != nil {
+			model.LookUp(p.Clusters, c.clusters, p.Winners)
+		}
+		for t, values := range c.values {
+			model.LookUp(p.Values[t], values, p.Winners)
+		}
+		return nil
+	})
+}
+
+// search fills in the winners, their distances and any topographic errors.
+func (c *Classifier) search(ctx context.Context, x nets.Matrix, p *nets.Prediction) error {
+	return c.batcher.Run(ctx, x, 3, func(b *model.Batch[kernel.SOM, float32, []kernel.Nearest]) error {
+		gaps, err := FindGaps(x, b.Patterns.Values, c.config.Metric)
 		if err != nil {
 			return err
 		}
 		b.Kernel.SetGaps(gaps)
 		b.Scratch = parallel.Scratch(b.Scratch, b.Rows)
-		err = b.Kernel.Search(ctx, b.Patterns.Input, winnersOnly, b.Scratch)
-		if err == nil {
-			use(b.First, b.Scratch)
+		if err := b.Kernel.Search(ctx, b.Patterns.Input, !c.Shape.TopographicErrors, b.Scratch); err != nil {
+			return err
 		}
-		return err
+		for i, nearest := range b.Scratch {
+			p.Winners[b.First+i], p.Scores[b.First+i] = nearest.Unit, nearest.Distance
+			if c.Shape.TopographicErrors {
+				p.TopographicErrors[b.First+i] = isTopographicError(&c.config, nearest)
+			}
+		}
+		return nil
 	}, nil)
 }
+
+// isTopographicError reports whether a row's best two units are not adjacent on the map.
+func isTopographicError(config *kernel.SOMConfig, nearest kernel.Nearest) bool {
+	return nearest.RunnerUp >= 0 && !config.Adjacent(int(nearest.Unit), int(nearest.RunnerUp))
+}
+
+// Close frees the codebook on the device.
+func (c *Classifier) Close() error { return c.batcher.Close() }
 
 // EachWinner gives this rank's winners, a block at a time, with the number of its first row.
 type EachWinner func(use func(first int, found []kernel.Nearest)) error

@@ -55,7 +55,7 @@ func (t *Tally) count(found []kernel.Nearest, config kernel.SOMConfig, classes [
 	for i, nearest := range found {
 		t.Hits[nearest.Unit]++
 		t.Distances, t.Squares = t.Distances+float64(nearest.Distance), t.Squares+float64(nearest.Distance)*float64(nearest.Distance)
-		if nearest.RunnerUp >= 0 && !config.Adjacent(int(nearest.Unit), int(nearest.RunnerUp)) {
+		if isTopographicError(&config, nearest) {
 			t.TopographicErrors++
 		}
 		if len(classes) > 0 && classes[i] >= 0 {

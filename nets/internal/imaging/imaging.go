@@ -53,15 +53,15 @@ type Extractor struct {
 	levels   []uint8
 
 	// A model of 16 bits takes the picture itself, and its frames have only a size.
-	deep    bool
-	picture *picture.Picture
-	patch   []float32
+	sixteenBit bool
+	picture    *picture.Picture
+	patch      []float32
 }
 
 // Open takes a model's schema, and its nets if they are small enough to be fused with the features.
 func Open(backend kernel.Backend, schema nets.Schema, fused *kernel.PixelNets) (*Extractor, error) {
 	vision, err := backend.NewVision(fused)
-	return &Extractor{Vision: vision, pattern: schema.Pattern, deep: schema.SixteenBit}, err
+	return &Extractor{Vision: vision, pattern: schema.Pattern, sixteenBit: schema.SixteenBit}, err
 }
 
 // Frame takes a picture's own bytes if it can, and otherwise a copy that lasts until the next call.
@@ -73,7 +73,7 @@ func (e *Extractor) Frame(m image.Image) (kernel.Frame, error) {
 	if f.Width > kernel.MaxFrameWidth {
 		return f, invalid.Errorf("the picture is %d pixels wide, and the limit is %d", f.Width, kernel.MaxFrameWidth)
 	}
-	if e.deep {
+	if e.sixteenBit {
 		e.picture = picture.FromImage(m)
 	} else if plain, ok := m.(*image.NRGBA); ok && plain.Stride == 4*f.Width {
 		f.Pixels = plain.Pix
@@ -84,16 +84,16 @@ func (e *Extractor) Frame(m image.Image) (kernel.Frame, error) {
 	return f, nil
 }
 
-// Features gives a row for each pixel in the rows from up to to. It lasts until the next call.
+// Features gives a row for each pixel in rows [from, to). It lasts until the next call.
 func (e *Extractor) Features(ctx context.Context, f kernel.Frame, from, to int) (nets.Matrix, error) {
 	x := nets.Matrix{Rows: (to - from) * f.Width, Cols: len(Schema(e.pattern).Columns)}
 	e.features = slices.Grow(e.features[:0], x.Rows*x.Cols)[:x.Rows*x.Cols]
 	x.Values = e.features
 	switch area := image.Rect(0, from, f.Width, to); {
-	case e.deep && e.pattern == nets.Window:
+	case e.sixteenBit && e.pattern == nets.Window:
 		e.patch = e.picture.Levels(e.patch[:0], area.Inset(-kernel.WindowReach), kernel.Gap)
 		return x, e.BandWindows(ctx, kernel.Patch{Width: area.Dx(), Height: area.Dy(), Bands: 3, Values: e.patch}, x.Values)
-	case e.deep:
+	case e.sixteenBit:
 		x.Values = e.picture.Levels(x.Values[:0], area, 0)
 		return x, nil
 	case e.pattern == nets.Window:

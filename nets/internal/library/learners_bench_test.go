@@ -10,6 +10,7 @@ import (
 	"github.com/vkann/vkann/nets/art"
 	"github.com/vkann/vkann/nets/internal/nettest"
 	"github.com/vkann/vkann/nets/knn"
+	"github.com/vkann/vkann/nets/models"
 	"github.com/vkann/vkann/nets/parzen"
 	"github.com/vkann/vkann/nets/som"
 )
@@ -31,23 +32,17 @@ func BenchmarkLearnOneRow(b *testing.B) {
 	data, fuzzy, grid := draw(20_000), art.DefaultConfig(), som.DefaultConfig()
 	supervised := fuzzy
 	supervised.Supervised, grid.Width, grid.Height, grid.Epochs = true, 40, 40, 5
-	for name, open := range map[string]func() learner{
-		"fuzzyart": func() learner {
-			return untyped(nettest.Trained(art.Train(ctx, device, data, fuzzy)).NewLearner(device))
-		},
-		"artmap": func() learner {
-			return untyped(nettest.Trained(art.Train(ctx, device, data, supervised)).NewLearner(device))
-		},
-		"som": func() learner { return untyped(nettest.Trained(som.Train(ctx, device, data, grid)).NewLearner(device)) },
-		"knn": func() learner {
-			return untyped(nettest.Trained(knn.Train(ctx, device, data, knn.DefaultConfig())).NewLearner(device))
-		},
-		"parzen": func() learner {
-			return untyped(nettest.Trained(parzen.Train(ctx, device, data, parzen.Config{Sigma: 0.2})).NewLearner(device))
+	for name, train := range map[string]func() (nets.Predictor, error){
+		"fuzzyart": func() (nets.Predictor, error) { return modelOf(art.Train(ctx, device, data, fuzzy)) },
+		"artmap":   func() (nets.Predictor, error) { return modelOf(art.Train(ctx, device, data, supervised)) },
+		"som":      func() (nets.Predictor, error) { return modelOf(som.Train(ctx, device, data, grid)) },
+		"knn":      func() (nets.Predictor, error) { return modelOf(knn.Train(ctx, device, data, knn.DefaultConfig())) },
+		"parzen": func() (nets.Predictor, error) {
+			return modelOf(parzen.Train(ctx, device, data, parzen.Config{Sigma: 0.2}))
 		},
 	} {
 		b.Run(name, func(b *testing.B) {
-			l, fresh := open(), draw(10_000)
+			l, fresh := untyped(models.NewLearner(device, expect.Must(train()))), draw(10_000)
 			defer l.close()
 			for row := 0; b.Loop(); row = (row + 1) % fresh.Rows {
 				expect.Must(l.learn(ctx, fresh.Slice(row, row+1)))

@@ -13,16 +13,16 @@ import (
 	"github.com/vkann/vkann/nets/art"
 	"github.com/vkann/vkann/nets/internal/nettest"
 	"github.com/vkann/vkann/nets/knn"
+	"github.com/vkann/vkann/nets/models"
 	"github.com/vkann/vkann/nets/parzen"
 	"github.com/vkann/vkann/nets/som"
 )
 
 // learner is a net's Learner, with its types taken away.
 type learner struct {
-	learn  func(context.Context, nets.Data) (nets.Learned, error)
-	model  func(context.Context) (nets.Predictor, error)
-	reopen func(*nets.Device, nets.Predictor) learner
-	close  func()
+	learn func(context.Context, nets.Data) (nets.Learned, error)
+	model func(context.Context) (nets.Predictor, error)
+	close func()
 }
 
 type typedLearner[M any] interface {
@@ -31,16 +31,10 @@ type typedLearner[M any] interface {
 	Close() error
 }
 
-type learnable[L any] interface {
-	nets.Predictor
-	NewLearner(*nets.Device) (L, error)
-}
-
-func untyped[M learnable[L], L typedLearner[M]](l L, err error) learner {
+func untyped[M nets.Predictor, L typedLearner[M]](l L, err error) learner {
 	return learner{
 		learn: expect.Must(l, err).Learn, close: func() { expect.Must(0, l.Close()) },
-		model:  func(ctx context.Context) (nets.Predictor, error) { return l.Model(ctx) },
-		reopen: func(device *nets.Device, m nets.Predictor) learner { return untyped[M](m.(M).NewLearner(device)) },
+		model: func(ctx context.Context) (nets.Predictor, error) { return l.Model(ctx) },
 	}
 }
 
@@ -50,7 +44,7 @@ type learnerCase struct {
 	batch func(context.Context, *nets.Device, nets.Data) nets.Predictor
 }
 
-func learnerOf[M learnable[L], L typedLearner[M], C, R any](
+func learnerOf[M nets.Predictor, L typedLearner[M], C, R any](
 	config C, start func(context.Context, *nets.Device, nets.Data, C) (L, error), train func(context.Context, *nets.Device, nets.Data, C) (M, R, error),
 ) learnerCase {
 	return learnerCase{
@@ -122,7 +116,7 @@ func TestALearnerAnswersAsItsModelAndEndsAsOneBatch(t *testing.T) {
 		if c.batch != nil {
 			expect.Equal(t, whole, nettest.Saved(c.batch(ctx, device, data)))
 		}
-		again := l.reopen(device, early)
+		again := untyped(models.NewLearner(device, early))
 		defer again.close()
 		expect.Must(again.learn(ctx, span(data, 30, data.Rows)))
 		expect.Equal(t, nettest.Saved(expect.Must(again.model(ctx))), whole)

@@ -28,17 +28,16 @@ import (
 
 // net is one kind of net, with its types taken away.
 type net struct {
-	train    func(context.Context, *nets.Device, nets.Data, func(*nets.Schedule)) (nets.Model, error)
-	finish   func(context.Context, *nets.Device, nets.Data, []byte) (nets.Model, error) // a checkpoint's run
-	classify func(context.Context, *nets.Device, nets.Model, nets.Matrix) (any, error)
-	once     func(context.Context, *nets.Device, nets.Model, nets.Matrix) error // with a classifier that is then closed
-	again    func(context.Context, *nets.Device, nets.Data) error               // trains, and resumes with the same config
-	zero     nets.Model
-	pauses   bool
+	train  func(context.Context, *nets.Device, nets.Data, func(*nets.Schedule)) (nets.Predictor, error)
+	finish func(context.Context, *nets.Device, nets.Data, []byte) (nets.Predictor, error) // a checkpoint's run
+	once   func(context.Context, *nets.Device, nets.Predictor, nets.Matrix) error         // with a classifier that is then closed
+	again  func(context.Context, *nets.Device, nets.Data) error                           // trains, and resumes with the same config
+	zero   nets.Predictor
+	pauses bool
 }
 
 type model[M, C, Report any] interface {
-	nets.Model
+	nets.Predictor
 	Config() C
 	Resume(context.Context, *nets.Device, nets.Data, C) (M, Report, error)
 	Classify(context.Context, *nets.Device, nets.Matrix) (nets.Prediction, error)
@@ -51,30 +50,25 @@ func describe[M model[M, C, Report], C interface{ Check() error }, Report any, K
 ) net {
 	return net{
 		zero: zero, pauses: schedule != nil,
-		train: func(ctx context.Context, device *nets.Device, data nets.Data, change func(*nets.Schedule)) (nets.Model, error) {
+		train: func(ctx context.Context, device *nets.Device, data nets.Data, change func(*nets.Schedule)) (nets.Predictor, error) {
 			own := config
 			if change != nil {
 				change(schedule(&own))
 			}
-			m, _, err := train(ctx, device, data, own)
-			return m, err
+			return modelOf(train(ctx, device, data, own))
 		},
-		finish: func(ctx context.Context, device *nets.Device, data nets.Data, file []byte) (nets.Model, error) {
+		finish: func(ctx context.Context, device *nets.Device, data nets.Data, file []byte) (nets.Predictor, error) {
 			m := expect.Must(load(bytes.NewReader(file)))
 			own := m.Config()
 			if schedule == nil {
 				own = config // so that Parzen's sigma is chosen again, from all the rows
 			}
-			m, _, err := m.Resume(ctx, device, data, own)
-			return m, err
+			return modelOf(m.Resume(ctx, device, data, own))
 		},
 		again: func(ctx context.Context, device *nets.Device, data nets.Data) error {
 			return nettest.Failed(nettest.Trained(train(ctx, device, data, config)).Resume(ctx, device, data, config))
 		},
-		classify: func(ctx context.Context, device *nets.Device, m nets.Model, x nets.Matrix) (any, error) {
-			return m.(M).Classify(ctx, device, x)
-		},
-		once: func(ctx context.Context, device *nets.Device, m nets.Model, x nets.Matrix) error {
+		once: func(ctx context.Context, device *nets.Device, m nets.Predictor, x nets.Matrix) error {
 			c, err := open(m.(M), device)
 			if err != nil {
 				return err
@@ -146,10 +140,10 @@ func TestEveryCheckpointFinishesAsTheWholeRun(t *testing.T) {
 			checkResumingAddsRows(t, device, n)
 			return
 		}
-		var checkpoints []nets.Model
+		var checkpoints []nets.Predictor
 		whole := nettest.Saved(expect.Must(n.train(t.Context(), device, data, func(s *nets.Schedule) {
 			s.Checkpoint = func(m nets.Model) error {
-				checkpoints = append(checkpoints, m)
+				checkpoints = append(checkpoints, m.(nets.Predictor))
 				return nil
 			}
 		})))
@@ -157,7 +151,7 @@ func TestEveryCheckpointFinishesAsTheWholeRun(t *testing.T) {
 			t.Fatalf("there were %d checkpoints, or they changed the run", len(checkpoints))
 		}
 		for i, m := range checkpoints {
-			expect.Must(n.classify(t.Context(), device, m, data.Matrix))
+			expect.Must(m.Predict(t.Context(), device, data.Matrix))
 			if !bytes.Equal(nettest.Saved(expect.Must(n.finish(t.Context(), device, data, nettest.Saved(m)))), whole) {
 				t.Errorf("checkpoint %d ends in another model", i)
 			}
@@ -173,8 +167,8 @@ func TestEveryCheckpointFinishesAsTheWholeRun(t *testing.T) {
 // checkResumingAddsRows is for a net that keeps its rows: a file of the first part stands for its checkpoint.
 func checkResumingAddsRows(t *testing.T, device *nets.Device, n net) {
 	ctx, data := t.Context(), rows()
-	classified := func(m nets.Model, err error) any {
-		return expect.Must(n.classify(ctx, device, expect.Must(m, err), data.Matrix))
+	classified := func(m nets.Predictor, err error) any {
+		return expect.Must(expect.Must(m, err).Predict(ctx, device, data.Matrix))
 	}
 	first, whole := expect.Must(n.train(ctx, device, data.Slice(0, 20), nil)), classified(n.train(ctx, device, data, nil))
 	expect.Equal(t, classified(n.finish(ctx, device, data.Slice(20, data.Rows), nettest.Saved(first))), whole)
@@ -187,12 +181,12 @@ func TestManyGoroutinesShareAModelAndTheirData(t *testing.T) {
 	onFastDevices(t, func(t *testing.T, name string, n net) {
 		devices, data := []*nets.Device{nettest.Open(t, name), nettest.Open(t, name)}, rows()
 		m := expect.Must(n.train(t.Context(), devices[0], data, nil))
-		want := expect.Must(n.classify(t.Context(), devices[0], m, data.Matrix))
+		want := expect.Must(m.Predict(t.Context(), devices[0], data.Matrix))
 		var group sync.WaitGroup
 		for i := range 8 {
 			group.Go(func() {
 				for range 4 {
-					expect.Equal(t, expect.Must(n.classify(t.Context(), devices[i/7], m, data.Matrix)), want)
+					expect.Equal(t, expect.Must(m.Predict(t.Context(), devices[i/7], data.Matrix)), want)
 				}
 				runtime.GC() // which closes the classifiers that the second device pushed out
 				nettest.Saved(m)
@@ -208,10 +202,10 @@ func TestOneQueryDoesNotPayForSettingUp(t *testing.T) {
 	data.Rows, data.Values, data.Labels = 100*data.Rows, slices.Repeat(data.Values, 100), slices.Repeat(data.Labels, 100)
 	for name, n := range allNets() {
 		m, query := expect.Must(n.train(t.Context(), device, data, nil)), nettest.Table(3, 1, 1, 1).Matrix
-		expect.Must(n.classify(t.Context(), device, m, query))
+		expect.Must(m.Predict(t.Context(), device, query))
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
-		expect.Must(n.classify(t.Context(), device, m, query))
+		expect.Must(m.Predict(t.Context(), device, query))
 		runtime.ReadMemStats(&after)
 		if after.TotalAlloc-before.TotalAlloc > 40<<10 {
 			t.Errorf("%s allocates %d bytes for a query", name, after.TotalAlloc-before.TotalAlloc)
@@ -225,25 +219,25 @@ func TestMistakesAreErrorsThatCanBeToldApart(t *testing.T) {
 		m := expect.Must(n.train(ctx, device, data, nil))
 		for _, x := range []nets.Matrix{{}, {Rows: 2, Cols: 3}, {Rows: -1, Cols: 3}, {Rows: math.MaxInt/8 + 1, Cols: 3}, nettest.Table(3, 1, float32(math.NaN()), 1).Matrix} {
 			is(t, second(n.train(ctx, device, nets.Data{Matrix: x}, nil)), nets.ErrInvalid)
-			is(t, second(n.classify(ctx, device, m, x)), nets.ErrInvalid)
+			is(t, second(m.Predict(ctx, device, x)), nets.ErrInvalid)
 		}
-		is(t, second(n.classify(ctx, device, m, nettest.Table(2, 1, 1).Matrix)), nets.ErrInvalid)
-		is(t, second(n.classify(ctx, device, n.zero, data.Matrix)), nets.ErrInvalid)
+		is(t, second(m.Predict(ctx, device, nettest.Table(2, 1, 1).Matrix)), nets.ErrInvalid)
+		is(t, second(n.zero.Predict(ctx, device, data.Matrix)), nets.ErrInvalid)
 		is(t, n.zero.Save(io.Discard), nets.ErrInvalid)
 		is(t, second(n.train(ctx, nil, data, nil)), nets.ErrInvalid)
-		is(t, second(n.classify(ctx, new(nets.Device), m, data.Matrix)), nets.ErrInvalid)
-		expect.Must(n.classify(ctx, device, m, nets.Matrix{Cols: 3}))
+		is(t, second(m.Predict(ctx, new(nets.Device), data.Matrix)), nets.ErrInvalid)
+		expect.Must(m.Predict(ctx, device, nets.Matrix{Cols: 3}))
 		expect.Must(0, n.once(ctx, device, m, data.Matrix))
 
 		cancelled, cancel := context.WithCancel(ctx)
 		cancel()
 		is(t, second(n.train(cancelled, device, data, nil)), context.Canceled)
-		is(t, second(n.classify(cancelled, device, m, data.Matrix)), context.Canceled)
+		is(t, second(m.Predict(cancelled, device, data.Matrix)), context.Canceled)
 
-		expect.Must(n.classify(ctx, device, m, data.Matrix))
+		expect.Must(m.Predict(ctx, device, data.Matrix))
 		expect.Must(0, device.Close())
 		is(t, second(n.train(ctx, device, data, nil)), nets.ErrClosed)
-		is(t, second(n.classify(ctx, device, m, data.Matrix)), nets.ErrClosed)
-		expect.Must(n.classify(ctx, nettest.Open(t, name), m, data.Matrix))
+		is(t, second(m.Predict(ctx, device, data.Matrix)), nets.ErrClosed)
+		expect.Must(m.Predict(ctx, nettest.Open(t, name), data.Matrix))
 	})
 }

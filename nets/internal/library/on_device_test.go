@@ -50,8 +50,8 @@ func moved(device *nets.Device, work func()) (up, down int) {
 	return after.Uploaded - before.Uploaded, after.Downloaded - before.Downloaded
 }
 
-func predict(t *testing.T, device *nets.Device, m nets.Model, x nets.Matrix) nets.Prediction {
-	return expect.Must(m.(nets.Predictor).Predict(t.Context(), device, x))
+func predict(t *testing.T, device *nets.Device, m nets.Predictor, x nets.Matrix) nets.Prediction {
+	return expect.Must(m.Predict(t.Context(), device, x))
 }
 
 func alikeToRounding(t *testing.T, got, want nets.Prediction) {
@@ -69,10 +69,10 @@ func alikeToRounding(t *testing.T, got, want nets.Prediction) {
 }
 
 // staysAndAgrees trains and predicts with the rows on the host and on the device, and returns the bytes that the second training downloaded.
-func staysAndAgrees(t *testing.T, device *nets.Device, data nets.Data, train func(nets.Data) (nets.Model, error)) (downloaded int) {
+func staysAndAgrees(t *testing.T, device *nets.Device, data nets.Data, train func(nets.Data) (nets.Predictor, error)) (downloaded int) {
 	t.Helper()
 	resident, bytes := uploaded(device, data), 4*len(data.Values)
-	var fromHost, fromDevice nets.Model
+	var fromHost, fromDevice nets.Predictor
 	hostUp, hostDown := moved(device, func() { fromHost = expect.Must(train(data)) })
 	up, down := moved(device, func() { fromDevice = expect.Must(train(resident)) })
 	t.Logf("%d bytes of rows; training moved %d up and %d down, and from the host %d and %d", bytes, up, down, hostUp, hostDown)
@@ -103,7 +103,7 @@ func TestEveryNetTakesRowsOnItsDevice(t *testing.T) {
 		data.Scale = nets.Scale{Method: nets.MinMax}
 		for name, n := range allNets() {
 			t.Run(name, func(t *testing.T) {
-				extra := staysAndAgrees(t, device, data, func(data nets.Data) (nets.Model, error) { return n.train(t.Context(), device, data, nil) })
+				extra := staysAndAgrees(t, device, data, func(data nets.Data) (nets.Predictor, error) { return n.train(t.Context(), device, data, nil) })
 				// So few rows are all of a start's sample, as they are all of a model that keeps them.
 				copies := map[string]int{"knn": 1, "parzen": 1, "kmeans": 1, "batch map": 1, "online map": 1}[name]
 				if bytes := 4 * data.Rows * 12; extra > copies*bytes+bytes/20 {
@@ -119,9 +119,9 @@ func TestAStartDownloadsOnlyItsSample(t *testing.T) {
 	data, k, s := spreadRows(70_000, 64, 1), kmeans.DefaultConfig(), som.DefaultConfig() // three batches of queries
 	k.Clusters, k.Epochs, k.Restarts = 3, 2, 1
 	s.Width, s.Height, s.Epochs = 2, 2, 1
-	for name, train := range map[string]func(nets.Data) (nets.Model, error){
-		"kmeans": func(data nets.Data) (nets.Model, error) { return modelOf(kmeans.Train(ctx, device, data, k)) },
-		"som":    func(data nets.Data) (nets.Model, error) { return modelOf(som.Train(ctx, device, data, s)) },
+	for name, train := range map[string]func(nets.Data) (nets.Predictor, error){
+		"kmeans": func(data nets.Data) (nets.Predictor, error) { return modelOf(kmeans.Train(ctx, device, data, k)) },
+		"som":    func(data nets.Data) (nets.Predictor, error) { return modelOf(som.Train(ctx, device, data, s)) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			if extra := staysAndAgrees(t, device, data, train); extra > 4<<20+4*len(data.Values)/50 {
@@ -131,7 +131,7 @@ func TestAStartDownloadsOnlyItsSample(t *testing.T) {
 	}
 }
 
-func modelOf[M nets.Model, R any](m M, _ R, err error) (nets.Model, error) { return m, err }
+func modelOf[M nets.Predictor, R any](m M, _ R, err error) (nets.Predictor, error) { return m, err }
 
 func TestRowsOnADeviceTakeEachRarerPath(t *testing.T) {
 	onEachMatrixDevice(t, func(t *testing.T, device *nets.Device) {
@@ -148,21 +148,21 @@ func TestRowsOnADeviceTakeEachRarerPath(t *testing.T) {
 		far.Clusters, far.Restarts, far.InitWeights = 2, 1, nettest.Table(6, 0, 0, 0, 0, 0, 0, 99, 0, 0, 0, 0, 0).Matrix
 		s.Width, s.Height, s.Epochs, s.Init, s.Clusters = 3, 2, 2, som.Random, som.AutoClusters
 		narrow := nettest.Trained(art.Train(ctx, device, plain.Subset([]int{0, 1, 2}), art.DefaultConfig()))
-		agrees := func(name string, data nets.Data, train func(nets.Data) (nets.Model, error)) {
+		agrees := func(name string, data nets.Data, train func(nets.Data) (nets.Predictor, error)) {
 			t.Run(name, func(t *testing.T) { staysAndAgrees(t, device, data, train) })
 		}
-		fuzzy := func(data nets.Data) (nets.Model, error) {
+		fuzzy := func(data nets.Data) (nets.Predictor, error) {
 			return modelOf(art.Train(ctx, device, data, art.DefaultConfig()))
 		}
 		agrees("unit scaling", unit, fuzzy)
 		agrees("wide rows", spreadRows(400, 70, 1), fuzzy)
-		agrees("resuming with values to clamp", plain, func(data nets.Data) (nets.Model, error) {
+		agrees("resuming with values to clamp", plain, func(data nets.Data) (nets.Predictor, error) {
 			return modelOf(narrow.Resume(ctx, device, data, narrow.Config()))
 		})
-		agrees("regression", targets, func(data nets.Data) (nets.Model, error) { return modelOf(mlp.Train(ctx, device, data, m)) })
-		agrees("tiny values", tiny, func(data nets.Data) (nets.Model, error) { return modelOf(kmeans.Train(ctx, device, data, k)) })
-		agrees("an empty cluster", plain, func(data nets.Data) (nets.Model, error) { return modelOf(kmeans.Train(ctx, device, data, far)) })
-		agrees("a map's clusters", plain, func(data nets.Data) (nets.Model, error) { return modelOf(som.Train(ctx, device, data, s)) })
+		agrees("regression", targets, func(data nets.Data) (nets.Predictor, error) { return modelOf(mlp.Train(ctx, device, data, m)) })
+		agrees("tiny values", tiny, func(data nets.Data) (nets.Predictor, error) { return modelOf(kmeans.Train(ctx, device, data, k)) })
+		agrees("an empty cluster", plain, func(data nets.Data) (nets.Predictor, error) { return modelOf(kmeans.Train(ctx, device, data, far)) })
+		agrees("a map's clusters", plain, func(data nets.Data) (nets.Predictor, error) { return modelOf(som.Train(ctx, device, data, s)) })
 
 		resident := uploaded(device, plain)
 		clamped := expect.Must(narrow.Classify(ctx, device, plain.Matrix)).Clamped
@@ -208,7 +208,7 @@ func TestBadRowsOnADeviceGetTheHostsErrors(t *testing.T) {
 					}
 				}
 				classify := func(device *nets.Device, data nets.Data) error {
-					return second(n.classify(ctx, device, m, data.Matrix))
+					return second(m.Predict(ctx, device, data.Matrix))
 				}
 				train := func(device *nets.Device, data nets.Data) error { return second(n.train(ctx, device, data, nil)) }
 				for _, bad := range []float32{float32(math.NaN()), float32(math.Inf(-1)), 3e38} {
@@ -231,28 +231,34 @@ func TestBadRowsOnADeviceGetTheHostsErrors(t *testing.T) {
 
 func TestCallsThatReadRowsOnTheHostSaySo(t *testing.T) {
 	onEachMatrixDevice(t, func(t *testing.T, device *nets.Device) {
-		ctx, data, k, s := t.Context(), uploaded(device, rows()), kmeans.DefaultConfig(), som.DefaultConfig()
+		ctx, k, s := t.Context(), kmeans.DefaultConfig(), som.DefaultConfig()
 		m := nettest.Trained(knn.Train(ctx, device, rows(), knn.DefaultConfig()))
 		learner := expect.Must(m.NewLearner(device))
 		defer learner.Close()
 		s.Width, s.Height = 9, 10
-		started := s
-		k.InitWeights, started.InitWeights = data.Matrix, data.Matrix
 		trial := func(context.Context, *nets.Device, nets.Data) (nets.Predictor, error) { return m, nil }
-		for _, err := range []error{
-			second(learner.Learn(ctx, data)),
-			second(m.Classify(ctx, device, data.Slice(1, 3).Matrix)),
-			second(m.Classify(ctx, device, m.Scaling().Apply(data.Matrix))),
-			second(m.Classify(ctx, device, m.Scaling().Invert(data.Matrix))),
-			nettest.Failed(knn.Train(ctx, device, data.Subset([]int{4, 3, 2, 1, 0}), knn.DefaultConfig())),
-			second(som.NewLearner(ctx, device, data, s)),
-			second(validate.PermutationImportance(ctx, device, m, data, 1, nil)),
-			nettest.Failed(validate.Tune(ctx, device, data, []validate.Trial{trial}, validate.Config{Folds: 2})),
-			nettest.Failed(kmeans.Train(ctx, device, rows(), k)),
-			nettest.Failed(som.Train(ctx, device, rows(), started)),
-		} {
-			expect.Refused(t, err, "Download it")
+		streamed := nets.Data{Matrix: nettest.Streamed(rows(), 0, nil).Matrix}
+		for message, data := range map[string]nets.Data{"Download it": uploaded(device, rows()), "needed in memory": streamed} {
+			started := s
+			k.InitWeights, started.InitWeights = data.Matrix, data.Matrix
+			for _, err := range []error{
+				second(learner.Learn(ctx, data)),
+				second(m.Classify(ctx, device, data.Slice(1, 3).Matrix)),
+				second(m.Classify(ctx, device, m.Scaling().Apply(data.Matrix))),
+				second(m.Classify(ctx, device, m.Scaling().Invert(data.Matrix))),
+				nettest.Failed(knn.Train(ctx, device, data.Subset([]int{4, 3, 2, 1, 0}), knn.DefaultConfig())),
+				second(som.NewLearner(ctx, device, data, s)),
+				second(validate.PermutationImportance(ctx, device, m, data, 1, nil)),
+				nettest.Failed(validate.Tune(ctx, device, data, []validate.Trial{trial}, validate.Config{Folds: 2})),
+				nettest.Failed(kmeans.Train(ctx, device, rows(), k)),
+				nettest.Failed(som.Train(ctx, device, rows(), started)),
+			} {
+				expect.Refused(t, err, message)
+			}
 		}
+		unread := nets.Data{Matrix: new(nets.Stream).Matrix(3)} // a pass over it would give another error
+		expect.Refused(t, nettest.Failed(m.Resume(ctx, device, unread, m.Config())), "needed in memory")
+		expect.Refused(t, nettest.Failed(parzen.Train(ctx, device, unread, parzen.DefaultConfig())), "needed in memory")
 	})
 }
 

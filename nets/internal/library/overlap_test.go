@@ -7,12 +7,10 @@ import (
 	"testing"
 
 	"github.com/vkann/vkann/internal/base/expect"
-	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/art"
 	"github.com/vkann/vkann/nets/internal/nettest"
 	"github.com/vkann/vkann/nets/mlp"
-	"github.com/vkann/vkann/vk"
 )
 
 func TestClassifyingManyBatchesWaitsOnce(t *testing.T) {
@@ -34,12 +32,11 @@ func TestClassifyingManyBatchesWaitsOnce(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Setenv("VKANN_VULKAN", "validate,staging,multiprocessors=132")
 			device := nettest.Open(t, "vulkan")
-			counters := (*kernel.Handle)(device).Backend().(interface{ Counters() vk.Counters }).Counters
 			want := expect.Must(model.Predict(ctx, device, few))
 			expect.Must(model.Predict(ctx, device, many)) // which grows the buffers
-			before := counters()
+			before := nettest.Counters(device)
 			got := expect.Must(model.Predict(ctx, device, many))
-			after := counters()
+			after := nettest.Counters(device)
 			expect.Equal(t, []int{after.Submissions - before.Submissions, after.Waits - before.Waits}, []int{4, 1})
 			for row := range many.Rows {
 				if difference := got.Scores[row] - want.Scores[row%few.Rows]; got.Winners[row] != want.Winners[row%few.Rows] || max(difference, -difference) > 1e-5 {

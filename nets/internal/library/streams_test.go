@@ -287,7 +287,6 @@ func TestAStreamsMatrixGetsTheAnswersOfItsRows(t *testing.T) {
 			x.Row(7)[1] = float32(math.Inf(1))
 			expect.Refused(t, c.plain(ctx, streamed), "starts at row 6: row 3, feature 2 is +Inf")
 			expect.Refused(t, c.plain(ctx, new(nets.Stream).Matrix(x.Cols)), "a stream needs its Batches")
-			expect.Refused(t, c.plain(ctx, streamed.Slice(0, 0)), "needed in memory")
 			expect.Refused(t, second(gemm.Multiply(ctx, c.device, streamed, x, gemm.Options{})), "needed in memory")
 		})
 	}

@@ -109,7 +109,7 @@ func (r *Batcher[K, T, S]) Classify(ctx context.Context, x nets.Matrix, shape *S
 
 // Run calls start for each batch of x, which bounds the batches by the number of results for a row. Collect is nil, or is for a
 // kernel that takes the batch's Pending. It reads the results once they are there, which on a GPU is after the next batch has started.
-func (r *Batcher[K, T, S]) Run(ctx context.Context, x nets.Matrix, results int, start, collect func(*Batch[K, T, S]) error) (err error) {
+func (r *Batcher[K, T, S]) Run(ctx context.Context, x nets.Matrix, results int, start, collect func(*Batch[K, T, S]) error) error {
 	rowValues, c := max(kernel.Stride(x.Cols), results), &r.own
 	switch {
 	case r.forks.New == nil:
@@ -125,22 +125,28 @@ func (r *Batcher[K, T, S]) Run(ctx context.Context, x nets.Matrix, results int, 
 		return err
 	}
 	c.data.Matrix = x
-	defer func() { c.data.Matrix = nets.Matrix{} }()
-	if r.Downloads {
+	err := c.run(ctx, max(1, batchValues/rowValues), r.Downloads, start, collect)
+	c.data.Matrix = nets.Matrix{} // so that an idle classifier does not keep the caller's rows alive
+	return err
+}
+
+// run takes the caller's data through the kernel, in batches of up to size rows.
+func (c *caller[K, T, S]) run(ctx context.Context, size int, download bool, start, collect func(*Batch[K, T, S]) error) (err error) {
+	if download {
 		c.data.Matrix, err = RowsOf(&c.data).Download()
 	}
 	if err := cmp.Or(err, ctx.Err()); err != nil {
 		return err
 	}
-	rows, size, b := RowsOf(&c.data), max(1, batchValues/rowValues), &c.batches[0]
-	if err := rows.Scale(ctx, &b.Patterns, scaler.RowRange(0, min(size, x.Rows))); err != nil {
+	rows, total, b := RowsOf(&c.data), c.data.Rows, &c.batches[0]
+	if err := rows.Scale(ctx, &b.Patterns, scaler.RowRange(0, min(size, total))); err != nil {
 		return err
 	}
-	if x.Rows > size {
+	if total > size {
 		err := c.overlap(ctx, rows, size, start, collect)
 		return cmp.Or(err, c.batches[0].pending.Wait(), c.batches[1].pending.Wait()) // an error may leave one running
 	}
-	b.First, b.Rows, b.Pending = 0, x.Rows, nil
+	b.First, b.Rows, b.Pending = 0, total, nil
 	if err := start(b); err != nil || collect == nil {
 		return err
 	}

@@ -50,14 +50,13 @@ func CheckData(data nets.Data, features int) error { return checkDataOn(nil, dat
 
 // checkTraining is CheckData for a call that also takes a stream, or a matrix on its device.
 func checkTraining(device *nets.Device, data nets.Data, features int) error {
-	source, streamed := data.Backing().(*nets.Stream)
 	switch {
-	case !streamed:
+	case streamOf(data) == nil:
 		return checkDataOn(device, data, features)
 	case data.Rows != 0 || data.Labels != nil || data.Targets != nil:
 		return invalid.Errorf("the data has a stream and rows of its own: give one or the other")
 	}
-	return checkStream(source, data.Matrix, features)
+	return checkStream(streamOf(data), data.Matrix, features)
 }
 
 func checkDataOn(device *nets.Device, data nets.Data, features int) error {

@@ -19,7 +19,7 @@ func classifyStream(ctx context.Context, source *nets.Stream, p *nets.Prediction
 		switch {
 		case err != nil:
 			return err
-		case !more && first == 0:
+		case !more && first == 0: // p keeps the model's shape, with no rows
 			return ctx.Err()
 		case !more:
 			*p = all

@@ -24,6 +24,7 @@ type File struct {
 	Common
 	parameters json.RawMessage
 	arrays     []array
+	err        error // of NewFile, for Write to return
 }
 
 type array struct {
@@ -51,12 +52,12 @@ type number interface {
 var typeBytes = map[string]int{"int32": 4, "int64": 8, "float32": 4, "float64": 8}
 
 // NewFile starts a file with a net's parameters, which become JSON.
-func NewFile(common Common, parameters any) (*File, error) {
+func NewFile(common Common, parameters any) *File {
 	encoded, err := json.Marshal(parameters)
 	if common.Features == 0 {
 		err = errUntrained
 	}
-	f := &File{Common: common, parameters: encoded}
+	f := &File{Common: common, parameters: encoded, err: err}
 	Put(f, "scale.offset", common.Scaling.Offset)
 	Put(f, "scale.span", common.Scaling.Span)
 	Put(f, "means", common.Schema.Means)
@@ -67,7 +68,7 @@ func NewFile(common Common, parameters any) (*File, error) {
 	if values := common.Schema.NoData; len(values) > 0 {
 		Put(f, "nodata", values)
 	}
-	return f, err
+	return f
 }
 
 // Put adds an array.
@@ -101,7 +102,7 @@ var littleEndian = binary.NativeEndian.Uint16([]byte{1, 0}) == 1
 // Write writes the file. The same model always gives the same bytes.
 func (f *File) Write(w io.Writer) error {
 	text, err := json.Marshal(header{f.Kind, f.Features, f.Schema, f.Scaling.Scale, f.Classes, f.parameters, f.arrays, f.Unfinished})
-	if err != nil {
+	if err := cmp.Or(f.err, err); err != nil {
 		return err
 	}
 	parts := [][]byte{binary.LittleEndian.AppendUint32(nil, uint32(len(text))), text}

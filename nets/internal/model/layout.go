@@ -10,7 +10,7 @@ import (
 	"github.com/vkann/vkann/nets"
 )
 
-// checkColumns checks that a schema's account of a table's columns adds up to so many features.
+// checkColumns checks that the table's columns, as a schema describes them, give the model's number of features.
 func checkColumns(s nets.Schema, features int) error {
 	texts, next, numeric := slices.Concat(s.Columns, s.IDs, s.Targets, []string{s.Label}), 0, features
 	for _, c := range s.Categorical {

@@ -101,7 +101,8 @@ func (l *Learning[M]) Class(data nets.Data, row int) (class int32, moved []int32
 	if known {
 		return class, nil
 	}
-	if class = labelset.Indices(l.common.Classes, label)[0]; class < 0 {
+	class = labelset.Indices(l.common.Classes, label)[0]
+	if class < 0 {
 		moved, _ = l.common.AddClasses([]string{strings.Clone(label[0])}) // Learn has checked it
 		class = labelset.Indices(l.common.Classes, label)[0]
 		clear(l.classes)

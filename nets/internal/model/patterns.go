@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/vkann/vkann/internal/base/seeded"
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/scaler"
@@ -43,11 +42,6 @@ func (p Patterns) KernelRows() kernel.Rows {
 	return kernel.Rows{Values: p.Values, Features: p.Features, Stride: p.Stride}
 }
 
-// Head returns the first rows.
-func (p Patterns) Head(rows int) Patterns {
-	return Patterns{p.Values[:rows*p.Stride], rows, p.Features, p.Stride}
-}
-
 // Select copies some rows.
 func (p Patterns) Select(rows []int) Patterns {
 	chosen := NewPatterns(len(rows), p.Features)
@@ -65,9 +59,6 @@ func (p Patterns) Unpadded() nets.Matrix {
 	}
 	return m
 }
-
-// Pick chooses n distinct rows at random.
-func (p Patterns) Pick(n int, seed uint64) []int { return seeded.Pick(p.Rows, n, seed, -1) }
 
 // Scale fills p from some rows of x, which is in memory.
 func (p Patterns) Scale(ctx context.Context, s *nets.Scaling, x nets.Matrix, rows scaler.RowSubset) error {

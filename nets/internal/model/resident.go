@@ -38,7 +38,8 @@ func (r *Resident[K]) Open(device *nets.Device, size int, create func(kernel.Bac
 	if size == 0 {
 		return errUntrained
 	}
-	if r.kernel, err = create(backend); err == nil {
+	r.kernel, err = create(backend)
+	if err == nil {
 		r.device.Store(device)
 	}
 	return err

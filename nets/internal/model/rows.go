@@ -46,8 +46,11 @@ type Buffer interface {
 
 // RowsOf chooses the implementation, which goes on reading data. For rows in memory it allocates nothing.
 func RowsOf(data *nets.Data) Rows {
-	if source, ok := data.Backing().(*nets.Stream); ok {
-		return &Streamed{data: data, source: source}
+	if data.Stream == nil && data.Matrix.Backing() == nil { // decided without copying data, since a query of one row comes here
+		return InMemory{data}
+	}
+	if streamOf(*data) != nil {
+		return &Streamed{data: data}
 	}
 	if m := KernelMatrix(data.Matrix); m != nil {
 		return OnDevice{InMemory{data}, m}

@@ -28,7 +28,7 @@ func (r InMemory) Len() int { return r.data.Rows }
 
 // Labelled implements [Rows].
 func (r InMemory) Labelled() int {
-	return len(labelset.Labelled(r.data.Labels)) + len(Columns(r.data.Targets).Complete())
+	return labelset.CountLabelled(r.data.Labels) + len(Columns(r.data.Targets).Complete())
 }
 
 // Labels implements [Rows], with an entry for each row.

@@ -14,13 +14,12 @@ import (
 // Streamed is [Rows] that are read again for each pass, and may be shared among ranks. The survey's first pass describes them.
 type Streamed struct {
 	*stream.Survey
-	data   *nets.Data
-	source *nets.Stream
+	data *nets.Data
 }
 
 // survey also gives the data an empty column for each target, so that they can be counted and named.
 func (r *Streamed) survey(ctx context.Context) (err error) {
-	r.Survey, err = stream.NewSurvey(ctx, *r.source, r.data.Cols, func(batch nets.Data) error { return CheckData(batch, r.data.Cols) })
+	r.Survey, err = stream.NewSurvey(ctx, *streamOf(*r.data), r.data.Cols, func(batch nets.Data) error { return CheckData(batch, r.data.Cols) })
 	if err == nil {
 		r.data.Targets = NewColumns(len(r.Targets), 0)
 	}

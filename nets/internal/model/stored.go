@@ -24,24 +24,31 @@ type Stored struct {
 
 // BeginStored is [Begin] for a net that keeps its rows, and so takes no stream. The model that it returns has no rows yet.
 func BeginStored(ctx context.Context, device *nets.Device, data nets.Data, config Config, kind string, scale *nets.Scale) (Stored, error) {
-	if _, streamed := RowsOf(&data).(*Streamed); streamed {
+	if streamOf(data) != nil {
 		return Stored{}, invalid.ErrStreamed
 	}
 	_, common, err := Begin(ctx, device, data, config, kind, scale, nets.Standard)
 	return Stored{Common: common}, err
 }
 
-// With returns a model that also has the input's rows, and counts those left out for having no label or target.
-func (s Stored) With(ctx context.Context, in Input) (_ Stored, unlabelled int, err error) {
-	data := *in.Data
-	data.Matrix, err = in.Download()
+// With checks a Resume's arguments as [Common.BeginResume] does, and returns a model that also has data's rows.
+// It counts those left out for having no label or target.
+func (s Stored) With(ctx context.Context, device *nets.Device, data nets.Data, config Config, scale *nets.Scale) (_ Stored, unlabelled int, _ error) {
+	if streamOf(data) != nil {
+		return s, 0, invalid.ErrStreamed
+	}
+	in, err := s.BeginResume(ctx, device, data, config, scale)
+	if err == nil {
+		data.Matrix, err = in.Download()
+	}
 	if err != nil {
 		return s, 0, err
 	}
 	rows := labelset.Labelled(data.Labels)
 	switch {
 	case s.Regression():
-		if rows = Columns(data.Targets).Complete(); rows == nil {
+		rows = Columns(data.Targets).Complete()
+		if rows == nil {
 			return s, 0, ErrNoTargets
 		}
 	case s.Patterns.Rows > 0 && len(s.Classes) == 0 && rows != nil:
@@ -98,15 +105,12 @@ func (s Stored) Data(unscaled bool) nets.Data {
 }
 
 // NewFile starts a model file, with its net's parameters.
-func (s Stored) NewFile(parameters any) (*File, error) {
-	f, err := NewFile(s.Common, parameters)
-	if err != nil {
-		return nil, err
-	}
+func (s Stored) NewFile(parameters any) *File {
+	f := NewFile(s.Common, parameters)
 	Put(f, "rows", s.Patterns.Values)
 	Put(f, "labels", s.Labels)
 	f.PutColumns("targets", s.Targets)
-	return f, nil
+	return f
 }
 
 // Stored reads what [Stored.NewFile] wrote.

@@ -134,7 +134,7 @@ func (f *File) PutColumns(name string, c Columns) {
 	}
 }
 
-// Columns reads so many rows of each of the model's targets.
+// Columns reads a column for each of the model's targets, which must have that number of rows.
 func (f *File) Columns(name string, rows int) (Columns, error) {
 	if !f.Regression() || rows < 1 {
 		return nil, nil

@@ -32,10 +32,7 @@ func openInput(ctx context.Context, device *nets.Device, data nets.Data, config 
 }
 
 // Shared reports whether the rows are spread over ranks.
-func Shared(data nets.Data) bool {
-	source, _ := data.Backing().(*nets.Stream)
-	return source != nil && source.Ranks != nil
-}
+func Shared(data nets.Data) bool { return streamOf(data) != nil && streamOf(data).Ranks != nil }
 
 // Begin opens a net's Train: it checks the arguments, and describes the data. Scale is the config's own. It is set
 // to the first of these that is not zero: itself, the data's, and the net's fallback.
@@ -101,4 +98,10 @@ func (in Input) TargetScales() (scales []TargetScale, _ error) {
 		scales = append(scales, targetScaleOf(summary))
 	}
 	return scales, nil
+}
+
+// streamOf returns the stream that has the data's rows, or nil.
+func streamOf(data nets.Data) *nets.Stream {
+	source, _ := data.Backing().(*nets.Stream)
+	return source
 }

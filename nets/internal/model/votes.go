@@ -52,7 +52,7 @@ func (f *File) PutVotes(v Votes) {
 	Put(f, "votes", triples)
 }
 
-// Votes reads the votes of a net with so many units.
+// Votes reads the votes of a net, and checks them against its number of units.
 func (f *File) Votes(units int) (Votes, error) {
 	triples, err := Get[int64](f, "votes", -1)
 	if err != nil {

@@ -64,7 +64,8 @@ func (r *reader) open(s *Scaling, x Matrix) {
 	for _, j := range s.Precise {
 		r.remainders = append(r.remainders, x.Remainders[j])
 	}
-	r.row, r.offsets = parallel.Scratch(r.row, x.Cols), append(parallel.Scratch(r.offsets, x.Cols)[:0], s.Offset...)
+	r.row, r.offsets = parallel.Scratch(r.row, x.Cols), parallel.Scratch(r.offsets, x.Cols)
+	copy(r.offsets, s.Offset)
 }
 
 // close lets go of the caller's matrix.

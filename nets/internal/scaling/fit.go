@@ -1,7 +1,6 @@
 package scaling
 
 import (
-	"context"
 	"math"
 	"slices"
 
@@ -19,20 +18,11 @@ func NeedsRemainders(x nets.Matrix, feature int) bool {
 	for i := range x.Rows {
 		least, greatest = min(least, x.Row(i)[feature]), max(greatest, x.Row(i)[feature])
 	}
-	return needsRemainders(least, greatest, preciseSummary(x, feature))
+	return needsRemainders(least, greatest, summarisePrecisely(x, feature))
 }
 
-// Fit fits a checked scale to one or more rows, and leaves the features of categories as they are.
+// Fit fits a checked scale to the rows that t describes, and leaves the features of categories as they are.
 // It sets the schema's means, bounds and precise features.
-func Fit(ctx context.Context, scale nets.Scale, x nets.Matrix, schema *nets.Schema) (nets.Scaling, error) {
-	totals, err := Summarise(ctx, x)
-	if err != nil {
-		return nets.Scaling{}, err
-	}
-	return totals.Fit(scale, schema)
-}
-
-// Fit is [Fit] for the rows that t describes.
 func (t Totals) Fit(scale nets.Scale, schema *nets.Schema) (nets.Scaling, error) {
 	summaries, features := slices.Clone(t.Features), len(t.Features)
 	if j := slices.IndexFunc(summaries, func(f Summary) bool { return f.Rows == 0 }); j >= 0 {

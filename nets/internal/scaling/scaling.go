@@ -65,3 +65,11 @@ func Fill(x nets.Matrix, row int, means []float32, meanRemainders map[int]float6
 	}
 	return filled
 }
+
+// FillGaps puts a schema's means in all of a matrix's gaps, in place.
+func FillGaps(x *nets.Matrix, schema nets.Schema) {
+	for i := 0; x.Gaps && i < x.Rows; i++ {
+		Fill(*x, i, schema.Means, schema.Precise)
+	}
+	x.Gaps = false
+}

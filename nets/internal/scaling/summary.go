@@ -11,7 +11,7 @@ import (
 	"github.com/vkann/vkann/nets/internal/scaler"
 )
 
-// Summary describes a feature's values. Its places are counted from Base, which is 0 unless the feature is precise.
+// Summary describes a feature's values. Least, Greatest and Mean are relative to Base, which is 0 unless the feature is precise.
 type Summary struct {
 	Rows                  int
 	Base                  float64
@@ -66,16 +66,8 @@ func (f Summary) Merge(g Summary) Summary {
 	}
 }
 
-// IsGap reports whether one of x's values is missing.
-func IsGap(x nets.Matrix, v float32) bool { return x.Gaps && math.IsNaN(float64(v)) }
-
-// FirstPresent finds the first row that has a feature, or returns the number of rows.
-func FirstPresent(x nets.Matrix, feature int) (row int) {
-	for row < x.Rows && IsGap(x, x.Row(row)[feature]) {
-		row++
-	}
-	return row
-}
+// isGap reports whether one of x's values is missing.
+func isGap(x nets.Matrix, v float32) bool { return x.Gaps && math.IsNaN(float64(v)) }
 
 // withoutGaps returns the rows that have a feature with remainders, and its column among them.
 func withoutGaps(x nets.Matrix, feature int) (_ nets.Matrix, column int) {
@@ -85,30 +77,34 @@ func withoutGaps(x nets.Matrix, feature int) (_ nets.Matrix, column int) {
 	var values []float32
 	var remainders []float64
 	for i, remainder := range x.Remainders[feature] {
-		if v := x.Row(i)[feature]; !IsGap(x, v) {
+		if v := x.Row(i)[feature]; !isGap(x, v) {
 			values, remainders = append(values, v), append(remainders, remainder)
 		}
 	}
 	return nets.Matrix{Rows: len(values), Cols: 1, Values: values, Remainders: map[int][]float64{0: remainders}}, 0
 }
 
-func summarise(ctx context.Context, x nets.Matrix) ([]Summary, error) {
+// Summarise describes the features of a checked matrix in memory.
+func Summarise(ctx context.Context, x nets.Matrix) (Totals, error) {
 	origin := make([]float32, x.Cols) // sums about a point inside the data do not cancel
 	for j := range origin {
-		if row := FirstPresent(x, j); row < x.Rows {
-			origin[j] = x.Row(row)[j]
+		for i := range x.Rows {
+			if v := x.Row(i)[j]; !isGap(x, v) {
+				origin[j] = v
+				break
+			}
 		}
 	}
 	least, greatest := slices.Clone(origin), slices.Clone(origin)
 	sums, squares, gaps := make([]float64, x.Cols), make([]float64, x.Cols), make([]int, x.Cols)
 	for i := range x.Rows {
 		if i%1024 == 0 && ctx.Err() != nil {
-			return nil, ctx.Err()
+			return Totals{}, ctx.Err()
 		}
 		for j, v := range x.Row(i) {
 			if !Finite(v) {
-				if !IsGap(x, v) {
-					return nil, scaler.NotFinite(i, j, v)
+				if !isGap(x, v) {
+					return Totals{}, scaler.NotFinite(i, j, v)
 				}
 				gaps[j]++
 				continue
@@ -119,18 +115,21 @@ func summarise(ctx context.Context, x nets.Matrix) ([]Summary, error) {
 			squares[j] += float64(d * d) // the conversion forbids fusing, which only some processors do
 		}
 	}
-	all := make([]Summary, x.Cols)
-	for j := range all {
-		all[j] = newSummary(0, float64(least[j]), float64(greatest[j]), float64(origin[j]), sums[j], squares[j], x.Rows-gaps[j])
+	t := Totals{make([]Summary, x.Cols), map[int]PreciseSummary{}}
+	for j := range x.Remainders {
+		t.Precise[j] = summarisePrecisely(x, j)
 	}
-	return all, nil
+	for j := range t.Features {
+		t.Features[j] = newSummary(0, float64(least[j]), float64(greatest[j]), float64(origin[j]), sums[j], squares[j], x.Rows-gaps[j])
+	}
+	return t, nil
 }
 
-// summarisePrecisely adds a feature's remainders.
-func summarisePrecisely(x nets.Matrix, feature int) Summary {
+// summarisePrecisely describes a feature with its remainders added, relative to its first value.
+func summarisePrecisely(x nets.Matrix, feature int) PreciseSummary {
 	x, feature = withoutGaps(x, feature)
 	if x.Rows == 0 {
-		return Summary{}
+		return PreciseSummary{}
 	}
 	base, remainders := float64(x.Values[feature]), x.Remainders[feature]
 	origin := remainders[0]
@@ -140,5 +139,6 @@ func summarisePrecisely(x nets.Matrix, feature int) Summary {
 		least, greatest = min(least, v), max(greatest, v)
 		sum, squares = sum+(v-origin), squares+float64((v-origin)*(v-origin))
 	}
-	return newSummary(base, least, greatest, origin, sum, squares, x.Rows)
+	rounded := slices.ContainsFunc(remainders, func(r float64) bool { return r != 0 })
+	return PreciseSummary{newSummary(base, least, greatest, origin, sum, squares, x.Rows), rounded}
 }

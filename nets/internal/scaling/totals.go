@@ -27,18 +27,6 @@ type PreciseSummary struct {
 	Rounded bool
 }
 
-// Summarise takes a checked matrix in memory.
-func Summarise(ctx context.Context, x nets.Matrix) (t Totals, err error) {
-	if t.Features, err = summarise(ctx, x); err != nil {
-		return t, err
-	}
-	t.Precise = map[int]PreciseSummary{}
-	for j := range x.Remainders {
-		t.Precise[j] = preciseSummary(x, j)
-	}
-	return t, nil
-}
-
 // SummariseOnDevice is [Summarise] for a matrix that the host cannot read.
 func SummariseOnDevice(ctx context.Context, m kernel.Matrix, rows, cols int) (t Totals, _ error) {
 	bad, err := m.FirstNotFinite(ctx)
@@ -56,11 +44,6 @@ func SummariseOnDevice(ctx context.Context, m kernel.Matrix, rows, cols int) (t 
 		t.Features = append(t.Features, newSummary(0, float64(c.Least), float64(c.Greatest), float64(c.Origin), c.Sum, c.Squares, rows))
 	}
 	return t, err
-}
-
-func preciseSummary(x nets.Matrix, feature int) PreciseSummary {
-	x, feature = withoutGaps(x, feature)
-	return PreciseSummary{summarisePrecisely(x, feature), slices.ContainsFunc(x.Remainders[feature], func(r float64) bool { return r != 0 })}
 }
 
 // Add takes in more rows.

@@ -53,7 +53,7 @@ func ofRow(totals, sizes []float64, own int) float64 {
 	return (b - a) / max(a, b)
 }
 
-// Measure takes each row's group, of so many. A squared distance is |x|² + |y|² − 2x·y, about the mean.
+// Measure takes each row's group, and the number of groups. A squared distance is |x|² + |y|² − 2x·y, about the mean.
 func Measure(ctx context.Context, backend kernel.Backend, rows model.Patterns, groups []int32, count int) (Distances, error) {
 	n, gain, mean := rows.Rows, model.Magnification(0, rows), make([]float64, rows.Stride)
 	for i, v := range rows.Values {

@@ -47,7 +47,7 @@ func multiply(a, b uint32) (product uint32) {
 	return product
 }
 
-// zeros is the section of so many float64s of 0.
+// zeros is the section of count float64 zeros.
 func zeros(count int) (s Section) {
 	for run := sectionOf(make([]byte, 8)); count > 0; run, count = run.then(run), count>>1 {
 		if count&1 != 0 {

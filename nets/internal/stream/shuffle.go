@@ -13,7 +13,8 @@ import (
 	"github.com/vkann/vkann/vk"
 )
 
-// ShuffleBuffer is some of an epoch's rows. Order presents them: each entry is one of Values' rows, or −1 for another rank's.
+// ShuffleBuffer holds as many of an epoch's rows as may be in memory at once.
+// Order is the order in which to present them. Each entry is a row of Values, or −1 for a row that another rank has.
 type ShuffleBuffer[T kernel.Value] struct {
 	Values []T
 	Order  []int32
@@ -22,7 +23,7 @@ type ShuffleBuffer[T kernel.Value] struct {
 // maxShuffleRows keeps an entry of the order in range.
 const maxShuffleRows = 1 << 28
 
-// ShuffleRows is the most rows in a window. It is the same on every rank.
+// ShuffleRows is the most rows in a [ShuffleBuffer]. It is the same on every rank.
 func (t *Table[T]) ShuffleRows() int {
 	if t.fits(t.survey.Rows) {
 		return min(t.Rows, maxShuffleRows)
@@ -30,8 +31,8 @@ func (t *Table[T]) ShuffleRows() int {
 	return int(max(1, min(maxShuffleRows, t.survey.Memory()/shuffleShare/int64(4*t.Width+4))))
 }
 
-// Shuffled gives one epoch's rows in a random order, a window at a time, and reads the next meanwhile. A window has blocks
-// from all over the data. The order does not depend on the ranks, and is seeded.Shuffle's if one window has all rows.
+// Shuffled gives one epoch's rows in a random order, a buffer at a time, and fills the next meanwhile. A buffer has blocks
+// from all over the data. The order does not depend on the ranks, and is seeded.Shuffle's if one buffer has all rows.
 // Multiple is as for [Table.EachMultiple].
 func (t *Table[T]) Shuffled(ctx context.Context, seed uint64, epoch, multiple int, use func(ShuffleBuffer[T]) error) error {
 	if err := t.store(ctx); err != nil {
@@ -63,18 +64,18 @@ func (t *Table[T]) Shuffled(ctx context.Context, seed uint64, epoch, multiple in
 	}, use)
 }
 
-// blocks cuts the rows into strata, and each of those into as many blocks as there are windows. A window takes one block of
-// each stratum, so that it has its share of every class even if the rows are sorted. The function gives the next so many rows.
-func (t *Table[T]) blocks(seed uint64, epoch, windowRows int) func(rows int) iter.Seq2[int, int] {
+// blocks cuts the rows into strata, and each of those into as many blocks as there are buffers. A buffer takes one block of
+// each stratum, so that it has its share of every class even if the rows are sorted. The function that it returns yields the ranges of the next n rows.
+func (t *Table[T]) blocks(seed uint64, epoch, bufferRows int) func(n int) iter.Seq2[int, int] {
 	const mostStrata, leastBlockBytes = 1024, 4 << 10
-	windows := (t.Rows-1)/windowRows + 1
-	strata := max(min(windowRows, 256), min(mostStrata, windowRows/max(1, leastBlockBytes/(4*t.Width))))
+	buffers := (t.Rows-1)/bufferRows + 1
+	strata := max(min(bufferRows, 256), min(mostStrata, bufferRows/max(1, leastBlockBytes/(4*t.Width))))
 	turns, draw := make([]int, strata), seeded.Uniform(seed, -3-epoch)
 	for i := range turns {
-		turns[i] = int((draw() + 1) / 2 * float64(windows))
+		turns[i] = int((draw() + 1) / 2 * float64(buffers))
 	}
 	order, taken, from, to := seeded.Sequence(strata), 0, 0, 0
-	if windows > 1 { // since a window seldom ends just where the strata do
+	if buffers > 1 { // since a buffer seldom ends just where the strata do
 		seeded.Shuffle(order, ^seed, epoch)
 	}
 	return func(rows int) iter.Seq2[int, int] {
@@ -83,8 +84,8 @@ func (t *Table[T]) blocks(seed uint64, epoch, windowRows int) func(rows int) ite
 				if from == to {
 					stratum := order[taken%strata]
 					start, end := parallel.Cut(t.Rows, stratum, strata), parallel.Cut(t.Rows, stratum+1, strata)
-					block := (taken/strata + turns[stratum]) % windows
-					from, to, taken = start+parallel.Cut(end-start, block, windows), start+parallel.Cut(end-start, block+1, windows), taken+1
+					block := (taken/strata + turns[stratum]) % buffers
+					from, to, taken = start+parallel.Cut(end-start, block, buffers), start+parallel.Cut(end-start, block+1, buffers), taken+1
 				}
 				count := min(rows, to-from)
 				from, rows = from+count, rows-count

@@ -36,7 +36,7 @@ func tableOf(t *testing.T, data nets.Data) *stream.Table[float32] {
 }
 
 // presented has −1 for another rank's row.
-func presented(t *testing.T, table *stream.Table[float32], epoch int) (windows [][]int) {
+func presented(t *testing.T, table *stream.Table[float32], epoch int) (buffers [][]int) {
 	expect.Must(0, table.Shuffled(t.Context(), 7, epoch, 30, func(w stream.ShuffleBuffer[float32]) error {
 		rows := slices.Repeat([]int{-1}, len(w.Order))
 		for i, row := range w.Order {
@@ -44,30 +44,30 @@ func presented(t *testing.T, table *stream.Table[float32], epoch int) (windows [
 				rows[i] = int(w.Values[row])
 			}
 		}
-		windows = append(windows, rows)
+		buffers = append(buffers, rows)
 		return nil
 	}))
-	return windows
+	return buffers
 }
 
-func TestEachWindowHasRowsFromAllOverAndEachRowComesOnce(t *testing.T) {
+func TestEachBufferHasRowsFromAllOverAndEachRowComesOnce(t *testing.T) {
 	const rows = 50_001
 	t.Setenv("TMPDIR", t.TempDir())
 	table := tableOf(t, nettest.Streamed(counting(rows), 64<<10, nil))
 	first, second := presented(t, table, 0), presented(t, table, 1)
 	expect.Equal(t, slices.Sorted(slices.Values(slices.Concat(second...))), seeded.Sequence(rows))
 	expect.Equal(t, []int{len(first), len(first[0])}, []int{25, 2040})
-	for _, window := range first {
+	for _, buffer := range first {
 		tenths := make([]float64, 10)
-		for _, row := range window {
-			tenths[row*10/rows] += 1 / float64(len(window))
+		for _, row := range buffer {
+			tenths[row*10/rows] += 1 / float64(len(buffer))
 		}
-		if len(window) == 2040 {
+		if len(buffer) == 2040 {
 			expect.Within(t, 0.02, tenths, slices.Repeat([]float64{0.1}, 10)...)
 		}
 	}
 	if both := len(slices.Compact(slices.Sorted(slices.Values(slices.Concat(first[0], second[0]))))); both < 3800 || slices.IsSorted(first[0]) {
-		t.Errorf("two epochs' first windows have only %d different rows", both)
+		t.Errorf("two epochs' first buffers have only %d different rows", both)
 	}
 	expect.Equal(t, len(expect.Must(os.ReadDir(os.TempDir()))), 0)
 }

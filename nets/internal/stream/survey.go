@@ -32,12 +32,12 @@ type Survey struct {
 type Description struct {
 	Rows   int
 	Totals scaling.Totals
-	// Labels counts the rows of each, the empty one included.
+	// Labels counts the rows of each label, the empty one included.
 	Labels map[string]int
-	// Targets describes each, over the rows that have all.
+	// Targets describes each target, over the rows that have all of them.
 	Targets  []scaling.Summary
 	Checksum Checksum
-	// Runs counts each label's unbroken runs, of which one may go on from FirstLabel or LastLabel.
+	// Runs counts each label's unbroken runs. FirstLabel and LastLabel tell whether a run goes on into the neighbouring rows.
 	Runs                  map[string]int
 	FirstLabel, LastLabel string
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/vkann/vkann/nets"
 )
 
-// How a bound on memory is spent: rows that fit in half of it are held. Others pass through two blocks
-// of up to an eighth each or, to be shuffled, two windows of a quarter.
+// These divide a bound on memory. Rows that fit in half of it are held. Others pass through two blocks
+// of up to an eighth each or, if they are to be shuffled, through two shuffle buffers of a quarter each.
 const heldShare, blockShare, shuffleShare = 2, 8, 4
 
 // maxBlockBytes is enough to repay a call to any device.
@@ -55,7 +55,7 @@ func NewTable[T kernel.Value](s *Survey, width, own int, prepare Prepare[T]) (_ 
 	return t, err
 }
 
-// fits goes by all of a stream's rows, since several tables may divide them.
+// fits reports whether the rows may be held in memory. It counts all the stream's rows, since several tables may divide them.
 func (t *Table[T]) fits(streamRows int) bool {
 	return t.survey.Memory() == 0 || int64(streamRows) <= t.survey.Memory()/heldShare/int64(4*t.Width)
 }
@@ -69,7 +69,8 @@ func (t *Table[T]) pass(ctx context.Context, list []T, full int, flush func([]T)
 			if list, err = t.prepare(ctx, list, batch.Slice(from, to), first+from); err != nil {
 				return InBatch(t.survey.First+first+from, err)
 			}
-			if from, done = to, done+(len(list)-before)/t.Width; done > t.Own {
+			from, done = to, done+(len(list)-before)/t.Width
+			if done > t.Own {
 				return errChanged
 			}
 			if len(list) == full*t.Width {
@@ -115,7 +116,8 @@ func (t *Table[T]) Each(ctx context.Context, use func(first int, rows []T) error
 	return t.EachMultiple(ctx, 1, use)
 }
 
-// EachMultiple makes each block but the last a multiple of so many rows, unless that is more than [Table.BlockRows].
+// EachMultiple is Each with a whole number of minibatches, of multiple rows each, in every block but the last.
+// A minibatch of more than [Table.BlockRows] is split.
 func (t *Table[T]) EachMultiple(ctx context.Context, multiple int, use func(first int, rows []T) error) error {
 	held, err := t.hold(ctx)
 	switch {
@@ -152,7 +154,7 @@ func roundDown(rows, multiple int) int {
 	return rows - rows%multiple
 }
 
-// nextBuffer gives the two in turn, empty.
+// nextBuffer returns the buffer that was not returned last time, empty and with room for the rows.
 func (t *Table[T]) nextBuffer(rows int) []T {
 	t.buffers[0], t.buffers[1] = t.buffers[1], t.buffers[0]
 	if size := min(rows, t.Own) * t.Width; cap(t.buffers[0]) < size {

@@ -141,7 +141,7 @@ func (m *merging) mergePairs() (merges []merge) {
 	return merges
 }
 
-// Cut gives each point its cluster, of so many.
+// Cut divides the tree into the given number of clusters, and returns the cluster of each point.
 func (t Tree) Cut(count int) []int32 {
 	parents := seeded.Sequence(len(t) + 1)
 	root := func(point int) int {
