@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 	"unsafe"
 
 	"github.com/vkann/vkann/vk/internal/abi"
@@ -17,7 +16,6 @@ type Commands struct {
 	id        uint64
 	list      []command
 	submitted bool
-	times     []time.Duration
 }
 
 // command is one recorded step.
@@ -48,12 +46,6 @@ func (c *Commands) Copy(to, from Range) { c.list = append(c.list, copyCommand{to
 
 // Fill records setting every 32-bit word of a range.
 func (c *Commands) Fill(to Range, word uint32) { c.list = append(c.list, fillCommand{to, word}) }
-
-// Timestamp records reading the device's clock once all earlier work is done.
-func (c *Commands) Timestamp() { c.list = append(c.list, timestampCommand{}) }
-
-// Times returns the timestamps of the last run, measured from the first of them.
-func (c *Commands) Times() []time.Duration { return c.times }
 
 // Run submits the work and waits for it. Systems reset a GPU that stays busy for
 // about two seconds, so keep one run well under that.
@@ -220,21 +212,5 @@ func (c fillCommand) encode(s *slot) error {
 	if c.to.size() > 0 {
 		s.device.api.CmdFillBuffer(s.work.handle, c.to.buffer.handle, uint64(c.to.start), uint64(c.to.size()), c.word)
 	}
-	return nil
-}
-
-type timestampCommand struct{}
-
-func (timestampCommand) validate(d *Device) error {
-	if d.physical.timestampBits == 0 {
-		return fmt.Errorf("timestamps on %s: %w", d.Info().Name, errors.ErrUnsupported)
-	}
-	return nil
-}
-
-func (timestampCommand) accesses() []access { return nil }
-
-func (timestampCommand) encode(s *slot) error {
-	s.clock.mark(s.work.handle)
 	return nil
 }

@@ -145,16 +145,12 @@ func TestRunningOutOfMemorySaysWhatWasNeeded(t *testing.T) {
 	holds(t, floats(d, 7), 7)
 }
 
-func TestTimestampsIncrease(t *testing.T) {
+func TestTheDevicesClockTimesASubmission(t *testing.T) {
 	d := open(t, Options{})
-	b, commands := expect.Must(d.NewBuffer(blockSize)), d.NewCommands()
-	commands.Timestamp()
-	commands.Fill(b.All(), 1)
-	commands.Timestamp()
-	expect.Must(0, commands.Run())
-	if times := commands.Times(); len(times) != 2 || times[0] != 0 || times[1] <= 0 {
-		t.Error(times)
-	}
+	commands := d.NewCommands()
+	commands.Fill(expect.Must(d.NewBuffer(blockSize)).All(), 1)
+	elapsed := expect.Must(expect.Must(commands.Submit()).Wait())
+	expect.Equal(t, elapsed > 0 && elapsed == d.Counters().DeviceTime, true)
 }
 
 func TestPipelineCacheCarriesOver(t *testing.T) {
@@ -219,7 +215,6 @@ func TestMistakesAreErrors(t *testing.T) {
 func TestCloseFreesEverythingAndEndsUse(t *testing.T) {
 	d := open(t, Options{ForceStaging: true})
 	commands, result := chain(d, 1)
-	commands.Timestamp()
 	expect.Must(0, commands.Run())
 	expect.Must(0, d.Close()) // the layer reports any object that is left
 	result.Close()

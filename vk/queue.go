@@ -215,12 +215,12 @@ func (q *queue) finish(s *Submission) error {
 		return fmt.Errorf("%w: a submission ended early", ErrDeviceLost)
 	}
 	byHost := time.Since(s.started)
-	byDevice, times, err := s.slot.clock.read()
+	byDevice, err := s.slot.clock.read()
 	if err != nil {
 		return err
 	}
 	d.counters.DeviceTime += byDevice
-	s.elapsed, s.commands.times = byDevice, times
+	s.elapsed = byDevice
 	if byDevice == 0 {
 		s.elapsed = byHost
 	}

@@ -102,10 +102,9 @@ func (s *slot) encodeWork(list []command) error {
 	if err := s.descriptors.reset(); err != nil {
 		return err
 	}
-	if err := s.clock.reset(commands, list); err != nil {
+	if err := s.clock.start(commands); err != nil {
 		return err
 	}
-	s.clock.mark(commands)
 	var pending hazards
 	for _, cmd := range list {
 		if pending.needBarrier(cmd.accesses()) {
@@ -116,7 +115,7 @@ func (s *slot) encodeWork(list []command) error {
 		}
 	}
 	s.barrier(workStages, workAccess)
-	s.clock.mark(commands)
+	s.clock.mark(commands, endQuery)
 	d.api.CmdFillBuffer(commands, d.queue.completed.handle, uint64(4*s.index), 4, 1)
 	// The last barrier serves the host, and the next submission.
 	s.barrier(workStages|abi.PipelineStageHostBit, workAccess|abi.AccessHostReadBit)
