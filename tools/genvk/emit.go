@@ -22,6 +22,7 @@ type generator struct {
 	*registry
 	out   bytes.Buffer
 	named map[string]string // Go declarations of the handles and structs in use, by C name
+	tags  []string          // declarations of the structs' sType values
 }
 
 func generate(r *registry) []byte {
@@ -76,14 +77,14 @@ func (g *generator) typeName(c string) string {
 }
 
 func (g *generator) structure(name string, entry typeEntry) string {
-	var fields, tag strings.Builder
+	var fields strings.Builder
 	for _, member := range entry.Members {
 		fmt.Fprintf(&fields, "%s%s %s\n", strings.ToUpper(member.Name[:1]), member.Name[1:], g.goType(member))
 		if member.Values != "" {
-			fmt.Fprintf(&tag, "\nconst Type%s = %d\n", name, g.value(member.Values))
+			g.tags = append(g.tags, fmt.Sprintf("Type%s = %d\n", name, g.value(member.Values)))
 		}
 	}
-	return fmt.Sprintf("type %s struct {\n%s}\n%s", name, &fields, &tag)
+	return fmt.Sprintf("type %s struct {\n%s}\n", name, &fields)
 }
 
 func (g *generator) goType(d declaration) string {
@@ -140,15 +141,10 @@ func (g *generator) emitCommand(table, name string) {
 }
 
 func (g *generator) emitTypes() {
-	var structs []string
 	for _, c := range slices.Sorted(maps.Keys(g.named)) {
 		g.printf("%s\n", g.named[c])
-		if g.types[c].Category == "struct" {
-			structs = append(structs, strings.TrimPrefix(c, "Vk")+"{},\n")
-		}
 	}
-	g.printf("// Structs lists a value of every struct, for the layout test.\n")
-	g.printf("func Structs() []any {\nreturn []any{\n%s}\n}\n\n", strings.Join(structs, ""))
+	g.printf("// The value of each struct's SType.\nconst (\n%s)\n\n", strings.Join(slices.Sorted(slices.Values(g.tags)), ""))
 }
 
 func (g *generator) emitConstants() {

@@ -438,8 +438,6 @@ type ApplicationInfo struct {
 	ApiVersion         uint32
 }
 
-const TypeApplicationInfo = 0
-
 type Buffer uintptr
 
 type BufferCopy struct {
@@ -458,8 +456,6 @@ type BufferCreateInfo struct {
 	QueueFamilyIndexCount uint32
 	PQueueFamilyIndices   *uint32
 }
-
-const TypeBufferCreateInfo = 12
 
 type BufferImageCopy struct {
 	BufferOffset      uint64
@@ -482,16 +478,12 @@ type CommandBufferAllocateInfo struct {
 	CommandBufferCount uint32
 }
 
-const TypeCommandBufferAllocateInfo = 40
-
 type CommandBufferBeginInfo struct {
 	SType            uint32
 	PNext            unsafe.Pointer
 	Flags            uint32
 	PInheritanceInfo unsafe.Pointer
 }
-
-const TypeCommandBufferBeginInfo = 42
 
 type CommandPool uintptr
 
@@ -502,8 +494,6 @@ type CommandPoolCreateInfo struct {
 	QueueFamilyIndex uint32
 }
 
-const TypeCommandPoolCreateInfo = 39
-
 type ComputePipelineCreateInfo struct {
 	SType              uint32
 	PNext              unsafe.Pointer
@@ -513,8 +503,6 @@ type ComputePipelineCreateInfo struct {
 	BasePipelineHandle Pipeline
 	BasePipelineIndex  int32
 }
-
-const TypeComputePipelineCreateInfo = 29
 
 type ConformanceVersion struct {
 	Major    uint8
@@ -537,8 +525,6 @@ type CooperativeMatrixPropertiesKHR struct {
 	Scope                  uint32
 }
 
-const TypeCooperativeMatrixPropertiesKHR = 1000506001
-
 type DebugUtilsMessengerCallbackDataEXT struct {
 	SType            uint32
 	PNext            unsafe.Pointer
@@ -554,8 +540,6 @@ type DebugUtilsMessengerCallbackDataEXT struct {
 	PObjects         unsafe.Pointer
 }
 
-const TypeDebugUtilsMessengerCallbackDataEXT = 1000128003
-
 type DebugUtilsMessengerCreateInfoEXT struct {
 	SType           uint32
 	PNext           unsafe.Pointer
@@ -565,8 +549,6 @@ type DebugUtilsMessengerCreateInfoEXT struct {
 	PfnUserCallback uintptr
 	PUserData       unsafe.Pointer
 }
-
-const TypeDebugUtilsMessengerCreateInfoEXT = 1000128004
 
 type DebugUtilsMessengerEXT uintptr
 
@@ -587,8 +569,6 @@ type DescriptorPoolCreateInfo struct {
 	PPoolSizes    *DescriptorPoolSize
 }
 
-const TypeDescriptorPoolCreateInfo = 33
-
 type DescriptorPoolSize struct {
 	Type            uint32
 	DescriptorCount uint32
@@ -603,8 +583,6 @@ type DescriptorSetAllocateInfo struct {
 	DescriptorSetCount uint32
 	PSetLayouts        *DescriptorSetLayout
 }
-
-const TypeDescriptorSetAllocateInfo = 34
 
 type DescriptorSetLayout uintptr
 
@@ -624,8 +602,6 @@ type DescriptorSetLayoutCreateInfo struct {
 	PBindings    *DescriptorSetLayoutBinding
 }
 
-const TypeDescriptorSetLayoutCreateInfo = 32
-
 type Device uintptr
 
 type DeviceCreateInfo struct {
@@ -641,8 +617,6 @@ type DeviceCreateInfo struct {
 	PEnabledFeatures        *PhysicalDeviceFeatures
 }
 
-const TypeDeviceCreateInfo = 3
-
 type DeviceMemory uintptr
 
 type DeviceQueueCreateInfo struct {
@@ -653,8 +627,6 @@ type DeviceQueueCreateInfo struct {
 	QueueCount       uint32
 	PQueuePriorities *float32
 }
-
-const TypeDeviceQueueCreateInfo = 2
 
 type ExtensionProperties struct {
 	ExtensionName [256]byte
@@ -680,8 +652,6 @@ type FenceCreateInfo struct {
 	Flags uint32
 }
 
-const TypeFenceCreateInfo = 8
-
 type Image uintptr
 
 type ImageMemoryBarrier struct {
@@ -696,8 +666,6 @@ type ImageMemoryBarrier struct {
 	Image               Image
 	SubresourceRange    ImageSubresourceRange
 }
-
-const TypeImageMemoryBarrier = 45
 
 type ImageSubresourceLayers struct {
 	AspectMask     uint32
@@ -727,8 +695,6 @@ type InstanceCreateInfo struct {
 	PpEnabledExtensionNames **byte
 }
 
-const TypeInstanceCreateInfo = 1
-
 type MemoryAllocateInfo struct {
 	SType           uint32
 	PNext           unsafe.Pointer
@@ -736,16 +702,12 @@ type MemoryAllocateInfo struct {
 	MemoryTypeIndex uint32
 }
 
-const TypeMemoryAllocateInfo = 5
-
 type MemoryBarrier struct {
 	SType         uint32
 	PNext         unsafe.Pointer
 	SrcAccessMask uint32
 	DstAccessMask uint32
 }
-
-const TypeMemoryBarrier = 46
 
 type MemoryHeap struct {
 	Size  uint64
@@ -780,16 +742,12 @@ type PhysicalDevice16BitStorageFeatures struct {
 	StorageInputOutput16               uint32
 }
 
-const TypePhysicalDevice16BitStorageFeatures = 1000083000
-
 type PhysicalDeviceCooperativeMatrixFeaturesKHR struct {
 	SType                               uint32
 	PNext                               unsafe.Pointer
 	CooperativeMatrix                   uint32
 	CooperativeMatrixRobustBufferAccess uint32
 }
-
-const TypePhysicalDeviceCooperativeMatrixFeaturesKHR = 1000506000
 
 type PhysicalDeviceDriverProperties struct {
 	SType              uint32
@@ -799,8 +757,6 @@ type PhysicalDeviceDriverProperties struct {
 	DriverInfo         [256]byte
 	ConformanceVersion ConformanceVersion
 }
-
-const TypePhysicalDeviceDriverProperties = 1000196000
 
 type PhysicalDeviceFeatures struct {
 	RobustBufferAccess                      uint32
@@ -865,8 +821,6 @@ type PhysicalDeviceFeatures2 struct {
 	PNext    unsafe.Pointer
 	Features PhysicalDeviceFeatures
 }
-
-const TypePhysicalDeviceFeatures2 = 1000059000
 
 type PhysicalDeviceLimits struct {
 	MaxImageDimension1D                             uint32
@@ -984,8 +938,6 @@ type PhysicalDeviceMaintenance3Properties struct {
 	MaxMemoryAllocationSize uint64
 }
 
-const TypePhysicalDeviceMaintenance3Properties = 1000168000
-
 type PhysicalDeviceMemoryProperties struct {
 	MemoryTypeCount uint32
 	MemoryTypes     [32]MemoryType
@@ -1011,8 +963,6 @@ type PhysicalDeviceProperties2 struct {
 	Properties PhysicalDeviceProperties
 }
 
-const TypePhysicalDeviceProperties2 = 1000059001
-
 type PhysicalDeviceShaderCorePropertiesAMD struct {
 	SType                      uint32
 	PNext                      unsafe.Pointer
@@ -1032,8 +982,6 @@ type PhysicalDeviceShaderCorePropertiesAMD struct {
 	VgprAllocationGranularity  uint32
 }
 
-const TypePhysicalDeviceShaderCorePropertiesAMD = 1000185000
-
 type PhysicalDeviceShaderFloat16Int8Features struct {
 	SType         uint32
 	PNext         unsafe.Pointer
@@ -1041,16 +989,12 @@ type PhysicalDeviceShaderFloat16Int8Features struct {
 	ShaderInt8    uint32
 }
 
-const TypePhysicalDeviceShaderFloat16Int8Features = 1000082000
-
 type PhysicalDeviceShaderSMBuiltinsPropertiesNV struct {
 	SType            uint32
 	PNext            unsafe.Pointer
 	ShaderSMCount    uint32
 	ShaderWarpsPerSM uint32
 }
-
-const TypePhysicalDeviceShaderSMBuiltinsPropertiesNV = 1000154001
 
 type PhysicalDeviceSparseProperties struct {
 	ResidencyStandard2DBlockShape            uint32
@@ -1069,16 +1013,12 @@ type PhysicalDeviceSubgroupProperties struct {
 	QuadOperationsInAllStages uint32
 }
 
-const TypePhysicalDeviceSubgroupProperties = 1000094000
-
 type PhysicalDeviceSubgroupSizeControlFeatures struct {
 	SType                uint32
 	PNext                unsafe.Pointer
 	SubgroupSizeControl  uint32
 	ComputeFullSubgroups uint32
 }
-
-const TypePhysicalDeviceSubgroupSizeControlFeatures = 1000225002
 
 type PhysicalDeviceVulkanMemoryModelFeatures struct {
 	SType                                         uint32
@@ -1087,8 +1027,6 @@ type PhysicalDeviceVulkanMemoryModelFeatures struct {
 	VulkanMemoryModelDeviceScope                  uint32
 	VulkanMemoryModelAvailabilityVisibilityChains uint32
 }
-
-const TypePhysicalDeviceVulkanMemoryModelFeatures = 1000211000
 
 type Pipeline uintptr
 
@@ -1102,8 +1040,6 @@ type PipelineCacheCreateInfo struct {
 	PInitialData    unsafe.Pointer
 }
 
-const TypePipelineCacheCreateInfo = 17
-
 type PipelineLayout uintptr
 
 type PipelineLayoutCreateInfo struct {
@@ -1116,8 +1052,6 @@ type PipelineLayoutCreateInfo struct {
 	PPushConstantRanges    *PushConstantRange
 }
 
-const TypePipelineLayoutCreateInfo = 30
-
 type PipelineShaderStageCreateInfo struct {
 	SType               uint32
 	PNext               unsafe.Pointer
@@ -1127,8 +1061,6 @@ type PipelineShaderStageCreateInfo struct {
 	PName               *byte
 	PSpecializationInfo *SpecializationInfo
 }
-
-const TypePipelineShaderStageCreateInfo = 18
 
 type PresentInfoKHR struct {
 	SType              uint32
@@ -1140,8 +1072,6 @@ type PresentInfoKHR struct {
 	PImageIndices      *uint32
 	PResults           *Result
 }
-
-const TypePresentInfoKHR = 1000001001
 
 type PushConstantRange struct {
 	StageFlags uint32
@@ -1159,8 +1089,6 @@ type QueryPoolCreateInfo struct {
 	QueryCount         uint32
 	PipelineStatistics uint32
 }
-
-const TypeQueryPoolCreateInfo = 11
 
 type Queue uintptr
 
@@ -1181,8 +1109,6 @@ type SemaphoreCreateInfo struct {
 	Flags uint32
 }
 
-const TypeSemaphoreCreateInfo = 9
-
 type ShaderModule uintptr
 
 type ShaderModuleCreateInfo struct {
@@ -1192,8 +1118,6 @@ type ShaderModuleCreateInfo struct {
 	CodeSize uintptr
 	PCode    *uint32
 }
-
-const TypeShaderModuleCreateInfo = 16
 
 type SpecializationInfo struct {
 	MapEntryCount uint32
@@ -1219,8 +1143,6 @@ type SubmitInfo struct {
 	SignalSemaphoreCount uint32
 	PSignalSemaphores    *Semaphore
 }
-
-const TypeSubmitInfo = 4
 
 type SurfaceCapabilitiesKHR struct {
 	MinImageCount           uint32
@@ -1263,8 +1185,6 @@ type SwapchainCreateInfoKHR struct {
 	OldSwapchain          SwapchainKHR
 }
 
-const TypeSwapchainCreateInfoKHR = 1000001000
-
 type SwapchainKHR uintptr
 
 type ValidationFeaturesEXT struct {
@@ -1275,8 +1195,6 @@ type ValidationFeaturesEXT struct {
 	DisabledValidationFeatureCount uint32
 	PDisabledValidationFeatures    *uint32
 }
-
-const TypeValidationFeaturesEXT = 1000247000
 
 type WriteDescriptorSet struct {
 	SType            uint32
@@ -1291,81 +1209,51 @@ type WriteDescriptorSet struct {
 	PTexelBufferView *BufferView
 }
 
-const TypeWriteDescriptorSet = 35
-
-// Structs lists a value of every struct, for the layout test.
-func Structs() []any {
-	return []any{
-		ApplicationInfo{},
-		BufferCopy{},
-		BufferCreateInfo{},
-		BufferImageCopy{},
-		CommandBufferAllocateInfo{},
-		CommandBufferBeginInfo{},
-		CommandPoolCreateInfo{},
-		ComputePipelineCreateInfo{},
-		ConformanceVersion{},
-		CooperativeMatrixPropertiesKHR{},
-		DebugUtilsMessengerCallbackDataEXT{},
-		DebugUtilsMessengerCreateInfoEXT{},
-		DescriptorBufferInfo{},
-		DescriptorPoolCreateInfo{},
-		DescriptorPoolSize{},
-		DescriptorSetAllocateInfo{},
-		DescriptorSetLayoutBinding{},
-		DescriptorSetLayoutCreateInfo{},
-		DeviceCreateInfo{},
-		DeviceQueueCreateInfo{},
-		ExtensionProperties{},
-		Extent2D{},
-		Extent3D{},
-		FenceCreateInfo{},
-		ImageMemoryBarrier{},
-		ImageSubresourceLayers{},
-		ImageSubresourceRange{},
-		InstanceCreateInfo{},
-		MemoryAllocateInfo{},
-		MemoryBarrier{},
-		MemoryHeap{},
-		MemoryRequirements{},
-		MemoryType{},
-		Offset3D{},
-		PhysicalDevice16BitStorageFeatures{},
-		PhysicalDeviceCooperativeMatrixFeaturesKHR{},
-		PhysicalDeviceDriverProperties{},
-		PhysicalDeviceFeatures{},
-		PhysicalDeviceFeatures2{},
-		PhysicalDeviceLimits{},
-		PhysicalDeviceMaintenance3Properties{},
-		PhysicalDeviceMemoryProperties{},
-		PhysicalDeviceProperties{},
-		PhysicalDeviceProperties2{},
-		PhysicalDeviceShaderCorePropertiesAMD{},
-		PhysicalDeviceShaderFloat16Int8Features{},
-		PhysicalDeviceShaderSMBuiltinsPropertiesNV{},
-		PhysicalDeviceSparseProperties{},
-		PhysicalDeviceSubgroupProperties{},
-		PhysicalDeviceSubgroupSizeControlFeatures{},
-		PhysicalDeviceVulkanMemoryModelFeatures{},
-		PipelineCacheCreateInfo{},
-		PipelineLayoutCreateInfo{},
-		PipelineShaderStageCreateInfo{},
-		PresentInfoKHR{},
-		PushConstantRange{},
-		QueryPoolCreateInfo{},
-		QueueFamilyProperties{},
-		SemaphoreCreateInfo{},
-		ShaderModuleCreateInfo{},
-		SpecializationInfo{},
-		SpecializationMapEntry{},
-		SubmitInfo{},
-		SurfaceCapabilitiesKHR{},
-		SurfaceFormatKHR{},
-		SwapchainCreateInfoKHR{},
-		ValidationFeaturesEXT{},
-		WriteDescriptorSet{},
-	}
-}
+// The value of each struct's SType.
+const (
+	TypeApplicationInfo                            = 0
+	TypeBufferCreateInfo                           = 12
+	TypeCommandBufferAllocateInfo                  = 40
+	TypeCommandBufferBeginInfo                     = 42
+	TypeCommandPoolCreateInfo                      = 39
+	TypeComputePipelineCreateInfo                  = 29
+	TypeCooperativeMatrixPropertiesKHR             = 1000506001
+	TypeDebugUtilsMessengerCallbackDataEXT         = 1000128003
+	TypeDebugUtilsMessengerCreateInfoEXT           = 1000128004
+	TypeDescriptorPoolCreateInfo                   = 33
+	TypeDescriptorSetAllocateInfo                  = 34
+	TypeDescriptorSetLayoutCreateInfo              = 32
+	TypeDeviceCreateInfo                           = 3
+	TypeDeviceQueueCreateInfo                      = 2
+	TypeFenceCreateInfo                            = 8
+	TypeImageMemoryBarrier                         = 45
+	TypeInstanceCreateInfo                         = 1
+	TypeMemoryAllocateInfo                         = 5
+	TypeMemoryBarrier                              = 46
+	TypePhysicalDevice16BitStorageFeatures         = 1000083000
+	TypePhysicalDeviceCooperativeMatrixFeaturesKHR = 1000506000
+	TypePhysicalDeviceDriverProperties             = 1000196000
+	TypePhysicalDeviceFeatures2                    = 1000059000
+	TypePhysicalDeviceMaintenance3Properties       = 1000168000
+	TypePhysicalDeviceProperties2                  = 1000059001
+	TypePhysicalDeviceShaderCorePropertiesAMD      = 1000185000
+	TypePhysicalDeviceShaderFloat16Int8Features    = 1000082000
+	TypePhysicalDeviceShaderSMBuiltinsPropertiesNV = 1000154001
+	TypePhysicalDeviceSubgroupProperties           = 1000094000
+	TypePhysicalDeviceSubgroupSizeControlFeatures  = 1000225002
+	TypePhysicalDeviceVulkanMemoryModelFeatures    = 1000211000
+	TypePipelineCacheCreateInfo                    = 17
+	TypePipelineLayoutCreateInfo                   = 30
+	TypePipelineShaderStageCreateInfo              = 18
+	TypePresentInfoKHR                             = 1000001001
+	TypeQueryPoolCreateInfo                        = 11
+	TypeSemaphoreCreateInfo                        = 9
+	TypeShaderModuleCreateInfo                     = 16
+	TypeSubmitInfo                                 = 4
+	TypeSwapchainCreateInfoKHR                     = 1000001000
+	TypeValidationFeaturesEXT                      = 1000247000
+	TypeWriteDescriptorSet                         = 35
+)
 
 const (
 	Success                                             = 0
