@@ -113,7 +113,7 @@ lint: $(LINT)
 	@tools/install.sh glslc spirv-tools $(WINDOW_PACKAGES)
 	tools/shaders.sh --check
 	tools/assembly-check.sh
-	go run ./tools/api | diff api.txt - || { echo "api.txt is out of date: run make api"; exit 1; }
+	tools/api.sh | diff api.txt - || { echo "api.txt is out of date: run make api"; exit 1; }
 	go mod tidy -diff
 	go vet -tags vulkan,glfw,browser,mpi ./...
 	GOOS=windows GOARCH=amd64 go vet ./...
@@ -145,7 +145,7 @@ assembly:
 	go generate ./internal/cpu/simd
 
 api:
-	mkdir -p build && go run ./tools/api >build/api.txt && mv build/api.txt api.txt
+	mkdir -p build && tools/api.sh >build/api.txt && mv build/api.txt api.txt
 
 binding:
 	go run ./tools/genvk -registry $$(tools/newer-vulkan.sh)/share/vulkan/registry/vk.xml -o vk/internal/abi/abi_gen.go
