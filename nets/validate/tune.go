@@ -16,6 +16,7 @@ import (
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/model"
 	"github.com/vkann/vkann/nets/internal/scaling"
+	"github.com/vkann/vkann/nets/message"
 	"github.com/vkann/vkann/nets/metrics"
 	"github.com/vkann/vkann/nets/models"
 )
@@ -118,16 +119,16 @@ type tuning struct {
 type sentOutcomes struct {
 	Measure metrics.Measure
 	Scores  [][]float64
-	Errors  []string
+	Errors  map[int]*message.Message // by trial
 }
 
 // gather fills in the outcomes of the other ranks' trials.
 func (t *tuning) gather() error {
-	own := sentOutcomes{t.Measure, make([][]float64, len(t.trials)), make([]string, len(t.trials))}
+	own := sentOutcomes{t.Measure, make([][]float64, len(t.trials)), map[int]*message.Message{}}
 	for i, o := range t.Outcomes {
 		own.Scores[i] = o.Scores
 		if o.Err != nil {
-			own.Errors[i] = o.Err.Error()
+			own.Errors[i] = message.New("%w", o.Err)
 		}
 	}
 	all, err := ranks.Gather(t.ranks, own)
@@ -144,8 +145,8 @@ func (t *tuning) gather() error {
 			continue
 		}
 		t.Outcomes[i].Scores = sent.Scores[i]
-		if sent.Errors[i] != "" {
-			t.Outcomes[i].Err = errors.New(sent.Errors[i])
+		if sent.Errors[i] != nil {
+			t.Outcomes[i].Err = sent.Errors[i]
 		}
 	}
 	if !slices.ContainsFunc(t.Outcomes, func(o Outcome) bool { return o.Err == nil }) {
