@@ -53,12 +53,7 @@ func (p *prediction) evaluate(ctx context.Context) (metrics.Measures, error) {
 
 // measureWith passes every part to add, and warns of what the outcome lacks.
 func (p *prediction) measureWith(ctx context.Context, add func(results.Part) error, outcome func() (metrics.Measures, error)) (metrics.Measures, error) {
-	if err := p.stream(ctx, func(part results.Part) error {
-		if err := add(part); err != nil {
-			return filename.Wrap(p.files[part.File], err)
-		}
-		return nil
-	}, alwaysShowProgress); err != nil {
+	if err := p.stream(ctx, func(part results.Part) error { return filename.Wrap(p.files[part.File], add(part)) }, alwaysShowProgress); err != nil {
 		return metrics.Measures{}, err
 	}
 	measures, err := outcome()

@@ -66,10 +66,7 @@ func (t *Trainer) readStart(ctx context.Context, data nets.Data, into *nets.Matr
 	if err != nil {
 		return err
 	}
-	if err := config.Check(); err != nil {
-		return filename.Wrap(t.WeightsFile, err)
-	}
-	return nil
+	return filename.Wrap(t.WeightsFile, config.Check())
 }
 
 func asText(text string) (string, error) { return text, nil }

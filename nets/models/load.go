@@ -15,10 +15,7 @@ func Load(r io.Reader) (nets.Predictor, error) { return model.Load(r) }
 // LoadFile reads a file that holds one model and nothing else. Its errors name the file.
 func LoadFile(path string) (nets.Predictor, error) {
 	m, err := loadFile(path)
-	if err != nil {
-		return nil, filename.Wrap(path, err)
-	}
-	return m, nil
+	return m, filename.Wrap(path, err)
 }
 
 func loadFile(path string) (nets.Predictor, error) {

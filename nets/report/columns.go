@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/vkann/vkann/internal/base/colors"
+	"github.com/vkann/vkann/internal/base/seeded"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/models"
 	"github.com/vkann/vkann/nets/report/internal/chart"
@@ -113,10 +114,7 @@ func differingColumns(g models.Groups, m nets.Predictor, most int) columnChoice 
 
 // greatest gives the indices of the greatest values, up to a number, in falling order. The first wins a tie.
 func greatest[T cmp.Ordered](values []T, most int) []int {
-	order := make([]int, len(values))
-	for i := range order {
-		order[i] = i
-	}
+	order := seeded.Sequence(len(values))
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(values[b], values[a]) })
 	return order[:min(most, len(order))]
 }

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"sort"
@@ -56,9 +55,9 @@ func (w *writer) flagsAnomalies() bool {
 	return g != nil && g.Column == "anomaly"
 }
 
-func (w *writer) addDensities(context.Context) error {
+func (w *writer) addDensities() {
 	if w.Input == nil || w.Input.lowest == nil {
-		return nil
+		return
 	}
 	in := w.Input
 	s := section{Title: "The most unusual rows", Guide: fmt.Sprintf("These have the lowest density, so they are the least like any training row. "+
@@ -78,7 +77,6 @@ func (w *writer) addDensities(context.Context) error {
 	}
 	s.Tables = []table{t}
 	w.add(s)
-	return nil
 }
 
 func (t *table) dropColumn(column int) {

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"context"
 	"fmt"
 	"image"
 	"math"
@@ -22,9 +21,9 @@ func newBar(value, spread, low, high float64) *bar {
 	return &bar{-low * scale, (min(0, value) - low) * scale, max(value, -value) * scale, (value - spread - low) * scale, 2 * spread * scale}
 }
 
-func (w *writer) addImportance(context.Context) error {
+func (w *writer) addImportance() {
 	if w.Input == nil {
-		return nil
+		return
 	}
 	const title = "Importance"
 	all := w.Input.Importance
@@ -36,7 +35,7 @@ func (w *writer) addImportance(context.Context) error {
 		if why != "" {
 			w.add(section{Title: title, Guide: "This would show which columns the model relies on.", LeftOut: []string{why}})
 		}
-		return nil
+		return
 	}
 	measure := all.Measure.Words()
 	if all.Measure == metrics.Agreement {
@@ -58,7 +57,7 @@ func (w *writer) addImportance(context.Context) error {
 	}
 	if len(columns) == 0 {
 		w.add(s)
-		return nil
+		return
 	}
 	var low, high float64
 	for _, c := range columns {
@@ -75,7 +74,6 @@ func (w *writer) addImportance(context.Context) error {
 		s.Layout, s.Figures = "pixels", []figure{w.importantPixels(all.Columns)}
 	}
 	w.add(s)
-	return nil
 }
 
 // withPixelNames names a whole picture's columns by their places.

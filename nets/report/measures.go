@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"io"
 	"slices"
@@ -15,9 +14,9 @@ import (
 
 func percent(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) }
 
-func (w *writer) addMeasures(context.Context) error {
+func (w *writer) addMeasures() {
 	if w.Input == nil {
-		return nil
+		return
 	}
 	m := w.measures
 	s := section{Title: "Measures", Warnings: w.Input.Warnings, Guide: "The model was run on " + plural.Count(m.Rows, "row", "rows") + " of " +
@@ -53,13 +52,12 @@ func (w *writer) addMeasures(context.Context) error {
 		add("Anomalies", strconv.Itoa(flags[1]), percent(float64(flags[1])/float64(m.Rows))+" of the rows have a density below the model's threshold.")
 	}
 	w.add(s)
-	return nil
 }
 
 // Limits on the classes.
 const mostConfused, mostMistakes = 25, 10
 
-func (w *writer) addClasses(context.Context) error {
+func (w *writer) addClasses() error {
 	if w.Input == nil || w.measures.Accuracy == nil {
 		return nil
 	}

@@ -3,7 +3,6 @@ package report
 import (
 	"bytes"
 	"cmp"
-	"context"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -37,7 +36,7 @@ func listNumbers[T int | float64](values []T) string {
 	return list(strings.Fields(strings.Trim(fmt.Sprint(values), "[]")))
 }
 
-func (w *writer) addModel(context.Context) error {
+func (w *writer) addModel() {
 	s, schema := section{Title: "Model", Guide: w.Method}, w.schema
 	add := func(name, value string) {
 		if value != "" {
@@ -59,7 +58,6 @@ func (w *writer) addModel(context.Context) error {
 		add("No data", listNumbers(schema.NoData))
 	}
 	w.add(s)
-	return nil
 }
 
 func (w *writer) rowIs() string {
@@ -92,10 +90,10 @@ func scalingOf(scale nets.Scale) string {
 	}[scale.Method]
 }
 
-func (w *writer) addColumns(context.Context) error {
+func (w *writer) addColumns() {
 	schema, sources := w.schema, w.schema.Sources()
 	if schema.Pattern == nets.Image { // whose columns are pixels
-		return nil
+		return
 	}
 	s := section{Title: "Columns", Guide: "These are what the model looks at, with their values in training. It knows nothing of values far from these."}
 	numbers, words := table{Head: cells("column", "mean")}, table{Class: "words", Head: cells("column", "categories", "the commonest")}
@@ -119,7 +117,6 @@ func (w *writer) addColumns(context.Context) error {
 	}
 	s.Tables = slices.DeleteFunc([]table{numbers, words}, func(t table) bool { return t.Rows == nil })
 	w.add(s)
-	return nil
 }
 
 func commonest(categories []string, shares []float32) string {
@@ -130,7 +127,7 @@ func commonest(categories []string, shares []float32) string {
 	return list(all)
 }
 
-func (w *writer) addSettings(context.Context) error {
+func (w *writer) addSettings() error {
 	all := map[string]any{"kind": w.Model.Kind()}
 	for _, settings := range w.Parameters {
 		text, err := json.Marshal(settings)

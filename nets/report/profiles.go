@@ -1,7 +1,6 @@
 package report
 
 import (
-	"context"
 	"fmt"
 	"image"
 	"image/color"
@@ -16,10 +15,10 @@ import (
 // mostPicturePixels bounds a centre that is shown as a picture.
 const mostPicturePixels = 128 * 128
 
-func (w *writer) addProfiles(context.Context) error {
+func (w *writer) addProfiles() {
 	g := w.groups
 	if g == nil {
-		return nil
+		return
 	}
 	p := profilesOf(*g, w.Model)
 	s := section{Title: "Profiles", LeftOut: p.LeftOut}
@@ -32,7 +31,7 @@ func (w *writer) addProfiles(context.Context) error {
 			s.LeftOut = p.LeftOut[:1]
 		}
 		w.add(s)
-		return nil
+		return
 	}
 	holds := "its mean values, or the commonest category with its share"
 	if g.Bounds != nil {
@@ -60,7 +59,6 @@ func (w *writer) addProfiles(context.Context) error {
 	}
 	s.Tables = []table{t}
 	w.add(s)
-	return nil
 }
 
 // inputCounts has the input's rows in each group, where the model's answers say so.
@@ -104,9 +102,9 @@ func pixelColor(pixel []float32, scale chart.Bar) color.NRGBA {
 	return colors.FromLevels(levels)
 }
 
-func (w *writer) addSegments(context.Context) error {
+func (w *writer) addSegments() {
 	if w.Input == nil || w.Input.segments == nil {
-		return nil
+		return
 	}
 	t := w.Input
 	s := section{Title: "Pictures", Layout: "maps pixels", Guide: "Each pixel has the colour of its group, as at the head of the profiles. Black is no group."}
@@ -126,5 +124,4 @@ func (w *writer) addSegments(context.Context) error {
 		s.LeftOut = append(s.LeftOut, fmt.Sprintf("A picture is shown with at most %d pixels a side; 'vkann classify' writes it whole.", longestSide))
 	}
 	w.add(s)
-	return nil
 }

@@ -5,6 +5,7 @@ package report
 
 import (
 	"context"
+	"errors"
 	"io"
 	"path/filepath"
 	"strings"
@@ -79,13 +80,17 @@ func (r Report) Write(ctx context.Context, to io.Writer) (err error) {
 	if r.ModelName != "" {
 		w.page.Title += ": " + name(filepath.Base(r.ModelName))
 	}
-	for _, add := range []func(context.Context) error{
-		w.addModel, w.addMeasures, w.addMap, w.addClasses, w.addTargets, w.addDensities, w.addSegments, w.addProfiles,
-		w.addImportance, w.addLoss, w.addColumns, w.addSettings,
-	} {
-		if err := add(ctx); err != nil {
-			return err
-		}
+	w.addModel()
+	w.addMeasures()
+	err = errors.Join(w.addMap(ctx), w.addClasses(), w.addTargets())
+	w.addDensities()
+	w.addSegments()
+	w.addProfiles()
+	w.addImportance()
+	err = errors.Join(err, w.addLoss())
+	w.addColumns()
+	if err := errors.Join(err, w.addSettings()); err != nil {
+		return err
 	}
 	return w.page.write(to)
 }
@@ -105,7 +110,7 @@ func (w *writer) subtitle() string {
 	return summary + ". Measured on " + list(names) + "."
 }
 
-func (w *writer) addLoss(context.Context) error {
+func (w *writer) addLoss() error {
 	curves := lossCurves(w.Model)
 	if curves == nil {
 		return nil

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"context"
 	"fmt"
 	"io"
 
@@ -23,7 +22,7 @@ func fitScores(m metrics.Measures) []score {
 		{"RMSE", rounded(m.RMSE, 0), "The same, but large errors count for more."}}
 }
 
-func (w *writer) addTargets(context.Context) error {
+func (w *writer) addTargets() error {
 	if w.Input == nil || w.measures.Fit == nil {
 		return nil
 	}
