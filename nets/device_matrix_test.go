@@ -1,7 +1,6 @@
 package nets_test
 
 import (
-	"errors"
 	"math"
 	"testing"
 
@@ -35,9 +34,7 @@ func TestADeviceMatrixThatCannotBeMadeOrUsedIsAnError(t *testing.T) {
 		is := func(want error) func(any, error) {
 			return func(_ any, err error) {
 				t.Helper()
-				if !errors.Is(err, want) {
-					t.Errorf("got %v, want %v", err, want)
-				}
+				expect.Is(t, err, want)
 			}
 		}
 		invalid, closed, one := is(nets.ErrInvalid), is(nets.ErrClosed), []float32{1}

@@ -3,6 +3,8 @@ package nets
 import (
 	"context"
 	"io"
+
+	"github.com/vkann/vkann/internal/base/atomicfile"
 )
 
 // Model is what the trained model of every net has.
@@ -33,4 +35,18 @@ type Classifier interface {
 	ClassifyInto(ctx context.Context, x Matrix, p *Prediction) error
 	// Close frees what the classifier holds on its device. Closing again does nothing.
 	Close() error
+}
+
+// SaveFile writes a model to path. Whatever happens, the path holds either what
+// it held before or the whole model.
+func SaveFile(path string, model interface{ Save(io.Writer) error }) error {
+	file, err := atomicfile.Create(path)
+	if err != nil {
+		return err
+	}
+	defer file.Discard()
+	if err := model.Save(file); err != nil {
+		return err
+	}
+	return atomicfile.Commit(file)
 }

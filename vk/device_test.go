@@ -172,9 +172,7 @@ func TestManyGoroutinesShareADevice(t *testing.T) {
 			group.Go(func() {
 				commands, result := chain(d, 2*i)
 				defer result.Close()
-				if err := commands.Run(); err != nil {
-					t.Error(err)
-				}
+				expect.Equal(t, commands.Run(), nil)
 				holds(t, result, float32(3*i+1))
 			})
 		}

@@ -3,6 +3,8 @@ package main
 import (
 	"regexp"
 	"testing"
+
+	"github.com/vkann/vkann/internal/base/expect"
 )
 
 func matches(t *testing.T, line, pattern string) {
@@ -62,7 +64,5 @@ func TestMistakesWithClassifiers(t *testing.T) {
 	} {
 		says(t, exitUsage, line, want)
 	}
-	if read("m.bin") != before {
-		t.Error("the model changed")
-	}
+	expect.Equal(t, read("m.bin"), before)
 }

@@ -43,9 +43,7 @@ func TestClustersOfAMap(t *testing.T) {
 		prints(t, "classify --model m.bin -", "unit,x,y,distance,label,cluster\n2,2,0,0,c,1\n")
 		contains(t, "inspect m.bin", "cluster hits label depth 0 4 b 0.75 1 1 c 8")
 		says(t, 0, "plot --model m.bin -o u.svg", "u.svg")
-		if borders := strings.Count(read("u.svg"), "stroke:#FFFFFF"); borders != 1 {
-			t.Errorf("the U-matrix has %d borders, want 1", borders)
-		}
+		expect.Equal(t, strings.Count(read("u.svg"), "stroke:#FFFFFF"), 1) // borders
 		says(t, 2, "train som --clusters some -o m.bin t.csv", "want 1 or more, or auto")
 
 		write("start.csv", "red,green,blue\n200,0,0\n190,0,0\n0,0,200\n")

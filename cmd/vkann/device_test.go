@@ -3,7 +3,6 @@
 package main
 
 import (
-	"regexp"
 	"strings"
 	"testing"
 
@@ -30,19 +29,13 @@ func TestAGPUThatWillNotOpen(t *testing.T) {
 			enter(t, "auto")
 			vktest.PoseAsGPU(t)
 			spoil(t)
-			matches := func(got, pattern string) {
-				t.Helper()
-				if !regexp.MustCompile(pattern).MatchString(got) {
-					t.Errorf("got %q, want %q", got, pattern)
-				}
-			}
 			listed, _ := vkann(t, 0, "devices")
-			matches(listed, `^vulkan:0 .*\] does not open: .*`+cause+`.*\n(?s:.*)auto picks cpu\n$`)
+			mustMatch(t, listed, `^vulkan:0 .*\] does not open: .*`+cause+`.*\n(?s:.*)auto picks cpu\n$`)
 
 			vkann(t, 0, "train knn --label site --k 1 -o m.bin t.csv")
 			result, said := vkann(t, 0, "classify --model m.bin -") // a stream counts as a large job
-			matches(result, `=2\+2,1`)
-			matches(said, `^warning: the GPU does not open: .*`+cause+`.*\ndevice: cpu`)
+			mustMatch(t, result, `=2\+2,1`)
+			mustMatch(t, said, `^warning: the GPU does not open: .*`+cause+`.*\ndevice: cpu`)
 			says(t, exitFailed, "classify --device vulkan --model m.bin -", cause)
 		})
 	}

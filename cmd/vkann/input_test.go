@@ -16,9 +16,7 @@ func TestSpellingsOfANumberAreOneClassInEveryKind(t *testing.T) {
 	for _, kind := range everyKind {
 		vkann(t, 0, "train "+kind+" --label y -o m.bin a.csv")
 		vkann(t, 0, "train "+strings.Fields(kind)[0]+" --resume m.bin -o m.bin b.csv")
-		if out, _ := vkann(t, 0, "inspect --json m.bin"); !strings.Contains(out, `"classes":["0.0","1.0"]`) {
-			t.Errorf("%s: %.200s", kind, out)
-		}
+		contains(t, "inspect --json m.bin", `"classes":["0.0","1.0"]`)
 		expect.Equal(t, accuracy(t, "--model m.bin b.csv"), 1)
 		expect.Equal(t, accuracy(t, "--model m.bin --labels labels.txt b.csv"), 1)
 	}

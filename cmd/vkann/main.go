@@ -2,12 +2,16 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"os/signal"
+	"runtime"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -140,4 +144,13 @@ func (a *app) rootCommand() *cobra.Command {
 		a.inspectCommand(), a.plotCommand(), a.reportCommand(), a.exportCommand(), a.checkCommand(), a.benchCommand(), a.viewCommand())
 	addCompletions(root)
 	return root
+}
+
+// version is the tag or the commit that Go recorded in the binary.
+func version() string {
+	built := ""
+	if info, ok := debug.ReadBuildInfo(); ok {
+		built = info.Main.Version
+	}
+	return fmt.Sprintf("%s (%s, %s/%s)", cmp.Or(built, "(devel)"), runtime.Version(), runtime.GOOS, runtime.GOARCH)
 }

@@ -110,9 +110,7 @@ func TestTables(t *testing.T) {
 		if got := read("c.npy"); !strings.Contains(got, "'shape': (4,)") || got[128:] != "\x00\x00\x00\x00\x00\x00\x00\x00\xfe\xff\xff\xff\x01\x00\x00\x00" {
 			t.Errorf("%q", got)
 		}
-		if got, _ := vkann(t, 0, "inspect m.bin"); !regexp.MustCompile(`0 +2 +-1 +0 to 1\n1 +1 +=2\+2 +8\n`).MatchString(got) {
-			t.Error(got)
-		}
+		matches(t, "inspect m.bin", `0 +2 +-1 +0 to 1\n1 +1 +=2\+2 +8\n`)
 
 		write("more.csv", "site,depth\n+1,4\n")
 		vkann(t, 0, "train artmap --label site -o a.bin t.csv")
@@ -154,9 +152,7 @@ func TestPictures(t *testing.T) {
 		writePicture("=x.png", red, blue)
 		vkann(t, 0, "train artmap --features image -o pets.bin pets")
 		prints(t, "classify --model pets.bin =x.png", "file,label,confidence\n'=x.png,dog,1\n")
-		if got, _ := vkann(t, 0, "eval --model pets.bin pets"); !strings.Contains(got, "accuracy    1.0000") {
-			t.Error(got)
-		}
+		matches(t, "eval --model pets.bin pets", "accuracy    1.0000")
 	})
 }
 
@@ -173,9 +169,7 @@ func TestManyCategoriesEachHaveAColour(t *testing.T) {
 	for _, c := range pixelsOf("p.classes.png") {
 		distinct[c] = true
 	}
-	if len(distinct) != 5000 {
-		t.Error(len(distinct))
-	}
+	expect.Equal(t, len(distinct), 5000)
 }
 
 func TestMistakesAreNamedAndChangeNoFile(t *testing.T) {
@@ -277,9 +271,7 @@ func TestWithoutADriverAutoFallsBackAndVulkanRefuses(t *testing.T) {
 
 func TestCheckAndBench(t *testing.T) {
 	enter(t, "cpu")
-	if got, _ := vkann(t, 0, "check"); !regexp.MustCompile(`ok +art/learn/.*\n(.*\n)*\d\d+ passed, 0 failed\n$`).MatchString(got) {
-		t.Error(got)
-	}
+	matches(t, "check", `ok +art/learn/.*\n(.*\n)*\d\d+ passed, 0 failed\n$`)
 	got, _ := vkann(t, 0, "bench --json fuzzyart-classify")
 	var results []map[string]any
 	if err := json.Unmarshal([]byte(got), &results); err != nil || len(results) != 1 {

@@ -36,9 +36,7 @@ func TestAMapFromTrainingToExport(t *testing.T) {
 		vkann(t, 0, "train som --label site --grid 2x2 --range 0:8 --radius 0 --epochs 1 --init start.csv -o m.bin t.csv")
 		write("q.csv", "depth,site\n4,-1\n3,-1\n8,-1\n")
 		prints(t, "classify --model m.bin q.csv", "unit,x,y,distance,label\n2,0,1,0,-1\n1,1,0,0.125,-1\n3,1,1,0,'=2+2\n")
-		if got, _ := vkann(t, 0, "eval --json --model m.bin -"); got != `{"rows":1,"quantization_error":0,"topographic_error":0}`+"\n" {
-			t.Error(got)
-		}
+		prints(t, "eval --json --model m.bin -", `{"rows":1,"quantization_error":0,"topographic_error":0}`+"\n")
 		vkann(t, 0, "export --model m.bin --unscaled -o own.csv")
 		vkann(t, 0, "export --model m.bin -o scaled.npy")
 		vkann(t, 0, "train som --label site --grid 2x2 --range 0:8 --mode online --rate 0 --init scaled.npy -o copy.bin t.csv")

@@ -34,9 +34,7 @@ func inFolder(t *testing.T, contents files) {
 func loadFile(t *testing.T, path string, options dataset.Options) (nets.Data, dataset.Report) {
 	t.Helper()
 	data, report, err := dataset.Load(t.Context(), []string{path}, options)
-	if err != nil {
-		t.Fatal(err)
-	}
+	expect.Must(0, err)
 	return data, report
 }
 

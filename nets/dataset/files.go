@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
+	"math"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/vkann/vkann/internal/base/filename"
 	"github.com/vkann/vkann/internal/gdal"
+	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/dataset/internal/parquetfile"
 	"github.com/vkann/vkann/nets/dataset/internal/source"
 	"github.com/vkann/vkann/nets/dataset/internal/table"
@@ -180,4 +182,28 @@ func unescape(text string) string {
 		text = plain
 	}
 	return strings.ToValidUTF8(text, "\ufffd")
+}
+
+// EstimateRows guesses how many rows or pixels some files give a model, from their sizes and the pictures' headers.
+// It errs on the high side, and is +Inf for a pipe, which may never end.
+func EstimateRows(files []string, schema nets.Schema) (rows float64) {
+	const enough = 64 // files to look at, which then stand for the others
+	if len(files) > enough {
+		return EstimateRows(files[:enough], schema) * float64(len(files)) / enough
+	}
+	for _, path := range files {
+		info, err := os.Stat(path)
+		if err != nil || path == filename.Stdin || !info.Mode().IsRegular() {
+			return math.Inf(1)
+		}
+		switch pixels := ImagePixels(path); {
+		case pixels > 0 && schema.Pattern == nets.Image:
+			rows++
+		case pixels > 0:
+			rows += float64(pixels)
+		default: // even a compressed file takes about a byte for each value
+			rows += float64(info.Size()) / float64(len(schema.Means))
+		}
+	}
+	return rows
 }

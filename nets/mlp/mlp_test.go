@@ -172,9 +172,7 @@ func TestDivergenceIsAnError(t *testing.T) {
 		} {
 			err := nettest.Failed(mlp.Train(t.Context(), device, blobs(60, 3, 1), with(change)))
 			expect.Refused(t, err, "try a lower rate")
-			if !errors.Is(err, mlp.ErrDiverged) {
-				t.Error(err)
-			}
+			expect.Is(t, err, mlp.ErrDiverged)
 		}
 	})
 }
@@ -200,4 +198,51 @@ func TestBadTrainingIsRefused(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	config.Progress = func(nets.Progress) { cancel() }
 	expect.Equal(t, nettest.Failed(mlp.Train(ctx, device, data, config)), context.Canceled)
+}
+
+// Many narrow rows are scaled in runs, and few one by one.
+func TestARowsAnswerDoesNotDependOnItsBatch(t *testing.T) {
+	device, data := expect.Must(nets.Open("cpu")), nets.Data{Matrix: nets.Matrix{Rows: 1500, Cols: 7}}
+	defer device.Close()
+	for i := range data.Rows * data.Cols {
+		data.Values = append(data.Values, float32(i*i%97+200*(i/7%2)))
+	}
+	for i := range data.Rows {
+		data.Labels = append(data.Labels, []string{"a", "b"}[i%2])
+	}
+	config := mlp.DefaultConfig()
+	config.Epochs = 3
+	m, _, err := mlp.Train(t.Context(), device, data, config)
+	all := expect.Must(expect.Must(m, err).Classify(t.Context(), device, data.Matrix))
+	last := expect.Must(m.Classify(t.Context(), device, data.Matrix.Slice(1401, 1500)))
+	expect.Equal(t, last.Probabilities, all.Probabilities.Slice(1401, 1500))
+	expect.Equal(t, all.Classes[1496:], []int32{0, 1, 0, 1})
+
+	data.Row(1234)[5] = float32(math.Inf(1))
+	_, err = m.Classify(t.Context(), device, data.Matrix)
+	expect.Refused(t, err, "row 1235, feature 6")
+}
+
+func TestDivergenceEndsTheRunEarly(t *testing.T) {
+	nettest.OnEachDevice(t, func(t *testing.T, device *nets.Device) {
+		for name, change := range map[string]func(*mlp.Config){
+			"a high, finite loss":              func(c *mlp.Config) { c.Optimizer, c.Rate, c.Hidden = mlp.SGD, 1e6, nil },
+			"huge weights, and a bounded loss": func(c *mlp.Config) { c.Rate, c.Loss, c.Hidden = 1e14, mlp.Squared, nil },
+		} {
+			config, data, share := with(change), blobs(60, 3, 1), 0.0
+			data.Labels[0], data.Labels[1] = data.Labels[1], data.Labels[0] // so that no line is right for all
+			config.Epochs, config.Progress = 1000, func(p nets.Progress) { share = float64(p.Done) / float64(p.Total) }
+			if err := nettest.Failed(mlp.Train(t.Context(), device, data, config)); !errors.Is(err, mlp.ErrDiverged) || share > 0.1 {
+				t.Errorf("%s: %v, after %.0f%% of the run", name, err, 100*share)
+			}
+		}
+	})
+}
+
+func TestASpikeInTheLossIsNoDivergence(t *testing.T) {
+	m, report, err := mlp.Train(t.Context(), nettest.Open(t, "cpu"), blobs(60, 3, 1), with(func(c *mlp.Config) { c.Rate, c.Epochs = 30, 200 }))
+	expect.Must(0, err)
+	if spike := m.Curve()[1].Loss; spike < 200 || report.Losses[0] > spike/100 {
+		t.Errorf("the loss went from %g to %g", spike, report.Losses[0])
+	}
 }

@@ -240,3 +240,48 @@ func TestBadArgumentsAreErrors(t *testing.T) {
 		}
 	}
 }
+
+func TestDataOnALineUsesTheWholeGrid(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	var single, collinear []float32
+	for range 600 {
+		x := random.Float32()
+		single, collinear = append(single, x), append(collinear, 7, x, 1-3*x)
+	}
+	nettest.OnEachDevice(t, func(t *testing.T, device *nets.Device) {
+		for _, data := range []nets.Data{nettest.Table(1, single...), nettest.Table(3, collinear...)} {
+			for _, config := range []som.Config{grid(6, 5), grid(3, 8), grid(12, 2), grid(5, 5, hex), grid(4, 3, online)} {
+				if hits := train(t, device, data, config).Hits(); slices.Contains(hits, 0) {
+					t.Errorf("%d features, %dx%d: hits %v", data.Cols, config.Width, config.Height, hits)
+				}
+			}
+		}
+	})
+}
+
+func TestTwoDistinctRowsStartEveryUnitApart(t *testing.T) {
+	m := train(t, nettest.Open(t, "cpu"), nettest.Table(2, -1, 5, 1, 5), grid(3, 2, frozen))
+	const half = 1.7320508 / 5 // of a step between six units over ±√3
+	expect.Within(t, 1e-6, m.Weights().Values, -5*half, 5, -half, 5, 3*half, 5, -3*half, 5, half, 5, 5*half, 5)
+}
+
+func TestTinyValuesGiveTheSameMap(t *testing.T) {
+	nettest.OnEachDevice(t, func(t *testing.T, device *nets.Device) {
+		for _, mode := range []som.Mode{som.Batch, som.Online} {
+			place := func(unit float32) ([]int32, float64) {
+				random, data := rand.New(rand.NewPCG(1, 2)), nettest.Table(3, make([]float32, 3*60)...)
+				for i := range data.Values {
+					data.Values[i] = unit * random.Float32()
+				}
+				config := som.DefaultConfig()
+				config.Width, config.Height, config.Mode, config.Epochs, config.Scale = 4, 3, mode, 3, nets.Scale{Method: nets.None}
+				m, report, err := som.Train(t.Context(), device, data, config)
+				return expect.Must(expect.Must(m, err).Classify(t.Context(), device, data.Matrix)).Winners, report.QuantizationError / float64(unit)
+			}
+			got, gotError := place(0x1p-90)
+			want, wantError := place(1)
+			expect.Equal(t, got, want)
+			expect.Within(t, 1e-5, []float64{gotError}, wantError)
+		}
+	})
+}

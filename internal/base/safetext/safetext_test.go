@@ -7,21 +7,19 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/vkann/vkann/internal/base/expect"
 )
 
 func TestCells(t *testing.T) {
 	for _, ordinary := range []string{"-1", "+1", "07", "-0.5e3", "-", "+", "A+", "a=b", "grey soil", "café", "<5", "p:x", `C:\x`, ""} {
-		if got := Cell(ordinary); got != ordinary {
-			t.Errorf("%q became %q", ordinary, got)
-		}
+		expect.Equal(t, Cell(ordinary), ordinary)
 	}
 	for text, want := range map[string]string{
 		"=1+1": "'=1+1", "-1+A1": "'-1+A1", "@SUM(A1)": "'@SUM(A1)", " =A1": "' =A1", "\t=A1": `\t=A1`, "a;=A1": `"a;'=A1"`,
 		`=F("x",1)`: `"'=F(""x"",1)"`, "wet, cold": `"wet, cold"`, "\x1b[2J": `\x1b[2J`, "a\u202eb\x9b": `a\u202eb\x9b`,
 	} {
-		if got := Cell(text); got != want {
-			t.Errorf("%q became %q, want %q", text, got, want)
-		}
+		expect.Equal(t, Cell(text), want)
 	}
 }
 

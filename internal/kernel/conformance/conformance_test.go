@@ -8,6 +8,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/vkann/vkann/internal/base/expect"
 	"github.com/vkann/vkann/internal/cpu"
 	"github.com/vkann/vkann/internal/kernel"
 )
@@ -15,9 +16,7 @@ import (
 func runAll(t *testing.T, backend kernel.Backend, cases []Case) {
 	for _, c := range cases {
 		t.Run(c.Name, func(t *testing.T) {
-			if err := c.Run(t.Context(), backend); err != nil {
-				t.Error(err)
-			}
+			expect.Equal(t, c.Run(t.Context(), backend), nil)
 		})
 	}
 }

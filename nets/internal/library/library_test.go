@@ -126,9 +126,7 @@ func onFastDevices(t *testing.T, test func(*testing.T, string, net)) {
 
 func is(t *testing.T, err, want error) {
 	t.Helper()
-	if !errors.Is(err, want) {
-		t.Errorf("got %v, want %v", err, want)
-	}
+	expect.Is(t, err, want)
 }
 
 func second[T any](_ T, err error) error { return err }

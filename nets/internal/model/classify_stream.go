@@ -30,18 +30,8 @@ func classifyStream(ctx context.Context, source *nets.Stream, p *nets.Prediction
 		if err := classify(batch.Matrix); err != nil {
 			return stream.InBatch(first, err)
 		}
-		appendPrediction(&all, p)
+		Append(&all, *p)
 		first += batch.Rows
 	}
 	return ctx.Err()
-}
-
-// appendPrediction adds the answers for more rows.
-func appendPrediction(p, more *nets.Prediction) {
-	p.Winners, p.Scores = append(p.Winners, more.Winners...), append(p.Scores, more.Scores...)
-	p.Classes, p.Clusters = append(p.Classes, more.Classes...), append(p.Clusters, more.Clusters...)
-	p.Probabilities, p.Values = p.Probabilities.Append(more.Probabilities), Columns(p.Values).Append(more.Values)
-	p.LogDensities, p.Anomalies = append(p.LogDensities, more.LogDensities...), append(p.Anomalies, more.Anomalies...)
-	p.Neighbors, p.NeighborDistances = append(p.Neighbors, more.Neighbors...), append(p.NeighborDistances, more.NeighborDistances...)
-	p.TopographicErrors, p.Clamped = append(p.TopographicErrors, more.TopographicErrors...), p.Clamped+more.Clamped
 }

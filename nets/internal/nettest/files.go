@@ -3,9 +3,12 @@ package nettest
 import (
 	"bytes"
 	"encoding/binary"
+	"encoding/json"
 	"hash/crc32"
 	"io"
 	"os"
+	"path/filepath"
+	"runtime"
 	"slices"
 	"testing"
 
@@ -38,4 +41,11 @@ func FuzzLoad[M nets.Predictor](f *testing.F, load func(io.Reader) (M, error), r
 			check(t, device, m, expect.Must(load(bytes.NewReader(Saved(m)))))
 		}
 	})
+}
+
+// Recorded reads another program's results from the testdata folder.
+func Recorded[T any](name string) (results T) {
+	_, here, _, _ := runtime.Caller(0)
+	expect.Must(0, json.Unmarshal(expect.Must(os.ReadFile(filepath.Join(here, "../../../../testdata", name))), &results))
+	return results
 }

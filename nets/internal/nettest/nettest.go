@@ -6,6 +6,7 @@ import (
 
 	"github.com/vkann/vkann/internal/base/expect"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/vk"
 )
 
 // Open opens a device until the test ends, and fails it on any late message from the validation layer.
@@ -28,4 +29,12 @@ func OnEachDevice(t *testing.T, test func(*testing.T, *nets.Device)) {
 	for _, name := range expect.Devices {
 		t.Run(name, func(t *testing.T) { test(t, Open(t, name)) })
 	}
+}
+
+// Counters returns a Vulkan device's totals, and zeros for any other.
+func Counters(device *nets.Device) vk.Counters {
+	if device.Vulkan() == nil {
+		return vk.Counters{}
+	}
+	return device.Vulkan().Counters()
 }

@@ -6,12 +6,15 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"image/color"
 	"io"
+	"math"
 	"runtime"
 	"strconv"
 
 	"github.com/vkann/vkann/internal/base/filename"
 	"github.com/vkann/vkann/internal/base/picture"
+	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/dataset"
 )
 
@@ -131,4 +134,20 @@ func (s Source) readRaw(index int, buffer []byte, packed *[]byte) loaded {
 	}
 	m := &image.NRGBA{Pix: buffer, Stride: 4 * s.Width, Rect: image.Rect(0, 0, s.Width, s.Height)}
 	return loaded{Frame: Frame{m, m, index, strconv.Itoa(index)}}
+}
+
+// Mark draws a ring around a spot that was found: white with black edges, which shows on any background.
+func (f Frame) Mark(spot nets.Spot) {
+	radius := max(14, float64(min(f.Rect.Dx(), f.Rect.Dy()))/30)
+	thickness := radius / 12
+	extent := int(radius+2*thickness) + 1
+	for y := int(spot.Y) - extent; spot.Found && y <= int(spot.Y)+extent; y++ {
+		for x := int(spot.X) - extent; x <= int(spot.X)+extent; x++ {
+			if distance := math.Abs(math.Hypot(float64(x)-float64(spot.X), float64(y)-float64(spot.Y)) - radius); distance < thickness {
+				f.SetNRGBA(x, y, color.NRGBA{R: 255, G: 255, B: 255, A: 255})
+			} else if distance < 2*thickness {
+				f.SetNRGBA(x, y, color.NRGBA{A: 255})
+			}
+		}
+	}
 }

@@ -1,9 +1,15 @@
 package outputs
 
 import (
+	"bytes"
+	"encoding/binary"
 	"errors"
+	"fmt"
+	"hash/crc32"
 	"io"
 	"regexp"
+
+	"github.com/parquet-go/parquet-go"
 
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/models"
@@ -71,3 +77,63 @@ var (
 func RawFloats(count int) Format {
 	return Format{what: "raw float32", extension: ".f32", recognize: func(old *io.SectionReader) origin { return earlierIf(old.Size() == 4*int64(count)) }}
 }
+
+// The PNG files of each command.
+var (
+	MapPNG    = pngFormat("classify")
+	MarkedPNG = pngFormat("track")
+	ChartPNG  = pngFormat("plot")
+)
+
+const pngHeaderBytes = 33 // the signature and IHDR
+
+// pngFormat marks a file with a text chunk that names the command, straight after the header.
+func pngFormat(command string) Format {
+	chunk := []byte("tEXtSoftware\x00vkann " + command)
+	mark := binary.BigEndian.AppendUint32(nil, uint32(len(chunk)-len("tEXt")))
+	mark = binary.BigEndian.AppendUint32(append(mark, chunk...), crc32.ChecksumIEEE(chunk))
+	return Format{what: "PNG", extension: ".png", mark: mark, markOffset: pngHeaderBytes, recognize: func(old *io.SectionReader) origin {
+		return earlierIf(bytes.Equal(head(io.NewSectionReader(old, pngHeaderBytes, old.Size()), len(mark)), mark))
+	}}
+}
+
+// Array is one command's kind of .npy file. The format has no place for a writer's name, so
+// the mark is the number of spaces before the header's closing brace, where NumPy puts one.
+type Array struct {
+	Format
+	spaces int
+}
+
+const npyHeaderBytes = 128
+
+// The arrays of classify and of export.
+var (
+	ResultsArray = newArray(2, true)
+	WeightsArray = newArray(3, false)
+)
+
+func newArray(spaces int, seeks bool) Array {
+	recognize := func(old *io.SectionReader) origin {
+		const magicBytes = 6
+		header := head(old, npyHeaderBytes)
+		pattern := fmt.Sprintf(`^\x01\x00\x76\x00\{'descr': .*\), {%d}\} *\n$`, spaces)
+		return earlierIf(len(header) == npyHeaderBytes && regexp.MustCompile(pattern).Match(header[magicBytes:]))
+	}
+	return Array{spaces: spaces, Format: Format{what: "an array", extension: ".npy", seeks: seeks, recognize: recognize}}
+}
+
+// Header has the same length for every type and shape.
+func (a Array) Header(descr, shape string) []byte {
+	fields := fmt.Sprintf("{'descr': '%s', 'fortran_order': False, 'shape': %s,%*s}", descr, shape, a.spaces, "")
+	return fmt.Appendf(nil, "\x93NUMPY\x01\x00\x76\x00%-117s\n", fields)
+}
+
+// ParquetCreator is the writer's name in a file of results. Another program that saves the file puts its own there.
+const ParquetCreator = "vkann classify"
+
+// Parquet is a table of results.
+var Parquet = Format{what: "Parquet", extension: ".parquet", recognize: func(old *io.SectionReader) origin {
+	defer func() { _ = recover() }() // the library may panic on a damaged file, which is then foreign
+	file, err := parquet.OpenFile(old, old.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
+	return earlierIf(err == nil && file.Metadata().CreatedBy == ParquetCreator)
+}}
