@@ -152,47 +152,47 @@ func newColorCache(b *BulkClassifier, d *Description) *colorCache {
 	return c
 }
 
-func (d *colorCache) classify(ctx context.Context, x nets.Matrix) (p nets.Prediction, _ error) {
-	if d.pausedFor < d.pause {
-		d.pausedFor++
-		return d.classifyRows(ctx, x)
+func (cache *colorCache) classify(ctx context.Context, x nets.Matrix) (p nets.Prediction, _ error) {
+	if cache.pausedFor < cache.pause {
+		cache.pausedFor++
+		return cache.classifyRows(ctx, x)
 	}
-	if len(d.table.colors) > mostColors {
-		d.table = colorTable{}
+	if len(cache.table.colors) > mostColors {
+		cache.table = colorTable{}
 	}
-	d.shape.Resize(&p, x.Rows)
-	if err := d.lookUp(ctx, x, &p); err != nil {
+	cache.shape.Resize(&p, x.Rows)
+	if err := cache.lookUp(ctx, x, &p); err != nil {
 		return p, err
 	}
-	known := len(d.table.colors)
-	fresh := d.addUnknown(x, p.Winners)
-	if err := d.classifyFresh(ctx, fresh, d.table.colors[known:]); err != nil {
-		d.table = colorTable{} // it has colours without answers
+	known := len(cache.table.colors)
+	fresh := cache.addUnknown(x, p.Winners)
+	if err := cache.classifyFresh(ctx, fresh, cache.table.colors[known:]); err != nil {
+		cache.table = colorTable{} // it has colours without answers
 		return p, err
 	}
-	for _, pixels := range d.unknown {
+	for _, pixels := range cache.unknown {
 		for _, i := range pixels {
-			c := &d.table.colors[p.Winners[i]]
+			c := &cache.table.colors[p.Winners[i]]
 			p.Winners[i], p.Scores[i], p.Clamped = c.winner, c.score, p.Clamped+int(c.clamped)
 			if c.anomaly {
 				p.Anomalies[i] = true
 			}
 		}
 	}
-	model.LookUp(p.Classes, d.classes, p.Winners)
-	model.LookUp(p.Clusters, d.clusters, p.Winners)
-	d.pause, d.pausedFor = 2*d.pause+1, 0
-	if float64(x.Rows-fresh.Rows)*(d.rowCost+rowOverhead) >= float64(fresh.Rows)*newColorCost {
-		d.pause = 0
+	model.LookUp(p.Classes, cache.classes, p.Winners)
+	model.LookUp(p.Clusters, cache.clusters, p.Winners)
+	cache.pause, cache.pausedFor = 2*cache.pause+1, 0
+	if float64(x.Rows-fresh.Rows)*(cache.rowCost+rowOverhead) >= float64(fresh.Rows)*newColorCost {
+		cache.pause = 0
 	}
 	return p, nil
 }
 
 // lookUp spreads the pixels over the cores.
-func (d *colorCache) lookUp(ctx context.Context, x nets.Matrix, p *nets.Prediction) error {
+func (cache *colorCache) lookUp(ctx context.Context, x nets.Matrix, p *nets.Prediction) error {
 	pieces := (x.Rows + piecePixels - 1) / piecePixels
-	d.unknown = slices.Grow(d.unknown[:0], pieces)[:pieces]
-	d.table.reserve(0)
+	cache.unknown = slices.Grow(cache.unknown[:0], pieces)[:pieces]
+	cache.table.reserve(0)
 	var clamped atomic.Int64
 	err := parallel.For(ctx, pieces, 8*piecePixels, func(from, to int) {
 		for piece := from; piece < to; piece++ {
@@ -201,7 +201,7 @@ func (d *colorCache) lookUp(ctx context.Context, x nets.Matrix, p *nets.Predicti
 			if p.Anomalies != nil {
 				part.Anomalies = p.Anomalies[first:end]
 			}
-			d.unknown[piece] = d.table.lookUp(x.Slice(first, end), &part, first, d.unknown[piece][:0])
+			cache.unknown[piece] = cache.table.lookUp(x.Slice(first, end), &part, first, cache.unknown[piece][:0])
 			clamped.Add(int64(part.Clamped))
 		}
 	})
@@ -210,9 +210,9 @@ func (d *colorCache) lookUp(ctx context.Context, x nets.Matrix, p *nets.Predicti
 }
 
 // addUnknown puts the listed pixels' colours in the table, notes each one's index there, and returns the new colours as rows.
-func (d *colorCache) addUnknown(x nets.Matrix, indices []int32) nets.Matrix {
-	fresh, t := nets.Matrix{Cols: x.Cols}, &d.table
-	for _, pixels := range d.unknown {
+func (cache *colorCache) addUnknown(x nets.Matrix, indices []int32) nets.Matrix {
+	fresh, t := nets.Matrix{Cols: x.Cols}, &cache.table
+	for _, pixels := range cache.unknown {
 		t.reserve(len(pixels))
 		for _, i := range pixels {
 			key := keyOf(x.Values, x.Cols, int(i))
@@ -228,11 +228,11 @@ func (d *colorCache) addUnknown(x nets.Matrix, indices []int32) nets.Matrix {
 	return fresh
 }
 
-func (d *colorCache) classifyFresh(ctx context.Context, fresh nets.Matrix, colors []knownColor) error {
+func (cache *colorCache) classifyFresh(ctx context.Context, fresh nets.Matrix, colors []knownColor) error {
 	if fresh.Rows == 0 {
 		return nil
 	}
-	p, err := d.classifyRows(ctx, fresh)
+	p, err := cache.classifyRows(ctx, fresh)
 	if err != nil {
 		return err
 	}
@@ -241,7 +241,7 @@ func (d *colorCache) classifyFresh(ctx context.Context, fresh nets.Matrix, color
 		colors[i].anomaly = p.Anomalies != nil && p.Anomalies[i]
 	}
 	if p.Clamped > 0 {
-		for i, count := range d.clampedByRow(fresh) {
+		for i, count := range cache.clampedByRow(fresh) {
 			colors[i].clamped = uint8(count)
 		}
 	}

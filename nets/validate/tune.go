@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"reflect"
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
@@ -16,6 +17,7 @@ import (
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/model"
 	"github.com/vkann/vkann/nets/internal/scaling"
+	"github.com/vkann/vkann/nets/knn"
 	"github.com/vkann/vkann/nets/message"
 	"github.com/vkann/vkann/nets/metrics"
 	"github.com/vkann/vkann/nets/models"
@@ -234,6 +236,48 @@ func fillWithMeans(ctx context.Context, training *nets.Matrix, others ...*nets.M
 	}
 	for _, x := range append(others, training) {
 		scaling.FillGaps(x, schema)
+	}
+	return nil
+}
+
+// sharedSearch is the k-NN trials of one fold whose models hold the same rows.
+type sharedSearch struct {
+	model      *knn.Model
+	trials, ks []int
+}
+
+type sharedSearches []sharedSearch
+
+// add reports whether the model's predictions can wait for a shared search.
+func (all *sharedSearches) add(m nets.Predictor, trial int) bool {
+	own, is := m.(*knn.Model)
+	if !is {
+		return false
+	}
+	i := slices.IndexFunc(*all, func(s sharedSearch) bool {
+		if !reflect.DeepEqual(s.model.Scaling(), own.Scaling()) {
+			return false
+		}
+		a, b := s.model.Rows(false), own.Rows(false)
+		return slices.Equal(a.Values, b.Values) && slices.Equal(a.Labels, b.Labels) && slices.EqualFunc(a.Targets, b.Targets, slices.Equal)
+	})
+	if i < 0 {
+		i, *all = len(*all), append(*all, sharedSearch{model: own})
+	}
+	s := &(*all)[i]
+	s.trials, s.ks = append(s.trials, trial), append(s.ks, own.Config().K)
+	return true
+}
+
+func (all sharedSearches) predict(ctx context.Context, device *nets.Device, x nets.Matrix, use func(trial int, m nets.Predictor, p nets.Prediction) error) error {
+	for _, s := range all {
+		predictions, err := s.model.PredictEach(ctx, device, x, s.ks)
+		for i := 0; err == nil && i < len(s.trials); i++ {
+			err = use(s.trials[i], s.model, predictions[i])
+		}
+		if err != nil {
+			return err
+		}
 	}
 	return nil
 }

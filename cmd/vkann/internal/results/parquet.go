@@ -24,24 +24,20 @@ type parquetSink struct {
 type typedColumn struct {
 	node     parquet.Node
 	everyRow bool
-	cells    func(Part) func(row int) parquet.Value
+	cell     func(part *Part, row int) parquet.Value
 }
 
 func textColumn(everyRow bool, text func(part *Part, row int) string) typedColumn {
-	return typedColumn{parquet.String(), everyRow, func(part Part) func(int) parquet.Value {
-		return func(row int) parquet.Value {
-			if cell := text(&part, row); cell != "" {
-				return parquet.ByteArrayValue([]byte(cell))
-			}
-			return parquet.NullValue()
+	return typedColumn{parquet.String(), everyRow, func(part *Part, row int) parquet.Value {
+		if cell := text(part, row); cell != "" {
+			return parquet.ByteArrayValue([]byte(cell))
 		}
+		return parquet.NullValue()
 	}}
 }
 
 func floatColumn(value func(part *Part, row int) float32) typedColumn {
-	return typedColumn{parquet.Leaf(parquet.FloatType), false, func(part Part) func(int) parquet.Value {
-		return func(row int) parquet.Value { return parquet.FloatValue(value(&part, row)) }
-	}}
+	return typedColumn{parquet.Leaf(parquet.FloatType), false, func(p *Part, row int) parquet.Value { return parquet.FloatValue(value(p, row)) }}
 }
 
 // typedColumns is in the order of [Writer.header].
@@ -62,9 +58,7 @@ func (w *Writer) typedColumns() (columns []typedColumn) {
 	}
 	var targets []typedColumn
 	for t := range w.targets {
-		targets = append(targets, typedColumn{parquet.Leaf(parquet.DoubleType), false, func(part Part) func(int) parquet.Value {
-			return func(row int) parquet.Value { return parquet.DoubleValue(part.Values[t][row]) }
-		}})
+		targets = append(targets, typedColumn{parquet.Leaf(parquet.DoubleType), false, func(p *Part, row int) parquet.Value { return parquet.DoubleValue(p.Values[t][row]) }})
 	}
 	if w.legend.Scoring == metrics.NoScore {
 		columns, targets = append(columns, targets...), nil
@@ -87,11 +81,8 @@ func (w *Writer) typedColumns() (columns []typedColumn) {
 	if w.Density {
 		columns = append(columns, floatColumn(func(p *Part, row int) float32 { return float32(p.LogDensities[row]) }))
 	}
-	if grouping := w.legend.Grouping; grouping != nil {
-		columns = append(columns, typedColumn{parquet.Int(32), false, func(part Part) func(int) parquet.Value {
-			groups := grouping.Of(part.Prediction)
-			return func(row int) parquet.Value { return parquet.Int32Value(groups[row]) }
-		}})
+	if w.legend.Grouping != nil {
+		columns = append(columns, typedColumn{parquet.Int(32), false, func(p *Part, row int) parquet.Value { return parquet.Int32Value(p.groups[row]) }})
 	}
 	return append(columns, targets...)
 }
@@ -99,18 +90,16 @@ func (w *Writer) typedColumns() (columns []typedColumn) {
 // winnerColumn is one of the whole numbers that identify a category, a unit or a cluster.
 func (w *Writer) winnerColumn(k int) typedColumn {
 	known := map[int32]parquet.Value{}
-	return typedColumn{parquet.Int(32), false, func(part Part) func(int) parquet.Value {
-		return func(row int) parquet.Value {
-			winner := part.Winners[row]
-			value, seen := known[winner]
-			if !seen {
-				if number, err := strconv.ParseInt(w.legend.Cells(int(winner))[k], 10, 32); err == nil {
-					value = parquet.Int32Value(int32(number))
-				}
-				known[winner] = value
+	return typedColumn{parquet.Int(32), false, func(part *Part, row int) parquet.Value {
+		winner := part.Winners[row]
+		value, seen := known[winner]
+		if !seen {
+			if number, err := strconv.ParseInt(w.legend.Cells(int(winner))[k], 10, 32); err == nil {
+				value = parquet.Int32Value(int32(number))
 			}
-			return value
+			known[winner] = value
 		}
+		return value
 	}}
 }
 
@@ -136,18 +125,14 @@ func (w *Writer) newParquetSink(file *outputs.File) *parquetSink {
 
 func (s *parquetSink) write(part Part) error {
 	const rowsAtOnce = 256
-	var cells []func(int) parquet.Value
-	for _, column := range s.columns {
-		cells = append(cells, column.cells(part))
-	}
 	for i, predicted, rows := 0, 0, max(part.Rows, len(part.Absent)); i < rows; i++ {
 		present := part.Absent == nil || !part.Absent[i]
 		for c, column := range s.columns {
 			value, defined := parquet.NullValue(), 0
 			if column.everyRow {
-				value = cells[c](i)
+				value = column.cell(&part, i)
 			} else if present {
-				value = cells[c](predicted)
+				value = column.cell(&part, predicted)
 			}
 			if !value.IsNull() {
 				defined = 1

@@ -21,6 +21,7 @@ type Part struct {
 	nets.Prediction
 	// Answers holds the labels that a learner gave, since its classes change as it goes. It is otherwise nil.
 	Answers []string
+	groups  []int32 // by the legend's grouping, which the writer applies
 }
 
 // Data gives the part's rows, with their labels or targets.

@@ -142,10 +142,6 @@ func (s *tableSink) write(part Part) error {
 	const flushBytes = 1 << 20
 	row := 0
 	winners, scores := part.everyRow()
-	var groups []int32
-	if s.legend.Grouping != nil {
-		groups = s.legend.Grouping.Of(part.Prediction)
-	}
 	for i, winner := range winners {
 		s.text = appendIDs(s.text, part.IDs, i)
 		if s.pattern == nets.Image {
@@ -166,8 +162,8 @@ func (s *tableSink) write(part Part) error {
 			if s.Density {
 				s.addCells(float32(part.LogDensities[row]))
 			}
-			if groups != nil {
-				s.text = strconv.AppendInt(append(s.text, ','), int64(groups[row]), 10)
+			if part.groups != nil {
+				s.text = strconv.AppendInt(append(s.text, ','), int64(part.groups[row]), 10)
 			}
 			if part.Values != nil && s.legend.Scoring != metrics.NoScore {
 				s.text = appendEstimates(append(s.text, ','), part.Values, row)

@@ -97,6 +97,8 @@ func (w *Writer) Write(part Part) (err error) {
 	}
 	if w.regroup != nil {
 		part.Winners = w.regroup(part.Prediction)
+	} else if w.legend.Grouping != nil {
+		part.groups = w.legend.Grouping.Of(part.Prediction)
 	}
 	return w.sink.write(part)
 }
