@@ -26,12 +26,12 @@ linters:
         - (*github.com/vkann/vkann/nets/parzen.Classifier).Close
         - (*github.com/vkann/vkann/nets/knn.Classifier).Close
         - (*github.com/vkann/vkann/nets/vision.Classifier).Close
-        - (*github.com/vkann/vkann/nets/models.Classifier).Close
+        - (*github.com/vkann/vkann/nets/models.BulkClassifier).Close
         - (*github.com/vkann/vkann/nets/art.Learner).Close
         - (*github.com/vkann/vkann/nets/som.Learner).Close
         - (*github.com/vkann/vkann/nets/parzen.Learner).Close
         - (*github.com/vkann/vkann/nets/knn.Learner).Close
-        - (*github.com/vkann/vkann/nets/models.Learner).Close
+        - (github.com/vkann/vkann/nets/models.kindLearner).Close
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0

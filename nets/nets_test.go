@@ -17,14 +17,11 @@ import (
 
 func TestADevicesNameOpensItAgain(t *testing.T) {
 	nettest.OnEachDevice(t, func(t *testing.T, device *nets.Device) {
-		if again := nettest.Open(t, strings.Fields(device.Name())[0]); again.Name() != device.Name() {
-			t.Errorf("%s became %s", device.Name(), again.Name())
-		}
+		expect.Equal(t, nettest.Open(t, strings.Fields(device.Name())[0]).Name(), device.Name())
 	})
 	for _, name := range []string{"", "gpu", "vulkan:", "vulkan:-1"} {
-		if _, err := nets.Open(name); !errors.Is(err, nets.ErrDeviceName) {
-			t.Errorf("%q: %v", name, err)
-		}
+		_, err := nets.Open(name)
+		expect.Is(t, err, nets.ErrDeviceName)
 	}
 }
 

@@ -18,9 +18,7 @@ func TestARejectedPipelineCacheIsLeftOut(t *testing.T) {
 			commands, result := chain(open(t, Options{PipelineCache: saved}), 2)
 			expect.Must(0, commands.Run())
 			holds(t, result, 4, 5, 6)
-			if *failures != 1 {
-				t.Errorf("the driver failed %d times", *failures)
-			}
+			expect.Equal(t, *failures, 1)
 		})
 	}
 }

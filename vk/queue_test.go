@@ -30,9 +30,7 @@ func TestTheHostWaitsOnlyForAFourthSubmissionOrAResult(t *testing.T) {
 			commands.Dispatch(p, [3]int{1, 1, 1}, push(1, 1), x.All(), y.All(), gain.All())
 			commands.Read(y.All(), Bytes(got[i:i+1]))
 			submissions = append(submissions, expect.Must(commands.Submit()))
-			if want := max(0, i+1-maxInFlight); *waits != want {
-				t.Errorf("%d waits by submission %d, want %d", *waits, i, want)
-			}
+			expect.Equal(t, *waits, max(0, i+1-maxInFlight))
 		}
 		for _, s := range submissions {
 			before.DeviceTime += expect.Must(s.Wait())
@@ -52,9 +50,7 @@ func TestARepeatedListIsEncodedOnceForEachSlot(t *testing.T) {
 			expect.Must(commands.Submit())
 		}
 		holds(t, result, 301, 302, 303)
-		if *encoded != 10*maxInFlight {
-			t.Errorf("%d dispatches were encoded", *encoded)
-		}
+		expect.Equal(t, *encoded, 10*maxInFlight)
 		commands.Fill(result.Range(0, 4), 0) // a list that has grown is another list
 		expect.Must(0, commands.Run())
 		holds(t, result, 0, 317, 318)

@@ -72,7 +72,7 @@ func NewBulkClassifier(device *nets.Device, m nets.Predictor, extras Extras) (*B
 
 // Classify answers each row.
 func (b *BulkClassifier) Classify(ctx context.Context, x nets.Matrix) (all nets.Prediction, _ error) {
-	if x.Rows <= b.mostRows {
+	if x.Rows <= b.mostRows || x.Backing() != nil { // only rows in memory can be cut into parts
 		p, err := b.classifier.Classify(ctx, x)
 		return b.withoutSpares(p), err
 	}
@@ -140,11 +140,18 @@ func EachPrediction(ctx context.Context, device *nets.Device, m nets.Predictor, 
 		}
 		return use(batch, p)
 	}
-	if data.Stream == nil {
+	if onDevice, is := data.Backing().(*nets.DeviceMatrix); is { // the measures and a sample for importance read the rows
+		data.Matrix, err = onDevice.Download()
+		if err != nil {
+			return err
+		}
+	}
+	stream, isStreamed := data.Backing().(*nets.Stream)
+	if !isStreamed {
 		return answer(data)
 	}
-	for batch, err := range data.Stream.Batches(ctx) {
-		if err == nil {
+	for batch, err := range stream.Batches(ctx) {
+		if err == nil && batch.Rows > 0 {
 			err = answer(batch)
 		}
 		if err != nil {

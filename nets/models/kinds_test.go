@@ -101,3 +101,14 @@ func TestTrainingByNameIsTheKindsOwn(t *testing.T) {
 	_, _, err = models.Train(ctx, device, "svm", twoGroups(), nil)
 	expect.Refused(t, err, `"svm" is not a kind of model: want fuzzyart, artmap`)
 }
+
+func TestRowsAreTrainedOnAndMeasuredWhereverTheyLie(t *testing.T) {
+	nettest.OnEachDevice(t, func(t *testing.T, device *nets.Device) {
+		ctx, onDevice, streamed := t.Context(), twoGroups(), nettest.Streamed(twoGroups(), 0, nil)
+		onDevice.Matrix = expect.Must(device.Upload(onDevice.Matrix)).Matrix()
+		for _, data := range []nets.Data{onDevice, streamed, {Matrix: streamed.Stream.Matrix(1)}} {
+			m, _, err := models.Train(ctx, device, "mlp", data, models.Settings{"epochs": 1, "validation": 0.5}) // too short to be spared the check for guessing
+			expect.Equal(t, expect.Must(models.Evaluate(ctx, device, expect.Must(m, err), data)), expect.Must(models.Evaluate(ctx, device, m, twoGroups())))
+		}
+	})
+}

@@ -145,10 +145,10 @@ func warnIfNoBetterThanTheMean(notes *Notes, m *mlp.Model, report mlp.Report, da
 }
 
 // evenlySpacedRows samples a stream of unknown length. Whenever it holds too many rows, it drops every second one and doubles its step.
-func evenlySpacedRows(ctx context.Context, data nets.Data) (nets.Data, error) {
-	most := max(64, min(1<<14, 1<<20/data.Cols))
-	sample, seen, step := nets.Data{Matrix: nets.Matrix{Cols: data.Cols}}, 0, 1
-	for batch, err := range data.Stream.Batches(ctx) {
+func evenlySpacedRows(ctx context.Context, stream *nets.Stream, features int) (nets.Data, error) {
+	most := max(64, min(1<<14, 1<<20/features))
+	sample, seen, step := nets.Data{Matrix: nets.Matrix{Cols: features}}, 0, 1
+	for batch, err := range stream.Batches(ctx) {
 		if err != nil {
 			return sample, err
 		}

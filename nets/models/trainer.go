@@ -19,7 +19,7 @@ func Train(ctx context.Context, device *nets.Device, kindName string, data nets.
 	if err != nil {
 		return nil, nil, err
 	}
-	trainer, err := kind.NewTrainer(settings, TrainOptions{Regression: data.Targets != nil})
+	trainer, err := kind.NewTrainer(settings, TrainOptions{Regression: data.Targets != nil || data.Schema.Targets != nil})
 	if err != nil {
 		return nil, nil, err
 	}

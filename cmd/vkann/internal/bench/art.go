@@ -32,10 +32,7 @@ func (c clusters) train(ctx context.Context, device, reference *nets.Device) (jo
 
 // trainManyCategories would take the reference minutes. So it checks cpu on the first rows, and cpu the device on all.
 func trainManyCategories(ctx context.Context, device, reference *nets.Device) (job, error) {
-	cpu, err := nets.Open("cpu")
-	if err != nil {
-		return job{}, err
-	}
+	cpu, _ := nets.Open("cpu") // always opens
 	defer cpu.Close()
 	data := clusters{100_000, 16}.among(30_000)
 	first, err := trainART(ctx, cpu, reference, "", data.Slice(0, 5000), art.DefaultConfig())

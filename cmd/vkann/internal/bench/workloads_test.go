@@ -2,7 +2,6 @@ package bench
 
 import (
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/vkann/vkann/internal/base/expect"
@@ -37,7 +36,5 @@ func TestAWrongResultFailsTheCheck(t *testing.T) {
 		expect.Must(j.arrays())["small-distances"][0] *= 1.001
 		return j.check()
 	})
-	if err == nil || !strings.Contains(err.Error(), "small, 30 queries x 500 x 8, k 10: the distances differ") {
-		t.Error(err)
-	}
+	expect.Refused(t, err, "small, 30 queries x 500 x 8, k 10: the distances differ")
 }
