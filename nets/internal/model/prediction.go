@@ -18,6 +18,7 @@ func (c *Common) ClassifierShape() Shape {
 }
 
 // Resize gives p this shape, for a number of rows. It reuses the slices that have room, and does not clear them.
+// The fields of one type that lack room share one allocation.
 func (s *Shape) Resize(p *nets.Prediction, rows int) {
 	count := func(given bool) int {
 		if given {
@@ -28,69 +29,58 @@ func (s *Shape) Resize(p *nets.Prediction, rows int) {
 	if sameArray(p.Winners, p.Classes) || sameArray(p.Winners, p.Clusters) {
 		p.Winners = nil
 	}
-	resizeTogether(field[int32]{&p.Winners, count(s.Winners)}, field[int32]{&p.Classes, count(s.Classes)},
-		field[int32]{&p.Clusters, count(s.Clusters)}, field[int32]{&p.Neighbors, rows * s.Neighbors})
-	resizeTogether(field[float32]{&p.Scores, count(s.Scores)}, field[float32]{&p.Probabilities.Values, rows * s.Probabilities},
-		field[float32]{&p.NeighborDistances, rows * s.Neighbors})
-	resizeTogether(field[bool]{&p.Anomalies, count(s.Anomalies)}, field[bool]{&p.TopographicErrors, count(s.TopographicErrors)})
-	resizeTogether(field[float64]{&p.LogDensities, count(s.LogDensities)})
-	p.Probabilities = nets.Matrix{Rows: count(s.Probabilities > 0), Cols: s.Probabilities, Values: p.Probabilities.Values}
-	p.Values, p.Clamped = resizeColumns(p.Values, s.Targets, rows), 0
+	winners, classes, clusters, neighbors := count(s.Winners), count(s.Classes), count(s.Clusters), rows*s.Neighbors
+	ints := spare[int32]{size: winners + classes + clusters + neighbors}
+	ints.resize(&p.Winners, winners)
+	ints.resize(&p.Classes, classes)
+	ints.resize(&p.Clusters, clusters)
+	ints.resize(&p.Neighbors, neighbors)
+
+	scores, probabilities := count(s.Scores), rows*s.Probabilities
+	floats := spare[float32]{size: scores + probabilities + neighbors}
+	floats.resize(&p.Scores, scores)
+	floats.resize(&p.Probabilities.Values, probabilities)
+	floats.resize(&p.NeighborDistances, neighbors)
+	p.Probabilities.Rows, p.Probabilities.Cols, p.Clamped = count(s.Probabilities > 0), s.Probabilities, 0
+
+	flags := spare[bool]{size: count(s.Anomalies) + count(s.TopographicErrors)}
+	flags.resize(&p.Anomalies, count(s.Anomalies))
+	flags.resize(&p.TopographicErrors, count(s.TopographicErrors))
+
+	doubles, columns := spare[float64]{size: count(s.LogDensities) + rows*s.Targets}, spare[[]float64]{size: s.Targets}
+	doubles.resize(&p.LogDensities, count(s.LogDensities))
+	columns.resize(&p.Values, s.Targets)
+	for t := range p.Values {
+		doubles.resize(&p.Values[t], rows)
+	}
+}
+
+// spare is memory for some fields, which is allocated when the first of them needs it. Size is their total length.
+type spare[T any] struct {
+	size   int
+	values []T
+}
+
+// resize makes a field nil for a length of 0.
+func (s *spare[T]) resize(field *[]T, length int) {
+	switch {
+	case length == len(*field):
+	case length == 0:
+		*field = nil
+	case length <= cap(*field):
+		*field = (*field)[:length]
+	default:
+		if s.values == nil {
+			s.values = make([]T, s.size)
+		}
+		*field, s.values = s.values[:length:length], s.values[length:]
+	}
 }
 
 func sameArray(a, b []int32) bool { return len(a) > 0 && len(b) > 0 && &a[0] == &b[0] }
 
-// field is one of a prediction's slices, with the length that it should have.
-type field[T any] struct {
-	slice  *[]T
-	length int
-}
 
-// resizeTogether makes one allocation for all the fields that lack room. A length of 0 gives nil.
-func resizeTogether[T any](fields ...field[T]) {
-	lacking := 0
-	for _, f := range fields {
-		if cap(*f.slice) < f.length {
-			lacking += f.length
-		}
-	}
-	var spare []T
-	if lacking > 0 {
-		spare = make([]T, lacking)
-	}
-	for _, f := range fields {
-		switch {
-		case f.length == 0:
-			*f.slice = nil
-		case cap(*f.slice) < f.length:
-			*f.slice, spare = spare[:f.length:f.length], spare[f.length:]
-		default:
-			*f.slice = (*f.slice)[:f.length]
-		}
-	}
-}
 
-// resizeColumns does the same for a regression's values.
-func resizeColumns(c Columns, targets, rows int) Columns {
-	if targets == 0 {
-		return nil
-	}
-	if cap(c) < targets {
-		c = make(Columns, targets)
-	}
-	c = c[:targets]
-	var spare []float64
-	for t := range c {
-		if cap(c[t]) < rows {
-			if spare == nil {
-				spare = make([]float64, (targets-t)*rows)
-			}
-			c[t], spare = spare[:rows:rows], spare[rows:]
-		}
-		c[t] = c[t][:rows]
-	}
-	return c
-}
 
 // Checked returns a prediction, or an empty one after an error.
 func Checked(p *nets.Prediction, err error) (nets.Prediction, error) {
