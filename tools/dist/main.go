@@ -74,7 +74,9 @@ func build(t target) (name string, archive []byte, _ error) {
 	goRoot, rootErr := goTool("env", "GOROOT")
 	licences, licencesErr := gatherLicences("Go " + string(goRoot) + string(modules))
 	readme, readmeErr := os.ReadFile("README.md")
-	if err := errors.Join(buildErr, listErr, rootErr, licencesErr, readmeErr, os.CopyFS(inside+"/docs", os.DirFS("docs")),
+	changes, changesErr := os.ReadFile("CHANGELOG.md")
+	if err := errors.Join(buildErr, listErr, rootErr, licencesErr, readmeErr, changesErr, os.CopyFS(inside+"/docs", os.DirFS("docs")),
+		os.WriteFile(inside+"/CHANGELOG.md", changes, 0o644),
 		os.WriteFile(inside+"/README.md", readme, 0o644), os.WriteFile(inside+"/THIRD-PARTY.txt", licences, 0o644)); err != nil {
 		return "", nil, err
 	}
