@@ -79,9 +79,6 @@ func (s *spare[T]) resize(field *[]T, length int) {
 
 func sameArray(a, b []int32) bool { return len(a) > 0 && len(b) > 0 && &a[0] == &b[0] }
 
-
-
-
 // Checked returns a prediction, or an empty one after an error.
 func Checked(p *nets.Prediction, err error) (nets.Prediction, error) {
 	if err != nil {
