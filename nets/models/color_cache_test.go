@@ -54,7 +54,7 @@ func TestEachColorIsPredictedOnce(t *testing.T) {
 		var inner countingClassifier
 		d := inner.cache(1e4)
 		predictColors(t, d, bands, 0, nil)
-		predictColors(t, d, bands, 3*piecePixels+1, func(i int) int { return i * i % 7 })
+		predictColors(t, d, bands, 3*piecePixels+1, func(i int) int { return (i % 7) * (i % 7) % 7 })
 		expect.Equal(t, inner.rows, 4)
 		for range 2 {
 			predictColors(t, d, bands, 2*piecePixels, func(i int) int { return i % 9000 })
