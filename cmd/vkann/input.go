@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -169,9 +168,10 @@ func (a *app) warnOfFractions(schema nets.Schema) {
 func (a *app) reportCategories(schema nets.Schema) {
 	const mostListed = 12
 	var listed []string
+	names := schema.ColumnNames()
 	for i, source := range schema.Sources() {
 		if source.Categories != nil {
-			listed = append(listed, fmt.Sprintf("%.40s (%s)", cmp.Or(source.Name, fmt.Sprint("feature ", i+1)), plural.Count(source.Len(), "value", "values")))
+			listed = append(listed, fmt.Sprintf("%.40s (%s)", names[i], plural.Count(source.Len(), "value", "values")))
 		}
 	}
 	if len(listed) > mostListed {

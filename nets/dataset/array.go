@@ -17,7 +17,7 @@ import (
 	"github.com/vkann/vkann/nets/dataset/internal/checks"
 	"github.com/vkann/vkann/nets/dataset/internal/columns"
 	"github.com/vkann/vkann/nets/dataset/internal/table"
-	"github.com/vkann/vkann/nets/internal/scaling"
+	"github.com/vkann/vkann/nets/internal/scaler"
 	"github.com/vkann/vkann/nets/message"
 )
 
@@ -160,19 +160,19 @@ func (a *arrayRows) findGaps(b *batch.Batch, block array.Block) error {
 	}
 	firstGap := len(b.Values)
 	for i, v := range b.Values {
-		if scaling.Finite(v) && !missing.IsFill(v) && !missing.MayBeNoData(v, noData) {
+		if scaler.Finite(v) && !missing.IsFill(v) && !missing.MayBeNoData(v, noData) {
 			continue
 		}
 		row := i / features
 		switch isNoData := missing.IsFill(v) || missing.IsNoData(block.Wide(a.index(row, i%features)), noData); {
 		case isNoData && a.width > 0:
 			b.MarkAbsent(row)
-		case isNoData || !scaling.Finite(v):
+		case isNoData || !scaler.Finite(v):
 			b.Values[i], firstGap = float32(math.NaN()), min(firstGap, i)
 		}
 	}
 	for i := firstGap; i < len(b.Values) && a.options.Missing == Refuse; i++ {
-		if row, feature := i/features, i%features; !scaling.Finite(b.Values[i]) && !b.IsAbsent(row) {
+		if row, feature := i/features, i%features; !scaler.Finite(b.Values[i]) && !b.IsAbsent(row) {
 			return a.gapError(b.NameRow(row), feature, block.Wide(a.index(row, feature)))
 		}
 	}
@@ -201,7 +201,7 @@ func (a *arrayRows) gapError(place string, feature int, v float64) error {
 	if a.width > 0 {
 		part = "band"
 	}
-	if !scaling.Finite(float32(v)) {
+	if !scaler.Finite(float32(v)) {
 		cause = "a missing or infinite value"
 	}
 	return fmt.Errorf("%s, %s %d is %v, %s; %w", place, part, a.index(0, feature)+1, v, cause, table.MissingHint)

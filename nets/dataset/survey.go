@@ -15,6 +15,7 @@ import (
 	"github.com/vkann/vkann/nets/dataset/internal/checks"
 	"github.com/vkann/vkann/nets/dataset/internal/columns"
 	"github.com/vkann/vkann/nets/dataset/internal/gaps"
+	"github.com/vkann/vkann/nets/internal/scaler"
 	"github.com/vkann/vkann/nets/internal/scaling"
 )
 
@@ -165,7 +166,7 @@ func (p *pixelTraits) observe(f *columns.Features, values []float32) {
 		return
 	}
 	for _, v := range values {
-		if !scaling.Finite(v) {
+		if !scaler.Finite(v) {
 			continue
 		}
 		if v < 0 || v > 255 {

@@ -10,7 +10,7 @@ import (
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/imaging"
 	"github.com/vkann/vkann/nets/internal/model"
-	"github.com/vkann/vkann/nets/internal/scaling"
+	"github.com/vkann/vkann/nets/internal/scaler"
 )
 
 // Result is what Classify gives.
@@ -93,7 +93,7 @@ func (c *Classifier) regress(ctx context.Context, x nets.Matrix, values model.Co
 	}, func(b *batch) error {
 		for i := range b.Rows {
 			for t, z := range b.Scratch[i*count:][:count] {
-				if !scaling.Finite(z) {
+				if !scaler.Finite(z) {
 					return overflow(b.First + i)
 				}
 				values[t][b.First+i] = c.targets[t].Invert(z)

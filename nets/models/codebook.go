@@ -7,6 +7,7 @@ import (
 
 	"github.com/vkann/vkann/internal/base/filename"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/model"
 	"github.com/vkann/vkann/nets/message"
 )
 
@@ -51,7 +52,7 @@ func (t *Trainer) useStart(init, part string, words ...string) error {
 	case t.options.Resume != nil || init == "" || slices.Contains(words, init):
 		return nil
 	case t.options.ReadWeights == nil:
-		return refuse("%s %.40q: want %s, or give TrainOptions.ReadWeights to read a file", message.Name("init"), init, strings.Join(words, " or "))
+		return model.Refuse("%s %.40q: want %s, or give TrainOptions.ReadWeights to read a file", message.Name("init"), init, strings.Join(words, " or "))
 	}
 	t.WeightsFile = init
 	return nil

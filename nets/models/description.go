@@ -6,6 +6,7 @@ import (
 
 	"github.com/vkann/vkann/internal/base/colors"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/model"
 	"github.com/vkann/vkann/nets/metrics"
 )
 
@@ -62,7 +63,7 @@ func (d *Description) MeasureOn(data nets.Data) (metrics.Measure, error) {
 	case len(d.model.Classes()) > 0 && data.Labels != nil:
 		return metrics.Accuracy, nil
 	case d.measure == "":
-		return "", refuse("a model of the kind %s is measured against labels or targets, and there are none", d.Kind.Name)
+		return "", model.Refuse("a model of the kind %s is measured against labels or targets, and there are none", d.Kind.Name)
 	}
 	return d.measure, nil
 }

@@ -1,7 +1,6 @@
 package models
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"maps"
@@ -60,9 +59,10 @@ func (d *Description) Inspect(w io.Writer, detailsName string) error {
 	fmt.Fprintf(table, "kind\t%s, %s\n", m.Kind(), d.Summary)
 	fmt.Fprintf(table, "input\t%s\n", inputName(schema))
 	fmt.Fprintf(table, "features\t%d%s\n", len(schema.Means), listed(schema.Columns))
+	names := schema.ColumnNames()
 	for i, source := range schema.Sources() {
 		if source.Categories != nil {
-			fmt.Fprintf(table, "categorical\t%s, %d%s\n", safetext.Line(cmp.Or(source.Name, fmt.Sprint("feature ", i+1))), source.Len(), listed(source.Categories))
+			fmt.Fprintf(table, "categorical\t%s, %d%s\n", safetext.Line(names[i]), source.Len(), listed(source.Categories))
 		}
 	}
 	if schema.IDs != nil {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/vkann/vkann/internal/base/invalid"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/model"
 	"github.com/vkann/vkann/nets/message"
 	"github.com/vkann/vkann/nets/metrics"
 )
@@ -73,7 +74,7 @@ func (k Kind) CheckKeepsGaps() error {
 	if k.KeepsGaps {
 		return nil
 	}
-	return refuse("%s is for %s, and %s needs every value: give %s or mean", message.Set("Options.Missing", "keep"),
+	return model.Refuse("%s is for %s, and %s needs every value: give %s or mean", message.Set("Options.Missing", "keep"),
 		KindsThat(func(k Kind) bool { return k.KeepsGaps }), k.Name, message.Set("Options.Missing", "skip"))
 }
 
@@ -95,11 +96,6 @@ func kindsThat(have func(Kind) bool) (names []string) {
 	return names
 }
 
-// refuse returns an error that matches [nets.ErrInvalid], and may name options.
-func refuse(format string, args ...any) error {
-	return invalid.Errorf("%w", message.New(format, args...))
-}
-
 // describeWith lets the table hold a function of one kind's own type of model.
 func describeWith[M nets.Predictor](describe func(M, *Description)) func(nets.Predictor, *Description) {
 	return func(m nets.Predictor, d *Description) {
@@ -113,7 +109,7 @@ func describeWith[M nets.Predictor](describe func(M, *Description)) func(nets.Pr
 func withOwnType[M nets.Predictor, T any](open func(M, *nets.Device) (T, error), m nets.Predictor, device *nets.Device) (none T, _ error) {
 	own, isOwn := m.(M)
 	if !isOwn {
-		return none, refuse("a %T is not a model that the package of %.40q trained or loaded", m, m.Kind())
+		return none, model.Refuse("a %T is not a model that the package of %.40q trained or loaded", m, m.Kind())
 	}
 	return open(own, device)
 }

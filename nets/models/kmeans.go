@@ -7,6 +7,7 @@ import (
 
 	"github.com/vkann/vkann/internal/base/plural"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/model"
 	"github.com/vkann/vkann/nets/kmeans"
 	"github.com/vkann/vkann/nets/message"
 	"github.com/vkann/vkann/nets/metrics"
@@ -55,9 +56,9 @@ func (k *kMeansTraining) complete(t *Trainer) error {
 	case err != nil:
 		return err
 	case !resuming && !t.isGiven("clusters"):
-		return refuse("kmeans needs %s; tuning with %s compares some", message.Set("clusters", "K"), message.Set("Grid", "clusters=2/3/4"))
+		return model.Refuse("kmeans needs %s; tuning with %s compares some", message.Set("clusters", "K"), message.Set("Grid", "clusters=2/3/4"))
 	case t.WeightsFile != "" && k.config.Restarts > 1:
-		return refuse("%s from the centres of %s would all end alike: leave out %[1]s or %[3]s", message.Name("restarts"), t.WeightsFile, message.Name("init"))
+		return model.Refuse("%s from the centres of %s would all end alike: leave out %[1]s or %[3]s", message.Name("restarts"), t.WeightsFile, message.Name("init"))
 	}
 	if k.config.Shuffle {
 		t.warnIfGiven("on k-means, whose steps take all rows at once", "order")

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/model"
 )
 
 // Learner is the Learner of any kind that has one. It is safe for concurrent use, and calls take turns.
@@ -26,7 +27,7 @@ func NewLearner(device *nets.Device, m nets.Predictor) (*Learner, error) {
 		return nil, err
 	}
 	if !kind.LearnsRowByRow() {
-		return nil, refuse("%s cannot learn row by row; %s can", kind.Name, KindsThat(Kind.LearnsRowByRow))
+		return nil, model.Refuse("%s cannot learn row by row; %s can", kind.Name, KindsThat(Kind.LearnsRowByRow))
 	}
 	return kind.learner(m, device)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/vkann/vkann/internal/base/plural"
 	"github.com/vkann/vkann/internal/base/safetext"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/model"
 	"github.com/vkann/vkann/nets/message"
 	"github.com/vkann/vkann/nets/mlp"
 )
@@ -96,9 +97,9 @@ func (n *mlpTraining) complete(t *Trainer) error {
 	c := &n.config
 	switch {
 	case t.isGiven("rate") && c.Rate == 0:
-		return refuse("%s 0: want a number above 0", message.Name("rate"))
+		return model.Refuse("%s 0: want a number above 0", message.Name("rate"))
 	case t.options.Regression && (t.isGiven("loss") && c.Loss != mlp.Squared || t.isGiven("class-weight") && c.Balanced):
-		return refuse("%s has the loss mse, and no classes to weigh: leave out %s and %s", message.Name("Options.Targets"), message.Name("loss"), message.Name("class-weight"))
+		return model.Refuse("%s has the loss mse, and no classes to weigh: leave out %s and %s", message.Name("Options.Targets"), message.Name("loss"), message.Name("class-weight"))
 	case t.options.Regression:
 		c.Loss = mlp.Squared
 	}

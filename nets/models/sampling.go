@@ -38,7 +38,7 @@ func (t *Trainer) planSampling() error {
 	o, asked := t.options, t.rowsPerClass
 	switch {
 	case (o.Streamed || o.Shared) && asked > 0:
-		return refuse("%s and %s train on every row: leave out %s", message.Name("Options.Memory"), message.Name("Options.Ranks"), message.Name("sample"))
+		return model.Refuse("%s and %s train on every row: leave out %s", message.Name("Options.Memory"), message.Name("Options.Ranks"), message.Name("sample"))
 	case asked != 0 || !o.Masked || o.Streamed || o.Shared || t.kind.Labels == NameClusters:
 	case o.Regression:
 		asked = targetSample
@@ -52,7 +52,7 @@ func (t *Trainer) planSampling() error {
 		t.MostPixels = allRows
 	}
 	if t.rowsPerClass > 0 && o.Checkpoint != nil {
-		return refuse("%s needs %s: sampling trains in several short runs", message.Name("TrainOptions.Checkpoint"), message.Set("sample", "all"))
+		return model.Refuse("%s needs %s: sampling trains in several short runs", message.Name("TrainOptions.Checkpoint"), message.Set("sample", "all"))
 	}
 	// The sample follows the given seed or the kind's default, and not that of a resumed model.
 	schedule, _ := t.kind.newTraining(nil).shared()

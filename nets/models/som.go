@@ -16,6 +16,7 @@ import (
 	"github.com/vkann/vkann/internal/base/picture"
 	"github.com/vkann/vkann/internal/base/plural"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/model"
 	"github.com/vkann/vkann/nets/message"
 	"github.com/vkann/vkann/nets/metrics"
 	"github.com/vkann/vkann/nets/som"
@@ -85,9 +86,9 @@ func (s *somTraining) complete(t *Trainer) error {
 	case err != nil:
 		return err
 	case t.WeightsFile != "" && c.Width == 0:
-		return refuse("%s names a file of weights, which needs %s", message.Set("init", s.init), message.Name("grid"))
+		return model.Refuse("%s names a file of weights, which needs %s", message.Set("init", s.init), message.Name("grid"))
 	case c.Mode == som.Online && t.options.Shared:
-		return refuse("%s cannot split %s: the order of the rows matters, as each moves the map that the next one meets; give %s",
+		return model.Refuse("%s cannot split %s: the order of the rows matters, as each moves the map that the next one meets; give %s",
 			message.Name("Options.Ranks"), online, message.Set("mode", "batch"))
 	}
 	if c.Mode == som.Batch {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/model"
 	"github.com/vkann/vkann/nets/message"
 )
 
@@ -102,12 +103,12 @@ type training interface {
 // NewTrainer checks the settings. Its errors match [nets.ErrInvalid].
 func (k Kind) NewTrainer(settings Settings, options TrainOptions) (*Trainer, error) {
 	if k.newTraining == nil {
-		return nil, refuse("the kind is not one of models.Kinds")
+		return nil, model.Refuse("the kind is not one of models.Kinds")
 	}
 	if old := options.Resume; old != nil {
 		options.ResumeName = cmp.Or(options.ResumeName, "the model")
 		if old.Kind() != k.Name {
-			return nil, refuse("%s: its kind is %s, not %s", options.ResumeName, old.Kind(), k.Name)
+			return nil, model.Refuse("%s: its kind is %s, not %s", options.ResumeName, old.Kind(), k.Name)
 		}
 		options.Regression, options.Unlabelled = options.Regression || old.Schema().Targets != nil, false
 	}
@@ -136,19 +137,19 @@ func (k Kind) CheckOptions(o TrainOptions) error {
 	targets := message.Name("Options.Targets")
 	switch {
 	case o.Shared && k.Serial != "":
-		return refuse("%s cannot split the training of %s: %s; it is for %s", message.Name("Options.Ranks"), k.Name, k.Serial, KindsThat(func(k Kind) bool { return k.Serial == "" }))
+		return model.Refuse("%s cannot split the training of %s: %s; it is for %s", message.Name("Options.Ranks"), k.Name, k.Serial, KindsThat(func(k Kind) bool { return k.Serial == "" }))
 	case o.Streamed && k.KeepsRows:
-		return refuse("%s cannot bound %s: %s; %s keeps fewer", message.Name("Options.Memory"), k.Name, holdsEveryRow, message.Set("sample", "N"))
+		return model.Refuse("%s cannot bound %s: %s; %s keeps fewer", message.Name("Options.Memory"), k.Name, holdsEveryRow, message.Set("sample", "N"))
 	case o.Regression && !k.Regresses:
-		return refuse("%s is for %s, and %s does not predict numbers", targets, strings.Join(kindsThat(func(k Kind) bool { return k.Regresses }), ", "), k.Name)
+		return model.Refuse("%s is for %s, and %s does not predict numbers", targets, strings.Join(kindsThat(func(k Kind) bool { return k.Regresses }), ", "), k.Name)
 	case !o.Unlabelled || k.Labels != Required:
 		return nil
 	}
 	err := message.New("%s needs labels: give %s, %s or %s", k.Name, message.Set("Options.Label", "COLUMN"), message.Set("Options.LabelFile", "FILE"), message.Set("Options.Masks", "FILE"))
 	if k.Regresses {
-		return refuse("%w; or, to predict a number, %s", err, message.Set(targets.Name, "COLUMN"))
+		return model.Refuse("%w; or, to predict a number, %s", err, message.Set(targets.Name, "COLUMN"))
 	}
-	return refuse("%w", err)
+	return model.Refuse("%w", err)
 }
 
 // applySettings sets the given ones in the order of the table, since one may reset those after it.
@@ -156,11 +157,11 @@ func (t *Trainer) applySettings() error {
 	all := t.settings()
 	for _, name := range slices.Sorted(maps.Keys(t.given)) {
 		if !slices.ContainsFunc(all, func(s Setting) bool { return s.Name == name }) {
-			return refuse("%s has no setting %.40q", t.kind.Name, name)
+			return model.Refuse("%s has no setting %.40q", t.kind.Name, name)
 		}
 	}
 	if t.isGiven("scale") && t.isGiven("range") {
-		return refuse("give %s or %s, not both", message.Name("scale"), message.Name("range"))
+		return model.Refuse("give %s or %s, not both", message.Name("scale"), message.Name("range"))
 	}
 	for _, s := range all {
 		if !t.isGiven(s.Name) {
@@ -169,14 +170,14 @@ func (t *Trainer) applySettings() error {
 		text := textOf(t.given[s.Name])
 		changed, err := s.set(text)
 		if err != nil {
-			return refuse("%s %.40q: %w", message.Name(s.Name), text, err)
+			return model.Refuse("%s %.40q: %w", message.Name(s.Name), text, err)
 		}
 		if changed && s.partOf != "" && t.options.Resume != nil {
 			return t.refuseChange(s.partOf, s.Name)
 		}
 	}
 	if schedule, _ := t.training.shared(); t.isGiven("epochs") && schedule.Epochs < 1 {
-		return refuse("%s %d: want 1 or more", message.Name("epochs"), schedule.Epochs)
+		return model.Refuse("%s %d: want 1 or more", message.Name("epochs"), schedule.Epochs)
 	}
 	return nil
 }
@@ -184,7 +185,7 @@ func (t *Trainer) applySettings() error {
 func (t *Trainer) isGiven(setting string) bool { return t.given[setting] != nil }
 
 func (t *Trainer) refuseChange(part, setting string) error {
-	return refuse("%s keeps the %s of %s: leave out %s", message.Name("TrainOptions.Resume"), part, t.options.ResumeName, message.Name(setting))
+	return model.Refuse("%s keeps the %s of %s: leave out %s", message.Name("TrainOptions.Resume"), part, t.options.ResumeName, message.Name(setting))
 }
 
 // warnIfGiven says of each of the settings that was given that it has no effect. Why is a string or a message.

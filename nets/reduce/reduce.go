@@ -11,7 +11,7 @@ import (
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/model"
-	"github.com/vkann/vkann/nets/internal/scaling"
+	"github.com/vkann/vkann/nets/internal/scaler"
 )
 
 // Sum adds the values pairwise, so that the error grows with the logarithm of their number.
@@ -39,7 +39,7 @@ func reduce[T any](ctx context.Context, device *nets.Device, values []float32, r
 	if len(values) == 0 || int64(len(values)) > math.MaxInt32 {
 		return none, invalid.Errorf("there are %d values: want 1 to %d", len(values), math.MaxInt32)
 	}
-	if i := slices.IndexFunc(values, func(v float32) bool { return !scaling.Finite(v) }); i >= 0 {
+	if i := slices.IndexFunc(values, func(v float32) bool { return !scaler.Finite(v) }); i >= 0 {
 		return none, invalid.Errorf("value %d is %v: values must be finite", i+1, values[i])
 	}
 	return run(backend, ctx, values)

@@ -86,7 +86,7 @@ type columnChoice struct {
 // differingColumns chooses the columns in which the groups differ most, up to a number, and keeps the model's order.
 // It goes by the variance of the groups' centres in scaled space, with their counts as weights.
 func differingColumns(g models.Groups, m nets.Predictor, most int) columnChoice {
-	sources := m.Schema().Sources()
+	sources, names := m.Schema().Sources(), m.Schema().ColumnNames()
 	c := columnChoice{All: len(sources), scaled: m.Scaling().Apply(g.Centres), means: make([]float64, g.Centres.Cols)}
 	weights, values, variances := make([]float64, len(g.Counts)), make([]float64, len(g.Counts)), make([]float64, len(sources))
 	for i, count := range g.Counts {
@@ -106,7 +106,7 @@ func differingColumns(g models.Groups, m nets.Predictor, most int) columnChoice 
 		for i := range values {
 			values[i] = g.Centres.At(i, sources[s].First)
 		}
-		sources[s].Name = cmp.Or(sources[s].Name, fmt.Sprint("feature ", s+1))
+		sources[s].Name = names[s]
 		c.Shown = append(c.Shown, profileColumn{sources[s], g, slices.Max(values) - slices.Min(values)})
 	}
 	return c

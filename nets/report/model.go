@@ -100,8 +100,9 @@ func (w *writer) addColumns() {
 	if schema.Least != nil {
 		numbers.Head = append(numbers.Head, cells("least", "greatest")...)
 	}
+	names := schema.ColumnNames()
 	for i, source := range sources[:min(len(sources), mostTableRows)] {
-		title, j := cmp.Or(source.Name, fmt.Sprint("feature ", i+1)), source.First
+		title, j := names[i], source.First
 		switch mean := float64(schema.Means[j]) + schema.Precise[j]; {
 		case source.Categories != nil:
 			words.Rows = append(words.Rows, cells(title, strconv.Itoa(source.Len()), commonest(source.Categories, schema.Means[j:][:source.Len()])))

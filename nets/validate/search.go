@@ -9,6 +9,7 @@ import (
 
 	"github.com/vkann/vkann/internal/base/invalid"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/model"
 	"github.com/vkann/vkann/nets/message"
 	"github.com/vkann/vkann/nets/models"
 )
@@ -35,7 +36,7 @@ func (g Grid) combinations() ([]Combination, error) {
 	all := []Combination{nil}
 	for _, axis := range g {
 		if len(all)*len(axis.Values) > mostTrials {
-			return nil, refuse("%s gives more than %d combinations, which is the limit", message.Name("Grid"), mostTrials)
+			return nil, model.Refuse("%s gives more than %d combinations, which is the limit", message.Name("Grid"), mostTrials)
 		}
 		var wider []Combination
 		for _, combination := range all {
@@ -73,11 +74,11 @@ func NewGridSearch(kind models.Kind, grid Grid, shared models.Settings, options 
 	for i, axis := range grid {
 		switch name := axis.Setting; {
 		case !slices.Contains(Tunable(kind), name):
-			return nil, refuse("%s: %.40q is not a training setting of %s; it has %s", message.Name("Grid"), name, kind.Name, strings.Join(Tunable(kind), ", "))
+			return nil, model.Refuse("%s: %.40q is not a training setting of %s; it has %s", message.Name("Grid"), name, kind.Name, strings.Join(Tunable(kind), ", "))
 		case len(axis.Values) == 0:
-			return nil, refuse("%s has no values for %s", message.Name("Grid"), name)
+			return nil, model.Refuse("%s has no values for %s", message.Name("Grid"), name)
 		case shared[name] != nil || slices.ContainsFunc(grid[:i], func(other Axis) bool { return other.Setting == name }):
-			return nil, refuse("%s is given twice: put all its values in one %s", message.Name(name), message.Name("Grid"))
+			return nil, model.Refuse("%s is given twice: put all its values in one %s", message.Name(name), message.Name("Grid"))
 		}
 	}
 	if err := kind.CheckOptions(options); err != nil {
@@ -161,7 +162,3 @@ func (s *GridSearch) Run(ctx context.Context, device *nets.Device, data nets.Dat
 
 // ErrNotComparable means that a grid's trials would each be measured in a space of their own. It matches [nets.ErrInvalid].
 var ErrNotComparable = invalid.Errorf("without them the score is measured in the model's own space, which that setting changes")
-
-func refuse(format string, args ...any) error {
-	return invalid.Errorf("%w", message.New(format, args...))
-}

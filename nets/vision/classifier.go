@@ -4,7 +4,6 @@ import (
 	"context"
 	"image"
 
-	"github.com/vkann/vkann/internal/base/invalid"
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/imaging"
@@ -114,7 +113,7 @@ func Target(m nets.Model, class string) (string, error) {
 	}
 	classes := m.Classes()
 	if len(classes) == 0 {
-		return "", invalid.Errorf("%w", message.New("the model has no classes to follow; train it with %s", message.Name("Options.Masks")))
+		return "", model.Refuse("the model has no classes to follow; train it with %s", message.Name("Options.Masks"))
 	}
 	target, err := imaging.NewTarget(m.Schema(), classes, class)
 	if err != nil {

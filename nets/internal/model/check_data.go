@@ -6,7 +6,13 @@ import (
 	"github.com/vkann/vkann/internal/base/invalid"
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/message"
 )
+
+// Refuse returns an error that matches [nets.ErrInvalid], and may name options.
+func Refuse(format string, args ...any) error {
+	return invalid.Errorf("%w", message.New(format, args...))
+}
 
 // CheckMatrix reports whether x is well formed, is in memory and, if features is positive, has that many.
 func CheckMatrix(x nets.Matrix, features int) error { return CheckOn(nil, x, features) }

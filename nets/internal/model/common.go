@@ -15,6 +15,7 @@ import (
 	"github.com/vkann/vkann/internal/base/limits"
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/scaler"
 	"github.com/vkann/vkann/nets/internal/scaling"
 )
 
@@ -69,7 +70,7 @@ func (c *Common) check() error {
 		return err
 	}
 	for i, span := range c.Scaling.Span {
-		if !(span > 1e-100 && span < 1e100 && math.Abs(c.Scaling.Offset[i]) < 1e100 && scaling.Finite(s.Means[i])) {
+		if !(span > 1e-100 && span < 1e100 && math.Abs(c.Scaling.Offset[i]) < 1e100 && scaler.Finite(s.Means[i])) {
 			return invalid.Errorf("the scaling of feature %d is not finite", i+1)
 		}
 	}
@@ -79,7 +80,7 @@ func (c *Common) check() error {
 		}
 	}
 	for j, remainder := range s.Precise {
-		if j < 0 || j >= c.Features || !scaling.Finite(float32(remainder)) || c.Scaling.Method == nets.Unit {
+		if j < 0 || j >= c.Features || !scaler.Finite(float32(remainder)) || c.Scaling.Method == nets.Unit {
 			return invalid.Errorf("feature %d cannot be precise", j+1)
 		}
 	}

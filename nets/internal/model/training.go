@@ -10,6 +10,7 @@ import (
 	"github.com/vkann/vkann/internal/base/missing"
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/scaler"
 	"github.com/vkann/vkann/nets/internal/scaling"
 )
 
@@ -131,7 +132,7 @@ func (c *Common) cover(ctx context.Context, rows Rows, noData []float64) error {
 			if _, precise := s.Precise[j]; precise {
 				v = data.At(i, j)
 			}
-			if (v < s.Least[j] || v > s.Greatest[j]) && scaling.Finite(narrow) {
+			if (v < s.Least[j] || v > s.Greatest[j]) && scaler.Finite(narrow) {
 				s.Least[j], s.Greatest[j] = min(s.Least[j], v), max(s.Greatest[j], v)
 			}
 		}

@@ -83,7 +83,7 @@ func (r *reader) read(i int) (row []float32, offsets []float64, gain float64) {
 	}
 	for k, remainders := range r.remainders {
 		j := r.scaling.Precise[k]
-		if remainders != nil && finite(row[j]) {
+		if remainders != nil && Finite(row[j]) {
 			row[j], offsets[j] = 0, r.scaling.Offset[j]-float64(row[j])-remainders[i]
 		}
 	}

@@ -150,7 +150,7 @@ func (s *Scaler[T]) scaleRow(pattern []T, r *reader, i int) (clamped int, _ erro
 		switch t := simd.GridValue(float64(row[j]), offsets[j], s.factors[j], gain); {
 		case t >= 0 && t < s.bound+1:
 			pattern[j] = T(t)
-		case finite(row[j]):
+		case Finite(row[j]):
 			pattern[j], clamped = T(max(0, min(s.bound, t))), clamped+1
 		default:
 			return 0, NotFinite(i, j, row[j])
@@ -172,7 +172,8 @@ func (s *Scaler[T]) scaleRow(pattern []T, r *reader, i int) (clamped int, _ erro
 	return clamped, nil
 }
 
-func finite(v float32) bool { return v >= -math.MaxFloat32 && v <= math.MaxFloat32 }
+// Finite reports whether v is neither NaN nor infinite.
+func Finite(v float32) bool { return v >= -math.MaxFloat32 && v <= math.MaxFloat32 }
 
 // NotFinite is the error for a NaN or an infinity, at a row and a feature that are counted from 0.
 func NotFinite(row, feature int, v float32) error {

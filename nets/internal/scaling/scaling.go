@@ -2,12 +2,12 @@
 package scaling
 
 import (
-	"math"
 	"slices"
 
 	"github.com/vkann/vkann/internal/base/invalid"
 	"github.com/vkann/vkann/internal/base/precision"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/scaler"
 )
 
 // Identity is the scaling that leaves every feature as it is.
@@ -21,16 +21,13 @@ func Check(scale nets.Scale) error {
 	case nets.MinMax, nets.Standard, nets.Unit, nets.None:
 		return nil
 	case nets.Range:
-		if scale.Low < scale.High && Finite(float32(scale.Low)) && Finite(float32(scale.High)) {
+		if scale.Low < scale.High && scaler.Finite(float32(scale.Low)) && scaler.Finite(float32(scale.High)) {
 			return nil
 		}
 		return invalid.Errorf("range %g:%g: the low end must be below the high end, and both finite", scale.Low, scale.High)
 	}
 	return invalid.Errorf("scale %q: want minmax, standard, unit or none", scale.Method)
 }
-
-// Finite reports whether v is neither NaN nor infinite.
-func Finite(v float32) bool { return v >= -math.MaxFloat32 && v <= math.MaxFloat32 }
 
 // Fold changes a layer that takes scaled rows into one that takes them unscaled, but for the gain. A large offset
 // makes large terms that cancel, so with precise features the weights and biases get remainders.
@@ -55,7 +52,7 @@ func Fold(s *nets.Scaling, weights *nets.Matrix, biases []float32) (biasRemainde
 // Fill puts means in a row's gaps, and counts them.
 func Fill(x nets.Matrix, row int, means []float32, meanRemainders map[int]float64) (filled int) {
 	for j, v := range x.Row(row) {
-		if Finite(v) {
+		if scaler.Finite(v) {
 			continue
 		}
 		x.Row(row)[j], filled = means[j], filled+1

@@ -102,7 +102,7 @@ func Summarise(ctx context.Context, x nets.Matrix) (Totals, error) {
 			return Totals{}, ctx.Err()
 		}
 		for j, v := range x.Row(i) {
-			if !Finite(v) {
+			if !scaler.Finite(v) {
 				if !isGap(x, v) {
 					return Totals{}, scaler.NotFinite(i, j, v)
 				}

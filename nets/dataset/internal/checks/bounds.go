@@ -10,7 +10,7 @@ import (
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/dataset/internal/batch"
 	"github.com/vkann/vkann/nets/dataset/internal/columns"
-	"github.com/vkann/vkann/nets/internal/scaling"
+	"github.com/vkann/vkann/nets/internal/scaler"
 	"github.com/vkann/vkann/nets/message"
 )
 
@@ -69,7 +69,7 @@ func NewBounds(model *columns.Features) *Bounds {
 	}
 	for j := range c.features {
 		f, own := &c.features[j], interval{s.Least[j], s.Greatest[j]}
-		f.coded = !scaling.Finite(s.Means[j])
+		f.coded = !scaler.Finite(s.Means[j])
 		if f.coded {
 			c.usual = append(c.usual, [2]float32{columns.UnseenCode, math.MaxFloat32})
 			continue
@@ -139,7 +139,7 @@ func (c *Bounds) addRow(b *batch.Batch, row int) {
 			c.largest = max(narrow, -narrow)
 		}
 		c.fractional = c.fractional || c.largest <= 1 && narrow > 0 && narrow < 1
-		if f.far.holds(v) || !scaling.Finite(narrow) {
+		if f.far.holds(v) || !scaler.Finite(narrow) {
 			continue
 		}
 		f.count++

@@ -10,7 +10,7 @@ import (
 	"github.com/vkann/vkann/internal/base/labelset"
 	"github.com/vkann/vkann/internal/base/limits"
 	"github.com/vkann/vkann/nets"
-	"github.com/vkann/vkann/nets/internal/scaling"
+	"github.com/vkann/vkann/nets/internal/scaler"
 	"github.com/vkann/vkann/nets/message"
 )
 
@@ -34,7 +34,7 @@ func (f *Features) CountValues(x nets.Matrix, counts map[Value]int) {
 	for j, c := range f.Coders {
 		byCode := make([]int, len(c.Values))
 		for i := range x.Rows {
-			if code := x.Row(i)[j]; scaling.Finite(code) {
+			if code := x.Row(i)[j]; scaler.Finite(code) {
 				byCode[int(code)]++
 			}
 		}
@@ -99,7 +99,7 @@ func (f *Features) Recode(x nets.Matrix, coders map[int]*Coder) {
 		delete(x.Remainders, j)
 		indices := labelset.Places(source.Categories, coders[j].Values)
 		for i := range x.Rows {
-			if code := &x.Row(i)[j]; scaling.Finite(*code) {
+			if code := &x.Row(i)[j]; scaler.Finite(*code) {
 				*code = float32(indices[int(*code)])
 			}
 		}
@@ -131,7 +131,7 @@ func (f *Features) Expand(x nets.Matrix) nets.Matrix {
 			switch source := &f.sources[j]; {
 			case source.Categories == nil:
 				row[source.First] = v
-			case !scaling.Finite(v):
+			case !scaler.Finite(v):
 				copy(row[source.First:][:source.Len()], missing[source.First:])
 			case v != UnseenCode:
 				row[source.First+int(v)] = 1

@@ -16,7 +16,7 @@ import (
 	"github.com/vkann/vkann/internal/base/precision"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/model"
-	"github.com/vkann/vkann/nets/internal/scaling"
+	"github.com/vkann/vkann/nets/internal/scaler"
 )
 
 // Features describes what every input must supply. A model sets it, or else the first input does.
@@ -142,7 +142,7 @@ func (f *Features) ChoosePrecise(firstRows []float32) {
 	for j := 0; j < f.Count && f.Schema.Pattern != nets.Image; j++ {
 		least, greatest, large := float32(math.MaxFloat32), float32(-math.MaxFloat32), true
 		for i := j; i < len(firstRows) && large; i += f.Count {
-			if v := firstRows[i]; scaling.Finite(v) {
+			if v := firstRows[i]; scaler.Finite(v) {
 				least, greatest = min(least, v), max(greatest, v)
 				large = precision.LargeOffset(least, greatest)
 			}

@@ -9,6 +9,7 @@ import (
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/dataset/internal/batch"
 	"github.com/vkann/vkann/nets/dataset/internal/columns"
+	"github.com/vkann/vkann/nets/internal/scaler"
 	"github.com/vkann/vkann/nets/internal/scaling"
 )
 
@@ -28,7 +29,7 @@ func (r *Resolver) Resolve(b *batch.Batch) {
 	for i := 0; i < b.Rows && (r.Skip || r.Keep || r.Fill); i++ {
 		switch row := b.Row(i); {
 		case b.IsAbsent(i):
-		case !r.KeepUnlabelled && b.Unlabelled(i), r.Skip && slices.ContainsFunc(row, isGap), r.Keep && !slices.ContainsFunc(row, scaling.Finite):
+		case !r.KeepUnlabelled && b.Unlabelled(i), r.Skip && slices.ContainsFunc(row, isGap), r.Keep && !slices.ContainsFunc(row, scaler.Finite):
 			b.MarkAbsent(i)
 			r.SkippedRows++
 		case r.Means != nil:
@@ -40,7 +41,7 @@ func (r *Resolver) Resolve(b *batch.Batch) {
 	b.DropAbsent()
 }
 
-func isGap(v float32) bool { return !scaling.Finite(v) }
+func isGap(v float32) bool { return !scaler.Finite(v) }
 
 // markGaps makes every infinity NaN, and reports whether any value is missing.
 func markGaps(values []float32) (found bool) {
