@@ -19,7 +19,9 @@ type Data struct {
 	IDs []IDColumn
 	// Groups, if set, names each row's group, which cross-validation keeps in one fold.
 	Groups []string
-	Schema Schema
+	// RowNumbers, if set, has each row's place in its input, from 0, with skipped rows counted. Nil means 0, 1, 2 and so on.
+	RowNumbers []int
+	Schema     Schema
 	// Scale is the scaling that suits these values, such as 0 to 255 for
 	// pixels. A net uses it unless its own configuration names one.
 	Scale Scale
@@ -152,8 +154,23 @@ type Schema struct {
 	Precise map[int]float64 `json:"precise,omitempty"`
 	// NoData lists the values that stand for a missing one.
 	NoData []float64 `json:"-"`
+	// NoDataText lists the texts that stand for a missing value or label, such as NA.
+	NoDataText []string `json:"nodata_text,omitempty"`
+	// Missing is what training did about missing values, and so what later input gets: skip, mean or keep. It is empty if they were refused.
+	Missing string `json:"missing,omitempty"`
+	// Units has, by column name, the unit or currency sign that all numbers of a feature or a target were written with.
+	Units map[string]string `json:"units,omitempty"`
+	// Classes are the model's own, so that a label is read as one of them whatever its case. A model sets it in the schema that it returns.
+	Classes []string `json:"-"`
+	// FindsAnomalies is set in the same way by a model whose job is to judge rows that lie far from its training data.
+	FindsAnomalies bool `json:"-"`
 	// Areas says how much of the training pictures each class of pixels covered. Training sets it, unless it is set.
 	Areas map[string]Area `json:"areas,omitempty"`
+}
+
+// IsConstant reports whether a feature had one value in training, but for rounding.
+func (s Schema) IsConstant(feature int) bool {
+	return feature < len(s.Least) && s.Least[feature] == s.Greatest[feature]
 }
 
 // Area counts a class's pixels, and the unbroken runs along rows that they lie in.

@@ -34,6 +34,7 @@ func (f *inputFlags) add(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.options.Categorical, "categorical", nil, "a `COLUMN` whose numbers are codes of categories; repeatable, and kept in the model")
 	flags.StringVar(&f.missing, "missing", "error", "for a missing or infinite value: error, skip (the row), mean, or for a map keep (the gap)")
 	flags.StringArrayVar(&f.noData, "nodata", nil, "a `VALUE` that stands for a missing one, such as -9999; repeatable, and kept in the model")
+	flags.StringArrayVar(&f.options.Allow, "allow", nil, "take the data as it is past the check of this `NAME`, which each mend and stop prints; repeatable")
 	flags.StringVar(&f.delimiter, "delimiter", "", "a table's separator: tab, space or a character (default: worked out)")
 	flags.StringVar(&f.decimal, "decimal", "", "a table's decimal mark: . or , (default: worked out)")
 	flags.StringVar(&f.header, "header", "auto", "whether a table has a header: auto, yes or no")

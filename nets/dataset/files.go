@@ -15,6 +15,7 @@ import (
 	"github.com/vkann/vkann/internal/base/filename"
 	"github.com/vkann/vkann/internal/gdal"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/dataset/internal/checks"
 	"github.com/vkann/vkann/nets/dataset/internal/parquetfile"
 	"github.com/vkann/vkann/nets/dataset/internal/source"
 	"github.com/vkann/vkann/nets/dataset/internal/table"
@@ -31,7 +32,7 @@ var (
 	resultName  = regexp.MustCompile(`\.(classes|match|redrawn|marked)\.(png|tif)$`)
 )
 
-func listFiles(paths []string) (files []file, err error) {
+func listFiles(paths []string, log *checks.Log) (files []file, err error) {
 	if len(paths) == 0 {
 		return nil, errors.New("there is no input")
 	}

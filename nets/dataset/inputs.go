@@ -68,7 +68,7 @@ type input struct {
 	pixels  pixelTraits
 }
 
-func newInputs(files []file, o *Options, f *columns.Features, loading bool) *inputs {
+func newInputs(files []file, o *Options, f *columns.Features, log *checks.Log, loading bool) *inputs {
 	classes := len(o.targetNames()) == 0
 	// A whole picture's folder is its label only if the folders differ, or if the caller asks for the model's labels.
 	if !classes || !o.ModelLabel && !slices.ContainsFunc(files, func(f file) bool { return f.folder != files[0].folder }) {
@@ -83,13 +83,13 @@ func newInputs(files []file, o *Options, f *columns.Features, loading bool) *inp
 	if loading {
 		request.Group = o.Group
 	}
-	return &inputs{reading: reading{o, request, f, new(checks.Log), new(windowExtractor), loading && !o.streams()}, files: files, share: share{0, len(files), 0, math.MaxInt}}
+	return &inputs{reading: reading{o, request, f, log, new(windowExtractor), loading && !o.streams()}, files: files, share: share{0, len(files), 0, math.MaxInt}}
 }
 
 // again starts on a share of the same files, with a copy of the features and a log of its own.
 func (all *inputs) again(s share) *inputs {
 	fresh := &inputs{reading: all.reading, files: all.files, share: s}
-	fresh.features, fresh.log, fresh.extractor = all.features.Clone(), new(checks.Log), new(windowExtractor)
+	fresh.features, fresh.log, fresh.extractor = all.features.Clone(), &checks.Log{Allow: all.log.Allow}, new(windowExtractor)
 	return fresh
 }
 

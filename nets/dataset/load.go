@@ -9,6 +9,7 @@ import (
 
 	"github.com/vkann/vkann/internal/base/filename"
 	"github.com/vkann/vkann/internal/base/labelset"
+	"github.com/vkann/vkann/internal/base/seeded"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/dataset/internal/batch"
 	"github.com/vkann/vkann/nets/dataset/internal/checks"
@@ -103,12 +104,13 @@ func takeGroups(data *nets.Data) bool {
 
 // heldRows gathers the batches of all inputs, or a sample of their pixels.
 type heldRows struct {
-	inputs    *inputs
-	data      nets.Data // everything but the features' values, which are joined once their number is known
-	matrices  []nets.Matrix
-	parts     []filePart // by input
-	sample    *pixelSample
-	estimated bool // checkEstimate has run
+	inputs     *inputs
+	data       nets.Data // everything but the features' values, which are joined once their number is known
+	matrices   []nets.Matrix
+	rowNumbers []int
+	parts      []filePart // by input
+	sample     *pixelSample
+	estimated  bool // checkEstimate has run
 }
 
 // add takes a batch whose rows the survey has counted.
@@ -130,6 +132,7 @@ func (h *heldRows) add(b *batch.Batch, s *survey) error {
 		b.IDs[k].Cells = batch.Without(id.Cells, b.Absent)
 	}
 	h.matrices = append(h.matrices, b.Matrix)
+	h.number(b)
 	h.data = h.data.Append(nets.Data{Matrix: nets.Matrix{Rows: b.Rows}, Labels: b.Labels, Targets: b.Targets, IDs: b.IDs})
 	h.parts[b.File].add(b)
 	err := checkMemory(o, s.Rows, width, s.Truth, len(b.IDs))
@@ -137,6 +140,21 @@ func (h *heldRows) add(b *batch.Batch, s *survey) error {
 		h.estimated, err = true, checkEstimate(h.inputs, b, h.parts[b.File].rows, s.Rows)
 	}
 	return filename.Wrap(b.Path, err)
+}
+
+// number keeps each table row's place in the input, from the first row that is left out.
+func (h *heldRows) number(b *batch.Batch) {
+	if b.Width > 0 || b.Absent == nil && b.First == h.data.Rows {
+		return
+	}
+	if h.rowNumbers == nil {
+		h.rowNumbers = seeded.Sequence(h.data.Rows)
+	}
+	for row := range max(b.Rows, len(b.Absent)) {
+		if !b.IsAbsent(row) {
+			h.rowNumbers = append(h.rowNumbers, b.First+row)
+		}
+	}
 }
 
 var sampleAll = message.Set("Options.Sample", "-1")
@@ -151,6 +169,7 @@ func (h *heldRows) join(rows int) nets.Data {
 		}
 	}
 	data := h.data
+	data.RowNumbers = h.rowNumbers
 	if rows == 0 {
 		return data
 	}

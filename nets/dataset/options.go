@@ -57,6 +57,8 @@ type Options struct {
 	// NoData lists values of features that stand for a missing one, besides the Model's and any of size 9e36 or more.
 	// A pixel with such a value in any band is left out, as a transparent one is.
 	NoData []float64
+	// Allow names the checks to turn off, so that the data is taken as it is. docs/input.md lists them.
+	Allow []string
 
 	// Pattern is nets.Image to take each whole picture as one pattern, labelled by
 	// its folder, or nets.Window for window features. A Model decides this itself.

@@ -85,7 +85,8 @@ func newReader(paths []string, o Options, loading bool) (*Reader, error) {
 	if err := o.Check(); err != nil {
 		return nil, err
 	}
-	files, err := listFiles(paths)
+	log := &checks.Log{Allow: o.Allow}
+	files, err := listFiles(paths, log)
 	switch {
 	case err != nil:
 		return nil, err
@@ -99,7 +100,7 @@ func newReader(paths []string, o Options, loading bool) (*Reader, error) {
 		f, o.Pattern = columns.OfModel(*o.Model), o.Model.Pattern
 	}
 	o.Stdin, o.NoData = cmp.Or[io.Reader](o.Stdin, os.Stdin), missing.Union(f.Schema.NoData, o.NoData)
-	r := assemble(newInputs(files, &o, f, loading))
+	r := assemble(newInputs(files, &o, f, log, loading))
 	r.bounds = checks.NewBounds(f)
 	return r, nil
 }
@@ -147,7 +148,7 @@ func (r *Reader) Files() (paths []string) {
 
 // Report covers the batches so far. Its findings are complete once Next has returned io.EOF.
 func (r *Reader) Report() Report {
-	report := Report{SkippedRows: r.gaps.SkippedRows, FilledValues: r.gaps.FilledValues, Findings: *r.log}
+	report := Report{SkippedRows: r.gaps.SkippedRows, FilledValues: r.gaps.FilledValues, Findings: r.log.Findings}
 	for _, finding := range report.Findings {
 		report.Notes = append(report.Notes, finding.Message.Error())
 	}
@@ -182,6 +183,9 @@ func (r *Reader) next(ctx context.Context, b *batch.Batch) error {
 		return io.EOF
 	}
 	err := r.inputs.next(ctx, b)
+	if refusal := r.log.Refusal(); refusal != nil {
+		return refusal
+	}
 	if errors.Is(err, io.EOF) {
 		return cmp.Or(r.end(), io.EOF)
 	}

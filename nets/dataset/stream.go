@@ -110,7 +110,7 @@ func chooseShare(ctx context.Context, r *Reader, group ranks.Group) (s share, er
 // rankSurvey is what one rank sends the others: its survey, and what the steps of its reader met.
 type rankSurvey struct {
 	Survey                    survey
-	Findings                  checks.Log
+	Findings                  []checks.Finding
 	Coders                    map[int]*columns.Coder
 	Masks                     masks.Tally
 	SkippedRows, FilledValues int
@@ -125,7 +125,7 @@ func (p *replay) survey(ctx context.Context, group ranks.Group) error {
 	if err := cmp.Or(p.checkUnchanged(), err); err != nil {
 		return err
 	}
-	own := rankSurvey{Survey: *s, Findings: *r.log, Coders: r.features.Coders, SkippedRows: r.gaps.SkippedRows, FilledValues: r.gaps.FilledValues}
+	own := rankSurvey{Survey: *s, Findings: r.log.Findings, Coders: r.features.Coders, SkippedRows: r.gaps.SkippedRows, FilledValues: r.gaps.FilledValues}
 	if r.masks != nil {
 		own.Masks = r.masks.Tally
 	}

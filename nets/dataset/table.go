@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"math"
 	"slices"
@@ -27,6 +28,7 @@ func (in *input) openTable() error {
 		Delimiter: o.Delimiter, Decimal: o.Decimal, SkipLines: o.SkipRows, Sheet: o.Sheet, Constants: in.constants,
 		Header: string(o.Header), Live: o.Live && o.Model != nil && !source.CanReread(in.path), Numbers: f.Count - len(f.Coders),
 		Note:       func(finding message.Finding) { in.log.Add(in.path, finding) },
+		Allows:     in.log.Allows,
 		KnownNames: func(cells []string) bool { return in.request.IsHeader(f, cells) },
 	})
 	if err != nil {
@@ -40,7 +42,7 @@ func (in *input) openTable() error {
 		f.ChoosePrecise(in.plan.Sample(t))
 	}
 	in.plan.Precise, in.plan.Notation = f.Precise, t.Notation(in.plan.Numbers())
-	in.read = (&tableRows{in: in, next: t.Rows(in.plan.Selection)}).read
+	in.read = (&tableRows{in: in, table: t, next: t.Rows(in.plan.Selection)}).read
 	if skipper, can := t.(table.Skipper); can {
 		in.skip = skipper.Skip
 	}
@@ -73,6 +75,7 @@ func (in *input) planColumns(all []table.Column, named bool) (err error) {
 // tableRows cuts a table's blocks into batches.
 type tableRows struct {
 	in    *input
+	table table.Table
 	next  table.Rows
 	block table.Block
 	given int // of the block's rows
@@ -91,6 +94,13 @@ func (t *tableRows) read(ctx context.Context, b *batch.Batch) error {
 		}
 		if err != nil {
 			return err
+		}
+		if i := slices.Index(block.Labels, ""); i >= 0 && !t.in.plan.AllowMissing {
+			block.Faults = append(block.Faults, table.Fault{Row: i, Column: t.in.plan.Label, Cause: table.ErrMissing})
+		}
+		if all, _ := t.table.Columns(); block.Faults != nil {
+			c := block.Faults[0]
+			return fmt.Errorf("%s, %w", block.Name(c.Row), &table.CellError{Index: c.Column, Column: all[c.Column], Cell: c.Cell, Cause: c.Cause})
 		}
 		t.block, t.given = block, 0
 	}

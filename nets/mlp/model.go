@@ -65,7 +65,7 @@ func (m *Model) TargetScaling() *nets.Scaling {
 }
 
 // Schema describes the model's input.
-func (m *Model) Schema() nets.Schema { return model.CloneSchema(m.common.Schema) }
+func (m *Model) Schema() nets.Schema { return m.common.PublicSchema() }
 
 // Classes returns the labels seen in training, sorted: by value if all are numbers, otherwise by their bytes.
 func (m *Model) Classes() []string { return slices.Clone(m.common.Classes) }

@@ -116,7 +116,7 @@ func (m *Model) Kind() string { return kind }
 func (m *Model) Scaling() *nets.Scaling { return m.stored.CloneScaling() }
 
 // Schema describes the model's input.
-func (m *Model) Schema() nets.Schema { return model.CloneSchema(m.stored.Schema) }
+func (m *Model) Schema() nets.Schema { return m.stored.PublicSchema() }
 
 // Classes returns the labels seen in training, sorted: by value if all are numbers, otherwise by their bytes.
 func (m *Model) Classes() []string { return slices.Clone(m.stored.Classes) }

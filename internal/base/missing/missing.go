@@ -31,6 +31,6 @@ func MayBeNoData(v float32, values []float64) bool {
 }
 
 // Union returns the distinct values of two lists, in order.
-func Union(a, b []float64) []float64 {
-	return slices.CompactFunc(slices.Sorted(slices.Values(slices.Concat(a, b))), func(x, y float64) bool { return cmp.Compare(x, y) == 0 })
+func Union[T cmp.Ordered](a, b []T) []T {
+	return slices.CompactFunc(slices.Sorted(slices.Values(slices.Concat(a, b))), func(x, y T) bool { return cmp.Compare(x, y) == 0 })
 }

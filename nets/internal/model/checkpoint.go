@@ -32,7 +32,7 @@ func (c *Common) StartRun(ctx context.Context, data Input, schedule nets.Schedul
 	}
 	k, was := &Checkpoints{schedule, Unfinished{Epochs: schedule.Epochs}, time.Now()}, c.Unfinished
 	c.Unfinished = nil
-	if err := c.cover(ctx, data.Rows, data.Data.Schema.NoData); err != nil {
+	if err := c.cover(ctx, data.Rows, data.Data.Schema); err != nil {
 		return nil, 0, err
 	}
 	if was != nil || schedule.Checkpoint != nil {

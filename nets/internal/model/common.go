@@ -37,12 +37,20 @@ func (c *Common) CloneScaling() *nets.Scaling {
 	return &nets.Scaling{Scale: c.Scaling.Scale, Offset: slices.Clone(c.Scaling.Offset), Span: slices.Clone(c.Scaling.Span), Precise: slices.Clone(c.Scaling.Precise)}
 }
 
+// PublicSchema is the schema as a model's Schema method returns it.
+func (c *Common) PublicSchema() nets.Schema {
+	s := c.Schema
+	s.Classes, s.FindsAnomalies = c.Classes, c.Kind == "parzen" && len(c.Classes) == 0 && !c.Regression()
+	return CloneSchema(s)
+}
+
 // CloneSchema returns a copy that shares nothing.
 func CloneSchema(s nets.Schema) nets.Schema {
 	s.Columns, s.Means, s.Areas = slices.Clone(s.Columns), slices.Clone(s.Means), maps.Clone(s.Areas)
 	s.Least, s.Greatest, s.Precise, s.NoData = slices.Clone(s.Least), slices.Clone(s.Greatest), maps.Clone(s.Precise), slices.Clone(s.NoData)
 	s.Bands, s.Targets = slices.Clone(s.Bands), slices.Clone(s.Targets)
 	s.IDs, s.Categorical = slices.Clone(s.IDs), slices.Clone(s.Categorical)
+	s.NoDataText, s.Units, s.Classes = slices.Clone(s.NoDataText), maps.Clone(s.Units), slices.Clone(s.Classes)
 	for i, c := range s.Categorical {
 		s.Categorical[i].Categories = slices.Clone(c.Categories)
 	}

@@ -63,7 +63,7 @@ func (l *Learning[M]) Learn(ctx context.Context, data nets.Data, prepare func() 
 		if err := prepare(); err != nil {
 			return err
 		}
-		if err := l.common.cover(ctx, RowsOf(&data), data.Schema.NoData); err != nil {
+		if err := l.common.cover(ctx, RowsOf(&data), data.Schema); err != nil {
 			return err
 		}
 		learned = newLearned(data.Rows, len(l.common.Schema.Targets))

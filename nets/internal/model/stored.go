@@ -58,7 +58,7 @@ func (s Stored) With(ctx context.Context, device *nets.Device, data nets.Data, c
 	case rows == nil:
 		rows = seeded.Sequence(data.Rows)
 	}
-	if err := s.cover(ctx, RowsOf(&data), data.Schema.NoData); err != nil {
+	if err := s.cover(ctx, RowsOf(&data), data.Schema); err != nil {
 		return s, 0, err
 	}
 	moved, err := s.AddClasses(data.Labels)

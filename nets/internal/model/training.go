@@ -46,6 +46,7 @@ func Begin(ctx context.Context, device *nets.Device, data nets.Data, config Conf
 		return in, Common{}, err
 	}
 	c := Common{Kind: kind, Features: data.Cols, Schema: CloneSchema(data.Schema), justFitted: true}
+	c.Schema.Classes, c.Schema.FindsAnomalies = nil, false // of another model, if the data was read for one
 	c.Schema.Targets, err = targetNames(*in.Data)
 	if err := cmp.Or(err, checkColumns(c.Schema, c.Features)); err != nil {
 		return in, Common{}, err
@@ -109,15 +110,16 @@ func streamOf(data nets.Data) *nets.Stream {
 	return source
 }
 
-// cover makes the schema describe data that a resumed model learns too: its bounds and its no-data values.
+// cover makes the schema describe data that a resumed model learns too: its bounds, and how its gaps were read.
 // It changes nothing that the model shares with its source.
-func (c *Common) cover(ctx context.Context, rows Rows, noData []float64) error {
+func (c *Common) cover(ctx context.Context, rows Rows, read nets.Schema) error {
 	if c.justFitted {
 		c.justFitted = false
 		return nil
 	}
 	s := &c.Schema
-	s.NoData = missing.Union(s.NoData, noData)
+	s.NoData, s.NoDataText = missing.Union(s.NoData, read.NoData), missing.Union(s.NoDataText, read.NoDataText)
+	s.Missing = cmp.Or(read.Missing, s.Missing)
 	if s.Least == nil { // what it learned before is not known
 		return nil
 	}

@@ -13,7 +13,7 @@ var flagOfField = map[string]string{
 	"Options.Ignore": "ignore", "Options.IDs": "id", "Options.Categorical": "categorical", "Options.Missing": "missing", "Options.NoData": "nodata",
 	"Options.Pattern": "features", "Options.Width/Height": "size", "Options.Bands": "bands", "Options.Sample": "sample", "Options.Memory": "memory",
 	"Options.Delimiter": "delimiter", "Options.Decimal": "decimal", "Options.Header": "header", "Options.SkipRows": "skip-rows", "Options.Sheet": "sheet",
-	"Options.Ranks": "mpi", "TrainOptions.Resume": "resume", "TrainOptions.Checkpoint": "checkpoint", "Grid": "try", "Plot.View": "view", "Plot.Columns": "column",
+	"Options.Allow": "allow", "Options.Ranks": "mpi", "TrainOptions.Resume": "resume", "TrainOptions.Checkpoint": "checkpoint", "Grid": "try", "Plot.View": "view", "Plot.Columns": "column",
 }
 
 // flagValue has the values that a flag takes in another spelling than its field.

@@ -5,10 +5,6 @@
 package checks
 
 import (
-	"cmp"
-	"slices"
-
-	"github.com/vkann/vkann/internal/base/filename"
 	"github.com/vkann/vkann/nets/message"
 )
 
@@ -38,6 +34,10 @@ var All = []Check{
 	{"mask-colours", message.Warn, on(findManyColours)},
 	{"mask-mostly-zero", message.Warn, on(findMostlyZero)},
 
+	{"merged-cells", message.Mend, nil},
+	{"uncomputed-formulas", message.Stop, nil},
+	{"passed-over-tables", message.Stop, nil},
+	{"table-log", message.Stop, nil},
 	{"row-names", message.Warn, nil},
 	{"empty-columns", message.Warn, nil},
 	{"other-sheets", message.Warn, nil},
@@ -61,52 +61,5 @@ func on[E any](test func(E) *Finding) func(any) *Finding {
 			return test(own)
 		}
 		return nil
-	}
-}
-
-// Log holds findings, in the order in which they were made.
-type Log []Finding
-
-// Run gives evidence from a file to every check, and reports whether any found something.
-func (l *Log) Run(path string, evidence any) (found bool) {
-	for _, check := range All {
-		if check.Test == nil {
-			continue
-		}
-		if f := check.Test(evidence); f != nil {
-			f.Check, found = check.Name, true
-			l.Add(path, *f)
-		}
-	}
-	return found
-}
-
-// Add keeps findings, each with its check's outcome. Path is the file of those that name none.
-func (l *Log) Add(path string, findings ...Finding) {
-	for _, f := range findings {
-		f.Outcome = All[slices.IndexFunc(All, func(c Check) bool { return c.Name == f.Check })].Outcome
-		f.File = cmp.Or(f.File, path)
-		if f.File != "" {
-			f.Message = message.New("%s: %v", filename.Display(f.File), f.Message)
-		}
-		*l = append(*l, f)
-	}
-}
-
-// Note adds a finding that has only a sentence.
-func (l *Log) Note(check, path, format string, args ...any) {
-	l.Add(path, Finding{Check: check, Message: message.New(format, args...)})
-}
-
-// Merge adds the findings of another reader of the same inputs, but for those that both made.
-func (l *Log) Merge(other Log) {
-	known := map[string]bool{}
-	for _, f := range *l {
-		known[f.Message.Error()] = true
-	}
-	for _, f := range other {
-		if !known[f.Message.Error()] {
-			*l = append(*l, f)
-		}
 	}
 }

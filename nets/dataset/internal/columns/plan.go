@@ -52,7 +52,7 @@ func (p *Plan) ReadAsNumbersToo() {
 // Sample gives a table's first rows, for [Features.ChoosePrecise]. A feature that is read as text is 0 if
 // it has words, and otherwise a gap, since it may yet turn out to hold numbers of any size.
 func (p *Plan) Sample(t table.Table) []float32 {
-	values := t.Sample(p.Selection)
+	values := t.Sample(p.Selection).Values
 	for _, c := range p.textFeatures {
 		v := float32(math.NaN())
 		if c.Text || p.features.IsCategorical(c.feature) {

@@ -44,8 +44,8 @@ func (c *parsedChunk) endEmptyRun() {
 const maxChunksAhead = 8
 
 // Sample implements [table.Table].
-func (t *Table) Sample(selection table.Selection) []float32 {
-	return t.newParser(selection).parse(t.chunks.pending[:t.sampleBytes]).Values
+func (t *Table) Sample(selection table.Selection) table.Block {
+	return t.newParser(selection).parse(t.chunks.pending[:t.sampleBytes]).Block
 }
 
 // Rows implements [table.Table].

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"math"
 	"slices"
@@ -27,6 +26,7 @@ type fieldReader struct {
 	uses   []int // of each element, as [table.Selection.Uses] gives them
 	cursor *cursor
 	texts  map[string]string // so that equal cells share their bytes
+	faults []table.Fault     // of the block that is being read
 }
 
 type rows struct {
@@ -40,13 +40,13 @@ type rows struct {
 }
 
 // Sample implements [table.Table].
-func (t *Table) Sample(selection table.Selection) []float32 {
+func (t *Table) Sample(selection table.Selection) table.Block {
 	const sampleRows = 1000
-	r := t.newRows(table.Selection{Features: selection.Features, Label: table.None, AllowMissing: true, NoData: selection.NoData})
+	r := t.newRows(selection)
 	defer r.close()
 	r.blockRows = min(r.blockRows, sampleRows)
 	block, _ := r.next(context.Background())
-	return block.Values
+	return block
 }
 
 // Rows implements [table.Table].
@@ -101,6 +101,10 @@ func (r *rows) next(ctx context.Context) (table.Block, error) {
 	if err != nil {
 		return table.Block{}, err
 	}
+	for _, f := range r.readers {
+		block.Faults, f.faults = append(block.Faults, f.faults...), nil
+	}
+	slices.SortStableFunc(block.Faults, func(a, b table.Fault) int { return a.Row - b.Row })
 	r.done += count
 	block.Progress = float64(r.done) / float64(r.total)
 	return block, nil
@@ -110,9 +114,7 @@ func (f *fieldReader) read(b *table.Block, count int) (err error) {
 	defer source.Recover(&err, damaged)
 	if f.leaf == nil {
 		for row := range count {
-			if err := f.putText(b, row, 0, f.constant); err != nil {
-				return err
-			}
+			f.putText(b, row, 0, f.constant)
 		}
 		return nil
 	}
@@ -129,9 +131,7 @@ func (f *fieldReader) read(b *table.Block, count int) (err error) {
 			return err
 		}
 		values = values[:min(len(values), count-row)]
-		if err := f.put(b, row, 0, values); err != nil {
-			return err
-		}
+		f.put(b, row, 0, values)
 		f.cursor.pass(len(values))
 		row += len(values)
 	}
@@ -149,24 +149,20 @@ func (f *fieldReader) readLists(b *table.Block, count int) error {
 				b.Name(row), f.name, f.width, message.Set("Options.Ignore", strconv.Quote(f.leaf.Path()[0])))
 		}
 		for element := range f.width {
-			if err := f.put(b, row, element, list[element%len(list):][:1]); err != nil {
-				return err
-			}
+			f.put(b, row, element, list[element%len(list):][:1])
 		}
 	}
 	return nil
 }
 
 // put stores the values of one element of the field, in consecutive rows that start at row.
-func (f *fieldReader) put(b *table.Block, row, element int, values []parquet.Value) error {
+func (f *fieldReader) put(b *table.Block, row, element int, values []parquet.Value) {
 	use := f.uses[element]
 	if use < 0 {
 		for i := 0; i < len(values) && use != table.Unused; i++ {
-			if err := f.putText(b, row+i, element, f.text(values[i])); err != nil {
-				return err
-			}
+			f.putText(b, row+i, element, f.text(values[i]))
 		}
-		return nil
+		return
 	}
 	remainders := b.Remainders[use]
 	for i, v := range values {
@@ -178,7 +174,7 @@ func (f *fieldReader) put(b *table.Block, row, element int, values []parquet.Val
 			var err error
 			value, err = f.Accept(table.Check(value))
 			if err != nil {
-				return f.cellError(b, row+i, element, f.text(v), err)
+				value, f.faults = math.NaN(), append(f.faults, table.Fault{Row: row + i, Column: f.first + element, Cell: f.text(v), Cause: err})
 			}
 		}
 		b.Values[(row+i)*len(f.Features)+use] = float32(value)
@@ -186,7 +182,6 @@ func (f *fieldReader) put(b *table.Block, row, element int, values []parquet.Val
 			remainders[row+i] = f.remainder(v, value)
 		}
 	}
-	return nil
 }
 
 // remainder takes a whole number that float64 does not hold from its digits.
@@ -197,16 +192,12 @@ func (f *fieldReader) remainder(v parquet.Value, value float64) float64 {
 	return table.Remainder(value, nil)
 }
 
-func (f *fieldReader) putText(b *table.Block, row, element int, cell string) error {
-	switch use := f.uses[element]; {
-	case use != table.AsLabel:
-		b.Texts[table.FirstText-use][row] = cell
-	case strings.TrimSpace(cell) != "":
+func (f *fieldReader) putText(b *table.Block, row, element int, cell string) {
+	if use := f.uses[element]; use == table.AsLabel {
 		b.Labels[row] = strings.TrimSpace(cell)
-	case !f.AllowMissing:
-		return f.cellError(b, row, element, "", table.ErrMissing)
+	} else {
+		b.Texts[table.FirstText-use][row] = cell
 	}
-	return nil
 }
 
 func (f *fieldReader) text(v parquet.Value) string {
@@ -225,11 +216,6 @@ func (f *fieldReader) text(v parquet.Value) string {
 		f.texts[string(v.ByteArray())] = cell
 	}
 	return cell
-}
-
-func (f *fieldReader) cellError(b *table.Block, row, element int, cell string, cause error) error {
-	c := f.first + element
-	return fmt.Errorf("%s, %w", b.Name(row), &table.CellError{Index: c, Column: f.source.columns[c], Cell: cell, Cause: cause})
 }
 
 func (r *rows) close() {

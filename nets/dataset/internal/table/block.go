@@ -12,11 +12,20 @@ type Block struct {
 	Texts [][]string
 	// Remainders has, for each precise feature, what its values lost in the rounding to float32.
 	Remainders map[int][]float64
+	// Faults lists the cells of features that gave no number, in the order of their rows. The value of each is NaN.
+	Faults []Fault
 	Places
 	// Passed counts the empty records so far that lay between rows and gave none.
 	Passed EmptyRecords
 	// Progress is roughly the share of the table that has been read, or 0 if the reader cannot tell.
 	Progress float64
+}
+
+// Fault is a cell that cannot be used. Column is its index in the table.
+type Fault struct {
+	Row, Column int
+	Cell        string
+	Cause       error
 }
 
 // Places says where a block's rows stand in their file.

@@ -22,8 +22,10 @@ type Options struct {
 	Sheet     string
 	// Constants are the partition columns of a file in a folder such as year=2024.
 	Constants []Constant
-	// Note tells the user of a choice that was made.
-	Note func(message.Finding)
+	// Note takes a finding, whose check decides whether it is a mend or a stop. After a stop the reader goes on as best it can,
+	// so that one refusal can list all findings. Allows says whether the caller has turned a check off.
+	Note   func(message.Finding)
+	Allows func(check string) bool
 	// KnownNames reports whether the cells of a doubtful first row are names that the caller expects.
 	KnownNames func(cells []string) bool
 	// Live asks for rows as they arrive. Unless a header has known names, the data then starts at the first row in which
@@ -58,8 +60,8 @@ type Table interface {
 	Columns() (columns []Column, named bool)
 	// Notation is how the selected features are written.
 	Notation(Selection) Notation
-	// Sample gives the values of the first rows, and leaves them to be read again. Any error is left for then.
-	Sample(Selection) []float32
+	// Sample gives the first rows, and leaves them to be read again. Any error is left for then.
+	Sample(Selection) Block
 	// Rows starts reading. It can be called once.
 	Rows(Selection) Rows
 	Close()
@@ -83,7 +85,7 @@ type Selection struct {
 	Features []int
 	Label    int   // or None
 	Texts    []int // are read as text
-	// AllowMissing gives NaN for a missing or infinite value, and lets a label be empty.
+	// AllowMissing means that a missing or infinite value is no fault.
 	// An empty record is then a row of missing values, unless no row follows it.
 	AllowMissing bool
 	// NoData lists more values that are missing.
