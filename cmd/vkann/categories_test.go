@@ -24,7 +24,7 @@ func TestCategoriesGoWithTheModel(t *testing.T) {
 		prints(t, "classify --model m.bin --missing skip q.csv", "tag,label,confidence\n'=1+1,rye,1\n0070,,\n,rice,1\n")
 		prints(t, "neighbors --model m.bin --missing skip --ignore tag --id label q.csv", "label,query,rank,row,distance\na,0,0,1,0\nc,2,0,0,1\n")
 		for range 2 { // an earlier result is replaced
-			says(t, 0, "classify --model m.bin --missing skip --id 5 -o r.csv q.csv", `1 cell has a value unseen in training, such as "silt" at line 4`)
+			says(t, 0, "classify --model m.bin --missing skip --id 5 -o r.csv q.csv", `line 4, column "soil": "silt" is a value that training did not see (1 cell)`)
 		}
 		expect.Equal(t, strings.HasPrefix(read("r.csv"), "tag,input_label,label,confidence\n"), true)
 		write("r.csv", "mine,label,confidence\n")

@@ -53,6 +53,9 @@ A model that was trained with --target gives a column or a band for each target.
 		if to.Density && !p.description.Kind.GivesDensity {
 			return usage.Errorf("--density is for %s, and %s is a %s model", models.KindsThat(func(k models.Kind) bool { return k.GivesDensity }), p.modelPath, p.model.Kind())
 		}
+		if to.Density { // which is asked for to find the rows that lie far out
+			p.reading.Model.FindsAnomalies = true
+		}
 		to.Density = to.Density && legend.Scoring != metrics.LogDensity // otherwise it is the only column already
 		p.extras.Probabilities, p.extras.LogDensities = to.Scores, to.Density
 		to.IDs, p.reading.Live = p.idColumns(), true

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,6 +19,7 @@ import (
 	"github.com/vkann/vkann/internal/gdal"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/dataset"
+	"github.com/vkann/vkann/nets/message"
 )
 
 // inputFlags say how to read the inputs. Every command that reads data has them.
@@ -29,12 +31,14 @@ type inputFlags struct {
 
 func (f *inputFlags) add(cmd *cobra.Command) {
 	flags := cmd.Flags()
+	flags.StringArrayVar(&f.options.Columns, "columns", nil, "take only the columns of a `LIST` such as A,B,C as features; repeatable")
 	flags.StringArrayVar(&f.options.Ignore, "ignore", nil, "leave a `COLUMN` out, by name or number from 1; repeatable")
 	flags.StringArrayVar(&f.options.IDs, "id", nil, "a `COLUMN` that is no feature, and is copied to the results; repeatable, and kept in the model")
 	flags.StringArrayVar(&f.options.Categorical, "categorical", nil, "a `COLUMN` whose numbers are codes of categories; repeatable, and kept in the model")
-	flags.StringVar(&f.missing, "missing", "error", "for a missing or infinite value: error, skip (the row), mean, or for a map keep (the gap)")
-	flags.StringArrayVar(&f.noData, "nodata", nil, "a `VALUE` that stands for a missing one, such as -9999; repeatable, and kept in the model")
+	flags.StringVar(&f.missing, "missing", "", "for a missing or infinite value: error, skip (the row), mean, or for a map keep (the gap); kept in the model (default: the model's, or error)")
+	flags.StringArrayVar(&f.noData, "nodata", nil, "a `VALUE` that stands for a missing one, such as -9999 or NA; repeatable, and kept in the model")
 	flags.StringArrayVar(&f.options.Allow, "allow", nil, "take the data as it is past the check of this `NAME`, which each mend and stop prints; repeatable")
+	flags.StringVar(&f.options.Encoding, "encoding", "", "a text table's encoding, by its WHATWG `NAME`, such as windows-1252 (default: UTF-8, or as its byte order mark says)")
 	flags.StringVar(&f.delimiter, "delimiter", "", "a table's separator: tab, space or a character (default: worked out)")
 	flags.StringVar(&f.decimal, "decimal", "", "a table's decimal mark: . or , (default: worked out)")
 	flags.StringVar(&f.header, "header", "auto", "whether a table has a header: auto, yes or no")
@@ -68,19 +72,18 @@ func character(flag, value string) (byte, error) {
 
 func (a *app) readingOptions(f *inputFlags) (dataset.Options, error) {
 	o := f.options
-	o.Stdin = a.stdin
-	if f.missing != "error" {
-		o.Missing = dataset.Missing(f.missing)
+	o.Stdin, o.Missing = a.stdin, dataset.Missing(f.missing)
+	if slices.Contains(o.Targets, o.Label) { // as when a refusal's flags are added to the command
+		o.Label = ""
 	}
 	if f.header != "auto" {
 		o.Header = dataset.Header(f.header)
 	}
 	for _, text := range f.noData {
-		value, err := strconv.ParseFloat(text, 64)
-		if err != nil {
-			return o, usage.Errorf("--nodata %.40q: want one number, such as -9999; repeat the flag for another", text)
+		if text = strings.TrimSpace(text); text == "" || listOfNumbers.MatchString(text) {
+			return o, usage.Errorf("--nodata %.40q: want one value, such as -9999, -99.9 or NA; repeat the flag for another", text)
 		}
-		o.NoData = append(o.NoData, value)
+		o = o.With(message.Set("Options.NoData", text))
 	}
 	if err := parseBands(f.bands, &o); err != nil {
 		return o, err
@@ -93,6 +96,8 @@ func (a *app) readingOptions(f *inputFlags) (dataset.Options, error) {
 	}
 	return o, usage.Mark(errors.Join(delimiterErr, decimalErr, sizeErr, o.Check()))
 }
+
+var listOfNumbers = regexp.MustCompile(`^-?[\d.]+([, ]+-?[\d.]+)+$`)
 
 func parseBands(list string, o *dataset.Options) error {
 	if o.AllBands = strings.EqualFold(list, "all"); o.AllBands || list == "" {
@@ -132,7 +137,11 @@ func labelFiles(o dataset.Options) []string { return append([]string{o.LabelFile
 
 func (a *app) reportReading(report dataset.Report) {
 	for _, finding := range report.Findings {
-		a.console.Warn("%v", finding.Message)
+		if finding.Outcome == message.Mend {
+			a.console.Mended("%v", finding.Message)
+		} else {
+			a.console.Warn("%v", finding.Message)
+		}
 	}
 	if report.SkippedRows > 0 {
 		a.console.Warn("skipped %s with missing values", plural.Count(report.SkippedRows, "row", "rows"))
@@ -157,14 +166,6 @@ func (a *app) reportLabelled(counts map[string]int) {
 	}
 }
 
-// warnOfFractions is for frames, which reach a model without passing the reader's checks.
-func (a *app) warnOfFractions(schema nets.Schema) {
-	const fewLevels = 8
-	if schema.Greatest != nil && slices.Max(schema.Greatest) < fewLevels {
-		a.console.Warn("frames have values up to 255, and the training data had none beyond %.3g, so the results cannot be trusted; train on picture files", slices.Max(schema.Greatest))
-	}
-}
-
 // reportCategories says in one line what training took as categories.
 func (a *app) reportCategories(schema nets.Schema) {
 	const mostListed = 12
@@ -184,7 +185,7 @@ func (a *app) reportCategories(schema nets.Schema) {
 }
 
 // tableFlags say how to read a table's text.
-var tableFlags = []string{"delimiter", "decimal", "header", "skip-rows"}
+var tableFlags = []string{"delimiter", "decimal", "header", "skip-rows", "encoding"}
 
 // warnOfTableFlags goes by the inputs' names. Of a pipe it cannot tell.
 func (a *app) warnOfTableFlags(flags *pflag.FlagSet, files []string) {
@@ -200,9 +201,9 @@ func (a *app) warnOfTableFlags(flags *pflag.FlagSet, files []string) {
 	case allAre(".npy"):
 		a.console.WarnUnused(flags, "on pictures and arrays; it is for tables", tableFlags...)
 	case allAre(".npy", ".parquet"):
-		a.console.WarnUnused(flags, "on Parquet, which says how it is written", "delimiter", "header", "skip-rows")
+		a.console.WarnUnused(flags, "on Parquet, which says how it is written", "delimiter", "header", "skip-rows", "encoding")
 	case allAre(".npy", ".parquet", ".xlsx"):
-		a.console.WarnUnused(flags, "on .xlsx; it is for text", "delimiter")
+		a.console.WarnUnused(flags, "on .xlsx; it is for text", "delimiter", "encoding")
 	}
 	if allAre(".npy", ".parquet", ".csv", ".tsv", ".txt") {
 		a.console.WarnUnused(flags, "on these inputs; it is for .xlsx", "sheet")

@@ -23,28 +23,56 @@ func TestSpellingsOfANumberAreOneClassInEveryKind(t *testing.T) {
 	says(t, 0, "train knn --resume m.bin --sample 1 -o m.bin b.csv", "0 of all 2 labelled patterns")
 }
 
-func TestEveryKindWarnsOfDataFarFromItsOwnUntilItLearnsIt(t *testing.T) {
+func TestEveryKindStopsDataFarFromItsOwnUntilItLearnsIt(t *testing.T) {
 	enter(t, "cpu")
-	write("old.csv", "x,year,y\n0,2024,a\n4,2024,a\n9,2024,b\n")
-	write("new.csv", "x,year,y\n0,2025,a\n9,2025,b\n")
-	const warning = `new.csv: line 2, column "year" is 2025, and the training data had only 2024`
+	write("old.csv", "x,mass,y\n0,1,a\n4,2,a\n9,3,b\n")
+	write("new.csv", "x,mass,y\n"+strings.Repeat("0,1000,a\n9,2000,b\n", 10))
+	const refusal = `new.csv: line 2, column "mass" is 1000, and the training data had 1 to 3; most rows are that far out`
 	for i, kind := range everyKind {
 		scale := []string{"--scale minmax", "--scale standard", "--scale unit", "--scale none", "--range 0:3000"}[i%5]
+		resume := "train " + strings.Fields(kind)[0] + " --resume m.bin -o m.bin new.csv"
 		vkann(t, 0, "train "+kind+" "+scale+" --label y -o m.bin old.csv")
-		says(t, 0, "classify --model m.bin new.csv", warning)
-		says(t, 0, "train "+strings.Fields(kind)[0]+" --resume m.bin -o m.bin new.csv", warning)
+		says(t, 1, "classify --model m.bin new.csv", refusal)
+		says(t, 1, resume, refusal)
+		vkann(t, 0, resume+" --allow outside-training")
 		if _, said := vkann(t, 0, "eval --model m.bin new.csv old.csv"); strings.Contains(said, "training data had") {
 			t.Errorf("%s: %s", kind, said)
 		}
 	}
+	vkann(t, 0, "train parzen --ignore y -o m.bin old.csv")
+	vkann(t, 0, "classify --model m.bin new.csv")
+	vkann(t, 0, "train parzen --label y -o m.bin old.csv")
+	vkann(t, 0, "classify --density --model m.bin new.csv")
 }
 
-func TestTrackWarnsOfAModelOfFractions(t *testing.T) {
+func TestARefusalEndsWithTheFlagsToPaste(t *testing.T) {
+	enter(t, "cpu")
+	write("t.csv", "Id,it's sold,x,y\n1,2024-01-05,1,10\n2,2024-01-06,**,20\n3,2024-01-07,5,30\n4,2024-01-08,-9999,40\nTotal,,,100\n")
+	says(t, 1, "train knn --k 1 --target y -o m.bin t.csv", "\ntry: --ignore 'it'\"'\"'s sold' --nodata -9999 --nodata '**' --missing mean\n")
+	_, said := vkann(t, 0, "train knn --k 1 --target y -o m.bin --ignore 2 --nodata -9999 --nodata ** --missing mean t.csv")
+	expect.Equal(t, strings.Count(said, "mended: t.csv: "), 2)
+	write("q.csv", "x,y\n1,10\n5,30\n5,30\n**,20\n")
+	prints(t, "classify --model m.bin q.csv", "y\n10\n30\n30\n20\n")
+	says(t, 1, "classify --model m.bin --missing error q.csv", "is a no-data value")
+	says(t, 2, "classify --model m.bin --allow everything q.csv", "one of totals, ")
+}
+
+func TestEvalRefusesLabelsThatAreAllUnknown(t *testing.T) {
+	enter(t, "cpu")
+	write("t.csv", "x,y\n0,wet\n9,dry\n")
+	vkann(t, 0, "train knn --k 1 --label y -o m.bin t.csv")
+	write("q.csv", "x,y\n0,WET\n9,Dry\n")
+	expect.Equal(t, accuracy(t, "--model m.bin q.csv"), 1)
+	write("q.csv", "x,y\n0,0\n9,1\n")
+	says(t, 1, "eval --model m.bin q.csv", `none of its labels, such as "0", is among the model's classes, such as "dry"`)
+}
+
+func TestTrackRefusesAModelOfFractions(t *testing.T) {
 	enter(t, "cpu")
 	writeArray[float32]("p.npy", "<f4", "1, 2, 3", 0.75, 0, 0, 0, 0, 0.75)
 	write("labels.txt", "ball\ngrass\n")
 	vkann(t, 0, "train knn --k 1 --labels labels.txt -o m.bin p.npy")
-	says(t, 0, "track --model m.bin p.png", "frames have values up to 255, and the training data had none beyond 0.75")
+	says(t, 1, "track --model m.bin p.png", "frames have values up to 255, and the training data had none beyond 0.75")
 }
 
 func TestAModelWithoutBoundsGainsNone(t *testing.T) {

@@ -70,7 +70,7 @@ func TestAMapKeepsTheUsersCodes(t *testing.T) {
 	writeScene(t)
 	for _, c := range [][4]float32{{0, 255, 7, 254}, {11, 311, 42, 65535}, {-5, 0, 300, 32767}} {
 		gdaltest.Write(t, "labels.tif", 6, 2, []float32{c[0], 1, c[1], 1, c[2], 1, 1, 1, 1, 1, 1, c[0]}, "-ot Int16 -a_nodata 1")
-		vkann(t, 0, "train knn --k 1 --mask labels.tif -o m.bin scene.tif")
+		vkann(t, 0, "train knn --k 1 --mask labels.tif --allow fill-codes -o m.bin scene.tif")
 		vkann(t, 0, "classify --model m.bin -o map.TIFF scene.tif")
 		expect.Within(t, 0, gdaltest.Read(t, "map.TIFF")[6:], c[0], c[0], c[1], c[1], c[2], c[3])
 		gdalSays(t, "map.TIFF", fmt.Sprint("NoData Value=", c[3]))

@@ -94,7 +94,6 @@ func (t *tracking) run(ctx context.Context, inputs []string) error {
 	if err != nil {
 		return filename.Wrap(t.modelPath, err)
 	}
-	t.warnOfFractions(m.Schema())
 	from, err := t.frameSource(inputs, t.size, m)
 	if err != nil {
 		return err

@@ -100,9 +100,9 @@ func TestNoDataIsKeptInTheModel(t *testing.T) {
 	enter(t, "cpu")
 	write("a.csv", "x,y\n1,a\n-9999,b\n9,c\n-1,d\n")
 	says(t, 1, "train knn --k 1 --label y --nodata -9999 -o m.bin a.csv", `line 3, column "x": "-9999" is a no-data value; --missing`)
-	says(t, 2, "train knn --k 1 --label y --nodata none -o m.bin a.csv", `--nodata "none": want one number`)
+	says(t, 2, "train knn --k 1 --label y --nodata -9999,-1 -o m.bin a.csv", `--nodata "-9999,-1": want one value`)
 	vkann(t, 0, "train knn --k 1 --label y --nodata -9999 --nodata -1 --missing skip -o m.bin a.csv")
-	prints(t, "classify --model m.bin --missing skip a.csv", "label,confidence\na,1\n,\nc,1\n,\n")
+	prints(t, "classify --model m.bin a.csv", "label,confidence\na,1\n,\nc,1\n,\n")
 	vkann(t, 0, "train knn --resume m.bin --nodata 9 --missing skip -o m.bin a.csv")
 	contains(t, "inspect --json m.bin", `"nodata":["-9999","-1","9"]`)
 
@@ -143,7 +143,7 @@ func TestAMapKeepsGaps(t *testing.T) {
 		write("gaps.csv", "a,b,c,d\n0,NA,2,4\n,,,\n2,3,,-9999\n20,20,20,20\n")
 		write("start.csv", "0,0,0,0\n20,20,20,20\n")
 		const flags = " --missing keep --nodata -9999 "
-		says(t, 0, "train som --grid 2x1 --scale none --init start.csv --neighborhood box --radius 0.1:0.1 -o m.bin"+flags+"gaps.csv", "skipped 1 row")
+		says(t, 0, "train som --grid 2x1 --scale none --init start.csv --neighborhood box --radius 0.1:0.1 -o m.bin"+flags+"gaps.csv", "left out 1 row")
 		vkann(t, 0, "export --model m.bin -o w.csv")
 		expect.Equal(t, strings.Fields(read("w.csv"))[1], "1,3,2,4")
 		write("q.csv", "a,b,c,d\n,,,7\n,,,\n,19,,\n")

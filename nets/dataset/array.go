@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -25,8 +26,9 @@ import (
 type arrayRows struct {
 	*input
 	array   *array.Array
-	columns int // of a row as the file has it
-	width   int // of the picture, if rows are pixels
+	columns int                         // of a row as the file has it
+	width   int                         // of the picture, if rows are pixels
+	ahead   func() (array.Block, error) // gives a block that has been read and not passed on
 }
 
 func (in *input) openArray() error {
@@ -72,15 +74,32 @@ func (a *arrayRows) asTable(count int) error {
 	if err := columns.CheckCount(count); err != nil {
 		return err
 	}
-	if err := a.planColumns(slices.Repeat([]table.Column{{Numeric: true}}, count), false); err != nil {
+	a.columns = count
+	if _, err := a.planColumns(slices.Repeat([]table.Column{{Numeric: true}}, count), false, a.sample); err != nil {
 		return err
 	}
 	a.plan.ReadAsNumbersToo()
-	a.columns, a.plan.Notation = count, table.NewNotation('.', '.')
+	a.plan.Notation = table.NewNotation('.', '.')
 	if len(a.plan.Features) == count && a.plan.Texts == nil {
 		a.plan = nil // the rows are taken as they are
 	}
 	return nil
+}
+
+// sample reads the first block ahead, and picks the features of its first rows or of all.
+func (a *arrayRows) sample(long bool) (sample table.Block) {
+	const fewRows = 100
+	if a.ahead == nil {
+		block, err := a.array.Next()
+		a.ahead = func() (array.Block, error) { return block, err }
+	}
+	block, err := a.ahead()
+	for row := 0; err == nil && row < block.Len()/a.columns && (long || row < fewRows); row++ {
+		for _, c := range a.plan.Features {
+			sample.Values = append(sample.Values, float32(block.Wide(row*a.columns+max(0, c))))
+		}
+	}
+	return sample
 }
 
 func (a *arrayRows) asPixels(height, width, bands int) error {
@@ -103,7 +122,11 @@ func (a *arrayRows) asStack(height, width, bands int) error {
 }
 
 func (a *arrayRows) next(_ context.Context, b *batch.Batch) error {
-	block, err := a.array.Next()
+	read := a.array.Next
+	if a.ahead != nil {
+		read, a.ahead = a.ahead, nil
+	}
+	block, err := read()
 	if err != nil {
 		return err
 	}
@@ -116,19 +139,15 @@ func (a *arrayRows) next(_ context.Context, b *batch.Batch) error {
 		b.NameRow = func(row int) string { return fmt.Sprintf("pixel x=%d, y=%d", (first+row)%width, (first+row)/width) }
 	}
 	if a.plan != nil {
-		err = a.pickColumns(b, block)
+		a.pickColumns(b, block)
 	}
-	if err == nil {
-		err = a.findGaps(b, block)
-	}
-	if err == nil {
-		a.readRemainders(b, block)
-	}
-	return err
+	a.findGaps(b, block)
+	a.readRemainders(b, block)
+	return nil
 }
 
 // pickColumns keeps the features, and spells out the labels and the other columns that are read as text.
-func (a *arrayRows) pickColumns(b *batch.Batch, block array.Block) error {
+func (a *arrayRows) pickColumns(b *batch.Batch, block array.Block) {
 	all, plan := b.Values, a.plan
 	b.Values, b.Texts = make([]float32, 0, b.Rows*len(plan.Features)), make([][]string, len(plan.Texts))
 	for start := 0; start < len(all); start += a.columns {
@@ -139,21 +158,16 @@ func (a *arrayRows) pickColumns(b *batch.Batch, block array.Block) error {
 			b.Values = append(b.Values, all[start+c])
 		}
 		if c := plan.Label; c >= 0 {
-			label := block.Label(start + c)
-			b.Labels = append(b.Labels, label)
-			if label == "" && !plan.AllowMissing {
-				return fmt.Errorf("row %d, column %d: the label is missing; %w", a.rows+len(b.Labels), c+1, table.MissingHint)
-			}
+			b.Labels = append(b.Labels, block.Label(start+c))
 		}
 	}
-	return nil
 }
 
-// findGaps marks the pixels that have no data as absent. Any other missing value becomes NaN, or an error.
-func (a *arrayRows) findGaps(b *batch.Batch, block array.Block) error {
+// findGaps marks the pixels that have no data as absent. Any other missing value becomes NaN, and a fault unless it is allowed.
+func (a *arrayRows) findGaps(b *batch.Batch, block array.Block) {
 	noData, features := a.options.NoData, a.features.Count
 	if noData == nil && (!a.array.Fractional() || !hasGapOrFill(b.Values)) {
-		return nil
+		return
 	}
 	if a.plan == nil {
 		b.Values = slices.Clone(b.Values) // which may be the block's own
@@ -173,10 +187,12 @@ func (a *arrayRows) findGaps(b *batch.Batch, block array.Block) error {
 	}
 	for i := firstGap; i < len(b.Values) && a.options.Missing == Refuse; i++ {
 		if row, feature := i/features, i%features; !scaler.Finite(b.Values[i]) && !b.IsAbsent(row) {
-			return a.gapError(b.NameRow(row), feature, block.Wide(a.index(row, feature)))
+			v := block.Wide(a.index(row, feature))
+			_, cause := table.Check(v)
+			column := table.Ref{Index: a.index(0, feature), Band: a.width > 0}
+			b.Faults = append(b.Faults, batch.Fault{Row: row, Column: column, Feature: feature, Cell: fmt.Sprint(v), Cause: cmp.Or[error](cause, table.ErrNoData)})
 		}
 	}
-	return nil
 }
 
 // hasGapOrFill looks for NaN, infinities and fill values. It must be quick, since most arrays have none.
@@ -194,17 +210,6 @@ func hasGapOrFill(values []float32) bool {
 		carries |= sum(uint64(math.Float32bits(v)))
 	}
 	return carries&signs != 0
-}
-
-func (a *arrayRows) gapError(place string, feature int, v float64) error {
-	part, cause := "column", "a no-data or fill value"
-	if a.width > 0 {
-		part = "band"
-	}
-	if !scaler.Finite(float32(v)) {
-		cause = "a missing or infinite value"
-	}
-	return fmt.Errorf("%s, %s %d is %v, %s; %w", place, part, a.index(0, feature)+1, v, cause, table.MissingHint)
 }
 
 func (a *arrayRows) readRemainders(b *batch.Batch, block array.Block) {

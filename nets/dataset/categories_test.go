@@ -27,7 +27,11 @@ func TestCategoriesInTraining(t *testing.T) {
 		"words, no name":  {"x,u\nx,v\ny,u\n", "", o{Label: "2"}, "[feature 1=x feature 1=y] cl [1 0 1 0 0 1] 0"},
 		"None and ranges": {"s,r\nNone,10-19\nmild,0-2\n", "", o{}, "[s=None s=mild r=0-2 r=10-19] cc [1 0 0 1 0 1 1 0] 0"},
 		"a later file's":  {"s,x\nv,1\n", "x,S\n2,u\n", o{}, "[s=u s=v x] cf [0 1 1 1 0 2] 0"},
-		"a skipped row's": {"s,x\nv,1\nu,\nNA,3\n", "", o{Missing: dataset.Skip}, "[s=v x] cf [1 1] 0"},
+		"a skipped row's": {"s,x\nv,1\nu,\nN/A,3\n", "", o{Missing: dataset.Skip}, "[s=v x] cf [1 1] 0"},
+		"NA is a value":   {"s\nEU\nNA\n", "", o{}, "[s=EU s=NA] c [1 0 0 1] 0"},
+		"NA is no data":   {"s\nEU\nNA\n", "", o{NoDataText: []string{"NA"}, Missing: dataset.Skip}, "[s=EU] c [1] 0"},
+		"commonest case":  {"s\nClay\nclay\nCLAY.\nclay\nNo\nno\nNo\nCo\nCO\n", "", o{}, "[s=CO s=Co s=No s=clay] c [0 0 0 1 0 0 0 1 0 0 0 1 0 0 0 1 0 0 1 0 0 0 1 0 0 0 1 0 0 1 0 0 1 0 0 0] 0"},
+		"case allowed":    {"s\nClay\nclay\n", "", o{Allow: []string{"alike-categories"}}, "[s=Clay s=clay] c [1 0 0 1] 0"},
 		"mean":            {"s\nu\nv\nv\n?\nv\n", "", o{Missing: dataset.Mean}, "[s=u s=v] c [1 0 0 1 0 1 0.25 0.75 0 1] 1"},
 		"gaps":            {"s,x\nu,\n,2\n,\nv,3\n", "", o{Missing: dataset.Keep}, "[s=u s=v x] cf [1 0 NaN NaN NaN 2 0 1 3] 0"},
 		"late words":      {"x,s\n" + strings.Repeat("1,\n", 5e5) + "2,u\n", "", o{Missing: dataset.Skip}, "[x s=u] fc [2 1] 0"},
@@ -45,26 +49,25 @@ func TestCategoriesInTraining(t *testing.T) {
 
 func TestTextsThatAreNoCategories(t *testing.T) {
 	var plain dataset.Options
-	refused(t, "x,y\n1.2x,1\n2,2\n3,3\n", plain, `line 2, column "x": "1.2x" is not a number; correct it or, if the column holds categories, say Options.Categorical="x"`)
+	refused(t, "x,y\n1.2x,1\n2,2\n3,3\n", plain, `line 2, column "x": "1.2x" is not a number; correct it, say Options.NoData=1.2x if it stands for a gap or, if the column holds categories, say Options.Categorical=x`)
 	refused(t, "s,y\nu,1\nu,2\n7,3\nv,1\n", plain, `line 4, column "s": "7" is a number in a column of words; if all are categories say Options.Categorical=s`)
-	refused(t, "s,x,y\n,cm,kg\nu,1,2\nv,3,4\n", plain, "if it holds units")
+	refused(t, "a,b\n1,2\n3,4\n(0.25),6\n", plain, "a minus sign in front")
 	refused(t, "s,y\nu,1\n,2\n", plain, `line 3, column "s": the cell is empty; Options.Missing`)
-	refused(t, "y,s\n"+lines(20, func(i int) string { return fmt.Sprint("1,p", i) }), plain, `line 2, column "s": "p0" is one of texts that nearly all differ, so they are no categories; copy it to the results with Options.IDs=s`)
-	refused(t, "y,s\n"+lines(4000, func(i int) string { return fmt.Sprint("1,p", i/2) }), plain, "over 1000 values")
-	for _, cell := range []string{"12%", "$1,200.50", "3,50 €", "5.1 cm"} {
-		refused(t, "y\ts\n1\t"+cell+"\n", plain, "is a number with a unit")
-	}
+	refused(t, "y,s\n"+lines(20, func(i int) string { return fmt.Sprint("1,p", i) }), plain, `line 2, column "s": "p0" is one of texts that mostly differ, so they are no categories; copy it to the results with Options.IDs=s`)
+	refused(t, "y,s\n"+lines(4000, func(i int) string { return fmt.Sprint("1,p", i/3) }), plain, "over 1000 values")
+	refused(t, "y,s\n1,5 cm\n2,2 m\n3,7 mm\n", plain, "is one of numbers with different units")
+	refused(t, "y,s\n"+strings.Repeat("1,NA\n", 3e5)+"2,EU\n", plain, "late-category")
 	for _, cell := range []string{
 		"2024-01-05", "2024/1/5", "5.1.2024", "1/5/24", "2024-01-05T10:00:00Z", "20240105T1000", "2024-01", "01/2024", "9:30", "09:30:15.5", "3 PM", "Jan 5, 2024",
 		"5-Jan-24", "05JAN2024", "Friday, January 5th", "March 2024", "5. März 2024", "5 de enero de 2024", "2024年1月5日", "2024-W03", "2024Q1", "3 days 04:00:00",
 	} {
 		refused(t, "y\ts\n1\t"+cell+"\n", plain, "is a date or a time")
 	}
-	for _, cell := range []string{"may", "Monday", "30-39", "<=50K", "1st", "36 months", "Marker 2", "3-5 years", "Q1", "A-1"} {
+	for _, cell := range []string{"may", "Monday", "30-39", "<=50K", "1st", "4WD", "5G", "Marker 2", "3-5 years", "Q1", "A-1"} {
 		data, _ := load(t, "y\ts\n1\t"+cell+"\n", dataset.Options{})
 		expect.Equal(t, data.Schema.Columns, []string{"y", "s=" + cell})
 	}
-	notes(t, "s\nclay\nClay\nclay\n", dataset.Options{}, `"Clay" and "clay", which look alike`)
+	notes(t, "s\nclay\nClay\nclay\n", dataset.Options{}, `"Clay" is read as "clay"`)
 }
 
 var soilModel = &nets.Schema{
@@ -80,7 +83,7 @@ func TestAModelsCategoriesAndIdentifiers(t *testing.T) {
 	expect.Equal(t, data.IDs, []nets.IDColumn{{Name: "tag", Cells: []string{"007", "NA", "", "", "x9"}}})
 	expect.Equal(t, data.Schema.Sources(), []nets.Source{soilModel.Categorical[0], {Name: "t", First: 2}})
 	expect.Equal(t, report, dataset.Report{Rows: 5, FilledValues: 1, Findings: report.Findings, Notes: []string{
-		`a: 2 cells have values unseen in training, such as "silt" at line 3, column "soil"; an unseen value counts as none of the column's categories`,
+		`a: line 3, column "Soil": "silt" is a value that training did not see (2 cells); an unseen value counts as none of the column's categories`,
 	}})
 	_, _, err = dataset.Load(t.Context(), []string{"a"}, dataset.Options{Model: soilModel, Categorical: []string{"t"}})
 	expect.Refused(t, err, `column "t": the model has it as a number`)
@@ -104,11 +107,5 @@ func TestManyCategoriesKeepABatchSmall(t *testing.T) {
 		}
 		expect.Equal(t, []any{len(batch.Values) <= 1<<22, batch.Row(0)[rows%1000], batch.IDs[0].Cells[0]}, []any{true, float32(1), fmt.Sprint(rows)})
 		rows += batch.Rows
-	}
-}
-
-func TestAFeatureThatLooksLikeAnIdentifier(t *testing.T) {
-	for name, want := range map[string]string{"customerID": "Options.IDs=customerID", "patient_id": "looks like an identifier", "account": "identifier", "price": "", "humid": ""} {
-		notes(t, name+",x\n"+lines(30, func(i int) string { return fmt.Sprint(50000+i*i*7, ",", i%3) }), dataset.Options{}, want)
 	}
 }

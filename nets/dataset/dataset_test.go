@@ -99,7 +99,7 @@ func TestLoad(t *testing.T) {
 	}{
 		"later files by name": {files{"a": "x,y,c\n1,2,07\n", "b": " Y ,id,C,X\n4,n,7,3\n"}, "a b", o{Label: "c"}, "[1 2 3 4] [07 7] 0 0"},
 		"exact name first":    {files{"a": "x,X\n1,2\n", "b": "X,x\n4,3\n"}, "a b", o{}, "[1 2 3 4] [] 0 0"},
-		"by number":           {files{"a": "n,1,NA,2\n"}, "a", o{Label: "3", Ignore: []string{"1"}}, "[1 2] [NA] 0 0"},
+		"by number":           {files{"a": "n,1,u,2\n"}, "a", o{Label: "3", Ignore: []string{"1"}}, "[1 2] [u] 0 0"},
 		"numbers as names":    {files{"a": "c,400,410\nu,1,2\n"}, "a", o{Label: "c", Ignore: []string{"400"}}, "[2] [u] 0 0"},
 		"gzip and stdin":      {files{"a": packed("x\n1\n")}, "a -", o{Stdin: strings.NewReader(packed(npy("1,", 2)))}, "[1 2] [] 0 0"},
 		"skip":                {files{"a": "x,c\n1,u\nNA,v\n3,\n-inf,w\n5,z\n"}, "a", o{Label: "c", Missing: dataset.Skip}, "[1 5] [u z] 3 0"},
@@ -165,8 +165,8 @@ func TestErrorsNameTheFileThePlaceAndTheCause(t *testing.T) {
 		"a: it is empty":                                    {"", "", o{}},
 		"a: the .xlsx or zip data is damaged":               {"PK\x03\x04....", "", o{}},
 		"a: the gzip data is damaged or cut short":          {long[:len(long)-9], "", o{}},
-		"a: row 2, column 1 is +Inf":                        {npy("2, 2", 1, 2, float32(math.Inf(1)), 4), "", o{}},
-		"a: pixel x=1, y=0, band 2 is NaN":                  {npy("1, 2, 2", 1, 2, 3, nan), "", o{}},
+		`a: row 2, column 1: "+Inf" is infinite`:            {npy("2, 2", 1, 2, float32(math.Inf(1)), 4), "", o{}},
+		`a: pixel x=1, y=0, band 2: "NaN"`:                  {npy("1, 2, 2", 1, 2, 3, nan), "", o{}},
 		`a: column "y" has no values`:                       {"x,y\n1,NA\n", "", o{Missing: dataset.Mean}},
 		"a: no data is left":                                {strip(color.Transparent), "", o{}},
 		"a: it is a picture, and the model has":             {strip(red), "", o{Model: namedModel}},
@@ -190,6 +190,7 @@ func TestErrorsNameTheFileThePlaceAndTheCause(t *testing.T) {
 func FuzzLoad(f *testing.F) {
 	for _, seed := range []string{"x,site\n1,u\n", ",x,Flow Rate\n0,1,NA\n", "9 1 7 2\n", npy("1, 4", 1, 2, 3, nan), idxPictures,
 		"x,y\n1700000001,-9999\n,\n1700000002,9e36\n", "x\ty\ng1\t1\t2\n", "1,1\n1,1\n1,1\n3,3\n", npy("3, 1, 1", 1e37, -9999, 1),
+		"a,id,b\n5%,1,$2\n6%,2,-9999\nTotal,,$4\na,id,b\n\xe4,3,\n", "r,2019,2020,2021\nu,1,2,3\nv,3,1,2\nMean,2,1.5,2.5\n",
 		"tag,soil,t\n07,Clay,4\n,,\n8,None,NA\n", "s,day\nu,2024-01-05\nTRUE,\n",
 	} {
 		for choice := range uint8(14) {
@@ -234,7 +235,7 @@ func TestTargetsComeFromColumnsOrAFile(t *testing.T) {
 	}
 }
 
-func TestAMeasurementAsALabelIsPointedOut(t *testing.T) {
+func TestAMeasurementAsALabelIsStopped(t *testing.T) {
 	for _, c := range []struct {
 		rows  int
 		label func(i int) any

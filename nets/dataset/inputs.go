@@ -35,6 +35,7 @@ type reading struct {
 	features  *columns.Features
 	log       *checks.Log
 	extractor *windowExtractor
+	loading   bool // it serves Load
 	holdsAll  bool // every row will be kept in memory
 }
 
@@ -55,6 +56,7 @@ type input struct {
 	file
 	later  []file // the inputs after it
 	source *source.Source
+	piped  bool
 	rows   int // read or skipped
 
 	// read fetches the next rows, with NaN for what is missing, or returns io.EOF.
@@ -77,19 +79,19 @@ func newInputs(files []file, o *Options, f *columns.Features, log *checks.Log, l
 		}
 	}
 	request := columns.Request{
-		Label: o.Label, Targets: o.Targets, Ignore: o.Ignore, IDs: o.IDs, Categorical: o.Categorical,
+		Label: o.Label, Targets: o.Targets, Ignore: o.Ignore, IDs: o.IDs, Categorical: o.Categorical, Columns: o.Columns, Allows: log.Allows,
 		ModelLabel: o.ModelLabel && classes && o.LabelFile == "", ReadTargets: o.targetsAreColumns() && (o.Targets != nil || o.ModelLabel),
 	}
 	if loading {
 		request.Group = o.Group
 	}
-	return &inputs{reading: reading{o, request, f, log, new(windowExtractor), loading && !o.streams()}, files: files, share: share{0, len(files), 0, math.MaxInt}}
+	return &inputs{reading: reading{o, request, f, log, new(windowExtractor), loading, loading && !o.streams()}, files: files, share: share{0, len(files), 0, math.MaxInt}}
 }
 
 // again starts on a share of the same files, with a copy of the features and a log of its own.
 func (all *inputs) again(s share) *inputs {
 	fresh := &inputs{reading: all.reading, files: all.files, share: s}
-	fresh.features, fresh.log, fresh.extractor = all.features.Clone(), &checks.Log{Allow: all.log.Allow}, new(windowExtractor)
+	fresh.features, fresh.log, fresh.extractor = all.features.Clone(), all.log.Empty(), new(windowExtractor)
 	return fresh
 }
 
@@ -117,7 +119,7 @@ func (all *inputs) fetch(ctx context.Context, b *batch.Batch) error {
 			err = all.openNext()
 		}
 		in := all.open
-		*b = batch.Batch{Path: in.path, File: all.firstFile + all.opened - 1, First: all.rows, Scene: in.scene}
+		*b = batch.Batch{Path: in.path, File: all.firstFile + all.opened - 1, First: all.rows, Scene: in.scene, Piped: in.piped}
 		if err == nil {
 			err = in.read(ctx, b)
 		}
@@ -134,7 +136,7 @@ func (all *inputs) fetch(ctx context.Context, b *batch.Batch) error {
 		if err != nil {
 			return filename.Wrap(in.path, err)
 		}
-		b.Progress = (float64(b.File) + b.Progress) / float64(len(all.files))
+		b.Last, b.Progress = b.Progress >= 1, (float64(b.File)+b.Progress)/float64(len(all.files))
 		if b.Width > 0 && b.Window.Empty() {
 			b.Window = image.Rect(0, in.rows/b.Width, b.Width, (in.rows+b.Rows)/b.Width)
 		}
@@ -148,7 +150,7 @@ func (all *inputs) fetch(ctx context.Context, b *batch.Batch) error {
 func (all *inputs) openNext() error {
 	i := all.firstFile + all.opened
 	in := &input{reading: all.reading, file: all.files[i], later: all.files[i+1:]}
-	in.request.Later = i > 0
+	in.request.Later, in.request.Note, in.piped = i > 0, in.note, !source.CanReread(in.path)
 	all.open, all.opened = in, all.opened+1
 	err := in.openFormat()
 	if err == nil && in.skip != nil && all.rows < all.firstRow {
@@ -157,6 +159,8 @@ func (all *inputs) openNext() error {
 	all.rows, all.pixels = all.rows+in.rows, all.pixels|in.pixels
 	return err
 }
+
+func (in *input) note(finding message.Finding) { in.log.Add(in.path, finding) }
 
 func (in *input) openFormat() (err error) {
 	in.source, err = source.Open(in.path, in.options.Stdin)

@@ -12,7 +12,6 @@ import (
 	"github.com/vkann/vkann/internal/base/seeded"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/dataset/internal/batch"
-	"github.com/vkann/vkann/nets/dataset/internal/checks"
 	"github.com/vkann/vkann/nets/dataset/internal/columns"
 	"github.com/vkann/vkann/nets/internal/scaling"
 	"github.com/vkann/vkann/nets/message"
@@ -41,17 +40,16 @@ func loadWhole(ctx context.Context, paths []string, options Options) (nets.Data,
 		return nets.Data{}, Report{}, err
 	}
 	defer r.Close()
-	s, held := newSurvey(), heldRows{inputs: r.inputs, parts: make([]filePart, len(r.inputs.files))}
+	s, held := newSurvey(), heldRows{inputs: r.inputs}
 	err = s.read(ctx, r, func(b *batch.Batch) error { return held.add(b, s) })
 	if err != nil {
-		return nets.Data{}, Report{}, err
+		return nets.Data{}, Report{}, r.fail(err)
 	}
 	data := held.join(s.Rows)
 	s.Rows = data.Rows // which a sample has made fewer
 	if err := finishWhole(ctx, r, s, &data); err != nil {
 		return nets.Data{}, Report{}, err
 	}
-	held.checkTables(data.Matrix)
 	data.Matrix = r.features.Expand(data.Matrix)
 	return s.result(r, data)
 }
@@ -60,10 +58,13 @@ func loadWhole(ctx context.Context, paths []string, options Options) (nets.Data,
 func finishWhole(ctx context.Context, r *Reader, s *survey, data *nets.Data) (err error) {
 	o, f := r.inputs.options, r.features
 	s.count(f, *data)
-	if o.Group != "" && data.Rows > 0 && !takeGroups(data) {
+	if err := s.check(r); err != nil {
+		return err
+	}
+	if o.Group != "" && !takeGroups(data) {
 		return filename.Wrap(r.inputs.files[0].path, fmt.Errorf("it is no table, so it has no column %q of groups", o.Group))
 	}
-	if f.Training && data.Rows > 0 && (o.Missing == Mean || data.Gaps) {
+	if f.Training && (o.Missing == Mean || data.Gaps) {
 		s.Totals, err = r.gaps.Summarise(ctx, data.Matrix)
 		if err != nil {
 			return err
@@ -108,7 +109,6 @@ type heldRows struct {
 	data       nets.Data // everything but the features' values, which are joined once their number is known
 	matrices   []nets.Matrix
 	rowNumbers []int
-	parts      []filePart // by input
 	sample     *pixelSample
 	estimated  bool // checkEstimate has run
 }
@@ -134,10 +134,9 @@ func (h *heldRows) add(b *batch.Batch, s *survey) error {
 	h.matrices = append(h.matrices, b.Matrix)
 	h.number(b)
 	h.data = h.data.Append(nets.Data{Matrix: nets.Matrix{Rows: b.Rows}, Labels: b.Labels, Targets: b.Targets, IDs: b.IDs})
-	h.parts[b.File].add(b)
 	err := checkMemory(o, s.Rows, width, s.Truth, len(b.IDs))
 	if err == nil && !o.streams() && !h.estimated && 4*float64(s.Rows)*float64(width) >= bytesBeforeEstimate {
-		h.estimated, err = true, checkEstimate(h.inputs, b, h.parts[b.File].rows, s.Rows)
+		h.estimated, err = true, checkEstimate(h.inputs, b, h.inputs.open.rows, s.Rows)
 	}
 	return filename.Wrap(b.Path, err)
 }
@@ -183,18 +182,4 @@ func (h *heldRows) join(rows int) nets.Data {
 	}
 	h.data, h.matrices, h.sample = nets.Data{}, nil, nil
 	return data
-}
-
-// checkTables looks for a row of totals in each table, and for a feature that identifies the rows until it has found one.
-func (h *heldRows) checkTables(x nets.Matrix) {
-	f, log := h.inputs.features, h.inputs.log
-	first, seekIdentifier := 0, f.Training
-	for i, part := range h.parts {
-		path, rows := h.inputs.files[i].path, x.Slice(first, first+part.rows)
-		first += part.rows
-		if f.Schema.Pattern == nets.TableRow && part.rows > 0 {
-			log.Run(path, checks.TableFoot{Features: f, Rows: rows, Places: part.lastPlaces})
-			seekIdentifier = seekIdentifier && !log.Run(path, checks.TrainingRows{Features: f, Rows: rows})
-		}
-	}
 }

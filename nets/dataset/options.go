@@ -5,19 +5,28 @@
 // [Open] streams, in memory that does not grow with the rows.
 //
 // Input is read as it was meant or refused. An error names the file, the place and
-// the cause, and the option that resolves it. What can be read but is probably not meant, such as a row of totals, is a [message.Finding].
+// the cause, and the option that resolves it. What can be read but is probably not meant, such as a row of totals, is mended or stopped.
+// Each such [message.Finding] is in the [Report], or else in a [message.Refusal], which lists all that stop the work and the options that settle them.
 package dataset
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"math"
+	"os"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/vkann/vkann/internal/base/limits"
+	"github.com/vkann/vkann/internal/base/missing"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/dataset/internal/checks"
 	"github.com/vkann/vkann/nets/dataset/internal/columns"
+	"github.com/vkann/vkann/nets/dataset/internal/delimited"
+	"github.com/vkann/vkann/nets/dataset/internal/table"
 	"github.com/vkann/vkann/nets/message"
 )
 
@@ -30,7 +39,7 @@ type Options struct {
 	// ModelLabel reads the column that was the model's label, or those of its targets, if the input has it.
 	ModelLabel bool
 
-	// Label is the label's column: a name, or a number from 1.
+	// Label is the label's column: a name, or a number from 1. It gives way to Targets that name the same one.
 	Label string
 	// Targets lists the columns of numbers that a regression predicts, as Label does. With LabelFile or Masks, those
 	// hold numbers in place of labels, and Targets only names them: a file's columns, a raster's bands, or the polygons' field.
@@ -45,6 +54,8 @@ type Options struct {
 	// LabelledOnly leaves out a scene's pixels that the mask does not label, and whole windows of them.
 	// A scene is a raster that is read by its own bands or only by GDAL, any picture under polygons, and one with a place under a label raster.
 	LabelledOnly bool
+	// Columns, if set, lists the features, as Label does or with commas between them. The other columns are left out.
+	Columns []string
 	// Ignore lists columns to leave out, as Label does.
 	Ignore []string
 	// IDs lists columns that identify rows. They are no features, and come with the rows as text, as do the Model's.
@@ -53,10 +64,13 @@ type Options struct {
 	Group string
 	// Categorical lists columns whose numbers are codes. [Load] takes a column without numbers as categorical by itself.
 	Categorical []string
-	Missing     Missing
+	// Missing is the Model's by default, and otherwise Refuse.
+	Missing Missing
 	// NoData lists values of features that stand for a missing one, besides the Model's and any of size 9e36 or more.
 	// A pixel with such a value in any band is left out, as a transparent one is.
 	NoData []float64
+	// NoDataText lists texts that stand for a missing value or label, such as NA, besides the Model's.
+	NoDataText []string
 	// Allow names the checks to turn off, so that the data is taken as it is. docs/input.md lists them.
 	Allow []string
 
@@ -86,6 +100,8 @@ type Options struct {
 	// out, and one is cut by rows. The schema and the report are of all the rows. [Open] only deals out files.
 	Ranks nets.Ranks
 
+	// Encoding is a text table's, by its WHATWG name. The default is UTF-8, and a byte order mark wins over both.
+	Encoding string
 	// Delimiter separates a table's fields; a space stands for any run of spaces and tabs.
 	Delimiter byte
 	// Decimal is a table's decimal mark, '.' or ','.
@@ -108,10 +124,10 @@ type Missing string
 
 // A row with an empty label or a missing target is skipped under all but Refuse.
 const (
-	Refuse Missing = ""     // fail, naming the place
-	Skip   Missing = "skip" // leave the row out
-	Mean   Missing = "mean" // use the feature's mean in the training data
-	Keep   Missing = "keep" // leave NaN, in a matrix with Gaps, and skip only a row that has no values
+	Refuse Missing = "error" // fail, naming the place
+	Skip   Missing = "skip"  // leave the row out
+	Mean   Missing = "mean"  // use the feature's mean in the training data
+	Keep   Missing = "keep"  // leave NaN, in a matrix with Gaps, and skip only a row that has no values
 )
 
 // Header says whether a table's first row names its columns.
@@ -139,8 +155,16 @@ type Report struct {
 
 // Check reports the first option that cannot be right for any input.
 func (o Options) Check() error {
+	if _, err := delimited.FindEncoding(o.Encoding); err != nil {
+		return err
+	}
+	for _, name := range o.Allow {
+		if check, found := checks.Named(name); !found || check.Firm {
+			return message.New("%s: want the name that a mend or a stop prints after it, one of %s", message.Set("Options.Allow", name), strings.Join(Allowable(), ", "))
+		}
+	}
 	switch label, targets := message.Name("Options.Label"), message.Name("Options.Targets"); {
-	case o.Missing != Refuse && o.Missing != Skip && o.Missing != Mean && o.Missing != Keep:
+	case o.Missing != "" && o.Missing != Refuse && o.Missing != Skip && o.Missing != Mean && o.Missing != Keep:
 		return fmt.Errorf("missing %q: want error, skip, mean or keep", o.Missing)
 	case o.Header != DetectHeader && o.Header != WithHeader && o.Header != NoHeader:
 		return fmt.Errorf("header %q: want auto, yes or no", o.Header)
@@ -160,7 +184,7 @@ func (o Options) Check() error {
 		return errors.New("ranks share all the rows, so they cannot take a sample")
 	case o.SkipRows < 0:
 		return fmt.Errorf("cannot skip %d rows", o.SkipRows)
-	case o.Label != "" && o.Targets != nil:
+	case o.Label != "" && o.Targets != nil && !slices.Contains(o.Targets, o.Label):
 		return message.New("%s is for classes and %s for numbers: give one or the other", label, targets)
 	case slices.Contains(o.Targets, ""):
 		return errors.New("a target needs a name")
@@ -184,6 +208,55 @@ func (o Options) Check() error {
 		return errors.New("the schema is not a trained model's")
 	}
 	return nil
+}
+
+// Allowable lists the checks that Options.Allow can turn off.
+func Allowable() (names []string) {
+	for _, check := range checks.All {
+		if !check.Firm {
+			names = append(names, check.Name)
+		}
+	}
+	return names
+}
+
+// With returns the options with more added, such as those of a [message.Refusal]. It passes over any that no finding suggests.
+func (o Options) With(more ...message.Option) Options {
+	lists := map[string]*[]string{"Ignore": &o.Ignore, "IDs": &o.IDs, "Categorical": &o.Categorical, "Targets": &o.Targets, "Allow": &o.Allow, "NoData": &o.NoDataText}
+	texts := map[string]*string{"Missing": (*string)(&o.Missing), "Header": (*string)(&o.Header), "Encoding": &o.Encoding, "Sheet": &o.Sheet}
+	for _, option := range more {
+		field := strings.TrimPrefix(option.Name, "Options.")
+		if number, err := strconv.ParseFloat(option.Value, 64); field == "NoData" && err == nil {
+			o.NoData = append(slices.Clip(o.NoData), number)
+			if !math.IsNaN(number) && !math.IsInf(number, 0) { // those two are words as well
+				continue
+			}
+		}
+		switch {
+		case lists[field] != nil:
+			*lists[field] = append(slices.Clip(*lists[field]), option.Value)
+		case texts[field] != nil:
+			*texts[field] = option.Value
+		case field == "Decimal" && option.Value != "":
+			o.Decimal = option.Value[0]
+		}
+	}
+	return o
+}
+
+// complete fills in what the options leave to a model, whose schema may be the zero one.
+func (o Options) complete(trained nets.Schema) Options {
+	o.Stdin, o.Missing = cmp.Or[io.Reader](o.Stdin, os.Stdin), cmp.Or(o.Missing, Missing(trained.Missing), Refuse)
+	o.NoData, o.NoDataText = missing.Union(trained.NoData, o.NoData), missing.Union(trained.NoDataText, o.NoDataText)
+	if slices.Contains(o.Targets, o.Label) {
+		o.Label = ""
+	}
+	return o
+}
+
+// cellRules is the part of a selection that says which cells have no value.
+func (o Options) cellRules() table.Selection {
+	return table.Selection{AllowMissing: o.Missing != Refuse, NoData: o.NoData, NoDataText: o.NoDataText, NamedEncoding: o.Encoding != ""}
 }
 
 // targetNames are the model's, or else as they were asked for. There are none if the rows have classes.

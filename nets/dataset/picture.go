@@ -12,6 +12,7 @@ import (
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/dataset/internal/batch"
+	"github.com/vkann/vkann/nets/dataset/internal/checks"
 	"github.com/vkann/vkann/nets/dataset/internal/columns"
 	"github.com/vkann/vkann/nets/dataset/internal/imagefile"
 	"github.com/vkann/vkann/nets/dataset/internal/raster"
@@ -29,7 +30,11 @@ func (in *input) openImage() error {
 		return err
 	}
 	in.image, in.closers, in.pixels, in.scene = f, append(in.closers, f.Close), fromPicture, !f.Plain
-	in.log.Add(in.path, f.Findings...)
+	for _, finding := range f.Findings {
+		if finding.Check != "unapplied-no-data" || in.options.NoData == nil {
+			in.note(finding)
+		}
+	}
 	if g := f.Raster; g != nil {
 		switch colors, upright := g.Colors(), f.Orientation <= 1; {
 		case colors == nil, upright && in.takesOwnBands(!g.Bytes(colors) && g.Bands[colors[0]].Palette == nil):
@@ -53,7 +58,7 @@ func (in *input) openImage() error {
 func (in *input) takeAllFeatures(schema nets.Schema, count int, unit string) error {
 	o, f, option := in.options, in.features, message.Name
 	switch {
-	case o.Label != "" || len(o.Ignore) > 0:
+	case o.Label != "" || len(o.Ignore)+len(o.Columns) > 0:
 		return message.New("a picture has no columns for %s or %s; its labels go with %s", option("Options.Label"), option("Options.Ignore"), option("Options.LabelFile"))
 	case o.Targets != nil && o.targetsAreColumns():
 		return message.New("a picture has no columns for %s; give the values with %s or %s, and %[1]s names them", option("Options.Targets"), option("Options.Masks"), option("Options.LabelFile"))
@@ -246,7 +251,9 @@ func mayHaveColor(f file) bool {
 func (in *input) readAsOneRow(values []float32, absent []bool) error {
 	width := in.features.Schema.Width
 	if i := slices.Index(absent, true); i >= 0 && in.options.Missing == Refuse {
-		return fmt.Errorf("pixel x=%d, y=%d has no data, so its values are missing; %w", i%width, i/width, table.MissingHint)
+		text := message.New("pixel x=%d, y=%d has no data, so its values are missing; %s or %s goes on", i%width, i/width, table.SkipMissing, table.MeanMissing)
+		in.note(message.Finding{Check: "missing-values", Message: text, Options: []message.Option{checks.GapRule(in.features, 0)}})
+		return columns.ErrStopped
 	}
 	for i := 0; absent != nil && i < len(values); i++ {
 		if absent[i/(len(values)/len(absent))] {

@@ -102,10 +102,10 @@ func TestPicturesThatGoRefusesOrMisreads(t *testing.T) {
 	expect.Needs(t, "gdal_translate")
 	folder := "../../testdata/pictures/"
 	for _, name := range []string{"stripes-rle8.bmp", "stripes-565.bmp", "stripes-fax.tif", "stripes-fill-order-2.tif", "stripes-no-tables.jpg", "stripes-turned.webp", "stripes-pages.tif"} {
-		data, report := loadFile(t, folder+name, dataset.Options{})
+		data, _ := loadFile(t, folder+name, dataset.Options{Allow: []string{"other-pages"}})
 		expect.Within(t, 2, data.Values, gdaltest.Values(16, 8, 3, func(x, _, _ int) float32 { return float32(255 * (x / 8)) })...)
-		expect.Equal(t, strings.Contains(strings.Join(report.Notes, ""), "it has 2 pages, and only the first is read"), name == "stripes-pages.tif")
 	}
+	refused(t, string(expect.Must(os.ReadFile(folder+"stripes-pages.tif"))), dataset.Options{}, "it has 2 pages, and only the first would be read")
 
 	file := encoded(&image.Gray{Pix: []byte{10, 20}, Stride: 2, Rect: image.Rect(0, 0, 2, 1)})
 	chunk := []byte("eXIfMM\x00*\x00\x00\x00\x08\x00\x01\x01\x12\x00\x03\x00\x00\x00\x01\x00\x03\x00\x00\x00\x00\x00\x00") // upside down

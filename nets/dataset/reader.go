@@ -8,11 +8,9 @@ import (
 	"image"
 	"io"
 	"maps"
-	"os"
 	"slices"
 
 	"github.com/vkann/vkann/internal/base/filename"
-	"github.com/vkann/vkann/internal/base/missing"
 	"github.com/vkann/vkann/internal/base/ranks"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/dataset/internal/batch"
@@ -51,17 +49,19 @@ type Batch struct {
 
 // Reader streams inputs, one after another. Those after the first must have the same features.
 type Reader struct {
-	// These are the steps, in the order in which a batch passes them. Labels, masks and bounds are nil if they have no use.
+	// These are the steps, in the order in which a batch passes them. Labels and masks are nil if they have no use.
 	inputs   *inputs
 	features *columns.Features
 	labels   *labels.File
 	masks    *masks.Masks
-	bounds   *checks.Bounds
+	review   *review
 	gaps     gaps.Resolver
 
 	log     *checks.Log
 	partial bool // it reads one rank's share, so its masks are checked only when all the ranks have added up their counts
-	err     error
+	// stopping means that the rows before a stop have been given, and live that no more are to be waited for.
+	stopping, live bool
+	err            error
 }
 
 // Open prepares to read files, and the pictures in folders. The path "-" is standard input.
@@ -95,28 +95,27 @@ func newReader(paths []string, o Options, loading bool) (*Reader, error) {
 	case len(o.Masks) > 1 && len(o.Masks) != len(files):
 		return nil, fmt.Errorf("there are %d masks for %d pictures: give one for each, in the same order, or one for all", len(o.Masks), len(files))
 	}
-	f := &columns.Features{Origin: filename.Display(files[0].path), Training: loading, Coders: map[int]*columns.Coder{}}
+	f := columns.New(filename.Display(files[0].path), loading)
 	if o.Model != nil {
 		f, o.Pattern = columns.OfModel(*o.Model), o.Model.Pattern
 	}
-	o.Stdin, o.NoData = cmp.Or[io.Reader](o.Stdin, os.Stdin), missing.Union(f.Schema.NoData, o.NoData)
-	r := assemble(newInputs(files, &o, f, log, loading))
-	r.bounds = checks.NewBounds(f)
-	return r, nil
+	o = o.complete(f.Schema)
+	log.AllowMissing = o.Missing != Refuse
+	return assemble(newInputs(files, &o, f, log, loading)), nil
 }
 
 // assemble gives each of the later steps its part of the options.
 func assemble(in *inputs) *Reader {
 	o, schema := in.options, in.features.Schema
-	r := &Reader{inputs: in, features: in.features, log: in.log}
+	r := &Reader{inputs: in, features: in.features, log: in.log, review: newReview(o, in.features, in.log, in.loading)}
 	r.gaps = gaps.Resolver{Skip: o.Missing == Skip, Keep: o.Missing == Keep, Fill: o.Missing == Mean, KeepUnlabelled: len(o.Masks) > 0}
 	if o.Missing == Mean && o.Model != nil {
 		r.gaps.Means = &gaps.Means{Values: schema.Means, Remainders: schema.Precise}
 	}
 	if o.LabelFile != "" {
 		r.labels = &labels.File{
-			Path: o.LabelFile, Stdin: o.Stdin, Targets: o.targetNames(), AllowMissing: o.Missing != Refuse, NoData: o.NoData, Decimal: o.Decimal, CountRows: in.countRows,
-			WholeLines: o.Model != nil && o.Model.Least == nil, // a model without bounds was trained before one-hot text was read
+			Path: o.LabelFile, Stdin: o.Stdin, Targets: o.targetNames(), Selection: o.cellRules(), Encoding: o.Encoding, Decimal: o.Decimal, CountRows: in.countRows,
+			WholeLines: o.Model != nil && o.Model.Least == nil || in.log.Allows("one-hot-labels"), // a model without bounds was trained before one-hot text was read
 		}
 	}
 	if len(o.Masks) > 0 {
@@ -158,14 +157,15 @@ func (r *Reader) Report() Report {
 	return report
 }
 
-// Next returns the next batch, or io.EOF. After an error it returns that error again.
+// Next returns the next batch, or io.EOF. After an error it returns that error again. Of a pipe, which
+// cannot be read again, it first gives the good rows before a bad one.
 func (r *Reader) Next(ctx context.Context) (Batch, error) {
 	if r.err == nil && r.gaps.Fill && r.gaps.Means == nil {
 		r.err = errors.New("a stream can fill missing values only with a model's means")
 	}
 	var b batch.Batch
 	if r.err == nil {
-		r.err = r.next(ctx, &b)
+		r.err = r.nextUnlessStopped(ctx, &b)
 	}
 	if r.err != nil {
 		return Batch{}, r.err
@@ -176,23 +176,56 @@ func (r *Reader) Next(ctx context.Context) (Batch, error) {
 	}, nil
 }
 
+// nextUnlessStopped turns a stop into a refusal, after it has looked on for more findings.
+func (r *Reader) nextUnlessStopped(ctx context.Context, b *batch.Batch) (err error) {
+	if !r.stopping {
+		err = r.next(ctx, b)
+		r.stopping, r.live = r.review.hasStopped(), b.Live
+		if err == nil && (!r.stopping && b.Err == nil || b.Piped && b.Rows+len(b.Absent) > 0) {
+			return nil
+		}
+	}
+	for err == nil && !r.live {
+		err = r.next(ctx, new(batch.Batch))
+	}
+	if err == nil || errors.Is(err, io.EOF) {
+		r.review.report(r.inputs.files[0].path, false, nil)
+		return cmp.Or(r.log.Refusal(), io.EOF)
+	}
+	return r.fail(err)
+}
+
+// fail adds to an error that ends the reading the stops that were found before it.
+func (r *Reader) fail(err error) error {
+	if errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) || errors.Is(err, errPastBound) {
+		return err
+	}
+	r.review.report(r.inputs.files[0].path, false, nil)
+	if !r.log.Stopped() {
+		return err
+	} else if errors.Is(err, columns.ErrStopped) {
+		return r.log.Refusal()
+	}
+	return errors.Join(err, r.log.Refusal())
+}
+
 // next takes one batch through every step except the expansion of its categories, which Load must put off until it has seen them all.
 func (r *Reader) next(ctx context.Context, b *batch.Batch) error {
-	if r.inputs.rows >= r.inputs.endRow { // the rank that reads the last rows checks the files' ends
-		r.log.Run("", r.features)
+	if r.inputs.rows >= r.inputs.endRow || r.review.hasSeenEnough() { // the rank that reads the last rows checks the files' ends
+		r.review.endFile(true)
 		return io.EOF
 	}
 	err := r.inputs.next(ctx, b)
-	if refusal := r.log.Refusal(); refusal != nil {
-		return refusal
-	}
 	if errors.Is(err, io.EOF) {
 		return cmp.Or(r.end(), io.EOF)
+	} else if err != nil {
+		return err
 	}
-	if err == nil {
-		err = r.features.Decode(b, r.inputs.open.plan)
-	}
+	plan := r.inputs.open.plan
+	labelAt := func(int) batch.Fault { return batch.Fault{Column: plan.LabelColumn()} }
+	err = r.features.Decode(b, plan)
 	if err == nil && r.labels != nil {
+		labelAt = func(row int) batch.Fault { return r.labels.Fault(b, row) }
 		err = filename.Wrap(r.labels.Path, r.labels.Attach(ctx, b, r.log))
 	}
 	if err == nil && r.masks != nil {
@@ -201,8 +234,8 @@ func (r *Reader) next(ctx context.Context, b *batch.Batch) error {
 	if err != nil {
 		return err
 	}
-	if r.bounds != nil {
-		r.bounds.Add(b)
+	if good := r.review.add(b, labelAt); good < b.Rows && !r.inputs.loading {
+		b.Truncate(map[bool]int{true: good}[b.Width == 0]) // a part of a picture is of no use
 	}
 	r.gaps.Resolve(b)
 	return nil
@@ -210,15 +243,12 @@ func (r *Reader) next(ctx context.Context, b *batch.Batch) error {
 
 // end runs the checks that need all the rows.
 func (r *Reader) end() (err error) {
-	r.log.Run("", r.features)
+	r.review.endFile(true)
 	if r.labels != nil {
 		err = filename.Wrap(r.labels.Path, r.labels.End(r.log))
 	}
 	if r.masks != nil && !r.partial {
 		err = r.masks.End(r.log)
-	}
-	if err == nil && r.bounds != nil {
-		r.log.Run(r.inputs.files[0].path, r.bounds)
 	}
 	return err
 }

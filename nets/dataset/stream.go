@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"iter"
+	"maps"
 	"os"
 	"slices"
 
@@ -20,7 +21,6 @@ import (
 	"github.com/vkann/vkann/nets/dataset/internal/columns"
 	"github.com/vkann/vkann/nets/dataset/internal/masks"
 	"github.com/vkann/vkann/nets/dataset/internal/source"
-	"github.com/vkann/vkann/nets/internal/scaling"
 	"github.com/vkann/vkann/nets/message"
 )
 
@@ -70,7 +70,7 @@ func (p *replay) open(ctx context.Context, group ranks.Group) (err error) {
 		}
 	}
 	if err := r.next(ctx, new(batch.Batch)); err != nil {
-		return err
+		return r.fail(err)
 	}
 	p.share, err = chooseShare(ctx, r, group)
 	p.watched = map[string]fs.FileInfo{}
@@ -111,6 +111,8 @@ func chooseShare(ctx context.Context, r *Reader, group ranks.Group) (s share, er
 type rankSurvey struct {
 	Survey                    survey
 	Findings                  []checks.Finding
+	Review                    reviewed
+	Units                     map[int]string
 	Coders                    map[int]*columns.Coder
 	Masks                     masks.Tally
 	SkippedRows, FilledValues int
@@ -120,18 +122,20 @@ type rankSurvey struct {
 func (p *replay) survey(ctx context.Context, group ranks.Group) error {
 	r := p.first.again(p.share)
 	defer r.Close()
-	r.bounds = checks.NewBounds(r.features)
 	s, err := p.surveyShare(ctx, r)
 	if err := cmp.Or(p.checkUnchanged(), err); err != nil {
 		return err
 	}
-	own := rankSurvey{Survey: *s, Findings: r.log.Findings, Coders: r.features.Coders, SkippedRows: r.gaps.SkippedRows, FilledValues: r.gaps.FilledValues}
+	own := rankSurvey{Survey: *s, Findings: r.log.Findings, Review: r.review.summary(), Units: r.features.Units, Coders: r.features.Coders, SkippedRows: r.gaps.SkippedRows, FilledValues: r.gaps.FilledValues}
 	if r.masks != nil {
 		own.Masks = r.masks.Tally
 	}
 	surveys, err := ranks.Gather(group, own)
 	if err == nil {
 		p.all, err = merge(p.first, surveys)
+	}
+	if err == nil {
+		err = p.all.check(p.first)
 	}
 	if err == nil {
 		err = p.all.conclude(p.first)
@@ -144,20 +148,16 @@ func (p *replay) survey(ctx context.Context, group ranks.Group) error {
 
 func (p *replay) surveyShare(ctx context.Context, r *Reader) (*survey, error) {
 	s, f := newSurvey(), r.features
-	var part streamedPart
-	seekIdentifier := f.Training && f.Schema.Pattern == nets.TableRow && p.share.firstRow == 0
 	err := s.read(ctx, r, func(b *batch.Batch) error {
-		if b.File != part.file {
-			part.end(ctx, r, &s.Totals)
-		}
 		if b.Rows == 0 {
 			return nil
 		}
-		if err := part.add(ctx, r, b); err != nil {
-			return err
-		}
-		if seekIdentifier && part.rows == b.Rows {
-			seekIdentifier = !r.log.Run(b.Path, checks.TrainingRows{Features: f, Rows: b.Matrix})
+		if !r.review.hasStopped() {
+			totals, err := r.gaps.Summarise(ctx, b.Matrix)
+			if err != nil {
+				return err
+			}
+			s.Totals.Add(totals)
 		}
 		s.count(f, b.Data)
 		s.Pixels.observe(f, b.Values)
@@ -171,48 +171,10 @@ func (p *replay) surveyShare(ctx context.Context, r *Reader) (*survey, error) {
 		}
 		return filename.Wrap(b.Path, err)
 	})
-	part.end(ctx, r, &s.Totals)
-	return s, err
-}
-
-// streamedPart sums up one file's rows. It keeps the last few of a table apart, to test them for totals.
-type streamedPart struct {
-	filePart
-	file  int
-	above scaling.Totals
-	last  nets.Matrix
-}
-
-func (p *streamedPart) add(ctx context.Context, r *Reader, b *batch.Batch) error {
-	p.filePart.add(b)
-	p.file = b.File
-	if r.features.Schema.Pattern != nets.TableRow {
-		return p.summarise(ctx, r, b.Matrix)
+	if err != nil {
+		return nil, r.fail(err)
 	}
-	cut := max(0, b.Rows-checks.LastRows)
-	last := p.last.Append(b.Matrix.Slice(cut, b.Rows))
-	extra := max(0, last.Rows-checks.LastRows)
-	p.last = last.Slice(extra, last.Rows)
-	return cmp.Or(p.summarise(ctx, r, last.Slice(0, extra)), p.summarise(ctx, r, b.Matrix.Slice(0, cut)))
-}
-
-func (p *streamedPart) summarise(ctx context.Context, r *Reader, x nets.Matrix) error {
-	if x.Rows == 0 {
-		return nil
-	}
-	totals, err := r.gaps.Summarise(ctx, x)
-	p.above.Add(totals)
-	return err
-}
-
-// end adds the file to all, and starts the next.
-func (p *streamedPart) end(ctx context.Context, r *Reader, all *scaling.Totals) {
-	if r.features.Schema.Pattern == nets.TableRow && !r.inputs.cutsRows() {
-		r.log.Run(r.inputs.files[p.file].path, checks.TableFoot{Features: r.features, Rows: p.last, Above: p.above, Places: p.lastPlaces})
-	}
-	_ = p.summarise(context.WithoutCancel(ctx), r, p.last) // only cancellation fails it
-	all.Add(p.above)
-	*p = streamedPart{}
+	return s, nil
 }
 
 // merge adds up the ranks' surveys, and leaves r's steps as if they had read all the rows themselves.
@@ -220,7 +182,7 @@ func merge(r *Reader, surveys []rankSurvey) (*survey, error) {
 	all, tally := newSurvey(), masks.NewTally()
 	var coders []map[int]*columns.Coder
 	var paths []string
-	r.gaps.SkippedRows, r.gaps.FilledValues = 0, 0
+	r.gaps.SkippedRows, r.gaps.FilledValues, r.review = 0, 0, newReview(r.inputs.options, r.features, r.log, true)
 	for _, rank := range surveys {
 		s := rank.Survey
 		if err := all.addRows(s.Rows, s.Truth, s.FirstPath); err != nil {
@@ -229,9 +191,16 @@ func merge(r *Reader, surveys []rankSurvey) (*survey, error) {
 		for label, count := range s.Labels {
 			all.Labels[label] += count
 		}
-		for value, count := range s.Values {
-			all.Values[value] += count
+		for j, counts := range s.Values {
+			if all.Values[j] == nil {
+				all.Values[j] = map[string]int{}
+			}
+			for value, count := range counts {
+				all.Values[j][value] += count
+			}
 		}
+		r.review.merge(rank.Review)
+		maps.Copy(r.features.Units, rank.Units)
 		all.Totals.Add(s.Totals)
 		all.Pixels |= s.Pixels
 		r.log.Merge(rank.Findings)
@@ -263,6 +232,7 @@ func (p *replay) batches(ctx context.Context) iter.Seq2[nets.Data, error] {
 		}
 		r := p.first.again(p.share)
 		defer r.Close()
+		r.review.mendsOnly = true
 		err := p.checkUnchanged()
 		for b := new(batch.Batch); err == nil; {
 			err = r.next(ctx, b)

@@ -26,7 +26,7 @@ type survey struct {
 	FirstPath string // of the first input that gave rows
 	Truth     truth
 	Labels    checks.Labels
-	Values    map[columns.Value]int
+	Values    map[int]map[string]int // of each categorical feature
 	Totals    scaling.Totals
 	Pixels    pixelTraits
 
@@ -42,7 +42,7 @@ type truth struct {
 	Targets int
 }
 
-func newSurvey() *survey { return &survey{Labels: checks.Labels{}, Values: map[columns.Value]int{}} }
+func newSurvey() *survey { return &survey{Labels: checks.Labels{}, Values: map[int]map[string]int{}} }
 
 // read passes each of a reader's batches to use, and counts their rows.
 func (s *survey) read(ctx context.Context, r *Reader, use func(*batch.Batch) error) error {
@@ -83,31 +83,69 @@ func (s *survey) count(f *columns.Features, data nets.Data) {
 	}
 }
 
-// conclude is called after the last row. It fixes the categories of r's features, the means and the labels' spellings.
-func (s *survey) conclude(r *Reader) error {
-	f, first := r.features, r.inputs.files[0].path
-	if s.Rows == 0 {
+// check is called after the last row. It merges the spellings of the labels and the categories, and refuses the input if any finding stops the work.
+func (s *survey) check(r *Reader) error {
+	o, f, first := r.inputs.options, r.features, r.inputs.files[0].path
+	labelsPath := cmp.Or(o.LabelFile, cmp.Or(o.Masks...), first)
+	delete(s.Labels, "")
+	s.features, s.aliases = f, labelset.Aliases(nil, slices.Collect(maps.Keys(s.Labels)))
+	mergeCounts(s.Labels, s.aliases)
+	if !r.log.Allows("alike-labels") {
+		alike := labelset.Alike(f.Schema.Classes, s.Labels)
+		r.log.Run(labelsPath, checks.AlikeLabels(alike))
+		mergeCounts(s.Labels, alike)
+		maps.Copy(alike, s.aliases) // those are numbers, and these are not
+		s.aliases = alike
+	}
+	if r.masks != nil {
+		mergeCounts(r.masks.Labelled, s.aliases)
+	}
+	refused := map[int]bool{}
+	if f.Training {
+		refused = r.review.checkTexts(first, s.Values)
+	}
+	if f.Training && (o.Label != "" || !o.targetsAreColumns()) {
+		r.log.Run(labelsPath, checks.TrainingLabels{Labels: s.Labels, Column: o.Label, Field: o.MaskField})
+	}
+	r.review.report(first, !r.review.hasSeenEnough(), refused)
+	if f.Training && r.masks != nil && s.Rows > 0 && !r.log.Stopped() {
+		if err := r.masks.CheckClasses(r.log); err != nil {
+			return err
+		}
+	}
+	if s.Rows == 0 && !r.log.Stopped() {
 		return filename.Wrap(first, errors.New("no data is left: every row is skipped or transparent"))
 	}
-	s.features, s.aliases = f, labelset.Aliases(nil, slices.Collect(maps.Keys(s.Labels)))
-	for alias, class := range s.aliases {
-		s.Labels[class] += s.Labels[alias]
-		delete(s.Labels, alias)
+	return r.log.Refusal()
+}
+
+// mergeCounts gives the count of each alias to the value that it stands for.
+func mergeCounts(counts map[string]int, aliases map[string]string) {
+	for alias, value := range aliases {
+		if count, has := counts[alias]; has {
+			counts[value] += count
+			delete(counts, alias)
+		}
 	}
-	delete(s.Labels, "")
+}
+
+// conclude follows check. It fixes the categories of r's features, and the means.
+func (s *survey) conclude(r *Reader) (err error) {
+	f, aliases := r.features, map[int]map[string]string{}
 	if !f.Training {
 		return nil
 	}
-	categories, err := f.FixCategories(s.Values)
-	for _, j := range slices.Sorted(maps.Keys(categories)) {
-		r.log.Run(first, checks.Categories{Features: f, Feature: j, Values: categories[j]})
+	for _, j := range slices.Sorted(maps.Keys(s.Values)) {
+		if !r.log.Allows("alike-categories") {
+			aliases[j] = labelset.Alike(nil, s.Values[j])
+			r.log.Run(r.inputs.files[0].path, checks.AlikeCategories{Column: f.Ref(j), Aliases: aliases[j]})
+			mergeCounts(s.Values[j], aliases[j])
+		}
 	}
-	if err == nil {
-		s.means, err = r.gaps.TrainingMeans(f, s.Totals, s.Rows)
+	if err := f.FixCategories(s.Values, aliases); err != nil {
+		return err
 	}
-	if err == nil && r.masks != nil {
-		err = r.masks.CheckClasses(r.log)
-	}
+	s.means, err = r.gaps.TrainingMeans(f, s.Totals, s.Rows)
 	return err
 }
 
@@ -122,17 +160,14 @@ func (s *survey) finish(data nets.Data, coders map[int]*columns.Coder) {
 	}
 }
 
-// result checks the labels, and gives Load's rows their schema, their scale and their report.
+// result gives Load's rows their schema, their scale and their report.
 func (s *survey) result(r *Reader, data nets.Data) (nets.Data, Report, error) {
 	o, f := r.inputs.options, r.features
-	r.log.Run("", s.Labels)
-	if f.Training && o.Label != "" {
-		r.log.Run(r.inputs.files[0].path, checks.TrainingLabels{Labels: s.Labels, Column: o.Label, Index: f.LabelPosition()})
-	} else if f.Training && !o.targetsAreColumns() {
-		r.log.Run(cmp.Or(append([]string{o.LabelFile}, o.Masks...)...), checks.TrainingLabels{Labels: s.Labels})
-	}
 	data.Schema = f.ExpandedSchema()
-	data.Schema.NoData = o.NoData
+	data.Schema.NoData, data.Schema.NoDataText, data.Schema.Missing = o.NoData, o.NoDataText, ""
+	if o.Missing != Refuse {
+		data.Schema.Missing = string(o.Missing)
+	}
 	if data.Schema.Targets == nil { // they are no table's columns
 		data.Schema.Targets = slices.Clone(o.Targets)
 	}
@@ -187,22 +222,4 @@ func (p pixelTraits) fitBytes() bool {
 		return p&pastEightBits == 0
 	}
 	return p&outsideBytes == 0 && p&(fractional|aboveOne) != fractional
-}
-
-// filePart counts one file's rows, and remembers where the last few stand, for the check for totals.
-type filePart struct {
-	rows       int
-	lastPlaces []string // of its last few rows, if it is a table
-}
-
-func (p *filePart) add(b *batch.Batch) {
-	p.rows += b.Rows
-	var places []string
-	for row := max(b.Rows, len(b.Absent)) - 1; row >= 0 && len(places) < checks.LastRows && b.NameRow != nil; row-- {
-		if !b.IsAbsent(row) {
-			places = slices.Insert(places, 0, b.NameRow(row))
-		}
-	}
-	p.lastPlaces = append(p.lastPlaces, places...)
-	p.lastPlaces = p.lastPlaces[max(0, len(p.lastPlaces)-checks.LastRows):]
 }

@@ -3,12 +3,8 @@ package dataset
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"io"
 	"math"
 	"slices"
-	"strconv"
 
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/dataset/internal/batch"
@@ -18,31 +14,31 @@ import (
 	"github.com/vkann/vkann/nets/dataset/internal/source"
 	"github.com/vkann/vkann/nets/dataset/internal/table"
 	"github.com/vkann/vkann/nets/dataset/internal/workbook"
-	"github.com/vkann/vkann/nets/message"
 )
 
 // openTable has the format's reader fetch the columns that have a role.
 func (in *input) openTable() error {
 	o, f := in.options, in.features
+	live := o.Live && o.Model != nil && in.piped
 	t, err := openTableFormat(in.source, table.Options{
-		Delimiter: o.Delimiter, Decimal: o.Decimal, SkipLines: o.SkipRows, Sheet: o.Sheet, Constants: in.constants,
-		Header: string(o.Header), Live: o.Live && o.Model != nil && !source.CanReread(in.path), Numbers: f.Count - len(f.Coders),
-		Note:       func(finding message.Finding) { in.log.Add(in.path, finding) },
-		Allows:     in.log.Allows,
+		Delimiter: o.Delimiter, Decimal: o.Decimal, SkipLines: o.SkipRows, Sheet: o.Sheet, Encoding: o.Encoding, Constants: in.constants,
+		Header: string(o.Header), Live: live, Numbers: f.Count - len(f.Coders), Note: in.note, Allows: in.log.Allows,
 		KnownNames: func(cells []string) bool { return in.request.IsHeader(f, cells) },
 	})
 	if err != nil {
 		return err
 	}
 	in.closers = append(in.closers, t.Close)
-	if err := in.planColumns(t.Columns()); err != nil {
+	all, named := t.Columns()
+	sample, err := in.planColumns(all, named, func(long bool) table.Block { return in.plan.Sample(t, long) })
+	if err != nil {
 		return err
 	}
 	if !f.PreciseChosen {
-		f.ChoosePrecise(in.plan.Sample(t))
+		f.ChoosePrecise(sample)
 	}
 	in.plan.Precise, in.plan.Notation = f.Precise, t.Notation(in.plan.Numbers())
-	in.read = (&tableRows{in: in, table: t, next: t.Rows(in.plan.Selection)}).read
+	in.read = (&tableRows{in: in, next: t.Rows(in.plan.Selection), live: live}).read
 	if skipper, can := t.(table.Skipper); can {
 		in.skip = skipper.Skip
 	}
@@ -53,6 +49,7 @@ func openTableFormat(s *source.Source, o table.Options) (table.Table, error) {
 	if s.Format == source.Text {
 		return delimited.Open(s.Reader, o)
 	}
+	o.Encoding = ""
 	whole, err := s.Rest(0, math.MaxInt64) // the other formats are read from their end
 	switch {
 	case err != nil:
@@ -63,46 +60,85 @@ func openTableFormat(s *source.Source, o table.Options) (table.Table, error) {
 	return workbook.Open(whole, o)
 }
 
-func (in *input) planColumns(all []table.Column, named bool) (err error) {
-	in.plan, err = in.request.Plan(in.features, all, named)
-	if err == nil {
-		in.plan.AllowMissing, in.plan.NoData = in.options.Missing != Refuse, in.options.NoData
-		in.log.Add(in.path, in.plan.Findings...)
+// planColumns gives the columns their roles. Of the first table without a model it returns the features' first values,
+// which sample gives for the current plan, and which in training show the identifiers among them.
+func (in *input) planColumns(all []table.Column, named bool, sample func(long bool) table.Block) (_ []float32, err error) {
+	f, request := in.features, in.request
+	first := f.Count == 0
+	plan := func() error {
+		in.plan, err = request.Plan(f, all, named, in.options.cellRules())
+		return err
 	}
-	return err
+	if err := plan(); err != nil || !first {
+		return nil, err
+	}
+	block := sample(false)
+	if request.LeaveOut = in.findIdentifiers(block, sample); request.LeaveOut == nil {
+		return block.Values, nil
+	}
+	f.Schema, f.Count = nets.Schema{}, 0
+	if err := plan(); err != nil {
+		return nil, err
+	}
+	return sample(false).Values, nil
+}
+
+// findIdentifiers lists the columns of the features that only number or name the rows, unless they are all such or the caller chose them.
+func (in *input) findIdentifiers(block table.Block, sample func(long bool) table.Block) (leaveOut []int) {
+	f := in.features
+	if !f.Training || f.Count == 1 || in.options.Columns != nil || in.log.Allows("identifier") {
+		return nil
+	}
+	refs := in.plan.FeatureColumns()
+	firstValues := func(block table.Block, feature int) checks.FirstValues {
+		numbers, words := in.plan.ValuesOf(block, feature)
+		return checks.FirstValues{Column: refs[feature], Numbers: numbers, Words: words}
+	}
+	var suspects []int
+	for j := range f.Count {
+		if !f.IsCategorical(j) && firstValues(block, j).MayIdentify() { // only a declared one is categorical yet
+			suspects = append(suspects, j)
+		}
+	}
+	if suspects == nil {
+		return nil
+	}
+	in.plan.Precise = suspects // so that long numbers are told apart
+	block, found := sample(true), in.log.Empty()
+	for _, j := range suspects {
+		values := firstValues(block, j)
+		found.Run(in.path, values)
+		if values.Identifies() {
+			leaveOut = append(leaveOut, refs[j].Index)
+		}
+	}
+	if len(leaveOut) == f.Count {
+		return nil
+	}
+	in.log.Merge(found.Findings)
+	return leaveOut
 }
 
 // tableRows cuts a table's blocks into batches.
 type tableRows struct {
 	in    *input
-	table table.Table
 	next  table.Rows
+	live  bool
 	block table.Block
 	given int // of the block's rows
 }
 
-func (t *tableRows) read(ctx context.Context, b *batch.Batch) error {
+func (t *tableRows) read(ctx context.Context, b *batch.Batch) (err error) {
 	const mostValues = 1 << 22 // of a batch, which its categories can make far wider than its text
 	f := t.in.features
 	if t.given*f.Count == len(t.block.Values) {
-		block, err := t.next(ctx)
-		if errors.Is(err, io.EOF) {
-			t.in.log.Run(b.Path, checks.EmptyRecords{EmptyRecords: t.block.Passed, Unit: "empty record"})
+		if t.block.Err != nil {
+			return t.block.Err
 		}
-		if cell, is := errors.AsType[*table.CellError](err); is && f.Training && cell.Hint == nil && errors.Is(cell.Cause, table.ErrNotNumber) && cell.Column.Name != "" {
-			err = message.New("%w; correct it or, if the column holds categories, say %s", err, message.Set("Options.Categorical", strconv.Quote(cell.Column.Name)))
-		}
-		if err != nil {
+		t.block, err = t.next(ctx)
+		if t.given = 0; err != nil {
 			return err
 		}
-		if i := slices.Index(block.Labels, ""); i >= 0 && !t.in.plan.AllowMissing {
-			block.Faults = append(block.Faults, table.Fault{Row: i, Column: t.in.plan.Label, Cause: table.ErrMissing})
-		}
-		if all, _ := t.table.Columns(); block.Faults != nil {
-			c := block.Faults[0]
-			return fmt.Errorf("%s, %w", block.Name(c.Row), &table.CellError{Index: c.Column, Column: all[c.Column], Cell: c.Cell, Cause: c.Cause})
-		}
-		t.block, t.given = block, 0
 	}
 	block, start := t.block, t.given
 	all := nets.Matrix{Rows: len(block.Values) / f.Count, Cols: f.Count, Values: block.Values, Remainders: block.Remainders}
@@ -113,6 +149,8 @@ func (t *tableRows) read(ctx context.Context, b *batch.Batch) error {
 		b.Texts = append(b.Texts, slices.Clip(cells[start:t.given]))
 	}
 	b.NameRow = func(row int) string { return block.Name(start + row) }
+	b.Remarks, b.Unit, b.Live = block.OfRows(start, t.given), block.Unit, t.live
 	b.Progress = cmp.Or(block.Progress, t.in.source.Progress())
+	t.in.plan.TakeFaults(b, block.Faults, start)
 	return nil
 }

@@ -33,7 +33,7 @@ func TestFillAndNoDataValuesAreMissing(t *testing.T) {
 	expect.Equal(t, fmt.Sprint(data.Values, report.SkippedRows), "[1 2] 2")
 	for contents, want := range map[string]string{
 		"x\n1\n9.96921e36\n":     `line 3, column "x": "9.96921e36" is a fill value`,
-		npy("1, 2", 1, -0x1p127): "row 1, column 2 is -1.7014118346046923e+38, a no-data or fill value",
+		npy("1, 2", 1, -0x1p127): `row 1, column 2: "-1.7014118346046923e+38" is a fill value`,
 	} {
 		refused(t, contents, dataset.Options{}, want)
 	}
@@ -51,26 +51,27 @@ func TestAPixelWithoutDataIsLeftOut(t *testing.T) {
 func TestEmptyRecords(t *testing.T) {
 	many := strings.Repeat(",\n", 1<<20) // more than a chunk
 	for _, c := range []struct{ text, filled, passed string }{
-		{"a,b\n0,0\n,\n\n8,4\n , \n\n", "[0 0 4 2 8 4]", "1 empty record, at line 3"},
-		{"a,b\n,\n0,0\n\"\",\"\"\n8,4", "[4 2 0 0 4 2 8 4]", "2 empty records, the first at line 2"},
-		{"a\r\n0\r\n\r\n8\r\n\r\n", "[0 4 8]", "1 empty record, at line 3"},
+		{"a,b\n0,0\n,\n\n8,4\n , \n\n", "[0 0 4 2 8 4]", "1 row without any value, at line 3"},
+		{"a,b\n,\n0,0\n\"\",\"\"\n8,4", "[4 2 0 0 4 2 8 4]", "2 rows without any value, the first at line 2"},
+		{"a\r\n0\r\n\r\n8\r\n\r\n", "[0 4 8]", "1 row without any value, at line 3"},
 		{"a\r\r\n0\r\r\n8\r\r\n", "[0 8]", ""},
 		{"a,b\n0,0\n\n8,4\n" + many, "[0 0 8 4]", ""},
 	} {
-		data, _ := load(t, c.text, dataset.Options{Missing: dataset.Mean})
+		data, _ := load(t, c.text, dataset.Options{Missing: dataset.Mean, Allow: []string{"empty-records"}})
 		expect.Equal(t, fmt.Sprint(data.Values), c.filled)
 		notes(t, c.text, dataset.Options{}, c.passed)
 	}
 	text := "a,b\n" + strings.Repeat("1,2\n", 20) + many + "8,4\n,\n"
-	_, report := load(t, text, dataset.Options{Missing: dataset.Skip})
-	expect.Equal(t, report.SkippedRows, 1<<20)
-	_, report = load(t, text, dataset.Options{})
-	expect.Equal(t, strings.Contains(report.Notes[0], "1048576 empty records, the first at line 22"), true)
+	data, report := load(t, text, dataset.Options{Missing: dataset.Mean})
+	expect.Equal(t, []int{data.Rows, data.RowNumbers[20]}, []int{21, 20 + 1<<20})
+	expect.Equal(t, strings.Contains(report.Notes[0], "1048576 rows without any value, the first at line 22"), true)
 
 	inFolder(t, files{"labels": "\nu\n\nv\n\n"})
-	data, _ := load(t, "1\n2\n3\n", dataset.Options{LabelFile: "labels", Missing: dataset.Skip})
+	data, _ = load(t, "1\n2\n3\n", dataset.Options{LabelFile: "labels", Missing: dataset.Skip})
 	expect.Equal(t, fmt.Sprint(data.Values, data.Labels), "[1 3] [u v]")
-	notes(t, "1\n2\n", dataset.Options{LabelFile: "labels"}, "labels: passed over 1 blank line, at line 3")
+	notes(t, "1\n2\n", dataset.Options{LabelFile: "labels"}, "labels: passed over 1 blank line, from line 3")
+	data, _ = load(t, "1\n\n2\n", dataset.Options{LabelFile: "labels"})
+	expect.Equal(t, fmt.Sprint(data.Values, data.Labels), "[1 2] [u v]")
 }
 
 func TestAHeaderOneNameShort(t *testing.T) {

@@ -29,6 +29,9 @@ func (o Option) String() string {
 	if o.Value == "" {
 		return o.Name
 	}
+	if strings.Contains(o.Value, " ") {
+		return fmt.Sprintf("%s=%q", o.Name, o.Value)
+	}
 	return o.Name + "=" + o.Value
 }
 

@@ -6,6 +6,8 @@ package metrics
 
 import (
 	"errors"
+	"fmt"
+	"slices"
 
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/message"
@@ -117,6 +119,10 @@ func (e *Evaluation) Measures() (Measures, error) {
 	}
 	if e.confusion.rows > 0 {
 		e.confusion.measure(&m)
+	}
+	known := func(c Class) bool { return c.Rows > 0 && !slices.Contains(m.Unknown, c.Label) }
+	if e.output.ByClass && len(m.Unknown) > 1 && !slices.ContainsFunc(m.Classes, known) { // an accuracy of 0 would say nothing about the model
+		return Measures{}, fmt.Errorf("none of its labels, such as %.40q, is among the model's classes, such as %.40q; spell them as in training", m.Unknown[0], e.schema.Classes[0])
 	}
 	return m, nil
 }

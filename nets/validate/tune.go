@@ -101,6 +101,9 @@ func Tune(ctx context.Context, device *nets.Device, data nets.Data, trials []Tri
 			return nil, Report{}, err
 		}
 	}
+	if config.FillGaps && data.Schema.Missing == "keep" { // the model is to fill later gaps too
+		data.Schema.Missing = "mean"
+	}
 	m, err := trials[t.Best](ctx, device, data)
 	if err != nil {
 		return nil, Report{}, err

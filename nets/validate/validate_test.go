@@ -31,7 +31,7 @@ var sklearn = nettest.Recorded[struct {
 // sites has level as its label, y as its target, or neither.
 func sites(t *testing.T, column string, missing dataset.Missing) nets.Data {
 	ignored := slices.DeleteFunc([]string{"level", "y"}, func(name string) bool { return name == column })
-	data, _, err := dataset.Load(t.Context(), []string{"../../testdata/sites.csv"}, dataset.Options{Label: column, Ignore: ignored, Group: "site", Missing: missing})
+	data, _, err := dataset.Load(t.Context(), []string{"../../testdata/sites.csv"}, dataset.Options{Label: column, Ignore: ignored, Group: "site", Missing: missing, Allow: []string{"measurement-as-label"}})
 	if expect.Must(0, err); column == "y" {
 		data.Targets = make([][]float64, 1)
 		for _, label := range data.Labels {

@@ -3,7 +3,9 @@ package vision
 import (
 	"context"
 	"image"
+	"slices"
 
+	"github.com/vkann/vkann/internal/base/invalid"
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/imaging"
@@ -26,6 +28,10 @@ func NewClassifier(device *nets.Device, m nets.Predictor) (c *Classifier, err er
 	schema := m.Schema()
 	if err := imaging.Check(schema); err != nil {
 		return nil, err
+	}
+	const fewLevels = 8
+	if schema.Greatest != nil && slices.Max(schema.Greatest) < fewLevels {
+		return nil, invalid.Errorf("frames have values up to 255, and the training data had none beyond %.3g; train on picture files", slices.Max(schema.Greatest))
 	}
 	c = &Classifier{device: device, model: m}
 	if net, isMLP := m.(*mlp.Model); isMLP {

@@ -17,6 +17,14 @@ func eachDouble(factors string, combine operation, how narrowing, body func(v ve
 }
 
 func scaling() {
+	routine("accumulate", "func(x, least, greatest, sums []float32)", func() {
+		each(func(c cursor) {
+			v := c.get("x")
+			c.set("least", apply(minimum, c.get("least"), v))
+			c.set("greatest", apply(maximum, c.get("greatest"), v))
+			c.set("sums", apply(add, c.get("sums"), v))
+		}, "x", "least", "greatest", "sums")
+	})
 	routine("toGrid", "func(out []int32, x []float32, offsets, steps []float64, gain, grid float64) bool", func() {
 		past := apply(addDoubles, spreadDouble("grid"), double(1))
 		eachDouble("steps", multiplyDoubles, doublesToInts, func(v vector) (vector, vector) {

@@ -25,7 +25,7 @@ func Spell(cell string) string {
 	return cell
 }
 
-// Find returns the index of a cell's value or else of the only one that differs from it just in case, or −1.
+// Find returns the index of a cell's value or else of the only one that differs from it just in case or markup, or −1.
 func Find(values []string, cell string) int {
 	cell = Spell(cell)
 	if i := slices.Index(values, cell); i >= 0 {
@@ -35,5 +35,5 @@ func Find(values []string, cell string) int {
 	if i := slices.IndexFunc(values, alike); i >= 0 && !slices.ContainsFunc(values[i+1:], alike) {
 		return i
 	}
-	return -1
+	return slices.Index(values, labelset.Undecorated(cell))
 }

@@ -48,6 +48,7 @@ func useAssembly(instructions string) {
 	TopBytes = topBytesAsm
 	NearGroups = nearGroupsAsm
 	FirstResonant = firstResonantAsm
+	Accumulate = accumulateAsm
 	ToGrid = toGridAsm
 	Scale = scaleAsm
 	Scores = scoresAsm
@@ -100,6 +101,7 @@ func momentsAsm(means, deviations []float32, sums, squares []int32)
 func topBytesAsm(out []byte, x []int32, shift int32)
 func nearGroupsAsm(x, groups []byte, count int, bound int32) uint64
 func firstResonantAsm(spans *[16]int32, x, groups []int32, maxSpan int32) (skipped, lanes int)
+func accumulateAsm(x, least, greatest, sums []float32)
 func toGridAsm(out []int32, x []float32, offsets, steps []float64, gain, grid float64) bool
 func scaleAsm(out, x []float32, offsets, spans []float64, gain, bound float64) bool
 func scoresAsm(out []float32, pitch int, queries []int32, queryScales *[6]float32, panels []int32, rowScales, halfNorms []float32, start int32)

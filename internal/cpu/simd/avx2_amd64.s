@@ -3291,6 +3291,56 @@ l3:
 	VZEROUPPER
 	RET
 
+// func accumulateAsm(x []float32, least []float32, greatest []float32, sums []float32)
+// Requires: AVX
+TEXT ·accumulateAsm(SB), NOSPLIT, $0-96
+	MOVQ x_len+8(FP), CX
+	MOVQ x_base+0(FP), DX
+	MOVQ least_base+24(FP), BX
+	MOVQ greatest_base+48(FP), SI
+	MOVQ sums_base+72(FP), DI
+	XORQ AX, AX
+	CMPQ CX, $0x00000008
+	JL   l2
+
+l1:
+	VMOVUPS (DX)(AX*1), Y0
+	VMOVUPS (BX)(AX*1), Y1
+	VMINPS  Y0, Y1, Y1
+	VMOVUPS Y1, (BX)(AX*1)
+	VMOVUPS (SI)(AX*1), Y1
+	VMAXPS  Y0, Y1, Y1
+	VMOVUPS Y1, (SI)(AX*1)
+	VMOVUPS (DI)(AX*1), Y1
+	VADDPS  Y0, Y1, Y0
+	VMOVUPS Y0, (DI)(AX*1)
+	ADDQ    $0x00000020, AX
+	SUBQ    $0x00000008, CX
+	CMPQ    CX, $0x00000008
+	JGE     l1
+
+l2:
+	TESTQ      CX, CX
+	JE         l3
+	MOVQ       CX, R8
+	LEAQ       ramp<>+0(SB), CX
+	NEGQ       R8
+	VMOVUPS    32(CX)(R8*4), Y0
+	VMASKMOVPS (DX)(AX*1), Y0, Y1
+	VMASKMOVPS (BX)(AX*1), Y0, Y2
+	VMINPS     Y1, Y2, Y2
+	VMASKMOVPS Y2, Y0, (BX)(AX*1)
+	VMASKMOVPS (SI)(AX*1), Y0, Y2
+	VMAXPS     Y1, Y2, Y2
+	VMASKMOVPS Y2, Y0, (SI)(AX*1)
+	VMASKMOVPS (DI)(AX*1), Y0, Y2
+	VADDPS     Y1, Y2, Y1
+	VMASKMOVPS Y1, Y0, (DI)(AX*1)
+
+l3:
+	VZEROUPPER
+	RET
+
 // func toGridAsm(out []int32, x []float32, offsets []float64, steps []float64, gain float64, grid float64) bool
 // Requires: AVX
 TEXT ·toGridAsm(SB), NOSPLIT, $0-113

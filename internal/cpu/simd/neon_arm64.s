@@ -6454,6 +6454,225 @@ l3:
 	MOVD R3, lanes+72(FP)
 	RET
 
+// func accumulateAsm(x []float32, least []float32, greatest []float32, sums []float32)
+TEXT ·accumulateAsm(SB), NOSPLIT, $0-96
+	MOVD $0x706050403020100, R0
+	VDUP R0, V0.D2
+	MOVD x_len+8(FP), R0
+	MOVD x_base+0(FP), R1
+	MOVD least_base+24(FP), R2
+	MOVD greatest_base+48(FP), R3
+	MOVD sums_base+72(FP), R4
+	MOVD $0, R5
+	CMP $8, R0
+	BLT l2
+
+l1:
+	ADD R5<<0, R1, R6
+	FLDPQ 0(R6), (F1, F2)
+	ADD R5<<0, R2, R6
+	FLDPQ 0(R6), (F3, F4)
+	WORD $0x4ea1c463 // fminnm v3.4s, v3.4s, v1.4s
+	WORD $0x4ea2c484 // fminnm v4.4s, v4.4s, v2.4s
+	ADD R5<<0, R2, R6
+	FSTPQ (F3, F4), 0(R6)
+	ADD R5<<0, R3, R6
+	FLDPQ 0(R6), (F3, F4)
+	WORD $0x4e21f463 // fmax v3.4s, v3.4s, v1.4s
+	WORD $0x4e22f484 // fmax v4.4s, v4.4s, v2.4s
+	ADD R5<<0, R3, R6
+	FSTPQ (F3, F4), 0(R6)
+	ADD R5<<0, R4, R6
+	FLDPQ 0(R6), (F3, F4)
+	WORD $0x4e21d461 // fadd v1.4s, v3.4s, v1.4s
+	WORD $0x4e22d482 // fadd v2.4s, v4.4s, v2.4s
+	ADD R5<<0, R4, R6
+	FSTPQ (F1, F2), 0(R6)
+	ADD $32, R5
+	SUB $8, R0
+	CMP $8, R0
+	BGE l1
+
+l2:
+	CMP $0, R0
+	BEQ l3
+	VDUP R0, V1.B16
+	WORD $0x4e203420 // cmgt v0.16b, v1.16b, v0.16b
+	WORD $0x4e003800 // zip1 v0.16b, v0.16b, v0.16b
+	WORD $0x4e403801 // zip1 v1.8h, v0.8h, v0.8h
+	WORD $0x4e407800 // zip2 v0.8h, v0.8h, v0.8h
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	ADD R5<<0, R1, R1
+	VLD1.P 4(R1), V0.S[0]
+	CMP $1, R0
+	BEQ l4
+	VLD1.P 4(R1), V0.S[1]
+	CMP $2, R0
+	BEQ l4
+	VLD1.P 4(R1), V0.S[2]
+	CMP $3, R0
+	BEQ l4
+	VLD1.P 4(R1), V0.S[3]
+	CMP $4, R0
+	BEQ l4
+	VLD1.P 4(R1), V1.S[0]
+	CMP $5, R0
+	BEQ l4
+	VLD1.P 4(R1), V1.S[1]
+	CMP $6, R0
+	BEQ l4
+	VLD1.P 4(R1), V1.S[2]
+
+l4:
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	ADD R5<<0, R2, R1
+	VLD1.P 4(R1), V2.S[0]
+	CMP $1, R0
+	BEQ l5
+	VLD1.P 4(R1), V2.S[1]
+	CMP $2, R0
+	BEQ l5
+	VLD1.P 4(R1), V2.S[2]
+	CMP $3, R0
+	BEQ l5
+	VLD1.P 4(R1), V2.S[3]
+	CMP $4, R0
+	BEQ l5
+	VLD1.P 4(R1), V3.S[0]
+	CMP $5, R0
+	BEQ l5
+	VLD1.P 4(R1), V3.S[1]
+	CMP $6, R0
+	BEQ l5
+	VLD1.P 4(R1), V3.S[2]
+
+l5:
+	WORD $0x4ea0c442 // fminnm v2.4s, v2.4s, v0.4s
+	WORD $0x4ea1c463 // fminnm v3.4s, v3.4s, v1.4s
+	ADD R5<<0, R2, R1
+	VST1.P V2.S[0], 4(R1)
+	CMP $1, R0
+	BEQ l6
+	VST1.P V2.S[1], 4(R1)
+	CMP $2, R0
+	BEQ l6
+	VST1.P V2.S[2], 4(R1)
+	CMP $3, R0
+	BEQ l6
+	VST1.P V2.S[3], 4(R1)
+	CMP $4, R0
+	BEQ l6
+	VST1.P V3.S[0], 4(R1)
+	CMP $5, R0
+	BEQ l6
+	VST1.P V3.S[1], 4(R1)
+	CMP $6, R0
+	BEQ l6
+	VST1.P V3.S[2], 4(R1)
+
+l6:
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	ADD R5<<0, R3, R1
+	VLD1.P 4(R1), V2.S[0]
+	CMP $1, R0
+	BEQ l7
+	VLD1.P 4(R1), V2.S[1]
+	CMP $2, R0
+	BEQ l7
+	VLD1.P 4(R1), V2.S[2]
+	CMP $3, R0
+	BEQ l7
+	VLD1.P 4(R1), V2.S[3]
+	CMP $4, R0
+	BEQ l7
+	VLD1.P 4(R1), V3.S[0]
+	CMP $5, R0
+	BEQ l7
+	VLD1.P 4(R1), V3.S[1]
+	CMP $6, R0
+	BEQ l7
+	VLD1.P 4(R1), V3.S[2]
+
+l7:
+	WORD $0x4e20f442 // fmax v2.4s, v2.4s, v0.4s
+	WORD $0x4e21f463 // fmax v3.4s, v3.4s, v1.4s
+	ADD R5<<0, R3, R1
+	VST1.P V2.S[0], 4(R1)
+	CMP $1, R0
+	BEQ l8
+	VST1.P V2.S[1], 4(R1)
+	CMP $2, R0
+	BEQ l8
+	VST1.P V2.S[2], 4(R1)
+	CMP $3, R0
+	BEQ l8
+	VST1.P V2.S[3], 4(R1)
+	CMP $4, R0
+	BEQ l8
+	VST1.P V3.S[0], 4(R1)
+	CMP $5, R0
+	BEQ l8
+	VST1.P V3.S[1], 4(R1)
+	CMP $6, R0
+	BEQ l8
+	VST1.P V3.S[2], 4(R1)
+
+l8:
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	ADD R5<<0, R4, R1
+	VLD1.P 4(R1), V2.S[0]
+	CMP $1, R0
+	BEQ l9
+	VLD1.P 4(R1), V2.S[1]
+	CMP $2, R0
+	BEQ l9
+	VLD1.P 4(R1), V2.S[2]
+	CMP $3, R0
+	BEQ l9
+	VLD1.P 4(R1), V2.S[3]
+	CMP $4, R0
+	BEQ l9
+	VLD1.P 4(R1), V3.S[0]
+	CMP $5, R0
+	BEQ l9
+	VLD1.P 4(R1), V3.S[1]
+	CMP $6, R0
+	BEQ l9
+	VLD1.P 4(R1), V3.S[2]
+
+l9:
+	WORD $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
+	WORD $0x4e21d461 // fadd v1.4s, v3.4s, v1.4s
+	ADD R5<<0, R4, R1
+	VST1.P V0.S[0], 4(R1)
+	CMP $1, R0
+	BEQ l10
+	VST1.P V0.S[1], 4(R1)
+	CMP $2, R0
+	BEQ l10
+	VST1.P V0.S[2], 4(R1)
+	CMP $3, R0
+	BEQ l10
+	VST1.P V0.S[3], 4(R1)
+	CMP $4, R0
+	BEQ l10
+	VST1.P V1.S[0], 4(R1)
+	CMP $5, R0
+	BEQ l10
+	VST1.P V1.S[1], 4(R1)
+	CMP $6, R0
+	BEQ l10
+	VST1.P V1.S[2], 4(R1)
+
+l10:
+
+l3:
+	RET
+
 // func toGridAsm(out []int32, x []float32, offsets []float64, steps []float64, gain float64, grid float64) bool
 TEXT ·toGridAsm(SB), NOSPLIT, $0-113
 	MOVD $0x3ff0000000000000, R0

@@ -9,6 +9,13 @@ func ScaleValue(x, offset, span, gain float64) float64 { return (x - offset) / s
 // the nearest point of the grid. The conversion forbids fusing, so that every processor rounds alike.
 func GridValue(x, offset, step, gain float64) float64 { return float64((x-offset)*step*gain) + 0.5 }
 
+// accumulate takes each x into its own bounds and sum. A NaN makes the sum NaN, and leaves the bounds undefined.
+func accumulate(x, least, greatest, sums []float32) {
+	for j, v := range x {
+		least[j], greatest[j], sums[j] = min(least[j], v), max(greatest[j], v), sums[j]+v
+	}
+}
+
 // The next two work in float64 without fusing, so that every processor gives the same bits. The length is a
 // multiple of 4. They report whether all results are in range, and otherwise leave nothing of use.
 

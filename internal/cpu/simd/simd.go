@@ -55,6 +55,7 @@ var (
 	FirstResonant             = firstResonant
 	ToGrid                    = toGrid
 	Scale                     = scale
+	Accumulate                = accumulate
 	TopBytes                  = topBytes
 	NearGroups                = nearGroups
 	Levels                    = levels

@@ -114,6 +114,7 @@ func TestEachRoutineEqualsItsTwin(t *testing.T) {
 			pick(p, laneSoftmax, LaneSoftmax)(s[0][:(1+n)*TileRows], s[1], n/2, 0.5)
 		},
 		"squaredError": func(p bool, n int, s [][]float32) { pick(p, squaredError, SquaredError)(s[0][:n], s[1], 1, 0.5, 0.1) },
+		"accumulate":   func(p bool, n int, s [][]float32) { pick(p, accumulate, Accumulate)(s[0][:n], s[1], s[2], s[3]) },
 		"affine":       func(p bool, n int, s [][]float32) { pick(p, affine, Affine)(s[0][:n], 3, -1) },
 		"band":         func(p bool, n int, s [][]float32) { pick(p, band, Band)(s[0][:n], noise, int32(n%3*8)) },
 		"slide and moments": func(p bool, n int, s [][]float32) {

@@ -60,8 +60,13 @@ func (c *Console) say(always bool, message string) {
 }
 
 // Warn prints a warning.
-func (c *Console) Warn(format string, args ...any) {
-	c.Say("warning: "+format, args...)
+func (c *Console) Warn(format string, args ...any) { c.sayAndKeep("warning: ", format, args...) }
+
+// Mended says what was done to the input. It is kept with the warnings.
+func (c *Console) Mended(format string, args ...any) { c.sayAndKeep("mended: ", format, args...) }
+
+func (c *Console) sayAndKeep(prefix, format string, args ...any) {
+	c.Say(prefix+format, args...)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.kept != nil {

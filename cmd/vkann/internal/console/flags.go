@@ -2,7 +2,8 @@ package console
 
 import (
 	"cmp"
-	"strings"
+
+	"al.essio.dev/pkg/shellescape"
 
 	"github.com/vkann/vkann/nets/message"
 )
@@ -13,22 +14,22 @@ var flagOfField = map[string]string{
 	"Options.Ignore": "ignore", "Options.IDs": "id", "Options.Categorical": "categorical", "Options.Missing": "missing", "Options.NoData": "nodata",
 	"Options.Pattern": "features", "Options.Width/Height": "size", "Options.Bands": "bands", "Options.Sample": "sample", "Options.Memory": "memory",
 	"Options.Delimiter": "delimiter", "Options.Decimal": "decimal", "Options.Header": "header", "Options.SkipRows": "skip-rows", "Options.Sheet": "sheet",
-	"Options.Allow": "allow", "Options.Ranks": "mpi", "TrainOptions.Resume": "resume", "TrainOptions.Checkpoint": "checkpoint", "Grid": "try", "Plot.View": "view", "Plot.Columns": "column",
+	"Options.Allow": "allow", "Options.Columns": "columns", "Options.Encoding": "encoding", "Options.Ranks": "mpi", "TrainOptions.Resume": "resume", "TrainOptions.Checkpoint": "checkpoint", "Grid": "try", "Plot.View": "view", "Plot.Columns": "column",
 }
 
 // flagValue has the values that a flag takes in another spelling than its field.
-var flagValue = map[message.Option]string{
-	message.Set("Options.Sample", "-1"): "all", message.Set("Options.Delimiter", "','"): ",",
-	message.Set("Options.Decimal", "'.'"): ".", message.Set("Options.Decimal", "','"): ",",
-}
+var flagValue = map[message.Option]string{message.Set("Options.Sample", "-1"): "all"}
 
-// asFlag spells one of the library's options as the command takes it.
+// asFlag spells one of the library's options as the command takes it, quoted for a shell.
 func asFlag(option message.Option) string {
 	name, isField := flagOfField[option.Name]
 	if !isField {
 		name = option.Name
 	}
-	return strings.TrimSpace("--" + name + " " + cmp.Or(flagValue[option], option.Value))
+	if option.Value == "" {
+		return "--" + name
+	}
+	return "--" + name + " " + shellescape.Quote(cmp.Or(flagValue[option], option.Value))
 }
 
 // Spell gives an error's text, with flags for the options that it names.

@@ -2,11 +2,14 @@
 package batch
 
 import (
+	"fmt"
 	"image"
 	"math"
 
 	"github.com/vkann/vkann/internal/gdal"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/dataset/internal/table"
+	"github.com/vkann/vkann/nets/internal/scaling"
 )
 
 // Batch is a run of one input's rows. Until [Batch.DropAbsent] it holds every row of the run, with NaN for
@@ -21,8 +24,18 @@ type Batch struct {
 	First    int
 	Progress float64
 
-	// Texts has the cells of a table's columns that were read as text, until they are decoded.
+	// Texts has the cells of a table's columns that were read as text.
 	Texts [][]string
+	// Faults lists the cells that cannot be used. The value of each is NaN.
+	Faults []Fault
+	// Remarks are a table's, with their rows counted within the batch.
+	table.Remarks
+	// Unit is what a table calls a row, such as "line". It is empty for any other input.
+	Unit string
+	// Last means that the file ends with this batch, or soon after it.
+	Last bool
+	// Piped means that the input cannot be read again, and Live that its rows are given as they come.
+	Piped, Live bool
 	// NameRow says where a row stands in its file, such as "line 7". It is nil for a picture.
 	NameRow func(row int) string
 
@@ -34,6 +47,44 @@ type Batch struct {
 	Scene bool
 	// SkipWindows, if it is set, makes the input pass over each later window that is not wanted.
 	SkipWindows func(wanted func(window image.Rectangle) bool)
+
+	ranges *scaling.Ranges
+}
+
+// Fault is a cell that cannot be used.
+type Fault struct {
+	Row    int
+	Column table.Ref
+	// Feature is the column's, or table.None for a label, a target or an identifier.
+	Feature int
+	Cell    string
+	Cause   error
+	// Path and Place are set for a cell of another file than the batch's, which has no columns.
+	Path, Place string
+}
+
+// Where says where a row stands in its file. It is empty for a whole picture.
+func (b *Batch) Where(row int) string {
+	if b.NameRow != nil {
+		return b.NameRow(row)
+	} else if w := b.Window; !w.Empty() {
+		return fmt.Sprintf("pixel x=%d, y=%d", w.Min.X+row%w.Dx(), w.Min.Y+row/w.Dx())
+	}
+	return ""
+}
+
+// Ranges lets a check pass most batches without looking at their rows. It covers absent rows too, and is worked
+// out once, after the values have been decoded and before any row is dropped.
+func (b *Batch) Ranges() *scaling.Ranges {
+	if b.ranges == nil {
+		b.ranges = scaling.RangesOf(b.Matrix)
+	}
+	return b.ranges
+}
+
+// Truncate keeps the first rows of a batch that still holds all of them.
+func (b *Batch) Truncate(rows int) {
+	b.Data, b.Absent = b.Slice(0, rows), b.Absent[:min(rows, len(b.Absent))]
 }
 
 // IsAbsent reports whether a row is to be left out.

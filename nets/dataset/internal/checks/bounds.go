@@ -1,6 +1,7 @@
 package checks
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -15,28 +16,39 @@ import (
 )
 
 // Bounds gathers the evidence of data far outside what a model was trained on. Held-out rows often lie a little outside, and
-// a rare feature's values far outside. So a finding takes many rows with a far value, or one wild value, which nothing explains.
+// a rare feature's values far outside. So a stop takes most of the rows, and a warning many of them, or one wild value.
 type Bounds struct {
 	model           *columns.Features
 	features        []featureBounds
-	usual           [][2]float32 // each feature's far interval in float32, so that most rows pass quickly
+	usual           [][2]float32 // each feature's inner interval in float32, so that most rows pass quickly
 	least, greatest float64      // of all features in training
 	pooled          bool         // the features are pixels, which share one range
 	largestMean     float64
+	classes         map[string]bool
 
-	values, rows int     // checked so far
-	skip         int     // rows to pass over before the next one is checked
-	largest      float32 // the largest absolute value
-	fractional   bool    // some value lies between 0 and 1
+	values     int     // checked so far
+	weight     int     // the rows that a checked one stands for
+	rows       int     // since the counts began
+	skip       int     // rows to pass over before the next one is checked
+	largest    float32 // the largest absolute value
+	fractional bool    // some value lies between 0 and 1
 }
 
-// featureBounds has the intervals outside which a value is far or wild, and the first such values.
+// featureBounds has four intervals, each within the next, and counts the values outside each.
 type featureBounds struct {
-	coded            bool // it holds the codes of categories, which have no bounds
-	far, wild        interval
-	count            int // of far values
-	first, firstWild *sighting
+	unbounded bool // it holds the codes of categories, or has no influence
+	intervals [wild + 1]interval
+	counts    [wild + 1]int
+	first     [wild + 1]*sighting
 }
+
+// How far a value lies outside the training data.
+const (
+	outside = iota
+	wellOutside
+	far
+	wild
+)
 
 type interval struct{ low, high float64 }
 
@@ -46,68 +58,93 @@ func (i interval) widened(margin float64) interval { return interval{i.low - mar
 
 type sighting struct {
 	value       float64
-	path, place string // the place is empty in a picture
+	path, place string // the place is empty in a whole picture
 }
 
 // The margins are multiples of a feature's range in training.
 const (
-	farMargin, pixelMargin, wildMargin = 2, 8, 20
-	farShare, leastFarRows             = 0.05, 3
+	wellMargin, farMargin, pixelMargin, wildMargin = 0.5, 2, 8, 20
+	farShare, leastFarRows                         = 0.05, 3
+	leastRowsToStop, nearlyAll                     = 20, 0.9
 	// After the first values, only one row in rowsPerCheck is checked, so that a long stream is not slowed.
 	valuesCheckedInFull, rowsPerCheck = 1 << 19, 127
 )
 
-// NewBounds returns nil without a model, or if the model has no bounds.
+// NewBounds returns nil without a model, or if the model has no bounds or is to find what lies outside them.
 func NewBounds(model *columns.Features) *Bounds {
 	s := model.Schema
-	if model.Model == nil || len(s.Least) != len(s.Means) || len(s.Greatest) != len(s.Means) {
+	if model.Model == nil || s.FindsAnomalies || len(s.Least) != len(s.Means) || len(s.Greatest) != len(s.Means) {
 		return nil
 	}
 	c := &Bounds{
 		model: model, features: make([]featureBounds, len(s.Means)), least: slices.Min(s.Least), greatest: slices.Max(s.Greatest),
-		pooled: s.Pattern == nets.Image || s.Pattern != nets.TableRow && s.Columns != nil,
+		pooled: s.Pattern == nets.Image || s.Pattern != nets.TableRow && s.Columns != nil, classes: map[string]bool{},
+	}
+	for _, class := range s.Classes {
+		c.classes[class] = true
 	}
 	for j := range c.features {
 		f, own := &c.features[j], interval{s.Least[j], s.Greatest[j]}
-		f.coded = !scaler.Finite(s.Means[j])
-		if f.coded {
-			c.usual = append(c.usual, [2]float32{columns.UnseenCode, math.MaxFloat32})
+		f.unbounded = !scaler.Finite(s.Means[j]) || !c.pooled && model.IsConstant(j)
+		if f.unbounded {
+			c.usual = append(c.usual, [2]float32{-math.MaxFloat32, math.MaxFloat32})
 			continue
 		}
 		c.largestMean = max(c.largestMean, math.Abs(float64(s.Means[j])))
-		spread, size := own.high-own.low, max(-own.low, own.high)
-		rounding := size / (1 << 20)
-		if _, precise := s.Precise[j]; precise {
-			rounding = size / (1 << 50)
+		spread := own.high - own.low
+		f.intervals = [...]interval{own, own.widened(wellMargin * spread), own.widened(farMargin * spread), own.widened(wildMargin * spread)}
+		f.intervals[wild] = interval{min(f.intervals[wild].low, c.least), max(f.intervals[wild].high, c.greatest)}
+		if c.pooled { // a picture of one colour has no spread, but still a scale
+			all := interval{c.least, c.greatest}.widened(pixelMargin * max(c.greatest-c.least, c.greatest))
+			f.intervals = [...]interval{all, all, all, {math.Inf(-1), math.Inf(1)}}
 		}
-		f.far, f.wild = own.widened(max(farMargin*spread, rounding)), interval{math.Inf(-1), math.Inf(1)}
-		switch {
-		case c.pooled: // a picture of one colour has no spread, but still a scale
-			f.far = interval{c.least, c.greatest}.widened(pixelMargin * max(c.greatest-c.least, c.greatest))
-		case spread > 0:
-			wild := own.widened(max(wildMargin*spread, rounding))
-			f.wild = interval{min(wild.low, c.least), max(wild.high, c.greatest)}
-		case size != 0 && size == math.Trunc(size): // such as a year; a constant 0 is more often a rare feature
-			f.wild = f.far
-		}
-		c.usual = append(c.usual, [2]float32{float32(f.far.low), float32(f.far.high)})
+		c.usual = append(c.usual, [2]float32{float32(f.intervals[outside].low), float32(f.intervals[outside].high)})
 	}
 	return c
 }
 
-// Add takes a batch that still holds all of its rows.
+// Add takes a batch that still holds all of its rows. It passes over the rows of a new class, which may well lie elsewhere.
 func (c *Bounds) Add(b *batch.Batch) {
 	i := c.skip
-	for ; i < b.Rows; i++ {
-		if !b.IsAbsent(i) {
+	for ; i < b.Rows; i += c.weight {
+		c.weight = 1
+		if c.values > valuesCheckedInFull {
+			c.weight = rowsPerCheck
+		}
+		if !b.IsAbsent(i) && (b.Labels == nil || len(c.classes) == 0 || b.Labels[i] == "" || c.classes[b.Labels[i]]) {
 			c.addRow(b, i)
 		}
 		c.values += b.Cols
-		if c.values > valuesCheckedInFull {
-			i += rowsPerCheck - 1
-		}
 	}
 	c.skip = i - b.Rows
+}
+
+// Judge gives the log the evidence so far. Before a file's end, only a table whose rows are nearly all far out is stopped,
+// since its first rows may be unlike the others.
+func (c *Bounds) Judge(log *Log, path string, atEnd bool) {
+	switch {
+	case c.rows < leastRowsToStop:
+	case atEnd:
+		log.Run(path, MostRows{c, 0.5})
+	case c.model.Schema.Pattern == nets.TableRow:
+		log.Run(path, MostRows{c, nearlyAll})
+	}
+}
+
+// EndFile judges the rows so far and begins the counts again, unless there are too few rows to judge by and more files follow.
+func (c *Bounds) EndFile(log *Log, path string, last bool) {
+	if c.rows < leastRowsToStop && !last {
+		return
+	}
+	c.Judge(log, path, true)
+	if !log.Stopped() && !log.Allows("outside-training") && !slices.ContainsFunc(log.Findings, func(f Finding) bool { return f.Check == "far-values" }) {
+		log.Run(path, c)
+	}
+	c.rows, c.values, c.skip, c.largest, c.fractional = 0, 0, 0, 0, false
+	for j := range c.features {
+		clear(c.features[j].counts[:])
+		clear(c.features[j].first[:])
+	}
 }
 
 // mayBeFractions is true while the data could be from 0 to 1, for a model of larger values.
@@ -123,13 +160,13 @@ func (c *Bounds) isUsual(row []float32) bool {
 }
 
 func (c *Bounds) addRow(b *batch.Batch, row int) {
-	c.rows++
+	c.rows += c.weight
 	if b.Remainders == nil && !c.mayBeFractions() && c.isUsual(b.Row(row)) {
 		return
 	}
 	for j, narrow := range b.Row(row) {
 		f, v := &c.features[j], float64(narrow)
-		if f.coded {
+		if f.unbounded {
 			continue
 		}
 		if b.Remainders != nil {
@@ -139,43 +176,62 @@ func (c *Bounds) addRow(b *batch.Batch, row int) {
 			c.largest = max(narrow, -narrow)
 		}
 		c.fractional = c.fractional || c.largest <= 1 && narrow > 0 && narrow < 1
-		if f.far.holds(v) || !scaler.Finite(narrow) {
-			continue
-		}
-		f.count++
-		if f.first == nil {
-			f.first = newSighting(v, b, row)
-		}
-		if f.firstWild == nil && !f.wild.holds(v) {
-			f.firstWild = newSighting(v, b, row)
+		for level := outside; level <= wild && scaler.Finite(narrow) && !f.intervals[level].holds(v); level++ {
+			f.counts[level] += c.weight
+			if f.first[level] == nil {
+				f.first[level] = &sighting{v, b.Path, b.Where(row)}
+			}
 		}
 	}
 }
 
-func newSighting(value float64, b *batch.Batch, row int) *sighting {
-	if b.NameRow == nil {
-		return &sighting{value, b.Path, ""}
-	}
-	return &sighting{value, b.Path, b.NameRow(row)}
+// MostRows is the evidence of the rows so far, with the share of them that must lie far out.
+type MostRows struct {
+	*Bounds
+	share float64
 }
 
-// findOutside names the first feature that lies far out, or says that all values are fractions where training had larger ones.
-func findOutside(c *Bounds) *Finding {
-	const cure = "give it in the units of the training data, or train on data like it"
+const otherUnits = "give it in the units of the training data, or train on data like it"
+
+// findOutside stops rows that lie far outside in some feature, or that all lie outside and mostly well outside, as pounds for kilograms do.
+func findOutside(m MostRows) *Finding {
+	most := func(count int, share float64) bool { return float64(count) > share*float64(m.rows) }
+	return m.describe("most rows are that far out, as if in other units", func(f featureBounds) *sighting {
+		switch {
+		case most(f.counts[far], m.share):
+			return f.first[far]
+		case most(f.counts[outside], nearlyAll) && most(f.counts[wellOutside], m.share):
+			return f.first[wellOutside]
+		}
+		return nil
+	})
+}
+
+// findFarValues warns of rows that are too few to stop the work. Their answers are the model's own, but it has seen nothing like them.
+func findFarValues(c *Bounds) *Finding {
+	return c.describe("the answers for such rows are extrapolated", func(f featureBounds) *sighting {
+		if count := f.counts[far]; count > 0 && (count == c.rows || count >= leastFarRows && float64(count) >= farShare*float64(c.rows)) {
+			return f.first[far]
+		}
+		return f.first[wild]
+	})
+}
+
+// describe names the first feature in which pick finds a value, or says that all values are fractions where training had larger ones.
+func (c *Bounds) describe(consequence string, pick func(featureBounds) *sighting) *Finding {
 	schema := c.model.Schema
 	// A few values of a table can all be small by chance.
 	if c.fractional && c.mayBeFractions() && (schema.Pattern != nets.TableRow || c.rows*len(c.features) >= 64 && c.rows >= leastFarRows) {
-		return &Finding{Message: message.New("no value is beyond %s, and the training data had %s, so the results cannot be trusted; %s",
-			spell(float64(c.largest)), spellRange(c.least, c.greatest), cure)}
+		return &Finding{Message: message.New("no value is beyond %s, and the training data had %s; %s", spell(float64(c.largest)), spellRange(c.least, c.greatest), otherUnits)}
 	}
 	var found *sighting
-	feature, count := 0, 0
-	for j, f := range slices.Backward(c.features) {
-		switch {
-		case f.count > 0 && (f.count == c.rows || f.count >= leastFarRows && float64(f.count) >= farShare*float64(c.rows)):
-			found, feature, count = f.first, j, count+1
-		case f.firstWild != nil:
-			found, feature, count = f.firstWild, j, count+1
+	var names []string
+	feature := 0
+	for j, f := range c.features {
+		if seen := pick(f); seen != nil && found == nil {
+			found, feature = seen, j
+		} else if seen != nil {
+			names = append(names, cmp.Or(c.model.Column(j), fmt.Sprint(j+1)))
 		}
 	}
 	if found == nil {
@@ -185,11 +241,11 @@ func findOutside(c *Bounds) *Finding {
 	if c.pooled {
 		trained = spellRange(c.least, c.greatest)
 	}
-	if count > 1 {
-		others = fmt.Sprintf(" (%d features are that far out)", count)
+	if names != nil {
+		others = " (likewise in " + columns.List(names) + ")"
 	}
 	where := strings.TrimPrefix(found.place+", "+c.model.Name(feature), ", ")
-	text := message.New("%s is %s, and the training data had %s%s, so the results of such rows cannot be trusted; %s", where, spell(found.value), trained, others, cure)
+	text := message.New("%s is %s, and the training data had %s%s; %s: %s", where, spell(found.value), trained, others, consequence, otherUnits)
 	return &Finding{File: found.path, Column: c.model.Column(feature), Place: found.place, Message: text}
 }
 

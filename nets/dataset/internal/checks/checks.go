@@ -1,10 +1,12 @@
-// Package checks looks for data that can be read, but is probably not what was meant, and keeps what it finds.
+// Package checks looks for data that is probably not what was meant, and keeps what it finds.
 //
 // To add a check, write a function from one type of evidence to a finding, and give it a row in [All] and in docs/input.md.
 // A new type of evidence also needs a call of [Log.Run] in the step that has it.
 package checks
 
 import (
+	"slices"
+
 	"github.com/vkann/vkann/nets/message"
 )
 
@@ -15,43 +17,90 @@ type Finding = message.Finding
 type Check struct {
 	Name    string
 	Outcome message.Outcome
+	// Firm means that there is no way to take the data as it is, so the check cannot be turned off.
+	Firm bool
 	// Test returns nil if the evidence is clean, or is of another type than it looks at. A check has no test
 	// if only a reader can see its cause, in the middle of its work. That reader then names it to [Log.Add].
 	Test func(evidence any) *Finding
 }
 
-// All has every check. Those that look at one type of evidence run in this order.
-var All = []Check{
-	{"totals", message.Warn, on(findTotals)},
-	{"identifier", message.Warn, on(findIdentifier)},
-	{"alike-categories", message.Warn, on(findAlikeCategories)},
-	{"alike-labels", message.Warn, on(findAlikeLabels)},
-	{"measurement-as-label", message.Warn, on(findMeasurement)},
-	{"unseen-categories", message.Warn, on(findUnseen)},
-	{"outside-training", message.Warn, on(findOutside)},
-	{"empty-records", message.Warn, on(findEmptyRecords)},
-	{"bands-first", message.Warn, on(findBandsFirst)},
-	{"mask-colours", message.Warn, on(findManyColours)},
-	{"mask-mostly-zero", message.Warn, on(findMostlyZero)},
+const mend, stop, warn = message.Mend, message.Stop, message.Warn
 
-	{"merged-cells", message.Mend, nil},
-	{"uncomputed-formulas", message.Stop, nil},
-	{"passed-over-tables", message.Stop, nil},
-	{"table-log", message.Stop, nil},
-	{"row-names", message.Warn, nil},
-	{"empty-columns", message.Warn, nil},
-	{"other-sheets", message.Warn, nil},
-	{"one-hot-labels", message.Warn, nil},
-	{"other-pages", message.Warn, nil},
-	{"other-depth", message.Warn, nil},
-	{"unapplied-no-data", message.Warn, nil},
-	{"bands-as-columns", message.Warn, nil},
-	{"pixel-sample", message.Warn, nil},
-	{"polygons-unplaced", message.Warn, nil},
-	{"polygons-left-out", message.Warn, nil},
-	{"polygons-outside", message.Warn, nil},
-	{"polygons-overlap", message.Warn, nil},
-	{"polygons-without-pixels", message.Warn, nil},
+// All has every check.
+var All = []Check{
+	// Rows
+	{Name: "totals", Outcome: mend, Test: leftOut("totals", "%s of totals or averages")},
+	{Name: "repeated-header", Outcome: mend, Test: leftOut("repeated-header", "%s with the header again")},
+	{Name: "empty-records", Outcome: mend, Test: leftOut("empty-records", "%s without any value")},
+	{Name: "second-header", Outcome: mend},
+	{Name: "number-header", Outcome: mend},
+	{Name: "header", Outcome: stop},
+
+	// Columns
+	{Name: "identifier", Outcome: mend, Test: on(findIdentifier)},
+	{Name: "empty-columns", Outcome: mend, Firm: true},
+	{Name: "units", Outcome: mend},
+	{Name: "alike-categories", Outcome: mend, Test: on(findAlikeCategories)},
+	{Name: "row-numbers", Outcome: stop, Test: on(findRowNumbers)},
+	{Name: "dates", Outcome: stop, Test: on(findDates)},
+	{Name: "mixed-units", Outcome: stop, Test: on(findMixedUnits)},
+	{Name: "free-text", Outcome: stop, Test: on(findFreeText)},
+	{Name: "too-many-values", Outcome: stop, Firm: true, Test: on(findTooManyValues)},
+	{Name: "no-values", Outcome: stop, Firm: true, Test: on(findNoValues)},
+	{Name: "column-names", Outcome: stop, Firm: true},
+	{Name: "unreadable-column", Outcome: stop, Firm: true},
+
+	// Cells. Most are found as they are read, and put into words by [BadCells].
+	{Name: "missing-values", Outcome: stop, Firm: true},
+	{Name: "not-numbers", Outcome: stop, Firm: true},
+	{Name: "decimal-mark", Outcome: stop, Firm: true},
+	{Name: "numbers-among-words", Outcome: stop},
+	{Name: "encoding", Outcome: stop},
+	{Name: "fill-codes", Outcome: stop, Test: on(findFillCodes)},
+	{Name: "late-category", Outcome: stop, Firm: true, Test: on(findLateCategory)},
+
+	// Labels
+	{Name: "alike-labels", Outcome: mend, Test: on(findAlikeLabels)},
+	{Name: "one-hot-labels", Outcome: mend},
+	{Name: "na-label", Outcome: stop},
+	{Name: "alike-numbers", Outcome: stop, Test: on(findAlikeNumbers)},
+	{Name: "measurement-as-label", Outcome: stop, Test: on(findMeasurement)},
+
+	// With a model
+	{Name: "outside-training", Outcome: stop, Test: on(findOutside)},
+	{Name: "other-categories", Outcome: stop},
+	{Name: "far-values", Outcome: warn, Test: on(findFarValues)},
+	{Name: "unseen-categories", Outcome: warn},
+
+	// Workbooks and folders
+	{Name: "merged-cells", Outcome: mend},
+	{Name: "uncomputed-formulas", Outcome: stop},
+	{Name: "other-sheets", Outcome: stop},
+	{Name: "passed-over-tables", Outcome: stop},
+	{Name: "table-log", Outcome: stop},
+
+	// Pictures, rasters and masks
+	{Name: "other-depth", Outcome: mend, Firm: true},
+	{Name: "bands-as-columns", Outcome: mend, Firm: true},
+	{Name: "polygons-unplaced", Outcome: mend, Firm: true},
+	{Name: "polygons-left-out", Outcome: mend, Firm: true},
+	{Name: "polygons-outside", Outcome: mend, Firm: true},
+	{Name: "polygons-overlap", Outcome: mend, Firm: true},
+	{Name: "polygons-without-pixels", Outcome: mend, Firm: true},
+	{Name: "bands-first", Outcome: stop, Test: on(findBandsFirst)},
+	{Name: "other-pages", Outcome: stop},
+	{Name: "unapplied-no-data", Outcome: stop},
+	{Name: "mask-colours", Outcome: stop, Test: on(findManyColours)},
+	{Name: "mask-mostly-zero", Outcome: stop, Test: on(findMostlyZero)},
+	{Name: "pixel-sample", Outcome: warn},
+}
+
+// Named finds a check in [All].
+func Named(name string) (_ Check, found bool) {
+	if i := slices.IndexFunc(All, func(c Check) bool { return c.Name == name }); i >= 0 {
+		return All[i], true
+	}
+	return Check{}, false
 }
 
 // on makes a test for one type of evidence.
@@ -63,3 +112,5 @@ func on[E any](test func(E) *Finding) func(any) *Finding {
 		return nil
 	}
 }
+
+func allow(check string) message.Option { return message.Set("Options.Allow", check) }

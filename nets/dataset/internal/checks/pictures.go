@@ -44,7 +44,7 @@ func findManyColours(counts PaintedMask) *Finding {
 	if len(counts) <= many {
 		return nil
 	}
-	return &Finding{Message: message.New("each of its %d colours is a class; if its edges were smoothed, paint it again with a hard brush and save it as PNG", len(counts))}
+	return &Finding{Message: message.New("each of its %d colours would be a class; if its edges were smoothed, paint it again with a hard brush and save it as PNG", len(counts))}
 }
 
 // LabelRaster is the evidence of how many training pixels have each value of a label raster.
@@ -58,5 +58,5 @@ func findMostlyZero(counts LabelRaster) *Finding {
 	if len(counts) <= 2 || 2*counts["0"] <= total {
 		return nil
 	}
-	return &Finding{Message: message.New("most of it is 0, which is learned as a class; if 0 means unlabelled, make it the no-data value, with gdal_translate -a_nodata 0")}
+	return &Finding{Message: message.New("most of it is 0, which would be learned as a class; if 0 means unlabelled, make it the no-data value, with gdal_translate -a_nodata 0")}
 }

@@ -1,6 +1,7 @@
 package columns
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -8,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/vkann/vkann/internal/base/labelset"
-	"github.com/vkann/vkann/internal/base/limits"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/scaler"
 	"github.com/vkann/vkann/nets/message"
@@ -19,18 +19,17 @@ func (f *Features) IsCategorical(feature int) bool {
 	return f.Coders[feature] != nil && f.Coders[feature].Categorical
 }
 
+// HasOverflowed reports whether a categorical feature has passed the limit on its values.
+func (f *Features) HasOverflowed() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(f.Coders)), func(c *Coder) bool { return c.Overflowed })
+}
+
 func (f *Features) hasCategories() bool {
 	return slices.ContainsFunc(slices.Collect(maps.Keys(f.Coders)), f.IsCategorical)
 }
 
-// Value is one value of a categorical feature.
-type Value struct {
-	Feature int
-	Text    string
-}
-
-// CountValues adds the number of rows that have each value to counts.
-func (f *Features) CountValues(x nets.Matrix, counts map[Value]int) {
+// CountValues adds the number of rows that have each value to counts, by feature.
+func (f *Features) CountValues(x nets.Matrix, counts map[int]map[string]int) {
 	for j, c := range f.Coders {
 		byCode := make([]int, len(c.Values))
 		for i := range x.Rows {
@@ -38,56 +37,55 @@ func (f *Features) CountValues(x nets.Matrix, counts map[Value]int) {
 				byCode[int(code)]++
 			}
 		}
+		if counts[j] == nil {
+			counts[j] = map[string]int{}
+		}
 		for code, count := range byCode {
 			if count > 0 {
-				counts[Value{j, c.Values[code]}] += count
+				counts[j][c.Values[code]] += count
 			}
 		}
 	}
 }
 
-// FixCategories is called after the last training row. A column's categories are the values that were counted, in the order of
-// classes, so a value that only skipped rows had is none. It returns the categories of each feature.
-func (f *Features) FixCategories(counts map[Value]int) (map[int][]string, error) {
+// FixCategories is called after the last training row, with the count of each value of each categorical feature and their aliases.
+// A column's categories are the values that were counted, in the order of classes, so a value that only skipped rows had is none.
+func (f *Features) FixCategories(counts map[int]map[string]int, aliases map[int]map[string]string) error {
 	if !f.hasCategories() {
-		return nil, nil
+		return nil
 	}
-	categories, present := map[int][]string{}, map[int]int{}
-	for value, count := range counts {
-		categories[value.Feature] = append(categories[value.Feature], value.Text)
-		present[value.Feature] += count
-	}
+	f.aliases = aliases
 	for j := range f.Count {
 		source := nets.Source{First: len(f.shares)}
 		if f.Schema.Columns != nil {
 			source.Name = f.Schema.Columns[j]
 		}
-		if f.IsCategorical(j) {
-			if err := f.refuseAsCategories(j, len(categories[j]) > limits.Categories, true); err != nil {
-				return nil, err
-			}
-			if categories[j] == nil {
-				return nil, f.ErrNoValues(j, "")
-			}
-			categories[j] = labelset.Sort(categories[j])
-			source.Categories = categories[j]
-		} else {
+		switch {
+		case !f.IsCategorical(j):
 			f.shares = append(f.shares, 0)
+		case len(counts[j]) == 0:
+			return f.ErrNoValues(j, "")
+		default:
+			source.Categories = labelset.Sort(slices.Collect(maps.Keys(counts[j])))
+		}
+		present := 0
+		for _, count := range counts[j] {
+			present += count
 		}
 		for _, text := range source.Categories {
-			f.shares = append(f.shares, float32(float64(counts[Value{j, text}])/float64(present[j])))
+			f.shares = append(f.shares, float32(float64(counts[j][text])/float64(present)))
 		}
 		f.sources = append(f.sources, source)
 	}
 	if err := CheckCount(f.Width()); err != nil {
-		return nil, fmt.Errorf("%s: %w", f.Origin, err)
+		return fmt.Errorf("%s: %w", f.Origin, err)
 	}
-	return categories, nil
+	return nil
 }
 
 // ErrNoValues is the error for a training feature that is missing in every row.
 func (f *Features) ErrNoValues(feature int, purpose string) error {
-	return message.New("%s: %s has no values%s; leave it out with %s", f.Origin, f.Name(feature), purpose, message.Name("Options.Ignore"))
+	return message.New("%s: %s has no values%s; leave it out with %s", f.Origin, f.Name(feature), purpose, f.Ref(feature).Option("Ignore"))
 }
 
 // Recode turns codes into indices among the fixed categories. The coders are those that coded x, in the order in which the values came.
@@ -97,7 +95,11 @@ func (f *Features) Recode(x nets.Matrix, coders map[int]*Coder) {
 			continue
 		}
 		delete(x.Remainders, j)
-		indices := labelset.Places(source.Categories, coders[j].Values)
+		values := slices.Clone(coders[j].Values)
+		for code, value := range values {
+			values[code] = cmp.Or(f.aliases[j][value], value)
+		}
+		indices := labelset.Places(source.Categories, values)
 		for i := range x.Rows {
 			if code := &x.Row(i)[j]; scaler.Finite(*code) {
 				*code = float32(indices[int(*code)])
@@ -169,5 +171,12 @@ func (f *Features) ExpandedSchema() nets.Schema {
 		s.Columns = names
 	}
 	s.Layout = string(layout)
+	for index, name := range f.namesByIndex() {
+		if unit := f.Units[index]; unit != "" && s.Units == nil {
+			s.Units = map[string]string{name: unit}
+		} else if unit != "" {
+			s.Units[name] = unit
+		}
+	}
 	return s
 }

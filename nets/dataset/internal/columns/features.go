@@ -15,6 +15,7 @@ import (
 	"github.com/vkann/vkann/internal/base/limits"
 	"github.com/vkann/vkann/internal/base/precision"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/dataset/internal/table"
 	"github.com/vkann/vkann/nets/internal/model"
 	"github.com/vkann/vkann/nets/internal/scaler"
 )
@@ -32,6 +33,8 @@ type Features struct {
 	Training bool
 	// Coders has a coder for each feature that is categorical, or may turn out to be.
 	Coders map[int]*Coder
+	// Units has the unit of each feature whose numbers are written with one, and that of target t at −1 − t.
+	Units map[int]string
 	// Precise lists the features whose remainders are read, once PreciseChosen is set.
 	Precise       []int
 	PreciseChosen bool
@@ -39,14 +42,29 @@ type Features struct {
 	IDs []string
 
 	// These are nil without categories, and in training until all rows have been read.
-	sources []nets.Source // the expanded features of each column
-	shares  []float32     // by expanded feature: the share of the training rows that have each category
+	sources []nets.Source             // the expanded features of each column
+	aliases map[int]map[string]string // by feature: the category of each value that only spells another differently
+	shares  []float32                 // by expanded feature: the share of the training rows that have each category
+}
+
+// New describes columns that the first input will set.
+func New(origin string, training bool) *Features {
+	return &Features{Origin: origin, Training: training, Coders: map[int]*Coder{}, Units: map[int]string{}}
+}
+
+// namesByIndex has the name of each feature and target, by its index in Units.
+func (f *Features) namesByIndex() map[int]string {
+	names := maps.Collect(slices.All(f.Schema.Columns))
+	for t, name := range f.Schema.Targets {
+		names[-1-t] = name
+	}
+	return names
 }
 
 // OfModel describes the columns that a model was trained on.
 func OfModel(trained nets.Schema) *Features {
 	s := model.CloneSchema(trained)
-	f := &Features{Schema: s, Count: len(s.Means), Model: &s, Origin: "the model", Coders: map[int]*Coder{}, PreciseChosen: true}
+	f := &Features{Schema: s, Count: len(s.Means), Model: &s, Origin: "the model", Coders: map[int]*Coder{}, Units: map[int]string{}, PreciseChosen: true}
 	if s.Categorical != nil {
 		f.sources, f.shares = s.Sources(), s.Means
 		f.Count, f.Schema.Categorical, f.Schema.Precise = len(f.sources), nil, map[int]float64{}
@@ -68,6 +86,11 @@ func OfModel(trained nets.Schema) *Features {
 		}
 	}
 	f.Precise = slices.Sorted(maps.Keys(f.Schema.Precise))
+	if s.Units != nil {
+		for index, name := range f.namesByIndex() {
+			f.Units[index] = s.Units[name]
+		}
+	}
 	return f
 }
 
@@ -84,10 +107,10 @@ func firstOfEach[T any](sources []nets.Source, byFeature []T) (bySource []T) {
 // Clone returns the features for another pass over the inputs, with the coders' counts at 0.
 func (f *Features) Clone() *Features {
 	clone := *f
-	clone.Coders, clone.PreciseChosen = map[int]*Coder{}, true
+	clone.Coders, clone.Units, clone.PreciseChosen = map[int]*Coder{}, maps.Clone(f.Units), true
 	for j, c := range f.Coders {
 		own := *c
-		own.Values, own.codes, own.Present, own.Unseen = slices.Clone(c.Values), maps.Clone(c.codes), 0, 0
+		own.Values, own.codes, own.Present = slices.Clone(c.Values), maps.Clone(c.codes), 0
 		clone.Coders[j] = &own
 	}
 	return &clone
@@ -127,6 +150,23 @@ func (f *Features) Column(feature int) string {
 	return ""
 }
 
+// IsConstant is [nets.Schema.IsConstant] for one of a model's features, before the categories are expanded.
+func (f *Features) IsConstant(feature int) bool {
+	if f.sources != nil {
+		feature = f.sources[feature].First
+	}
+	return f.Model.IsConstant(feature)
+}
+
+// Ref names a feature's column in the training table.
+func (f *Features) Ref(feature int) table.Ref {
+	ref := table.Ref{Index: f.Position(feature)}
+	if f.Schema.Columns != nil {
+		ref.Name = f.Schema.Columns[feature]
+	}
+	return ref
+}
+
 // Position is the index of a feature's column in the training table.
 func (f *Features) Position(feature int) int {
 	column := -1
@@ -152,6 +192,3 @@ func (f *Features) ChoosePrecise(firstRows []float32) {
 		}
 	}
 }
-
-// LabelPosition is the index of the label's column in the training table.
-func (f *Features) LabelPosition() int { return strings.IndexByte(f.Schema.Layout, byte(labelRole)) }

@@ -53,16 +53,11 @@ func (n Names) find(name string) (int, error) {
 	case 1:
 		return found[0], nil
 	default:
-		return 0, message.New("columns %d and %d are both named %q; rename one, or leave it out with %s", found[0]+1, found[1]+1, name, ignore("", found[1]))
+		return 0, message.New("columns %d and %d are both named %q; rename one, or leave it out with %s", found[0]+1, found[1]+1, name, table.Ref{Index: found[1]}.Option("Ignore"))
 	}
 }
 
 func (n Names) has(name string) bool { return n.Matches(name) != nil }
-
-// ignore is the option that leaves a column out.
-func ignore(name string, index int) message.Option {
-	return message.Set("Options.Ignore", table.OptionValue(name, index))
-}
 
 // findOrNumber also takes a column's number, from 1, where no column has that name.
 func (n Names) findOrNumber(name string) (int, error) {

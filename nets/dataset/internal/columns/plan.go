@@ -1,17 +1,13 @@
 package columns
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 
-	"github.com/vkann/vkann/internal/base/filename"
-	"github.com/vkann/vkann/internal/base/limits"
-	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/dataset/internal/batch"
 	"github.com/vkann/vkann/nets/dataset/internal/table"
-	"github.com/vkann/vkann/nets/internal/model"
 	"github.com/vkann/vkann/nets/message"
 )
 
@@ -23,18 +19,84 @@ type Plan struct {
 	IDs []string
 	// Notation is how the table writes numbers. The caller sets it.
 	Notation table.Notation
-	// Findings tell of columns that were left out without being asked.
-	Findings []message.Finding
 
 	features     *Features
-	textFeatures []textColumn
-	targets      []textColumn // read as text, so that they keep the digits of a float64
+	refs         []table.Ref // by column, with the padding counted
+	uses         []int       // likewise
+	textFeatures []*textColumn
+	targets      []*textColumn // read as text, so that they keep the digits of a float64
+	note         func(message.Finding)
+	allows       func(check string) bool
 }
 
-// textColumn is a column that is read as text. Index does not count the table's padding.
+// textColumn is a column that is read as text. Feature is its feature's index or, for target t, −1 − t.
 type textColumn struct {
-	table.Column
-	index, feature int
+	table.Ref
+	feature int
+	words   bool // its first cells are mostly words
+
+	// These are set once its first values have been seen, if it holds numbers.
+	examined bool
+	unit     string
+	notation table.Notation
+}
+
+func (s *selector) plan(features []int, all []table.Column, rules table.Selection) (*Plan, error) {
+	f := s.features
+	rules.Label = table.None
+	p := &Plan{Selection: rules, IDs: s.namesOfIDs(), features: f, refs: make([]table.Ref, len(all)), note: s.Note, allows: s.Allows}
+	for i, c := range s.inTable {
+		p.refs[c] = s.ref(i)
+	}
+	for feature, i := range features {
+		column, coded := s.inTable[i], f.Coders[feature] != nil
+		switch declared := s.roles[i] == categoricalRole; {
+		case declared && !coded && f.Model != nil:
+			return nil, fmt.Errorf("%s: the model has it as a number, so it cannot be categorical", s.ref(i))
+		case declared && !coded:
+			return nil, fmt.Errorf("%s: a stream can code categories only as a model does", s.ref(i))
+		case coded || s.columns[i].OnlyText || s.columns[i].Text || f.Units[feature] != "":
+			p.Texts, p.textFeatures = append(p.Texts, column), append(p.textFeatures, &textColumn{Ref: s.ref(i), feature: feature, words: s.columns[i].Text})
+			column = table.None
+		}
+		p.Features = append(p.Features, column)
+	}
+	for _, i := range slices.Concat(s.having(idRole), s.group, s.targets) {
+		p.Texts = append(p.Texts, s.inTable[i])
+	}
+	if s.group != nil {
+		p.IDs = append(p.IDs, GroupID)
+	}
+	for t, i := range s.targets {
+		p.targets = append(p.targets, &textColumn{Ref: s.ref(i), feature: -1 - t})
+	}
+	for _, i := range s.having(labelRole) {
+		p.Label = s.inTable[i]
+	}
+	p.uses = p.Uses(all)
+	return p, nil
+}
+
+// LabelColumn names the column of labels, if there is one.
+func (p *Plan) LabelColumn() table.Ref {
+	if p == nil || p.Label == table.None {
+		return table.Ref{}
+	}
+	return p.refs[p.Label]
+}
+
+// FeatureColumns names each feature's column.
+func (p *Plan) FeatureColumns() []table.Ref {
+	refs := make([]table.Ref, len(p.Features))
+	for feature, column := range p.Features {
+		if column != table.None {
+			refs[feature] = p.refs[column]
+		}
+	}
+	for _, c := range p.textFeatures {
+		refs[c.feature] = c.Ref
+	}
+	return refs
 }
 
 // Numbers selects the features and the targets, which are the columns that show the table's notation.
@@ -49,132 +111,69 @@ func (p *Plan) ReadAsNumbersToo() {
 	}
 }
 
-// Sample gives a table's first rows, for [Features.ChoosePrecise]. A feature that is read as text is 0 if
-// it has words, and otherwise a gap, since it may yet turn out to hold numbers of any size.
-func (p *Plan) Sample(t table.Table) []float32 {
-	values := t.Sample(p.Selection).Values
-	for _, c := range p.textFeatures {
+// Sample gives a table's first rows, or more of them. A feature that is read as text is 0 if it is categorical or has
+// words without a unit, and otherwise a gap, since it may yet turn out to hold numbers of any size.
+func (p *Plan) Sample(t table.Table, long bool) table.Block {
+	selection := p.Selection
+	selection.AllowMissing, selection.LongSample = true, long
+	block := t.Sample(selection)
+	for k, c := range p.textFeatures {
 		v := float32(math.NaN())
-		if c.Text || p.features.IsCategorical(c.feature) {
+		if p.features.IsCategorical(c.feature) || c.words && len(block.Texts) > k && !slices.ContainsFunc(block.Texts[k], table.MayHaveUnit) {
 			v = 0
 		}
-		for i := c.feature; i < len(values); i += len(p.Features) {
-			values[i] = v
+		for i := c.feature; i < len(block.Values); i += len(p.Features) {
+			block.Values[i] = v
 		}
 	}
-	return values
+	return block
 }
 
-// Decode turns a batch's texts into its identifiers, its targets and its remaining features. The plan is nil if the input is no table.
-func (f *Features) Decode(b *batch.Batch, p *Plan) error {
-	if p == nil {
-		f.alignIDs(b, nil, nil)
-		if f.hasCategories() {
-			return filename.Wrap(b.Path, fmt.Errorf("it is no table, and %s has categorical columns", f.Origin))
-		}
-		return nil
-	}
-	f.alignIDs(b, p.IDs, b.Texts[len(p.textFeatures):])
-	err := p.decodeTargets(b, b.Texts[len(b.Texts)-len(p.targets):])
-	for k := 0; k < len(p.textFeatures) && err == nil; k++ {
-		err = p.decodeFeature(b, p.textFeatures[k], b.Texts[k])
-	}
-	b.Texts = nil
-	return err
-}
-
-// alignIDs gives every batch the first input's identifiers, in their order. One that a later input lacks is empty.
-func (f *Features) alignIDs(b *batch.Batch, names []string, cells [][]string) {
-	if f.IDs == nil {
-		f.IDs = append([]string{}, names...)
-	}
-	for _, name := range f.IDs {
-		if k := slices.Index(names, name); k >= 0 {
-			b.IDs = append(b.IDs, nets.IDColumn{Name: name, Cells: cells[k]})
-		} else {
-			b.IDs = append(b.IDs, nets.IDColumn{Name: name, Cells: make([]string, b.Rows)})
-		}
-	}
-}
-
-func (p *Plan) decodeTargets(b *batch.Batch, cells [][]string) (err error) {
-	b.Targets = model.NewColumns(len(p.targets), b.Rows)
-	for row := 0; p.targets != nil && row < b.Rows; row++ {
-		for t, c := range p.targets {
-			b.Targets[t][row], err = p.Accept(p.Notation.Parse([]byte(cells[t][row])))
-			if err != nil {
-				return c.cellError(b, row, cells[t][row], err, table.TargetHint(err))
+// ValuesOf picks a feature's values from a sample, without the gaps: its words if it has mostly those, and otherwise its numbers.
+func (p *Plan) ValuesOf(block table.Block, feature int) (numbers []float64, words []string) {
+	k, isText := slices.BinarySearchFunc(p.textFeatures, feature, func(c *textColumn, feature int) int { return c.feature - feature })
+	if !isText || k >= len(block.Texts) {
+		for row := range len(block.Values) / len(p.Features) {
+			v := float64(block.Values[row*len(p.Features)+feature])
+			if remainders := block.Remainders[feature]; remainders != nil {
+				v += remainders[row]
+			}
+			if !math.IsNaN(v) {
+				numbers = append(numbers, v)
 			}
 		}
+		return numbers, nil
 	}
-	return nil
+	for _, cell := range block.Texts[k] {
+		if v, err := strconv.ParseFloat(cell, 64); err == nil && !math.IsNaN(v) {
+			numbers = append(numbers, v)
+		} else if cell != "" {
+			words = append(words, cell)
+		}
+	}
+	if len(words) > len(numbers) {
+		return nil, words
+	}
+	return numbers, nil
 }
 
-func (c textColumn) cellError(b *batch.Batch, row int, cell string, cause, hint error) error {
-	return filename.Wrap(b.Path, fmt.Errorf("%s, %w", b.NameRow(row), &table.CellError{Index: c.index, Column: c.Column, Cell: cell, Cause: cause, Hint: hint}))
+// TakeFaults gives a batch the reader's faults for its rows, which start at a row of their block.
+func (p *Plan) TakeFaults(b *batch.Batch, faults []table.Fault, start int) {
+	for _, f := range faults {
+		if row := f.Row - start; row >= 0 && row < b.Rows {
+			p.addFault(b, batch.Fault{Row: row, Column: p.refs[f.Column], Feature: p.uses[f.Column], Cell: f.Cell, Cause: f.Cause})
+		}
+	}
 }
 
-// decodeFeature fills in one feature: with codes if it has a coder, and otherwise with numbers.
-func (p *Plan) decodeFeature(b *batch.Batch, c textColumn, cells []string) (err error) {
-	f := p.features
-	undecided := f.Coders[c.feature] != nil && !f.IsCategorical(c.feature)
-	if undecided && f.Coders[c.feature].holdsNumbers(cells) {
-		delete(f.Coders, c.feature)
+// addFault applies the rules for a cell that gave no value: it may be a no-data text, or not be text at all.
+func (p *Plan) addFault(b *batch.Batch, f batch.Fault) {
+	if p.IsNoDataText(f.Cell) {
+		f.Cause = table.ErrNoData
+	} else if p.Undecoded(f.Cell) && !p.allows("encoding") {
+		f.Cause = table.ErrUndecoded
 	}
-	coder, remainders := f.Coders[c.feature], b.Remainders[c.feature]
-	for row, cell := range cells {
-		var value float64
-		if coder != nil {
-			value, err = p.code(coder, b, c, row, cell)
-		} else {
-			value, err = p.Accept(p.Notation.Parse([]byte(cell)))
-			if remainders != nil {
-				remainders[row] = table.Remainder(value, []byte(cell))
-			}
-		}
-		if errors.Is(err, errTooManyValues) {
-			return f.refuseAsCategories(c.feature, true, false)
-		}
-		if err != nil {
-			return c.cellError(b, row, cell, err, nil)
-		}
-		b.Row(row)[c.feature] = float32(value)
+	if !p.AllowMissing || !table.IsMissing(f.Cause) {
+		b.Faults = append(b.Faults, f)
 	}
-	if undecided && f.IsCategorical(c.feature) {
-		return f.refuseAsCategories(c.feature, false, false)
-	}
-	return nil
-}
-
-// code gives a cell's code, or NaN if it is missing and that is allowed.
-func (p *Plan) code(coder *Coder, b *batch.Batch, c textColumn, row int, cell string) (float64, error) {
-	code, known := coder.codes[cell]
-	if !known {
-		number, err := p.Notation.Parse([]byte(cell))
-		if err == nil {
-			number, err = p.Accept(number, nil)
-			if err != nil || math.IsNaN(number) { // a no-data value
-				return number, err
-			}
-		}
-		column, training := table.OptionValue(c.Name, c.index), p.features.Training
-		code, err = coder.lookUp(cell, column, training)
-		if err != nil {
-			return 0, err
-		}
-		if coder.Example.Path == "" && (code == UnseenCode || code >= 0 && training) {
-			coder.Example = Cell{b.Path, b.NameRow(row), column, cell}
-		}
-		if len(coder.codes) < 16*limits.Categories {
-			coder.codes[cell] = code
-		}
-	}
-	switch code {
-	case missingCode:
-		return p.Accept(0, table.ErrMissing)
-	case UnseenCode:
-		coder.Unseen++
-	}
-	coder.Present++
-	return float64(code), nil
 }

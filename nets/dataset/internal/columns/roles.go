@@ -7,9 +7,11 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
+	"unicode/utf8"
 
-	"github.com/vkann/vkann/internal/base/picture"
-	"github.com/vkann/vkann/nets"
+	"golang.org/x/text/encoding/charmap"
+
 	"github.com/vkann/vkann/nets/dataset/internal/table"
 	"github.com/vkann/vkann/nets/message"
 )
@@ -37,12 +39,17 @@ const GroupID = "\x00"
 
 // Request names the columns that the caller gave a role, as dataset.Options describes them.
 type Request struct {
-	Label, Group                      string
-	Targets, Ignore, IDs, Categorical []string
+	Label, Group                               string
+	Targets, Ignore, IDs, Categorical, Columns []string
+	// LeaveOut has the indices of more columns to ignore, which a check has chosen.
+	LeaveOut []int
 	// ModelLabel asks for the model's own label, if the table has it. ReadTargets asks for the Targets or, without those, the model's.
 	ModelLabel, ReadTargets bool
 	// Later means that the table is not the first input.
 	Later bool
+	// Note and Allows are as in [table.Options].
+	Note   func(message.Finding)
+	Allows func(check string) bool
 }
 
 // IsHeader recognises a row such as "site,400,410" as a header: it has a name that was asked for, or all of the features' names.
@@ -52,93 +59,115 @@ func (r Request) IsHeader(f *Features, cells []string) bool {
 		_, err := strconv.Atoi(name)
 		return err != nil && found.has(name)
 	}
-	return slices.ContainsFunc(slices.Concat(r.Ignore, r.IDs, r.Categorical, r.Targets, []string{r.Label, r.Group}), isNamed) ||
+	return slices.ContainsFunc(slices.Concat(r.Ignore, r.IDs, r.Categorical, r.Targets, r.Columns, strings.Split(strings.Join(r.Columns, ","), ","), []string{r.Label, r.Group}), isNamed) ||
 		f.Schema.Columns != nil && !slices.ContainsFunc(f.Schema.Columns, func(name string) bool { return !found.has(name) })
 }
 
 // selector gives each column of a table or an array its role. Its indices count only the columns that are not padding.
 type selector struct {
 	Request
-	features *Features
-	columns  []table.Column
-	named    bool  // the table has a header
-	inTable  []int // each column's index with the padding counted
-	names    Names // without those ignored
-	roles    []role
-	group    []int          // its column, if it has one
-	targets  []int          // in the model's order
-	idNames  map[int]string // the model's names for its identifiers
-	findings []message.Finding
+	features  *Features
+	columns   []table.Column
+	named     bool  // the table has a header
+	inTable   []int // each column's index with the padding counted
+	names     Names // without those ignored
+	roles     []role
+	group     []int          // its column, if it has one
+	targets   []int          // in the model's order
+	idNames   map[int]string // the model's names for its identifiers
+	chosen    map[int]bool   // the columns that Columns names
+	undecoded []int          // the columns whose names are not UTF-8
 }
 
-// Plan decides what to read of a table. The first training table also sets the features.
-func (r Request) Plan(f *Features, columns []table.Column, named bool) (*Plan, error) {
-	s := selector{Request: r, features: f, named: named, idNames: map[int]string{}}
+// Plan decides what to read of a table, under the rules for cells without a value. The first training table also sets the features.
+func (r Request) Plan(f *Features, columns []table.Column, named bool, rules table.Selection) (*Plan, error) {
+	s := selector{Request: r, features: f, named: named, idNames: map[int]string{}, chosen: map[int]bool{}}
 	var all []string
 	for c, column := range columns {
-		if !column.Padding {
-			s.columns, s.inTable, all = append(s.columns, column), append(s.inTable, c), append(all, column.Name)
+		if column.Padding {
+			continue
 		}
+		if !utf8.ValidString(column.Name) {
+			column.Name, s.undecoded = table.Escape(column.Name), append(s.undecoded, len(all))
+		}
+		if column.RowNames && (r.Allows("identifier") || slices.Contains(f.Schema.Columns, cmp.Or(column.Name, rowNames))) {
+			column.Name, column.RowNames = cmp.Or(column.Name, rowNames), false
+		}
+		s.columns, s.inTable, all = append(s.columns, column), append(s.inTable, c), append(all, column.Name)
 	}
 	s.names, s.roles = NewNames(all), make([]role, len(all))
-	for _, find := range []func() error{s.findGroup, s.findIgnored, s.findLabel, s.findTargets, s.findIDs, s.findCategorical, s.assignGroup} {
+	features, err := s.chooseFeatures(len(all) < len(columns))
+	used := slices.Concat(features, s.having(idRole, labelRole, targetRole))
+	for _, i := range s.undecoded { // such a name may also be why another was not found
+		if err != nil || slices.Contains(used, i) {
+			r.Note(UndecodedFinding(fmt.Sprint("the name of column ", i+1), columns[s.inTable[i]].Name))
+			break
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	if unread := slices.DeleteFunc(used, func(i int) bool { return s.columns[i].Refusal == "" }); len(unread) > 0 {
+		for _, i := range unread {
+			s.refuse(i)
+		}
+		return nil, ErrStopped
+	}
+	return s.plan(features, columns, rules)
+}
+
+// rowNames is what pandas calls a nameless first column.
+const rowNames = "Unnamed: 0"
+
+// ErrStopped ends the reading of a table whose findings say why.
+var ErrStopped = errors.New("a finding has stopped the work")
+
+// UndecodedFinding is for text that is not in the file's encoding. It shows how the commonest other one would read it.
+func UndecodedFinding(where, text string) message.Finding {
+	western := message.Set("Options.Encoding", "windows-1252")
+	if utf8.ValidString(text) {
+		return message.Finding{Check: "encoding", Message: message.New("%s, %.40q, has bytes that the encoding lacks; name another with %s", where, text, message.Name(western.Name))}
+	}
+	read, _ := charmap.Windows1252.NewDecoder().String(text) // every byte has a meaning
+	return message.Finding{Check: "encoding", Options: []message.Option{western}, Message: message.New(
+		"%s, %.40q, is not UTF-8; name the file's encoding, such as windows-1251 for Cyrillic or %s, which reads it as %.40q", where, text, western, read)}
+}
+
+func (s *selector) chooseFeatures(padded bool) ([]int, error) {
+	for _, find := range []func() error{s.findGroup, s.findChosen, s.findIgnored, s.findLabel, s.findTargets, s.findIDs, s.findCategorical, s.assignGroup, s.ignoreUnchosen} {
 		if err := find(); err != nil {
 			return nil, err
 		}
 	}
-	choose := s.matchByPosition
-	switch {
+	switch f := s.features; {
 	case f.Count == 0:
-		if !named && len(all) < len(columns) {
-			s.findings = append(s.findings, message.Finding{Check: "empty-columns", Message: message.New("empty columns at the table's edge are left out")})
+		if !s.named && padded {
+			s.Note(message.Finding{Check: "empty-columns", Message: message.New("empty columns at the table's edge are left out")})
 		}
-		choose = s.defineFeatures
-	case named && f.Schema.Columns != nil:
-		choose = s.matchByName
+		return s.defineFeatures()
+	case s.named && f.Schema.Columns != nil:
+		return s.matchByName()
 	}
-	features, err := choose()
-	if err != nil {
-		return nil, err
-	}
-	return s.plan(features)
+	return s.matchByPosition()
 }
 
-func (s *selector) plan(features []int) (*Plan, error) {
-	p := &Plan{Selection: table.Selection{Label: table.None}, features: s.features, Findings: s.findings, IDs: s.namesOfIDs()}
-	for _, i := range slices.Concat(features, s.having(idRole, labelRole, targetRole)) {
-		if c := s.columns[i]; c.Refusal != "" {
-			return nil, message.New("%s: %s; %s leaves it out", s.columnName(i), c.Refusal, ignore(cmp.Or(c.Group, c.Name), i))
-		}
-	}
-	for feature, i := range features {
-		column, coded := s.inTable[i], s.features.Coders[feature] != nil
-		switch declared := s.roles[i] == categoricalRole; {
-		case declared && !coded && s.features.Model != nil:
-			return nil, fmt.Errorf("%s: the model has it as a number, so it cannot be categorical", s.columnName(i))
-		case declared && !coded:
-			return nil, fmt.Errorf("%s: a stream can code categories only as a model does", s.columnName(i))
-		case coded || s.columns[i].OnlyText:
-			p.Texts, p.textFeatures = append(p.Texts, column), append(p.textFeatures, textColumn{s.columns[i], i, feature})
-			column = table.None
-		}
-		p.Features = append(p.Features, column)
-	}
-	for _, i := range slices.Concat(s.having(idRole), s.group, s.targets) {
-		p.Texts = append(p.Texts, s.inTable[i])
-	}
-	if s.group != nil {
-		p.IDs = append(p.IDs, GroupID)
-	}
-	for _, i := range s.targets {
-		p.targets = append(p.targets, textColumn{Column: s.columns[i], index: i})
-	}
-	for _, i := range s.having(labelRole) {
-		p.Label = s.inTable[i]
-	}
-	return p, nil
+func (s *selector) ref(i int) table.Ref { return table.Ref{Name: s.columns[i].Name, Index: i} }
+
+func (s *selector) note(check string, i int, text *message.Message, remedy ...message.Option) {
+	s.Note(message.Finding{Check: check, Column: cmp.Or(s.columns[i].Name, strconv.Itoa(i+1)), Message: text, Options: remedy})
 }
 
-func (s *selector) columnName(i int) string { return table.ColumnName(s.columns[i].Name, i) }
+// refuse tells of a column that the reader cannot give. Only a feature of a new model can be left out.
+func (s *selector) refuse(i int) {
+	c := s.columns[i]
+	whole := table.Ref{Name: cmp.Or(c.Group, c.Name), Index: i}
+	text := message.New("%s: %s", s.ref(i), c.Refusal)
+	if s.features.Count == 0 || s.roles[i] == idRole {
+		s.note("unreadable-column", i, message.New("%v; %s leaves it out", text, whole.Option("Ignore")), whole.Option("Ignore"))
+	} else {
+		s.note("unreadable-column", i, text)
+	}
+}
 
 // having lists the columns that have one of the roles.
 func (s *selector) having(roles ...role) (found []int) {
@@ -153,7 +182,7 @@ func (s *selector) having(roles ...role) (found []int) {
 // assign gives a column its role, and refuses a second one.
 func (s *selector) assign(i int, role role) error {
 	if s.roles[i] != noRole && s.roles[i] != role {
-		return fmt.Errorf("%s cannot be both %s and %s", s.columnName(i), roleNames[s.roles[i]], roleNames[role])
+		return fmt.Errorf("%s cannot be both %s and %s", s.ref(i), roleNames[s.roles[i]], roleNames[role])
 	}
 	s.roles[i] = role
 	return nil
@@ -182,7 +211,64 @@ func (s *selector) findGroup() error {
 func (s *selector) assignGroup() error {
 	for _, i := range s.group {
 		if s.roles[i] != idRole && s.assign(i, ignoredRole) != nil {
-			return fmt.Errorf("%s cannot be both %s and the group", s.columnName(i), roleNames[s.roles[i]])
+			return fmt.Errorf("%s cannot be both %s and the group", s.ref(i), roleNames[s.roles[i]])
+		}
+	}
+	return nil
+}
+
+// findAll lists the columns that have a name or a number, or are the parts of a list or a struct with that name.
+func (s *selector) findAll(name string) ([]int, error) {
+	found := s.names.Matches(name)
+	for i, column := range s.columns {
+		if column.Group != "" && Fold(column.Group) == Fold(name) {
+			found = append(slices.Clip(found), i)
+		}
+	}
+	if found != nil {
+		return found, nil
+	}
+	i, err := s.names.findOrNumber(name)
+	if err != nil {
+		return nil, err
+	}
+	return []int{i}, nil
+}
+
+// findChosen splits each of Columns at its commas, and takes the longest runs of those pieces that are names.
+// It has no part where the features are found by their names.
+func (s *selector) findChosen() error {
+	if s.named && s.features.Schema.Columns != nil {
+		return nil
+	}
+	mostPieces := 1
+	for _, name := range s.names.all {
+		mostPieces = max(mostPieces, 1+strings.Count(name, ","))
+	}
+	for _, list := range s.Columns {
+		for pieces := strings.Split(list, ","); len(pieces) > 0; {
+			count := min(mostPieces, len(pieces))
+			for count > 1 && !s.names.has(strings.Join(pieces[:count], ",")) {
+				count--
+			}
+			found, err := s.findAll(strings.TrimSpace(strings.Join(pieces[:count], ",")))
+			if err != nil {
+				return err
+			}
+			for _, i := range found {
+				s.chosen[i], s.columns[i].RowNames = true, s.columns[i].RowNames && s.columns[i].Name == ""
+			}
+			pieces = pieces[count:]
+		}
+	}
+	return nil
+}
+
+// ignoreUnchosen leaves out all but the chosen columns, if there are some, and those that were declared categorical.
+func (s *selector) ignoreUnchosen() error {
+	for _, i := range s.having(noRole) {
+		if len(s.chosen) > 0 && !s.chosen[i] {
+			s.roles[i] = ignoredRole
 		}
 	}
 	return nil
@@ -192,23 +278,16 @@ func (s *selector) assignGroup() error {
 func (s *selector) findIgnored() error {
 	remaining := slices.Clone(s.names.all)
 	for _, name := range s.Ignore {
-		found := s.names.Matches(name)
-		for i, column := range s.columns {
-			if column.Group != "" && Fold(column.Group) == Fold(name) {
-				found = append(slices.Clip(found), i)
-			}
-		}
-		if found == nil {
-			i, err := s.names.findOrNumber(name)
-			if err == nil {
-				found = []int{i}
-			} else if !s.Later { // a later file need not have what is not wanted
-				return err
-			}
+		found, err := s.findAll(name)
+		if err != nil && !s.Later { // a later file need not have what is not wanted
+			return err
 		}
 		for _, i := range found {
 			s.roles[i], remaining[i] = ignoredRole, ""
 		}
+	}
+	for _, i := range s.LeaveOut {
+		s.roles[i] = ignoredRole
 	}
 	s.names = NewNames(remaining)
 	return nil
@@ -254,7 +333,7 @@ func (s *selector) findTargets() error {
 			return err
 		}
 		if slices.Contains(s.targets, i) {
-			return fmt.Errorf("%s is given as a target twice", s.columnName(i))
+			return fmt.Errorf("%s is given as a target twice", s.ref(i))
 		}
 		s.targets = append(s.targets, i)
 	}
@@ -316,110 +395,4 @@ func (s *selector) findCategorical() error {
 		}
 	}
 	return nil
-}
-
-// candidates are the columns that nothing rules out as features.
-func (s *selector) candidates() []int {
-	return slices.DeleteFunc(s.having(noRole, categoricalRole), func(i int) bool { return s.columns[i].RowNames && s.roles[i] == noRole })
-}
-
-// defineFeatures takes every candidate of the first training table, and makes the schema.
-func (s *selector) defineFeatures() ([]int, error) {
-	features := s.candidates()
-	if len(features) == 0 {
-		return nil, errors.New("no column is left to be a feature")
-	}
-	schema := nets.Schema{IDs: s.namesOfIDs()}
-	layout := make([]byte, len(s.roles))
-	for i, role := range s.roles {
-		layout[i] = byte(cmp.Or(role, ignoredRole))
-		switch column := s.columns[i]; {
-		case role == labelRole:
-			schema.Label = s.names.all[i]
-		case role == noRole && column.RowNames:
-			text := message.New("the first column has no name, so it is taken for row names and left out")
-			if column.Name != "" {
-				text = message.New("%s is the pandas index, so it is left out; %s copies it to the results", s.columnName(i), message.Set("Options.IDs", table.OptionValue(column.Name, i)))
-			}
-			s.findings = append(s.findings, message.Finding{Check: "row-names", Column: cmp.Or(column.Name, strconv.Itoa(i+1)), Message: text, Options: []message.Option{ignore(column.Name, i)}})
-		}
-	}
-	for feature, i := range features {
-		layout[i] = byte(featureRole)
-		if declared := s.roles[i] == categoricalRole; s.features.Training && (declared || !s.columns[i].Numeric) {
-			s.features.Coders[feature] = &Coder{Categorical: declared, declared: declared, codes: map[string]int{}}
-		}
-		if !s.named {
-			continue
-		}
-		name := s.names.all[i]
-		if name == "" {
-			return nil, message.New("column %d has no name in the header; name it, or leave it out with %s", i+1, ignore("", i))
-		}
-		if _, err := s.names.find(name); err != nil {
-			return nil, err
-		}
-		schema.Columns = append(schema.Columns, name)
-	}
-	for k, i := range s.targets {
-		name := "target"
-		if len(s.targets) > 1 {
-			name = fmt.Sprint(name, k+1)
-		}
-		schema.Targets = append(schema.Targets, cmp.Or(s.columns[i].Name, name))
-		if !slices.IsSorted(s.targets) { // a layout can place the targets only if they are in the table's order
-			layout[i] = byte(ignoredRole)
-		}
-	}
-	schema.Layout = string(layout)
-	s.features.Schema, s.features.Count = schema, len(features)
-	return features, nil
-}
-
-func (s *selector) matchByName() ([]int, error) {
-	free := func(i int) bool { return s.roles[i] == noRole || s.roles[i] == categoricalRole }
-	if order, ok := picture.BandOrder(s.names.all); ok && s.features.Schema.Pattern == nets.Pixel && free(order[0]) && free(order[1]) && free(order[2]) {
-		return order, nil
-	}
-	var features []int
-	var lacking []string
-	taken := map[int]bool{}
-	for _, name := range s.features.Schema.Columns {
-		if !s.names.has(name) {
-			lacking = append(lacking, name)
-			continue
-		}
-		i, err := s.names.find(name)
-		if err != nil {
-			return nil, err
-		}
-		if taken[i] || !free(i) {
-			return nil, fmt.Errorf("column %q would have to serve twice: %s has it as the feature %q", s.names.all[i], s.features.Origin, name)
-		}
-		features, taken[i] = append(features, i), true
-	}
-	if lacking != nil {
-		return nil, fmt.Errorf("it lacks the columns %s, which %s has; it has %s", List(lacking), s.features.Origin, List(s.names.all))
-	}
-	return features, nil
-}
-
-// matchByPosition takes the first of these that has the right number of columns: all the candidates, those
-// that were features in the training table's layout, or those that are not words.
-func (s *selector) matchByPosition() ([]int, error) {
-	f, all := s.features, s.candidates()
-	asTrained := slices.DeleteFunc(s.inLayout(featureRole), func(i int) bool { _, found := slices.BinarySearch(all, i); return !found })
-	hasCategories := f.hasCategories()
-	numeric := slices.DeleteFunc(slices.Clone(all), func(i int) bool { return s.columns[i].Text && !hasCategories })
-	for _, features := range [][]int{all, asTrained, numeric} {
-		if len(features) == f.Count && (len(numeric) != f.Count || slices.Equal(features, numeric)) {
-			return features, nil
-		}
-	}
-	wanted := ""
-	if f.Schema.Columns != nil {
-		wanted = " " + List(f.Schema.Columns)
-	}
-	return nil, message.New("it has %d columns to use, and %s has %d features%s; without names to match, they must agree (%s leaves one out)",
-		len(all), f.Origin, f.Count, wanted, message.Name("Options.Ignore"))
 }

@@ -5,6 +5,7 @@ package delimited
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"fmt"
 
@@ -20,8 +21,13 @@ type Table struct {
 	// Unescape is applied to each label, and to each other cell that is read as text.
 	Unescape func(string) string
 
-	columns     []table.Column
-	named       bool
+	columns      []table.Column
+	named        bool
+	header       []field
+	findsHeaders bool // among the rows
+	// findings are noted when the rows are asked for, since a workbook also opens the sheets that it does not choose.
+	findings    []message.Finding
+	note        func(message.Finding)
 	chunks      *chunker
 	body        []record // of the sample
 	sampleBytes int      // of the body
@@ -33,7 +39,7 @@ type Table struct {
 
 // Open reads the start of a table.
 func Open(r *bufio.Reader, options table.Options) (*Table, error) {
-	decoded, err := decode(r)
+	decoded, err := decode(r, options.Encoding)
 	if err != nil {
 		return nil, err
 	}
@@ -44,6 +50,7 @@ func Open(r *bufio.Reader, options table.Options) (*Table, error) {
 	}
 	text, err := chunks.peekLines(options.SkipLines+leastSampleRecords, func(text []byte) bool { return showsARow(text, options) })
 	var l layout
+	err = cmp.Or(checkIsText(chunks.pending), err)
 	if err == nil {
 		l, err = findLayout(text, options)
 	}
@@ -61,17 +68,14 @@ func Open(r *bufio.Reader, options table.Options) (*Table, error) {
 	chunks.delimiter, chunks.pending = l.delimiter, chunks.pending[start:]
 	return &Table{
 		Unit: "line", Unescape: func(cell string) string { return cell },
-		columns: l.columns(), named: l.header != nil, closed: ctx.Done(), stop: stop,
+		columns: l.columns(), named: l.header != nil, header: l.header, findsHeaders: l.canTellHeader() && !l.allows("repeated-header"), findings: l.findings, note: options.Note, closed: ctx.Done(), stop: stop,
 		chunks: chunks, body: l.body, sampleBytes: end - start, line: 1 + countLines(text[:start]), decimal: options.Decimal,
 	}, nil
 }
 
 func findLayout(text []byte, options table.Options) (l layout, err error) {
 	l = layout{text: text, options: options}
-	l.sample, err = chooseSample(text, options)
-	if err != nil {
-		return l, err
-	}
+	l.chooseSample()
 	if l.width > limits.Columns {
 		return l, fmt.Errorf("it has %d columns, and the limit is %d", l.width, limits.Columns)
 	}
@@ -79,8 +83,8 @@ func findLayout(text []byte, options table.Options) (l layout, err error) {
 	return l, err
 }
 
-func chooseSample(text []byte, options table.Options) (sample, error) {
-	from := 0
+func (l *layout) chooseSample() {
+	text, options, from := l.text, l.options, 0
 	for range min(options.SkipLines, len(text)) {
 		from = afterLine(text, from)
 	}
@@ -91,16 +95,19 @@ func chooseSample(text []byte, options table.Options) (sample, error) {
 		}
 	}
 	if options.Delimiter != 0 {
-		return split(text, from, delimiter(options.Delimiter)), nil
+		l.sample = split(text, from, delimiter(options.Delimiter))
+		return
 	}
-	s := sniff(text, from, options.Decimal)
-	switch could, must := s.oneColumnOfDecimals(text); {
-	case !could || options.Decimal == '.':
-		return s, nil
-	case must:
-		return split(text, from, singleColumn), nil
+	l.sample = sniff(text, from, options.Decimal)
+	could, must := l.oneColumnOfDecimals(text)
+	if !could || options.Decimal == '.' {
+		return
 	}
-	return s, message.New("it could be one column with decimal commas, or two columns under a title; say %s or %s", message.Set("Options.Decimal", "','"), message.Set("Options.Delimiter", "','"))
+	l.sample = split(text, from, singleColumn)
+	if comma := message.Set("Options.Decimal", ","); !must {
+		text := message.New("it could be one column with decimal commas, or two columns under a title; say %s or %s", comma, message.Set("Options.Delimiter", ","))
+		l.findings, l.inDoubt = append(l.findings, message.Finding{Check: "decimal-mark", Message: text, Options: []message.Option{comma}}), true
+	}
 }
 
 // Columns implements [table.Table].
@@ -111,11 +118,7 @@ func (t *Table) Close() { t.stop() }
 
 // Notation looks only at the features: a label such as 1,5 says nothing about the numbers.
 func (t *Table) Notation(selection table.Selection) table.Notation {
-	likely := byte('.')
-	if t.chunks.delimiter == ';' {
-		likely = ','
-	}
-	n := table.NewNotation(likely, t.decimal)
+	n := table.NewNotation(t.chunks.delimiter.likelyMark(), t.decimal)
 	if t.decimal != 0 {
 		return n
 	}

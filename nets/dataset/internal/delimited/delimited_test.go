@@ -2,6 +2,7 @@ package delimited
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/csv"
 	"errors"
@@ -19,6 +20,7 @@ import (
 
 	"github.com/vkann/vkann/internal/base/expect"
 	"github.com/vkann/vkann/nets/dataset/internal/table"
+	"github.com/vkann/vkann/nets/message"
 )
 
 type contents struct {
@@ -31,7 +33,7 @@ type contents struct {
 type detail struct {
 	lines      []int
 	remainders []float64
-	passed     table.EmptyRecords
+	empty      []int // the lines of the empty records
 }
 
 // readAll takes the first text column, or one named label, as the label and the rest as features.
@@ -40,6 +42,12 @@ func readAll(text string, options table.Options, chunkSize int) (contents, error
 }
 
 func readWith(text string, options table.Options, chunkSize int, selection table.Selection, d *detail) (c contents, err error) {
+	var doubt error
+	options.Note = func(f message.Finding) {
+		if f.Options != nil {
+			doubt = f.Message
+		}
+	}
 	t, err := Open(bufio.NewReader(strings.NewReader(text)), options)
 	if err != nil {
 		return c, err
@@ -71,13 +79,27 @@ func readWith(text string, options table.Options, chunkSize int, selection table
 		if errors.Is(err, io.EOF) {
 			return c, nil
 		}
-		if err != nil {
+		if err := cmp.Or(doubt, err); err != nil {
 			return c, err
 		}
-		c.values, c.labels = append(c.values, block.Values...), append(c.labels, block.Labels...)
-		d.remainders, d.passed = append(d.remainders, block.Remainders[0]...), block.Passed
-		for row := range len(block.Values) / len(selection.Features) {
-			d.lines = append(d.lines, block.Number(row))
+		for _, f := range block.Faults {
+			return c, fmt.Errorf("%s, column %q: %q %w", block.Name(f.Row), t.columns[f.Column].Name, f.Cell, f.Cause)
+		}
+		if block.Err != nil {
+			return c, block.Err
+		}
+		for row, values := range slices.Collect(slices.Chunk(block.Values, len(selection.Features))) {
+			if slices.Contains(block.Empty, row) {
+				d.empty = append(d.empty, block.Number(row))
+				continue
+			}
+			c.values, d.lines = append(c.values, values...), append(d.lines, block.Number(row))
+			if block.Labels != nil {
+				c.labels = append(c.labels, block.Labels[row])
+			}
+			if block.Remainders != nil {
+				d.remainders = append(d.remainders, block.Remainders[0][row])
+			}
 		}
 	}
 }
@@ -96,9 +118,8 @@ var sameAsClean = map[string]string{
 	"no last line end":  strings.TrimSpace(clean),
 	"Excel":             "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"),
 	"old Mac":           strings.ReplaceAll(clean, "\n", "\r"),
-	"Windows-1252":      strings.ReplaceAll(clean, "é", "\xe9"),
+	"joined files":      "\ufeffdepth,flow,site\n1.5,-20,café\n\ufeff\"Depth\",flow,site\n1234.25,0.125,wet\ndepth,flow,site\n",
 	"UTF-16":            utf16(unicode.LittleEndian, unicode.UseBOM),
-	"UTF-16, no mark":   utf16(unicode.BigEndian, unicode.IgnoreBOM),
 	"German":            "depth;flow;site\n1,5;-20;café\n1.234,25;0,125;wet\n",
 	"French":            "depth\tflow\tsite\n1,5\t−20\tcafé\n1\u202f234,25\t0,125\twet\n",
 	"Swiss":             "depth;flow;site\n1.5;-20;café\n1'234.25;0.125;wet\n",
@@ -132,6 +153,17 @@ func TestSavedFormsGiveTheCleanResult(t *testing.T) {
 			t.Errorf("%s: %+v, %v", name, got, err)
 		}
 	}
+}
+
+func TestOnlyAMarkOrANameChoosesTheEncoding(t *testing.T) {
+	for name, text := range map[string]string{
+		"latin1": strings.ReplaceAll(clean, "é", "\xe9"), "UTF-16BE": utf16(unicode.BigEndian, unicode.IgnoreBOM), "windows-1251": "\ufeff" + clean, "utf8": clean,
+	} {
+		expect.Equal(t, expect.Must(readAll(text, table.Options{Encoding: name}, 0)), cleanContents)
+	}
+	expect.Equal(t, expect.Must(readAll("x,s\n1,\xe4\xe0\n", table.Options{}, 0)).labels, []string{"\xe4\xe0"})
+	_, err := readAll(utf16(unicode.LittleEndian, unicode.IgnoreBOM), table.Options{}, 0)
+	expect.Refused(t, err, "Options.Encoding=utf-16le")
 }
 
 func TestSmallAndBareTables(t *testing.T) {
@@ -170,9 +202,9 @@ func TestSmallAndBareTables(t *testing.T) {
 }
 
 var refusals = map[string]string{
-	"x\n1,5\n2,25\n":             "Options.Decimal=',' or Options.Delimiter=','",
+	"x\n1,5\n2,25\n":             "Options.Decimal=, or Options.Delimiter=,",
 	"a;b\n1.234;2\n":             `line 2, column "a": "1.234" could have a decimal mark`,
-	"a\tb\n1,234\t2\n":           "Options.Decimal",
+	"a\tb\n1,234\t2\n":           "could have a decimal mark",
 	"a;b\n1,5;2\n1.234;2\n":      `line 3, column "a": "1.234" could have`,
 	"a;b\n1,5;2\n2.5;2\n":        `line 3, column "a": "2.5" does not have the decimal mark`,
 	"a,b\n1,5,2,5\n":             "line 2: the table has 2 fields a row, and this has 4; a number with a decimal comma",
@@ -184,15 +216,13 @@ var refusals = map[string]string{
 	"a,b\nm,kg\n4,5\n":           `line 2, column "a"`,
 	"x\noops\n1\n":               "line 2",
 	"0,1,2\n0.5,0.25,0.1\n":      "Options.Header=yes or Options.Header=no",
-	"a,b\r\n\r\n1,2\r\n3,NA\r\n": `line 4, column "b": "NA" is a missing value; Options.Missing`,
+	"a,b\r\n\r\n1,2\r\n3,NA\r\n": `line 4, column "b": "NA" is a missing value`,
 	"a,b\n1,9.96921e36\n":        "is a fill value",
 	"a,b\n1,2\n-1.#IND,2\n":      "is a missing value",
-	"a,b\n1,2\n3,4\nTotal,6\n":   `line 4, column "a": "Total" is not a number; if this is a row of totals`,
-	"a,b\n1,2\n3,4\n(0.25),6\n":  "a minus sign in front",
-	"a,b\n,kg\n3,4\n5,6\n":       "if it holds units",
+	"a,b\n1,2\nb,a\n3,4\n":       "line 3: it is the header again with its columns in another order",
 	"a,b\n1,1e39\n":              "too large for float32",
 	"a,b\n1,2\n0x10,2\n":         "is not a number",
-	"a,s\n1,\"x\ny\"\n,z\n":      `line 4, column "a": the cell is empty`,
+	"a,s\n1,\"x\ny\"\n,z\n":      `line 4, column "a": "" is a missing`,
 	"a,s\n1,x\n2,\"y\n":          "line 3: a quote is never closed",
 	"a,s,t\n1,x,y\n":             `column "t": "y" is not a number`,
 	"x\n1\n\"\"\n":               "line 3",
@@ -293,7 +323,7 @@ func FuzzEmptyRecords(f *testing.F) {
 			c, err := readWith(text, table.Options{}, chunkSize, table.Selection{AllowMissing: allowMissing, NoData: []float64{-9999}, Precise: []int{0}}, &d)
 			results[i] = fmt.Sprint(err)
 			if err == nil {
-				results[i] = fmt.Sprint(c, d.remainders, d.passed.Count, min(1, d.passed.Count)*d.passed.FirstLine, d.lines[max(0, len(d.lines)-1):])
+				results[i] = fmt.Sprint(c, d.remainders, len(d.empty), d.empty[:min(1, len(d.empty))], d.lines[max(0, len(d.lines)-1):])
 			}
 			if len(d.remainders) != len(d.lines) || !slices.IsSorted(d.lines) {
 				t.Errorf("%+v", d)
@@ -308,7 +338,7 @@ func FuzzEmptyRecords(f *testing.F) {
 func FuzzLines(f *testing.F) {
 	f.Add("cat\r\n\r\n \"wet, cold\" \n07")
 	f.Fuzz(func(t *testing.T, text string) {
-		lines, err := OpenLines(bufio.NewReader(strings.NewReader(text)))
+		lines, err := OpenLines(strings.NewReader(text), "")
 		for count := 0; err == nil; count++ {
 			_, err = lines.Next()
 			if count > len(text) {

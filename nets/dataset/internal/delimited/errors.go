@@ -1,11 +1,10 @@
 package delimited
 
 import (
+	"bytes"
 	"errors"
-	"regexp"
 	"slices"
 
-	"github.com/vkann/vkann/nets/dataset/internal/table"
 	"github.com/vkann/vkann/nets/message"
 )
 
@@ -21,26 +20,30 @@ func (c *chunkParser) wrongWidth(filled int) error {
 		len(c.uses), found, hint, message.Name("Options.Delimiter"), message.Name("Options.SkipRows"))
 }
 
-var (
-	summaryWord     = regexp.MustCompile(`(?i)^((grand |sub)?totals?|sum|mean|average):?$`)
-	accountingMinus = regexp.MustCompile(`^(\([\d.,]+\)|[\d.,]+-)$`)
-)
-
-// hint guesses why a cell of the current record could not be used, and gives the cure. It is nil if there is no guess.
-func (c *chunkParser) hint(f field, column table.Column) error {
-	numeric := slices.DeleteFunc(slices.Clone(c.Features), func(column int) bool { return column == table.None })
-	has := func(kind table.CellKind) bool {
-		return slices.ContainsFunc(numeric, func(column int) bool { return kindOf(c.fields[column]) == kind })
+// isHeaderAgain reports whether the current record repeats the header, as where files were joined. The same names in another order are an error.
+func (c *chunkParser) isHeaderAgain() (bool, error) {
+	names := c.header
+	if len(c.fields) == len(names)-1 && len(names[0]) == 0 { // as R writes it, without a cell over the row names
+		names = names[1:]
 	}
-	switch {
-	case column.Text && !f.empty():
-		return nil
-	case slices.ContainsFunc(c.fields, func(f field) bool { return summaryWord.Match(f.text()) }):
-		return errors.New("if this is a row of totals or means, delete it")
-	case accountingMinus.Match(f.text()):
-		return errors.New("if it is negative, save it with a minus sign in front")
-	case len(numeric) > 1 && has(table.TextCell) && !has(table.NumberCell):
-		return errors.New("the row has no numbers, so if it holds units, notes or a second header, delete it")
+	if names == nil || len(c.fields) != len(names) {
+		return false, nil
 	}
-	return nil
+	inOrder := true
+	for i, f := range c.fields {
+		cell := bytes.Trim(f.text(), "\ufeff\" ") // a joined file keeps its byte order mark, which hides an opening quote
+		if bytes.EqualFold(cell, names[i]) {
+			continue
+		}
+		if !slices.ContainsFunc(names, func(name []byte) bool { return bytes.EqualFold(cell, name) }) || len(cell) == 0 {
+			return false, nil
+		}
+		inOrder = false
+	}
+	if !inOrder && !slices.ContainsFunc(names, func(name []byte) bool {
+		return !slices.ContainsFunc(c.fields, func(f field) bool { return bytes.EqualFold(bytes.Trim(f.text(), "\ufeff\" "), name) })
+	}) {
+		return false, errors.New("it is the header again with its columns in another order; give the two tables as separate inputs")
+	}
+	return inOrder, nil
 }

@@ -24,12 +24,12 @@ type field struct {
 // text is the cell's contents. Padding goes, unless it is inside quotes.
 func (f field) text() []byte {
 	if !f.quoted {
-		return bytes.TrimSpace(toUTF8(f.raw))
+		return bytes.TrimSpace(f.raw)
 	}
 	if bytes.IndexByte(f.raw, '"') >= 0 {
-		return toUTF8(bytes.ReplaceAll(f.raw, []byte(`""`), []byte(`"`)))
+		return bytes.ReplaceAll(f.raw, []byte(`""`), []byte(`"`))
 	}
-	return toUTF8(f.raw)
+	return f.raw
 }
 
 func (f field) empty() bool { return len(bytes.TrimSpace(f.text())) == 0 }
@@ -42,6 +42,14 @@ var (
 func isLineEnd(b byte) bool { return b == '\n' || b == '\r' }
 
 func (d delimiter) separates(b byte) bool { return b == byte(d) || d == spaces && b == '\t' }
+
+// likelyMark is the decimal mark that goes with the delimiter.
+func (d delimiter) likelyMark() byte {
+	if d == ';' {
+		return ','
+	}
+	return '.'
+}
 
 func (d delimiter) pads(b byte) bool { return b == ' ' || b == '\t' && d != '\t' }
 

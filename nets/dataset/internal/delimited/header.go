@@ -3,7 +3,6 @@ package delimited
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,10 +19,9 @@ type layout struct {
 	numeric []bool // by column
 	header  []field
 	body    []record
-}
 
-func (l *layout) errorAt(r record, format string, args ...any) error {
-	return fmt.Errorf("line %d %w", 1+countLines(l.text[:r.start]), message.New(format, args...))
+	findings []message.Finding
+	inDoubt  bool // a finding stops the work, unless more rows settle it
 }
 
 func (l *layout) find() error {
@@ -39,12 +37,16 @@ func (l *layout) find() error {
 		// Without a sure header, only a lone cell of text passes for a title.
 		first := slices.IndexFunc(l.records, func(r record) bool { return !l.isPlainTitle(r) })
 		l.body = l.records[max(first, 0):]
-		if named, err := l.isHeader(l.body[0]); err != nil || !named {
-			return err
+		if !l.isHeader(l.body[0]) {
+			return nil
 		}
 		at = len(l.records) - len(l.body)
 	}
 	l.header, l.body = l.namesOf(at), l.records[at+1:]
+	if len(l.body) > 2 && l.isSecondHeader() && !l.allows("second-header") {
+		l.note("second-header", l.body[0], "has words over the numbers, such as their units, so it is taken for a second row of the header and left out")
+		l.body = l.body[1:]
+	}
 	return nil
 }
 
@@ -125,7 +127,7 @@ func (l *layout) headerAfterTitles() int {
 }
 
 // wasTitle reports whether a row that could have been the header gives way to a later one.
-// Otherwise the later one is left to fail as data: it may be a row of units, or damaged.
+// Otherwise the later one may be a row of units, or damaged.
 func (l *layout) wasTitle(earlier, later record) bool {
 	short := earlier.filled() == 1 || len(earlier.fields) < l.width
 	return later.afterBlank || l.isComment(earlier) || short && later.filled() > earlier.filled()
@@ -140,66 +142,12 @@ func (l *layout) isCompleteRow(r record) bool {
 	return len(r.fields) == l.width && r.count(table.NumberCell) > 0
 }
 
-// isHeader decides for a first row that is not plainly one.
-func (l *layout) isHeader(r record) (bool, error) {
-	if l.options.Header != "" {
-		return l.options.Header == "yes", nil
-	}
-	var cells []string
-	words, numbers := 0, 0
-	for c, f := range r.fields {
-		cells = append(cells, string(f.text()))
-		if c < l.width && l.numeric[c] && r.kinds[c] == table.TextCell {
-			words++
-		} else if r.kinds[c] == table.NumberCell {
-			numbers++
-		}
-	}
-	known := l.options.KnownNames != nil && l.options.KnownNames(cells)
-	switch {
-	case numbers == 0:
-		return r.count(table.TextCell) > 0 && (words > 0 || l.numbers == 0 && (known || !l.recursBelow(cells))), nil
-	case known:
-		return true, nil
-	case len(r.fields) != l.width:
-		return false, nil
-	case words > 0:
-		return false, l.errorAt(r, "has both words and numbers over columns of numbers; if it is a header say %s", message.Set("Options.Header", "yes"))
-	case len(cells) > 1 && cells[0] == "" && countsFromZero(cells[1:]) && len(l.body) > 1 && string(l.body[1].fields[0].text()) == "0":
-		return true, nil // pandas, with its index and no names
-	case len(cells) > 2 && countsFromZero(cells) && len(l.body) > 1 && !slices.ContainsFunc(l.body[1].fields, isWhole):
-		return false, l.errorAt(r, "counts 0, 1, 2 as a pandas header does; say %s or %s", message.Set("Options.Header", "yes"), message.Set("Options.Header", "no"))
-	}
-	return false, nil
-}
-
-// recursBelow reports whether most cells of a first row come again in their columns, as categories do and names do not.
-func (l *layout) recursBelow(cells []string) bool {
-	recurs := map[int]bool{}
-	for _, r := range l.body[1:] {
-		var same []int
-		for c, f := range r.fields[:min(len(cells), len(r.fields))] {
-			if cells[c] != "" && string(f.text()) == cells[c] {
-				same = append(same, c)
-			}
-		}
-		for i := 0; i < len(same) && len(same) < len(cells); i++ { // all of them may be the header again
-			recurs[same[i]] = true
-		}
-	}
-	return 2*len(recurs) > len(cells)
+// canTellHeader reports whether no row of data could equal the header, as one could a header of numbers or a lone name over words.
+func (l *layout) canTellHeader() bool {
+	return slices.ContainsFunc(l.header, func(name field) bool { return kindOf(name) == table.TextCell }) && (len(l.header) > 1 || l.numbers > 0)
 }
 
 func isWhole(f field) bool { return len(bytes.Trim(f.text(), "0123456789")) == 0 }
-
-func countsFromZero(cells []string) bool {
-	for i, cell := range cells {
-		if cell != strconv.Itoa(i) {
-			return false
-		}
-	}
-	return true
-}
 
 // columns describes the table, which is as wide as its header where it has one.
 func (l *layout) columns() []table.Column {

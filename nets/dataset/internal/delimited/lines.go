@@ -1,8 +1,8 @@
 package delimited
 
 import (
-	"bufio"
 	"fmt"
+	"io"
 
 	"github.com/vkann/vkann/nets/dataset/internal/table"
 )
@@ -12,7 +12,7 @@ type Lines struct {
 	// AllowMissing makes a blank line between values an empty value. Otherwise it is passed over.
 	AllowMissing bool
 	// Passed counts those passed over so far.
-	Passed table.EmptyRecords
+	Passed table.Lines
 
 	chunks *chunker
 	text   []byte
@@ -23,8 +23,8 @@ type Lines struct {
 }
 
 // OpenLines starts reading.
-func OpenLines(r *bufio.Reader) (*Lines, error) {
-	decoded, err := decode(r)
+func OpenLines(r io.Reader, encoding string) (*Lines, error) {
+	decoded, err := decode(r, encoding)
 	return &Lines{chunks: &chunker{reader: decoded, size: chunkBytes, delimiter: singleColumn}}, err
 }
 
@@ -47,9 +47,12 @@ func (l *Lines) Line() int { return l.line }
 
 // advance reads up to the next value.
 func (l *Lines) advance() (err error) {
-	for blank := (table.EmptyRecords{FirstLine: l.line + 1}); ; blank.Count++ {
+	for blank := (table.Lines{First: l.line + 1}); ; blank.Count++ {
 		if len(l.text) == 0 {
 			l.text, err = l.chunks.next()
+			if err == nil && l.line == 0 {
+				err = checkIsText(l.text)
+			}
 			if err != nil {
 				return err
 			}

@@ -61,7 +61,7 @@ func (a *arrivals) after(text []byte, size int) (_ []byte, err error) {
 // showsARow reports whether the start of a live table has a row of data, and not only titles or a header.
 func showsARow(text []byte, options table.Options) bool {
 	l, err := findLayout(text, options)
-	if err != nil || len(l.body) == 0 {
+	if err != nil || l.inDoubt || len(l.body) == 0 {
 		return false
 	}
 	var names []string

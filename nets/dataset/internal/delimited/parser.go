@@ -1,7 +1,9 @@
 package delimited
 
 import (
+	"bytes"
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 
@@ -16,14 +18,20 @@ type parser struct {
 	notation  table.Notation
 	unescape  func(string) string
 	columns   []table.Column
-	uses      []int  // by column, without the padding at the right, which a row need not have
-	precise   []bool // by feature, or nil for none
+	uses      []int    // by column, without the padding at the right, which a row need not have
+	precise   []bool   // by feature, or nil for none
+	header    [][]byte // the names, if a row that repeats them is to be left out
 }
 
 func (t *Table) newParser(selection table.Selection) *parser {
 	p := &parser{Selection: selection, delimiter: t.chunks.delimiter, notation: t.Notation(selection), unescape: t.Unescape, columns: t.columns, uses: selection.Uses(t.columns)}
 	for len(p.uses) > 1 && p.uses[len(p.uses)-1] == table.Padding {
 		p.uses = p.uses[:len(p.uses)-1]
+	}
+	if t.findsHeaders {
+		for _, name := range t.header {
+			p.header = append(p.header, bytes.TrimSpace(name.text()))
+		}
 	}
 	if selection.Precise != nil {
 		p.precise = make([]bool, len(selection.Features))
@@ -39,6 +47,8 @@ type chunkParser struct {
 	*parser
 	text       []byte
 	bareMark   byte // the decimal mark of a number that is not in quotes
+	out        parsedChunk
+	row        int // the index of the one being read
 	fields     []field
 	remainders []float64         // of the row, by feature
 	texts      []string          // of the row
@@ -50,8 +60,8 @@ type recordKind byte
 
 const (
 	dataRecord  recordKind = iota
-	emptyRecord            // a row with all of its cells empty
-	shortRecord            // some empty cells, too few for a row
+	emptyRecord            // it has no value, but it has a delimiter or the table has one column
+	headerRecord
 	blankLine
 )
 
@@ -61,7 +71,8 @@ func (p *parser) parse(text []byte) parsedChunk {
 	if c.bareMark == byte(p.delimiter) {
 		c.bareMark = table.NoMark
 	}
-	out, features := parsedChunk{lineCount: countLines(text)}, len(p.Features)
+	out, features := &c.out, len(p.Features)
+	out.lineCount, out.Captions = countLines(text), map[int]string{}
 	values := make([]float32, 0, min((out.lineCount+1)*features, len(text)+features))
 	starts, remainders := make([]int32, 0, out.lineCount+1), make([][]float64, len(p.Precise))
 	lines, texts := lineCounter{text: text}, make([][]string, len(p.Texts))
@@ -71,22 +82,24 @@ func (p *parser) parse(text []byte) parsedChunk {
 		label, next, ok := c.plainRow(row, at)
 		kind := dataRecord
 		if !ok || p.NoData != nil && p.mayHaveNoData(row) {
-			var err error
-			label, next, kind, err = c.carefulRow(row, at)
-			if err != nil {
-				return parsedChunk{lineCount: countLines(text[:at]), err: err}
+			c.row = len(starts)
+			label, next, kind, out.Err = c.carefulRow(row, at)
+			if out.Err != nil {
+				text, out.lineCount = text[:at], countLines(text[:at])
+				break
 			}
 		}
 		at = next
-		switch {
-		case kind == dataRecord:
-			out.endEmptyRun()
-		case kind == blankLine:
+		switch kind {
+		case dataRecord:
+			out.trailing.Count = 0
+		case emptyRecord:
+			out.Empty = append(out.Empty, len(starts))
+			out.trailing.Add(table.Lines{Count: 1}, lines.before(start))
+		case headerRecord:
+			out.Headers.Add(table.Lines{Count: 1}, lines.before(start))
 			continue
-		case kind == emptyRecord && p.AllowMissing:
-			out.trailingRows.Add(table.EmptyRecords{Count: 1}, lines.before(start))
-		default:
-			out.trailingPassed.Add(table.EmptyRecords{Count: 1}, lines.before(start))
+		case blankLine:
 			continue
 		}
 		values, starts = values[:len(values)+features], append(starts, int32(start))
@@ -100,7 +113,9 @@ func (p *parser) parse(text []byte) parsedChunk {
 			remainders[i] = append(remainders[i], c.remainders[feature])
 		}
 	}
-	rows := len(starts) - out.trailingRows.Count
+	rows := len(starts) - out.trailing.Count
+	out.Faults = slices.DeleteFunc(out.Faults, func(f table.Fault) bool { return f.Row >= rows }) // of a row that then failed
+	out.Empty = out.Empty[:len(out.Empty)-out.trailing.Count]
 	out.Values, out.Labels, out.Offsets = values[:rows*features], out.Labels[:min(rows, len(out.Labels))], linesOf(text, out.lineCount, starts[:rows])
 	for _, cells := range texts {
 		out.Texts = append(out.Texts, cells[:rows])
@@ -111,7 +126,7 @@ func (p *parser) parse(text []byte) parsedChunk {
 	for i, feature := range p.Precise {
 		out.Remainders[feature] = remainders[i][:rows]
 	}
-	return out
+	return *out
 }
 
 func (p *parser) mayHaveNoData(row []float32) bool {
@@ -121,13 +136,13 @@ func (p *parser) mayHaveNoData(row []float32) bool {
 // plainRow reads a row in which nothing is unusual, in one pass.
 func (c *chunkParser) plainRow(row []float32, at int) (label string, next int, ok bool) {
 	text, d, last := c.text, c.delimiter, false
-	for _, use := range c.uses {
+	for column, use := range c.uses {
 		if last {
 			return "", 0, false
 		}
 		if use < 0 {
 			f, next, ended, err := d.scan(text, at)
-			if err != nil || use == table.AsLabel && f.empty() || use == table.Padding && !f.empty() {
+			if err != nil || use == table.AsLabel && f.empty() || use == table.Padding && !f.empty() || c.mayBeHeader(column, f) || isCaption(column, use, f) {
 				return "", 0, false
 			}
 			at, last = next, ended
@@ -176,6 +191,17 @@ func (c *chunkParser) plainRow(row []float32, at int) (label string, next int, o
 	return label, at, true
 }
 
+// mayBeHeader is true of a cell that is its column's name.
+func (c *chunkParser) mayBeHeader(column int, f field) bool {
+	return column < len(c.header) && len(f.raw) == len(c.header[column]) && bytes.EqualFold(f.raw, c.header[column])
+}
+
+// isCaption is true of a cell that is not asked for, and may say that its row is one of totals.
+func isCaption(column, use int, f field) bool {
+	const firstColumns = 3
+	return use == table.Unused && column < firstColumns && table.SummaryOf(f.raw) != table.NoSummary
+}
+
 // quotedNumber reads a plain number in quotes.
 func (c *chunkParser) quotedNumber(at int) (value float64, end int, ok bool) {
 	if at == len(c.text) || c.text[at] != '"' {
@@ -200,7 +226,7 @@ func (c *chunkParser) shared(f field) string {
 	return name
 }
 
-// carefulRow reads any row, or says what is wrong with it.
+// carefulRow reads any row. A cell that gives no number is a fault, and only a row that does not fit the table is an error.
 func (c *chunkParser) carefulRow(row []float32, at int) (label string, next int, kind recordKind, err error) {
 	c.fields, next, err = c.delimiter.record(c.fields[:0], c.text, at)
 	if err != nil {
@@ -217,6 +243,9 @@ func (c *chunkParser) carefulRow(row []float32, at int) (label string, next int,
 	if filled == 0 && (len(c.uses) > 1 || !c.fields[0].quoted) {
 		return "", next, c.emptyRow(row), nil
 	}
+	if again, err := c.isHeaderAgain(); again || err != nil {
+		return "", next, headerRecord, err
+	}
 	if len(c.fields) < len(c.uses) || filled > len(c.uses) {
 		return "", 0, 0, c.wrongWidth(filled)
 	}
@@ -224,18 +253,15 @@ func (c *chunkParser) carefulRow(row []float32, at int) (label string, next int,
 		f := c.fields[column]
 		switch {
 		case use >= 0:
-			err = c.cell(row, use, f)
+			c.cell(row, column, f)
 		case use == table.Padding && !f.empty():
-			err = errors.New("stands in a column that has no name and was empty until here")
+			return "", 0, 0, fmt.Errorf("%.40q stands in column %d, which has no name and was empty until here", f.text(), column+1)
+		case isCaption(column, use, f):
+			c.out.Captions[c.row] = c.shared(f)
 		case use == table.AsLabel && !f.empty():
 			label = c.shared(f)
 		case use <= table.FirstText:
 			c.texts[table.FirstText-use] = c.shared(f)
-		case use == table.AsLabel && !c.AllowMissing:
-			err = table.ErrMissing
-		}
-		if err != nil {
-			return "", 0, 0, &table.CellError{Index: column, Column: c.columns[column], Cell: string(f.text()), Cause: err, Hint: c.hint(f, c.columns[column])}
 		}
 	}
 	return label, next, dataRecord, nil
@@ -243,12 +269,8 @@ func (c *chunkParser) carefulRow(row []float32, at int) (label string, next int,
 
 // emptyRow tells the kind of a record without values, and makes its row all missing.
 func (c *chunkParser) emptyRow(row []float32) recordKind {
-	switch {
-	case len(c.fields) >= len(c.uses):
-	case len(c.fields) == 1:
+	if len(c.fields) == 1 && len(c.uses) > 1 {
 		return blankLine
-	default:
-		return shortRecord
 	}
 	for i := range row {
 		row[i] = float32(math.NaN())
@@ -258,11 +280,18 @@ func (c *chunkParser) emptyRow(row []float32) recordKind {
 	return emptyRecord
 }
 
-func (c *chunkParser) cell(row []float32, feature int, f field) error {
-	value, err := c.Accept(c.notation.Parse(f.text()))
+func (c *chunkParser) cell(row []float32, column int, f field) {
+	value, err := c.notation.Parse(f.text())
+	if errors.Is(err, table.ErrMissing) && !f.empty() && !slices.Contains(c.out.MissingWords, c.shared(f)) && len(c.out.MissingWords) < table.MostMissingWords {
+		c.out.MissingWords = append(c.out.MissingWords, c.shared(f))
+	}
+	value, err = c.Accept(value, err)
+	if err != nil {
+		value, c.out.Faults = math.NaN(), append(c.out.Faults, table.Fault{Row: c.row, Column: column, Cell: c.shared(f), Cause: err})
+	}
+	feature := c.uses[column]
 	row[feature] = float32(value)
 	if c.precise != nil && c.precise[feature] {
 		c.remainders[feature] = table.Remainder(value, f.raw)
 	}
-	return err
 }

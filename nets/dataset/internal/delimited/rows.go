@@ -8,44 +8,41 @@ import (
 	"math"
 	"runtime"
 
+	"github.com/vkann/vkann/internal/base/seeded"
 	"github.com/vkann/vkann/nets/dataset/internal/table"
 )
 
 // rows streams a table's body. Chunks are parsed ahead of the reader, a few at a time.
 type rows struct {
-	passed    table.EmptyRecords
 	unit      string
 	selection table.Selection
 	parsed    chan chan parsedChunk // in the order of the text
 	line      int
-	// The empty records since the last row with data, which count only if another such row follows.
-	trailingRows, trailingPassed table.EmptyRecords
+	// The empty records since the last row with data, which count only if another such row follows, and the headers since then.
+	trailing, headers table.Lines
 	// What next has yet to give: the empty records that are due as rows, and then those with data.
-	due   table.EmptyRecords
+	due   table.Lines
 	ready table.Block
 }
 
 // parsedChunk counts its lines from 0.
 type parsedChunk struct {
 	table.Block
-	lineCount                            int // in the chunk, or before the error
-	passed, trailingRows, trailingPassed table.EmptyRecords
-	err                                  error
-}
-
-// endEmptyRun is called for a row with data. The empty records before it then lie between rows, and no longer at the end.
-func (c *parsedChunk) endEmptyRun() {
-	if c.trailingRows.Count|c.trailingPassed.Count != 0 {
-		c.passed.Add(c.trailingPassed, 0)
-		c.trailingRows.Count, c.trailingPassed.Count = 0, 0
-	}
+	lineCount int         // in the chunk, or before the error
+	trailing  table.Lines // the empty records after its last row with data, which are not in the block
 }
 
 const maxChunksAhead = 8
 
 // Sample implements [table.Table].
 func (t *Table) Sample(selection table.Selection) table.Block {
-	return t.newParser(selection).parse(t.chunks.pending[:t.sampleBytes]).Block
+	text := t.chunks.pending
+	if !selection.LongSample {
+		text = text[:t.sampleBytes]
+	} else if !t.chunks.ended {
+		text = text[:t.chunks.delimiter.wholeRecords(text)]
+	}
+	return t.newParser(selection).parse(text).Block
 }
 
 // Rows implements [table.Table].
@@ -53,6 +50,9 @@ func (t *Table) Rows(selection table.Selection) table.Rows {
 	r := &rows{selection: selection, parsed: make(chan chan parsedChunk, min(maxChunksAhead, runtime.GOMAXPROCS(0))), line: t.line, unit: t.Unit}
 	p, chunks := t.newParser(selection), t.chunks
 	t.body = nil
+	for _, finding := range t.findings {
+		t.note(finding)
+	}
 	go func() {
 		for {
 			result := make(chan parsedChunk, 1)
@@ -63,7 +63,7 @@ func (t *Table) Rows(selection table.Selection) table.Rows {
 			}
 			chunk, err := chunks.next()
 			if err != nil {
-				result <- parsedChunk{err: err}
+				result <- parsedChunk{Block: table.Block{Remarks: table.Remarks{Err: err}}}
 				return
 			}
 			go func() { result <- p.parse(chunk) }()
@@ -80,15 +80,15 @@ func (r *rows) next(ctx context.Context) (table.Block, error) {
 	}
 	if r.due.Count > 0 {
 		rows := min(r.due.Count, max(1, chunkBytes/len(r.selection.Features)))
-		block := r.selection.NewBlock(rows, table.Places{Unit: r.unit, First: r.due.FirstLine})
+		block := r.selection.NewBlock(rows, table.Places{Unit: r.unit, First: r.due.First})
 		for i := range block.Values {
 			block.Values[i] = float32(math.NaN())
 		}
-		r.due = table.EmptyRecords{Count: r.due.Count - rows, FirstLine: r.due.FirstLine + rows}
+		block.Empty, r.due = seeded.Sequence(rows), table.Lines{Count: r.due.Count - rows, First: r.due.First + rows}
 		return block, nil
 	}
 	block := r.ready
-	block.Passed, r.ready = r.passed, table.Block{}
+	block.Headers, r.ready, r.headers = r.headers, table.Block{}, table.Lines{}
 	return block, nil
 }
 
@@ -99,21 +99,19 @@ func (r *rows) nextChunk(ctx context.Context) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	chunk.Unit, chunk.First, r.line = r.unit, r.line, r.line+chunk.lineCount
-	switch _, inCell := errors.AsType[*table.CellError](chunk.err); {
-	case inCell:
-		return fmt.Errorf("%s %d, %w", r.unit, r.line, chunk.err)
-	case errors.Is(chunk.err, io.EOF):
+	if errors.Is(chunk.Err, io.EOF) {
 		return io.EOF
-	case chunk.err != nil:
-		return fmt.Errorf("%s %d: %w", r.unit, r.line, chunk.err)
-	case len(chunk.Values) > 0:
-		r.passed.Add(r.trailingPassed, 0)
-		r.passed.Add(chunk.passed, chunk.First)
-		r.ready, r.due = chunk.Block, r.trailingRows
-		r.trailingRows, r.trailingPassed = table.EmptyRecords{}, table.EmptyRecords{}
 	}
-	r.trailingRows.Add(chunk.trailingRows, chunk.First)
-	r.trailingPassed.Add(chunk.trailingPassed, chunk.First)
+	chunk.Unit, chunk.First, r.line = r.unit, r.line, r.line+chunk.lineCount
+	if chunk.Err != nil {
+		chunk.Err = fmt.Errorf("%s %d: %w", r.unit, r.line, chunk.Err)
+	}
+	if len(chunk.Values) == 0 && chunk.Err != nil {
+		return chunk.Err
+	} else if len(chunk.Values) > 0 {
+		r.ready, r.due, r.trailing = chunk.Block, r.trailing, table.Lines{}
+	}
+	r.trailing.Add(chunk.trailing, chunk.First)
+	r.headers.Add(chunk.Headers, chunk.First)
 	return nil
 }

@@ -98,6 +98,9 @@ func sniff(text []byte, from int, decimal byte) sample {
 	if decimal == ',' && best.numbers > 0 && best.numbers >= split(text, from, ',').numbers && !bytes.ContainsAny(text[best.records[len(best.records)-1].start:], " \t") {
 		return best
 	}
+	if best.isColumnWithUnit() {
+		return best
+	}
 	for _, d := range []delimiter{'\t', ';', ',', '|', spaces} {
 		if d != spaces && bytes.IndexByte(text[from:], byte(d)) < 0 {
 			continue
@@ -114,6 +117,18 @@ func sniff(text []byte, from int, decimal byte) sample {
 		}
 	}
 	return best
+}
+
+// isColumnWithUnit is true of whole lines such as 16,5 % under a name, whose spaces and commas separate nothing.
+func (s sample) isColumnWithUnit() bool {
+	if len(s.records) < 2 || bytes.ContainsAny(s.records[0].fields[0].raw, ",;|\t") {
+		return false
+	}
+	first, _ := table.SplitUnit(string(s.records[1].fields[0].text()))
+	return first.UsualUnit() && s.records[0].startsWithText() && !slices.ContainsFunc(s.records[1:], func(r record) bool {
+		q, _ := table.SplitUnit(string(r.fields[0].text()))
+		return q.Unit != first.Unit || table.KindOf([]byte(q.Number)) != table.NumberCell
+	}) && (len(bytes.Fields(s.records[0].fields[0].raw)) != 2 || !bytes.Contains(s.records[1].fields[0].text(), []byte(" "))) // two names stand over a number and its unit
 }
 
 var decimalComma = regexp.MustCompile(`^\s*-?\d+(,\d+)?\s*$`)

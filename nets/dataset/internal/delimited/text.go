@@ -1,50 +1,47 @@
 package delimited
 
 import (
-	"bufio"
 	"bytes"
-	"errors"
+	"cmp"
+	"fmt"
 	"io"
-	"unicode/utf8"
 
-	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
-	"github.com/vkann/vkann/nets/dataset/internal/source"
+	"github.com/vkann/vkann/nets/message"
 )
 
-// decode returns text in which ASCII is ASCII, with no byte order mark. Windows-1252
-// needs no decision here: [toUTF8] converts each name or label that is not UTF-8.
-func decode(r *bufio.Reader) (io.Reader, error) {
-	head, _ := source.Head(r, 512) // a failure comes again with the next read
-	var zeros [2]int
-	for i, b := range head {
-		if b == 0 {
-			zeros[i%2]++
-		}
+// FindEncoding looks up a WHATWG name. UTF-8 is passed through as it is, since only the cells that are used must be valid.
+func FindEncoding(name string) (encoding.Encoding, error) {
+	found, err := htmlindex.Get(cmp.Or(name, "utf-8"))
+	if err != nil || found == encoding.Replacement {
+		return nil, fmt.Errorf("encoding %.40q: want a WHATWG name, such as windows-1252, windows-1251, shift_jis, gbk or utf-16le", name)
 	}
-	switch mostly := len(head) / 4; {
-	case bytes.HasPrefix(head, []byte("\xff\xfe\x00\x00")), bytes.HasPrefix(head, []byte("\x00\x00\xfe\xff")):
-		return nil, errors.New("it is UTF-32: save it as UTF-8")
-	case bytes.HasPrefix(head, []byte("\xff\xfe")), zeros[1] > mostly && zeros[0] <= mostly/4:
-		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewDecoder().Reader(r), nil
-	case bytes.HasPrefix(head, []byte("\xfe\xff")), zeros[0] > mostly && zeros[1] <= mostly/4:
-		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewDecoder().Reader(r), nil
-	case zeros != [2]int{}:
-		return nil, errors.New("it has NUL bytes, so it is not a table; nor is it Parquet, .xlsx, an .npy or IDX array, or a PNG, JPEG, GIF, BMP, TIFF or WebP picture")
-	case bytes.HasPrefix(head, []byte("\xef\xbb\xbf")):
-		_, err := r.Discard(3)
-		return r, err
+	if found == unicode.UTF8 {
+		return encoding.Nop, nil
 	}
-	return r, nil
+	return found, nil
 }
 
-func toUTF8(text []byte) []byte {
-	if utf8.Valid(text) {
-		return text
+// decode gives UTF-8, without a byte order mark.
+func decode(r io.Reader, name string) (io.Reader, error) {
+	named, err := FindEncoding(name)
+	if err != nil {
+		return nil, err
 	}
-	converted, _ := charmap.Windows1252.NewDecoder().Bytes(text) // every byte has a meaning
-	return converted
+	return transform.NewReader(r, unicode.BOMOverride(named.NewDecoder())), nil
+}
+
+// checkIsText takes the start of a file, once it has been decoded.
+func checkIsText(start []byte) error {
+	if bytes.IndexByte(start[:min(512, len(start))], 0) < 0 {
+		return nil
+	}
+	return message.New("it has NUL bytes, so it is not a table, unless it is UTF-16 without a byte order mark, which %s reads; "+
+		"nor is it Parquet, .xlsx, an .npy or IDX array, or a PNG, JPEG, GIF, BMP, TIFF or WebP picture", message.Set("Options.Encoding", "utf-16le"))
 }
 
 // countLines counts line ends: LF, CRLF or a lone CR, and the CR CRLF that Python's csv module can write on Windows.

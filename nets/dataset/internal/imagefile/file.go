@@ -58,7 +58,7 @@ func Open(path string, s *source.Source) (f *File, err error) {
 	f.Plain, f.Geo, f.Orientation = isPlainTIFF(t, at), t.has(pixelScaleTag, tiePointTag, transformTag, noDataTag), int(t.first[orientationTag])
 	if f.Plain && (!f.Geo || gdal.Load() != nil) {
 		if t.has(noDataTag) {
-			text := message.New("its no-data value is not applied: give it with %s. %v", message.Name("Options.NoData"), gdal.Load())
+			text := message.New("its no-data value would not be applied: give it with %s. %v", message.Name("Options.NoData"), gdal.Load())
 			f.Findings = append(f.Findings, message.Finding{Check: "unapplied-no-data", Message: text})
 		}
 		f.notePages(t.pages)
@@ -94,7 +94,7 @@ func isPlainTIFF(t tags, file *io.SectionReader) (plain bool) {
 
 func (f *File) notePages(pages int) {
 	if pages > 1 {
-		text := message.New("it has %d pages, and only the first is read; `gdal_translate GTIFF_DIR:2:FILE page2.tif` saves another", pages)
+		text := message.New("it has %d pages, and only the first would be read; `gdal_translate GTIFF_DIR:2:FILE page2.tif` saves another", pages)
 		f.Findings = append(f.Findings, message.Finding{Check: "other-pages", Message: text})
 	}
 }

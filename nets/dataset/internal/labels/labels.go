@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 
+	"github.com/vkann/vkann/internal/base/plural"
 	"github.com/vkann/vkann/nets/dataset/internal/array"
 	"github.com/vkann/vkann/nets/dataset/internal/batch"
 	"github.com/vkann/vkann/nets/dataset/internal/checks"
@@ -25,10 +27,11 @@ type File struct {
 	Path  string
 	Stdin io.Reader
 	// Targets names the numbers that each row has. It is empty if the rows have classes.
-	Targets      []string
-	AllowMissing bool
-	NoData       []float64
-	Decimal      byte
+	Targets []string
+	// Selection has only the rules for missing values.
+	table.Selection
+	Decimal  byte
+	Encoding string
 	// WholeLines takes a line such as 0,1,0 as the name of a class, and not as a one-hot label.
 	WholeLines bool
 	// CountRows reads the data again to count its rows.
@@ -39,6 +42,7 @@ type File struct {
 	source *source.Source
 	next   func() (string, error) // gives a line, or an array's element
 	rows   int                    // read so far
+	passed int                    // of the data's rows, the empty ones that took none
 	lines  *delimited.Lines       // of a text file
 	shape  []int                  // of an array
 	oneHot string                 // "name" or "number, from 0", if the labels are one-hot
@@ -60,7 +64,7 @@ func (f *File) open(first *batch.Batch) (err error) {
 	}
 	switch f.source.Format {
 	case source.Text:
-		f.lines, err = delimited.OpenLines(f.source.Reader)
+		f.lines, err = delimited.OpenLines(f.source.Reader, f.Encoding)
 		f.lines.AllowMissing, f.next = f.AllowMissing, f.lines.Next
 		if err == nil && len(f.Targets) == 0 && !f.WholeLines {
 			f.findOneHotLines()
@@ -126,7 +130,7 @@ func (f *File) skipHeader(ctx context.Context) {
 
 // hasOneLineTooMany reports whether the first line never comes again, and the data has a row for each of the others.
 func (f *File) hasOneLineTooMany(ctx context.Context) bool {
-	again := &File{Path: f.Path, Targets: f.Targets, AllowMissing: f.AllowMissing, WholeLines: f.WholeLines}
+	again := &File{Path: f.Path, Targets: f.Targets, Selection: f.Selection, Encoding: f.Encoding, WholeLines: f.WholeLines}
 	defer again.Close()
 	if !source.CanReread(f.Path) || again.open(nil) != nil {
 		return false
@@ -155,7 +159,7 @@ func (f *File) Attach(ctx context.Context, b *batch.Batch, log *checks.Log) erro
 			f.skipHeader(ctx)
 		}
 	}
-	for scratch := make([]string, 0, 1+len(f.Targets)); f.rows < b.First; { // the data has skipped to this rank's share
+	for scratch := make([]string, 0, 1+len(f.Targets)); f.rows+f.passed < b.First; { // the data has skipped to this rank's share
 		if _, err := f.nextRow(scratch, "it ends after %d rows, and the data has more"); err != nil {
 			return err
 		}
@@ -165,14 +169,35 @@ func (f *File) Attach(ctx context.Context, b *batch.Batch, log *checks.Log) erro
 	}
 	b.Labels = make([]string, b.Rows)
 	for row := range b.Labels {
+		if f.lacks(b, row) {
+			continue
+		}
 		if _, err := f.nextRow(b.Labels[:row], "it has only %d labels, and the data has more rows"); err != nil {
 			return err
 		}
-		if b.Labels[row] == "" && !f.AllowMissing && !b.IsAbsent(row) {
-			return fmt.Errorf("label %d is missing; %w", f.rows, table.MissingHint)
-		}
 	}
 	return nil
+}
+
+// lacks reports whether the file has nothing for a row. Unless values may be missing, the data's empty records and the file's blank lines are both passed over.
+func (f *File) lacks(b *batch.Batch, row int) bool {
+	if f.AllowMissing || b.Empty == nil {
+		return false
+	}
+	_, empty := slices.BinarySearch(b.Empty, row)
+	if empty {
+		f.passed++
+	}
+	return empty
+}
+
+// Fault says where the label of a row of the latest batch stands.
+func (f *File) Fault(b *batch.Batch, row int) batch.Fault {
+	if f.AllowMissing {
+		return batch.Fault{Path: f.Path, Place: fmt.Sprint("label ", b.First+row+1)}
+	}
+	before, _ := slices.BinarySearch(b.Empty, row)
+	return batch.Fault{Path: f.Path, Place: fmt.Sprint("label ", b.First+row+1-(f.passed-len(b.Empty)+before))}
 }
 
 // nextRow appends the next row's label or targets to cells. TooShort is the error's format, should the file end.
@@ -210,6 +235,12 @@ func (f *File) attachTargets(b *batch.Batch) (err error) {
 	b.Targets = model.NewColumns(len(f.Targets), b.Rows)
 	var cells []string
 	for row := range b.Rows {
+		if f.lacks(b, row) {
+			for _, column := range b.Targets {
+				column[row] = math.NaN()
+			}
+			continue
+		}
 		cells, err = f.nextRow(cells[:0], "it has targets for only %d rows, and the data has more")
 		if err != nil {
 			return err
@@ -217,20 +248,21 @@ func (f *File) attachTargets(b *batch.Batch) (err error) {
 		if len(cells) != len(b.Targets) {
 			return fmt.Errorf("%s has %d values, and there are %d targets", place(), len(cells), len(b.Targets))
 		}
-		rules := table.Selection{NoData: f.NoData, AllowMissing: f.AllowMissing || b.IsAbsent(row)}
 		for t, column := range b.Targets {
 			if f.order != nil {
 				t = f.order[t]
 			}
-			column[row], err = rules.Accept(notation.Parse([]byte(cells[t])))
+			column[row], err = f.Accept(notation.Parse([]byte(cells[t])))
 			if err == nil {
 				continue
 			}
-			hint := table.TargetHint(err)
-			if errors.Is(err, table.ErrNotNumber) {
-				hint = message.New("give %s once for each column of numbers, and not at all for classes", message.Name("Options.Targets"))
+			column[row] = math.NaN()
+			if f.IsNoDataText(cells[t]) {
+				err = table.ErrNoData
 			}
-			return fmt.Errorf("%s, %w", place(), &table.CellError{Index: t, Cell: cells[t], Cause: err, Hint: hint})
+			if !f.AllowMissing || !table.IsMissing(err) {
+				b.Faults = append(b.Faults, batch.Fault{Row: row, Feature: table.None, Cell: cells[t], Cause: err, Path: f.Path, Place: fmt.Sprintf("%s, column %d", place(), t+1)})
+			}
 		}
 	}
 	return nil
@@ -238,8 +270,9 @@ func (f *File) attachTargets(b *batch.Batch) (err error) {
 
 // End is called after the last batch. It reads on to the end of the file, which is also where gzip finds damage.
 func (f *File) End(log *checks.Log) error {
-	if f.lines != nil {
-		log.Run(f.Path, checks.EmptyRecords{EmptyRecords: f.lines.Passed, Unit: "blank line"})
+	if f.lines != nil && f.lines.Passed.Count > 0 {
+		log.Note("empty-records", f.Path, "passed over %s, from line %d; with %s, each is a missing label",
+			plural.Count(f.lines.Passed.Count, "blank line", "blank lines"), f.lines.Passed.First, table.SkipMissing)
 	}
 	extra := 0
 	_, err := f.next()

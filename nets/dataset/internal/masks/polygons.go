@@ -136,7 +136,7 @@ func (m *Masks) endPolygons(log *checks.Log) error {
 	}
 	unused := slices.DeleteFunc(m.polygonClasses, func(class string) bool { return m.Labelled[class] > 0 })
 	if len(unused) > 0 {
-		log.Note("polygons-without-pixels", path, "no pixel with data has its centre inside a polygon of %s", columns.List(slices.Sorted(slices.Values(unused))))
+		log.Note("polygons-without-pixels", path, "left out the classes %s, as no pixel with data has its centre inside their polygons", columns.List(slices.Sorted(slices.Values(unused))))
 	}
 	return nil
 }

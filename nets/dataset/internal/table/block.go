@@ -15,10 +15,45 @@ type Block struct {
 	// Faults lists the cells of features that gave no number, in the order of their rows. The value of each is NaN.
 	Faults []Fault
 	Places
-	// Passed counts the empty records so far that lay between rows and gave none.
-	Passed EmptyRecords
+	Remarks
 	// Progress is roughly the share of the table that has been read, or 0 if the reader cannot tell.
 	Progress float64
+}
+
+// Remarks are what a reader of text noticed besides the cells that it was asked for.
+type Remarks struct {
+	// Empty lists the rows that are records without any value, such as ",,,". After the last row with data there are none.
+	Empty []int
+	// Captions has, by row, a cell such as "Total" from one of the first columns that were not asked for.
+	Captions map[int]string
+	// MissingWords has the words for a missing value, such as NA, that stood among numbers.
+	MissingWords []string
+	// Headers counts the copies of the header that stood among the rows, and were left out.
+	Headers Lines
+	// Err, if set, is why the table cannot be read past these rows.
+	Err error
+}
+
+// MostMissingWords bounds their list, since a NaN can carry any text.
+const MostMissingWords = 16
+
+// OfRows returns the remarks on rows [start, end).
+func (r Remarks) OfRows(start, end int) Remarks {
+	part := Remarks{MissingWords: r.MissingWords, Err: r.Err, Captions: map[int]string{}}
+	if start == 0 {
+		part.Headers = r.Headers
+	}
+	for _, row := range r.Empty {
+		if row >= start && row < end {
+			part.Empty = append(part.Empty, row-start)
+		}
+	}
+	for row, cell := range r.Captions {
+		if row >= start && row < end {
+			part.Captions[row-start] = cell
+		}
+	}
+	return part
 }
 
 // Fault is a cell that cannot be used. Column is its index in the table.
@@ -64,13 +99,13 @@ func (s *Selection) NewBlock(rows int, places Places) Block {
 	return b
 }
 
-// EmptyRecords counts records with no value in them, such as ",,,".
-type EmptyRecords struct{ Count, FirstLine int }
+// Lines counts some of a table's lines, and has the number of the first.
+type Lines struct{ Count, First int }
 
 // Add appends those that were counted from a later line.
-func (e *EmptyRecords) Add(later EmptyRecords, line int) {
-	if e.Count == 0 {
-		e.FirstLine = line + later.FirstLine
+func (l *Lines) Add(later Lines, line int) {
+	if l.Count == 0 {
+		l.First = line + later.First
 	}
-	e.Count += later.Count
+	l.Count += later.Count
 }

@@ -4,7 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"strings"
+	"unicode/utf8"
 
+	"github.com/vkann/vkann/internal/base/safetext"
 	"github.com/vkann/vkann/nets/message"
 )
 
@@ -15,18 +18,28 @@ func (e missingError) Error() string { return string(e) }
 
 const (
 	// ErrMissing is for a cell that is empty, or says that it has no value.
-	ErrMissing  missingError = "is a missing value"
+	ErrMissing missingError = "is a missing value"
+	// ErrNoData is for a value that the caller named as missing.
+	ErrNoData   missingError = "is a no-data value"
 	errInfinite missingError = "is infinite, or too large for float32"
 	errFill     missingError = "is a fill value, which stands for a missing one"
-	errNoData   missingError = "is a no-data value"
 )
 
+// The other causes of a [Fault].
 var (
-	// ErrNotNumber is for words.
-	ErrNotNumber = errors.New("is not a number")
-	errAmbiguous = message.New("could have a decimal mark or a thousands separator; say which with %s or %s", message.Set("Options.Decimal", "'.'"), message.Set("Options.Decimal", "','"))
-	errOtherMark = message.New("does not have the decimal mark of the other numbers; correct it, or set the mark with %s", message.Name("Options.Decimal"))
+	ErrNotNumber   = errors.New("is not a number")
+	ErrOtherMark   = errors.New("does not have the decimal mark of the other numbers")
+	ErrUndecoded   = errors.New("is not UTF-8")
+	ErrOtherUnit   = errors.New("does not have the unit of the other numbers")
+	ErrAmongWords  = errors.New("is a number in a column of words")
+	ErrUnseen      = errors.New("is a value that training did not see")
+	ErrMissingWord = errors.New("could be a class or a missing label")
 )
+
+// AmbiguousMarkError is for a number such as 1,234. Its value is the likelier decimal mark.
+type AmbiguousMarkError byte
+
+func (AmbiguousMarkError) Error() string { return "could have a decimal mark or a thousands separator" }
 
 // IsMissing reports whether a cell's error is one that can be skipped or filled.
 func IsMissing(err error) bool {
@@ -34,53 +47,50 @@ func IsMissing(err error) bool {
 	return is
 }
 
-// MissingHint ends the message about a missing value, in any format.
-var MissingHint = message.New("%s or %s goes on", SkipMissing, message.Set("Options.Missing", "mean"))
+// The options that go on past a missing value.
+var (
+	SkipMissing = message.Set("Options.Missing", "skip")
+	MeanMissing = message.Set("Options.Missing", "mean")
+)
 
-// SkipMissing is the option that leaves out a row with a missing value.
-var SkipMissing = message.Set("Options.Missing", "skip")
-
-// TargetHint ends the message about a target's cell, if its cause has a cure.
-func TargetHint(cause error) error {
-	switch {
-	case IsMissing(cause):
-		return message.New("%s leaves out the rows without a target", SkipMissing)
-	case errors.Is(cause, ErrNotNumber):
-		return message.New("a target must be one, and classes go with %s", message.Name("Options.Label"))
-	}
-	return nil
+// Ref names a column. Index counts from 0, without the table's padding, and Name is empty in a table without a header.
+type Ref struct {
+	Name  string
+	Index int
+	Band  bool // it is a band of a picture
 }
 
-// CellError is a cell that cannot be used.
-type CellError struct {
-	Index  int
-	Column Column
-	Cell   string
-	Cause  error
-	Hint   error // what the cell or its row probably is, and the cure; or nil
+// String is what a message calls the column.
+func (r Ref) String() string {
+	if r.Band {
+		return "band " + strconv.Itoa(r.Index+1)
+	} else if r.Name == "" {
+		return "column " + strconv.Itoa(r.Index+1)
+	}
+	return fmt.Sprintf("column %.60q", r.Name)
 }
 
-func (e *CellError) Error() string { return e.Unwrap().Error() }
-
-// Unwrap gives the sentence as a message, so that its options can be spelled.
-func (e *CellError) Unwrap() error {
-	text := message.New("%s: %.40q %v", ColumnName(e.Column.Name, e.Index), e.Cell, e.Cause)
-	if e.Cell == "" {
-		text = message.New("%s: the cell is empty", ColumnName(e.Column.Name, e.Index))
+// Value names the column as an option takes it: by its number, from 1, if its name could not be typed.
+func (r Ref) Value() string {
+	const longest = 60
+	if r.Name == "" || len(r.Name) > longest || safetext.Line(r.Name) != r.Name || strings.Contains(r.Name, `\x`) {
+		return strconv.Itoa(r.Index + 1)
 	}
-	switch {
-	case e.Hint != nil:
-		return message.New("%v; %v", text, e.Hint)
-	case IsMissing(e.Cause):
-		return message.New("%v; %v", text, MissingHint)
-	}
-	return text
+	return r.Name
 }
 
-// ColumnName is what a message calls a column.
-func ColumnName(name string, index int) string {
-	if name == "" {
-		return "column " + strconv.Itoa(index+1)
+// Option gives the column to a field of dataset.Options, such as Ignore.
+func (r Ref) Option(field string) message.Option { return message.Set("Options."+field, r.Value()) }
+
+// Undecoded reports whether a cell is not text in the file's encoding. A decoder for a named one leaves U+FFFD for bytes that it does not know.
+func (s *Selection) Undecoded(cell string) bool {
+	return !utf8.ValidString(cell) || s.NamedEncoding && strings.ContainsRune(cell, utf8.RuneError)
+}
+
+// Escape spells out the bytes of a cell that are not UTF-8, as in caf\xe9, so that different cells stay different.
+func Escape(cell string) string {
+	if utf8.ValidString(cell) {
+		return cell
 	}
-	return fmt.Sprintf("column %.60q", name)
+	return safetext.Line(cell)
 }

@@ -135,7 +135,8 @@ var missingWords = map[string]bool{
 // How C libraries print NaN and infinity, such as -nan(ind), 1.#QNAN0 and -1.#INF00e+000.
 var notFinite = regexp.MustCompile(`^[-+]?([qs]?nan[qs]?(\(\w*\))?|1[.,]#(qnan|snan|ind|inf)0*(e\+0+)?)$`)
 
-func isMissingWord(cell string) bool {
+// IsMissingWord reports whether a cell says that it has no value, in any of the usual ways.
+func IsMissingWord(cell string) bool {
 	word := strings.ToLower(cell)
 	return missingWords[word] || notFinite.MatchString(word)
 }
@@ -154,7 +155,7 @@ func KindOf(text []byte) CellKind {
 	switch cell := string(text); {
 	case cell == "":
 		return EmptyCell
-	case isMissingWord(cell) || isInfinity(cell):
+	case IsMissingWord(cell) || isInfinity(cell):
 		return MissingCell
 	case strings.HasSuffix(cell, ","): // the comma of "1, 2" split at spaces
 		return TextCell
@@ -190,13 +191,13 @@ func (n Notation) Parse(text []byte) (float64, error) {
 	if !r.ok || r.grouped && !n.thousands {
 		switch other := read(cell, otherMark(mark)); {
 		case r.ok && other.ok:
-			return 0, errAmbiguous
+			return 0, AmbiguousMarkError(mark)
 		case r.ok:
 		case other.ok && n.mark == 0:
 			r = other
 		case other.ok:
-			return 0, errOtherMark
-		case cell == "" || isMissingWord(cell):
+			return 0, ErrOtherMark
+		case cell == "" || IsMissingWord(cell):
 			return 0, ErrMissing
 		case isInfinity(cell):
 			return 0, errInfinite

@@ -6,7 +6,6 @@ import (
 	"context"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/vkann/vkann/internal/base/missing"
@@ -20,6 +19,8 @@ type Options struct {
 	Header    string // "yes" if the first row names the columns, "no" if it is data, or empty
 	SkipLines int
 	Sheet     string
+	// Encoding is the WHATWG name of a text table's encoding. The default is UTF-8, and a byte order mark wins over both.
+	Encoding string
 	// Constants are the partition columns of a file in a folder such as year=2024.
 	Constants []Constant
 	// Note takes a finding, whose check decides whether it is a mend or a stop. After a stop the reader goes on as best it can,
@@ -86,10 +87,14 @@ type Selection struct {
 	Label    int   // or None
 	Texts    []int // are read as text
 	// AllowMissing means that a missing or infinite value is no fault.
-	// An empty record is then a row of missing values, unless no row follows it.
 	AllowMissing bool
 	// NoData lists more values that are missing.
 	NoData []float64
+	// NoDataText lists texts that are missing, and NamedEncoding says that Options.Encoding is set. A reader need heed neither.
+	NoDataText    []string
+	NamedEncoding bool
+	// LongSample asks [Table.Sample] for as many rows as it can give cheaply.
+	LongSample bool
 	// Precise lists the features, by their place in Features, whose remainders are wanted.
 	Precise []int
 }
@@ -124,21 +129,18 @@ func (s *Selection) Uses(columns []Column) []int {
 	return uses
 }
 
+// IsNoDataText reports whether a cell is one of NoDataText.
+func (s *Selection) IsNoDataText(cell string) bool {
+	return s.NoDataText != nil && slices.Contains(s.NoDataText, strings.TrimSpace(cell))
+}
+
 // Accept takes the result of reading a feature's cell, and applies the rules for missing values.
 func (s *Selection) Accept(value float64, err error) (float64, error) {
 	if err == nil && missing.IsNoData(value, s.NoData) {
-		err = errNoData
+		err = ErrNoData
 	}
 	if s.AllowMissing && IsMissing(err) {
 		return math.NaN(), nil
 	}
 	return value, err
-}
-
-// OptionValue names a column as the value of an option: by its number, from 1, if its name would need quoting.
-func OptionValue(name string, index int) string {
-	if name == "" || strings.ContainsAny(name, " ()[]&;|<>$'\"#*?`\\") {
-		return strconv.Itoa(index + 1)
-	}
-	return name
 }
