@@ -51,7 +51,6 @@ func TestTextsThatAreNoCategories(t *testing.T) {
 	var plain dataset.Options
 	refused(t, "x,y\n1.2x,1\n2,2\n3,3\n", plain, `line 2, column "x": "1.2x" is not a number; correct it, say Options.NoData=1.2x if it stands for a gap or, if the column holds categories, say Options.Categorical=x`)
 	refused(t, "s,y\nu,1\nu,2\n7,3\nv,1\n", plain, `line 4, column "s": "7" is a number in a column of words; if all are categories say Options.Categorical=s`)
-	refused(t, "a,b\n1,2\n3,4\n(0.25),6\n", plain, "a minus sign in front")
 	refused(t, "s,y\nu,1\n,2\n", plain, `line 3, column "s": the cell is empty; Options.Missing`)
 	refused(t, "y,s\n"+lines(20, func(i int) string { return fmt.Sprint("1,p", i) }), plain, `line 2, column "s": "p0" is one of texts that mostly differ, so they are no categories; copy it to the results with Options.IDs=s`)
 	refused(t, "y,s\n"+lines(4000, func(i int) string { return fmt.Sprint("1,p", i/3) }), plain, "over 1000 values")
@@ -63,7 +62,7 @@ func TestTextsThatAreNoCategories(t *testing.T) {
 	} {
 		refused(t, "y\ts\n1\t"+cell+"\n", plain, "is a date or a time")
 	}
-	for _, cell := range []string{"may", "Monday", "30-39", "<=50K", "1st", "4WD", "5G", "Marker 2", "3-5 years", "Q1", "A-1"} {
+	for _, cell := range []string{"may", "Monday", "30-39", "<=50K", "1st", "60-", "(1)", "4WD", "5G", "Marker 2", "3-5 years", "Q1", "A-1"} {
 		data, _ := load(t, "y\ts\n1\t"+cell+"\n", dataset.Options{})
 		expect.Equal(t, data.Schema.Columns, []string{"y", "s=" + cell})
 	}

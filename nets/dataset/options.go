@@ -71,7 +71,7 @@ type Options struct {
 	NoData []float64
 	// NoDataText lists texts that stand for a missing value or label, such as NA, besides the Model's.
 	NoDataText []string
-	// Allow names the checks to turn off, so that the data is taken as it is. docs/input.md lists them.
+	// Allow names the checks to turn off, so that the data is taken as it is. docs/checks.md lists them.
 	Allow []string
 
 	// Pattern is nets.Image to take each whole picture as one pattern, labelled by

@@ -7,7 +7,7 @@ import (
 
 // Finding is what a check on the data found, such as a row of totals in a table.
 type Finding struct {
-	// Check is the check's name, such as "totals". docs/input.md lists them.
+	// Check is the check's name, such as "totals". docs/checks.md lists them.
 	Check   string
 	Outcome Outcome
 	// File, Column and Place say where it is, and each is empty if it is not known. Column is a name or, in a

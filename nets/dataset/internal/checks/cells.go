@@ -205,10 +205,8 @@ func GapRule(f *columns.Features, feature int) message.Option {
 	return table.MeanMissing
 }
 
-var (
-	accountingMinus = regexp.MustCompile(`^(\([\d.,]+\)|[\d.,]+-)$`)
-	gapWord         = regexp.MustCompile(`(?i)^([^\pL\d]+|n\.?[ad]\.?|n/d|nil|x+|missing|unknown|unk|tb[adc]|no data|not \pL+|error|err)$`)
-)
+// gapWord is what people type for no value.
+var gapWord = regexp.MustCompile(`(?i)^([^\pL\d]+|n\.?[ad]\.?|n/d|nil|x+|missing|unknown|unk|tb[adc]|no data|not \pL+|error|err)$`)
 
 // advise puts a tally into words, with its likeliest remedy.
 func (t *CellTally) advise(f *columns.Features) Finding {
@@ -239,8 +237,6 @@ func (t *CellTally) advise(f *columns.Features) Finding {
 		return say([]message.Option{categorical}, "if all are categories say %s, or else %s or %s", categorical, t.Column.Option("IDs"), ignore)
 	case t.Check == "na-label":
 		return say(asGaps, "%s makes it a missing one", asGaps[0])
-	case accountingMinus.MatchString(t.First.Text):
-		return say(nil, "if it is negative, save it with a minus sign in front")
 	case t.Column.Index == table.None && many:
 		return say(nil, "give %s once for each column of numbers, and not at all for classes", message.Name("Options.Targets"))
 	case t.Feature == table.None && (many || !gapWord.MatchString(t.First.Text) && t.Count > mostTexts):

@@ -1,6 +1,6 @@
 // Package checks looks for data that is probably not what was meant, and keeps what it finds.
 //
-// To add a check, write a function from one type of evidence to a finding, and give it a row in [All] and in docs/input.md.
+// To add a check, write a function from one type of evidence to a finding, and give it a row in [All] and in docs/checks.md.
 // A new type of evidence also needs a call of [Log.Run] in the step that has it.
 package checks
 

@@ -128,6 +128,8 @@ var sameAsClean = map[string]string{
 	"all quoted":        "\"depth\",\"flow\",\"site\"\n\"1.5\",\"-20\",\"café\"\n\"1234.25\",\"0.125\",\"wet\"\n",
 	"padded":            " depth , flow , site \n 1.5 , -20 , café \n1234.25,\t0.125, \"wet\" \n",
 	"aligned":           "   depth   flow  site\n     1.5    -20  café\n 1234.25\t0.125  wet  \n",
+	"accounting":        strings.ReplaceAll(clean, "-20", "(20.0)"),
+	"trailing minus":    strings.ReplaceAll(clean, "-20", "20.00-"),
 	"pipes":             strings.ReplaceAll(clean, ",", "|"),
 	"exponents":         "depth,flow,site\n1.500000000000000000e+00,-2E1,café\n+1234.25,.125,wet\n",
 	"sep line":          "sep=;\ndepth;flow;site\n1.5;-20;café\n1234.25;0.125;wet\n",

@@ -106,9 +106,10 @@ func countsFromZero(cells []string) bool {
 	return true
 }
 
-// isSecondHeader reports whether the body starts with a row such as ",cm,kg": no numbers, and words that never come again over most of them.
+// isSecondHeader reports whether the body starts with a row such as ",cm,-": no numbers, and over most of them texts that
+// never come again. That takes two texts, or a usual unit, since one word is as likely a damaged cell.
 func (l *layout) isSecondHeader() bool {
-	r, numeric, words := l.body[0], 0, 0
+	r, numeric, texts, words, units := l.body[0], 0, 0, 0, 0
 	for c := range min(l.width, len(r.fields)) {
 		if !l.numeric[c] {
 			continue
@@ -116,11 +117,17 @@ func (l *layout) isSecondHeader() bool {
 		numeric++
 		cell := string(r.fields[c].text())
 		again := func(below record) bool { return c < len(below.fields) && string(below.fields[c].text()) == cell }
-		if r.kinds[c] == table.TextCell && strings.ContainsFunc(cell, isUnitRune) && !hasSureUnit(cell) && !slices.ContainsFunc(l.body[1:], again) {
+		if r.kinds[c] != table.TextCell || hasSureUnit(cell) || slices.ContainsFunc(l.body[1:], again) {
+			continue
+		}
+		if texts++; strings.ContainsFunc(cell, isUnitRune) {
 			words++
 		}
+		if (table.Quantity{Unit: strings.Trim(cell, "()[] ")}).UsualUnit() {
+			units++
+		}
 	}
-	return r.count(table.NumberCell) == 0 && words >= 2 && 2*words >= numeric
+	return r.count(table.NumberCell) == 0 && (units > 0 || words > 0 && texts >= 2 && 2*texts >= numeric)
 }
 
 func isUnitRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsSymbol(r) || r == '%' }

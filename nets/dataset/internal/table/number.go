@@ -102,6 +102,9 @@ var (
 // read reads a cell with the given decimal mark.
 func read(cell string, mark byte) (r reading) {
 	cell = width.Narrow.String(typography.Replace(cell))
+	if digits, isLoss := cutAccountingMinus(cell); isLoss {
+		cell = "-" + digits
+	}
 	if strings.Trim(cell, "0123456789+-.,eE' ") != "" {
 		return r
 	}
@@ -114,6 +117,14 @@ func read(cell string, mark byte) (r reading) {
 	value, err := strconv.ParseFloat(cell, 64)
 	r.value, r.ok = value, err == nil || errors.Is(err, strconv.ErrRange)
 	return r
+}
+
+// cutAccountingMinus takes the sign from a number such as (0.25) or 0.25-.
+func cutAccountingMinus(cell string) (digits string, found bool) {
+	if len(cell) > 2 && cell[0] == '(' && cell[len(cell)-1] == ')' {
+		return cell[1 : len(cell)-1], true
+	}
+	return strings.CutSuffix(cell, "-")
 }
 
 // CellKind is what a cell looks like, before the Notation is known.
@@ -158,6 +169,8 @@ func KindOf(text []byte) CellKind {
 	case IsMissingWord(cell) || isInfinity(cell):
 		return MissingCell
 	case strings.HasSuffix(cell, ","): // the comma of "1, 2" split at spaces
+		return TextCell
+	case strings.ContainsAny(cell[len(cell)-1:], ")-") && !strings.ContainsAny(cell, ".,"): // such as 60- or (1), which are negative only among numbers
 		return TextCell
 	case read(cell, '.').ok || read(cell, ',').ok:
 		return NumberCell

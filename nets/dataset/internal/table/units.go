@@ -14,9 +14,10 @@ type Quantity struct{ Number, Unit string }
 
 // SplitUnit takes a cell apart at its first number. It is not ok for a cell that has none.
 func SplitUnit(cell string) (q Quantity, ok bool) {
-	cell, sign := strings.TrimSpace(cell), ""
-	if len(cell) > 2 && cell[0] == '(' && cell[len(cell)-1] == ')' { // as accountants write a loss
-		cell, sign = cell[1:len(cell)-1], "-"
+	cell, isLoss := cutAccountingMinus(strings.TrimSpace(cell))
+	sign := ""
+	if isLoss {
+		sign = "-"
 	}
 	start := strings.IndexFunc(cell, isDigit)
 	if start < 0 {
