@@ -149,13 +149,14 @@ func (r *review) checkTexts(path string, counts map[int]map[string]int) map[int]
 // report gives the log what the rows so far have shown. Whole means that they are all the rows, and refused has the features that are left out.
 func (r *review) report(path string, whole bool, refused map[int]bool) {
 	f := r.features
+	seekEmpty := whole && f.Training && f.Schema.Pattern == nets.TableRow && r.cells.Rows > 1
 	r.log.Run(path, r.leftOut)
 	for j := range r.extremes.Columns {
 		switch column := r.extremes.Columns[j]; {
 		case refused[j]:
 		case len(column.Codes) > 0:
 			r.log.Run(path, checks.OneColumn{Extremes: r.extremes, Index: j})
-		case column.Others == 0 && whole && r.cells.Rows > 0 && f.Training && f.Schema.Pattern == nets.TableRow && j < f.Count && !r.cells.HasText(f.Ref(j)):
+		case seekEmpty && column.Others == 0 && j < f.Count && !r.cells.HasText(f.Ref(j)):
 			refused[j] = r.log.Run(path, checks.EmptyColumn(f.Ref(j)))
 		}
 	}

@@ -99,9 +99,10 @@ func TestAHeaderIsNoRow(t *testing.T) {
 	for header, want := range map[string]string{
 		"region,2019,2020,2021":                        "number-header",
 		"region,2020,2015,2010,2005":                   "number-header",
-		"sample,400.1,402.0,404.0,406.1":               "number-header",
+		"sample,400.1,402.0,404.0,406.1,408.0":         "number-header",
 		"region,a,b\n,cm,kg":                           "second-header",
 		"region,a,b,c\n,,[kg],":                        "second-header",
+		"region,a,b\n,-,-":                             "second-header",
 		"region,2019,2020":                             "Options.Header=yes",
 		"region,area,2020":                             "Options.Header=yes",
 		"region,1,2,5,10,20,50,100,200":                "Options.Header=yes",

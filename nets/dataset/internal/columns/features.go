@@ -110,7 +110,7 @@ func (f *Features) Clone() *Features {
 	clone.Coders, clone.Units, clone.PreciseChosen = map[int]*Coder{}, maps.Clone(f.Units), true
 	for j, c := range f.Coders {
 		own := *c
-		own.Values, own.codes, own.Present = slices.Clone(c.Values), maps.Clone(c.codes), 0
+		own.Values, own.codes, own.Present = slices.Clone(c.Values), map[string]int{}, 0
 		clone.Coders[j] = &own
 	}
 	return &clone

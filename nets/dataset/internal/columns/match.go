@@ -32,12 +32,16 @@ func (s *selector) leaveOutUnfit() {
 		case s.named && name == "":
 			s.note("column-names", i, message.New("%s has no name in the header; name it, or leave it out with %s", ref, byNumber), byNumber)
 		case len(same) > 1 && same[0] != i:
-			s.note("column-names", i, message.New("columns %d and %d are both named %q; rename one, or leave it out with %s", same[0]+1, i+1, name, byNumber), byNumber)
+			s.noteTwin(same[0], i)
 		default:
 			continue
 		}
 		s.roles[i] = ignoredRole
 	}
+}
+
+func (s *selector) noteTwin(first, later int) {
+	s.note("column-names", later, s.names.twins(first, later), table.Ref{Index: later}.Option("Ignore"))
 }
 
 // defineFeatures takes every candidate of the first training table, and makes the schema.
@@ -93,9 +97,10 @@ func (s *selector) matchByName() ([]int, error) {
 			lacking = append(lacking, name)
 			continue
 		}
-		i, err := s.names.find(name)
-		if err != nil {
-			return nil, err
+		found := s.names.Matches(name)
+		i := found[0]
+		for _, twin := range found[1:] {
+			s.noteTwin(i, twin)
 		}
 		if taken[i] || !free(i) {
 			return nil, fmt.Errorf("column %q would have to serve twice: %s has it as the feature %q", s.names.all[i], s.features.Origin, name)

@@ -53,8 +53,12 @@ func (n Names) find(name string) (int, error) {
 	case 1:
 		return found[0], nil
 	default:
-		return 0, message.New("columns %d and %d are both named %q; rename one, or leave it out with %s", found[0]+1, found[1]+1, name, table.Ref{Index: found[1]}.Option("Ignore"))
+		return 0, n.twins(found[0], found[1])
 	}
+}
+
+func (n Names) twins(first, later int) *message.Message {
+	return message.New("columns %d and %d are both named %q; rename one, or leave it out with %s", first+1, later+1, n.all[first], table.Ref{Index: later}.Option("Ignore"))
 }
 
 func (n Names) has(name string) bool { return n.Matches(name) != nil }

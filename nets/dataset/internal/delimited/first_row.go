@@ -107,7 +107,7 @@ func countsFromZero(cells []string) bool {
 }
 
 // isSecondHeader reports whether the body starts with a row such as ",cm,-": no numbers, and over most of them texts that
-// never come again. That takes two texts, or a usual unit, since one word is as likely a damaged cell.
+// never come again. That takes two texts, or a usual unit, since one word is as likely a damaged cell. Bare dashes count if the other columns are empty.
 func (l *layout) isSecondHeader() bool {
 	r, numeric, texts, words, units := l.body[0], 0, 0, 0, 0
 	for c := range min(l.width, len(r.fields)) {
@@ -127,7 +127,7 @@ func (l *layout) isSecondHeader() bool {
 			units++
 		}
 	}
-	return r.count(table.NumberCell) == 0 && (units > 0 || words > 0 && texts >= 2 && 2*texts >= numeric)
+	return r.count(table.NumberCell) == 0 && (units > 0 || texts >= 2 && 2*texts >= numeric && (words > 0 || r.filled() == texts && l.width > numeric))
 }
 
 func isUnitRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsSymbol(r) || r == '%' }
@@ -200,11 +200,11 @@ func isMonotone(row []float64) bool {
 	return true
 }
 
-// hasOneStep allows for the rounding of an instrument's wavelengths.
+// hasOneStep allows for the rounding of an instrument's wavelengths: the more, the longer the row is, as chance then plays less of a part.
 func hasOneStep(row []float64) bool {
-	step := (row[len(row)-1] - row[0]) / float64(len(row)-1)
+	step, tolerance := (row[len(row)-1]-row[0])/float64(len(row)-1), min(0.5, 0.01*float64((len(row)-2)*(len(row)-2)))
 	for i := 1; i < len(row); i++ {
-		if !(math.Abs(row[i]-row[i-1]-step) < 0.02*math.Abs(step)) {
+		if !(math.Abs(row[i]-row[i-1]-step) < tolerance*math.Abs(step)) {
 			return false
 		}
 	}
