@@ -61,7 +61,12 @@ func (m *matrix) Summarize(ctx context.Context) ([]kernel.Summary, error) {
 
 // scaled returns a pattern's row, and its features before they are rounded.
 func (m *matrix) scaled(rows kernel.Scaled, pattern int) (row []float32, scaled []float64) {
-	row = m.values[rows.Row(pattern)*m.cols:][:m.cols]
+	row = slices.Clone(m.values[rows.Row(pattern)*m.cols:][:m.cols])
+	for _, c := range rows.Constants {
+		if !notFinite(row[c.Feature]) {
+			row[c.Feature] = c.Value
+		}
+	}
 	gain, squares := rows.Gain*float64(max(1, rows.Grid)), 0.0
 	for _, v := range row {
 		squares += float64(v) * float64(v)

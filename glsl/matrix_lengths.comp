@@ -9,7 +9,7 @@ void main() {
     if (ITEM >= count) return;
     uint start = rowStart(ITEM), largest = 0;
     for (uint first = 0; first < features; first += PER_ITERATION) {
-        UNROLLED(i, PER_ITERATION) largest = max(largest, values[start + min(first + i, features - 1)] & ~SIGN);
+        UNROLLED(i, PER_ITERATION) largest = max(largest, valueBits(start, min(first + i, features - 1)) & ~SIGN);
     }
     int shift = 0;
     vec2 inverse = vec2(1, 0);
@@ -18,7 +18,7 @@ void main() {
         vec2 squares = vec2(0);
         for (uint first = 0; first < features; first += PER_ITERATION) {
             UNROLLED(i, PER_ITERATION) {
-                vec2 x = vec2(first + i < features ? shifted(values[start + first + i], shift) : 0, 0);
+                vec2 x = vec2(first + i < features ? shifted(valueBits(start, first + i), shift) : 0, 0);
                 squares = plus(squares, times(x, x));
             }
         }

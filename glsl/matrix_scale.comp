@@ -8,10 +8,6 @@ layout(constant_id = 2) const bool ON_GRID = false;
 // The output is then two words that start at 0: the complement of the first bad value's place, and a count of those clamped.
 layout(constant_id = 3) const bool CHECK = false;
 
-// A scaled value is (x·2^shift − offset)·factor, where the factor is from 1 to 2. The offset is three floats, which hold
-// all of a float64, since its leading digits may cancel.
-struct Column { vec2 factor, offsetRest; float offset; int shift; };
-layout(binding = 2) readonly buffer Columns { Column columns[]; };
 layout(binding = 3) buffer Output { uint patterns[]; };
 
 const float MAX_VALUE = 1e15;
@@ -39,7 +35,7 @@ void main() {
     if (ITEM >= count * stride) return;
     uint pattern = ITEM / stride, feature = ITEM % stride, place = firstPattern * stride + ITEM, result = 0;
     if (feature < features) {
-        uint bits = values[rowStart(pattern) + feature];
+        uint bits = valueBits(rowStart(pattern), feature);
         vec2 v = scale(finite(bits) ? bits : 0, columns[feature], pattern);
         if (!finite(bits) || !ON_GRID && abs(v.x) > MAX_VALUE) {
             if (CHECK) atomicMax(patterns[0], ~place);

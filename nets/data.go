@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"time"
+
+	"github.com/vkann/vkann/internal/base/precision"
 )
 
 // Data is what a net learns from. Only the matrix is required.
@@ -168,9 +170,10 @@ type Schema struct {
 	Areas map[string]Area `json:"areas,omitempty"`
 }
 
-// IsConstant reports whether a feature had one value in training, but for rounding.
+// IsConstant reports whether a feature had one value in training, but for rounding. Its value in later rows then
+// has no influence on a class, a target or a cluster: see [Scaling].
 func (s Schema) IsConstant(feature int) bool {
-	return feature < len(s.Least) && s.Least[feature] == s.Greatest[feature]
+	return feature < len(s.Least) && precision.OnlyRounding(s.Least[feature], s.Greatest[feature])
 }
 
 // Area counts a class's pixels, and the unbroken runs along rows that they lie in.

@@ -2,6 +2,7 @@ package nets
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strconv"
 
@@ -38,6 +39,9 @@ type Scaling struct {
 	Offset, Span []float64
 	// Precise lists, in order, the features for which x has its [Matrix.Remainders] added. Those of others are passed over.
 	Precise []int
+	// Constants has the features that did not vary in the rows that the model has learned, each with its value there.
+	// That value takes the place of x, since the model can know nothing of what another would mean.
+	Constants map[int]float64
 }
 
 // Apply returns rows in scaled space, where a model's weights are. They must be in memory and have the model's features,
@@ -46,7 +50,7 @@ func (s *Scaling) Apply(x Matrix) Matrix {
 	if err := s.check(x); err != nil {
 		return failed(x.Rows, x.Cols, err)
 	}
-	values := scaler.Apply(scaler.Scaling{Offset: s.Offset, Span: s.Span, Precise: s.Precise, Unit: s.Method == Unit},
+	values := scaler.Apply(scaler.Scaling{Offset: s.Offset, Span: s.Span, Precise: s.Precise, Constants: s.Constants, Unit: s.Method == Unit},
 		scaler.Matrix{Cols: x.Cols, Values: x.Values, Remainders: x.Remainders})
 	return Matrix{Rows: x.Rows, Cols: x.Cols, Values: values, Gaps: x.Gaps}
 }
@@ -76,8 +80,9 @@ func (s *Scaling) check(x Matrix) error {
 	if err := cmp.Or(x.notInMemory(), x.Err()); err != nil {
 		return err
 	}
+	unknown := func(feature int) bool { return feature < 0 || feature >= len(s.Span) }
 	switch {
-	case s == nil || len(s.Span) != len(s.Offset) || slices.ContainsFunc(s.Precise, func(j int) bool { return j < 0 || j >= len(s.Span) }):
+	case s == nil || len(s.Span) != len(s.Offset) || slices.ContainsFunc(slices.AppendSeq(slices.Clone(s.Precise), maps.Keys(s.Constants)), unknown):
 		return invalid.Errorf("the scaling was not fitted: take one from a model")
 	case x.Cols != len(s.Span):
 		return invalid.Errorf("the data has %d features, and the scaling %d", x.Cols, len(s.Span))

@@ -44,12 +44,20 @@ type Scaled struct {
 	Offset, Span []float64
 	Gain         float64
 	Unit         bool
+	// Constants take the place of their features' finite values, before anything else is done.
+	Constants []Constant
 	// Grid, if set, gives Fuzzy ART's integers: each value times Grid, rounded half up and held to [0, Grid].
 	Grid int32
 
 	Stride int
 	// Tail has the values that follow each pattern's features, up to Stride. If it is nil they are zeros.
 	Tail []float32
+}
+
+// Constant is a feature that has one value in every pattern.
+type Constant struct {
+	Feature int
+	Value   float32
 }
 
 // TailLength is the number of values after a pattern's features.

@@ -16,11 +16,13 @@ func newDoubleFloat(v float64) doubleFloat {
 
 func (d doubleFloat) value() float64 { return float64(d.high) + float64(d.low) }
 
-// scaleColumn is the Column of glsl/matrix_scale.comp.
+// scaleColumn is the Column of glsl/matrix_rows.glsl.
 type scaleColumn struct {
 	factor, offsetRest doubleFloat
 	offset             float32
 	shift              int32
+	isConstant         uint32
+	constant           float32
 }
 
 func scaleColumns(rows kernel.Scaled) []scaleColumn {
@@ -34,7 +36,10 @@ func scaleColumns(rows kernel.Scaled) []scaleColumn {
 			shift = min(shift, largestOffset-math.Ilogb(rows.Offset[j]))
 		}
 		offset := math.Ldexp(rows.Offset[j], shift)
-		columns[j] = scaleColumn{newDoubleFloat(factor), newDoubleFloat(offset - float64(float32(offset))), float32(offset), int32(shift)}
+		columns[j] = scaleColumn{newDoubleFloat(factor), newDoubleFloat(offset - float64(float32(offset))), float32(offset), int32(shift), 0, 0}
+	}
+	for _, c := range rows.Constants {
+		columns[c.Feature].isConstant, columns[c.Feature].constant = 1, c.Value
 	}
 	return columns
 }
@@ -58,7 +63,7 @@ func (m *matrix) scale(s *stream, to scratch, rows kernel.Scaled, check bool) {
 			s.writeAt(m.rowWords, 4*push.tailStart, raw(part.Tail))
 		}
 		if part.Unit {
-			matrixLengths.on(s, matrixLengthsConstants{perIteration: ceilDiv(m.cols, maxLoopIterations/2)}).items(part.Count, 32*m.cols, push, m.values, m.rowWords)
+			matrixLengths.on(s, matrixLengthsConstants{perIteration: ceilDiv(m.cols, maxLoopIterations/2)}).items(part.Count, 32*m.cols, push, m.values, m.rowWords, m.columns)
 		}
 		matrixScale.on(s, matrixScaleConstants{unit: part.Unit, onGrid: part.Grid > 0, check: check}).
 			items(part.Count*part.Stride, 24, push, m.values, m.rowWords, m.columns, to)

@@ -15,7 +15,7 @@ import (
 func TestReleasedFilesOpenWhole(t *testing.T) {
 	for name, labels := range map[string][]string{"fuzzyart-v1.bin": {"dry", "wet"}, "artmap-v1.bin": {"dry", "wet", "07"}} {
 		m := expect.Must(art.Load(bytes.NewReader(nettest.Released(name))))
-		expect.Equal(t, m.Schema(), nets.Schema{Columns: []string{"depth", "flow"}, Label: "site", Layout: "-ffl", Means: []float32{4.5, 30}})
+		expect.Equal(t, m.Schema(), nets.Schema{Columns: []string{"depth", "flow"}, Label: "site", Layout: "-ffl", Means: []float32{4.5, 30}, Classes: m.Classes()})
 		expect.Equal(t, m.Classes(), []string{"07", "dry", "wet"})
 		c := m.Config()
 		expect.Equal(t, []any{c.Vigilance, c.Alpha, c.Beta, c.MaxCategories, c.Scale.Method, c.Seed}, []any{0.75, 0.0625, 1.0, 9, nets.MinMax, uint64(7)})

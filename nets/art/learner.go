@@ -39,7 +39,7 @@ func (m *Model) NewLearner(device *nets.Device) (*Learner, error) {
 	if err := l.learning.Open(device, &l.state.common); err != nil {
 		return nil, err
 	}
-	l.patterns.Scaler, l.answering, l.state.votes = m.newScaler(m.stride()), m.kernelConfig(m.Vigilance()), model.Votes{}
+	l.answering, l.state.votes = m.kernelConfig(m.Vigilance()), model.Votes{}
 	maps.Copy(l.state.votes, m.votes)
 	if err := l.load(m.boxes); err != nil {
 		return nil, err
@@ -70,12 +70,14 @@ func (l *Learner) load(boxes kernel.Boxes) error {
 // Learn answers each row as [Model.Classify] would, and then learns it. ARTMAP only answers a row without a label.
 // Values outside the scaling range are clamped.
 func (l *Learner) Learn(ctx context.Context, data nets.Data) (nets.Learned, error) {
-	return l.learning.Learn(ctx, data, func() error {
+	prepare := func(scaling *nets.Scaling) error {
+		l.patterns.Scaler = scaler.OnGrid(model.ScalingView(scaling), l.state.stride(), l.state.grid)
 		return l.patterns.FromHost(ctx, model.View(data.Matrix), scaler.RowRange(0, data.Rows))
-	}, func(ctx context.Context, row int, to *nets.Learned) error {
-		m, pattern, match := l.state, l.patterns.Values[row*l.patterns.Stride:][:l.patterns.Stride], make([]kernel.Match, 1)
+	}
+	return l.learning.Learn(ctx, data, prepare, func(ctx context.Context, row int, to *nets.Learned) error {
+		m, match := l.state, make([]kernel.Match, 1)
 		to.Clamped = l.patterns.Clamped
-		if err := l.kernel.Search(ctx, pattern, l.answering.MaxSpan, match); err != nil {
+		if err := l.kernel.Search(ctx, l.patterns.Pattern(row), l.answering.MaxSpan, match); err != nil {
 			return err
 		}
 		if match[0].Category >= 0 {
@@ -85,9 +87,12 @@ func (l *Learner) Learn(ctx context.Context, data nets.Data) (nets.Learned, erro
 		if err := l.renumber(moved); err != nil || m.config.Supervised && class < 0 {
 			return err
 		}
+		if _, err := l.learning.Admit(data.Matrix, row, prepare); err != nil {
+			return err
+		}
 		before := len(m.patterns)
-		err := l.present(ctx, pattern, class, to.Winners[row:row+1])
-		to.New[row] = len(m.patterns) > before
+		err := l.present(ctx, l.patterns.Pattern(row), class, to.Winners[row:row+1])
+		to.New[row], to.Clamped = len(m.patterns) > before, l.patterns.Clamped
 		return err
 	})
 }

@@ -71,7 +71,10 @@ func (m *Model) train(ctx context.Context, in model.Input, config Config) (_ *Mo
 	t := trainer{in: in, schedule: config.Schedule}
 	config = config.stored()
 	t.Model = &Model{common: m.common, config: config, grid: m.grid, epochs: m.epochs, patterns: slices.Clone(m.patterns)}
-	if t.checkpoints, t.done, err = t.common.StartRun(ctx, in, t.schedule, config); err != nil {
+	if err := t.common.Cover(ctx, in.Rows, in.Data.Schema); err != nil {
+		return nil, Report{}, err
+	}
+	if t.checkpoints, t.done, err = t.common.StartRun(in, t.schedule, config); err != nil {
 		return nil, Report{}, err
 	}
 	if err := t.takeLabels(m); err != nil {

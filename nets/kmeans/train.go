@@ -73,7 +73,7 @@ func train(ctx context.Context, centres codebook.Codebook, data model.Input, con
 		return nil, Report{}, err
 	}
 	var done int
-	if t.checkpoints, done, err = t.centres.StartRun(ctx, data, config.Schedule, t.config); err != nil {
+	if t.checkpoints, done, err = t.centres.StartRun(data, config.Schedule, t.config); err != nil {
 		return nil, Report{}, err
 	}
 	start := func(int) (model.Patterns, error) { return centres.Weights, nil }

@@ -7,6 +7,7 @@ import (
 	"github.com/vkann/vkann/internal/base/invalid"
 	"github.com/vkann/vkann/internal/base/seeded"
 	"github.com/vkann/vkann/internal/kernel"
+	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/model"
 	"github.com/vkann/vkann/nets/internal/scaler"
 )
@@ -57,7 +58,7 @@ func checkClasses(c *model.Common) error {
 	return c.CheckClassCount()
 }
 
-func (m *Model) examples(ctx context.Context, data model.Input, config Config) (examples, error) {
+func (m *Model) examples(ctx context.Context, data model.Input, scaling *nets.Scaling, config Config) (examples, error) {
 	a, err := m.newAnswers(data, config)
 	if err != nil {
 		return examples{}, err
@@ -66,7 +67,7 @@ func (m *Model) examples(ctx context.Context, data model.Input, config Config) (
 	if err != nil {
 		return examples{}, err
 	}
-	buffer := scaler.Buffer[float32]{Scaler: scaler.New(model.ScalingView(&m.common.Scaling), m.layers().ExampleStride(), false)}
+	buffer := scaler.Buffer[float32]{Scaler: scaler.New(model.ScalingView(scaling), m.layers().ExampleStride(), false)}
 	if streamed, ok := data.Rows.(*model.Streamed); ok {
 		return streamExamples(ctx, streamed.Survey, &buffer, a, wanted, config.Seed)
 	}

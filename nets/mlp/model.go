@@ -95,7 +95,7 @@ func (m *Model) Nets() [][]Layer {
 }
 
 // UnscaledNets is [Model.Nets] with the scaling folded into each first layer, which then takes rows in the data's
-// own units. Under unit scaling a row must still be divided by its length.
+// own units. Under unit scaling a row must still be given the scaling's Constants, and be divided by its length.
 func (m *Model) UnscaledNets() [][]Layer {
 	all := m.Nets()
 	for _, net := range all {

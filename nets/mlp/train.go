@@ -103,12 +103,16 @@ func (m *Model) startingState(training kernel.MLPTraining, optimizer Optimizer) 
 }
 
 func (m *Model) train(ctx context.Context, data model.Input, config Config, keep int) (*Model, Report, error) {
-	examples, err := m.examples(ctx, data, config)
+	common := m.common
+	if err := common.Cover(ctx, data.Rows, data.Data.Schema); err != nil {
+		return nil, Report{}, err
+	}
+	examples, err := m.examples(ctx, data, &common.Scaling, config)
 	if err != nil {
 		return nil, Report{}, err
 	}
-	r := &run{from: m, common: m.common, config: config, examples: examples, training: config.training(m.layers(), m.Len(), examples.trained)}
-	if r.checkpoints, _, err = r.common.StartRun(ctx, data, config.Schedule, config.clone()); err != nil {
+	r := &run{from: m, common: common, config: config, examples: examples, training: config.training(m.layers(), m.Len(), examples.trained)}
+	if r.checkpoints, _, err = r.common.StartRun(data, config.Schedule, config.clone()); err != nil {
 		return nil, Report{}, err
 	}
 	r.resident, err = examples.newTrainer(r, data.Backend, m.startingState(r.training, config.Optimizer))

@@ -109,3 +109,11 @@ func TestAModelWithoutLabelsPredictsNoClasses(t *testing.T) {
 	expect.Within(t, 1e-5, p.Scores, logDensity, logDensity)
 	expect.Equal(t, [][]int32{p.Winners, p.Classes}, [][]int32{{0, 0}, nil})
 }
+
+// The file has x = 0, 1, 2, 9 and 10, beside a total of 100 whose rounding errors were scaled up to a feature.
+func TestAnOldFilesRoundingErrorsLoseTheirInfluence(t *testing.T) {
+	m := expect.Must(models.LoadFile(folder + "knn-v2-rounding.bin"))
+	p := expect.Must(m.Predict(t.Context(), nettest.Open(t, "cpu"), nettest.Table(2, 1, 100, 2, 107, 10, 100).Matrix))
+	expect.Equal(t, p.Neighbors, []int32{1, 2, 4})
+	expect.Within(t, 1e-6, p.NeighborDistances, 0, 0, 0)
+}

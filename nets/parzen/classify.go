@@ -11,12 +11,14 @@ import (
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/model"
+	"github.com/vkann/vkann/nets/internal/scaler"
 )
 
 // Result is what Classify gives.
 type Result = nets.Prediction
 
 // Classify gives each row's log density among all the training rows, with its class and probabilities or a regression's values.
+// A change in a feature that was constant in training lowers the density, and alters nothing else.
 func (m *Model) Classify(ctx context.Context, device *nets.Device, x nets.Matrix) (Result, error) {
 	return m.cache.Classify(ctx, device, m.NewClassifier, x)
 }
@@ -35,6 +37,7 @@ type Classifier struct {
 	sigma     float64
 	gain      float64 // of the rows on the device
 	targets   []target
+	asGiven   *scaler.Scaler[float32] // leaves the constants as the rows have them
 	batcher   model.Batcher[kernel.Parzen, float32, scratch]
 }
 
@@ -42,7 +45,11 @@ type scratch struct {
 	sums   []kernel.Density
 	gains  []float64
 	shares []float32 // for a model without classes
+	// changed has the rows in which a constant differs from training.
+	changed scaler.Buffer[float32]
 }
+
+type batch = model.Batch[kernel.Parzen, float32, scratch]
 
 // byClass returns the model with its rows sorted as the kernel takes them.
 func byClass(s model.Stored) model.Stored {
@@ -61,6 +68,9 @@ func (m *Model) NewClassifier(device *nets.Device) (*Classifier, error) {
 	if !c.shape.Classes && !m.stored.Regression() {
 		c.shape.Winners, c.shape.Scores = true, true
 	}
+	asGiven := m.stored.Common
+	asGiven.Scaling.Constants = nil
+	c.asGiven = asGiven.Scaler(false)
 	if err := c.batcher.Open(device, m.stored.Scaler(false), m.Len(), func(backend kernel.Backend) (kernel.Parzen, error) {
 		s := byClass(m.stored)
 		c.gain = model.Magnification(c.sigma, s.Patterns)
@@ -113,12 +123,16 @@ func (c *Classifier) Classify(ctx context.Context, x nets.Matrix) (Result, error
 
 // ClassifyInto implements [nets.Classifier].
 func (c *Classifier) ClassifyInto(ctx context.Context, x nets.Matrix, result *Result) error {
+	return c.classify(ctx, x, result, true)
+}
+
+// classify leaves changes in constants out of the densities too, unless it is to notice them.
+func (c *Classifier) classify(ctx context.Context, x nets.Matrix, result *Result, notice bool) error {
 	return c.batcher.Classify(ctx, x, &c.shape, result, func(x nets.Matrix) error {
 		clear(result.Winners)
-		labelled, columns := len(c.common.Classes) > 0, max(1, len(c.common.Classes), len(c.targets))
-		return c.batcher.Run(ctx, x, columns, func(b *model.Batch[kernel.Parzen, float32, scratch]) error {
+		labelled, columns := len(c.common.Classes) > 0, c.columns()
+		return c.batcher.Run(ctx, x, columns, func(b *batch) error {
 			s := &b.Scratch
-			s.sums, s.gains = parallel.Scratch(s.sums, b.Rows), parallel.Scratch(s.gains, b.Rows)
 			var shares []float32
 			if labelled {
 				shares = result.Probabilities.Slice(b.First, b.First+b.Rows).Values
@@ -126,29 +140,61 @@ func (c *Classifier) ClassifyInto(ctx context.Context, x nets.Matrix, result *Re
 				s.shares = parallel.Scratch(s.shares, b.Rows*columns)
 				shares = s.shares
 			}
-			magnify(b.Patterns.Values, c.gain, s.gains)
-			if err := b.Kernel.Estimate(ctx, b.Patterns.Input, gaussian(c.sigma*c.gain), shares, s.sums); err != nil {
+			if err := c.estimate(ctx, b, b.Patterns.Input, scaler.RowRange(b.First, b.Rows), shares, result); err != nil {
 				return err
 			}
-			for i, sum := range s.sums {
-				density := logDensity(sum, s.gains[i], c.sigma, c.rows, c.common.Features)
-				result.LogDensities[b.First+i] = density
-				if c.shape.Scores {
-					result.Scores[b.First+i] = float32(density) // until Decide puts a class's probability there
-				}
-				if c.shape.Anomalies {
-					result.Anomalies[b.First+i] = isAnomaly(density, c.threshold)
-				}
-				for k := range c.targets {
+			for k := range c.targets {
+				for i := range b.Rows {
 					result.Values[k][b.First+i] = c.targets[k].inOwnUnits(shares[i*columns+k])
 				}
 			}
 			if labelled {
 				model.Decide(result, b.First, b.Rows)
 			}
-			return nil
+			if !notice {
+				return nil
+			}
+			return c.noticeChanges(ctx, b, result)
 		}, nil)
 	})
+}
+
+// columns is the number of shares or means that the kernel gives for a row.
+func (c *Classifier) columns() int { return max(1, len(c.common.Classes), len(c.targets)) }
+
+// estimate runs the kernel on the patterns of some rows, and fills in their densities.
+func (c *Classifier) estimate(ctx context.Context, b *batch, patterns kernel.Input[float32], rows scaler.RowSubset, shares []float32, result *Result) error {
+	s := &b.Scratch
+	s.sums, s.gains = parallel.Scratch(s.sums, rows.Count), parallel.Scratch(s.gains, rows.Count)
+	magnify(patterns.Values, c.gain, s.gains)
+	if err := b.Kernel.Estimate(ctx, patterns, gaussian(c.sigma*c.gain), shares, s.sums); err != nil {
+		return err
+	}
+	for i, sum := range s.sums {
+		row, density := rows.Row(i), logDensity(sum, s.gains[i], c.sigma, c.rows, c.common.Features)
+		result.LogDensities[row] = density
+		if c.shape.Scores && !c.shape.Classes {
+			result.Scores[row] = float32(density)
+		}
+		if c.shape.Anomalies {
+			result.Anomalies[row] = isAnomaly(density, c.threshold)
+		}
+	}
+	return nil
+}
+
+// noticeChanges finds the density again for each row in which a constant has changed, this time from the row as it is.
+func (c *Classifier) noticeChanges(ctx context.Context, b *batch, result *Result) error {
+	changed, err := c.common.ChangedRows(ctx, b.Source, b.First, b.Rows)
+	if err != nil || changed == nil {
+		return err
+	}
+	s, rows := &b.Scratch, scaler.RowList(changed)
+	s.changed.Scaler, s.shares = c.asGiven, parallel.Scratch(s.shares, rows.Count*c.columns())
+	if err := b.Source.Scale(ctx, &s.changed, rows); err != nil {
+		return err
+	}
+	return c.estimate(ctx, b, s.changed.Input, rows, s.shares, result)
 }
 
 // Close implements [nets.Classifier].

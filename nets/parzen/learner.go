@@ -52,11 +52,28 @@ func (l *Learner) Learn(ctx context.Context, data nets.Data) (nets.Learned, erro
 	return l.learning.Learn(ctx, data, l.answer)
 }
 
-// partial is the answer from some of the rows, with the logarithm of their sum.
+// partial is the answer from some of the rows, with the logarithm of their sum. A change in a constant
+// counts only in noticedLogSum, so that it cannot tip the balance between two parts.
 type partial struct {
 	Result
-	classes []string
-	logSum  float64
+	classes               []string
+	logSum, noticedLogSum float64
+}
+
+func (c *Classifier) answerPart(ctx context.Context, x nets.Matrix) (p partial, _ error) {
+	if err := c.classify(ctx, x, &p.Result, false); err != nil {
+		return p, err
+	}
+	noticed := p.Result
+	if c.common.Scaling.Constants != nil {
+		noticed = Result{}
+		if err := c.ClassifyInto(ctx, x, &noticed); err != nil {
+			return p, err
+		}
+	}
+	logRows := math.Log(float64(c.rows))
+	p.classes, p.logSum, p.noticedLogSum = c.common.Classes, p.LogDensities[0]+logRows, noticed.LogDensities[0]+logRows
+	return p, nil
 }
 
 // answer weighs the answers of the older rows and of the recent ones by their sums.
@@ -64,10 +81,8 @@ func (l *Learner) answer(ctx context.Context, x nets.Matrix, row int, to *nets.L
 	var parts []partial
 	rows := 0
 	ask := func(c *Classifier) error {
-		result, err := c.Classify(ctx, x)
-		if err == nil {
-			parts, rows = append(parts, partial{result, c.common.Classes, result.LogDensities[0] + math.Log(float64(c.rows))}), rows+c.rows
-		}
+		part, err := c.answerPart(ctx, x)
+		parts, rows = append(parts, part), rows+c.rows
 		return err
 	}
 	if l.learning.OlderRows > 0 {
@@ -90,8 +105,9 @@ func (l *Learner) answer(ctx context.Context, x nets.Matrix, row int, to *nets.L
 
 func (l *Learner) merge(parts []partial, rows, row int, to *nets.Learned) {
 	classes, largest, total := l.learning.Classes(), math.Inf(-1), 0.0
+	var noticed []float64
 	for _, p := range parts {
-		largest = max(largest, p.logSum)
+		largest, noticed = max(largest, p.logSum), append(noticed, p.noticedLogSum)
 	}
 	sums := make([]float64, max(len(classes), len(to.Values))) // by class, or by target
 	for _, p := range parts {
@@ -104,7 +120,7 @@ func (l *Learner) merge(parts []partial, rows, row int, to *nets.Learned) {
 			sums[t] += weight * values[0]
 		}
 	}
-	to.LogDensities[row] = largest + math.Log(total/float64(rows))
+	to.LogDensities[row] = floats.LogSumExp(noticed) - math.Log(float64(rows))
 	to.Scores[row] = float32(to.LogDensities[row])
 	if len(classes) > 0 {
 		best := floats.MaxIdx(sums)

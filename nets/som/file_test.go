@@ -12,7 +12,7 @@ import (
 
 func TestReleasedFilesOpenWhole(t *testing.T) {
 	m := expect.Must(som.Load(bytes.NewReader(nettest.Released("som-v1.bin"))))
-	expect.Equal(t, m.Schema(), nets.Schema{Columns: []string{"depth", "flow"}, Label: "site", Layout: "-ffl", Means: []float32{4.5, 30}})
+	expect.Equal(t, m.Schema(), nets.Schema{Columns: []string{"depth", "flow"}, Label: "site", Layout: "-ffl", Means: []float32{4.5, 30}, Classes: m.Classes()})
 	expect.Equal(t, m.Config(), som.Config{
 		Width: 2, Height: 2, Topology: som.Hex, Toroidal: true, Mode: som.Batch, Metric: som.Manhattan, Neighborhood: som.Box,
 		Radius: &som.Decay{From: 0.5, To: 0.25}, Scale: nets.Scale{Method: nets.MinMax}, Schedule: nets.Schedule{Epochs: 3, Shuffle: true, Seed: 7},

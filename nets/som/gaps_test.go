@@ -37,6 +37,8 @@ func TestOnlyTheFeaturesPresentAreComparedAndLearned(t *testing.T) {
 		batch := nettest.Trained(som.Train(t.Context(), device, data, twoUnitsApart(som.Batch)))
 		expect.Within(t, 1e-5, batch.Weights().Values, 2, 1, 3, 10, 10, 8)
 
+		// A second value for each feature makes it count. These rows lie on their units, and so do not move them.
+		batch = nettest.Trained(batch.Resume(t.Context(), device, withGaps(3, 2, 1, 3, 10, 10, 8), batch.Config()))
 		got := expect.Must(batch.Classify(t.Context(), device, withGaps(3, gap, 7, gap, 2, 1, 5, 5, gap, 7).Matrix))
 		expect.Equal(t, got.Winners, []int32{1, 0, 0})
 		expect.Within(t, 1e-5, got.Scores, float32(math.Sqrt(9*3)), 2, float32(math.Sqrt(25*1.5)))

@@ -87,7 +87,6 @@ func (m *Model) NewLearner(device *nets.Device) (_ *Learner, err error) {
 	if err := l.learning.Open(device, &units.Common); err != nil {
 		return nil, err
 	}
-	l.patterns.Scaler = units.Scaler(true)
 	l.state.clusters, units.Labels, units.Votes = m.clusters, slices.Clone(units.Labels), model.Votes{}
 	maps.Copy(units.Votes, m.units.Votes)
 	for _, hits := range units.Hits {
@@ -113,16 +112,18 @@ func (l *Learner) nextStep() kernel.SOMStep {
 
 // Learn finds each row's unit, counts the row there, and moves the map toward it.
 func (l *Learner) Learn(ctx context.Context, data nets.Data) (nets.Learned, error) {
-	return l.learning.Learn(ctx, data, func() error {
+	prepare := func(scaling *nets.Scaling) error {
+		l.patterns.Scaler = scaler.New(model.ScalingView(scaling), l.state.units.Weights.Stride, true)
 		if err := l.patterns.FromHost(ctx, model.View(data.Matrix), scaler.RowRange(0, data.Rows)); err != nil {
 			return err
 		}
 		gaps, err := codebook.FindGaps(data.Matrix, l.patterns.Values, l.state.config.metric())
 		l.kernel.SetGaps(gaps)
 		return err
-	}, func(ctx context.Context, row int, to *nets.Learned) error {
-		pattern, found := kernel.OnHost(l.patterns.Values[row*l.patterns.Stride:][:l.patterns.Stride]), make([]kernel.Nearest, 1)
-		if err := l.kernel.Search(ctx, pattern, false, found); err != nil {
+	}
+	return l.learning.Learn(ctx, data, prepare, func(ctx context.Context, row int, to *nets.Learned) error {
+		found := make([]kernel.Nearest, 1)
+		if err := l.kernel.Search(ctx, kernel.OnHost(l.patterns.Pattern(row)), false, found); err != nil {
 			return err
 		}
 		units, unit := &l.state.units, found[0].Unit
@@ -133,8 +134,11 @@ func (l *Learner) Learn(ctx context.Context, data nets.Data) (nets.Learned, erro
 		for t, values := range units.Values {
 			to.Values[t][row] = values[unit]
 		}
+		if _, err := l.learning.Admit(data.Matrix, row, prepare); err != nil {
+			return err
+		}
 		l.count(unit, data, row)
-		return l.kernel.Online(ctx, pattern, []kernel.SOMStep{l.nextStep()})
+		return l.kernel.Online(ctx, kernel.OnHost(l.patterns.Pattern(row)), []kernel.SOMStep{l.nextStep()})
 	})
 }
 

@@ -92,7 +92,7 @@ func (t *trainer) advance(rows int) error {
 
 func (t *trainer) train(ctx context.Context, data model.Input, schedule nets.Schedule) (_ *Model, _ Report, err error) {
 	defer t.rows.Close()
-	if t.checkpoints, t.done, err = t.units.StartRun(ctx, data, schedule, t.config); err != nil {
+	if t.checkpoints, t.done, err = t.units.StartRun(data, schedule, t.config); err != nil {
 		return nil, Report{}, err
 	}
 	if t.resident, err = codebook.Open(t.backend, t.config.kernelConfig(t.units.Features), t.units.Weights, t.rows); err != nil {

@@ -2,6 +2,7 @@ package vision_test
 
 import (
 	"errors"
+	"image"
 	"image/color"
 	"testing"
 
@@ -54,4 +55,19 @@ func TestEveryKindClassifiesAndLocatesInAPicture(t *testing.T) {
 	}
 	_, err := vision.NewClassifier(cpu, nettest.Trained(art.Train(ctx, cpu, nettest.Table(3, 0, 0, 0), art.DefaultConfig())))
 	expect.Refused(t, err, "not trained on a colour picture")
+}
+
+func TestAColourThatWasConstantHasNoInfluenceOnAFusedNet(t *testing.T) {
+	paint := func(blue uint8) *image.NRGBA {
+		return square(12, 12, color.NRGBA{R: 200, B: blue, A: 255}, color.NRGBA{G: 200, B: blue, A: 255})
+	}
+	data, config := expect.Must(vision.Pixels(paint(30))), mlp.DefaultConfig()
+	data.Labels, config.Hidden, config.Epochs = expect.Must(vision.Labels(square(12, 12, color.White, color.Black))), []int{3}, 2
+	m := nettest.Trained(mlp.Train(t.Context(), nettest.Open(t, "cpu"), data, config))
+	nettest.OnEachDevice(t, func(t *testing.T, device *nets.Device) {
+		c := expect.Must(vision.NewClassifier(device, m))
+		defer c.Close()
+		want := expect.Must(m.Predict(t.Context(), device, data.Matrix))
+		expect.Within(t, 1e-4, expect.Must(c.Classify(t.Context(), paint(250))).Scores, want.Scores...)
+	})
 }

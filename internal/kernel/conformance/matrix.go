@@ -116,9 +116,9 @@ func (t trial) badValues() (err error) {
 		err = errors.Join(err, t.withMatrix(values, cols, func(m matrixPair) error {
 			err := agreeOn("the first that is not finite", m, func(m kernel.Matrix) (int, error) { return m.FirstNotFinite(t.ctx) })
 			plain := kernel.Scaled{Count: rows, Offset: make([]float64, cols), Span: []float64{1, 1, 1}, Gain: 1, Stride: cols}
-			onGrid, unit := plain, plain
-			onGrid.Grid, unit.Unit = 1<<20, true
-			for _, s := range []kernel.Scaled{plain, onGrid, unit, plain.Select([]int{7, second / cols, first / cols}), plain.Part(1001, 400)} {
+			onGrid, unit, held := plain, plain, plain
+			onGrid.Grid, unit.Unit, held.Constants = 1<<20, true, []kernel.Constant{{Feature: first % cols, Value: 1}}
+			for _, s := range []kernel.Scaled{plain, onGrid, unit, held, plain.Select([]int{7, second / cols, first / cols}), plain.Part(1001, 400)} {
 				err = errors.Join(err, agreeOn("the check", m, func(m kernel.Matrix) (string, error) { // as text, since NaN equals nothing
 					found, err := m.CheckScaled(t.ctx, s)
 					return fmt.Sprintf("%+v", found), err
@@ -150,7 +150,10 @@ func (t trial) scalings(m matrixPair) error {
 	onGrid.Grid = 255 << 21
 	listed.Gain, listed.Stride = 1<<20, kernel.Stride(m.cols+2)
 	listed.Tail = t.uniform(m.rows*listed.TailLength(), 9)
-	for _, s := range []kernel.Scaled{standard, unit, onGrid, listed} {
+	held, heldUnit := onGrid, unit
+	held.Constants = []kernel.Constant{{Feature: m.cols / 2, Value: want[m.cols/2].Greatest}}
+	heldUnit.Constants = held.Constants
+	for _, s := range []kernel.Scaled{standard, unit, onGrid, listed, held, heldUnit} {
 		err = errors.Join(err, t.scaled(m, s))
 	}
 	return err

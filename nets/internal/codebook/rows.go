@@ -1,6 +1,7 @@
 package codebook
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -53,17 +54,17 @@ type Block struct {
 // Hits gives the number of rows that each unit won in the epoch that just ended.
 type Hits func() ([]int, error)
 
-// Take scales the input, and adds its classes to the codebook's.
+// Take scales the input, and adds its classes and its bounds to the codebook's.
 func (c *Codebook) Take(ctx context.Context, in model.Input, metric kernel.Metric) (Rows, error) {
 	moved, err := c.AddClasses(in.Labels())
-	if err != nil {
+	if err := cmp.Or(err, c.Cover(ctx, in.Rows, in.Data.Schema)); err != nil {
 		return Rows{}, err
 	}
 	c.Votes = c.Votes.Renumbered(moved)
 	return c.Scaled(ctx, in, metric)
 }
 
-// Scaled is Take without adding the classes.
+// Scaled is Take without adding anything.
 func (c *Codebook) Scaled(ctx context.Context, in model.Input, metric kernel.Metric) (r Rows, err error) {
 	buffer := &scaler.Buffer[float32]{Scaler: c.Scaler(true)}
 	r = Rows{Len: in.Len(), Features: c.Features, Stride: buffer.Stride, Ranks: in.Ranks()}

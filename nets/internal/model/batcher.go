@@ -32,6 +32,8 @@ type Batch[K any, T kernel.Value, S any] struct {
 	First, Rows int
 	Patterns    scaler.Buffer[T]
 	Scratch     S
+	// Source has all of the call's rows.
+	Source Rows
 	// Pending is for the kernel's call. It is nil unless another batch can start while the device works on this one.
 	Pending *kernel.Pending
 
@@ -139,6 +141,7 @@ func (c *caller[K, T, S]) run(ctx context.Context, size int, download bool, star
 		return err
 	}
 	rows, total, b := RowsOf(&c.data), c.data.Rows, &c.batches[0]
+	c.batches[0].Source, c.batches[1].Source = rows, rows
 	if err := rows.Scale(ctx, &b.Patterns, scaler.RowRange(0, min(size, total))); err != nil {
 		return err
 	}

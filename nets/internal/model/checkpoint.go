@@ -1,7 +1,6 @@
 package model
 
 import (
-	"context"
 	"encoding/json"
 	"math"
 	"time"
@@ -25,16 +24,13 @@ type Checkpoints struct {
 }
 
 // StartRun returns the rows that are done already: none, unless the model is a checkpoint, which must be of the
-// same data and settings. The model is no longer a checkpoint afterwards, and its schema covers the data.
-func (c *Common) StartRun(ctx context.Context, data Input, schedule nets.Schedule, settings any) (_ *Checkpoints, done int, err error) {
+// same data and settings. The model is no longer a checkpoint afterwards.
+func (c *Common) StartRun(data Input, schedule nets.Schedule, settings any) (_ *Checkpoints, done int, err error) {
 	if schedule.Epochs > math.MaxInt/max(1, data.Len()) {
 		return nil, 0, invalid.Errorf("%d epochs of %d rows pass the limit of %d rows in a run on a 32-bit target", schedule.Epochs, data.Len(), math.MaxInt)
 	}
 	k, was := &Checkpoints{schedule, Unfinished{Epochs: schedule.Epochs}, time.Now()}, c.Unfinished
 	c.Unfinished = nil
-	if err := c.cover(ctx, data.Rows, data.Data.Schema); err != nil {
-		return nil, 0, err
-	}
 	if was != nil || schedule.Checkpoint != nil {
 		sum, err := data.checksum()
 		if err != nil {

@@ -34,7 +34,9 @@ type Common struct {
 
 // CloneScaling returns a copy that shares nothing.
 func (c *Common) CloneScaling() *nets.Scaling {
-	return &nets.Scaling{Scale: c.Scaling.Scale, Offset: slices.Clone(c.Scaling.Offset), Span: slices.Clone(c.Scaling.Span), Precise: slices.Clone(c.Scaling.Precise)}
+	s := c.Scaling
+	s.Offset, s.Span, s.Precise, s.Constants = slices.Clone(s.Offset), slices.Clone(s.Span), slices.Clone(s.Precise), maps.Clone(s.Constants)
+	return &s
 }
 
 // PublicSchema is the schema as a model's Schema method returns it.

@@ -146,6 +146,7 @@ func Read(r io.Reader) (*File, error) {
 	if err := f.check(); err != nil {
 		return nil, Damaged("%v", err)
 	}
+	f.findConstants()
 	return f, nil
 }
 

@@ -53,19 +53,24 @@ func (l *Learning[M]) hold(work func() error) error {
 	return work()
 }
 
-// Learn checks data, and has prepare scale it, so that bad data teaches nothing. Then it calls step for each row, with a
-// context that is never cancelled, so that a row is learned whole or not at all.
-func (l *Learning[M]) Learn(ctx context.Context, data nets.Data, prepare func() error, step func(ctx context.Context, row int, to *nets.Learned) error) (learned nets.Learned, _ error) {
+// Learn checks data, and has prepare scale all of it, so that bad data teaches nothing. Then it calls step for each row, with a
+// context that is never cancelled, so that a row is learned whole or not at all. A step answers its row, calls
+// [Learning.Admit], and learns the row.
+func (l *Learning[M]) Learn(ctx context.Context, data nets.Data, prepare func(*nets.Scaling) error, step func(ctx context.Context, row int, to *nets.Learned) error) (learned nets.Learned, _ error) {
 	err := l.hold(func() error {
 		if err := cmp.Or(l.common.checkAnswers(data.Labels, data.Targets), CheckData(data, l.common.Features), checkLabels(data.Labels)); err != nil {
 			return err
 		}
-		if err := prepare(); err != nil {
+		if free := l.common.Scaling; free.Constants != nil { // a constant's value must be in range too, in case it comes to count
+			free.Constants = nil
+			if err := prepare(&free); err != nil {
+				return err
+			}
+		}
+		if err := prepare(&l.common.Scaling); err != nil {
 			return err
 		}
-		if err := l.common.cover(ctx, RowsOf(&data), data.Schema); err != nil {
-			return err
-		}
+		l.common.startCovering(data.Schema)
 		learned = newLearned(data.Rows, len(l.common.Schema.Targets))
 		whole := context.WithoutCancel(ctx)
 		for row := 0; row < data.Rows && ctx.Err() == nil; row++ {
@@ -80,6 +85,20 @@ func (l *Learning[M]) Learn(ctx context.Context, data nets.Data, prepare func() 
 		return nets.Learned{}, err
 	}
 	return learned, nil
+}
+
+// Admit widens the model's bounds by a row that is about to be learned. If a constant varies in that row, it is a feature from
+// then on, and the rows are scaled again. It goes row by row, so that the results do not depend on how rows are split among calls.
+func (l *Learning[M]) Admit(x nets.Matrix, row int, prepare func(*nets.Scaling) error) (rescaled bool, _ error) {
+	c := l.common
+	before := len(c.Scaling.Constants)
+	if c.widenBounds(x, row) && before > 0 {
+		c.findConstants()
+	}
+	if len(c.Scaling.Constants) == before {
+		return false, nil
+	}
+	return true, prepare(&c.Scaling)
 }
 
 func newLearned(rows, targets int) nets.Learned {

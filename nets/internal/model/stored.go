@@ -58,7 +58,7 @@ func (s Stored) With(ctx context.Context, device *nets.Device, data nets.Data, c
 	case rows == nil:
 		rows = seeded.Sequence(data.Rows)
 	}
-	if err := s.cover(ctx, RowsOf(&data), data.Schema); err != nil {
+	if err := s.Cover(ctx, RowsOf(&data), data.Schema); err != nil {
 		return s, 0, err
 	}
 	moved, err := s.AddClasses(data.Labels)
@@ -126,5 +126,20 @@ func (f *File) Stored(parameters any) (Stored, error) {
 		slices.Contains(s.Counts(), 0) || s.CheckClassCount() != nil || !Within(rows, 2*kernel.MaxValue) {
 		return Stored{}, Damaged("its rows or their classes are out of range")
 	}
+	s.dropMagnifiedRounding()
 	return s, nil
+}
+
+// dropMagnifiedRounding mends a file in which a constant's rounding errors were scaled up to a feature.
+// They would count in every distance.
+func (s *Stored) dropMagnifiedRounding() {
+	for j, value := range s.Scaling.Constants {
+		if s.Scaling.Span[j] == 1 || s.Scaling.Method == nets.Range {
+			continue
+		}
+		s.Scaling.Offset[j], s.Scaling.Span[j] = value, 1
+		for row := range s.Patterns.Rows {
+			s.Patterns.Row(row)[j] = 0
+		}
+	}
 }

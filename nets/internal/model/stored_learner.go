@@ -86,7 +86,7 @@ func (l *StoredLearning[M, C]) WithRecent(older []int, use func(c C, rows []int,
 // Learn has answer fill in each row's results, and then keeps the row, unless it lacks a label or target that the others have.
 func (l *StoredLearning[M, C]) Learn(ctx context.Context, data nets.Data, answer func(ctx context.Context, x nets.Matrix, row int, to *nets.Learned) error) (nets.Learned, error) {
 	s, scaled := &l.stored, Patterns{}
-	return l.Learning.Learn(ctx, data, func() error {
+	prepare := func(scaling *nets.Scaling) error {
 		if s.Patterns.Rows > 0 && len(s.Classes) == 0 && labelset.Labelled(data.Labels) != nil {
 			return errModelHasNoLabels
 		}
@@ -97,8 +97,9 @@ func (l *StoredLearning[M, C]) Learn(ctx context.Context, data nets.Data, answer
 			}
 		}
 		scaled = NewPatterns(data.Rows, s.Features)
-		return scaled.Scale(ctx, &s.Scaling, data.Matrix, scaler.RowRange(0, data.Rows))
-	}, func(ctx context.Context, row int, to *nets.Learned) error {
+		return scaled.Scale(ctx, scaling, data.Matrix, scaler.RowRange(0, data.Rows))
+	}
+	return l.Learning.Learn(ctx, data, prepare, func(ctx context.Context, row int, to *nets.Learned) error {
 		if err := l.reindex(); err != nil {
 			return err
 		}
@@ -112,6 +113,13 @@ func (l *StoredLearning[M, C]) Learn(ctx context.Context, data nets.Data, answer
 		}
 		if class < 0 && (len(s.Classes) > 0 || data.Labels != nil && s.Patterns.Rows == 0) || s.Regression() && !Columns(data.Targets).Has(row) {
 			return nil
+		}
+		rescaled, err := l.Admit(data.Matrix, row, prepare)
+		if err != nil {
+			return err
+		}
+		if rescaled { // the older rows' classifier still holds the constant
+			l.release()
 		}
 		s.Patterns.Values, s.Patterns.Rows = append(s.Patterns.Values, scaled.Row(row)[:s.Features]...), s.Patterns.Rows+1
 		s.Labels = append(s.Labels, max(0, class))
@@ -141,6 +149,7 @@ func (l *StoredLearning[M, C]) release() {
 	if l.OlderRows > 0 {
 		_ = l.Older.Close()
 	}
+	l.OlderRows = 0
 }
 
 // Close frees what it holds on the device.

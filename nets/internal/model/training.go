@@ -4,13 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/vkann/vkann/internal/base/invalid"
-	"github.com/vkann/vkann/internal/base/missing"
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
-	"github.com/vkann/vkann/nets/internal/scaler"
 	"github.com/vkann/vkann/nets/internal/scaling"
 )
 
@@ -61,6 +58,7 @@ func Begin(ctx context.Context, device *nets.Device, data nets.Data, config Conf
 	if err != nil {
 		return in, Common{}, err
 	}
+	c.findConstants()
 	return in, c, c.check()
 }
 
@@ -108,36 +106,4 @@ func (in Input) TargetScales() (scales []TargetScale, _ error) {
 func streamOf(data nets.Data) *nets.Stream {
 	source, _ := data.Backing().(*nets.Stream)
 	return source
-}
-
-// cover makes the schema describe data that a resumed model learns too: its bounds, and how its gaps were read.
-// It changes nothing that the model shares with its source.
-func (c *Common) cover(ctx context.Context, rows Rows, read nets.Schema) error {
-	if c.justFitted {
-		c.justFitted = false
-		return nil
-	}
-	s := &c.Schema
-	s.NoData, s.NoDataText = missing.Union(s.NoData, read.NoData), missing.Union(s.NoDataText, read.NoDataText)
-	s.Missing = cmp.Or(read.Missing, s.Missing)
-	if s.Least == nil { // what it learned before is not known
-		return nil
-	}
-	data, err := rows.Extremes(ctx)
-	if err != nil {
-		return err
-	}
-	s.Least, s.Greatest = slices.Clone(s.Least), slices.Clone(s.Greatest)
-	for i := range data.Rows {
-		for j, narrow := range data.Row(i) {
-			v := float64(narrow)
-			if _, precise := s.Precise[j]; precise {
-				v = data.At(i, j)
-			}
-			if (v < s.Least[j] || v > s.Greatest[j]) && scaler.Finite(narrow) {
-				s.Least[j], s.Greatest[j] = min(s.Least[j], v), max(s.Greatest[j], v)
-			}
-		}
-	}
-	return nil
 }

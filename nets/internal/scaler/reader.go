@@ -1,17 +1,51 @@
 package scaler
 
 import (
+	"maps"
 	"math"
+	"slices"
 
 	"github.com/vkann/vkann/internal/base/parallel"
+	"github.com/vkann/vkann/internal/base/precision"
 	"github.com/vkann/vkann/internal/cpu/simd"
+	"github.com/vkann/vkann/internal/kernel"
 )
 
 // Scaling has the fields of a nets.Scaling. Unit says that its method divides each row by its length.
 type Scaling struct {
 	Offset, Span []float64
 	Precise      []int
+	Constants    map[int]float64
 	Unit         bool
+
+	constants []kernel.Constant // as prepared lists them
+}
+
+// prepared returns the scaling as a reader and a device take it. A float32 cannot hold a precise constant, so the
+// rest of that is moved into its offset, and it needs no remainders.
+func (s Scaling) prepared() Scaling {
+	if len(s.Constants) == 0 {
+		return s
+	}
+	s.Offset = slices.Clone(s.Offset)
+	for _, j := range slices.Sorted(maps.Keys(s.Constants)) {
+		s.constants = append(s.constants, kernel.Constant{Feature: j, Value: float32(s.Constants[j])})
+		s.Offset[j] -= precision.Remainder(s.Constants[j])
+	}
+	s.Precise = slices.DeleteFunc(slices.Clone(s.Precise), func(j int) bool {
+		_, constant := s.Constants[j]
+		return constant
+	})
+	return s
+}
+
+// holdConstants puts each constant's value in a copy of a row. A gap or a bad value stays what it is.
+func (s *Scaling) holdConstants(row []float32) {
+	for _, c := range s.constants {
+		if Finite(row[c.Feature]) {
+			row[c.Feature] = c.Value
+		}
+	}
 }
 
 // Matrix has the fields of a nets.Matrix that is in memory, is well formed and has the scaling's features.
@@ -64,7 +98,7 @@ func (r *reader) open(s *Scaling, x Matrix) {
 	for _, j := range s.Precise {
 		r.remainders = append(r.remainders, x.Remainders[j])
 	}
-	r.row, r.offsets = parallel.Scratch(r.row, x.Cols), parallel.Scratch(r.offsets, x.Cols)
+	r.offsets = parallel.Scratch(r.offsets, x.Cols)
 	copy(r.offsets, s.Offset)
 }
 
@@ -78,8 +112,13 @@ func (r *reader) close() {
 // value, so that is moved into its float64 offset: the difference of the two is the same.
 func (r *reader) read(i int) (row []float32, offsets []float64, gain float64) {
 	row, offsets, gain = r.x.row(i), r.scaling.Offset, 1
+	if len(r.remainders) > 0 || len(r.scaling.constants) > 0 {
+		r.row = append(r.row[:0], row...)
+		row = r.row
+		r.scaling.holdConstants(row)
+	}
 	if len(r.remainders) > 0 {
-		row, offsets = append(r.row[:0], row...), r.offsets
+		offsets = r.offsets
 	}
 	for k, remainders := range r.remainders {
 		j := r.scaling.Precise[k]
@@ -107,17 +146,18 @@ func unitGain(row []float32) float64 {
 	return 1
 }
 
-// plain reports whether read would give every row as it is, without gaps, and with the scaling's own offsets and a gain of 1.
+// plain reports whether read would give every row without gaps, and with the scaling's own offsets and a gain of 1.
 func (r *reader) plain() bool { return len(r.remainders) == 0 && !r.scaling.Unit && !r.x.Gaps }
 
 // readRun gives rows [start, end) of a subset of plain rows, each padded with zeros to a stride.
 func (r *reader) readRun(rows RowSubset, start, end, stride int) []float32 {
-	if rows.list == nil && stride == r.x.Cols {
+	if rows.list == nil && stride == r.x.Cols && len(r.scaling.constants) == 0 {
 		return r.x.Values[rows.Row(start)*stride : rows.Row(end)*stride]
 	}
 	r.run = parallel.Scratch(r.run, (end-start)*stride)
 	for i := start; i < end; i++ {
 		copy(r.run[(i-start)*stride:], r.x.row(rows.Row(i)))
+		r.scaling.holdConstants(r.run[(i-start)*stride:])
 	}
 	return r.run
 }
@@ -125,6 +165,7 @@ func (r *reader) readRun(rows RowSubset, start, end, stride int) []float32 {
 // Apply scales all of x, without padding. It checks nothing: a NaN stays one.
 func Apply(s Scaling, x Matrix) []float32 {
 	var r reader
+	s = s.prepared()
 	r.open(&s, x)
 	scaled := make([]float32, len(x.Values))
 	for i := range len(x.Values) / x.Cols {

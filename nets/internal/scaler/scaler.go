@@ -38,7 +38,7 @@ type Scaler[T kernel.Value] struct {
 
 // New makes float patterns, whose values must be within ±kernel.MaxValue. With takesGaps, a gap becomes kernel.Gap.
 func New(s Scaling, stride int, takesGaps bool) *Scaler[float32] {
-	return &Scaler[float32]{Scaling: s, Stride: stride, takesGaps: takesGaps, vector: simd.Scale, factors: s.Span, bound: kernel.MaxValue, cost: 4 * len(s.Span)}
+	return &Scaler[float32]{Scaling: s.prepared(), Stride: stride, takesGaps: takesGaps, vector: simd.Scale, factors: s.Span, bound: kernel.MaxValue, cost: 4 * len(s.Span)}
 }
 
 // OnGrid makes Fuzzy ART's patterns: each scaled value times grid, rounded half up and clamped to [0, grid].
@@ -47,7 +47,7 @@ func OnGrid(s Scaling, stride int, grid int32) *Scaler[int32] {
 	for j, span := range s.Span {
 		steps[j] = float64(grid) / span
 	}
-	return &Scaler[int32]{Scaling: s, Stride: stride, grid: grid, vector: simd.ToGrid, factors: steps, bound: float64(grid), cost: len(s.Span)}
+	return &Scaler[int32]{Scaling: s.prepared(), Stride: stride, grid: grid, vector: simd.ToGrid, factors: steps, bound: float64(grid), cost: len(s.Span)}
 }
 
 // Buffer holds the latest patterns that a scaler has made, and reuses their memory. It is for one goroutine.
@@ -59,6 +59,9 @@ type Buffer[T kernel.Value] struct {
 
 	reader reader
 }
+
+// Pattern returns one of those that FromHost made, with its padding.
+func (b *Buffer[T]) Pattern(i int) []T { return b.Values[i*b.Stride:][:b.Stride] }
 
 // FromHost scales some rows of x, into Values if that has the capacity. A few rows take no allocation.
 func (b *Buffer[T]) FromHost(ctx context.Context, x Matrix, rows RowSubset) (err error) {

@@ -37,12 +37,15 @@ func (t Totals) Fit(scale nets.Scale, schema *nets.Schema) (nets.Scaling, error)
 	}
 	for j, f := range summaries {
 		schema.Means[j], schema.Least[j], schema.Greatest[j] = float32(f.Base+f.Mean), f.Base+f.Least, f.Base+f.Greatest
+		if f.Greatest-f.Least >= 1 && schema.Least[j] == schema.Greatest[j] { // whole numbers that float64 cannot tell apart
+			schema.Greatest[j] = math.Nextafter(schema.Greatest[j], math.Inf(1))
+		}
 		_, precise := slices.BinarySearch(s.Precise, j)
 		s.Offset[j], s.Span[j] = f.fit(scale, precise)
 		if scale.Method == nets.Range && s.Span[j] == 0 {
 			return s, invalid.Errorf("range %v:%v: its ends are one number in float32, which is all that feature %d has", scale.Low, scale.High, j+1)
 		}
-		if s.Span[j] == 0 {
+		if s.Span[j] == 0 || scale.Method != nets.Range && schema.IsConstant(j) { // a span of rounding errors would magnify them
 			s.Span[j] = 1
 		}
 	}

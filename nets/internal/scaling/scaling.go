@@ -30,7 +30,8 @@ func Check(scale nets.Scale) error {
 }
 
 // Fold changes a layer that takes scaled rows into one that takes them unscaled, but for the gain. A large offset
-// makes large terms that cancel, so with precise features the weights and biases get remainders.
+// makes large terms that cancel, so with precise features the weights and biases get remainders. A constant becomes part of
+// the biases, and its weights 0, unless each row has a gain of its own.
 func Fold(s *nets.Scaling, weights *nets.Matrix, biases []float32) (biasRemainders []float64) {
 	if s.Precise != nil {
 		weights.Remainders = map[int][]float64{}
@@ -39,6 +40,9 @@ func Fold(s *nets.Scaling, weights *nets.Matrix, biases []float32) (biasRemainde
 		sum, remainders := float64(bias), make([]float64, weights.Rows)
 		for i := range weights.Rows {
 			w := float64(weights.Row(i)[j]) / s.Span[i]
+			if value, constant := s.Constants[i]; constant && s.Method != nets.Unit {
+				w, sum = 0, sum+w*(value-s.Offset[i])
+			}
 			weights.Row(i)[j], remainders[i], sum = float32(w), precision.Remainder(w), sum-w*s.Offset[i]
 		}
 		biases[j] = float32(sum)
