@@ -127,7 +127,9 @@ func (e *estimate) addRun(q, first int, distances []float32) {
 		simd.Affine(distances, -e.Rate, 0)
 		simd.Decay(distances)
 		for k, column := range e.columns {
-			sums[k] += float64(blas32.Implementation().Sdot(len(distances), distances, 1, column[first:], 1))
+			// The order of Sdot's sum depends on how its second vector is aligned in memory. The distances always lie
+			// on a vector's boundary, and a short column may lie anywhere.
+			sums[k] += float64(blas32.Implementation().Sdot(len(distances), column[first:], 1, distances, 1))
 		}
 		if e.columns != nil {
 			return
