@@ -138,6 +138,41 @@ func TestMPIRefusesWhatItCannotSplit(t *testing.T) {
 	expect.Equal(t, expect.Must(filepath.Glob("m.bin")), nil)
 }
 
+// Under -pmi-port, Hydra does not tell the ranks how many they are.
+func TestMPIUnderHydrasPort(t *testing.T) {
+	enter(t, "cpu")
+	const launcher, line = mpich + " -pmi-port", "train som --label site -o m.bin t.csv"
+	t.Setenv("VKANN_MPI", "libmpi.so.40")
+	launch(t, launcher, 2, line).ends(t, false, "2 or more processes were launched")
+	expect.Equal(t, expect.Must(filepath.Glob("m.bin")), nil)
+	t.Setenv("VKANN_MPI", "")
+	launch(t, launcher, 2, line).ends(t, true, "2 ranks on 1 host")
+	launch(t, launcher, 1, line).ends(t, true, "1 rank on 1 host")
+}
+
+func TestMPIRefusesAnUnknownBinaryInterface(t *testing.T) {
+	enter(t, "cpu")
+	t.Setenv("VKANN_MPI", "libc.so.6")
+	launch(t, mpich, 1, "train som --label site -o m.bin t.csv").ends(t, false, "libc.so.6 cannot be used: it has the binary interface of neither")
+}
+
+// MPICH 5 has a library of each interface, and both can be asked about the standard one. Debian 12 has no MPI 5.
+func TestMPIWithTheStandardBinaryInterface(t *testing.T) {
+	expect.Needs(t, "micromamba")
+	folder := strings.TrimSpace(string(expect.Must(exec.Command("../../tools/conda.sh", "mpi5", "mpich=5").Output())))
+	enter(t, "cpu")
+	writeShards()
+	const line = "train kmeans --clusters 4 --label class --id id "
+	vkann(t, 0, line+"-o want.bin all.csv")
+	want, _ := vkann(t, 0, "classify --model want.bin"+parts)
+	for _, library := range []string{"libmpi_abi.so.1", "libmpi.so.12"} {
+		t.Setenv("VKANN_MPI", filepath.Join(folder, "lib", library))
+		launch(t, folder+"/bin/mpiexec", 2, line+"-o got.bin"+parts).ends(t, true, "2 ranks on 1 host")
+		sameAsWanted(t, "got.bin")
+		expect.Equal(t, launch(t, folder+"/bin/mpiexec", 2, "classify --model want.bin"+parts).ends(t, true).stdout.String(), want)
+	}
+}
+
 // processOf finds a rank among those that run in this test's folder.
 func processOf(rank int) int {
 	here := expect.Must(os.Getwd())

@@ -2,17 +2,24 @@
 
 package dl
 
-import "github.com/ebitengine/purego"
+import (
+	"runtime"
 
-// Open loads a library by its name or path.
-func Open(name string) (Library, error) {
-	handle, err := purego.Dlopen(name, purego.RTLD_LAZY|purego.RTLD_LOCAL)
-	return Library(handle), err
-}
+	"github.com/ebitengine/purego"
+)
+
+// Open loads a library by its name or path. It does not search the current folder.
+func Open(name string) (Library, error) { return open(name, purego.RTLD_LOCAL) }
 
 // OpenGlobal also offers the library's symbols to the plug-ins that it loads.
-func OpenGlobal(name string) (Library, error) {
-	handle, err := purego.Dlopen(name, purego.RTLD_LAZY|purego.RTLD_GLOBAL)
+func OpenGlobal(name string) (Library, error) { return open(name, purego.RTLD_GLOBAL) }
+
+func open(name string, scope int) (Library, error) {
+	name, err := locate(runtime.GOOS, name)
+	if err != nil {
+		return 0, err
+	}
+	handle, err := purego.Dlopen(name, purego.RTLD_LAZY|scope)
 	return Library(handle), err
 }
 

@@ -10,8 +10,8 @@ import (
 // libraryNames lists where GDAL may be, but never in the current folder, which may hold anyone's files.
 func libraryNames() (names []string, installHint string) {
 	switch runtime.GOOS {
-	case "darwin": // a bare name would be looked for there
-		return []string{"/opt/homebrew/lib/libgdal.dylib", "/usr/local/lib/libgdal.dylib", "/opt/local/lib/libgdal.dylib"}, "install it (brew install gdal)"
+	case "darwin":
+		return []string{"libgdal.dylib"}, "install it (brew install gdal)"
 	case "windows":
 		for _, folder := range filepath.SplitList(os.Getenv("PATH")) {
 			for _, pattern := range []string{"gdal.dll", "gdal[3-9]*.dll"} { // conda's, and OSGeo4W's gdal310.dll

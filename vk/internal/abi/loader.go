@@ -16,10 +16,7 @@ var InstallHint = installHint
 func loader() (names []string, hint string) {
 	switch runtime.GOOS {
 	case "darwin", "ios": // MoltenVK also works without a loader
-		return []string{
-			"libvulkan.1.dylib", "/usr/local/lib/libvulkan.1.dylib", "/opt/homebrew/lib/libvulkan.1.dylib",
-			"libMoltenVK.dylib", "/usr/local/lib/libMoltenVK.dylib", "/opt/homebrew/lib/libMoltenVK.dylib",
-		}, "install MoltenVK (brew install vulkan-loader molten-vk)"
+		return []string{"libvulkan.1.dylib", "libMoltenVK.dylib"}, "install MoltenVK (brew install vulkan-loader molten-vk)"
 	case "windows":
 		return []string{"vulkan-1.dll"}, "install the current driver from your GPU's maker, which includes Vulkan"
 	}

@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"os"
 	"runtime"
 	"slices"
-	"strconv"
 	"time"
 	"unsafe"
 
@@ -34,21 +32,19 @@ func Join() (*World, error) {
 			call()
 		}
 	}()
-	const threadFunneled = 1
 	var provided int32
 	if err := w.call("MPI_Init_thread", func() uintptr {
-		if code := dl.Call(l.initThread, 0, 0, threadFunneled, uintptr(unsafe.Pointer(&provided))); int32(code) != 0 {
+		if code := dl.Call(l.initThread, 0, 0, l.threadFunneled, uintptr(unsafe.Pointer(&provided))); int32(code) != 0 {
 			return code
 		}
 		return dl.Call(l.commRank, l.world, uintptr(unsafe.Pointer(&w.rank))) | dl.Call(l.commSize, l.world, uintptr(unsafe.Pointer(&w.size)))
 	}); err != nil {
 		return nil, err
 	}
-	// Under another MPI's launcher, every process would take itself for the only one, and write the same file.
-	launched, _ := strconv.Atoi(cmp.Or(os.Getenv("OMPI_COMM_WORLD_SIZE"), os.Getenv("PMI_SIZE"), os.Getenv("SLURM_STEP_NUM_TASKS")))
-	if w.size == 1 && launched > 1 {
-		return nil, fmt.Errorf("%d processes were launched, and the MPI library sees only this one; use the mpirun of the same MPI, "+
-			"srun with a --mpi that it supports, or name the right library in $VKANN_MPI", launched)
+	if w.size == 1 {
+		if err := checkAlone(l.family); err != nil {
+			return nil, err
+		}
 	}
 	return w, nil
 }
@@ -113,7 +109,7 @@ func (w *World) Send(to int, data []byte) error {
 
 // Receive fills data with what a rank sends.
 func (w *World) Receive(from int, data []byte) error {
-	var status [8]int64 // larger than either's MPI_Status
+	var status [8]int64 // larger than any family's MPI_Status
 	return w.call("MPI_Recv", func() uintptr {
 		return dl.Call(w.recv, uintptr(unsafe.Pointer(&data[0])), uintptr(len(data)), w.byte, uintptr(from), 0, w.world, uintptr(unsafe.Pointer(&status)))
 	})

@@ -43,6 +43,12 @@ func Run(ctx context.Context, slides <-chan Slide, stay bool) (err error) {
 	if slide.Picture == nil {
 		return ctx.Err()
 	}
+	// GLFW loads Vulkan by a bare name, which these systems look for in the current folder too. That may hold anyone's files.
+	if name := map[string]string{"darwin": "libvulkan.1.dylib", "windows": "vulkan-1.dll"}[runtime.GOOS]; name != "" {
+		if _, err := os.Lstat(name); err == nil {
+			return errors.New("the current folder has a " + name + ", which the window might load; run it from another folder")
+		}
+	}
 	if err := glfw.Init(); err != nil {
 		return err
 	}
