@@ -19,12 +19,27 @@ func assignFolds(data nets.Data, count int, seed uint64) ([]int, error) {
 		return foldsOfGroups(data.Groups, count)
 	}
 	order, folds := seeded.Sequence(data.Rows), make([]int, data.Rows)
-	seeded.Shuffle(order, seed, -3)
-	if classes := labelset.Indices(labelset.Sort(data.Labels), data.Labels); len(classes) > 0 {
+	pixels := data.Schema.Pattern == nets.Pixel || data.Schema.Pattern == nets.Window
+	if !pixels {
+		seeded.Shuffle(order, seed, -3)
+	}
+	classes := labelset.Indices(labelset.Sort(data.Labels), data.Labels)
+	if len(classes) > 0 {
 		slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(classes[a], classes[b]) })
 	}
-	for place, row := range order { // dealt in turn, so each fold has its share of each class
-		folds[row] = place % count
+	dealt := make([]int, data.Rows)
+	for place := range dealt { // in turn, so each fold has its share of each class
+		dealt[place] = place % count
+	}
+	// Neighbouring pixels are alike, and would flatter every model if they fell into different folds. So each fold takes its share in one run.
+	for start, end := 0, 1; pixels && end <= len(order); end++ {
+		if end == len(order) || len(classes) > 0 && classes[order[end]] != classes[order[start]] {
+			slices.Sort(dealt[start:end])
+			start = end
+		}
+	}
+	for place, row := range order {
+		folds[row] = dealt[place]
 	}
 	return folds, nil
 }

@@ -134,12 +134,6 @@ func (s *GridSearch) Run(ctx context.Context, device *nets.Device, data nets.Dat
 		}
 	}
 	var notes, latest models.Notes
-	warn := func(format string, args ...any) {
-		notes = append(notes, models.Note{Message: message.New(format, args...), Warning: true})
-	}
-	if pattern := data.Schema.Pattern; supervised && (pattern == nets.Pixel || pattern == nets.Window) {
-		warn("neighbouring pixels fall into different folds, so the scores flatter every setting; check the model on other areas with eval")
-	}
 	var trials []Trial
 	for _, trainer := range s.Trainers {
 		trials = append(trials, func(ctx context.Context, device *nets.Device, part nets.Data) (m nets.Predictor, err error) {
@@ -154,7 +148,7 @@ func (s *GridSearch) Run(ctx context.Context, device *nets.Device, data nets.Dat
 	}
 	for i, outcome := range report.Outcomes {
 		if outcome.Err != nil {
-			warn("%s failed in %v", s.Combinations[i], outcome.Err)
+			notes = append(notes, models.Note{Message: message.New("%s failed in %v", s.Combinations[i], outcome.Err), Warning: true})
 		}
 	}
 	return best, report, notes, err
