@@ -3,8 +3,10 @@ package nets
 import (
 	"cmp"
 	"math"
+	"slices"
 	"time"
 
+	"github.com/vkann/vkann/internal/base/numbering"
 	"github.com/vkann/vkann/internal/base/precision"
 )
 
@@ -17,11 +19,12 @@ type Data struct {
 	// Targets is for a regression, in place of Labels. It has a column of numbers for each target: Targets[t][row].
 	// NaN marks a missing one, and a row with any counts as unlabelled. The MLP, k-NN, Parzen and maps take them.
 	Targets [][]float64
-	// IDs has the columns that identify the rows, if they were read. Training passes over them.
+	// IDs has the columns that identify the rows, if they were read. Only k-NN keeps them.
 	IDs []IDColumn
 	// Groups, if set, names each row's group, which cross-validation keeps in one fold.
 	Groups []string
 	// RowNumbers, if set, has each row's place in its input, from 0, with skipped rows counted. Nil means 0, 1, 2 and so on.
+	// k-NN keeps them.
 	RowNumbers []int
 	Schema     Schema
 	// Scale is the scaling that suits these values, such as 0 to 255 for
@@ -40,16 +43,28 @@ func (data Data) Backing() any {
 	return data.backing
 }
 
-// Slice returns rows [start, end) with their labels, targets, IDs and groups, without copying them.
+// Slice returns rows [start, end) with their labels, targets, IDs, groups and numbers, without copying them.
 func (data Data) Slice(start, end int) Data {
 	data.backing = data.Backing()
-	return data.part(data.Matrix.Slice(start, end), func(cells []string) []string { return cells[start:end] }, func(targets []float64) []float64 { return targets[start:end] })
+	part := data.part(data.Matrix.Slice(start, end), func(cells []string) []string { return cells[start:end] }, func(targets []float64) []float64 { return targets[start:end] })
+	if data.RowNumbers != nil {
+		part.RowNumbers = data.RowNumbers[start:end]
+	} else if start > 0 && part.backing == nil {
+		part.RowNumbers = numbering.Range(nil, start, end)
+	}
+	return part
 }
 
-// Subset copies the listed rows with their labels, targets, IDs and groups.
+// Subset copies the listed rows with their labels, targets, IDs, groups and numbers.
 func (data Data) Subset(rows []int) Data {
 	data.backing = data.Backing()
-	return data.part(data.Select(rows), func(cells []string) []string { return pick(cells, rows) }, func(targets []float64) []float64 { return pick(targets, rows) })
+	part := data.part(data.Select(rows), func(cells []string) []string { return pick(cells, rows) }, func(targets []float64) []float64 { return pick(targets, rows) })
+	if data.RowNumbers != nil {
+		part.RowNumbers = pick(data.RowNumbers, rows)
+	} else if !numbering.IsPlain(rows) {
+		part.RowNumbers = slices.Clone(rows)
+	}
+	return part
 }
 
 // part gives x, which has some of the data's rows, the same rows of every other column.
@@ -72,6 +87,7 @@ func (data Data) part(x Matrix, cells func([]string) []string, targets func([]fl
 
 // Append returns the data followed by the rows of more, as [Matrix.Append] does. Where only one of the two has labels, groups,
 // an ID column or a target, the other's rows get "" or NaN. The zero Data takes the schema and the scale of more.
+// The rows of more keep their numbers if those come after the data's last. Otherwise they are another input, and are counted on from it.
 func (data Data) Append(more Data) Data {
 	if data.Cols == 0 {
 		data.Schema, data.Scale = more.Schema, more.Scale
@@ -80,6 +96,9 @@ func (data Data) Append(more Data) Data {
 	all := Data{Matrix: data.Matrix.Append(more.Matrix), Schema: data.Schema, Scale: data.Scale}
 	all.Labels = appendColumn(data.Labels, more.Labels, data.Rows, all.Rows, "")
 	all.Groups = appendColumn(data.Groups, more.Groups, data.Rows, all.Rows, "")
+	if (data.RowNumbers != nil || more.RowNumbers != nil) && all.backing == nil {
+		all.RowNumbers = appendRowNumbers(data, more)
+	}
 	for t := range max(len(data.Targets), len(more.Targets)) {
 		all.Targets = append(all.Targets, appendColumn(entry(data.Targets, t), entry(more.Targets, t), data.Rows, all.Rows, math.NaN()))
 	}
@@ -88,6 +107,18 @@ func (data Data) Append(more Data) Data {
 		all.IDs = append(all.IDs, IDColumn{cmp.Or(own.Name, added.Name), appendColumn(own.Cells, added.Cells, data.Rows, all.Rows, "")})
 	}
 	return all
+}
+
+func appendRowNumbers(data, more Data) []int {
+	numbers := data.RowNumbers
+	if numbers == nil {
+		numbers = numbering.Range(nil, 0, data.Rows)
+	}
+	var counter numbering.Counter
+	if len(numbers) > 0 {
+		counter.Next = numbers[len(numbers)-1] + 1
+	}
+	return append(numbers, counter.Take(more.RowNumbers, more.Rows)...)
 }
 
 // entry returns list[i], or the zero value if the list is too short.

@@ -51,12 +51,25 @@ func TestPartsOfDataKeepEveryColumn(t *testing.T) {
 	data := nettest.Labelled("abc", nettest.Table(1, 1, 2, 3))
 	data.Remainders, data.Targets = map[int][]float64{0: {0.1, 0.2, 0.3}}, [][]float64{{4, 5, 6}}
 	data.Groups, data.IDs = []string{"x", "y", "z"}, []nets.IDColumn{{Name: "id", Cells: []string{"7", "8", "9"}}}
+	data.RowNumbers = []int{0, 2, 5}
 	expect.Equal(t, nets.Data{}.Append(data.Slice(0, 1)).Append(data.Subset([]int{1, 2})), data)
 
 	bare := nettest.Table(1, 0)
 	mixed := bare.Append(data.Slice(1, 2)).Append(bare)
 	expect.Equal(t, fmt.Sprintf("%v %v %v %q %q %q", mixed.Values, mixed.Remainders, mixed.Targets, mixed.Labels, mixed.Groups, mixed.IDs),
 		`[0 2 0] map[0:[0 0.2 0]] [[NaN 5 NaN]] ["" "b" ""] ["" "y" ""] [{"id" ["" "8" ""]}]`)
+}
+
+func TestRowsKeepTheirPlaceInTheInput(t *testing.T) {
+	plain, skipped := nettest.Table(1, 1, 2, 3), nettest.Table(1, 4, 5)
+	skipped.RowNumbers = []int{1, 3}
+	expect.Equal(t, plain.Slice(1, 3).RowNumbers, []int{1, 2})
+	expect.Equal(t, plain.Subset([]int{2, 0}).RowNumbers, []int{2, 0})
+	expect.Equal(t, skipped.Subset([]int{1}).RowNumbers, []int{3})
+	expect.Equal(t, plain.Append(plain).RowNumbers, nil)
+	expect.Equal(t, plain.Append(skipped).RowNumbers, []int{0, 1, 2, 4, 6})
+	expect.Equal(t, skipped.Append(plain).RowNumbers, []int{1, 3, 4, 5, 6})
+	expect.Equal(t, plain.Subset([]int{0}).Append(plain.Slice(2, 3)).RowNumbers, []int{0, 2})
 }
 
 func TestAFittedScalingMapsRowsAsItsMethodSays(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -29,6 +30,11 @@ const (
 	KeepGaps                    // leave NaN in a matrix with Gaps, for a map or k-means
 )
 
+// GapPolicy is the one that the model was trained with, as its Missing names it. Rows that training would have skipped are refused.
+func (s Schema) GapPolicy() GapPolicy {
+	return map[string]GapPolicy{"mean": FillGaps, "keep": KeepGaps}[s.Missing]
+}
+
 // Unseen is a value of a categorical column that training did not have. Its features are all 0.
 type Unseen struct {
 	Row           int
@@ -45,7 +51,7 @@ func (s Schema) ColumnNames() (names []string) {
 
 // MakeRows turns records into the rows that a trained model with this schema takes, as package dataset does with the rows of a file.
 // It encodes categories, and keeps every digit of a column with a large offset, such as a timestamp or a northing. NaN, an infinity,
-// a fill value of 9e36 or more and the schema's NoData are missing values. Each record needs a key for each of [Schema.ColumnNames].
+// a fill value of 9e36 or more and the schema's NoData and NoDataText are missing values. Each record needs a key for each of [Schema.ColumnNames].
 func (s Schema) MakeRows(records []Record, gaps GapPolicy) (x Matrix, unseen []Unseen, _ error) {
 	if len(s.Means) == 0 {
 		return Matrix{}, nil, invalid.Errorf("the schema is not a trained model's")
@@ -104,6 +110,8 @@ func (s Schema) readCell(value any, source Source) (c cell, _ error) {
 		return c, fmt.Errorf("a %T is neither a number nor text", value)
 	case strings.TrimSpace(fmt.Sprint(value)) == "":
 		return cell{text: "an empty text", missing: true}, nil
+	case s.isNoDataText(fmt.Sprint(value)):
+		return cell{text: fmt.Sprint(value), missing: true}, nil
 	case source.Categories == nil:
 		return c, fmt.Errorf("%.40q is not a number", fmt.Sprint(value))
 	default:
@@ -119,6 +127,10 @@ func (s Schema) readCell(value any, source Source) (c cell, _ error) {
 	}
 	c.missing = math.IsNaN(number) || missing.IsFill(float32(number)) || missing.IsNoData(number, s.NoData)
 	return c, nil
+}
+
+func (s Schema) isNoDataText(text string) bool {
+	return slices.Contains(s.NoDataText, strings.TrimSpace(text))
 }
 
 // setGap fills in each feature of a column whose value is missing.

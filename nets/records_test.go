@@ -82,3 +82,19 @@ func TestRecordsThatAModelCannotTake(t *testing.T) {
 	expect.Equal(t, expect.Must(unseen, err), []nets.Unseen{{Row: 1, Column: "soil", Value: "loam"}})
 	expect.Equal(t, x.Values, []float32{5400001, 0, 0, 1, 2, 5400001, 0, 0, 0, 2})
 }
+
+func TestRecordsFollowTheModelsTextsAndPolicy(t *testing.T) {
+	schema := surveySchema(t)
+	schema.NoDataText = []string{"**", "NA"}
+	records := []nets.Record{{"northing": 5400001, "soil": " NA ", "depth": "**"}}
+	for missing, want := range map[string]string{"mean": fmt.Sprint(schema.Means[1:]), "keep": "[NaN NaN NaN NaN]"} {
+		schema.Missing = missing
+		x, unseen, err := schema.MakeRows(records, schema.GapPolicy())
+		expect.Equal(t, len(expect.Must(unseen, err)), 0)
+		expect.Equal(t, fmt.Sprint(x.Values[1:]), want)
+	}
+	for _, schema.Missing = range []string{"", "skip"} {
+		_, _, err := schema.MakeRows(records, schema.GapPolicy())
+		expect.Refused(t, err, "NA  is no value")
+	}
+}

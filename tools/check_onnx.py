@@ -21,6 +21,7 @@ FORMS = [
 ]
 CATEGORY_FORMS = [(0, 0), (2, 0), (1, 1_700_000_000)]  # numeric columns, and their offset
 TARGET_FORMS = [(0.0, "--target y"), (1e9, "--target z --target y --hidden 6,5 --activation tanh --restarts 4 --keep 3")]  # with y's offset
+GAP_FORMS = [(missing, offset, answer) for missing in ("mean", "skip") for offset, answer in ((0, "target"), (1_700_000_000, "label"))]
 
 
 def vkann(line: str) -> str:
@@ -91,6 +92,39 @@ def check_targets(folder: Path, offset: float, flags: str) -> None:
         sys.exit(f"the targets differ with {flags!r}")
 
 
+def check_gaps(folder: Path, missing: str, offset: int, answer: str) -> None:
+    """The first rows each lack a value. The column `year` is constant in training, and not afterwards."""
+    rng = np.random.default_rng(4)
+    rows = np.column_stack([rng.integers(0, 9, 60) + offset, rng.integers(0, 9, 60), np.full(60, 2024)]).astype(np.float64)
+    soils = rng.choice(["clay", "sand", "peat"], 60).astype(object)
+    answers = rows[:, 1] % 2 + 2 * (soils == "clay")
+    rows[:5, 0], rows[5, 1], soils[6:8] = [np.nan, -999.9, np.inf, 9.96921e36, -3.4e38], -999.9, ["", "**"]
+    gaps = 8
+
+    def save(name: str) -> None:
+        lines = [f"{a!r},{soil},{b!r},{year!r},{y}\n" for (a, b, year), soil, y in zip(rows.tolist(), soils, answers)]
+        (folder / name).write_text("a,soil,b,year,y\n" + "".join(lines))
+
+    save("t.csv")
+    rows[30:, 2] = 2031
+    save("q.csv")
+    flags = f"--{answer} y --hidden 6 --missing {missing} --nodata -999.9 --nodata **"
+    vkann(f"train mlp --device cpu {flags} -o {folder}/m.bin {folder}/t.csv")
+    vkann(f"export --model {folder}/m.bin -o {folder}/m.onnx")
+    command, skipped_columns = ("classify --scores", 2) if answer == "label" else ("predict", 0)
+    _, *printed = csv.reader(vkann(f"{command} --device ref --model {folder}/m.bin {folder}/q.csv").splitlines())
+    want = np.array([[cell or "nan" for cell in (row or [""])[skipped_columns:]] for row in printed], float)
+
+    onnx.checker.check_model(f"{folder}/m.onnx", full_check=True)
+    inputs = {"rows": rows.astype(np.float64 if offset else np.float32), "categories": soils[:, None]}
+    got, *classes = onnxruntime.InferenceSession(f"{folder}/m.onnx").run(None, inputs)
+    np.testing.assert_allclose(got, want, atol=2e-5, err_msg=f"gaps under {missing}")
+    withheld = (np.arange(60) < gaps) & (missing != "mean")
+    np.testing.assert_array_equal(np.isnan(got).all(axis=1), withheld)
+    for winners in classes:
+        np.testing.assert_array_equal(winners == -1, withheld)
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         for form in FORMS:
@@ -99,4 +133,7 @@ if __name__ == "__main__":
             check_categories(Path(scratch), *mix)
         for regression in TARGET_FORMS:
             check_targets(Path(scratch), *regression)
-    print(f"ONNX Runtime {onnxruntime.__version__} agrees on {len(FORMS) + len(CATEGORY_FORMS) + len(TARGET_FORMS)} forms of net.")
+        for gap_form in GAP_FORMS:
+            check_gaps(Path(scratch), *gap_form)
+    count = len(FORMS) + len(CATEGORY_FORMS) + len(TARGET_FORMS) + len(GAP_FORMS)
+    print(f"ONNX Runtime {onnxruntime.__version__} agrees on {count} forms of net.")

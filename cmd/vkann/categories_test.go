@@ -14,7 +14,7 @@ func TestCategoriesGoWithTheModel(t *testing.T) {
 	onEachDevice(t, func(t *testing.T) {
 		write("t.csv", soils)
 		says(t, 0, "train knn --k 1 --label crop --id tag -o m.bin t.csv", "took as categories: soil (2 values), wet (2 values)\n")
-		expect.Equal(t, read("m.bin")[8], 2)
+		expect.Equal(t, read("m.bin")[8], 3)
 		vkann(t, 0, "export --model m.bin -o w.csv")
 		expect.Equal(t, strings.Split(read("w.csv"), "\n")[:2], []string{"soil=clay,soil=sand,depth,wet=false,wet=true", "1,0,-1,0,1"})
 		out, _ := vkann(t, 0, "inspect m.bin")
@@ -22,7 +22,7 @@ func TestCategoriesGoWithTheModel(t *testing.T) {
 
 		write("q.csv", "wet,depth,soil,tag,label\nfalse,4,Sand,=1+1,a\ntrue,,clay,0070,b\nTrue,0,silt,,c\n")
 		prints(t, "classify --model m.bin --missing skip q.csv", "tag,label,confidence\n'=1+1,rye,1\n0070,,\n,rice,1\n")
-		prints(t, "neighbors --model m.bin --missing skip --ignore tag --id label q.csv", "label,query,rank,row,distance\na,0,0,1,0\nc,2,0,0,1\n")
+		prints(t, "neighbors --model m.bin --missing skip --ignore tag --id label q.csv", "label,query,rank,row,distance,neighbor_tag\na,0,0,1,0,002\nc,2,0,0,1,001\n")
 		for range 2 { // an earlier result is replaced
 			says(t, 0, "classify --model m.bin --missing skip --id 5 -o r.csv q.csv", `line 4, column "soil": "silt" is a value that training did not see (1 cell)`)
 		}

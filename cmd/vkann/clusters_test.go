@@ -60,8 +60,9 @@ func TestAMapFromTrainingToExport(t *testing.T) {
 
 func TestAMatchMapShowsDistancesInGrey(t *testing.T) {
 	enter(t, "cpu")
+	writePicture("p.png", red, color.NRGBA{G: 1, B: 200, A: 255}) // green must vary to count
 	vkann(t, 0, "train som --grid 2x1 --radius 0 --metric manhattan -o p.bin p.png")
-	writePicture("q.png", red, color.NRGBA{R: 200, G: 255, A: 255}, color.NRGBA{G: 85, B: 200, A: 255})
+	writePicture("q.png", red, color.NRGBA{R: 200, G: 255, A: 255}, color.NRGBA{G: 86, B: 200, A: 255})
 	vkann(t, 0, "classify --model p.bin --match-map match.png q.png")
 	got := pixelsOf("match.png")
 	expect.Within(t, 0.6, []float64{float64(got[0].R), float64(got[1].R), float64(got[2].R)}, 255, 255.0/2, 255/(1+1.0/3))

@@ -19,7 +19,8 @@ func (a *app) neighborsCommand() *cobra.Command {
 		Use:   "neighbors --model KNN [--k K] [-o OUT.csv] INPUT...",
 		Short: "List each row's nearest rows in a knn model",
 		Long: `neighbors prints CSV: query,rank,row,distance, nearest first. Queries, ranks and rows count from 0,
-and distances are Euclidean, in the model's scaled space.`,
+and distances are Euclidean, in the model's scaled space. A row's number is its place in the
+training input, skipped rows included. Its identifiers come last, as neighbor_NAME.`,
 		Example: "  vkann train knn --scale none -o index.bin vectors.npy\n  vkann neighbors --model index.bin --k 10 queries.npy",
 	}
 	k := cmd.Flags().Int("k", 0, "the number of neighbours, up to all of the model's rows (default: the model's k)")
@@ -69,7 +70,7 @@ func (p *prediction) writeNeighbors(ctx context.Context, index *knn.Model, k int
 		}
 		defer reader.Close()
 		defer p.console.EndProgress()
-		if err := results.WriteNeighbors(ctx, reader, search, k, out, func(share float64) {
+		if err := results.WriteNeighbors(ctx, reader, index, search, k, out, func(share float64) {
 			if share > 0 && !console.IsTerminal(out) { // a bar would garble rows on the same terminal
 				p.console.Progress("searching", share)
 			}

@@ -1,6 +1,9 @@
 package main
 
 import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -10,6 +13,9 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/vkann/vkann/internal/base/expect"
+	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/mlp"
+	"github.com/vkann/vkann/nets/onnx"
 )
 
 // protoMessage is an encoded message of onnx.proto, whose field numbers follow.
@@ -57,11 +63,11 @@ func runONNX(t *testing.T, graph protoMessage, row []float64) map[string][]float
 	values, columns := map[string][]float64{"rows": row}, map[string]int{}
 	for _, tensor := range graph.all(graphInitializer) {
 		name, size := string(tensor.get(tensorName)), 1
-		values[name] = littleEndianFloats(tensor.get(tensorRawData))
+		values[name] = tensorValues(tensor)
 		for _, dim := range tensor.all(tensorDims) {
 			size, columns[name] = size*dim.integer(), dim.integer()
 		}
-		expect.Equal(t, []int{tensor.get(tensorType).integer(), size}, []int{1, len(values[name])})
+		expect.Equal(t, size, len(values[name]))
 	}
 	for _, node := range graph.all(graphNode) {
 		var inputs [][]float64
@@ -69,28 +75,63 @@ func runONNX(t *testing.T, graph protoMessage, row []float64) map[string][]float
 		for _, name := range node.all(nodeInput) {
 			inputs, width = append(inputs, values[string(name)]), columns[string(name)]
 		}
-		attributes := map[string]int{}
-		for _, attribute := range node.all(nodeAttribute) {
-			attributes[string(attribute.get(1))] = attribute.get(3).integer()
-		}
-		operator, wanted := string(node.get(nodeOperator)), map[string]int{}
+		operator := string(node.get(nodeOperator))
 		if operator == "ArgMax" {
-			wanted = map[string]int{"axis": 1, "keepdims": 0}
+			attributes := map[string]int{}
+			for _, attribute := range node.all(nodeAttribute) {
+				attributes[string(attribute.get(1))] = attribute.get(3).integer()
+			}
+			expect.Equal(t, attributes, map[string]int{"axis": 1, "keepdims": 0})
 		}
-		expect.Equal(t, attributes, wanted)
 		values[string(node.get(nodeOutput))] = applyOperator(t, operator, inputs, width)
 	}
 	return values
 }
 
+// tensorValues gives false and true as 0 and 1.
+func tensorValues(tensor protoMessage) (values []float64) {
+	const int64s, booleans = 7, 9
+	raw := tensor.get(tensorRawData)
+	switch tensor.get(tensorType).integer() {
+	case int64s:
+		return []float64{float64(int64(binary.LittleEndian.Uint64(raw)))}
+	case booleans:
+		for _, flag := range raw {
+			values = append(values, float64(flag))
+		}
+		return values
+	}
+	return littleEndianFloats(raw)
+}
+
+func oneIf(condition bool) float64 { return map[bool]float64{true: 1}[condition] }
+
 var onnxFunctions = map[string]func(float64) float64{
 	"Relu": func(x float64) float64 { return max(0, x) }, "Sigmoid": func(x float64) float64 { return 1 / (1 + math.Exp(-x)) }, "Tanh": math.Tanh,
 	"Neg": func(x float64) float64 { return -x }, "Softplus": func(x float64) float64 { return math.Log1p(math.Exp(x)) },
+	"Abs": math.Abs, "Not": func(x float64) float64 { return 1 - x },
 }
 
 func applyOperator(t *testing.T, operator string, inputs [][]float64, width int) []float64 {
 	x := slices.Clone(inputs[0])
 	switch operator {
+	case "Identity", "Cast":
+	case "Less":
+		return mapValues(x, func(v float64) float64 { return oneIf(v < inputs[1][0]) })
+	case "Equal":
+		return mapValues(x, func(v float64) float64 { return oneIf(v == inputs[1][0]) })
+	case "And":
+		floats.Mul(x, inputs[1])
+	case "ReduceMin":
+		return []float64{floats.Min(x)}
+	case "Where": // broadcasts one value
+		chosen := slices.Clone(inputs[1])
+		for i := range chosen {
+			if x[i%len(x)] == 0 {
+				chosen[i] = inputs[2][i%len(inputs[2])]
+			}
+		}
+		return chosen
 	case "Sub":
 		floats.Sub(x, inputs[1])
 	case "Add":
@@ -149,6 +190,33 @@ func TestAnONNXGraphGivesATargetInItsOwnUnits(t *testing.T) {
 	got := runONNX(t, protoMessage(read("m.onnx")).get(modelGraph), []float64{1, 3})["values"]
 	expect.Within(t, 1e-3, got, predictedColumn(t, "predict --model m.bin t.csv")[1])
 	expect.Within(t, 5, got, 190)
+}
+
+func TestAnONNXGraphFillsAGapOrWithholdsItsRow(t *testing.T) {
+	device, config := expect.Must(nets.Open("cpu")), mlp.DefaultConfig()
+	defer device.Close()
+	config.Hidden, config.Epochs = []int{4}, 2
+	for _, missing := range []string{"mean", "skip", ""} {
+		data := nets.Data{
+			Matrix: nets.Matrix{Rows: 3, Cols: 3, Values: []float32{0, 1, 2024, 1, 2, 2024, 5, 6, 2024}}, Labels: []string{"a", "a", "b"},
+			Schema: nets.Schema{NoData: []float64{-999.9, math.NaN()}, Missing: missing},
+		}
+		m, _, err := mlp.Train(t.Context(), device, data, config)
+		var file bytes.Buffer
+		expect.Must(0, onnx.Write(&file, expect.Must(m, err)))
+		graph := protoMessage(file.Bytes()).get(modelGraph)
+		atMean := expect.Must(m.Predict(t.Context(), device, nets.Matrix{Rows: 1, Cols: 3, Values: []float32{1, 3, 2024}}))
+		want := []float64{atMean.Probabilities.At(0, 0), atMean.Probabilities.At(0, 1)}
+		expect.Within(t, 1e-5, runONNX(t, graph, []float64{1, 3, 2031})["probabilities"], want...) // a constant has no influence
+		for _, gap := range []float64{float64(float32(-999.9)), math.NaN(), math.Inf(1), -3.4e38, 9.96921e36} {
+			got := runONNX(t, graph, []float64{1, gap, 2024})
+			if missing == "mean" {
+				expect.Within(t, 1e-5, got["probabilities"], want...)
+			} else {
+				expect.Equal(t, fmt.Sprint(got["probabilities"], got["class"]), "[NaN NaN] [-1]")
+			}
+		}
+	}
 }
 
 func TestAnONNXFileDeclaresItsInterface(t *testing.T) {

@@ -153,7 +153,7 @@ func TestSixteenBitsKeepTheirDepth(t *testing.T) {
 		writeDeepPicture("cells.png", 40, 9, func(x int) int { return 60 + 50*(x/30) })
 		writeDeepPicture("mask.png", 40, 9, func(x int) int { return 1 + x/30 })
 		says(t, 0, "train fuzzyart -o m.bin cells.png", "2 categories")
-		expect.Equal(t, read("m.bin")[8], 2)
+		expect.Equal(t, read("m.bin")[8], 3)
 		vkann(t, 0, "train knn --k 1 --features window --mask mask.png -o m.bin cells.png")
 		prints(t, "classify --model m.bin cells.png", "label,pixels,color,file,map\n1,270,#3f96e7,cells.png,cells.classes.png\n2,90,#ff90b2,cells.png,cells.classes.png\n")
 		prints(t, "track --model m.bin cells.png", "frame,x,y,confidence\ncells.png,34.50,4.00,1.000\n")

@@ -122,7 +122,7 @@ func TestOnlyAColumnThatNeedsItIsPrecise(t *testing.T) {
 	for input, want := range map[string]bool{"ordinary.csv": false, "times.csv": true, "--scale none times.csv": false} {
 		vkann(t, 0, "train knn --k 1 --label y -o m.bin "+input)
 		expect.Equal(t, strings.Contains(read("m.bin"), `"precise"`), want)
-		expect.Equal(t, read("m.bin")[8], 2) // the format's version
+		expect.Equal(t, read("m.bin")[8], 3) // the format's version
 	}
 }
 

@@ -59,7 +59,7 @@ func (m *model) classify(ctx context.Context, device *nets.Device, body []byte) 
 			return nil, fmt.Errorf("%w: row %d: want an array of %d values, or an object", errRequest, i+1, len(m.columns))
 		}
 	}
-	x, unseen, err := m.schema.MakeRows(records, nets.RefuseGaps)
+	x, unseen, err := m.schema.MakeRows(records, m.schema.GapPolicy())
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", errRequest, err)
 	}

@@ -155,6 +155,7 @@ func TestEachSortOfModel(t *testing.T) {
 			`200 [{"label":"oat","winner":0,"score":1},{"label":"rye","winner":2,"score":1},{"label":"rice","winner":1,"score":1,"unseen":["soil=peat"]}]`},
 		{"knn-v2.bin", `[[1700000002, 1.5], [1700000008, 1.5]]`, `200 [{"label":"dry","winner":0,"score":1},{"label":"wet","winner":1,"score":1}]`}, // one float32
 		{"knn-v2.bin", `[[1700000002, -9999]]`, `400 bad request: row 1: column 2 "depth": -9999 is no value`},
+		{"knn-v3.bin", `[[0.9, null, 2024], [0.1, "NA", 2024]]`, `200 [{"label":"wet","winner":1,"score":1},{"label":"dry","winner":0,"score":1}]`},
 	} {
 		if got := start(t, c.file).post(c.body); !strings.HasPrefix(got, c.want) {
 			t.Errorf("%s: got %s, want %s", c.file, got, c.want)

@@ -46,7 +46,7 @@ func (m *Model) PredictEach(ctx context.Context, device *nets.Device, x nets.Mat
 }
 
 // Neighbors returns k of the model's rows for each row of x, nearest first, and how far they are in scaled space.
-// Rows count from 0, in the order of [Model.Rows]. K may be anything from 1 to [Model.Len].
+// Rows count from 0, in the order of [Model.Rows]; [Model.RowNumber] gives their places in the training input. K may be anything from 1 to [Model.Len].
 func (m *Model) Neighbors(ctx context.Context, device *nets.Device, x nets.Matrix, k int) (rows []int32, distances []float32, err error) {
 	err = m.cache.Use(device, m.NewClassifier, func(c *Classifier) error {
 		rows, distances, err = c.Neighbors(ctx, x, k)

@@ -46,14 +46,22 @@ type Report struct{ Unlabelled int }
 
 // Train scales and keeps the rows that have a label or targets or, if none has, all rows. Without either, the model only finds neighbours.
 func Train(ctx context.Context, device *nets.Device, data nets.Data, config Config) (*Model, Report, error) {
-	empty, err := model.BeginStored(ctx, device, data, config, kind, &config.Scale)
+	empty, err := begin(ctx, device, data, &config)
 	if err != nil {
 		return nil, Report{}, err
 	}
 	return (&Model{stored: empty}).Resume(ctx, device, data, config)
 }
 
+// begin returns a model without rows. It sets the config's scale to the one that suits data.
+func begin(ctx context.Context, device *nets.Device, data nets.Data, config *Config) (model.Stored, error) {
+	empty, err := model.BeginStored(ctx, device, data, *config, kind, &config.Scale)
+	empty.Origins.Kept = true
+	return empty, err
+}
+
 // Resume returns a model that also has data's rows and classes. Start config from [Model.Config]: the scaling cannot change.
+// The new rows are numbered on from the last of the old ones, as by [nets.Data.Append].
 func (m *Model) Resume(ctx context.Context, device *nets.Device, data nets.Data, config Config) (*Model, Report, error) {
 	stored, unlabelled, err := m.stored.With(ctx, device, data, config, &config.Scale)
 	if err != nil {
@@ -88,8 +96,20 @@ func (m *Model) Classes() []string { return slices.Clone(m.stored.Classes) }
 // Len returns the number of rows.
 func (m *Model) Len() int { return m.stored.Patterns.Rows }
 
-// Rows returns the rows and their labels or targets, in scaled space or in the data's own units.
+// Rows returns the rows, in scaled space or in the data's own units, with their labels or targets, identifiers and numbers.
 func (m *Model) Rows(unscaled bool) nets.Data { return m.stored.Data(unscaled) }
+
+// RowNumber gives the place in the training input of one of the model's rows, such as a neighbour. Both count from 0, and the place
+// counts the rows that were skipped or had no label too. A model from a file of format version 1 or 2 knows only its own rows.
+func (m *Model) RowNumber(row int) int {
+	if numbers := m.stored.Origins.Numbers; numbers != nil {
+		return numbers[row]
+	}
+	return row
+}
+
+// IDs returns the identifiers of the model's rows, if the training data had some.
+func (m *Model) IDs() []nets.IDColumn { return m.stored.Origins.CloneIDs() }
 
 // Save writes the model. nets.SaveFile does so to a path, atomically.
 func (m *Model) Save(w io.Writer) error {
@@ -104,6 +124,9 @@ var load = model.Register(decode, kind)
 func decode(f *model.File) (_ *Model, err error) {
 	var m Model
 	if m.stored, err = f.Stored(&m.config); err != nil {
+		return nil, err
+	}
+	if m.stored.Origins, err = f.Origins(m.Len()); err != nil {
 		return nil, err
 	}
 	m.config.Scale = f.Scaling.Scale

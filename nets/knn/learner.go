@@ -17,7 +17,7 @@ type Learner struct {
 // NewLearner starts from nothing. Ranges has rows that span each feature's range, such as its least and its greatest
 // value. They set the scaling and the schema, as [Train]'s data does, and are not learned.
 func NewLearner(ctx context.Context, device *nets.Device, ranges nets.Data, config Config) (*Learner, error) {
-	empty, err := model.BeginStored(ctx, device, ranges, config, kind, &config.Scale)
+	empty, err := begin(ctx, device, ranges, &config)
 	if err != nil {
 		return nil, err
 	}

@@ -27,6 +27,15 @@ func (d *Description) Details() map[string]any {
 	if schema.NoData != nil {
 		all["nodata"] = noData(schema)
 	}
+	if len(schema.NoDataText) > 0 {
+		all["nodata_text"] = schema.NoDataText
+	}
+	if schema.Missing != "" {
+		all["missing"] = schema.Missing
+	}
+	if len(schema.Units) > 0 {
+		all["column_units"] = schema.Units // "units" would read as a map's
+	}
 	if schema.Categorical != nil {
 		all["categorical"] = schema.Categorical
 	}
@@ -84,11 +93,40 @@ func (d *Description) Inspect(w io.Writer, detailsName string) error {
 		fmt.Fprintf(table, "classes\t%d%s\n", len(classes), listed(classes))
 	}
 	fmt.Fprintf(table, "scaling\t%s\n", scaleName(m.Scaling().Scale))
-	if schema.NoData != nil {
-		fmt.Fprintf(table, "no data\t%s\n", strings.Join(noData(schema), ", "))
+	for _, fact := range d.Reading() {
+		fmt.Fprintf(table, "%s\t%s\n", fact.Name, safetext.Line(strings.Join(fact.Values, ", ")))
 	}
 	d.inspect(inspection{table, detailsName})
 	return table.Flush()
+}
+
+// Fact is a named list of values.
+type Fact struct {
+	Name   string
+	Values []string
+}
+
+// Reading lists what the model remembers about how its cells are read, and the columns that it passes over. The texts are as the user's files had them.
+func (d *Description) Reading() []Fact {
+	schema := d.model.Schema()
+	var units, constants []string
+	for _, column := range slices.Sorted(maps.Keys(schema.Units)) {
+		units = append(units, column+" in "+schema.Units[column])
+	}
+	for j, name := range schema.FeatureNames() {
+		if schema.IsConstant(j) {
+			constants = append(constants, name)
+		}
+	}
+	if len(constants) > mostListed {
+		constants = append(constants[:mostListed], "...")
+	}
+	return slices.DeleteFunc([]Fact{
+		{"no data", append(noData(schema), schema.NoDataText...)},
+		{"missing values", strings.Fields(schema.Missing)},
+		{"column units", units},
+		{"constant", constants},
+	}, func(f Fact) bool { return len(f.Values) == 0 })
 }
 
 // noData spells the values as text, since JSON has no NaN.

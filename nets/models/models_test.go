@@ -16,6 +16,7 @@ import (
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/art"
 	"github.com/vkann/vkann/nets/internal/nettest"
+	"github.com/vkann/vkann/nets/knn"
 	"github.com/vkann/vkann/nets/models"
 	"github.com/vkann/vkann/nets/parzen"
 )
@@ -116,4 +117,34 @@ func TestAnOldFilesRoundingErrorsLoseTheirInfluence(t *testing.T) {
 	p := expect.Must(m.Predict(t.Context(), nettest.Open(t, "cpu"), nettest.Table(2, 1, 100, 2, 107, 10, 100).Matrix))
 	expect.Equal(t, p.Neighbors, []int32{1, 2, 4})
 	expect.Within(t, 1e-6, p.NeighborDistances, 0, 0, 0)
+}
+
+func TestFilesOfVersion3OpenWhole(t *testing.T) {
+	cpu := nettest.Open(t, "cpu")
+	for _, kind := range models.Kinds() {
+		file := nettest.Released(kind.Name + "-v3.bin")
+		m := expect.Must(models.Load(bytes.NewReader(file)))
+		schema := m.Schema()
+		expect.Equal(t, []any{file[8], schema.NoDataText, schema.Missing, schema.Units},
+			[]any{byte(3), []string{"**", "NA"}, "mean", map[string]string{"share": "%", "depth": "m"}})
+		records := []nets.Record{{"share": 0.1, "depth": 11, "year": 2031}, {"share": 0.9, "depth": 31, "year": "NA"}}
+		x, _, err := schema.MakeRows(records, schema.GapPolicy())
+		expect.Equal(t, expect.Must(m.Predict(t.Context(), cpu, expect.Must(x, err))).Classes, []int32{0, 1})
+		if index, is := m.(*knn.Model); is {
+			rows := index.Rows(false)
+			expect.Equal(t, []any{rows.RowNumbers, rows.IDs}, []any{[]int{0, 2, 3, 5}, []nets.IDColumn{{Name: "well", Cells: []string{"A", "C", "Düne", "F"}}}})
+		}
+	}
+}
+
+func TestDamagedOriginsAreRefused(t *testing.T) {
+	file := nettest.Released("knn-v3.bin")
+	lastEnd := bytes.LastIndex(file, []byte("wellAC")) - 8
+	firstNumber := lastEnd - 8*(4+4)
+	for want, at := range map[string]int{"identifiers do not fit": lastEnd, "row numbers are out of range": firstNumber + 7} {
+		damaged := slices.Clone(file)
+		damaged[at] = 0xff
+		_, err := models.Load(bytes.NewReader(nettest.Sealed(damaged)))
+		expect.Refused(t, err, want)
+	}
 }

@@ -58,7 +58,7 @@ func TestEveryTargetTrainsTheSameModels(t *testing.T) {
 		checksums = append(checksums, binary.LittleEndian.Uint32(file[len(file)-4:]))
 		t.Logf("checksums of %s: file %08x, answers %08x", m.Kind(), checksums[len(checksums)-1], crc32.ChecksumIEEE(fmt.Append(nil, answers)))
 	}
-	expect.Equal(t, checksums[:2], []uint32{0xda989ce7, 0x9de60d30})
+	expect.Equal(t, checksums[:2], []uint32{0xbb131ecb, 0x0b28d98d})
 }
 
 // edited changes a released file's header, and keeps its lengths and checksum true.

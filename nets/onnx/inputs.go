@@ -9,8 +9,8 @@ import (
 	"github.com/vkann/vkann/nets"
 )
 
-// inputs declares the inputs, and returns the unscaled features and the metadata that names the columns.
-func (g *graph) inputs(schema nets.Schema, element int) (features string, metadata []string) {
+// inputs declares the inputs, and returns the unscaled features, whether each one is present, and the metadata that names the columns.
+func (g *graph) inputs(schema nets.Schema, element int) (features, present string, metadata []string) {
 	numeric, names := 0, []string{}
 	for _, source := range schema.Sources() {
 		if source.Categories == nil {
@@ -21,45 +21,50 @@ func (g *graph) inputs(schema nets.Schema, element int) (features string, metada
 		}
 	}
 	metadata = []string{"columns", asJSON(names)}
-	var parts []string
+	var parts, flags []string
 	if numeric > 0 {
 		g.add(valueInfo(graphInput, "rows", element, numeric))
-		parts = append(parts, "rows")
+		parts, flags = append(parts, "rows"), append(flags, g.numbersPresent(schema, element))
 	}
 	if schema.Categorical == nil {
-		return "rows", metadata
+		return "rows", flags[0], metadata
 	}
 	g.add(valueInfo(graphInput, "categories", texts, len(schema.Categorical)))
 	for i, c := range schema.Categorical {
 		parts = append(parts, g.oneHot(g.columns("categories", []int64{int64(i)}), c.Categories, element))
 	}
-	joined := g.newName()
-	g.add(node("Concat", joined, parts, attribute("axis", 1)))
-	order := placesInJoined(schema, numeric)
-	return g.columns(joined, order, len(order)), append(metadata, "categorical", asJSON(schema.Categorical))
+	featurePlaces, columnPlaces := placesInJoined(schema, numeric)
+	return g.joined(parts, featurePlaces), g.joined(append(flags, g.categoriesPresent(schema)), columnPlaces), append(metadata, "categorical", asJSON(schema.Categorical))
 }
 
-// placesInJoined finds each feature in a row that has the numeric ones first.
-func placesInJoined(schema nets.Schema, numeric int) (places []int64) {
-	nextNumeric, nextCategory := int64(0), int64(numeric)
+// joined puts some parts side by side, and picks columns from the whole.
+func (g *graph) joined(parts []string, places []int64) string {
+	return g.columns(g.applyWith("Concat", parts, attribute("axis", 1)), places, len(places))
+}
+
+// placesInJoined finds each feature in a row that has the numeric ones first, and its column in a row that has the numeric columns first.
+func placesInJoined(schema nets.Schema, numeric int) (features, columns []int64) {
+	type place struct{ feature, column int64 }
+	nextNumeric, nextCategory := place{}, place{int64(numeric), int64(numeric)}
 	for _, source := range schema.Sources() {
 		next := &nextCategory
 		if source.Categories == nil {
 			next = &nextNumeric
 		}
 		for range source.Len() {
-			places, *next = append(places, *next), *next+1
+			features, columns = append(features, next.feature), append(columns, next.column)
+			next.feature++
 		}
+		next.column++
 	}
-	return places
+	return features, columns
 }
 
 // columns picks by index. Without a shape it takes one column, and drops the axis.
 func (g *graph) columns(x string, indices []int64, shape ...int) string {
-	constant, picked := g.newName(), g.newName()
+	constant := g.newName()
 	g.add(initializer(constant, int64s, indices, shape...))
-	g.add(node("Gather", picked, []string{x, constant}, attribute("axis", 1)))
-	return picked
+	return g.applyWith("Gather", []string{x, constant}, attribute("axis", 1))
 }
 
 // oneHot knows each value in its usual spellings, since ONNX compares strings exactly. Any other is all zeros.
@@ -76,9 +81,7 @@ func (g *graph) oneHot(cells string, values []string, element int) string {
 			}
 		}
 	}
-	coded, features, cast := g.newName(), g.newName(), g.newName()
-	g.add(node("LabelEncoder", coded, []string{cells}, inMLDomain(), textsAttribute("keys_strings", keys), integersAttribute("values_int64s", codes)))
-	g.add(node("OneHotEncoder", features, []string{coded}, inMLDomain(), integersAttribute("cats_int64s", seeded.Sequence(len(values))), attribute("zeros", 1)))
-	g.add(node("Cast", cast, []string{features}, attribute("to", element)))
-	return cast
+	coded := g.applyWith("LabelEncoder", []string{cells}, inMLDomain(), textsAttribute("keys_strings", keys), integersAttribute("values_int64s", codes))
+	features := g.applyWith("OneHotEncoder", []string{coded}, inMLDomain(), integersAttribute("cats_int64s", seeded.Sequence(len(values))), attribute("zeros", 1))
+	return g.cast(features, element)
 }

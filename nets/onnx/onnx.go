@@ -15,6 +15,8 @@ import (
 type graph struct {
 	fields []byte
 	names  int
+	// present tells which of each row's values are there. It is empty if a row is answered without them.
+	present string
 }
 
 func (g *graph) add(field []byte) { g.fields = append(g.fields, field...) }
@@ -30,24 +32,58 @@ func (g *graph) constant(values []float32, shape ...int) string {
 	return name
 }
 
-func (g *graph) apply(operator string, inputs ...string) string {
+// numbers makes a list of constants with some type of element.
+func (g *graph) numbers(element int, values ...float64) string {
+	var typed any = values
+	switch element {
+	case float32s:
+		typed = converted[float32](values)
+	case int64s:
+		typed = converted[int64](values)
+	}
 	name := g.newName()
-	g.add(node(operator, name, inputs))
+	g.add(initializer(name, element, typed, len(values)))
 	return name
+}
+
+func converted[T float32 | int64](values []float64) (all []T) {
+	for _, v := range values {
+		all = append(all, T(v))
+	}
+	return all
+}
+
+func (g *graph) apply(operator string, inputs ...string) string { return g.applyWith(operator, inputs) }
+
+func (g *graph) applyWith(operator string, inputs []string, attributes ...[]byte) string {
+	name := g.newName()
+	g.add(node(operator, name, inputs, attributes...))
+	return name
+}
+
+func (g *graph) cast(x string, element int) string {
+	return g.applyWith("Cast", []string{x}, attribute("to", element))
 }
 
 // Write writes a model whose input "rows" has the numeric columns in the data's own units: float32, or float64 with
 // precise features. Any categorical columns are strings in the input "categories".
 // Its outputs are "probabilities", in the order of the classes, and "class", the index of the likeliest.
 // A regression has only "values", with a column for each target, in its own units.
+//
+// NaN, an infinity, a fill value of 9e36 or more, the schema's NoData, an empty category and the schema's NoDataText are
+// missing values. If its Missing is "mean", they become the column's mean or each category's share. Otherwise, and for
+// a pixel, the row's results are NaN, and its class is −1.
 func Write(w io.Writer, m *mlp.Model) error {
 	g, schema := &graph{}, m.Schema()
 	element := float32s
 	if schema.Precise != nil {
 		element = float64s
 	}
-	x, metadata := g.inputs(schema, element)
-	x = g.scaled(m, x)
+	x, present, metadata := g.inputs(schema, element)
+	if schema.GapPolicy() != nets.FillGaps || schema.Pattern == nets.Pixel {
+		g.present = present
+	}
+	x = g.scaled(m, g.filled(schema, x, present, element))
 	var outputs []string
 	for _, net := range m.Nets() {
 		outputs = append(outputs, g.outputs(m, net, x))
@@ -57,10 +93,9 @@ func Write(w io.Writer, m *mlp.Model) error {
 		names = []string{"targets", asJSON(schema.Targets)}
 		g.values(m.TargetScaling(), g.apply("Mean", outputs...))
 	} else {
-		g.add(node("Mean", "probabilities", outputs))
-		g.add(node("ArgMax", "class", []string{"probabilities"}, attribute("axis", 1), attribute("keepdims", 0)))
-		g.add(valueInfo(graphOutput, "probabilities", float32s, len(m.Classes())))
-		g.add(valueInfo(graphOutput, "class", int64s))
+		probabilities := g.apply("Mean", outputs...)
+		g.output("probabilities", probabilities, float32s, len(m.Classes()))
+		g.output("class", g.applyWith("ArgMax", []string{probabilities}, attribute("axis", 1), attribute("keepdims", 0)), int64s)
 	}
 	_, err := w.Write(modelProto(g.fields, schema.Categorical != nil, append(names, metadata...)...))
 	return err
@@ -69,26 +104,17 @@ func Write(w io.Writer, m *mlp.Model) error {
 // values undoes the targets' scaling. They are float32, or float64 if that would lose the digits of any.
 func (g *graph) values(s *nets.Scaling, z string) {
 	const leastSpan, mostSize = 1e-30, 1e30
-	var offsets, spans []float32
-	wide := false
+	element := float32s
 	for t, offset := range s.Offset {
-		offsets, spans = append(offsets, float32(offset)), append(spans, float32(s.Span[t]))
-		wide = wide || math.Abs(offset)+s.Span[t] > mostSize ||
-			s.Span[t] > 0 && (s.Span[t] < leastSpan || precision.LargeOffset(offsets[t]-spans[t], offsets[t]+spans[t]))
+		span := s.Span[t]
+		if math.Abs(offset)+span > mostSize || span > 0 && (span < leastSpan || precision.LargeOffset(float32(offset)-float32(span), float32(offset)+float32(span))) {
+			element = float64s
+		}
 	}
-	element, offset, span := float32s, g.newName(), g.newName()
-	if wide {
-		cast := g.newName()
-		g.add(node("Cast", cast, []string{z}, attribute("to", float64s)))
-		element, z = float64s, cast
-		g.add(initializer(offset, element, s.Offset, len(offsets)))
-		g.add(initializer(span, element, s.Span, len(spans)))
-	} else {
-		g.add(initializer(offset, element, offsets, len(offsets)))
-		g.add(initializer(span, element, spans, len(spans)))
+	if element == float64s {
+		z = g.cast(z, element)
 	}
-	g.add(node("Add", "values", []string{g.apply("Mul", z, span), offset}))
-	g.add(valueInfo(graphOutput, "values", element, len(offsets)))
+	g.output("values", g.apply("Add", g.apply("Mul", z, g.numbers(element, s.Span...)), g.numbers(element, s.Offset...)), element, len(s.Offset))
 }
 
 func asJSON(value any) string {
@@ -102,11 +128,7 @@ func (g *graph) scaled(m *mlp.Model, x string) string {
 		return g.apply("LpNormalization", x)
 	}
 	if s.Precise != nil {
-		offsets, spans, narrow := g.newName(), g.newName(), g.newName()
-		g.add(initializer(offsets, float64s, s.Offset, len(s.Offset)))
-		g.add(initializer(spans, float64s, s.Span, len(s.Span)))
-		g.add(node("Cast", narrow, []string{g.apply("Div", g.apply("Sub", x, offsets), spans)}, attribute("to", float32s)))
-		return narrow
+		return g.cast(g.apply("Div", g.apply("Sub", x, g.numbers(float64s, s.Offset...)), g.numbers(float64s, s.Span...)), float32s)
 	}
 	// An offset is subtracted as a high and a low part, since one float32 may be too coarse for a feature that varies little.
 	var high, low, spans []float32

@@ -20,7 +20,7 @@ func varint(field protowire.Number, value int) []byte {
 }
 
 // Types of element.
-const float32s, int64s, texts, float64s = 1, 7, 8, 11
+const float32s, int64s, texts, booleans, float64s = 1, 7, 8, 9, 11
 
 // These return fields of a GraphProto.
 

@@ -32,7 +32,7 @@ func list(names []string) (text string) {
 	return text
 }
 
-func listNumbers[T int | float64](values []T) string {
+func listNumbers(values []int) string {
 	return list(strings.Fields(strings.Trim(fmt.Sprint(values), "[]")))
 }
 
@@ -54,8 +54,8 @@ func (w *writer) addModel() {
 	add("Predicts", list(schema.Targets))
 	add("Identifiers", list(schema.IDs))
 	add("Scaling", scalingOf(w.Model.Scaling().Scale))
-	if schema.NoData != nil {
-		add("No data", listNumbers(schema.NoData))
+	for _, fact := range w.Reading() {
+		add(strings.ToUpper(fact.Name[:1])+fact.Name[1:], list(fact.Values))
 	}
 	w.add(s)
 }

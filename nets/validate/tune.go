@@ -29,7 +29,7 @@ type Trial func(context.Context, *nets.Device, nets.Data) (nets.Predictor, error
 // Config holds the settings of [Tune]. Start from [DefaultConfig].
 type Config struct {
 	Folds int
-	// Seed decides which rows share a fold, unless the data has Groups.
+	// Seed decides which rows share a fold, unless the data has Groups or is of pixels.
 	Seed uint64
 	// FillGaps puts the training rows' means in the gaps of a matrix that has some.
 	FillGaps bool
@@ -60,7 +60,8 @@ type Outcome struct {
 
 // Tune scores each trial on each fold after training it on the others, and returns the best, trained on all rows.
 // Each fold has its share of every class or, if the data has Groups, whole groups. Scaling, categories and means come
-// from the training folds alone. k-NN trials that differ only in k share one search.
+// from the training folds alone. Pixels are taken in their order, so that each fold has an area of each class.
+// k-NN trials that differ only in k share one search.
 //
 // A trial that fails, as a diverging net does, is passed over unless all do.
 func Tune(ctx context.Context, device *nets.Device, data nets.Data, trials []Trial, config Config) (nets.Predictor, Report, error) {
@@ -94,6 +95,9 @@ func Tune(ctx context.Context, device *nets.Device, data nets.Data, trials []Tri
 	}
 	if t.ranks.Rank() != 0 {
 		return nil, t.Report, nil
+	}
+	if config.FillGaps {
+		data.Schema.Missing = "mean" // the data was read with its gaps kept
 	}
 	if config.FillGaps && data.Gaps {
 		data.Matrix = data.Select(seeded.Sequence(data.Rows))

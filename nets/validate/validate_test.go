@@ -82,7 +82,9 @@ func TestScoresEqualScikitLearnsPipelines(t *testing.T) {
 				expect.Within(t, 1e-4, []float64{report.Outcomes[i].Mean}, means[i])
 			}
 			best := slices.Index(means, slices.Max(means))
-			expect.Equal(t, nettest.Saved(m), nettest.Saved(expect.Must(c.trials[best](t.Context(), device, sites(t, c.column, dataset.Mean)))))
+			filled := sites(t, c.column, dataset.Mean)
+			filled.Schema.Missing = "mean"
+			expect.Equal(t, nettest.Saved(m), nettest.Saved(expect.Must(c.trials[best](t.Context(), device, filled))))
 		}
 	})
 }
@@ -138,4 +140,30 @@ func TestImportanceEqualsScikitLearns(t *testing.T) {
 		expect.Equal(t, all.Columns[i].Column, name)
 		expect.Within(t, sklearn.Spread[i]/6, []float64{all.Columns[i].Mean, all.Columns[i].Spread}, sklearn.Importance[i], sklearn.Spread[i])
 	}
+}
+
+// Each patch has ten like pixels, and the patches' values say nothing of their classes: the nearest other patch is of the other class.
+func TestPixelsAreJudgedOnOtherAreas(t *testing.T) {
+	data := nets.Data{Matrix: nets.Matrix{Rows: 100, Cols: 1}}
+	for pixel := range data.Rows {
+		patch := pixel / 10
+		data.Values, data.Labels = append(data.Values, float32([]int{0, 21, 10, 31, 20, 41, 30, 1, 40, 11}[patch])), append(data.Labels, strconv.Itoa(patch%2))
+	}
+	for pattern, want := range map[nets.Pattern]float64{nets.TableRow: 1, nets.Pixel: 0, nets.Window: 0} {
+		data.Schema.Pattern = pattern
+		asRows := func(ctx context.Context, device *nets.Device, part nets.Data) (nets.Predictor, error) {
+			part.Schema = nets.Schema{}
+			return nearest(1)[0](ctx, device, part)
+		}
+		_, report, err := validate.Tune(t.Context(), nettest.Open(t, "cpu"), data, []validate.Trial{asRows}, validate.DefaultConfig())
+		expect.Within(t, 1e-9, []float64{expect.Must(report, err).Outcomes[0].Mean}, want)
+	}
+}
+
+func TestTheBestModelRemembersItsMeansAndItsRows(t *testing.T) {
+	data, config := sites(t, "level", dataset.Keep).Slice(3, 60), validate.DefaultConfig()
+	data.Groups, data.Schema.Missing, config.FillGaps = nil, "keep", true
+	m, _, err := validate.Tune(t.Context(), nettest.Open(t, "cpu"), data, nearest(1), config)
+	expect.Equal(t, expect.Must(m, err).Schema().Missing, "mean")
+	expect.Equal(t, m.(*knn.Model).RowNumber(0), 3)
 }

@@ -79,7 +79,7 @@ func TestRegressionsEqualScikitLearns(t *testing.T) {
 			m, want := expect.Must(train(t.Context(), device, withTargets(recorded.Targets...))), recorded.Predictions[kind]
 			expect.Equal(t, m.Schema().Targets, []string{"target1", "target2"})
 			file := nettest.Saved(m)
-			expect.Equal(t, file[8], 2) // the format's version
+			expect.Equal(t, file[8], 3) // the format's version
 			kept := expect.Must(models.LoadFile("../../../testdata/models/" + kind + "-v2-targets.bin"))
 			for _, m := range []nets.Predictor{m, expect.Must(models.Load(bytes.NewReader(file))), kept} {
 				got := predicted(t, device, m)

@@ -2,6 +2,7 @@ package model
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/vkann/vkann/internal/base/invalid"
 	"github.com/vkann/vkann/internal/kernel"
@@ -73,6 +74,8 @@ func checkDataOn(device *nets.Device, data nets.Data, features int) error {
 		return invalid.Errorf("there are no rows to learn from")
 	case data.Groups != nil && len(data.Groups) != data.Rows:
 		return invalid.Errorf("%d groups for %d rows", len(data.Groups), data.Rows)
+	case data.RowNumbers != nil && (len(data.RowNumbers) != data.Rows || slices.ContainsFunc(data.RowNumbers, func(n int) bool { return n < 0 })):
+		return invalid.Errorf("%d row numbers for %d rows: want one for each, from 0 up", len(data.RowNumbers), data.Rows)
 	case data.Labels != nil && len(data.Labels) != data.Rows:
 		return invalid.Errorf("%d labels for %d rows", len(data.Labels), data.Rows)
 	}

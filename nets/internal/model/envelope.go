@@ -15,7 +15,7 @@ import (
 // The envelope is the same in every version, so damage is never mistaken for a newer format.
 const (
 	magic         = "\x89VKANN\r\n"
-	newestVersion = 2
+	newestVersion = 3
 	headBytes     = len(magic) + 4 + 8 // then the body, then a CRC-32 of all before it
 )
 

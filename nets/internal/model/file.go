@@ -46,10 +46,10 @@ type header struct {
 }
 
 type number interface {
-	int32 | int64 | float32 | float64
+	uint8 | int32 | int64 | float32 | float64
 }
 
-var typeBytes = map[string]int{"int32": 4, "int64": 8, "float32": 4, "float64": 8}
+var typeBytes = map[string]int{"uint8": 1, "int32": 4, "int64": 8, "float32": 4, "float64": 8}
 
 // NewFile starts a file with a net's parameters, which become JSON.
 func NewFile(common Common, parameters any) *File {

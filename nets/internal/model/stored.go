@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -20,6 +21,7 @@ type Stored struct {
 	Patterns Patterns // without padding, so that a loaded model can use its file's memory
 	Labels   []int32  // each row's class; all 0 if there are no classes
 	Targets  Columns  // of a regression
+	Origins  Origins
 }
 
 // BeginStored is [Begin] for a net that keeps its rows, and so takes no stream. The model that it returns has no rows yet.
@@ -41,7 +43,7 @@ func (s Stored) With(ctx context.Context, device *nets.Device, data nets.Data, c
 	if err == nil {
 		data.Matrix, err = in.Download()
 	}
-	if err != nil {
+	if err := cmp.Or(err, s.Origins.check(data)); err != nil {
 		return s, 0, err
 	}
 	rows := labelset.Labelled(data.Labels)
@@ -80,6 +82,8 @@ func (s Stored) With(ctx context.Context, device *nets.Device, data nets.Data, c
 		added.Values, added.Rows = slices.Concat(s.Patterns.Values, added.Values), len(labels)
 	}
 	s.Patterns, s.Labels, s.Targets = added, labels, s.Targets.Clone().Append(Select(data.Targets, rows))
+	s.Origins = s.Origins.frozen()
+	s.Origins.add(data, s.Origins.number(data), rows...)
 	return s, data.Rows - len(rows), nil
 }
 
@@ -94,7 +98,7 @@ func (s Stored) Counts() []int {
 
 // Data returns the rows and their labels or targets, in scaled space or in the data's own units.
 func (s Stored) Data(unscaled bool) nets.Data {
-	data := nets.Data{Matrix: s.Patterns.Unpadded(), Targets: s.Targets.Clone()}
+	data := nets.Data{Matrix: s.Patterns.Unpadded(), Targets: s.Targets.Clone(), IDs: s.Origins.CloneIDs(), RowNumbers: slices.Clone(s.Origins.Numbers)}
 	if unscaled {
 		data.Matrix = s.Scaling.Invert(data.Matrix)
 	}
@@ -110,10 +114,11 @@ func (s Stored) NewFile(parameters any) *File {
 	Put(f, "rows", s.Patterns.Values)
 	Put(f, "labels", s.Labels)
 	f.PutColumns("targets", s.Targets)
+	s.Origins.put(f)
 	return f
 }
 
-// Stored reads what [Stored.NewFile] wrote.
+// Stored reads what [Stored.NewFile] wrote, but for the origins.
 func (f *File) Stored(parameters any) (Stored, error) {
 	labels, labelsErr := Get[int32](f, "labels", -1)
 	rows, rowsErr := Get[float32](f, "rows", limits.Product(len(labels), f.Features))
@@ -121,7 +126,7 @@ func (f *File) Stored(parameters any) (Stored, error) {
 	if err := errors.Join(f.Parameters(parameters), labelsErr, rowsErr, targetsErr); err != nil {
 		return Stored{}, err
 	}
-	s := Stored{f.Common, Patterns{rows, len(labels), f.Features, f.Features}, labels, targets}
+	s := Stored{Common: f.Common, Patterns: Patterns{rows, len(labels), f.Features, f.Features}, Labels: labels, Targets: targets}
 	if len(labels) == 0 || slices.Min(labels) < 0 || int(slices.Max(labels)) >= max(1, len(f.Classes)) ||
 		slices.Contains(s.Counts(), 0) || s.CheckClassCount() != nil || !Within(rows, 2*kernel.MaxValue) {
 		return Stored{}, Damaged("its rows or their classes are out of range")

@@ -41,6 +41,7 @@ func (s Stored) frozen() Stored {
 	for t := range s.Targets {
 		s.Targets[t] = slices.Clip(s.Targets[t])
 	}
+	s.Origins = s.Origins.frozen()
 	return s
 }
 
@@ -86,7 +87,11 @@ func (l *StoredLearning[M, C]) WithRecent(older []int, use func(c C, rows []int,
 // Learn has answer fill in each row's results, and then keeps the row, unless it lacks a label or target that the others have.
 func (l *StoredLearning[M, C]) Learn(ctx context.Context, data nets.Data, answer func(ctx context.Context, x nets.Matrix, row int, to *nets.Learned) error) (nets.Learned, error) {
 	s, scaled := &l.stored, Patterns{}
+	var numbers []int
 	prepare := func(scaling *nets.Scaling) error {
+		if err := s.Origins.check(data); err != nil {
+			return err
+		}
 		if s.Patterns.Rows > 0 && len(s.Classes) == 0 && labelset.Labelled(data.Labels) != nil {
 			return errModelHasNoLabels
 		}
@@ -100,6 +105,9 @@ func (l *StoredLearning[M, C]) Learn(ctx context.Context, data nets.Data, answer
 		return scaled.Scale(ctx, scaling, data.Matrix, scaler.RowRange(0, data.Rows))
 	}
 	return l.Learning.Learn(ctx, data, prepare, func(ctx context.Context, row int, to *nets.Learned) error {
+		if row == 0 {
+			numbers = s.Origins.number(data)
+		}
 		if err := l.reindex(); err != nil {
 			return err
 		}
@@ -123,6 +131,7 @@ func (l *StoredLearning[M, C]) Learn(ctx context.Context, data nets.Data, answer
 		}
 		s.Patterns.Values, s.Patterns.Rows = append(s.Patterns.Values, scaled.Row(row)[:s.Features]...), s.Patterns.Rows+1
 		s.Labels = append(s.Labels, max(0, class))
+		s.Origins.add(data, numbers, row)
 		for t := range s.Targets {
 			s.Targets[t] = append(s.Targets[t], data.Targets[t][row])
 		}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/vkann/vkann/cmd/vkann/internal/outputs"
 	"github.com/vkann/vkann/internal/base/safetext"
+	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/dataset"
 	"github.com/vkann/vkann/nets/knn"
 )
@@ -19,14 +20,14 @@ const neighborsHeader = "query,rank,row,distance"
 
 // NeighborsFormat is what [WriteNeighbors] writes for queries that may have these identifiers.
 func NeighborsFormat(ids []string) outputs.Format {
-	return outputs.CSV(neighborsHeader, afterIDs(ids, neighborsHeader))
+	return outputs.CSV(neighborsHeader, afterIDs(ids, neighborsHeader+`(,"?neighbor_.*)?`))
 }
 
 // WriteNeighbors writes k lines for each row of the input. A row that is skipped keeps its number, and has no lines.
 // The lines for some queries are written while the next are searched.
-func WriteNeighbors(ctx context.Context, reader *dataset.Reader, search *knn.Classifier, k int, out io.Writer, progress func(share float64)) (err error) {
+func WriteNeighbors(ctx context.Context, reader *dataset.Reader, index *knn.Model, search *knn.Classifier, k int, out io.Writer, progress func(share float64)) (err error) {
 	const mostLines = 1 << 20
-	w := neighborsWriter{out: out, k: k}
+	w := neighborsWriter{out: out, k: k, index: index, ids: index.IDs()}
 	var writing errgroup.Group
 	defer func() {
 		if written := writing.Wait(); err == nil {
@@ -44,7 +45,7 @@ func WriteNeighbors(ctx context.Context, reader *dataset.Reader, search *knn.Cla
 			return err
 		}
 		if next == 0 {
-			w.text = []byte(safetext.Row(withIDs(idNames(batch.IDs), strings.Split(neighborsHeader, ","))...) + "\n")
+			w.text = []byte(safetext.Row(withIDs(idNames(batch.IDs), w.header())...) + "\n")
 		}
 		queries := make([]string, 0, batch.Rows)
 		for i := range max(batch.Rows, len(batch.Absent)) {
@@ -72,6 +73,17 @@ type neighborsWriter struct {
 	out  io.Writer
 	k    int
 	text []byte
+	// index gives each neighbour's number, and ids has their identifiers.
+	index *knn.Model
+	ids   []nets.IDColumn
+}
+
+func (w *neighborsWriter) header() []string {
+	header := strings.Split(neighborsHeader, ",")
+	for _, id := range w.ids {
+		header = append(header, "neighbor_"+id.Name)
+	}
+	return header
 }
 
 // write takes the cells that start each query's lines.
@@ -80,8 +92,11 @@ func (w *neighborsWriter) write(queries []string, rows []int32, distances []floa
 	for i, prefix := range queries {
 		for rank := range w.k {
 			w.text = append(strconv.AppendInt(append(w.text, prefix...), int64(rank), 10), ',')
-			w.text = append(strconv.AppendInt(w.text, int64(rows[i*w.k+rank]), 10), ',')
-			w.text = append(strconv.AppendFloat(w.text, float64(distances[i*w.k+rank]), 'g', -1, 32), '\n')
+			row := int(rows[i*w.k+rank])
+			w.text = append(strconv.AppendInt(w.text, int64(w.index.RowNumber(row)), 10), ',')
+			w.text = append(strconv.AppendFloat(w.text, float64(distances[i*w.k+rank]), 'g', -1, 32), ',')
+			w.text = appendIDs(w.text, w.ids, row)
+			w.text[len(w.text)-1] = '\n' // in place of the last comma
 		}
 		if len(w.text) >= flushBytes || i == len(queries)-1 {
 			if err := w.flush(); err != nil {

@@ -29,6 +29,27 @@ func (p Part) Data() nets.Data {
 	return nets.Data{Matrix: p.Matrix, Labels: p.Labels, Targets: p.Targets}
 }
 
+// numbered is Data with each row's place in the input, and its identifiers. First counts the rows before the part.
+func (p Part) numbered(first int) nets.Data {
+	data := p.Data()
+	for row := range max(p.Rows, len(p.Absent)) {
+		if p.Absent == nil || !p.Absent[row] {
+			data.RowNumbers = append(data.RowNumbers, row)
+		}
+	}
+	for _, id := range p.IDs {
+		kept := nets.IDColumn{Name: id.Name}
+		for _, row := range data.RowNumbers {
+			kept.Cells = append(kept.Cells, id.Cells[row])
+		}
+		data.IDs = append(data.IDs, kept)
+	}
+	for i := range data.RowNumbers {
+		data.RowNumbers[i] += first
+	}
+	return data
+}
+
 // Answerer fills in the prediction of a part.
 type Answerer func(context.Context, *Part) error
 
@@ -46,11 +67,14 @@ func Classifying(classifier *models.BulkClassifier) Answerer {
 
 // Learning gives the answers that the model would have given just before each row, and learns the row.
 func Learning(learner *models.Learner, scoring metrics.Scoring) Answerer {
+	next := 0
 	return func(ctx context.Context, part *Part) error {
+		first := next
+		next += max(part.Rows, len(part.Absent))
 		if part.Rows == 0 {
 			return nil
 		}
-		learned, err := learner.Learn(ctx, part.Data())
+		learned, err := learner.Learn(ctx, part.numbered(first))
 		part.Prediction, part.Answers = learned.Prediction, learned.Labels
 		for row, isNew := range learned.New {
 			if isNew && scoring == metrics.Match { // no category resonated
