@@ -85,7 +85,8 @@ func staysAndAgrees(t *testing.T, device *nets.Device, data nets.Data, train fun
 	alikeToRounding(t, predict(t, device, fromDevice, data.Matrix), want)
 	_, answers := moved(device, func() { predict(t, device, fromHost, data.Matrix) })
 	queryUp, queryDown := moved(device, func() { alikeToRounding(t, predict(t, device, fromHost, resident.Matrix), want) })
-	if queryUp > bytes/20 || queryDown > answers+64 {
+	const scalingBytes = 2 * 32 // of each feature, to check the rows and then to scale them
+	if queryUp > max(bytes/20, scalingBytes*data.Cols) || queryDown > answers+64 {
 		t.Errorf("predicting moved %d bytes up and %d down, for %d of rows and %d of answers", queryUp, queryDown, bytes, answers)
 	}
 	return down - hostDown

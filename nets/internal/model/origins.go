@@ -66,7 +66,7 @@ func (o *Origins) add(data nets.Data, numbers []int, rows ...int) {
 		for k, given := 0, findID(data.IDs, own.Name); k < len(rows) && given >= 0; k++ {
 			cells[k] = data.IDs[given].Cells[rows[k]]
 		}
-		o.IDs[i].Cells = append(own.Cells, cells...)
+		o.IDs[i].Cells = append(o.IDs[i].Cells, cells...)
 	}
 	for _, row := range rows {
 		if o.Numbers == nil && numbers[row] != o.rows {
