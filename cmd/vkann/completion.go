@@ -4,12 +4,14 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/vkann/vkann/nets/dataset"
 )
 
 // choices are what a shell offers for the flags that take a word, apart from the kinds' settings.
 var choices = map[string]string{
 	"device": "auto vulkan cpu ref", "features": "pixel window image", "missing": "error skip mean keep", "header": "auto yes no",
-	"view": strings.Join(viewNames(), " "),
+	"view": strings.Join(viewNames(), " "), "allow": strings.Join(dataset.Allowable(), " "),
 }
 
 // offer has a shell complete a flag that the command has.

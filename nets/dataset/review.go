@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 
@@ -90,8 +91,10 @@ func (r *review) leaveOutRows(b *batch.Batch) {
 			}
 		}
 	}
-	if b.Headers.Count > 0 && !b.IsAbsent(0) {
-		r.leftOut.Add("repeated-header", checks.Rows{Count: b.Headers.Count, Path: b.Path, Place: table.Places{Unit: b.Unit, First: b.Headers.First}.Name(0)})
+	for check, lines := range map[string]table.Lines{"repeated-header": b.Headers, "notes": b.Notes} {
+		if lines.Count > 0 && !b.IsAbsent(0) {
+			r.leftOut.Add(check, checks.Rows{Count: lines.Count, Path: b.Path, Place: fmt.Sprint(b.Unit, " ", lines.First)})
+		}
 	}
 	if !r.log.Allows("empty-records") {
 		leaveOut("empty-records", b.Empty)

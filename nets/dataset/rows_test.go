@@ -90,6 +90,17 @@ func TestRowsThatOnlyLookLikeSummariesAreKept(t *testing.T) {
 	notes(t, "x\n1\n1\n1\n1\n1\n5\n1\n1\n1\n1\n", dataset.Options{}, "")
 }
 
+func TestANoteIsNoRow(t *testing.T) {
+	for _, note := range []string{"Source: census", "\nNotes: in cm, rounded", "* estimated,,", "# restarted", "\"Last updated: 5 May, at noon\",,"} {
+		text := "a,b,c\n1,2,3\n" + note + "\n4,5,6\n" + note + "\n"
+		data, report := load(t, text, dataset.Options{})
+		expect.Equal(t, []any{data.Values, report.Findings[0].Check}, []any{[]float32{1, 2, 3, 4, 5, 6}, "notes"})
+	}
+	for _, cut := range []string{"oops", "7,8", "#7", "Item: a red box,8"} {
+		refused(t, "a,b,c\n1,2,3\n4,5,6\n"+cut+"\n", dataset.Options{}, "line 4: the table has 3 fields")
+	}
+}
+
 func TestAHeaderIsNoRow(t *testing.T) {
 	body := func(columns int) string {
 		return lines(12, func(i int) string {

@@ -18,6 +18,8 @@ func OnlyRounding(least, greatest float64) bool {
 	switch {
 	case spread <= size*float64Noise:
 		return spread < wholeStep || size > largestWhole
+	case isResidue(least) && isResidue(greatest):
+		return true
 	case spread > size*float32Noise || spread >= decimalStep/2:
 		return false
 	case Remainder(least) == 0 && Remainder(greatest) == 0:
@@ -26,6 +28,15 @@ func OnlyRounding(least, greatest float64) bool {
 	// Text may have been printed from float32. Most short decimals look so, but few lie about a rounder number.
 	round := withDigits((least+greatest)/2, 5)
 	return spellsFloat32(least) && spellsFloat32(greatest) && least <= round && round <= greatest
+}
+
+// isResidue is true of 0, and of what is left of it when near numbers are subtracted: a few steps of a tiny power of 2, such as 1.1e-16.
+// A tiny measurement is a decimal, and has all of its bits.
+func isResidue(v float64) bool {
+	const smallest, largest, bits = 0x1p-70, 0x1p-20, 6
+	narrow := math.Abs(float64(float32(v)))
+	fraction, _ := math.Frexp(narrow)
+	return v == 0 || narrow >= smallest && narrow <= largest && math.Mod(fraction*(1<<bits), 1) == 0
 }
 
 // spellsFloat32 reports whether v is what its float32 is printed as, with some number of digits.

@@ -14,6 +14,8 @@ func TestRoundingIsToldFromSmallRealSteps(t *testing.T) {
 	}{
 		"zeros":                      {0, 0, true},
 		"one timestamp":              {1.7e18, 1.7e18, true},
+		"differences of sums":        {-2.220446049250313e-16, 3.3306690738754696e-16, true},
+		"float32 differences":        {0, 1.1920929e-07, true},
 		"sums of shares":             {99.99999999999997, 100.00000000000003, true},
 		"negative sums":              {-14.620000000000003, -14.619999999999996, true},
 		"sums of a budget":           {4999999999.999999, 5000000000.000002, true},
@@ -24,6 +26,7 @@ func TestRoundingIsToldFromSmallRealSteps(t *testing.T) {
 		"float32 sums with 9 digits": {99.9999924, 100.000008, true},
 
 		"tiny values":        {0, 1e-30, false},
+		"tiny measurements":  {-2e-16, 3e-16, false},
 		"seconds":            {1700000000, 1700000001, false},
 		"milliseconds":       {1700000000.001, 1700000000.002, false},
 		"microseconds":       {1700000000000000, 1700000000000001, false},

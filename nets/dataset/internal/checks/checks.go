@@ -31,6 +31,7 @@ var All = []Check{
 	// Rows
 	{Name: "totals", Outcome: mend, Test: leftOut("totals", "%s of totals or averages")},
 	{Name: "repeated-header", Outcome: mend, Test: leftOut("repeated-header", "%s with the header again")},
+	{Name: "notes", Outcome: mend, Test: leftOut("notes", "%s with only a note")},
 	{Name: "empty-records", Outcome: mend, Test: leftOut("empty-records", "%s without any value")},
 	{Name: "second-header", Outcome: mend},
 	{Name: "number-header", Outcome: mend},

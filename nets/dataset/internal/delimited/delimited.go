@@ -21,10 +21,10 @@ type Table struct {
 	// Unescape is applied to each label, and to each other cell that is read as text.
 	Unescape func(string) string
 
-	columns      []table.Column
-	named        bool
-	header       []field
-	findsHeaders bool // among the rows
+	columns                  []table.Column
+	named                    bool
+	header                   []field
+	findsHeaders, findsNotes bool // among the rows
 	// findings are noted when the rows are asked for, since a workbook also opens the sheets that it does not choose.
 	findings    []message.Finding
 	note        func(message.Finding)
@@ -68,7 +68,7 @@ func Open(r *bufio.Reader, options table.Options) (*Table, error) {
 	chunks.delimiter, chunks.pending = l.delimiter, chunks.pending[start:]
 	return &Table{
 		Unit: "line", Unescape: func(cell string) string { return cell },
-		columns: l.columns(), named: l.header != nil, header: l.header, findsHeaders: l.canTellHeader() && !l.allows("repeated-header"), findings: l.findings, note: options.Note, closed: ctx.Done(), stop: stop,
+		columns: l.columns(), named: l.header != nil, header: l.header, findsHeaders: l.canTellHeader() && !l.allows("repeated-header"), findsNotes: !l.allows("notes"), findings: l.findings, note: options.Note, closed: ctx.Done(), stop: stop,
 		chunks: chunks, body: l.body, sampleBytes: end - start, line: 1 + countLines(text[:start]), decimal: options.Decimal,
 	}, nil
 }

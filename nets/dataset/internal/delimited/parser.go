@@ -14,17 +14,18 @@ import (
 // parser turns chunks into rows. It does not change, so goroutines share it.
 type parser struct {
 	table.Selection
-	delimiter delimiter
-	notation  table.Notation
-	unescape  func(string) string
-	columns   []table.Column
-	uses      []int    // by column, without the padding at the right, which a row need not have
-	precise   []bool   // by feature, or nil for none
-	header    [][]byte // the names, if a row that repeats them is to be left out
+	delimiter  delimiter
+	notation   table.Notation
+	unescape   func(string) string
+	columns    []table.Column
+	uses       []int    // by column, without the padding at the right, which a row need not have
+	precise    []bool   // by feature, or nil for none
+	header     [][]byte // the names, if a row that repeats them is to be left out
+	findsNotes bool
 }
 
 func (t *Table) newParser(selection table.Selection) *parser {
-	p := &parser{Selection: selection, delimiter: t.chunks.delimiter, notation: t.Notation(selection), unescape: t.Unescape, columns: t.columns, uses: selection.Uses(t.columns)}
+	p := &parser{Selection: selection, delimiter: t.chunks.delimiter, notation: t.Notation(selection), unescape: t.Unescape, findsNotes: t.findsNotes, columns: t.columns, uses: selection.Uses(t.columns)}
 	for len(p.uses) > 1 && p.uses[len(p.uses)-1] == table.Padding {
 		p.uses = p.uses[:len(p.uses)-1]
 	}
@@ -62,6 +63,7 @@ const (
 	dataRecord  recordKind = iota
 	emptyRecord            // it has no value, but it has a delimiter or the table has one column
 	headerRecord
+	noteRecord
 	blankLine
 )
 
@@ -98,6 +100,9 @@ func (p *parser) parse(text []byte) parsedChunk {
 			out.trailing.Add(table.Lines{Count: 1}, lines.before(start))
 		case headerRecord:
 			out.Headers.Add(table.Lines{Count: 1}, lines.before(start))
+			continue
+		case noteRecord:
+			out.Notes.Add(table.Lines{Count: 1}, lines.before(start))
 			continue
 		case blankLine:
 			continue
@@ -245,6 +250,9 @@ func (c *chunkParser) carefulRow(row []float32, at int) (label string, next int,
 	}
 	if again, err := c.isHeaderAgain(); again || err != nil {
 		return "", next, headerRecord, err
+	}
+	if c.findsNotes && c.isNote(filled) {
+		return "", next, noteRecord, nil
 	}
 	if len(c.fields) < len(c.uses) || filled > len(c.uses) {
 		return "", 0, 0, c.wrongWidth(filled)

@@ -18,8 +18,8 @@ type rows struct {
 	selection table.Selection
 	parsed    chan chan parsedChunk // in the order of the text
 	line      int
-	// The empty records since the last row with data, which count only if another such row follows, and the headers since then.
-	trailing, headers table.Lines
+	// The empty records since the last row with data, which count only if another such row follows, and the headers and notes since then.
+	trailing, headers, notes table.Lines
 	// What next has yet to give: the empty records that are due as rows, and then those with data.
 	due   table.Lines
 	ready table.Block
@@ -88,7 +88,8 @@ func (r *rows) next(ctx context.Context) (table.Block, error) {
 		return block, nil
 	}
 	block := r.ready
-	block.Headers, r.ready, r.headers = r.headers, table.Block{}, table.Lines{}
+	block.Headers, block.Notes = r.headers, r.notes
+	r.ready, r.headers, r.notes = table.Block{}, table.Lines{}, table.Lines{}
 	return block, nil
 }
 
@@ -113,5 +114,6 @@ func (r *rows) nextChunk(ctx context.Context) error {
 	}
 	r.trailing.Add(chunk.trailing, chunk.First)
 	r.headers.Add(chunk.Headers, chunk.First)
+	r.notes.Add(chunk.Notes, chunk.First)
 	return nil
 }

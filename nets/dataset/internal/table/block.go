@@ -28,8 +28,8 @@ type Remarks struct {
 	Captions map[int]string
 	// MissingWords has the words for a missing value, such as NA, that stood among numbers.
 	MissingWords []string
-	// Headers counts the copies of the header that stood among the rows, and were left out.
-	Headers Lines
+	// Headers and Notes count the copies of the header, and the lines of prose, that stood among or under the rows. They give no row.
+	Headers, Notes Lines
 	// Err, if set, is why the table cannot be read past these rows.
 	Err error
 }
@@ -41,7 +41,7 @@ const MostMissingWords = 16
 func (r Remarks) OfRows(start, end int) Remarks {
 	part := Remarks{MissingWords: r.MissingWords, Err: r.Err, Captions: map[int]string{}}
 	if start == 0 {
-		part.Headers = r.Headers
+		part.Headers, part.Notes = r.Headers, r.Notes
 	}
 	for _, row := range r.Empty {
 		if row >= start && row < end {

@@ -3,8 +3,10 @@ package delimited
 import (
 	"bytes"
 	"errors"
+	"regexp"
 	"slices"
 
+	"github.com/vkann/vkann/nets/dataset/internal/table"
 	"github.com/vkann/vkann/nets/message"
 )
 
@@ -46,4 +48,15 @@ func (c *chunkParser) isHeaderAgain() (bool, error) {
 		return false, errors.New("it is the header again with its columns in another order; give the two tables as separate inputs")
 	}
 	return inOrder, nil
+}
+
+// noteStart is how a comment or a footnote begins. A row that was cut short, or has only its name, does not.
+var noteStart = regexp.MustCompile(`(?i)^(#\s|[*†‡©]+\s*\pL|(data )?(sources?|notes?|footnotes?|remarks?|quelle|fuente|fonte|bron)\s*\d*\s*:|\pL[\pL ]{0,24}:\s+\S+\s+\S)`)
+
+// isNote reports whether the current record is a line such as "Source: the 2020 census". Filled is the number of its fields up to the last with text.
+func (c *chunkParser) isNote(filled int) bool {
+	const leastColumns = 3 // with fewer, one cell is half a row
+	short := len(c.fields) < len(c.uses) || filled == 1 && len(c.uses) >= leastColumns
+	hasNumbers := slices.ContainsFunc(c.fields[1:], func(f field) bool { return kindOf(f) == table.NumberCell })
+	return short && !hasNumbers && noteStart.Match(c.fields[0].text())
 }
