@@ -5,13 +5,13 @@ import (
 	"log/slog"
 	"math"
 	"os"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/vkann/vkann/cpuref"
+	"github.com/vkann/vkann/internal/base/cachefolder"
 	"github.com/vkann/vkann/internal/cpu"
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/internal/vulkan"
@@ -115,21 +115,8 @@ func openVulkan(index int) (kernel.Backend, error) {
 	if err != nil {
 		return nil, err
 	}
-	options.CacheFolder = cacheFolder()
+	options.CacheFolder = cachefolder.Path()
 	return vulkan.Open(index, options)
-}
-
-func cacheFolder() string {
-	switch folder := os.Getenv("VKANN_CACHE"); folder {
-	case "":
-		if user, err := os.UserCacheDir(); err == nil {
-			return filepath.Join(user, "vkann")
-		}
-	case "off":
-	default:
-		return folder
-	}
-	return ""
 }
 
 // Name says which device this is. Its first word is a name that [Open] takes.

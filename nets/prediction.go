@@ -31,7 +31,8 @@ type Prediction struct {
 	Clamped int
 }
 
-// Learned has an entry for each row that a net's Learner was given.
+// Learned has an entry for each row that a net's Learner was given. With an error, such as a cancelled context, it has one
+// for each row that was learned before that.
 type Learned struct {
 	// Prediction holds the answers of the model as it stood just before each row, with a score of 0 and values of NaN where it had none.
 	// Its Winners are the category that learned the row (−1 if none did), a map's unit, or k-NN's nearest row (−1 for the first row).

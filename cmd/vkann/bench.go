@@ -87,12 +87,12 @@ func (a *app) saveArrays(ctx context.Context, deviceName, folder string, choice 
 	if err := os.MkdirAll(folder, 0o755); err != nil {
 		return err
 	}
-	if err := a.outputs.Check(filepath.Join(folder, ".f32"), outputs.RawFloats(0)); err != nil { // the names come with the work
+	if err := a.outputs.Check(filepath.Join(folder, ".f32"), outputs.RawFloats); err != nil { // the names come with the work
 		return err
 	}
 	return a.withDevice(deviceName, largeJob, func(device *nets.Device) error {
 		err := bench.EachArray(ctx, device, choice.On(device.Name()), func(name string, values []float32) error {
-			file, err := a.outputs.Start(filepath.Join(folder, name+".f32"), outputs.RawFloats(len(values)))
+			file, err := a.outputs.Start(filepath.Join(folder, name+".f32"), outputs.RawFloats)
 			if err == nil {
 				_, err = file.Write(vk.Bytes(values))
 			}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -31,7 +32,7 @@ A model that was trained with --target gives a column or a band for each target.
   vkann classify --model land.bin -o map.tif scene.tif
   tail -f sensors.csv | vkann classify --learn --model fa.bin -`,
 	}
-	to := results.Destination{Stdout: a.stdout, Files: &a.outputs, Warn: a.console.Warn}
+	to := results.Destination{Stdout: a.stdout, Files: &a.outputs}
 	cmd.Flags().StringVarP(&to.Output, "output", "o", "", "write to `OUT`: .csv, .parquet or .npy for rows; .png, .tif, .npy or a folder for pictures")
 	cmd.Flags().StringVar(&to.MatchMap, "match-map", "", "also write each pixel's match or confidence, to a .png or .tif `FILE` or a folder")
 	cmd.Flags().StringVar(&to.Redraw, "redraw", "", "also write the picture in the colours of its units or categories, to a .png `FILE` or a folder")
@@ -58,7 +59,7 @@ A model that was trained with --target gives a column or a band for each target.
 		}
 		to.Density = to.Density && legend.Scoring != metrics.LogDensity // otherwise it is the only column already
 		p.extras.Probabilities, p.extras.LogDensities = to.Scores, to.Density
-		to.IDs, p.reading.Live = p.idColumns(), true
+		p.reading.Live = true
 		p.reading.AnyOrder, p.needsPlace = outputs.Extension(to.Output) != ".npy", outputs.IsGeoTIFF(to.Output) || outputs.IsGeoTIFF(to.MatchMap)
 		writer := results.NewWriter(to, p.model, p.files)
 		defer writer.Close()
@@ -68,17 +69,17 @@ A model that was trained with --target gives a column or a band for each target.
 		if a.wantsMPI {
 			return p.classifyOnRanks(cmd.Context(), writer)
 		}
-		rowsOnTerminal := (to.Output == "" || to.Output == "-") && console.IsTerminal(a.stdout)
+		a.keepAnswersOf(p.files, learn.wanted)
 		var err error
 		if learn.wanted {
-			err = learn.stream(cmd.Context(), writer.Write)
+			err = learn.stream(cmd.Context(), writer)
 		} else {
-			err = p.stream(cmd.Context(), writer.Write, func(part results.Part) bool { return !rowsOnTerminal || part.Pattern == nets.Pixel })
+			err = p.classify(cmd.Context(), writer)
 		}
 		if err != nil {
-			return err
-		}
-		if err := writer.Finish(); err != nil {
+			if a.countPipes(p.files) > 0 {
+				_ = writer.Seal() // Parquet that goes down a pipe gets its footer only here
+			}
 			return err
 		}
 		a.sayWritten(a.outputs.Paths())
@@ -87,12 +88,25 @@ A model that was trained with --target gives a column or a band for each target.
 	return cmd
 }
 
-func (a *app) sayWritten(paths []string) {
-	if len(paths) > 2 {
-		a.console.Say("wrote %s and %d more", paths[0], len(paths)-1)
-	} else if len(paths) > 0 {
-		a.console.Say("wrote %s", strings.Join(paths, " and "))
+func (p *prediction) classify(ctx context.Context, writer *results.Writer) error {
+	rowsOnTerminal := (writer.Output == "" || writer.Output == "-") && console.IsTerminal(p.stdout)
+	if err := p.stream(ctx, writer.Write, func(part results.Part) bool { return !rowsOnTerminal || part.Pattern == nets.Pixel }); err != nil {
+		return err
 	}
+	return writer.Finish()
+}
+
+func (a *app) sayWritten(paths []string) {
+	if len(paths) > 0 {
+		a.console.Say("wrote %s", listPaths(paths))
+	}
+}
+
+func listPaths(paths []string) string {
+	if len(paths) > 2 {
+		return fmt.Sprintf("%s and %d more", paths[0], len(paths)-1)
+	}
+	return strings.Join(paths, " and ")
 }
 
 // classifyOnRanks has rank 0 print the other ranks' warnings, and all that was written.

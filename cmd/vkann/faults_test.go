@@ -63,7 +63,7 @@ func TestAFullDiskLosesNoFile(t *testing.T) {
 	enter(t, "cpu")
 	write("long.csv", "depth,site\n"+strings.Repeat("1,a\n2,b\n", 5000))
 	vkann(t, 0, "train knn --label site --k 1 -o m.bin t.csv")
-	write("out.csv", "label,confidence\nkept,1\n")
+	vkann(t, 0, "classify --model m.bin -o out.csv t.csv")
 	before := snapshot()
 	for _, line := range []string{
 		"train knn --label site -o m.bin long.csv", "classify --model m.bin -o out.csv long.csv",

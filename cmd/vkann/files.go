@@ -18,7 +18,7 @@ func addModelFlag(cmd *cobra.Command, path *string) {
 
 // addForceFlag is for every command that writes a file.
 func (a *app) addForceFlag(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&a.outputs.Force, "force", false, "write even over a file that is not an earlier result of this command")
+	cmd.Flags().BoolVar(&a.outputs.Force, "force", false, "write even over a file that is not an unchanged earlier result of this command")
 }
 
 var errNoModel = usage.Errorf("name the model's file with --model MODEL")

@@ -68,7 +68,7 @@ func TestResultsAsParquet(t *testing.T) {
 	earlier := read("r.parquet")
 	says(t, 1, "classify --model m.bin -o r.parquet q.csv", "the cell is empty")
 	expect.Equal(t, read("r.parquet"), earlier)
-	write("r.parquet", strings.Replace(earlier, "vkann classify", "another writer", 1))
+	write("r.parquet", strings.ReplaceAll(earlier, "label", "LABEL"))
 	says(t, 1, "classify --model m.bin -o r.parquet t.csv", "not an earlier result")
 	vkann(t, 0, "classify --model m.bin --force -o r.parquet t.csv")
 }

@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/vkann/vkann/cmd/vkann/internal/outputs"
@@ -23,14 +23,20 @@ type learning struct {
 	wanted    bool
 	saveEvery time.Duration
 
+	live    bool // the rows come down a pipe, and cannot be read again
 	learner *models.Learner
-	saved   nets.Predictor // what the file holds
+	// answered is set once rows have gone out. A command whose very first answers are refused saves nothing.
+	answered atomic.Bool
+	saved    nets.Predictor // what was last written, or else read
 }
+
+// lastAnswersTime is how long an interrupt waits for the answers to rows that have been learned.
+const lastAnswersTime = 3 * time.Second
 
 func (p *prediction) newLearning() *learning {
 	l := &learning{prediction: p}
 	p.cmd.Flags().BoolVar(&l.wanted, "learn", false, "learn from each row after answering it, and keep the model's file up to date")
-	p.cmd.Flags().DurationVar(&l.saveEvery, "save-every", 5*time.Second, "under --learn, the `TIME` between writes of the model")
+	p.cmd.Flags().DurationVar(&l.saveEvery, "save-every", 5*time.Second, "under --learn from a pipe, the `TIME` between writes of the model")
 	for _, other := range []string{"vigilance", "scores"} {
 		p.cmd.MarkFlagsMutuallyExclusive("learn", other)
 	}
@@ -50,6 +56,7 @@ func (l *learning) open(inputs []string, output string) (err error) {
 	case output != "" && output != "-" && outputs.Extension(output) != ".csv":
 		return usage.Errorf("--learn prints CSV: -o must end in .csv")
 	}
+	l.outputs.WillUpdate(l.modelPath)
 	l.model, err = models.LoadFile(l.modelPath)
 	if err != nil {
 		return err
@@ -67,11 +74,15 @@ func (l *learning) open(inputs []string, output string) (err error) {
 	if !models.Supervised(l.model) && l.reading.Label+l.reading.LabelFile != "" {
 		return usage.Errorf("%s was trained without labels, and --learn cannot add them", l.modelPath)
 	}
+	l.live = l.countPipes(l.files) > 0
+	if !l.live {
+		l.unused("on a file, after which the model is written once", "save-every")
+	}
 	return errors.Join(l.checkAnswers(), l.outputs.Claim(l.modelPath, outputs.Model))
 }
 
-// stream writes what has been learned however it ends, so an interrupt waits for that.
-func (l *learning) stream(ctx context.Context, consume func(results.Part) error) error {
+// stream saves what has been learned, unless it fails on a file, which can be mended and learned from the start.
+func (l *learning) stream(ctx context.Context, writer *results.Writer) error {
 	return l.withDevice(l.device, 0, func(device *nets.Device) (err error) { // single rows never repay a GPU
 		l.learner, err = models.NewLearner(device, l.model)
 		if err != nil {
@@ -82,51 +93,97 @@ func (l *learning) stream(ctx context.Context, consume func(results.Part) error)
 		if err != nil {
 			return err
 		}
-		first, clamped, output := l.saved, 0, l.description.Legend.Output
-		stop := l.keepSaving(ctx)
-		err = l.read(ctx, device, results.Learning(l.learner, output.Scoring), func(part results.Part) error {
-			clamped += part.Clamped
-			if output.Supervised() && part.Rows > 0 && part.Labels == nil && part.Targets == nil {
-				return filename.Wrap(l.files[part.File], errors.New("it has no labels or targets to learn from: give their column, or leave out --learn"))
-			}
-			if output.Scoring == metrics.NoScore && part.Rows > 0 && part.Targets == nil {
-				return filename.Wrap(l.files[part.File], errors.New("it has no targets to learn from: name them with --target or --labels, or leave out --learn"))
-			}
-			return consume(part)
-		})
-		stop()
-		if saveErr := l.save(ctx); saveErr != nil {
-			return errors.Join(err, saveErr)
+		l.finishing.Add(1)
+		reading, stopReading := context.WithCancel(ctx)
+		defer stopReading()
+		ended, saved := make(chan error, 1), make(chan error, 1)
+		go func() {
+			defer l.finishing.Done()
+			saved <- l.keepSaving(ctx, ended, stopReading)
+		}()
+		err = l.learnAll(reading, device, writer)
+		ended <- err
+		saveErr := <-saved
+		if saveErr != nil && errors.Is(err, context.Canceled) {
+			return saveErr
 		}
-		l.console.Tell(models.ClampedNotes(clamped))
-		if l.saved != first {
-			l.console.Say("wrote %s: %s", l.modelPath, models.Describe(l.saved).Summary)
-		}
-		return err
+		return errors.Join(err, saveErr)
 	})
 }
 
-// keepSaving saves at intervals, and at once on an interrupt, since reading may be stuck in a pipe.
-func (l *learning) keepSaving(ctx context.Context) (stop func()) {
-	var saver sync.WaitGroup
-	ctx, cancel := context.WithCancel(ctx)
-	l.finishing.Add(1)
-	saver.Go(func() {
-		defer l.finishing.Done()
-		for ticks := time.Tick(l.saveEvery); ctx.Err() == nil; {
-			select {
-			case <-ticks:
-			case <-ctx.Done():
+func (l *learning) learnAll(ctx context.Context, device *nets.Device, writer *results.Writer) error {
+	clamped, output := 0, l.description.Legend.Output
+	err := l.read(ctx, device, results.Learning(l.learner, output.Scoring), func(part results.Part) error {
+		clamped += part.Clamped
+		if output.Supervised() && part.Rows > 0 && part.Labels == nil && part.Targets == nil {
+			return filename.Wrap(l.files[part.File], errors.New("it has no labels or targets to learn from: give their column, or leave out --learn"))
+		}
+		if output.Scoring == metrics.NoScore && part.Rows > 0 && part.Targets == nil {
+			return filename.Wrap(l.files[part.File], errors.New("it has no targets to learn from: name them with --target or --labels, or leave out --learn"))
+		}
+		err := writer.Write(part)
+		if err == nil {
+			l.answered.Store(true)
+		}
+		return err
+	})
+	l.console.Tell(models.ClampedNotes(clamped))
+	if err != nil {
+		return err
+	}
+	return writer.Finish()
+}
+
+// keepSaving saves a pipe's learning at intervals, and any at the end. On an interrupt it saves without waiting for the end,
+// since reading or writing may be stuck in a pipe. If another command has written the model meanwhile, it stops the reading.
+func (l *learning) keepSaving(ctx context.Context, ended <-chan error, stopReading func()) error {
+	var ticks <-chan time.Time
+	if l.live {
+		ticks = time.Tick(l.saveEvery)
+	}
+	for first := l.saved; ; {
+		select {
+		case <-ticks:
+			if !l.answered.Load() {
+				continue
 			}
-			if err := l.save(ctx); err != nil {
+			err := l.save(ctx)
+			if _, kept := errors.AsType[*outputs.KeptError](err); kept {
+				stopReading()
+				return l.saveLast(ctx, first) // with the rows that came meanwhile
+			}
+			if err != nil { // the rows are still in memory, and the last save has to succeed
 				l.console.Warn("%v", err)
 			}
+		case err := <-ended:
+			if err == nil || ctx.Err() != nil || l.live && l.answered.Load() {
+				return l.saveLast(ctx, first)
+			}
+			return nil
+		case <-ctx.Done():
+			err := l.saveLast(ctx, first)
+			if l.saved != first {
+				select {
+				case <-ended:
+				case <-time.After(lastAnswersTime):
+				}
+			}
+			return err
 		}
-	})
-	return func() {
-		cancel()
-		saver.Wait()
 	}
+}
+
+// saveLast says how it went, since the error of an interrupted command is not printed.
+func (l *learning) saveLast(ctx context.Context, first nets.Predictor) error {
+	err := l.save(ctx)
+	if err != nil && ctx.Err() != nil {
+		l.announce("vkann: ", "%v", err)
+		return ctx.Err()
+	}
+	if err == nil && l.saved != first {
+		l.console.Say("wrote %s: %s", l.modelPath, models.Describe(l.saved).Summary)
+	}
+	return err
 }
 
 func (l *learning) save(ctx context.Context) error {

@@ -4,6 +4,9 @@ import (
 	"bufio"
 	"context"
 	"io"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -18,16 +21,17 @@ type session struct {
 	lines  chan string
 	status chan int
 	stop   func()
+	said   *strings.Builder // to be read once it has ended
 }
 
 func startSession(t *testing.T, line string) session {
 	ctx, stop := context.WithCancel(t.Context())
 	stdin, in := io.Pipe()
 	out, stdout := io.Pipe()
-	s := session{t, in, make(chan string, 100), make(chan int, 1), stop}
+	s := session{t, in, make(chan string, 100), make(chan int, 1), stop, new(strings.Builder)}
 	t.Cleanup(func() { _ = in.Close() })
 	go func() {
-		s.status <- run(ctx, strings.Fields(line), stdin, stdout, io.Discard)
+		s.status <- run(ctx, strings.Fields(line), stdin, stdout, s.said)
 		_ = stdout.Close()
 	}()
 	go func() {
@@ -52,6 +56,26 @@ func (s session) send(text string, answers ...string) {
 			expect.Equal(s.t, got, want)
 		case <-time.After(time.Minute):
 			s.t.Fatalf("no answer to %q", text)
+		}
+	}
+}
+
+// awaitAnswers waits until the output that is being written has that many lines.
+func awaitAnswers(t *testing.T, lines int) {
+	t.Helper()
+	await(t, "the answers", func() bool {
+		return slices.ContainsFunc(expect.Must(filepath.Glob(".vkann-*.tmp")), func(path string) bool {
+			text, _ := os.ReadFile(path)
+			return strings.Count(string(text), "\n") == lines
+		})
+	})
+}
+
+func await(t *testing.T, what string, happened func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(time.Minute); !happened(); time.Sleep(time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("waited in vain for %s", what)
 		}
 	}
 }
@@ -92,11 +116,7 @@ func TestLearnKeepsTheModelUpToDate(t *testing.T) {
 
 		s := startSession(t, "classify --learn --save-every 10ms --model m.bin -")
 		s.send("depth,site\n4,mid\n", "category,match,label", "-1,0,")
-		for deadline := time.Now().Add(time.Minute); read("m.bin") == before; time.Sleep(5 * time.Millisecond) {
-			if time.Now().After(deadline) {
-				t.Fatal("the model was not written while the stream was idle")
-			}
-		}
+		await(t, "the model to be written while the stream is idle", func() bool { return read("m.bin") != before })
 		expect.Equal(t, s.end(), 0)
 
 		s = startSession(t, "classify --learn --save-every 1h --model m.bin -")

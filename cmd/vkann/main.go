@@ -54,6 +54,8 @@ type app struct {
 	started bool // the command line was understood
 	// recoveryHint, if set, is printed after a failure or an interrupt.
 	recoveryHint atomic.Pointer[string]
+	// keeping, if set, says which answers outlast a failure or an interrupt.
+	keeping atomic.Pointer[keeping]
 	// finishing counts work that an interrupt waits for, however long it takes.
 	finishing sync.WaitGroup
 	// onMain takes work that must run on the main thread.
@@ -79,6 +81,9 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	status := a.await(ctx, done)
 	if status == exitInterrupted {
 		a.announce("vkann: ", "interrupted")
+	}
+	if status != 0 {
+		a.keepAnswers(status == exitInterrupted)
 	}
 	if hint := a.recoveryHint.Load(); hint != nil && status != 0 {
 		a.console.Say("%s", *hint)
@@ -110,6 +115,9 @@ func (a *app) report(ctx context.Context, cmd *cobra.Command, err error) int {
 	case errors.As(err, &failed) && failed.Path == os.Stdout.Name() && errors.Is(err, syscall.EPIPE): // as after `| head`
 		return exitPipeClosed
 	case ctx.Err() != nil:
+		if kept, ok := errors.AsType[*outputs.KeptError](err); ok {
+			a.announce("vkann: ", "%v", kept)
+		}
 		return exitInterrupted
 	case !a.started, usage.Is(err), errors.Is(err, results.ErrWrongOutput), errors.Is(err, nets.ErrDeviceName):
 		a.announce("vkann: ", "%v\nRun '%s --help' for usage.", err, cmd.CommandPath())
@@ -128,7 +136,7 @@ func (a *app) rootCommand() *cobra.Command {
   vkann classify --model fa.bin image.png`,
 		SilenceErrors: true, SilenceUsage: true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
-			a.started = true
+			a.started, a.outputs.Command = true, cmd.Name()
 			if err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups()); err != nil || !a.wantsMPI {
 				return usage.Mark(err)
 			}

@@ -2,12 +2,10 @@ package main
 
 import (
 	"bytes"
-	"context"
 	"encoding/json"
 	"image"
 	"image/color"
 	"image/png"
-	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -27,6 +25,7 @@ func TestMain(m *testing.M) {
 	if os.Getenv("VKANN_TEST_AS_COMMAND") != "" {
 		main()
 	}
+	expect.Must(0, os.Setenv("VKANN_CACHE", "off")) // never the user's; enter gives a test its own
 	os.Exit(m.Run())
 }
 
@@ -53,6 +52,7 @@ var red, blue = color.NRGBA{R: 200, A: 255}, color.NRGBA{B: 200, A: 255}
 func enter(t *testing.T, device string) {
 	t.Chdir(t.TempDir())
 	t.Setenv("VKANN_DEVICE", device)
+	t.Setenv("VKANN_CACHE", t.TempDir())
 	write("t.csv", "depth,site\n0,-1\n1,-1\n8,=2+2\n")
 	writePicture("p.png", red, blue, red)
 }
@@ -179,7 +179,7 @@ func TestMistakesAreNamedAndChangeNoFile(t *testing.T) {
 	write("late.csv", "depth\n"+strings.Repeat("1\n", 1<<20)+"\x1b[2J\n")
 	write("cut.bin", read("m.bin")[:100])
 	write("cut.png", read("p.png")[:60])
-	write("out.csv", "label,confidence\nkept,1\n")
+	vkann(t, 0, "classify --model m.bin -o out.csv t.csv")
 	vkann(t, 0, "classify --model p.bin p.png")
 	expect.Must(0, os.Link("t.csv", "alias.csv"))
 	before := snapshot()
@@ -235,20 +235,16 @@ func TestMistakesAreNamedAndChangeNoFile(t *testing.T) {
 
 func TestAnInterruptWhileWaitingForInputLosesNothing(t *testing.T) {
 	enter(t, "cpu")
-	vkann(t, 0, "train fuzzyart --label site -o m.bin t.csv")
-	write("out.csv", "label,confidence\nkept,1\n")
+	vkann(t, 0, "train knn --k 1 --label site -o m.bin t.csv")
+	vkann(t, 0, "classify --model m.bin -o out.csv t.csv")
 	before := snapshot()
-	for _, line := range []string{"classify --model m.bin -o out.csv -", "train fuzzyart -o m.bin -"} {
-		ctx, interrupt := context.WithCancel(t.Context())
-		stdin, feed := io.Pipe()
-		go func() {
-			_, _ = feed.Write(bytes.Repeat([]byte("1\n"), 8<<20)) // returns once most has been used
-			interrupt()
-		}()
-		if status := run(ctx, strings.Fields(line), stdin, io.Discard, io.Discard); status != exitInterrupted || !maps.Equal(snapshot(), before) {
+	for _, line := range []string{"classify --model m.bin -o out.csv -", "neighbors --model m.bin -o near.csv -", "train fuzzyart -o m.bin -"} {
+		s := startSession(t, line)
+		s.send("depth\n")
+		s.stop()
+		if status := <-s.status; status != exitInterrupted || !maps.Equal(snapshot(), before) {
 			t.Errorf("%s: status %d, files %v", line, status, slices.Collect(maps.Keys(snapshot())))
 		}
-		_ = feed.Close()
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vkann/vkann/cmd/vkann/internal/console"
+	"github.com/vkann/vkann/cmd/vkann/internal/outputs"
 	"github.com/vkann/vkann/cmd/vkann/internal/results"
 	"github.com/vkann/vkann/cmd/vkann/internal/usage"
 	"github.com/vkann/vkann/nets"
@@ -44,10 +45,12 @@ training input, skipped rows included. Its identifiers come last, as neighbor_NA
 		if *output == "" || *output == "-" {
 			return p.writeNeighbors(cmd.Context(), index, *k, a.stdout)
 		}
-		file, err := a.outputs.Start(*output, results.NeighborsFormat(p.idColumns()))
+		file, err := a.outputs.Start(*output, outputs.CSV)
 		if err != nil {
 			return err
 		}
+		file.AllowPartial(nil)
+		a.keepAnswersOf(p.files, false)
 		if err := p.writeNeighbors(cmd.Context(), index, *k, file); err != nil {
 			return err
 		}

@@ -3,7 +3,6 @@ package main
 import (
 	"io"
 	"os"
-	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -60,30 +59,48 @@ func TestAClosedPipeLeavesNoTemporaryFile(t *testing.T) {
 	expect.Equal(t, snapshot(), before)
 }
 
-func TestASignalLeavesNoTemporaryFile(t *testing.T) {
+func TestASignalKeepsTheTrackSoFarAndNoTemporaryFile(t *testing.T) {
 	enterWithModels(t)
 	for _, c := range []struct {
 		prelude string
 		signal  syscall.Signal
 		status  int
 	}{{"", syscall.SIGHUP, exitInterrupted}, {"", syscall.SIGTERM, exitInterrupted}, {"trap '' HUP;", syscall.SIGHUP, 0}} {
+		write("rows.csv", "")
 		before := snapshot()
 		cmd, said := process(c.prelude, "track --model ball.bin --size 1x1 -o rows.csv -")
 		feed := expect.Must(cmd.StdinPipe())
 		expect.Must(0, cmd.Start())
 		expect.Must(io.WriteString(feed, "rgb"))
-		for late := time.Now().Add(time.Minute); expect.Must(filepath.Glob(".vkann-*")) == nil && time.Now().Before(late); {
-			time.Sleep(time.Millisecond)
-		}
+		awaitAnswers(t, 2)
 		expect.Must(0, cmd.Process.Signal(c.signal))
 		if c.status == 0 { // as under nohup
-			before["rows.csv"] = ""
 			time.Sleep(50 * time.Millisecond)
 			expect.Must(0, feed.Close())
 		}
 		_ = cmd.Wait()
-		if cmd.ProcessState.ExitCode() != c.status || len(snapshot()) != len(before) {
+		if cmd.ProcessState.ExitCode() != c.status || len(snapshot()) != len(before) || strings.Count(read("rows.csv"), "\n") != 2 {
 			t.Errorf("%v: %v, %d files: %s", c, cmd.ProcessState, len(snapshot()), said)
 		}
 	}
+}
+
+func TestAResultIsKnownThroughALink(t *testing.T) {
+	enterWithModels(t)
+	expect.Must(0, os.Symlink("out.csv", "link.csv"))
+	vkann(t, 0, "classify --model map.bin -o link.csv t.csv")
+	vkann(t, 0, "classify --model net.bin -o out.csv t.csv")
+	vkann(t, 0, "classify --model near.bin -o link.csv t.csv")
+	expect.Equal(t, []string{expect.Must(os.Readlink("link.csv")), read("out.csv")}, []string{"out.csv", "label,confidence\n-1,1\n-1,1\n'=2+2,1\n"})
+}
+
+func TestANamedPipeIsAStreamAndARedirectedFileIsNot(t *testing.T) {
+	enterWithModels(t)
+	write("bad.csv", manyRows+"oops\n")
+	before := snapshot()
+	fails(t, "", "classify --learn --model near.bin -o out.csv - <bad.csv", "standard input: line")
+	expect.Equal(t, snapshot(), before)
+	expect.Must(0, syscall.Mkfifo("pipe", 0o600))
+	go write("pipe", read("bad.csv"))
+	says(t, exitFailed, "classify --model near.bin -o out.csv pipe", "wrote out.csv, with the answers so far")
 }

@@ -1,22 +1,25 @@
 package main
 
 import (
+	"fmt"
 	"image/color"
 	"io"
+	"maps"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/vkann/vkann/internal/base/expect"
 )
 
-// writers has a command line for each kind of output, which is named OUT.
+// writers has a command line for each kind of result, which is named OUT.
 var writers = []struct{ line, extension, command string }{
-	{"train knn --label site --k 1 -o OUT t.csv", ".bin", "train"},
-	{"train mlp --label site --epochs 2 --checkpoint OUT --checkpoint-every 0s -o new.bin t.csv", ".bin", "train"},
 	{"classify --model map.bin -o OUT t.csv", ".csv", "classify"},
 	{"classify --model net.bin --scores -o OUT t.csv", ".csv", "classify"},
 	{"classify --model map.bin -o OUT t.csv", ".npy", "classify"},
+	{"classify --model map.bin -o OUT t.csv", ".parquet", "classify"},
+	{"neighbors --model near.bin -o OUT t.csv", ".csv", "neighbors"},
 	{"classify --model pixels.bin -o OUT p.png", ".npy", "classify"},
 	{"classify --model pixels.bin -o OUT p.png", ".png", "classify"},
 	{"classify --model pixels.bin --match-map OUT p.png", ".png", "classify"},
@@ -36,7 +39,7 @@ func enterWithModels(t *testing.T) {
 	writePicture("mask.png", color.Black, color.White, color.Black)
 	for _, line := range []string{
 		"som --label site --grid 3x2 -o map.bin t.csv", "mlp --label site --epochs 2 -o net.bin t.csv",
-		"fuzzyart -o pixels.bin p.png", "artmap --mask mask.png -o ball.bin p.png",
+		"fuzzyart -o pixels.bin p.png", "artmap --mask mask.png -o ball.bin p.png", "knn --k 1 --label site -o near.bin t.csv",
 	} {
 		vkann(t, 0, "train "+line)
 	}
@@ -48,39 +51,108 @@ func numpyFile(descr, shape, data string) string {
 	return "\x93NUMPY\x01\x00\x76\x00" + header + strings.Repeat(" ", 117-len(header)) + "\n" + data
 }
 
-func TestOnlyAnEarlierResultIsReplaced(t *testing.T) {
+const notOurs = " exists and is not an earlier result of this command, or has been changed since: choose another name, or give --force"
+
+// refused checks that a command fails with a message, and changes no file.
+func refused(t *testing.T, line, want string) {
+	t.Helper()
+	before := snapshot()
+	says(t, exitFailed, line, want)
+	if after := snapshot(); !maps.Equal(after, before) {
+		t.Errorf("%s changed the files, which are %v", line, slices.Sorted(maps.Keys(after)))
+	}
+}
+
+// editInPlace changes one bit near a file's end, and keeps its size and time.
+func editInPlace(name string) {
+	modified, text := expect.Must(os.Stat(name)).ModTime(), []byte(read(name))
+	text[len(text)-2] ^= 1
+	write(name, string(text))
+	expect.Must(0, os.Chtimes(name, modified, modified))
+}
+
+func TestAResultReplacesOnlyItsOwnKindAtItsOwnPath(t *testing.T) {
 	enterWithModels(t)
-	type file struct{ content, extension, command string }
-	files := []file{
-		{content: read("t.csv")}, {content: read("p.png")}, {content: "notes"}, {content: "depth\n0.123456789012\n"}, {content: "depth\n1.5\n2\n"},
-		{content: "depth,unit,x,y,distance\n1,0,0,0,0\n"}, {content: "label,confidence,p:a,checked\na,1,1,yes\n"},
-		{content: numpyFile("<i4", "(3,)", "abcdefghijkl")}, {content: numpyFile("<f4", "(6, 1)", strings.Repeat("abcd", 6))},
-		{content: `<?xml version="1.0"?><svg width="1"/>`},
-	}
-	for _, w := range writers {
-		vkann(t, 0, strings.Replace(w.line, "OUT", "first"+w.extension+" --force", 1))
-		files = append(files, file{read("first" + w.extension), w.extension, w.command})
-	}
-	for _, w := range writers {
-		name := "out" + w.extension
-		line := strings.Replace(w.line, "OUT", name, 1)
-		for _, old := range files {
-			write(name, old.content)
-			if old.command == w.command && old.extension == w.extension {
-				vkann(t, 0, line)
+	for i, first := range writers {
+		for j, second := range writers {
+			if first.extension != second.extension {
 				continue
 			}
-			before := snapshot()
-			says(t, exitFailed, line, name+" exists and is not an earlier result of this command: choose another name, or give --force")
-			expect.Equal(t, snapshot(), before)
-		}
-		for old, flag := range map[string]string{"notes": " --force", "": ""} {
-			write(name, old)
-			vkann(t, 0, line+flag)
-			if read(name) == old {
-				t.Errorf("%s kept %q", line+flag, old)
+			name := fmt.Sprint("out", i, "-", j, first.extension)
+			vkann(t, 0, strings.Replace(first.line, "OUT", name, 1))
+			old, line := read(name), strings.Replace(second.line, "OUT", name, 1)
+			if first.command != second.command {
+				refused(t, line, name+notOurs)
+				continue
+			}
+			vkann(t, 0, line)
+			if read(name) != old { // a copy is the user's, whatever it looks like
+				write("copy-"+name, old)
+				refused(t, strings.Replace(second.line, "OUT", "copy-"+name, 1), "copy-"+name+notOurs)
 			}
 		}
+	}
+}
+
+func TestAResultIsKeptOnceItIsEdited(t *testing.T) {
+	enterWithModels(t)
+	for i, w := range writers {
+		name := fmt.Sprint("out", i, w.extension)
+		line := strings.Replace(w.line, "OUT", name, 1)
+		write(name, "") // as mktemp leaves it
+		vkann(t, 0, line)
+		result := read(name)
+		editInPlace(name)
+		refused(t, line, name+notOurs)
+		for _, own := range []string{result + "checked\n", result[:len(result)-1], "notes"} {
+			write(name, own)
+			refused(t, line, name+notOurs)
+		}
+		vkann(t, 0, line+" --force")
+		expect.Equal(t, read(name), result)
+	}
+}
+
+func TestWithoutACacheACommandCanStillBeRunAgain(t *testing.T) {
+	for _, cache := range []string{"off", "t.csv"} {
+		enterWithModels(t)
+		t.Setenv("VKANN_CACHE", cache)
+		for i, w := range writers {
+			line := strings.Replace(w.line, "OUT", fmt.Sprint("out", i, w.extension), 1)
+			vkann(t, 0, line)
+			vkann(t, 0, line)
+		}
+		vkann(t, 0, "classify --model map.bin -o r.csv t.csv")
+		refused(t, "classify --model net.bin -o r.csv t.csv", "without a cache folder to write in ($VKANN_CACHE): choose another name, or give --force")
+		vkann(t, 0, "train som --label site -o net.bin t.csv")
+	}
+}
+
+func TestAUsersFileIsRefusedAsSoonAsItDiffers(t *testing.T) {
+	enterWithModels(t)
+	for _, line := range []string{"train som --label site t.csv -o own.bin", "classify --model map.bin t.csv -o own.npy", "report --model net.bin t.csv -o own.html"} {
+		write(line[strings.Index(line, "own"):], "notes")
+		if _, said := vkann(t, exitFailed, line); !strings.HasPrefix(said, "vkann: own.") {
+			t.Errorf("%s began its work: %s", line, said)
+		}
+	}
+	write("own.csv", "label,confidence\nmine,1\n")
+	model := read("near.bin")
+	s := startSession(t, "classify --learn --model near.bin -o own.csv -")
+	s.send("8,x\n")
+	expect.Equal(t, []any{<-s.status, read("own.csv"), read("near.bin") == model}, []any{exitFailed, "label,confidence\nmine,1\n", true})
+}
+
+func TestAFileThatAppearsDuringTheWorkIsKeptAndSoIsTheResult(t *testing.T) {
+	enterWithModels(t)
+	for _, kept := range []string{"out-kept.csv", "out-kept-2.csv"} {
+		write("out.csv", "")
+		s := startSession(t, "classify --model near.bin -o out.csv -")
+		s.send("8\n")
+		awaitAnswers(t, 2)
+		write("out.csv", "mine\n")
+		expect.Equal(t, []any{s.end(), read("out.csv"), read(kept)}, []any{exitFailed, "mine\n", "label,confidence\n'=2+2,1\n"})
+		mustMatch(t, s.said.String(), "out.csv was written by another program .* is in "+kept)
 	}
 }
 
@@ -93,9 +165,7 @@ func TestNamesThatTheCommandChoosesAreGuardedToo(t *testing.T) {
 		vkann(t, 0, line)
 		vkann(t, 0, line)
 		write(name, read("p.png"))
-		if _, said := vkann(t, exitFailed, line); !strings.HasPrefix(said, "vkann: "+name+" exists") || read(name) != read("p.png") {
-			t.Errorf("%s: %s", line, said)
-		}
+		refused(t, line, name+notOurs)
 		expect.Must(0, os.Remove(name))
 	}
 }

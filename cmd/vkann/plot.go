@@ -77,7 +77,7 @@ func (p *plotting) findView(hasInput bool) (view report.View, _ error) {
 
 func (p *plotting) run(ctx context.Context, inputs []string) error {
 	format := report.Format(outputs.Extension(p.output))
-	contents, known := map[report.Format]outputs.Format{report.PNG: outputs.ChartPNG, report.SVG: outputs.SVG}[format]
+	contents, known := map[report.Format]outputs.Format{report.PNG: outputs.PNG, report.SVG: outputs.SVG}[format]
 	if !known {
 		return usage.Errorf("-o must end in .png or .svg")
 	}

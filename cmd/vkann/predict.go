@@ -211,6 +211,3 @@ func (p *prediction) read(ctx context.Context, device *nets.Device, answer resul
 	p.reportReading(reader.Report())
 	return nil
 }
-
-// idColumns are the identifiers that the results may have, as the model and the flags name them.
-func (p *prediction) idColumns() []string { return slices.Concat(p.reading.Model.IDs, p.reading.IDs) }

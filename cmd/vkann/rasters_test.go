@@ -103,18 +103,43 @@ func TestAGeoTIFFReplacesOnlyAnEarlierResult(t *testing.T) {
 	gdaltest.Run(t, "gdalbuildvrt -q all.vrt scene.tif")
 	write("own.tif", read("scene.tif"))
 	write("noted.tif.aux.xml", "<PAMDataset><Metadata>mine</Metadata></PAMDataset>")
+	write("masked.tif.msk", "mine")
 	write("cut.tif", read("scene.tif")[:len(read("scene.tif"))-40])
 	vkann(t, 0, "classify --model m.bin -o map.tif scene.tif")
 	before := snapshot()
 	for arguments, want := range map[string]string{
-		"-o own.tif scene.tif": "own.tif exists and is not an earlier result", "-o noted.tif scene.tif": "noted.tif.aux.xml exists and is not",
+		"-o own.tif scene.tif": "own.tif exists and is not an earlier result", "-o masked.tif scene.tif": "masked.tif.msk exists and is not",
 		"--force -o scene.tif all.vrt": "scene.tif is an input", "-o map.tif cut.tif": "cut short", "-o . scene.tif cut.tif": "cut short",
 	} {
 		says(t, exitFailed, "classify --model m.bin "+arguments, want)
 	}
 	expect.Equal(t, snapshot(), before)
+	says(t, exitFailed, "classify --model m.bin -o noted.tif scene.tif", "noted.tif.aux.xml exists and is not")
+	expect.Equal(t, []string{read("noted.tif.aux.xml"), read("noted-kept.tif")}, []string{before["noted.tif.aux.xml"], before["map.tif"]})
+
+	write("map.tif.aux.xml", strings.Replace(before["map.tif.aux.xml"], "category 0", "forest", 1))
+	refused(t, "classify --model m.bin -o map.tif scene.tif", "map.tif.aux.xml"+notOurs)
+
+	t.Setenv("VKANN_CACHE", "off")
+	vkann(t, 0, "classify --model m.bin -o noted-kept.tif scene.tif") // the same bytes
+	vkann(t, 0, "train kmeans --clusters 2 -o m.bin scene.tif")
+	says(t, exitFailed, "classify --model m.bin -o map.tif scene.tif", "output is in map-kept.tif")
+	expect.Equal(t, read("map.tif"), before["map.tif"])
+	gdalSays(t, "map-kept.tif", "cluster 1")
+}
+
+func TestARastersSideFilesGoWithIt(t *testing.T) {
+	expect.Needs(t, "gdal_translate")
+	enter(t, "cpu")
+	writeScene(t)
+	vkann(t, 0, "train fuzzyart -o m.bin scene.tif")
+	vkann(t, 0, "classify --model m.bin -o map.tif scene.tif")
+	gdaltest.Run(t, "gdaladdo -q -ro map.tif 2")
+	gdaltest.Run(t, "gdalinfo -stats -hist map.tif") // as a GIS does on opening it
+	vkann(t, 0, "classify --model m.bin -o map.tif scene.tif")
+	expect.Equal(t, expect.Must(filepath.Glob("map.tif*")), []string{"map.tif", "map.tif.aux.xml", "map.tif.ovr"})
 	vkann(t, 0, "classify --model m.bin -o other.tif --match-map map.tif scene.tif")
-	expect.Equal(t, read("map.tif.aux.xml"), "<PAMDataset />\n")
+	expect.Equal(t, expect.Must(filepath.Glob("map.tif*")), []string{"map.tif"})
 }
 
 // The tiled raster is too wide for one slab, so its windows come in pieces, across and down.

@@ -41,8 +41,11 @@ func TestRegressionWritesEachTargetInItsOwnUnits(t *testing.T) {
 		vkann(t, 0, query+" -o o.parquet")
 		_, types := parquetAsCSV("o.parquet")
 		expect.Equal(t, types, "BDD")
-		says(t, 0, query+" -o o.npy", `rounds "time" to steps of 128`)
-		expect.Equal(t, fmt.Sprint(strings.Contains(read("o.npy"), "'<f4', 'fortran_order': False, 'shape': (3, 2)"), float32sOf("o.npy")), "true [1.7e+09 2 NaN NaN 1.7e+09 6.25]")
+		vkann(t, 0, query+" -o o.npy")
+		values := make([]float64, 6)
+		expect.Must(binary.Decode([]byte(read("o.npy")[128:]), binary.LittleEndian, values))
+		expect.Equal(t, fmt.Sprintf("%v %.3f", strings.Contains(read("o.npy"), "'<f8', 'fortran_order': False, 'shape': (3, 2)"), values),
+			"true [1700000000.500 2.000 NaN NaN 1700000001.875 6.250]")
 		for range 2 { // which replaces its own result
 			vkann(t, 0, query+" -o o.csv")
 		}
@@ -166,4 +169,19 @@ func TestRegressionOfARaster(t *testing.T) {
 	says(t, 0, "train knn --k 1 --scale none --mask plots.gpkg --target biomass -o m.bin scene.tif", "biomass: 7")
 	vkann(t, 0, "predict --model m.bin -o o.npy scene.tif")
 	expect.Equal(t, float32sOf("o.npy")[:width], []float32{2.5, 2.5, 2.5, 40, 40, 40})
+}
+
+func TestEveryKindKeepsATargetsDigitsInARaster(t *testing.T) {
+	expect.Needs(t, "gdal_translate")
+	enter(t, "cpu")
+	write("t.csv", "red,green,blue,time,x\n200,0,0,1700000000.25,1\n0,0,200,1700000003,2\n")
+	for _, kind := range []string{"knn --k 1", "parzen --sigma 0.01", "som --grid 2x1 --radius 0.01", "mlp --epochs 300 --rate 0.01"} {
+		vkann(t, 0, "train "+kind+" --target x --ignore time -o m.bin t.csv")
+		vkann(t, 0, "predict --model m.bin -o o.tif p.png")
+		gdalSays(t, "o.tif", "Type=Float32")
+		vkann(t, 0, "train "+kind+" --target time --ignore x -o m.bin t.csv")
+		vkann(t, 0, "predict --model m.bin -o o.tif p.png")
+		got := expect.Must(strconv.ParseFloat(strings.TrimSpace(gdaltest.Run(t, "gdallocationinfo -valonly o.tif 1 0")), 64))
+		expect.Within(t, 0.1, []float64{got}, 1700000003)
+	}
 }

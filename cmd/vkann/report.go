@@ -57,7 +57,7 @@ func (r *reporting) run(ctx context.Context, inputs []string) (err error) {
 	} else if err := r.open(inputs, true); err != nil {
 		return err
 	}
-	if err := r.outputs.Claim(r.output, outputs.Report); err != nil {
+	if err := r.outputs.Claim(r.output, outputs.HTML); err != nil {
 		return err
 	}
 	page := report.Report{Model: r.model, ModelName: r.modelPath, Version: version()}

@@ -102,6 +102,7 @@ func (t *tracking) run(ctx context.Context, inputs []string) error {
 	if err != nil {
 		return err
 	}
+	t.keepAnswersOf(inputs, false)
 	return t.withDevice(t.device, trackingWork(from, m), func(device *nets.Device) error {
 		tracker, err := vision.NewClassifier(device, m)
 		if err != nil {

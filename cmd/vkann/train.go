@@ -2,12 +2,14 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"time"
 
 	"github.com/docker/go-units"
 	"github.com/spf13/cobra"
 
+	"github.com/vkann/vkann/cmd/vkann/internal/outputs"
 	"github.com/vkann/vkann/cmd/vkann/internal/usage"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/dataset"
@@ -111,6 +113,9 @@ func (t *training) loadResumed() error {
 		}
 		return nil
 	}
+	if t.leads() {
+		t.outputs.WillUpdate(t.resume)
+	}
 	old, err := models.LoadFile(t.resume)
 	switch {
 	case err != nil:
@@ -149,6 +154,9 @@ func (t *training) planCheckpoints() error {
 	}
 	t.options.Checkpoint = func(m nets.Model) error {
 		if err := t.outputs.Save(t.checkpoint, m.Save); err != nil {
+			if _, kept := errors.AsType[*outputs.KeptError](err); kept { // the file is another run's now
+				t.recoveryHint.Store(nil)
+			}
 			return err
 		}
 		t.recoveryHint.Store(new(fmt.Sprintf("%s holds the last checkpoint: the same command with --resume %[1]s finishes the run.", t.checkpoint)))

@@ -49,7 +49,11 @@ func (t *training) run(ctx context.Context, inputs []string) error {
 		return err
 	}
 	remark := fmt.Sprintf(": %s from %s in %s", models.Describe(model).Summary, plural.Count(t.rows, "pattern", "patterns"), elapsed.Round(10*time.Microsecond))
-	return t.save(ctx, t.output, remark, model.Save)
+	if err := t.save(ctx, t.output, remark, model.Save); err != nil {
+		return err
+	}
+	t.outputs.RunFinished()
+	return nil
 }
 
 func (t *training) train(ctx context.Context, trainer *models.Trainer, device *nets.Device, data nets.Data) (nets.Predictor, error) {

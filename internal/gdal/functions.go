@@ -24,6 +24,8 @@ var c struct {
 	GDALVersionInfo     func(request string) string
 	GDALSetCacheMax64   func(bytes int64)
 	CPLSetConfigOption  func(key, value string)
+	CPLGetConfigOption  func(key, fallback string) string
+	CPLTestBoolean      func(value string) int32
 	CPLSetErrorHandler  func(callback uintptr) uintptr
 	CPLErrorReset       func()
 	CPLGetLastErrorType func() int32
@@ -86,6 +88,7 @@ var c struct {
 	GDALSetRasterNoDataValue         func(band handle, value float64) int32
 	GDALGetMaskFlags                 func(band handle) int32
 	GDALGetMaskBand                  func(band handle) handle
+	GDALReadBlock                    func(band handle, column, row int32, data unsafe.Pointer) int32
 	GDALWriteBlock                   func(band handle, column, row int32, data unsafe.Pointer) int32
 	GDALRasterIO                     func(band handle, flag, x, y, width, height int32, buffer unsafe.Pointer, bufferWidth, bufferHeight int32,
 		sample Type, pixelSpace, lineSpace int32) int32
@@ -97,11 +100,13 @@ var c struct {
 	GDALGetColorEntryCount          func(table handle) int32
 	GDALGetColorEntry               func(table handle, index int32) *[4]int16
 	GDALSetColorEntry               func(table handle, index int32, entry *[4]int16)
+	GDALGetRasterCategoryNames      func(band handle) handle
 	GDALSetRasterCategoryNames      func(band, list handle) int32
 	GDALCreateRasterAttributeTable  func() handle
 	GDALDestroyRasterAttributeTable func(table handle)
 	GDALRATCreateColumn             func(table handle, name string, kind, usage int32) int32
 	GDALRATSetValueAsString         func(table handle, row, column int32, value string)
+	GDALGetDefaultRAT               func(band handle) handle
 	GDALSetDefaultRAT               func(band, table handle) int32
 
 	OSRNewSpatialReference             func(wkt string) handle

@@ -89,7 +89,7 @@ func (g *GeoTIFF[T]) create() error {
 		c.GDALSetRasterNoDataValue(g.band(i), l.NoData)
 	}
 	if l.Classes != nil {
-		if sample := typeOf[T](); sample == Byte || sample == UInt16 { // TIFF has a palette for no other
+		if hasPalette[T]() {
 			setPalette(g.band(0), l.Classes)
 		}
 		setAttributeTable(g.band(0), l.Classes)
@@ -98,6 +98,9 @@ func (g *GeoTIFF[T]) create() error {
 }
 
 func (g *GeoTIFF[T]) band(index int) handle { return c.GDALGetRasterBand(g.handle, int32(index+1)) }
+
+// hasPalette reports whether TIFF allows a palette for this type.
+func hasPalette[T Sample]() bool { return typeOf[T]() == Byte || typeOf[T]() == UInt16 }
 
 func setPalette(band handle, classes []Class) {
 	const rgb = 1
@@ -197,18 +200,63 @@ func (g *GeoTIFF[T]) tileAt(at image.Point) *tile[T] {
 	return t
 }
 
-// SidecarSuffix follows a raster's name in that of the file where GDAL keeps what the raster's format cannot hold.
-const SidecarSuffix = ".aux.xml"
-
-// Close reports a file that lacks some of its pixels.
+// Close reports a file that lacks some of its pixels, or that did not reach the disk whole.
 func (g *GeoTIFF[T]) Close() error {
 	return writing.do(func() error {
 		if g.handle != 0 {
 			c.GDALClose(g.handle)
 		}
-		if err := check(0); err != nil || g.written == g.layout.Size.X*g.layout.Size.Y {
+		if err := check(0); err != nil {
 			return err
 		}
-		return errors.New("some pixels were not written")
+		if g.written != g.layout.Size.X*g.layout.Size.Y {
+			return errors.New("some pixels were not written")
+		}
+		if err := g.readBack(); err != nil {
+			return fmt.Errorf("it was not written whole, as happens on a full disk: %w", err)
+		}
+		return nil
 	})
+}
+
+// readBack decodes every tile of the closed file, because GDAL 3.13 loses the error of a write that it had buffered.
+// A tile's compressed data has a checksum, so one that decodes is right.
+func (g *GeoTIFF[T]) readBack() error {
+	file, err := openHandle(g.name, rasterFlag, []string{"GTiff"})
+	if err != nil {
+		return err
+	}
+	defer c.GDALClose(file)
+	pixels := make([]T, g.tile.X*g.tile.Y)
+	for index := range g.layout.Bands {
+		band := c.GDALGetRasterBand(file, int32(index+1))
+		for row := 0; row*g.tile.Y < g.layout.Size.Y; row++ {
+			for column := 0; column*g.tile.X < g.layout.Size.X; column++ {
+				// GDAL reads a tile that the directory does not list as no data.
+				if c.GDALGetMetadataItem(band, fmt.Sprintf("BLOCK_SIZE_%d_%d", column, row), "TIFF") == "" {
+					return errors.New("a tile is missing")
+				}
+				if c.GDALReadBlock(band, int32(column), int32(row), unsafe.Pointer(&pixels[0])) >= failure {
+					return errors.New("a tile is cut short")
+				}
+			}
+		}
+	}
+	return g.checkLegend(c.GDALGetRasterBand(file, 1))
+}
+
+// checkLegend looks for the classes' names, which GDAL saves in the sidecar unless the user has turned sidecars off.
+func (g *GeoTIFF[T]) checkLegend(band handle) error {
+	if text, err := os.ReadFile(g.name + SidecarSuffix); err == nil {
+		if _, err := SidecarContent(text); err != nil {
+			return fmt.Errorf("its %s is cut short", SidecarSuffix)
+		}
+	}
+	if g.layout.Classes == nil || c.CPLTestBoolean(c.CPLGetConfigOption("GDAL_PAM_ENABLED", "YES")) == 0 {
+		return nil
+	}
+	if c.GDALGetDefaultRAT(band) == 0 || hasPalette[T]() && c.GDALGetRasterCategoryNames(band) == 0 {
+		return errors.New("the names of its classes are missing")
+	}
+	return nil
 }

@@ -46,6 +46,8 @@ type Layout struct {
 	Unmatched bool
 	// Values names bands of float32, which follow. With any, the whole file is float32, and no data is NaN.
 	Values []string
+	// Float64 takes the place of float32, for values whose digits that would lose.
+	Float64 bool
 }
 
 // Writer is a file that is being written. The names of its classes go into a second one, whose name adds ".aux.xml".
@@ -53,11 +55,13 @@ type Writer struct {
 	layout Layout
 	bounds image.Rectangle
 	codes  []float64 // by winner + 1
-	write  func(batch dataset.Batch, winners []int32, values []float32) error
+	write  func(batch dataset.Batch, winners []int32, values []float64) error
 	close  func() error
+	staged stagedFile
 }
 
-// Create starts a file for the raster that a batch of pixels comes from, in place of any file at path.
+// Create starts a file for the raster that a batch of pixels comes from. Any file at path stays as it is until [Writer.Close]
+// has read the new one back, and its overviews, mask and sidecar then go with it. An empty file is written in place.
 func Create(path string, from dataset.Batch, layout Layout) (*Writer, error) {
 	if from.Width < 1 || from.Height < 1 || len(layout.Classes)+len(layout.Values) == 0 {
 		return nil, invalid.Errorf("a GeoTIFF needs a batch of pixels, and classes or values")
@@ -71,11 +75,18 @@ func Create(path string, from dataset.Batch, layout Layout) (*Writer, error) {
 	}
 	w := &Writer{layout: layout, bounds: image.Rect(0, 0, from.Width, from.Height)}
 	var err error
+	w.staged, err = stage(path)
+	if err != nil {
+		return nil, err
+	}
+	path = w.staged.path
 	switch {
 	case least < math.MinInt32 || greatest > math.MaxInt32:
 		err = invalid.Errorf("the classes' codes do not fit in 32 bits")
 	case len(layout.Values) > 0 && max(-least, greatest) > 1<<24:
 		err = invalid.Errorf("the classes' codes have more digits than float32 holds, so they need a file of their own")
+	case len(layout.Values) > 0 && layout.Float64:
+		err = start[float64](w, path, from, 1<<24)
 	case len(layout.Values) > 0:
 		err = start[float32](w, path, from, 1<<24)
 	case least >= 0 && max(greatest+1, room) <= 1<<8:
@@ -88,7 +99,8 @@ func Create(path string, from dataset.Batch, layout Layout) (*Writer, error) {
 		err = start[int32](w, path, from, math.MaxInt32)
 	}
 	if err != nil {
-		return nil, err
+		w.staged.discard()
+		return nil, w.staged.wrap(err)
 	}
 	return w, nil
 }
@@ -135,7 +147,7 @@ func start[T gdal.Sample](w *Writer, path string, from dataset.Batch, highest in
 		codes = append(codes, T(code))
 	}
 	w.close = file.Close
-	w.write = func(batch dataset.Batch, winners []int32, values []float32) error {
+	w.write = func(batch dataset.Batch, winners []int32, values []float64) error {
 		count, bands := batch.Window.Dx()*batch.Window.Dy(), len(layout.Bands)
 		pixels = slices.Grow(pixels[:0], count*bands)[:count*bands]
 		for row, winner := range winners {
@@ -177,7 +189,7 @@ func (w *Writer) Code(winner int) int { return int(w.codes[winner+1]) }
 
 // Write takes a winner for each of a batch's rows, if the file has classes, and each row's values, if it has those.
 // Batches may come in any order, each once.
-func (w *Writer) Write(batch dataset.Batch, winners []int32, values []float32) error {
+func (w *Writer) Write(batch dataset.Batch, winners []int32, values []float64) error {
 	present := batch.Window.Dx() * batch.Window.Dy()
 	fits := batch.Window.In(w.bounds) && (batch.Absent == nil || len(batch.Absent) == present)
 	for _, absent := range batch.Absent {
@@ -193,13 +205,19 @@ func (w *Writer) Write(batch dataset.Batch, winners []int32, values []float32) e
 	case len(winners) != batch.Rows*min(1, len(w.layout.Classes)) || len(values) != batch.Rows*len(w.layout.Values):
 		return invalid.Errorf("%d winners and %d values do not fit %d rows and this layout", len(winners), len(values), batch.Rows)
 	}
-	return w.write(batch, winners, values)
+	return w.staged.wrap(w.write(batch, winners, values))
 }
 
-// Close finishes the file, and reports if part of it was not written. Closing again does nothing.
-func (w *Writer) Close() (err error) {
-	if w.close != nil {
-		err, w.close = w.close(), nil
+// Close finishes the file and puts it in its place, or reports that part of it was not written. Closing again does nothing.
+func (w *Writer) Close() error {
+	if w.close == nil {
+		return nil
 	}
-	return err
+	defer w.staged.discard()
+	err := w.close()
+	w.close = nil
+	if err != nil {
+		return w.staged.wrap(err)
+	}
+	return w.staged.commit()
 }

@@ -2,9 +2,11 @@ package models
 
 import (
 	"image/color"
+	"slices"
 	"strconv"
 
 	"github.com/vkann/vkann/internal/base/colors"
+	"github.com/vkann/vkann/internal/base/precision"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/model"
 	"github.com/vkann/vkann/nets/metrics"
@@ -33,6 +35,8 @@ type Description struct {
 	measure metrics.Measure
 	// spareResults counts the probabilities and neighbours of one row, which most callers do not need.
 	spareResults int
+	// targetValues gives, for each target, values that span its usual range.
+	targetValues func() [][]float64
 	// details and inspect give the kind's own part of Details and Inspect.
 	details func() map[string]any
 	inspect func(inspection)
@@ -43,7 +47,7 @@ func Describe(m nets.Predictor) *Description {
 	d := &Description{
 		Kind: Kind{Name: m.Kind(), Title: m.Kind()}, Summary: "unknown size", Legend: supervisedLegend(m), model: m,
 		Weights: func(bool) ([]string, nets.Matrix) { return nil, nets.Matrix{} },
-		details: func() map[string]any { return nil }, inspect: func(inspection) {},
+		details: func() map[string]any { return nil }, inspect: func(inspection) {}, targetValues: func() [][]float64 { return nil },
 	}
 	if kind, err := KindNamed(m.Kind()); err == nil && m.Schema().Means != nil {
 		d.Kind, d.Method, d.measure = kind, kind.Method, kind.Measure
@@ -54,6 +58,16 @@ func Describe(m nets.Predictor) *Description {
 
 // Supervised reports whether a model was trained with labels or targets.
 func Supervised(m nets.Model) bool { return len(m.Classes()) > 0 || m.Schema().Targets != nil }
+
+// NeedsFloat64 reports whether float32 would round away the differences among a target's values, as it does for times or coordinates.
+func (d *Description) NeedsFloat64() bool {
+	const smallest, largest = 1e-30, 1e30 // well inside float32's range
+	return slices.ContainsFunc(d.targetValues(), func(values []float64) bool {
+		least, greatest := slices.Min(values), slices.Max(values)
+		size := max(-least, greatest)
+		return size > largest || size > 0 && size < smallest || precision.LargeOffset(float32(least), float32(greatest))
+	})
+}
 
 // MeasureOn chooses the measure by which to compare this model with others on data.
 func (d *Description) MeasureOn(data nets.Data) (metrics.Measure, error) {

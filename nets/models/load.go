@@ -13,23 +13,26 @@ import (
 func Load(r io.Reader) (nets.Predictor, error) { return model.Load(r) }
 
 // LoadFile reads a file that holds one model and nothing else. Its errors name the file.
-func LoadFile(path string) (nets.Predictor, error) {
-	m, err := loadFile(path)
-	return m, filename.Wrap(path, err)
+func LoadFile(path string) (nets.Predictor, error) { return readFile(path, Load) }
+
+// IsCheckpointFile reports whether a file holds a run's checkpoint, and not a finished model. For any other file it returns an error.
+func IsCheckpointFile(path string) (bool, error) {
+	file, err := readFile(path, model.Read)
+	return err == nil && file.Unfinished != nil, err
 }
 
-func loadFile(path string) (nets.Predictor, error) {
+func readFile[M any](path string, read func(io.Reader) (M, error)) (none M, _ error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, err
+		return none, filename.Wrap(path, err)
 	}
 	defer file.Close()
-	m, err := Load(file)
+	m, err := read(file)
 	if err != nil {
-		return nil, err
+		return none, filename.Wrap(path, err)
 	}
 	if n, _ := file.Read(make([]byte, 1)); n > 0 {
-		return nil, model.Damaged("other data follows its checksum")
+		return none, filename.Wrap(path, model.Damaged("other data follows its checksum"))
 	}
 	return m, nil
 }

@@ -205,6 +205,13 @@ func describeMLP(m *mlp.Model, d *Description) {
 		d.RowCost += 2 * float64(m.Len()*len(layer.Weights.Values))
 	}
 	d.Summary, d.Legend, d.Parameters = "one "+sizes+" net", supervisedLegend(m), []any{m.Config()}
+	d.targetValues = func() (values [][]float64) {
+		for t := range m.Schema().Targets {
+			s := m.TargetScaling()
+			values = append(values, []float64{s.Offset[t] - s.Span[t], s.Offset[t] + s.Span[t]})
+		}
+		return values
+	}
 	if m.Len() > 1 {
 		d.Summary = fmt.Sprintf("%d nets of %s", m.Len(), sizes)
 		d.Method += " This model averages the answers of several nets."

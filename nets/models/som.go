@@ -142,6 +142,7 @@ func describeSOM(m *som.Model, d *Description) {
 		d.Legend.Grouping = &Grouping{Column: d.Kind.Grouping, Legend: &clusters, Of: func(p nets.Prediction) []int32 { return p.Clusters }}
 		d.Groups, d.measure = clusters.Groups, metrics.Silhouette
 	}
+	d.targetValues = m.Values
 	d.details = func() map[string]any { return somDetails(m, d) }
 	d.inspect = func(w inspection) { inspectSOM(w, m, d.Legend) }
 }

@@ -23,6 +23,7 @@ func describeStoredRows(m storedRows, config any, d *Description) {
 	d.Legend, d.Parameters, d.TrainingRows = supervisedLegend(m), []any{config}, m.Len()
 	d.RowCost, d.spareResults = 3*float64(m.Len()*len(m.Schema().Means)), len(m.Classes())
 	d.Weights = func(unscaled bool) ([]string, nets.Matrix) { return m.Schema().FeatureNames(), m.Rows(unscaled).Matrix }
+	d.targetValues = func() [][]float64 { return m.Rows(false).Targets }
 	d.details = func() map[string]any { return storedRowsDetails(m, config) }
 	d.inspect = func(w inspection) { inspectStoredRows(w, m) }
 }

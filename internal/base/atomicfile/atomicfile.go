@@ -99,6 +99,9 @@ func Create(path string) (*File, error) {
 // Temporary names the file that gathers the contents, for a writer that opens it itself and does not replace it.
 func (f *File) Temporary() string { return f.temporary }
 
+// Retarget has [Commit] put the contents under another name in the same folder.
+func (f *File) Retarget(path string) { f.name, f.target = path, path }
+
 // wrap names the target in place of the temporary file.
 func (f *File) wrap(err error) error {
 	if err == nil {

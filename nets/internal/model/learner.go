@@ -55,8 +55,9 @@ func (l *Learning[M]) hold(work func() error) error {
 
 // Learn checks data, and has prepare scale all of it, so that bad data teaches nothing. Then it calls step for each row, with a
 // context that is never cancelled, so that a row is learned whole or not at all. A step answers its row, calls
-// [Learning.Admit], and learns the row.
+// [Learning.Admit], and learns the row. If ctx ends, its error comes with the answers for the rows that were learned.
 func (l *Learning[M]) Learn(ctx context.Context, data nets.Data, prepare func(*nets.Scaling) error, step func(ctx context.Context, row int, to *nets.Learned) error) (learned nets.Learned, _ error) {
+	done := 0
 	err := l.hold(func() error {
 		if err := cmp.Or(l.common.checkAnswers(data.Labels, data.Targets), CheckData(data, l.common.Features), checkLabels(data.Labels)); err != nil {
 			return err
@@ -73,18 +74,25 @@ func (l *Learning[M]) Learn(ctx context.Context, data nets.Data, prepare func(*n
 		l.common.startCovering(data.Schema)
 		learned = newLearned(data.Rows, len(l.common.Schema.Targets))
 		whole := context.WithoutCancel(ctx)
-		for row := 0; row < data.Rows && ctx.Err() == nil; row++ {
+		for ; done < data.Rows && ctx.Err() == nil; done++ {
 			l.latest = nil
-			if err := step(whole, row, &learned); err != nil {
+			if err := step(whole, done, &learned); err != nil {
 				return err
 			}
 		}
 		return ctx.Err()
 	})
-	if err != nil {
+	if err != nil && done == 0 {
 		return nets.Learned{}, err
 	}
-	return learned, nil
+	learned.New, learned.Labels, learned.Scores = learned.New[:done], learned.Labels[:done], learned.Scores[:done]
+	if learned.Winners != nil { // Parzen has none
+		learned.Winners = learned.Winners[:done]
+	}
+	for t, column := range learned.Values {
+		learned.Values[t] = column[:done]
+	}
+	return learned, err
 }
 
 // Admit widens the model's bounds by a row that is about to be learned. If a constant varies in that row, it is a feature from

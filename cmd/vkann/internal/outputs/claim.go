@@ -2,23 +2,29 @@ package outputs
 
 import (
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 
-	"github.com/vkann/vkann/cmd/vkann/internal/usage"
 	"github.com/vkann/vkann/internal/base/atomicfile"
 	"github.com/vkann/vkann/internal/base/filename"
 )
 
-// claim is what the checks before the work found out about an output.
+// claim is what is known about an output's place.
 type claim struct {
-	format Format
-	// mustMatch means that the file that is there may be replaced only by the same data.
+	path, target string // as the user gave it, and by atomicfile.Target
+	format       Format
+	// found is what the file held when it was checked, or when this command last read or saved it.
+	found fingerprint
+	// mustMatch means that only the same bytes may replace the file.
 	mustMatch bool
+	// exclusive marks a model that this command has read or saved. Any change to it is another's work.
+	exclusive bool
+	// sides are the files that describe a raster, and are replaced or removed with it.
+	sides []sideClaim
+	// keptAs is where the output went when it could not take its place, and refusal says why.
+	keptAs  string
+	refusal error
 }
 
 // Protect marks files as inputs, under any of their names. The path "-" is standard input.
@@ -51,53 +57,62 @@ func (s *Set) Check(path string, format Format) error {
 func (s *Set) Claim(path string, format Format) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	checked, err := s.check(path, format)
+	_, err := s.claim(path, format)
+	return err
+}
+
+func (s *Set) claim(path string, format Format) (*claim, error) {
+	c, err := s.check(path, format)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	target := atomicfile.Target(path)
-	if _, taken := s.claims[target]; taken && !atomicfile.IsStream(path) {
-		return fmt.Errorf("%s is named for two outputs", path)
+	if s.claims[c.target] != nil && !atomicfile.IsStream(path) {
+		return nil, fmt.Errorf("%s is named for two outputs", path)
 	}
 	if s.claims == nil {
-		s.claims = map[string]claim{}
+		s.claims = map[string]*claim{}
 	}
-	s.claims[target] = checked
-	return nil
+	s.claims[c.target] = c
+	return c, nil
 }
 
-func (s *Set) claimOf(path string) claim {
+func (s *Set) claimOf(path string) (*claim, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.claims[atomicfile.Target(path)]
+	c := s.claims[atomicfile.Target(path)]
+	if c == nil {
+		return nil, fmt.Errorf("%s leads to another file than when this command began", path)
+	}
+	return c, nil
 }
 
-func (s *Set) check(path string, format Format) (c claim, err error) {
-	c.format = format
+func (s *Set) check(path string, format Format) (*claim, error) {
+	c := &claim{path: path, target: atomicfile.Target(path), format: format}
 	old, statErr := os.Stat(path)
 	if statErr == nil && s.isInput(old) {
-		return c, fmt.Errorf("%s is an input, and an output never replaces one, even with --force: choose another name", path)
+		return nil, fmt.Errorf("%s is an input, and an output never replaces one, even with --force: choose another name", path)
 	}
 	if atomicfile.IsStream(path) { // opening it twice could disturb it
 		if format.seeks {
-			return c, fmt.Errorf("%s: %s needs a file, not a pipe or a device", path, format.what)
+			return nil, fmt.Errorf("%s: %s needs a file, not a pipe or a device", path, format.what)
 		}
 		return c, nil
 	}
 	if err := format.checkName(path); err != nil {
-		return c, err
+		return nil, err
 	}
-	if statErr == nil && old.Mode().IsRegular() && !s.Force {
-		if c.mustMatch, err = checkOld(path, old, format); err != nil {
-			return c, err
+	isFile := statErr == nil && old.Mode().IsRegular()
+	if isFile {
+		if err := s.checkOld(c, old); err != nil {
+			return nil, err
 		}
 	}
 	if !s.Force {
 		if err := format.checkTableName(path); err != nil {
-			return c, err
+			return nil, err
 		}
 	}
-	return c, s.checkWritable(path, statErr == nil && old.Mode().IsRegular() || os.IsNotExist(statErr))
+	return c, s.checkWritable(path, isFile || os.IsNotExist(statErr))
 }
 
 func (s *Set) isInput(info fs.FileInfo) bool {
@@ -107,31 +122,6 @@ func (s *Set) isInput(info fs.FileInfo) bool {
 		}
 	}
 	return false
-}
-
-// checkOld refuses a file that cannot be an earlier result, or that its owner has protected.
-func checkOld(path string, info fs.FileInfo, format Format) (mustMatch bool, _ error) {
-	old, err := os.OpenFile(path, os.O_RDWR, 0)
-	if err == nil {
-		defer old.Close()
-	}
-	switch {
-	case os.IsPermission(err), info.Mode().Perm()&0o222 == 0:
-		return false, fmt.Errorf("%s is read-only: choose another name, or give --force to replace it", path)
-	case err != nil:
-		return false, fmt.Errorf("cannot write %w", filename.Wrap(path, err))
-	case info.Size() == 0: // as mktemp leaves it
-		return false, nil
-	}
-	origin := format.recognize(io.NewSectionReader(old, 0, info.Size()))
-	if origin == foreign {
-		return false, errForeign(path)
-	}
-	return origin == uncertain, nil
-}
-
-func errForeign(path string) error {
-	return fmt.Errorf("%s exists and is not an earlier result of this command: choose another name, or give --force to replace it", path)
 }
 
 // checkWritable starts the file and drops it. Once is enough for the ordinary names in a folder.
@@ -149,36 +139,5 @@ func (s *Set) checkWritable(path string, ordinary bool) error {
 		s.writable = map[string]bool{}
 	}
 	s.writable[folder] = true
-	return nil
-}
-
-// formatExtensions each promise other programs a format. Any other name may hold anything.
-var formatExtensions = strings.Fields(`
-	.xlsx .xls .xlsm .xlsb .ods .numbers .doc .docx .odt .pdf .html .htm .xml .json .jsonl .ndjson .yaml .yml .toml
-	.gz .tgz .bz2 .xz .zst .lz4 .zip .7z .rar .tar
-	.parquet .pq .feather .arrow .orc .avro .sqlite .sqlite3 .npy .npz .mat .h5 .hdf .hdf5 .nc .rds .rda .rdata .sav .dta .arff .fits
-	.onnx .pt .pth .pkl .pickle .joblib .safetensors .gguf .pb .tflite .keras .mlmodel .pmml
-	.png .jpg .jpeg .jfif .gif .bmp .tif .tiff .webp .heic .avif .jp2 .ppm .pgm .svg .eps .mp4 .avi .mov .mkv .webm .wav
-	.geojson .gpkg .shp .dbf .kml .kmz .vrt`)
-
-// Extension is a path's, in lower case.
-func Extension(path string) string { return strings.ToLower(filepath.Ext(path)) }
-
-func (f Format) checkName(path string) error {
-	extension := Extension(path)
-	if extension == ".htm" && f.extension == ".html" {
-		return nil
-	}
-	if extension != f.extension && slices.Contains(formatExtensions, extension) {
-		return usage.Errorf("%s: this output is %s, and is never written as %s, even with --force: end its name in %s", path, f.what, extension, f.extension)
-	}
-	return nil
-}
-
-// checkTableName is the part of checkName that --force lifts, since a refusal to replace a table offers --force.
-func (f Format) checkTableName(path string) error {
-	if extension := Extension(path); extension != f.extension && (extension == ".csv" || extension == ".tsv") {
-		return usage.Errorf("%s: this output is %s, not %s: end its name in %s, or give --force", path, f.what, extension, f.extension)
-	}
 	return nil
 }

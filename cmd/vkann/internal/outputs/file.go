@@ -2,80 +2,118 @@ package outputs
 
 import (
 	"bytes"
-	"io"
+	"errors"
 	"os"
+	"sync"
 
 	"github.com/vkann/vkann/internal/base/atomicfile"
 )
 
 // File is an output that is being written.
 type File struct {
-	path    string
-	format  Format
-	file    *atomicfile.File
-	written int64 // without the format's mark
+	claim *claim
+	file  *atomicfile.File
+	old   *os.File // the file that is being replaced, if only the same bytes may replace it
 
-	old      *os.File // the file that is being replaced, if only the same bytes may replace it
-	oldBytes int64
+	mu       sync.Mutex // lets [Set.Salvage] come between two writes
+	written  int64
+	failure  error // of a write, after which the file is of no use
+	finished bool
+	contents fingerprint // once it is finished
+	partial  bool        // see AllowPartial
+	seal     func() error
+
+	sidecars []*File // of a raster
+	settled  bool    // it has been put in its place, or beside it
 }
 
-func newFile(path string, c claim) (f *File, err error) {
-	f = &File{path: path, format: c.format}
-	if f.file, err = atomicfile.Create(path); err != nil || !c.mustMatch {
-		return f, err
-	}
-	if f.old, err = os.Open(path); err == nil {
-		f.oldBytes, err = f.old.Seek(0, io.SeekEnd)
-	}
+var errFinished = errors.New("the output is finished")
+
+func newFile(c *claim) (f *File, err error) {
+	f = &File{claim: c}
+	f.file, err = atomicfile.Create(c.path)
 	if err != nil {
-		f.discard()
+		return nil, err
 	}
-	return f, err
+	if c.mustMatch {
+		f.old, _ = os.Open(c.target) // if it has gone, the commit finds that out
+	}
+	return f, nil
 }
 
-func (f *File) Write(p []byte) (int, error) {
-	if f.old != nil && !f.matches(p) {
-		return 0, errForeign(f.path)
+// isDirect is true of a pipe or a device, which has nothing to replace.
+func (f *File) isDirect() bool { return f.file.Temporary() == "" }
+
+// Write fails at the first byte that differs from a file that must be matched, so that the refusal does not wait for a long run.
+func (f *File) Write(p []byte) (n int, _ error) {
+	if f.isDirect() { // it may wait for its reader, and so must hold no lock
+		return f.file.Write(p)
 	}
-	parts := [][]byte{p}
-	at := f.format.markOffset - f.written
-	if f.format.mark != nil && at > 0 && at <= int64(len(p)) {
-		parts = [][]byte{p[:at], f.format.mark, p[at:]}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	switch {
+	case f.finished:
+		return 0, errFinished
+	case f.failure != nil:
+	case f.old != nil && !f.matches(p):
+		f.failure = f.claim.errNotOurs()
+	default:
+		n, f.failure = f.file.Write(p)
+		f.written += int64(n)
 	}
-	for _, part := range parts {
-		if _, err := f.file.Write(part); err != nil {
-			return 0, err
-		}
-	}
-	f.written += int64(len(p))
-	return len(p), nil
+	return n, f.failure
 }
 
 // matches reports whether the old file continues with the bytes p.
 func (f *File) matches(p []byte) bool {
-	old := make([]byte, len(p))
-	n, _ := f.old.ReadAt(old, f.written)
-	return bytes.Equal(old[:n], p)
+	skipped := min(int64(len(p)), max(0, f.claim.format.rewrittenBytes-f.written))
+	old := make([]byte, len(p[skipped:]))
+	n, _ := f.old.ReadAt(old, f.written+skipped)
+	return bytes.Equal(old[:n], p[skipped:])
 }
 
 // WriteAt writes over the header.
 func (f *File) WriteAt(p []byte, offset int64) (int, error) { return f.file.WriteAt(p, offset) }
 
-// Finish closes the file, which stays out of its place until [Set.Commit].
+// AllowPartial says that the file is worth keeping before its end, for [Set.Salvage]. Seal makes what has been written
+// a valid file. It is nil if each write leaves one, as whole lines of CSV do.
+func (f *File) AllowPartial(seal func() error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.partial, f.seal = true, seal
+}
+
+// Finish closes the file, which stays out of its place until [Set.Commit]. It may be repeated.
 func (f *File) Finish() error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.finished || f.failure != nil {
+		return f.failure
+	}
+	f.finished = true
+	f.closeOld()
+	f.failure = f.file.Finish()
+	if f.failure != nil || f.isDirect() {
+		return f.failure
+	}
+	f.contents, _ = f.claim.format.fingerprint(f.file.Temporary()) // one that cannot be read back gets no note, and equals nothing
+	if f.written > 0 && f.differs() {
+		f.failure = f.claim.errNotOurs()
+	}
+	return f.failure
+}
+
+// differs reports whether a finished file had to match the old one, and does not.
+func (f *File) differs() bool { return f.claim.mustMatch && f.contents != f.claim.found }
+
+func (f *File) closeOld() {
 	if f.old != nil {
 		_ = f.old.Close()
-		if f.written != f.oldBytes {
-			return errForeign(f.path)
-		}
 	}
-	return f.file.Finish()
 }
 
 func (f *File) discard() {
 	f.file.Discard()
-	f.dropSidecar()
-	if f.old != nil {
-		_ = f.old.Close()
-	}
+	f.closeOld()
+	f.dropTemporarySidecar()
 }

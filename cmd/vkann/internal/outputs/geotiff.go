@@ -1,10 +1,10 @@
 package outputs
 
 import (
-	"errors"
-	"io"
 	"os"
+	"path/filepath"
 
+	"github.com/vkann/vkann/internal/base/atomicfile"
 	"github.com/vkann/vkann/internal/gdal"
 )
 
@@ -13,52 +13,126 @@ func IsGeoTIFF(path string) bool { return Extension(path) == ".tif" || Extension
 
 // GeoTIFF is the format of the raster at path. GDAL writes it, under [File.Temporary].
 func GeoTIFF(path string) Format {
-	return Format{what: "GeoTIFF", extension: Extension(path), seeks: true, recognize: func(*io.SectionReader) origin {
+	return Format{what: "GeoTIFF", extension: Extension(path), seeks: true, couldEqual: func(path string) bool {
 		old, err := gdal.Open(path)
 		if err != nil {
-			return foreign
+			return false
 		}
 		defer old.Close()
-		return earlierIf(old.Software == gdal.Software)
+		return old.Software == gdal.Software
 	}}
 }
 
-// ClaimSidecar claims the file in which GDAL keeps a claimed raster's class names. One that is there describes the
-// raster that is being replaced, with what QGIS has added. Without that raster, it must be as we wrote it.
-func (s *Set) ClaimSidecar(raster string) error {
-	pattern := `^<PAMDataset( />|>\s*<PAMRasterBand band="1">\s*<Description>class<)`
-	if info, err := os.Stat(raster); err == nil && info.Size() > 0 {
-		pattern = `^<PAMDataset`
+// sideFormats are those of the files that GDAL reads with a raster, by what they add to its name.
+var sideFormats = []struct {
+	suffix string
+	format Format
+}{
+	{gdal.SidecarSuffix, Format{what: "GDAL's sidecar", extension: ".xml", seeks: true, content: gdal.SidecarContent}},
+	{gdal.OverviewsSuffix, Format{what: "overviews", seeks: true, derived: true}},
+	{gdal.MaskSuffix, Format{what: "a mask", seeks: true, couldEqual: never}},
+}
+
+type sideClaim struct {
+	*claim
+	suffix string
+}
+
+// ClaimGeoTIFF claims a raster, and the side files that would describe it wrongly if they outlived the old one.
+func (s *Set) ClaimGeoTIFF(path string) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	raster, err := s.claim(path, GeoTIFF(path))
+	if err != nil {
+		return err
 	}
-	return s.Claim(raster+gdal.SidecarSuffix, Format{what: "GDAL's sidecar", extension: ".xml", seeks: true, recognize: startingWith(pattern)})
+	names := []string{path}
+	if isLink(path) { // GDAL looks beside whichever name was opened
+		names = append(names, raster.target)
+	}
+	for _, name := range names {
+		for _, side := range sideFormats {
+			if name != path && s.claims[atomicfile.Target(name+side.suffix)] != nil { // the side file is a link too
+				continue
+			}
+			c, err := s.claim(name+side.suffix, side.format)
+			if err != nil {
+				return err
+			}
+			if c.mustMatch && raster.found != nothing && !raster.mustMatch { // someone has edited our legend
+				return c.errNotOurs()
+			}
+			raster.sides = append(raster.sides, sideClaim{c, side.suffix})
+		}
+	}
+	return nil
+}
+
+func isLink(path string) bool {
+	_, err := os.Readlink(filepath.Clean(path))
+	return err == nil
 }
 
 // Temporary is the name that another writer may fill, in place of [File.Write].
 func (f *File) Temporary() string { return f.file.Temporary() }
 
-// FinishGeoTIFF follows GDAL's closing of a file. The sidecar becomes an output, and an old one does not outlive its raster.
+// FinishGeoTIFF follows GDAL's closing of a file, and makes its sidecar an output. Only now can the raster be compared
+// with a file that it must match. That may be hours into the work, so one that differs is kept under another name.
 func (s *Set) FinishGeoTIFF(f *File) error {
+	if err := f.Finish(); err != nil {
+		return err
+	}
 	text, err := os.ReadFile(f.Temporary() + gdal.SidecarSuffix)
-	f.dropSidecar()
-	if os.IsNotExist(err) {
-		if _, err := os.Stat(f.path + gdal.SidecarSuffix); err != nil {
-			return f.Finish()
+	f.dropTemporarySidecar()
+	if err != nil && !os.IsNotExist(err) {
+		return err
+	}
+	for _, side := range f.claim.sides {
+		if side.suffix == gdal.SidecarSuffix && text != nil {
+			if err := s.addSidecar(f, side.claim, text); err != nil {
+				return err
+			}
 		}
-		text, err = []byte("<PAMDataset />\n"), nil
 	}
-	if err != nil {
-		return err
+	if f.differs() {
+		return s.keepBeside(f, f.claim.errNotOurs())
 	}
-	sidecar, err := s.Create(f.path + gdal.SidecarSuffix)
-	if err != nil {
-		return err
-	}
-	_, err = sidecar.Write(text)
-	return errors.Join(err, sidecar.Finish(), f.Finish())
+	return nil
 }
 
-func (f *File) dropSidecar() {
-	if f.format.what == "GeoTIFF" {
+func (s *Set) addSidecar(raster *File, c *claim, text []byte) error {
+	sidecar, err := s.open(c, func(file *File) { raster.sidecars = append(raster.sidecars, file) })
+	if err != nil {
+		return err
+	}
+	if _, err := sidecar.file.Write(text); err != nil { // it is compared by its content, and not byte by byte
+		return err
+	}
+	return sidecar.Finish()
+}
+
+func (f *File) dropTemporarySidecar() {
+	if f.claim.sides != nil {
 		_ = os.Remove(f.Temporary() + gdal.SidecarSuffix)
 	}
+}
+
+// sidecarFor gives the new file in a side file's place, or nil.
+func (f *File) sidecarFor(side sideClaim) *File {
+	for _, sidecar := range f.sidecars {
+		if sidecar.claim == side.claim {
+			return sidecar
+		}
+	}
+	return nil
+}
+
+// staleSides lists the side files that nothing replaces. Overviews stay if the raster is the same as before.
+func (f *File) staleSides() (paths []string) {
+	for _, side := range f.claim.sides {
+		if f.sidecarFor(side) == nil && !(side.format.derived && f.contents == f.claim.found) {
+			paths = append(paths, side.path)
+		}
+	}
+	return paths
 }

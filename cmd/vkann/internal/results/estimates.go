@@ -59,28 +59,16 @@ func widen(all []targetBounds, estimates [][]float64) []targetBounds {
 	return all
 }
 
-// narrowEstimates gives each row's targets in turn, as float32.
-func (w *Writer) narrowEstimates(part Part) []float32 {
-	w.bounds = widen(w.bounds, part.Values)
-	values := make([]float32, part.Rows*len(w.targets))
+// estimatesByRow gives each row's targets in turn.
+func estimatesByRow(part Part) []float64 {
+	targets := len(part.Values)
+	values := make([]float64, part.Rows*targets)
 	for t, column := range part.Values {
 		for row, v := range column {
-			values[row*len(w.targets)+t] = float32(v)
+			values[row*targets+t] = v
 		}
 	}
 	return values
-}
-
-// warnOfRounding is for a target whose range float32 cuts into under a thousand steps.
-func (w *Writer) warnOfRounding() {
-	for t, b := range w.bounds {
-		size := float32(max(-b.least, b.greatest))
-		if step := float64(math.Nextafter32(size, math.MaxFloat32) - size); b.least < b.greatest && 1000*step > b.greatest-b.least {
-			w.Warn("the output holds float32, which rounds %.40q to steps of %.3g, and its values span only %.3g; for a table, CSV and Parquet keep every digit",
-				w.targets[t], step, b.greatest-b.least)
-			return
-		}
-	}
 }
 
 // newValuePictureSink writes a regression's targets for each pixel.
@@ -94,20 +82,20 @@ func (w *Writer) newValuePictureSink() (sink, error) {
 }
 
 func (s *pictureSink) newValueRaster(file *outputs.File, path string, first Part) (sink, error) {
-	var layout geotiff.Layout
+	layout := geotiff.Layout{Float64: s.needsFloat64()}
 	for _, name := range s.targets {
 		layout.Values = append(layout.Values, safetext.Line(name))
 	}
 	if s.Density {
 		layout.Values = append(layout.Values, "log_density")
 	}
-	return s.newRasterFile(file, path, first, layout, func(part Part) (_ []int32, values []float32) {
-		estimates := s.narrowEstimates(part)
+	return s.newRasterFile(file, path, first, layout, func(part Part) (_ []int32, values []float64) {
+		estimates := estimatesByRow(part)
 		if !s.Density {
 			return nil, estimates
 		}
 		for row, density := range part.LogDensities {
-			values = append(append(values, estimates[row*len(s.targets):][:len(s.targets)]...), float32(density))
+			values = append(append(values, estimates[row*len(s.targets):][:len(s.targets)]...), density)
 		}
 		return nil, values
 	})

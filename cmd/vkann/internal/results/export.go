@@ -3,12 +3,10 @@ package results
 import (
 	"bufio"
 	"encoding/binary"
-	"encoding/csv"
 	"fmt"
 	"io"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/vkann/vkann/cmd/vkann/internal/outputs"
 	"github.com/vkann/vkann/internal/base/safetext"
@@ -26,14 +24,6 @@ func CheckExportName(path string) error {
 	return nil
 }
 
-// isWeightsHeader knows an MLP's header and ART's, which no table of data has.
-func isWeightsHeader(line string) bool {
-	columns, _ := csv.NewReader(strings.NewReader(line)).Read()
-	half := len(columns) / 2
-	complements := half > 0 && slices.EqualFunc(columns[:half], columns[half:], func(name, complement string) bool { return complement == "not "+name })
-	return complements || line == "net,layer,input,output,weight"
-}
-
 // Export returns the format that a path's extension names, and what writes a model in it.
 func Export(path string, m nets.Predictor, unscaled bool) (outputs.Format, func(io.Writer) error, error) {
 	if outputs.Extension(path) == ".onnx" {
@@ -45,9 +35,9 @@ func Export(path string, m nets.Predictor, unscaled bool) (outputs.Format, func(
 	}
 	columns, weights := models.Describe(m).Weights(unscaled)
 	if outputs.Extension(path) == ".npy" {
-		return outputs.WeightsArray.Format, func(w io.Writer) error { return exportNPY(w, weights) }, nil
+		return outputs.Array, func(w io.Writer) error { return exportNPY(w, weights) }, nil
 	}
-	return outputs.WeightsCSV(safetext.Row(m.Schema().FeatureNames()...), isWeightsHeader), func(w io.Writer) error { return exportCSV(w, columns, weights) }, nil
+	return outputs.CSV, func(w io.Writer) error { return exportCSV(w, columns, weights) }, nil
 }
 
 func exportCSV(w io.Writer, columns []string, m nets.Matrix) error {
@@ -77,7 +67,7 @@ func exportNPY(w io.Writer, m nets.Matrix) error {
 		}
 		descr, values = "<f8", wide
 	}
-	if _, err := w.Write(outputs.WeightsArray.Header(descr, fmt.Sprintf("(%d, %d)", m.Rows, m.Cols))); err != nil {
+	if _, err := w.Write(arrayHeader(descr, fmt.Sprintf("(%d, %d)", m.Rows, m.Cols))); err != nil {
 		return err
 	}
 	return binary.Write(w, binary.LittleEndian, values)

@@ -2,7 +2,6 @@ package results
 
 import (
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -19,19 +18,16 @@ type rasterFile struct {
 	file  *outputs.File
 	path  string
 	// bands gives a part's winners and values, either of which may be nil.
-	bands func(Part) ([]int32, []float32)
+	bands func(Part) ([]int32, []float64)
 }
 
-func (s *pictureSink) newRasterFile(file *outputs.File, path string, first Part, layout geotiff.Layout, bands func(Part) ([]int32, []float32)) (sink, error) {
+func (s *pictureSink) newRasterFile(file *outputs.File, path string, first Part, layout geotiff.Layout, bands func(Part) ([]int32, []float64)) (sink, error) {
 	writer, err := geotiff.Create(file.Temporary(), first.Batch, layout)
 	r := &rasterFile{writer, s.Files, file, path, bands}
 	if err != nil {
 		return nil, r.wrap(err)
 	}
 	s.rasters = append(s.rasters, writer)
-	if _, err := os.Stat(path + ".ovr"); err == nil {
-		s.Warn("%s.ovr holds the overviews of an earlier %[1]s, which a GIS will show when zoomed out; delete it", path)
-	}
 	return r, nil
 }
 
@@ -79,13 +75,13 @@ func (s *pictureSink) newClassRaster(file *outputs.File, path string, first Part
 	if s.Density {
 		layout.Values = append(layout.Values, "log_density")
 	}
-	var values []float32
-	written, err := s.newRasterFile(file, path, first, layout, func(part Part) ([]int32, []float32) {
+	var values []float64
+	written, err := s.newRasterFile(file, path, first, layout, func(part Part) ([]int32, []float64) {
 		values = values[:0]
 		for row := 0; layout.Values != nil && row < part.Rows; row++ {
 			values = appendProbabilities(values, part, row, classes)
 			if s.Density {
-				values = append(values, float32(part.LogDensities[row]))
+				values = append(values, part.LogDensities[row])
 			}
 		}
 		return part.Winners, values
@@ -96,18 +92,30 @@ func (s *pictureSink) newClassRaster(file *outputs.File, path string, first Part
 	return written, err
 }
 
-func appendProbabilities(values []float32, part Part, row, classes int) []float32 {
+func appendProbabilities(values []float64, part Part, row, classes int) []float64 {
 	if part.Probabilities.Rows > 0 {
-		return append(values, part.Probabilities.Row(row)...)
+		return appendWidened(values, part.Probabilities.Row(row))
 	}
-	values = append(values, slices.Repeat([]float32{0}, classes)...)
+	values = append(values, slices.Repeat([]float64{0}, classes)...)
 	if winner := int(part.Winners[row]); winner >= 0 && classes > 0 {
 		values[len(values)-classes+winner] = 1
 	}
 	return values
 }
 
+func appendWidened(values []float64, more []float32) []float64 {
+	values = slices.Grow(values, len(more))
+	for _, v := range more {
+		values = append(values, float64(v))
+	}
+	return values
+}
+
 // newScoreRaster holds each pixel's match, confidence, distance or log density.
 func (s *pictureSink) newScoreRaster(file *outputs.File, path string, first Part) (sink, error) {
-	return s.newRasterFile(file, path, first, geotiff.Layout{Values: []string{s.legend.Score}}, func(part Part) ([]int32, []float32) { return nil, part.Scores })
+	var values []float64
+	return s.newRasterFile(file, path, first, geotiff.Layout{Values: []string{s.legend.Score}}, func(part Part) ([]int32, []float64) {
+		values = appendWidened(values[:0], part.Scores)
+		return nil, values
+	})
 }

@@ -1,10 +1,7 @@
 package results
 
 import (
-	"regexp"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/vkann/vkann/internal/base/safetext"
 	"github.com/vkann/vkann/nets"
@@ -34,21 +31,4 @@ func appendIDs(line []byte, ids []nets.IDColumn, row int) []byte {
 		line = append(append(line, safetext.Cell(id.Cells[row])...), ',')
 	}
 	return line
-}
-
-// afterIDs matches a header that may have some of the identifiers before it, and no column of the user's own.
-// An identifier that was given by its number can have any name.
-func afterIDs(ids []string, header string) *regexp.Regexp {
-	names, numbered := []string{`id\d*`}, 0
-	for _, id := range ids {
-		if _, err := strconv.Atoi(id); err == nil {
-			numbered++
-		}
-		names = append(names, regexp.QuoteMeta(safetext.Cell(strings.ToValidUTF8(id, ""))))
-	}
-	if ids == nil {
-		return regexp.MustCompile(`^` + header + `$`)
-	}
-	known := `((input_)*(?i:` + strings.Join(names, "|") + `),)*`
-	return regexp.MustCompile(`^` + known + strings.Repeat(`(([^,]*|"([^"]|"")*"),`+known+`)?`, numbered) + header + `$`)
 }

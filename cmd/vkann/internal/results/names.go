@@ -4,13 +4,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/vkann/vkann/cmd/vkann/internal/outputs"
 	"github.com/vkann/vkann/internal/base/filename"
-	"github.com/vkann/vkann/internal/base/safetext"
 	"github.com/vkann/vkann/internal/gdal"
 	"github.com/vkann/vkann/nets/dataset"
 )
@@ -42,15 +40,12 @@ func (w *Writer) planMaps(flag, value, suffix string, extensions ...string) ([]s
 
 func (w *Writer) claimMap(path string) error {
 	if !outputs.IsGeoTIFF(path) {
-		return w.Files.Claim(path, w.formatOf(path))
+		return w.Files.Claim(path, formatOf(path))
 	}
 	if err := gdal.Load(); err != nil {
 		return fmt.Errorf("%s: GeoTIFF is written through GDAL, and %w", path, err)
 	}
-	if err := w.Files.Claim(path, w.formatOf(path)); err != nil {
-		return err
-	}
-	return w.Files.ClaimSidecar(path)
+	return w.Files.ClaimGeoTIFF(path)
 }
 
 func isFolder(path string) bool {
@@ -59,20 +54,18 @@ func isFolder(path string) bool {
 }
 
 // formatOf is what `classify` writes under a name.
-func (w *Writer) formatOf(path string) outputs.Format {
+func formatOf(path string) outputs.Format {
 	switch outputs.Extension(path) {
 	case ".png":
-		return outputs.MapPNG
+		return outputs.PNG
 	case ".tif", ".tiff":
 		return outputs.GeoTIFF(path)
 	case ".parquet":
 		return outputs.Parquet
 	case ".npy":
-		return outputs.ResultsArray.Format
+		return outputs.GrowingArray
 	}
-	header := w.header()
-	own := regexp.QuoteMeta(safetext.Row(header[len(w.ids):]...)) // a regression's names are the user's
-	return outputs.CSV(safetext.Row(header...), afterIDs(slices.Concat(w.IDs, w.ids), "("+resultHeaders()+"|"+own+")"))
+	return outputs.CSV
 }
 
 // distinctStems gives each input its base name, with -2, -3 and so on for repeats.

@@ -9,7 +9,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/vkann/vkann/cmd/vkann/internal/outputs"
 	"github.com/vkann/vkann/internal/base/safetext"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/dataset"
@@ -17,11 +16,6 @@ import (
 )
 
 const neighborsHeader = "query,rank,row,distance"
-
-// NeighborsFormat is what [WriteNeighbors] writes for queries that may have these identifiers.
-func NeighborsFormat(ids []string) outputs.Format {
-	return outputs.CSV(neighborsHeader, afterIDs(ids, neighborsHeader+`(,"?neighbor_.*)?`))
-}
 
 // WriteNeighbors writes k lines for each row of the input. A row that is skipped keeps its number, and has no lines.
 // The lines for some queries are written while the next are searched.

@@ -11,25 +11,32 @@ import (
 	"github.com/vkann/vkann/nets/metrics"
 )
 
-// arrayFile writes winners as an .npy array of int32, or log densities or targets as float32. The header is rewritten at the end, when the length is known.
+// arrayFile writes winners as an .npy array of int32, or log densities or targets as floats. The header is rewritten at the end, when the length is known.
 type arrayFile struct {
 	file   *outputs.File
 	scores bool
-	// estimates is for a regression, with so many targets.
-	estimates func(Part) []float32
-	targets   int
-	width     int // of a picture, or 0 for one axis
-	values    int
-	data      []byte
+	// targets counts those of a regression, which are float64 if wide.
+	targets int
+	wide    bool
+	width   int // of a picture, or 0 for one axis
+	values  int
+	data    []byte
 }
 
 func (w *Writer) newArrayFile(file *outputs.File, width int) (*arrayFile, error) {
 	a := &arrayFile{file: file, width: width, scores: w.legend.Scoring == metrics.LogDensity}
 	if w.targets != nil {
-		a.scores, a.estimates, a.targets = true, w.narrowEstimates, len(w.targets)
+		a.scores, a.targets, a.wide = true, len(w.targets), w.needsFloat64()
 	}
 	_, err := file.Write(a.header())
 	return a, err
+}
+
+// arrayHeader has the same length for every type and shape.
+func arrayHeader(descr, shape string) []byte {
+	const start = "\x93NUMPY\x01\x00\x76\x00" // the version, and the length of the rest
+	fields := fmt.Sprintf("{'descr': '%s', 'fortran_order': False, 'shape': %s, }", descr, shape)
+	return fmt.Appendf(nil, "%s%-*s\n", start, outputs.ArrayHeaderBytes-len(start)-1, fields)
 }
 
 func (a *arrayFile) header() []byte {
@@ -40,14 +47,17 @@ func (a *arrayFile) header() []byte {
 	if a.targets > 1 {
 		shape = fmt.Sprintf("%s, %d)", strings.TrimRight(shape, ",)"), a.targets)
 	}
-	if a.scores {
-		return outputs.ResultsArray.Header("<f4", shape)
+	if a.wide {
+		return arrayHeader("<f8", shape)
 	}
-	return outputs.ResultsArray.Header("<i4", shape)
+	if a.scores {
+		return arrayHeader("<f4", shape)
+	}
+	return arrayHeader("<i4", shape)
 }
 
 func (a *arrayFile) write(part Part) error {
-	if a.estimates != nil {
+	if a.targets > 0 {
 		return a.writeEstimates(part)
 	}
 	winners, scores := part.everyRow()
@@ -67,14 +77,18 @@ func (a *arrayFile) write(part Part) error {
 }
 
 func (a *arrayFile) writeEstimates(part Part) error {
-	rows, values := max(part.Rows, len(part.Absent)), a.estimates(part)
+	rows, values := max(part.Rows, len(part.Absent)), estimatesByRow(part)
 	a.data, a.values = a.data[:0], a.values+rows
 	for i := range rows * a.targets {
-		value := float32(math.NaN())
+		value := math.NaN()
 		if part.Absent == nil || !part.Absent[i/a.targets] {
 			value, values = values[0], values[1:]
 		}
-		a.data = binary.LittleEndian.AppendUint32(a.data, math.Float32bits(value))
+		if a.wide {
+			a.data = binary.LittleEndian.AppendUint64(a.data, math.Float64bits(value))
+		} else {
+			a.data = binary.LittleEndian.AppendUint32(a.data, math.Float32bits(float32(value)))
+		}
 	}
 	_, err := a.file.Write(a.data)
 	return err

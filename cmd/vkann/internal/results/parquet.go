@@ -118,7 +118,7 @@ func (w *Writer) newParquetSink(file *outputs.File) *parquetSink {
 		group.Group[name] = parquet.Optional(s.columns[i].node)
 		group.fields = append(group.fields, parquet.Group{name: group.Group[name]}.Fields()...)
 	}
-	s.writer = parquet.NewGenericWriter[any](file, &parquet.WriterConfig{CreatedBy: outputs.ParquetCreator}, parquet.NewSchema("results", group),
+	s.writer = parquet.NewGenericWriter[any](file, parquet.NewSchema("results", group),
 		parquet.Compression(&parquet.Snappy), parquet.MaxRowsPerRowGroup(int64(max(1024, groupValues/len(s.columns)))))
 	return s
 }

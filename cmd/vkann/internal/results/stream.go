@@ -3,11 +3,11 @@
 package results
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
-
-	"golang.org/x/sync/errgroup"
+	"sync"
 
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/dataset"
@@ -50,7 +50,22 @@ func (p Part) numbered(first int) nets.Data {
 	return data
 }
 
-// Answerer fills in the prediction of a part.
+// keepFirst cuts a table's part down to its first n rows with data.
+func (p *Part) keepFirst(n int) {
+	p.Matrix = p.Slice(0, n)
+	for i, absent := range p.Absent {
+		if absent {
+			continue
+		}
+		if n == 0 {
+			p.Absent = p.Absent[:i]
+			return
+		}
+		n--
+	}
+}
+
+// Answerer fills in the prediction of a part. If it fails, it cuts the part down to the rows that have an answer.
 type Answerer func(context.Context, *Part) error
 
 // Classifying answers with a classifier.
@@ -60,6 +75,9 @@ func Classifying(classifier *models.BulkClassifier) Answerer {
 			part.Prediction, err = classifier.ClassifyPixels(ctx, part.Matrix)
 		} else {
 			part.Prediction, err = classifier.Classify(ctx, part.Matrix)
+		}
+		if err != nil {
+			part.keepFirst(0)
 		}
 		return err
 	}
@@ -76,6 +94,9 @@ func Learning(learner *models.Learner, scoring metrics.Scoring) Answerer {
 		}
 		learned, err := learner.Learn(ctx, part.numbered(first))
 		part.Prediction, part.Answers = learned.Prediction, learned.Labels
+		if err != nil {
+			part.keepFirst(len(learned.New))
+		}
 		for row, isNew := range learned.New {
 			if isNew && scoring == metrics.Match { // no category resonated
 				part.Winners[row] = -1
@@ -105,58 +126,69 @@ func (p Part) everyRow() (winners []int32, scores []float32) {
 	return winners, scores
 }
 
-// Stream reads, answers and consumes at the same time, with a few batches in flight.
+// Stream reads, answers and consumes at the same time, with a few batches in flight. A step that fails stops only the steps
+// before it, so every row that came before a bad one is answered, and every answer is consumed, even after an interrupt.
 func Stream(ctx context.Context, reader *dataset.Reader, answer Answerer, consume func(Part) error) error {
-	group, ctx := errgroup.WithContext(ctx)
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
 	read, predicted := make(chan Part, 1), make(chan Part, 1)
-	send := func(to chan<- Part, part Part) error {
-		select {
-		case to <- part:
+	var steps sync.WaitGroup
+	var readErr, answerErr, consumeErr error
+	steps.Go(func() {
+		defer close(read)
+		readErr = readParts(ctx, reader, read)
+	})
+	steps.Go(func() {
+		defer close(predicted)
+		defer stop()
+		answerErr = answerParts(ctx, answer, read, predicted)
+	})
+	for part := range predicted {
+		if consumeErr == nil {
+			consumeErr = consume(part)
+		}
+		if consumeErr != nil {
+			stop()
+		}
+	}
+	steps.Wait()
+	return cmp.Or(consumeErr, answerErr, readErr) // a later step's error is about an earlier row
+}
+
+func readParts(ctx context.Context, reader *dataset.Reader, read chan<- Part) error {
+	for {
+		batch, err := reader.Next(ctx)
+		if errors.Is(err, io.EOF) {
 			return nil
+		} else if err != nil {
+			return err
+		}
+		select {
+		case read <- Part{Batch: batch}:
 		case <-ctx.Done():
 			return ctx.Err()
 		}
 	}
-	group.Go(func() error {
-		defer close(read)
-		for {
-			batch, err := reader.Next(ctx)
-			if errors.Is(err, io.EOF) {
-				return nil
-			}
-			if err == nil {
-				err = send(read, Part{Batch: batch})
-			}
-			if err != nil {
-				return err
-			}
+}
+
+func answerParts(ctx context.Context, answer Answerer, read <-chan Part, predicted chan<- Part) error {
+	for part := range read {
+		if err := ctx.Err(); err != nil {
+			return err
 		}
-	})
-	group.Go(func() error {
-		defer close(predicted)
-		for part := range read {
-			if err := answer(ctx, &part); err != nil {
-				return err
-			}
-			if part.Winners == nil {
-				part.Winners = make([]int32, part.Rows)
-			}
-			if part.Scores == nil {
-				part.Scores = make([]float32, part.Rows)
-			}
-			if err := send(predicted, part); err != nil {
-				return err
-			}
+		err := answer(ctx, &part)
+		if part.Winners == nil {
+			part.Winners = make([]int32, part.Rows)
 		}
-		return nil
-	})
-	group.Go(func() error {
-		for part := range predicted {
-			if err := consume(part); err != nil {
-				return err
-			}
+		if part.Scores == nil {
+			part.Scores = make([]float32, part.Rows)
 		}
-		return nil
-	})
-	return group.Wait()
+		if err == nil || part.Rows > 0 {
+			predicted <- part
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }

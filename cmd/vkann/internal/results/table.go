@@ -9,7 +9,6 @@ import (
 	"github.com/vkann/vkann/internal/base/safetext"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/metrics"
-	"github.com/vkann/vkann/nets/models"
 )
 
 // tableSink writes CSV, a row for each row of the input.
@@ -26,27 +25,6 @@ type tableSink struct {
 type rowText struct {
 	before, after string
 	made          bool
-}
-
-// resultHeaders is a pattern for the header of any model, so that one model's results may replace another's.
-func resultHeaders() string {
-	optional := func(column string, has bool) string {
-		if !has {
-			return ""
-		}
-		return "(," + column + ")?"
-	}
-	var headers []string
-	for _, kind := range models.Kinds() {
-		grouping := optional(kind.Grouping, kind.Grouping != "")
-		if kind.Score != "" {
-			headers = append(headers, strings.Join(append(kind.Winner, kind.Score), ",")+optional("label", kind.Labels == models.NameClusters)+grouping)
-		}
-		if kind.Labels != models.NameClusters {
-			headers = append(headers, `label,confidence(,p:[^,]*|,"p:([^"]|"")*")*`+optional("log_density", kind.GivesDensity)+grouping)
-		}
-	}
-	return "(file,)?(" + strings.Join(headers, "|") + ")"
 }
 
 func (w *Writer) header() []string {

@@ -38,19 +38,29 @@ func NewTrackWriter(files *outputs.Set, stdout io.Writer, output, marked string,
 	case marked == "-":
 		w.raw = stdout
 	case outputs.Extension(marked) == ".rgb":
-		w.raw, err = files.Start(marked, outputs.RawVideo)
+		w.raw, err = startGrowing(files, marked, outputs.RawVideo)
 	case statErr == nil && info.IsDir():
 		w.folder = marked
 		for i := 0; i < len(inputs) && err == nil; i++ {
-			err = files.Check(w.markedPath(i), outputs.MarkedPNG)
+			err = files.Check(w.markedPath(i), outputs.PNG)
 		}
 	default:
 		return nil, fmt.Errorf("%w: --marked must be a folder that exists, a file that ends in .rgb, or -", ErrWrongOutput)
 	}
 	if err == nil && !toStdout {
-		w.rows, err = files.Start(output, outputs.CSV(trackHeader))
+		w.rows, err = startGrowing(files, output, outputs.CSV)
 	}
 	return w, err
+}
+
+// startGrowing starts a file that is valid after each frame.
+func startGrowing(files *outputs.Set, path string, format outputs.Format) (io.Writer, error) {
+	file, err := files.Start(path, format)
+	if err != nil {
+		return nil, err
+	}
+	file.AllowPartial(nil)
+	return file, nil
 }
 
 func (w *TrackWriter) markedPath(frame int) string {
@@ -80,7 +90,7 @@ func (w *TrackWriter) Write(frame frames.Frame, spot nets.Spot) error {
 		_, err := w.raw.Write(w.packed)
 		return err
 	}
-	file, err := w.files.Start(w.markedPath(frame.Index), outputs.MarkedPNG)
+	file, err := w.files.Start(w.markedPath(frame.Index), outputs.PNG)
 	if err != nil {
 		return err
 	}
@@ -91,5 +101,6 @@ func (w *TrackWriter) Write(frame frames.Frame, spot nets.Spot) error {
 	if err := buffered.Flush(); err != nil {
 		return err
 	}
+	file.AllowPartial(nil) // now that it is whole
 	return file.Finish()
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"sync"
 
 	"github.com/vkann/vkann/cmd/vkann/internal/outputs"
 	"github.com/vkann/vkann/internal/base/filename"
@@ -27,29 +28,31 @@ type Destination struct {
 	Redraw   string
 	Scores   bool
 	Density  bool
-	// IDs names the identifiers that are expected, to know an earlier result by. The input decides which there are.
-	IDs    []string
-	Stdout io.Writer
-	Files  *outputs.Set
-	Warn   func(format string, args ...any)
+	Stdout   io.Writer
+	Files    *outputs.Set
 }
 
 // Writer writes predictions in the form that suits the input, which the first part shows.
 type Writer struct {
 	Destination
-	model       nets.Predictor
-	legend      models.Legend
-	labelColumn bool                          // the winners have labels besides their own cells
-	regroup     func(nets.Prediction) []int32 // gives a map's winners, if they are not the model's own
-	inputs      []string
-	targets     []string
-	bounds      []targetBounds // of the values that went to float32, over all inputs
-	ids         []string
-	pattern     nets.Pattern
-	sink        sink
-	rasters     []*geotiff.Writer
-	summary     bytes.Buffer // printed once the files are in place
-	headerBytes int          // of the summary
+	model        nets.Predictor
+	legend       models.Legend
+	labelColumn  bool                          // the winners have labels besides their own cells
+	regroup      func(nets.Prediction) []int32 // gives a map's winners, if they are not the model's own
+	inputs       []string
+	targets      []string
+	needsFloat64 func() bool // for the targets, in an array or a raster
+	ids          []string
+	pattern      nets.Pattern
+	sink         sink
+	rasters      []*geotiff.Writer
+	summary      bytes.Buffer // printed once the files are in place
+	headerBytes  int          // of the summary
+
+	rowFile *outputs.File // nil for pictures and for standard output
+	mu      sync.Mutex    // lets Seal come between two parts
+	sealed  bool
+	sealErr error
 }
 
 type sink interface {
@@ -60,8 +63,11 @@ type sink interface {
 
 // NewWriter prepares to write the results for inputs.
 func NewWriter(to Destination, model nets.Predictor, inputs []string) *Writer {
-	legend := models.Describe(model).Legend
-	return &Writer{Destination: to, model: model, legend: legend, labelColumn: !legend.ByClass && len(model.Classes()) > 0, inputs: inputs, targets: model.Schema().Targets}
+	description := models.Describe(model)
+	return &Writer{
+		Destination: to, model: model, legend: description.Legend, inputs: inputs, targets: model.Schema().Targets,
+		labelColumn: !description.Legend.ByClass && len(model.Classes()) > 0, needsFloat64: sync.OnceValue(description.NeedsFloat64),
+	}
 }
 
 // Check finds, before any work, what is wrong with the outputs. A pipe or an array shows only
@@ -78,7 +84,7 @@ func (w *Writer) Check() (err error) {
 	}
 	for i, path := range []string{w.Output, w.MatchMap, w.Redraw} {
 		if path != "" && path != "-" && !isFolder(path) && (i == 0 || outputs.Extension(path) == ".png") {
-			err = errors.Join(err, w.Files.Check(path, w.formatOf(path)))
+			err = errors.Join(err, w.Files.Check(path, formatOf(path)))
 		}
 	}
 	return err
@@ -86,6 +92,11 @@ func (w *Writer) Check() (err error) {
 
 // Write takes the next part.
 func (w *Writer) Write(part Part) (err error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.sealed {
+		return errors.New("the results are finished")
+	}
 	if w.sink == nil {
 		w.pattern, w.ids = part.Pattern, idNames(part.IDs)
 		if w.sink, err = w.newSink(); err != nil {
@@ -100,7 +111,23 @@ func (w *Writer) Write(part Part) (err error) {
 	} else if w.legend.Grouping != nil {
 		part.groups = w.legend.Grouping.Of(part.Prediction)
 	}
-	return w.sink.write(part)
+	if err := w.sink.write(part); err != nil {
+		return err
+	}
+	if w.rowFile != nil && part.Rows+len(part.Absent) > 0 {
+		w.rowFile.AllowPartial(w.Seal)
+	}
+	return nil
+}
+
+// Seal completes a file of rows with those that have come. It may be repeated, and called while another goroutine writes.
+func (w *Writer) Seal() error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if !w.sealed && w.rowFile != nil {
+		w.sealed, w.sealErr = true, w.sink.finish()
+	}
+	return w.sealErr
 }
 
 func (w *Writer) newSink() (sink, error) {
@@ -119,10 +146,11 @@ func (w *Writer) newSink() (sink, error) {
 	case w.Output == "" || w.Output == "-":
 		return w.newTableSink(w.Stdout), nil
 	}
-	file, err := w.Files.Start(w.Output, w.formatOf(w.Output))
+	file, err := w.Files.Start(w.Output, formatOf(w.Output))
 	if err != nil {
 		return nil, err
 	}
+	w.rowFile = file
 	if outputs.Extension(w.Output) == ".npy" {
 		return w.newArrayFile(file, 0)
 	}
@@ -134,7 +162,11 @@ func (w *Writer) newSink() (sink, error) {
 
 // Finish follows the last part, and puts the files in place.
 func (w *Writer) Finish() error {
-	if err := w.sink.finish(); err != nil {
+	finish := w.sink.finish
+	if w.rowFile != nil {
+		finish = w.Seal
+	}
+	if err := finish(); err != nil {
 		return err
 	}
 	return w.commit()
@@ -144,7 +176,6 @@ func (w *Writer) commit() error {
 	if err := w.Files.Commit(); err != nil {
 		return err
 	}
-	w.warnOfRounding()
 	_, err := w.summary.WriteTo(w.Stdout)
 	return err
 }
