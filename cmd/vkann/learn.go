@@ -164,7 +164,7 @@ func (l *learning) keepSaving(ctx context.Context, ended <-chan error, stopReadi
 			err := l.saveLast(ctx, first)
 			if l.saved != first {
 				select {
-				case <-ended:
+				case <-ended: //nolint:errcheck // stream has that error itself
 				case <-time.After(lastAnswersTime):
 				}
 			}

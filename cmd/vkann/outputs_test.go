@@ -45,12 +45,6 @@ func enterWithModels(t *testing.T) {
 	}
 }
 
-// numpyFile is as NumPy saves it.
-func numpyFile(descr, shape, data string) string {
-	header := "{'descr': '" + descr + "', 'fortran_order': False, 'shape': " + shape + ", }"
-	return "\x93NUMPY\x01\x00\x76\x00" + header + strings.Repeat(" ", 117-len(header)) + "\n" + data
-}
-
 const notOurs = " exists and is not an earlier result of this command, or has been changed since: choose another name, or give --force"
 
 // refused checks that a command fails with a message, and changes no file.
@@ -131,7 +125,8 @@ func TestWithoutACacheACommandCanStillBeRunAgain(t *testing.T) {
 func TestAUsersFileIsRefusedAsSoonAsItDiffers(t *testing.T) {
 	enterWithModels(t)
 	for _, line := range []string{"train som --label site t.csv -o own.bin", "classify --model map.bin t.csv -o own.npy", "report --model net.bin t.csv -o own.html"} {
-		write(line[strings.Index(line, "own"):], "notes")
+		_, name, _ := strings.Cut(line, "-o ")
+		write(name, "notes")
 		if _, said := vkann(t, exitFailed, line); !strings.HasPrefix(said, "vkann: own.") {
 			t.Errorf("%s began its work: %s", line, said)
 		}

@@ -18,7 +18,8 @@ var manyRows = "depth,site\n" + strings.Repeat("8,"+strings.Repeat("x", 1000)+"\
 func answersIn(name string) (rows int) {
 	switch text := read(name); {
 	case strings.HasSuffix(name, ".npy"):
-		expect.Must(fmt.Sscanf(text[strings.Index(text, "("):], "(%d,)", &rows))
+		_, shape, _ := strings.Cut(text, "(")
+		expect.Must(fmt.Sscanf(shape, "%d,)", &rows))
 		return min(rows, (len(text)-128)/4)
 	case strings.HasSuffix(name, ".parquet"):
 		text, _ = parquetAsCSV(name)

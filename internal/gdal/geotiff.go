@@ -181,8 +181,16 @@ func (g *GeoTIFF[T]) fill(at image.Point, window image.Rectangle, pixels []T) er
 		for band := 0; band < bands && err == nil; band++ {
 			err = check(c.GDALWriteBlock(g.band(band), int32(at.X), int32(at.Y), unsafe.Pointer(&t.planes[band*area])))
 		}
-		return err
+		return cutShort(err)
 	})
+}
+
+// cutShort gives the likely cause of a failed write, which GDAL's message leaves out.
+func cutShort(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("it was not written whole, as happens on a full disk: %w", err)
 }
 
 func (g *GeoTIFF[T]) tileAt(at image.Point) *tile[T] {
@@ -207,15 +215,12 @@ func (g *GeoTIFF[T]) Close() error {
 			c.GDALClose(g.handle)
 		}
 		if err := check(0); err != nil {
-			return err
+			return cutShort(err)
 		}
 		if g.written != g.layout.Size.X*g.layout.Size.Y {
 			return errors.New("some pixels were not written")
 		}
-		if err := g.readBack(); err != nil {
-			return fmt.Errorf("it was not written whole, as happens on a full disk: %w", err)
-		}
-		return nil
+		return cutShort(g.readBack())
 	})
 }
 

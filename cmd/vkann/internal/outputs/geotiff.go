@@ -130,7 +130,8 @@ func (f *File) sidecarFor(side sideClaim) *File {
 // staleSides lists the side files that nothing replaces. Overviews stay if the raster is the same as before.
 func (f *File) staleSides() (paths []string) {
 	for _, side := range f.claim.sides {
-		if f.sidecarFor(side) == nil && !(side.format.derived && f.contents == f.claim.found) {
+		stillRight := side.format.derived && f.contents == f.claim.found
+		if f.sidecarFor(side) == nil && !stillRight {
 			paths = append(paths, side.path)
 		}
 	}

@@ -123,7 +123,10 @@ func (s *Set) look(c *claim) (fingerprint, error) {
 		return nothing, nil
 	}
 	contents, err := c.format.fingerprint(c.target)
-	if err != nil && !(s.Force && errors.Is(err, fs.ErrPermission)) {
+	if s.Force && errors.Is(err, fs.ErrPermission) {
+		return nothing, nil
+	}
+	if err != nil {
 		return nothing, fmt.Errorf("cannot replace %w", filename.Wrap(c.path, err))
 	}
 	return contents, nil
