@@ -55,12 +55,22 @@ func TestAPipeThatFailsKeepsTheAnswersBeforeThat(t *testing.T) {
 	}
 }
 
+// slowOutput lets the reader get ahead, so that batches are in flight when it fails.
+type slowOutput struct{ lines int }
+
+func (o *slowOutput) Write(p []byte) (int, error) {
+	time.Sleep(20 * time.Millisecond)
+	o.lines += strings.Count(string(p), "\n")
+	return len(p), nil
+}
+
 func TestEveryBatchBeforeAFailureIsAnswered(t *testing.T) {
 	enterWithModels(t)
 	write("bad.csv", "depth\noops\n")
 	for _, command := range []string{"classify", "neighbors"} {
-		printed, _ := vkann(t, exitFailed, command+" --model near.bin"+strings.Repeat(" t.csv", 20)+" bad.csv")
-		expect.Equal(t, strings.Count(printed, "\n"), 61)
+		var out slowOutput
+		status := run(t.Context(), strings.Fields(command+" --model near.bin"+strings.Repeat(" t.csv", 5)+" bad.csv"), nil, &out, io.Discard)
+		expect.Equal(t, []int{status, out.lines}, []int{exitFailed, 16})
 	}
 }
 
