@@ -32,7 +32,7 @@ export RAPID_SEED ?= 1
 # Each target installs what its tests need, so a test that would skip for a missing program fails instead.
 export VKANN_TEST_NO_SKIP := 1
 
-.PHONY: build view demo dist test test-all test-heavy list-heavy test-cpu test-arm64 test-races test-python test-newer-vulkan test-targets lint tools shaders assembly shader-stats gpu-kit binding api bench bench-input bench-training fuzz clean
+.PHONY: build view demo dist test test-all test-heavy list-heavy test-cpu test-arm64 test-races test-python test-newer-vulkan test-newer-gdal test-targets lint tools shaders assembly shader-stats gpu-kit binding api bench bench-input bench-training fuzz clean
 
 build:
 	CGO_ENABLED=0 go build -o vkann ./cmd/vkann
@@ -60,7 +60,7 @@ test:
 # Much of each part keeps only one core busy, so two run at a time, and the longest starts first.
 # Everything is installed beforehand, because two parts cannot use apt at once.
 test-all: test tools lint
-	$(MAKE) --no-print-directory -j 2 test-heavy test-arm64 test-cpu test-python test-newer-vulkan test-targets test-races
+	$(MAKE) --no-print-directory -j 2 test-heavy test-arm64 test-cpu test-python test-newer-vulkan test-newer-gdal test-targets test-races
 
 # Exactly the tests that make test leaves out.
 test-heavy:
@@ -76,6 +76,11 @@ test-cpu:
 	CGO_ENABLED=0 VK_DRIVER_FILES=none VK_ICD_FILENAMES=none go test -skip '^($(call any_of,$(SLOW_TESTS)))$$' ./...
 	go test -tags browser -run Browser ./cmd/vkann
 	go test -tags purego -run CPU ./internal/kernel/conformance
+
+# The newest GDAL reports no failed write when it closes a file.
+test-newer-gdal:
+	@tools/install.sh gdal-bin
+	set -e; gdal=$$(tools/conda.sh gdal libgdal-core=3.13); VKANN_GDAL=$$gdal/lib/libgdal.so CGO_ENABLED=0 go test ./nets/geotiff
 
 test-arm64:
 	@tools/install.sh qemu-user
