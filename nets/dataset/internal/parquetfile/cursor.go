@@ -2,74 +2,81 @@ package parquetfile
 
 import (
 	"errors"
+	"fmt"
 	"io"
 
 	"github.com/parquet-go/parquet-go"
 )
 
-// cursor reads a column's values through all row groups.
-type cursor struct {
-	table         *Table
-	column, group int // the next row group
-	pages         parquet.Pages
-	page          parquet.Page
-	values        parquet.ValueReader
-	buffer        []parquet.Value
-	ready         []parquet.Value // of the buffer
-	row           []parquet.Value
+// lists is a column that is read a row at a time.
+type lists interface {
+	// list returns the next row's numbers, or one null for a row that has none. It may stop when it has more than most.
+	list(most int) ([]parquet.Value, error)
 }
 
-func (t *Table) newCursor(leaf *parquet.Column) *cursor {
-	return &cursor{table: t, column: leaf.Index(), buffer: make([]parquet.Value, 256)}
+// cursor reads a column's values through all row groups.
+type cursor struct {
+	table   *Table
+	group   int // the next row group
+	pages   pages
+	decoder decoder
+	buffer  []parquet.Value
+	ready   []parquet.Value // of the buffer
+	row     []parquet.Value
+}
+
+// newCursor starts at a row group.
+func (t *Table) newCursor(leaf *parquet.Column, group int) *cursor {
+	return &cursor{
+		table: t, group: group, buffer: make([]parquet.Value, 256),
+		pages: pages{leaf: leaf}, decoder: decoder{leaf: leaf, stored: storedType(t.elements[leaf.Index()])},
+	}
 }
 
 // peek returns one or more of the next values, or io.EOF. Their bytes last until they have been passed.
-func (c *cursor) peek() (_ []parquet.Value, err error) {
+func (c *cursor) peek() ([]parquet.Value, error) {
 	for len(c.ready) == 0 {
-		if c.values == nil {
-			if err := c.nextPage(); err != nil {
-				return nil, err
-			}
-			c.values = c.page.Values()
-		}
-		n, err := c.values.ReadValues(c.buffer)
-		c.ready = c.buffer[:n]
-		if errors.Is(err, io.EOF) || err == nil && n == 0 {
-			c.values = nil
-		} else if err != nil {
+		n, err := c.decoder.read(c.buffer)
+		if err != nil {
 			return nil, damaged(err)
+		}
+		c.ready = c.buffer[:n]
+		if n > 0 {
+			break
+		}
+		if err := c.nextPage(); err != nil {
+			return nil, err
 		}
 	}
 	return c.ready, nil
 }
 
-func (c *cursor) nextPage() (err error) {
-	for file := c.table.file; ; {
-		if c.pages != nil {
-			parquet.Release(c.page)
-			if c.page, err = c.pages.ReadPage(); err == nil {
-				return nil
-			} else if !errors.Is(err, io.EOF) {
-				return damaged(err)
-			}
-			c.close()
-		}
-		if c.group == len(file.RowGroups()) {
+func (c *cursor) nextPage() error {
+	for groups := c.table.file.Metadata().RowGroups; c.pages.valuesLeft == 0; c.group++ {
+		if c.group == len(groups) {
 			return io.EOF
 		}
-		if group := file.Metadata().RowGroups[c.group]; group.NumRows > 0 {
-			if err := checkPages(c.table.data, &group.Columns[c.column].MetaData); err != nil {
-				return err
-			}
-			c.pages = file.RowGroups()[c.group].ColumnChunks()[c.column].Pages()
+		if groups[c.group].NumRows <= 0 {
+			continue
 		}
-		c.group++
+		if err := c.pages.start(c.table.data, &groups[c.group]); err != nil {
+			return err
+		}
+		c.decoder.dictionary = nil
 	}
+	p, err := c.pages.next()
+	if err == nil {
+		err = c.decoder.start(p)
+	}
+	if err != nil {
+		return damaged(fmt.Sprintf("in column %.60q of row group %d, %v", nameOf(c.pages.leaf), c.group, err))
+	}
+	return nil
 }
 
 func (c *cursor) pass(n int) { c.ready = c.ready[n:] }
 
-// list returns the next row's numbers, or one null for a row that has none. It stops when it has more than most.
+// list implements [lists].
 func (c *cursor) list(most int) ([]parquet.Value, error) {
 	for c.row = c.row[:0]; len(c.row) <= most; {
 		values, err := c.peek()
@@ -91,12 +98,4 @@ func (c *cursor) list(most int) ([]parquet.Value, error) {
 		c.pass(len(values))
 	}
 	return c.row, nil
-}
-
-func (c *cursor) close() {
-	parquet.Release(c.page)
-	if c.pages != nil {
-		_ = c.pages.Close()
-	}
-	c.page, c.pages = nil, nil
 }

@@ -2,7 +2,6 @@
 package parquetfile
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -19,8 +18,10 @@ import (
 
 // Table is an open file.
 type Table struct {
-	data     io.ReaderAt
+	data     *io.SectionReader
 	file     *parquet.File
+	elements []format.SchemaElement // of the leaves
+	index    pandasIndex
 	fields   []field
 	columns  []table.Column
 	notation table.Notation
@@ -29,12 +30,16 @@ type Table struct {
 
 // field is one of the file's own columns. It makes one column of the table, or one for each element of a list.
 type field struct {
-	leaf         *parquet.Column // nil for one that a folder's name gives
+	leaf         *parquet.Column   // nil for a RangeIndex, and for a constant that a folder's name gives
+	vector       []*parquet.Column // all the leaves of a Spark vector
+	isRange      bool
 	constant     string
 	name         string
 	cells        cellType
 	first, width int
 }
+
+var errTooFew = errors.New("a column has too few values")
 
 // damaged does not wrap its cause, which must not pass for io.EOF.
 func damaged(cause any) error {
@@ -78,26 +83,24 @@ func Open(r *io.SectionReader, options table.Options) (*Table, error) {
 // describe lists the columns, with those of a pandas index first, as they are in CSV.
 func (t *Table) describe() (err error) {
 	defer source.Recover(&err, damaged)
-	var pandas struct {
-		Index []any `json:"index_columns"`
+	t.index = readPandasIndex(t.file)
+	t.elements = slices.DeleteFunc(slices.Clone(t.file.Metadata().Schema[1:]), func(e format.SchemaElement) bool { return !e.Type.Valid })
+	if name := t.index.rangeName; name != "" {
+		t.fields = []field{{isRange: true, name: name, cells: typeOf(parquet.Int64Type, format.SchemaElement{}, true), width: 1}}
+		t.columns = []table.Column{{Name: name, Numeric: true, RowNames: true}}
 	}
-	text, byPandas := t.file.Lookup("pandas")
-	_ = json.Unmarshal([]byte(text), &pandas) // without it, an index is a column like any other
-	isIndex := func(leaf *parquet.Column) bool {
-		return slices.Contains(pandas.Index, any(leaf.Name())) && len(leaf.Path()) == 1
-	}
-	leaves := leavesOf(t.file.Root())
-	elements := slices.DeleteFunc(slices.Clone(t.file.Metadata().Schema[1:]), func(e format.SchemaElement) bool { return !e.Type.Valid }) // of the leaves
-	index := slices.DeleteFunc(slices.Clone(leaves), func(leaf *parquet.Column) bool { return !isIndex(leaf) })
-	for _, leaf := range append(index, slices.DeleteFunc(leaves, isIndex)...) {
-		f := field{leaf: leaf, name: nameOf(leaf), cells: typeOf(leaf.Type(), elements[leaf.Index()], byPandas), first: len(t.columns), width: 1}
+	isIndex := func(f field) bool { return len(f.leaf.Path()) == 1 && slices.Contains(t.index.stored, f.leaf.Name()) }
+	fields := fieldsOf(t.file.Root())
+	index := slices.DeleteFunc(slices.Clone(fields), func(f field) bool { return !isIndex(f) })
+	for _, f := range append(index, slices.DeleteFunc(fields, isIndex)...) {
+		f.cells, f.first, f.width = typeOf(f.leaf.Type(), t.elements[f.leaf.Index()], t.index.byPandas), len(t.columns), 1
 		numeric := f.cells.number != nil
-		column := table.Column{Name: f.name, Numeric: numeric, OnlyText: !numeric, RowNames: isIndex(leaf)}
+		column := table.Column{Name: f.name, Numeric: numeric, OnlyText: !numeric, RowNames: isIndex(f)}
 		if column.RowNames && strings.HasPrefix(f.name, "__index_level_") {
 			column.Name = ""
 		}
-		if len(leaf.Path()) > 1 || leaf.Repeated() {
-			column.Group = leaf.Path()[0]
+		if len(f.leaf.Path()) > 1 || f.leaf.Repeated() {
+			column.Group = f.leaf.Path()[0]
 		}
 		if err := t.add(f, column); err != nil {
 			return err
@@ -111,7 +114,7 @@ func (t *Table) add(f field, column table.Column) (err error) {
 	if list && (f.leaf.MaxRepetitionLevel() > 1 || !column.Numeric || slices.Contains(f.leaf.Path(), "key_value")) {
 		list, column.Refusal = false, "it is a map, or a list of something other than numbers"
 	} else if list {
-		f.width, err = t.firstLength(f.leaf)
+		f.width, err = t.firstLength(f)
 		if err != nil {
 			return err
 		}
@@ -130,6 +133,21 @@ func (t *Table) add(f field, column table.Column) (err error) {
 	}
 	t.fields = append(t.fields, f)
 	return nil
+}
+
+// fieldsOf gives a field for each leaf below a group, but one for the four of a vector.
+func fieldsOf(group *parquet.Column) (fields []field) {
+	for _, child := range group.Columns() {
+		switch vector := vectorLeaves(child); {
+		case child.Leaf():
+			fields = append(fields, field{leaf: child, name: nameOf(child)})
+		case vector != nil:
+			fields = append(fields, field{leaf: vector[len(vector)-1], vector: vector, name: nameOf(child)})
+		default:
+			fields = append(fields, fieldsOf(child)...)
+		}
+	}
+	return fields
 }
 
 func leavesOf(column *parquet.Column) (leaves []*parquet.Column) {
@@ -153,10 +171,17 @@ func nameOf(leaf *parquet.Column) string {
 	return strings.TrimSpace(strings.ToValidUTF8(name, "\ufffd"))
 }
 
+// newLists starts on a field of lists or vectors at a row group.
+func (t *Table) newLists(f field, group int) lists {
+	if f.vector != nil {
+		return t.newVectorCursor(f.vector, group)
+	}
+	return t.newCursor(f.leaf, group)
+}
+
 // firstLength is that of the first list that has a value, or 0.
-func (t *Table) firstLength(leaf *parquet.Column) (int, error) {
-	c := t.newCursor(leaf)
-	defer c.close()
+func (t *Table) firstLength(f field) (int, error) {
+	c := t.newLists(f, 0)
 	for {
 		list, err := c.list(limits.Columns)
 		switch {
@@ -174,9 +199,5 @@ func (t *Table) Columns() ([]table.Column, bool) { return t.columns, true }
 // Notation is for numbers that are stored as text.
 func (t *Table) Notation(table.Selection) table.Notation { return t.notation }
 
-// Close implements [table.Table].
-func (t *Table) Close() {
-	if t.rows != nil {
-		t.rows.close()
-	}
-}
+// Close has nothing to release.
+func (t *Table) Close() {}

@@ -23,8 +23,9 @@ import (
 type fieldReader struct {
 	field
 	*rows
-	uses   []int // of each element, as [table.Selection.Uses] gives them
-	cursor *cursor
+	uses   []int   // of each element, as [table.Selection.Uses] gives them
+	cursor *cursor // of single values
+	lists  lists
 	texts  map[string]string // so that equal cells share their bytes
 	faults []table.Fault     // of the block that is being read
 }
@@ -43,7 +44,6 @@ type rows struct {
 func (t *Table) Sample(selection table.Selection) table.Block {
 	const sampleRows = 1000
 	r := t.newRows(selection)
-	defer r.close()
 	r.blockRows = min(r.blockRows, sampleRows)
 	block, _ := r.next(context.Background())
 	return block
@@ -96,7 +96,7 @@ func (r *rows) next(ctx context.Context) (table.Block, error) {
 	})
 	err = cmp.Or(err, cmp.Or(errs...))
 	if errors.Is(err, io.EOF) {
-		err = damaged(errors.New("a column has too few values"))
+		err = damaged(errTooFew)
 	}
 	if err != nil {
 		return table.Block{}, err
@@ -112,18 +112,21 @@ func (r *rows) next(ctx context.Context) (table.Block, error) {
 
 func (f *fieldReader) read(b *table.Block, count int) (err error) {
 	defer source.Recover(&err, damaged)
-	if f.leaf == nil {
+	switch {
+	case f.isRange:
+		for row := range count {
+			f.put(b, row, 0, []parquet.Value{parquet.Int64Value(f.source.index.start + int64(f.done+row)*f.source.index.step)})
+		}
+		return nil
+	case f.leaf == nil:
 		for row := range count {
 			f.putText(b, row, 0, f.constant)
 		}
 		return nil
-	}
-	if f.cursor == nil {
-		f.cursor = f.source.newCursor(f.leaf)
-		f.cursor.group = f.firstGroup
-	}
-	if f.leaf.MaxRepetitionLevel() > 0 {
+	case f.leaf.MaxRepetitionLevel() > 0:
 		return f.readLists(b, count)
+	case f.cursor == nil:
+		f.cursor = f.source.newCursor(f.leaf, f.firstGroup)
 	}
 	for row := 0; row < count; {
 		values, err := f.cursor.peek()
@@ -139,8 +142,11 @@ func (f *fieldReader) read(b *table.Block, count int) (err error) {
 }
 
 func (f *fieldReader) readLists(b *table.Block, count int) error {
+	if f.lists == nil {
+		f.lists = f.source.newLists(f.field, f.firstGroup)
+	}
 	for row := range count {
-		list, err := f.cursor.list(f.width)
+		list, err := f.lists.list(f.width)
 		if err != nil {
 			return err
 		}
@@ -216,13 +222,4 @@ func (f *fieldReader) text(v parquet.Value) string {
 		f.texts[string(v.ByteArray())] = cell
 	}
 	return cell
-}
-
-func (r *rows) close() {
-	defer func() { _ = recover() }() // the library may panic on a damaged file, which reading has already reported
-	for _, f := range r.readers {
-		if f.cursor != nil {
-			f.cursor.close()
-		}
-	}
 }
