@@ -64,7 +64,6 @@ func TestASheetsDatesAndLines(t *testing.T) {
 	data, _ := load(t, contentsOf("plots.xlsx"), dataset.Options{Sheet: "dates", IDs: []string{"day", "at", "clock", "spent", "note"}})
 	expect.Equal(t, idCells(data), []string{"2024-01-05", "2024-01-05 09:30:00", "13:05:00", "30:00:00", "two\n\"lines\""})
 	expect.Equal(t, []any{data.Schema.Columns, data.Values[0]}, []any{[]string{"sum\nof parts"}, float32(1.23456789012345e-7)})
-	notes(t, contentsOf("plots.xlsx"), dataset.Options{Missing: dataset.Skip, IDs: []string{"1"}}, `the sheets ["Plots" "Dates"] have tables, and only "Plots" is read`)
 }
 
 // claiming is an archive whose one part says that it has a size.
@@ -89,7 +88,7 @@ func TestRefusalsOfParquetAndWorkbooks(t *testing.T) {
 		`row 6, column "depth": the cell is empty; Options.Missing`:                                  {contentsOf("polars.parquet"), o{Ignore: []string{"soil", "wet"}}},
 		`row 2, column "stems": "7" is a no-data value`:                                              {contentsOf("polars.parquet"), o{Ignore: []string{"depth"}, NoData: []float64{7}}},
 		"the Parquet data is damaged or cut short":                                                   {types[:len(types)-9], o{}},
-		`sheet "Plots", row 9, column "depth": "#DIV/0!" is a missing value`:                         {book, o{}},
+		`sheet "Plots", row 9, column "depth": "#DIV/0!" is a missing value`:                         {book, o{Sheet: "Plots"}},
 		`sheet "Dates", row 2, column "day": "2024-01-05" is a date`:                                 {book, o{Label: "note"}},
 		`there is no sheet "x"; it has ["About" "Old" "Plots" "Dates"]`:                              {book, o{Sheet: "x"}},
 		`column "twice": the formula in B2 has no stored value`:                                      {contentsOf("uncomputed.xlsx"), o{}},
@@ -164,7 +163,7 @@ func TestAFaultInASheetIsNotItsEnd(t *testing.T) {
 	text := expect.Must(fs.ReadFile(openBook(), part))
 	at := bytes.Index(text, []byte(`<row r="8"`))
 	for _, changed := range [][]byte{text[:at], slices.Concat(text[:at], []byte("\x01"), text[at:])} {
-		refused(t, withPart(openBook(), part, changed), dataset.Options{}, "a sheet cannot be read past row 7")
+		refused(t, withPart(openBook(), part, changed), dataset.Options{Sheet: "Plots"}, "a sheet cannot be read past row 7")
 	}
 }
 

@@ -141,6 +141,8 @@ const (
 var missingWords = map[string]bool{
 	"na": true, "n/a": true, "#n/a": true, "<na>": true, "nan": true, "null": true, "none": true, "?": true,
 	"#div/0!": true, "#value!": true, "#num!": true, "#ref!": true, "#null!": true, "#name?": true, "#na": true, "#n/a n/a": true, "nat": true, `\n`: true,
+	"#spill!": true, "#calc!": true, "#field!": true, "#blocked!": true, "#connect!": true, "#busy!": true, "#unknown!": true,
+	"#getting_data": true, "#external!": true, "#python!": true, "#timeout!": true, "#error!": true,
 }
 
 // How C libraries print NaN and infinity, such as -nan(ind), 1.#QNAN0 and -1.#INF00e+000.

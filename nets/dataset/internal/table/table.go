@@ -53,6 +53,8 @@ type Column struct {
 	Group string
 	// Refusal says why the column cannot be read, if it cannot.
 	Refusal string
+	// Check names the check that the refusal belongs to, if it has one of its own.
+	Check string
 }
 
 // Table is an open table, before its rows are read.

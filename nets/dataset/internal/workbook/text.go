@@ -1,13 +1,9 @@
 package workbook
 
 import (
-	"errors"
-	"fmt"
-	"io"
 	"regexp"
+	"slices"
 	"strings"
-
-	"github.com/xuri/excelize/v2"
 
 	"github.com/vkann/vkann/nets/dataset/internal/source"
 	"github.com/vkann/vkann/nets/dataset/internal/table"
@@ -15,9 +11,8 @@ import (
 
 // sheetText reads a sheet as CSV, with a line for each row.
 type sheetText struct {
-	book         *excelize.File
-	rows         *excelize.Rows
-	read         int // rows
+	rows         *unmerger
+	first        [][]string // the rows that were ready at the start
 	decimalComma bool
 	width        int // of the widest of the first rows; shorter ones are filled up
 	filled       int // of those, the rows that have cells
@@ -25,59 +20,57 @@ type sheetText struct {
 }
 
 // openSheet leaves the first rows ready.
-func openSheet(book *excelize.File, name string, options table.Options) (*sheetText, error) {
-	const sampleRows, sampleCells, leastRows = 1000, 1 << 15, 16
-	rows, err := book.Rows(name)
+func (b *book) openSheet(name string, options table.Options) (*sheetText, error) {
+	rows, err := b.newUnmerger(name, options)
 	if err != nil {
-		return nil, damaged(err)
+		return nil, err
 	}
-	s := &sheetText{book: book, rows: rows, decimalComma: options.Decimal == ','}
-	var first [][]string
-	for cells := 0; s.filled < options.SkipLines+leastRows || s.filled < sampleRows && cells < sampleCells; {
-		row, err := s.next()
-		if errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
+	s := &sheetText{rows: rows, decimalComma: options.Decimal == ',', width: rows.width}
+	for range rows.sampled {
+		row, err := s.spellNext()
+		if err != nil {
 			return nil, err
 		}
-		first, cells, s.width, s.filled = append(first, row), cells+len(row), max(s.width, len(row)), s.filled+min(1, len(row))
-	}
-	for _, row := range first {
-		s.spell(row)
+		s.first, s.filled = append(s.first, row), s.filled+min(1, len(row))
 	}
 	return s, nil
 }
 
-func (s *sheetText) next() ([]string, error) {
-	more := s.rows.Next()
-	if err := s.rows.Error(); err != nil {
-		return nil, damaged(err)
-	}
-	if !more && !reachedEnd(s.book, s.read) {
-		return nil, damaged(fmt.Sprint("a sheet cannot be read past row ", s.read))
-	} else if !more {
-		return nil, io.EOF
-	}
-	s.read++
-	row, err := s.rows.Columns()
-	if err != nil {
-		return nil, damaged(err)
-	}
-	return row, nil
+// headerRow finds the row that gave the columns their names, or else returns 0.
+func (s *sheetText) headerRow(columns []table.Column) int {
+	return 1 + slices.IndexFunc(s.first, func(row []string) bool {
+		for c, column := range columns {
+			if column.Name != cellAt(row, c) {
+				return false
+			}
+		}
+		return allValues(row) > 0
+	})
 }
 
 func (s *sheetText) Read(p []byte) (n int, err error) {
 	defer source.Recover(&err, damaged)
 	for len(s.ready) == 0 {
-		row, err := s.next()
-		if err != nil {
+		if _, err := s.spellNext(); err != nil {
 			return 0, err
 		}
-		s.spell(row)
 	}
 	n = copy(p, s.ready)
 	s.ready = s.ready[n:]
 	return n, nil
+}
+
+// spellNext adds a row to what is ready. One that is left out becomes a blank line, which is no record, not even an empty one.
+func (s *sheetText) spellNext() ([]string, error) {
+	row, leftOut, err := s.rows.next()
+	if err != nil {
+		return nil, err
+	}
+	if !leftOut {
+		s.spell(row)
+	}
+	s.ready = append(s.ready, '\n')
+	return row, nil
 }
 
 // A cell's line ends are carried as a character that XML cannot hold, so that a line's number is its row's.
@@ -98,7 +91,7 @@ func (s *sheetText) spell(row []string) {
 		if c >= len(row) {
 			continue
 		}
-		cell := strings.TrimSpace(row[c])
+		cell := row[c]
 		if s.decimalComma && fraction.MatchString(cell) { // the mark is that of numbers typed as text, and true ones must agree
 			cell = strings.Replace(cell, ".", ",", 1)
 		}
@@ -107,5 +100,4 @@ func (s *sheetText) spell(row []string) {
 		}
 		s.ready = append(s.ready, cell...)
 	}
-	s.ready = append(s.ready, '\n')
 }
