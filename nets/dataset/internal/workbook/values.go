@@ -74,15 +74,19 @@ func spellNumber(stored string, value float64, computed bool) string {
 
 // spellTime spells a count of days to the millisecond, which is as fine as a spreadsheet's times are.
 func (b *book) spellTime(days float64, f format) (string, bool) {
-	const lastDay, millisecondsADay = 2958466, 24 * 60 * 60 * 1000 // the end of the year 9999
-	if f == plainNumber || !(days >= 0 && days < lastDay) {
+	const firstDay, lastDay, millisecondsADay = -693593, 2958466, 24 * 60 * 60 * 1000 // the years 1 to 9999
+	if f == plainNumber || !(days >= firstDay && days < lastDay) {
 		return "", false
+	}
+	if f == duration && days < 0 {
+		text, is := b.spellTime(-days, f)
+		return "-" + text, is
 	}
 	epoch := time.Date(1899, time.December, 30, 0, 0, 0, 0, time.UTC)
 	switch {
 	case b.from1904:
 		epoch = time.Date(1904, time.January, 1, 0, 0, 0, 0, time.UTC)
-	case days < 60: // Excel counts a 29 February 1900
+	case days >= 0 && days < 60: // Excel counts a 29 February 1900
 		epoch = epoch.AddDate(0, 0, 1)
 	}
 	milliseconds := int64(math.Round(days * millisecondsADay))
