@@ -44,15 +44,21 @@ func mergedBook(rows, merges string) string {
 	return saved(book)
 }
 
+// What each writer notes about a book's calculation.
+var (
+	excel       = excelize.CalcPropsOptions{CalcID: new(uint(191029))}
+	libreOffice = excelize.CalcPropsOptions{CalcID: new(uint(0))}
+	library     = excelize.CalcPropsOptions{CalcID: new(uint(124519)), FullCalcOnLoad: new(true)}
+)
+
 // rawBook has rows of XML below the header "x,y". Style 1 is a date and time, 2 a time and 3 a duration.
-// A library writes it if byLibrary is set, and otherwise a spreadsheet.
-func rawBook(byLibrary bool, rows ...string) string {
+func rawBook(writer excelize.CalcPropsOptions, rows ...string) string {
 	book := excelize.NewFile()
 	fillSheet(book, "Sheet1", "x,y")
 	for _, format := range []int{22, 21, 46} {
 		expect.Must(book.NewStyle(&excelize.Style{NumFmt: format}))
 	}
-	expect.Must(0, book.SetCalcProps(&excelize.CalcPropsOptions{FullCalcOnLoad: &byLibrary}))
+	expect.Must(0, book.SetCalcProps(&writer))
 	const part = "xl/worksheets/sheet1.xml"
 	file, body := saved(book), ""
 	for i, row := range rows {
@@ -88,11 +94,11 @@ func TestASheetsCells(t *testing.T) {
 		`<c s="1" t="d"><v>2024-01-05T09:30:00.5Z</v></c>`: "2024-01-05 09:30:00.5",
 		`<c t="inlineStr"><is><r><t>a_x0020_</t></r><r><rPr><b/></rPr><t>b</t></r><rPh><t>aid</t></rPh></is></c>`: "a b",
 	} {
-		data, _ := load(t, rawBook(false, x+cell), dataset.Options{IDs: []string{"y"}})
+		data, _ := load(t, rawBook(excel, x+cell), dataset.Options{IDs: []string{"y"}})
 		expect.Equal(t, data.IDs[0].Cells, []string{want})
 	}
 	for _, word := range []string{"#SPILL!", "#CALC!", "#GETTING_DATA", "#YET-TO-COME!"} {
-		data, _ := load(t, rawBook(false, x+`<c><v>4</v></c>`, x+`<c t="e"><v>`+word+`</v></c>`), dataset.Options{Missing: dataset.Mean})
+		data, _ := load(t, rawBook(excel, x+`<c><v>4</v></c>`, x+`<c t="e"><v>`+word+`</v></c>`), dataset.Options{Missing: dataset.Mean})
 		expect.Equal(t, data.Values, []float32{1.5, 4, 1.5, 4})
 	}
 	data, _ := load(t, "x\n4\n#SPILL!\n", dataset.Options{Missing: dataset.Mean})
@@ -102,39 +108,39 @@ func TestASheetsCells(t *testing.T) {
 		`<c s="x"><v>9</v></c>`: "a sheet cannot be read past row 1",
 		`<c><v>9</c>`:           "a sheet cannot be read past row 1",
 	} {
-		refused(t, rawBook(false, x+cell), dataset.Options{Missing: dataset.Mean}, want)
+		refused(t, rawBook(excel, x+cell), dataset.Options{Missing: dataset.Mean}, want)
 	}
 }
 
 func TestFormulasThatWereNeverComputed(t *testing.T) {
-	book := func(byLibrary bool, formula string, values ...string) string {
+	book := func(writer excelize.CalcPropsOptions, formula string, values ...string) string {
 		var rows []string
 		for i, value := range values {
 			rows = append(rows, fmt.Sprintf(`<c r="A@"><v>%d.5</v></c><c r="B@"><f>%s</f>%s</c>`, i, formula, value))
 		}
-		return rawBook(byLibrary, rows...)
+		return rawBook(writer, rows...)
 	}
 	const zero = "<v>0</v>"
 	for want, file := range map[string]string{
-		"the formula in B3 has no stored value":                book(true, "A@*2", "<v>1</v>", "<v/>"),
-		"the formula in B2 has no stored value":                book(false, "A@*2", "", ""),
-		`the formula in B2 was never computed: it gives "1"`:   book(true, "A@*2", zero, zero),
-		`the formula in B3 was never computed: it gives "3"`:   book(true, "A@*2", "<v>1</v>", zero),
-		`the formula in B4 was never computed: it gives "big"`: book(true, `IF(A@>2,"big",0)`, zero, zero, zero),
-		`the formula in B2 was never computed: it gives "2"`:   book(false, "A@*4", zero, zero),
-		"its formulas, from B2 on, have all stored 0":          book(true, "NOSUCH(A@)", zero, zero),
+		"the formula in B3 has no stored value":                book(library, "A@*2", "<v>1</v>", "<v/>"),
+		"the formula in B2 has no stored value":                book(excel, "A@*2", "", ""),
+		`the formula in B2 was never computed: it gives "1"`:   book(library, "A@*2", zero, zero),
+		`the formula in B3 was never computed: it gives "3"`:   book(library, "A@*2", "<v>1</v>", zero),
+		`the formula in B4 was never computed: it gives "big"`: book(library, `IF(A@>2,"big",0)`, zero, zero, zero),
+		`the formula in B2 was never computed: it gives "2"`:   book(libreOffice, "A@*4", zero, zero),
+		"its formulas, from B2 on, have all stored 0":          book(library, "NOSUCH(A@)", zero, zero),
 	} {
 		refused(t, file, dataset.Options{}, want)
 		data, _ := load(t, file, dataset.Options{Ignore: []string{"y"}})
 		expect.Equal(t, data.Values[:2], []float32{0.5, 1.5})
 	}
 	for i, file := range []string{
-		book(true, "A@*0", zero, zero), book(false, "NOSUCH(A@)", zero, zero), book(true, "A@-0.5", zero, "<v>1</v>"), book(true, "NOSUCH(A@)", zero, "<v>1</v>"),
+		book(library, "A@*0", zero, zero), book(excel, "NOSUCH(A@)", zero, zero), book(library, "A@-0.5", zero, "<v>1</v>"), book(library, "NOSUCH(A@)", zero, "<v>1</v>"),
 	} {
 		data, report := load(t, file, dataset.Options{})
 		expect.Equal(t, []any{data.Values, findingsOf(report)}, []any{[]float32{0.5, 0, 1.5, float32(i / 2)}, []string(nil)})
 	}
-	data, _ := load(t, book(true, "A@*2", zero, zero), dataset.Options{Allow: []string{"uncomputed-formulas"}})
+	data, _ := load(t, book(library, "A@*2", zero, zero), dataset.Options{Allow: []string{"uncomputed-formulas"}})
 	expect.Equal(t, data.Values, []float32{0.5, 0, 1.5, 0})
 
 	titled := excelize.NewFile()

@@ -67,7 +67,7 @@ func (d *decoder) start(p page) (err error) {
 	switch {
 	case present == 0:
 		return nil
-	case p.encoding == format.RLEDictionary || p.encoding == format.PlainDictionary:
+	case p.encoding == format.RLEDictionary || p.encoding == format.PlainDictionary: //nolint:staticcheck // version 1 files have the old name
 		return d.decodeIndexes(p.values, present)
 	}
 	values, err := d.decode(p, present)

@@ -32,15 +32,17 @@ func (b *book) refuseUncomputed(sheet string, first int, columns []table.Column)
 		return
 	}
 	all, onlyZeros := b.surveyFormulas(sheet, first, len(columns))
-	// A library asks for the formulas to be computed on opening. LibreOffice drops that request when it saves, and may keep the zeros.
+	// A library asks for the formulas to be computed on opening. LibreOffice drops that request when it
+	// saves, and may keep the zeros all the same. Only Excel notes the version that computed the file.
 	calculation := b.WorkBook.CalcPr
 	byLibrary := calculation != nil && calculation.FullCalcOnLoad != nil && *calculation.FullCalcOnLoad
+	byExcel := calculation != nil && calculation.CalcID != 0
 	for c, f := range all {
 		var cause string
 		if f.valueless != "" {
 			cause = fmt.Sprintf("the formula in %s has no stored value", f.valueless)
-		} else if f.zeroCount > 0 && (byLibrary || onlyZeros) {
-			cause = b.testZeros(sheet, f, byLibrary)
+		} else if f.zeroCount > 0 && (byLibrary || onlyZeros && !byExcel) {
+			cause = b.testZeros(sheet, f)
 		}
 		for i := c; cause != "" && i <= min(max(c, f.lastSpill), len(columns)-1); i++ {
 			columns[i].Check, columns[i].Refusal = uncomputedFormulas, cause+"; open the file in a spreadsheet, recalculate it and save it"
@@ -81,9 +83,9 @@ func (b *book) surveyFormulas(sheet string, first, width int) (all []formulas, o
 }
 
 // testZeros works out a column's formulas that have stored 0, since that may also be their true value. It returns why they
-// cannot be trusted, or nothing. Where it cannot tell, it doubts only a column of nothing but zeros that a library wrote.
-func (b *book) testZeros(sheet string, f formulas, byLibrary bool) string {
-	const mostBytes = 4 << 20 // to compute a cell, the library loads whole sheets, at many times their size
+// cannot be trusted, or nothing. Where it cannot tell, it doubts only a column of nothing but zeros.
+func (b *book) testZeros(sheet string, f formulas) string {
+	const mostBytes = 512 << 10 // one cell can depend on all the others, at a cost that grows with the square of their number
 	const sampled = 32
 	confirmed, step := 0, 1
 	if f.zeroCount < f.count { // the writer was given values, and a sample shows whether it was given all
@@ -99,7 +101,7 @@ func (b *book) testZeros(sheet string, f formulas, byLibrary bool) string {
 		}
 		confirmed++
 	}
-	if byLibrary && f.zeroCount == f.count && confirmed < f.count {
+	if f.zeroCount == f.count && confirmed < f.count {
 		return fmt.Sprintf("its formulas, from %s on, have all stored 0, as if they were never computed", f.zeros[0])
 	}
 	return ""
