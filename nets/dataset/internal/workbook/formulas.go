@@ -27,16 +27,15 @@ const mostComputed = 2000
 
 // refuseUncomputed marks the columns with a formula, in the rows from first on, that no spreadsheet has computed.
 func (b *book) refuseUncomputed(sheet string, first int, columns []table.Column) {
-	text := b.sheets[sheet]
-	if !bytes.Contains(text, []byte("</f>")) && !bytes.Contains(text, []byte(":f>")) {
-		return
-	}
-	all, onlyZeros := b.surveyFormulas(sheet, first, len(columns))
 	// A library asks for the formulas to be computed on opening. LibreOffice drops that request when it
 	// saves, and may keep the zeros all the same. Only Excel notes the version that computed the file.
 	calculation := b.WorkBook.CalcPr
 	byLibrary := calculation != nil && calculation.FullCalcOnLoad != nil && *calculation.FullCalcOnLoad
 	byExcel := calculation != nil && calculation.CalcID != 0
+	if !mayBeUncomputed(b.sheets[sheet], byLibrary || !byExcel) {
+		return
+	}
+	all, onlyZeros := b.surveyFormulas(sheet, first, len(columns))
 	for c, f := range all {
 		var cause string
 		if f.valueless != "" {
@@ -47,6 +46,29 @@ func (b *book) refuseUncomputed(sheet string, first int, columns []table.Column)
 		for i := c; cause != "" && i <= min(max(c, f.lastSpill), len(columns)-1); i++ {
 			columns[i].Check, columns[i].Refusal = uncomputedFormulas, cause+"; open the file in a spreadsheet, recalculate it and save it"
 		}
+	}
+}
+
+// mayBeUncomputed spares most sheets a second pass. It is false if every formula in the XML is plainly followed by a value.
+func mayBeUncomputed(text []byte, doubtZeros bool) bool {
+	if bytes.Contains(text, []byte(":f>")) { // the names have a prefix
+		return true
+	}
+	for {
+		_, rest, found := bytes.Cut(text, []byte("<f"))
+		if !found {
+			return false
+		}
+		text = rest
+		if len(rest) > 0 && rest[0] >= 'a' { // the name of another element
+			continue
+		}
+		cell, _, _ := bytes.Cut(rest, []byte("</c>"))
+		_, value, _ := bytes.Cut(cell, []byte("<v>"))
+		if len(value) == 0 || value[0] == '<' || doubtZeros && bytes.HasPrefix(value, []byte("0<")) {
+			return true
+		}
+		text = rest[len(cell):]
 	}
 }
 
