@@ -44,6 +44,7 @@ A model that was trained with --target gives a column or a band for each target.
 	a.addMPIFlag(cmd, "the files")
 	cmd.MarkFlagsMutuallyExclusive("learn", "mpi")
 	cmd.RunE = func(cmd *cobra.Command, inputs []string) error {
+		p.passOverResult(to.Output, inputs)
 		if err := learn.open(inputs, to.Output); err != nil {
 			return err
 		}

@@ -44,7 +44,7 @@ func (f *inputFlags) add(cmd *cobra.Command) {
 	flags.StringVar(&f.header, "header", "auto", "whether a table has a header: auto, yes or no")
 	flags.IntVar(&f.options.SkipRows, "skip-rows", 0, "pass over a table's first `N` lines")
 	flags.StringVar(&f.bands, "bands", "", "take a raster's or picture's bands in the file's own units: all, or a `LIST` such as 1,2,4")
-	flags.StringVar(&f.options.Sheet, "sheet", "", "the `NAME` of the sheet of an .xlsx (default: the first with a table)")
+	flags.StringVar(&f.options.Sheet, "sheet", "", "the `NAME` of the sheet of an .xlsx (default: the one with the named columns, or the only table)")
 	flags.StringVar(&f.size, "size", "", "resample whole pictures to `WxH`")
 }
 
@@ -120,20 +120,18 @@ func needInputs(_ *cobra.Command, args []string) error {
 	return nil
 }
 
-// listInputs replaces folders with their pictures, and keeps any output from replacing those or the other files.
-func (a *app) listInputs(inputs []string, others ...string) ([]string, error) {
-	reader, err := dataset.Open(inputs, dataset.Options{})
+// listInputs replaces folders with their files, and keeps any output from replacing those or the files of labels.
+func (a *app) listInputs(inputs []string, o dataset.Options) ([]string, error) {
+	reader, err := dataset.Open(inputs, dataset.Options{Except: o.Except})
 	if err != nil {
 		return nil, err
 	}
 	defer reader.Close()
-	for _, path := range append(reader.Files(), others...) {
+	for _, path := range slices.Concat(reader.Files(), []string{o.LabelFile}, o.Masks) {
 		a.outputs.Protect(gdal.Sources(path)...)
 	}
 	return reader.Files(), nil
 }
-
-func labelFiles(o dataset.Options) []string { return append([]string{o.LabelFile}, o.Masks...) }
 
 func (a *app) reportReading(report dataset.Report) {
 	for _, finding := range report.Findings {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -85,4 +86,17 @@ func TestAModelWithoutBoundsGainsNone(t *testing.T) {
 	if _, said := vkann(t, 0, "classify --model m.bin b.csv"); strings.Contains(said, "warning") {
 		t.Error(said)
 	}
+}
+
+func TestAResultInAnInputFolderIsNoInput(t *testing.T) {
+	enter(t, "cpu")
+	expect.Must(0, os.Mkdir("year", 0o700))
+	write("year/jan.csv", "x,y\n0,wet\n")
+	write("year/feb.csv", "x,y\n9,dry\n")
+	vkann(t, 0, "train knn --k 1 --label y -o m.bin year")
+	for range 2 {
+		vkann(t, 0, "classify --model m.bin -o year/out.csv year")
+		expect.Equal(t, read("year/out.csv"), "label,confidence\ndry,1\nwet,1\n")
+	}
+	says(t, 1, "classify --force --model m.bin -o year/jan.csv year", "is an input")
 }

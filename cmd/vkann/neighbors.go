@@ -30,6 +30,7 @@ training input, skipped rows included. Its identifiers come last, as neighbor_NA
 	p := a.newPrediction(cmd)
 	cmd.Flags().Lookup("vigilance").Hidden = true
 	cmd.RunE = func(cmd *cobra.Command, inputs []string) (err error) {
+		p.passOverResult(*output, inputs)
 		if err := p.open(inputs, false); err != nil {
 			return err
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -53,6 +54,17 @@ func (a *app) newPrediction(cmd *cobra.Command) *prediction {
 	return p
 }
 
+// passOverResult keeps an earlier result in an input folder from being read as a part of its table. It comes before open.
+func (p *prediction) passOverResult(output string, inputs []string) {
+	isFolder := func(path string) bool {
+		info, err := os.Stat(path)
+		return err == nil && info.IsDir()
+	}
+	if slices.ContainsFunc(inputs, isFolder) && p.outputs.HasResult(output) {
+		p.input.options.Except = []string{output}
+	}
+}
+
 // open loads the model and lists the inputs.
 func (p *prediction) open(inputs []string, wantLabels bool) error {
 	if !(p.vigilance >= 0 && p.vigilance <= 1) {
@@ -87,7 +99,7 @@ func (p *prediction) open(inputs []string, wantLabels bool) error {
 	}
 	options.AnyOrder, options.LabelledOnly = true, wantLabels && p.description.Legend.Supervised()
 	p.inputs, p.reading = inputs, options
-	p.files, err = p.listInputs(inputs, labelFiles(options)...)
+	p.files, err = p.listInputs(inputs, options)
 	if err != nil {
 		return err
 	}

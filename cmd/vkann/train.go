@@ -99,7 +99,7 @@ func (t *training) prepare(inputs []string) (err error) {
 	t.options.Progress, t.options.ReadWeights = t.showProgress, t.readWeights
 
 	// The resumed model is not protected, since updating it in place is a normal use.
-	files, err := t.listInputs(inputs, labelFiles(o)...)
+	files, err := t.listInputs(inputs, o)
 	if err == nil {
 		t.warnOfTableFlags(t.cmd.Flags(), files)
 	}

@@ -3,12 +3,10 @@ package dataset
 import (
 	"cmp"
 	"context"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"math"
 	"slices"
-	"unsafe"
 
 	"github.com/vkann/vkann/internal/base/limits"
 	"github.com/vkann/vkann/internal/base/missing"
@@ -19,6 +17,7 @@ import (
 	"github.com/vkann/vkann/nets/dataset/internal/columns"
 	"github.com/vkann/vkann/nets/dataset/internal/table"
 	"github.com/vkann/vkann/nets/internal/scaler"
+	"github.com/vkann/vkann/nets/internal/scaling"
 	"github.com/vkann/vkann/nets/message"
 )
 
@@ -166,7 +165,7 @@ func (a *arrayRows) pickColumns(b *batch.Batch, block array.Block) {
 // findGaps marks the pixels that have no data as absent. Any other missing value becomes NaN, and a fault unless it is allowed.
 func (a *arrayRows) findGaps(b *batch.Batch, block array.Block) {
 	noData, features := a.options.NoData, a.features.Count
-	if noData == nil && (!a.array.Fractional() || !hasGapOrFill(b.Values)) {
+	if noData == nil && (!a.array.Fractional() || !a.hasGapOrFill(b)) {
 		return
 	}
 	if a.plan == nil {
@@ -195,21 +194,14 @@ func (a *arrayRows) findGaps(b *batch.Batch, block array.Block) {
 	}
 }
 
-// hasGapOrFill looks for NaN, infinities and fill values. It must be quick, since most arrays have none.
-func hasGapOrFill(values []float32) bool {
-	// Without its sign, a float's bits order it by size, with NaN last. Adding toLimit to them carries into the sign bit
-	// exactly if the size is that of a fill value or more. Two values are added at once.
-	const signs = 1<<63 | 1<<31
-	toLimit, carries := uint64(1<<31-math.Float32bits(missing.FillSize))*(1<<32+1), uint64(0)
-	sum := func(pair uint64) uint64 { return pair&^signs + toLimit }
-	pair := func(raw []byte) uint64 { return sum(binary.NativeEndian.Uint64(raw)) }
-	for raw := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), 4*len(values)); len(raw) >= 32; raw = raw[32:] {
-		carries |= pair(raw[:8]) | pair(raw[8:16]) | pair(raw[16:24]) | pair(raw[24:32])
+// hasGapOrFill looks for NaN, infinities and fill values. If there are none, and no column is still to be decoded, the batch keeps its ranges for the checks.
+func (a *arrayRows) hasGapOrFill(b *batch.Batch) bool {
+	r := scaling.RangesOf(nets.Matrix{Rows: b.Rows, Cols: a.features.Count, Values: b.Values})
+	found := slices.Min(r.Counts) < b.Rows || missing.IsFill(slices.Min(r.Least)) || missing.IsFill(slices.Max(r.Greatest))
+	if !found && a.plan == nil {
+		b.KnownRanges = r
 	}
-	for _, v := range values[len(values)&^7:] {
-		carries |= sum(uint64(math.Float32bits(v)))
-	}
-	return carries&signs != 0
+	return found
 }
 
 func (a *arrayRows) readRemainders(b *batch.Batch, block array.Block) {

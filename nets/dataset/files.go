@@ -22,7 +22,7 @@ type file struct {
 	constants    []table.Constant // the columns that its folders give a part of a table
 }
 
-func listFiles(paths []string, log *checks.Log) (files []file, err error) {
+func listFiles(paths, except []string, log *checks.Log) (files []file, err error) {
 	if len(paths) == 0 {
 		return nil, errors.New("there is no input")
 	}
@@ -43,7 +43,7 @@ func listFiles(paths []string, log *checks.Log) (files []file, err error) {
 			files, named = append(files, file{path: path, folder: folder.Name(filepath.Dir(path))}), append(named, path)
 			continue
 		}
-		found, err := folder.List(path, log)
+		found, err := folder.List(path, except, log)
 		if err != nil {
 			return nil, err
 		}

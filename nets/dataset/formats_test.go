@@ -88,7 +88,7 @@ func TestRefusalsOfParquetAndWorkbooks(t *testing.T) {
 		`row 6, column "depth": the cell is empty; Options.Missing`:                                  {contentsOf("polars.parquet"), o{Ignore: []string{"soil", "wet"}}},
 		`row 2, column "stems": "7" is a no-data value`:                                              {contentsOf("polars.parquet"), o{Ignore: []string{"depth"}, NoData: []float64{7}}},
 		"the Parquet data is damaged or cut short":                                                   {types[:len(types)-9], o{}},
-		`sheet "Plots", row 9, column "depth": "#DIV/0!" is a missing value`:                         {book, o{Sheet: "Plots"}},
+		`sheet "Plots", row 9, column "depth": "#DIV/0!" is a missing value`:                         {book, o{Sheet: "Plots", Columns: []string{"depth"}}},
 		`sheet "Dates", row 2, column "day": "2024-01-05" is a date`:                                 {book, o{Label: "note"}},
 		`there is no sheet "x"; it has ["About" "Old" "Plots" "Dates"]`:                              {book, o{Sheet: "x"}},
 		`column "twice": the formula in B2 has no stored value`:                                      {contentsOf("uncomputed.xlsx"), o{}},

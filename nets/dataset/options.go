@@ -109,8 +109,11 @@ type Options struct {
 	Header  Header
 	// SkipRows is the number of lines to pass over at the start of a table.
 	SkipRows int
-	// Sheet names the sheet of an .xlsx file. The default is the first with a table.
+	// Sheet names the sheet of an .xlsx file. The default is the one that has the named columns, or the only one with a table.
 	Sheet string
+
+	// Except lists tables that a folder does not stand for, such as an earlier result that was written into it.
+	Except []string
 
 	// Live has [Reader.Next] give a text table's rows within moments of their coming down a pipe, in place of waiting
 	// for a full batch. How the table is written is then judged from the rows that have come. It needs a Model.

@@ -64,7 +64,7 @@ type Reader struct {
 	err            error
 }
 
-// Open prepares to read files, and the pictures in folders. The path "-" is standard input.
+// Open prepares to read files, and the pictures or tables in folders. The path "-" is standard input.
 func Open(paths []string, options Options) (*Reader, error) {
 	r, err := newReader(paths, options, false)
 	if err != nil || options.Ranks == nil {
@@ -86,7 +86,7 @@ func newReader(paths []string, o Options, loading bool) (*Reader, error) {
 		return nil, err
 	}
 	log := &checks.Log{Allow: o.Allow}
-	files, err := listFiles(paths, log)
+	files, err := listFiles(paths, o.Except, log)
 	switch {
 	case err != nil:
 		return nil, err
@@ -137,7 +137,7 @@ func (r *Reader) again(s share) *Reader {
 	return fresh
 }
 
-// Files lists the inputs, with folders replaced by their pictures in natural order.
+// Files lists the inputs, with folders replaced by their files in natural order.
 func (r *Reader) Files() (paths []string) {
 	for _, f := range r.inputs.files {
 		paths = append(paths, f.path)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 
 	"github.com/vkann/vkann/internal/base/atomicfile"
 	"github.com/vkann/vkann/internal/base/filename"
@@ -54,6 +55,17 @@ const finishedRun = "checkpoint of a finished run"
 
 func (s *Set) noteOf(c *claim, contents fingerprint) note {
 	return note{c.target, s.Command + " " + c.format.what, contents}
+}
+
+// HasResult reports whether a file holds rows that this command wrote there, and that nobody has changed since.
+func (s *Set) HasResult(path string) bool {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	contents, err := CSV.fingerprint(path)
+	return err == nil && slices.ContainsFunc([]Format{CSV, Parquet, GrowingArray}, func(format Format) bool {
+		return s.noteOf(&claim{target: atomicfile.Target(path), format: format}, contents).wasTaken()
+	})
 }
 
 // mayReplace applies the rule to a file with these contents, leaving aside that the output may have the same bytes.

@@ -48,7 +48,8 @@ type Batch struct {
 	// SkipWindows, if it is set, makes the input pass over each later window that is not wanted.
 	SkipWindows func(wanted func(window image.Rectangle) bool)
 
-	ranges *scaling.Ranges
+	// KnownRanges is what Ranges returns, once it or a reader has found them.
+	KnownRanges *scaling.Ranges
 }
 
 // Fault is a cell that cannot be used.
@@ -76,10 +77,10 @@ func (b *Batch) Where(row int) string {
 // Ranges lets a check pass most batches without looking at their rows. It covers absent rows too, and is worked
 // out once, after the values have been decoded and before any row is dropped.
 func (b *Batch) Ranges() *scaling.Ranges {
-	if b.ranges == nil {
-		b.ranges = scaling.RangesOf(b.Matrix)
+	if b.KnownRanges == nil {
+		b.KnownRanges = scaling.RangesOf(b.Matrix)
 	}
-	return b.ranges
+	return b.KnownRanges
 }
 
 // Truncate keeps the first rows of a batch that still holds all of them.

@@ -67,7 +67,7 @@ func (c *Coder) find(cell string, training bool) int {
 	switch code := slices.Index(c.Values, value); {
 	case code >= 0:
 		return code
-	case IsMissingCategory(cell) && !(training && c.Categorical && isNA(cell)):
+	case IsMissingCategory(cell) && (!training || !c.Categorical || !isNA(cell)):
 		return missingCode
 	case !training:
 		return category.Find(c.Values, cell)

@@ -161,11 +161,11 @@ func (s *selector) note(check string, i int, text *message.Message, remedy ...me
 func (s *selector) refuse(i int) {
 	c := s.columns[i]
 	whole := table.Ref{Name: cmp.Or(c.Group, c.Name), Index: i}
-	text := message.New("%s: %s", s.ref(i), c.Refusal)
+	check, text := cmp.Or(c.Check, "unreadable-column"), message.New("%s: %s", s.ref(i), c.Refusal)
 	if s.features.Count == 0 || s.roles[i] == idRole {
-		s.note("unreadable-column", i, message.New("%v; %s leaves it out", text, whole.Option("Ignore")), whole.Option("Ignore"))
+		s.note(check, i, message.New("%v; %s leaves it out", text, whole.Option("Ignore")), whole.Option("Ignore"))
 	} else {
-		s.note("unreadable-column", i, text)
+		s.note(check, i, text)
 	}
 }
 

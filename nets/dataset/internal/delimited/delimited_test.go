@@ -340,7 +340,7 @@ func FuzzEmptyRecords(f *testing.F) {
 func FuzzLines(f *testing.F) {
 	f.Add("cat\r\n\r\n \"wet, cold\" \n07")
 	f.Fuzz(func(t *testing.T, text string) {
-		lines, err := OpenLines(strings.NewReader(text), "")
+		lines, err := OpenLines(bufio.NewReader(strings.NewReader(text)), "")
 		for count := 0; err == nil; count++ {
 			_, err = lines.Next()
 			if count > len(text) {

@@ -3,6 +3,7 @@ package delimited
 import (
 	"bytes"
 	"errors"
+	"unicode/utf8"
 
 	"github.com/vkann/vkann/nets/dataset/internal/table"
 )
@@ -23,7 +24,9 @@ type field struct {
 
 // text is the cell's contents. Padding goes, unless it is inside quotes.
 func (f field) text() []byte {
-	if !f.quoted {
+	if !f.quoted && len(f.raw) > 0 && isVisible(f.raw[0]) && isVisible(f.raw[len(f.raw)-1]) {
+		return f.raw
+	} else if !f.quoted {
 		return bytes.TrimSpace(f.raw)
 	}
 	if bytes.IndexByte(f.raw, '"') >= 0 {
@@ -32,7 +35,12 @@ func (f field) text() []byte {
 	return f.raw
 }
 
-func (f field) empty() bool { return len(bytes.TrimSpace(f.text())) == 0 }
+func (f field) empty() bool {
+	return len(f.raw) == 0 || !isVisible(f.raw[0]) && len(bytes.TrimSpace(f.raw)) == 0
+}
+
+// isVisible is true of the bytes that are ASCII and no space. Most cells start and end with one, and need no trimming.
+func isVisible(b byte) bool { return b > ' ' && b < utf8.RuneSelf }
 
 var (
 	errOpenQuote  = errors.New("a quote is never closed")

@@ -1,8 +1,8 @@
 package delimited
 
 import (
+	"bufio"
 	"fmt"
-	"io"
 
 	"github.com/vkann/vkann/nets/dataset/internal/table"
 )
@@ -23,7 +23,7 @@ type Lines struct {
 }
 
 // OpenLines starts reading.
-func OpenLines(r io.Reader, encoding string) (*Lines, error) {
+func OpenLines(r *bufio.Reader, encoding string) (*Lines, error) {
 	decoded, err := decode(r, encoding)
 	return &Lines{chunks: &chunker{reader: decoded, size: chunkBytes, delimiter: singleColumn}}, err
 }

@@ -78,6 +78,9 @@ func (p *parser) parse(text []byte) parsedChunk {
 	values := make([]float32, 0, min((out.lineCount+1)*features, len(text)+features))
 	starts, remainders := make([]int32, 0, out.lineCount+1), make([][]float64, len(p.Precise))
 	lines, texts := lineCounter{text: text}, make([][]string, len(p.Texts))
+	if p.Label != table.None {
+		out.Labels = make([]string, 0, cap(starts))
+	}
 	for at := 0; at < len(text); {
 		values = slices.Grow(values, features)
 		start, row := at, values[len(values):][:features]
@@ -161,7 +164,10 @@ func (c *chunkParser) plainRow(row []float32, at int) (label string, next int, o
 			}
 			continue
 		}
-		start := d.skipPadding(text, at)
+		start := at
+		if at < len(text) && text[at] <= ' ' {
+			start = d.skipPadding(text, at)
+		}
 		value, end, ok := table.PlainNumber(text, start, c.bareMark)
 		if !ok {
 			value, end, ok = c.quotedNumber(start)

@@ -1,6 +1,7 @@
 package delimited
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/vkann/vkann/nets/dataset/internal/source"
 	"github.com/vkann/vkann/nets/message"
 )
 
@@ -27,10 +29,14 @@ func FindEncoding(name string) (encoding.Encoding, error) {
 }
 
 // decode gives UTF-8, without a byte order mark.
-func decode(r io.Reader, name string) (io.Reader, error) {
+func decode(r *bufio.Reader, name string) (io.Reader, error) {
 	named, err := FindEncoding(name)
 	if err != nil {
 		return nil, err
+	}
+	const markBytes = 3
+	if head, _ := source.Head(r, markBytes); len(head) < markBytes { // a live pipe's first line, such as "7\n", must not wait for a mark to be ruled out
+		return named.NewDecoder().Reader(r), nil
 	}
 	return transform.NewReader(r, unicode.BOMOverride(named.NewDecoder())), nil
 }

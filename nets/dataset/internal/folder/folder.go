@@ -5,6 +5,7 @@ package folder
 import (
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -26,9 +27,14 @@ type File struct {
 	kind kind
 }
 
-// List gives the same files whatever the log allows, so that a caller can learn their names beforehand.
-func List(folder string, log *checks.Log) ([]File, error) {
+// List gives the same files whatever the log allows, so that a caller can learn their names beforehand. It passes over those in except.
+func List(folder string, except []string, log *checks.Log) ([]File, error) {
 	w := walker{root: folder, log: log}
+	for _, path := range except {
+		if info, err := os.Stat(path); err == nil {
+			w.except = append(w.except, info)
+		}
+	}
 	if err := w.walkRoot(); err != nil {
 		return nil, err
 	}

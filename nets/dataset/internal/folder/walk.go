@@ -24,6 +24,7 @@ var (
 type walker struct {
 	root     string
 	log      *checks.Log
+	except   []fs.FileInfo
 	pictures []File
 	others   []File // which may be tables; only those that a table's log lists have their kind yet
 	hasLog   bool   // the root is a Delta Lake table, or a part of one
@@ -74,6 +75,7 @@ func (w *walker) walk(at place) error {
 		noTables := at.noTables || name[0] == '_' && !strings.Contains(name, "=") // as in Spark
 		info, err := os.Stat(path)
 		switch {
+		case err == nil && slices.ContainsFunc(w.except, func(other fs.FileInfo) bool { return os.SameFile(other, info) }):
 		case err != nil || !info.IsDir():
 			if !noTables {
 				w.others = append(w.others, File{Path: path, Constants: at.constants})

@@ -44,7 +44,9 @@ type rows struct {
 func (t *Table) Sample(selection table.Selection) table.Block {
 	const sampleRows = 1000
 	r := t.newRows(selection)
-	r.blockRows = min(r.blockRows, sampleRows)
+	if !selection.LongSample {
+		r.blockRows = min(r.blockRows, sampleRows)
+	}
 	block, _ := r.next(context.Background())
 	return block
 }

@@ -28,24 +28,29 @@ const NoMark = '0'
 // PlainNumber reads the usual spelling, such as -12.5e3, straight from the text. It
 // is not ok for anything that needs more care, which is then left to [Notation.Parse].
 func PlainNumber(text []byte, at int, mark byte) (value float64, end int, ok bool) {
-	negative := at < len(text) && text[at] == '-'
-	if negative {
-		at++
+	has := func(i int) bool { return uint(i) < uint(len(text)) } // which spares the compiler a second check of the bounds
+	if !has(at) {
+		return 0, 0, false
 	}
+	negative := uint64(0) // as a number, since a branch on the sign would be mispredicted half of the time
+	if text[at] == '-' {
+		negative = 1
+	}
+	at += int(negative)
 	var mantissa uint64
 	start, exponent := at, 0
-	for ; at < len(text) && text[at]-'0' <= 9; at++ {
+	for ; has(at) && text[at]-'0' <= 9; at++ {
 		mantissa = 10*mantissa + uint64(text[at]-'0')
 	}
 	digits := at - start
-	if at < len(text) && text[at] == mark {
+	if has(at) && text[at] == mark {
 		start = at + 1
-		for at++; at < len(text) && text[at]-'0' <= 9; at++ {
+		for at++; has(at) && text[at]-'0' <= 9; at++ {
 			mantissa = 10*mantissa + uint64(text[at]-'0')
 		}
 		digits, exponent = digits+at-start, start-at
 	}
-	if at+3 < len(text) && text[at]|0x20 == 'e' && text[at+2]-'0' <= 9 && text[at+3]-'0' <= 9 {
+	if has(at) && text[at]|0x20 == 'e' && has(at+3) && text[at+2]-'0' <= 9 && text[at+3]-'0' <= 9 {
 		switch power := int(text[at+2]-'0')*10 + int(text[at+3]-'0'); text[at+1] {
 		case '+':
 			exponent, at = exponent+power, at+4
@@ -62,10 +67,7 @@ func PlainNumber(text []byte, at int, mark byte) (value float64, end int, ok boo
 	} else {
 		wide *= powersOfTen[exponent]
 	}
-	if negative {
-		wide = -wide
-	}
-	return wide, at, true
+	return math.Float64frombits(math.Float64bits(wide) | negative<<63), at, true
 }
 
 // Remainder is what float32 lacks of a value. A whole number can have more digits in its text than float64 holds.
