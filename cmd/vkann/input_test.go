@@ -55,6 +55,10 @@ func TestARefusalEndsWithTheFlagsToPaste(t *testing.T) {
 	write("q.csv", "x,y\n1,10\n5,30\n5,30\n**,20\n")
 	prints(t, "classify --model m.bin q.csv", "y\n10\n30\n30\n20\n")
 	says(t, 1, "classify --model m.bin --missing error q.csv", "is a no-data value")
+	write("t.csv", "x,y\n1,0.1\n2,0.5\n3,0.7\n4,1.1\n,1.5\n")
+	says(t, 1, "train knn --label y -o m.bin t.csv", "\ntry: --target y --missing mean\n")
+	vkann(t, 0, "train knn --label y -o m.bin t.csv --target y --missing mean")
+	says(t, 1, "train artmap --label y -o m.bin t.csv", "\ntry: --missing mean\n")
 	says(t, 2, "classify --model m.bin --allow everything q.csv", "one of totals, ")
 }
 

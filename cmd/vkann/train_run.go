@@ -2,8 +2,10 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"runtime/debug"
+	"slices"
 	"time"
 
 	"github.com/vkann/vkann/cmd/vkann/internal/outputs"
@@ -14,6 +16,7 @@ import (
 	"github.com/vkann/vkann/internal/base/ranks"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/dataset"
+	"github.com/vkann/vkann/nets/message"
 	"github.com/vkann/vkann/nets/models"
 )
 
@@ -113,6 +116,9 @@ func (t *training) load(ctx context.Context, inputs []string, device *nets.Devic
 	options := t.reading
 	options.Device, options.LabelledOnly = device, t.kind.Labels != models.NameClusters
 	data, report, err := dataset.Load(ctx, inputs, options)
+	if refusal, is := errors.AsType[*message.Refusal](err); is && !t.kind.Regresses { // the flags to paste must work
+		refusal.Options = slices.DeleteFunc(refusal.Options, func(o message.Option) bool { return o.Name == "Options.Targets" })
+	}
 	t.rows = report.Rows
 	t.reportReading(report)
 	t.reportLabelled(report.Labelled)

@@ -44,6 +44,11 @@ func TestDataFarOutsideTheTrainingBounds(t *testing.T) {
 	schema.FindsAnomalies = true
 	notes(t, head+rows(9999, 20), table, "")
 
+	grams := dataset.Options{Model: &nets.Schema{Columns: []string{"mass"}, Means: []float32{900}, Least: []float64{0}, Greatest: []float64{5000}}}
+	notes(t, "mass\n"+lines(30, func(i int) string { return fmt.Sprint(1 + noise(i)/25) }), grams, "outside-training")
+	notes(t, "mass\n"+lines(30, func(i int) string { return fmt.Sprint(1 + i%5) }), grams, "")
+	notes(t, "mass\n"+strings.Repeat("1.5\n", 30)+"700\n", grams, "")
+
 	bands := func(mean float32, greatest float64) dataset.Options {
 		return dataset.Options{Model: &nets.Schema{Pattern: nets.Pixel, Means: []float32{mean, mean, mean}, Least: make([]float64, 3), Greatest: []float64{greatest, greatest, greatest}}}
 	}

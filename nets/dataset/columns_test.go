@@ -29,6 +29,7 @@ func TestAnIdentifierIsNoFeature(t *testing.T) {
 		{"has_id", func(i int) any { return i % 2 }, ""},
 		{"ID", func(i int) any { return noise(i) }, ""},
 		{"year", func(i int) any { return 1950 + i }, ""},
+		{"t", func(i int) any { return 1_700_000_000 + i }, ""},
 		{"age", func(i int) any { return 18 + i }, ""},
 	} {
 		text := "x," + c.name + "\n" + lines(60, func(i int) string { return fmt.Sprint(noise(i), ",", c.value(i)) })

@@ -49,6 +49,12 @@ func TestRowsThatSumUpOthersAreLeftOut(t *testing.T) {
 		"a whole foot": {40, 0, func(n int, a, w float64, _ bool) string {
 			return total("Sum", "-")(n, a, w, true) + mean(n, a, w, true) + "Max,100,100,6\n"
 		}},
+		"described": {40, 0, func(n int, a, w float64, _ bool) string {
+			return "count,40,40,40\n" + mean(n, a, w, true) + "std,29,28,2\nmin,1,1,0\n25%,20,20,1\n50%,50,50,3\n75%,70,70,5\nmax,100,100,6\n"
+		}},
+		"nameless means": {40, 0, func(n int, a, w float64, _ bool) string {
+			return total("", "")(n, a, w, true) + strings.TrimPrefix(mean(n, a, w, true), "Average")
+		}},
 		"filtered":     {40, 0, func(n int, a, w float64, _ bool) string { return total("Total", "3")(n, 3*a, 2*w, true) }},
 		"many batches": {200_000, 50_000, total("", "3")},
 	} {

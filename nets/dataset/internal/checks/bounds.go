@@ -26,12 +26,13 @@ type Bounds struct {
 	largestMean     float64
 	classes         map[string]bool
 
-	values     int     // checked so far
-	weight     int     // the rows that a checked one stands for
-	rows       int     // since the counts began
-	skip       int     // rows to pass over before the next one is checked
-	largest    float32 // the largest absolute value
-	fractional bool    // some value lies between 0 and 1
+	values     int             // checked so far
+	weight     int             // the rows that a checked one stands for
+	rows       int             // since the counts began
+	skip       int             // rows to pass over before the next one is checked
+	largest    float32         // the largest absolute value
+	fractional bool            // some value lies between 0 and 1
+	shrunk     []shrunkFeature // those whose values have all been tiny so far
 }
 
 // featureBounds has four intervals, each within the next, and counts the values outside each.
@@ -40,6 +41,14 @@ type featureBounds struct {
 	intervals [wild + 1]interval
 	counts    [wild + 1]int
 	first     [wild + 1]*sighting
+}
+
+// shrunkFeature follows a positive feature that may be in a larger unit, as kilograms for grams. Its values can then lie within its bounds.
+type shrunkFeature struct {
+	feature  int
+	tiny     float32 // the greatest value that counts as such
+	positive int     // rows
+	first    *sighting
 }
 
 // How far a value lies outside the training data.
@@ -65,7 +74,7 @@ type sighting struct {
 const (
 	wellMargin, farMargin, pixelMargin, wildMargin = 0.5, 2, 8, 20
 	farShare, leastFarRows                         = 0.05, 3
-	leastRowsToStop, nearlyAll                     = 20, 0.9
+	leastRowsToStop, half, nearlyAll               = 20, 0.5, 0.9
 	// After the first values, only one row in rowsPerCheck is checked, so that a long stream is not slowed.
 	valuesCheckedInFull, rowsPerCheck = 1 << 19, 127
 )
@@ -100,7 +109,39 @@ func NewBounds(model *columns.Features) *Bounds {
 		}
 		c.usual = append(c.usual, [2]float32{float32(f.intervals[outside].low), float32(f.intervals[outside].high)})
 	}
+	c.startCounts()
 	return c
+}
+
+func (c *Bounds) startCounts() {
+	const belowLeast, belowMean = 4, 30
+	c.rows, c.values, c.skip, c.largest, c.fractional, c.shrunk = 0, 0, 0, 0, false, nil
+	for j, s := 0, &c.model.Schema; j < len(c.features); j++ {
+		f := &c.features[j]
+		clear(f.counts[:])
+		clear(f.first[:])
+		if !f.unbounded && !c.pooled && s.Least[j] >= 0 {
+			c.shrunk = append(c.shrunk, shrunkFeature{feature: j, tiny: max(float32(s.Least[j])/belowLeast, s.Means[j]/belowMean)})
+		}
+	}
+}
+
+// followShrunk keeps the features that are tiny in one more row. A whole number above the least in training has not been divided, but is a small count.
+func (c *Bounds) followShrunk(b *batch.Batch, row int) {
+	kept := c.shrunk[:0]
+	for _, s := range c.shrunk {
+		v := b.Row(row)[s.feature]
+		if v < 0 || v > s.tiny {
+			continue
+		}
+		if wide := float64(v); v > 0 && (wide != math.Trunc(wide) || wide < c.model.Schema.Least[s.feature]) {
+			if s.positive += c.weight; s.first == nil {
+				s.first = &sighting{wide, b.Path, b.Where(row)}
+			}
+		}
+		kept = append(kept, s)
+	}
+	c.shrunk = kept
 }
 
 // Add takes a batch that still holds all of its rows. It passes over the rows of a new class, which may well lie elsewhere.
@@ -125,7 +166,7 @@ func (c *Bounds) Judge(log *Log, path string, atEnd bool) {
 	switch {
 	case c.rows < leastRowsToStop:
 	case atEnd:
-		log.Run(path, MostRows{c, 0.5})
+		log.Run(path, MostRows{c, half})
 	case c.model.Schema.Pattern == nets.TableRow:
 		log.Run(path, MostRows{c, nearlyAll})
 	}
@@ -140,11 +181,7 @@ func (c *Bounds) EndFile(log *Log, path string, last bool) {
 	if !log.Stopped() && !log.Allows("outside-training") && !slices.ContainsFunc(log.Findings, func(f Finding) bool { return f.Check == "far-values" }) {
 		log.Run(path, c)
 	}
-	c.rows, c.values, c.skip, c.largest, c.fractional = 0, 0, 0, 0, false
-	for j := range c.features {
-		clear(c.features[j].counts[:])
-		clear(c.features[j].first[:])
-	}
+	c.startCounts()
 }
 
 // mayBeFractions is true while the data could be from 0 to 1, for a model of larger values.
@@ -161,6 +198,7 @@ func (c *Bounds) isUsual(row []float32) bool {
 
 func (c *Bounds) addRow(b *batch.Batch, row int) {
 	c.rows += c.weight
+	c.followShrunk(b, row)
 	if b.Remainders == nil && !c.mayBeFractions() && c.isUsual(b.Row(row)) {
 		return
 	}
@@ -193,11 +231,14 @@ type MostRows struct {
 
 const otherUnits = "give it in the units of the training data, or train on data like it"
 
-// findOutside stops rows that lie far outside in some feature, or that all lie outside and mostly well outside, as pounds for kilograms do.
+// findOutside stops rows that lie far outside in some feature, or that all lie outside and mostly well outside, as pounds for kilograms do, or that are all tiny.
 func findOutside(m MostRows) *Finding {
 	most := func(count int, share float64) bool { return float64(count) > share*float64(m.rows) }
-	return m.describe("most rows are that far out, as if in other units", func(f featureBounds) *sighting {
-		switch {
+	return m.describe("most rows are that far out, as if in other units", func(feature int) *sighting {
+		i, isShrunk := slices.BinarySearchFunc(m.shrunk, feature, func(s shrunkFeature, feature int) int { return s.feature - feature })
+		switch f := &m.features[feature]; {
+		case isShrunk && m.share == half && most(m.shrunk[i].positive, half): // only at the end, since a file may be sorted by it
+			return m.shrunk[i].first
 		case most(f.counts[far], m.share):
 			return f.first[far]
 		case most(f.counts[outside], nearlyAll) && most(f.counts[wellOutside], m.share):
@@ -209,7 +250,8 @@ func findOutside(m MostRows) *Finding {
 
 // findFarValues warns of rows that are too few to stop the work. Their answers are the model's own, but it has seen nothing like them.
 func findFarValues(c *Bounds) *Finding {
-	return c.describe("the answers for such rows are extrapolated", func(f featureBounds) *sighting {
+	return c.describe("the answers for such rows are extrapolated", func(feature int) *sighting {
+		f := &c.features[feature]
 		if count := f.counts[far]; count > 0 && (count == c.rows || count >= leastFarRows && float64(count) >= farShare*float64(c.rows)) {
 			return f.first[far]
 		}
@@ -218,7 +260,7 @@ func findFarValues(c *Bounds) *Finding {
 }
 
 // describe names the first feature in which pick finds a value, or says that all values are fractions where training had larger ones.
-func (c *Bounds) describe(consequence string, pick func(featureBounds) *sighting) *Finding {
+func (c *Bounds) describe(consequence string, pick func(feature int) *sighting) *Finding {
 	schema := c.model.Schema
 	// A few values of a table can all be small by chance.
 	if c.fractional && c.mayBeFractions() && (schema.Pattern != nets.TableRow || c.rows*len(c.features) >= 64 && c.rows >= leastFarRows) {
@@ -227,8 +269,8 @@ func (c *Bounds) describe(consequence string, pick func(featureBounds) *sighting
 	var found *sighting
 	var names []string
 	feature := 0
-	for j, f := range c.features {
-		if seen := pick(f); seen != nil && found == nil {
+	for j := range c.features {
+		if seen := pick(j); seen != nil && found == nil {
 			found, feature = seen, j
 		} else if seen != nil {
 			names = append(names, cmp.Or(c.model.Column(j), fmt.Sprint(j+1)))

@@ -94,7 +94,7 @@ func (v FirstValues) isFlag() bool {
 }
 
 // findRowNumbers looks for what may be row numbers that were shuffled or filtered, or may be ranks. A measurement would have some value twice.
-// Years, and ages or degrees in their order, are a table's own steps.
+// Years, seconds since 1970, and ages or degrees in their order, are a table's own steps.
 func findRowNumbers(v FirstValues) *Finding {
 	const largestStep = 400
 	body := v.body()
@@ -102,7 +102,8 @@ func findRowNumbers(v FirstValues) *Finding {
 		return nil
 	}
 	least, greatest := slices.Min(body), slices.Max(body)
-	if least >= 1500 && greatest <= 2200 || least < 0 || v.countUp() && greatest <= largestStep {
+	years, seconds := least >= 1500 && greatest <= 2200, least >= 1e9 && greatest <= 3e9
+	if years || seconds || least < 0 || v.countUp() && greatest <= largestStep {
 		return nil
 	}
 	ignore := v.Column.Option("Ignore")

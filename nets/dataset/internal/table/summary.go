@@ -23,7 +23,7 @@ var summaryWords, summaryStarts = func() (map[string]Summary, *[1 << 12]bool) {
 		Total: `total totals subtotal subtotals sub-total sum sums overall all summe gesamt gesamtsumme gesamtergebnis zwischensumme ergebnis insgesamt
 			totaux sous-total somme totale subtotale suma soma totaal subtotaal summa totalt razem celkem toplam итого итог всего 合计 总计 小计 合計 総計 小計 합계 소계`,
 		Average:   `average averages avg mean means mittelwert durchschnitt moyenne promedio media média gemiddelde среднее 平均 平均值 평균`,
-		Statistic: `median min minimum max maximum std stdev stddev sd count variance`,
+		Statistic: `median min minimum max maximum std stdev stddev sd count variance 25% 50% 75%`,
 	} {
 		for word := range strings.FieldsSeq(list) {
 			words[word] = kind

@@ -99,6 +99,12 @@ func (s sums) totalsTo(values []float64) bool {
 	return filled(values) > 0 && (misses == 0 || 4*telling >= filled(values))
 }
 
+// countsTo reports whether the values count their columns' rows, of which there are too many for chance.
+func (s sums) countsTo(values []float64) bool {
+	const fewRows = 10
+	return s.rows() >= fewRows && slices.EqualFunc(s, values, func(c column, v float64) bool { return v == float64(c.count) })
+}
+
 // isDwarfedBy is for a total that does not add up, as when rows have been filtered out: half of its values are far beyond the others.
 func (s sums) isDwarfedBy(values []float64) bool {
 	const fewRows = 5

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/vkann/vkann/nets/dataset/internal/batch"
 	"github.com/vkann/vkann/nets/dataset/internal/table"
@@ -134,6 +135,8 @@ func (f *Finder) scan(b *batch.Batch, names map[int]string) map[int]bool {
 			summary = f.fitsName(names[row], values) || kind == table.Total && f.below(b, row, names, false).totalsTo(values) || atTop && f.fitsRest(kind, values, f.below(b, row, names, true))
 		case atTop && row < footRows:
 			summary = f.below(b, row, names, true).plainlyTotalsTo(values, nil, false)
+		case len(f.foot) > 0 && f.all.averagesTo(values):
+			summary = true
 		case f.all.standOut(values, standsOut) > 0:
 			summary = slices.ContainsFunc(f.marks, func(mark sums) bool { return f.all.plainlyTotalsTo(values, mark, row >= b.Rows-footRows && !b.Live) })
 		}
@@ -162,7 +165,13 @@ func isNumber(v float64) bool { return !math.IsNaN(v) }
 // fitsName reports whether a row is what its name says of the rows above it.
 func (f *Finder) fitsName(name string, values []float64) bool {
 	kind := table.SummaryOf(name)
-	if len(f.foot) > 0 && kind != table.Total && !slices.Contains(f.foot, name) || kind == table.Total && f.all.isDwarfedBy(values) {
+	const beforeQuartiles = 3 // pandas has the count, the mean, the deviation and the least first
+	switch {
+	case kind == table.Total && f.all.isDwarfedBy(values), kind == table.Statistic && f.all.countsTo(values):
+		return true
+	case strings.HasSuffix(name, "%") && kind == table.Statistic:
+		return len(f.foot) >= beforeQuartiles && !slices.Contains(f.foot, name)
+	case len(f.foot) > 0 && kind != table.Total && !slices.Contains(f.foot, name):
 		return true
 	}
 	for _, mark := range slices.Backward(f.marks) {
