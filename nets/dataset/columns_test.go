@@ -112,3 +112,10 @@ func TestAFillCodeIsStopped(t *testing.T) {
 	notes(t, "x\n999\n"+strings.Repeat("1\n", 1e6)+"900\n", skip, "")
 	expect.Equal(t, secondTry(t, npy("1, 3, 2", 1, 2, -9999, -9999, 3, 4), dataset.Options{}, "Options.NoData=-9999").Values, []float32{1, 2, 3, 4})
 }
+
+func TestADoubtfulDecimalMarkIsStopped(t *testing.T) {
+	expect.Equal(t, secondTry(t, "a,b\n\"1,234\",2\n", dataset.Options{}, "Options.Decimal=.").Values, []float32{1234, 2})
+	expect.Equal(t, secondTry(t, "a;b\n1.234;2\n", dataset.Options{}, "Options.Decimal=,").Values, []float32{1234, 2})
+	expect.Equal(t, secondTry(t, "x\n1,5\n2,25\n", dataset.Options{}, "Options.Decimal=,").Values, []float32{1.5, 2.25})
+	notes(t, "1,2,,\n3,4,,\n", dataset.Options{}, "empty-columns")
+}
