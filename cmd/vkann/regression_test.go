@@ -98,7 +98,7 @@ func TestRegressionMeasuresEqualScikitLearns(t *testing.T) {
 		expect.Equal(t, strings.Contains(read("p.svg"), want), true)
 	}
 	reported(t, "--model m.bin q.csv").says(t, "targets 0.791", "v 0.817")
-	write("q.csv", "a,b,c,<u>,v\n"+strings.Repeat("1,2,1,4,5\n", 9000))
+	write("q.csv", "a,b,c,<u>,v\n"+strings.Repeat("1,20,1,4,5\n", 9000))
 	vkann(t, 0, "plot --model m.bin --view predicted --column v -o p.svg q.csv")
 	expect.Equal(t, strings.Contains(read("p.svg"), "R² 0.000, RMSE") && strings.Count(read("p.svg"), "<path") < 4100, true)
 }
