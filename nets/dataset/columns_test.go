@@ -10,7 +10,7 @@ import (
 )
 
 func TestAnIdentifierIsNoFeature(t *testing.T) {
-	shuffled, scattered := func(i int) any { return i * 37 % 101 }, func(i int) any { return 5_000_000_000 + i*i }
+	shuffled, scattered := func(i int) any { return i * 37 % 101 }, func(i int) any { return 5_000_000_000 + int64(i*i) }
 	for _, c := range []struct {
 		name  string
 		value func(i int) any
