@@ -108,6 +108,10 @@ func TestAFillCodeIsStopped(t *testing.T) {
 		notes(t, text, skip, "")
 	}
 	notes(t, table("999", 1, 0), dataset.Options{Missing: dataset.Skip, Allow: []string{"fill-codes"}}, "")
+	wide := func(codes int) string {
+		return strings.Repeat("1,", 1999) + "1\n" + strings.Repeat("2,", 1999) + "2\n" + strings.Repeat("999,", codes) + strings.Repeat("3,", 1999-codes) + "3\n"
+	}
+	expect.Equal(t, []int{len(findings(t, wide(2), skip)), len(findings(t, wide(3), skip))}, []int{0, 3})
 	notes(t, "z,x\n1,5\n2,5\n999,6\n", dataset.Options{Categorical: []string{"z"}}, "")
 	notes(t, "x\n999\n"+strings.Repeat("1\n", 1e6)+"900\n", skip, "")
 	expect.Equal(t, secondTry(t, npy("1, 3, 2", 1, 2, -9999, -9999, 3, 4), dataset.Options{}, "Options.NoData=-9999").Values, []float32{1, 2, 3, 4})

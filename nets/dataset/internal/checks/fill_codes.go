@@ -37,7 +37,8 @@ type Extremes struct {
 	// Columns has the features, and then the targets.
 	Columns []ColumnRange
 
-	features *columns.Features
+	features  *columns.Features
+	farCounts map[float64]int // of each code in all columns, once it has been asked for
 }
 
 // ColumnRange describes one column. Least is above Greatest while it has no values but codes.
@@ -77,7 +78,7 @@ func (e *Extremes) Add(b *batch.Batch) (firstBad int) {
 		// A code that is neither of the batch's extremes lies among the column's other values.
 		switch r, c := b.Ranges(), &e.Columns[j]; {
 		case codeOf(r.Least[j]) != 0 || codeOf(r.Greatest[j]) != 0 || b.Absent != nil && !trained:
-			firstBad = min(firstBad, c.scan(b, func(row int) float32 { return b.Values[row*b.Cols+j] }, trained && e.applies(j)))
+			firstBad = min(firstBad, c.scan(b, func(row int) float32 { return b.Values[row*b.Cols+j] }, trained && e.applies(j) && b.Cols < columnsPerChance))
 		case b.Absent == nil:
 			c.Least, c.Greatest, c.Others = min(c.Least, float64(r.Least[j])), max(c.Greatest, float64(r.Greatest[j])), c.Others+r.Counts[j]
 		}
@@ -128,6 +129,24 @@ func (c *ColumnRange) isFar(code float64) bool {
 	return c.Others >= leastOthers && (gap > spreads*(c.Greatest-c.Least) && gap > shareOfCode*math.Abs(code) || code < 0 && c.Least >= 0)
 }
 
+// columnsPerChance is how many columns of counts may give one far value that is a positive code by chance, as a gene's do.
+const columnsPerChance = 1000
+
+// mayBeChance is asked after the last row.
+func (e *Extremes) mayBeChance(code float64) bool {
+	if e.farCounts == nil {
+		e.farCounts = map[float64]int{}
+		for _, c := range e.Columns {
+			for code, rows := range c.Codes {
+				if c.isFar(code) {
+					e.farCounts[code] += rows.Count
+				}
+			}
+		}
+	}
+	return code > 0 && e.farCounts[code] <= len(e.Columns)/columnsPerChance
+}
+
 // applies is false for a feature whose codes do no harm: one of categories, or one that a model is to find anomalies in or pays no heed to.
 func (e *Extremes) applies(column int) bool {
 	f := e.features
@@ -154,7 +173,7 @@ type OneColumn struct {
 
 func findFillCodes(e OneColumn) *Finding {
 	c, f := &e.Columns[e.Index], e.features
-	codes := slices.DeleteFunc(slices.Sorted(maps.Keys(c.Codes)), func(code float64) bool { return !c.isFar(code) })
+	codes := slices.DeleteFunc(slices.Sorted(maps.Keys(c.Codes)), func(code float64) bool { return !c.isFar(code) || e.mayBeChance(code) })
 	if len(codes) == 0 || !e.applies(e.Index) {
 		return nil
 	}

@@ -26,9 +26,11 @@ var (
 // The fewest rows that show a count, and distinct numbers, not to be chance.
 const leastCounting, leastDistinct = 10, 50
 
-// MayIdentify reports whether it is worth looking at more of the rows. Few columns are such.
+// MayIdentify reports whether it is worth looking at more of the rows. Few columns are such, even among the thousands of a table with a short sample.
 func (v FirstValues) MayIdentify() bool {
-	return idName().MatchString(v.Column.Name) || len(v.Numbers) >= leastCounting && v.areWhole() && (v.areDistinct() || codeName().MatchString(v.Column.Name))
+	const seldomDistinct = 100
+	return idName().MatchString(v.Column.Name) || len(v.Numbers) >= leastCounting && v.areWhole() &&
+		((len(v.Numbers) >= seldomDistinct || v.areDense()) && v.areDistinct() || codeName().MatchString(v.Column.Name))
 }
 
 // Identifies reports whether the feature is to be left out.

@@ -167,6 +167,10 @@ func KindOf(text []byte) CellKind {
 	if _, end, ok := PlainNumber(text, 0, '.'); ok && end == len(text) {
 		return NumberCell
 	}
+	const longestNumber = 1 << 10 // a whole line is one cell under the wrong delimiter
+	if len(text) > longestNumber {
+		return TextCell
+	}
 	switch cell := string(text); {
 	case cell == "":
 		return EmptyCell
