@@ -97,16 +97,13 @@ func Tune(ctx context.Context, device *nets.Device, data nets.Data, trials []Tri
 		return nil, t.Report, nil
 	}
 	if config.FillGaps {
-		data.Schema.Missing = "mean" // the data was read with its gaps kept
+		data.Schema.Missing = "mean" // the data was read with its gaps kept, and the model is to fill later ones too
 	}
 	if config.FillGaps && data.Gaps {
 		data.Matrix = data.Select(seeded.Sequence(data.Rows))
 		if err := fillWithMeans(ctx, &data.Matrix); err != nil {
 			return nil, Report{}, err
 		}
-	}
-	if config.FillGaps && data.Schema.Missing == "keep" { // the model is to fill later gaps too
-		data.Schema.Missing = "mean"
 	}
 	m, err := trials[t.Best](ctx, device, data)
 	if err != nil {

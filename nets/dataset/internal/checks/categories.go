@@ -43,7 +43,7 @@ func findDates(t Texts) *Finding {
 func (t Texts) haveUnits() bool {
 	count := 0
 	for _, value := range t.Values {
-		if q, ok := table.SplitUnit(value); ok && q.SureUnit() {
+		if table.HasSureUnit(value) {
 			count++
 		}
 	}

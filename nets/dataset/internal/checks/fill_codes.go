@@ -1,7 +1,6 @@
 package checks
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -118,8 +117,7 @@ func (c *ColumnRange) addCode(code float64, more Rows) {
 	if c.Codes == nil {
 		c.Codes = map[float64]Rows{}
 	}
-	earlier := c.Codes[code]
-	c.Codes[code] = Rows{earlier.Count + more.Count, cmp.Or(earlier.Path, more.Path), cmp.Or(earlier.Place, more.Place)}
+	c.Codes[code] = c.Codes[code].plus(more)
 }
 
 // isFar is true of a code that lies further from the other values than they spread, or is negative where none of them is.

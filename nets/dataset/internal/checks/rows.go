@@ -16,13 +16,17 @@ type Rows struct {
 	Path, Place string
 }
 
-// Add counts rows that came later.
-func (l LeftOut) Add(check string, more Rows) {
-	if earlier := l[check]; earlier.Count > 0 {
-		more = Rows{earlier.Count + more.Count, earlier.Path, earlier.Place}
+// plus counts rows that came later.
+func (r Rows) plus(later Rows) Rows {
+	if r.Count == 0 {
+		return later
 	}
-	l[check] = more
+	r.Count += later.Count
+	return r
 }
+
+// Add counts rows that came later.
+func (l LeftOut) Add(check string, more Rows) { l[check] = l[check].plus(more) }
 
 // leftOut makes the test for one sort of row. The format says what they are, after their count.
 func leftOut(check, format string) func(any) *Finding {

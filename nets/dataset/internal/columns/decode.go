@@ -121,8 +121,8 @@ func (p *Plan) firstValues(cells []string) (values []string) {
 // number reads a cell of a column of numbers.
 func (p *Plan) number(b *batch.Batch, c *textColumn, row int, cell string) float64 {
 	value, err := c.notation.Parse([]byte(cell))
-	if errors.Is(err, table.ErrMissing) && cell != "" && !slices.Contains(b.MissingWords, cell) && len(b.MissingWords) < table.MostMissingWords {
-		b.MissingWords = append(slices.Clip(b.MissingWords), cell)
+	if errors.Is(err, table.ErrMissing) && cell != "" {
+		b.MissingWords = table.WithMissingWord(b.MissingWords, cell)
 	}
 	if c.unit != "" && !table.IsMissing(err) {
 		value, err = p.quantity(c, cell, value, err)

@@ -51,7 +51,7 @@ func (l *layout) isHeader(r record) bool {
 	known := l.options.KnownNames != nil && l.options.KnownNames(cells)
 	switch {
 	case numbers == 0:
-		return r.count(table.TextCell) > 0 && (words > 0 || l.numbers == 0 && (known || !l.recursBelow(cells) && !slices.ContainsFunc(cells, hasSureUnit)))
+		return r.count(table.TextCell) > 0 && (words > 0 || l.numbers == 0 && (known || !l.recursBelow(cells) && !slices.ContainsFunc(cells, table.HasSureUnit)))
 	case known:
 		return true
 	case len(r.fields) != l.width:
@@ -73,11 +73,6 @@ func (l *layout) isHeader(r record) bool {
 		return l.doubt(r, "is unlike the rows below, and may be a header of years, wavelengths or other numbers")
 	}
 	return false
-}
-
-func hasSureUnit(cell string) bool {
-	q, ok := table.SplitUnit(cell)
-	return ok && q.SureUnit()
 }
 
 // recursBelow reports whether most cells of a first row come again in their columns, as categories do and names do not.
@@ -117,7 +112,7 @@ func (l *layout) isSecondHeader() bool {
 		numeric++
 		cell := string(r.fields[c].text())
 		again := func(below record) bool { return c < len(below.fields) && string(below.fields[c].text()) == cell }
-		if r.kinds[c] != table.TextCell || hasSureUnit(cell) || slices.ContainsFunc(l.body[1:], again) {
+		if r.kinds[c] != table.TextCell || table.HasSureUnit(cell) || slices.ContainsFunc(l.body[1:], again) {
 			continue
 		}
 		if texts++; strings.ContainsFunc(cell, isUnitRune) {

@@ -296,8 +296,8 @@ func (c *chunkParser) emptyRow(row []float32) recordKind {
 
 func (c *chunkParser) cell(row []float32, column int, f field) {
 	value, err := c.notation.Parse(f.text())
-	if errors.Is(err, table.ErrMissing) && !f.empty() && !slices.Contains(c.out.MissingWords, c.shared(f)) && len(c.out.MissingWords) < table.MostMissingWords {
-		c.out.MissingWords = append(c.out.MissingWords, c.shared(f))
+	if errors.Is(err, table.ErrMissing) && !f.empty() {
+		c.out.MissingWords = table.WithMissingWord(c.out.MissingWords, c.shared(f))
 	}
 	value, err = c.Accept(value, err)
 	if err != nil {

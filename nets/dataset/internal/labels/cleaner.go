@@ -38,9 +38,7 @@ type meaning struct {
 // Clean respells a batch's labels in place. Fault says where the label of a row stands, for those that cannot be used.
 func (c *Cleaner) Clean(b *batch.Batch, fault func(row int) batch.Fault) {
 	for _, word := range b.MissingWords {
-		if !slices.Contains(c.missingWords, word) && len(c.missingWords) < table.MostMissingWords {
-			c.missingWords = append(c.missingWords, word)
-		}
+		c.missingWords = table.WithMissingWord(c.missingWords, word)
 	}
 	if c.meanings == nil && b.Labels != nil {
 		c.meanings, c.spellings = map[string]meaning{}, labelset.NewSpellings(c.Classes, nil)

@@ -2,6 +2,7 @@ package table
 
 import (
 	"fmt"
+	"slices"
 )
 
 // Block is a run of rows.
@@ -34,8 +35,14 @@ type Remarks struct {
 	Err error
 }
 
-// MostMissingWords bounds their list, since a NaN can carry any text.
-const MostMissingWords = 16
+// WithMissingWord adds a word to a list of MissingWords that lacks it. Other batches may share the list, so it is copied.
+func WithMissingWord(words []string, word string) []string {
+	const most = 16 // since a NaN can carry any text
+	if len(words) == most || slices.Contains(words, word) {
+		return words
+	}
+	return append(slices.Clip(words), word)
+}
 
 // OfRows returns the remarks on rows [start, end).
 func (r Remarks) OfRows(start, end int) Remarks {

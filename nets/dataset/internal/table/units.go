@@ -82,6 +82,12 @@ func (q Quantity) SureUnit() bool {
 	return q.UsualUnit() || strings.ContainsAny(q.Number, ".,") && KindOf([]byte(q.Number)) == NumberCell && unitWords().MatchString(q.Unit)
 }
 
+// HasSureUnit reports whether a cell is a quantity with a [Quantity.SureUnit].
+func HasSureUnit(cell string) bool {
+	q, ok := SplitUnit(cell)
+	return ok && q.SureUnit()
+}
+
 // MayHaveUnit is also true of a whole number, a space and any word, such as 36 months.
 func MayHaveUnit(cell string) bool {
 	q, ok := SplitUnit(cell)

@@ -58,10 +58,10 @@ const (
 	tolerance = 2e-3
 )
 
-// standOut counts the values that are over so many times the size of any in their column.
-func (s sums) standOut(values []float64, factor float64) (count int) {
+// standOut counts the values that are over standsOut times the size of any in their column.
+func (s sums) standOut(values []float64) (count int) {
 	for k, v := range values {
-		if math.Abs(v) > factor*s[k].largest() && s[k].count > 0 {
+		if math.Abs(v) > standsOut*s[k].largest() && s[k].count > 0 {
 			count++
 		}
 	}
@@ -108,7 +108,7 @@ func (s sums) countsTo(values []float64) bool {
 // isDwarfedBy is for a total that does not add up, as when rows have been filtered out: half of its values are far beyond the others.
 func (s sums) isDwarfedBy(values []float64) bool {
 	const fewRows = 5
-	count := s.standOut(values, standsOut)
+	count := s.standOut(values)
 	return s.rows() >= fewRows && count > 0 && 2*count >= filled(values)
 }
 

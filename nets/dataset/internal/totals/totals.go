@@ -137,7 +137,7 @@ func (f *Finder) scan(b *batch.Batch, names map[int]string) map[int]bool {
 			summary = f.below(b, row, names, true).plainlyTotalsTo(values, nil, false)
 		case len(f.foot) > 0 && f.all.averagesTo(values):
 			summary = true
-		case f.all.standOut(values, standsOut) > 0:
+		case f.all.standOut(values) > 0:
 			summary = slices.ContainsFunc(f.marks, func(mark sums) bool { return f.all.plainlyTotalsTo(values, mark, row >= b.Rows-footRows && !b.Live) })
 		}
 		if summary {
