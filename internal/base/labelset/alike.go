@@ -54,10 +54,11 @@ func NewSpellings(known, others []string) *Spellings {
 	}
 	s.caseMatters = slices.ContainsFunc(all, func(value string) bool { return twins[strings.ToLower(value)] > 1 && isCode(value) })
 	for _, value := range known {
-		if _, taken := s.byKey[s.key(value)]; taken {
-			s.byKey[s.key(value)] = ""
+		key := s.key(value)
+		if _, taken := s.byKey[key]; taken {
+			s.byKey[key] = ""
 		} else {
-			s.byKey[s.key(value)] = value
+			s.byKey[key] = value
 		}
 	}
 	return s

@@ -146,13 +146,16 @@ func (l *layout) judgeNumbers() verdict {
 		}
 	}
 	first := l.numbersOf(l.body[0], columns)
+	if len(first) == 0 || !isMonotone(first) {
+		return surelyData
+	}
 	var below [][]float64
 	for _, r := range l.body[1:] {
 		if row := l.numbersOf(r, columns); row != nil {
 			below = append(below, row)
 		}
 	}
-	if len(below) < leastBelow || len(first) == 0 || !isMonotone(first) {
+	if len(below) < leastBelow {
 		return surelyData
 	}
 	rare := func(like func([]float64) bool) bool {

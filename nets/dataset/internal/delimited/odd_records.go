@@ -57,6 +57,6 @@ var noteStart = regexp.MustCompile(`(?i)^(#\s|[*†‡©]+\s*\pL|(data )?(source
 func (c *chunkParser) isNote(filled int) bool {
 	const leastColumns = 3 // with fewer, one cell is half a row
 	short := len(c.fields) < len(c.uses) || filled == 1 && len(c.uses) >= leastColumns
-	hasNumbers := slices.ContainsFunc(c.fields[1:], func(f field) bool { return kindOf(f) == table.NumberCell })
-	return short && !hasNumbers && noteStart.Match(c.fields[0].text())
+	isNumber := func(f field) bool { return kindOf(f) == table.NumberCell }
+	return short && !slices.ContainsFunc(c.fields[1:], isNumber) && noteStart.Match(c.fields[0].text())
 }
