@@ -235,7 +235,10 @@ func (r *Reader) next(ctx context.Context, b *batch.Batch) error {
 		return err
 	}
 	if good := r.review.add(b, labelAt); good < b.Rows && !r.inputs.loading {
-		b.Truncate(map[bool]int{true: good}[b.Width == 0]) // a part of a picture is of no use
+		if b.Width > 0 { // a part of a picture is of no use
+			good = 0
+		}
+		b.Truncate(good)
 	}
 	r.gaps.Resolve(b)
 	return nil

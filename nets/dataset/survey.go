@@ -83,7 +83,7 @@ func (s *survey) count(f *columns.Features, data nets.Data) {
 	}
 }
 
-// check is called after the last row. It merges the spellings of the labels and the categories, and refuses the input if any finding stops the work.
+// check is called after the last row. It merges the spellings of the labels, and refuses the input if any finding stops the work.
 func (s *survey) check(r *Reader) error {
 	o, f, first := r.inputs.options, r.features, r.inputs.files[0].path
 	labelsPath := cmp.Or(o.LabelFile, cmp.Or(o.Masks...), first)

@@ -86,7 +86,7 @@ func (b *book) judge(name string, options table.Options) candidate {
 	if err == nil {
 		t, err = delimited.Open(bufio.NewReader(bytes.NewReader(text.ready)), options)
 	}
-	if err != nil { // it is damaged or its header is in doubt, which the user should hear of
+	if err != nil { // it cannot be read, which the user should hear of
 		return candidate{name, tableWithNumbers, 0}
 	}
 	defer t.Close()
