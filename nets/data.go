@@ -21,8 +21,11 @@ type Data struct {
 	Targets [][]float64
 	// IDs has the columns that identify the rows, if they were read. Only k-NN keeps them.
 	IDs []IDColumn
-	// Groups, if set, names each row's group, which cross-validation keeps in one fold.
+	// Groups, if set, names each row's group. A group is held out whole or not at all: for a test, for an MLP's validation, or in a fold.
 	Groups []string
+	// Split says how rows are held out. Without it they are dealt at random, and pixels by area, but a table
+	// whose rows follow one another as a time series' do is refused.
+	Split Split
 	// RowNumbers, if set, has each row's place in its input, from 0, with skipped rows counted. Nil means 0, 1, 2 and so on.
 	// k-NN keeps them.
 	RowNumbers []int
@@ -34,6 +37,15 @@ type Data struct {
 	// it can be classified only if it comes from [Stream.Matrix].
 	Stream *Stream
 }
+
+// Split is a way to hold rows out of training.
+type Split string
+
+// The ways.
+const (
+	RandomSplit  Split = "random"  // at random, and with each class's share
+	OrderedSplit Split = "ordered" // later rows judge what was learned from earlier ones
+)
 
 // Backing is as for a [Matrix], and is the data's Stream if that is set.
 func (data Data) Backing() any {
@@ -69,7 +81,7 @@ func (data Data) Subset(rows []int) Data {
 
 // part gives x, which has some of the data's rows, the same rows of every other column.
 func (data Data) part(x Matrix, cells func([]string) []string, targets func([]float64) []float64) Data {
-	part := Data{Matrix: x, Schema: data.Schema, Scale: data.Scale}
+	part := Data{Matrix: x, Split: data.Split, Schema: data.Schema, Scale: data.Scale}
 	if data.Labels != nil {
 		part.Labels = cells(data.Labels)
 	}
@@ -86,14 +98,14 @@ func (data Data) part(x Matrix, cells func([]string) []string, targets func([]fl
 }
 
 // Append returns the data followed by the rows of more, as [Matrix.Append] does. Where only one of the two has labels, groups,
-// an ID column or a target, the other's rows get "" or NaN. The zero Data takes the schema and the scale of more.
+// an ID column or a target, the other's rows get "" or NaN. The zero Data takes the split, the schema and the scale of more.
 // The rows of more keep their numbers if those come after the data's last. Otherwise they are another input, and are counted on from it.
 func (data Data) Append(more Data) Data {
 	if data.Cols == 0 {
-		data.Schema, data.Scale = more.Schema, more.Scale
+		data.Split, data.Schema, data.Scale = more.Split, more.Schema, more.Scale
 	}
 	data.backing, more.backing = data.Backing(), more.Backing()
-	all := Data{Matrix: data.Matrix.Append(more.Matrix), Schema: data.Schema, Scale: data.Scale}
+	all := Data{Matrix: data.Matrix.Append(more.Matrix), Split: data.Split, Schema: data.Schema, Scale: data.Scale}
 	all.Labels = appendColumn(data.Labels, more.Labels, data.Rows, all.Rows, "")
 	all.Groups = appendColumn(data.Groups, more.Groups, data.Rows, all.Rows, "")
 	if (data.RowNumbers != nil || more.RowNumbers != nil) && all.backing == nil {
@@ -199,6 +211,13 @@ type Schema struct {
 	FindsAnomalies bool `json:"-"`
 	// Areas says how much of the training pictures each class of pixels covered. Training sets it, unless it is set.
 	Areas map[string]Area `json:"areas,omitempty"`
+	// Positive is the one of two classes that a Threshold is about. Training sets it to the rarer, unless it is set.
+	Positive string `json:"positive,omitempty"`
+	// Threshold, unless it is 0, is the probability from which the answer is Positive. Package models sets it.
+	Threshold float64 `json:"threshold,omitempty"`
+	// Test is the record of how the model did on rows that were held out of its training, as JSON. Package validate
+	// sets it, and package models reads it. It is dropped when the model learns more.
+	Test string `json:"-"`
 }
 
 // IsConstant reports whether a feature had one value in training, but for rounding. Its value in later rows then

@@ -60,8 +60,10 @@ type Options struct {
 	Ignore []string
 	// IDs lists columns that identify rows. They are no features, and come with the rows as text, as do the Model's.
 	IDs []string
-	// Group is a column that [Load] reads as the data's Groups. It is no feature.
+	// Group is a column that [Load] reads as the data's Groups. It is no feature. Under polygons, each polygon is a group.
 	Group string
+	// Split becomes the data's.
+	Split nets.Split
 	// Categorical lists columns whose numbers are codes. [Load] takes a column without numbers as categorical by itself.
 	Categorical []string
 	// Missing is the Model's by default, and otherwise Refuse.
@@ -169,6 +171,8 @@ func (o Options) Check() error {
 	switch label, targets := message.Name("Options.Label"), message.Name("Options.Targets"); {
 	case o.Missing != "" && o.Missing != Refuse && o.Missing != Skip && o.Missing != Mean && o.Missing != Keep:
 		return fmt.Errorf("missing %q: want error, skip, mean or keep", o.Missing)
+	case o.Split != "" && o.Split != nets.RandomSplit && o.Split != nets.OrderedSplit:
+		return fmt.Errorf("split %q: want random or ordered", o.Split)
 	case o.Header != DetectHeader && o.Header != WithHeader && o.Header != NoHeader:
 		return fmt.Errorf("header %q: want auto, yes or no", o.Header)
 	case o.Pattern != nets.TableRow && o.Pattern != nets.Pixel && o.Pattern != nets.Window && o.Pattern != nets.Image:
@@ -226,7 +230,7 @@ func Allowable() (names []string) {
 // With returns the options with more added, such as those of a [message.Refusal]. It passes over any that no finding suggests.
 func (o Options) With(more ...message.Option) Options {
 	lists := map[string]*[]string{"Ignore": &o.Ignore, "IDs": &o.IDs, "Categorical": &o.Categorical, "Targets": &o.Targets, "Allow": &o.Allow, "NoData": &o.NoDataText}
-	texts := map[string]*string{"Missing": (*string)(&o.Missing), "Header": (*string)(&o.Header), "Encoding": &o.Encoding, "Sheet": &o.Sheet}
+	texts := map[string]*string{"Missing": (*string)(&o.Missing), "Header": (*string)(&o.Header), "Encoding": &o.Encoding, "Sheet": &o.Sheet, "Split": (*string)(&o.Split)}
 	for _, option := range more {
 		field := strings.TrimPrefix(option.Name, "Options.")
 		if number, err := strconv.ParseFloat(option.Value, 64); field == "NoData" && err == nil {

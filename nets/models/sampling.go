@@ -88,6 +88,7 @@ func (t *Trainer) trainOnSamples(ctx context.Context, device *nets.Device, data 
 	}
 	names := labelset.Sort(data.Labels)
 	data.Schema.Areas = data.Areas()
+	model.FixPositive(&data)
 	s := sampler{data, labelset.Indices(names, data.Labels), len(names), labelset.Labelled(data.Labels), make([]bool, data.Rows)}
 	seeded.Shuffle(s.order, t.sampleSeed, -2)
 	s.add(s.order, t.rowsPerClass)

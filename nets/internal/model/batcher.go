@@ -96,7 +96,11 @@ func (r *Batcher[K, T, S]) Classify(ctx context.Context, x nets.Matrix, shape *S
 			return err
 		}
 		shape.Resize(p, x.Rows)
-		return answer(x)
+		if err := answer(x); err != nil {
+			return err
+		}
+		shape.Threshold.Apply(p)
+		return nil
 	}
 	source, streamed := x.Backing().(*nets.Stream)
 	if !streamed {

@@ -46,10 +46,11 @@ func (c *Common) Cover(ctx context.Context, rows Rows, read nets.Schema) error {
 }
 
 // startCovering notes how more data's gaps were read, and gives the model bounds of its own to widen.
+// Its test is dropped, since that was of the model as it was.
 func (c *Common) startCovering(read nets.Schema) {
 	s := &c.Schema
 	s.NoData, s.NoDataText = missing.Union(s.NoData, read.NoData), missing.Union(s.NoDataText, read.NoDataText)
-	s.Missing = cmp.Or(read.Missing, s.Missing)
+	s.Missing, s.Test = cmp.Or(read.Missing, s.Missing), ""
 	s.Least, s.Greatest = slices.Clone(s.Least), slices.Clone(s.Greatest)
 }
 

@@ -17,6 +17,9 @@ func (c *Common) AddClasses(labels []string) (moved []int32, err error) {
 		return nil, err
 	}
 	moved, c.Classes = labelset.Indices(classes, c.Classes), classes
+	if len(classes) > 2 {
+		c.Schema.Positive, c.Schema.Threshold = "", 0
+	}
 	return moved, nil
 }
 

@@ -76,7 +76,7 @@ func (c *Common) check() error {
 	case !slices.Equal(c.Classes, labelset.Sort(c.Classes)):
 		return invalid.Errorf("the classes are not sorted and distinct")
 	}
-	if err := cmp.Or(checkColumns(s, c.Features), c.checkTargetNames()); err != nil {
+	if err := cmp.Or(checkColumns(s, c.Features), c.checkTargetNames(), checkThreshold(s, c.Classes)); err != nil {
 		return err
 	}
 	for i, span := range c.Scaling.Span {

@@ -68,6 +68,9 @@ func NewFile(common Common, parameters any) *File {
 	if values := common.Schema.NoData; len(values) > 0 {
 		Put(f, "nodata", values)
 	}
+	if common.Schema.Test != "" {
+		Put(f, "test", []byte(common.Schema.Test))
+	}
 	return f
 }
 
@@ -161,6 +164,9 @@ func (f *File) readCommonArrays() error {
 	}
 	if f.Has("nodata") {
 		f.Schema.NoData, errs[5] = Get[float64](f, "nodata", -1)
+	}
+	if test, err := Get[uint8](f, "test", -1); err == nil {
+		f.Schema.Test = string(test)
 	}
 	return cmp.Or(errs[:]...)
 }

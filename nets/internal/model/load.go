@@ -1,6 +1,7 @@
 package model
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"slices"
@@ -41,8 +42,29 @@ func Load(r io.Reader) (nets.Predictor, error) {
 	if err != nil {
 		return nil, err
 	}
+	return f.decode()
+}
+
+func (f *File) decode() (nets.Predictor, error) {
 	if decoders[f.Kind] == nil {
 		return nil, fmt.Errorf("%w: its kind is %.40q", nets.ErrNewer, f.Kind)
 	}
 	return decoders[f.Kind](f)
+}
+
+// Amended returns a copy of a model of any kind, with a change to its schema that training has no part in.
+func Amended(m nets.Predictor, change func(*nets.Schema)) (nets.Predictor, error) {
+	var saved bytes.Buffer
+	if err := m.Save(&saved); err != nil {
+		return nil, err
+	}
+	f, err := Read(&saved)
+	if err != nil {
+		return nil, err
+	}
+	change(&f.Schema)
+	if err := f.check(); err != nil {
+		return nil, err
+	}
+	return f.decode()
 }

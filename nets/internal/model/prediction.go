@@ -9,12 +9,14 @@ type Shape struct {
 	LogDensities, Anomalies, TopographicErrors bool
 	// These count the entries for each row.
 	Probabilities, Targets, Neighbors int
+	// Threshold has the last word on the classes.
+	Threshold Threshold
 }
 
 // ClassifierShape is that of a net that gives each class a probability, or else is a regression.
 func (c *Common) ClassifierShape() Shape {
 	labelled := len(c.Classes) > 0
-	return Shape{Scores: labelled, Classes: labelled, Probabilities: len(c.Classes), Targets: len(c.Schema.Targets)}
+	return Shape{Scores: labelled, Classes: labelled, Probabilities: len(c.Classes), Targets: len(c.Schema.Targets), Threshold: ThresholdOf(c.Schema, c.Classes)}
 }
 
 // Resize gives p this shape, for a number of rows. It reuses the slices that have room, and does not clear them.

@@ -43,7 +43,10 @@ func Begin(ctx context.Context, device *nets.Device, data nets.Data, config Conf
 		return in, Common{}, err
 	}
 	c := Common{Kind: kind, Features: data.Cols, Schema: CloneSchema(data.Schema), justFitted: true}
-	c.Schema.Classes, c.Schema.FindsAnomalies = nil, false // of another model, if the data was read for one
+	c.Schema.Classes, c.Schema.FindsAnomalies, c.Schema.Threshold, c.Schema.Test = nil, false, 0, "" // of another model, if the data was read for one
+	if c.Schema.Positive == "" {
+		c.Schema.Positive = RarerClass(in.Labels(), in.RowsPerLabel)
+	}
 	c.Schema.Targets, err = targetNames(*in.Data)
 	if err := cmp.Or(err, checkColumns(c.Schema, c.Features)); err != nil {
 		return in, Common{}, err
