@@ -22,7 +22,15 @@ func newIndex(rows kernel.Rows) (ix index) {
 	return ix
 }
 
-func (backend) NewIndex(rows kernel.Rows) (kernel.Index, error) { return newIndex(rows), nil }
+// search is an index with its metric.
+type search struct {
+	index
+	metric kernel.Metric
+}
+
+func (backend) NewIndex(rows kernel.Rows, metric kernel.Metric) (kernel.Index, error) {
+	return search{newIndex(rows), metric}, nil
+}
 
 func (ix index) each(ctx context.Context, queries []float32, use func(query int, x []float64)) error {
 	features := len(ix[0])
@@ -32,8 +40,8 @@ func (ix index) each(ctx context.Context, queries []float32, use func(query int,
 	return ctx.Err()
 }
 
-func (ix index) Nearest(ctx context.Context, queries kernel.Input[float32], k int, found []kernel.Neighbor) error {
-	return ix.each(ctx, queries.Values, func(q int, x []float64) { copy(found[q*k:], ix.nearest(kernel.Euclidean, x, k)) })
+func (s search) Nearest(ctx context.Context, queries kernel.Input[float32], k int, found []kernel.Neighbor) error {
+	return s.each(ctx, queries.Values, func(q int, x []float64) { copy(found[q*k:], s.nearest(s.metric, x, k)) })
 }
 
 func (index) Close() {}

@@ -75,8 +75,8 @@ func (o rowOrder) count(rows kernel.Rows) int {
 	return len(o)
 }
 
-func (b backend) NewIndex(rows kernel.Rows) (kernel.Index, error) {
-	return &search{index: &index{clock: b.clock, rows: rows}}, nil
+func (b backend) NewIndex(rows kernel.Rows, metric kernel.Metric) (kernel.Index, error) {
+	return &search{index: &index{clock: b.clock, rows: rows, metric: metric}}, nil
 }
 
 func (ix *index) Share() func() kernel.Index {

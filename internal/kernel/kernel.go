@@ -27,8 +27,8 @@ type Backend interface {
 	NewParzen(rows Rows, counts []int) (Parzen, error)
 	// NewParzenRegression takes a column of standardised values for each target.
 	NewParzenRegression(rows Rows, targets [][]float32) (Parzen, error)
-	// NewIndex is for Euclidean distances.
-	NewIndex(rows Rows) (Index, error)
+	// NewIndex takes Euclidean or Manhattan.
+	NewIndex(rows Rows, metric Metric) (Index, error)
 	// NewVision takes nets that are Small, or nil.
 	NewVision(nets *PixelNets) (Vision, error)
 	Close() error

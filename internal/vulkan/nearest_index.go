@@ -12,8 +12,9 @@ type index struct {
 	queries scratch
 }
 
-func (b *backend) NewIndex(rows kernel.Rows) (kernel.Index, error) {
+func (b *backend) NewIndex(rows kernel.Rows, metric kernel.Metric) (kernel.Index, error) {
 	ix, s := b.newIndex(rows)
+	ix.metric = metric
 	return finishSetup[kernel.Index](s, ix)
 }
 

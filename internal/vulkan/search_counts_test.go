@@ -52,7 +52,7 @@ func zeroRows(count, features int) kernel.Rows {
 }
 
 func (g *countedGPU) nearest(queries, rows, features, k int) {
-	ix := expect.Must(g.NewIndex(zeroRows(rows, features)))
+	ix := expect.Must(g.NewIndex(zeroRows(rows, features), kernel.Euclidean))
 	g.count(ix, func() error {
 		return ix.Nearest(g.t.Context(), kernel.OnHost(zeroRows(queries, features).Values), k, make([]kernel.Neighbor, queries*k))
 	})

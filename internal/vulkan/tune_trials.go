@@ -71,7 +71,7 @@ func nearestTrial(count, rowCount, features int) trial {
 	const k = 5
 	rows, queries := noiseRows(rowCount, features), noise(count*features, 2)
 	return func(ctx context.Context, b *backend, elapsed *time.Duration) (results []float32, _ error) {
-		index, err := b.NewIndex(rows)
+		index, err := b.NewIndex(rows, kernel.Euclidean)
 		if err != nil {
 			return nil, err
 		}

@@ -71,7 +71,7 @@ func (m *Model) NewClassifier(device *nets.Device) (*Classifier, error) {
 		c.shape.Winners, c.shape.Scores = true, true
 	}
 	if err := c.batcher.Open(device, m.stored.Scaler(false), m.Len(), func(backend kernel.Backend) (kernel.Index, error) {
-		return backend.NewIndex(m.stored.Patterns.KernelRows())
+		return backend.NewIndex(m.stored.Patterns.KernelRows(), kernel.Euclidean)
 	}); err != nil {
 		return nil, err
 	}

@@ -111,9 +111,9 @@ type counting struct {
 	indexes int
 }
 
-func (c *counting) NewIndex(rows kernel.Rows) (kernel.Index, error) {
+func (c *counting) NewIndex(rows kernel.Rows, metric kernel.Metric) (kernel.Index, error) {
 	c.indexes++
-	return c.Backend.NewIndex(rows)
+	return c.Backend.NewIndex(rows, metric)
 }
 
 func TestOneSearchServesEveryK(t *testing.T) {

@@ -46,6 +46,16 @@ var nearestWorstCases = []nearestCase{
 	{"rounded one way", 320, 40, 70, 3, roundedOneWay},
 }
 
+// Maps test Manhattan distance for two neighbours. These have a larger k, in each way of ranking.
+var manhattanCases = []nearestCase{
+	{"ties", 2371, 3, 513, 5, wholeNumbers(5, 0)},
+	{"every row", 143, 16, 40, 143, wholeNumbers(900, 1e7)},
+	{"wide", 317, 65, 70, 17, normal},
+	{"many narrow queries", 1500, 2, 2100, 4, standardisedFinely},
+	{"many neighbours", 3001, 9, 19, 333, normal},
+	{"any size", 500, 9, 40, 30, anySize},
+}
+
 // These maps are wide and in order, so that a search can rule out whole patches. Their last patches are ragged.
 var wideMapCases = []nearestCase{
 	{"wide sheet", 1060, 65, 270, 2, sheet},
@@ -59,6 +69,9 @@ func searchCases() (cases []Case) {
 	}
 	for _, c := range slices.Concat(nearestShapes, nearestWorstCases) {
 		cases = append(cases, Case{"nearest/" + c.name, c.check})
+	}
+	for _, c := range manhattanCases {
+		cases = append(cases, Case{"nearest/manhattan/" + c.name, func(t trial) error { return c.checkBy(t, kernel.Manhattan) }})
 	}
 	for _, c := range wideMapCases {
 		cases = append(cases, Case{"som/search/" + c.name, c.asMap(kernel.Euclidean)})
@@ -74,10 +87,12 @@ func sameDistance(got, want float32) bool {
 	return math.Abs(float64(got)-float64(want)) <= 1e-5*float64(want)+0x1p-125
 }
 
-// check asks for one query's nearest row first, so that what a back end keeps between calls must serve another k.
-func (c nearestCase) check(t trial) error {
+func (c nearestCase) check(t trial) error { return c.checkBy(t, kernel.Euclidean) }
+
+// checkBy asks for one query's nearest row first, so that what a back end keeps between calls must serve another k.
+func (c nearestCase) checkBy(t trial, metric kernel.Metric) error {
 	rows, queries := c.values.draw(t, c.rows, c.queries, c.features)
-	open := func(b kernel.Backend) (kernel.Index, error) { return b.NewIndex(rows) }
+	open := func(b kernel.Backend) (kernel.Index, error) { return b.NewIndex(rows, metric) }
 	got, want, err := withKernel(t, open, func(index kernel.Index) ([]kernel.Neighbor, error) {
 		found := poisoned(c.queries*c.k+1, kernel.Neighbor{Row: -7})
 		err := index.Nearest(t.ctx, kernel.OnHost(queries[:kernel.Stride(c.features)]), 1, found[c.queries*c.k:][:1])

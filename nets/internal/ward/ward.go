@@ -52,7 +52,7 @@ func Merge(ctx context.Context, backend kernel.Backend, points model.Patterns, w
 // search finds the cheapest merges among each cluster's nearest, and looks further while one beyond could be cheaper.
 func (m *merging) search(ctx context.Context, backend kernel.Backend) error {
 	const firstNeighbors, growth, batchNeighbors = 12, 6, 1 << 22
-	index, err := backend.NewIndex(m.centroids.Select(m.live).KernelRows())
+	index, err := backend.NewIndex(m.centroids.Select(m.live).KernelRows(), kernel.Euclidean)
 	if err != nil {
 		return err
 	}
