@@ -8,6 +8,7 @@ import (
 
 	"github.com/vkann/vkann/internal/base/numbering"
 	"github.com/vkann/vkann/internal/base/precision"
+	"github.com/vkann/vkann/nets/transform"
 )
 
 // Data is what a net learns from. Only the matrix is required.
@@ -33,6 +34,9 @@ type Data struct {
 	// Scale is the scaling that suits these values, such as 0 to 255 for
 	// pixels. A net uses it unless its own configuration names one.
 	Scale Scale
+	// Transforms says what a new model is to apply to each column before it scales it. The rows and targets here stay in
+	// their own units. A rule can name a stream's target only if the Schema does.
+	Transforms []transform.Rule
 	// Stream, if set, has the rows with their labels or targets. The matrix then needs only its Cols, but
 	// it can be classified only if it comes from [Stream.Matrix].
 	Stream *Stream
@@ -81,7 +85,7 @@ func (data Data) Subset(rows []int) Data {
 
 // part gives x, which has some of the data's rows, the same rows of every other column.
 func (data Data) part(x Matrix, cells func([]string) []string, targets func([]float64) []float64) Data {
-	part := Data{Matrix: x, Split: data.Split, Schema: data.Schema, Scale: data.Scale}
+	part := Data{Matrix: x, Split: data.Split, Schema: data.Schema, Scale: data.Scale, Transforms: data.Transforms}
 	if data.Labels != nil {
 		part.Labels = cells(data.Labels)
 	}
@@ -98,14 +102,14 @@ func (data Data) part(x Matrix, cells func([]string) []string, targets func([]fl
 }
 
 // Append returns the data followed by the rows of more, as [Matrix.Append] does. Where only one of the two has labels, groups,
-// an ID column or a target, the other's rows get "" or NaN. The zero Data takes the split, the schema and the scale of more.
+// an ID column or a target, the other's rows get "" or NaN. The zero Data takes the split, the schema, the scale and the transforms of more.
 // The rows of more keep their numbers if those come after the data's last. Otherwise they are another input, and are counted on from it.
 func (data Data) Append(more Data) Data {
 	if data.Cols == 0 {
-		data.Split, data.Schema, data.Scale = more.Split, more.Schema, more.Scale
+		data.Split, data.Schema, data.Scale, data.Transforms = more.Split, more.Schema, more.Scale, more.Transforms
 	}
 	data.backing, more.backing = data.Backing(), more.Backing()
-	all := Data{Matrix: data.Matrix.Append(more.Matrix), Split: data.Split, Schema: data.Schema, Scale: data.Scale}
+	all := Data{Matrix: data.Matrix.Append(more.Matrix), Split: data.Split, Schema: data.Schema, Scale: data.Scale, Transforms: data.Transforms}
 	all.Labels = appendColumn(data.Labels, more.Labels, data.Rows, all.Rows, "")
 	all.Groups = appendColumn(data.Groups, more.Groups, data.Rows, all.Rows, "")
 	if (data.RowNumbers != nil || more.RowNumbers != nil) && all.backing == nil {
@@ -195,6 +199,10 @@ type Schema struct {
 	// Training sets them. A model from a file without them has nil.
 	Least    []float64 `json:"-"`
 	Greatest []float64 `json:"-"`
+	// Transforms has one for each feature, and TargetTransforms one for each target. Each is nil if none has any. Training sets them.
+	// Means, Least and Greatest are of the values before them.
+	Transforms       []transform.Transform `json:"transforms,omitempty"`
+	TargetTransforms []transform.Transform `json:"target_transforms,omitempty"`
 	// Precise has the features that are read with their remainders, each with the remainder of its mean. Training sets it.
 	Precise map[int]float64 `json:"precise,omitempty"`
 	// NoData lists the values that stand for a missing one.

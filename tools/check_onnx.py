@@ -22,6 +22,14 @@ FORMS = [
 CATEGORY_FORMS = [(0, 0), (2, 0), (1, 1_700_000_000)]  # numeric columns, and their offset
 TARGET_FORMS = [(0.0, "--target y"), (1e9, "--target z --target y --hidden 6,5 --activation tanh --restarts 4 --keep 3")]  # with y's offset
 GAP_FORMS = [(missing, offset, answer) for missing in ("mean", "skip") for offset, answer in ((0, "target"), (1_700_000_000, "label"))]
+TRANSFORM_FORMS = [  # with the offset of the column `time`
+    (0, "--label y --scale robust --missing mean"),
+    (0, "--label y --scale unit --missing skip"),
+    (1_700_000_000, "--label y --scale minmax --missing skip"),
+    (0, "--target y --transform y=log --scale robust --missing mean"),
+    (1_700_000_000, "--target y --transform y=log1p --missing mean"),
+    (0, "--target y --transform y=asinh:3 --missing skip"),
+]
 
 
 def vkann(line: str) -> str:
@@ -125,6 +133,35 @@ def check_gaps(folder: Path, missing: str, offset: int, answer: str) -> None:
         np.testing.assert_array_equal(winners == -1, withheld)
 
 
+def check_transforms(folder: Path, offset: int, flags: str) -> None:
+    """The first three rows each lack a value. The next three, which only the graph is given, each have one outside its domain."""
+    rng = np.random.default_rng(5)
+    size, count, signal, tiny = rng.lognormal(3, 2, 80), rng.poisson(2, 80), rng.normal(0, 300, 80), rng.uniform(-1e-9, 1e-9, 80)
+    rows = np.column_stack([size, count, signal, tiny, offset + rng.integers(1, 99, 80), np.full(80, 2024), rng.normal(size=80)])
+    rows = rows if offset else rows.astype(np.float32).astype(np.float64)
+    soils = rng.choice(["clay", "sand"], 80).astype(object)
+    answers = 1 + (size > 20) + 4 * (soils == "clay")
+    rows[0, 0], rows[1, 1], rows[2, 2] = -999, np.nan, -np.inf
+    lines = [",".join([soil, *map(repr, row), f"{y}\n"]) for soil, row, y in zip(soils, rows.tolist(), answers)]
+    (folder / "t.csv").write_text("soil,size,count,signal,tiny,time,year,plain,y\n" + "".join(lines))
+    rules = " ".join(f"--transform {rule}" for rule in ("log", "count=log1p", "signal=asinh:5", "tiny=log1p", "plain=none"))
+    vkann(f"train mlp --device cpu {flags} {rules} --hidden 6 --epochs 20 --nodata -999 -o {folder}/m.bin {folder}/t.csv")
+    vkann(f"export --model {folder}/m.bin -o {folder}/m.onnx")
+    command, skipped_columns = ("classify --scores", 2) if "--label" in flags else ("predict", 0)
+    _, *printed = csv.reader(vkann(f"{command} --device ref --model {folder}/m.bin {folder}/t.csv").splitlines())
+    want = np.array([[cell or "nan" for cell in (row or [""])[skipped_columns:]] for row in printed], float)
+    rows[3, 0], rows[4, 1], rows[5, 5], want[3:6] = 0, -1, -2024, np.nan
+
+    onnx.checker.check_model(f"{folder}/m.onnx", full_check=True)
+    inputs = {"rows": rows.astype(np.float64 if offset else np.float32), "categories": soils[:, None]}
+    got, *classes = onnxruntime.InferenceSession(f"{folder}/m.onnx").run(None, inputs)
+    np.testing.assert_allclose(got, want, atol=2e-5, rtol=2e-5, err_msg=flags)
+    withheld = (np.arange(80) < 6) & ((np.arange(80) >= 3) | ("skip" in flags))
+    np.testing.assert_array_equal(np.isnan(got).all(axis=1), withheld)
+    for winners in classes:
+        np.testing.assert_array_equal(winners == -1, withheld)
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         for form in FORMS:
@@ -135,5 +172,7 @@ if __name__ == "__main__":
             check_targets(Path(scratch), *regression)
         for gap_form in GAP_FORMS:
             check_gaps(Path(scratch), *gap_form)
-    count = len(FORMS) + len(CATEGORY_FORMS) + len(TARGET_FORMS) + len(GAP_FORMS)
+        for transform_form in TRANSFORM_FORMS:
+            check_transforms(Path(scratch), *transform_form)
+    count = len(FORMS) + len(CATEGORY_FORMS) + len(TARGET_FORMS) + len(GAP_FORMS) + len(TRANSFORM_FORMS)
     print(f"ONNX Runtime {onnxruntime.__version__} agrees on {count} forms of net.")

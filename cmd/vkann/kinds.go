@@ -65,7 +65,12 @@ func (f settingFlag) String() string {
 }
 
 func (f settingFlag) Set(text string) error {
-	f.given[f.Name] = text
+	if f.Repeatable {
+		earlier, _ := f.given[f.Name].([]string)
+		f.given[f.Name] = append(earlier, text)
+	} else {
+		f.given[f.Name] = text
+	}
 	return nil
 }
 

@@ -74,6 +74,7 @@ func (l *learning) open(inputs []string, output string) (err error) {
 	if !models.Supervised(l.model) && l.reading.Label+l.reading.LabelFile != "" {
 		return usage.Errorf("%s was trained without labels, and --learn cannot add them", l.modelPath)
 	}
+	l.reading.Learns = true
 	l.live = l.countPipes(l.files) > 0
 	if !l.live {
 		l.unused("on a file, after which the model is written once", "save-every")

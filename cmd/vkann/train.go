@@ -125,7 +125,7 @@ func (t *training) loadResumed() error {
 	case t.features != "" && t.reading.Pattern != old.Schema().Pattern:
 		return usage.Errorf("--resume keeps the features of %s: leave out --features", t.resume)
 	}
-	t.reading.Model, t.reading.ModelLabel = new(old.Schema()), models.Supervised(old)
+	t.reading.Model, t.reading.ModelLabel, t.reading.Learns = new(old.Schema()), models.Supervised(old), true
 	// With --checkpoint, this may be an interrupted command to which only --resume was added.
 	t.options.Resume, t.options.ResumeName, t.options.Repeated = old, t.resume, t.given("checkpoint")
 	return usage.Mark(t.reading.Check())

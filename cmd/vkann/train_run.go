@@ -34,7 +34,7 @@ func (t *training) run(ctx context.Context, inputs []string) error {
 	}
 	t.console.Tell(trainer.Warnings)
 	t.outputs.Protect(trainer.WeightsFile)
-	t.reading.Sample = trainer.MostPixels
+	t.reading.Sample, t.reading.Transforms = trainer.MostPixels, trainer.Transforms
 	if err := t.claim(); err != nil {
 		return err
 	}

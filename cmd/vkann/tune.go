@@ -121,7 +121,7 @@ func (u *tuning) plan(inputs []string) (*validate.GridSearch, error) {
 		}
 		u.console.Progress("tuning", float64(p.Done)/float64(p.Total))
 	}
-	u.reading.Group, u.reading.Sample = u.group, search.MostPixels
+	u.reading.Group, u.reading.Sample, u.reading.Transforms = u.group, search.MostPixels, search.Transforms
 	if u.reading.Missing == dataset.Mean { // each fold takes its own means
 		u.reading.Missing, u.config.FillGaps = dataset.Keep, true
 	}

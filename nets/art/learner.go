@@ -74,7 +74,7 @@ func (l *Learner) Learn(ctx context.Context, data nets.Data) (nets.Learned, erro
 		l.patterns.Scaler = scaler.OnGrid(model.ScalingView(scaling), l.state.stride(), l.state.grid)
 		return l.patterns.FromHost(ctx, model.View(data.Matrix), scaler.RowRange(0, data.Rows))
 	}
-	return l.learning.Learn(ctx, data, prepare, func(ctx context.Context, row int, to *nets.Learned) error {
+	return l.learning.Learn(ctx, &data, prepare, func(ctx context.Context, row int, to *nets.Learned) error {
 		m, match := l.state, make([]kernel.Match, 1)
 		to.Clamped = l.patterns.Clamped
 		if err := l.kernel.Search(ctx, l.patterns.Pattern(row), l.answering.MaxSpan, match); err != nil {

@@ -7,7 +7,7 @@ import (
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/model"
-	"github.com/vkann/vkann/nets/internal/scaler"
+	"github.com/vkann/vkann/nets/transform"
 )
 
 const kindFuzzyART, kindARTMAP = "fuzzyart", "artmap"
@@ -100,8 +100,12 @@ func (m *Model) unscale(corner []int32) []float32 {
 	s, grid := &m.common.Scaling, float64(m.grid)
 	values := make([]float32, m.common.Features)
 	for i := range values {
-		decimals := math.Pow(10, math.Floor(math.Log10(grid/s.Span[i]/2)))
-		values[i] = float32(math.Round(scaler.Unscale(float64(corner[i])/grid, s.Offset[i], s.Span[i])*decimals)/decimals) + 0
+		v, stepsInOne := s.InvertValue(i, float64(corner[i])/grid), grid/s.Span[i]
+		if transform.At(s.Transforms, i).Function != transform.None { // its steps are uneven in the data's units
+			stepsInOne = 1 / max(s.InvertValue(i, float64(corner[i]+1)/grid)-v, math.SmallestNonzeroFloat32)
+		}
+		decimals := math.Pow(10, math.Floor(math.Log10(stepsInOne/2)))
+		values[i] = float32(math.Round(v*decimals)/decimals) + 0
 	}
 	return values
 }

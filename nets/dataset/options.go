@@ -28,6 +28,7 @@ import (
 	"github.com/vkann/vkann/nets/dataset/internal/delimited"
 	"github.com/vkann/vkann/nets/dataset/internal/table"
 	"github.com/vkann/vkann/nets/message"
+	"github.com/vkann/vkann/nets/transform"
 )
 
 // Options say what to read. With the zero value, every column of a table is a
@@ -38,6 +39,8 @@ type Options struct {
 	Model *nets.Schema
 	// ModelLabel reads the column that was the model's label, or those of its targets, if the input has it.
 	ModelLabel bool
+	// Learns says that the Model is to learn from the rows, so that their targets too must lie in the domains of its transforms.
+	Learns bool
 
 	// Label is the label's column: a name, or a number from 1. It gives way to Targets that name the same one.
 	Label string
@@ -73,6 +76,9 @@ type Options struct {
 	NoData []float64
 	// NoDataText lists texts that stand for a missing value or label, such as NA, besides the Model's.
 	NoDataText []string
+	// Transforms is for [Load] to give to the data. The values stay as they are, but one outside its transform's domain is
+	// refused with its place in the file. So is one that a Model's own transforms cannot take.
+	Transforms []transform.Rule
 	// Allow names the checks to turn off, so that the data is taken as it is. docs/checks.md lists them.
 	Allow []string
 
@@ -246,6 +252,10 @@ func (o Options) With(more ...message.Option) Options {
 			*texts[field] = option.Value
 		case field == "Decimal" && option.Value != "":
 			o.Decimal = option.Value[0]
+		case field == "Transforms":
+			if rule, err := transform.ParseRule(option.Value); err == nil {
+				o.Transforms = append(slices.Clip(o.Transforms), rule)
+			}
 		}
 	}
 	return o

@@ -223,7 +223,7 @@ func (r *Reader) next(ctx context.Context, b *batch.Batch) error {
 	}
 	plan := r.inputs.open.plan
 	labelAt := func(int) batch.Fault { return batch.Fault{Column: plan.LabelColumn()} }
-	err = r.features.Decode(b, plan)
+	err = cmp.Or(r.features.Decode(b, plan), filename.Wrap(b.Path, r.review.domains.Resolve()))
 	if err == nil && r.labels != nil {
 		labelAt = func(row int) batch.Fault { return r.labels.Fault(b, row) }
 		err = filename.Wrap(r.labels.Path, r.labels.Attach(ctx, b, r.log))
@@ -234,7 +234,7 @@ func (r *Reader) next(ctx context.Context, b *batch.Batch) error {
 	if err != nil {
 		return err
 	}
-	if good := r.review.add(b, labelAt); good < b.Rows && !r.inputs.loading {
+	if good := r.review.add(b, &r.gaps, labelAt); good < b.Rows && !r.inputs.loading {
 		if b.Width > 0 { // a part of a picture is of no use
 			good = 0
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/vkann/vkann/nets/dataset/internal/batch"
 	"github.com/vkann/vkann/nets/dataset/internal/checks"
 	"github.com/vkann/vkann/nets/dataset/internal/columns"
+	"github.com/vkann/vkann/nets/dataset/internal/gaps"
 	"github.com/vkann/vkann/nets/dataset/internal/labels"
 	"github.com/vkann/vkann/nets/dataset/internal/table"
 	"github.com/vkann/vkann/nets/dataset/internal/totals"
@@ -30,6 +31,7 @@ type review struct {
 	leftOut  checks.LeftOut
 	cells    checks.BadCells
 	extremes *checks.Extremes
+	domains  *checks.Domains
 	bounds   *checks.Bounds // nil if it has no use
 
 	stopped        bool // by evidence that is not in the log yet
@@ -42,6 +44,7 @@ const mostValuesPastStop = 1 << 27
 func newReview(o *Options, f *columns.Features, log *checks.Log, loading bool) *review {
 	return &review{
 		features: f, log: log, file: -1, leftOut: checks.LeftOut{}, extremes: checks.NewExtremes(f), bounds: checks.NewBounds(f),
+		domains: checks.NewDomains(f, o.Transforms, o.targetNames(), o.Model == nil || o.Learns),
 		cleaner: labels.Cleaner{Rules: o.cellRules(), Painted: len(o.Masks) > 0, Classes: f.Schema.Classes, Learns: !loading, Log: log},
 	}
 }
@@ -51,8 +54,8 @@ func (r *review) hasStopped() bool { return r.stopped || r.log.Stopped() }
 func (r *review) hasSeenEnough() bool { return r.valuesPastStop > mostValuesPastStop }
 
 // add takes a batch that still holds all of its rows, and returns how many of them come before the first that stops the work.
-// LabelAt says where a row's label stands.
-func (r *review) add(b *batch.Batch, labelAt func(row int) batch.Fault) (good int) {
+// Later is the step that follows, and labelAt says where a row's label stands.
+func (r *review) add(b *batch.Batch, later *gaps.Resolver, labelAt func(row int) batch.Fault) (good int) {
 	if b.File != r.file {
 		r.endFile(false)
 		r.file, r.path, r.totals = b.File, b.Path, nil
@@ -63,7 +66,7 @@ func (r *review) add(b *batch.Batch, labelAt func(row int) batch.Fault) (good in
 		return b.Rows
 	}
 	stoppedBefore := r.hasStopped()
-	good = r.cells.Add(b)
+	good = min(r.cells.Add(b), r.domains.Add(b, later.LeavesOut, labelAt))
 	if firstCode := r.extremes.Add(b); !r.log.Allows("fill-codes") {
 		good = min(good, firstCode)
 	}
@@ -164,6 +167,7 @@ func (r *review) report(path string, whole bool, refused map[int]bool) {
 		}
 	}
 	r.cells.Report(r.log, f, refused)
+	r.log.Run(path, r.domains)
 }
 
 // reviewed is what one rank sends the others of its review.
@@ -171,11 +175,12 @@ type reviewed struct {
 	LeftOut  checks.LeftOut
 	Cells    checks.BadCells
 	Extremes []checks.ColumnRange
+	Refused  map[int]*checks.RefusedValues
 	Partial  bool
 }
 
 func (r *review) summary() reviewed {
-	return reviewed{r.leftOut, r.cells, r.extremes.Columns, r.hasSeenEnough()}
+	return reviewed{r.leftOut, r.cells, r.extremes.Columns, r.domains.Refused, r.hasSeenEnough()}
 }
 
 func (r *review) merge(more reviewed) {
@@ -184,6 +189,7 @@ func (r *review) merge(more reviewed) {
 	}
 	r.cells.Merge(more.Cells)
 	r.extremes.Merge(more.Extremes)
+	r.domains.Merge(more.Refused)
 	if more.Partial {
 		r.valuesPastStop = mostValuesPastStop + 1
 	}

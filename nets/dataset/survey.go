@@ -163,7 +163,7 @@ func (s *survey) finish(data nets.Data, coders map[int]*columns.Coder) {
 // result gives Load's rows their schema, their scale and their report.
 func (s *survey) result(r *Reader, data nets.Data) (nets.Data, Report, error) {
 	o, f := r.inputs.options, r.features
-	data.Schema, data.Split = f.ExpandedSchema(), o.Split
+	data.Schema, data.Split, data.Transforms = f.ExpandedSchema(), o.Split, o.Transforms
 	data.Schema.NoData, data.Schema.NoDataText, data.Schema.Missing = o.NoData, o.NoDataText, ""
 	if o.Missing != Refuse {
 		data.Schema.Missing = string(o.Missing)

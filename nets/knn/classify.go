@@ -40,7 +40,7 @@ func (m *Model) PredictEach(ctx context.Context, device *nets.Device, x nets.Mat
 		var p Result
 		shape.Resize(&p, rows)
 		vote(&p, &m.stored, rows, neighbors, ks[i])
-		all = append(all, p)
+		all, err = append(all, p), shape.RestoreTargets(&p)
 	}
 	return all, err
 }

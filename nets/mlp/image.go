@@ -13,7 +13,8 @@ import (
 
 // pixelNets returns the nets as a kernel takes them to fuse with the features, or nil if it cannot.
 func (m *Model) pixelNets() *kernel.PixelNets {
-	if !m.layers().Small(m.Len()) || m.common.Scaling.Method == nets.Unit || m.common.Schema.SixteenBit || m.common.Regression() || m.common.Schema.Threshold != 0 {
+	if !m.layers().Small(m.Len()) || m.common.Scaling.Method == nets.Unit || m.common.Scaling.Transforms != nil ||
+		m.common.Schema.SixteenBit || m.common.Regression() || m.common.Schema.Threshold != 0 {
 		return nil
 	}
 	fused := &kernel.PixelNets{Layers: m.layers()}

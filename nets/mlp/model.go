@@ -52,12 +52,12 @@ func (m *Model) Kind() string { return kind }
 func (m *Model) Scaling() *nets.Scaling { return m.common.CloneScaling() }
 
 // TargetScaling returns the map from a regression's targets to the nets' outputs, and is nil for a classifier.
-// Target t is Offset[t] + Span[t]·output. The span of a constant target is 0.
+// Target t, after any transform, is Offset[t] + Span[t]·output. The span of a constant target is 0.
 func (m *Model) TargetScaling() *nets.Scaling {
 	if m.targets == nil {
 		return nil
 	}
-	s := &nets.Scaling{Scale: nets.Scale{Method: nets.Standard}}
+	s := &nets.Scaling{Scale: nets.Scale{Method: nets.Standard}, Transforms: slices.Clone(m.common.Schema.TargetTransforms)}
 	for _, t := range m.targets {
 		s.Offset, s.Span = append(s.Offset, t.Mean), append(s.Span, t.Deviation)
 	}
@@ -95,7 +95,8 @@ func (m *Model) Nets() [][]Layer {
 }
 
 // UnscaledNets is [Model.Nets] with the scaling folded into each first layer, which then takes rows in the data's
-// own units. Under unit scaling a row must still be given the scaling's Constants, and be divided by its length.
+// own units, once they have been given the scaling's Transforms.
+// Under unit scaling a row must also be given the scaling's Constants, and be divided by its length.
 func (m *Model) UnscaledNets() [][]Layer {
 	all := m.Nets()
 	for _, net := range all {

@@ -141,7 +141,7 @@ func artGroups(m *art.Model) Groups {
 func artCentres(m *art.Model) nets.Matrix {
 	features := len(m.Schema().Means)
 	centres := nets.Matrix{Rows: m.Len(), Cols: features, Values: make([]float32, m.Len()*features)}
-	if m.Scaling().Precise == nil {
+	if s := m.Scaling(); s.Precise == nil && s.Transforms == nil {
 		for j, c := range m.Categories() {
 			for i := range features {
 				centres.Row(j)[i] = c.Low[i]/2 + c.High[i]/2
@@ -149,7 +149,8 @@ func artCentres(m *art.Model) nets.Matrix {
 		}
 		return centres
 	}
-	// The bounds of a precise feature have more digits than float32 holds, so its middle is found in scaled space.
+	// The bounds of a precise feature have more digits than float32 holds, and a transformed one is not
+	// spread evenly between them, so the middle is found in scaled space.
 	weights := m.Weights()
 	for j := range m.Len() {
 		for i := range features {

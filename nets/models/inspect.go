@@ -24,6 +24,9 @@ func (d *Description) Details() map[string]any {
 		"columns": append([]string{}, schema.Columns...), "label": schema.Label, "classes": append([]string{}, m.Classes()...),
 		"scale": m.Scaling().Scale,
 	}
+	if transforms := transformsByName(schema); len(transforms) > 0 {
+		all["transforms"] = transforms
+	}
 	if schema.NoData != nil {
 		all["nodata"] = noData(schema)
 	}
@@ -122,6 +125,7 @@ func (d *Description) Reading() []Fact {
 		constants = append(constants[:mostListed], "...")
 	}
 	return slices.DeleteFunc([]Fact{
+		{"transforms", describeTransforms(schema)},
 		{"no data", append(noData(schema), schema.NoDataText...)},
 		{"missing values", strings.Fields(schema.Missing)},
 		{"column units", units},

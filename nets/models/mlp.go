@@ -16,6 +16,7 @@ import (
 	"github.com/vkann/vkann/nets/internal/model"
 	"github.com/vkann/vkann/nets/message"
 	"github.com/vkann/vkann/nets/mlp"
+	"github.com/vkann/vkann/nets/transform"
 )
 
 func mlpKind() Kind {
@@ -208,7 +209,7 @@ func describeMLP(m *mlp.Model, d *Description) {
 	d.targetValues = func() (values [][]float64) {
 		for t := range m.Schema().Targets {
 			s := m.TargetScaling()
-			values = append(values, []float64{s.Offset[t] - s.Span[t], s.Offset[t] + s.Span[t]})
+			values = append(values, []float64{s.InvertValue(t, -1), s.InvertValue(t, 1)})
 		}
 		return values
 	}
@@ -288,6 +289,9 @@ func inspectMLP(w io.Writer, m *mlp.Model) {
 			fmt.Fprint(w, "\ntarget\tmean\tdeviation\n")
 		}
 		s := m.TargetScaling()
+		if f := transform.At(s.Transforms, t); f.Function != transform.None {
+			name = fmt.Sprint(f, " of ", name)
+		}
 		fmt.Fprintf(w, "%s\t%.12g\t%.6g\n", safetext.Line(name), s.Offset[t], s.Span[t])
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/vkann/vkann/nets/message"
 	"github.com/vkann/vkann/nets/metrics"
 	"github.com/vkann/vkann/nets/mlp"
+	"github.com/vkann/vkann/nets/transform"
 )
 
 // trainedNet is a finished MLP, with the rows to judge it on.
@@ -106,7 +107,7 @@ func (n *trainedNet) likelyCause() *message.Message {
 	highRate := map[mlp.Optimizer]float64{mlp.Adam: 0.2, mlp.SGD: 5, mlp.RPROP: 5}[config.Optimizer]
 	rose := slices.ContainsFunc(n.Curve(), func(p mlp.Point) bool { return p.Loss > 10*max(1, n.guessingLoss()) })
 	switch {
-	case n.Scaling().Method == nets.None && (largest > 100 || largest < 0.01):
+	case n.Scaling().Method == nets.None && n.Scaling().Transforms == nil && (largest > 100 || largest < 0.01):
 		return message.New("the unscaled features reach %.3g: try %s", largest, message.Set("scale", "standard"))
 	case config.Rate >= highRate || rose:
 		return message.New("its steps are too large: try a lower %s", message.Name("rate"))
@@ -132,7 +133,7 @@ func warnIfNoBetterThanTheMean(notes *Notes, m *mlp.Model, report mlp.Report, da
 	for t, column := range targets {
 		squares, rows := 0.0, 0.0
 		for _, v := range column {
-			if z := (v - s.Offset[t]) / s.Span[t]; s.Span[t] > 0 && !math.IsNaN(z) {
+			if z := (transform.At(s.Transforms, t).Apply(v) - s.Offset[t]) / s.Span[t]; s.Span[t] > 0 && !math.IsNaN(z) {
 				squares, rows = squares+z*z, rows+1
 			}
 		}

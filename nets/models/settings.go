@@ -12,6 +12,7 @@ import (
 )
 
 // Settings gives some of a kind's settings by name. A value is its text, such as "128,64", or a number, a bool or a list of ints.
+// A repeatable setting also takes a []string.
 type Settings map[string]any
 
 // Setting describes one of a kind's settings. It has the name of the command's flag.
@@ -26,6 +27,8 @@ type Setting struct {
 	Choices []string
 	// Help says what it does. A word in backquotes stands for the value.
 	Help string
+	// Repeatable says that it takes any number of values.
+	Repeatable bool
 	// Ignored marks a setting that other kinds have. This one takes it with a warning.
 	Ignored bool
 
@@ -72,6 +75,14 @@ func textOf(value any) string {
 		return "none"
 	}
 	return strings.ReplaceAll(strings.Trim(fmt.Sprint(sizes), "[]"), " ", ",")
+}
+
+// Texts spells the value that is given for the setting. There is one text, unless the setting is repeatable.
+func (s Setting) Texts(value any) []string {
+	if texts, isList := value.([]string); isList && s.Repeatable {
+		return texts
+	}
+	return []string{textOf(value)}
 }
 
 // fixedBy marks a setting as part of something that a resumed model keeps.
@@ -185,8 +196,9 @@ func (t *Trainer) settings() []Setting {
 		ofSchedule[i].Ignored = t.kind.KeepsRows
 	}
 	return slices.Concat(t.training.settings(), ofSchedule, []Setting{
-		{Name: "scale", Type: Choice, Choices: []string{"minmax", "standard", "unit", "none"}, partOf: "scaling",
-			Help: "minmax, standard, unit or none (default: 0:255 for pixels, otherwise " + string(t.kind.Scale) + ")",
+		t.transformSetting(),
+		{Name: "scale", Type: Choice, Choices: []string{"minmax", "standard", "robust", "unit", "none"}, partOf: "scaling",
+			Help: "minmax, standard, robust, unit or none (default: 0:255 for pixels, otherwise " + string(t.kind.Scale) + ")",
 			set:  assign(scale, func(text string) (nets.Scale, error) { return nets.Scale{Method: nets.ScaleMethod(text)}, nil })},
 		textSetting("range", scale, parseRange, "", "", "in place of a scale, map `LO:HI` to 0:1 for every feature").fixedBy("scaling"),
 		t.sampleSetting(),

@@ -11,6 +11,7 @@ import (
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/model"
 	"github.com/vkann/vkann/nets/message"
+	"github.com/vkann/vkann/nets/transform"
 )
 
 // Train trains a kind of model, by its name in [Kinds]. The result is that kind's own *Model, such as *mlp.Model.
@@ -78,6 +79,9 @@ type Trainer struct {
 	WeightsFile string
 	// MostPixels is what the setting "sample" asks of the reading of pictures. It is for Sample in package dataset's Options.
 	MostPixels int
+	// Transforms has the rules of the setting "transform", which Train puts after the data's own. They are also for Transforms in
+	// package dataset's Options, which can tell where in its file a value lies outside its domain.
+	Transforms []transform.Rule
 
 	kind     Kind
 	options  TrainOptions
@@ -113,7 +117,7 @@ func (k Kind) NewTrainer(settings Settings, options TrainOptions) (*Trainer, err
 		options.Regression, options.Unlabelled = options.Regression || old.Schema().Targets != nil, false
 	}
 	t := &Trainer{kind: k, options: options, given: maps.Clone(settings), training: k.newTraining(options.Resume)}
-	if err := cmp.Or(k.CheckOptions(options), t.applySettings()); err != nil {
+	if err := cmp.Or(k.CheckOptions(options), t.applySettings(), t.checkResumedTransforms()); err != nil {
 		return nil, err
 	}
 	schedule, _ := t.training.shared()
@@ -167,13 +171,14 @@ func (t *Trainer) applySettings() error {
 		if !t.isGiven(s.Name) {
 			continue
 		}
-		text := textOf(t.given[s.Name])
-		changed, err := s.set(text)
-		if err != nil {
-			return model.Refuse("%s %.40q: %w", message.Name(s.Name), text, err)
-		}
-		if changed && s.partOf != "" && t.options.Resume != nil {
-			return t.refuseChange(s.partOf, s.Name)
+		for _, text := range s.Texts(t.given[s.Name]) {
+			changed, err := s.set(text)
+			if err != nil {
+				return model.Refuse("%s %.40q: %w", message.Name(s.Name), text, err)
+			}
+			if changed && s.partOf != "" && t.options.Resume != nil {
+				return t.refuseChange(s.partOf, s.Name)
+			}
 		}
 	}
 	if schedule, _ := t.training.shared(); t.isGiven("epochs") && schedule.Epochs < 1 {
@@ -215,6 +220,7 @@ func (t *Trainer) Cost(rows, features, classes int) float64 {
 
 // Train learns from the data, or from samples of it if the settings ask for that.
 func (t *Trainer) Train(ctx context.Context, device *nets.Device, data nets.Data) (nets.Predictor, Notes, error) {
+	data.Transforms = slices.Concat(data.Transforms, t.Transforms)
 	if t.rowsPerClass > 0 && data.Labels != nil {
 		return t.trainOnSamples(ctx, device, data)
 	}

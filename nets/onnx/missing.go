@@ -46,22 +46,20 @@ func (g *graph) filled(schema nets.Schema, features, present string, element int
 		means[j], varies[j] = float64(mean)+schema.Precise[j], !schema.IsConstant(j)
 	}
 	if slices.Contains(varies, false) {
-		flags := g.newName()
-		g.add(initializer(flags, booleans, varies, len(varies)))
-		present = g.apply("And", present, flags)
+		present = g.apply("And", present, g.flags(varies))
 	}
 	return g.apply("Where", present, features, g.numbers(element, means...))
 }
 
-// output declares a result with some columns, or with one value for each row. Unless the model fills gaps, a row with
-// one gets NaN, or −1 in place of an index.
+// output declares a result with some columns, or with one value for each row. A row that is not answered
+// gets NaN, or −1 in place of an index.
 func (g *graph) output(name, result string, element int, columns ...int) {
 	g.add(valueInfo(graphOutput, name, element, columns...))
-	if g.present == "" {
+	if g.usable == "" {
 		g.add(node("Identity", name, []string{result}))
 		return
 	}
-	least := g.applyWith("ReduceMin", []string{g.cast(g.present, float32s)}, integersAttribute("axes", []int{1}), attribute("keepdims", len(columns)))
+	least := g.applyWith("ReduceMin", []string{g.cast(g.usable, float32s)}, integersAttribute("axes", []int{1}), attribute("keepdims", len(columns)))
 	none := math.NaN()
 	if element == int64s {
 		none = -1

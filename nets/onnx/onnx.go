@@ -1,22 +1,23 @@
-// Package onnx writes an MLP, with its scaling, as an ONNX model.
+// Package onnx writes an MLP, with its transforms and its scaling, as an ONNX model.
 package onnx
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
-	"math"
 
 	"github.com/vkann/vkann/internal/base/precision"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/mlp"
+	"github.com/vkann/vkann/nets/transform"
 )
 
 type graph struct {
 	fields []byte
 	names  int
-	// present tells which of each row's values are there. It is empty if a row is answered without them.
-	present string
+	// usable has a flag for each value of a row, which is answered only if all are set. It is empty if every row is answered.
+	usable string
 }
 
 func (g *graph) add(field []byte) { g.fields = append(g.fields, field...) }
@@ -46,6 +47,12 @@ func (g *graph) numbers(element int, values ...float64) string {
 	return name
 }
 
+func (g *graph) flags(values []bool) string {
+	name := g.newName()
+	g.add(initializer(name, booleans, values, len(values)))
+	return name
+}
+
 func converted[T float32 | int64](values []float64) (all []T) {
 	for _, v := range values {
 		all = append(all, T(v))
@@ -72,7 +79,7 @@ func (g *graph) cast(x string, element int) string {
 //
 // NaN, an infinity, a fill value of 9e36 or more, the schema's NoData, an empty category and the schema's NoDataText are
 // missing values. If its Missing is "mean", they become the column's mean or each category's share. Otherwise, and for
-// a pixel, the row's results are NaN, and its class is −1.
+// a pixel, the row's results are NaN, and its class is −1. So are those of a row with a value outside its transform's domain.
 func Write(w io.Writer, m *mlp.Model) error {
 	g, schema := &graph{}, m.Schema()
 	element := float32s
@@ -81,9 +88,13 @@ func Write(w io.Writer, m *mlp.Model) error {
 	}
 	x, present, metadata := g.inputs(schema, element)
 	if schema.GapPolicy() != nets.FillGaps || schema.Pattern == nets.Pixel {
-		g.present = present
+		g.usable = present
 	}
-	x = g.scaled(m, g.filled(schema, x, present, element))
+	if refused := g.refused(x, present, schema.Transforms); refused != "" {
+		allowed := g.apply("Not", refused)
+		g.usable, present = g.apply("And", cmp.Or(g.usable, allowed), allowed), g.apply("And", present, allowed)
+	}
+	x = g.scaled(m.Scaling(), g.filled(schema, x, present, element))
 	var outputs []string
 	for _, net := range m.Nets() {
 		outputs = append(outputs, g.outputs(m, net, x))
@@ -101,20 +112,29 @@ func Write(w io.Writer, m *mlp.Model) error {
 	return err
 }
 
-// values undoes the targets' scaling. They are float32, or float64 if that would lose the digits of any.
+// values undoes the targets' scaling and transforms. They are float32, or float64 if that would lose the digits of any.
 func (g *graph) values(s *nets.Scaling, z string) {
 	const leastSpan, mostSize = 1e-30, 1e30
 	element := float32s
 	for t, offset := range s.Offset {
-		span := s.Span[t]
-		if math.Abs(offset)+span > mostSize || span > 0 && (span < leastSpan || precision.LargeOffset(float32(offset)-float32(span), float32(offset)+float32(span))) {
+		f := transform.At(s.Transforms, t)
+		low, high := f.Invert(offset-s.Span[t]), f.Invert(offset+s.Span[t])
+		if max(-low, high) > mostSize || s.Span[t] > 0 && (high-low < 2*leastSpan || precision.LargeOffset(float32(low), float32(high))) {
 			element = float64s
 		}
 	}
-	if element == float64s {
-		z = g.cast(z, element)
+	working := element
+	if s.Transforms != nil {
+		working = float64s
 	}
-	g.output("values", g.apply("Add", g.apply("Mul", z, g.numbers(element, s.Span...)), g.numbers(element, s.Offset...)), element, len(s.Offset))
+	if working == float64s {
+		z = g.cast(z, working)
+	}
+	values := g.inverted(g.apply("Add", g.apply("Mul", z, g.numbers(working, s.Span...)), g.numbers(working, s.Offset...)), s.Transforms)
+	if working != element {
+		values = g.cast(values, element)
+	}
+	g.output("values", values, element, len(s.Offset))
 }
 
 func asJSON(value any) string {
@@ -122,12 +142,17 @@ func asJSON(value any) string {
 	return string(text)
 }
 
-func (g *graph) scaled(m *mlp.Model, x string) string {
-	s := m.Scaling()
+func (g *graph) scaled(s *nets.Scaling, x string) string {
+	if s.Transforms != nil {
+		x = g.transformed(g.cast(x, float64s), s.Transforms)
+	}
+	if s.Method == nets.Unit && s.Transforms != nil {
+		x = g.cast(x, float32s)
+	}
 	if s.Method == nets.Unit {
 		return g.apply("LpNormalization", x)
 	}
-	if s.Precise != nil {
+	if s.Precise != nil || s.Transforms != nil {
 		return g.cast(g.apply("Div", g.apply("Sub", x, g.numbers(float64s, s.Offset...)), g.numbers(float64s, s.Span...)), float32s)
 	}
 	// An offset is subtracted as a high and a low part, since one float32 may be too coarse for a feature that varies little.

@@ -83,6 +83,7 @@ func (w *writer) rowIs() string {
 func scalingOf(scale nets.Scale) string {
 	return map[nets.ScaleMethod]string{
 		nets.Standard: "standard: each column of numbers to mean 0 and deviation 1",
+		nets.Robust:   "robust: each column of numbers to median 0 and interquartile range 1",
 		nets.MinMax:   "minmax: each column of numbers to run from 0 to 1",
 		nets.Unit:     "unit: each row to a length of 1. The values of units, clusters and categories are of such rows, and not in the data's own units",
 		nets.Range:    fmt.Sprintf("range: %g becomes 0 and %g becomes 1", scale.Low, scale.High),

@@ -121,7 +121,7 @@ func (l *Learner) Learn(ctx context.Context, data nets.Data) (nets.Learned, erro
 		l.kernel.SetGaps(gaps)
 		return err
 	}
-	return l.learning.Learn(ctx, data, prepare, func(ctx context.Context, row int, to *nets.Learned) error {
+	return l.learning.Learn(ctx, &data, prepare, func(ctx context.Context, row int, to *nets.Learned) error {
 		found := make([]kernel.Nearest, 1)
 		if err := l.kernel.Search(ctx, kernel.OnHost(l.patterns.Pattern(row)), false, found); err != nil {
 			return err

@@ -50,7 +50,9 @@ func (m *Model) Label(unit int) string { return m.units.Label(m.units.Labels, un
 
 // Values returns a regression's predictions, Values()[target][unit]: the mean over the unit's training
 // rows or, if none of them has targets, that of the unit with the nearest weights that has such rows.
-func (m *Model) Values() [][]float64 { return m.units.Values.Clone() }
+func (m *Model) Values() [][]float64 {
+	return m.units.Values.Clone().InOwnUnits(m.units.Schema.TargetTransforms)
+}
 
 // Hits returns the number of training rows that each unit won at the end of training.
 func (m *Model) Hits() []int { return m.units.HitCounts() }

@@ -12,6 +12,7 @@ import (
 	"github.com/vkann/vkann/nets/internal/model"
 	"github.com/vkann/vkann/nets/message"
 	"github.com/vkann/vkann/nets/models"
+	"github.com/vkann/vkann/nets/transform"
 )
 
 const mostTrials = 10_000
@@ -66,6 +67,8 @@ type GridSearch struct {
 	Trainers     []*models.Trainer
 	// MostPixels is as for a [models.Trainer]. The data is read once, so it comes from the shared settings alone.
 	MostPixels int
+	// Transforms is also as for a trainer, and is nil unless all trials have the same.
+	Transforms []transform.Rule
 	final      bool // the best is being trained on all rows
 }
 
@@ -77,7 +80,7 @@ func NewGridSearch(kind models.Kind, grid Grid, shared models.Settings, options 
 			return nil, model.Refuse("%s: %.40q is not a training setting of %s; it has %s", message.Name("Grid"), name, kind.Name, strings.Join(Tunable(kind), ", "))
 		case len(axis.Values) == 0:
 			return nil, model.Refuse("%s has no values for %s", message.Name("Grid"), name)
-		case shared[name] != nil || slices.ContainsFunc(grid[:i], func(other Axis) bool { return other.Setting == name }):
+		case shared[name] != nil && !isRepeatable(kind, name) || slices.ContainsFunc(grid[:i], func(other Axis) bool { return other.Setting == name }):
 			return nil, model.Refuse("%s is given twice: put all its values in one %s", message.Name(name), message.Name("Grid"))
 		}
 	}
@@ -100,6 +103,9 @@ func NewGridSearch(kind models.Kind, grid Grid, shared models.Settings, options 
 		maps.Copy(settings, shared)
 		for _, choice := range combination {
 			settings[choice.Name] = choice.Value
+			if shared[choice.Name] != nil { // it is repeatable
+				settings[choice.Name] = slices.Concat(models.Setting{Repeatable: true}.Texts(shared[choice.Name]), []string{choice.Value})
+			}
 		}
 		trainer, err := kind.NewTrainer(settings, options)
 		if err != nil {
@@ -113,7 +119,14 @@ func NewGridSearch(kind models.Kind, grid Grid, shared models.Settings, options 
 		return nil, err
 	}
 	s.MostPixels = reading.MostPixels
+	if !slices.ContainsFunc(s.Trainers, func(t *models.Trainer) bool { return !slices.Equal(t.Transforms, reading.Transforms) }) {
+		s.Transforms = reading.Transforms
+	}
 	return s, nil
+}
+
+func isRepeatable(kind models.Kind, name string) bool {
+	return slices.ContainsFunc(kind.Settings(), func(s models.Setting) bool { return s.Name == name && s.Repeatable })
 }
 
 // Cost is roughly the arithmetic operations that the search takes on data of this size, for [nets.OpenFor].
@@ -129,14 +142,18 @@ func (s *GridSearch) Cost(folds, rows, features, classes int) (sum float64) {
 func (s *GridSearch) Run(ctx context.Context, device *nets.Device, data nets.Data, config Config) (nets.Predictor, Report, models.Notes, error) {
 	supervised := data.Labels != nil || data.Targets != nil
 	for _, choice := range s.Combinations[0] {
-		if !supervised && slices.Contains([]string{"scale", "range", "metric"}, choice.Name) {
+		if !supervised && slices.Contains([]string{"scale", "range", "metric", "transform"}, choice.Name) {
 			return nil, Report{}, nil, fmt.Errorf("%w: %w", message.New("%s needs labels or targets", message.Set("Grid", choice.Name)), ErrNotComparable)
 		}
 	}
 	var notes, latest models.Notes
 	var trials []Trial
 	for _, trainer := range s.Trainers {
+		refusal := trainer.CheckTransforms(ctx, data)
 		trials = append(trials, func(ctx context.Context, device *nets.Device, part nets.Data) (m nets.Predictor, err error) {
+			if refusal != nil {
+				return nil, refusal
+			}
 			s.final = part.Rows == data.Rows
 			m, latest, err = trainer.Train(ctx, device, part)
 			return m, err

@@ -233,7 +233,7 @@ func fillWithMeans(ctx context.Context, training *nets.Matrix, others ...*nets.M
 	var schema nets.Schema
 	totals, err := scaling.Summarise(ctx, *training)
 	if err == nil {
-		_, err = totals.Fit(nets.Scale{Method: nets.Standard}, &schema)
+		_, err = totals.Describe(nets.Standard, &schema)
 	}
 	if err != nil {
 		return err
@@ -259,7 +259,7 @@ func (all *sharedSearches) add(m nets.Predictor, trial int) bool {
 		return false
 	}
 	i := slices.IndexFunc(*all, func(s sharedSearch) bool {
-		if !reflect.DeepEqual(s.model.Scaling(), own.Scaling()) {
+		if !reflect.DeepEqual(s.model.Scaling(), own.Scaling()) || !slices.Equal(s.model.Schema().TargetTransforms, own.Schema().TargetTransforms) {
 			return false
 		}
 		a, b := s.model.Rows(false), own.Rows(false)

@@ -50,7 +50,7 @@ func NewClassifier(device *nets.Device, m nets.Predictor) (c *Classifier, err er
 // IsFused reports whether a [Classifier] finds a pixel's features and its class in one pass, which is faster than making rows of them.
 func IsFused(m nets.Predictor) bool {
 	_, isMLP := m.(*mlp.Model)
-	return isMLP && m.Schema().Targets == nil
+	return isMLP && m.Schema().Targets == nil && m.Schema().Transforms == nil
 }
 
 // Classify answers each pixel, without probabilities or neighbours.

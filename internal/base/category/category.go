@@ -37,3 +37,8 @@ func Find(values []string, cell string) int {
 	}
 	return slices.Index(values, labelset.Undecorated(cell))
 }
+
+// Fold spells a column's name in one way for any case, spacing and Unicode composition.
+func Fold(name string) string {
+	return strings.Join(strings.Fields(strings.ToLower(norm.NFC.String(name))), " ")
+}

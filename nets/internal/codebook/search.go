@@ -25,6 +25,7 @@ type Classifier struct {
 func (c *Classifier) Open(device *nets.Device, units *Codebook, config kernel.SOMConfig, clusters []int32) error {
 	c.config, c.classes, c.clusters, c.values = config, units.Labels, clusters, units.Values
 	c.Shape.Scores, c.Shape.Classes, c.Shape.Targets = true, len(units.Classes) > 0, len(units.Values)
+	c.Shape.TargetTransforms = units.Schema.TargetTransforms
 	return c.batcher.Open(device, units.Scaler(true), units.Weights.Rows, func(backend kernel.Backend) (kernel.SOM, error) {
 		return backend.NewSOM(config, units.Weights.Values)
 	})

@@ -19,14 +19,14 @@ var mayImport = []struct{ part, allowed string }{
 	{"(cmd|tools)/.*", ".*"},
 	{"examples/.*", "nets(/[a-z]+)?|vk"}, // only what a user can
 	{"nets/report(/.*)?", "nets|nets/.*|internal/kernel/lattice|" + base},
-	{"nets/(models|vision|validate)", "nets|nets/(art|som|kmeans|mlp|parzen|knn|models|metrics|message|internal/.*)|" + contract},
-	{"nets/onnx", "nets|nets/mlp|" + base},
+	{"nets/(models|vision|validate)", "nets|nets/(art|som|kmeans|mlp|parzen|knn|models|metrics|message|transform|internal/.*)|" + contract},
+	{"nets/onnx", "nets|nets/(mlp|transform)|" + base},
 	{"nets/geotiff", "nets/dataset|internal/gdal|" + base},
-	{"nets/dataset/internal/(batch|columns|labels|masks|checks|gaps)", "nets|nets/message|nets/(dataset/)?internal/.*|internal/gdal|" + base}, // the steps after a reader
+	{"nets/dataset/internal/(batch|columns|labels|masks|checks|gaps)", "nets|nets/(message|transform)|nets/(dataset/)?internal/.*|internal/gdal|" + base}, // the steps after a reader
 	{"nets/dataset/internal/.*", "nets/message|nets/dataset/internal/.*|internal/gdal|" + base},
-	{"nets/dataset", "nets|nets/message|nets/(dataset/)?internal/.*|internal/gdal|" + contract},
-	{"nets/.*", "nets|nets/message|nets/internal/.*|internal/cpu/simd|vk|" + contract},
-	{"nets", "nets/internal/scaler|cpuref|internal/(cpu|vulkan)|vk|" + contract},
+	{"nets/dataset", "nets|nets/(message|transform)|nets/(dataset/)?internal/.*|internal/gdal|" + contract},
+	{"nets/.*", "nets|nets/(message|transform)|nets/internal/.*|internal/cpu/simd|vk|" + contract},
+	{"nets", "nets/(transform|internal/scaler)|cpuref|internal/(cpu|vulkan)|vk|" + contract},
 	{"internal/kernel/conformance", "cpuref|" + contract},
 	{"internal/cpu", "internal/cpu/simd|" + contract},
 	{"internal/vulkan", "spirv|vk|" + contract},

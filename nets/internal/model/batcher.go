@@ -17,7 +17,7 @@ import (
 // Batcher takes rows through a classifier's kernel K, a batch at a time. Calls run side by side if the kernel is
 // [kernel.Shareable], and otherwise take turns. Patterns are made of T, and S is the scratch space that the net needs for a batch.
 type Batcher[K interface{ Close() }, T kernel.Value, S any] struct {
-	// Downloads is for a net that changes the patterns on the host, and so cannot leave the rows on a device.
+	// Downloads is for a net that changes the patterns on the host, and so cannot leave the rows on a device. Nor can a model with transforms.
 	Downloads bool
 
 	scaler   *scaler.Scaler[T]
@@ -82,7 +82,7 @@ func (r *Batcher[K, T, S]) Close() error {
 	return nil
 }
 
-// Classify checks x, gives p the shape for its rows, and has answer fill p in by calling Run.
+// Classify checks x, gives p the shape for its rows, and has answer fill p in by calling Run. Then it undoes the targets' transforms.
 // If x stands for a stream, it does so for each of the stream's batches, and joins their answers.
 func (r *Batcher[K, T, S]) Classify(ctx context.Context, x nets.Matrix, shape *Shape, p *nets.Prediction, answer func(x nets.Matrix) error) error {
 	if err := r.resident.check(); err != nil {
@@ -100,7 +100,7 @@ func (r *Batcher[K, T, S]) Classify(ctx context.Context, x nets.Matrix, shape *S
 			return err
 		}
 		shape.Threshold.Apply(p)
-		return nil
+		return shape.RestoreTargets(p)
 	}
 	source, streamed := x.Backing().(*nets.Stream)
 	if !streamed {
@@ -131,7 +131,7 @@ func (r *Batcher[K, T, S]) Run(ctx context.Context, x nets.Matrix, results int, 
 		return err
 	}
 	c.data.Matrix = x
-	err := c.run(ctx, max(1, batchValues/rowValues), r.Downloads, start, collect)
+	err := c.run(ctx, max(1, batchValues/rowValues), r.Downloads || r.scaler.Transforms != nil, start, collect)
 	c.data.Matrix = nets.Matrix{} // so that an idle classifier does not keep the caller's rows alive
 	return err
 }

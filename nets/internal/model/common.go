@@ -36,6 +36,7 @@ type Common struct {
 func (c *Common) CloneScaling() *nets.Scaling {
 	s := c.Scaling
 	s.Offset, s.Span, s.Precise, s.Constants = slices.Clone(s.Offset), slices.Clone(s.Span), slices.Clone(s.Precise), maps.Clone(s.Constants)
+	s.Transforms = slices.Clone(s.Transforms)
 	return &s
 }
 
@@ -51,6 +52,7 @@ func CloneSchema(s nets.Schema) nets.Schema {
 	s.Columns, s.Means, s.Areas = slices.Clone(s.Columns), slices.Clone(s.Means), maps.Clone(s.Areas)
 	s.Least, s.Greatest, s.Precise, s.NoData = slices.Clone(s.Least), slices.Clone(s.Greatest), maps.Clone(s.Precise), slices.Clone(s.NoData)
 	s.Bands, s.Targets = slices.Clone(s.Bands), slices.Clone(s.Targets)
+	s.Transforms, s.TargetTransforms = slices.Clone(s.Transforms), slices.Clone(s.TargetTransforms)
 	s.IDs, s.Categorical = slices.Clone(s.IDs), slices.Clone(s.Categorical)
 	s.NoDataText, s.Units, s.Classes = slices.Clone(s.NoDataText), maps.Clone(s.Units), slices.Clone(s.Classes)
 	for i, c := range s.Categorical {
@@ -94,7 +96,7 @@ func (c *Common) check() error {
 			return invalid.Errorf("feature %d cannot be precise", j+1)
 		}
 	}
-	return scaling.Check(c.Scaling.Scale)
+	return cmp.Or(scaling.Check(c.Scaling.Scale), c.checkTransforms())
 }
 
 func fitsBands(s nets.Schema, features int) bool {

@@ -142,7 +142,7 @@ func Read(r io.Reader) (*File, error) {
 	}
 
 	f := &File{Common: Common{Kind: h.Kind, Features: h.Features, Schema: h.Schema, Classes: h.Classes, Unfinished: h.Unfinished}, parameters: h.Parameters, arrays: h.Arrays}
-	f.Scaling.Scale, f.Scaling.Precise = h.Scale, slices.Sorted(maps.Keys(h.Schema.Precise))
+	f.Scaling.Scale, f.Scaling.Transforms, f.Scaling.Precise = h.Scale, h.Schema.Transforms, slices.Sorted(maps.Keys(h.Schema.Precise))
 	if err := f.readCommonArrays(); err != nil {
 		return nil, err
 	}

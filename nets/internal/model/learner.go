@@ -56,10 +56,16 @@ func (l *Learning[M]) hold(work func() error) error {
 // Learn checks data, and has prepare scale all of it, so that bad data teaches nothing. Then it calls step for each row, with a
 // context that is never cancelled, so that a row is learned whole or not at all. A step answers its row, calls
 // [Learning.Admit], and learns the row. If ctx ends, its error comes with the answers for the rows that were learned.
-func (l *Learning[M]) Learn(ctx context.Context, data nets.Data, prepare func(*nets.Scaling) error, step func(ctx context.Context, row int, to *nets.Learned) error) (learned nets.Learned, _ error) {
+// Data's targets are replaced by transformed ones, and a step answers with such values too.
+func (l *Learning[M]) Learn(ctx context.Context, data *nets.Data, prepare func(*nets.Scaling) error, step func(ctx context.Context, row int, to *nets.Learned) error) (learned nets.Learned, _ error) {
 	done := 0
-	err := l.hold(func() error {
-		if err := cmp.Or(l.common.checkAnswers(data.Labels, data.Targets), CheckData(data, l.common.Features), checkLabels(data.Labels)); err != nil {
+	err := l.hold(func() (err error) {
+		if err := cmp.Or(l.common.checkAnswers(data.Labels, data.Targets), CheckData(*data, l.common.Features), checkLabels(data.Labels), l.common.checkRules(data.Transforms)); err != nil {
+			return err
+		}
+		ofTargets := l.common.Schema.TargetTransforms
+		data.Targets, err = Columns(data.Targets).Transformed(ofTargets)
+		if err != nil {
 			return err
 		}
 		if free := l.common.Scaling; free.Constants != nil { // a constant's value must be in range too, in case it comes to count
@@ -73,6 +79,7 @@ func (l *Learning[M]) Learn(ctx context.Context, data nets.Data, prepare func(*n
 		}
 		l.common.startCovering(data.Schema)
 		learned = newLearned(data.Rows, len(l.common.Schema.Targets))
+		defer Columns(learned.Values).InOwnUnits(ofTargets)
 		whole := context.WithoutCancel(ctx)
 		for ; done < data.Rows && ctx.Err() == nil; done++ {
 			l.latest = nil

@@ -73,7 +73,7 @@ func (c *Common) Scaler(takesGaps bool) *scaler.Scaler[float32] {
 
 // ScalingView gives a scaling as package scaler takes it.
 func ScalingView(s *nets.Scaling) scaler.Scaling {
-	return scaler.Scaling{Offset: s.Offset, Span: s.Span, Precise: s.Precise, Constants: s.Constants, Unit: s.Method == nets.Unit}
+	return scaler.Scaling{Offset: s.Offset, Span: s.Span, Precise: s.Precise, Constants: s.Constants, Transforms: s.Transforms, Unit: s.Method == nets.Unit}
 }
 
 // View does the same for a matrix in memory.

@@ -1,6 +1,9 @@
 package model
 
-import "github.com/vkann/vkann/nets"
+import (
+	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/transform"
+)
 
 // Shape says which fields of a prediction a model gives.
 type Shape struct {
@@ -11,12 +14,17 @@ type Shape struct {
 	Probabilities, Targets, Neighbors int
 	// Threshold has the last word on the classes.
 	Threshold Threshold
+	// TargetTransforms are for RestoreTargets to undo.
+	TargetTransforms []transform.Transform
 }
 
 // ClassifierShape is that of a net that gives each class a probability, or else is a regression.
 func (c *Common) ClassifierShape() Shape {
 	labelled := len(c.Classes) > 0
-	return Shape{Scores: labelled, Classes: labelled, Probabilities: len(c.Classes), Targets: len(c.Schema.Targets), Threshold: ThresholdOf(c.Schema, c.Classes)}
+	return Shape{
+		Scores: labelled, Classes: labelled, Probabilities: len(c.Classes), Targets: len(c.Schema.Targets),
+		Threshold: ThresholdOf(c.Schema, c.Classes), TargetTransforms: c.Schema.TargetTransforms,
+	}
 }
 
 // Resize gives p this shape, for a number of rows. It reuses the slices that have room, and does not clear them.

@@ -3,12 +3,12 @@ package model
 import (
 	"context"
 
-	"github.com/vkann/vkann/internal/base/ranks"
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/scaler"
 	"github.com/vkann/vkann/nets/internal/scaling"
 	"github.com/vkann/vkann/nets/internal/stream"
+	"github.com/vkann/vkann/nets/transform"
 )
 
 // Rows is checked data, wherever it lies: [InMemory], [OnDevice] or [*Streamed]. A net whose algorithm
@@ -27,11 +27,11 @@ type Rows interface {
 	RowsPerLabel(label string) int
 	// Extremes returns rows in memory that span the range of every feature.
 	Extremes(ctx context.Context) (nets.Matrix, error)
-	// Ranks is the processes that hold the rows between them.
-	Ranks() ranks.Group
+	// Rows has Scan, which reads this rank's rows on the host, and Ranks, the processes that hold the rows between them.
+	scaling.Rows
 
-	// survey comes before the methods that describe the rows. It is a stream's first pass.
-	survey(ctx context.Context) error
+	// survey comes before the methods that describe the rows. It transforms the targets, and is a stream's first pass.
+	survey(ctx context.Context, ofTargets []transform.Transform) error
 	totals(ctx context.Context) (scaling.Totals, error)
 	targetSummaries() []scaling.Summary
 	areas() map[string]nets.Area

@@ -10,6 +10,7 @@ import (
 	"github.com/vkann/vkann/nets/internal/scaler"
 	"github.com/vkann/vkann/nets/internal/scaling"
 	"github.com/vkann/vkann/nets/internal/stream"
+	"github.com/vkann/vkann/nets/transform"
 )
 
 // InMemory is [Rows] whose values the host can read.
@@ -40,10 +41,18 @@ func (InMemory) RowsPerLabel(string) int { return 1 }
 // Extremes implements [Rows], with all the rows.
 func (r InMemory) Extremes(context.Context) (nets.Matrix, error) { return r.data.Matrix, nil }
 
+// Scan implements [Rows].
+func (r InMemory) Scan(_ context.Context, use func(nets.Matrix) error) error {
+	return use(r.data.Matrix)
+}
+
 // Ranks implements [Rows].
 func (InMemory) Ranks() ranks.Group { return ranks.OrAlone(nil) }
 
-func (InMemory) survey(context.Context) error { return nil }
+func (r InMemory) survey(_ context.Context, ofTargets []transform.Transform) (err error) {
+	r.data.Targets, err = Columns(r.data.Targets).Transformed(ofTargets)
+	return err
+}
 
 func (r InMemory) totals(ctx context.Context) (scaling.Totals, error) {
 	return scaling.Summarise(ctx, r.data.Matrix)
@@ -71,6 +80,15 @@ func (r OnDevice) Scale(ctx context.Context, to Buffer, rows scaler.RowSubset) e
 // Download implements [Rows].
 func (r OnDevice) Download() (nets.Matrix, error) {
 	return r.data.Backing().(*nets.DeviceMatrix).Download()
+}
+
+// Scan implements [Rows], by a download.
+func (r OnDevice) Scan(_ context.Context, use func(nets.Matrix) error) error {
+	x, err := r.Download()
+	if err != nil {
+		return err
+	}
+	return use(x)
 }
 
 // Extremes implements [Rows], with two rows.

@@ -9,6 +9,7 @@ import (
 	"github.com/vkann/vkann/nets/internal/scaler"
 	"github.com/vkann/vkann/nets/internal/scaling"
 	"github.com/vkann/vkann/nets/internal/stream"
+	"github.com/vkann/vkann/nets/transform"
 )
 
 // Streamed is [Rows] that are read again for each pass, and may be shared among ranks. The survey's first pass describes them.
@@ -18,8 +19,14 @@ type Streamed struct {
 }
 
 // survey also gives the data an empty column for each target, so that they can be counted and named.
-func (r *Streamed) survey(ctx context.Context) (err error) {
-	r.Survey, err = stream.NewSurvey(ctx, *streamOf(*r.data), r.data.Cols, func(batch nets.Data) error { return CheckData(batch, r.data.Cols) })
+func (r *Streamed) survey(ctx context.Context, ofTargets []transform.Transform) (err error) {
+	r.Survey, err = stream.NewSurvey(ctx, *streamOf(*r.data), r.data.Cols, func(batch *nets.Data) (err error) {
+		if err := CheckData(*batch, r.data.Cols); err != nil {
+			return err
+		}
+		batch.Targets, err = Columns(batch.Targets).Transformed(ofTargets)
+		return err
+	})
 	if err == nil {
 		r.data.Targets = NewColumns(len(r.Targets), 0)
 	}
@@ -31,6 +38,11 @@ func (*Streamed) Scale(context.Context, Buffer, scaler.RowSubset) error { return
 
 // Download implements [Rows].
 func (*Streamed) Download() (nets.Matrix, error) { return nets.Matrix{}, invalid.ErrStreamed }
+
+// Scan implements [Rows], by a pass.
+func (r *Streamed) Scan(ctx context.Context, use func(nets.Matrix) error) error {
+	return r.Pass(ctx, func(batch nets.Data, _ int) error { return use(batch.Matrix) })
+}
 
 // Len implements [Rows].
 func (r *Streamed) Len() int { return r.Rows }

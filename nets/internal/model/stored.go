@@ -20,7 +20,7 @@ type Stored struct {
 	Common
 	Patterns Patterns // without padding, so that a loaded model can use its file's memory
 	Labels   []int32  // each row's class; all 0 if there are no classes
-	Targets  Columns  // of a regression
+	Targets  Columns  // of a regression, after their transforms
 	Origins  Origins
 }
 
@@ -41,6 +41,7 @@ func (s Stored) With(ctx context.Context, device *nets.Device, data nets.Data, c
 	}
 	in, err := s.BeginResume(ctx, device, data, config, scale)
 	if err == nil {
+		data.Targets = in.Data.Targets
 		data.Matrix, err = in.Download()
 	}
 	if err := cmp.Or(err, s.Origins.check(data)); err != nil {
@@ -96,9 +97,9 @@ func (s Stored) Counts() []int {
 	return counts
 }
 
-// Data returns the rows and their labels or targets, in scaled space or in the data's own units.
+// Data returns the rows, in scaled space or in the data's own units, with their labels or their targets in those units.
 func (s Stored) Data(unscaled bool) nets.Data {
-	data := nets.Data{Matrix: s.Patterns.Unpadded(), Targets: s.Targets.Clone(), IDs: s.Origins.CloneIDs(), RowNumbers: slices.Clone(s.Origins.Numbers)}
+	data := nets.Data{Matrix: s.Patterns.Unpadded(), Targets: s.Targets.Clone().InOwnUnits(s.Schema.TargetTransforms), IDs: s.Origins.CloneIDs(), RowNumbers: slices.Clone(s.Origins.Numbers)}
 	if unscaled {
 		data.Matrix = s.Scaling.Invert(data.Matrix)
 	}

@@ -27,7 +27,10 @@ type StoredLearning[M any, C nets.Classifier] struct {
 
 // Open starts from a model's rows, which it shares and never changes.
 func (l *StoredLearning[M, C]) Open(device *nets.Device, s Stored, open func(Stored) (C, error)) error {
-	l.stored, l.open = s.frozen(), open
+	l.stored, l.open = s.frozen(), func(part Stored) (C, error) {
+		part.Schema.TargetTransforms = nil // Learn undoes them, once the parts' answers have been joined
+		return open(part)
+	}
 	l.stored.Patterns.Features, l.stored.Patterns.Stride = s.Features, s.Features
 	if s.Targets == nil {
 		l.stored.Targets = NewColumns(len(s.Schema.Targets), 0)
@@ -104,7 +107,7 @@ func (l *StoredLearning[M, C]) Learn(ctx context.Context, data nets.Data, answer
 		scaled = NewPatterns(data.Rows, s.Features)
 		return scaled.Scale(ctx, scaling, data.Matrix, scaler.RowRange(0, data.Rows))
 	}
-	return l.Learning.Learn(ctx, data, prepare, func(ctx context.Context, row int, to *nets.Learned) error {
+	return l.Learning.Learn(ctx, &data, prepare, func(ctx context.Context, row int, to *nets.Learned) error {
 		if row == 0 {
 			numbers = s.Origins.number(data)
 		}

@@ -3,6 +3,7 @@ package scaler
 import (
 	"context"
 
+	"github.com/vkann/vkann/internal/base/invalid"
 	"github.com/vkann/vkann/internal/kernel"
 )
 
@@ -10,6 +11,9 @@ import (
 // the error that the rows would get on the host, and waits for the device. So that a pass over consecutive ranges waits
 // only once, the range that starts at row 0 checks the whole matrix and counts all that is clamped, and later ranges nothing.
 func (b *Buffer[T]) FromDevice(ctx context.Context, m kernel.Matrix, total int, rows RowSubset) (err error) {
+	if len(b.transformed) > 0 {
+		return invalid.ErrOnDevice
+	}
 	all := kernel.Scaled{Matrix: m, Count: total, Offset: b.Offset, Span: b.Span, Constants: b.constants, Gain: 1, Unit: b.Unit, Grid: b.grid, Stride: b.Stride}
 	b.Values, b.Clamped = b.Values[:0], 0
 	if rows.list != nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/vkann/vkann/internal/base/precision"
 	"github.com/vkann/vkann/internal/cpu/simd"
 	"github.com/vkann/vkann/internal/kernel"
+	"github.com/vkann/vkann/nets/transform"
 )
 
 // Scaling has the fields of a nets.Scaling. Unit says that its method divides each row by its length.
@@ -16,26 +17,31 @@ type Scaling struct {
 	Offset, Span []float64
 	Precise      []int
 	Constants    map[int]float64
+	Transforms   []transform.Transform
 	Unit         bool
 
-	constants []kernel.Constant // as prepared lists them
+	// These are as prepared lists them. A feature with a transform is only in the second.
+	constants   []kernel.Constant
+	transformed []transformed
 }
 
 // prepared returns the scaling as a reader and a device take it. A float32 cannot hold a precise constant, so the
 // rest of that is moved into its offset, and it needs no remainders.
 func (s Scaling) prepared() Scaling {
-	if len(s.Constants) == 0 {
-		return s
+	if len(s.Constants) > 0 {
+		s.Offset = slices.Clone(s.Offset)
+		s.Precise = slices.DeleteFunc(slices.Clone(s.Precise), func(j int) bool {
+			_, constant := s.Constants[j]
+			return constant
+		})
 	}
-	s.Offset = slices.Clone(s.Offset)
 	for _, j := range slices.Sorted(maps.Keys(s.Constants)) {
-		s.constants = append(s.constants, kernel.Constant{Feature: j, Value: float32(s.Constants[j])})
-		s.Offset[j] -= precision.Remainder(s.Constants[j])
+		if transform.At(s.Transforms, j).Function == transform.None {
+			s.constants = append(s.constants, kernel.Constant{Feature: j, Value: float32(s.Constants[j])})
+			s.Offset[j] -= precision.Remainder(s.Constants[j])
+		}
 	}
-	s.Precise = slices.DeleteFunc(slices.Clone(s.Precise), func(j int) bool {
-		_, constant := s.Constants[j]
-		return constant
-	})
+	s.transformed = s.listTransformed()
 	return s
 }
 
@@ -80,7 +86,7 @@ func (s RowSubset) Row(i int) int {
 }
 
 // reader is the step between a matrix and the formula. Whatever must happen to a column's values before they are
-// scaled, such as a transform, belongs in read, and plain must then be false. It is for one goroutine.
+// scaled belongs in read, and plain must then be false. It is for one goroutine.
 type reader struct {
 	scaling    *Scaling
 	x          Matrix
@@ -92,15 +98,17 @@ type reader struct {
 
 func (r *reader) open(s *Scaling, x Matrix) {
 	r.scaling, r.x, r.remainders = s, x, r.remainders[:0]
-	if len(s.Precise) == 0 || len(x.Remainders) == 0 {
-		return
+	for k := 0; k < len(s.Precise) && len(x.Remainders) > 0; k++ {
+		r.remainders = append(r.remainders, x.Remainders[s.Precise[k]])
 	}
-	for _, j := range s.Precise {
-		r.remainders = append(r.remainders, x.Remainders[j])
+	if r.movesOffsets() {
+		r.offsets = parallel.Scratch(r.offsets, x.Cols)
+		copy(r.offsets, s.Offset)
 	}
-	r.offsets = parallel.Scratch(r.offsets, x.Cols)
-	copy(r.offsets, s.Offset)
 }
+
+// movesOffsets reports whether each row has offsets of its own.
+func (r *reader) movesOffsets() bool { return len(r.remainders) > 0 || len(r.scaling.transformed) > 0 }
 
 // close lets go of the caller's matrix.
 func (r *reader) close() {
@@ -112,12 +120,12 @@ func (r *reader) close() {
 // value, so that is moved into its float64 offset: the difference of the two is the same.
 func (r *reader) read(i int) (row []float32, offsets []float64, gain float64) {
 	row, offsets, gain = r.x.row(i), r.scaling.Offset, 1
-	if len(r.remainders) > 0 || len(r.scaling.constants) > 0 {
+	if r.movesOffsets() || len(r.scaling.constants) > 0 {
 		r.row = append(r.row[:0], row...)
 		row = r.row
 		r.scaling.holdConstants(row)
 	}
-	if len(r.remainders) > 0 {
+	if r.movesOffsets() {
 		offsets = r.offsets
 	}
 	for k, remainders := range r.remainders {
@@ -125,6 +133,9 @@ func (r *reader) read(i int) (row []float32, offsets []float64, gain float64) {
 		if remainders != nil && Finite(row[j]) {
 			row[j], offsets[j] = 0, r.scaling.Offset[j]-float64(row[j])-remainders[i]
 		}
+	}
+	if len(r.scaling.transformed) > 0 {
+		r.transform(i, row, offsets)
 	}
 	if r.scaling.Unit {
 		gain = unitGain(row)
@@ -147,7 +158,7 @@ func unitGain(row []float32) float64 {
 }
 
 // plain reports whether read would give every row without gaps, and with the scaling's own offsets and a gain of 1.
-func (r *reader) plain() bool { return len(r.remainders) == 0 && !r.scaling.Unit && !r.x.Gaps }
+func (r *reader) plain() bool { return !r.movesOffsets() && !r.scaling.Unit && !r.x.Gaps }
 
 // readRun gives rows [start, end) of a subset of plain rows, each padded with zeros to a stride.
 func (r *reader) readRun(rows RowSubset, start, end, stride int) []float32 {
@@ -162,7 +173,7 @@ func (r *reader) readRun(rows RowSubset, start, end, stride int) []float32 {
 	return r.run
 }
 
-// Apply scales all of x, without padding. It checks nothing: a NaN stays one.
+// Apply scales all of x, without padding. It checks nothing: a NaN stays one, and a value outside its domain becomes an infinity.
 func Apply(s Scaling, x Matrix) []float32 {
 	var r reader
 	s = s.prepared()

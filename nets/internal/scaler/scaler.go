@@ -1,10 +1,12 @@
-// Package scaler maps rows from the data's units to a net's, as (x − offset)/span · gain. All scaling on the host goes through it:
-// a reader supplies each row, and the formula itself stands in package simd, beside its vector twins.
+// Package scaler maps rows from the data's units to a net's, as (f(x) − offset)/span · gain, where f is the feature's transform.
+// All scaling on the host goes through it: a reader supplies each transformed row, and the formula itself stands in package simd,
+// beside its vector twins.
 //
 // Package nets imports it, so it has its own views of nets.Scaling and nets.Matrix. Package scaling fits the offsets and spans.
 package scaler
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -38,7 +40,9 @@ type Scaler[T kernel.Value] struct {
 
 // New makes float patterns, whose values must be within ±kernel.MaxValue. With takesGaps, a gap becomes kernel.Gap.
 func New(s Scaling, stride int, takesGaps bool) *Scaler[float32] {
-	return &Scaler[float32]{Scaling: s.prepared(), Stride: stride, takesGaps: takesGaps, vector: simd.Scale, factors: s.Span, bound: kernel.MaxValue, cost: 4 * len(s.Span)}
+	s = s.prepared()
+	cost := 4*len(s.Span) + transformCost*len(s.transformed)
+	return &Scaler[float32]{Scaling: s, Stride: stride, takesGaps: takesGaps, vector: simd.Scale, factors: s.Span, bound: kernel.MaxValue, cost: cost}
 }
 
 // OnGrid makes Fuzzy ART's patterns: each scaled value times grid, rounded half up and clamped to [0, grid].
@@ -47,7 +51,9 @@ func OnGrid(s Scaling, stride int, grid int32) *Scaler[int32] {
 	for j, span := range s.Span {
 		steps[j] = float64(grid) / span
 	}
-	return &Scaler[int32]{Scaling: s.prepared(), Stride: stride, grid: grid, vector: simd.ToGrid, factors: steps, bound: float64(grid), cost: len(s.Span)}
+	s = s.prepared()
+	cost := len(s.Span) + transformCost*len(s.transformed)
+	return &Scaler[int32]{Scaling: s, Stride: stride, grid: grid, vector: simd.ToGrid, factors: steps, bound: float64(grid), cost: cost}
 }
 
 // Buffer holds the latest patterns that a scaler has made, and reuses their memory. It is for one goroutine.
@@ -156,7 +162,7 @@ func (s *Scaler[T]) scaleRow(pattern []T, r *reader, i int) (clamped int, _ erro
 		case Finite(row[j]):
 			pattern[j], clamped = T(max(0, min(s.bound, t))), clamped+1
 		default:
-			return 0, NotFinite(i, j, row[j])
+			return 0, cmp.Or(s.refusal(&r.x, i, j), NotFinite(i, j, row[j]))
 		}
 	}
 	for j := done; j < len(row) && s.grid == 0; j++ {
@@ -166,7 +172,7 @@ func (s *Scaler[T]) scaleRow(pattern []T, r *reader, i int) (clamped int, _ erro
 		case r.x.Gaps && math.IsNaN(float64(row[j])):
 			pattern[j], gaps = T(gap), gaps+1
 		default:
-			return 0, outOfRange(i, j, r.x.row(i)[j])
+			return 0, cmp.Or(s.refusal(&r.x, i, j), outOfRange(i, j, r.x.row(i)[j]))
 		}
 	}
 	if gaps == len(row) {
@@ -174,6 +180,8 @@ func (s *Scaler[T]) scaleRow(pattern []T, r *reader, i int) (clamped int, _ erro
 	}
 	return clamped, nil
 }
+
+var infinity = float32(math.Inf(1))
 
 // Finite reports whether v is neither NaN nor infinite.
 func Finite(v float32) bool { return v >= -math.MaxFloat32 && v <= math.MaxFloat32 }

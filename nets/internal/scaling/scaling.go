@@ -8,6 +8,7 @@ import (
 	"github.com/vkann/vkann/internal/base/precision"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/scaler"
+	"github.com/vkann/vkann/nets/transform"
 )
 
 // Identity is the scaling that leaves every feature as it is.
@@ -18,7 +19,7 @@ func Identity(features int) *nets.Scaling {
 // Check reports whether a scale can be fitted.
 func Check(scale nets.Scale) error {
 	switch scale.Method {
-	case nets.MinMax, nets.Standard, nets.Unit, nets.None:
+	case nets.MinMax, nets.Standard, nets.Robust, nets.Unit, nets.None:
 		return nil
 	case nets.Range:
 		if scale.Low < scale.High && scaler.Finite(float32(scale.Low)) && scaler.Finite(float32(scale.High)) {
@@ -26,11 +27,11 @@ func Check(scale nets.Scale) error {
 		}
 		return invalid.Errorf("range %g:%g: the low end must be below the high end, and both finite", scale.Low, scale.High)
 	}
-	return invalid.Errorf("scale %q: want minmax, standard, unit or none", scale.Method)
+	return invalid.Errorf("scale %q: want minmax, standard, robust, unit or none", scale.Method)
 }
 
-// Fold changes a layer that takes scaled rows into one that takes them unscaled, but for the gain. A large offset
-// makes large terms that cancel, so with precise features the weights and biases get remainders. A constant becomes part of
+// Fold changes a layer that takes scaled rows into one that takes them unscaled, but for the transforms and the gain.
+// A large offset makes large terms that cancel, so with precise features the weights and biases get remainders. A constant becomes part of
 // the biases, and its weights 0, unless each row has a gain of its own.
 func Fold(s *nets.Scaling, weights *nets.Matrix, biases []float32) (biasRemainders []float64) {
 	if s.Precise != nil {
@@ -41,7 +42,7 @@ func Fold(s *nets.Scaling, weights *nets.Matrix, biases []float32) (biasRemainde
 		for i := range weights.Rows {
 			w := float64(weights.Row(i)[j]) / s.Span[i]
 			if value, constant := s.Constants[i]; constant && s.Method != nets.Unit {
-				w, sum = 0, sum+w*(value-s.Offset[i])
+				w, sum = 0, sum+w*(transform.At(s.Transforms, i).Apply(value)-s.Offset[i])
 			}
 			weights.Row(i)[j], remainders[i], sum = float32(w), precision.Remainder(w), sum-w*s.Offset[i]
 		}

@@ -27,7 +27,7 @@ func counting(rows int) nets.Data {
 }
 
 func tableOf(t *testing.T, data nets.Data) *stream.Table[float32] {
-	survey := expect.Must(stream.NewSurvey(t.Context(), *data.Stream, data.Cols, func(nets.Data) error { return nil }))
+	survey := expect.Must(stream.NewSurvey(t.Context(), *data.Stream, data.Cols, func(*nets.Data) error { return nil }))
 	table := expect.Must(stream.NewTable(survey, 1, survey.Own().Rows, func(_ context.Context, to []float32, batch nets.Data, _ int) ([]float32, error) {
 		return append(to, batch.Values...), nil
 	}))
@@ -122,7 +122,7 @@ func TestTheChecksumIsThatOfTheWholeData(t *testing.T) {
 		if g.Rank() == 0 {
 			own.Remainders = nil
 		}
-		survey, err := stream.NewSurvey(t.Context(), *nettest.Streamed(own, 0, g).Stream, data.Cols, func(nets.Data) error { return nil })
+		survey, err := stream.NewSurvey(t.Context(), *nettest.Streamed(own, 0, g).Stream, data.Cols, func(*nets.Data) error { return nil })
 		return survey.Checksum.After([]byte("settings"), []int{0}), err
 	}))
 	expect.Equal(t, sums, slices.Repeat([]uint32{crc32.ChecksumIEEE(whole)}, 3))

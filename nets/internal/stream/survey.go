@@ -25,7 +25,7 @@ type Survey struct {
 
 	stream nets.Stream
 	cols   int
-	check  func(nets.Data) error
+	admit  func(*nets.Data) error
 }
 
 // Description is what training must know of some rows before it starts.
@@ -44,9 +44,9 @@ type Description struct {
 
 var errChanged = invalid.Errorf("the stream gave other rows than in its first pass; it must give the same ones each time")
 
-// NewSurvey makes the first pass. Check is for each batch that has rows.
-func NewSurvey(ctx context.Context, source nets.Stream, cols int, check func(nets.Data) error) (*Survey, error) {
-	s := &Survey{stream: source, Ranks: ranks.OrAlone(source.Ranks), cols: cols, check: check}
+// NewSurvey makes the first pass. Admit checks each batch that has rows, in every pass, and may give it other targets.
+func NewSurvey(ctx context.Context, source nets.Stream, cols int, admit func(*nets.Data) error) (*Survey, error) {
+	s := &Survey{stream: source, Ranks: ranks.OrAlone(source.Ranks), cols: cols, admit: admit}
 	var own Description
 	err := s.each(ctx, func(batch nets.Data, first int) error {
 		described, err := describe(ctx, batch)
@@ -183,7 +183,7 @@ func (s *Survey) each(ctx context.Context, use func(batch nets.Data, first int) 
 		if IsEmpty(batch) {
 			continue
 		}
-		if err := s.check(batch); err != nil {
+		if err := s.admit(&batch); err != nil {
 			return InBatch(s.First+first, err)
 		}
 		for from := 0; from < batch.Rows; from += most {

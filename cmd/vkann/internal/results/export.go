@@ -33,7 +33,11 @@ func Export(path string, m nets.Predictor, unscaled bool) (outputs.Format, func(
 		}
 		return outputs.ONNX, func(w io.Writer) error { return onnx.Write(w, net) }, nil
 	}
-	columns, weights := models.Describe(m).Weights(unscaled)
+	description := models.Describe(m)
+	if err := description.CheckUnscaled(); err != nil && unscaled {
+		return outputs.CSV, nil, fmt.Errorf("%w: --unscaled: %w", ErrWrongOutput, err)
+	}
+	columns, weights := description.Weights(unscaled)
 	if outputs.Extension(path) == ".npy" {
 		return outputs.Array, func(w io.Writer) error { return exportNPY(w, weights) }, nil
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vkann/vkann/internal/base/category"
 	"github.com/vkann/vkann/internal/base/plural"
 	"github.com/vkann/vkann/nets/dataset/internal/batch"
 	"github.com/vkann/vkann/nets/dataset/internal/columns"
@@ -96,7 +97,7 @@ func (c *BadCells) Add(b *batch.Batch) (firstBad int) {
 // keyOf goes by a column's name if it has one, since files may have their columns in different orders.
 func keyOf(check string, column table.Ref) cellKey {
 	if column.Name != "" {
-		column = table.Ref{Name: columns.Fold(column.Name), Index: table.None}
+		column = table.Ref{Name: category.Fold(column.Name), Index: table.None}
 	}
 	return cellKey{check, column}
 }

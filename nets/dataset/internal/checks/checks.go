@@ -58,6 +58,7 @@ var All = []Check{
 	{Name: "numbers-among-words", Outcome: stop},
 	{Name: "encoding", Outcome: stop},
 	{Name: "fill-codes", Outcome: stop, Test: on(findFillCodes)},
+	{Name: "transform-domain", Outcome: stop, Firm: true, Test: on(findOutsideDomains)},
 	{Name: "late-category", Outcome: stop, Firm: true, Test: on(findLateCategory)},
 
 	// Labels

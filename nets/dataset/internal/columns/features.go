@@ -71,6 +71,7 @@ func OfModel(trained nets.Schema) *Features {
 		f.Schema.Layout = strings.ReplaceAll(s.Layout, string(categoricalRole), string(featureRole))
 		f.Schema.Columns, f.Schema.Means = firstOfEach(f.sources, s.Columns), firstOfEach(f.sources, s.Means)
 		f.Schema.Least, f.Schema.Greatest = firstOfEach(f.sources, s.Least), firstOfEach(f.sources, s.Greatest)
+		f.Schema.Transforms = firstOfEach(f.sources, s.Transforms)
 	}
 	for j, source := range f.sources {
 		if remainder, precise := s.Precise[source.First]; precise {

@@ -4,10 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
-	"golang.org/x/text/unicode/norm"
-
+	"github.com/vkann/vkann/internal/base/category"
 	"github.com/vkann/vkann/nets/dataset/internal/table"
 	"github.com/vkann/vkann/nets/message"
 )
@@ -18,17 +16,12 @@ type Names struct {
 	exact, folded map[string][]int
 }
 
-// Fold spells a name in one way for any case, spacing and Unicode composition.
-func Fold(name string) string {
-	return strings.Join(strings.Fields(strings.ToLower(norm.NFC.String(name))), " ")
-}
-
 // NewNames takes the name of each column, which is empty if it has none.
 func NewNames(all []string) Names {
 	n := Names{all, map[string][]int{}, map[string][]int{}}
 	for i, name := range all {
 		if name != "" {
-			n.exact[name], n.folded[Fold(name)] = append(n.exact[name], i), append(n.folded[Fold(name)], i)
+			n.exact[name], n.folded[category.Fold(name)] = append(n.exact[name], i), append(n.folded[category.Fold(name)], i)
 		}
 	}
 	return n
@@ -39,7 +32,7 @@ func (n Names) Matches(name string) []int {
 	if found := n.exact[name]; found != nil {
 		return found
 	}
-	return n.folded[Fold(name)]
+	return n.folded[category.Fold(name)]
 }
 
 // find returns the one column with a name.

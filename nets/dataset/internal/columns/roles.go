@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/text/encoding/charmap"
 
+	"github.com/vkann/vkann/internal/base/category"
 	"github.com/vkann/vkann/nets/dataset/internal/table"
 	"github.com/vkann/vkann/nets/message"
 )
@@ -221,7 +222,7 @@ func (s *selector) assignGroup() error {
 func (s *selector) findAll(name string) ([]int, error) {
 	found := s.names.Matches(name)
 	for i, column := range s.columns {
-		if column.Group != "" && Fold(column.Group) == Fold(name) {
+		if column.Group != "" && category.Fold(column.Group) == category.Fold(name) {
 			found = append(slices.Clip(found), i)
 		}
 	}
@@ -300,7 +301,7 @@ func (s *selector) findLabel() (err error) {
 	switch {
 	case s.Label != "":
 		label, err = s.names.findOrNumber(s.Label)
-		if err != nil && !s.named && Fold(s.Label) == Fold(trained) && asTrained != nil {
+		if err != nil && !s.named && category.Fold(s.Label) == category.Fold(trained) && asTrained != nil {
 			label, err = asTrained[0], nil
 		}
 	case s.ModelLabel && byName && s.names.has(trained):

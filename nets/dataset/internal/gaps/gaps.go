@@ -29,7 +29,7 @@ func (r *Resolver) Resolve(b *batch.Batch) {
 	for i := 0; i < b.Rows && (r.Skip || r.Keep || r.Fill); i++ {
 		switch row := b.Row(i); {
 		case b.IsAbsent(i):
-		case !r.KeepUnlabelled && b.Unlabelled(i), r.Skip && slices.ContainsFunc(row, isGap), r.Keep && !slices.ContainsFunc(row, scaler.Finite):
+		case r.skips(b, i):
 			b.MarkAbsent(i)
 			r.SkippedRows++
 		case r.Means != nil:
@@ -39,6 +39,15 @@ func (r *Resolver) Resolve(b *batch.Batch) {
 		}
 	}
 	b.DropAbsent()
+}
+
+func (r *Resolver) skips(b *batch.Batch, row int) bool {
+	return !r.KeepUnlabelled && b.Unlabelled(row) || r.Skip && slices.ContainsFunc(b.Row(row), isGap) || r.Keep && !slices.ContainsFunc(b.Row(row), scaler.Finite)
+}
+
+// LeavesOut reports whether a row will be gone after Resolve.
+func (r *Resolver) LeavesOut(b *batch.Batch, row int) bool {
+	return b.IsAbsent(row) || (r.Skip || r.Keep || r.Fill) && r.skips(b, row)
 }
 
 func isGap(v float32) bool { return !scaler.Finite(v) }
