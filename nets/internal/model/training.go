@@ -81,7 +81,8 @@ func Begin(ctx context.Context, device *nets.Device, data nets.Data, config Conf
 // describeInput names a new model's targets, gives each column its transform, and opens the input.
 func (c *Common) describeInput(ctx context.Context, in *Input) (err error) {
 	s := &c.Schema
-	s.Classes, s.FindsAnomalies = nil, false           // of another model, if the data was read for one
+	s.Classes, s.FindsAnomalies, s.Threshold, s.Test = nil, false, 0, "" // of another model, if the data was read for one
+
 	if _, streamed := in.Rows.(*Streamed); !streamed { // only a stream's first pass counts its targets
 		s.Targets, err = targetNames(*in.Data)
 	}
