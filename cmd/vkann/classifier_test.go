@@ -38,7 +38,7 @@ func TestClassifiersThatGiveProbabilities(t *testing.T) {
 		matches(t, "classify --model d.bin -", `^log_density\n2\.58761\d*\n$`)
 		matches(t, "eval --json --model d.bin -", `"mean_log_density":2\.58761`)
 
-		says(t, 0, "train mlp --label site --hidden 4,3 --activation tanh --rate 0.05 -o m.bin t.csv", "one 1-4-3-2 net")
+		says(t, 0, "train mlp --label site --hidden 4,3 --activation tanh --rate 0.05 --validation 0 -o m.bin t.csv", "one 1-4-3-2 net")
 		says(t, 0, "train mlp --resume m.bin --optimizer rprop --epochs 3 -o m.bin t.csv", "after 3 epochs")
 		matches(t, "classify --model m.bin t.csv", `^label,confidence\n(-1,[01].*\n){2}'=2\+2,[01].*\n$`)
 		matches(t, "inspect m.bin", "tanh, cross-entropy loss, rprop\ntrained +to epoch 203")

@@ -22,7 +22,8 @@ func TestAFlagWithoutEffectGetsOneWarningAndChangesNothing(t *testing.T) {
 	enterWithModels(t)
 	const table, picture = " --label site -o out.bin t.csv", " -o out.bin p.png"
 	for line, flags := range map[string][]string{
-		"train mlp" + table:                             {"--features pixel", "--patience 10"},
+		"train mlp" + table:                             {"--features pixel"},
+		"train mlp --epochs 20" + table:                 {"--patience 10"},
 		"train mlp --hidden none" + table:               {"--activation relu"},
 		"train mlp --optimizer rprop" + table:           {"--order random"},
 		"train knn --k 1" + table:                       {"--epochs 3", "--order random", "--seed 2"},

@@ -66,6 +66,14 @@ func (m *Model) classAnswers(data model.Input, config Config) (answers, error) {
 	return a, nil
 }
 
+// rows counts those that can be learned from.
+func (a answers) rows() (total int) {
+	for _, count := range a.counts {
+		total += count
+	}
+	return total
+}
+
 // classify lists the rows that can be learned from, and gives every row's class, which is 0 in a regression.
 func (a answers) classify(data nets.Data) (rows []int, classes []int32) {
 	if a.targets != nil {
@@ -93,18 +101,4 @@ func (a answers) fill(examples *scaler.Buffer[float32], data nets.Data, rows []i
 		}
 	}
 	return nil
-}
-
-// toHoldOut gives a share of each class, but never all of it.
-func (a answers) toHoldOut(share float64) (wanted []int, _ error) {
-	for _, count := range a.counts {
-		wanted = append(wanted, max(0, min(count-1, int(math.Round(share*float64(count))))))
-	}
-	switch {
-	case share == 0 || slices.Max(wanted) > 0:
-		return wanted, nil
-	case a.targets != nil:
-		return nil, invalid.Errorf("%d rows are too few to hold any out for validation; raise the fraction, or leave it at 0", a.counts[0])
-	}
-	return nil, invalid.Errorf("no class has rows enough to hold any out for validation; raise the fraction, or leave it at 0")
 }

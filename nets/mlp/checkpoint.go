@@ -15,7 +15,11 @@ type checkpoint struct {
 	runRecord
 	state kernel.MLPState
 	kept  []float32 // each net's best weights, where rows are held out
+	// trials has the nets of one fold after another's, during a search. The run itself is then still at its start.
+	trials kernel.MLPState
 }
+
+func (m *Model) isSearching() bool { return m.search != nil && m.search.Epochs == 0 }
 
 // kept joins the best weights from before a checkpoint with those since.
 func (r *run) kept() ([]float32, error) {
@@ -53,7 +57,7 @@ func (r *run) snapshot(unfinished *model.Unfinished) (nets.Model, error) {
 	}
 	now := r.runRecord
 	now.Nets, now.Steps = slices.Clone(now.Nets), state.Steps
-	m.common.Unfinished, m.checkpoint = unfinished, &checkpoint{now, state, kept}
+	m.common.Unfinished, m.checkpoint = unfinished, &checkpoint{runRecord: now, state: state, kept: kept}
 	return m, nil
 }
 
@@ -61,32 +65,49 @@ func (r *run) snapshot(unfinished *model.Unfinished) (nets.Model, error) {
 func (m *Model) beforeRun() *Model {
 	epochs := m.epochs - m.checkpoint.Epoch
 	curve := slices.DeleteFunc(m.Curve(), func(p Point) bool { return p.Epoch > epochs })
-	return &Model{common: m.common, config: m.config, targets: m.targets, state: m.checkpoint.state, epochs: epochs, curve: curve, checkpoint: m.checkpoint}
+	return &Model{common: m.common, config: m.config, targets: m.targets, state: m.checkpoint.state, epochs: epochs, curve: curve, search: m.search, checkpoint: m.checkpoint}
 }
 
 func (p *checkpoint) put(f *model.File) {
-	for i, plane := range p.state.Planes() {
-		model.Put(f, checkpointArrays[i], plane)
-	}
+	putState(f, "run", p.state)
 	model.Put(f, "run.kept", p.kept)
 	model.Put(f, "run.curves", p.curves)
+	if p.trials.Weights != nil {
+		putState(f, "search", p.trials)
+	}
 }
 
-var checkpointArrays = [...]string{"run.weights", "run.a", "run.b"}
+var planeNames = [...]string{".weights", ".a", ".b"}
+
+func putState(f *model.File, prefix string, s kernel.MLPState) {
+	for i, plane := range s.Planes() {
+		model.Put(f, prefix+planeNames[i], plane)
+	}
+}
+
+func getState(f *model.File, prefix string, size int) (s kernel.MLPState, _ error) {
+	var errs [3]error
+	for i, plane := range []*[]float32{&s.Weights, &s.A, &s.B} {
+		*plane, errs[i] = model.Get[float32](f, prefix+planeNames[i], size)
+	}
+	return s, errors.Join(errs[:]...)
+}
 
 func (m *Model) readCheckpoint(f *model.File, r runRecord) error {
-	var errs [5]error
+	var errs [4]error
 	p, size := &checkpoint{runRecord: r}, limits.Product(len(r.Nets), m.layers().Parameters())
-	for i, plane := range []*[]float32{&p.state.Weights, &p.state.A, &p.state.B} {
-		*plane, errs[i] = model.Get[float32](f, checkpointArrays[i], size)
+	p.state, errs[0] = getState(f, "run", size)
+	if m.isSearching() {
+		p.trials, errs[1] = getState(f, "search", limits.Product(m.search.Folds, min(maxTrialNets, len(r.Nets)), m.layers().Parameters()))
 	}
 	p.state.Steps = r.Steps
 	if m.config.Validation == 0 {
 		size = 0
 	}
-	p.kept, errs[3] = model.Get[float32](f, "run.kept", size)
-	p.curves, errs[4] = model.Get[float32](f, "run.curves", limits.Product(2, len(r.Points), len(r.Nets)))
-	if len(r.Nets) == 0 || r.Keep < 1 || !slices.Contains(schemes, r.Scheme) || min(r.Epoch, r.Steps) < 0 || r.Epoch > m.epochs {
+	p.kept, errs[2] = model.Get[float32](f, "run.kept", size)
+	p.curves, errs[3] = model.Get[float32](f, "run.curves", limits.Product(2, len(r.Points), len(r.Nets)))
+	if len(r.Nets) == 0 || r.Keep < 1 || !slices.Contains(schemes, r.Scheme) || min(r.Epoch, r.Steps) < 0 || r.Epoch > m.epochs ||
+		m.search != nil && r.Epoch > m.search.Epochs {
 		return model.Damaged("its run is out of range")
 	}
 	m.checkpoint = p

@@ -34,10 +34,14 @@ type Config struct {
 	// Balanced weighs each row by rows/(classes × rows of its class), so that all classes count alike.
 	Balanced bool `json:"balanced,omitempty"`
 
-	// Validation is the share of each class, or of a regression's rows, that is held out. A net then stops once its loss on those
-	// rows has not fallen for Patience epochs, and gets back its best weights.
+	// Validation is the share of each class, or of a regression's rows, that is held out; or of the data's Groups, or its last rows,
+	// if it asks for that. A net then stops once its loss on those rows has not fallen for Patience epochs, and gets back its
+	// best weights. If Epochs is 0, it stops after [UsualEpochs] at the latest.
+	//
+	// If Validation and Epochs are both 0, a [Search] chooses the number of epochs, and the net learns from all rows for that many.
 	Validation float64 `json:"validation,omitempty"`
-	Patience   int     `json:"patience"`
+	// Patience, if 0, is 10 with Validation. A search then chooses it from the size of the data.
+	Patience int `json:"patience,omitempty"`
 
 	// Restarts nets are trained together, and the Keep with the lowest loss vote by the mean of
 	// their probabilities or values. Nets are numbered from FirstNet, and the seed and its number fix a net's start.
@@ -88,11 +92,11 @@ var (
 // schemes is in the order of kernel.Scheme.
 var schemes = []Scheme{"", PerInvocation, PerWorkgroup, Batched}
 
-// DefaultConfig returns one net with 100 ReLU units, trained by Adam on cross-entropy for 200 epochs.
+// DefaultConfig returns one net with 100 ReLU units, trained by Adam on cross-entropy for as long as held-out rows gain by it.
 func DefaultConfig() Config {
 	return Config{
-		Hidden: []int{100}, Activation: nets.ReLU, Loss: CrossEntropy, Optimizer: Adam, Patience: 10, Restarts: 1, Keep: 1,
-		Schedule: nets.Schedule{Epochs: 200, Shuffle: true, Seed: 1},
+		Hidden: []int{100}, Activation: nets.ReLU, Loss: CrossEntropy, Optimizer: Adam, Restarts: 1, Keep: 1,
+		Schedule: nets.Schedule{Shuffle: true, Seed: 1},
 	}
 }
 
@@ -115,14 +119,14 @@ func (c Config) Check() error {
 	want(c.Batch >= FullBatch, "batch %d: want 1 or more rows", c.Batch)
 	want(c.L2 >= 0 && c.L2 <= 1e6, "l2 %g: want 0 to 1e6", c.L2)
 	want(c.Validation >= 0 && c.Validation < 1, "validation %g: want a fraction from 0 up to 1", c.Validation)
-	want(c.Patience >= 1, "patience %d: want 1 or more epochs", c.Patience)
+	want(c.Patience >= 0, "patience %d: want 1 or more epochs", c.Patience)
 	want(c.Restarts >= 1 && c.Restarts <= maxRestarts, "restarts %d: want 1 to %d", c.Restarts, maxRestarts)
 	want(c.Keep >= 1 && c.Keep <= max(1, c.Restarts), "keep %d: want from 1 to the number of restarts, %d", c.Keep, c.Restarts)
 	want(c.FirstNet >= 0 && c.FirstNet < 1<<30, "first net %d: want 0 to %d", c.FirstNet, 1<<30-1)
 	want(slices.Contains(schemes, c.Scheme), "scheme %.40q: want one of %s", c.Scheme, schemes[1:])
 	return errors.Join(errors.Join(errs...), model.OneOf("activation", c.Activation, model.Activations[1:]...),
 		model.OneOf("loss", c.Loss, CrossEntropy, Squared), model.OneOf("optimizer", c.Optimizer, optimizers...),
-		model.CheckSettings(c.Scale, c.Epochs, 1))
+		model.CheckSettings(c.Scale, c.Epochs, 0))
 }
 
 func (c Config) layers(common *model.Common) kernel.Layers {
@@ -136,14 +140,27 @@ func (c Config) layers(common *model.Common) kernel.Layers {
 	}
 }
 
+// withDefaults fills in Epochs and Patience, unless a search is to choose them.
+func (c Config) withDefaults() Config {
+	if c.Epochs != 0 || c.Validation != 0 {
+		c.Epochs, c.Patience = cmp.Or(c.Epochs, UsualEpochs), cmp.Or(c.Patience, usualPatience)
+	}
+	return c
+}
+
+const usualBatch = 200
+
+func (c Config) batch(rows int) int {
+	if c.Batch == FullBatch || c.Batch == 0 && c.Optimizer == RPROP {
+		return rows
+	}
+	return min(rows, cmp.Or(c.Batch, usualBatch))
+}
+
 func (c Config) training(layers kernel.Layers, nets, rows int) kernel.MLPTraining {
 	optimizer := slices.Index(optimizers, c.Optimizer)
-	batch := min(rows, cmp.Or(c.Batch, 200))
-	if c.Batch == FullBatch || c.Batch == 0 && c.Optimizer == RPROP {
-		batch = rows
-	}
 	return kernel.MLPTraining{
-		Layers: layers, Nets: nets, Rows: rows, Batch: batch, Optimizer: kernel.Optimizer(optimizer),
+		Layers: layers, Nets: nets, Rows: rows, Batch: c.batch(rows), Optimizer: kernel.Optimizer(optimizer),
 		Rate: cmp.Or(c.Rate, defaultRates[optimizer]), Momentum: c.Momentum, L2: c.L2, Scheme: kernel.Scheme(slices.Index(schemes, c.Scheme)),
 	}
 }

@@ -7,7 +7,6 @@ import (
 	"github.com/vkann/vkann/internal/base/invalid"
 	"github.com/vkann/vkann/internal/base/seeded"
 	"github.com/vkann/vkann/internal/kernel"
-	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/model"
 	"github.com/vkann/vkann/nets/internal/scaler"
 )
@@ -58,44 +57,19 @@ func checkClasses(c *model.Common) error {
 	return c.CheckClassCount()
 }
 
-func (m *Model) examples(ctx context.Context, data model.Input, scaling *nets.Scaling, config Config) (examples, error) {
-	a, err := m.newAnswers(data, config)
-	if err != nil {
-		return examples{}, err
-	}
-	wanted, err := a.toHoldOut(config.Validation)
-	if err != nil {
-		return examples{}, err
-	}
-	buffer := scaler.Buffer[float32]{Scaler: scaler.New(model.ScalingView(scaling), m.layers().ExampleStride(), false)}
+func (r *run) newExamples(ctx context.Context, data model.Input, a answers, h holdOut) (examples, error) {
+	buffer := scaler.Buffer[float32]{Scaler: scaler.New(model.ScalingView(&r.common.Scaling), r.from.layers().ExampleStride(), false)}
 	if streamed, ok := data.Rows.(*model.Streamed); ok {
-		return streamExamples(ctx, streamed.Survey, &buffer, a, wanted, config.Seed)
+		return streamExamples(ctx, streamed.Survey, &buffer, a, h)
 	}
 	rows, classes := a.classify(*data.Data)
-	rows, held := holdOut(rows, classes, wanted, config.Seed)
+	rows, held, err := h.arrange(data.Data, rows, classes)
+	if err != nil {
+		return examples{}, err
+	}
 	if err := data.Scale(ctx, &buffer, scaler.RowList(rows)); err != nil {
 		return examples{}, err
 	}
 	err = a.fill(&buffer, *data.Data, rows, classes)
 	return examples{wholeExamples{buffer.Input}, len(rows) - held, held, slices.Clone(rows[len(rows)-held:]), a.targets}, err
-}
-
-// holdOut moves the wanted number of random rows of each class to the end.
-func holdOut(rows []int, classes []int32, wanted []int, seed uint64) (arranged []int, held int) {
-	if slices.Max(wanted) == 0 {
-		return rows, 0
-	}
-	wanted, shuffled := slices.Clone(wanted), slices.Clone(rows)
-	seeded.Shuffle(shuffled, seed, -1)
-	var kept, out []int
-	for _, row := range shuffled {
-		wanted[classes[row]]--
-		if wanted[classes[row]] >= 0 {
-			out = append(out, row)
-		} else {
-			kept = append(kept, row)
-		}
-	}
-	slices.Sort(kept)
-	return append(kept, out...), len(out)
 }

@@ -15,12 +15,13 @@ type parameters struct {
 	EpochsDone int        `json:"epochs_done"`
 	Steps      int        `json:"steps"`
 	Curve      []Point    `json:"curve"`
+	Search     *Search    `json:"search,omitempty"`
 	Run        *runRecord `json:"run,omitempty"`
 }
 
 // Save writes the model. nets.SaveFile does so to a path, atomically.
 func (m *Model) Save(w io.Writer) error {
-	p := parameters{m.config, m.config.Epochs, m.epochs, m.state.Steps, m.curve, nil}
+	p := parameters{m.config, m.config.Epochs, m.epochs, m.state.Steps, m.curve, m.search, nil}
 	if m.checkpoint != nil {
 		p.Run = &m.checkpoint.runRecord
 	}
@@ -52,7 +53,7 @@ func decode(f *model.File) (*Model, error) {
 	if err := errors.Join(p.Check(), checkClasses(&f.Common)); err != nil {
 		return nil, model.Damaged("%v", err)
 	}
-	m := &Model{common: f.Common, config: p.Config, epochs: p.EpochsDone, curve: p.Curve}
+	m := &Model{common: f.Common, config: p.Config, epochs: p.EpochsDone, curve: p.Curve, search: p.Search}
 	var errs [4]error
 	s := &m.state
 	s.Weights, errs[0] = model.Get[float32](f, "weights", -1)
@@ -66,6 +67,8 @@ func decode(f *model.File) (*Model, error) {
 		return nil, model.Damaged("its weights do not fit its layers")
 	case (p.Run == nil) != (f.Unfinished == nil):
 		return nil, model.Damaged("it is only half a checkpoint")
+	case (p.Epochs == 0) != (p.Search != nil) || p.Search != nil && (p.Validation > 0 || !p.Search.isSound() || m.isSearching() && p.Run == nil):
+		return nil, model.Damaged("its search for the number of epochs is out of range")
 	case !model.Within(s.Weights, maxWeight) || !model.Within(s.A, math.MaxFloat32) || !model.Within(s.B, math.MaxFloat32) || min(p.Steps, p.EpochsDone) < 0:
 		return nil, model.Damaged("a weight or the optimizer's state is out of range")
 	}

@@ -20,6 +20,7 @@ type Model struct {
 	state      kernel.MLPState
 	epochs     int // presented so far, so that resuming goes on with new shuffles
 	curve      []Point
+	search     *Search     // of the latest run, if it had one
 	checkpoint *checkpoint // nil once the run is finished
 	cache      model.Cache[*Classifier]
 }
@@ -72,6 +73,9 @@ func (m *Model) Classes() []string { return slices.Clone(m.common.Classes) }
 
 // Curve returns the loss over all training so far. A long run has a point for every few epochs.
 func (m *Model) Curve() []Point { return slices.Clone(m.curve) }
+
+// Search tells how the latest run chose its number of epochs. It is nil if that run was given Epochs or Validation.
+func (m *Model) Search() *Search { return m.search.clone() }
 
 func (m *Model) layers() kernel.Layers { return m.config.layers(&m.common) }
 

@@ -14,8 +14,8 @@ import (
 // callTime is about the longest that such a call should take, and so the time between reports of progress.
 var callTime = 100 * time.Millisecond
 
-// learn makes one call to the kernel, for one or more rounds that each have the given number of epochs.
-func (r *run) learn(ctx context.Context, epochs int) (rounds []kernel.MLPLosses, hasKept bool, err error) {
+// learn makes one call to the kernel, for count rounds that each have the given number of epochs. A kernel that does not take rounds runs one.
+func (r *run) learn(ctx context.Context, count, epochs int) (rounds []kernel.MLPLosses, hasKept bool, err error) {
 	resident, takesRounds := r.resident.(kernel.MLPRoundTrainer)
 	if !takesRounds {
 		losses := kernel.MLPLosses{Training: make([]float64, r.training.Nets)}
@@ -26,7 +26,7 @@ func (r *run) learn(ctx context.Context, epochs int) (rounds []kernel.MLPLosses,
 		return []kernel.MLPLosses{losses}, false, err
 	}
 	job := kernel.MLPRounds{
-		Count: r.roundsPerCall(epochs), Epochs: epochs, HeldOut: r.examples.heldOut, Patience: r.config.Patience, MaxLoss: maxLoss,
+		Count: count, Epochs: epochs, HeldOut: r.examples.heldOut, Patience: r.config.Patience, MaxLoss: maxLoss,
 		Order: func(round int) []int32 { return r.examples.order(r, r.Epoch+round*epochs, epochs) },
 	}
 	for _, net := range r.Nets {
@@ -46,14 +46,7 @@ func (r *run) patienceLeft(net netStatus) int {
 }
 
 func (r *run) roundsPerCall(epochs int) int {
-	const maxLosses = 1 << 18
-	if r.roundTime == 0 {
-		return 1
-	}
-	limit, points := callTime, len(r.Points)
-	if r.config.Checkpoint != nil {
-		limit = min(limit, r.config.CheckpointEvery)
-	}
+	points := len(r.Points)
 	// markDiverged may read the weights after each power of two.
 	rounds := 1<<bits.Len(uint(points)) - points
 	if r.examples.heldOut > 0 { // rounds after the last net stops are wasted, and so are at most half as many again
@@ -62,5 +55,18 @@ func (r *run) roundsPerCall(epochs int) int {
 			rounds = max(rounds, r.patienceLeft(net))
 		}
 	}
-	return max(1, min(rounds, int(limit/r.roundTime), (r.config.Epochs-r.Epoch)/epochs, maxLosses/r.training.Nets))
+	return r.roundsInTime(min(rounds, (r.epochs-r.Epoch)/epochs), 1)
+}
+
+// roundsInTime cuts the wanted rounds to those that fit in a call's time, if that many runs like this one share it.
+func (r *run) roundsInTime(wanted, runs int) int {
+	const maxLosses = 1 << 18
+	if r.roundTime == 0 {
+		return 1
+	}
+	limit := callTime
+	if r.config.Checkpoint != nil {
+		limit = min(limit, r.config.CheckpointEvery)
+	}
+	return max(1, min(wanted, int(limit/r.roundTime)/runs, maxLosses/r.training.Nets))
 }

@@ -22,9 +22,13 @@ func trainCounted(t *testing.T, device *nets.Device, callTime time.Duration, row
 	counters := (*kernel.Handle)(device).Backend().(interface{ Counters() vk.Counters }).Counters
 	before := counters().Waits
 	m, report, err := mlp.Train(t.Context(), device, blobs(rows, 3, 1), with(change))
-	outcome = []any{report, fmt.Sprint(err)}
+	for _, trial := range report.Trials {
+		outcome = append(outcome, trial.Model.Nets())
+	}
+	report.Trials = nil
+	outcome = append(outcome, report, fmt.Sprint(err))
 	if err == nil {
-		outcome = append(outcome, m.Curve(), m.Nets())
+		outcome = append(outcome, m.Curve(), m.Nets(), m.Search())
 	}
 	return outcome, counters().Waits - before
 }
@@ -34,6 +38,7 @@ func TestManyRoundsInACallChangeNothing(t *testing.T) {
 	for name, change := range map[string]func(*mlp.Config){
 		"a short last round": func(c *mlp.Config) { c.Epochs, c.Batch = 401, 16 },
 		"early stopping":     func(c *mlp.Config) { c.Epochs, c.Batch, c.Rate, c.Validation, c.Restarts = 300, 16, 0.02, 0.3, 3 },
+		"a search":           func(c *mlp.Config) { c.Epochs, c.Batch, c.Rate, c.Patience, c.Restarts = 0, 16, 0.05, 12, 2 },
 		"a high loss":        func(c *mlp.Config) { c.Epochs, c.Optimizer, c.Rate, c.Hidden = 200, mlp.SGD, 1e6, nil },
 		"no finite loss": func(c *mlp.Config) {
 			c.Epochs, c.Batch, c.Optimizer, c.Rate, c.L2, c.Validation = 200, 16, mlp.SGD, 1e3, 1, 0.3

@@ -18,6 +18,8 @@ import (
 type run struct {
 	from        *Model
 	config      Config
+	epochs      int     // the most to run: the config's, or those that the search chose
+	search      *Search // nil if the config gives the epochs
 	common      model.Common
 	checkpoints *model.Checkpoints
 	examples    examples
@@ -59,10 +61,9 @@ func (r *run) measure(ctx context.Context, first, count int) ([]float64, error) 
 	return losses, r.resident.Measure(ctx, first, count, losses)
 }
 
-func (r *run) begin(ctx context.Context, keep int) error {
+func (r *run) begin(ctx context.Context) error {
 	const sampleRows = 256
-	r.Keep, r.Scheme = keep, r.config.Scheme
-	if r.from.checkpoint != nil {
+	if r.from.checkpoint != nil && !r.from.isSearching() {
 		r.runRecord = r.from.checkpoint.runRecord
 		r.Nets, r.Points, r.curves = slices.Clone(r.Nets), slices.Clone(r.Points), slices.Clone(r.curves)
 		return nil
@@ -83,15 +84,15 @@ func (r *run) epochsPerRound() int {
 	if r.examples.heldOut > 0 {
 		return 1
 	}
-	return max(1, min(r.config.Epochs/max(minPoints, min(maxPoints, maxTotalPoints/r.training.Nets)), maxOrderLength/r.examples.trained))
+	return max(1, min(r.epochs/max(minPoints, min(maxPoints, maxTotalPoints/r.training.Nets)), maxOrderLength/r.examples.trained))
 }
 
 func (r *run) shuffles() bool { return r.config.Shuffle && r.training.Batch < r.training.Rows }
 
 // advance makes one call to the kernel, and saves the weights of the nets that have improved.
 func (r *run) advance(ctx context.Context) error {
-	epochs := min(r.epochsPerRound(), r.config.Epochs-r.Epoch)
-	rounds, hasKept, err := r.learn(ctx, epochs)
+	epochs := min(r.epochsPerRound(), r.epochs-r.Epoch)
+	rounds, hasKept, err := r.learn(ctx, r.roundsPerCall(epochs), epochs)
 	var least float64
 	for i := 0; i < len(rounds) && err == nil && slices.ContainsFunc(r.Nets, r.running); i++ {
 		var improved []bool
@@ -104,7 +105,11 @@ func (r *run) advance(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return r.checkpoints.Pause(nets.Progress{Done: r.Epoch * r.training.Rows, Total: r.config.Epochs * r.training.Rows, Loss: least}, r.snapshot)
+	tried := 0
+	if r.search != nil {
+		tried = r.search.Tried
+	}
+	return r.checkpoints.Pause(nets.Progress{Done: (tried + r.Epoch) * r.training.Rows, Total: (tried + r.epochs) * r.training.Rows, Loss: least}, r.snapshot)
 }
 
 // addPoint takes one round's losses. Its early stopping is that of [kernel.MLPRounds].
@@ -147,14 +152,12 @@ func (r *run) outcome(ctx context.Context) (state kernel.MLPState, losses []floa
 
 // choose makes a model of the best nets.
 func (r *run) choose(state kernel.MLPState, losses []float64) (*Model, Report, error) {
-	part := func(plane []float32, net int) []float32 {
-		size := len(plane) / len(losses)
-		return plane[net*size:][:size]
-	}
+	size := r.training.Parameters()
 	var stable []int
 	for k, net := range r.Nets {
-		if !net.Diverged && losses[k] < net.lossLimit() && model.Within(part(state.Weights, k), maxWeight) &&
-			model.Within(part(state.A, k), math.MaxFloat32) && model.Within(part(state.B, k), math.MaxFloat32) {
+		own := statePart(state, k*size, size)
+		if !net.Diverged && losses[k] < net.lossLimit() && model.Within(own.Weights, maxWeight) &&
+			model.Within(own.A, math.MaxFloat32) && model.Within(own.B, math.MaxFloat32) {
 			stable = append(stable, k)
 		} else {
 			losses[k] = math.Inf(1)
@@ -167,13 +170,27 @@ func (r *run) choose(state kernel.MLPState, losses []float64) (*Model, Report, e
 	slices.SortStableFunc(stable, func(a, b int) int { return cmp.Compare(losses[a], losses[b]) })
 	report := Report{Epochs: r.Epoch, BestEpoch: cmp.Or(r.Nets[stable[0]].BestEpoch, r.Epoch), Losses: losses, Kept: stable[:min(r.Keep, len(stable))]}
 
-	m := &Model{common: r.common, config: r.config.clone(), targets: r.examples.targets, epochs: r.from.epochs + r.Epoch, curve: r.curve(stable[0])}
+	m := &Model{common: r.common, config: r.config.clone(), targets: r.examples.targets, epochs: r.from.epochs + r.Epoch, curve: r.curve(stable[0]), search: r.search}
 	m.state.Steps = state.Steps
 	for _, k := range report.Kept {
-		s := &m.state
-		s.Weights, s.A, s.B = append(s.Weights, part(state.Weights, k)...), append(s.A, part(state.A, k)...), append(s.B, part(state.B, k)...)
+		m.state = joinStates(m.state, statePart(state, k*size, size))
 	}
 	return m, report, nil
+}
+
+// statePart has size parameters from first on, with the optimizer's values if the state has any.
+func statePart(s kernel.MLPState, first, size int) kernel.MLPState {
+	s.Weights = s.Weights[first:][:size]
+	if len(s.A) > 0 {
+		s.A, s.B = s.A[first:][:size], s.B[first:][:size]
+	}
+	return s
+}
+
+// joinStates appends more nets to a state.
+func joinStates(s, more kernel.MLPState) kernel.MLPState {
+	s.Weights, s.A, s.B = append(s.Weights, more.Weights...), append(s.A, more.A...), append(s.B, more.B...)
+	return s
 }
 
 // curve adds one net's points to those of earlier training. It ends where the net stopped.

@@ -2,6 +2,7 @@ package mlp
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"github.com/vkann/vkann/internal/base/labelset"
@@ -19,8 +20,8 @@ type streamedExamples struct {
 	ranks         ranks.Group
 }
 
-func streamExamples(ctx context.Context, survey *stream.Survey, buffer *scaler.Buffer[float32], a answers, wanted []int, seed uint64) (examples, error) {
-	heldOut, count, err := chooseHeldOut(ctx, survey, a, wanted, seed)
+func streamExamples(ctx context.Context, survey *stream.Survey, buffer *scaler.Buffer[float32], a answers, h holdOut) (examples, error) {
+	heldOut, count, err := chooseHeldOut(ctx, survey, a, h)
 	if err != nil {
 		return examples{}, err
 	}
@@ -44,16 +45,18 @@ func streamExamples(ctx context.Context, survey *stream.Survey, buffer *scaler.B
 }
 
 // chooseHeldOut sets a bit for each of this rank's rows that is held out, and counts them. The choice does not depend on the ranks.
-func chooseHeldOut(ctx context.Context, survey *stream.Survey, a answers, wanted []int, seed uint64) (heldOut []byte, count int, _ error) {
-	if slices.Max(wanted) == 0 {
+func chooseHeldOut(ctx context.Context, survey *stream.Survey, a answers, h holdOut) (heldOut []byte, count int, _ error) {
+	if h.share == 0 {
 		return nil, 0, nil
 	}
 	heldOut = make([]byte, survey.Own().Rows/8+1)
 	choose := holdOutInTurn
-	if memory := survey.Memory(); memory == 0 || int64(survey.Rows) <= max(1<<19, memory/64) {
+	if h.structured {
+		choose = holdOutLast
+	} else if memory := survey.Memory(); memory == 0 || int64(survey.Rows) <= max(1<<19, memory/64) {
 		choose = holdOutAsInMemory
 	}
-	err := choose(ctx, survey, a, wanted, seed, func(row int) {
+	err := choose(ctx, survey, a, h, func(row int) {
 		heldOut[row/8] |= 1 << (row % 8)
 		count++
 	})
@@ -72,14 +75,14 @@ func eachClass(ctx context.Context, survey *stream.Survey, a answers, use func(r
 }
 
 // holdOutAsInMemory holds out the rows that training in memory would. It needs a few words of memory for every row of every rank.
-func holdOutAsInMemory(ctx context.Context, survey *stream.Survey, a answers, wanted []int, seed uint64, hold func(row int)) error {
+func holdOutAsInMemory(ctx context.Context, survey *stream.Survey, a answers, h holdOut, hold func(row int)) error {
 	own := slices.Repeat([]int32{-1}, survey.Own().Rows)
 	if err := eachClass(ctx, survey, a, func(row int, class int32) { own[row] = class }); err != nil {
 		return err
 	}
 	classes, err := ranks.Concat(survey.Ranks, own)
 	rows := slices.DeleteFunc(seeded.Sequence(len(classes)), func(row int) bool { return classes[row] < 0 })
-	rows, held := holdOut(rows, classes, wanted, seed)
+	rows, held := h.atRandom(rows, classes)
 	for _, row := range rows[len(rows)-held:] {
 		if row >= survey.First && row < survey.First+len(own) {
 			hold(row - survey.First)
@@ -89,10 +92,11 @@ func holdOutAsInMemory(ctx context.Context, survey *stream.Survey, a answers, wa
 }
 
 // holdOutInTurn takes each of a class's rows with the chance wanted/left, which ends with just as many as are wanted.
-func holdOutInTurn(ctx context.Context, survey *stream.Survey, a answers, wanted []int, seed uint64, hold func(row int)) error {
-	wanted, left, draws := slices.Clone(wanted), slices.Clone(a.counts), make([]func() float64, len(wanted))
+// It skips none, since so many rows have only one fold.
+func holdOutInTurn(ctx context.Context, survey *stream.Survey, a answers, h holdOut, hold func(row int)) error {
+	wanted, left, draws := slices.Clone(h.take), slices.Clone(a.counts), make([]func() float64, len(h.take))
 	for class := range draws {
-		draws[class] = seeded.Uniform(seed, -1-class)
+		draws[class] = seeded.Uniform(h.seed, -1-class)
 	}
 	next := func(class int32) (held bool) {
 		held = (draws[class]()+1)/2*float64(left[class]) < float64(wanted[class])
@@ -117,5 +121,42 @@ func holdOutInTurn(ctx context.Context, survey *stream.Survey, a answers, wanted
 		if next(class) {
 			hold(row)
 		}
+	})
+}
+
+// holdOutLast holds out the rows that training in memory would under an ordered split.
+func holdOutLast(ctx context.Context, survey *stream.Survey, a answers, h holdOut, hold func(row int)) error {
+	before, total, err := ranks.Place(survey.Ranks, survey.Own().Labelled())
+	if err != nil {
+		return err
+	}
+	// kept is the number of this rank's rows that come before the cut, and early counts each class's such rows on all ranks.
+	kept := max(1, total-max(1, int(math.Round(h.share*float64(total))))) - before
+	early, place := make([]float64, len(a.counts)), 0
+	err = eachClass(ctx, survey, a, func(_ int, class int32) {
+		if place < kept {
+			early[class]++
+		}
+		place++
+	})
+	if err != nil {
+		return err
+	}
+	if err := survey.Ranks.AllReduce(early); err != nil {
+		return err
+	}
+	hasAny := false
+	for class, count := range a.counts {
+		hasAny = hasAny || early[class] > 0 && int(early[class]) < count
+	}
+	if !hasAny {
+		return errNoneHeldOut
+	}
+	place = 0
+	return eachClass(ctx, survey, a, func(row int, class int32) {
+		if place >= kept && early[class] > 0 {
+			hold(row)
+		}
+		place++
 	})
 }

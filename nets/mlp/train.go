@@ -21,13 +21,23 @@ var ErrDiverged = errors.New("training diverged")
 type Report struct {
 	// Epochs were run, and the best net has its weights from BestEpoch. They count from the start of this run.
 	Epochs, BestEpoch int
-	// Losses has each net's final loss, or +Inf if it diverged. It is over the held-out rows if there are any.
+	// Losses has each net's final loss, or +Inf if it diverged. It is over the held-out rows if Validation is set.
 	Losses []float64
 	// Kept lists the model's nets by their place in Losses, the best first.
 	Kept []int
 	// Unlabelled counts the rows that were left out.
 	Unlabelled int
 	// HeldOut lists the rows of the data that were kept for validation. It is nil for a stream.
+	HeldOut []int
+	// Trials are those of a [Search], unless it ended before the checkpoint that this run went on from.
+	Trials []Trial
+}
+
+// Trial is one fold of a [Search].
+type Trial struct {
+	// Model is the trial's net after its last epoch, which may be well past its best. It is nil if the net diverged.
+	Model *Model
+	// HeldOut lists the rows that it did not learn. It is nil for a stream.
 	HeldOut []int
 }
 
@@ -103,27 +113,24 @@ func (m *Model) startingState(training kernel.MLPTraining, optimizer Optimizer) 
 }
 
 func (m *Model) train(ctx context.Context, data model.Input, config Config, keep int) (*Model, Report, error) {
-	common := m.common
-	if err := common.Cover(ctx, data.Rows, data.Data.Schema); err != nil {
+	config = config.withDefaults()
+	r := &run{from: m, common: m.common, config: config, epochs: config.Epochs, runRecord: runRecord{Keep: keep, Scheme: config.Scheme}}
+	if err := r.common.Cover(ctx, data.Rows, data.Data.Schema); err != nil {
 		return nil, Report{}, err
 	}
-	examples, err := m.examples(ctx, data, &common.Scaling, config)
+	start, tried, err := r.prepare(ctx, data)
 	if err != nil {
 		return nil, Report{}, err
 	}
-	r := &run{from: m, common: common, config: config, examples: examples, training: config.training(m.layers(), m.Len(), examples.trained)}
-	if r.checkpoints, _, err = r.common.StartRun(data, config.Schedule, config.clone()); err != nil {
-		return nil, Report{}, err
-	}
-	r.resident, err = examples.newTrainer(r, data.Backend, m.startingState(r.training, config.Optimizer))
+	r.resident, err = r.examples.newTrainer(r, data.Backend, start)
 	if err != nil {
 		return nil, Report{}, err
 	}
 	defer r.resident.Close()
-	if err := r.begin(ctx, keep); err != nil {
+	if err := r.begin(ctx); err != nil {
 		return nil, Report{}, err
 	}
-	for r.Epoch < config.Epochs && slices.ContainsFunc(r.Nets, r.running) {
+	for r.Epoch < r.epochs && slices.ContainsFunc(r.Nets, r.running) {
 		if err := r.advance(ctx); err != nil {
 			return nil, Report{}, err
 		}
@@ -133,6 +140,40 @@ func (m *Model) train(ctx context.Context, data model.Input, config Config, keep
 		return nil, Report{}, err
 	}
 	trained, report, err := r.choose(state, losses)
-	report.Unlabelled, report.HeldOut = data.Len()-examples.trained-examples.heldOut, examples.heldRows
+	report.Unlabelled, report.HeldOut, report.Trials = data.Len()-r.examples.trained-r.examples.heldOut, r.examples.heldRows, tried
 	return trained, report, err
+}
+
+// prepare gives the run its examples and its number of epochs. A search comes first, so that its copy of the rows is gone before the run makes its own.
+func (r *run) prepare(ctx context.Context, data model.Input) (start kernel.MLPState, tried []Trial, _ error) {
+	m, config := r.from, r.config
+	a, err := m.newAnswers(data, config)
+	if err != nil {
+		return start, nil, err
+	}
+	held, err := a.validation(data.Data, config.Validation, config.Seed)
+	if err != nil {
+		return start, nil, err
+	}
+	schedule := config.Schedule
+	if r.epochs == 0 {
+		rule := config.stopping(a.rows())
+		schedule.Epochs = rule.limit() + rule.budget
+	}
+	r.checkpoints, _, err = r.common.StartRun(data, schedule, config.clone())
+	if err != nil {
+		return start, nil, err
+	}
+	r.training = config.training(m.layers(), m.Len(), a.rows())
+	start = m.startingState(r.training, config.Optimizer)
+	if r.epochs == 0 {
+		tried, err = r.chooseEpochs(ctx, data, a, start)
+		if err != nil {
+			return start, nil, err
+		}
+		r.epochs = r.search.Epochs
+	}
+	r.examples, err = r.newExamples(ctx, data, a, held)
+	r.training = config.training(m.layers(), m.Len(), r.examples.trained)
+	return start, tried, err
 }

@@ -94,7 +94,7 @@ func TestTrainingByNameIsTheKindsOwn(t *testing.T) {
 	config.Hidden, config.Rate, config.Epochs, config.Seed = []int{5, 3}, 0.05, 7, 9
 	m, notes, err := models.Train(ctx, device, "mlp", twoGroups(), models.Settings{"hidden": []int{5, 3}, "rate": "0.05", "epochs": 7, "seed": 9, "patience": 3})
 	expect.Equal(t, expect.Must(m, err).(*mlp.Model).Nets(), nettest.Trained(mlp.Train(ctx, device, twoGroups(), config)).Nets())
-	expect.Equal(t, notes[0].Error(), "patience has no effect without validation=FRACTION, which holds out the rows to stop by")
+	expect.Equal(t, notes[0].Error(), "patience has no effect on a fixed number of epochs without validation=FRACTION, which holds out the rows to stop by")
 
 	_, _, err = models.Train(ctx, device, "mlp", twoGroups(), models.Settings{"k": 3})
 	expect.Refused(t, err, `mlp has no setting "k"`)

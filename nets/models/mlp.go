@@ -63,8 +63,8 @@ func (n *mlpTraining) settings() []Setting {
 		textSetting("batch", &c.Batch, parseCount("full", mlp.FullBatch), "", "full", "`N` rows a step, or full (default 200; full for rprop)"),
 		floatSetting("l2", &c.L2, Range{Max: 1e6}, "add this times half of each squared weight to the loss"),
 		switchSetting("class-weight", &c.Balanced, "none", "balanced", "none, or balanced to make all classes count alike (default none; balanced with a mask)").withoutDefault(),
-		floatSetting("validation", &c.Validation, share, "hold out this `FRACTION`, stop early, and keep the best weights"),
-		intSetting("patience", &c.Patience, 1, math.Inf(1), "stop after `N` epochs without a lower validation loss"),
+		floatSetting("validation", &c.Validation, share, "hold out this `FRACTION`, stop early, and keep the best weights; with neither this nor the epochs, the net chooses its epochs by itself").withoutDefault(),
+		intSetting("patience", &c.Patience, 1, math.Inf(1), "stop after `N` epochs without a lower held-out loss (default 10 with validation, and otherwise chosen from the data)").withoutDefault(),
 		intSetting("restarts", &c.Restarts, 1, 1<<20, "train `N` nets at once from different weights; 16 with a mask and up to 8 hidden units").fixedBy("nets"),
 		intSetting("keep", &c.Keep, 1, 1<<20, "keep the best `K` of them, as an ensemble").fixedBy("nets"),
 		intSetting("first-net", &c.FirstNet, 0, 1<<30-1, "number the nets from `K`; with one net, this repeats net K of a larger run").fixedBy("nets"),
@@ -99,6 +99,8 @@ func (n *mlpTraining) complete(t *Trainer) error {
 	switch {
 	case t.isGiven("rate") && c.Rate == 0:
 		return model.Refuse("%s 0: want a number above 0", message.Name("rate"))
+	case t.isGiven("patience") && c.Patience == 0:
+		return model.Refuse("%s 0: want 1 or more epochs", message.Name("patience"))
 	case t.options.Regression && (t.isGiven("loss") && c.Loss != mlp.Squared || t.isGiven("class-weight") && c.Balanced):
 		return model.Refuse("%s has the loss mse, and no classes to weigh: leave out %s and %s", message.Name("Options.Targets"), message.Name("loss"), message.Name("class-weight"))
 	case t.options.Regression:
@@ -106,6 +108,9 @@ func (n *mlpTraining) complete(t *Trainer) error {
 	}
 	if t.options.Masked && t.options.Resume == nil {
 		n.useDefaultsForMasks(t)
+	}
+	if t.isGiven("validation") { // even 0 says that the net is not to choose its epochs
+		c.Epochs = cmp.Or(c.Epochs, mlp.UsualEpochs)
 	}
 	if c.Scheme == autoScheme {
 		c.Scheme = ""
@@ -130,9 +135,9 @@ func (n *mlpTraining) useDefaultsForMasks(t *Trainer) {
 
 func (n *mlpTraining) warnOfUnusedSettings(t *Trainer) {
 	c, batch := &n.config, message.Set("batch", "N")
-	if c.Validation == 0 {
-		t.warnIfGiven(message.New("without %s, which holds out the rows to stop by", message.Set("validation", "FRACTION")), "patience")
-	} else if c.Patience >= c.Epochs {
+	if c.Epochs > 0 && c.Validation == 0 {
+		t.warnIfGiven(message.New("on a fixed number of epochs without %s, which holds out the rows to stop by", message.Set("validation", "FRACTION")), "patience")
+	} else if c.Epochs > 0 && c.Patience >= c.Epochs {
 		t.warnIfGiven(message.New("unless it is below %s, which is %d", message.Name("epochs"), c.Epochs), "patience")
 	}
 	if len(c.Hidden) == 0 {
@@ -142,7 +147,7 @@ func (n *mlpTraining) warnOfUnusedSettings(t *Trainer) {
 	if fullBatch && c.Shuffle {
 		t.warnIfGiven(message.New("when a batch has all the rows; give %s", batch), "order")
 	}
-	if t.options.Resume != nil && c.Validation == 0 && (fullBatch || !c.Shuffle) {
+	if t.options.Resume != nil && c.Epochs > 0 && c.Validation == 0 && (fullBatch || !c.Shuffle) {
 		t.warnIfSeedGiven(message.New("on a resumed net whose rows are not shuffled into batches; give %s and %s", message.Set("order", "random"), batch))
 	}
 }
@@ -152,7 +157,7 @@ func (n *mlpTraining) cost(rows, inputs, classes float64) float64 {
 	for _, size := range n.config.Hidden {
 		weights, inputs = weights+inputs*float64(size), float64(size)
 	}
-	return 6 * rows * float64(n.config.Epochs*n.config.Restarts) * (weights + inputs*max(1, classes))
+	return 6 * rows * float64(n.config.MostEpochs(int(rows))) * float64(n.config.Restarts) * (weights + inputs*max(1, classes))
 }
 
 func (n *mlpTraining) train(ctx context.Context, t *Trainer, device *nets.Device, data nets.Data, notes *Notes) (nets.Predictor, error) {
@@ -160,7 +165,7 @@ func (n *mlpTraining) train(ctx context.Context, t *Trainer, device *nets.Device
 	if err != nil {
 		return nil, err
 	}
-	n.noteLosses(notes, report)
+	n.noteLosses(notes, m.Search(), report)
 	if t.options.Shared { // no rank has a fair sample to judge the net by
 		return m, nil
 	}
@@ -180,12 +185,16 @@ func (n *mlpTraining) train(ctx context.Context, t *Trainer, device *nets.Device
 	return m, warnIfGuessing(ctx, notes, device, m, report, data)
 }
 
-func (n *mlpTraining) noteLosses(notes *Notes, report mlp.Report) {
+func (n *mlpTraining) noteLosses(notes *Notes, search *mlp.Search, report mlp.Report) {
 	best := report.Kept[0]
-	if n.config.Validation > 0 {
+	outcome := fmt.Sprintf("loss %.4g after %s", report.Losses[best], plural.Count(report.Epochs, "epoch", "epochs"))
+	switch {
+	case n.config.Validation > 0:
 		notes.say("validation loss %.4g, at epoch %d of %d", report.Losses[best], report.BestEpoch, report.Epochs)
-	} else {
-		notes.say("loss %.4g after %s", report.Losses[best], plural.Count(report.Epochs, "epoch", "epochs"))
+	case search != nil:
+		notes.say("%s on all rows: %s", outcome, reasonFor(search))
+	default:
+		notes.say("%s", outcome)
 	}
 	if len(report.Losses) == 1 {
 		return
@@ -197,6 +206,23 @@ func (n *mlpTraining) noteLosses(notes *Notes, report mlp.Report) {
 	if diverged := len(report.Losses) - len(losses); diverged > 0 {
 		notes.warn("%s diverged; a lower %s may help", plural.Count(diverged, "net", "nets"), message.Name("rate"))
 	}
+}
+
+// reasonFor says why a search chose its number of epochs.
+func reasonFor(s *mlp.Search) string {
+	trial := "in a trial, the loss on " + plural.Count(s.HeldOut, "held-out row", "held-out rows")
+	if s.Folds > 1 {
+		trial = fmt.Sprintf("in %d trials, the loss on %d held-out rows", s.Folds, s.HeldOut)
+	}
+	switch {
+	case s.Folds == 0:
+		return "they are too few to hold any out and stop by"
+	case s.BestEpoch == 0:
+		return trial + " grew without bound"
+	case s.Epochs > s.Tried:
+		return fmt.Sprintf("%s was %.4g and still falling at epoch %d", trial, s.Loss, s.BestEpoch)
+	}
+	return fmt.Sprintf("%s was least, %.4g, at epoch %d of %d", trial, s.Loss, s.BestEpoch, s.Tried)
 }
 
 func describeMLP(m *mlp.Model, d *Description) {
@@ -271,6 +297,9 @@ func mlpDetails(m *mlp.Model) map[string]any {
 		}
 	}
 	details := map[string]any{"parameters": m.Config(), "curve": m.Curve(), "nets": all}
+	if search := m.Search(); search != nil {
+		details["search"] = search
+	}
 	if s := m.TargetScaling(); s != nil {
 		details["target_means"], details["target_deviations"] = s.Offset, s.Span
 	}
@@ -283,6 +312,9 @@ func inspectMLP(w io.Writer, m *mlp.Model) {
 	if curve := m.Curve(); len(curve) > 0 {
 		last := curve[len(curve)-1]
 		fmt.Fprintf(w, "trained\tto epoch %d, with a loss of %.4g\n", last.Epoch, last.Loss)
+	}
+	if search := m.Search(); search != nil && search.Epochs > 0 {
+		fmt.Fprintf(w, "chose\t%s on all rows: %s\n", plural.Count(search.Epochs, "epoch", "epochs"), reasonFor(search))
 	}
 	for t, name := range m.Schema().Targets {
 		if t == 0 {

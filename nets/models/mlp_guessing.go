@@ -5,6 +5,9 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/integrate"
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/vkann/vkann/internal/base/labelset"
 	"github.com/vkann/vkann/internal/base/parallel"
 	"github.com/vkann/vkann/internal/base/plural"
@@ -24,32 +27,95 @@ type trainedNet struct {
 	shares  []float64
 }
 
+// leastAUC is the area under the ROC curve from which a net tells the classes apart.
+const leastAUC = 0.6
+
 // warnIfGuessing judges by the mean recall over the classes, which is 1/classes for any guess, however uneven they are.
+// Where one class is rare, a good net may never answer it, so there the order of its probabilities counts too.
 func warnIfGuessing(ctx context.Context, notes *Notes, device *nets.Device, m *mlp.Model, report mlp.Report, data nets.Data) error {
 	n := trainedNet{Model: m, report: report, data: data}
-	n.groupRows()
-	if len(n.byClass) < 2 || report.Losses[report.Kept[0]] < n.guessingLoss()/2 {
+	rows, loss := judgedOn(m, report)
+	n.groupRows(rows)
+	if len(n.byClass) < 2 || loss < n.guessingLoss()/2 {
 		return nil
 	}
-	recall, err := n.meanRecall(ctx, device)
+	searched := hasSearched(m)
+	if searched {
+		guesses, err := n.trialsGuess(ctx, device)
+		if err != nil {
+			return err
+		}
+		if guesses {
+			notes.warn("the net is no better than guessing: its loss on held-out rows was %.4g, and answering each class's share gives %.4g; %v",
+				loss, n.guessingLoss(), n.likelyCause())
+			return nil
+		}
+	}
+	recall, auc, err := n.measure(ctx, device, m, n.byClass)
 	chance := 1 / float64(len(n.byClass))
-	if err == nil && recall < min(chance+(1-chance)/10, 1.5*chance) {
+	switch {
+	case err != nil || recall >= min(chance+(1-chance)/10, 1.5*chance):
+	case slices.Max(n.shares) > 3*slices.Min(n.shares) && (searched || auc >= leastAUC):
+		notes.say("the net tells the classes apart, but one has %.0f%% of the rows and it seldom answers another; %s makes them count alike",
+			100*slices.Max(n.shares), message.Set("class-weight", "balanced"))
+	case !searched:
 		notes.warn("the net is no better than guessing: it is right for %.0f%% of a class's rows on average, and chance gives %.0f%%; %v",
 			100*recall, 100*chance, n.likelyCause())
 	}
 	return err
 }
 
-func (n *trainedNet) groupRows() {
-	rows, classes := n.report.HeldOut, labelset.Indices(n.Classes(), n.data.Labels)
+func hasSearched(m *mlp.Model) bool { return m.Search() != nil && m.Search().BestEpoch > 0 }
+
+// judgedOn gives the rows that were held out, for validation or in a search, and the loss on them. With none, it is the training loss.
+func judgedOn(m *mlp.Model, report mlp.Report) (rows []int, loss float64) {
+	if !hasSearched(m) {
+		return report.HeldOut, report.Losses[report.Kept[0]]
+	}
+	for _, trial := range report.Trials {
+		rows = append(rows, trial.HeldOut...)
+	}
+	return rows, m.Search().Loss
+}
+
+// trialsGuess reports whether a search's trials did no better than a guess on their held-out rows, by their loss and by their AUC.
+// The loss alone would wrong a net that orders the rows well and is too sure of itself, as on wide data.
+func (n *trainedNet) trialsGuess(ctx context.Context, device *nets.Device) (bool, error) {
+	// Picking the best of many epochs gains about this much in the summed loss, even on noise.
+	const luck = 2
+	search, guess := n.Search(), n.guessingLoss()
+	if search.Loss < guess*(1-max(0.005, luck/math.Ln2/float64(search.HeldOut))) {
+		return false, nil
+	}
+	sum, count := 0.0, 0.0
+	for _, trial := range n.report.Trials {
+		byClass := n.rowsByClass(trial.HeldOut)
+		if trial.Model == nil || len(byClass) < 2 {
+			continue
+		}
+		_, auc, err := n.measure(ctx, device, trial.Model, byClass)
+		if err != nil {
+			return false, err
+		}
+		sum, count = sum+auc, count+1
+	}
+	return count == 0 || sum/count < leastAUC, nil
+}
+
+// rowsByClass leaves out the classes that have none of the rows.
+func (n *trainedNet) rowsByClass(rows []int) [][]int {
+	byClass, classes := make([][]int, len(n.Classes())), labelset.Indices(n.Classes(), n.data.Labels)
+	for _, row := range rows {
+		byClass[classes[row]] = append(byClass[classes[row]], row)
+	}
+	return slices.DeleteFunc(byClass, func(rows []int) bool { return rows == nil })
+}
+
+func (n *trainedNet) groupRows(rows []int) {
 	if len(rows) == 0 {
 		rows = labelset.Labelled(n.data.Labels)
 	}
-	n.byClass = make([][]int, len(n.Classes()))
-	for _, row := range rows {
-		n.byClass[classes[row]] = append(n.byClass[classes[row]], row)
-	}
-	n.byClass = slices.DeleteFunc(n.byClass, func(rows []int) bool { return rows == nil })
+	n.byClass = n.rowsByClass(rows)
 	for _, class := range n.byClass {
 		share := float64(len(class)) / float64(len(rows))
 		if n.Config().Balanced {
@@ -74,28 +140,43 @@ func (n *trainedNet) guessingLoss() float64 {
 	return squared
 }
 
-// meanRecall classifies some evenly spaced rows of each class.
-func (n *trainedNet) meanRecall(ctx context.Context, device *nets.Device) (recall float64, _ error) {
+// measure gives a net's mean recall and its AUC, on some evenly spaced rows of each class.
+func (n *trainedNet) measure(ctx context.Context, device *nets.Device, m *mlp.Model, byClass [][]int) (recall, auc float64, _ error) {
 	const sampleRows = 2000
-	perClass := max(1, sampleRows/len(n.byClass))
+	perClass := max(1, sampleRows/len(byClass))
 	var sample []int
-	for _, rows := range n.byClass {
+	for _, rows := range byClass {
 		count := min(perClass, len(rows))
 		for i := range count {
 			sample = append(sample, rows[parallel.Cut(len(rows), i, count)])
 		}
 	}
 	part := n.data.Subset(sample)
-	p, err := n.Predict(ctx, device, part.Matrix)
+	p, err := m.Predict(ctx, device, part.Matrix)
 	if err != nil {
-		return 0, err
+		return 0, 0, err
 	}
 	confusion := metrics.NewConfusion(n.Classes())
 	confusion.Add(part.Labels, p.Classes)
 	for _, class := range confusion.Classes() {
-		recall += class.Recall / float64(len(n.byClass))
+		recall += class.Recall / float64(len(byClass))
 	}
-	return recall, nil
+	return recall, meanAUC(labelset.Indices(n.Classes(), part.Labels), p.Probabilities), nil
+}
+
+// meanAUC is the mean of one class against the rest, over the classes that have rows.
+func meanAUC(truths []int32, probabilities nets.Matrix) (auc float64) {
+	classes := slices.Compact(slices.Sorted(slices.Values(truths)))
+	scores, isClass := make([]float64, len(truths)), make([]bool, len(truths))
+	for _, class := range classes {
+		for row, truth := range truths {
+			scores[row], isClass[row] = probabilities.At(row, int(class)), truth == class
+		}
+		stat.SortWeightedLabeled(scores, isClass, nil)
+		hits, falseAlarms, _ := stat.ROC(nil, scores, isClass, nil)
+		auc += integrate.Trapezoidal(falseAlarms, hits) / float64(len(classes))
+	}
+	return auc
 }
 
 // likelyCause says why the net may have learned nothing, and what to try.
@@ -115,6 +196,9 @@ func (n *trainedNet) likelyCause() *message.Message {
 		return message.New("the penalty holds the weights near 0: try a lower %s", message.Name("l2"))
 	case config.Rate > 0 && config.Rate < highRate/2000:
 		return message.New("its steps are too small: try a higher %s", message.Name("rate"))
+	case hasSearched(n.Model):
+		return message.New("the features may say nothing about the labels, or the rows may be too few: check that they belong to these rows, "+
+			"or try more %s units; %s trains for longer, whatever held-out rows say", message.Name("hidden"), message.Set("epochs", "N"))
 	case slices.Max(n.shares) > 0.75:
 		return message.New("one class has %.0f%% of the rows: try %s", 100*slices.Max(n.shares), message.Set("class-weight", "balanced"))
 	case config.Validation == 0 && n.report.Epochs < 50:
@@ -127,8 +211,9 @@ func (n *trainedNet) likelyCause() *message.Message {
 // warnIfNoBetterThanTheMean compares a regression's loss with that of answering each target's mean, on the same rows.
 func warnIfNoBetterThanTheMean(notes *Notes, m *mlp.Model, report mlp.Report, data nets.Data) {
 	s, ofMeans, targets := m.TargetScaling(), 0.0, data.Targets
-	if len(report.HeldOut) > 0 {
-		targets = data.Subset(report.HeldOut).Targets
+	rows, loss := judgedOn(m, report)
+	if len(rows) > 0 {
+		targets = data.Subset(rows).Targets
 	}
 	for t, column := range targets {
 		squares, rows := 0.0, 0.0
@@ -139,7 +224,12 @@ func warnIfNoBetterThanTheMean(notes *Notes, m *mlp.Model, report mlp.Report, da
 		}
 		ofMeans += squares / max(1, rows) / 2
 	}
-	if ofMeans > 0 && report.Losses[report.Kept[0]] > 0.95*ofMeans {
+	switch {
+	case ofMeans == 0 || loss <= 0.95*ofMeans:
+	case hasSearched(m):
+		notes.warn("the net is hardly better than answering the mean, which has a loss of %.4g on the held-out rows; "+
+			"the features may say little about the targets, or the rows may be too few: check that they are scaled and belong to these rows", ofMeans)
+	default:
 		notes.warn("the net is hardly better than answering the mean, which has a loss of %.4g; try more %s or another %s, and check that the features are scaled and belong to these rows",
 			ofMeans, message.Name("epochs"), message.Name("rate"))
 	}

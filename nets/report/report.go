@@ -120,13 +120,14 @@ func (w *writer) addLoss() error {
 	})
 	guide := "The loss says how wrong the net was after each epoch, which is one pass over the training rows. It should fall, and then level off."
 	if len(curves) > 1 {
-		guide += " The validation rows were held back. Where their loss rises again, the net had begun to learn the training rows by heart."
+		guide += " Some rows were held back, from this net or from the trial nets that chose its number of epochs. " +
+			"Where their loss rises again, the net had begun to learn the training rows by heart."
 	}
 	w.add(section{Title: "Loss curve", Guide: guide, Figures: []figure{{Source: source}}})
 	return err
 }
 
-// lossCurves gives an MLP's loss in training, and on any validation rows. It is nil for other models.
+// lossCurves gives an MLP's loss in training, and on any held-out rows. It is nil for other models.
 func lossCurves(m nets.Predictor) (curves []chart.Curve) {
 	net, isMLP := m.(*mlp.Model)
 	if !isMLP {
@@ -139,7 +140,13 @@ func lossCurves(m nets.Predictor) (curves []chart.Curve) {
 			validation.Points = append(validation.Points, plotter.XY{X: float64(point.Epoch), Y: point.Validation})
 		}
 	}
-	for _, curve := range []chart.Curve{training, validation} {
+	trials := chart.Curve{Name: "held-out rows, in trials"}
+	if search := net.Search(); search != nil {
+		for _, point := range search.Curve {
+			trials.Points = append(trials.Points, plotter.XY{X: float64(point.Epoch), Y: point.Validation})
+		}
+	}
+	for _, curve := range []chart.Curve{training, validation, trials} {
 		if curve.Points != nil {
 			curves = append(curves, curve)
 		}

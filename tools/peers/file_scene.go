@@ -12,12 +12,12 @@ import (
 	"github.com/vkann/vkann/nets/models"
 )
 
-// sceneJob makes the class map of a compressed GeoTIFF of 4,000 × 4,000 × 7, with the default MLP. The peer has the same weights.
+// sceneJob makes the class map of a compressed GeoTIFF of 4,000 × 4,000 × 7, with an MLP of the default size. The peer has the same weights.
 func sceneJob(own string) (commands, error) {
 	in := func(name string) string { return filepath.Join(own, name) }
 	for _, step := range [][]string{
 		{"go", "run", "./tools/scene", own, "4000"},
-		{"./vkann", "train", "mlp", "--device", "cpu", "--mask", in("areas.geojson"), "--mask-field", "class", "-o", in("model.bin"), in("scene.tif")},
+		{"./vkann", "train", "mlp", "--device", "cpu", "--epochs", "200", "--mask", in("areas.geojson"), "--mask-field", "class", "-o", in("model.bin"), in("scene.tif")},
 		{"./vkann", "export", "--model", in("model.bin"), "--unscaled", "-o", in("weights.npy")},
 	} {
 		if err := run(step...); err != nil {

@@ -11,6 +11,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/vkann/vkann/internal/base/expect"
@@ -107,8 +108,8 @@ func streamCases() map[string]streamCase {
 		c := mlp.DefaultConfig()
 		c.Hidden, c.Activation, c.Epochs, c.Batch, c.Rate, c.Shuffle, c.Scheme = []int{5}, nets.Tanh, 3, 50, 0.02, false, mlp.Batched
 		return caseOf(data, mlp.Train, c, change, func(m *mlp.Model, r mlp.Report) any {
-			r.HeldOut = nil
-			return []any{m.UnscaledNets()[0][1].Weights.Values, m.Curve(), r}
+			r.HeldOut, r.Trials = nil, nil
+			return []any{m.UnscaledNets()[0][1].Weights.Values, m.Curve(), m.Search(), r}
 		})
 	}
 	categories := func(supervised bool) streamCase {
@@ -116,6 +117,9 @@ func streamCases() map[string]streamCase {
 			c.Supervised, c.Epochs, c.Scale, c.MaxCategories = supervised, 2, nets.Scale{Method: nets.Range, Low: -8, High: 51}, 3
 		}, func(m *art.Model, r art.Report) any { return []any{m.Weights(), m.Label(1), r} })
 	}
+	// Over a long search, rounding could grow until it changed the number of epochs. On noise the search is short.
+	inOrder, noisy := plain, nettest.Labelled(strings.Repeat("aabac", 18), sortedByClass(90, 1))
+	inOrder.Split = nets.OrderedSplit
 	cases := map[string]streamCase{
 		"map": aMap(pixels, func(c *som.Config) { c.Clusters = som.AutoClusters }),
 		"map, chosen grid": aMap(plain, func(c *som.Config) {
@@ -134,6 +138,8 @@ func streamCases() map[string]streamCase {
 		"mlp, full batch": net(plain, func(c *mlp.Config) {
 			c.Batch, c.Optimizer, c.Momentum, c.L2, c.Restarts = mlp.FullBatch, mlp.SGD, 0.5, 0.01, 2
 		}),
+		"mlp, searched": net(noisy, func(c *mlp.Config) { c.Epochs, c.Patience, c.Batch = 0, 1, 16 }),
+		"mlp, ordered":  net(inOrder, func(c *mlp.Config) { c.Validation = 0.4 }),
 		"mlp, targets":  net(asRegression(stamps), func(c *mlp.Config) { c.Validation = 0.2 }),
 		"mlp, shuffled": net(plain, func(c *mlp.Config) { c.Shuffle, c.Validation, c.Patience = true, 0.3, 1 }),
 		"fuzzyart":      categories(false),

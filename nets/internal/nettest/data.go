@@ -59,5 +59,5 @@ func Streamed(data nets.Data, memory int64, ranks nets.Ranks) nets.Data {
 			}
 		},
 	}
-	return nets.Data{Matrix: source.Matrix(data.Cols), Stream: source, Schema: data.Schema, Scale: data.Scale, Transforms: data.Transforms}
+	return nets.Data{Matrix: source.Matrix(data.Cols), Stream: source, Split: data.Split, Schema: data.Schema, Scale: data.Scale, Transforms: data.Transforms}
 }

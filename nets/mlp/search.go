@@ -1,0 +1,118 @@
+package mlp
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Search tells how a net that was given neither Epochs nor Validation chose its number of epochs. Trial nets learned
+// without some of the rows, and were judged on those after each epoch. The model then learned from all rows.
+type Search struct {
+	// Epochs is the number chosen. It is 0 in a checkpoint from before the choice.
+	Epochs int `json:"epochs"`
+	// Folds is the number of trials, and HeldOut the rows that they held out in all. Both are 0 if the rows were too few.
+	Folds   int `json:"folds"`
+	HeldOut int `json:"held_out"`
+	// Tried counts the trials' epochs. Their held-out loss was least, at Loss, after BestEpoch of them.
+	// BestEpoch is 0 if they diverged before any epoch could be chosen.
+	Tried     int     `json:"tried"`
+	BestEpoch int     `json:"best_epoch"`
+	Loss      float64 `json:"loss"`
+	// Curve has the trials' losses, at up to 200 epochs.
+	Curve []Point `json:"curve,omitempty"`
+}
+
+func (s *Search) clone() *Search {
+	if s == nil {
+		return nil
+	}
+	copied := *s
+	copied.Curve = slices.Clone(s.Curve)
+	return &copied
+}
+
+// isSound reports whether a search could have given these numbers.
+func (s *Search) isSound() bool {
+	return min(s.Epochs, s.Folds, s.HeldOut, s.BestEpoch) >= 0 && s.Loss >= 0 && s.BestEpoch <= s.Tried &&
+		max(s.Epochs, s.Tried) <= budgetSteps && s.Folds <= maxFolds
+}
+
+// UsualEpochs is the most epochs of a run that is given Validation alone.
+const UsualEpochs = 200
+
+const (
+	// A trial holds out one row in maxFolds. There are as many trials as it takes to hold out wantedHeldOut rows, up to maxFolds.
+	maxFolds, wantedHeldOut = 5, 300
+	// Fewer than minRows cannot judge a net, which then takes blindSteps.
+	minRows, blindSteps = 20, 1000
+	// A trial has at most maxTrialNets of the restarts.
+	maxTrialNets = 16
+	// The budget is UsualEpochs, or budgetSteps if those are more. The patience is likewise at least usualPatience and patienceSteps,
+	// which outlasts the plateau at the start of a problem such as two spirals.
+	budgetSteps                  = 3000
+	usualPatience, patienceSteps = 10, 500
+	// Before minSteps, a net's answers owe more to its starting weights than to the rows.
+	minSteps = 20
+	// A loss must fall by this share to count as lower. Otherwise millions of rows would go on for gains in the fourth digit.
+	minGain = 0.001
+)
+
+// stopping is the rule that ends a search and chooses from it. Its numbers are epochs.
+type stopping struct {
+	budget, first, blind int
+	patience             int
+	patienceGrows        bool // to half the best epoch, since a loss that fell slowly also turns slowly
+}
+
+func (c Config) stopping(rows int) stopping {
+	rows = max(1, rows)
+	// A larger batch counts as several steps, so that the budget bounds the rows presented too.
+	perEpoch := ceilDiv(rows, min(c.batch(rows), usualBatch))
+	return stopping{
+		budget: max(UsualEpochs, budgetSteps/perEpoch), first: ceilDiv(minSteps, perEpoch), blind: max(UsualEpochs, blindSteps/perEpoch),
+		patience: cmp.Or(c.Patience, max(usualPatience, ceilDiv(patienceSteps, perEpoch))), patienceGrows: c.Patience == 0,
+	}
+}
+
+func ceilDiv(a, b int) int { return (a-1)/b + 1 }
+
+// MostEpochs is the most epochs that a model with these settings learns for, from that many rows.
+// Where it chooses the number itself, its trials take up to half as many first.
+func (c Config) MostEpochs(rows int) int {
+	return cmp.Or(c.withDefaults().Epochs, c.stopping(rows).budget)
+}
+
+// limit is the most epochs in a trial. Against the logarithm of the epochs the held-out loss is flat near its least,
+// so one that still falls at half the budget loses little at the whole, and the other half need not be tried.
+func (p stopping) limit() int { return p.budget / 2 }
+
+// left is the number of epochs that the trials run for if their loss falls no further.
+func (p stopping) left(s *Search) int {
+	patience := p.patience
+	if p.patienceGrows {
+		patience = max(patience, s.BestEpoch/2)
+	}
+	return min(p.limit(), max(p.first, s.BestEpoch)+min(patience, p.limit())) - s.Tried
+}
+
+// add takes the trials' losses after one more epoch, and chooses the number of epochs if the search is over.
+func (p stopping) add(s *Search, point Point) {
+	const maxPoints = 200
+	s.Tried++
+	diverged := !(point.Loss < maxLoss && point.Validation < maxLoss)
+	if !diverged && s.Tried >= p.first && (s.BestEpoch == 0 || point.Validation < (1-minGain)*s.Loss) {
+		s.BestEpoch, s.Loss = s.Tried, point.Validation
+	}
+	if !diverged && (s.Tried-1)%ceilDiv(p.limit(), maxPoints) == 0 {
+		s.Curve = append(s.Curve, point)
+	}
+	switch {
+	case !diverged && p.left(s) > 0:
+	case s.BestEpoch == 0: // the run on all rows finds and reports the divergence
+		s.Epochs = p.budget
+	case s.Tried == p.limit() && 3*s.BestEpoch > 2*p.limit():
+		s.Epochs = p.budget
+	default:
+		s.Epochs = s.BestEpoch
+	}
+}
