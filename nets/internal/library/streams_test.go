@@ -118,7 +118,7 @@ func streamCases() map[string]streamCase {
 		}, func(m *art.Model, r art.Report) any { return []any{m.Weights(), m.Label(1), r} })
 	}
 	// Over a long search, rounding could grow until it changed the number of epochs. On noise the search is short.
-	inOrder, noisy := plain, nettest.Labelled(strings.Repeat("aabac", 18), sortedByClass(90, 1))
+	inOrder, noisy := plain, nettest.Labelled(strings.Repeat("aabac", 18), nets.Data{Matrix: sortedByClass(90, 1).Matrix})
 	inOrder.Split = nets.OrderedSplit
 	cases := map[string]streamCase{
 		"map": aMap(pixels, func(c *som.Config) { c.Clusters = som.AutoClusters }),
