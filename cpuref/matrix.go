@@ -59,6 +59,13 @@ func (m *matrix) Summarize(ctx context.Context) ([]kernel.Summary, error) {
 	return columns, ctx.Err()
 }
 
+func (m *matrix) SumGroups(ctx context.Context, groups []int32, sums []float64) error {
+	for i, v := range m.values {
+		sums[int(groups[i/m.cols])*m.cols+i%m.cols] += float64(v)
+	}
+	return ctx.Err()
+}
+
 // scaled returns a pattern's row, and its features before they are rounded.
 func (m *matrix) scaled(rows kernel.Scaled, pattern int) (row []float32, scaled []float64) {
 	row = slices.Clone(m.values[rows.Row(pattern)*m.cols:][:m.cols])

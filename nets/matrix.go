@@ -23,6 +23,9 @@ type Matrix struct {
 	Remainders map[int][]float64
 	// Gaps says that NaN stands for a missing value, which a map or k-means passes over. Other nets refuse NaN, as all do without it.
 	Gaps bool
+	// Filled marks, by column, the rows whose value stands in for a missing one. It is nil if there are none.
+	// A net learns those values as any others, and [Profiles] pass over them.
+	Filled map[int][]bool
 
 	backing any
 }
@@ -46,6 +49,11 @@ func (m Matrix) Err() error {
 	for j, remainders := range m.Remainders {
 		if j < 0 || j >= m.Cols || len(remainders) != m.Rows || !(math.Abs(floats.Sum(remainders)) < math.MaxFloat64) {
 			return invalid.Errorf("a matrix of %d rows and %d columns cannot have these %d remainders for column %d: want a finite one for each row", m.Rows, m.Cols, len(remainders), j+1)
+		}
+	}
+	for j, marks := range m.Filled {
+		if j < 0 || j >= m.Cols || len(marks) != m.Rows {
+			return invalid.Errorf("a matrix of %d rows and %d columns cannot have %d marks of filled values for column %d", m.Rows, m.Cols, len(marks), j+1)
 		}
 	}
 	return nil
@@ -125,13 +133,21 @@ func (m Matrix) Slice(start, end int) Matrix {
 		return failed(end-start, m.Cols, err)
 	}
 	part := Matrix{Rows: end - start, Cols: m.Cols, Values: m.Values[start*m.Cols : end*m.Cols], Gaps: m.Gaps}
-	if m.Remainders != nil {
-		part.Remainders = make(map[int][]float64, len(m.Remainders))
-	}
-	for j, remainders := range m.Remainders {
-		part.Remainders[j] = remainders[start:end]
-	}
+	part.Remainders = mapColumns(m.Remainders, func(remainders []float64) []float64 { return remainders[start:end] })
+	part.Filled = mapColumns(m.Filled, func(marks []bool) []bool { return marks[start:end] })
 	return part
+}
+
+// mapColumns applies a function to each column. Nil stays nil.
+func mapColumns[T any](columns map[int][]T, change func([]T) []T) map[int][]T {
+	if columns == nil {
+		return nil
+	}
+	changed := make(map[int][]T, len(columns))
+	for j, column := range columns {
+		changed[j] = change(column)
+	}
+	return changed
 }
 
 // Select copies some rows, with their remainders.
@@ -143,12 +159,8 @@ func (m Matrix) Select(rows []int) Matrix {
 	for i, row := range rows {
 		copy(part.Row(i), m.Row(row))
 	}
-	for j, remainders := range m.Remainders {
-		chosen := part.addRemainders(j)
-		for i, row := range rows {
-			chosen[i] = remainders[row]
-		}
-	}
+	part.Remainders = mapColumns(m.Remainders, func(remainders []float64) []float64 { return pick(remainders, rows) })
+	part.Filled = mapColumns(m.Filled, func(marks []bool) []bool { return pick(marks, rows) })
 	return part
 }
 
@@ -164,13 +176,21 @@ func (m Matrix) Append(more Matrix) Matrix {
 		return failed(m.Rows+more.Rows, m.Cols, err)
 	}
 	all := Matrix{Rows: m.Rows + more.Rows, Cols: m.Cols, Values: append(m.Values, more.Values...), Gaps: m.Gaps || more.Gaps}
-	if len(m.Remainders)+len(more.Remainders) > 0 {
-		all.Remainders = map[int][]float64{}
-		maps.Copy(all.Remainders, m.Remainders)
-		maps.Copy(all.Remainders, more.Remainders)
+	all.Remainders, all.Filled = appendColumns(m.Remainders, more.Remainders, m.Rows, all.Rows), appendColumns(m.Filled, more.Filled, m.Rows, all.Rows)
+	return all
+}
+
+// appendColumns is appendColumn for each column that either map has, with the zero value as the blank.
+func appendColumns[T any](columns, more map[int][]T, start, length int) map[int][]T {
+	if len(columns)+len(more) == 0 {
+		return nil
 	}
-	for j := range all.Remainders {
-		all.Remainders[j] = appendColumn(m.Remainders[j], more.Remainders[j], m.Rows, all.Rows, 0)
+	var blank T
+	all := map[int][]T{}
+	maps.Copy(all, columns)
+	maps.Copy(all, more)
+	for j := range all {
+		all[j] = appendColumn(columns[j], more[j], start, length, blank)
 	}
 	return all
 }

@@ -100,7 +100,7 @@ func TestClustersOfAMap(t *testing.T) {
 		write("t.csv", "depth,site\n0,a\n1,b\n1,b\n1,b\n8,c\n")
 		says(t, 0, fixed+"--label site -o m.bin t.csv", "3x1 units in 2 clusters")
 		prints(t, "classify --model m.bin -", "unit,x,y,distance,label,cluster\n2,2,0,0,c,1\n")
-		contains(t, "inspect m.bin", "cluster hits label depth 0 4 b 0.75 1 1 c 8")
+		contains(t, "inspect m.bin", "cluster rows label depth 0 4 b 0.75 1 1 c 8")
 		says(t, 0, "plot --model m.bin -o u.svg", "u.svg")
 		expect.Equal(t, strings.Count(read("u.svg"), "stroke:#FFFFFF"), 1) // borders
 		says(t, 2, "train som --clusters some -o m.bin t.csv", "want 1 or more, or auto")

@@ -48,7 +48,7 @@ func TestInspectShowsWhatWasLearned(t *testing.T) {
 	printsFields(t, "inspect --json map.bin", `{"kind":"som","features":2,"hits":[2,1,0,0,1,1],"labels":["a","b","a","b","c","b"],
 		"weights":[[0,0],[0.75,0],[0.125,0],[0.0625,0.5625],[0.625,1],[0.375,0.375]]}`)
 	expect.Within(t, 1e-9, printedJSON[struct{ UMatrix []float64 }](t, "inspect --json map.bin").UMatrix, knownUMatrix...)
-	matches(t, "inspect map.bin", `settings +rect, flat, manhattan distance, gaussian neighborhood\ntrained +online, epochs 1, radius 1:0.5, rate 0:0\n\n`+
+	matches(t, "inspect map.bin", `settings +rect, flat, manhattan distance, gaussian neighborhood\ntrained +online, epochs 1, radius 1:0.5, rate 0:0\nshown +each unit has its weights, in the data's own units\n\n`+
 		`unit +x +y +hits +label +depth +flow\n0 +0 +0 +2 +a +0 +0\n1 +1 +0 +1 +b +12 +0\n2 +2 +0 +0 +a +2 +0\n3 +0 +1 +0 +b +1 +9\n`)
 }
 

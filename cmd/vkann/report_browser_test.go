@@ -115,3 +115,19 @@ func TestAReportInABrowser(t *testing.T) {
 		t.Error(complaints)
 	}
 }
+
+func TestNoClusterIsHiddenOnAnyScreen(t *testing.T) {
+	enter(t, "cpu")
+	b, rows := startBrowser(t), "yearly income of the household,job\n"
+	for i := range 24 {
+		rows += fmt.Sprintf("%d,%s\n", 123456*i, []string{"self-employed", "clerk", "retired"}[i%3])
+	}
+	write("t.csv", rows)
+	vkann(t, 0, "train kmeans --clusters 12 -o m.bin t.csv")
+	vkann(t, 0, "report --model m.bin -o r.html")
+	for _, width := range []int{360, 400, 639, 640, 800, 992, 1100} {
+		b.open("r.html", width)
+		expect.Equal(t, b.text(`[...document.querySelectorAll(".profiles thead th")].filter(c => c.offsetParent && /^\d/.test(c.textContent)).map(c => c.textContent)`), "0,1,2,3,4,5,6,7,8,9,10,11")
+		expect.Equal(t, fmt.Sprint(width, b.text(`[...document.querySelectorAll(".cut .scroll")].some(s => s.scrollWidth > s.clientWidth)`)), fmt.Sprint(width, "false"))
+	}
+}

@@ -69,7 +69,7 @@ func TestEachKindHasItsSectionsAndRepeatsItsReport(t *testing.T) {
 	onEachDevice(t, func(t *testing.T) {
 		const classes = "Confusion matrix, Each class, "
 		for train, want := range map[string]struct{ alone, measured string }{
-			"fuzzyart --ignore site":                           {"Profiles, ", "Profiles, Importance, "},
+			"fuzzyart --ignore site":                           {"Profiles, ", "Profiles, Ranges, Importance, "},
 			"artmap --label site":                              {"Profiles, ", classes + "Profiles, Importance, "},
 			"som --ignore site --grid 2x2":                     {"Map, Component planes, ", "Map, Component planes, Importance, "},
 			"som --label site --grid 2x2 --clusters 2":         {"Map, Component planes, Profiles, ", "Map, Component planes, " + classes + "Profiles, Importance, "},
@@ -140,13 +140,13 @@ func TestProfilesAreInTheUsersUnits(t *testing.T) {
 	write("t.csv", "depth,time,soil\n0,1700000001,clay\n1,1700000002,clay\n2,1700000003,sand\n80,1700000090,sand\n")
 	vkann(t, 0, "train kmeans --clusters 2 --categorical soil --restarts 5 -o m.bin t.csv")
 	f := plotted(t, "--model m.bin")
-	containsText(t, f, "cluster|0|1|training rows|3|1|depth|1|80|time|1700000002|1700000090|soil|clay 67%|sand 100%")
+	containsText(t, f, "cluster|0|1|all|training rows|3|1|4|share|75%|25%|100%|depth|1|80|20.75|time|1700000002|1700000090|1700000024|soil: sand|33%|100%|50%")
 	// Two clusters of 3 rows and 1 lie −1/√3 and √3 standard deviations from the mean.
-	expect.Equal(t, fillsOf(f.cells(4))[7:9], []string{hexColour(colors.Diverging(-0.2887)), hexColour(colors.Diverging(0.866))})
-	reported(t, "--model m.bin t.csv").says(t, "training rows 3 1 input rows 3 1 depth 1 80")
+	expect.Equal(t, fillsOf(f.cells(4))[:2], []string{hexColour(colors.Diverging(-0.2887)), hexColour(colors.Diverging(0.866))})
+	reported(t, "--model m.bin t.csv").says(t, "training rows 3 1 4 share 75% 25% 100% input rows 3 1 4 depth 1 80 20.75")
 
 	vkann(t, 0, "train fuzzyart --vigilance 0.3 --ignore time --categorical soil -o m.bin t.csv")
-	reported(t, "--model m.bin").says(t, "wins in training 3 1 depth 0 to 2 80 soil clay or sand sand")
+	reported(t, "--model m.bin").says(t, "wins in training 3 1 4 share 75% 25% 100% depth 0 to 2 80 0 to 80 soil clay or sand sand clay or sand")
 	vkann(t, 0, "train som --ignore time --ignore soil --grid 2x2 -o m.bin t.csv")
 	says(t, exitFailed, "plot --model m.bin --view profiles -o p.svg", "train it with --clusters")
 	reported(t, "--model m.bin -").says(t, "1 row of standard input", "Importance")

@@ -20,6 +20,8 @@ type Matrix interface {
 	Min(ctx context.Context) (Extreme, error)
 	Max(ctx context.Context) (Extreme, error)
 	Summarize(ctx context.Context) ([]Summary, error)
+	// SumGroups takes each row's group, and adds the row to that group's row of sums. It needs finite values.
+	SumGroups(ctx context.Context, groups []int32, sums []float64) error
 	// CheckScaled and ReadScaled take rows of this matrix. Those to be read must pass the check.
 	CheckScaled(ctx context.Context, rows Scaled) (Checked, error)
 	// On a Grid, the patterns hold the integers' bits.

@@ -3,7 +3,6 @@ package vulkan
 import (
 	"context"
 	"fmt"
-	"math"
 	"sync"
 
 	"github.com/vkann/vkann/internal/kernel"
@@ -110,39 +109,6 @@ func (m *matrix) Min(ctx context.Context) (kernel.Extreme, error) {
 
 func (m *matrix) Max(ctx context.Context) (kernel.Extreme, error) {
 	return m.extreme(ctx, m.vector(), true)
-}
-
-// segmentSummary is the Summary of glsl/matrix_summary.comp.
-type segmentSummary struct {
-	sum, squares            doubleFloat
-	least, greatest, origin float32
-	shift                   int32
-}
-
-func (m *matrix) Summarize(ctx context.Context) ([]kernel.Summary, error) {
-	const segmentRows = 1 << 10
-	segments := make([]segmentSummary, ceilDiv(m.rows, segmentRows)*m.cols)
-	if err := m.run(ctx, func(s *stream) {
-		s.reserve(&m.answer, len(raw(segments))/4)
-		matrixSummary.on(s, none{}).items(len(segments), 32*min(m.rows, segmentRows),
-			matrixSummaryPush{rows: m.rows, cols: m.cols, segmentRows: segmentRows}, m.values, m.answer)
-		s.read(m.answer, raw(segments))
-	}); err != nil {
-		return nil, err
-	}
-	columns := make([]kernel.Summary, m.cols)
-	for i, part := range segments {
-		c := &columns[i%m.cols]
-		if i < m.cols {
-			*c = kernel.Summary{Least: part.least, Greatest: part.greatest, Origin: part.origin}
-		}
-		rows, apart := float64(min(segmentRows, m.rows-i/m.cols*segmentRows)), float64(part.origin)-float64(c.Origin)
-		sum, squares := math.Ldexp(part.sum.value(), -int(part.shift)), math.Ldexp(part.squares.value(), -2*int(part.shift))
-		c.Least, c.Greatest = min(c.Least, part.least), max(c.Greatest, part.greatest)
-		c.Sum += sum + rows*apart
-		c.Squares += squares + 2*apart*sum + rows*apart*apart
-	}
-	return columns, nil
 }
 
 func (m *matrix) Close() {

@@ -60,7 +60,7 @@ type (
 	matrixScaleConstants   struct{ unit, onGrid, check bool }
 
 	matrixFinitePush  struct{ count int }
-	matrixSummaryPush struct{ rows, cols, segmentRows int }
+	matrixSummaryPush struct{ segments, cols, listStart int }
 	matrixRowsPush    struct {
 		count, features, stride, firstRow, tailStart, lengthsStart, firstPattern int
 		grid                                                                     int32

@@ -73,7 +73,7 @@ func finishWhole(ctx context.Context, r *Reader, s *survey, data *nets.Data) (er
 	if err := s.conclude(r); err != nil {
 		return err
 	}
-	s.finish(*data, f.Coders)
+	s.finish(data, f.Coders)
 	if !f.Training {
 		return nil
 	}

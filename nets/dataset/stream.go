@@ -141,7 +141,7 @@ func (p *replay) survey(ctx context.Context, group ranks.Group) error {
 		err = p.all.conclude(p.first)
 	}
 	for i := 0; err == nil && i < len(p.held); i++ {
-		p.all.finish(p.held[i], own.Coders)
+		p.all.finish(&p.held[i], own.Coders)
 	}
 	return err
 }
@@ -239,7 +239,7 @@ func (p *replay) batches(ctx context.Context) iter.Seq2[nets.Data, error] {
 			if err != nil {
 				break
 			}
-			p.all.finish(b.Data, r.features.Coders)
+			p.all.finish(&b.Data, r.features.Coders)
 			if !p.expand(nets.Data{Matrix: b.Matrix, Labels: b.Labels, Targets: b.Targets}, yield) {
 				return
 			}

@@ -150,10 +150,10 @@ func (s *survey) conclude(r *Reader) (err error) {
 }
 
 // finish applies the conclusions to rows, in place. The coders are those of the reader that gave the rows.
-func (s *survey) finish(data nets.Data, coders map[int]*columns.Coder) {
+func (s *survey) finish(data *nets.Data, coders map[int]*columns.Coder) {
 	if s.features.Training {
 		s.features.Recode(data.Matrix, coders)
-		s.means.Fill(data.Matrix)
+		s.means.Fill(&data.Matrix)
 	}
 	for i := 0; len(s.aliases) > 0 && i < len(data.Labels); i++ {
 		data.Labels[i] = cmp.Or(s.aliases[data.Labels[i]], data.Labels[i])

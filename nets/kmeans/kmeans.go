@@ -14,12 +14,14 @@ import (
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/codebook"
 	"github.com/vkann/vkann/nets/internal/model"
+	"github.com/vkann/vkann/nets/internal/profile"
 )
 
 const kind = "kmeans"
 
 // Config holds the settings for training. Start from [DefaultConfig].
 type Config struct {
+	// Clusters is their number, or [AutoClusters]. A model's own Config has the number that was chosen.
 	Clusters int `json:"clusters"`
 	// Restarts is the number of starts by k-means++. The one that ends with the lowest inertia is kept.
 	Restarts int `json:"restarts"`
@@ -31,6 +33,9 @@ type Config struct {
 	nets.Schedule
 }
 
+// AutoClusters is for [Config]'s Clusters. It takes the number from 2 to 30 that gives the rows the best silhouette.
+const AutoClusters = -1
+
 // DefaultConfig returns one start for 8 clusters.
 func DefaultConfig() Config {
 	return Config{Clusters: 8, Restarts: 1, Schedule: nets.Schedule{Epochs: 300, Seed: 1}}
@@ -41,7 +46,9 @@ const maxClusters, maxRestarts = 1 << 16, 10_000
 // Check reports the settings that are out of range.
 func (c Config) Check() (err error) {
 	switch given := c.InitWeights.Values != nil; {
-	case c.Clusters < 1 || c.Clusters > maxClusters:
+	case c.Clusters == AutoClusters && given:
+		err = invalid.Errorf("the starting centres fix the number of clusters, so it cannot be left to be chosen")
+	case c.Clusters < 1 && c.Clusters != AutoClusters || c.Clusters > maxClusters:
 		err = invalid.Errorf("%d clusters: want 1 to %d", c.Clusters, maxClusters)
 	case c.Restarts < 1 || c.Restarts > maxRestarts:
 		err = invalid.Errorf("%d restarts: want 1 to %d", c.Restarts, maxRestarts)
@@ -88,6 +95,9 @@ func (m *Model) Label(cluster int) string { return m.centres.Label(m.centres.Lab
 // Hits returns the number of rows in each cluster at the end of the latest training.
 func (m *Model) Hits() []int { return m.centres.HitCounts() }
 
+// Profiles describes the clusters by the rows of the latest training. It is nil for a checkpoint, and for a model from a file that lacks them.
+func (m *Model) Profiles() *nets.Profiles { return m.centres.Sums.Profiles() }
+
 // Weights returns the centres, in scaled space.
 func (m *Model) Weights() nets.Matrix { return m.centres.Weights.Unpadded() }
 
@@ -119,7 +129,10 @@ func decode(f *model.File) (*Model, error) {
 	if err := errors.Join(p.Check(), f.RefuseTargets()); err != nil {
 		return nil, model.Damaged("%v", err)
 	}
-	centres, err := codebook.Read(f, p.Clusters)
+	centres, err := codebook.Read(f, max(0, p.Clusters))
+	if err == nil {
+		centres.Sums, err = profile.Read(f, p.Clusters)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/codebook"
 	"github.com/vkann/vkann/nets/internal/model"
+	"github.com/vkann/vkann/nets/internal/profile"
 )
 
 // run is Lloyd's steps from one start. A step is a batch map's epoch, with a radius of 0.
@@ -21,6 +22,7 @@ type run struct {
 	restart int
 	weights model.Patterns
 	tally   *codebook.Tally // at the end
+	sums    *profile.Sums   // of this rank's rows, at the end; nil if they are not wanted
 }
 
 // errStop ends the kernel's epochs early.
@@ -59,7 +61,7 @@ func (r *run) advance(ctx context.Context) error {
 	if relocated {
 		return nil
 	}
-	tally, err := r.centres.Tally(ctx, resident, config, r.rows, true)
+	tally, err := r.centres.Tally(ctx, resident, config, r.rows, true, r.sums)
 	r.tally, r.Inertia = &tally, tally.Squares
 	return err
 }

@@ -31,6 +31,10 @@ type sample struct {
 // distance from rough centres, so that small far clusters are there, and weighs it by the inverse of that chance.
 func newSample(ctx context.Context, backend kernel.Backend, rows codebook.Rows, config Config) (sample, error) {
 	const leastRows, rowsPerCluster = 1 << 13, 16
+	rows, err := rows.Filled(ctx)
+	if err != nil {
+		return sample{}, err
+	}
 	size := max(leastRows, rowsPerCluster*config.Clusters)
 	if rows.Len <= 2*size {
 		return sampleOf(ctx, rows, seeded.Sequence(rows.Len), slices.Repeat([]float64{1}, rows.Len))

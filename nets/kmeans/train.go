@@ -10,6 +10,7 @@ import (
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/codebook"
 	"github.com/vkann/vkann/nets/internal/model"
+	"github.com/vkann/vkann/nets/internal/profile"
 )
 
 // Report tells how the start that was kept went.
@@ -19,6 +20,8 @@ type Report struct {
 	// Steps counts Lloyd's steps, and Converged says that the last moved no row.
 	Steps     int
 	Converged bool
+	// Silhouettes has the score of each number of clusters that [AutoClusters] tried.
+	Silhouettes map[int]float64
 }
 
 // Train finds the centres of data. Labels only name the clusters.
@@ -47,6 +50,9 @@ func Train(ctx context.Context, device *nets.Device, data nets.Data, config Conf
 func (m *Model) Resume(ctx context.Context, device *nets.Device, data nets.Data, config Config) (*Model, Report, error) {
 	config.Restarts = 1
 	in, err := m.centres.BeginResume(ctx, device, data, config, &config.Scale)
+	if config.Clusters == AutoClusters {
+		config.Clusters = m.Len()
+	}
 	if config.Clusters != m.Len() {
 		err = errors.Join(err, invalid.Errorf("a resumed model keeps its %d clusters", m.Len()))
 	}
@@ -62,48 +68,72 @@ type trainer struct {
 	backend     kernel.Backend
 	rows        codebook.Rows
 	checkpoints *model.Checkpoints
+	onTrial     bool // its rows are a scaled sample, on which a number of clusters is tried
 }
 
 // train starts from the centres' weights, if they have some.
 func train(ctx context.Context, centres codebook.Codebook, data model.Input, config Config) (_ *Model, _ Report, err error) {
 	t := trainer{Model: &Model{centres: centres, config: config}, backend: data.Backend}
 	t.config.InitWeights, t.config.Schedule = nets.Matrix{}, model.StoredSchedule(config.Schedule)
-	t.centres.Hits = make([]int64, config.Clusters)
-	if t.rows, err = t.centres.Take(ctx, data, kernel.Euclidean); err != nil {
+	t.rows, err = t.centres.Take(ctx, data, kernel.Euclidean)
+	if err != nil {
 		return nil, Report{}, err
 	}
+	first, scores := centres.Weights, map[int]float64(nil)
+	if config.Clusters == AutoClusters {
+		first, scores, err = t.chooseClusters(ctx)
+		if err != nil {
+			return nil, Report{}, err
+		}
+		t.config.Clusters = first.Rows
+	}
+	t.centres.Hits = make([]int64, t.config.Clusters)
 	var done int
-	if t.checkpoints, done, err = t.centres.StartRun(data, config.Schedule, t.config); err != nil {
+	t.checkpoints, done, err = t.centres.StartRun(data, config.Schedule, t.config)
+	if err != nil {
 		return nil, Report{}, err
 	}
-	start := func(int) (model.Patterns, error) { return centres.Weights, nil }
-	if centres.Weights.Rows == 0 {
-		filled, err := t.rows.Filled(ctx)
-		if err != nil {
-			return nil, Report{}, err
-		}
-		sample, err := newSample(ctx, t.backend, filled, t.config)
-		if err != nil {
-			return nil, Report{}, err
-		}
-		start = func(restart int) (model.Patterns, error) { return sample.chooseCentres(ctx, t.config, restart) }
+	best, err := t.bestRun(ctx, first, done/data.Len())
+	if err != nil {
+		return nil, Report{}, err
 	}
-	var best *run
-	for restart := range config.Restarts {
-		r := &run{trainer: &t, restart: restart, Report: Report{Steps: done / data.Len()}}
-		if r.weights, err = start(restart); err != nil {
-			return nil, Report{}, err
+	t.centres.Weights, best.Silhouettes = best.weights, scores
+	t.centres.Sums, err = best.sums.OverRanks(t.rows.Ranks)
+	if err == nil {
+		err = t.centres.Count(ctx, t.backend, kernel.Euclidean, *best.tally)
+	}
+	if err != nil {
+		return nil, Report{}, err
+	}
+	return t.Model, best.Report, nil
+}
+
+// bestRun returns the run that ends with the lowest inertia. The first starts from the given centres, if there are any, with some steps done already.
+func (t *trainer) bestRun(ctx context.Context, first model.Patterns, steps int) (best *run, err error) {
+	var seeds sample
+	if first.Rows == 0 || t.config.Restarts > 1 {
+		seeds, err = newSample(ctx, t.backend, t.rows, t.config)
+		if err != nil {
+			return nil, err
 		}
-		if err := r.finish(ctx); err != nil {
-			return nil, Report{}, err
+	}
+	for restart := range t.config.Restarts {
+		r := &run{trainer: t, restart: restart, Report: Report{Steps: steps}, weights: first}
+		if !t.onTrial {
+			r.sums = profile.New(t.config.Clusters, t.rows.Features)
+		}
+		if restart > 0 || first.Rows == 0 {
+			r.weights, err = seeds.chooseCentres(ctx, t.config, restart)
+		}
+		if err == nil {
+			err = r.finish(ctx)
+		}
+		if err != nil {
+			return nil, err
 		}
 		if best == nil || r.Inertia < best.Inertia {
 			best = r
 		}
 	}
-	t.centres.Weights = best.weights
-	if err := t.centres.Count(ctx, t.backend, kernel.Euclidean, *best.tally); err != nil {
-		return nil, Report{}, err
-	}
-	return t.Model, best.Report, nil
+	return best, nil
 }

@@ -8,10 +8,10 @@ import (
 	"github.com/vkann/vkann/internal/base/invalid"
 	"github.com/vkann/vkann/internal/base/seeded"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/linkage"
 	"github.com/vkann/vkann/nets/internal/model"
 	"github.com/vkann/vkann/nets/internal/scaling"
 	"github.com/vkann/vkann/nets/internal/silhouette"
-	"github.com/vkann/vkann/nets/internal/ward"
 )
 
 // Measure names one number by which to compare models. Higher is better for all of them.
@@ -122,7 +122,7 @@ func meanSilhouette(ctx context.Context, device *nets.Device, m nets.Predictor, 
 			own[i] = int32(-1 - i)
 		}
 	}
-	own = ward.Renumber(own)
+	own = linkage.Renumber(own)
 	backend, err := model.Backend(device)
 	if err != nil {
 		return 0, err

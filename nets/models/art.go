@@ -126,15 +126,41 @@ func describeART(m *art.Model, d *Description) {
 }
 
 func artGroups(m *art.Model) Groups {
-	categories := m.Categories()
-	g := Groups{One: "category", Many: "categories", Counted: "wins in training", Label: m.Label, Centres: artCentres(m)}
-	for _, c := range categories {
+	g := Groups{One: "category", Many: "categories", Counted: "wins in training", Label: m.Label, Centres: artCentres(m), Bounds: artBounds(m)}
+	for _, c := range m.Categories() {
 		g.Counts = append(g.Counts, c.Patterns)
 	}
-	g.Bounds = func(j, feature int) (low, high float32) {
-		return categories[j].Low[feature], categories[j].High[feature]
+	g.Shown = inUnits(m, "the range of the rows that it learned")
+	if m.Config().Beta < 1 {
+		g.Shown = inUnits(m, "its box") + " (slow learning leaves that narrower than the range of its rows)"
 	}
 	return g
+}
+
+// artBounds gives the boxes with the data's digits. A value outside the scaling range was clamped to it, so a box that
+// reaches the edge of that range is widened to the bound of the training rows.
+func artBounds(m *art.Model) func(category, feature int) (low, high float64) {
+	categories, schema, scaling, weights := m.Categories(), m.Schema(), m.Scaling(), m.Weights()
+	features := len(schema.Means)
+	return func(j, i int) (low, high float64) {
+		low, high = float64(categories[j].Low[i]), float64(categories[j].High[i])
+		if _, precise := schema.Precise[i]; precise {
+			corners := nets.Matrix{Rows: 2, Cols: features, Values: make([]float32, 2*features)}
+			corners.Row(0)[i], corners.Row(1)[i] = float32(weights.At(j, i)), float32(1-weights.At(j, features+i))
+			corners = scaling.Invert(corners)
+			low, high = corners.At(0, i), corners.At(1, i)
+		}
+		if schema.Least == nil || scaling.Method == nets.Unit {
+			return low, high
+		}
+		if weights.At(j, i) == 0 {
+			low = min(low, schema.Least[i])
+		}
+		if weights.At(j, features+i) == 0 {
+			high = max(high, schema.Greatest[i])
+		}
+		return low, high
+	}
 }
 
 // artCentres gives the middle of each category's box, in the data's own units.

@@ -1,7 +1,10 @@
 package models
 
 import (
+	"cmp"
 	"context"
+	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -26,7 +29,7 @@ func describeCodebook(m codebook, d *Description, one, many string) {
 	}
 	d.RowCost = 3 * float64(d.Legend.Winners*len(m.Schema().Means))
 	d.Legend.Groups = func() Groups {
-		return Groups{One: one, Many: many, Counted: "training rows", Counts: m.Hits(), Label: d.Legend.Label, Centres: m.Codebook()}
+		return Groups{One: one, Many: many, Counted: "training rows", Counts: m.Hits(), Label: d.Legend.Label, Centres: m.Codebook(), Shown: inUnits(m, "its weights")}
 	}
 	d.Weights = func(unscaled bool) ([]string, nets.Matrix) {
 		if unscaled {
@@ -42,6 +45,25 @@ func codebookDetails(m codebook, legend Legend, config any) map[string]any {
 		details["labels"] = legend.Labels()
 	}
 	return details
+}
+
+// saySilhouettes lists the score of each number of clusters that was tried, a few to a line.
+func (n *Notes) saySilhouettes(scores map[int]float64) {
+	const perLine = 8
+	if len(scores) == 0 {
+		return
+	}
+	n.say("mean silhouette by number of clusters:")
+	counts := slices.Sorted(maps.Keys(scores))
+	for line := range slices.Chunk(counts, perLine) {
+		var text strings.Builder
+		for _, count := range line {
+			fmt.Fprintf(&text, "%4d: %.3f", count, scores[count])
+		}
+		n.say("%s", text.String())
+	}
+	best := slices.MaxFunc(counts, func(a, b int) int { return cmp.Compare(scores[a], scores[b]) })
+	n.say("chose %d clusters", best)
 }
 
 // useStart takes the setting "init", which is one of the kind's own words or else names a file. A resumed model has had its start.

@@ -157,15 +157,3 @@ func labelFrom(labels []string) func(winner int) string {
 		return labels[winner]
 	}
 }
-
-// Groups describes the clusters, categories or units of a model.
-type Groups struct {
-	// One and Many are the words for a group and for several, and Counted says what Counts counts.
-	One, Many, Counted string
-	Counts             []int
-	Label              func(group int) string
-	// Centres has a row for each group, in the data's own units.
-	Centres nets.Matrix
-	// Bounds is nil unless a group is a box.
-	Bounds func(group, feature int) (low, high float32)
-}

@@ -162,51 +162,6 @@ func listed(names []string) string {
 	return text
 }
 
-// listGroups ends the line of settings, and writes a table with a row for each winner. Counted heads the column
-// of counts. Values has a map's predictions for each target, or is nil.
-func listGroups(w inspection, m nets.Model, legend Legend, counted string, values [][]float64) {
-	groups, names, labelled := legend.Groups(), m.Schema().FeatureNames(), len(m.Classes()) > 0
-	if len(names) > mostListed {
-		names = names[:mostListed]
-		fmt.Fprintf(w, "\nshown\tthe first %d features; %s has them all", mostListed, w.detailsName)
-	}
-	fmt.Fprint(w, "\n\n")
-	row := func(winner []string, count, label string, features []string) {
-		cells := append(slices.Clone(winner), count)
-		if labelled {
-			cells = append(cells, label)
-		}
-		cells = append(cells, features...)
-		for i := range cells {
-			cells[i] = safetext.Line(cells[i])
-		}
-		fmt.Fprintln(w, strings.Join(cells, "\t"))
-	}
-	row(legend.Columns, counted, "label", slices.Concat(names, m.Schema().Targets[:len(values)]))
-	for winner, count := range groups.Counts {
-		features := make([]string, len(names))
-		for i := range features {
-			features[i] = groups.cell(winner, i)
-		}
-		for _, column := range values {
-			features = append(features, fmt.Sprintf("%.12g", column[winner]))
-		}
-		row(legend.Cells(winner), strconv.Itoa(count), legend.Label(winner), features)
-	}
-}
-
-// cell gives a group's centre in one feature, or its range if it is a box.
-func (g Groups) cell(group, feature int) string {
-	if g.Bounds == nil {
-		return fmt.Sprintf("%.5g", g.Centres.Row(group)[feature])
-	}
-	low, high := g.Bounds(group, feature)
-	if low == high {
-		return fmt.Sprintf("%.7g", low)
-	}
-	return fmt.Sprintf("%.7g to %.7g", low, high)
-}
-
 func rowsOf(m nets.Matrix) [][]float32 { return slices.Collect(slices.Chunk(m.Values, m.Cols)) }
 
 func scaleName(scale nets.Scale) string {

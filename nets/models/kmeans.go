@@ -27,20 +27,21 @@ type kMeansTraining struct {
 	config kmeans.Config
 	learn  func(context.Context, *nets.Device, nets.Data, kmeans.Config) (*kmeans.Model, kmeans.Report, error)
 	init   string
+	auto   int // what that word stands for: a resumed model's number has been chosen
 }
 
 func newKMeansTraining(resumed nets.Predictor) training {
-	k := &kMeansTraining{config: kmeans.DefaultConfig(), learn: kmeans.Train}
+	k := &kMeansTraining{config: kmeans.DefaultConfig(), learn: kmeans.Train, auto: kmeans.AutoClusters}
 	if old, resuming := resumed.(*kmeans.Model); resuming {
 		k.config, k.learn = old.Config(), old.Resume
-		k.config.Restarts = 1
+		k.config.Restarts, k.auto = 1, old.Len()
 	}
 	return k
 }
 
 func (k *kMeansTraining) settings() []Setting {
 	return []Setting{
-		intSetting("clusters", &k.config.Clusters, 1, 1<<16, "the number `K` of clusters").withoutDefault().fixedBy("centres"),
+		textSetting("clusters", &k.config.Clusters, parseCount("auto", k.auto), "", "auto", "the number `K` of clusters, or auto for the best silhouette").fixedBy("centres"),
 		textSetting("init", &k.init, asText, "kmeans++", "kmeans++", "kmeans++, or a `FILE` with a centre a row, in scaled space"),
 		intSetting("restarts", &k.config.Restarts, 1, 10_000, "start `N` times, and keep the lowest inertia").fixedBy("centres"),
 	}
@@ -56,7 +57,9 @@ func (k *kMeansTraining) complete(t *Trainer) error {
 	case err != nil:
 		return err
 	case !resuming && !t.isGiven("clusters"):
-		return model.Refuse("kmeans needs %s; tuning with %s compares some", message.Set("clusters", "K"), message.Set("Grid", "clusters=2/3/4"))
+		return model.Refuse("kmeans needs %s, or %s to choose their number", message.Set("clusters", "K"), message.Set("clusters", "auto"))
+	case t.WeightsFile != "" && k.config.Clusters == kmeans.AutoClusters:
+		return model.Refuse("the centres of %s fix the number of clusters: give it in place of %s", t.WeightsFile, message.Set("clusters", "auto"))
 	case t.WeightsFile != "" && k.config.Restarts > 1:
 		return model.Refuse("%s from the centres of %s would all end alike: leave out %[1]s or %[3]s", message.Name("restarts"), t.WeightsFile, message.Name("init"))
 	}
@@ -72,7 +75,11 @@ func (k *kMeansTraining) complete(t *Trainer) error {
 
 func (k *kMeansTraining) cost(rows, features, _ float64) float64 {
 	const usualSteps = 40
-	return 3 * rows * features * float64(k.config.Clusters) * float64(k.config.Restarts*min(usualSteps, k.config.Epochs))
+	clusters := k.config.Clusters
+	if clusters == kmeans.AutoClusters { // whose trials are too small to gain from a GPU
+		clusters = kmeans.DefaultConfig().Clusters
+	}
+	return 3 * rows * features * float64(clusters) * float64(k.config.Restarts*min(usualSteps, k.config.Epochs))
 }
 
 func (k *kMeansTraining) train(ctx context.Context, t *Trainer, device *nets.Device, data nets.Data, notes *Notes) (nets.Predictor, error) {
@@ -83,6 +90,7 @@ func (k *kMeansTraining) train(ctx context.Context, t *Trainer, device *nets.Dev
 	if err != nil {
 		return nil, err
 	}
+	notes.saySilhouettes(report.Silhouettes)
 	notes.say("inertia %.6g after %s", report.Inertia, plural.Count(report.Steps, "step", "steps"))
 	if !report.Converged && !t.isGiven("epochs") {
 		notes.warn("rows were still moving at the last step; %s allows more", message.Name("epochs"))
@@ -98,8 +106,18 @@ func describeKMeans(m *kmeans.Model, d *Description) {
 	d.Summary, d.Parameters = plural.Count(m.Len(), "cluster", "clusters"), []any{m.Config()}
 	d.Legend = numberedLegend(d.Kind, m.Len(), metrics.Distance, m.Label)
 	describeCodebook(m, d, "cluster", "clusters")
-	d.Groups = d.Legend.Groups
-	d.details = func() map[string]any { return codebookDetails(m, d.Legend, m.Config()) }
+	centres := d.Legend.Groups
+	d.Groups = func() Groups {
+		g := centres()
+		g.Shown = notRowMeans(m, "its centre")
+		return g.WithProfiles(m.Profiles(), g.Counted)
+	}
+	d.Legend.Groups = d.Groups
+	d.details = func() map[string]any {
+		details := codebookDetails(m, d.Legend, m.Config())
+		d.Groups().addMeans(details)
+		return details
+	}
 	d.inspect = func(w inspection) {
 		fmt.Fprintf(w, "settings\trestarts %d, at most %d steps", m.Config().Restarts, m.Config().Epochs)
 		listGroups(w, m, d.Legend, "rows", nil)

@@ -52,6 +52,8 @@ func newSOMTraining(resumed nets.Predictor) training {
 
 func (s *somTraining) settings() []Setting {
 	c := &s.config
+	linkage := choiceSetting("linkage", &c.Linkage, "ward average", "how units are merged into clusters: ward, by their hits, or average, by their weights alone")
+	linkage.Default = cmp.Or(linkage.Default, string(som.Ward))
 	return []Setting{
 		textSetting("grid", &s.grid, orWant("WxH, such as 32x24", picture.ParseSize), "", "", "the map's size, `WxH` (default: chosen from the data)").fixedBy("map"),
 		choiceSetting("topology", &c.Topology, "rect hex", "rect or hex").fixedBy("map"),
@@ -63,6 +65,7 @@ func (s *somTraining) settings() []Setting {
 		textSetting("rate", &c.Rate, parseDecay, "", "", "online training's rate, from `A:B` over the run (default 0.5:0.01)"),
 		textSetting("init", &s.init, asText, "", "pca random", "pca, random, or a `FILE` with a unit a row, in scaled space (default: pca; random for a torus)"),
 		textSetting("clusters", &c.Clusters, parseCount("auto", som.AutoClusters), "", "auto", "group the units into `K` clusters, or auto for the best silhouette"),
+		linkage,
 	}
 }
 
@@ -98,6 +101,9 @@ func (s *somTraining) complete(t *Trainer) error {
 			t.warnIfGiven(why, "order")
 		}
 	}
+	if c.Clusters == 0 {
+		t.warnIfGiven(message.New("on a map without clusters; give %s", message.Set("clusters", "K")), "linkage")
+	}
 	if t.options.Resume == nil && t.WeightsFile == "" {
 		c.Init = som.Init(s.init)
 	} else if c.Clusters != som.AutoClusters && (c.Mode == som.Batch || !c.Shuffle) {
@@ -117,10 +123,18 @@ func (s *somTraining) train(ctx context.Context, t *Trainer, device *nets.Device
 		return nil, err
 	}
 	m, report, err := s.learn(ctx, device, data, s.config)
-	if err == nil {
-		notes.say("quantization error %.4g, topographic error %.4g", report.QuantizationError, report.TopographicError)
+	if err != nil {
+		return nil, err
 	}
-	return m, err
+	notes.saySilhouettes(report.Silhouettes)
+	notes.say("quantization error %.4g, topographic error %.4g", report.QuantizationError, report.TopographicError)
+	if p := m.Profiles(); p != nil && len(p.Rows) < s.config.Clusters {
+		notes.warn("the map has %s, since further splits tie with each other", plural.Count(len(p.Rows), "cluster", "clusters"))
+	} else if p != nil && slices.Contains(p.Rows, 0) {
+		empty := len(slices.DeleteFunc(p.Rows, func(rows int) bool { return rows > 0 }))
+		notes.warn("%s only units that won none of these rows", plural.Count(empty, "cluster has", "clusters have"))
+	}
+	return m, nil
 }
 
 func describeSOM(m *som.Model, d *Description) {
@@ -154,29 +168,47 @@ func clusterLegend(m *som.Model) Legend {
 		label   string
 	}
 	clusters, votes := m.Clusters(), map[vote]int{}
-	count := int(slices.Max(clusters)) + 1
-	hits, labels := make([]int, count), make([]string, count)
+	hits := clusterHits(m)
+	labels := make([]string, len(hits))
 	for unit, unitHits := range m.Hits() {
 		cluster, label := clusters[unit], m.Label(unit)
-		hits[cluster] += unitHits
 		votes[vote{cluster, label}] += unitHits
 		if votes[vote{cluster, label}] > votes[vote{cluster, labels[cluster]}] {
 			labels[cluster] = label
 		}
 	}
-	legend := numberedLegend(kMeansKind(), count, metrics.Distance, labelFrom(labels))
+	legend := numberedLegend(kMeansKind(), len(hits), metrics.Distance, labelFrom(labels))
 	legend.Groups = func() Groups {
-		return Groups{One: "cluster", Many: "clusters", Counted: "training rows", Counts: hits, Label: legend.Label, Centres: clusterMeans(m, hits)}
+		g := Groups{One: "cluster", Many: "clusters", Counted: "training rows", Counts: hits, Label: legend.Label, Centres: clusterWeights(m, hits)}
+		g.Shown = notRowMeans(m, "the mean of its units' weights")
+		return g.WithProfiles(m.Profiles(), g.Counted)
 	}
 	return legend
 }
 
-// clusterMeans gives the mean of each cluster's units, weighted by their hits, in the data's own units.
-func clusterMeans(m *som.Model, clusterHits []int) nets.Matrix {
+func clusterHits(m *som.Model) []int {
+	clusters := m.Clusters()
+	hits := make([]int, slices.Max(clusters)+1)
+	for unit, unitHits := range m.Hits() {
+		hits[clusters[unit]] += unitHits
+	}
+	return hits
+}
+
+// clusterWeights gives the mean of each cluster's units, with the scaling undone. They count by their hits, or alike if none has any.
+func clusterWeights(m *som.Model, totals []int) nets.Matrix {
 	units, clusters := m.Weights(), m.Clusters()
-	means := mat.NewDense(len(clusterHits), units.Cols, nil)
+	means := mat.NewDense(len(totals), units.Cols, nil)
+	sizes := make([]int, len(totals))
+	for _, cluster := range clusters {
+		sizes[cluster]++
+	}
 	for unit, hits := range m.Hits() {
-		mean, share := means.RawRowView(int(clusters[unit])), float64(hits)/float64(max(1, clusterHits[clusters[unit]]))
+		cluster := int(clusters[unit])
+		mean, share := means.RawRowView(cluster), 1/float64(sizes[cluster])
+		if totals[cluster] > 0 {
+			share = float64(hits) / float64(totals[cluster])
+		}
 		for j, w := range units.Row(unit) {
 			mean[j] += share * float64(w)
 		}
@@ -193,8 +225,8 @@ func somDetails(m *som.Model, d *Description) map[string]any {
 		details["values"] = values
 	}
 	if d.Groups != nil {
-		clusters := d.Groups()
-		details["clusters"], details["cluster_hits"], details["cluster_means"] = m.Clusters(), clusters.Counts, rowsOf(clusters.Centres)
+		details["clusters"], details["cluster_hits"] = m.Clusters(), clusterHits(m)
+		d.Groups().addMeans(details)
 	}
 	return details
 }
@@ -212,6 +244,6 @@ func inspectSOM(w inspection, m *som.Model, units Legend) {
 		return
 	}
 	// A list of a thousand units would bury the clusters.
-	fmt.Fprintf(w, "\nshown\tthe mean of each cluster's units, by their hits; %s has the units", w.detailsName)
-	listGroups(w, m, *units.Grouping.Legend, "hits", nil)
+	fmt.Fprintf(w, "\nclusters\tby %s linkage; %s has the units", cmp.Or(c.Linkage, som.Ward), w.detailsName)
+	listGroups(w, m, *units.Grouping.Legend, "rows", nil)
 }

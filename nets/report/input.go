@@ -7,6 +7,7 @@ import (
 
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/dataset"
+	"github.com/vkann/vkann/nets/internal/profile"
 	"github.com/vkann/vkann/nets/metrics"
 	"github.com/vkann/vkann/nets/models"
 	"github.com/vkann/vkann/nets/validate"
@@ -26,6 +27,7 @@ type Input struct {
 	// hits counts the rows by winner, and grouped by the legend's grouping if it has one.
 	hits, grouped map[int]int
 	labels        map[int]map[string]int // of each unit of a map
+	sums          *profile.Sums          // of each group, unless the model has the means of its own rows
 
 	palette  []color.NRGBA // of the groups; nil if they make no picture
 	segments []segment
@@ -69,10 +71,16 @@ func Measure(ctx context.Context, device *nets.Device, m nets.Predictor, data ne
 
 // NewInput prepares for batches from a [dataset.Reader]. Names are the inputs as the user gave them, and files are the reader's.
 func NewInput(m nets.Predictor, names, files []string) *Input {
-	legend := models.Describe(m).Legend
+	description := models.Describe(m)
+	legend := description.Legend
 	in := &Input{
 		names: names, files: files, legend: legend, evaluation: metrics.NewEvaluation(m, legend.Output),
 		hits: map[int]int{}, grouped: map[int]int{}, labels: map[int]map[string]int{},
+	}
+	if description.Groups != nil && !legend.ByClass {
+		if g := description.Groups(); g.Means == nil {
+			in.sums = profile.New(len(g.Counts), g.Centres.Cols)
+		}
 	}
 	// A classifier's pixels make no picture, since it is run on the labelled ones alone.
 	if g := legend.Grouping; g != nil && g.Legend != nil {
@@ -96,6 +104,7 @@ func (in *Input) Add(batch dataset.Batch, p nets.Prediction) error {
 	if g := in.legend.Grouping; g != nil {
 		groups = g.Of(part.Prediction)
 	}
+	in.sums.AddRows(batch.Matrix, groups)
 	for _, group := range groups {
 		in.grouped[int(group)]++
 	}

@@ -65,6 +65,8 @@ type table struct {
 	Title, Class string
 	Head         []cell
 	Rows         [][]cell
+	// Screens lists the classes of the screens that show it. All do if it is nil.
+	Screens []string
 }
 
 type cell struct {

@@ -134,7 +134,7 @@ func (p *Plot) plan(notes *models.Notes) (drawing, error) {
 		}, nil
 	case p.View == "profiles" && d.Groups != nil:
 		return func(_ context.Context, w io.Writer, format chart.Format) error {
-			return chart.WriteProfiles(w, format, profilesOf(d.Groups(), p.Model))
+			return chart.WriteProfiles(w, format, profilesOf(d.Groups(), p.Model).Profiles)
 		}, nil
 	case p.View == "profiles" && grid != nil:
 		return nil, message.New("it has no clusters to describe: train it with %s", message.Name("clusters"))

@@ -4,60 +4,99 @@ import (
 	"fmt"
 	"image"
 	"image/color"
+	"math"
 	"slices"
 	"strconv"
 
 	"github.com/vkann/vkann/internal/base/colors"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/models"
 	"github.com/vkann/vkann/nets/report/internal/chart"
 )
 
 // mostPicturePixels bounds a centre that is shown as a picture.
 const mostPicturePixels = 128 * 128
 
+// addProfiles describes the groups by the model's means of its training rows or, where it has none, by the input's rows.
+// Boxes keep a section for their ranges.
 func (w *writer) addProfiles() {
 	g := w.groups
-	if g == nil {
+	switch {
+	case g == nil:
+	case w.Input == nil || w.Input.sums == nil:
+		w.addProfileSection("Profiles", *g, w.inputCounts())
+	default:
+		w.addProfileSection("Profiles", g.WithProfiles(w.Input.sums.Profiles(), "input rows"), nil)
+		if g.Bounds != nil && !w.groupsArePictures() {
+			w.addProfileSection("Ranges", *g, nil)
+		}
+	}
+}
+
+func (w *writer) groupsArePictures() bool {
+	return w.schema.Pattern == nets.Image && w.schema.Width*w.schema.Height <= mostPicturePixels
+}
+
+// addProfileSection takes the input's rows in each group, or nil.
+func (w *writer) addProfileSection(title string, g models.Groups, inputCounts map[int]int) {
+	p := profilesOf(g, w.Model)
+	if w.groupsArePictures() {
+		w.addPictures(p, inputCounts)
 		return
 	}
-	p := profilesOf(*g, w.Model)
-	s := section{Title: "Profiles", LeftOut: p.LeftOut}
-	if pixels := w.schema.Width * w.schema.Height; w.schema.Pattern == nets.Image && pixels <= mostPicturePixels {
-		s.Guide, s.Layout, s.LeftOut = "Each picture is the centre of one "+g.One+", and shows what its members have in common.", "pictures", nil
-		for _, group := range p.Groups {
-			s.Figures = append(s.Figures, w.centrePicture(group))
+	if inputCounts != nil {
+		total := 0
+		for _, count := range inputCounts {
+			total += count
 		}
-		if len(p.Groups) < len(g.Counts) {
-			s.LeftOut = p.LeftOut[:1]
-		}
-		w.add(s)
-		return
+		row := p.row("input rows", strconv.Itoa(total), func(group int) chart.Cell { return chart.Cell{Text: strconv.Itoa(inputCounts[group])} })
+		p.Rows = slices.Insert(p.Rows, 3, row)
 	}
-	holds := "its mean values, or the commonest category with its share"
-	if g.Bounds != nil {
-		holds = "the range of values that it covers"
-	}
-	s.Guide = fmt.Sprintf("Each column of this table is one %s, with %s, in the data's own units. "+
-		"Orange is above the mean of all rows and blue below it, so the strongest colours show what sets a %[1]s apart.", g.One, holds)
-	t := table{Class: "profiles"}
-	for _, row := range p.Table() {
-		t.Rows = append(t.Rows, nil)
+	var rows [][]cell
+	for i, row := range p.Rows {
+		rows = append(rows, nil)
 		for _, c := range row {
-			t.Rows[len(t.Rows)-1] = append(t.Rows[len(t.Rows)-1], cell{Text: c.Text, Fill: c.Fill})
+			rows[i] = append(rows[i], cell{Text: c.Text, Fill: c.Fill})
 		}
 	}
-	t.Head, t.Rows = t.Rows[0], t.Rows[1:]
-	if counts := w.inputCounts(); counts != nil {
-		row := cells("input rows")
-		for i, group := range p.Groups {
-			row = append(row, cell{Text: strconv.Itoa(counts[group.Number])})
-			if w.Input.segments != nil {
-				t.Head[1+i].Swatch = w.Input.palette[group.Number]
+	for i := 0; w.Input != nil && w.Input.segments != nil && i < len(p.shown); i++ {
+		rows[0][1+i].Swatch = w.Input.palette[p.shown[i]]
+	}
+	w.add(section{Title: title, Tables: fitScreens(rows), LeftOut: p.LeftOut,
+		Guide: fmt.Sprintf("%s. %s The strongest colours show what sets a %s apart.", p.Title, p.Notes[0], g.One)})
+}
+
+// addPictures shows each group's values as a picture. They all run from black to white over the same range.
+func (w *writer) addPictures(p *profileTable, inputCounts map[int]int) {
+	g := p.groups
+	s := section{Title: "Profiles", Layout: "pictures", Guide: "Each picture is the centre of one " + g.One + ", and shows what its members have in common."}
+	if g.Means != nil {
+		s.Guide = fmt.Sprintf("Each picture is the mean of the %s of one %s, and shows what they have in common.", g.Counted, g.One)
+	}
+	var scale chart.Bar
+	values := make([][]float32, len(p.shown))
+	for i, group := range p.shown {
+		values[i] = make([]float32, g.Centres.Cols)
+		for j := range values[i] {
+			if v := g.Value(group, j); !math.IsNaN(v) {
+				values[i][j], scale.Low, scale.High = float32(v), min(scale.Low, v), max(scale.High, v)
 			}
 		}
-		t.Rows = slices.Insert(t.Rows, 1, row)
 	}
-	s.Tables = []table{t}
+	for i, group := range p.shown {
+		f := figure{Title: fmt.Sprint(g.One, " ", group), Source: embeddedImage(w.pictureOf(values[i], scale))}
+		f.Guide = fmt.Sprintf("%s: %d (%s)", g.Counted, g.Counts[group], p.Rows[2][1+i].Text)
+		if label := g.Label(group); label != "" {
+			f.Guide = "label: " + name(label) + ", " + f.Guide
+		}
+		if inputCounts != nil {
+			f.Guide += fmt.Sprintf(", input: %d", inputCounts[group])
+		}
+		s.Figures = append(s.Figures, f)
+	}
+	if len(p.shown) < len(g.Counts) {
+		s.LeftOut = p.LeftOut[:1]
+	}
 	w.add(s)
 }
 
@@ -69,22 +108,14 @@ func (w *writer) inputCounts() map[int]int {
 	return w.Input.grouped
 }
 
-// centrePicture runs from black to white over the values of all the centres. Other than three bands are shown as their mean.
-func (w *writer) centrePicture(group chart.Profile) figure {
-	g, width, height := w.groups, w.schema.Width, w.schema.Height
-	scale := chart.Bar{Low: float64(min(0, slices.Min(g.Centres.Values))), High: float64(slices.Max(g.Centres.Values))}
-	picture, bands := image.NewNRGBA(image.Rect(0, 0, width, height)), g.Centres.Cols/(width*height)
-	for i, pixel := range slices.Collect(slices.Chunk(g.Centres.Row(group.Number), bands)) {
+// pictureOf shows other than three bands as their mean.
+func (w *writer) pictureOf(values []float32, scale chart.Bar) image.Image {
+	width, height := w.schema.Width, w.schema.Height
+	picture := image.NewNRGBA(image.Rect(0, 0, width, height))
+	for i, pixel := range slices.Collect(slices.Chunk(values, len(values)/(width*height))) {
 		picture.SetNRGBA(i%width, i/width, pixelColor(pixel, scale))
 	}
-	f := figure{Title: fmt.Sprint(g.One, " ", group.Number), Source: embeddedImage(picture), Guide: fmt.Sprintf("%s: %d", g.Counted, group.Count)}
-	if group.Label != "" {
-		f.Guide = "label: " + name(group.Label) + ", " + f.Guide
-	}
-	if counts := w.inputCounts(); counts != nil {
-		f.Guide += fmt.Sprintf(", input: %d", counts[group.Number])
-	}
-	return f
+	return picture
 }
 
 func pixelColor(pixel []float32, scale chart.Bar) color.NRGBA {

@@ -7,60 +7,89 @@ import (
 	"gonum.org/v1/gonum/blas/blas32"
 
 	"github.com/vkann/vkann/internal/base/invalid"
+	"github.com/vkann/vkann/internal/base/seeded"
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets/internal/codebook"
+	"github.com/vkann/vkann/nets/internal/linkage"
 	"github.com/vkann/vkann/nets/internal/model"
 	"github.com/vkann/vkann/nets/internal/silhouette"
-	"github.com/vkann/vkann/nets/internal/ward"
 )
 
-const mostAutoClusters = 30
-
-// findClusters merges the units that have hits. Each of the others joins the one with the nearest weights.
-func (t *trainer) findClusters(ctx context.Context) (_ []int32, err error) {
-	count := t.config.Clusters
-	if count == 0 {
-		return nil, nil
-	}
-	var hit []int
-	var sizes []float64
-	for unit, hits := range t.units.Hits {
-		if hits > 0 {
-			hit, sizes = append(hit, unit), append(sizes, float64(hits))
-		}
-	}
-	if count > len(hit) {
-		return nil, invalid.Errorf("%d clusters: only %d units of the map won a row; ask for fewer, or use a larger grid", count, len(hit))
-	}
-	tree, err := ward.Merge(ctx, t.backend, t.compared(t.units.Weights.Select(hit)), sizes)
+// findClusters merges the units, and returns the scores if it chose the number of clusters. A unit that Ward's method leaves out
+// joins the one with the nearest weights.
+func (t *trainer) findClusters(ctx context.Context) (scores map[int]float64, err error) {
+	tree, leaves, err := t.mergeUnits(ctx)
 	if err != nil {
 		return nil, err
 	}
+	count := t.config.Clusters
 	if count == AutoClusters {
-		rows, err := t.rows.Sample(ctx, silhouette.MostRows, t.config.Seed)
+		scores, err = t.scoreCuts(ctx, tree, leaves)
+		if err == nil {
+			count, err = codebook.BestCount(t.rows.Ranks, scores)
+		}
 		if err != nil {
 			return nil, err
 		}
-		found, leaves := make([]kernel.Nearest, rows.Rows), make([]int, rows.Rows)
-		if err := t.resident.Search(ctx, kernel.OnHost(rows.Values), true, found); err != nil {
-			return nil, err
-		}
-		for i, nearest := range found {
-			leaves[i], _ = slices.BinarySearch(hit, int(nearest.Unit))
-			codebook.FillGaps(rows.Row(i), t.units.Weights.Row(int(nearest.Unit)))
-		}
-		if count, err = tree.BestCut(ctx, t.backend, t.compared(rows), leaves, mostAutoClusters); err != nil {
-			return nil, err
-		}
 	}
-	clusters := slices.Repeat([]int32{-1}, t.Len())
-	for i, cluster := range tree.Cut(count) {
-		clusters[hit[i]] = cluster
-	}
+	clusters := t.cut(tree, leaves, count)
 	if err := t.units.Spread(ctx, t.backend, t.config.metric(), clusters); err != nil {
 		return nil, err
 	}
-	return ward.Renumber(clusters), nil
+	t.clusters = linkage.Renumber(clusters)
+	return scores, nil
+}
+
+// mergeUnits also lists the units that are the tree's leaves.
+func (t *trainer) mergeUnits(ctx context.Context) (tree linkage.Tree, leaves []int, err error) {
+	if t.config.Linkage == Average {
+		tree, err = linkage.Average(ctx, t.units.Weights)
+		return tree, seeded.Sequence(t.Len()), err
+	}
+	var sizes []float64
+	for unit, hits := range t.units.Hits {
+		if hits > 0 {
+			leaves, sizes = append(leaves, unit), append(sizes, float64(hits))
+		}
+	}
+	if t.config.Clusters > len(leaves) {
+		return nil, nil, invalid.Errorf("%d clusters: only %d units of the map won a row; ask for fewer, or use a larger grid", t.config.Clusters, len(leaves))
+	}
+	tree, err = linkage.Ward(ctx, t.backend, t.compared(t.units.Weights.Select(leaves)), sizes)
+	return tree, leaves, err
+}
+
+// cut gives each unit's cluster, or −1 for one that is no leaf.
+func (t *trainer) cut(tree linkage.Tree, leaves []int, count int) []int32 {
+	if t.config.Linkage == Average {
+		count = tree.Untied(min(count, len(leaves)))
+	}
+	clusters := slices.Repeat([]int32{-1}, t.Len())
+	for i, cluster := range tree.Cut(count) {
+		clusters[leaves[i]] = cluster
+	}
+	return clusters
+}
+
+// scoreCuts gives the mean silhouette of a sample of the rows, by the number of clusters. A gap takes its unit's weight.
+func (t *trainer) scoreCuts(ctx context.Context, tree linkage.Tree, leaves []int) (map[int]float64, error) {
+	rows, err := t.rows.Sample(ctx, silhouette.MostRows, t.config.Seed)
+	if err != nil {
+		return nil, err
+	}
+	found := make([]kernel.Nearest, rows.Rows)
+	if err := t.resident.Search(ctx, kernel.OnHost(rows.Values), true, found); err != nil {
+		return nil, err
+	}
+	winners, clusterings := codebook.Winners(found), map[int][]int32{}
+	for i, unit := range winners {
+		codebook.FillGaps(rows.Row(i), t.units.Weights.Row(int(unit)))
+	}
+	for count := 2; count <= min(codebook.MostAutoClusters, len(leaves)); count++ {
+		clusterings[count] = make([]int32, len(winners))
+		model.LookUp(clusterings[count], t.cut(tree, leaves, count), winners)
+	}
+	return codebook.Silhouettes(ctx, t.backend, t.compared(rows), clusterings)
 }
 
 // compared turns a cosine map's points into directions, in place, since Ward's method is Euclidean.

@@ -43,3 +43,21 @@ func TestClusters(t *testing.T) {
 		expect.Equal(t, clusters(nettest.Table(2, arrows...), byAngle), []int32{0, 0, 1, 1})
 	})
 }
+
+func TestAverageLinkageHasNoRegardToHits(t *testing.T) {
+	nettest.OnEachDevice(t, func(t *testing.T, device *nets.Device) {
+		config := fixedMap(2, 1, 30, 0, 4, 9)
+		config.Linkage = som.Average
+		m := nettest.Trained(som.Train(t.Context(), device, nettest.Table(1, 0, 4, 9), config))
+		expect.Equal(t, []any{m.Clusters(), m.Profiles().Rows}, []any{[]int32{0, 1, 1, 1}, []int{0, 3}})
+
+		// The unit at 30 has no rows, so two clusters part none. In three, 9 is alone, and 0 and 4 score 5/9 and 1/5.
+		config.Clusters = som.AutoClusters
+		m, report, err := som.Train(t.Context(), device, nettest.Table(1, 0, 4, 9), config)
+		expect.Equal(t, expect.Must(m, err).Clusters(), []int32{0, 1, 1, 2})
+		expect.Within(t, 1e-5, []float64{report.Silhouettes[2], report.Silhouettes[3]}, 0, (5.0/9+1.0/5)/3)
+	})
+	large := som.DefaultConfig()
+	large.Width, large.Height, large.Clusters, large.Linkage = 129, 128, 5, som.Average
+	expect.Refused(t, large.Check(), "at most 16384 units")
+}

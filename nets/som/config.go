@@ -1,6 +1,7 @@
 package som
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -8,6 +9,7 @@ import (
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/internal/kernel/lattice"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/linkage"
 	"github.com/vkann/vkann/nets/internal/model"
 )
 
@@ -29,8 +31,9 @@ type Config struct {
 	// Init is how the weights start, unless InitWeights gives them: a unit a row, in scaled space.
 	Init        Init        `json:"-"`
 	InitWeights nets.Matrix `json:"-"`
-	// Clusters, unless it is 0, is the number of clusters that the trained units are grouped into, by Ward's merging with their hits as weights.
-	Clusters int `json:"clusters,omitempty"`
+	// Clusters, unless it is 0, is the number of clusters that the trained units are grouped into. Linkage says how.
+	Clusters int     `json:"clusters,omitempty"`
+	Linkage  Linkage `json:"linkage,omitempty"`
 	// Scale defaults to the data's own, and then to Standard.
 	Scale nets.Scale `json:"-"`
 	// The schedule's Epochs, if 0, is chosen from the data.
@@ -60,6 +63,8 @@ type (
 	Neighborhood string
 	// Init is a way to start the weights. The zero value is PCA, or Random for a torus.
 	Init string
+	// Linkage is a way to merge units into clusters. The zero value is Ward.
+	Linkage string
 )
 
 // The choices.
@@ -79,6 +84,9 @@ const (
 
 	PCA    Init = "pca"    // across the first two principal components, the longer side along the first
 	Random Init = "random" // rows of the data
+
+	Ward    Linkage = "ward"    // the units that won rows, by Ward's method with their hits as weights
+	Average Linkage = "average" // all units, by the mean Euclidean distance between their weights, as SciPy merges them
 )
 
 // metrics is in the order of kernel.Metric.
@@ -113,11 +121,13 @@ func (c Config) Check() error {
 		err = invalid.Errorf("there are starting weights for %d units, and the grid is %dx%d", c.InitWeights.Rows, c.Width, c.Height)
 	case c.Clusters < AutoClusters || !chosen && c.Clusters > c.Width*c.Height:
 		err = invalid.Errorf("%d clusters: want from 1 to the number of units", c.Clusters)
+	case c.Linkage == Average && c.Clusters != 0 && c.Width*c.Height > linkage.MostAveraged:
+		err = invalid.Errorf("grid %dx%d: average linkage keeps a distance for each pair of units, and takes at most %d units; use a smaller grid, or Ward's linkage", c.Width, c.Height, linkage.MostAveraged)
 	case c.Init != "":
 		err = model.OneOf("init", c.Init, PCA, Random)
 	}
 	return errors.Join(err, model.OneOf("topology", c.Topology, Rect, Hex), model.OneOf("mode", c.Mode, Batch, Online),
-		model.OneOf("metric", c.Metric, metrics...), model.OneOf("neighborhood", c.Neighborhood, Gaussian, Box),
+		model.OneOf("metric", c.Metric, metrics...), model.OneOf("neighborhood", c.Neighborhood, Gaussian, Box), model.OneOf("linkage", cmp.Or(c.Linkage, Ward), Ward, Average),
 		c.Radius.check("radius", 1e6), c.Rate.check("rate", 1), model.CheckSettings(c.Scale, c.Epochs, 0))
 }
 

@@ -5,8 +5,9 @@ import (
 	"slices"
 
 	"github.com/vkann/vkann/nets/internal/codebook"
+	"github.com/vkann/vkann/nets/internal/linkage"
 	"github.com/vkann/vkann/nets/internal/model"
-	"github.com/vkann/vkann/nets/internal/ward"
+	"github.com/vkann/vkann/nets/internal/profile"
 )
 
 // parameters is the net's part of the file's header.
@@ -51,8 +52,12 @@ func decode(f *model.File) (*Model, error) {
 	if m.clusters, err = model.Get[int32](f, "clusters", m.Len()); err != nil {
 		return nil, err
 	}
-	if slices.Min(m.clusters) < 0 || !slices.Equal(m.clusters, ward.Renumber(m.clusters)) {
+	if slices.Min(m.clusters) < 0 || !slices.Equal(m.clusters, linkage.Renumber(m.clusters)) {
 		return nil, model.Damaged("its clusters are out of order")
+	}
+	m.units.Sums, err = profile.Read(f, int(slices.Max(m.clusters))+1)
+	if err != nil {
+		return nil, err
 	}
 	return m, nil
 }

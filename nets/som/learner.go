@@ -145,6 +145,9 @@ func (l *Learner) Learn(ctx context.Context, data nets.Data) (nets.Learned, erro
 func (l *Learner) count(unit int32, data nets.Data, row int) {
 	units := &l.state.units
 	units.Hits[unit]++
+	if units.Sums != nil {
+		units.Sums.AddRows(data.Matrix.Slice(row, row+1), l.state.clusters[unit:unit+1])
+	}
 	class, moved := l.learning.Class(data, row)
 	if len(moved) > 0 {
 		units.Votes, units.Labels = units.Votes.Renumbered(moved), model.Renumbered(units.Labels, moved)

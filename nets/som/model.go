@@ -60,6 +60,10 @@ func (m *Model) Hits() []int { return m.units.HitCounts() }
 // Clusters returns each unit's cluster, or nil unless [Config] asked for some. They are numbered in the order of their first units.
 func (m *Model) Clusters() []int32 { return slices.Clone(m.clusters) }
 
+// Profiles describes the clusters by the rows of the latest training, and any that a [Learner] has had since.
+// It is nil for a map without clusters, and for one from a file that lacks them.
+func (m *Model) Profiles() *nets.Profiles { return m.units.Sums.Profiles() }
+
 // Weights returns a row for each unit, in scaled space.
 func (m *Model) Weights() nets.Matrix { return m.units.Weights.Unpadded() }
 

@@ -9,11 +9,16 @@ import (
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/codebook"
 	"github.com/vkann/vkann/nets/internal/model"
+	"github.com/vkann/vkann/nets/internal/profile"
 )
 
-// Report measures the trained map on its training data: the mean distance from a row to its unit, and the share of
-// the rows whose best two units are not adjacent.
-type Report struct{ QuantizationError, TopographicError float64 }
+// Report measures the trained map on its training data.
+type Report struct {
+	// QuantizationError is the mean distance from a row to its unit, and TopographicError the share of the rows whose best two units are not adjacent.
+	QuantizationError, TopographicError float64
+	// Silhouettes has the score of each number of clusters that [AutoClusters] tried.
+	Silhouettes map[int]float64
+}
 
 // Train learns a new map from data. Labels only name its units, and targets only give them values.
 func Train(ctx context.Context, device *nets.Device, data nets.Data, config Config) (*Model, Report, error) {
@@ -41,7 +46,8 @@ func Train(ctx context.Context, device *nets.Device, data nets.Data, config Conf
 var errSerial = invalid.Errorf("online training cannot be shared among ranks, since each row moves the map that the next one meets; train in batch mode")
 
 // Resume returns the model that results from training m's weights further. Start config from
-// [Model.Config]: the grid, the metric and the scaling cannot change. Hits, labels and targets add to m's.
+// [Model.Config]: the grid, the metric and the scaling cannot change. Hits, labels and targets add to m's,
+// and the profiles are of the new rows alone.
 func (m *Model) Resume(ctx context.Context, device *nets.Device, data nets.Data, config Config) (*Model, Report, error) {
 	if model.Shared(data) && config.Mode == Online {
 		return nil, Report{}, errSerial
@@ -110,18 +116,33 @@ func (t *trainer) train(ctx context.Context, data model.Input, schedule nets.Sch
 	if t.units.Weights.Values, err = t.resident.Weights(); err != nil {
 		return nil, Report{}, err
 	}
-
-	tally, err := t.units.Tally(ctx, t.resident, t.config.kernelConfig(t.units.Features), t.rows, false)
+	report, err := t.describe(ctx)
 	if err != nil {
 		return nil, Report{}, err
 	}
-	if err := t.units.Count(ctx, t.backend, t.config.metric(), tally); err != nil {
-		return nil, Report{}, err
+	return t.Model, report, nil
+}
+
+// describe counts what the trained units win, and finds any clusters with the sums of their rows.
+func (t *trainer) describe(ctx context.Context) (Report, error) {
+	var byUnit *profile.Sums
+	if t.config.Clusters != 0 {
+		byUnit = profile.New(t.Len(), t.units.Features)
 	}
-	if t.clusters, err = t.findClusters(ctx); err != nil {
-		return nil, Report{}, err
+	t.units.Sums = nil
+	tally, err := t.units.Tally(ctx, t.resident, t.config.kernelConfig(t.units.Features), t.rows, false, byUnit)
+	if err == nil {
+		err = t.units.Count(ctx, t.backend, t.config.metric(), tally)
 	}
-	return t.Model, Report{tally.Distances / float64(t.rows.Len), float64(tally.TopographicErrors) / float64(t.rows.Len)}, nil
+	report := Report{QuantizationError: tally.Distances / float64(t.rows.Len), TopographicError: float64(tally.TopographicErrors) / float64(t.rows.Len)}
+	if err != nil || t.config.Clusters == 0 {
+		return report, err
+	}
+	report.Silhouettes, err = t.findClusters(ctx)
+	if err == nil {
+		t.units.Sums, err = byUnit.Regroup(t.clusters).OverRanks(t.rows.Ranks)
+	}
+	return report, err
 }
 
 func (t *trainer) batch(ctx context.Context) error {

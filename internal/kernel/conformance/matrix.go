@@ -137,6 +137,7 @@ func (t trial) scalings(m matrixPair) error {
 		return a.Least == b.Least && a.Greatest == b.Greatest && a.Origin == b.Origin &&
 			math.Abs(a.Sum-b.Sum) <= 1e-12*math.Sqrt(b.Squares*float64(m.rows)) && math.Abs(a.Squares-b.Squares) <= 1e-12*b.Squares
 	}))
+	err = errors.Join(err, t.groupSums(m, want))
 	standard := kernel.Scaled{Count: m.rows, Gain: 1, Stride: kernel.Stride(m.cols)}
 	for _, c := range want {
 		span := math.Sqrt(c.Squares / float64(m.rows))
@@ -157,6 +158,25 @@ func (t trial) scalings(m matrixPair) error {
 		err = errors.Join(err, t.scaled(m, s))
 	}
 	return err
+}
+
+// groupSums has one group with half of the rows, many small ones, and an empty one. Each sum is compared as a share of its column's bound.
+func (t trial) groupSums(m matrixPair, columns []kernel.Summary) error {
+	const count = 40
+	groups := make([]int32, m.rows)
+	for row := range groups {
+		groups[row] = int32(max(1, t.random.IntN(2*count)-count))
+	}
+	got, want, err := onPair(m, func(matrix kernel.Matrix) ([]float64, error) {
+		sums := make([]float64, count*m.cols)
+		err := matrix.SumGroups(t.ctx, groups, sums)
+		for i := range sums {
+			c := columns[i%m.cols]
+			sums[i] /= float64(m.rows) * float64(max(-c.Least, c.Greatest, math.SmallestNonzeroFloat32))
+		}
+		return sums, err
+	})
+	return errors.Join(err, alike("the groups' sums", got, want, func(a, b float64) bool { return math.Abs(a-b) <= 1e-12 }))
 }
 
 // scaled allows a value to be one float or one step of the grid out, as one in a thousand may be: it was that near a tie.

@@ -14,6 +14,7 @@ import (
 	"github.com/vkann/vkann/internal/kernel/lattice"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/model"
+	"github.com/vkann/vkann/nets/internal/profile"
 	"github.com/vkann/vkann/nets/internal/scaler"
 	"github.com/vkann/vkann/nets/internal/scaling"
 )
@@ -31,6 +32,8 @@ type Codebook struct {
 	// Values has each unit's targets in a regression, and Averaged the number of rows that they are the mean of.
 	Values   model.Columns
 	Averaged []int64
+	// Sums has the rows of each cluster. It is nil for a map without clusters, a checkpoint, and a file that lacks them.
+	Sums *profile.Sums
 }
 
 // NoNeighborhood describes a map whose units do not move their neighbours, as the centres of k-means do not.
@@ -54,12 +57,13 @@ func Given(ctx context.Context, x nets.Matrix, features int) (weights model.Patt
 // Continued returns a copy that training may change.
 func (c Codebook) Continued() Codebook {
 	c.Hits, c.Votes = slices.Clone(c.Hits), maps.Clone(c.Votes)
-	c.Values, c.Averaged = c.Values.Clone(), slices.Clone(c.Averaged)
+	c.Values, c.Averaged, c.Sums = c.Values.Clone(), slices.Clone(c.Averaged), c.Sums.Clone()
 	return c
 }
 
 // Checkpoint returns a copy that has the weights so far.
 func (c Codebook) Checkpoint(weights []float32, unfinished *model.Unfinished) Codebook {
+	c.Sums = nil
 	c = c.Continued()
 	c.Weights.Values, c.Unfinished, c.Labels = weights, unfinished, c.Votes.Winners(c.Weights.Rows)
 	return c
@@ -85,6 +89,7 @@ func (c *Codebook) NewFile(parameters any) *model.File {
 		f.PutColumns("values", c.Values)
 		model.Put(f, "averaged", c.Averaged)
 	}
+	c.Sums.Put(f)
 	return f
 }
 

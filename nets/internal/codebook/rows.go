@@ -146,7 +146,7 @@ func (r Rows) Filled(ctx context.Context) (Rows, error) {
 	}
 	r.Gaps, r.fill = false, make([]float32, r.Stride)
 	for j := range r.fill {
-		r.fill[j] = float32(sums[j] / sums[r.Stride+j])
+		r.fill[j] = float32(sums[j] / max(1, sums[r.Stride+j])) // a sample may have no value of a feature
 	}
 	return r, err
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/model"
+	"github.com/vkann/vkann/nets/internal/profile"
 )
 
 // Tally is what trained units win of the rows. Its first four fields are as a codebook's.
@@ -30,15 +31,19 @@ func (c *Codebook) newTally(units int) Tally {
 }
 
 // Tally searches for every row's winner, on all ranks. With winnersOnly, its topographic errors mean nothing.
-func (c *Codebook) Tally(ctx context.Context, resident kernel.SOM, config kernel.SOMConfig, rows Rows, winnersOnly bool) (Tally, error) {
+// It adds this rank's rows to their winners' sums, unless those are nil.
+func (c *Codebook) Tally(ctx context.Context, resident kernel.SOM, config kernel.SOMConfig, rows Rows, winnersOnly bool, sums *profile.Sums) (Tally, error) {
 	own := c.newTally(config.Units())
 	if err := rows.eachWithData(ctx, func(block Block, data nets.Data) error {
 		found := make([]kernel.Nearest, block.Len)
-		err := resident.Search(ctx, block.Input, winnersOnly, found)
-		if err == nil {
-			own.count(found, config, labelset.Indices(c.Classes, data.Labels), data.Targets)
+		if err := resident.Search(ctx, block.Input, winnersOnly, found); err != nil {
+			return err
 		}
-		return err
+		own.count(found, config, labelset.Indices(c.Classes, data.Labels), data.Targets)
+		if sums == nil {
+			return nil
+		}
+		return sums.Add(ctx, data.Matrix, Winners(found))
 	}); err != nil {
 		return Tally{}, err
 	}
@@ -48,6 +53,15 @@ func (c *Codebook) Tally(ctx context.Context, resident kernel.SOM, config kernel
 		all.add(share)
 	}
 	return all, err
+}
+
+// Winners lists the units that a search found.
+func Winners(found []kernel.Nearest) []int32 {
+	winners := make([]int32, len(found))
+	for i, nearest := range found {
+		winners[i] = nearest.Unit
+	}
+	return winners
 }
 
 // count adds rows with their winners. classes is empty if they have no labels.

@@ -54,13 +54,20 @@ func Fold(s *nets.Scaling, weights *nets.Matrix, biases []float32) (biasRemainde
 	return biasRemainders
 }
 
-// Fill puts means in a row's gaps, and counts them.
-func Fill(x nets.Matrix, row int, means []float32, meanRemainders map[int]float64) (filled int) {
+// Fill puts means in a row's gaps, marks them as filled, and counts them.
+func Fill(x *nets.Matrix, row int, means []float32, meanRemainders map[int]float64) (filled int) {
 	for j, v := range x.Row(row) {
 		if scaler.Finite(v) {
 			continue
 		}
 		x.Row(row)[j], filled = means[j], filled+1
+		if x.Filled == nil {
+			x.Filled = map[int][]bool{}
+		}
+		if x.Filled[j] == nil {
+			x.Filled[j] = make([]bool, x.Rows)
+		}
+		x.Filled[j][row] = true
 		if remainders := x.Remainders[j]; remainders != nil {
 			remainders[row] = meanRemainders[j]
 		}
@@ -71,7 +78,7 @@ func Fill(x nets.Matrix, row int, means []float32, meanRemainders map[int]float6
 // FillGaps puts a schema's means in all of a matrix's gaps, in place.
 func FillGaps(x *nets.Matrix, schema nets.Schema) {
 	for i := 0; x.Gaps && i < x.Rows; i++ {
-		Fill(*x, i, schema.Means, schema.Precise)
+		Fill(x, i, schema.Means, schema.Precise)
 	}
 	x.Gaps = false
 }

@@ -117,6 +117,9 @@ func (b *Batch) DropAbsent() {
 	for _, remainders := range b.Remainders {
 		Without(remainders, b.Absent)
 	}
+	for _, marks := range b.Filled {
+		Without(marks, b.Absent)
+	}
 	for t, column := range b.Targets {
 		b.Targets[t] = Without(column, b.Absent)
 	}

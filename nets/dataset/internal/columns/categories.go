@@ -146,6 +146,14 @@ func (f *Features) Expand(x nets.Matrix) nets.Matrix {
 	for j, remainders := range x.Remainders {
 		wide.Remainders[f.sources[j].First] = remainders
 	}
+	if len(x.Filled) > 0 {
+		wide.Filled = map[int][]bool{}
+	}
+	for j, marks := range x.Filled {
+		for k := range f.sources[j].Len() {
+			wide.Filled[f.sources[j].First+k] = slices.Clip(marks) // the features share it, so an append must copy it
+		}
+	}
 	return wide
 }
 

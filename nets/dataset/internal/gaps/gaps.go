@@ -33,7 +33,7 @@ func (r *Resolver) Resolve(b *batch.Batch) {
 			b.MarkAbsent(i)
 			r.SkippedRows++
 		case r.Means != nil:
-			r.FilledValues += scaling.Fill(b.Matrix, i, r.Means.Values, r.Means.Remainders)
+			r.FilledValues += scaling.Fill(&b.Matrix, i, r.Means.Values, r.Means.Remainders)
 		case r.Keep && markGaps(row):
 			b.Gaps = true
 		}
@@ -102,7 +102,7 @@ func (r *Resolver) TrainingMeans(f *columns.Features, totals scaling.Totals, row
 }
 
 // Fill puts the means in all of x's gaps. Nil means fill nothing.
-func (m *Means) Fill(x nets.Matrix) {
+func (m *Means) Fill(x *nets.Matrix) {
 	for i := 0; m != nil && i < x.Rows; i++ {
 		scaling.Fill(x, i, m.Values, m.Remainders)
 	}

@@ -1,12 +1,14 @@
-package ward
+package linkage
 
 import (
 	"slices"
 	"testing"
 
 	"github.com/vkann/vkann/internal/base/expect"
+	"github.com/vkann/vkann/internal/base/ranks"
 	"github.com/vkann/vkann/internal/base/seeded"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/codebook"
 	"github.com/vkann/vkann/nets/internal/model"
 	"github.com/vkann/vkann/nets/internal/nettest"
 )
@@ -20,12 +22,19 @@ func TestEqualsScikitLearn(t *testing.T) {
 	nettest.OnEachDevice(t, func(t *testing.T, device *nets.Device) {
 		for _, unit := range []float64{1, 0x1p-90} {
 			backend, points := expect.Must(model.Backend(device)), model.Padded(model.Times(want.Rows[:300], unit), 3)
-			tree := expect.Must(Merge(t.Context(), backend, points, want.Weights))
+			tree := expect.Must(Ward(t.Context(), backend, points, want.Weights))
 			for count, clusters := range want.Cuts {
 				expect.Equal(t, tree.Cut(count), clusters)
 			}
-			expect.Within(t, 1e-4, expect.Must(tree.silhouettes(t.Context(), backend, points, seeded.Sequence(100), 40)), want.Silhouettes...)
-			expect.Equal(t, expect.Must(tree.BestCut(t.Context(), backend, points, seeded.Sequence(100), 30)), 4)
+			cuts := map[int][]int32{}
+			for i := range want.Silhouettes {
+				cuts[2+i] = tree.Cut(2 + i)
+			}
+			scores := expect.Must(codebook.Silhouettes(t.Context(), backend, points, cuts))
+			for i, score := range want.Silhouettes {
+				expect.Within(t, 1e-4, []float64{scores[2+i]}, score)
+			}
+			expect.Equal(t, expect.Must(codebook.BestCount(ranks.OrAlone(nil), scores)), 4)
 		}
 	})
 }
@@ -46,6 +55,6 @@ func TestLooksBeyondTheNearest(t *testing.T) {
 
 func TestTiesAndCopiesDoNotStallIt(t *testing.T) {
 	backend := expect.Must(model.Backend(nettest.Open(t, "cpu")))
-	tree := expect.Must(Merge(t.Context(), backend, model.Padded([]float32{0, 1, 2, 3, 9, 9, 9, 9}, 1), slices.Repeat([]float64{1}, 8)))
+	tree := expect.Must(Ward(t.Context(), backend, model.Padded([]float32{0, 1, 2, 3, 9, 9, 9, 9}, 1), slices.Repeat([]float64{1}, 8)))
 	expect.Equal(t, tree.Cut(3), []int32{0, 0, 1, 1, 2, 2, 2, 2})
 }

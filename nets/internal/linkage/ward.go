@@ -1,30 +1,15 @@
-// Package ward clusters weighted points by Ward's method: it merges the two clusters that add least to the sum of
-// squared distances from the centroids, which is |a − b|²·nₐn_b/(nₐ + n_b).
-package ward
+package linkage
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"slices"
-
-	"gonum.org/v1/gonum/floats"
 
 	"github.com/vkann/vkann/internal/base/parallel"
 	"github.com/vkann/vkann/internal/base/seeded"
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets/internal/model"
-	"github.com/vkann/vkann/nets/internal/silhouette"
 )
-
-// Tree lists all merges, the cheapest first.
-type Tree []merge
-
-// merge joins the clusters that hold two points.
-type merge struct {
-	a, b int
-	cost float64
-}
 
 // merging is the clusters so far, each under the number of its first point.
 type merging struct {
@@ -34,9 +19,10 @@ type merging struct {
 	best      []merge // each one's cheapest merge; b is −1 where it must be found again
 }
 
-// Merge builds the tree. A merge never brings a cluster nearer to a third than both its parts were. So all pairs that
+// Ward merges the two clusters that add least to the sum of squared distances from the centroids, which is |a − b|²·nₐn_b/(nₐ + n_b).
+// A merge never brings a cluster nearer to a third than both its parts were. So all pairs that
 // prefer each other can merge at once, and only those that preferred one of them need another search.
-func Merge(ctx context.Context, backend kernel.Backend, points model.Patterns, weights []float64) (tree Tree, _ error) {
+func Ward(ctx context.Context, backend kernel.Backend, points model.Patterns, weights []float64) (tree Tree, _ error) {
 	points.Values = slices.Clone(model.Times(points.Values, model.Magnification(0, points)))
 	m := merging{points, slices.Clone(weights), seeded.Sequence(points.Rows), slices.Repeat([]merge{{b: -1}}, points.Rows)}
 	for len(m.live) > 1 {
@@ -45,8 +31,7 @@ func Merge(ctx context.Context, backend kernel.Backend, points model.Patterns, w
 		}
 		tree = append(tree, m.mergePairs()...)
 	}
-	slices.SortStableFunc(tree, func(x, y merge) int { return cmp.Compare(x.cost, y.cost) })
-	return tree, nil
+	return tree.sorted(), nil
 }
 
 // search finds the cheapest merges among each cluster's nearest, and looks further while one beyond could be cheaper.
@@ -106,14 +91,8 @@ func (m *merging) cheapest(a int, neighbors []kernel.Neighbor, smallest float64)
 
 func pairWeight(a, b float64) float64 { return a * b / (a + b) }
 
-// cost is the same from either side, and on every device.
-func (m *merging) cost(a, b int) (cost float64) {
-	other := m.centroids.Row(b)
-	for j, v := range m.centroids.Row(a) {
-		d := float64(v) - float64(other[j])
-		cost += d * d
-	}
-	return cost * pairWeight(m.sizes[a], m.sizes[b])
+func (m *merging) cost(a, b int) float64 {
+	return squaredDistance(m.centroids.Row(a), m.centroids.Row(b)) * pairWeight(m.sizes[a], m.sizes[b])
 }
 
 // mergePairs also takes any merge that costs the least of all, so that neither ties nor rounding can stall it.
@@ -142,66 +121,4 @@ func (m *merging) mergePairs() (merges []merge) {
 		}
 	}
 	return merges
-}
-
-// Cut divides the tree into the given number of clusters, and returns the cluster of each point.
-func (t Tree) Cut(count int) []int32 {
-	parents := seeded.Sequence(len(t) + 1)
-	root := func(point int) int {
-		for parents[point] != point {
-			parents[point] = parents[parents[point]]
-			point = parents[point]
-		}
-		return point
-	}
-	for _, m := range t[:len(parents)-count] {
-		parents[root(m.a)] = root(m.b)
-	}
-	clusters := make([]int32, len(parents))
-	for point := range clusters {
-		clusters[point] = int32(root(point))
-	}
-	return Renumber(clusters)
-}
-
-// Renumber numbers clusters from 0, in the order in which they first come.
-func Renumber(clusters []int32) []int32 {
-	numbers, renumbered := map[int32]int32{}, make([]int32, len(clusters))
-	for i, cluster := range clusters {
-		if _, seen := numbers[cluster]; !seen {
-			numbers[cluster] = int32(len(numbers))
-		}
-		renumbered[i] = numbers[cluster]
-	}
-	return renumbered
-}
-
-// BestCut returns the number of clusters, from 2 to most, that gives some rows the highest mean silhouette.
-// Each row is in the cluster of its leaf, which is one of the tree's points.
-func (t Tree) BestCut(ctx context.Context, backend kernel.Backend, rows model.Patterns, leaves []int, most int) (int, error) {
-	scores, err := t.silhouettes(ctx, backend, rows, leaves, min(most, len(t)+1))
-	if err != nil || len(scores) == 0 {
-		return 1, err
-	}
-	return 2 + floats.MaxIdx(scores), nil
-}
-
-// silhouettes scores 2 clusters, then 3, and so on. Each is a union of the finest ones, so the distances are summed once.
-func (t Tree) silhouettes(ctx context.Context, backend kernel.Backend, rows model.Patterns, leaves []int, most int) (scores []float64, _ error) {
-	finest, groups := t.Cut(most), make([]int32, len(leaves))
-	for i, leaf := range leaves {
-		groups[i] = finest[leaf]
-	}
-	distances, err := silhouette.Measure(ctx, backend, rows, groups, most)
-	if err != nil {
-		return nil, err
-	}
-	for count := 2; count <= most; count++ {
-		within := make([]int32, most)
-		for point, cluster := range t.Cut(count) {
-			within[finest[point]] = cluster
-		}
-		scores = append(scores, distances.Mean(within))
-	}
-	return scores, nil
 }
