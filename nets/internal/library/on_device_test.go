@@ -107,7 +107,8 @@ func TestEveryNetTakesRowsOnItsDevice(t *testing.T) {
 				extra := staysAndAgrees(t, device, data, func(data nets.Data) (nets.Predictor, error) { return n.train(t.Context(), device, data, nil) })
 				// So few rows are all of a start's sample, as they are all of a model that keeps them.
 				copies := map[string]int{"knn": 1, "parzen": 1, "kmeans": 1, "batch map": 1, "online map": 1}[name]
-				if bytes := 4 * data.Rows * 12; extra > copies*bytes+bytes/20 {
+				sums := map[string]int{"kmeans": 32 * data.Cols * kmeans.DefaultConfig().Clusters}[name] // of each cluster's rows
+				if bytes := 4 * data.Rows * 12; extra > copies*bytes+sums+bytes/20 {
 					t.Errorf("training downloaded %d bytes more, for %d of padded rows", extra, bytes)
 				}
 			})
