@@ -24,7 +24,7 @@ type Prediction struct {
 	Anomalies []bool
 	// TopographicErrors marks the rows whose best two units on a map are not adjacent.
 	TopographicErrors []bool
-	// Neighbors holds k of a k-NN model's rows for each row, nearest first. NeighborDistances says how far they are, in scaled space.
+	// Neighbors holds k of a k-NN model's rows for each row, nearest first. NeighborDistances says how far they are by its metric, in scaled space.
 	Neighbors         []int32
 	NeighborDistances []float32
 	// Clamped counts the values that lay outside the scaling range of Fuzzy ART or ARTMAP.

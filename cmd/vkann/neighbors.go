@@ -20,8 +20,9 @@ func (a *app) neighborsCommand() *cobra.Command {
 		Use:   "neighbors --model KNN [--k K] [-o OUT.csv] INPUT...",
 		Short: "List each row's nearest rows in a knn model",
 		Long: `neighbors prints CSV: query,rank,row,distance, nearest first. Queries, ranks and rows count from 0,
-and distances are Euclidean, in the model's scaled space. A row's number is its place in the
-training input, skipped rows included. Its identifiers come last, as neighbor_NAME.`,
+and of rows at one distance the earlier comes first. Distances are by the model's metric, in its
+scaled space; for cosine they are 1 - cosine. A row's number is its place in the training input,
+skipped rows included. Its identifiers come last, as neighbor_NAME.`,
 		Example: "  vkann train knn --scale none -o index.bin vectors.npy\n  vkann neighbors --model index.bin --k 10 queries.npy",
 	}
 	k := cmd.Flags().Int("k", 0, "the number of neighbours, up to all of the model's rows (default: the model's k)")

@@ -1,10 +1,12 @@
 // Package knn finds the k training rows nearest to a row, and classifies it by their vote or predicts the mean of their targets.
 //
-// Distance is Euclidean, in scaled space, and the search is exact: every device finds the same rows. Of rows at one
-// distance the earlier is the nearer, and of classes with as many votes the lowest wins.
+// Distances are in scaled space, and the search is exact: every device finds the same rows. All the rows at the k-th distance
+// share the votes that the nearer ones leave, so no answer depends on the order of the rows. Of classes with as many votes the
+// lowest wins.
 package knn
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"slices"
@@ -16,22 +18,50 @@ import (
 
 const kind = "knn"
 
+// Metric is a distance between two scaled rows.
+type Metric string
+
+// The metrics. A zero vector has a cosine of 0 with everything, and under unit scaling it is at a right angle to all rows.
+const (
+	Euclidean Metric = "euclidean"
+	Manhattan Metric = "manhattan"
+	Cosine    Metric = "cosine" // 1 − cos
+)
+
+// Weights says how much each neighbour's vote counts.
+type Weights string
+
+// The weights.
+const (
+	Uniform  Weights = "uniform"
+	Distance Weights = "distance" // 1/distance; but if some rows are at a distance of 0, only they count
+)
+
 // Config holds the settings. Start from [DefaultConfig].
 type Config struct {
 	K int `json:"k"`
+	// Metric defaults to Euclidean, and Weights to Uniform.
+	Metric  Metric  `json:"metric"`
+	Weights Weights `json:"weights"`
 	// Scale defaults to the data's own, and then to Standard.
 	Scale nets.Scale `json:"-"`
 }
 
-// DefaultConfig returns k = 5.
-func DefaultConfig() Config { return Config{K: 5} }
+// DefaultConfig returns k = 5, with Euclidean distance and uniform weights.
+func DefaultConfig() Config { return Config{K: 5}.withDefaults() }
+
+func (c Config) withDefaults() Config {
+	c.Metric, c.Weights = cmp.Or(c.Metric, Euclidean), cmp.Or(c.Weights, Uniform)
+	return c
+}
 
 // Check reports the settings that are out of range.
 func (c Config) Check() error {
 	if c.K < 1 {
 		return invalid.Errorf("k %d: want 1 or more", c.K)
 	}
-	return model.CheckScale(c.Scale)
+	c = c.withDefaults()
+	return cmp.Or(model.OneOf("metric", c.Metric, Euclidean, Manhattan, Cosine), model.OneOf("weights", c.Weights, Uniform, Distance), model.CheckScale(c.Scale))
 }
 
 // Model holds the training rows. It never changes, belongs to no device, and is safe for concurrent use.
@@ -60,7 +90,7 @@ func begin(ctx context.Context, device *nets.Device, data nets.Data, config *Con
 	return empty, err
 }
 
-// Resume returns a model that also has data's rows and classes. Start config from [Model.Config]: the scaling cannot change.
+// Resume returns a model that also has data's rows and classes. Start config from [Model.Config]: all but the scaling may change.
 // The new rows are numbered on from the last of the old ones, as by [nets.Data.Append].
 func (m *Model) Resume(ctx context.Context, device *nets.Device, data nets.Data, config Config) (*Model, Report, error) {
 	stored, unlabelled, err := m.stored.With(ctx, device, data, config, &config.Scale)
@@ -75,10 +105,10 @@ func newModel(stored model.Stored, config Config) (*Model, error) {
 	if config.K > stored.Patterns.Rows {
 		return nil, invalid.Errorf("k is %d, and there are only %d rows", config.K, stored.Patterns.Rows)
 	}
-	return &Model{stored: stored, config: config}, nil
+	return &Model{stored: stored, config: config.withDefaults()}, nil
 }
 
-// Config returns the model's settings, with the scaling filled in.
+// Config returns the model's settings, with the defaults filled in.
 func (m *Model) Config() Config { return m.config }
 
 // Kind implements [nets.Predictor].
@@ -130,8 +160,12 @@ func decode(f *model.File) (_ *Model, err error) {
 		return nil, err
 	}
 	m.config.Scale = f.Scaling.Scale
-	if m.config.Check() != nil || m.config.K > m.Len() {
+	m.config = m.config.withDefaults()
+	if m.config.K < 1 || m.config.K > m.Len() {
 		return nil, model.Damaged("k is %d, with %d rows", m.config.K, m.Len())
+	}
+	if err := m.config.Check(); err != nil {
+		return nil, model.Damaged("%v", err)
 	}
 	return &m, nil
 }

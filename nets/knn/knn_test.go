@@ -31,7 +31,7 @@ func Example() {
 	// Output: low [1 0 2] <nil>
 }
 
-func TestTiesGoToTheEarlierRowAndTheLowerClass(t *testing.T) {
+func TestOnATieTheEarlierRowIsListedAndTheLowerClassWins(t *testing.T) {
 	nettest.OnEachDevice(t, func(t *testing.T, device *nets.Device) {
 		m, report, err := knn.Train(t.Context(), device, nettest.Labelled("c b", nettest.Table(1, 1, 0, -1)), knn.Config{K: 2})
 		expect.Equal(t, expect.Must(report, err).Unlabelled, 1)
@@ -40,8 +40,8 @@ func TestTiesGoToTheEarlierRowAndTheLowerClass(t *testing.T) {
 		expect.Equal(t, m.Classes(), []string{"a", "b", "c"})
 		expect.Equal(t, got.Neighbors, []int32{0, 1, 0, 2})
 		expect.Equal(t, got.NeighborDistances, []float32{1, 1, 3, 3})
-		expect.Equal(t, got.Probabilities.Values, []float32{0, 0.5, 0.5, 0.5, 0, 0.5})
-		expect.Equal(t, got.Classes, []int32{1, 0})
+		expect.Equal(t, got.Probabilities.Values, []float32{1.0 / 3, 1.0 / 3, 1.0 / 3, 0.5, 0, 0.5})
+		expect.Equal(t, got.Classes, []int32{0, 0})
 	})
 }
 
@@ -53,7 +53,7 @@ func TestBadTrainingIsRefused(t *testing.T) {
 
 func TestReleasedFilesOpenWhole(t *testing.T) {
 	m := expect.Must(knn.Load(bytes.NewReader(nettest.Released("knn-v1.bin"))))
-	expect.Equal(t, m.Config(), knn.Config{K: 3, Scale: nets.Scale{Method: nets.MinMax}})
+	expect.Equal(t, m.Config(), knn.Config{K: 3, Metric: knn.Euclidean, Weights: knn.Uniform, Scale: nets.Scale{Method: nets.MinMax}})
 	expect.Equal(t, m.Schema().Columns, []string{"depth", "flow"})
 	expect.Equal(t, m.Rows(true).Labels, []string{"dry", "wet", "dry", "07"})
 	expect.Within(t, 1e-5, m.Rows(true).Values, 0, 10, 8, 50, 2, 20, 4, 30)

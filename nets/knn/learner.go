@@ -28,7 +28,7 @@ func NewLearner(ctx context.Context, device *nets.Device, ranges nets.Data, conf
 func (m *Model) NewLearner(device *nets.Device) (*Learner, error) {
 	l := &Learner{config: m.config}
 	if err := l.learning.Open(device, m.stored, func(s model.Stored) (*Classifier, error) {
-		return (&Model{stored: s, config: Config{K: min(l.config.K, s.Patterns.Rows)}}).NewClassifier(device)
+		return (&Model{stored: s, config: l.config}).NewClassifier(device)
 	}); err != nil {
 		return nil, err
 	}
@@ -41,32 +41,61 @@ func (l *Learner) Learn(ctx context.Context, data nets.Data) (nets.Learned, erro
 	return l.learning.Learn(ctx, data, l.answer)
 }
 
-// answer searches the nearest of the older rows again, with the recent ones, which keeps the order exact.
+// answer holds one election among the voters of the older rows and those of the recent ones.
 func (l *Learner) answer(ctx context.Context, x nets.Matrix, row int, to *nets.Learned) error {
-	var older []int
-	if l.learning.OlderRows > 0 {
-		nearest, _, err := l.learning.Older.Neighbors(ctx, x, min(l.config.K, l.learning.OlderRows))
-		if err != nil {
-			return err
+	var voters []voter
+	var q query
+	var space *space
+	if err := l.learning.EachPart(func(c *Classifier, firstRow int) (err error) {
+		var more []voter
+		q, more, err = c.voters(ctx, x)
+		for i := range more {
+			more[i].row += int32(firstRow)
 		}
-		for _, neighbor := range slices.Sorted(slices.Values(nearest)) {
-			older = append(older, int(neighbor))
+		space, voters = c.space, c.space.merge(q, voters, more)
+		return err
+	}); err != nil || voters == nil {
+		return err
+	}
+	to.Winners[row], to.Scores[row] = voters[0].row, float32(space.inMetric(float64(voters[0].distance)))
+	stored := l.learning.Stored()
+	shape, result := stored.ClassifierShape(), Result{}
+	shape.Resize(&result, 1)
+	b, _ := space.cut(q, voters, min(l.config.K, stored.Patterns.Rows), true)
+	(&teller{space: space, stored: &stored, byDistance: l.config.Weights == Distance}).count(q, b, &result, 0)
+	if shape.Classes {
+		to.Labels[row], to.Scores[row] = stored.Classes[result.Classes[0]], result.Scores[0]
+	}
+	for t, values := range result.Values {
+		to.Values[t][row] = values[0]
+	}
+	return nil
+}
+
+// voters returns one checked row as a query, with those of the classifier's rows that would vote on it.
+func (c *Classifier) voters(ctx context.Context, x nets.Matrix) (q query, voters []voter, _ error) {
+	k := min(c.config.K, c.rows.Rows)
+	err := c.batcher.Run(ctx, x, 2*k, func(b *batch) error {
+		s := &b.Scratch
+		s.Classifier, s.elections = c, []election{{k: k}}
+		s.keep = func(asked query, b ballot) {
+			q, voters = query{slices.Clone(asked.values), asked.zero}, slices.Clone(b.voters)
+		}
+		return s.run(ctx, b, k, &Result{})
+	}, nil)
+	return q, voters, err
+}
+
+// merge joins two lists of voters, each of which is nearest first. On a tie the older comes first.
+func (s *space) merge(q query, older, recent []voter) (merged []voter) {
+	for len(older) > 0 && len(recent) > 0 {
+		if s.compare(q, recent[0].values, older[0].values, asStored) < 0 {
+			merged, recent = append(merged, recent[0]), recent[1:]
+		} else {
+			merged, older = append(merged, older[0]), older[1:]
 		}
 	}
-	return l.learning.WithRecent(older, func(c *Classifier, rows []int, classes []string) error {
-		result, err := c.Classify(ctx, x)
-		if err != nil {
-			return err
-		}
-		to.Winners[row], to.Scores[row] = int32(rows[result.Neighbors[0]]), result.NeighborDistances[0]
-		if len(classes) > 0 {
-			to.Labels[row], to.Scores[row] = classes[result.Classes[0]], result.Scores[0]
-		}
-		for t, values := range result.Values {
-			to.Values[t][row] = values[0]
-		}
-		return nil
-	})
+	return slices.Concat(merged, older, recent)
 }
 
 // Model returns a model of all rows so far, which shares their memory. It needs k of them.

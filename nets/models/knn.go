@@ -34,7 +34,11 @@ func newKNNTraining(resumed nets.Predictor) training {
 }
 
 func (k *knnTraining) settings() []Setting {
-	return []Setting{intSetting("k", &k.config.K, 1, math.Inf(1), "the number of neighbours that vote")}
+	return []Setting{
+		intSetting("k", &k.config.K, 1, math.Inf(1), "the number of neighbours that vote; all the rows at the last one's distance share its vote"),
+		choiceSetting("metric", &k.config.Metric, "euclidean manhattan cosine", "euclidean, manhattan or cosine"),
+		choiceSetting("weights", &k.config.Weights, "uniform distance", "uniform, or distance for votes that count by 1/distance"),
+	}
 }
 
 func (k *knnTraining) shared() (*nets.Schedule, *nets.Scale) { return &k.schedule, &k.config.Scale }

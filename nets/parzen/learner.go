@@ -80,17 +80,11 @@ func (c *Classifier) answerPart(ctx context.Context, x nets.Matrix) (p partial, 
 func (l *Learner) answer(ctx context.Context, x nets.Matrix, row int, to *nets.Learned) error {
 	var parts []partial
 	rows := 0
-	ask := func(c *Classifier) error {
+	if err := l.learning.EachPart(func(c *Classifier, _ int) error {
 		part, err := c.answerPart(ctx, x)
 		parts, rows = append(parts, part), rows+c.rows
 		return err
-	}
-	if l.learning.OlderRows > 0 {
-		if err := ask(l.learning.Older); err != nil {
-			return err
-		}
-	}
-	if err := l.learning.WithRecent(nil, func(c *Classifier, _ []int, _ []string) error { return ask(c) }); err != nil {
+	}); err != nil {
 		return err
 	}
 	to.Winners, to.LogDensities = nil, append(to.LogDensities, math.Inf(-1))

@@ -85,6 +85,10 @@ func callCases() []callCase {
 			gaps.Row(i)[2] = float32(math.NaN())
 		}
 	}
+	tied := randomRows(4)
+	for i, v := range tied.Values {
+		tied.Values[i] = float32(int(v))
+	}
 	fuzzy, small, net := art.DefaultConfig(), som.DefaultConfig(), mlp.DefaultConfig()
 	small.Width, small.Height, small.Epochs, net.Hidden, net.Epochs = 10, 10, 2, []int{16}, 2
 	supervised, large, cosine := fuzzy, small, small
@@ -119,6 +123,8 @@ func callCases() []callCase {
 		newCallCase("parzen regression", numbers, window, parzen.Train, openWindows),
 		newCallCase("wide knn", wide, five, knn.Train, openRows),
 		newCallCase("knn that ranks all", data, knn.Config{K: 200}, knn.Train, openRows),
+		newCallCase("knn with ties", tied, knn.Config{K: 5, Weights: knn.Distance}, knn.Train, openRows),
+		newCallCase("cosine knn", tied, knn.Config{K: 5, Metric: knn.Cosine, Scale: nets.Scale{Method: nets.None}}, knn.Train, openRows),
 		newCallCase("knn without labels", plain, five, knn.Train, openRows),
 		newCallCase("knn regression", numbers, five, knn.Train, openRows),
 	)

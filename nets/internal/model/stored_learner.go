@@ -17,9 +17,9 @@ import (
 // as the classifier C, and the few since are put there for each answer.
 type StoredLearning[M any, C nets.Classifier] struct {
 	Learning[M]
-	// Older holds the first OlderRows rows, if that is above 0.
-	Older     C
-	OlderRows int
+	// older holds the first olderRows rows, if that is above 0.
+	older     C
+	olderRows int
 
 	stored Stored
 	open   func(Stored) (C, error)
@@ -54,21 +54,34 @@ func (l *StoredLearning[M, C]) Stored() Stored { return l.stored.frozen() }
 // Classes returns those so far.
 func (l *StoredLearning[M, C]) Classes() []string { return l.stored.Classes }
 
-// WithRecent puts some of the older rows, which are in order, and all the recent ones on the device. Rows lists them all.
-// The classifier has only the classes that those have.
-func (l *StoredLearning[M, C]) WithRecent(older []int, use func(c C, rows []int, classes []string) error) error {
-	s, rows := l.stored, older
-	for row := l.OlderRows; row < s.Patterns.Rows; row++ {
-		rows = append(rows, row)
+// EachPart gives use a classifier of the older rows and then one of the recent rows, where there are any. Each comes with the number
+// of its first row, and has only the classes of its own rows.
+func (l *StoredLearning[M, C]) EachPart(use func(c C, firstRow int) error) error {
+	if l.olderRows > 0 {
+		if err := use(l.older, 0); err != nil {
+			return err
+		}
 	}
-	if len(rows) == 0 {
+	if l.olderRows == l.stored.Patterns.Rows {
 		return nil
 	}
-	part := Stored{Common: s.Common, Patterns: s.Patterns.Select(rows), Labels: make([]int32, len(rows)), Targets: Select(s.Targets, rows)}
+	recent, err := l.open(l.recent())
+	if err != nil {
+		return err
+	}
+	defer recent.Close()
+	return use(recent, l.olderRows)
+}
+
+// recent returns a model of the rows that are not among the older ones.
+func (l *StoredLearning[M, C]) recent() Stored {
+	s := &l.stored
+	var rows []int
+	for row := l.olderRows; row < s.Patterns.Rows; row++ {
+		rows = append(rows, row)
+	}
+	part := Stored{Common: s.Common, Patterns: s.Patterns.Select(rows), Labels: slices.Clone(s.Labels[l.olderRows:]), Targets: Select(s.Targets, rows)}
 	if len(s.Classes) > 0 {
-		for i, row := range rows {
-			part.Labels[i] = s.Labels[row]
-		}
 		present := slices.Compact(slices.Sorted(slices.Values(part.Labels)))
 		for i, class := range part.Labels {
 			place, _ := slices.BinarySearch(present, class)
@@ -79,12 +92,7 @@ func (l *StoredLearning[M, C]) WithRecent(older []int, use func(c C, rows []int,
 			part.Classes = append(part.Classes, s.Classes[class])
 		}
 	}
-	c, err := l.open(part)
-	if err != nil {
-		return err
-	}
-	defer c.Close()
-	return use(c, rows, part.Classes)
+	return part
 }
 
 // Learn has answer fill in each row's results, and then keeps the row, unless it lacks a label or target that the others have.
@@ -146,22 +154,22 @@ func (l *StoredLearning[M, C]) Learn(ctx context.Context, data nets.Data, answer
 // then costs n every √n rows, and each answer puts √n recent rows on the device, so both costs for a row grow as √n.
 func (l *StoredLearning[M, C]) reindex() error {
 	rows := l.stored.Patterns.Rows
-	if rows-l.OlderRows <= max(32, int(2*math.Sqrt(float64(rows)))) {
+	if rows-l.olderRows <= max(32, int(2*math.Sqrt(float64(rows)))) {
 		return nil
 	}
 	older, err := l.open(l.stored.frozen())
 	if err == nil {
 		l.release()
-		l.Older, l.OlderRows = older, rows
+		l.older, l.olderRows = older, rows
 	}
 	return err
 }
 
 func (l *StoredLearning[M, C]) release() {
-	if l.OlderRows > 0 {
-		_ = l.Older.Close()
+	if l.olderRows > 0 {
+		_ = l.older.Close()
 	}
-	l.OlderRows = 0
+	l.olderRows = 0
 }
 
 // Close frees what it holds on the device.
