@@ -53,7 +53,7 @@ func TestARefusalEndsWithTheFlagsToPaste(t *testing.T) {
 	_, said := vkann(t, 0, "train knn --k 1 --target y -o m.bin --ignore 2 --nodata -9999 --nodata ** --missing mean t.csv")
 	expect.Equal(t, strings.Count(said, "mended: t.csv: "), 2)
 	write("q.csv", "x,y\n1,10\n5,30\n5,30\n**,20\n")
-	prints(t, "classify --model m.bin q.csv", "y\n10\n30\n30\n20\n")
+	prints(t, "classify --model m.bin q.csv", "y\n10\n30\n30\n30\n") // the last is the mean of the two rows that were filled alike
 	says(t, 1, "classify --model m.bin --missing error q.csv", "is a no-data value")
 	write("t.csv", "x,y\n1,0.1\n2,0.5\n3,0.7\n4,1.1\n,1.5\n")
 	says(t, 1, "train knn --label y -o m.bin t.csv", "\ntry: --target y --missing mean\n")

@@ -39,7 +39,7 @@ func TestInspectShowsWhatWasLearned(t *testing.T) {
 
 	const rows = `"scale":{"method":"range","high":4},"weights":[[0],[0.25],[2]],"labels":["-1","-1","=2+2"]}`
 	vkann(t, 0, "train knn --label site --k 2 --range 0:4 -o m.bin t.csv")
-	printsFields(t, "inspect --json m.bin", `{"kind":"knn",`+shared+`"parameters":{"k":2},`+rows)
+	printsFields(t, "inspect --json m.bin", `{"kind":"knn",`+shared+`"parameters":{"k":2,"metric":"euclidean","weights":"uniform"},`+rows)
 	vkann(t, 0, "train parzen --label site --sigma 0.5 --range 0:4 -o m.bin t.csv")
 	printsFields(t, "inspect --json m.bin", `{"kind":"parzen",`+shared+`"parameters":{"sigma":0.5},`+rows)
 	matches(t, "inspect m.bin", `^kind +parzen, 3 windows with sigma 0.5\n(.*\n)*scaling +range 0:4\n`)

@@ -38,7 +38,7 @@ func TestTune(t *testing.T) {
 func TestTuneRefusesBeforeAnyWork(t *testing.T) {
 	enter(t, "cpu")
 	for flags, want := range map[string]string{
-		"--try depth=1/2": `"depth" is not a training setting of knn; it has k, range, sample, scale`, "--try missing=skip/mean": "not a training setting",
+		"--try depth=1/2": `"depth" is not a training setting of knn; it has k, metric, range, sample, scale, weights`, "--try missing=skip/mean": "not a training setting",
 		"--try k=1,2": "values have / between them", "--try k": "want values", "--try k=1/0": "with k=0: k 0", "--try k=1/2 --k 3": "given twice",
 		"": "name a flag", "--try k=1 --folds 1": "want 2 or more", "--try k=1 --resume m.bin": "each trial starts anew",
 		"--try scale=none --range 0:1": "not both", "--try k=" + strings.Repeat("1/", 10_000) + "1": "limit",

@@ -15,6 +15,9 @@ type index struct {
 func (b *backend) NewIndex(rows kernel.Rows, metric kernel.Metric) (kernel.Index, error) {
 	ix, s := b.newIndex(rows)
 	ix.metric = metric
+	if oftenRepeat(rows) {
+		return finishSetup[kernel.Index](s, &repeatingIndex{all: ix, rows: rows})
+	}
 	return finishSetup[kernel.Index](s, ix)
 }
 

@@ -52,7 +52,11 @@ func zeroRows(count, features int) kernel.Rows {
 }
 
 func (g *countedGPU) nearest(queries, rows, features, k int) {
-	ix := expect.Must(g.NewIndex(zeroRows(rows, features), kernel.Euclidean))
+	distinct := zeroRows(rows, features) // an index leaves copies out
+	for i := range rows {
+		distinct.Row(i)[0] = float32(i)
+	}
+	ix := expect.Must(g.NewIndex(distinct, kernel.Euclidean))
 	g.count(ix, func() error {
 		return ix.Nearest(g.t.Context(), kernel.OnHost(zeroRows(queries, features).Values), k, make([]kernel.Neighbor, queries*k))
 	})
@@ -84,6 +88,20 @@ func (g *countedGPU) onlineMap(rows, features, side int) vk.Counters {
 	return g.count(m, func() error {
 		return m.Online(g.t.Context(), kernel.OnHost(zeroRows(rows, features).Values), slices.Repeat([]kernel.SOMStep{{Rate: 0.1, Radius: 2}}, rows))
 	})
+}
+
+func TestCopiesOfARowAddNoWorkToASearch(t *testing.T) {
+	g, work := openCountedGPU(t), map[int]int{}
+	for _, rows := range []int{2000, 200_000} {
+		ix := expect.Must(g.NewIndex(zeroRows(rows, 4), kernel.Euclidean))
+		g.count(ix, func() error {
+			return ix.Nearest(t.Context(), kernel.OnHost(zeroRows(100, 4).Values), 5, make([]kernel.Neighbor, 500))
+		})
+		for _, d := range g.traced {
+			work[rows] += d.Work
+		}
+	}
+	expect.Equal(t, work[200_000], work[2000])
 }
 
 func TestSearchesFillAGPUOf132Multiprocessors(t *testing.T) {

@@ -5,7 +5,6 @@ import (
 	"sync/atomic"
 
 	"github.com/vkann/vkann/internal/kernel"
-	"github.com/vkann/vkann/nets/internal/model"
 )
 
 // index is a kernel's index of all a model's rows, or else of its distinct rows.
@@ -28,7 +27,7 @@ func (d *distinctRows) get(c *Classifier) (*index, error) {
 	if ready := d.ready.Load(); ready != nil {
 		return ready, nil
 	}
-	copies, distinct := model.FindCopies(c.rows), &c.all
+	copies, distinct := kernel.FindCopies(c.rows.KernelRows()), &c.all
 	if len(copies.Sizes) < c.rows.Rows {
 		opened, err := c.backend.NewIndex(c.rows.Select(copies.FirstRows).KernelRows(), c.space.metric)
 		if err != nil {

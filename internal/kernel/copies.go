@@ -1,11 +1,10 @@
-package model
+package kernel
 
 import (
 	"hash/maphash"
 	"math/bits"
 	"slices"
-
-	"github.com/vkann/vkann/vk"
+	"unsafe"
 )
 
 // Copies groups the rows that are equal. The groups are numbered in the order of their first rows.
@@ -17,16 +16,18 @@ type Copies struct {
 }
 
 // FindCopies takes −0 to equal 0.
-func FindCopies(p Patterns) Copies {
-	c, seed := Copies{Groups: make([]int32, p.Rows)}, maphash.MakeSeed()
-	slots := make([]int32, 1<<bits.Len(uint(p.Rows+p.Rows/2))) // a group's number + 1, or 0 if free
-	unsigned := make([]float32, p.Stride)
-	for row := range p.Rows {
-		for j, v := range p.Row(row) {
+func FindCopies(rows Rows) Copies {
+	count := rows.Len()
+	c, seed := Copies{Groups: make([]int32, count)}, maphash.MakeSeed()
+	slots := make([]int32, 1<<bits.Len(uint(count+count/2))) // a group's number + 1, or 0 if free
+	unsigned := make([]float32, rows.Features)
+	bytes := unsafe.Slice((*byte)(unsafe.Pointer(&unsigned[0])), 4*len(unsigned))
+	for row := range count {
+		for j, v := range rows.Row(row) {
 			unsigned[j] = v + 0 // −0 becomes 0
 		}
-		slot := int(maphash.Bytes(seed, vk.Bytes(unsigned))) & (len(slots) - 1)
-		for slots[slot] > 0 && !slices.Equal(unsigned, p.Row(c.FirstRows[slots[slot]-1])) {
+		slot := int(maphash.Bytes(seed, bytes)) & (len(slots) - 1)
+		for slots[slot] > 0 && !slices.Equal(unsigned, rows.Row(c.FirstRows[slots[slot]-1])) {
 			slot = (slot + 1) & (len(slots) - 1)
 		}
 		if slots[slot] == 0 {
