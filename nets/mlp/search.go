@@ -2,6 +2,7 @@ package mlp
 
 import (
 	"cmp"
+	"math"
 	"slices"
 )
 
@@ -113,6 +114,21 @@ func (p stopping) add(s *Search, point Point) {
 	case s.Tried == p.limit() && 3*s.BestEpoch > 2*p.limit():
 		s.Epochs = p.budget
 	default:
-		s.Epochs = s.BestEpoch
+		s.Epochs = p.middleOfValley(s, point.Epoch-s.Tried)
 	}
+}
+
+// middleOfValley is the geometric mean of the first and the last epoch whose loss was close to the least. The loss wavers from one
+// epoch to the next, the more so on few rows, and so the very least may lie anywhere on the valley's floor.
+// The curve's epochs count those before the search too.
+func (p stopping) middleOfValley(s *Search, epochsBefore int) int {
+	floor := s.Loss * (1 + min(0.01, 0.25/math.Sqrt(float64(s.HeldOut))))
+	first, last := s.BestEpoch, s.BestEpoch
+	for _, point := range s.Curve {
+		epoch := point.Epoch - epochsBefore
+		if epoch >= p.first && point.Validation <= floor {
+			first, last = min(first, epoch), max(last, epoch)
+		}
+	}
+	return int(math.Round(math.Sqrt(float64(first) * float64(last))))
 }

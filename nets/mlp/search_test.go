@@ -91,7 +91,7 @@ func TestASearchEndsInTheNetOfThatManyEpochs(t *testing.T) {
 			data, config := blobs(60, 3, 1), searching(change)
 			m, report, err := mlp.Train(t.Context(), device, data, config)
 			search := expect.Must(m, err).Search()
-			expect.Equal(t, []int{report.Epochs, search.Epochs, search.Tried, m.Config().Epochs}, []int{search.BestEpoch, search.BestEpoch, search.BestEpoch + 3, 0})
+			expect.Equal(t, []int{report.Epochs, search.Tried, m.Config().Epochs}, []int{search.Epochs, search.BestEpoch + 3, 0})
 			config.Epochs = search.Epochs
 			told := nettest.Trained(mlp.Train(t.Context(), device, data, config))
 			if fmt.Sprint(m.Nets(), m.Curve()) != fmt.Sprint(told.Nets(), told.Curve()) || told.Search() != nil {
@@ -120,7 +120,7 @@ func TestTrialsHoldOutEachRowOnceAndLeaveEveryClassToLearn(t *testing.T) {
 	expect.Equal(t, []int{search.Folds, search.HeldOut, len(slices.Compact(all))}, []int{5, 52, 52})
 	expect.Equal(t, slices.Contains(all, 50), false)
 	expect.Equal(t, search.Curve[len(search.Curve)-1].Epoch > search.Tried-2, true)
-	if pooled < search.Loss*0.999 || pooled > 1.3*search.Loss {
+	if pooled < search.Loss*0.99 || pooled > 1.3*search.Loss {
 		t.Errorf("the trials end with a loss of %.4g, and their least was %.4g", pooled, search.Loss)
 	}
 }

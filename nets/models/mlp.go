@@ -222,7 +222,7 @@ func reasonFor(s *mlp.Search) string {
 	case s.Epochs > s.Tried:
 		return fmt.Sprintf("%s was %.4g and still falling at epoch %d", trial, s.Loss, s.BestEpoch)
 	}
-	return fmt.Sprintf("%s was least, %.4g, at epoch %d of %d", trial, s.Loss, s.BestEpoch, s.Tried)
+	return fmt.Sprintf("%s was least, %.4g, at about that epoch, of %d tried", trial, s.Loss, s.Tried)
 }
 
 func describeMLP(m *mlp.Model, d *Description) {
