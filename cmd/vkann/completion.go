@@ -11,6 +11,7 @@ import (
 // choices are what a shell offers for the flags that take a word, apart from the kinds' settings.
 var choices = map[string]string{
 	"device": "auto vulkan cpu ref", "features": "pixel window image", "missing": "error skip mean keep", "header": "auto yes no",
+	"split": "random ordered", "score": strings.Join(scoreNames(), " "),
 	"view": strings.Join(viewNames(), " "), "allow": strings.Join(dataset.Allowable(), " "),
 }
 

@@ -2,10 +2,12 @@ package main
 
 import (
 	"context"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/vkann/vkann/cmd/vkann/internal/results"
+	"github.com/vkann/vkann/cmd/vkann/internal/usage"
 	"github.com/vkann/vkann/internal/base/filename"
 	"github.com/vkann/vkann/internal/base/plural"
 	"github.com/vkann/vkann/internal/base/safetext"
@@ -23,7 +25,7 @@ func (a *app) evalCommand() *cobra.Command {
 	asJSON := cmd.Flags().Bool("json", false, "print JSON")
 	shuffle := cmd.Flags().Bool("importance", false, "add how far the score falls when each column is shuffled")
 	p := a.newPrediction(cmd)
-	p.extras.TopographicErrors = true
+	p.addScoreFlag()
 	cmd.MarkFlagsMutuallyExclusive("importance", "vigilance")
 	cmd.RunE = func(cmd *cobra.Command, inputs []string) error {
 		if err := p.open(inputs, true); err != nil {
@@ -31,6 +33,9 @@ func (a *app) evalCommand() *cobra.Command {
 		}
 		if *shuffle {
 			p.sample = validate.NewSample(p.model)
+		}
+		if err := p.applyScore(); err != nil {
+			return err
 		}
 		measures, err := p.evaluate(cmd.Context())
 		if err != nil {
@@ -52,13 +57,17 @@ func (p *prediction) evaluate(ctx context.Context) (metrics.Measures, error) {
 }
 
 // measureWith passes every part to add, and warns of what the outcome lacks.
-func (p *prediction) measureWith(ctx context.Context, add func(results.Part) error, outcome func() (metrics.Measures, error)) (metrics.Measures, error) {
+func (p *prediction) measureWith(ctx context.Context, add func(results.Part) error, outcome func(context.Context, *nets.Device) (metrics.Measures, error)) (measures metrics.Measures, _ error) {
+	p.extras = p.description.MeasuredExtras()
+	p.afterPass = func(device *nets.Device) (err error) {
+		measures, err = outcome(ctx, device)
+		if err != nil {
+			return filename.Wrap(p.files[0], err)
+		}
+		return p.findImportance(ctx, device)
+	}
 	if err := p.stream(ctx, func(part results.Part) error { return filename.Wrap(p.files[part.File], add(part)) }, alwaysShowProgress); err != nil {
 		return metrics.Measures{}, err
-	}
-	measures, err := outcome()
-	if err != nil {
-		return measures, filename.Wrap(p.files[0], err)
 	}
 	if unknown := measures.Unknown; len(unknown) > 0 {
 		p.console.Warn("the data has %s that the model does not know, such as %.40q", plural.Count(len(unknown), "class", "classes"), unknown[0])
@@ -73,6 +82,22 @@ func (p *prediction) measureWith(ctx context.Context, add func(results.Part) err
 }
 
 func alwaysShowProgress(results.Part) bool { return true }
+
+func (p *prediction) addScoreFlag() {
+	p.cmd.Flags().Var(scoreFlag{&p.score}, "score", "measure importance by this `NAME`: "+strings.Join(scoreNames(), ", ")+" (default: what suits the model and the data)")
+}
+
+// applyScore follows the making of any sample. It refuses a measure that no data could give the model.
+func (p *prediction) applyScore() error {
+	if p.sample == nil {
+		p.unused("without --importance, since every measure is given", "score")
+	}
+	if p.sample == nil || p.score == "" {
+		return nil
+	}
+	p.sample.Measure = p.score
+	return usage.Mark(p.description.CheckMeasure(p.score, nets.Data{Labels: []string{}, Targets: make([][]float64, len(p.reading.Model.Targets))}))
+}
 
 func (p *prediction) findImportance(ctx context.Context, device *nets.Device) (err error) {
 	if p.sample == nil {

@@ -117,7 +117,8 @@ func TestTables(t *testing.T) {
 		vkann(t, 0, "train artmap --resume a.bin -o a.bin more.csv")
 		prints(t, "classify --model a.bin --scores more.csv", "label,confidence,p:+1,p:-1,p:=2+2\n+1,1,1,0,0\n")
 		write("test.csv", "depth,site\n0,-1\n4,-1\n4,+1\n8,new\n")
-		prints(t, "eval --json --model a.bin test.csv", `{"rows":4,"unmatched":0,"mean_match":1,"accuracy":0.5,"labelled":4,"kappa":0.3333333333333333,"classes":[`+
+		prints(t, "eval --json --model a.bin test.csv", `{"rows":4,"unmatched":0,"mean_match":1,"accuracy":0.5,"labelled":4,"kappa":0.3333333333333333,`+
+			`"balanced_accuracy":0.5,"majority_share":0.5,"f1":0.3333333333333333,"classes":[`+
 			`{"label":"+1","rows":1,"precision":0.5,"recall":1,"f1":0.6666666666666666,"iou":0.5},{"label":"-1","rows":2,"precision":1,"recall":0.5,"f1":0.6666666666666666,"iou":0.5},`+
 			`{"label":"=2+2","rows":0,"precision":0,"recall":0,"f1":0,"iou":0},{"label":"new","rows":1,"precision":0,"recall":0,"f1":0,"iou":0}],`+
 			`"confusion":[[1,0,0,0],[1,1,0,0],[0,0,0,0],[0,0,1,0]]}`+"\n")
@@ -152,7 +153,7 @@ func TestPictures(t *testing.T) {
 		writePicture("=x.png", red, blue)
 		vkann(t, 0, "train artmap --features image -o pets.bin pets")
 		prints(t, "classify --model pets.bin =x.png", "file,label,confidence\n'=x.png,dog,1\n")
-		matches(t, "eval --model pets.bin pets", "accuracy    1.0000")
+		matches(t, "eval --model pets.bin pets", "\naccuracy +1.0000")
 	})
 }
 

@@ -29,7 +29,7 @@ skipped rows included. Its identifiers come last, as neighbor_NAME.`,
 	output := cmd.Flags().StringP("output", "o", "", "write the CSV to `OUT`")
 	a.addForceFlag(cmd)
 	p := a.newPrediction(cmd)
-	cmd.Flags().Lookup("vigilance").Hidden = true
+	cmd.Flags().Lookup("vigilance").Hidden, cmd.Flags().Lookup("threshold").Hidden = true, true
 	cmd.RunE = func(cmd *cobra.Command, inputs []string) (err error) {
 		p.passOverResult(*output, inputs)
 		if err := p.open(inputs, false); err != nil {

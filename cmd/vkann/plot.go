@@ -14,6 +14,7 @@ import (
 	"github.com/vkann/vkann/cmd/vkann/internal/results"
 	"github.com/vkann/vkann/cmd/vkann/internal/usage"
 	"github.com/vkann/vkann/internal/base/filename"
+	"github.com/vkann/vkann/nets/metrics"
 	"github.com/vkann/vkann/nets/report"
 )
 
@@ -40,13 +41,14 @@ func viewList() string {
 func (a *app) plotCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "plot --model MODEL -o OUT.png|svg [INPUT...]",
-		Short: "Draw a map, the profiles of clusters, a loss curve, a confusion matrix, or predicted against true values",
+		Short: "Draw a map, the profiles of clusters, a loss curve, a confusion matrix, an ROC or calibration curve, or predicted against true values",
 		Example: `  vkann plot --model map.bin -o umatrix.png
   vkann plot --model map.bin --view components -o planes.svg
   vkann plot --model map.bin --view trajectory -o word.png word.csv
   vkann plot --model groups.bin --view profiles -o profiles.png
   vkann plot --model mlp.bin -o loss.png
-  vkann plot --model mlp.bin -o confusion.png test.csv`,
+  vkann plot --model mlp.bin -o confusion.png test.csv
+  vkann plot --model mlp.bin --view roc -o roc.png test.csv`,
 	}
 	p := &plotting{}
 	cmd.Flags().StringVarP(&p.output, "output", "o", "", "the `FILE` to write: .png or .svg")
@@ -91,9 +93,11 @@ func (p *plotting) run(ctx context.Context, inputs []string) error {
 	if err := p.plot.Check(); err != nil {
 		return filename.Wrap(p.modelPath, err)
 	}
-	if view.Measured {
+	switch {
+	case len(inputs) == 0:
+	case view.Measured:
 		p.plot.Measures, err = p.evaluate(ctx)
-	} else if len(inputs) > 0 {
+	default:
 		err = p.stream(ctx, func(part results.Part) error { return p.plot.AddWinners(part.Winners) }, alwaysShowProgress)
 	}
 	if err != nil {
@@ -109,7 +113,8 @@ func (p *plotting) run(ctx context.Context, inputs []string) error {
 // prepare loads the model, chooses the view and opens any inputs.
 func (p *plotting) prepare(inputs []string) (view report.View, err error) {
 	hasInput := len(inputs) > 0
-	if p.plot.View == "" && p.plot.Columns != nil {
+	chosen := p.plot.View != ""
+	if !chosen && p.plot.Columns != nil {
 		p.plot.View = "components"
 	}
 	if _, err := p.findView(hasInput); err != nil && p.plot.View != "" {
@@ -124,8 +129,9 @@ func (p *plotting) prepare(inputs []string) (view report.View, err error) {
 	switch {
 	case view.Name == "predicted" && p.model.Schema().Targets == nil:
 		err = usage.Errorf("--view predicted is for a regression, and %s was trained without --target", p.modelPath)
-	case view.Name == "confusion" && !hasInput: // the model has no view of its own, which the plot's check will say
-		err = nil
+	case view.Name == "confusion" && !chosen && !hasInput: // without a test, the model has no view of its own, which the plot's check will say
+	case view.Measured && !hasInput && metrics.TestOf(p.model) == nil:
+		err = usage.Errorf("--view %s needs an input, or a model that was trained with --test", view.Name)
 	case err == nil && hasInput:
 		err = p.open(inputs, view.Measured)
 	case err == nil:
@@ -138,7 +144,7 @@ func (p *plotting) prepare(inputs []string) (view report.View, err error) {
 // warnOfInputFlags is for a view of the model alone. A script may give --device to every command.
 func (p *prediction) warnOfInputFlags() {
 	p.cmd.Flags().Visit(func(flag *pflag.Flag) {
-		if !slices.Contains([]string{"model", "output", "view", "column", "importance", "force", "device"}, flag.Name) {
+		if !slices.Contains([]string{"model", "output", "view", "column", "importance", "title", "force", "device"}, flag.Name) {
 			p.unused("without an input; name one, or leave the flag out", flag.Name)
 		}
 	})

@@ -13,11 +13,13 @@ import (
 	"github.com/vkann/vkann/cmd/vkann/internal/outputs"
 	"github.com/vkann/vkann/cmd/vkann/internal/results"
 	"github.com/vkann/vkann/cmd/vkann/internal/usage"
+	"github.com/vkann/vkann/internal/base/filename"
 	"github.com/vkann/vkann/internal/base/ranks"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/art"
 	"github.com/vkann/vkann/nets/dataset"
 	"github.com/vkann/vkann/nets/knn"
+	"github.com/vkann/vkann/nets/metrics"
 	"github.com/vkann/vkann/nets/models"
 	"github.com/vkann/vkann/nets/validate"
 	"github.com/vkann/vkann/nets/vision"
@@ -30,6 +32,8 @@ type prediction struct {
 	input             inputFlags
 	modelPath, device string
 	vigilance         float64
+	threshold         string
+	score             metrics.Measure
 
 	model         nets.Predictor
 	description   *models.Description
@@ -41,6 +45,8 @@ type prediction struct {
 	// sample gathers rows in the one pass over the inputs, if their importance is wanted. That is measured at the end of the pass.
 	sample     *validate.Sample
 	importance *validate.Importances
+	// afterPass, if set, follows the last part, while the device is still open.
+	afterPass func(*nets.Device) error
 }
 
 func (a *app) newPrediction(cmd *cobra.Command) *prediction {
@@ -48,6 +54,7 @@ func (a *app) newPrediction(cmd *cobra.Command) *prediction {
 	cmd.Args, cmd.Flags().SortFlags = needInputs, false
 	addModelFlag(cmd, &p.modelPath)
 	cmd.Flags().Float64Var(&p.vigilance, "vigilance", 0, "in place of the model's; 0 always gives the nearest category")
+	cmd.Flags().StringVar(&p.threshold, "threshold", "", models.ThresholdHelp+" (default: the model's, or the likelier class)")
 	p.input.addLabels(cmd)
 	p.input.add(cmd)
 	addDeviceFlag(cmd, &p.device)
@@ -80,7 +87,7 @@ func (p *prediction) open(inputs []string, wantLabels bool) error {
 			return err
 		}
 	}
-	if err := p.applyVigilance(); err != nil {
+	if err := cmp.Or(p.applyVigilance(), p.applyThreshold()); err != nil {
 		return err
 	}
 	p.description = models.Describe(p.model)
@@ -117,6 +124,21 @@ func (p *prediction) applyVigilance() (err error) {
 	}
 	p.model, err = fuzzy.WithVigilance(p.vigilance)
 	return err
+}
+
+func (p *prediction) applyThreshold() error {
+	if !p.cmd.Flags().Changed("threshold") {
+		return nil
+	}
+	threshold, err := models.ParseThreshold(p.threshold)
+	if err != nil {
+		return usage.Errorf("--threshold %.40q: %v", p.threshold, err)
+	}
+	changed, err := models.WithThreshold(p.model, threshold)
+	if err == nil {
+		p.model = changed
+	}
+	return usage.Mark(filename.Wrap(p.modelPath, err))
 }
 
 // unused warns that those of the flags that were given have no effect, and why.
@@ -164,7 +186,10 @@ func (p *prediction) stream(ctx context.Context, consume func(results.Part) erro
 			return err
 		}
 		p.console.Tell(models.ClampedNotes(clamped))
-		return cmp.Or(p.findImportance(ctx, device), ctx.Err())
+		if p.afterPass != nil {
+			err = p.afterPass(device)
+		}
+		return cmp.Or(err, ctx.Err())
 	})
 }
 

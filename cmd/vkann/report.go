@@ -18,8 +18,8 @@ import (
 // reporting is one run of `report`.
 type reporting struct {
 	*prediction
-	output  string
-	shuffle bool
+	output, title string
+	shuffle       bool
 }
 
 func (a *app) reportCommand() *cobra.Command {
@@ -31,10 +31,11 @@ func (a *app) reportCommand() *cobra.Command {
 	}
 	r := &reporting{}
 	cmd.Flags().StringVarP(&r.output, "output", "o", "", "the `FILE` to write: .html")
+	cmd.Flags().StringVar(&r.title, "title", "", "head the page with this `TEXT` (default: the model's kind and file)")
 	cmd.Flags().BoolVar(&r.shuffle, "importance", false, "measure importance as eval does, however long it takes, or with =false not at all (default: on as many rows as is quick)")
 	a.addForceFlag(cmd)
 	r.prediction = a.newPrediction(cmd)
-	r.extras.TopographicErrors = true
+	r.addScoreFlag()
 	cmd.Args, cmd.RunE = cobra.ArbitraryArgs, func(cmd *cobra.Command, inputs []string) error { return r.run(cmd.Context(), inputs) }
 	return cmd
 }
@@ -60,7 +61,7 @@ func (r *reporting) run(ctx context.Context, inputs []string) (err error) {
 	if err := r.outputs.Claim(r.output, outputs.HTML); err != nil {
 		return err
 	}
-	page := report.Report{Model: r.model, ModelName: r.modelPath, Version: version()}
+	page := report.Report{Model: r.model, ModelName: r.modelPath, Version: version(), Title: r.title}
 	if len(inputs) > 0 {
 		page.Input, err = r.measure(ctx)
 		if err != nil {
@@ -74,8 +75,11 @@ func (r *reporting) run(ctx context.Context, inputs []string) (err error) {
 func (r *reporting) measure(ctx context.Context) (*report.Input, error) {
 	in := report.NewInput(r.model, displayNames(r.inputs), displayNames(r.files))
 	in.NoImportance = r.planImportance()
+	if err := r.applyScore(); err != nil {
+		return nil, err
+	}
 	stop := r.console.KeepWarnings()
-	_, err := r.measureWith(ctx, func(part results.Part) error { return in.Add(part.Batch, part.Prediction) }, in.Measures)
+	_, err := r.measureWith(ctx, func(part results.Part) error { return in.Add(part.Batch, part.Prediction) }, in.Finish)
 	in.Warnings, in.Importance = stop(), r.importance
 	return in, err
 }

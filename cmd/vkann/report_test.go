@@ -67,24 +67,27 @@ func (p reportPage) picture(index int) image.Image {
 
 func TestEachKindHasItsSectionsAndRepeatsItsReport(t *testing.T) {
 	onEachDevice(t, func(t *testing.T) {
-		const classes = "Confusion matrix, Each class, "
+		const classes, maps = "Confusion matrix, Each class, ", "Map, Component planes, "
 		for train, want := range map[string]struct{ alone, measured string }{
-			"fuzzyart --ignore site":                           {"Profiles, ", "Profiles, Ranges, Importance, "},
-			"artmap --label site":                              {"Profiles, ", classes + "Profiles, Importance, "},
-			"som --ignore site --grid 2x2":                     {"Map, Component planes, ", "Map, Component planes, Importance, "},
-			"som --label site --grid 2x2 --clusters 2":         {"Map, Component planes, Profiles, ", "Map, Component planes, " + classes + "Profiles, Importance, "},
-			"kmeans --ignore site --clusters 2":                {"Profiles, ", "Profiles, Importance, "},
-			"mlp --label site --epochs 2":                      {"Loss curve, ", classes + "Importance, Loss curve, "},
-			"parzen --ignore site --contamination 0.25":        {"", "The most unusual rows, Importance, "},
-			"mlp --target depth --categorical site --epochs 2": {"Loss curve, ", "Predicted against true, Importance, Loss curve, "},
-			"parzen --target depth --categorical site":         {"", "Predicted against true, Importance, "},
-			"som --target depth --categorical site --grid 2x1": {"Map, Component planes, ", "Map, Component planes, Predicted against true, Importance, "},
-			"knn --label site --k 1":                           {"", classes + "Importance, "},
+			"fuzzyart --ignore site":                           {"Profiles, Model, ", "Profiles, Ranges, Measures, Importance, Model, "},
+			"artmap --label site":                              {"Profiles, Model, ", "Measures, " + classes + "Profiles, Importance, Model, "},
+			"som --ignore site --grid 2x2":                     {maps + "Model, ", "Measures, " + maps + "Importance, Model, "},
+			"som --label site --grid 2x2 --clusters 2":         {"Profiles, " + maps + "Model, ", "Profiles, Measures, " + maps + classes + "Importance, Model, "},
+			"kmeans --ignore site --clusters 2":                {"Profiles, Model, ", "Profiles, Measures, Importance, Model, "},
+			"mlp --label site --epochs 2":                      {"Model, Loss curve, ", "Measures, " + classes + "Probabilities, Importance, Model, Loss curve, "},
+			"parzen --ignore site --contamination 0.25":        {"Model, ", "Measures, The most unusual rows, Importance, Model, "},
+			"mlp --target depth --categorical site --epochs 2": {"Model, Loss curve, ", "Measures, Predicted against true, Importance, Model, Loss curve, "},
+			"parzen --target depth --categorical site":         {"Model, ", "Measures, Predicted against true, Importance, Model, "},
+			"som --target depth --categorical site --grid 2x1": {maps + "Model, ", "Measures, " + maps + "Predicted against true, Importance, Model, "},
+			"knn --label site --k 1":                           {"Model, ", "Measures, " + classes + "Probabilities, Importance, Model, "},
+			"knn --label site --k 1 --test 0.3": {
+				"Held-out test, " + classes + "Model, ", "Held-out test, " + classes + "Measures, Importance, Model, ",
+			},
 		} {
 			vkann(t, 0, "train "+train+" -o m.bin t.csv")
-			expect.Equal(t, reported(t, "--model m.bin").sections(), "Model, "+want.alone+"Columns, Settings")
+			expect.Equal(t, reported(t, "--model m.bin").sections(), want.alone+"Columns, Settings")
 			page := reported(t, "--model m.bin t.csv")
-			expect.Equal(t, page.sections(), "Model, Measures, "+want.measured+"Columns, Settings")
+			expect.Equal(t, page.sections(), want.measured+"Columns, Settings")
 			if reported(t, "--model m.bin t.csv") != page {
 				t.Errorf("%s: two reports differ", train)
 			}

@@ -14,6 +14,7 @@ import (
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/dataset"
 	"github.com/vkann/vkann/nets/models"
+	"github.com/vkann/vkann/nets/validate"
 )
 
 // training is one run of `train`.
@@ -25,6 +26,9 @@ type training struct {
 	settings models.Settings
 
 	output, resume, checkpoint, device, features, memory string
+
+	holding validate.Config
+	asJSON  bool
 
 	// These follow from the flags.
 	reading dataset.Options
@@ -41,6 +45,7 @@ func (a *app) trainCommand() *cobra.Command {
 		Example: "  vkann train som -o map.bin sensors.csv\n  vkann train mlp --help",
 	}, func(kind models.Kind) *cobra.Command {
 		t := a.newTraining(kind)
+		t.addHoldOutFlags()
 		flags := t.cmd.Flags()
 		flags.StringVar(&t.memory, "memory", "", "hold about `SIZE` of the rows, such as 64M or 8G, and read them again for each epoch")
 		t.addMPIFlag(t.cmd, "the rows, and rank 0 writes the model")
@@ -51,7 +56,7 @@ func (a *app) trainCommand() *cobra.Command {
 }
 
 func (a *app) newTraining(kind models.Kind) *training {
-	t := &training{app: a, kind: kind}
+	t := &training{app: a, kind: kind, holding: validate.DefaultConfig()}
 	t.cmd = &cobra.Command{
 		Use: kind.Name + " [flags] -o MODEL INPUT...", Short: kind.Purpose, Args: needInputs,
 		Example: examples("train "+kind.Name, kindExamples[kind.Name].train...),

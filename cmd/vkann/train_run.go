@@ -14,14 +14,20 @@ import (
 	"github.com/vkann/vkann/internal/base/labelset"
 	"github.com/vkann/vkann/internal/base/plural"
 	"github.com/vkann/vkann/internal/base/ranks"
+	"github.com/vkann/vkann/internal/base/safetext"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/dataset"
 	"github.com/vkann/vkann/nets/message"
+	"github.com/vkann/vkann/nets/metrics"
 	"github.com/vkann/vkann/nets/models"
+	"github.com/vkann/vkann/nets/validate"
 )
 
 func (t *training) run(ctx context.Context, inputs []string) error {
 	if err := t.prepare(inputs); err != nil {
+		return err
+	}
+	if err := t.planHoldOut(false); err != nil {
 		return err
 	}
 	t.options.Shared, t.reading.Ranks = t.wantsMPI, t.ranks()
@@ -44,19 +50,41 @@ func (t *training) run(ctx context.Context, inputs []string) error {
 	var model nets.Predictor
 	var elapsed time.Duration
 	if err := t.withData(ctx, inputs, trainer.Cost, func(device *nets.Device, data nets.Data) (err error) {
-		start := time.Now()
-		model, err = t.train(ctx, trainer, device, data)
-		elapsed = time.Since(start)
+		train := func(ctx context.Context, device *nets.Device, data nets.Data) (nets.Predictor, error) {
+			defer func(start time.Time) { elapsed = time.Since(start) }(time.Now())
+			return t.train(ctx, trainer, device, data)
+		}
+		if t.holding.Test > 0 {
+			model, err = validate.TrainAndTest(ctx, device, data, train, t.holding)
+		} else {
+			model, err = train(ctx, device, data)
+		}
 		return err
 	}); err != nil || t.output == "" || !t.leads() {
 		return err
 	}
-	remark := fmt.Sprintf(": %s from %s in %s", models.Describe(model).Summary, plural.Count(t.rows, "pattern", "patterns"), elapsed.Round(10*time.Microsecond))
+	remark := fmt.Sprintf(": %s from %s in %s", models.Describe(model).Summary, t.patternsOf(model), elapsed.Round(10*time.Microsecond))
 	if err := t.save(ctx, t.output, remark, model.Save); err != nil {
 		return err
 	}
 	t.outputs.RunFinished()
-	return nil
+	switch measures := t.testOf(model); {
+	case measures == nil:
+		return nil
+	case t.asJSON:
+		return safetext.JSON(t.stdout, measures)
+	default:
+		return measures.Print(t.stdout)
+	}
+}
+
+// patternsOf counts those that a model learned from.
+func (t *training) patternsOf(model nets.Predictor) string {
+	rows := t.rows
+	if test := metrics.TestOf(model); test != nil {
+		rows = test.TrainingRows
+	}
+	return plural.Count(rows, "pattern", "patterns")
 }
 
 func (t *training) train(ctx context.Context, trainer *models.Trainer, device *nets.Device, data nets.Data) (nets.Predictor, error) {

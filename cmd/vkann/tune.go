@@ -5,17 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/vkann/vkann/cmd/vkann/internal/results"
 	"github.com/vkann/vkann/cmd/vkann/internal/usage"
-	"github.com/vkann/vkann/internal/base/plural"
 	"github.com/vkann/vkann/internal/base/safetext"
 	"github.com/vkann/vkann/nets"
-	"github.com/vkann/vkann/nets/dataset"
+	"github.com/vkann/vkann/nets/metrics"
 	"github.com/vkann/vkann/nets/models"
 	"github.com/vkann/vkann/nets/validate"
 )
@@ -23,10 +21,7 @@ import (
 // tuning is one run of `tune`. Its own training has the flags that all trials share.
 type tuning struct {
 	*training
-	tries  []string
-	group  string
-	config validate.Config
-	asJSON bool
+	tries []string
 }
 
 func (a *app) tuneCommand() *cobra.Command {
@@ -39,16 +34,15 @@ func (a *app) tuneCommand() *cobra.Command {
 }
 
 func (a *app) newTuning(kind models.Kind) *cobra.Command {
-	u := &tuning{training: a.newTraining(kind), config: validate.DefaultConfig()}
+	u := &tuning{training: a.newTraining(kind)}
 	cmd, flags := u.cmd, u.cmd.Flags()
 	cmd.Use, cmd.Example = kind.Name+" --try FLAG=A/B/C... [flags] -o MODEL INPUT...", examples("tune "+kind.Name, kindExamples[kind.Name].tune+" -o best.bin table.csv")
 	cmd.RunE = func(cmd *cobra.Command, inputs []string) error { return u.run(cmd.Context(), inputs) }
 	flags.StringArrayVar(&u.tries, "try", nil, "a training flag and its values, as `FLAG=A/B/C`; repeatable, for every combination")
-	flags.IntVar(&u.config.Folds, "folds", u.config.Folds, "hold out each of `N` parts of the rows in turn")
-	flags.StringVar(&u.group, "group", "", "rows with one value in this `COLUMN`, which is no feature, stay in one fold")
-	flags.BoolVar(&u.asJSON, "json", false, "print JSON")
+	flags.IntVar(&u.holding.Folds, "folds", u.holding.Folds, "hold out each of `N` parts of the rows in turn")
+	flags.Var(scoreFlag{&u.holding.Measure}, "score", "choose by the measure of this `NAME`: "+strings.Join(scoreNames(), ", ")+" (default: what suits the model and the data)")
+	u.addHoldOutFlags()
 	a.addMPIFlag(cmd, "the trials; each holds all the rows")
-	flags.Lookup("seed").Hidden = false
 	for _, name := range notForTuning {
 		_ = flags.MarkHidden(name) // some kinds lack them
 	}
@@ -62,9 +56,11 @@ func (u *tuning) run(ctx context.Context, inputs []string) error {
 	if err != nil {
 		return err
 	}
-	cost := func(rows, features, classes int) float64 { return search.Cost(u.config.Folds, rows, features, classes) }
+	cost := func(rows, features, classes int) float64 {
+		return search.Cost(u.holding.Folds, rows, features, classes)
+	}
 	return u.withData(ctx, inputs, cost, func(device *nets.Device, data nets.Data) error {
-		best, report, notes, err := search.Run(ctx, device, data, u.config)
+		best, report, notes, err := search.Run(ctx, device, data, u.holding)
 		u.console.Tell(notes)
 		if errors.Is(err, validate.ErrNotComparable) {
 			return usage.Mark(err)
@@ -72,11 +68,14 @@ func (u *tuning) run(ctx context.Context, inputs []string) error {
 		if err != nil || !u.leads() {
 			return err
 		}
-		remark := fmt.Sprintf(": %s from %s, with %s", models.Describe(best).Summary, plural.Count(data.Rows, "pattern", "patterns"), search.Combinations[report.Best])
+		if report.Measure.Subject() == metrics.OfClusters {
+			u.console.WarnUnused(u.cmd.Flags(), "on a score of clusters, which is of all the rows", "folds")
+		}
+		remark := fmt.Sprintf(": %s from %s, with %s", models.Describe(best).Summary, u.patternsOf(best), search.Combinations[report.Best])
 		if err := u.save(ctx, u.output, remark, best.Save); err != nil {
 			return err
 		}
-		outcome := results.NewTuning(search.Combinations, report)
+		outcome := results.NewTuning(search.Combinations, report, u.testOf(best))
 		if u.asJSON {
 			return safetext.JSON(u.stdout, outcome)
 		}
@@ -91,14 +90,17 @@ func (u *tuning) plan(inputs []string) (*validate.GridSearch, error) {
 			return nil, usage.Errorf("--%s is for 'train %s': each trial starts anew", name, u.kind.Name)
 		}
 	}
-	if u.config.Folds < 2 {
-		return nil, usage.Errorf("--folds %d: want 2 or more", u.config.Folds)
+	if u.holding.Folds < 2 {
+		return nil, usage.Errorf("--folds %d: want 2 or more", u.holding.Folds)
 	}
 	grid, err := u.parseGrid()
 	if err != nil {
 		return nil, err
 	}
 	if err := u.prepare(inputs); err != nil {
+		return nil, err
+	}
+	if err := u.planHoldOut(true); err != nil {
 		return nil, err
 	}
 	search, err := validate.NewGridSearch(u.kind, grid, u.settings, u.options)
@@ -111,20 +113,16 @@ func (u *tuning) plan(inputs []string) (*validate.GridSearch, error) {
 	for _, trainer := range search.Trainers {
 		u.outputs.Protect(trainer.WeightsFile)
 	}
-	if seed, given := u.settings["seed"].(string); given {
-		u.config.Seed, _ = strconv.ParseUint(seed, 0, 64) // the trainers have checked it
-	}
-	u.config.Ranks = u.ranks()
-	u.config.Progress = func(p nets.Progress) {
-		if trials := len(search.Trainers); p.Done%trials == 0 {
-			u.console.Say("fold %d of %d is done", p.Done/trials, u.config.Folds)
+	u.holding.Ranks = u.ranks()
+	u.holding.Progress = func(p nets.Progress) {
+		const mostAnnounced = 20
+		trials := len(search.Trainers)
+		if folds := p.Total / trials; p.Done%trials == 0 && folds > 1 && folds <= mostAnnounced {
+			u.console.Say("fold %d of %d is done", p.Done/trials, folds)
 		}
 		u.console.Progress("tuning", float64(p.Done)/float64(p.Total))
 	}
-	u.reading.Group, u.reading.Sample, u.reading.Transforms = u.group, search.MostPixels, search.Transforms
-	if u.reading.Missing == dataset.Mean { // each fold takes its own means
-		u.reading.Missing, u.config.FillGaps = dataset.Keep, true
-	}
+	u.reading.Sample, u.reading.Transforms = search.MostPixels, search.Transforms
 	return search, u.claim()
 }
 

@@ -38,7 +38,7 @@ func TestTune(t *testing.T) {
 func TestTuneRefusesBeforeAnyWork(t *testing.T) {
 	enter(t, "cpu")
 	for flags, want := range map[string]string{
-		"--try depth=1/2": `"depth" is not a training setting of knn; it has k, metric, range, sample, scale, weights`, "--try missing=skip/mean": "not a training setting",
+		"--try depth=1/2": `"depth" is not a training setting of knn; it has k, metric, range, sample, scale, threshold, transform, weights`, "--try missing=skip/mean": "not a training setting",
 		"--try k=1,2": "values have / between them", "--try k": "want values", "--try k=1/0": "with k=0: k 0", "--try k=1/2 --k 3": "given twice",
 		"": "name a flag", "--try k=1 --folds 1": "want 2 or more", "--try k=1 --resume m.bin": "each trial starts anew",
 		"--try scale=none --range 0:1": "not both", "--try k=" + strings.Repeat("1/", 10_000) + "1": "limit",
@@ -47,7 +47,7 @@ func TestTuneRefusesBeforeAnyWork(t *testing.T) {
 			t.Errorf("%.40s said %q, want %q", flags, said, want)
 		}
 	}
-	says(t, exitUsage, "tune som --try scale=none/unit --ignore site -o m.bin t.csv", "needs labels or targets")
+	says(t, exitUsage, "tune som --try scale=none/unit --ignore site -o m.bin t.csv", "needs a score of labels or targets")
 	says(t, exitFailed, "tune knn --try k=1 --label site --group site -o m.bin t.csv", "cannot be both the label and the group")
 	says(t, exitFailed, "tune kmeans --try clusters=2 --group site -o m.bin p.png", "p.png: it is no table")
 }

@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/vkann/vkann/internal/base/labelset"
 )
 
@@ -31,25 +33,14 @@ func NewConfusion(classes []string) *Confusion {
 }
 
 // Add takes each row's label, and its answer as in a prediction's Classes. It passes over a row whose label is empty.
-func (c *Confusion) Add(labels []string, answers []int32) { c.count(c.countersOf(labels), answers) }
-
-// countersOf finds each row's counter, which is nil for an empty label.
-func (c *Confusion) countersOf(labels []string) []*answerCounts {
-	counters := make([]*answerCounts, len(labels))
+func (c *Confusion) Add(labels []string, answers []int32) {
+	var counter *answerCounts
 	for row, label := range labels {
-		counters[row] = c.truths[label]
-		if counters[row] == nil && label != "" {
-			counters[row] = &answerCounts{counts: map[int32]int{}}
-			c.truths[label] = counters[row]
-		}
-	}
-	return counters
-}
-
-func (c *Confusion) count(counters []*answerCounts, answers []int32) {
-	for row, counter := range counters {
-		if counter == nil {
+		if label == "" {
 			continue
+		}
+		if counter == nil || label != labels[row-1] {
+			counter = c.counterOf(label)
 		}
 		if answers[row] != counter.latest {
 			counter.endRun()
@@ -60,20 +51,20 @@ func (c *Confusion) count(counters []*answerCounts, answers []int32) {
 	}
 }
 
+func (c *Confusion) counterOf(label string) *answerCounts {
+	counter := c.truths[label]
+	if counter == nil {
+		counter = &answerCounts{counts: map[int32]int{}}
+		c.truths[label] = counter
+	}
+	return counter
+}
+
 func (a *answerCounts) endRun() {
 	if a.run > 0 {
 		a.counts[a.latest] += a.run
 	}
 	a.run = 0
-}
-
-// reset forgets the counts, and keeps the counters.
-func (c *Confusion) reset() {
-	c.rows = 0
-	for _, counter := range c.truths {
-		counter.run = 0
-		clear(counter.counts)
-	}
 }
 
 // pairs counts a label that only spells a class differently, such as 0.0 for 0, as that class.
@@ -95,39 +86,54 @@ func (c *Confusion) pairs() map[labelPair]int {
 // Classes measures each of the model's classes, and each other label that the rows had.
 func (c *Confusion) Classes() []Class {
 	var m Measures
-	c.measureClasses(&m)
+	m.measureClasses(c.classes, c.pairs())
 	return m.Classes
 }
 
-// measureClasses sets all the measures of a classifier but its confusion matrix.
-func (c *Confusion) measureClasses(m *Measures) {
-	m.pairs = c.pairs()
+// measureClasses sets all the measures of a classifier's answers but its confusion matrix.
+func (m *Measures) measureClasses(classes []string, pairs map[labelPair]int) {
+	m.pairs, m.Labelled, m.Classes = pairs, 0, nil
 	rowsOf, givenTo := map[string]int{}, map[string]int{}
-	for pair, count := range m.pairs {
+	for pair, count := range pairs {
 		rowsOf[pair.truth] += count
 		givenTo[pair.answer] += count
+		m.Labelled += count
 	}
-	right, chance := 0.0, 0.0
-	labels := labelset.Sort(c.classes, slices.Collect(maps.Keys(rowsOf)))
-	for i, class := range labelset.Indices(c.classes, labels) {
+	var right, chance float64
+	var recalls, f1s []float64
+	var rowCounts []int
+	labels := labelset.Sort(classes, slices.Collect(maps.Keys(rowsOf)))
+	for i, index := range labelset.Indices(classes, labels) {
 		label := labels[i]
 		hits, rows, given := float64(m.Given(label, label)), rowsOf[label], givenTo[label]
+		class := Class{label, rows, ratio(hits, given), ratio(hits, rows), ratio(2*hits, rows+given), ratio(hits, rows+given-int(hits))}
+		m.Classes, rowCounts = append(m.Classes, class), append(rowCounts, rows)
 		right += hits
-		chance += ratio(float64(rows), c.rows) * ratio(float64(given), c.rows)
-		m.Classes = append(m.Classes, Class{label, rows, ratio(hits, given), ratio(hits, rows), ratio(2*hits, rows+given), ratio(hits, rows+given-int(hits))})
-		if class < 0 {
+		chance += ratio(float64(rows), m.Labelled) * ratio(float64(given), m.Labelled)
+		if rows > 0 {
+			recalls = append(recalls, class.Recall)
+		}
+		if rows+given > 0 {
+			f1s = append(f1s, class.F1)
+		}
+		if index < 0 {
 			m.Unknown = append(m.Unknown, label)
 		}
 	}
-	m.Accuracy, m.Labelled, m.Kappa = new(ratio(right, c.rows)), c.rows, new(0.0)
+	m.Accuracy, m.Kappa = new(ratio(right, m.Labelled)), new(0.0)
 	if chance < 1 {
 		*m.Kappa = (*m.Accuracy - chance) / (1 - chance)
 	}
+	m.MajorityShare = new(ratio(float64(slices.Max(append(rowCounts, 0))), m.Labelled))
+	m.BalancedAccuracy, m.F1 = new(ratio(floats.Sum(recalls), len(recalls))), new(ratio(floats.Sum(f1s), len(f1s)))
+	if rarer, isBinary := rarerOfTwo(rowCounts); isBinary {
+		m.Rarer, *m.F1 = labels[rarer], m.Classes[rarer].F1
+	}
 }
 
-func (c *Confusion) measure(m *Measures) {
+func (m *Measures) fillConfusion() {
 	const largestMatrix = 1024
-	c.measureClasses(m)
+	m.Confusion = nil
 	if len(m.Classes) > largestMatrix {
 		return
 	}

@@ -1,10 +1,11 @@
 // Package metrics measures how well a model's predictions fit data.
 //
-// An [Evaluation] takes predictions a batch at a time, in memory that does not grow with the rows, and gives all the
+// An [Evaluation] takes predictions a batch at a time, in bounded memory, and gives all the
 // [Measures] that suit the model. Evaluate in package models does that in one call. A [Measure] is one number to compare models by.
 package metrics
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -32,26 +33,46 @@ type Output struct {
 	ByClass bool
 	// OnLattice is set if the winners are a map's units.
 	OnLattice bool
+	// Clustered is set if the rows fall into clusters or categories that were found without labels.
+	Clustered bool
 }
 
 // Supervised reports whether the model gives only classes or values, and so needs labels or targets to be measured.
 func (o Output) Supervised() bool { return o.ByClass || o.Scoring == NoScore }
 
+// RanksClasses reports whether an evaluation of a model with a number of classes needs their probabilities.
+func (o Output) RanksClasses(classes int) bool {
+	return o.Scoring == Probability && classes > 1 && classes <= MostRankedClasses
+}
+
 // Evaluation adds up how well a model fits its input.
 type Evaluation struct {
+	model      nets.Predictor
 	output     Output
 	schema     nets.Schema
 	confusion  *Confusion
 	regression *regressionSums
+	// These three are nil for a model that has no such measures. The second counts rows by label and cluster.
+	probabilities *probabilitySums
+	clusters      *Confusion
+	sample        *clusterSample
 
 	rows, unmatched, topographicErrors int
 	scoreSum, squareSum                float64
 }
 
 // NewEvaluation prepares to measure a model.
-func NewEvaluation(m nets.Model, output Output) *Evaluation {
-	schema := m.Schema()
-	return &Evaluation{output: output, schema: schema, confusion: NewConfusion(m.Classes()), regression: newRegressionSums(schema.Targets)}
+func NewEvaluation(m nets.Predictor, output Output) *Evaluation {
+	const scatterRows = 4000
+	schema, classes := m.Schema(), m.Classes()
+	e := &Evaluation{model: m, output: output, schema: schema, confusion: NewConfusion(classes), regression: newRegressionSums(schema.Targets, scatterRows)}
+	if output.RanksClasses(len(classes)) {
+		e.probabilities = newProbabilitySums(classes)
+	}
+	if output.Clustered {
+		e.clusters, e.sample = NewConfusion(nil), newClusterSample(len(schema.Means))
+	}
+	return e
 }
 
 // Add takes some rows, with their labels or targets, and the model's prediction for them. Either all batches have labels, or none.
@@ -62,6 +83,13 @@ func (e *Evaluation) Add(data nets.Data, p nets.Prediction) error {
 	}
 	if labelled {
 		e.confusion.Add(data.Labels, p.Classes)
+	}
+	if labelled && e.probabilities != nil && p.Probabilities.Rows == data.Rows {
+		e.probabilities.add(data.Labels, p)
+	}
+	if e.output.Clustered {
+		e.clusters.Add(data.Labels, GroupsOf(p))
+		e.sample.add(data.Matrix, GroupsOf(p))
 	}
 	e.regression.add(data.Targets, p.Values)
 	e.rows += data.Rows
@@ -98,8 +126,8 @@ func (e *Evaluation) checkBatch(data nets.Data, labelled bool) error {
 	return nil
 }
 
-// Measures returns the outcome for the rows so far.
-func (e *Evaluation) Measures() (Measures, error) {
+// Measures returns the outcome for the rows so far. The device is for the distances of a silhouette.
+func (e *Evaluation) Measures(ctx context.Context, device *nets.Device) (Measures, error) {
 	if e.rows == 0 {
 		return Measures{}, errors.New("no data is left: every row is skipped or transparent")
 	}
@@ -118,13 +146,28 @@ func (e *Evaluation) Measures() (Measures, error) {
 		m.MeanLogDensity = &meanScore
 	}
 	if e.confusion.rows > 0 {
-		e.confusion.measure(&m)
+		m.measureClasses(e.confusion.classes, e.confusion.pairs())
+		m.fillConfusion()
+	}
+	if e.probabilities != nil {
+		e.probabilities.measure(&m)
 	}
 	known := func(c Class) bool { return c.Rows > 0 && !slices.Contains(m.Unknown, c.Label) }
 	if e.output.ByClass && len(m.Unknown) > 1 && !slices.ContainsFunc(m.Classes, known) { // an accuracy of 0 would say nothing about the model
 		return Measures{}, fmt.Errorf("none of its labels, such as %.40q, is among the model's classes, such as %.40q; spell them as in training", m.Unknown[0], e.schema.Classes[0])
 	}
-	return m, nil
+	if !e.output.Clustered {
+		return m, nil
+	}
+	if e.clusters.rows > 0 {
+		m.AdjustedRand, m.Labelled = new(e.clusters.adjustedRand()), e.clusters.rows
+	}
+	silhouette, err := e.sample.silhouette(ctx, device, e.model)
+	if errors.Is(err, ErrUndefined) {
+		return m, nil
+	}
+	m.Silhouette = &silhouette
+	return m, err
 }
 
 // ratio is 0 for a part of nothing.

@@ -27,8 +27,26 @@ type Measures struct {
 	// Labelled counts the rows that had a label, or all the targets.
 	Labelled int `json:"labelled,omitempty"`
 	// Kappa is Cohen's. It is 0 where chance alone would get every row right.
-	Kappa   *float64 `json:"kappa,omitempty"`
-	Classes []Class  `json:"classes,omitempty"`
+	Kappa *float64 `json:"kappa,omitempty"`
+	// BalancedAccuracy is the mean recall of the classes that have rows. MajorityShare is the accuracy of always giving the commonest.
+	BalancedAccuracy *float64 `json:"balanced_accuracy,omitempty"`
+	MajorityShare    *float64 `json:"majority_share,omitempty"`
+	// Rarer is the one of two classes that has fewer of these rows, or the later if they are level.
+	Rarer string `json:"rarer,omitempty"`
+	// F1 is that of the rarer of two classes. Of more, it is the mean over those that have rows or were given.
+	F1 *float64 `json:"f1,omitempty"`
+	// AUC is the area under the ROC curve: the mean of each class against the rest. AveragePrecision is that of the rarer of two.
+	// LogLoss is the mean of −ln(the true class's probability). All three are for up to [MostRankedClasses].
+	AUC              *float64 `json:"auc,omitempty"`
+	AveragePrecision *float64 `json:"average_precision,omitempty"`
+	LogLoss          *float64 `json:"log_loss,omitempty"`
+	Curves           *Curves  `json:"-"`
+	// Silhouette is the mean over the rows, or over a sample of 10,000, or of 3,000 if they have more than 256 features.
+	// AdjustedRand compares the clusters with the labels: 1 if they are the same, and about 0 for chance.
+	Silhouette   *float64 `json:"silhouette,omitempty"`
+	AdjustedRand *float64 `json:"adjusted_rand,omitempty"`
+
+	Classes []Class `json:"classes,omitempty"`
 	// Confusion[i][j] counts the rows of Classes[i] that were given Classes[j]. It is nil for more than 1,024 classes.
 	Confusion [][]int `json:"confusion,omitempty"`
 	// Unknown lists the input's labels that the model has never seen.
@@ -61,16 +79,20 @@ type Class struct {
 
 // Mistake counts the rows of one class that were given another. Answer is empty where they were given none.
 type Mistake struct {
-	Truth, Answer string
-	Rows          int
+	Truth  string `json:"truth"`
+	Answer string `json:"answer"`
+	Rows   int    `json:"rows"`
 }
 
 // Mistakes lists them all, the commonest first, however many classes there are.
-func (m Measures) Mistakes() (all []Mistake) {
+func (m Measures) Mistakes() []Mistake {
+	return slices.DeleteFunc(m.answers(), func(a Mistake) bool { return a.Truth == a.Answer })
+}
+
+// answers is Mistakes with the right answers among them.
+func (m Measures) answers() (all []Mistake) {
 	for pair, rows := range m.pairs {
-		if pair.truth != pair.answer {
-			all = append(all, Mistake{pair.truth, pair.answer, rows})
-		}
+		all = append(all, Mistake{pair.truth, pair.answer, rows})
 	}
 	slices.SortFunc(all, func(a, b Mistake) int {
 		return cmp.Or(b.Rows-a.Rows, cmp.Compare(a.Truth, b.Truth), cmp.Compare(a.Answer, b.Answer))
@@ -105,6 +127,8 @@ func (m Measures) Print(w io.Writer) error {
 	case m.MeanLogDensity != nil:
 		fmt.Fprintf(table, "mean log density\t%.6g\n", *m.MeanLogDensity)
 	}
+	printIfSet(table, "silhouette", m.Silhouette, "")
+	printIfSet(table, "adjusted rand", m.AdjustedRand, "")
 	if m.Fit != nil {
 		m.printFit(table)
 	}
@@ -112,6 +136,12 @@ func (m Measures) Print(w io.Writer) error {
 		m.printClasses(table)
 	}
 	return table.Flush()
+}
+
+func printIfSet(table io.Writer, name string, value *float64, remark string) {
+	if value != nil {
+		fmt.Fprintf(table, "%s\t%.4f%s\n", name, *value, remark)
+	}
 }
 
 func (m Measures) printFit(table io.Writer) {
@@ -126,7 +156,13 @@ func (m Measures) printFit(table io.Writer) {
 
 func (m Measures) printClasses(table io.Writer) {
 	const widestMatrix = 64
-	fmt.Fprintf(table, "accuracy\t%.4f\nlabelled\t%d\nkappa\t%.4f\n\nclass\trows\tprecision\trecall\tf1\tiou\n", *m.Accuracy, m.Labelled, *m.Kappa)
+	fmt.Fprintf(table, "accuracy\t%.4f\nlabelled\t%d\nkappa\t%.4f\n", *m.Accuracy, m.Labelled, *m.Kappa)
+	printIfSet(table, "majority share", m.MajorityShare, "")
+	printIfSet(table, "balanced accuracy", m.BalancedAccuracy, "")
+	printIfSet(table, "auc", m.AUC, "")
+	printIfSet(table, "average precision", m.AveragePrecision, " of "+safetext.Line(m.Rarer))
+	printIfSet(table, "log loss", m.LogLoss, "")
+	fmt.Fprint(table, "\nclass\trows\tprecision\trecall\tf1\tiou\n")
 	for _, c := range m.Classes {
 		fmt.Fprintf(table, "%s\t%d\t%.4f\t%.4f\t%.4f\t%.4f\n", safetext.Line(c.Label), c.Rows, c.Precision, c.Recall, c.F1, c.IoU)
 	}

@@ -29,8 +29,6 @@ type TargetFit struct {
 	Predicted []float64 `json:"-"`
 }
 
-const scatterRows = 4000
-
 // regressionSums gathers a Fit.
 type regressionSums struct {
 	rows    int
@@ -47,7 +45,8 @@ type targetSums struct {
 	absoluteError float64 // Σ|predicted − true|
 }
 
-func newRegressionSums(names []string) *regressionSums {
+// newRegressionSums takes the number of rows to keep for a scatter plot.
+func newRegressionSums(names []string, scatterRows int) *regressionSums {
 	r := &regressionSums{scatter: seeded.NewReservoir(scatterRows)}
 	for _, name := range names {
 		r.targets = append(r.targets, targetSums{TargetFit: TargetFit{Name: name}})

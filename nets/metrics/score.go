@@ -6,134 +6,201 @@ import (
 	"strings"
 
 	"github.com/vkann/vkann/internal/base/invalid"
-	"github.com/vkann/vkann/internal/base/seeded"
+	"github.com/vkann/vkann/internal/base/labelset"
 	"github.com/vkann/vkann/nets"
-	"github.com/vkann/vkann/nets/internal/linkage"
 	"github.com/vkann/vkann/nets/internal/model"
-	"github.com/vkann/vkann/nets/internal/scaling"
-	"github.com/vkann/vkann/nets/internal/silhouette"
 )
 
-// Measure names one number by which to compare models. Higher is better for all of them.
+// Measure names one number by which to compare models. Higher is better, unless it [Measure.IsLoss].
 type Measure string
 
-// The measures. All but the first two are for data without labels or targets, and are in scaled space.
+// The measures. [Measures] describes those that it has.
 const (
-	Accuracy          Measure = "accuracy" // a row with no winner is wrong
-	R2                Measure = "r2"       // the mean over the targets
+	Accuracy          Measure = "accuracy"
+	BalancedAccuracy  Measure = "balanced_accuracy"
+	F1                Measure = "f1"
+	AUC               Measure = "auc"
+	LogLoss           Measure = "log_loss"
+	R2                Measure = "r2"
+	RMSE              Measure = "rmse"
+	MAE               Measure = "mae"
+	Silhouette        Measure = "silhouette"
+	AdjustedRand      Measure = "adjusted_rand"
 	MeanLogDensity    Measure = "mean_log_density"
-	Silhouette        Measure = "silhouette"             // of clusters or categories, on up to 3,000 rows
 	QuantizationError Measure = "neg_quantization_error" // of a map without clusters, with a minus sign
-	Agreement         Measure = "agreement"              // the share of rows that keep the cluster, category or unit that they have in the data
+	Agreement         Measure = "agreement"              // for importance alone: the share of rows that keep their cluster, category or unit
 )
+
+// Choices lists the measures that a user may ask for. The others are only the defaults of models that have none of these.
+func Choices() []Measure {
+	return []Measure{Accuracy, BalancedAccuracy, F1, AUC, LogLoss, R2, RMSE, MAE, Silhouette, AdjustedRand}
+}
+
+// Name is the measure as a user types it, with hyphens.
+func (m Measure) Name() string { return strings.ReplaceAll(string(m), "_", "-") }
+
+// ParseMeasure finds one of the [Choices], in any letter case and with hyphens or underscores.
+func ParseMeasure(name string) (Measure, error) {
+	var names []string
+	for _, m := range Choices() {
+		if strings.EqualFold(Measure(name).Name(), m.Name()) {
+			return m, nil
+		}
+		names = append(names, m.Name())
+	}
+	return "", invalid.Errorf("%.40q is not a measure: want one of %s", name, strings.Join(names, ", "))
+}
 
 // Words spells the measure for a person.
 func (m Measure) Words() string {
-	return strings.NewReplacer("neg_", "minus ", "_", " ", "r2", "R²").Replace(string(m))
+	return strings.NewReplacer("neg_", "minus ", "_", " ", "r2", "R²", "auc", "AUC", "f1", "F1", "rmse", "RMSE", "mae", "MAE", "rand", "Rand index").Replace(string(m))
 }
 
-// Scorer scores one prediction after another for the same rows, with one goroutine at a time.
-type Scorer func(nets.Prediction) (float64, error)
+// IsLoss reports whether lower is better.
+func (m Measure) IsLoss() bool { return m == LogLoss || m == RMSE || m == MAE }
 
-var errNothingToCompare = invalid.Errorf("no row has a label or target to compare with")
-
-// Scorer prepares to score a model's predictions for data's rows.
-func (m Measure) Scorer(ctx context.Context, device *nets.Device, predictor nets.Predictor, data nets.Data) (Scorer, error) {
-	switch m {
-	case Accuracy:
-		return accuracyScorer(predictor.Classes(), data.Labels), nil
-	case R2:
-		return r2Scorer(predictor.Schema().Targets, data.Targets), nil
-	case Silhouette:
-		return func(p nets.Prediction) (float64, error) {
-			return meanSilhouette(ctx, device, predictor, data.Matrix, groupsOf(p))
-		}, nil
-	case MeanLogDensity:
-		return func(p nets.Prediction) (float64, error) { return mean(p.Scores), nil }, nil
-	case QuantizationError:
-		return func(p nets.Prediction) (float64, error) { return -mean(p.Scores), nil }, nil
-	case Agreement:
-		own, err := predictor.Predict(ctx, device, data.Matrix)
-		return func(p nets.Prediction) (float64, error) { return agreement(groupsOf(p), groupsOf(own)), nil }, err
+// Gain is how much better one score is than another. It is negative if that score is worse.
+func (m Measure) Gain(score, other float64) float64 {
+	if m.IsLoss() {
+		return other - score
 	}
-	return nil, invalid.Errorf("%.40q is not a measure", m)
+	return score - other
 }
 
-func accuracyScorer(classes, labels []string) Scorer {
-	confusion := NewConfusion(classes)
-	counters := confusion.countersOf(labels)
-	return func(p nets.Prediction) (float64, error) {
-		if len(confusion.truths) == 0 || len(classes) == 0 {
-			return 0, errNothingToCompare
-		}
-		var m Measures
-		confusion.reset()
-		confusion.count(counters, p.Classes)
-		confusion.measureClasses(&m)
-		return *m.Accuracy, nil
-	}
+// Subject is the part of a prediction that a measure judges.
+type Subject int
+
+// The subjects.
+const (
+	OfScores Subject = iota // each row's density or distance
+	OfClasses
+	OfProbabilities
+	OfValues
+	OfClusters
+)
+
+// Subject says what a model must give, to be measured so.
+func (m Measure) Subject() Subject {
+	return map[Measure]Subject{
+		Accuracy: OfClasses, BalancedAccuracy: OfClasses, F1: OfClasses, AUC: OfProbabilities, LogLoss: OfProbabilities,
+		R2: OfValues, RMSE: OfValues, MAE: OfValues, Silhouette: OfClusters, AdjustedRand: OfClusters, Agreement: OfClusters,
+	}[m]
 }
 
-func r2Scorer(names []string, targets [][]float64) Scorer {
-	return func(p nets.Prediction) (float64, error) {
-		sums := newRegressionSums(names)
-		if len(targets) == len(names) {
-			sums.add(targets, p.Values)
-		}
-		if sums.rows == 0 {
-			return 0, errNothingToCompare
-		}
-		return sums.fit().R2, nil
-	}
-}
-
-// groupsOf gives each row's cluster or category, or else its winner.
-func groupsOf(p nets.Prediction) []int32 {
-	if p.Clusters != nil {
-		return p.Clusters
-	}
-	return p.Winners
-}
-
-func mean(scores []float32) (mean float64) {
-	for _, score := range scores {
-		mean += float64(score) / float64(len(scores))
-	}
-	return mean
-}
-
-func agreement(a, b []int32) float64 {
-	same := 0.0
-	for i, group := range a {
-		if group == b[i] {
-			same++
+// AccuracyFor gives [BalancedAccuracy] if the commonest class has over three times the rows of the rarest, since a model can
+// then be accurate and never find the rarest. Otherwise it gives [Accuracy].
+func AccuracyFor(labels []string) Measure {
+	classes := labelset.Sort(labels)
+	rows := make([]int, len(classes))
+	for _, class := range labelset.Indices(classes, labels) {
+		if class >= 0 {
+			rows[class]++
 		}
 	}
-	return ratio(same, len(a))
+	if len(rows) > 1 && slices.Max(rows) > 3*slices.Min(rows) {
+		return BalancedAccuracy
+	}
+	return Accuracy
 }
 
-// meanSilhouette gives a row with no winner a cluster of its own, and so a silhouette of 0.
-func meanSilhouette(ctx context.Context, device *nets.Device, m nets.Predictor, x nets.Matrix, groups []int32) (float64, error) {
-	rows := seeded.Pick(x.Rows, min(x.Rows, silhouette.MostRows), 1, -1)
-	sample, own := x.Select(rows), make([]int32, len(rows))
-	scaling.FillGaps(&sample, m.Schema())
-	for i, row := range rows {
-		if own[i] = groups[row]; own[i] < 0 {
-			own[i] = int32(-1 - i)
+// ErrUndefined means that some rows cannot have a measure, as one row can have no R², and one class no AUC.
+var ErrUndefined = invalid.Errorf("the rows are too few, or too much alike in their labels or targets, to be measured")
+
+// Scorer adds up one measure over predictions, which may come from several models. It is for one goroutine.
+type Scorer struct {
+	measure Measure
+	classes []string
+	// Only the sums that the measure needs are made.
+	confusion     *Confusion
+	probabilities *probabilitySums
+	regression    *regressionSums
+	sample        *clusterSample
+	model         nets.Predictor // whose scaled space the sample is measured in
+	scoreSum      float64
+	rows          int
+}
+
+// NewScorer takes every class that any of the models has, and data that has the features and the targets of that to come.
+func (m Measure) NewScorer(classes []string, like nets.Data) *Scorer {
+	s := &Scorer{measure: m, classes: classes}
+	switch subject := m.Subject(); {
+	case m == Silhouette:
+		s.sample = newClusterSample(like.Cols)
+	case subject == OfClasses || subject == OfClusters:
+		s.confusion = NewConfusion(classes)
+	case subject == OfProbabilities:
+		s.probabilities = newProbabilitySums(classes)
+	case subject == OfValues:
+		s.regression = newRegressionSums(make([]string, len(like.Targets)), 0)
+	}
+	return s
+}
+
+// Add takes a model's prediction for data's rows. The prediction must have the measure's [Subject].
+func (s *Scorer) Add(m nets.Predictor, data nets.Data, p nets.Prediction) {
+	switch subject := s.measure.Subject(); {
+	case s.measure == Silhouette:
+		s.model = m
+		s.sample.add(data.Matrix, GroupsOf(p))
+	case subject == OfClusters:
+		s.confusion.Add(data.Labels, GroupsOf(p))
+	case subject == OfClasses:
+		s.confusion.Add(data.Labels, s.withAllClasses(m.Classes(), p).Classes)
+	case subject == OfProbabilities:
+		s.probabilities.add(data.Labels, s.withAllClasses(m.Classes(), p))
+	case subject == OfValues:
+		s.regression.add(data.Targets, p.Values)
+	default:
+		for _, score := range p.Scores {
+			s.scoreSum, s.rows = s.scoreSum+float64(score), s.rows+1
 		}
 	}
-	own = linkage.Renumber(own)
-	backend, err := model.Backend(device)
-	if err != nil {
-		return 0, err
+}
+
+// withAllClasses rewrites the prediction of a model that lacks some classes, as one of a fold may lack a very rare one.
+func (s *Scorer) withAllClasses(own []string, p nets.Prediction) nets.Prediction {
+	if slices.Equal(own, s.classes) {
+		return p
 	}
-	within := make([]int32, slices.Max(own)+1)
-	for group := range within {
-		within[group] = int32(group)
+	places := labelset.Indices(s.classes, own)
+	wide := nets.Prediction{Classes: make([]int32, len(p.Classes))}
+	model.LookUp(wide.Classes, places, p.Classes)
+	if s.measure.Subject() == OfProbabilities {
+		wide.Probabilities = nets.Matrix{Rows: len(p.Classes), Cols: len(s.classes), Values: make([]float32, len(p.Classes)*len(s.classes))}
 	}
-	distances, err := silhouette.Measure(ctx, backend, model.Padded(m.Scaling().Apply(sample).Values, x.Cols), own, len(within))
-	if err != nil {
-		return 0, err
+	for row := range wide.Probabilities.Rows {
+		for class, probability := range p.Probabilities.Row(row) {
+			wide.Probabilities.Row(row)[places[class]] = probability
+		}
 	}
-	return distances.Mean(within), nil
+	return wide
+}
+
+// Score gives the measure of all the rows so far, or [ErrUndefined].
+func (s *Scorer) Score(ctx context.Context, device *nets.Device) (float64, error) {
+	var m Measures
+	var score *float64
+	switch {
+	case s.sample != nil:
+		return s.sample.silhouette(ctx, device, s.model)
+	case s.measure == AdjustedRand && s.confusion.rows > 0:
+		score = new(s.confusion.adjustedRand())
+	case s.confusion != nil && s.confusion.rows > 0:
+		m.measureClasses(s.classes, s.confusion.pairs())
+		score = map[Measure]*float64{Accuracy: m.Accuracy, BalancedAccuracy: m.BalancedAccuracy, F1: m.F1}[s.measure]
+	case s.probabilities != nil:
+		s.probabilities.measure(&m)
+		score = map[Measure]*float64{AUC: m.AUC, LogLoss: m.LogLoss}[s.measure]
+	case s.regression != nil && (s.regression.rows > 1 || s.regression.rows == 1 && s.measure != R2):
+		fit := s.regression.fit()
+		score = new(map[Measure]float64{R2: fit.R2, RMSE: fit.RMSE, MAE: fit.MAE}[s.measure])
+	case s.rows > 0 && s.measure == QuantizationError:
+		score = new(-ratio(s.scoreSum, s.rows))
+	case s.rows > 0:
+		score = new(ratio(s.scoreSum, s.rows))
+	}
+	if score == nil {
+		return 0, ErrUndefined
+	}
+	return *score, nil
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/model"
-	"github.com/vkann/vkann/nets/metrics"
 	"github.com/vkann/vkann/nets/som"
 )
 
@@ -112,51 +111,4 @@ func (d *Description) BulkCost(rows float64, files int, extras Extras) float64 {
 		rows = min(rows, mostColors*float64(files))
 	}
 	return rows * d.RowCost
-}
-
-// Evaluate measures a model on data, against its labels or targets if it has any.
-func Evaluate(ctx context.Context, device *nets.Device, m nets.Predictor, data nets.Data) (metrics.Measures, error) {
-	evaluation := metrics.NewEvaluation(m, Describe(m).Legend.Output)
-	if err := EachPrediction(ctx, device, m, data, evaluation.Add); err != nil {
-		return metrics.Measures{}, err
-	}
-	return evaluation.Measures()
-}
-
-// EachPrediction passes use the data with the prediction that measuring it needs: all at once, or a stream's batches in turn.
-func EachPrediction(ctx context.Context, device *nets.Device, m nets.Predictor, data nets.Data, use func(nets.Data, nets.Prediction) error) error {
-	classifier, err := NewBulkClassifier(device, m, Extras{TopographicErrors: true})
-	if err != nil {
-		return err
-	}
-	defer classifier.Close()
-	answer := func(batch nets.Data) error {
-		if err := model.CheckData(batch, 0); err != nil {
-			return err
-		}
-		p, err := classifier.Classify(ctx, batch.Matrix)
-		if err != nil {
-			return err
-		}
-		return use(batch, p)
-	}
-	if onDevice, is := data.Backing().(*nets.DeviceMatrix); is { // the measures and a sample for importance read the rows
-		data.Matrix, err = onDevice.Download()
-		if err != nil {
-			return err
-		}
-	}
-	stream, isStreamed := data.Backing().(*nets.Stream)
-	if !isStreamed {
-		return answer(data)
-	}
-	for batch, err := range stream.Batches(ctx) {
-		if err == nil && batch.Rows > 0 {
-			err = answer(batch)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }

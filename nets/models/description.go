@@ -8,7 +8,6 @@ import (
 	"github.com/vkann/vkann/internal/base/colors"
 	"github.com/vkann/vkann/internal/base/precision"
 	"github.com/vkann/vkann/nets"
-	"github.com/vkann/vkann/nets/internal/model"
 	"github.com/vkann/vkann/nets/metrics"
 )
 
@@ -52,6 +51,7 @@ func Describe(m nets.Predictor) *Description {
 	if kind, err := KindNamed(m.Kind()); err == nil && m.Schema().Means != nil {
 		d.Kind, d.Method, d.measure = kind, kind.Method, kind.Measure
 		kind.describe(m, d)
+		d.Legend.Clustered = d.Groups != nil && !d.Legend.ByClass
 	}
 	return d
 }
@@ -67,19 +67,6 @@ func (d *Description) NeedsFloat64() bool {
 		size := max(-least, greatest)
 		return size > largest || size > 0 && size < smallest || precision.LargeOffset(float32(least), float32(greatest))
 	})
-}
-
-// MeasureOn chooses the measure by which to compare this model with others on data.
-func (d *Description) MeasureOn(data nets.Data) (metrics.Measure, error) {
-	switch targets := len(d.model.Schema().Targets); {
-	case targets > 0 && len(data.Targets) == targets:
-		return metrics.R2, nil
-	case len(d.model.Classes()) > 0 && data.Labels != nil:
-		return metrics.Accuracy, nil
-	case d.measure == "":
-		return "", model.Refuse("a model of the kind %s is measured against labels or targets, and there are none", d.Kind.Name)
-	}
-	return d.measure, nil
 }
 
 // Legend says what a prediction's winners stand for, and how a table or a picture shows them.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/vkann/vkann/internal/base/safetext"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/metrics"
 )
 
 // mostListed bounds the names on one line of Inspect. Details has them all.
@@ -53,6 +54,12 @@ func (d *Description) Details() map[string]any {
 	}
 	if schema.SixteenBit {
 		all["deep"] = true
+	}
+	if schema.Threshold != 0 {
+		all["decision"] = map[string]any{"class": schema.Positive, "threshold": schema.Threshold} // "threshold" is Parzen's, for anomalies
+	}
+	if test := metrics.TestOf(m); test != nil {
+		all["test"] = test.Measures
 	}
 	maps.Copy(all, d.details())
 	return all
@@ -100,7 +107,12 @@ func (d *Description) Inspect(w io.Writer, detailsName string) error {
 		fmt.Fprintf(table, "%s\t%s\n", fact.Name, safetext.Line(strings.Join(fact.Values, ", ")))
 	}
 	d.inspect(inspection{table, detailsName})
-	return table.Flush()
+	test := metrics.TestOf(m)
+	if err := table.Flush(); err != nil || test == nil {
+		return err
+	}
+	fmt.Fprintf(w, "\nTested on %s:\n", safetext.Line(test.Summary()))
+	return test.Measures.Print(w)
 }
 
 // Fact is a named list of values.
@@ -109,7 +121,7 @@ type Fact struct {
 	Values []string
 }
 
-// Reading lists what the model remembers about how its cells are read, and the columns that it passes over. The texts are as the user's files had them.
+// Reading lists what the model remembers about how its cells are read, the columns that it passes over, and any threshold. The texts are as the user's files had them.
 func (d *Description) Reading() []Fact {
 	schema := d.model.Schema()
 	var units, constants []string
@@ -124,12 +136,17 @@ func (d *Description) Reading() []Fact {
 	if len(constants) > mostListed {
 		constants = append(constants[:mostListed], "...")
 	}
+	var threshold []string
+	if schema.Threshold != 0 {
+		threshold = []string{fmt.Sprintf("%s from a probability of %g", schema.Positive, schema.Threshold)}
+	}
 	return slices.DeleteFunc([]Fact{
 		{"transforms", describeTransforms(schema)},
 		{"no data", append(noData(schema), schema.NoDataText...)},
 		{"missing values", strings.Fields(schema.Missing)},
 		{"column units", units},
 		{"constant", constants},
+		{"threshold", threshold},
 	}, func(f Fact) bool { return len(f.Values) == 0 })
 }
 

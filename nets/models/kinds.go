@@ -22,6 +22,10 @@ type Kind struct {
 	Scale nets.ScaleMethod
 	// Regresses says that it can learn targets, KeepsGaps that it can pass over a missing value, and GivesDensity that it estimates one.
 	Regresses, KeepsGaps, GivesDensity bool
+	// GivesProbabilities says that it gives each class one, if it is trained with labels.
+	GivesProbabilities bool
+	// Validates says that its training may hold rows out by itself, to decide when to stop.
+	Validates bool
 	// KeepsRows says that the model holds every training row. Such a kind has no epochs or checkpoints, and takes no stream.
 	KeepsRows bool
 	// Serial says why training cannot be shared among ranks. It is empty if it can.

@@ -14,7 +14,7 @@ func knnKind() Kind {
 	return Kind{
 		Name: "knn", Title: "k nearest neighbours", Purpose: "Predict a class or a number from the nearest rows, or only find them",
 		Method: "This model keeps its training rows. For a new row it finds the k that are most alike, and answers as they do.",
-		Labels: LearnIfGiven, Scale: nets.Standard, Regresses: true, KeepsRows: true, Serial: holdsEveryRow,
+		Labels: LearnIfGiven, Scale: nets.Standard, Regresses: true, GivesProbabilities: true, KeepsRows: true, Serial: holdsEveryRow,
 		newTraining: newKNNTraining, describe: describeWith(describeKNN),
 		classifier: classifierFrom((*knn.Model).NewClassifier), learner: learnerFrom((*knn.Model).NewLearner),
 	}

@@ -24,7 +24,7 @@ func mlpKind() Kind {
 		Name: "mlp", Title: "Multilayer perceptron", Purpose: "Learn classes or numbers with a multilayer perceptron",
 		Method: "A multilayer perceptron is a neural net: layers of weighted sums turn a row into an answer. " +
 			"Training changes the weights, step by step, to make the answers for the training rows less wrong.",
-		Labels: Required, Scale: nets.Standard, Regresses: true,
+		Labels: Required, Scale: nets.Standard, Regresses: true, GivesProbabilities: true, Validates: true,
 		newTraining: newMLPTraining, describe: describeWith(describeMLP), classifier: classifierFrom((*mlp.Model).NewClassifier),
 	}
 }

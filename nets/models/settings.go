@@ -195,7 +195,7 @@ func (t *Trainer) settings() []Setting {
 	for i := range ofSchedule {
 		ofSchedule[i].Ignored = t.kind.KeepsRows
 	}
-	return slices.Concat(t.training.settings(), ofSchedule, []Setting{
+	return slices.Concat(t.training.settings(), t.thresholdSettings(), ofSchedule, []Setting{
 		t.transformSetting(),
 		{Name: "scale", Type: Choice, Choices: []string{"minmax", "standard", "robust", "unit", "none"}, partOf: "scaling",
 			Help: "minmax, standard, robust, unit or none (default: 0:255 for pixels, otherwise " + string(t.kind.Scale) + ")",

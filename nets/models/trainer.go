@@ -43,7 +43,7 @@ type TrainOptions struct {
 	Masked     bool // masks label its pixels
 	Streamed   bool // it may be a stream, to bound the memory
 	Shared     bool // ranks share its rows
-	// Folded says that the seed also deals the rows into folds, so that it always has an effect.
+	// Folded says that the seed also chooses the rows of a test or of folds, so that it always has an effect.
 	Folded bool
 
 	// These are as in [nets.Schedule].
@@ -87,6 +87,8 @@ type Trainer struct {
 	options  TrainOptions
 	given    Settings
 	training training
+	// threshold is the zero value unless the setting is given.
+	threshold Threshold
 	// rowsPerClass is the size of the first sample, or 0 to train on all rows at once.
 	rowsPerClass int
 	sampleSeed   uint64
@@ -220,6 +222,17 @@ func (t *Trainer) Cost(rows, features, classes int) float64 {
 
 // Train learns from the data, or from samples of it if the settings ask for that.
 func (t *Trainer) Train(ctx context.Context, device *nets.Device, data nets.Data) (nets.Predictor, Notes, error) {
+	if err := t.checkThreshold(data); err != nil {
+		return nil, nil, err
+	}
+	m, notes, err := t.learn(ctx, device, data)
+	if err == nil && t.isGiven("threshold") {
+		m, err = WithThreshold(m, t.threshold)
+	}
+	return m, notes, err
+}
+
+func (t *Trainer) learn(ctx context.Context, device *nets.Device, data nets.Data) (nets.Predictor, Notes, error) {
 	data.Transforms = slices.Concat(data.Transforms, t.Transforms)
 	if t.rowsPerClass > 0 && data.Labels != nil {
 		return t.trainOnSamples(ctx, device, data)

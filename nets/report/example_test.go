@@ -27,7 +27,7 @@ func Example() {
 	must(test, err)
 
 	measured := must(report.Measure(ctx, device, model, test, "new-wells.csv"))
-	measures := must(measured.Measures())
+	measures := measured.Measures
 	fmt.Println("accuracy:", *measures.Accuracy, "confusion:", measures.Confusion)
 	fmt.Println("most important:", measured.Importance.Ranked()[0].Column)
 

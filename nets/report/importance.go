@@ -41,9 +41,10 @@ func (w *writer) addImportance() {
 	if all.Measure == metrics.Agreement {
 		measure = "share of rows that keep their group"
 	}
-	s := section{Title: title, Guide: fmt.Sprintf("Each column in turn was shuffled among the rows, to see how far the %s falls from %s. "+
+	change := all.Change()
+	s := section{Title: title, Guide: fmt.Sprintf("Each column in turn was shuffled among the rows, to see how far the %s %ss from %s. "+
 		"The longer the bar, the more the model relies on the column. The black line is one standard deviation each way, over the shuffles. "+
-		"Columns that say the same thing hide each other.", measure, rounded(all.Baseline, 0))}
+		"Columns that say the same thing hide each other.", measure, change, rounded(all.Baseline, 0))}
 	columns := w.withPixelNames(*all).Ranked()
 	if len(columns) > mostImportant {
 		columns = slices.DeleteFunc(columns[:mostImportant], func(c validate.Importance) bool { return c.Mean <= 0 })
@@ -63,7 +64,7 @@ func (w *writer) addImportance() {
 	for _, c := range columns {
 		low, high = min(low, c.Mean-c.Spread), max(high, c.Mean+c.Spread)
 	}
-	t := table{Head: cells("column", "", "fall", "spread")}
+	t := table{Head: cells("column", "", change, "spread")}
 	for _, c := range columns {
 		row := cells(c.Column, "", fmt.Sprintf("%.4f", c.Mean), fmt.Sprintf("%.4f", c.Spread))
 		row[1].Bar = newBar(c.Mean, c.Spread, low, high)

@@ -13,8 +13,10 @@ import (
 	"github.com/vkann/vkann/nets/validate"
 )
 
-// Input is what a model did with some data. It takes the rows a batch at a time, in memory that does not grow with them.
+// Input is what a model did with some data. It takes the rows a batch at a time, in bounded memory.
 type Input struct {
+	// Measures is set by [Input.Finish].
+	Measures metrics.Measures
 	// Importance may be nil. NoImportance then tells the reader why, unless it is empty.
 	Importance   *validate.Importances
 	NoImportance string
@@ -58,6 +60,9 @@ func Measure(ctx context.Context, device *nets.Device, m nets.Predictor, data ne
 		}
 		return in.Add(dataset.Batch{Matrix: rows.Matrix, Labels: rows.Labels, Targets: rows.Targets, IDs: rows.IDs}, p)
 	})
+	if err == nil {
+		_, err = in.Finish(ctx, device)
+	}
 	if err == nil && sample != nil {
 		in.Importance, err = sample.Importance(ctx, device, nil)
 	} else {
@@ -91,10 +96,13 @@ func NewInput(m nets.Predictor, names, files []string) *Input {
 	return in
 }
 
-// Measures returns those of the rows so far.
-func (in *Input) Measures() (metrics.Measures, error) { return in.evaluation.Measures() }
+// Finish follows the last batch.
+func (in *Input) Finish(ctx context.Context, device *nets.Device) (_ metrics.Measures, err error) {
+	in.Measures, err = in.evaluation.Measures(ctx, device)
+	return in.Measures, err
+}
 
-// Add takes the next batch. A map's prediction must have its topographic errors.
+// Add takes the next batch. The prediction must have the model's [models.Description.MeasuredExtras].
 func (in *Input) Add(batch dataset.Batch, p nets.Prediction) error {
 	if err := in.evaluation.Add(nets.Data{Matrix: batch.Matrix, Labels: batch.Labels, Targets: batch.Targets}, p); err != nil {
 		return err

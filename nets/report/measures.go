@@ -14,23 +14,67 @@ import (
 
 func percent(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) }
 
+// inputWasLearned reports whether the input seems to be the very data that the model was trained and tested on.
+func (w *writer) inputWasLearned() bool {
+	return w.test != nil && w.measures.Rows == w.test.TrainingRows+w.test.Measures.Rows
+}
+
+// choosePictured prefers the input to the model's own test, unless the model has learned most of that input.
+func (w *writer) choosePictured() {
+	switch {
+	case w.test != nil && (w.Input == nil || w.inputWasLearned()):
+		w.pictured, w.picturedRows = w.test.Measures, "These are the held-out rows."
+	case w.Input != nil:
+		w.pictured, w.picturedRows = w.measures, "These are the rows of "+w.inputName()+"."
+	}
+}
+
+func (w *writer) addTest() {
+	if w.test != nil {
+		w.add(section{Title: "Held-out test", Scores: scoresOf(w.test.Measures),
+			Guide: "The model was tested on " + w.test.Summary() + ". It never saw them in training, so this is how it should do on new rows of the same sort."})
+	}
+}
+
 func (w *writer) addMeasures() {
 	if w.Input == nil {
 		return
 	}
 	m := w.measures
-	s := section{Title: "Measures", Warnings: w.Input.Warnings, Guide: "The model was run on " + plural.Count(m.Rows, "row", "rows") + " of " +
-		list(w.Input.names) + ". If it was trained on those same rows, expect it to do worse on new ones."}
-	add := func(name, value, meaning string) { s.Scores = append(s.Scores, score{name, value, meaning}) }
+	s := section{Title: "Measures", Scores: scoresOf(m), Warnings: w.Input.Warnings, Guide: "The model was run on " + plural.Count(m.Rows, "row", "rows") + " of " + list(w.Input.names) + ". "}
+	if flags := w.Input.grouped; w.flagsAnomalies() {
+		s.Scores = append(s.Scores, score{"Anomalies", strconv.Itoa(flags[1]), percent(float64(flags[1])/float64(m.Rows)) + " of the rows have a density below the model's threshold."})
+	}
+	if w.inputWasLearned() {
+		s.Guide += "That is as many as it was trained and tested on. If they are those rows, these figures flatter it: go by the held-out test."
+	} else {
+		s.Guide += "If it was trained on those same rows, expect it to do worse on new ones."
+	}
+	w.add(s)
+}
+
+func scoresOf(m metrics.Measures) (scores []score) {
+	add := func(name, value, meaning string) { scores = append(scores, score{name, value, meaning}) }
+	addIfSet := func(name string, value *float64, meaning string) {
+		if value != nil {
+			add(name, fmt.Sprintf("%.3f", *value), meaning)
+		}
+	}
 	if m.Fit != nil {
-		s.Scores = fitScores(m)
+		scores = fitScores(m)
 	}
+	addIfSet("Silhouette", m.Silhouette, "How well the groups stand apart: near 1 if they are clear, and near 0 if they run into each other.")
+	addIfSet("Adjusted Rand index", m.AdjustedRand, "How well the groups match the labels: 0 is chance, and 1 is exactly.")
 	if m.Accuracy != nil {
-		largest := slices.MaxFunc(m.Classes, func(a, b metrics.Class) int { return a.Rows - b.Rows })
-		add("Accuracy", percent(*m.Accuracy), fmt.Sprintf("of %s are right. The largest class alone is %s.",
-			plural.Count(m.Labelled, "labelled row", "labelled rows"), percent(float64(largest.Rows)/float64(m.Labelled))))
-		add("Kappa", fmt.Sprintf("%.3f", *m.Kappa), "0 is no better than chance, and 1 is always right.")
+		add("Accuracy", percent(*m.Accuracy), fmt.Sprintf("of %s are right. The largest class alone is %s.", plural.Count(m.Labelled, "labelled row", "labelled rows"), percent(*m.MajorityShare)))
+		add("Balanced accuracy", percent(*m.BalancedAccuracy), "of a class's rows are found, with every class counting alike.")
 	}
+	addIfSet("AUC", m.AUC, "How often a row of a class ranks above a row of another. 0.5 is chance.")
+	if m.AveragePrecision != nil && m.Accuracy != nil {
+		addIfSet("Average precision", m.AveragePrecision, fmt.Sprintf("For %s, over the whole ranking. Chance gives its share, %.3f.", shorten(m.Rarer, longestInLegend), 1-*m.MajorityShare))
+	}
+	addIfSet("Log loss", m.LogLoss, "How far the probabilities are from the truth. Lower is better.")
+	addIfSet("Kappa", m.Kappa, "0 is no better than chance, and 1 is always right.")
 	if m.MeanConfidence != nil {
 		add("Mean confidence", percent(*m.MeanConfidence), "How sure it was. Far above the accuracy, it is too sure.")
 	}
@@ -48,23 +92,20 @@ func (w *writer) addMeasures() {
 	if m.MeanLogDensity != nil {
 		add("Mean log density", rounded(*m.MeanLogDensity, 0), "The higher, the more these rows are like the training rows.")
 	}
-	if flags := w.Input.grouped; w.flagsAnomalies() {
-		add("Anomalies", strconv.Itoa(flags[1]), percent(float64(flags[1])/float64(m.Rows))+" of the rows have a density below the model's threshold.")
-	}
-	w.add(s)
+	return scores
 }
 
 // Limits on the classes.
 const mostConfused, mostMistakes = 25, 10
 
 func (w *writer) addClasses() error {
-	if w.Input == nil || w.measures.Accuracy == nil {
+	m := w.pictured
+	if m.Accuracy == nil {
 		return nil
 	}
-	m := w.measures
 	mistakes := m.Mistakes()
 	s := section{Title: "Confusion matrix", Guide: "A row is a true class, and a column the class that the model gave. " +
-		"The diagonal counts the right answers, and every other cell one kind of mistake."}
+		"The diagonal counts the right answers, and every other cell one kind of mistake. " + w.picturedRows}
 	labels := confusedClasses(m.Classes, mistakes)
 	counts, short := make([][]int, len(labels)), make([]string, len(labels))
 	for i, truth := range labels {
@@ -144,12 +185,12 @@ func fitScores(m metrics.Measures) []score {
 }
 
 func (w *writer) addTargets() error {
-	if w.Input == nil || w.measures.Fit == nil {
+	m := w.pictured
+	if m.Fit == nil {
 		return nil
 	}
-	m := w.measures
 	s := section{Title: "Predicted against true", Layout: "maps", Guide: "Each dot is a row. On the dashed line the prediction is exact; above it, too high, and below it, too low. " +
-		"A bend in the cloud shows values that the model gets wrong in one direction."}
+		"A bend in the cloud shows values that the model gets wrong in one direction. " + w.picturedRows}
 	for target := range min(len(m.Targets), chart.MaxScatters) {
 		panel := scatterOf(m, target)
 		f, format := figure{Title: name(panel.Title)}, chart.Format(".svg")

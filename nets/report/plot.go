@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -33,7 +34,7 @@ type View struct {
 	Name string
 	// TakesInput says that it can show what the model did with data, and NeedsInput that it must.
 	TakesInput, NeedsInput bool
-	// Measured says that it is drawn from a plot's Measures. The other views of an input are drawn from its winners.
+	// Measured says that it is drawn from a plot's Measures or, without an input, from the model's own test. The other views of an input are drawn from its winners.
 	Measured bool
 	// HasColumns says that a plot's Columns choose its panels.
 	HasColumns bool
@@ -44,8 +45,8 @@ func Views() []View {
 	return []View{
 		{Name: "umatrix"}, {Name: "hits", TakesInput: true}, {Name: "labels"}, {Name: "components", HasColumns: true},
 		{Name: "trajectory", TakesInput: true, NeedsInput: true}, {Name: "profiles"}, {Name: "loss"},
-		{Name: "confusion", TakesInput: true, NeedsInput: true, Measured: true},
-		{Name: "predicted", TakesInput: true, NeedsInput: true, Measured: true, HasColumns: true},
+		{Name: "confusion", TakesInput: true, Measured: true}, {Name: "roc", TakesInput: true, Measured: true},
+		{Name: "calibration", TakesInput: true, Measured: true}, {Name: "predicted", TakesInput: true, Measured: true, HasColumns: true},
 	}
 }
 
@@ -123,9 +124,18 @@ type drawing func(context.Context, io.Writer, chart.Format) error
 
 func (p *Plot) plan(notes *models.Notes) (drawing, error) {
 	d, grid, curves := models.Describe(p.Model), gridOf(p.Model), lossCurves(p.Model)
-	switch {
-	case p.View == "confusion" && p.InputNames != nil && len(p.Model.Classes()) > 0:
+	test := metrics.TestOf(p.Model)
+	if p.InputNames == nil && test != nil {
+		p.Measures = test.Measures
+	}
+	switch classes := len(p.Model.Classes()); {
+	case p.View == "confusion" && (p.InputNames != nil || test != nil) && classes > 0:
 		return p.drawConfusion, nil
+	case (p.View == "roc" || p.View == "calibration") && !d.Legend.RanksClasses(classes):
+		return nil, invalid.Errorf("the view %s is for the probabilities of 2 to %d classes, as %s give them", p.View, metrics.MostRankedClasses,
+			models.KindsThat(func(k models.Kind) bool { return k.GivesProbabilities }))
+	case p.View == "roc" || p.View == "calibration":
+		return p.drawProbabilities, nil
 	case p.View == "predicted":
 		return p.planScatters(notes)
 	case p.View == "loss" && curves != nil:
@@ -159,7 +169,19 @@ func (p *Plot) drawConfusion(_ context.Context, w io.Writer, format chart.Format
 	return chart.WriteConfusion(w, format, title, p.Measures.Labels(), p.Measures.Confusion)
 }
 
-func (p *Plot) inputName() string { return strings.Join(p.InputNames, ", ") }
+func (p *Plot) drawProbabilities(_ context.Context, w io.Writer, format chart.Format) error {
+	if p.Measures.Curves == nil {
+		return fmt.Errorf("%s: the view %s needs rows of two classes or more", p.inputName(), p.View)
+	}
+	picture := rocOf(p.Measures)
+	if p.View == "calibration" {
+		picture = calibrationOf(p.Measures)
+	}
+	picture.Title += ": " + p.inputName()
+	return chart.WriteShares(w, format, picture)
+}
+
+func (p *Plot) inputName() string { return cmp.Or(strings.Join(p.InputNames, ", "), "held-out rows") }
 
 func (p *Plot) planScatters(notes *models.Notes) (drawing, error) {
 	names := p.Model.Schema().Targets

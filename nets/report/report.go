@@ -12,6 +12,7 @@ import (
 
 	"gonum.org/v1/plot/plotter"
 
+	"github.com/vkann/vkann/internal/base/invalid"
 	"github.com/vkann/vkann/internal/kernel/lattice"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/metrics"
@@ -26,6 +27,8 @@ type Report struct {
 	Model nets.Predictor
 	// ModelName is what the page's title calls the model, such as its file's name. Version is that of the program.
 	ModelName, Version string
+	// Title, if set, heads the page in place of the model's kind and name.
+	Title string
 	// Input is nil for a report on the model alone.
 	Input *Input
 }
@@ -39,6 +42,10 @@ type writer struct {
 	measures metrics.Measures // of the input
 	groups   *models.Groups   // nil unless the model has clusters or categories
 	grid     *unitGrid        // nil unless it is a map
+	test     *metrics.Test    // nil unless the model has one
+	// pictured has the measures that the pictures show, and picturedRows is a sentence on the rows that they are of.
+	pictured     metrics.Measures
+	picturedRows string
 }
 
 // unitGrid is what the pictures of a map show.
@@ -65,28 +72,40 @@ func gridOf(m nets.Predictor) *unitGrid {
 }
 
 // Write writes the page. The same report gives the same bytes.
-func (r Report) Write(ctx context.Context, to io.Writer) (err error) {
-	w := &writer{Report: r, Description: models.Describe(r.Model), schema: r.Model.Schema(), grid: gridOf(r.Model)}
+func (r Report) Write(ctx context.Context, to io.Writer) error {
+	w := &writer{Report: r, Description: models.Describe(r.Model), schema: r.Model.Schema(), grid: gridOf(r.Model), test: metrics.TestOf(r.Model)}
 	if w.Groups != nil {
 		w.groups = new(w.Groups())
 	}
 	if r.Input != nil {
-		w.measures, err = r.Input.Measures()
-		if err != nil {
-			return err
+		w.measures = r.Input.Measures
+		if w.measures.Rows == 0 {
+			return invalid.Errorf("the input has not been measured: call its Finish")
 		}
 	}
-	w.page = page{Title: w.Kind.Title, Subtitle: w.subtitle(), Version: r.Version}
-	if r.ModelName != "" {
-		w.page.Title += ": " + name(filepath.Base(r.ModelName))
+	w.choosePictured()
+	w.addHeading()
+
+	// The answer comes first: the profiles of clusters, or else the measures.
+	if w.Legend.Clustered {
+		w.addProfiles()
+		w.addSegments()
 	}
-	w.addModel()
-	w.addMeasures()
-	err = errors.Join(w.addMap(ctx), w.addClasses(), w.addTargets())
+	w.addTest()
+	if !w.inputWasLearned() {
+		w.addMeasures()
+	}
 	w.addDensities()
-	w.addSegments()
-	w.addProfiles()
+	err := errors.Join(w.addMap(ctx), w.addClasses(), w.addProbabilities(), w.addTargets())
+	if w.inputWasLearned() { // so that they do not stand between the test and its pictures
+		w.addMeasures()
+	}
+	if !w.Legend.Clustered {
+		w.addSegments()
+		w.addProfiles()
+	}
 	w.addImportance()
+	w.addModel()
 	err = errors.Join(err, w.addLoss())
 	w.addColumns()
 	if err := errors.Join(err, w.addSettings()); err != nil {
@@ -97,17 +116,31 @@ func (r Report) Write(ctx context.Context, to io.Writer) (err error) {
 
 func (w *writer) add(s section) { w.page.Sections = append(w.page.Sections, s) }
 
-func (w *writer) subtitle() string {
-	summary := w.Summary
-	summary = strings.ToUpper(summary[:1]) + summary[1:]
-	if w.Input == nil {
-		return summary + ". Not measured: no input was given."
+func (w *writer) addHeading() {
+	title, subtitle := w.Kind.Title, strings.ToUpper(w.Summary[:1])+w.Summary[1:]+"."
+	if w.ModelName != "" {
+		title += ": " + name(filepath.Base(w.ModelName))
 	}
+	if w.Title != "" {
+		title, subtitle = w.Title, title+". "+subtitle
+	}
+	if w.test != nil {
+		subtitle += " Tested on " + w.test.Summary() + "."
+	}
+	if w.Input != nil {
+		subtitle += " Measured on " + w.inputName() + "."
+	} else if w.test == nil {
+		subtitle += " Not measured: no input was given."
+	}
+	w.page = page{Title: title, Subtitle: subtitle, Version: w.Version}
+}
+
+func (w *writer) inputName() string {
 	var names []string
 	for _, path := range w.Input.names {
 		names = append(names, filepath.Base(path))
 	}
-	return summary + ". Measured on " + list(names) + "."
+	return list(names)
 }
 
 func (w *writer) addLoss() error {

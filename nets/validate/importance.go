@@ -17,7 +17,7 @@ import (
 	"github.com/vkann/vkann/nets/models"
 )
 
-// Importances says how far a model's score falls when one column's values are shuffled among the rows.
+// Importances says how far a model's score falls, or its loss rises, when one column's values are shuffled among the rows.
 type Importances struct {
 	Measure metrics.Measure `json:"measure"`
 	// Baseline is the score with no column shuffled.
@@ -26,6 +26,14 @@ type Importances struct {
 	Columns []Importance `json:"columns"`
 	// Rows counts the rows that were shuffled. They are fewer than SampledFrom if a [Sample] chose them.
 	Rows, SampledFrom int `json:"-"`
+}
+
+// Change is the word for what an importance is: a "fall" in a score, or a "rise" in a loss.
+func (all Importances) Change() string {
+	if all.Measure.IsLoss() {
+		return "rise"
+	}
+	return "fall"
 }
 
 // Ranked lists the columns, the most important first.
@@ -41,33 +49,43 @@ type Importance struct {
 }
 
 // PermutationImportance shuffles each column in turn, and repeats that to take the mean. The features of a categorical column move together.
-// Without labels or targets, the measure is the agreement with the model's own answers, or the mean log density. Progress may be nil.
-func PermutationImportance(ctx context.Context, device *nets.Device, m nets.Predictor, data nets.Data, repeats int, progress func(nets.Progress)) (all Importances, err error) {
-	schema := m.Schema()
+// The measure is R² or the accuracy. For imbalanced classes it is the AUC or, without probabilities, the balanced accuracy. Without labels
+// or targets, it is the agreement with the model's own answers, or the mean log density. Progress may be nil.
+func PermutationImportance(ctx context.Context, device *nets.Device, m nets.Predictor, data nets.Data, repeats int, progress func(nets.Progress)) (Importances, error) {
+	return ImportanceBy(ctx, device, m, data, "", repeats, progress)
+}
+
+// ImportanceBy is [PermutationImportance] with a choice of measure.
+func ImportanceBy(ctx context.Context, device *nets.Device, m nets.Predictor, data nets.Data, measure metrics.Measure, repeats int, progress func(nets.Progress)) (all Importances, err error) {
+	schema, d := m.Schema(), models.Describe(m)
 	if repeats < 1 {
 		return all, invalid.Errorf("%d repeats: want 1 or more", repeats)
 	}
 	if err := model.CheckData(data, len(schema.Means)); err != nil {
 		return all, err
 	}
-	all.Rows, all.SampledFrom = data.Rows, data.Rows
-	all.Measure, err = models.Describe(m).MeasureOn(data)
-	if err != nil {
+	all.Rows, all.SampledFrom, all.Measure = data.Rows, data.Rows, measure
+	if measure == "" {
+		all.Measure, err = importanceMeasure(d, m.Classes(), data)
+	}
+	if err := cmp.Or(err, d.CheckMeasure(all.Measure, data)); err != nil {
 		return all, err
 	}
-	if all.Measure == metrics.Silhouette || all.Measure == metrics.QuantizationError {
-		all.Measure = metrics.Agreement
-	}
-	scorer, err := all.Measure.Scorer(ctx, device, m, data)
-	if err != nil {
-		return all, err
-	}
+	var own []int32 // each row's group, with no column shuffled
 	score := func(x nets.Matrix) (float64, error) {
 		p, err := m.Predict(ctx, device, x)
 		if err != nil {
 			return 0, err
 		}
-		return scorer(p)
+		if all.Measure == metrics.Agreement {
+			if own == nil {
+				own = metrics.GroupsOf(p)
+			}
+			return agreement(metrics.GroupsOf(p), own), nil
+		}
+		scorer := all.Measure.NewScorer(m.Classes(), data)
+		scorer.Add(m, data, p)
+		return scorer.Score(ctx, device)
 	}
 	all.Baseline, err = score(data.Matrix)
 	if err != nil {
@@ -84,7 +102,7 @@ func PermutationImportance(ctx context.Context, device *nets.Device, m nets.Pred
 			if err != nil {
 				return all, err
 			}
-			falls[repeat] = all.Baseline - shuffled
+			falls[repeat] = all.Measure.Gain(all.Baseline, shuffled)
 		}
 		moveColumn(x, data.Matrix, source, seeded.Sequence(data.Rows))
 		mean, spread := stat.PopMeanStdDev(falls, nil)
@@ -116,4 +134,28 @@ func moveColumn(x, original nets.Matrix, column nets.Source, order []int) {
 			move(i)
 		}
 	}
+}
+
+func importanceMeasure(d *models.Description, classes []string, data nets.Data) (metrics.Measure, error) {
+	measure, err := d.MeasureOn(data)
+	if measure == metrics.AdjustedRand && len(classes) > 0 {
+		measure = metrics.AccuracyFor(data.Labels)
+	}
+	switch {
+	case measure.Subject() == metrics.OfClusters, measure == metrics.QuantizationError:
+		return metrics.Agreement, nil
+	case measure == metrics.BalancedAccuracy && d.Legend.RanksClasses(len(classes)):
+		return metrics.AUC, nil
+	}
+	return measure, err
+}
+
+func agreement(a, b []int32) float64 {
+	same := 0.0
+	for row, group := range a {
+		if group == b[row] {
+			same++
+		}
+	}
+	return same / float64(len(a))
 }

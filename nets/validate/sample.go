@@ -3,9 +3,10 @@ package validate
 import (
 	"context"
 
-	"github.com/vkann/vkann/internal/base/seeded"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/model"
+	"github.com/vkann/vkann/nets/internal/reservoir"
+	"github.com/vkann/vkann/nets/metrics"
 	"github.com/vkann/vkann/nets/models"
 )
 
@@ -16,10 +17,12 @@ const importanceRepeats = 5
 
 // Sample keeps a bounded number of the rows that stream past, each with the same chance, to measure importance on.
 type Sample struct {
-	model     nets.Predictor
-	data      nets.Data
-	mostRows  int
-	reservoir *seeded.Reservoir
+	// Measure defaults to that of [PermutationImportance].
+	Measure metrics.Measure
+
+	model    nets.Predictor
+	rows     *reservoir.Rows
+	mostRows int
 }
 
 // NewSample returns one for up to 50,000 rows.
@@ -40,9 +43,8 @@ func NewQuickSample(m nets.Predictor) *Sample {
 
 func newSample(m nets.Predictor, mostRows int) *Sample {
 	features := len(m.Schema().Means)
-	s := &Sample{model: m, mostRows: min(mostRows, mostSampledValues/features)}
-	s.data.Cols, s.data.Remainders, s.reservoir = features, map[int][]float64{}, seeded.NewReservoir(s.mostRows)
-	return s
+	mostRows = min(mostRows, mostSampledValues/features)
+	return &Sample{model: m, rows: reservoir.New(mostRows, features), mostRows: mostRows}
 }
 
 // Cost is roughly the arithmetic operations that Importance takes after a number of rows, for [nets.OpenFor].
@@ -52,54 +54,23 @@ func (s *Sample) Cost(rows float64) float64 {
 
 // Add offers more rows. Of data with labels or targets, it takes only the rows that have them.
 func (s *Sample) Add(part nets.Data) {
-	if s.data.Targets == nil {
-		s.data.Targets = model.NewColumns(len(part.Targets), 0)
-	}
 	for row := range part.Rows {
 		if part.Labels != nil && part.Labels[row] == "" || part.Targets != nil && !model.Columns(part.Targets).Has(row) {
 			continue
 		}
-		if place := s.reservoir.Offer(); place >= 0 {
-			s.data.Rows = max(s.data.Rows, place+1)
-			s.put(place, part, row)
-		}
+		s.rows.Offer(&part, row)
 	}
 }
 
 // Importance is [PermutationImportance] on the sample, with five shuffles of each column. It is nil if there are no rows.
 func (s *Sample) Importance(ctx context.Context, device *nets.Device, progress func(nets.Progress)) (*Importances, error) {
-	if s.data.Rows == 0 {
+	if s.rows.Rows == 0 {
 		return nil, nil
 	}
-	all, err := PermutationImportance(ctx, device, s.model, s.data, importanceRepeats, progress)
+	all, err := ImportanceBy(ctx, device, s.model, s.rows.Data, s.Measure, importanceRepeats, progress)
 	if err != nil {
 		return nil, err
 	}
-	all.SampledFrom = s.reservoir.Offered
+	all.SampledFrom = s.rows.Offered()
 	return &all, nil
-}
-
-func (s *Sample) put(place int, part nets.Data, row int) {
-	s.data.Values, s.data.Gaps = lengthened(s.data.Values, s.data.Rows*s.data.Cols), s.data.Gaps || part.Gaps
-	copy(s.data.Row(place), part.Row(row))
-	if part.Labels != nil {
-		s.data.Labels = lengthened(s.data.Labels, s.data.Rows)
-		s.data.Labels[place] = part.Labels[row]
-	}
-	for t, targets := range part.Targets {
-		s.data.Targets[t] = lengthened(s.data.Targets[t], s.data.Rows)
-		s.data.Targets[t][place] = targets[row]
-	}
-	for j := range s.data.Remainders { // which only some parts may have
-		s.data.Remainders[j] = lengthened(s.data.Remainders[j], s.data.Rows)
-		s.data.Remainders[j][place] = 0
-	}
-	for j, remainders := range part.Remainders {
-		s.data.Remainders[j] = lengthened(s.data.Remainders[j], s.data.Rows)
-		s.data.Remainders[j][place] = remainders[row]
-	}
-}
-
-func lengthened[T any](values []T, length int) []T {
-	return append(values, make([]T, length-len(values))...)
 }

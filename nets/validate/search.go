@@ -11,6 +11,7 @@ import (
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/model"
 	"github.com/vkann/vkann/nets/message"
+	"github.com/vkann/vkann/nets/metrics"
 	"github.com/vkann/vkann/nets/models"
 	"github.com/vkann/vkann/nets/transform"
 )
@@ -69,7 +70,10 @@ type GridSearch struct {
 	MostPixels int
 	// Transforms is also as for a trainer, and is nil unless all trials have the same.
 	Transforms []transform.Rule
-	final      bool // the best is being trained on all rows
+
+	// findsClusters says that the models have clusters, and triesClusters that their number is on the grid.
+	findsClusters, triesClusters bool
+	final                        bool // the best is being trained
 }
 
 // NewGridSearch checks every trial's settings. Shared has those that all trials have, and the options' Progress is for the last training only.
@@ -87,7 +91,8 @@ func NewGridSearch(kind models.Kind, grid Grid, shared models.Settings, options 
 	if err := kind.CheckOptions(options); err != nil {
 		return nil, err
 	}
-	s = new(GridSearch)
+	s = &GridSearch{triesClusters: slices.ContainsFunc(grid, func(axis Axis) bool { return axis.Setting == "clusters" })}
+	s.findsClusters = s.triesClusters || shared["clusters"] != nil || kind.Measure == metrics.Silhouette
 	s.Combinations, err = grid.combinations()
 	if err != nil {
 		return nil, err
@@ -138,38 +143,47 @@ func (s *GridSearch) Cost(folds, rows, features, classes int) (sum float64) {
 	return sum
 }
 
-// Run scores the trials, and returns the best, trained on all rows. The notes are of that training, and of any trials that failed.
+// Run scores the trials, and returns the best model, as [Tune] does. The notes are of its training, and of any trials that failed.
 func (s *GridSearch) Run(ctx context.Context, device *nets.Device, data nets.Data, config Config) (nets.Predictor, Report, models.Notes, error) {
-	supervised := data.Labels != nil || data.Targets != nil
+	switch {
+	case config.Measure != "" || !s.findsClusters:
+	case data.Labels != nil:
+		config.Measure = metrics.AdjustedRand
+	case data.Targets == nil || s.triesClusters: // a map's targets come from its units, whatever the number of clusters
+		config.Measure = metrics.Silhouette
+	}
+	inOwnSpace := config.Measure == metrics.Silhouette || data.Labels == nil && data.Targets == nil
 	for _, choice := range s.Combinations[0] {
-		if !supervised && slices.Contains([]string{"scale", "range", "metric", "transform"}, choice.Name) {
-			return nil, Report{}, nil, fmt.Errorf("%w: %w", message.New("%s needs labels or targets", message.Set("Grid", choice.Name)), ErrNotComparable)
+		if inOwnSpace && slices.Contains([]string{"scale", "range", "transform", "metric"}, choice.Name) {
+			return nil, Report{}, nil, fmt.Errorf("%w: %w", message.New("%s needs a score of labels or targets", message.Set("Grid", choice.Name)), ErrNotComparable)
 		}
 	}
-	var notes, latest models.Notes
-	var trials []Trial
+	var notes models.Notes
+	var trials, finals []Trial
 	for _, trainer := range s.Trainers {
 		refusal := trainer.CheckTransforms(ctx, data)
-		trials = append(trials, func(ctx context.Context, device *nets.Device, part nets.Data) (m nets.Predictor, err error) {
+		trials = append(trials, func(ctx context.Context, device *nets.Device, part nets.Data) (nets.Predictor, error) {
 			if refusal != nil {
 				return nil, refusal
 			}
-			s.final = part.Rows == data.Rows
-			m, latest, err = trainer.Train(ctx, device, part)
+			m, _, err := trainer.Train(ctx, device, part)
+			return m, err
+		})
+		finals = append(finals, func(ctx context.Context, device *nets.Device, part nets.Data) (m nets.Predictor, err error) {
+			s.final = true
+			m, notes, err = trainer.Train(ctx, device, part)
+			s.final = false
 			return m, err
 		})
 	}
-	best, report, err := Tune(ctx, device, data, trials, config)
-	if best != nil {
-		notes = append(notes, latest...)
-	}
+	best, report, err := tune(ctx, device, data, trials, finals, config)
 	for i, outcome := range report.Outcomes {
 		if outcome.Err != nil {
-			notes = append(notes, models.Note{Message: message.New("%s failed in %v", s.Combinations[i], outcome.Err), Warning: true})
+			notes = append(notes, models.Note{Message: message.New("%s failed: %v", s.Combinations[i], outcome.Err), Warning: true})
 		}
 	}
 	return best, report, notes, err
 }
 
 // ErrNotComparable means that a grid's trials would each be measured in a space of their own. It matches [nets.ErrInvalid].
-var ErrNotComparable = invalid.Errorf("without them the score is measured in the model's own space, which that setting changes")
+var ErrNotComparable = invalid.Errorf("any other is measured in the model's own space, which that setting changes")

@@ -22,10 +22,11 @@ import (
 )
 
 var sklearn = nettest.Recorded[struct {
-	K                                          []int
-	Accuracy, R2                               [][]float64
-	LogDensity, Silhouette, Importance, Spread []float64
-	Baseline                                   float64
+	K                                         []int
+	Accuracy, R2                              [][]float64
+	LogDensity, OrderedR2, Importance, Spread []float64
+	Pooled                                    map[metrics.Measure][]float64
+	Baseline                                  float64
 }]("sklearn-sites.json")
 
 // sites has level as its label, y as its target, or neither.
@@ -64,29 +65,50 @@ func TestScoresEqualScikitLearnsPipelines(t *testing.T) {
 	}
 	nettest.OnEachDevice(t, func(t *testing.T, device *nets.Device) {
 		for measure, c := range map[metrics.Measure]struct {
-			column string
-			trials []validate.Trial
-			want   [][]float64
+			column    string
+			trials    []validate.Trial
+			isDefault bool
+			byFold    [][]float64
 		}{
-			metrics.Accuracy:       {"level", nearest(sklearn.K...), sklearn.Accuracy},
-			metrics.R2:             {"y", nearest(sklearn.K...), sklearn.R2},
-			metrics.MeanLogDensity: {"", []validate.Trial{density}, [][]float64{sklearn.LogDensity}},
-			metrics.Silhouette:     {"", []validate.Trial{halves}, [][]float64{sklearn.Silhouette}},
+			metrics.Accuracy:         {"level", nearest(sklearn.K...), true, sklearn.Accuracy},
+			metrics.BalancedAccuracy: {"level", nearest(sklearn.K...), false, nil},
+			metrics.F1:               {"level", nearest(sklearn.K...), false, nil},
+			metrics.AUC:              {"level", nearest(sklearn.K...), false, nil},
+			metrics.LogLoss:          {"level", nearest(sklearn.K...), false, nil},
+			metrics.R2:               {"y", nearest(sklearn.K...), true, sklearn.R2},
+			metrics.RMSE:             {"y", nearest(sklearn.K...), false, nil},
+			metrics.MAE:              {"y", nearest(sklearn.K...), false, nil},
+			metrics.MeanLogDensity:   {"", []validate.Trial{density}, true, [][]float64{sklearn.LogDensity}},
+			metrics.Silhouette:       {"", []validate.Trial{halves}, true, nil},
+			metrics.AdjustedRand:     {"level", []validate.Trial{halves}, true, nil},
 		} {
-			m, report, err := validate.Tune(t.Context(), device, sites(t, c.column, dataset.Keep), c.trials, validate.Config{Folds: 3, FillGaps: true})
-			expect.Equal(t, expect.Must(report.Measure, err), measure)
-			var means []float64
-			for i, want := range c.want {
-				expect.Within(t, 1e-4, report.Outcomes[i].Scores, want...)
-				means = append(means, (want[0]+want[1]+want[2])/3)
-				expect.Within(t, 1e-4, []float64{report.Outcomes[i].Mean}, means[i])
+			config, means := validate.Config{Folds: 3, FillGaps: true}, sklearn.Pooled[measure]
+			if !c.isDefault {
+				config.Measure = measure
 			}
-			best := slices.Index(means, slices.Max(means))
+			m, report, err := validate.Tune(t.Context(), device, sites(t, c.column, dataset.Keep), c.trials, config)
+			expect.Equal(t, expect.Must(report.Measure, err), measure)
+			for i, outcome := range report.Outcomes {
+				expect.Within(t, 1e-4, []float64{outcome.Mean}, means[i])
+			}
+			for i, want := range c.byFold {
+				expect.Within(t, 1e-4, report.Outcomes[i].Scores, want...)
+			}
+			best := slices.Index(means, map[bool]float64{false: slices.Max(means), true: slices.Min(means)}[measure.IsLoss()])
 			filled := sites(t, c.column, dataset.Mean)
 			filled.Schema.Missing = "mean"
 			expect.Equal(t, nettest.Saved(m), nettest.Saved(expect.Must(c.trials[best](t.Context(), device, filled))))
 		}
 	})
+}
+
+func TestOrderedFoldsEqualScikitLearnsTimeSeriesSplit(t *testing.T) {
+	data := sites(t, "y", dataset.Keep)
+	data.Groups, data.Split = nil, nets.OrderedSplit
+	_, report, err := validate.Tune(t.Context(), nettest.Open(t, "cpu"), data, nearest(sklearn.K...), validate.Config{Folds: 3, FillGaps: true})
+	for i, outcome := range expect.Must(report, err).Outcomes {
+		expect.Within(t, 1e-4, []float64{outcome.Mean}, sklearn.OrderedR2[i])
+	}
 }
 
 func TestEachFoldHasItsShareOfEachClass(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/vkann/vkann/internal/base/parallel"
 	"github.com/vkann/vkann/internal/kernel"
@@ -53,29 +54,74 @@ func ofRow(totals, sizes []float64, own int) float64 {
 	return (b - a) / max(a, b)
 }
 
-// Measure takes each row's group, and the number of groups. A squared distance is |x|² + |y|² − 2x·y, about the mean.
+// Measure takes each row's group, and the number of groups. It is for comparing several ways to join them.
 func Measure(ctx context.Context, backend kernel.Backend, rows model.Patterns, groups []int32, count int) (Distances, error) {
-	n, gain, mean := rows.Rows, model.Magnification(0, rows), make([]float64, rows.Stride)
-	for i, v := range rows.Values {
-		mean[i%rows.Stride] += float64(v) / float64(n)
-	}
-	centred, products, sums := make([]float32, len(rows.Values)), make([]float32, n*n), mat.NewDense(n, count, nil)
-	for i, v := range rows.Values {
-		centred[i] = float32(gain * (float64(v) - mean[i%rows.Stride]))
-	}
-	if err := backend.Multiply(ctx, kernel.Product{Batch: 1, M: n, N: n, K: rows.Stride, TransposeB: true}, centred, centred, nil, products); err != nil {
-		return Distances{}, err
-	}
-	squares := make([]float64, n)
-	for i := range squares {
-		squares[i] = float64(products[i*n+i])
-	}
-	return Distances{groups, sums}, parallel.For(ctx, n, 8*n, func(from, to int) {
-		for i := from; i < to; i++ {
-			own := sums.RawRowView(i)
-			for j, product := range products[i*n:][:n] {
-				own[groups[j]] += math.Sqrt(max(0, squares[i]+squares[j]-2*float64(product)))
-			}
+	sums := mat.NewDense(rows.Rows, count, nil)
+	return Distances{groups, sums}, sumDistances(ctx, backend, rows, groups, count, func(row int, totals []float64) { sums.SetRow(row, totals) })
+}
+
+// Mean is the rows' mean silhouette. A row whose cluster is negative has none, and so a silhouette of 0.
+func Mean(ctx context.Context, backend kernel.Backend, rows model.Patterns, clusters []int32) (float64, error) {
+	var sizes []float64
+	numbers, groups := map[int32]int32{}, make([]int32, len(clusters))
+	for row, cluster := range clusters {
+		if _, known := numbers[cluster]; !known || cluster < 0 {
+			numbers[cluster], sizes = int32(len(sizes)), append(sizes, 0)
 		}
-	})
+		groups[row] = numbers[cluster]
+		sizes[groups[row]]++
+	}
+	silhouettes := make([]float64, len(groups))
+	err := sumDistances(ctx, backend, rows, groups, len(sizes), func(row int, totals []float64) { silhouettes[row] = ofRow(totals, sizes, int(groups[row])) })
+	return stat.Mean(silhouettes, nil), err
+}
+
+// sumDistances passes use each row's summed distance from the rows of each group, from several goroutines. A squared distance is
+// |x|² + |y|² − 2x·y, about the mean. Where those terms nearly cancel, it is taken from the differences instead.
+func sumDistances(ctx context.Context, backend kernel.Backend, rows model.Patterns, groups []int32, count int, use func(row int, totals []float64)) error {
+	const mostProducts, leastShare = 1 << 22, 1e-4
+	n, stride, gain, mean := rows.Rows, rows.Stride, model.Magnification(0, rows), make([]float64, rows.Stride)
+	for i, v := range rows.Values {
+		mean[i%stride] += float64(v) / float64(n)
+	}
+	centred, squares := make([]float32, len(rows.Values)), make([]float64, n)
+	for i, v := range rows.Values {
+		centred[i] = float32(gain * (float64(v) - mean[i%stride]))
+		squares[i/stride] += float64(centred[i]) * float64(centred[i])
+	}
+	block := min(n, max(1, mostProducts/n))
+	products := make([]float32, block*n)
+	for first := 0; first < n; first += block {
+		size := min(block, n-first)
+		product := kernel.Product{Batch: 1, M: size, N: n, K: stride, TransposeB: true}
+		if err := backend.Multiply(ctx, product, centred[first*stride:][:size*stride], centred, nil, products[:size*n]); err != nil {
+			return err
+		}
+		if err := parallel.For(ctx, size, 8*n, func(from, to int) {
+			totals := make([]float64, count)
+			for i := first + from; i < first+to; i++ {
+				clear(totals)
+				for j, product := range products[(i-first)*n:][:n] {
+					lengths := squares[i] + squares[j]
+					square := lengths - 2*float64(product)
+					if square < leastShare*lengths {
+						square = gain * gain * squaredDistance(rows.Row(i), rows.Row(j))
+					}
+					totals[groups[j]] += math.Sqrt(square)
+				}
+				use(i, totals)
+			}
+		}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func squaredDistance(x, y []float32) (sum float64) {
+	for j, v := range x {
+		difference := float64(v) - float64(y[j])
+		sum += difference * difference
+	}
+	return sum
 }

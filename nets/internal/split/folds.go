@@ -82,7 +82,7 @@ func (f Folds) dealInOrder(t timeline, count int) error {
 // pixels are polygons, each of one class, so they are dealt class by class.
 func (f Folds) dealGroups(data nets.Data, groups []group, count int) error {
 	if len(groups) < count {
-		return invalid.Errorf("%d folds need as many groups, and there are %d", count, len(groups))
+		return invalid.Errorf("%d folds need as many %s, and there are %d", count, wordForGroups(data), len(groups))
 	}
 	rank := map[string]int{} // of a name among all the names, which decides between groups of one size
 	for i, name := range labelset.Sort(data.Groups) {

@@ -47,6 +47,29 @@ func HoldOut(data nets.Data, rows []int, share float64, seed uint64) (kept, held
 	return kept, heldOut, nil
 }
 
+// Describe says how the data's rows are held out, to follow those words in a sentence.
+func Describe(data nets.Data) string {
+	groups := "whole " + wordForGroups(data)
+	switch {
+	case data.Split == nets.OrderedSplit && data.Groups != nil:
+		return "from the end, as " + groups
+	case data.Split == nets.OrderedSplit:
+		return "from the end"
+	case data.Groups != nil:
+		return "as " + groups
+	case byArea(data):
+		return "by area"
+	}
+	return "at random"
+}
+
+func wordForGroups(data nets.Data) string {
+	if isPixels(data) {
+		return "polygons"
+	}
+	return "groups"
+}
+
 // roundedShare is at least 1.
 func roundedShare(share float64, rows int) int { return max(1, int(math.Round(share*float64(rows)))) }
 

@@ -24,7 +24,7 @@ func (e Evaluation) Print(w io.Writer) error {
 		return err
 	}
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(table, "\ncolumn\tfall in %s when shuffled\tspread\n", e.Importance.Measure.Words())
+	fmt.Fprintf(table, "\ncolumn\t%s in %s when shuffled\tspread\n", e.Importance.Change(), e.Importance.Measure.Words())
 	for _, c := range e.Importance.Ranked() {
 		fmt.Fprintf(table, "%s\t%.4f\t%.4f\n", safetext.Line(c.Column), c.Mean, c.Spread)
 	}
@@ -52,6 +52,8 @@ type Tuning struct {
 	Measure metrics.Measure `json:"measure"`
 	Trials  []Trial         `json:"trials"`
 	Best    int             `json:"best"`
+	// Test is nil unless rows were held out for one.
+	Test *metrics.Measures `json:"test,omitempty"`
 }
 
 // Trial has scores, or else an error.
@@ -64,10 +66,10 @@ type Trial struct {
 }
 
 // NewTuning joins each trial's settings to its outcome.
-func NewTuning(grid []validate.Combination, report validate.Report) Tuning {
-	t := Tuning{Measure: report.Measure, Best: report.Best}
+func NewTuning(grid []validate.Combination, report validate.Report, test *metrics.Measures) Tuning {
+	t := Tuning{Measure: report.Measure, Best: report.Best, Test: test}
 	for i, o := range report.Outcomes {
-		trial := Trial{Settings: Settings(grid[i]), Scores: o.Scores, Mean: &o.Mean, Spread: &o.Spread}
+		trial := Trial{Settings: Settings(grid[i]), Scores: append([]float64{}, o.Scores...), Mean: &o.Mean, Spread: &o.Spread}
 		if o.Err != nil {
 			trial = Trial{Settings: Settings(grid[i]), Scores: []float64{}, Error: console.Spell(o.Err)}
 		}
@@ -87,14 +89,21 @@ func (t Tuning) Print(w io.Writer) error {
 		for _, s := range trial.Settings {
 			fmt.Fprintf(table, "%s\t", safetext.Line(s.Value))
 		}
-		switch {
-		case trial.Mean == nil:
-			fmt.Fprint(table, "failed\t-\n")
-		case i == t.Best:
-			fmt.Fprintf(table, "%.4f\t%.4f  best\n", *trial.Mean, *trial.Spread)
-		default:
-			fmt.Fprintf(table, "%.4f\t%.4f\n", *trial.Mean, *trial.Spread)
+		score, spread := "failed", "-"
+		if trial.Mean != nil {
+			score = fmt.Sprintf("%.4f", *trial.Mean)
 		}
+		if len(trial.Scores) > 1 {
+			spread = fmt.Sprintf("%.4f", *trial.Spread)
+		}
+		if i == t.Best {
+			spread += "  best"
+		}
+		fmt.Fprintf(table, "%s\t%s\n", score, spread)
 	}
-	return table.Flush()
+	if err := table.Flush(); err != nil || t.Test == nil {
+		return err
+	}
+	fmt.Fprint(w, "\nThe best, on the rows held out for the test:\n")
+	return t.Test.Print(w)
 }
