@@ -138,6 +138,10 @@ var c struct {
 	OGR_G_GetLinearGeometry    func(geometry handle, stepDegrees float64, options handle) handle
 	OGR_G_Transform            func(geometry, transformation handle) int32
 	OGR_G_GetEnvelope          func(geometry handle, leftRightBottomTop *[4]float64)
+	OGR_G_GetGeometryName      func(geometry handle) string
+	OGR_G_GetGeometryCount     func(geometry handle) int32
+	OGR_G_GetGeometryRef       func(geometry handle, part int32) handle
+	OGR_G_Clone                func(geometry handle) handle
 	OGR_G_DestroyGeometry      func(geometry handle)
 	GDALRasterizeGeometries    func(dataset handle, bandCount int32, bands *int32, count int32, geometries *handle,
 		transformer, transformerData handle, values *float64, options, progress, progressData handle) int32

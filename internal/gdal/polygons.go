@@ -32,12 +32,15 @@ type Polygons struct {
 	System string
 
 	shapes    []shape // those that may touch the raster
+	parts     int     // so far, with those that do not
 	transform [6]float64
 }
 
+// shape is one polygon, line or point. A feature may have several, as one of a layer that was dissolved by class does.
 type shape struct {
 	geometry handle
 	class    int
+	number   int             // among all of the file's, from 1
 	bounds   image.Rectangle // in pixels
 }
 
@@ -116,7 +119,6 @@ func (p *Polygons) read(layer handle, field int32, place *Place, raster image.Re
 		}
 		label, geometry := labelOf(feature, field, isReal), geometryOf(feature)
 		c.OGR_F_Destroy(feature)
-		var bounds image.Rectangle
 		switch {
 		case geometry == 0:
 			p.Shapeless++
@@ -124,19 +126,34 @@ func (p *Polygons) read(layer handle, field int32, place *Place, raster image.Re
 			p.Unlabelled++
 		default:
 			p.Count++
-			if transformation == 0 || c.OGR_G_Transform(geometry, transformation) == 0 { // it fails far from the raster's zone
-				bounds = boundsOf(geometry, toPixels).Intersect(raster)
+			placed := transformation == 0 || c.OGR_G_Transform(geometry, transformation) == 0 // it fails far from the raster's zone
+			for _, part := range partsOf(geometry) {
+				p.parts++
+				bounds := boundsOf(part, toPixels).Intersect(raster)
+				if !placed || bounds.Empty() {
+					continue
+				}
+				if _, known := classes[label]; !known {
+					classes[label], p.Classes = len(p.Classes), append(p.Classes, label)
+				}
+				p.shapes = append(p.shapes, shape{c.OGR_G_Clone(part), classes[label], p.parts, bounds})
 			}
 		}
-		if bounds.Empty() {
-			c.OGR_G_DestroyGeometry(geometry)
-			continue
-		}
-		if _, known := classes[label]; !known {
-			classes[label], p.Classes = len(p.Classes), append(p.Classes, label)
-		}
-		p.shapes = append(p.shapes, shape{geometry, classes[label], bounds})
+		c.OGR_G_DestroyGeometry(geometry)
 	}
+}
+
+// partsOf lists the members of a collection, which it still owns, or else the geometry itself.
+func partsOf(geometry handle) (parts []handle) {
+	if kind := c.OGR_G_GetGeometryName(geometry); !strings.HasPrefix(kind, "MULTI") && kind != "GEOMETRYCOLLECTION" {
+		return []handle{geometry}
+	}
+	for i := range c.OGR_G_GetGeometryCount(geometry) {
+		if part := c.OGR_G_GetGeometryRef(geometry, i); c.OGR_G_IsEmpty(part) == 0 {
+			parts = append(parts, partsOf(part)...)
+		}
+	}
+	return parts
 }
 
 // transformation is 0 where either side has no reference system.
@@ -202,13 +219,7 @@ func (p *Polygons) Touch(window image.Rectangle) bool {
 // Burn gives each pixel of a window 1 + the index of the class whose polygon holds its centre, or 0. A point or a line labels
 // the pixels that it is on. Where shapes of different classes overlap the later one wins, and those pixels are counted.
 func (p *Polygons) Burn(window image.Rectangle) (classes []int32, contested int, _ error) {
-	var geometries []handle
-	var values []float64
-	for _, s := range p.shapes {
-		if s.bounds.Overlaps(window) {
-			geometries, values = append(geometries, s.geometry), append(values, float64(s.class+1))
-		}
-	}
+	geometries, values := p.within(window, func(s shape) int { return s.class + 1 })
 	classes = make([]int32, window.Dx()*window.Dy())
 	if geometries == nil {
 		return classes, 0, nil
@@ -226,6 +237,26 @@ func (p *Polygons) Burn(window image.Rectangle) (classes []int32, contested int,
 		}
 	}
 	return classes, contested, err
+}
+
+// BurnNumbers is Burn with each shape's own number, from 1, in place of its class. A shape has the same number on every raster.
+func (p *Polygons) BurnNumbers(window image.Rectangle) ([]int32, error) {
+	geometries, values := p.within(window, func(s shape) int { return s.number })
+	numbers := make([]int32, window.Dx()*window.Dy())
+	if geometries == nil {
+		return numbers, nil
+	}
+	return numbers, p.burn(window, geometries, values, numbers)
+}
+
+// within lists the shapes that may touch a window, each with the value to burn.
+func (p *Polygons) within(window image.Rectangle, valueOf func(shape) int) (geometries []handle, values []float64) {
+	for _, s := range p.shapes {
+		if s.bounds.Overlaps(window) {
+			geometries, values = append(geometries, s.geometry), append(values, float64(valueOf(s)))
+		}
+	}
+	return geometries, values
 }
 
 func (p *Polygons) burn(window image.Rectangle, geometries []handle, values []float64, classes []int32) error {

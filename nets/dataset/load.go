@@ -40,6 +40,9 @@ func loadWhole(ctx context.Context, paths []string, options Options) (nets.Data,
 		return nets.Data{}, Report{}, err
 	}
 	defer r.Close()
+	if r.masks != nil {
+		r.masks.Grouped = !options.streams() // a stream has no groups, and rows that fit in memory must give the same model
+	}
 	s, held := newSurvey(), heldRows{inputs: r.inputs}
 	err = s.read(ctx, r, func(b *batch.Batch) error { return held.add(b, s) })
 	if err != nil {
@@ -60,6 +63,9 @@ func finishWhole(ctx context.Context, r *Reader, s *survey, data *nets.Data) (er
 	s.count(f, *data)
 	if err := s.check(r); err != nil {
 		return err
+	}
+	if !canHoldOutPolygons(*data) {
+		data.Groups = nil
 	}
 	if o.Group != "" && !takeGroups(data) {
 		return filename.Wrap(r.inputs.files[0].path, fmt.Errorf("it is no table, so it has no column %q of groups", o.Group))
@@ -87,6 +93,26 @@ func finishWhole(ctx context.Context, r *Reader, s *survey, data *nets.Data) (er
 	}
 	s.Pixels.observe(f, data.Values)
 	return nil
+}
+
+// canHoldOutPolygons reports whether some class has several polygons, and every label comes from one. If not, pixels are held out by area.
+func canHoldOutPolygons(data nets.Data) bool {
+	several, firstOf := false, map[string]string{}
+	for row, polygon := range data.Groups {
+		class := ""
+		if data.Labels != nil {
+			class = data.Labels[row]
+		}
+		switch first := firstOf[class]; {
+		case polygon == "" && class != "":
+			return false
+		case first == "":
+			firstOf[class] = polygon
+		case polygon != "" && polygon != first:
+			several = true
+		}
+	}
+	return several
 }
 
 // takeGroups moves the column of groups out of the identifiers, and reports whether it was there.
@@ -133,7 +159,7 @@ func (h *heldRows) add(b *batch.Batch, s *survey) error {
 	}
 	h.matrices = append(h.matrices, b.Matrix)
 	h.number(b)
-	h.data = h.data.Append(nets.Data{Matrix: nets.Matrix{Rows: b.Rows}, Labels: b.Labels, Targets: b.Targets, IDs: b.IDs})
+	h.data = h.data.Append(nets.Data{Matrix: nets.Matrix{Rows: b.Rows}, Labels: b.Labels, Targets: b.Targets, IDs: b.IDs, Groups: b.Groups})
 	err := checkMemory(o, s.Rows, width, s.Truth, len(b.IDs))
 	if err == nil && !o.streams() && !h.estimated && 4*float64(s.Rows)*float64(width) >= bytesBeforeEstimate {
 		h.estimated, err = true, checkEstimate(h.inputs, b, h.inputs.open.rows, s.Rows)

@@ -90,6 +90,12 @@ func (s *pixelSample) keep(b *batch.Batch, row int, key float32, class *sampledC
 	if b.Labels != nil {
 		s.Labels = append(s.Labels, b.Labels[row])
 	}
+	if b.Groups != nil || s.Groups != nil { // which only polygons give, and other masks may be among them
+		s.Groups = append(s.Groups, make([]string, s.Rows+1-len(s.Groups))...)
+	}
+	if b.Groups != nil {
+		s.Groups[s.Rows] = b.Groups[row]
+	}
 	for t, column := range b.Targets {
 		s.Targets[t] = append(s.Targets[t], column[row])
 	}

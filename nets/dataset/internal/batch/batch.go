@@ -109,7 +109,7 @@ func (b *Batch) Unlabelled(row int) bool {
 	return b.Labels != nil && b.Labels[row] == ""
 }
 
-// DropAbsent takes the absent rows out of the matrix, the labels and the targets, in place. Absent and IDs keep every row.
+// DropAbsent takes the absent rows out of the matrix, the labels, the targets and the groups, in place. Absent and IDs keep every row.
 func (b *Batch) DropAbsent() {
 	if b.Absent == nil {
 		return
@@ -123,7 +123,7 @@ func (b *Batch) DropAbsent() {
 	for t, column := range b.Targets {
 		b.Targets[t] = Without(column, b.Absent)
 	}
-	b.Labels = Without(b.Labels, b.Absent)
+	b.Labels, b.Groups = Without(b.Labels, b.Absent), Without(b.Groups, b.Absent)
 	b.Matrix = b.Matrix.Slice(0, len(Without(b.Values, b.Absent))/b.Cols)
 }
 

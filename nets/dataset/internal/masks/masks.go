@@ -47,6 +47,8 @@ type Masks struct {
 	Targets, Classes []string
 	LabelledOnly     bool
 	NoData           []float64
+	// Grouped makes each polygon a group of the batches' Groups.
+	Grouped bool
 	Tally
 
 	open           mask
@@ -70,6 +72,7 @@ type mask struct {
 	place   *gdal.Place
 	labels  func(window image.Rectangle) ([]string, error)
 	targets func(window image.Rectangle) ([][]float64, error)
+	groups  func(window image.Rectangle) ([]string, error) // nil unless the pixels are to have some
 	close   func()
 }
 
@@ -95,6 +98,9 @@ func (m *Masks) Attach(b *batch.Batch, log *checks.Log) (err error) {
 		err = m.attachTargets(b)
 	} else if err == nil {
 		err = m.attachLabels(b)
+	}
+	if err == nil && m.open.groups != nil {
+		b.Groups, err = m.open.groups(b.Window)
 	}
 	return filename.Wrap(path, err)
 }

@@ -66,6 +66,9 @@ func (m *Masks) readPolygons(b *batch.Batch, path string, log *checks.Log) (mask
 	if b.SkipWindows != nil && m.LabelledOnly {
 		b.SkipWindows(p.Touch)
 	}
+	if m.Grouped {
+		opened.groups = groupsOf(p, path)
+	}
 	if len(m.Targets) == 0 {
 		names := append([]string{""}, p.Classes...)
 		m.polygonClasses = labelset.Sort(m.polygonClasses, p.Classes)
@@ -89,6 +92,25 @@ func burn[T any](p *gdal.Polygons, window image.Rectangle, values []T, tally *Ta
 		pixels[i] = values[class]
 	}
 	return pixels, err
+}
+
+// groupsOf names each pixel's polygon. One file's polygon is one group in all the scenes that it labels.
+func groupsOf(p *gdal.Polygons, path string) func(window image.Rectangle) ([]string, error) {
+	names := map[int32]string{}
+	return func(window image.Rectangle) ([]string, error) {
+		numbers, err := p.BurnNumbers(window)
+		groups := make([]string, len(numbers))
+		for i, number := range numbers {
+			if number == 0 {
+				continue
+			}
+			if names[number] == "" {
+				names[number] = fmt.Sprint(path, " ", number)
+			}
+			groups[i] = names[number]
+		}
+		return groups, err
+	}
 }
 
 // parseTargets gives the values for [burn], from the cells of the polygons' field.
