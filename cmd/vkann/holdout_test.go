@@ -68,7 +68,7 @@ func TestATimeSeriesMustSayHowItIsSplit(t *testing.T) {
 		text += fmt.Sprintf("%.3f,%.3f,%.3f\n", a, b, y)
 	}
 	write("t.csv", text)
-	for _, command := range []string{"tune knn --try k=1/3", "train knn --test 0.2"} {
+	for _, command := range []string{"tune knn --try k=1/3", "train knn --test 0.2", "train mlp --validation 0.2"} {
 		says(t, exitFailed, command+" --target y -o m.bin t.csv", "\ntry: --split ordered\n")
 	}
 	const train = "train knn --k 1 --test 0.2 --json --target y -o m.bin t.csv --split "
@@ -112,6 +112,9 @@ func TestAThresholdFindsTheRarerClass(t *testing.T) {
 		for _, kind := range []string{"knn --k 4", "parzen --sigma 0.5", "mlp --hidden none --epochs 200 --rate 0.1"} {
 			vkann(t, 0, "train "+kind+" --threshold 0.15 --label state -o m.bin t.csv")
 			matches(t, "classify --model m.bin q.csv", `\nok,.*\nfault,0\.[1-4]`)
+			if !strings.HasPrefix(kind, "mlp") {
+				matches(t, "classify --learn --model m.bin q.csv", `\nok,.*\nfault,0\.[1-4]`)
+			}
 			contains(t, "inspect m.bin", "threshold fault from a probability of 0.15")
 		}
 		matches(t, "tune knn --k 4 --try threshold=0.9/0.25 --score f1 --folds 8 --label state -o m.bin t.csv", `0.9 +0.0000 .*\n0.25 +0\.[1-9].*best`)

@@ -37,7 +37,7 @@ func (p *prediction) newLearning() *learning {
 	l := &learning{prediction: p}
 	p.cmd.Flags().BoolVar(&l.wanted, "learn", false, "learn from each row after answering it, and keep the model's file up to date")
 	p.cmd.Flags().DurationVar(&l.saveEvery, "save-every", 5*time.Second, "under --learn from a pipe, the `TIME` between writes of the model")
-	for _, other := range []string{"vigilance", "scores"} {
+	for _, other := range []string{"vigilance", "threshold", "scores"} {
 		p.cmd.MarkFlagsMutuallyExclusive("learn", other)
 	}
 	return l

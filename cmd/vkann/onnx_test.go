@@ -182,6 +182,18 @@ func TestAnONNXGraphGivesWhatClassifyGives(t *testing.T) {
 	}
 }
 
+func TestAnONNXGraphAppliesTheThreshold(t *testing.T) {
+	enter(t, "cpu")
+	write("t.csv", "x,state\n0,ok\n1,ok\n2,ok\n3,ok\n4.5,fault\n5.2,ok\n6,ok\n9,fault\n")
+	for threshold, want := range map[string][]float64{"0.15": {1, 0, 0}, "0.5": {1, 1, 0}, "ok=0.01": {1, 1, 1}} {
+		vkann(t, 0, "train mlp --hidden none --epochs 200 --rate 0.1 --label state -o m.bin t.csv --threshold "+threshold)
+		vkann(t, 0, "export --model m.bin -o m.onnx")
+		for i, x := range []float64{0, 4.4, 9} {
+			expect.Equal(t, runONNX(t, protoMessage(read("m.onnx")).get(modelGraph), []float64{x})["class"], want[i:i+1])
+		}
+	}
+}
+
 func TestAnONNXGraphGivesATargetInItsOwnUnits(t *testing.T) {
 	enter(t, "cpu")
 	write("t.csv", "a,b,price\n0,1,120\n1,3,190\n4,2,300\n")

@@ -135,6 +135,7 @@ func (c *Classifier) predictEach(ctx context.Context, x nets.Matrix, ks []int) (
 		}
 		err := c.run(ctx, x, slices.Max(ks), &none, elections)
 		for i := 0; err == nil && i < len(all); i++ {
+			shape.Threshold.Apply(&elections[i].result)
 			err = shape.RestoreTargets(&elections[i].result)
 			model.Append(&all[i], elections[i].result)
 			all[i].Winners = all[i].Classes

@@ -64,6 +64,7 @@ func (l *Learner) answer(ctx context.Context, x nets.Matrix, row int, to *nets.L
 	b, _ := space.cut(q, voters, min(l.config.K, stored.Patterns.Rows), true)
 	(&teller{space: space, stored: &stored, byDistance: l.config.Weights == Distance}).count(q, b, &result, 0)
 	if shape.Classes {
+		shape.Threshold.Apply(&result)
 		to.Labels[row], to.Scores[row] = stored.Classes[result.Classes[0]], result.Scores[0]
 	}
 	for t, values := range result.Values {

@@ -31,6 +31,9 @@ func (a answers) validation(data *nets.Data, share float64, seed uint64) (holdOu
 	if share == 0 {
 		return holdOut{}, nil
 	}
+	if err := split.Check(*data); err != nil {
+		return holdOut{}, err
+	}
 	h := holdOut{share: share, seed: seed, skip: make([]int, len(a.counts)), structured: isStructured(data)}
 	for _, count := range a.counts {
 		h.take = append(h.take, max(0, min(count-1, int(math.Round(share*float64(count))))))

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/vkann/vkann/internal/base/precision"
 	"github.com/vkann/vkann/nets"
@@ -74,7 +75,7 @@ func (g *graph) cast(x string, element int) string {
 
 // Write writes a model whose input "rows" has the numeric columns in the data's own units: float32, or float64 with
 // precise features. Any categorical columns are strings in the input "categories".
-// Its outputs are "probabilities", in the order of the classes, and "class", the index of the likeliest.
+// Its outputs are "probabilities", in the order of the classes, and "class", the index of the likeliest or of the one that a threshold gives.
 // A regression has only "values", with a column for each target, in its own units.
 //
 // NaN, an infinity, a fill value of 9e36 or more, the schema's NoData, an empty category and the schema's NoDataText are
@@ -106,10 +107,22 @@ func Write(w io.Writer, m *mlp.Model) error {
 	} else {
 		probabilities := g.apply("Mean", outputs...)
 		g.output("probabilities", probabilities, float32s, len(m.Classes()))
-		g.output("class", g.applyWith("ArgMax", []string{probabilities}, attribute("axis", 1), attribute("keepdims", 0)), int64s)
+		g.output("class", g.applyWith("ArgMax", []string{g.merits(schema, probabilities)}, attribute("axis", 1), attribute("keepdims", 0)), int64s)
 	}
 	_, err := w.Write(modelProto(g.fields, schema.Categorical != nil, append(names, metadata...)...))
 	return err
+}
+
+// merits gives each class a number that is greatest for the answer. Under a threshold, its class has 1 or 0, and the other a half.
+func (g *graph) merits(schema nets.Schema, probabilities string) string {
+	if schema.Threshold == 0 {
+		return probabilities
+	}
+	const unreachable = 2
+	thresholds, otherwise := []float32{unreachable, unreachable}, []float32{0.5, 0.5}
+	class := slices.Index(schema.Classes, schema.Positive)
+	thresholds[class], otherwise[class] = float32(schema.Threshold), 0
+	return g.apply("Where", g.apply("Less", probabilities, g.constant(thresholds, 2)), g.constant(otherwise, 2), g.constant([]float32{1, 1}, 2))
 }
 
 // values undoes the targets' scaling and transforms. They are float32, or float64 if that would lose the digits of any.

@@ -117,8 +117,9 @@ func (l *Learner) merge(parts []partial, rows, row int, to *nets.Learned) {
 	to.LogDensities[row] = floats.LogSumExp(noticed) - math.Log(float64(rows))
 	to.Scores[row] = float32(to.LogDensities[row])
 	if len(classes) > 0 {
-		best := floats.MaxIdx(sums)
-		to.Labels[row], to.Scores[row] = classes[best], float32(sums[best]/total)
+		probabilityOf := func(class int32) float32 { return float32(sums[class] / total) }
+		answer := model.ThresholdOf(l.learning.Stored().Schema, classes).Choose(int32(floats.MaxIdx(sums)), probabilityOf)
+		to.Labels[row], to.Scores[row] = classes[answer], probabilityOf(answer)
 	}
 	for t := range to.Values {
 		to.Values[t][row] = sums[t] / total

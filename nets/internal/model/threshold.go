@@ -23,13 +23,22 @@ func ThresholdOf(schema nets.Schema, classes []string) Threshold {
 	return Threshold{int32(class), float32(schema.Threshold)}
 }
 
+// Choose gives the answer for one row, whose likeliest class is known.
+func (t Threshold) Choose(likeliest int32, probabilityOf func(class int32) float32) int32 {
+	switch {
+	case t.probability == 0:
+		return likeliest
+	case probabilityOf(t.class) >= t.probability:
+		return t.class
+	}
+	return 1 - t.class
+}
+
 // Apply decides every row's class again, from its probabilities.
 func (t Threshold) Apply(p *nets.Prediction) {
 	for row := 0; t.probability > 0 && row < len(p.Classes); row++ {
-		class, probabilities := t.class, p.Probabilities.Row(row)
-		if probabilities[class] < t.probability {
-			class = 1 - class
-		}
+		probabilities := p.Probabilities.Row(row)
+		class := t.Choose(p.Classes[row], func(class int32) float32 { return probabilities[class] })
 		p.Classes[row], p.Scores[row] = class, min(1, probabilities[class])
 	}
 }
