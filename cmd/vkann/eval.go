@@ -69,9 +69,7 @@ func (p *prediction) measureWith(ctx context.Context, add func(results.Part) err
 	if err := p.stream(ctx, func(part results.Part) error { return filename.Wrap(p.files[part.File], add(part)) }, alwaysShowProgress); err != nil {
 		return metrics.Measures{}, err
 	}
-	if unknown := measures.Unknown; len(unknown) > 0 {
-		p.console.Warn("the data has %s that the model does not know, such as %.40q", plural.Count(len(unknown), "class", "classes"), unknown[0])
-	}
+	p.warnOfUnknownClasses("the data", measures)
 	if measures.Accuracy == nil && len(p.model.Classes()) > 0 {
 		p.console.Warn("the data has no labels, so there is no accuracy; --label or --labels names them")
 	}
@@ -79,6 +77,12 @@ func (p *prediction) measureWith(ctx context.Context, add func(results.Part) err
 		p.console.Warn("the data has no targets, so there is no r2; --target, --labels or --mask names them")
 	}
 	return measures, nil
+}
+
+func (a *app) warnOfUnknownClasses(where string, measures metrics.Measures) {
+	if unknown := measures.Unknown; len(unknown) > 0 {
+		a.console.Warn("%s has %s that the model does not know, such as %.40q", where, plural.Count(len(unknown), "class", "classes"), unknown[0])
+	}
 }
 
 func alwaysShowProgress(results.Part) bool { return true }

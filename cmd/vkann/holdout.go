@@ -62,6 +62,7 @@ func (t *training) testOf(model nets.Predictor) *metrics.Measures {
 		return nil
 	}
 	t.console.Say("tested on %s", test.Summary())
+	t.warnOfUnknownClasses("the test", test.Measures)
 	return &test.Measures
 }
 

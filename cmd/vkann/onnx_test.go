@@ -116,8 +116,10 @@ func applyOperator(t *testing.T, operator string, inputs [][]float64, width int)
 	x := slices.Clone(inputs[0])
 	switch operator {
 	case "Identity", "Cast":
-	case "Less":
-		return mapValues(x, func(v float64) float64 { return oneIf(v < inputs[1][0]) })
+	case "Less": // broadcasts one value
+		for i, v := range x {
+			x[i] = oneIf(v < inputs[1][i%len(inputs[1])])
+		}
 	case "Equal":
 		return mapValues(x, func(v float64) float64 { return oneIf(v == inputs[1][0]) })
 	case "And":
