@@ -149,7 +149,7 @@ func (a *app) rootCommand() *cobra.Command {
 		},
 	}
 	root.AddCommand(a.devicesCommand(), a.trainCommand(), a.tuneCommand(), a.classifyCommand(), a.neighborsCommand(), a.trackCommand(), a.evalCommand(),
-		a.inspectCommand(), a.plotCommand(), a.reportCommand(), a.exportCommand(), a.checkCommand(), a.benchCommand(), a.viewCommand())
+		a.summarizeCommand(), a.inspectCommand(), a.plotCommand(), a.reportCommand(), a.exportCommand(), a.checkCommand(), a.benchCommand(), a.viewCommand())
 	addCompletions(root)
 	return root
 }

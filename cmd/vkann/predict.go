@@ -226,7 +226,7 @@ func (p *prediction) classifyFrames(ctx context.Context, device *nets.Device, co
 // takesFrames reports whether the inputs are pictures that the model can take as they are, with 8 bits of colour.
 func (p *prediction) takesFrames() bool {
 	o, s := p.reading, p.reading.Model
-	return vision.IsFused(p.model) && s.Pattern == nets.Window && !s.SixteenBit && !o.AllBands && !p.needsPlace && p.sample == nil && o.Label+o.LabelFile == "" &&
+	return vision.IsFused(p.model) && s.Pattern == nets.Window && !s.SixteenBit && !o.AllBands && !o.AllColumns && !p.needsPlace && p.sample == nil && o.Label+o.LabelFile == "" &&
 		len(o.Masks)+len(o.Ignore)+len(o.IDs)+len(o.Categorical)+len(o.NoData)+len(s.NoData)+len(o.Bands)+len(s.Bands) == 0 &&
 		!slices.ContainsFunc(p.files, func(path string) bool {
 			return outputs.IsGeoTIFF(path) || dataset.ImagePixels(path) == 0 || dataset.OnlyGDALReads(path)

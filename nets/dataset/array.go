@@ -79,7 +79,7 @@ func (a *arrayRows) asTable(count int) error {
 	}
 	a.plan.ReadAsNumbersToo()
 	a.plan.Notation = table.NewNotation('.', '.')
-	if len(a.plan.Features) == count && a.plan.Texts == nil {
+	if len(a.plan.Features) == count && a.plan.Texts == nil && a.plan.Copies == nil {
 		a.plan = nil // the rows are taken as they are
 	}
 	return nil
@@ -139,6 +139,7 @@ func (a *arrayRows) next(_ context.Context, b *batch.Batch) error {
 	}
 	if a.plan != nil {
 		a.pickColumns(b, block)
+		a.copyColumns(b, block)
 	}
 	a.findGaps(b, block)
 	a.readRemainders(b, block)
@@ -158,6 +159,19 @@ func (a *arrayRows) pickColumns(b *batch.Batch, block array.Block) {
 		}
 		if c := plan.Label; c >= 0 {
 			b.Labels = append(b.Labels, block.Label(start+c))
+		}
+	}
+}
+
+// copyColumns gives the cells of the plan's copies.
+func (a *arrayRows) copyColumns(b *batch.Batch, block array.Block) {
+	b.Copies = a.plan.NewCells(b.Rows)
+	for k, wanted := range a.plan.Copies {
+		for row := range b.Copies[k].Numbers {
+			b.Copies[k].Numbers[row] = a.plan.NumberOrGap(block.Wide(row*a.columns + wanted.Column))
+		}
+		for row := range b.Copies[k].Texts {
+			b.Copies[k].Texts[row] = block.Label(row*a.columns + wanted.Column)
 		}
 	}
 }

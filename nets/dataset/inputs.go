@@ -82,6 +82,7 @@ func newInputs(files []file, o *Options, f *columns.Features, log *checks.Log, l
 		Label: o.Label, Targets: o.Targets, Ignore: o.Ignore, IDs: o.IDs, Categorical: o.Categorical, Columns: o.Columns, Allows: log.Allows,
 		ModelLabel: o.ModelLabel && classes && o.LabelFile == "", ReadTargets: o.targetsAreColumns() && (o.Targets != nil || o.ModelLabel),
 	}
+	request.AllColumns, request.GroupBy = o.AllColumns, o.GroupBy
 	if loading {
 		request.Group = o.Group
 	}

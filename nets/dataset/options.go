@@ -41,6 +41,11 @@ type Options struct {
 	ModelLabel bool
 	// Learns says that the Model is to learn from the rows, so that their targets too must lie in the domains of its transforms.
 	Learns bool
+	// AllColumns has [Open] give each batch the input's own [Batch.Columns], features or not. It needs a Model. A table's label and
+	// targets are then among those, and not in Labels and Targets, so that a gap in them neither stops the reading nor drops the row.
+	AllColumns bool
+	// GroupBy names one of those columns, an identifier or one that is left out, as Label does. It is read as [Batch.GroupBy].
+	GroupBy string
 
 	// Label is the label's column: a name, or a number from 1. It gives way to Targets that name the same one.
 	Label string
@@ -193,6 +198,8 @@ func (o Options) Check() error {
 		return fmt.Errorf("memory %d: want a number of bytes", o.Memory)
 	case (o.Memory > 0 || o.Ranks != nil) && o.Group != "":
 		return errors.New("a stream has no groups, so they cannot go with a bound on memory or with ranks")
+	case o.AllColumns && o.Model == nil, o.GroupBy != "" && !o.AllColumns:
+		return errors.New("all columns are read only beside a model's, and only one of those can group the rows")
 	case o.Ranks != nil && o.Sample > 0:
 		return errors.New("ranks share all the rows, so they cannot take a sample")
 	case o.SkipRows < 0:

@@ -33,6 +33,9 @@ type Batch struct {
 	// Absent has an entry for every row of the run, true for a skipped row or a
 	// transparent pixel. It is nil if all have data.
 	Absent []bool
+	// Columns and GroupBy have an entry for each row that has data, if Options.AllColumns and Options.GroupBy ask for them.
+	Columns []Column
+	GroupBy nets.IDColumn
 
 	// File is the input's index in [Reader.Files].
 	File int
@@ -170,7 +173,9 @@ func (r *Reader) Next(ctx context.Context) (Batch, error) {
 	if r.err != nil {
 		return Batch{}, r.err
 	}
+	all, groupBy := presentColumns(&b)
 	return Batch{
+		Columns: all, GroupBy: groupBy,
 		Matrix: r.features.Expand(b.Matrix), Labels: b.Labels, Targets: b.Targets, IDs: b.IDs, Absent: b.Absent,
 		File: b.File, Pattern: b.Pattern, Width: b.Width, Height: b.Height, Window: b.Window, Place: (*Place)(b.Place), Progress: b.Progress,
 	}, nil
@@ -239,6 +244,11 @@ func (r *Reader) next(ctx context.Context, b *batch.Batch) error {
 			good = 0
 		}
 		b.Truncate(good)
+	}
+	if r.inputs.options.AllColumns && !r.inputs.loading {
+		if err := r.addColumns(b, plan); err != nil {
+			return filename.Wrap(b.Path, err)
+		}
 	}
 	r.gaps.Resolve(b)
 	return nil

@@ -148,6 +148,9 @@ func (t *tableRows) read(ctx context.Context, b *batch.Batch) (err error) {
 	for _, cells := range block.Texts {
 		b.Texts = append(b.Texts, slices.Clip(cells[start:t.given]))
 	}
+	for _, cells := range block.Copies {
+		b.Copies = append(b.Copies, cells.Slice(start, t.given))
+	}
 	b.NameRow = func(row int) string { return block.Name(start + row) }
 	b.Remarks, b.Unit, b.Live = block.OfRows(start, t.given), block.Unit, t.live
 	b.Progress = cmp.Or(block.Progress, t.in.source.Progress())

@@ -26,6 +26,9 @@ type Batch struct {
 
 	// Texts has the cells of a table's columns that were read as text.
 	Texts [][]string
+	// Copies has the cells that the plan copies, and Columns what they are once the batch has passed its review.
+	Copies  []table.Cells
+	Columns []Column
 	// Faults lists the cells that cannot be used. The value of each is NaN.
 	Faults []Fault
 	// Remarks are a table's, with their rows counted within the batch.
@@ -50,6 +53,16 @@ type Batch struct {
 
 	// KnownRanges is what Ranges returns, once it or a reader has found them.
 	KnownRanges *scaling.Ranges
+}
+
+// Column is one of the input's own columns, as dataset.Column describes it.
+type Column struct {
+	Name string
+	table.Cells
+	Categorical bool
+	// Groups has its cells as text, if it groups the rows. Hidden means that it was read only for that.
+	Groups []string
+	Hidden bool
 }
 
 // Fault is a cell that cannot be used.

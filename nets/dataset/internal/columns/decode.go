@@ -158,11 +158,19 @@ func (p *Plan) code(coder *Coder, b *batch.Batch, c *textColumn, row int, cell s
 	return float64(code)
 }
 
+// isNoData reports whether a cell is a text or a number that the caller named as missing.
+func (p *Plan) isNoData(cell string) bool {
+	if p.IsNoDataText(cell) || p.NoData == nil {
+		return p.IsNoDataText(cell)
+	}
+	number, err := p.Notation.Parse([]byte(cell))
+	return err == nil && missing.IsNoData(number, p.NoData)
+}
+
 // lookUp works out the code of a spelling that is not remembered, and remembers it.
 func (p *Plan) lookUp(coder *Coder, b *batch.Batch, c *textColumn, row int, cell string) (code int) {
 	training, undecoded := p.features.Training, p.Undecoded(cell)
-	number, err := p.Notation.Parse([]byte(cell))
-	if p.IsNoDataText(cell) || err == nil && missing.IsNoData(number, p.NoData) {
+	if p.isNoData(cell) {
 		code = noDataCode
 	} else {
 		code = coder.find(table.Escape(cell), training)

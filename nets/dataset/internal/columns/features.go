@@ -40,6 +40,8 @@ type Features struct {
 	PreciseChosen bool
 	// IDs names the first input's identifiers. It is nil until that has been read.
 	IDs []string
+	// others has the copied columns that are neither features nor targets, by their folded names.
+	others map[string]otherColumn
 
 	// These are nil without categories, and in training until all rows have been read.
 	sources []nets.Source             // the expanded features of each column

@@ -25,8 +25,11 @@ type Plan struct {
 	uses         []int       // likewise
 	textFeatures []*textColumn
 	targets      []*textColumn // read as text, so that they keep the digits of a float64
-	note         func(message.Finding)
-	allows       func(check string) bool
+	copies       []*copiedColumn
+	// NoGroup says why the column that is to group the rows was not found, if it was not.
+	NoGroup error
+	note    func(message.Finding)
+	allows  func(check string) bool
 }
 
 // textColumn is a column that is read as text. Feature is its feature's index or, for target t, −1 − t.
@@ -61,6 +64,10 @@ func (s *selector) plan(features []int, all []table.Column, rules table.Selectio
 		}
 		p.Features = append(p.Features, column)
 	}
+	if s.AllColumns {
+		s.planCopies(p, features)
+		s.targets = nil
+	}
 	for _, i := range slices.Concat(s.having(idRole), s.group, s.targets) {
 		p.Texts = append(p.Texts, s.inTable[i])
 	}
@@ -71,7 +78,9 @@ func (s *selector) plan(features []int, all []table.Column, rules table.Selectio
 		p.targets = append(p.targets, &textColumn{Ref: s.ref(i), feature: -1 - t})
 	}
 	for _, i := range s.having(labelRole) {
-		p.Label = s.inTable[i]
+		if !s.AllColumns {
+			p.Label = s.inTable[i]
+		}
 	}
 	p.uses = p.Uses(all)
 	return p, nil

@@ -46,6 +46,9 @@ type Request struct {
 	LeaveOut []int
 	// ModelLabel asks for the model's own label, if the table has it. ReadTargets asks for the Targets or, without those, the model's.
 	ModelLabel, ReadTargets bool
+	// AllColumns asks for a copy of each column, and GroupBy names the one that groups the rows. The label and the targets are then only copied.
+	AllColumns bool
+	GroupBy    string
 	// Later means that the table is not the first input.
 	Later bool
 	// Note and Allows are as in [table.Options].
@@ -60,7 +63,7 @@ func (r Request) IsHeader(f *Features, cells []string) bool {
 		_, err := strconv.Atoi(name)
 		return err != nil && found.has(name)
 	}
-	return slices.ContainsFunc(slices.Concat(r.Ignore, r.IDs, r.Categorical, r.Targets, r.Columns, strings.Split(strings.Join(r.Columns, ","), ","), []string{r.Label, r.Group}), isNamed) ||
+	return slices.ContainsFunc(slices.Concat(r.Ignore, r.IDs, r.Categorical, r.Targets, r.Columns, strings.Split(strings.Join(r.Columns, ","), ","), []string{r.Label, r.Group, r.GroupBy}), isNamed) ||
 		f.Schema.Columns != nil && !slices.ContainsFunc(f.Schema.Columns, func(name string) bool { return !found.has(name) })
 }
 

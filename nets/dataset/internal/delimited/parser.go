@@ -22,6 +22,8 @@ type parser struct {
 	precise    []bool   // by feature, or nil for none
 	header     [][]byte // the names, if a row that repeats them is to be left out
 	findsNotes bool
+	// copyNotations has one for each copy.
+	copyNotations []table.Notation
 }
 
 func (t *Table) newParser(selection table.Selection) *parser {
@@ -29,6 +31,7 @@ func (t *Table) newParser(selection table.Selection) *parser {
 	for len(p.uses) > 1 && p.uses[len(p.uses)-1] == table.Padding {
 		p.uses = p.uses[:len(p.uses)-1]
 	}
+	p.copyNotations = t.notationsOf(selection.Copies, p.notation)
 	if t.findsHeaders {
 		for _, name := range t.header {
 			p.header = append(p.header, bytes.TrimSpace(name.text()))
@@ -125,6 +128,9 @@ func (p *parser) parse(text []byte) parsedChunk {
 	out.Faults = slices.DeleteFunc(out.Faults, func(f table.Fault) bool { return f.Row >= rows }) // of a row that then failed
 	out.Empty = out.Empty[:len(out.Empty)-out.trailing.Count]
 	out.Values, out.Labels, out.Offsets = values[:rows*features], out.Labels[:min(rows, len(out.Labels))], linesOf(text, out.lineCount, starts[:rows])
+	if p.Copies != nil {
+		out.Copies = c.copyCells(starts[:rows])
+	}
 	for _, cells := range texts {
 		out.Texts = append(out.Texts, cells[:rows])
 	}

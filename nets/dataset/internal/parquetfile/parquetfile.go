@@ -127,7 +127,7 @@ func (t *Table) add(f field, column table.Column) (err error) {
 	}
 	for i := range f.width {
 		if list {
-			column.Name = fmt.Sprintf("%s[%d]", f.name, i)
+			column.Name, column.InList = fmt.Sprintf("%s[%d]", f.name, i), true
 		}
 		t.columns = append(t.columns, column)
 	}

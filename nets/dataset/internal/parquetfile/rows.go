@@ -24,6 +24,7 @@ type fieldReader struct {
 	field
 	*rows
 	uses   []int   // of each element, as [table.Selection.Uses] gives them
+	copies []int   // of each element: the index of its copy, or table.None
 	cursor *cursor // of single values
 	lists  lists
 	texts  map[string]string // so that equal cells share their bytes
@@ -59,14 +60,19 @@ func (t *Table) Rows(selection table.Selection) table.Rows {
 
 func (t *Table) newRows(selection table.Selection) *rows {
 	const blockValues, leastRows = 1 << 18, 16
-	r := &rows{Selection: selection, source: t, blockRows: max(leastRows, blockValues/len(selection.Features))}
+	r := &rows{Selection: selection, source: t, blockRows: max(leastRows, blockValues/(len(selection.Features)+len(selection.Copies)))}
 	for _, group := range t.file.Metadata().RowGroups {
 		r.total += group.NumRows
 	}
 	uses := selection.Uses(t.columns)
+	copies := slices.Repeat([]int{table.None}, len(t.columns))
+	for k, wanted := range selection.Copies {
+		copies[wanted.Column] = k
+	}
 	for _, f := range t.fields {
-		if own := uses[f.first:][:f.width]; slices.ContainsFunc(own, func(use int) bool { return use != table.Unused }) {
-			r.readers = append(r.readers, &fieldReader{field: f, rows: r, uses: own, texts: map[string]string{}})
+		reader := &fieldReader{field: f, rows: r, uses: uses[f.first:][:f.width], copies: copies[f.first:][:f.width], texts: map[string]string{}}
+		if slices.ContainsFunc(reader.uses, func(use int) bool { return use != table.Unused }) || slices.Max(reader.copies) != table.None {
+			r.readers = append(r.readers, reader)
 		}
 	}
 	return r
@@ -123,6 +129,9 @@ func (f *fieldReader) read(b *table.Block, count int) (err error) {
 	case f.leaf == nil:
 		for row := range count {
 			f.putText(b, row, 0, f.constant)
+			if k := f.copies[0]; k != table.None {
+				b.Copies[k].Texts[row] = f.constant
+			}
 		}
 		return nil
 	case f.leaf.MaxRepetitionLevel() > 0:
@@ -165,6 +174,9 @@ func (f *fieldReader) readLists(b *table.Block, count int) error {
 
 // put stores the values of one element of the field, in consecutive rows that start at row.
 func (f *fieldReader) put(b *table.Block, row, element int, values []parquet.Value) {
+	if k := f.copies[element]; k != table.None {
+		f.putCopies(b.Copies[k], row, values)
+	}
 	use := f.uses[element]
 	if use < 0 {
 		for i := 0; i < len(values) && use != table.Unused; i++ {
@@ -192,6 +204,17 @@ func (f *fieldReader) put(b *table.Block, row, element int, values []parquet.Val
 	}
 }
 
+func (f *fieldReader) putCopies(cells table.Cells, row int, values []parquet.Value) {
+	for i, v := range values {
+		if cells.Numbers != nil && !v.IsNull() {
+			cells.Numbers[row+i] = f.NumberOrGap(f.cells.number(v))
+		}
+		if cells.Texts != nil {
+			cells.Texts[row+i] = f.text(v)
+		}
+	}
+}
+
 // remainder takes a whole number that float64 does not hold from its digits.
 func (f *fieldReader) remainder(v parquet.Value, value float64) float64 {
 	if math.Abs(value) >= 1<<53 {
@@ -203,7 +226,7 @@ func (f *fieldReader) remainder(v parquet.Value, value float64) float64 {
 func (f *fieldReader) putText(b *table.Block, row, element int, cell string) {
 	if use := f.uses[element]; use == table.AsLabel {
 		b.Labels[row] = strings.TrimSpace(cell)
-	} else {
+	} else if use != table.Unused {
 		b.Texts[table.FirstText-use][row] = cell
 	}
 }

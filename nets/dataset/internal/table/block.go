@@ -11,6 +11,8 @@ type Block struct {
 	Labels []string
 	// Texts has the cells of each column that is read as text. A missing one may be empty.
 	Texts [][]string
+	// Copies has the cells of each of the selection's.
+	Copies []Cells
 	// Remainders has, for each precise feature, what its values lost in the rounding to float32.
 	Remainders map[int][]float64
 	// Faults lists the cells of features that gave no number, in the order of their rows. The value of each is NaN.
@@ -90,7 +92,7 @@ func (p Places) Name(row int) string { return fmt.Sprint(p.Unit, " ", p.Number(r
 
 // NewBlock has room for what is selected: zeros and empty cells.
 func (s *Selection) NewBlock(rows int, places Places) Block {
-	b := Block{Values: make([]float32, rows*len(s.Features)), Places: places}
+	b := Block{Values: make([]float32, rows*len(s.Features)), Copies: s.NewCells(rows), Places: places}
 	if s.Label != None {
 		b.Labels = make([]string, rows)
 	}

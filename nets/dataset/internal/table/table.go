@@ -51,6 +51,8 @@ type Column struct {
 	RowNames bool
 	// Group names the list or the struct that the column is a part of, if any.
 	Group string
+	// InList says that it is a place in a list, whose length may change from row to row.
+	InList bool
 	// Refusal says why the column cannot be read, if it cannot.
 	Refusal string
 	// Check names the check that the refusal belongs to, if it has one of its own.
@@ -82,7 +84,7 @@ type Skipper interface {
 // None stands for no column.
 const None = -1
 
-// Selection says which columns to read. A column is in it once at most.
+// Selection says which columns to read. But for Copies, a column is in it once at most.
 type Selection struct {
 	// Features are read as numbers, in this order. The caller fills in the value of one that is None.
 	Features []int
@@ -99,6 +101,8 @@ type Selection struct {
 	LongSample bool
 	// Precise lists the features, by their place in Features, whose remainders are wanted.
 	Precise []int
+	// Copies are read besides, whatever other use their columns have. None of their cells is a fault.
+	Copies []Copy
 }
 
 // A column's use is the index of its feature, or one of these. The column Texts[i] has the use FirstText − i.

@@ -1,0 +1,141 @@
+package summary
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+)
+
+// leastSample is the size at which a cell's sample is no longer halved, however many cells there are.
+const leastSample = 512
+
+// numbers has a column's values in each cell. It holds them all up to a budget, and then thins out the cells that hold the most.
+type numbers struct {
+	cells        []cellNumbers
+	settled      int // the cells before it take no more values
+	held, budget int
+	// smallestSample is the fewest values that a median was estimated from, or 0 if all are exact.
+	smallestSample int
+	random         *rand.PCG
+}
+
+// cellNumbers is one cell's part of a column.
+type cellNumbers struct {
+	count int
+	// The values add up to sum + lost, where lost is what the additions rounded away.
+	sum, lost float64
+	median    float64 // once the cell is settled
+	// Each value is in the sample with a chance of 2^−halvings. Those that float32 holds exactly are kept in half the memory.
+	narrow   []float32
+	wide     []float64
+	halvings uint8
+}
+
+func newNumbers() numbers { return numbers{budget: MostExactRows, random: rand.NewPCG(1, 1)} }
+
+func (c *cellNumbers) sampled() int { return len(c.narrow) + len(c.wide) }
+
+// add takes values with their cells, and the number of cells so far. It passes over NaN.
+func (n *numbers) add(values []float64, cells []int32, count int) {
+	n.cells = append(n.cells, make([]cellNumbers, count-len(n.cells))...)
+	for row, v := range values {
+		if math.IsNaN(v) {
+			continue
+		}
+		c := &n.cells[cells[row]]
+		sum := c.sum + v
+		part := sum - c.sum
+		c.count, c.sum, c.lost = c.count+1, sum, c.lost+((c.sum-(sum-part))+(v-part)) // Knuth's exact sum of two
+		if c.halvings > 0 && n.random.Uint64()&(1<<c.halvings-1) != 0 {
+			continue
+		}
+		if narrow := float32(v); float64(narrow) == v {
+			c.narrow = append(c.narrow, narrow)
+		} else {
+			c.wide = append(c.wide, v)
+		}
+		n.held++
+	}
+	if n.held > n.budget {
+		n.thin()
+	}
+}
+
+// thin halves the largest samples until a quarter of the budget is free. If there are too many cells for that, the budget grows.
+func (n *numbers) thin() {
+	for most := n.held / 2; n.held > MostExactRows/4*3 && most >= leastSample; most /= 2 {
+		for i := range n.cells[n.settled:] {
+			if c := &n.cells[n.settled+i]; c.sampled() > most {
+				n.held -= c.sampled()
+				c.narrow, c.wide, c.halvings = randomHalf(c.narrow, n.random), randomHalf(c.wide, n.random), c.halvings+1
+				n.held += c.sampled()
+			}
+		}
+	}
+	n.budget = max(MostExactRows, n.held+n.held/3)
+}
+
+// randomHalf keeps each value with a chance of a half, in new memory.
+func randomHalf[T any](values []T, random *rand.PCG) []T {
+	return slices.Clone(slices.DeleteFunc(values, func(T) bool { return random.Uint64()&1 == 0 }))
+}
+
+// settle works out the median of each cell that has none yet, and frees its sample.
+func (n *numbers) settle() {
+	for ; n.settled < len(n.cells); n.settled++ {
+		c := &n.cells[n.settled]
+		sample := slices.Grow(c.wide, len(c.narrow))
+		for _, v := range c.narrow {
+			sample = append(sample, float64(v))
+		}
+		if c.halvings > 0 && (n.smallestSample == 0 || len(sample) < n.smallestSample) {
+			n.smallestSample = len(sample)
+		}
+		c.median, c.narrow, c.wide = median(sample, n.random), nil, nil
+	}
+	n.held, n.budget = 0, MostExactRows
+}
+
+// of gives a settled cell's mean and median, which are NaN if it has no values. The cell may be −1.
+func (n *numbers) of(cell int) (mean, median float64) {
+	if cell < 0 || cell >= len(n.cells) || n.cells[cell].count == 0 {
+		return math.NaN(), math.NaN()
+	}
+	// The quotient's own remainder is added to it, so that the mean of equal values is that value.
+	c, count := n.cells[cell], float64(n.cells[cell].count)
+	mean = c.sum / count
+	return mean + (math.FMA(-mean, count, c.sum)+c.lost)/count, c.median
+}
+
+// median is the middle value, or the mean of the middle two. It reorders the values, by Hoare's selection.
+func median(values []float64, random *rand.PCG) float64 {
+	if len(values) == 0 {
+		return math.NaN()
+	}
+	middle := len(values) / 2
+	for low, high := 0, len(values)-1; low < high; {
+		pivot, i, j := values[low+int(random.Uint64()%uint64(high-low+1))], low, high
+		for i <= j {
+			for values[i] < pivot {
+				i++
+			}
+			for values[j] > pivot {
+				j--
+			}
+			if i <= j {
+				values[i], values[j] = values[j], values[i]
+				i, j = i+1, j-1
+			}
+		}
+		if middle > j {
+			low = i
+		}
+		if middle < i {
+			high = j
+		}
+	}
+	if len(values)%2 == 1 {
+		return values[middle]
+	}
+	return (slices.Max(values[:middle]) + values[middle]) / 2
+}
