@@ -58,7 +58,7 @@ func (s *Scaling) Apply(x Matrix) Matrix {
 	}
 	rows := scaler.Matrix{Cols: x.Cols, Values: x.Values, Remainders: x.Remainders}
 	if i, j := scaler.FindRefused(s.Transforms, rows); i >= 0 {
-		return failed(x.Rows, x.Cols, scaler.OutsideDomain(i, fmt.Sprint("feature ", j+1), x.Row(i)[j], s.Transforms[j]))
+		return failed(x.Rows, x.Cols, scaler.OutsideDomain(fmt.Sprintf("row %d, feature %d", i+1, j+1), x.Row(i)[j], s.Transforms[j]))
 	}
 	values := scaler.Apply(scaler.Scaling{Offset: s.Offset, Span: s.Span, Precise: s.Precise, Constants: s.Constants, Transforms: s.Transforms, Unit: s.Method == Unit}, rows)
 	return Matrix{Rows: x.Rows, Cols: x.Cols, Values: values, Gaps: x.Gaps}

@@ -69,6 +69,10 @@ func (a *artTraining) complete(t *Trainer) error {
 	if !a.config.Shuffle {
 		t.warnIfSeedGiven(message.New("on rows in the file's order; give %s", message.Set("order", "random")))
 	}
+	if method := a.config.Scale.Method; t.isGiven("scale") && (method == nets.Standard || method == nets.Robust) {
+		t.Warnings.warn("%s puts about half of the values below 0, and Fuzzy ART clamps them all to 0; leave it out, and shorten a long tail with %s",
+			message.Set("scale", string(method)), message.Name("transform"))
+	}
 	return a.config.Check()
 }
 

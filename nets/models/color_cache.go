@@ -2,6 +2,7 @@ package models
 
 import (
 	"context"
+	"errors"
 	"math"
 	"math/bits"
 	"slices"
@@ -167,7 +168,10 @@ func (cache *colorCache) classify(ctx context.Context, x nets.Matrix) (p nets.Pr
 	known := len(cache.table.colors)
 	fresh := cache.addUnknown(x, p.Winners)
 	if err := cache.classifyFresh(ctx, fresh, cache.table.colors[known:]); err != nil {
-		cache.table = colorTable{} // it has colours without answers
+		cache.table = colorTable{}           // it has colours without answers
+		if errors.Is(err, nets.ErrInvalid) { // so that the error counts x's rows, and not the new colours
+			return cache.classifyRows(ctx, x)
+		}
 		return p, err
 	}
 	for _, pixels := range cache.unknown {

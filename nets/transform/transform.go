@@ -110,22 +110,13 @@ func (t Transform) Refuses(x float64) bool { return x <= t.Bound() && x >= -math
 func (t Transform) Apply(x float64) float64 {
 	switch t.Function {
 	case Log:
-		return math.Log(x)
+		return ln(x)
 	case Log1p:
-		return math.Log1p(x)
+		return log1p(x)
 	case Asinh:
 		return asinh(x / t.Cofactor)
 	}
 	return x
-}
-
-// asinh is [math.Asinh], in about half the time from 1/4 up, where ln(|x| + √(x² + 1)) loses at most two bits.
-func asinh(x float64) float64 {
-	size := math.Abs(x)
-	if !(size >= 0.25 && size < 1e150) {
-		return math.Asinh(x)
-	}
-	return math.Copysign(math.Log(size+math.Sqrt(float64(size*size)+1)), x)
 }
 
 // Invert undoes Apply. A number of up to 12 digits comes back exactly, so that the logarithm of 100 gives 100 and not 100.00000000000004.

@@ -12,6 +12,8 @@ import (
 	"github.com/vkann/vkann/internal/base/picture"
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/scaler"
+	"github.com/vkann/vkann/nets/transform"
 )
 
 // Schema describes rows that are pixels, or their windows.
@@ -47,10 +49,11 @@ func Check(schema nets.Schema) error {
 // Extractor gives the features of one frame after another, with the same buffers.
 type Extractor struct {
 	kernel.Vision
-	pattern  nets.Pattern
-	pixels   []byte
-	features []float32
-	levels   []uint8
+	pattern    nets.Pattern
+	transforms []transform.Transform
+	pixels     []byte
+	features   []float32
+	levels     []uint8
 
 	// A model of 16 bits takes the picture itself, and its frames have only a size.
 	sixteenBit bool
@@ -61,7 +64,7 @@ type Extractor struct {
 // Open takes a model's schema, and its nets if they are small enough to be fused with the features.
 func Open(backend kernel.Backend, schema nets.Schema, fused *kernel.PixelNets) (*Extractor, error) {
 	vision, err := backend.NewVision(fused)
-	return &Extractor{Vision: vision, pattern: schema.Pattern, sixteenBit: schema.SixteenBit}, err
+	return &Extractor{Vision: vision, pattern: schema.Pattern, transforms: schema.Transforms, sixteenBit: schema.SixteenBit}, err
 }
 
 // Frame takes a picture's own bytes if it can, and otherwise a copy that lasts until the next call.
@@ -105,14 +108,18 @@ func (e *Extractor) Features(ctx context.Context, f kernel.Frame, from, to int) 
 	return x, nil
 }
 
-// EachStrip passes on the features of a frame, with the index of their first pixel.
+// EachStrip passes on the features of a frame, with the index of their first pixel. It refuses one outside its transform's domain.
 func (e *Extractor) EachStrip(ctx context.Context, f kernel.Frame, use func(first int, x nets.Matrix) error) error {
 	for from, strip := 0, max(1, limits.StripPixels/f.Width); from < f.Height; from += strip {
 		x, err := e.Features(ctx, f, from, min(f.Height, from+strip))
-		if err == nil {
-			err = use(from*f.Width, x)
-		}
 		if err != nil {
+			return err
+		}
+		if i, j := scaler.FindRefused(e.transforms, scaler.Matrix{Cols: x.Cols, Values: x.Values}); i >= 0 {
+			place := fmt.Sprintf("pixel x=%d, y=%d, %q", i%f.Width, from+i/f.Width, Schema(e.pattern).Columns[j])
+			return scaler.OutsideDomain(place, x.Row(i)[j], e.transforms[j])
+		}
+		if err := use(from*f.Width, x); err != nil {
 			return err
 		}
 	}

@@ -81,7 +81,7 @@ func (c *Common) checkDomains(ctx context.Context, rows Rows) error {
 	}
 	if err := rows.Scan(ctx, func(x nets.Matrix) error {
 		if i, j := scaler.FindRefused(transforms, View(x)); i >= 0 {
-			return scaler.OutsideDomain(before+i, columnName(names, j), x.Row(i)[j], transforms[j])
+			return scaler.OutsideDomain(fmt.Sprintf("row %d, %s", before+i+1, columnName(names, j)), x.Row(i)[j], transforms[j])
 		}
 		before += x.Rows
 		return nil
@@ -113,7 +113,7 @@ func (c Columns) Transformed(transforms []transform.Transform) (Columns, error) 
 		all[t] = make([]float64, len(column))
 		for i, v := range column {
 			if f.Refuses(v) {
-				return nil, scaler.OutsideDomain(i, fmt.Sprint("target ", t+1), v, f)
+				return nil, scaler.OutsideDomain(fmt.Sprintf("row %d, target %d", i+1, t+1), v, f)
 			}
 			all[t][i] = f.Apply(v)
 		}

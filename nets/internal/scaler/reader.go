@@ -92,8 +92,8 @@ type reader struct {
 	x          Matrix
 	remainders [][]float64 // of each precise feature, or nil where x has none
 	// These are scratch space.
-	row, run []float32
-	offsets  []float64
+	row, run      []float32
+	offsets, wide []float64
 }
 
 func (r *reader) open(s *Scaling, x Matrix) {

@@ -2,7 +2,6 @@ package scaling
 
 import (
 	"context"
-	"math"
 
 	"github.com/vkann/vkann/internal/base/parallel"
 	"github.com/vkann/vkann/internal/base/ranks"
@@ -19,18 +18,17 @@ func (f Summary) transformedBounds(t transform.Transform) Summary {
 // summariseTransformed describes some features after their transforms, in one pass on all cores. The rows are not copied.
 // Its parts are cut by size alone and merged in order, so the result does not depend on the number of cores.
 func summariseTransformed(ctx context.Context, rows Rows, s *nets.Scaling, features []int) ([]Summary, error) {
-	const partValues, leastPartRows, partsAtOnce, logarithmCost = 1 << 15, 256, 256, 40
+	const partValues, leastPartRows, partsAtOnce, logarithmCost = 1 << 15, 256, 256, 30
 	own := make([]Summary, len(features))
 	err := rows.Scan(ctx, func(x nets.Matrix) error {
 		size := max(leastPartRows, partValues/x.Cols)
 		for first := 0; first < x.Rows; first += size * partsAtOnce {
 			count := min(partsAtOnce, (x.Rows-first-1)/size+1)
 			parts := make([]Summary, count*len(features))
-			if err := parallel.For(ctx, len(parts), logarithmCost*size, func(from, to int) {
-				for i := from; i < to; i++ {
-					start := first + i/len(features)*size
-					parts[i] = summariseRange(x, start, min(x.Rows, start+size), features[i%len(features)], s)
-				}
+			newColumn := func() []float64 { return make([]float64, 0, min(size, x.Rows)) }
+			if err := parallel.With(ctx, len(parts), logarithmCost*size, newColumn, func(column []float64, i int) {
+				start, j := first+i/len(features)*size, features[i%len(features)]
+				parts[i] = momentsAfter(s.Transforms[j], appendColumn(column, x, start, min(x.Rows, start+size), j, s))
 			}); err != nil {
 				return err
 			}
@@ -54,30 +52,33 @@ func mergeInto(summaries, parts []Summary) {
 	}
 }
 
-// summariseRange gives the mean and the deviation of a transformed feature in rows [start, end).
-func summariseRange(x nets.Matrix, start, end, feature int, s *nets.Scaling) Summary {
+// appendColumn appends the values that a feature has in rows [start, end), with the remainders that the scaling reads.
+func appendColumn(values []float64, x nets.Matrix, start, end, feature int, s *nets.Scaling) []float64 {
 	var remainders []float64
 	if isPrecise(s, feature) {
 		remainders = x.Remainders[feature]
 	}
-	t, origin, sum, squares, count := s.Transforms[feature], math.NaN(), 0.0, 0.0, 0
 	for i := start; i < end; i++ {
-		narrow := x.Values[i*x.Cols+feature]
-		if !scaler.Finite(narrow) {
-			continue
+		switch v := x.Values[i*x.Cols+feature]; {
+		case !scaler.Finite(v):
+		case remainders != nil:
+			values = append(values, float64(v)+remainders[i])
+		default:
+			values = append(values, float64(v))
 		}
-		v := float64(narrow)
-		if remainders != nil {
-			v += remainders[i]
-		}
-		v = t.Apply(v)
-		if count == 0 { // sums about a point inside the data do not cancel
-			origin = v
-		}
-		sum, squares, count = sum+(v-origin), squares+float64((v-origin)*(v-origin)), count+1
 	}
-	if count == 0 {
+	return values
+}
+
+// momentsAfter gives the mean and the deviation of values after a transform.
+func momentsAfter(t transform.Transform, values []float64) Summary {
+	if len(values) == 0 {
 		return Summary{}
 	}
-	return newSummary(origin, 0, 0, 0, sum, squares, count)
+	origin, sum, squares := t.Apply(values[0]), 0.0, 0.0 // sums about a point inside the data do not cancel
+	for _, v := range values {
+		d := t.Apply(v) - origin
+		sum, squares = sum+d, squares+float64(d*d)
+	}
+	return newSummary(origin, 0, 0, 0, sum, squares, len(values))
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/vkann/vkann/nets/dataset/internal/columns"
 	"github.com/vkann/vkann/nets/internal/scaler"
 	"github.com/vkann/vkann/nets/message"
+	"github.com/vkann/vkann/nets/transform"
 )
 
 // Bounds gathers the evidence of data far outside what a model was trained on. Held-out rows often lie a little outside, and
@@ -114,16 +115,34 @@ func NewBounds(model *columns.Features) *Bounds {
 }
 
 func (c *Bounds) startCounts() {
-	const belowLeast, belowMean = 4, 30
 	c.rows, c.values, c.skip, c.largest, c.fractional, c.shrunk = 0, 0, 0, 0, false, nil
 	for j, s := 0, &c.model.Schema; j < len(c.features); j++ {
 		f := &c.features[j]
 		clear(f.counts[:])
 		clear(f.first[:])
 		if !f.unbounded && !c.pooled && s.Least[j] >= 0 {
-			c.shrunk = append(c.shrunk, shrunkFeature{feature: j, tiny: max(float32(s.Least[j])/belowLeast, s.Means[j]/belowMean)})
+			c.shrunk = append(c.shrunk, shrunkFeature{feature: j, tiny: float32(tinyFor(s, j))})
 		}
 	}
+}
+
+// tinyFor is a value that many of a positive feature's training rows must have passed. Under a long tail, most rows may lie far below
+// the mean, with a median near the geometric mean of the extremes. Zeros hide that, so the length of the tail must then serve.
+// It counts twice where a transform says that the values span many powers of 10.
+func tinyFor(s *nets.Schema, feature int) float64 {
+	const belowLeast, belowMean, longTail = 4, 30, 4
+	least, mean, greatest := s.Least[feature], float64(s.Means[feature]), s.Greatest[feature]
+	tiny := mean / belowMean
+	switch tail := greatest / mean; {
+	case !(tail > longTail):
+	case least > 0:
+		tiny = min(tiny, math.Sqrt(least*greatest))
+	case transform.At(s.Transforms, feature).Function == transform.None:
+		tiny = min(tiny, mean/tail)
+	default:
+		tiny = min(tiny, mean/tail/tail)
+	}
+	return max(least/belowLeast, tiny)
 }
 
 // followShrunk keeps the features that are tiny in one more row. A whole number above the least in training has not been divided, but is a small count.

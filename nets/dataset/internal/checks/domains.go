@@ -132,7 +132,7 @@ func findOutsideDomains(d *Domains) *Finding {
 	where := strings.TrimPrefix(first.Place+", "+d.name(refused[0]), ", ")
 	advice := message.New("%s takes 0 too, %s takes any number, and %s makes it a missing value",
 		setTransform("log1p"), setTransform("asinh:C"), message.Set("Options.NoData", spell(first.First)))
-	if first.Least <= -1 {
+	if first.Least < 0 {
 		advice = message.New("%s takes any number, and %s makes it a missing value", setTransform("asinh:C"), message.Set("Options.NoData", spell(first.First)))
 	}
 	if d.features.Model != nil {
