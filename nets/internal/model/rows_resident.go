@@ -41,9 +41,10 @@ func (InMemory) RowsPerLabel(string) int { return 1 }
 // Extremes implements [Rows], with all the rows.
 func (r InMemory) Extremes(context.Context) (nets.Matrix, error) { return r.data.Matrix, nil }
 
-// Scan implements [Rows].
+// Scan implements [Rows]. It gives a plain matrix, which can be sliced, even for a DeviceMatrix in the host's memory.
 func (r InMemory) Scan(_ context.Context, use func(nets.Matrix) error) error {
-	return use(r.data.Matrix)
+	x := r.data.Matrix
+	return use(nets.Matrix{Rows: x.Rows, Cols: x.Cols, Values: x.Values, Remainders: x.Remainders, Gaps: x.Gaps})
 }
 
 // Ranks implements [Rows].

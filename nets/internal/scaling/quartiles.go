@@ -45,8 +45,8 @@ func newQuartileSearch(feature int, f Summary, precise bool) quartileSearch {
 		q.unknown = 64
 	}
 	for k := range q.places {
-		below, _ := q.position(k / 2)
-		q.places[k] = min(f.Rows-1, below+k%2)
+		below, fraction := q.position(k / 2)
+		q.places[k] = below + k%2*int(math.Ceil(fraction))
 	}
 	return q
 }
