@@ -90,11 +90,15 @@ func runONNX(t *testing.T, graph protoMessage, row []float64) map[string][]float
 
 // tensorValues gives false and true as 0 and 1.
 func tensorValues(tensor protoMessage) (values []float64) {
-	const int64s, booleans = 7, 9
+	const int64s, booleans, float64s = 7, 9, 11
 	raw := tensor.get(tensorRawData)
 	switch tensor.get(tensorType).integer() {
 	case int64s:
 		return []float64{float64(int64(binary.LittleEndian.Uint64(raw)))}
+	case float64s:
+		values = make([]float64, len(raw)/8)
+		expect.Must(binary.Decode(raw, binary.LittleEndian, values))
+		return values
 	case booleans:
 		for _, flag := range raw {
 			values = append(values, float64(flag))
@@ -109,21 +113,29 @@ func oneIf(condition bool) float64 { return map[bool]float64{true: 1}[condition]
 var onnxFunctions = map[string]func(float64) float64{
 	"Relu": func(x float64) float64 { return max(0, x) }, "Sigmoid": func(x float64) float64 { return 1 / (1 + math.Exp(-x)) }, "Tanh": math.Tanh,
 	"Neg": func(x float64) float64 { return -x }, "Softplus": func(x float64) float64 { return math.Log1p(math.Exp(x)) },
-	"Abs": math.Abs, "Not": func(x float64) float64 { return 1 - x },
+	"Abs": math.Abs, "Not": func(x float64) float64 { return 1 - x }, "Log": math.Log, "Exp": math.Exp, "Sqrt": math.Sqrt,
+	"Sign": func(x float64) float64 { return oneIf(x > 0) - oneIf(x < 0) },
+}
+
+// onnxPairwise has the operators of two inputs, either of which may be one value for all.
+var onnxPairwise = map[string]func(a, b float64) float64{
+	"Add": func(a, b float64) float64 { return a + b }, "Sub": func(a, b float64) float64 { return a - b },
+	"Mul": func(a, b float64) float64 { return a * b }, "Div": func(a, b float64) float64 { return a / b },
+	"Less": func(a, b float64) float64 { return oneIf(a < b) }, "Greater": func(a, b float64) float64 { return oneIf(a > b) },
+	"Equal": func(a, b float64) float64 { return oneIf(a == b) }, "And": func(a, b float64) float64 { return a * b },
 }
 
 func applyOperator(t *testing.T, operator string, inputs [][]float64, width int) []float64 {
 	x := slices.Clone(inputs[0])
+	if pairwise := onnxPairwise[operator]; pairwise != nil {
+		x = make([]float64, max(len(x), len(inputs[1])))
+		for i := range x {
+			x[i] = pairwise(inputs[0][i%len(inputs[0])], inputs[1][i%len(inputs[1])])
+		}
+		return x
+	}
 	switch operator {
 	case "Identity", "Cast":
-	case "Less": // broadcasts one value
-		for i, v := range x {
-			x[i] = oneIf(v < inputs[1][i%len(inputs[1])])
-		}
-	case "Equal":
-		return mapValues(x, func(v float64) float64 { return oneIf(v == inputs[1][0]) })
-	case "And":
-		floats.Mul(x, inputs[1])
 	case "ReduceMin":
 		return []float64{floats.Min(x)}
 	case "Where": // broadcasts one value
@@ -134,15 +146,6 @@ func applyOperator(t *testing.T, operator string, inputs [][]float64, width int)
 			}
 		}
 		return chosen
-	case "Sub":
-		floats.Sub(x, inputs[1])
-	case "Add":
-		floats.Add(x, inputs[1])
-	case "Div":
-		floats.Div(x, inputs[1])
-	case "Mul": // broadcasts one value
-		expect.Equal(t, len(x), 1)
-		return mapValues(inputs[1], func(v float64) float64 { return v * x[0] })
 	case "LpNormalization":
 		floats.Scale(1/max(floats.Norm(x, 2), 1e-300), x)
 	case "Gemm":
@@ -204,6 +207,25 @@ func TestAnONNXGraphGivesATargetInItsOwnUnits(t *testing.T) {
 	got := runONNX(t, protoMessage(read("m.onnx")).get(modelGraph), []float64{1, 3})["values"]
 	expect.Within(t, 1e-3, got, predictedColumn(t, "predict --model m.bin t.csv")[1])
 	expect.Within(t, 5, got, 190)
+}
+
+func TestAnONNXGraphAppliesAndUndoesTransforms(t *testing.T) {
+	enter(t, "cpu")
+	write("t.csv", "a,b,c,y\n1,0,-70,2\n10,3,0,8\n,8,4,50\n1000,99,900,800\n")
+	train := "train mlp --transform a=log --transform b=log1p --transform c=asinh:5 --scale robust --missing mean --hidden 4 --epochs 30 --rate 0.05 -o m.bin t.csv "
+	exported := func(flags string) protoMessage {
+		vkann(t, 0, train+flags)
+		vkann(t, 0, "export --model m.bin -o m.onnx")
+		return protoMessage(read("m.onnx")).get(modelGraph)
+	}
+	for _, function := range []string{"log", "log1p", "asinh:3"} {
+		graph, want := exported("--target y --transform y="+function), predictedColumn(t, "predict --model m.bin t.csv")
+		for i, row := range [][]float64{{1, 0, -70}, {10, 3, 0}, {math.NaN(), 8, 4}, {1000, 99, 900}} {
+			expect.Within(t, 1e-5*math.Abs(want[i]), runONNX(t, graph, row)["values"], want[i])
+		}
+		expect.Equal(t, fmt.Sprint(runONNX(t, graph, []float64{0, 3, 0})["values"]), "[NaN]")
+	}
+	expect.Equal(t, runONNX(t, exported("--label y"), []float64{10, -1, 0})["class"], []float64{-1})
 }
 
 func TestAnONNXGraphFillsAGapOrWithholdsItsRow(t *testing.T) {

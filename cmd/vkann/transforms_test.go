@@ -53,9 +53,9 @@ func TestTuneComparesTransforms(t *testing.T) {
 		rows += fmt.Sprintf("%g,%d,%d\n", math.Exp(float64(i*7%40)/4), min(1, (i+5)%40), 1+i*7%40)
 	}
 	write("t.csv", rows)
-	tune := "tune mlp --hidden none --epochs 100 --rate 0.1 --target y -o m.bin t.csv "
+	tune := "tune mlp --hidden none --epochs 100 --rate 0.1 --target y --split random -o m.bin t.csv "
 	says(t, 0, tune+"--transform zero=none --try transform=none/log", "with transform=log")
-	says(t, 0, tune+"--try transform=log/none", `row 36, feature 2 ("zero") is 0`)
+	says(t, 0, tune+"--test 0.2 --try transform=log/none", `row 36, feature 2 ("zero") is 0`)
 	says(t, 1, tune+"--transform log --try l2=0/1", `t.csv: line 37, column "zero" is 0`)
 	says(t, 2, "tune kmeans --clusters 2 --try transform=log1p/none -o m.bin t.csv", "labels or targets")
 

@@ -1,7 +1,6 @@
 package models
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -42,10 +41,10 @@ func (t *Trainer) checkResumedTransforms() error {
 }
 
 // CheckTransforms returns the error that Train would, if rows in memory lack a column that the transforms name, or have a value outside a domain.
-// It lets a caller that trains on parts of the rows tell the place of that value in the whole.
-func (t *Trainer) CheckTransforms(ctx context.Context, data nets.Data) error {
+// It lets a caller that trains on parts of the rows tell the place of that value in the input.
+func (t *Trainer) CheckTransforms(data nets.Data) error {
 	data.Transforms = slices.Concat(data.Transforms, t.Transforms)
-	return model.CheckTransforms(ctx, data)
+	return model.CheckTransforms(data)
 }
 
 // transformsByName has the transform of each feature and target that has one.

@@ -161,7 +161,7 @@ func (s *GridSearch) Run(ctx context.Context, device *nets.Device, data nets.Dat
 	var notes models.Notes
 	var trials, finals []Trial
 	for _, trainer := range s.Trainers {
-		refusal := trainer.CheckTransforms(ctx, data)
+		refusal := trainer.CheckTransforms(data)
 		trials = append(trials, func(ctx context.Context, device *nets.Device, part nets.Data) (nets.Predictor, error) {
 			if refusal != nil {
 				return nil, refusal

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -46,19 +47,35 @@ func (c *Common) checkRules(rules []transform.Rule) error {
 	return err
 }
 
-// CheckTransforms makes the checks of [Begin] that have to do with the transforms of rows in memory.
-func CheckTransforms(ctx context.Context, data nets.Data) error {
+// CheckTransforms makes the checks of [Begin] that have to do with the transforms of rows in memory. It tells a row by its place in the input.
+func CheckTransforms(data nets.Data) (err error) {
 	if len(data.Transforms) == 0 {
 		return nil
 	}
-	if err := CheckData(data, 0); err != nil {
+	s := data.Schema
+	s.Targets, err = targetNames(data)
+	if err := cmp.Or(err, CheckData(data, 0)); err != nil {
 		return err
 	}
-	c, in := Common{Features: data.Cols, Schema: data.Schema}, Input{Rows: RowsOf(&data), Data: &data}
-	if err := c.describeInput(ctx, &in); err != nil {
+	t, err := resolveChecked(data.Transforms, s, data.Cols)
+	if err != nil {
 		return err
 	}
-	return c.checkDomains(ctx, in.Rows)
+	place := func(row int, column string) string {
+		if data.RowNumbers != nil {
+			row = data.RowNumbers[row]
+		}
+		return fmt.Sprintf("row %d, %s", row+1, column)
+	}
+	if i, j := scaler.FindRefused(t.Features, View(data.Matrix)); i >= 0 {
+		return scaler.OutsideDomain(place(i, columnName(s.FeatureNames(), j)), data.Row(i)[j], t.Features[j])
+	}
+	for k, f := range t.Targets {
+		if i := slices.IndexFunc(data.Targets[k], f.Refuses); i >= 0 {
+			return scaler.OutsideDomain(place(i, fmt.Sprintf("the target %.60q", s.Targets[k])), data.Targets[k][i], f)
+		}
+	}
+	return nil
 }
 
 // checkDomains refuses rows with a feature outside its transform's domain, whether or not the net would learn from that row.
