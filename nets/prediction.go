@@ -20,7 +20,10 @@ type Prediction struct {
 
 	// LogDensities holds the natural logarithm of Parzen's density, in scaled space.
 	LogDensities []float64
-	// Anomalies marks the rows whose density is below the threshold of a Parzen model with a contamination.
+	// LeaveOneOutLogDensities is LogDensities, but for a row that equals a stored row it lacks that one window. A Parzen model gives
+	// it with a contamination, or on request.
+	LeaveOneOutLogDensities []float64
+	// Anomalies marks the rows whose leave-one-out density is below the threshold of a Parzen model with a contamination.
 	Anomalies []bool
 	// TopographicErrors marks the rows whose best two units on a map are not adjacent.
 	TopographicErrors []bool

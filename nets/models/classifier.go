@@ -6,6 +6,7 @@ import (
 
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/model"
+	"github.com/vkann/vkann/nets/parzen"
 	"github.com/vkann/vkann/nets/som"
 )
 
@@ -34,6 +35,8 @@ type Extras struct {
 	Probabilities, TopographicErrors bool
 	// LogDensities matters only to ClassifyPixels. Classify always gives them.
 	LogDensities bool
+	// LeaveOneOut asks a model that gives only densities for the leave-one-out ones too. One with a contamination always gives them.
+	LeaveOneOut bool
 }
 
 // BulkClassifier answers large batches in little memory, for one goroutine at a time. It gives no neighbours.
@@ -53,6 +56,8 @@ func NewBulkClassifier(device *nets.Device, m nets.Predictor, extras Extras) (*B
 	var err error
 	if units, isMap := m.(*som.Model); isMap && !extras.TopographicErrors {
 		classifier, err = units.NewWinnersClassifier(device)
+	} else if windows, isParzen := m.(*parzen.Model); isParzen && extras.LeaveOneOut && !Supervised(m) && windows.Len() > 1 {
+		classifier, err = windows.NewLeaveOneOutClassifier(device)
 	} else {
 		classifier, err = NewClassifier(device, m)
 	}

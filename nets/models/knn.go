@@ -59,5 +59,8 @@ func describeKNN(m *knn.Model, d *Description) {
 	if !Supervised(m) {
 		d.Summary = rows + " without labels"
 	}
+	if c := m.Config(); c.Metric != knn.Euclidean {
+		d.Summary += fmt.Sprintf(", by %s distance", c.Metric)
+	}
 	d.spareResults += 2 * m.Config().K
 }

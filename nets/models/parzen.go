@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"image/color"
-	"math"
 
 	"github.com/vkann/vkann/internal/base/plural"
 	"github.com/vkann/vkann/nets"
@@ -40,7 +39,7 @@ func newParzenTraining(resumed nets.Predictor) training {
 func (p *parzenTraining) settings() []Setting {
 	return []Setting{
 		textSetting("sigma", &p.config.Sigma, parseSigma, "auto", "auto", "the window's width `S` in scaled space, or auto to choose it by leaving one row out"),
-		floatSetting("contamination", &p.config.Contamination, Range{Max: 0.5}, "flag as anomalies this `SHARE` of rows like the training rows: those of the lowest density"),
+		floatSetting("contamination", &p.config.Contamination, Range{Max: 0.5}, "flag as anomalies this `SHARE` of rows like the training rows: those of the lowest density, with a training row's own window left out"),
 	}
 }
 
@@ -83,11 +82,6 @@ func (p *parzenTraining) train(ctx context.Context, _ *Trainer, device *nets.Dev
 	}
 	if report.Tried > 0 && m.Schema().Targets != nil {
 		notes.say("sigma %.4g gives an r2 of %.4f on %d rows, each left out in turn", sigma, report.R2, report.Tried)
-	}
-	// A training row's own window gives it a density of at least 1/(N·(2πσ²)^(F/2)).
-	logPeak := -math.Log(float64(m.Len())) - float64(len(m.Schema().Means))/2*math.Log(2*math.Pi*sigma*sigma)
-	if p.config.Contamination > 0 && logPeak >= m.Threshold() {
-		notes.warn("the threshold is for new rows: no training row will be flagged, since each lies under its own window; to search these rows, train on a part of them")
 	}
 	return m, nil
 }

@@ -19,6 +19,7 @@ type Result = nets.Prediction
 
 // Classify gives each row's log density among all the training rows, with its class and probabilities or a regression's values.
 // A change in a feature that was constant in training lowers the density, and alters nothing else.
+// With a Contamination, a row is an anomaly by its leave-one-out density, which lacks the window of a training row that it equals.
 func (m *Model) Classify(ctx context.Context, device *nets.Device, x nets.Matrix) (Result, error) {
 	return m.cache.Classify(ctx, device, m.NewClassifier, x)
 }
@@ -37,8 +38,10 @@ type Classifier struct {
 	sigma     float64
 	gain      float64 // of the rows on the device
 	targets   []target
-	asGiven   *scaler.Scaler[float32] // leaves the constants as the rows have them
-	batcher   model.Batcher[kernel.Parzen, float32, scratch]
+	// Under unit scaling the rows are directions, and zero rows have an axis of their own.
+	directions, zeroAxis bool
+	asGiven              *scaler.Scaler[float32] // leaves the constants as the rows have them
+	batcher              model.Batcher[kernel.Parzen, float32, scratch]
 }
 
 type scratch struct {
@@ -47,9 +50,26 @@ type scratch struct {
 	shares []float32 // for a model without classes
 	// changed has the rows in which a constant differs from training.
 	changed scaler.Buffer[float32]
+	// lonely lists the queries that lie under little but their own windows.
+	lonely                       []int
+	lonelyPatterns, lonelyShares []float32
 }
 
 type batch = model.Batch[kernel.Parzen, float32, scratch]
+
+// answers is a call's result. If own is not nil, it is to mark the rows that equal a stored row.
+type answers struct {
+	*Result
+	own []bool
+}
+
+// asWindows returns the model with its rows as the kernel takes them, but for their order.
+func asWindows(s model.Stored) model.Stored {
+	if s.Scaling.Method == nets.Unit {
+		s.Patterns = model.WithZeroAxis(s.Patterns)
+	}
+	return s
+}
 
 // byClass returns the model with its rows sorted as the kernel takes them.
 func byClass(s model.Stored) model.Stored {
@@ -63,18 +83,31 @@ func byClass(s model.Stored) model.Stored {
 
 // NewClassifier puts the model on a device.
 func (m *Model) NewClassifier(device *nets.Device) (*Classifier, error) {
+	return m.newClassifier(device, m.config.Contamination > 0)
+}
+
+// NewLeaveOneOutClassifier is NewClassifier for a caller that wants leave-one-out densities even without a Contamination. They take
+// up to twice as long for the training rows.
+func (m *Model) NewLeaveOneOutClassifier(device *nets.Device) (*Classifier, error) {
+	return m.newClassifier(device, true)
+}
+
+func (m *Model) newClassifier(device *nets.Device, leaveOneOut bool) (*Classifier, error) {
 	c := &Classifier{common: m.stored.Common, shape: m.stored.ClassifierShape(), rows: m.Len(), sigma: m.config.Sigma, threshold: m.threshold}
-	c.shape.LogDensities, c.shape.Anomalies = true, m.config.Contamination > 0
+	c.shape.LogDensities, c.shape.LeaveOneOut, c.shape.Anomalies = true, leaveOneOut, m.config.Contamination > 0
 	if !c.shape.Classes && !m.stored.Regression() {
 		c.shape.Winners, c.shape.Scores = true, true
 	}
-	asGiven := m.stored.Common
-	asGiven.Scaling.Constants = nil
-	c.asGiven = asGiven.Scaler(false)
-	if err := c.batcher.Open(device, m.stored.Scaler(false), m.Len(), func(backend kernel.Backend) (kernel.Parzen, error) {
-		s := byClass(m.stored)
+	s := asWindows(m.stored)
+	c.directions, c.zeroAxis = s.Scaling.Method == nets.Unit, s.Patterns.Features > s.Features
+	held, stride := model.ScalingView(&s.Scaling), kernel.Stride(s.Patterns.Features)
+	asGiven := held
+	asGiven.Constants = nil
+	c.asGiven = scaler.New(asGiven, stride, false)
+	if err := c.batcher.Open(device, scaler.New(held, stride, false), m.Len(), func(backend kernel.Backend) (kernel.Parzen, error) {
+		s = byClass(s)
 		c.gain = model.Magnification(c.sigma, s.Patterns)
-		c.batcher.Downloads = c.gain != 1 // each query then has a gain of its own, which the host finds
+		c.batcher.Downloads = c.gain != 1 || c.directions // the host then finds each query's gain, or whether it is zero
 		s.Patterns.Values = model.Times(s.Patterns.Values, c.gain)
 		c.targets = standardise(s.Targets)
 		return open(backend, s, c.targets)
@@ -123,12 +156,12 @@ func (c *Classifier) Classify(ctx context.Context, x nets.Matrix) (Result, error
 
 // ClassifyInto implements [nets.Classifier].
 func (c *Classifier) ClassifyInto(ctx context.Context, x nets.Matrix, result *Result) error {
-	return c.classify(ctx, x, result, true)
+	return c.classify(ctx, x, answers{Result: result}, true)
 }
 
 // classify leaves changes in constants out of the densities too, unless it is to notice them.
-func (c *Classifier) classify(ctx context.Context, x nets.Matrix, result *Result, notice bool) error {
-	return c.batcher.Classify(ctx, x, &c.shape, result, func(x nets.Matrix) error {
+func (c *Classifier) classify(ctx context.Context, x nets.Matrix, result answers, notice bool) error {
+	return c.batcher.Classify(ctx, x, &c.shape, result.Result, func(x nets.Matrix) error {
 		clear(result.Winners)
 		labelled, columns := len(c.common.Classes) > 0, c.columns()
 		return c.batcher.Run(ctx, x, columns, func(b *batch) error {
@@ -149,7 +182,7 @@ func (c *Classifier) classify(ctx context.Context, x nets.Matrix, result *Result
 				}
 			}
 			if labelled {
-				model.Decide(result, b.First, b.Rows)
+				model.Decide(result.Result, b.First, b.Rows)
 			}
 			if !notice {
 				return nil
@@ -163,28 +196,43 @@ func (c *Classifier) classify(ctx context.Context, x nets.Matrix, result *Result
 func (c *Classifier) columns() int { return max(1, len(c.common.Classes), len(c.targets)) }
 
 // estimate runs the kernel on the patterns of some rows, and fills in their densities.
-func (c *Classifier) estimate(ctx context.Context, b *batch, patterns kernel.Input[float32], rows scaler.RowSubset, shares []float32, result *Result) error {
+func (c *Classifier) estimate(ctx context.Context, b *batch, patterns kernel.Input[float32], rows scaler.RowSubset, shares []float32, result answers) error {
 	s := &b.Scratch
 	s.sums, s.gains = parallel.Scratch(s.sums, rows.Count), parallel.Scratch(s.gains, rows.Count)
+	c.placeZeroQueries(patterns.Values, b.Patterns.Stride)
 	magnify(patterns.Values, c.gain, s.gains)
 	if err := b.Kernel.Estimate(ctx, patterns, gaussian(c.sigma*c.gain), shares, s.sums); err != nil {
 		return err
 	}
-	for i, sum := range s.sums {
-		row, density := rows.Row(i), logDensity(sum, s.gains[i], c.sigma, c.rows, c.common.Features)
+	for i := range s.sums {
+		if c.directions && !c.zeroAxis && model.IsZero(patterns.Values[i*b.Patterns.Stride:][:c.common.Features]) {
+			s.sums[i].Nearest += float32(c.gain * c.gain) // as if it were on that axis
+		}
+		row, density := rows.Row(i), logDensity(s.sums[i], s.gains[i], c.sigma, c.rows, c.common.Features)
 		result.LogDensities[row] = density
 		if c.shape.Scores && !c.shape.Classes {
 			result.Scores[row] = float32(density)
 		}
-		if c.shape.Anomalies {
-			result.Anomalies[row] = isAnomaly(density, c.threshold)
+	}
+	if !c.shape.LeaveOneOut {
+		return nil
+	}
+	return c.leaveOwnOut(ctx, b, patterns, rows, result)
+}
+
+// placeZeroQueries puts each zero query where the zero rows are, if there are any.
+func (c *Classifier) placeZeroQueries(queries []float32, stride int) {
+	axis := c.common.Features
+	for ; c.zeroAxis && len(queries) > 0; queries = queries[stride:] {
+		queries[axis] = 0
+		if model.IsZero(queries[:axis]) {
+			queries[axis] = 1
 		}
 	}
-	return nil
 }
 
 // noticeChanges finds the density again for each row in which a constant has changed, this time from the row as it is.
-func (c *Classifier) noticeChanges(ctx context.Context, b *batch, result *Result) error {
+func (c *Classifier) noticeChanges(ctx context.Context, b *batch, result answers) error {
 	changed, err := c.common.ChangedRows(ctx, b.Source, b.First, b.Rows)
 	if err != nil || changed == nil {
 		return err

@@ -58,21 +58,28 @@ type partial struct {
 	Result
 	classes               []string
 	logSum, noticedLogSum float64
+	// own says that the query equals one of the rows, and othersLogSum then lacks that row's window. Both are only for anomalies.
+	own          bool
+	othersLogSum float64
 }
 
 func (c *Classifier) answerPart(ctx context.Context, x nets.Matrix) (p partial, _ error) {
-	if err := c.classify(ctx, x, &p.Result, false); err != nil {
+	own := make([]bool, 1)
+	if err := c.classify(ctx, x, answers{&p.Result, own}, false); err != nil {
 		return p, err
 	}
 	noticed := p.Result
 	if c.common.Scaling.Constants != nil {
 		noticed = Result{}
-		if err := c.ClassifyInto(ctx, x, &noticed); err != nil {
+		if err := c.classify(ctx, x, answers{&noticed, own}, true); err != nil {
 			return p, err
 		}
 	}
 	logRows := math.Log(float64(c.rows))
 	p.classes, p.logSum, p.noticedLogSum = c.common.Classes, p.LogDensities[0]+logRows, noticed.LogDensities[0]+logRows
+	if own[0] {
+		p.own, p.othersLogSum = true, noticed.LeaveOneOutLogDensities[0]+math.Log(float64(c.rows-1))
+	}
 	return p, nil
 }
 
@@ -92,9 +99,23 @@ func (l *Learner) answer(ctx context.Context, x nets.Matrix, row int, to *nets.L
 		l.merge(parts, rows, row, to)
 	}
 	if l.config.Contamination > 0 {
-		to.Anomalies = append(to.Anomalies, isAnomaly(to.LogDensities[row], l.threshold))
+		density, own := leaveOwnOutOf(parts, rows)
+		to.LeaveOneOutLogDensities, to.Anomalies = append(to.LeaveOneOutLogDensities, density), append(to.Anomalies, isAnomaly(density, l.threshold, own))
 	}
 	return nil
+}
+
+// leaveOwnOutOf gives the log density of all the parts, less one window if some part has a row that equals the query.
+func leaveOwnOutOf(parts []partial, rows int) (logDensity float64, own bool) {
+	var logSums []float64
+	for _, p := range parts {
+		if p.own && !own {
+			logSums, rows, own = append(logSums, p.othersLogSum), rows-1, true
+		} else {
+			logSums = append(logSums, p.noticedLogSum)
+		}
+	}
+	return floats.LogSumExp(logSums) - math.Log(float64(rows)), own
 }
 
 func (l *Learner) merge(parts []partial, rows, row int, to *nets.Learned) {

@@ -85,11 +85,11 @@ func (m *Model) Resume(ctx context.Context, device *nets.Device, data nets.Data,
 	backend := (*kernel.Handle)(device).Backend() // With checks the device
 	stored, unlabelled, err := m.stored.With(ctx, device, data, config, &config.Scale)
 	if err == nil && config.Sigma == 0 {
-		config.Sigma, report, err = chooseSigma(ctx, backend, stored, config.Progress)
+		config.Sigma, report, err = chooseSigma(ctx, backend, asWindows(stored), config.Progress)
 	}
 	var threshold float64
 	if err == nil && config.Contamination > 0 {
-		threshold, err = findThreshold(ctx, backend, stored, config)
+		threshold, err = findThreshold(ctx, backend, asWindows(stored), config)
 	}
 	if err != nil {
 		return nil, Report{}, err
@@ -101,7 +101,7 @@ func (m *Model) Resume(ctx context.Context, device *nets.Device, data nets.Data,
 // Config returns the model's settings, with Sigma and the scaling filled in.
 func (m *Model) Config() Config { return m.config }
 
-// Threshold returns the log density below which a row is an anomaly. Without Contamination it is −Inf.
+// Threshold returns the leave-one-out log density below which a row is an anomaly. Without Contamination it is −Inf.
 func (m *Model) Threshold() float64 {
 	if m.config.Contamination == 0 {
 		return math.Inf(-1)

@@ -20,6 +20,9 @@ type trial struct {
 	step     int
 	queries  model.Patterns
 	found    nets.Prediction // of one batch
+	// furthest is the most that a row's squared distance to its nearest counts for in the likelihood. It is that between two usual
+	// rows, since otherwise one outlier would draw σ out to its own distance.
+	furthest float32
 }
 
 // outcome is how one width did. A lower cost is better.
@@ -38,8 +41,9 @@ func chooseSigma(ctx context.Context, backend kernel.Backend, s model.Stored, pr
 		return 0, Report{}, err
 	}
 	defer t.resident.Close()
+	t.furthest = float32(usual * usual)
 	best, err := t.search(ctx, min(usual, mostSigma), progress)
-	if sigma := allowForRepeats(best.sigma, s.Patterns); err == nil && sigma != best.sigma {
+	if sigma := allowForRepeats(best.sigma, usual, s.Patterns); err == nil && sigma != best.sigma {
 		best, err = t.score(ctx, sigma)
 	}
 	return max(leastSigma, best.sigma/gain), Report{Tried: t.queries.Rows, Accuracy: best.accuracy, R2: best.r2}, err
@@ -76,20 +80,26 @@ func (t trial) search(ctx context.Context, sigma float64, progress func(nets.Pro
 
 // allowForRepeats narrows a width that suits only values never seen before. Between a few values that each repeat,
 // that width spans the gaps and blurs the values themselves. It moves toward Scott's rule by the share of rows that are repeats.
-func allowForRepeats(sigma float64, p model.Patterns) float64 {
-	distinct := len(countCopies(p).counts)
+func allowForRepeats(sigma, usual float64, p model.Patterns) float64 {
+	distinct := len(kernel.FindCopies(p.KernelRows()).Sizes)
 	if distinct == p.Rows {
 		return sigma
 	}
-	return sigma * math.Pow(min(1, scottsRule(p)/sigma), 1-float64(distinct)/float64(p.Rows))
+	return sigma * math.Pow(min(1, scottsRule(p, usual)/sigma), 1-float64(distinct)/float64(p.Rows))
 }
 
-// scottsRule is s·n^(−1/(d + 4)), where s² is the mean variance of the d features that vary.
-func scottsRule(p model.Patterns) float64 {
-	first, sums, squares, n := p.Row(0), make([]float64, p.Stride), make([]float64, p.Stride), float64(p.Rows)
+// scottsRule is s·n^(−1/(d + 4)), where s² is the mean variance of the d features that vary. It passes over the outliers, which lie
+// many times the usual distance from the median.
+func scottsRule(p model.Patterns, usual float64) float64 {
+	const outlying = 30
+	centre, sums, squares, n := medianRow(p), make([]float64, p.Stride), make([]float64, p.Stride), 0.0
 	for i := range p.Rows {
+		if squaredDistance(p.Row(i), centre) > outlying*outlying*usual*usual {
+			continue
+		}
+		n++
 		for j, v := range p.Row(i) {
-			d := float64(v) - float64(first[j])
+			d := float64(v) - float64(centre[j])
 			sums[j], squares[j] = sums[j]+d, squares[j]+d*d
 		}
 	}
@@ -99,7 +109,32 @@ func scottsRule(p model.Patterns) float64 {
 			variance, varying = variance+squares[j]/n-sum*sum/(n*n), varying+1
 		}
 	}
+	if variance <= 0 {
+		return usual
+	}
 	return math.Sqrt(variance/varying) * math.Pow(n, -1/(varying+4))
+}
+
+// medianRow has each feature's median over some of the rows.
+func medianRow(p model.Patterns) []float32 {
+	const enough = 99
+	rows, medians := seeded.Pick(p.Rows, min(p.Rows, enough), 1, -1), make([]float32, p.Stride)
+	column := make([]float32, len(rows))
+	for j := range medians {
+		for i, row := range rows {
+			column[i] = p.Row(row)[j]
+		}
+		slices.Sort(column)
+		medians[j] = column[len(column)/2]
+	}
+	return medians
+}
+
+func squaredDistance(a, b []float32) (sum float64) {
+	for j, v := range a {
+		sum += (float64(v) - float64(b[j])) * (float64(v) - float64(b[j]))
+	}
+	return sum
 }
 
 // medianDistance is the median over some pairs of rows that differ, or 0 if none do.
@@ -108,10 +143,7 @@ func medianDistance(p model.Patterns) float64 {
 	var distances []float64
 	rows := seeded.Pick(p.Rows, p.Rows, 1, -1)
 	for i := 1; i < len(rows) && len(distances) < enough; i++ {
-		squared := 0.0
-		for j, v := range p.Row(rows[i]) {
-			squared += math.Pow(float64(v)-float64(p.Row(rows[i-1])[j]), 2)
-		}
+		squared := squaredDistance(p.Row(rows[i]), p.Row(rows[i-1]))
 		if squared > 0 {
 			distances = append(distances, math.Sqrt(squared))
 		}
@@ -159,6 +191,7 @@ func (t trial) score(ctx context.Context, sigma float64) (outcome, error) {
 				o.accuracy++
 			}
 			if len(t.Classes) < 2 {
+				sum.Nearest = min(sum.Nearest, t.furthest)
 				o.cost -= logDensity(sum, 1, sigma, t.Patterns.Rows-1, t.Features)
 				continue
 			}

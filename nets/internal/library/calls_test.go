@@ -120,6 +120,7 @@ func callCases() []callCase {
 		newCallCase("parzen density", plain, window, parzen.Train, openWindows),
 		newCallCase("parzen with far rows", data, parzen.Config{Sigma: 1e-4}, parzen.Train, openWindows),
 		newCallCase("parzen with anomalies", plain, parzen.Config{Sigma: 0.3, Contamination: 0.1}, parzen.Train, openWindows),
+		newCallCase("parzen with lonely rows", wide, parzen.Config{Sigma: 0.3, Contamination: 0.1}, parzen.Train, openWindows),
 		newCallCase("parzen regression", numbers, window, parzen.Train, openWindows),
 		newCallCase("wide knn", wide, five, knn.Train, openRows),
 		newCallCase("knn that ranks all", data, knn.Config{K: 200}, knn.Train, openRows),

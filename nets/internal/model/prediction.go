@@ -8,8 +8,8 @@ import (
 // Shape says which fields of a prediction a model gives.
 type Shape struct {
 	// Winners is for winners that are neither the classes nor the clusters. Otherwise the two fields share one slice.
-	Winners, Scores, Classes, Clusters         bool
-	LogDensities, Anomalies, TopographicErrors bool
+	Winners, Scores, Classes, Clusters                      bool
+	LogDensities, LeaveOneOut, Anomalies, TopographicErrors bool
 	// These count the entries for each row.
 	Probabilities, Targets, Neighbors int
 	// Threshold has the last word on the classes.
@@ -57,8 +57,9 @@ func (s *Shape) Resize(p *nets.Prediction, rows int) {
 	flags.resize(&p.Anomalies, count(s.Anomalies))
 	flags.resize(&p.TopographicErrors, count(s.TopographicErrors))
 
-	doubles, columns := spare[float64]{size: count(s.LogDensities) + rows*s.Targets}, spare[[]float64]{size: s.Targets}
+	doubles, columns := spare[float64]{size: count(s.LogDensities) + count(s.LeaveOneOut) + rows*s.Targets}, spare[[]float64]{size: s.Targets}
 	doubles.resize(&p.LogDensities, count(s.LogDensities))
+	doubles.resize(&p.LeaveOneOutLogDensities, count(s.LeaveOneOut))
 	columns.resize(&p.Values, s.Targets)
 	for t := range p.Values {
 		doubles.resize(&p.Values[t], rows)
@@ -129,6 +130,7 @@ func Append(to *nets.Prediction, more nets.Prediction) {
 	to.Probabilities.Values = append(to.Probabilities.Values, more.Probabilities.Values...)
 	to.Values = Columns(to.Values).Append(more.Values)
 	to.LogDensities, to.Anomalies = append(to.LogDensities, more.LogDensities...), append(to.Anomalies, more.Anomalies...)
+	to.LeaveOneOutLogDensities = append(to.LeaveOneOutLogDensities, more.LeaveOneOutLogDensities...)
 	to.TopographicErrors = append(to.TopographicErrors, more.TopographicErrors...)
 	to.Neighbors, to.NeighborDistances = append(to.Neighbors, more.Neighbors...), append(to.NeighborDistances, more.NeighborDistances...)
 	to.Clamped += more.Clamped
