@@ -122,13 +122,16 @@ func TestAnomalies(t *testing.T) {
 		says(t, 0, train+"--ignore site", "5 windows")
 		contains(t, "classify --model m.bin --missing skip q.csv", ",0 , -1252.5")
 		contains(t, "inspect m.bin", "anomaly a log density below -2.5885") // ln((e^−½ + e^−2 + e^−4½ + e^−8)/4√2π)
-		says(t, 0, train+"--ignore site --sigma 0.1", "no training row will be flagged")
+		write("own.csv", "depth,site\n0,a\n1,a\n2,a\n3,a\n40,a\n")
+		says(t, 0, "train parzen --label site --sigma 0.1 --contamination 0.1 -o own.bin own.csv", "5 windows")
+		prints(t, "classify --model own.bin own.csv", "label,confidence,anomaly\na,1,0\na,1,0\na,1,0\na,1,0\na,1,1\n")
 		says(t, 2, train+"--contamination 5", "want a share from 0 to 0.5")
 
 		writePicture("usual.png", red, red, color.NRGBA{R: 190, A: 255})
 		says(t, 0, "train parzen --sample 2 -o p.bin usual.png", "of 3 pixels at random")
 		says(t, 0, "train parzen --contamination 0.1 -o p.bin usual.png", "3 windows")
 		prints(t, "classify --model p.bin -o c.png p.png", "anomaly,pixels,color,file,map\n0,2,#e1e1e1,p.png,c.png\n1,1,#d7191c,p.png,c.png\n")
+		contains(t, "classify --model p.bin -o own.png usual.png", "1,1,#d7191c,usual.png")
 	})
 }
 

@@ -36,7 +36,6 @@ func (a *app) reportCommand() *cobra.Command {
 	a.addForceFlag(cmd)
 	r.prediction = a.newPrediction(cmd)
 	r.addScoreFlag()
-	r.extras.LeaveOneOut = true
 	cmd.Args, cmd.RunE = cobra.ArbitraryArgs, func(cmd *cobra.Command, inputs []string) error { return r.run(cmd.Context(), inputs) }
 	return cmd
 }

@@ -59,8 +59,11 @@ func describeKNN(m *knn.Model, d *Description) {
 	if !Supervised(m) {
 		d.Summary = rows + " without labels"
 	}
-	if c := m.Config(); c.Metric != knn.Euclidean {
-		d.Summary += fmt.Sprintf(", by %s distance", c.Metric)
+	if metric := m.Config().Metric; metric != knn.Euclidean {
+		d.Summary += fmt.Sprintf(" (%s)", metric)
+	}
+	if m.Config().Weights == knn.Distance && Supervised(m) {
+		d.Summary += ", weighted by distance"
 	}
 	d.spareResults += 2 * m.Config().K
 }

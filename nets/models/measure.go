@@ -19,9 +19,9 @@ func Evaluate(ctx context.Context, device *nets.Device, m nets.Predictor, data n
 	return evaluation.Measures(ctx, device)
 }
 
-// MeasuredExtras are those that a [metrics.Evaluation] of the model needs.
+// MeasuredExtras are those that a [metrics.Evaluation] of the model needs, and a report of it.
 func (d *Description) MeasuredExtras() Extras {
-	return Extras{TopographicErrors: true, Probabilities: d.Legend.RanksClasses(len(d.model.Classes()))}
+	return Extras{TopographicErrors: true, LeaveOneOut: true, Probabilities: d.Legend.RanksClasses(len(d.model.Classes()))}
 }
 
 // EachPrediction passes use the data, a part at a time, with the prediction that measuring it needs.

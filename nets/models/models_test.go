@@ -137,6 +137,15 @@ func TestFilesOfVersion3OpenWhole(t *testing.T) {
 	}
 }
 
+// The file has the rows (1, 0), (0, 2) and (3, 4), of the classes a, b and b, with k = 2.
+func TestAFileKeepsItsMetricAndWeights(t *testing.T) {
+	m := expect.Must(knn.Load(bytes.NewReader(nettest.Released("knn-v3-metric.bin"))))
+	expect.Equal(t, m.Config(), knn.Config{K: 2, Metric: knn.Manhattan, Weights: knn.Distance, Scale: nets.Scale{Method: nets.None}})
+	p := expect.Must(m.Predict(t.Context(), nettest.Open(t, "cpu"), nettest.Table(2, 2, 1).Matrix))
+	expect.Equal(t, p.NeighborDistances, []float32{2, 3})
+	expect.Within(t, 1e-6, p.Probabilities.Values, 0.6, 0.4)
+}
+
 func TestDamagedOriginsAreRefused(t *testing.T) {
 	file := nettest.Released("knn-v3.bin")
 	lastEnd := bytes.LastIndex(file, []byte("wellAC")) - 8
