@@ -11,7 +11,7 @@ import (
 type Search struct {
 	// Epochs is the number chosen. It is 0 in a checkpoint from before the choice.
 	Epochs int `json:"epochs"`
-	// Folds is the number of trials, and HeldOut the rows that they held out in all. Both are 0 if the rows were too few.
+	// Folds is the number of trials, and HeldOut the rows that they held out in all. Both are 0 if the rows, or a scene's polygons, were too few.
 	Folds   int `json:"folds"`
 	HeldOut int `json:"held_out"`
 	// Tried counts the trials' epochs. Their held-out loss was least, at Loss, after BestEpoch of them.
@@ -46,6 +46,9 @@ const (
 	maxFolds, wantedHeldOut = 5, 300
 	// Fewer than minRows cannot judge a net, which then takes blindSteps.
 	minRows, blindSteps = 20, 1000
+	// Nor can fewer than minPolygons for each class. A held-out polygon is then often unlike all the others of its class,
+	// and its loss would stop a net that has not yet learned the rest.
+	minPolygons = 20
 	// A trial has at most maxTrialNets of the restarts.
 	maxTrialNets = 16
 	// The budget is UsualEpochs, or budgetSteps if those are more. The patience is likewise at least usualPatience and patienceSteps,
@@ -56,13 +59,16 @@ const (
 	minSteps = 20
 	// A loss must fall by this share to count as lower. Otherwise millions of rows would go on for gains in the fourth digit.
 	minGain = 0.001
+	// Nets whose training loss is below this share of their held-out loss have little left to learn, as soon happens on wide data.
+	memorisedShare = 0.02
 )
 
 // stopping is the rule that ends a search and chooses from it. Its numbers are epochs.
 type stopping struct {
 	budget, first, blind int
 	patience             int
-	patienceGrows        bool // to half the best epoch, since a loss that fell slowly also turns slowly
+	// ownPatience says that the config gave none. It then grows to half the best epoch, since a loss that fell slowly also turns slowly.
+	ownPatience bool
 }
 
 func (c Config) stopping(rows int) stopping {
@@ -71,7 +77,7 @@ func (c Config) stopping(rows int) stopping {
 	perEpoch := ceilDiv(rows, min(c.batch(rows), usualBatch))
 	return stopping{
 		budget: max(UsualEpochs, budgetSteps/perEpoch), first: ceilDiv(minSteps, perEpoch), blind: max(UsualEpochs, blindSteps/perEpoch),
-		patience: cmp.Or(c.Patience, max(usualPatience, ceilDiv(patienceSteps, perEpoch))), patienceGrows: c.Patience == 0,
+		patience: cmp.Or(c.Patience, max(usualPatience, ceilDiv(patienceSteps, perEpoch))), ownPatience: c.Patience == 0,
 	}
 }
 
@@ -90,7 +96,7 @@ func (p stopping) limit() int { return p.budget / 2 }
 // left is the number of epochs that the trials run for if their loss falls no further.
 func (p stopping) left(s *Search) int {
 	patience := p.patience
-	if p.patienceGrows {
+	if p.ownPatience {
 		patience = max(patience, s.BestEpoch/2)
 	}
 	return min(p.limit(), max(p.first, s.BestEpoch)+min(patience, p.limit())) - s.Tried
@@ -107,12 +113,14 @@ func (p stopping) add(s *Search, point Point) {
 	if !diverged && (s.Tried-1)%ceilDiv(p.limit(), maxPoints) == 0 {
 		s.Curve = append(s.Curve, point)
 	}
+	memorised := p.ownPatience && s.Tried >= 2*p.first && point.Loss < memorisedShare*point.Validation
+	cutShort := !diverged && (s.Tried == p.limit() || memorised)
 	switch {
-	case !diverged && p.left(s) > 0:
+	case !diverged && !cutShort && p.left(s) > 0:
 	case s.BestEpoch == 0: // the run on all rows finds and reports the divergence
 		s.Epochs = p.budget
-	case s.Tried == p.limit() && 3*s.BestEpoch > 2*p.limit():
-		s.Epochs = p.budget
+	case cutShort && 3*s.BestEpoch > 2*s.Tried: // the loss was still falling
+		s.Epochs = max(UsualEpochs, 2*s.Tried)
 	default:
 		s.Epochs = p.middleOfValley(s, point.Epoch-s.Tried)
 	}

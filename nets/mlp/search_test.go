@@ -181,6 +181,18 @@ func TestHeldOutRowsRespectGroupsAndTime(t *testing.T) {
 	expect.Refused(t, nettest.Failed(mlp.Train(t.Context(), device, grouped, with(func(c *mlp.Config) { c.Validation = 0.2 }))), "no group can be held out")
 }
 
+func TestAFewPolygonsCannotJudgeANet(t *testing.T) {
+	device, data := nettest.Open(t, "cpu"), blobs(80, 2, 1)
+	data.Schema.Pattern = nets.Pixel
+	for polygons, folds := range map[int]int{38: 0, 40: 5} {
+		data.Groups = nil
+		for row := range data.Rows {
+			data.Groups = append(data.Groups, strconv.Itoa(row%polygons))
+		}
+		expect.Equal(t, nettest.Trained(mlp.Train(t.Context(), device, data, searching(func(*mlp.Config) {}))).Search().Folds, folds)
+	}
+}
+
 // A net that may learn each row's twin is right to learn by heart, and one that is judged on other groups is not.
 func TestGroupsKeepTwinsFromProlongingTraining(t *testing.T) {
 	device, data := nettest.Open(t, "cpu"), generated(80, 10, 1, true, noisy)

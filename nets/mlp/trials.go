@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 
+	"github.com/vkann/vkann/internal/base/labelset"
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/model"
@@ -35,7 +36,7 @@ func (r *run) chooseEpochs(ctx context.Context, data model.Input, a answers, sta
 	if r.search.Epochs > 0 {
 		return nil, nil
 	}
-	if a.divisible() < minRows {
+	if !canJudge(data.Data, a) {
 		r.search.Epochs = t.rule.blind
 		return nil, nil
 	}
@@ -61,6 +62,15 @@ func (r *run) chooseEpochs(ctx context.Context, data model.Input, a answers, sta
 		all = append(all, Trial{t.modelOf(fold, state.Weights), fold.examples.heldRows})
 	}
 	return all, nil
+}
+
+// canJudge reports whether there is enough to hold out. The groups of pixels are polygons.
+func canJudge(data *nets.Data, a answers) bool {
+	isPixels := data.Schema.Pattern == nets.Pixel || data.Schema.Pattern == nets.Window
+	if isPixels && data.Groups != nil && len(labelset.Sort(data.Groups)) < minPolygons*len(a.counts) {
+		return false
+	}
+	return a.divisible() >= minRows
 }
 
 // modelOf makes a model of the net that a fold is judged by, from the weights of all its nets. It is nil if that net has diverged.

@@ -216,7 +216,7 @@ func reasonFor(s *mlp.Search) string {
 	}
 	switch {
 	case s.Folds == 0:
-		return "they are too few to hold any out and stop by"
+		return "there are too few rows, or polygons, to hold any out and stop by"
 	case s.BestEpoch == 0:
 		return trial + " grew without bound"
 	case s.Epochs > s.Tried:

@@ -5,9 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/integrate"
-	"gonum.org/v1/gonum/stat"
-
 	"github.com/vkann/vkann/internal/base/labelset"
 	"github.com/vkann/vkann/internal/base/parallel"
 	"github.com/vkann/vkann/internal/base/plural"
@@ -156,27 +153,18 @@ func (n *trainedNet) measure(ctx context.Context, device *nets.Device, m *mlp.Mo
 	if err != nil {
 		return 0, 0, err
 	}
-	confusion := metrics.NewConfusion(n.Classes())
-	confusion.Add(part.Labels, p.Classes)
-	for _, class := range confusion.Classes() {
-		recall += class.Recall / float64(len(byClass))
+	evaluation := metrics.NewEvaluation(m, metrics.Output{Scoring: metrics.Probability, ByClass: true})
+	if err := evaluation.Add(part, p); err != nil {
+		return 0, 0, err
 	}
-	return recall, meanAUC(labelset.Indices(n.Classes(), part.Labels), p.Probabilities), nil
-}
-
-// meanAUC is the mean of one class against the rest, over the classes that have rows.
-func meanAUC(truths []int32, probabilities nets.Matrix) (auc float64) {
-	classes := slices.Compact(slices.Sorted(slices.Values(truths)))
-	scores, isClass := make([]float64, len(truths)), make([]bool, len(truths))
-	for _, class := range classes {
-		for row, truth := range truths {
-			scores[row], isClass[row] = probabilities.At(row, int(class)), truth == class
-		}
-		stat.SortWeightedLabeled(scores, isClass, nil)
-		hits, falseAlarms, _ := stat.ROC(nil, scores, isClass, nil)
-		auc += integrate.Trapezoidal(falseAlarms, hits) / float64(len(classes))
+	measures, err := evaluation.Measures(ctx, device)
+	if err != nil {
+		return 0, 0, err
 	}
-	return auc
+	if measures.AUC != nil { // a net of very many classes has none
+		auc = *measures.AUC
+	}
+	return *measures.BalancedAccuracy, auc, nil
 }
 
 // likelyCause says why the net may have learned nothing, and what to try.
