@@ -3,6 +3,7 @@ package mlp
 import (
 	"cmp"
 	"math"
+	"math/bits"
 	"slices"
 )
 
@@ -32,6 +33,13 @@ func (s *Search) clone() *Search {
 	return &copied
 }
 
+// record adds the latest epoch to the curve. Whenever the curve is full, it drops every second point.
+func (s *Search) record(point Point) {
+	const maxPoints = 200
+	stride, first := 1<<bits.Len(uint((s.Tried-1)/maxPoints)), point.Epoch-s.Tried+1
+	s.Curve = slices.DeleteFunc(append(s.Curve, point), func(p Point) bool { return (p.Epoch-first)%stride != 0 })
+}
+
 // isSound reports whether a search could have given these numbers.
 func (s *Search) isSound() bool {
 	return min(s.Epochs, s.Folds, s.HeldOut, s.BestEpoch) >= 0 && s.Loss >= 0 && s.BestEpoch <= s.Tried &&
@@ -42,8 +50,8 @@ func (s *Search) isSound() bool {
 const UsualEpochs = 200
 
 const (
-	// A trial holds out one row in maxFolds. There are as many trials as it takes to hold out wantedHeldOut rows, up to maxFolds.
-	maxFolds, wantedHeldOut = 5, 300
+	// A trial holds out one row in maxFolds.
+	maxFolds = 5
 	// Fewer than minRows cannot judge a net, which then takes blindSteps.
 	minRows, blindSteps = 20, 1000
 	// Nor can fewer than minPolygons for each class. A held-out polygon is then often unlike all the others of its class,
@@ -59,8 +67,6 @@ const (
 	minSteps = 20
 	// A loss must fall by this share to count as lower. Otherwise millions of rows would go on for gains in the fourth digit.
 	minGain = 0.001
-	// Nets whose training loss is below this share of their held-out loss have little left to learn, as soon happens on wide data.
-	memorisedShare = 0.02
 )
 
 // stopping is the rule that ends a search and chooses from it. Its numbers are epochs.
@@ -69,6 +75,7 @@ type stopping struct {
 	patience             int
 	// ownPatience says that the config gave none. It then grows to half the best epoch, since a loss that fell slowly also turns slowly.
 	ownPatience bool
+	classifies  bool
 }
 
 func (c Config) stopping(rows int) stopping {
@@ -104,39 +111,50 @@ func (p stopping) left(s *Search) int {
 
 // add takes the trials' losses after one more epoch, and chooses the number of epochs if the search is over.
 func (p stopping) add(s *Search, point Point) {
-	const maxPoints = 200
 	s.Tried++
 	diverged := !(point.Loss < maxLoss && point.Validation < maxLoss)
 	if !diverged && s.Tried >= p.first && (s.BestEpoch == 0 || point.Validation < (1-minGain)*s.Loss) {
 		s.BestEpoch, s.Loss = s.Tried, point.Validation
 	}
-	if !diverged && (s.Tried-1)%ceilDiv(p.limit(), maxPoints) == 0 {
-		s.Curve = append(s.Curve, point)
+	if !diverged {
+		s.record(point)
 	}
-	memorised := p.ownPatience && s.Tried >= 2*p.first && point.Loss < memorisedShare*point.Validation
-	cutShort := !diverged && (s.Tried == p.limit() || memorised)
+	cutShort := !diverged && (s.Tried == p.limit() || p.hasLearnedAll(s, point))
+	if !diverged && !cutShort && p.left(s) > 0 {
+		return
+	}
+	first, last := p.valley(s, point.Epoch-s.Tried)
 	switch {
-	case !diverged && !cutShort && p.left(s) > 0:
 	case s.BestEpoch == 0: // the run on all rows finds and reports the divergence
 		s.Epochs = p.budget
-	case cutShort && 3*s.BestEpoch > 2*s.Tried: // the loss was still falling
+	case cutShort && 2*first > s.Tried && 3*s.BestEpoch > 2*s.Tried: // the loss was still falling
 		s.Epochs = max(UsualEpochs, 2*s.Tried)
 	default:
-		s.Epochs = p.middleOfValley(s, point.Epoch-s.Tried)
+		s.Epochs = int(math.Round(math.Sqrt(float64(first) * float64(last))))
 	}
 }
 
-// middleOfValley is the geometric mean of the first and the last epoch whose loss was close to the least. The loss wavers from one
+// hasLearnedAll reports whether further epochs could tell little. Either the nets know their training rows by heart, as soon
+// happens on wide data, or a classifier is right about every held-out row, since a single wrong one would cost more than sureLoss.
+func (p stopping) hasLearnedAll(s *Search, point Point) bool {
+	const memorisedShare, sureLoss = 0.02, 0.1
+	if !p.ownPatience || s.Tried < 2*p.first {
+		return false
+	}
+	return point.Loss < memorisedShare*point.Validation || p.classifies && point.Validation*float64(s.HeldOut) < sureLoss
+}
+
+// valley gives the first and the last epoch whose loss was close to the least. The loss wavers from one
 // epoch to the next, the more so on few rows, and so the very least may lie anywhere on the valley's floor.
 // The curve's epochs count those before the search too.
-func (p stopping) middleOfValley(s *Search, epochsBefore int) int {
+func (p stopping) valley(s *Search, epochsBefore int) (first, last int) {
 	floor := s.Loss * (1 + min(0.01, 0.25/math.Sqrt(float64(s.HeldOut))))
-	first, last := s.BestEpoch, s.BestEpoch
+	first, last = s.BestEpoch, s.BestEpoch
 	for _, point := range s.Curve {
 		epoch := point.Epoch - epochsBefore
 		if epoch >= p.first && point.Validation <= floor {
 			first, last = min(first, epoch), max(last, epoch)
 		}
 	}
-	return int(math.Round(math.Sqrt(float64(first) * float64(last))))
+	return first, last
 }

@@ -119,7 +119,7 @@ func TestTrialsHoldOutEachRowOnceAndLeaveEveryClassToLearn(t *testing.T) {
 	search := m.Search()
 	expect.Equal(t, []int{search.Folds, search.HeldOut, len(slices.Compact(all))}, []int{5, 52, 52})
 	expect.Equal(t, slices.Contains(all, 50), false)
-	expect.Equal(t, search.Curve[len(search.Curve)-1].Epoch > search.Tried-2, true)
+	expect.Equal(t, len(search.Curve), search.Tried)
 	if pooled < search.Loss*0.99 || pooled > 1.3*search.Loss {
 		t.Errorf("the trials end with a loss of %.4g, and their least was %.4g", pooled, search.Loss)
 	}
@@ -131,6 +131,20 @@ func TestLargerTablesHaveFewerTrialsAndTinyOnesNone(t *testing.T) {
 		search := nettest.Trained(mlp.Train(t.Context(), device, blobs(rows, 2, 1), searching(func(c *mlp.Config) { c.Batch = 0 }))).Search()
 		expect.Equal(t, []int{search.Folds, search.HeldOut}, want)
 		expect.Equal(t, search.Epochs == 1000, rows == 19)
+	}
+	rare := blobs(1500, 6, 1)
+	for row, label := range rare.Labels {
+		rare.Labels[row] = strconv.FormatBool(label == "5")
+	}
+	expect.Equal(t, nettest.Trained(mlp.Train(t.Context(), device, rare, searching(func(*mlp.Config) {}))).Search().Folds, 2)
+}
+
+func TestASearchEndsOnceEveryHeldOutRowIsRight(t *testing.T) {
+	config := mlp.DefaultConfig()
+	config.Rate = 0.02
+	search := nettest.Trained(mlp.Train(t.Context(), nettest.Open(t, "cpu"), blobs(2000, 2, 30), config)).Search()
+	if search.Tried > 30 || search.Epochs != 200 {
+		t.Errorf("it chose %d epochs after %d", search.Epochs, search.Tried)
 	}
 }
 

@@ -29,13 +29,14 @@ func TestTheStoppingRuleOnKnownCurves(t *testing.T) {
 		"a dip on the valley's floor": {4000, Config{}, func(epoch float64) float64 {
 			return max(1, 4/epoch, epoch/25) - 0.005*math.Exp(-(epoch-24)*(epoch-24))
 		}, 49, 10},
-		"learned by heart, and rising":  {100, Config{}, func(epoch float64) float64 { return epoch }, 51, 20},
-		"learned by heart, and falling": {100, Config{}, func(epoch float64) float64 { return 200 - epoch }, 40, 200},
-		"20 steps at least":             {100, Config{}, func(epoch float64) float64 { return 1 + math.Log(epoch) }, 520, 20},
-		"a plateau":                     {100, Config{}, func(epoch float64) float64 { return min(1, 400/epoch) }, 1500, 3000},
-		"a given patience":              {100, Config{Patience: 4}, valley(60), 64, 60},
-		"a patience past the limit":     {1e6, Config{Patience: math.MaxInt}, valley(30), 100, 30},
-		"late divergence":               {1e6, Config{}, func(epoch float64) float64 { return 1 + math.Sqrt(5-epoch) }, 6, 5},
+		"learned by heart, and rising":      {100, Config{}, func(epoch float64) float64 { return epoch }, 51, 20},
+		"learned by heart, and falling":     {100, Config{}, func(epoch float64) float64 { return 200 - epoch }, 40, 200},
+		"a loss that is flat from half way": {100, Config{}, func(epoch float64) float64 { return max(1, 100/epoch) - epoch/2e5 }, 1500, 397},
+		"20 steps at least":                 {100, Config{}, func(epoch float64) float64 { return 1 + math.Log(epoch) }, 520, 20},
+		"a plateau":                         {100, Config{}, func(epoch float64) float64 { return min(1, 400/epoch) }, 1500, 3000},
+		"a given patience":                  {100, Config{Patience: 4}, valley(60), 64, 60},
+		"a patience past the limit":         {1e6, Config{Patience: math.MaxInt}, valley(30), 100, 30},
+		"late divergence":                   {1e6, Config{}, func(epoch float64) float64 { return 1 + math.Sqrt(5-epoch) }, 6, 5},
 	} {
 		rule, search := c.config.stopping(c.rows), &Search{HeldOut: c.rows / 5}
 		for search.Epochs == 0 {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"slices"
 
 	"github.com/vkann/vkann/internal/base/labelset"
 	"github.com/vkann/vkann/internal/kernel"
@@ -29,7 +30,7 @@ type trial struct {
 // chooseEpochs sets the run's search, or finishes the one of its checkpoint.
 func (r *run) chooseEpochs(ctx context.Context, data model.Input, a answers, start kernel.MLPState) ([]Trial, error) {
 	t := &trials{main: r, rule: r.config.stopping(r.training.Rows), start: start}
-	r.search = new(Search)
+	t.rule.classifies, r.search = !r.common.Regression(), new(Search)
 	if r.from.checkpoint != nil {
 		r.search = r.from.search.clone()
 	}
@@ -66,11 +67,29 @@ func (r *run) chooseEpochs(ctx context.Context, data model.Input, a answers, sta
 
 // canJudge reports whether there is enough to hold out. The groups of pixels are polygons.
 func canJudge(data *nets.Data, a answers) bool {
-	isPixels := data.Schema.Pattern == nets.Pixel || data.Schema.Pattern == nets.Window
-	if isPixels && data.Groups != nil && len(labelset.Sort(data.Groups)) < minPolygons*len(a.counts) {
+	if isPixels(data) && data.Groups != nil && len(labelset.Sort(data.Groups)) < minPolygons*len(a.counts) {
 		return false
 	}
 	return a.divisible() >= minRows
+}
+
+func isPixels(data *nets.Data) bool {
+	return data.Schema.Pattern == nets.Pixel || data.Schema.Pattern == nets.Window
+}
+
+// foldCount is the number of trials that it takes to hold out 300 rows, and 100 that are not of the commonest class.
+// Pixels are so like their neighbours that more trials would tell no more.
+func foldCount(data *nets.Data, a answers) int {
+	const wantedRows, wantedOthers, maxRowsInAll = 300, 100, 50_000
+	if isPixels(data) && data.Groups == nil {
+		return 1
+	}
+	rows := a.divisible()
+	count := ceilDiv(maxFolds*wantedRows, rows)
+	if a.targets == nil {
+		count = max(count, ceilDiv(maxFolds*wantedOthers, max(1, rows-slices.Max(a.counts))))
+	}
+	return max(1, min(count, maxFolds, maxRowsInAll/a.rows()))
 }
 
 // modelOf makes a model of the net that a fold is judged by, from the weights of all its nets. It is nil if that net has diverged.
@@ -88,7 +107,7 @@ func (t *trials) modelOf(fold *trial, weights []float32) *Model {
 
 // foldExamples holds out whole groups or the last rows where the data asks for that and allows it, and otherwise random rows.
 func (t *trials) foldExamples(ctx context.Context, data model.Input, a answers) (folds []examples, _ error) {
-	r, count := t.main, min(maxFolds, ceilDiv(maxFolds*wantedHeldOut, a.divisible()))
+	r, count := t.main, foldCount(data.Data, a)
 	if isStructured(data.Data) {
 		wanted := count
 		if data.Data.Split == nets.OrderedSplit {
@@ -155,6 +174,10 @@ func (t *trials) advance(ctx context.Context) error {
 		rounds, _, err := fold.learn(ctx, count, 1)
 		if err != nil {
 			return err
+		}
+		if streamed, ok := fold.examples.exampleStore.(*streamedExamples); ok && len(t.folds) > 1 {
+			streamed.trained.MakeRoom(len(t.folds))
+			streamed.held.MakeRoom(len(t.folds))
 		}
 		if points == nil {
 			points = make([]Point, len(rounds))

@@ -187,14 +187,13 @@ func (n *mlpTraining) train(ctx context.Context, t *Trainer, device *nets.Device
 
 func (n *mlpTraining) noteLosses(notes *Notes, search *mlp.Search, report mlp.Report) {
 	best := report.Kept[0]
-	outcome := fmt.Sprintf("loss %.4g after %s", report.Losses[best], plural.Count(report.Epochs, "epoch", "epochs"))
 	switch {
 	case n.config.Validation > 0:
 		notes.say("validation loss %.4g, at epoch %d of %d", report.Losses[best], report.BestEpoch, report.Epochs)
 	case search != nil:
-		notes.say("%s on all rows: %s", outcome, reasonFor(search))
+		notes.say("chose %s; loss %.4g after learning from all rows", choiceOf(search), report.Losses[best])
 	default:
-		notes.say("%s", outcome)
+		notes.say("loss %.4g after %s", report.Losses[best], plural.Count(report.Epochs, "epoch", "epochs"))
 	}
 	if len(report.Losses) == 1 {
 		return
@@ -208,21 +207,19 @@ func (n *mlpTraining) noteLosses(notes *Notes, search *mlp.Search, report mlp.Re
 	}
 }
 
-// reasonFor says why a search chose its number of epochs.
-func reasonFor(s *mlp.Search) string {
-	trial := "in a trial, the loss on " + plural.Count(s.HeldOut, "held-out row", "held-out rows")
-	if s.Folds > 1 {
-		trial = fmt.Sprintf("in %d trials, the loss on %d held-out rows", s.Folds, s.HeldOut)
-	}
+// choiceOf says how many epochs a search chose, and why.
+func choiceOf(s *mlp.Search) string {
+	epochs := plural.Count(s.Epochs, "epoch", "epochs")
+	evidence := fmt.Sprintf("%.4g on %s", s.Loss, plural.Count(s.HeldOut, "row", "rows"))
 	switch {
 	case s.Folds == 0:
-		return "there are too few rows, or polygons, to hold any out and stop by"
+		return epochs + ", since there are too few rows or polygons to hold any out"
 	case s.BestEpoch == 0:
-		return trial + " grew without bound"
+		return epochs + ", since the held-out loss grew without bound"
 	case s.Epochs > s.Tried:
-		return fmt.Sprintf("%s was %.4g and still falling at epoch %d", trial, s.Loss, s.BestEpoch)
+		return fmt.Sprintf("%s, since the held-out loss was still falling at epoch %d (%s)", epochs, s.Tried, evidence)
 	}
-	return fmt.Sprintf("%s was least, %.4g, at about that epoch, of %d tried", trial, s.Loss, s.Tried)
+	return fmt.Sprintf("%s of %d tried, where the held-out loss was least (%s)", epochs, s.Tried, evidence)
 }
 
 func describeMLP(m *mlp.Model, d *Description) {
@@ -314,7 +311,7 @@ func inspectMLP(w io.Writer, m *mlp.Model) {
 		fmt.Fprintf(w, "trained\tto epoch %d, with a loss of %.4g\n", last.Epoch, last.Loss)
 	}
 	if search := m.Search(); search != nil && search.Epochs > 0 {
-		fmt.Fprintf(w, "chose\t%s on all rows: %s\n", plural.Count(search.Epochs, "epoch", "epochs"), reasonFor(search))
+		fmt.Fprintf(w, "chose\t%s\n", choiceOf(search))
 	}
 	for t, name := range m.Schema().Targets {
 		if t == 0 {

@@ -34,7 +34,7 @@ func TestAnMLPSaysWhatItDecidedAndWhetherItGuesses(t *testing.T) {
 	rare, related := scored(2000, 0.6, 2.2)
 	rareNoise, unrelated := scored(2000, 0, 1.9)
 	noise, _ := scored(600, 0, 0)
-	const chose, seldom = `^loss \S+ after \d+ epochs on all rows: in (a trial|3 trials), the loss on \d00 held-out rows was least.* tried\n`, `the net tells the classes apart.*\n$`
+	const chose, seldom = `^chose \d+ epochs of \d+ tried, where the held-out loss was least .*\n`, `the net tells the classes apart.*\n$`
 	for name, c := range map[string]struct {
 		data     nets.Data
 		settings models.Settings
@@ -47,9 +47,9 @@ func TestAnMLPSaysWhatItDecidedAndWhetherItGuesses(t *testing.T) {
 		"noise":                  {noise, nil, chose + `warning: the net is no better than guessing`},
 		"related numbers":        {related, nil, chose + `$`},
 		"unrelated numbers":      {unrelated, nil, chose + `warning: the net is hardly better than answering the mean`},
-		"patience alone":         {related, models.Settings{"patience": 1}, `least.* of \d tried\n$`},
+		"patience alone":         {related, models.Settings{"patience": 1}, `of 1?\d tried.*\n$`},
 		"no validation, as told": {noise.Slice(0, 40), models.Settings{"validation": 0}, `^loss \S+ after 200 epochs\n$`},
-		"a few rows":             {noise.Slice(0, 10), nil, `^loss \S+ after 1000 epochs on all rows: there are too few rows.*\n$`},
+		"a few rows":             {noise.Slice(0, 10), nil, `^chose 1000 epochs, since there are too few rows.*\n$`},
 	} {
 		_, notes, err := models.Train(t.Context(), device, "mlp", c.data, c.settings)
 		said := ""
@@ -79,4 +79,12 @@ func TestAResumedMLPStopsAsItsLastRunDid(t *testing.T) {
 	told, _ := resume(first, models.Settings{"epochs": 4})
 	toldAgain, last := resume(told, nil)
 	expect.Equal(t, []any{last, toldAgain.Search() == nil}, []any{epochs + 8, true})
+}
+
+func TestAFileKeepsItsSearch(t *testing.T) {
+	m := expect.Must(models.LoadFile(folder + "mlp-v3-search.bin")).(*mlp.Model)
+	search := m.Search()
+	expect.Equal(t, []int{search.Epochs, search.Folds, search.HeldOut, search.Tried, search.BestEpoch, len(search.Curve)}, []int{21, 5, 30, 25, 20, 25})
+	p := expect.Must(m.Predict(t.Context(), nettest.Open(t, "cpu"), nettest.Table(1, 0, 2).Matrix))
+	expect.Within(t, 1e-5, p.Probabilities.Values, 0.97835666, 0.021643313, 0.17020372, 0.8297963)
 }

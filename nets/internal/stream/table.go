@@ -189,6 +189,13 @@ func ahead[T any](ctx context.Context, produce func(ctx context.Context, send fu
 	return <-ended
 }
 
+// MakeRoom frees the table's memory until its next use, unless the bound on memory allows for that many copies of the stream's rows.
+func (t *Table[T]) MakeRoom(copies int) {
+	if !t.fits(copies * t.survey.Own().Rows) {
+		t.held, t.buffers = nil, [2][]T{}
+	}
+}
+
 // Close removes any temporary file.
 func (t *Table[T]) Close() {
 	if t != nil && t.spool != nil {
