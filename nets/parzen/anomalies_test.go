@@ -57,7 +57,7 @@ func TestARowThatEqualsAStoredRowLeavesOneWindowOut(t *testing.T) {
 }
 
 func TestALearnerLeavesOneWindowOut(t *testing.T) {
-	rows := append(normalRows(1, 50, 1).Values, 40)
+	rows := slices.Concat(normalRows(1, 50, 1).Values, []float32{40})
 	nettest.OnEachDevice(t, func(t *testing.T, device *nets.Device) {
 		m := nettest.Trained(parzen.Train(t.Context(), device, nettest.Table(1, rows...), parzen.Config{Sigma: 1, Contamination: 0.03}))
 		learner, more := expect.Must(m.NewLearner(device)), []float32{-25, -25, 40, 40, -25, rows[0]} // among the older rows, the recent ones, or both
