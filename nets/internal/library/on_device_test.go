@@ -86,7 +86,11 @@ func staysAndAgrees(t *testing.T, device *nets.Device, data nets.Data, train fun
 	_, answers := moved(device, func() { predict(t, device, fromHost, data.Matrix) })
 	queryUp, queryDown := moved(device, func() { alikeToRounding(t, predict(t, device, fromHost, resident.Matrix), want) })
 	const scalingBytes = 2 * 32 // of each feature, to check the rows and then to scale them
-	if queryUp > max(bytes/20, scalingBytes*data.Cols) || queryDown > answers+64 {
+	mostUp := max(bytes/20, scalingBytes*data.Cols)
+	if fromHost.Kind() == "knn" { // it reads the few queries that may have a tie, and searches for them again
+		mostUp *= 2
+	}
+	if queryUp > mostUp || queryDown > answers+64 {
 		t.Errorf("predicting moved %d bytes up and %d down, for %d of rows and %d of answers", queryUp, queryDown, bytes, answers)
 	}
 	return down - hostDown
