@@ -38,7 +38,7 @@ func TestProfilesAreCutToFitEachScreen(t *testing.T) {
 	write("t.csv", rows)
 	vkann(t, 0, "train kmeans --clusters 8 -o m.bin t.csv")
 	page := string(reported(t, "--model m.bin").section("Profiles"))
-	expect.Equal(t, []int{strings.Count(page, "on-desktop"), strings.Count(page, "on-phone"), strings.Count(page, ">75000<")}, []int{1, 3, 3})
+	expect.Equal(t, []int{strings.Count(page, "on-desktop"), strings.Count(page, "on-phone"), strings.Count(page, ">75000<")}, []int{1, 2, 2})
 }
 
 func TestWeightsAreNeverCalledTheMeansOfRows(t *testing.T) {

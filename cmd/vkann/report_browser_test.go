@@ -128,6 +128,6 @@ func TestNoClusterIsHiddenOnAnyScreen(t *testing.T) {
 	for _, width := range []int{360, 400, 639, 640, 800, 992, 1100} {
 		b.open("r.html", width)
 		expect.Equal(t, b.text(`[...document.querySelectorAll(".profiles thead th")].filter(c => c.offsetParent && /^\d/.test(c.textContent)).map(c => c.textContent)`), "0,1,2,3,4,5,6,7,8,9,10,11")
-		expect.Equal(t, fmt.Sprint(width, b.text(`[...document.querySelectorAll(".cut .scroll")].some(s => s.scrollWidth > s.clientWidth)`)), fmt.Sprint(width, "false"))
+		expect.Equal(t, fmt.Sprint(width, b.text(`document.documentElement.scrollWidth > innerWidth`)), fmt.Sprint(width, "false"))
 	}
 }

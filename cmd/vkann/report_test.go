@@ -69,7 +69,7 @@ func TestEachKindHasItsSectionsAndRepeatsItsReport(t *testing.T) {
 	onEachDevice(t, func(t *testing.T) {
 		const classes, maps = "Confusion matrix, Each class, ", "Map, Component planes, "
 		for train, want := range map[string]struct{ alone, measured string }{
-			"fuzzyart --ignore site":                           {"Profiles, Model, ", "Profiles, Ranges, Measures, Importance, Model, "},
+			"fuzzyart --ignore site":                           {"Profiles, Model, ", "Profiles, Measures, Importance, Ranges, Model, "},
 			"artmap --label site":                              {"Profiles, Model, ", "Measures, " + classes + "Profiles, Importance, Model, "},
 			"som --ignore site --grid 2x2":                     {maps + "Model, ", "Measures, " + maps + "Importance, Model, "},
 			"som --label site --grid 2x2 --clusters 2":         {"Profiles, " + maps + "Model, ", "Profiles, Measures, " + maps + classes + "Importance, Model, "},

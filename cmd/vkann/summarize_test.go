@@ -67,6 +67,14 @@ func TestNAAmongWordsIsAValueUnlessItIsNoData(t *testing.T) {
 	contains(t, "summarize --model m.bin --nodata NA --nodata -9 t.csv", ",4,4,1 1,")
 }
 
+func TestWordsThatDifferInCaseAreOneValue(t *testing.T) {
+	enter(t, "cpu")
+	write("t.csv", "depth,soil\n0,CLAY\n1,clay\n2,sand\n3,clay\n100,sand\n")
+	trainOnDepth(t, "")
+	contains(t, "summarize --model m.bin t.csv", "share:soil=clay,share:soil=sand 0,4,0.8,1.5,1.5,0.75,0.25 1,")
+	says(t, 0, "summarize --model m.bin --by soil t.csv", `"CLAY" and "clay" are two groups`)
+}
+
 func TestASummaryLeavesOutTextThatNamesRows(t *testing.T) {
 	enter(t, "cpu")
 	rows := "depth,name,note,code\n"

@@ -138,8 +138,8 @@ func (a *arrayRows) next(_ context.Context, b *batch.Batch) error {
 		b.NameRow = func(row int) string { return fmt.Sprintf("pixel x=%d, y=%d", (first+row)%width, (first+row)/width) }
 	}
 	if a.plan != nil {
-		a.pickColumns(b, block)
 		a.copyColumns(b, block)
+		a.pickColumns(b, block)
 	}
 	a.findGaps(b, block)
 	a.readRemainders(b, block)
@@ -163,12 +163,17 @@ func (a *arrayRows) pickColumns(b *batch.Batch, block array.Block) {
 	}
 }
 
-// copyColumns gives the cells of the plan's copies.
+// copyColumns gives the cells of the plan's copies, while the batch's values are still those of all columns.
 func (a *arrayRows) copyColumns(b *batch.Batch, block array.Block) {
 	b.Copies = a.plan.NewCells(b.Rows)
 	for k, wanted := range a.plan.Copies {
-		for row := range b.Copies[k].Numbers {
-			b.Copies[k].Numbers[row] = a.plan.NumberOrGap(block.Wide(row*a.columns + wanted.Column))
+		numbers, precise := b.Copies[k].Numbers, a.array.Precise()
+		for row := range numbers {
+			value := float64(b.Values[row*a.columns+wanted.Column])
+			if precise {
+				value = block.Wide(row*a.columns + wanted.Column)
+			}
+			numbers[row] = a.plan.NumberOrGap(value)
 		}
 		for row := range b.Copies[k].Texts {
 			b.Copies[k].Texts[row] = block.Label(row*a.columns + wanted.Column)

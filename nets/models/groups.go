@@ -61,7 +61,7 @@ func (g Groups) Span(feature int) float64 {
 // inUnits ends the words for a model's weights with their units. Unit scaling cannot be undone.
 func inUnits(m nets.Predictor, weights string) string {
 	if m.Scaling().Method == nets.Unit {
-		return weights + ", for rows that are scaled to a length of 1"
+		return weights + ", in scaled space, where each row has a length of 1"
 	}
 	return weights + ", in the data's own units"
 }

@@ -92,10 +92,12 @@ func scaledValues(g models.Groups, overall []float64, m nets.Predictor) nets.Mat
 			}
 		}
 	}
-	if m.Scaling().Method == nets.Unit {
-		return nets.FromGonum(values)
+	plain := nets.FromGonum(values)
+	scaled := m.Scaling().Apply(plain)
+	if m.Scaling().Method == nets.Unit || scaled.Err() != nil { // only a forged file has means outside a transform's domain
+		return plain
 	}
-	return m.Scaling().Apply(nets.FromGonum(values))
+	return scaled
 }
 
 // above says how far a group lies above all rows in a feature, on a scale that all features share, where ±1 is far.

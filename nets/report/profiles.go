@@ -18,19 +18,24 @@ import (
 const mostPicturePixels = 128 * 128
 
 // addProfiles describes the groups by the model's means of its training rows or, where it has none, by the input's rows.
-// Boxes keep a section for their ranges.
 func (w *writer) addProfiles() {
-	g := w.groups
 	switch {
-	case g == nil:
-	case w.Input == nil || w.Input.sums == nil:
-		w.addProfileSection("Profiles", *g, w.inputCounts())
-	default:
-		w.addProfileSection("Profiles", g.WithProfiles(w.Input.sums.Profiles(), "input rows"), nil)
-		if g.Bounds != nil && !w.groupsArePictures() {
-			w.addProfileSection("Ranges", *g, nil)
-		}
+	case w.profilesAreOfInput():
+		w.addProfileSection("Profiles", w.groups.WithProfiles(w.Input.sums.Profiles(), "input rows"), nil)
+	case w.groups != nil:
+		w.addProfileSection("Profiles", *w.groups, w.inputCounts())
 	}
+}
+
+// addRanges shows groups that are boxes, if the profiles have not.
+func (w *writer) addRanges() {
+	if w.profilesAreOfInput() && w.groups.Bounds != nil && !w.groupsArePictures() {
+		w.addProfileSection("Ranges", *w.groups, nil)
+	}
+}
+
+func (w *writer) profilesAreOfInput() bool {
+	return w.groups != nil && w.Input != nil && w.Input.sums != nil
 }
 
 func (w *writer) groupsArePictures() bool {

@@ -105,6 +105,7 @@ func (r Report) Write(ctx context.Context, to io.Writer) error {
 		w.addProfiles()
 	}
 	w.addImportance()
+	w.addRanges()
 	w.addModel()
 	err = errors.Join(err, w.addLoss())
 	w.addColumns()

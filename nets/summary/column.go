@@ -1,8 +1,13 @@
 package summary
 
 import (
+	"cmp"
+	"maps"
+	"slices"
+
 	"github.com/vkann/vkann/internal/base/category"
 	"github.com/vkann/vkann/internal/base/filename"
+	"github.com/vkann/vkann/internal/base/labelset"
 	"github.com/vkann/vkann/internal/base/limits"
 	"github.com/vkann/vkann/nets/dataset"
 )
@@ -95,29 +100,50 @@ func (c *column) newCode(text string) int {
 	return code
 }
 
+// totals counts the rows that have each value.
+func (c *column) totals() map[string]int {
+	totals := map[string]int{}
+	for _, counts := range c.counts {
+		for code, count := range counts {
+			totals[c.values[code]] += count
+		}
+	}
+	return totals
+}
+
 // namesRows reports whether no two rows have the same word, among enough of them for that not to be chance.
 func (c *column) namesRows() bool {
 	const enough = 10
-	cells := 0
-	for _, counts := range c.counts {
-		for _, count := range counts {
-			cells += count
-		}
-	}
-	return !c.categorical && cells >= enough && cells == len(c.values)
+	return !c.categorical && len(c.values) >= enough && slices.Max(slices.Collect(maps.Values(c.totals()))) == 1
 }
 
-// appendShares gives the share of each of the listed values among a cell's rows that have one. The cell may be −1.
-func (c *column) appendShares(shares []float64, cell int, codes []int) []float64 {
-	counts, total := make([]int, len(c.values)), 0
+// listValues sorts the values, and gives each code's place among them. As in training, words that differ only in case or markup are one value,
+// in its commonest spelling. Those of a categorical column are as the model has them.
+func (c *column) listValues() (listed []string, places []int32) {
+	usual := slices.Clone(c.values)
+	if !c.categorical {
+		aliases := labelset.Alike(nil, c.totals())
+		for code, value := range usual {
+			usual[code] = cmp.Or(aliases[value], value)
+		}
+	}
+	listed = labelset.Sort(usual)
+	return listed, labelset.Places(listed, usual)
+}
+
+// appendShares gives the share of each listed value among a cell's rows that have one. The cell may be −1.
+func (c *column) appendShares(shares []float64, cell int, places []int32) []float64 {
+	if len(places) == 0 {
+		return shares
+	}
+	counts, total := make([]int, slices.Max(places)+1), 0
 	if cell >= 0 && cell < len(c.counts) {
-		copy(counts, c.counts[cell])
+		for code, count := range c.counts[cell] {
+			counts[places[code]], total = counts[places[code]]+count, total+count
+		}
 	}
 	for _, count := range counts {
-		total += count
-	}
-	for _, code := range codes {
-		shares = append(shares, float64(counts[code])/float64(total))
+		shares = append(shares, float64(count)/float64(total))
 	}
 	return shares
 }

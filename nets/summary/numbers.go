@@ -77,7 +77,12 @@ func (n *numbers) thin() {
 
 // randomHalf keeps each value with a chance of a half, in new memory.
 func randomHalf[T any](values []T, random *rand.PCG) []T {
-	return slices.Clone(slices.DeleteFunc(values, func(T) bool { return random.Uint64()&1 == 0 }))
+	kept := 0
+	for _, v := range values {
+		values[kept] = v
+		kept += int(random.Uint64() & 1) // a branch here would be mispredicted half of the time
+	}
+	return slices.Clone(values[:kept])
 }
 
 // settle works out the median of each cell that has none yet, and frees its sample.

@@ -2,8 +2,10 @@ package summary
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"io"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -51,7 +53,8 @@ func (s *Summary) Table(ctx context.Context) (Table, error) {
 		return Table{}, err
 	}
 	t := Table{By: s.by}
-	codes := s.chooseColumns(&t)
+	places := s.chooseColumns(&t)
+	s.addDoubts(&t)
 	unclustered := slices.ContainsFunc(s.groups, func(g *group) bool { return g.cells[0] >= 0 })
 	for _, g := range s.sortedGroups() {
 		total := 0
@@ -69,7 +72,7 @@ func (s *Summary) Table(ctx context.Context) (Table, error) {
 					mean, median := c.numbers.of(int(cell))
 					row.Means, row.Medians = append(row.Means, mean), append(row.Medians, median)
 				}
-				row.Shares = c.appendShares(row.Shares, int(cell), codes[k])
+				row.Shares = c.appendShares(row.Shares, int(cell), places[k])
 			}
 			t.Rows = append(t.Rows, row)
 		}
@@ -102,47 +105,62 @@ func (s *Summary) sortedGroups() (sorted []*group) {
 	return sorted
 }
 
-// chooseColumns names the table's columns and writes its notes. It returns, for each of the input's columns, the codes of the values that get shares.
-func (s *Summary) chooseColumns(t *Table) (codes [][]int) {
-	note := func(warning bool, format string, args ...any) {
-		t.Notes = append(t.Notes, models.Note{Message: message.New(format, args...), Warning: warning})
-	}
-	codes, room := make([][]int, len(s.columns)), MostCells/max(1, len(s.groups)*s.clusters.count)
-	smallestSample := math.MaxInt
+func (t *Table) note(warning bool, format string, args ...any) {
+	t.Notes = append(t.Notes, models.Note{Message: message.New(format, args...), Warning: warning})
+}
+
+// chooseColumns names the table's columns. For each of the input's that gets shares, it returns the places of its values.
+func (s *Summary) chooseColumns(t *Table) [][]int32 {
+	places, room := make([][]int32, len(s.columns)), MostCells/max(1, len(s.groups)*s.clusters.count)
 	for k, c := range s.columns {
 		if c.numeric {
 			t.Numeric = append(t.Numeric, c.name)
 		}
-		if c.numbers.smallestSample > 0 {
-			smallestSample = min(smallestSample, c.numbers.smallestSample)
-		}
-		if c.unread > 0 {
-			note(true, "column %.60q has %s, such as %s; its means and medians pass over them",
-				c.name, plural.Count(c.unread, "cell that gives no number", "cells that give no number"), c.firstUnread)
-		}
 		switch {
 		case c.tooMany:
-			note(false, "column %.60q has over %d values, so it has no shares", c.name, c.mostValues())
+			t.note(false, "column %.60q has over %d values, so it has no shares", c.name, c.mostValues())
 		case c.namesRows():
-			note(false, "column %.60q has another value in each row, so it has no shares", c.name)
-		case !c.categorical && len(t.Categories)+len(c.values) > room && len(c.values) > 0:
-			note(true, "column %.60q has no shares, since they would pass the limit of %d cells", c.name, MostCells)
+			t.note(false, "column %.60q has another value in each row, so it has no shares", c.name)
+		case !c.categorical && len(c.values) > max(0, room-len(t.Categories)):
+			t.note(true, "column %.60q has no shares, since they would pass the limit of %d cells", c.name, MostCells)
 		default:
-			for _, value := range labelset.Sort(c.values) {
-				t.Categories, codes[k] = append(t.Categories, Category{c.name, value}), append(codes[k], slices.Index(c.values, value))
+			var listed []string
+			listed, places[k] = c.listValues()
+			for _, value := range listed {
+				t.Categories = append(t.Categories, Category{c.name, value})
 			}
 		}
 	}
-	if i := slices.IndexFunc(t.Categories, func(c Category) bool { return c.Value == "NA" && !s.byColumn[c.Column].categorical }); i >= 0 {
-		note(true, "NA is counted as a value among words, as in column %.60q; %s makes it a gap", t.Categories[i].Column, message.Set("Options.NoData", "NA"))
+	return places
+}
+
+// addDoubts notes what was passed over or estimated, and what may not have been read as it was meant.
+func (s *Summary) addDoubts(t *Table) {
+	smallestSample := math.MaxInt
+	for _, c := range s.columns {
+		smallestSample = min(smallestSample, cmp.Or(c.numbers.smallestSample, math.MaxInt))
+		if c.unread > 0 {
+			t.note(true, "column %.60q has %s, such as %s; its means and medians pass over them",
+				c.name, plural.Count(c.unread, "cell that gives no number", "cells that give no number"), c.firstUnread)
+		}
 	}
 	if smallestSample < math.MaxInt {
-		note(false, "past %d rows, the medians of the larger clusters are estimated, each from %d values or more", MostExactRows, smallestSample)
+		t.note(false, "past %d rows, the medians of the larger clusters are estimated, each from %d values or more", MostExactRows, smallestSample)
+	}
+	if i := slices.IndexFunc(t.Categories, func(c Category) bool { return c.Value == "NA" && !s.byColumn[c.Column].categorical }); i >= 0 {
+		t.note(true, "NA is counted as a value among words, as in column %.60q; %s makes it a gap", t.Categories[i].Column, message.Set("Options.NoData", "NA"))
 	}
 	if s.byFile && s.byColumn[ByFile] != nil {
-		note(true, "the groups are the input files, and not the values of the column %q; give that column by its number to group by it", ByFile)
+		t.note(true, "the groups are the input files, and not the values of the column %q; give that column by its number to group by it", ByFile)
 	}
-	return codes
+	names := map[string]int{}
+	for i := 0; !s.byFile && i < len(s.groups); i++ {
+		names[s.groups[i].name] = 1
+	}
+	if aliases := labelset.Alike(nil, names); len(aliases) > 0 {
+		first := slices.Min(slices.Collect(maps.Keys(aliases)))
+		t.note(true, "%.40q and %.40q are two groups, though they differ only in case or markup", aliases[first], first)
+	}
 }
 
 var leadingColumns = []string{"cluster", "rows", "share"}
