@@ -43,7 +43,7 @@ func parseInvocation(arguments string) error {
 	}
 	cmd.Flags().Visit(func(f *pflag.Flag) {
 		complete, hasChoices := cmd.GetFlagCompletionFunc(f.Name)
-		if !hasChoices {
+		if !hasChoices || f.Name == "by" { // which offers a word, and also takes any column
 			return
 		}
 		if allowed, _ := complete(cmd, nil, ""); !slices.Contains(allowed, strings.Split(f.Value.String(), ":")[0]) {

@@ -147,3 +147,14 @@ func TestEveryTableFormatGivesTheSameSummary(t *testing.T) {
 		expect.Equal(t, name+strings.ToLower(got), name+strings.ToLower(want)) // each writer spells true in its own way
 	}
 }
+
+func TestASummaryOfTooManyGroupsIsRefused(t *testing.T) {
+	enter(t, "cpu")
+	var rows strings.Builder
+	for i := range 2000 {
+		fmt.Fprintln(&rows, float64(i)/2)
+	}
+	write("t.csv", "depth\n"+rows.String())
+	vkann(t, 0, "train som --grid 60x60 --epochs 1 -o m.bin t.csv")
+	says(t, exitFailed, "summarize --model m.bin --by depth t.csv", "1554 groups or more, with 3600 clusters and 6 columns, passes the limit of 33554432 cells; group the rows by a column with fewer values, or use --ignore")
+}

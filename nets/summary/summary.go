@@ -17,6 +17,7 @@ import (
 	"github.com/vkann/vkann/internal/base/parallel"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/dataset"
+	"github.com/vkann/vkann/nets/internal/model"
 	"github.com/vkann/vkann/nets/message"
 	"github.com/vkann/vkann/nets/models"
 )
@@ -156,7 +157,7 @@ func (s *Summary) checkSize(groups int) error {
 		width += c.sureWidth()
 	}
 	if groups > MostCells/width/max(1, s.clusters.count) {
-		return invalid.Errorf("a summary of %d groups or more, with %d clusters and %d columns, passes the limit of %d cells; group the rows by a column with fewer values, or use %s",
+		return model.Refuse("a summary of %d groups or more, with %d clusters and %d columns, passes the limit of %d cells; group the rows by a column with fewer values, or use %s",
 			groups, s.clusters.count, width, MostCells, message.Name("Options.Ignore"))
 	}
 	return nil
