@@ -22,7 +22,7 @@ import (
 	"github.com/vkann/vkann/nets/models"
 )
 
-// ByFile, in place of a column's name, makes a group of each input.
+// ByFile makes a group of each input. It is given in place of a column's name.
 const ByFile = "file"
 
 // The limits.
