@@ -88,7 +88,7 @@ func briefly(t *testing.T, device *nets.Device, kind models.Kind, data nets.Data
 	return modelOf(trainer.Train(t.Context(), device, data))
 }
 
-// inEachPlace fits a map's scaling to rows in memory, in a stream, on each of three ranks and, unless they need the host, on each device.
+// inEachPlace fits a scaling to rows in memory, in a stream, on each of three ranks and, unless they need the host, on each device.
 func inEachPlace(t *testing.T, data nets.Data, check func(*nets.Scaling)) {
 	fit := func(device *nets.Device, data nets.Data) (*nets.Scaling, error) {
 		config := som.DefaultConfig()
@@ -104,7 +104,7 @@ func inEachPlace(t *testing.T, data nets.Data, check func(*nets.Scaling)) {
 	all = append(all, expect.Must(fit(cpu, data)), expect.Must(fit(cpu, nettest.Streamed(data, 1<<12, nil))))
 	for i := 0; i < len(expect.Devices) && !data.Gaps && data.Remainders == nil; i++ {
 		device := nettest.Open(t, expect.Devices[i])
-		all = append(all, expect.Must(fit(device, uploaded(device, data))))
+		all = append(all, nettest.Trained(knn.Train(t.Context(), device, uploaded(device, data), knn.Config{K: 1})).Scaling())
 	}
 	for _, s := range all {
 		check(s)
@@ -195,17 +195,21 @@ func TestATransformedPipelineEqualsScikitLearns(t *testing.T) {
 }
 
 func TestEveryKindLearnsAsFromRowsThatWereTransformedBeforehand(t *testing.T) {
-	nettest.OnEachDevice(t, func(t *testing.T, device *nets.Device) {
+	for _, name := range expect.Devices {
+		device, methods := nettest.Open(t, name), []nets.ScaleMethod{nets.Robust}
+		if name == "cpu" { // the host transforms and scales for every device, so one is enough for the other scales
+			methods = append(methods, nets.MinMax, nets.Standard, nets.Unit, nets.None)
+		}
 		for _, kind := range models.Kinds() {
-			for _, scale := range []nets.Scale{{Method: nets.MinMax}, {Method: nets.Standard}, {Method: nets.Robust}, {Method: nets.Unit}, {Method: nets.None}} {
-				t.Run(kind.Name+"/"+string(scale.Method), func(t *testing.T) {
+			for _, method := range methods {
+				t.Run(name+"/"+kind.Name+"/"+string(method), func(t *testing.T) {
 					data := skewedFor(kind)
-					data.Scale = scale
+					data.Scale.Method = method
 					checkAsBeforehand(t, device, kind, data)
 				})
 			}
 		}
-	})
+	}
 }
 
 func checkAsBeforehand(t *testing.T, device *nets.Device, kind models.Kind, data nets.Data) {
