@@ -19,6 +19,7 @@ var mayImport = []struct{ part, allowed string }{
 	{"(cmd|tools)/.*", ".*"},
 	{"examples/.*", "nets(/[a-z]+)?|vk"}, // only what a user can
 	{"nets/report(/.*)?", "nets|nets/.*|internal/kernel/lattice|" + base},
+	{"nets/summary", "nets|nets/(dataset|models|message|internal/.*)|" + base},
 	{"nets/(models|vision|validate)", "nets|nets/(art|som|kmeans|mlp|parzen|knn|models|metrics|message|transform|internal/.*)|" + contract},
 	{"nets/onnx", "nets|nets/(mlp|transform)|" + base},
 	{"nets/geotiff", "nets/dataset|internal/gdal|" + base},
