@@ -46,7 +46,7 @@ func (s *Search) isSound() bool {
 		max(s.Epochs, s.Tried) <= budgetSteps && s.Folds <= maxFolds
 }
 
-// UsualEpochs is the most epochs of a run that is given Validation alone.
+// UsualEpochs is the most epochs of a run that is given Validation alone, and the least budget of a [Search].
 const UsualEpochs = 200
 
 const (

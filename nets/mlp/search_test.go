@@ -41,7 +41,8 @@ func errorOn(t *testing.T, device *nets.Device, m *mlp.Model, data nets.Data) (m
 	p := expect.Must(m.Predict(t.Context(), device, data.Matrix))
 	for row := range data.Rows {
 		if data.Labels == nil {
-			mean += math.Pow(p.Values[0][row]-data.Targets[0][row], 2)
+			miss := p.Values[0][row] - data.Targets[0][row]
+			mean += miss * miss
 		} else {
 			mean -= math.Log(max(1e-9, p.Probabilities.At(row, slices.Index(m.Classes(), data.Labels[row]))))
 		}

@@ -53,7 +53,7 @@ func warnIfGuessing(ctx context.Context, notes *Notes, device *nets.Device, m *m
 	switch {
 	case err != nil || recall >= min(chance+(1-chance)/10, 1.5*chance):
 	case slices.Max(n.shares) > 3*slices.Min(n.shares) && (searched || auc >= leastAUC):
-		notes.say("the net tells the classes apart, but one has %.0f%% of the rows and it seldom answers another; %s makes them count alike",
+		notes.say("the net tells the classes apart, but one has %.0f%% of the rows and is nearly always the likeliest; %s makes them count alike",
 			100*slices.Max(n.shares), message.Set("class-weight", "balanced"))
 	case !searched:
 		notes.warn("the net is no better than guessing: it is right for %.0f%% of a class's rows on average, and chance gives %.0f%%; %v",
