@@ -52,13 +52,13 @@ func (a *app) evalCommand() *cobra.Command {
 
 // evaluate measures the model on the open inputs.
 func (p *prediction) evaluate(ctx context.Context) (metrics.Measures, error) {
+	p.extras = p.description.MeasuredExtras()
 	evaluation := metrics.NewEvaluation(p.model, p.description.Legend.Output)
 	return p.measureWith(ctx, func(part results.Part) error { return evaluation.Add(part.Data(), part.Prediction) }, evaluation.Measures)
 }
 
 // measureWith passes every part to add, and warns of what the outcome lacks.
 func (p *prediction) measureWith(ctx context.Context, add func(results.Part) error, outcome func(context.Context, *nets.Device) (metrics.Measures, error)) (measures metrics.Measures, _ error) {
-	p.extras = p.description.MeasuredExtras()
 	p.afterPass = func(device *nets.Device) (err error) {
 		measures, err = outcome(ctx, device)
 		if err != nil {

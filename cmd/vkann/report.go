@@ -74,7 +74,7 @@ func (r *reporting) run(ctx context.Context, inputs []string) (err error) {
 // measure reads the inputs once.
 func (r *reporting) measure(ctx context.Context) (*report.Input, error) {
 	in := report.NewInput(r.model, displayNames(r.inputs), displayNames(r.files))
-	in.NoImportance = r.planImportance()
+	r.extras, in.NoImportance = in.Extras, r.planImportance()
 	if err := r.applyScore(); err != nil {
 		return nil, err
 	}

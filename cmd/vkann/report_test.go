@@ -170,8 +170,8 @@ func TestAReportFindsTheOutliersOfTheTrainingFile(t *testing.T) {
 	enter(t, "cpu")
 	write("t.csv", "name,depth\na,0\nb,10\nc,20\nfar,40\n") // under their own windows, all have one density in float32
 	// The far row's is ln(exp(−200)/√(2π)/3).
-	for flags, want := range map[string]string{"": "row 4 far -202 row 1", "--contamination 0.2 ": "row 4 far -202 yes row 1"} {
-		vkann(t, 0, "train parzen --id name --sigma 1 --scale none "+flags+"-o m.bin t.csv")
+	for flags, want := range map[string]string{"": "row 4 far -202 row 1", "--contamination 0.2": "row 4 far -202 yes row 1"} {
+		vkann(t, 0, "train parzen --id name --sigma 1 --scale none "+flags+" -o m.bin t.csv")
 		reported(t, "--model m.bin t.csv").says(t, want, "without the window that lies on it")
 	}
 }

@@ -12,8 +12,9 @@ import (
 
 // Evaluate measures a model on data, against its labels or targets if it has any.
 func Evaluate(ctx context.Context, device *nets.Device, m nets.Predictor, data nets.Data) (metrics.Measures, error) {
-	evaluation := metrics.NewEvaluation(m, Describe(m).Legend.Output)
-	if err := EachPrediction(ctx, device, m, data, evaluation.Add); err != nil {
+	d := Describe(m)
+	evaluation := metrics.NewEvaluation(m, d.Legend.Output)
+	if err := EachPrediction(ctx, device, m, data, d.MeasuredExtras(), evaluation.Add); err != nil {
 		return metrics.Measures{}, err
 	}
 	return evaluation.Measures(ctx, device)
@@ -21,12 +22,12 @@ func Evaluate(ctx context.Context, device *nets.Device, m nets.Predictor, data n
 
 // MeasuredExtras are those that a [metrics.Evaluation] of the model needs, and a report of it.
 func (d *Description) MeasuredExtras() Extras {
-	return Extras{TopographicErrors: true, LeaveOneOut: true, Probabilities: d.Legend.RanksClasses(len(d.model.Classes()))}
+	return Extras{TopographicErrors: true, Probabilities: d.Legend.RanksClasses(len(d.model.Classes()))}
 }
 
-// EachPrediction passes use the data, a part at a time, with the prediction that measuring it needs.
-func EachPrediction(ctx context.Context, device *nets.Device, m nets.Predictor, data nets.Data, use func(nets.Data, nets.Prediction) error) error {
-	classifier, err := NewBulkClassifier(device, m, Describe(m).MeasuredExtras())
+// EachPrediction passes use the data, a part at a time, with its prediction.
+func EachPrediction(ctx context.Context, device *nets.Device, m nets.Predictor, data nets.Data, extras Extras, use func(nets.Data, nets.Prediction) error) error {
+	classifier, err := NewBulkClassifier(device, m, extras)
 	if err != nil {
 		return err
 	}

@@ -15,6 +15,8 @@ import (
 
 // Input is what a model did with some data. It takes the rows a batch at a time, in bounded memory.
 type Input struct {
+	// Extras are those that the predictions must have.
+	Extras models.Extras
 	// Measures is set by [Input.Finish].
 	Measures metrics.Measures
 	// Importance may be nil. NoImportance then tells the reader why, unless it is empty.
@@ -54,7 +56,7 @@ const mostSegmented, longestSide = 4, 640
 // Measure runs a model over data, and measures the importance of its columns if that is quick. Name is what the page calls the data.
 func Measure(ctx context.Context, device *nets.Device, m nets.Predictor, data nets.Data, name string) (*Input, error) {
 	in, sample := NewInput(m, []string{name}, []string{name}), validate.NewQuickSample(m)
-	err := models.EachPrediction(ctx, device, m, data, func(rows nets.Data, p nets.Prediction) error {
+	err := models.EachPrediction(ctx, device, m, data, in.Extras, func(rows nets.Data, p nets.Prediction) error {
 		if sample != nil {
 			sample.Add(rows)
 		}
@@ -82,6 +84,8 @@ func NewInput(m nets.Predictor, names, files []string) *Input {
 		names: names, files: files, legend: legend, evaluation: metrics.NewEvaluation(m, legend.Output),
 		hits: map[int]int{}, grouped: map[int]int{}, labels: map[int]map[string]int{},
 	}
+	in.Extras = description.MeasuredExtras()
+	in.Extras.LeaveOneOut = true // for the most unusual rows
 	if description.Groups != nil && !legend.ByClass {
 		if g := description.Groups(); g.Means == nil {
 			in.sums = profile.New(len(g.Counts), g.Centres.Cols)
@@ -102,7 +106,7 @@ func (in *Input) Finish(ctx context.Context, device *nets.Device) (_ metrics.Mea
 	return in.Measures, err
 }
 
-// Add takes the next batch. The prediction must have the model's [models.Description.MeasuredExtras].
+// Add takes the next batch.
 func (in *Input) Add(batch dataset.Batch, p nets.Prediction) error {
 	if err := in.evaluation.Add(nets.Data{Matrix: batch.Matrix, Labels: batch.Labels, Targets: batch.Targets}, p); err != nil {
 		return err

@@ -2,7 +2,6 @@ package validate
 
 import (
 	"context"
-	"slices"
 
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/model"
@@ -82,13 +81,20 @@ func selectFeatures(x nets.Matrix, features []int) nets.Matrix {
 			part.Values = append(part.Values, x.Row(i)[j])
 		}
 	}
-	if x.Remainders != nil {
-		part.Remainders = map[int][]float64{}
-	}
-	for j, remainders := range x.Remainders {
-		if place, found := slices.BinarySearch(features, j); found {
-			part.Remainders[place] = remainders
-		}
-	}
+	part.Remainders, part.Filled = selectColumns(x.Remainders, features), selectColumns(x.Filled, features)
 	return part
+}
+
+// selectColumns numbers the columns that are among the features by their places there. It is nil if there are none.
+func selectColumns[T any](columns map[int][]T, features []int) (selected map[int][]T) {
+	for place, j := range features {
+		if columns[j] == nil {
+			continue
+		}
+		if selected == nil {
+			selected = map[int][]T{}
+		}
+		selected[place] = columns[j]
+	}
+	return selected
 }

@@ -1,4 +1,4 @@
-// Command orchard writes the made-up tables of docs/analysis.md into a folder: trees.csv and trees-test.csv.
+// Command orchard writes the made-up table of docs/analysis.md into a folder, as trees.csv.
 package main
 
 import (
@@ -39,19 +39,14 @@ func main() {
 	if len(os.Args) != 2 {
 		log.Fatal("usage: orchard FOLDER")
 	}
-	random, number := rand.New(rand.NewPCG(1, 2)), 0
-	for _, file := range []struct {
-		name string
-		rows int
-	}{{"trees.csv", 1500}, {"trees-test.csv", 500}} {
-		var table strings.Builder
-		table.WriteString("tree,variety,soil,age,moisture,ph,slope,yield,health\n")
-		for range file.rows {
-			number++
-			table.WriteString(tree(random, number))
-		}
-		if err := os.WriteFile(filepath.Join(os.Args[1], file.name), []byte(table.String()), 0o644); err != nil {
-			log.Fatal(err)
-		}
+	const trees = 2000
+	random := rand.New(rand.NewPCG(1, 2))
+	var table strings.Builder
+	table.WriteString("tree,variety,soil,age,moisture,ph,slope,yield,health\n")
+	for number := range trees {
+		table.WriteString(tree(random, number+1))
+	}
+	if err := os.WriteFile(filepath.Join(os.Args[1], "trees.csv"), []byte(table.String()), 0o644); err != nil {
+		log.Fatal(err)
 	}
 }
