@@ -47,11 +47,11 @@ convert colour.png -strip -quality 75 "$images/scene.jpg"
 convert map.png -strip PNG8:"$images/scene-map.png"
 
 go run -C "$images/../.." ./tools/orchard "$scratch"
-vkann tune mlp --label health --id tree --ignore yield --missing mean --validation 0.15 \
+vkann tune mlp --label health --id tree --ignore yield --missing mean --test 0.25 \
     --try hidden=4/32 --try rate=0.001/0.01 -o health.bin trees.csv
-vkann report --model health.bin --missing mean -o health.html trees-test.csv
+vkann report --model health.bin --title "Tree health" -o health.html trees.csv
 chromium --headless --no-sandbox --disable-gpu --hide-scrollbars --user-data-dir=browser --no-proxy-server --host-resolver-rules='MAP * ~NOTFOUND' \
-    --window-size=1100,1290 --screenshot=page.png health.html
+    --window-size=1100,1180 --screenshot=page.png health.html
 convert page.png -strip +dither -colors 255 "$images/report.png"
 
 xvfb-run -a -s '-screen 0 1280x800x24' bash -c "vkann view som --label vowel --topology hex --grid 14x10 '$data/vowels.csv' &

@@ -19,7 +19,7 @@ var kindExamples = map[string]struct {
 	"som":      {[]string{"-o map.bin sensors.csv", "--label Species --grid 12x8 --topology hex -o map.bin iris.csv"}, "--label class --try grid=8x6/16x12"},
 	"kmeans":   {[]string{"--clusters 5 --restarts 10 -o groups.bin customers.csv", "--clusters 16 -o palette.bin image.png"}, "--try clusters=2/3/4/5/6"},
 	"mlp": {[]string{
-		"--label Species -o iris.bin iris.csv", "--target price --validation 0.2 -o price.bin houses.csv",
+		"--label Species -o iris.bin iris.csv", "--target price --test 0.2 -o price.bin houses.csv",
 		"--labels labels.gz --hidden 256,64 --validation 0.1 -o net.bin images.gz",
 	}, "--label class --try hidden=32/128,64 --try rate=0.001/0.01"},
 	"parzen": {[]string{"--label Species -o iris.bin iris.csv", "--contamination 0.01 -o normal.bin sensors.csv"}, "--label class --try sigma=0.1/0.3/1"},

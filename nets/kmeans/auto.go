@@ -37,9 +37,6 @@ func (t *trainer) chooseClusters(ctx context.Context) (_ model.Patterns, scores 
 			return model.Patterns{}, nil, err
 		}
 	}
-	for row, cluster := range clusterings[len(centres)] { // a gap takes the value of its centre among the finest clusters
-		codebook.FillGaps(rows.Row(row), centres[len(centres)].Row(int(cluster)))
-	}
 	delete(clusterings, 1)
 	scores, err = codebook.Silhouettes(ctx, t.backend, rows, clusterings)
 	if err != nil {

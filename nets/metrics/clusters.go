@@ -7,10 +7,10 @@ import (
 	"slices"
 
 	"github.com/vkann/vkann/internal/base/labelset"
+	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/model"
 	"github.com/vkann/vkann/nets/internal/reservoir"
-	"github.com/vkann/vkann/nets/internal/scaling"
 	"github.com/vkann/vkann/nets/internal/silhouette"
 )
 
@@ -86,20 +86,20 @@ func (s *clusterSample) add(x nets.Matrix, clusters []int32) {
 	}
 }
 
-// silhouette is Euclidean, in the model's scaled space, where a gap counts as its feature's mean.
+// silhouette is measured in the model's scaled space.
 func (s *clusterSample) silhouette(ctx context.Context, device *nets.Device, m nets.Predictor) (float64, error) {
 	backend, err := model.Backend(device)
 	if err != nil {
 		return 0, err
 	}
-	x := s.rows.Matrix
-	if x.Gaps {
-		x = nets.Matrix{}.Append(x)
-		scaling.FillGaps(&x, m.Schema())
-	}
-	x = m.Scaling().Apply(x)
+	x := m.Scaling().Apply(s.rows.Matrix)
 	if err := x.Err(); err != nil {
 		return 0, err
+	}
+	for i, v := range x.Values {
+		if math.IsNaN(float64(v)) {
+			x.Values[i] = kernel.Gap
+		}
 	}
 	mean, err := silhouette.Mean(ctx, backend, model.Padded(x.Values, x.Cols), s.clusters)
 	if err == nil && math.IsNaN(mean) { // Fuzzy ART takes values whose squares overflow

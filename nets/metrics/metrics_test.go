@@ -26,10 +26,10 @@ type recordedClassifier struct {
 var sklearn = nettest.Recorded[struct {
 	Classifiers []recordedClassifier
 	Clusters    struct {
-		Rows                     []float32
-		Clusters                 []int32
-		Labels                   string
-		Silhouette, AdjustedRand float64
+		Rows                                         []float32
+		Clusters                                     []int32
+		Labels                                       string
+		Silhouette, SilhouetteWithGaps, AdjustedRand float64
 	}
 }]("sklearn-measures.json")
 
@@ -125,6 +125,14 @@ func TestMeasuresOfClustersEqualScikitLearns(t *testing.T) {
 		}
 		m := expect.Must(evaluation.Measures(t.Context(), device))
 		expect.Within(t, 1e-6, []float64{*m.Silhouette, *m.AdjustedRand}, c.Silhouette, c.AdjustedRand)
+
+		data.Values, data.Gaps = slices.Clone(data.Values), true
+		for i := 0; i < len(data.Values); i += 7 {
+			data.Values[i] = float32(math.NaN())
+		}
+		scorer := Silhouette.NewScorer(nil, data)
+		scorer.Add(evaluation.model, data, nets.Prediction{Clusters: c.Clusters})
+		expect.Within(t, 1e-6, []float64{expect.Must(scorer.Score(t.Context(), device))}, c.SilhouetteWithGaps)
 	})
 }
 

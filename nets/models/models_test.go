@@ -17,6 +17,7 @@ import (
 	"github.com/vkann/vkann/nets/art"
 	"github.com/vkann/vkann/nets/internal/nettest"
 	"github.com/vkann/vkann/nets/knn"
+	"github.com/vkann/vkann/nets/metrics"
 	"github.com/vkann/vkann/nets/models"
 	"github.com/vkann/vkann/nets/parzen"
 )
@@ -144,6 +145,13 @@ func TestAFileKeepsItsMetricAndWeights(t *testing.T) {
 	p := expect.Must(m.Predict(t.Context(), nettest.Open(t, "cpu"), nettest.Table(2, 2, 1).Matrix))
 	expect.Equal(t, p.NeighborDistances, []float32{2, 3})
 	expect.Within(t, 1e-6, p.Probabilities.Values, 0.6, 0.4)
+}
+
+func TestAThresholdAndATestStayInTheFile(t *testing.T) {
+	m := expect.Must(models.Load(bytes.NewReader(nettest.Released("knn-v3-test.bin"))))
+	expect.Equal(t, expect.Must(m.Predict(t.Context(), nettest.Open(t, "cpu"), nettest.Table(1, 0, 4.4).Matrix)).Classes, []int32{1, 0})
+	test := metrics.TestOf(m)
+	expect.Equal(t, []any{test.Summary(), test.Measures.Confusion, test.Measures.Curves.ROC[0].AUC}, []any{"4 of 12 rows, held out from the end", [][]int{{2, 0}, {1, 1}}, 1.0})
 }
 
 func TestDamagedOriginsAreRefused(t *testing.T) {

@@ -71,7 +71,7 @@ func (t *trainer) cut(tree linkage.Tree, leaves []int, count int) []int32 {
 	return clusters
 }
 
-// scoreCuts gives the mean silhouette of a sample of the rows, by the number of clusters. A gap takes its unit's weight.
+// scoreCuts gives the mean silhouette of a sample of the rows, by the number of clusters.
 func (t *trainer) scoreCuts(ctx context.Context, tree linkage.Tree, leaves []int) (map[int]float64, error) {
 	rows, err := t.rows.Sample(ctx, silhouette.MostRows, t.config.Seed)
 	if err != nil {
@@ -82,9 +82,6 @@ func (t *trainer) scoreCuts(ctx context.Context, tree linkage.Tree, leaves []int
 		return nil, err
 	}
 	winners, clusterings := codebook.Winners(found), map[int][]int32{}
-	for i, unit := range winners {
-		codebook.FillGaps(rows.Row(i), t.units.Weights.Row(int(unit)))
-	}
 	for count := 2; count <= min(codebook.MostAutoClusters, len(leaves)); count++ {
 		clusterings[count] = make([]int32, len(winners))
 		model.LookUp(clusterings[count], t.cut(tree, leaves, count), winners)

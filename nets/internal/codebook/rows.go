@@ -155,20 +155,13 @@ func (r Rows) Filled(ctx context.Context) (Rows, error) {
 func (r Rows) filled(patterns []float32) []float32 {
 	if r.fill != nil {
 		patterns = slices.Clone(patterns)
-		for pattern := range slices.Chunk(patterns, r.Stride) {
-			FillGaps(pattern, r.fill)
+		for i, v := range patterns {
+			if v == kernel.Gap {
+				patterns[i] = r.fill[i%r.Stride]
+			}
 		}
 	}
 	return patterns
-}
-
-// FillGaps puts the values of another pattern in a pattern's gaps.
-func FillGaps(pattern, from []float32) {
-	for j, v := range pattern {
-		if v == kernel.Gap {
-			pattern[j] = from[j]
-		}
-	}
 }
 
 // Fetch copies the listed rows to the host, on every rank. For a stream it takes a pass.

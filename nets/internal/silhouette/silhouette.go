@@ -1,4 +1,6 @@
-// Package silhouette measures how well rows are clustered, by Rousseeuw's silhouette.
+// Package silhouette measures how well rows are clustered, by Rousseeuw's silhouette. Distances are Euclidean.
+//
+// Rows may have gaps, which are passed over. Filling them from the clusters would favour whichever clusters they were filled from.
 package silhouette
 
 import (
@@ -77,17 +79,14 @@ func Mean(ctx context.Context, backend kernel.Backend, rows model.Patterns, clus
 }
 
 // sumDistances passes use each row's summed distance from the rows of each group, from several goroutines. A squared distance is
-// |x|² + |y|² − 2x·y, about the mean. Where those terms nearly cancel, it is taken from the differences instead.
+// |x|² + |y|² − 2x·y, about the mean. Where those terms nearly cancel, or a row has a gap, it is taken from the differences instead.
 func sumDistances(ctx context.Context, backend kernel.Backend, rows model.Patterns, groups []int32, count int, use func(row int, totals []float64)) error {
 	const mostProducts, leastShare = 1 << 22, 1e-4
-	n, stride, gain, mean := rows.Rows, rows.Stride, model.Magnification(0, rows), make([]float64, rows.Stride)
-	for i, v := range rows.Values {
-		mean[i%stride] += float64(v) / float64(n)
-	}
-	centred, squares := make([]float32, len(rows.Values)), make([]float64, n)
-	for i, v := range rows.Values {
-		centred[i] = float32(gain * (float64(v) - mean[i%stride]))
-		squares[i/stride] += float64(centred[i]) * float64(centred[i])
+	n, stride, gain := rows.Rows, rows.Stride, model.Magnification(0, rows)
+	centred, squares, hasGap := centre(rows, gain), make([]float64, n), make([]bool, n)
+	for i, v := range centred {
+		squares[i/stride] += float64(v) * float64(v)
+		hasGap[i/stride] = hasGap[i/stride] || rows.Values[i] == kernel.Gap
 	}
 	block := min(n, max(1, mostProducts/n))
 	products := make([]float32, block*n)
@@ -104,10 +103,12 @@ func sumDistances(ctx context.Context, backend kernel.Backend, rows model.Patter
 				for j, product := range products[(i-first)*n:][:n] {
 					lengths := squares[i] + squares[j]
 					square := lengths - 2*float64(product)
-					if square < leastShare*lengths {
-						square = gain * gain * squaredDistance(rows.Row(i), rows.Row(j))
+					if square < leastShare*lengths || hasGap[i] || hasGap[j] {
+						if exact, shared := squaredDistance(rows.Row(i)[:rows.Features], rows.Row(j)); shared {
+							square = gain * gain * exact
+						}
 					}
-					totals[groups[j]] += math.Sqrt(square)
+					totals[groups[j]] += math.Sqrt(max(0, square))
 				}
 				use(i, totals)
 			}
@@ -118,10 +119,32 @@ func sumDistances(ctx context.Context, backend kernel.Backend, rows model.Patter
 	return nil
 }
 
-func squaredDistance(x, y []float32) (sum float64) {
-	for j, v := range x {
-		difference := float64(v) - float64(y[j])
-		sum += difference * difference
+// centre takes away each feature's mean, which also stands in for its gaps.
+func centre(rows model.Patterns, gain float64) []float32 {
+	sums, counts, centred := make([]float64, rows.Stride), make([]float64, rows.Stride), make([]float32, len(rows.Values))
+	for i, v := range rows.Values {
+		if v != kernel.Gap {
+			sums[i%rows.Stride] += float64(v)
+			counts[i%rows.Stride]++
+		}
 	}
-	return sum
+	for i, v := range rows.Values {
+		if j := i % rows.Stride; v != kernel.Gap {
+			centred[i] = float32(gain * (float64(v) - sums[j]/counts[j]))
+		}
+	}
+	return centred
+}
+
+// squaredDistance sums over the features that both rows have, and scales that up to all the features, as scikit-learn's
+// nan_euclidean does. It fails if they share none.
+func squaredDistance(x, y []float32) (square float64, ok bool) {
+	shared := 0
+	for j, v := range x {
+		if v != kernel.Gap && y[j] != kernel.Gap {
+			difference := float64(v) - float64(y[j])
+			square, shared = square+difference*difference, shared+1
+		}
+	}
+	return square * float64(len(x)) / float64(shared), shared > 0
 }
