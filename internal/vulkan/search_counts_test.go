@@ -22,6 +22,11 @@ type countedGPU struct {
 
 func openCountedGPU(t *testing.T) *countedGPU {
 	vktest.Replace(t, func(vktest.Call) int32 { return 0 }, "vkCmdDispatch", "vkCmdDispatchIndirect")
+	return openTracedGPU(t)
+}
+
+// openTracedGPU is the same, and does run its dispatches, for a job that reads their results.
+func openTracedGPU(t *testing.T) *countedGPU {
 	g := &countedGPU{t: t}
 	g.backend = openBackend(t, Options{Multiprocessors: 132, Trace: func(d Dispatch) { g.traced = append(g.traced, d) }})
 	return g
@@ -91,7 +96,7 @@ func (g *countedGPU) onlineMap(rows, features, side int) vk.Counters {
 }
 
 func TestCopiesOfARowAddNoWorkToASearch(t *testing.T) {
-	g, work := openCountedGPU(t), map[int]int{}
+	g, work := openTracedGPU(t), map[int]int{}
 	for _, rows := range []int{2000, 200_000} {
 		ix := expect.Must(g.NewIndex(zeroRows(rows, 4), kernel.Euclidean))
 		g.count(ix, func() error {
