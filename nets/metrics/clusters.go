@@ -54,7 +54,7 @@ func (c *Confusion) adjustedRand() float64 {
 		inBoth, inLabel = inBoth+sumOfPairs(byLabel[label]), inLabel+pairs(rows)
 	}
 	inCluster := sumOfPairs(byCluster)
-	if inBoth == inLabel && inBoth == inCluster {
+	if inBoth == max(inLabel, inCluster) { // the two are the same, which may leave nothing to divide by
 		return 1
 	}
 	byChance := inLabel * inCluster / pairs(c.rows)
