@@ -56,6 +56,8 @@ func TestATestIsRefusedWhereItCouldMislead(t *testing.T) {
 		says(t, exitUsage, train+flags, want)
 	}
 	says(t, exitUsage, "plot --model m.bin --view roc -o roc.png", "needs an input, or a model that was trained with --test")
+	write("spelled.csv", "farm,x,y\nOak,1,1\noak,2,2\n**Oak**,3,3\nElm,4,4\n")
+	says(t, exitFailed, "tune knn --try k=1 --target y --group farm --folds 3 -o m.bin spelled.csv", "3 folds need as many groups, and there are 2")
 	says(t, 0, "train knn --split ordered --label outcome --id patient -o m.bin t.csv", "--split has no effect when no rows are held out")
 }
 

@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -126,6 +127,14 @@ func takeGroups(data *nets.Data) bool {
 		data.Groups[row] = strings.TrimSpace(cell)
 	}
 	data.Groups = labelset.Respell(nil, data.Groups)
+	rows := map[string]int{}
+	for _, group := range data.Groups {
+		rows[group]++
+	}
+	alike := labelset.Alike(nil, rows) // two spellings of one group would put its rows on both sides
+	for row := 0; len(alike) > 0 && row < data.Rows; row++ {
+		data.Groups[row] = cmp.Or(alike[data.Groups[row]], data.Groups[row])
+	}
 	return true
 }
 
