@@ -15,7 +15,6 @@ import (
 	"github.com/vkann/vkann/internal/base/seeded"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/split"
-	"github.com/vkann/vkann/nets/message"
 	"github.com/vkann/vkann/nets/metrics"
 	"github.com/vkann/vkann/nets/models"
 )
@@ -114,8 +113,6 @@ type tuning struct {
 	pooled      []*metrics.Scorer
 	fold, folds int
 }
-
-func (t *tuning) isOwn(trial int) bool { return trial%t.ranks.Size() == t.ranks.Rank() }
 
 // scoreTrials fills in the outcomes of this rank's trials.
 func (t *tuning) scoreTrials(ctx context.Context) error {
@@ -263,47 +260,6 @@ func (t *tuning) noteFailure(ctx context.Context, trial int, err error) error {
 }
 
 func succeeded(o Outcome) bool { return o.Err == nil }
-
-// sentOutcomes is one rank's part of the report.
-type sentOutcomes struct {
-	Measure metrics.Measure
-	Means   []float64
-	Scores  [][]float64
-	Errors  map[int]*message.Message // by trial
-}
-
-// gather fills in the outcomes of the other ranks' trials.
-func (t *tuning) gather() error {
-	own := sentOutcomes{Measure: t.Measure, Errors: map[int]*message.Message{}}
-	for i, o := range t.Outcomes {
-		own.Means, own.Scores = append(own.Means, o.Mean), append(own.Scores, o.Scores)
-		if o.Err != nil {
-			own.Errors[i] = message.New("%w", o.Err)
-		}
-	}
-	all, err := ranks.Gather(t.ranks, own)
-	if err != nil {
-		return err
-	}
-	for i := range t.Outcomes {
-		sent := all[i%len(all)]
-		t.Measure = cmp.Or(t.Measure, sent.Measure)
-		if sent.Measure != t.Measure && sent.Measure != "" {
-			return invalid.Errorf("some trials are measured by %s, and some by %s", t.Measure, sent.Measure)
-		}
-		if t.isOwn(i) {
-			continue
-		}
-		t.Outcomes[i] = Outcome{Mean: sent.Means[i], Scores: sent.Scores[i]}
-		if sent.Errors[i] != nil {
-			t.Outcomes[i].Err = sent.Errors[i]
-		}
-	}
-	if !slices.ContainsFunc(t.Outcomes, succeeded) {
-		return t.Outcomes[0].Err
-	}
-	return nil
-}
 
 func (t *tuning) chooseBest() {
 	t.Best = slices.IndexFunc(t.Outcomes, succeeded)
