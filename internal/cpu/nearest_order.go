@@ -16,6 +16,7 @@ import (
 // neighbour, so the result is valid for any k up to maxK. It shuffles the rest, because in sorted data one row after another would
 // be the nearest so far, and each would enter the shortlist.
 func arrange(rows kernel.Rows, k int) (order rowOrder, maxK int) {
+	// Counting in the table itself takes half the time of kernel.FindCopies, and the first query waits for it.
 	type slot struct{ row, copies int32 }
 	slots, seed := make([]slot, 1<<bits.Len(uint(rows.Len()*3/2))), maphash.MakeSeed()
 	order = make(rowOrder, 0, rows.Len())

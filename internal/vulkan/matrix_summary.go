@@ -58,7 +58,7 @@ func (m *matrix) Summarize(ctx context.Context) ([]kernel.Summary, error) {
 func (m *matrix) SumGroups(ctx context.Context, groups []int32, sums []float64) error {
 	const summaryBytes = 32
 	mostRows, mostSegments := min(chunkBytes/8, m.blockValues/2), max(1, chunkBytes/summaryBytes/m.cols)
-	for list := sortedByGroup(groups, len(sums)/m.cols); len(list) > 0; {
+	for list := kernel.SortedByGroup(groups, len(sums)/m.cols); len(list) > 0; {
 		bounds, end := []int32{0}, 0
 		for end < min(len(list), mostRows) && len(bounds) <= mostSegments {
 			start := end
@@ -78,20 +78,4 @@ func (m *matrix) SumGroups(ctx context.Context, groups []int32, sums []float64) 
 		list = list[end:]
 	}
 	return nil
-}
-
-// sortedByGroup lists the rows by a counting sort.
-func sortedByGroup(groups []int32, count int) []int32 {
-	next, list := make([]int32, count+1), make([]int32, len(groups))
-	for _, group := range groups {
-		next[group+1]++
-	}
-	for group := range count {
-		next[group+1] += next[group]
-	}
-	for row, group := range groups {
-		list[next[group]] = int32(row)
-		next[group]++
-	}
-	return list
 }

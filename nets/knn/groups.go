@@ -3,6 +3,7 @@ package knn
 import (
 	"slices"
 
+	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets/internal/model"
 )
 
@@ -22,14 +23,7 @@ type bloc struct {
 
 // newGroups takes each row's group, and each group's size.
 func newGroups(s *model.Stored, groupOf, sizes []int32) *groups {
-	members, places := make([]int32, len(groupOf)), make([]int32, len(sizes))
-	for i := 1; i < len(sizes); i++ {
-		places[i] = places[i-1] + sizes[i-1]
-	}
-	for row, group := range groupOf {
-		members[places[group]] = int32(row)
-		places[group]++
-	}
+	members := kernel.SortedByGroup(groupOf, len(sizes))
 	g := &groups{starts: []int32{0}, width: len(s.Targets)}
 	latest := slices.Repeat([]int32{-1}, max(1, len(s.Classes))) // each class's last bloc
 	for group, size := range sizes {

@@ -2,7 +2,6 @@ package mlp
 
 import (
 	"context"
-	"math"
 	"slices"
 
 	"github.com/vkann/vkann/internal/base/labelset"
@@ -11,6 +10,7 @@ import (
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/model"
 	"github.com/vkann/vkann/nets/internal/scaler"
+	"github.com/vkann/vkann/nets/internal/split"
 	"github.com/vkann/vkann/nets/internal/stream"
 )
 
@@ -131,7 +131,7 @@ func holdOutLast(ctx context.Context, survey *stream.Survey, a answers, h holdOu
 		return err
 	}
 	// kept is the number of this rank's rows that come before the cut, and early counts each class's such rows on all ranks.
-	kept := max(1, total-max(1, int(math.Round(h.share*float64(total))))) - before
+	kept := max(1, total-split.RoundedShare(h.share, total)) - before
 	early, place := make([]float64, len(a.counts)), 0
 	err = eachClass(ctx, survey, a, func(_ int, class int32) {
 		if place < kept {

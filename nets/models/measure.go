@@ -20,7 +20,7 @@ func Evaluate(ctx context.Context, device *nets.Device, m nets.Predictor, data n
 	return evaluation.Measures(ctx, device)
 }
 
-// MeasuredExtras are those that a [metrics.Evaluation] of the model needs, and a report of it.
+// MeasuredExtras are those that a [metrics.Evaluation] of the model needs.
 func (d *Description) MeasuredExtras() Extras {
 	return Extras{TopographicErrors: true, Probabilities: d.Legend.RanksClasses(len(d.model.Classes()))}
 }

@@ -20,6 +20,7 @@ type trainedNet struct {
 	*mlp.Model
 	report  mlp.Report
 	data    nets.Data
+	classes []int32 // each row's
 	byClass [][]int // the held-out rows if there are any, and otherwise all rows; classes without rows are left out
 	shares  []float64
 }
@@ -30,7 +31,7 @@ const leastAUC = 0.6
 // warnIfGuessing judges by the mean recall over the classes, which is 1/classes for any guess, however uneven they are.
 // Where one class is rare, a good net may never answer it, so there the order of its probabilities counts too.
 func warnIfGuessing(ctx context.Context, notes *Notes, device *nets.Device, m *mlp.Model, report mlp.Report, data nets.Data) error {
-	n := trainedNet{Model: m, report: report, data: data}
+	n := trainedNet{Model: m, report: report, data: data, classes: labelset.Indices(m.Classes(), data.Labels)}
 	rows, loss := judgedOn(m, report)
 	n.groupRows(rows)
 	if len(n.byClass) < 2 || loss < n.guessingLoss()/2 {
@@ -62,7 +63,10 @@ func warnIfGuessing(ctx context.Context, notes *Notes, device *nets.Device, m *m
 	return err
 }
 
-func hasSearched(m *mlp.Model) bool { return m.Search() != nil && m.Search().BestEpoch > 0 }
+func hasSearched(m *mlp.Model) bool {
+	search := m.Search()
+	return search != nil && search.BestEpoch > 0
+}
 
 // judgedOn gives the rows that were held out, for validation or in a search, and the loss on them. With none, it is the training loss.
 func judgedOn(m *mlp.Model, report mlp.Report) (rows []int, loss float64) {
@@ -101,9 +105,9 @@ func (n *trainedNet) trialsGuess(ctx context.Context, device *nets.Device) (bool
 
 // rowsByClass leaves out the classes that have none of the rows.
 func (n *trainedNet) rowsByClass(rows []int) [][]int {
-	byClass, classes := make([][]int, len(n.Classes())), labelset.Indices(n.Classes(), n.data.Labels)
+	byClass := make([][]int, len(n.Classes()))
 	for _, row := range rows {
-		byClass[classes[row]] = append(byClass[classes[row]], row)
+		byClass[n.classes[row]] = append(byClass[n.classes[row]], row)
 	}
 	return slices.DeleteFunc(byClass, func(rows []int) bool { return rows == nil })
 }

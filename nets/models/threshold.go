@@ -75,7 +75,7 @@ func (t *Trainer) checkThreshold(data nets.Data) error {
 	if !t.isGiven("threshold") || t.options.Resume != nil || data.Stream != nil {
 		return nil
 	}
-	classes := labelset.Sort(labelset.Respell(nil, labelset.Sort(data.Labels)))
+	classes := labelset.Classes(data.Labels)
 	model.FixPositive(&data)
 	_, err := t.threshold.classAmong(classes, data.Schema.Positive)
 	return err

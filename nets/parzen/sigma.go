@@ -94,7 +94,7 @@ func scottsRule(p model.Patterns, usual float64) float64 {
 	const outlying = 30
 	centre, sums, squares, n := medianRow(p), make([]float64, p.Stride), make([]float64, p.Stride), 0.0
 	for i := range p.Rows {
-		if squaredDistance(p.Row(i), centre) > outlying*outlying*usual*usual {
+		if model.SquaredDistance(p.Row(i), centre) > outlying*outlying*usual*usual {
 			continue
 		}
 		n++
@@ -130,20 +130,13 @@ func medianRow(p model.Patterns) []float32 {
 	return medians
 }
 
-func squaredDistance(a, b []float32) (sum float64) {
-	for j, v := range a {
-		sum += (float64(v) - float64(b[j])) * (float64(v) - float64(b[j]))
-	}
-	return sum
-}
-
 // medianDistance is the median over some pairs of rows that differ, or 0 if none do.
 func medianDistance(p model.Patterns) float64 {
 	const enough = 999
 	var distances []float64
 	rows := seeded.Pick(p.Rows, p.Rows, 1, -1)
 	for i := 1; i < len(rows) && len(distances) < enough; i++ {
-		squared := squaredDistance(p.Row(rows[i]), p.Row(rows[i-1]))
+		squared := model.SquaredDistance(p.Row(rows[i]), p.Row(rows[i-1]))
 		if squared > 0 {
 			distances = append(distances, math.Sqrt(squared))
 		}

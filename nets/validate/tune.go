@@ -117,7 +117,7 @@ type tuning struct {
 // scoreTrials fills in the outcomes of this rank's trials.
 func (t *tuning) scoreTrials(ctx context.Context) error {
 	t.Outcomes, t.pooled = make([]Outcome, len(t.trials)), make([]*metrics.Scorer, len(t.trials))
-	t.classes = labelset.Sort(labelset.Respell(nil, labelset.Sort(t.data.Labels)))
+	t.classes = labelset.Classes(t.data.Labels)
 	partsOf, err := t.planFolds()
 	if err != nil {
 		return err

@@ -74,6 +74,9 @@ func Respell(classes, labels []string) []string {
 	return respelled
 }
 
+// Classes is [Sort] with the spellings of one label taken as one, as in training.
+func Classes(labels []string) []string { return Sort(Respell(nil, Sort(labels))) }
+
 func setOf(labels []string) map[string]bool {
 	set, last := map[string]bool{}, ""
 	for _, label := range labels {

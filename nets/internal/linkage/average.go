@@ -71,18 +71,8 @@ func pairwise(ctx context.Context, points model.Patterns) (distances, error) {
 		for a := from; a < to; a++ {
 			d[a] = make([]float64, a)
 			for b := range d[a] {
-				d[a][b] = math.Sqrt(squaredDistance(points.Row(a), points.Row(b)))
+				d[a][b] = math.Sqrt(model.SquaredDistance(points.Row(a), points.Row(b)))
 			}
 		}
 	})
-}
-
-// squaredDistance is the same from either side, and on every device.
-func squaredDistance(a, b []float32) (sum float64) {
-	b = b[:len(a)]
-	for j, v := range a {
-		d := float64(v) - float64(b[j])
-		sum += float64(d * d)
-	}
-	return sum
 }

@@ -92,7 +92,7 @@ func (m *merging) cheapest(a int, neighbors []kernel.Neighbor, smallest float64)
 func pairWeight(a, b float64) float64 { return a * b / (a + b) }
 
 func (m *merging) cost(a, b int) float64 {
-	return squaredDistance(m.centroids.Row(a), m.centroids.Row(b)) * pairWeight(m.sizes[a], m.sizes[b])
+	return model.SquaredDistance(m.centroids.Row(a), m.centroids.Row(b)) * pairWeight(m.sizes[a], m.sizes[b])
 }
 
 // mergePairs also takes any merge that costs the least of all, so that neither ties nor rounding can stall it.

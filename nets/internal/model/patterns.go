@@ -85,3 +85,13 @@ func View(x nets.Matrix) scaler.Matrix {
 func Within(values []float32, bound float64) bool {
 	return !slices.ContainsFunc(values, func(v float32) bool { return !(math.Abs(float64(v)) <= bound) })
 }
+
+// SquaredDistance is between two rows without gaps. It is the same from either side, and on every processor.
+func SquaredDistance(a, b []float32) (sum float64) {
+	b = b[:len(a)]
+	for j, v := range a {
+		d := float64(v) - float64(b[j])
+		sum += float64(d * d)
+	}
+	return sum
+}

@@ -26,7 +26,7 @@ func HoldOut(data nets.Data, rows []int, share float64, seed uint64) (kept, held
 	switch {
 	case data.Split == nets.OrderedSplit:
 		all := inTimeOrder(data, rows)
-		chosen = all.rows[all.nearestBorder(len(rows)-roundedShare(share, len(rows))):]
+		chosen = all.rows[all.nearestBorder(len(rows)-RoundedShare(share, len(rows))):]
 	case data.Groups != nil:
 		chosen = holdOutGroups(data, rows, share, seed)
 	default:
@@ -70,8 +70,8 @@ func wordForGroups(data nets.Data) string {
 	return "groups"
 }
 
-// roundedShare is at least 1.
-func roundedShare(share float64, rows int) int { return max(1, int(math.Round(share*float64(rows)))) }
+// RoundedShare is how many rows an ordered split holds out, which is at least 1.
+func RoundedShare(share float64, rows int) int { return max(1, int(math.Round(share*float64(rows)))) }
 
 func partition(rows []int, isHeld func(row int) bool) (kept, heldOut []int) {
 	for _, row := range rows {

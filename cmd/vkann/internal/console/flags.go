@@ -12,10 +12,9 @@ import (
 var flagOfField = map[string]string{
 	"Options.Label": "label", "Options.Targets": "target", "Options.LabelFile": "labels", "Options.Masks": "mask", "Options.MaskField": "mask-field",
 	"Options.Ignore": "ignore", "Options.IDs": "id", "Options.Categorical": "categorical", "Options.Missing": "missing", "Options.NoData": "nodata",
-	"Options.Transforms": "transform",
-	"Options.Pattern":    "features", "Options.Width/Height": "size", "Options.Bands": "bands", "Options.Sample": "sample", "Options.Memory": "memory",
+	"Options.Pattern": "features", "Options.Width/Height": "size", "Options.Bands": "bands", "Options.Sample": "sample", "Options.Memory": "memory",
 	"Options.Delimiter": "delimiter", "Options.Decimal": "decimal", "Options.Header": "header", "Options.SkipRows": "skip-rows", "Options.Sheet": "sheet",
-	"Options.Group": "group", "Options.Split": "split", "Config.Test": "test", "Config.Measure": "score",
+	"Options.Transforms": "transform", "Options.Group": "group", "Options.Split": "split", "Config.Measure": "score",
 	"Options.Allow": "allow", "Options.Columns": "columns", "Options.Encoding": "encoding", "Options.Ranks": "mpi", "TrainOptions.Resume": "resume", "TrainOptions.Checkpoint": "checkpoint", "Grid": "try", "Plot.View": "view", "Plot.Columns": "column",
 }
 

@@ -160,8 +160,8 @@ func (p *Plan) code(coder *Coder, b *batch.Batch, c *textColumn, row int, cell s
 
 // isNoData reports whether a cell is a text or a number that the caller named as missing.
 func (p *Plan) isNoData(cell string) bool {
-	if p.IsNoDataText(cell) || p.NoData == nil {
-		return p.IsNoDataText(cell)
+	if named := p.IsNoDataText(cell); named || p.NoData == nil {
+		return named
 	}
 	number, err := p.Notation.Parse([]byte(cell))
 	return err == nil && missing.IsNoData(number, p.NoData)
