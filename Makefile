@@ -10,6 +10,7 @@ SLOW_TESTS := TestAThousandRoundsHoldMemoryFlat TestEachAllocationCanFail TestVu
 	TestEachTileOfAGPUTrainsAnMLP TestEveryCandidateOfAGPUGivesTheDefaultsResults TestCheckAndBench TestAutotuneSavesWhatItSays \
 	TestABoundOnMemoryGivesTheSameModel TestAPictureGivesWhatItsPixelsGiveAsRows
 HEAVY_TESTS = $(SLOW_TESTS) $(shell tools/tests-needing-programs.sh)
+GDAL_TESTS = $(shell tools/tests-needing-programs.sh gdal_translate)
 HEAVY = $(call any_of,$(HEAVY_TESTS))
 # any_of joins words into a regular expression. packages_with lists the packages that have a function whose name matches one.
 any_of = $(subst $() ,|,$(strip $1))
@@ -32,7 +33,7 @@ export RAPID_SEED ?= 1
 # Each target installs what its tests need, so a test that would skip for a missing program fails instead.
 export VKANN_TEST_NO_SKIP := 1
 
-.PHONY: build view demo dist test test-all test-heavy list-heavy test-cpu test-arm64 test-races test-python test-newer-vulkan test-newer-gdal test-targets lint tools shaders assembly shader-stats gpu-kit binding api bench bench-input bench-training fuzz clean
+.PHONY: build view demo dist test test-all test-heavy list-heavy test-cpu test-arm64 test-races test-python test-newer-vulkan test-other-gdals test-targets lint tools shaders assembly shader-stats gpu-kit binding api bench bench-input bench-training fuzz clean
 
 build:
 	CGO_ENABLED=0 go build -o vkann ./cmd/vkann
@@ -60,7 +61,7 @@ test:
 # Much of each part keeps only one core busy, so two run at a time, and the longest starts first.
 # Everything is installed beforehand, because two parts cannot use apt at once.
 test-all: test tools lint
-	$(MAKE) --no-print-directory -j 2 test-heavy test-arm64 test-cpu test-python test-newer-vulkan test-newer-gdal test-targets test-races
+	$(MAKE) --no-print-directory -j 2 test-heavy test-arm64 test-cpu test-python test-newer-vulkan test-other-gdals test-targets test-races
 
 # Exactly the tests that make test leaves out.
 test-heavy:
@@ -77,10 +78,15 @@ test-cpu:
 	go test -tags browser -run Browser ./cmd/vkann
 	go test -tags purego -run CPU ./internal/kernel/conformance
 
-# The newest GDAL reports no failed write when it closes a file.
-test-newer-gdal:
-	@tools/install.sh gdal-bin
-	set -e; gdal=$$(tools/conda.sh gdal libgdal-core=3.13); VKANN_GDAL=$$gdal/lib/libgdal.so CGO_ENABLED=0 go test ./nets/geotiff
+# The oldest GDAL that we support, and the newest. That reports no failed write when it closes a file, and fails to load after lavapipe.
+test-other-gdals:
+	@tools/install.sh gdal-bin $(VULKAN_PACKAGES)
+	set -e; for release in "gdal-3.2 libgdal=3.2" "gdal libgdal-core=3.13"; do \
+		gdal=$$(tools/conda.sh $$release); export VKANN_GDAL=$$gdal/lib/libgdal.so CGO_ENABLED=0; \
+		go test ./nets/geotiff; \
+		go test -run '^($(call any_of,$(GDAL_TESTS)))$$' ./internal/gdal ./nets/dataset ./nets/classmap ./cmd/vkann; \
+	done; \
+	$(ON_LAVAPIPE) go test -tags vulkan -run GDALIsLoadedBeforeVulkan ./cmd/vkann
 
 test-arm64:
 	@tools/install.sh qemu-user

@@ -191,6 +191,14 @@ type Schema struct {
 	// Without Bands, a pixel has a picture's red, green and blue.
 	Bands     []int `json:"bands,omitempty"`
 	BandCount int   `json:"band_count,omitempty"`
+	// BandDetails has an entry for each of the Bands. It is nil in a model from a file without them.
+	BandDetails []Band `json:"band_details,omitempty"`
+	// Stacked says that the bands came as several files, so that later ones may too.
+	Stacked bool `json:"stacked,omitempty"`
+	// Unlabelled lists the values of a label raster that are no class.
+	Unlabelled []float64 `json:"unlabelled,omitempty"`
+	// Legend has the codes and colours that a map gives the classes, or is nil. Package models sets it.
+	Legend []LegendEntry `json:"legend,omitempty"`
 	// SixteenBit says that red, green and blue run to 65,535, as in a picture of 16 bits, and not to 255.
 	SixteenBit bool `json:"deep,omitempty"`
 	// Means has each feature's mean in training, to stand in for missing values. Training sets it.

@@ -52,16 +52,16 @@ func (s Schema) Sources() (sources []Source) {
 	return sources
 }
 
-// FeatureNames returns a trained model's Columns or, if it has none, "feature 1", "feature 2=clay", "band 4" and so on.
+// FeatureNames returns a trained model's Columns or, if it has none, "feature 1", "feature 2=clay" and so on, or its [Schema.BandNames].
 func (s Schema) FeatureNames() (names []string) {
 	if s.Columns != nil {
 		return slices.Clone(s.Columns)
 	}
+	if s.Pattern == Pixel && s.Bands != nil {
+		return s.BandNames()
+	}
 	for i, source := range s.Sources() {
 		name := fmt.Sprint("feature ", i+1)
-		if s.Pattern == Pixel && i < len(s.Bands) {
-			name = fmt.Sprint("band ", s.Bands[i])
-		}
 		if source.Categories == nil {
 			names = append(names, name)
 		}

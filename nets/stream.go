@@ -10,7 +10,7 @@ import (
 // in memory, to rounding.
 type Stream struct {
 	// Batches is called for each pass, and must give the same rows in the same order, or training fails. Only a batch's
-	// Matrix, Labels and Targets count, and it need last only until the next is asked for. It may run on another goroutine.
+	// Matrix, Labels, Targets and Groups count, and it need last only until the next is asked for. It may run on another goroutine.
 	Batches func(context.Context) iter.Seq2[Data, error]
 	// Memory is about the most bytes of rows that training holds, or 0 for no bound. Rows past it that are to
 	// be shuffled are copied to a temporary file.

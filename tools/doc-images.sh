@@ -38,10 +38,11 @@ convert 5.marked.png -quality 80 "$images/track-frame.jpg"
 convert mask.png -background gray -flatten -strip "$images/track-mask.png"
 
 go run -C "$images/../.." ./tools/scene "$scratch"
-vkann train mlp --mask areas.geojson --mask-field class -o land.bin scene.tif
-vkann eval --model land.bin --mask check.geojson --mask-field class scene.tif
-vkann classify --model land.bin -o map.tif scene.tif
-gdal_translate -q -ot Byte -b 5 -b 4 -b 3 -scale 0 4200 -a_nodata none scene.tif colour.png
+vkann train mlp --stack --exclude clouds.tif --mask areas.geojson --mask-field class --legend legend.csv -o land.bin B?.tif
+vkann classify --model land.bin --exclude clouds.tif --sieve 8 -o map.tif B?.tif
+vkann eval --model land.bin --exclude clouds.tif --sieve 8 --areas --mask points.geojson --mask-field class B?.tif
+gdalbuildvrt -q -separate colour.vrt B5.tif B4.tif B3.tif
+gdal_translate -q -ot Byte -scale 0 4200 -a_nodata none colour.vrt colour.png
 gdal_translate -q -expand rgba map.tif map.png
 convert colour.png -strip -quality 75 "$images/scene.jpg"
 convert map.png -strip PNG8:"$images/scene-map.png"

@@ -13,6 +13,7 @@ import (
 	"github.com/vkann/vkann/cmd/vkann/internal/usage"
 	"github.com/vkann/vkann/internal/base/plural"
 	"github.com/vkann/vkann/internal/base/ranks"
+	"github.com/vkann/vkann/internal/gdal"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/metrics"
 	"github.com/vkann/vkann/nets/models"
@@ -25,11 +26,12 @@ func (a *app) classifyCommand() *cobra.Command {
 		Short:   "Classify the rows of a table or the pixels of a picture, or predict their targets",
 		Long: `For a table, classify prints CSV with one row for each row of the input.
 For a picture, it writes NAME.classes.png and prints how many pixels each class has.
-For a scene, it writes NAME.classes.tif, a GeoTIFF with the scene's place.
+For a scene, it writes NAME.classes.tif, a GeoTIFF with the scene's place, and adds hectares.
 A model that was trained with --target gives a column or a band for each target.`,
 		Example: `  vkann classify --model fa.bin image.png
   vkann classify --model fa.bin -o categories.csv sensors.csv
   vkann classify --model land.bin -o map.tif scene.tif
+  vkann classify --model land.bin --exclude clouds.tif --sieve 8 -o map.tif B*.tif
   tail -f sensors.csv | vkann classify --learn --model fa.bin -`,
 	}
 	to := results.Destination{Stdout: a.stdout, Files: &a.outputs}
@@ -40,9 +42,13 @@ A model that was trained with --target gives a column or a band for each target.
 	cmd.Flags().BoolVar(&to.Density, "density", false, "add a column log_density, for a parzen model; a low one marks an anomaly")
 	a.addForceFlag(cmd)
 	p := a.newPrediction(cmd)
+	p.addSieveFlag()
+	p.addLegendFlag()
 	learn := p.newLearning()
 	a.addMPIFlag(cmd, "the files")
-	cmd.MarkFlagsMutuallyExclusive("learn", "mpi")
+	for _, other := range []string{"mpi", "sieve", "legend"} {
+		cmd.MarkFlagsMutuallyExclusive("learn", other)
+	}
 	cmd.RunE = func(cmd *cobra.Command, inputs []string) error {
 		p.passOverResult(to.Output, inputs)
 		if err := learn.open(inputs, to.Output); err != nil {
@@ -62,6 +68,10 @@ A model that was trained with --target gives a column or a band for each target.
 		p.extras.Probabilities, p.extras.LogDensities = to.Scores, to.Density
 		p.reading.Live = true
 		p.reading.AnyOrder, p.needsPlace = outputs.Extension(to.Output) != ".npy", outputs.IsGeoTIFF(to.Output) || outputs.IsGeoTIFF(to.MatchMap)
+		if p.needsPlace {
+			_ = gdal.Load() // before a device is opened, as for the inputs; the writer reports a failure
+		}
+		to.Sieve, to.Stack = p.maps.Sieve, p.stack
 		writer := results.NewWriter(to, p.model, p.files)
 		defer writer.Close()
 		if err := writer.Check(); err != nil {

@@ -69,7 +69,7 @@ func (a *app) devicesCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			var lines []string
-			picked := "cpu"
+			picked, rasters := "cpu", describeGDAL() // before a driver brings a C++ library that is too old for it
 			infos, vulkanErr := vk.Devices()
 			for i, info := range infos {
 				line := vulkan.Describe(i, info)
@@ -87,7 +87,7 @@ func (a *app) devicesCommand() *cobra.Command {
 				}
 				lines = append(lines, line)
 			}
-			lines = append(lines, describeGDAL(), "auto picks "+picked)
+			lines = append(lines, rasters, "auto picks "+picked)
 			if _, err := fmt.Fprintln(a.stdout, strings.Join(lines, "\n")); err != nil {
 				return err
 			}

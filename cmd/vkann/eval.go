@@ -12,6 +12,7 @@ import (
 	"github.com/vkann/vkann/internal/base/plural"
 	"github.com/vkann/vkann/internal/base/safetext"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/classmap"
 	"github.com/vkann/vkann/nets/metrics"
 	"github.com/vkann/vkann/nets/validate"
 )
@@ -20,12 +21,14 @@ func (a *app) evalCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "eval --model MODEL [--importance] [--json] INPUT...",
 		Short:   "Measure a model on data, against the labels or targets that it was trained with",
-		Example: "  vkann eval --model iris.bin iris-test.csv",
+		Example: "  vkann eval --model iris.bin iris-test.csv\n  vkann eval --model land.bin --mask points.gpkg --mask-field class --sieve 8 --areas scene.tif",
 	}
 	asJSON := cmd.Flags().Bool("json", false, "print JSON")
 	shuffle := cmd.Flags().Bool("importance", false, "add how far the score falls when each column is shuffled")
 	p := a.newPrediction(cmd)
 	p.addScoreFlag()
+	p.addSieveFlag()
+	p.addAreasFlag()
 	cmd.MarkFlagsMutuallyExclusive("importance", "vigilance")
 	cmd.RunE = func(cmd *cobra.Command, inputs []string) error {
 		if err := p.open(inputs, true); err != nil {
@@ -41,7 +44,7 @@ func (a *app) evalCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		outcome := results.Evaluation{Measures: measures, Importance: p.importance}
+		outcome := results.Evaluation{Measures: measures, LeftOut: p.leftOut, Importance: p.importance}
 		if *asJSON {
 			return safetext.JSON(a.stdout, outcome)
 		}
@@ -53,8 +56,12 @@ func (a *app) evalCommand() *cobra.Command {
 // evaluate measures the model on the open inputs.
 func (p *prediction) evaluate(ctx context.Context) (metrics.Measures, error) {
 	p.extras = p.description.MeasuredExtras()
-	evaluation := metrics.NewEvaluation(p.model, p.description.Legend.Output)
-	return p.measureWith(ctx, func(part results.Part) error { return evaluation.Add(part.Data(), part.Prediction) }, evaluation.Measures)
+	evaluation, err := classmap.NewEvaluation(p.model, p.maps)
+	if err != nil {
+		return metrics.Measures{}, usage.Mark(err)
+	}
+	defer evaluation.Close()
+	return p.measureWith(ctx, func(part results.Part) error { return evaluation.Add(part.Batch, part.Prediction) }, evaluation.Measures)
 }
 
 // measureWith passes every part to add, and warns of what the outcome lacks.
@@ -64,14 +71,20 @@ func (p *prediction) measureWith(ctx context.Context, add func(results.Part) err
 		if err != nil {
 			return filename.Wrap(p.files[0], err)
 		}
+		if p.description.Legend.ByClass && measures.Accuracy == nil { // a report of a map alone
+			return nil
+		}
 		return p.findImportance(ctx, device)
 	}
 	if err := p.stream(ctx, func(part results.Part) error { return filename.Wrap(p.files[part.File], add(part)) }, alwaysShowProgress); err != nil {
 		return metrics.Measures{}, err
 	}
 	p.warnOfUnknownClasses("the data", measures)
+	for _, caveat := range classmap.Caveats(measures, p.leftOut) {
+		p.console.Warn("%s", caveat)
+	}
 	if measures.Accuracy == nil && len(p.model.Classes()) > 0 {
-		p.console.Warn("the data has no labels, so there is no accuracy; --label or --labels names them")
+		p.console.Warn("the data has no labels, so there is no accuracy; --label, --labels or --mask names them")
 	}
 	if measures.Fit == nil && p.reading.Model.Targets != nil {
 		p.console.Warn("the data has no targets, so there is no r2; --target, --labels or --mask names them")

@@ -16,7 +16,7 @@ func (t *training) addHoldOutFlags() {
 	flags := t.cmd.Flags()
 	flags.Float64Var(&t.holding.Test, "test", 0, "hold this `SHARE` of the rows out of everything, such as 0.2, and measure the model on them")
 	flags.StringVar((*string)(&t.input.options.Split), "split", "", "`HOW` rows are held out: random, with each class's share, or ordered, so that later rows judge earlier ones (default: random; pixels by area)")
-	flags.StringVar(&t.input.options.Group, "group", "", "rows with one value in this `COLUMN`, which is no feature, are held out together (default: each polygon of a mask)")
+	flags.StringVar(&t.input.options.Group, "group", "", "rows with one value in this `COLUMN`, which is no feature, are held out together (default: each polygon or patch of a mask)")
 	flags.BoolVar(&t.asJSON, "json", false, "print the measures as JSON")
 	flags.Lookup("seed").Hidden = false
 }

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -16,7 +15,6 @@ import (
 	"github.com/vkann/vkann/cmd/vkann/internal/usage"
 	"github.com/vkann/vkann/internal/base/labelset"
 	"github.com/vkann/vkann/internal/base/plural"
-	"github.com/vkann/vkann/internal/gdal"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/dataset"
 	"github.com/vkann/vkann/nets/message"
@@ -26,7 +24,7 @@ import (
 type inputFlags struct {
 	options                                          dataset.Options
 	missing, delimiter, decimal, header, size, bands string
-	noData                                           []string
+	noData, exclude, within                          []string
 }
 
 func (f *inputFlags) add(cmd *cobra.Command) {
@@ -43,7 +41,10 @@ func (f *inputFlags) add(cmd *cobra.Command) {
 	flags.StringVar(&f.decimal, "decimal", "", "a table's decimal mark: . or , (default: worked out)")
 	flags.StringVar(&f.header, "header", "auto", "whether a table has a header: auto, yes or no")
 	flags.IntVar(&f.options.SkipRows, "skip-rows", 0, "pass over a table's first `N` lines")
-	flags.StringVar(&f.bands, "bands", "", "take a raster's or picture's bands in the file's own units: all, or a `LIST` such as 1,2,4")
+	flags.StringVar(&f.bands, "bands", "", "take a raster's or picture's bands in the file's own units: all, or a `LIST` of numbers, ranges and names such as 1,3-5,B08")
+	flags.BoolVar(&f.options.Stack, "stack", false, "the inputs are the bands of one scene, in order, on the finest of their grids; kept in the model")
+	flags.StringArrayVar(&f.exclude, "exclude", nil, "pixels have no data under polygons, or where a raster has one of these values or else is not 0, as `FILE[=V,V]`; repeatable")
+	flags.StringArrayVar(&f.within, "within", nil, "only the pixels that --exclude `FILE[=V,V]` would take out have data")
 	flags.StringVar(&f.options.Sheet, "sheet", "", "the `NAME` of the sheet of an .xlsx (default: the one with the named columns, or the only table)")
 	flags.StringVar(&f.size, "size", "", "resample whole pictures to `WxH`")
 }
@@ -54,6 +55,8 @@ func (f *inputFlags) addLabels(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.options.LabelFile, "labels", "", "a `FILE` with a label for each row or pixel: .npy, IDX or text")
 	cmd.Flags().StringArrayVar(&f.options.Masks, "mask", nil, "label pixels by a `FILE`: a painted picture, a label raster or polygons; one for all pictures, or one for each")
 	cmd.Flags().StringVar(&f.options.MaskField, "mask-field", "", "the masks are polygons, and the field of this `NAME` holds their classes")
+	cmd.Flags().Float64SliceVar(&f.options.Unlabelled, "unlabelled", nil, "a `VALUE` of a label raster that is no class, such as 0; repeatable, and kept in the model")
+	cmd.Flags().Lookup("unlabelled").DefValue = ""
 }
 
 var characterNames = map[string]string{
@@ -85,30 +88,37 @@ func (a *app) readingOptions(f *inputFlags) (dataset.Options, error) {
 		}
 		o = o.With(message.Set("Options.NoData", text))
 	}
-	if err := parseBands(f.bands, &o); err != nil {
-		return o, err
-	}
+	sceneErr := f.parseScene(&o)
 	var delimiterErr, decimalErr, sizeErr error
 	o.Delimiter, delimiterErr = character("--delimiter", f.delimiter)
 	o.Decimal, decimalErr = character("--decimal", f.decimal)
 	if f.size != "" {
 		o.Width, o.Height, sizeErr = usage.ParseSize("--size", f.size)
 	}
-	return o, usage.Mark(errors.Join(delimiterErr, decimalErr, sizeErr, o.Check()))
+	return o, usage.Mark(errors.Join(delimiterErr, decimalErr, sizeErr, sceneErr, o.Check()))
 }
 
 var listOfNumbers = regexp.MustCompile(`^-?[\d.]+([, ]+-?[\d.]+)+$`)
 
-func parseBands(list string, o *dataset.Options) error {
-	if o.AllBands = strings.EqualFold(list, "all"); o.AllBands || list == "" {
-		return nil
+// parseScene reads the flags that choose a scene's bands and pixels.
+func (f *inputFlags) parseScene(o *dataset.Options) (err error) {
+	if o.AllBands = strings.EqualFold(f.bands, "all"); !o.AllBands && f.bands != "" {
+		o.BandNames = []string{f.bands}
 	}
-	for item := range strings.SplitSeq(list, ",") {
-		band, err := strconv.Atoi(strings.TrimSpace(item))
-		if err != nil || band < 1 || slices.Contains(o.Bands, band) {
-			return usage.Errorf("--bands %.40q: want all, or different numbers from 1, such as 1,2,4", list)
+	for _, text := range f.exclude {
+		region, err := dataset.ParseRegion(text)
+		if err != nil {
+			return fmt.Errorf("--exclude %w", err)
 		}
-		o.Bands = append(o.Bands, band)
+		o.Exclude = append(o.Exclude, region)
+	}
+	if len(f.within) > 1 {
+		return errors.New("give --within once: join its areas in one file")
+	}
+	for _, text := range f.within {
+		if o.Within, err = dataset.ParseRegion(text); err != nil {
+			return fmt.Errorf("--within %w", err)
+		}
 	}
 	return nil
 }
@@ -120,17 +130,17 @@ func needInputs(_ *cobra.Command, args []string) error {
 	return nil
 }
 
-// listInputs replaces folders with their files, and keeps any output from replacing those or the files of labels.
-func (a *app) listInputs(inputs []string, o dataset.Options) ([]string, error) {
-	reader, err := dataset.Open(inputs, dataset.Options{Except: o.Except})
+// listInputs replaces folders with their files, and keeps any output from replacing what is to be read. If the
+// inputs are the bands of one scene, there is one file, and the stack lists them all. It comes before a device is opened.
+func (a *app) listInputs(inputs []string, o dataset.Options) (files, stack []string, _ error) {
+	reader, err := dataset.Open(inputs, o)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	defer reader.Close()
-	for _, path := range slices.Concat(reader.Files(), []string{o.LabelFile}, o.Masks) {
-		a.outputs.Protect(gdal.Sources(path)...)
-	}
-	return reader.Files(), nil
+	reader.LoadGDAL()
+	a.outputs.Protect(reader.Sources()...)
+	return reader.Files(), reader.Stack(), nil
 }
 
 func (a *app) reportReading(report dataset.Report) {

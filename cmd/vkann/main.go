@@ -24,6 +24,7 @@ import (
 	"github.com/vkann/vkann/cmd/vkann/internal/outputs"
 	"github.com/vkann/vkann/cmd/vkann/internal/results"
 	"github.com/vkann/vkann/cmd/vkann/internal/usage"
+	"github.com/vkann/vkann/internal/gdal"
 	"github.com/vkann/vkann/nets"
 )
 
@@ -67,6 +68,7 @@ type app struct {
 }
 
 func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	gdal.OwnProcess()
 	a := &app{stdin: stdin, stdout: stdout, console: console.New(stderr), onMain: make(chan func())}
 	defer a.outputs.Discard()
 	root := a.rootCommand()

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"math"
 	"os"
 	"slices"
@@ -15,8 +16,10 @@ import (
 	"github.com/vkann/vkann/cmd/vkann/internal/usage"
 	"github.com/vkann/vkann/internal/base/filename"
 	"github.com/vkann/vkann/internal/base/ranks"
+	"github.com/vkann/vkann/internal/gdal"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/art"
+	"github.com/vkann/vkann/nets/classmap"
 	"github.com/vkann/vkann/nets/dataset"
 	"github.com/vkann/vkann/nets/knn"
 	"github.com/vkann/vkann/nets/metrics"
@@ -34,13 +37,17 @@ type prediction struct {
 	vigilance         float64
 	threshold         string
 	score             metrics.Measure
+	legend            legendFile
+	maps              classmap.Config
 
 	model         nets.Predictor
 	description   *models.Description
 	extras        models.Extras
 	inputs, files []string // as given, and with folders listed
+	stack         []string // the files of the one input, if they are its bands
 	reading       dataset.Options
-	needsPlace    bool // for a GeoTIFF
+	needsPlace    bool             // for a GeoTIFF
+	leftOut       *dataset.LeftOut // once the inputs have been read
 
 	// sample gathers rows in the one pass over the inputs, if their importance is wanted. That is measured at the end of the pass.
 	sample     *validate.Sample
@@ -87,15 +94,27 @@ func (p *prediction) open(inputs []string, wantLabels bool) error {
 			return err
 		}
 	}
-	if err := cmp.Or(p.applyVigilance(), p.applyThreshold()); err != nil {
+	if err := cmp.Or(p.applyVigilance(), p.applyThreshold(), p.readLegend(p.cmd.Context(), &p.legend, options)); err != nil {
 		return err
+	}
+	p.model, err = p.legend.applyTo(p.model)
+	if err != nil {
+		return err
+	}
+	if err := p.maps.Check(p.model); err != nil {
+		return usage.Mark(err)
+	}
+	if p.maps.Sieve > 1 {
+		if err := gdal.Load(); err != nil {
+			return fmt.Errorf("--sieve is GDAL's, and %w", err)
+		}
 	}
 	p.description = models.Describe(p.model)
 	if options.Missing == dataset.Keep && !p.description.Kind.KeepsGaps {
 		return usage.Mark(p.description.Kind.CheckKeepsGaps())
 	}
 	if !wantLabels {
-		p.unused("where no labels are compared; it is for eval", "labels", "mask", "mask-field")
+		p.unused("where no labels are compared; it is for eval", "labels", "mask", "mask-field", "unlabelled")
 	}
 	options.Model, options.ModelLabel = new(p.model.Schema()), wantLabels && models.Supervised(p.model)
 	if err := options.Check(); err != nil {
@@ -104,9 +123,9 @@ func (p *prediction) open(inputs []string, wantLabels bool) error {
 	if s := options.Model; options.Width != 0 && (options.Width != s.Width || options.Height != s.Height) {
 		return usage.Errorf("--size must be the size of the whole pictures that %s was trained on", p.modelPath)
 	}
-	options.AnyOrder, options.LabelledOnly = true, wantLabels && p.description.Legend.Supervised()
+	options.AnyOrder, options.LabelledOnly = true, wantLabels && p.description.Legend.Supervised() && !p.maps.NeedsEveryPixel()
 	p.inputs, p.reading = inputs, options
-	p.files, err = p.listInputs(inputs, options)
+	p.files, p.stack, err = p.listInputs(inputs, options)
 	if err != nil {
 		return err
 	}
@@ -226,10 +245,10 @@ func (p *prediction) classifyFrames(ctx context.Context, device *nets.Device, co
 // takesFrames reports whether the inputs are pictures that the model can take as they are, with 8 bits of colour.
 func (p *prediction) takesFrames() bool {
 	o, s := p.reading, p.reading.Model
-	return vision.IsFused(p.model) && s.Pattern == nets.Window && !s.SixteenBit && !o.AllBands && !o.AllColumns && !p.needsPlace && p.sample == nil && o.Label+o.LabelFile == "" &&
-		len(o.Masks)+len(o.Ignore)+len(o.IDs)+len(o.Categorical)+len(o.NoData)+len(s.NoData)+len(o.Bands)+len(s.Bands) == 0 &&
+	return vision.IsFused(p.model) && s.Pattern == nets.Window && !s.SixteenBit && !o.AllBands && !o.AllColumns && !p.needsPlace && p.sample == nil && o.Label+o.LabelFile+o.Within.Path == "" &&
+		len(o.Masks)+len(o.Ignore)+len(o.IDs)+len(o.Categorical)+len(o.NoData)+len(s.NoData)+len(o.BandNames)+len(o.Exclude)+len(p.stack)+len(s.Bands) == 0 &&
 		!slices.ContainsFunc(p.files, func(path string) bool {
-			return outputs.IsGeoTIFF(path) || dataset.ImagePixels(path) == 0 || dataset.OnlyGDALReads(path)
+			return outputs.IsGeoTIFF(path) || !dataset.IsPlainPicture(path)
 		})
 }
 
@@ -245,6 +264,8 @@ func (p *prediction) read(ctx context.Context, device *nets.Device, answer resul
 	if err := results.Stream(ctx, reader, answer, consume); err != nil {
 		return err
 	}
-	p.reportReading(reader.Report())
+	report := reader.Report()
+	p.leftOut = report.LeftOut
+	p.reportReading(report)
 	return nil
 }

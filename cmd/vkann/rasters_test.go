@@ -47,10 +47,10 @@ func TestASceneWithPolygonsGivesAClassMap(t *testing.T) {
 		boxes := []string{gdaltest.Box(`"kind":"wood"`, 0, 0, 2, 2), gdaltest.Box(`"kind":"=<lake>"`, 2, 0, 3, 2), gdaltest.Box(`"kind":"town"`, 4, 0, 9, 2)}
 		gdaltest.WriteBoxes(t, "areas.geojson", "-t_srs EPSG:4326", boxes...)
 		says(t, 0, "train knn --k 1 --mask areas.geojson --mask-field KIND -o m.bin scene.tif", "labelled pixels: =<lake>: 2, town: 3, wood: 4\n")
-		prints(t, "classify --model m.bin scene.tif --match-map .", "label,pixels,color,file,map,code\n'=<lake>,4,#3f96e7,scene.tif,scene.classes.tif,1\n"+
-			"town,3,#ff90b2,scene.tif,scene.classes.tif,2\nwood,4,#3e9945,scene.tif,scene.classes.tif,3\n")
+		prints(t, "classify --model m.bin scene.tif --match-map .", "label,pixels,color,file,map,code,hectares\n'=<lake>,4,#ffd37c,scene.tif,scene.classes.tif,1,0.04\n"+
+			"town,3,#d6403a,scene.tif,scene.classes.tif,2,0.03\nwood,4,#3f8f3a,scene.tif,scene.classes.tif,3,0.04\n")
 		expect.Within(t, 0, gdaltest.Read(t, "scene.classes.tif"), 3, 3, 1, 1, 2, 2, 3, 3, 1, 1, 2, 255)
-		gdalSays(t, "scene.classes.tif", "UTM zone 33N", "Origin = (500000.0", "Block=256x256 Type=Byte", "DEFLATE", "NoData Value=255", "1: 63,150,231,255", "1: =<lake>")
+		gdalSays(t, "scene.classes.tif", "UTM zone 33N", "Origin = (500000.0", "Block=256x256 Type=Byte", "DEFLATE", "NoData Value=255", "1: 255,211,124,255", "1: =<lake>")
 		confidence := gdaltest.Read(t, "scene.match.tif")
 		expect.Equal(t, []any{confidence[10], math.IsNaN(float64(confidence[11]))}, []any{float32(1), true})
 		vkann(t, 0, "classify --model m.bin scene.tif --scores -o scene.classes.tif")
@@ -218,7 +218,7 @@ func TestWithoutGDALOnlyWhatNeedsItFails(t *testing.T) {
 	gdaltest.Run(t, "gdal_translate -q -a_srs EPSG:4326 -a_ullr 0 1 3 0 p.png photo.tif")
 	says(t, 0, "train fuzzyart -o m.bin photo.tif", "2 categories")
 	for _, c := range [][2]string{
-		{"classify --model m.bin photo.tif", "wrote photo.classes.png"}, {"devices", "GDAL was not found"},
+		{"classify --model m.bin photo.tif", "wrote photo.classes.png"}, {"devices", `the loader says "./absent.so: cannot open`},
 		{"classify --model m.bin scene.tif", "install it"}, {"classify --model m.bin p.png -o map.tif", "install it"},
 	} {
 		cmd := exec.Command(os.Args[0], strings.Fields(c[0])...)

@@ -36,6 +36,9 @@ func (a *app) reportCommand() *cobra.Command {
 	a.addForceFlag(cmd)
 	r.prediction = a.newPrediction(cmd)
 	r.addScoreFlag()
+	r.addSieveFlag()
+	r.addAreasFlag()
+	r.addLegendFlag()
 	cmd.Args, cmd.RunE = cobra.ArbitraryArgs, func(cmd *cobra.Command, inputs []string) error { return r.run(cmd.Context(), inputs) }
 	return cmd
 }
@@ -73,13 +76,22 @@ func (r *reporting) run(ctx context.Context, inputs []string) (err error) {
 
 // measure reads the inputs once.
 func (r *reporting) measure(ctx context.Context) (*report.Input, error) {
-	in := report.NewInput(r.model, displayNames(r.inputs), displayNames(r.files))
+	files := displayNames(r.files)
+	if r.stack != nil {
+		files = []string{listPaths(r.stack)}
+	}
+	in, err := report.NewInput(r.model, displayNames(r.inputs), files, r.maps)
+	if err != nil {
+		return nil, usage.Mark(err)
+	}
+	defer in.Close()
+	r.reading.LabelledOnly = r.reading.LabelledOnly && !r.description.Legend.MakesMap()
 	r.extras, in.NoImportance = in.Extras, r.planImportance()
 	if err := r.applyScore(); err != nil {
 		return nil, err
 	}
 	stop := r.console.KeepWarnings()
-	_, err := r.measureWith(ctx, func(part results.Part) error { return in.Add(part.Batch, part.Prediction) }, in.Finish)
+	_, err = r.measureWith(ctx, func(part results.Part) error { return in.Add(part.Batch, part.Prediction) }, in.Finish)
 	in.Warnings, in.Importance = stop(), r.importance
 	return in, err
 }

@@ -55,7 +55,7 @@ Frames are pictures, folders of them, or - with --size for raw RGB on standard i
 func (a *app) frameSource(inputs []string, size string, m nets.Predictor) (from frames.Source, err error) {
 	from.Stdin, from.SixteenBit = a.stdin, m.Schema().SixteenBit
 	if size == "" {
-		from.Files, err = a.listInputs(inputs, dataset.Options{})
+		from.Files, _, err = a.listInputs(inputs, dataset.Options{})
 		return from, err
 	}
 	if !slices.Equal(inputs, []string{filename.Stdin}) {

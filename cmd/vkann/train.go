@@ -24,6 +24,7 @@ type training struct {
 	cmd      *cobra.Command
 	input    inputFlags
 	settings models.Settings
+	legend   legendFile
 
 	output, resume, checkpoint, device, features, memory string
 
@@ -74,6 +75,7 @@ func (a *app) newTraining(kind models.Kind) *training {
 		flags.DurationVar(&t.options.CheckpointEvery, "checkpoint-every", time.Minute, "the `TIME` between checkpoints")
 	}
 	t.input.addLabels(t.cmd)
+	t.legend.addFlag(t.cmd, "; kept in the model")
 	flags.Lookup("target").Hidden = !kind.Regresses
 	t.input.add(t.cmd)
 	addDeviceFlag(t.cmd, &t.device)
@@ -103,8 +105,12 @@ func (t *training) prepare(inputs []string) (err error) {
 	t.options.Unlabelled = o.Label == "" && o.LabelFile == "" && o.Masks == nil && o.Targets == nil && o.Pattern != nets.Image
 	t.options.Progress, t.options.ReadWeights = t.showProgress, t.readWeights
 
+	if err := t.readLegend(t.cmd.Context(), &t.legend, o); err != nil {
+		return err
+	}
+
 	// The resumed model is not protected, since updating it in place is a normal use.
-	files, err := t.listInputs(inputs, o)
+	files, _, err := t.listInputs(inputs, o)
 	if err == nil {
 		t.warnOfTableFlags(t.cmd.Flags(), files)
 	}

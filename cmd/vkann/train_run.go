@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"runtime/debug"
 	"slices"
 	"time"
@@ -61,6 +62,10 @@ func (t *training) run(ctx context.Context, inputs []string) error {
 		}
 		return err
 	}); err != nil || t.output == "" || !t.leads() {
+		return err
+	}
+	model, err = t.legend.applyTo(model)
+	if err != nil {
 		return err
 	}
 	remark := fmt.Sprintf(": %s from %s in %s", models.Describe(model).Summary, t.patternsOf(model), elapsed.Round(10*time.Microsecond))
@@ -152,6 +157,9 @@ func (t *training) load(ctx context.Context, inputs []string, device *nets.Devic
 	t.reportLabelled(report.Labelled)
 	if options.Model == nil {
 		t.reportCategories(data.Schema)
+	}
+	if err == nil && t.kind.Labels != models.NameClusters && data.Schema.Targets == nil {
+		err = t.legend.checkClasses(labelset.Sort(data.Labels, slices.Collect(maps.Keys(report.Labelled))))
 	}
 	return data, err
 }

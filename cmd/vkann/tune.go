@@ -71,6 +71,10 @@ func (u *tuning) run(ctx context.Context, inputs []string) error {
 		if report.Measure.Subject() == metrics.OfClusters {
 			u.console.WarnUnused(u.cmd.Flags(), "on a score of clusters, which is of all the rows", "folds")
 		}
+		best, err = u.legend.applyTo(best)
+		if err != nil {
+			return err
+		}
 		remark := fmt.Sprintf(": %s from %s, with %s", models.Describe(best).Summary, u.patternsOf(best), search.Combinations[report.Best])
 		if err := u.save(ctx, u.output, remark, best.Save); err != nil {
 			return err

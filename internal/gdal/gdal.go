@@ -1,5 +1,6 @@
 // Package gdal reads rasters and polygons, and writes GeoTIFF, through the system's GDAL (3.2 or later).
-// The library is loaded by the first call that needs it, and is kept off the network for the whole process.
+// The library is loaded by the first call that needs it. Our calls never reach the network, and change nothing for a
+// program that uses the same GDAL itself, unless [OwnProcess] says that there is none.
 package gdal
 
 import (
@@ -25,9 +26,6 @@ type leftOut struct{}
 func (leftOut) Error() string { return "GDAL was " + dl.ErrLeftOut.Error() }
 func (leftOut) Unwrap() error { return ErrMissing }
 
-// cacheBytes holds one tile of 1024² × 13 × 16 bits. GDAL's own limit is a twentieth of the machine's memory.
-const cacheBytes = 32 << 20
-
 // Load makes GDAL ready, or says what to install. $VKANN_GDAL names the library's file.
 var Load = sync.OnceValue(func() error {
 	if !dl.Available {
@@ -38,15 +36,22 @@ var Load = sync.OnceValue(func() error {
 	if named := os.Getenv("VKANN_GDAL"); named != "" {
 		names, hint = []string{named}, fmt.Sprintf("$VKANN_GDAL names %s, which does not load; correct it, or unset it and %s", named, installHint)
 	}
+	var refusal error // the loader's, for the first library that is there
 	for _, name := range names {
 		library, err := dl.Open(name)
 		if err != nil {
+			if len(names) == 1 || !isAbsent(name, err) {
+				refusal = cmp.Or(refusal, err)
+			}
 			continue
 		}
 		if err := bind(library); err != nil {
 			return fmt.Errorf("%w in version 3.2 or later: %s %w; %s", ErrMissing, name, err, hint)
 		}
 		return reading.do(configure)
+	}
+	if refusal != nil {
+		return fmt.Errorf("%w in working order: the loader says %q; %s", ErrMissing, refusal.Error(), hint)
 	}
 	return fmt.Errorf("%w: %s", ErrMissing, hint)
 })
@@ -73,14 +78,12 @@ func bind(library dl.Library) error {
 }
 
 func configure() error {
-	c.CPLSetErrorHandler(dl.Callback(keepMessage))
-	if os.Getenv("GDAL_CACHEMAX") == "" {
-		c.GDALSetCacheMax64(cacheBytes)
-	}
-	c.CPLSetConfigOption("GDAL_ERROR_ON_LIBJPEG_WARNING", "TRUE") // or a cut file would end in grey
-	c.CPLSetConfigOption("GDAL_VRT_ENABLE_PYTHON", "NO")
 	c.GDALAllRegister()
-	return goOffline()
+	rasterDrivers = allowedRasterDrivers()
+	if ownsProcess.Load() {
+		return configureProcess()
+	}
+	return nil
 }
 
 // thread runs calls one after another on one OS thread. GDAL keeps its errors and its PROJ database by thread, and
@@ -98,6 +101,7 @@ func (t *thread) do(call func() error) error {
 		t.calls = make(chan func())
 		go func() {
 			runtime.LockOSThread()
+			guardThread()
 			for call := range t.calls {
 				call()
 			}
@@ -110,9 +114,6 @@ func (t *thread) do(call func() error) error {
 	}
 	return <-done
 }
-
-// keepMessage prints nothing: lastError fetches the message.
-func keepMessage(_, _, _ uintptr) uintptr { return 0 }
 
 // lastError follows a call that failed.
 func lastError() error {

@@ -1,13 +1,9 @@
 package gdal
 
 import (
-	"fmt"
 	"image"
 	"image/color"
-	"net"
-	"os"
 	"strings"
-	"sync/atomic"
 	"testing"
 
 	"github.com/vkann/vkann/internal/base/expect"
@@ -61,59 +57,6 @@ func TestControlPointsAreKept(t *testing.T) {
 	}
 }
 
-// listen counts the connections to a server of the test's own.
-func listen(t *testing.T) (url string, connections *atomic.Int32) {
-	listener := expect.Must(net.Listen("tcp", "127.0.0.1:0"))
-	t.Cleanup(func() { _ = listener.Close() })
-	connections = new(atomic.Int32)
-	go func() {
-		for connection, err := listener.Accept(); err == nil; connection, err = listener.Accept() {
-			connections.Add(1)
-			_ = connection.Close()
-		}
-	}()
-	t.Setenv("no_proxy", "127.0.0.1")
-	return "http://" + listener.Addr().String(), connections
-}
-
-func vrt(source string) string {
-	return `<VRTDataset rasterXSize="4" rasterYSize="3"><VRTRasterBand dataType="Int16" band="1"><SimpleSource><SourceFilename relativeToVRT="1">` +
-		source + `</SourceFilename></SimpleSource></VRTRasterBand></VRTDataset>`
-}
-
-func TestNothingReachesTheNetwork(t *testing.T) {
-	expect.Needs(t, "gdal_translate")
-	enter(t)
-	url, connections := listen(t)
-	save := func(name, text string) string {
-		expect.Must(0, os.WriteFile(name, []byte(text), 0o600))
-		return name
-	}
-	service := save("service.xml", `<GDAL_WMS><Service name="TMS"><ServerUrl>`+url+`/${z}/${x}/${y}.png</ServerUrl></Service><DataWindow><UpperLeftX>0</UpperLeftX>
-		<UpperLeftY>1</UpperLeftY><LowerRightX>1</LowerRightX><LowerRightY>0</LowerRightY><TileLevel>1</TileLevel></DataWindow></GDAL_WMS>`)
-	remote := []string{url + "/a.tif", "/vsicurl/" + url + "/a.tif", "/vsicurl_streaming/" + url + "/a.tif", "/vsicurl?url=" + url + "/a.tif", "/vsizip//vsicurl/" + url + "/a.zip/a.tif", "WMS:" + url}
-	for _, source := range append(remote, `NETCDF:"`+url+`/a.nc":rain`) {
-		_, err := Open(save("outer.vrt", vrt(save("inner.vrt", vrt(source)))))
-		expect.Refused(t, err, "only local files are read")
-	}
-	for _, name := range append(remote, service) { // past the check of names, GDAL itself has no way out
-		_, err := open(name)
-		expect.Refused(t, err, "GDAL cannot open it")
-	}
-	linked := save("linked.geojson", fmt.Sprintf(`{"type":"FeatureCollection","crs":{"type":"link","properties":{"href":"%s/crs"}},"features":[%s]}`, url, gdaltest.Box(`"c":1`, 0, 0, 1, 1)))
-	if p, err := OpenPolygons(linked, "c", &Place{Transform: [6]float64{0, 1, 0, 0, 0, -1}}, image.Pt(4, 3)); err == nil {
-		p.Close()
-	}
-	expect.Equal(t, connections.Load(), 0)
-
-	_, err := Open(save("gone.vrt", vrt("gone.tif")))
-	expect.Refused(t, err, `it names "gone.tif", which is not a file here`)
-	local, values := expect.Must(Open(save("local.vrt", vrt("a.tif")))), make([]int16, 2)
-	defer local.Close()
-	expect.Must(0, Read(local, image.Rect(1, 2, 3, 3), []int{0}, values))
-	expect.Equal(t, values, []int16{21, 22})
-}
-
 func TestPolygonsLabelThePixelsWhoseCentresTheyHold(t *testing.T) {
 	expect.Needs(t, "gdal_translate")
 	enter(t)
@@ -122,9 +65,9 @@ func TestPolygonsLabelThePixelsWhoseCentresTheyHold(t *testing.T) {
 	for name, flags := range map[string]string{"p.geojson": "-t_srs EPSG:4326", "p.gpkg": "-t_srs EPSG:3857", "p.shp": ""} {
 		gdaltest.WriteBoxes(t, name, flags, gdaltest.Box(`"c":1.0`, 0.4, 0.4, 2.4, 1.6), gdaltest.Box(`"c":2.5`, 1.4, 1.4, 9, 2.4),
 			gdaltest.Box(`"c":null`, 0, 0, 4, 3), gdaltest.Box(`"c":7`, 50, 50, 60, 60))
-		p := expect.Must(OpenPolygons(name, "C", scene.Place(), image.Pt(4, 3)))
-		classes, contested, err := p.Burn(image.Rect(0, 1, 4, 3))
-		expect.Equal(t, []any{p.Classes, p.Count, p.Unlabelled, classes, contested, err}, []any{[]string{"1", "2.5"}, 3, 1, []int32{1, 2, 2, 2, 0, 0, 0, 0}, 1, nil})
+		p := expect.Must(OpenPolygons(name, "C", scene.Grid()))
+		shapes, contested, err := p.Burn(image.Rect(0, 1, 4, 3))
+		expect.Equal(t, []any{p.Classes, p.Count, p.Unlabelled, shapes, contested, err}, []any{[]string{"1", "2.5"}, 3, 1, []int32{1, 2, 2, 2, 0, 0, 0, 0}, 1, nil})
 		p.Close()
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 )
 
 // libraryNames lists where GDAL may be, but never in the current folder, which may hold anyone's files.
@@ -28,4 +29,9 @@ func libraryNames() (names []string, installHint string) {
 		names = append(names, fmt.Sprint("libgdal.so.", version))
 	}
 	return names, "install it (Debian and Ubuntu: apt install gdal-bin; Fedora: dnf install gdal-libs)"
+}
+
+// isAbsent tells the error of a library that is not there from that of one which needs something that is not.
+func isAbsent(name string, err error) bool {
+	return strings.HasPrefix(err.Error(), name+": cannot open") || strings.Contains(err.Error(), name+": No such file") // glibc's words, and musl's
 }

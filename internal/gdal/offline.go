@@ -1,62 +1,63 @@
 package gdal
 
 import (
-	"fmt"
-	"math"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/vkann/vkann/internal/dl"
 )
 
-// GDAL reaches the network in five ways, and each is closed: drivers for services, the /vsi file systems, its HTTP
-// client, PROJ's grids, and libraries such as netCDF's that take a URL for a name, which checkSources keeps from them.
+// GDAL reaches the network through drivers for services, its /vsi file systems, its HTTP client, and libraries such as netCDF's
+// that take a URL for a name. This file closes the first three for our own calls alone, and sources.go keeps URLs from the last.
 
 // serviceDrivers are the raster drivers that talk to a server, or that open other datasets by names which checkSources cannot see.
 var serviceDrivers = strings.Fields(`DAAS DODS EEDAI GeoRaster HTTP JPIPKAK NGW OGCAPI PLMOSAIC PLSCENES PostGISRaster RDA STACIT STACTA
 	TileDB WCS WMS WMTS   DERIVED GDALG GTI KMLSUPEROVERLAY MAP MRF PRF`)
 
-// vectorDrivers are the only ones kept of those that read no raster.
-var vectorDrivers = []string{"GeoJSON", "GeoJSONSeq", "GPKG", "ESRI Shapefile", "FlatGeobuf", "OpenFileGDB", "KML", "Memory"}
+// A file is opened only by the drivers of one of these lists. Loading GDAL fills the first.
+var (
+	rasterDrivers []string
+	vectorDrivers = []string{"GeoJSON", "GeoJSONSeq", "GPKG", "ESRI Shapefile", "FlatGeobuf", "OpenFileGDB", "KML", "Memory"}
+)
 
-// localFileSystems lead to memory, or into a file that is opened through the same table.
-var localFileSystems = []string{"/vsimem/", "/vsisubfile/", "/vsigzip/", "/vsizip/", "/vsitar/"}
-
-// fileCallbacks is the start of VSIFilesystemPluginCallbacksStruct.
-type fileCallbacks struct {
-	_, stat uintptr
-	_       [5]uintptr // unlink, rename, mkdir, rmdir and read_dir
-	open    uintptr
-}
-
-func goOffline() error {
-	for i := c.GDALGetDriverCount() - 1; i >= 0; i-- {
+func allowedRasterDrivers() (names []string) {
+	for i := range c.GDALGetDriverCount() {
 		driver := c.GDALGetDriver(i)
-		name, raster := c.GDALGetDriverShortName(driver), c.GDALGetMetadataItem(driver, "DCAP_RASTER", "") != ""
-		if slices.Contains(serviceDrivers, name) || !raster && !slices.Contains(vectorDrivers, name) {
-			c.GDALDeregisterDriver(driver)
+		name := c.GDALGetDriverShortName(driver)
+		if c.GDALGetMetadataItem(driver, "DCAP_RASTER", "") != "" && !slices.Contains(serviceDrivers, name) {
+			names = append(names, name)
 		}
 	}
-	c.OSRSetPROJEnableNetwork(0)
-	c.CPLHTTPSetFetchCallback(dl.Callback(failFetch), 0)
-
-	nothing := c.VSIAllocFilesystemPluginCallbacksStruct()
-	nothing.stat = dl.Callback(func(_, _, _, _ uintptr) uintptr { return math.MaxUint32 }) // −1 as an int
-	nothing.open = dl.Callback(func(_, _, _ uintptr) uintptr { return 0 })
-	prefixes := c.VSIGetFileSystemsPrefixes()
-	defer c.CSLDestroy(prefixes)
-	for _, prefix := range append(listItems(prefixes), "/vsicurl?") { // which the list leaves out
-		if !slices.Contains(localFileSystems, prefix) && c.VSIInstallPluginHandler(c.CPLStrdup(prefix), nothing) != 0 {
-			return fmt.Errorf("GDAL's %s cannot be switched off", prefix)
-		}
-	}
-	return nil
+	return names
 }
 
-// failFetch answers any request with a CPLHTTPResult that has only a failed status.
-func failFetch(_, _, _, _, _, _, _ uintptr) uintptr {
-	const resultBytes, unsupportedProtocol = 256, 1
-	result := c.VSICalloc(1, resultBytes)
-	*(*int32)(result) = unsupportedProtocol
-	return uintptr(result)
+// settings are GDAL's options for our calls.
+var settings = map[string]string{
+	"GDAL_ERROR_ON_LIBJPEG_WARNING":  "TRUE", // or a cut file would end in grey
+	"GDAL_VRT_ENABLE_PYTHON":         "NO",
+	"CPL_VSIL_CURL_ALLOWED_FILENAME": "none", // which is no URL
+}
+
+var (
+	// keepMessage is an error handler that prints nothing: lastError fetches the message.
+	keepMessage = sync.OnceValue(func() uintptr { return dl.Callback(func(_, _, _ uintptr) uintptr { return 0 }) })
+	// failFetch answers any request with a CPLHTTPResult that has only a failed status.
+	failFetch = sync.OnceValue(func() uintptr {
+		return dl.Callback(func(_, _, _, _, _, _, _ uintptr) uintptr {
+			const resultBytes, unsupportedProtocol = 256, 1
+			result := c.VSICalloc(1, resultBytes)
+			*(*int32)(result) = unsupportedProtocol
+			return uintptr(result)
+		})
+	})
+)
+
+// guardThread sets only what GDAL keeps by thread.
+func guardThread() {
+	c.CPLPushErrorHandler(keepMessage())
+	c.CPLHTTPPushFetchCallback(failFetch(), 0)
+	for key, value := range settings {
+		c.CPLSetThreadLocalConfigOption(key, value)
+	}
 }

@@ -2,8 +2,10 @@ package gdal
 
 import (
 	"fmt"
+	"image"
 	"math"
 	"runtime"
+	"slices"
 	"unsafe"
 )
 
@@ -70,9 +72,11 @@ func apply(t [6]float64, x, y float64) (float64, float64) {
 	return t[0] + t[1]*x + t[2]*y, t[3] + t[4]*x + t[5]*y
 }
 
+// traditionalOrder puts east before north, whatever the system says.
+const traditionalOrder = 0
+
 // newSystem has x before y, as a transform does. OSRRelease frees it.
 func newSystem(wkt string) handle {
-	const traditionalOrder = 0
 	system := c.OSRNewSpatialReference(wkt)
 	if system != 0 {
 		c.OSRSetAxisMappingStrategy(system, traditionalOrder)
@@ -80,32 +84,117 @@ func newSystem(wkt string) handle {
 	return system
 }
 
-// SameGrid reports whether two rasters of this size have their pixels in the same places, to a twentieth of one.
-// Both must have a transform. A reference system that is not given is taken to be the other's.
-func SameGrid(a, b *Place, width, height int) (same bool) {
-	tolerance := math.Hypot(a.Transform[1], a.Transform[4]) / 20
-	for _, corner := range [][2]float64{{0, 0}, {float64(width), 0}, {0, float64(height)}} {
-		ax, ay := apply(a.Transform, corner[0], corner[1])
-		bx, by := apply(b.Transform, corner[0], corner[1])
-		if !(math.Hypot(ax-bx, ay-by) <= tolerance) {
+// Grid is the pixels of a raster. Two can be compared only if both places have a transform.
+type Grid struct {
+	*Place
+	Size image.Point
+}
+
+// corners gives the outline in the grid's own coordinates, from the first pixel's corner along the first row.
+func (g Grid) corners() (corners [4][2]float64) {
+	for i, corner := range []image.Point{{}, {X: g.Size.X}, g.Size, {Y: g.Size.Y}} {
+		corners[i][0], corners[i][1] = apply(g.Transform, float64(corner.X), float64(corner.Y))
+	}
+	return corners
+}
+
+// PixelSide is the length of a step along a row.
+func (g Grid) PixelSide() float64 { return math.Hypot(g.Transform[1], g.Transform[4]) }
+
+func (g Grid) liesOn(other Grid, tolerance float64) bool {
+	own, others := g.corners(), other.corners()
+	for i := range own {
+		if !(math.Hypot(own[i][0]-others[i][0], own[i][1]-others[i][1]) <= tolerance) {
 			return false
 		}
 	}
-	if a.System == "" || b.System == "" || a.System == b.System {
+	return g.sameSystem(other)
+}
+
+// Equal reports whether two grids have their pixels in the same places, to a twentieth of one.
+func (g Grid) Equal(other Grid) bool {
+	return g.Size == other.Size && g.liesOn(other, g.PixelSide()/20)
+}
+
+// SameExtent reports whether two grids cover the same ground, to a pixel of the coarser.
+func (g Grid) SameExtent(other Grid) bool {
+	return g.liesOn(other, 0.99*max(g.PixelSide(), other.PixelSide()))
+}
+
+// sameSystem reports whether coordinates mean the same on both grids, however the two systems are worded. One that is not given is taken to be the other.
+func (g Grid) sameSystem(other Grid) (same bool) {
+	if g.System == "" || other.System == "" || g.System == other.System {
 		return true
 	}
 	_ = reading.do(func() error {
-		first, second := newSystem(a.System), newSystem(b.System)
-		defer c.OSRRelease(first)
-		defer c.OSRRelease(second)
-		same = first != 0 && second != 0 && c.OSRIsSame(first, second) != 0
+		own, others := newSystem(g.System), newSystem(other.System)
+		defer c.OSRRelease(own)
+		defer c.OSRRelease(others)
+		same = own != 0 && others != 0 && (sameAsEsri(own, others) || g.staysInPlace(own, others))
 		return nil
 	})
 	return same
 }
 
-// Grid describes a place that has a transform, for a message.
-func (p *Place) Grid() string {
+// sameAsEsri compares two systems as a .prj or an .img file would hold them: without axes, codes or shifts to WGS 84.
+func sameAsEsri(a, b handle) bool {
+	format := newList("FORMAT=WKT1_ESRI")
+	defer c.CSLDestroy(format)
+	var reworded [2]handle
+	for i, system := range []handle{a, b} {
+		var wkt *byte
+		if c.OSRExportToWktEx(system, &wkt, format) == 0 {
+			reworded[i] = newSystem(goString(wkt))
+		}
+		c.VSIFree(unsafe.Pointer(wkt))
+		defer c.OSRRelease(reworded[i])
+	}
+	return reworded[0] != 0 && reworded[1] != 0 && c.OSRIsSame(reworded[0], reworded[1]) != 0
+}
+
+func goString(text *byte) string {
+	length := 0
+	for *(*byte)(unsafe.Add(unsafe.Pointer(text), length)) != 0 {
+		length++
+	}
+	return string(unsafe.Slice(text, length))
+}
+
+// staysInPlace reports whether going from one system to another moves no corner of the grid by more than a twentieth of a pixel.
+func (g Grid) staysInPlace(from, to handle) bool {
+	corners := g.corners()
+	moved := transformed(from, to, corners[:])
+	for i, corner := range corners {
+		if !(math.Hypot(moved[i][0]-corner[0], moved[i][1]-corner[1]) <= g.PixelSide()/20) {
+			return false
+		}
+	}
+	return true
+}
+
+// transformed gives points in another system, with NaN for those that have no place in it.
+func transformed(from, to handle, points [][2]float64) [][2]float64 {
+	moved := slices.Repeat([][2]float64{{math.NaN(), math.NaN()}}, len(points))
+	transformation := c.OCTNewCoordinateTransformation(from, to)
+	if transformation == 0 {
+		return moved
+	}
+	defer c.OCTDestroyCoordinateTransformation(transformation)
+	x, y, succeeded := make([]float64, len(points)), make([]float64, len(points)), make([]int32, len(points))
+	for i, point := range points {
+		x[i], y[i] = point[0], point[1]
+	}
+	c.OCTTransformEx(transformation, int32(len(points)), &x[0], &y[0], nil, &succeeded[0])
+	for i := range moved {
+		if succeeded[i] != 0 {
+			moved[i] = [2]float64{x[i], y[i]}
+		}
+	}
+	return moved
+}
+
+// Describe is for a message about a place that has a transform.
+func (p *Place) Describe() string {
 	text := fmt.Sprintf("pixels of %.10g x %.10g from (%.10g, %.10g)", p.Transform[1], p.Transform[5], p.Transform[0], p.Transform[3])
 	_ = reading.do(func() error {
 		if system := newSystem(p.System); system != 0 {

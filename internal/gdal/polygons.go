@@ -1,16 +1,20 @@
 package gdal
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"image"
 	"math"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"unsafe"
 )
+
+// ErrNoShapes means that a file is not one of shapes.
+var ErrNoShapes = errors.New("want polygons as GeoJSON, a GeoPackage or a shapefile")
 
 // FieldError means that a file of polygons lacks the field that was asked for, or that none was asked for.
 type FieldError struct {
@@ -22,8 +26,10 @@ func (e *FieldError) Error() string { return fmt.Sprintf("the polygons' fields a
 
 // Polygons are labelled shapes, laid on one raster's grid.
 type Polygons struct {
-	// Classes has the field's values, in the order in which they came.
+	// Classes has the field's values of the shapes that may touch the raster, in the order in which they came.
 	Classes []string
+	// Shapes are those that may touch the raster.
+	Shapes []Shape
 	// Count is that of the shapes with a class, and Unlabelled of the others. Shapeless counts the features without a geometry that can be used.
 	Count, Unlabelled, Shapeless int
 	// SystemAssumed is set if the shapes or the raster have no reference system, so that both are taken to have the same.
@@ -31,21 +37,62 @@ type Polygons struct {
 	// System is the name of the shapes' own.
 	System string
 
-	shapes    []shape // those that may touch the raster
-	parts     int     // so far, with those that do not
-	transform [6]float64
+	grid  Grid
+	parts int // so far, with those that lie outside
+	// wraps means that the coordinates are degrees, so that a shape also lies 360 to the east and to the west.
+	wraps bool
 }
 
-// shape is one polygon, line or point. A feature may have several, as one of a layer that was dissolved by class does.
-type shape struct {
+// Shape is one polygon, line or point. A feature may have several, as one of a layer that was dissolved by class does.
+type Shape struct {
+	// Class is an index into the Classes. Feature counts from 0 among those that have a class, and Number from 1 among all their shapes.
+	// The last two are the same on every raster.
+	Class, Feature, Number int
+
+	// Bounds has the raster's pixels that it may touch.
+	Bounds image.Rectangle
+
 	geometry handle
-	class    int
-	number   int             // among all of the file's, from 1
-	bounds   image.Rectangle // in pixels
+	shift    float64 // to the east
 }
 
-// OpenPolygons reads the layer that has a field, for a raster of some size whose place has a transform.
-func OpenPolygons(path, field string, place *Place, size image.Point) (*Polygons, error) {
+// OpenPolygons reads the layer that has a field. On a grid without a place, coordinates are columns and rows.
+func OpenPolygons(path, field string, grid Grid) (*Polygons, error) {
+	return openShapes(path, grid, func(dataset handle) (handle, int32, error) { return findField(dataset, field) })
+}
+
+// OpenRegion reads a file's only layer, and gives all of its shapes one class.
+func OpenRegion(path string, grid Grid) (*Polygons, error) {
+	return openShapes(path, grid, func(dataset handle) (handle, int32, error) {
+		layers := layersWithShapes(dataset)
+		if layers == nil {
+			return 0, 0, ErrNoShapes
+		} else if len(layers) > 1 {
+			return 0, 0, fmt.Errorf("it has %d layers of shapes; save the one that you mean as a file of its own, as ogr2ogr does", len(layers))
+		}
+		return layers[0], noField, nil
+	})
+}
+
+const noField = -1
+
+// layersWithShapes leaves out plain tables, such as the styles that QGIS keeps in a GeoPackage.
+func layersWithShapes(dataset handle) (layers []handle) {
+	const noGeometry = 100
+	for i := range c.GDALDatasetGetLayerCount(dataset) {
+		if layer := c.GDALDatasetGetLayer(dataset, i); c.OGR_L_GetGeomType(layer) != noGeometry {
+			layers = append(layers, layer)
+		}
+	}
+	return layers
+}
+
+func openShapes(path string, grid Grid, choose func(dataset handle) (layer handle, field int32, _ error)) (*Polygons, error) {
+	if grid.Place == nil {
+		grid.Place = &Place{Transform: [6]float64{0, 1, 0, 0, 0, 1}}
+	} else if !grid.HasGrid() {
+		return nil, errors.New("the scene is placed only by control points or RPCs, so polygons have no grid to lie on; gdalwarp gives it one")
+	}
 	name, err := localName(path)
 	if err != nil {
 		return nil, err
@@ -56,18 +103,18 @@ func OpenPolygons(path, field string, place *Place, size image.Point) (*Polygons
 	if strings.EqualFold(filepath.Ext(name), ".zip") { // as shapefiles are passed around
 		name = "/vsizip/" + name
 	}
-	p := &Polygons{transform: place.Transform}
+	p := &Polygons{grid: grid}
 	err = reading.do(func() error {
 		dataset, err := openHandle(name, vectorFlag, vectorDrivers)
 		if err != nil {
-			return fmt.Errorf("want polygons as GeoJSON, a GeoPackage or a shapefile; %w", err)
+			return fmt.Errorf("%w; %w", ErrNoShapes, err)
 		}
 		defer c.GDALClose(dataset)
-		layer, index, err := findField(dataset, field)
+		layer, index, err := choose(dataset)
 		if err != nil {
 			return err
 		}
-		return p.read(layer, index, place, image.Rectangle{Max: size})
+		return p.read(layer, index)
 	})
 	if err != nil {
 		p.Close()
@@ -97,18 +144,18 @@ func findField(dataset handle, field string) (layer handle, index int32, _ error
 	return layer, index, nil
 }
 
-func (p *Polygons) read(layer handle, field int32, place *Place, raster image.Rectangle) error {
+func (p *Polygons) read(layer handle, field int32) error {
 	var toPixels [6]float64
-	if c.GDALInvGeoTransform(&place.Transform, &toPixels) == 0 {
+	if c.GDALInvGeoTransform(&p.grid.Transform, &toPixels) == 0 {
 		return errors.New("the raster's pixels have no size")
 	}
-	transformation, err := p.transformation(c.OGR_L_GetSpatialRef(layer), place.System)
+	transformation, err := p.transformation(c.OGR_L_GetSpatialRef(layer), p.grid.System)
 	if err != nil {
 		return err
 	}
 	defer c.OCTDestroyCoordinateTransformation(transformation)
 	const realType = 2
-	isReal := c.OGR_Fld_GetType(c.OGR_FD_GetFieldDefn(c.OGR_L_GetLayerDefn(layer), field)) == realType
+	isReal := field != noField && c.OGR_Fld_GetType(c.OGR_FD_GetFieldDefn(c.OGR_L_GetLayerDefn(layer), field)) == realType
 	classes := map[string]int{}
 	for {
 		c.CPLErrorReset()
@@ -129,18 +176,53 @@ func (p *Polygons) read(layer handle, field int32, place *Place, raster image.Re
 			placed := transformation == 0 || c.OGR_G_Transform(geometry, transformation) == 0 // it fails far from the raster's zone
 			for _, part := range partsOf(geometry) {
 				p.parts++
-				bounds := boundsOf(part, toPixels).Intersect(raster)
-				if !placed || bounds.Empty() {
-					continue
+				if placed {
+					p.lay(part, label, classes)
 				}
-				if _, known := classes[label]; !known {
-					classes[label], p.Classes = len(p.Classes), append(p.Classes, label)
-				}
-				p.shapes = append(p.shapes, shape{c.OGR_G_Clone(part), classes[label], p.parts, bounds})
 			}
 		}
 		c.OGR_G_DestroyGeometry(geometry)
 	}
+}
+
+// lay adds a shape, once for each place at which it touches the raster. Classes has the index of each class so far.
+func (p *Polygons) lay(geometry handle, label string, classes map[string]int) {
+	var envelope [4]float64
+	c.OGR_G_GetEnvelope(geometry, &envelope)
+	shifts, raster := []float64{0}, image.Rectangle{Max: p.grid.Size}
+	if p.wraps {
+		shifts = []float64{0, 360, -360}
+	}
+	for _, shift := range shifts {
+		grid := p.grid.movedWest(shift)
+		left, right, bottom, top := envelope[0], envelope[1], envelope[2], envelope[3]
+		box := grid.boxOf([4][2]float64{{left, bottom}, {left, top}, {right, bottom}, {right, top}})
+		bounds := image.Rect(pixelAt(box[0]), pixelAt(box[1]), pixelAt(box[2])+1, pixelAt(box[3])+1)
+		if !bounds.Overlaps(raster) || !bounds.In(raster) && !grid.intersects(geometry) {
+			continue
+		}
+		if _, known := classes[label]; !known {
+			classes[label], p.Classes = len(p.Classes), append(p.Classes, label)
+		}
+		p.Shapes = append(p.Shapes, Shape{classes[label], p.Count - 1, p.parts, bounds.Intersect(raster), c.OGR_G_Clone(geometry), shift})
+	}
+}
+
+// movedWest has the same effect on a shape's pixels as moving the shape east.
+func (g Grid) movedWest(distance float64) Grid {
+	moved := *g.Place
+	moved.Transform[0] -= distance
+	return Grid{&moved, g.Size}
+}
+
+// intersects also reports true if GDAL cannot tell, as of a ring that is not closed.
+func (g Grid) intersects(geometry handle) bool {
+	corners := g.corners()
+	ring, _ := json.Marshal(append(corners[:], corners[0])) // a transform that has an inverse is finite
+	outline := c.OGR_G_CreateGeometryFromJson(`{"type":"Polygon","coordinates":[` + string(ring) + "]}")
+	defer c.OGR_G_DestroyGeometry(outline)
+	c.CPLErrorReset()
+	return c.OGR_G_Intersects(outline, geometry) != 0 || check(0) != nil
 }
 
 // partsOf lists the members of a collection, which it still owns, or else the geometry itself.
@@ -156,20 +238,27 @@ func partsOf(geometry handle) (parts []handle) {
 	return parts
 }
 
+// mayBeDegrees is for a grid without a reference system, as netCDF files often have. A picture's own rows run the other way.
+func (g Grid) mayBeDegrees() bool {
+	corners := g.corners()
+	return g.Transform[5] < 0 && !slices.ContainsFunc(corners[:], func(p [2]float64) bool { return math.Abs(p[0]) > 365 || math.Abs(p[1]) > 95 })
+}
+
 // transformation is 0 where either side has no reference system.
 func (p *Polygons) transformation(from handle, wkt string) (handle, error) {
 	if from != 0 {
 		p.System = c.OSRGetName(from)
 	}
 	p.SystemAssumed = from == 0 || wkt == "" || strings.HasPrefix(p.System, "Undefined ") // as a GeoPackage says none
-	if p.SystemAssumed {
-		return 0, nil
-	}
 	to := newSystem(wkt)
 	if to == 0 {
 		return 0, lastError()
 	}
 	defer c.OSRRelease(to)
+	p.wraps = c.OSRIsGeographic(to) != 0 || wkt == "" && from != 0 && c.OSRIsGeographic(from) != 0 && p.grid.mayBeDegrees()
+	if p.SystemAssumed {
+		return 0, nil
+	}
 	transformation := c.OCTNewCoordinateTransformation(from, to)
 	if transformation == 0 {
 		return 0, fmt.Errorf("its reference system, %s, cannot be turned into the raster's, %s", p.System, c.OSRGetName(to))
@@ -179,6 +268,8 @@ func (p *Polygons) transformation(from handle, wkt string) (handle, error) {
 
 func labelOf(feature handle, field int32, isReal bool) string {
 	switch {
+	case field == noField:
+		return "region"
 	case c.OGR_F_IsFieldSetAndNotNull(feature, field) == 0:
 		return ""
 	case isReal: // a shapefile would spell 1 as 1.000000
@@ -200,85 +291,15 @@ func geometryOf(feature handle) handle {
 // hasNaN goes by the area, which any corner enters. A point or a line has none, which GDAL only warns of.
 func hasNaN(geometry handle) bool { return math.IsNaN(c.OGR_G_Area(geometry)) }
 
-func boundsOf(geometry handle, toPixels [6]float64) (bounds image.Rectangle) {
-	var envelope [4]float64
-	c.OGR_G_GetEnvelope(geometry, &envelope)
-	pixel := func(v float64) int { return int(math.Floor(max(math.MinInt32, min(math.MaxInt32, v)))) }
-	for corner := range 4 {
-		x, y := apply(toPixels, envelope[corner%2], envelope[2+corner/2])
-		bounds = bounds.Union(image.Rect(pixel(x), pixel(y), pixel(x)+1, pixel(y)+1))
-	}
-	return bounds
-}
-
-// Touch reports whether any shape may label a pixel of a window.
-func (p *Polygons) Touch(window image.Rectangle) bool {
-	return slices.ContainsFunc(p.shapes, func(s shape) bool { return s.bounds.Overlaps(window) })
-}
-
-// Burn gives each pixel of a window 1 + the index of the class whose polygon holds its centre, or 0. A point or a line labels
-// the pixels that it is on. Where shapes of different classes overlap the later one wins, and those pixels are counted.
-func (p *Polygons) Burn(window image.Rectangle) (classes []int32, contested int, _ error) {
-	geometries, values := p.within(window, func(s shape) int { return s.class + 1 })
-	classes = make([]int32, window.Dx()*window.Dy())
-	if geometries == nil {
-		return classes, 0, nil
-	}
-	if err := p.burn(window, geometries, values, classes); err != nil || slices.Min(values) == slices.Max(values) {
-		return classes, 0, err
-	}
-	slices.Reverse(geometries)
-	slices.Reverse(values)
-	first := make([]int32, len(classes))
-	err := p.burn(window, geometries, values, first)
-	for i, class := range first {
-		if class != classes[i] {
-			contested++
-		}
-	}
-	return classes, contested, err
-}
-
-// BurnNumbers is Burn with each shape's own number, from 1, in place of its class. A shape has the same number on every raster.
-func (p *Polygons) BurnNumbers(window image.Rectangle) ([]int32, error) {
-	geometries, values := p.within(window, func(s shape) int { return s.number })
-	numbers := make([]int32, window.Dx()*window.Dy())
-	if geometries == nil {
-		return numbers, nil
-	}
-	return numbers, p.burn(window, geometries, values, numbers)
-}
-
-// within lists the shapes that may touch a window, each with the value to burn.
-func (p *Polygons) within(window image.Rectangle, valueOf func(shape) int) (geometries []handle, values []float64) {
-	for _, s := range p.shapes {
-		if s.bounds.Overlaps(window) {
-			geometries, values = append(geometries, s.geometry), append(values, float64(valueOf(s)))
-		}
-	}
-	return geometries, values
-}
-
-func (p *Polygons) burn(window image.Rectangle, geometries []handle, values []float64, classes []int32) error {
-	return reading.do(func() error {
-		_, _, width, height := sides(window)
-		canvas := c.GDALCreate(c.GDALGetDriverByName("MEM"), "", width, height, 1, Int32, 0)
-		if canvas == 0 {
-			return lastError()
-		}
-		defer c.GDALClose(canvas)
-		transform, band := p.transform, int32(1)
-		transform[0], transform[3] = apply(p.transform, float64(window.Min.X), float64(window.Min.Y))
-		c.GDALSetGeoTransform(canvas, &transform)
-		status := c.GDALRasterizeGeometries(canvas, 1, &band, int32(len(geometries)), &geometries[0], 0, 0, &values[0], 0, 0, 0)
-		return check(max(status, c.GDALRasterIO(c.GDALGetRasterBand(canvas, 1), readFlag, 0, 0, width, height, unsafe.Pointer(&classes[0]), width, height, Int32, 0, 0)))
-	})
-}
-
 // Close frees the shapes.
 func (p *Polygons) Close() {
-	for _, s := range p.shapes {
+	for _, s := range p.Shapes {
 		c.OGR_G_DestroyGeometry(s.geometry)
 	}
-	p.shapes = nil
+	p.Shapes = nil
 }
+
+var shapesName = regexp.MustCompile(`(?i)\.(geojson[ls]?|json|gpkg|shp|zip|fgb|kml|gdb)$`)
+
+// MayHoldShapes goes by a file's name. A GeoPackage or a zip may hold a raster instead.
+func MayHoldShapes(path string) bool { return shapesName.MatchString(path) }

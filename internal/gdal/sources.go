@@ -17,7 +17,7 @@ import (
 
 var (
 	// remoteName matches a URL, a virtual file system that is not an archive on disk, and a dataset that is written out in place of a name.
-	remoteName = regexp.MustCompile(`(?i)://|(^|[:,"{/])/vsi|<`)
+	remoteName = regexp.MustCompile(`(?is)://|(^|[:,"{/])/vsi|<[a-z?].*>`)
 	archive    = regexp.MustCompile(`^/vsi(zip|gzip|tar)/`)
 	// subdataset matches a name such as NETCDF:"rain.nc":june, with the file.
 	subdataset = regexp.MustCompile(`^\w\w+:(?:\d+:)?(?:"([^"]+)"|([^:"]+))`)
@@ -44,8 +44,11 @@ func localName(path string) (string, error) {
 	return name, err
 }
 
+// sideSuffixes are those of a raster's mask and overviews, which GDAL opens with any driver.
+var sideSuffixes = []string{MaskSuffix, OverviewsSuffix, ".MSK", ".OVR"}
+
 // checkSources follows a VRT to the files that it names, and refuses any that is not on disk. GDAL would
-// fill the place of some that are missing with zeros. Found gathers the names.
+// fill the place of some that are missing with zeros. Found gathers the names: true for a file, and false for one that only GDAL can follow.
 func checkSources(path string, found map[string]bool) error {
 	if found[path] {
 		return nil
@@ -55,13 +58,16 @@ func checkSources(path string, found map[string]bool) error {
 	if err != nil {
 		return err
 	}
-	for _, suffix := range []string{".msk", ".ovr", ".MSK", ".OVR"} { // GDAL opens a mask and overviews with any driver
+	for _, suffix := range sideSuffixes {
 		if _, err := os.Stat(path + suffix); err == nil {
 			sources = append(sources, vrtSource{name: path + suffix})
 		}
 	}
 	for _, source := range sources {
 		file, err := source.locate(filepath.Dir(path))
+		if archive.MatchString(source.name) || subdataset.MatchString(source.name) {
+			found[source.name] = false
+		}
 		if err == nil && file != "" {
 			err = checkSources(file, found)
 		}
@@ -70,6 +76,41 @@ func checkSources(path string, found map[string]bool) error {
 		}
 	}
 	return nil
+}
+
+// checkDrivers is for a file that GDAL will open by itself, when no list of drivers applies. A VRT in an archive is refused too, as checkSources cannot read it.
+func checkDrivers(name string) error {
+	names, refused := []string{name}, serviceDrivers
+	if archive.MatchString(name) {
+		refused = append(slices.Clone(refused), "VRT")
+		for _, suffix := range sideSuffixes {
+			names = append(names, name+suffix)
+		}
+	}
+	for _, name := range names {
+		if driver := identify(name, refused); driver != "" {
+			return fmt.Errorf("%.200q is for GDAL's driver %s, which may use the network, and only local files are read: save it as a GeoTIFF first", name, driver)
+		}
+		dataset, err := openHandle(name, rasterFlag, rasterDrivers)
+		if err != nil { // raw samples, or a fault that reading will report
+			continue
+		}
+		err = checkOverviewFile(dataset)
+		c.GDALClose(dataset)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkOverviewFile refuses a raster whose metadata sends GDAL elsewhere than to the file beside it. Asking for a mask is enough to open that.
+func checkOverviewFile(dataset handle) error {
+	named := c.GDALGetMetadataItem(dataset, "OVERVIEW_FILE", "OVERVIEWS")
+	if named == "" || named == ":::BASE:::"+filepath.Base(c.GDALGetDescription(dataset))+OverviewsSuffix {
+		return nil
+	}
+	return fmt.Errorf("its metadata names %.200q for overviews, and only local files are read: remove OVERVIEW_FILE, or the %s file that has it", named, SidecarSuffix)
 }
 
 type vrtSource struct {
@@ -86,7 +127,7 @@ func (s vrtSource) locate(folder string) (string, error) {
 	inArchive := archive.MatchString(s.name)
 	if remoteName.MatchString(name) || strings.Contains(strings.ReplaceAll(s.name, `"://`, ""), "://") || // HDF5:"a.h5"://group is local
 		inArchive && !archived.MatchString(name) {
-		return "", fmt.Errorf("it names %.200q, and only local files are read, never the network or GDAL's /vsi names: fetch or unpack that first", s.name)
+		return "", errRemote(s.name)
 	}
 	if inArchive {
 		return "", nil
@@ -99,6 +140,10 @@ func (s vrtSource) locate(folder string) (string, error) {
 		return "", fmt.Errorf("it names %.200q, which is not a file here", s.name)
 	}
 	return name, nil
+}
+
+func errRemote(name string) error {
+	return fmt.Errorf("it names %.200q, and only local files are read, never the network or GDAL's /vsi names: fetch or unpack that first", name)
 }
 
 // archived are the files that a VRT may name inside an archive.
@@ -121,42 +166,65 @@ func sourcesOf(path string) (sources []vrtSource, _ error) {
 	}
 	decoder := xml.NewDecoder(text)
 	decoder.CharsetReader = func(_ string, r io.Reader) (io.Reader, error) { return r, nil }
-	for {
-		token, err := decoder.Token()
-		if errors.Is(err, io.EOF) {
-			return sources, nil
-		}
-		if start, ok := token.(xml.StartElement); ok {
-			sources, err = appendSources(sources, decoder, start)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("the VRT is damaged: %s", err.Error())
-		}
+	var root vrtElement
+	if err := decoder.Decode(&root); err != nil {
+		return nil, fmt.Errorf("the VRT is damaged: %s", err.Error())
 	}
+	return root.appendSources(nil, false)
 }
 
-var sourceKey = regexp.MustCompile(`(?i)^(Source(Filename|Dataset)|DEMPath)$`)
+// vrtElement is any element of a VRT.
+type vrtElement struct {
+	XMLName    xml.Name
+	Attributes []xml.Attr   `xml:",any,attr"`
+	Text       string       `xml:",chardata"`
+	Children   []vrtElement `xml:",any"`
+}
 
-// appendSources takes an element's name of a file. To GDAL, an attribute is as good as a child.
-func appendSources(sources []vrtSource, decoder *xml.Decoder, start xml.StartElement) ([]vrtSource, error) {
-	var source vrtSource
-	for _, attribute := range start.Attr {
-		if sourceKey.MatchString(attribute.Name.Local) {
-			sources = append(sources, vrtSource{name: attribute.Value})
+var (
+	// sourceKey matches the name of an element, an attribute or an item of metadata whose value is a file that GDAL opens.
+	sourceKey = regexp.MustCompile(`(?i)^(Source(Filename|Dataset)|DEMPath|[XYZ]_DATASET|RPC_DEM|(SRC_|DST_)?GEOLOC_ARRAY|\w+_dataset_filename\w*)$`)
+	// proseKey matches the elements and attributes in which a URL is mere text. GDAL fetches a reference system's only through its own client, which fails.
+	proseKey = regexp.MustCompile(`(?i)^(Metadata|Description|\w*SRS|Projection|CategoryNames|GDALRasterAttributeTable|xmlns|\w*schemaLocation)$`)
+)
+
+// appendSources takes the names of files from an element and those within it. It refuses a remote name in any other
+// place but prose too, since each release of GDAL has new ones. To GDAL, an attribute is as good as a child.
+func (e vrtElement) appendSources(sources []vrtSource, inProse bool) (_ []vrtSource, err error) {
+	attribute := func(name string) string {
+		if i := slices.IndexFunc(e.Attributes, func(a xml.Attr) bool { return strings.EqualFold(a.Name.Local, name) }); i >= 0 {
+			return e.Attributes[i].Value
 		}
-		source.relative = source.relative || strings.EqualFold(attribute.Name.Local, "relativeToVRT") && attribute.Value != "0"
+		return ""
 	}
-	if !sourceKey.MatchString(start.Name.Local) {
-		return sources, nil
+	inProse = inProse || proseKey.MatchString(e.XMLName.Local)
+	own := xml.Attr{Name: e.XMLName, Value: strings.TrimSpace(e.Text)}
+	for _, a := range e.Attributes { // GDAL takes an item's key from its first attribute, whatever that is called
+		if sourceKey.MatchString(a.Value) {
+			own.Name.Local = a.Value
+		}
 	}
-	err := decoder.DecodeElement(&source.name, &start)
-	source.name = strings.TrimSpace(source.name)
-	return append(sources, source), err
+	for _, value := range append(e.Attributes, own) {
+		switch key := value.Name.Local; {
+		case sourceKey.MatchString(key):
+			sources = append(sources, vrtSource{name: value.Value, relative: attribute("relativeToVRT") != "" && attribute("relativeToVRT") != "0"})
+		case !inProse && !proseKey.MatchString(key) && value.Name.Space != "xmlns" && remoteName.MatchString(value.Value):
+			return nil, errRemote(value.Value)
+		}
+	}
+	for _, child := range e.Children {
+		sources, err = child.appendSources(sources, inProse)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return sources, nil
 }
 
 // Sources lists a file and, for a VRT, those that it is made of, as far as they can be found. It does not load GDAL.
 func Sources(path string) []string {
 	found := map[string]bool{}
 	_ = checkSources(path, found) // opening reports it
+	maps.DeleteFunc(found, func(_ string, isFile bool) bool { return !isFile })
 	return slices.Collect(maps.Keys(found))
 }

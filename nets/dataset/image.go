@@ -41,3 +41,9 @@ func OnlyGDALReads(path string) bool {
 	_, needed := imagefile.Size(path)
 	return needed
 }
+
+// IsPlainPicture reports whether a file is a picture without a place on Earth, so that [ReadImage] gives all there is to it.
+func IsPlainPicture(path string) bool {
+	grid, bands := gridOf(path)
+	return bands > 0 && grid.Place == nil && !OnlyGDALReads(path)
+}

@@ -55,6 +55,7 @@ type input struct {
 	reading
 	file
 	later  []file // the inputs after it
+	alone  bool   // there are no others
 	source *source.Source
 	piped  bool
 	rows   int // read or skipped
@@ -134,7 +135,9 @@ func (all *inputs) fetch(ctx context.Context, b *batch.Batch) error {
 		case err == nil && b.Rows > math.MaxInt-all.rows:
 			err = fmt.Errorf("the input passes the limit of %d rows on a 32-bit target", math.MaxInt)
 		}
-		if err != nil {
+		if err != nil && in.stack != nil {
+			return fmt.Errorf("the stack that starts with %s: %w", in.path, err)
+		} else if err != nil {
 			return filename.Wrap(in.path, err)
 		}
 		b.Last, b.Progress = b.Progress >= 1, (float64(b.File)+b.Progress)/float64(len(all.files))
@@ -150,7 +153,7 @@ func (all *inputs) fetch(ctx context.Context, b *batch.Batch) error {
 // openNext also skips what it can of the rows before the share.
 func (all *inputs) openNext() error {
 	i := all.firstFile + all.opened
-	in := &input{reading: all.reading, file: all.files[i], later: all.files[i+1:]}
+	in := &input{reading: all.reading, file: all.files[i], later: all.files[i+1:], alone: len(all.files) == 1}
 	in.request.Later, in.request.Note, in.piped = i > 0, in.note, !source.CanReread(in.path)
 	all.open, all.opened = in, all.opened+1
 	err := in.openFormat()
@@ -164,6 +167,9 @@ func (all *inputs) openNext() error {
 func (in *input) note(finding message.Finding) { in.log.Add(in.path, finding) }
 
 func (in *input) openFormat() (err error) {
+	if in.stack != nil {
+		return in.openStack()
+	}
 	in.source, err = source.Open(in.path, in.options.Stdin)
 	if err != nil {
 		return err
@@ -172,8 +178,10 @@ func (in *input) openFormat() (err error) {
 	switch o := in.options; {
 	case imagefile.IsImage(in.path, in.source):
 		return in.openImage()
-	case o.AllBands || o.Bands != nil:
+	case o.choosesBands():
 		return message.New("%s is for rasters and pictures, and this is a table or an array", message.Name("Options.Bands"))
+	case o.hasRegions():
+		return message.New("%s and %s are for rasters and pictures, and this is a table or an array", message.Name("Options.Exclude"), message.Name("Options.Within"))
 	case o.Pattern == nets.Window && (o.Model == nil || in.source.Format == source.Array):
 		return errors.New("window features come from a picture file or a raster, and this is not one")
 	case in.source.Format == source.Array:

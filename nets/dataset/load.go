@@ -41,9 +41,6 @@ func loadWhole(ctx context.Context, paths []string, options Options) (nets.Data,
 		return nets.Data{}, Report{}, err
 	}
 	defer r.Close()
-	if r.masks != nil {
-		r.masks.Grouped = !options.streams() // a stream has no groups, and rows that fit in memory must give the same model
-	}
 	s, held := newSurvey(), heldRows{inputs: r.inputs}
 	err = s.read(ctx, r, func(b *batch.Batch) error { return held.add(b, s) })
 	if err != nil {
@@ -64,9 +61,6 @@ func finishWhole(ctx context.Context, r *Reader, s *survey, data *nets.Data) (er
 	s.count(f, *data)
 	if err := s.check(r); err != nil {
 		return err
-	}
-	if !canHoldOutPolygons(*data) {
-		data.Groups = nil
 	}
 	if o.Group != "" && !takeGroups(data) {
 		return filename.Wrap(r.inputs.files[0].path, fmt.Errorf("it is no table, so it has no column %q of groups", o.Group))
@@ -94,26 +88,6 @@ func finishWhole(ctx context.Context, r *Reader, s *survey, data *nets.Data) (er
 	}
 	s.Pixels.observe(f, data.Values)
 	return nil
-}
-
-// canHoldOutPolygons reports whether some class has several polygons, and every label comes from one. If not, pixels are held out by area.
-func canHoldOutPolygons(data nets.Data) bool {
-	several, firstOf := false, map[string]string{}
-	for row, polygon := range data.Groups {
-		class := ""
-		if data.Labels != nil {
-			class = data.Labels[row]
-		}
-		switch first := firstOf[class]; {
-		case polygon == "" && class != "":
-			return false
-		case first == "":
-			firstOf[class] = polygon
-		case polygon != "" && polygon != first:
-			several = true
-		}
-	}
-	return several
 }
 
 // takeGroups moves the column of groups out of the identifiers, and reports whether it was there.

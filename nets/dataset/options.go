@@ -59,6 +59,8 @@ type Options struct {
 	Masks []string
 	// MaskField says that the masks are polygons, and names the field that holds their classes.
 	MaskField string
+	// Unlabelled lists the values of a label raster, or of the polygons' field, that are no class, besides the Model's.
+	Unlabelled []float64
 	// LabelledOnly leaves out a scene's pixels that the mask does not label, and whole windows of them.
 	// A scene is a raster that is read by its own bands or only by GDAL, any picture under polygons, and one with a place under a label raster.
 	LabelledOnly bool
@@ -68,7 +70,7 @@ type Options struct {
 	Ignore []string
 	// IDs lists columns that identify rows. They are no features, and come with the rows as text, as do the Model's.
 	IDs []string
-	// Group is a column that [Load] reads as the data's Groups. It is no feature. Under polygons, each polygon is a group.
+	// Group is a column that [Load] reads as the data's Groups. It is no feature. Under polygons each polygon is a group, and under a label raster each patch.
 	Group string
 	// Split becomes the data's.
 	Split nets.Split
@@ -99,6 +101,13 @@ type Options struct {
 	// chooses all but alpha, as is the default for a raster that is no grey or colour picture.
 	Bands    []int
 	AllBands bool
+	// BandNames takes the place of Bands. Each is a name, a number or a range such as 2-4, or several with commas between them.
+	BandNames []string
+	// Stack takes the inputs as the bands of one scene, in order, on the finest of their grids. A Model that was trained so needs no telling.
+	Stack bool
+	// Exclude lists regions, such as clouds, whose pixels have no data in any scene. With a Within, nor have those outside that.
+	Exclude []Region
+	Within  Region
 	// AnyOrder lets a large raster come in the order of its tiles, so that memory does not grow with its width.
 	// Otherwise batches hold whole rows, from the top. [Load] sets it.
 	AnyOrder bool
@@ -164,9 +173,21 @@ type Report struct {
 	FilledValues int
 	// Labelled counts the pixels with data that masks gave each class, or each target.
 	Labelled map[string]int
+	// LeftOut counts the shapes of the masks that labelled no pixel. It is nil without polygons or points.
+	LeftOut *LeftOut
 	// Findings are what the checks on the data found, in order, and Notes has the text of each.
 	Findings []message.Finding
 	Notes    []string
+}
+
+// LeftOut counts shapes by why they labelled no pixel. A feature of several parts is one shape.
+type LeftOut struct {
+	Outside int `json:"outside"` // of every input
+	NoData  int `json:"no_data"` // in all of their pixels
+	// NoPixel counts those that hold no pixel's centre, or that later shapes cover.
+	NoPixel int `json:"no_pixel"`
+	// Of counts all the shapes that have a class, used or not.
+	Of int `json:"of"`
 }
 
 // Check reports the first option that cannot be right for any input.
@@ -197,7 +218,7 @@ func (o Options) Check() error {
 	case o.Memory < 0:
 		return fmt.Errorf("memory %d: want a number of bytes", o.Memory)
 	case (o.Memory > 0 || o.Ranks != nil) && o.Group != "":
-		return errors.New("a stream has no groups, so they cannot go with a bound on memory or with ranks")
+		return errors.New("a column of groups cannot go with a bound on memory or with ranks")
 	case o.AllColumns && o.Model == nil, o.GroupBy != "" && !o.AllColumns:
 		return errors.New("all columns are read only beside a model's, and only one of those can group the rows")
 	case o.Ranks != nil && o.Sample > 0:
@@ -222,12 +243,16 @@ func (o Options) Check() error {
 		return fmt.Errorf("size %dx%d: want 1 to %d pixels", o.Width, o.Height, limits.Columns)
 	case o.MaskField != "" && len(o.Masks) == 0:
 		return message.New("mask field %q: name the polygons' file with %s", o.MaskField, message.Name("Options.Masks"))
-	case o.Bands != nil && (o.AllBands || len(o.Bands) == 0 || slices.Min(o.Bands) < 1):
-		return fmt.Errorf("bands %v: want all, or numbers from 1", o.Bands)
+	case slices.ContainsFunc(o.Unlabelled, func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }):
+		return message.New("%s: want a finite number", message.Name("Options.Unlabelled"))
+	case o.Unlabelled != nil && (len(o.Masks) == 0 || len(o.targetNames()) > 0):
+		return message.New("%s is for the classes of %s; for labels in a table or for targets, give %s", message.Name("Options.Unlabelled"), message.Name("Options.Masks"), message.Name("Options.NoData"))
+	case o.hasRegions() && (o.Pattern == nets.Image || o.Model != nil && o.Model.Pattern == nets.Image):
+		return message.New("%s and %s leave pixels out, and a whole picture needs all of its own", message.Name("Options.Exclude"), message.Name("Options.Within"))
 	case o.Model != nil && len(o.Model.Means) == 0:
 		return errors.New("the schema is not a trained model's")
 	}
-	return nil
+	return o.checkBands()
 }
 
 // Allowable lists the checks that Options.Allow can turn off.
@@ -257,6 +282,12 @@ func (o Options) With(more ...message.Option) Options {
 			*lists[field] = append(slices.Clip(*lists[field]), option.Value)
 		case texts[field] != nil:
 			*texts[field] = option.Value
+		case field == "Stack":
+			o.Stack = true
+		case field == "Unlabelled":
+			if value, err := strconv.ParseFloat(option.Value, 64); err == nil {
+				o.Unlabelled = append(slices.Clip(o.Unlabelled), value)
+			}
 		case field == "Decimal" && option.Value != "":
 			o.Decimal = option.Value[0]
 		case field == "Transforms":
@@ -272,6 +303,7 @@ func (o Options) With(more ...message.Option) Options {
 func (o Options) complete(trained nets.Schema) Options {
 	o.Stdin, o.Missing = cmp.Or[io.Reader](o.Stdin, os.Stdin), cmp.Or(o.Missing, Missing(trained.Missing), Refuse)
 	o.NoData, o.NoDataText = missing.Union(trained.NoData, o.NoData), missing.Union(trained.NoDataText, o.NoDataText)
+	o.Unlabelled = missing.Union(trained.Unlabelled, o.Unlabelled)
 	if slices.Contains(o.Targets, o.Label) {
 		o.Label = ""
 	}

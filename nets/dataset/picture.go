@@ -36,6 +36,9 @@ func (in *input) openImage() error {
 		}
 	}
 	if g := f.Raster; g != nil {
+		if err := in.claimAlpha(g); err != nil {
+			return err
+		}
 		switch colors, upright := g.Colors(), f.Orientation <= 1; {
 		case colors == nil, upright && in.takesOwnBands(!g.Bytes(colors) && g.Bands[colors[0]].Palette == nil):
 			return in.openBands(g)
@@ -105,7 +108,7 @@ func (in *input) scanColors(source *raster.Raster, colors []int) error {
 	if in.features.Count == 1 && slices.Min(colors) == slices.Max(colors) {
 		bands = bands[:1]
 	}
-	return in.openScan(source, bands, in.colorSchema())
+	return in.openScan(source, raster.Plan{Bands: bands}, in.colorSchema())
 }
 
 // openPicture gives colours on the scale of the model or of the first picture.
@@ -124,8 +127,8 @@ func (in *input) openPicture(p *picture.Picture) error {
 		return in.openWhole(p)
 	}
 	p = p.Without(o.NoData, sixteenBit && p.SixteenBit)
-	// The kernel for a frame's window features takes only 8 bits, and cannot pass over no-data pixels. That for a raster's can.
-	if sixteenBit || o.Pattern == nets.Window && (o.NoData != nil || in.image.Geo && !p.SixteenBit) {
+	// The kernel for a frame's window features takes only 8 bits, and cannot pass over no-data pixels. That for a raster's can, and so can a scan pass over regions.
+	if sixteenBit || o.hasRegions() || o.Pattern == nets.Window && (o.NoData != nil || in.image.Geo && !p.SixteenBit) {
 		source := raster.FromPicture(p, 3, sixteenBit)
 		source.NoDataApplied = true
 		return in.scanColors(source, []int{0, 1, 2})

@@ -38,7 +38,7 @@ func TestTheChecksOnAScene(t *testing.T) {
 	gdaltest.WriteBoxes(t, "areas.geojson", "", gdaltest.Box(`"kind":"wood"`, 0, 0, 3, 1), gdaltest.Box(`"kind":"town"`, 2, 0, 4, 1),
 		gdaltest.Box(`"kind":"Wood"`, 4, 0, 5, 1), gdaltest.Box(`"kind":"lake"`, 5, 0, 6, 1), gdaltest.Box(`"kind":null`, 0, 0, 1, 1))
 	data, found := checksOf(dataset.Options{Masks: []string{"areas.geojson"}, MaskField: "kind"})
-	expect.Equal(t, fmt.Sprint(data.Labels, found), "[wood wood town town wood]polygons-left-out polygons-overlap polygons-without-pixels alike-labels")
+	expect.Equal(t, fmt.Sprint(data.Labels, found), "[wood wood town town wood]polygons-left-out polygons-left-out polygons-overlap polygons-without-pixels alike-labels")
 
 	_, found = checksOf(dataset.Options{Model: &nets.Schema{Columns: []string{"height"}, Means: []float32{0}}, AllBands: true})
 	expect.Equal(t, found, "bands-as-columns")

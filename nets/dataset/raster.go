@@ -8,15 +8,13 @@ import (
 	"math"
 	"slices"
 
-	"github.com/vkann/vkann/internal/base/picture"
 	"github.com/vkann/vkann/internal/gdal"
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/dataset/internal/bands"
 	"github.com/vkann/vkann/nets/dataset/internal/batch"
-	"github.com/vkann/vkann/nets/dataset/internal/columns"
 	"github.com/vkann/vkann/nets/dataset/internal/raster"
 	"github.com/vkann/vkann/nets/internal/imaging"
-	"github.com/vkann/vkann/nets/message"
 )
 
 // Place is where a raster lies on Earth.
@@ -34,75 +32,52 @@ type Place struct {
 
 // takesOwnBands reports whether a picture is read as a raster, with its bands in the file's own units, instead of as red, green and blue.
 func (in *input) takesOwnBands(sixteenBit bool) bool {
-	s := in.features.Schema
-	_, colors := picture.BandOrder(s.Columns)
+	s, g := in.features.Schema, in.image.Raster
 	switch {
-	case in.options.AllBands || in.options.Bands != nil || s.Bands != nil:
+	case in.options.choosesBands() || s.Bands != nil:
+		return true
+	case g != nil && g.DescribesBands() && (in.features.Count == 0 || s.Columns != nil && s.Pattern != nets.Window && !s.SixteenBit && len(g.DataBands()) > 1):
 		return true
 	case in.features.Count == 0:
 		return sixteenBit && in.image.Geo
 	}
 	// A model of an array or a table takes the file's own units. One without bounds was trained when 16 bits were always scaled to 255.
-	return sixteenBit && !colors && s.Least != nil && (s.Pattern == nets.Pixel || s.Pattern == nets.TableRow) && in.image.Geo
-}
-
-// chooseBands gives those that the options or the schema name, counting from 0, or else all but alpha.
-func (in *input) chooseBands(source *raster.Raster) (bands []int, _ error) {
-	numbers, count, f := in.options.Bands, len(source.Bands), in.features
-	if numbers == nil && !in.options.AllBands && f.Schema.Bands != nil {
-		numbers = f.Schema.Bands
-		if all := source.DataBands(); len(all) != f.Schema.BandCount && count != f.Schema.BandCount {
-			return nil, message.New("it has %d bands, and %s has %d features from a raster of %d; %s says which of its own match them",
-				len(all), f.Origin, f.Count, f.Schema.BandCount, message.Name("Options.Bands"))
-		}
-	}
-	for _, number := range numbers {
-		if number > count {
-			return nil, fmt.Errorf("there is no band %d: it has %d", number, count)
-		}
-		bands = append(bands, number-1)
-	}
-	if bands == nil {
-		bands = source.DataBands()
-	}
-	return bands, nil
+	return sixteenBit && !in.wantsColors() && s.Least != nil && (s.Pattern == nets.Pixel || s.Pattern == nets.TableRow) && in.image.Geo
 }
 
 // openBands reads a raster's bands in their own units.
 func (in *input) openBands(source *raster.Raster) error {
-	bands, err := in.chooseBands(source)
+	chosen, err := in.chooseBands(source)
 	if err != nil {
 		return err
 	}
-	schema := nets.Schema{Pattern: nets.Pixel, BandCount: max(len(source.DataBands()), slices.Max(bands)+1)}
-	for _, band := range bands {
+	plan := raster.Plan{Bands: chosen}
+	plan.Conversions, err = in.convertUnits(source, chosen)
+	if err != nil {
+		return err
+	}
+	schema := nets.Schema{
+		Pattern: nets.Pixel, BandCount: max(len(source.DataBands()), slices.Max(chosen)+1), BandDetails: bands.Of(source).At(chosen), Stacked: in.stack != nil,
+	}
+	for _, band := range chosen {
 		schema.Bands = append(schema.Bands, band+1)
 	}
 	in.scene = true
-	if !source.Bytes(bands) {
+	if !source.Bytes(chosen) || plan.Conversions != nil {
 		in.pixels |= pastEightBits
 	}
 	switch in.options.Pattern {
 	case nets.Image:
-		return in.openWholeBands(source, bands, schema)
+		return in.openWholeBands(source, plan, schema)
 	case nets.Window:
-		schema.Pattern, schema.Columns = nets.Window, imaging.WindowNames(schema.Bands)
+		schema.Pattern, schema.Columns = nets.Window, imaging.WindowNames(schema.BandNames())
 	}
-	f, wanted := in.features, in.features.Count
-	if _, colors := picture.BandOrder(f.Schema.Columns); f.Schema.Pattern == nets.TableRow && len(f.Schema.Columns) == len(bands) && !colors {
-		in.log.Note("bands-as-columns", in.path, "its bands are taken in order for the columns %s of %s", columns.List(f.Schema.Columns), f.Origin)
-	}
-	if f.Schema.Pattern == nets.Window { // two features for each band, and their sum
-		wanted /= 2
-	}
-	if wanted != 0 && wanted != len(bands) {
-		return message.New("it has %d bands, and %s has %d; %s chooses among them", len(bands), f.Origin, wanted, message.Name("Options.Bands"))
-	}
-	return in.openScan(source, bands, schema)
+	return in.openScan(source, plan, schema)
 }
 
 // openWholeBands gives a raster as one row.
-func (in *input) openWholeBands(source *raster.Raster, bands []int, schema nets.Schema) error {
+func (in *input) openWholeBands(source *raster.Raster, plan raster.Plan, schema nets.Schema) error {
+	plan.NoData = in.options.NoData
 	schema.Pattern, schema.Width, schema.Height = nets.Image, source.Size.X, source.Size.Y
 	want := image.Pt(in.options.Width, in.options.Height)
 	if in.features.Count != 0 {
@@ -111,14 +86,14 @@ func (in *input) openWholeBands(source *raster.Raster, bands []int, schema nets.
 	if want.X != 0 && want != source.Size {
 		return fmt.Errorf("it is %dx%d, not %dx%d, and only pictures are resampled; gdal_translate -outsize %[3]d %[4]d does it", schema.Width, schema.Height, want.X, want.Y)
 	}
-	if err := in.takeAllFeatures(schema, schema.Width*schema.Height*len(bands), "values"); err != nil {
+	if err := in.takeAllFeatures(schema, schema.Width*schema.Height*len(plan.Bands), "values"); err != nil {
 		return err
 	}
 	var values []float32
 	var absent []bool
-	if err := source.Each(bands, in.options.NoData, func(w raster.Window) {
+	if err := source.Each(plan, func(w raster.Window) {
 		values, absent = append(values, w.Values...), append(absent, w.Absent...)
-		absent = append(absent, make([]bool, len(values)/len(bands)-len(absent))...)
+		absent = append(absent, make([]bool, len(values)/len(plan.Bands)-len(absent))...)
 	}); err != nil {
 		return err
 	}
@@ -126,11 +101,11 @@ func (in *input) openWholeBands(source *raster.Raster, bands []int, schema nets.
 }
 
 // openScan gives a raster's pixels, or their window features, a rectangle at a time.
-func (in *input) openScan(source *raster.Raster, bands []int, schema nets.Schema) error {
-	o, features := in.options, len(bands)
-	plan := raster.Plan{Bands: bands, NoData: o.NoData, AnyOrder: o.AnyOrder && o.LabelFile == ""}
+func (in *input) openScan(source *raster.Raster, plan raster.Plan, schema nets.Schema) error {
+	o, features := in.options, len(plan.Bands)
+	plan.NoData, plan.AnyOrder = o.NoData, o.AnyOrder && o.LabelFile == ""
 	if schema.Pattern == nets.Window {
-		plan.Margin, features = kernel.WindowReach, kernel.Patch{Bands: len(bands)}.Features()
+		plan.Margin, features = kernel.WindowReach, kernel.Patch{Bands: len(plan.Bands)}.Features()
 		if err := in.extractor.open(o.Device); err != nil {
 			return err
 		}
@@ -142,6 +117,13 @@ func (in *input) openScan(source *raster.Raster, bands []int, schema nets.Schema
 		return errors.New("a row of it has too many values")
 	}
 	in.features.PreciseChosen = true // a raster's values have no remainders
+	if o.hasRegions() {
+		filter, err := in.openRegions(gdal.Grid{Place: in.image.Place, Size: source.Size})
+		if err != nil {
+			return err
+		}
+		plan.Exclude, in.closers = filter.Mark, append(in.closers, filter.Close)
+	}
 	scanner, err := source.Scan(plan)
 	if err != nil {
 		return err
@@ -159,7 +141,7 @@ func (in *input) openScan(source *raster.Raster, bands []int, schema nets.Schema
 			return nil
 		}
 		b.Values = make([]float32, part.Dx()*part.Dy()*features)
-		return in.extractor.BandWindows(ctx, kernel.Patch{Width: part.Dx(), Height: part.Dy(), Bands: len(bands), Values: part.Values}, b.Values)
+		return in.extractor.BandWindows(ctx, kernel.Patch{Width: part.Dx(), Height: part.Dy(), Bands: len(plan.Bands), Values: part.Values}, b.Values)
 	}
 	return nil
 }

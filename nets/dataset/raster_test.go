@@ -58,7 +58,7 @@ func TestNoDataInAnyBandLeavesThePixelOut(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for flags, c := range map[string]struct{ values, want []float32 }{
 		"-a_nodata -9999.9":                                {[]float32{1, -9999.9, nan, 2, 3, 4, -3.4e38, 5, 7, 6}, []float32{3, 4}},
-		"-ot Int16 -colorinterp gray,alpha":                {[]float32{-1, 255, 2, 0, 3, 9, 7, 1, 5, 0}, []float32{-1, 3}},
+		"-ot Int16 -colorinterp gray,alpha":                {[]float32{-1, 255, 2, 0, 3, 9, 7, 255, 5, 0}, []float32{-1, 3}},
 		"-ot Int16 -b 1 -mask 2":                           {[]float32{-1, 255, 2, 0, 3, 255, 7, 255, 5, 0}, []float32{-1, 3}},
 		"-ot Byte -colorinterp gray,undefined -a_nodata 0": {[]float32{1, 0, 0, 2, 3, 4, 5, 6, 7, 8}, []float32{3, 4, 5, 6}},
 	} {
@@ -124,9 +124,8 @@ func TestANoDataValueAlsoMatchesItsFloat32(t *testing.T) {
 	expect.Needs(t, "gdal_translate")
 	t.Chdir(t.TempDir())
 	for flags, noData := range map[string][]float64{
-		"-ot Float32":                   {-9999.9},
-		"-ot Float64":                   {-9999.9},
-		"-ot Float64 -a_nodata -9999.9": nil,
+		"-ot Float32": {-9999.9},
+		"-ot Float64": {-9999.9},
 	} {
 		gdaltest.Write(t, "a.tif", 3, 1, []float32{1, -9999.9, -9999.899}, flags)
 		data, _ := loadFile(t, "a.tif", dataset.Options{NoData: noData})
@@ -151,4 +150,60 @@ func TestReadImageRoundsTo8BitsAndTurnsAPhotograph(t *testing.T) {
 	expect.Refused(t, err, "standard input: it is not a picture")
 	_, err = dataset.ReadImage("absent.png", nil)
 	expect.Refused(t, err, "absent.png: ")
+}
+
+func TestNoDataIsWhatGDALMasks(t *testing.T) {
+	expect.Needs(t, "gdal_translate")
+	t.Chdir(t.TempDir())
+	values := []float32{-9999.9, 1, -9999.899, 2, -9999.8, 3, 0, 0, 0, 4, 5, 0, -9999, 6}
+	gdaltest.Write(t, "plain.tif", 7, 1, values, "")
+	source := func(band string) string {
+		return `<SimpleSource><SourceFilename relativeToVRT="1">plain.tif</SourceFilename><SourceBand>` + band + `</SourceBand></SimpleSource>`
+	}
+	expect.Must(0, os.WriteFile("own.vrt", []byte(`<VRTDataset rasterXSize="7" rasterYSize="1"><VRTRasterBand dataType="Float32" band="1">`+source("1")+`</VRTRasterBand>`+
+		`<VRTRasterBand dataType="Float32" band="2">`+source("2")+`<MaskBand><VRTRasterBand dataType="Byte">`+source("2")+`</VRTRasterBand></MaskBand></VRTRasterBand></VRTDataset>`), 0o600))
+	gdaltest.Write(t, "narrow.tif", 7, 1, values, "-a_nodata -9999.9")
+	gdaltest.Write(t, "wide.tif", 7, 1, values, "-ot Float64 -a_nodata -9999.9")
+	gdaltest.Write(t, "together.tif", 7, 1, values, "")
+	expect.Must(0, os.WriteFile("together.tif.aux.xml", []byte(`<PAMDataset><Metadata><MDI key="NODATA_VALUES">0 0</MDI></Metadata></PAMDataset>`), 0o600))
+	gdaltest.Write(t, "picture.tif", 7, 1, values, "-ot Byte -b 2 -mask 2 -co PROFILE=BASELINE --config GDAL_PAM_ENABLED NO --config GDAL_TIFF_INTERNAL_MASK YES")
+	for name, masks := range map[string]string{"own.vrt": "-b mask,2", "narrow.tif": "-b mask,1", "wide.tif": "-b mask,1", "together.tif": "-b mask,1", "picture.tif": "-b mask,1"} {
+		gdaltest.Run(t, "gdal_translate -q -ot Byte -a_nodata none "+masks+" "+name+" mask.tif")
+		var want []bool
+		for _, valid := range gdaltest.Read(t, "mask.tif") {
+			want = append(want, valid == 0)
+		}
+		reader := expect.Must(dataset.Open([]string{name}, dataset.Options{Allow: []string{"fill-codes"}}))
+		if got := expect.Must(reader.Next(t.Context())).Absent; !slices.Equal(got, want) || !slices.Contains(want, true) {
+			t.Errorf("%s: the absent pixels are %v, and GDAL's %v", name, got, want)
+		}
+		expect.Must(0, reader.Close())
+	}
+}
+
+func TestRegionsTakePixelsOut(t *testing.T) {
+	expect.Needs(t, "gdal_translate")
+	t.Chdir(t.TempDir())
+	gdaltest.Write(t, "a.tif", 6, 1, []float32{1, 2, 3, 4, 5, 6}, "")
+	gdaltest.Write(t, "q=1.tif", 6, 1, []float32{0, 3, 9, 255, 0, 1}, "-ot Byte -a_nodata 255")
+	gdaltest.Write(t, "coarse.tif", 2, 1, []float32{8, 4}, "-ot Byte -a_ullr 500000 5000000 500040 4999980")
+	gdaltest.Write(t, "fine.tif", 12, 1, []float32{0, 0, 1, 1, 0, 0, 0, 0, 0, 0, 1, 1}, "-ot Byte -a_ullr 500000 5000000 500060 4999990")
+	gdaltest.WriteBoxes(t, "p.gpkg", "-t_srs EPSG:4326", gdaltest.Box("", 1, 0, 3, 1))
+	gdaltest.WriteBoxes(t, "far.shp", "", gdaltest.Box("", 50, 50, 60, 60))
+	for text, inside := range map[string][]float32{
+		"q=1.tif": {2, 3, 6}, "q=1.tif=3, 9": {2, 3}, "q=1.tif=255,0": {1, 4, 5}, "coarse.tif=4": {3, 4}, "coarse.tif": {1, 2, 3, 4}, "fine.tif": {2, 6}, "p.gpkg": {2, 3},
+	} {
+		region := expect.Must(dataset.ParseRegion(text))
+		expect.Equal(t, expect.Must(loadAll(t, dataset.Options{Within: region}, "a.tif")), inside)
+		outside := slices.DeleteFunc([]float32{1, 2, 3, 4, 5, 6}, func(v float32) bool { return slices.Contains(inside, v) })
+		expect.Equal(t, expect.Must(loadAll(t, dataset.Options{Exclude: []dataset.Region{region}}, "a.tif")), outside)
+	}
+	_, err := loadAll(t, dataset.Options{Exclude: []dataset.Region{{Path: "far.shp"}}}, "a.tif")
+	expect.Refused(t, err, "far.shp: it lies wholly outside the scene")
+
+	// A window passes over the pixels that are out, as over any without data.
+	cpu := expect.Must(nets.Open("cpu"))
+	defer cpu.Close()
+	windows := expect.Must(loadAll(t, dataset.Options{Within: dataset.Region{Path: "p.gpkg"}, Pattern: nets.Window, Device: cpu}, "a.tif"))
+	expect.Equal(t, []float32{windows[0], windows[3]}, []float32{2.5, 2.5})
 }

@@ -46,8 +46,20 @@ type Batch struct {
 	// Window is the part of the picture that the run covers, row after row. Place is nil unless the file has one.
 	Window image.Rectangle
 	Place  *Place
+	// Scene is as Options.LabelledOnly defines it.
+	Scene bool
 	// Progress is roughly the share of all input that has been read.
 	Progress float64
+}
+
+// EachPresent calls use for each row that has data, with its place among all the rows of the run and its index in the matrix.
+func (b Batch) EachPresent(use func(place, row int)) {
+	for place, row := 0, 0; row < b.Rows; place++ {
+		if b.Absent == nil || !b.Absent[place] {
+			use(place, row)
+			row++
+		}
+	}
 }
 
 // Reader streams inputs, one after another. Those after the first must have the same features.
@@ -90,6 +102,12 @@ func newReader(paths []string, o Options, loading bool) (*Reader, error) {
 	}
 	log := &checks.Log{Allow: o.Allow}
 	files, err := listFiles(paths, o.Except, log)
+	if err == nil {
+		files, err = stackFiles(files, o)
+	}
+	if err == nil && loading {
+		err = checkBandFiles(files, o, log)
+	}
 	switch {
 	case err != nil:
 		return nil, err
@@ -124,7 +142,7 @@ func assemble(in *inputs) *Reader {
 	if len(o.Masks) > 0 {
 		r.masks = &masks.Masks{
 			Paths: o.Masks, Inputs: len(in.files), Field: o.MaskField, Stdin: o.Stdin, Targets: o.targetNames(),
-			Classes: slices.Collect(maps.Keys(schema.Areas)), LabelledOnly: o.LabelledOnly, NoData: o.NoData, Tally: masks.NewTally(),
+			Classes: slices.Collect(maps.Keys(schema.Areas)), LabelledOnly: o.LabelledOnly, NoData: o.NoData, Unlabelled: o.Unlabelled, Grouped: in.loading, Tally: masks.NewTally(),
 		}
 	}
 	return r
@@ -140,14 +158,6 @@ func (r *Reader) again(s share) *Reader {
 	return fresh
 }
 
-// Files lists the inputs, with folders replaced by their files in natural order.
-func (r *Reader) Files() (paths []string) {
-	for _, f := range r.inputs.files {
-		paths = append(paths, f.path)
-	}
-	return paths
-}
-
 // Report covers the batches so far. Its findings are complete once Next has returned io.EOF.
 func (r *Reader) Report() Report {
 	report := Report{SkippedRows: r.gaps.SkippedRows, FilledValues: r.gaps.FilledValues, Findings: r.log.Findings}
@@ -155,7 +165,7 @@ func (r *Reader) Report() Report {
 		report.Notes = append(report.Notes, finding.Message.Error())
 	}
 	if r.masks != nil {
-		report.Labelled = r.masks.Labelled
+		report.Labelled, report.LeftOut = r.masks.Labelled, (*LeftOut)(r.masks.LeftOut())
 	}
 	return report
 }
@@ -177,7 +187,7 @@ func (r *Reader) Next(ctx context.Context) (Batch, error) {
 	return Batch{
 		Columns: all, GroupBy: groupBy,
 		Matrix: r.features.Expand(b.Matrix), Labels: b.Labels, Targets: b.Targets, IDs: b.IDs, Absent: b.Absent,
-		File: b.File, Pattern: b.Pattern, Width: b.Width, Height: b.Height, Window: b.Window, Place: (*Place)(b.Place), Progress: b.Progress,
+		File: b.File, Pattern: b.Pattern, Width: b.Width, Height: b.Height, Window: b.Window, Place: (*Place)(b.Place), Scene: b.Scene, Progress: b.Progress,
 	}, nil
 }
 

@@ -10,7 +10,6 @@ import (
 	"iter"
 	"maps"
 	"os"
-	"slices"
 
 	"github.com/vkann/vkann/internal/base/filename"
 	"github.com/vkann/vkann/internal/base/parallel"
@@ -59,7 +58,7 @@ func loadStream(ctx context.Context, paths []string, options Options) (nets.Data
 func (p *replay) open(ctx context.Context, group ranks.Group) (err error) {
 	r, o := p.first, p.first.inputs.options
 	defer r.Close()
-	others := slices.DeleteFunc(append([]string{o.LabelFile}, o.Masks...), func(path string) bool { return path == "" })
+	others := r.besideFiles()
 	for _, path := range append(r.Files(), others...) {
 		switch info, err := os.Stat(path); {
 		case source.CanReread(path), path != filename.Stdin && (err != nil || info.IsDir()): // a mask may be a folder, and its reader reports a missing one
@@ -164,7 +163,7 @@ func (p *replay) surveyShare(ctx context.Context, r *Reader) (*survey, error) {
 		if !p.isHeld {
 			return nil
 		}
-		p.held = append(p.held, nets.Data{Matrix: b.Matrix, Labels: b.Labels, Targets: b.Targets})
+		p.held = append(p.held, streamed(b))
 		err := checkMemory(r.inputs.options, s.Rows, f.Width(), s.Truth, 0)
 		if errors.Is(err, errPastBound) {
 			p.held, p.isHeld, err = nil, false, nil
@@ -175,6 +174,11 @@ func (p *replay) surveyShare(ctx context.Context, r *Reader) (*survey, error) {
 		return nil, r.fail(err)
 	}
 	return s, nil
+}
+
+// streamed is what a stream gives of a batch.
+func streamed(b *batch.Batch) nets.Data {
+	return nets.Data{Matrix: b.Matrix, Labels: b.Labels, Targets: b.Targets, Groups: b.Groups}
 }
 
 // merge adds up the ranks' surveys, and leaves r's steps as if they had read all the rows themselves.
@@ -240,7 +244,7 @@ func (p *replay) batches(ctx context.Context) iter.Seq2[nets.Data, error] {
 				break
 			}
 			p.all.finish(&b.Data, r.features.Coders)
-			if !p.expand(nets.Data{Matrix: b.Matrix, Labels: b.Labels, Targets: b.Targets}, yield) {
+			if !p.expand(streamed(b), yield) {
 				return
 			}
 		}

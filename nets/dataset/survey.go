@@ -34,6 +34,7 @@ type survey struct {
 	features *columns.Features
 	means    *gaps.Means
 	aliases  map[string]string // the class of each label that only spells another differently
+	byArea   bool              // the groups that masks give are too few to be held out
 }
 
 // truth says whether rows have labels, and how many targets.
@@ -99,6 +100,7 @@ func (s *survey) check(r *Reader) error {
 	}
 	if r.masks != nil {
 		mergeCounts(r.masks.Labelled, s.aliases)
+		s.byArea = !r.masks.CanHoldOutGroups()
 	}
 	refused := map[int]bool{}
 	if f.Training {
@@ -155,6 +157,9 @@ func (s *survey) finish(data *nets.Data, coders map[int]*columns.Coder) {
 		s.features.Recode(data.Matrix, coders)
 		s.means.Fill(&data.Matrix)
 	}
+	if s.byArea {
+		data.Groups = nil
+	}
 	for i := 0; len(s.aliases) > 0 && i < len(data.Labels); i++ {
 		data.Labels[i] = cmp.Or(s.aliases[data.Labels[i]], data.Labels[i])
 	}
@@ -165,6 +170,7 @@ func (s *survey) result(r *Reader, data nets.Data) (nets.Data, Report, error) {
 	o, f := r.inputs.options, r.features
 	data.Schema, data.Split, data.Transforms = f.ExpandedSchema(), o.Split, o.Transforms
 	data.Schema.NoData, data.Schema.NoDataText, data.Schema.Missing = o.NoData, o.NoDataText, ""
+	data.Schema.Unlabelled = o.Unlabelled
 	if o.Missing != Refuse {
 		data.Schema.Missing = string(o.Missing)
 	}

@@ -90,6 +90,14 @@ func (c *Confusion) Classes() []Class {
 	return m.Classes
 }
 
+// Measures gives all that follows from the answers alone.
+func (c *Confusion) Measures() Measures {
+	m := Measures{Rows: c.rows}
+	m.measureClasses(c.classes, c.pairs())
+	m.fillConfusion()
+	return m
+}
+
 // measureClasses sets all the measures of a classifier's answers but its confusion matrix.
 func (m *Measures) measureClasses(classes []string, pairs map[labelPair]int) {
 	m.pairs, m.Labelled, m.Classes = pairs, 0, nil
@@ -106,7 +114,7 @@ func (m *Measures) measureClasses(classes []string, pairs map[labelPair]int) {
 	for i, index := range labelset.Indices(classes, labels) {
 		label := labels[i]
 		hits, rows, given := float64(m.Given(label, label)), rowsOf[label], givenTo[label]
-		class := Class{label, rows, ratio(hits, given), ratio(hits, rows), ratio(2*hits, rows+given), ratio(hits, rows+given-int(hits))}
+		class := Class{label, rows, ratio(hits, given), ratio(hits, rows), ratio(2*hits, rows+given), ratio(hits, rows+given-int(hits)), nil}
 		m.Classes, rowCounts = append(m.Classes, class), append(rowCounts, rows)
 		right += hits
 		chance += ratio(float64(rows), m.Labelled) * ratio(float64(given), m.Labelled)

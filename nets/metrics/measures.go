@@ -46,6 +46,8 @@ type Measures struct {
 	Silhouette   *float64 `json:"silhouette,omitempty"`
 	AdjustedRand *float64 `json:"adjusted_rand,omitempty"`
 
+	*MapAccuracy
+
 	Classes []Class `json:"classes,omitempty"`
 	// Confusion[i][j] counts the rows of Classes[i] that were given Classes[j]. It is nil for more than 1,024 classes.
 	Confusion [][]int `json:"confusion,omitempty"`
@@ -75,6 +77,7 @@ type Class struct {
 	Recall    float64 `json:"recall"`
 	F1        float64 `json:"f1"`
 	IoU       float64 `json:"iou"` // intersection over union
+	*ClassArea
 }
 
 // Mistake counts the rows of one class that were given another. Answer is empty where they were given none.
@@ -162,9 +165,15 @@ func (m Measures) printClasses(table io.Writer) {
 	printIfSet(table, "auc", m.AUC, "")
 	printIfSet(table, "average precision", m.AveragePrecision, " of "+safetext.Line(m.Rarer))
 	printIfSet(table, "log loss", m.LogLoss, "")
+	if m.MapAccuracy != nil {
+		fmt.Fprintf(table, "adjusted accuracy\t%.4f ± %.4f\n", m.AdjustedAccuracy, m.AdjustedAccuracy95)
+	}
 	fmt.Fprint(table, "\nclass\trows\tprecision\trecall\tf1\tiou\n")
 	for _, c := range m.Classes {
 		fmt.Fprintf(table, "%s\t%d\t%.4f\t%.4f\t%.4f\t%.4f\n", safetext.Line(c.Label), c.Rows, c.Precision, c.Recall, c.F1, c.IoU)
+	}
+	if m.MapAccuracy != nil {
+		m.printAreas(table)
 	}
 	if len(m.Classes) > widestMatrix {
 		return

@@ -60,7 +60,7 @@ func checkClasses(c *model.Common) error {
 func (r *run) newExamples(ctx context.Context, data model.Input, a answers, h holdOut) (examples, error) {
 	buffer := scaler.Buffer[float32]{Scaler: scaler.New(model.ScalingView(&r.common.Scaling), r.from.layers().ExampleStride(), false)}
 	if streamed, ok := data.Rows.(*model.Streamed); ok {
-		return streamExamples(ctx, streamed.Survey, &buffer, a, h)
+		return streamExamples(ctx, streamed.Survey, data.Data.Split, &buffer, a, h)
 	}
 	rows, classes := a.classify(*data.Data)
 	rows, held, err := h.arrange(data.Data, rows, classes)

@@ -7,6 +7,7 @@ import (
 	"github.com/vkann/vkann/internal/base/invalid"
 	"github.com/vkann/vkann/internal/base/seeded"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/model"
 	"github.com/vkann/vkann/nets/internal/split"
 )
 
@@ -19,24 +20,39 @@ type holdOut struct {
 	// structured asks for whole groups or the last rows instead. Each fold draws its groups anew.
 	structured bool
 	fold       int
+	// byArea keeps the rows in their order, since a run of pixels is an area.
+	byArea bool
 }
 
 // errNoneHeldOut is for an ordered split whose last rows are all of classes that no earlier row has.
 var errNoneHeldOut = invalid.Errorf("no row can be held out for validation, since the last rows are the only ones of their classes")
 
-func isStructured(data *nets.Data) bool { return data.Groups != nil || data.Split == nets.OrderedSplit }
+// groupCount is 0 for rows without groups.
+func groupCount(in model.Input) int {
+	if streamed, is := in.Rows.(*model.Streamed); is {
+		return streamed.Groups.Groups()
+	}
+	return len(slices.Compact(slices.Sorted(slices.Values(in.Data.Groups))))
+}
+
+func isStructured(in model.Input) bool {
+	return in.Data.Split == nets.OrderedSplit || groupCount(in) > 0
+}
 
 // validation holds out a share of each class, but never all of it.
-func (a answers) validation(data *nets.Data, share float64, seed uint64) (holdOut, error) {
+func (a answers) validation(in model.Input, share float64, seed uint64) (holdOut, error) {
 	if share == 0 {
 		return holdOut{}, nil
 	}
-	if err := split.Check(*data); err != nil {
+	if err := split.Check(*in.Data); err != nil {
 		return holdOut{}, err
 	}
-	h := holdOut{share: share, seed: seed, skip: make([]int, len(a.counts)), structured: isStructured(data)}
-	for _, count := range a.counts {
+	h := holdOut{share: share, seed: seed, skip: make([]int, len(a.counts)), structured: isStructured(in), byArea: split.ByArea(*in.Data)}
+	for class, count := range a.counts {
 		h.take = append(h.take, max(0, min(count-1, int(math.Round(share*float64(count))))))
+		if h.byArea {
+			h.skip[class] = count - h.take[class]
+		}
 	}
 	switch {
 	case h.structured || slices.Max(h.take) > 0:
@@ -110,7 +126,9 @@ func (h holdOut) atRandom(rows []int, classes []int32) (arranged []int, held int
 		return rows, 0
 	}
 	seen, shuffled := make([]int, len(h.take)), slices.Clone(rows)
-	seeded.Shuffle(shuffled, h.seed, -1)
+	if !h.byArea {
+		seeded.Shuffle(shuffled, h.seed, -1)
+	}
 	var kept, out []int
 	for _, row := range shuffled {
 		class := classes[row]

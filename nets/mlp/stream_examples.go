@@ -20,8 +20,8 @@ type streamedExamples struct {
 	ranks         ranks.Group
 }
 
-func streamExamples(ctx context.Context, survey *stream.Survey, buffer *scaler.Buffer[float32], a answers, h holdOut) (examples, error) {
-	heldOut, count, err := chooseHeldOut(ctx, survey, a, h)
+func streamExamples(ctx context.Context, survey *stream.Survey, how nets.Split, buffer *scaler.Buffer[float32], a answers, h holdOut) (examples, error) {
+	heldOut, count, err := chooseHeldOut(ctx, survey, how, a, h)
 	if err != nil {
 		return examples{}, err
 	}
@@ -45,22 +45,49 @@ func streamExamples(ctx context.Context, survey *stream.Survey, buffer *scaler.B
 }
 
 // chooseHeldOut sets a bit for each of this rank's rows that is held out, and counts them. The choice does not depend on the ranks.
-func chooseHeldOut(ctx context.Context, survey *stream.Survey, a answers, h holdOut) (heldOut []byte, count int, _ error) {
+func chooseHeldOut(ctx context.Context, survey *stream.Survey, how nets.Split, a answers, h holdOut) (heldOut []byte, count int, _ error) {
 	if h.share == 0 {
 		return nil, 0, nil
 	}
 	heldOut = make([]byte, survey.Own().Rows/8+1)
-	choose := holdOutInTurn
-	if h.structured {
-		choose = holdOutLast
-	} else if memory := survey.Memory(); memory == 0 || int64(survey.Rows) <= max(1<<19, memory/64) {
-		choose = holdOutAsInMemory
-	}
-	err := choose(ctx, survey, a, h, func(row int) {
+	hold := func(row int) {
 		heldOut[row/8] |= 1 << (row % 8)
 		count++
-	})
+	}
+	var err error
+	switch memory, grouped := survey.Memory(), survey.Groups.Counts != nil; {
+	case h.structured && grouped && how == nets.OrderedSplit:
+		err = holdOutGroups(ctx, survey, a, survey.Groups.HoldOutLast(h.share), hold)
+	case h.structured && grouped:
+		err = holdOutGroups(ctx, survey, a, survey.Groups.HoldOut(h.share, h.seed+uint64(h.fold)), hold)
+	case h.structured:
+		err = holdOutLast(ctx, survey, a, h, hold)
+	case memory == 0 || int64(survey.Rows) <= max(1<<19, memory/64):
+		err = holdOutAsInMemory(ctx, survey, a, h, hold)
+	default:
+		err = holdOutInTurn(ctx, survey, a, h, hold)
+	}
 	return heldOut, count, err
+}
+
+// holdOutGroups holds out the rows of some groups but, as in memory, not those of a class that no other group has.
+func holdOutGroups(ctx context.Context, survey *stream.Survey, a answers, held map[string]bool, hold func(row int)) error {
+	learned := map[string]bool{}
+	for _, count := range survey.Groups.Counts {
+		learned[count.Label] = learned[count.Label] || !held[count.Group]
+	}
+	if !slices.ContainsFunc(survey.Groups.Counts, func(count split.Count) bool { return held[count.Group] && learned[count.Label] }) {
+		return split.ErrNoGroup
+	}
+	return survey.Pass(ctx, func(batch nets.Data, first int) error {
+		rows, _ := a.classify(batch)
+		for _, row := range rows {
+			if batch.Groups != nil && held[batch.Groups[row]] && (batch.Labels == nil || learned[batch.Labels[row]]) {
+				hold(first + row)
+			}
+		}
+		return nil
+	})
 }
 
 // eachClass gives the class of each of this rank's rows that can be learned from.
@@ -92,7 +119,7 @@ func holdOutAsInMemory(ctx context.Context, survey *stream.Survey, a answers, h 
 }
 
 // holdOutInTurn takes each of a class's rows with the chance wanted/left, which ends with just as many as are wanted.
-// It skips none, since so many rows have only one fold.
+// An area is the last of them instead. It skips none, since so many rows have only one fold.
 func holdOutInTurn(ctx context.Context, survey *stream.Survey, a answers, h holdOut, hold func(row int)) error {
 	wanted, left, draws := slices.Clone(h.take), slices.Clone(a.counts), make([]func() float64, len(h.take))
 	for class := range draws {
@@ -100,6 +127,9 @@ func holdOutInTurn(ctx context.Context, survey *stream.Survey, a answers, h hold
 	}
 	next := func(class int32) (held bool) {
 		held = (draws[class]()+1)/2*float64(left[class]) < float64(wanted[class])
+		if h.byArea {
+			held = left[class] <= wanted[class]
+		}
 		if held {
 			wanted[class]--
 		}

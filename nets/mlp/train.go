@@ -151,7 +151,7 @@ func (r *run) prepare(ctx context.Context, data model.Input) (start kernel.MLPSt
 	if err != nil {
 		return start, nil, err
 	}
-	held, err := a.validation(data.Data, config.Validation, config.Seed)
+	held, err := a.validation(data, config.Validation, config.Seed)
 	if err != nil {
 		return start, nil, err
 	}

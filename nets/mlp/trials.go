@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/vkann/vkann/internal/base/labelset"
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/model"
@@ -37,7 +36,7 @@ func (r *run) chooseEpochs(ctx context.Context, data model.Input, a answers, sta
 	if r.search.Epochs > 0 {
 		return nil, nil
 	}
-	if !canJudge(data.Data, a) {
+	if !canJudge(data, a) {
 		r.search.Epochs = t.rule.blind
 		return nil, nil
 	}
@@ -65,9 +64,9 @@ func (r *run) chooseEpochs(ctx context.Context, data model.Input, a answers, sta
 	return all, nil
 }
 
-// canJudge reports whether there is enough to hold out. The groups of pixels are polygons.
-func canJudge(data *nets.Data, a answers) bool {
-	if isPixels(data) && data.Groups != nil && len(labelset.Sort(data.Groups)) < minPolygons*len(a.counts) {
+// canJudge reports whether there is enough to hold out. The groups of pixels are polygons or patches.
+func canJudge(in model.Input, a answers) bool {
+	if groups := groupCount(in); isPixels(in.Data) && groups > 0 && groups < minPolygons*len(a.counts) {
 		return false
 	}
 	return a.divisible() >= minRows
@@ -79,9 +78,9 @@ func isPixels(data *nets.Data) bool {
 
 // foldCount is the number of trials that it takes to hold out 300 rows, and 100 that are not of the commonest class.
 // Pixels are so like their neighbours that more trials would tell no more.
-func foldCount(data *nets.Data, a answers) int {
+func foldCount(in model.Input, a answers) int {
 	const wantedRows, wantedOthers, maxRowsInAll = 300, 100, 50_000
-	if isPixels(data) && data.Groups == nil {
+	if isPixels(in.Data) && groupCount(in) == 0 {
 		return 1
 	}
 	rows := a.divisible()
@@ -107,8 +106,8 @@ func (t *trials) modelOf(fold *trial, weights []float32) *Model {
 
 // foldExamples holds out whole groups or the last rows where the data asks for that and allows it, and otherwise random rows.
 func (t *trials) foldExamples(ctx context.Context, data model.Input, a answers) (folds []examples, _ error) {
-	r, count := t.main, foldCount(data.Data, a)
-	if isStructured(data.Data) {
+	r, count := t.main, foldCount(data, a)
+	if isStructured(data) {
 		wanted := count
 		if data.Data.Split == nets.OrderedSplit {
 			wanted = 1

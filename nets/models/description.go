@@ -53,6 +53,7 @@ func Describe(m nets.Predictor) *Description {
 		kind.describe(m, d)
 		d.Legend.Clustered = d.Groups != nil && !d.Legend.ByClass
 	}
+	d.Legend.shown().follow(m.Schema().Legend)
 	return d
 }
 
@@ -82,6 +83,8 @@ type Legend struct {
 	Label func(winner int) string
 	// Colors gives each winner a colour of its own.
 	Colors func() []color.NRGBA
+	// Codes has, by winner, the values that the user's legend gives some of them in a GeoTIFF.
+	Codes map[int]int
 	// Groups describes the winners if they are units, clusters or categories, and is otherwise nil.
 	Groups func() Groups
 	// Grouping is nil for most models.
@@ -120,7 +123,7 @@ func classLegend(classes []string, scoring metrics.Scoring) Legend {
 	return Legend{
 		Output: metrics.Output{Scoring: scoring, ByClass: true}, Winners: len(classes), Columns: []string{"label"}, Score: "confidence", Label: label,
 		Cells:  func(class int) []string { return []string{label(class)} },
-		Colors: func() []color.NRGBA { return colors.Classes(len(classes)) },
+		Colors: func() []color.NRGBA { return colors.OfLabels(classes) },
 	}
 }
 

@@ -52,6 +52,15 @@ func (d *Description) Details() map[string]any {
 	if schema.Bands != nil {
 		all["bands"], all["band_count"] = schema.Bands, schema.BandCount
 	}
+	if schema.BandDetails != nil {
+		all["band_details"], all["stacked"] = schema.BandDetails, schema.Stacked
+	}
+	if schema.Unlabelled != nil {
+		all["unlabelled"] = schema.Unlabelled
+	}
+	if schema.Legend != nil {
+		all["legend"] = schema.Legend
+	}
 	if schema.SixteenBit {
 		all["deep"] = true
 	}
@@ -88,7 +97,10 @@ func (d *Description) Inspect(w io.Writer, detailsName string) error {
 		fmt.Fprintf(table, "identifiers\t%d%s\n", len(schema.IDs), listed(schema.IDs))
 	}
 	if schema.Bands != nil {
-		fmt.Fprintf(table, "bands\t%v of %d\n", schema.Bands, schema.BandCount)
+		fmt.Fprintf(table, "bands\t%v of %d%s\n", schema.Bands, schema.BandCount, map[bool]string{true: ", stacked from files"}[schema.Stacked])
+	}
+	if schema.HasBandNames() {
+		fmt.Fprintf(table, "band names\t%d%s\n", len(schema.Bands), listed(schema.BandNames()))
 	}
 	if schema.SixteenBit {
 		fmt.Fprint(table, "depth\t16 bits\n")

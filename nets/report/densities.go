@@ -33,7 +33,7 @@ func (in *Input) addDensities(part answered) {
 	if ranked == nil {
 		ranked = part.LogDensities
 	}
-	eachPresent(part, func(place, row int) {
+	part.EachPresent(func(place, row int) {
 		density := float32(ranked[row])
 		in.sum += float64(float32(part.LogDensities[row]))
 		in.hasTrainingRows = in.hasTrainingRows || ranked[row] != part.LogDensities[row]

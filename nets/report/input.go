@@ -2,10 +2,9 @@ package report
 
 import (
 	"context"
-	"image"
-	"image/color"
 
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/classmap"
 	"github.com/vkann/vkann/nets/dataset"
 	"github.com/vkann/vkann/nets/internal/profile"
 	"github.com/vkann/vkann/nets/metrics"
@@ -27,15 +26,13 @@ type Input struct {
 
 	names, files []string
 	legend       models.Legend
-	evaluation   *metrics.Evaluation
+	evaluation   *classmap.Evaluation
 	// hits counts the rows by winner, and grouped by the legend's grouping if it has one.
 	hits, grouped map[int]int
 	labels        map[int]map[string]int // of each unit of a map
 	sums          *profile.Sums          // of each group, unless the model has the means of its own rows
 
-	palette  []color.NRGBA // of the groups; nil if they make no picture
-	segments []segment
-	shrunk   bool
+	maps *classMaps // nil if the model makes none
 	densities
 }
 
@@ -45,18 +42,14 @@ type answered struct {
 	nets.Prediction
 }
 
-// segment is a picture's class map, at a smaller size.
-type segment struct {
-	file    int
-	picture *image.NRGBA
-}
-
-const mostSegmented, longestSide = 4, 640
-
 // Measure runs a model over data, and measures the importance of its columns if that is quick. Name is what the page calls the data.
 func Measure(ctx context.Context, device *nets.Device, m nets.Predictor, data nets.Data, name string) (*Input, error) {
-	in, sample := NewInput(m, []string{name}, []string{name}), validate.NewQuickSample(m)
-	err := models.EachPrediction(ctx, device, m, data, in.Extras, func(rows nets.Data, p nets.Prediction) error {
+	in, err := NewInput(m, []string{name}, []string{name}, classmap.Config{})
+	if err != nil {
+		return nil, err
+	}
+	sample := validate.NewQuickSample(m)
+	err = models.EachPrediction(ctx, device, m, data, in.Extras, func(rows nets.Data, p nets.Prediction) error {
 		if sample != nil {
 			sample.Add(rows)
 		}
@@ -77,11 +70,12 @@ func Measure(ctx context.Context, device *nets.Device, m nets.Predictor, data ne
 }
 
 // NewInput prepares for batches from a [dataset.Reader]. Names are the inputs as the user gave them, and files are the reader's.
-func NewInput(m nets.Predictor, names, files []string) *Input {
+// The page shows the maps of pictures and scenes, with the config's sieve and areas, so those are read with every pixel.
+func NewInput(m nets.Predictor, names, files []string, config classmap.Config) (_ *Input, err error) {
 	description := models.Describe(m)
 	legend := description.Legend
 	in := &Input{
-		names: names, files: files, legend: legend, evaluation: metrics.NewEvaluation(m, legend.Output),
+		names: names, files: files, legend: legend,
 		hits: map[int]int{}, grouped: map[int]int{}, labels: map[int]map[string]int{},
 	}
 	in.Extras = description.MeasuredExtras()
@@ -91,14 +85,19 @@ func NewInput(m nets.Predictor, names, files []string) *Input {
 			in.sums = profile.New(len(g.Counts), g.Centres.Cols)
 		}
 	}
-	// A classifier's pixels make no picture, since it is run on the labelled ones alone.
-	if g := legend.Grouping; g != nil && g.Legend != nil {
-		in.palette = g.Legend.Colors()
-	} else if legend.Groups != nil {
-		in.palette = legend.Colors()
+	if legend.MakesMap() {
+		in.maps = newClassMaps(legend, config.Sieve)
+		config.Show = in.maps.paint
 	}
-	return in
+	in.evaluation, err = classmap.NewEvaluation(m, config)
+	if err != nil {
+		return nil, err
+	}
+	return in, nil
 }
+
+// Close frees what a failure before [Input.Finish] has left in a sieve. Its error is nil.
+func (in *Input) Close() error { return in.evaluation.Close() }
 
 // Finish follows the last batch.
 func (in *Input) Finish(ctx context.Context, device *nets.Device) (_ metrics.Measures, err error) {
@@ -108,8 +107,11 @@ func (in *Input) Finish(ctx context.Context, device *nets.Device) (_ metrics.Mea
 
 // Add takes the next batch.
 func (in *Input) Add(batch dataset.Batch, p nets.Prediction) error {
-	if err := in.evaluation.Add(nets.Data{Matrix: batch.Matrix, Labels: batch.Labels, Targets: batch.Targets}, p); err != nil {
+	if err := in.evaluation.Add(batch, p); err != nil {
 		return err
+	}
+	if in.legend.Scoring == metrics.Probability { // what follows is for clusters, units and densities
+		return nil
 	}
 	part := answered{batch, p}
 	groups := part.Winners
@@ -132,36 +134,5 @@ func (in *Input) Add(batch dataset.Batch, p nets.Prediction) error {
 	if in.legend.Scoring == metrics.LogDensity || part.Anomalies != nil {
 		in.addDensities(part)
 	}
-	if in.palette != nil && !part.Window.Empty() && part.File < mostSegmented {
-		in.paint(part, groups)
-	}
 	return nil
-}
-
-// eachPresent calls use for each row that has data, with its place among all the batch's rows and its index in the prediction.
-func eachPresent(part answered, use func(place, row int)) {
-	for place, row := 0, 0; row < part.Rows; place++ {
-		if part.Absent == nil || !part.Absent[place] {
-			use(place, row)
-			row++
-		}
-	}
-}
-
-func (in *Input) paint(part answered, groups []int32) {
-	every := (max(part.Width, part.Height) + longestSide - 1) / longestSide
-	in.shrunk = in.shrunk || every > 1
-	if in.segments == nil || in.segments[len(in.segments)-1].file != part.File {
-		in.segments = append(in.segments, segment{part.File, image.NewNRGBA(image.Rect(0, 0, (part.Width+every-1)/every, (part.Height+every-1)/every))})
-	}
-	picture, window := in.segments[len(in.segments)-1].picture, part.Window
-	eachPresent(part, func(place, row int) {
-		if x, y := window.Min.X+place%window.Dx(), window.Min.Y+place/window.Dx(); x%every == 0 && y%every == 0 {
-			colour := color.NRGBA{A: 255}
-			if groups[row] >= 0 {
-				colour = in.palette[groups[row]]
-			}
-			picture.SetNRGBA(x/every, y/every, colour)
-		}
-	})
 }

@@ -69,6 +69,9 @@ func scoresOf(m metrics.Measures) (scores []score) {
 		add("Accuracy", percent(*m.Accuracy), fmt.Sprintf("of %s are right. The largest class alone is %s.", plural.Count(m.Labelled, "labelled row", "labelled rows"), percent(*m.MajorityShare)))
 		add("Balanced accuracy", percent(*m.BalancedAccuracy), "of a class's rows are found, with every class counting alike.")
 	}
+	if m.MapAccuracy != nil {
+		add("Adjusted accuracy", percent(m.AdjustedAccuracy), "of the map's area is right, to within "+percent(m.AdjustedAccuracy95)+" either way at 95% confidence.")
+	}
 	addIfSet("AUC", m.AUC, "How often a row of a class ranks above a row of another. 0.5 is chance.")
 	if m.AveragePrecision != nil && m.Accuracy != nil {
 		addIfSet("Average precision", m.AveragePrecision, fmt.Sprintf("For %s, over the whole ranking. Chance gives its share, %.3f.", shorten(m.Rarer, longestInLegend), 1-*m.MajorityShare))

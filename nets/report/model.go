@@ -65,6 +65,9 @@ func (w *writer) rowIs() string {
 	if s.Bands != nil {
 		of = fmt.Sprintf("of a raster of %d bands, of which it uses, in this order: %s", s.BandCount, listNumbers(s.Bands))
 	}
+	if s.HasBandNames() {
+		of = fmt.Sprintf("of a raster of %d bands, of which it uses %s", s.BandCount, list(s.BandNames()))
+	}
 	switch s.Pattern {
 	case nets.Pixel:
 		return "a pixel " + of

@@ -5,13 +5,13 @@ import (
 	"crypto/sha256"
 	_ "embed" // for the page's parts
 	"encoding/base64"
-	"fmt"
 	"html/template"
 	"image"
 	"image/color"
 	"image/png"
 	"io"
 
+	"github.com/vkann/vkann/internal/base/colors"
 	"github.com/vkann/vkann/internal/base/safetext"
 	"github.com/vkann/vkann/nets/report/internal/chart"
 )
@@ -115,7 +115,7 @@ func (p page) write(w io.Writer) error {
 	layout, err := template.New("page").Funcs(template.FuncMap{
 		"name":   name,
 		"line":   safetext.Line,
-		"hex":    func(c color.NRGBA) string { return fmt.Sprintf("#%02x%02x%02x", c.R, c.G, c.B) },
+		"hex":    colors.Hex,
 		"style":  func() template.CSS { return template.CSS(style) },
 		"script": func() template.JS { return template.JS(script) },
 		"digest": func() string { return base64.StdEncoding.EncodeToString(digest[:]) },

@@ -64,8 +64,8 @@ func (w *writer) addProfileSection(title string, g models.Groups, inputCounts ma
 			rows[i] = append(rows[i], cell{Text: c.Text, Fill: c.Fill})
 		}
 	}
-	for i := 0; w.Input != nil && w.Input.segments != nil && i < len(p.shown); i++ {
-		rows[0][1+i].Swatch = w.Input.palette[p.shown[i]]
+	for i := 0; w.showsMaps() && i < len(p.shown); i++ {
+		rows[0][1+i].Swatch = w.Input.maps.layout.Classes[p.shown[i]].Color
 	}
 	w.add(section{Title: title, Tables: fitScreens(rows), LeftOut: p.LeftOut,
 		Guide: fmt.Sprintf("%s. %s The strongest colours show what sets a %s apart.", p.Title, p.Notes[0], g.One)})
@@ -136,28 +136,4 @@ func pixelColor(pixel []float32, scale chart.Bar) color.NRGBA {
 		}
 	}
 	return colors.FromLevels(levels)
-}
-
-func (w *writer) addSegments() {
-	if w.Input == nil || w.Input.segments == nil {
-		return
-	}
-	t := w.Input
-	s := section{Title: "Pictures", Layout: "maps pixels", Guide: "Each pixel has the colour of its group, as at the head of the profiles. Black is no group."}
-	switch {
-	case w.flagsAnomalies():
-		s.Guide = "Red pixels are anomalies: unlike nearly all of the training pixels."
-	case w.groups == nil:
-		s.Guide = "Each pixel has the colour of its unit. Red grows from the map's left to its right, and green from its top to its bottom."
-	}
-	for _, segment := range t.segments {
-		s.Figures = append(s.Figures, figure{Title: name(t.files[segment.file]), Source: embeddedImage(segment.picture)})
-	}
-	if len(t.files) > mostSegmented {
-		s.LeftOut = []string{fmt.Sprintf("These are from the first %d of %d files.", mostSegmented, len(t.files))}
-	}
-	if t.shrunk {
-		s.LeftOut = append(s.LeftOut, fmt.Sprintf("A picture is shown with at most %d pixels a side; 'vkann classify' writes it whole.", longestSide))
-	}
-	w.add(s)
 }

@@ -86,10 +86,12 @@ func (r Report) Write(ctx context.Context, to io.Writer) error {
 	w.choosePictured()
 	w.addHeading()
 
-	// The answer comes first: the profiles of clusters, or else the measures.
+	// The answer comes first: the profiles of clusters and a class map, or else the measures.
 	if w.Legend.Clustered {
 		w.addProfiles()
-		w.addSegments()
+	}
+	if w.Legend.Clustered || w.Legend.ByClass {
+		w.addClassMaps()
 	}
 	w.addTest()
 	if !w.inputWasLearned() {
@@ -100,8 +102,10 @@ func (r Report) Write(ctx context.Context, to io.Writer) error {
 	if w.inputWasLearned() { // so that they do not stand between the test and its pictures
 		w.addMeasures()
 	}
+	if !w.Legend.Clustered && !w.Legend.ByClass {
+		w.addClassMaps()
+	}
 	if !w.Legend.Clustered {
-		w.addSegments()
 		w.addProfiles()
 	}
 	w.addImportance()

@@ -1,5 +1,6 @@
-// Command scene writes a made-up satellite scene, for docs/rasters.md and `make bench`: scene.tif, with 7 bands
-// of reflectance × 10,000 and a corner without data, and the polygons areas.geojson and check.geojson.
+// Command scene writes a made-up satellite scene of reflectance × 10,000, with a corner without data, and the training polygons areas.geojson.
+// For docs/rasters.md it comes as scenes are handed out: B1.tif to B7.tif, of which the last two are coarser, and clouds.tif. With
+// those go the reference points.geojson and legend.csv. With a SIDE, for `make bench`, it is the one file scene.tif.
 //
 //	go run ./tools/scene FOLDER [SIDE]
 package main
@@ -27,6 +28,8 @@ const (
 		`UNIT["degree",0.0174532925199433]],PROJECTION["Transverse_Mercator"],PARAMETER["latitude_of_origin",0],PARAMETER["central_meridian",15],` +
 		`PARAMETER["scale_factor",0.9996],PARAMETER["false_easting",500000],PARAMETER["false_northing",0],UNIT["metre",1],AUTHORITY["EPSG","32633"]]`
 )
+
+const legend = "label,code,color\nwater,11,#3b7dd8\ntown,21,#d6403a\nbare,31,#c4a98a\nforest,41,#1e7a3c\ncrops,82,#f0cf4a\n"
 
 const water, forest, crops, bare, town = 0, 1, 2, 3, 4
 
@@ -78,35 +81,66 @@ func coverAt(x, y int) int {
 	return crops
 }
 
-func writeScene(path string, side int) error {
+// writeRaster has fill give each pixel its bands, row after row.
+func writeRaster(path string, side, metres int, names []string, fill func(x, y int, pixel []int16)) error {
 	file, err := gdal.Create[int16](path, gdal.Layout{
-		Size: image.Pt(side, side), Bands: bands, NoData: noData,
-		Place: &gdal.Place{System: utm33, Transform: [6]float64{west, pixelMetres, 0, north, 0, -pixelMetres}},
+		Size: image.Pt(side, side), Bands: names, NoData: noData,
+		Place: &gdal.Place{System: utm33, Transform: [6]float64{west, float64(metres), 0, north, 0, -float64(metres)}},
 	})
 	if err != nil {
 		return err
 	}
-	noise, row := rand.New(rand.NewPCG(1, 2)), make([]int16, side*len(bands))
+	row := make([]int16, side*len(names))
 	for y := 0; y < side && err == nil; y++ {
 		for x := range side {
-			spectrum, light := &covers[coverAt(x, y)].spectrum, 1+0.12*noise.NormFloat64()
-			for band, v := range spectrum {
-				row[x*len(bands)+band] = int16(max(1, v*light+150*noise.NormFloat64()))
-				if 5*x+y < side/2 {
-					row[x*len(bands)+band] = noData
-				}
-			}
+			fill(x, y, row[x*len(names):][:len(names)])
 		}
 		err = file.Write(image.Rect(0, y, side, y+1), row)
 	}
 	return errors.Join(err, file.Close())
 }
 
+// sensor gives each pixel's bands in turn, with noise.
+func sensor(side int) func(x, y int, pixel []int16) {
+	noise := rand.New(rand.NewPCG(1, 2))
+	return func(x, y int, pixel []int16) {
+		spectrum, light := &covers[coverAt(x, y)].spectrum, 1+0.12*noise.NormFloat64()
+		for band, v := range spectrum {
+			pixel[band] = int16(max(1, v*light+150*noise.NormFloat64()))
+			if 5*x+y < side/2 {
+				pixel[band] = noData
+			}
+		}
+	}
+}
+
+func writeBandFiles(folder string, side int) error {
+	const fineBands, cloudTop = 5, 6000
+	cloudy := func(x, y int) bool { return hills(x/2*2, y/2*2, 5) > 0.76 }
+	all, measure := make([]int16, side*side*len(bands)), sensor(side)
+	for i := range side * side {
+		measure(i%side, i/side, all[i*len(bands):])
+	}
+	err := writeRaster(filepath.Join(folder, "clouds.tif"), side/2, 2*pixelMetres, []string{"cloud"}, func(x, y int, pixel []int16) {
+		pixel[0] = map[bool]int16{true: 1}[cloudy(2*x, 2*y)]
+	})
+	for band := 0; band < len(bands) && err == nil; band++ {
+		step := 1 + band/fineBands
+		err = writeRaster(filepath.Join(folder, fmt.Sprintf("B%d.tif", band+1)), side/step, step*pixelMetres, bands[band:band+1], func(x, y int, pixel []int16) {
+			pixel[0] = all[step*(y*side+x)*len(bands)+band]
+			if pixel[0] != noData && cloudy(step*x, step*y) {
+				pixel[0] += cloudTop
+			}
+		})
+	}
+	return err
+}
+
 // polygons has 8 squares of each cover.
-func polygons(side int, seed uint64) []byte {
+func polygons(side int) []byte {
 	const size, each = 6, 8
 	var features []string
-	places, counts := rand.New(rand.NewPCG(seed, 3)), make([]int, len(covers))
+	places, counts := rand.New(rand.NewPCG(1, 3)), make([]int, len(covers))
 	for try := 0; try < 100_000 && len(features) < each*len(covers); try++ {
 		x, y := places.IntN(side-size), places.IntN(side-size)
 		cover, pure := coverAt(x, y), true
@@ -119,6 +153,22 @@ func polygons(side int, seed uint64) []byte {
 				covers[cover].name, west+pixelMetres*x, north-pixelMetres*y, west+pixelMetres*(x+size), north-pixelMetres*(y+size)))
 		}
 	}
+	return collection(features)
+}
+
+// points are drawn at random from the whole scene.
+func points(side int) []byte {
+	const count = 600
+	var features []string
+	for places := rand.New(rand.NewPCG(2, 3)); len(features) < count; {
+		x, y := places.IntN(side), places.IntN(side)
+		features = append(features, fmt.Sprintf(`{"type":"Feature","properties":{"class":%q},"geometry":{"type":"Point","coordinates":[%d,%d]}}`,
+			covers[coverAt(x, y)].name, west+pixelMetres*x+pixelMetres/2, north-pixelMetres*y-pixelMetres/2))
+	}
+	return collection(features)
+}
+
+func collection(features []string) []byte {
 	return []byte(`{"type":"FeatureCollection","crs":{"type":"name","properties":{"name":"EPSG:32633"}},"features":[` + "\n" + strings.Join(features, ",\n") + "]}\n")
 }
 
@@ -129,8 +179,13 @@ func main() {
 		log.Fatal("usage: scene FOLDER [SIDE, from 100]")
 	}
 	in := func(name string) string { return filepath.Join(arguments[0], name) }
-	if err := errors.Join(os.MkdirAll(arguments[0], 0o755), writeScene(in("scene.tif"), side),
-		os.WriteFile(in("areas.geojson"), polygons(side, 1), 0o644), os.WriteFile(in("check.geojson"), polygons(side, 2), 0o644)); err != nil {
+	err = errors.Join(os.MkdirAll(arguments[0], 0o755), os.WriteFile(in("areas.geojson"), polygons(side), 0o644))
+	if len(os.Args) == 3 {
+		err = errors.Join(err, writeRaster(in("scene.tif"), side, pixelMetres, bands, sensor(side)))
+	} else {
+		err = errors.Join(err, writeBandFiles(arguments[0], side), os.WriteFile(in("points.geojson"), points(side), 0o644), os.WriteFile(in("legend.csv"), []byte(legend), 0o644))
+	}
+	if err != nil {
 		log.Fatal(err)
 	}
 }

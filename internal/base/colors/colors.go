@@ -7,16 +7,17 @@ import (
 )
 
 // Classes gives n colours, of which neighbours in the list differ most.
-func Classes(n int) []color.NRGBA {
+func Classes(n int) []color.NRGBA { return distinct(n, inSequence) }
+
+// inSequence gives the colour at any place of an endless list.
+func inSequence(place int) (rgb [3]float64) {
 	const goldenTurn = 0.381966011250105
-	return distinct(n, func(i int) (rgb [3]float64) {
-		t := float64(i)
-		hue, lightness, chroma := 0.58+t*goldenTurn, 0.58+0.24*math.Sin(2.1*t), 0.3+0.08*math.Cos(1.3*t)
-		for band := range rgb {
-			rgb[band] = lightness + chroma*math.Cos(2*math.Pi*(hue-float64(band)/3))
-		}
-		return rgb
-	})
+	t := float64(place)
+	hue, lightness, chroma := 0.58+t*goldenTurn, 0.58+0.24*math.Sin(2.1*t), 0.3+0.08*math.Cos(1.3*t)
+	for band := range rgb {
+		rgb[band] = lightness + chroma*math.Cos(2*math.Pi*(hue-float64(band)/3))
+	}
+	return rgb
 }
 
 // Units gives units that are close on a map's grid close colours: red grows with x and green with y.

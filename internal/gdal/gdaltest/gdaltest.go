@@ -2,6 +2,8 @@
 package gdaltest
 
 import (
+	"archive/zip"
+	"bytes"
 	"encoding/binary"
 	"fmt"
 	"os"
@@ -70,4 +72,31 @@ func WriteBoxes(t *testing.T, name, flags string, boxes ...string) {
 	text := `{"type":"FeatureCollection","crs":{"type":"name","properties":{"name":"EPSG:32633"}},"features":[` + strings.Join(boxes, ",") + "]}"
 	expect.Must(0, os.WriteFile("boxes.json", []byte(text), 0o600))
 	Run(t, "ogr2ogr "+flags+" "+name+" boxes.json")
+}
+
+// Zip packs files.
+func Zip(t *testing.T, name string, files ...string) {
+	t.Helper()
+	var packed bytes.Buffer
+	archive := zip.NewWriter(&packed)
+	for _, file := range files {
+		expect.Must(expect.Must(archive.Create(file)).Write(expect.Must(os.ReadFile(file))))
+	}
+	expect.Must(0, archive.Close())
+	expect.Must(0, os.WriteFile(name, packed.Bytes(), 0o600))
+}
+
+// Name gives a raster's bands their descriptions, in its sidecar.
+func Name(t *testing.T, file string, names ...string) {
+	t.Helper()
+	text := "<PAMDataset>"
+	for i, name := range names {
+		text += fmt.Sprintf(`<PAMRasterBand band="%d"><Description>%s</Description></PAMRasterBand>`, i+1, name)
+	}
+	expect.Must(0, os.WriteFile(file+".aux.xml", []byte(text+"</PAMDataset>"), 0o600))
+}
+
+// Point is a GeoJSON feature on the [Grid], at a column and a row.
+func Point(properties string, x, y float64) string {
+	return fmt.Sprintf(`{"type":"Feature","properties":{%s},"geometry":{"type":"Point","coordinates":[%f,%f]}}`, properties, 500000+10*x, 5000000-10*y)
 }

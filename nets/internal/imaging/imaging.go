@@ -25,10 +25,10 @@ func Schema(pattern nets.Pattern) nets.Schema {
 }
 
 // WindowNames names the window features of a raster's bands.
-func WindowNames(bands []int) (names []string) {
+func WindowNames(bands []string) (names []string) {
 	for _, statistic := range []string{"mean", "sd"} {
 		for _, band := range bands {
-			names = append(names, fmt.Sprint(statistic, " band ", band))
+			names = append(names, statistic+" "+band)
 		}
 	}
 	return append(names, "sum of bands")

@@ -20,10 +20,10 @@ var mayImport = []struct{ part, allowed string }{
 	{"examples/.*", "nets(/[a-z]+)?|vk"}, // only what a user can
 	{"nets/report(/.*)?", "nets|nets/.*|internal/kernel/lattice|" + base},
 	{"nets/summary", "nets|nets/(dataset|models|message|internal/.*)|" + base},
+	{"nets/(classmap|geotiff)", "nets|nets/(dataset|models|metrics|message|internal/.*)|internal/gdal|" + base},
 	{"nets/(models|vision|validate)", "nets|nets/(art|som|kmeans|mlp|parzen|knn|models|metrics|message|transform|internal/.*)|" + contract},
 	{"nets/onnx", "nets|nets/(mlp|transform)|" + base},
-	{"nets/geotiff", "nets/dataset|internal/gdal|" + base},
-	{"nets/dataset/internal/(batch|columns|labels|masks|checks|gaps)", "nets|nets/(message|transform)|nets/(dataset/)?internal/.*|internal/gdal|" + base}, // the steps after a reader
+	{"nets/dataset/internal/(bands|batch|columns|labels|masks|checks|gaps)", "nets|nets/(message|transform)|nets/(dataset/)?internal/.*|internal/gdal|" + base}, // the steps after a reader
 	{"nets/dataset/internal/.*", "nets/message|nets/dataset/internal/.*|internal/gdal|" + base},
 	{"nets/dataset", "nets|nets/(message|transform)|nets/(dataset/)?internal/.*|internal/gdal|" + contract},
 	{"nets/.*", "nets|nets/(message|transform)|nets/internal/.*|internal/cpu/simd|vk|" + contract},

@@ -50,6 +50,7 @@ func (c *Common) Cover(ctx context.Context, rows Rows, read nets.Schema) error {
 func (c *Common) startCovering(read nets.Schema) {
 	s := &c.Schema
 	s.NoData, s.NoDataText = missing.Union(s.NoData, read.NoData), missing.Union(s.NoDataText, read.NoDataText)
+	s.Unlabelled = missing.Union(s.Unlabelled, read.Unlabelled)
 	s.Missing, s.Test = cmp.Or(read.Missing, s.Missing), ""
 	s.Least, s.Greatest = slices.Clone(s.Least), slices.Clone(s.Greatest)
 }

@@ -52,6 +52,12 @@ func CloneSchema(s nets.Schema) nets.Schema {
 	s.Columns, s.Means, s.Areas = slices.Clone(s.Columns), slices.Clone(s.Means), maps.Clone(s.Areas)
 	s.Least, s.Greatest, s.Precise, s.NoData = slices.Clone(s.Least), slices.Clone(s.Greatest), maps.Clone(s.Precise), slices.Clone(s.NoData)
 	s.Bands, s.Targets = slices.Clone(s.Bands), slices.Clone(s.Targets)
+	s.BandDetails, s.Unlabelled, s.Legend = slices.Clone(s.BandDetails), slices.Clone(s.Unlabelled), slices.Clone(s.Legend)
+	for i, entry := range s.Legend {
+		if entry.Code != nil {
+			s.Legend[i].Code = new(*entry.Code)
+		}
+	}
 	s.Transforms, s.TargetTransforms = slices.Clone(s.Transforms), slices.Clone(s.TargetTransforms)
 	s.IDs, s.Categorical = slices.Clone(s.IDs), slices.Clone(s.Categorical)
 	s.NoDataText, s.Units, s.Classes = slices.Clone(s.NoDataText), maps.Clone(s.Units), slices.Clone(s.Classes)
@@ -71,6 +77,8 @@ func (c *Common) check() error {
 		return invalid.Errorf("unknown pattern %.40q", s.Pattern)
 	case s.Bands != nil && !fitsBands(s, c.Features):
 		return invalid.Errorf("%d features do not come from those %d of %d bands", c.Features, len(s.Bands), s.BandCount)
+	case s.BandDetails != nil && len(s.BandDetails) != len(s.Bands), slices.ContainsFunc(s.BandDetails, func(b nets.Band) bool { return b.Scale == 0 }):
+		return invalid.Errorf("want details for each of %d bands, with a scale that is not 0", len(s.Bands))
 	case s.Pattern == nets.Window && s.Bands == nil && c.Features != kernel.WindowFeatures:
 		return invalid.Errorf("%d features are not a window's", c.Features)
 	case s.Pattern == nets.Image && (s.Width < 1 || s.Height < 1 || c.Features%s.Width != 0 || c.Features/s.Width%s.Height != 0):
@@ -78,7 +86,7 @@ func (c *Common) check() error {
 	case !slices.Equal(c.Classes, labelset.Sort(c.Classes)):
 		return invalid.Errorf("the classes are not sorted and distinct")
 	}
-	if err := cmp.Or(checkColumns(s, c.Features), c.checkTargetNames(), checkThreshold(s, c.Classes)); err != nil {
+	if err := cmp.Or(checkColumns(s, c.Features), c.checkTargetNames(), checkThreshold(s, c.Classes), CheckLegend(s.Legend)); err != nil {
 		return err
 	}
 	for i, span := range c.Scaling.Span {

@@ -28,7 +28,7 @@ func Deal(data nets.Data, count int, seed uint64) (Folds, error) {
 	case folds.ordered:
 		return folds, folds.dealInOrder(inTimeOrder(data, all), count)
 	case data.Groups != nil:
-		return folds, folds.dealGroups(data, groupsOf(data, all), count)
+		return folds, folds.dealGroups(data, censusOf(data, all).groups(), count)
 	}
 	dealt := 0
 	for _, class := range byClass(data, all, seed, foldStream) {
@@ -36,7 +36,7 @@ func Deal(data nets.Data, count int, seed uint64) (Folds, error) {
 		for i := range turns {
 			turns[i], dealt = dealt%count, dealt+1
 		}
-		if byArea(data) {
+		if ByArea(data) {
 			slices.Sort(turns)
 		}
 		for i, row := range class {
@@ -79,7 +79,7 @@ func (f Folds) dealInOrder(t timeline, count int) error {
 }
 
 // dealGroups puts the largest group that is left in the smallest fold so far, as scikit-learn's GroupKFold does. Groups of
-// pixels are polygons, each of one class, so they are dealt class by class.
+// pixels are polygons or patches, each of one class, so they are dealt class by class.
 func (f Folds) dealGroups(data nets.Data, groups []group, count int) error {
 	if len(groups) < count {
 		return invalid.Errorf("%d folds need as many %s, and there are %d", count, wordForGroups(data), len(groups))
@@ -88,21 +88,21 @@ func (f Folds) dealGroups(data nets.Data, groups []group, count int) error {
 	for i, name := range labelset.Sort(data.Groups) {
 		rank[name] = i + 1
 	}
-	slices.SortFunc(groups, func(a, b group) int { return cmp.Or(len(b.rows)-len(a.rows), rank[b.name]-rank[a.name]) })
+	slices.SortFunc(groups, func(a, b group) int { return cmp.Or(b.rows-a.rows, rank[b.name]-rank[a.name]) })
 	classes := [][]group{groups}
 	if isPixels(data) {
-		classes = groupsByClass(data, groups)
+		classes = groupsByClass(groups)
 	}
-	totals, folds := make([]int, count), seeded.Sequence(count)
+	totals, folds, foldOf := make([]int, count), seeded.Sequence(count), map[string]int{}
 	for _, class := range classes {
 		ofClass := make([]int, count)
 		for _, g := range class {
 			fold := slices.MinFunc(folds, func(a, b int) int { return cmp.Or(ofClass[a]-ofClass[b], totals[a]-totals[b]) })
-			ofClass[fold], totals[fold] = ofClass[fold]+len(g.rows), totals[fold]+len(g.rows)
-			for _, row := range g.rows {
-				f.Of[row] = fold
-			}
+			ofClass[fold], totals[fold], foldOf[g.name] = ofClass[fold]+g.rows, totals[fold]+g.rows, fold
 		}
+	}
+	for row, name := range data.Groups {
+		f.Of[row] = foldOf[name]
 	}
 	return nil
 }

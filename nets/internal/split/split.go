@@ -16,6 +16,9 @@ import (
 // The streams of random numbers that one seed gives.
 const foldStream, holdOutStream = -3, -4
 
+// ErrNoGroup means that the data has groups, and none to spare.
+var ErrNoGroup = invalid.Errorf("no group can be held out, since that would leave a class, or the model, without rows to learn from")
+
 // HoldOut parts some of data's rows, which are in rising order, and gives both parts in that order. It holds out whole groups if
 // the data has any, the last rows under [nets.OrderedSplit], and otherwise each class's share. Each part gets a row or more.
 func HoldOut(data nets.Data, rows []int, share float64, seed uint64) (kept, heldOut []int, err error) {
@@ -28,14 +31,15 @@ func HoldOut(data nets.Data, rows []int, share float64, seed uint64) (kept, held
 		all := inTimeOrder(data, rows)
 		chosen = all.rows[all.nearestBorder(len(rows)-RoundedShare(share, len(rows))):]
 	case data.Groups != nil:
-		chosen = holdOutGroups(data, rows, share, seed)
+		held := censusOf(data, rows).HoldOut(share, seed)
+		_, chosen = partition(rows, func(row int) bool { return held[data.Groups[row]] })
 	default:
 		chosen = holdOutRows(data, rows, share, seed)
 	}
 	switch {
 	case len(chosen) > 0 && len(chosen) < len(rows):
 	case data.Groups != nil:
-		return nil, nil, invalid.Errorf("no group can be held out, since that would leave a class, or the model, without rows to learn from")
+		return nil, nil, ErrNoGroup
 	default:
 		return nil, nil, invalid.Errorf("none of the %d rows can be held out, since that would leave a class, or the model, without rows to learn from", len(rows))
 	}
@@ -57,7 +61,7 @@ func Describe(data nets.Data) string {
 		return "from the end"
 	case data.Groups != nil:
 		return "as " + groups
-	case byArea(data):
+	case ByArea(data):
 		return "by area"
 	}
 	return "at random"
@@ -65,7 +69,7 @@ func Describe(data nets.Data) string {
 
 func wordForGroups(data nets.Data) string {
 	if isPixels(data) {
-		return "polygons"
+		return "polygons or patches"
 	}
 	return "groups"
 }
@@ -103,7 +107,7 @@ func holdOutRows(data nets.Data, rows []int, share float64, seed uint64) (chosen
 // byClass lists each class's rows in a random order. Pixels stay in their order, so that a run of them is an area.
 func byClass(data nets.Data, rows []int, seed uint64, stream int) [][]int {
 	rows = slices.Clone(rows)
-	if !byArea(data) {
+	if !ByArea(data) {
 		seeded.Shuffle(rows, seed, stream)
 	}
 	classes, count := classesOf(data)
@@ -114,9 +118,9 @@ func byClass(data nets.Data, rows []int, seed uint64, stream int) [][]int {
 	return slices.DeleteFunc(lists, func(rows []int) bool { return rows == nil })
 }
 
-// byArea reports whether the rows are pixels that are to be held out in runs. Neighbouring pixels are alike, and would flatter
+// ByArea reports whether the rows are pixels that are to be held out in runs. Neighbouring pixels are alike, and would flatter
 // every model if they were dealt at random.
-func byArea(data nets.Data) bool { return isPixels(data) && data.Split != nets.RandomSplit }
+func ByArea(data nets.Data) bool { return isPixels(data) && data.Split != nets.RandomSplit }
 
 func isPixels(data nets.Data) bool {
 	return data.Schema.Pattern == nets.Pixel || data.Schema.Pattern == nets.Window
@@ -135,70 +139,6 @@ func classesOf(data nets.Data) (classes []int32, count int) {
 	return classes, len(names) + 1
 }
 
-// group is the rows that have one name. Rows with no name are one group.
-type group struct {
-	name string
-	rows []int
-}
-
-// groupsOf lists the groups in the order of their first rows.
-func groupsOf(data nets.Data, rows []int) (groups []group) {
-	places := map[string]int{}
-	for _, row := range rows {
-		name := data.Groups[row]
-		if _, known := places[name]; !known {
-			places[name], groups = len(groups), append(groups, group{name: name})
-		}
-		groups[places[name]].rows = append(groups[places[name]].rows, row)
-	}
-	return groups
-}
-
-// groupsByClass sorts groups by their commonest class, and keeps their order within it.
-func groupsByClass(data nets.Data, groups []group) [][]group {
-	classes, count := classesOf(data)
-	lists, votes := make([][]group, count), make([]int, count)
-	for _, g := range groups {
-		commonest := classes[g.rows[0]]
-		for _, row := range g.rows {
-			votes[classes[row]]++
-			if votes[classes[row]] > votes[commonest] {
-				commonest = classes[row]
-			}
-		}
-		for _, row := range g.rows {
-			votes[classes[row]] = 0
-		}
-		lists[commonest] = append(lists[commonest], g)
-	}
-	return lists
-}
-
-// holdOutGroups takes each class's groups at random, passing over those that would bring it further from its share.
-// A class with several groups gives at least one, and keeps at least one.
-func holdOutGroups(data nets.Data, rows []int, share float64, seed uint64) (chosen []int) {
-	groups := groupsOf(data, rows)
-	seeded.Shuffle(groups, seed, holdOutStream)
-	for _, class := range groupsByClass(data, groups) {
-		if len(class) < 2 {
-			continue
-		}
-		lacking, taken := 0.0, 0
-		for _, g := range class {
-			lacking += share * float64(len(g.rows))
-		}
-		for _, g := range class {
-			if size := float64(len(g.rows)); size < 2*lacking && taken < len(class)-1 {
-				chosen, lacking, taken = append(chosen, g.rows...), lacking-size, taken+1
-			}
-		}
-		if taken == 0 {
-			chosen = append(chosen, slices.MinFunc(class, func(a, b group) int { return cmp.Compare(len(a.rows), len(b.rows)) }).rows...)
-		}
-	}
-	return chosen
-}
-
 // timeline is rows in the order of time. Each group's rows stand together, at the place of its first.
 type timeline struct {
 	rows []int
@@ -215,14 +155,12 @@ func inTimeOrder(data nets.Data, rows []int) timeline {
 	if data.Groups == nil {
 		return timeline{rows: rows}
 	}
-	t := timeline{grouped: true}
-	for i, g := range groupsOf(data, rows) {
-		if i > 0 {
-			t.borders = append(t.borders, len(t.rows))
-		}
-		t.rows = append(t.rows, g.rows...)
+	groups, places := censusOf(data, rows).groups(), map[string]int{}
+	for i, g := range groups {
+		places[g.name] = i
 	}
-	return t
+	rows = slices.SortedStableFunc(slices.Values(rows), func(a, b int) int { return places[data.Groups[a]] - places[data.Groups[b]] })
+	return timeline{rows: rows, borders: bordersOf(groups), grouped: true}
 }
 
 // nearestBorder gives the nearest place that has rows on both sides and cuts no group, or 0 if there is none.

@@ -13,6 +13,7 @@ import (
 	"github.com/vkann/vkann/internal/base/ranks"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/scaling"
+	"github.com/vkann/vkann/nets/internal/split"
 )
 
 // Survey is a stream after its first pass. Its own Description is of every rank's rows.
@@ -40,6 +41,8 @@ type Description struct {
 	// Runs counts each label's unbroken runs. FirstLabel and LastLabel tell whether a run goes on into the neighbouring rows.
 	Runs                  map[string]int
 	FirstLabel, LastLabel string
+	// Groups counts the labelled rows of each, if the rows have any.
+	Groups split.Census
 }
 
 var errChanged = invalid.Errorf("the stream gave other rows than in its first pass; it must give the same ones each time")
@@ -84,6 +87,11 @@ func describe(ctx context.Context, batch nets.Data) (d Description, err error) {
 			d.FirstLabel, d.LastLabel = labels[0], label
 		}
 	}
+	for row := range batch.Groups {
+		if (batch.Labels == nil || batch.Labels[row] != "") && !slices.ContainsFunc(batch.Targets, func(column []float64) bool { return math.IsNaN(column[row]) }) {
+			d.Groups.AddRow(&batch, row)
+		}
+	}
 	d.Targets = scaling.SummariseTargets(batch.Targets)
 	d.Totals, err = scaling.Summarise(ctx, batch.Matrix)
 	return d, err
@@ -113,6 +121,7 @@ func (d *Description) add(more Description) error {
 	}
 	d.Rows, d.LastLabel = d.Rows+more.Rows, more.LastLabel
 	d.Totals.Add(more.Totals)
+	d.Groups.Add(more.Groups.Counts...)
 	d.Checksum.add(more.Checksum)
 	return nil
 }

@@ -77,7 +77,7 @@ func (w *Writer) newValuePictureSink() (sink, error) {
 		return nil, fmt.Errorf("%w: --match-map and --redraw are for classes and units, and this model gives only its targets", ErrWrongOutput)
 	}
 	s := &pictureSink{Writer: w, colors: palette(w.legend.Colors()), file: -1, showsValues: true}
-	fmt.Fprintln(&s.summary, "target,pixels,least,mean,greatest,file,map")
+	s.summary.header = "target,pixels,least,mean,greatest,file,map"
 	return s, s.plan()
 }
 
@@ -104,8 +104,9 @@ func (s *pictureSink) newValueRaster(file *outputs.File, path string, first Part
 // addValueRows sums up the picture that has ended.
 func (s *pictureSink) addValueRows() {
 	for t, b := range s.spans {
-		fmt.Fprintf(&s.summary, "%s,%d,%.7g,%.7g,%.7g,%s\n", safetext.Cell(s.targets[t]), b.count, b.least, b.sum/float64(b.count), b.greatest,
+		cells := fmt.Sprintf("%s,%d,%.7g,%.7g,%.7g,%s", safetext.Cell(s.targets[t]), b.count, b.least, b.sum/float64(b.count), b.greatest,
 			safetext.Row(s.inputs[s.file], s.maps[0].paths[s.file]))
+		s.summary.rows = append(s.summary.rows, summaryRow{Cells: cells})
 	}
 	s.spans = nil
 }

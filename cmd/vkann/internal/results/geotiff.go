@@ -6,9 +6,7 @@ import (
 	"strings"
 
 	"github.com/vkann/vkann/cmd/vkann/internal/outputs"
-	"github.com/vkann/vkann/internal/base/safetext"
 	"github.com/vkann/vkann/nets/geotiff"
-	"github.com/vkann/vkann/nets/metrics"
 )
 
 // rasterFile writes a GeoTIFF as the parts come.
@@ -50,25 +48,12 @@ func (r *rasterFile) finish() error {
 	return r.files.FinishGeoTIFF(r.file)
 }
 
-// mapLayout has a class for each winner.
-func (s *pictureSink) mapLayout() (layout geotiff.Layout) {
-	names := s.legend.Labels()
-	for winner := 0; !s.legend.ByClass && winner < len(names); winner++ {
-		names[winner] = strings.TrimSuffix(fmt.Sprintf("%s %d: %s", s.legend.Columns[0], winner, names[winner]), ": ")
-	}
-	for winner, code := range geotiff.Codes(names) {
-		layout.Classes = append(layout.Classes, geotiff.Class{Code: code, Name: safetext.Line(names[winner]), Color: s.colors[winner-noData]})
-	}
-	layout.Unmatched = s.legend.Scoring == metrics.Match
-	return layout
-}
-
 // newClassRaster has the classes' codes, and a band for each column that --scores and --density add to a table.
 func (s *pictureSink) newClassRaster(file *outputs.File, path string, first Part) (sink, error) {
 	if !s.hasWinners() {
 		return s.newScoreRaster(file, path, first)
 	}
-	layout, classes := s.mapLayout(), 0
+	layout, classes := geotiff.LayoutOf(s.legend), 0
 	for ; s.Scores && classes < len(layout.Classes); classes++ {
 		layout.Values = append(layout.Values, "p:"+layout.Classes[classes].Name)
 	}

@@ -1,6 +1,7 @@
 package results
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -19,9 +20,12 @@ func (w *Writer) planMaps(flag, value, suffix string, extensions ...string) ([]s
 	switch {
 	case value == "" || isFolder(value):
 		paths = distinctStems(w.inputs)
+		if w.Stack != nil {
+			paths[0] = stemOfStack(w.Stack)
+		}
 		for i, stem := range paths {
 			paths[i] = filepath.Join(value, stem+suffix+".png")
-			if !slices.Contains(extensions, ".png") || slices.Contains(extensions, ".tif") && dataset.OnlyGDALReads(w.inputs[i]) {
+			if !slices.Contains(extensions, ".png") || slices.Contains(extensions, ".tif") && (w.Stack != nil || dataset.OnlyGDALReads(w.inputs[i])) {
 				paths[i] = filepath.Join(value, stem+suffix+".tif")
 			}
 		}
@@ -66,6 +70,17 @@ func formatOf(path string) outputs.Format {
 		return outputs.GrowingArray
 	}
 	return outputs.CSV
+}
+
+// stemOfStack is the words that all the files' names start with, or "stack". So the pattern that named the bands does not match their map too.
+func stemOfStack(files []string) string {
+	shared := filepath.Base(files[0])
+	for _, file := range files {
+		for !strings.HasPrefix(filepath.Base(file), shared) {
+			shared = shared[:len(shared)-1]
+		}
+	}
+	return cmp.Or(shared[:max(0, strings.LastIndexAny(shared, "_-. "))], "stack")
 }
 
 // distinctStems gives each input its base name, with -2, -3 and so on for repeats.

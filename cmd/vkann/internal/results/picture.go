@@ -7,8 +7,12 @@ import (
 	"strconv"
 
 	"github.com/vkann/vkann/cmd/vkann/internal/outputs"
+	"github.com/vkann/vkann/internal/base/colors"
 	"github.com/vkann/vkann/internal/base/picture"
 	"github.com/vkann/vkann/internal/base/safetext"
+	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/classmap"
+	"github.com/vkann/vkann/nets/dataset"
 	"github.com/vkann/vkann/nets/metrics"
 )
 
@@ -18,9 +22,10 @@ type pictureSink struct {
 	colors []color.NRGBA
 	maps   []plannedMap // the class map first
 
-	file   int
-	open   []sink
-	counts []int // by winner − noData
+	file int
+	// The open maps are those that show the winners, which pass through any sieve, and those that show scores.
+	ofWinners, ofScores []sink
+	areas               *classmap.Areas
 	// withCodes adds a column for the value that a GeoTIFF has for each winner, which code gives for the open one.
 	withCodes bool
 	code      func(winner int) int
@@ -31,8 +36,9 @@ type pictureSink struct {
 
 // plannedMap is one kind of map, with a path for each input.
 type plannedMap struct {
-	paths []string
-	start func(file *outputs.File, path string, part Part) (sink, error)
+	paths       []string
+	showsScores bool
+	start       func(file *outputs.File, path string, part Part) (sink, error)
 }
 
 func (w *Writer) newPictureSink() (sink, error) {
@@ -48,16 +54,19 @@ func (w *Writer) newPictureSink() (sink, error) {
 		return nil, errAddedColumns
 	}
 	s.withCodes = s.hasWinners() && slices.ContainsFunc(classMaps, outputs.IsGeoTIFF)
-	s.addRow(s.legend.Columns, "pixels", "color", "label", "file", "map", "code")
+	s.summary.header = s.row(s.legend.Columns, "pixels", "color", "label", "file", "map", "code")
+	if w.Sieve > 1 {
+		w.sieve = classmap.NewSieve(w.Sieve, w.legend.Winners, func(batch dataset.Batch, winners []int32) error {
+			return s.writeWinners(Part{Batch: batch, Prediction: nets.Prediction{Winners: winners, Scores: make([]float32, batch.Rows)}})
+		})
+	}
 	return s, nil
 }
 
 // hasWinners is false for a model that gives only densities.
-func (s *pictureSink) hasWinners() bool {
-	return s.legend.Scoring != metrics.LogDensity || s.regroup != nil
-}
+func (s *pictureSink) hasWinners() bool { return s.regroup != nil }
 
-func (s *pictureSink) addRow(cells []string, pixels, color, label, file, classMap, code string) {
+func (s *pictureSink) row(cells []string, pixels, color, label, file, classMap, code string) string {
 	cells = append(slices.Clone(cells), pixels, color)
 	if s.labelColumn {
 		cells = append(cells, label)
@@ -66,7 +75,7 @@ func (s *pictureSink) addRow(cells []string, pixels, color, label, file, classMa
 	if s.withCodes {
 		cells = append(cells, code)
 	}
-	fmt.Fprintln(&s.summary, safetext.Row(cells...))
+	return safetext.Row(cells...)
 }
 
 func (s *pictureSink) write(part Part) error {
@@ -78,13 +87,27 @@ func (s *pictureSink) write(part Part) error {
 			return err
 		}
 	}
-	for _, winner := range part.Winners {
-		s.counts[winner-noData]++
-	}
 	if s.showsValues {
 		s.spans = widen(s.spans, part.Values)
 	}
-	for _, open := range s.open {
+	if err := writeAll(s.ofScores, part); err != nil {
+		return err
+	}
+	if s.sieve != nil {
+		return s.sieve.Add(part.Batch, part.Winners)
+	}
+	return s.writeWinners(part)
+}
+
+func (s *pictureSink) writeWinners(part Part) error {
+	if err := s.areas.Add(part.Batch, part.Winners); err != nil {
+		return err
+	}
+	return writeAll(s.ofWinners, part)
+}
+
+func writeAll(maps []sink, part Part) error {
+	for _, open := range maps {
 		if err := open.write(part); err != nil {
 			return err
 		}
@@ -138,13 +161,13 @@ func (s *pictureSink) plan() error {
 		if err != nil {
 			return err
 		}
-		s.maps = append(s.maps, plannedMap{paths, m.start})
+		s.maps = append(s.maps, plannedMap{paths, m.flag == "--match-map", m.start})
 	}
 	return nil
 }
 
 func (s *pictureSink) startPicture(part Part) error {
-	s.file, s.counts, s.open, s.code = part.File, make([]int, len(s.colors)), nil, nil
+	s.file, s.areas, s.ofWinners, s.ofScores, s.code = part.File, classmap.NewAreas(s.legend.Winners), nil, nil, nil
 	for _, m := range s.maps {
 		if path := m.paths[s.file]; outputs.Extension(path) == ".png" && picture.CheckSides(part.Width, part.Height) != nil {
 			return fmt.Errorf("%w: %s would have %dx%d pixels, which is too many for PNG; write a .tif", ErrWrongOutput, path, part.Width, part.Height)
@@ -157,13 +180,25 @@ func (s *pictureSink) startPicture(part Part) error {
 		if err != nil {
 			return err
 		}
-		s.open = append(s.open, open)
+		if m.showsScores {
+			s.ofScores = append(s.ofScores, open)
+		} else {
+			s.ofWinners = append(s.ofWinners, open)
+		}
 	}
 	return nil
 }
 
 func (s *pictureSink) endPicture() error {
-	for _, open := range s.open {
+	if s.areas == nil { // none has been started
+		return nil
+	}
+	if s.sieve != nil {
+		if err := s.sieve.Flush(); err != nil {
+			return err
+		}
+	}
+	for _, open := range slices.Concat(s.ofWinners, s.ofScores) {
 		if err := open.finish(); err != nil {
 			return err
 		}
@@ -172,17 +207,24 @@ func (s *pictureSink) endPicture() error {
 		s.addValueRows()
 		return nil
 	}
-	for i, count := range s.counts {
-		if winner, c := i+noData, s.colors[i]; count > 0 {
-			code := ""
-			if s.code != nil {
-				code = strconv.Itoa(s.code(winner))
-			}
-			s.addRow(s.legend.Cells(winner), strconv.Itoa(count), fmt.Sprintf("#%02x%02x%02x", c.R, c.G, c.B),
-				s.legend.Label(winner), s.inputs[s.file], s.maps[0].paths[s.file], code)
+	for winner := -1; winner < s.legend.Winners; winner++ {
+		if s.areas.Pixels(winner) > 0 {
+			s.addWinnerRow(winner)
 		}
 	}
 	return nil
+}
+
+func (s *pictureSink) addWinnerRow(winner int) {
+	code, hectares := "", ""
+	if s.code != nil {
+		code = strconv.Itoa(s.code(winner))
+	}
+	if s.areas.Placed() {
+		hectares = strconv.FormatFloat(s.areas.Hectares(winner), 'f', -1, 32)
+	}
+	cells := s.row(s.legend.Cells(winner), strconv.Itoa(s.areas.Pixels(winner)), colors.Hex(s.colors[winner-noData]), s.legend.Label(winner), s.inputs[s.file], s.maps[0].paths[s.file], code)
+	s.summary.rows = append(s.summary.rows, summaryRow{cells, hectares})
 }
 
 func (s *pictureSink) finish() error { return s.endPicture() }

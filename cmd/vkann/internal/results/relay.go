@@ -90,15 +90,13 @@ func (r *Relay) finishMaps() error {
 	if err := r.sink.finish(); err != nil {
 		return err
 	}
-	if r.link.Rank() != 0 {
-		r.summary.Next(r.headerBytes)
-	}
-	summary, err := ranks.Concat(r.link, r.summary.Bytes())
-	if r.summary.Reset(); r.link.Rank() == 0 {
-		r.summary.Write(summary)
-	}
+	rows, err := ranks.Concat(r.link, r.summary.rows)
 	if err != nil {
 		return err
+	}
+	r.summary.rows = rows
+	if r.link.Rank() != 0 {
+		r.summary = summary{}
 	}
 	return r.commit()
 }

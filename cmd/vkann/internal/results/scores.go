@@ -8,6 +8,7 @@ import (
 
 	"github.com/vkann/vkann/cmd/vkann/internal/console"
 	"github.com/vkann/vkann/internal/base/safetext"
+	"github.com/vkann/vkann/nets/dataset"
 	"github.com/vkann/vkann/nets/metrics"
 	"github.com/vkann/vkann/nets/validate"
 )
@@ -15,6 +16,7 @@ import (
 // Evaluation is the outcome of `eval`.
 type Evaluation struct {
 	metrics.Measures
+	LeftOut    *dataset.LeftOut      `json:"left_out,omitempty"`
 	Importance *validate.Importances `json:"importance,omitempty"`
 }
 

@@ -1,7 +1,6 @@
 package results
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -10,6 +9,7 @@ import (
 	"github.com/vkann/vkann/cmd/vkann/internal/outputs"
 	"github.com/vkann/vkann/internal/base/filename"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/classmap"
 	"github.com/vkann/vkann/nets/dataset"
 	"github.com/vkann/vkann/nets/geotiff"
 	"github.com/vkann/vkann/nets/metrics"
@@ -28,8 +28,11 @@ type Destination struct {
 	Redraw   string
 	Scores   bool
 	Density  bool
-	Stdout   io.Writer
-	Files    *outputs.Set
+	Sieve    int
+	// Stack has the files of the one input, if they are its bands.
+	Stack  []string
+	Stdout io.Writer
+	Files  *outputs.Set
 }
 
 // Writer writes predictions in the form that suits the input, which the first part shows.
@@ -38,7 +41,7 @@ type Writer struct {
 	model        nets.Predictor
 	legend       models.Legend
 	labelColumn  bool                          // the winners have labels besides their own cells
-	regroup      func(nets.Prediction) []int32 // gives a map's winners, if they are not the model's own
+	regroup      func(nets.Prediction) []int32 // gives a class map's winners; nil for other results
 	inputs       []string
 	targets      []string
 	needsFloat64 func() bool // for the targets, in an array or a raster
@@ -46,8 +49,8 @@ type Writer struct {
 	pattern      nets.Pattern
 	sink         sink
 	rasters      []*geotiff.Writer
-	summary      bytes.Buffer // printed once the files are in place
-	headerBytes  int          // of the summary
+	sieve        *classmap.Sieve // or nil
+	summary      summary         // printed once the files are in place
 
 	rowFile *outputs.File // nil for pictures and for standard output
 	mu      sync.Mutex    // lets Seal come between two parts
@@ -73,13 +76,12 @@ func NewWriter(to Destination, model nets.Predictor, inputs []string) *Writer {
 // Check finds, before any work, what is wrong with the outputs. A pipe or an array shows only
 // later whether it holds pixels, so until then only the files that flags name can be checked.
 func (w *Writer) Check() (err error) {
-	if dataset.ImagePixels(w.inputs[0]) > 0 {
+	if w.Stack != nil || dataset.ImagePixels(w.inputs[0]) > 0 {
 		w.pattern = nets.Pixel
 		if w.model.Schema().Pattern == nets.Image {
 			w.pattern = nets.Image
 		}
 		w.sink, err = w.newSink()
-		w.headerBytes = w.summary.Len()
 		return err
 	}
 	for i, path := range []string{w.Output, w.MatchMap, w.Redraw} {
@@ -134,11 +136,15 @@ func (w *Writer) newSink() (sink, error) {
 	switch {
 	case (w.Scores || w.Density) && outputs.Extension(w.Output) == ".npy":
 		return nil, errAddedColumns
+	case w.Sieve > 1 && w.pattern != nets.Pixel:
+		return nil, fmt.Errorf("%w: --sieve is for a class map, and these rows are not a picture's pixels", ErrWrongOutput)
+	case w.Sieve > 1 && (w.Scores || w.Density || w.targets != nil):
+		return nil, fmt.Errorf("%w: --sieve changes a pixel's class and not its numbers; write those in a call of their own", ErrWrongOutput)
 	case w.pattern == nets.Pixel && w.targets != nil && (w.legend.Scoring == metrics.NoScore || outputs.Extension(w.Output) != ".png"):
 		return w.newValuePictureSink()
 	case w.pattern == nets.Pixel:
-		if g := w.legend.Grouping; g != nil && g.Legend != nil {
-			w.legend, w.regroup = *g.Legend, g.Of
+		if w.legend.MakesMap() {
+			w.legend, w.regroup = w.legend.OfMap()
 		}
 		return w.newPictureSink()
 	case w.MatchMap != "" || w.Redraw != "" || outputs.Extension(w.Output) == ".png" || outputs.IsGeoTIFF(w.Output):
@@ -176,13 +182,15 @@ func (w *Writer) commit() error {
 	if err := w.Files.Commit(); err != nil {
 		return err
 	}
-	_, err := w.summary.WriteTo(w.Stdout)
-	return err
+	return w.summary.print(w.Stdout)
 }
 
 // Close frees what a failure has left open.
 func (w *Writer) Close() {
 	for _, raster := range w.rasters {
 		_ = raster.Close()
+	}
+	if w.sieve != nil {
+		_ = w.sieve.Close()
 	}
 }

@@ -88,7 +88,7 @@ func NewBounds(model *columns.Features) *Bounds {
 	}
 	c := &Bounds{
 		model: model, features: make([]featureBounds, len(s.Means)), least: slices.Min(s.Least), greatest: slices.Max(s.Greatest),
-		pooled: s.Pattern == nets.Image || s.Pattern != nets.TableRow && s.Columns != nil, classes: map[string]bool{},
+		pooled: s.Pattern == nets.Image || s.Pattern != nets.TableRow && s.Columns != nil && s.Bands == nil, classes: map[string]bool{},
 	}
 	for _, class := range s.Classes {
 		c.classes[class] = true

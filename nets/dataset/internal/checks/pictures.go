@@ -47,16 +47,19 @@ func findManyColours(counts PaintedMask) *Finding {
 	return &Finding{Message: message.New("each of its %d colours would be a class; if its edges were smoothed, paint it again with a hard brush and save it as PNG", len(counts))}
 }
 
-// LabelRaster is the evidence of how many training pixels have each value of a label raster.
-type LabelRaster map[string]int
+// LabelRaster is the evidence of a label raster's values, under the pixels that have data.
+type LabelRaster struct {
+	Counts map[string]int
+	// Pixels counts the unlabelled ones too. OfScene means that it or its input has a place on Earth.
+	Pixels  int
+	OfScene bool
+}
 
-func findMostlyZero(counts LabelRaster) *Finding {
-	total := 0
-	for _, count := range counts {
-		total += count
-	}
-	if len(counts) <= 2 || 2*counts["0"] <= total {
+// findMostlyZero passes a picture's mask of two values, which is an object and its background.
+func findMostlyZero(r LabelRaster) *Finding {
+	if 2*r.Counts["0"] <= r.Pixels || len(r.Counts) <= 2 && !r.OfScene {
 		return nil
 	}
-	return &Finding{Message: message.New("most of it is 0, which would be learned as a class; if 0 means unlabelled, make it the no-data value, with gdal_translate -a_nodata 0")}
+	cure := message.Set("Options.Unlabelled", "0")
+	return &Finding{Message: message.New("most of it is 0, which would be taken as a class; if 0 means unlabelled, say %s", cure), Options: []message.Option{cure}}
 }

@@ -133,6 +133,9 @@ func (f *Features) Name(feature int) string {
 	case s.Columns != nil:
 		return fmt.Sprintf("column %.60q", s.Columns[feature])
 	case s.Pattern == nets.Pixel && s.Bands != nil:
+		if s.HasBandNames() {
+			return fmt.Sprintf("band %.60q", s.BandNames()[feature])
+		}
 		return fmt.Sprint("band ", s.Bands[feature])
 	case s.Pattern == nets.Pixel:
 		return fmt.Sprint("band ", feature+1)

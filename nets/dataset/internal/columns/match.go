@@ -84,7 +84,7 @@ func (s *selector) defineFeatures() ([]int, error) {
 	return features, nil
 }
 
-func (s *selector) matchByName() ([]int, error) {
+func (s *selector) matchByName(wanted []string) ([]int, error) {
 	free := func(i int) bool { return s.roles[i] == noRole || s.roles[i] == categoricalRole }
 	if order, ok := picture.BandOrder(s.names.all); ok && s.features.Schema.Pattern == nets.Pixel && free(order[0]) && free(order[1]) && free(order[2]) {
 		return order, nil
@@ -92,8 +92,8 @@ func (s *selector) matchByName() ([]int, error) {
 	var features []int
 	var lacking []string
 	taken := map[int]bool{}
-	for _, name := range s.features.Schema.Columns {
-		if !s.names.has(name) {
+	for _, name := range wanted {
+		if s.names.lacks(name) {
 			lacking = append(lacking, name)
 			continue
 		}

@@ -56,6 +56,8 @@ func (n Names) twins(first, later int) *message.Message {
 
 func (n Names) has(name string) bool { return n.Matches(name) != nil }
 
+func (n Names) lacks(name string) bool { return !n.has(name) }
+
 // findOrNumber also takes a column's number, from 1, where no column has that name.
 func (n Names) findOrNumber(name string) (int, error) {
 	if number, err := strconv.Atoi(name); err == nil && !n.has(name) && number >= 1 && number <= len(n.all) {

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/encoding/charmap"
 
 	"github.com/vkann/vkann/internal/base/category"
+	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/dataset/internal/table"
 	"github.com/vkann/vkann/nets/message"
 )
@@ -150,7 +151,9 @@ func (s *selector) chooseFeatures(padded bool) ([]int, error) {
 		}
 		return s.defineFeatures()
 	case s.named && f.Schema.Columns != nil:
-		return s.matchByName()
+		return s.matchByName(f.Schema.Columns)
+	case s.named && f.Schema.Pattern == nets.Pixel && f.Schema.HasBandNames() && !slices.ContainsFunc(f.Schema.BandNames(), s.names.lacks):
+		return s.matchByName(f.Schema.BandNames())
 	}
 	return s.matchByPosition()
 }

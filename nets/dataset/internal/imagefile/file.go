@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"image/color"
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"golang.org/x/image/tiff"
@@ -25,10 +27,11 @@ type File struct {
 	Raster *raster.Raster
 	// Plain means that Go's decoders read it, so that it needs no GDAL.
 	Plain bool
-	// Geo means that the file itself says where it lies, or which value is no data.
+	// Geo means that the file itself says where it lies, or which pixels have no data.
 	Geo bool
 	// Place is nil if it is not known. A picture's comes from the files beside it.
 	Place *gdal.Place
+	TIFF  bool
 	// Orientation is a TIFF's, which is above 1 if it is not stored upright.
 	Orientation int
 	// Findings tell what of the file is not used.
@@ -40,10 +43,9 @@ type File struct {
 
 // Open takes a source that is a picture or a raster. It loads GDAL only if the file has a use for it.
 func Open(path string, s *source.Source) (f *File, err error) {
-	f = &File{Plain: s.Format == source.Picture, content: s, source: s}
-	if f.Plain && !isTIFF(s) {
-		f.findPlace(path, s)
-		return f, nil
+	f = &File{Plain: s.Format == source.Picture, TIFF: isTIFF(s), content: s, source: s}
+	if f.Plain && !f.TIFF {
+		return f, f.readSideFiles(path)
 	}
 	at, open := s.File, func() (*gdal.Dataset, error) { return gdal.Open(path) }
 	if at == nil { // a pipe, or gzip
@@ -56,14 +58,13 @@ func Open(path string, s *source.Source) (f *File, err error) {
 	}
 	t := readTags(at)
 	f.Plain, f.Geo, f.Orientation = isPlainTIFF(t, at), t.has(pixelScaleTag, tiePointTag, transformTag, noDataTag), int(t.first[orientationTag])
-	if f.Plain && (!f.Geo || gdal.Load() != nil) {
+	if f.Plain && (!f.Geo && !t.saysMoreThanColors() || gdal.Load() != nil) {
 		if t.has(noDataTag) {
 			text := message.New("its no-data value would not be applied: give it with %s. %v", message.Name("Options.NoData"), gdal.Load())
 			f.Findings = append(f.Findings, message.Finding{Check: "unapplied-no-data", Message: text})
 		}
 		f.notePages(t.pages)
-		f.findPlace(path, s)
-		return f, nil
+		return f, f.readSideFiles(path)
 	}
 	if err := gdal.Load(); err != nil {
 		return nil, fmt.Errorf("a raster of this kind is read through GDAL, and %w", err)
@@ -73,9 +74,29 @@ func Open(path string, s *source.Source) (f *File, err error) {
 		return nil, err
 	}
 	f.notePages(dataset.Pages)
-	f.Raster, f.Place = raster.FromDataset(dataset), dataset.Place()
-	f.Geo = f.Geo || f.Place != nil || dataset.Bands[0].NoData != nil
+	f.take(dataset)
 	return f, nil
+}
+
+func (f *File) take(dataset *gdal.Dataset) {
+	f.Raster, f.Place = raster.FromDataset(dataset), dataset.Place()
+	f.Geo = f.Geo || f.Place != nil || hasMask(dataset)
+}
+
+// UseGDAL has a plain picture's pixels come through GDAL after all, and reports whether they can.
+func (f *File) UseGDAL(path string) bool {
+	if f.source.File == nil {
+		return false
+	}
+	dataset, err := gdal.Open(path)
+	if err == nil {
+		f.take(dataset)
+	}
+	return err == nil
+}
+
+func hasMask(dataset *gdal.Dataset) bool {
+	return slices.ContainsFunc(dataset.Bands, func(b gdal.Band) bool { return b.Mask != gdal.NoMask })
 }
 
 func isTIFF(s *source.Source) bool {
@@ -99,23 +120,35 @@ func (f *File) notePages(pages int) {
 	}
 }
 
-// findPlace reads a world file or GDAL's sidecar, if there is one and GDAL is there.
-func (f *File) findPlace(path string, s *source.Source) {
+// readSideFiles reads a plain picture's world file, mask or sidecar, if there is one and GDAL is there. Where those say
+// which pixels have no data or what the bands are, the pixels come through GDAL too.
+func (f *File) readSideFiles(path string) error {
 	extension := filepath.Ext(path)
-	if s.File == nil || len(extension) < 3 {
-		return
+	if f.source.File == nil || len(extension) < 3 {
+		return nil
 	}
 	stem, short := strings.TrimSuffix(path, extension), extension[:2]+extension[len(extension)-1:]
-	for _, name := range []string{stem + short + "w", stem + short + "W", path + "w", stem + ".wld", path + gdal.SidecarSuffix} {
-		if _, err := os.Stat(name); err != nil {
-			continue
-		}
-		if dataset, err := gdal.Open(path); err == nil {
-			f.Place = dataset.Place()
-			dataset.Close()
-		}
-		return
+	names := []string{stem + short + "w", stem + short + "W", path + "w", stem + ".wld", path + gdal.SidecarSuffix, path + gdal.MaskSuffix}
+	if !slices.ContainsFunc(names, exists) {
+		return nil
 	}
+	dataset, err := gdal.Open(path)
+	switch {
+	case err != nil && exists(path+gdal.MaskSuffix):
+		return fmt.Errorf("its mask, %s, would not be applied: %w", filepath.Base(path)+gdal.MaskSuffix, err)
+	case err != nil:
+	case hasMask(dataset) || raster.FromDataset(dataset).DescribesBands():
+		f.take(dataset)
+	default:
+		f.Place = dataset.Place()
+		dataset.Close()
+	}
+	return nil
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
 
 // Picture decodes the whole file, and turns it upright.
@@ -177,9 +210,18 @@ func Size(path string) (size image.Point, needsGDAL bool) {
 		return size, false
 	}
 	defer f.Close()
+	size, _ = f.Shape()
+	return size, !f.Plain
+}
+
+// Shape reads a picture's header, after which it cannot be decoded. Alpha is not among the bands.
+func (f *File) Shape() (size image.Point, bands int) {
 	if f.Raster != nil {
-		return f.Raster.Size, !f.Plain
+		return f.Raster.Size, len(f.Raster.DataBands())
 	}
 	config, _, _ := image.DecodeConfig(f.content)
-	return image.Pt(config.Width, config.Height), false
+	if config.ColorModel == color.GrayModel || config.ColorModel == color.Gray16Model {
+		return image.Pt(config.Width, config.Height), 1
+	}
+	return image.Pt(config.Width, config.Height), 3
 }

@@ -2,7 +2,6 @@ package imagefile
 
 import (
 	"bytes"
-	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -21,10 +20,10 @@ var (
 	tableName  = regexp.MustCompile(`(?i)\.(csv|tsv|txt|hdr)$`)
 )
 
-// IsImage reports whether a source is a picture or a raster, and sets the format of a raster that passed for text.
+// IsImage reports whether a source is a picture or a raster, and sets the format of a raster that passed for text or a workbook.
 // GDAL is asked only about what cannot be a table, since it takes some tables for grids.
 func IsImage(path string, s *source.Source) bool {
-	if s.Format == source.Text && s.File != nil && isRaster(path, s) {
+	if s.File != nil && (s.Format == source.Text && isRaster(path, s) || s.Format == source.Workbook && isZippedRaster(path)) {
 		s.Format = source.Raster
 	}
 	return s.Format == source.Picture || s.Format == source.Raster
@@ -56,10 +55,15 @@ func isRaster(path string, s *source.Source) bool {
 func hasRawHeader(path string) bool {
 	for _, stem := range []string{path, strings.TrimSuffix(path, filepath.Ext(path))} {
 		for _, extension := range []string{".hdr", ".HDR"} {
-			if _, err := os.Stat(stem + extension); err == nil {
+			if exists(stem + extension) {
 				return true
 			}
 		}
 	}
 	return false
+}
+
+// isZippedRaster is also true where only GDAL could tell and is not there, so that the error asks for it.
+func isZippedRaster(path string) bool {
+	return gdal.ZipMembers(path) != nil && (gdal.Load() != nil || gdal.Identifies(path))
 }

@@ -10,7 +10,7 @@ import (
 const (
 	subfileTag, compressionTag, photometricTag, fillOrderTag = 254, 259, 262, 266
 	orientationTag, samplesTag, planarTag, faxOptionsTag     = 274, 277, 284, 292
-	predictorTag, tileWidthTag                               = 317, 322
+	predictorTag, tileWidthTag, extraSamplesTag, metadataTag = 317, 322, 338, 42112
 	pixelScaleTag, tiePointTag, transformTag, noDataTag      = 33550, 33922, 34264, 42113
 )
 
@@ -19,11 +19,12 @@ type tags struct {
 	// first has the tags of the first directory, each with its value if that is one number.
 	first map[uint16]uint32
 	// pages leaves out overviews and masks.
-	pages int
+	pages  int
+	masked bool
 }
 
 func readTags(file io.ReaderAt) (t tags) {
-	const overviewOrMask, mostDirectories = 1 | 4, 1 << 16
+	const overview, mask, mostDirectories = 1, 4, 1 << 16
 	var head [8]byte
 	_, _ = file.ReadAt(head[:], 0) // a short file has no signature, or no directory
 	order := map[string]binary.ByteOrder{"II*\x00": binary.LittleEndian, "MM\x00*": binary.BigEndian}[string(head[:4])]
@@ -37,9 +38,10 @@ func readTags(file io.ReaderAt) (t tags) {
 		if t.first == nil {
 			t.first = values
 		}
-		if values != nil && values[subfileTag]&overviewOrMask == 0 {
+		if values != nil && values[subfileTag]&(overview|mask) == 0 {
 			t.pages++
 		}
+		t.masked = t.masked || values[subfileTag]&mask != 0
 		at = next
 	}
 	return t
@@ -69,6 +71,9 @@ func (t tags) has(wanted ...uint16) bool {
 		return found
 	})
 }
+
+// saysMoreThanColors reports what only GDAL would heed: a mask, names and units of bands, or a further band that need not be alpha.
+func (t tags) saysMoreThanColors() bool { return t.masked || t.has(metadataTag, extraSamplesTag) }
 
 // goReadsRightly is about what Go's decoder does not look at before it decodes: it takes planes for pixels, and
 // bits in either order for the usual one, and it inverts a fax whose 0 is black.

@@ -1,12 +1,14 @@
 package masks
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"image"
+	"maps"
 	"math"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/vkann/vkann/internal/base/filename"
 	"github.com/vkann/vkann/internal/base/labelset"
@@ -36,11 +38,8 @@ func (m *Masks) errNoField(fields []string) error {
 
 // readPolygons lays a file's shapes on the grid of a batch's input.
 func (m *Masks) readPolygons(b *batch.Batch, path string, log *checks.Log) (mask, error) {
-	place, input := cmp.Or(b.Place, &gdal.Place{Transform: [6]float64{0, 1, 0, 0, 0, 1}}), filename.Display(b.Path)
-	if !place.HasGrid() {
-		return mask{}, fmt.Errorf("%s is placed only by control points or RPCs, so polygons have no grid to lie on; gdalwarp gives it one", input)
-	}
-	p, err := gdal.OpenPolygons(path, m.field(), place, image.Pt(b.Width, b.Height))
+	input := filename.Display(b.Path)
+	p, err := gdal.OpenPolygons(path, m.field(), gridOf(b))
 	if err != nil {
 		return mask{}, err
 	}
@@ -66,59 +65,92 @@ func (m *Masks) readPolygons(b *batch.Batch, path string, log *checks.Log) (mask
 	if b.SkipWindows != nil && m.LabelledOnly {
 		b.SkipWindows(p.Touch)
 	}
+	laid := &laidPolygons{Polygons: p, tally: &m.Tally, fates: m.fatesOf(path, p.Count)}
 	if m.Grouped {
-		opened.groups = groupsOf(p, path)
+		laid.groups = []string{}
 	}
-	if len(m.Targets) == 0 {
-		names := append([]string{""}, p.Classes...)
-		m.polygonClasses = labelset.Sort(m.polygonClasses, p.Classes)
-		opened.labels = func(window image.Rectangle) ([]string, error) { return burn(p, window, names, &m.Tally) }
-		return opened, nil
-	}
-	values, err := m.parseTargets(p.Classes)
-	opened.targets = func(window image.Rectangle) ([][]float64, error) {
-		column, err := burn(p, window, values, &m.Tally)
-		return [][]float64{column}, err
-	}
-	return opened, err
-}
-
-// burn gives each pixel of a window the value of its polygon's class. The first value is for a pixel outside all polygons.
-func burn[T any](p *gdal.Polygons, window image.Rectangle, values []T, tally *Tally) ([]T, error) {
-	classes, contested, err := p.Burn(window)
-	tally.Contested += contested
-	pixels := make([]T, len(classes))
-	for i, class := range classes {
-		pixels[i] = values[class]
-	}
-	return pixels, err
-}
-
-// groupsOf names each pixel's polygon. One file's polygon is one group in all the scenes that it labels.
-func groupsOf(p *gdal.Polygons, path string) func(window image.Rectangle) ([]string, error) {
-	names := map[int32]string{}
-	return func(window image.Rectangle) ([]string, error) {
-		numbers, err := p.BurnNumbers(window)
-		groups := make([]string, len(numbers))
-		for i, number := range numbers {
-			if number == 0 {
-				continue
-			}
-			if names[number] == "" {
-				names[number] = fmt.Sprint(path, " ", number)
-			}
-			groups[i] = names[number]
+	for _, shape := range p.Shapes {
+		laid.fates[shape.Feature] = max(laid.fates[shape.Feature], withoutPixel)
+		if m.Grouped { // one file's polygon is one group in all the scenes that it labels
+			laid.groups = append(laid.groups, fmt.Sprint(path, " ", shape.Number))
 		}
-		return groups, err
 	}
+	opened.lay = laid.lay
+	if len(m.Targets) > 0 {
+		laid.targets, err = m.parseTargets(p.Classes)
+		return opened, err
+	}
+	for _, class := range p.Classes {
+		if value, err := strconv.ParseFloat(class, 64); err == nil && slices.Contains(m.Unlabelled, value) {
+			class = ""
+		}
+		laid.labels = append(laid.labels, class)
+	}
+	m.polygonClasses = labelset.Sort(m.polygonClasses, laid.labels)
+	return opened, nil
 }
 
-// parseTargets gives the values for [burn], from the cells of the polygons' field.
+// laidPolygons are shapes on one input's grid.
+type laidPolygons struct {
+	*gdal.Polygons
+	tally *Tally
+	fates []Fate
+	// Labels has an entry for each class, unless targets has. Groups has one for each shape, or is nil.
+	labels, groups []string
+	targets        []float64
+}
+
+func (p *laidPolygons) lay(b *batch.Batch) error {
+	burnt, contested, err := p.Burn(b.Window)
+	if err != nil {
+		return err
+	}
+	p.tally.Contested += contested
+	for pixel, number := range burnt {
+		if number == 0 {
+			continue
+		}
+		fate, feature := used, p.Shapes[number-1].Feature
+		if b.IsAbsent(pixel) {
+			fate = onNoData
+		}
+		p.fates[feature] = max(p.fates[feature], fate)
+	}
+	for _, shape := range p.Shapes { // a point's pixel is known even if a later point has taken it
+		at := shape.Bounds.Min.Sub(b.Window.Min)
+		if shape.Bounds.Size() == image.Pt(1, 1) && shape.Bounds.In(b.Window) && b.IsAbsent(at.Y*b.Window.Dx()+at.X) {
+			p.fates[shape.Feature] = max(p.fates[shape.Feature], onNoData)
+		}
+	}
+	if p.targets != nil {
+		b.Targets = [][]float64{spread(burnt, math.NaN(), func(shape int) float64 { return p.targets[p.Shapes[shape].Class] })}
+	} else {
+		b.Labels = spread(burnt, "", func(shape int) string { return p.labels[p.Shapes[shape].Class] })
+	}
+	if p.groups != nil {
+		b.Groups = spread(burnt, "", func(shape int) string { return p.groups[shape] })
+	}
+	return nil
+}
+
+// spread gives each pixel the value of its shape, or none.
+func spread[T any](burnt []int32, none T, valueOf func(shape int) T) []T {
+	pixels := make([]T, len(burnt))
+	for pixel, number := range burnt {
+		pixels[pixel] = none
+		if number > 0 {
+			pixels[pixel] = valueOf(int(number - 1))
+		}
+	}
+	return pixels
+}
+
+// parseTargets reads the cells of the polygons' field.
 func (m *Masks) parseTargets(cells []string) ([]float64, error) {
 	if len(m.Targets) > 1 {
 		return nil, errors.New("polygons give one target; for several, burn their fields into the bands of a raster with gdal_rasterize")
 	}
-	values, rules := []float64{math.NaN()}, table.Selection{AllowMissing: true}
+	values, rules := []float64{}, table.Selection{AllowMissing: true}
 	for _, cell := range cells {
 		value, err := rules.Accept(table.NewNotation('.', 0).Parse([]byte(cell)))
 		if err != nil {
@@ -135,10 +167,10 @@ func describeMiss(p *gdal.Polygons, place *gdal.Place, input string) string {
 	case place == nil:
 		return fmt.Sprintf("its polygons all lie outside %s, which has no place on Earth, so that their coordinates were taken as columns and rows", input)
 	case p.SystemAssumed:
-		return fmt.Sprintf("its polygons all lie outside %s, which has %s; one of the two has no reference system", input, place.Grid())
+		return fmt.Sprintf("its polygons all lie outside %s, which has %s; one of the two has no reference system", input, place.Describe())
 	}
 	return fmt.Sprintf("its polygons all lie outside %s, which has %s; they were read as %s, with east before north, and ogr2ogr -a_srs names another system",
-		input, place.Grid(), p.System)
+		input, place.Describe(), p.System)
 }
 
 // endPolygons lets one file of polygons miss some of the inputs, but not all.
@@ -153,6 +185,9 @@ func (m *Masks) endPolygons(log *checks.Log) error {
 	for _, miss := range m.Missed {
 		log.Note("polygons-outside", path, "%s", miss)
 	}
+	for _, path := range slices.Sorted(maps.Keys(m.Fates)) {
+		noteLeftOut(path, countFates(m.Fates[path]), log)
+	}
 	if m.Contested > 0 {
 		log.Note("polygons-overlap", path, "polygons of different classes overlap on %d pixels, which take the class of the later one", m.Contested)
 	}
@@ -161,4 +196,19 @@ func (m *Masks) endPolygons(log *checks.Log) error {
 		log.Note("polygons-without-pixels", path, "left out the classes %s, as no pixel with data has its centre inside their polygons", columns.List(slices.Sorted(slices.Values(unused))))
 	}
 	return nil
+}
+
+func noteLeftOut(path string, l LeftOut, log *checks.Log) {
+	var reasons []string
+	for _, reason := range []struct {
+		count int
+		words string
+	}{{l.Outside, "outside the scene"}, {l.NoData, "on no data"}, {l.NoPixel, "without a pixel of their own"}} {
+		if reason.count > 0 {
+			reasons = append(reasons, fmt.Sprint(reason.count, " ", reason.words))
+		}
+	}
+	if reasons != nil {
+		log.Note("polygons-left-out", path, "left out %d of its %d shapes: %s", l.Outside+l.NoData+l.NoPixel, l.Of, strings.Join(reasons, ", "))
+	}
 }

@@ -12,19 +12,32 @@ import (
 // mostLabels bounds the classes of a label raster.
 const mostLabels = 1 << 12
 
-// Labels returns a function that reads a window of the first band, and spells each pixel's value as its label. A pixel without data has none.
-func (r *Raster) Labels() func(window image.Rectangle) ([]string, error) {
-	slab, names := &slabOf[float64]{raster: r, bands: r.DataBands()[:1]}, map[float64]string{}
+// Codes reads a window of a raster's one band, and says which pixels have no data or nil. Both last until the next call.
+type Codes func(window image.Rectangle) (values []float64, absent []bool, _ error)
+
+// Codes takes more values that are no data.
+func (r *Raster) Codes(noData []float64) Codes {
+	slab := &slabOf[float64]{raster: r, Plan: Plan{Bands: r.DataBands()[:1], NoData: noData}}
+	return func(window image.Rectangle) ([]float64, []bool, error) {
+		err := slab.read(window)
+		return slab.planes, slab.absent, err
+	}
+}
+
+// Labels returns a function that spells each pixel's value as its label. A pixel without data has none.
+func (read Codes) Labels() func(window image.Rectangle) ([]string, error) {
+	names := map[float64]string{}
 	return func(window image.Rectangle) ([]string, error) {
-		if err := slab.read(window); err != nil {
+		values, absent, err := read(window)
+		if err != nil {
 			return nil, err
 		}
-		labels := make([]string, len(slab.planes))
-		for i, v := range slab.planes {
+		labels := make([]string, len(values))
+		for i, v := range values {
 			switch {
-			case slab.absent != nil && slab.absent[i]:
+			case absent != nil && absent[i]:
 				continue
-			case i > 0 && v == slab.planes[i-1] && labels[i-1] != "":
+			case i > 0 && v == values[i-1] && labels[i-1] != "":
 				labels[i] = labels[i-1]
 				continue
 			case names[v] != "":
@@ -43,12 +56,12 @@ func (r *Raster) Labels() func(window image.Rectangle) ([]string, error) {
 
 // Targets returns a function that reads a window's values, with a column for each band and NaN for no data.
 func (r *Raster) Targets() func(window image.Rectangle) ([][]float64, error) {
-	slab := &slabOf[float64]{raster: r, bands: r.DataBands()}
+	slab := &slabOf[float64]{raster: r, Plan: Plan{Bands: r.DataBands()}}
 	return func(window image.Rectangle) (columns [][]float64, _ error) {
 		if err := slab.read(window); err != nil {
 			return nil, err
 		}
-		for band := range slab.bands {
+		for band := range slab.Bands {
 			column := slices.Clone(slab.plane(band))
 			for pixel, absent := range slab.absent {
 				if absent {

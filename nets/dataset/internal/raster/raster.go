@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"image"
 	"image/color"
+	"regexp"
 	"slices"
 
 	"github.com/vkann/vkann/internal/base/picture"
@@ -18,21 +19,35 @@ type Raster struct {
 	// NoDataApplied says that a plan's NoData has made a picture's pixels transparent already, in the file's own units.
 	NoDataApplied bool
 
+	// NamedByFile says that the bands' names are not their own, but come from the files of a stack.
+	NamedByFile bool
+
 	block   image.Point // what is decoded at once
-	dataset *gdal.Dataset
+	files   []*gdal.Dataset
+	origins []origin // of each band, if there are files
 	picture *picture.Picture
 	levels  uint16 // how many of the picture's 65,536 levels make one of the raster's
 }
 
+// origin is a band of a file.
+type origin struct {
+	file *gdal.Dataset
+	band int
+}
+
 // FromDataset takes over a dataset.
 func FromDataset(d *gdal.Dataset) *Raster {
-	return &Raster{Size: image.Pt(d.Width, d.Height), Bands: d.Bands, block: d.Block, dataset: d}
+	r := &Raster{Size: image.Pt(d.Width, d.Height), Bands: d.Bands, block: d.Block, files: []*gdal.Dataset{d}}
+	for band := range d.Bands {
+		r.origins = append(r.origins, origin{d, band})
+	}
+	return r
 }
 
 // FromPicture makes a raster of one band or three, of 8 or 16 bits, from a decoded picture.
 func FromPicture(p *picture.Picture, bands int, sixteenBit bool) *Raster {
 	r := &Raster{Size: image.Pt(p.Width, p.Height), block: image.Pt(p.Width, 1), picture: p, levels: 1}
-	band := gdal.Band{Type: gdal.UInt16}
+	band := gdal.Band{Type: gdal.UInt16, Scale: 1}
 	if !sixteenBit {
 		band.Type, r.levels = gdal.Byte, 257
 	}
@@ -62,6 +77,9 @@ func (r *Raster) Colors() []int {
 	if len(bands) == 1 {
 		return slices.Repeat(bands, 3)
 	}
+	if order, named := r.colorsByName(); named { // a TIFF of three bytes has the roles whatever it holds
+		return order
+	}
 	var colors []int
 	for _, role := range []gdal.Role{gdal.Red, gdal.Green, gdal.Blue} {
 		if i := slices.IndexFunc(r.Bands, func(b gdal.Band) bool { return b.Role == role }); i >= 0 {
@@ -72,6 +90,34 @@ func (r *Raster) Colors() []int {
 		return nil
 	}
 	return colors
+}
+
+// colorsByName finds the data bands of red, green and blue, if those are their names.
+func (r *Raster) colorsByName() (colors []int, named bool) {
+	bands, names := r.DataBands(), []string{}
+	for _, band := range bands {
+		names = append(names, r.Bands[band].Name)
+	}
+	colors, named = picture.BandOrder(names)
+	if !named || len(bands) != 3 {
+		return nil, false
+	}
+	return []int{bands[colors[0]], bands[colors[1]], bands[colors[2]]}, true
+}
+
+// defaultName matches what ENVI and Erdas Imagine call a band that has no name.
+var defaultName = regexp.MustCompile(`(?i)^((band|layer)[ _]?\d+)?$`)
+
+// IsDefaultName reports whether a name is empty, or only numbers its band.
+func IsDefaultName(name string) bool { return defaultName.MatchString(name) }
+
+// DescribesBands reports whether the file says more of its bands than a picture would: their names, or their units.
+func (r *Raster) DescribesBands() bool {
+	_, colors := r.colorsByName()
+	return slices.ContainsFunc(r.DataBands(), func(i int) bool {
+		b := r.Bands[i]
+		return b.Palette == nil && (!colors && !IsDefaultName(b.Name) || b.Scale != 1 || b.Offset != 0)
+	})
 }
 
 // Bytes reports whether some bands all hold plain values from 0 to 255.
@@ -101,7 +147,7 @@ func (r *Raster) Picture() (*picture.Picture, error) {
 	if sixteenBit {
 		m = image.NewNRGBA64(m.Bounds())
 	}
-	err := r.Each(bands, nil, func(w Window) {
+	err := r.Each(Plan{Bands: bands}, func(w Window) {
 		for i := range w.Dx() * w.Dy() {
 			if w.Absent == nil || !w.Absent[i] {
 				m.Set(w.Min.X+i%w.Dx(), w.Min.Y+i/w.Dx(), colorOf(w.Values[i*len(bands):][:len(bands)], first, alpha > 0 && r.Bands[alpha].Premultiplied))
@@ -139,7 +185,7 @@ func colorOf(values []float32, first gdal.Band, premultiplied bool) color.Color 
 
 // Close may be repeated.
 func (r *Raster) Close() {
-	if r.dataset != nil {
-		r.dataset.Close()
+	for _, file := range r.files {
+		file.Close()
 	}
 }

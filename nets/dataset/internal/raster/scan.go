@@ -33,10 +33,17 @@ type Plan struct {
 	Bands []int
 	// NoData lists values besides each band's own.
 	NoData []float64
-	Margin int
+	// Conversions has an entry for each of the Bands, or is nil. They apply after NoData.
+	Conversions []Conversion
+	// Exclude, if set, marks more of an area's pixels as having no data. It is called on another goroutine.
+	Exclude func(area image.Rectangle, markAbsent func(pixel int)) error
+	Margin  int
 	// AnyOrder allows windows that are narrower than the raster, so that memory does not grow with its width.
 	AnyOrder bool
 }
+
+// Conversion turns a sample into Gain × sample + Shift.
+type Conversion struct{ Gain, Shift float64 }
 
 // Scanner cuts a raster into windows. It decodes each block once, but for margins, and the next slab while one is in use.
 type Scanner struct {
@@ -57,7 +64,7 @@ type Scanner struct {
 // Scan prepares to read some bands.
 func (r *Raster) Scan(plan Plan) (s *Scanner, err error) {
 	s = &Scanner{plan: plan, bounds: image.Rectangle{Max: r.Size}}
-	s.current, err = r.newSlab(plan.Bands, plan.NoData)
+	s.current, err = r.newSlab(plan)
 	if err != nil {
 		return nil, err
 	}
@@ -79,7 +86,7 @@ func (r *Raster) Scan(plan Plan) (s *Scanner, err error) {
 	}
 	s.across, s.down, s.ahead = (r.Size.X+s.step.X-1)/s.step.X, (r.Size.Y+s.step.Y-1)/s.step.Y, s.current
 	if s.step.Y*rowBytes <= slabBytes {
-		s.ahead, err = r.newSlab(plan.Bands, plan.NoData)
+		s.ahead, err = r.newSlab(plan)
 	}
 	return s, err
 }
@@ -135,8 +142,8 @@ func (s *Scanner) Close() {
 }
 
 // Each passes windows of whole rows to use, from the top down.
-func (r *Raster) Each(bands []int, noData []float64, use func(Window)) error {
-	s, err := r.Scan(Plan{Bands: bands, NoData: noData})
+func (r *Raster) Each(plan Plan, use func(Window)) error {
+	s, err := r.Scan(plan)
 	if err != nil {
 		return err
 	}

@@ -4,11 +4,9 @@ import (
 	"context"
 	"fmt"
 	"image"
-	"math"
 	"slices"
 	"unsafe"
 
-	"github.com/vkann/vkann/internal/base/missing"
 	"github.com/vkann/vkann/internal/base/parallel"
 	"github.com/vkann/vkann/internal/gdal"
 )
@@ -23,8 +21,7 @@ type slab interface {
 
 type slabOf[T gdal.Sample] struct {
 	raster *Raster
-	bands  []int
-	noData []float64 // besides each band's own
+	Plan
 
 	area   image.Rectangle
 	planes []T
@@ -33,35 +30,53 @@ type slabOf[T gdal.Sample] struct {
 	valid  []uint8
 }
 
-func (r *Raster) newSlab(bands []int, noData []float64) (slab, error) {
+func (r *Raster) newSlab(plan Plan) (slab, error) {
 	if r.NoDataApplied {
-		noData = nil
+		plan.NoData = nil
 	}
-	sample := r.Bands[bands[0]].Type
-	for _, i := range bands {
-		switch band := r.Bands[i]; {
-		case band.Type.Complex():
-			return nil, fmt.Errorf("band %d has complex numbers; save their amplitude, or their two parts as bands", i+1)
-		case band.Type != r.Bands[bands[0]].Type:
-			sample = gdal.Float64
-		case band.SignedByte && sample == gdal.Byte:
-			sample = gdal.Int16
+	var sample gdal.Type
+	for i, index := range plan.Bands {
+		band := r.Bands[index]
+		if band.Type.Complex() {
+			return nil, fmt.Errorf("band %d has complex numbers; save their amplitude, or their two parts as bands", index+1)
 		}
+		own := band.Type
+		if band.SignedByte || own == gdal.Int8 {
+			own = gdal.Int16
+		}
+		if i == 0 {
+			sample = own
+		}
+		sample = holdingBoth(sample, own)
 	}
 	switch sample {
 	case gdal.Byte:
-		return &slabOf[uint8]{raster: r, bands: bands, noData: noData}, nil
+		return &slabOf[uint8]{raster: r, Plan: plan}, nil
 	case gdal.UInt16:
-		return &slabOf[uint16]{raster: r, bands: bands, noData: noData}, nil
-	case gdal.Int16, gdal.Int8:
-		return &slabOf[int16]{raster: r, bands: bands, noData: noData}, nil
+		return &slabOf[uint16]{raster: r, Plan: plan}, nil
+	case gdal.Int16:
+		return &slabOf[int16]{raster: r, Plan: plan}, nil
 	case gdal.Float32:
-		return &slabOf[float32]{raster: r, bands: bands, noData: noData}, nil
+		return &slabOf[float32]{raster: r, Plan: plan}, nil
 	}
-	return &slabOf[float64]{raster: r, bands: bands, noData: noData}, nil
+	return &slabOf[float64]{raster: r, Plan: plan}, nil
 }
 
-func (s *slabOf[T]) pixelBytes() int { return len(s.bands)*int(unsafe.Sizeof(T(0))) + 1 }
+// holdingBoth is the smallest of a slab's types that loses no value of two others.
+func holdingBoth(a, b gdal.Type) gdal.Type {
+	narrow := []gdal.Type{gdal.Byte, gdal.UInt16, gdal.Int16, gdal.Float32}
+	switch {
+	case !slices.Contains(narrow, a) || !slices.Contains(narrow, b):
+		return gdal.Float64
+	case a == b || b == gdal.Byte:
+		return a
+	case a == gdal.Byte:
+		return b
+	}
+	return gdal.Float32
+}
+
+func (s *slabOf[T]) pixelBytes() int { return len(s.Bands)*int(unsafe.Sizeof(T(0))) + 1 }
 
 func resized[T any](values []T, n int) []T {
 	if n > cap(values) {
@@ -85,22 +100,29 @@ func (s *slabOf[T]) markAbsent(pixel int) {
 
 func (s *slabOf[T]) read(area image.Rectangle) error {
 	s.area, s.absent = area, nil
-	s.planes = resized(s.planes, s.pixels()*len(s.bands))
+	s.planes = resized(s.planes, s.pixels()*len(s.Bands))
 	if s.raster.picture != nil {
 		s.copyPicture()
-	} else if err := s.readDataset(); err != nil {
-		return fmt.Errorf("the raster is damaged or cut short in rows %d to %d: %w", area.Min.Y, area.Max.Y-1, err)
+	} else if err := s.readFiles(); err != nil {
+		return errDamaged(area, err)
 	}
-	for i, band := range s.bands {
-		s.findNoData(s.plane(i), s.raster.Bands[band])
+	for i, band := range s.Bands {
+		s.markUnusable(s.plane(i), s.raster.Bands[band])
 	}
-	return nil
+	if s.Exclude == nil {
+		return nil
+	}
+	return s.Exclude(area, s.markAbsent)
+}
+
+func errDamaged(area image.Rectangle, cause error) error {
+	return fmt.Errorf("the raster is damaged or cut short in rows %d to %d: %w", area.Min.Y, area.Max.Y-1, cause)
 }
 
 func (s *slabOf[T]) copyPicture() {
 	for pixel := range s.pixels() {
 		c := s.raster.picture.At(s.area.Min.X+pixel%s.area.Dx(), s.area.Min.Y+pixel/s.area.Dx())
-		for i, band := range s.bands {
+		for i, band := range s.Bands {
 			s.planes[i*s.pixels()+pixel] = T((uint32([3]uint16{c.R, c.G, c.B}[band]) + uint32(s.raster.levels/2)) / uint32(s.raster.levels))
 		}
 		if c.A == 0 {
@@ -109,75 +131,30 @@ func (s *slabOf[T]) copyPicture() {
 	}
 }
 
-func (s *slabOf[T]) readDataset() error {
-	d := s.raster.dataset
-	if err := gdal.Read(d, s.area, s.bands, s.planes); err != nil {
-		return err
-	}
-	markZeros := func(read func() error) error {
-		s.valid = resized(s.valid, s.pixels())
-		err := read()
-		for pixel, v := range s.valid {
-			if v == 0 {
-				s.markAbsent(pixel)
-			}
+// readFiles reads each run of bands that come from one file at once.
+func (s *slabOf[T]) readFiles() error {
+	for first := 0; first < len(s.Bands); {
+		file := s.raster.origins[s.Bands[first]].file
+		var own []int
+		for i := first; i < len(s.Bands) && s.raster.origins[s.Bands[i]].file == file; i++ {
+			own = append(own, s.raster.origins[s.Bands[i]].band)
 		}
-		return err
-	}
-	for i, band := range d.Bands {
-		if band.Role == gdal.Alpha && !slices.Contains(s.bands, i) {
-			if err := markZeros(func() error { return gdal.Read(d, s.area, []int{i}, s.valid) }); err != nil {
-				return err
-			}
+		if err := gdal.Read(file, s.area, own, s.planes[first*s.pixels():]); err != nil {
+			return err
 		}
-	}
-	if d.Masked {
-		return markZeros(func() error { return d.ReadMask(s.area, s.valid) })
+		if err := s.markMasked(file, own, first); err != nil {
+			return err
+		}
+		first += len(own)
 	}
 	return nil
-}
-
-// findNoData also gives signed bytes their sign. NaN and fill values need no flag.
-func (s *slabOf[T]) findNoData(plane []T, band gdal.Band) {
-	for pixel := 0; band.SignedByte && pixel < len(plane); pixel++ {
-		plane[pixel] = T(int8(uint8(plane[pixel])))
-	}
-	half := 0.5
-	floating := T(half) != 0
-	for pixel := 0; floating && pixel < len(plane); pixel++ {
-		if !(math.Abs(float64(plane[pixel])) < missing.FillSize) {
-			s.markAbsent(pixel)
-		}
-	}
-	for _, value := range missing.Union(band.NoData, s.noData) {
-		if sample := T(value); float64(sample) == value {
-			s.markEqual(plane, sample)
-		}
-		if rounded := float64(float32(value)); floating && rounded != value && (band.Type == gdal.Float32 || band.Type == gdal.Float64) {
-			s.markEqual(plane, T(rounded))
-		}
-	}
-}
-
-func (s *slabOf[T]) markEqual(plane []T, value T) {
-	for pixel := 0; pixel < len(plane); pixel++ {
-		for len(plane)-pixel > 8 { // most pixels have data
-			if v := (*[8]T)(plane[pixel:]); v[0] == value || v[1] == value || v[2] == value || v[3] == value || v[4] == value || v[5] == value || v[6] == value || v[7] == value {
-				break
-			}
-			pixel += 8
-		}
-		if plane[pixel] == value {
-			s.markAbsent(pixel)
-		}
-	}
 }
 
 // at finds a pixel in a plane.
 func (s *slabOf[T]) at(x, y int) int { return (y-s.area.Min.Y)*s.area.Dx() + x - s.area.Min.X }
 
 func (s *slabOf[T]) cut(part image.Rectangle, margin int) Window {
-	outer, bands := part.Inset(-margin), len(s.bands)
+	outer, bands := part.Inset(-margin), len(s.Bands)
 	inner, rowValues := outer.Intersect(s.area), outer.Dx()*bands
 	w := Window{Rectangle: part, Values: make([]float32, outer.Dy()*rowValues)}
 	_ = parallel.For(context.Background(), outer.Dy(), 2*rowValues, func(from, to int) { // fails only if cancelled
@@ -204,11 +181,17 @@ func (s *slabOf[T]) cut(part image.Rectangle, margin int) Window {
 
 // interleave fills a run of pixels, from the one at first in the planes.
 func (s *slabOf[T]) interleave(run []float32, first int, withGaps bool) {
-	bands := len(s.bands)
+	bands := len(s.Bands)
 	pixels := len(run) / bands
 	for band := range bands {
-		at := band
-		for _, v := range s.plane(band)[first:][:pixels] {
+		at, samples := band, s.plane(band)[first:][:pixels]
+		if s.Conversions != nil {
+			for i, c := 0, s.Conversions[band]; i < pixels; i++ {
+				run[at+i*bands] = float32(float64(c.Gain*float64(samples[i])) + c.Shift)
+			}
+			continue
+		}
+		for _, v := range samples {
 			run[at] = float32(v)
 			at += bands
 		}
