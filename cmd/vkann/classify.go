@@ -104,7 +104,17 @@ func (p *prediction) classify(ctx context.Context, writer *results.Writer) error
 	if err := p.stream(ctx, writer.Write, func(part results.Part) bool { return !rowsOnTerminal || part.Pattern == nets.Pixel }); err != nil {
 		return err
 	}
-	return writer.Finish()
+	if err := writer.Finish(); err != nil {
+		return err
+	}
+	p.warnOfOtherStyles()
+	return nil
+}
+
+func (a *app) warnOfOtherStyles() {
+	if paths := a.outputs.OtherStyles(); paths != nil {
+		a.console.Warn("left %s alone, which is not an unchanged style of vkann's; QGIS will draw the new map by it, so check its legend, or give --force", listPaths(paths))
+	}
 }
 
 func (a *app) sayWritten(paths []string) {
@@ -114,8 +124,10 @@ func (a *app) sayWritten(paths []string) {
 }
 
 func listPaths(paths []string) string {
-	if len(paths) > 2 {
+	if len(paths) > 3 {
 		return fmt.Sprintf("%s and %d more", paths[0], len(paths)-1)
+	} else if len(paths) == 3 {
+		return fmt.Sprintf("%s, %s and %s", paths[0], paths[1], paths[2])
 	}
 	return strings.Join(paths, " and ")
 }
@@ -134,6 +146,7 @@ func (p *prediction) classifyOnRanks(ctx context.Context, writer *results.Writer
 	if err := relay.Finish(); err != nil {
 		return err
 	}
+	p.warnOfOtherStyles()
 	all, err := ranks.Gather(world, [2][]string{warnings(), p.outputs.Paths()})
 	var written []string
 	for rank, lists := range all {

@@ -51,6 +51,8 @@ func TestASceneWithPolygonsGivesAClassMap(t *testing.T) {
 			"town,3,#d6403a,scene.tif,scene.classes.tif,2,0.03\nwood,4,#3f8f3a,scene.tif,scene.classes.tif,3,0.04\n")
 		expect.Within(t, 0, gdaltest.Read(t, "scene.classes.tif"), 3, 3, 1, 1, 2, 2, 3, 3, 1, 1, 2, 255)
 		gdalSays(t, "scene.classes.tif", "UTM zone 33N", "Origin = (500000.0", "Block=256x256 Type=Byte", "DEFLATE", "NoData Value=255", "1: 255,211,124,255", "1: =<lake>")
+		expect.Equal(t, strings.Count(read("scene.classes.qml"), "<paletteEntry"), 3)
+		expect.Equal(t, strings.Contains(read("scene.classes.qml"), `label="=&lt;lake&gt;"`), true)
 		confidence := gdaltest.Read(t, "scene.match.tif")
 		expect.Equal(t, []any{confidence[10], math.IsNaN(float64(confidence[11]))}, []any{float32(1), true})
 		vkann(t, 0, "classify --model m.bin scene.tif --scores -o scene.classes.tif")
@@ -140,6 +142,11 @@ func TestARastersSideFilesGoWithIt(t *testing.T) {
 	expect.Equal(t, expect.Must(filepath.Glob("map.tif*")), []string{"map.tif", "map.tif.aux.xml", "map.tif.ovr"})
 	vkann(t, 0, "classify --model m.bin -o other.tif --match-map map.tif scene.tif")
 	expect.Equal(t, expect.Must(filepath.Glob("map.tif*")), []string{"map.tif"})
+	expect.Equal(t, expect.Must(filepath.Glob("*.qml")), []string{"other.qml"})
+
+	write("other.qml", strings.Replace(read("other.qml"), `label="category 0"`, `label="forest"`, 1))
+	says(t, 0, "classify --model m.bin -o other.tif scene.tif", "left other.qml alone")
+	expect.Equal(t, strings.Contains(read("other.qml"), `<paletteEntry value="1" color="#3f96e7" alpha="255" label="forest"/>`), true)
 }
 
 // The tiled raster is too wide for one slab, so its windows come in pieces, across and down.

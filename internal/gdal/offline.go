@@ -35,6 +35,7 @@ func allowedRasterDrivers() (names []string) {
 // settings are GDAL's options for our calls.
 var settings = map[string]string{
 	"GDAL_ERROR_ON_LIBJPEG_WARNING":  "TRUE", // or a cut file would end in grey
+	"GTIFF_WRITE_RAT_TO_PAM":         "YES",  // where a GIS with an older GDAL looks for the attribute table
 	"GDAL_VRT_ENABLE_PYTHON":         "NO",
 	"CPL_VSIL_CURL_ALLOWED_FILENAME": "none", // which is no URL
 }

@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"image"
 	"math"
+	"slices"
 
 	"github.com/vkann/vkann/internal/base/invalid"
+	"github.com/vkann/vkann/internal/base/labelset"
 	"github.com/vkann/vkann/internal/gdal"
 	"github.com/vkann/vkann/nets/dataset"
 )
@@ -27,7 +29,7 @@ type Sieve struct {
 const firstWinner, mostLabels = 2, math.MaxUint16
 
 // NewSieve takes the number of winners that there are. It passes each finished map to use in strips, from the top down. Their batches
-// have any labels but no features, and a winner for each pixel that has data.
+// have no features, and labels only if some of their pixels do. There is a winner for each pixel that has data.
 func NewSieve(leastPixels, winners int, use func(batch dataset.Batch, winners []int32) error) *Sieve {
 	return &Sieve{leastPixels: leastPixels, winners: winners, use: use, names: []string{""}, indices: map[string]int32{"": 0}}
 }
@@ -47,8 +49,11 @@ func (s *Sieve) Add(batch dataset.Batch, winners []int32) error {
 	}
 	pixels := make([]int32, batch.Window.Dx()*batch.Window.Dy())
 	batch.EachPresent(func(pixel, row int) { pixels[pixel] = firstWinner + winners[row] })
-	if err := s.canvas.Write(batch.Window, pixels); err != nil || batch.Labels == nil {
+	if err := s.canvas.Write(batch.Window, pixels); err != nil {
 		return err
+	}
+	if labelset.CountLabelled(batch.Labels) == 0 { // memory that is never written is never taken
+		return nil
 	}
 	batch.EachPresent(func(pixel, row int) { pixels[pixel] = s.indexOf(batch.Labels[row]) })
 	if len(s.names) > mostLabels {
@@ -129,8 +134,10 @@ func (s *Sieve) pass(strip image.Rectangle) error {
 		if err != nil {
 			return err
 		}
-		batch.Labels = make([]string, batch.Rows)
-		batch.EachPresent(func(pixel, row int) { batch.Labels[row] = s.names[indices[pixel]] })
+		if slices.Max(indices) > 0 {
+			batch.Labels = make([]string, batch.Rows)
+			batch.EachPresent(func(pixel, row int) { batch.Labels[row] = s.names[indices[pixel]] })
+		}
 	}
 	return s.use(batch, winners)
 }

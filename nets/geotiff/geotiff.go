@@ -52,12 +52,13 @@ type Layout struct {
 
 // Writer is a file that is being written. The names of its classes go into a second one, whose name adds ".aux.xml".
 type Writer struct {
-	layout Layout
-	bounds image.Rectangle
-	codes  []float64 // by winner + 1
-	write  func(batch dataset.Batch, winners []int32, values []float64) error
-	close  func() error
-	staged stagedFile
+	layout  Layout
+	bounds  image.Rectangle
+	codes   []float64    // by winner + 1
+	classes []gdal.Class // as the file has them
+	write   func(batch dataset.Batch, winners []int32, values []float64) error
+	close   func() error
+	staged  stagedFile
 }
 
 // Create starts a file for the raster that a batch of pixels comes from. Any file at path stays as it is until [Writer.Close]
@@ -138,6 +139,7 @@ func describe(layout Layout, from dataset.Batch, highest int) (file gdal.Layout,
 func start[T gdal.Sample](w *Writer, path string, from dataset.Batch, highest int) error {
 	var layout gdal.Layout
 	layout, w.codes = describe(w.layout, from, highest)
+	w.classes = layout.Classes
 	file, err := gdal.Create[T](path, layout)
 	if err != nil {
 		return err

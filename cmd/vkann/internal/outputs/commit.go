@@ -109,7 +109,7 @@ func (s *Set) keepBeside(f *File, refusal error) (err error) {
 	}
 	files := []*atomicfile.File{f.file}
 	f.file.Retarget(c.keptAs)
-	if f.sidecars != nil {
+	if f.sidecars != nil && strings.HasSuffix(f.sidecars[0].claim.path, gdal.SidecarSuffix) {
 		f.sidecars[0].file.Retarget(c.keptAs + gdal.SidecarSuffix)
 		files = append(files, f.sidecars[0].file)
 	}

@@ -1,8 +1,11 @@
 package outputs
 
 import (
+	"bytes"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/vkann/vkann/internal/base/atomicfile"
 	"github.com/vkann/vkann/internal/gdal"
@@ -65,7 +68,25 @@ func (s *Set) ClaimGeoTIFF(path string) error {
 			raster.sides = append(raster.sides, sideClaim{c, side.suffix})
 		}
 	}
+	// A style of the user's own stays, and stops nothing.
+	if style, err := s.check(stylePath(path), styleFormat); err == nil && !style.mustMatch && s.claims[style.target] == nil {
+		s.claims[style.target], raster.sides = style, append(raster.sides, sideClaim{style, styleFormat.extension})
+	}
 	return nil
+}
+
+// styleFormat is that of the file in which QGIS looks for a raster's legend.
+var styleFormat = Format{what: "a QGIS style", extension: ".qml", seeks: true}
+
+func stylePath(raster string) string {
+	return strings.TrimSuffix(raster, filepath.Ext(raster)) + styleFormat.extension
+}
+
+// OtherStyles lists the styles that were left beside new rasters, though they are not what those would have been given.
+func (s *Set) OtherStyles() []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.otherStyles)
 }
 
 func isLink(path string) bool {
@@ -76,9 +97,9 @@ func isLink(path string) bool {
 // Temporary is the name that another writer may fill, in place of [File.Write].
 func (f *File) Temporary() string { return f.file.Temporary() }
 
-// FinishGeoTIFF follows GDAL's closing of a file, and makes its sidecar an output. Only now can the raster be compared
+// FinishGeoTIFF follows GDAL's closing of a file, and makes its sidecar and any style outputs. Only now can the raster be compared
 // with a file that it must match. That may be hours into the work, so one that differs is kept under another name.
-func (s *Set) FinishGeoTIFF(f *File) error {
+func (s *Set) FinishGeoTIFF(f *File, style []byte) error {
 	if err := f.Finish(); err != nil {
 		return err
 	}
@@ -87,12 +108,19 @@ func (s *Set) FinishGeoTIFF(f *File) error {
 	if err != nil && !os.IsNotExist(err) {
 		return err
 	}
+	texts, styleClaimed := map[string][]byte{gdal.SidecarSuffix: text, styleFormat.extension: style}, false
 	for _, side := range f.claim.sides {
-		if side.suffix == gdal.SidecarSuffix && text != nil {
-			if err := s.addSidecar(f, side.claim, text); err != nil {
+		styleClaimed = styleClaimed || side.suffix == styleFormat.extension
+		if texts[side.suffix] != nil {
+			if err := s.addSidecar(f, side.claim, texts[side.suffix]); err != nil {
 				return err
 			}
 		}
+	}
+	if old, err := os.ReadFile(stylePath(f.claim.path)); err == nil && !styleClaimed && !bytes.Equal(old, style) {
+		s.mu.Lock()
+		s.otherStyles = append(s.otherStyles, stylePath(f.claim.path))
+		s.mu.Unlock()
 	}
 	if f.differs() {
 		return s.keepBeside(f, f.claim.errNotOurs())

@@ -24,14 +24,15 @@ type Set struct {
 	// Force lets an output replace any file but an input, the checkpoint of an unfinished run, and a model that changed after it was read.
 	Force bool
 
-	mu        sync.Mutex
-	inputs    map[int64][]fs.FileInfo // by size, to keep the search short
-	updated   *modelRead
-	writable  map[string]bool   // folders that were tried
-	claims    map[string]*claim // by atomicfile.Target
-	files     []*File
-	saving    *File // by Save
-	discarded bool
+	mu          sync.Mutex
+	inputs      map[int64][]fs.FileInfo // by size, to keep the search short
+	updated     *modelRead
+	writable    map[string]bool   // folders that were tried
+	claims      map[string]*claim // by atomicfile.Target
+	files       []*File
+	saving      *File // by Save
+	otherStyles []string
+	discarded   bool
 }
 
 var errDiscarded = errors.New("the outputs were discarded")

@@ -45,7 +45,7 @@ func (r *rasterFile) finish() error {
 	if err := r.Close(); err != nil {
 		return r.wrap(err)
 	}
-	return r.files.FinishGeoTIFF(r.file)
+	return r.files.FinishGeoTIFF(r.file, r.Style())
 }
 
 // newClassRaster has the classes' codes, and a band for each column that --scores and --density add to a table.
