@@ -16,6 +16,11 @@ linters:
         - (*github.com/vkann/vkann/nets/dataset.Reader).Close
         - (*github.com/vkann/vkann/nets.Device).Close
         - (*github.com/vkann/vkann/vk.Device).Close
+        - (*archive/zip.ReadCloser).Close
+        # Closing these only frees a sieve's map.
+        - (*github.com/vkann/vkann/nets/classmap.Sieve).Close
+        - (*github.com/vkann/vkann/nets/classmap.Evaluation).Close
+        - (*github.com/vkann/vkann/nets/report.Input).Close
         # Closing these only frees memory on a device.
         - (*github.com/vkann/vkann/nets.DeviceMatrix).Close
         - (github.com/vkann/vkann/nets.Classifier).Close

@@ -40,14 +40,6 @@ func (l *legendFile) applyTo(model nets.Predictor) (nets.Predictor, error) {
 	return changed, filename.Wrap(l.path, err)
 }
 
-// checkClasses comes before a classifier's training.
-func (l *legendFile) checkClasses(classes []string) error {
-	if l.path == "" {
-		return nil
-	}
-	return filename.Wrap(l.path, models.CheckLegend(l.entries, classes))
-}
-
 func (p *prediction) addLegendFlag() { p.legend.addFlag(p.cmd, " (default: the model's)") }
 
 func (p *prediction) addSieveFlag() {

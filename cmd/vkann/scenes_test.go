@@ -81,7 +81,9 @@ func TestWhatAMapCannotHaveIsRefused(t *testing.T) {
 	write("t.csv", "a\n1\n900\n")
 	const train = "train knn --mask areas.gpkg --mask-field c -o m.bin S_red.tif"
 	says(t, exitFailed, train+" --legend short.csv", `short.csv: the legend has no row for the class "forest"`)
+	says(t, exitFailed, "train kmeans --clusters 2 --legend legend.csv -o k.bin S_red.tif", "must be the numbers of its clusters")
 	vkann(t, 0, train)
+	says(t, 0, "classify --model m.bin --exclude clouds.tif S_red.tif", "no pixel with data is left after --exclude")
 	vkann(t, 0, "train kmeans --clusters 2 -o k.bin S_red.tif")
 	says(t, exitFailed, "classify --model k.bin --legend legend.csv S_red.tif", "must be their numbers, from 0 to 1")
 	for line, want := range map[string]string{
@@ -190,4 +192,35 @@ func TestGDALIsLoadedBeforeVulkan(t *testing.T) {
 			}
 		}
 	})
+}
+
+// The file has one pixel of water, with B04 and B08 of 100 and 50, and one of forest, with 300 and 900. Their scale is 0.0001.
+func TestAKeptModelOfBandFilesGivesItsMap(t *testing.T) {
+	expect.Needs(t, "gdal_translate")
+	model := read("../../testdata/models/knn-v3-scene.bin")
+	enter(t, "cpu")
+	write("m.bin", model)
+	gdaltest.Write(t, "2024_B04.tif", 2, 1, []float32{1300, 1100}, "-ot UInt16 -a_scale 0.0001 -a_offset -0.1")
+	gdaltest.Write(t, "2024_B08.tif", 2, 1, []float32{1900, 1050}, "-ot UInt16 -a_scale 0.0001 -a_offset -0.1")
+	gdaltest.Write(t, "labels.tif", 2, 1, []float32{0, 1}, "-ot Byte")
+	prints(t, "classify --model m.bin 2024_B08.tif 2024_B04.tif", "label,pixels,color,file,map,code,hectares\n"+
+		"1,1,#0000ff,2024_B08.tif,2024.classes.tif,11,0.01\n2,1,#008000,2024_B08.tif,2024.classes.tif,41,0.01\n")
+	expect.Equal(t, gdaltest.Read(t, "2024.classes.tif"), []float32{41, 11})
+	printed, _ := vkann(t, 0, "eval --json --model m.bin --mask labels.tif 2024_B08.tif 2024_B04.tif")
+	expect.Equal(t, strings.Contains(printed, `"accuracy":1,"labelled":1,`), true)
+}
+
+// Each class is one patch, and in the last rows the two have each other's values.
+func TestValidationWithoutGroupsHoldsOutAnArea(t *testing.T) {
+	expect.Needs(t, "gdal_translate")
+	enter(t, "cpu")
+	gdaltest.Write(t, "s.tif", 40, 50, gdaltest.Values(40, 50, 1, func(x, y, _ int) float32 { return float32((x/20 + y/40) % 2) }), "")
+	gdaltest.Write(t, "labels.tif", 40, 50, gdaltest.Values(40, 50, 1, func(x, _, _ int) float32 { return float32(1 + x/20) }), "-ot Byte")
+	for _, flags := range []string{"", "--sample all", "--memory 8K"} {
+		vkann(t, 0, "train mlp --validation 0.2 --epochs 20 --patience 20 --mask labels.tif -o m.bin s.tif "+flags)
+		curve := expect.Must(mlp.Load(strings.NewReader(read("m.bin")))).Curve()
+		if last := curve[len(curve)-1]; last.Loss > 0.1 || last.Validation < 2 {
+			t.Errorf("%s: the losses are %+v, so the last rows were learned", flags, last)
+		}
+	}
 }

@@ -105,6 +105,9 @@ func (t *training) prepare(inputs []string) (err error) {
 	t.options.Unlabelled = o.Label == "" && o.LabelFile == "" && o.Masks == nil && o.Targets == nil && o.Pattern != nets.Image
 	t.options.Progress, t.options.ReadWeights = t.showProgress, t.readWeights
 
+	if t.given("legend") && o.Targets != nil {
+		return usage.Errorf("--legend is for a map of classes or clusters, and --target gives numbers")
+	}
 	if err := t.readLegend(t.cmd.Context(), &t.legend, o); err != nil {
 		return err
 	}

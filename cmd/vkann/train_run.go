@@ -12,6 +12,7 @@ import (
 	"github.com/vkann/vkann/cmd/vkann/internal/outputs"
 	"github.com/vkann/vkann/cmd/vkann/internal/usage"
 	"github.com/vkann/vkann/internal/base/atomicfile"
+	"github.com/vkann/vkann/internal/base/filename"
 	"github.com/vkann/vkann/internal/base/labelset"
 	"github.com/vkann/vkann/internal/base/plural"
 	"github.com/vkann/vkann/internal/base/ranks"
@@ -161,10 +162,16 @@ func (t *training) load(ctx context.Context, inputs []string, device *nets.Devic
 	if options.Model == nil {
 		t.reportCategories(data.Schema)
 	}
-	if err == nil && t.kind.Labels != models.NameClusters && data.Schema.Targets == nil {
-		err = t.legend.checkClasses(labelset.Sort(data.Labels, slices.Collect(maps.Keys(report.Labelled))))
+	if err != nil || t.legend.path == "" {
+		return data, err
 	}
-	return data, err
+	classes := labelset.Sort(data.Labels, slices.Collect(maps.Keys(report.Labelled))) // a stream has no labels at hand
+	if t.kind.Labels == models.NameClusters {
+		classes = nil
+	} else if classes == nil && data.Stream != nil {
+		return data, nil
+	}
+	return data, filename.Wrap(t.legend.path, models.CheckLegend(t.legend.entries, classes))
 }
 
 // readWeights reads the file of --init, whose columns are data's features.

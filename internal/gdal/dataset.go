@@ -45,7 +45,7 @@ func Open(path string) (*Dataset, error) {
 		return nil, err
 	}
 	return open(func() (handle, error) {
-		member, err := rasterInZip(name)
+		member, err := unpackedName(name)
 		found[member] = false
 		delete(found, name)
 		for _, source := range slices.Sorted(maps.Keys(found)) {
@@ -90,18 +90,18 @@ func OpenBytes(file []byte) (*Dataset, error) {
 	return d, nil
 }
 
-// Identifies reports whether GDAL is there, and takes a file for a raster, or a zip for holding some.
+// Identifies reports whether GDAL is there, and takes a file for a raster, or for an archive of some.
 func Identifies(path string) (is bool) {
 	name, err := localName(path)
 	if err != nil || Load() != nil {
 		return false
 	}
-	_ = reading.do(func() error {
-		member, several := rasterInZip(name)
-		is = several != nil || identify(member, rasterDrivers) != ""
-		return nil
+	several := reading.do(func() error {
+		member, err := unpackedName(name)
+		is = err == nil && identify(member, rasterDrivers) != ""
+		return err
 	})
-	return is
+	return is || several != nil
 }
 
 // identify names the one of some drivers that takes a file for a raster. It is empty if none does.

@@ -48,7 +48,9 @@ func TestBytesWithoutAPlaceAreCodes(t *testing.T) {
 	gdaltest.Run(t, "gdal_translate -q codes.vrt paletted.tif")
 	gdaltest.Run(t, "gdal_translate -q -a_srs EPSG:32633 -a_ullr 500000 5000000 500020 4999990 codes.png placed.tif")
 	gdaltest.Zip(t, "codes.zip", "placed.tif")
-	for _, mask := range []string{"codes.png", "codes.tif", "paletted.tif", "codes.zip"} {
+	gdaltest.Run(t, "gdal_translate -q -of AAIGrid placed.tif codes.asc")
+	gdaltest.Run(t, "gzip codes.asc")
+	for _, mask := range []string{"codes.png", "codes.tif", "paletted.tif", "codes.zip", "codes.asc.gz"} {
 		data, _ := loadFile(t, "a.tif", dataset.Options{Masks: []string{mask}})
 		expect.Equal(t, data.Labels, []string{"11", "95"})
 	}

@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/vkann/vkann/internal/base/filename"
+	"github.com/vkann/vkann/internal/base/labelset"
 	"github.com/vkann/vkann/internal/base/ranks"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/dataset/internal/batch"
@@ -19,6 +20,7 @@ import (
 	"github.com/vkann/vkann/nets/dataset/internal/gaps"
 	"github.com/vkann/vkann/nets/dataset/internal/labels"
 	"github.com/vkann/vkann/nets/dataset/internal/masks"
+	"github.com/vkann/vkann/nets/message"
 )
 
 // Batch is a run of one input's rows. The caller may keep it.
@@ -76,6 +78,7 @@ type Reader struct {
 	partial bool // it reads one rank's share, so its masks are checked only when all the ranks have added up their counts
 	// stopping means that the rows before a stop have been given, and live that no more are to be waited for.
 	stopping, live bool
+	hasRows        bool // some have had data
 	err            error
 }
 
@@ -142,7 +145,7 @@ func assemble(in *inputs) *Reader {
 	if len(o.Masks) > 0 {
 		r.masks = &masks.Masks{
 			Paths: o.Masks, Inputs: len(in.files), Field: o.MaskField, Stdin: o.Stdin, Targets: o.targetNames(),
-			Classes: slices.Collect(maps.Keys(schema.Areas)), LabelledOnly: o.LabelledOnly, NoData: o.NoData, Unlabelled: o.Unlabelled, Grouped: in.loading, Tally: masks.NewTally(),
+			Classes: labelset.Sort(schema.Classes, slices.Collect(maps.Keys(schema.Areas))), LabelledOnly: o.LabelledOnly, NoData: o.NoData, Unlabelled: o.Unlabelled, Grouped: in.loading, Tally: masks.NewTally(),
 		}
 	}
 	return r
@@ -261,12 +264,16 @@ func (r *Reader) next(ctx context.Context, b *batch.Batch) error {
 		}
 	}
 	r.gaps.Resolve(b)
+	r.hasRows = r.hasRows || b.Rows > 0
 	return nil
 }
 
 // end runs the checks that need all the rows.
 func (r *Reader) end() (err error) {
 	r.review.endFile(true)
+	if in := r.inputs; in.options.hasRegions() && !in.loading && !r.hasRows && in.rows > 0 {
+		r.log.Note("nothing-left", in.files[in.firstFile].path, "no pixel with data is left after %s and %s; check which values of their rasters count", message.Name("Options.Exclude"), message.Name("Options.Within"))
+	}
 	if r.labels != nil {
 		err = filename.Wrap(r.labels.Path, r.labels.End(r.log))
 	}

@@ -62,7 +62,7 @@ func (in *input) openRegions(grid gdal.Grid) (*regions.Filter, error) {
 			return nil, message.New("%s: %w; check its reference system, or give %s", filename.Display(region.Path), err, message.Set("Options.Allow", "region-outside"))
 		case err != nil:
 			filter.Close()
-			return nil, fmt.Errorf("%s: %w", filename.Display(region.Path), err)
+			return nil, filename.Wrap(region.Path, err)
 		}
 	}
 	return filter, nil

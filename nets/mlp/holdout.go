@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/vkann/vkann/internal/base/invalid"
+	"github.com/vkann/vkann/internal/base/labelset"
 	"github.com/vkann/vkann/internal/base/seeded"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/model"
@@ -32,7 +33,7 @@ func groupCount(in model.Input) int {
 	if streamed, is := in.Rows.(*model.Streamed); is {
 		return streamed.Groups.Groups()
 	}
-	return len(slices.Compact(slices.Sorted(slices.Values(in.Data.Groups))))
+	return len(labelset.Sort(in.Data.Groups))
 }
 
 func isStructured(in model.Input) bool {
@@ -93,6 +94,9 @@ func (a answers) fold(fold int, seed uint64, structured bool) holdOut {
 
 // arrange moves the held-out rows to the end, and counts them.
 func (h holdOut) arrange(data *nets.Data, rows []int, classes []int32) (arranged []int, held int, _ error) {
+	if numbers := data.RowNumbers; h.byArea && !h.structured && numbers != nil { // a sample has shuffled the pixels
+		rows = slices.SortedFunc(slices.Values(rows), func(a, b int) int { return numbers[a] - numbers[b] })
+	}
 	if !h.structured {
 		arranged, held = h.atRandom(rows, classes)
 		return arranged, held, nil

@@ -3,6 +3,7 @@ package models
 import (
 	"image/color"
 	"slices"
+	"strings"
 
 	"github.com/vkann/vkann/internal/base/category"
 	"github.com/vkann/vkann/internal/base/colors"
@@ -79,8 +80,13 @@ func (l *Legend) follow(entries []nets.LegendEntry) {
 	}
 }
 
-// CheckLegend refuses a legend that lacks some classes. Calling it on the labels spares a training that [WithLegend] would waste.
+// CheckLegend refuses a legend that lacks some of a classifier's classes or, for a model without any, that numbers nothing.
+// Calling it first spares a training that [WithLegend] would waste.
 func CheckLegend(entries []nets.LegendEntry, classes []string) error {
+	isNumbered := func(entry nets.LegendEntry) bool { return strings.Trim(entry.Label, "0123456789") == "" }
+	if len(classes) == 0 && !slices.ContainsFunc(entries, isNumbered) {
+		return invalid.Errorf("this model's map shows no classes, so the legend's labels must be the numbers of its clusters, categories or units")
+	}
 	found := entriesOf(classes, entries)
 	for i, entry := range found {
 		if entry < 0 {

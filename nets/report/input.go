@@ -110,7 +110,7 @@ func (in *Input) Add(batch dataset.Batch, p nets.Prediction) error {
 	if err := in.evaluation.Add(batch, p); err != nil {
 		return err
 	}
-	if in.legend.Scoring == metrics.Probability { // what follows is for clusters, units and densities
+	if in.legend.Scoring == metrics.Probability && in.legend.Grouping == nil { // what follows is for clusters, units and densities
 		return nil
 	}
 	part := answered{batch, p}

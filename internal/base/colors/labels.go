@@ -16,11 +16,11 @@ import (
 var landCover = map[string]string{
 	"water": "#3b7dd8", "lake": "#6fb1ea", "river": "#2fa4d9", "sea": "#1f4e9c", "ocean": "#163a78", "wetland": "#46b3a5", "mangrove": "#12806f",
 	"forest": "#1e7a3c", "woodland": "#5b9a48", "wood": "#3f8f3a", "trees": "#2c6630", "vegetation": "#59b85c",
-	"shrub": "#8f9a3a", "shrubland": "#8f9a3a", "scrub": "#b5a642",
-	"grass": "#a8d46b", "grassland": "#a8d46b", "herbaceous": "#b9e08a", "pasture": "#d3e36f",
-	"crop": "#f0cf4a", "crops": "#f0cf4a", "cropland": "#f0cf4a", "agriculture": "#eab53c",
-	"urban": "#d6403a", "developed": "#d6403a", "town": "#d6403a", "built-up": "#d6403a", "building": "#a8323e", "road": "#5f6368",
-	"bare": "#c4a98a", "barren": "#c4a98a", "soil": "#9c7248", "sand": "#eedfb0", "sediment": "#d9c3a0", "rock": "#96918a",
+	"shrub": "#77853a", "shrubland": "#8f9a3a", "scrub": "#b5a642",
+	"grass": "#8ccf5a", "grassland": "#a8d46b", "herbaceous": "#b9e08a", "pasture": "#d3e36f",
+	"crop": "#f7e27c", "crops": "#f0cf4a", "cropland": "#e2c02c", "agriculture": "#eab53c",
+	"urban": "#e0525c", "developed": "#c92f2a", "town": "#d6403a", "built-up": "#e8683a", "building": "#a8323e", "road": "#5f6368",
+	"bare": "#c4a98a", "barren": "#b39b7d", "soil": "#9c7248", "sand": "#eedfb0", "sediment": "#d9c3a0", "rock": "#96918a",
 	"snow": "#e4f1f7", "ice": "#b5e3ee", "cloud": "#d4d4dc", "shadow": "#3a3a46",
 }
 

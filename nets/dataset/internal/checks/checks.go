@@ -100,6 +100,7 @@ var All = []Check{
 	{Name: "unapplied-no-data", Outcome: stop},
 	{Name: "mask-colours", Outcome: stop, Test: on(findManyColours)},
 	{Name: "mask-mostly-zero", Outcome: stop, Test: on(findMostlyZero)},
+	{Name: "nothing-left", Outcome: warn},
 	{Name: "pixel-sample", Outcome: warn},
 }
 

@@ -48,7 +48,9 @@ func Open(path string, s *source.Source) (f *File, err error) {
 		return f, f.readSideFiles(path)
 	}
 	at, open := s.File, func() (*gdal.Dataset, error) { return gdal.Open(path) }
-	if at == nil { // a pipe, or gzip
+	if s.Format == source.Raster { // which GDAL unpacks itself if need be, and is no TIFF
+		at = io.NewSectionReader(bytes.NewReader(nil), 0, 0)
+	} else if at == nil { // a pipe, or gzip
 		file, err := io.ReadAll(io.LimitReader(s, maxFileBytes))
 		if err != nil {
 			return nil, err
@@ -136,7 +138,7 @@ func (f *File) readSideFiles(path string) error {
 	switch {
 	case err != nil && exists(path+gdal.MaskSuffix):
 		return fmt.Errorf("its mask, %s, would not be applied: %w", filepath.Base(path)+gdal.MaskSuffix, err)
-	case err != nil:
+	case dataset == nil: // the picture can do without its place
 	case hasMask(dataset) || raster.FromDataset(dataset).DescribesBands():
 		f.take(dataset)
 	default:

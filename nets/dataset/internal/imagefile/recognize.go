@@ -17,13 +17,13 @@ var rasterStarts = []string{"\x00\x00\x00\x0cjP  ", "\xff\x4f\xff\x51", "\x89HDF
 var (
 	// textRaster matches a VRT, Esri's and GRASS's ASCII grids, ER Mapper's and R's headers, and Netpbm.
 	textRaster = regexp.MustCompile(`(?i)^\s*(<\?xml[^>]*>\s*)?<VRTDataset|^\s*ncols\s+\d+\s+nrows\s|^north:.*\s+south:|^DatasetHeader Begin|^\[general\]\s+creator|^P[56]\s+(#.*\s+)*\d+\s+\d+\s+\d+\s`)
-	tableName  = regexp.MustCompile(`(?i)\.(csv|tsv|txt|hdr)$`)
+	tableName  = regexp.MustCompile(`(?i)\.(csv|tsv|txt|hdr)(\.gz)?$`)
 )
 
 // IsImage reports whether a source is a picture or a raster, and sets the format of a raster that passed for text or a workbook.
 // GDAL is asked only about what cannot be a table, since it takes some tables for grids.
 func IsImage(path string, s *source.Source) bool {
-	if s.File != nil && (s.Format == source.Text && isRaster(path, s) || s.Format == source.Workbook && isZippedRaster(path)) {
+	if source.CanReread(path) && (s.Format == source.Text && isRaster(path, s) || s.Format == source.Workbook && isZippedRaster(path)) {
 		s.Format = source.Raster
 	}
 	return s.Format == source.Picture || s.Format == source.Raster

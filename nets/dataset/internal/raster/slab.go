@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"image"
+	"math"
 	"slices"
 	"unsafe"
 
@@ -156,12 +157,16 @@ func (s *slabOf[T]) at(x, y int) int { return (y-s.area.Min.Y)*s.area.Dx() + x -
 func (s *slabOf[T]) cut(part image.Rectangle, margin int) Window {
 	outer, bands := part.Inset(-margin), len(s.Bands)
 	inner, rowValues := outer.Intersect(s.area), outer.Dx()*bands
+	gap := float32(math.NaN()) // and not the file's no-data value, which the checks would take for a fill code and look into
+	if margin > 0 {
+		gap = Gap
+	}
 	w := Window{Rectangle: part, Values: make([]float32, outer.Dy()*rowValues)}
 	_ = parallel.For(context.Background(), outer.Dy(), 2*rowValues, func(from, to int) { // fails only if cancelled
 		for i := from; i < to; i++ {
 			row, first := w.Values[i*rowValues:][:rowValues], s.at(inner.Min.X, max(inner.Min.Y, min(inner.Max.Y-1, outer.Min.Y+i)))
 			left := (inner.Min.X - outer.Min.X) * bands
-			s.interleave(row[left:][:inner.Dx()*bands], first, margin > 0)
+			s.interleave(row[left:][:inner.Dx()*bands], first, gap)
 			for j := left - 1; j >= 0; j-- {
 				row[j] = row[j+bands]
 			}
@@ -179,8 +184,8 @@ func (s *slabOf[T]) cut(part image.Rectangle, margin int) Window {
 	return w
 }
 
-// interleave fills a run of pixels, from the one at first in the planes.
-func (s *slabOf[T]) interleave(run []float32, first int, withGaps bool) {
+// interleave fills a run of pixels, from the one at first in the planes. Those without data get gap in every band.
+func (s *slabOf[T]) interleave(run []float32, first int, gap float32) {
 	bands := len(s.Bands)
 	pixels := len(run) / bands
 	for band := range bands {
@@ -196,9 +201,9 @@ func (s *slabOf[T]) interleave(run []float32, first int, withGaps bool) {
 			at += bands
 		}
 	}
-	for i := 0; withGaps && s.absent != nil && i < pixels; i++ {
+	for i := 0; s.absent != nil && i < pixels; i++ {
 		for band := 0; s.absent[first+i] && band < bands; band++ {
-			run[i*bands+band] = Gap
+			run[i*bands+band] = gap
 		}
 	}
 }

@@ -108,7 +108,7 @@ func (f *Filter) Mark(area image.Rectangle, markAbsent func(pixel int)) error {
 			part := image.Rect(area.Min.X, top, area.Max.X, min(top+rows, area.Max.Y))
 			contains, err := l.contains(part)
 			if err != nil {
-				return fmt.Errorf("%s: %w", filename.Display(l.path), err)
+				return filename.Wrap(l.path, err)
 			}
 			for pixel, first := 0, (top-area.Min.Y)*area.Dx(); pixel < part.Dx()*part.Dy(); pixel++ {
 				if contains(pixel) != l.keeps {

@@ -3,8 +3,10 @@ package gdal
 import (
 	"archive/zip"
 	"fmt"
+	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 )
 
 var (
@@ -31,8 +33,11 @@ func ZipMembers(file string) (names []string) {
 	return names
 }
 
-// rasterInZip gives GDAL's name for the one raster in a zip. A picture beside another raster is its preview. Any other file keeps its name.
-func rasterInZip(name string) (string, error) {
+// unpackedName gives GDAL's name for the one raster in a zip or a gzip file. A picture beside another raster is its preview. Any other file keeps its name.
+func unpackedName(name string) (string, error) {
+	if strings.EqualFold(filepath.Ext(name), ".gz") && identify(name, rasterDrivers) == "" {
+		return "/vsigzip/" + name, nil
+	}
 	inside := func(member string) string { return "/vsizip/{" + name + "}/" + member }
 	rasters := slices.DeleteFunc(ZipMembers(name), func(member string) bool { return identify(inside(member), rasterDrivers) == "" })
 	if others := slices.DeleteFunc(slices.Clone(rasters), preview.MatchString); len(others) > 0 {
