@@ -41,8 +41,11 @@ type Unseen struct {
 	Column, Value string
 }
 
-// ColumnNames names each of [Schema.Sources]. A column that has no name is "feature 1", "feature 2" and so on.
+// ColumnNames names each of [Schema.Sources]. A column that has no name is "feature 1", "feature 2" and so on, and a pixel's are its [Schema.BandNames].
 func (s Schema) ColumnNames() (names []string) {
+	if s.Pattern == Pixel && s.Bands != nil {
+		return s.BandNames()
+	}
 	for i, source := range s.Sources() {
 		names = append(names, cmp.Or(source.Name, fmt.Sprint("feature ", i+1)))
 	}

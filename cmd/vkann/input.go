@@ -102,7 +102,8 @@ var listOfNumbers = regexp.MustCompile(`^-?[\d.]+([, ]+-?[\d.]+)+$`)
 
 // parseScene reads the flags that choose a scene's bands and pixels.
 func (f *inputFlags) parseScene(o *dataset.Options) (err error) {
-	if o.AllBands = strings.EqualFold(f.bands, "all"); !o.AllBands && f.bands != "" {
+	o.AllBands = strings.EqualFold(f.bands, "all")
+	if !o.AllBands && f.bands != "" {
 		o.BandNames = []string{f.bands}
 	}
 	for _, text := range f.exclude {
@@ -116,7 +117,8 @@ func (f *inputFlags) parseScene(o *dataset.Options) (err error) {
 		return errors.New("give --within once: join its areas in one file")
 	}
 	for _, text := range f.within {
-		if o.Within, err = dataset.ParseRegion(text); err != nil {
+		o.Within, err = dataset.ParseRegion(text)
+		if err != nil {
 			return fmt.Errorf("--within %w", err)
 		}
 	}

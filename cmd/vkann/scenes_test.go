@@ -69,6 +69,9 @@ func TestBandFilesBecomeACleanMapWithAreas(t *testing.T) {
 				t.Errorf("a report lacks %s", want)
 			}
 		}
+		vkann(t, 0, "train kmeans --clusters 2 --stack -o k.bin S_red.tif S_swir.tif")
+		vkann(t, 0, "report --model k.bin -o k.html S_red.tif S_swir.tif")
+		expect.Equal(t, []bool{strings.Contains(read("k.html"), "<div>red</div>"), strings.Contains(read("k.html"), "feature 1")}, []bool{true, false})
 		expect.Equal(t, strings.Contains(read("map.html"), "<td>0.12000</td><td>0.18000</td><td>0.11760</td>"), true)
 	})
 }

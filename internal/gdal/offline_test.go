@@ -96,7 +96,8 @@ func TestLocalSourcesAreRead(t *testing.T) {
 	_, err := Open(save("gone.vrt", vrt("gone.tif")))
 	expect.Refused(t, err, `it names "gone.tif", which is not a file here`)
 	gdaltest.Zip(t, "a.zip", "a.tif", save("notes.txt", "1 2 3\n4 5 6\n"))
-	cited := strings.Replace(vrt("a.tif"), "<VRTRasterBand", `<Metadata><MDI key="references">https://example.org/scene</MDI></Metadata><VRTRasterBand`, 1)
+	cited := strings.Replace(vrt("a.tif"), "<VRTRasterBand", `<Metadata><MDI key="references">https://example.org/scene</MDI></Metadata>
+		<Metadata domain="GEOLOCATION"><MDI key="X_DATASET">NETCDF:"moved.nc":lon</MDI></Metadata><VRTRasterBand`, 1)
 	for _, file := range []string{save("cited.vrt", cited), "a.zip", save("zipped.vrt", strings.Replace(vrt("/vsizip/a.zip/a.tif"), `"1">/vsi`, `"0">/vsi`, 1))} {
 		local, values := expect.Must(Open(file)), make([]int16, 2)
 		expect.Must(0, Read(local, image.Rect(1, 2, 3, 3), []int{0}, values))

@@ -49,7 +49,8 @@ func TestShapesWestOfGreenwichLieOnAGridFrom0To360(t *testing.T) {
 		burnt, _, err := p.Burn(image.Rect(0, 1, 4, 2))
 		var features []int
 		for _, number := range burnt {
-			if features = append(features, -1); number > 0 {
+			features = append(features, -1)
+			if number > 0 {
 				features[len(features)-1] = p.Shapes[number-1].Feature
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -116,6 +117,8 @@ func checkOverviewFile(dataset handle) error {
 type vrtSource struct {
 	name     string
 	relative bool
+	// unused marks a file that the VRT's own metadata names, as one from netCDF does its longitudes. It need not be there.
+	unused bool
 }
 
 // locate finds the source's file. It gives no name for one in an archive.
@@ -136,7 +139,9 @@ func (s vrtSource) locate(folder string) (string, error) {
 		name = filepath.Join(folder, name)
 	}
 	name, err := localName(name)
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) && s.unused {
+		return "", nil
+	} else if err != nil {
 		return "", fmt.Errorf("it names %.200q, which is not a file here", s.name)
 	}
 	return name, nil
@@ -213,9 +218,13 @@ func (e vrtElement) appendSources(sources []vrtSource, inProse bool) (_ []vrtSou
 		}
 	}
 	for _, child := range e.Children {
+		before := len(sources)
 		sources, err = child.appendSources(sources, inProse)
 		if err != nil {
 			return nil, err
+		}
+		for i := before; i < len(sources); i++ {
+			sources[i].unused = e.XMLName.Local == "VRTDataset" && child.XMLName.Local == "Metadata"
 		}
 	}
 	return sources, nil

@@ -124,7 +124,8 @@ func (s *Sieve) pass(strip image.Rectangle) error {
 	batch, winners := s.scene, pixels[:0]
 	batch.Window, batch.Absent = strip, make([]bool, len(pixels))
 	for pixel, value := range pixels {
-		if batch.Absent[pixel] = value == 0; value != 0 {
+		batch.Absent[pixel] = value == 0
+		if value != 0 {
 			winners = append(winners, value-firstWinner)
 		}
 	}

@@ -97,9 +97,10 @@ func (in *input) chooseBands(source *raster.Raster) ([]int, error) {
 	if listed {
 		var err error
 		positions, err = own.Pick(o.listedBands())
-		if among = positions; err != nil {
+		if err != nil {
 			return nil, err
 		}
+		among = positions
 	}
 	if f.Count == 0 {
 		return positions, nil

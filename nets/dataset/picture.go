@@ -127,10 +127,14 @@ func (in *input) openPicture(p *picture.Picture) error {
 		return in.openWhole(p)
 	}
 	p = p.Without(o.NoData, sixteenBit && p.SixteenBit)
-	// The kernel for a frame's window features takes only 8 bits, and cannot pass over no-data pixels. That for a raster's can, and so can a scan pass over regions.
+	// The kernel for a frame's window features takes only 8 bits, and cannot pass over no-data pixels. That for a raster's can.
+	// Only a raster's scan takes out regions.
 	if sixteenBit || o.hasRegions() || o.Pattern == nets.Window && (o.NoData != nil || in.image.Geo && !p.SixteenBit) {
 		source := raster.FromPicture(p, 3, sixteenBit)
 		source.NoDataApplied = true
+		if f.Count == 1 && p.Grey() {
+			return in.scanColors(source, []int{0, 0, 0})
+		}
 		return in.scanColors(source, []int{0, 1, 2})
 	}
 	if o.Pattern == nets.Window {

@@ -59,7 +59,8 @@ func (m *Measures) AdjustAreas(hectares map[string]float64) {
 	m.MapAccuracy = &MapAccuracy{}
 	var total, right, variance float64
 	for _, stratum := range strata {
-		if total += hectares[stratum]; stratum != "" {
+		total += hectares[stratum]
+		if stratum != "" {
 			area, more := share(stratum, stratum)
 			right, variance = right+area, variance+more
 		}

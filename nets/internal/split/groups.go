@@ -75,7 +75,8 @@ func (c *Census) groups() (groups []group) {
 			places[count.Group], groups = len(groups), append(groups, group{name: count.Group})
 		}
 		g := &groups[places[count.Group]]
-		if g.rows += count.Rows; count.Rows > g.commonest {
+		g.rows += count.Rows
+		if count.Rows > g.commonest {
 			g.label, g.commonest = count.Label, count.Rows
 		}
 	}

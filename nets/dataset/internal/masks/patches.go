@@ -49,9 +49,10 @@ func (p *patches) groupsOf(window image.Rectangle, labels []string) (groups []st
 				}
 				if t == nil {
 					t, err = p.find(area)
-					if p.tiles[area.Min] = t; err != nil {
+					if err != nil {
 						return nil, err
 					}
+					p.tiles[area.Min] = t
 				}
 				groups[pixel] = t.names[t.groups[(y-area.Min.Y)*area.Dx()+x-area.Min.X]]
 			}
