@@ -40,6 +40,7 @@ const (
 )
 
 func main() {
+	gdal.OwnProcess()
 	ctx, stop := signal.NotifyContext(context.Background(), interrupts()...)
 	status := run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
 	stop()
@@ -68,7 +69,6 @@ type app struct {
 }
 
 func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	gdal.OwnProcess()
 	a := &app{stdin: stdin, stdout: stdout, console: console.New(stderr), onMain: make(chan func())}
 	defer a.outputs.Discard()
 	root := a.rootCommand()
