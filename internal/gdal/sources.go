@@ -105,7 +105,7 @@ func checkDrivers(name string) error {
 	return nil
 }
 
-// checkOverviewFile refuses a raster whose metadata sends GDAL elsewhere than to the file beside it. Asking for a mask is enough to open that.
+// checkOverviewFile refuses a raster whose metadata sends GDAL elsewhere than to the file beside it. A VRT that shrinks the raster has GDAL open that.
 func checkOverviewFile(dataset handle) error {
 	named := c.GDALGetMetadataItem(dataset, "OVERVIEW_FILE", "OVERVIEWS")
 	if named == "" || named == ":::BASE:::"+filepath.Base(c.GDALGetDescription(dataset))+OverviewsSuffix {
