@@ -27,12 +27,15 @@ func (p *Polygons) Burn(window image.Rectangle) (shapes []int32, contested int, 
 	}
 	slices.Reverse(near)
 	earliest, err := p.burn(window, near)
+	if err != nil {
+		return nil, 0, err
+	}
 	for i, shape := range earliest {
 		if shape != shapes[i] && p.Shapes[shape-1].Class != p.Shapes[shapes[i]-1].Class {
 			contested++
 		}
 	}
-	return shapes, contested, err
+	return shapes, contested, nil
 }
 
 // burn draws some of the shapes, in the order given.
