@@ -65,8 +65,9 @@ func (in *input) namesWanted() (wanted bands.List) {
 	if s.Bands != nil || s.Pattern == nets.Window {
 		return s.BandDetails
 	}
+	colors := in.wantsColors()
 	for _, name := range s.Columns {
-		wanted = append(wanted, nets.Band{Name: name, NamedByFile: in.wantsColors()}) // a colour's name is not the band's own either
+		wanted = append(wanted, nets.Band{Name: name, NamedByFile: colors}) // a colour's name is not the band's own either
 	}
 	return wanted
 }

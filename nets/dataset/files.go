@@ -95,7 +95,7 @@ func (r *Reader) LoadGDAL() {
 	for _, path := range append(r.Files(), o.Masks...) {
 		if kind := filepath.Ext(path); !kinds[kind] { // the first of each kind stands for the others
 			kinds[kind] = true
-			imagefile.Size(path) // which loads GDAL where it has a use for it
+			imagefile.ReadHeader(path) // which loads GDAL where it has a use for it
 		}
 		needed = needed || os.Getenv("VKANN_GDAL") != "" && !source.CanReread(path) // a pipe shows too late what it holds
 	}

@@ -32,18 +32,17 @@ func ReadDeepImage(path string, stdin io.Reader) (*image.NRGBA64, error) {
 
 // ImagePixels counts the pixels of a picture or a raster from its file's header. It is 0 for any other file, and for a pipe.
 func ImagePixels(path string) int {
-	size, _ := imagefile.Size(path)
+	size := imagefile.ReadHeader(path).Size
 	return size.X * size.Y
 }
 
 // OnlyGDALReads reports whether a file is a raster that is no ordinary picture. It is false for a pipe, and without GDAL.
 func OnlyGDALReads(path string) bool {
-	_, needed := imagefile.Size(path)
-	return needed
+	return imagefile.ReadHeader(path).NeedsGDAL
 }
 
 // IsPlainPicture reports whether a file is a picture without a place on Earth, so that [ReadImage] gives all there is to it.
 func IsPlainPicture(path string) bool {
-	grid, bands := gridOf(path)
-	return bands > 0 && grid.Place == nil && !OnlyGDALReads(path)
+	header := imagefile.ReadHeader(path)
+	return header.Bands > 0 && header.Place == nil && !header.NeedsGDAL
 }

@@ -19,7 +19,7 @@ import (
 // stackFiles makes the files one input if the options ask for that, or if the model was trained so and the first file lacks some of its bands.
 func stackFiles(files []file, o Options) ([]file, error) {
 	if !o.Stack && o.Model != nil && o.Model.Stacked && len(files) > 1 {
-		_, bands := gridOf(files[0].path)
+		bands := imagefile.ReadHeader(files[0].path).Bands
 		o.Stack = bands > 0 && bands < o.Model.BandCount
 	}
 	if !o.Stack {
@@ -35,20 +35,6 @@ func stackFiles(files []file, o Options) ([]file, error) {
 	return []file{stack}, nil
 }
 
-// gridOf reads the header of a picture or a raster. It gives no bands for any other file, and leaves a fault for reading to report.
-func gridOf(path string) (_ gdal.Grid, bands int) {
-	if !source.CanReread(path) {
-		return gdal.Grid{}, 0
-	}
-	f, err := imagefile.OpenPath(path, nil)
-	if err != nil {
-		return gdal.Grid{}, 0
-	}
-	defer f.Close()
-	size, bands := f.Shape()
-	return gdal.Grid{Place: f.Place, Size: size}, bands
-}
-
 // checkBandFiles stops a training whose first inputs are not scenes, but bands of one.
 func checkBandFiles(files []file, o Options, log *checks.Log) error {
 	const enough = 64
@@ -57,21 +43,22 @@ func checkBandFiles(files []file, o Options, log *checks.Log) error {
 	}
 	grids := make([]gdal.Grid, min(len(files), enough))
 	for i := range grids {
-		grid, bands := gridOf(files[i].path)
-		if !grid.HasGrid() {
+		header := imagefile.ReadHeader(files[i].path)
+		if !header.HasGrid() {
 			return nil
 		}
+		if header.Bands != 1 {
+			continue
+		}
+		grids[i] = header.Grid
 		for j, earlier := range grids[:i] {
-			if bands == 1 && earlier.HasGrid() && grid.SameExtent(earlier) {
+			if earlier.HasGrid() && header.SameExtent(earlier) {
 				stack := message.Name("Options.Stack")
 				text := message.New("it and %s each have one band, and cover the same ground, so they would be learned as two scenes; %s takes the inputs as the bands of one",
 					filename.Display(files[j].path), stack)
 				log.Add(files[i].path, message.Finding{Check: "band-files", Message: text, Options: []message.Option{stack}})
 				return log.Refusal()
 			}
-		}
-		if bands == 1 {
-			grids[i] = grid
 		}
 	}
 	return nil

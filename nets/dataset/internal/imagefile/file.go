@@ -202,28 +202,31 @@ func Read(path string, stdin io.Reader) (*picture.Picture, error) {
 	return f.Picture()
 }
 
-// Size reads only the header of a regular file's picture or raster. It is 0 by 0 for anything else, and leaves any fault for reading to report.
-func Size(path string) (size image.Point, needsGDAL bool) {
+// Header is what a picture or a raster says of itself before its pixels.
+type Header struct {
+	gdal.Grid
+	// Bands does not count alpha.
+	Bands     int
+	NeedsGDAL bool
+}
+
+// ReadHeader gives the zero value for anything but a regular file's picture or raster, and leaves any fault for reading to report.
+func ReadHeader(path string) Header {
 	if !source.CanReread(path) {
-		return size, false
+		return Header{}
 	}
 	f, err := OpenPath(path, nil)
 	if err != nil {
-		return size, false
+		return Header{}
 	}
 	defer f.Close()
-	size, _ = f.Shape()
-	return size, !f.Plain
-}
-
-// Shape reads a picture's header, after which it cannot be decoded. Alpha is not among the bands.
-func (f *File) Shape() (size image.Point, bands int) {
 	if f.Raster != nil {
-		return f.Raster.Size, len(f.Raster.DataBands())
+		return Header{gdal.Grid{Place: f.Place, Size: f.Raster.Size}, len(f.Raster.DataBands()), !f.Plain}
 	}
 	config, _, _ := image.DecodeConfig(f.content)
+	h := Header{Grid: gdal.Grid{Place: f.Place, Size: image.Pt(config.Width, config.Height)}, Bands: 3}
 	if config.ColorModel == color.GrayModel || config.ColorModel == color.Gray16Model {
-		return image.Pt(config.Width, config.Height), 1
+		h.Bands = 1
 	}
-	return image.Pt(config.Width, config.Height), 3
+	return h
 }
