@@ -18,7 +18,7 @@ type trainer struct {
 }
 
 func (backend) NewMLPTrainer(t kernel.MLPTraining, examples kernel.Input[float32], s kernel.MLPState) (kernel.MLPTrainer, error) {
-	return newTrainer(t, examples.Values, s), nil
+	return newTrainer(t, examples.All(t.ExampleStride()), s), nil
 }
 
 func (backend) NewMLPStepper(t kernel.MLPTraining, s kernel.MLPState) (kernel.MLPStepper, error) {

@@ -100,15 +100,16 @@ func (s *som) Online(ctx context.Context, patterns kernel.Input[float32], steps 
 }
 
 func (s *som) Batch(ctx context.Context, patterns kernel.Input[float32], radii []float64, done func() error) error {
+	values := patterns.All(s.config.Stride())
 	stride := s.config.Stride()
 	for _, radius := range radii {
 		sums, present, totals := make([]float64, len(s.weights)*stride), make([]float64, len(s.weights)*stride), make([]float64, len(s.weights))
 		s.hits = make([]int, len(s.weights))
-		for i := range len(patterns.Values) / stride {
+		for i := range len(values) / stride {
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			x := s.row(patterns.Values, i)
+			x := s.row(values, i)
 			winner, has := int(s.nearest(x).Unit), slices.Repeat([]float64{1}, stride)
 			s.hits[winner]++
 			for j, v := range x {
@@ -137,6 +138,8 @@ func (s *som) Batch(ctx context.Context, patterns kernel.Input[float32], radii [
 	}
 	return nil
 }
+
+func (*som) Revisit(int, int64) {}
 
 func (s *som) AddSums(ctx context.Context, patterns []float32, sums []float64) error {
 	features := s.config.Features

@@ -65,7 +65,7 @@ func (data Data) Slice(start, end int) Data {
 	part := data.part(data.Matrix.Slice(start, end), func(cells []string) []string { return cells[start:end] }, func(targets []float64) []float64 { return targets[start:end] })
 	if data.RowNumbers != nil {
 		part.RowNumbers = data.RowNumbers[start:end]
-	} else if start > 0 && part.backing == nil {
+	} else if start > 0 && part.notInMemory() == nil {
 		part.RowNumbers = numbering.Range(nil, start, end)
 	}
 	return part

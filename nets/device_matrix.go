@@ -47,6 +47,7 @@ func (d *Device) newMatrix(rows, cols int, values []float32) (_ *DeviceMatrix, e
 
 // Upload copies a matrix to the device. It can have neither gaps nor remainders.
 func (d *Device) Upload(x Matrix) (*DeviceMatrix, error) {
+	x = x.Expanded()
 	if err := cmp.Or(x.notInMemory(), x.Err()); err != nil {
 		return nil, err
 	}

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/vkann/vkann/internal/base/invalid"
+	"github.com/vkann/vkann/internal/base/large"
 	"github.com/vkann/vkann/internal/base/precision"
 )
 
@@ -30,8 +31,9 @@ type Matrix struct {
 	backing any
 }
 
-// Backing says what the matrix stands for. It is nil for rows in Values, and otherwise the [*DeviceMatrix] or [*Stream]
-// whose Matrix method made it, or the error of a method that could not make it. Values, Row and At are only for the first case.
+// Backing says what the matrix stands for. It is nil for rows in Values, and otherwise the [*CodedRows], [*DeviceMatrix] or [*Stream]
+// whose Matrix method made it, or the error of a method that could not make it. Values is only for the first case, and Row and At
+// for the first two.
 func (m Matrix) Backing() any { return m.backing }
 
 // Err reports why no call can take the matrix, or is nil. Slice, Select, Append and a [Scaling]'s Apply and Invert have no
@@ -42,9 +44,14 @@ func (m Matrix) Err() error {
 		return backing
 	case *DeviceMatrix:
 		return backing.checkShape(m)
-	}
-	if m.Rows < 0 || m.Cols < 1 || len(m.Values)%m.Cols != 0 || len(m.Values)/m.Cols != m.Rows {
-		return invalid.Errorf("a matrix of %d rows and %d columns cannot have %d values", m.Rows, m.Cols, len(m.Values))
+	case *CodedRows:
+		if err := backing.checkShape(m); err != nil {
+			return err
+		}
+	default:
+		if m.Rows < 0 || m.Cols < 1 || len(m.Values)%m.Cols != 0 || len(m.Values)/m.Cols != m.Rows {
+			return invalid.Errorf("a matrix of %d rows and %d columns cannot have %d values", m.Rows, m.Cols, len(m.Values))
+		}
 	}
 	for j, remainders := range m.Remainders {
 		if j < 0 || j >= m.Cols || len(remainders) != m.Rows || !(math.Abs(floats.Sum(remainders)) < math.MaxFloat64) {
@@ -110,18 +117,28 @@ func (m *Matrix) addRemainders(column int) []float64 {
 	return m.Remainders[column]
 }
 
-// Row returns row i without copying it.
-func (m Matrix) Row(i int) []float32 { return m.Values[i*m.Cols:][:m.Cols] }
+// Row returns row i without copying it, unless it is coded.
+func (m Matrix) Row(i int) []float32 {
+	if m.Values == nil {
+		return m.expandedRow(i)
+	}
+	return m.Values[i*m.Cols:][:m.Cols]
+}
 
 // Dims implements [mat.Matrix].
 func (m Matrix) Dims() (rows, cols int) { return m.Rows, m.Cols }
 
 // At implements [mat.Matrix]. It adds any remainder.
-func (m Matrix) At(i, j int) float64 {
-	if remainders := m.Remainders[j]; remainders != nil {
-		return float64(m.Row(i)[j]) + remainders[i]
+func (m Matrix) At(i, j int) (v float64) {
+	if coded := m.coded(); coded != nil {
+		v = float64(coded.At(i, j))
+	} else {
+		v = float64(m.Row(i)[j])
 	}
-	return float64(m.Row(i)[j])
+	if remainders := m.Remainders[j]; remainders != nil {
+		return v + remainders[i]
+	}
+	return v
 }
 
 // T implements [mat.Matrix].
@@ -132,7 +149,12 @@ func (m Matrix) Slice(start, end int) Matrix {
 	if err := m.notInMemory(); err != nil {
 		return failed(end-start, m.Cols, err)
 	}
-	part := Matrix{Rows: end - start, Cols: m.Cols, Values: m.Values[start*m.Cols : end*m.Cols], Gaps: m.Gaps}
+	part := Matrix{Rows: end - start, Cols: m.Cols, Gaps: m.Gaps}
+	if coded := m.coded(); coded != nil {
+		part.backing = (*CodedRows)(coded.Slice(start, end))
+	} else {
+		part.Values = m.Values[start*m.Cols : end*m.Cols]
+	}
 	part.Remainders = mapColumns(m.Remainders, func(remainders []float64) []float64 { return remainders[start:end] })
 	part.Filled = mapColumns(m.Filled, func(marks []bool) []bool { return marks[start:end] })
 	return part
@@ -155,9 +177,14 @@ func (m Matrix) Select(rows []int) Matrix {
 	if err := m.notInMemory(); err != nil {
 		return failed(len(rows), m.Cols, err)
 	}
-	part := Matrix{Rows: len(rows), Cols: m.Cols, Values: make([]float32, len(rows)*m.Cols), Gaps: m.Gaps}
-	for i, row := range rows {
-		copy(part.Row(i), m.Row(row))
+	part := Matrix{Rows: len(rows), Cols: m.Cols, Gaps: m.Gaps}
+	if coded := m.coded(); coded != nil {
+		part.backing = (*CodedRows)(coded.Select(rows))
+	} else {
+		part.Values = large.Make[float32](len(rows) * m.Cols)
+		for i, row := range rows {
+			copy(part.Row(i), m.Row(row))
+		}
 	}
 	part.Remainders = mapColumns(m.Remainders, func(remainders []float64) []float64 { return pick(remainders, rows) })
 	part.Filled = mapColumns(m.Filled, func(marks []bool) []bool { return pick(marks, rows) })
@@ -167,6 +194,7 @@ func (m Matrix) Select(rows []int) Matrix {
 // Append returns m followed by the rows of more, and as the built-in append does, it writes into any spare capacity of m.
 // The zero Matrix takes rows of any width.
 func (m Matrix) Append(more Matrix) Matrix {
+	m, more = m.Expanded(), more.Expanded()
 	m.Cols = cmp.Or(m.Cols, more.Cols)
 	err := cmp.Or(m.notInMemory(), more.notInMemory())
 	if err == nil && more.Rows > 0 && more.Cols != m.Cols {

@@ -53,6 +53,7 @@ type Scaling struct {
 // Apply returns rows in scaled space, where a model's weights are. They must be in memory, have the model's features and lie in
 // their transforms' domains, or else the result carries an error: see [Matrix.Err].
 func (s *Scaling) Apply(x Matrix) Matrix {
+	x = x.Expanded()
 	if err := s.check(x); err != nil {
 		return failed(x.Rows, x.Cols, err)
 	}
@@ -67,6 +68,7 @@ func (s *Scaling) Apply(x Matrix) Matrix {
 // Invert returns scaled rows in the data's own units, with remainders for the precise features.
 // Unit scaling cannot be undone, and stays, as do the transforms before it. Errors are as for [Scaling.Apply].
 func (s *Scaling) Invert(scaled Matrix) Matrix {
+	scaled = scaled.Expanded()
 	if err := s.check(scaled); err != nil {
 		return failed(scaled.Rows, scaled.Cols, err)
 	}

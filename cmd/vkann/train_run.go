@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"runtime/debug"
 	"slices"
 	"time"
 
@@ -45,9 +44,6 @@ func (t *training) run(ctx context.Context, inputs []string) error {
 	t.reading.Sample, t.reading.Transforms = trainer.MostPixels, trainer.Transforms
 	if err := t.claim(); err != nil {
 		return err
-	}
-	if t.reading.Memory > 0 { // garbage would otherwise grow as large as the rows
-		defer debug.SetGCPercent(debug.SetGCPercent(25))
 	}
 	var model nets.Predictor
 	var elapsed time.Duration
@@ -127,6 +123,7 @@ func (t *training) claim() (err error) {
 
 // withData loads the data, and opens the device. Under auto, the cost of the work on that data decides which.
 func (t *training) withData(ctx context.Context, inputs []string, cost func(rows, features, classes int) float64, use func(*nets.Device, nets.Data) error) error {
+	defer limitGarbage()()
 	if t.device != "auto" {
 		return t.withDevice(t.device, largeJob, func(device *nets.Device) error {
 			data, err := t.load(ctx, inputs, device)
@@ -149,9 +146,7 @@ func (t *training) withData(ctx context.Context, inputs []string, cost func(rows
 func (t *training) load(ctx context.Context, inputs []string, device *nets.Device) (nets.Data, error) {
 	options := t.reading
 	options.Device, options.LabelledOnly = device, t.kind.Labels != models.NameClusters
-	if options.Masks != nil && options.Memory == 0 { // a scene's windows become garbage at once, which would otherwise double the peak
-		defer debug.SetGCPercent(debug.SetGCPercent(40))
-	}
+	options.Compact = !t.kind.KeepsRows
 	data, report, err := dataset.Load(ctx, inputs, options)
 	if refusal, is := errors.AsType[*message.Refusal](err); is && !t.kind.Regresses { // the flags to paste must work
 		refusal.Options = slices.DeleteFunc(refusal.Options, func(o message.Option) bool { return o.Name == "Options.Targets" })

@@ -30,12 +30,13 @@ func (backend) Close() error { return nil }
 
 // Ceilings times the matrix kernel on data in the first-level cache, and a copy that no cache holds.
 func (backend) Ceilings(ctx context.Context) (c kernel.Ceilings, err error) {
-	const rows, depth, repeats, words = 24, 128, 256, 1 << 25
-	cores, a, b := runtime.GOMAXPROCS(0), make([]float32, rows*depth), packed(make([]float32, depth*panelWidth), depth)
-	c.Operations = kernel.BestRate(float64(32*cores)*repeats*2*rows*depth*panelWidth, func() {
-		err = parallel.With(ctx, 32*cores, 1<<30, func() panels { return newRowMajor(rows, panelWidth) }, func(sums panels, _ int) {
+	const rows, depth, repeats, words = 24, 96, 256, 1 << 25
+	const cols = 4 * panelWidth
+	cores, a, b := runtime.GOMAXPROCS(0), make([]float32, rows*depth), packed(make([]float32, depth*cols), depth)
+	c.Operations = kernel.BestRate(float64(32*cores)*repeats*2*rows*depth*cols, func() {
+		err = parallel.With(ctx, 32*cores, 1<<30, func() panels { return newRowMajor(rows, cols) }, func(sums panels, _ int) {
 			for range repeats {
-				multiply(sums, sums, operand{a, depth, 1}, b, rows, panelWidth, depth)
+				multiply(sums, sums, operand{a, depth, 1}, b, rows, cols, depth)
 			}
 		})
 	})

@@ -73,14 +73,19 @@ func (p panels) fill(from operand, rows, cols int) {
 	}
 }
 
-// maxDepth keeps a panel of b in the first-level cache while it is multiplied by all of a's rows.
+// maxDepth keeps a panel of b in the first-level cache while it is multiplied by all of a's rows. It changes no result.
 const maxDepth = 256
 
 // multiply sets c = start + a·b, where a is m×k and b is k×n. start may be c.
 func multiply(c, start panels, a operand, b panels, m, n, k int) {
 	depth := ceilDiv(k, ceilDiv(k, maxDepth))
 	for first := 0; first < k; first, start = first+depth, c {
-		for run := range ceilDiv(n, panelWidth) {
+		run, runs := 0, ceilDiv(n, panelWidth)
+		for ; simd.Wide && run+4 <= runs; run += 4 {
+			simd.FourPanels(c.values[run*c.panel:], c.row, c.panel, start.values[run*start.panel:], start.row, start.panel,
+				a.values[first*a.col:], a.row, a.col, b.values[run*b.panel+first*b.row:], b.row, b.panel, m, min(depth, k-first))
+		}
+		for ; run < runs; run++ {
 			simd.Panel(c.values[run*c.panel:], c.row, start.values[run*start.panel:], start.row,
 				a.values[first*a.col:], a.row, a.col, b.values[run*b.panel+first*b.row:], b.row, m, min(depth, k-first))
 		}

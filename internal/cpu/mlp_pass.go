@@ -1,34 +1,45 @@
 package cpu
 
-import "math"
+import (
+	"math"
+
+	"github.com/vkann/vkann/internal/kernel"
+)
 
 // pass is one worker's scratch space for taking blocks of examples through a net and back.
 type pass struct {
 	layout
 	stride          int
 	outputs, deltas []panels
+	block           []float32 // the examples, which may be in staged
 	staged          []float32
 	targetSums      []float32
 }
 
 func (l layout) newPass(rows int) *pass {
 	stride := l.ExampleStride()
-	return &pass{l, stride, l.newActivations(rows), l.newActivations(rows), make([]float32, rows*stride), make([]float32, rows)}
+	return &pass{layout: l, stride: stride, outputs: l.newActivations(rows), deltas: l.newActivations(rows), staged: make([]float32, rows*stride), targetSums: make([]float32, rows)}
 }
 
-// block returns the examples order[first:first+count] contiguously. A nil order is the examples' own.
-func (p *pass) block(examples []float32, order []int32, first, count int) []float32 {
+// take makes the examples order[first:first+count] the pass's block. A nil order is the examples' own.
+func (p *pass) take(examples kernel.Input[float32], order []int32, first, count int) {
 	if order == nil {
-		return examples[first*p.stride:][:count*p.stride]
+		p.block = examples.Range(first, count, p.stride, &p.staged)
+		return
+	}
+	p.block = p.staged[:count*p.stride]
+	if examples.Source != nil {
+		examples.Source.FillListed(p.block, order[first:][:count])
+		return
 	}
 	for i, row := range order[first:][:count] {
-		copy(p.staged[i*p.stride:][:p.stride], examples[int(row)*p.stride:])
+		copy(p.block[i*p.stride:][:p.stride], examples.Values[int(row)*p.stride:])
 	}
-	return p.staged[:count*p.stride]
 }
 
-// computeLoss runs a block forward and returns its summed loss. It sets the last layer's deltas, multiplied by scale.
-func (p *pass) computeLoss(weights, block []float32, scale float32) (loss float64) {
+// computeLoss runs the block forward and returns its summed loss. It sets the last layer's deltas, multiplied by scale.
+func (p *pass) computeLoss(weights []float32, scale float32) (loss float64) {
+	block := p.block
 	rows, features := len(block)/p.stride, p.Features()
 	sums := p.forward(weights, operand{block, p.stride, 1}, rows, p.outputs)
 	if p.Linear {
@@ -74,24 +85,43 @@ func (p *pass) linearLoss(sums panels, block []float32, scale float32) (loss flo
 	return loss
 }
 
-// backward must follow computeLoss. It adds the block's gradient to gradient, or replaces that if overwrite is set.
-func (p *pass) backward(transposes []panels, block, gradient []float32, overwrite bool) {
-	rows := len(block) / p.stride
-	for i := p.Count() - 1; i >= 0; i-- {
-		inputs, outputs, x := p.Sizes[i], p.Sizes[i+1], operand{block, p.stride, 1}
-		if i > 0 {
-			x = p.outputs[i-1].operand()
-			multiply(p.deltas[i-1], zeros, p.deltas[i].operand(), transposes[i], rows, inputs, outputs)
-			timesSlope(p.Activation, p.deltas[i-1].head(rows), p.outputs[i-1].head(rows))
-		}
-		weights := p.layer(gradient, i)
-		biases := weights.from(inputs, 0)
-		weightsBefore, biasesBefore := weights, biases
+// propagate must follow computeLoss. It sets the deltas of the hidden layers.
+func (p *pass) propagate(transposes []panels) {
+	rows := len(p.block) / p.stride
+	for i := p.Count() - 1; i > 0; i-- {
+		multiply(p.deltas[i-1], zeros, p.deltas[i].operand(), transposes[i], rows, p.Sizes[i], p.Sizes[i+1])
+		timesSlope(p.Activation, p.deltas[i-1].head(rows), p.outputs[i-1].head(rows))
+	}
+}
+
+// weightBlock is some of a layer's parameters: those from a range of its inputs to a range of its outputs, which starts on a panel.
+// The biases count as the last input's.
+type weightBlock struct{ layer, firstInput, inputs, firstOutput, outputs int }
+
+func (l layout) wholeLayer(i int) weightBlock {
+	return weightBlock{layer: i, inputs: l.Sizes[i] + 1, outputs: l.Sizes[i+1]}
+}
+
+// addGradient must follow propagate. It adds the examples' gradient for a block of weights to gradient, or replaces that if
+// overwrite is set.
+func (p *pass) addGradient(gradient panels, b weightBlock, overwrite bool) {
+	rows, x, deltas := len(p.block)/p.stride, operand{p.block, p.stride, 1}, p.deltas[b.layer].from(0, b.firstOutput)
+	if b.layer > 0 {
+		x = p.outputs[b.layer-1].operand()
+	}
+	add := func(to panels, inputs operand, count int) {
+		before := to
 		if overwrite {
-			weightsBefore, biasesBefore = zeros, zeros
+			before = zeros
 		}
-		multiply(weights, weightsBefore, x.transposed(), p.deltas[i], inputs, outputs, rows)
-		multiply(biases, biasesBefore, ones, p.deltas[i], 1, outputs, rows)
+		multiply(to, before, inputs, deltas, count, b.outputs, rows)
+	}
+	weights := min(b.inputs, p.Sizes[b.layer]-b.firstInput)
+	if weights > 0 {
+		add(gradient, operand{x.values[b.firstInput:], 1, x.row}, weights)
+	}
+	if weights < b.inputs {
+		add(gradient.from(weights, 0), ones, 1)
 	}
 }
 

@@ -21,7 +21,7 @@ func (b backend) NewMLPStepper(training kernel.MLPTraining, state kernel.MLPStat
 func (t stepper) AddGradient(ctx context.Context, examples []float32, gradient, losses []float64) error {
 	defer t.clock.Computing()()
 	rows := len(examples) / t.ExampleStride()
-	t.examples = examples
+	t.examples = kernel.OnHost(examples)
 	return t.eachNet(ctx, rows, func(net int, inner loop) {
 		sums := t.sums.Get().(*batchSums)
 		defer t.sums.Put(sums)

@@ -38,18 +38,22 @@ func (l learner) step(t *kernel.MLPTraining, first int, gradient, decays []float
 // parts of a batch. The parts depend only on the batch's size, so the results do not depend on the number of cores.
 type matrixTrainer struct {
 	kernel.MLPTraining
-	clock            *kernel.Clock
-	layout           layout
-	examples, decays []float32
-	nets             []learner
-	kept             [][]float32
-	steps            int
-	passes, sums     sync.Pool
+	clock                   *kernel.Clock
+	layout                  layout
+	examples                kernel.Input[float32]
+	decays                  []float32
+	nets                    []learner
+	kept                    [][]float32
+	steps                   int
+	passes, sums, gradients sync.Pool
+	weightBlocks            []weightBlock
 }
 
 // batchSums is what one net needs during a batch.
 type batchSums struct {
-	gradients  [][]float32 // of each part
+	// A small batch keeps each part's pass, and a large one each part's gradient. They are made when they are first needed.
+	passes     []*pass
+	gradients  [][]float32
 	losses     []float64
 	transposes []panels // of each layer's weights but the first's
 }
@@ -59,10 +63,10 @@ const passRows = 192
 
 func (b backend) NewMLPTrainer(training kernel.MLPTraining, examples kernel.Input[float32], state kernel.MLPState) (kernel.MLPTrainer, error) {
 	if training.Scheme == kernel.PerInvocation || training.Scheme == kernel.AnyScheme && lanesAreFaster(training) {
-		return b.newLaneTrainer(training, examples.Values, state), nil
+		return b.newLaneTrainer(training, examples.All(training.ExampleStride()), state), nil
 	}
-	t := b.newMatrixTrainer(training, state, len(examples.Values)/training.ExampleStride())
-	t.examples = examples.Values
+	t := b.newMatrixTrainer(training, state, examples.Len(training.ExampleStride()))
+	t.examples = examples
 	return t, nil
 }
 
@@ -74,6 +78,8 @@ func (b backend) newMatrixTrainer(training kernel.MLPTraining, state kernel.MLPS
 	}
 	t.kept = slices.Repeat([][]float32{make([]float32, l.size())}, t.Nets)
 	t.passes.New = func() any { return l.newPass(min(passRows, mostRows)) }
+	t.gradients.New = func() any { return new(blockGradients) }
+	t.weightBlocks = l.cutWeights()
 	t.sums.New = func() any { return t.newSums() }
 	return t
 }
@@ -86,9 +92,6 @@ func (t *matrixTrainer) parts(rows int) int {
 
 func (t *matrixTrainer) newSums() *batchSums {
 	s := &batchSums{losses: make([]float64, t.parts(t.Batch)), transposes: make([]panels, t.Count())}
-	for range s.losses {
-		s.gradients = append(s.gradients, make([]float32, t.layout.size()))
-	}
 	for i := 1; i < t.Count(); i++ {
 		s.transposes[i] = packed(make([]float32, packedSize(t.Sizes[i+1], t.Sizes[i])), t.Sizes[i+1])
 	}
@@ -153,8 +156,8 @@ func (t *matrixTrainer) Learn(ctx context.Context, epochs int, order []int32, lo
 	return err
 }
 
-// backward puts each part's gradient, multiplied by scale, in sums.gradients. It returns the summed loss of the count rows.
-func (t *matrixTrainer) backward(ctx context.Context, over loop, net learner, sums *batchSums, order []int32, start, count int, scale float32) float64 {
+// transposeWeights readies sums for taking deltas back through a net.
+func (t *matrixTrainer) transposeWeights(net learner, sums *batchSums) {
 	for i := 1; i < t.Count(); i++ {
 		weights, transpose := t.layout.layer(net.weights, i), sums.transposes[i]
 		for output := 0; output < t.Sizes[i+1]; output += panelWidth {
@@ -162,16 +165,30 @@ func (t *matrixTrainer) backward(ctx context.Context, over loop, net learner, su
 			transpose.from(output, 0).fill(run, min(panelWidth, t.Sizes[i+1]-output), t.Sizes[i])
 		}
 	}
+}
+
+// backward puts each part's gradient, multiplied by scale, in sums.gradients. It returns the summed loss of the count rows.
+func (t *matrixTrainer) backward(ctx context.Context, over loop, net learner, sums *batchSums, order []int32, start, count int, scale float32) float64 {
+	for len(sums.gradients) < t.parts(count) {
+		sums.gradients = append(sums.gradients, make([]float32, t.layout.size()))
+	}
+	t.transposeWeights(net, sums)
 	return t.eachBlock(ctx, over, count, sums.losses[:t.parts(count)], func(p *pass, part, first, rows int, overwrite bool) float64 {
-		block := p.block(t.examples, order, start+first, rows)
-		loss := p.computeLoss(net.weights, block, scale)
-		p.backward(sums.transposes, block, sums.gradients[part], overwrite)
+		p.take(t.examples, order, start+first, rows)
+		loss := p.computeLoss(net.weights, scale)
+		p.propagate(sums.transposes)
+		for i := range t.Count() {
+			p.addGradient(t.layout.layer(sums.gradients[part], i), t.layout.wholeLayer(i), overwrite)
+		}
 		return loss
 	})
 }
 
 func (t *matrixTrainer) learnBatch(ctx context.Context, over loop, net learner, sums *batchSums, order []int32, start, step int) float64 {
 	count := min(t.Batch, t.Rows-start)
+	if count <= passRows*t.parts(count) {
+		return t.learnSmallBatch(ctx, over, net, sums, order, start, count, float32(t.RateAt(step)))
+	}
 	loss, parts, rate := t.backward(ctx, over, net, sums, order, start, count, 1/float32(count)), t.parts(count), float32(t.RateAt(step))
 	_ = over(ctx, t.layout.size(), 2*parts, func(from, to int) { // the caller sees any cancellation
 		gradient := sums.gradients[0][from:to]
@@ -187,7 +204,8 @@ func (t *matrixTrainer) Measure(ctx context.Context, start, count int, losses []
 	defer t.clock.Computing()()
 	return t.eachNet(ctx, count, func(net int, inner loop) {
 		losses[net] = t.eachBlock(ctx, inner, count, make([]float64, t.parts(count)), func(p *pass, _, first, rows int, _ bool) float64 {
-			return p.computeLoss(t.nets[net].weights, p.block(t.examples, nil, start+first, rows), 1)
+			p.take(t.examples, nil, start+first, rows)
+			return p.computeLoss(t.nets[net].weights, 1)
 		}) / float64(count)
 	})
 }

@@ -22,10 +22,10 @@ type balls struct {
 	homes          *index    // of the centres, to find each query's nearest ball
 }
 
-func newBalls(rows kernel.Rows, order rowOrder) *balls {
+func newBalls(rows kernel.Rows, order rowOrder, z quantizer) *balls {
 	count := ceilDiv(len(order), ballRows)
 	centres := kernel.Rows{Values: make([]float32, count*rows.Stride), Features: rows.Features, Stride: rows.Stride}
-	b := &balls{units: newProduct(rows, order, centreOf(rows)), radii: make([]float64, count), homes: &index{rows: centres}}
+	b := &balls{units: newProduct(rows, order, z), radii: make([]float64, count), homes: &index{rows: centres}}
 	_ = parallel.For(context.Background(), count, 4*ballRows*rows.Features, func(from, to int) { // only cancellation fails it
 		for ball := from; ball < to; ball++ {
 			members, centre := order[ball*ballRows:min(len(order), (ball+1)*ballRows)], centres.Row(ball)
@@ -39,15 +39,15 @@ func newBalls(rows kernel.Rows, order rowOrder) *balls {
 			}
 		}
 	})
-	b.centres = newProduct(centres, nil, b.units.centre)
-	b.units.worstError = max(b.units.worstError, b.centres.worstError)
+	b.centres = newProduct(centres, nil, z)
+	b.units.worst.include(b.centres.worst.length, b.centres.worst.missed)
 	return b
 }
 
 // suitsBalls also requires a few queries for each ball, so that the queries of one panel can have the same nearest ball.
 func (s *search) suitsBalls() bool {
 	const leastUnits, queriesPerBall = 1024, 4
-	return s.mapOrder != nil && !s.gaps && s.suitsProduct() && s.rows.Features > mostBoxedFeatures && s.rows.Len() >= leastUnits &&
+	return s.mapOrder != nil && !s.gaps && s.suitsProduct() && s.rows.Features > mostTreeFeatures && s.rows.Len() >= leastUnits &&
 		len(s.pending) >= queriesPerBall*s.rows.Len()/ballRows
 }
 
@@ -60,29 +60,26 @@ func (s *search) byBalls(ctx context.Context, a *arrangement) error {
 	if b.radii == nil {
 		return nil
 	}
-	homes := make([]kernel.Neighbor, len(s.found)/s.k)
-	if err := (&search{index: b.homes, rowsOnly: true}).run(ctx, s.queries, 1, homes); err != nil {
+	homes := make([]int32, s.queries.Len())
+	if err := (&search{index: b.homes, serial: s.serial}).findWinners(ctx, s.queries.Values, homes); err != nil {
 		return err
 	}
-	slices.SortFunc(s.pending, func(p, q int32) int { return cmp.Compare(homes[p].Row, homes[q].Row) })
-	return s.inGroups(ctx, a, &s.kept.balls, productGroup, simd.ScoreQueries, func(_ *search, a *arrangement, group int) firstPass {
-		return a.balls.Load().newPass(group).run
-	})
+	slices.SortFunc(s.pending, func(p, q int32) int { return cmp.Compare(homes[p], homes[q]) })
+	return s.inGroups(ctx, a, &s.kept.balls, productGroup, simd.ScoreQueries, func(s *search, a *arrangement) firstPass { return s.newBallPass(a.balls.Load()).run })
 }
 
 // tryBalls builds the balls and tries them on a few queries, one at a time. It returns empty balls if they skip too few units.
 func (s *search) tryBalls(ctx context.Context, a *arrangement) *balls {
-	const tries = 8
-	b, speedup := newBalls(s.rows, s.mapOrder(ballSide)), 2
-	if simd.WideScores {
+	b, tried, speedup := newBalls(s.rows, s.mapOrder(ballSide), s.quantizer(int16s)), s.sampleOfPending(8), 2
+	if simd.Wide {
 		speedup = 4
 	}
-	trial := b.newPass(1)
+	trial := s.newBallPass(b)
 	w := s.newWorker(a, trial.run, 1)
-	for i := range tries {
-		w.answerGroup(ctx, []int32{s.pending[parallel.Cut(len(s.pending), i, tries)]})
+	for i := range tried {
+		w.answerGroup(ctx, tried[i:i+1])
 	}
-	if speedup*trial.visits > tries*len(b.radii) {
+	if speedup*trial.visits > len(tried)*len(b.radii) {
 		return new(balls)
 	}
 	return b
@@ -91,20 +88,20 @@ func (s *search) tryBalls(ctx context.Context, a *arrangement) *balls {
 type ballPass struct {
 	_ parallel.Pad
 	*balls
-	productPass
+	*productPass
 	centreScores []float32
 	needed       []bool // for each panel and ball
 	visits       int
 	_            parallel.Pad
 }
 
-func (b *balls) newPass(group int) *ballPass {
-	return &ballPass{balls: b, productPass: b.units.newPass(), centreScores: make([]float32, simd.ScoreQueries*len(b.centres.scales)),
-		needed: make([]bool, ceilDiv(group, simd.ScoreQueries)*len(b.radii))}
+func (s *search) newBallPass(b *balls) *ballPass {
+	return &ballPass{balls: b, productPass: s.newProductPass(b.units), centreScores: make([]float32, simd.ScoreQueries*len(b.centres.scales)),
+		needed: make([]bool, productGroup/simd.ScoreQueries*len(b.radii))}
 }
 
-func (p *ballPass) run(ctx context.Context, queries []float32, lists []shortlist) {
-	panels, count, perRun := p.fillPanels(queries), len(p.radii), p.runRows/ballRows
+func (p *ballPass) run(ctx context.Context, group []int32, lists []shortlist) {
+	panels, count, perRun := p.fillPanels(group, lists), len(p.radii), p.runRows/ballRows
 	for i := range panels {
 		p.choose(&panels[i], listsOfPanel(lists, i), p.needed[i*count:][:count])
 	}
@@ -125,7 +122,7 @@ func (p *ballPass) run(ctx context.Context, queries []float32, lists []shortlist
 
 func (p *ballPass) visit(panel *queryPanel, lists []shortlist, from, to int) {
 	if to > from {
-		p.score(simd.NarrowScores, ballRows, panel, lists, from*ballRows, min(p.units.count, to*ballRows))
+		p.score(panel, lists, from*ballRows, min(p.units.count, to*ballRows))
 		p.visits += to - from
 	}
 }
@@ -134,7 +131,9 @@ func (p *ballPass) visit(panel *queryPanel, lists []shortlist, from, to int) {
 // limit.
 func (p *ballPass) choose(panel *queryPanel, lists []shortlist, needed []bool) {
 	c, pitch := p.centres, len(p.centres.scales)
-	simd.Scores(p.centreScores[:pitch], pitch, panel.pairs, &panel.scales, c.panels, c.scales, c.halfNorms, panel.slack)
+	for first := 0; first < pitch; first += simd.MostScoreRows {
+		simd.Scores(p.centreScores[first:min(pitch, first+simd.MostScoreRows)], pitch, panel.words, &panel.terms, c.panels[first*c.words():], c.scales[first:], c.halfNorms[first:], &p.hits)
+	}
 	homes := make([]int, 0, simd.ScoreQueries)
 	for q := range lists {
 		if home := indexOfLeast(p.centreScores[q*pitch:][:len(needed)]); !slices.Contains(homes, home) {
@@ -144,8 +143,8 @@ func (p *ballPass) choose(panel *queryPanel, lists []shortlist, needed []bool) {
 	}
 	clear(needed)
 	for q := range lists {
-		reach := math.Sqrt(max(0, panel.mostSquare(q, lists[q].limit))) * (1 + wideError)
-		squares := panel.leastSquare(q, 0)
+		reach := math.Sqrt(max(0, panel.queries[q].mostSquare(lists[q].limit))) * (1 + wideError)
+		squares := panel.queries[q].leastSquare(0)
 		for ball, score := range p.centreScores[q*pitch:][:len(needed)] {
 			if furthest := reach + p.radii[ball]; squares+2*float64(score) <= furthest*furthest {
 				needed[ball] = true

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/vkann/vkann/internal/base/parallel"
 	"github.com/vkann/vkann/internal/base/seeded"
 	"github.com/vkann/vkann/internal/kernel"
 )
@@ -36,74 +35,4 @@ func arrange(rows kernel.Rows, k int) (order rowOrder, maxK int) {
 		return order, math.MaxInt
 	}
 	return order, k
-}
-
-// kdOrder sorts rows as a k-d tree with leaves of tileRows would.
-func kdOrder(rows kernel.Rows, from rowOrder) rowOrder {
-	keyed, order := make([]keyedRow, len(from)), make(rowOrder, len(from))
-	for i, row := range from {
-		keyed[i].row = row
-	}
-	splitAtMedians(rows, keyed)
-	for i, r := range keyed {
-		order[i] = r.row
-	}
-	return order
-}
-
-type keyedRow struct {
-	key float32
-	row int32
-}
-
-func splitAtMedians(rows kernel.Rows, part []keyedRow) {
-	if len(part) <= tileRows {
-		return
-	}
-	feature, half := widestFeature(rows, part), ceilDiv(len(part), 2*tileRows)*tileRows
-	for i, r := range part {
-		part[i].key = rows.Row(int(r.row))[feature]
-	}
-	selectLeast(part, half)
-	splitAtMedians(rows, part[:half])
-	splitAtMedians(rows, part[half:])
-}
-
-// widestFeature estimates which feature varies most, from the differences within a few pairs of rows.
-func widestFeature(rows kernel.Rows, part []keyedRow) int {
-	const pairs = 32
-	gaps := make([]float32, rows.Features)
-	for i := range pairs {
-		at := parallel.Cut(len(part), i, pairs)
-		a, b := rows.Row(int(part[at].row)), rows.Row(int(part[(at+len(part)/3)%len(part)].row))
-		for j := range gaps {
-			gaps[j] += (a[j] - b[j]) * (a[j] - b[j])
-		}
-	}
-	return slices.Index(gaps, slices.Max(gaps))
-}
-
-// selectLeast moves the n least keys to the front, by Hoare's method.
-func selectLeast(part []keyedRow, n int) {
-	for low, high := 0, len(part)-1; low < high; {
-		pivot, i, j := part[n].key, low, high
-		for i <= j {
-			for part[i].key < pivot {
-				i++
-			}
-			for pivot < part[j].key {
-				j--
-			}
-			if i <= j {
-				part[i], part[j] = part[j], part[i]
-				i, j = i+1, j-1
-			}
-		}
-		if j < n {
-			low = i
-		}
-		if n < i {
-			high = j
-		}
-	}
 }

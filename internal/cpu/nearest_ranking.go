@@ -20,7 +20,7 @@ type ranking struct {
 
 	x       []float32
 	entries []rankEntry
-	least   leastValues[float64]
+	least   leastValues[int64] // the bits of sums, which are in the same order
 	limit   float64
 
 	ties       []tie
@@ -40,17 +40,46 @@ type tie struct {
 
 func newRanking(rows kernel.Rows, metric kernel.Metric, k int) ranking {
 	return ranking{rows: rows, metric: metric, gain: 1 + 3*float64(rows.Features+4)*0x1p-53,
-		least: parallel.Scratch[float64](nil, k), entries: parallel.Scratch[rankEntry](nil, 2*k)}
+		least: parallel.Scratch[int64](nil, k), entries: parallel.Scratch[rankEntry](nil, 2*k)}
 }
 
 func (r *ranking) begin(query []float32) {
-	r.least.reset()
+	r.least.reset(int64(math.Float64bits(noLimit)))
 	r.x, r.entries, r.limit = query[:r.rows.Features], r.entries[:0], math.Inf(1)
 }
 
 func (r *ranking) add(row int32) {
 	if sum := r.sum(r.x, row); sum <= r.limit {
-		r.entries, r.limit = append(r.entries, rankEntry{sum, row}), r.least.add(sum)*r.gain
+		r.entries, r.limit = append(r.entries, rankEntry{sum, row}), math.Float64frombits(uint64(r.least.add(int64(math.Float64bits(sum)))))*r.gain
+	}
+}
+
+// addList takes the place of add, for all the rows of a pruned shortlist. It sums the k with the least scores first, since their
+// distances rule out more of the others than their bounds did.
+func (r *ranking) addList(list *shortlist) {
+	k := len(r.least)
+	selectLeast(list.entries, k)
+	r.addEntries(list, list.entries[:k])
+	r.limit = 0
+	for _, e := range r.entries {
+		r.limit = max(r.limit, e.sum*r.gain)
+	}
+	r.addEntries(list, slices.DeleteFunc(list.entries[k:], func(e keyed) bool { return list.squareAtZero+2*float64(e.value()) > r.limit }))
+}
+
+// addEntries asks for rows well before it sums them, since they lie anywhere in memory.
+func (r *ranking) addEntries(list *shortlist, entries []keyed) {
+	const valuesAhead = 1 << 10
+	start, ahead := len(r.entries), max(1, valuesAhead/r.rows.Features)
+	for _, e := range entries {
+		r.entries = append(r.entries, rankEntry{row: list.row(e)})
+	}
+	added := r.entries[start:]
+	for i, fetched := 0, 0; i < len(added); i++ {
+		for ; fetched < len(added) && fetched <= i+ahead; fetched++ {
+			simd.Prefetch(r.rows.Row(int(added[fetched].row)))
+		}
+		added[i].sum = r.sum(r.x, added[i].row)
 	}
 }
 
@@ -71,6 +100,11 @@ func (r *ranking) sum(x []float32, row int32) (sum float64) {
 		sum, present = sum+term, present+1
 	}
 	return sum * (float64(len(w)) / float64(present))
+}
+
+// neighbor is for a row whose rank is known.
+func (r *ranking) neighbor(x []float32, row int32) kernel.Neighbor {
+	return kernel.Neighbor{Distance: r.distance(r.sum(x, row)), Row: row}
 }
 
 func (r *ranking) distance(sum float64) float32 {
@@ -102,15 +136,7 @@ func (r *ranking) finish(found []kernel.Neighbor) {
 			near = append(near, e)
 		}
 	}
-	slices.SortFunc(near, func(a, b rankEntry) int {
-		switch {
-		case a.sum < b.sum:
-			return -1
-		case a.sum > b.sum:
-			return 1
-		}
-		return int(a.row - b.row)
-	})
+	sortEntries(near)
 	for i := range found { // before near-ties are reordered, so that the reported distances stay sorted
 		found[i].Distance = r.distance(near[i].sum)
 	}
@@ -124,6 +150,21 @@ func (r *ranking) finish(found []kernel.Neighbor) {
 	}
 	for i := range found {
 		found[i].Row = near[i].row
+	}
+}
+
+// sortEntries orders them by sum, and then by row. A few take less time by insertion than in calls of a comparison.
+func sortEntries(entries []rankEntry) {
+	const few = 32
+	if len(entries) > few {
+		slices.SortFunc(entries, func(a, b rankEntry) int { return cmp.Or(cmp.Compare(a.sum, b.sum), int(a.row-b.row)) })
+		return
+	}
+	for i, e := range entries {
+		for ; i > 0 && (e.sum < entries[i-1].sum || e.sum == entries[i-1].sum && e.row < entries[i-1].row); i-- {
+			entries[i] = entries[i-1]
+		}
+		entries[i] = e
 	}
 }
 

@@ -2,6 +2,7 @@ package cpu
 
 import (
 	"math"
+	"math/bits"
 
 	"github.com/vkann/vkann/internal/base/parallel"
 	"github.com/vkann/vkann/internal/cpu/simd"
@@ -12,63 +13,33 @@ const noLimit = math.MaxFloat32
 
 var infinity = float32(math.Inf(1))
 
-// leastValues is a max-heap of the k least values seen. It starts full of noLimit.
-type leastValues[T float32 | float64] []T
-
-func (h leastValues[T]) reset() {
-	for i := range h {
-		h[i] = noLimit
-	}
-}
-
-// add offers v to the heap, and returns the k-th least value so far.
-func (h leastValues[T]) add(v T) T {
-	if v >= h[0] {
-		return h[0]
-	}
-	i := 0
-	for child := 1; child < len(h); child = 2*i + 1 {
-		if child+1 < len(h) && h[child+1] > h[child] {
-			child++
-		}
-		if h[child] <= v {
-			break
-		}
-		h[i], i = h[child], child
-	}
-	h[i] = v
-	return h[0]
-}
-
 // shortlist holds the rows that could be among one query's k nearest. A first pass gives each row an approximate score and a bound.
 // Any row that is truly at least as near has a score below that bound. So a row can be dropped unless its score is below the k-th
 // least bound, which is the limit.
 type shortlist struct {
-	entries []listEntry
-	bounds  leastValues[float32]
-	limit   float32 // −∞ once the list has overflowed
+	entries []keyed // each row's score and place
+	bounds  leastValues[int32]
+	limit   float32  // −∞ once the list has overflowed
+	order   rowOrder // the first pass's
+	// squareAtZero is set by the product. A row's squared distance is at least that plus twice its score.
+	squareAtZero float64
 	// These serve a search for one winner. likely is the place of the previous step's winner, or −1. least and next are the two least
 	// scores that addRun has seen, from which some passes work out the margin.
 	likely      int
 	least, next float32
-	margin      float64
+	margin      float32
 
 	pruneAt, longest int
 }
 
-type listEntry struct {
-	score float32
-	row   int32
-}
-
-// scoreBounds turns a place in a first pass's order, and its score, into the row's number and its bound.
+// scoreBounds gives the bound of the row that has some place in a first pass's order, and some score.
 type scoreBounds interface {
-	of(place int, score float32) (row int32, bound float32)
+	of(place int, score float32) float32
 }
 
 func newShortlists(count, k, longest int) []shortlist {
 	const room = 16
-	lists, entries, bounds := parallel.Scratch[shortlist](nil, count), parallel.Scratch[listEntry](nil, count*room), parallel.Scratch[float32](nil, count*k)
+	lists, entries, bounds := parallel.Scratch[shortlist](nil, count), parallel.Scratch[keyed](nil, count*room), parallel.Scratch[int32](nil, count*k)
 	for i := range lists {
 		lists[i] = shortlist{entries: entries[i*room:][:0:room], bounds: bounds[i*k:][:k], longest: longest}
 	}
@@ -76,8 +47,9 @@ func newShortlists(count, k, longest int) []shortlist {
 }
 
 func (l *shortlist) reset() {
-	l.bounds.reset()
+	l.bounds.reset(keyOf(noLimit))
 	l.entries, l.limit, l.pruneAt = l.entries[:0], noLimit, 64+2*len(l.bounds)
+	l.squareAtZero = math.Inf(-1)
 	l.likely, l.least, l.next, l.margin = -1, noLimit, noLimit, 0
 }
 
@@ -86,7 +58,7 @@ func (l *shortlist) overflowed() bool { return l.limit == -infinity }
 // decided reports whether the scores alone give the one or two winners and their order, so that no ranking is needed.
 func (l *shortlist) decided() bool {
 	k := len(l.bounds)
-	return len(l.entries) == k && (k == 1 || k == 2 && l.entries[1].score >= l.bounds[1])
+	return len(l.entries) == k && (k == 1 || k == 2 && l.entries[1].value() >= valueOf(l.bounds[1]))
 }
 
 // prune drops the rows whose scores are no longer below the limit.
@@ -94,7 +66,7 @@ func (l *shortlist) prune() {
 	kept := 0
 	for _, e := range l.entries {
 		l.entries[kept] = e
-		if e.score < l.limit {
+		if e.value() < l.limit {
 			kept++
 		}
 	}
@@ -104,20 +76,17 @@ func (l *shortlist) prune() {
 	}
 }
 
-// add appends a row, whose score must be below the limit.
-func (l *shortlist) add(score float32, row int32, bound float32) {
-	l.entries, l.limit = append(l.entries, listEntry{score, row}), l.bounds.add(bound)
+// take moves scores[i], which must be below the limit, to the list, and marks it so that it is not taken again.
+func (l *shortlist) take(scores []float32, first, i int, b scoreBounds) {
+	l.entries, l.limit = append(l.entries, newKeyed(scores[i], int32(first+i))), valueOf(l.bounds.add(keyOf(b.of(first+i, scores[i]))))
 	if len(l.entries) == l.pruneAt {
 		l.prune()
 	}
-}
-
-// take moves scores[i] to the list, and marks it so that it is not taken again.
-func (l *shortlist) take(scores []float32, first, i int, b scoreBounds) {
-	row, bound := b.of(first+i, scores[i])
-	l.add(scores[i], row, bound)
 	scores[i] = infinity
 }
+
+// row is the number of an entry's row.
+func (l *shortlist) row(entry keyed) int32 { return l.order.row(int(entry.number())) }
 
 // keepLeastTwo merges the two least of some scores with those seen before.
 func (l *shortlist) keepLeastTwo(least, next float32) {
@@ -152,5 +121,27 @@ func (l *shortlist) addRun(scores []float32, first int, b scoreBounds) {
 	}
 	for i := simd.FirstBelow(scores, l.limit); i < len(scores); i += 1 + simd.FirstBelow(scores[i+1:], l.limit) {
 		l.take(scores, first, i, b)
+	}
+}
+
+// addHits is addRun for scores that come with a bit for each that is below the limit.
+func (l *shortlist) addHits(scores []float32, hits []uint64, first int, b scoreBounds) {
+	if l.likely >= 0 { // a margin needs the least of the other scores too
+		l.addRun(scores, first, b)
+		return
+	}
+	for word, set := range hits[:ceilDiv(len(scores), 64)] {
+		if set == 0 {
+			continue
+		}
+		if len(l.bounds) <= 2 && bits.OnesCount64(set) > 4 {
+			l.addRun(scores[64*word:], first+64*word, b)
+			return
+		}
+		for ; set != 0; set &= set - 1 {
+			if i := 64*word + bits.TrailingZeros64(set); i < len(scores) && scores[i] < l.limit {
+				l.take(scores, first, i, b)
+			}
+		}
 	}
 }

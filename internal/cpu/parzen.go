@@ -14,16 +14,20 @@ import (
 )
 
 type parzen struct {
-	tiles
 	clock *kernel.Clock
 	rows  kernel.Rows
 	ends  []int // of each class's rows
 	// columns is set for a regression. It has each target's values, and then a column of ones, whose sum is the total weight.
 	columns [][]float32
+
+	// A query's sums go over every tile, or over those that it reaches in a forest.
+	tiles  lazy[tiles]
+	forest lazy[forest]
+	choice lazy[forestChoice]
 }
 
 func (b backend) NewParzen(rows kernel.Rows, counts []int) (kernel.Parzen, error) {
-	p := &parzen{newTiles(rows, nil), b.clock, rows, slices.Clone(counts), nil}
+	p := &parzen{clock: b.clock, rows: rows, ends: slices.Clone(counts)}
 	for class := 1; class < len(counts); class++ {
 		p.ends[class] += p.ends[class-1]
 	}
@@ -31,7 +35,7 @@ func (b backend) NewParzen(rows kernel.Rows, counts []int) (kernel.Parzen, error
 }
 
 func (b backend) NewParzenRegression(rows kernel.Rows, targets [][]float32) (kernel.Parzen, error) {
-	p := &parzen{newTiles(rows, nil), b.clock, rows, nil, append(slices.Clone(targets), slices.Repeat([]float32{1}, rows.Len()))}
+	p := &parzen{clock: b.clock, rows: rows, columns: append(slices.Clone(targets), slices.Repeat([]float32{1}, rows.Len()))}
 	return p.newEstimate(), nil
 }
 
@@ -54,24 +58,51 @@ type estimate struct {
 	_ parallel.Pad
 	*parzen
 	kernel.GaussianKernel
+	// forest is nil for a scan. columns has the rows in the order of the one in use.
+	forest    *forest
+	columns   [][]float32
+	walk      forestWalk
 	distances []float32
 	nearest   []float32 // each query's least squared distance so far
 	sums      []float64 // for each query and class or column, as a multiple of the nearest row's term
-	// These two are redoFar's scratch space.
-	near    []int
-	ranking ranking
-	_       parallel.Pad
+	// These three are redoFar's scratch space.
+	farLimit float32
+	near     []int
+	ranking  ranking
+	_        parallel.Pad
 }
 
 func (p *parzen) newEstimate() *estimate {
-	return &estimate{parzen: p, distances: p.newDistances(), ranking: newRanking(p.rows, kernel.Euclidean, 1)}
+	e := &estimate{parzen: p, ranking: newRanking(p.rows, kernel.Euclidean, 1)}
+	e.walk.descent = descent{ofBoxes: squared.ofBoxes, visitTile: e.visitTile}
+	return e
+}
+
+// begin readies the sums of some queries, over a forest or, if that is nil, over every tile.
+func (e *estimate) begin(gaussian kernel.GaussianKernel, f *forest, queries int) {
+	e.GaussianKernel, e.forest, e.columns = gaussian, f, e.parzen.columns
+	if f != nil {
+		e.columns = f.columns
+	}
+	e.nearest, e.sums = parallel.Scratch(e.nearest, queries), parallel.Scratch(e.sums, queries*e.sumCount())
+	clear(e.sums)
+	for q := range e.nearest {
+		e.nearest[q] = noLimit
+	}
+}
+
+// scan is that of the tiles, for padded queries.
+func (e *estimate) scan(ctx context.Context, queries []float32, visit func(query, first int, distances []float32)) {
+	t := e.tiles.get(nil, func() *tiles { return new(newTiles(e.rows, nil)) })
+	e.distances = parallel.Scratch(e.distances, 4*t.runRows())
+	t.scan(ctx, queries, squared, e.distances, visit)
 }
 
 func (e *estimate) Estimate(ctx context.Context, queries kernel.Input[float32], gaussian kernel.GaussianKernel, shares []float32, densities []kernel.Density) error {
 	defer e.clock.Computing()()
 	const mostQueries, mostSums = 32, 1 << 16
 	group := max(1, min(len(densities), mostQueries, max(4, mostSums/e.resultCount()&^3)))
-	groups, cost := ceilDiv(len(densities), group), limits.Product(group, len(e.values)/8)
+	groups, cost := ceilDiv(len(densities), group), limits.Product(group, len(e.rows.Values)/8+tileRows)
 	if !parallel.Small(groups, cost) {
 		return parallel.With(ctx, groups, cost, e.newEstimate, func(e *estimate, g int) {
 			e.estimateGroup(ctx, queries.Values, gaussian, shares, densities, g*group, group)
@@ -84,16 +115,18 @@ func (e *estimate) Estimate(ctx context.Context, queries kernel.Input[float32], 
 }
 
 func (e *estimate) estimateGroup(ctx context.Context, queries []float32, gaussian kernel.GaussianKernel, shares []float32, densities []kernel.Density, from, most int) {
-	classes, stride, count := e.resultCount(), kernel.Stride(e.features), min(most, len(densities)-from)
-	e.GaussianKernel, e.nearest, e.sums = gaussian, parallel.Scratch(e.nearest, count), parallel.Scratch(e.sums, count*e.sumCount())
-	clear(e.sums)
-	for q := range e.nearest {
-		e.nearest[q] = noLimit
+	classes, stride, count := e.resultCount(), kernel.Stride(e.rows.Features), min(most, len(densities)-from)
+	e.begin(gaussian, e.forestFor(gaussian.Rate), count)
+	if e.forest == nil {
+		e.scan(ctx, queries[from*stride:][:count*stride], e.addRun)
 	}
-	e.scan(ctx, queries[from*stride:][:count*stride], squared, e.distances, e.addRun)
 	for q := 0; q < count && ctx.Err() == nil; q++ {
+		x := queries[(from+q)*stride:][:stride]
+		if e.forest != nil {
+			e.sumForest(q, x)
+		}
 		if e.nearest[q] > kernel.FarExponent/e.Rate {
-			e.redoFar(ctx, q, queries[(from+q)*stride:][:stride])
+			e.redoFar(ctx, q, x)
 		}
 		densities[from+q] = e.share(q, shares[(from+q)*classes:][:classes])
 	}
@@ -122,7 +155,7 @@ func (e *estimate) addRun(q, first int, distances []float32) {
 		}
 		e.nearest[q] = least
 	}
-	if e.columns != nil || len(e.ends)*shortClass > e.count {
+	if e.columns != nil || len(e.ends)*shortClass > e.rows.Len() {
 		simd.Affine(distances, 1, -e.nearest[q])
 		simd.Affine(distances, -e.Rate, 0)
 		simd.Decay(distances)
@@ -152,17 +185,15 @@ func (e *estimate) addRun(q, first int, distances []float32) {
 // redoFar sums again for a query that is so far from every row that float32 loses the differences between their distances. It works in
 // float64, on the rows whose terms are not negligible.
 func (e *estimate) redoFar(ctx context.Context, q int, x []float32) {
-	const lastExponent = 40 // a term beyond it is lost beside the nearest row's
-	limit := newRounding(e.features).above(e.nearest[q] + lastExponent/e.Rate)
+	const farExponent = 40 // a term beyond it is lost beside the nearest row's
+	e.farLimit = newRounding(e.rows.Features).above(e.nearest[q] + farExponent/e.Rate)
 	e.near = e.near[:0]
 	e.ranking.begin(x)
-	e.scan(ctx, x, squared, e.distances, func(_, first int, distances []float32) {
-		e.leaveOut(distances)
-		for i := simd.FirstBelow(distances, limit); i < len(distances); i += 1 + simd.FirstBelow(distances[i+1:], limit) {
-			e.near = append(e.near, first+i)
-			e.ranking.add(int32(first + i))
-		}
-	})
+	if e.forest == nil {
+		e.scan(ctx, x, func(_, first int, distances []float32) { e.gatherNear(nil, first, distances) })
+	} else {
+		e.gatherInForest(x)
+	}
 	if len(e.near) == 0 {
 		return
 	}
@@ -176,12 +207,21 @@ func (e *estimate) redoFar(ctx context.Context, q int, x []float32) {
 			excess += (float64(w) - float64(base[j])) * (float64(w) + float64(base[j]) - 2*float64(x[j]))
 		}
 		term := math.Exp(-float64(e.Rate) * max(0, excess))
-		for k, column := range e.columns {
+		for k, column := range e.parzen.columns {
 			sums[k] += term * float64(column[row])
 		}
 		if e.columns == nil {
 			sums[e.classOf(row)] += term
 		}
+	}
+}
+
+// gatherNear takes the rows under redoFar's limit, from consecutive places of an order.
+func (e *estimate) gatherNear(order rowOrder, first int, distances []float32) {
+	e.leaveOut(distances)
+	for i := simd.FirstBelow(distances, e.farLimit); i < len(distances); i += 1 + simd.FirstBelow(distances[i+1:], e.farLimit) {
+		e.near = append(e.near, int(order.row(first+i)))
+		e.ranking.add(order.row(first + i))
 	}
 }
 

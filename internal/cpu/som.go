@@ -19,7 +19,7 @@ type som struct {
 
 	index *search // nil after a change
 	gaps  bool
-	sums  []float64 // a cell for each slice and unit, in batch training
+	epoch epoch
 	// These two are Search's scratch space.
 	directions []float32
 	best       []kernel.Neighbor
@@ -135,7 +135,11 @@ func (s *som) patchOrder(band int) rowOrder {
 }
 
 func (s *som) buildIndex() {
-	ix, all := &index{metric: kernel.Euclidean, mapOrder: s.patchOrder}, &arrangement{maxK: math.MaxInt} // a map's units are neither shuffled nor left out
+	ix, all := &index{metric: kernel.Euclidean}, &arrangement{maxK: math.MaxInt} // a map's units are neither shuffled nor left out
+	if s.Height > 1 || !s.Box {                                                  // otherwise they are the centres of k-means, whose order means nothing
+		ix.mapOrder = s.patchOrder
+	}
+	ix.centre.Store(s.epoch.centre)
 	if s.online != nil && s.Metric != kernel.Cosine {
 		all.tiles.Store(&s.online.weights)
 		ix.asked.Store(leastQueries) // the tiles exist already, so even one query should use them
@@ -149,31 +153,24 @@ func (s *som) buildIndex() {
 	s.index = &search{index: ix}
 }
 
-// search fills found with the best k units for each of the compared patterns.
-func (s *som) search(ctx context.Context, compared kernel.Rows, k int, found []kernel.Neighbor, rowsOnly bool, kept margins) error {
-	if s.index == nil {
-		s.buildIndex()
-	}
-	s.index.rowsOnly, s.index.gaps, s.index.margins = rowsOnly, s.gaps, kept
-	err := s.index.run(ctx, compared.Values, k, found)
-	for i := 0; s.Metric == kernel.Cosine && i < len(found); i++ {
-		found[i].Distance *= found[i].Distance / 2
-		if s.noDirection(compared, i/k) {
-			found[i] = kernel.Neighbor{Distance: 1, Row: int32(i % k)}
-		}
-	}
-	return err
-}
-
 func (s *som) Search(ctx context.Context, patterns kernel.Input[float32], winnersOnly bool, found []kernel.Nearest) error {
 	defer s.clock.Computing()()
 	k := min(2, s.Units())
 	if winnersOnly {
 		k = 1
 	}
-	s.best = parallel.Scratch(s.best, k*len(found))
-	best := s.best
-	err := s.search(ctx, s.comparedIn(&s.directions, s.asRows(patterns.Values)), k, best, false, nil)
+	if s.index == nil {
+		s.buildIndex()
+	}
+	s.best, s.index.gaps = parallel.Scratch(s.best, k*len(found)), s.gaps
+	best, compared := s.best, s.comparedIn(&s.directions, s.asRows(patterns.Values))
+	err := s.index.findNeighbors(ctx, compared.Values, k, best)
+	for i := 0; s.Metric == kernel.Cosine && i < len(best); i++ {
+		best[i].Distance *= best[i].Distance / 2
+		if s.noDirection(compared, i/k) {
+			best[i] = kernel.Neighbor{Distance: 1, Row: int32(i % k)}
+		}
+	}
 	for i := range found {
 		found[i] = kernel.Nearest{Unit: best[k*i].Row, RunnerUp: -1, Distance: best[k*i].Distance}
 		if k == 2 {

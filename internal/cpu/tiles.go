@@ -3,6 +3,7 @@ package cpu
 import (
 	"context"
 
+	"github.com/vkann/vkann/internal/base/large"
 	"github.com/vkann/vkann/internal/base/parallel"
 	"github.com/vkann/vkann/internal/cpu/simd"
 	"github.com/vkann/vkann/internal/kernel"
@@ -20,7 +21,7 @@ type tiles struct {
 // newTiles takes the rows that order lists, or all if it is nil.
 func newTiles(rows kernel.Rows, order rowOrder) tiles {
 	t := tiles{count: order.count(rows), features: rows.Features}
-	t.values = make([]float32, t.padded()*t.features)
+	t.values = large.Make[float32](t.padded() * t.features)
 	_ = parallel.For(context.Background(), t.padded()/tileRows, 2*tileRows*t.features, func(from, to int) { // only cancellation fails it
 		for i := from * tileRows; i < min(t.count, to*tileRows); i++ {
 			t.set(i, rows.Row(int(order.row(i))))
@@ -44,6 +45,22 @@ func (t tiles) set(row int, x []float32) {
 	}
 }
 
+// setAll sets the first rows to the listed ones. It takes four at a time, which write to the same cache lines.
+func (t tiles) setAll(rows kernel.Rows, list []int32) {
+	i := 0
+	for ; i+4 <= len(list); i += 4 {
+		to, a := t.from(i), rows.Row(int(list[i]))
+		b, c, d := rows.Row(int(list[i+1]))[:len(a)], rows.Row(int(list[i+2]))[:len(a)], rows.Row(int(list[i+3]))[:len(a)]
+		for j := range a {
+			four := (*[4]float32)(to[j*tileRows:])
+			four[0], four[1], four[2], four[3] = a[j], b[j], c[j], d[j]
+		}
+	}
+	for ; i < len(list); i++ {
+		t.set(i, rows.Row(int(list[i])))
+	}
+}
+
 func (t tiles) get(row int, x []float32) {
 	from := t.from(row)
 	for j := range x[:t.features] {
@@ -51,13 +68,12 @@ func (t tiles) get(row int, x []float32) {
 	}
 }
 
-// metric holds one distance's routines: from one query to tiles, from four queries to tiles, from one query to one tile with its
-// nearest row, and from one query to bounding boxes.
+// metric holds one distance's routines: from one query to tiles, from four queries to tiles, and from one query to one tile or
+// to one node's boxes.
 type metric struct {
-	ofOne   func(out, x, tiles []float32)
-	ofFour  func(out []float32, pitch int, x []float32, stride int, tiles []float32)
-	ofTile  func(out, x, tile []float32) (least float32, lane int)
-	ofBoxes func(out, x, boxes []float32)
+	ofOne           func(out, x, tiles []float32)
+	ofFour          func(out []float32, pitch int, x []float32, stride int, tiles []float32)
+	ofTile, ofBoxes func(out, x, values []float32, bound float32) (under uint64)
 }
 
 var (

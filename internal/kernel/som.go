@@ -96,6 +96,9 @@ type SOM interface {
 	// patterns to their winners' cells, and Update sets the weights from all the cells.
 	AddSums(ctx context.Context, patterns []float32, sums []float64) error
 	Update(ctx context.Context, sums []float64, radius float64) error
+	// Revisit promises that each of the next epochs has a radius of 0, and gives AddSums the same patterns in the same order.
+	// The kernel may keep up to some bytes of what it learns about them, to save time. Revisit(0, 0) ends the promise.
+	Revisit(patterns int, bytes int64)
 	Weights() ([]float32, error)
 	Close()
 }

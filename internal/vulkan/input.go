@@ -6,9 +6,10 @@ import (
 	"github.com/vkann/vkann/internal/kernel"
 )
 
-// input is a call's patterns: in the host's memory, or to be made from a matrix on the device.
+// input is some of a call's patterns: from the host, or to be made from a matrix on the device.
 type input struct {
-	host         []byte
+	host         func(first, count int) []byte
+	first        int
 	resident     *kernel.Scaled
 	rows, stride int
 }
@@ -17,14 +18,16 @@ func inputOf[T kernel.Value](patterns kernel.Input[T], stride int) input {
 	if patterns.Scaled != nil {
 		return input{resident: patterns.Scaled, rows: patterns.Scaled.Count, stride: stride}
 	}
-	return input{host: raw(patterns.Values), rows: len(patterns.Values) / stride, stride: stride}
+	// A stream reads what it uploads only when it is submitted, so each part needs memory of its own.
+	host := func(first, count int) []byte { return raw(patterns.RangeOnAllCores(first, count, stride, new([]T))) }
+	return input{host: host, rows: patterns.Len(stride), stride: stride}
 }
 
 func (in input) part(first, count int) input {
 	if in.resident != nil {
 		return input{resident: new(in.resident.Part(first, count)), rows: count, stride: in.stride}
 	}
-	return input{host: in.host[4*first*in.stride:][:4*count*in.stride], rows: count, stride: in.stride}
+	return input{host: in.host, first: in.first + first, rows: count, stride: in.stride}
 }
 
 // parts yields the patterns in parts, each with the index of its first row. most bounds a part's rows, but a part has at least one.
@@ -41,7 +44,7 @@ func (in input) parts(most int) iter.Seq2[int, input] {
 // feed makes a buffer begin with some patterns.
 func (s *stream) feed(buffer *scratch, in input) {
 	if in.resident == nil {
-		s.upload(buffer, in.host)
+		s.upload(buffer, in.host(in.first, in.rows))
 		return
 	}
 	m := in.resident.Matrix.(*matrix)

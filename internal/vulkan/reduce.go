@@ -57,7 +57,7 @@ func reduce[Result any](firstLevel, laterLevel pipeline[reducePush], values vect
 		push := reducePush{count: min(chunk, values.count-first), firstOutput: first / fanIn, firstIndex: first}
 		part := values.resident.Range(4*first, 4*push.count)
 		if values.host != nil {
-			part = s.feedNext(&ring, input{host: raw(values.host[first:][:push.count])}).Range(0, 4*push.count)
+			part = s.feedNext(&ring, inputOf(kernel.OnHost(values.host[first:][:push.count]), 1)).Range(0, 4*push.count)
 		}
 		s.dispatchWhole(firstLevel.compiled, groups(ceilDiv(push.count, fanIn)), push.count/4, pack(push), []vk.Range{part, level.All()})
 	}

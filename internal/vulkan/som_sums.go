@@ -70,3 +70,5 @@ func (b *somBatch) eachValue(unit int, use func(inMeans, inCell int)) {
 		}
 	}
 }
+
+func (*som) Revisit(int, int64) {}

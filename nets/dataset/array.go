@@ -121,9 +121,11 @@ func (a *arrayRows) asStack(height, width, bands int) error {
 }
 
 func (a *arrayRows) next(_ context.Context, b *batch.Batch) error {
-	read := a.array.Next
+	read := func() (array.Block, error) { return a.array.NextInto(b.Room) }
 	if a.ahead != nil {
 		read, a.ahead = a.ahead, nil
+	} else if a.plan != nil {
+		read = a.array.Next
 	}
 	block, err := read()
 	if err != nil {

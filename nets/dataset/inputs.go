@@ -48,6 +48,7 @@ type inputs struct {
 	opened int    // of the share's files
 	rows   int    // read or skipped, in all files
 	pixels pixelTraits
+	room   []float32 // for the next batch
 }
 
 // input is one open file. The function that opens its format sets read, and whichever of the later fields apply.
@@ -121,7 +122,7 @@ func (all *inputs) fetch(ctx context.Context, b *batch.Batch) error {
 			err = all.openNext()
 		}
 		in := all.open
-		*b = batch.Batch{Path: in.path, File: all.firstFile + all.opened - 1, First: all.rows, Scene: in.scene, Piped: in.piped}
+		*b = batch.Batch{Path: in.path, File: all.firstFile + all.opened - 1, First: all.rows, Scene: in.scene, Piped: in.piped, Room: all.room}
 		if err == nil {
 			err = in.read(ctx, b)
 		}

@@ -189,7 +189,7 @@ func (r *Reader) Next(ctx context.Context) (Batch, error) {
 	all, groupBy := presentColumns(&b)
 	return Batch{
 		Columns: all, GroupBy: groupBy,
-		Matrix: r.features.Expand(b.Matrix), Labels: b.Labels, Targets: b.Targets, IDs: b.IDs, Absent: b.Absent,
+		Matrix: r.features.Coded(b.Matrix).Expanded(), Labels: b.Labels, Targets: b.Targets, IDs: b.IDs, Absent: b.Absent,
 		File: b.File, Pattern: b.Pattern, Width: b.Width, Height: b.Height, Window: b.Window, Place: (*Place)(b.Place), Scene: b.Scene, Progress: b.Progress,
 	}, nil
 }

@@ -164,7 +164,7 @@ func (p *replay) surveyShare(ctx context.Context, r *Reader) (*survey, error) {
 			return nil
 		}
 		p.held = append(p.held, streamed(b))
-		err := checkMemory(r.inputs.options, s.Rows, f.Width(), s.Truth, 0)
+		err := checkMemory(r.inputs.options, f, s.Rows, s.Truth, 0)
 		if errors.Is(err, errPastBound) {
 			p.held, p.isHeld, err = nil, false, nil
 		}
@@ -260,7 +260,7 @@ func (p *replay) expand(data nets.Data, yield func(nets.Data, error) bool) bool 
 	f := p.first.features
 	for start, most := 0, max(1, mostValues/f.Width()); start < data.Rows; start += most {
 		part := data.Slice(start, min(data.Rows, start+most))
-		part.Matrix = f.Expand(part.Matrix)
+		part.Matrix = f.Coded(part.Matrix).Expanded()
 		if !yield(part, nil) {
 			return false
 		}

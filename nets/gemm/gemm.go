@@ -37,6 +37,7 @@ func Multiply(ctx context.Context, device *nets.Device, a, b nets.Matrix, option
 	if err != nil {
 		return nets.Matrix{}, err
 	}
+	a, b = a.Expanded(), b.Expanded()
 	p, err := options.product(device, a, b)
 	if err != nil {
 		return nets.Matrix{}, err

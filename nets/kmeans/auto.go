@@ -32,7 +32,9 @@ func (t *trainer) chooseClusters(ctx context.Context) (_ model.Patterns, scores 
 			break
 		}
 		centres[count] = best.weights
-		keep := func(_ int, found []kernel.Nearest) { clusterings[count] = codebook.Winners(found) }
+		keep := func(_ int, found []kernel.Nearest) {
+			clusterings[count] = append(clusterings[count], codebook.Winners(found)...)
+		}
 		if err := codebook.Nearest(ctx, t.backend, kernel.Euclidean, best.weights, trial.rows)(keep); err != nil {
 			return model.Patterns{}, nil, err
 		}

@@ -52,6 +52,8 @@ func (c Config) Check() (err error) {
 		err = invalid.Errorf("%d clusters: want 1 to %d", c.Clusters, maxClusters)
 	case c.Restarts < 1 || c.Restarts > maxRestarts:
 		err = invalid.Errorf("%d restarts: want 1 to %d", c.Restarts, maxRestarts)
+	case model.CodedRows(c.InitWeights) != nil:
+		err = invalid.Errorf("the starting weights are coded rows: give them Expanded")
 	case c.InitWeights.Backing() != nil:
 		err = invalid.Errorf("the starting centres: %w", model.CheckMatrix(c.InitWeights, 0))
 	case given && c.InitWeights.Rows != c.Clusters:

@@ -89,9 +89,9 @@ func (a answers) classify(data nets.Data) (rows []int, classes []int32) {
 }
 
 // fill sets the answers of the examples that come from some rows.
-func (a answers) fill(examples *scaler.Buffer[float32], data nets.Data, rows []int, classes []int32) error {
+func (a answers) fill(examples *scaler.Training, data nets.Data, rows []int, classes []int32) error {
 	for i, row := range rows {
-		answer := scaler.Tail(examples, i)
+		answer := examples.Tail(i)
 		answer[0], answer[1] = float32(classes[row]), a.weights[classes[row]]
 		for t, scale := range a.targets {
 			answer[2+t] = scale.Apply(data.Targets[t][row])

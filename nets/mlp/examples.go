@@ -58,7 +58,8 @@ func checkClasses(c *model.Common) error {
 }
 
 func (r *run) newExamples(ctx context.Context, data model.Input, a answers, h holdOut) (examples, error) {
-	buffer := scaler.Buffer[float32]{Scaler: scaler.New(model.ScalingView(&r.common.Scaling), r.from.layers().ExampleStride(), false)}
+	var buffer scaler.Training
+	buffer.Scaler = scaler.New(model.ScalingView(&r.common.Scaling), r.from.layers().ExampleStride(), false)
 	if streamed, ok := data.Rows.(*model.Streamed); ok {
 		return streamExamples(ctx, streamed.Survey, data.Data.Split, &buffer, a, h)
 	}

@@ -20,7 +20,7 @@ type streamedExamples struct {
 	ranks         ranks.Group
 }
 
-func streamExamples(ctx context.Context, survey *stream.Survey, how nets.Split, buffer *scaler.Buffer[float32], a answers, h holdOut) (examples, error) {
+func streamExamples(ctx context.Context, survey *stream.Survey, how nets.Split, buffer *scaler.Training, a answers, h holdOut) (examples, error) {
 	heldOut, count, err := chooseHeldOut(ctx, survey, how, a, h)
 	if err != nil {
 		return examples{}, err
@@ -30,7 +30,7 @@ func streamExamples(ctx context.Context, survey *stream.Survey, how nets.Split, 
 			rows, classes := a.classify(batch)
 			rows = slices.DeleteFunc(rows, func(row int) bool { return heldOut != nil && heldOut[(first+row)/8]>>((first+row)%8)&1 != held })
 			to, buffer.Values = stream.Extend(to, len(rows)*buffer.Stride)
-			if err := buffer.FromHost(ctx, model.View(batch.Matrix), scaler.RowList(rows)); err != nil {
+			if err := buffer.Buffer.FromHost(ctx, model.View(batch.Matrix), scaler.RowList(rows)); err != nil {
 				return nil, err
 			}
 			return to, a.fill(buffer, batch, rows, classes)

@@ -173,9 +173,9 @@ func (n *trainedNet) measure(ctx context.Context, device *nets.Device, m *mlp.Mo
 
 // likelyCause says why the net may have learned nothing, and what to try.
 func (n *trainedNet) likelyCause() *message.Message {
-	config, largest := n.Config(), 0.0
-	for _, v := range n.data.Values {
-		largest = max(largest, math.Abs(float64(v)))
+	config, largest := n.Config(), 1.0
+	if s := n.Schema(); s.Least != nil {
+		largest = max(-slices.Min(s.Least), slices.Max(s.Greatest))
 	}
 	highRate := map[mlp.Optimizer]float64{mlp.Adam: 0.2, mlp.SGD: 5, mlp.RPROP: 5}[config.Optimizer]
 	rose := slices.ContainsFunc(n.Curve(), func(p mlp.Point) bool { return p.Loss > 10*max(1, n.guessingLoss()) })

@@ -115,6 +115,8 @@ func (c Config) Check() error {
 		err = invalid.Errorf("grid %dx%d: want 1 to %d units a side, and at most %d in all", c.Width, c.Height, maxSide, maxUnits)
 	case c.Topology == Hex && c.Toroidal && c.Height%2 == 1:
 		err = invalid.Errorf("grid %dx%d: a hexagonal torus needs an even height", c.Width, c.Height)
+	case model.CodedRows(c.InitWeights) != nil:
+		err = invalid.Errorf("the starting weights are coded rows: give them Expanded")
 	case c.InitWeights.Backing() != nil:
 		err = invalid.Errorf("the starting weights: %w", model.CheckMatrix(c.InitWeights, 0))
 	case c.InitWeights.Values != nil && c.InitWeights.Rows != c.Width*c.Height:

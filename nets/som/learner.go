@@ -31,6 +31,7 @@ func NewLearner(ctx context.Context, device *nets.Device, ranges nets.Data, conf
 	if config.Width == 0 || config.Clusters != 0 {
 		return nil, invalid.Errorf("a learner that starts from nothing has no rows to choose a grid or clusters by: give a grid, and no clusters")
 	}
+	ranges.Matrix = ranges.Expanded()
 	if ranges.Backing() != nil {
 		return nil, model.CheckData(ranges, 0)
 	}

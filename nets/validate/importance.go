@@ -64,6 +64,7 @@ func ImportanceBy(ctx context.Context, device *nets.Device, m nets.Predictor, da
 	if err := model.CheckData(data, len(schema.Means)); err != nil {
 		return all, err
 	}
+	data.Matrix = data.Expanded()
 	all.Rows, all.SampledFrom, all.Measure = data.Rows, data.Rows, measure
 	if measure == "" {
 		all.Measure, err = importanceMeasure(d, m.Classes(), data)

@@ -2,6 +2,7 @@ package validate
 
 import (
 	"context"
+	"slices"
 
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/model"
@@ -29,6 +30,7 @@ func fillWithMeans(ctx context.Context, training, heldOut *nets.Matrix) error {
 	if !training.Gaps {
 		return nil
 	}
+	*training, *heldOut = training.Expanded(), heldOut.Expanded()
 	var schema nets.Schema
 	totals, err := scaling.Summarise(ctx, *training)
 	if err == nil {
@@ -75,13 +77,18 @@ func seenCategories(data nets.Data) (kept []int, schema nets.Schema) {
 }
 
 func selectFeatures(x nets.Matrix, features []int) nets.Matrix {
-	part := nets.Matrix{Rows: x.Rows, Cols: len(features), Values: make([]float32, 0, x.Rows*len(features)), Gaps: x.Gaps}
-	for i := range x.Rows {
-		for _, j := range features {
-			part.Values = append(part.Values, x.Row(i)[j])
+	part := nets.Matrix{Rows: x.Rows, Cols: len(features)}
+	if coded := model.CodedRows(x); coded != nil {
+		part = (*nets.CodedRows)(coded.Keep(features)).Matrix()
+	} else {
+		part.Values = make([]float32, 0, x.Rows*len(features))
+		for row := range slices.Chunk(x.Values, x.Cols) {
+			for _, j := range features {
+				part.Values = append(part.Values, row[j])
+			}
 		}
 	}
-	part.Remainders, part.Filled = selectColumns(x.Remainders, features), selectColumns(x.Filled, features)
+	part.Gaps, part.Remainders, part.Filled = x.Gaps, selectColumns(x.Remainders, features), selectColumns(x.Filled, features)
 	return part
 }
 

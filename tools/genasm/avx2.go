@@ -18,7 +18,7 @@ type avx2 struct {
 	integers []reg.GPVirtual
 	vectors  []reg.VecVirtual
 	tables   map[string]avo.Mem
-	wide     bool // vectors have AVX-512's 16 lanes, which only what scoreTile uses is ready for
+	wide     bool // new vectors have AVX-512's 16 lanes
 }
 
 func newAVX2() *avx2 { return &avx2{Context: build.NewContext(), tables: map[string]avo.Mem{}} }
@@ -73,6 +73,24 @@ func (x *avx2) length(slice string) integer { return x.fetch(x.frame.sliceLength
 func (x *avx2) whole(name string) integer   { return x.fetch(x.frame.argument(argument(name))) }
 func (x *avx2) give(result int, r integer)  { x.MOVQ(x.r(r), x.frame.result(result)) }
 
+func (x *avx2) giveBool(r integer) { x.MOVB(x.r(r).As8(), x.frame.result(0)) }
+
+func (x *avx2) loadInt(from memory) integer {
+	r := x.newInteger()
+	x.MOVL(x.address(from), x.r(r).As32())
+	return r
+}
+
+func (x *avx2) storeBits(r integer, to memory) {
+	if x.wide {
+		x.MOVW(x.r(r).As16(), x.address(to))
+	} else {
+		x.MOVB(x.r(r).As8(), x.address(to))
+	}
+}
+
+func (x *avx2) prefetch(from memory) { x.PREFETCHT0(x.address(from)) }
+
 func (x *avx2) change(how change, r integer, by amount) {
 	switch {
 	case how == set && by == 0:
@@ -81,6 +99,8 @@ func (x *avx2) change(how change, r integer, by amount) {
 		x.SHLQ(avo.U8(by.(int)), x.r(r))
 	case how == shiftDown:
 		x.SHRQ(avo.U8(by.(int)), x.r(r))
+	case how == multiplyBy:
+		x.IMULQ(x.amount(by), x.r(r))
 	case how == divideBy:
 		x.MOVQ(x.r(r), reg.RAX)
 		x.XORQ(reg.RDX, reg.RDX)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/mmcloughlin/avo/attr"
 	avo "github.com/mmcloughlin/avo/operand"
@@ -60,7 +61,10 @@ func (x *avx2) operand(o operand) avo.Op {
 		if o == word(uint32(o)) {
 			name = name[:9]
 		}
-		return x.table(name, o, o, o, o)
+		if x.wide {
+			name += "w"
+		}
+		return x.table(name, slices.Repeat([]constant{o}, vectorBytes/8)...)
 	}
 	return x.v(o.(vector))
 }
@@ -73,7 +77,7 @@ func (x *avx2) zero() vector {
 
 func (x *avx2) load(from operand) vector        { return x.made(x.VMOVUPS, x.operand(from)) }
 func (x *avx2) store(v vector, to memory)       { x.VMOVUPS(x.v(v), x.address(to)) }
-func (x *avx2) fill(name argument) vector       { return x.broadcast(name) }
+func (x *avx2) fill(m memory) vector            { return x.broadcast(m) }
 func (x *avx2) broadcastDouble(from any) vector { return x.made(x.VBROADCASTSD, x.operand(from)) }
 func (x *avx2) loadAsDoubles(m memory) vector   { return x.made(x.VCVTPS2PD, x.address(m)) }
 func (x *avx2) loadPairs(m memory) vector       { return x.load(m) }
@@ -171,16 +175,14 @@ func (x *avx2) addGaps(sum, a, b vector) {
 }
 
 func (x *avx2) addPairProducts(sum, a, b vector) {
-	if x.wide {
-		x.VPDPWSSD(x.v(b), x.v(a), x.v(sum))
-	} else {
-		update(addInts, sum, x.made(x.VPMADDWD, x.v(b), x.v(a)))
-	}
+	update(addInts, sum, x.made(x.VPMADDWD, x.v(b), x.v(a)))
 }
+
+func (x *avx2) addInTurn(sum, v vector) { update(add, sum, v) }
 
 func (x *avx2) across(op operation, v vector) vector {
 	low, other := x.v(v).AsX(), x.XMM()
-	x.VEXTRACTF128(avo.U8(1), x.v(v), other)
+	x.VEXTRACTF128(avo.U8(1), x.v(v).AsY(), other)
 	emit(x.instruction(op), other, low, low)
 	for _, shuffle := range []avo.U8{0b1110, 0b01}[:foldsOfHalf(op)] {
 		x.VPERMILPS(shuffle, low, other)
@@ -190,7 +192,7 @@ func (x *avx2) across(op operation, v vector) vector {
 }
 
 func (x *avx2) laneBits(masks ...vector) integer {
-	return joinBytes(masks, func(mask vector) integer {
+	return joinBits(masks, func(mask vector) integer {
 		bits := x.newInteger()
 		x.VMOVMSKPS(x.v(mask), x.r(bits).As32())
 		return bits
@@ -206,9 +208,4 @@ func (x *avx2) giveFloat(result int, v vector) {
 	} else {
 		x.VMOVSS(x.v(v).AsX(), x.frame.result(result))
 	}
-}
-
-func (x *avx2) giveAll(mask vector) {
-	x.CMPQ(x.r(x.laneBits(mask)), x.amount(1<<lanes-1))
-	x.SETEQ(x.frame.result(0))
 }

@@ -2,7 +2,8 @@ package main
 
 // boxes is Fuzzy ART's min-and-sum, on 16 boxes at once.
 func boxes() {
-	routine("topBytes", "func(out []byte, x []int32, shift int32)", func() {
+	const boxLanes = 16
+	narrowRoutine("topBytes", "func(out []byte, x []int32, shift int32)", func() {
 		out, x, shift := t.base("out"), t.base("x"), spread("shift")
 		while(t.length("out"), lanes, func() {
 			top := apply(shiftInts, t.load(at(x, 0)), shift)
@@ -15,19 +16,19 @@ func boxes() {
 	routine("nearGroups", "func(x, groups []byte, count int, bound int32) uint64", func() {
 		groups, bound, bit, near := t.base("groups"), spread("bound"), clone(1), clone(0)
 		repeat(t.whole("count"), func() {
-			x, sums := t.base("x"), zeros(4)
+			x, sums := t.base("x"), zeros(8*boxLanes/vectorBytes)
 			while(t.length("x"), 8, func() {
 				v := t.broadcastDouble(at(x, 0))
 				for i, sum := range sums {
-					t.addGaps(sum, apply(maximumBytes, v, at(groups, (4+i)*vectorBytes)), apply(minimumBytes, v, at(groups, i*vectorBytes)))
+					t.addGaps(sum, apply(maximumBytes, v, at(groups, (len(sums)+i)*vectorBytes)), apply(minimumBytes, v, at(groups, i*vectorBytes)))
 				}
 				advance(x, 8)
-				advance(groups, 8*vectorBytes)
+				advance(groups, 2*8*boxLanes)
 			})
 			joined := clone(near)
-			far := t.laneBits(apply(greaterInts, apply(minimumInts, apply(minimumInts, sums[0], sums[1]), apply(minimumInts, sums[2], sums[3])), bound))
+			far := t.laneBits(apply(greaterInts, combine(minimumInts, sums), bound))
 			t.change(setBits, joined, bit)
-			t.setUnless(near, joined, far, 0b01010101) // a sum is in every second lane
+			t.setUnless(near, joined, far, (1<<lanes-1)/3) // a sum is in every second lane
 			advance(bit, bit)
 		})
 		t.give(0, near)
@@ -38,19 +39,19 @@ func boxes() {
 		skipped, next, none, done := clone(0), newLabel(), newLabel(), newLabel()
 		t.place(next)
 		t.jumpIf(groups, atLeast, end, none)
-		x, sums := t.base("x"), zeros(2)
+		x, sums := t.base("x"), zeros(boxLanes/lanes)
 		while(t.length("x"), 4, func() {
 			for feature := range 4 {
 				v := t.broadcast(at(x, 4*feature))
-				for half, sum := range sums {
-					low := at(groups, (4*feature+half)*vectorBytes)
-					update(addInts, sum, apply(subtractInts, apply(maximumInts, v, low.plus(2*vectorBytes)), apply(minimumInts, v, low)))
+				for i, sum := range sums {
+					low := at(groups, 2*4*boxLanes*feature+i*vectorBytes)
+					update(addInts, sum, apply(subtractInts, apply(maximumInts, v, low.plus(4*boxLanes)), apply(minimumInts, v, low)))
 				}
 			}
 			advance(x, 16)
-			advance(groups, 16*vectorBytes)
+			advance(groups, 4*2*4*boxLanes)
 		})
-		passing := t.laneBits(apply(greaterInts, sums[0], maxSpan), apply(greaterInts, sums[1], maxSpan))
+		passing := t.laneBits(applyToEach(greaterInts, sums, maxSpan)...)
 		advance(skipped, 1)
 		t.jumpIf(passing, is, 0xffff, next)
 		t.change(flipBits, passing, 0xffff)

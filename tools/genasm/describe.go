@@ -9,10 +9,41 @@ var (
 	// t is the target that the descriptions are writing for.
 	t target
 	// suffix ends the name of each function in assembly.
-	suffix = "Asm"
+	suffix string
 	// declarations lists the routines that have been written.
 	declarations []declaration
 )
+
+// use makes a target the one that the descriptions write for.
+func use(to target) {
+	t, lanes = to, narrowLanes
+	if x, is := to.(*avx2); is {
+		x.wide = false
+	}
+	if x, is := to.(*avx512); is {
+		x.wide, lanes = true, 2*narrowLanes
+	}
+	vectorBytes = 4 * lanes
+}
+
+func isWide() bool { return lanes > narrowLanes }
+
+// narrowRoutine is a routine that has no version in AVX-512.
+func narrowRoutine(name, signature string, body func()) {
+	if !isWide() {
+		routine(name, signature, body)
+	}
+}
+
+// eachWidth runs body with the target's vectors. In AVX-512 it runs it again with those of AVX2, for the values that are left.
+func eachWidth(body func()) {
+	body()
+	if x, is := t.(*avx512); is {
+		use(x.avx2)
+		body()
+		use(x)
+	}
+}
 
 type declaration struct{ name, signature string }
 
@@ -101,6 +132,21 @@ func apply(op operation, a vector, b operand) vector {
 	return v
 }
 
+func applyToEach(op operation, all []vector, b operand) (results []vector) {
+	for _, v := range all {
+		results = append(results, apply(op, v, b))
+	}
+	return results
+}
+
+// combine applies op to vectors in pairs, until one is left.
+func combine(op operation, all []vector) vector {
+	for all = slices.Clone(all); len(all) > 1; all = all[2:] {
+		all = append(all, apply(op, all[0], all[1]))
+	}
+	return all[0]
+}
+
 // update replaces v with v ∘ b.
 func update(op operation, v vector, b operand) { t.compute(op, v, v, b) }
 
@@ -124,16 +170,22 @@ func foldsOfHalf(op operation) int {
 	return 2
 }
 
-// joinBytes puts a byte for each mask in one integer, with the first lowest.
-func joinBytes(masks []vector, byteOf func(vector) integer) integer {
+// joinBits puts each mask's bits in one integer, with the first mask lowest.
+func joinBits(masks []vector, bitsOf func(vector) integer) integer {
 	last := len(masks) - 1
-	joined := byteOf(masks[last])
+	joined := bitsOf(masks[last])
 	for _, mask := range slices.Backward(masks[:last]) {
-		bits := byteOf(mask)
-		t.change(shiftUp, joined, 8)
+		bits := bitsOf(mask)
+		t.change(shiftUp, joined, lanes)
 		t.change(setBits, joined, bits)
 	}
 	return joined
+}
+
+// fourPlaces gives four addresses that are a distance apart, which takes one more register.
+func fourPlaces(first, apart integer) []memory {
+	third := addressOf(indexed(first, apart, 2))
+	return []memory{at(first, 0), indexed(first, apart, 1), at(third, 0), indexed(third, apart, 1)}
 }
 
 // below is a mask of the lanes where a < b.

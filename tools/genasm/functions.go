@@ -2,8 +2,8 @@ package main
 
 import "math"
 
-// farthest keeps exp inside float32's normal numbers.
-const farthest = 87
+// lastExponent keeps exp inside float32's normal numbers.
+const lastExponent = 87
 
 // polynomial takes its coefficients from the highest power down.
 func polynomial(x vector, coefficients ...float32) vector {
@@ -27,9 +27,9 @@ func expInRange(x vector) vector {
 	return apply(addInts, polynomial(r, 1.0/720, 1.0/120, 1.0/24, 1.0/6, 1.0/2, 1, 1), power)
 }
 
-// decay is exp(x) for x ≤ 0, and 0 below −farthest.
+// decay is exp(x) for x ≤ 0, and 0 below −lastExponent.
 func decay(x vector) vector {
-	return apply(unless, below(x, number(-farthest)), expInRange(x))
+	return apply(unless, below(x, number(-lastExponent)), expInRange(x))
 }
 
 // logistic is 1/(1 + exp(−gain·x)).

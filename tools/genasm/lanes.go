@@ -27,7 +27,7 @@ func laneRoutines() {
 	routine("spread", "func(cells, x []float32)", func() {
 		to := t.base("cells")
 		eachFeature(func(x vector) {
-			for i := range tileVectors {
+			for i := range tileVectors() {
 				t.store(x, at(to, i*vectorBytes))
 			}
 			advance(to, cellBytes)
@@ -36,7 +36,7 @@ func laneRoutines() {
 	routine("laneDots", "func(out, x, w []float32, outStep, inStep int)", func() {
 		out, column, outStep, inStep := t.base("out"), t.base("w"), cells("outStep"), cells("inStep")
 		while(t.length("out"), tileRows, func() {
-			sums, x, w := zeros(tileVectors), t.base("x"), clone(column)
+			sums, x, w := zeros(tileVectors()), t.base("x"), clone(column)
 			while(t.length("x"), tileRows, func() {
 				for i, sum := range sums {
 					t.compute(addProduct, sum, t.load(at(x, i*vectorBytes)), at(w, i*vectorBytes))
@@ -52,7 +52,7 @@ func laneRoutines() {
 	routine("laneOuter", "func(sums, x, y []float32)", func() {
 		sums, x := t.base("sums"), t.base("x")
 		while(t.length("x"), tileRows, func() {
-			y, held := t.base("y"), loadAll(x, tileVectors)
+			y, held := t.base("y"), loadAll(x, tileVectors())
 			while(t.length("y"), tileRows, func() {
 				for i, v := range held {
 					sum := t.load(at(sums, i*vectorBytes))
@@ -67,7 +67,7 @@ func laneRoutines() {
 	})
 	routine("laneSoftmax", "func(z, losses []float32, target int, weight float32)", func() {
 		column, losses, target, weight := t.base("z"), t.base("losses"), cells("target"), spread("weight")
-		repeat(tileVectors, func() {
+		repeat(tileVectors(), func() {
 			eachOutput := func(body func(memory)) {
 				z := clone(column)
 				while(t.length("z"), tileRows, func() {

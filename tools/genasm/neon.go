@@ -74,6 +74,21 @@ func (n *neon) length(slice string) integer { return n.fetch(n.frame.sliceLength
 func (n *neon) whole(name string) integer   { return n.fetch(n.frame.argument(argument(name))) }
 func (n *neon) give(result int, r integer)  { n.emit("MOVD R%d, %s", r, n.frame.result(result).Asm()) }
 
+func (n *neon) giveBool(r integer) { n.emit("MOVB R%d, %s", r, n.frame.result(0).Asm()) }
+
+func (n *neon) loadInt(from memory) integer {
+	from, r := unindexed(from), n.newInteger()
+	n.emit("MOVWU %d(R%d), R%d", from.bytes, from.base, r)
+	return r
+}
+
+func (n *neon) storeBits(r integer, to memory) {
+	to = unindexed(to)
+	n.emit("MOVB R%d, %d(R%d)", r, to.bytes, to.base)
+}
+
+func (n *neon) prefetch(from memory) { n.emit("PRFM (R%d), PLDL1KEEP", addressOf(from)) }
+
 // withAmount emits an instruction whose first operand is a register or a number.
 func (n *neon) withAmount(mnemonic string, by amount, r integer) {
 	if _, ok := by.(integer); ok {
@@ -88,7 +103,7 @@ func (n *neon) change(how change, r integer, by amount) {
 		by = clone(by)
 	}
 	n.withAmount(map[change]string{
-		set: "MOVD", increase: "ADD", decrease: "SUB", divideBy: "UDIV", shiftUp: "LSL", shiftDown: "LSR", setBits: "ORR", flipBits: "EOR",
+		set: "MOVD", increase: "ADD", decrease: "SUB", multiplyBy: "MUL", divideBy: "UDIV", shiftUp: "LSL", shiftDown: "LSR", setBits: "ORR", flipBits: "EOR",
 	}[how], by, r)
 }
 

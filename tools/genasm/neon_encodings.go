@@ -83,5 +83,6 @@ var (
 	narrowDoubles   = [2]encoding{{0x0e616800, "fcvtn v%d.2s, v%d.2d"}, {0x4e616800, "fcvtn2 v%d.4s, v%d.2d"}}
 	widenFloats     = [2]encoding{{0x0e617800, "fcvtl v%d.2d, v%d.2s"}, {0x4e617800, "fcvtl2 v%d.2d, v%d.4s"}}
 
+	addByteProducts  = encoding{0x4e809400, "sdot v%d.4s, v%d.16b, v%d.16b"}
 	addShortProducts = [2]encoding{{0x0e608000, "smlal v%d.4s, v%d.4h, v%d.4h"}, {0x4e608000, "smlal2 v%d.4s, v%d.8h, v%d.8h"}}
 )

@@ -94,7 +94,7 @@ func (n *neon) broadcast(from any) vector {
 	return n.twice(h)
 }
 
-func (n *neon) fill(name argument) vector { return n.load(n.broadcast(name)) }
+func (n *neon) fill(m memory) vector { return n.load(n.broadcast(m)) }
 
 func (n *neon) broadcastDouble(from any) vector {
 	if m, ok := from.(memory); ok {

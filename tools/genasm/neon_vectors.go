@@ -74,6 +74,10 @@ func (n *neon) addPairProducts(sum, a, b vector) {
 	}
 }
 
+func (n *neon) addQuadProducts(sum, a, b vector) { n.onHalves(addByteProducts, sum, a, b) }
+
+func (n *neon) addInTurn(sum, v vector) { update(add, sum, v) }
+
 func (n *neon) across(op operation, v vector) vector {
 	h := n.made(neonOperations[op], n.halves(v)[0], n.halves(v)[1])
 	for _, bytes := range []int{8, 4}[:foldsOfHalf(op)] {
@@ -93,7 +97,7 @@ func (n *neon) lowBits(h half) integer {
 
 // laneBits narrows each lane to a byte, keeps a different bit of each, and adds them.
 func (n *neon) laneBits(masks ...vector) integer {
-	return joinBytes(masks, func(mask vector) integer {
+	return joinBits(masks, func(mask vector) integer {
 		shorts := n.made(evenShorts, n.halves(mask)[0], n.halves(mask)[1])
 		return n.lowBits(n.made(sumBytes, n.made(neonOperations[and], n.made(evenBytes, shorts, shorts), n.constant(0x8040201008040201))))
 	})
@@ -110,11 +114,4 @@ func (n *neon) giveFloat(result int, v vector) {
 		move = "FMOVD"
 	}
 	n.emit(move+" F%d, %s", n.halves(v)[0], n.frame.result(result).Asm())
-}
-
-func (n *neon) giveAll(mask vector) {
-	r := n.laneBits(mask)
-	n.withAmount("CMP", 1<<lanes-1, r)
-	n.emit("CSET EQ, R%d", r)
-	n.emit("MOVB R%d, %s", r, n.frame.result(0).Asm())
 }

@@ -1,86 +1,100 @@
 package main
 
-const scoresSignature = "func(out []float32, pitch int, queries []int32, queryScales *[6]float32, panels []int32, rowScales, halfNorms []float32, start int32)"
+const (
+	scoreQueries, scoreLanes, mostScoreRows = 6, 16, 1024
+	scoresSignature                         = "func(out []float32, pitch int, queries []int32, terms *struct{ Starts [6]int32; Scales, HalfNorms, Limits [6]float32 }, panels []int32, rowScales, halfNorms []float32, hits *[6][16]uint64)"
+)
 
-// scoreTile scores 6 queries against the rows, columns vectors at a time: the two halves of one panel, or four whole panels.
-func scoreTile(bytes, columns int) {
-	const tall, panelBytes = 6, 64
-	out, panel, rowScales, halfNorms, queryScales := t.base("out"), t.base("panels"), t.base("rowScales"), t.base("halfNorms"), t.whole("queryScales")
-	pitch, pairs := step("pitch"), t.length("queries")
-	// A panel has 64 bytes for every 6 words of the queries.
-	t.change(divideBy, pairs, tall)
-	panelSize := clone(pairs)
+// wordProduct says how the words of a query and of some rows are read and multiplied.
+type wordProduct struct {
+	load, broadcast func(memory) vector
+	addProducts     func(sum, query, rows vector)
+}
+
+// scoreTiles scores 6 queries against the rows, a panel at a time. AVX-512 has the registers for four.
+func scoreTiles(product wordProduct) {
+	const panelBytes = 4 * scoreLanes
+	out, panel, rowScales, halfNorms, terms := t.base("out"), t.base("panels"), t.base("rowScales"), t.base("halfNorms"), t.whole("terms")
+	hits, left, panelSize := t.whole("hits"), t.length("out"), t.length("queries")
+	t.change(divideBy, panelSize, scoreQueries)
 	t.change(shiftUp, panelSize, 6)
-	while(t.length("out"), columns*bytes/4, func() {
-		sums := make([][]vector, tall)
+	tile := func(panels int) {
+		sources := []memory{at(panel, 0), at(panel, vectorBytes)}
+		if isWide() {
+			sources = fourPlaces(panel, panelSize)[:panels]
+		}
+		sums := make([][]vector, scoreQueries)
 		for q := range sums {
-			for range columns {
-				sums[q] = append(sums[q], t.fill("start"))
+			for range sources {
+				sums[q] = append(sums[q], t.fill(at(terms, 4*q)))
 			}
 		}
-		query, third := t.base("queries"), t.newInteger()
-		sources := []memory{at(panel, 0), at(panel, bytes)}
-		if bytes == panelBytes {
-			t.locate(third, indexed(panel, panelSize, 2))
-			sources = []memory{at(panel, 0), indexed(panel, panelSize, 1), at(third, 0), indexed(third, panelSize, 1)}
-		}
-		repeat(pairs, func() {
+		query, words := t.base("queries"), clone(panelSize)
+		t.change(shiftDown, words, 6)
+		repeat(words, func() {
 			var w []vector
 			for _, source := range sources {
-				w = append(w, t.loadPairs(source))
+				w = append(w, product.load(source))
 			}
 			for q := range sums {
-				x := t.broadcastPair(at(query, 4*q))
+				x := product.broadcast(at(query, 4*q))
 				for column, sum := range sums[q] {
-					t.addPairProducts(sum, x, w[column])
+					product.addProducts(sum, x, w[column])
 				}
 			}
-			advance(query, 4*tall)
-			advance(panel, panelBytes)
-			if bytes == panelBytes {
-				advance(third, panelBytes)
+			advance(query, 4*scoreQueries)
+			for i := 0; i < len(sources); i += 2 {
+				advance(sources[i].base, panelBytes)
 			}
 		})
-		if bytes == panelBytes {
-			t.locate(panel, indexed(third, panelSize, 1))
-		}
-		to := clone(out)
+		t.locate(panel, sources[panels-1]) // the last panel's end
+		to, pitch := clone(out), step("pitch")
 		for q := range sums {
-			scale := t.broadcast(at(queryScales, 4*q))
+			scale, halfNorm := t.broadcast(at(terms, 4*(scoreQueries+q))), t.broadcast(at(terms, 4*(2*scoreQueries+q)))
+			limit := t.broadcast(at(terms, 4*(3*scoreQueries+q)))
 			for column, sum := range sums[q] {
-				update(multiply, floated(sum), at(rowScales, column*bytes))
-				t.store(t.fuse(subtractProduct, at(halfNorms, column*bytes), sum, scale), at(to, column*bytes))
+				update(multiply, floated(sum), at(rowScales, column*vectorBytes))
+				score := apply(add, halfNorm, at(halfNorms, column*vectorBytes))
+				t.compute(subtractProduct, score, sum, scale)
+				t.store(score, at(to, column*vectorBytes))
+				t.storeBits(t.laneBits(below(score, limit)), at(hits, (q*mostScoreRows+column*lanes)/8))
 			}
 			advance(to, pitch)
 		}
 		for _, pointer := range []integer{out, rowScales, halfNorms} {
-			advance(pointer, columns*bytes)
+			advance(pointer, panels*panelBytes)
 		}
-	})
-}
-
-// wideScores is the one routine in AVX-512, whose VNNI multiplies and adds pairs in one instruction.
-func wideScores() {
-	t.(*avx2).wide, suffix = true, "AVX512"
-	routine("scores", scoresSignature, func() { scoreTile(2*vectorBytes, 4) })
+		advance(hits, panels*scoreLanes/8)
+	}
+	for _, panels := range []int{4, 2, 1} {
+		if isWide() || panels == 1 {
+			while(left, panels*scoreLanes, func() { tile(panels) })
+		}
+	}
 }
 
 func scores() {
-	routine("scores", scoresSignature, func() { scoreTile(vectorBytes, 2) })
+	routine("scores", scoresSignature, func() { scoreTiles(wordProduct{t.loadPairs, t.broadcastPair, t.addPairProducts}) })
+	if bytes, has := t.(byteTarget); has {
+		routine("byteScores", scoresSignature, func() {
+			scoreTiles(wordProduct{func(m memory) vector { return t.load(m) }, func(m memory) vector { return t.broadcast(m) }, bytes.addQuadProducts})
+		})
+	}
 
-	routine("wideSquaredDistance", "func(x, w []float32) float64", func() {
-		x, w, left, sums := t.base("x"), t.base("w"), t.length("x"), zeros(4)
-		for _, count := range []int{4, 1} {
-			while(left, 4*count, func() {
-				for i, sum := range sums[:count] {
-					d := apply(subtractDoubles, t.loadAsDoubles(at(x, 16*i)), t.loadAsDoubles(at(w, 16*i)))
-					t.compute(addProductDoubles, sum, d, d)
-				}
-				advance(x, 16*count)
-				advance(w, 16*count)
-			})
-		}
-		t.giveFloat(0, t.across(addDoubles, apply(addDoubles, apply(addDoubles, sums[0], sums[1]), apply(addDoubles, sums[2], sums[3]))))
+	narrowRoutine("prefetch", "func(x []float32)", func() {
+		const lineValues = 16
+		x, left := t.base("x"), t.length("x")
+		advance(left, 2*lineValues-2) // x may start anywhere in a line
+		while(left, lineValues, func() {
+			t.prefetch(at(x, 0))
+			advance(x, 4*lineValues)
+		})
+	})
+
+	routine("farthest", "func(x, centre []float32) float32", func() {
+		most := t.zero()
+		each(func(c cursor) { update(maximum, most, magnitude(apply(subtract, c.get("x"), c.get("centre")))) }, "x", "centre")
+		t.giveFloat(0, t.across(maximum, most))
 	})
 
 	routine("roundScaled", "func(out []int32, x, centre []float32, gain float32) float32", func() {
@@ -93,35 +107,5 @@ func scores() {
 			t.compute(addProduct, sum, missed, missed)
 		}, "out", "x", "centre")
 		t.giveFloat(0, t.across(add, sum))
-	})
-
-	routine("addWide", "func(sum []float64, x []float32)", func() {
-		sum, x := t.base("sum"), t.base("x")
-		while(t.length("sum"), 4, func() {
-			t.store(apply(addDoubles, t.loadAsDoubles(at(x, 0)), at(sum, 0)), at(sum, 0))
-			advance(sum, vectorBytes)
-			advance(x, 16)
-		})
-	})
-
-	routine("weightedSum", "func(total, factors, rows []float64)", func() {
-		total, rows, left, rowBytes := t.base("total"), t.base("rows"), t.length("total"), t.length("total")
-		t.change(shiftUp, rowBytes, 3)
-		for _, count := range []int{8, 5, 2, 1} {
-			while(left, 4*count, func() {
-				sums, factor, row := zeros(count), t.base("factors"), clone(rows)
-				repeat(t.length("factors"), func() {
-					f := t.broadcastDouble(at(factor, 0))
-					for i, sum := range sums {
-						t.compute(addProductDoubles, sum, f, at(row, i*vectorBytes))
-					}
-					advance(factor, 8)
-					advance(row, rowBytes)
-				})
-				storeAll(sums, at(total, 0))
-				advance(total, count*vectorBytes)
-				advance(rows, count*vectorBytes)
-			})
-		}
 	})
 }

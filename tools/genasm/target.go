@@ -1,10 +1,14 @@
 package main
 
-// A vector is 8 lanes of 32 bits, or 4 of 64, on every target. So sums are taken in one order, and round alike.
-const lanes, vectorBytes = 8, 32
+// A vector has 8 lanes of 32 bits, or half as many of 64. In AVX-512 it has 16. A sum that crosses lanes is always taken
+// in 8, so that every target rounds alike.
+const narrowLanes = 8
+
+// These describe the vectors of the target that is in use.
+var lanes, vectorBytes int
 
 type (
-	// vector and integer are registers, numbered from 1 by the target. There are about 16 and 13 to go round.
+	// vector and integer are registers, numbered from 1 by the target. There are about 16 and 13 to go round, and 32 vectors in AVX-512.
 	vector  int
 	integer int
 	label   string
@@ -19,7 +23,7 @@ type (
 	// argument is a parameter of the routine, by name.
 	argument string
 
-	// part is the first 1 to 7 lanes of a vector.
+	// part is the first lanes of a vector: at least one, and not all.
 	part struct {
 		count integer
 		mask  vector
@@ -97,6 +101,7 @@ const (
 	set change = iota
 	increase
 	decrease
+	multiplyBy
 	divideBy
 	shiftUp
 	shiftDown
@@ -128,7 +133,15 @@ type integerTarget interface {
 	base(slice string) integer
 	length(slice string) integer
 	whole(name string) integer
+	// loadInt reads an int32 that is not negative.
+	loadInt(from memory) integer
+	// storeBits writes a bit for each lane of one vector.
+	storeBits(r integer, to memory)
+	// prefetch starts to bring a cache line in.
+	prefetch(from memory)
 	give(result int, r integer)
+	// giveBool returns a 0 or a 1.
+	giveBool(r integer)
 
 	change(how change, r integer, by amount)
 	locate(r integer, m memory)
@@ -152,10 +165,10 @@ type vectorTarget interface {
 	// broadcast puts 32 bits in every lane: from memory, an argument or a vector's first lane. The result is only for reading.
 	broadcast(from any) vector
 	// fill is a broadcast that can be written.
-	fill(name argument) vector
+	fill(from memory) vector
 	// broadcastDouble takes 64 bits, from memory or an argument.
 	broadcastDouble(from any) vector
-	// loadAsDoubles reads 4 float32s.
+	// loadAsDoubles reads half a vector of float32s.
 	loadAsDoubles(from memory) vector
 	// storeAs uses up v.
 	storeAs(how narrowing, v vector, to memory)
@@ -178,13 +191,21 @@ type vectorTarget interface {
 	addGaps(sum, a, b vector)
 	// addPairProducts adds to each int32 of sum the dot product of a pair of a and a pair of b.
 	addPairProducts(sum, a, b vector)
+	// addInTurn adds v to the first 8 lanes of sum, 8 lanes at a time.
+	addInTurn(sum, v vector)
 	// across combines a vector's lanes into the first. It uses up v.
 	across(op operation, v vector) vector
 
 	// laneBits has a bit for each lane of the masks, with the first lane lowest.
 	laneBits(masks ...vector) integer
 	jumpIfAny(mask vector, l label)
-	// giveFloat returns the first lane, and giveAll whether all of a mask is set.
+	// giveFloat returns the first lane.
 	giveFloat(result int, v vector)
-	giveAll(mask vector)
+}
+
+// byteTarget is a target that can multiply and add bytes in one instruction.
+type byteTarget interface {
+	// addQuadProducts adds to each int32 of sum the dot product of four signed bytes of a and four bytes of b. Those of b are
+	// signed on NEON, and unsigned in AVX-512.
+	addQuadProducts(sum, a, b vector)
 }

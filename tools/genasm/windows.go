@@ -12,7 +12,7 @@ func windows() {
 		shift := spread("shift")
 		each(func(c cursor) { c.set("out", floated(bandOf(c.get("pixels"), shift))) }, "out", "pixels")
 	})
-	routine("levels", "func(out []byte, p []float32)", func() {
+	narrowRoutine("levels", "func(out []byte, p []float32)", func() {
 		out, p := t.base("out"), t.base("p")
 		while(t.length("out"), lanes, func() {
 			t.storeAs(floatsToBytes, polynomial(t.load(at(p, 0)), 255, 0.5), at(out, 0))

@@ -4,9 +4,9 @@
 
 #include "textflag.h"
 
-// func decayAsm(x []float32)
+// func decayAVX2(x []float32)
 // Requires: AVX, AVX2, FMA3
-TEXT ·decayAsm(SB), NOSPLIT, $0-24
+TEXT ·decayAVX2(SB), NOSPLIT, $0-24
 	MOVQ x_len+8(FP), CX
 	MOVQ x_base+0(FP), DX
 	XORQ AX, AX
@@ -145,9 +145,9 @@ DATA ramp<>+48(SB)/8, $0x0000000000000000
 DATA ramp<>+56(SB)/8, $0x0000000000000000
 GLOBL ramp<>(SB), RODATA|NOPTR, $64
 
-// func reluAsm(x []float32)
+// func reluAVX2(x []float32)
 // Requires: AVX
-TEXT ·reluAsm(SB), NOSPLIT, $0-24
+TEXT ·reluAVX2(SB), NOSPLIT, $0-24
 	MOVQ x_len+8(FP), CX
 	MOVQ x_base+0(FP), DX
 	XORQ AX, AX
@@ -180,9 +180,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func sigmoidAsm(x []float32)
+// func sigmoidAVX2(x []float32)
 // Requires: AVX, AVX2, FMA3
-TEXT ·sigmoidAsm(SB), NOSPLIT, $0-24
+TEXT ·sigmoidAVX2(SB), NOSPLIT, $0-24
 	MOVQ x_len+8(FP), CX
 	MOVQ x_base+0(FP), DX
 	XORQ AX, AX
@@ -271,9 +271,9 @@ DATA x42700000<>+16(SB)/8, $0x4270000042700000
 DATA x42700000<>+24(SB)/8, $0x4270000042700000
 GLOBL x42700000<>(SB), RODATA|NOPTR, $32
 
-// func tanhAsm(x []float32)
+// func tanhAVX2(x []float32)
 // Requires: AVX, AVX2, FMA3
-TEXT ·tanhAsm(SB), NOSPLIT, $0-24
+TEXT ·tanhAVX2(SB), NOSPLIT, $0-24
 	MOVQ x_len+8(FP), CX
 	MOVQ x_base+0(FP), DX
 	XORQ AX, AX
@@ -360,9 +360,9 @@ DATA x40000000<>+16(SB)/8, $0x4000000040000000
 DATA x40000000<>+24(SB)/8, $0x4000000040000000
 GLOBL x40000000<>(SB), RODATA|NOPTR, $32
 
-// func addAsm(x []float32, y []float32)
+// func addAVX2(x []float32, y []float32)
 // Requires: AVX
-TEXT ·addAsm(SB), NOSPLIT, $0-48
+TEXT ·addAVX2(SB), NOSPLIT, $0-48
 	MOVQ x_len+8(FP), CX
 	MOVQ x_base+0(FP), DX
 	MOVQ y_base+24(FP), BX
@@ -396,9 +396,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func reluSlopeAsm(x []float32, y []float32)
+// func reluSlopeAVX2(x []float32, y []float32)
 // Requires: AVX
-TEXT ·reluSlopeAsm(SB), NOSPLIT, $0-48
+TEXT ·reluSlopeAVX2(SB), NOSPLIT, $0-48
 	MOVQ x_len+8(FP), CX
 	MOVQ x_base+0(FP), DX
 	MOVQ y_base+24(FP), BX
@@ -436,9 +436,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func sigmoidSlopeAsm(x []float32, y []float32)
+// func sigmoidSlopeAVX2(x []float32, y []float32)
 // Requires: AVX, FMA3
-TEXT ·sigmoidSlopeAsm(SB), NOSPLIT, $0-48
+TEXT ·sigmoidSlopeAVX2(SB), NOSPLIT, $0-48
 	MOVQ x_len+8(FP), CX
 	MOVQ x_base+0(FP), DX
 	MOVQ y_base+24(FP), BX
@@ -478,9 +478,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func tanhSlopeAsm(x []float32, y []float32)
+// func tanhSlopeAVX2(x []float32, y []float32)
 // Requires: AVX, FMA3
-TEXT ·tanhSlopeAsm(SB), NOSPLIT, $0-48
+TEXT ·tanhSlopeAVX2(SB), NOSPLIT, $0-48
 	MOVQ x_len+8(FP), CX
 	MOVQ x_base+0(FP), DX
 	MOVQ y_base+24(FP), BX
@@ -520,9 +520,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func addProductAsm(sum []float32, x []float32, y []float32)
+// func addProductAVX2(sum []float32, x []float32, y []float32)
 // Requires: AVX, FMA3
-TEXT ·addProductAsm(SB), NOSPLIT, $0-72
+TEXT ·addProductAVX2(SB), NOSPLIT, $0-72
 	MOVQ sum_len+8(FP), CX
 	MOVQ sum_base+0(FP), DX
 	MOVQ x_base+24(FP), BX
@@ -559,9 +559,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func descendAsm(w []float32, g []float32, rate float32)
+// func descendAVX2(w []float32, g []float32, rate float32)
 // Requires: AVX, FMA3
-TEXT ·descendAsm(SB), NOSPLIT, $0-52
+TEXT ·descendAVX2(SB), NOSPLIT, $0-52
 	VBROADCASTSS rate+48(FP), Y0
 	MOVQ         w_len+8(FP), CX
 	MOVQ         w_base+0(FP), DX
@@ -596,9 +596,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func momentumAsm(w []float32, g []float32, velocity []float32, rate float32, kept float32)
+// func momentumAVX2(w []float32, g []float32, velocity []float32, rate float32, kept float32)
 // Requires: AVX, FMA3
-TEXT ·momentumAsm(SB), NOSPLIT, $0-80
+TEXT ·momentumAVX2(SB), NOSPLIT, $0-80
 	VBROADCASTSS rate+72(FP), Y0
 	VBROADCASTSS kept+76(FP), Y1
 	MOVQ         w_len+8(FP), CX
@@ -659,9 +659,9 @@ DATA x0da24260<>+16(SB)/8, $0x0da242600da24260
 DATA x0da24260<>+24(SB)/8, $0x0da242600da24260
 GLOBL x0da24260<>(SB), RODATA|NOPTR, $32
 
-// func adamAsm(w []float32, g []float32, mean []float32, square []float32, rate float32)
+// func adamAVX2(w []float32, g []float32, mean []float32, square []float32, rate float32)
 // Requires: AVX, FMA3
-TEXT ·adamAsm(SB), NOSPLIT, $0-100
+TEXT ·adamAVX2(SB), NOSPLIT, $0-100
 	VBROADCASTSS rate+96(FP), Y0
 	MOVQ         w_len+8(FP), CX
 	MOVQ         w_base+0(FP), DX
@@ -752,9 +752,9 @@ DATA x322bcc77<>+16(SB)/8, $0x322bcc77322bcc77
 DATA x322bcc77<>+24(SB)/8, $0x322bcc77322bcc77
 GLOBL x322bcc77<>(SB), RODATA|NOPTR, $32
 
-// func rpropAsm(w []float32, g []float32, sign []float32, size []float32)
+// func rpropAVX2(w []float32, g []float32, sign []float32, size []float32)
 // Requires: AVX, FMA3
-TEXT ·rpropAsm(SB), NOSPLIT, $0-96
+TEXT ·rpropAVX2(SB), NOSPLIT, $0-96
 	MOVQ w_len+8(FP), CX
 	MOVQ w_base+0(FP), DX
 	MOVQ g_base+24(FP), BX
@@ -848,43 +848,43 @@ DATA x42480000<>+16(SB)/8, $0x4248000042480000
 DATA x42480000<>+24(SB)/8, $0x4248000042480000
 GLOBL x42480000<>(SB), RODATA|NOPTR, $32
 
-// func panelAsm(c []float32, cRow int, start []float32, startRow int, a []float32, aRow int, aCol int, b []float32, bRow int, rows int, depth int)
+// func panelAVX2(c []float32, cRow int, start []float32, startRow int, a []float32, aRow int, aCol int, b []float32, bRow int, rows int, depth int)
 // Requires: AVX, FMA3
-TEXT ·panelAsm(SB), NOSPLIT, $0-152
+TEXT ·panelAVX2(SB), NOSPLIT, $0-152
 	MOVQ c_base+0(FP), AX
 	MOVQ start_base+32(FP), CX
 	MOVQ a_base+64(FP), DX
 	MOVQ rows+136(FP), BX
-	MOVQ aRow+88(FP), SI
-	SHLQ $0x02, SI
-	MOVQ aCol+96(FP), DI
-	SHLQ $0x02, DI
-	MOVQ bRow+128(FP), R8
-	SHLQ $0x02, R8
 	CMPQ BX, $0x00000006
 	JL   l2
 
 l1:
-	MOVQ    startRow+56(FP), R9
-	SHLQ    $0x02, R9
+	MOVQ    startRow+56(FP), SI
+	SHLQ    $0x02, SI
 	VMOVUPS (CX), Y0
 	VMOVUPS 32(CX), Y1
-	ADDQ    R9, CX
+	ADDQ    SI, CX
 	VMOVUPS (CX), Y2
 	VMOVUPS 32(CX), Y3
-	ADDQ    R9, CX
+	ADDQ    SI, CX
 	VMOVUPS (CX), Y4
 	VMOVUPS 32(CX), Y5
-	ADDQ    R9, CX
+	ADDQ    SI, CX
 	VMOVUPS (CX), Y6
 	VMOVUPS 32(CX), Y7
-	ADDQ    R9, CX
+	ADDQ    SI, CX
 	VMOVUPS (CX), Y8
 	VMOVUPS 32(CX), Y9
-	ADDQ    R9, CX
+	ADDQ    SI, CX
 	VMOVUPS (CX), Y10
 	VMOVUPS 32(CX), Y11
-	ADDQ    R9, CX
+	ADDQ    SI, CX
+	MOVQ    aRow+88(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    aCol+96(FP), DI
+	SHLQ    $0x02, DI
+	MOVQ    bRow+128(FP), R8
+	SHLQ    $0x02, R8
 	MOVQ    b_base+104(FP), R9
 	MOVQ    DX, R10
 	LEAQ    (DX)(SI*2), R11
@@ -1025,26 +1025,26 @@ l5:
 	JGE          l5
 
 l6:
-	MOVQ    cRow+24(FP), R9
-	SHLQ    $0x02, R9
+	MOVQ    cRow+24(FP), SI
+	SHLQ    $0x02, SI
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
-	ADDQ    R9, AX
+	ADDQ    SI, AX
 	VMOVUPS Y2, (AX)
 	VMOVUPS Y3, 32(AX)
-	ADDQ    R9, AX
+	ADDQ    SI, AX
 	VMOVUPS Y4, (AX)
 	VMOVUPS Y5, 32(AX)
-	ADDQ    R9, AX
+	ADDQ    SI, AX
 	VMOVUPS Y6, (AX)
 	VMOVUPS Y7, 32(AX)
-	ADDQ    R9, AX
+	ADDQ    SI, AX
 	VMOVUPS Y8, (AX)
 	VMOVUPS Y9, 32(AX)
-	ADDQ    R9, AX
+	ADDQ    SI, AX
 	VMOVUPS Y10, (AX)
 	VMOVUPS Y11, 32(AX)
-	ADDQ    R9, AX
+	ADDQ    SI, AX
 	SUBQ    $0x00000006, BX
 	CMPQ    BX, $0x00000006
 	JGE     l1
@@ -1052,19 +1052,25 @@ l6:
 l2:
 	CMPQ    BX, $0x00000001
 	JNE     l7
-	MOVQ    startRow+56(FP), R9
-	SHLQ    $0x02, R9
+	MOVQ    startRow+56(FP), SI
+	SHLQ    $0x02, SI
 	VMOVUPS (CX), Y0
 	VMOVUPS 32(CX), Y1
-	ADDQ    R9, CX
+	ADDQ    SI, CX
+	MOVQ    aRow+88(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    aCol+96(FP), DI
+	SHLQ    $0x02, DI
+	MOVQ    bRow+128(FP), R8
+	SHLQ    $0x02, R8
 	MOVQ    b_base+104(FP), R9
 	MOVQ    DX, R10
 	LEAQ    (DX)(SI*2), R11
 	ADDQ    SI, R11
 	LEAQ    (R11)(SI*2), DX
 	ADDQ    SI, DX
-	MOVQ    depth+144(FP), R12
-	CMPQ    R12, $0x00000001
+	MOVQ    depth+144(FP), SI
+	CMPQ    SI, $0x00000001
 	JL      l9
 
 l8:
@@ -1076,28 +1082,34 @@ l8:
 	ADDQ         R8, R9
 	ADDQ         DI, R10
 	ADDQ         DI, R11
-	SUBQ         $0x00000001, R12
-	CMPQ         R12, $0x00000001
+	SUBQ         $0x00000001, SI
+	CMPQ         SI, $0x00000001
 	JGE          l8
 
 l9:
-	MOVQ    cRow+24(FP), R9
-	SHLQ    $0x02, R9
+	MOVQ    cRow+24(FP), SI
+	SHLQ    $0x02, SI
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
-	ADDQ    R9, AX
+	ADDQ    SI, AX
 
 l7:
 	CMPQ    BX, $0x00000002
 	JNE     l10
-	MOVQ    startRow+56(FP), R9
-	SHLQ    $0x02, R9
+	MOVQ    startRow+56(FP), SI
+	SHLQ    $0x02, SI
 	VMOVUPS (CX), Y0
 	VMOVUPS 32(CX), Y1
-	ADDQ    R9, CX
+	ADDQ    SI, CX
 	VMOVUPS (CX), Y2
 	VMOVUPS 32(CX), Y3
-	ADDQ    R9, CX
+	ADDQ    SI, CX
+	MOVQ    aRow+88(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    aCol+96(FP), DI
+	SHLQ    $0x02, DI
+	MOVQ    bRow+128(FP), R8
+	SHLQ    $0x02, R8
 	MOVQ    b_base+104(FP), R9
 	MOVQ    DX, R10
 	LEAQ    (DX)(SI*2), R11
@@ -1125,29 +1137,35 @@ l11:
 	JGE          l11
 
 l12:
-	MOVQ    cRow+24(FP), R9
-	SHLQ    $0x02, R9
+	MOVQ    cRow+24(FP), SI
+	SHLQ    $0x02, SI
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
-	ADDQ    R9, AX
+	ADDQ    SI, AX
 	VMOVUPS Y2, (AX)
 	VMOVUPS Y3, 32(AX)
-	ADDQ    R9, AX
+	ADDQ    SI, AX
 
 l10:
 	CMPQ    BX, $0x00000003
 	JNE     l13
-	MOVQ    startRow+56(FP), R9
-	SHLQ    $0x02, R9
+	MOVQ    startRow+56(FP), SI
+	SHLQ    $0x02, SI
 	VMOVUPS (CX), Y0
 	VMOVUPS 32(CX), Y1
-	ADDQ    R9, CX
+	ADDQ    SI, CX
 	VMOVUPS (CX), Y2
 	VMOVUPS 32(CX), Y3
-	ADDQ    R9, CX
+	ADDQ    SI, CX
 	VMOVUPS (CX), Y4
 	VMOVUPS 32(CX), Y5
-	ADDQ    R9, CX
+	ADDQ    SI, CX
+	MOVQ    aRow+88(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    aCol+96(FP), DI
+	SHLQ    $0x02, DI
+	MOVQ    bRow+128(FP), R8
+	SHLQ    $0x02, R8
 	MOVQ    b_base+104(FP), R9
 	MOVQ    DX, R10
 	LEAQ    (DX)(SI*2), R11
@@ -1178,35 +1196,41 @@ l14:
 	JGE          l14
 
 l15:
-	MOVQ    cRow+24(FP), R9
-	SHLQ    $0x02, R9
+	MOVQ    cRow+24(FP), SI
+	SHLQ    $0x02, SI
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
-	ADDQ    R9, AX
+	ADDQ    SI, AX
 	VMOVUPS Y2, (AX)
 	VMOVUPS Y3, 32(AX)
-	ADDQ    R9, AX
+	ADDQ    SI, AX
 	VMOVUPS Y4, (AX)
 	VMOVUPS Y5, 32(AX)
-	ADDQ    R9, AX
+	ADDQ    SI, AX
 
 l13:
 	CMPQ    BX, $0x00000004
 	JNE     l16
-	MOVQ    startRow+56(FP), R9
-	SHLQ    $0x02, R9
+	MOVQ    startRow+56(FP), SI
+	SHLQ    $0x02, SI
 	VMOVUPS (CX), Y0
 	VMOVUPS 32(CX), Y1
-	ADDQ    R9, CX
+	ADDQ    SI, CX
 	VMOVUPS (CX), Y2
 	VMOVUPS 32(CX), Y3
-	ADDQ    R9, CX
+	ADDQ    SI, CX
 	VMOVUPS (CX), Y4
 	VMOVUPS 32(CX), Y5
-	ADDQ    R9, CX
+	ADDQ    SI, CX
 	VMOVUPS (CX), Y6
 	VMOVUPS 32(CX), Y7
-	ADDQ    R9, CX
+	ADDQ    SI, CX
+	MOVQ    aRow+88(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    aCol+96(FP), DI
+	SHLQ    $0x02, DI
+	MOVQ    bRow+128(FP), R8
+	SHLQ    $0x02, R8
 	MOVQ    b_base+104(FP), R9
 	MOVQ    DX, R10
 	LEAQ    (DX)(SI*2), R11
@@ -1240,20 +1264,20 @@ l17:
 	JGE          l17
 
 l18:
-	MOVQ    cRow+24(FP), R9
-	SHLQ    $0x02, R9
+	MOVQ    cRow+24(FP), SI
+	SHLQ    $0x02, SI
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
-	ADDQ    R9, AX
+	ADDQ    SI, AX
 	VMOVUPS Y2, (AX)
 	VMOVUPS Y3, 32(AX)
-	ADDQ    R9, AX
+	ADDQ    SI, AX
 	VMOVUPS Y4, (AX)
 	VMOVUPS Y5, 32(AX)
-	ADDQ    R9, AX
+	ADDQ    SI, AX
 	VMOVUPS Y6, (AX)
 	VMOVUPS Y7, 32(AX)
-	ADDQ    R9, AX
+	ADDQ    SI, AX
 
 l16:
 	CMPQ    BX, $0x00000005
@@ -1275,37 +1299,43 @@ l16:
 	VMOVUPS (CX), Y8
 	VMOVUPS 32(CX), Y9
 	ADDQ    BX, CX
-	MOVQ    b_base+104(FP), CX
-	MOVQ    DX, BX
-	LEAQ    (DX)(SI*2), R9
-	ADDQ    SI, R9
-	LEAQ    (R9)(SI*2), DX
-	ADDQ    SI, DX
+	MOVQ    aRow+88(FP), CX
+	SHLQ    $0x02, CX
+	MOVQ    aCol+96(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    bRow+128(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    b_base+104(FP), DI
+	MOVQ    DX, R8
+	LEAQ    (DX)(CX*2), R9
+	ADDQ    CX, R9
+	LEAQ    (R9)(CX*2), DX
+	ADDQ    CX, DX
 	MOVQ    depth+144(FP), DX
 	CMPQ    DX, $0x00000001
 	JL      l21
 
 l20:
-	VMOVUPS      (CX), Y10
-	VMOVUPS      32(CX), Y11
-	VBROADCASTSS (BX), Y12
+	VMOVUPS      (DI), Y10
+	VMOVUPS      32(DI), Y11
+	VBROADCASTSS (R8), Y12
 	VFMADD231PS  Y10, Y12, Y0
 	VFMADD231PS  Y11, Y12, Y1
-	VBROADCASTSS (BX)(SI*1), Y12
+	VBROADCASTSS (R8)(CX*1), Y12
 	VFMADD231PS  Y10, Y12, Y2
 	VFMADD231PS  Y11, Y12, Y3
-	VBROADCASTSS (BX)(SI*2), Y12
+	VBROADCASTSS (R8)(CX*2), Y12
 	VFMADD231PS  Y10, Y12, Y4
 	VFMADD231PS  Y11, Y12, Y5
 	VBROADCASTSS (R9), Y12
 	VFMADD231PS  Y10, Y12, Y6
 	VFMADD231PS  Y11, Y12, Y7
-	VBROADCASTSS (R9)(SI*1), Y12
+	VBROADCASTSS (R9)(CX*1), Y12
 	VFMADD231PS  Y10, Y12, Y8
 	VFMADD231PS  Y11, Y12, Y9
-	ADDQ         R8, CX
-	ADDQ         DI, BX
-	ADDQ         DI, R9
+	ADDQ         SI, DI
+	ADDQ         BX, R8
+	ADDQ         BX, R9
 	SUBQ         $0x00000001, DX
 	CMPQ         DX, $0x00000001
 	JGE          l20
@@ -1333,9 +1363,9 @@ l19:
 	VZEROUPPER
 	RET
 
-// func squaredDistancesWithGapsAsm(out []float32, x []float32, tiles []float32)
+// func squaredDistancesWithGapsAVX2(out []float32, x []float32, tiles []float32)
 // Requires: AVX, FMA3
-TEXT ·squaredDistancesWithGapsAsm(SB), NOSPLIT, $0-72
+TEXT ·squaredDistancesWithGapsAVX2(SB), NOSPLIT, $0-72
 	MOVQ out_base+0(FP), AX
 	MOVQ tiles_base+48(FP), CX
 	MOVQ out_len+8(FP), DX
@@ -1408,9 +1438,9 @@ DATA x7f7fffff<>+16(SB)/8, $0x7f7fffff7f7fffff
 DATA x7f7fffff<>+24(SB)/8, $0x7f7fffff7f7fffff
 GLOBL x7f7fffff<>(SB), RODATA|NOPTR, $32
 
-// func squaredDistancesAsm(out []float32, x []float32, tiles []float32)
+// func squaredDistancesAVX2(out []float32, x []float32, tiles []float32)
 // Requires: AVX, FMA3
-TEXT ·squaredDistancesAsm(SB), NOSPLIT, $0-72
+TEXT ·squaredDistancesAVX2(SB), NOSPLIT, $0-72
 	MOVQ out_base+0(FP), AX
 	MOVQ tiles_base+48(FP), CX
 	MOVQ out_len+8(FP), DX
@@ -1468,9 +1498,9 @@ l2:
 	VZEROUPPER
 	RET
 
-// func squaredDistancesOfTileAsm(out []float32, x []float32, tile []float32) (float32, int)
-// Requires: AVX, AVX2, FMA3
-TEXT ·squaredDistancesOfTileAsm(SB), NOSPLIT, $0-88
+// func squaredDistancesOfTileAVX2(out []float32, x []float32, tile []float32, bound float32) uint64
+// Requires: AVX, FMA3
+TEXT ·squaredDistancesOfTileAVX2(SB), NOSPLIT, $0-88
 	MOVQ   out_base+0(FP), AX
 	MOVQ   tile_base+48(FP), CX
 	VXORPS Y0, Y0, Y0
@@ -1514,28 +1544,15 @@ l1:
 	VMOVUPS      Y5, 160(AX)
 	VMOVUPS      Y6, 192(AX)
 	VMOVUPS      Y7, 224(AX)
-	VMINPS       Y1, Y0, Y8
-	VMINPS       Y3, Y2, Y9
-	VMINPS       Y5, Y4, Y10
-	VMINPS       Y7, Y6, Y11
-	VMINPS       Y9, Y8, Y8
-	VMINPS       Y11, Y10, Y9
-	VMINPS       Y9, Y8, Y8
-	VEXTRACTF128 $0x01, Y8, X9
-	VMINPS       X9, X8, X8
-	VPERMILPS    $0x0e, X8, X9
-	VMINPS       X9, X8, X8
-	VPERMILPS    $0x01, X8, X9
-	VMINPS       X9, X8, X8
-	VBROADCASTSS X8, Y8
-	VCMPPS       $0x00, Y8, Y7, Y7
-	VCMPPS       $0x00, Y8, Y6, Y6
-	VCMPPS       $0x00, Y8, Y5, Y5
-	VCMPPS       $0x00, Y8, Y4, Y4
-	VCMPPS       $0x00, Y8, Y3, Y3
-	VCMPPS       $0x00, Y8, Y2, Y2
-	VCMPPS       $0x00, Y8, Y1, Y1
-	VCMPPS       $0x00, Y8, Y0, Y0
+	VBROADCASTSS bound+72(FP), Y8
+	VCMPPS       $0x01, Y8, Y0, Y0
+	VCMPPS       $0x01, Y8, Y1, Y1
+	VCMPPS       $0x01, Y8, Y2, Y2
+	VCMPPS       $0x01, Y8, Y3, Y3
+	VCMPPS       $0x01, Y8, Y4, Y4
+	VCMPPS       $0x01, Y8, Y5, Y5
+	VCMPPS       $0x01, Y8, Y6, Y6
+	VCMPPS       $0x01, Y8, Y7, Y7
 	VMOVMSKPS    Y7, AX
 	VMOVMSKPS    Y6, CX
 	SHLQ         $0x08, AX
@@ -1558,67 +1575,70 @@ l1:
 	VMOVMSKPS    Y0, CX
 	SHLQ         $0x08, AX
 	ORQ          CX, AX
-	BSFQ         AX, AX
-	VMOVSS       X8, ret+72(FP)
-	MOVQ         AX, ret1+80(FP)
+	MOVQ         AX, ret+80(FP)
 	VZEROUPPER
 	RET
 
-// func squaredDistancesOfBoxesAsm(out []float32, x []float32, boxes []float32)
+// func squaredDistancesOfBoxesAVX2(out []float32, x []float32, boxes []float32, bound float32) uint64
 // Requires: AVX, FMA3
-TEXT ·squaredDistancesOfBoxesAsm(SB), NOSPLIT, $0-72
-	MOVQ out_base+0(FP), AX
-	MOVQ boxes_base+48(FP), CX
-	MOVQ out_len+8(FP), DX
-	CMPQ DX, $0x00000020
-	JL   l2
-
-l1:
+TEXT ·squaredDistancesOfBoxesAVX2(SB), NOSPLIT, $0-88
+	MOVQ   boxes_base+48(FP), AX
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	MOVQ   x_base+24(FP), BX
-	MOVQ   x_len+32(FP), SI
+	MOVQ   x_base+24(FP), CX
+	MOVQ   x_len+32(FP), DX
 
-l3:
-	VBROADCASTSS (BX), Y4
-	VMAXPS       (CX), Y4, Y5
-	VMINPS       128(CX), Y5, Y5
+l1:
+	VBROADCASTSS (CX), Y4
+	VMAXPS       (AX), Y4, Y5
+	VMINPS       128(AX), Y5, Y5
 	VSUBPS       Y5, Y4, Y5
 	VFMADD231PS  Y5, Y5, Y0
-	VMAXPS       32(CX), Y4, Y5
-	VMINPS       160(CX), Y5, Y5
+	VMAXPS       32(AX), Y4, Y5
+	VMINPS       160(AX), Y5, Y5
 	VSUBPS       Y5, Y4, Y5
 	VFMADD231PS  Y5, Y5, Y1
-	VMAXPS       64(CX), Y4, Y5
-	VMINPS       192(CX), Y5, Y5
+	VMAXPS       64(AX), Y4, Y5
+	VMINPS       192(AX), Y5, Y5
 	VSUBPS       Y5, Y4, Y5
 	VFMADD231PS  Y5, Y5, Y2
-	VMAXPS       96(CX), Y4, Y5
-	VMINPS       224(CX), Y5, Y5
+	VMAXPS       96(AX), Y4, Y5
+	VMINPS       224(AX), Y5, Y5
 	VSUBPS       Y5, Y4, Y4
 	VFMADD231PS  Y4, Y4, Y3
-	ADDQ         $0x00000100, CX
-	ADDQ         $0x00000004, BX
-	DECQ         SI
-	JNZ          l3
+	ADDQ         $0x00000100, AX
+	ADDQ         $0x00000004, CX
+	DECQ         DX
+	JNZ          l1
+	MOVQ         out_base+0(FP), AX
 	VMOVUPS      Y0, (AX)
 	VMOVUPS      Y1, 32(AX)
 	VMOVUPS      Y2, 64(AX)
 	VMOVUPS      Y3, 96(AX)
-	ADDQ         $0x00000080, AX
-	SUBQ         $0x00000020, DX
-	CMPQ         DX, $0x00000020
-	JGE          l1
-
-l2:
+	VBROADCASTSS bound+72(FP), Y4
+	VCMPPS       $0x01, Y4, Y0, Y0
+	VCMPPS       $0x01, Y4, Y1, Y1
+	VCMPPS       $0x01, Y4, Y2, Y2
+	VCMPPS       $0x01, Y4, Y3, Y3
+	VMOVMSKPS    Y3, AX
+	VMOVMSKPS    Y2, CX
+	SHLQ         $0x08, AX
+	ORQ          CX, AX
+	VMOVMSKPS    Y1, CX
+	SHLQ         $0x08, AX
+	ORQ          CX, AX
+	VMOVMSKPS    Y0, CX
+	SHLQ         $0x08, AX
+	ORQ          CX, AX
+	MOVQ         AX, ret+80(FP)
 	VZEROUPPER
 	RET
 
-// func squaredDistancesOfFourAsm(out []float32, pitch int, x []float32, stride int, tiles []float32)
+// func squaredDistancesOfFourAVX2(out []float32, pitch int, x []float32, stride int, tiles []float32)
 // Requires: AVX, FMA3
-TEXT ·squaredDistancesOfFourAsm(SB), NOSPLIT, $0-88
+TEXT ·squaredDistancesOfFourAVX2(SB), NOSPLIT, $0-88
 	MOVQ tiles_base+64(FP), AX
 	MOVQ out_base+0(FP), CX
 	MOVQ pitch+24(FP), DX
@@ -1696,9 +1716,9 @@ l2:
 	VZEROUPPER
 	RET
 
-// func absoluteDistancesWithGapsAsm(out []float32, x []float32, tiles []float32)
+// func absoluteDistancesWithGapsAVX2(out []float32, x []float32, tiles []float32)
 // Requires: AVX
-TEXT ·absoluteDistancesWithGapsAsm(SB), NOSPLIT, $0-72
+TEXT ·absoluteDistancesWithGapsAVX2(SB), NOSPLIT, $0-72
 	MOVQ out_base+0(FP), AX
 	MOVQ tiles_base+48(FP), CX
 	MOVQ out_len+8(FP), DX
@@ -1773,9 +1793,9 @@ l2:
 	VZEROUPPER
 	RET
 
-// func absoluteDistancesAsm(out []float32, x []float32, tiles []float32)
+// func absoluteDistancesAVX2(out []float32, x []float32, tiles []float32)
 // Requires: AVX
-TEXT ·absoluteDistancesAsm(SB), NOSPLIT, $0-72
+TEXT ·absoluteDistancesAVX2(SB), NOSPLIT, $0-72
 	MOVQ out_base+0(FP), AX
 	MOVQ tiles_base+48(FP), CX
 	MOVQ out_len+8(FP), DX
@@ -1841,9 +1861,9 @@ l2:
 	VZEROUPPER
 	RET
 
-// func absoluteDistancesOfTileAsm(out []float32, x []float32, tile []float32) (float32, int)
-// Requires: AVX, AVX2
-TEXT ·absoluteDistancesOfTileAsm(SB), NOSPLIT, $0-88
+// func absoluteDistancesOfTileAVX2(out []float32, x []float32, tile []float32, bound float32) uint64
+// Requires: AVX
+TEXT ·absoluteDistancesOfTileAVX2(SB), NOSPLIT, $0-88
 	MOVQ   out_base+0(FP), AX
 	MOVQ   tile_base+48(FP), CX
 	VXORPS Y0, Y0, Y0
@@ -1895,28 +1915,15 @@ l1:
 	VMOVUPS      Y5, 160(AX)
 	VMOVUPS      Y6, 192(AX)
 	VMOVUPS      Y7, 224(AX)
-	VMINPS       Y1, Y0, Y8
-	VMINPS       Y3, Y2, Y9
-	VMINPS       Y5, Y4, Y10
-	VMINPS       Y7, Y6, Y11
-	VMINPS       Y9, Y8, Y8
-	VMINPS       Y11, Y10, Y9
-	VMINPS       Y9, Y8, Y8
-	VEXTRACTF128 $0x01, Y8, X9
-	VMINPS       X9, X8, X8
-	VPERMILPS    $0x0e, X8, X9
-	VMINPS       X9, X8, X8
-	VPERMILPS    $0x01, X8, X9
-	VMINPS       X9, X8, X8
-	VBROADCASTSS X8, Y8
-	VCMPPS       $0x00, Y8, Y7, Y7
-	VCMPPS       $0x00, Y8, Y6, Y6
-	VCMPPS       $0x00, Y8, Y5, Y5
-	VCMPPS       $0x00, Y8, Y4, Y4
-	VCMPPS       $0x00, Y8, Y3, Y3
-	VCMPPS       $0x00, Y8, Y2, Y2
-	VCMPPS       $0x00, Y8, Y1, Y1
-	VCMPPS       $0x00, Y8, Y0, Y0
+	VBROADCASTSS bound+72(FP), Y8
+	VCMPPS       $0x01, Y8, Y0, Y0
+	VCMPPS       $0x01, Y8, Y1, Y1
+	VCMPPS       $0x01, Y8, Y2, Y2
+	VCMPPS       $0x01, Y8, Y3, Y3
+	VCMPPS       $0x01, Y8, Y4, Y4
+	VCMPPS       $0x01, Y8, Y5, Y5
+	VCMPPS       $0x01, Y8, Y6, Y6
+	VCMPPS       $0x01, Y8, Y7, Y7
 	VMOVMSKPS    Y7, AX
 	VMOVMSKPS    Y6, CX
 	SHLQ         $0x08, AX
@@ -1939,71 +1946,74 @@ l1:
 	VMOVMSKPS    Y0, CX
 	SHLQ         $0x08, AX
 	ORQ          CX, AX
-	BSFQ         AX, AX
-	VMOVSS       X8, ret+72(FP)
-	MOVQ         AX, ret1+80(FP)
+	MOVQ         AX, ret+80(FP)
 	VZEROUPPER
 	RET
 
-// func absoluteDistancesOfBoxesAsm(out []float32, x []float32, boxes []float32)
+// func absoluteDistancesOfBoxesAVX2(out []float32, x []float32, boxes []float32, bound float32) uint64
 // Requires: AVX
-TEXT ·absoluteDistancesOfBoxesAsm(SB), NOSPLIT, $0-72
-	MOVQ out_base+0(FP), AX
-	MOVQ boxes_base+48(FP), CX
-	MOVQ out_len+8(FP), DX
-	CMPQ DX, $0x00000020
-	JL   l2
-
-l1:
+TEXT ·absoluteDistancesOfBoxesAVX2(SB), NOSPLIT, $0-88
+	MOVQ   boxes_base+48(FP), AX
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	MOVQ   x_base+24(FP), BX
-	MOVQ   x_len+32(FP), SI
+	MOVQ   x_base+24(FP), CX
+	MOVQ   x_len+32(FP), DX
 
-l3:
-	VBROADCASTSS (BX), Y4
-	VMAXPS       (CX), Y4, Y5
-	VMINPS       128(CX), Y5, Y5
+l1:
+	VBROADCASTSS (CX), Y4
+	VMAXPS       (AX), Y4, Y5
+	VMINPS       128(AX), Y5, Y5
 	VSUBPS       Y5, Y4, Y5
 	VANDPS       x7fffffff<>+0(SB), Y5, Y5
 	VADDPS       Y5, Y0, Y0
-	VMAXPS       32(CX), Y4, Y5
-	VMINPS       160(CX), Y5, Y5
+	VMAXPS       32(AX), Y4, Y5
+	VMINPS       160(AX), Y5, Y5
 	VSUBPS       Y5, Y4, Y5
 	VANDPS       x7fffffff<>+0(SB), Y5, Y5
 	VADDPS       Y5, Y1, Y1
-	VMAXPS       64(CX), Y4, Y5
-	VMINPS       192(CX), Y5, Y5
+	VMAXPS       64(AX), Y4, Y5
+	VMINPS       192(AX), Y5, Y5
 	VSUBPS       Y5, Y4, Y5
 	VANDPS       x7fffffff<>+0(SB), Y5, Y5
 	VADDPS       Y5, Y2, Y2
-	VMAXPS       96(CX), Y4, Y5
-	VMINPS       224(CX), Y5, Y5
+	VMAXPS       96(AX), Y4, Y5
+	VMINPS       224(AX), Y5, Y5
 	VSUBPS       Y5, Y4, Y4
 	VANDPS       x7fffffff<>+0(SB), Y4, Y4
 	VADDPS       Y4, Y3, Y3
-	ADDQ         $0x00000100, CX
-	ADDQ         $0x00000004, BX
-	DECQ         SI
-	JNZ          l3
+	ADDQ         $0x00000100, AX
+	ADDQ         $0x00000004, CX
+	DECQ         DX
+	JNZ          l1
+	MOVQ         out_base+0(FP), AX
 	VMOVUPS      Y0, (AX)
 	VMOVUPS      Y1, 32(AX)
 	VMOVUPS      Y2, 64(AX)
 	VMOVUPS      Y3, 96(AX)
-	ADDQ         $0x00000080, AX
-	SUBQ         $0x00000020, DX
-	CMPQ         DX, $0x00000020
-	JGE          l1
-
-l2:
+	VBROADCASTSS bound+72(FP), Y4
+	VCMPPS       $0x01, Y4, Y0, Y0
+	VCMPPS       $0x01, Y4, Y1, Y1
+	VCMPPS       $0x01, Y4, Y2, Y2
+	VCMPPS       $0x01, Y4, Y3, Y3
+	VMOVMSKPS    Y3, AX
+	VMOVMSKPS    Y2, CX
+	SHLQ         $0x08, AX
+	ORQ          CX, AX
+	VMOVMSKPS    Y1, CX
+	SHLQ         $0x08, AX
+	ORQ          CX, AX
+	VMOVMSKPS    Y0, CX
+	SHLQ         $0x08, AX
+	ORQ          CX, AX
+	MOVQ         AX, ret+80(FP)
 	VZEROUPPER
 	RET
 
-// func absoluteDistancesOfFourAsm(out []float32, pitch int, x []float32, stride int, tiles []float32)
+// func absoluteDistancesOfFourAVX2(out []float32, pitch int, x []float32, stride int, tiles []float32)
 // Requires: AVX
-TEXT ·absoluteDistancesOfFourAsm(SB), NOSPLIT, $0-88
+TEXT ·absoluteDistancesOfFourAVX2(SB), NOSPLIT, $0-88
 	MOVQ tiles_base+64(FP), AX
 	MOVQ out_base+0(FP), CX
 	MOVQ pitch+24(FP), DX
@@ -2089,9 +2099,9 @@ l2:
 	VZEROUPPER
 	RET
 
-// func pullAsm(tile []float32, x []float32, shares []float32)
+// func pullAVX2(tile []float32, x []float32, shares []float32)
 // Requires: AVX, FMA3
-TEXT ·pullAsm(SB), NOSPLIT, $0-72
+TEXT ·pullAVX2(SB), NOSPLIT, $0-72
 	MOVQ    tile_base+0(FP), AX
 	MOVQ    shares_base+48(FP), CX
 	VMOVUPS (CX), Y0
@@ -2146,9 +2156,9 @@ l1:
 	VZEROUPPER
 	RET
 
-// func leastAsm(x []float32) float32
+// func leastAVX2(x []float32) float32
 // Requires: AVX
-TEXT ·leastAsm(SB), NOSPLIT, $0-28
+TEXT ·leastAVX2(SB), NOSPLIT, $0-28
 	MOVQ    x_base+0(FP), AX
 	MOVQ    x_len+8(FP), CX
 	VMOVUPS x7f7fffff<>+0(SB), Y0
@@ -2180,18 +2190,17 @@ l3:
 	JGE    l3
 
 l4:
-	CMPQ CX, $0x00000001
-	JL   l6
+	TESTQ      CX, CX
+	JE         l5
+	MOVQ       CX, DX
+	LEAQ       ramp<>+0(SB), CX
+	NEGQ       DX
+	VMOVUPS    32(CX)(DX*4), Y4
+	VMASKMOVPS (AX), Y4, Y5
+	VBLENDVPS  Y4, Y5, Y1, Y4
+	VMINPS     Y4, Y1, Y1
 
 l5:
-	VBROADCASTSS (AX), Y4
-	VMINPS       Y4, Y1, Y1
-	ADDQ         $0x00000004, AX
-	SUBQ         $0x00000001, CX
-	CMPQ         CX, $0x00000001
-	JGE          l5
-
-l6:
 	VMINPS       Y1, Y0, Y0
 	VMINPS       Y3, Y2, Y1
 	VMINPS       Y1, Y0, Y0
@@ -2205,9 +2214,9 @@ l6:
 	VZEROUPPER
 	RET
 
-// func leastTwoAsm(x []float32, laneNumbers *[8]float32) (float32, float32, float32)
+// func leastTwoAVX2(x []float32, laneNumbers *[16]float32) (float32, float32, float32)
 // Requires: AVX, AVX2
-TEXT ·leastTwoAsm(SB), NOSPLIT, $0-44
+TEXT ·leastTwoAVX2(SB), NOSPLIT, $0-44
 	VMOVUPS x7f7fffff<>+0(SB), Y0
 	VMOVUPS x7f7fffff<>+0(SB), Y1
 	VMOVUPS x7f7fffff<>+0(SB), Y2
@@ -2291,9 +2300,127 @@ DATA x41000000<>+16(SB)/8, $0x4100000041000000
 DATA x41000000<>+24(SB)/8, $0x4100000041000000
 GLOBL x41000000<>(SB), RODATA|NOPTR, $32
 
-// func firstBelowAsm(x []float32, bound float32) int
+// func leastTwoOfColumnsAVX2(least []float32, next []float32, places []float32, scores []float32, pitch int, rows int, first float32)
 // Requires: AVX
-TEXT ·firstBelowAsm(SB), NOSPLIT, $0-40
+TEXT ·leastTwoOfColumnsAVX2(SB), NOSPLIT, $0-116
+	MOVQ scores_base+72(FP), AX
+	MOVQ pitch+96(FP), CX
+	SHLQ $0x02, CX
+	MOVQ least_base+0(FP), DX
+	MOVQ next_base+24(FP), BX
+	MOVQ places_base+48(FP), SI
+	MOVQ least_len+8(FP), DI
+	CMPQ DI, $0x00000010
+	JL   l2
+
+l1:
+	VMOVUPS      (DX), Y0
+	VMOVUPS      32(DX), Y1
+	VMOVUPS      (BX), Y2
+	VMOVUPS      32(BX), Y3
+	VMOVUPS      (SI), Y4
+	VMOVUPS      32(SI), Y5
+	VBROADCASTSS first+112(FP), Y6
+	VMOVUPS      Y6, Y6
+	MOVQ         AX, R8
+	MOVQ         rows+104(FP), R9
+
+l3:
+	VMOVUPS (R8), Y7
+	VMOVUPS 32(R8), Y8
+	VMAXPS  Y7, Y0, Y9
+	VMINPS  Y9, Y2, Y2
+	VCMPPS  $0x01, Y0, Y7, Y9
+	VANDPS  Y6, Y9, Y9
+	VMAXPS  Y9, Y4, Y4
+	VMINPS  Y7, Y0, Y0
+	VMAXPS  Y8, Y1, Y7
+	VMINPS  Y7, Y3, Y3
+	VCMPPS  $0x01, Y1, Y8, Y7
+	VANDPS  Y6, Y7, Y7
+	VMAXPS  Y7, Y5, Y5
+	VMINPS  Y8, Y1, Y1
+	VADDPS  x3f800000<>+0(SB), Y6, Y6
+	ADDQ    CX, R8
+	DECQ    R9
+	JNZ     l3
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 32(DX)
+	ADDQ    $0x00000040, DX
+	VMOVUPS Y2, (BX)
+	VMOVUPS Y3, 32(BX)
+	ADDQ    $0x00000040, BX
+	VMOVUPS Y4, (SI)
+	VMOVUPS Y5, 32(SI)
+	ADDQ    $0x00000040, SI
+	ADDQ    $0x00000040, AX
+	SUBQ    $0x00000010, DI
+	CMPQ    DI, $0x00000010
+	JGE     l1
+
+l2:
+	VZEROUPPER
+	RET
+
+// func bitsBelowAVX2(x []float32, bound float32) uint64
+// Requires: AVX
+TEXT ·bitsBelowAVX2(SB), NOSPLIT, $0-40
+	MOVQ         x_base+0(FP), AX
+	XORQ         CX, CX
+	VMOVUPS      (AX), Y0
+	VMOVUPS      32(AX), Y1
+	VMOVUPS      64(AX), Y2
+	VMOVUPS      96(AX), Y3
+	VBROADCASTSS bound+24(FP), Y4
+	VCMPPS       $0x01, Y4, Y0, Y0
+	VCMPPS       $0x01, Y4, Y1, Y1
+	VCMPPS       $0x01, Y4, Y2, Y2
+	VCMPPS       $0x01, Y4, Y3, Y3
+	VMOVMSKPS    Y3, DX
+	VMOVMSKPS    Y2, BX
+	SHLQ         $0x08, DX
+	ORQ          BX, DX
+	VMOVMSKPS    Y1, BX
+	SHLQ         $0x08, DX
+	ORQ          BX, DX
+	VMOVMSKPS    Y0, BX
+	SHLQ         $0x08, DX
+	ORQ          BX, DX
+	ORQ          DX, CX
+	MOVQ         x_len+8(FP), DX
+	CMPQ         DX, $0x00000020
+	JE           l1
+	ADDQ         $0x00000080, AX
+	VMOVUPS      (AX), Y0
+	VMOVUPS      32(AX), Y1
+	VMOVUPS      64(AX), Y2
+	VMOVUPS      96(AX), Y3
+	VBROADCASTSS bound+24(FP), Y4
+	VCMPPS       $0x01, Y4, Y0, Y0
+	VCMPPS       $0x01, Y4, Y1, Y1
+	VCMPPS       $0x01, Y4, Y2, Y2
+	VCMPPS       $0x01, Y4, Y3, Y3
+	VMOVMSKPS    Y3, AX
+	VMOVMSKPS    Y2, DX
+	SHLQ         $0x08, AX
+	ORQ          DX, AX
+	VMOVMSKPS    Y1, DX
+	SHLQ         $0x08, AX
+	ORQ          DX, AX
+	VMOVMSKPS    Y0, DX
+	SHLQ         $0x08, AX
+	ORQ          DX, AX
+	SHLQ         $0x20, AX
+	ORQ          AX, CX
+
+l1:
+	MOVQ CX, ret+32(FP)
+	VZEROUPPER
+	RET
+
+// func firstBelowAVX2(x []float32, bound float32) int
+// Requires: AVX
+TEXT ·firstBelowAVX2(SB), NOSPLIT, $0-40
 	VBROADCASTSS bound+24(FP), Y0
 	MOVQ         x_len+8(FP), AX
 	MOVQ         x_len+8(FP), DX
@@ -2367,9 +2494,9 @@ l1:
 	VZEROUPPER
 	RET
 
-// func sumDecaysAsm(x []float32, from float32, rate float32) float32
+// func sumDecaysAVX2(x []float32, from float32, rate float32) float32
 // Requires: AVX, AVX2, FMA3
-TEXT ·sumDecaysAsm(SB), NOSPLIT, $0-36
+TEXT ·sumDecaysAVX2(SB), NOSPLIT, $0-36
 	VBROADCASTSS from+24(FP), Y0
 	VBROADCASTSS rate+28(FP), Y1
 	VXORPS       Y2, Y2, Y2
@@ -2454,9 +2581,9 @@ DATA x00000000<>+16(SB)/8, $0x0000000000000000
 DATA x00000000<>+24(SB)/8, $0x0000000000000000
 GLOBL x00000000<>(SB), RODATA|NOPTR, $32
 
-// func spreadAsm(cells []float32, x []float32)
+// func spreadAVX2(cells []float32, x []float32)
 // Requires: AVX
-TEXT ·spreadAsm(SB), NOSPLIT, $0-48
+TEXT ·spreadAVX2(SB), NOSPLIT, $0-48
 	MOVQ cells_base+0(FP), AX
 	MOVQ x_base+24(FP), CX
 	MOVQ x_len+32(FP), DX
@@ -2478,9 +2605,9 @@ l1:
 	VZEROUPPER
 	RET
 
-// func laneDotsAsm(out []float32, x []float32, w []float32, outStep int, inStep int)
+// func laneDotsAVX2(out []float32, x []float32, w []float32, outStep int, inStep int)
 // Requires: AVX, FMA3
-TEXT ·laneDotsAsm(SB), NOSPLIT, $0-88
+TEXT ·laneDotsAVX2(SB), NOSPLIT, $0-88
 	MOVQ out_base+0(FP), AX
 	MOVQ w_base+48(FP), CX
 	MOVQ outStep+72(FP), DX
@@ -2548,9 +2675,9 @@ l2:
 	VZEROUPPER
 	RET
 
-// func laneOuterAsm(sums []float32, x []float32, y []float32)
+// func laneOuterAVX2(sums []float32, x []float32, y []float32)
 // Requires: AVX, FMA3
-TEXT ·laneOuterAsm(SB), NOSPLIT, $0-72
+TEXT ·laneOuterAVX2(SB), NOSPLIT, $0-72
 	MOVQ sums_base+0(FP), AX
 	MOVQ x_base+24(FP), CX
 	MOVQ x_len+32(FP), DX
@@ -2612,9 +2739,9 @@ l2:
 	VZEROUPPER
 	RET
 
-// func laneSoftmaxAsm(z []float32, losses []float32, target int, weight float32)
+// func laneSoftmaxAVX2(z []float32, losses []float32, target int, weight float32)
 // Requires: AVX, AVX2, FMA3
-TEXT ·laneSoftmaxAsm(SB), NOSPLIT, $0-60
+TEXT ·laneSoftmaxAVX2(SB), NOSPLIT, $0-60
 	MOVQ         z_base+0(FP), AX
 	MOVQ         losses_base+24(FP), CX
 	MOVQ         target+48(FP), DX
@@ -2763,9 +2890,9 @@ DATA x3f317218<>+16(SB)/8, $0x3f3172183f317218
 DATA x3f317218<>+24(SB)/8, $0x3f3172183f317218
 GLOBL x3f317218<>(SB), RODATA|NOPTR, $32
 
-// func squaredErrorAsm(z []float32, losses []float32, target float32, weight float32, gain float32)
+// func squaredErrorAVX2(z []float32, losses []float32, target float32, weight float32, gain float32)
 // Requires: AVX, FMA3
-TEXT ·squaredErrorAsm(SB), NOSPLIT, $0-60
+TEXT ·squaredErrorAVX2(SB), NOSPLIT, $0-60
 	VBROADCASTSS target+48(FP), Y0
 	VBROADCASTSS weight+52(FP), Y1
 	VMULPS       x3f000000<>+0(SB), Y1, Y1
@@ -2819,9 +2946,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func affineAsm(x []float32, gain float32, shift float32)
+// func affineAVX2(x []float32, gain float32, shift float32)
 // Requires: AVX, FMA3
-TEXT ·affineAsm(SB), NOSPLIT, $0-32
+TEXT ·affineAVX2(SB), NOSPLIT, $0-32
 	VBROADCASTSS gain+24(FP), Y0
 	VBROADCASTSS shift+28(FP), Y1
 	MOVQ         x_len+8(FP), CX
@@ -2854,9 +2981,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func bandAsm(out []float32, pixels []byte, shift int32)
+// func bandAVX2(out []float32, pixels []byte, shift int32)
 // Requires: AVX, AVX2
-TEXT ·bandAsm(SB), NOSPLIT, $0-52
+TEXT ·bandAVX2(SB), NOSPLIT, $0-52
 	VBROADCASTSS shift+48(FP), Y0
 	MOVQ         out_len+8(FP), CX
 	MOVQ         out_base+0(FP), DX
@@ -2899,9 +3026,9 @@ DATA x000000ff<>+16(SB)/8, $0x000000ff000000ff
 DATA x000000ff<>+24(SB)/8, $0x000000ff000000ff
 GLOBL x000000ff<>(SB), RODATA|NOPTR, $32
 
-// func levelsAsm(out []byte, p []float32)
+// func levelsAVX2(out []byte, p []float32)
 // Requires: AVX, AVX2, FMA3
-TEXT ·levelsAsm(SB), NOSPLIT, $0-48
+TEXT ·levelsAVX2(SB), NOSPLIT, $0-48
 	MOVQ out_base+0(FP), AX
 	MOVQ p_base+24(FP), CX
 	MOVQ out_len+8(FP), DX
@@ -2933,9 +3060,9 @@ DATA x437f0000<>+16(SB)/8, $0x437f0000437f0000
 DATA x437f0000<>+24(SB)/8, $0x437f0000437f0000
 GLOBL x437f0000<>(SB), RODATA|NOPTR, $32
 
-// func slideAsm(sums []int32, squares []int32, entering []byte, leaving []byte, shift int32)
+// func slideAVX2(sums []int32, squares []int32, entering []byte, leaving []byte, shift int32)
 // Requires: AVX, AVX2
-TEXT ·slideAsm(SB), NOSPLIT, $0-100
+TEXT ·slideAVX2(SB), NOSPLIT, $0-100
 	VBROADCASTSS shift+96(FP), Y0
 	MOVQ         sums_len+8(FP), CX
 	MOVQ         sums_base+0(FP), DX
@@ -2994,9 +3121,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func momentsAsm(means []float32, deviations []float32, sums []int32, squares []int32)
+// func momentsAVX2(means []float32, deviations []float32, sums []int32, squares []int32)
 // Requires: AVX, AVX2
-TEXT ·momentsAsm(SB), NOSPLIT, $0-96
+TEXT ·momentsAVX2(SB), NOSPLIT, $0-96
 	MOVQ means_len+8(FP), CX
 	MOVQ means_base+0(FP), DX
 	MOVQ deviations_base+24(FP), BX
@@ -3114,9 +3241,9 @@ DATA x42440000<>+16(SB)/8, $0x4244000042440000
 DATA x42440000<>+24(SB)/8, $0x4244000042440000
 GLOBL x42440000<>(SB), RODATA|NOPTR, $32
 
-// func topBytesAsm(out []byte, x []int32, shift int32)
+// func topBytesAVX2(out []byte, x []int32, shift int32)
 // Requires: AVX, AVX2
-TEXT ·topBytesAsm(SB), NOSPLIT, $0-52
+TEXT ·topBytesAVX2(SB), NOSPLIT, $0-52
 	MOVQ         out_base+0(FP), AX
 	MOVQ         x_base+24(FP), CX
 	VBROADCASTSS shift+48(FP), Y0
@@ -3143,9 +3270,9 @@ l2:
 	VZEROUPPER
 	RET
 
-// func nearGroupsAsm(x []byte, groups []byte, count int, bound int32) uint64
+// func nearGroupsAVX2(x []byte, groups []byte, count int, bound int32) uint64
 // Requires: AVX, AVX2, CMOV
-TEXT ·nearGroupsAsm(SB), NOSPLIT, $0-72
+TEXT ·nearGroupsAVX2(SB), NOSPLIT, $0-72
 	MOVQ         groups_base+24(FP), AX
 	VBROADCASTSS bound+56(FP), Y0
 	MOVQ         $0x00000001, CX
@@ -3203,9 +3330,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func firstResonantAsm(spans *[16]int32, x []int32, groups []int32, maxSpan int32) (skipped int, lanes int)
+// func firstResonantAVX2(spans *[16]int32, x []int32, groups []int32, maxSpan int32) (skipped int, lanes int)
 // Requires: AVX, AVX2
-TEXT ·firstResonantAsm(SB), NOSPLIT, $0-80
+TEXT ·firstResonantAVX2(SB), NOSPLIT, $0-80
 	MOVQ         groups_base+32(FP), AX
 	MOVQ         groups_len+40(FP), CX
 	VBROADCASTSS maxSpan+56(FP), Y0
@@ -3291,9 +3418,9 @@ l3:
 	VZEROUPPER
 	RET
 
-// func accumulateAsm(x []float32, least []float32, greatest []float32, sums []float32)
+// func accumulateAVX2(x []float32, least []float32, greatest []float32, sums []float32)
 // Requires: AVX
-TEXT ·accumulateAsm(SB), NOSPLIT, $0-96
+TEXT ·accumulateAVX2(SB), NOSPLIT, $0-96
 	MOVQ x_len+8(FP), CX
 	MOVQ x_base+0(FP), DX
 	MOVQ least_base+24(FP), BX
@@ -3341,18 +3468,19 @@ l3:
 	VZEROUPPER
 	RET
 
-// func toGridAsm(out []int32, x []float32, offsets []float64, steps []float64, gain float64, grid float64) bool
-// Requires: AVX
-TEXT ·toGridAsm(SB), NOSPLIT, $0-113
-	VBROADCASTSD grid+104(FP), Y0
-	VADDPD       x3ff0000000000000<>+0(SB), Y0, Y0
+// func toGridAVX2(out []int32, x []float32, offsets []float64, steps []float64, gain float64, grid float64) bool
+// Requires: AVX, CMOV
+TEXT ·toGridAVX2(SB), NOSPLIT, $0-113
 	MOVQ         out_base+0(FP), AX
 	MOVQ         x_base+24(FP), CX
 	MOVQ         offsets_base+48(FP), DX
 	MOVQ         steps_base+72(FP), BX
+	MOVQ         out_len+8(FP), SI
+	MOVQ         $0x00000001, DI
+	VBROADCASTSD grid+104(FP), Y0
+	VADDPD       x3ff0000000000000<>+0(SB), Y0, Y0
 	VBROADCASTSD gain+96(FP), Y1
 	VMOVUPS      xffffffff<>+0(SB), Y2
-	MOVQ         out_len+8(FP), SI
 	CMPQ         SI, $0x00000004
 	JL           l2
 
@@ -3378,9 +3506,11 @@ l1:
 	JGE         l1
 
 l2:
-	VMOVMSKPS Y2, AX
-	CMPQ      AX, $0x000000ff
-	SETEQ     ret+112(FP)
+	XORQ      AX, AX
+	VMOVMSKPS Y2, CX
+	CMPQ      CX, $0x000000ff
+	CMOVQNE   AX, DI
+	MOVB      DI, ret+112(FP)
 	VZEROUPPER
 	RET
 
@@ -3402,17 +3532,18 @@ DATA x3fe0000000000000<>+16(SB)/8, $0x3fe0000000000000
 DATA x3fe0000000000000<>+24(SB)/8, $0x3fe0000000000000
 GLOBL x3fe0000000000000<>(SB), RODATA|NOPTR, $32
 
-// func scaleAsm(out []float32, x []float32, offsets []float64, spans []float64, gain float64, bound float64) bool
-// Requires: AVX
-TEXT ·scaleAsm(SB), NOSPLIT, $0-113
-	VBROADCASTSD bound+104(FP), Y0
+// func scaleAVX2(out []float32, x []float32, offsets []float64, spans []float64, gain float64, bound float64) bool
+// Requires: AVX, CMOV
+TEXT ·scaleAVX2(SB), NOSPLIT, $0-113
 	MOVQ         out_base+0(FP), AX
 	MOVQ         x_base+24(FP), CX
 	MOVQ         offsets_base+48(FP), DX
 	MOVQ         spans_base+72(FP), BX
+	MOVQ         out_len+8(FP), SI
+	MOVQ         $0x00000001, DI
+	VBROADCASTSD bound+104(FP), Y0
 	VBROADCASTSD gain+96(FP), Y1
 	VMOVUPS      xffffffff<>+0(SB), Y2
-	MOVQ         out_len+8(FP), SI
 	CMPQ         SI, $0x00000004
 	JL           l2
 
@@ -3435,9 +3566,11 @@ l1:
 	JGE        l1
 
 l2:
-	VMOVMSKPS Y2, AX
-	CMPQ      AX, $0x000000ff
-	SETEQ     ret+112(FP)
+	XORQ      AX, AX
+	VMOVMSKPS Y2, CX
+	CMPQ      CX, $0x000000ff
+	CMOVQNE   AX, DI
+	MOVB      DI, ret+112(FP)
 	VZEROUPPER
 	RET
 
@@ -3447,154 +3580,340 @@ DATA x7fffffffffffffff<>+16(SB)/8, $0x7fffffffffffffff
 DATA x7fffffffffffffff<>+24(SB)/8, $0x7fffffffffffffff
 GLOBL x7fffffffffffffff<>(SB), RODATA|NOPTR, $32
 
-// func scoresAsm(out []float32, pitch int, queries []int32, queryScales *[6]float32, panels []int32, rowScales []float32, halfNorms []float32, start int32)
+// func scoresAVX2(out []float32, pitch int, queries []int32, terms *struct{Starts [6]int32; Scales [6]float32; HalfNorms [6]float32; Limits [6]float32}, panels []int32, rowScales []float32, halfNorms []float32, hits *[6][16]uint64)
 // Requires: AVX, AVX2, FMA3
-TEXT ·scoresAsm(SB), NOSPLIT, $0-140
+TEXT ·scoresAVX2(SB), NOSPLIT, $0-144
 	MOVQ out_base+0(FP), CX
 	MOVQ panels_base+64(FP), BX
 	MOVQ rowScales_base+88(FP), SI
 	MOVQ halfNorms_base+112(FP), DI
-	MOVQ queryScales+56(FP), R8
-	MOVQ pitch+24(FP), R9
-	SHLQ $0x02, R9
+	MOVQ terms+56(FP), R8
+	MOVQ hits+136(FP), R9
+	MOVQ out_len+8(FP), R10
 	MOVQ queries_len+40(FP), AX
 	XORQ DX, DX
-	MOVQ $0x00000006, R10
-	DIVQ R10
-	MOVQ AX, DX
-	SHLQ $0x06, DX
-	MOVQ out_len+8(FP), DX
-	CMPQ DX, $0x00000010
+	MOVQ $0x00000006, R11
+	DIVQ R11
+	SHLQ $0x06, AX
+	CMPQ R10, $0x00000010
 	JL   l2
 
 l1:
-	VBROADCASTSS start+136(FP), Y0
-	VBROADCASTSS start+136(FP), Y1
-	VBROADCASTSS start+136(FP), Y2
-	VBROADCASTSS start+136(FP), Y3
-	VBROADCASTSS start+136(FP), Y4
-	VBROADCASTSS start+136(FP), Y5
-	VBROADCASTSS start+136(FP), Y6
-	VBROADCASTSS start+136(FP), Y7
-	VBROADCASTSS start+136(FP), Y8
-	VBROADCASTSS start+136(FP), Y9
-	VBROADCASTSS start+136(FP), Y10
-	VBROADCASTSS start+136(FP), Y11
-	MOVQ         queries_base+32(FP), R10
+	VBROADCASTSS (R8), Y0
+	VBROADCASTSS (R8), Y1
+	VBROADCASTSS 4(R8), Y2
+	VBROADCASTSS 4(R8), Y3
+	VBROADCASTSS 8(R8), Y4
+	VBROADCASTSS 8(R8), Y5
+	VBROADCASTSS 12(R8), Y6
+	VBROADCASTSS 12(R8), Y7
+	VBROADCASTSS 16(R8), Y8
+	VBROADCASTSS 16(R8), Y9
+	VBROADCASTSS 20(R8), Y10
+	VBROADCASTSS 20(R8), Y11
+	MOVQ         queries_base+32(FP), DX
 	MOVQ         AX, R11
+	SHRQ         $0x06, R11
 
 l3:
 	VMOVUPS      (BX), Y12
 	VMOVUPS      32(BX), Y13
-	VPBROADCASTD (R10), Y14
+	VPBROADCASTD (DX), Y14
 	VPMADDWD     Y12, Y14, Y15
 	VPADDD       Y15, Y0, Y0
 	VPMADDWD     Y13, Y14, Y14
 	VPADDD       Y14, Y1, Y1
-	VPBROADCASTD 4(R10), Y14
+	VPBROADCASTD 4(DX), Y14
 	VPMADDWD     Y12, Y14, Y15
 	VPADDD       Y15, Y2, Y2
 	VPMADDWD     Y13, Y14, Y14
 	VPADDD       Y14, Y3, Y3
-	VPBROADCASTD 8(R10), Y14
+	VPBROADCASTD 8(DX), Y14
 	VPMADDWD     Y12, Y14, Y15
 	VPADDD       Y15, Y4, Y4
 	VPMADDWD     Y13, Y14, Y14
 	VPADDD       Y14, Y5, Y5
-	VPBROADCASTD 12(R10), Y14
+	VPBROADCASTD 12(DX), Y14
 	VPMADDWD     Y12, Y14, Y15
 	VPADDD       Y15, Y6, Y6
 	VPMADDWD     Y13, Y14, Y14
 	VPADDD       Y14, Y7, Y7
-	VPBROADCASTD 16(R10), Y14
+	VPBROADCASTD 16(DX), Y14
 	VPMADDWD     Y12, Y14, Y15
 	VPADDD       Y15, Y8, Y8
 	VPMADDWD     Y13, Y14, Y14
 	VPADDD       Y14, Y9, Y9
-	VPBROADCASTD 20(R10), Y14
+	VPBROADCASTD 20(DX), Y14
 	VPMADDWD     Y12, Y14, Y12
 	VPADDD       Y12, Y10, Y10
 	VPMADDWD     Y13, Y14, Y12
 	VPADDD       Y12, Y11, Y11
-	ADDQ         $0x00000018, R10
+	ADDQ         $0x00000018, DX
 	ADDQ         $0x00000040, BX
 	DECQ         R11
 	JNZ          l3
-	MOVQ         CX, R10
-	VBROADCASTSS (R8), Y12
+	LEAQ         (BX), BX
+	MOVQ         CX, DX
+	MOVQ         pitch+24(FP), R11
+	SHLQ         $0x02, R11
+	VBROADCASTSS 24(R8), Y12
+	VBROADCASTSS 48(R8), Y13
+	VBROADCASTSS 72(R8), Y14
 	VCVTDQ2PS    Y0, Y0
 	VMULPS       (SI), Y0, Y0
-	VFNMADD213PS (DI), Y12, Y0
-	VMOVUPS      Y0, (R10)
+	VADDPS       (DI), Y13, Y15
+	VFNMADD231PS Y12, Y0, Y15
+	VMOVUPS      Y15, (DX)
+	VCMPPS       $0x01, Y14, Y15, Y0
+	VMOVMSKPS    Y0, R12
+	MOVB         R12, (R9)
 	VCVTDQ2PS    Y1, Y1
 	VMULPS       32(SI), Y1, Y1
-	VFNMADD213PS 32(DI), Y12, Y1
-	VMOVUPS      Y1, 32(R10)
-	ADDQ         R9, R10
-	VBROADCASTSS 4(R8), Y0
+	VADDPS       32(DI), Y13, Y0
+	VFNMADD231PS Y12, Y1, Y0
+	VMOVUPS      Y0, 32(DX)
+	VCMPPS       $0x01, Y14, Y0, Y0
+	VMOVMSKPS    Y0, R12
+	MOVB         R12, 1(R9)
+	ADDQ         R11, DX
+	VBROADCASTSS 28(R8), Y0
+	VBROADCASTSS 52(R8), Y1
+	VBROADCASTSS 76(R8), Y12
 	VCVTDQ2PS    Y2, Y2
 	VMULPS       (SI), Y2, Y2
-	VFNMADD213PS (DI), Y0, Y2
-	VMOVUPS      Y2, (R10)
+	VADDPS       (DI), Y1, Y13
+	VFNMADD231PS Y0, Y2, Y13
+	VMOVUPS      Y13, (DX)
+	VCMPPS       $0x01, Y12, Y13, Y2
+	VMOVMSKPS    Y2, R12
+	MOVB         R12, 128(R9)
 	VCVTDQ2PS    Y3, Y3
 	VMULPS       32(SI), Y3, Y3
-	VFNMADD213PS 32(DI), Y0, Y3
-	VMOVUPS      Y3, 32(R10)
-	ADDQ         R9, R10
-	VBROADCASTSS 8(R8), Y0
+	VADDPS       32(DI), Y1, Y1
+	VFNMADD231PS Y0, Y3, Y1
+	VMOVUPS      Y1, 32(DX)
+	VCMPPS       $0x01, Y12, Y1, Y0
+	VMOVMSKPS    Y0, R12
+	MOVB         R12, 129(R9)
+	ADDQ         R11, DX
+	VBROADCASTSS 32(R8), Y0
+	VBROADCASTSS 56(R8), Y1
+	VBROADCASTSS 80(R8), Y2
 	VCVTDQ2PS    Y4, Y4
 	VMULPS       (SI), Y4, Y4
-	VFNMADD213PS (DI), Y0, Y4
-	VMOVUPS      Y4, (R10)
+	VADDPS       (DI), Y1, Y3
+	VFNMADD231PS Y0, Y4, Y3
+	VMOVUPS      Y3, (DX)
+	VCMPPS       $0x01, Y2, Y3, Y3
+	VMOVMSKPS    Y3, R12
+	MOVB         R12, 256(R9)
 	VCVTDQ2PS    Y5, Y5
 	VMULPS       32(SI), Y5, Y5
-	VFNMADD213PS 32(DI), Y0, Y5
-	VMOVUPS      Y5, 32(R10)
-	ADDQ         R9, R10
-	VBROADCASTSS 12(R8), Y0
+	VADDPS       32(DI), Y1, Y1
+	VFNMADD231PS Y0, Y5, Y1
+	VMOVUPS      Y1, 32(DX)
+	VCMPPS       $0x01, Y2, Y1, Y0
+	VMOVMSKPS    Y0, R12
+	MOVB         R12, 257(R9)
+	ADDQ         R11, DX
+	VBROADCASTSS 36(R8), Y0
+	VBROADCASTSS 60(R8), Y1
+	VBROADCASTSS 84(R8), Y2
 	VCVTDQ2PS    Y6, Y6
 	VMULPS       (SI), Y6, Y6
-	VFNMADD213PS (DI), Y0, Y6
-	VMOVUPS      Y6, (R10)
+	VADDPS       (DI), Y1, Y3
+	VFNMADD231PS Y0, Y6, Y3
+	VMOVUPS      Y3, (DX)
+	VCMPPS       $0x01, Y2, Y3, Y3
+	VMOVMSKPS    Y3, R12
+	MOVB         R12, 384(R9)
 	VCVTDQ2PS    Y7, Y7
 	VMULPS       32(SI), Y7, Y7
-	VFNMADD213PS 32(DI), Y0, Y7
-	VMOVUPS      Y7, 32(R10)
-	ADDQ         R9, R10
-	VBROADCASTSS 16(R8), Y0
+	VADDPS       32(DI), Y1, Y1
+	VFNMADD231PS Y0, Y7, Y1
+	VMOVUPS      Y1, 32(DX)
+	VCMPPS       $0x01, Y2, Y1, Y0
+	VMOVMSKPS    Y0, R12
+	MOVB         R12, 385(R9)
+	ADDQ         R11, DX
+	VBROADCASTSS 40(R8), Y0
+	VBROADCASTSS 64(R8), Y1
+	VBROADCASTSS 88(R8), Y2
 	VCVTDQ2PS    Y8, Y8
 	VMULPS       (SI), Y8, Y8
-	VFNMADD213PS (DI), Y0, Y8
-	VMOVUPS      Y8, (R10)
+	VADDPS       (DI), Y1, Y3
+	VFNMADD231PS Y0, Y8, Y3
+	VMOVUPS      Y3, (DX)
+	VCMPPS       $0x01, Y2, Y3, Y3
+	VMOVMSKPS    Y3, R12
+	MOVB         R12, 512(R9)
 	VCVTDQ2PS    Y9, Y9
 	VMULPS       32(SI), Y9, Y9
-	VFNMADD213PS 32(DI), Y0, Y9
-	VMOVUPS      Y9, 32(R10)
-	ADDQ         R9, R10
-	VBROADCASTSS 20(R8), Y0
+	VADDPS       32(DI), Y1, Y1
+	VFNMADD231PS Y0, Y9, Y1
+	VMOVUPS      Y1, 32(DX)
+	VCMPPS       $0x01, Y2, Y1, Y0
+	VMOVMSKPS    Y0, R12
+	MOVB         R12, 513(R9)
+	ADDQ         R11, DX
+	VBROADCASTSS 44(R8), Y0
+	VBROADCASTSS 68(R8), Y1
+	VBROADCASTSS 92(R8), Y2
 	VCVTDQ2PS    Y10, Y10
 	VMULPS       (SI), Y10, Y10
-	VFNMADD213PS (DI), Y0, Y10
-	VMOVUPS      Y10, (R10)
+	VADDPS       (DI), Y1, Y3
+	VFNMADD231PS Y0, Y10, Y3
+	VMOVUPS      Y3, (DX)
+	VCMPPS       $0x01, Y2, Y3, Y3
+	VMOVMSKPS    Y3, R12
+	MOVB         R12, 640(R9)
 	VCVTDQ2PS    Y11, Y11
 	VMULPS       32(SI), Y11, Y11
-	VFNMADD213PS 32(DI), Y0, Y11
-	VMOVUPS      Y11, 32(R10)
-	ADDQ         R9, R10
+	VADDPS       32(DI), Y1, Y1
+	VFNMADD231PS Y0, Y11, Y1
+	VMOVUPS      Y1, 32(DX)
+	VCMPPS       $0x01, Y2, Y1, Y0
+	VMOVMSKPS    Y0, R12
+	MOVB         R12, 641(R9)
+	ADDQ         R11, DX
 	ADDQ         $0x00000040, CX
 	ADDQ         $0x00000040, SI
 	ADDQ         $0x00000040, DI
-	SUBQ         $0x00000010, DX
-	CMPQ         DX, $0x00000010
+	ADDQ         $0x00000002, R9
+	SUBQ         $0x00000010, R10
+	CMPQ         R10, $0x00000010
 	JGE          l1
 
 l2:
 	VZEROUPPER
 	RET
 
-// func wideSquaredDistanceAsm(x []float32, w []float32) float64
+// func prefetchAVX2(x []float32)
+// Requires: AVX, MMX+
+TEXT ·prefetchAVX2(SB), NOSPLIT, $0-24
+	MOVQ x_base+0(FP), AX
+	MOVQ x_len+8(FP), CX
+	ADDQ $0x0000001e, CX
+	CMPQ CX, $0x00000010
+	JL   l2
+
+l1:
+	PREFETCHT0 (AX)
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000010, CX
+	CMPQ       CX, $0x00000010
+	JGE        l1
+
+l2:
+	VZEROUPPER
+	RET
+
+// func farthestAVX2(x []float32, centre []float32) float32
+// Requires: AVX
+TEXT ·farthestAVX2(SB), NOSPLIT, $0-52
+	VXORPS Y0, Y0, Y0
+	MOVQ   x_len+8(FP), CX
+	MOVQ   x_base+0(FP), DX
+	MOVQ   centre_base+24(FP), BX
+	XORQ   AX, AX
+	CMPQ   CX, $0x00000008
+	JL     l2
+
+l1:
+	VMOVUPS (DX)(AX*1), Y1
+	VMOVUPS (BX)(AX*1), Y2
+	VSUBPS  Y2, Y1, Y1
+	VANDPS  x7fffffff<>+0(SB), Y1, Y1
+	VMAXPS  Y1, Y0, Y0
+	ADDQ    $0x00000020, AX
+	SUBQ    $0x00000008, CX
+	CMPQ    CX, $0x00000008
+	JGE     l1
+
+l2:
+	TESTQ      CX, CX
+	JE         l3
+	MOVQ       CX, SI
+	LEAQ       ramp<>+0(SB), CX
+	NEGQ       SI
+	VMOVUPS    32(CX)(SI*4), Y1
+	VMASKMOVPS (DX)(AX*1), Y1, Y2
+	VMASKMOVPS (BX)(AX*1), Y1, Y1
+	VSUBPS     Y1, Y2, Y1
+	VANDPS     x7fffffff<>+0(SB), Y1, Y1
+	VMAXPS     Y1, Y0, Y0
+
+l3:
+	VEXTRACTF128 $0x01, Y0, X1
+	VMAXPS       X1, X0, X0
+	VPERMILPS    $0x0e, X0, X1
+	VMAXPS       X1, X0, X0
+	VPERMILPS    $0x01, X0, X1
+	VMAXPS       X1, X0, X0
+	VMOVSS       X0, ret+48(FP)
+	VZEROUPPER
+	RET
+
+// func roundScaledAVX2(out []int32, x []float32, centre []float32, gain float32) float32
 // Requires: AVX, FMA3
-TEXT ·wideSquaredDistanceAsm(SB), NOSPLIT, $0-56
+TEXT ·roundScaledAVX2(SB), NOSPLIT, $0-84
+	VBROADCASTSS gain+72(FP), Y0
+	VMOVUPS      x4b400000<>+0(SB), Y1
+	VXORPS       Y2, Y2, Y2
+	MOVQ         out_len+8(FP), CX
+	MOVQ         out_base+0(FP), DX
+	MOVQ         x_base+24(FP), BX
+	MOVQ         centre_base+48(FP), SI
+	XORQ         AX, AX
+	CMPQ         CX, $0x00000008
+	JL           l2
+
+l1:
+	VMOVUPS     (BX)(AX*1), Y3
+	VMOVUPS     (SI)(AX*1), Y4
+	VSUBPS      Y4, Y3, Y3
+	VMULPS      Y0, Y3, Y3
+	VADDPS      Y1, Y3, Y4
+	VMOVUPS     Y4, (DX)(AX*1)
+	VSUBPS      Y1, Y4, Y4
+	VSUBPS      Y4, Y3, Y3
+	VFMADD231PS Y3, Y3, Y2
+	ADDQ        $0x00000020, AX
+	SUBQ        $0x00000008, CX
+	CMPQ        CX, $0x00000008
+	JGE         l1
+
+l2:
+	TESTQ       CX, CX
+	JE          l3
+	MOVQ        CX, DI
+	LEAQ        ramp<>+0(SB), CX
+	NEGQ        DI
+	VMOVUPS     32(CX)(DI*4), Y3
+	VMASKMOVPS  (BX)(AX*1), Y3, Y4
+	VMASKMOVPS  (SI)(AX*1), Y3, Y5
+	VSUBPS      Y5, Y4, Y4
+	VMULPS      Y0, Y4, Y0
+	VADDPS      Y1, Y0, Y4
+	VMASKMOVPS  Y4, Y3, (DX)(AX*1)
+	VSUBPS      Y1, Y4, Y1
+	VSUBPS      Y1, Y0, Y0
+	VFMADD231PS Y0, Y0, Y2
+
+l3:
+	VEXTRACTF128 $0x01, Y2, X0
+	VADDPS       X0, X2, X2
+	VPERMILPS    $0x0e, X2, X0
+	VADDPS       X0, X2, X2
+	VPERMILPS    $0x01, X2, X0
+	VADDPS       X0, X2, X2
+	VMOVSS       X2, ret+80(FP)
+	VZEROUPPER
+	RET
+
+// func wideSquaredDistanceAVX2(x []float32, w []float32) float64
+// Requires: AVX, FMA3
+TEXT ·wideSquaredDistanceAVX2(SB), NOSPLIT, $0-56
 	MOVQ   x_base+0(FP), AX
 	MOVQ   w_base+24(FP), CX
 	MOVQ   x_len+8(FP), DX
@@ -3655,89 +3974,80 @@ l4:
 	VZEROUPPER
 	RET
 
-// func roundScaledAsm(out []int32, x []float32, centre []float32, gain float32) float32
-// Requires: AVX, FMA3
-TEXT ·roundScaledAsm(SB), NOSPLIT, $0-84
-	VBROADCASTSS gain+72(FP), Y0
-	VMOVUPS      x4b400000<>+0(SB), Y1
-	VXORPS       Y2, Y2, Y2
-	MOVQ         out_len+8(FP), CX
-	MOVQ         out_base+0(FP), DX
-	MOVQ         x_base+24(FP), BX
-	MOVQ         centre_base+48(FP), SI
-	XORQ         AX, AX
-	CMPQ         CX, $0x00000008
-	JL           l2
-
-l1:
-	VMOVUPS     (BX)(AX*1), Y3
-	VMOVUPS     (SI)(AX*1), Y4
-	VSUBPS      Y4, Y3, Y3
-	VMULPS      Y0, Y3, Y3
-	VADDPS      Y1, Y3, Y4
-	VMOVUPS     Y4, (DX)(AX*1)
-	VSUBPS      Y1, Y4, Y4
-	VSUBPS      Y4, Y3, Y3
-	VFMADD231PS Y3, Y3, Y2
-	ADDQ        $0x00000020, AX
-	SUBQ        $0x00000008, CX
-	CMPQ        CX, $0x00000008
-	JGE         l1
-
-l2:
-	TESTQ       CX, CX
-	JE          l3
-	MOVQ        CX, DI
-	LEAQ        ramp<>+0(SB), CX
-	NEGQ        DI
-	VMOVUPS     32(CX)(DI*4), Y3
-	VMASKMOVPS  (BX)(AX*1), Y3, Y4
-	VMASKMOVPS  (SI)(AX*1), Y3, Y5
-	VSUBPS      Y5, Y4, Y4
-	VMULPS      Y0, Y4, Y0
-	VADDPS      Y1, Y0, Y4
-	VMASKMOVPS  Y4, Y3, (DX)(AX*1)
-	VSUBPS      Y1, Y4, Y1
-	VSUBPS      Y1, Y0, Y0
-	VFMADD231PS Y0, Y0, Y2
-
-l3:
-	VEXTRACTF128 $0x01, Y2, X0
-	VADDPS       X0, X2, X2
-	VPERMILPS    $0x0e, X2, X0
-	VADDPS       X0, X2, X2
-	VPERMILPS    $0x01, X2, X0
-	VADDPS       X0, X2, X2
-	VMOVSS       X2, ret+80(FP)
-	VZEROUPPER
-	RET
-
-// func addWideAsm(sum []float64, x []float32)
+// func addRowsAVX2(groups []int32, rows []float32, stride int, sums []float64, cell int)
 // Requires: AVX
-TEXT ·addWideAsm(SB), NOSPLIT, $0-48
-	MOVQ sum_base+0(FP), AX
-	MOVQ x_base+24(FP), CX
-	MOVQ sum_len+8(FP), DX
-	CMPQ DX, $0x00000004
+TEXT ·addRowsAVX2(SB), NOSPLIT, $0-88
+	MOVQ groups_base+0(FP), AX
+	MOVQ rows_base+24(FP), CX
+	MOVQ sums_base+56(FP), DX
+	MOVQ cell+80(FP), BX
+	SHLQ $0x03, BX
+	MOVQ groups_len+8(FP), SI
+	CMPQ SI, $0x00000001
 	JL   l2
 
 l1:
+	MOVL  (AX), DI
+	MOVQ  stride+48(FP), R8
+	IMULQ BX, DI
+	ADDQ  DX, DI
+	CMPQ  R8, $0x00000004
+	JL    l4
+
+l3:
 	VCVTPS2PD (CX), Y0
-	VADDPD    (AX), Y0, Y0
-	VMOVUPS   Y0, (AX)
-	ADDQ      $0x00000020, AX
+	VADDPD    (DI), Y0, Y0
+	VMOVUPS   Y0, (DI)
+	ADDQ      $0x00000020, DI
 	ADDQ      $0x00000010, CX
-	SUBQ      $0x00000004, DX
-	CMPQ      DX, $0x00000004
+	SUBQ      $0x00000004, R8
+	CMPQ      R8, $0x00000004
+	JGE       l3
+
+l4:
+	ADDQ $0x00000004, AX
+	SUBQ $0x00000001, SI
+	CMPQ SI, $0x00000001
+	JGE  l1
+
+l2:
+	VZEROUPPER
+	RET
+
+// func addMomentsAVX2(x []float32, origins []float64, sums []float64, squares []float64)
+// Requires: AVX
+TEXT ·addMomentsAVX2(SB), NOSPLIT, $0-96
+	MOVQ x_base+0(FP), AX
+	MOVQ x_len+8(FP), CX
+	MOVQ origins_base+24(FP), DX
+	MOVQ sums_base+48(FP), BX
+	MOVQ squares_base+72(FP), SI
+	CMPQ CX, $0x00000004
+	JL   l2
+
+l1:
+	VCVTPS2PD (AX), Y0
+	VSUBPD    (DX), Y0, Y0
+	VADDPD    (BX), Y0, Y1
+	VMOVUPS   Y1, (BX)
+	VMULPD    Y0, Y0, Y0
+	VADDPD    (SI), Y0, Y0
+	VMOVUPS   Y0, (SI)
+	ADDQ      $0x00000010, AX
+	ADDQ      $0x00000020, DX
+	ADDQ      $0x00000020, BX
+	ADDQ      $0x00000020, SI
+	SUBQ      $0x00000004, CX
+	CMPQ      CX, $0x00000004
 	JGE       l1
 
 l2:
 	VZEROUPPER
 	RET
 
-// func weightedSumAsm(total []float64, factors []float64, rows []float64)
+// func weightedSumAVX2(total []float64, factors []float64, rows []float64)
 // Requires: AVX, FMA3
-TEXT ·weightedSumAsm(SB), NOSPLIT, $0-72
+TEXT ·weightedSumAVX2(SB), NOSPLIT, $0-72
 	MOVQ total_base+0(FP), AX
 	MOVQ rows_base+48(FP), CX
 	MOVQ total_len+8(FP), DX
@@ -3875,215 +4185,5 @@ l12:
 	JGE          l10
 
 l11:
-	VZEROUPPER
-	RET
-
-// func scoresAVX512(out []float32, pitch int, queries []int32, queryScales *[6]float32, panels []int32, rowScales []float32, halfNorms []float32, start int32)
-// Requires: AVX, AVX512F, AVX512VNNI
-TEXT ·scoresAVX512(SB), NOSPLIT, $0-140
-	MOVQ out_base+0(FP), CX
-	MOVQ panels_base+64(FP), BX
-	MOVQ rowScales_base+88(FP), SI
-	MOVQ halfNorms_base+112(FP), DI
-	MOVQ queryScales+56(FP), R8
-	MOVQ pitch+24(FP), R9
-	SHLQ $0x02, R9
-	MOVQ queries_len+40(FP), AX
-	XORQ DX, DX
-	MOVQ $0x00000006, R10
-	DIVQ R10
-	MOVQ AX, DX
-	SHLQ $0x06, DX
-	MOVQ out_len+8(FP), R10
-	CMPQ R10, $0x00000040
-	JL   l2
-
-l1:
-	VBROADCASTSS start+136(FP), Z0
-	VBROADCASTSS start+136(FP), Z1
-	VBROADCASTSS start+136(FP), Z2
-	VBROADCASTSS start+136(FP), Z3
-	VBROADCASTSS start+136(FP), Z4
-	VBROADCASTSS start+136(FP), Z5
-	VBROADCASTSS start+136(FP), Z6
-	VBROADCASTSS start+136(FP), Z7
-	VBROADCASTSS start+136(FP), Z8
-	VBROADCASTSS start+136(FP), Z9
-	VBROADCASTSS start+136(FP), Z10
-	VBROADCASTSS start+136(FP), Z11
-	VBROADCASTSS start+136(FP), Z12
-	VBROADCASTSS start+136(FP), Z13
-	VBROADCASTSS start+136(FP), Z14
-	VBROADCASTSS start+136(FP), Z15
-	VBROADCASTSS start+136(FP), Z16
-	VBROADCASTSS start+136(FP), Z17
-	VBROADCASTSS start+136(FP), Z18
-	VBROADCASTSS start+136(FP), Z19
-	VBROADCASTSS start+136(FP), Z20
-	VBROADCASTSS start+136(FP), Z21
-	VBROADCASTSS start+136(FP), Z22
-	VBROADCASTSS start+136(FP), Z23
-	MOVQ         queries_base+32(FP), R11
-	LEAQ         (BX)(DX*2), R12
-	MOVQ         AX, R13
-
-l3:
-	VMOVUPS      (BX), Z24
-	VMOVUPS      (BX)(DX*1), Z25
-	VMOVUPS      (R12), Z26
-	VMOVUPS      (R12)(DX*1), Z27
-	VPBROADCASTD (R11), Z28
-	VPDPWSSD     Z24, Z28, Z0
-	VPDPWSSD     Z25, Z28, Z1
-	VPDPWSSD     Z26, Z28, Z2
-	VPDPWSSD     Z27, Z28, Z3
-	VPBROADCASTD 4(R11), Z28
-	VPDPWSSD     Z24, Z28, Z4
-	VPDPWSSD     Z25, Z28, Z5
-	VPDPWSSD     Z26, Z28, Z6
-	VPDPWSSD     Z27, Z28, Z7
-	VPBROADCASTD 8(R11), Z28
-	VPDPWSSD     Z24, Z28, Z8
-	VPDPWSSD     Z25, Z28, Z9
-	VPDPWSSD     Z26, Z28, Z10
-	VPDPWSSD     Z27, Z28, Z11
-	VPBROADCASTD 12(R11), Z28
-	VPDPWSSD     Z24, Z28, Z12
-	VPDPWSSD     Z25, Z28, Z13
-	VPDPWSSD     Z26, Z28, Z14
-	VPDPWSSD     Z27, Z28, Z15
-	VPBROADCASTD 16(R11), Z28
-	VPDPWSSD     Z24, Z28, Z16
-	VPDPWSSD     Z25, Z28, Z17
-	VPDPWSSD     Z26, Z28, Z18
-	VPDPWSSD     Z27, Z28, Z19
-	VPBROADCASTD 20(R11), Z28
-	VPDPWSSD     Z24, Z28, Z20
-	VPDPWSSD     Z25, Z28, Z21
-	VPDPWSSD     Z26, Z28, Z22
-	VPDPWSSD     Z27, Z28, Z23
-	ADDQ         $0x00000018, R11
-	ADDQ         $0x00000040, BX
-	ADDQ         $0x00000040, R12
-	DECQ         R13
-	JNZ          l3
-	LEAQ         (R12)(DX*1), BX
-	MOVQ         CX, R11
-	VBROADCASTSS (R8), Z24
-	VCVTDQ2PS    Z0, Z0
-	VMULPS       (SI), Z0, Z0
-	VFNMADD213PS (DI), Z24, Z0
-	VMOVUPS      Z0, (R11)
-	VCVTDQ2PS    Z1, Z1
-	VMULPS       64(SI), Z1, Z1
-	VFNMADD213PS 64(DI), Z24, Z1
-	VMOVUPS      Z1, 64(R11)
-	VCVTDQ2PS    Z2, Z2
-	VMULPS       128(SI), Z2, Z2
-	VFNMADD213PS 128(DI), Z24, Z2
-	VMOVUPS      Z2, 128(R11)
-	VCVTDQ2PS    Z3, Z3
-	VMULPS       192(SI), Z3, Z3
-	VFNMADD213PS 192(DI), Z24, Z3
-	VMOVUPS      Z3, 192(R11)
-	ADDQ         R9, R11
-	VBROADCASTSS 4(R8), Z0
-	VCVTDQ2PS    Z4, Z4
-	VMULPS       (SI), Z4, Z4
-	VFNMADD213PS (DI), Z0, Z4
-	VMOVUPS      Z4, (R11)
-	VCVTDQ2PS    Z5, Z5
-	VMULPS       64(SI), Z5, Z5
-	VFNMADD213PS 64(DI), Z0, Z5
-	VMOVUPS      Z5, 64(R11)
-	VCVTDQ2PS    Z6, Z6
-	VMULPS       128(SI), Z6, Z6
-	VFNMADD213PS 128(DI), Z0, Z6
-	VMOVUPS      Z6, 128(R11)
-	VCVTDQ2PS    Z7, Z7
-	VMULPS       192(SI), Z7, Z7
-	VFNMADD213PS 192(DI), Z0, Z7
-	VMOVUPS      Z7, 192(R11)
-	ADDQ         R9, R11
-	VBROADCASTSS 8(R8), Z0
-	VCVTDQ2PS    Z8, Z8
-	VMULPS       (SI), Z8, Z8
-	VFNMADD213PS (DI), Z0, Z8
-	VMOVUPS      Z8, (R11)
-	VCVTDQ2PS    Z9, Z9
-	VMULPS       64(SI), Z9, Z9
-	VFNMADD213PS 64(DI), Z0, Z9
-	VMOVUPS      Z9, 64(R11)
-	VCVTDQ2PS    Z10, Z10
-	VMULPS       128(SI), Z10, Z10
-	VFNMADD213PS 128(DI), Z0, Z10
-	VMOVUPS      Z10, 128(R11)
-	VCVTDQ2PS    Z11, Z11
-	VMULPS       192(SI), Z11, Z11
-	VFNMADD213PS 192(DI), Z0, Z11
-	VMOVUPS      Z11, 192(R11)
-	ADDQ         R9, R11
-	VBROADCASTSS 12(R8), Z0
-	VCVTDQ2PS    Z12, Z12
-	VMULPS       (SI), Z12, Z12
-	VFNMADD213PS (DI), Z0, Z12
-	VMOVUPS      Z12, (R11)
-	VCVTDQ2PS    Z13, Z13
-	VMULPS       64(SI), Z13, Z13
-	VFNMADD213PS 64(DI), Z0, Z13
-	VMOVUPS      Z13, 64(R11)
-	VCVTDQ2PS    Z14, Z14
-	VMULPS       128(SI), Z14, Z14
-	VFNMADD213PS 128(DI), Z0, Z14
-	VMOVUPS      Z14, 128(R11)
-	VCVTDQ2PS    Z15, Z15
-	VMULPS       192(SI), Z15, Z15
-	VFNMADD213PS 192(DI), Z0, Z15
-	VMOVUPS      Z15, 192(R11)
-	ADDQ         R9, R11
-	VBROADCASTSS 16(R8), Z0
-	VCVTDQ2PS    Z16, Z16
-	VMULPS       (SI), Z16, Z16
-	VFNMADD213PS (DI), Z0, Z16
-	VMOVUPS      Z16, (R11)
-	VCVTDQ2PS    Z17, Z17
-	VMULPS       64(SI), Z17, Z17
-	VFNMADD213PS 64(DI), Z0, Z17
-	VMOVUPS      Z17, 64(R11)
-	VCVTDQ2PS    Z18, Z18
-	VMULPS       128(SI), Z18, Z18
-	VFNMADD213PS 128(DI), Z0, Z18
-	VMOVUPS      Z18, 128(R11)
-	VCVTDQ2PS    Z19, Z19
-	VMULPS       192(SI), Z19, Z19
-	VFNMADD213PS 192(DI), Z0, Z19
-	VMOVUPS      Z19, 192(R11)
-	ADDQ         R9, R11
-	VBROADCASTSS 20(R8), Z0
-	VCVTDQ2PS    Z20, Z20
-	VMULPS       (SI), Z20, Z20
-	VFNMADD213PS (DI), Z0, Z20
-	VMOVUPS      Z20, (R11)
-	VCVTDQ2PS    Z21, Z21
-	VMULPS       64(SI), Z21, Z21
-	VFNMADD213PS 64(DI), Z0, Z21
-	VMOVUPS      Z21, 64(R11)
-	VCVTDQ2PS    Z22, Z22
-	VMULPS       128(SI), Z22, Z22
-	VFNMADD213PS 128(DI), Z0, Z22
-	VMOVUPS      Z22, 128(R11)
-	VCVTDQ2PS    Z23, Z23
-	VMULPS       192(SI), Z23, Z23
-	VFNMADD213PS 192(DI), Z0, Z23
-	VMOVUPS      Z23, 192(R11)
-	ADDQ         R9, R11
-	ADDQ         $0x00000100, CX
-	ADDQ         $0x00000100, SI
-	ADDQ         $0x00000100, DI
-	SUBQ         $0x00000040, R10
-	CMPQ         R10, $0x00000040
-	JGE          l1
-
-l2:
 	VZEROUPPER
 	RET

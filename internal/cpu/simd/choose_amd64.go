@@ -4,14 +4,11 @@ package simd
 
 import "golang.org/x/sys/cpu"
 
-func scoresAVX512(out []float32, pitch int, queries []int32, queryScales *[ScoreQueries]float32, panels []int32, rowScales, halfNorms []float32, start int32)
-
-func init() {
-	if !cpu.X86.HasAVX2 || !cpu.X86.HasFMA {
-		return
-	}
-	useAssembly("AVX2")
-	if cpu.X86.HasAVX512 && cpu.X86.HasAVX512VNNI {
-		Scores, WideScores, Instructions = scoresAVX512, true, "AVX2 and AVX-512"
-	}
+// AVX-512 is taken only with VNNI, which the scores need. The first processors without it also slow down when they run AVX-512.
+var instructionSets = []instructionSet{
+	{name: "AVX2", present: cpu.X86.HasAVX2 && cpu.X86.HasFMA, use: useAVX2},
+	{name: "AVX-512", present: cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512BW && cpu.X86.HasAVX512VL && cpu.X86.HasAVX512VNNI, use: useAVX512, wide: true, bytes: true},
 }
+
+// ByteOffset is added to the bytes of the panels that ByteScores reads. VNNI multiplies signed bytes by unsigned ones.
+const ByteOffset = 128

@@ -19,6 +19,10 @@ func filled[T any](count int, draw func() T) []T {
 }
 
 func TestFirstResonantIsExactAtTheLeastSpan(t *testing.T) {
+	onEachSet(t, testFirstResonantIsExactAtTheLeastSpan)
+}
+
+func testFirstResonantIsExactAtTheLeastSpan(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for features := 4; features <= 64; features += 4 {
 		corner := func() int32 { return random.Int32N(math.MaxInt32 / int32(features)) }
@@ -39,7 +43,9 @@ func TestFirstResonantIsExactAtTheLeastSpan(t *testing.T) {
 	}
 }
 
-func TestNearGroupsIsExactAtEveryBound(t *testing.T) {
+func TestNearGroupsIsExactAtEveryBound(t *testing.T) { onEachSet(t, testNearGroupsIsExactAtEveryBound) }
+
+func testNearGroupsIsExactAtEveryBound(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	corner := func() byte { return byte(random.Uint32()) }
 	for _, features := range []int{8, 24, 800} { // the last one's spans pass 16 bits
@@ -56,7 +62,9 @@ func TestNearGroupsIsExactAtEveryBound(t *testing.T) {
 	}
 }
 
-func TestScalingIsExact(t *testing.T) {
+func TestScalingIsExact(t *testing.T) { onEachSet(t, testScalingIsExact) }
+
+func testScalingIsExact(t *testing.T) {
 	const count, grid = 4000, 1 << 30
 	random := rand.New(rand.NewPCG(1, 2))
 	x, offsets := filled(count, random.Float32), filled(count, func() float64 { return -random.Float64() })
@@ -69,13 +77,28 @@ func TestScalingIsExact(t *testing.T) {
 	if !Scale(gotFloats, x, offsets, factors, 0.9, 4) || !scale(wantFloats, x, offsets, factors, 0.9, 4) || !slices.Equal(gotFloats, wantFloats) {
 		t.Error("Scale differs from its twin")
 	}
-	for lane := range 8 {
+	for lane := range 12 {
 		for _, outside := range []float32{-99, 99, float32(math.NaN())} {
-			spoilt := slices.Clone(x[:8])
+			spoilt := slices.Clone(x[:12])
 			spoilt[lane] = outside
-			if ToGrid(gotInts[:8], spoilt, offsets, factors, grid/2.1, grid) || Scale(gotFloats[:8], spoilt, offsets, factors, 0.9, 4) {
+			if ToGrid(gotInts[:12], spoilt, offsets, factors, grid/2.1, grid) || Scale(gotFloats[:12], spoilt, offsets, factors, 0.9, 4) {
 				t.Errorf("%v at %d passes as in range", outside, lane)
 			}
 		}
 	}
+}
+
+// A sum across lanes is taken in 8 on every processor.
+func TestSumDecaysHasTheSameBitsInEachSet(t *testing.T) {
+	x, want := filled(300, rand.New(rand.NewPCG(1, 2)).Float32), []float32(nil)
+	onEachSet(t, func(t *testing.T) {
+		var got []float32
+		for n := range x {
+			got = append(got, SumDecays(x[:n], 0, 3))
+		}
+		if want != nil && !slices.Equal(got, want) {
+			t.Errorf("got %v, want %v", got, want)
+		}
+		want = got
+	})
 }

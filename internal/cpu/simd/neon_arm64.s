@@ -4,8 +4,8 @@
 
 #include "textflag.h"
 
-// func decayAsm(x []float32)
-TEXT ·decayAsm(SB), NOSPLIT, $0-24
+// func decayNEON(x []float32)
+TEXT ·decayNEON(SB), NOSPLIT, $0-24
 	MOVD $0xc2ae0000c2ae0000, R0
 	VDUP R0, V0.D2
 	MOVD $0x4b4000004b400000, R0
@@ -192,8 +192,8 @@ l5:
 l3:
 	RET
 
-// func reluAsm(x []float32)
-TEXT ·reluAsm(SB), NOSPLIT, $0-24
+// func reluNEON(x []float32)
+TEXT ·reluNEON(SB), NOSPLIT, $0-24
 	MOVD $0x706050403020100, R0
 	VDUP R0, V0.D2
 	MOVD x_len+8(FP), R0
@@ -278,8 +278,8 @@ l5:
 l3:
 	RET
 
-// func sigmoidAsm(x []float32)
-TEXT ·sigmoidAsm(SB), NOSPLIT, $0-24
+// func sigmoidNEON(x []float32)
+TEXT ·sigmoidNEON(SB), NOSPLIT, $0-24
 	MOVD $0xbf800000bf800000, R0
 	VDUP R0, V0.D2
 	MOVD $0xc2700000c2700000, R0
@@ -486,8 +486,8 @@ l5:
 l3:
 	RET
 
-// func tanhAsm(x []float32)
-TEXT ·tanhAsm(SB), NOSPLIT, $0-24
+// func tanhNEON(x []float32)
+TEXT ·tanhNEON(SB), NOSPLIT, $0-24
 	MOVD $0xc0000000c0000000, R0
 	VDUP R0, V0.D2
 	MOVD $0xc2700000c2700000, R0
@@ -710,8 +710,8 @@ l5:
 l3:
 	RET
 
-// func addAsm(x []float32, y []float32)
-TEXT ·addAsm(SB), NOSPLIT, $0-48
+// func addNEON(x []float32, y []float32)
+TEXT ·addNEON(SB), NOSPLIT, $0-48
 	MOVD $0x706050403020100, R0
 	VDUP R0, V0.D2
 	MOVD x_len+8(FP), R0
@@ -819,8 +819,8 @@ l6:
 l3:
 	RET
 
-// func reluSlopeAsm(x []float32, y []float32)
-TEXT ·reluSlopeAsm(SB), NOSPLIT, $0-48
+// func reluSlopeNEON(x []float32, y []float32)
+TEXT ·reluSlopeNEON(SB), NOSPLIT, $0-48
 	MOVD $0x706050403020100, R0
 	VDUP R0, V0.D2
 	MOVD x_len+8(FP), R0
@@ -936,8 +936,8 @@ l6:
 l3:
 	RET
 
-// func sigmoidSlopeAsm(x []float32, y []float32)
-TEXT ·sigmoidSlopeAsm(SB), NOSPLIT, $0-48
+// func sigmoidSlopeNEON(x []float32, y []float32)
+TEXT ·sigmoidSlopeNEON(SB), NOSPLIT, $0-48
 	MOVD $0xbf800000bf800000, R0
 	VDUP R0, V0.D2
 	MOVD $0x3f8000003f800000, R0
@@ -1063,8 +1063,8 @@ l6:
 l3:
 	RET
 
-// func tanhSlopeAsm(x []float32, y []float32)
-TEXT ·tanhSlopeAsm(SB), NOSPLIT, $0-48
+// func tanhSlopeNEON(x []float32, y []float32)
+TEXT ·tanhSlopeNEON(SB), NOSPLIT, $0-48
 	MOVD $0xbf800000bf800000, R0
 	VDUP R0, V0.D2
 	MOVD $0x3f8000003f800000, R0
@@ -1190,8 +1190,8 @@ l6:
 l3:
 	RET
 
-// func addProductAsm(sum []float32, x []float32, y []float32)
-TEXT ·addProductAsm(SB), NOSPLIT, $0-72
+// func addProductNEON(sum []float32, x []float32, y []float32)
+TEXT ·addProductNEON(SB), NOSPLIT, $0-72
 	MOVD $0x706050403020100, R0
 	VDUP R0, V0.D2
 	MOVD sum_len+8(FP), R0
@@ -1326,8 +1326,8 @@ l7:
 l3:
 	RET
 
-// func descendAsm(w []float32, g []float32, rate float32)
-TEXT ·descendAsm(SB), NOSPLIT, $0-52
+// func descendNEON(w []float32, g []float32, rate float32)
+TEXT ·descendNEON(SB), NOSPLIT, $0-52
 	MOVD $0x706050403020100, R0
 	VDUP R0, V0.D2
 	FMOVS rate+48(FP), F1
@@ -1437,8 +1437,8 @@ l6:
 l3:
 	RET
 
-// func momentumAsm(w []float32, g []float32, velocity []float32, rate float32, kept float32)
-TEXT ·momentumAsm(SB), NOSPLIT, $0-80
+// func momentumNEON(w []float32, g []float32, velocity []float32, rate float32, kept float32)
+TEXT ·momentumNEON(SB), NOSPLIT, $0-80
 	MOVD $0xda242600da24260, R0
 	VDUP R0, V0.D2
 	MOVD $0x706050403020100, R0
@@ -1619,8 +1619,8 @@ l8:
 l3:
 	RET
 
-// func adamAsm(w []float32, g []float32, mean []float32, square []float32, rate float32)
-TEXT ·adamAsm(SB), NOSPLIT, $0-100
+// func adamNEON(w []float32, g []float32, mean []float32, square []float32, rate float32)
+TEXT ·adamNEON(SB), NOSPLIT, $0-100
 	MOVD $0x3dcccccd3dcccccd, R0
 	VDUP R0, V0.D2
 	MOVD $0xda242600da24260, R0
@@ -1896,8 +1896,8 @@ l10:
 l3:
 	RET
 
-// func rpropAsm(w []float32, g []float32, sign []float32, size []float32)
-TEXT ·rpropAsm(SB), NOSPLIT, $0-96
+// func rpropNEON(w []float32, g []float32, sign []float32, size []float32)
+TEXT ·rpropNEON(SB), NOSPLIT, $0-96
 	MOVD $0x3f8000003f800000, R0
 	VDUP R0, V0.D2
 	MOVD $0x3f99999a3f99999a, R0
@@ -2184,42 +2184,42 @@ l10:
 l3:
 	RET
 
-// func panelAsm(c []float32, cRow int, start []float32, startRow int, a []float32, aRow int, aCol int, b []float32, bRow int, rows int, depth int)
-TEXT ·panelAsm(SB), NOSPLIT, $0-152
+// func panelNEON(c []float32, cRow int, start []float32, startRow int, a []float32, aRow int, aCol int, b []float32, bRow int, rows int, depth int)
+TEXT ·panelNEON(SB), NOSPLIT, $0-152
 	MOVD c_base+0(FP), R0
 	MOVD start_base+32(FP), R1
 	MOVD a_base+64(FP), R2
 	MOVD rows+136(FP), R3
+	CMP $6, R3
+	BLT l2
+
+l1:
+	MOVD startRow+56(FP), R4
+	LSL $2, R4
+	FLDPQ 0(R1), (F0, F1)
+	FLDPQ 32(R1), (F2, F3)
+	ADD R4, R1
+	FLDPQ 0(R1), (F4, F5)
+	FLDPQ 32(R1), (F6, F7)
+	ADD R4, R1
+	FLDPQ 0(R1), (F8, F9)
+	FLDPQ 32(R1), (F10, F11)
+	ADD R4, R1
+	FLDPQ 0(R1), (F12, F13)
+	FLDPQ 32(R1), (F14, F15)
+	ADD R4, R1
+	FLDPQ 0(R1), (F16, F17)
+	FLDPQ 32(R1), (F18, F19)
+	ADD R4, R1
+	FLDPQ 0(R1), (F20, F21)
+	FLDPQ 32(R1), (F22, F23)
+	ADD R4, R1
 	MOVD aRow+88(FP), R4
 	LSL $2, R4
 	MOVD aCol+96(FP), R5
 	LSL $2, R5
 	MOVD bRow+128(FP), R6
 	LSL $2, R6
-	CMP $6, R3
-	BLT l2
-
-l1:
-	MOVD startRow+56(FP), R7
-	LSL $2, R7
-	FLDPQ 0(R1), (F0, F1)
-	FLDPQ 32(R1), (F2, F3)
-	ADD R7, R1
-	FLDPQ 0(R1), (F4, F5)
-	FLDPQ 32(R1), (F6, F7)
-	ADD R7, R1
-	FLDPQ 0(R1), (F8, F9)
-	FLDPQ 32(R1), (F10, F11)
-	ADD R7, R1
-	FLDPQ 0(R1), (F12, F13)
-	FLDPQ 32(R1), (F14, F15)
-	ADD R7, R1
-	FLDPQ 0(R1), (F16, F17)
-	FLDPQ 32(R1), (F18, F19)
-	ADD R7, R1
-	FLDPQ 0(R1), (F20, F21)
-	FLDPQ 32(R1), (F22, F23)
-	ADD R7, R1
 	MOVD b_base+104(FP), R7
 	MOVD R2, R8
 	ADD R4<<1, R2, R9
@@ -2440,26 +2440,26 @@ l5:
 	BGE l5
 
 l6:
-	MOVD cRow+24(FP), R7
-	LSL $2, R7
+	MOVD cRow+24(FP), R4
+	LSL $2, R4
 	FSTPQ (F0, F1), 0(R0)
 	FSTPQ (F2, F3), 32(R0)
-	ADD R7, R0
+	ADD R4, R0
 	FSTPQ (F4, F5), 0(R0)
 	FSTPQ (F6, F7), 32(R0)
-	ADD R7, R0
+	ADD R4, R0
 	FSTPQ (F8, F9), 0(R0)
 	FSTPQ (F10, F11), 32(R0)
-	ADD R7, R0
+	ADD R4, R0
 	FSTPQ (F12, F13), 0(R0)
 	FSTPQ (F14, F15), 32(R0)
-	ADD R7, R0
+	ADD R4, R0
 	FSTPQ (F16, F17), 0(R0)
 	FSTPQ (F18, F19), 32(R0)
-	ADD R7, R0
+	ADD R4, R0
 	FSTPQ (F20, F21), 0(R0)
 	FSTPQ (F22, F23), 32(R0)
-	ADD R7, R0
+	ADD R4, R0
 	SUB $6, R3
 	CMP $6, R3
 	BGE l1
@@ -2467,19 +2467,25 @@ l6:
 l2:
 	CMP $1, R3
 	BNE l7
-	MOVD startRow+56(FP), R7
-	LSL $2, R7
+	MOVD startRow+56(FP), R4
+	LSL $2, R4
 	FLDPQ 0(R1), (F0, F1)
 	FLDPQ 32(R1), (F2, F3)
-	ADD R7, R1
+	ADD R4, R1
+	MOVD aRow+88(FP), R4
+	LSL $2, R4
+	MOVD aCol+96(FP), R5
+	LSL $2, R5
+	MOVD bRow+128(FP), R6
+	LSL $2, R6
 	MOVD b_base+104(FP), R7
 	MOVD R2, R8
 	ADD R4<<1, R2, R9
 	ADD R4, R9
 	ADD R4<<1, R9, R2
 	ADD R4, R2
-	MOVD depth+144(FP), R10
-	CMP $1, R10
+	MOVD depth+144(FP), R4
+	CMP $1, R4
 	BLT l9
 
 l8:
@@ -2493,28 +2499,34 @@ l8:
 	ADD R6, R7
 	ADD R5, R8
 	ADD R5, R9
-	SUB $1, R10
-	CMP $1, R10
+	SUB $1, R4
+	CMP $1, R4
 	BGE l8
 
 l9:
-	MOVD cRow+24(FP), R7
-	LSL $2, R7
+	MOVD cRow+24(FP), R4
+	LSL $2, R4
 	FSTPQ (F0, F1), 0(R0)
 	FSTPQ (F2, F3), 32(R0)
-	ADD R7, R0
+	ADD R4, R0
 
 l7:
 	CMP $2, R3
 	BNE l10
-	MOVD startRow+56(FP), R7
-	LSL $2, R7
+	MOVD startRow+56(FP), R4
+	LSL $2, R4
 	FLDPQ 0(R1), (F0, F1)
 	FLDPQ 32(R1), (F2, F3)
-	ADD R7, R1
+	ADD R4, R1
 	FLDPQ 0(R1), (F4, F5)
 	FLDPQ 32(R1), (F6, F7)
-	ADD R7, R1
+	ADD R4, R1
+	MOVD aRow+88(FP), R4
+	LSL $2, R4
+	MOVD aCol+96(FP), R5
+	LSL $2, R5
+	MOVD bRow+128(FP), R6
+	LSL $2, R6
 	MOVD b_base+104(FP), R7
 	MOVD R2, R8
 	ADD R4<<1, R2, R9
@@ -2547,29 +2559,35 @@ l11:
 	BGE l11
 
 l12:
-	MOVD cRow+24(FP), R7
-	LSL $2, R7
+	MOVD cRow+24(FP), R4
+	LSL $2, R4
 	FSTPQ (F0, F1), 0(R0)
 	FSTPQ (F2, F3), 32(R0)
-	ADD R7, R0
+	ADD R4, R0
 	FSTPQ (F4, F5), 0(R0)
 	FSTPQ (F6, F7), 32(R0)
-	ADD R7, R0
+	ADD R4, R0
 
 l10:
 	CMP $3, R3
 	BNE l13
-	MOVD startRow+56(FP), R7
-	LSL $2, R7
+	MOVD startRow+56(FP), R4
+	LSL $2, R4
 	FLDPQ 0(R1), (F0, F1)
 	FLDPQ 32(R1), (F2, F3)
-	ADD R7, R1
+	ADD R4, R1
 	FLDPQ 0(R1), (F4, F5)
 	FLDPQ 32(R1), (F6, F7)
-	ADD R7, R1
+	ADD R4, R1
 	FLDPQ 0(R1), (F8, F9)
 	FLDPQ 32(R1), (F10, F11)
-	ADD R7, R1
+	ADD R4, R1
+	MOVD aRow+88(FP), R4
+	LSL $2, R4
+	MOVD aCol+96(FP), R5
+	LSL $2, R5
+	MOVD bRow+128(FP), R6
+	LSL $2, R6
 	MOVD b_base+104(FP), R7
 	MOVD R2, R8
 	ADD R4<<1, R2, R9
@@ -2608,35 +2626,41 @@ l14:
 	BGE l14
 
 l15:
-	MOVD cRow+24(FP), R7
-	LSL $2, R7
+	MOVD cRow+24(FP), R4
+	LSL $2, R4
 	FSTPQ (F0, F1), 0(R0)
 	FSTPQ (F2, F3), 32(R0)
-	ADD R7, R0
+	ADD R4, R0
 	FSTPQ (F4, F5), 0(R0)
 	FSTPQ (F6, F7), 32(R0)
-	ADD R7, R0
+	ADD R4, R0
 	FSTPQ (F8, F9), 0(R0)
 	FSTPQ (F10, F11), 32(R0)
-	ADD R7, R0
+	ADD R4, R0
 
 l13:
 	CMP $4, R3
 	BNE l16
-	MOVD startRow+56(FP), R7
-	LSL $2, R7
+	MOVD startRow+56(FP), R4
+	LSL $2, R4
 	FLDPQ 0(R1), (F0, F1)
 	FLDPQ 32(R1), (F2, F3)
-	ADD R7, R1
+	ADD R4, R1
 	FLDPQ 0(R1), (F4, F5)
 	FLDPQ 32(R1), (F6, F7)
-	ADD R7, R1
+	ADD R4, R1
 	FLDPQ 0(R1), (F8, F9)
 	FLDPQ 32(R1), (F10, F11)
-	ADD R7, R1
+	ADD R4, R1
 	FLDPQ 0(R1), (F12, F13)
 	FLDPQ 32(R1), (F14, F15)
-	ADD R7, R1
+	ADD R4, R1
+	MOVD aRow+88(FP), R4
+	LSL $2, R4
+	MOVD aCol+96(FP), R5
+	LSL $2, R5
+	MOVD bRow+128(FP), R6
+	LSL $2, R6
 	MOVD b_base+104(FP), R7
 	MOVD R2, R8
 	ADD R4<<1, R2, R9
@@ -2680,20 +2704,20 @@ l17:
 	BGE l17
 
 l18:
-	MOVD cRow+24(FP), R7
-	LSL $2, R7
+	MOVD cRow+24(FP), R4
+	LSL $2, R4
 	FSTPQ (F0, F1), 0(R0)
 	FSTPQ (F2, F3), 32(R0)
-	ADD R7, R0
+	ADD R4, R0
 	FSTPQ (F4, F5), 0(R0)
 	FSTPQ (F6, F7), 32(R0)
-	ADD R7, R0
+	ADD R4, R0
 	FSTPQ (F8, F9), 0(R0)
 	FSTPQ (F10, F11), 32(R0)
-	ADD R7, R0
+	ADD R4, R0
 	FSTPQ (F12, F13), 0(R0)
 	FSTPQ (F14, F15), 32(R0)
-	ADD R7, R0
+	ADD R4, R0
 
 l16:
 	CMP $5, R3
@@ -2715,31 +2739,37 @@ l16:
 	FLDPQ 0(R1), (F16, F17)
 	FLDPQ 32(R1), (F18, F19)
 	ADD R3, R1
-	MOVD b_base+104(FP), R1
-	MOVD R2, R3
-	ADD R4<<1, R2, R7
-	ADD R4, R7
-	ADD R4<<1, R7, R2
-	ADD R4, R2
+	MOVD aRow+88(FP), R1
+	LSL $2, R1
+	MOVD aCol+96(FP), R3
+	LSL $2, R3
+	MOVD bRow+128(FP), R4
+	LSL $2, R4
+	MOVD b_base+104(FP), R5
+	MOVD R2, R6
+	ADD R1<<1, R2, R7
+	ADD R1, R7
+	ADD R1<<1, R7, R2
+	ADD R1, R2
 	MOVD depth+144(FP), R2
 	CMP $1, R2
 	BLT l21
 
 l20:
-	FLDPQ 0(R1), (F20, F21)
-	FLDPQ 32(R1), (F22, F23)
-	VLD1R (R3), [V24.S4]
+	FLDPQ 0(R5), (F20, F21)
+	FLDPQ 32(R5), (F22, F23)
+	VLD1R (R6), [V24.S4]
 	WORD $0x4e34cf00 // fmla v0.4s, v24.4s, v20.4s
 	WORD $0x4e35cf01 // fmla v1.4s, v24.4s, v21.4s
 	WORD $0x4e36cf02 // fmla v2.4s, v24.4s, v22.4s
 	WORD $0x4e37cf03 // fmla v3.4s, v24.4s, v23.4s
-	ADD R4<<0, R3, R8
+	ADD R1<<0, R6, R8
 	VLD1R (R8), [V24.S4]
 	WORD $0x4e34cf04 // fmla v4.4s, v24.4s, v20.4s
 	WORD $0x4e35cf05 // fmla v5.4s, v24.4s, v21.4s
 	WORD $0x4e36cf06 // fmla v6.4s, v24.4s, v22.4s
 	WORD $0x4e37cf07 // fmla v7.4s, v24.4s, v23.4s
-	ADD R4<<1, R3, R8
+	ADD R1<<1, R6, R8
 	VLD1R (R8), [V24.S4]
 	WORD $0x4e34cf08 // fmla v8.4s, v24.4s, v20.4s
 	WORD $0x4e35cf09 // fmla v9.4s, v24.4s, v21.4s
@@ -2750,15 +2780,15 @@ l20:
 	WORD $0x4e35cf0d // fmla v13.4s, v24.4s, v21.4s
 	WORD $0x4e36cf0e // fmla v14.4s, v24.4s, v22.4s
 	WORD $0x4e37cf0f // fmla v15.4s, v24.4s, v23.4s
-	ADD R4<<0, R7, R8
+	ADD R1<<0, R7, R8
 	VLD1R (R8), [V24.S4]
 	WORD $0x4e34cf10 // fmla v16.4s, v24.4s, v20.4s
 	WORD $0x4e35cf11 // fmla v17.4s, v24.4s, v21.4s
 	WORD $0x4e36cf12 // fmla v18.4s, v24.4s, v22.4s
 	WORD $0x4e37cf13 // fmla v19.4s, v24.4s, v23.4s
-	ADD R6, R1
-	ADD R5, R3
-	ADD R5, R7
+	ADD R4, R5
+	ADD R3, R6
+	ADD R3, R7
 	SUB $1, R2
 	CMP $1, R2
 	BGE l20
@@ -2785,8 +2815,8 @@ l21:
 l19:
 	RET
 
-// func squaredDistancesWithGapsAsm(out []float32, x []float32, tiles []float32)
-TEXT ·squaredDistancesWithGapsAsm(SB), NOSPLIT, $0-72
+// func squaredDistancesWithGapsNEON(out []float32, x []float32, tiles []float32)
+TEXT ·squaredDistancesWithGapsNEON(SB), NOSPLIT, $0-72
 	MOVD $0x7f7fffff7f7fffff, R0
 	VDUP R0, V0.D2
 	MOVD out_base+0(FP), R0
@@ -2895,8 +2925,8 @@ l3:
 l2:
 	RET
 
-// func squaredDistancesAsm(out []float32, x []float32, tiles []float32)
-TEXT ·squaredDistancesAsm(SB), NOSPLIT, $0-72
+// func squaredDistancesNEON(out []float32, x []float32, tiles []float32)
+TEXT ·squaredDistancesNEON(SB), NOSPLIT, $0-72
 	MOVD out_base+0(FP), R0
 	MOVD tiles_base+48(FP), R1
 	MOVD out_len+8(FP), R2
@@ -2985,8 +3015,8 @@ l3:
 l2:
 	RET
 
-// func squaredDistancesOfTileAsm(out []float32, x []float32, tile []float32) (float32, int)
-TEXT ·squaredDistancesOfTileAsm(SB), NOSPLIT, $0-88
+// func squaredDistancesOfTileNEON(out []float32, x []float32, tile []float32, bound float32) uint64
+TEXT ·squaredDistancesOfTileNEON(SB), NOSPLIT, $0-88
 	MOVD $0x8040201008040201, R0
 	VDUP R0, V0.D2
 	MOVD out_base+0(FP), R0
@@ -3064,42 +3094,24 @@ l1:
 	FSTPQ (F11, F12), 160(R0)
 	FSTPQ (F13, F14), 192(R0)
 	FSTPQ (F15, F16), 224(R0)
-	WORD $0x4ea3c431 // fminnm v17.4s, v1.4s, v3.4s
-	WORD $0x4ea4c452 // fminnm v18.4s, v2.4s, v4.4s
-	WORD $0x4ea7c4b3 // fminnm v19.4s, v5.4s, v7.4s
-	WORD $0x4ea8c4d4 // fminnm v20.4s, v6.4s, v8.4s
-	WORD $0x4eabc535 // fminnm v21.4s, v9.4s, v11.4s
-	WORD $0x4eacc556 // fminnm v22.4s, v10.4s, v12.4s
-	WORD $0x4eafc5b7 // fminnm v23.4s, v13.4s, v15.4s
-	WORD $0x4eb0c5d8 // fminnm v24.4s, v14.4s, v16.4s
-	WORD $0x4eb3c631 // fminnm v17.4s, v17.4s, v19.4s
-	WORD $0x4eb4c652 // fminnm v18.4s, v18.4s, v20.4s
-	WORD $0x4eb7c6b3 // fminnm v19.4s, v21.4s, v23.4s
-	WORD $0x4eb8c6d4 // fminnm v20.4s, v22.4s, v24.4s
-	WORD $0x4eb3c631 // fminnm v17.4s, v17.4s, v19.4s
-	WORD $0x4eb4c652 // fminnm v18.4s, v18.4s, v20.4s
-	WORD $0x4eb2c631 // fminnm v17.4s, v17.4s, v18.4s
-	VEXT $8, V17.B16, V17.B16, V18.B16
-	WORD $0x4eb2c631 // fminnm v17.4s, v17.4s, v18.4s
-	VEXT $4, V17.B16, V17.B16, V18.B16
-	WORD $0x4eb2c631 // fminnm v17.4s, v17.4s, v18.4s
+	FMOVS bound+72(FP), F17
 	VDUP V17.S[0], V17.S4
-	WORD $0x4e31e5ef // fcmeq v15.4s, v15.4s, v17.4s
-	WORD $0x4e31e610 // fcmeq v16.4s, v16.4s, v17.4s
-	WORD $0x4e31e5ad // fcmeq v13.4s, v13.4s, v17.4s
-	WORD $0x4e31e5ce // fcmeq v14.4s, v14.4s, v17.4s
-	WORD $0x4e31e56b // fcmeq v11.4s, v11.4s, v17.4s
-	WORD $0x4e31e58c // fcmeq v12.4s, v12.4s, v17.4s
-	WORD $0x4e31e529 // fcmeq v9.4s, v9.4s, v17.4s
-	WORD $0x4e31e54a // fcmeq v10.4s, v10.4s, v17.4s
-	WORD $0x4e31e4e7 // fcmeq v7.4s, v7.4s, v17.4s
-	WORD $0x4e31e508 // fcmeq v8.4s, v8.4s, v17.4s
-	WORD $0x4e31e4a5 // fcmeq v5.4s, v5.4s, v17.4s
-	WORD $0x4e31e4c6 // fcmeq v6.4s, v6.4s, v17.4s
-	WORD $0x4e31e463 // fcmeq v3.4s, v3.4s, v17.4s
-	WORD $0x4e31e484 // fcmeq v4.4s, v4.4s, v17.4s
-	WORD $0x4e31e421 // fcmeq v1.4s, v1.4s, v17.4s
-	WORD $0x4e31e442 // fcmeq v2.4s, v2.4s, v17.4s
+	WORD $0x6ea1e621 // fcmgt v1.4s, v17.4s, v1.4s
+	WORD $0x6ea2e622 // fcmgt v2.4s, v17.4s, v2.4s
+	WORD $0x6ea3e623 // fcmgt v3.4s, v17.4s, v3.4s
+	WORD $0x6ea4e624 // fcmgt v4.4s, v17.4s, v4.4s
+	WORD $0x6ea5e625 // fcmgt v5.4s, v17.4s, v5.4s
+	WORD $0x6ea6e626 // fcmgt v6.4s, v17.4s, v6.4s
+	WORD $0x6ea7e627 // fcmgt v7.4s, v17.4s, v7.4s
+	WORD $0x6ea8e628 // fcmgt v8.4s, v17.4s, v8.4s
+	WORD $0x6ea9e629 // fcmgt v9.4s, v17.4s, v9.4s
+	WORD $0x6eaae62a // fcmgt v10.4s, v17.4s, v10.4s
+	WORD $0x6eabe62b // fcmgt v11.4s, v17.4s, v11.4s
+	WORD $0x6eace62c // fcmgt v12.4s, v17.4s, v12.4s
+	WORD $0x6eade62d // fcmgt v13.4s, v17.4s, v13.4s
+	WORD $0x6eaee62e // fcmgt v14.4s, v17.4s, v14.4s
+	WORD $0x6eafe62f // fcmgt v15.4s, v17.4s, v15.4s
+	WORD $0x6eb0e630 // fcmgt v16.4s, v17.4s, v16.4s
 	WORD $0x4e5019ef // uzp1 v15.8h, v15.8h, v16.8h
 	WORD $0x4e0f19ef // uzp1 v15.16b, v15.16b, v15.16b
 	WORD $0x4e201def // and v15.16b, v15.16b, v0.16b
@@ -3154,23 +3166,14 @@ l1:
 	FMOVD F0, R1
 	LSL $8, R0
 	ORR R1, R0
-	RBIT R0, R0
-	CLZ R0, R0
-	AND $63, R0
-	FMOVS F17, ret+72(FP)
-	MOVD R0, ret1+80(FP)
+	MOVD R0, ret+80(FP)
 	RET
 
-// func squaredDistancesOfBoxesAsm(out []float32, x []float32, boxes []float32)
-TEXT ·squaredDistancesOfBoxesAsm(SB), NOSPLIT, $0-72
-	MOVD out_base+0(FP), R0
-	MOVD boxes_base+48(FP), R1
-	MOVD out_len+8(FP), R2
-	CMP $32, R2
-	BLT l2
-
-l1:
-	VMOVI $0, V0.B16
+// func squaredDistancesOfBoxesNEON(out []float32, x []float32, boxes []float32, bound float32) uint64
+TEXT ·squaredDistancesOfBoxesNEON(SB), NOSPLIT, $0-88
+	MOVD $0x8040201008040201, R0
+	VDUP R0, V0.D2
+	MOVD boxes_base+48(FP), R0
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
@@ -3178,69 +3181,102 @@ l1:
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-	MOVD x_base+24(FP), R3
-	MOVD x_len+32(FP), R4
+	VMOVI $0, V8.B16
+	MOVD x_base+24(FP), R1
+	MOVD x_len+32(FP), R2
 
-l3:
-	VLD1R (R3), [V8.S4]
-	FLDPQ 0(R1), (F9, F10)
-	WORD $0x4e29f509 // fmax v9.4s, v8.4s, v9.4s
-	WORD $0x4e2af50a // fmax v10.4s, v8.4s, v10.4s
-	FLDPQ 128(R1), (F11, F12)
-	WORD $0x4eabc529 // fminnm v9.4s, v9.4s, v11.4s
+l1:
+	VLD1R (R1), [V9.S4]
+	FLDPQ 0(R0), (F10, F11)
+	WORD $0x4e2af52a // fmax v10.4s, v9.4s, v10.4s
+	WORD $0x4e2bf52b // fmax v11.4s, v9.4s, v11.4s
+	FLDPQ 128(R0), (F12, F13)
 	WORD $0x4eacc54a // fminnm v10.4s, v10.4s, v12.4s
-	WORD $0x4ea9d509 // fsub v9.4s, v8.4s, v9.4s
-	WORD $0x4eaad50a // fsub v10.4s, v8.4s, v10.4s
-	WORD $0x4e29cd20 // fmla v0.4s, v9.4s, v9.4s
+	WORD $0x4eadc56b // fminnm v11.4s, v11.4s, v13.4s
+	WORD $0x4eaad52a // fsub v10.4s, v9.4s, v10.4s
+	WORD $0x4eabd52b // fsub v11.4s, v9.4s, v11.4s
 	WORD $0x4e2acd41 // fmla v1.4s, v10.4s, v10.4s
-	FLDPQ 32(R1), (F9, F10)
-	WORD $0x4e29f509 // fmax v9.4s, v8.4s, v9.4s
-	WORD $0x4e2af50a // fmax v10.4s, v8.4s, v10.4s
-	FLDPQ 160(R1), (F11, F12)
-	WORD $0x4eabc529 // fminnm v9.4s, v9.4s, v11.4s
+	WORD $0x4e2bcd62 // fmla v2.4s, v11.4s, v11.4s
+	FLDPQ 32(R0), (F10, F11)
+	WORD $0x4e2af52a // fmax v10.4s, v9.4s, v10.4s
+	WORD $0x4e2bf52b // fmax v11.4s, v9.4s, v11.4s
+	FLDPQ 160(R0), (F12, F13)
 	WORD $0x4eacc54a // fminnm v10.4s, v10.4s, v12.4s
-	WORD $0x4ea9d509 // fsub v9.4s, v8.4s, v9.4s
-	WORD $0x4eaad50a // fsub v10.4s, v8.4s, v10.4s
-	WORD $0x4e29cd22 // fmla v2.4s, v9.4s, v9.4s
+	WORD $0x4eadc56b // fminnm v11.4s, v11.4s, v13.4s
+	WORD $0x4eaad52a // fsub v10.4s, v9.4s, v10.4s
+	WORD $0x4eabd52b // fsub v11.4s, v9.4s, v11.4s
 	WORD $0x4e2acd43 // fmla v3.4s, v10.4s, v10.4s
-	FLDPQ 64(R1), (F9, F10)
-	WORD $0x4e29f509 // fmax v9.4s, v8.4s, v9.4s
-	WORD $0x4e2af50a // fmax v10.4s, v8.4s, v10.4s
-	FLDPQ 192(R1), (F11, F12)
-	WORD $0x4eabc529 // fminnm v9.4s, v9.4s, v11.4s
+	WORD $0x4e2bcd64 // fmla v4.4s, v11.4s, v11.4s
+	FLDPQ 64(R0), (F10, F11)
+	WORD $0x4e2af52a // fmax v10.4s, v9.4s, v10.4s
+	WORD $0x4e2bf52b // fmax v11.4s, v9.4s, v11.4s
+	FLDPQ 192(R0), (F12, F13)
 	WORD $0x4eacc54a // fminnm v10.4s, v10.4s, v12.4s
-	WORD $0x4ea9d509 // fsub v9.4s, v8.4s, v9.4s
-	WORD $0x4eaad50a // fsub v10.4s, v8.4s, v10.4s
-	WORD $0x4e29cd24 // fmla v4.4s, v9.4s, v9.4s
+	WORD $0x4eadc56b // fminnm v11.4s, v11.4s, v13.4s
+	WORD $0x4eaad52a // fsub v10.4s, v9.4s, v10.4s
+	WORD $0x4eabd52b // fsub v11.4s, v9.4s, v11.4s
 	WORD $0x4e2acd45 // fmla v5.4s, v10.4s, v10.4s
-	FLDPQ 96(R1), (F9, F10)
-	WORD $0x4e29f509 // fmax v9.4s, v8.4s, v9.4s
-	WORD $0x4e2af50a // fmax v10.4s, v8.4s, v10.4s
-	FLDPQ 224(R1), (F11, F12)
-	WORD $0x4eabc529 // fminnm v9.4s, v9.4s, v11.4s
+	WORD $0x4e2bcd66 // fmla v6.4s, v11.4s, v11.4s
+	FLDPQ 96(R0), (F10, F11)
+	WORD $0x4e2af52a // fmax v10.4s, v9.4s, v10.4s
+	WORD $0x4e2bf52b // fmax v11.4s, v9.4s, v11.4s
+	FLDPQ 224(R0), (F12, F13)
 	WORD $0x4eacc54a // fminnm v10.4s, v10.4s, v12.4s
-	WORD $0x4ea9d509 // fsub v9.4s, v8.4s, v9.4s
-	WORD $0x4eaad508 // fsub v8.4s, v8.4s, v10.4s
-	WORD $0x4e29cd26 // fmla v6.4s, v9.4s, v9.4s
-	WORD $0x4e28cd07 // fmla v7.4s, v8.4s, v8.4s
-	ADD $256, R1
-	ADD $4, R3
-	SUB $1, R4
-	CBNZ R4, l3
-	FSTPQ (F0, F1), 0(R0)
-	FSTPQ (F2, F3), 32(R0)
-	FSTPQ (F4, F5), 64(R0)
-	FSTPQ (F6, F7), 96(R0)
-	ADD $128, R0
-	SUB $32, R2
-	CMP $32, R2
-	BGE l1
-
-l2:
+	WORD $0x4eadc56b // fminnm v11.4s, v11.4s, v13.4s
+	WORD $0x4eaad52a // fsub v10.4s, v9.4s, v10.4s
+	WORD $0x4eabd529 // fsub v9.4s, v9.4s, v11.4s
+	WORD $0x4e2acd47 // fmla v7.4s, v10.4s, v10.4s
+	WORD $0x4e29cd28 // fmla v8.4s, v9.4s, v9.4s
+	ADD $256, R0
+	ADD $4, R1
+	SUB $1, R2
+	CBNZ R2, l1
+	MOVD out_base+0(FP), R0
+	FSTPQ (F1, F2), 0(R0)
+	FSTPQ (F3, F4), 32(R0)
+	FSTPQ (F5, F6), 64(R0)
+	FSTPQ (F7, F8), 96(R0)
+	FMOVS bound+72(FP), F9
+	VDUP V9.S[0], V9.S4
+	WORD $0x6ea1e521 // fcmgt v1.4s, v9.4s, v1.4s
+	WORD $0x6ea2e522 // fcmgt v2.4s, v9.4s, v2.4s
+	WORD $0x6ea3e523 // fcmgt v3.4s, v9.4s, v3.4s
+	WORD $0x6ea4e524 // fcmgt v4.4s, v9.4s, v4.4s
+	WORD $0x6ea5e525 // fcmgt v5.4s, v9.4s, v5.4s
+	WORD $0x6ea6e526 // fcmgt v6.4s, v9.4s, v6.4s
+	WORD $0x6ea7e527 // fcmgt v7.4s, v9.4s, v7.4s
+	WORD $0x6ea8e528 // fcmgt v8.4s, v9.4s, v8.4s
+	WORD $0x4e4818e7 // uzp1 v7.8h, v7.8h, v8.8h
+	WORD $0x4e0718e7 // uzp1 v7.16b, v7.16b, v7.16b
+	WORD $0x4e201ce7 // and v7.16b, v7.16b, v0.16b
+	WORD $0x0e31b8e7 // addv b7, v7.8b
+	FMOVD F7, R0
+	WORD $0x4e4618a5 // uzp1 v5.8h, v5.8h, v6.8h
+	WORD $0x4e0518a5 // uzp1 v5.16b, v5.16b, v5.16b
+	WORD $0x4e201ca5 // and v5.16b, v5.16b, v0.16b
+	WORD $0x0e31b8a5 // addv b5, v5.8b
+	FMOVD F5, R1
+	LSL $8, R0
+	ORR R1, R0
+	WORD $0x4e441863 // uzp1 v3.8h, v3.8h, v4.8h
+	WORD $0x4e031863 // uzp1 v3.16b, v3.16b, v3.16b
+	WORD $0x4e201c63 // and v3.16b, v3.16b, v0.16b
+	WORD $0x0e31b863 // addv b3, v3.8b
+	FMOVD F3, R1
+	LSL $8, R0
+	ORR R1, R0
+	WORD $0x4e421821 // uzp1 v1.8h, v1.8h, v2.8h
+	WORD $0x4e011821 // uzp1 v1.16b, v1.16b, v1.16b
+	WORD $0x4e201c20 // and v0.16b, v1.16b, v0.16b
+	WORD $0x0e31b800 // addv b0, v0.8b
+	FMOVD F0, R1
+	LSL $8, R0
+	ORR R1, R0
+	MOVD R0, ret+80(FP)
 	RET
 
-// func squaredDistancesOfFourAsm(out []float32, pitch int, x []float32, stride int, tiles []float32)
-TEXT ·squaredDistancesOfFourAsm(SB), NOSPLIT, $0-88
+// func squaredDistancesOfFourNEON(out []float32, pitch int, x []float32, stride int, tiles []float32)
+TEXT ·squaredDistancesOfFourNEON(SB), NOSPLIT, $0-88
 	MOVD tiles_base+64(FP), R0
 	MOVD out_base+0(FP), R1
 	MOVD pitch+24(FP), R2
@@ -3347,8 +3383,8 @@ l4:
 l2:
 	RET
 
-// func absoluteDistancesWithGapsAsm(out []float32, x []float32, tiles []float32)
-TEXT ·absoluteDistancesWithGapsAsm(SB), NOSPLIT, $0-72
+// func absoluteDistancesWithGapsNEON(out []float32, x []float32, tiles []float32)
+TEXT ·absoluteDistancesWithGapsNEON(SB), NOSPLIT, $0-72
 	MOVD $0x7f7fffff7f7fffff, R0
 	VDUP R0, V0.D2
 	MOVD out_base+0(FP), R0
@@ -3473,8 +3509,8 @@ l3:
 l2:
 	RET
 
-// func absoluteDistancesAsm(out []float32, x []float32, tiles []float32)
-TEXT ·absoluteDistancesAsm(SB), NOSPLIT, $0-72
+// func absoluteDistancesNEON(out []float32, x []float32, tiles []float32)
+TEXT ·absoluteDistancesNEON(SB), NOSPLIT, $0-72
 	MOVD out_base+0(FP), R0
 	MOVD tiles_base+48(FP), R1
 	MOVD out_len+8(FP), R2
@@ -3579,8 +3615,8 @@ l3:
 l2:
 	RET
 
-// func absoluteDistancesOfTileAsm(out []float32, x []float32, tile []float32) (float32, int)
-TEXT ·absoluteDistancesOfTileAsm(SB), NOSPLIT, $0-88
+// func absoluteDistancesOfTileNEON(out []float32, x []float32, tile []float32, bound float32) uint64
+TEXT ·absoluteDistancesOfTileNEON(SB), NOSPLIT, $0-88
 	MOVD $0x8040201008040201, R0
 	VDUP R0, V0.D2
 	MOVD out_base+0(FP), R0
@@ -3674,42 +3710,24 @@ l1:
 	FSTPQ (F11, F12), 160(R0)
 	FSTPQ (F13, F14), 192(R0)
 	FSTPQ (F15, F16), 224(R0)
-	WORD $0x4ea3c431 // fminnm v17.4s, v1.4s, v3.4s
-	WORD $0x4ea4c452 // fminnm v18.4s, v2.4s, v4.4s
-	WORD $0x4ea7c4b3 // fminnm v19.4s, v5.4s, v7.4s
-	WORD $0x4ea8c4d4 // fminnm v20.4s, v6.4s, v8.4s
-	WORD $0x4eabc535 // fminnm v21.4s, v9.4s, v11.4s
-	WORD $0x4eacc556 // fminnm v22.4s, v10.4s, v12.4s
-	WORD $0x4eafc5b7 // fminnm v23.4s, v13.4s, v15.4s
-	WORD $0x4eb0c5d8 // fminnm v24.4s, v14.4s, v16.4s
-	WORD $0x4eb3c631 // fminnm v17.4s, v17.4s, v19.4s
-	WORD $0x4eb4c652 // fminnm v18.4s, v18.4s, v20.4s
-	WORD $0x4eb7c6b3 // fminnm v19.4s, v21.4s, v23.4s
-	WORD $0x4eb8c6d4 // fminnm v20.4s, v22.4s, v24.4s
-	WORD $0x4eb3c631 // fminnm v17.4s, v17.4s, v19.4s
-	WORD $0x4eb4c652 // fminnm v18.4s, v18.4s, v20.4s
-	WORD $0x4eb2c631 // fminnm v17.4s, v17.4s, v18.4s
-	VEXT $8, V17.B16, V17.B16, V18.B16
-	WORD $0x4eb2c631 // fminnm v17.4s, v17.4s, v18.4s
-	VEXT $4, V17.B16, V17.B16, V18.B16
-	WORD $0x4eb2c631 // fminnm v17.4s, v17.4s, v18.4s
+	FMOVS bound+72(FP), F17
 	VDUP V17.S[0], V17.S4
-	WORD $0x4e31e5ef // fcmeq v15.4s, v15.4s, v17.4s
-	WORD $0x4e31e610 // fcmeq v16.4s, v16.4s, v17.4s
-	WORD $0x4e31e5ad // fcmeq v13.4s, v13.4s, v17.4s
-	WORD $0x4e31e5ce // fcmeq v14.4s, v14.4s, v17.4s
-	WORD $0x4e31e56b // fcmeq v11.4s, v11.4s, v17.4s
-	WORD $0x4e31e58c // fcmeq v12.4s, v12.4s, v17.4s
-	WORD $0x4e31e529 // fcmeq v9.4s, v9.4s, v17.4s
-	WORD $0x4e31e54a // fcmeq v10.4s, v10.4s, v17.4s
-	WORD $0x4e31e4e7 // fcmeq v7.4s, v7.4s, v17.4s
-	WORD $0x4e31e508 // fcmeq v8.4s, v8.4s, v17.4s
-	WORD $0x4e31e4a5 // fcmeq v5.4s, v5.4s, v17.4s
-	WORD $0x4e31e4c6 // fcmeq v6.4s, v6.4s, v17.4s
-	WORD $0x4e31e463 // fcmeq v3.4s, v3.4s, v17.4s
-	WORD $0x4e31e484 // fcmeq v4.4s, v4.4s, v17.4s
-	WORD $0x4e31e421 // fcmeq v1.4s, v1.4s, v17.4s
-	WORD $0x4e31e442 // fcmeq v2.4s, v2.4s, v17.4s
+	WORD $0x6ea1e621 // fcmgt v1.4s, v17.4s, v1.4s
+	WORD $0x6ea2e622 // fcmgt v2.4s, v17.4s, v2.4s
+	WORD $0x6ea3e623 // fcmgt v3.4s, v17.4s, v3.4s
+	WORD $0x6ea4e624 // fcmgt v4.4s, v17.4s, v4.4s
+	WORD $0x6ea5e625 // fcmgt v5.4s, v17.4s, v5.4s
+	WORD $0x6ea6e626 // fcmgt v6.4s, v17.4s, v6.4s
+	WORD $0x6ea7e627 // fcmgt v7.4s, v17.4s, v7.4s
+	WORD $0x6ea8e628 // fcmgt v8.4s, v17.4s, v8.4s
+	WORD $0x6ea9e629 // fcmgt v9.4s, v17.4s, v9.4s
+	WORD $0x6eaae62a // fcmgt v10.4s, v17.4s, v10.4s
+	WORD $0x6eabe62b // fcmgt v11.4s, v17.4s, v11.4s
+	WORD $0x6eace62c // fcmgt v12.4s, v17.4s, v12.4s
+	WORD $0x6eade62d // fcmgt v13.4s, v17.4s, v13.4s
+	WORD $0x6eaee62e // fcmgt v14.4s, v17.4s, v14.4s
+	WORD $0x6eafe62f // fcmgt v15.4s, v17.4s, v15.4s
+	WORD $0x6eb0e630 // fcmgt v16.4s, v17.4s, v16.4s
 	WORD $0x4e5019ef // uzp1 v15.8h, v15.8h, v16.8h
 	WORD $0x4e0f19ef // uzp1 v15.16b, v15.16b, v15.16b
 	WORD $0x4e201def // and v15.16b, v15.16b, v0.16b
@@ -3764,23 +3782,14 @@ l1:
 	FMOVD F0, R1
 	LSL $8, R0
 	ORR R1, R0
-	RBIT R0, R0
-	CLZ R0, R0
-	AND $63, R0
-	FMOVS F17, ret+72(FP)
-	MOVD R0, ret1+80(FP)
+	MOVD R0, ret+80(FP)
 	RET
 
-// func absoluteDistancesOfBoxesAsm(out []float32, x []float32, boxes []float32)
-TEXT ·absoluteDistancesOfBoxesAsm(SB), NOSPLIT, $0-72
-	MOVD out_base+0(FP), R0
-	MOVD boxes_base+48(FP), R1
-	MOVD out_len+8(FP), R2
-	CMP $32, R2
-	BLT l2
-
-l1:
-	VMOVI $0, V0.B16
+// func absoluteDistancesOfBoxesNEON(out []float32, x []float32, boxes []float32, bound float32) uint64
+TEXT ·absoluteDistancesOfBoxesNEON(SB), NOSPLIT, $0-88
+	MOVD $0x8040201008040201, R0
+	VDUP R0, V0.D2
+	MOVD boxes_base+48(FP), R0
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
@@ -3788,77 +3797,110 @@ l1:
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-	MOVD x_base+24(FP), R3
-	MOVD x_len+32(FP), R4
+	VMOVI $0, V8.B16
+	MOVD x_base+24(FP), R1
+	MOVD x_len+32(FP), R2
 
-l3:
-	VLD1R (R3), [V8.S4]
-	FLDPQ 0(R1), (F9, F10)
-	WORD $0x4e29f509 // fmax v9.4s, v8.4s, v9.4s
-	WORD $0x4e2af50a // fmax v10.4s, v8.4s, v10.4s
-	FLDPQ 128(R1), (F11, F12)
-	WORD $0x4eabc529 // fminnm v9.4s, v9.4s, v11.4s
+l1:
+	VLD1R (R1), [V9.S4]
+	FLDPQ 0(R0), (F10, F11)
+	WORD $0x4e2af52a // fmax v10.4s, v9.4s, v10.4s
+	WORD $0x4e2bf52b // fmax v11.4s, v9.4s, v11.4s
+	FLDPQ 128(R0), (F12, F13)
 	WORD $0x4eacc54a // fminnm v10.4s, v10.4s, v12.4s
-	WORD $0x4ea9d509 // fsub v9.4s, v8.4s, v9.4s
-	WORD $0x4eaad50a // fsub v10.4s, v8.4s, v10.4s
-	WORD $0x4ea0f929 // fabs v9.4s, v9.4s
+	WORD $0x4eadc56b // fminnm v11.4s, v11.4s, v13.4s
+	WORD $0x4eaad52a // fsub v10.4s, v9.4s, v10.4s
+	WORD $0x4eabd52b // fsub v11.4s, v9.4s, v11.4s
 	WORD $0x4ea0f94a // fabs v10.4s, v10.4s
-	WORD $0x4e29d400 // fadd v0.4s, v0.4s, v9.4s
+	WORD $0x4ea0f96b // fabs v11.4s, v11.4s
 	WORD $0x4e2ad421 // fadd v1.4s, v1.4s, v10.4s
-	FLDPQ 32(R1), (F9, F10)
-	WORD $0x4e29f509 // fmax v9.4s, v8.4s, v9.4s
-	WORD $0x4e2af50a // fmax v10.4s, v8.4s, v10.4s
-	FLDPQ 160(R1), (F11, F12)
-	WORD $0x4eabc529 // fminnm v9.4s, v9.4s, v11.4s
+	WORD $0x4e2bd442 // fadd v2.4s, v2.4s, v11.4s
+	FLDPQ 32(R0), (F10, F11)
+	WORD $0x4e2af52a // fmax v10.4s, v9.4s, v10.4s
+	WORD $0x4e2bf52b // fmax v11.4s, v9.4s, v11.4s
+	FLDPQ 160(R0), (F12, F13)
 	WORD $0x4eacc54a // fminnm v10.4s, v10.4s, v12.4s
-	WORD $0x4ea9d509 // fsub v9.4s, v8.4s, v9.4s
-	WORD $0x4eaad50a // fsub v10.4s, v8.4s, v10.4s
-	WORD $0x4ea0f929 // fabs v9.4s, v9.4s
+	WORD $0x4eadc56b // fminnm v11.4s, v11.4s, v13.4s
+	WORD $0x4eaad52a // fsub v10.4s, v9.4s, v10.4s
+	WORD $0x4eabd52b // fsub v11.4s, v9.4s, v11.4s
 	WORD $0x4ea0f94a // fabs v10.4s, v10.4s
-	WORD $0x4e29d442 // fadd v2.4s, v2.4s, v9.4s
+	WORD $0x4ea0f96b // fabs v11.4s, v11.4s
 	WORD $0x4e2ad463 // fadd v3.4s, v3.4s, v10.4s
-	FLDPQ 64(R1), (F9, F10)
-	WORD $0x4e29f509 // fmax v9.4s, v8.4s, v9.4s
-	WORD $0x4e2af50a // fmax v10.4s, v8.4s, v10.4s
-	FLDPQ 192(R1), (F11, F12)
-	WORD $0x4eabc529 // fminnm v9.4s, v9.4s, v11.4s
+	WORD $0x4e2bd484 // fadd v4.4s, v4.4s, v11.4s
+	FLDPQ 64(R0), (F10, F11)
+	WORD $0x4e2af52a // fmax v10.4s, v9.4s, v10.4s
+	WORD $0x4e2bf52b // fmax v11.4s, v9.4s, v11.4s
+	FLDPQ 192(R0), (F12, F13)
 	WORD $0x4eacc54a // fminnm v10.4s, v10.4s, v12.4s
-	WORD $0x4ea9d509 // fsub v9.4s, v8.4s, v9.4s
-	WORD $0x4eaad50a // fsub v10.4s, v8.4s, v10.4s
-	WORD $0x4ea0f929 // fabs v9.4s, v9.4s
+	WORD $0x4eadc56b // fminnm v11.4s, v11.4s, v13.4s
+	WORD $0x4eaad52a // fsub v10.4s, v9.4s, v10.4s
+	WORD $0x4eabd52b // fsub v11.4s, v9.4s, v11.4s
 	WORD $0x4ea0f94a // fabs v10.4s, v10.4s
-	WORD $0x4e29d484 // fadd v4.4s, v4.4s, v9.4s
+	WORD $0x4ea0f96b // fabs v11.4s, v11.4s
 	WORD $0x4e2ad4a5 // fadd v5.4s, v5.4s, v10.4s
-	FLDPQ 96(R1), (F9, F10)
-	WORD $0x4e29f509 // fmax v9.4s, v8.4s, v9.4s
-	WORD $0x4e2af50a // fmax v10.4s, v8.4s, v10.4s
-	FLDPQ 224(R1), (F11, F12)
-	WORD $0x4eabc529 // fminnm v9.4s, v9.4s, v11.4s
+	WORD $0x4e2bd4c6 // fadd v6.4s, v6.4s, v11.4s
+	FLDPQ 96(R0), (F10, F11)
+	WORD $0x4e2af52a // fmax v10.4s, v9.4s, v10.4s
+	WORD $0x4e2bf52b // fmax v11.4s, v9.4s, v11.4s
+	FLDPQ 224(R0), (F12, F13)
 	WORD $0x4eacc54a // fminnm v10.4s, v10.4s, v12.4s
-	WORD $0x4ea9d509 // fsub v9.4s, v8.4s, v9.4s
-	WORD $0x4eaad508 // fsub v8.4s, v8.4s, v10.4s
+	WORD $0x4eadc56b // fminnm v11.4s, v11.4s, v13.4s
+	WORD $0x4eaad52a // fsub v10.4s, v9.4s, v10.4s
+	WORD $0x4eabd529 // fsub v9.4s, v9.4s, v11.4s
+	WORD $0x4ea0f94a // fabs v10.4s, v10.4s
 	WORD $0x4ea0f929 // fabs v9.4s, v9.4s
-	WORD $0x4ea0f908 // fabs v8.4s, v8.4s
-	WORD $0x4e29d4c6 // fadd v6.4s, v6.4s, v9.4s
-	WORD $0x4e28d4e7 // fadd v7.4s, v7.4s, v8.4s
-	ADD $256, R1
-	ADD $4, R3
-	SUB $1, R4
-	CBNZ R4, l3
-	FSTPQ (F0, F1), 0(R0)
-	FSTPQ (F2, F3), 32(R0)
-	FSTPQ (F4, F5), 64(R0)
-	FSTPQ (F6, F7), 96(R0)
-	ADD $128, R0
-	SUB $32, R2
-	CMP $32, R2
-	BGE l1
-
-l2:
+	WORD $0x4e2ad4e7 // fadd v7.4s, v7.4s, v10.4s
+	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
+	ADD $256, R0
+	ADD $4, R1
+	SUB $1, R2
+	CBNZ R2, l1
+	MOVD out_base+0(FP), R0
+	FSTPQ (F1, F2), 0(R0)
+	FSTPQ (F3, F4), 32(R0)
+	FSTPQ (F5, F6), 64(R0)
+	FSTPQ (F7, F8), 96(R0)
+	FMOVS bound+72(FP), F9
+	VDUP V9.S[0], V9.S4
+	WORD $0x6ea1e521 // fcmgt v1.4s, v9.4s, v1.4s
+	WORD $0x6ea2e522 // fcmgt v2.4s, v9.4s, v2.4s
+	WORD $0x6ea3e523 // fcmgt v3.4s, v9.4s, v3.4s
+	WORD $0x6ea4e524 // fcmgt v4.4s, v9.4s, v4.4s
+	WORD $0x6ea5e525 // fcmgt v5.4s, v9.4s, v5.4s
+	WORD $0x6ea6e526 // fcmgt v6.4s, v9.4s, v6.4s
+	WORD $0x6ea7e527 // fcmgt v7.4s, v9.4s, v7.4s
+	WORD $0x6ea8e528 // fcmgt v8.4s, v9.4s, v8.4s
+	WORD $0x4e4818e7 // uzp1 v7.8h, v7.8h, v8.8h
+	WORD $0x4e0718e7 // uzp1 v7.16b, v7.16b, v7.16b
+	WORD $0x4e201ce7 // and v7.16b, v7.16b, v0.16b
+	WORD $0x0e31b8e7 // addv b7, v7.8b
+	FMOVD F7, R0
+	WORD $0x4e4618a5 // uzp1 v5.8h, v5.8h, v6.8h
+	WORD $0x4e0518a5 // uzp1 v5.16b, v5.16b, v5.16b
+	WORD $0x4e201ca5 // and v5.16b, v5.16b, v0.16b
+	WORD $0x0e31b8a5 // addv b5, v5.8b
+	FMOVD F5, R1
+	LSL $8, R0
+	ORR R1, R0
+	WORD $0x4e441863 // uzp1 v3.8h, v3.8h, v4.8h
+	WORD $0x4e031863 // uzp1 v3.16b, v3.16b, v3.16b
+	WORD $0x4e201c63 // and v3.16b, v3.16b, v0.16b
+	WORD $0x0e31b863 // addv b3, v3.8b
+	FMOVD F3, R1
+	LSL $8, R0
+	ORR R1, R0
+	WORD $0x4e421821 // uzp1 v1.8h, v1.8h, v2.8h
+	WORD $0x4e011821 // uzp1 v1.16b, v1.16b, v1.16b
+	WORD $0x4e201c20 // and v0.16b, v1.16b, v0.16b
+	WORD $0x0e31b800 // addv b0, v0.8b
+	FMOVD F0, R1
+	LSL $8, R0
+	ORR R1, R0
+	MOVD R0, ret+80(FP)
 	RET
 
-// func absoluteDistancesOfFourAsm(out []float32, pitch int, x []float32, stride int, tiles []float32)
-TEXT ·absoluteDistancesOfFourAsm(SB), NOSPLIT, $0-88
+// func absoluteDistancesOfFourNEON(out []float32, pitch int, x []float32, stride int, tiles []float32)
+TEXT ·absoluteDistancesOfFourNEON(SB), NOSPLIT, $0-88
 	MOVD tiles_base+64(FP), R0
 	MOVD out_base+0(FP), R1
 	MOVD pitch+24(FP), R2
@@ -3981,8 +4023,8 @@ l4:
 l2:
 	RET
 
-// func pullAsm(tile []float32, x []float32, shares []float32)
-TEXT ·pullAsm(SB), NOSPLIT, $0-72
+// func pullNEON(tile []float32, x []float32, shares []float32)
+TEXT ·pullNEON(SB), NOSPLIT, $0-72
 	MOVD tile_base+0(FP), R0
 	MOVD shares_base+48(FP), R1
 	FLDPQ 0(R1), (F0, F1)
@@ -4052,35 +4094,37 @@ l1:
 	CBNZ R2, l1
 	RET
 
-// func leastAsm(x []float32) float32
-TEXT ·leastAsm(SB), NOSPLIT, $0-28
+// func leastNEON(x []float32) float32
+TEXT ·leastNEON(SB), NOSPLIT, $0-28
 	MOVD $0x7f7fffff7f7fffff, R0
 	VDUP R0, V0.D2
+	MOVD $0x706050403020100, R0
+	VDUP R0, V1.D2
 	MOVD x_base+0(FP), R0
 	MOVD x_len+8(FP), R1
-	VMOV V0.B16, V1.B16
 	VMOV V0.B16, V2.B16
 	VMOV V0.B16, V3.B16
 	VMOV V0.B16, V4.B16
 	VMOV V0.B16, V5.B16
 	VMOV V0.B16, V6.B16
 	VMOV V0.B16, V7.B16
+	VMOV V0.B16, V8.B16
 	CMP $32, R1
 	BLT l2
 
 l1:
-	FLDPQ 0(R0), (F8, F9)
-	WORD $0x4ea8c421 // fminnm v1.4s, v1.4s, v8.4s
+	FLDPQ 0(R0), (F9, F10)
 	WORD $0x4ea9c442 // fminnm v2.4s, v2.4s, v9.4s
-	FLDPQ 32(R0), (F8, F9)
-	WORD $0x4ea8c463 // fminnm v3.4s, v3.4s, v8.4s
+	WORD $0x4eaac463 // fminnm v3.4s, v3.4s, v10.4s
+	FLDPQ 32(R0), (F9, F10)
 	WORD $0x4ea9c484 // fminnm v4.4s, v4.4s, v9.4s
-	FLDPQ 64(R0), (F8, F9)
-	WORD $0x4ea8c4a5 // fminnm v5.4s, v5.4s, v8.4s
+	WORD $0x4eaac4a5 // fminnm v5.4s, v5.4s, v10.4s
+	FLDPQ 64(R0), (F9, F10)
 	WORD $0x4ea9c4c6 // fminnm v6.4s, v6.4s, v9.4s
-	FLDPQ 96(R0), (F8, F9)
-	WORD $0x4ea8c4e7 // fminnm v7.4s, v7.4s, v8.4s
-	WORD $0x4ea9c400 // fminnm v0.4s, v0.4s, v9.4s
+	WORD $0x4eaac4e7 // fminnm v7.4s, v7.4s, v10.4s
+	FLDPQ 96(R0), (F9, F10)
+	WORD $0x4ea9c508 // fminnm v8.4s, v8.4s, v9.4s
+	WORD $0x4eaac400 // fminnm v0.4s, v0.4s, v10.4s
 	ADD $128, R0
 	SUB $32, R1
 	CMP $32, R1
@@ -4091,32 +4135,56 @@ l2:
 	BLT l4
 
 l3:
-	FLDPQ 0(R0), (F8, F9)
-	WORD $0x4ea8c421 // fminnm v1.4s, v1.4s, v8.4s
+	FLDPQ 0(R0), (F9, F10)
 	WORD $0x4ea9c442 // fminnm v2.4s, v2.4s, v9.4s
+	WORD $0x4eaac463 // fminnm v3.4s, v3.4s, v10.4s
 	ADD $32, R0
 	SUB $8, R1
 	CMP $8, R1
 	BGE l3
 
 l4:
+	CMP $0, R1
+	BEQ l5
+	VDUP R1, V9.B16
+	WORD $0x4e213521 // cmgt v1.16b, v9.16b, v1.16b
+	WORD $0x4e013821 // zip1 v1.16b, v1.16b, v1.16b
+	WORD $0x4e413829 // zip1 v9.8h, v1.8h, v1.8h
+	WORD $0x4e417821 // zip2 v1.8h, v1.8h, v1.8h
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	ADD $0, R0, R0
+	VLD1.P 4(R0), V10.S[0]
 	CMP $1, R1
-	BLT l6
-
-l5:
-	VLD1R (R0), [V8.S4]
-	WORD $0x4ea8c463 // fminnm v3.4s, v3.4s, v8.4s
-	WORD $0x4ea8c484 // fminnm v4.4s, v4.4s, v8.4s
-	ADD $4, R0
-	SUB $1, R1
-	CMP $1, R1
-	BGE l5
+	BEQ l6
+	VLD1.P 4(R0), V10.S[1]
+	CMP $2, R1
+	BEQ l6
+	VLD1.P 4(R0), V10.S[2]
+	CMP $3, R1
+	BEQ l6
+	VLD1.P 4(R0), V10.S[3]
+	CMP $4, R1
+	BEQ l6
+	VLD1.P 4(R0), V11.S[0]
+	CMP $5, R1
+	BEQ l6
+	VLD1.P 4(R0), V11.S[1]
+	CMP $6, R1
+	BEQ l6
+	VLD1.P 4(R0), V11.S[2]
 
 l6:
-	WORD $0x4ea3c421 // fminnm v1.4s, v1.4s, v3.4s
-	WORD $0x4ea4c442 // fminnm v2.4s, v2.4s, v4.4s
-	WORD $0x4ea7c4a3 // fminnm v3.4s, v5.4s, v7.4s
-	WORD $0x4ea0c4c0 // fminnm v0.4s, v6.4s, v0.4s
+	WORD $0x6e641d49 // bsl v9.16b, v10.16b, v4.16b
+	WORD $0x6e651d61 // bsl v1.16b, v11.16b, v5.16b
+	WORD $0x4ea9c484 // fminnm v4.4s, v4.4s, v9.4s
+	WORD $0x4ea1c4a5 // fminnm v5.4s, v5.4s, v1.4s
+
+l5:
+	WORD $0x4ea4c441 // fminnm v1.4s, v2.4s, v4.4s
+	WORD $0x4ea5c462 // fminnm v2.4s, v3.4s, v5.4s
+	WORD $0x4ea8c4c3 // fminnm v3.4s, v6.4s, v8.4s
+	WORD $0x4ea0c4e0 // fminnm v0.4s, v7.4s, v0.4s
 	WORD $0x4ea3c421 // fminnm v1.4s, v1.4s, v3.4s
 	WORD $0x4ea0c440 // fminnm v0.4s, v2.4s, v0.4s
 	WORD $0x4ea0c420 // fminnm v0.4s, v1.4s, v0.4s
@@ -4127,8 +4195,8 @@ l6:
 	FMOVS F0, ret+24(FP)
 	RET
 
-// func leastTwoAsm(x []float32, laneNumbers *[8]float32) (float32, float32, float32)
-TEXT ·leastTwoAsm(SB), NOSPLIT, $0-44
+// func leastTwoNEON(x []float32, laneNumbers *[16]float32) (float32, float32, float32)
+TEXT ·leastTwoNEON(SB), NOSPLIT, $0-44
 	MOVD $0x7f7fffff7f7fffff, R0
 	VDUP R0, V0.D2
 	MOVD $0x4100000041000000, R0
@@ -4260,8 +4328,182 @@ l3:
 	FMOVS F3, ret2+40(FP)
 	RET
 
-// func firstBelowAsm(x []float32, bound float32) int
-TEXT ·firstBelowAsm(SB), NOSPLIT, $0-40
+// func leastTwoOfColumnsNEON(least []float32, next []float32, places []float32, scores []float32, pitch int, rows int, first float32)
+TEXT ·leastTwoOfColumnsNEON(SB), NOSPLIT, $0-116
+	MOVD $0x3f8000003f800000, R0
+	VDUP R0, V0.D2
+	MOVD scores_base+72(FP), R0
+	MOVD pitch+96(FP), R1
+	LSL $2, R1
+	MOVD least_base+0(FP), R2
+	MOVD next_base+24(FP), R3
+	MOVD places_base+48(FP), R4
+	MOVD least_len+8(FP), R5
+	CMP $16, R5
+	BLT l2
+
+l1:
+	FLDPQ 0(R2), (F1, F2)
+	FLDPQ 32(R2), (F3, F4)
+	FLDPQ 0(R3), (F5, F6)
+	FLDPQ 32(R3), (F7, F8)
+	FLDPQ 0(R4), (F9, F10)
+	FLDPQ 32(R4), (F11, F12)
+	FMOVS first+112(FP), F13
+	VDUP V13.S[0], V13.S4
+	VMOV V13.B16, V14.B16
+	MOVD R0, R6
+	MOVD rows+104(FP), R7
+
+l3:
+	FLDPQ 0(R6), (F15, F16)
+	FLDPQ 32(R6), (F17, F18)
+	WORD $0x4e2ff433 // fmax v19.4s, v1.4s, v15.4s
+	WORD $0x4e30f454 // fmax v20.4s, v2.4s, v16.4s
+	WORD $0x4eb3c4a5 // fminnm v5.4s, v5.4s, v19.4s
+	WORD $0x4eb4c4c6 // fminnm v6.4s, v6.4s, v20.4s
+	WORD $0x6eafe433 // fcmgt v19.4s, v1.4s, v15.4s
+	WORD $0x6eb0e454 // fcmgt v20.4s, v2.4s, v16.4s
+	WORD $0x4e2e1e73 // and v19.16b, v19.16b, v14.16b
+	WORD $0x4e2d1e94 // and v20.16b, v20.16b, v13.16b
+	WORD $0x4e33f529 // fmax v9.4s, v9.4s, v19.4s
+	WORD $0x4e34f54a // fmax v10.4s, v10.4s, v20.4s
+	WORD $0x4eafc421 // fminnm v1.4s, v1.4s, v15.4s
+	WORD $0x4eb0c442 // fminnm v2.4s, v2.4s, v16.4s
+	WORD $0x4e31f46f // fmax v15.4s, v3.4s, v17.4s
+	WORD $0x4e32f490 // fmax v16.4s, v4.4s, v18.4s
+	WORD $0x4eafc4e7 // fminnm v7.4s, v7.4s, v15.4s
+	WORD $0x4eb0c508 // fminnm v8.4s, v8.4s, v16.4s
+	WORD $0x6eb1e46f // fcmgt v15.4s, v3.4s, v17.4s
+	WORD $0x6eb2e490 // fcmgt v16.4s, v4.4s, v18.4s
+	WORD $0x4e2e1def // and v15.16b, v15.16b, v14.16b
+	WORD $0x4e2d1e10 // and v16.16b, v16.16b, v13.16b
+	WORD $0x4e2ff56b // fmax v11.4s, v11.4s, v15.4s
+	WORD $0x4e30f58c // fmax v12.4s, v12.4s, v16.4s
+	WORD $0x4eb1c463 // fminnm v3.4s, v3.4s, v17.4s
+	WORD $0x4eb2c484 // fminnm v4.4s, v4.4s, v18.4s
+	WORD $0x4e20d5ce // fadd v14.4s, v14.4s, v0.4s
+	WORD $0x4e20d5ad // fadd v13.4s, v13.4s, v0.4s
+	ADD R1, R6
+	SUB $1, R7
+	CBNZ R7, l3
+	FSTPQ (F1, F2), 0(R2)
+	FSTPQ (F3, F4), 32(R2)
+	ADD $64, R2
+	FSTPQ (F5, F6), 0(R3)
+	FSTPQ (F7, F8), 32(R3)
+	ADD $64, R3
+	FSTPQ (F9, F10), 0(R4)
+	FSTPQ (F11, F12), 32(R4)
+	ADD $64, R4
+	ADD $64, R0
+	SUB $16, R5
+	CMP $16, R5
+	BGE l1
+
+l2:
+	RET
+
+// func bitsBelowNEON(x []float32, bound float32) uint64
+TEXT ·bitsBelowNEON(SB), NOSPLIT, $0-40
+	MOVD $0x8040201008040201, R0
+	VDUP R0, V0.D2
+	MOVD x_base+0(FP), R0
+	MOVD $0, R1
+	FLDPQ 0(R0), (F1, F2)
+	FLDPQ 32(R0), (F3, F4)
+	FLDPQ 64(R0), (F5, F6)
+	FLDPQ 96(R0), (F7, F8)
+	FMOVS bound+24(FP), F9
+	VDUP V9.S[0], V9.S4
+	WORD $0x6ea1e521 // fcmgt v1.4s, v9.4s, v1.4s
+	WORD $0x6ea2e522 // fcmgt v2.4s, v9.4s, v2.4s
+	WORD $0x6ea3e523 // fcmgt v3.4s, v9.4s, v3.4s
+	WORD $0x6ea4e524 // fcmgt v4.4s, v9.4s, v4.4s
+	WORD $0x6ea5e525 // fcmgt v5.4s, v9.4s, v5.4s
+	WORD $0x6ea6e526 // fcmgt v6.4s, v9.4s, v6.4s
+	WORD $0x6ea7e527 // fcmgt v7.4s, v9.4s, v7.4s
+	WORD $0x6ea8e528 // fcmgt v8.4s, v9.4s, v8.4s
+	WORD $0x4e4818e7 // uzp1 v7.8h, v7.8h, v8.8h
+	WORD $0x4e0718e7 // uzp1 v7.16b, v7.16b, v7.16b
+	WORD $0x4e201ce7 // and v7.16b, v7.16b, v0.16b
+	WORD $0x0e31b8e7 // addv b7, v7.8b
+	FMOVD F7, R2
+	WORD $0x4e4618a5 // uzp1 v5.8h, v5.8h, v6.8h
+	WORD $0x4e0518a5 // uzp1 v5.16b, v5.16b, v5.16b
+	WORD $0x4e201ca5 // and v5.16b, v5.16b, v0.16b
+	WORD $0x0e31b8a5 // addv b5, v5.8b
+	FMOVD F5, R3
+	LSL $8, R2
+	ORR R3, R2
+	WORD $0x4e441863 // uzp1 v3.8h, v3.8h, v4.8h
+	WORD $0x4e031863 // uzp1 v3.16b, v3.16b, v3.16b
+	WORD $0x4e201c63 // and v3.16b, v3.16b, v0.16b
+	WORD $0x0e31b863 // addv b3, v3.8b
+	FMOVD F3, R3
+	LSL $8, R2
+	ORR R3, R2
+	WORD $0x4e421821 // uzp1 v1.8h, v1.8h, v2.8h
+	WORD $0x4e011821 // uzp1 v1.16b, v1.16b, v1.16b
+	WORD $0x4e201c21 // and v1.16b, v1.16b, v0.16b
+	WORD $0x0e31b821 // addv b1, v1.8b
+	FMOVD F1, R3
+	LSL $8, R2
+	ORR R3, R2
+	ORR R2, R1
+	MOVD x_len+8(FP), R2
+	CMP $32, R2
+	BEQ l1
+	ADD $128, R0
+	FLDPQ 0(R0), (F1, F2)
+	FLDPQ 32(R0), (F3, F4)
+	FLDPQ 64(R0), (F5, F6)
+	FLDPQ 96(R0), (F7, F8)
+	FMOVS bound+24(FP), F9
+	VDUP V9.S[0], V9.S4
+	WORD $0x6ea1e521 // fcmgt v1.4s, v9.4s, v1.4s
+	WORD $0x6ea2e522 // fcmgt v2.4s, v9.4s, v2.4s
+	WORD $0x6ea3e523 // fcmgt v3.4s, v9.4s, v3.4s
+	WORD $0x6ea4e524 // fcmgt v4.4s, v9.4s, v4.4s
+	WORD $0x6ea5e525 // fcmgt v5.4s, v9.4s, v5.4s
+	WORD $0x6ea6e526 // fcmgt v6.4s, v9.4s, v6.4s
+	WORD $0x6ea7e527 // fcmgt v7.4s, v9.4s, v7.4s
+	WORD $0x6ea8e528 // fcmgt v8.4s, v9.4s, v8.4s
+	WORD $0x4e4818e7 // uzp1 v7.8h, v7.8h, v8.8h
+	WORD $0x4e0718e7 // uzp1 v7.16b, v7.16b, v7.16b
+	WORD $0x4e201ce7 // and v7.16b, v7.16b, v0.16b
+	WORD $0x0e31b8e7 // addv b7, v7.8b
+	FMOVD F7, R0
+	WORD $0x4e4618a5 // uzp1 v5.8h, v5.8h, v6.8h
+	WORD $0x4e0518a5 // uzp1 v5.16b, v5.16b, v5.16b
+	WORD $0x4e201ca5 // and v5.16b, v5.16b, v0.16b
+	WORD $0x0e31b8a5 // addv b5, v5.8b
+	FMOVD F5, R2
+	LSL $8, R0
+	ORR R2, R0
+	WORD $0x4e441863 // uzp1 v3.8h, v3.8h, v4.8h
+	WORD $0x4e031863 // uzp1 v3.16b, v3.16b, v3.16b
+	WORD $0x4e201c63 // and v3.16b, v3.16b, v0.16b
+	WORD $0x0e31b863 // addv b3, v3.8b
+	FMOVD F3, R2
+	LSL $8, R0
+	ORR R2, R0
+	WORD $0x4e421821 // uzp1 v1.8h, v1.8h, v2.8h
+	WORD $0x4e011821 // uzp1 v1.16b, v1.16b, v1.16b
+	WORD $0x4e201c20 // and v0.16b, v1.16b, v0.16b
+	WORD $0x0e31b800 // addv b0, v0.8b
+	FMOVD F0, R2
+	LSL $8, R0
+	ORR R2, R0
+	LSL $32, R0
+	ORR R0, R1
+
+l1:
+	MOVD R1, ret+32(FP)
+	RET
+
+// func firstBelowNEON(x []float32, bound float32) int
+TEXT ·firstBelowNEON(SB), NOSPLIT, $0-40
 	MOVD $0x8040201008040201, R0
 	VDUP R0, V0.D2
 	MOVD $0x706050403020100, R0
@@ -4392,8 +4634,8 @@ l1:
 	MOVD R0, ret+32(FP)
 	RET
 
-// func sumDecaysAsm(x []float32, from float32, rate float32) float32
-TEXT ·sumDecaysAsm(SB), NOSPLIT, $0-36
+// func sumDecaysNEON(x []float32, from float32, rate float32) float32
+TEXT ·sumDecaysNEON(SB), NOSPLIT, $0-36
 	MOVD $0xc2ae0000c2ae0000, R0
 	VDUP R0, V0.D2
 	MOVD $0x4b4000004b400000, R0
@@ -4588,8 +4830,8 @@ l3:
 	FMOVS F0, ret+32(FP)
 	RET
 
-// func spreadAsm(cells []float32, x []float32)
-TEXT ·spreadAsm(SB), NOSPLIT, $0-48
+// func spreadNEON(cells []float32, x []float32)
+TEXT ·spreadNEON(SB), NOSPLIT, $0-48
 	MOVD cells_base+0(FP), R0
 	MOVD x_base+24(FP), R1
 	MOVD x_len+32(FP), R2
@@ -4610,8 +4852,8 @@ l1:
 	CBNZ R2, l1
 	RET
 
-// func laneDotsAsm(out []float32, x []float32, w []float32, outStep int, inStep int)
-TEXT ·laneDotsAsm(SB), NOSPLIT, $0-88
+// func laneDotsNEON(out []float32, x []float32, w []float32, outStep int, inStep int)
+TEXT ·laneDotsNEON(SB), NOSPLIT, $0-88
 	MOVD out_base+0(FP), R0
 	MOVD w_base+48(FP), R1
 	MOVD outStep+72(FP), R2
@@ -4702,8 +4944,8 @@ l4:
 l2:
 	RET
 
-// func laneOuterAsm(sums []float32, x []float32, y []float32)
-TEXT ·laneOuterAsm(SB), NOSPLIT, $0-72
+// func laneOuterNEON(sums []float32, x []float32, y []float32)
+TEXT ·laneOuterNEON(SB), NOSPLIT, $0-72
 	MOVD sums_base+0(FP), R0
 	MOVD x_base+24(FP), R1
 	MOVD x_len+32(FP), R2
@@ -4780,8 +5022,8 @@ l4:
 l2:
 	RET
 
-// func laneSoftmaxAsm(z []float32, losses []float32, target int, weight float32)
-TEXT ·laneSoftmaxAsm(SB), NOSPLIT, $0-60
+// func laneSoftmaxNEON(z []float32, losses []float32, target int, weight float32)
+TEXT ·laneSoftmaxNEON(SB), NOSPLIT, $0-60
 	MOVD $0xc2480000c2480000, R0
 	VDUP R0, V0.D2
 	MOVD $0x4b4000004b400000, R0
@@ -4984,8 +5226,8 @@ l7:
 	CBNZ R3, l1
 	RET
 
-// func squaredErrorAsm(z []float32, losses []float32, target float32, weight float32, gain float32)
-TEXT ·squaredErrorAsm(SB), NOSPLIT, $0-60
+// func squaredErrorNEON(z []float32, losses []float32, target float32, weight float32, gain float32)
+TEXT ·squaredErrorNEON(SB), NOSPLIT, $0-60
 	MOVD $0x3f0000003f000000, R0
 	VDUP R0, V0.D2
 	MOVD $0xbf800000bf800000, R0
@@ -5161,8 +5403,8 @@ l7:
 l3:
 	RET
 
-// func affineAsm(x []float32, gain float32, shift float32)
-TEXT ·affineAsm(SB), NOSPLIT, $0-32
+// func affineNEON(x []float32, gain float32, shift float32)
+TEXT ·affineNEON(SB), NOSPLIT, $0-32
 	MOVD $0x706050403020100, R0
 	VDUP R0, V0.D2
 	FMOVS gain+24(FP), F1
@@ -5250,8 +5492,8 @@ l5:
 l3:
 	RET
 
-// func bandAsm(out []float32, pixels []byte, shift int32)
-TEXT ·bandAsm(SB), NOSPLIT, $0-52
+// func bandNEON(out []float32, pixels []byte, shift int32)
+TEXT ·bandNEON(SB), NOSPLIT, $0-52
 	MOVD $0xff000000ff, R0
 	VDUP R0, V0.D2
 	MOVD $0x706050403020100, R0
@@ -5349,8 +5591,8 @@ l5:
 l3:
 	RET
 
-// func levelsAsm(out []byte, p []float32)
-TEXT ·levelsAsm(SB), NOSPLIT, $0-48
+// func levelsNEON(out []byte, p []float32)
+TEXT ·levelsNEON(SB), NOSPLIT, $0-48
 	MOVD $0x437f0000437f0000, R0
 	VDUP R0, V0.D2
 	MOVD $0x3f0000003f000000, R0
@@ -5384,8 +5626,8 @@ l1:
 l2:
 	RET
 
-// func slideAsm(sums []int32, squares []int32, entering []byte, leaving []byte, shift int32)
-TEXT ·slideAsm(SB), NOSPLIT, $0-100
+// func slideNEON(sums []int32, squares []int32, entering []byte, leaving []byte, shift int32)
+TEXT ·slideNEON(SB), NOSPLIT, $0-100
 	MOVD $0xff000000ff, R0
 	VDUP R0, V0.D2
 	MOVD $0x706050403020100, R0
@@ -5615,8 +5857,8 @@ l9:
 l3:
 	RET
 
-// func momentsAsm(means []float32, deviations []float32, sums []int32, squares []int32)
-TEXT ·momentsAsm(SB), NOSPLIT, $0-96
+// func momentsNEON(means []float32, deviations []float32, sums []int32, squares []int32)
+TEXT ·momentsNEON(SB), NOSPLIT, $0-96
 	MOVD $0x3100000031, R0
 	VDUP R0, V0.D2
 	MOVD $0x39dee95c39dee95c, R0
@@ -6156,8 +6398,8 @@ l19:
 l3:
 	RET
 
-// func topBytesAsm(out []byte, x []int32, shift int32)
-TEXT ·topBytesAsm(SB), NOSPLIT, $0-52
+// func topBytesNEON(out []byte, x []int32, shift int32)
+TEXT ·topBytesNEON(SB), NOSPLIT, $0-52
 	MOVD out_base+0(FP), R0
 	MOVD x_base+24(FP), R1
 	FMOVS shift+48(FP), F0
@@ -6189,8 +6431,8 @@ l1:
 l2:
 	RET
 
-// func nearGroupsAsm(x []byte, groups []byte, count int, bound int32) uint64
-TEXT ·nearGroupsAsm(SB), NOSPLIT, $0-72
+// func nearGroupsNEON(x []byte, groups []byte, count int, bound int32) uint64
+TEXT ·nearGroupsNEON(SB), NOSPLIT, $0-72
 	MOVD $0x8040201008040201, R0
 	VDUP R0, V0.D2
 	MOVD groups_base+24(FP), R0
@@ -6302,8 +6544,8 @@ l3:
 	MOVD R2, ret+64(FP)
 	RET
 
-// func firstResonantAsm(spans *[16]int32, x []int32, groups []int32, maxSpan int32) (skipped int, lanes int)
-TEXT ·firstResonantAsm(SB), NOSPLIT, $0-80
+// func firstResonantNEON(spans *[16]int32, x []int32, groups []int32, maxSpan int32) (skipped int, lanes int)
+TEXT ·firstResonantNEON(SB), NOSPLIT, $0-80
 	MOVD $0x8040201008040201, R0
 	VDUP R0, V0.D2
 	MOVD groups_base+32(FP), R0
@@ -6454,8 +6696,8 @@ l3:
 	MOVD R3, lanes+72(FP)
 	RET
 
-// func accumulateAsm(x []float32, least []float32, greatest []float32, sums []float32)
-TEXT ·accumulateAsm(SB), NOSPLIT, $0-96
+// func accumulateNEON(x []float32, least []float32, greatest []float32, sums []float32)
+TEXT ·accumulateNEON(SB), NOSPLIT, $0-96
 	MOVD $0x706050403020100, R0
 	VDUP R0, V0.D2
 	MOVD x_len+8(FP), R0
@@ -6673,8 +6915,8 @@ l10:
 l3:
 	RET
 
-// func toGridAsm(out []int32, x []float32, offsets []float64, steps []float64, gain float64, grid float64) bool
-TEXT ·toGridAsm(SB), NOSPLIT, $0-113
+// func toGridNEON(out []int32, x []float32, offsets []float64, steps []float64, gain float64, grid float64) bool
+TEXT ·toGridNEON(SB), NOSPLIT, $0-113
 	MOVD $0x3ff0000000000000, R0
 	VDUP R0, V0.D2
 	MOVD $0xffffffffffffffff, R0
@@ -6683,18 +6925,19 @@ TEXT ·toGridAsm(SB), NOSPLIT, $0-113
 	VDUP R0, V2.D2
 	MOVD $0x8040201008040201, R0
 	VDUP R0, V3.D2
-	MOVD grid+104(FP), R0
-	VDUP R0, V4.D2
-	WORD $0x4e60d485 // fadd v5.2d, v4.2d, v0.2d
-	WORD $0x4e60d480 // fadd v0.2d, v4.2d, v0.2d
 	MOVD out_base+0(FP), R0
 	MOVD x_base+24(FP), R1
 	MOVD offsets_base+48(FP), R2
 	MOVD steps_base+72(FP), R3
-	MOVD gain+96(FP), R4
-	VDUP R4, V4.D2
-	VMOV V1.B16, V6.B16
 	MOVD out_len+8(FP), R4
+	MOVD $1, R5
+	MOVD grid+104(FP), R6
+	VDUP R6, V4.D2
+	WORD $0x4e60d485 // fadd v5.2d, v4.2d, v0.2d
+	WORD $0x4e60d480 // fadd v0.2d, v4.2d, v0.2d
+	MOVD gain+96(FP), R6
+	VDUP R6, V4.D2
+	VMOV V1.B16, V6.B16
 	CMP $4, R4
 	BLT l2
 
@@ -6735,34 +6978,36 @@ l1:
 	BGE l1
 
 l2:
+	MOVD $0, R0
 	WORD $0x4e4118c0 // uzp1 v0.8h, v6.8h, v1.8h
 	WORD $0x4e001800 // uzp1 v0.16b, v0.16b, v0.16b
 	WORD $0x4e231c00 // and v0.16b, v0.16b, v3.16b
 	WORD $0x0e31b800 // addv b0, v0.8b
-	FMOVD F0, R0
-	CMP $255, R0
-	CSET EQ, R0
-	MOVB R0, ret+112(FP)
+	FMOVD F0, R1
+	CMP $255, R1
+	CSEL NE, R0, R5, R5
+	MOVB R5, ret+112(FP)
 	RET
 
-// func scaleAsm(out []float32, x []float32, offsets []float64, spans []float64, gain float64, bound float64) bool
-TEXT ·scaleAsm(SB), NOSPLIT, $0-113
+// func scaleNEON(out []float32, x []float32, offsets []float64, spans []float64, gain float64, bound float64) bool
+TEXT ·scaleNEON(SB), NOSPLIT, $0-113
 	MOVD $0xffffffffffffffff, R0
 	VDUP R0, V0.D2
 	MOVD $0x7fffffffffffffff, R0
 	VDUP R0, V1.D2
 	MOVD $0x8040201008040201, R0
 	VDUP R0, V2.D2
-	MOVD bound+104(FP), R0
-	VDUP R0, V3.D2
 	MOVD out_base+0(FP), R0
 	MOVD x_base+24(FP), R1
 	MOVD offsets_base+48(FP), R2
 	MOVD spans_base+72(FP), R3
-	MOVD gain+96(FP), R4
-	VDUP R4, V4.D2
-	VMOV V0.B16, V5.B16
 	MOVD out_len+8(FP), R4
+	MOVD $1, R5
+	MOVD bound+104(FP), R6
+	VDUP R6, V3.D2
+	MOVD gain+96(FP), R6
+	VDUP R6, V4.D2
+	VMOV V0.B16, V5.B16
 	CMP $4, R4
 	BLT l2
 
@@ -6796,391 +7041,945 @@ l1:
 	BGE l1
 
 l2:
+	MOVD $0, R0
 	WORD $0x4e4018a0 // uzp1 v0.8h, v5.8h, v0.8h
 	WORD $0x4e001800 // uzp1 v0.16b, v0.16b, v0.16b
 	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
 	WORD $0x0e31b800 // addv b0, v0.8b
-	FMOVD F0, R0
-	CMP $255, R0
-	CSET EQ, R0
-	MOVB R0, ret+112(FP)
+	FMOVD F0, R1
+	CMP $255, R1
+	CSEL NE, R0, R5, R5
+	MOVB R5, ret+112(FP)
 	RET
 
-// func scoresAsm(out []float32, pitch int, queries []int32, queryScales *[6]float32, panels []int32, rowScales []float32, halfNorms []float32, start int32)
-TEXT ·scoresAsm(SB), NOSPLIT, $0-140
+// func scoresNEON(out []float32, pitch int, queries []int32, terms *struct{Starts [6]int32; Scales [6]float32; HalfNorms [6]float32; Limits [6]float32}, panels []int32, rowScales []float32, halfNorms []float32, hits *[6][16]uint64)
+TEXT ·scoresNEON(SB), NOSPLIT, $0-144
+	MOVD $0x8040201008040201, R0
+	VDUP R0, V0.D2
 	MOVD out_base+0(FP), R0
 	MOVD panels_base+64(FP), R1
 	MOVD rowScales_base+88(FP), R2
 	MOVD halfNorms_base+112(FP), R3
-	MOVD queryScales+56(FP), R4
-	MOVD pitch+24(FP), R5
-	LSL $2, R5
-	MOVD queries_len+40(FP), R6
-	MOVD $6, R7
-	UDIV R7, R6
-	MOVD R6, R7
+	MOVD terms+56(FP), R4
+	MOVD hits+136(FP), R5
+	MOVD out_len+8(FP), R6
+	MOVD queries_len+40(FP), R7
+	MOVD $6, R8
+	UDIV R8, R7
 	LSL $6, R7
-	MOVD out_len+8(FP), R7
-	CMP $16, R7
+	CMP $16, R6
 	BLT l2
 
 l1:
-	FMOVS start+136(FP), F0
-	VDUP V0.S[0], V0.S4
-	VMOV V0.B16, V1.B16
-	FMOVS start+136(FP), F2
-	VDUP V2.S[0], V2.S4
-	VMOV V2.B16, V3.B16
-	FMOVS start+136(FP), F4
-	VDUP V4.S[0], V4.S4
-	VMOV V4.B16, V5.B16
-	FMOVS start+136(FP), F6
-	VDUP V6.S[0], V6.S4
-	VMOV V6.B16, V7.B16
-	FMOVS start+136(FP), F8
-	VDUP V8.S[0], V8.S4
-	VMOV V8.B16, V9.B16
-	FMOVS start+136(FP), F10
-	VDUP V10.S[0], V10.S4
-	VMOV V10.B16, V11.B16
-	FMOVS start+136(FP), F12
-	VDUP V12.S[0], V12.S4
-	VMOV V12.B16, V13.B16
-	FMOVS start+136(FP), F14
-	VDUP V14.S[0], V14.S4
-	VMOV V14.B16, V15.B16
-	FMOVS start+136(FP), F16
-	VDUP V16.S[0], V16.S4
-	VMOV V16.B16, V17.B16
-	FMOVS start+136(FP), F18
-	VDUP V18.S[0], V18.S4
-	VMOV V18.B16, V19.B16
-	FMOVS start+136(FP), F20
-	VDUP V20.S[0], V20.S4
-	VMOV V20.B16, V21.B16
-	FMOVS start+136(FP), F22
-	VDUP V22.S[0], V22.S4
-	VMOV V22.B16, V23.B16
+	VLD1R (R4), [V1.S4]
+	VMOV V1.B16, V2.B16
+	VLD1R (R4), [V3.S4]
+	VMOV V3.B16, V4.B16
+	ADD $4, R4, R8
+	VLD1R (R8), [V5.S4]
+	VMOV V5.B16, V6.B16
+	ADD $4, R4, R8
+	VLD1R (R8), [V7.S4]
+	VMOV V7.B16, V8.B16
+	ADD $8, R4, R8
+	VLD1R (R8), [V9.S4]
+	VMOV V9.B16, V10.B16
+	ADD $8, R4, R8
+	VLD1R (R8), [V11.S4]
+	VMOV V11.B16, V12.B16
+	ADD $12, R4, R8
+	VLD1R (R8), [V13.S4]
+	VMOV V13.B16, V14.B16
+	ADD $12, R4, R8
+	VLD1R (R8), [V15.S4]
+	VMOV V15.B16, V16.B16
+	ADD $16, R4, R8
+	VLD1R (R8), [V17.S4]
+	VMOV V17.B16, V18.B16
+	ADD $16, R4, R8
+	VLD1R (R8), [V19.S4]
+	VMOV V19.B16, V20.B16
+	ADD $20, R4, R8
+	VLD1R (R8), [V21.S4]
+	VMOV V21.B16, V22.B16
+	ADD $20, R4, R8
+	VLD1R (R8), [V23.S4]
+	VMOV V23.B16, V24.B16
 	MOVD queries_base+32(FP), R8
-	MOVD R6, R9
+	MOVD R7, R9
+	LSR $6, R9
 
 l3:
-	FLDPQ 0(R1), (F24, F25)
-	WORD $0x4e591b1a // uzp1 v26.8h, v24.8h, v25.8h
-	WORD $0x4e595b18 // uzp2 v24.8h, v24.8h, v25.8h
-	FLDPQ 32(R1), (F25, F27)
-	WORD $0x4e5b1b3c // uzp1 v28.8h, v25.8h, v27.8h
-	WORD $0x4e5b5b39 // uzp2 v25.8h, v25.8h, v27.8h
-	VLD1R (R8), [V27.H8]
+	FLDPQ 0(R1), (F25, F26)
+	WORD $0x4e5a1b3b // uzp1 v27.8h, v25.8h, v26.8h
+	WORD $0x4e5a5b39 // uzp2 v25.8h, v25.8h, v26.8h
+	FLDPQ 32(R1), (F26, F28)
+	WORD $0x4e5c1b5d // uzp1 v29.8h, v26.8h, v28.8h
+	WORD $0x4e5c5b5a // uzp2 v26.8h, v26.8h, v28.8h
+	VLD1R (R8), [V28.H8]
 	ADD $2, R8, R10
-	VLD1R (R10), [V29.H8]
-	WORD $0x0e7a8361 // smlal v1.4s, v27.4h, v26.4h
-	WORD $0x4e7a8360 // smlal2 v0.4s, v27.8h, v26.8h
-	WORD $0x0e7883a1 // smlal v1.4s, v29.4h, v24.4h
-	WORD $0x4e7883a0 // smlal2 v0.4s, v29.8h, v24.8h
-	WORD $0x0e7c8363 // smlal v3.4s, v27.4h, v28.4h
-	WORD $0x4e7c8362 // smlal2 v2.4s, v27.8h, v28.8h
-	WORD $0x0e7983a3 // smlal v3.4s, v29.4h, v25.4h
-	WORD $0x4e7983a2 // smlal2 v2.4s, v29.8h, v25.8h
+	VLD1R (R10), [V30.H8]
+	WORD $0x0e7b8382 // smlal v2.4s, v28.4h, v27.4h
+	WORD $0x4e7b8381 // smlal2 v1.4s, v28.8h, v27.8h
+	WORD $0x0e7983c2 // smlal v2.4s, v30.4h, v25.4h
+	WORD $0x4e7983c1 // smlal2 v1.4s, v30.8h, v25.8h
+	WORD $0x0e7d8384 // smlal v4.4s, v28.4h, v29.4h
+	WORD $0x4e7d8383 // smlal2 v3.4s, v28.8h, v29.8h
+	WORD $0x0e7a83c4 // smlal v4.4s, v30.4h, v26.4h
+	WORD $0x4e7a83c3 // smlal2 v3.4s, v30.8h, v26.8h
 	ADD $4, R8, R10
-	VLD1R (R10), [V27.H8]
+	VLD1R (R10), [V28.H8]
 	ADD $6, R8, R10
-	VLD1R (R10), [V29.H8]
-	WORD $0x0e7a8365 // smlal v5.4s, v27.4h, v26.4h
-	WORD $0x4e7a8364 // smlal2 v4.4s, v27.8h, v26.8h
-	WORD $0x0e7883a5 // smlal v5.4s, v29.4h, v24.4h
-	WORD $0x4e7883a4 // smlal2 v4.4s, v29.8h, v24.8h
-	WORD $0x0e7c8367 // smlal v7.4s, v27.4h, v28.4h
-	WORD $0x4e7c8366 // smlal2 v6.4s, v27.8h, v28.8h
-	WORD $0x0e7983a7 // smlal v7.4s, v29.4h, v25.4h
-	WORD $0x4e7983a6 // smlal2 v6.4s, v29.8h, v25.8h
+	VLD1R (R10), [V30.H8]
+	WORD $0x0e7b8386 // smlal v6.4s, v28.4h, v27.4h
+	WORD $0x4e7b8385 // smlal2 v5.4s, v28.8h, v27.8h
+	WORD $0x0e7983c6 // smlal v6.4s, v30.4h, v25.4h
+	WORD $0x4e7983c5 // smlal2 v5.4s, v30.8h, v25.8h
+	WORD $0x0e7d8388 // smlal v8.4s, v28.4h, v29.4h
+	WORD $0x4e7d8387 // smlal2 v7.4s, v28.8h, v29.8h
+	WORD $0x0e7a83c8 // smlal v8.4s, v30.4h, v26.4h
+	WORD $0x4e7a83c7 // smlal2 v7.4s, v30.8h, v26.8h
 	ADD $8, R8, R10
-	VLD1R (R10), [V27.H8]
+	VLD1R (R10), [V28.H8]
 	ADD $10, R8, R10
-	VLD1R (R10), [V29.H8]
-	WORD $0x0e7a8369 // smlal v9.4s, v27.4h, v26.4h
-	WORD $0x4e7a8368 // smlal2 v8.4s, v27.8h, v26.8h
-	WORD $0x0e7883a9 // smlal v9.4s, v29.4h, v24.4h
-	WORD $0x4e7883a8 // smlal2 v8.4s, v29.8h, v24.8h
-	WORD $0x0e7c836b // smlal v11.4s, v27.4h, v28.4h
-	WORD $0x4e7c836a // smlal2 v10.4s, v27.8h, v28.8h
-	WORD $0x0e7983ab // smlal v11.4s, v29.4h, v25.4h
-	WORD $0x4e7983aa // smlal2 v10.4s, v29.8h, v25.8h
+	VLD1R (R10), [V30.H8]
+	WORD $0x0e7b838a // smlal v10.4s, v28.4h, v27.4h
+	WORD $0x4e7b8389 // smlal2 v9.4s, v28.8h, v27.8h
+	WORD $0x0e7983ca // smlal v10.4s, v30.4h, v25.4h
+	WORD $0x4e7983c9 // smlal2 v9.4s, v30.8h, v25.8h
+	WORD $0x0e7d838c // smlal v12.4s, v28.4h, v29.4h
+	WORD $0x4e7d838b // smlal2 v11.4s, v28.8h, v29.8h
+	WORD $0x0e7a83cc // smlal v12.4s, v30.4h, v26.4h
+	WORD $0x4e7a83cb // smlal2 v11.4s, v30.8h, v26.8h
 	ADD $12, R8, R10
-	VLD1R (R10), [V27.H8]
+	VLD1R (R10), [V28.H8]
 	ADD $14, R8, R10
-	VLD1R (R10), [V29.H8]
-	WORD $0x0e7a836d // smlal v13.4s, v27.4h, v26.4h
-	WORD $0x4e7a836c // smlal2 v12.4s, v27.8h, v26.8h
-	WORD $0x0e7883ad // smlal v13.4s, v29.4h, v24.4h
-	WORD $0x4e7883ac // smlal2 v12.4s, v29.8h, v24.8h
-	WORD $0x0e7c836f // smlal v15.4s, v27.4h, v28.4h
-	WORD $0x4e7c836e // smlal2 v14.4s, v27.8h, v28.8h
-	WORD $0x0e7983af // smlal v15.4s, v29.4h, v25.4h
-	WORD $0x4e7983ae // smlal2 v14.4s, v29.8h, v25.8h
+	VLD1R (R10), [V30.H8]
+	WORD $0x0e7b838e // smlal v14.4s, v28.4h, v27.4h
+	WORD $0x4e7b838d // smlal2 v13.4s, v28.8h, v27.8h
+	WORD $0x0e7983ce // smlal v14.4s, v30.4h, v25.4h
+	WORD $0x4e7983cd // smlal2 v13.4s, v30.8h, v25.8h
+	WORD $0x0e7d8390 // smlal v16.4s, v28.4h, v29.4h
+	WORD $0x4e7d838f // smlal2 v15.4s, v28.8h, v29.8h
+	WORD $0x0e7a83d0 // smlal v16.4s, v30.4h, v26.4h
+	WORD $0x4e7a83cf // smlal2 v15.4s, v30.8h, v26.8h
 	ADD $16, R8, R10
-	VLD1R (R10), [V27.H8]
+	VLD1R (R10), [V28.H8]
 	ADD $18, R8, R10
-	VLD1R (R10), [V29.H8]
-	WORD $0x0e7a8371 // smlal v17.4s, v27.4h, v26.4h
-	WORD $0x4e7a8370 // smlal2 v16.4s, v27.8h, v26.8h
-	WORD $0x0e7883b1 // smlal v17.4s, v29.4h, v24.4h
-	WORD $0x4e7883b0 // smlal2 v16.4s, v29.8h, v24.8h
-	WORD $0x0e7c8373 // smlal v19.4s, v27.4h, v28.4h
-	WORD $0x4e7c8372 // smlal2 v18.4s, v27.8h, v28.8h
-	WORD $0x0e7983b3 // smlal v19.4s, v29.4h, v25.4h
-	WORD $0x4e7983b2 // smlal2 v18.4s, v29.8h, v25.8h
+	VLD1R (R10), [V30.H8]
+	WORD $0x0e7b8392 // smlal v18.4s, v28.4h, v27.4h
+	WORD $0x4e7b8391 // smlal2 v17.4s, v28.8h, v27.8h
+	WORD $0x0e7983d2 // smlal v18.4s, v30.4h, v25.4h
+	WORD $0x4e7983d1 // smlal2 v17.4s, v30.8h, v25.8h
+	WORD $0x0e7d8394 // smlal v20.4s, v28.4h, v29.4h
+	WORD $0x4e7d8393 // smlal2 v19.4s, v28.8h, v29.8h
+	WORD $0x0e7a83d4 // smlal v20.4s, v30.4h, v26.4h
+	WORD $0x4e7a83d3 // smlal2 v19.4s, v30.8h, v26.8h
 	ADD $20, R8, R10
-	VLD1R (R10), [V27.H8]
+	VLD1R (R10), [V28.H8]
 	ADD $22, R8, R10
-	VLD1R (R10), [V29.H8]
-	WORD $0x0e7a8375 // smlal v21.4s, v27.4h, v26.4h
-	WORD $0x4e7a8374 // smlal2 v20.4s, v27.8h, v26.8h
-	WORD $0x0e7883b5 // smlal v21.4s, v29.4h, v24.4h
-	WORD $0x4e7883b4 // smlal2 v20.4s, v29.8h, v24.8h
-	WORD $0x0e7c8377 // smlal v23.4s, v27.4h, v28.4h
-	WORD $0x4e7c8376 // smlal2 v22.4s, v27.8h, v28.8h
-	WORD $0x0e7983b7 // smlal v23.4s, v29.4h, v25.4h
-	WORD $0x4e7983b6 // smlal2 v22.4s, v29.8h, v25.8h
+	VLD1R (R10), [V30.H8]
+	WORD $0x0e7b8396 // smlal v22.4s, v28.4h, v27.4h
+	WORD $0x4e7b8395 // smlal2 v21.4s, v28.8h, v27.8h
+	WORD $0x0e7983d6 // smlal v22.4s, v30.4h, v25.4h
+	WORD $0x4e7983d5 // smlal2 v21.4s, v30.8h, v25.8h
+	WORD $0x0e7d8398 // smlal v24.4s, v28.4h, v29.4h
+	WORD $0x4e7d8397 // smlal2 v23.4s, v28.8h, v29.8h
+	WORD $0x0e7a83d8 // smlal v24.4s, v30.4h, v26.4h
+	WORD $0x4e7a83d7 // smlal2 v23.4s, v30.8h, v26.8h
 	ADD $24, R8
 	ADD $64, R1
 	SUB $1, R9
 	CBNZ R9, l3
 	MOVD R0, R8
-	VLD1R (R4), [V24.S4]
-	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
-	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
-	FLDPQ 0(R2), (F25, F26)
-	WORD $0x6e39dc21 // fmul v1.4s, v1.4s, v25.4s
-	WORD $0x6e3adc00 // fmul v0.4s, v0.4s, v26.4s
-	FLDPQ 0(R3), (F25, F26)
-	WORD $0x4eb8cc39 // fmls v25.4s, v1.4s, v24.4s
-	WORD $0x4eb8cc1a // fmls v26.4s, v0.4s, v24.4s
-	FSTPQ (F25, F26), 0(R8)
-	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
+	MOVD pitch+24(FP), R9
+	LSL $2, R9
+	ADD $24, R4, R10
+	VLD1R (R10), [V25.S4]
+	ADD $48, R4, R10
+	VLD1R (R10), [V26.S4]
+	ADD $72, R4, R10
+	VLD1R (R10), [V27.S4]
 	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
-	FLDPQ 32(R2), (F0, F1)
-	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
-	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
-	FLDPQ 32(R3), (F0, F1)
-	WORD $0x4eb8cc60 // fmls v0.4s, v3.4s, v24.4s
-	WORD $0x4eb8cc41 // fmls v1.4s, v2.4s, v24.4s
-	FSTPQ (F0, F1), 32(R8)
-	ADD R5, R8
-	ADD $4, R4, R9
-	VLD1R (R9), [V0.S4]
-	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
+	FLDPQ 0(R2), (F28, F29)
+	WORD $0x6e3cdc42 // fmul v2.4s, v2.4s, v28.4s
+	WORD $0x6e3ddc21 // fmul v1.4s, v1.4s, v29.4s
+	FLDPQ 0(R3), (F28, F29)
+	WORD $0x4e3cd75c // fadd v28.4s, v26.4s, v28.4s
+	WORD $0x4e3dd75d // fadd v29.4s, v26.4s, v29.4s
+	WORD $0x4eb9cc5c // fmls v28.4s, v2.4s, v25.4s
+	WORD $0x4eb9cc3d // fmls v29.4s, v1.4s, v25.4s
+	FSTPQ (F28, F29), 0(R8)
+	WORD $0x6ebce761 // fcmgt v1.4s, v27.4s, v28.4s
+	WORD $0x6ebde762 // fcmgt v2.4s, v27.4s, v29.4s
+	WORD $0x4e421821 // uzp1 v1.8h, v1.8h, v2.8h
+	WORD $0x4e011821 // uzp1 v1.16b, v1.16b, v1.16b
+	WORD $0x4e201c21 // and v1.16b, v1.16b, v0.16b
+	WORD $0x0e31b821 // addv b1, v1.8b
+	FMOVD F1, R10
+	MOVB R10, 0(R5)
 	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
-	FLDPQ 0(R2), (F1, F2)
-	WORD $0x6e21dca5 // fmul v5.4s, v5.4s, v1.4s
-	WORD $0x6e22dc84 // fmul v4.4s, v4.4s, v2.4s
-	FLDPQ 0(R3), (F1, F2)
-	WORD $0x4ea0cca1 // fmls v1.4s, v5.4s, v0.4s
-	WORD $0x4ea0cc82 // fmls v2.4s, v4.4s, v0.4s
-	FSTPQ (F1, F2), 0(R8)
-	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
+	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
+	FLDPQ 32(R2), (F1, F2)
+	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
+	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
+	FLDPQ 32(R3), (F1, F2)
+	WORD $0x4e21d741 // fadd v1.4s, v26.4s, v1.4s
+	WORD $0x4e22d742 // fadd v2.4s, v26.4s, v2.4s
+	WORD $0x4eb9cc81 // fmls v1.4s, v4.4s, v25.4s
+	WORD $0x4eb9cc62 // fmls v2.4s, v3.4s, v25.4s
+	FSTPQ (F1, F2), 32(R8)
+	WORD $0x6ea1e761 // fcmgt v1.4s, v27.4s, v1.4s
+	WORD $0x6ea2e762 // fcmgt v2.4s, v27.4s, v2.4s
+	WORD $0x4e421821 // uzp1 v1.8h, v1.8h, v2.8h
+	WORD $0x4e011821 // uzp1 v1.16b, v1.16b, v1.16b
+	WORD $0x4e201c21 // and v1.16b, v1.16b, v0.16b
+	WORD $0x0e31b821 // addv b1, v1.8b
+	FMOVD F1, R10
+	MOVB R10, 1(R5)
+	ADD R9, R8
+	ADD $28, R4, R10
+	VLD1R (R10), [V1.S4]
+	ADD $52, R4, R10
+	VLD1R (R10), [V2.S4]
+	ADD $76, R4, R10
+	VLD1R (R10), [V3.S4]
 	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
-	FLDPQ 32(R2), (F1, F2)
-	WORD $0x6e21dce7 // fmul v7.4s, v7.4s, v1.4s
-	WORD $0x6e22dcc6 // fmul v6.4s, v6.4s, v2.4s
-	FLDPQ 32(R3), (F1, F2)
-	WORD $0x4ea0cce1 // fmls v1.4s, v7.4s, v0.4s
-	WORD $0x4ea0ccc2 // fmls v2.4s, v6.4s, v0.4s
-	FSTPQ (F1, F2), 32(R8)
-	ADD R5, R8
-	ADD $8, R4, R9
-	VLD1R (R9), [V0.S4]
-	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
+	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	FLDPQ 0(R2), (F4, F25)
+	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
+	WORD $0x6e39dca5 // fmul v5.4s, v5.4s, v25.4s
+	FLDPQ 0(R3), (F4, F25)
+	WORD $0x4e24d444 // fadd v4.4s, v2.4s, v4.4s
+	WORD $0x4e39d459 // fadd v25.4s, v2.4s, v25.4s
+	WORD $0x4ea1ccc4 // fmls v4.4s, v6.4s, v1.4s
+	WORD $0x4ea1ccb9 // fmls v25.4s, v5.4s, v1.4s
+	FSTPQ (F4, F25), 0(R8)
+	WORD $0x6ea4e464 // fcmgt v4.4s, v3.4s, v4.4s
+	WORD $0x6eb9e465 // fcmgt v5.4s, v3.4s, v25.4s
+	WORD $0x4e451884 // uzp1 v4.8h, v4.8h, v5.8h
+	WORD $0x4e041884 // uzp1 v4.16b, v4.16b, v4.16b
+	WORD $0x4e201c84 // and v4.16b, v4.16b, v0.16b
+	WORD $0x0e31b884 // addv b4, v4.8b
+	FMOVD F4, R10
+	MOVB R10, 128(R5)
 	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
-	FLDPQ 0(R2), (F1, F2)
-	WORD $0x6e21dd29 // fmul v9.4s, v9.4s, v1.4s
-	WORD $0x6e22dd08 // fmul v8.4s, v8.4s, v2.4s
-	FLDPQ 0(R3), (F1, F2)
-	WORD $0x4ea0cd21 // fmls v1.4s, v9.4s, v0.4s
-	WORD $0x4ea0cd02 // fmls v2.4s, v8.4s, v0.4s
-	FSTPQ (F1, F2), 0(R8)
-	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
+	FLDPQ 32(R2), (F4, F5)
+	WORD $0x6e24dd08 // fmul v8.4s, v8.4s, v4.4s
+	WORD $0x6e25dce7 // fmul v7.4s, v7.4s, v5.4s
+	FLDPQ 32(R3), (F4, F5)
+	WORD $0x4e24d444 // fadd v4.4s, v2.4s, v4.4s
+	WORD $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
+	WORD $0x4ea1cd04 // fmls v4.4s, v8.4s, v1.4s
+	WORD $0x4ea1cce2 // fmls v2.4s, v7.4s, v1.4s
+	FSTPQ (F4, F2), 32(R8)
+	WORD $0x6ea4e461 // fcmgt v1.4s, v3.4s, v4.4s
+	WORD $0x6ea2e462 // fcmgt v2.4s, v3.4s, v2.4s
+	WORD $0x4e421821 // uzp1 v1.8h, v1.8h, v2.8h
+	WORD $0x4e011821 // uzp1 v1.16b, v1.16b, v1.16b
+	WORD $0x4e201c21 // and v1.16b, v1.16b, v0.16b
+	WORD $0x0e31b821 // addv b1, v1.8b
+	FMOVD F1, R10
+	MOVB R10, 129(R5)
+	ADD R9, R8
+	ADD $32, R4, R10
+	VLD1R (R10), [V1.S4]
+	ADD $56, R4, R10
+	VLD1R (R10), [V2.S4]
+	ADD $80, R4, R10
+	VLD1R (R10), [V3.S4]
 	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
-	FLDPQ 32(R2), (F1, F2)
-	WORD $0x6e21dd6b // fmul v11.4s, v11.4s, v1.4s
-	WORD $0x6e22dd4a // fmul v10.4s, v10.4s, v2.4s
-	FLDPQ 32(R3), (F1, F2)
-	WORD $0x4ea0cd61 // fmls v1.4s, v11.4s, v0.4s
-	WORD $0x4ea0cd42 // fmls v2.4s, v10.4s, v0.4s
-	FSTPQ (F1, F2), 32(R8)
-	ADD R5, R8
-	ADD $12, R4, R9
-	VLD1R (R9), [V0.S4]
-	WORD $0x4e21d9ad // scvtf v13.4s, v13.4s
+	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
+	FLDPQ 0(R2), (F4, F5)
+	WORD $0x6e24dd4a // fmul v10.4s, v10.4s, v4.4s
+	WORD $0x6e25dd29 // fmul v9.4s, v9.4s, v5.4s
+	FLDPQ 0(R3), (F4, F5)
+	WORD $0x4e24d444 // fadd v4.4s, v2.4s, v4.4s
+	WORD $0x4e25d445 // fadd v5.4s, v2.4s, v5.4s
+	WORD $0x4ea1cd44 // fmls v4.4s, v10.4s, v1.4s
+	WORD $0x4ea1cd25 // fmls v5.4s, v9.4s, v1.4s
+	FSTPQ (F4, F5), 0(R8)
+	WORD $0x6ea4e464 // fcmgt v4.4s, v3.4s, v4.4s
+	WORD $0x6ea5e465 // fcmgt v5.4s, v3.4s, v5.4s
+	WORD $0x4e451884 // uzp1 v4.8h, v4.8h, v5.8h
+	WORD $0x4e041884 // uzp1 v4.16b, v4.16b, v4.16b
+	WORD $0x4e201c84 // and v4.16b, v4.16b, v0.16b
+	WORD $0x0e31b884 // addv b4, v4.8b
+	FMOVD F4, R10
+	MOVB R10, 256(R5)
 	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
-	FLDPQ 0(R2), (F1, F2)
-	WORD $0x6e21ddad // fmul v13.4s, v13.4s, v1.4s
-	WORD $0x6e22dd8c // fmul v12.4s, v12.4s, v2.4s
-	FLDPQ 0(R3), (F1, F2)
-	WORD $0x4ea0cda1 // fmls v1.4s, v13.4s, v0.4s
-	WORD $0x4ea0cd82 // fmls v2.4s, v12.4s, v0.4s
-	FSTPQ (F1, F2), 0(R8)
-	WORD $0x4e21d9ef // scvtf v15.4s, v15.4s
+	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
+	FLDPQ 32(R2), (F4, F5)
+	WORD $0x6e24dd8c // fmul v12.4s, v12.4s, v4.4s
+	WORD $0x6e25dd6b // fmul v11.4s, v11.4s, v5.4s
+	FLDPQ 32(R3), (F4, F5)
+	WORD $0x4e24d444 // fadd v4.4s, v2.4s, v4.4s
+	WORD $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
+	WORD $0x4ea1cd84 // fmls v4.4s, v12.4s, v1.4s
+	WORD $0x4ea1cd62 // fmls v2.4s, v11.4s, v1.4s
+	FSTPQ (F4, F2), 32(R8)
+	WORD $0x6ea4e461 // fcmgt v1.4s, v3.4s, v4.4s
+	WORD $0x6ea2e462 // fcmgt v2.4s, v3.4s, v2.4s
+	WORD $0x4e421821 // uzp1 v1.8h, v1.8h, v2.8h
+	WORD $0x4e011821 // uzp1 v1.16b, v1.16b, v1.16b
+	WORD $0x4e201c21 // and v1.16b, v1.16b, v0.16b
+	WORD $0x0e31b821 // addv b1, v1.8b
+	FMOVD F1, R10
+	MOVB R10, 257(R5)
+	ADD R9, R8
+	ADD $36, R4, R10
+	VLD1R (R10), [V1.S4]
+	ADD $60, R4, R10
+	VLD1R (R10), [V2.S4]
+	ADD $84, R4, R10
+	VLD1R (R10), [V3.S4]
 	WORD $0x4e21d9ce // scvtf v14.4s, v14.4s
-	FLDPQ 32(R2), (F1, F2)
-	WORD $0x6e21ddef // fmul v15.4s, v15.4s, v1.4s
-	WORD $0x6e22ddce // fmul v14.4s, v14.4s, v2.4s
-	FLDPQ 32(R3), (F1, F2)
-	WORD $0x4ea0cde1 // fmls v1.4s, v15.4s, v0.4s
-	WORD $0x4ea0cdc2 // fmls v2.4s, v14.4s, v0.4s
-	FSTPQ (F1, F2), 32(R8)
-	ADD R5, R8
-	ADD $16, R4, R9
-	VLD1R (R9), [V0.S4]
-	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
+	WORD $0x4e21d9ad // scvtf v13.4s, v13.4s
+	FLDPQ 0(R2), (F4, F5)
+	WORD $0x6e24ddce // fmul v14.4s, v14.4s, v4.4s
+	WORD $0x6e25ddad // fmul v13.4s, v13.4s, v5.4s
+	FLDPQ 0(R3), (F4, F5)
+	WORD $0x4e24d444 // fadd v4.4s, v2.4s, v4.4s
+	WORD $0x4e25d445 // fadd v5.4s, v2.4s, v5.4s
+	WORD $0x4ea1cdc4 // fmls v4.4s, v14.4s, v1.4s
+	WORD $0x4ea1cda5 // fmls v5.4s, v13.4s, v1.4s
+	FSTPQ (F4, F5), 0(R8)
+	WORD $0x6ea4e464 // fcmgt v4.4s, v3.4s, v4.4s
+	WORD $0x6ea5e465 // fcmgt v5.4s, v3.4s, v5.4s
+	WORD $0x4e451884 // uzp1 v4.8h, v4.8h, v5.8h
+	WORD $0x4e041884 // uzp1 v4.16b, v4.16b, v4.16b
+	WORD $0x4e201c84 // and v4.16b, v4.16b, v0.16b
+	WORD $0x0e31b884 // addv b4, v4.8b
+	FMOVD F4, R10
+	MOVB R10, 384(R5)
 	WORD $0x4e21da10 // scvtf v16.4s, v16.4s
-	FLDPQ 0(R2), (F1, F2)
-	WORD $0x6e21de31 // fmul v17.4s, v17.4s, v1.4s
-	WORD $0x6e22de10 // fmul v16.4s, v16.4s, v2.4s
-	FLDPQ 0(R3), (F1, F2)
-	WORD $0x4ea0ce21 // fmls v1.4s, v17.4s, v0.4s
-	WORD $0x4ea0ce02 // fmls v2.4s, v16.4s, v0.4s
-	FSTPQ (F1, F2), 0(R8)
-	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
+	WORD $0x4e21d9ef // scvtf v15.4s, v15.4s
+	FLDPQ 32(R2), (F4, F5)
+	WORD $0x6e24de10 // fmul v16.4s, v16.4s, v4.4s
+	WORD $0x6e25ddef // fmul v15.4s, v15.4s, v5.4s
+	FLDPQ 32(R3), (F4, F5)
+	WORD $0x4e24d444 // fadd v4.4s, v2.4s, v4.4s
+	WORD $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
+	WORD $0x4ea1ce04 // fmls v4.4s, v16.4s, v1.4s
+	WORD $0x4ea1cde2 // fmls v2.4s, v15.4s, v1.4s
+	FSTPQ (F4, F2), 32(R8)
+	WORD $0x6ea4e461 // fcmgt v1.4s, v3.4s, v4.4s
+	WORD $0x6ea2e462 // fcmgt v2.4s, v3.4s, v2.4s
+	WORD $0x4e421821 // uzp1 v1.8h, v1.8h, v2.8h
+	WORD $0x4e011821 // uzp1 v1.16b, v1.16b, v1.16b
+	WORD $0x4e201c21 // and v1.16b, v1.16b, v0.16b
+	WORD $0x0e31b821 // addv b1, v1.8b
+	FMOVD F1, R10
+	MOVB R10, 385(R5)
+	ADD R9, R8
+	ADD $40, R4, R10
+	VLD1R (R10), [V1.S4]
+	ADD $64, R4, R10
+	VLD1R (R10), [V2.S4]
+	ADD $88, R4, R10
+	VLD1R (R10), [V3.S4]
 	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
-	FLDPQ 32(R2), (F1, F2)
-	WORD $0x6e21de73 // fmul v19.4s, v19.4s, v1.4s
-	WORD $0x6e22de52 // fmul v18.4s, v18.4s, v2.4s
-	FLDPQ 32(R3), (F1, F2)
-	WORD $0x4ea0ce61 // fmls v1.4s, v19.4s, v0.4s
-	WORD $0x4ea0ce42 // fmls v2.4s, v18.4s, v0.4s
-	FSTPQ (F1, F2), 32(R8)
-	ADD R5, R8
-	ADD $20, R4, R9
-	VLD1R (R9), [V0.S4]
-	WORD $0x4e21dab5 // scvtf v21.4s, v21.4s
+	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
+	FLDPQ 0(R2), (F4, F5)
+	WORD $0x6e24de52 // fmul v18.4s, v18.4s, v4.4s
+	WORD $0x6e25de31 // fmul v17.4s, v17.4s, v5.4s
+	FLDPQ 0(R3), (F4, F5)
+	WORD $0x4e24d444 // fadd v4.4s, v2.4s, v4.4s
+	WORD $0x4e25d445 // fadd v5.4s, v2.4s, v5.4s
+	WORD $0x4ea1ce44 // fmls v4.4s, v18.4s, v1.4s
+	WORD $0x4ea1ce25 // fmls v5.4s, v17.4s, v1.4s
+	FSTPQ (F4, F5), 0(R8)
+	WORD $0x6ea4e464 // fcmgt v4.4s, v3.4s, v4.4s
+	WORD $0x6ea5e465 // fcmgt v5.4s, v3.4s, v5.4s
+	WORD $0x4e451884 // uzp1 v4.8h, v4.8h, v5.8h
+	WORD $0x4e041884 // uzp1 v4.16b, v4.16b, v4.16b
+	WORD $0x4e201c84 // and v4.16b, v4.16b, v0.16b
+	WORD $0x0e31b884 // addv b4, v4.8b
+	FMOVD F4, R10
+	MOVB R10, 512(R5)
 	WORD $0x4e21da94 // scvtf v20.4s, v20.4s
-	FLDPQ 0(R2), (F1, F2)
-	WORD $0x6e21deb5 // fmul v21.4s, v21.4s, v1.4s
-	WORD $0x6e22de94 // fmul v20.4s, v20.4s, v2.4s
-	FLDPQ 0(R3), (F1, F2)
-	WORD $0x4ea0cea1 // fmls v1.4s, v21.4s, v0.4s
-	WORD $0x4ea0ce82 // fmls v2.4s, v20.4s, v0.4s
-	FSTPQ (F1, F2), 0(R8)
-	WORD $0x4e21daf7 // scvtf v23.4s, v23.4s
+	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
+	FLDPQ 32(R2), (F4, F5)
+	WORD $0x6e24de94 // fmul v20.4s, v20.4s, v4.4s
+	WORD $0x6e25de73 // fmul v19.4s, v19.4s, v5.4s
+	FLDPQ 32(R3), (F4, F5)
+	WORD $0x4e24d444 // fadd v4.4s, v2.4s, v4.4s
+	WORD $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
+	WORD $0x4ea1ce84 // fmls v4.4s, v20.4s, v1.4s
+	WORD $0x4ea1ce62 // fmls v2.4s, v19.4s, v1.4s
+	FSTPQ (F4, F2), 32(R8)
+	WORD $0x6ea4e461 // fcmgt v1.4s, v3.4s, v4.4s
+	WORD $0x6ea2e462 // fcmgt v2.4s, v3.4s, v2.4s
+	WORD $0x4e421821 // uzp1 v1.8h, v1.8h, v2.8h
+	WORD $0x4e011821 // uzp1 v1.16b, v1.16b, v1.16b
+	WORD $0x4e201c21 // and v1.16b, v1.16b, v0.16b
+	WORD $0x0e31b821 // addv b1, v1.8b
+	FMOVD F1, R10
+	MOVB R10, 513(R5)
+	ADD R9, R8
+	ADD $44, R4, R10
+	VLD1R (R10), [V1.S4]
+	ADD $68, R4, R10
+	VLD1R (R10), [V2.S4]
+	ADD $92, R4, R10
+	VLD1R (R10), [V3.S4]
 	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
-	FLDPQ 32(R2), (F1, F2)
-	WORD $0x6e21def7 // fmul v23.4s, v23.4s, v1.4s
-	WORD $0x6e22ded6 // fmul v22.4s, v22.4s, v2.4s
-	FLDPQ 32(R3), (F1, F2)
-	WORD $0x4ea0cee1 // fmls v1.4s, v23.4s, v0.4s
-	WORD $0x4ea0cec2 // fmls v2.4s, v22.4s, v0.4s
-	FSTPQ (F1, F2), 32(R8)
-	ADD R5, R8
+	WORD $0x4e21dab5 // scvtf v21.4s, v21.4s
+	FLDPQ 0(R2), (F4, F5)
+	WORD $0x6e24ded6 // fmul v22.4s, v22.4s, v4.4s
+	WORD $0x6e25deb5 // fmul v21.4s, v21.4s, v5.4s
+	FLDPQ 0(R3), (F4, F5)
+	WORD $0x4e24d444 // fadd v4.4s, v2.4s, v4.4s
+	WORD $0x4e25d445 // fadd v5.4s, v2.4s, v5.4s
+	WORD $0x4ea1cec4 // fmls v4.4s, v22.4s, v1.4s
+	WORD $0x4ea1cea5 // fmls v5.4s, v21.4s, v1.4s
+	FSTPQ (F4, F5), 0(R8)
+	WORD $0x6ea4e464 // fcmgt v4.4s, v3.4s, v4.4s
+	WORD $0x6ea5e465 // fcmgt v5.4s, v3.4s, v5.4s
+	WORD $0x4e451884 // uzp1 v4.8h, v4.8h, v5.8h
+	WORD $0x4e041884 // uzp1 v4.16b, v4.16b, v4.16b
+	WORD $0x4e201c84 // and v4.16b, v4.16b, v0.16b
+	WORD $0x0e31b884 // addv b4, v4.8b
+	FMOVD F4, R10
+	MOVB R10, 640(R5)
+	WORD $0x4e21db18 // scvtf v24.4s, v24.4s
+	WORD $0x4e21daf7 // scvtf v23.4s, v23.4s
+	FLDPQ 32(R2), (F4, F5)
+	WORD $0x6e24df18 // fmul v24.4s, v24.4s, v4.4s
+	WORD $0x6e25def7 // fmul v23.4s, v23.4s, v5.4s
+	FLDPQ 32(R3), (F4, F5)
+	WORD $0x4e24d444 // fadd v4.4s, v2.4s, v4.4s
+	WORD $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
+	WORD $0x4ea1cf04 // fmls v4.4s, v24.4s, v1.4s
+	WORD $0x4ea1cee2 // fmls v2.4s, v23.4s, v1.4s
+	FSTPQ (F4, F2), 32(R8)
+	WORD $0x6ea4e461 // fcmgt v1.4s, v3.4s, v4.4s
+	WORD $0x6ea2e462 // fcmgt v2.4s, v3.4s, v2.4s
+	WORD $0x4e421821 // uzp1 v1.8h, v1.8h, v2.8h
+	WORD $0x4e011821 // uzp1 v1.16b, v1.16b, v1.16b
+	WORD $0x4e201c21 // and v1.16b, v1.16b, v0.16b
+	WORD $0x0e31b821 // addv b1, v1.8b
+	FMOVD F1, R10
+	MOVB R10, 641(R5)
+	ADD R9, R8
 	ADD $64, R0
 	ADD $64, R2
 	ADD $64, R3
-	SUB $16, R7
-	CMP $16, R7
+	ADD $2, R5
+	SUB $16, R6
+	CMP $16, R6
 	BGE l1
 
 l2:
 	RET
 
-// func wideSquaredDistanceAsm(x []float32, w []float32) float64
-TEXT ·wideSquaredDistanceAsm(SB), NOSPLIT, $0-56
-	MOVD x_base+0(FP), R0
-	MOVD w_base+24(FP), R1
-	MOVD x_len+8(FP), R2
-	VMOVI $0, V0.B16
-	VMOVI $0, V1.B16
-	VMOVI $0, V2.B16
-	VMOVI $0, V3.B16
-	VMOVI $0, V4.B16
-	VMOVI $0, V5.B16
-	VMOVI $0, V6.B16
-	VMOVI $0, V7.B16
-	CMP $16, R2
+// func byteScoresNEON(out []float32, pitch int, queries []int32, terms *struct{Starts [6]int32; Scales [6]float32; HalfNorms [6]float32; Limits [6]float32}, panels []int32, rowScales []float32, halfNorms []float32, hits *[6][16]uint64)
+TEXT ·byteScoresNEON(SB), NOSPLIT, $0-144
+	MOVD $0x8040201008040201, R0
+	VDUP R0, V0.D2
+	MOVD out_base+0(FP), R0
+	MOVD panels_base+64(FP), R1
+	MOVD rowScales_base+88(FP), R2
+	MOVD halfNorms_base+112(FP), R3
+	MOVD terms+56(FP), R4
+	MOVD hits+136(FP), R5
+	MOVD out_len+8(FP), R6
+	MOVD queries_len+40(FP), R7
+	MOVD $6, R8
+	UDIV R8, R7
+	LSL $6, R7
+	CMP $16, R6
 	BLT l2
 
 l1:
-	FMOVQ 0(R0), F8
-	WORD $0x0e617909 // fcvtl v9.2d, v8.2s
-	WORD $0x4e617908 // fcvtl2 v8.2d, v8.4s
-	FMOVQ 0(R1), F10
-	WORD $0x0e61794b // fcvtl v11.2d, v10.2s
-	WORD $0x4e61794a // fcvtl2 v10.2d, v10.4s
-	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
-	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
-	WORD $0x4e69cd20 // fmla v0.2d, v9.2d, v9.2d
-	WORD $0x4e68cd01 // fmla v1.2d, v8.2d, v8.2d
-	FMOVQ 16(R0), F8
-	WORD $0x0e617909 // fcvtl v9.2d, v8.2s
-	WORD $0x4e617908 // fcvtl2 v8.2d, v8.4s
-	FMOVQ 16(R1), F10
-	WORD $0x0e61794b // fcvtl v11.2d, v10.2s
-	WORD $0x4e61794a // fcvtl2 v10.2d, v10.4s
-	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
-	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
-	WORD $0x4e69cd22 // fmla v2.2d, v9.2d, v9.2d
-	WORD $0x4e68cd03 // fmla v3.2d, v8.2d, v8.2d
-	FMOVQ 32(R0), F8
-	WORD $0x0e617909 // fcvtl v9.2d, v8.2s
-	WORD $0x4e617908 // fcvtl2 v8.2d, v8.4s
-	FMOVQ 32(R1), F10
-	WORD $0x0e61794b // fcvtl v11.2d, v10.2s
-	WORD $0x4e61794a // fcvtl2 v10.2d, v10.4s
-	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
-	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
-	WORD $0x4e69cd24 // fmla v4.2d, v9.2d, v9.2d
-	WORD $0x4e68cd05 // fmla v5.2d, v8.2d, v8.2d
-	FMOVQ 48(R0), F8
-	WORD $0x0e617909 // fcvtl v9.2d, v8.2s
-	WORD $0x4e617908 // fcvtl2 v8.2d, v8.4s
-	FMOVQ 48(R1), F10
-	WORD $0x0e61794b // fcvtl v11.2d, v10.2s
-	WORD $0x4e61794a // fcvtl2 v10.2d, v10.4s
-	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
-	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
-	WORD $0x4e69cd26 // fmla v6.2d, v9.2d, v9.2d
-	WORD $0x4e68cd07 // fmla v7.2d, v8.2d, v8.2d
-	ADD $64, R0
+	VLD1R (R4), [V1.S4]
+	VMOV V1.B16, V2.B16
+	VLD1R (R4), [V3.S4]
+	VMOV V3.B16, V4.B16
+	ADD $4, R4, R8
+	VLD1R (R8), [V5.S4]
+	VMOV V5.B16, V6.B16
+	ADD $4, R4, R8
+	VLD1R (R8), [V7.S4]
+	VMOV V7.B16, V8.B16
+	ADD $8, R4, R8
+	VLD1R (R8), [V9.S4]
+	VMOV V9.B16, V10.B16
+	ADD $8, R4, R8
+	VLD1R (R8), [V11.S4]
+	VMOV V11.B16, V12.B16
+	ADD $12, R4, R8
+	VLD1R (R8), [V13.S4]
+	VMOV V13.B16, V14.B16
+	ADD $12, R4, R8
+	VLD1R (R8), [V15.S4]
+	VMOV V15.B16, V16.B16
+	ADD $16, R4, R8
+	VLD1R (R8), [V17.S4]
+	VMOV V17.B16, V18.B16
+	ADD $16, R4, R8
+	VLD1R (R8), [V19.S4]
+	VMOV V19.B16, V20.B16
+	ADD $20, R4, R8
+	VLD1R (R8), [V21.S4]
+	VMOV V21.B16, V22.B16
+	ADD $20, R4, R8
+	VLD1R (R8), [V23.S4]
+	VMOV V23.B16, V24.B16
+	MOVD queries_base+32(FP), R8
+	MOVD R7, R9
+	LSR $6, R9
+
+l3:
+	FLDPQ 0(R1), (F25, F26)
+	FLDPQ 32(R1), (F27, F28)
+	VLD1R (R8), [V29.S4]
+	WORD $0x4e9997a2 // sdot v2.4s, v29.16b, v25.16b
+	WORD $0x4e9a97a1 // sdot v1.4s, v29.16b, v26.16b
+	WORD $0x4e9b97a4 // sdot v4.4s, v29.16b, v27.16b
+	WORD $0x4e9c97a3 // sdot v3.4s, v29.16b, v28.16b
+	ADD $4, R8, R10
+	VLD1R (R10), [V29.S4]
+	WORD $0x4e9997a6 // sdot v6.4s, v29.16b, v25.16b
+	WORD $0x4e9a97a5 // sdot v5.4s, v29.16b, v26.16b
+	WORD $0x4e9b97a8 // sdot v8.4s, v29.16b, v27.16b
+	WORD $0x4e9c97a7 // sdot v7.4s, v29.16b, v28.16b
+	ADD $8, R8, R10
+	VLD1R (R10), [V29.S4]
+	WORD $0x4e9997aa // sdot v10.4s, v29.16b, v25.16b
+	WORD $0x4e9a97a9 // sdot v9.4s, v29.16b, v26.16b
+	WORD $0x4e9b97ac // sdot v12.4s, v29.16b, v27.16b
+	WORD $0x4e9c97ab // sdot v11.4s, v29.16b, v28.16b
+	ADD $12, R8, R10
+	VLD1R (R10), [V29.S4]
+	WORD $0x4e9997ae // sdot v14.4s, v29.16b, v25.16b
+	WORD $0x4e9a97ad // sdot v13.4s, v29.16b, v26.16b
+	WORD $0x4e9b97b0 // sdot v16.4s, v29.16b, v27.16b
+	WORD $0x4e9c97af // sdot v15.4s, v29.16b, v28.16b
+	ADD $16, R8, R10
+	VLD1R (R10), [V29.S4]
+	WORD $0x4e9997b2 // sdot v18.4s, v29.16b, v25.16b
+	WORD $0x4e9a97b1 // sdot v17.4s, v29.16b, v26.16b
+	WORD $0x4e9b97b4 // sdot v20.4s, v29.16b, v27.16b
+	WORD $0x4e9c97b3 // sdot v19.4s, v29.16b, v28.16b
+	ADD $20, R8, R10
+	VLD1R (R10), [V29.S4]
+	WORD $0x4e9997b6 // sdot v22.4s, v29.16b, v25.16b
+	WORD $0x4e9a97b5 // sdot v21.4s, v29.16b, v26.16b
+	WORD $0x4e9b97b8 // sdot v24.4s, v29.16b, v27.16b
+	WORD $0x4e9c97b7 // sdot v23.4s, v29.16b, v28.16b
+	ADD $24, R8
 	ADD $64, R1
-	SUB $16, R2
-	CMP $16, R2
+	SUB $1, R9
+	CBNZ R9, l3
+	MOVD R0, R8
+	MOVD pitch+24(FP), R9
+	LSL $2, R9
+	ADD $24, R4, R10
+	VLD1R (R10), [V25.S4]
+	ADD $48, R4, R10
+	VLD1R (R10), [V26.S4]
+	ADD $72, R4, R10
+	VLD1R (R10), [V27.S4]
+	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
+	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
+	FLDPQ 0(R2), (F28, F29)
+	WORD $0x6e3cdc42 // fmul v2.4s, v2.4s, v28.4s
+	WORD $0x6e3ddc21 // fmul v1.4s, v1.4s, v29.4s
+	FLDPQ 0(R3), (F28, F29)
+	WORD $0x4e3cd75c // fadd v28.4s, v26.4s, v28.4s
+	WORD $0x4e3dd75d // fadd v29.4s, v26.4s, v29.4s
+	WORD $0x4eb9cc5c // fmls v28.4s, v2.4s, v25.4s
+	WORD $0x4eb9cc3d // fmls v29.4s, v1.4s, v25.4s
+	FSTPQ (F28, F29), 0(R8)
+	WORD $0x6ebce761 // fcmgt v1.4s, v27.4s, v28.4s
+	WORD $0x6ebde762 // fcmgt v2.4s, v27.4s, v29.4s
+	WORD $0x4e421821 // uzp1 v1.8h, v1.8h, v2.8h
+	WORD $0x4e011821 // uzp1 v1.16b, v1.16b, v1.16b
+	WORD $0x4e201c21 // and v1.16b, v1.16b, v0.16b
+	WORD $0x0e31b821 // addv b1, v1.8b
+	FMOVD F1, R10
+	MOVB R10, 0(R5)
+	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
+	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
+	FLDPQ 32(R2), (F1, F2)
+	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
+	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
+	FLDPQ 32(R3), (F1, F2)
+	WORD $0x4e21d741 // fadd v1.4s, v26.4s, v1.4s
+	WORD $0x4e22d742 // fadd v2.4s, v26.4s, v2.4s
+	WORD $0x4eb9cc81 // fmls v1.4s, v4.4s, v25.4s
+	WORD $0x4eb9cc62 // fmls v2.4s, v3.4s, v25.4s
+	FSTPQ (F1, F2), 32(R8)
+	WORD $0x6ea1e761 // fcmgt v1.4s, v27.4s, v1.4s
+	WORD $0x6ea2e762 // fcmgt v2.4s, v27.4s, v2.4s
+	WORD $0x4e421821 // uzp1 v1.8h, v1.8h, v2.8h
+	WORD $0x4e011821 // uzp1 v1.16b, v1.16b, v1.16b
+	WORD $0x4e201c21 // and v1.16b, v1.16b, v0.16b
+	WORD $0x0e31b821 // addv b1, v1.8b
+	FMOVD F1, R10
+	MOVB R10, 1(R5)
+	ADD R9, R8
+	ADD $28, R4, R10
+	VLD1R (R10), [V1.S4]
+	ADD $52, R4, R10
+	VLD1R (R10), [V2.S4]
+	ADD $76, R4, R10
+	VLD1R (R10), [V3.S4]
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	FLDPQ 0(R2), (F4, F25)
+	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
+	WORD $0x6e39dca5 // fmul v5.4s, v5.4s, v25.4s
+	FLDPQ 0(R3), (F4, F25)
+	WORD $0x4e24d444 // fadd v4.4s, v2.4s, v4.4s
+	WORD $0x4e39d459 // fadd v25.4s, v2.4s, v25.4s
+	WORD $0x4ea1ccc4 // fmls v4.4s, v6.4s, v1.4s
+	WORD $0x4ea1ccb9 // fmls v25.4s, v5.4s, v1.4s
+	FSTPQ (F4, F25), 0(R8)
+	WORD $0x6ea4e464 // fcmgt v4.4s, v3.4s, v4.4s
+	WORD $0x6eb9e465 // fcmgt v5.4s, v3.4s, v25.4s
+	WORD $0x4e451884 // uzp1 v4.8h, v4.8h, v5.8h
+	WORD $0x4e041884 // uzp1 v4.16b, v4.16b, v4.16b
+	WORD $0x4e201c84 // and v4.16b, v4.16b, v0.16b
+	WORD $0x0e31b884 // addv b4, v4.8b
+	FMOVD F4, R10
+	MOVB R10, 128(R5)
+	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
+	FLDPQ 32(R2), (F4, F5)
+	WORD $0x6e24dd08 // fmul v8.4s, v8.4s, v4.4s
+	WORD $0x6e25dce7 // fmul v7.4s, v7.4s, v5.4s
+	FLDPQ 32(R3), (F4, F5)
+	WORD $0x4e24d444 // fadd v4.4s, v2.4s, v4.4s
+	WORD $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
+	WORD $0x4ea1cd04 // fmls v4.4s, v8.4s, v1.4s
+	WORD $0x4ea1cce2 // fmls v2.4s, v7.4s, v1.4s
+	FSTPQ (F4, F2), 32(R8)
+	WORD $0x6ea4e461 // fcmgt v1.4s, v3.4s, v4.4s
+	WORD $0x6ea2e462 // fcmgt v2.4s, v3.4s, v2.4s
+	WORD $0x4e421821 // uzp1 v1.8h, v1.8h, v2.8h
+	WORD $0x4e011821 // uzp1 v1.16b, v1.16b, v1.16b
+	WORD $0x4e201c21 // and v1.16b, v1.16b, v0.16b
+	WORD $0x0e31b821 // addv b1, v1.8b
+	FMOVD F1, R10
+	MOVB R10, 129(R5)
+	ADD R9, R8
+	ADD $32, R4, R10
+	VLD1R (R10), [V1.S4]
+	ADD $56, R4, R10
+	VLD1R (R10), [V2.S4]
+	ADD $80, R4, R10
+	VLD1R (R10), [V3.S4]
+	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
+	FLDPQ 0(R2), (F4, F5)
+	WORD $0x6e24dd4a // fmul v10.4s, v10.4s, v4.4s
+	WORD $0x6e25dd29 // fmul v9.4s, v9.4s, v5.4s
+	FLDPQ 0(R3), (F4, F5)
+	WORD $0x4e24d444 // fadd v4.4s, v2.4s, v4.4s
+	WORD $0x4e25d445 // fadd v5.4s, v2.4s, v5.4s
+	WORD $0x4ea1cd44 // fmls v4.4s, v10.4s, v1.4s
+	WORD $0x4ea1cd25 // fmls v5.4s, v9.4s, v1.4s
+	FSTPQ (F4, F5), 0(R8)
+	WORD $0x6ea4e464 // fcmgt v4.4s, v3.4s, v4.4s
+	WORD $0x6ea5e465 // fcmgt v5.4s, v3.4s, v5.4s
+	WORD $0x4e451884 // uzp1 v4.8h, v4.8h, v5.8h
+	WORD $0x4e041884 // uzp1 v4.16b, v4.16b, v4.16b
+	WORD $0x4e201c84 // and v4.16b, v4.16b, v0.16b
+	WORD $0x0e31b884 // addv b4, v4.8b
+	FMOVD F4, R10
+	MOVB R10, 256(R5)
+	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
+	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
+	FLDPQ 32(R2), (F4, F5)
+	WORD $0x6e24dd8c // fmul v12.4s, v12.4s, v4.4s
+	WORD $0x6e25dd6b // fmul v11.4s, v11.4s, v5.4s
+	FLDPQ 32(R3), (F4, F5)
+	WORD $0x4e24d444 // fadd v4.4s, v2.4s, v4.4s
+	WORD $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
+	WORD $0x4ea1cd84 // fmls v4.4s, v12.4s, v1.4s
+	WORD $0x4ea1cd62 // fmls v2.4s, v11.4s, v1.4s
+	FSTPQ (F4, F2), 32(R8)
+	WORD $0x6ea4e461 // fcmgt v1.4s, v3.4s, v4.4s
+	WORD $0x6ea2e462 // fcmgt v2.4s, v3.4s, v2.4s
+	WORD $0x4e421821 // uzp1 v1.8h, v1.8h, v2.8h
+	WORD $0x4e011821 // uzp1 v1.16b, v1.16b, v1.16b
+	WORD $0x4e201c21 // and v1.16b, v1.16b, v0.16b
+	WORD $0x0e31b821 // addv b1, v1.8b
+	FMOVD F1, R10
+	MOVB R10, 257(R5)
+	ADD R9, R8
+	ADD $36, R4, R10
+	VLD1R (R10), [V1.S4]
+	ADD $60, R4, R10
+	VLD1R (R10), [V2.S4]
+	ADD $84, R4, R10
+	VLD1R (R10), [V3.S4]
+	WORD $0x4e21d9ce // scvtf v14.4s, v14.4s
+	WORD $0x4e21d9ad // scvtf v13.4s, v13.4s
+	FLDPQ 0(R2), (F4, F5)
+	WORD $0x6e24ddce // fmul v14.4s, v14.4s, v4.4s
+	WORD $0x6e25ddad // fmul v13.4s, v13.4s, v5.4s
+	FLDPQ 0(R3), (F4, F5)
+	WORD $0x4e24d444 // fadd v4.4s, v2.4s, v4.4s
+	WORD $0x4e25d445 // fadd v5.4s, v2.4s, v5.4s
+	WORD $0x4ea1cdc4 // fmls v4.4s, v14.4s, v1.4s
+	WORD $0x4ea1cda5 // fmls v5.4s, v13.4s, v1.4s
+	FSTPQ (F4, F5), 0(R8)
+	WORD $0x6ea4e464 // fcmgt v4.4s, v3.4s, v4.4s
+	WORD $0x6ea5e465 // fcmgt v5.4s, v3.4s, v5.4s
+	WORD $0x4e451884 // uzp1 v4.8h, v4.8h, v5.8h
+	WORD $0x4e041884 // uzp1 v4.16b, v4.16b, v4.16b
+	WORD $0x4e201c84 // and v4.16b, v4.16b, v0.16b
+	WORD $0x0e31b884 // addv b4, v4.8b
+	FMOVD F4, R10
+	MOVB R10, 384(R5)
+	WORD $0x4e21da10 // scvtf v16.4s, v16.4s
+	WORD $0x4e21d9ef // scvtf v15.4s, v15.4s
+	FLDPQ 32(R2), (F4, F5)
+	WORD $0x6e24de10 // fmul v16.4s, v16.4s, v4.4s
+	WORD $0x6e25ddef // fmul v15.4s, v15.4s, v5.4s
+	FLDPQ 32(R3), (F4, F5)
+	WORD $0x4e24d444 // fadd v4.4s, v2.4s, v4.4s
+	WORD $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
+	WORD $0x4ea1ce04 // fmls v4.4s, v16.4s, v1.4s
+	WORD $0x4ea1cde2 // fmls v2.4s, v15.4s, v1.4s
+	FSTPQ (F4, F2), 32(R8)
+	WORD $0x6ea4e461 // fcmgt v1.4s, v3.4s, v4.4s
+	WORD $0x6ea2e462 // fcmgt v2.4s, v3.4s, v2.4s
+	WORD $0x4e421821 // uzp1 v1.8h, v1.8h, v2.8h
+	WORD $0x4e011821 // uzp1 v1.16b, v1.16b, v1.16b
+	WORD $0x4e201c21 // and v1.16b, v1.16b, v0.16b
+	WORD $0x0e31b821 // addv b1, v1.8b
+	FMOVD F1, R10
+	MOVB R10, 385(R5)
+	ADD R9, R8
+	ADD $40, R4, R10
+	VLD1R (R10), [V1.S4]
+	ADD $64, R4, R10
+	VLD1R (R10), [V2.S4]
+	ADD $88, R4, R10
+	VLD1R (R10), [V3.S4]
+	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
+	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
+	FLDPQ 0(R2), (F4, F5)
+	WORD $0x6e24de52 // fmul v18.4s, v18.4s, v4.4s
+	WORD $0x6e25de31 // fmul v17.4s, v17.4s, v5.4s
+	FLDPQ 0(R3), (F4, F5)
+	WORD $0x4e24d444 // fadd v4.4s, v2.4s, v4.4s
+	WORD $0x4e25d445 // fadd v5.4s, v2.4s, v5.4s
+	WORD $0x4ea1ce44 // fmls v4.4s, v18.4s, v1.4s
+	WORD $0x4ea1ce25 // fmls v5.4s, v17.4s, v1.4s
+	FSTPQ (F4, F5), 0(R8)
+	WORD $0x6ea4e464 // fcmgt v4.4s, v3.4s, v4.4s
+	WORD $0x6ea5e465 // fcmgt v5.4s, v3.4s, v5.4s
+	WORD $0x4e451884 // uzp1 v4.8h, v4.8h, v5.8h
+	WORD $0x4e041884 // uzp1 v4.16b, v4.16b, v4.16b
+	WORD $0x4e201c84 // and v4.16b, v4.16b, v0.16b
+	WORD $0x0e31b884 // addv b4, v4.8b
+	FMOVD F4, R10
+	MOVB R10, 512(R5)
+	WORD $0x4e21da94 // scvtf v20.4s, v20.4s
+	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
+	FLDPQ 32(R2), (F4, F5)
+	WORD $0x6e24de94 // fmul v20.4s, v20.4s, v4.4s
+	WORD $0x6e25de73 // fmul v19.4s, v19.4s, v5.4s
+	FLDPQ 32(R3), (F4, F5)
+	WORD $0x4e24d444 // fadd v4.4s, v2.4s, v4.4s
+	WORD $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
+	WORD $0x4ea1ce84 // fmls v4.4s, v20.4s, v1.4s
+	WORD $0x4ea1ce62 // fmls v2.4s, v19.4s, v1.4s
+	FSTPQ (F4, F2), 32(R8)
+	WORD $0x6ea4e461 // fcmgt v1.4s, v3.4s, v4.4s
+	WORD $0x6ea2e462 // fcmgt v2.4s, v3.4s, v2.4s
+	WORD $0x4e421821 // uzp1 v1.8h, v1.8h, v2.8h
+	WORD $0x4e011821 // uzp1 v1.16b, v1.16b, v1.16b
+	WORD $0x4e201c21 // and v1.16b, v1.16b, v0.16b
+	WORD $0x0e31b821 // addv b1, v1.8b
+	FMOVD F1, R10
+	MOVB R10, 513(R5)
+	ADD R9, R8
+	ADD $44, R4, R10
+	VLD1R (R10), [V1.S4]
+	ADD $68, R4, R10
+	VLD1R (R10), [V2.S4]
+	ADD $92, R4, R10
+	VLD1R (R10), [V3.S4]
+	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
+	WORD $0x4e21dab5 // scvtf v21.4s, v21.4s
+	FLDPQ 0(R2), (F4, F5)
+	WORD $0x6e24ded6 // fmul v22.4s, v22.4s, v4.4s
+	WORD $0x6e25deb5 // fmul v21.4s, v21.4s, v5.4s
+	FLDPQ 0(R3), (F4, F5)
+	WORD $0x4e24d444 // fadd v4.4s, v2.4s, v4.4s
+	WORD $0x4e25d445 // fadd v5.4s, v2.4s, v5.4s
+	WORD $0x4ea1cec4 // fmls v4.4s, v22.4s, v1.4s
+	WORD $0x4ea1cea5 // fmls v5.4s, v21.4s, v1.4s
+	FSTPQ (F4, F5), 0(R8)
+	WORD $0x6ea4e464 // fcmgt v4.4s, v3.4s, v4.4s
+	WORD $0x6ea5e465 // fcmgt v5.4s, v3.4s, v5.4s
+	WORD $0x4e451884 // uzp1 v4.8h, v4.8h, v5.8h
+	WORD $0x4e041884 // uzp1 v4.16b, v4.16b, v4.16b
+	WORD $0x4e201c84 // and v4.16b, v4.16b, v0.16b
+	WORD $0x0e31b884 // addv b4, v4.8b
+	FMOVD F4, R10
+	MOVB R10, 640(R5)
+	WORD $0x4e21db18 // scvtf v24.4s, v24.4s
+	WORD $0x4e21daf7 // scvtf v23.4s, v23.4s
+	FLDPQ 32(R2), (F4, F5)
+	WORD $0x6e24df18 // fmul v24.4s, v24.4s, v4.4s
+	WORD $0x6e25def7 // fmul v23.4s, v23.4s, v5.4s
+	FLDPQ 32(R3), (F4, F5)
+	WORD $0x4e24d444 // fadd v4.4s, v2.4s, v4.4s
+	WORD $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
+	WORD $0x4ea1cf04 // fmls v4.4s, v24.4s, v1.4s
+	WORD $0x4ea1cee2 // fmls v2.4s, v23.4s, v1.4s
+	FSTPQ (F4, F2), 32(R8)
+	WORD $0x6ea4e461 // fcmgt v1.4s, v3.4s, v4.4s
+	WORD $0x6ea2e462 // fcmgt v2.4s, v3.4s, v2.4s
+	WORD $0x4e421821 // uzp1 v1.8h, v1.8h, v2.8h
+	WORD $0x4e011821 // uzp1 v1.16b, v1.16b, v1.16b
+	WORD $0x4e201c21 // and v1.16b, v1.16b, v0.16b
+	WORD $0x0e31b821 // addv b1, v1.8b
+	FMOVD F1, R10
+	MOVB R10, 641(R5)
+	ADD R9, R8
+	ADD $64, R0
+	ADD $64, R2
+	ADD $64, R3
+	ADD $2, R5
+	SUB $16, R6
+	CMP $16, R6
 	BGE l1
 
 l2:
-	CMP $4, R2
-	BLT l4
-
-l3:
-	FMOVQ 0(R0), F8
-	WORD $0x0e617909 // fcvtl v9.2d, v8.2s
-	WORD $0x4e617908 // fcvtl2 v8.2d, v8.4s
-	FMOVQ 0(R1), F10
-	WORD $0x0e61794b // fcvtl v11.2d, v10.2s
-	WORD $0x4e61794a // fcvtl2 v10.2d, v10.4s
-	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
-	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
-	WORD $0x4e69cd20 // fmla v0.2d, v9.2d, v9.2d
-	WORD $0x4e68cd01 // fmla v1.2d, v8.2d, v8.2d
-	ADD $16, R0
-	ADD $16, R1
-	SUB $4, R2
-	CMP $4, R2
-	BGE l3
-
-l4:
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
-	WORD $0x4e66d482 // fadd v2.2d, v4.2d, v6.2d
-	WORD $0x4e67d4a3 // fadd v3.2d, v5.2d, v7.2d
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	VEXT $8, V0.B16, V0.B16, V1.B16
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	FMOVD F0, ret+48(FP)
 	RET
 
-// func roundScaledAsm(out []int32, x []float32, centre []float32, gain float32) float32
-TEXT ·roundScaledAsm(SB), NOSPLIT, $0-84
+// func prefetchNEON(x []float32)
+TEXT ·prefetchNEON(SB), NOSPLIT, $0-24
+	MOVD x_base+0(FP), R0
+	MOVD x_len+8(FP), R1
+	ADD $30, R1
+	CMP $16, R1
+	BLT l2
+
+l1:
+	ADD $0, R0, R2
+	PRFM (R2), PLDL1KEEP
+	ADD $64, R0
+	SUB $16, R1
+	CMP $16, R1
+	BGE l1
+
+l2:
+	RET
+
+// func farthestNEON(x []float32, centre []float32) float32
+TEXT ·farthestNEON(SB), NOSPLIT, $0-52
+	MOVD $0x706050403020100, R0
+	VDUP R0, V0.D2
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	MOVD x_len+8(FP), R0
+	MOVD x_base+0(FP), R1
+	MOVD centre_base+24(FP), R2
+	MOVD $0, R3
+	CMP $8, R0
+	BLT l2
+
+l1:
+	ADD R3<<0, R1, R4
+	FLDPQ 0(R4), (F3, F4)
+	ADD R3<<0, R2, R4
+	FLDPQ 0(R4), (F5, F6)
+	WORD $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
+	WORD $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
+	WORD $0x4ea0f863 // fabs v3.4s, v3.4s
+	WORD $0x4ea0f884 // fabs v4.4s, v4.4s
+	WORD $0x4e23f421 // fmax v1.4s, v1.4s, v3.4s
+	WORD $0x4e24f442 // fmax v2.4s, v2.4s, v4.4s
+	ADD $32, R3
+	SUB $8, R0
+	CMP $8, R0
+	BGE l1
+
+l2:
+	CMP $0, R0
+	BEQ l3
+	VDUP R0, V3.B16
+	WORD $0x4e203460 // cmgt v0.16b, v3.16b, v0.16b
+	WORD $0x4e003800 // zip1 v0.16b, v0.16b, v0.16b
+	WORD $0x4e403803 // zip1 v3.8h, v0.8h, v0.8h
+	WORD $0x4e407800 // zip2 v0.8h, v0.8h, v0.8h
+	VMOVI $0, V0.B16
+	VMOVI $0, V3.B16
+	ADD R3<<0, R1, R1
+	VLD1.P 4(R1), V0.S[0]
+	CMP $1, R0
+	BEQ l4
+	VLD1.P 4(R1), V0.S[1]
+	CMP $2, R0
+	BEQ l4
+	VLD1.P 4(R1), V0.S[2]
+	CMP $3, R0
+	BEQ l4
+	VLD1.P 4(R1), V0.S[3]
+	CMP $4, R0
+	BEQ l4
+	VLD1.P 4(R1), V3.S[0]
+	CMP $5, R0
+	BEQ l4
+	VLD1.P 4(R1), V3.S[1]
+	CMP $6, R0
+	BEQ l4
+	VLD1.P 4(R1), V3.S[2]
+
+l4:
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	ADD R3<<0, R2, R1
+	VLD1.P 4(R1), V4.S[0]
+	CMP $1, R0
+	BEQ l5
+	VLD1.P 4(R1), V4.S[1]
+	CMP $2, R0
+	BEQ l5
+	VLD1.P 4(R1), V4.S[2]
+	CMP $3, R0
+	BEQ l5
+	VLD1.P 4(R1), V4.S[3]
+	CMP $4, R0
+	BEQ l5
+	VLD1.P 4(R1), V5.S[0]
+	CMP $5, R0
+	BEQ l5
+	VLD1.P 4(R1), V5.S[1]
+	CMP $6, R0
+	BEQ l5
+	VLD1.P 4(R1), V5.S[2]
+
+l5:
+	WORD $0x4ea4d400 // fsub v0.4s, v0.4s, v4.4s
+	WORD $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
+	WORD $0x4ea0f800 // fabs v0.4s, v0.4s
+	WORD $0x4ea0f863 // fabs v3.4s, v3.4s
+	WORD $0x4e20f421 // fmax v1.4s, v1.4s, v0.4s
+	WORD $0x4e23f442 // fmax v2.4s, v2.4s, v3.4s
+
+l3:
+	WORD $0x4e22f420 // fmax v0.4s, v1.4s, v2.4s
+	VEXT $8, V0.B16, V0.B16, V1.B16
+	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
+	VEXT $4, V0.B16, V0.B16, V1.B16
+	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
+	FMOVS F0, ret+48(FP)
+	RET
+
+// func roundScaledNEON(out []int32, x []float32, centre []float32, gain float32) float32
+TEXT ·roundScaledNEON(SB), NOSPLIT, $0-84
 	MOVD $0x4b4000004b400000, R0
 	VDUP R0, V0.D2
 	MOVD $0x706050403020100, R0
@@ -7322,33 +8121,185 @@ l3:
 	FMOVS F0, ret+80(FP)
 	RET
 
-// func addWideAsm(sum []float64, x []float32)
-TEXT ·addWideAsm(SB), NOSPLIT, $0-48
-	MOVD sum_base+0(FP), R0
-	MOVD x_base+24(FP), R1
-	MOVD sum_len+8(FP), R2
-	CMP $4, R2
+// func wideSquaredDistanceNEON(x []float32, w []float32) float64
+TEXT ·wideSquaredDistanceNEON(SB), NOSPLIT, $0-56
+	MOVD x_base+0(FP), R0
+	MOVD w_base+24(FP), R1
+	MOVD x_len+8(FP), R2
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	CMP $16, R2
 	BLT l2
 
 l1:
-	FMOVQ 0(R1), F0
-	WORD $0x0e617801 // fcvtl v1.2d, v0.2s
-	WORD $0x4e617800 // fcvtl2 v0.2d, v0.4s
-	FLDPQ 0(R0), (F2, F3)
-	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
-	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
-	FSTPQ (F1, F0), 0(R0)
-	ADD $32, R0
+	FMOVQ 0(R0), F8
+	WORD $0x0e617909 // fcvtl v9.2d, v8.2s
+	WORD $0x4e617908 // fcvtl2 v8.2d, v8.4s
+	FMOVQ 0(R1), F10
+	WORD $0x0e61794b // fcvtl v11.2d, v10.2s
+	WORD $0x4e61794a // fcvtl2 v10.2d, v10.4s
+	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
+	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
+	WORD $0x4e69cd20 // fmla v0.2d, v9.2d, v9.2d
+	WORD $0x4e68cd01 // fmla v1.2d, v8.2d, v8.2d
+	FMOVQ 16(R0), F8
+	WORD $0x0e617909 // fcvtl v9.2d, v8.2s
+	WORD $0x4e617908 // fcvtl2 v8.2d, v8.4s
+	FMOVQ 16(R1), F10
+	WORD $0x0e61794b // fcvtl v11.2d, v10.2s
+	WORD $0x4e61794a // fcvtl2 v10.2d, v10.4s
+	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
+	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
+	WORD $0x4e69cd22 // fmla v2.2d, v9.2d, v9.2d
+	WORD $0x4e68cd03 // fmla v3.2d, v8.2d, v8.2d
+	FMOVQ 32(R0), F8
+	WORD $0x0e617909 // fcvtl v9.2d, v8.2s
+	WORD $0x4e617908 // fcvtl2 v8.2d, v8.4s
+	FMOVQ 32(R1), F10
+	WORD $0x0e61794b // fcvtl v11.2d, v10.2s
+	WORD $0x4e61794a // fcvtl2 v10.2d, v10.4s
+	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
+	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
+	WORD $0x4e69cd24 // fmla v4.2d, v9.2d, v9.2d
+	WORD $0x4e68cd05 // fmla v5.2d, v8.2d, v8.2d
+	FMOVQ 48(R0), F8
+	WORD $0x0e617909 // fcvtl v9.2d, v8.2s
+	WORD $0x4e617908 // fcvtl2 v8.2d, v8.4s
+	FMOVQ 48(R1), F10
+	WORD $0x0e61794b // fcvtl v11.2d, v10.2s
+	WORD $0x4e61794a // fcvtl2 v10.2d, v10.4s
+	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
+	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
+	WORD $0x4e69cd26 // fmla v6.2d, v9.2d, v9.2d
+	WORD $0x4e68cd07 // fmla v7.2d, v8.2d, v8.2d
+	ADD $64, R0
+	ADD $64, R1
+	SUB $16, R2
+	CMP $16, R2
+	BGE l1
+
+l2:
+	CMP $4, R2
+	BLT l4
+
+l3:
+	FMOVQ 0(R0), F8
+	WORD $0x0e617909 // fcvtl v9.2d, v8.2s
+	WORD $0x4e617908 // fcvtl2 v8.2d, v8.4s
+	FMOVQ 0(R1), F10
+	WORD $0x0e61794b // fcvtl v11.2d, v10.2s
+	WORD $0x4e61794a // fcvtl2 v10.2d, v10.4s
+	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
+	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
+	WORD $0x4e69cd20 // fmla v0.2d, v9.2d, v9.2d
+	WORD $0x4e68cd01 // fmla v1.2d, v8.2d, v8.2d
+	ADD $16, R0
 	ADD $16, R1
 	SUB $4, R2
 	CMP $4, R2
+	BGE l3
+
+l4:
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	WORD $0x4e66d482 // fadd v2.2d, v4.2d, v6.2d
+	WORD $0x4e67d4a3 // fadd v3.2d, v5.2d, v7.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	VEXT $8, V0.B16, V0.B16, V1.B16
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	FMOVD F0, ret+48(FP)
+	RET
+
+// func addRowsNEON(groups []int32, rows []float32, stride int, sums []float64, cell int)
+TEXT ·addRowsNEON(SB), NOSPLIT, $0-88
+	MOVD groups_base+0(FP), R0
+	MOVD rows_base+24(FP), R1
+	MOVD sums_base+56(FP), R2
+	MOVD cell+80(FP), R3
+	LSL $3, R3
+	MOVD groups_len+8(FP), R4
+	CMP $1, R4
+	BLT l2
+
+l1:
+	MOVWU 0(R0), R5
+	MOVD stride+48(FP), R6
+	MUL R3, R5
+	ADD R2, R5
+	CMP $4, R6
+	BLT l4
+
+l3:
+	FMOVQ 0(R1), F0
+	WORD $0x0e617801 // fcvtl v1.2d, v0.2s
+	WORD $0x4e617800 // fcvtl2 v0.2d, v0.4s
+	FLDPQ 0(R5), (F2, F3)
+	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	FSTPQ (F1, F0), 0(R5)
+	ADD $32, R5
+	ADD $16, R1
+	SUB $4, R6
+	CMP $4, R6
+	BGE l3
+
+l4:
+	ADD $4, R0
+	SUB $1, R4
+	CMP $1, R4
 	BGE l1
 
 l2:
 	RET
 
-// func weightedSumAsm(total []float64, factors []float64, rows []float64)
-TEXT ·weightedSumAsm(SB), NOSPLIT, $0-72
+// func addMomentsNEON(x []float32, origins []float64, sums []float64, squares []float64)
+TEXT ·addMomentsNEON(SB), NOSPLIT, $0-96
+	MOVD x_base+0(FP), R0
+	MOVD x_len+8(FP), R1
+	MOVD origins_base+24(FP), R2
+	MOVD sums_base+48(FP), R3
+	MOVD squares_base+72(FP), R4
+	CMP $4, R1
+	BLT l2
+
+l1:
+	FMOVQ 0(R0), F0
+	WORD $0x0e617801 // fcvtl v1.2d, v0.2s
+	WORD $0x4e617800 // fcvtl2 v0.2d, v0.4s
+	FLDPQ 0(R2), (F2, F3)
+	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
+	WORD $0x4ee3d400 // fsub v0.2d, v0.2d, v3.2d
+	FLDPQ 0(R3), (F2, F3)
+	WORD $0x4e62d422 // fadd v2.2d, v1.2d, v2.2d
+	WORD $0x4e63d403 // fadd v3.2d, v0.2d, v3.2d
+	FSTPQ (F2, F3), 0(R3)
+	WORD $0x6e61dc21 // fmul v1.2d, v1.2d, v1.2d
+	WORD $0x6e60dc00 // fmul v0.2d, v0.2d, v0.2d
+	FLDPQ 0(R4), (F2, F3)
+	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	FSTPQ (F1, F0), 0(R4)
+	ADD $16, R0
+	ADD $32, R2
+	ADD $32, R3
+	ADD $32, R4
+	SUB $4, R1
+	CMP $4, R1
+	BGE l1
+
+l2:
+	RET
+
+// func weightedSumNEON(total []float64, factors []float64, rows []float64)
+TEXT ·weightedSumNEON(SB), NOSPLIT, $0-72
 	MOVD total_base+0(FP), R0
 	MOVD rows_base+48(FP), R1
 	MOVD total_len+8(FP), R2

@@ -20,3 +20,11 @@ func panel(c []float32, cRow int, start []float32, startRow int, a []float32, aR
 		}
 	}
 }
+
+// fourPanels is Panel for four panels of c, start and b, each of which comes with the distance between them. Only AVX-512 has the
+// registers to gain from that.
+func fourPanels(c []float32, cRow, cPanel int, start []float32, startRow, startPanel int, a []float32, aRow, aCol int, b []float32, bRow, bPanel, rows, depth int) {
+	for i := range 4 {
+		Panel(c[i*cPanel:], cRow, start[i*startPanel:], startRow, a, aRow, aCol, b[i*bPanel:], bRow, rows, depth)
+	}
+}

@@ -11,29 +11,40 @@ func drawn[T float32 | float64](random *rand.Rand, count int) []T {
 }
 
 // The queries' scales are powers of two, so fusing changes nothing, and the twins agree to the bit. The sums wrap around.
-func checkScores(t *testing.T, twin ScoreRoutine, step int) {
+func checkScores(t *testing.T, twin, inGo ScoreRoutine) {
 	random := rand.New(rand.NewPCG(1, 2))
-	pairsOf := func(count int) []int32 { return filled(count, func() int32 { return int32(random.Uint32()) }) }
+	wordsOf := func(count int) []int32 { return filled(count, func() int32 { return int32(random.Uint32()) }) }
 	for n := range 24 {
 		const pitch = 200
-		rows, pairs := n%4*step, 1+n
-		queries, panels, scales := pairsOf(ScoreQueries*pairs), pairsOf(rows*pairs), &[ScoreQueries]float32{1, -2, 0.5, 0x1p-20, 0x1p-30, -0x1p-28}
+		rows, words := n%12*ScoreLanes, 1+n
+		terms := &QueryTerms{Starts: [6]int32(wordsOf(6)), Scales: [6]float32{1, -2, 0.5, 0x1p-20, 0x1p-30, -0x1p-28}, HalfNorms: [6]float32(drawn[float32](random, 6))}
+		queries, panels := wordsOf(ScoreQueries*words), wordsOf(rows*words)
 		rowScales, halfNorms, got := drawn[float32](random, rows), drawn[float32](random, rows), drawn[float32](random, ScoreQueries*pitch)
 		want := slices.Clone(got)
-		twin(got[:rows], pitch, queries, scales, panels, rowScales, halfNorms, 77)
-		scores(want[:rows], pitch, queries, scales, panels, rowScales, halfNorms, 77)
-		if !slices.Equal(got, want) {
-			t.Fatalf("%d rows of %d pairs: got %v, want %v", rows, pairs, got, want)
+		var gotHits, wantHits ScoreHits
+		terms.Limits = [6]float32(drawn[float32](random, 6))
+		twin(got[:rows], pitch, queries, terms, panels, rowScales, halfNorms, &gotHits)
+		inGo(want[:rows], pitch, queries, terms, panels, rowScales, halfNorms, &wantHits)
+		if !slices.Equal(got, want) || gotHits != wantHits {
+			t.Fatalf("%d rows of %d words: got %v, want %v", rows, words, got, want)
 		}
 	}
 }
 
-func TestScoresEqualTheirTwin(t *testing.T) {
-	checkScores(t, Scores, TileRows)
-	checkScores(t, NarrowScores, ScoreLanes)
+func TestScoresEqualTheirTwin(t *testing.T) { onEachSet(t, testScoresEqualTheirTwin) }
+
+func testScoresEqualTheirTwin(t *testing.T) {
+	checkScores(t, Scores, scores)
+	if FastBytes {
+		checkScores(t, ByteScores, byteScores)
+	}
 }
 
 func TestFloat64RoutinesEqualTheirTwins(t *testing.T) {
+	onEachSet(t, testFloat64RoutinesEqualTheirTwins)
+}
+
+func testFloat64RoutinesEqualTheirTwins(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for n := 0; n < 100; n += 4 {
 		x, w := drawn[float32](random, n+1), drawn[float32](random, n+1)
@@ -48,20 +59,29 @@ func TestFloat64RoutinesEqualTheirTwins(t *testing.T) {
 		if !slices.Equal(got, want) {
 			t.Errorf("length %d: the sum is %v, want %v", n, got, want)
 		}
-		AddWide(got[:n], x)
-		addWide(want[:n], x)
+		groups, members := []int32{2, 0, 2, 5}, drawn[float32](random, 4*n)
+		got, want = slices.Clone(rows), slices.Clone(rows)
+		AddRows(groups, members, n, got, n+n/8)
+		addRows(groups, members, n, want, n+n/8)
+		AddMoments(x[:n], rows, got[n:], got[3*n:])
+		addMoments(x[:n], rows, want[n:], want[3*n:])
 		if !slices.Equal(got, want) {
-			t.Errorf("length %d: after adding, the sum is %v, want %v", n, got, want)
+			t.Errorf("length %d: after adding rows and moments, the sums are %v, want %v", n, got, want)
 		}
 	}
 }
 
-func TestRoundScaledEqualsItsTwin(t *testing.T) {
+func TestRoundScaledEqualsItsTwin(t *testing.T) { onEachSet(t, testRoundScaledEqualsItsTwin) }
+
+func testRoundScaledEqualsItsTwin(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for n := range 40 {
 		x, centre, got, want := drawn[float32](random, n), drawn[float32](random, n), make([]int32, n+1), make([]int32, n+1)
 		if a, b := RoundScaled(got[:n], x, centre, 1999.25), roundScaled(want[:n], x, centre, 1999.25); a != b || !slices.Equal(got, want) {
 			t.Errorf("length %d: got %v and %v, want %v and %v", n, got, a, want, b)
+		}
+		if a, b := Farthest(x, centre), farthest(x, centre); a != b {
+			t.Errorf("length %d: the farthest is %v, want %v", n, a, b)
 		}
 	}
 	out := make([]int32, 2)

@@ -1,26 +1,21 @@
 // Package simd holds the cpu back end's inner loops. Each is plain Go, and has twins in
-// AVX2 and NEON that replace it where the processor allows; -tags purego leaves the twins out.
+// AVX2, AVX-512 and NEON that replace it where the processor allows; -tags purego leaves the twins out.
 //
 // The assembly checks no bounds. The first slice sets the length, unless a comment says otherwise.
 package simd
 
 //go:generate go run -C ../../../tools/genasm . ../../internal/cpu/simd
 
-// Vector is set if the twins are in use.
-var Vector bool
-
-// Instructions names what the routines are in.
-var Instructions = "plain Go"
-
-// WideScores is set if Scores uses AVX-512, and so takes about half the time.
-var WideScores bool
-
 // The routines. Each one's comment is at its Go version.
 var (
 	Scores                    = scores
 	WideSquaredDistance       = wideSquaredDistance
 	RoundScaled               = roundScaled
-	AddWide                   = addWide
+	ByteScores                = byteScores
+	Prefetch                  = prefetch
+	Farthest                  = farthest
+	AddRows                   = addRows
+	AddMoments                = addMoments
 	WeightedSum               = weightedSum
 	Decay                     = decay
 	ReLU                      = relu
@@ -36,9 +31,12 @@ var (
 	Adam                      = adam
 	RPROP                     = rprop
 	Panel                     = panel
+	FourPanels                = fourPanels
 	SquaredDistances          = squaredDistances
 	Least                     = least
 	LeastTwo                  = leastTwo
+	LeastTwoOfColumns         = leastTwoOfColumns
+	BitsBelow                 = bitsBelow
 	FirstBelow                = firstBelow
 	SumDecays                 = sumDecays
 	Spread                    = spread

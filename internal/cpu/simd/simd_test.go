@@ -54,6 +54,12 @@ func compare(t *testing.T, name string, lengths int, run twins) {
 	})
 }
 
+func spell(to []float32, bits uint64) {
+	for i := range 64 {
+		to[i] = float32(bits >> i & 1)
+	}
+}
+
 func magnitudes(x []float32, gain float32) []float32 {
 	for i, v := range x {
 		x[i] = gain * abs(v)
@@ -61,7 +67,9 @@ func magnitudes(x []float32, gain float32) []float32 {
 	return x
 }
 
-func TestEachRoutineEqualsItsTwin(t *testing.T) {
+func TestEachRoutineEqualsItsTwin(t *testing.T) { onEachSet(t, testEachRoutineEqualsItsTwin) }
+
+func testEachRoutineEqualsItsTwin(t *testing.T) {
 	noise := make([]byte, scratch)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
 	for name, run := range map[string]twins{
@@ -102,6 +110,7 @@ func TestEachRoutineEqualsItsTwin(t *testing.T) {
 		"firstBelow": func(p bool, n int, s [][]float32) {
 			s[1][0] = float32(pick(p, firstBelow, FirstBelow)(s[0][:n], float32(n%2*7)-3.6))
 		},
+		"bitsBelow": func(p bool, n int, s [][]float32) { spell(s[1], pick(p, bitsBelow, BitsBelow)(s[0][:32+n%2*32], 0)) },
 		"sumDecays": func(p bool, n int, s [][]float32) { s[1][0] = pick(p, sumDecays, SumDecays)(s[0][:n], -4, 0.5) },
 		"spread":    func(p bool, n int, s [][]float32) { pick(p, spread, Spread)(s[0], s[1][:1+n]) },
 		"laneDots": func(p bool, n int, s [][]float32) {
@@ -160,14 +169,22 @@ func TestEachRoutineEqualsItsTwin(t *testing.T) {
 			pick(p, absoluteDistancesOfFour, AbsoluteDistancesOfFour)(s[3][:n%3*TileRows], 140, s[1][:1+n], 80, s[2])
 		},
 		"distances of a tile": func(p bool, n int, s [][]float32) {
-			least, lane := pick(p, squaredDistancesOfTile, SquaredDistancesOfTile)(s[0][:TileRows], s[1][:1+n], s[2])
-			s[0][TileRows+1], s[0][TileRows+2] = least, float32(lane)
-			least, lane = pick(p, absoluteDistancesOfTile, AbsoluteDistancesOfTile)(s[3][:TileRows], s[1][:1+n], s[2])
-			s[3][TileRows+1], s[3][TileRows+2] = least, float32(lane)
+			spell(s[0][TileRows+1:], pick(p, squaredDistancesOfTile, SquaredDistancesOfTile)(s[0], s[1][:1+n], s[2], 9*float32(1+n)))
+			spell(s[3][TileRows+1:], pick(p, absoluteDistancesOfTile, AbsoluteDistancesOfTile)(s[3], s[1][:1+n], s[2], 2.5*float32(1+n)))
 		},
 		"distances of boxes": func(p bool, n int, s [][]float32) {
-			pick(p, squaredDistancesOfBoxes, SquaredDistancesOfBoxes)(s[0][:n%3*BoundLanes], s[1][:1+n], s[2])
-			pick(p, absoluteDistancesOfBoxes, AbsoluteDistancesOfBoxes)(s[3][:n%3*BoundLanes], s[1][:1+n], s[2])
+			spell(s[0][TileRows+1:], pick(p, squaredDistancesOfBoxes, SquaredDistancesOfBoxes)(s[0], s[1][:1+n], s[2], 7*float32(1+n)))
+			spell(s[3][TileRows+1:], pick(p, absoluteDistancesOfBoxes, AbsoluteDistancesOfBoxes)(s[3], s[1][:1+n], s[2], 2*float32(1+n)))
+		},
+		"fourPanels": func(p bool, n int, s [][]float32) {
+			pick(p, fourPanels, FourPanels)(s[0], 20, 500, s[1], n%2*17, 600, s[2], 3, 50, s[3], 19, 700, n%20, 1+n%7)
+		},
+		"leastTwoOfColumns": func(p bool, n int, s [][]float32) {
+			least, next, places := s[0][:n%4*32], s[1], s[2]
+			for i := range least {
+				least[i], next[i], places[i] = min(least[i], next[i]), max(least[i], next[i]), float32(i%7)
+			}
+			pick(p, leastTwoOfColumns, LeastTwoOfColumns)(least, next, places, s[3], 101, 1+n, 7)
 		},
 		"nearGroups": func(p bool, n int, s [][]float32) {
 			near := pick(p, nearGroups, NearGroups)(noise[n:][:8+n%2*8], noise[99:], 1+n%17, int32((1+n%2)*(300+3*n)))
@@ -195,7 +212,9 @@ func TestEachRoutineEqualsItsTwin(t *testing.T) {
 	}
 }
 
-func TestDecayIsGoodToItsLastDigits(t *testing.T) {
+func TestDecayIsGoodToItsLastDigits(t *testing.T) { onEachSet(t, testDecayIsGoodToItsLastDigits) }
+
+func testDecayIsGoodToItsLastDigits(t *testing.T) {
 	x := make([]float32, 87_000)
 	for i := range x {
 		x[i] = -float32(i) / 1000

@@ -11,6 +11,7 @@ import (
 type magnified struct {
 	kernel.SOM
 	gain, distanceGain float64
+	stride             int
 }
 
 // Open puts the weights on a device, to be trained on rows.
@@ -25,18 +26,18 @@ func Open(backend kernel.Backend, config kernel.SOMConfig, weights model.Pattern
 	case gain == 1:
 		return resident, nil
 	case config.Metric == kernel.Cosine: // an angle does not grow with the gain
-		return magnified{resident, gain, 1}, nil
+		return magnified{resident, gain, 1, config.Stride()}, nil
 	}
-	return magnified{resident, gain, gain}, nil
+	return magnified{resident, gain, gain, config.Stride()}, nil
 }
 
 func (m magnified) magnify(patterns kernel.Input[float32]) kernel.Input[float32] {
 	if patterns.Scaled != nil {
 		patterns.Scaled = new(*patterns.Scaled)
 		patterns.Scaled.Gain = m.gain
+		return patterns
 	}
-	patterns.Values = model.Times(patterns.Values, m.gain)
-	return patterns
+	return kernel.OnHost(model.Times(patterns.All(m.stride), m.gain))
 }
 
 func (m magnified) Search(ctx context.Context, patterns kernel.Input[float32], winnersOnly bool, found []kernel.Nearest) error {

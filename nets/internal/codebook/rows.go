@@ -26,7 +26,7 @@ type Rows struct {
 	fill   []float32      // if set, each feature's value for its gaps
 }
 
-// Store is where the scaled rows are: in one block, on the host or on the device, or in a stream's table.
+// Store is where the scaled rows are: all at hand, on the host or on the device, or in a stream's table.
 type Store interface {
 	// Epoch gives this rank's rows a block at a time, with the order to present each block in.
 	Epoch(ctx context.Context, shuffle bool, seed uint64, epoch int, use func(block Block, order []int) error) error
@@ -66,31 +66,22 @@ func (c *Codebook) Take(ctx context.Context, in model.Input, metric kernel.Metri
 
 // Scaled is Take without adding anything.
 func (c *Codebook) Scaled(ctx context.Context, in model.Input, metric kernel.Metric) (r Rows, err error) {
-	buffer := &scaler.Buffer[float32]{Scaler: c.Scaler(true)}
-	r = Rows{Len: in.Len(), Features: c.Features, Stride: buffer.Stride, Ranks: in.Ranks()}
-	scaleAll := func() error {
-		err := in.Scale(ctx, buffer, scaler.RowRange(0, r.Len))
-		r.Store = whole{Block{Input: buffer.Input, Len: r.Len}, r.Stride, in.Data}
-		return err
-	}
-	switch rows := in.Rows.(type) {
-	case model.InMemory:
-		if err := scaleAll(); err != nil {
-			return r, err
-		}
-		r.bounds = model.Patterns{Values: buffer.Values, Rows: r.Len, Features: r.Features, Stride: r.Stride}
-		r.Gaps, err = FindGaps(in.Data.Matrix, buffer.Values, metric)
-		return r, err
-	case model.OnDevice:
-		err = scaleAll()
-	case *model.Streamed:
+	all := &scaler.Training{Buffer: scaler.Buffer[float32]{Scaler: c.Scaler(true)}}
+	r = Rows{Len: in.Len(), Features: c.Features, Stride: all.Stride, Ranks: in.Ranks()}
+	if rows, isStream := in.Rows.(*model.Streamed); isStream {
 		r.Gaps = rows.HasGaps()
-		if r.Gaps && metric == kernel.Cosine {
-			return r, errNoDirection
-		}
-		r.Store, err = newStreamed(rows.Survey, buffer)
+		r.Store, err = newStreamed(rows.Survey, &all.Buffer)
+	} else {
+		err = in.Scale(ctx, all, scaler.RowRange(0, r.Len))
+		r.Store, r.Gaps = whole{Block{Input: all.Input, Len: r.Len}, r.Stride, in.Data}, all.HasGaps
 	}
-	if err == nil {
+	switch {
+	case err != nil:
+	case r.Gaps && metric == kernel.Cosine:
+		err = errNoDirection
+	case len(all.Values) > 0:
+		r.bounds = model.Patterns{Values: all.Values, Rows: r.Len, Features: r.Features, Stride: r.Stride}
+	default:
 		r.bounds, err = c.scaledExtremes(ctx, in.Rows)
 	}
 	return r, err
@@ -100,7 +91,7 @@ func (c *Codebook) Scaled(ctx context.Context, in model.Input, metric kernel.Met
 // which is reported with its row when that is scaled.
 func (c *Codebook) scaledExtremes(ctx context.Context, rows model.Rows) (model.Patterns, error) {
 	if c.Scaling.Method != nets.Unit {
-		x, err := rows.Extremes(ctx)
+		x, err := model.TwoExtremes(ctx, rows)
 		ends := scaler.Buffer[float32]{Scaler: c.Scaler(true)}
 		if err != nil || ends.FromHost(ctx, model.View(x), scaler.RowRange(0, 2)) == nil {
 			return model.Patterns{Values: ends.Values, Rows: 2, Features: c.Features, Stride: ends.Stride}, err

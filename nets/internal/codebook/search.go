@@ -99,7 +99,7 @@ func Nearest(ctx context.Context, backend kernel.Backend, metric kernel.Metric, 
 		}
 		defer resident.Close()
 		return rows.each(ctx, func(first int, block Block) error {
-			block.Values, found = rows.filled(block.Values), make([]kernel.Nearest, block.Len)
+			block.Values, found = rows.filled(block.Values), parallel.Scratch(found, block.Len)
 			err := resident.Search(ctx, block.Input, true, found)
 			if err == nil {
 				use(first, found)

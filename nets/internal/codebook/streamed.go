@@ -72,6 +72,10 @@ func (s streamed) Batch(ctx context.Context, resident kernel.SOM, config kernel.
 		}
 		return hits, nil
 	}
+	if len(radii) > 1 && slices.Max(radii) == 0 {
+		resident.Revisit(s.Own, s.SpareBytes())
+		defer resident.Revisit(0, 0)
+	}
 	for _, radius := range radii {
 		clear(sums)
 		if err := s.Each(ctx, func(_ int, values []float32) error { return resident.AddSums(ctx, values, sums) }); err != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/vkann/vkann/internal/base/labelset"
+	"github.com/vkann/vkann/internal/base/parallel"
 	"github.com/vkann/vkann/internal/base/ranks"
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
@@ -34,8 +35,9 @@ func (c *Codebook) newTally(units int) Tally {
 // It adds this rank's rows to their winners' sums, unless those are nil.
 func (c *Codebook) Tally(ctx context.Context, resident kernel.SOM, config kernel.SOMConfig, rows Rows, winnersOnly bool, sums *profile.Sums) (Tally, error) {
 	own := c.newTally(config.Units())
+	var found []kernel.Nearest
 	if err := rows.eachWithData(ctx, func(block Block, data nets.Data) error {
-		found := make([]kernel.Nearest, block.Len)
+		found = parallel.Scratch(found, block.Len)
 		if err := resident.Search(ctx, block.Input, winnersOnly, found); err != nil {
 			return err
 		}
@@ -124,9 +126,9 @@ func (c *Codebook) Spread(ctx context.Context, backend kernel.Backend, metric ke
 	if known == nil || unknown == nil {
 		return nil
 	}
-	return Nearest(ctx, backend, metric, c.Weights.Select(known), RowsOf(c.Weights.Select(unknown)))(func(_ int, found []kernel.Nearest) {
-		for i, unit := range unknown {
-			values[unit] = values[known[found[i].Unit]]
+	return Nearest(ctx, backend, metric, c.Weights.Select(known), RowsOf(c.Weights.Select(unknown)))(func(first int, found []kernel.Nearest) {
+		for i, nearest := range found {
+			values[unknown[first+i]] = values[known[nearest.Unit]]
 		}
 	})
 }

@@ -27,7 +27,7 @@ var mayImport = []struct{ part, allowed string }{
 	{"nets/dataset/internal/.*", "nets/message|nets/dataset/internal/.*|internal/gdal|" + base},
 	{"nets/dataset", "nets|nets/(message|transform)|nets/(dataset/)?internal/.*|internal/gdal|" + contract},
 	{"nets/.*", "nets|nets/(message|transform)|nets/internal/.*|internal/cpu/simd|vk|" + contract},
-	{"nets", "nets/(transform|internal/scaler)|cpuref|internal/(cpu|vulkan)|vk|" + contract},
+	{"nets", "nets/(transform|internal/(scaler|onehot))|cpuref|internal/(cpu|vulkan)|vk|" + contract},
 	{"internal/kernel/conformance", "cpuref|" + contract},
 	{"internal/cpu", "internal/cpu/simd|" + contract},
 	{"internal/vulkan", "spirv|vk|" + contract},

@@ -1,13 +1,16 @@
 package model
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"hash/crc32"
 	"io"
+	"slices"
 
+	"github.com/vkann/vkann/internal/base/large"
 	"github.com/vkann/vkann/internal/base/limits"
 	"github.com/vkann/vkann/nets"
 )
@@ -19,22 +22,30 @@ const (
 	headBytes     = len(magic) + 4 + 8 // then the body, then a CRC-32 of all before it
 )
 
-func writeEnvelope(w io.Writer, body []byte) error {
-	if len(body) > limits.ModelBytes {
-		return fmt.Errorf("the model has %d bytes, and the limit is %d", len(body), limits.ModelBytes)
+// writeEnvelope takes the body in parts.
+func writeEnvelope(w io.Writer, body [][]byte) error {
+	var length int64
+	for _, part := range body {
+		length += int64(len(part))
+	}
+	if length > limits.ModelBytes {
+		return fmt.Errorf("the model has %d bytes, and the limit is %d", length, limits.ModelBytes)
 	}
 	head := binary.LittleEndian.AppendUint32([]byte(magic), newestVersion)
-	head = binary.LittleEndian.AppendUint64(head, uint64(len(body)))
-	for _, part := range [][]byte{head, body, binary.LittleEndian.AppendUint32(nil, checksum(head, body))} {
-		if _, err := w.Write(part); err != nil {
-			return err
-		}
+	head = binary.LittleEndian.AppendUint64(head, uint64(length))
+	buffered := bufio.NewWriter(w) // it keeps its first error for Flush
+	for _, part := range slices.Concat([][]byte{head}, body, [][]byte{binary.LittleEndian.AppendUint32(nil, checksum(head, body...))}) {
+		_, _ = buffered.Write(part)
 	}
-	return nil
+	return buffered.Flush()
 }
 
-func checksum(head, body []byte) uint32 {
-	return crc32.Update(crc32.ChecksumIEEE(head), crc32.IEEETable, body)
+func checksum(head []byte, body ...[]byte) uint32 {
+	sum := crc32.ChecksumIEEE(head)
+	for _, part := range body {
+		sum = crc32.Update(sum, crc32.IEEETable, part)
+	}
+	return sum
 }
 
 func readEnvelope(r io.Reader) (body []byte, err error) {
@@ -90,7 +101,7 @@ func readBody(r io.Reader, size int64) ([]byte, error) {
 		return nil, err
 	}
 	shift := -(lengthBytes + binary.LittleEndian.Uint32(headerLength[:])) % word
-	body := make([]byte, size+word)[shift:][:size]
+	body := large.Make[byte](int(size + word))[shift:][:size]
 	_, err := io.ReadFull(r, body[copy(body, headerLength[:]):])
 	return body, err
 }

@@ -74,9 +74,12 @@ func NewFile(common Common, parameters any) *File {
 	return f
 }
 
-// Put adds an array.
+// Put adds an array. On a little-endian host it is not copied, and must not change until the file has been written.
 func Put[T number](f *File, name string, values []T) {
-	data, _ := binary.Append(nil, binary.LittleEndian, values) // numbers always encode
+	data := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(T(0))))
+	if !littleEndian {
+		data, _ = binary.Append(nil, binary.LittleEndian, values) // numbers always encode
+	}
 	f.arrays = append(f.arrays, array{name, fmt.Sprintf("%T", T(0)), len(values), data})
 }
 
@@ -112,7 +115,7 @@ func (f *File) Write(w io.Writer) error {
 	for _, a := range f.arrays {
 		parts = append(parts, a.data)
 	}
-	return writeEnvelope(w, slices.Concat(parts...))
+	return writeEnvelope(w, parts)
 }
 
 // Read reads one model, and no further. It checks what all kinds share.

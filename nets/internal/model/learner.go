@@ -59,6 +59,7 @@ func (l *Learning[M]) hold(work func() error) error {
 // Data's targets are replaced by transformed ones, and a step answers with such values too.
 func (l *Learning[M]) Learn(ctx context.Context, data *nets.Data, prepare func(*nets.Scaling) error, step func(ctx context.Context, row int, to *nets.Learned) error) (learned nets.Learned, _ error) {
 	done := 0
+	data.Matrix = data.Expanded()
 	err := l.hold(func() (err error) {
 		if err := cmp.Or(l.common.checkAnswers(data.Labels, data.Targets), CheckData(*data, l.common.Features), checkLabels(data.Labels), l.common.checkRules(data.Transforms)); err != nil {
 			return err

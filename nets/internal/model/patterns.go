@@ -2,12 +2,11 @@ package model
 
 import (
 	"context"
-	"math"
-	"slices"
 
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/scaler"
+	"github.com/vkann/vkann/nets/internal/scaling"
 )
 
 // Patterns are scaled rows or units, padded as kernels take them.
@@ -78,12 +77,13 @@ func ScalingView(s *nets.Scaling) scaler.Scaling {
 
 // View does the same for a matrix in memory.
 func View(x nets.Matrix) scaler.Matrix {
-	return scaler.Matrix{Cols: x.Cols, Values: x.Values, Remainders: x.Remainders, Gaps: x.Gaps}
+	return scaler.Matrix{Cols: x.Cols, Values: x.Values, Remainders: x.Remainders, Gaps: x.Gaps, Coded: CodedRows(x)}
 }
 
 // Within reports whether all values are finite, and at most bound from 0.
 func Within(values []float32, bound float64) bool {
-	return !slices.ContainsFunc(values, func(v float32) bool { return !(math.Abs(float64(v)) <= bound) })
+	r := scaling.RangesOf(nets.Matrix{Rows: len(values), Cols: 1, Values: values})
+	return r.Counts[0] == len(values) && float64(max(-r.Least[0], r.Greatest[0])) <= bound
 }
 
 // SquaredDistance is between two rows without gaps. It is the same from either side, and on every processor.

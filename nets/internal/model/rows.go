@@ -5,13 +5,14 @@ import (
 
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/onehot"
 	"github.com/vkann/vkann/nets/internal/scaler"
 	"github.com/vkann/vkann/nets/internal/scaling"
 	"github.com/vkann/vkann/nets/internal/stream"
 	"github.com/vkann/vkann/nets/transform"
 )
 
-// Rows is checked data, wherever it lies: [InMemory], [OnDevice] or [*Streamed]. A net whose algorithm
+// Rows is checked data, wherever it lies: [InMemory], [Coded], [OnDevice] or [*Streamed]. A net whose algorithm
 // depends on which of those it has, as training on a stream does, makes one type switch.
 type Rows interface {
 	// Scale has a buffer make patterns from some of the rows. Download returns all of them in the host's memory.
@@ -55,7 +56,24 @@ func RowsOf(data *nets.Data) Rows {
 	if m := KernelMatrix(data.Matrix); m != nil {
 		return OnDevice{InMemory{data}, m}
 	}
+	if CodedRows(data.Matrix) != nil {
+		return Coded{InMemory{data}}
+	}
 	return InMemory{data}
+}
+
+// CodedRows returns those that x stands for, or nil.
+func CodedRows(x nets.Matrix) *onehot.Rows {
+	coded, _ := x.Backing().(*nets.CodedRows)
+	return (*onehot.Rows)(coded)
+}
+
+// Readable returns x without a DeviceMatrix in the host's memory as its backing, so that it can be sliced.
+func Readable(x nets.Matrix) nets.Matrix {
+	if x.Values == nil {
+		return x
+	}
+	return nets.Matrix{Rows: x.Rows, Cols: x.Cols, Values: x.Values, Remainders: x.Remainders, Gaps: x.Gaps, Filled: x.Filled}
 }
 
 // KernelMatrix returns the matrix on a device that holds x's values. It is nil if the host can read them,
@@ -63,4 +81,10 @@ func RowsOf(data *nets.Data) Rows {
 func KernelMatrix(x nets.Matrix) kernel.Matrix {
 	m, _ := x.Backing().(*nets.DeviceMatrix)
 	return (*kernel.MatrixHandle)(m).Storage().Matrix
+}
+
+// TwoExtremes returns two rows, with each feature's least and greatest value.
+func TwoExtremes(ctx context.Context, rows Rows) (nets.Matrix, error) {
+	totals, err := rows.totals(ctx)
+	return totals.Extremes(), err
 }

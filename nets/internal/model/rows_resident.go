@@ -41,10 +41,9 @@ func (InMemory) RowsPerLabel(string) int { return 1 }
 // Extremes implements [Rows], with all the rows.
 func (r InMemory) Extremes(context.Context) (nets.Matrix, error) { return r.data.Matrix, nil }
 
-// Scan implements [Rows]. It gives a plain matrix, which can be sliced, even for a DeviceMatrix in the host's memory.
+// Scan implements [Rows].
 func (r InMemory) Scan(_ context.Context, use func(nets.Matrix) error) error {
-	x := r.data.Matrix
-	return use(nets.Matrix{Rows: x.Rows, Cols: x.Cols, Values: x.Values, Remainders: x.Remainders, Gaps: x.Gaps})
+	return use(Readable(r.data.Matrix))
 }
 
 // Ranks implements [Rows].
@@ -93,10 +92,7 @@ func (r OnDevice) Scan(_ context.Context, use func(nets.Matrix) error) error {
 }
 
 // Extremes implements [Rows], with two rows.
-func (r OnDevice) Extremes(ctx context.Context) (nets.Matrix, error) {
-	totals, err := r.totals(ctx)
-	return totals.Extremes(), err
-}
+func (r OnDevice) Extremes(ctx context.Context) (nets.Matrix, error) { return TwoExtremes(ctx, r) }
 
 func (r OnDevice) totals(ctx context.Context) (scaling.Totals, error) {
 	return scaling.SummariseOnDevice(ctx, r.matrix, r.data.Rows, r.data.Cols)

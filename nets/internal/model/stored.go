@@ -8,6 +8,7 @@ import (
 
 	"github.com/vkann/vkann/internal/base/invalid"
 	"github.com/vkann/vkann/internal/base/labelset"
+	"github.com/vkann/vkann/internal/base/large"
 	"github.com/vkann/vkann/internal/base/limits"
 	"github.com/vkann/vkann/internal/base/seeded"
 	"github.com/vkann/vkann/internal/kernel"
@@ -41,8 +42,10 @@ func (s Stored) With(ctx context.Context, device *nets.Device, data nets.Data, c
 	}
 	in, err := s.BeginResume(ctx, device, data, config, scale)
 	if err == nil {
-		data.Targets = in.Data.Targets
-		data.Matrix, err = in.Download()
+		in, err = in.onHost()
+	}
+	if err == nil {
+		data.Matrix, data.Targets = in.Data.Matrix, in.Data.Targets
 	}
 	if err := cmp.Or(err, s.Origins.check(data)); err != nil {
 		return s, 0, err
@@ -65,8 +68,11 @@ func (s Stored) With(ctx context.Context, device *nets.Device, data nets.Data, c
 		return s, 0, err
 	}
 	moved, err := s.AddClasses(data.Labels)
-	added := Patterns{make([]float32, len(rows)*s.Features), len(rows), s.Features, s.Features}
-	if err := errors.Join(err, s.CheckClassCount(), added.Scale(ctx, &s.Scaling, data.Matrix, scaler.RowList(rows))); err != nil {
+	added, subset := Patterns{large.Make[float32](len(rows) * s.Features), len(rows), s.Features, s.Features}, scaler.RowList(rows)
+	if len(rows) == data.Rows { // consecutive rows are scaled where they lie
+		subset = scaler.RowRange(0, data.Rows)
+	}
+	if err := errors.Join(err, s.CheckClassCount(), added.Scale(ctx, &s.Scaling, data.Matrix, subset)); err != nil {
 		return s, 0, err
 	}
 	labels := make([]int32, s.Patterns.Rows+len(rows))

@@ -67,8 +67,8 @@ func CheckTransforms(data nets.Data) (err error) {
 		}
 		return fmt.Sprintf("row %d, %s", row+1, column)
 	}
-	if i, j := scaler.FindRefused(t.Features, View(data.Matrix)); i >= 0 {
-		return scaler.OutsideDomain(place(i, columnName(s.FeatureNames(), j)), data.Row(i)[j], t.Features[j])
+	if err := findRefused(context.Background(), RowsOf(&data), t.Features, s.FeatureNames(), place); err != nil {
+		return err
 	}
 	for k, f := range t.Targets {
 		if i := slices.IndexFunc(data.Targets[k], f.Refuses); i >= 0 {
@@ -96,16 +96,23 @@ func (c *Common) checkDomains(ctx context.Context, rows Rows) error {
 	if streamed, isStream := rows.(*Streamed); isStream {
 		before = streamed.First
 	}
-	if err := rows.Scan(ctx, func(x nets.Matrix) error {
-		if i, j := scaler.FindRefused(transforms, View(x)); i >= 0 {
-			return scaler.OutsideDomain(fmt.Sprintf("row %d, %s", before+i+1, columnName(names, j)), x.Row(i)[j], transforms[j])
-		}
-		before += x.Rows
-		return nil
-	}); err != nil {
+	place := func(row int, column string) string { return fmt.Sprintf("row %d, %s", before+row+1, column) }
+	if err := findRefused(ctx, rows, transforms, names, place); err != nil {
 		return err
 	}
 	return invalid.Errorf("another rank has a row in which %s is %v, outside the domain of %s", columnName(names, feature), extremes.Row(row)[feature], transforms[feature])
+}
+
+// findRefused gives the error for the first of this rank's values that lies outside its feature's domain.
+func findRefused(ctx context.Context, rows Rows, transforms []transform.Transform, names []string, place func(row int, column string) string) error {
+	before := 0
+	return rows.Scan(ctx, func(x nets.Matrix) error {
+		if i, j := scaler.FindRefused(transforms, View(x)); i >= 0 {
+			return scaler.OutsideDomain(place(before+i, columnName(names, j)), x.Row(i)[j], transforms[j])
+		}
+		before += x.Rows
+		return nil
+	})
 }
 
 func columnName(names []string, feature int) string {

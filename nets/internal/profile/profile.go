@@ -48,10 +48,10 @@ func (s *Sums) Add(ctx context.Context, x nets.Matrix, groups []int32) error {
 		}
 		return onDevice.SumGroups(ctx, groups, s.totals)
 	}
-	x = nets.Matrix{Rows: x.Rows, Cols: x.Cols, Values: x.Values, Remainders: x.Remainders, Gaps: x.Gaps, Filled: x.Filled} // a DeviceMatrix on cpu cannot be sliced
+	x = model.Readable(x)
 	// The parts depend on the sizes alone, so the sums do not depend on the number of cores. Each is far larger than its sums.
 	const mostParts, leastValues, leastRowsPerGroup = 32, 1 << 17, 16
-	parts := make([]*Sums, min(mostParts, len(x.Values)/leastValues, x.Rows/len(s.rows)/leastRowsPerGroup))
+	parts := make([]*Sums, min(mostParts, x.Rows*x.Cols/leastValues, x.Rows/len(s.rows)/leastRowsPerGroup))
 	if len(parts) < 2 {
 		s.AddRows(x, groups)
 		return nil
@@ -76,12 +76,19 @@ func (s *Sums) AddRows(x nets.Matrix, groups []int32) {
 	}
 	whole := !x.Gaps && len(x.Filled) == 0
 	filled, remainders := byFeature(x.Filled, x.Cols), byFeature(x.Remainders, x.Cols)
+	coded, row := model.CodedRows(x), []float32(nil)
 	for i, group := range groups {
 		if group < 0 {
 			continue
 		}
 		s.rows[group]++
-		first, row := int(group)*s.features, x.Row(i)
+		if coded == nil {
+			row = x.Values[i*x.Cols:][:x.Cols]
+		} else {
+			row = parallel.Scratch(row, x.Cols)
+			coded.Expand(row, i)
+		}
+		first := int(group) * s.features
 		totals := s.totals[first:][:len(row)]
 		if whole && remainders == nil {
 			for j, v := range row {

@@ -33,15 +33,3 @@ func (b *Buffer[T]) FromDevice(ctx context.Context, m kernel.Matrix, total int, 
 	}
 	return outOfRange(found.Row, found.Feature, found.Value)
 }
-
-// Tail returns the values of pattern i that follow its features, for the caller to set.
-func Tail(b *Buffer[float32], i int) []float32 {
-	length := b.Stride - len(b.Span)
-	if b.Scaled == nil {
-		return b.Values[(i+1)*b.Stride-length:][:length]
-	}
-	if b.Scaled.Tail == nil {
-		b.Scaled.Tail = make([]float32, b.Scaled.Count*length)
-	}
-	return b.Scaled.Tail[i*length:][:length]
-}

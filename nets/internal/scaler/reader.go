@@ -9,6 +9,7 @@ import (
 	"github.com/vkann/vkann/internal/base/precision"
 	"github.com/vkann/vkann/internal/cpu/simd"
 	"github.com/vkann/vkann/internal/kernel"
+	"github.com/vkann/vkann/nets/internal/onehot"
 	"github.com/vkann/vkann/nets/transform"
 )
 
@@ -60,9 +61,9 @@ type Matrix struct {
 	Values     []float32
 	Remainders map[int][]float64
 	Gaps       bool
+	// Coded, if set, has the rows in place of Values. It is only for a [Buffer].
+	Coded *onehot.Rows
 }
-
-func (x *Matrix) row(i int) []float32 { return x.Values[i*x.Cols:][:x.Cols] }
 
 // RowSubset names Count rows of a matrix: those of a list, or else consecutive ones.
 type RowSubset struct {
@@ -85,6 +86,14 @@ func (s RowSubset) Row(i int) int {
 	return s.first + i
 }
 
+// part returns count of the rows, from first on.
+func (s RowSubset) part(first, count int) RowSubset {
+	if s.list != nil {
+		return RowList(s.list[first:][:count])
+	}
+	return RowRange(s.first+first, count)
+}
+
 // reader is the step between a matrix and the formula. Whatever must happen to a column's values before they are
 // scaled belongs in read, and plain must then be false. It is for one goroutine.
 type reader struct {
@@ -92,8 +101,8 @@ type reader struct {
 	x          Matrix
 	remainders [][]float64 // of each precise feature, or nil where x has none
 	// These are scratch space.
-	row, run      []float32
-	offsets, wide []float64
+	row, run, expanded []float32
+	offsets, wide      []float64
 }
 
 func (r *reader) open(s *Scaling, x Matrix) {
@@ -105,6 +114,16 @@ func (r *reader) open(s *Scaling, x Matrix) {
 		r.offsets = parallel.Scratch(r.offsets, x.Cols)
 		copy(r.offsets, s.Offset)
 	}
+}
+
+// given returns row i as the matrix has it. A coded one lasts until the next call.
+func (r *reader) given(i int) []float32 {
+	if r.x.Coded == nil {
+		return r.x.Values[i*r.x.Cols:][:r.x.Cols]
+	}
+	r.expanded = parallel.Scratch(r.expanded, r.x.Cols)
+	r.x.Coded.Expand(r.expanded, i)
+	return r.expanded
 }
 
 // movesOffsets reports whether each row has offsets of its own.
@@ -119,7 +138,7 @@ func (r *reader) close() {
 // read gives the formula's arguments for row i, which last until the next call. A float32 cannot hold a precise feature's
 // value, so that is moved into its float64 offset: the difference of the two is the same.
 func (r *reader) read(i int) (row []float32, offsets []float64, gain float64) {
-	row, offsets, gain = r.x.row(i), r.scaling.Offset, 1
+	row, offsets, gain = r.given(i), r.scaling.Offset, 1
 	if r.movesOffsets() || len(r.scaling.constants) > 0 {
 		r.row = append(r.row[:0], row...)
 		row = r.row
@@ -162,12 +181,12 @@ func (r *reader) plain() bool { return !r.movesOffsets() && !r.scaling.Unit && !
 
 // readRun gives rows [start, end) of a subset of plain rows, each padded with zeros to a stride.
 func (r *reader) readRun(rows RowSubset, start, end, stride int) []float32 {
-	if rows.list == nil && stride == r.x.Cols && len(r.scaling.constants) == 0 {
+	if rows.list == nil && r.x.Coded == nil && stride == r.x.Cols && len(r.scaling.constants) == 0 {
 		return r.x.Values[rows.Row(start)*stride : rows.Row(end)*stride]
 	}
 	r.run = parallel.Scratch(r.run, (end-start)*stride)
 	for i := start; i < end; i++ {
-		copy(r.run[(i-start)*stride:], r.x.row(rows.Row(i)))
+		copy(r.run[(i-start)*stride:], r.given(rows.Row(i)))
 		r.scaling.holdConstants(r.run[(i-start)*stride:])
 	}
 	return r.run

@@ -80,6 +80,11 @@ func (b *Buffer[T]) FromHost(ctx context.Context, x Matrix, rows RowSubset) (err
 		return err
 	}
 	// Large input comes here only if it has a bad value, so that the error is always about the first one.
+	return b.scaleHere(x, rows)
+}
+
+// scaleHere fills Values on the caller's goroutine.
+func (b *Buffer[T]) scaleHere(x Matrix, rows RowSubset) (err error) {
 	b.reader.open(&b.Scaling, x)
 	b.Clamped, err = b.scaleRows(&b.reader, rows, 0, rows.Count)
 	b.reader.close()
@@ -162,7 +167,7 @@ func (s *Scaler[T]) scaleRow(pattern []T, r *reader, i int) (clamped int, _ erro
 		case Finite(row[j]):
 			pattern[j], clamped = T(max(0, min(s.bound, t))), clamped+1
 		default:
-			return 0, cmp.Or(s.refusal(&r.x, i, j), NotFinite(i, j, row[j]))
+			return 0, cmp.Or(r.refusal(i, j), NotFinite(i, j, row[j]))
 		}
 	}
 	for j := done; j < len(row) && s.grid == 0; j++ {
@@ -172,7 +177,7 @@ func (s *Scaler[T]) scaleRow(pattern []T, r *reader, i int) (clamped int, _ erro
 		case r.x.Gaps && math.IsNaN(float64(row[j])):
 			pattern[j], gaps = T(gap), gaps+1
 		default:
-			return 0, cmp.Or(s.refusal(&r.x, i, j), outOfRange(i, j, r.x.row(i)[j]))
+			return 0, cmp.Or(r.refusal(i, j), outOfRange(i, j, r.given(i)[j]))
 		}
 	}
 	if gaps == len(row) {

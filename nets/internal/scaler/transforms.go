@@ -46,7 +46,7 @@ func (s *Scaling) listTransformed() (list []transformed) {
 // It has three loops because a conversion from float32 waits for the last value in its register. In one loop, that
 // would be the logarithm before, and the processor could not work on several at once.
 func (r *reader) transform(i int, row []float32, offsets []float64) {
-	given, features := r.x.row(i), r.scaling.transformed
+	given, features := r.given(i), r.scaling.transformed
 	r.wide = parallel.Scratch(r.wide, len(features))
 	values := r.wide
 	for k := range features {
@@ -104,8 +104,8 @@ func OutsideDomain[T float32 | float64](place string, v T, t transform.Transform
 }
 
 // refusal is the error for a feature of row i that lies outside its domain, or nil.
-func (s *Scaling) refusal(x *Matrix, i, feature int) error {
-	t, v := transform.At(s.Transforms, feature), x.row(i)[feature]
+func (r *reader) refusal(i, feature int) error {
+	t, v := transform.At(r.scaling.Transforms, feature), r.given(i)[feature]
 	if !t.Refuses(float64(v)) {
 		return nil
 	}

@@ -8,7 +8,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/vkann/vkann/nets"
-	"github.com/vkann/vkann/nets/internal/scaler"
 )
 
 // Summary describes a feature's values. Least, Greatest and Mean are relative to Base, which is 0 unless the feature is precise.
@@ -84,43 +83,35 @@ func withoutGaps(x nets.Matrix, feature int) (_ nets.Matrix, column int) {
 	return nets.Matrix{Rows: len(values), Cols: 1, Values: values, Remainders: map[int][]float64{0: remainders}}, 0
 }
 
-// Summarise describes the features of a checked matrix in memory.
+// Summarise describes the features of a checked matrix that has Values.
 func Summarise(ctx context.Context, x nets.Matrix) (Totals, error) {
-	origin := make([]float32, x.Cols) // sums about a point inside the data do not cancel
-	for j := range origin {
+	origins := make([]float64, x.Cols) // sums about a point inside the data do not cancel
+	for j := range origins {
 		for i := range x.Rows {
-			if v := x.Row(i)[j]; !isGap(x, v) {
-				origin[j] = v
+			if v := x.Values[i*x.Cols+j]; !isGap(x, v) {
+				origins[j] = float64(v)
 				break
 			}
 		}
 	}
-	least, greatest := slices.Clone(origin), slices.Clone(origin)
-	sums, squares, gaps := make([]float64, x.Cols), make([]float64, x.Cols), make([]int, x.Cols)
-	for i := range x.Rows {
-		if i%1024 == 0 && ctx.Err() != nil {
-			return Totals{}, ctx.Err()
-		}
-		for j, v := range x.Row(i) {
-			if !scaler.Finite(v) {
-				if !isGap(x, v) {
-					return Totals{}, scaler.NotFinite(i, j, v)
-				}
-				gaps[j]++
-				continue
-			}
-			least[j], greatest[j] = min(least[j], v), max(greatest[j], v)
-			d := float64(v) - float64(origin[j])
-			sums[j] += d
-			squares[j] += float64(d * d) // the conversion forbids fusing, which only some processors do
-		}
+	parts, err := inBlocks(ctx, x, func(first int, block nets.Matrix) *moments { return momentsOf(block, first, origins) })
+	if err != nil {
+		return Totals{}, err
+	}
+	all := parts[0]
+	for _, part := range parts[1:] {
+		all.add(part)
+	}
+	if all.err != nil {
+		return Totals{}, all.err
 	}
 	t := Totals{make([]Summary, x.Cols), map[int]PreciseSummary{}}
 	for j := range x.Remainders {
 		t.Precise[j] = summarisePrecisely(x, j)
 	}
-	for j := range t.Features {
-		t.Features[j] = newSummary(0, float64(least[j]), float64(greatest[j]), float64(origin[j]), sums[j], squares[j], x.Rows-gaps[j])
+	for j, origin := range origins {
+		least, greatest := min(origin, float64(all.Least[j])), max(origin, float64(all.Greatest[j]))
+		t.Features[j] = newSummary(0, least+0, greatest+0, origin, all.Sums[j], all.squares[j], all.Counts[j]) // −0 becomes 0
 	}
 	return t, nil
 }

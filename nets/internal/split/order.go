@@ -31,7 +31,8 @@ var errOrderInDoubt = invalid.Errorf("the order of the rows may matter")
 // sorted. It is false for rows that are not in memory.
 func FollowsRowBefore(data nets.Data) bool {
 	const leastRows, mostRows = 30, 20_000
-	if data.Backing() != nil || data.Schema.Pattern != nets.TableRow || data.Rows < leastRows {
+	_, isCoded := data.Backing().(*nets.CodedRows)
+	if data.Backing() != nil && !isCoded || data.Schema.Pattern != nets.TableRow || data.Rows < leastRows {
 		return false
 	}
 	data = data.Slice(0, min(data.Rows, mostRows))

@@ -84,8 +84,8 @@ func ChecksumOf(data nets.Data) Checksum {
 	return c
 }
 
-// add takes in the rows that follow. Rows without a feature's remainders count as having zeros.
-func (c *Checksum) add(more Checksum) {
+// Add takes in the rows that follow. Rows without a feature's remainders count as having zeros.
+func (c *Checksum) Add(more Checksum) {
 	joined := map[int]Section{}
 	for _, j := range slices.AppendSeq(slices.Collect(maps.Keys(c.Remainders)), maps.Keys(more.Remainders)) {
 		joined[j] = c.remainders(j).then(more.remainders(j))

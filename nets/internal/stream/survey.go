@@ -122,7 +122,7 @@ func (d *Description) add(more Description) error {
 	d.Rows, d.LastLabel = d.Rows+more.Rows, more.LastLabel
 	d.Totals.Add(more.Totals)
 	d.Groups.Add(more.Groups.Counts...)
-	d.Checksum.add(more.Checksum)
+	d.Checksum.Add(more.Checksum)
 	return nil
 }
 
@@ -166,7 +166,7 @@ func (s *Survey) Pass(ctx context.Context, use func(batch nets.Data, first int) 
 		if first+batch.Rows > own.Rows || len(batch.Targets) != len(own.Targets) || (batch.Labels != nil) != (len(own.Labels) > 0) {
 			return errChanged
 		}
-		sum.add(ChecksumOf(batch))
+		sum.Add(ChecksumOf(batch))
 		return use(batch, first)
 	})
 	if err == nil && (sum.Rows != own.Rows || sum.total() != own.Checksum.total()) {
@@ -189,6 +189,7 @@ func (s *Survey) each(ctx context.Context, use func(batch nets.Data, first int) 
 		if err != nil {
 			return err
 		}
+		batch.Matrix = batch.Expanded()
 		if IsEmpty(batch) {
 			continue
 		}

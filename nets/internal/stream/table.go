@@ -3,6 +3,7 @@ package stream
 import (
 	"context"
 	"errors"
+	"math"
 	"os"
 	"slices"
 
@@ -13,7 +14,8 @@ import (
 
 // These divide a bound on memory. Rows that fit in half of it are held. Others pass through two blocks
 // of up to an eighth each or, if they are to be shuffled, through two shuffle buffers of a quarter each.
-const heldShare, blockShare, shuffleShare = 2, 8, 4
+// A pass in order leaves a quarter for what a kernel keeps of each row.
+const heldShare, blockShare, shuffleShare, spareShare = 2, 8, 4, 4
 
 // maxBlockBytes is enough to repay a call to any device.
 const maxBlockBytes = 16 << 20
@@ -142,6 +144,14 @@ func (t *Table[T]) EachMultiple(ctx context.Context, multiple int, use func(firs
 		return nil
 	}
 	return err
+}
+
+// SpareBytes is what a pass in order leaves of the bound on memory.
+func (t *Table[T]) SpareBytes() int64 {
+	if t.survey.Memory() == 0 {
+		return math.MaxInt64
+	}
+	return t.survey.Memory() / spareShare
 }
 
 // BlockRows is the most rows in a block that is read.

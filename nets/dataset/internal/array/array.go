@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"unsafe"
 
 	"github.com/vkann/vkann/nets/dataset/internal/source"
 )
@@ -81,17 +82,27 @@ func (a *Array) Precise() bool { return a.header.size == 8 || a.header.size == 4
 func (a *Array) Progress() float64 { return float64(a.done) / float64(max(1, a.Shape[0])) }
 
 // Next returns the next slices, or io.EOF.
-func (a *Array) Next() (Block, error) {
+func (a *Array) Next() (Block, error) { return a.NextInto(nil) }
+
+// NextInto is Next, but reads float32s into the start of room if they fit. It then takes enough at once for several cores.
+func (a *Array) NextInto(room []float32) (Block, error) {
+	const blocksInRoom = 8
 	count := min(a.Shape[0]-a.done, max(1, blockBytes/a.sliceBytes()))
 	if count == 0 {
 		return Block{}, a.checkEnd()
 	}
-	raw := make([]byte, count*a.sliceBytes())
+	var raw []byte
+	if a.Fractional() && a.header.size == 4 && count*a.sliceValues <= len(room) {
+		count = min(a.Shape[0]-a.done, blocksInRoom*count, len(room)/a.sliceValues)
+		raw = unsafe.Slice((*byte)(unsafe.Pointer(&room[0])), count*a.sliceBytes())
+	} else {
+		raw = make([]byte, count*a.sliceBytes())
+	}
 	var err error
 	if a.header.fortran && a.sliceValues > 1 {
 		err = a.readFortran(raw, count)
 	} else {
-		_, err = io.ReadFull(a.source, raw)
+		err = a.source.Fill(raw, int64(a.header.bytes)+int64(a.done)*int64(a.sliceBytes()))
 	}
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		err = a.wrongSize("fewer")

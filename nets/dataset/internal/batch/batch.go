@@ -51,6 +51,9 @@ type Batch struct {
 	// SkipWindows, if it is set, makes the input pass over each later window that is not wanted.
 	SkipWindows func(wanted func(window image.Rectangle) bool)
 
+	// Room is where the values will be kept, if that is known. A reader may put them at its start, and so save a copy.
+	Room []float32
+
 	// KnownRanges is what Ranges returns, once it or a reader has found them.
 	KnownRanges *scaling.Ranges
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/vkann/vkann/internal/base/labelset"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/onehot"
 	"github.com/vkann/vkann/nets/internal/scaler"
 	"github.com/vkann/vkann/nets/message"
 )
@@ -117,29 +118,24 @@ func (f *Features) Width() int {
 	return last.First + last.Len()
 }
 
-// Expand gives each code its column's 0/1 features. A missing one becomes gaps, or else the categories' shares in training.
-func (f *Features) Expand(x nets.Matrix) nets.Matrix {
+// Coded returns a matrix that stands for rows of codes, with each code as its column's 0/1 features. A missing one becomes gaps, or else
+// the categories' shares in training. Without categories it returns x.
+func (f *Features) Coded(x nets.Matrix) nets.Matrix {
 	if f.sources == nil {
 		return x
 	}
-	wide := nets.Matrix{Rows: x.Rows, Cols: f.Width(), Values: make([]float32, x.Rows*f.Width()), Gaps: x.Gaps}
-	missing := f.shares
+	missing, columns := f.shares, make([]onehot.Column, len(f.sources))
 	if x.Gaps {
-		missing = slices.Repeat([]float32{float32(math.NaN())}, wide.Cols)
+		missing = slices.Repeat([]float32{float32(math.NaN())}, f.Width())
 	}
-	for i := range x.Rows {
-		row := wide.Row(i)
-		for j, v := range x.Row(i) {
-			switch source := &f.sources[j]; {
-			case source.Categories == nil:
-				row[source.First] = v
-			case !scaler.Finite(v):
-				copy(row[source.First:][:source.Len()], missing[source.First:])
-			case v != UnseenCode:
-				row[source.First+int(v)] = 1
-			}
+	for j, source := range f.sources {
+		columns[j].First = source.First
+		for code := range source.Categories {
+			columns[j].Categories, columns[j].Missing = append(columns[j].Categories, int32(code)), missing[source.First:][:source.Len()]
 		}
 	}
+	wide := (*nets.CodedRows)(onehot.New(x.Values, columns, f.Width())).Matrix()
+	wide.Gaps = x.Gaps
 	if len(x.Remainders) > 0 {
 		wide.Remainders = map[int][]float64{}
 	}
@@ -157,7 +153,7 @@ func (f *Features) Expand(x nets.Matrix) nets.Matrix {
 	return wide
 }
 
-// ExpandedSchema describes the rows that Expand gives.
+// ExpandedSchema describes the rows that Coded gives.
 func (f *Features) ExpandedSchema() nets.Schema {
 	if f.Model != nil {
 		return *f.Model

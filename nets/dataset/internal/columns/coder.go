@@ -9,11 +9,12 @@ import (
 	"github.com/vkann/vkann/internal/base/filename"
 	"github.com/vkann/vkann/internal/base/limits"
 	"github.com/vkann/vkann/nets/dataset/internal/table"
+	"github.com/vkann/vkann/nets/internal/onehot"
 	"github.com/vkann/vkann/nets/message"
 )
 
 // UnseenCode is the code of a value that training did not see.
-const UnseenCode = -1
+const UnseenCode = onehot.Unseen
 
 // These stand for a cell without a value, among a coder's codes.
 const missingCode, noDataCode = -2, -3

@@ -4,14 +4,18 @@ package source
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"regexp"
+	"runtime"
 	"strings"
 	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/vkann/vkann/internal/base/filename"
 )
@@ -168,6 +172,24 @@ func (s *Source) MoveTo(offset int64) error {
 	s.counter.bytes.Store(offset)
 	s.Reset(&s.counter)
 	return err
+}
+
+// Fill is io.ReadFull, for a caller that has read up to an offset. Several cores read the parts of a file.
+func (s *Source) Fill(to []byte, offset int64) error {
+	const partBytes = 2 << 20
+	if s.File == nil || len(to) <= partBytes {
+		_, err := io.ReadFull(s, to)
+		return err
+	}
+	var readers errgroup.Group
+	readers.SetLimit(runtime.GOMAXPROCS(0))
+	for start := 0; start < len(to); start += partBytes {
+		readers.Go(func() error {
+			_, err := s.File.ReadAt(to[start:min(len(to), start+partBytes)], offset+int64(start))
+			return err
+		})
+	}
+	return cmp.Or(readers.Wait(), s.MoveTo(offset+int64(len(to))))
 }
 
 // Progress is the share of the file that has been read, or 0 if its size is unknown.

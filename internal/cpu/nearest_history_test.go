@@ -52,14 +52,17 @@ func trueMargin(x []float32, rows kernel.Rows, winner int32) float64 {
 
 func TestMarginsAreCloseLowerBounds(t *testing.T) {
 	forMarginCases(t, func(t *testing.T, values string, patterns kernel.Rows, open func() *som) {
-		s, winners := open(), make([]kernel.Neighbor, patterns.Len())
-		for range 2 { // the second search knows the likely winners
-			kept := make(margins, len(winners))
-			expect.Must(0, s.search(t.Context(), patterns, 1, winners, true, kept))
-			for q, margin := range kept {
-				exact := trueMargin(patterns.Row(q), s.rows, winners[q].Row)
+		s := open()
+		s.Revisit(patterns.Len(), math.MaxInt64)
+		s.buildIndex()
+		h := s.epoch.history
+		for _, count := range []int{patterns.Len(), tileRows - 1} { // the second search is too small for the winner pass, and knows the likely winners
+			clear(h.margins)
+			expect.Must(0, s.index.updateWinners(t.Context(), patterns.Values[:count*patterns.Stride], h.part(0, count), s.epoch.losses))
+			for q, margin := range h.margins[:count] {
+				exact := trueMargin(patterns.Row(q), s.rows, h.winners[q])
 				// The first queries lie on rows, where the root magnifies the error of a square.
-				if margin > exact || values == "blobs" && q >= s.Units() && margin < min(exact, 1e9)-0.5 {
+				if float64(margin) > exact || values == "blobs" && q >= s.Units() && float64(margin) < min(exact, 1e9)-0.5 {
 					t.Fatalf("query %d has a margin of %g, and truly of %g", q, margin, exact)
 				}
 			}
@@ -80,12 +83,34 @@ func TestMarginsChangeNoStep(t *testing.T) {
 	})
 }
 
+// A stream's blocks may be cut in any way, and the bound on memory may leave room for the rounded rows of none or only some.
+func TestAStreamsHistoryChangesNoStep(t *testing.T) {
+	forMarginCases(t, func(t *testing.T, _ string, patterns kernel.Rows, open func() *som) {
+		steps := func(s *som) []float32 {
+			for range 5 {
+				sums := make([]float64, s.Units()*s.cell())
+				for block := range slices.Chunk(patterns.Values, 500*patterns.Stride) {
+					expect.Must(0, s.AddSums(t.Context(), block, sums))
+				}
+				expect.Must(0, s.Update(t.Context(), sums, 0))
+			}
+			return s.rows.Values
+		}
+		want := steps(open())
+		for _, bytes := range []int64{1, historyBytes * int64(patterns.Len()), 50_000, math.MaxInt64} {
+			s := open()
+			s.Revisit(patterns.Len(), bytes)
+			expect.Equal(t, s.epoch.history.margins != nil, bytes > 1)
+			expect.Equal(t, steps(s), want)
+		}
+	})
+}
+
 func TestMarginsShrinkByTheWinnersMoveAndTheLargestOther(t *testing.T) {
 	rows := func(a, b, c float32) kernel.Rows {
 		return kernel.Rows{Values: []float32{a, b, c}, Features: 1, Stride: 1}
 	}
-	kept := margins{7, 5, 6, 4}
-	kept.shrink([]kernel.Neighbor{{Row: 0}, {Row: 1}, {Row: 2}, {Row: 2}}, rows(0, 10, 20), rows(4, 8, 21))
-	expect.Within(t, 1e-6, kept, 1, -1, 1, -1)
-	expect.Equal(t, kept.expired(make([]int32, 4)), []int32{1, 3})
+	h := history{winners: []int32{0, 1, 2, 2}, margins: []float32{7, 5, 6, 4}}
+	expect.Equal(t, h.expire(marginLosses(rows(0, 10, 20), rows(4, 8, 21)), make([]int32, 4)), []int32{1, 3})
+	expect.Within(t, 1e-5, h.margins, 1, -1, 1, -1)
 }

@@ -1,0 +1,194 @@
+package cpu
+
+import (
+	"context"
+
+	"github.com/vkann/vkann/internal/base/parallel"
+	"github.com/vkann/vkann/internal/cpu/simd"
+)
+
+// The winner pass finds one winner among few rows, as k-means does. A shortlist for each query would then cost more than its scores. So
+// the roles are exchanged: each vector lane has a query, the rows pass by one after another, and every lane keeps its two least
+// scores. A query whose second score is too close to its first is left to the next pass.
+
+// winnerRun is the number of rows that are scored at once. Both the distances' routine and the product's divide it.
+const winnerRun = 12
+
+func (s *search) suitsWinnerPass() bool {
+	const mostRows, mostFeatures = 4096, 4096
+	return simd.Vector && s.k == 1 && !s.gaps && len(s.pending) >= tileRows && s.rows.Len() <= mostRows && s.rows.Features <= mostFeatures
+}
+
+func (s *search) byWinnerPass(ctx context.Context, a *arrangement) error {
+	if !s.suitsWinnerPass() {
+		return nil
+	}
+	if s.suitsProduct() {
+		a.broadcastRows.get(nil, s.newBroadcastRows)
+	}
+	// A group's queries stay in the first-level cache, if one tile of them does.
+	const groupValues, mostTiles = 1 << 12, 4
+	size := tileRows * max(1, min(mostTiles, groupValues/(tileRows*s.rows.Features)))
+	groups, cost := ceilDiv(len(s.pending), size), size*(len(s.rows.Values)/16+32)
+	var err error
+	if s.serial || parallel.Small(groups, cost) {
+		if s.kept.winner == nil || s.kept.winner.rows != a.broadcastRows.Load() {
+			s.kept.winner = s.newWinnerPass(a, size)
+		}
+		for first := 0; first < len(s.pending) && ctx.Err() == nil; first += size {
+			s.kept.winner.answerGroup(s.pending[first:min(len(s.pending), first+size)])
+		}
+		err = ctx.Err()
+	} else {
+		err = parallel.With(ctx, groups, cost, func() *winnerPass { return s.newWinnerPass(a, size) }, func(p *winnerPass, g int) {
+			p.answerGroup(s.pending[g*size : min(len(s.pending), (g+1)*size)])
+		})
+	}
+	s.dropAnswered()
+	return err
+}
+
+// broadcastRows is an index's rows, rounded to int16s and laid out as the product's queries otherwise are.
+type broadcastRows struct {
+	quantizer
+	panels []queryPanel
+	worst  worstCase
+}
+
+func (ix *index) newBroadcastRows() *broadcastRows {
+	l := &broadcastRows{quantizer: ix.quantizer(int16s), panels: make([]queryPanel, ceilDiv(ix.rows.Len(), simd.ScoreQueries))}
+	r := l.newRounder()
+	for row := range ix.rows.Len() {
+		panel, lane := &l.panels[row/simd.ScoreQueries], row%simd.ScoreQueries
+		if lane == 0 {
+			panel.words = make([]int32, simd.ScoreQueries*l.words())
+		}
+		words, q := r.round(ix.rows.Row(row))
+		interleave(panel.words[lane:], simd.ScoreQueries, words, 0)
+		panel.terms.Scales[lane], panel.terms.HalfNorms[lane] = q.scale, q.halfNorm()
+		l.worst.include(q.length, q.missed)
+	}
+	return l
+}
+
+// winnerPass is one goroutine's scratch space.
+type winnerPass struct {
+	_      parallel.Pad
+	search *search
+	// These have a value for each query of a group, and scores has winnerRun rows of them.
+	least, next, places, scores []float32
+
+	tiles   []float32 // the queries, for direct distances
+	ranking ranking
+
+	// These are for the product. rows is nil without it.
+	rows          *broadcastRows
+	rounder       queryRounder
+	panels        []int32
+	queries       []quantized
+	scales, zeros []float32
+	terms         simd.QueryTerms
+	hits          simd.ScoreHits // not used
+	_             parallel.Pad
+}
+
+func (s *search) newWinnerPass(a *arrangement, size int) *winnerPass {
+	floats := func(n int) []float32 { return parallel.Scratch[float32](nil, n) }
+	p := &winnerPass{search: s, least: floats(size), next: floats(size), places: floats(size), scores: floats(winnerRun * size), ranking: newRanking(s.rows, s.metric, 1), rows: a.broadcastRows.Load()}
+	if p.rows == nil {
+		p.tiles = floats(size * s.rows.Features)
+		return p
+	}
+	p.rounder, p.panels = s.newQueryRounder(p.rows.quantizer), parallel.Scratch[int32](nil, size*p.rows.words())
+	p.queries, p.scales, p.zeros = make([]quantized, size), floats(size), floats(size)
+	return p
+}
+
+func (p *winnerPass) answerGroup(group []int32) {
+	if p.rows == nil {
+		p.byDistances(group)
+	} else {
+		p.byProduct(group)
+	}
+}
+
+// scan has score fill in the scores of each run of rows, for some lanes, and keeps the least two of each lane.
+func (p *winnerPass) scan(lanes int, score func(first, count int)) {
+	least := p.least[:lanes]
+	for i := range least {
+		least[i] = noLimit
+	}
+	copy(p.next, least)
+	clear(p.places)
+	for first, rows := 0, p.search.rows.Len(); first < rows; first += winnerRun {
+		count := min(winnerRun, rows-first)
+		score(first, count)
+		simd.LeastTwoOfColumns(least, p.next, p.places, p.scores, lanes, count, float32(first))
+	}
+}
+
+func (p *winnerPass) byDistances(group []int32) {
+	s, lanes := p.search, ceilDiv(len(group), tileRows)*tileRows
+	rows, measure, bounds := s.rows, metricOf(s.metric, false), newRounding(s.rows.Features)
+	tiles{values: p.tiles, features: rows.Features}.setAll(s.queries, group)
+	p.scan(lanes, func(first, count int) {
+		i := 0
+		for ; i+4 <= count; i += 4 {
+			measure.ofFour(p.scores[i*lanes:][:lanes], lanes, rows.Row(first+i), rows.Stride, p.tiles)
+		}
+		for ; i < count; i++ {
+			measure.ofOne(p.scores[i*lanes:][:lanes], rows.Row(first+i), p.tiles)
+		}
+	})
+	for i, q := range group {
+		if limit := bounds.above(p.least[i]); p.next[i] >= limit {
+			p.answer(group, i)
+			if margins := s.history.margins; margins != nil {
+				margins[q] = bounds.margin(limit, p.next[i])
+			}
+		}
+	}
+}
+
+func (p *winnerPass) byProduct(group []int32) {
+	lanes, size := ceilDiv(len(group), tileRows)*tileRows, simd.ScoreLanes*p.rows.words()
+	var worst worstCase
+	for i, number := range group {
+		words, q := p.rounder.query(number)
+		interleave(p.panels[i/simd.ScoreLanes*size+i%simd.ScoreLanes:], simd.ScoreLanes, words, 0)
+		p.queries[i], p.scales[i] = q, q.scale
+		worst.include(q.length, q.missed)
+	}
+	slack := worst.slack(p.rows.worst)
+	for i := range p.terms.Starts {
+		p.terms.Starts[i] = slack
+	}
+	p.scan(lanes, func(first, count int) {
+		for i := 0; i < count; i += simd.ScoreQueries {
+			rows := &p.rows.panels[(first+i)/simd.ScoreQueries]
+			p.terms.Scales, p.terms.HalfNorms = rows.terms.Scales, rows.terms.HalfNorms
+			simd.Scores(p.scores[i*lanes:][:lanes], lanes, rows.words, &p.terms, p.panels, p.scales, p.zeros, &p.hits)
+		}
+	})
+	for i, number := range group {
+		q, row := &p.queries[i], int(p.places[i])
+		terms, lane := &p.rows.panels[row/simd.ScoreQueries].terms, row%simd.ScoreQueries
+		if limit := scoreBound(p.least[i], 2*float32(slack)*q.scale*terms.Scales[lane], terms.HalfNorms[lane]); p.next[i] >= limit {
+			p.answer(group, i)
+			if margins := p.search.history.margins; margins != nil {
+				margins[number] = marginOf(q.mostSquare(limit), q.leastSquare(p.next[i]))
+			}
+		}
+	}
+}
+
+// answer gives query i of the group the row that had its least score.
+func (p *winnerPass) answer(group []int32, i int) {
+	s, q, row := p.search, group[i], int32(p.places[i])
+	group[i] = answered
+	if s.winners != nil {
+		s.winners[q] = row
+		return
+	}
+	s.found[q] = p.ranking.neighbor(s.queries.Row(int(q)), row)
+}
