@@ -6,7 +6,6 @@ import (
 	"log"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/vkann/vkann/vk"
 )
@@ -45,7 +44,7 @@ func findDevices(chosen prefixes) ([]device, error) {
 
 // benchOn returns `vkann bench` on each device, unless only whole commands are asked for.
 func (o options) benchOn(devices []device) (all []contender) {
-	names := slices.DeleteFunc(slices.Clone(o.workloads), func(prefix string) bool { return strings.HasPrefix(prefix, filePrefix) })
+	names := slices.DeleteFunc(slices.Clone(o.workloads), isFileJob)
 	if len(names) == 0 && len(o.workloads) > 0 {
 		return nil
 	}

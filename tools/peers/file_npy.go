@@ -14,8 +14,6 @@ import (
 	"github.com/vkann/vkann/vk"
 )
 
-const npyHeaderSize = 128
-
 // npyJob classifies 4,000,000 × 16 with Fuzzy ART: the usual clusters 40 times over, with the default scaling.
 func npyJob(own string) (commands, error) {
 	const features, times = 16, 40
@@ -36,8 +34,6 @@ func npyJob(own string) (commands, error) {
 	// The C's model is the scaled values of 0 and of 1, and then the weights.
 	values := model.Scaling().Apply(nets.Matrix{Rows: 2, Cols: features, Values: append(make([]float32, features), slices.Repeat([]float32{1}, features)...)}).Values
 	values = append(values, model.Weights().Values...)
-	header := fmt.Sprintf("\x93NUMPY\x01\x00%c\x00%-*s\n", npyHeaderSize-10, npyHeaderSize-11,
-		fmt.Sprintf("{'descr': '<f4', 'fortran_order': False, 'shape': (%d, %d), }", times*x.Rows, features))
 	return commands{
 		own: []string{"classify", "--model", modelFile, input, "-o"},
 		peer: func() ([]string, error) {
@@ -45,7 +41,7 @@ func npyJob(own string) (commands, error) {
 			return append(command, own, input), err
 		},
 		check: func(path string) error { return checkCategories(path, slices.Repeat(want, times)) },
-	}, errors.Join(nets.SaveFile(modelFile, model), os.WriteFile(cModel, vk.Bytes(values), 0o644), os.WriteFile(input, append([]byte(header), slices.Repeat(raw, times)...), 0o644))
+	}, errors.Join(nets.SaveFile(modelFile, model), os.WriteFile(cModel, vk.Bytes(values), 0o644), writeNPY(input, slices.Repeat(x.Values, times), features))
 }
 
 func referenceCategories(x nets.Matrix) (*art.Model, []int32, error) {

@@ -13,10 +13,13 @@ import (
 // filePrefix begins the name of each job from file to file.
 const filePrefix = "file"
 
+func isFileJob(name string) bool { return strings.HasPrefix(name, filePrefix) }
+
 // fileJob times whole processes, each of which reads the same files and writes one.
 type fileJob struct {
-	name, peer string
-	output     string // a file's name
+	name   string
+	peer   string // empty if its peers are in the table of peers: they read its inputs and vkann's last output beforehand
+	output string // a file's name
 	// prepare writes the inputs to a folder.
 	prepare func(folder string) (commands, error)
 }
@@ -25,11 +28,21 @@ var fileJobs = []fileJob{
 	{"file-npy", "C", "categories.npy", npyJob},
 	{"file-scene", "rasterio and scikit-learn", "map.tif", sceneJob},
 	{"file-jpeg", "JPEG decoding", "classes.png", jpegJob},
+	{"file-knn-3", "", "neighbors.csv", searchJob{queries: 1_000_000, rows: 1_000_000, features: 3, k: 10}.prepare},
+	{"file-graph", "", "neighbors.csv", searchJob{rows: 100_000, features: 50, k: 15}.prepare},
+	{"file-knn-784", "", "neighbors.csv", searchJob{queries: 5000, rows: 30_000, features: 784, k: 10}.prepare},
+	{"file-density", "", "densities.csv", densityJob},
+	{"file-kmeans-8", "", "model.bin", kmeansJob{rows: 4_000_000, features: 8, clusters: 10, steps: 20}.prepare},
+	{"file-kmeans-32", "", "model.bin", kmeansJob{rows: 1_000_000, features: 32, clusters: 256, steps: 20}.prepare},
+	{"file-kmeans-384", "", "model.bin", kmeansJob{rows: 100_000, features: 384, clusters: 1024, steps: 10}.prepare},
+	{"file-mlp-train", "", "model.bin", adamJob},
+	{"file-mlp-classify", "", "classes.npy", inferenceJob},
 }
 
 // commands get the output's path as their last argument.
 type commands struct {
-	own []string // vkann's arguments, without the device
+	// own is vkann's arguments, without the device. If train is set, vkann first runs with those, on the same clock.
+	train, own []string
 	// peer installs the peer and returns its command. It may return errMissing.
 	peer func() ([]string, error)
 	// step, in place of peer, is a part of the job that is timed alone, in this process.
@@ -44,7 +57,7 @@ func (o options) prepareFileJobs(devices []device) (all []contender, _ error) {
 	for _, j := range fileJobs {
 		names = append(names, j.name)
 	}
-	asked := slices.DeleteFunc(slices.Clone(o.workloads), func(prefix string) bool { return !strings.HasPrefix(prefix, filePrefix) })
+	asked := slices.DeleteFunc(slices.Clone(o.workloads), func(prefix string) bool { return !isFileJob(prefix) })
 	if err := asked.check("whole command", names); err != nil {
 		return nil, err
 	}
@@ -74,12 +87,15 @@ func (j fileJob) contenders(o options, devices []device) (all []contender, _ err
 		return nil, err
 	}
 	path := filepath.Join(own, j.output)
-	add := func(t timing, environment []string, command ...string) {
+	add := func(t timing, environment []string, steps ...[]string) {
+		work := func() (err error) {
+			for i := 0; i < len(steps) && err == nil; i++ {
+				_, err = output(environment, steps[i]...)
+			}
+			return err
+		}
 		all = append(all, contender{name: j.name + ", " + t.name, run: func() (_ []timing, err error) {
-			t.ms, err = medianMS(func() error {
-				_, err := output(environment, slices.Concat(command, []string{path})...)
-				return err
-			}, func() error { return errors.Join(c.check(path), os.Remove(path)) })
+			t.ms, err = medianMS(work, func() error { return errors.Join(c.check(path), os.Rename(path, filepath.Join(own, "last-"+j.output))) })
 			if err != nil {
 				return nil, fmt.Errorf("%s, %s: %w", j.name, t.name, err)
 			}
@@ -87,9 +103,13 @@ func (j fileJob) contenders(o options, devices []device) (all []contender, _ err
 		}})
 	}
 	for _, d := range devices {
-		add(timing{workload: j.name, name: d.name, own: true}, d.environment, slices.Concat([]string{"./vkann", c.own[0], "--device", d.flag}, c.own[1:])...)
+		var steps [][]string
+		if c.train != nil {
+			steps = append(steps, slices.Concat([]string{"./vkann"}, c.train, []string{"--device", d.flag}))
+		}
+		add(timing{workload: j.name, name: d.name, own: true}, d.environment, append(steps, slices.Concat([]string{"./vkann"}, c.own, []string{path, "--device", d.flag}))...)
 	}
-	if !o.peers.selects(j.peer) {
+	if j.peer == "" || !o.peers.selects(j.peer) {
 		return all, nil
 	}
 	if c.step != nil {
@@ -100,7 +120,7 @@ func (j fileJob) contenders(o options, devices []device) (all []contender, _ err
 	}
 	command, err := c.peer()
 	if err == nil {
-		add(timing{workload: j.name, name: j.peer}, nil, command...)
+		add(timing{workload: j.name, name: j.peer}, nil, append(command, path))
 	}
 	return all, err
 }

@@ -100,18 +100,19 @@ func (o options) measure() (all []timing, _ error) {
 		}
 	}
 	// vkann's first round says which workloads there are.
-	contenders := o.benchOn(devices)
-	if take(contenders, 1); failures != nil && all == nil {
-		return nil, failures
+	commands, err := o.prepareFileJobs(devices)
+	if err != nil {
+		return nil, err
 	}
-	peers, peersErr := o.preparePeers(all, devices)
-	commands, commandsErr := o.prepareFileJobs(devices)
-	if err := errors.Join(peersErr, commandsErr); err != nil {
+	contenders := append(o.benchOn(devices), commands...)
+	take(contenders, 1)
+	peers, err := o.preparePeers(all, devices)
+	if err != nil {
 		return all, errors.Join(failures, err)
 	}
-	take(slices.Concat(peers, commands), 1)
+	take(peers, 1)
 	for round := 2; round <= o.rounds; round++ {
-		take(slices.Concat(contenders, peers, commands), round)
+		take(slices.Concat(contenders, peers), round)
 	}
 	return all, failures
 }

@@ -25,16 +25,22 @@ type peer struct {
 	slow      string                             // the workloads on which it is far behind, and runs once
 }
 
+const searches, clusterings = "knn-64 knn-784 file-graph file-knn-784", "kmeans file-kmeans-8 file-kmeans-32 file-kmeans-384"
+
 var peers = []peer{
 	{name: "C", workloads: "fuzzyart-classify fuzzyart-train fuzzyart-letter", install: compiled("fuzzyart")},
 	{name: "NumPy", workloads: "gemm som-batch wide-som mlp-epoch parzen window", install: python("on_numpy.py")},
-	{name: "FAISS", workloads: "knn-64 knn-784 kmeans", install: faiss},
-	{name: "scikit-learn", workloads: "kmeans", slow: "parzen", install: python("on_sklearn.py")},
+	{name: "SciPy", workloads: "file-knn-3", install: python("on_scipy.py")},
+	{name: "FAISS", workloads: searches, slow: clusterings, install: faiss},
+	{name: "oneDAL", workloads: searches + " " + clusterings, install: onMKL("on_onedal.py")},
+	{name: "scikit-learn", workloads: clusterings + " file-density", slow: "parzen", install: python("on_sklearn.py")},
+	{name: "PyTorch on cpu", workloads: "file-mlp-train", install: onMKL("on_torch_cpu.py")},
+	{name: "ONNX Runtime", workloads: "file-mlp-classify", install: onMKL("on_onnxruntime.py")},
 	{name: "MiniSom", slow: "som-online", install: python("on_minisom.py")},
 	{name: "FANN", slow: "xor mlp-epoch", install: compiled("fann", "-lfloatfann", "-lm")},
 	{name: "R kohonen", slow: "som-online som-batch", install: func() ([]string, error) { return []string{"Rscript", "tools/peers/r/kohonen.R"}, nil }},
 	{name: "gonum", slow: "gemm"},
-	{name: "PyTorch", install: torch, workloads: `fuzzyart-classify large-som mlp-epoch parzen window
+	{name: "PyTorch on CUDA", install: torch, workloads: `fuzzyart-classify large-som mlp-epoch parzen window
 		gpu-gemm gpu-knn-128 gpu-knn-784 gpu-som-long gpu-som-wide gpu-parzen gpu-mlp-adam gpu-fuzzyart-classify`},
 }
 
@@ -43,7 +49,9 @@ func peerNames() (names []string) {
 		names = append(names, p.name)
 	}
 	for _, j := range fileJobs {
-		names = append(names, j.peer)
+		if j.peer != "" {
+			names = append(names, j.peer)
+		}
 	}
 	return slices.Compact(slices.Sorted(slices.Values(names)))
 }
@@ -80,9 +88,9 @@ func (o options) preparePeers(own []timing, devices []device) (all []contender, 
 				all = append(all, contender{p.name, program(slices.Concat(command, []string{folder}, names)), i > 0})
 			}
 		}
-		needed = append(needed, workloads...)
+		needed = append(needed, slices.DeleteFunc(workloads, isFileJob)...)
 	}
-	if needed == nil {
+	if len(needed) == 0 {
 		return all, nil
 	}
 	quickest := "cpu"
@@ -105,6 +113,14 @@ func compiled(name string, libraries ...string) func() ([]string, error) {
 func python(script string) func() ([]string, error) {
 	return func() ([]string, error) {
 		prefix, err := conda("peers", "numpy", "scipy", "scikit-learn", "minisom", "libblas=*=*openblas", "rasterio")
+		return []string{prefix + "/bin/python", "-B", "tools/peers/python/" + script}, err
+	}
+}
+
+// onMKL runs a script in the environment of the peers that bring Intel's libraries.
+func onMKL(script string) func() ([]string, error) {
+	return func() ([]string, error) {
+		prefix, err := conda("peers-mkl", "numpy", "scikit-learn-intelex", "pytorch-cpu", "onnxruntime")
 		return []string{prefix + "/bin/python", "-B", "tools/peers/python/" + script}, err
 	}
 }

@@ -20,6 +20,11 @@ def load(name: str, *shape: int) -> Array:
     return np.fromfile(Path(sys.argv[1]) / f"{name}.f32", np.float32).reshape(-1, *shape)
 
 
+def of_job(workload: str, name: str) -> Path:
+    """A file of one of the jobs that vkann does from file to file. Its last output is last-NAME."""
+    return Path(sys.argv[1]) / workload / name
+
+
 def layers(values: Array, *sizes: int) -> list[Array]:
     """Each layer's weights, and then its biases."""
     parts: list[Array] = []

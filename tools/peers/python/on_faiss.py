@@ -2,32 +2,36 @@
 
 import faiss
 import numpy as np
-from harness import Array, finds_neighbors, load, main, measure, near
+from harness import Array, main, measure
+from jobs import SEARCHES, STEPS, clustering_of, search_of
+
+NAME = f"FAISS {faiss.__version__}"
 
 
 def search(workload: str) -> None:
-    features = int(workload.rpartition("-")[2])
-    rows, queries = load(f"{workload}-rows", features), load(f"{workload}-queries", features)
+    job = search_of(workload)
 
     def run() -> tuple[Array, Array]:
-        index = faiss.IndexFlatL2(features)
-        index.add(rows)
-        squares, found = index.search(queries, 10)
+        index = faiss.IndexFlatL2(job.rows.shape[1])
+        index.add(job.rows)
+        squares, found = index.search(job.queries, job.k)
         return np.sqrt(squares), found
 
-    measure(workload, "FAISS", run, finds_neighbors(workload))
+    measure(workload, NAME, run, job.check)
 
 
 def kmeans(workload: str) -> None:
-    rows, want = load("kmeans-rows", 32), load("kmeans-inertia")[0]
+    job = clustering_of(workload)
 
     def run() -> Array:
-        model = faiss.Kmeans(32, 256, niter=20, max_points_per_centroid=len(rows))  # by default it takes a sample
-        model.train(rows, init_centroids=rows[:256])
-        return np.asarray(model.assign(rows)[0].sum(dtype=np.float64))
+        clusters, features = job.start.shape
+        model = faiss.Kmeans(features, clusters, niter=job.steps, max_points_per_centroid=len(job.rows))  # by default it takes a sample
+        model.train(job.rows, init_centroids=job.start)
+        model.assign(job.rows)
+        return np.asarray(model.centroids)
 
-    measure(workload, "FAISS", run, near(want, 2e-5 * want))
+    measure(workload, NAME, run, job.check)
 
 
 if __name__ == "__main__":
-    main({"knn-64": search, "knn-784": search, "kmeans": kmeans})
+    main(dict.fromkeys(SEARCHES, search) | dict.fromkeys(STEPS, kmeans))

@@ -1,5 +1,7 @@
 """MiniSom on the online map."""
 
+from importlib.metadata import version
+
 import numpy as np
 from harness import Array, load, main, measure, quantizes
 from minisom import MiniSom
@@ -19,7 +21,7 @@ def online_map(workload: str) -> None:
         som.train(rows, len(rows))
         return np.asarray(som.get_weights()).reshape(SIDE * SIDE, -1), som.quantization_error(rows)
 
-    measure(workload, "MiniSom", run, quantizes("online", rows, 0.05))
+    measure(workload, f"MiniSom {version('minisom')}", run, quantizes("online", rows, 0.05))
 
 
 if __name__ == "__main__":

@@ -3,15 +3,18 @@
 from functools import partial
 
 import numpy as np
+import scipy
 from harness import Array, layers, load, main, measure, near, quantizes
 from scipy import ndimage
 from scipy.sparse import csc_array
+
+NAME = f"NumPy {np.__version__}"
 
 
 def gemm(workload: str) -> None:
     a = np.random.default_rng(1).random((1024, 1024), np.float32)
     want = a[:8].astype(np.float64) @ a
-    measure(workload, "NumPy", lambda: a @ a, lambda got: near(want, 0.01)(got[:8]))
+    measure(workload, NAME, lambda: a @ a, lambda got: near(want, 0.01)(got[:8]))
 
 
 def batch_map(workload: str, name: str, features: int, side: int, block: int) -> None:
@@ -42,7 +45,7 @@ def batch_map(workload: str, name: str, features: int, side: int, block: int) ->
             error += np.linalg.norm(x[:, :-1] - weights[best], axis=1).sum()
         return weights, error / len(rows)
 
-    measure(workload, "NumPy", run, quantizes(name, rows, 0.01))
+    measure(workload, NAME, run, quantizes(name, rows, 0.01))
 
 
 def sigmoid(x: Array, biases: Array) -> Array:
@@ -75,7 +78,7 @@ def epoch(workload: str) -> None:
             sums[3] += outer.sum(0)
         return np.concatenate([(part - 0.1 / len(x) * g).ravel() for part, g in zip(start, sums)]), loss / len(x)
 
-    measure(workload, "NumPy", run, lambda got: right(got[0]) and got[1] > 0)
+    measure(workload, NAME, run, lambda got: right(got[0]) and got[1] > 0)
 
 
 def parzen(workload: str) -> None:
@@ -93,7 +96,7 @@ def parzen(workload: str) -> None:
         joined = np.concatenate(scores)
         return joined / joined.sum(1, keepdims=True), joined.argmax(1)
 
-    measure(workload, "NumPy", run, lambda got: right(got[0]))
+    measure(workload, NAME, run, lambda got: right(got[0]))
 
 
 def window(workload: str) -> None:
@@ -115,7 +118,7 @@ def window(workload: str) -> None:
         return ball, np.array([best % 640, best // 640])
 
     right, placed = near(load("ball-probabilities", 2)[:, 1], 2e-3), near(load("ball"), 1)
-    measure(workload, "SciPy", run, lambda got: right(got[0]) and placed(got[1]))
+    measure(workload, f"SciPy {scipy.__version__}", run, lambda got: right(got[0]) and placed(got[1]))
 
 
 if __name__ == "__main__":

@@ -1,11 +1,15 @@
 """scikit-learn."""
 
 import numpy as np
-from harness import Array, load, main, measure, near
+import sklearn
+from harness import Array, load, main, measure, near, of_job
+from jobs import STEPS, clustering_of
 from scipy.special import softmax
 from sklearn.cluster import KMeans
 from sklearn.neighbors import KernelDensity
 from sklearn.preprocessing import normalize
+
+NAME = f"scikit-learn {sklearn.__version__}"
 
 
 def parzen(workload: str) -> None:
@@ -18,14 +22,24 @@ def parzen(workload: str) -> None:
 
     # Its trees lose the smallest densities to rounding, so only the classes are compared.
     want = load("parzen-probabilities", 26).argmax(1)
-    measure(workload, "scikit-learn", run, lambda got: bool((got.argmax(1) == want).mean() > 0.9))
+    measure(workload, NAME, run, lambda got: bool((got.argmax(1) == want).mean() > 0.9))
+
+
+def density(workload: str) -> None:
+    rows, queries = (np.load(of_job(workload, name)) for name in ("rows.npy", "queries.npy"))
+    want = np.genfromtxt(of_job(workload, "last-densities.csv"), delimiter=",", names=True)["log_density"]
+    kept = want > -10  # its tree loses the smallest densities to rounding
+
+    def run() -> Array:
+        return np.asarray(KernelDensity(bandwidth=0.002, rtol=1e-6).fit(rows).score_samples(queries))
+
+    measure(workload, NAME, run, lambda got: near(want[kept], 1e-3)(got[kept]))
 
 
 def kmeans(workload: str) -> None:
-    rows, want = load("kmeans-rows", 32), load("kmeans-inertia")[0]
-    model, right = KMeans(256, init=rows[:256], n_init=1, max_iter=20, tol=0), near(want, 1e-3 * want)  # its inertia is a float32 sum
-    measure(workload, "scikit-learn", lambda: model.fit(rows), lambda got: got.n_iter_ == 20 and right(got.inertia_))
+    job = clustering_of(workload)
+    measure(workload, NAME, lambda: job.fit(KMeans), job.check)
 
 
 if __name__ == "__main__":
-    main({"parzen": parzen, "kmeans": kmeans})
+    main({"parzen": parzen, "file-density": density} | dict.fromkeys(STEPS, kmeans))

@@ -14,7 +14,7 @@ from torch import Tensor
 from torch.nn import functional
 
 DEVICE = os.environ.get("TORCH_DEVICE", "cuda")
-NAME = f"PyTorch on {DEVICE}"
+NAME = f"PyTorch {torch.__version__} on {DEVICE}"
 BLOCK = 1 << (30 if DEVICE == "cuda" else 24)  # values in the largest temporary
 
 

@@ -16,7 +16,7 @@ measure <- function(name, columns, mode, epochs) {
   )[["elapsed"]]
   error <- mean(sqrt(rowSums((rows - getCodes(map)[map$unit.classif, ])^2)))
   stopifnot(abs(error / load(paste0(name, "-error"), 1)[1] - 1) < 0.2)
-  cat(sprintf("som-%s\tR kohonen\t%f\n", name, 1000 * seconds))
+  cat(sprintf("som-%s\tR kohonen %s\t%f\n", name, packageVersion("kohonen"), 1000 * seconds))
 }
 
 if ("som-online" %in% commandArgs(TRUE)) measure("online", 40, "online", 1)

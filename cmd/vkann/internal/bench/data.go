@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/vkann/vkann/internal/base/blobs"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/dataset"
 )
@@ -111,18 +112,11 @@ func (c clusters) among(count int) nets.Data {
 	return nets.Data{Matrix: x, Scale: nets.Scale{Method: nets.None}}
 }
 
-const blobSpread = 0.3
-
-// blobs draws rows from 100 normal clusters that overlap, with centres from 0.1 to 0.9. The label is the cluster's last digit.
-func blobs(rows, features int) nets.Data {
-	random, centres := rand.New(rand.NewPCG(2, 2)), uniform(100, features)
-	data := nets.Data{Matrix: nets.Matrix{Rows: rows, Cols: features, Values: make([]float32, 0, rows*features)}, Scale: nets.Scale{Method: nets.None}}
-	for range rows {
-		cluster := random.IntN(centres.Rows)
-		for _, v := range centres.Row(cluster) {
-			data.Values = append(data.Values, 0.1+0.8*v+blobSpread*float32(random.NormFloat64()))
-		}
-		data.Labels = append(data.Labels, strconv.Itoa(cluster%10))
+func labelledBlobs(rows, features int) nets.Data {
+	values, classes := blobs.Draw(rows, features)
+	data := nets.Data{Matrix: nets.Matrix{Rows: rows, Cols: features, Values: values}, Scale: nets.Scale{Method: nets.None}}
+	for _, class := range classes {
+		data.Labels = append(data.Labels, strconv.Itoa(int(class)))
 	}
 	return data
 }

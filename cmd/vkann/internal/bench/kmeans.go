@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 
+	"github.com/vkann/vkann/internal/base/blobs"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/kmeans"
 )
@@ -16,7 +18,7 @@ func kmeansWorkloads() []Workload {
 // trainKMeans starts from the first rows. Its centres must be the reference's after two steps on a sample.
 // A whole run must take every step, and leave the rows about as far from their centres as the blobs' spread.
 func trainKMeans(ctx context.Context, device, reference *nets.Device) (job, error) {
-	data, config := unlabelled(blobs(1_000_000, 32)), kmeans.DefaultConfig()
+	data, config := unlabelled(labelledBlobs(1_000_000, 32)), kmeans.DefaultConfig()
 	config.Clusters, config.InitWeights, config.Epochs = 256, data.Matrix.Slice(0, 256), 2
 	sample := data.Slice(0, 3000)
 	got, report, err := kmeans.Train(ctx, device, sample, config)
@@ -32,7 +34,7 @@ func trainKMeans(ctx context.Context, device, reference *nets.Device) (job, erro
 			return err
 		},
 		check: func() error {
-			if share := report.Inertia / float64(len(data.Values)) / (blobSpread * blobSpread); report.Steps != config.Epochs || !(share > 0.9 && share < 1) {
+			if share := report.Inertia / float64(len(data.Values)) / math.Pow(float64(blobs.Spread(data.Cols)), 2); report.Steps != config.Epochs || !(share > 0.9 && share < 1) {
 				return fmt.Errorf("after %d steps, the inertia is %g of the blobs' own", report.Steps, share)
 			}
 			found, err := got.Classify(ctx, device, sample.Matrix)

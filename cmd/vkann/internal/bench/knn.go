@@ -45,7 +45,7 @@ func findNeighbors(ctx context.Context, device *nets.Device, data nets.Data, x n
 
 func (s search) prepare(ctx context.Context, device, reference *nets.Device) (job, error) {
 	const checked = 11
-	all := unlabelled(blobs(s.rows+s.queries, s.features))
+	all := unlabelled(labelledBlobs(s.rows+s.queries, s.features))
 	data, x := all.Slice(0, s.rows), all.Matrix.Slice(s.rows, all.Rows)
 	want, err := findNeighbors(ctx, reference, data, sampleOf(x, checked))
 	sample := func(values []float32) []float32 {

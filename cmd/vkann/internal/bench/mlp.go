@@ -106,7 +106,7 @@ func (rows epoch) prepare(ctx context.Context, device, reference *nets.Device) (
 // trainWithAdam trains a net with the library's defaults. By the reference, it must then classify rows that it has not seen.
 func trainWithAdam(ctx context.Context, device, reference *nets.Device) (job, error) {
 	const rows, checked, hidden = 60_000, 200, 256
-	all, config := blobs(rows+checked, 784), mlp.DefaultConfig()
+	all, config := labelledBlobs(rows+checked, 784), mlp.DefaultConfig()
 	data, unseen := all.Slice(0, rows), all.Slice(rows, rows+checked)
 	config.Hidden, config.Epochs = []int{hidden}, 5
 	var got *mlp.Model

@@ -30,7 +30,7 @@ func (count queries) prepare(ctx context.Context, device, reference *nets.Device
 }
 
 func parzenOnBlobs(ctx context.Context, device, reference *nets.Device) (job, error) {
-	data := blobs(300_000, 16)
+	data := labelledBlobs(300_000, 16)
 	return classifyByParzen(ctx, device, reference, "gpu-parzen", data.Slice(0, 200_000), data.Matrix.Slice(200_000, data.Rows), parzen.Config{Sigma: 0.2})
 }
 

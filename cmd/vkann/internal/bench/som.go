@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/vkann/vkann/internal/base/blobs"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/som"
 )
@@ -57,7 +58,7 @@ func (j somJob) setUp(ctx context.Context) (data nets.Data, config som.Config, e
 		}
 		data = cycled(data, j.rows)
 	case ofBlobs:
-		data = unlabelled(blobs(j.rows, j.features))
+		data = unlabelled(labelledBlobs(j.rows, j.features))
 	}
 	config = som.DefaultConfig()
 	config.Mode, config.Width, config.Height, config.Epochs, config.Shuffle = j.mode, j.width, j.height, j.epochs, false
@@ -68,7 +69,7 @@ func (j somJob) setUp(ctx context.Context) (data nets.Data, config som.Config, e
 // errorBounds are those of a right run's quantization error. A map that has found the blobs is off by about their spread.
 func (j somJob) errorBounds(ctx context.Context, reference *nets.Device, data nets.Data, config som.Config) (least, most float64, _ error) {
 	if j.source == ofBlobs {
-		spread := blobSpread * math.Sqrt(float64(j.features))
+		spread := float64(blobs.Spread(j.features)) * math.Sqrt(float64(j.features))
 		return 0.8 * spread, 1.05 * spread, nil
 	}
 	_, onSample, err := som.Train(ctx, reference, data.Slice(0, min(data.Rows, 1500)), config)
