@@ -42,6 +42,8 @@ func Open(name string) (*Device, error) {
 type Job struct {
 	// Operations is a rough count of its arithmetic, such as the costs in package models give. It is +Inf for an endless stream.
 	Operations float64
+	// Skipped is the share of those that cpu leaves out, by descending a tree where a GPU scans every row.
+	Skipped float64
 	// Turn numbers the processes on one host that share the job, from 0. They take the best Vulkan devices in turn.
 	Turn int
 }
@@ -50,6 +52,8 @@ type Job struct {
 type Choice struct {
 	// SmallJob means that the cores should be done before a GPU is ready, and NoGPU that there is no hardware GPU.
 	SmallJob, NoGPU bool
+	// Tree means that the cores skip enough of the work to be done before a GPU would be.
+	Tree bool
 	// GPUError says why the GPU did not open.
 	GPUError error
 }
@@ -79,10 +83,15 @@ func OpenFor(name string, job Job) (_ *Device, choice Choice, err error) {
 }
 
 func openAuto(job Job) (kernel.Backend, Choice) {
-	// Opening a GPU and building its shaders takes about this long, in which the cores could do some of the work.
-	const openingSeconds, operationsPerCoreAndSecond = 0.3, 2e10
-	if job.Operations <= openingSeconds*operationsPerCoreAndSecond*float64(runtime.GOMAXPROCS(0)) {
+	// Opening a GPU and building its shaders takes about this long, in which the cores could do some of the work. The rates are in
+	// operations a second, and the GPU's is assumed.
+	const openingSeconds, coreRate, gpuRate = 0.3, 2e10, 2e12
+	coresRate := coreRate * float64(runtime.GOMAXPROCS(0))
+	if job.Operations <= openingSeconds*coresRate {
 		return cpu.New(), Choice{SmallJob: true}
+	}
+	if job.Skipped > 0 && (1-job.Skipped)/coresRate <= 1/gpuRate+openingSeconds/job.Operations {
+		return cpu.New(), Choice{Tree: true}
 	}
 	if !vulkan.HasGPU() {
 		return cpu.New(), Choice{NoGPU: true}

@@ -1,6 +1,8 @@
 package nets
 
 import (
+	"math"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -20,6 +22,18 @@ func TestAutoGivesASmallJobToTheCores(t *testing.T) {
 		device, choice, err := OpenFor("auto", Job{Operations: operations})
 		expect.Equal(t, expect.Must(choice.SmallJob, err), small)
 		expect.Equal(t, !small || strings.HasPrefix(device.Name(), "cpu"), true)
+		expect.Must(0, device.Close())
+	}
+}
+
+func TestAutoGivesATreesJobToTheCores(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
+	for job, tree := range map[Job]bool{
+		{Operations: 1e13, Skipped: 0.999}: true, {Operations: math.Inf(1), Skipped: 0.999}: true,
+		{Operations: 1e13, Skipped: 0.5}: false, {Operations: 1e13}: false,
+	} {
+		device, choice, err := OpenFor("auto", job)
+		expect.Equal(t, expect.Must(choice.Tree, err), tree)
 		expect.Must(0, device.Close())
 	}
 }

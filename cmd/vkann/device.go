@@ -26,7 +26,12 @@ var largeJob = math.Inf(1)
 
 // withDevice opens a device for the length of a job, and says which it is. Under auto, the job's count of operations decides.
 func (a *app) withDevice(name string, operations float64, work func(*nets.Device) error) error {
-	device, choice, err := nets.OpenFor(name, nets.Job{Operations: operations, Turn: a.placement.Turn})
+	return a.withDeviceFor(name, nets.Job{Operations: operations}, work)
+}
+
+func (a *app) withDeviceFor(name string, job nets.Job, work func(*nets.Device) error) error {
+	job.Turn = a.placement.Turn
+	device, choice, err := nets.OpenFor(name, job)
 	if err != nil {
 		return err
 	}
@@ -34,6 +39,8 @@ func (a *app) withDevice(name string, operations float64, work func(*nets.Device
 	switch {
 	case choice.SmallJob:
 		reason = ", as the job is too small to repay opening a GPU"
+	case choice.Tree:
+		reason = ", as its tree should beat a GPU's scan of these rows"
 	case choice.NoGPU:
 		reason = ", as no GPU was found; 'vkann devices' says more"
 	case choice.GPUError != nil:

@@ -62,7 +62,8 @@ skipped rows included. Its identifiers come last, as neighbor_NAME.`,
 }
 
 func (p *prediction) writeNeighbors(ctx context.Context, index *knn.Model, k int, out io.Writer) error {
-	return p.withDevice(p.device, dataset.EstimateRows(p.files, p.model.Schema())*p.description.RowCost, func(device *nets.Device) error {
+	job := p.description.Job(dataset.EstimateRows(p.files, p.model.Schema()) * p.description.RowCost)
+	return p.withDeviceFor(p.device, job, func(device *nets.Device) error {
 		search, err := index.NewClassifier(device)
 		if err != nil {
 			return err

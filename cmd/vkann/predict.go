@@ -194,7 +194,7 @@ func (p *prediction) stream(ctx context.Context, consume func(results.Part) erro
 		}
 		return consume(part)
 	}
-	return p.withDevice(p.device, cost, func(device *nets.Device) (err error) {
+	return p.withDeviceFor(p.device, p.description.Job(cost), func(device *nets.Device) (err error) {
 		defer p.console.EndProgress()
 		if p.takesFrames() {
 			err = p.classifyFrames(ctx, device, take)

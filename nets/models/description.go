@@ -34,6 +34,8 @@ type Description struct {
 	measure metrics.Measure
 	// spareResults counts the probabilities and neighbours of one row, which most callers do not need.
 	spareResults int
+	// treeCost estimates a row's operations on cpu, for a model whose rows that device keeps in a tree.
+	treeCost func() float64
 	// targetValues gives, for each target, values that span its usual range.
 	targetValues func() [][]float64
 	// details and inspect give the kind's own part of Details and Inspect.

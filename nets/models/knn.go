@@ -54,6 +54,7 @@ func (k *knnTraining) train(ctx context.Context, _ *Trainer, device *nets.Device
 
 func describeKNN(m *knn.Model, d *Description) {
 	describeStoredRows(m, m.Config(), d)
+	d.treeCost = func() float64 { return descentCost(len(m.Schema().Means), m.Config().K) }
 	rows := plural.Count(m.Len(), "row", "rows")
 	d.Summary = fmt.Sprintf("%s with k %d", rows, m.Config().K)
 	if !Supervised(m) {

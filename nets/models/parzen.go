@@ -88,6 +88,7 @@ func (p *parzenTraining) train(ctx context.Context, _ *Trainer, device *nets.Dev
 
 func describeParzen(m *parzen.Model, d *Description) {
 	describeStoredRows(m, m.Config(), d)
+	d.treeCost = func() float64 { return windowsCost(m, d.RowCost) }
 	d.Summary = fmt.Sprintf("%s with sigma %.4g", plural.Count(m.Len(), "window", "windows"), m.Config().Sigma)
 	if Supervised(m) {
 		d.measure = ""

@@ -14,6 +14,7 @@ import (
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/model"
 	"github.com/vkann/vkann/nets/metrics"
+	"github.com/vkann/vkann/nets/mlp"
 	"github.com/vkann/vkann/nets/models"
 )
 
@@ -72,9 +73,13 @@ func ImportanceBy(ctx context.Context, device *nets.Device, m nets.Predictor, da
 	if err := cmp.Or(err, d.CheckMeasure(all.Measure, data)); err != nil {
 		return all, err
 	}
+	predict, err := newShuffling(ctx, device, m, data.Matrix)
+	if err != nil {
+		return all, err
+	}
 	var own []int32 // each row's group, with no column shuffled
-	score := func(x nets.Matrix) (float64, error) {
-		p, err := m.Predict(ctx, device, x)
+	score := func(column nets.Source, order []int) (float64, error) {
+		p, err := predict(column, order)
 		if err != nil {
 			return 0, err
 		}
@@ -88,24 +93,22 @@ func ImportanceBy(ctx context.Context, device *nets.Device, m nets.Predictor, da
 		scorer.Add(m, data, p)
 		return scorer.Score(ctx, device)
 	}
-	all.Baseline, err = score(data.Matrix)
+	sources, names := schema.Sources(), schema.FeatureNames()
+	all.Baseline, err = score(sources[0], seeded.Sequence(data.Rows))
 	if err != nil {
 		return all, err
 	}
-	x, sources, names := data.Select(seeded.Sequence(data.Rows)), schema.Sources(), schema.FeatureNames()
 	for i, source := range sources {
 		falls := make([]float64, repeats)
 		for repeat := range falls {
 			order := seeded.Sequence(data.Rows)
 			seeded.Shuffle(order, 1, repeat)
-			moveColumn(x, data.Matrix, source, order)
-			shuffled, err := score(x)
+			shuffled, err := score(source, order)
 			if err != nil {
 				return all, err
 			}
 			falls[repeat] = all.Measure.Gain(all.Baseline, shuffled)
 		}
-		moveColumn(x, data.Matrix, source, seeded.Sequence(data.Rows))
 		mean, spread := stat.PopMeanStdDev(falls, nil)
 		name := names[source.First]
 		if source.Categories != nil {
@@ -117,6 +120,24 @@ func ImportanceBy(ctx context.Context, device *nets.Device, m nets.Predictor, da
 		}
 	}
 	return all, nil
+}
+
+// shuffling answers a table in which each row i has the column's value of row order[i].
+type shuffling func(column nets.Source, order []int) (nets.Prediction, error)
+
+func newShuffling(ctx context.Context, device *nets.Device, m nets.Predictor, original nets.Matrix) (shuffling, error) {
+	if net, isMLP := m.(*mlp.Model); isMLP {
+		if s, err := net.NewShuffler(ctx, device, original); s != nil || err != nil {
+			return func(column nets.Source, order []int) (nets.Prediction, error) { return s.Classify(ctx, column, order) }, err
+		}
+	}
+	inPlace := seeded.Sequence(original.Rows)
+	x := original.Select(inPlace)
+	return func(column nets.Source, order []int) (nets.Prediction, error) {
+		moveColumn(x, original, column, order)
+		defer moveColumn(x, original, column, inPlace)
+		return m.Predict(ctx, device, x)
+	}, nil
 }
 
 // moveColumn gives each row of x the column's value in another row of the original. A row that a gap would leave

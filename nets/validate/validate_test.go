@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/vkann/vkann/internal/base/expect"
+	"github.com/vkann/vkann/internal/base/seeded"
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/dataset"
@@ -17,6 +18,7 @@ import (
 	"github.com/vkann/vkann/nets/kmeans"
 	"github.com/vkann/vkann/nets/knn"
 	"github.com/vkann/vkann/nets/metrics"
+	"github.com/vkann/vkann/nets/mlp"
 	"github.com/vkann/vkann/nets/parzen"
 	"github.com/vkann/vkann/nets/validate"
 )
@@ -188,4 +190,36 @@ func TestTheBestModelRemembersItsMeansAndItsRows(t *testing.T) {
 	m, _, err := validate.Tune(t.Context(), nettest.Open(t, "cpu"), data, nearest(1), config)
 	expect.Equal(t, expect.Must(m, err).Schema().Missing, "mean")
 	expect.Equal(t, m.(*knn.Model).RowNumber(0), 3)
+}
+
+func TestAWideMLPsImportanceIsThatOfWholeRows(t *testing.T) {
+	nettest.OnEachDevice(t, func(t *testing.T, device *nets.Device) {
+		const rows, features = 300, 24
+		data, random := nets.Data{Matrix: nets.Matrix{Rows: rows, Cols: features}, Targets: [][]float64{nil}}, seeded.Uniform(1, 0)
+		for range rows * features {
+			data.Values = append(data.Values, float32(5+random()))
+		}
+		for i := range rows {
+			data.Row(i)[7] = 2
+			data.Targets[0] = append(data.Targets[0], float64(data.Row(i)[3]-2*data.Row(i)[20]))
+		}
+		config := mlp.DefaultConfig()
+		config.Hidden, config.Epochs, config.Rate, config.Restarts, config.Keep = []int{5, 4}, 30, 0.03, 2, 2
+		m, _, err := mlp.Train(t.Context(), device, data, config)
+		expect.Equal(t, expect.Must(expect.Must(m, err).NewShuffler(t.Context(), device, data.Matrix)) != nil, true)
+		all := expect.Must(validate.PermutationImportance(t.Context(), device, m, data, 1, nil))
+		x := data.Select(seeded.Sequence(rows))
+		for _, column := range []int{3, 20, 23} {
+			order := seeded.Sequence(rows)
+			seeded.Shuffle(order, 1, 0)
+			copy(x.Values, data.Values)
+			for i, from := range order {
+				x.Row(i)[column] = data.Row(from)[column]
+			}
+			scorer := metrics.R2.NewScorer(nil, data)
+			scorer.Add(m, data, expect.Must(m.Predict(t.Context(), device, x)))
+			expect.Within(t, 1e-5, []float64{all.Columns[column].Mean}, all.Baseline-expect.Must(scorer.Score(t.Context(), device)))
+		}
+		expect.Equal(t, []any{all.Columns[7].Mean, all.Columns[20].Mean > 0.5}, []any{0.0, true})
+	})
 }

@@ -27,8 +27,9 @@ type cursor struct {
 
 // newCursor starts at a row group.
 func (t *Table) newCursor(leaf *parquet.Column, group int) *cursor {
+	const allBuffers, leastBuffer, mostBuffer = 1 << 18, 16, 256 // in values; every column has a cursor
 	return &cursor{
-		table: t, group: group, buffer: make([]parquet.Value, 256),
+		table: t, group: group, buffer: make([]parquet.Value, max(leastBuffer, min(mostBuffer, allBuffers/len(t.elements)))),
 		pages: pages{leaf: leaf}, decoder: decoder{leaf: leaf, stored: storedType(t.elements[leaf.Index()])},
 	}
 }
