@@ -30,7 +30,7 @@ type index struct {
 type arrangement struct {
 	order         rowOrder
 	maxK          int // the largest k for which order has every possible neighbour
-	int8s, int16s lazy[product]
+	bytes, int16s lazy[product]
 	broadcastRows lazy[broadcastRows]
 	tiles         lazy[tiles]
 	tree          lazy[tree]
@@ -108,7 +108,7 @@ type search struct {
 	pending []int32 // the queries that have no answer yet
 	// kept holds a worker for each pass from one small call to the next, so that such calls allocate nothing.
 	kept struct {
-		balls, tree, int8s, int16s, tiles, ranking *worker
+		balls, tree, bytes, int16s, tiles, ranking *worker
 		winner                                     *winnerPass
 	}
 	_ parallel.Pad
@@ -158,7 +158,7 @@ func (s *search) run(ctx context.Context, queries []float32) error {
 	if s.asked.Load() >= leastQueries && s.k <= max(2, s.rows.Len()/4) {
 		a := s.arrange()
 		for _, pass := range [...]func(*search, context.Context, *arrangement) error{
-			(*search).byBalls, (*search).byTree, (*search).byInt8s, (*search).byWinnerPass, (*search).byInt16s, (*search).byTiles,
+			(*search).byBalls, (*search).byTree, (*search).byBytes, (*search).byWinnerPass, (*search).byInt16s, (*search).byTiles,
 		} {
 			if len(s.pending) == 0 {
 				break

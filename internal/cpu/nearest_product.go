@@ -25,16 +25,11 @@ func newProduct(rows kernel.Rows, order rowOrder, z quantizer) *product {
 	p := &product{quantizer: z, order: order, count: order.count(rows)}
 	panels, size := ceilDiv(p.count, simd.ScoreLanes), simd.ScoreLanes*z.words()
 	p.panels, p.scales, p.halfNorms = large.Make[int32](panels*size), make([]float32, panels*simd.ScoreLanes), make([]float32, panels*simd.ScoreLanes)
-	worst, flip := make([]worstCase, panels), int32(0)
-	if z.to == int8s {
-		for range 4 {
-			flip = flip<<8 | simd.ByteOffset
-		}
-	}
+	worst := make([]worstCase, panels)
 	_ = parallel.With(context.Background(), panels, 2*simd.ScoreLanes*rows.Features, z.newRounder, func(r *rounder, panel int) { // only cancellation fails it
 		for i := panel * simd.ScoreLanes; i < min(p.count, (panel+1)*simd.ScoreLanes); i++ {
 			words, q := r.round(rows.Row(int(order.row(i))))
-			interleave(p.panels[panel*size+i%simd.ScoreLanes:], simd.ScoreLanes, words, flip)
+			z.setRow(p.panels[panel*size+i%simd.ScoreLanes:], words)
 			p.scales[i], p.halfNorms[i] = q.scale, q.halfNorm()
 			worst[panel].include(q.length, q.missed)
 		}
@@ -65,27 +60,31 @@ func (s *search) byInt16s(ctx context.Context, a *arrangement) error {
 	})
 }
 
-// suitsInt8s reports whether halving the product's time could pay for longer shortlists, and for a trial.
-func (s *search) suitsInt8s() bool {
+// suitsBytes reports whether halving the product's time could pay for longer shortlists, and for a trial.
+func (s *search) suitsBytes() bool {
 	const leastFeatures, leastValues, leastAsked = 32, 1 << 17, 256
-	return simd.FastBytes && !s.gaps && s.suitsProduct() && s.rows.Features >= leastFeatures && s.rows.Features <= mostInt8Features &&
+	return (simd.FastBytes || simd.FastSmallBytes) && !s.gaps && s.suitsProduct() && s.rows.Features >= leastFeatures && s.rows.Features <= mostInt8Features &&
 		len(s.rows.Values) >= leastValues && s.asked.Load() >= leastAsked
 }
 
-// byInt8s runs the product at twice the speed, with errors some tens of times as large.
-func (s *search) byInt8s(ctx context.Context, a *arrangement) error {
-	if !s.suitsInt8s() || a.int8s.get(nil, func() *product { return s.tryInt8s(ctx, a) }).panels == nil {
+// byBytes runs the product at twice the speed, with errors some tens of times as large.
+func (s *search) byBytes(ctx context.Context, a *arrangement) error {
+	if !s.suitsBytes() || a.bytes.get(nil, func() *product { return s.tryBytes(ctx, a) }).panels == nil {
 		return nil
 	}
-	return s.inGroups(ctx, a, &s.kept.int8s, productGroup, simd.ScoreQueries, func(s *search, a *arrangement) firstPass {
-		return s.newProductPass(a.int8s.Load()).scanAll
+	return s.inGroups(ctx, a, &s.kept.bytes, productGroup, simd.ScoreQueries, func(s *search, a *arrangement) firstPass {
+		return s.newProductPass(a.bytes.Load()).scanAll
 	})
 }
 
-// tryInt8s builds the product and tries it on a few queries. It returns an empty one if their shortlists' spare rows cost more than
+// tryBytes builds the product and tries it on a few queries. It returns an empty one if their shortlists' spare rows cost more than
 // the product saves.
-func (s *search) tryInt8s(ctx context.Context, a *arrangement) *product {
-	p, tried := newProduct(s.rows, a.order, s.quantizer(int8s)), s.sampleOfPending(4*simd.ScoreQueries)
+func (s *search) tryBytes(ctx context.Context, a *arrangement) *product {
+	to := int8s
+	if !simd.FastBytes {
+		to = int7s
+	}
+	p, tried := newProduct(s.rows, a.order, s.quantizer(to)), s.sampleOfPending(4*simd.ScoreQueries)
 	trial, lists := s.newProductPass(p), newShortlists(len(tried), s.k, s.longestList())
 	trial.rounder.remembers = false
 	for i := range lists {
@@ -145,27 +144,23 @@ type productPass struct {
 
 func (s *search) newProductPass(p *product) *productPass {
 	const runWords = 1 << 15
-	run, routine := min(simd.MostScoreRows, tileRows*max(1, runWords/(tileRows*p.words()))), simd.Scores
-	if p.to == int8s {
-		routine = simd.ByteScores
-	}
-	return &productPass{bounds: productBounds{product: p}, routine: routine, rounder: s.newQueryRounder(p.quantizer), runRows: run, scores: make([]float32, simd.ScoreQueries*run)}
+	run := min(simd.MostScoreRows, tileRows*max(1, runWords/(tileRows*p.words())))
+	return &productPass{bounds: productBounds{product: p}, routine: p.to.routine(), rounder: s.newQueryRounder(p.quantizer), runRows: run, scores: make([]float32, simd.ScoreQueries*run)}
 }
 
 // fillPanels also tells each query's shortlist what its scores mean.
 func (p *productPass) fillPanels(group []int32, lists []shortlist) []queryPanel {
 	count := ceilDiv(len(group), simd.ScoreQueries)
 	for len(p.panels) < count {
-		p.panels = append(p.panels, queryPanel{words: make([]int32, simd.ScoreQueries*p.bounds.words())})
+		p.panels = append(p.panels, queryPanel{words: make([]int32, simd.ScoreQueries*p.bounds.queryWords())})
 	}
 	for i, number := range group {
 		panel, lane := &p.panels[i/simd.ScoreQueries], i%simd.ScoreQueries
 		words, q := p.rounder.query(number)
-		interleave(panel.words[lane:], simd.ScoreQueries, words, 0)
+		start := p.bounds.setQuery(panel.words[lane:], words, q)
 		panel.queries[lane], panel.slacks[lane] = q, worstCase{q.length, q.missed}.slack(p.bounds.worst)
 		lists[i].order, lists[i].squareAtZero = p.bounds.order, q.leastSquare(0)
-		// The offset of the rows' bytes adds that many times the sum of the query's to each product.
-		panel.terms.Starts[lane], panel.terms.Scales[lane] = panel.slacks[lane]-simd.ByteOffset*q.sum, q.scale
+		panel.terms.Starts[lane], panel.terms.Scales[lane] = panel.slacks[lane]+start, q.scale
 	}
 	return p.panels[:count]
 }

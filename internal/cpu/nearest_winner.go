@@ -64,7 +64,7 @@ func (ix *index) newBroadcastRows() *broadcastRows {
 			panel.words = make([]int32, simd.ScoreQueries*l.words())
 		}
 		words, q := r.round(ix.rows.Row(row))
-		interleave(panel.words[lane:], simd.ScoreQueries, words, 0)
+		interleave(panel.words[lane:], simd.ScoreQueries, words)
 		panel.terms.Scales[lane], panel.terms.HalfNorms[lane] = q.scale, q.halfNorm()
 		l.worst.include(q.length, q.missed)
 	}
@@ -155,7 +155,7 @@ func (p *winnerPass) byProduct(group []int32) {
 	var worst worstCase
 	for i, number := range group {
 		words, q := p.rounder.query(number)
-		interleave(p.panels[i/simd.ScoreLanes*size+i%simd.ScoreLanes:], simd.ScoreLanes, words, 0)
+		interleave(p.panels[i/simd.ScoreLanes*size+i%simd.ScoreLanes:], simd.ScoreLanes, words)
 		p.queries[i], p.scales[i] = q, q.scale
 		worst.include(q.length, q.missed)
 	}

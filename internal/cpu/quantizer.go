@@ -9,13 +9,26 @@ import (
 	"github.com/vkann/vkann/internal/kernel"
 )
 
-// integerType is what a vector's features are rounded to. Its value is the number of them in a word of 32 bits.
+// integerType is what a vector's features are rounded to.
 type integerType int
 
 const (
-	int16s integerType = 2
-	int8s  integerType = 4
+	int16s integerType = iota
+	int8s
+	int7s // in bytes, for a processor that sums their products in 16 bits
 )
+
+// perWord is the number of them in a word of 32 bits.
+func (to integerType) perWord() int {
+	if to == int16s {
+		return 2
+	}
+	return 4
+}
+
+func (to integerType) routine() simd.ScoreRoutine {
+	return [...]simd.ScoreRoutine{simd.Scores, simd.ByteScores, simd.SmallByteScores}[to]
+}
 
 // quantizer rounds vectors for the product. After the centre is subtracted, a vector is a scale times the sum of a vector of
 // integers and a rounding error.
@@ -24,7 +37,7 @@ type quantizer struct {
 	to     integerType
 }
 
-func (z quantizer) words() int { return ceilDiv(len(z.centre), int(z.to)) }
+func (z quantizer) words() int { return ceilDiv(len(z.centre), z.to.perWord()) }
 
 // quantized describes a rounded vector. Its zero value stands for one that has not been rounded yet.
 type quantized struct {
@@ -40,7 +53,11 @@ const (
 	int16Length = 32000
 	// The largest value of a vector of int8s is 127, and this many features keep the sums within an int32.
 	mostInt8Features = 1 << 14
-	leastScale       = 0x1p-100
+	// The int7s that share a sum of 16 bits have at most this length before they are rounded. They are 64, so rounding adds at most 4, and
+	// by the Cauchy–Schwarz inequality the sum is at most 181², which an int16 holds.
+	int7RunLength = 176.9
+	int7Offset    = 64
+	leastScale    = 0x1p-100
 )
 
 // centreOf returns each feature's median over a sample of the rows. A mean would be pulled away from most rows by one outlier.
@@ -64,7 +81,7 @@ type rounder struct {
 }
 
 func (z quantizer) newRounder() *rounder {
-	return &rounder{z, parallel.Scratch[int32](nil, z.words()*int(z.to)), parallel.Scratch[int32](nil, z.words())}
+	return &rounder{z, parallel.Scratch[int32](nil, z.words()*z.to.perWord()), parallel.Scratch[int32](nil, z.words())}
 }
 
 // round returns x's integers packed into words, which last until the next call.
@@ -72,17 +89,20 @@ func (z *rounder) round(x []float32) (words []int32, q quantized) {
 	words, scratch := z.packed, z.integers
 	q.squares = wideSquaredDistance(x, z.centre)
 	length := math.Sqrt(q.squares)
-	if z.to == int8s {
-		q.scale = max(leastScale, simd.Farthest(x, z.centre)*(1.0/127))
-	} else {
+	switch z.to {
+	case int16s:
 		q.scale = max(leastScale, float32(length*(1.0/int16Length)))
+	case int8s:
+		q.scale = max(leastScale, simd.Farthest(x, z.centre)*(1.0/127))
+	case int7s:
+		q.scale = max(leastScale, simd.Farthest(x, z.centre)*(1.0/63), float32(z.longestRun(x)*(1/int7RunLength)))
 	}
 	gain := 1 / q.scale
 	missed := simd.RoundScaled(scratch[:len(x)], x, z.centre, gain)
 	// The squares of the error were summed in float32, and the difference, the gain and their product each have a relative error of 2⁻²⁴.
 	q.length = float32(length * float64(gain) * (1 + 0x1p-20))
 	q.missed = float32(math.Sqrt(float64(missed)*(1+float64(len(x)+4)*0x1p-22))) + q.length*0x1p-21
-	if z.to == int8s {
+	if z.to != int16s {
 		for i := range words {
 			four := (*[4]int32)(scratch[4*i:])
 			words[i] = four[0]&0xff | four[1]&0xff<<8 | four[2]&0xff<<16 | four[3]<<24
@@ -96,6 +116,24 @@ func (z *rounder) round(x []float32) (words []int32, q quantized) {
 		words[i] = two[0]&0xffff | two[1]<<16
 	}
 	return words, q
+}
+
+// longestRun is the greatest length of the features of x − centre that share a sum in simd.SmallByteScores.
+func (z quantizer) longestRun(x []float32) float64 {
+	const run = 4 * simd.SmallByteRun
+	most := 0.0
+	for first := 0; first < len(x); first += run {
+		var low, high float64
+		values, centre, j := x[first:min(len(x), first+run)], z.centre[first:], 0
+		for ; j+4 <= len(values); j += 4 {
+			v, c := (*[4]float32)(values[j:]), (*[4]float32)(centre[j:])
+			d0, d1, d2, d3 := float64(v[0]-c[0]), float64(v[1]-c[1]), float64(v[2]-c[2]), float64(v[3]-c[3])
+			low, high = low+(d0*d0+d1*d1), high+(d2*d2+d3*d3)
+		}
+		rest := wideSquaredDistance(values[j:], centre[j:])
+		most = max(most, low+rest, high+rest)
+	}
+	return math.Sqrt(most)
 }
 
 // worstCase has the greatest length and error among some rounded vectors.
@@ -136,9 +174,51 @@ func (q *quantized) mostSquare(bound float32) float64 {
 	return q.squares*(1+wideError) + 2*float64(bound)
 }
 
-// interleave writes a vector's words to every step-th place, with some bits flipped.
-func interleave(to []int32, step int, words []int32, flip int32) {
+// interleave writes a vector's words to every step-th place.
+func interleave(to []int32, step int, words []int32) {
 	for i, word := range words {
-		to[i*step] = word ^ flip
+		to[i*step] = word
 	}
+}
+
+// setRow puts a vector in a panel, from its lane on. Bytes get the offset that makes them unsigned, if the routine needs one.
+func (z quantizer) setRow(to, words []int32) {
+	const eachByte = 0x01010101
+	kept, flipped := uint32(math.MaxUint32), uint32(0)
+	switch z.to {
+	case int8s:
+		flipped = simd.ByteOffset * eachByte
+	case int7s:
+		kept, flipped = 0x7f*eachByte, int7Offset*eachByte
+	}
+	for i, word := range words {
+		to[i*simd.ScoreLanes] = int32(uint32(word)&kept ^ flipped)
+	}
+}
+
+// queryWords is the number of words that setQuery writes.
+func (z quantizer) queryWords() int {
+	if z.to == int7s {
+		return z.words() + ceilDiv(z.words(), simd.SmallByteRun)
+	}
+	return z.words()
+}
+
+// setQuery puts a vector among a panel's queries, from its lane on. The rows' offset adds that many times the sum of the query's bytes
+// to a product. For int7s each run starts below 0 by its part of that. For int8s, setQuery returns what the whole sum must start at.
+func (z quantizer) setQuery(to, words []int32, q quantized) (start int32) {
+	if z.to != int7s {
+		interleave(to, simd.ScoreQueries, words)
+		return -simd.ByteOffset * q.sum
+	}
+	for first, step := 0, 0; first < len(words); first, step = first+simd.SmallByteRun, step+simd.SmallByteRun+1 {
+		var low, high int32
+		run := words[first:min(len(words), first+simd.SmallByteRun)]
+		for _, word := range run {
+			low, high = low+int32(int8(word))+int32(int8(word>>8)), high+int32(int8(word>>16))+word>>24
+		}
+		to[step*simd.ScoreQueries] = -int7Offset*low&0xffff | -int7Offset*high<<16
+		interleave(to[(step+1)*simd.ScoreQueries:], simd.ScoreQueries, run)
+	}
+	return 0
 }

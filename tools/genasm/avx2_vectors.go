@@ -174,9 +174,28 @@ func (x *avx2) addGaps(sum, a, b vector) {
 	update(addInts, sum, x.made(x.VPSADBW, x.v(b), x.v(a)))
 }
 
-func (x *avx2) addPairProducts(sum, a, b vector) {
-	update(addInts, sum, x.made(x.VPMADDWD, x.v(b), x.v(a)))
+func (x *avx2) addPairProducts(sums []vector, a vector, b []vector) {
+	x.addProducts(x.VPMADDWD, x.VPADDD, sums, a, b)
 }
+
+// addSmallByteProducts adds to each int16 of sums[i] the dot product of two signed bytes of a and two unsigned ones of b[i].
+func (x *avx2) addSmallByteProducts(sums []vector, a vector, b []vector) {
+	x.addProducts(x.VPMADDUBSW, x.VPADDW, sums, a, b)
+}
+
+// addProducts takes all the products first, which is 7% faster on Zen 3.
+func (x *avx2) addProducts(multiply, add any, sums []vector, a vector, b []vector) {
+	var products []vector
+	for _, v := range b {
+		products = append(products, x.made(multiply, x.v(a), x.v(v)))
+	}
+	for i, sum := range sums {
+		emit(add, x.v(products[i]), x.v(sum), x.v(sum))
+	}
+}
+
+// widenPairs replaces each pair of int16s with their sum.
+func (x *avx2) widenPairs(v vector) { x.VPMADDWD(x.operand(word(1<<16|1)), x.v(v), x.v(v)) }
 
 func (x *avx2) addInTurn(sum, v vector) { update(add, sum, v) }
 

@@ -72,8 +72,17 @@ func (x *avx512) storeAs(how narrowing, v vector, to memory) {
 	x.VMOVUPS(narrow, x.address(to))
 }
 
-func (x *avx512) addPairProducts(sum, a, b vector) { x.VPDPWSSD(x.v(b), x.v(a), x.v(sum)) }
-func (x *avx512) addQuadProducts(sum, a, b vector) { x.VPDPBUSD(x.v(a), x.v(b), x.v(sum)) }
+func (x *avx512) addPairProducts(sums []vector, a vector, b []vector) {
+	for i, sum := range sums {
+		x.VPDPWSSD(x.v(b[i]), x.v(a), x.v(sum))
+	}
+}
+
+func (x *avx512) addQuadProducts(sums []vector, a vector, b []vector) {
+	for i, sum := range sums {
+		x.VPDPBUSD(x.v(a), x.v(b[i]), x.v(sum))
+	}
+}
 
 // highHalf copies the last 8 lanes.
 func (x *avx512) highHalf(v vector) reg.VecVirtual {

@@ -66,15 +66,21 @@ func (n *neon) addGaps(sum, a, b vector) {
 	n.onHalves(addIntPairs, sum, gaps)
 }
 
-func (n *neon) addPairProducts(sum, a, b vector) {
-	for member := range 2 {
-		for i, h := range n.halves(sum) {
-			n.encode(addShortProducts[i], h, n.halves(a)[member], n.halves(b)[member])
+func (n *neon) addPairProducts(sums []vector, a vector, b []vector) {
+	for column, sum := range sums {
+		for member := range 2 {
+			for i, h := range n.halves(sum) {
+				n.encode(addShortProducts[i], h, n.halves(a)[member], n.halves(b[column])[member])
+			}
 		}
 	}
 }
 
-func (n *neon) addQuadProducts(sum, a, b vector) { n.onHalves(addByteProducts, sum, a, b) }
+func (n *neon) addQuadProducts(sums []vector, a vector, b []vector) {
+	for i, sum := range sums {
+		n.onHalves(addByteProducts, sum, a, b[i])
+	}
+}
 
 func (n *neon) addInTurn(sum, v vector) { update(add, sum, v) }
 

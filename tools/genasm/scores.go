@@ -1,76 +1,156 @@
 package main
 
+import "slices"
+
 const (
 	scoreQueries, scoreLanes, mostScoreRows = 6, 16, 1024
+	panelBytes                              = 4 * scoreLanes
 	scoresSignature                         = "func(out []float32, pitch int, queries []int32, terms *struct{ Starts [6]int32; Scales, HalfNorms, Limits [6]float32 }, panels []int32, rowScales, halfNorms []float32, hits *[6][16]uint64)"
 )
 
 // wordProduct says how the words of a query and of some rows are read and multiplied.
 type wordProduct struct {
 	load, broadcast func(memory) vector
-	addProducts     func(sum, query, rows vector)
+	addProducts     func(sums []vector, query vector, rows []vector)
+}
+
+// scoring has the arguments that move from one tile of scores to the next.
+type scoring struct{ out, panel, rowScales, halfNorms, terms, hits, left integer }
+
+func newScoring() scoring {
+	return scoring{t.base("out"), t.base("panels"), t.base("rowScales"), t.base("halfNorms"), t.whole("terms"), t.whole("hits"), t.length("out")}
+}
+
+// newSums gives each query a vector for each column, which starts as a word of the query's.
+func newSums(starts integer, columns int) [][]vector {
+	sums := make([][]vector, scoreQueries)
+	for q := range sums {
+		for range columns {
+			sums[q] = append(sums[q], t.fill(at(starts, 4*q)))
+		}
+	}
+	return sums
+}
+
+// add multiplies some words of the queries and the sources, and moves both past them.
+func (product wordProduct) add(sums [][]vector, query integer, sources []memory, words amount) {
+	repeat(words, func() {
+		var w []vector
+		for _, source := range sources {
+			w = append(w, product.load(source))
+		}
+		for q := range sums {
+			product.addProducts(sums[q], product.broadcast(at(query, 4*q)), w)
+		}
+		advance(query, 4*scoreQueries)
+		for i := 0; i < len(sources); i += 2 {
+			advance(sources[i].base, panelBytes)
+		}
+	})
+}
+
+// eachQuery visits each query's sums with the place of its scores.
+func (s scoring) eachQuery(sums [][]vector, visit func(q int, to integer)) {
+	to, pitch := clone(s.out), step("pitch")
+	for q := range sums {
+		visit(q, to)
+		advance(to, pitch)
+	}
+}
+
+// finish turns a tile's sums into scores and hits, and moves on to the next tile.
+func (s scoring) finish(sums [][]vector) {
+	s.eachQuery(sums, func(q int, to integer) {
+		scale, halfNorm := t.broadcast(at(s.terms, 4*(scoreQueries+q))), t.broadcast(at(s.terms, 4*(2*scoreQueries+q)))
+		limit := t.broadcast(at(s.terms, 4*(3*scoreQueries+q)))
+		for column, sum := range sums[q] {
+			update(multiply, floated(sum), at(s.rowScales, column*vectorBytes))
+			score := apply(add, halfNorm, at(s.halfNorms, column*vectorBytes))
+			t.compute(subtractProduct, score, sum, scale)
+			t.store(score, at(to, column*vectorBytes))
+			t.storeBits(t.laneBits(below(score, limit)), at(s.hits, (q*mostScoreRows+column*lanes)/8))
+		}
+	})
+	for _, pointer := range []integer{s.out, s.rowScales, s.halfNorms} {
+		advance(pointer, len(sums[0])*vectorBytes)
+	}
+	advance(s.hits, len(sums[0])*lanes/8)
 }
 
 // scoreTiles scores 6 queries against the rows, a panel at a time. AVX-512 has the registers for four.
 func scoreTiles(product wordProduct) {
-	const panelBytes = 4 * scoreLanes
-	out, panel, rowScales, halfNorms, terms := t.base("out"), t.base("panels"), t.base("rowScales"), t.base("halfNorms"), t.whole("terms")
-	hits, left, panelSize := t.whole("hits"), t.length("out"), t.length("queries")
+	s, panelSize := newScoring(), t.length("queries")
 	t.change(divideBy, panelSize, scoreQueries)
 	t.change(shiftUp, panelSize, 6)
 	tile := func(panels int) {
-		sources := []memory{at(panel, 0), at(panel, vectorBytes)}
+		sources := []memory{at(s.panel, 0), at(s.panel, vectorBytes)}
 		if isWide() {
-			sources = fourPlaces(panel, panelSize)[:panels]
+			sources = fourPlaces(s.panel, panelSize)[:panels]
 		}
-		sums := make([][]vector, scoreQueries)
-		for q := range sums {
-			for range sources {
-				sums[q] = append(sums[q], t.fill(at(terms, 4*q)))
-			}
-		}
+		sums := newSums(s.terms, len(sources))
 		query, words := t.base("queries"), clone(panelSize)
 		t.change(shiftDown, words, 6)
-		repeat(words, func() {
-			var w []vector
-			for _, source := range sources {
-				w = append(w, product.load(source))
-			}
-			for q := range sums {
-				x := product.broadcast(at(query, 4*q))
-				for column, sum := range sums[q] {
-					product.addProducts(sum, x, w[column])
-				}
-			}
-			advance(query, 4*scoreQueries)
-			for i := 0; i < len(sources); i += 2 {
-				advance(sources[i].base, panelBytes)
-			}
-		})
-		t.locate(panel, sources[panels-1]) // the last panel's end
-		to, pitch := clone(out), step("pitch")
-		for q := range sums {
-			scale, halfNorm := t.broadcast(at(terms, 4*(scoreQueries+q))), t.broadcast(at(terms, 4*(2*scoreQueries+q)))
-			limit := t.broadcast(at(terms, 4*(3*scoreQueries+q)))
-			for column, sum := range sums[q] {
-				update(multiply, floated(sum), at(rowScales, column*vectorBytes))
-				score := apply(add, halfNorm, at(halfNorms, column*vectorBytes))
-				t.compute(subtractProduct, score, sum, scale)
-				t.store(score, at(to, column*vectorBytes))
-				t.storeBits(t.laneBits(below(score, limit)), at(hits, (q*mostScoreRows+column*lanes)/8))
-			}
-			advance(to, pitch)
-		}
-		for _, pointer := range []integer{out, rowScales, halfNorms} {
-			advance(pointer, panels*panelBytes)
-		}
-		advance(hits, panels*scoreLanes/8)
+		product.add(sums, query, sources, words)
+		t.locate(s.panel, sources[panels-1]) // the last panel's end
+		s.finish(sums)
 	}
 	for _, panels := range []int{4, 2, 1} {
 		if isWide() || panels == 1 {
-			while(left, panels*scoreLanes, func() { tile(panels) })
+			while(s.left, panels*scoreLanes, func() { tile(panels) })
 		}
 	}
+}
+
+// smallByteTiles is for AVX2, whose products of bytes are 16 bits wide. It sums a run of words in 16 bits, and then widens the sums.
+// Those of the runs before wait where the scores will go.
+func smallByteTiles(x *avx2) {
+	const runWords = 32
+	s, product := newScoring(), wordProduct{t.loadPairs, t.broadcastPair, x.addSmallByteProducts}
+	sources, steps := []memory{at(s.panel, 0), at(s.panel, vectorBytes)}, t.length("queries")
+	t.change(divideBy, steps, scoreQueries)
+	t.change(decrease, steps, 1) // the last run's starts
+	run := func(query integer, words amount) [][]vector {
+		sums := newSums(query, len(sources))
+		advance(query, 4*scoreQueries)
+		product.add(sums, query, sources, words)
+		for _, sum := range slices.Concat(sums...) {
+			x.widenPairs(sum)
+		}
+		return sums
+	}
+	addWaiting := func(sums [][]vector, store bool) {
+		s.eachQuery(sums, func(q int, to integer) {
+			for column, sum := range sums[q] {
+				update(addInts, sum, at(to, column*vectorBytes))
+			}
+			if store {
+				storeAll(sums[q], at(to, 0))
+			}
+		})
+	}
+	long, end := newLabel(), newLabel()
+	t.jumpIf(steps, atLeast, runWords+1, long)
+	while(s.left, scoreLanes, func() {
+		sums := run(t.base("queries"), steps)
+		for q := range sums {
+			start := t.broadcast(at(s.terms, 4*q))
+			for _, sum := range sums[q] {
+				update(addInts, sum, start)
+			}
+		}
+		s.finish(sums)
+	})
+	t.jump(end)
+	t.place(long)
+	while(s.left, scoreLanes, func() {
+		starts, query, left := newSums(s.terms, len(sources)), t.base("queries"), clone(steps)
+		s.eachQuery(starts, func(q int, to integer) { storeAll(starts[q], at(to, 0)) })
+		while(left, runWords+1, func() { addWaiting(run(query, runWords), true) })
+		sums := run(query, left)
+		addWaiting(sums, false)
+		s.finish(sums)
+	})
+	t.place(end)
 }
 
 func scores() {
@@ -79,6 +159,9 @@ func scores() {
 		routine("byteScores", scoresSignature, func() {
 			scoreTiles(wordProduct{func(m memory) vector { return t.load(m) }, func(m memory) vector { return t.broadcast(m) }, bytes.addQuadProducts})
 		})
+	}
+	if x, is := t.(*avx2); is {
+		routine("smallByteScores", scoresSignature, func() { smallByteTiles(x) })
 	}
 
 	narrowRoutine("prefetch", "func(x []float32)", func() {

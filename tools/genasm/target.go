@@ -189,8 +189,8 @@ type vectorTarget interface {
 	choose(mask vector, yes operand, no vector) vector
 	// addGaps adds to each 64 bits of sum the absolute differences of 8 bytes. The sums must fit in 32.
 	addGaps(sum, a, b vector)
-	// addPairProducts adds to each int32 of sum the dot product of a pair of a and a pair of b.
-	addPairProducts(sum, a, b vector)
+	// addPairProducts adds to each int32 of sums[i] the dot product of a pair of a and a pair of b[i].
+	addPairProducts(sums []vector, a vector, b []vector)
 	// addInTurn adds v to the first 8 lanes of sum, 8 lanes at a time.
 	addInTurn(sum, v vector)
 	// across combines a vector's lanes into the first. It uses up v.
@@ -205,7 +205,7 @@ type vectorTarget interface {
 
 // byteTarget is a target that can multiply and add bytes in one instruction.
 type byteTarget interface {
-	// addQuadProducts adds to each int32 of sum the dot product of four signed bytes of a and four bytes of b. Those of b are
+	// addQuadProducts adds to each int32 of sums[i] the dot product of four signed bytes of a and four bytes of b[i]. Those of b are
 	// signed on NEON, and unsigned in AVX-512.
-	addQuadProducts(sum, a, b vector)
+	addQuadProducts(sums []vector, a vector, b []vector)
 }

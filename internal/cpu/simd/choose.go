@@ -7,16 +7,16 @@ var (
 	Instructions = "plain Go"
 	// Wide is set if their vectors have 16 lanes, and not 8.
 	Wide bool
-	// FastBytes is set if ByteScores takes about half the time of Scores, for the same features.
-	FastBytes bool
+	// FastBytes is set if ByteScores takes about half the time of Scores, for the same features, and FastSmallBytes if SmallByteScores does.
+	FastBytes, FastSmallBytes bool
 )
 
 // instructionSet is the twins for one kind of processor. Each may leave some routines to the set before it.
 type instructionSet struct {
-	name        string
-	present     bool
-	use         func()
-	wide, bytes bool
+	name                    string
+	present                 bool
+	use                     func()
+	wide, bytes, smallBytes bool
 }
 
 func init() {
@@ -34,5 +34,5 @@ func (set instructionSet) choose() {
 	if !set.bytes {
 		ByteScores = byteScores
 	}
-	Vector, Instructions, Wide, FastBytes = true, set.name, set.wide, set.bytes
+	Vector, Instructions, Wide, FastBytes, FastSmallBytes = true, set.name, set.wide, set.bytes, set.smallBytes
 }

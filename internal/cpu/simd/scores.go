@@ -19,7 +19,7 @@ type QueryTerms = struct {
 // they were.
 type ScoreHits = [ScoreQueries][MostScoreRows / 64]uint64
 
-// ScoreRoutine is Scores or ByteScores.
+// ScoreRoutine is Scores, ByteScores or SmallByteScores.
 type ScoreRoutine = func(out []float32, pitch int, queries []int32, terms *QueryTerms, panels []int32, rowScales, halfNorms []float32, hits *ScoreHits)
 
 // scores estimates half a squared distance from an integer product, for ScoreQueries queries and a multiple of ScoreLanes rows. It sets
@@ -44,15 +44,47 @@ func byteScores(out []float32, pitch int, queries []int32, terms *QueryTerms, pa
 	})
 }
 
+// SmallByteRun is the number of words that SmallByteScores sums in 16 bits.
+const SmallByteRun = 32
+
+// smallByteScores is scores for words of four bytes: signed ones in the queries, and those of the panels from 0 to 127. In each run of
+// words, the first two bytes of every word have one sum and the last two have another. Both are int16s that wrap around, and they start
+// at the two halves of an extra word, which comes before each of a query's runs.
+func smallByteScores(out []float32, pitch int, queries []int32, terms *QueryTerms, panels []int32, rowScales, halfNorms []float32, hits *ScoreHits) {
+	steps := len(queries) / ScoreQueries
+	words := steps - (steps+SmallByteRun)/(SmallByteRun+1)
+	scoreRows(out, pitch, terms, panels, words, rowScales, halfNorms, hits, func(q int, row []int32) (sum int32) {
+		for first, step := 0, 0; first < words; first += SmallByteRun {
+			start := queries[step*ScoreQueries+q]
+			halves := [2]int16{int16(start), int16(start >> 16)}
+			step++
+			for word := first; word < min(words, first+SmallByteRun); word, step = word+1, step+1 {
+				for i := range 4 {
+					halves[i/2] += int16(int8(queries[step*ScoreQueries+q]>>(8*i))) * int16(uint8(row[word*ScoreLanes]>>(8*i)))
+				}
+			}
+			sum += int32(halves[0]) + int32(halves[1])
+		}
+		return sum
+	})
+}
+
 func scoreWords(out []float32, pitch int, queries []int32, terms *QueryTerms, panels []int32, rowScales, halfNorms []float32, hits *ScoreHits, product func(x, w int32) int32) {
 	words := len(queries) / ScoreQueries
+	scoreRows(out, pitch, terms, panels, words, rowScales, halfNorms, hits, func(q int, row []int32) (sum int32) {
+		for word := range words {
+			sum += product(queries[word*ScoreQueries+q], row[word*ScoreLanes])
+		}
+		return sum
+	})
+}
+
+// scoreRows gives product the panels from a row's first word on.
+func scoreRows(out []float32, pitch int, terms *QueryTerms, panels []int32, words int, rowScales, halfNorms []float32, hits *ScoreHits, product func(q int, row []int32) int32) {
 	for q, start := range terms.Starts {
 		to := out[q*pitch : q*pitch+len(out)]
 		for row := range to {
-			sum, w := start, panels[row/ScoreLanes*ScoreLanes*words+row%ScoreLanes:]
-			for word := range words {
-				sum += product(queries[word*ScoreQueries+q], w[word*ScoreLanes])
-			}
+			sum := start + product(q, panels[row/ScoreLanes*ScoreLanes*words+row%ScoreLanes:])
 			to[row] = terms.HalfNorms[q] + halfNorms[row] - terms.Scales[q]*(rowScales[row]*float32(sum))
 			hits[q][row/64] &^= 1 << (row % 64)
 			if to[row] < terms.Limits[q] {

@@ -11,14 +11,20 @@ func drawn[T float32 | float64](random *rand.Rand, count int) []T {
 }
 
 // The queries' scales are powers of two, so fusing changes nothing, and the twins agree to the bit. The sums wrap around.
-func checkScores(t *testing.T, twin, inGo ScoreRoutine) {
+func checkScores(t *testing.T, twin, inGo ScoreRoutine, smallBytes bool) {
 	random := rand.New(rand.NewPCG(1, 2))
 	wordsOf := func(count int) []int32 { return filled(count, func() int32 { return int32(random.Uint32()) }) }
-	for n := range 24 {
+	for n := range 70 {
 		const pitch = 200
 		rows, words := n%12*ScoreLanes, 1+n
 		terms := &QueryTerms{Starts: [6]int32(wordsOf(6)), Scales: [6]float32{1, -2, 0.5, 0x1p-20, 0x1p-30, -0x1p-28}, HalfNorms: [6]float32(drawn[float32](random, 6))}
 		queries, panels := wordsOf(ScoreQueries*words), wordsOf(rows*words)
+		if smallBytes {
+			queries = append(queries, wordsOf(ScoreQueries*((words+SmallByteRun-1)/SmallByteRun))...)
+			for i := range panels {
+				panels[i] &= 0x7f7f7f7f
+			}
+		}
 		rowScales, halfNorms, got := drawn[float32](random, rows), drawn[float32](random, rows), drawn[float32](random, ScoreQueries*pitch)
 		want := slices.Clone(got)
 		var gotHits, wantHits ScoreHits
@@ -34,9 +40,12 @@ func checkScores(t *testing.T, twin, inGo ScoreRoutine) {
 func TestScoresEqualTheirTwin(t *testing.T) { onEachSet(t, testScoresEqualTheirTwin) }
 
 func testScoresEqualTheirTwin(t *testing.T) {
-	checkScores(t, Scores, scores)
+	checkScores(t, Scores, scores, false)
 	if FastBytes {
-		checkScores(t, ByteScores, byteScores)
+		checkScores(t, ByteScores, byteScores, false)
+	}
+	if FastSmallBytes {
+		checkScores(t, SmallByteScores, smallByteScores, true)
 	}
 }
 

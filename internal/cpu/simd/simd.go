@@ -12,6 +12,7 @@ var (
 	WideSquaredDistance       = wideSquaredDistance
 	RoundScaled               = roundScaled
 	ByteScores                = byteScores
+	SmallByteScores           = smallByteScores
 	Prefetch                  = prefetch
 	Farthest                  = farthest
 	AddRows                   = addRows
