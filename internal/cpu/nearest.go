@@ -2,7 +2,6 @@ package cpu
 
 import (
 	"context"
-	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -135,7 +134,7 @@ func (s *search) findWinners(ctx context.Context, queries []float32, winners []i
 // updateWinners is findWinners for queries with a history. losses has what the margins of each row's queries have lost since.
 func (s *search) updateWinners(ctx context.Context, queries []float32, h history, losses []float32) error {
 	s.k, s.found, s.winners, s.history = 1, nil, h.winners, h
-	s.pending = h.expire(losses, parallel.Scratch(s.pending, len(h.winners)))
+	s.pending = expire(h.margins, h.winners, losses, parallel.Scratch(s.pending, len(h.winners)))
 	return s.run(ctx, queries)
 }
 
@@ -192,5 +191,11 @@ func (s *search) sampleOfPending(n int) []int32 {
 const answered = -1
 
 func (s *search) dropAnswered() {
-	s.pending = slices.DeleteFunc(s.pending, func(q int32) bool { return q == answered })
+	kept := s.pending[:0]
+	for _, q := range s.pending {
+		if q != answered {
+			kept = append(kept, q)
+		}
+	}
+	s.pending = kept
 }

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/vkann/vkann/internal/base/large"
+	"github.com/vkann/vkann/internal/cpu/simd"
 	"github.com/vkann/vkann/internal/kernel"
 )
 
@@ -56,6 +57,14 @@ func (r rounding) margin(limit, next float32) float32 {
 	return marginOf(float64(limit), (float64(next)-float64(r.floor))/float64(r.gain))
 }
 
+// margins takes each query's least distance and its next, and replaces the next with the margin. It is the same bound as margin's, in
+// float32, for which the gains leave room.
+func (r rounding) margins(next, least []float32) {
+	const room = 0x1p-21
+	root := math.Sqrt(float64(r.gain))
+	simd.RootGaps(next, least, r.floor, float32((1-room)/root), float32((1+room)*root))
+}
+
 // marginLosses says by how much the margins of each centre's rows fall when the centres move. By the triangle inequality, that is at most
 // the distance that the centre moved, plus the furthest that any other moved.
 func marginLosses(before, after kernel.Rows) []float32 {
@@ -76,14 +85,15 @@ func marginLosses(before, after kernel.Rows) []float32 {
 }
 
 // expire lowers the margins, and lists the rows whose margins are gone. It writes them to rows, which has room for all.
-func (h history) expire(losses []float32, rows []int32) []int32 {
-	n, winners := 0, h.winners[:len(h.margins)]
-	for row, margin := range h.margins {
-		margin = (margin - losses[winners[row]]) * roundDown
-		h.margins[row], rows[n] = margin, int32(row)
-		if math.Float32bits(margin)-1 >= 1<<31-1 { // it is 0 or negative; compared so, it takes no branch
-			n++
-		}
+// Inlined, its loop would run out of registers.
+//
+//go:noinline
+func expire(margins []float32, winners []int32, losses []float32, rows []int32) []int32 {
+	n := 0
+	for row, winner := range winners[:len(margins)] {
+		margin := (margins[row] - losses[winner]) * roundDown
+		margins[row], rows[n] = margin, int32(row)
+		n += int((math.Float32bits(margin) - 1 | math.Float32bits(margin)) >> 31) // 1 if it is 0 or negative, without a branch
 	}
 	return rows[:n]
 }

@@ -111,6 +111,6 @@ func TestMarginsShrinkByTheWinnersMoveAndTheLargestOther(t *testing.T) {
 		return kernel.Rows{Values: []float32{a, b, c}, Features: 1, Stride: 1}
 	}
 	h := history{winners: []int32{0, 1, 2, 2}, margins: []float32{7, 5, 6, 4}}
-	expect.Equal(t, h.expire(marginLosses(rows(0, 10, 20), rows(4, 8, 21)), make([]int32, 4)), []int32{1, 3})
+	expect.Equal(t, expire(h.margins, h.winners, marginLosses(rows(0, 10, 20), rows(4, 8, 21)), make([]int32, 4)), []int32{1, 3})
 	expect.Within(t, 1e-5, h.margins, 1, -1, 1, -1)
 }

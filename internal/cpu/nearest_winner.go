@@ -140,14 +140,8 @@ func (p *winnerPass) byDistances(group []int32) {
 			measure.ofOne(p.scores[i*lanes:][:lanes], rows.Row(first+i), p.tiles)
 		}
 	})
-	for i, q := range group {
-		if limit := bounds.above(p.least[i]); p.next[i] >= limit {
-			p.answer(group, i)
-			if margins := s.history.margins; margins != nil {
-				margins[q] = bounds.margin(limit, p.next[i])
-			}
-		}
-	}
+	bounds.margins(p.next[:lanes], p.least)
+	p.answer(group, p.next)
 }
 
 func (p *winnerPass) byProduct(group []int32) {
@@ -170,25 +164,33 @@ func (p *winnerPass) byProduct(group []int32) {
 			simd.Scores(p.scores[i*lanes:][:lanes], lanes, rows.words, &p.terms, p.panels, p.scales, p.zeros, &p.hits)
 		}
 	})
-	for i, number := range group {
+	for i := range group {
 		q, row := &p.queries[i], int(p.places[i])
 		terms, lane := &p.rows.panels[row/simd.ScoreQueries].terms, row%simd.ScoreQueries
-		if limit := scoreBound(p.least[i], 2*float32(slack)*q.scale*terms.Scales[lane], terms.HalfNorms[lane]); p.next[i] >= limit {
-			p.answer(group, i)
-			if margins := p.search.history.margins; margins != nil {
-				margins[number] = marginOf(q.mostSquare(limit), q.leastSquare(p.next[i]))
-			}
-		}
+		limit := scoreBound(p.least[i], 2*float32(slack)*q.scale*terms.Scales[lane], terms.HalfNorms[lane])
+		p.least[i], p.next[i] = float32(max(0, q.mostSquare(limit))), float32(q.leastSquare(p.next[i]))
 	}
+	rounding{gain: 1, floor: 0x1p-126}.margins(p.next[:lanes], p.least) // only the last step to float32 is left to allow for
+	p.answer(group, p.next)
 }
 
-// answer gives query i of the group the row that had its least score.
-func (p *winnerPass) answer(group []int32, i int) {
-	s, q, row := p.search, group[i], int32(p.places[i])
-	group[i] = answered
-	if s.winners != nil {
-		s.winners[q] = row
-		return
+// answer gives each query that has a margin above 0 the row that had its least score.
+func (p *winnerPass) answer(group []int32, margins []float32) {
+	s, places := p.search, p.places[:len(group)]
+	winners, kept := s.winners, s.history.margins
+	for i, margin := range margins[:len(group)] {
+		if !(margin > 0) {
+			continue
+		}
+		q, row := group[i], int32(places[i])
+		group[i] = answered
+		if kept != nil {
+			kept[q] = margin
+		}
+		if winners != nil {
+			winners[q] = row
+		} else {
+			s.found[q] = p.ranking.neighbor(s.queries.Row(int(q)), row)
+		}
 	}
-	s.found[q] = p.ranking.neighbor(s.queries.Row(int(q)), row)
 }

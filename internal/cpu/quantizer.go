@@ -212,13 +212,13 @@ func (z quantizer) setQuery(to, words []int32, q quantized) (start int32) {
 		return -simd.ByteOffset * q.sum
 	}
 	for first, step := 0, 0; first < len(words); first, step = first+simd.SmallByteRun, step+simd.SmallByteRun+1 {
-		var low, high int32
-		run := words[first:min(len(words), first+simd.SmallByteRun)]
-		for _, word := range run {
-			low, high = low+int32(int8(word))+int32(int8(word>>8)), high+int32(int8(word>>16))+word>>24
+		run, sums := words[first:min(len(words), first+simd.SmallByteRun)], uint32(0)
+		for i, word := range run { // each half of sums adds up its two bytes, plus 128 each
+			unsigned := uint32(word) ^ 0x80808080
+			to[(step+1+i)*simd.ScoreQueries], sums = word, sums+unsigned&0x00ff00ff+unsigned>>8&0x00ff00ff
 		}
+		low, high := int32(sums&0xffff)-256*int32(len(run)), int32(sums>>16)-256*int32(len(run))
 		to[step*simd.ScoreQueries] = -int7Offset*low&0xffff | -int7Offset*high<<16
-		interleave(to[(step+1)*simd.ScoreQueries:], simd.ScoreQueries, run)
 	}
 	return 0
 }

@@ -45,19 +45,35 @@ func (t tiles) set(row int, x []float32) {
 	}
 }
 
-// setAll sets the first rows to the listed ones. It takes four at a time, which write to the same cache lines.
+// setAll sets the first rows to the listed ones. It moves squares of four rows by four features, to spare most checks of bounds.
 func (t tiles) setAll(rows kernel.Rows, list []int32) {
 	i := 0
 	for ; i+4 <= len(list); i += 4 {
-		to, a := t.from(i), rows.Row(int(list[i]))
-		b, c, d := rows.Row(int(list[i+1]))[:len(a)], rows.Row(int(list[i+2]))[:len(a)], rows.Row(int(list[i+3]))[:len(a)]
-		for j := range a {
-			four := (*[4]float32)(to[j*tileRows:])
-			four[0], four[1], four[2], four[3] = a[j], b[j], c[j], d[j]
-		}
+		setFour(t.from(i), rows.Values, (*[4]int32)(list[i:]), rows.Stride, t.features)
 	}
 	for ; i < len(list); i++ {
 		t.set(i, rows.Row(int(list[i])))
+	}
+}
+
+func setFour(to, values []float32, rows *[4]int32, stride, features int) {
+	for j := 0; j < features; j += 4 {
+		quad := func(i int) *[4]float32 {
+			start := int(rows[i])*stride + j
+			return (*[4]float32)(values[start : start+4 : start+4])
+		}
+		a, b, c, d := quad(0), quad(1), quad(2), quad(3)
+		if j+4 > features {
+			for k := range features - j {
+				*(*[4]float32)(to[(j+k)*tileRows:]) = [4]float32{a[k], b[k], c[k], d[k]}
+			}
+			return
+		}
+		square := (*[3*tileRows + 4]float32)(to[j*tileRows:])
+		square[0], square[1], square[2], square[3] = a[0], b[0], c[0], d[0]
+		square[tileRows], square[tileRows+1], square[tileRows+2], square[tileRows+3] = a[1], b[1], c[1], d[1]
+		square[2*tileRows], square[2*tileRows+1], square[2*tileRows+2], square[2*tileRows+3] = a[2], b[2], c[2], d[2]
+		square[3*tileRows], square[3*tileRows+1], square[3*tileRows+2], square[3*tileRows+3] = a[3], b[3], c[3], d[3]
 	}
 }
 

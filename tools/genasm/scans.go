@@ -62,6 +62,14 @@ func scans() {
 			advance(column, columns*vectorBytes)
 		})
 	})
+	narrowRoutine("rootGaps", "func(far, near []float32, floor, farGain, nearGain float32)", func() {
+		floor, farGain, nearGain, zero := spread("floor"), spread("farGain"), spread("nearGain"), t.zero()
+		each(func(c cursor) {
+			far := replace(squareRoot, apply(maximum, apply(subtract, c.get("far"), floor), zero))
+			near := replace(squareRoot, apply(add, c.get("near"), floor))
+			c.set("far", apply(subtract, apply(multiply, far, farGain), apply(multiply, near, nearGain)))
+		}, "far", "near")
+	})
 	routine("bitsBelow", "func(x []float32, bound float32) uint64", func() {
 		x, found, end := t.base("x"), clone(0), newLabel()
 		t.change(setBits, found, bitsBelow(loadAll(x, 32/lanes)))

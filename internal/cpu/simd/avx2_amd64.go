@@ -33,6 +33,7 @@ func useAVX2() {
 	Least = leastAVX2
 	LeastTwo = leastTwoAVX2
 	LeastTwoOfColumns = leastTwoOfColumnsAVX2
+	RootGaps = rootGapsAVX2
 	BitsBelow = bitsBelowAVX2
 	FirstBelow = firstBelowAVX2
 	SumDecays = sumDecaysAVX2
@@ -91,6 +92,7 @@ func pullAVX2(tile, x, shares []float32)
 func leastAVX2(x []float32) float32
 func leastTwoAVX2(x []float32, laneNumbers *[16]float32) (float32, float32, float32)
 func leastTwoOfColumnsAVX2(least, next, places, scores []float32, pitch, rows int, first float32)
+func rootGapsAVX2(far, near []float32, floor, farGain, nearGain float32)
 func bitsBelowAVX2(x []float32, bound float32) uint64
 func firstBelowAVX2(x []float32, bound float32) int
 func sumDecaysAVX2(x []float32, from, rate float32) float32

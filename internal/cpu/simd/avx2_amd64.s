@@ -2362,6 +2362,60 @@ l2:
 	VZEROUPPER
 	RET
 
+// func rootGapsAVX2(far []float32, near []float32, floor float32, farGain float32, nearGain float32)
+// Requires: AVX
+TEXT ·rootGapsAVX2(SB), NOSPLIT, $0-60
+	VBROADCASTSS floor+48(FP), Y0
+	VBROADCASTSS farGain+52(FP), Y1
+	VBROADCASTSS nearGain+56(FP), Y2
+	VXORPS       Y3, Y3, Y3
+	MOVQ         far_len+8(FP), CX
+	MOVQ         far_base+0(FP), DX
+	MOVQ         near_base+24(FP), BX
+	XORQ         AX, AX
+	CMPQ         CX, $0x00000008
+	JL           l2
+
+l1:
+	VMOVUPS (DX)(AX*1), Y4
+	VSUBPS  Y0, Y4, Y4
+	VMAXPS  Y3, Y4, Y4
+	VSQRTPS Y4, Y4
+	VMOVUPS (BX)(AX*1), Y5
+	VADDPS  Y0, Y5, Y5
+	VSQRTPS Y5, Y5
+	VMULPS  Y1, Y4, Y4
+	VMULPS  Y2, Y5, Y5
+	VSUBPS  Y5, Y4, Y4
+	VMOVUPS Y4, (DX)(AX*1)
+	ADDQ    $0x00000020, AX
+	SUBQ    $0x00000008, CX
+	CMPQ    CX, $0x00000008
+	JGE     l1
+
+l2:
+	TESTQ      CX, CX
+	JE         l3
+	MOVQ       CX, SI
+	LEAQ       ramp<>+0(SB), CX
+	NEGQ       SI
+	VMOVUPS    32(CX)(SI*4), Y4
+	VMASKMOVPS (DX)(AX*1), Y4, Y5
+	VSUBPS     Y0, Y5, Y5
+	VMAXPS     Y3, Y5, Y3
+	VSQRTPS    Y3, Y3
+	VMASKMOVPS (BX)(AX*1), Y4, Y5
+	VADDPS     Y0, Y5, Y0
+	VSQRTPS    Y0, Y0
+	VMULPS     Y1, Y3, Y1
+	VMULPS     Y2, Y0, Y0
+	VSUBPS     Y0, Y1, Y0
+	VMASKMOVPS Y0, Y4, (DX)(AX*1)
+
+l3:
+	VZEROUPPER
+	RET
+
 // func bitsBelowAVX2(x []float32, bound float32) uint64
 // Requires: AVX
 TEXT ·bitsBelowAVX2(SB), NOSPLIT, $0-40

@@ -33,6 +33,7 @@ func useNEON() {
 	Least = leastNEON
 	LeastTwo = leastTwoNEON
 	LeastTwoOfColumns = leastTwoOfColumnsNEON
+	RootGaps = rootGapsNEON
 	BitsBelow = bitsBelowNEON
 	FirstBelow = firstBelowNEON
 	SumDecays = sumDecaysNEON
@@ -91,6 +92,7 @@ func pullNEON(tile, x, shares []float32)
 func leastNEON(x []float32) float32
 func leastTwoNEON(x []float32, laneNumbers *[16]float32) (float32, float32, float32)
 func leastTwoOfColumnsNEON(least, next, places, scores []float32, pitch, rows int, first float32)
+func rootGapsNEON(far, near []float32, floor, farGain, nearGain float32)
 func bitsBelowNEON(x []float32, bound float32) uint64
 func firstBelowNEON(x []float32, bound float32) int
 func sumDecaysNEON(x []float32, from, rate float32) float32

@@ -4404,6 +4404,151 @@ l3:
 l2:
 	RET
 
+// func rootGapsNEON(far []float32, near []float32, floor float32, farGain float32, nearGain float32)
+TEXT ·rootGapsNEON(SB), NOSPLIT, $0-60
+	MOVD $0x706050403020100, R0
+	VDUP R0, V0.D2
+	FMOVS floor+48(FP), F1
+	VDUP V1.S[0], V1.S4
+	FMOVS farGain+52(FP), F2
+	VDUP V2.S[0], V2.S4
+	FMOVS nearGain+56(FP), F3
+	VDUP V3.S[0], V3.S4
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	MOVD far_len+8(FP), R0
+	MOVD far_base+0(FP), R1
+	MOVD near_base+24(FP), R2
+	MOVD $0, R3
+	CMP $8, R0
+	BLT l2
+
+l1:
+	ADD R3<<0, R1, R4
+	FLDPQ 0(R4), (F6, F7)
+	WORD $0x4ea1d4c6 // fsub v6.4s, v6.4s, v1.4s
+	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
+	WORD $0x4e24f4c6 // fmax v6.4s, v6.4s, v4.4s
+	WORD $0x4e25f4e7 // fmax v7.4s, v7.4s, v5.4s
+	WORD $0x6ea1f8c6 // fsqrt v6.4s, v6.4s
+	WORD $0x6ea1f8e7 // fsqrt v7.4s, v7.4s
+	ADD R3<<0, R2, R4
+	FLDPQ 0(R4), (F8, F9)
+	WORD $0x4e21d508 // fadd v8.4s, v8.4s, v1.4s
+	WORD $0x4e21d529 // fadd v9.4s, v9.4s, v1.4s
+	WORD $0x6ea1f908 // fsqrt v8.4s, v8.4s
+	WORD $0x6ea1f929 // fsqrt v9.4s, v9.4s
+	WORD $0x6e22dcc6 // fmul v6.4s, v6.4s, v2.4s
+	WORD $0x6e22dce7 // fmul v7.4s, v7.4s, v2.4s
+	WORD $0x6e23dd08 // fmul v8.4s, v8.4s, v3.4s
+	WORD $0x6e23dd29 // fmul v9.4s, v9.4s, v3.4s
+	WORD $0x4ea8d4c6 // fsub v6.4s, v6.4s, v8.4s
+	WORD $0x4ea9d4e7 // fsub v7.4s, v7.4s, v9.4s
+	ADD R3<<0, R1, R4
+	FSTPQ (F6, F7), 0(R4)
+	ADD $32, R3
+	SUB $8, R0
+	CMP $8, R0
+	BGE l1
+
+l2:
+	CMP $0, R0
+	BEQ l3
+	VDUP R0, V6.B16
+	WORD $0x4e2034c0 // cmgt v0.16b, v6.16b, v0.16b
+	WORD $0x4e003800 // zip1 v0.16b, v0.16b, v0.16b
+	WORD $0x4e403806 // zip1 v6.8h, v0.8h, v0.8h
+	WORD $0x4e407800 // zip2 v0.8h, v0.8h, v0.8h
+	VMOVI $0, V0.B16
+	VMOVI $0, V6.B16
+	ADD R3<<0, R1, R4
+	VLD1.P 4(R4), V0.S[0]
+	CMP $1, R0
+	BEQ l4
+	VLD1.P 4(R4), V0.S[1]
+	CMP $2, R0
+	BEQ l4
+	VLD1.P 4(R4), V0.S[2]
+	CMP $3, R0
+	BEQ l4
+	VLD1.P 4(R4), V0.S[3]
+	CMP $4, R0
+	BEQ l4
+	VLD1.P 4(R4), V6.S[0]
+	CMP $5, R0
+	BEQ l4
+	VLD1.P 4(R4), V6.S[1]
+	CMP $6, R0
+	BEQ l4
+	VLD1.P 4(R4), V6.S[2]
+
+l4:
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	WORD $0x4ea1d4c6 // fsub v6.4s, v6.4s, v1.4s
+	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
+	WORD $0x4e25f4c4 // fmax v4.4s, v6.4s, v5.4s
+	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
+	WORD $0x6ea1f884 // fsqrt v4.4s, v4.4s
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	ADD R3<<0, R2, R2
+	VLD1.P 4(R2), V5.S[0]
+	CMP $1, R0
+	BEQ l5
+	VLD1.P 4(R2), V5.S[1]
+	CMP $2, R0
+	BEQ l5
+	VLD1.P 4(R2), V5.S[2]
+	CMP $3, R0
+	BEQ l5
+	VLD1.P 4(R2), V5.S[3]
+	CMP $4, R0
+	BEQ l5
+	VLD1.P 4(R2), V6.S[0]
+	CMP $5, R0
+	BEQ l5
+	VLD1.P 4(R2), V6.S[1]
+	CMP $6, R0
+	BEQ l5
+	VLD1.P 4(R2), V6.S[2]
+
+l5:
+	WORD $0x4e21d4a5 // fadd v5.4s, v5.4s, v1.4s
+	WORD $0x4e21d4c1 // fadd v1.4s, v6.4s, v1.4s
+	WORD $0x6ea1f8a5 // fsqrt v5.4s, v5.4s
+	WORD $0x6ea1f821 // fsqrt v1.4s, v1.4s
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
+	WORD $0x6e23dca4 // fmul v4.4s, v5.4s, v3.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x4ea4d400 // fsub v0.4s, v0.4s, v4.4s
+	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
+	ADD R3<<0, R1, R1
+	VST1.P V0.S[0], 4(R1)
+	CMP $1, R0
+	BEQ l6
+	VST1.P V0.S[1], 4(R1)
+	CMP $2, R0
+	BEQ l6
+	VST1.P V0.S[2], 4(R1)
+	CMP $3, R0
+	BEQ l6
+	VST1.P V0.S[3], 4(R1)
+	CMP $4, R0
+	BEQ l6
+	VST1.P V1.S[0], 4(R1)
+	CMP $5, R0
+	BEQ l6
+	VST1.P V1.S[1], 4(R1)
+	CMP $6, R0
+	BEQ l6
+	VST1.P V1.S[2], 4(R1)
+
+l6:
+
+l3:
+	RET
+
 // func bitsBelowNEON(x []float32, bound float32) uint64
 TEXT ·bitsBelowNEON(SB), NOSPLIT, $0-40
 	MOVD $0x8040201008040201, R0

@@ -70,3 +70,10 @@ func sumDecays(x []float32, from, rate float32) (sum float32) {
 	}
 	return sum
 }
+
+// rootGaps replaces each of far with farGain·√(far − floor) − nearGain·√(near + floor). The first root is 0 where it is not real.
+func rootGaps(far, near []float32, floor, farGain, nearGain float32) {
+	for i, v := range far {
+		far[i] = float32(farGain*float32(math.Sqrt(float64(max(0, v-floor))))) - float32(nearGain*float32(math.Sqrt(float64(near[i]+floor))))
+	}
+}

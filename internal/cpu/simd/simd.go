@@ -13,6 +13,7 @@ var (
 	RoundScaled               = roundScaled
 	ByteScores                = byteScores
 	SmallByteScores           = smallByteScores
+	RootGaps                  = rootGaps
 	Prefetch                  = prefetch
 	Farthest                  = farthest
 	AddRows                   = addRows

@@ -102,6 +102,9 @@ func testEachRoutineEqualsItsTwin(t *testing.T) {
 			pick(p, squaredDistancesWithGaps, SquaredDistancesWithGaps)(s[0][:n%3*TileRows], s[1][:1+n], s[2])
 			pick(p, absoluteDistancesWithGaps, AbsoluteDistancesWithGaps)(s[3][:n%3*TileRows], s[1][:1+n], s[2])
 		},
+		"rootGaps": func(p bool, n int, s [][]float32) {
+			pick(p, rootGaps, RootGaps)(s[0][:n], magnitudes(s[1], 1), 0.25, 0.9, 1.1)
+		},
 		"least": func(p bool, n int, s [][]float32) { s[1][0] = pick(p, least, Least)(s[0][:n]) },
 		"leastTwo": func(p bool, n int, s [][]float32) {
 			s[1][0], s[1][1], s[1][2] = pick(p, leastTwo, LeastTwo)(s[0][:n], LaneNumbers)
