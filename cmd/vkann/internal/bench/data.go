@@ -6,7 +6,6 @@ import (
 	_ "embed"
 	"math/rand/v2"
 	"os"
-	"slices"
 	"strconv"
 
 	"github.com/vkann/vkann/internal/base/blobs"
@@ -40,12 +39,11 @@ func letter(ctx context.Context) (nets.Data, error) {
 
 // cycled repeats the data up to the given number of rows.
 func cycled(data nets.Data, rows int) nets.Data {
-	times := (rows + data.Rows - 1) / data.Rows
-	data.Values, data.Labels = slices.Repeat(data.Values, times), slices.Repeat(data.Labels, times)
-	if len(data.Labels) == 0 {
-		data.Labels = nil
+	list := make([]int, rows)
+	for i := range list {
+		list[i] = i % data.Rows
 	}
-	return data.Slice(0, rows)
+	return data.Subset(list)
 }
 
 func uniform(rows, cols int) nets.Matrix {

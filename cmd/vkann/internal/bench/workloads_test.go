@@ -38,3 +38,8 @@ func TestAWrongResultFailsTheCheck(t *testing.T) {
 	})
 	expect.Refused(t, err, "small, 30 queries x 500 x 8, k 10: the distances differ")
 }
+
+func TestRowsAreCycledPastTheirEnd(t *testing.T) {
+	data := cycled(nets.Data{Matrix: nets.Matrix{Rows: 2, Cols: 1, Values: []float32{1, 2}}, Labels: []string{"a", "b"}, RowNumbers: []int{3, 4}}, 5)
+	expect.Equal(t, []any{data.Values, data.Labels}, []any{[]float32{1, 2, 1, 2, 1}, []string{"a", "b", "a", "b", "a"}})
+}
