@@ -71,12 +71,14 @@ test-heavy:
 list-heavy:
 	@printf '%s\n' $(HEAVY_TESTS)
 
-# A machine without a Vulkan driver, a browser, and the plain Go routines.
+# A machine without a Vulkan driver, a browser, the plain Go routines, and those in AVX2 where AVX-512 has taken their place.
 test-cpu:
 	@tools/install.sh gdal-bin chromium
 	CGO_ENABLED=0 VK_DRIVER_FILES=none VK_ICD_FILENAMES=none go test -skip '^($(call any_of,$(SLOW_TESTS)))$$' ./...
 	go test -tags browser -run Browser ./cmd/vkann
 	go test -tags purego -run CPU ./internal/kernel/conformance
+	if grep -qs avx512_vnni /proc/cpuinfo; then CGO_ENABLED=0 GODEBUG=cpu.avx512bw=off go test -count 1 ./internal/cpu ./internal/kernel/conformance; \
+	else echo "This processor has no AVX-512 with VNNI, so those routines were not tested."; fi
 
 # The oldest GDAL that we support, and the newest. That reports no failed write when it closes a file, and fails to load after lavapipe.
 test-other-gdals:

@@ -25,13 +25,7 @@ func forMarginCases(t *testing.T, test func(t *testing.T, values string, pattern
 		for _, shape := range [][2]int{{1, 3}, {7, 3}, {300, 33}, {70, 600}, {260, 300}} {
 			units, features := shape[0], shape[1]
 			t.Run(fmt.Sprint(name, shape), func(t *testing.T) {
-				r, stride := rand.New(rand.NewPCG(1, 2)), kernel.Stride(features)
-				patterns := kernel.Rows{Values: make([]float32, 1200*stride), Features: features, Stride: stride}
-				for row := range patterns.Len() {
-					for j := range features {
-						patterns.Row(row)[j] = value(r, row, j)
-					}
-				}
+				patterns, stride := drawRows(rand.New(rand.NewPCG(1, 2)), 1200, features, value), kernel.Stride(features)
 				config := kernel.SOMConfig{Lattice: lattice.Lattice{Width: units, Height: 1}, Features: features, Box: true}
 				test(t, name, patterns, func() *som { return expect.Must(backend{}.NewSOM(config, patterns.Values[:units*stride])).(*som) })
 			})
