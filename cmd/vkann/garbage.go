@@ -8,9 +8,9 @@ import (
 )
 
 // limitGarbage is for a job that holds many rows. Go lets garbage grow as large as what is in use, which would double the job's
-// peak. Until the result is called, the garbage may be a tenth of that, or else enough that a small job seldom collects.
+// peak. Until the result is called, the garbage may be a twentieth of that, or else enough that a small job seldom collects.
 func limitGarbage() (end func()) {
-	const leastPercent, leastBytes = 10, 16 << 20
+	const leastPercent, leastBytes = 5, 16 << 20
 	var mu sync.Mutex
 	ended, usual := false, debug.SetGCPercent(100)
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}

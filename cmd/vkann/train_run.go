@@ -146,7 +146,7 @@ func (t *training) withData(ctx context.Context, inputs []string, cost func(rows
 func (t *training) load(ctx context.Context, inputs []string, device *nets.Device) (nets.Data, error) {
 	options := t.reading
 	options.Device, options.LabelledOnly = device, t.kind.Labels != models.NameClusters
-	options.Compact = !t.kind.KeepsRows
+	options.Compact, options.Kept = true, t.kind.KeepsRows
 	data, report, err := dataset.Load(ctx, inputs, options)
 	if refusal, is := errors.AsType[*message.Refusal](err); is && !t.kind.Regresses { // the flags to paste must work
 		refusal.Options = slices.DeleteFunc(refusal.Options, func(o message.Option) bool { return o.Name == "Options.Targets" })

@@ -25,7 +25,7 @@ const historyBytes = 8
 
 // newHistory takes up to some bytes of memory, and is empty if the margins do not fit. The rounded rows get what those leave.
 func newHistory(rows int, bytes int64) history {
-	const mostRoundedBytes = 64 << 20
+	const mostRoundedBytes = 48 << 20
 	left := min(mostRoundedBytes, bytes-historyBytes*int64(rows))
 	if left < 0 {
 		return history{}

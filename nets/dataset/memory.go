@@ -43,7 +43,10 @@ const heldCopies = 2
 
 // neededBytes is what some rows' features take.
 func neededBytes(o *Options, f *columns.Features, rows float64) float64 {
-	if o.Compact {
+	switch {
+	case o.Compact && o.Kept:
+		return 4 * rows * float64(f.Count+f.Width())
+	case o.Compact:
 		return 4 * rows * float64(f.Count)
 	}
 	return heldCopies * 4 * rows * float64(f.Width())

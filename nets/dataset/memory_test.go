@@ -35,4 +35,9 @@ func TestRowsThatCannotFitAreRefusedFromTheirFirstPart(t *testing.T) {
 			t.Errorf("%s: %v", paths, err)
 		}
 	}
+	for kept, want := range map[bool]string{false: "<nil>", true: "a.npy: the training data needs about 0.16 GB"} {
+		if _, _, err := Load(t.Context(), []string{"a.npy", "b.npy"}, Options{Compact: true, Kept: kept}); !strings.HasPrefix(fmt.Sprint(err), want) {
+			t.Errorf("compact, and kept is %v: %v", kept, err)
+		}
+	}
 }

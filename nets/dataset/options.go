@@ -118,9 +118,9 @@ type Options struct {
 	// Memory, if set, is about the most bytes of rows to hold. [Load] then keeps every pixel, unless Sample is positive.
 	// If the rows pass half of it, Load returns a [nets.Stream], which reads the files again for each pass and fails if one has changed.
 	Memory int64
-	// Compact is for rows that will be held only once, as they are by every net but k-NN and Parzen. [Load] then leaves
-	// categorical columns as [nets.CodedRows], and refuses only rows that would not fit in memory once.
-	Compact bool
+	// Compact has [Load] leave categorical columns as [nets.CodedRows], and refuse only rows that would not fit in memory once.
+	// Without it they must fit twice. With Kept, there must also be room for the expanded copy that k-NN and Parzen keep.
+	Compact, Kept bool
 	// Ranks has [Load], which they all call alike, return a stream of this rank's share. Several files are dealt
 	// out, and one is cut by rows. The schema and the report are of all the rows. [Open] only deals out files.
 	Ranks nets.Ranks
