@@ -33,9 +33,9 @@ func (x *avx512) compute(op operation, to, a vector, b operand) {
 	case op == less, op == equal, op == greaterInts, op == lessDoubles, op == atMostDoubles:
 		emit(x.instruction(op), x.operand(b), x.v(a), x.newMask(to))
 	case op == unless:
-		clear := x.K()
-		x.KNOTW(maskA, clear)
-		x.VMOVUPS_Z(x.operand(b), clear, x.v(to))
+		unset := x.K()
+		x.KNOTW(maskA, unset)
+		x.VMOVUPS_Z(x.operand(b), unset, x.v(to))
 	case maskA != nil && maskB != nil:
 		x.KANDW(maskA, maskB, x.newMask(to))
 	case maskA != nil:

@@ -7,8 +7,10 @@ var (
 	Instructions = "plain Go"
 	// Wide is set if their vectors have 16 lanes, and not 8.
 	Wide bool
-	// FastBytes is set if ByteScores takes about half the time of Scores, for the same features, and FastSmallBytes if SmallByteScores does.
-	FastBytes, FastSmallBytes bool
+	// FastBytes is set if ByteScores takes about half the time of Scores, for the same features.
+	FastBytes bool
+	// FastSmallBytes says the same of SmallByteScores.
+	FastSmallBytes bool
 )
 
 // instructionSet is the twins for one kind of processor. Each may leave some routines to the set before it.

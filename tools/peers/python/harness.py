@@ -5,7 +5,7 @@ import statistics
 import sys
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -35,7 +35,7 @@ def layers(values: Array, *sizes: int) -> list[Array]:
     return parts
 
 
-def main(peers: dict[str, Callable[[str], None]]) -> None:
+def main(peers: Mapping[str, Callable[[str], None]]) -> None:
     """Calls each workload's function with its name. One that fails does not hold up the others."""
     failed = []
     for workload in sys.argv[2:] or peers:
