@@ -2,6 +2,7 @@ package cpu
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -30,6 +31,7 @@ type arrangement struct {
 	order         rowOrder
 	maxK          int // the largest k for which order has every possible neighbour
 	bytes, int16s lazy[product]
+	banded        lazy[product] // in the order of a history's bands
 	broadcastRows lazy[broadcastRows]
 	tiles         lazy[tiles]
 	tree          lazy[tree]
@@ -107,8 +109,8 @@ type search struct {
 	pending []int32 // the queries that have no answer yet
 	// kept holds a worker for each pass from one small call to the next, so that such calls allocate nothing.
 	kept struct {
-		balls, tree, bytes, int16s, tiles, ranking *worker
-		winner                                     *winnerPass
+		balls, tree, bands, bytes, int16s, tiles, ranking *worker
+		winner                                            *winnerPass
 	}
 	_ parallel.Pad
 }
@@ -157,7 +159,7 @@ func (s *search) run(ctx context.Context, queries []float32) error {
 	if s.asked.Load() >= leastQueries && s.k <= max(2, s.rows.Len()/4) {
 		a := s.arrange()
 		for _, pass := range [...]func(*search, context.Context, *arrangement) error{
-			(*search).byBalls, (*search).byTree, (*search).byBytes, (*search).byWinnerPass, (*search).byInt16s, (*search).byTiles,
+			(*search).byBalls, (*search).byTree, (*search).byBands, (*search).byBytes, (*search).byWinnerPass, (*search).byInt16s, (*search).byTiles,
 		} {
 			if len(s.pending) == 0 {
 				break
@@ -185,6 +187,18 @@ func (s *search) sampleOfPending(n int) []int32 {
 		sample[i] = s.pending[parallel.Cut(len(s.pending), i, len(sample))]
 	}
 	return sample
+}
+
+// sortPending orders the pending queries by a key of each, which is not negative.
+func (s *search) sortPending(key func(query int32) int32) {
+	pairs := make([]keyed, len(s.pending))
+	for i, q := range s.pending {
+		pairs[i] = keyed(key(q))<<32 | keyed(q)
+	}
+	slices.Sort(pairs)
+	for i, pair := range pairs {
+		s.pending[i] = pair.number()
+	}
 }
 
 // answered replaces a query's number in the pending list.

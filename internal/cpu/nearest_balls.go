@@ -1,7 +1,6 @@
 package cpu
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -64,7 +63,7 @@ func (s *search) byBalls(ctx context.Context, a *arrangement) error {
 	if err := (&search{index: b.homes, serial: s.serial}).findWinners(ctx, s.queries.Values, homes); err != nil {
 		return err
 	}
-	slices.SortFunc(s.pending, func(p, q int32) int { return cmp.Compare(homes[p], homes[q]) })
+	s.sortPending(func(q int32) int32 { return homes[q] })
 	return s.inGroups(ctx, a, &s.kept.balls, productGroup, simd.ScoreQueries, func(s *search, a *arrangement) firstPass { return s.newBallPass(a.balls.Load()).run })
 }
 

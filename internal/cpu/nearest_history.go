@@ -17,20 +17,27 @@ type history struct {
 	margins []float32
 	// first is the number of the first of these rows among all.
 	first   int
+	bands   *bands // nil if there are too few
 	rounded *roundedRows
 }
 
 // historyBytes is what a row's winner and margin take.
 const historyBytes = 8
 
-// newHistory takes up to some bytes of memory, and is empty if the margins do not fit. The rounded rows get what those leave.
-func newHistory(rows int, bytes int64) history {
+// newHistory takes up to some bytes of memory, and is empty if the margins do not fit. The bands get what those leave, and the rounded
+// rows the rest.
+func newHistory(rows int, centres kernel.Rows, bytes int64) history {
 	const mostRoundedBytes = 48 << 20
-	left := min(mostRoundedBytes, bytes-historyBytes*int64(rows))
+	left := bytes - historyBytes*int64(rows)
 	if left < 0 {
 		return history{}
 	}
-	return history{winners: large.Make[int32](rows), margins: large.Make[float32](rows), rounded: &roundedRows{rows: rows, bytes: int(left)}}
+	h := history{winners: large.Make[int32](rows), margins: large.Make[float32](rows), bands: newBands(rows, centres, left)}
+	if h.bands != nil {
+		left -= 4 * int64(len(h.bands.floors))
+	}
+	h.rounded = &roundedRows{rows: rows, bytes: int(min(mostRoundedBytes, left))}
+	return h
 }
 
 // part returns the history of some consecutive rows.
@@ -38,7 +45,7 @@ func (h history) part(first, count int) history {
 	if h.winners == nil {
 		return history{}
 	}
-	return history{h.winners[first:][:count], h.margins[first:][:count], first, h.rounded}
+	return history{h.winners[first:][:count], h.margins[first:][:count], first, h.bands, h.rounded}
 }
 
 // roundDown keeps a margin from rising when it is rounded to float32. Under leastMargin, float32 would lose more than that.
@@ -65,14 +72,22 @@ func (r rounding) margins(next, least []float32) {
 	simd.RootGaps(next, least, r.floor, float32((1-room)/root), float32((1+room)*root))
 }
 
+// movesOf gives the distance that each centre moved.
+func movesOf(before, after kernel.Rows) []float64 {
+	moves := make([]float64, after.Len())
+	for row := range moves {
+		moves[row] = math.Sqrt(wideSquaredDistance(before.Row(row), after.Row(row)))
+	}
+	return moves
+}
+
 // marginLosses says by how much the margins of each centre's rows fall when the centres move. By the triangle inequality, that is at most
 // the distance that the centre moved, plus the furthest that any other moved.
-func marginLosses(before, after kernel.Rows) []float32 {
-	moves, losses := make([]float64, after.Len()), make([]float32, after.Len())
+func marginLosses(moves []float64) []float32 {
+	losses := make([]float32, len(moves))
 	var most, second float64
-	for row := range moves {
-		moved := math.Sqrt(wideSquaredDistance(before.Row(row), after.Row(row)))
-		moves[row], most, second = moved, max(most, moved), max(second, min(most, moved))
+	for _, moved := range moves {
+		most, second = max(most, moved), max(second, min(most, moved))
 	}
 	for row, moved := range moves {
 		other := most

@@ -19,10 +19,10 @@ var marginValues = map[string]func(r *rand.Rand, row, feature int) float32{
 	"underflowed": func(r *rand.Rand, _, _ int) float32 { return r.Float32() * 0x1p-72 },
 }
 
-// forMarginCases takes the direct pass and the product, each with one run of rows and with several.
+// forMarginCases takes the direct pass and the product, each with one run of rows and with several. The last shape has bands.
 func forMarginCases(t *testing.T, test func(t *testing.T, values string, patterns kernel.Rows, open func() *som)) {
 	for name, value := range marginValues {
-		for _, shape := range [][2]int{{1, 3}, {7, 3}, {300, 33}, {70, 600}, {260, 300}} {
+		for _, shape := range [][2]int{{1, 3}, {7, 3}, {300, 33}, {70, 600}, {440, 300}} {
 			units, features := shape[0], shape[1]
 			t.Run(fmt.Sprint(name, shape), func(t *testing.T) {
 				patterns, stride := drawRows(rand.New(rand.NewPCG(1, 2)), 1200, features, value), kernel.Stride(features)
@@ -105,6 +105,6 @@ func TestMarginsShrinkByTheWinnersMoveAndTheLargestOther(t *testing.T) {
 		return kernel.Rows{Values: []float32{a, b, c}, Features: 1, Stride: 1}
 	}
 	h := history{winners: []int32{0, 1, 2, 2}, margins: []float32{7, 5, 6, 4}}
-	expect.Equal(t, expire(h.margins, h.winners, marginLosses(rows(0, 10, 20), rows(4, 8, 21)), make([]int32, 4)), []int32{1, 3})
+	expect.Equal(t, expire(h.margins, h.winners, marginLosses(movesOf(rows(0, 10, 20), rows(4, 8, 21))), make([]int32, 4)), []int32{1, 3})
 	expect.Within(t, 1e-5, h.margins, 1, -1, 1, -1)
 }

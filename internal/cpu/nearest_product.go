@@ -69,12 +69,20 @@ func (s *search) suitsBytes() bool {
 
 // byBytes runs the product at twice the speed, with errors some tens of times as large.
 func (s *search) byBytes(ctx context.Context, a *arrangement) error {
-	if !s.suitsBytes() || a.bytes.get(nil, func() *product { return s.tryBytes(ctx, a) }).panels == nil {
+	if s.byteProduct(ctx, a) == nil {
 		return nil
 	}
 	return s.inGroups(ctx, a, &s.kept.bytes, productGroup, simd.ScoreQueries, func(s *search, a *arrangement) firstPass {
 		return s.newProductPass(a.bytes.Load()).scanAll
 	})
+}
+
+// byteProduct returns nil if bytes do not suit the search, or have failed their trial.
+func (s *search) byteProduct(ctx context.Context, a *arrangement) *product {
+	if s.suitsBytes() && a.bytes.get(nil, func() *product { return s.tryBytes(ctx, a) }).panels != nil {
+		return a.bytes.Load()
+	}
+	return nil
 }
 
 // tryBytes builds the product and tries it on a few queries. It returns an empty one if their shortlists' spare rows cost more than
@@ -171,14 +179,25 @@ func listsOfPanel(lists []shortlist, panel int) []shortlist {
 
 // score computes a panel's scores for the rows in [first, end), and offers them to its shortlists.
 func (p *productPass) score(panel *queryPanel, lists []shortlist, first, end int) {
+	p.multiply(panel, lists, first, end)
+	p.offer(panel, lists, first, end)
+}
+
+func (p *productPass) scoresOf(query, rows int) []float32 { return p.scores[query*p.runRows:][:rows] }
+
+func (p *productPass) multiply(panel *queryPanel, lists []shortlist, first, end int) {
 	b := &p.bounds
 	for q := range lists {
 		panel.terms.Limits[q] = lists[q].limit
 	}
 	p.routine(p.scores[:ceilDiv(end-first, simd.ScoreLanes)*simd.ScoreLanes], p.runRows, panel.words, &panel.terms, b.panels[first*b.words():], b.scales[first:], b.halfNorms[first:], &p.hits)
+}
+
+// offer may overwrite the scores.
+func (p *productPass) offer(panel *queryPanel, lists []shortlist, first, end int) {
 	for q := range lists {
-		b.width = 2 * float32(panel.slacks[q]) * panel.queries[q].scale
-		lists[q].addHits(p.scores[q*p.runRows:][:end-first], p.hits[q][:], first, b)
+		p.bounds.width = 2 * float32(panel.slacks[q]) * panel.queries[q].scale
+		lists[q].addHits(p.scoresOf(q, end-first), p.hits[q][:], first, &p.bounds)
 	}
 }
 

@@ -40,7 +40,7 @@ func (s *som) Revisit(patterns int, bytes int64) {
 	s.epoch = epoch{}
 	if patterns > 0 && s.Metric == kernel.Euclidean && !s.gaps {
 		s.changeRows()
-		s.epoch = epoch{history: newHistory(patterns, bytes), losses: make([]float32, s.Units()), centre: new(centreOf(s.rows))}
+		s.epoch = epoch{history: newHistory(patterns, s.rows, bytes), losses: make([]float32, s.Units()), centre: new(centreOf(s.rows))}
 	}
 }
 
@@ -84,11 +84,16 @@ func (s *som) update(ctx context.Context, sums []float64, radius float64) error 
 		before.Values = slices.Clone(before.Values)
 	}
 	err := s.smooth(ctx, sums, s.Neighborhood(radius, kernel.BatchCutoff))
-	if e.losses != nil {
-		e.losses = marginLosses(before, s.rows)
-	}
 	e.seen = 0
-	return err
+	if err != nil || e.losses == nil {
+		return err
+	}
+	moves := movesOf(before, s.rows)
+	e.losses = marginLosses(moves)
+	if e.history.bands == nil {
+		return nil
+	}
+	return e.history.bands.follow(ctx, s.rows, moves)
 }
 
 func (s *som) Hits() ([]int, error) {
