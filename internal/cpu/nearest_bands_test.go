@@ -12,7 +12,7 @@ import (
 	"github.com/vkann/vkann/internal/kernel/lattice"
 )
 
-// The centres are set directly, so that one can go from a band that a query passes over to become its winner.
+// The centres are set directly, so that some can go from a band that a query passes over to become its winner.
 func TestFloorsHoldAsTheCentresMove(t *testing.T) {
 	const clusters, queries, units, features = 25, 1500, 600, 260
 	if !simd.Vector {
@@ -36,8 +36,10 @@ func TestFloorsHoldAsTheCentresMove(t *testing.T) {
 		if share := checkFloors(t, h, patterns, s.rows); step == 1 && share < 0.6 {
 			t.Errorf("the floors rule out only %.2f of the bands", share)
 		}
-		for j, v := range patterns.Row(1) { // the first centre goes to a query of another cluster, in steps shorter than its floor
-			centres.Row(0)[j] += (v - centres.Row(0)[j]) / float32(max(1, 6-step))
+		for centre := range 3 { // each goes to a query of another cluster, in steps shorter than its floor
+			for j, v := range patterns.Row(10 + centre) {
+				centres.Row(centre)[j] += (v - centres.Row(centre)[j]) / float32(max(1, 6-step))
+			}
 		}
 		sums := make([]float64, units*s.cell())
 		for unit := range units {
@@ -48,7 +50,7 @@ func TestFloorsHoldAsTheCentresMove(t *testing.T) {
 		}
 		expect.Must(0, s.Update(t.Context(), sums, 0))
 	}
-	expect.Equal(t, h.winners[1], 0)
+	expect.Equal(t, h.winners[10:13], []int32{0, 1, 2})
 }
 
 // checkFloors also checks the margins. It returns the share of the floors that lie past the winner.
