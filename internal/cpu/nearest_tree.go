@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/vkann/vkann/internal/base/parallel"
+	"github.com/vkann/vkann/internal/cpu/simd"
 )
 
 // A map's tiles are squares of its lattice, with this side.
@@ -85,6 +86,7 @@ type treePass struct {
 	bounds    rounding
 	ofTile    func(out, x, tile []float32, bound float32) uint64
 	list      *shortlist
+	lastLimit float32
 	distances [tileRows]float32
 	_         parallel.Pad
 }
@@ -101,12 +103,23 @@ func (p *treePass) run(ctx context.Context, group []int32, lists []shortlist) {
 		p.list, p.limit = &lists[i], &lists[i].limit
 		p.list.order = p.tree.order
 		p.descend(p.tree, p.search.queries.Row(int(group[i])))
+		p.lastLimit = p.list.limit
 	}
 }
 
 // offer gives the shortlist a tile's rows.
 func (p *treePass) offer(first int) {
-	if near := p.ofTile(p.distances[:], p.x, p.tree.from(first), p.list.limit); near != 0 {
-		p.list.addHits(p.distances[:min(tileRows, p.tree.count-first)], []uint64{near}, first, &p.bounds)
+	near := p.ofTile(p.distances[:], p.x, p.tree.from(first), p.list.limit)
+	if near == 0 {
+		return
 	}
+	distances := p.distances[:min(tileRows, p.tree.count-first)]
+	if p.list.limit == noLimit && len(p.list.bounds) > 2 && p.lastLimit < noLimit {
+		// In their own order, half of a first tile's rows would enter the list. The last query's limit helps to take the nearest first.
+		for share := float32(0.5); share <= 4 && p.list.limit == noLimit; share *= 1.6 {
+			p.list.addHits(distances, []uint64{simd.BitsBelow(p.distances[:], share*p.lastLimit)}, first, &p.bounds)
+		}
+		near = simd.BitsBelow(p.distances[:], p.list.limit)
+	}
+	p.list.addHits(distances, []uint64{near}, first, &p.bounds)
 }
