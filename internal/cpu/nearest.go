@@ -33,6 +33,7 @@ type arrangement struct {
 	bytes, int16s lazy[product]
 	banded        lazy[product] // in the order of a history's bands
 	broadcastRows lazy[broadcastRows]
+	winnerSavings atomic.Int64 // of the winner pass so far, in queries
 	tiles         lazy[tiles]
 	tree          lazy[tree]
 	balls         lazy[balls]

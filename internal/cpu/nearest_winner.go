@@ -2,6 +2,7 @@ package cpu
 
 import (
 	"context"
+	"sync/atomic"
 
 	"github.com/vkann/vkann/internal/base/parallel"
 	"github.com/vkann/vkann/internal/cpu/simd"
@@ -32,7 +33,7 @@ func (s *search) byWinnerPass(ctx context.Context, a *arrangement) error {
 	groups, cost := ceilDiv(len(s.pending), size), size*(len(s.rows.Values)/16+32)
 	var err error
 	if s.serial || parallel.Small(groups, cost) {
-		if s.kept.winner == nil || s.kept.winner.rows != a.broadcastRows.Load() {
+		if s.kept.winner == nil || s.kept.winner.savings != &a.winnerSavings {
 			s.kept.winner = s.newWinnerPass(a, size)
 		}
 		for first := 0; first < len(s.pending) && ctx.Err() == nil; first += size {
@@ -73,8 +74,9 @@ func (ix *index) newBroadcastRows() *broadcastRows {
 
 // winnerPass is one goroutine's scratch space.
 type winnerPass struct {
-	_      parallel.Pad
-	search *search
+	_       parallel.Pad
+	search  *search
+	savings *atomic.Int64
 	// These have a value for each query of a group, and scores has winnerRun rows of them.
 	least, next, places, scores []float32
 
@@ -94,7 +96,7 @@ type winnerPass struct {
 
 func (s *search) newWinnerPass(a *arrangement, size int) *winnerPass {
 	floats := func(n int) []float32 { return parallel.Scratch[float32](nil, n) }
-	p := &winnerPass{search: s, least: floats(size), next: floats(size), places: floats(size), scores: floats(winnerRun * size), ranking: newRanking(s.rows, s.metric, 1), rows: a.broadcastRows.Load()}
+	p := &winnerPass{search: s, savings: &a.winnerSavings, least: floats(size), next: floats(size), places: floats(size), scores: floats(winnerRun * size), ranking: newRanking(s.rows, s.metric, 1), rows: a.broadcastRows.Load()}
 	if p.rows == nil {
 		p.tiles = floats(size * s.rows.Features)
 		return p
@@ -104,12 +106,25 @@ func (s *search) newWinnerPass(a *arrangement, size int) *winnerPass {
 	return p
 }
 
+// answerGroup does nothing once the pass has left over a fifth of its queries, as it does among the close units of a smooth map. Scanning
+// the rows again for those takes longer than the pass saves on the others.
 func (p *winnerPass) answerGroup(group []int32) {
-	if p.rows == nil {
+	const leftCost, patience = 5, 4 * tileRows
+	switch {
+	case p.savings.Load() < -patience:
+		return
+	case p.rows == nil:
 		p.byDistances(group)
-	} else {
+	default:
 		p.byProduct(group)
 	}
+	saved := len(group)
+	for _, q := range group {
+		if q != answered {
+			saved -= leftCost
+		}
+	}
+	p.savings.Add(int64(saved))
 }
 
 // scan has score fill in the scores of each run of rows, for some lanes, and keeps the least two of each lane.
