@@ -131,7 +131,7 @@ func (p *ballPass) visit(panel *queryPanel, lists []shortlist, from, to int) {
 func (p *ballPass) choose(panel *queryPanel, lists []shortlist, needed []bool) {
 	c, pitch := p.centres, len(p.centres.scales)
 	for first := 0; first < pitch; first += simd.MostScoreRows {
-		simd.Scores(p.centreScores[first:min(pitch, first+simd.MostScoreRows)], pitch, panel.words, &panel.terms, c.panels[first*c.words():], c.scales[first:], c.halfNorms[first:], &p.hits)
+		simd.ScoresAlone(p.centreScores[first:min(pitch, first+simd.MostScoreRows)], pitch, panel.words, &panel.terms, c.panels[first*c.words():], c.scales[first:], c.halfNorms[first:], &p.hits)
 	}
 	homes := make([]int, 0, simd.ScoreQueries)
 	for q := range lists {

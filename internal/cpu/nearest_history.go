@@ -135,24 +135,24 @@ func (s *search) newQueryRounder(z quantizer) queryRounder {
 	return queryRounder{z.newRounder(), s, true}
 }
 
-func (r queryRounder) query(number int32) (words []int32, _ quantized) {
+func (r queryRounder) query(number int32, q *quantized) (words []int32) {
 	const termBytes = 24
 	h, size := &r.search.history, len(r.packed)
 	kept, row := h.rounded, h.first+int(number)
 	if kept == nil || !r.remembers {
-		return r.round(r.search.queries.Row(int(number)))
+		return r.round(r.search.queries.Row(int(number)), q)
 	}
 	kept.allocate.Do(func() {
 		rows := min(kept.rows, kept.bytes/(4*size+termBytes))
 		kept.to, kept.words, kept.terms = r.to, large.Make[int32](rows*size), large.Make[quantized](rows)
 	})
 	if kept.to != r.to || row >= len(kept.terms) {
-		return r.round(r.search.queries.Row(int(number)))
+		return r.round(r.search.queries.Row(int(number)), q)
 	}
 	words = kept.words[row*size:][:size]
 	if kept.terms[row].scale == 0 {
-		_, kept.terms[row] = r.round(r.search.queries.Row(int(number)))
-		copy(words, r.packed)
+		copy(words, r.round(r.search.queries.Row(int(number)), &kept.terms[row]))
 	}
-	return words, kept.terms[row]
+	*q = kept.terms[row]
+	return words
 }

@@ -28,8 +28,8 @@ func newProduct(rows kernel.Rows, order rowOrder, z quantizer) *product {
 	worst := make([]worstCase, panels)
 	_ = parallel.With(context.Background(), panels, 2*simd.ScoreLanes*rows.Features, z.newRounder, func(r *rounder, panel int) { // only cancellation fails it
 		for i := panel * simd.ScoreLanes; i < min(p.count, (panel+1)*simd.ScoreLanes); i++ {
-			words, q := r.round(rows.Row(int(order.row(i))))
-			z.setRow(p.panels[panel*size+i%simd.ScoreLanes:], words)
+			var q quantized
+			z.setRow(p.panels[panel*size+i%simd.ScoreLanes:], r.round(rows.Row(int(order.row(i))), &q))
 			p.scales[i], p.halfNorms[i] = q.scale, q.halfNorm()
 			worst[panel].include(q.length, q.missed)
 		}
@@ -147,13 +147,19 @@ type productPass struct {
 	runRows int // the number of rows that are scored at once, and stay in the cache
 	scores  []float32
 	hits    simd.ScoreHits
-	panels  []queryPanel
+	// Among few rows, most runs have a hit for one or two winners, so a scan of the scores is faster.
+	ignoresHits bool
+	panels      []queryPanel
 }
 
 func (s *search) newProductPass(p *product) *productPass {
 	const runWords = 1 << 15
 	run := min(simd.MostScoreRows, tileRows*max(1, runWords/(tileRows*p.words())))
-	return &productPass{bounds: productBounds{product: p}, routine: p.to.routine(), rounder: s.newQueryRounder(p.quantizer), runRows: run, scores: make([]float32, simd.ScoreQueries*run)}
+	pass := &productPass{bounds: productBounds{product: p}, routine: p.to.routine(), rounder: s.newQueryRounder(p.quantizer), runRows: run, scores: make([]float32, simd.ScoreQueries*run)}
+	if p.to == int16s && s.k <= 2 && p.count <= 4*simd.MostScoreRows {
+		pass.routine, pass.ignoresHits = simd.ScoresAlone, true
+	}
+	return pass
 }
 
 // fillPanels also tells each query's shortlist what its scores mean.
@@ -164,9 +170,10 @@ func (p *productPass) fillPanels(group []int32, lists []shortlist) []queryPanel 
 	}
 	for i, number := range group {
 		panel, lane := &p.panels[i/simd.ScoreQueries], i%simd.ScoreQueries
-		words, q := p.rounder.query(number)
+		q := &panel.queries[lane]
+		words := p.rounder.query(number, q)
 		start := p.bounds.setQuery(panel.words[lane:], words, q)
-		panel.queries[lane], panel.slacks[lane] = q, worstCase{q.length, q.missed}.slack(p.bounds.worst)
+		panel.slacks[lane] = worstCase{q.length, q.missed}.slack(p.bounds.worst)
 		lists[i].order, lists[i].squareAtZero = p.bounds.order, q.leastSquare(0)
 		panel.terms.Starts[lane], panel.terms.Scales[lane] = panel.slacks[lane]+start, q.scale
 	}
@@ -197,7 +204,11 @@ func (p *productPass) multiply(panel *queryPanel, lists []shortlist, first, end 
 func (p *productPass) offer(panel *queryPanel, lists []shortlist, first, end int) {
 	for q := range lists {
 		p.bounds.width = 2 * float32(panel.slacks[q]) * panel.queries[q].scale
-		lists[q].addHits(p.scoresOf(q, end-first), p.hits[q][:], first, &p.bounds)
+		if scores := p.scoresOf(q, end-first); p.ignoresHits {
+			lists[q].addRun(scores, first, &p.bounds)
+		} else {
+			lists[q].addHits(scores, p.hits[q][:], first, &p.bounds)
+		}
 	}
 }
 

@@ -97,7 +97,14 @@ func (l *shortlist) keepLeastTwo(least, next float32) {
 func (l *shortlist) addRun(scores []float32, first int, b scoreBounds) {
 	// For one or two winners, the least scores are taken first. Along a map the scores fall steadily, so in their own order each would
 	// enter the list.
-	if len(l.bounds) <= 2 {
+	const longRun = 256 // on which two light scans are faster than LeastTwo
+	if len(l.bounds) == 1 && l.likely < 0 && len(scores) >= longRun {
+		least := simd.Least(scores)
+		if least >= l.limit {
+			return
+		}
+		l.take(scores, first, simd.FirstBelow(scores, math.Nextafter32(least, infinity)), b)
+	} else if len(l.bounds) <= 2 {
 		if i := l.likely - first; uint(i) < uint(len(scores)) && scores[i] < l.limit { // if it wins again, the cheaper Least rules out the rest
 			l.keepLeastTwo(scores[i], noLimit)
 			l.take(scores, first, i, b)

@@ -64,8 +64,8 @@ func (ix *index) newBroadcastRows() *broadcastRows {
 		if lane == 0 {
 			panel.words = make([]int32, simd.ScoreQueries*l.words())
 		}
-		words, q := r.round(ix.rows.Row(row))
-		interleave(panel.words[lane:], simd.ScoreQueries, words)
+		var q quantized
+		interleave(panel.words[lane:], simd.ScoreQueries, r.round(ix.rows.Row(row), &q))
 		panel.terms.Scales[lane], panel.terms.HalfNorms[lane] = q.scale, q.halfNorm()
 		l.worst.include(q.length, q.missed)
 	}
@@ -106,10 +106,10 @@ func (s *search) newWinnerPass(a *arrangement, size int) *winnerPass {
 	return p
 }
 
-// answerGroup does nothing once the pass has left over a fifth of its queries, as it does among the close units of a smooth map. Scanning
+// answerGroup does nothing once the pass has left over a tenth of its queries, as it does among the close units of a smooth map. Scanning
 // the rows again for those takes longer than the pass saves on the others.
 func (p *winnerPass) answerGroup(group []int32) {
-	const leftCost, patience = 5, 4 * tileRows
+	const leftCost, patience = 10, 16 * tileRows
 	switch {
 	case p.savings.Load() < -patience:
 		return
@@ -163,9 +163,9 @@ func (p *winnerPass) byProduct(group []int32) {
 	lanes, size := ceilDiv(len(group), tileRows)*tileRows, simd.ScoreLanes*p.rows.words()
 	var worst worstCase
 	for i, number := range group {
-		words, q := p.rounder.query(number)
-		interleave(p.panels[i/simd.ScoreLanes*size+i%simd.ScoreLanes:], simd.ScoreLanes, words)
-		p.queries[i], p.scales[i] = q, q.scale
+		q := &p.queries[i]
+		interleave(p.panels[i/simd.ScoreLanes*size+i%simd.ScoreLanes:], simd.ScoreLanes, p.rounder.query(number, q))
+		p.scales[i] = q.scale
 		worst.include(q.length, q.missed)
 	}
 	slack := worst.slack(p.rows.worst)
@@ -176,7 +176,7 @@ func (p *winnerPass) byProduct(group []int32) {
 		for i := 0; i < count; i += simd.ScoreQueries {
 			rows := &p.rows.panels[(first+i)/simd.ScoreQueries]
 			p.terms.Scales, p.terms.HalfNorms = rows.terms.Scales, rows.terms.HalfNorms
-			simd.Scores(p.scores[i*lanes:][:lanes], lanes, rows.words, &p.terms, p.panels, p.scales, p.zeros, &p.hits)
+			simd.ScoresAlone(p.scores[i*lanes:][:lanes], lanes, rows.words, &p.terms, p.panels, p.scales, p.zeros, &p.hits)
 		}
 	})
 	for i := range group {

@@ -84,10 +84,11 @@ func (z quantizer) newRounder() *rounder {
 	return &rounder{z, parallel.Scratch[int32](nil, z.words()*z.to.perWord()), parallel.Scratch[int32](nil, z.words())}
 }
 
-// round returns x's integers packed into words, which last until the next call.
-func (z *rounder) round(x []float32) (words []int32, q quantized) {
+// round returns x's integers packed into words, which last until the next call. It fills in q where that lies, since copying a struct
+// that has just been written field by field stalls the processor.
+func (z *rounder) round(x []float32, q *quantized) (words []int32) {
 	words, scratch := z.packed, z.integers
-	q.squares = wideSquaredDistance(x, z.centre)
+	q.squares, q.sum = wideSquaredDistance(x, z.centre), 0
 	length := math.Sqrt(q.squares)
 	switch z.to {
 	case int16s:
@@ -109,13 +110,13 @@ func (z *rounder) round(x []float32) (words []int32, q quantized) {
 			q.sum += four[0] + four[1] + four[2] + four[3]
 		}
 		q.sum = q.sum << 10 >> 10 // RoundScaled leaves a constant above the low 22 bits, and the sum fits in those
-		return words, q
+		return words
 	}
 	for i := range words {
 		two := (*[2]int32)(scratch[2*i:])
 		words[i] = two[0]&0xffff | two[1]<<16
 	}
-	return words, q
+	return words
 }
 
 // longestRun is the greatest length of the features of x − centre that share a sum in simd.SmallByteScores.
@@ -157,7 +158,7 @@ func (w worstCase) slack(other worstCase) int32 {
 }
 
 // halfNorm is |x − centre|²/2, a little low so that rounding cannot raise a score.
-func (q quantized) halfNorm() float32 { return float32(q.squares / 2 * (1 - 0x1p-21)) }
+func (q *quantized) halfNorm() float32 { return float32(q.squares / 2 * (1 - 0x1p-21)) }
 
 // wideError bounds the relative error of any float64 sum or square root in a search.
 const wideError = 0x1p-30
@@ -206,7 +207,7 @@ func (z quantizer) queryWords() int {
 
 // setQuery puts a vector among a panel's queries, from its lane on. The rows' offset adds that many times the sum of the query's bytes
 // to a product. For int7s each run starts below 0 by its part of that. For int8s, setQuery returns what the whole sum must start at.
-func (z quantizer) setQuery(to, words []int32, q quantized) (start int32) {
+func (z quantizer) setQuery(to, words []int32, q *quantized) (start int32) {
 	if z.to != int7s {
 		interleave(to, simd.ScoreQueries, words)
 		return -simd.ByteOffset * q.sum

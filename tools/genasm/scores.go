@@ -15,10 +15,13 @@ type wordProduct struct {
 }
 
 // scoring has the arguments that move from one tile of scores to the next.
-type scoring struct{ out, panel, rowScales, halfNorms, terms, hits, left integer }
+type scoring struct {
+	out, panel, rowScales, halfNorms, terms, hits, left integer
+	setsHits                                            bool
+}
 
-func newScoring() scoring {
-	return scoring{t.base("out"), t.base("panels"), t.base("rowScales"), t.base("halfNorms"), t.whole("terms"), t.whole("hits"), t.length("out")}
+func newScoring(setsHits bool) scoring {
+	return scoring{t.base("out"), t.base("panels"), t.base("rowScales"), t.base("halfNorms"), t.whole("terms"), t.whole("hits"), t.length("out"), setsHits}
 }
 
 // newSums gives each query a vector for each column, which starts as a word of the query's.
@@ -62,13 +65,18 @@ func (s scoring) eachQuery(sums [][]vector, visit func(q int, to integer)) {
 func (s scoring) finish(sums [][]vector) {
 	s.eachQuery(sums, func(q int, to integer) {
 		scale, halfNorm := t.broadcast(at(s.terms, 4*(scoreQueries+q))), t.broadcast(at(s.terms, 4*(2*scoreQueries+q)))
-		limit := t.broadcast(at(s.terms, 4*(3*scoreQueries+q)))
+		var limit vector
+		if s.setsHits {
+			limit = t.broadcast(at(s.terms, 4*(3*scoreQueries+q)))
+		}
 		for column, sum := range sums[q] {
 			update(multiply, floated(sum), at(s.rowScales, column*vectorBytes))
 			score := apply(add, halfNorm, at(s.halfNorms, column*vectorBytes))
 			t.compute(subtractProduct, score, sum, scale)
 			t.store(score, at(to, column*vectorBytes))
-			t.storeBits(t.laneBits(below(score, limit)), at(s.hits, (q*mostScoreRows+column*lanes)/8))
+			if s.setsHits {
+				t.storeBits(t.laneBits(below(score, limit)), at(s.hits, (q*mostScoreRows+column*lanes)/8))
+			}
 		}
 	})
 	for _, pointer := range []integer{s.out, s.rowScales, s.halfNorms} {
@@ -78,8 +86,8 @@ func (s scoring) finish(sums [][]vector) {
 }
 
 // scoreTiles scores 6 queries against the rows, a panel at a time. AVX-512 has the registers for four.
-func scoreTiles(product wordProduct) {
-	s, panelSize := newScoring(), t.length("queries")
+func scoreTiles(product wordProduct, setsHits bool) {
+	s, panelSize := newScoring(setsHits), t.length("queries")
 	t.change(divideBy, panelSize, scoreQueries)
 	t.change(shiftUp, panelSize, 6)
 	tile := func(panels int) {
@@ -105,7 +113,7 @@ func scoreTiles(product wordProduct) {
 // Those of the runs before wait where the scores will go.
 func smallByteTiles(x *avx2) {
 	const runWords = 32
-	s, product := newScoring(), wordProduct{t.loadPairs, t.broadcastPair, x.addSmallByteProducts}
+	s, product := newScoring(true), wordProduct{t.loadPairs, t.broadcastPair, x.addSmallByteProducts}
 	sources, steps := []memory{at(s.panel, 0), at(s.panel, vectorBytes)}, t.length("queries")
 	t.change(divideBy, steps, scoreQueries)
 	t.change(decrease, steps, 1) // the last run's starts
@@ -154,10 +162,12 @@ func smallByteTiles(x *avx2) {
 }
 
 func scores() {
-	routine("scores", scoresSignature, func() { scoreTiles(wordProduct{t.loadPairs, t.broadcastPair, t.addPairProducts}) })
+	pairs := wordProduct{t.loadPairs, t.broadcastPair, t.addPairProducts}
+	routine("scores", scoresSignature, func() { scoreTiles(pairs, true) })
+	narrowRoutine("scoresAlone", scoresSignature, func() { scoreTiles(pairs, false) })
 	if bytes, has := t.(byteTarget); has {
 		routine("byteScores", scoresSignature, func() {
-			scoreTiles(wordProduct{func(m memory) vector { return t.load(m) }, func(m memory) vector { return t.broadcast(m) }, bytes.addQuadProducts})
+			scoreTiles(wordProduct{func(m memory) vector { return t.load(m) }, func(m memory) vector { return t.broadcast(m) }, bytes.addQuadProducts}, true)
 		})
 	}
 	if x, is := t.(*avx2); is {

@@ -54,6 +54,7 @@ func useAVX2() {
 	ToGrid = toGridAVX2
 	Scale = scaleAVX2
 	Scores = scoresAVX2
+	ScoresAlone = scoresAloneAVX2
 	SmallByteScores = smallByteScoresAVX2
 	Prefetch = prefetchAVX2
 	Farthest = farthestAVX2
@@ -113,6 +114,10 @@ func accumulateAVX2(x, least, greatest, sums []float32)
 func toGridAVX2(out []int32, x []float32, offsets, steps []float64, gain, grid float64) bool
 func scaleAVX2(out, x []float32, offsets, spans []float64, gain, bound float64) bool
 func scoresAVX2(out []float32, pitch int, queries []int32, terms *struct {
+	Starts                    [6]int32
+	Scales, HalfNorms, Limits [6]float32
+}, panels []int32, rowScales, halfNorms []float32, hits *[6][16]uint64)
+func scoresAloneAVX2(out []float32, pitch int, queries []int32, terms *struct {
 	Starts                    [6]int32
 	Scales, HalfNorms, Limits [6]float32
 }, panels []int32, rowScales, halfNorms []float32, hits *[6][16]uint64)

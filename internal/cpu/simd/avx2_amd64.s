@@ -3842,6 +3842,172 @@ l2:
 	VZEROUPPER
 	RET
 
+// func scoresAloneAVX2(out []float32, pitch int, queries []int32, terms *struct{Starts [6]int32; Scales [6]float32; HalfNorms [6]float32; Limits [6]float32}, panels []int32, rowScales []float32, halfNorms []float32, hits *[6][16]uint64)
+// Requires: AVX, AVX2, FMA3
+TEXT ·scoresAloneAVX2(SB), NOSPLIT, $0-144
+	MOVQ out_base+0(FP), CX
+	MOVQ panels_base+64(FP), BX
+	MOVQ rowScales_base+88(FP), SI
+	MOVQ halfNorms_base+112(FP), DI
+	MOVQ terms+56(FP), R8
+	MOVQ hits+136(FP), R9
+	MOVQ out_len+8(FP), R10
+	MOVQ queries_len+40(FP), AX
+	XORQ DX, DX
+	MOVQ $0x00000006, R11
+	DIVQ R11
+	SHLQ $0x06, AX
+	CMPQ R10, $0x00000010
+	JL   l2
+
+l1:
+	VBROADCASTSS (R8), Y0
+	VBROADCASTSS (R8), Y1
+	VBROADCASTSS 4(R8), Y2
+	VBROADCASTSS 4(R8), Y3
+	VBROADCASTSS 8(R8), Y4
+	VBROADCASTSS 8(R8), Y5
+	VBROADCASTSS 12(R8), Y6
+	VBROADCASTSS 12(R8), Y7
+	VBROADCASTSS 16(R8), Y8
+	VBROADCASTSS 16(R8), Y9
+	VBROADCASTSS 20(R8), Y10
+	VBROADCASTSS 20(R8), Y11
+	MOVQ         queries_base+32(FP), DX
+	MOVQ         AX, R11
+	SHRQ         $0x06, R11
+
+l3:
+	VMOVUPS      (BX), Y12
+	VMOVUPS      32(BX), Y13
+	VPBROADCASTD (DX), Y14
+	VPMADDWD     Y14, Y12, Y15
+	VPMADDWD     Y14, Y13, Y14
+	VPADDD       Y15, Y0, Y0
+	VPADDD       Y14, Y1, Y1
+	VPBROADCASTD 4(DX), Y14
+	VPMADDWD     Y14, Y12, Y15
+	VPMADDWD     Y14, Y13, Y14
+	VPADDD       Y15, Y2, Y2
+	VPADDD       Y14, Y3, Y3
+	VPBROADCASTD 8(DX), Y14
+	VPMADDWD     Y14, Y12, Y15
+	VPMADDWD     Y14, Y13, Y14
+	VPADDD       Y15, Y4, Y4
+	VPADDD       Y14, Y5, Y5
+	VPBROADCASTD 12(DX), Y14
+	VPMADDWD     Y14, Y12, Y15
+	VPMADDWD     Y14, Y13, Y14
+	VPADDD       Y15, Y6, Y6
+	VPADDD       Y14, Y7, Y7
+	VPBROADCASTD 16(DX), Y14
+	VPMADDWD     Y14, Y12, Y15
+	VPMADDWD     Y14, Y13, Y14
+	VPADDD       Y15, Y8, Y8
+	VPADDD       Y14, Y9, Y9
+	VPBROADCASTD 20(DX), Y14
+	VPMADDWD     Y14, Y12, Y12
+	VPMADDWD     Y14, Y13, Y13
+	VPADDD       Y12, Y10, Y10
+	VPADDD       Y13, Y11, Y11
+	ADDQ         $0x00000018, DX
+	ADDQ         $0x00000040, BX
+	DECQ         R11
+	JNZ          l3
+	LEAQ         (BX), BX
+	MOVQ         CX, DX
+	MOVQ         pitch+24(FP), R11
+	SHLQ         $0x02, R11
+	VBROADCASTSS 24(R8), Y12
+	VBROADCASTSS 48(R8), Y13
+	VCVTDQ2PS    Y0, Y0
+	VMULPS       (SI), Y0, Y0
+	VADDPS       (DI), Y13, Y14
+	VFNMADD231PS Y12, Y0, Y14
+	VMOVUPS      Y14, (DX)
+	VCVTDQ2PS    Y1, Y1
+	VMULPS       32(SI), Y1, Y1
+	VADDPS       32(DI), Y13, Y0
+	VFNMADD231PS Y12, Y1, Y0
+	VMOVUPS      Y0, 32(DX)
+	ADDQ         R11, DX
+	VBROADCASTSS 28(R8), Y0
+	VBROADCASTSS 52(R8), Y1
+	VCVTDQ2PS    Y2, Y2
+	VMULPS       (SI), Y2, Y2
+	VADDPS       (DI), Y1, Y12
+	VFNMADD231PS Y0, Y2, Y12
+	VMOVUPS      Y12, (DX)
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       32(SI), Y3, Y3
+	VADDPS       32(DI), Y1, Y1
+	VFNMADD231PS Y0, Y3, Y1
+	VMOVUPS      Y1, 32(DX)
+	ADDQ         R11, DX
+	VBROADCASTSS 32(R8), Y0
+	VBROADCASTSS 56(R8), Y1
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       (SI), Y4, Y4
+	VADDPS       (DI), Y1, Y2
+	VFNMADD231PS Y0, Y4, Y2
+	VMOVUPS      Y2, (DX)
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       32(SI), Y5, Y5
+	VADDPS       32(DI), Y1, Y1
+	VFNMADD231PS Y0, Y5, Y1
+	VMOVUPS      Y1, 32(DX)
+	ADDQ         R11, DX
+	VBROADCASTSS 36(R8), Y0
+	VBROADCASTSS 60(R8), Y1
+	VCVTDQ2PS    Y6, Y6
+	VMULPS       (SI), Y6, Y6
+	VADDPS       (DI), Y1, Y2
+	VFNMADD231PS Y0, Y6, Y2
+	VMOVUPS      Y2, (DX)
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       32(SI), Y7, Y7
+	VADDPS       32(DI), Y1, Y1
+	VFNMADD231PS Y0, Y7, Y1
+	VMOVUPS      Y1, 32(DX)
+	ADDQ         R11, DX
+	VBROADCASTSS 40(R8), Y0
+	VBROADCASTSS 64(R8), Y1
+	VCVTDQ2PS    Y8, Y8
+	VMULPS       (SI), Y8, Y8
+	VADDPS       (DI), Y1, Y2
+	VFNMADD231PS Y0, Y8, Y2
+	VMOVUPS      Y2, (DX)
+	VCVTDQ2PS    Y9, Y9
+	VMULPS       32(SI), Y9, Y9
+	VADDPS       32(DI), Y1, Y1
+	VFNMADD231PS Y0, Y9, Y1
+	VMOVUPS      Y1, 32(DX)
+	ADDQ         R11, DX
+	VBROADCASTSS 44(R8), Y0
+	VBROADCASTSS 68(R8), Y1
+	VCVTDQ2PS    Y10, Y10
+	VMULPS       (SI), Y10, Y10
+	VADDPS       (DI), Y1, Y2
+	VFNMADD231PS Y0, Y10, Y2
+	VMOVUPS      Y2, (DX)
+	VCVTDQ2PS    Y11, Y11
+	VMULPS       32(SI), Y11, Y11
+	VADDPS       32(DI), Y1, Y1
+	VFNMADD231PS Y0, Y11, Y1
+	VMOVUPS      Y1, 32(DX)
+	ADDQ         R11, DX
+	ADDQ         $0x00000040, CX
+	ADDQ         $0x00000040, SI
+	ADDQ         $0x00000040, DI
+	ADDQ         $0x00000002, R9
+	SUBQ         $0x00000010, R10
+	CMPQ         R10, $0x00000010
+	JGE          l1
+
+l2:
+	VZEROUPPER
+	RET
+
 // func smallByteScoresAVX2(out []float32, pitch int, queries []int32, terms *struct{Starts [6]int32; Scales [6]float32; HalfNorms [6]float32; Limits [6]float32}, panels []int32, rowScales []float32, halfNorms []float32, hits *[6][16]uint64)
 // Requires: AVX, AVX2, FMA3
 TEXT ·smallByteScoresAVX2(SB), NOSPLIT, $0-144

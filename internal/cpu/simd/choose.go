@@ -33,6 +33,9 @@ func init() {
 func (set instructionSet) choose() {
 	FourPanels = fourPanels
 	set.use()
+	if set.wide { // mask registers make the hits cheap
+		ScoresAlone = Scores
+	}
 	if !set.bytes {
 		ByteScores = byteScores
 	}

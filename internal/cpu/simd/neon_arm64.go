@@ -54,6 +54,7 @@ func useNEON() {
 	ToGrid = toGridNEON
 	Scale = scaleNEON
 	Scores = scoresNEON
+	ScoresAlone = scoresAloneNEON
 	ByteScores = byteScoresNEON
 	Prefetch = prefetchNEON
 	Farthest = farthestNEON
@@ -113,6 +114,10 @@ func accumulateNEON(x, least, greatest, sums []float32)
 func toGridNEON(out []int32, x []float32, offsets, steps []float64, gain, grid float64) bool
 func scaleNEON(out, x []float32, offsets, spans []float64, gain, bound float64) bool
 func scoresNEON(out []float32, pitch int, queries []int32, terms *struct {
+	Starts                    [6]int32
+	Scales, HalfNorms, Limits [6]float32
+}, panels []int32, rowScales, halfNorms []float32, hits *[6][16]uint64)
+func scoresAloneNEON(out []float32, pitch int, queries []int32, terms *struct {
 	Starts                    [6]int32
 	Scales, HalfNorms, Limits [6]float32
 }, panels []int32, rowScales, halfNorms []float32, hits *[6][16]uint64)

@@ -7620,6 +7620,319 @@ l3:
 l2:
 	RET
 
+// func scoresAloneNEON(out []float32, pitch int, queries []int32, terms *struct{Starts [6]int32; Scales [6]float32; HalfNorms [6]float32; Limits [6]float32}, panels []int32, rowScales []float32, halfNorms []float32, hits *[6][16]uint64)
+TEXT ·scoresAloneNEON(SB), NOSPLIT, $0-144
+	MOVD out_base+0(FP), R0
+	MOVD panels_base+64(FP), R1
+	MOVD rowScales_base+88(FP), R2
+	MOVD halfNorms_base+112(FP), R3
+	MOVD terms+56(FP), R4
+	MOVD hits+136(FP), R5
+	MOVD out_len+8(FP), R6
+	MOVD queries_len+40(FP), R7
+	MOVD $6, R8
+	UDIV R8, R7
+	LSL $6, R7
+	CMP $16, R6
+	BLT l2
+
+l1:
+	VLD1R (R4), [V0.S4]
+	VMOV V0.B16, V1.B16
+	VLD1R (R4), [V2.S4]
+	VMOV V2.B16, V3.B16
+	ADD $4, R4, R8
+	VLD1R (R8), [V4.S4]
+	VMOV V4.B16, V5.B16
+	ADD $4, R4, R8
+	VLD1R (R8), [V6.S4]
+	VMOV V6.B16, V7.B16
+	ADD $8, R4, R8
+	VLD1R (R8), [V8.S4]
+	VMOV V8.B16, V9.B16
+	ADD $8, R4, R8
+	VLD1R (R8), [V10.S4]
+	VMOV V10.B16, V11.B16
+	ADD $12, R4, R8
+	VLD1R (R8), [V12.S4]
+	VMOV V12.B16, V13.B16
+	ADD $12, R4, R8
+	VLD1R (R8), [V14.S4]
+	VMOV V14.B16, V15.B16
+	ADD $16, R4, R8
+	VLD1R (R8), [V16.S4]
+	VMOV V16.B16, V17.B16
+	ADD $16, R4, R8
+	VLD1R (R8), [V18.S4]
+	VMOV V18.B16, V19.B16
+	ADD $20, R4, R8
+	VLD1R (R8), [V20.S4]
+	VMOV V20.B16, V21.B16
+	ADD $20, R4, R8
+	VLD1R (R8), [V22.S4]
+	VMOV V22.B16, V23.B16
+	MOVD queries_base+32(FP), R8
+	MOVD R7, R9
+	LSR $6, R9
+
+l3:
+	FLDPQ 0(R1), (F24, F25)
+	WORD $0x4e591b1a // uzp1 v26.8h, v24.8h, v25.8h
+	WORD $0x4e595b18 // uzp2 v24.8h, v24.8h, v25.8h
+	FLDPQ 32(R1), (F25, F27)
+	WORD $0x4e5b1b3c // uzp1 v28.8h, v25.8h, v27.8h
+	WORD $0x4e5b5b39 // uzp2 v25.8h, v25.8h, v27.8h
+	VLD1R (R8), [V27.H8]
+	ADD $2, R8, R10
+	VLD1R (R10), [V29.H8]
+	WORD $0x0e7a8361 // smlal v1.4s, v27.4h, v26.4h
+	WORD $0x4e7a8360 // smlal2 v0.4s, v27.8h, v26.8h
+	WORD $0x0e7883a1 // smlal v1.4s, v29.4h, v24.4h
+	WORD $0x4e7883a0 // smlal2 v0.4s, v29.8h, v24.8h
+	WORD $0x0e7c8363 // smlal v3.4s, v27.4h, v28.4h
+	WORD $0x4e7c8362 // smlal2 v2.4s, v27.8h, v28.8h
+	WORD $0x0e7983a3 // smlal v3.4s, v29.4h, v25.4h
+	WORD $0x4e7983a2 // smlal2 v2.4s, v29.8h, v25.8h
+	ADD $4, R8, R10
+	VLD1R (R10), [V27.H8]
+	ADD $6, R8, R10
+	VLD1R (R10), [V29.H8]
+	WORD $0x0e7a8365 // smlal v5.4s, v27.4h, v26.4h
+	WORD $0x4e7a8364 // smlal2 v4.4s, v27.8h, v26.8h
+	WORD $0x0e7883a5 // smlal v5.4s, v29.4h, v24.4h
+	WORD $0x4e7883a4 // smlal2 v4.4s, v29.8h, v24.8h
+	WORD $0x0e7c8367 // smlal v7.4s, v27.4h, v28.4h
+	WORD $0x4e7c8366 // smlal2 v6.4s, v27.8h, v28.8h
+	WORD $0x0e7983a7 // smlal v7.4s, v29.4h, v25.4h
+	WORD $0x4e7983a6 // smlal2 v6.4s, v29.8h, v25.8h
+	ADD $8, R8, R10
+	VLD1R (R10), [V27.H8]
+	ADD $10, R8, R10
+	VLD1R (R10), [V29.H8]
+	WORD $0x0e7a8369 // smlal v9.4s, v27.4h, v26.4h
+	WORD $0x4e7a8368 // smlal2 v8.4s, v27.8h, v26.8h
+	WORD $0x0e7883a9 // smlal v9.4s, v29.4h, v24.4h
+	WORD $0x4e7883a8 // smlal2 v8.4s, v29.8h, v24.8h
+	WORD $0x0e7c836b // smlal v11.4s, v27.4h, v28.4h
+	WORD $0x4e7c836a // smlal2 v10.4s, v27.8h, v28.8h
+	WORD $0x0e7983ab // smlal v11.4s, v29.4h, v25.4h
+	WORD $0x4e7983aa // smlal2 v10.4s, v29.8h, v25.8h
+	ADD $12, R8, R10
+	VLD1R (R10), [V27.H8]
+	ADD $14, R8, R10
+	VLD1R (R10), [V29.H8]
+	WORD $0x0e7a836d // smlal v13.4s, v27.4h, v26.4h
+	WORD $0x4e7a836c // smlal2 v12.4s, v27.8h, v26.8h
+	WORD $0x0e7883ad // smlal v13.4s, v29.4h, v24.4h
+	WORD $0x4e7883ac // smlal2 v12.4s, v29.8h, v24.8h
+	WORD $0x0e7c836f // smlal v15.4s, v27.4h, v28.4h
+	WORD $0x4e7c836e // smlal2 v14.4s, v27.8h, v28.8h
+	WORD $0x0e7983af // smlal v15.4s, v29.4h, v25.4h
+	WORD $0x4e7983ae // smlal2 v14.4s, v29.8h, v25.8h
+	ADD $16, R8, R10
+	VLD1R (R10), [V27.H8]
+	ADD $18, R8, R10
+	VLD1R (R10), [V29.H8]
+	WORD $0x0e7a8371 // smlal v17.4s, v27.4h, v26.4h
+	WORD $0x4e7a8370 // smlal2 v16.4s, v27.8h, v26.8h
+	WORD $0x0e7883b1 // smlal v17.4s, v29.4h, v24.4h
+	WORD $0x4e7883b0 // smlal2 v16.4s, v29.8h, v24.8h
+	WORD $0x0e7c8373 // smlal v19.4s, v27.4h, v28.4h
+	WORD $0x4e7c8372 // smlal2 v18.4s, v27.8h, v28.8h
+	WORD $0x0e7983b3 // smlal v19.4s, v29.4h, v25.4h
+	WORD $0x4e7983b2 // smlal2 v18.4s, v29.8h, v25.8h
+	ADD $20, R8, R10
+	VLD1R (R10), [V27.H8]
+	ADD $22, R8, R10
+	VLD1R (R10), [V29.H8]
+	WORD $0x0e7a8375 // smlal v21.4s, v27.4h, v26.4h
+	WORD $0x4e7a8374 // smlal2 v20.4s, v27.8h, v26.8h
+	WORD $0x0e7883b5 // smlal v21.4s, v29.4h, v24.4h
+	WORD $0x4e7883b4 // smlal2 v20.4s, v29.8h, v24.8h
+	WORD $0x0e7c8377 // smlal v23.4s, v27.4h, v28.4h
+	WORD $0x4e7c8376 // smlal2 v22.4s, v27.8h, v28.8h
+	WORD $0x0e7983b7 // smlal v23.4s, v29.4h, v25.4h
+	WORD $0x4e7983b6 // smlal2 v22.4s, v29.8h, v25.8h
+	ADD $24, R8
+	ADD $64, R1
+	SUB $1, R9
+	CBNZ R9, l3
+	MOVD R0, R8
+	MOVD pitch+24(FP), R9
+	LSL $2, R9
+	ADD $24, R4, R10
+	VLD1R (R10), [V24.S4]
+	ADD $48, R4, R10
+	VLD1R (R10), [V25.S4]
+	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
+	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
+	FLDPQ 0(R2), (F26, F27)
+	WORD $0x6e3adc21 // fmul v1.4s, v1.4s, v26.4s
+	WORD $0x6e3bdc00 // fmul v0.4s, v0.4s, v27.4s
+	FLDPQ 0(R3), (F26, F27)
+	WORD $0x4e3ad73a // fadd v26.4s, v25.4s, v26.4s
+	WORD $0x4e3bd73b // fadd v27.4s, v25.4s, v27.4s
+	WORD $0x4eb8cc3a // fmls v26.4s, v1.4s, v24.4s
+	WORD $0x4eb8cc1b // fmls v27.4s, v0.4s, v24.4s
+	FSTPQ (F26, F27), 0(R8)
+	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
+	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
+	FLDPQ 32(R2), (F0, F1)
+	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
+	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
+	FLDPQ 32(R3), (F0, F1)
+	WORD $0x4e20d720 // fadd v0.4s, v25.4s, v0.4s
+	WORD $0x4e21d721 // fadd v1.4s, v25.4s, v1.4s
+	WORD $0x4eb8cc60 // fmls v0.4s, v3.4s, v24.4s
+	WORD $0x4eb8cc41 // fmls v1.4s, v2.4s, v24.4s
+	FSTPQ (F0, F1), 32(R8)
+	ADD R9, R8
+	ADD $28, R4, R10
+	VLD1R (R10), [V0.S4]
+	ADD $52, R4, R10
+	VLD1R (R10), [V1.S4]
+	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
+	FLDPQ 0(R2), (F2, F3)
+	WORD $0x6e22dca5 // fmul v5.4s, v5.4s, v2.4s
+	WORD $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
+	FLDPQ 0(R3), (F2, F3)
+	WORD $0x4e22d422 // fadd v2.4s, v1.4s, v2.4s
+	WORD $0x4e23d423 // fadd v3.4s, v1.4s, v3.4s
+	WORD $0x4ea0cca2 // fmls v2.4s, v5.4s, v0.4s
+	WORD $0x4ea0cc83 // fmls v3.4s, v4.4s, v0.4s
+	FSTPQ (F2, F3), 0(R8)
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	FLDPQ 32(R2), (F2, F3)
+	WORD $0x6e22dce7 // fmul v7.4s, v7.4s, v2.4s
+	WORD $0x6e23dcc6 // fmul v6.4s, v6.4s, v3.4s
+	FLDPQ 32(R3), (F2, F3)
+	WORD $0x4e22d422 // fadd v2.4s, v1.4s, v2.4s
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	WORD $0x4ea0cce2 // fmls v2.4s, v7.4s, v0.4s
+	WORD $0x4ea0ccc1 // fmls v1.4s, v6.4s, v0.4s
+	FSTPQ (F2, F1), 32(R8)
+	ADD R9, R8
+	ADD $32, R4, R10
+	VLD1R (R10), [V0.S4]
+	ADD $56, R4, R10
+	VLD1R (R10), [V1.S4]
+	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
+	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
+	FLDPQ 0(R2), (F2, F3)
+	WORD $0x6e22dd29 // fmul v9.4s, v9.4s, v2.4s
+	WORD $0x6e23dd08 // fmul v8.4s, v8.4s, v3.4s
+	FLDPQ 0(R3), (F2, F3)
+	WORD $0x4e22d422 // fadd v2.4s, v1.4s, v2.4s
+	WORD $0x4e23d423 // fadd v3.4s, v1.4s, v3.4s
+	WORD $0x4ea0cd22 // fmls v2.4s, v9.4s, v0.4s
+	WORD $0x4ea0cd03 // fmls v3.4s, v8.4s, v0.4s
+	FSTPQ (F2, F3), 0(R8)
+	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
+	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	FLDPQ 32(R2), (F2, F3)
+	WORD $0x6e22dd6b // fmul v11.4s, v11.4s, v2.4s
+	WORD $0x6e23dd4a // fmul v10.4s, v10.4s, v3.4s
+	FLDPQ 32(R3), (F2, F3)
+	WORD $0x4e22d422 // fadd v2.4s, v1.4s, v2.4s
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	WORD $0x4ea0cd62 // fmls v2.4s, v11.4s, v0.4s
+	WORD $0x4ea0cd41 // fmls v1.4s, v10.4s, v0.4s
+	FSTPQ (F2, F1), 32(R8)
+	ADD R9, R8
+	ADD $36, R4, R10
+	VLD1R (R10), [V0.S4]
+	ADD $60, R4, R10
+	VLD1R (R10), [V1.S4]
+	WORD $0x4e21d9ad // scvtf v13.4s, v13.4s
+	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
+	FLDPQ 0(R2), (F2, F3)
+	WORD $0x6e22ddad // fmul v13.4s, v13.4s, v2.4s
+	WORD $0x6e23dd8c // fmul v12.4s, v12.4s, v3.4s
+	FLDPQ 0(R3), (F2, F3)
+	WORD $0x4e22d422 // fadd v2.4s, v1.4s, v2.4s
+	WORD $0x4e23d423 // fadd v3.4s, v1.4s, v3.4s
+	WORD $0x4ea0cda2 // fmls v2.4s, v13.4s, v0.4s
+	WORD $0x4ea0cd83 // fmls v3.4s, v12.4s, v0.4s
+	FSTPQ (F2, F3), 0(R8)
+	WORD $0x4e21d9ef // scvtf v15.4s, v15.4s
+	WORD $0x4e21d9ce // scvtf v14.4s, v14.4s
+	FLDPQ 32(R2), (F2, F3)
+	WORD $0x6e22ddef // fmul v15.4s, v15.4s, v2.4s
+	WORD $0x6e23ddce // fmul v14.4s, v14.4s, v3.4s
+	FLDPQ 32(R3), (F2, F3)
+	WORD $0x4e22d422 // fadd v2.4s, v1.4s, v2.4s
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	WORD $0x4ea0cde2 // fmls v2.4s, v15.4s, v0.4s
+	WORD $0x4ea0cdc1 // fmls v1.4s, v14.4s, v0.4s
+	FSTPQ (F2, F1), 32(R8)
+	ADD R9, R8
+	ADD $40, R4, R10
+	VLD1R (R10), [V0.S4]
+	ADD $64, R4, R10
+	VLD1R (R10), [V1.S4]
+	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
+	WORD $0x4e21da10 // scvtf v16.4s, v16.4s
+	FLDPQ 0(R2), (F2, F3)
+	WORD $0x6e22de31 // fmul v17.4s, v17.4s, v2.4s
+	WORD $0x6e23de10 // fmul v16.4s, v16.4s, v3.4s
+	FLDPQ 0(R3), (F2, F3)
+	WORD $0x4e22d422 // fadd v2.4s, v1.4s, v2.4s
+	WORD $0x4e23d423 // fadd v3.4s, v1.4s, v3.4s
+	WORD $0x4ea0ce22 // fmls v2.4s, v17.4s, v0.4s
+	WORD $0x4ea0ce03 // fmls v3.4s, v16.4s, v0.4s
+	FSTPQ (F2, F3), 0(R8)
+	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
+	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
+	FLDPQ 32(R2), (F2, F3)
+	WORD $0x6e22de73 // fmul v19.4s, v19.4s, v2.4s
+	WORD $0x6e23de52 // fmul v18.4s, v18.4s, v3.4s
+	FLDPQ 32(R3), (F2, F3)
+	WORD $0x4e22d422 // fadd v2.4s, v1.4s, v2.4s
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	WORD $0x4ea0ce62 // fmls v2.4s, v19.4s, v0.4s
+	WORD $0x4ea0ce41 // fmls v1.4s, v18.4s, v0.4s
+	FSTPQ (F2, F1), 32(R8)
+	ADD R9, R8
+	ADD $44, R4, R10
+	VLD1R (R10), [V0.S4]
+	ADD $68, R4, R10
+	VLD1R (R10), [V1.S4]
+	WORD $0x4e21dab5 // scvtf v21.4s, v21.4s
+	WORD $0x4e21da94 // scvtf v20.4s, v20.4s
+	FLDPQ 0(R2), (F2, F3)
+	WORD $0x6e22deb5 // fmul v21.4s, v21.4s, v2.4s
+	WORD $0x6e23de94 // fmul v20.4s, v20.4s, v3.4s
+	FLDPQ 0(R3), (F2, F3)
+	WORD $0x4e22d422 // fadd v2.4s, v1.4s, v2.4s
+	WORD $0x4e23d423 // fadd v3.4s, v1.4s, v3.4s
+	WORD $0x4ea0cea2 // fmls v2.4s, v21.4s, v0.4s
+	WORD $0x4ea0ce83 // fmls v3.4s, v20.4s, v0.4s
+	FSTPQ (F2, F3), 0(R8)
+	WORD $0x4e21daf7 // scvtf v23.4s, v23.4s
+	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
+	FLDPQ 32(R2), (F2, F3)
+	WORD $0x6e22def7 // fmul v23.4s, v23.4s, v2.4s
+	WORD $0x6e23ded6 // fmul v22.4s, v22.4s, v3.4s
+	FLDPQ 32(R3), (F2, F3)
+	WORD $0x4e22d422 // fadd v2.4s, v1.4s, v2.4s
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	WORD $0x4ea0cee2 // fmls v2.4s, v23.4s, v0.4s
+	WORD $0x4ea0cec1 // fmls v1.4s, v22.4s, v0.4s
+	FSTPQ (F2, F1), 32(R8)
+	ADD R9, R8
+	ADD $64, R0
+	ADD $64, R2
+	ADD $64, R3
+	ADD $2, R5
+	SUB $16, R6
+	CMP $16, R6
+	BGE l1
+
+l2:
+	RET
+
 // func byteScoresNEON(out []float32, pitch int, queries []int32, terms *struct{Starts [6]int32; Scales [6]float32; HalfNorms [6]float32; Limits [6]float32}, panels []int32, rowScales []float32, halfNorms []float32, hits *[6][16]uint64)
 TEXT ·byteScoresNEON(SB), NOSPLIT, $0-144
 	MOVD $0x8040201008040201, R0

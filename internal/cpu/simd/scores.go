@@ -19,7 +19,7 @@ type QueryTerms = struct {
 // they were.
 type ScoreHits = [ScoreQueries][MostScoreRows / 64]uint64
 
-// ScoreRoutine is Scores, ByteScores or SmallByteScores.
+// ScoreRoutine is Scores, ScoresAlone, ByteScores or SmallByteScores.
 type ScoreRoutine = func(out []float32, pitch int, queries []int32, terms *QueryTerms, panels []int32, rowScales, halfNorms []float32, hits *ScoreHits)
 
 // scores estimates half a squared distance from an integer product, for ScoreQueries queries and a multiple of ScoreLanes rows. It sets

@@ -41,6 +41,10 @@ func TestScoresEqualTheirTwin(t *testing.T) { onEachSet(t, testScoresEqualTheirT
 
 func testScoresEqualTheirTwin(t *testing.T) {
 	checkScores(t, Scores, scores, false)
+	checkScores(t, func(out []float32, pitch int, queries []int32, terms *QueryTerms, panels []int32, rowScales, halfNorms []float32, hits *ScoreHits) {
+		Scores(make([]float32, ScoreQueries*pitch)[:len(out)], pitch, queries, terms, panels, rowScales, halfNorms, hits)
+		ScoresAlone(out, pitch, queries, terms, panels, rowScales, halfNorms, new(ScoreHits))
+	}, scores, false)
 	if FastBytes {
 		checkScores(t, ByteScores, byteScores, false)
 	}

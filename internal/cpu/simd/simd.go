@@ -9,6 +9,7 @@ package simd
 // The routines. Each one's comment is at its Go version.
 var (
 	Scores                    = scores
+	ScoresAlone               = scores // need not set the hits, which on narrow rows take a fifth of the time
 	WideSquaredDistance       = wideSquaredDistance
 	RoundScaled               = roundScaled
 	ByteScores                = byteScores
