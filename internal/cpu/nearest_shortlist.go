@@ -141,9 +141,11 @@ func (l *shortlist) addHits(scores []float32, hits []uint64, first int, b scoreB
 		if set == 0 {
 			continue
 		}
-		if len(l.bounds) <= 2 && bits.OnesCount64(set) > 4 {
-			l.addRun(scores[64*word:], first+64*word, b)
+		if many, rest := bits.OnesCount64(set) > 4, scores[64*word:]; many && len(l.bounds) <= 2 {
+			l.addRun(rest, first+64*word, b)
 			return
+		} else if many && word > 0 && len(rest) >= 64 { // the words before have lowered the limit
+			set &= simd.BitsBelow(rest[:64], l.limit)
 		}
 		for ; set != 0; set &= set - 1 {
 			if i := 64*word + bits.TrailingZeros64(set); i < len(scores) && scores[i] < l.limit {
