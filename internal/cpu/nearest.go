@@ -205,6 +205,7 @@ func (s *search) sortPending(key func(query int32) int32) {
 // answered replaces a query's number in the pending list.
 const answered = -1
 
+// dropAnswered has its own loop because slices.DeleteFunc makes k-means with few clusters about 3% slower.
 func (s *search) dropAnswered() {
 	kept := s.pending[:0]
 	for _, q := range s.pending {

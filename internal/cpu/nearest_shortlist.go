@@ -95,9 +95,9 @@ func (l *shortlist) keepLeastTwo(least, next float32) {
 
 // addRun offers the scores of consecutive places, starting at first. It may overwrite them.
 func (l *shortlist) addRun(scores []float32, first int, b scoreBounds) {
+	const longRun = 256 // on which two light scans are faster than LeastTwo
 	// For one or two winners, the least scores are taken first. Along a map the scores fall steadily, so in their own order each would
 	// enter the list.
-	const longRun = 256 // on which two light scans are faster than LeastTwo
 	if len(l.bounds) == 1 && l.likely < 0 && len(scores) >= longRun {
 		least := simd.Least(scores)
 		if least >= l.limit {

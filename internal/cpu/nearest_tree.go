@@ -86,7 +86,7 @@ type treePass struct {
 	bounds    rounding
 	ofTile    func(out, x, tile []float32, bound float32) uint64
 	list      *shortlist
-	lastLimit float32
+	lastLimit float32 // at which the query before ended
 	distances [tileRows]float32
 	_         parallel.Pad
 }
