@@ -38,7 +38,7 @@ func (n net) forward(x []float32) (inputs [][]float64, sums []float64) {
 		}
 		y = make([]float64, len(sums))
 		for j, sum := range sums {
-			y[j] = activate(n.Activation, sum)
+			y[j] = n.Activation.Of(sum)
 		}
 	}
 	return inputs, sums
@@ -52,7 +52,7 @@ func (n net) outputs(sums []float64) []float64 {
 	for k, sum := range sums {
 		z[k] = math.Exp(sum - logTotal)
 		if n.Squared {
-			z[k] = activate(kernel.Sigmoid, sum)
+			z[k] = kernel.Sigmoid.Of(sum)
 		}
 	}
 	return z
@@ -75,7 +75,7 @@ func (n net) present(example []float32, gradient []float64) (loss float64) {
 	case n.Squared:
 		loss = floats.Dot(delta, delta) / 2
 		for k := range delta {
-			delta[k] *= slope(kernel.Sigmoid, z[k])
+			delta[k] *= kernel.Sigmoid.Slope(z[k])
 		}
 	default:
 		loss = floats.LogSumExp(sums) - sums[class]
@@ -85,7 +85,7 @@ func (n net) present(example []float32, gradient []float64) (loss float64) {
 		for i, v := range inputs[layer] {
 			floats.AddScaled(n.row(gradient, layer, i), weight*v, delta)
 			if layer > 0 && i < len(before) {
-				before[i] = floats.Dot(n.row(n.weights, layer, i), delta) * slope(n.Activation, v)
+				before[i] = floats.Dot(n.row(n.weights, layer, i), delta) * n.Activation.Slope(v)
 			}
 		}
 		delta = before

@@ -1,26 +1,26 @@
 // Arithmetic on a value that is the sum of two floats, x and the much smaller y (Dekker, 1971). It keeps about 44 bits, and
 // needs neither float64 nor a fused multiply-add. Special values are told by their bits, since drivers may assume that there are none.
 
+// These round once, and are never regrouped with their neighbours. The first operand must be exact, since it may be fused.
+float added(float a, float b) { return opaque(a + opaque(b)); }
+float less(float a, float b) { return added(a, -b); }
+
 vec2 exactSum(float a, float b) {
-    precise float sum = a + b;
-    precise float fromB = sum - a;
-    precise float error = (a - (sum - fromB)) + (b - fromB);
-    return vec2(sum, error);
+    float sum = added(a, b), fromB = less(sum, a);
+    return vec2(sum, added(less(a, less(sum, fromB)), less(b, fromB)));
 }
 
 vec2 plus(vec2 a, vec2 b) {
     vec2 high = exactSum(a.x, b.x);
-    precise float low = high.y + (a.y + b.y);
-    return exactSum(high.x, low);
+    return exactSum(high.x, added(high.y, a.y + b.y));
 }
 
 float upperHalf(float a) { return uintBitsToFloat(floatBitsToUint(a) & 0xfffff000u); }
 
 vec2 times(vec2 a, vec2 b) {
-    float a1 = upperHalf(a.x), b1 = upperHalf(b.x);
-    precise float a2 = a.x - a1, b2 = b.x - b1, high = a.x * b.x;
-    precise float low = ((((a1 * b1 - high) + a1 * b2) + a2 * b1) + a2 * b2) + (a.x * b.y + a.y * b.x);
-    return exactSum(high, low);
+    float a1 = upperHalf(a.x), b1 = upperHalf(b.x), a2 = less(a.x, a1), b2 = less(b.x, b1), high = opaque(a.x * b.x);
+    float lost = added(added(added(less(a1 * b1, high), a1 * b2), a2 * b1), a2 * b2);
+    return exactSum(high, added(lost, a.x * b.y + a.y * b.x));
 }
 
 const uint SIGN = 0x80000000u, INFINITY_BITS = 0x7f800000u;

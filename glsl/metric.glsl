@@ -12,14 +12,14 @@ bvec4 gapsOf(vec4 x) { return equal(floatBitsToUint(x), uvec4(GAP)); }
 vec4 presentDifference(vec4 x, vec4 w) { return mix(x, w, gapsOf(x)) - w; }
 
 float addTerm(uint metric, float sum, float x, float w) {
-    float difference = (metric >= WITH_GAPS && floatBitsToUint(x) == GAP ? w : x) - w;
-    return metric % WITH_GAPS == MANHATTAN ? sum + abs(difference) : fma(difference, difference, sum);
+    bool missing = floatBitsToUint(x) == GAP;
+    float difference = mix(x, w, metric >= WITH_GAPS && missing) - w;
+    return mix(fma(difference, difference, sum), sum + abs(difference), metric % WITH_GAPS == MANHATTAN);
 }
 
 float total(vec4 v) { return (v.x + v.y) + (v.z + v.w); }
 
 // The terms of |x − w|² − |x − r|², in a form that keeps its digits when x is far, or w is close to r.
 vec4 excessTerms(vec4 x, vec4 w, vec4 r) {
-    precise vec4 terms = (w - r) * ((w - x) + (r - x));
-    return terms;
+    return opaque(w - r) * (opaque(w - x) + opaque(r - x));
 }

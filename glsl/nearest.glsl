@@ -7,18 +7,11 @@
     uint firstGroup;                                                         \
     LIST_LAYOUT;                                                             \
     uint chunks, chunkRows, totalRows, depth, k, features, metric;           \
-    uint rankGroups;                                                         \
     float rounding, underflow, scoreGrowth, normShare
 
-// Before the planes, the lists have these counts.
-const uint DEFERRED = 0, ANSWERED = 1;
-
-// Just before the planes, and counting backward, are the workgroups of each dispatch of nearest_rank.
-#define ASK_FOR_GROUPS(dispatch, count) {          \
-    uint at = listStart - 3 * ((dispatch) + 1);    \
-    atomicMax(lists[at], int(count));              \
-    lists[at + 1] = lists[at + 2] = 1;             \
-}
+// The lists begin with these counts: the queries that are left to nearest_rank, those that it has answered, and the times
+// that one of its workgroups has had work.
+const uint DEFERRED = 0, ANSWERED = 1, RUNS = 2, COUNTS = 3;
 
 #define QUADS ((features + 3) / 4)
 #define ENTRY(block, d, query) LISTED(ENTRY_PLANES + (block) * depth + (d), query)

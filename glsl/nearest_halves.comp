@@ -18,7 +18,7 @@ const uint TEAM = 8, TEAMS = LANES / TEAM; // lanes that share a vector
 TREE_REDUCE(teamSum, float, add, TEAM, TEAMS)
 
 vec4 centred(uint vector, uint q) {
-    precise vec4 v = vectors[vector * quads + min(q, quads - 1)] - centre[min(q, quads - 1)];
+    vec4 v = opaque(vectors[vector * quads + min(q, quads - 1)] - centre[min(q, quads - 1)]);
     return q < quads ? v : vec4(0);
 }
 

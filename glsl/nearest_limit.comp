@@ -31,7 +31,5 @@ void main() {
     if (LANE > 0) return;
     LISTED(LIMIT_PLANE, GROUP) = floatBitsToInt(LIMIT_OF(int(((prefix + 1) << shift) - 1), GROUP));
     LISTED(DEFERRED_PLANE, GROUP) = int(GROUP);
-    if (GROUP > 0) return;
-    lists[DEFERRED] = int(queryCount);
-    ASK_FOR_GROUPS(0, rankGroups)
+    if (GROUP == 0) lists[DEFERRED] = int(queryCount);
 }

@@ -173,8 +173,6 @@ void main() {
     }
     if (choice.count > 0) answered = answerMeasured(choice);
     if (answered && choice.unlisted > LAST_ENTRY(choice.limit)) return;
-    uint place = atomicAdd(lists[DEFERRED], 1);
-    if (place < rankGroups) ASK_FOR_GROUPS(0, place + 1)
-    LISTED(DEFERRED_PLANE, place) = int(ITEM);
+    LISTED(DEFERRED_PLANE, atomicAdd(lists[DEFERRED], 1)) = int(ITEM);
     LISTED(LIMIT_PLANE, ITEM) = floatBitsToInt(choice.limit);
 }

@@ -14,7 +14,7 @@ layout(binding = 3) coherent buffer Found { uvec2 found[]; };
 
 layout(push_constant) uniform Push {
     SEARCH;
-    uint dispatch, capacity, quota;
+    uint rankGroups, capacity, quota;
     uint stepRows;      // examined at once
     uint measuredQuads; // 0 if a direct sum would take too many iterations
 };
@@ -32,7 +32,7 @@ const uint SPAN = 7, STRIDE = 8, PAIR = 9;    // within a sort; otherwise SPAN i
 const uint STATE_WORDS = 10;
 uint state[STATE_WORDS], query, spent = 0;
 
-#define SAVED(word) lists[2 + GROUP * STATE_WORDS + (word)]
+#define SAVED(word) lists[COUNTS + GROUP * STATE_WORDS + (word)]
 #define POOL(place) found[k * queryCount + 9 * capacity * GROUP + (place)]
 #define KEY(slot, word) POOL(capacity + 8 * (slot) + (word))
 
@@ -126,7 +126,7 @@ bool mayBeNearer(uint row) {
         uvec4 xBits = queries[query * QUADS + q], present = uvec4(notEqual(xBits, uvec4(GAP)));
         uvec4 wBits = present * rows[row * QUADS + q], rBits = present * rows[rival * QUADS + q];
         vec4 x = uintBitsToFloat(present * xBits), w = uintBitsToFloat(wBits), r = uintBitsToFloat(rBits);
-        precise vec4 a = w - x, b = r - x, apart = w - r;
+        vec4 a = opaque(w - x), b = opaque(r - x), apart = opaque(w - r);
         sums += distanceTerms(metric, a);
         differing |= wBits ^ rBits;
         if (metric == MANHATTAN) {
@@ -210,6 +210,7 @@ void writeSome() {
 void main() {
     uint deferred = lists[DEFERRED];
     UNROLLED(i, STATE_WORDS) state[i] = SAVED(i);
+    if (state[TURN] * rankGroups + GROUP >= deferred) return;
     while (spent < quota && state[TURN] * rankGroups + GROUP < deferred) {
         query = LISTED(DEFERRED_PLANE, state[TURN] * rankGroups + GROUP);
         spent += STEP_ITERATIONS;
@@ -223,5 +224,5 @@ void main() {
     synchronise();
     if (LANE > 0) return;
     UNROLLED(i, STATE_WORDS) SAVED(i) = int(state[i]);
-    if (state[TURN] * rankGroups + GROUP < deferred) ASK_FOR_GROUPS(dispatch + 1, GROUP + 1)
+    atomicAdd(lists[RUNS], 1);
 }

@@ -4,7 +4,7 @@ layout(binding = 2) writeonly buffer Lists { int lists[]; };
 int lowest[HELD * DEPTH];
 
 void accumulate(uint held, uint index, float sum, bool present) {
-    int entry = floatBitsToInt(sum) & (present ? ~int(indexMask) : 0) | (present ? int(index) : NO_ENTRY);
+    int entry = floatBitsToInt(sum) & mix(0, ~int(indexMask), present) | mix(NO_ENTRY, int(index), present);
     UNROLLED(d, DEPTH) {
         int here = lowest[held * DEPTH + d];
         lowest[held * DEPTH + d] = min(here, entry);

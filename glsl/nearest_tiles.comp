@@ -3,8 +3,8 @@
 #include "stream.glsl"
 #include "nearest_lists.glsl"
 
-layout(constant_id = 1) const uint METRIC = 0;
-layout(constant_id = 2) const uint DEPTH = 2;
+layout(constant_id = 2) const uint METRIC = 0;
+layout(constant_id = 3) const uint DEPTH = 2;
 
 layout(binding = 3) readonly buffer Centre { vec4 centre[]; };
 
@@ -25,5 +25,5 @@ uint memberOf(uint held) { return LANE % ACROSS; }
 void main() {
     listBlocks(ACROSS);
     uint query = firstQuery() + LANE;
-    if (PRODUCT && segmentOfGroup() == 0 && query < queryCount) LISTED(NORM_PLANE, query) = floatBitsToInt(normOf(LANE));
+    if (PRODUCT && segmentOfGroup() == 0 && LANE < TILE_QUERIES && query < queryCount) LISTED(NORM_PLANE, query) = floatBitsToInt(normOf(LANE));
 }

@@ -16,6 +16,6 @@ void scanFar(uint from, uint to) {
                 sums[t] += vec2(total(excessTerms(x, w, nearest)), dot(x - w, x - w));
             }
         }
-        UNROLLED(t, WIDE) addExcess(min(row + t, to - 1), max(0, sums[t].x), row + t < to && !(leaveOut && sums[t].y == 0));
+        UNROLLED(t, WIDE) addExcess(min(row + t, to - 1), max(0, sums[t].x), counts(sums[t].y, row + t < to, leaveOut));
     }
 }

@@ -9,8 +9,7 @@ struct Weighted {
 const Weighted NO_ROWS = Weighted(vec4(0), EMPTY);
 
 Weighted addWeighted(Weighted p, Weighted q, float rate) {
-    float lesser = expOrZero(-min(abs(p.density.x - q.density.x), 100 / rate) * rate);
-    vec2 gains = q.density.x < p.density.x ? vec2(lesser, 1) : vec2(1, lesser);
+    vec2 gains = gainsOf(p.density.x, q.density.x, rate);
     return Weighted(gains.x * p.targets + gains.y * q.targets, vec2(min(p.density.x, q.density.x), gains.x * p.density.y + gains.y * q.density.y));
 }
 

@@ -6,12 +6,12 @@ Weighted weighted[HELD];
 uint segmentFrom, segmentTo;
 
 void addRow(uint held, uint row, float squared, bool present) {
-    Weighted term = Weighted(targets[row] * float(present), present ? vec2(squared, 1) : EMPTY);
+    Weighted term = Weighted(targets[row] * float(present), termOf(squared, present));
     weighted[held] = addWeighted(weighted[held], term, rate);
 }
 
 void accumulate(uint held, uint index, float squared, bool present) {
-    addRow(held, min(segmentFrom + ROW_OF(index), segmentTo - 1), squared, present && !(leaveOut && squared == 0));
+    addRow(held, min(segmentFrom + ROW_OF(index), segmentTo - 1), squared, counts(squared, present, leaveOut));
 }
 
 void beginSegment() {

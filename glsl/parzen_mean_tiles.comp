@@ -31,5 +31,5 @@ void main() {
             sum = addWeighted(sum, Weighted(slabs[at], slabs[at + LANES].xy), rate);
         }
     }
-    if (query < queryCount) partials[segmentOfGroup() * queryCount + query] = sum;
+    if (LANE < TILE_QUERIES && query < queryCount) partials[segmentOfGroup() * queryCount + query] = sum;
 }

@@ -5,7 +5,7 @@ layout(binding = 3) writeonly buffer Partials { vec2 partials[]; };
 vec2 densities[HELD];
 
 void accumulate(uint held, uint index, float squared, bool present) {
-    densities[held] = addSums(densities[held], !present || leaveOut && squared == 0 ? EMPTY : vec2(squared, 1), rate);
+    densities[held] = addSums(densities[held], termOf(squared, counts(squared, present, leaveOut)), rate);
 }
 
 void sumSegment() {

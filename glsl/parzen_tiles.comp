@@ -17,6 +17,7 @@ void main() {
     barrier();
     UNROLLED(pair, HELD / 2) slabs[pair * LANES + LANE] = vec4(densities[2 * pair], densities[2 * pair + 1]);
     barrier();
+    if (LANE >= TILE_QUERIES) return;
     // Each lane now adds up the ACROSS sums of one query.
     uint held = LANE / DOWN, query = firstQuery() + LANE;
     vec2 sum = EMPTY;

@@ -11,22 +11,13 @@ layout(constant_id = 5) const uint QUADS_PER_ITERATION = 1; // keeps a loop over
 const uint QUADS = (FEATURES + 3) / 4;
 
 layout(binding = 0) readonly buffer Queries { vec4 queries[]; };
-#ifdef ROWS_IN_UNIFORM // which holds only the rows of uniformSegment
-layout(binding = 1) uniform Page { vec4 rows[1024]; }; // the 16 KiB that every device has
-#else
 layout(binding = 1) readonly buffer Rows { vec4 rows[]; };
-#endif
 
 // index counts the invocation's rows. Past the last of them, present is false.
 void accumulate(uint held, uint index, float sum, bool present);
 
 uint queryGroups() { return (queryCount + HELD * LANES - 1) / (HELD * LANES); }
-
-#ifdef ROWS_IN_UNIFORM
-uint segmentOfGroup() { return uniformSegment; }
-#else
 uint segmentOfGroup() { return GROUP / queryGroups(); }
-#endif
 
 // A spare lane repeats the last query, and keeps nothing.
 uint placeOf(uint held) { return (GROUP % queryGroups() * HELD + held) * LANES + LANE; }
@@ -69,10 +60,6 @@ void scanWide(uint first, uint stride, uint count) {
 // Reads count rows, stride apart.
 void scan(uint first, uint stride, uint count) {
     if (placeOf(0) >= queryCount) count = 0; // a lane with no query skips the loop
-#ifdef ROWS_IN_UNIFORM
-    scanNarrow(0, 1, count);
-#else
     if (TILE == 0) scanNarrow(first, stride, count);
     else scanWide(first, stride, count);
-#endif
 }

@@ -1,5 +1,5 @@
-// The functions of scan.glsl, shaped as a matrix product. A workgroup of 128 lanes takes 128 queries through a segment,
-// 64 rows at a time, and each lane has 8 × 8 sums. Slabs of two quads pass through shared memory, with one barrier
+// The functions of scan.glsl, shaped as a matrix product. A workgroup of 128 lanes takes 16·HELD queries through a segment,
+// 64 rows at a time, and each lane has HELD × 8 sums. Slabs of two quads pass through shared memory, with one barrier
 // each, while the next is loaded. There are at least three quads.
 // The including kernel declares queryCount, quads and METRIC. If it defines PRODUCT, and that is true, the sum is
 // normGain·(|x|² + |w|²) − 2x·w, about centre[]: half the arithmetic.
@@ -8,11 +8,13 @@
 layout(binding = 0) readonly buffer Queries { vec4 queries[]; };
 layout(binding = 1) readonly buffer Rows { vec4 rows[]; };
 
-const uint HELD = 8, DOWN = 16, ACROSS = 8, TILE_QUERIES = HELD * DOWN, TILE_ROWS = 8 * ACROSS;
+layout(constant_id = 1) const uint HELD = 8; // or 4
+
+const uint DOWN = 16, ACROSS = 8, TILE_QUERIES = HELD * DOWN, TILE_ROWS = 8 * ACROSS;
 const uint LINES = TILE_QUERIES + TILE_ROWS; // a slab has the queries, and then the rows
 const uint PITCH = LINES + 4;                // spreads a line's two quads over the banks
 
-shared vec4 slabs[4 * PITCH];
+shared vec4 slabs[4 * PITCH]; // at least four quads for each lane
 
 void accumulate(uint held, uint index, float sum, bool present);
 
@@ -26,13 +28,14 @@ shared float halfNorms[2 * LINES]; // of each line's even and odd quads
 float normOf(uint line) { return halfNorms[2 * line] + halfNorms[2 * line + 1]; }
 #endif
 
-// A lane loads one quad of two queries and of one row.
-vec4 loaded[3], origin;
+// A lane loads one quad of one or two queries, and of one row.
+const uint LOADS = LINES / 64;
+vec4 loaded[LOADS], origin;
 
 void load(uint slab, uint row) {
     uint q = min(2 * slab + LANE % 2, quads - 1);
-    UNROLLED(n, 2) loaded[n] = queries[min(firstQuery() + 64 * n + LANE / 2, queryCount - 1) * quads + q];
-    loaded[2] = rows[row * quads + q];
+    UNROLLED(n, LOADS - 1) loaded[n] = queries[min(firstQuery() + 64 * n + LANE / 2, queryCount - 1) * quads + q];
+    loaded[LOADS - 1] = rows[row * quads + q];
 #ifdef PRODUCT
     if (PRODUCT) origin = centre[q];
 #endif
@@ -43,14 +46,15 @@ void scan(uint first, uint stride, uint count) {
     uint slabCount = (quads + 1) / 2, base = 0;
     if (count > 0) load(0, first + min(LANE / 2, count - 1) * stride);
     for (uint done = 0; done < count; done += TILE_ROWS) {
-        float sums[HELD * 8], norms[3] = float[](0, 0, 0);
+        float sums[HELD * 8], norms[LOADS];
+        UNROLLED(n, LOADS) norms[n] = 0;
         UNROLLED(i, HELD * 8) sums[i] = 0;
         for (uint slab = 0; slab < slabCount; slab++, base = 2 * PITCH - base) {
             bool last = slab + 1 == slabCount;
-            UNROLLED(n, 3) {
-                precise vec4 v = loaded[n];
+            UNROLLED(n, LOADS) {
+                vec4 v = loaded[n];
 #ifdef PRODUCT
-                if (PRODUCT) v -= origin;
+                if (PRODUCT) v = opaque(v - origin);
 #endif
                 if (2 * slab + LANE % 2 >= quads) v = vec4(0);
                 slabs[base + LANE % 2 * PITCH + 64 * n + LANE / 2] = v;

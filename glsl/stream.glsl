@@ -15,4 +15,11 @@ const uint LANES = gl_WorkGroupSize.x;
 const float MAX_DISTANCE = 3e38; // drivers may assume that there is no infinity
 
 // exp(x) for x ≤ 0, and 0 where that would be denormal.
-float expOrZero(float x) { return x < -87 ? 0 : exp(x); }
+float expOrZero(float x) { return mix(exp(x), 0, x < -87); }
+
+// In an unrolled loop, choose with mix. Most uses of ?: and && become branches, and SwiftShader cannot compile hundreds of those.
+
+// Returns v, but a compiler cannot tell that, since it does not know that gl_WorkGroupID.z is always 0. So it cannot regroup or fuse
+// operations across the call. Inner loops use this in place of `precise`, which on Metal makes each operation a slow call.
+float opaque(float v) { return uintBitsToFloat(floatBitsToUint(v) ^ gl_WorkGroupID.z); }
+vec4 opaque(vec4 v) { return uintBitsToFloat(floatBitsToUint(v) ^ gl_WorkGroupID.z); }

@@ -27,7 +27,7 @@ void main() {
     float shift = sum / max(count, 1);
     for (uint y = 0; y < SIDE && hasData; y++) UNROLLED(x, SIDE) {
         float v = values[corner + y * rowValues + x * bands];
-        precise float deviation = (v - centre) - shift;
+        float deviation = opaque(opaque(v - centre) - shift);
         if (present(v)) squares += deviation * deviation;
     }
     uint first = pixel * (2 * bands + 1);

@@ -3,19 +3,16 @@ package nets
 import (
 	"fmt"
 	"log/slog"
-	"math"
 	"os"
-	"runtime"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/vkann/vkann/cpuref"
+	"github.com/vkann/vkann/internal/auto"
 	"github.com/vkann/vkann/internal/base/cachefolder"
 	"github.com/vkann/vkann/internal/cpu"
 	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/internal/vulkan"
-	"github.com/vkann/vkann/vk"
 )
 
 // Device is where a net computes. It is safe for concurrent use.
@@ -23,56 +20,81 @@ type Device kernel.Handle
 
 // Open opens a device by name:
 //
-//	auto      the best hardware GPU, or else cpu; a GPU that does not open is a warning through log/slog
+//	auto      the best hardware GPU if it is faster than the cores at large jobs, or else cpu
 //	vulkan    the best Vulkan device, a software one included, or an error
 //	vulkan:N  the Vulkan device at index N of [github.com/vkann/vkann/vk.Devices]
 //	cpu       all of the host's cores
 //	ref       the slow float64 reference
 //
-// A Vulkan device keeps its compiled shaders and its tuning in the user's cache folder. $VKANN_CACHE names another, or is "off".
+// A Vulkan device checks each kernel against the reference before its first use. If one is wrong, calls fail with [ErrWrongResults].
+// Under auto they go to cpu instead, as they do if the GPU does not open, with a warning through log/slog.
+//
+// Compiled shaders, tuning, checks and speeds are kept in the user's cache folder. $VKANN_CACHE names another, or is "off".
 func Open(name string) (*Device, error) {
-	device, choice, err := OpenFor(name, Job{Operations: math.Inf(1)})
-	if choice.GPUError != nil {
-		slog.Warn("vkann: the GPU does not open, so the cpu device is used", "error", choice.GPUError)
-	}
+	const vast = 1e18
+	device, _, err := OpenFor(name, Job{Work: Work{Operations: vast}})
 	return device, err
 }
 
-// Job describes the work that a device is opened for.
+// Work is a rough measure of a job, such as package models gives.
+type Work struct {
+	// Operations counts its arithmetic. Skipped counts the part that cpu leaves out, by a tree or by bounds, where a GPU does it all.
+	Operations, Skipped float64
+	// Steps counts a GPU's dispatches that must each wait for the one before, and Waits the times that the host must wait for the GPU.
+	Steps, Waits float64
+	// Bytes counts the data that goes to a GPU.
+	Bytes float64
+}
+
+// Plus adds the work of two jobs.
+func (w Work) Plus(more Work) Work { return Work(auto.Work(w).Plus(auto.Work(more))) }
+
+// Times scales the work.
+func (w Work) Times(factor float64) Work { return Work(auto.Work(w).Times(factor)) }
+
+// Job describes what a device is opened for.
 type Job struct {
-	// Operations is a rough count of its arithmetic, such as the costs in package models give. It is +Inf for an endless stream.
-	Operations float64
-	// Skipped is the share of those that cpu leaves out, by descending a tree where a GPU scans every row.
-	Skipped float64
+	// Work is what is sure to be done.
+	Work Work
+	// OpenEnded means that there may be much more, as when rows come from a pipe. If such a job starts on cpu, its classifiers and Fuzzy
+	// ART's training move to the GPU once their calls repay that. Moved, if set, is then given the GPU's name.
+	OpenEnded bool
+	Moved     func(device string)
 	// Turn numbers the processes on one host that share the job, from 0. They take the best Vulkan devices in turn.
 	Turn int
+	// Unchecked leaves out a Vulkan device's checks, for a program that makes its own.
+	Unchecked bool
+	// Warn is told when a GPU or one of its fast paths is given up. If it is nil, log/slog is.
+	Warn func(error)
 }
 
 // Choice says why "auto" took cpu. It is the zero value for any other outcome.
 type Choice struct {
-	// SmallJob means that the cores should be done before a GPU is ready, and NoGPU that there is no hardware GPU.
-	SmallJob, NoGPU bool
-	// Tree means that the cores skip enough of the work to be done before a GPU would be.
-	Tree bool
-	// GPUError says why the GPU did not open.
+	// SmallJob means that the work does not repay opening a GPU, Slower that the GPU would take longer even if it were open,
+	// and NoGPU that there is no hardware GPU.
+	SmallJob, Slower, NoGPU bool
+	// GPUError says why the GPU cannot be used.
 	GPUError error
 }
 
-// OpenFor is [Open] for a job of a known size. Under "auto" it opens a GPU only if the job repays that.
+// OpenFor is [Open] for a job that is known. Under "auto" it takes the GPU only if, by the measured speeds, the job ends sooner there.
 func OpenFor(name string, job Job) (_ *Device, choice Choice, err error) {
 	var backend kernel.Backend
 	number, isIndexed := strings.CutPrefix(name, "vulkan:")
+	options, switchErr := job.vulkanOptions()
 	switch index, indexErr := strconv.ParseUint(number, 10, 16); {
 	case name == "cpu":
 		backend = cpu.New()
 	case name == "ref":
 		backend = cpuref.New()
+	case switchErr != nil:
+		err = switchErr
 	case name == "auto":
-		backend, choice = openAuto(job)
+		backend, choice = openAuto(job, options)
 	case name == "vulkan":
-		backend, err = openVulkan(job.bestVulkan())
+		backend, err = openBestVulkan(job.Turn, options)
 	case isIndexed && indexErr == nil:
-		backend, err = openVulkan(int(index))
+		backend, err = vulkan.Open(int(index), options)
 	default:
 		err = fmt.Errorf("device %q: %w", name, ErrDeviceName)
 	}
@@ -82,49 +104,26 @@ func OpenFor(name string, job Job) (_ *Device, choice Choice, err error) {
 	return (*Device)(kernel.NewHandle(backend)), choice, nil
 }
 
-func openAuto(job Job) (kernel.Backend, Choice) {
-	// Opening a GPU and building its shaders takes about this long, in which the cores could do some of the work. The rates are in
-	// operations a second, and the GPU's is assumed.
-	const openingSeconds, coreRate, gpuRate = 0.3, 2e10, 2e12
-	coresRate := coreRate * float64(runtime.GOMAXPROCS(0))
-	if job.Operations <= openingSeconds*coresRate {
-		return cpu.New(), Choice{SmallJob: true}
-	}
-	if job.Skipped > 0 && (1-job.Skipped)/coresRate <= 1/gpuRate+openingSeconds/job.Operations {
-		return cpu.New(), Choice{Tree: true}
-	}
-	if !vulkan.HasGPU() {
-		return cpu.New(), Choice{NoGPU: true}
-	}
-	gpu, err := openVulkan(job.bestVulkan())
-	if err != nil {
-		return cpu.New(), Choice{GPUError: err}
-	}
-	return gpu, Choice{}
-}
-
-// bestVulkan gives the index of this process's Vulkan device.
-func (job Job) bestVulkan() int {
-	if job.Turn <= 0 {
-		return 0
-	}
-	infos, _ := vk.Devices() // opening one reports any error
-	return deviceInTurn(infos, job.Turn)
-}
-
-// deviceInTurn deals out the devices that are of the same kind as the best.
-func deviceInTurn(bestFirst []vk.Info, turn int) int {
-	alike := slices.DeleteFunc(slices.Clone(bestFirst), func(info vk.Info) bool { return info.Kind != bestFirst[0].Kind })
-	return turn % max(1, len(alike))
-}
-
-// openVulkan applies the debugging switches in $VKANN_VULKAN.
-func openVulkan(index int) (kernel.Backend, error) {
+// vulkanOptions applies the debugging switches in $VKANN_VULKAN.
+func (job Job) vulkanOptions() (vulkan.Options, error) {
 	options, err := vulkan.ParseSwitches(os.Getenv("VKANN_VULKAN"))
+	options.CacheFolder, options.Warn, options.Unchecked = cachefolder.Path(), job.Warn, options.Unchecked || job.Unchecked
+	if job.Warn == nil {
+		options.Warn = func(err error) { slog.Warn("vkann: " + err.Error()) }
+	}
+	return options, err
+}
+
+func openAuto(job Job, options vulkan.Options) (kernel.Backend, Choice) {
+	backend, choice := auto.Open(auto.Job{Work: auto.Work(job.Work), OpenEnded: job.OpenEnded, Turn: job.Turn, Moved: job.Moved, Options: options})
+	return backend, Choice(choice)
+}
+
+func openBestVulkan(turn int, options vulkan.Options) (kernel.Backend, error) {
+	index, _, err := vulkan.Best(turn)
 	if err != nil {
 		return nil, err
 	}
-	options.CacheFolder = cachefolder.Path()
 	return vulkan.Open(index, options)
 }
 

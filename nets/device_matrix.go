@@ -37,7 +37,7 @@ func (d *Device) newMatrix(rows, cols int, values []float32) (_ *DeviceMatrix, e
 		s.Values = make([]float32, rows*cols)
 		copy(s.Values, values)
 	default:
-		s.Matrix, err = s.Device.Backend().(kernel.MatrixBackend).NewMatrix(rows, cols, values)
+		s.Matrix, err = s.Device.Inner().(kernel.MatrixBackend).NewMatrix(rows, cols, values)
 	}
 	if err != nil {
 		return nil, err
@@ -59,7 +59,7 @@ func (d *Device) Upload(x Matrix) (*DeviceMatrix, error) {
 
 // Vulkan returns the runtime's device, for shaders of your own, or nil on cpu and ref. Its work and
 // the nets' run in the order in which they are submitted. It is closed with d.
-func (d *Device) Vulkan() *vk.Device { return vulkan.DeviceOf((*kernel.Handle)(d).Backend()) }
+func (d *Device) Vulkan() *vk.Device { return vulkan.DeviceOf((*kernel.Handle)(d).Inner()) }
 
 func (m *DeviceMatrix) storage() kernel.Storage { return (*kernel.MatrixHandle)(m).Storage() }
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/vkann/vkann/internal/base/invalid"
+	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/vk"
 )
 
@@ -22,6 +23,8 @@ var (
 	ErrOutOfMemory = vk.ErrOutOfMemory
 	// ErrDeviceLost is permanent: close the device and open it again. Models stay valid.
 	ErrDeviceLost = vk.ErrDeviceLost
+	// ErrWrongResults means that a Vulkan device failed a check against the reference, and is no longer trusted.
+	ErrWrongResults = kernel.ErrWrongResults
 
 	// These come from loading a model.
 	ErrNotModel = errors.New("not a vkann model")

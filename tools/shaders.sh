@@ -4,19 +4,26 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 export LC_ALL=C
+# Debian 12's compiler does not know cooperative matrices, and its optimiser loses `precise` where it unrolls a loop.
+PATH=$(tools/newer-vulkan.sh)/bin:$PATH
 
 shaders=(glsl/*.comp vk/testdata/*.comp)
+scratch=$(mktemp)
+trap 'rm -f "$scratch"' EXIT
 target() { local path=${1%.comp}.spv; echo "${path/#glsl/spirv}"; }
-# Debian 12's compiler does not know cooperative matrices.
-needs_newer() { grep -q GL_KHR_cooperative_matrix "$1"; }
-compile() (
-    if needs_newer "$1"; then PATH=$(tools/newer-vulkan.sh)/bin:$PATH; fi
+compile() {
     # glslc's own -O would drop the bindings that a kernel declares and does not use.
     glslc -Werror --target-env=vulkan1.1 "$1" -o - |
         spirv-opt -O --strip-debug --preserve-bindings --target-env=vulkan1.1 - -o "$2"
     spirv-val --target-env vulkan1.1 "$2"
-)
+}
 compiler=$({ glslc --version; spirv-opt --version 2>&1; } | sed '/^$/d' | paste -sd ' ')
+
+compile tools/precise.comp "$scratch"
+if [[ $(spirv-dis "$scratch" | grep -c NoContraction) -lt 16 ]]; then
+    echo "This optimiser loses \`precise\`: $compiler" >&2
+    exit 1
+fi
 
 if [[ ${1:-} != --check ]]; then
     rm -f spirv/*.spv
@@ -27,11 +34,8 @@ fi
 
 stale() { echo "$1 is stale: run make shaders" >&2; exit 1; }
 sha256sum --check --quiet spirv/SHA256SUMS || stale "the SPIR-V"
-scratch=$(mktemp)
-trap 'rm -f "$scratch"' EXIT
 for shader in "${shaders[@]}"; do
     grep -qF " $shader" spirv/SHA256SUMS || stale "$(target "$shader")"
-    if needs_newer "$shader"; then continue; fi
     compile "$shader" "$scratch"
     # Another compiler gives other bytes, and then the checksums are the whole check.
     if grep -qxF "# $compiler" spirv/SHA256SUMS; then

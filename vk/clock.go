@@ -17,7 +17,7 @@ const startQuery, endQuery, queryCount = 0, 1, 2
 
 func (c *clock) start(commands abi.CommandBuffer) error {
 	d := c.device
-	if d.physical.timestampBits == 0 {
+	if d.physical.timestampBits() == 0 {
 		return nil
 	}
 	if c.pool == 0 {
@@ -46,7 +46,7 @@ func (c *clock) read() (time.Duration, error) {
 	var ticks [queryCount]uint64
 	err := check("vkGetQueryPoolResults", d.api.GetQueryPoolResults(d.handle, c.pool, 0, queryCount,
 		unsafe.Sizeof(ticks), unsafe.Pointer(&ticks), 8, abi.QueryResult64Bit|abi.QueryResultWaitBit))
-	valid := uint64(1)<<d.physical.timestampBits - 1 // the counter wraps at its width
+	valid := uint64(1)<<d.physical.timestampBits() - 1 // the counter wraps at its width
 	return time.Duration(float64((ticks[endQuery]-ticks[startQuery])&valid) * d.physical.tickNanos), err
 }
 

@@ -11,6 +11,8 @@ type Counters struct {
 	Uploaded, Downloaded int
 	// DeviceTime is the time in submissions that have been waited for, by the device's clock. It is 0 without one.
 	DeviceTime time.Duration
+	// WaitingTime is the time that the host has spent waiting for submissions to end.
+	WaitingTime time.Duration
 }
 
 // Counters returns the totals since the device was opened.

@@ -23,8 +23,10 @@ type Options struct {
 	ForceStaging bool
 	// MinimumLimits lowers the limits to those that every Vulkan device has.
 	MinimumLimits bool
-	// CooperativeMatrices turns on VK_KHR_cooperative_matrix where the device has it. See [Features].
+	// CooperativeMatrices turns on VK_KHR_cooperative_matrix where the driver is known to have it in hardware. See [Features].
 	CooperativeMatrices bool
+	// Float64 lets shaders use double, where the device has it. See [Features].
+	Float64 bool
 }
 
 // Device is an open Vulkan device with one compute queue, and a queue for uploads if it has a copy engine.
@@ -81,6 +83,7 @@ func (d *Device) open(physical physicalDevice, options Options, extensions ...st
 	if options.CooperativeMatrices {
 		d.physical.features.CooperativeMatrices = d.instance.cooperativeShapes(&d.physical)
 	}
+	d.physical.features.Float64 = options.Float64 && d.instance.offersFloat64(&d.physical)
 	if err := d.createHandle(extensions); err != nil {
 		return err
 	}
@@ -101,6 +104,9 @@ func (d *Device) createHandle(extensions []string) error {
 		for _, feature := range cooperativeFeatures(&features) {
 			*feature = 1
 		}
+	}
+	if d.physical.features.Float64 {
+		link[abi.PhysicalDeviceFeatures2](&features, abi.TypePhysicalDeviceFeatures2).Features.ShaderFloat64 = 1
 	}
 	var queues []abi.DeviceQueueCreateInfo
 	for _, family := range d.physical.queueFamilies() {

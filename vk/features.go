@@ -20,6 +20,8 @@ type Features struct {
 	// into float32 sums. It is empty without [Options.CooperativeMatrices]. A shader that uses them
 	// must have whole subgroups along x, and may also use float16 arithmetic and buffers.
 	CooperativeMatrices [][3]int
+	// Float64 means that shaders can use double. It is false without [Options.Float64].
+	Float64 bool
 }
 
 // Features returns what shaders may use on the device.
@@ -58,66 +60,28 @@ func (in *instance) properties(device *physicalDevice, c *structChain) {
 	in.GetPhysicalDeviceProperties2(device.handle, &abi.PhysicalDeviceProperties2{SType: abi.TypePhysicalDeviceProperties2, PNext: c.head})
 }
 
-func (in *instance) findFeatures(device *physicalDevice) Features {
+func (in *instance) findFeatures(device *physicalDevice) {
 	var c structChain
 	defer c.Unpin()
 	subgroups := link[abi.PhysicalDeviceSubgroupProperties](&c, abi.TypePhysicalDeviceSubgroupProperties)
 	nvidia := linkIf[abi.PhysicalDeviceShaderSMBuiltinsPropertiesNV](&c, device.extensions["VK_NV_shader_sm_builtins"], abi.TypePhysicalDeviceShaderSMBuiltinsPropertiesNV)
 	amd := linkIf[abi.PhysicalDeviceShaderCorePropertiesAMD](&c, device.extensions["VK_AMD_shader_core_properties"], abi.TypePhysicalDeviceShaderCorePropertiesAMD)
+	sizes := linkIf[abi.PhysicalDeviceSubgroupSizeControlProperties](&c, device.extensions["VK_EXT_subgroup_size_control"], abi.TypePhysicalDeviceSubgroupSizeControlProperties)
 	in.properties(device, &c)
+	device.leastSubgroup = sizes.MinSubgroupSize
+	if subgroups.SupportedStages&abi.ShaderStageComputeBit != 0 {
+		device.subgroupOperations = subgroups.SupportedOperations
+	}
 	const arithmetic = abi.SubgroupFeatureBasicBit | abi.SubgroupFeatureArithmeticBit
-	return Features{
+	device.features = Features{
 		Multiprocessors:    int(max(nvidia.ShaderSMCount, amd.ShaderEngineCount*amd.ShaderArraysPerEngineCount*amd.ComputeUnitsPerShaderArray)),
 		SubgroupSize:       int(subgroups.SubgroupSize),
-		SubgroupArithmetic: subgroups.SupportedStages&abi.ShaderStageComputeBit != 0 && subgroups.SupportedOperations&arithmetic == arithmetic,
+		SubgroupArithmetic: device.subgroupOperations&arithmetic == arithmetic,
 	}
 }
 
-var cooperativeExtensions = []string{
-	"VK_KHR_cooperative_matrix", "VK_KHR_vulkan_memory_model", "VK_KHR_shader_float16_int8", "VK_EXT_subgroup_size_control",
-}
-
-// cooperativeFeatures links the structs of the features that cooperative matrices need, and returns those features.
-func cooperativeFeatures(c *structChain) []*uint32 {
-	// Once the memory model is on, every shader's atomics need its device scope.
-	model := link[abi.PhysicalDeviceVulkanMemoryModelFeatures](c, abi.TypePhysicalDeviceVulkanMemoryModelFeatures)
-	return []*uint32{
-		&link[abi.PhysicalDeviceCooperativeMatrixFeaturesKHR](c, abi.TypePhysicalDeviceCooperativeMatrixFeaturesKHR).CooperativeMatrix,
-		&model.VulkanMemoryModel, &model.VulkanMemoryModelDeviceScope,
-		&link[abi.PhysicalDeviceShaderFloat16Int8Features](c, abi.TypePhysicalDeviceShaderFloat16Int8Features).ShaderFloat16,
-		&link[abi.PhysicalDevice16BitStorageFeatures](c, abi.TypePhysicalDevice16BitStorageFeatures).StorageBuffer16BitAccess,
-		&link[abi.PhysicalDeviceSubgroupSizeControlFeatures](c, abi.TypePhysicalDeviceSubgroupSizeControlFeatures).ComputeFullSubgroups,
-	}
-}
-
-// cooperativeShapes is empty unless the device has all that cooperative matrices need.
-func (in *instance) cooperativeShapes(device *physicalDevice) (shapes [][3]int) {
-	if slices.ContainsFunc(cooperativeExtensions, func(name string) bool { return !device.extensions[name] }) {
-		return nil
-	}
-	var c structChain
-	defer c.Unpin()
-	needed := cooperativeFeatures(&c)
-	in.GetPhysicalDeviceFeatures2(device.handle, &abi.PhysicalDeviceFeatures2{SType: abi.TypePhysicalDeviceFeatures2, PNext: c.head})
-	var funcs abi.CooperativeFuncs
-	find, err := abi.InstanceFinder(in.handle)
-	if err != nil || funcs.Load(find) != nil || slices.ContainsFunc(needed, func(has *uint32) bool { return *has == 0 }) {
-		return nil
-	}
-	offered, err := enumerate("listing cooperative matrices", func(count *uint32, items *abi.CooperativeMatrixPropertiesKHR) abi.Result {
-		for i, all := 0, unsafe.Slice(items, *count); i < len(all); i++ {
-			all[i].SType = abi.TypeCooperativeMatrixPropertiesKHR
-		}
-		return funcs.GetPhysicalDeviceCooperativeMatrixPropertiesKHR(device.handle, count, items)
-	})
-	if err != nil {
-		return nil
-	}
-	const half, single = abi.ComponentTypeFloat16Khr, abi.ComponentTypeFloat32Khr
-	for _, p := range offered {
-		if p.Scope == abi.ScopeSubgroupKhr && p.SaturatingAccumulation == 0 && [...]uint32{p.AType, p.BType, p.CType, p.ResultType} == [...]uint32{half, half, single, single} {
-			shapes = append(shapes, [3]int{int(p.MSize), int(p.NSize), int(p.KSize)})
-		}
-	}
-	return shapes
+func (in *instance) offersFloat64(device *physicalDevice) bool {
+	offered := abi.PhysicalDeviceFeatures2{SType: abi.TypePhysicalDeviceFeatures2}
+	in.GetPhysicalDeviceFeatures2(device.handle, &offered)
+	return offered.Features.ShaderFloat64 != 0
 }

@@ -5,6 +5,7 @@ package vk
 import (
 	"errors"
 	"os"
+	"slices"
 	"testing"
 
 	"github.com/vkann/vkann/internal/base/expect"
@@ -55,5 +56,52 @@ func TestCooperativeMatrices(t *testing.T) {
 		commands.Dispatch(p, one, nil, floats(d, factors...).All(), product.All())
 		expect.Must(0, commands.Run())
 		holds(t, product, want...)
+	}
+}
+
+func TestAShaderGetsOnlyWhatTheDeviceWasOpenedWith(t *testing.T) {
+	doubles, plain := expect.Must(os.ReadFile("testdata/doubles.spv")), open(t, Options{})
+	newer, wider := slices.Clone(affine), slices.Clone(affine)
+	newer[5] = 5   // the minor version
+	wider[24] = 11 // the first capability
+	for cause, code := range map[string][]byte{"needs float64 (Options.Float64)": doubles, "is SPIR-V 1.5": newer, "needs int64": wider} {
+		_, err := plain.NewPipeline(code)
+		expect.Refused(t, err, cause)
+		expect.Equal(t, errors.Is(err, errors.ErrUnsupported), true)
+	}
+
+	d := open(t, Options{Float64: true})
+	expect.Equal(t, [2]bool{plain.Features().Float64, d.Features().Float64}, [2]bool{false, true})
+	values, commands := floats(d, 1e10, 3, 1e10), d.NewCommands()
+	commands.Dispatch(expect.Must(d.NewPipeline(doubles)), one, nil, values.All())
+	expect.Must(0, commands.Run())
+	holds(t, values, 3)
+}
+
+// The stand-in offers the extensions, so that only the driver's name can keep the questions from being asked.
+func TestCooperativeMatricesAreAskedOfKnownDriversAlone(t *testing.T) {
+	for _, c := range []struct {
+		name          string
+		driver        uint32
+		leastSubgroup uint32
+		asked         bool
+	}{
+		{"NVIDIA H100 80GB HBM3", vktest.DriverNVIDIA, 32, true},
+		{"Tesla T4", vktest.DriverNVIDIA, 32, true},
+		{"NVIDIA GeForce GTX 1660", vktest.DriverNVIDIA, 32, false},
+		{"NVIDIA T1000", vktest.DriverNVIDIA, 32, false},
+		{"AMD Radeon RX 7900 XTX (RADV NAVI31)", vktest.DriverRADV, 32, true},
+		{"AMD Radeon 860M", vktest.DriverAMDWindows, 32, false},
+		{"AMD Radeon RX 6800", vktest.DriverAMDVLK, 32, false},
+		{"Intel Arc A770", vktest.DriverANV, 8, false},
+		{"Intel Arc B580", vktest.DriverANV, 16, true},
+		{"a driver of next year", 999, 32, false},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			questions := vktest.OfferCooperativeMatrices(t, c.name, c.driver, c.leastSubgroup)
+			d := expect.Must(Open(0, Options{CooperativeMatrices: true}))
+			expect.Must(0, d.Close())
+			expect.Equal(t, *questions > 0, c.asked)
+		})
 	}
 }

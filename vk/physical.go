@@ -2,6 +2,7 @@ package vk
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -27,7 +28,22 @@ type Info struct {
 	Driver string // its name and version, where the device reports them
 	Kind   Kind
 	Memory int // the largest device-local heap
+	Vendor Vendor
+	// Build changes with the chip, and with each version of the driver's compiler.
+	Build string
+	// UUID tells alike cards apart, in the hexadecimal digits that nvidia-smi prints. Bus is the PCI address, or empty if the driver does not say.
+	UUID, Bus string
 }
+
+// Vendor is a PCI vendor ID.
+type Vendor uint32
+
+// The makers of GPUs that are told apart.
+const (
+	AMD    Vendor = 0x1002
+	Intel  Vendor = 0x8086
+	NVIDIA Vendor = 0x10de
+)
 
 // Limits are what a device allows. Calls beyond them return an error.
 type Limits struct {
@@ -52,16 +68,18 @@ var minimumLimits = Limits{
 }
 
 type physicalDevice struct {
-	handle        abi.PhysicalDevice
-	info          Info
-	limits        Limits
-	memory        abi.PhysicalDeviceMemoryProperties
-	extensions    map[string]bool
-	features      Features
-	queueFamily   uint32
-	uploadFamily  uint32
-	timestampBits uint32
-	tickNanos     float64
+	handle                            abi.PhysicalDevice
+	info                              Info
+	limits                            Limits
+	memory                            abi.PhysicalDeviceMemoryProperties
+	extensions                        map[string]bool
+	features                          Features
+	driverID                          uint32
+	leastSubgroup, subgroupOperations uint32
+	tickNanos                         float64
+
+	families                  []abi.QueueFamilyProperties
+	queueFamily, uploadFamily uint32
 }
 
 // Devices lists the devices that have Vulkan 1.1 and a compute queue, best kind
@@ -89,7 +107,7 @@ func (in *instance) physicalDevices() ([]physicalDevice, error) {
 	var devices []physicalDevice
 	for _, handle := range handles {
 		device := physicalDevice{handle: handle}
-		if in.findQueue(&device) && in.describe(&device) {
+		if in.findQueues(&device) && in.describe(&device) {
 			devices = append(devices, device)
 		}
 	}
@@ -101,32 +119,6 @@ func (in *instance) physicalDevices() ([]physicalDevice, error) {
 		return slices.Index(order, a.info.Kind) - slices.Index(order, b.info.Kind)
 	})
 	return devices, nil
-}
-
-func (in *instance) findQueue(device *physicalDevice) bool {
-	families, _ := enumerate("", func(count *uint32, items *abi.QueueFamilyProperties) abi.Result {
-		in.GetPhysicalDeviceQueueFamilyProperties(device.handle, count, items)
-		return abi.Success
-	})
-	compute := slices.IndexFunc(families, func(f abi.QueueFamilyProperties) bool { return f.QueueFlags&abi.QueueComputeBit != 0 })
-	if compute < 0 {
-		return false
-	}
-	device.queueFamily, device.uploadFamily, device.timestampBits = uint32(compute), uint32(compute), families[compute].TimestampValidBits
-	// A family that can only transfer is a copy engine, which works beside the shaders.
-	copying := slices.IndexFunc(families, func(f abi.QueueFamilyProperties) bool {
-		return f.QueueFlags&^abi.QueueSparseBindingBit == abi.QueueTransferBit
-	})
-	if copying >= 0 {
-		device.uploadFamily = uint32(copying)
-	}
-	return true
-}
-
-func (p *physicalDevice) hasUploadQueue() bool { return p.uploadFamily != p.queueFamily }
-
-func (p *physicalDevice) queueFamilies() []uint32 {
-	return slices.Compact([]uint32{p.queueFamily, p.uploadFamily})
 }
 
 // describe fills in the device, and reports whether it can be used.
@@ -145,14 +137,23 @@ func (in *instance) describe(device *physicalDevice) bool {
 	defer c.Unpin()
 	driver := linkIf[abi.PhysicalDeviceDriverProperties](&c, device.extensions["VK_KHR_driver_properties"], abi.TypePhysicalDeviceDriverProperties)
 	sizes := link[abi.PhysicalDeviceMaintenance3Properties](&c, abi.TypePhysicalDeviceMaintenance3Properties)
+	ids := link[abi.PhysicalDeviceIDProperties](&c, abi.TypePhysicalDeviceIDProperties)
+	pci := linkIf[abi.PhysicalDevicePCIBusInfoPropertiesEXT](&c, device.extensions["VK_EXT_pci_bus_info"], abi.TypePhysicalDevicePCIBusInfoPropertiesEXT)
 	in.properties(device, &c)
-	device.features = in.findFeatures(device)
+	device.driverID = driver.DriverID
+	in.findFeatures(device)
 	in.GetPhysicalDeviceMemoryProperties(device.handle, &device.memory)
 
 	device.info = Info{
 		Name:   abi.GoString(&basic.DeviceName[0]),
 		Driver: strings.TrimSpace(abi.GoString(&driver.DriverName[0]) + " " + abi.GoString(&driver.DriverInfo[0])),
 		Kind:   kindOf(basic.DeviceType),
+		Vendor: Vendor(basic.VendorID),
+		Build:  fmt.Sprintf("%04x:%04x %x %x", basic.VendorID, basic.DeviceID, basic.DriverVersion, basic.PipelineCacheUUID),
+		UUID:   fmt.Sprintf("%x", ids.DeviceUUID),
+	}
+	if pci.SType != 0 {
+		device.info.Bus = fmt.Sprintf("%04x:%02x:%02x.%x", pci.PciDomain, pci.PciBus, pci.PciDevice, pci.PciFunction)
 	}
 	for _, heap := range device.memory.MemoryHeaps[:device.memory.MemoryHeapCount] {
 		if heap.Flags&abi.MemoryHeapDeviceLocalBit != 0 {

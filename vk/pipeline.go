@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"slices"
 	"unsafe"
 
 	"github.com/vkann/vkann/vk/internal/abi"
@@ -21,7 +22,8 @@ type Pipeline struct {
 
 // NewPipeline compiles the entry point "main" of a SPIR-V module, with
 // constants[i] as the bits of its specialisation constant i. The module must be
-// valid: drivers do not check it.
+// valid: drivers do not check it. One that needs a feature or a version of SPIR-V
+// that the device was not opened with gives [errors.ErrUnsupported].
 func (d *Device) NewPipeline(spirv []byte, constants ...uint32) (*Pipeline, error) {
 	shader, err := reflectspv.Parse(spirv, constants)
 	if err != nil {
@@ -30,8 +32,8 @@ func (d *Device) NewPipeline(spirv []byte, constants ...uint32) (*Pipeline, erro
 	if err := fits(shader, d.Limits()); err != nil {
 		return nil, err
 	}
-	if shader.CooperativeMatrices && len(d.physical.features.CooperativeMatrices) == 0 {
-		return nil, fmt.Errorf("cooperative matrices on %s: %w", d.Info().Name, errors.ErrUnsupported)
+	if err := d.physical.supports(shader); err != nil {
+		return nil, err
 	}
 	p := &Pipeline{device: d, shader: shader}
 	err = d.locked(func() error {
@@ -131,7 +133,7 @@ func (p *Pipeline) compile(constants []uint32) error {
 		entries[i] = abi.SpecializationMapEntry{ConstantID: uint32(i), Offset: uint32(4 * i), Size: 4}
 	}
 	var flags uint32
-	if p.shader.CooperativeMatrices {
+	if slices.Contains(p.shader.Capabilities, capabilityCooperativeMatrix) {
 		flags = abi.PipelineShaderStageCreateRequireFullSubgroupsBit
 	}
 	return check("vkCreateComputePipelines", d.api.CreateComputePipelines(d.handle, d.cache.handle, 1, &abi.ComputePipelineCreateInfo{

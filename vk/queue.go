@@ -205,9 +205,11 @@ func (q *queue) drain() {
 
 func (q *queue) finish(s *Submission) error {
 	d := q.device
+	start := time.Now()
 	if err := check("vkWaitForFences", d.api.WaitForFences(d.handle, 1, &s.slot.fence, 1, math.MaxUint64)); err != nil {
 		return q.abandon(err)
 	}
+	d.counters.WaitingTime += time.Since(start)
 	if errors.Is(d.broken, ErrDeviceLost) { // its input may come from work that failed
 		return d.broken
 	}

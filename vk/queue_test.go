@@ -36,7 +36,7 @@ func TestTheHostWaitsOnlyForAFourthSubmissionOrAResult(t *testing.T) {
 			before.DeviceTime += expect.Must(s.Wait())
 		}
 		expect.Equal(t, got, []float32{1.5, 11.5, 21.5, 31.5, 41.5})
-		want := Counters{before.Submissions + 5, 5, 5, before.Waits + 1, before.Uploaded + 20, 20, before.DeviceTime}
+		want := Counters{before.Submissions + 5, 5, 5, before.Waits + 1, before.Uploaded + 20, 20, before.DeviceTime, d.Counters().WaitingTime}
 		expect.Equal(t, d.Counters(), want)
 	})
 }

@@ -61,6 +61,9 @@ func (s *Screen) open(window Surface) error {
 	}
 	s.surface = abi.SurfaceKHR(surface)
 	devices, err := in.physicalDevices()
+	for i := range devices {
+		devices[i].chooseQueues(true)
+	}
 	chosen := slices.IndexFunc(devices, s.canPresent)
 	if chosen < 0 {
 		return errors.Join(err, errors.New("no Vulkan device can draw in this window"))

@@ -96,3 +96,24 @@ func TestResultsBecomeErrors(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func TestWorkGoesToAQueueWithoutGraphics(t *testing.T) {
+	const transfer, compute, graphics = abi.QueueTransferBit, abi.QueueComputeBit | abi.QueueTransferBit, abi.QueueGraphicsBit | abi.QueueComputeBit | abi.QueueTransferBit
+	timed := func(flags uint32) abi.QueueFamilyProperties {
+		return abi.QueueFamilyProperties{QueueFlags: flags, TimestampValidBits: 64}
+	}
+	for _, c := range []struct {
+		families  []abi.QueueFamilyProperties
+		forWindow bool
+		want      []uint32
+	}{
+		{[]abi.QueueFamilyProperties{timed(graphics), timed(transfer), timed(compute)}, false, []uint32{2, 1}},
+		{[]abi.QueueFamilyProperties{timed(graphics), timed(transfer), timed(compute)}, true, []uint32{0, 1}},
+		{[]abi.QueueFamilyProperties{timed(graphics), {QueueFlags: compute}}, false, []uint32{0}}, // pacing needs timestamps
+		{[]abi.QueueFamilyProperties{timed(graphics)}, false, []uint32{0}},
+	} {
+		device := physicalDevice{families: c.families}
+		expect.Equal(t, device.chooseQueues(c.forWindow), true)
+		expect.Equal(t, device.queueFamilies(), c.want)
+	}
+}

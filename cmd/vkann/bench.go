@@ -47,7 +47,7 @@ func (a *app) benchCommand() *cobra.Command {
 			return a.saveArrays(cmd.Context(), deviceName, *arrays, choice)
 		}
 		var timings []bench.Result
-		err := a.withDevice(deviceName, largeJob, func(device *nets.Device) error {
+		err := a.withDevice(gpuIfAuto(deviceName), nets.Job{}, func(device *nets.Device) error {
 			defer a.console.EndProgress()
 			if *autotune {
 				if err := a.autotune(cmd.Context(), device); err != nil {
@@ -90,7 +90,7 @@ func (a *app) saveArrays(ctx context.Context, deviceName, folder string, choice 
 	if err := a.outputs.Check(filepath.Join(folder, ".f32"), outputs.RawFloats); err != nil { // the names come with the work
 		return err
 	}
-	return a.withDevice(deviceName, largeJob, func(device *nets.Device) error {
+	return a.withDevice(gpuIfAuto(deviceName), nets.Job{}, func(device *nets.Device) error {
 		err := bench.EachArray(ctx, device, choice.On(device.Name()), func(name string, values []float32) error {
 			file, err := a.outputs.Start(filepath.Join(folder, name+".f32"), outputs.RawFloats)
 			if err == nil {

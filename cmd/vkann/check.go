@@ -24,7 +24,7 @@ func (a *app) checkCommand() *cobra.Command {
 		if deviceName == "ref" {
 			return usage.Errorf("ref is what the other devices are checked against")
 		}
-		return a.withDevice(deviceName, largeJob, func(device *nets.Device) error {
+		return a.withDevice(gpuIfAuto(deviceName), nets.Job{Unchecked: true}, func(device *nets.Device) error {
 			ctx, cases, failed := cmd.Context(), conformance.Cases(), 0
 			for _, c := range cases {
 				switch err := c.Run(ctx, (*kernel.Handle)(device).Backend()); {

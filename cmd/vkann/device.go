@@ -13,6 +13,8 @@ import (
 	"github.com/vkann/vkann/internal/gdal"
 	"github.com/vkann/vkann/internal/vulkan"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/dataset"
+	"github.com/vkann/vkann/nets/models"
 	"github.com/vkann/vkann/vk"
 )
 
@@ -21,16 +23,11 @@ func addDeviceFlag(cmd *cobra.Command, name *string) {
 		"where to compute: auto, vulkan, vulkan:N, cpu or ref ($VKANN_DEVICE sets the default)")
 }
 
-// largeJob is the size of a job that any GPU repays.
-var largeJob = math.Inf(1)
-
-// withDevice opens a device for the length of a job, and says which it is. Under auto, the job's count of operations decides.
-func (a *app) withDevice(name string, operations float64, work func(*nets.Device) error) error {
-	return a.withDeviceFor(name, nets.Job{Operations: operations}, work)
-}
-
-func (a *app) withDeviceFor(name string, job nets.Job, work func(*nets.Device) error) error {
+// withDevice opens a device for the length of a job, and says which it is. Under auto, the job decides.
+func (a *app) withDevice(name string, job nets.Job, work func(*nets.Device) error) error {
 	job.Turn = a.placement.Turn
+	job.Warn = func(err error) { a.console.Warn("%v", err) }
+	job.Moved = func(device string) { a.announceDevice(device, ", as the job has grown large enough to repay it") }
 	device, choice, err := nets.OpenFor(name, job)
 	if err != nil {
 		return err
@@ -39,19 +36,42 @@ func (a *app) withDeviceFor(name string, job nets.Job, work func(*nets.Device) e
 	switch {
 	case choice.SmallJob:
 		reason = ", as the job is too small to repay opening a GPU"
-	case choice.Tree:
-		reason = ", as its tree should beat a GPU's scan of these rows"
+	case choice.Slower:
+		reason = ", as the GPU would be slower at this job"
 	case choice.NoGPU:
 		reason = ", as no GPU was found; 'vkann devices' says more"
-	case choice.GPUError != nil:
-		a.console.Warn("the GPU does not open: %v; the cpu device is used instead", choice.GPUError)
 	}
+	a.announceDevice(device.Name(), reason)
+	return errors.Join(work(device), device.Close())
+}
+
+func (a *app) announceDevice(name, reason string) {
 	if a.ranks() != nil { // MPICH names a rank that dies only by these
 		host, _ := os.Hostname()
 		reason += fmt.Sprintf("; process %d on %s", os.Getpid(), host)
 	}
-	a.announce("", "device: %s%s", device.Name(), reason)
-	return errors.Join(work(device), device.Close())
+	a.announce("", "device: %s%s", name, reason)
+}
+
+// gpuIfAuto is for the commands that test a device. To them, auto means any hardware GPU, however slow or wrong.
+func gpuIfAuto(name string) string {
+	if name != "auto" {
+		return name
+	}
+	if _, info, err := vulkan.Best(0); err != nil || info.Kind == vk.Software {
+		return "cpu"
+	}
+	return "vulkan"
+}
+
+// answeringJob describes answering the rows of some files. Their sizes may overstate the rows tenfold, and a pipe's says nothing.
+func answeringJob(m nets.Predictor, files []string, sharers int) nets.Job {
+	const overstatement = 10
+	rows := dataset.EstimateRows(files, m.Schema()) / overstatement / float64(sharers)
+	if math.IsInf(rows, 1) {
+		rows = 0
+	}
+	return models.Describe(m).Job(rows)
 }
 
 // probe opens and closes a device, and returns its full name.
@@ -78,12 +98,13 @@ func (a *app) devicesCommand() *cobra.Command {
 			var lines []string
 			picked, rasters := "cpu", describeGDAL() // before a driver brings a C++ library that is too old for it
 			infos, vulkanErr := vk.Devices()
+			best, _, bestErr := vulkan.Best(0)
 			for i, info := range infos {
 				line := vulkan.Describe(i, info)
 				if _, err := probe(fmt.Sprint("vulkan:", i)); err != nil {
 					line += " does not open: " + strings.ReplaceAll(err.Error(), "\n", "; ")
-				} else if i == 0 && info.Kind != vk.Software {
-					picked = "vulkan:0, and cpu for a small job"
+				} else if bestErr == nil && i == best && info.Kind != vk.Software {
+					picked = fmt.Sprintf("vulkan:%d for a job that should end sooner there, and otherwise cpu", i)
 				}
 				lines = append(lines, line)
 			}

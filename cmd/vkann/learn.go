@@ -84,7 +84,7 @@ func (l *learning) open(inputs []string, output string) (err error) {
 
 // stream saves what has been learned, unless it fails on a file, which can be mended and learned from the start.
 func (l *learning) stream(ctx context.Context, writer *results.Writer) error {
-	return l.withDevice(l.device, 0, func(device *nets.Device) (err error) { // single rows never repay a GPU
+	return l.withDevice(l.device, nets.Job{}, func(device *nets.Device) (err error) { // single rows never repay a GPU
 		l.learner, err = models.NewLearner(device, l.model)
 		if err != nil {
 			return filename.Wrap(l.modelPath, err)

@@ -62,8 +62,7 @@ skipped rows included. Its identifiers come last, as neighbor_NAME.`,
 }
 
 func (p *prediction) writeNeighbors(ctx context.Context, index *knn.Model, k int, out io.Writer) error {
-	job := p.description.Job(dataset.EstimateRows(p.files, p.model.Schema()) * p.description.RowCost)
-	return p.withDeviceFor(p.device, job, func(device *nets.Device) error {
+	return p.withDevice(p.device, answeringJob(p.model, p.files, 1), func(device *nets.Device) error {
 		search, err := index.NewClassifier(device)
 		if err != nil {
 			return err

@@ -178,11 +178,7 @@ func (p *prediction) stream(ctx context.Context, consume func(results.Part) erro
 	if err := p.checkAnswers(); err != nil {
 		return err
 	}
-	rows := dataset.EstimateRows(p.files, *p.reading.Model) / float64(min(len(p.files), ranks.OrAlone(p.ranks()).Size()))
-	cost := p.description.BulkCost(rows, len(p.files), p.extras)
-	if p.sample != nil {
-		cost += p.sample.Cost(rows)
-	}
+	job := answeringJob(p.model, p.files, min(len(p.files), ranks.OrAlone(p.ranks()).Size()))
 	clamped := 0
 	take := func(part results.Part) error {
 		clamped += part.Clamped
@@ -194,12 +190,12 @@ func (p *prediction) stream(ctx context.Context, consume func(results.Part) erro
 		}
 		return consume(part)
 	}
-	return p.withDeviceFor(p.device, p.description.Job(cost), func(device *nets.Device) (err error) {
+	return p.withDevice(p.device, job, func(device *nets.Device) (err error) {
 		defer p.console.EndProgress()
 		if p.takesFrames() {
 			err = p.classifyFrames(ctx, device, take)
 		} else {
-			err = p.classifyRows(ctx, device, p.reading.Live && math.IsInf(rows, 1), take)
+			err = p.classifyRows(ctx, device, p.reading.Live && math.IsInf(dataset.EstimateRows(p.files, *p.reading.Model), 1), take)
 		}
 		if err != nil {
 			return err

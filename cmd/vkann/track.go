@@ -17,7 +17,6 @@ import (
 	"github.com/vkann/vkann/internal/base/plural"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/dataset"
-	"github.com/vkann/vkann/nets/models"
 	"github.com/vkann/vkann/nets/vision"
 )
 
@@ -77,14 +76,6 @@ func (t *tracking) target(m nets.Predictor) (string, error) {
 	return vision.Target(m, t.class)
 }
 
-func trackingWork(from frames.Source, m nets.Predictor) float64 {
-	const features = 200 // operations for a pixel's window
-	if from.Files == nil {
-		return largeJob
-	}
-	return dataset.EstimateRows(from.Files, m.Schema()) * (features + models.Describe(m).RowCost)
-}
-
 func (t *tracking) run(ctx context.Context, inputs []string) error {
 	m, err := t.loadModel(t.modelPath)
 	if err != nil {
@@ -103,7 +94,7 @@ func (t *tracking) run(ctx context.Context, inputs []string) error {
 		return err
 	}
 	t.keepAnswersOf(inputs, false)
-	return t.withDevice(t.device, trackingWork(from, m), func(device *nets.Device) error {
+	return t.withDevice(t.device, answeringJob(m, from.Files, 1), func(device *nets.Device) error {
 		tracker, err := vision.NewClassifier(device, m)
 		if err != nil {
 			return err

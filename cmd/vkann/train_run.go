@@ -47,7 +47,7 @@ func (t *training) run(ctx context.Context, inputs []string) error {
 	}
 	var model nets.Predictor
 	var elapsed time.Duration
-	if err := t.withData(ctx, inputs, trainer.Cost, func(device *nets.Device, data nets.Data) (err error) {
+	if err := t.withData(ctx, inputs, trainer.Job, func(device *nets.Device, data nets.Data) (err error) {
 		train := func(ctx context.Context, device *nets.Device, data nets.Data) (nets.Predictor, error) {
 			defer func(start time.Time) { elapsed = time.Since(start) }(time.Now())
 			return t.train(ctx, trainer, device, data)
@@ -121,11 +121,11 @@ func (t *training) claim() (err error) {
 	return err
 }
 
-// withData loads the data, and opens the device. Under auto, the cost of the work on that data decides which.
-func (t *training) withData(ctx context.Context, inputs []string, cost func(rows, features, classes int) float64, use func(*nets.Device, nets.Data) error) error {
+// withData loads the data, and opens the device. Under auto, the job on that data decides which.
+func (t *training) withData(ctx context.Context, inputs []string, jobOf func(models.DataSize) nets.Job, use func(*nets.Device, nets.Data) error) error {
 	defer limitGarbage()()
 	if t.device != "auto" {
-		return t.withDevice(t.device, largeJob, func(device *nets.Device) error {
+		return t.withDevice(t.device, nets.Job{}, func(device *nets.Device) error {
 			data, err := t.load(ctx, inputs, device)
 			if err != nil {
 				return err
@@ -139,8 +139,9 @@ func (t *training) withData(ctx context.Context, inputs []string, cost func(rows
 	if err != nil {
 		return err
 	}
-	operations := cost(t.rows, data.Cols, len(labelset.Sort(data.Labels))) / float64(ranks.OrAlone(t.ranks()).Size())
-	return t.withDevice(t.device, operations, func(device *nets.Device) error { return use(device, data) })
+	job := jobOf(models.DataSize{Rows: t.rows, Features: data.Cols, Classes: len(labelset.Sort(data.Labels)), Streamed: data.Backing() != nil})
+	job.Work = job.Work.Times(1 / float64(ranks.OrAlone(t.ranks()).Size()))
+	return t.withDevice(t.device, job, func(device *nets.Device) error { return use(device, data) })
 }
 
 func (t *training) load(ctx context.Context, inputs []string, device *nets.Device) (nets.Data, error) {

@@ -56,10 +56,8 @@ func (u *tuning) run(ctx context.Context, inputs []string) error {
 	if err != nil {
 		return err
 	}
-	cost := func(rows, features, classes int) float64 {
-		return search.Cost(u.holding.Folds, rows, features, classes)
-	}
-	return u.withData(ctx, inputs, cost, func(device *nets.Device, data nets.Data) error {
+	job := func(size models.DataSize) nets.Job { return search.Job(u.holding.Folds, size) }
+	return u.withData(ctx, inputs, job, func(device *nets.Device, data nets.Data) error {
 		best, report, notes, err := search.Run(ctx, device, data, u.holding)
 		u.console.Tell(notes)
 		if errors.Is(err, validate.ErrNotComparable) {

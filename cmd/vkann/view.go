@@ -155,7 +155,7 @@ func (v *viewing) overlay(ctx context.Context, modelPath, device, size string, i
 	if err != nil {
 		return err
 	}
-	return v.withDevice(device, trackingWork(from, m), func(device *nets.Device) error {
+	return v.withDevice(device, answeringJob(m, from.Files, 1), func(device *nets.Device) error {
 		classifier, err := vision.NewClassifier(device, m)
 		if err != nil {
 			return filename.Wrap(modelPath, err)

@@ -47,9 +47,9 @@ type Measurable interface {
 // Ceilings are the most that a device was seen to do in a second: float32 operations, and bytes read or written.
 type Ceilings struct{ Operations, Bytes float64 }
 
-// BestRate is an amount over the least time that work took, in enough tries to outlast a busy spell.
-func BestRate(amount float64, work func()) (rate float64) {
-	for tries, first := 0, time.Now(); tries < 8 || time.Since(first) < time.Second; tries++ {
+// BestRate is an amount over the least time that work took, in at least eight tries. A span of a second outlasts a busy spell.
+func BestRate(amount float64, span time.Duration, work func()) (rate float64) {
+	for tries, first := 0, time.Now(); tries < 8 || time.Since(first) < span; tries++ {
 		start := time.Now()
 		work()
 		rate = max(rate, amount/time.Since(start).Seconds())

@@ -1,5 +1,7 @@
 package kernel
 
+import "math"
+
 // Activation is a function of one neuron's sum, numbered as in glsl/activation.glsl.
 type Activation int
 
@@ -10,6 +12,32 @@ const (
 	Sigmoid
 	Tanh
 )
+
+// Of is f(x).
+func (f Activation) Of(x float64) float64 {
+	switch f {
+	case ReLU:
+		return max(x, 0)
+	case Sigmoid:
+		return 1 / (1 + math.Exp(-x))
+	case Tanh:
+		return math.Tanh(x)
+	}
+	return x
+}
+
+// Slope is f′ where f gave y.
+func (f Activation) Slope(y float64) float64 {
+	switch {
+	case f == Sigmoid:
+		return y * (1 - y)
+	case f == Tanh:
+		return 1 - y*y
+	case y > 0:
+		return 1
+	}
+	return 0
+}
 
 // Product describes C = f(A·B + bias) for each of Batch sets of matrices, where A is M×K and B is K×N.
 // Matrices are dense, row after row, and each set follows the one before. All sizes are at least 1.

@@ -4,6 +4,7 @@ package kernel
 
 import (
 	"context"
+	"errors"
 	"sync/atomic"
 )
 
@@ -33,6 +34,9 @@ type Backend interface {
 	NewVision(nets *PixelNets) (Vision, error)
 	Close() error
 }
+
+// ErrWrongResults means that a device failed the check that a kernel gets before its first use.
+var ErrWrongResults = errors.New("the device computes wrong results")
 
 // Shareable is a kernel whose weights several goroutines can read at once, without a lock.
 type Shareable[K any] interface {
@@ -76,6 +80,14 @@ func (h *Handle) Backend() Backend {
 		return nil
 	}
 	return h.backend
+}
+
+// Inner is the back end that holds the device's matrices. It is Backend, unless that only passes work on to others.
+func (h *Handle) Inner() Backend {
+	if outer, wraps := h.Backend().(interface{ Inner() Backend }); wraps {
+		return outer.Inner()
+	}
+	return h.Backend()
 }
 
 // Name is the back end's.

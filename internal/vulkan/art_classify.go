@@ -21,7 +21,7 @@ type artClassifier struct {
 func (b *backend) NewARTClassifier(config kernel.ARTConfig, boxes kernel.Boxes) (kernel.ARTClassifier, error) {
 	layout := artLayout{config}
 	if layout.quads() > maxRegisterQuads {
-		rounds, err := b.newARTRounds(layout, boxes)
+		rounds, err := b.newARTRounds(layout, boxes, wideARTVariant(config.Features))
 		if err != nil {
 			return nil, err
 		}
@@ -44,6 +44,7 @@ func (c *artClassifier) Classify(ctx context.Context, patterns kernel.Input[int3
 	for _, chunk := range inputOf(patterns, c.Stride()).parts(c.chunkRows()) {
 		rows := chunk.rows
 		rowsPerGroup := c.shape.spread(rows, c.shape.rowsInRegisters(c.quads())*c.shape.lanes, c.shape.classifyLeast)
+		s.check(c.variant(rowsPerGroup))
 		lanes := min(rowsPerGroup, c.shape.lanes)
 		classify := artClassify.withLanes(s, lanes, artClassifyConstants{features: c.Features, rows: rowsPerGroup / lanes})
 		s.reserve(&c.matches, 2*rows)

@@ -18,7 +18,7 @@ type artLearner struct {
 const firstCategoryWords = 1 << 11
 
 func (b *backend) NewARTLearner(config kernel.ARTConfig, boxes kernel.Boxes) (kernel.ARTLearner, error) {
-	rounds, err := b.newARTRounds(artLayout{config}, boxes)
+	rounds, err := b.newARTRounds(artLayout{config}, boxes, artLearnerVariant(config.Features))
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +53,7 @@ func (l *artLearner) Learn(ctx context.Context, patterns kernel.Input[int32], la
 func (l *artLearner) bufferFull() bool { return l.count == l.capacity && l.count < l.MaxCategories }
 
 func (l *artLearner) learnLoaded(s *stream, supervised bool) {
-	state, lanes := make([]roundState, 1), l.shape.learnLanes
+	state, lanes := []roundState{{nextMaxSpan: l.MaxSpan}}, l.shape.learnLanes
 	iterationsPerStep := l.quads() + ceilDiv(l.quads(), lanes) + 8
 	learn := artLearn.on(s, artLearnConstants{features: l.Features, localSizeX: lanes, maxSteps: min(lanes, maxLoopIterations/iterationsPerStep)})
 	for int(state[0].next) < l.rows && s.err == nil {
@@ -73,7 +73,10 @@ func (l *artLearner) learnLoaded(s *stream, supervised bool) {
 
 		l.record(s, round{block: block, consumer: learn, consumerGroups: 1, consumerWork: block * block * l.quads(), supervised: supervised}, rounds)
 		s.read(l.state, raw(state))
-		if s.finish() != nil {
+		if s.finish() == nil && state[0].next <= before.next && state[0].nextMaxSpan >= before.nextMaxSpan {
+			s.err = errNoProgress
+		}
+		if s.err != nil {
 			return
 		}
 		l.count = int(state[0].categories)

@@ -24,7 +24,10 @@ type artRounds struct {
 	patterns, categories, state, rankings scratch
 }
 
-func (b *backend) newARTRounds(layout artLayout, boxes kernel.Boxes) (*artRounds, error) {
+func (b *backend) newARTRounds(layout artLayout, boxes kernel.Boxes, used variant) (*artRounds, error) {
+	if err := b.checkNow(used); err != nil {
+		return nil, err
+	}
 	r := &artRounds{artLayout: layout, backend: b}
 	if boxes.Len() == 0 {
 		return r, nil

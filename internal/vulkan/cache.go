@@ -7,7 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/vkann/vkann/internal/base/atomicfile"
+	"github.com/vkann/vkann/internal/base/cachefolder"
 	"github.com/vkann/vkann/vk"
 )
 
@@ -42,21 +42,6 @@ func (c diskCache) save(device *vk.Device) {
 	data, err := device.PipelineCache()
 	if err == nil && !bytes.Equal(data, c.loaded) {
 		sum := sha256.Sum256(data)
-		_ = writeCached(c.path, append(sum[:], data...))
+		_ = cachefolder.Write(c.path, append(sum[:], data...))
 	}
-}
-
-func writeCached(path string, data []byte) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	file, err := atomicfile.Create(path)
-	if err != nil {
-		return err
-	}
-	defer file.Discard()
-	if _, err := file.Write(data); err != nil {
-		return err
-	}
-	return atomicfile.Commit(file)
 }

@@ -2,6 +2,7 @@ package vulkan
 
 import (
 	"context"
+	"time"
 
 	"github.com/vkann/vkann/internal/kernel"
 )
@@ -14,14 +15,14 @@ func (b *backend) Ceilings(ctx context.Context) (c kernel.Ceilings, _ error) {
 	s.zero(&to, words)
 	const iterations, perIteration = 256, 2 * 4 * 3 * 16
 	items := min(words/4, 8192*b.shape.fullGroups)
-	c.Operations = kernel.BestRate(float64(items)*iterations*perIteration, func() {
+	c.Operations = kernel.BestRate(float64(items)*iterations*perIteration, time.Second, func() {
 		ceiling.on(s, none{}).items(items, iterations*perIteration/8, ceilingPush{iterations: iterations, gain: 0.5, shift: 1}, from, to)
 		s.flush()
 	})
-	c.Bytes = kernel.BestRate(8*float64(words), func() {
+	c.Bytes = kernel.BestRate(8*float64(words), time.Second, func() {
 		if s.err == nil {
 			s.commands.Copy(to.All(), from.All())
-			s.add(0)
+			s.add(load{})
 			s.flush()
 		}
 	})

@@ -42,6 +42,7 @@ type product struct {
 	batch, m, n, k int
 	a, b, extra, c matrices
 	onesRow        bool // a's last row is all ones, and is not stored
+	keepsSplits    bool // each split's result stays in a matrix of its own
 	epilogue       epilogue
 	activation     kernel.Activation
 }
@@ -62,8 +63,11 @@ func (p product) push(plan gemmPlan) gemmPush {
 
 // multiply records a product. If k is cut, the splits' sums go through partials.
 func (s *stream) multiply(p product, partials *scratch) {
-	plan := s.shape.gemm.plan(p, s.shape.fullGroups)
-	if plan.splits == 1 {
+	s.multiplyBy(p, s.checkedPlan(p, func(g gemmShape) gemmPlan { return g.plan(p, s.shape.fullGroups) }), partials)
+}
+
+func (s *stream) multiplyBy(p product, plan gemmPlan, partials *scratch) {
+	if plan.splits == 1 || p.keepsSplits {
 		s.multiplySplits(p, plan)
 		return
 	}

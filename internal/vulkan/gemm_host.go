@@ -3,6 +3,7 @@ package vulkan
 import (
 	"context"
 	"math"
+	"sync"
 
 	"github.com/vkann/vkann/internal/kernel"
 )
@@ -52,20 +53,35 @@ func (s *stream) receive(from scratch, b block) {
 	})
 }
 
+// hostProducts keeps the buffers and the pace of Multiply from one call to the next.
+type hostProducts struct {
+	mu             sync.Mutex
+	pacer          pacer
+	a, b, partials scratch
+	sums           [2]scratch
+}
+
+// release frees the buffers if they hold much of the device's memory.
+func (h *hostProducts) release(deviceMemory int) {
+	buffers, held := []*scratch{&h.a, &h.b, &h.partials, &h.sums[0], &h.sums[1]}, 0
+	for _, buffer := range buffers {
+		if buffer.Buffer != nil {
+			held += buffer.Size()
+		}
+	}
+	for i := 0; i < len(buffers) && held > deviceMemory/16; i++ {
+		buffers[i].Close()
+		*buffers[i] = scratch{}
+	}
+}
+
 // Multiply cuts the product into blocks that fit the device. A block that goes on with k takes the sums so far as its bias.
 func (b *backend) Multiply(ctx context.Context, p kernel.Product, left, right, bias, result []float32) error {
-	var a, w, partials scratch
-	var sums [2]scratch
-	defer func() { closeAll(a, w, partials, sums[0], sums[1]) }()
-	b.mu.Lock()
-	speed := b.products
-	b.mu.Unlock()
-	defer func() {
-		b.mu.Lock()
-		defer b.mu.Unlock()
-		b.products = speed
-	}()
-	s := b.newStream(ctx, &speed)
+	h := &b.products
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	defer h.release(b.device.Info().Memory)
+	s, sums := b.newStream(ctx, &h.pacer), &h.sums
 	aView, bView, cView := p.Views()
 
 	blockValues := b.blockValues
@@ -92,10 +108,10 @@ func (b *backend) Multiply(ctx context.Context, p kernel.Product, left, right, b
 			if step+k >= p.K {
 				q.activation = p.Activation
 			}
-			q.a, q.b = s.send(&a, part(left, aView, row, step, q.m, q.k)), s.send(&w, part(right, bView, step, col, q.k, q.n))
+			q.a, q.b = s.send(&h.a, part(left, aView, row, step, q.m, q.k)), s.send(&h.b, part(right, bView, step, col, q.k, q.n))
 			s.reserve(&sums[0], q.batch*q.m*q.n)
 			q.c = matrices{sums[0], kernel.Dense(q.m, q.n, false)}
-			s.multiply(q, &partials)
+			s.multiply(q, &h.partials)
 			q.epilogue, q.extra = addBias, q.c
 		}
 		s.receive(q.c.scratch, part(result, cView, row, col, q.m, q.n))

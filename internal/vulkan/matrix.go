@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/vkann/vkann/internal/kernel"
+	"github.com/vkann/vkann/internal/kernel/conformance"
 	"github.com/vkann/vkann/vk"
 )
 
@@ -92,6 +93,7 @@ func (m *matrix) run(ctx context.Context, record func(*stream)) error {
 func (m *matrix) FirstNotFinite(ctx context.Context) (int, error) {
 	found := make([]int32, 1)
 	err := m.run(ctx, func(s *stream) {
+		s.check(matrixVariant(conformance.SmallFiniteCheck()))
 		s.zero(&m.answer, 1)
 		matrixFinite.on(s, none{}).items(m.rows*m.cols, 2, matrixFinitePush{count: m.rows * m.cols}, m.values, m.answer)
 		s.read(m.answer, raw(found))
@@ -129,7 +131,7 @@ func (b *backend) MultiplyInto(ctx context.Context, p kernel.Product, left, righ
 	b.chain.mu.Lock()
 	defer b.chain.mu.Unlock()
 	s, c := b.newStream(ctx, &b.chain.pacer), result.(*matrix)
-	s.running = b.chain.running
+	s.running, s.started = b.chain.running, len(b.chain.running)
 	aView, bView, cView := p.Views()
 	q := product{
 		batch: p.Batch, m: p.M, n: p.N, k: p.K, activation: p.Activation,

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/vkann/vkann/internal/kernel"
+	"github.com/vkann/vkann/internal/kernel/conformance"
 )
 
 // doubleFloat is a value of glsl/double_float.glsl.
@@ -47,6 +48,7 @@ func scaleColumns(rows kernel.Scaled) []scaleColumn {
 // scale records making patterns at the start of a buffer, or checking them. The caller holds the matrix.
 func (m *matrix) scale(s *stream, to scratch, rows kernel.Scaled, check bool) {
 	const lengthWords = 3
+	s.check(matrixVariant(conformance.SmallScaling(rows.Unit, rows.Grid > 0)))
 	s.upload(&m.columns, raw(scaleColumns(rows)))
 	most := max(1, min(chunkBytes/4, m.blockValues)/(1+rows.TailLength()+lengthWords))
 	for first := 0; first < rows.Count && s.err == nil; first += most {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/vkann/vkann/internal/kernel"
+	"github.com/vkann/vkann/internal/kernel/conformance"
 )
 
 // segmentRows bounds the rows that one invocation sums.
@@ -23,6 +24,7 @@ func (m *matrix) summarizeSegments(ctx context.Context, bounds, list []int32) ([
 	push := matrixSummaryPush{segments: len(bounds) - 1, cols: m.cols, listStart: len(bounds) * oneIf(list != nil)}
 	segments, words := make([]segmentSummary, push.segments*m.cols), slices.Concat(bounds, list)
 	return segments, m.run(ctx, func(s *stream) {
+		s.check(matrixVariant(conformance.SmallSummary()))
 		s.upload(&m.rowWords, raw(words))
 		s.reserve(&m.answer, len(raw(segments))/4)
 		matrixSummary.on(s, none{}).items(len(segments), 32*min(m.rows, segmentRows), push, m.values, m.answer, m.rowWords)

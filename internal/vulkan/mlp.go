@@ -105,6 +105,7 @@ func (b *backend) NewMLP(layers kernel.Layers, weights []float32) (kernel.MLP, e
 	size := layers.Parameters()
 	m := &mlp{layered: b.newLayered(layers, len(weights)/size, maxLoopIterations/outputIterations(layers), 1), nets: len(weights) / size}
 	s := b.newStream(context.Background(), &m.pacer)
+	s.check(predictionVariant(layers, m.nets))
 	m.uploadState(s, weights)
 	return finishSetup[kernel.MLP](s, m)
 }

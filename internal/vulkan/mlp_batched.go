@@ -75,7 +75,7 @@ func (t *batched) pass(s *stream, group int, r run, scale float64, add bool) {
 	for i := t.Count() - 1; i >= 0; i-- {
 		inputs, outputs := t.Sizes[i], t.Sizes[i+1]
 		gradient := product{
-			batch: g.nets, m: inputs + 1, n: outputs, k: r.rows, a: values[i].transposed(), onesRow: true, b: delta,
+			batch: g.nets, m: inputs + 1, n: outputs, k: r.rows, a: values[i].transposed(), onesRow: true, b: delta, keepsSplits: true,
 			c: matrices{t.gradients[group], kernel.View{Offset: t.Offset(i), Row: outputs, Col: 1, Batch: t.splitStride()}},
 		}
 		if add {
@@ -89,7 +89,7 @@ func (t *batched) pass(s *stream, group int, r run, scale float64, add bool) {
 			}, &t.partials)
 			delta = before
 		}
-		s.multiplySplits(gradient, t.shape.gemm.planSplits(gradient, t.shape.fullGroups, t.splits))
+		s.multiplyBy(gradient, s.checkedPlan(gradient, func(g gemmShape) gemmPlan { return g.planSplits(gradient, t.shape.fullGroups, t.splits) }), nil)
 	}
 }
 

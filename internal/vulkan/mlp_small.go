@@ -40,8 +40,11 @@ func (b *backend) maxWorkgroupSize() int {
 	return min(b.device.Limits().Invocations, b.device.Limits().WorkgroupSize[0])
 }
 
+// maxAtOnce bounds the rows that a workgroup takes through a net together.
+const maxAtOnce = 16
+
 func (t *trainer) perWorkgroup() (small, bool) {
-	const maxAtOnce, maxOwned, minTeam = 16, 32, 4
+	const maxOwned, minTeam = 32, 4
 	s, size, room := small{trainer: t, team: minTeam, atOnce: min(t.training.Batch, maxAtOnce)}, t.Parameters(), t.device.Limits().SharedMemory/4
 	values := kernel.MaxSmallLayers + 1
 	for _, count := range t.Sizes {

@@ -18,7 +18,7 @@ func (b *backend) NewMLPStepper(training kernel.MLPTraining, state kernel.MLPSta
 	training.Rows = training.Batch
 	t := &stepper{batched: batched{trainer: &trainer{layered: layered{backend: b, Layers: training.Layers}, training: training, steps: state.Steps}}}
 	t.scheme, t.onHost = &t.batched, make([]float32, training.Nets*t.splitStride())
-	s := t.open(state)
+	s := t.open(state, t.variant())
 	t.sliceRows = min(t.sliceRows, training.Batch, max(1, t.blockValues/t.ExampleStride()))
 	t.planSplits()
 	return finishSetup[kernel.MLPStepper](s, t)

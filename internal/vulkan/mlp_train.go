@@ -40,7 +40,7 @@ func (b *backend) NewMLPTrainer(training kernel.MLPTraining, examples kernel.Inp
 	if err != nil {
 		return nil, err
 	}
-	s := t.open(state)
+	s := t.open(state, t.variant())
 	t.examples = s.feedChunks(inputOf(examples, t.ExampleStride()))
 	t.sliceRows = min(t.sliceRows, t.examples.total)
 	if products, ok := t.scheme.(*batched); ok {
@@ -50,11 +50,12 @@ func (b *backend) NewMLPTrainer(training kernel.MLPTraining, examples kernel.Inp
 }
 
 // open follows the choice of a scheme, and starts putting the nets on the device.
-func (t *trainer) open(state kernel.MLPState) *stream {
+func (t *trainer) open(state kernel.MLPState, used variant) *stream {
 	t.layered = t.newLayered(t.Layers, t.training.Nets, t.training.Nets, t.scheme.planes())
 	t.losses, t.gradients, t.kept = make([]scratch, len(t.netGroups)), make([]scratch, len(t.netGroups)), make([]scratch, len(t.netGroups))
 	t.order.rows = largestBinding(t.device) / 4
 	s, planes := t.newStream(context.Background(), &t.pacer), state.Planes()
+	s.check(used)
 	s.upload(&t.decays, raw(t.training.Decays()))
 	t.uploadState(s, planes[:]...)
 	return s

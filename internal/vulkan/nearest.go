@@ -1,6 +1,7 @@
 package vulkan
 
 import (
+	"iter"
 	"math/bits"
 
 	"github.com/vkann/vkann/internal/kernel"
@@ -11,167 +12,138 @@ import (
 // nearest_rank answers the rest with exact integers. See docs/nearest.md.
 type searcher struct {
 	stored
-	centredOn *stream // the call that found the centre; each finds it anew, since an earlier one may have been cancelled
+	// The rows' centre and their float16 copies are kept from call to call.
+	centre           scratch
+	halves           halves
+	centred, rounded bool
 
-	halves        halves
-	centre, lists scratch
-	uniforms      scratch
-	found         scratch // begins with the last search's neighbours
+	// Batches take turns in these, so that the device searches one while the host waits for the other.
+	workspaces [2]workspace
 }
 
-// search is one batch of queries, no more than mostQueries.
-type search struct {
-	queries  scratch
-	count, k int
-	// onDevice is for neighbours that a later kernel reads: the host does not wait, and the distances are not wanted.
-	onDevice bool
+// workspace holds one batch's search.
+type workspace struct {
+	batch
+	queries scratch // the batch's patterns or, for cosine, their directions
+	lists   scratch
+	found   scratch // begins with each query's k neighbours
+
+	directions scratch
+	push       searchPush
+	ranking    ranking
+	counts     [1]rankCounts
+	submission int // the stream's count of them, once the counts were asked for
 }
 
-const (
-	// maxBlockRows bounds a block. A row's index in its block replaces the lowest bits of its score, and a near-tie makes the exact
-	// ranking read the whole block again.
-	maxBlockRows = 1 << 10
-	// maxPicked is the greatest k whose candidates nearest_pick sorts in registers.
-	maxPicked = 24
-	// maxPickedBlocks is the most blocks that nearest_pick reads with one invocation. For more, the exact ranking's workgroup is
-	// faster.
-	maxPickedBlocks = 1 << 11
-	// With at most fewRows rows, a few blocks that each list up to maxListDepth scores cost less than many blocks with short lists.
-	fewRows, maxListDepth = 1 << 11, 12
-	// entryPlanes is the number of words that the lists have for each query before its entries, as in glsl/nearest_lists.glsl.
-	entryPlanes = 3
-)
+// forgetRows follows any change to the rows.
+func (e *searcher) forgetRows() { e.centred, e.rounded = false, false }
 
-// firstPass is the plan of a first pass: which shader runs, and how it divides a chunk of rows. A segment is the rows that one
-// workgroup reads, and depth is the number of scores that each block lists.
-type firstPass struct {
-	tiles, uniforms bool
-	matrix          matrixSize    // if the tiles are cooperative matrices
-	scan            scanConstants // without tiles
-	segments, depth int
-	blocks          int // in a chunk
-	groupQueries    int // in a workgroup
-}
-
-// chunkRows is the number of rows in the first chunk, which is the largest.
-func (e *searcher) chunkRows() int { return e.rows.count(0) }
-
-// plan makes enough blocks for k, and more if there are too few queries to fill the device.
-func (e *searcher) plan(queries, k int) firstPass {
-	rows := e.chunkRows()
-	p := firstPass{tiles: e.suitsTiles(rows), depth: min(k+1, 3)}
-	if !p.tiles && rows <= fewRows && k < maxListDepth {
-		p.depth = k + 1
+// searchAll calls use to record what is done with each batch's neighbours.
+//
+// Whether the ranking has answered every query shows only once a batch is done. So the next batch is submitted before the host waits
+// to see that. A search for the host reads its neighbours at once, and again in the rare case that they were not complete.
+func (e *searcher) searchAll(s *stream, job search, batches iter.Seq[batch], use func(*workspace)) {
+	end := func(w *workspace) {
+		s.waitForFirst(w.submission)
+		if resumed := e.finishRanking(s, w); resumed || job.onDevice {
+			use(w)
+		}
 	}
-	// With 8k blocks, only about one query in forty has a block whose whole list is neighbours, and which must be read again.
-	blocks := min(ceilDiv(8*k, len(e.rows.buffers)), ceilDiv(rows, p.depth))
-	if k < p.depth { // a list can then be filled only by near-ties, and a few blocks separate most of those
-		blocks = min(blocks, max(3, rows/e.shape.blockRows))
-	} else if k > maxPicked {
-		blocks = min(blocks, ceilDiv(4*k, len(e.rows.buffers)))
+	var previous *workspace
+	turn := 0
+	for next := range batches {
+		w := &e.workspaces[turn%len(e.workspaces)]
+		w.batch, w.queries = next, e.compared(s, next.patterns, next.count, &w.directions)
+		e.start(s, job, w)
+		if !job.onDevice {
+			use(w)
+		}
+		s.submit()
+		w.submission = s.started
+		if previous != nil {
+			end(previous)
+		}
+		previous = w
+		turn++
 	}
-	if p.tiles {
-		p.groupQueries, p.matrix = tileQueries, e.cooperativeMatrix(queries)
-		tiles := ceilDiv(rows, tileRows)
-		filling := ceilDiv(tiles, max(1, tiles/e.fillingSegments(queries, tileQueries)))
-		p.segments = max(ceilDiv(blocks, tileAcross), ceilDiv(rows, min(tileAcross*maxBlockRows, e.maxTileRows())), filling)
-		p.blocks = p.segments * tileAcross
-		return p
+	if previous != nil {
+		end(previous)
 	}
-	p.scan, p.uniforms = e.registerScan(), e.suitsUniforms(queries, k)
-	if p.uniforms {
-		blocks = max(blocks, ceilDiv(rows, e.uniformRows()))
+	if s.err != nil { // what was recorded may not have run
+		e.forgetRows()
 	}
-	p.groupQueries = p.scan.held * e.shape.lanes
-	filling := min(e.fillingSegments(queries, p.groupQueries), ceilDiv(rows, 16))
-	// An odd count seldom divides a map's width, which would put each column in one block.
-	p.segments = max(blocks, ceilDiv(rows, min(maxBlockRows, e.maxRegisterRows())), filling) | 1
-	p.blocks = p.segments
-	return p
 }
 
-func (e *searcher) fillingSegments(queries, groupQueries int) int {
-	return ceilDiv(e.shape.scanGroups, ceilDiv(queries, groupQueries))
-}
-
-func (e *searcher) planes(p firstPass) int { return entryPlanes + len(e.rows.buffers)*p.blocks*p.depth }
-
-// mostQueries is the number of queries in a batch, which bounds the lists' memory. A small batch has more blocks, to fill the device,
-// and that adds at most a few megabytes.
-func (e *searcher) mostQueries(k int) int {
-	const most = 1 << 17
-	queries := max(1, min(most, e.shape.listWords/max(e.planes(e.plan(most, k)), pickWords(k))))
-	for queries > 1 && queries*e.planes(e.plan(queries, k)) > 3*e.shape.listWords/2 {
-		queries /= 2
-	}
-	return queries
-}
-
-// places is the number of candidates that nearest_pick holds: k, and a few more for rows that are within the error of the k-th.
-func places(k int) int {
-	if k > maxPicked {
-		return 0
-	}
-	return max(4, 1<<bits.Len(uint(k+k/4+1)))
-}
-
-// pickWords is the number of words that nearest_pick needs for one query's neighbours and candidates.
-func pickWords(k int) int { return 2*k + 4 + 3*places(k) }
-
-// search leaves each query's k neighbours at the start of e.found.
-func (e *searcher) search(s *stream, job search) {
-	p := e.plan(job.count, job.k)
-	ranking := e.planRanking(job, p.blocks)
+// start records a batch's search, with as much of its ranking as usually completes it.
+func (e *searcher) start(s *stream, job search, w *workspace) {
+	p := e.plan(job, w.count)
+	w.ranking = e.planRanking(w.count, job.k)
 	indexBits := bits.Len(uint(ceilDiv(e.chunkRows(), p.blocks) - 1))
-	push := searchPush{
-		listLayout: listLayout{queryCount: job.count, listStart: ranking.headerWords(), blocks: p.blocks, indexMask: 1<<indexBits - 1},
+	w.push = searchPush{
+		listLayout: listLayout{queryCount: w.count, listStart: w.ranking.headerWords(), blocks: p.blocks, indexMask: 1<<indexBits - 1},
 		chunks:     len(e.rows.buffers), chunkRows: e.chunkRows(), totalRows: e.rows.total,
-		depth: p.depth, k: job.k, features: e.features, metric: e.metric, rankGroups: ranking.groups, errorBounds: directBounds(e.features),
+		depth: p.depth, k: job.k, features: e.features, metric: e.metric, errorBounds: directBounds(e.features),
 	}
-	s.reserve(&e.lists, push.listStart+e.planes(p)*job.count)
-	s.reserve(&e.found, max(pickWords(job.k)*job.count, 2*job.k*job.count+ranking.poolWords()))
-	s.zero(&e.lists, push.listStart)
-	e.listBlocks(s, job.queries, p, &push)
-
-	blocks := push.chunks * p.blocks
-	if job.k <= maxPicked && (blocks <= maxPickedBlocks || e.metric == kernel.Cosine) { // only nearest_pick handles a vector without a direction
-		e.pick(s, job, push)
+	s.reserve(&w.lists, w.push.listStart+e.planes(p)*w.count)
+	s.reserve(&w.found, max(pickWords(job.k)*w.count, 2*job.k*w.count+w.ranking.poolWords()))
+	s.zero(&w.lists, w.push.listStart)
+	switch job.kind {
+	case inRegisters:
+		e.listInRegisters(s, p, w)
+	case inTiles:
+		e.listInTiles(s, p, w)
+	case inCooperativeMatrices:
+		e.listCooperatively(s, p, w)
+	}
+	// Only nearest_pick handles a vector without a direction.
+	if job.k <= maxPicked && (w.push.chunks*p.blocks <= maxPickedBlocks || e.metric == kernel.Cosine) {
+		e.pick(s, job, w)
 	} else {
-		e.limit(s, push)
+		e.limit(s, w)
 	}
-	e.rankExactly(s, job, ranking, push)
+	e.startRanking(s, w)
 }
 
-// listBlocks runs the first pass, and adds its error to the bounds.
-func (e *searcher) listBlocks(s *stream, queries scratch, p firstPass, push *searchPush) {
-	if p.uniforms {
-		e.listInUniforms(s, queries, p, push.listLayout)
-		return
+// compared returns what a search compares: the rows themselves or, for cosine, their directions, which have one more feature.
+func (e *searcher) compared(s *stream, rows scratch, count int, directions *scratch) scratch {
+	if e.metric != kernel.Cosine {
+		return rows
 	}
-	if !p.tiles {
-		list := nearestRegisters.on(s, nearestRegistersConstants{p.scan, p.depth})
-		e.eachChunk(p, push.listLayout, func(workgroups, work int, scan blockScanPush) {
-			list.groups(workgroups, work, scan, queries, e.rows.buffers[scan.chunk], e.lists)
-		})
-		return
-	}
-	product, normGain := e.summed() == kernel.Euclidean, 1.0
-	s.reserve(&e.centre, 4*e.quads)
-	if product && e.centredOn != s {
-		nearestCentre.on(s, none{}).items(4*e.quads, 64, centrePush{rowCount: e.chunkRows(), stride: 4 * e.quads}, e.rows.buffers[0], e.centre)
-		e.centredOn = s
-	}
-	if p.matrix != (matrixSize{}) {
-		e.listCooperatively(s, queries, p, push)
-		return
-	}
-	if product {
-		normGain = push.allowForProduct(2 * push.rounding)
-	}
-	list := nearestTiles.withLanes(s, tileLanes, nearestTilesConstants{metric: e.summed(), depth: p.depth})
-	e.eachChunk(p, push.listLayout, func(workgroups, work int, scan blockScanPush) {
-		list.groups(workgroups, work, nearestTilesPush{scan, e.quads, normGain}, queries, e.rows.buffers[scan.chunk], e.lists, e.centre)
+	features := e.features - 1
+	quads := kernel.Stride(features) / 4
+	s.reserve(directions, 4*count*e.quads)
+	somDirection.on(s, somDirectionConstants{quadsPerIteration: quadsPerIteration(quads)}).
+		items(count, 16*quads, somDirectionPush{count: count, features: features}, rows, *directions)
+	return *directions
+}
+
+func (e *searcher) listInRegisters(s *stream, p firstPass, w *workspace) {
+	list := nearestRegisters.on(s, nearestRegistersConstants{e.registerScan(), p.depth})
+	e.eachChunk(p, w.push.listLayout, func(workgroups, work int, scan blockScanPush) {
+		list.groups(workgroups, work, scan, w.queries, e.rows.buffers[scan.chunk], w.lists)
 	})
+}
+
+// listInTiles takes Euclidean sums as a product, and adds its error to the bounds.
+func (e *searcher) listInTiles(s *stream, p firstPass, w *workspace) {
+	normGain := 1.0
+	s.reserve(&e.centre, 4*e.quads)
+	if e.summed() == kernel.Euclidean {
+		e.findCentre(s)
+		normGain = w.push.allowForProduct(2 * w.push.rounding)
+	}
+	list := nearestTiles.withLanes(s, tileLanes, nearestTilesConstants{tileConstants{e.shape.tileHeld}, e.summed(), p.depth})
+	e.eachChunk(p, w.push.listLayout, func(workgroups, work int, scan blockScanPush) {
+		list.groups(workgroups, work, nearestTilesPush{scan, e.quads, normGain}, w.queries, e.rows.buffers[scan.chunk], w.lists, e.centre)
+	})
+}
+
+func (e *searcher) findCentre(s *stream) {
+	if !e.centred {
+		s.reserve(&e.centre, 4*e.quads)
+		nearestCentre.on(s, none{}).items(4*e.quads, 64, centrePush{rowCount: e.chunkRows(), stride: 4 * e.quads}, e.rows.buffers[0], e.centre)
+		e.centred = true
+	}
 }
 
 // eachChunk calls list to record the first pass over each chunk of rows.
@@ -182,30 +154,33 @@ func (e *searcher) eachChunk(p firstPass, layout listLayout, list func(workgroup
 	}
 }
 
-func (e *searcher) pick(s *stream, job search, push searchPush) {
+func (e *searcher) pick(s *stream, job search, w *workspace) {
+	push := pickPush{searchPush: w.push, rowsOnly: job.onDevice}
 	places, listing := places(job.k), push.chunks*push.blocks*(push.depth+2)
-	measure := listing+places*(e.quads+16) <= maxLoopIterations
+	push.measure = listing+places*(e.quads+16) <= maxLoopIterations
 	for c, rows := range e.rows.buffers {
 		push.chunk = c
-		nearestPick.on(s, pickConstants{places: places}).items(job.count, listing/push.chunks+16*job.k*e.quads,
-			pickPush{searchPush: push, measure: measure, rowsOnly: job.onDevice}, job.queries, rows, e.lists, e.found)
+		nearestPick.on(s, pickConstants{places: places}).items(w.count, listing/push.chunks+16*job.k*e.quads, push, w.queries, rows, w.lists, w.found)
 	}
 }
 
 // limit replaces pick for a large k. It bounds each query's k-th distance by a radix selection, and leaves every query to the exact
 // ranking.
-func (e *searcher) limit(s *stream, push searchPush) {
+func (e *searcher) limit(s *stream, w *workspace) {
 	const digits, fewEntries = 6, 1 << 13
-	entries, lanes := push.chunks*push.blocks*push.depth, e.shape.rankLanes
+	entries, lanes := w.push.chunks*w.push.blocks*w.push.depth, e.shape.rankLanes
 	if entries > fewEntries {
 		lanes = 128
 	}
 	// Fewer digits keep the shader's loops short. They give a higher limit, which is still a valid one.
 	affordable := min(digits, maxLoopIterations/(entries/lanes+24))
-	nearestLimit.withLanes(s, lanes, none{}).groups(push.queryCount, digits*entries, limitPush{searchPush: push, digits: affordable}, e.lists)
+	nearestLimit.withLanes(s, lanes, none{}).groups(w.count, digits*entries, limitPush{searchPush: w.push, digits: affordable}, w.lists)
 }
 
 // close frees the scratch buffers. The rows belong to the index or the map.
 func (e *searcher) close() {
-	closeAll(append(e.halves.rows, e.halves.queries, e.centre, e.lists, e.uniforms, e.found)...)
+	closeAll(append(e.halves.rows, e.halves.queries, e.centre)...)
+	for _, w := range e.workspaces {
+		closeAll(w.lists, w.found, w.directions)
+	}
 }

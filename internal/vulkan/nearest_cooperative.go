@@ -5,6 +5,7 @@ import "github.com/vkann/vkann/internal/kernel"
 // The sizes of glsl/nearest_cooperative.comp and glsl/nearest_halves.comp.
 const (
 	slabFeatures, packFeatures = 32, 8
+	cooperativeQueries         = 128
 	cooperativeSharedBytes     = 25 << 10
 	halvesTeam                 = 8
 )
@@ -28,18 +29,22 @@ func largestMatrix(offered [][3]int, subgroupSize int) (best matrixSize) {
 type halves struct {
 	queries scratch
 	rows    []scratch // by chunk
-	madeOn  *stream   // the call that made the rows' copies
 }
 
-// cooperativeMatrix returns the size of cooperative matrix to use. It returns zeros if the device has none, or if the search is too
-// small to pay for rounding its vectors to float16.
-func (e *searcher) cooperativeMatrix(queries int) matrixSize {
-	const fewQueries, fewRows = 64, 256
-	if e.summed() != kernel.Euclidean || e.features < slabFeatures || queries < fewQueries || e.chunkRows() < fewRows ||
-		e.device.Limits().SharedMemory < cooperativeSharedBytes {
+// cooperativeMatrix is the size to use, or zeros.
+func (b *backend) cooperativeMatrix() matrixSize {
+	if b.device.Limits().SharedMemory < cooperativeSharedBytes {
 		return matrixSize{}
 	}
-	return largestMatrix(e.backend.features.CooperativeMatrices, e.backend.features.SubgroupSize)
+	return largestMatrix(b.features.CooperativeMatrices, b.features.SubgroupSize)
+}
+
+// A smaller search does not pay for rounding its vectors to float16.
+const minCooperativeQueries, minCooperativeRows = 64, 256
+
+func (e *searcher) suitsCooperativeMatrices(queries int) bool {
+	return e.summed() == kernel.Euclidean && e.features >= slabFeatures && queries >= minCooperativeQueries && e.chunkRows() >= minCooperativeRows &&
+		e.cooperativeMatrix() != matrixSize{}
 }
 
 func (e *searcher) packs() int {
@@ -54,19 +59,20 @@ func (e *searcher) round(s *stream, from scratch, count int, to *scratch) {
 }
 
 // listCooperatively is the first pass on cooperative matrices.
-func (e *searcher) listCooperatively(s *stream, queries scratch, p firstPass, push *searchPush) {
-	normGain, lengthShare := push.allowForHalves()
+func (e *searcher) listCooperatively(s *stream, p firstPass, w *workspace) {
+	normGain, lengthShare := w.push.allowForHalves()
 	h := &e.halves
 	if h.rows == nil {
 		h.rows = make([]scratch, len(e.rows.buffers))
 	}
-	for c := 0; c < len(h.rows) && h.madeOn != s; c++ {
+	e.findCentre(s)
+	for c := 0; c < len(h.rows) && !e.rounded; c++ {
 		e.round(s, e.rows.buffers[c], e.rows.count(c), &h.rows[c])
 	}
-	h.madeOn = s
-	e.round(s, queries, push.queryCount, &h.queries)
-	list := nearestCooperative.withLanes(s, tileLanes, cooperativeConstants{p.depth, e.backend.features.SubgroupSize, p.matrix})
-	e.eachChunk(p, push.listLayout, func(workgroups, work int, scan blockScanPush) {
-		list.groups(workgroups, work, cooperativePush{scan, e.packs(), normGain, lengthShare}, h.queries, h.rows[scan.chunk], e.lists)
+	e.rounded = true
+	e.round(s, w.queries, w.count, &h.queries)
+	list := nearestCooperative.withLanes(s, tileLanes, cooperativeConstants{p.depth, e.backend.features.SubgroupSize, e.cooperativeMatrix()})
+	e.eachChunk(p, w.push.listLayout, func(workgroups, work int, scan blockScanPush) {
+		list.groups(workgroups, work, cooperativePush{scan, e.packs(), normGain, lengthShare}, h.queries, h.rows[scan.chunk], w.lists)
 	})
 }

@@ -9,7 +9,7 @@ import (
 type index struct {
 	searcher
 	pacer   pacer
-	queries scratch
+	queries inputRing
 }
 
 func (b *backend) NewIndex(rows kernel.Rows, metric kernel.Metric) (kernel.Index, error) {
@@ -30,10 +30,13 @@ func (b *backend) newIndex(rows kernel.Rows) (*index, *stream) {
 }
 
 func (ix *index) Nearest(ctx context.Context, queries kernel.Input[float32], k int, found []kernel.Neighbor) error {
+	if len(found) == 0 {
+		return nil
+	}
 	s := ix.newStream(ctx, &ix.pacer)
-	s.eachBatch(&ix.queries, queries, 4*ix.quads, ix.mostQueries(k), func(first, count int) {
-		ix.search(s, search{queries: ix.queries, count: count, k: k})
-		s.read(ix.found, raw(found[first*k:][:count*k]))
+	job := ix.checkedSearch(s, queries.Len(4*ix.quads), k)
+	ix.searchAll(s, job, s.batches(&ix.queries, queries, 4*ix.quads, ix.mostQueries(job)), func(w *workspace) {
+		s.read(w.found, raw(found[w.first*k:][:w.count*k]))
 	})
 	err := s.finish()
 	// A device's square root need not be monotonic.
@@ -47,5 +50,6 @@ func (ix *index) Nearest(ctx context.Context, queries kernel.Input[float32], k i
 
 func (ix *index) Close() {
 	ix.close()
-	closeAll(append(ix.rows.buffers, ix.queries)...)
+	ix.queries.Close()
+	closeAll(ix.rows.buffers...)
 }

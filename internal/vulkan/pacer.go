@@ -35,16 +35,26 @@ type pacer struct {
 // budget is the work that the next submission should hold.
 func (p *pacer) budget() int { return int(max(p.learned, minBudget)) }
 
-func (p *pacer) learn(work int, elapsed time.Duration) {
-	if work == 0 || p.fixed {
+// learn takes a submission's time. Uncertain work may not have been done, so it gives a range of speeds, and the budget moves only to stay within that.
+func (p *pacer) learn(done load, elapsed time.Duration) {
+	if done.work == 0 || p.fixed {
 		return
 	}
-	fitting := float64(work) * float64(submissionTime) / float64(max(elapsed, time.Microsecond))
-	if elapsed > submissionTime/maxGrowth {
-		p.learned, p.calibrated = fitting, true
-	} else { // a short one is mostly overhead, and says only that more would fit
-		p.learned = max(p.learned, maxGrowth*float64(work))
+	if elapsed <= submissionTime/maxGrowth { // a short one is mostly overhead, and says only that more would fit
+		p.learned = max(p.learned, maxGrowth*float64(done.work))
+		return
 	}
+	gain := float64(submissionTime) / float64(elapsed)
+	p.learned, p.calibrated = min(max(p.learned, gain*float64(done.work)), gain*float64(done.atMost())), true
+}
+
+// load is the size of some commands. Uncertain is the most work that they may do besides, depending on what they find on the device.
+type load struct{ work, uncertain, commands int }
+
+func (l load) atMost() int { return l.work + l.uncertain }
+
+func (l load) plus(more load) load {
+	return load{l.work + more.work, l.uncertain + more.uncertain, l.commands + more.commands}
 }
 
 // inFlight is one call's submissions that have not been waited for. After an error it starts no more.
@@ -54,18 +64,19 @@ type inFlight struct {
 	timed   *kernel.Clock
 	err     error
 	running []submission // oldest first
+	started int          // submissions so far
 }
 
 type submission struct {
 	*vk.Submission
-	work int
+	load
 }
 
 // maxInFlight is the number of submissions that the runtime holds.
 const maxInFlight = 3
 
 // start submits commands that hold the given work, unless ctx is done.
-func (in *inFlight) start(commands *vk.Commands, work int) {
+func (in *inFlight) start(commands *vk.Commands, size load) {
 	if len(in.running) == maxInFlight {
 		in.endOldest()
 	}
@@ -78,7 +89,8 @@ func (in *inFlight) start(commands *vk.Commands, work int) {
 		in.err = err
 		return
 	}
-	in.running = append(in.running, submission{started, work})
+	in.running = append(in.running, submission{started, size})
+	in.started++
 }
 
 func (in *inFlight) endOldest() {
@@ -86,15 +98,20 @@ func (in *inFlight) endOldest() {
 	elapsed, err := oldest.Wait()
 	in.running, in.err = in.running[1:], cmp.Or(in.err, err)
 	if err == nil && oldest.work > 0 {
-		in.pacer.learn(oldest.work, elapsed)
+		in.pacer.learn(oldest.load, elapsed)
 		in.timed.Add(elapsed)
+	}
+}
+
+// waitForFirst waits for the first count submissions, and leaves later ones running.
+func (in *inFlight) waitForFirst(count int) {
+	for len(in.running) > in.started-count {
+		in.endOldest()
 	}
 }
 
 // wait does so after an error too, since a submission may yet write to the caller's memory.
 func (in *inFlight) wait() error {
-	for len(in.running) > 0 {
-		in.endOldest()
-	}
+	in.waitForFirst(in.started)
 	return in.err
 }

@@ -9,11 +9,11 @@ import (
 // parzen sums a round of segments at a time into partial results, which a second kernel adds to their classes'.
 type parzen struct {
 	*index
-	hostRows    kernel.Rows
-	classes     int
-	segmentRows int
-	tiles       bool
-	chunkEnds   []int // in the list of segments
+	hostRows          kernel.Rows
+	classes           int
+	segmentRows       int
+	tiles, regression bool
+	chunkEnds         []int // in the list of segments
 
 	segments, partials, scores, shares, densities scratch
 }
@@ -56,7 +56,8 @@ func (p *parzen) Estimate(ctx context.Context, queries kernel.Input[float32], ga
 
 func (p *parzen) sum(ctx context.Context, queries kernel.Input[float32], far bool, gaussian kernel.GaussianKernel, shares []float32, densities []kernel.Density) error {
 	s, rate := p.newStream(ctx, &p.pacer), float64(gaussian.Rate)
-	s.eachBatch(&p.queries, queries, 4*p.quads*(1+oneIf(far)), partialValues/(2*p.classes), func(first, count int) {
+	for b := range s.batches(&p.queries, queries, 4*p.quads*(1+oneIf(far)), partialValues/(2*p.classes)) {
+		first, count := b.first, b.count
 		round, from := min(partialValues/(2*count), maxLoopIterations), 0
 		s.reserve(&p.scores, 2*p.classes*count)
 		s.reserve(&p.shares, p.classes*count)
@@ -65,7 +66,7 @@ func (p *parzen) sum(ctx context.Context, queries kernel.Input[float32], far boo
 			for from < p.chunkEnds[c] {
 				segments := min(round, p.chunkEnds[c]-from)
 				s.reserve(&p.partials, 2*count*segments)
-				p.scan(s, far, segments, parzenScanPush{queryCount: count, firstSegment: from, leaveOut: gaussian.LeaveOut, rate: rate}, chunk)
+				p.scan(s, far, segments, parzenScanPush{queryCount: count, firstSegment: from, leaveOut: gaussian.LeaveOut, rate: rate}, b.patterns, chunk)
 				parzenMerge.on(s, none{}).items(count, 16*segments,
 					parzenMergePush{queryCount: count, firstSegment: from, segmentCount: segments, rate: rate}, p.segments, p.partials, p.scores)
 				from += segments
@@ -75,33 +76,42 @@ func (p *parzen) sum(ctx context.Context, queries kernel.Input[float32], far boo
 			parzenSharePush{queryCount: count, classes: p.classes, rate: rate}, p.scores, p.shares, p.densities)
 		s.read(p.shares, raw(shares[first*p.classes:][:count*p.classes]))
 		s.read(p.densities, raw(densities[first:][:count]))
-	})
+	}
 	return s.finish()
 }
 
-func (p *parzen) scan(s *stream, far bool, segments int, push parzenScanPush, chunk scratch) {
-	buffers := []scratch{p.queries, chunk, p.segments, p.partials}
-	switch constants, workgroups, work := p.planScan(far, segments, push.queryCount); {
+func (p *parzen) scan(s *stream, far bool, segments int, push parzenScanPush, queries, chunk scratch) {
+	buffers := []scratch{queries, chunk, p.segments, p.partials}
+	switch plan := p.planScan(s, far, segments, push.queryCount); {
 	case far:
-		parzenFar.on(s, constants).groups(workgroups, work, push, buffers...)
-	case p.tiles:
-		parzenTiles.withLanes(s, tileLanes, none{}).groups(workgroups, work, parzenTilesPush{push, p.quads}, buffers...)
+		parzenFar.on(s, plan.constants).groups(plan.workgroups, plan.work, push, buffers...)
+	case plan.tiles:
+		parzenTiles.withLanes(s, tileLanes, tileConstants{p.shape.tileHeld}).groups(plan.workgroups, plan.work, parzenTilesPush{push, p.quads}, buffers...)
 	default:
-		parzenRegisters.on(s, constants).groups(workgroups, work, push, buffers...)
+		parzenRegisters.on(s, plan.constants).groups(plan.workgroups, plan.work, push, buffers...)
 	}
 }
 
-// planScan sizes the dispatch that takes some queries through some segments.
-func (p *parzen) planScan(far bool, segments, queries int) (constants scanConstants, workgroups, work int) {
-	constants = p.registerScan()
-	if far || segments*ceilDiv(queries, constants.held*p.shape.lanes) < p.shape.fullGroups { // few queries go one to an invocation
-		constants.held = 1
+// parzenScan is the plan of a dispatch that takes some queries through some segments.
+type parzenScan struct {
+	tiles            bool
+	constants        scanConstants // without tiles
+	workgroups, work int
+}
+
+func (p *parzen) planScan(s *stream, far bool, segments, queries int) parzenScan {
+	plan := parzenScan{tiles: p.tiles && !far && s.passes(p.tilesVariant()), constants: p.registerScan()}
+	groupQueries := p.tileQueries()
+	if !plan.tiles {
+		few := segments*ceilDiv(queries, plan.constants.held*p.shape.lanes) < p.shape.fullGroups
+		if far || few { // one query to an invocation
+			plan.constants.held = 1
+		}
+		s.check(p.registersVariant(far, plan.constants.held))
+		groupQueries = plan.constants.held * p.shape.lanes
 	}
-	groupQueries := constants.held * p.shape.lanes
-	if p.tiles && !far {
-		groupQueries = tileQueries
-	}
-	return constants, segments * ceilDiv(queries, groupQueries), groupQueries * p.segmentRows * (p.quads + 2)
+	plan.workgroups, plan.work = segments*ceilDiv(queries, groupQueries), groupQueries*p.segmentRows*(p.quads+2)
+	return plan
 }
 
 func (p *parzen) Close() {

@@ -24,7 +24,7 @@ const weightedValues = 8
 
 func (b *backend) NewParzenRegression(rows kernel.Rows, targets [][]float32) (kernel.Parzen, error) {
 	ix, s := b.newIndex(rows)
-	p := &parzenRegression{parzen: parzen{index: ix, hostRows: rows, classes: len(targets)}}
+	p := &parzenRegression{parzen: parzen{index: ix, hostRows: rows, classes: len(targets), regression: true}}
 	p.planSegments(rows.Len())
 	for columns := range slices.Chunk(targets, 4) {
 		buffers := make([]scratch, len(p.rows.buffers))
@@ -48,13 +48,14 @@ func (p *parzenRegression) Estimate(ctx context.Context, queries kernel.Input[fl
 
 func (p *parzenRegression) sum(ctx context.Context, queries kernel.Input[float32], far bool, gaussian kernel.GaussianKernel, means []float32, densities []kernel.Density) error {
 	s, found := p.newStream(ctx, &p.pacer), make([]weighted, len(p.targets)*len(densities))
-	s.eachBatch(&p.queries, queries, 4*p.quads*(1+oneIf(far)), partialValues/weightedValues, func(first, count int) {
+	for b := range s.batches(&p.queries, queries, 4*p.quads*(1+oneIf(far)), partialValues/weightedValues) {
+		first, count := b.first, b.count
 		s.reserve(&p.scores, weightedValues*count)
 		for i, targets := range p.targets {
-			p.scanAll(s, far, parzenScanPush{queryCount: count, leaveOut: gaussian.LeaveOut, rate: float64(gaussian.Rate)}, targets)
+			p.scanAll(s, far, parzenScanPush{queryCount: count, leaveOut: gaussian.LeaveOut, rate: float64(gaussian.Rate)}, b.patterns, targets)
 			s.read(p.scores, raw(found[i*len(densities)+first:][:count]))
 		}
-	})
+	}
 	if err := s.finish(); err != nil {
 		return err
 	}
@@ -68,7 +69,7 @@ func (p *parzenRegression) sum(ctx context.Context, queries kernel.Input[float32
 }
 
 // scanAll leaves each query's means of four targets in the scores.
-func (p *parzenRegression) scanAll(s *stream, far bool, common parzenScanPush, targets []scratch) {
+func (p *parzenRegression) scanAll(s *stream, far bool, common parzenScanPush, queries scratch, targets []scratch) {
 	count := common.queryCount
 	round := min(partialValues/(weightedValues*count), maxLoopIterations)
 	for c, chunk := range p.rows.buffers {
@@ -76,14 +77,14 @@ func (p *parzenRegression) scanAll(s *stream, far bool, common parzenScanPush, t
 		for end := ceilDiv(push.rowCount, p.segmentRows); push.firstSegment < end; push.firstSegment += round {
 			segments := min(round, end-push.firstSegment)
 			s.reserve(&p.partials, weightedValues*count*segments)
-			buffers := []scratch{p.queries, chunk, targets[c], p.partials}
-			switch constants, workgroups, work := p.planScan(far, segments, count); {
+			buffers := []scratch{queries, chunk, targets[c], p.partials}
+			switch plan := p.planScan(s, far, segments, count); {
 			case far:
-				parzenMeanFar.on(s, constants).groups(workgroups, work, push, buffers...)
-			case p.tiles:
-				parzenMeanTiles.withLanes(s, tileLanes, none{}).groups(workgroups, work, parzenMeanTilesPush{push, p.quads}, buffers...)
+				parzenMeanFar.on(s, plan.constants).groups(plan.workgroups, plan.work, push, buffers...)
+			case plan.tiles:
+				parzenMeanTiles.withLanes(s, tileLanes, tileConstants{p.shape.tileHeld}).groups(plan.workgroups, plan.work, parzenMeanTilesPush{push, p.quads}, buffers...)
 			default:
-				parzenMeanRegisters.on(s, constants).groups(workgroups, work, push, buffers...)
+				parzenMeanRegisters.on(s, plan.constants).groups(plan.workgroups, plan.work, push, buffers...)
 			}
 			parzenMeanMerge.on(s, none{}).items(count, 32*segments, parzenMeanMergePush{
 				queryCount: count, segmentCount: segments, rate: common.rate,

@@ -18,20 +18,13 @@ type shader[Constants, Push any] string
 type program struct {
 	shader   string
 	compiled *vk.Pipeline
-	trace    func(Dispatch) // or nil
 }
 
 // Dispatch is what [Options.Trace] is told. Work is the back end's estimate of the vector operations.
 type Dispatch struct {
 	Shader           string
 	Workgroups, Work int
-}
-
-func (p program) record(commands *vk.Commands, workgroups [3]int, work int, push []byte, ranges []vk.Range) {
-	commands.Dispatch(p.compiled, workgroups, push, ranges...)
-	if p.trace != nil {
-		p.trace(Dispatch{p.shader, workgroups[0] * workgroups[1] * workgroups[2], work})
-	}
+	SelfCheck        bool
 }
 
 // pipeline is a specialised shader, and the stream that records its dispatches.
@@ -54,7 +47,7 @@ func (s *stream) build(shader string, constants []byte) (compiled program) {
 
 // dispatch records one dispatch. It is not cut, so its work should be within the budget.
 func (p pipeline[Push]) dispatch(workgroups [3]int, work int, push Push, buffers ...scratch) {
-	p.stream.dispatchWhole(p.compiled, workgroups, work, pack(push), p.stream.whole(buffers))
+	p.stream.dispatchWhole(p.compiled, workgroups, load{work: work}, pack(push), p.stream.whole(buffers))
 }
 
 type pipelineKey struct{ shader, constants string }
@@ -80,7 +73,7 @@ func (b *backend) compile(shader string, constants []byte) (program, error) {
 	if b.built != nil {
 		b.built(shader, words)
 	}
-	b.pipelines[key] = program{shader, p, b.trace}
+	b.pipelines[key] = program{shader, p}
 	return b.pipelines[key], nil
 }
 

@@ -23,7 +23,7 @@ func (b *backend) Sum(ctx context.Context, values []float32) (float32, error) {
 }
 
 func (b *backend) sum(ctx context.Context, values vector) (float32, error) {
-	level := reduceSum.on(b.newStream(ctx, new(pacer)), b.shape.reduceConstants())
+	level := reduceSum.on(b.newStream(ctx, new(pacer)), b.shape.reduceConstants()) // which was checked at opening
 	return reduce[float32](level, level, values)
 }
 
@@ -37,6 +37,7 @@ func (b *backend) Max(ctx context.Context, values []float32) (kernel.Extreme, er
 
 func (b *backend) extreme(ctx context.Context, values vector, greatest bool) (kernel.Extreme, error) {
 	s := b.newStream(ctx, new(pacer))
+	s.check(extremesVariant)
 	first := reduceExtreme.on(s, extremeConstants{reduceConstants: b.shape.reduceConstants(), greatest: greatest, firstLevel: true})
 	later := reduceExtreme.on(s, extremeConstants{reduceConstants: b.shape.reduceConstants(), greatest: greatest})
 	return reduce[kernel.Extreme](first, later, values)
@@ -59,7 +60,7 @@ func reduce[Result any](firstLevel, laterLevel pipeline[reducePush], values vect
 		if values.host != nil {
 			part = s.feedNext(&ring, inputOf(kernel.OnHost(values.host[first:][:push.count]), 1)).Range(0, 4*push.count)
 		}
-		s.dispatchWhole(firstLevel.compiled, groups(ceilDiv(push.count, fanIn)), push.count/4, pack(push), []vk.Range{part, level.All()})
+		s.dispatchWhole(firstLevel.compiled, groups(ceilDiv(push.count, fanIn)), load{work: push.count / 4}, pack(push), []vk.Range{part, level.All()})
 	}
 	for ; count > 1; count = ceilDiv(count, fanIn) {
 		laterLevel.dispatch(groups(ceilDiv(count, fanIn)), count, reducePush{count: count}, level, nextLevel)

@@ -21,7 +21,7 @@ type countedGPU struct {
 }
 
 func openCountedGPU(t *testing.T) *countedGPU {
-	vktest.Replace(t, func(vktest.Call) int32 { return 0 }, "vkCmdDispatch", "vkCmdDispatchIndirect")
+	vktest.Replace(t, func(vktest.Call) int32 { return 0 }, "vkCmdDispatch")
 	return openTracedGPU(t)
 }
 
@@ -56,13 +56,13 @@ func zeroRows(count, features int) kernel.Rows {
 	return kernel.Rows{Values: make([]float32, count*features), Features: features, Stride: features}
 }
 
-func (g *countedGPU) nearest(queries, rows, features, k int) {
+func (g *countedGPU) nearest(queries, rows, features, k int) vk.Counters {
 	distinct := zeroRows(rows, features) // an index leaves copies out
 	for i := range rows {
 		distinct.Row(i)[0] = float32(i)
 	}
 	ix := expect.Must(g.NewIndex(distinct, kernel.Euclidean))
-	g.count(ix, func() error {
+	return g.count(ix, func() error {
 		return ix.Nearest(g.t.Context(), kernel.OnHost(zeroRows(queries, features).Values), k, make([]kernel.Neighbor, queries*k))
 	})
 }
@@ -129,18 +129,34 @@ func TestSearchesFillAGPUOf132Multiprocessors(t *testing.T) {
 	}
 }
 
-func TestAMapsWaitsDoNotGrowWithItsSteps(t *testing.T) {
+func TestAnOnlineMapsWaitsDoNotGrowWithItsSteps(t *testing.T) {
 	g := openCountedGPU(t)
 	for name, counts := range map[string][2]vk.Counters{
-		"batch":            {g.batchMap(16_000, 16, 40, 1), g.batchMap(16_000, 16, 40, 100)},
-		"batch, wide":      {g.batchMap(16_000, 300, 20, 1), g.batchMap(16_000, 300, 20, 30)},
-		"online":           {g.onlineMap(100, 40, 40), g.onlineMap(4000, 40, 40)},
-		"online and small": {g.onlineMap(100, 16, 10), g.onlineMap(300_000, 16, 10)},
+		"large": {g.onlineMap(100, 40, 40), g.onlineMap(4000, 40, 40)},
+		"small": {g.onlineMap(100, 16, 10), g.onlineMap(300_000, 16, 10)},
 	} {
 		if few, many := counts[0], counts[1]; many.Waits != 1 || few.Waits != 1 || many.Dispatches < 10*few.Dispatches {
 			t.Errorf("%s: %+v for a short run, and %+v for a long one", name, few, many)
 		}
 	}
+}
+
+func (g *countedGPU) dispatchesOf(shader string) int {
+	return len(slices.DeleteFunc(slices.Clone(g.traced), func(d Dispatch) bool { return d.Shader != shader }))
+}
+
+func TestABatchMapRunsDryOnceAnEpochAndRanksOnceABatch(t *testing.T) {
+	const epochs = 3
+	g := openCountedGPU(t)
+	counts := g.batchMap(1_000_000, 32, 50, epochs)
+	batches := g.dispatchesOf("som_gather")
+	expect.Equal(t, []int{counts.Waits, g.dispatchesOf("nearest_rank"), min(batches, 10*epochs)}, []int{epochs + 1, batches, 10 * epochs})
+}
+
+func TestASearchOfManyBatchesRunsDryOnlyAtItsEnd(t *testing.T) {
+	g := openCountedGPU(t)
+	counts := g.nearest(500_000, 4000, 32, 5)
+	expect.Equal(t, []int{counts.Waits, min(5, g.dispatchesOf("nearest_pick"))}, []int{1, 5})
 }
 
 func TestAnOnlineMapTakesAtMostADispatchASample(t *testing.T) {

@@ -215,16 +215,14 @@ type (
 
 // Nearest rows.
 const (
-	nearestCentre      streamShader[none, centrePush]                              = "nearest_centre"
-	nearestRegisters   streamShader[nearestRegistersConstants, blockScanPush]      = "nearest_registers"
-	nearestDeal        streamShader[none, dealPush]                                = "nearest_deal"
-	nearestUniform     streamShader[nearestRegistersConstants, nearestUniformPush] = "nearest_uniform"
-	nearestTiles       streamShader[nearestTilesConstants, nearestTilesPush]       = "nearest_tiles"
-	nearestHalves      streamShader[none, halvesPush]                              = "nearest_halves"
-	nearestCooperative streamShader[cooperativeConstants, cooperativePush]         = "nearest_cooperative"
-	nearestPick        streamShader[pickConstants, pickPush]                       = "nearest_pick"
-	nearestLimit       streamShader[none, limitPush]                               = "nearest_limit"
-	nearestRank        streamShader[none, rankPush]                                = "nearest_rank"
+	nearestCentre      streamShader[none, centrePush]                         = "nearest_centre"
+	nearestRegisters   streamShader[nearestRegistersConstants, blockScanPush] = "nearest_registers"
+	nearestTiles       streamShader[nearestTilesConstants, nearestTilesPush]  = "nearest_tiles"
+	nearestHalves      streamShader[none, halvesPush]                         = "nearest_halves"
+	nearestCooperative streamShader[cooperativeConstants, cooperativePush]    = "nearest_cooperative"
+	nearestPick        streamShader[pickConstants, pickPush]                  = "nearest_pick"
+	nearestLimit       streamShader[none, limitPush]                          = "nearest_limit"
+	nearestRank        streamShader[none, rankPush]                           = "nearest_rank"
 )
 
 type (
@@ -237,7 +235,9 @@ type (
 		scanConstants
 		depth int
 	}
+	tileConstants         struct{ held int }
 	nearestTilesConstants struct {
+		tileConstants
 		metric kernel.Metric
 		depth  int
 	}
@@ -252,11 +252,6 @@ type (
 	blockScanPush struct {
 		listLayout
 		rowCount int
-	}
-	dealPush           struct{ rowCount, quads, blocks, uniformQuads int }
-	nearestUniformPush struct {
-		blockScanPush
-		uniformSegment int
 	}
 	nearestTilesPush struct {
 		blockScanPush
@@ -276,7 +271,6 @@ type (
 		listLayout
 		chunks, chunkRows, totalRows, depth, k, features int
 		metric                                           kernel.Metric
-		rankGroups                                       int
 		errorBounds
 	}
 	pickPush struct {
@@ -287,26 +281,25 @@ type (
 		searchPush
 		digits int
 	}
-	rankShape struct{ capacity, quota, stepRows, measuredQuads int }
+	rankShape struct{ rankGroups, capacity, quota, stepRows, measuredQuads int }
 	rankPush  struct {
 		searchPush
-		dispatch int
 		rankShape
 	}
 )
 
 // Parzen windows.
 const (
-	parzenRegisters streamShader[scanConstants, parzenScanPush] = "parzen_registers"
-	parzenFar       streamShader[scanConstants, parzenScanPush] = "parzen_far"
-	parzenTiles     streamShader[none, parzenTilesPush]         = "parzen_tiles"
-	parzenMerge     streamShader[none, parzenMergePush]         = "parzen_merge"
-	parzenShare     streamShader[none, parzenSharePush]         = "parzen_share"
+	parzenRegisters streamShader[scanConstants, parzenScanPush]  = "parzen_registers"
+	parzenFar       streamShader[scanConstants, parzenScanPush]  = "parzen_far"
+	parzenTiles     streamShader[tileConstants, parzenTilesPush] = "parzen_tiles"
+	parzenMerge     streamShader[none, parzenMergePush]          = "parzen_merge"
+	parzenShare     streamShader[none, parzenSharePush]          = "parzen_share"
 
-	parzenMeanRegisters streamShader[scanConstants, parzenMeanPush] = "parzen_mean_registers"
-	parzenMeanFar       streamShader[scanConstants, parzenMeanPush] = "parzen_mean_far"
-	parzenMeanTiles     streamShader[none, parzenMeanTilesPush]     = "parzen_mean_tiles"
-	parzenMeanMerge     streamShader[none, parzenMeanMergePush]     = "parzen_mean_merge"
+	parzenMeanRegisters streamShader[scanConstants, parzenMeanPush]      = "parzen_mean_registers"
+	parzenMeanFar       streamShader[scanConstants, parzenMeanPush]      = "parzen_mean_far"
+	parzenMeanTiles     streamShader[tileConstants, parzenMeanTilesPush] = "parzen_mean_tiles"
+	parzenMeanMerge     streamShader[none, parzenMeanMergePush]          = "parzen_mean_merge"
 )
 
 type (

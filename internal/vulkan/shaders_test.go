@@ -40,7 +40,7 @@ var allShaders = []declared{
 	artClassify, artSearch, artLearn, artDecide,
 	somDirection, somOnline, somOnlineSubgroups, somMark, somGather, somMean, somSmooth, somGapsSplit, somGapsDivide,
 	mlpGather, mlpAdvance, mlpMean, mlpJudge, mlpLoss, mlpUpdate, mlpKeep, mlpVote, mlpInvocation, mlpWorkgroup,
-	nearestCentre, nearestRegisters, nearestDeal, nearestUniform, nearestTiles, nearestHalves, nearestCooperative, nearestPick, nearestLimit, nearestRank,
+	nearestCentre, nearestRegisters, nearestTiles, nearestHalves, nearestCooperative, nearestPick, nearestLimit, nearestRank,
 	parzenRegisters, parzenFar, parzenTiles, parzenMerge, parzenShare,
 	windowBands, windowFeatures, windowNet, locatePeak, locateCentre,
 	parzenMeanRegisters, parzenMeanFar, parzenMeanTiles, parzenMeanMerge,

@@ -24,16 +24,16 @@ type shape struct {
 	unitLanes  int // the most lanes that share a unit in it
 	loneLanes  int // in the one workgroup that trains a small map
 
-	scanTiles      bool // prefers scan_tiles.glsl to scan.glsl
-	scanGroups     int  // workgroups of either that fill the device
-	segmentRows    int  // the stored rows that a workgroup of a Parzen scan reads
-	scanHeld       int  // the queries in an invocation of scan.glsl, if they have up to four quads
-	scanTile       int  // the rows that scan.glsl reads at once, if they are wide
-	blockRows      int  // that repay a block of their own in a search's first pass
-	uniformQueries int  // from which a search reads its rows from uniform buffers, if it is set
-	listWords      int  // about the most that a search's first pass writes
-	// The lanes, the workgroups and the loop iterations of a dispatch of nearest_rank.
-	rankLanes, rankGroups, rankQuota int
+	scanTiles             bool // prefers scan_tiles.glsl to scan.glsl
+	scanGroups            int  // workgroups of either that fill the device
+	segmentRows           int  // the stored rows that a workgroup of a Parzen scan reads
+	scanHeld              int  // the queries in an invocation of scan.glsl, if they have up to four quads
+	scanTile              int  // the rows that scan.glsl reads at once, if they are wide
+	blockRows             int  // that repay a block of their own in a search's first pass
+	fewRows               int  // up to which a few blocks with long lists cost less than many blocks with short ones
+	tileHeld              int  // the queries in an invocation of scan_tiles.glsl
+	listWords             int  // about the most that a search's first pass writes
+	rankLanes, rankGroups int  // of a dispatch of nearest_rank
 
 	minGroups  int // in a part of a long dispatch, where the budget allows
 	fullGroups int // GEMM workgroups that keep the device busy
@@ -50,7 +50,7 @@ var softwareShape = shape{
 	lanes: 64, reducePerLane: 64,
 	classifyQuads: 32, classifyRows: 8, classifyLeast: 512, searchRows: 8, searchLanes: 1, searchGroups: 4, learnLanes: 64,
 	stepGroups: 2, unitLanes: 1, loneLanes: 8,
-	scanGroups: 4, segmentRows: 2048, scanHeld: 8, scanTile: 16, blockRows: 512, uniformQueries: 1024, listWords: 1 << 21, rankLanes: 8, rankGroups: 256, rankQuota: maxLoopIterations,
+	scanGroups: 4, segmentRows: 2048, scanHeld: 8, scanTile: 16, blockRows: 512, fewRows: 1 << 11, listWords: 1 << 21, rankLanes: 8, rankGroups: 256,
 	minGroups: 2, fullGroups: 4, gemm: softwareGEMM,
 	netLanes: 8, teamLanes: 8, windowRows: 32,
 	suitsInvocations: func(kernel.MLPTraining) bool { return true },
@@ -65,8 +65,8 @@ func gpuShape(limits vk.Limits, multiprocessors int) shape {
 		lanes: 128, reducePerLane: 8,
 		classifyQuads: 8, classifyRows: 2, classifyLeast: 32, searchRows: 4, searchLanes: 32, searchGroups: 2 * full, learnLanes: min(512, widest),
 		stepGroups: 2 * full, unitLanes: 32, loneLanes: 1 << (bits.Len(uint(min(512, widest))) - 1),
-		scanTiles: true, scanGroups: 2 * full, segmentRows: 256, scanHeld: 2, scanTile: 4, blockRows: 32, listWords: 1 << 24,
-		rankLanes: 64, rankGroups: 4 * full, rankQuota: 1 << 15,
+		scanTiles: true, scanGroups: 2 * full, segmentRows: 256, scanHeld: 2, scanTile: 4, blockRows: 32, fewRows: 1 << 11, tileHeld: 8, listWords: 1 << 24,
+		rankLanes: 64, rankGroups: 4 * full,
 		minGroups: full, fullGroups: full, gemm: gpuGEMM(limits),
 		netLanes: 32, teamLanes: 128, windowRows: 4,
 		suitsInvocations: func(t kernel.MLPTraining) bool { return t.Parameters() <= 48 && (t.Batch <= 2 || t.Nets >= 1<<13) },

@@ -19,8 +19,8 @@ type som struct {
 	// training is the Batch call in progress, whose callback may ask for the weights and the hits.
 	training *somBatch
 
-	weights, patterns, steps, partials scratch
-	unitDirections, patternDirections  scratch
+	patterns                                 inputRing
+	weights, unitDirections, steps, partials scratch
 }
 
 func (b *backend) NewSOM(config kernel.SOMConfig, weights []float32) (kernel.SOM, error) {
@@ -58,7 +58,8 @@ func (m *som) Weights() ([]float32, error) {
 
 func (m *som) Close() {
 	m.units.close()
-	closeAll(m.weights, m.patterns, m.steps, m.partials, m.unitDirections, m.patternDirections)
+	m.patterns.Close()
+	closeAll(m.weights, m.unitDirections, m.steps, m.partials)
 }
 
 func (m *som) SetGaps(gaps bool) { m.units.gaps = gaps }

@@ -2,6 +2,7 @@ package vulkan
 
 import (
 	"context"
+	"iter"
 
 	"github.com/vkann/vkann/internal/kernel"
 )
@@ -11,6 +12,7 @@ import (
 type somBatch struct {
 	*som
 	stream    *stream
+	search    search
 	cellQuads int // of a mean; with gaps, twice a pattern's (glsl/som_gaps_split.comp)
 	slices    int // of a batch, which are gathered side by side
 	resident  []scratch
@@ -28,31 +30,24 @@ const (
 	maxMarkWords, maxSliceQuads = 1 << 23, 1 << 20
 )
 
-func (m *som) newBatch(ctx context.Context) *somBatch {
-	m.training = &somBatch{som: m, stream: m.newStream(ctx, &m.trainPacer), cellQuads: m.quads * (1 + oneIf(m.units.gaps))}
+// newBatch starts a call that takes a number of patterns.
+func (m *som) newBatch(ctx context.Context, patterns int) *somBatch {
+	s := m.newStream(ctx, &m.trainPacer)
+	m.training = &somBatch{som: m, stream: s, search: m.checkedBatch(s, patterns), cellQuads: m.quads * (1 + oneIf(m.units.gaps))}
 	return m.training
 }
 
 func (m *som) Batch(ctx context.Context, patterns kernel.Input[float32], radii []float64, done func() error) error {
-	b := m.newBatch(ctx)
-	defer b.close()
-	s, stride := b.stream, m.config.Stride()
+	stride := m.config.Stride()
 	all := inputOf(patterns, stride)
-	batchRows := b.plan(all.rows)
-	var batches []input
-	for _, batch := range all.parts(batchRows) {
-		batches = append(batches, batch)
-	}
+	b := m.newBatch(ctx, all.rows)
+	defer b.close()
+	s, batchRows := b.stream, b.plan(all.rows)
 	// Data past an eighth of the device's memory is sent or scaled again each epoch.
-	b.resident = make([]scratch, min(len(batches), m.device.Info().Memory/8/(4*batchRows*stride)))
-	b.prepare(s, batches)
+	b.resident = make([]scratch, 0, min(ceilDiv(all.rows, batchRows), m.device.Info().Memory/8/(4*batchRows*stride)))
+	b.prepare(s)
 	for _, radius := range radii {
-		s.zero(&b.counts, b.slices*m.config.Units()*b.cellQuads)
-		m.beginSearches(s)
-		for i, batch := range batches {
-			b.gather(s, i, batch)
-		}
-		b.mergeSlices(s)
+		b.findMeans(s, all, batchRows)
 		b.smooth(s, m.config.Neighborhood(radius, kernel.BatchCutoff))
 		if s.err == nil {
 			s.err = ctx.Err()
@@ -83,7 +78,7 @@ func (m *som) Hits() ([]int, error) {
 func (b *somBatch) plan(rows int) int {
 	units := b.config.Units()
 	mostSlices := max(1, maxSliceQuads/(units*b.cellQuads))
-	most := max(1, min(b.units.mostQueries(1), chunkBytes/(16*b.cellQuads), 32*max(1, maxMarkWords/units), mostSlices*maxSliceRows))
+	most := max(1, min(b.units.mostQueries(b.search), chunkBytes/(16*b.cellQuads), 32*max(1, maxMarkWords/units), mostSlices*maxSliceRows))
 	batchRows := max(1, ceilDiv(rows, max(1, ceilDiv(rows, most))))
 	filling := min(ceilDiv(b.shape.scanGroups*b.shape.lanes, units*b.cellQuads), ceilDiv(batchRows, summaryRows), mostSlices)
 	b.slices = max(filling, ceilDiv(batchRows, maxSliceRows))
@@ -93,43 +88,58 @@ func (b *somBatch) plan(rows int) int {
 // rowCells is the number of cells between the two passes of smoothing.
 func (b *somBatch) rowCells() int { return b.config.Units() * (1 + oneIf(b.config.Hexagonal)) }
 
-func (b *somBatch) prepare(s *stream, batches []input) {
+func (b *somBatch) prepare(s *stream) {
 	b.reserveMap(s, &b.means, b.slices*b.config.Units()*b.cellQuads)
 	b.reserveMap(s, &b.rowMeans, b.rowCells()*b.cellQuads)
 	s.reserve(&b.logs, b.config.Units())
 	s.reserve(&b.rowLogs, b.rowCells())
-	for i := range b.resident {
-		s.feed(&b.resident[i], batches[i])
+}
+
+// batches feeds the patterns to the device. The first batches stay there, as far as resident has room.
+func (b *somBatch) batches(s *stream, all input, batchRows int) iter.Seq[batch] {
+	return func(yield func(batch) bool) {
+		for first, part := range all.parts(batchRows) {
+			next, i := batch{first: first, count: part.rows}, first/batchRows
+			if i == len(b.resident) && i < cap(b.resident) {
+				b.resident = append(b.resident, scratch{})
+				s.feed(&b.resident[i], part)
+			}
+			if i < len(b.resident) {
+				next.patterns = b.resident[i]
+			} else {
+				next.patterns = s.feedNext(&b.patterns, part)
+			}
+			if s.err != nil || !yield(next) {
+				return
+			}
+		}
 	}
 }
 
+// findMeans leaves the mean of each unit's patterns, and their count.
+func (b *somBatch) findMeans(s *stream, all input, batchRows int) {
+	units := b.config.Units()
+	s.zero(&b.counts, b.slices*units*b.cellQuads)
+	b.searchAll(s, b.search, b.batches(s, all, batchRows), func(w *workspace) { b.gather(s, w) })
+	somMean.on(s, none{}).items(units*b.cellQuads, 4*b.slices, somMeanPush{units: units, quads: b.cellQuads, slices: b.slices}, b.means, b.counts, b.logs)
+}
+
 // gather adds a batch of patterns to the means of their winners.
-func (b *somBatch) gather(s *stream, index int, batch input) {
-	patterns := &b.patterns
-	if index < len(b.resident) {
-		patterns = &b.resident[index]
-	} else {
-		s.feed(patterns, batch)
-	}
-	layout := markLayout{rowCount: batch.rows, units: b.config.Units()}
-	b.search(s, search{queries: *patterns, count: layout.rowCount, k: 1, onDevice: true})
+func (b *somBatch) gather(s *stream, w *workspace) {
+	patterns, layout := &w.patterns, markLayout{rowCount: w.count, units: b.config.Units()}
 	if quads := layout.rowCount * b.quads; b.units.gaps {
 		b.reserveMap(s, &b.pairs, 2*quads)
 		somGapsSplit.on(s, none{}).items(quads, 4, somGapsSplitPush{quads: quads}, *patterns, b.pairs)
 		patterns = &b.pairs
 	}
 	s.zero(&b.marks, layout.units*(ceilDiv(layout.rowCount, 32)+ceilDiv(layout.rowCount, summaryRows)))
-	somMark.on(s, none{}).items(layout.rowCount, 8, layout, b.units.found, b.marks)
+	somMark.on(s, none{}).items(layout.rowCount, 8, layout, w.found, b.marks)
 	somGather.on(s, none{}).items(b.slices*layout.units*b.cellQuads, 8+4*layout.rowCount/layout.units/b.slices,
 		somGatherPush{markLayout: layout, quads: b.cellQuads, slices: b.slices}, *patterns, b.marks, b.means, b.counts)
 }
 
-func (b *somBatch) mergeSlices(s *stream) {
-	units := b.config.Units()
-	somMean.on(s, none{}).items(units*b.cellQuads, 4*b.slices, somMeanPush{units: units, quads: b.cellQuads, slices: b.slices}, b.means, b.counts, b.logs)
-}
-
 func (b *somBatch) smooth(s *stream, n kernel.Neighborhood) {
+	b.units.forgetRows()
 	c := b.config
 	pass := func(alongRows bool, cells, reach int, decay float64, buffers ...scratch) {
 		push := somSmoothPush{cells: cells, quads: b.cellQuads, width: c.Width, height: c.Height, reach: reach, decay: decay, minLog: -kernel.EmptyCutoff}

@@ -16,6 +16,8 @@ type onlineStep struct {
 // maxLoneQuads is the largest map that one workgroup trains: 64 KiB, which stays in a multiprocessor's cache.
 const maxLoneQuads = 1 << 12
 
+func (m *som) fitsOneWorkgroup() bool { return m.config.Units()*m.quads <= maxLoneQuads }
+
 // onlinePlan is the shape of som_online for a map.
 type onlinePlan struct {
 	lanes, team, workgroups int
@@ -24,7 +26,7 @@ type onlinePlan struct {
 
 func (m *som) planOnline() onlinePlan {
 	const longestLoop = 1 << 12 // over a lane's quads of one unit
-	units, lone := m.config.Units(), m.config.Units()*m.quads <= maxLoneQuads
+	units, lone := m.config.Units(), m.fitsOneWorkgroup()
 	p := onlinePlan{lanes: m.shape.lanes, team: min(m.shape.unitLanes, m.quads), workgroups: 1, passes: 1}
 	if lone {
 		p.lanes = m.shape.loneLanes
@@ -46,16 +48,15 @@ func (m *som) planOnline() onlinePlan {
 
 func (m *som) Online(ctx context.Context, patterns kernel.Input[float32], steps []kernel.SOMStep) error {
 	s, c, p := m.newStream(ctx, &m.trainPacer), m.config, m.planOnline()
-	shader := somOnline
-	if m.features.SubgroupArithmetic {
-		shader = somOnlineSubgroups
-	}
+	shader := m.checkedOnlineShader(s)
+	m.units.forgetRows()
 	held := min(m.quads/p.team, m.shape.classifyQuads/2)
 	online := shader.withLanes(s, p.lanes, somOnlineConstants{latticeConstants: m.latticeConstants(), metric: c.Metric, team: p.team, gaps: m.units.gaps, held: held})
 	s.reserve(&m.partials, 4*p.workgroups)
-	s.eachBatch(&m.patterns, patterns, c.Stride(), len(steps), func(first, count int) {
+	for b := range s.batches(&m.patterns, patterns, c.Stride(), len(steps)) {
+		count := b.count
 		schedule := make([]onlineStep, count)
-		for t, step := range steps[first:][:count] {
+		for t, step := range steps[b.first:][:count] {
 			n := c.Neighborhood(step.Radius, kernel.OnlineCutoff)
 			schedule[t] = onlineStep{int32(n.HalfReach), int32(n.RowReach), float32(n.HalfDecay), float32(n.RowDecay), float32(step.Rate)}
 		}
@@ -64,8 +65,8 @@ func (m *som) Online(ctx context.Context, patterns kernel.Input[float32], steps 
 		for ; push.firstPass <= count && s.err == nil; push.firstPass = push.endPass {
 			push.endPass = min(count+1, push.firstPass+p.passes)
 			work := (push.endPass - push.firstPass) * 2 * c.Units() * m.quads / p.workgroups
-			online.groups(p.workgroups, work, push, m.patterns, m.steps, m.weights, m.partials)
+			online.groups(p.workgroups, work, push, b.patterns, m.steps, m.weights, m.partials)
 		}
-	})
+	}
 	return s.finish()
 }

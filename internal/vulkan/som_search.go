@@ -2,6 +2,7 @@ package vulkan
 
 import (
 	"context"
+	"iter"
 	"math"
 
 	"github.com/vkann/vkann/internal/kernel"
@@ -10,10 +11,9 @@ import (
 func (m *som) Search(ctx context.Context, patterns kernel.Input[float32], _ bool, found []kernel.Nearest) error {
 	s, k := m.newStream(ctx, &m.searchPacer), min(2, m.config.Units())
 	best := make([]kernel.Neighbor, k*len(found))
-	m.beginSearches(s)
-	s.eachBatch(&m.patterns, patterns, m.config.Stride(), m.units.mostQueries(k), func(first, count int) {
-		m.search(s, search{queries: m.patterns, count: count, k: k})
-		s.read(m.units.found, raw(best[k*first:][:k*count]))
+	job := m.checkedSearch(s, len(found), k)
+	m.searchAll(s, job, s.batches(&m.patterns, patterns, m.config.Stride(), m.units.mostQueries(job)), func(w *workspace) {
+		s.read(w.found, raw(best[k*w.first:][:k*w.count]))
 	})
 	err := s.finish()
 	for i := range found {
@@ -41,24 +41,11 @@ func (m *som) gapGain(x []float32) float32 {
 	return float32(gain)
 }
 
-// beginSearches points the searcher at the weights as they are now.
-func (m *som) beginSearches(s *stream) {
-	m.units.centredOn, m.units.halves.madeOn = nil, nil
-	m.units.rows.buffers[0] = m.compared(s, m.weights, m.config.Units(), &m.unitDirections)
-}
-
-func (m *som) search(s *stream, job search) {
-	job.queries = m.compared(s, job.queries, job.count, &m.patternDirections)
-	m.units.search(s, job)
-}
-
-// compared returns what a search compares: the rows themselves or, for cosine, their directions.
-func (m *som) compared(s *stream, rows scratch, count int, directions *scratch) scratch {
-	if m.config.Metric != kernel.Cosine {
-		return rows
+// searchAll searches the weights as they are now.
+func (m *som) searchAll(s *stream, job search, batches iter.Seq[batch], use func(*workspace)) {
+	if m.config.Metric == kernel.Cosine {
+		m.reserveMap(s, &m.unitDirections, m.config.Units()*m.units.quads)
 	}
-	m.reserveMap(s, directions, count*m.units.quads)
-	somDirection.on(s, somDirectionConstants{quadsPerIteration: quadsPerIteration(m.quads)}).
-		items(count, 16*m.quads, somDirectionPush{count: count, features: m.config.Features}, rows, *directions)
-	return *directions
+	m.units.rows.buffers[0] = m.units.compared(s, m.weights, m.config.Units(), &m.unitDirections)
+	m.units.searchAll(s, job, batches, use)
 }

@@ -13,17 +13,12 @@ import (
 const emptyLog = -1e30
 
 func (m *som) AddSums(ctx context.Context, patterns []float32, sums []float64) error {
-	b := m.newBatch(ctx)
+	all, units := inputOf(kernel.OnHost(patterns), m.config.Stride()), m.config.Units()
+	b := m.newBatch(ctx, all.rows)
 	defer b.close()
-	s, all, units := b.stream, inputOf(kernel.OnHost(patterns), m.config.Stride()), m.config.Units()
-	batchRows := b.plan(all.rows)
-	b.prepare(s, nil)
-	s.zero(&b.counts, b.slices*units*b.cellQuads)
-	m.beginSearches(s)
-	for _, batch := range all.parts(batchRows) {
-		b.gather(s, 0, batch)
-	}
-	b.mergeSlices(s)
+	s, batchRows := b.stream, b.plan(all.rows)
+	b.prepare(s)
+	b.findMeans(s, all, batchRows)
 	means := make([]float32, 4*units*b.cellQuads)
 	s.read(b.means, raw(means))
 	hits, err := m.Hits()
@@ -39,7 +34,7 @@ func (m *som) AddSums(ctx context.Context, patterns []float32, sums []float64) e
 }
 
 func (m *som) Update(ctx context.Context, sums []float64, radius float64) error {
-	b := m.newBatch(ctx)
+	b := m.newBatch(ctx, 0)
 	defer b.close()
 	means, logs := make([]float32, 4*m.config.Units()*b.cellQuads), make([]float32, m.config.Units())
 	for unit := range logs {
@@ -51,7 +46,7 @@ func (m *som) Update(ctx context.Context, sums []float64, radius float64) error 
 		}
 	}
 	b.slices = 1
-	b.prepare(b.stream, nil)
+	b.prepare(b.stream)
 	b.stream.upload(&b.means, raw(means))
 	b.stream.upload(&b.logs, raw(logs))
 	b.smooth(b.stream, m.config.Neighborhood(radius, kernel.BatchCutoff))

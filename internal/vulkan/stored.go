@@ -1,6 +1,8 @@
 package vulkan
 
 import (
+	"iter"
+
 	"github.com/vkann/vkann/internal/kernel"
 )
 
@@ -15,7 +17,7 @@ type stored struct {
 
 // The sizes of glsl/scan_tiles.glsl.
 const (
-	tileLanes, tileQueries, tileRows, tileAcross = 128, 128, 64, 8
+	tileLanes, tileRows, tileAcross = 128, 64, 8
 	// minTileQuads is what the shader needs, and maxTileQuads keeps its loops short and a product's error small.
 	minTileQuads, maxTileQuads = 3, 1 << 12
 )
@@ -24,6 +26,9 @@ const (
 func (t stored) suitsTiles(rows int) bool {
 	return t.shape.scanTiles && t.quads >= minTileQuads && t.quads <= maxTileQuads && rows >= tileRows/4
 }
+
+// tileQueries is the number of queries in a workgroup of scan_tiles.glsl.
+func (t stored) tileQueries() int { return t.shape.tileHeld * tileLanes / tileAcross }
 
 // maxTileRows is the longest segment that fits the loops of scan_tiles.glsl.
 func (t stored) maxTileRows() int { return tileRows * (maxLoopIterations / (2*t.quads + 6)) }
@@ -54,14 +59,19 @@ func (t stored) summed() kernel.Metric {
 	return t.metric
 }
 
-// eachBatch puts the patterns in buffer a batch at a time, and calls work to record what is done with each. most bounds a batch's
-// rows.
-func (s *stream) eachBatch(buffer *scratch, patterns kernel.Input[float32], stride, most int, work func(first, count int)) {
-	for first, batch := range inputOf(patterns, stride).parts(min(chunkBytes/4/stride, most)) {
-		if s.err != nil {
-			return
+// batch is some of a call's patterns, on the device.
+type batch struct {
+	patterns     scratch
+	first, count int
+}
+
+// batches feeds patterns to the device, up to most of them at a time. It ends at the stream's first error.
+func (s *stream) batches(ring *inputRing, patterns kernel.Input[float32], stride, most int) iter.Seq[batch] {
+	return func(yield func(batch) bool) {
+		for first, part := range inputOf(patterns, stride).parts(min(chunkBytes/4/stride, most)) {
+			if s.err != nil || !yield(batch{s.feedNext(ring, part), first, part.rows}) {
+				return
+			}
 		}
-		s.feed(buffer, batch)
-		work(first, batch.rows)
 	}
 }

@@ -20,9 +20,6 @@ type stream struct {
 	repeating     bool   // the commands will be replayed, and are submitted whole
 }
 
-// load is the size of some commands.
-type load struct{ work, commands int }
-
 // maxCommands bounds one submission.
 const maxCommands = 2 * maxStepsPerSubmission
 
@@ -33,17 +30,17 @@ func (b *backend) newStream(ctx context.Context, p *pacer) *stream {
 	return &stream{backend: b, inFlight: inFlight{ctx: ctx, pacer: p, timed: &b.clock, err: ctx.Err()}, commands: b.device.NewCommands()}
 }
 
-func (s *stream) add(work int) {
-	s.open = load{s.open.work + work, s.open.commands + 1}
-	s.total = load{s.total.work + work, s.total.commands + 1}
+func (s *stream) add(command load) {
+	command.commands = 1
+	s.open, s.total = s.open.plus(command), s.total.plus(command)
 }
 
-// dispatch runs count workgroups, in as many dispatches as the budget and the device's limit need.
-func (s *stream) dispatch(p program, count, workEach int, push any, ranges []vk.Range) {
+// dispatch runs count workgroups that each have a load, in as many dispatches as the budget and the device's limit need.
+func (s *stream) dispatch(p program, count int, each load, push any, ranges []vk.Range) {
 	for first := 0; first < count && s.err == nil; {
-		s.makeRoom((count - first) * workEach)
-		part := min(count-first, s.device.Limits().Workgroups[0], s.partGroups(max(1, workEach)))
-		s.dispatchWhole(p, groups(part), part*workEach, pack(streamPush{first}, push), ranges)
+		s.makeRoom((count - first) * each.atMost())
+		part := min(count-first, s.device.Limits().Workgroups[0], s.partGroups(max(1, each.atMost())))
+		s.dispatchWhole(p, groups(part), load{work: part * each.work, uncertain: part * each.uncertain}, pack(streamPush{first}, push), ranges)
 		first += part
 	}
 }
@@ -55,17 +52,21 @@ func (s *stream) partGroups(workEach int) int {
 }
 
 // dispatchWhole records one dispatch, which the caller has kept within about a budget.
-func (s *stream) dispatchWhole(p program, workgroups [3]int, work int, push []byte, ranges []vk.Range) {
-	s.makeRoom(work)
-	if s.err == nil {
-		p.record(s.commands, workgroups, work, push, ranges)
-		s.add(work + stepOverhead/2)
+func (s *stream) dispatchWhole(p program, workgroups [3]int, size load, push []byte, ranges []vk.Range) {
+	s.makeRoom(size.atMost())
+	if s.err != nil {
+		return
+	}
+	s.commands.Dispatch(p.compiled, workgroups, push, ranges...)
+	s.add(size.plus(load{work: stepOverhead / 2}))
+	if s.trace != nil {
+		s.trace(Dispatch{p.shader, workgroups[0] * workgroups[1] * workgroups[2], size.work, s.checking != ""})
 	}
 }
 
 // makeRoom submits what is recorded, if the given work would not fit in the same submission.
 func (s *stream) makeRoom(work int) {
-	if s.repeating || s.open.work == 0 || s.open.work+work <= s.pacer.budget() && s.open.commands < maxCommands {
+	if s.repeating || s.open.work == 0 || s.open.atMost()+work <= s.pacer.budget() && s.open.commands < maxCommands {
 		return
 	}
 	full := s.open.work >= s.pacer.budget()/2
@@ -84,7 +85,7 @@ func (s *stream) repeat(times int, step func()) {
 	}
 	before := s.total
 	step() // which also reserves its buffers
-	one := load{max(1, s.total.work-before.work), max(1, s.total.commands-before.commands)}
+	one := load{work: max(1, s.total.work-before.work), commands: max(1, s.total.commands-before.commands)}
 	const listCommands = 128 // enough to hide the cost of a submission
 	fitting := func() int { return min(s.pacer.budget()/one.work, ceilDiv(listCommands, one.commands)) }
 	for times--; times > 0 && s.err == nil; {
@@ -100,18 +101,18 @@ func (s *stream) repeat(times int, step func()) {
 			step()
 		}
 		s.repeating = false
-		list, work := s.take()
+		list, size := s.take()
 		for ; times >= steps && s.err == nil && steps <= 2*fitting() && fitting() < 2*steps; times -= steps {
-			s.start(list, work)
+			s.start(list, size)
 		}
 	}
 }
 
 // take ends the recording of a submission.
-func (s *stream) take() (commands *vk.Commands, work int) {
-	commands, work = s.commands, s.open.work
+func (s *stream) take() (commands *vk.Commands, size load) {
+	commands, size = s.commands, s.open
 	s.commands, s.open, s.transferBytes = s.device.NewCommands(), load{}, [2]int{}
-	return commands, work
+	return commands, size
 }
 
 // submit starts what is recorded, and does not wait for it.

@@ -38,7 +38,7 @@ func (s *stream) zero(buffer *scratch, words int) {
 	s.reserve(buffer, words)
 	if s.err == nil {
 		s.commands.Fill(buffer.Range(0, 4*words), 0)
-		s.add(0)
+		s.add(load{})
 	}
 }
 
@@ -58,7 +58,7 @@ func (s *stream) recordable(dir direction, data []byte) bool {
 	}
 	if !alone {
 		s.transferBytes[dir] += len(data)
-		s.add(0)
+		s.add(load{})
 	}
 	return !alone
 }

@@ -34,7 +34,7 @@ func (k streamKernel[Push]) groups(count, workEach int, push Push, buffers ...sc
 
 // groupsOver binds parts of buffers.
 func (k streamKernel[Push]) groupsOver(count, workEach int, push Push, ranges ...vk.Range) {
-	k.stream.dispatch(k.compiled, count, workEach, push, ranges)
+	k.stream.dispatch(k.compiled, count, load{work: workEach}, push, ranges)
 }
 
 // items runs an invocation for each of count items.
@@ -42,12 +42,7 @@ func (k streamKernel[Push]) items(count, workEach int, push Push, buffers ...scr
 	k.groups(ceilDiv(count, k.lanes), workEach*k.lanes, push, buffers...)
 }
 
-// indirect runs the workgroups that three words on the device ask for.
-func (k streamKernel[Push]) indirect(workgroups vk.Range, work int, push Push, buffers ...scratch) {
-	s := k.stream
-	s.makeRoom(work)
-	if s.err == nil {
-		s.commands.DispatchIndirect(k.compiled.compiled, workgroups, pack(streamPush{}, push), s.whole(buffers)...)
-		s.add(work + stepOverhead/2)
-	}
+// uncertain runs count workgroups, each of which finds anything from no work to mostEach.
+func (k streamKernel[Push]) uncertain(count, mostEach int, push Push, buffers ...scratch) {
+	k.stream.dispatch(k.compiled, count, load{uncertain: mostEach}, push, k.stream.whole(buffers))
 }

@@ -15,7 +15,7 @@ import (
 
 // openBackend opens a device under the validation layer until the test ends.
 func openBackend(t *testing.T, options Options) *backend {
-	options.Validate = true
+	options.Validate, options.Unchecked = true, true
 	b := expect.Must(Open(0, options))
 	t.Cleanup(func() { expect.Must(0, b.Close()) })
 	return b.(*backend)
@@ -77,7 +77,7 @@ func TestAPretendedGPUShowsItsDispatchesAndIsWaitedForOnce(t *testing.T) {
 	s := b.newStream(t.Context(), new(pacer))
 	idle(s, new([2]scratch), 10*528, multiprocessorBudget/4)
 	expect.Must(0, s.finish())
-	expect.Equal(t, traced, slices.Repeat([]Dispatch{{"ceiling", 528, 132 * multiprocessorBudget}}, 10))
+	expect.Equal(t, traced, slices.Repeat([]Dispatch{{"ceiling", 528, 132 * multiprocessorBudget, false}}, 10))
 	c := b.Counters()
 	expect.Equal(t, []int{b.shape.fullGroups, c.Submissions, c.Dispatches, c.Workgroups, c.Waits}, []int{264, 10, 10, 5280, 1})
 }

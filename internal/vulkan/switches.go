@@ -11,7 +11,7 @@ func ParseSwitches(list string) (options Options, _ error) {
 	switches := map[string]*bool{
 		"": new(bool), "validate": &options.Validate, "staging": &options.ForceStaging,
 		"minimum-limits": &options.MinimumLimits, "gpu-shape": &options.GPUShape,
-		"no-subgroups": &options.NoSubgroups, "no-cooperative-matrices": &options.NoCooperativeMatrices,
+		"no-subgroups": &options.NoSubgroups, "no-cooperative-matrices": &options.NoCooperativeMatrices, "unchecked": &options.Unchecked,
 	}
 	for word := range strings.SplitSeq(list, ",") {
 		number, isCount := strings.CutPrefix(word, "multiprocessors=")
@@ -23,7 +23,7 @@ func ParseSwitches(list string) (options Options, _ error) {
 			options.Multiprocessors = int(count)
 		default:
 			return options, fmt.Errorf("VKANN_VULKAN has %q: want validate, staging, minimum-limits, gpu-shape, "+
-				"no-subgroups, no-cooperative-matrices or multiprocessors=N", word)
+				"no-subgroups, no-cooperative-matrices, unchecked or multiprocessors=N", word)
 		}
 	}
 	return options, nil

@@ -95,9 +95,10 @@ func (b *backend) sizeTrial(ctx context.Context, s setting) (trial, []float32, e
 }
 
 func (b *backend) try(ctx context.Context, run trial, c candidate) ([]float32, time.Duration, error) {
-	defer func(kept shape) { b.shape = kept }(b.shape)
-	c.apply(&b.shape)
+	trying := *b
+	trying.verdicts = nil // tuning compares the results itself
+	c.apply(&trying.shape)
 	var elapsed time.Duration
-	results, err := run(ctx, b, &elapsed)
+	results, err := run(ctx, &trying, &elapsed)
 	return results, elapsed, err
 }

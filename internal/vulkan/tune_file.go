@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/vkann/vkann/internal/base/cachefolder"
 	"github.com/vkann/vkann/vk"
 )
 
@@ -62,7 +63,7 @@ func (t tuning) save() error {
 	}
 	text, err := json.MarshalIndent(t, "", "  ")
 	if err == nil {
-		err = writeCached(t.path, append(text, '\n'))
+		err = cachefolder.Write(t.path, append(text, '\n'))
 	}
 	if err != nil {
 		return fmt.Errorf("saving the tuning: %w", err)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/vkann/vkann/internal/kernel"
+	"github.com/vkann/vkann/internal/kernel/conformance"
 )
 
 // vision keeps its buffers from frame to frame.
@@ -57,12 +58,14 @@ func (v *vision) inStrips(s *stream, window streamKernel[windowPush], f kernel.F
 
 func (v *vision) Windows(ctx context.Context, f kernel.Frame, from, to int, features []float32) error {
 	s := v.newStream(ctx, &v.pacer)
+	s.check(visionVariant(conformance.SmallWindows()))
 	return v.inStrips(s, windowFeatures.on(s, none{}), f, from, to, kernel.WindowFeatures, raw(features))
 }
 
 func (v *vision) BandWindows(ctx context.Context, p kernel.Patch, features []float32) error {
 	const readsPerItem = 2 * 49
 	s, rowResults := v.newStream(ctx, &v.pacer), p.Width*p.Features()
+	s.check(visionVariant(conformance.SmallBandWindows()))
 	strip := max(1, min(v.blockValues, maxLayerValues)/rowResults)
 	for first := 0; first < p.Height; first += strip {
 		rows := min(strip, p.Height-first)
@@ -76,6 +79,7 @@ func (v *vision) BandWindows(ctx context.Context, p kernel.Patch, features []flo
 }
 
 func (v *vision) fused(s *stream, tracking bool) streamKernel[windowPush] {
+	s.check(visionVariant(conformance.SmallPixelNets(v.layers, min(v.nets, 2))))
 	return windowNet.on(s, windowNetConstants{smallNetConstants: netConstants(v.layers), tracking: tracking})
 }
 
@@ -101,6 +105,7 @@ func (v *vision) Locate(ctx context.Context, levels kernel.Levels, reach int) (k
 }
 
 func (v *vision) locate(s *stream, width, height, reach int) (kernel.Spot, error) {
+	s.check(visionVariant(conformance.SmallLocate()))
 	perLane := v.shape.reducePerLane
 	peaks := ceilDiv(width*height, perLane*v.shape.lanes)
 	push := locatePush{width: width, height: height, reach: reach, perLane: perLane, peakCount: peaks}

@@ -29,30 +29,46 @@ type Options struct {
 	Trace func(Dispatch)
 	// Built, if set, is told of each pipeline as it is compiled.
 	Built func(shader string, constants []uint32)
-	// CacheFolder, if set, keeps compiled pipelines and tuning between runs.
+	// CacheFolder, if set, keeps compiled pipelines, tuning and the outcomes of checks between runs.
 	CacheFolder string
+	// Unchecked trusts the driver: no kernel is compared with the reference before its first use.
+	Unchecked bool
+	// Warn, if set, is told when a fast path fails its check, and is turned off.
+	Warn func(error)
 }
 
+// backend is an open device, and the way that kernels use it. A check runs on a copy that uses it in another way.
 type backend struct {
+	*opened
+	shape shape
+	// features are what kernels may use. Multiprocessors is never 0.
+	features vk.Features
+	// verdicts is nil if nothing is to be checked.
+	verdicts *verdicts
+	// checking names the kernel whose check this copy runs.
+	checking string
+}
+
+// opened is what all copies of a back end share.
+type opened struct {
 	device *vk.Device
 	index  int
-	shape  shape
 	cache  diskCache
 	tuning tuning
 	trace  func(Dispatch)
 	built  func(shader string, constants []uint32)
-	// features are what kernels may use. Multiprocessors is never 0.
-	features   vk.Features
+	warn   func(error)
+
 	firstPacer pacer
 	// blockValues bounds a block of a matrix, a group of nets' state and a chunk of rows.
 	blockValues int
 
-	chain productChain
-	clock kernel.Clock
+	chain    productChain
+	products hostProducts
+	clock    kernel.Clock
 
 	mu        sync.Mutex
 	pipelines map[pipelineKey]program
-	products  pacer // as the last call of Multiply left it
 }
 
 // Open opens the device at an index of vk.Devices.
@@ -67,11 +83,19 @@ func Open(index int, options Options) (kernel.Backend, error) {
 	if err := checkDriver(device.Info()); err != nil {
 		return nil, errors.Join(err, device.Close())
 	}
-	b := &backend{device: device, index: index, cache: cache, trace: options.Trace, built: options.Built, pipelines: map[pipelineKey]program{}}
+	b := &backend{opened: &opened{
+		device: device, index: index, cache: cache, trace: options.Trace, built: options.Built, warn: options.Warn, pipelines: map[pipelineKey]program{},
+	}}
 	b.blockValues = cmp.Or(options.BlockValues, min(largestBinding(device)/4, maxBlockValues))
 	b.fitDevice(options)
 	b.tuning = openTuning(options.CacheFolder, device, b.shape)
 	b.shape, _ = b.tuning.shape()
+	if !options.Unchecked {
+		b.verdicts = openVerdicts(options.CacheFolder, b)
+	}
+	if err := b.checkAtOpening(); err != nil {
+		return nil, errors.Join(err, b.Close())
+	}
 	return b, nil
 }
 
@@ -122,12 +146,6 @@ func oneIf(on bool) int {
 func ceilDiv(n, d int) int { return (n + d - 1) / d }
 
 func groups(x int) [3]int { return [3]int{x, 1, 1} }
-
-// HasGPU reports whether the best Vulkan device is hardware. It may still fail to open.
-func HasGPU() bool {
-	devices, err := vk.Devices()
-	return err == nil && devices[0].Kind != vk.Software
-}
 
 // checkDriver refuses a driver that is known to miscompile the shaders.
 func checkDriver(info vk.Info) error {

@@ -41,7 +41,7 @@ func multiplyOnDevice(ctx context.Context, device *nets.Device, p kernel.Product
 
 // multiplyInto uploads an operand that is on the host, for this product alone.
 func multiplyInto(ctx context.Context, device *nets.Device, p kernel.Product, operands [2]nets.Matrix, bias []float32, c nets.Matrix) error {
-	backend := (*kernel.Handle)(device).Backend()
+	backend := (*kernel.Handle)(device).Inner()
 	if model.KernelMatrix(c) == nil {
 		return backend.Multiply(ctx, p, operands[0].Values, operands[1].Values, bias, c.Values)
 	}

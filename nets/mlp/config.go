@@ -150,7 +150,8 @@ func (c Config) withDefaults() Config {
 
 const usualBatch = 200
 
-func (c Config) batch(rows int) int {
+// BatchRows is the number of rows in a step, when training has this many.
+func (c Config) BatchRows(rows int) int {
 	if c.Batch == FullBatch || c.Batch == 0 && c.Optimizer == RPROP {
 		return rows
 	}
@@ -160,7 +161,7 @@ func (c Config) batch(rows int) int {
 func (c Config) training(layers kernel.Layers, nets, rows int) kernel.MLPTraining {
 	optimizer := slices.Index(optimizers, c.Optimizer)
 	return kernel.MLPTraining{
-		Layers: layers, Nets: nets, Rows: rows, Batch: c.batch(rows), Optimizer: kernel.Optimizer(optimizer),
+		Layers: layers, Nets: nets, Rows: rows, Batch: c.BatchRows(rows), Optimizer: kernel.Optimizer(optimizer),
 		Rate: cmp.Or(c.Rate, defaultRates[optimizer]), Momentum: c.Momentum, L2: c.L2, Scheme: kernel.Scheme(slices.Index(schemes, c.Scheme)),
 	}
 }

@@ -81,7 +81,7 @@ type stopping struct {
 func (c Config) stopping(rows int) stopping {
 	rows = max(1, rows)
 	// A larger batch counts as several steps, so that the budget bounds the rows presented too.
-	perEpoch := ceilDiv(rows, min(c.batch(rows), usualBatch))
+	perEpoch := ceilDiv(rows, min(c.BatchRows(rows), usualBatch))
 	return stopping{
 		budget: max(UsualEpochs, budgetSteps/perEpoch), first: ceilDiv(minSteps, perEpoch), blind: max(UsualEpochs, blindSteps/perEpoch),
 		patience: cmp.Or(c.Patience, max(usualPatience, ceilDiv(patienceSteps, perEpoch))), ownPatience: c.Patience == 0,

@@ -76,10 +76,8 @@ func (a *artTraining) complete(t *Trainer) error {
 	return a.config.Check()
 }
 
-// cost guesses at the number of categories, which is not known beforehand.
-func (a *artTraining) cost(rows, features, _ float64) float64 {
-	return 4 * rows * float64(a.config.Epochs) * features * min(rows, 500)
-}
+// work depends on the number of categories, which shows only as they are learned.
+func (*artTraining) work(DataSize) nets.Work { return nets.Work{} }
 
 func (a *artTraining) train(ctx context.Context, _ *Trainer, device *nets.Device, data nets.Data, notes *Notes) (nets.Predictor, error) {
 	m, report, err := a.learn(ctx, device, data, a.config)

@@ -109,11 +109,3 @@ func (b *BulkClassifier) ClassifyPixels(ctx context.Context, x nets.Matrix) (net
 
 // Close frees what the classifier holds on its device.
 func (b *BulkClassifier) Close() error { return b.classifier.Close() }
-
-// BulkCost is roughly the arithmetic operations that a [BulkClassifier] takes for the rows or pixels of some files, for [nets.OpenFor].
-func (d *Description) BulkCost(rows float64, files int, extras Extras) float64 {
-	if d.cachesColors(extras) && d.model.Schema().Pattern == nets.Pixel {
-		rows = min(rows, mostColors*float64(files))
-	}
-	return rows * d.RowCost
-}

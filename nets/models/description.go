@@ -16,7 +16,7 @@ type Description struct {
 	Kind Kind
 	// Summary gives its size in a few words, such as "12 categories", and Method explains how it works.
 	Summary, Method string
-	// RowCost is roughly the arithmetic operations that answering one row takes, for [nets.OpenFor].
+	// RowCost is roughly the arithmetic operations that answering one row takes.
 	RowCost float64
 	Legend  Legend
 	// Parameters holds the settings of its training, as values that encode as JSON objects. A later field replaces one of the same name.

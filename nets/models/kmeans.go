@@ -73,13 +73,15 @@ func (k *kMeansTraining) complete(t *Trainer) error {
 	return k.config.Check()
 }
 
-func (k *kMeansTraining) cost(rows, features, _ float64) float64 {
+func (k *kMeansTraining) work(size DataSize) nets.Work {
 	const usualSteps = 40
 	clusters := k.config.Clusters
 	if clusters == kmeans.AutoClusters { // whose trials are too small to gain from a GPU
 		clusters = kmeans.DefaultConfig().Clusters
 	}
-	return 3 * rows * features * float64(clusters) * float64(k.config.Restarts*min(usualSteps, k.config.Epochs))
+	work := size.batchEpochs(float64(k.config.Restarts*min(usualSteps, k.config.Epochs)), float64(clusters))
+	work.Skipped = work.Operations / 2 // the cores pass over rows whose bounds show that they stay
+	return work
 }
 
 func (k *kMeansTraining) train(ctx context.Context, t *Trainer, device *nets.Device, data nets.Data, notes *Notes) (nets.Predictor, error) {

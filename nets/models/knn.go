@@ -45,7 +45,7 @@ func (k *knnTraining) shared() (*nets.Schedule, *nets.Scale) { return &k.schedul
 
 func (k *knnTraining) complete(*Trainer) error { return k.config.Check() }
 
-func (*knnTraining) cost(_, _, _ float64) float64 { return 0 }
+func (*knnTraining) work(DataSize) nets.Work { return nets.Work{} }
 
 func (k *knnTraining) train(ctx context.Context, _ *Trainer, device *nets.Device, data nets.Data, _ *Notes) (nets.Predictor, error) {
 	m, _, err := k.learn(ctx, device, data, k.config)

@@ -152,12 +152,24 @@ func (n *mlpTraining) warnOfUnusedSettings(t *Trainer) {
 	}
 }
 
-func (n *mlpTraining) cost(rows, inputs, classes float64) float64 {
-	weights := 0.0
-	for _, size := range n.config.Hidden {
-		weights, inputs = weights+inputs*float64(size), float64(size)
+func (n *mlpTraining) work(size DataSize) nets.Work {
+	weights, inputs := 0.0, float64(size.Features)
+	for _, neurons := range append(slices.Clone(n.config.Hidden), max(1, size.Classes)) {
+		weights, inputs = weights+inputs*float64(neurons), float64(neurons)
 	}
-	return 6 * rows * float64(n.config.MostEpochs(int(rows))) * float64(n.config.Restarts) * (weights + inputs*max(1, classes))
+	weights *= float64(n.config.Restarts)
+	epochs := float64(n.config.MostEpochs(size.Rows))
+	if n.config.Epochs == 0 || n.config.Validation != 0 {
+		const usuallyRun = 30 // before stopping early
+		epochs = min(epochs, usuallyRun)
+	}
+	batches := epochs * math.Ceil(float64(size.Rows)/float64(max(1, n.config.BatchRows(size.Rows))))
+	// A batch has about four dispatches for each layer. A small net has none, and its one workgroup takes as long over its barriers.
+	work := nets.Work{Operations: 6 * epochs * float64(size.Rows) * weights, Steps: batches * float64(4*len(n.config.Hidden)+6), Bytes: size.bytes(epochs)}
+	if size.Streamed { // the gradient comes to the host, and goes back
+		work = work.Plus(nets.Work{Waits: 2, Bytes: 8 * weights}.Times(batches))
+	}
+	return work
 }
 
 func (n *mlpTraining) train(ctx context.Context, t *Trainer, device *nets.Device, data nets.Data, notes *Notes) (nets.Predictor, error) {

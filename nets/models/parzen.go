@@ -58,17 +58,17 @@ func (p *parzenTraining) complete(t *Trainer) error {
 	return p.config.Check()
 }
 
-// cost counts the rows that are left out in turn, to choose sigma and the threshold.
-func (p *parzenTraining) cost(rows, features, _ float64) float64 {
+// work counts the rows that are left out in turn, to choose sigma and the threshold.
+func (p *parzenTraining) work(size DataSize) nets.Work {
 	const widthsTried, leftOut, leftOutForThreshold = 14, 4000, 50_000
-	queries := 0.0
+	rows, queries := float64(size.Rows), 0.0
 	if p.config.Sigma == 0 {
 		queries = widthsTried * min(rows, leftOut)
 	}
 	if p.config.Contamination > 0 {
 		queries += min(rows, leftOutForThreshold)
 	}
-	return 3 * queries * rows * features
+	return nets.Work{Operations: 3 * queries * size.values(), Bytes: 4 * size.values()}
 }
 
 func (p *parzenTraining) train(ctx context.Context, _ *Trainer, device *nets.Device, data nets.Data, notes *Notes) (nets.Predictor, error) {

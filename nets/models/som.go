@@ -112,10 +112,16 @@ func (s *somTraining) complete(t *Trainer) error {
 	return c.Check()
 }
 
-// cost guesses at a grid and a number of epochs that are left to be chosen.
-func (s *somTraining) cost(rows, features, _ float64) float64 {
+// work guesses at a grid and a number of epochs that are left to be chosen.
+func (s *somTraining) work(size DataSize) nets.Work {
+	rows := float64(size.Rows)
 	units, epochs := cmp.Or(float64(s.config.Width*s.config.Height), min(900, 5*math.Sqrt(rows))), float64(cmp.Or(s.config.Epochs, 40))
-	return 3 * rows * epochs * units * features
+	if s.config.Mode == som.Batch {
+		return size.batchEpochs(epochs, units)
+	}
+	// A GPU searches and moves the whole map for each row. The cores move only the winner's neighbourhood.
+	search := 3 * epochs * units * size.values()
+	return nets.Work{Operations: 2 * search, Skipped: search, Steps: epochs * rows, Bytes: 4 * epochs * size.values()}
 }
 
 func (s *somTraining) train(ctx context.Context, t *Trainer, device *nets.Device, data nets.Data, notes *Notes) (nets.Predictor, error) {

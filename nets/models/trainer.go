@@ -101,8 +101,8 @@ type training interface {
 	shared() (*nets.Schedule, *nets.Scale)
 	// complete follows the last setting. It fills in the defaults that depend on other settings, and checks the whole.
 	complete(*Trainer) error
-	// cost is roughly the arithmetic operations that training takes.
-	cost(rows, features, classes float64) float64
+	// work is roughly what training is sure to take.
+	work(size DataSize) nets.Work
 	train(ctx context.Context, t *Trainer, device *nets.Device, data nets.Data, notes *Notes) (nets.Predictor, error)
 }
 
@@ -209,15 +209,6 @@ func (t *Trainer) warnIfSeedGiven(why any) {
 	if t.rowsPerClass == 0 && !t.options.Folded && !t.options.Repeated {
 		t.warnIfGiven(why, "seed")
 	}
-}
-
-// Cost is roughly the arithmetic operations that training takes on data of this size, for [nets.OpenFor].
-func (t *Trainer) Cost(rows, features, classes int) float64 {
-	const usualRounds = 3
-	if t.rowsPerClass > 0 && classes > 0 {
-		rows = min(rows, usualRounds*classes*t.rowsPerClass)
-	}
-	return t.training.cost(float64(rows), float64(features), float64(classes))
 }
 
 // Train learns from the data, or from samples of it if the settings ask for that.

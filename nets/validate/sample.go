@@ -47,11 +47,6 @@ func newSample(m nets.Predictor, mostRows int) *Sample {
 	return &Sample{model: m, rows: reservoir.New(mostRows, features), mostRows: mostRows}
 }
 
-// Cost is roughly the arithmetic operations that Importance takes after a number of rows, for [nets.OpenFor].
-func (s *Sample) Cost(rows float64) float64 {
-	return min(rows, float64(s.mostRows)) * importanceRepeats * float64(len(s.model.Schema().Sources())) * models.Describe(s.model).RowCost
-}
-
 // Add offers more rows. Of data with labels or targets, it takes only the rows that have them.
 func (s *Sample) Add(part nets.Data) {
 	for row := range part.Rows {

@@ -134,13 +134,13 @@ func isRepeatable(kind models.Kind, name string) bool {
 	return slices.ContainsFunc(kind.Settings(), func(s models.Setting) bool { return s.Name == name && s.Repeatable })
 }
 
-// Cost is roughly the arithmetic operations that the search takes on data of this size, for [nets.OpenFor].
-func (s *GridSearch) Cost(folds, rows, features, classes int) (sum float64) {
-	heldOutCost := float64(rows) * float64(rows) * float64(features) / 10 // k-NN and Parzen do their work on the held-out rows
+// Job describes the search on data of this size, for [nets.OpenFor].
+func (s *GridSearch) Job(folds int, size models.DataSize) nets.Job {
+	job := nets.Job{OpenEnded: true}
 	for _, trainer := range s.Trainers {
-		sum += float64(folds) * max(trainer.Cost(rows, features, classes), heldOutCost)
+		job.Work = job.Work.Plus(trainer.Job(size).Work.Times(float64(folds)))
 	}
-	return sum
+	return job
 }
 
 // Run scores the trials, and returns the best model, as [Tune] does. The notes are of its training, and of any trials that failed.

@@ -4,6 +4,7 @@
 package vktest
 
 import (
+	"slices"
 	"sync"
 	"testing"
 	"unsafe"
@@ -24,10 +25,16 @@ type Call struct {
 	Command string
 	Args    [6]uintptr
 	address uintptr
+	earlier []func(Call) int32
 }
 
-// Real has the driver answer the call.
+// Real has the stand-in that was there before answer the call, or else the driver.
 func (c Call) Real() int32 {
+	if last := len(c.earlier) - 1; last >= 0 {
+		standIn := c.earlier[last]
+		c.earlier = c.earlier[:last]
+		return standIn(c)
+	}
 	result := dl.Call(c.address, c.Args[:]...)
 	return int32(result)
 }
@@ -42,8 +49,8 @@ type entry struct {
 
 var (
 	mu        sync.Mutex
-	standIns  = map[string]func(Call) int32{}
-	callbacks = map[entry]uintptr{} // which are never freed
+	standIns  = map[string][]func(Call) int32{} // oldest first
+	callbacks = map[entry]uintptr{}             // which are never freed
 )
 
 func init() { abi.Intercept = intercept }
@@ -53,13 +60,13 @@ func Replace(t testing.TB, standIn func(Call) int32, commands ...string) {
 	mu.Lock()
 	defer mu.Unlock()
 	for _, command := range commands {
-		standIns[command] = standIn
+		standIns[command] = append(slices.Clip(standIns[command]), standIn)
 	}
 	t.Cleanup(func() {
 		mu.Lock()
 		defer mu.Unlock()
 		for _, command := range commands {
-			delete(standIns, command)
+			standIns[command] = standIns[command][:len(standIns[command])-1]
 		}
 	})
 }
@@ -67,19 +74,16 @@ func Replace(t testing.TB, standIn func(Call) int32, commands ...string) {
 func intercept(command string, address uintptr) uintptr {
 	mu.Lock()
 	defer mu.Unlock()
-	if standIns[command] == nil || address == 0 {
+	if len(standIns[command]) == 0 {
 		return address
 	}
 	key := entry{command, address}
 	if callbacks[key] == 0 {
 		callbacks[key] = dl.Callback(func(a, b, c, d, e, f uintptr) uintptr {
 			mu.Lock()
-			standIn := standIns[command]
+			call := Call{command, [...]uintptr{a, b, c, d, e, f}, address, standIns[command]}
 			mu.Unlock()
-			if standIn == nil {
-				standIn = Call.Real
-			}
-			return uintptr(standIn(Call{command, [...]uintptr{a, b, c, d, e, f}, address}))
+			return uintptr(call.Real())
 		})
 	}
 	return callbacks[key]

@@ -1,5 +1,5 @@
-// Package conformance runs every kernel of a back end against cpuref. The tests
-// and `vkann check` share it.
+// Package conformance runs every kernel of a back end against cpuref. The tests and `vkann check` share
+// the whole suite. The Vulkan back end runs the small cases on itself, before it first uses a kernel.
 package conformance
 
 import (
@@ -44,6 +44,9 @@ func (c Case) Run(ctx context.Context, backend kernel.Backend) error {
 	seed.Write([]byte(c.Name))
 	return c.run(trial{ctx, backend, cpuref.New(), rand.New(rand.NewPCG(seed.Sum64(), 0))})
 }
+
+// WithOtherValues returns the case with other random numbers.
+func (c Case) WithOtherValues() Case { return Case{c.Name + ", again", c.run} }
 
 // onBoth runs the same work on the back end and on the reference.
 func onBoth[T any](t trial, work func(kernel.Backend) (T, error)) (got, want T, _ error) {

@@ -130,13 +130,18 @@ func (t trial) badValues() (err error) {
 	return err
 }
 
-// scalings compares the summaries, and then patterns that are scaled by the reference's.
-func (t trial) scalings(m matrixPair) error {
+// summaries returns the reference's.
+func (t trial) summaries(m matrixPair) ([]kernel.Summary, error) {
 	got, want, err := onPair(m, func(m kernel.Matrix) ([]kernel.Summary, error) { return m.Summarize(t.ctx) })
-	err = errors.Join(err, alike("the summaries", got, want, func(a, b kernel.Summary) bool {
+	return want, errors.Join(err, alike("the summaries", got, want, func(a, b kernel.Summary) bool {
 		return a.Least == b.Least && a.Greatest == b.Greatest && a.Origin == b.Origin &&
 			math.Abs(a.Sum-b.Sum) <= 1e-12*math.Sqrt(b.Squares*float64(m.rows)) && math.Abs(a.Squares-b.Squares) <= 1e-12*b.Squares
 	}))
+}
+
+// scalings compares the summaries, and then patterns that are scaled by the reference's.
+func (t trial) scalings(m matrixPair) error {
+	want, err := t.summaries(m)
 	err = errors.Join(err, t.groupSums(m, want))
 	standard := kernel.Scaled{Count: m.rows, Gain: 1, Stride: kernel.Stride(m.cols)}
 	for _, c := range want {

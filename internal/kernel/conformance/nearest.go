@@ -71,7 +71,7 @@ func searchCases() (cases []Case) {
 		cases = append(cases, Case{"nearest/" + c.name, c.check})
 	}
 	for _, c := range manhattanCases {
-		cases = append(cases, Case{"nearest/manhattan/" + c.name, func(t trial) error { return c.checkBy(t, kernel.Manhattan) }})
+		cases = append(cases, Case{"nearest/manhattan/" + c.name, func(t trial) error { return c.checkBy(t, kernel.Manhattan, 1) }})
 	}
 	for _, c := range wideMapCases {
 		cases = append(cases, Case{"som/search/" + c.name, c.asMap(kernel.Euclidean)})
@@ -87,15 +87,15 @@ func sameDistance(got, want float32) bool {
 	return math.Abs(float64(got)-float64(want)) <= 1e-5*float64(want)+0x1p-125
 }
 
-func (c nearestCase) check(t trial) error { return c.checkBy(t, kernel.Euclidean) }
+func (c nearestCase) check(t trial) error { return c.checkBy(t, kernel.Euclidean, 1) }
 
-// checkBy asks for one query's nearest row first, so that what a back end keeps between calls must serve another k.
-func (c nearestCase) checkBy(t trial, metric kernel.Metric) error {
+// checkBy first asks for the nearest row of a number of warm-up queries, so that what a back end keeps between calls must serve another k.
+func (c nearestCase) checkBy(t trial, metric kernel.Metric, warmUp int) error {
 	rows, queries := c.values.draw(t, c.rows, c.queries, c.features)
 	open := func(b kernel.Backend) (kernel.Index, error) { return b.NewIndex(rows, metric) }
 	got, want, err := withKernel(t, open, func(index kernel.Index) ([]kernel.Neighbor, error) {
-		found := poisoned(c.queries*c.k+1, kernel.Neighbor{Row: -7})
-		err := index.Nearest(t.ctx, kernel.OnHost(queries[:kernel.Stride(c.features)]), 1, found[c.queries*c.k:][:1])
+		found := poisoned(c.queries*c.k+warmUp, kernel.Neighbor{Row: -7})
+		err := index.Nearest(t.ctx, kernel.OnHost(queries[:warmUp*kernel.Stride(c.features)]), 1, found[c.queries*c.k:][:warmUp])
 		return found, errors.Join(err, index.Nearest(t.ctx, kernel.OnHost(queries), c.k, found[:c.queries*c.k]))
 	})
 	if err != nil {

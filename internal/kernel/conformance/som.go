@@ -22,6 +22,7 @@ type somCase struct {
 	levels int     // if set, values are whole numbers below it, so that sums are exact and ties are common
 	origin float32 // added to every value
 	twins  bool    // gives the units a zero and a repeat; training would part those by less than rounding
+	copies bool    // makes every other unit and pattern one and the same vector, so that a search needs its exact ranking
 	gaps   float32 // the share of the patterns' values that are missing
 	smooth bool    // neighbours have like weights, as after training
 }
@@ -101,6 +102,8 @@ func (c somCase) draw(t trial, rows int, special bool) []float32 {
 	for i := range values {
 		switch {
 		case i%stride >= c.features, i/stride == 1 && c.origin == 0 && special:
+		case c.copies && i/stride%2 == 1:
+			values[i] = 1 / float32(1+i%stride)
 		case c.levels > 0:
 			values[i] = c.origin + float32(t.random.IntN(c.levels))
 		default:
@@ -254,23 +257,33 @@ func (p somPair) checkTraining(tolerance float64, train func(kernel.SOM) error) 
 	if _, _, err := p.search(); err != nil {
 		return err
 	}
+	if err := p.checkWeights(tolerance, train); err != nil {
+		return err
+	}
+	found, expected, err := p.search()
+	if err != nil {
+		return err
+	}
+	for i := range expected {
+		if !near(found[i].Distance, expected[i].Distance, 2e-3) {
+			return fmt.Errorf("after training, row %d finds %+v, want %+v", i, found[i], expected[i])
+		}
+	}
+	return nil
+}
+
+func (p somPair) checkWeights(tolerance float64, train func(kernel.SOM) error) error {
 	if err := errors.Join(train(p.got), train(p.want)); err != nil {
 		return err
 	}
 	got, gotErr := p.got.Weights()
 	want, wantErr := p.want.Weights()
-	found, expected, err := p.search()
-	if err := errors.Join(gotErr, wantErr, err); err != nil {
+	if err := errors.Join(gotErr, wantErr); err != nil {
 		return err
 	}
 	for i := range want {
 		if !near(got[i], want[i], tolerance) {
 			return fmt.Errorf("unit %d, feature %d is %v, want %v", i/p.stride, i%p.stride, got[i], want[i])
-		}
-	}
-	for i := range expected {
-		if !near(found[i].Distance, expected[i].Distance, 2e-3) {
-			return fmt.Errorf("after training, row %d finds %+v, want %+v", i, found[i], expected[i])
 		}
 	}
 	return nil

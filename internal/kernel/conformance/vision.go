@@ -93,28 +93,32 @@ func (t trial) pixelNets(l kernel.Layers, count int) error {
 		alike("the classes", got, want, func(a, b kernel.PixelClass) bool { return a.Class == b.Class && near(a.Confidence, b.Confidence, 1e-5) }))
 }
 
-// locate has discs of each size, at an edge too, among faint noise and lone likely pixels.
-func (t trial) locate() error {
-	for _, c := range []struct{ width, height, x, y, radius, reach int }{
-		{1, 1, 0, 0, 1, 0}, {40, 30, 0, 0, 0, 2}, {321, 200, 300, 190, 4, 2}, {90, 70, 0, 69, 9, 4}, {700, 500, 333, 251, 180, 4},
-	} {
-		levels := kernel.Levels{Width: c.width, Height: c.height, Values: make([]uint8, c.width*c.height)}
-		for i := range levels.Values {
-			levels.Values[i] = uint8(t.random.IntN(128))
-			switch {
-			case math.Hypot(float64(i%c.width-c.x), float64(i/c.width-c.y)) < float64(c.radius):
-				levels.Values[i] = 255
-			case i%977 == 500 && c.radius > 0:
-				levels.Values[i] += 128
-			}
-		}
-		got, want, err := withVision(t, nil, func(v kernel.Vision) ([]float32, error) {
-			spot, err := v.Locate(t.ctx, levels, c.reach)
-			return []float32{spot.X, spot.Y, spot.Confidence}, err
-		})
-		if err := errors.Join(err, allNear("x, y and the confidence", got, want, 1e-5)); err != nil {
-			return err
+// disc is a bright one in a picture of levels.
+type disc struct{ width, height, x, y, radius, reach int }
+
+// locate has discs of each size, at an edge too.
+func (t trial) locate() (err error) {
+	for _, c := range []disc{{1, 1, 0, 0, 1, 0}, {40, 30, 0, 0, 0, 2}, {321, 200, 300, 190, 4, 2}, {90, 70, 0, 69, 9, 4}, {700, 500, 333, 251, 180, 4}} {
+		err = errors.Join(err, c.locate(t))
+	}
+	return err
+}
+
+// locate finds the disc among faint noise and lone likely pixels.
+func (c disc) locate(t trial) error {
+	levels := kernel.Levels{Width: c.width, Height: c.height, Values: make([]uint8, c.width*c.height)}
+	for i := range levels.Values {
+		levels.Values[i] = uint8(t.random.IntN(128))
+		switch {
+		case math.Hypot(float64(i%c.width-c.x), float64(i/c.width-c.y)) < float64(c.radius):
+			levels.Values[i] = 255
+		case i%977 == 500 && c.radius > 0:
+			levels.Values[i] += 128
 		}
 	}
-	return nil
+	got, want, err := withVision(t, nil, func(v kernel.Vision) ([]float32, error) {
+		spot, err := v.Locate(t.ctx, levels, c.reach)
+		return []float32{spot.X, spot.Y, spot.Confidence}, err
+	})
+	return errors.Join(err, allNear("x, y and the confidence", got, want, 1e-5))
 }

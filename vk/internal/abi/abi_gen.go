@@ -822,6 +822,16 @@ type PhysicalDeviceFeatures2 struct {
 	Features PhysicalDeviceFeatures
 }
 
+type PhysicalDeviceIDProperties struct {
+	SType           uint32
+	PNext           unsafe.Pointer
+	DeviceUUID      [16]uint8
+	DriverUUID      [16]uint8
+	DeviceLUID      [8]uint8
+	DeviceNodeMask  uint32
+	DeviceLUIDValid uint32
+}
+
 type PhysicalDeviceLimits struct {
 	MaxImageDimension1D                             uint32
 	MaxImageDimension2D                             uint32
@@ -945,6 +955,15 @@ type PhysicalDeviceMemoryProperties struct {
 	MemoryHeaps     [16]MemoryHeap
 }
 
+type PhysicalDevicePCIBusInfoPropertiesEXT struct {
+	SType       uint32
+	PNext       unsafe.Pointer
+	PciDomain   uint32
+	PciBus      uint32
+	PciDevice   uint32
+	PciFunction uint32
+}
+
 type PhysicalDeviceProperties struct {
 	ApiVersion        uint32
 	DriverVersion     uint32
@@ -1018,6 +1037,15 @@ type PhysicalDeviceSubgroupSizeControlFeatures struct {
 	PNext                unsafe.Pointer
 	SubgroupSizeControl  uint32
 	ComputeFullSubgroups uint32
+}
+
+type PhysicalDeviceSubgroupSizeControlProperties struct {
+	SType                        uint32
+	PNext                        unsafe.Pointer
+	MinSubgroupSize              uint32
+	MaxSubgroupSize              uint32
+	MaxComputeWorkgroupSubgroups uint32
+	RequiredSubgroupSizeStages   uint32
 }
 
 type PhysicalDeviceVulkanMemoryModelFeatures struct {
@@ -1211,48 +1239,51 @@ type WriteDescriptorSet struct {
 
 // The value of each struct's SType.
 const (
-	TypeApplicationInfo                            = 0
-	TypeBufferCreateInfo                           = 12
-	TypeCommandBufferAllocateInfo                  = 40
-	TypeCommandBufferBeginInfo                     = 42
-	TypeCommandPoolCreateInfo                      = 39
-	TypeComputePipelineCreateInfo                  = 29
-	TypeCooperativeMatrixPropertiesKHR             = 1000506001
-	TypeDebugUtilsMessengerCallbackDataEXT         = 1000128003
-	TypeDebugUtilsMessengerCreateInfoEXT           = 1000128004
-	TypeDescriptorPoolCreateInfo                   = 33
-	TypeDescriptorSetAllocateInfo                  = 34
-	TypeDescriptorSetLayoutCreateInfo              = 32
-	TypeDeviceCreateInfo                           = 3
-	TypeDeviceQueueCreateInfo                      = 2
-	TypeFenceCreateInfo                            = 8
-	TypeImageMemoryBarrier                         = 45
-	TypeInstanceCreateInfo                         = 1
-	TypeMemoryAllocateInfo                         = 5
-	TypeMemoryBarrier                              = 46
-	TypePhysicalDevice16BitStorageFeatures         = 1000083000
-	TypePhysicalDeviceCooperativeMatrixFeaturesKHR = 1000506000
-	TypePhysicalDeviceDriverProperties             = 1000196000
-	TypePhysicalDeviceFeatures2                    = 1000059000
-	TypePhysicalDeviceMaintenance3Properties       = 1000168000
-	TypePhysicalDeviceProperties2                  = 1000059001
-	TypePhysicalDeviceShaderCorePropertiesAMD      = 1000185000
-	TypePhysicalDeviceShaderFloat16Int8Features    = 1000082000
-	TypePhysicalDeviceShaderSMBuiltinsPropertiesNV = 1000154001
-	TypePhysicalDeviceSubgroupProperties           = 1000094000
-	TypePhysicalDeviceSubgroupSizeControlFeatures  = 1000225002
-	TypePhysicalDeviceVulkanMemoryModelFeatures    = 1000211000
-	TypePipelineCacheCreateInfo                    = 17
-	TypePipelineLayoutCreateInfo                   = 30
-	TypePipelineShaderStageCreateInfo              = 18
-	TypePresentInfoKHR                             = 1000001001
-	TypeQueryPoolCreateInfo                        = 11
-	TypeSemaphoreCreateInfo                        = 9
-	TypeShaderModuleCreateInfo                     = 16
-	TypeSubmitInfo                                 = 4
-	TypeSwapchainCreateInfoKHR                     = 1000001000
-	TypeValidationFeaturesEXT                      = 1000247000
-	TypeWriteDescriptorSet                         = 35
+	TypeApplicationInfo                             = 0
+	TypeBufferCreateInfo                            = 12
+	TypeCommandBufferAllocateInfo                   = 40
+	TypeCommandBufferBeginInfo                      = 42
+	TypeCommandPoolCreateInfo                       = 39
+	TypeComputePipelineCreateInfo                   = 29
+	TypeCooperativeMatrixPropertiesKHR              = 1000506001
+	TypeDebugUtilsMessengerCallbackDataEXT          = 1000128003
+	TypeDebugUtilsMessengerCreateInfoEXT            = 1000128004
+	TypeDescriptorPoolCreateInfo                    = 33
+	TypeDescriptorSetAllocateInfo                   = 34
+	TypeDescriptorSetLayoutCreateInfo               = 32
+	TypeDeviceCreateInfo                            = 3
+	TypeDeviceQueueCreateInfo                       = 2
+	TypeFenceCreateInfo                             = 8
+	TypeImageMemoryBarrier                          = 45
+	TypeInstanceCreateInfo                          = 1
+	TypeMemoryAllocateInfo                          = 5
+	TypeMemoryBarrier                               = 46
+	TypePhysicalDevice16BitStorageFeatures          = 1000083000
+	TypePhysicalDeviceCooperativeMatrixFeaturesKHR  = 1000506000
+	TypePhysicalDeviceDriverProperties              = 1000196000
+	TypePhysicalDeviceFeatures2                     = 1000059000
+	TypePhysicalDeviceIDProperties                  = 1000071004
+	TypePhysicalDeviceMaintenance3Properties        = 1000168000
+	TypePhysicalDevicePCIBusInfoPropertiesEXT       = 1000212000
+	TypePhysicalDeviceProperties2                   = 1000059001
+	TypePhysicalDeviceShaderCorePropertiesAMD       = 1000185000
+	TypePhysicalDeviceShaderFloat16Int8Features     = 1000082000
+	TypePhysicalDeviceShaderSMBuiltinsPropertiesNV  = 1000154001
+	TypePhysicalDeviceSubgroupProperties            = 1000094000
+	TypePhysicalDeviceSubgroupSizeControlFeatures   = 1000225002
+	TypePhysicalDeviceSubgroupSizeControlProperties = 1000225000
+	TypePhysicalDeviceVulkanMemoryModelFeatures     = 1000211000
+	TypePipelineCacheCreateInfo                     = 17
+	TypePipelineLayoutCreateInfo                    = 30
+	TypePipelineShaderStageCreateInfo               = 18
+	TypePresentInfoKHR                              = 1000001001
+	TypeQueryPoolCreateInfo                         = 11
+	TypeSemaphoreCreateInfo                         = 9
+	TypeShaderModuleCreateInfo                      = 16
+	TypeSubmitInfo                                  = 4
+	TypeSwapchainCreateInfoKHR                      = 1000001000
+	TypeValidationFeaturesEXT                       = 1000247000
+	TypeWriteDescriptorSet                          = 35
 )
 
 const (
@@ -1272,7 +1303,14 @@ const (
 	PhysicalDeviceTypeIntegratedGpu                     = 1
 	PhysicalDeviceTypeDiscreteGpu                       = 2
 	PhysicalDeviceTypeVirtualGpu                        = 3
+	DriverIdNvidiaProprietary                           = 4
+	DriverIdMesaNvk                                     = 24
+	DriverIdMesaRadv                                    = 3
+	DriverIdMesaLlvmpipe                                = 13
+	DriverIdIntelOpenSourceMesa                         = 6
+	DriverIdIntelProprietaryWindows                     = 5
 	PhysicalDeviceTypeCpu                               = 4
+	QueueGraphicsBit                                    = 1
 	QueueComputeBit                                     = 2
 	QueueTransferBit                                    = 4
 	QueueSparseBindingBit                               = 8

@@ -23,7 +23,8 @@ type Shader struct {
 	SharedMemory  int       // bytes; a lower bound
 	WorkgroupSize [3]int
 
-	CooperativeMatrices bool
+	Version      [2]int // of SPIR-V: major and minor
+	Capabilities []uint32
 }
 
 // Numbers from the SPIR-V specification.
@@ -44,7 +45,6 @@ const (
 	modelCompute, modeLocalSize, builtInSize   = 5, 17, 25
 	classUniform, classWorkgroup               = 2, 4
 	classPushConstant, classStorageBuffer      = 9, 12
-	cooperativeMatrixKHR                       = 6022
 	wholeObject                                = ^uint32(0)
 	nameMain                                   = 'm' | 'a'<<8 | 'i'<<16 | 'n'<<24
 )
@@ -89,6 +89,7 @@ func Parse(code []byte, constants []uint32) (*Shader, error) {
 	for i := range p.Words {
 		p.Words[i] = binary.LittleEndian.Uint32(code[4*i:])
 	}
+	p.Version = [2]int{int(code[6]), int(code[5])}
 	for rest := p.Words[5:]; len(rest) > 0; {
 		length := int(rest[0] >> 16)
 		if length == 0 || length > len(rest) {
@@ -114,7 +115,7 @@ func (p *parser) decorated(target, member, kind uint32) (uint32, bool) {
 func (p *parser) instruction(op uint32, o operands) error {
 	switch op {
 	case opCapability:
-		p.CooperativeMatrices = p.CooperativeMatrices || o.at(0) == cooperativeMatrixKHR
+		p.Capabilities = append(p.Capabilities, o.at(0))
 	case opEntryPoint:
 		p.hasMain = p.hasMain || o.at(0) == modelCompute && o.at(2) == nameMain && o.at(3) == 0
 	case opExecutionMode:

@@ -16,6 +16,7 @@ func TestInterfaceFollowsTheConstants(t *testing.T) {
 		Words:         got.Words,
 		Bindings:      []Binding{{Number: 0}, {Number: 2, Writable: true}, {Number: 5, Uniform: true}},
 		PushConstants: 8, SharedMemory: 32 * 3 * 4, WorkgroupSize: [3]int{32, 1, 1},
+		Version: [2]int{1, 3}, Capabilities: []uint32{1},
 	}
 	if !reflect.DeepEqual(got, want) {
 		got.Words = nil

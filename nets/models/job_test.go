@@ -18,7 +18,10 @@ func TestOnlyNarrowRowsAndWindowsLetATreeSkipWork(t *testing.T) {
 		values, _ := blobs.Draw(200_000, features)
 		return nettest.Table(features, values...)
 	}
-	skipped := func(m nets.Predictor) float64 { return models.Describe(m).Job(1e12).Skipped }
+	skipped := func(m nets.Predictor) float64 {
+		work := models.Describe(m).Job(1e6).Work
+		return work.Skipped / work.Operations
+	}
 	search := func(features int) float64 {
 		return skipped(nettest.Trained(knn.Train(t.Context(), device, table(features), knn.DefaultConfig())))
 	}
