@@ -148,8 +148,10 @@ shaders:
 	tools/shaders.sh
 
 shader-stats:
-	@tools/install.sh libvulkan1 mesa-vulkan-drivers
-	$(ON_LAVAPIPE) go run ./tools/shaderstats -driver /usr/share/vulkan/icd.d/radeon_icd.$(shell uname -m).json -cases '$(CASES)'
+	@tools/install.sh libvulkan1 mesa-vulkan-drivers gcc libc6-dev libdrm-dev
+	set -e; for maker in amd intel; do \
+		$(ON_LAVAPIPE) go run ./tools/shaderstats -for $$maker -manifests /usr/share/vulkan/icd.d/%s.$(shell uname -m).json -cases '$(CASES)'; \
+	done
 
 gpu-kit:
 	tools/gpukit/build.sh

@@ -14,7 +14,7 @@ vec4 presentDifference(vec4 x, vec4 w) { return mix(x, w, gapsOf(x)) - w; }
 float addTerm(uint metric, float sum, float x, float w) {
     bool missing = floatBitsToUint(x) == GAP;
     float difference = mix(x, w, metric >= WITH_GAPS && missing) - w;
-    return mix(fma(difference, difference, sum), sum + abs(difference), metric % WITH_GAPS == MANHATTAN);
+    return metric % WITH_GAPS == MANHATTAN ? sum + abs(difference) : fma(difference, difference, sum);
 }
 
 float total(vec4 v) { return (v.x + v.y) + (v.z + v.w); }

@@ -35,7 +35,7 @@ var unkeptVerdicts sync.Map
 func openVerdicts(folder string, b *backend) *verdicts {
 	shaders, _ := spirv.Files.ReadFile("SHA256SUMS") // which is embedded
 	info, v := b.device.Info(), &verdicts{lines: map[string]bool{}}
-	key := sha256.Sum256(fmt.Append(shaders, info.Name, info.Driver, info.Build, b.shape.scanTiles, b.device.Limits()))
+	key := sha256.Sum256(fmt.Append(shaders, info.Name, info.Driver, info.Build, b.shape.tileHeld, b.device.Limits()))
 	if folder == "" {
 		shared, _ := unkeptVerdicts.LoadOrStore(key, v)
 		return shared.(*verdicts)

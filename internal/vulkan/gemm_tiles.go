@@ -75,18 +75,18 @@ var softwareGEMM = gemmShape{minDepth: 256, loadCost: 32}.withClasses(
 	gemmClass{"small", typicalProduct{8, 6, 132, 1}, []gemmTile{registerTile(4, 1)}},
 )
 
-// gpuGEMM has the tiles that fit a device. Its costs are estimates for 128 multiply-adds
+// gpuGEMM has the tiles that fit a device and its registers. Its costs are estimates for 128 multiply-adds
 // a cycle: about 800 cycles to reach memory, and 5,000 for a dispatch and its barrier.
-func gpuGEMM(limits vk.Limits) gemmShape {
+func gpuGEMM(limits vk.Limits, sumsInALane int) gemmShape {
 	class := func(name string, typical typicalProduct, candidates ...gemmTile) gemmClass {
 		return gemmClass{name, typical, slices.DeleteFunc(candidates, func(t gemmTile) bool {
-			return t.lanes > min(limits.Invocations, limits.WorkgroupSize[0]) || t.sharedBytes > limits.SharedMemory
+			return t.lanes > min(limits.Invocations, limits.WorkgroupSize[0]) || t.sharedBytes > limits.SharedMemory || t.rows*t.cols > sumsInALane*t.lanes
 		})}
 	}
 	return gemmShape{minDepth: 32, loadCost: 16, slabLatency: 100_000, sumLatency: 640_000, partialCost: 32}.withClasses(
 		class("large", typicalProduct{256, 4092, 508, 16},
 			sharedTile(16, 16, 2, 2, 8), sharedTile(16, 16, 2, 2, 16), sharedTile(16, 8, 2, 2, 8), sharedTile(16, 8, 2, 2, 16),
-			sharedTile(8, 16, 2, 2, 8), sharedTile(16, 16, 2, 1, 16)),
+			sharedTile(8, 16, 2, 2, 8), sharedTile(16, 16, 2, 1, 16), sharedTile(16, 16, 2, 1, 8), sharedTile(8, 16, 2, 1, 8)),
 		class("medium", typicalProduct{256, 1020, 508, 4},
 			sharedTile(8, 16, 2, 1, 16), sharedTile(8, 16, 2, 1, 8), sharedTile(16, 16, 1, 1, 16), sharedTile(8, 8, 2, 2, 8)),
 		class("small", typicalProduct{200, 252, 780, 1},

@@ -67,11 +67,17 @@ func gpuShape(limits vk.Limits, multiprocessors int) shape {
 		stepGroups: 2 * full, unitLanes: 32, loneLanes: 1 << (bits.Len(uint(min(512, widest))) - 1),
 		scanTiles: true, scanGroups: 2 * full, segmentRows: 256, scanHeld: 2, scanTile: 4, blockRows: 32, fewRows: 1 << 11, tileHeld: 8, listWords: 1 << 24,
 		rankLanes: 64, rankGroups: 4 * full,
-		minGroups: full, fullGroups: full, gemm: gpuGEMM(limits),
+		minGroups: full, fullGroups: full, gemm: gpuGEMM(limits, 64),
 		netLanes: 32, teamLanes: 128, windowRows: 4,
 		suitsInvocations: func(t kernel.MLPTraining) bool { return t.Parameters() <= 48 && (t.Batch <= 2 || t.Nets >= 1<<13) },
 		suitsWorkgroups:  func(t kernel.MLPTraining) bool { return t.Nets >= 64 || t.Batch*t.Parameters() <= 1<<18 },
 	}
+}
+
+// forIntel fits a GPU's shape to 128 registers for each lane, where others have 256.
+func (s shape) forIntel(limits vk.Limits) shape {
+	s.tileHeld, s.gemm = 4, gpuGEMM(limits, 32)
+	return s
 }
 
 const (

@@ -18,6 +18,8 @@ type Options struct {
 	vk.Options
 	// GPUShape picks the kernel variants meant for GPUs on a software device too.
 	GPUShape bool
+	// IntelShape is GPUShape, with the sizes that fit Intel's registers.
+	IntelShape bool
 	// BlockValues, if set, replaces the size at which data is cut to fit a binding, so that small tests have many blocks.
 	BlockValues int
 	// Multiprocessors, if set, sizes the work for a GPU that has this many. A software device then also
@@ -108,11 +110,14 @@ func (b *backend) fitDevice(options Options) {
 	b.features.Multiprocessors = cmp.Or(options.Multiprocessors, b.features.Multiprocessors, defaultMultiprocessors)
 	b.features.SubgroupArithmetic = b.features.SubgroupArithmetic && !options.NoSubgroups && !options.MinimumLimits
 	b.shape = gpuShape(b.device.Limits(), b.features.Multiprocessors)
+	if options.IntelShape || b.device.Info().Vendor == vk.Intel {
+		b.shape = b.shape.forIntel(b.device.Limits())
+	}
 	switch {
 	case b.device.Info().Kind != vk.Software:
 	case options.Multiprocessors > 0:
 		b.firstPacer = pacer{learned: float64(options.Multiprocessors * multiprocessorBudget), calibrated: true, fixed: true}
-	case !options.GPUShape:
+	case !options.GPUShape && !options.IntelShape:
 		b.shape = softwareShape
 	}
 }

@@ -1,4 +1,4 @@
-// Command shaderstats compiles the GPU's pipelines with Mesa's compiler for AMD, which needs no card, prints what
+// Command shaderstats compiles the GPU's pipelines with Mesa's compilers for AMD and Intel, which need no card, prints what
 // each takes, and fails on a spill. The pipelines are those that the conformance suite builds on a software device
 // that stands in for a large GPU. `make shader-stats` runs it.
 package main
@@ -33,53 +33,70 @@ func (p pipeline) String() string { return fmt.Sprint(p.Shader, " ", p.Constants
 
 func main() {
 	log.SetFlags(0)
-	driver := flag.String("driver", "/usr/share/vulkan/icd.d/radeon_icd.x86_64.json", "RADV's manifest")
-	family := flag.String("family", "navi21", "the chip to compile for")
+	manifests := flag.String("manifests", "/usr/share/vulkan/icd.d/%s.x86_64.json", "the path of a driver's manifest, with %s for its name")
+	maker := flag.String("for", "amd", "amd or intel")
 	only := flag.String("cases", "", "take only the conformance cases whose names begin with this")
-	compiler := flag.Bool("compile", false, "be the process that loads RADV, and read pipelines from standard input")
+	child := flag.Bool("compile", false, "be the process that loads the driver, and read pipelines from standard input")
 	flag.Parse()
 	var err error
-	if *compiler {
+	switch c, known := compilers[*maker]; {
+	case *child:
 		err = compile()
-	} else {
-		err = run(*driver, *family, *only)
+	case !known:
+		err = fmt.Errorf("no compiler for %q", *maker)
+	default:
+		err = c.run(fmt.Sprintf(*manifests, c.manifest), *only)
 	}
 	if err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(driver, family, only string) error {
-	pipelines, err := collect(only)
+func (c compiler) run(manifest, only string) error {
+	pipelines, err := collect(c.shape, only)
 	if err != nil {
 		return err
 	}
-	list, err := json.Marshal(pipelines)
+	printed, err := c.compileInChild(manifest, pipelines)
 	if err != nil {
 		return err
 	}
-	child := exec.Command(os.Args[0], "-compile")
-	child.Stdin = bytes.NewReader(list)
-	child.Env = append(os.Environ(), "VK_DRIVER_FILES="+driver, "VK_ICD_FILENAMES="+driver, "RADV_FORCE_FAMILY="+family, "RADV_DEBUG=shaderstats,nocache")
-	printed, err := child.CombinedOutput()
-	if err != nil {
-		return fmt.Errorf("compiling with %s: %w\n%s", driver, err, printed[max(0, len(printed)-2000):])
-	}
-	all, err := parse(string(printed))
+	all, err := c.parse(printed)
 	if err != nil {
 		return err
 	}
 	if only == "" {
 		noteUnbuilt(pipelines)
 	}
-	return report(os.Stdout, all)
+	return c.report(os.Stdout, all)
+}
+
+func (c compiler) compileInChild(manifest string, pipelines []pipeline) (string, error) {
+	scratch, err := os.MkdirTemp("", "shaderstats")
+	if err != nil {
+		return "", err
+	}
+	defer os.RemoveAll(scratch)
+	list, listErr := json.Marshal(pipelines)
+	environment, err := c.environment(scratch)
+	if err := cmp.Or(listErr, err); err != nil {
+		return "", err
+	}
+	child := exec.Command(os.Args[0], "-compile")
+	child.Stdin = bytes.NewReader(list)
+	child.Env = slices.Concat(os.Environ(), environment, []string{"VK_DRIVER_FILES=" + manifest, "VK_ICD_FILENAMES=" + manifest})
+	printed, err := child.CombinedOutput()
+	if err != nil {
+		return "", fmt.Errorf("compiling with %s: %w\n%s", manifest, err, printed[max(0, len(printed)-2000):])
+	}
+	return string(printed), nil
 }
 
 // collect lists the pipelines that the cases build. Whether the cases pass is for `vkann check` to say.
-func collect(only string) (pipelines []pipeline, _ error) {
-	backend, err := vulkan.Open(0, vulkan.Options{Multiprocessors: 132, NoCooperativeMatrices: true, Built: func(shader string, constants []uint32) {
-		pipelines = append(pipelines, pipeline{shader, constants})
-	}})
+func collect(options vulkan.Options, only string) (pipelines []pipeline, _ error) {
+	options.NoCooperativeMatrices, options.Unchecked = true, true
+	options.Built = func(shader string, constants []uint32) { pipelines = append(pipelines, pipeline{shader, constants}) }
+	backend, err := vulkan.Open(0, options)
 	if err != nil {
 		return nil, err
 	}

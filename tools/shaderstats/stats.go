@@ -3,35 +3,23 @@ package main
 import (
 	"fmt"
 	"io"
-	"strconv"
+	"slices"
 	"strings"
 	"text/tabwriter"
 )
 
 const marker = "pipeline: "
 
-// columns are the figures to print, by the driver's names.
-var columns = []string{"VGPRs", "SGPRs", "LDS size", "Subgroups per SIMD", "Instructions", "Spilled VGPRs", "Spilled SGPRs", "Scratch size"}
-
 type stats struct {
 	pipeline string
 	figures  map[string]int
 }
 
-// spills reports whether registers, or arrays that should be in them, went to memory.
-func (s stats) spills() bool { return s.figures["Spilled VGPRs"]+s.figures["Scratch size"] > 0 }
-
-func parse(printed string) (all []stats, _ error) {
+func (c compiler) parse(printed string) (all []stats, _ error) {
 	for _, block := range strings.Split(printed, marker)[1:] {
 		name, lines, _ := strings.Cut(block, "\n")
-		s := stats{name, map[string]int{}}
-		for line := range strings.Lines(lines) {
-			key, value, _ := strings.Cut(strings.TrimSpace(line), ": ")
-			if number, err := strconv.Atoi(value); err == nil {
-				s.figures[key] = number
-			}
-		}
-		for _, column := range columns {
+		s := stats{name, c.read(lines)}
+		for _, column := range c.columns {
 			if _, found := s.figures[column]; !found {
 				return nil, fmt.Errorf("the driver printed no %q for %s:\n%s", column, name, lines)
 			}
@@ -41,17 +29,17 @@ func parse(printed string) (all []stats, _ error) {
 	return all, nil
 }
 
-func report(w io.Writer, all []stats) error {
+func (c compiler) report(w io.Writer, all []stats) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "shader [constants]\t"+strings.Join(columns, "\t"))
+	fmt.Fprintln(table, "shader [constants]\t"+strings.Join(c.columns, "\t"))
 	var spilling []string
 	for _, s := range all {
 		fmt.Fprint(table, s.pipeline)
-		for _, column := range columns {
+		for _, column := range c.columns {
 			fmt.Fprint(table, "\t", s.figures[column])
 		}
 		fmt.Fprintln(table)
-		if s.spills() {
+		if slices.ContainsFunc(c.spilled, func(figure string) bool { return s.figures[figure] > 0 }) {
 			spilling = append(spilling, s.pipeline)
 		}
 	}
@@ -59,8 +47,8 @@ func report(w io.Writer, all []stats) error {
 		return err
 	}
 	if len(spilling) > 0 {
-		return fmt.Errorf("%d of %d pipelines spill to memory:\n%s", len(spilling), len(all), strings.Join(spilling, "\n"))
+		return fmt.Errorf("%d of %d pipelines spill to memory on %s:\n%s", len(spilling), len(all), c.chip, strings.Join(spilling, "\n"))
 	}
-	_, err := fmt.Fprintf(w, "None of %d pipelines spills to memory.\n", len(all))
+	_, err := fmt.Fprintf(w, "None of %d pipelines spills to memory on %s.\n", len(all), c.chip)
 	return err
 }

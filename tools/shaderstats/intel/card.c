@@ -1,10 +1,9 @@
 // A pretended Tiger Lake card, for LD_PRELOAD. Mesa's Intel driver compiles shaders only once it has found a card and its kernel
-// driver has answered some questions. This answers them, and touches no real device. $PRETENDED_CARD names any file to open in its place.
+// driver has answered some questions. This answers them, and touches no real device.
 #define _GNU_SOURCE
 #include <errno.h>
 #include <i915_drm.h>
 #include <stdarg.h>
-#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -13,13 +12,12 @@
 enum { INTEL = 0x8086, TIGER_LAKE = 0x9a49, TIMESTAMP_HERTZ = 19200000 };
 
 static drmDevicePtr card(void) {
-    static char *nodes[DRM_NODE_MAX];
+    static char *nodes[DRM_NODE_MAX] = {[DRM_NODE_PRIMARY] = "/dev/null", [DRM_NODE_RENDER] = "/dev/null"};
     static drmPciBusInfo bus = {.dev = 2};
     static drmPciDeviceInfo chip = {.vendor_id = INTEL, .device_id = TIGER_LAKE, .revision_id = 1};
     static drmDevice device = {
         .nodes = nodes, .available_nodes = 1 << DRM_NODE_RENDER, .bustype = DRM_BUS_PCI, .businfo.pci = &bus, .deviceinfo.pci = &chip,
     };
-    nodes[DRM_NODE_PRIMARY] = nodes[DRM_NODE_RENDER] = getenv("PRETENDED_CARD");
     return &device;
 }
 
