@@ -26,7 +26,8 @@ void main() {
             slabs[(2 * h + 1) * LANES + LANE] = weighted[2 * pair + h].density.xyxy;
         }
         barrier();
-        if (held / 2 == pair) UNROLLED(i, ACROSS) {
+        // Unrolled, this loop spills on Intel.
+        if (held / 2 == pair) [[dont_unroll]] for (uint i = 0; i < ACROSS; i++) {
             uint at = 2 * (held % 2) * LANES + LANE % DOWN * ACROSS + i;
             sum = addWeighted(sum, Weighted(slabs[at], slabs[at + LANES].xy), rate);
         }

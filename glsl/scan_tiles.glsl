@@ -66,16 +66,16 @@ void scan(uint first, uint stride, uint count) {
             barrier();
             load(last ? 0 : slab + 1, first + min(done + (last ? TILE_ROWS : 0) + LANE / 2, count - 1) * stride);
             [[dont_unroll]] for (uint at = base; at < base + 2 * PITCH; at += PITCH) {
-                vec4 w[8];
-                UNROLLED(t, 8) w[t] = slabs[at + TILE_QUERIES + t * ACROSS + LANE % ACROSS];
-                UNROLLED(h, HELD) {
-                    vec4 x = slabs[at + h * DOWN + LANE / ACROSS];
-                    UNROLLED(c, 4) UNROLLED(t, 8) {
+                vec4 x[HELD];
+                UNROLLED(h, HELD) x[h] = slabs[at + h * DOWN + LANE / ACROSS];
+                UNROLLED(t, 8) {
+                    vec4 w = slabs[at + TILE_QUERIES + t * ACROSS + LANE % ACROSS];
+                    UNROLLED(c, 4) UNROLLED(h, HELD) {
 #ifdef PRODUCT
-                        if (PRODUCT) sums[8 * h + t] = fma(x[c], w[t][c], sums[8 * h + t]);
+                        if (PRODUCT) sums[8 * h + t] = fma(x[h][c], w[c], sums[8 * h + t]);
                         else
 #endif
-                        sums[8 * h + t] = addTerm(METRIC, sums[8 * h + t], x[c], w[t][c]);
+                        sums[8 * h + t] = addTerm(METRIC, sums[8 * h + t], x[h][c], w[c]);
                     }
                 }
             }

@@ -50,7 +50,7 @@ func (e *searcher) checkedKind(s *stream, queries int, job search, features int,
 
 func (ix *index) checkedSearch(s *stream, queries, k int) search {
 	return ix.checkedKind(s, queries, search{k: k}, ix.features, func(rows, features int) conformance.Case {
-		return conformance.SmallSearch(rows, features, checkedQueries, min(k, maxPicked+1), ix.metric)
+		return conformance.SmallSearch(rows, features, checkedQueries, min(k, ix.shape.maxPicked+1), ix.metric)
 	})
 }
 

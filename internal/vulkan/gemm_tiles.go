@@ -75,12 +75,13 @@ var softwareGEMM = gemmShape{minDepth: 256, loadCost: 32}.withClasses(
 	gemmClass{"small", typicalProduct{8, 6, 132, 1}, []gemmTile{registerTile(4, 1)}},
 )
 
-// gpuGEMM has the tiles that fit a device and its registers. Its costs are estimates for 128 multiply-adds
+// gpuGEMM has the tiles that fit a device. mostTerms bounds the multiply-adds of a lane in one slab, which its need of registers follows.
+// Its costs are estimates for 128 multiply-adds
 // a cycle: about 800 cycles to reach memory, and 5,000 for a dispatch and its barrier.
-func gpuGEMM(limits vk.Limits, sumsInALane int) gemmShape {
+func gpuGEMM(limits vk.Limits, mostTerms int) gemmShape {
 	class := func(name string, typical typicalProduct, candidates ...gemmTile) gemmClass {
 		return gemmClass{name, typical, slices.DeleteFunc(candidates, func(t gemmTile) bool {
-			return t.lanes > min(limits.Invocations, limits.WorkgroupSize[0]) || t.sharedBytes > limits.SharedMemory || t.rows*t.cols > sumsInALane*t.lanes
+			return t.lanes > min(limits.Invocations, limits.WorkgroupSize[0]) || t.sharedBytes > limits.SharedMemory || t.rows*t.cols*t.steps/t.lanes > mostTerms
 		})}
 	}
 	return gemmShape{minDepth: 32, loadCost: 16, slabLatency: 100_000, sumLatency: 640_000, partialCost: 32}.withClasses(

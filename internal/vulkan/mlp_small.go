@@ -54,7 +54,8 @@ func (t *trainer) perWorkgroup() (small, bool) {
 		s.atOnce /= 2
 	}
 	widest := t.shape.teamLanes / max(1, t.training.NetsPerGroup)
-	for s.team < s.atOnce || s.team*maxOwned < size || 2*s.team <= widest && s.team < s.atOnce*t.Widest() {
+	roomy := t.maxWorkgroupSize() / max(1, t.training.NetsPerGroup)
+	for s.team < s.atOnce || s.team*maxOwned < size || s.team*t.shape.laneParameters < size && 2*s.team <= roomy || 2*s.team <= widest && s.team < s.atOnce*t.Widest() {
 		s.team *= 2
 	}
 	shared := size + 2*s.atOnce*values
@@ -74,8 +75,11 @@ func (t *trainer) chooseScheme() (scheme, error) {
 	c := t.training
 	invocation, fitsInvocation := t.perInvocation()
 	teams, fitsTeam := t.perWorkgroup()
+	if c.Scheme == kernel.PerInvocation && fitsInvocation && fitsTeam && t.Parameters() > t.shape.invocationParameters {
+		return teams, nil // which computes the same, and does not spill
+	}
 	switch automatic := c.Scheme == kernel.AnyScheme; {
-	case fitsInvocation && (c.Scheme == kernel.PerInvocation || automatic && t.shape.suitsInvocations(c)):
+	case fitsInvocation && (c.Scheme == kernel.PerInvocation || automatic && t.shape.suitsInvocations(c) && t.Parameters() <= t.shape.invocationParameters):
 		return invocation, nil
 	case fitsTeam && (c.Scheme == kernel.PerWorkgroup || automatic && t.shape.suitsWorkgroups(c)):
 		return teams, nil

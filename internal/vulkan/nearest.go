@@ -85,7 +85,7 @@ func (e *searcher) start(s *stream, job search, w *workspace) {
 		depth: p.depth, k: job.k, features: e.features, metric: e.metric, errorBounds: directBounds(e.features),
 	}
 	s.reserve(&w.lists, w.push.listStart+e.planes(p)*w.count)
-	s.reserve(&w.found, max(pickWords(job.k)*w.count, 2*job.k*w.count+w.ranking.poolWords()))
+	s.reserve(&w.found, max(e.pickWords(job.k)*w.count, 2*job.k*w.count+w.ranking.poolWords()))
 	s.zero(&w.lists, w.push.listStart)
 	switch job.kind {
 	case inRegisters:
@@ -96,7 +96,7 @@ func (e *searcher) start(s *stream, job search, w *workspace) {
 		e.listCooperatively(s, p, w)
 	}
 	// Only nearest_pick handles a vector without a direction.
-	if job.k <= maxPicked && (w.push.chunks*p.blocks <= maxPickedBlocks || e.metric == kernel.Cosine) {
+	if job.k <= e.shape.maxPicked && (w.push.chunks*p.blocks <= maxPickedBlocks || e.metric == kernel.Cosine) {
 		e.pick(s, job, w)
 	} else {
 		e.limit(s, w)
@@ -156,7 +156,7 @@ func (e *searcher) eachChunk(p firstPass, layout listLayout, list func(workgroup
 
 func (e *searcher) pick(s *stream, job search, w *workspace) {
 	push := pickPush{searchPush: w.push, rowsOnly: job.onDevice}
-	places, listing := places(job.k), push.chunks*push.blocks*(push.depth+2)
+	places, listing := e.places(job.k), push.chunks*push.blocks*(push.depth+2)
 	push.measure = listing+places*(e.quads+16) <= maxLoopIterations
 	for c, rows := range e.rows.buffers {
 		push.chunk = c

@@ -6,8 +6,6 @@ const (
 	// maxBlockRows bounds a block. A row's index in its block replaces the lowest bits of its score, and a near-tie makes the exact
 	// ranking read the whole block again.
 	maxBlockRows = 1 << 10
-	// maxPicked is the greatest k whose candidates nearest_pick sorts in registers.
-	maxPicked = 24
 	// maxPickedBlocks is the most blocks that nearest_pick reads with one invocation. For more, the exact ranking's workgroup is
 	// faster.
 	maxPickedBlocks = 1 << 11
@@ -70,7 +68,7 @@ func (e *searcher) plan(job search, queries int) firstPass {
 	blocks := min(ceilDiv(8*k, len(e.rows.buffers)), ceilDiv(rows, p.depth))
 	if k < p.depth { // a list can then be filled only by near-ties, and a few blocks separate most of those
 		blocks = min(blocks, max(3, rows/e.shape.blockRows))
-	} else if k > maxPicked {
+	} else if k > e.shape.maxPicked {
 		blocks = min(blocks, ceilDiv(4*k, len(e.rows.buffers)))
 	}
 	if job.kind == inRegisters {
@@ -102,7 +100,7 @@ func (e *searcher) planes(p firstPass) int { return entryPlanes + len(e.rows.buf
 // and that adds at most a few megabytes.
 func (e *searcher) mostQueries(job search) int {
 	const most = 1 << 17
-	queries := max(1, min(most, e.shape.listWords/max(e.planes(e.plan(job, most)), pickWords(job.k))))
+	queries := max(1, min(most, e.shape.listWords/max(e.planes(e.plan(job, most)), e.pickWords(job.k))))
 	for queries > 1 && queries*e.planes(e.plan(job, queries)) > 3*e.shape.listWords/2 {
 		queries /= 2
 	}
@@ -110,12 +108,12 @@ func (e *searcher) mostQueries(job search) int {
 }
 
 // places is the number of candidates that nearest_pick holds: k, and a few more for rows that are within the error of the k-th.
-func places(k int) int {
-	if k > maxPicked {
+func (e *searcher) places(k int) int {
+	if k > e.shape.maxPicked {
 		return 0
 	}
 	return max(4, 1<<bits.Len(uint(k+k/4+1)))
 }
 
 // pickWords is the number of words that nearest_pick needs for one query's neighbours and candidates.
-func pickWords(k int) int { return 2*k + 4 + 3*places(k) }
+func (e *searcher) pickWords(k int) int { return 2*k + 4 + 3*e.places(k) }

@@ -32,6 +32,7 @@ type shape struct {
 	blockRows             int  // that repay a block of their own in a search's first pass
 	fewRows               int  // up to which a few blocks with long lists cost less than many blocks with short ones
 	tileHeld              int  // the queries in an invocation of scan_tiles.glsl
+	maxPicked             int  // the greatest k whose candidates nearest_pick sorts in registers
 	listWords             int  // about the most that a search's first pass writes
 	rankLanes, rankGroups int  // of a dispatch of nearest_rank
 
@@ -40,6 +41,8 @@ type shape struct {
 	gemm       gemmShape
 
 	netLanes, teamLanes int // in a workgroup of mlp_invocation, and of mlp_workgroup
+	// The most parameters that a lane of each should hold.
+	invocationParameters, laneParameters int
 	// These say whether to prefer a scheme to those after it.
 	suitsInvocations, suitsWorkgroups func(kernel.MLPTraining) bool
 	windowRows                        int // that an invocation of window.glsl slides its window over
@@ -50,9 +53,9 @@ var softwareShape = shape{
 	lanes: 64, reducePerLane: 64,
 	classifyQuads: 32, classifyRows: 8, classifyLeast: 512, searchRows: 8, searchLanes: 1, searchGroups: 4, learnLanes: 64,
 	stepGroups: 2, unitLanes: 1, loneLanes: 8,
-	scanGroups: 4, segmentRows: 2048, scanHeld: 8, scanTile: 16, blockRows: 512, fewRows: 1 << 11, listWords: 1 << 21, rankLanes: 8, rankGroups: 256,
+	scanGroups: 4, segmentRows: 2048, scanHeld: 8, scanTile: 16, blockRows: 512, fewRows: 1 << 11, maxPicked: 24, listWords: 1 << 21, rankLanes: 8, rankGroups: 256,
 	minGroups: 2, fullGroups: 4, gemm: softwareGEMM,
-	netLanes: 8, teamLanes: 8, windowRows: 32,
+	netLanes: 8, teamLanes: 8, invocationParameters: maxRegisterParameters, laneParameters: 32, windowRows: 32,
 	suitsInvocations: func(kernel.MLPTraining) bool { return true },
 	suitsWorkgroups:  func(t kernel.MLPTraining) bool { return t.Nets*t.Batch*t.Parameters() < 1<<12 },
 }
@@ -65,10 +68,10 @@ func gpuShape(limits vk.Limits, multiprocessors int) shape {
 		lanes: 128, reducePerLane: 8,
 		classifyQuads: 8, classifyRows: 2, classifyLeast: 32, searchRows: 4, searchLanes: 32, searchGroups: 2 * full, learnLanes: min(512, widest),
 		stepGroups: 2 * full, unitLanes: 32, loneLanes: 1 << (bits.Len(uint(min(512, widest))) - 1),
-		scanTiles: true, scanGroups: 2 * full, segmentRows: 256, scanHeld: 2, scanTile: 4, blockRows: 32, fewRows: 1 << 11, tileHeld: 8, listWords: 1 << 24,
+		scanTiles: true, scanGroups: 2 * full, segmentRows: 256, scanHeld: 2, scanTile: 4, blockRows: 32, fewRows: 1 << 11, maxPicked: 24, tileHeld: 8, listWords: 1 << 24,
 		rankLanes: 64, rankGroups: 4 * full,
-		minGroups: full, fullGroups: full, gemm: gpuGEMM(limits, 64),
-		netLanes: 32, teamLanes: 128, windowRows: 4,
+		minGroups: full, fullGroups: full, gemm: gpuGEMM(limits, 1024),
+		netLanes: 32, teamLanes: 128, invocationParameters: maxRegisterParameters, laneParameters: 32, windowRows: 4,
 		suitsInvocations: func(t kernel.MLPTraining) bool { return t.Parameters() <= 48 && (t.Batch <= 2 || t.Nets >= 1<<13) },
 		suitsWorkgroups:  func(t kernel.MLPTraining) bool { return t.Nets >= 64 || t.Batch*t.Parameters() <= 1<<18 },
 	}
@@ -76,7 +79,8 @@ func gpuShape(limits vk.Limits, multiprocessors int) shape {
 
 // forIntel fits a GPU's shape to 128 registers for each lane, where others have 256.
 func (s shape) forIntel(limits vk.Limits) shape {
-	s.tileHeld, s.gemm = 4, gpuGEMM(limits, 32)
+	s.tileHeld, s.maxPicked, s.gemm = 4, 11, gpuGEMM(limits, 256)
+	s.invocationParameters, s.laneParameters = 20, 8
 	return s
 }
 

@@ -4,15 +4,16 @@ set -euo pipefail
 cd "$(dirname "$0")/../.."
 kit=build/gpu-kit
 
-# conda-forge's loader needs only glibc 2.17, where Debian's needs Debian's own.
-loader=$(tools/conda.sh loader libvulkan-loader)
-package=$(sed -n 's/.*"extracted_package_dir": "\(.*\)".*/\1/p' "$loader"/conda-meta/libvulkan-loader-*.json)
+# conda-forge's loader needs only glibc 2.17, where Debian's needs Debian's own. NVIDIA's driver does not start without libEGL.
+loader=$(tools/conda.sh loader libvulkan-loader libegl)
+licences() { echo "$(sed -n 's/.*"extracted_package_dir": "\(.*\)".*/\1/p' "$loader"/conda-meta/"$1"-*.json)/info/licenses"; }
 
 rm -rf "$kit"
 mkdir -p "$kit/lib" "$kit/python"
 CGO_ENABLED=0 go build -trimpath -ldflags='-s -w' -o "$kit/vkann" ./cmd/vkann
-cp -L "$loader/lib/libvulkan.so.1" "$kit/lib/"
-cp "$package/info/licenses/LICENSE.txt" "$kit/lib/libvulkan-LICENSE.txt"
+cp -L "$loader"/lib/{libvulkan.so.1,libEGL.so.1,libGLdispatch.so.0} "$kit/lib/"
+cp "$(licences libvulkan-loader)/LICENSE.txt" "$kit/lib/libvulkan-LICENSE.txt"
+cp "$(licences libglvnd)/README.md" "$kit/lib/libglvnd-LICENSE.md"
 cp tools/gpukit/nvidia_icd.json "$kit/lib/"
 cp tools/peers/python/{harness,on_torch}.py "$kit/python/"
 cp tools/gpukit/run.sh "$kit/"

@@ -49,13 +49,19 @@ func DropLastWorkgroup(t testing.TB, modules ...[]byte) *int {
 	return cut
 }
 
-// DropAllWork makes the device infinitely fast, and its results meaningless. What is left is the host's own time.
+// DropAllWork makes the device infinitely fast, and its results meaningless. It keeps only the fills and copies of a few words, such as
+// the one that marks a submission's end.
 func DropAllWork(t testing.TB) {
-	Replace(t, func(Call) int32 { return 0 }, "vkCmdDispatch", "vkCmdCopyBuffer")
+	const fewBytes = 16
+	Replace(t, func(Call) int32 { return 0 }, "vkCmdDispatch")
 	Replace(t, func(c Call) int32 {
-		if c.Args[3] > 4 { // all but the word that marks a submission's end
+		size := uint64(c.Args[3])
+		if c.Command == "vkCmdCopyBuffer" {
+			size = pointer[abi.BufferCopy](c, 4).Size
+		}
+		if size > fewBytes {
 			return 0
 		}
 		return c.Real()
-	}, "vkCmdFillBuffer")
+	}, "vkCmdFillBuffer", "vkCmdCopyBuffer")
 }

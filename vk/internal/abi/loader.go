@@ -21,7 +21,7 @@ func loader() (names []string, hint string) {
 		return []string{"vulkan-1.dll"}, "install the current driver from your GPU's maker, which includes Vulkan"
 	}
 	return []string{"libvulkan.so.1", "libvulkan.so"}, "install libvulkan1 and your GPU's Vulkan driver " +
-		"(Debian and Ubuntu: apt install libvulkan1 mesa-vulkan-drivers; NVIDIA's comes with its own driver)"
+		"(Debian and Ubuntu: apt install libvulkan1 mesa-vulkan-drivers; NVIDIA's comes with its own driver, and also needs libegl1)"
 }
 
 var getInstanceProcAddr = sync.OnceValues(func() (address uintptr, first error) {

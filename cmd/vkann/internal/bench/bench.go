@@ -195,6 +195,8 @@ type Counts struct {
 	UploadedBytes   int     `json:"uploaded_bytes"`
 	DownloadedBytes int     `json:"downloaded_bytes"`
 	DeviceMS        float64 `json:"device_ms"`
+	// HostMS is the run's time, less what the host spent waiting for the device.
+	HostMS float64 `json:"host_ms"`
 }
 
 // count makes one run on a Vulkan device, and none on another.
@@ -204,13 +206,13 @@ func (b Bench) count(run func() error) (*Counts, error) {
 		return nil, nil
 	}
 	before := device.Counters()
-	err := run()
+	elapsed, err := wallTime(run)
 	after := device.Counters()
 	return &Counts{
 		Submissions: after.Submissions - before.Submissions, Dispatches: after.Dispatches - before.Dispatches,
 		Workgroups: after.Workgroups - before.Workgroups, HostWaits: after.Waits - before.Waits,
 		UploadedBytes: after.Uploaded - before.Uploaded, DownloadedBytes: after.Downloaded - before.Downloaded,
-		DeviceMS: 1000 * (after.DeviceTime - before.DeviceTime).Seconds(),
+		DeviceMS: 1000 * (after.DeviceTime - before.DeviceTime).Seconds(), HostMS: 1000 * (elapsed - (after.WaitingTime - before.WaitingTime)).Seconds(),
 	}, err
 }
 
@@ -219,7 +221,7 @@ func (c *Counts) Heading() string {
 	if c == nil {
 		return ""
 	}
-	return "\tdevice ms\tdispatches\tworkgroups\thost waits\tMB up\tMB down"
+	return "\tdevice ms\thost ms\tdispatches\tworkgroups\thost waits\tMB up\tMB down"
 }
 
 // Cells fills those columns.
@@ -227,5 +229,5 @@ func (c *Counts) Cells() string {
 	if c == nil {
 		return ""
 	}
-	return fmt.Sprintf("\t%.2f\t%d\t%d\t%d\t%.2f\t%.2f", c.DeviceMS, c.Dispatches, c.Workgroups, c.HostWaits, float64(c.UploadedBytes)/1e6, float64(c.DownloadedBytes)/1e6)
+	return fmt.Sprintf("\t%.2f\t%.2f\t%d\t%d\t%d\t%.2f\t%.2f", c.DeviceMS, c.HostMS, c.Dispatches, c.Workgroups, c.HostWaits, float64(c.UploadedBytes)/1e6, float64(c.DownloadedBytes)/1e6)
 }
