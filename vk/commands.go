@@ -16,6 +16,10 @@ type Commands struct {
 	id        uint64
 	list      []command
 	submitted bool
+
+	// uses has the accesses of the first usesLength commands. Submissions share it, so it is replaced and never changed.
+	uses       map[access]struct{}
+	usesLength int
 }
 
 // command is one recorded step.
@@ -73,6 +77,18 @@ func (c *Commands) Submit() (s *Submission, err error) {
 		return nil, err
 	}
 	return s, err
+}
+
+func (c *Commands) accesses() map[access]struct{} {
+	if c.usesLength < len(c.list) {
+		c.uses, c.usesLength = map[access]struct{}{}, len(c.list)
+		for _, cmd := range c.list {
+			for _, a := range cmd.accesses() {
+				c.uses[a] = struct{}{}
+			}
+		}
+	}
+	return c.uses
 }
 
 func (c *Commands) validate() error {

@@ -87,12 +87,7 @@ func (q *queue) submit(c *Commands, willWait bool) (*Submission, error) {
 	if err := q.start(slot, len(resolved.uploads) > 0); err != nil {
 		return nil, err
 	}
-	s := &Submission{commands: c, slot: slot, started: time.Now(), accesses: map[access]struct{}{}, reads: resolved.reads}
-	for _, cmd := range c.list {
-		for _, a := range cmd.accesses() {
-			s.accesses[a] = struct{}{}
-		}
-	}
+	s := &Submission{commands: c, slot: slot, started: time.Now(), accesses: c.accesses(), reads: resolved.reads}
 	q.device.counters.addSubmission(c.list)
 	slot.busy, q.running = true, append(q.running, s)
 	return s, nil

@@ -8,7 +8,9 @@ import (
 
 // input is some of a call's patterns: from the host, or to be made from a matrix on the device.
 type input struct {
+	// host gives the patterns from first on. If they are made on demand, they last only until its next call.
 	host         func(first, count int) []byte
+	onDemand     bool
 	first        int
 	resident     *kernel.Scaled
 	rows, stride int
@@ -18,16 +20,17 @@ func inputOf[T kernel.Value](patterns kernel.Input[T], stride int) input {
 	if patterns.Scaled != nil {
 		return input{resident: patterns.Scaled, rows: patterns.Scaled.Count, stride: stride}
 	}
-	// A stream reads what it uploads only when it is submitted, so each part needs memory of its own.
-	host := func(first, count int) []byte { return raw(patterns.RangeOnAllCores(first, count, stride, new([]T))) }
-	return input{host: host, rows: patterns.Len(stride), stride: stride}
+	var room []T
+	host := func(first, count int) []byte { return raw(patterns.RangeOnAllCores(first, count, stride, &room)) }
+	return input{host: host, onDemand: patterns.Source != nil, rows: patterns.Len(stride), stride: stride}
 }
 
 func (in input) part(first, count int) input {
 	if in.resident != nil {
 		return input{resident: new(in.resident.Part(first, count)), rows: count, stride: in.stride}
 	}
-	return input{host: in.host, first: in.first + first, rows: count, stride: in.stride}
+	in.first, in.rows = in.first+first, count
+	return in
 }
 
 // parts yields the patterns in parts, each with the index of its first row. most bounds a part's rows, but a part has at least one.
@@ -43,13 +46,21 @@ func (in input) parts(most int) iter.Seq2[int, input] {
 
 // feed makes a buffer begin with some patterns.
 func (s *stream) feed(buffer *scratch, in input) {
-	if in.resident == nil {
-		s.upload(buffer, in.host(in.first, in.rows))
-		return
-	}
-	m := in.resident.Matrix.(*matrix)
 	s.reserve(buffer, in.rows*in.stride)
-	m.hold(s, func() { m.scale(s, *buffer, *in.resident, false) })
+	switch {
+	case in.resident != nil:
+		m := in.resident.Matrix.(*matrix)
+		m.hold(s, func() { m.scale(s, *buffer, *in.resident, false) })
+	case in.onDemand: // in parts that stay in the processor's cache, each of which is read as it is submitted
+		for first, part := range in.parts(chunkBytes / 4 / in.stride) {
+			if s.err == nil {
+				s.writeAt(*buffer, 4*first*in.stride, part.host(part.first, part.rows))
+				s.submit()
+			}
+		}
+	default:
+		s.writeAt(*buffer, 0, in.host(in.first, in.rows))
+	}
 }
 
 // feedNext is feed to the ring's next buffer, which it returns.

@@ -2,8 +2,8 @@ package vulkan
 
 import (
 	"context"
+	"math"
 
-	"github.com/vkann/vkann/internal/base/seeded"
 	"github.com/vkann/vkann/internal/kernel"
 )
 
@@ -24,11 +24,13 @@ const repeatShare = 1.0 / 32
 // oftenRepeat judges by a sample. Few rows are searched quickly in any case.
 func oftenRepeat(rows kernel.Rows) bool {
 	const sampled = 1 << 9
-	if rows.Len() <= 2*sampled {
+	if rows.Len() <= 4*sampled {
 		return false
 	}
 	sample := kernel.Rows{Features: rows.Features, Stride: rows.Features}
-	for _, row := range seeded.Pick(rows.Len(), sampled, 1, -1) {
+	for i := range sampled {
+		_, fraction := math.Modf(float64(i) * math.Phi) // steps of the golden ratio follow no period of the rows
+		row := int(fraction * float64(rows.Len()))
 		sample.Values = append(sample.Values, rows.Row(row)...)
 	}
 	return len(kernel.FindCopies(sample).Sizes) <= sampled*(1-repeatShare)

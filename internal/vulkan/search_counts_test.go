@@ -97,7 +97,7 @@ func (g *countedGPU) onlineMap(rows, features, side int) vk.Counters {
 
 func TestCopiesOfARowAddNoWorkToASearch(t *testing.T) {
 	g, work := openTracedGPU(t), map[int]int{}
-	for _, rows := range []int{2000, 200_000} {
+	for _, rows := range []int{3000, 200_000} {
 		ix := expect.Must(g.NewIndex(zeroRows(rows, 4), kernel.Euclidean))
 		g.count(ix, func() error {
 			return ix.Nearest(t.Context(), kernel.OnHost(zeroRows(100, 4).Values), 5, make([]kernel.Neighbor, 500))
@@ -106,7 +106,7 @@ func TestCopiesOfARowAddNoWorkToASearch(t *testing.T) {
 			work[rows] += d.Work
 		}
 	}
-	expect.Equal(t, work[200_000], work[2000])
+	expect.Equal(t, work[200_000], work[3000])
 }
 
 func TestSearchesFillAGPUOf132Multiprocessors(t *testing.T) {

@@ -58,7 +58,7 @@ func checkClasses(c *model.Common) error {
 }
 
 func (r *run) newExamples(ctx context.Context, data model.Input, a answers, h holdOut) (examples, error) {
-	var buffer scaler.Training
+	buffer := scaler.Training{InRange: r.inRange}
 	buffer.Scaler = scaler.New(model.ScalingView(&r.common.Scaling), r.from.layers().ExampleStride(), false)
 	if streamed, ok := data.Rows.(*model.Streamed); ok {
 		return streamExamples(ctx, streamed.Survey, data.Data.Split, &buffer, a, h)

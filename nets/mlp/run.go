@@ -27,6 +27,7 @@ type run struct {
 	resident    kernel.MLPTrainer
 	roundTime   time.Duration // in the last call that took many
 	runRecord
+	inRange bool // see [scaler.Training]
 }
 
 // runRecord is a run's progress, apart from the kernel's state.

@@ -115,6 +115,7 @@ func (m *Model) startingState(training kernel.MLPTraining, optimizer Optimizer) 
 func (m *Model) train(ctx context.Context, data model.Input, config Config, keep int) (*Model, Report, error) {
 	config = config.withDefaults()
 	r := &run{from: m, common: m.common, config: config, epochs: config.Epochs, runRecord: runRecord{Keep: keep, Scheme: config.Scheme}}
+	r.inRange = r.common.FittedInRange()
 	if err := r.common.Cover(ctx, data.Rows, data.Data.Schema); err != nil {
 		return nil, Report{}, err
 	}

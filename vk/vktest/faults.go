@@ -9,6 +9,7 @@ import (
 	"testing"
 	"unsafe"
 
+	"github.com/vkann/vkann/internal/dl"
 	"github.com/vkann/vkann/vk/internal/abi"
 )
 
@@ -49,19 +50,38 @@ func DropLastWorkgroup(t testing.TB, modules ...[]byte) *int {
 	return cut
 }
 
-// DropAllWork makes the device infinitely fast, and its results meaningless. It keeps only the fills and copies of a few words, such as
-// the one that marks a submission's end.
+// DropAllWork makes the device infinitely fast, and its results meaningless. It keeps only the first words of a fill, and copies
+// of a few words. Those are the counts that the host waits on.
 func DropAllWork(t testing.TB) {
 	const fewBytes = 16
-	Replace(t, func(Call) int32 { return 0 }, "vkCmdDispatch")
+	ignore(t, "vkCmdDispatch", "vkCmdPipelineBarrier", "vkCmdBindPipeline", "vkCmdBindDescriptorSets", "vkCmdPushConstants")
 	Replace(t, func(c Call) int32 {
-		size := uint64(c.Args[3])
-		if c.Command == "vkCmdCopyBuffer" {
-			size = pointer[abi.BufferCopy](c, 4).Size
-		}
-		if size > fewBytes {
+		c.Args[3] = min(c.Args[3], fewBytes)
+		return c.Real()
+	}, "vkCmdFillBuffer")
+	Replace(t, func(c Call) int32 {
+		if pointer[abi.BufferCopy](c, 4).Size > fewBytes {
 			return 0
 		}
 		return c.Real()
-	}, "vkCmdFillBuffer", "vkCmdCopyBuffer")
+	}, "vkCmdCopyBuffer")
+}
+
+// ignore puts a harmless C function in place of some commands, since a callback into Go would take longer than a driver does.
+func ignore(t testing.TB, commands ...string) {
+	libc, err := dl.Open("libc.so.6")
+	if err != nil {
+		t.Fatal(err)
+	}
+	harmless, err := libc.Symbol("abs")
+	if err != nil {
+		t.Fatal(err)
+	}
+	abi.Intercept = func(command string, address uintptr) uintptr {
+		if slices.Contains(commands, command) {
+			return harmless
+		}
+		return intercept(command, address)
+	}
+	t.Cleanup(func() { abi.Intercept = intercept })
 }

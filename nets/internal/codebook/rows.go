@@ -56,17 +56,22 @@ type Hits func() ([]int, error)
 
 // Take scales the input, and adds its classes and its bounds to the codebook's.
 func (c *Codebook) Take(ctx context.Context, in model.Input, metric kernel.Metric) (Rows, error) {
+	inRange := c.FittedInRange()
 	moved, err := c.AddClasses(in.Labels())
 	if err := cmp.Or(err, c.Cover(ctx, in.Rows, in.Data.Schema)); err != nil {
 		return Rows{}, err
 	}
 	c.Votes = c.Votes.Renumbered(moved)
-	return c.Scaled(ctx, in, metric)
+	return c.scaled(ctx, in, metric, inRange)
 }
 
 // Scaled is Take without adding anything.
-func (c *Codebook) Scaled(ctx context.Context, in model.Input, metric kernel.Metric) (r Rows, err error) {
-	all := &scaler.Training{Buffer: scaler.Buffer[float32]{Scaler: c.Scaler(true)}}
+func (c *Codebook) Scaled(ctx context.Context, in model.Input, metric kernel.Metric) (Rows, error) {
+	return c.scaled(ctx, in, metric, false)
+}
+
+func (c *Codebook) scaled(ctx context.Context, in model.Input, metric kernel.Metric, inRange bool) (r Rows, err error) {
+	all := &scaler.Training{Buffer: scaler.Buffer[float32]{Scaler: c.Scaler(true)}, InRange: inRange}
 	r = Rows{Len: in.Len(), Features: c.Features, Stride: all.Stride, Ranks: in.Ranks()}
 	if rows, isStream := in.Rows.(*model.Streamed); isStream {
 		r.Gaps = rows.HasGaps()

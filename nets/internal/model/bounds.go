@@ -3,9 +3,11 @@ package model
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 
 	"github.com/vkann/vkann/internal/base/missing"
+	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/internal/scaler"
 )
@@ -24,6 +26,17 @@ func (c *Common) findConstants() {
 		}
 		c.Scaling.Constants[j] = float64(c.Schema.Means[j]) + c.Schema.Precise[j]
 	}
+}
+
+// FittedInRange is asked before Cover. It reports whether the scaling has just been fitted to the run's own rows, which shows that they are
+// finite, and whether their bounds show that it leaves them in a kernel's range.
+func (c *Common) FittedInRange() bool {
+	s := &c.Scaling
+	inRange := c.justFitted && len(s.Transforms) == 0 && len(c.Schema.Least) == c.Features
+	for j := 0; inRange && j < c.Features; j++ {
+		inRange = max(math.Abs(c.Schema.Least[j]-s.Offset[j]), math.Abs(c.Schema.Greatest[j]-s.Offset[j])) < s.Span[j]*kernel.MaxValue/2
+	}
+	return inRange
 }
 
 // Cover makes the model describe data that it is resumed on. It comes before the data is scaled, because a constant that

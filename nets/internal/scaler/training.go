@@ -20,6 +20,8 @@ type Training struct {
 	Buffer[float32]
 	// HasGaps says that some pattern on the host has one.
 	HasGaps bool
+	// InRange, which the caller may set, says that the rows are known to pass their check. It spares a pass over them.
+	InRange bool
 
 	source *source
 }
@@ -33,7 +35,9 @@ func (t *Training) FromHost(ctx context.Context, x Matrix, rows RowSubset) (err 
 		return err
 	}
 	t.source = &source{scaler: t.Scaler, x: x, rows: rows}
-	t.HasGaps, err = t.source.check(ctx)
+	if x.Gaps || !t.InRange {
+		t.HasGaps, err = t.source.check(ctx)
+	}
 	t.Input = kernel.Input[float32]{Source: t.source}
 	if rows.list == nil && x.Coded == nil && t.Stride == x.Cols && !t.HasGaps && t.isIdentity() {
 		t.Input = kernel.OnHost(x.Values[rows.first*x.Cols:][:rows.Count*x.Cols])
