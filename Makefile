@@ -4,6 +4,7 @@ LINT := build/tools/golangci-lint-$(LINT_VERSION)
 # The shell looks for it, because make would look before the recipe has installed it.
 LAVAPIPE = $$(ls /usr/share/vulkan/icd.d/lvp_icd.$$(uname -m).json /usr/share/vulkan/icd.d/lvp_icd.json 2>/dev/null | head -n 1)
 ON_LAVAPIPE = VK_DRIVER_FILES=$(LAVAPIPE) VK_ICD_FILENAMES=$(LAVAPIPE) VKANN_CACHE=off
+SWIFTSHADER := /usr/lib/chromium/vk_swiftshader_icd.json
 VALIDATED = $(ON_LAVAPIPE) VKANN_VULKAN=validate
 # The heavy tests are left to make test-all. They are the slow ones, which are listed here, and those that need another program.
 SLOW_TESTS := TestAThousandRoundsHoldMemoryFlat TestEachAllocationCanFail TestVulkanInAGPUsShape TestVulkanOnTheWeakestGPU \
@@ -33,7 +34,7 @@ export RAPID_SEED ?= 1
 # Each target installs what its tests need, so a test that would skip for a missing program fails instead.
 export VKANN_TEST_NO_SKIP := 1
 
-.PHONY: build view demo dist test test-all test-heavy list-heavy test-cpu test-arm64 test-races test-python test-newer-vulkan test-other-gdals test-targets lint tools shaders assembly shader-stats gpu-kit binding api bench bench-input bench-training fuzz clean
+.PHONY: build view demo dist test test-all test-heavy list-heavy test-cpu test-arm64 test-races test-python test-newer-vulkan test-swiftshader test-other-gdals test-targets lint tools shaders assembly shader-stats gpu-kit binding api bench bench-input bench-training fuzz clean
 
 build:
 	CGO_ENABLED=0 go build -o vkann ./cmd/vkann
@@ -61,7 +62,7 @@ test:
 # Much of each part keeps only one core busy, so two run at a time, and the longest starts first.
 # Everything is installed beforehand, because two parts cannot use apt at once.
 test-all: test tools lint
-	$(MAKE) --no-print-directory -j 2 test-heavy test-arm64 test-cpu test-python test-newer-vulkan test-other-gdals test-targets test-races
+	$(MAKE) --no-print-directory -j 2 test-heavy test-swiftshader test-arm64 test-cpu test-python test-newer-vulkan test-other-gdals test-targets test-races
 
 # Exactly the tests that make test leaves out.
 test-heavy:
@@ -111,6 +112,12 @@ test-newer-vulkan:
 		VK_ICD_FILENAMES=$$VK_DRIVER_FILES CPATH=$$newer/include VKANN_CACHE=off VKANN_VULKAN=validate VKANN_TEST_COOPERATIVE=1 \
 			go test -count 1 -tags vulkan -exec "env LD_LIBRARY_PATH=$$newer/lib" -run 'Cooperative|CHeader' ./vk/... ./internal/vulkan ./internal/kernel/conformance
 
+# A second driver, which shares no code with Mesa.
+test-swiftshader:
+	@tools/install.sh chromium $(VULKAN_PACKAGES)
+	CGO_ENABLED=0 VK_DRIVER_FILES=$(SWIFTSHADER) VK_ICD_FILENAMES=$(SWIFTSHADER) \
+		go test -count 1 -tags vulkan -timeout 20m -run '^TestVulkan(InAGPUsShape)?$$' ./internal/kernel/conformance
+
 # The builds that load no libraries. Packages that import the readers of tables are slow to compile, and are only type-checked.
 test-targets:
 	@tools/install.sh nodejs
@@ -123,7 +130,7 @@ test-targets:
 	$(ON_WASM) $(CHECKSUMS) | diff build/checksums.txt -
 
 lint: $(LINT)
-	@tools/install.sh glslc spirv-tools $(WINDOW_PACKAGES)
+	@tools/install.sh $(WINDOW_PACKAGES)
 	tools/shaders.sh --check
 	tools/assembly-check.sh
 	tools/api.sh | diff api.txt - || { echo "api.txt is out of date: run make api"; exit 1; }
@@ -136,7 +143,7 @@ lint: $(LINT)
 	cd tools/genasm && go vet . && ../../$(LINT) run
 
 tools:
-	@tools/install.sh $(HEAVY_PACKAGES) spirv-tools chromium qemu-user nodejs
+	@tools/install.sh $(HEAVY_PACKAGES) chromium qemu-user nodejs
 
 $(LINT):
 	@echo "Installing golangci-lint $(LINT_VERSION) into build/tools."
@@ -144,7 +151,6 @@ $(LINT):
 	mv build/tools/golangci-lint $@
 
 shaders:
-	@tools/install.sh glslc spirv-tools
 	tools/shaders.sh
 
 shader-stats:

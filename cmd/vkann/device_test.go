@@ -3,40 +3,70 @@
 package main
 
 import (
+	"fmt"
+	"os"
+	"runtime"
 	"strings"
 	"testing"
 
+	"github.com/vkann/vkann/internal/base/blobs"
+	"github.com/vkann/vkann/internal/base/expect"
 	"github.com/vkann/vkann/vk/vktest"
 )
 
-func TestAGPUThatOpensIsPicked(t *testing.T) {
+func TestAGPUThatOpensIsPickedButNotForAFewRowsFromAPipe(t *testing.T) {
 	enter(t, "auto")
-	vktest.PoseAsGPU(t)
+	t.Setenv("VKANN_CACHE", t.TempDir())
+	vktest.PoseAsFastGPU(t)
 	vktest.PoseAsDriver(t, "MoltenVK", "1.4.0")
 	if listed, _ := vkann(t, 0, "devices"); !strings.Contains(listed, "[integrated GPU, MoltenVK 1.4.0]\n") || !strings.Contains(listed, "auto picks vulkan:0") {
 		t.Error(listed)
 	}
 	vkann(t, 0, "train knn --label site --k 1 -o m.bin t.csv")
-	says(t, 0, "classify --model m.bin -", "device: vulkan:0")
+	loaded := vktest.Count(t, "vkCreateInstance")
+	says(t, 0, "classify --model m.bin -", "device: cpu")
+	expect.Equal(t, *loaded, 0)
 }
 
-func TestAGPUThatWillNotOpen(t *testing.T) {
+// longJob takes little time, but more than a core of the speed that slowCores keeps would need to repay a GPU.
+const longJob = "train kmeans --clusters 100 --restarts 1 --epochs 20 -o m.bin --force wide.csv"
+
+func slowCores(t *testing.T) {
+	t.Setenv("VKANN_CACHE", "cache")
+	expect.Must(0, os.Mkdir("cache", 0o700))
+	write("cache/speeds.json", `{"core_operations_per_second": {"AVX2": 1e7, "AVX-512": 1e7, "NEON": 1e7}, "gpus": {}}`)
+	var table strings.Builder
+	values, _ := blobs.Draw(2000*runtime.GOMAXPROCS(0), 10)
+	for i, v := range values {
+		fmt.Fprint(&table, v, map[bool]string{false: ",", true: "\n"}[i%10 == 9])
+	}
+	write("wide.csv", table.String())
+}
+
+func TestALongJobGoesToAFastGPU(t *testing.T) {
+	enter(t, "auto")
+	slowCores(t)
+	vktest.PoseAsFastGPU(t)
+	says(t, 0, longJob, "device: vulkan:0")
+}
+
+func TestAGPUThatCannotBeUsed(t *testing.T) {
 	for cause, spoil := range map[string]func(testing.TB){
 		"vkCreateDevice: VK_ERROR_INITIALIZATION_FAILED": func(t testing.TB) { vktest.Fail(t, "vkCreateDevice", vktest.InitializationFailed) },
 		"install MoltenVK 1.4.0 or later":                func(t testing.TB) { vktest.PoseAsDriver(t, "MoltenVK", "1.3.0") },
+		"the device computes wrong results":              func(t testing.TB) { vktest.DropLastWorkgroup(t) },
 	} {
 		t.Run(cause, func(t *testing.T) {
 			enter(t, "auto")
-			vktest.PoseAsGPU(t)
+			slowCores(t)
+			vktest.PoseAsFastGPU(t)
 			spoil(t)
 			listed, _ := vkann(t, 0, "devices")
 			mustMatch(t, listed, `^vulkan:0 .*\] does not open: .*`+cause+`.*\n(?s:.*)auto picks cpu\n$`)
 
-			vkann(t, 0, "train knn --label site --k 1 -o m.bin t.csv")
-			result, said := vkann(t, 0, "classify --model m.bin -") // a stream counts as a large job
-			mustMatch(t, result, `=2\+2,1`)
-			mustMatch(t, said, `^warning: the GPU does not open: .*`+cause+`.*\ndevice: cpu`)
-			says(t, exitFailed, "classify --device vulkan --model m.bin -", cause)
+			_, said := vkann(t, 0, longJob)
+			mustMatch(t, said, `warning: the cpu device is used in place of the GPU: .*`+cause+`.*\ndevice: cpu`)
+			says(t, exitFailed, "classify --device vulkan --model m.bin wide.csv", cause)
 		})
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/vkann/vkann/internal/base/expect"
+	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/vk/vktest"
 )
 
@@ -68,6 +69,44 @@ func TestLongWorkgroupsStillComeToFillAWideGPU(t *testing.T) {
 	expect.Must(0, s.finish())
 	if len(*times) > 150 || slices.Max(*times) > 2*wave {
 		t.Errorf("100 waves took %d submissions, of up to %v", len(*times), slices.Max(*times))
+	}
+}
+
+// Every query must rank half of the rows exactly. The clock charges a workgroup of the ranking for its whole quota, at 8 ns for a lane's iteration.
+func TestTheExactRankingStaysWithinTheBudget(t *testing.T) {
+	var times []time.Duration
+	const workgroupTime = 64 * rankQuota * 8 * time.Nanosecond
+	var open time.Duration
+	ranked, timed := 0, 0
+	vktest.PoseAsGPU(t)
+	vktest.Replace(t, func(c vktest.Call) int32 {
+		times, open = append(times, open), 0
+		return c.Real()
+	}, "vkQueueSubmit")
+	vktest.SetSpeed(t, func() time.Duration {
+		timed++
+		return max(time.Microsecond, times[timed-1])
+	})
+	b := openBackend(t, Options{Trace: func(d Dispatch) {
+		open += time.Duration(d.Work / 20)
+		if d.Shader == "nearest_rank" {
+			ranked += d.Workgroups
+			open += time.Duration(d.Workgroups) * workgroupTime
+		}
+	}})
+	const count, features = 1500, 16
+	rows := noiseRows(count, features)
+	for i := range rows.Values {
+		rows.Values[i] = rows.Values[i]/1000 + float32(i/features%2*2000)
+	}
+	index, found := expect.Must(b.NewIndex(rows, kernel.Euclidean)), make([]kernel.Neighbor, count)
+	defer index.Close()
+	expect.Must(0, index.Nearest(t.Context(), kernel.OnHost(rows.Values), 1, found))
+	for query, neighbor := range found {
+		expect.Equal(t, neighbor, kernel.Neighbor{Row: int32(query)})
+	}
+	if longest := slices.Max(times); longest > 2*submissionTime || time.Duration(ranked)*workgroupTime < 4*submissionTime {
+		t.Errorf("the longest submission took %v, and the ranking had %d workgroups", longest, ranked)
 	}
 }
 

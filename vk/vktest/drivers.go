@@ -159,6 +159,12 @@ func PoseAsAMD(t testing.TB, engines, arraysEach, unitsEach uint32) {
 	})
 }
 
+// PoseAsFastGPU is a GPU whose clock shows a microsecond for every submission.
+func PoseAsFastGPU(t testing.TB) {
+	PoseAsGPU(t)
+	SetSpeed(t, func() time.Duration { return time.Microsecond })
+}
+
 // SetSpeed has the device's clock show that each submission took the time that elapsed returns. Its ticks must be nanoseconds.
 func SetSpeed(t testing.TB, elapsed func() time.Duration) {
 	Replace(t, func(c Call) int32 {

@@ -29,5 +29,5 @@ func TestVulkanInAGPUsShape(t *testing.T) {
 }
 
 func TestVulkanOnTheWeakestGPU(t *testing.T) {
-	runOnVulkan(t, vulkan.Options{GPUShape: true, BlockValues: 3000, Options: vk.Options{MinimumLimits: true, ForceStaging: true}}, conformance.Cases())
+	runOnVulkan(t, vulkan.Options{IntelShape: true, BlockValues: 3000, Options: vk.Options{MinimumLimits: true, ForceStaging: true}}, conformance.Cases())
 }
