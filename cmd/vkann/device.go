@@ -35,7 +35,7 @@ func (a *app) withDevice(name string, job nets.Job, work func(*nets.Device) erro
 	reason := ""
 	switch {
 	case choice.SmallJob:
-		reason = ", as the job is too small to repay opening a GPU"
+		reason = ", unless the job grows large enough to repay opening a GPU"
 	case choice.Slower:
 		reason = ", as the GPU would be slower at this job"
 	case choice.NoGPU:

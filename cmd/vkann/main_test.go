@@ -252,7 +252,7 @@ func TestAnInterruptWhileWaitingForInputLosesNothing(t *testing.T) {
 func TestWithoutADriverAutoFallsBackAndVulkanRefuses(t *testing.T) {
 	enter(t, "")
 	for line, want := range map[string]string{
-		"train fuzzyart -o m.bin p.png": "(?s)device: cpu .* too small to repay opening a GPU.*wrote m.bin",
+		"train fuzzyart -o m.bin p.png": "(?s)device: cpu .* large enough to repay opening a GPU.*wrote m.bin",
 		"train mlp --label site --hidden 9999 --epochs 9999999 --validation 0.5 --patience 1 --rate 1e-30 -o m.bin t.csv": "(?s)device: cpu .* no GPU was found.*wrote m.bin",
 		"train fuzzyart -o m.bin p.png --device vulkan":                                                                   "^vkann: no Vulkan device .* install",
 		"devices": "(?s)auto picks cpu.*install",
