@@ -28,7 +28,7 @@ int nearestStep(vec2 v) {
     if (abs(v.x) > 1.5e9) return v.x > 0 ? 1500000000 : -1;
     vec2 whole = floor(v + 0.25); // so that what is left of a small negative part stays small, and exact
     precise float rest = (v.x - whole.x) + (v.y - whole.y);
-    return int(whole.x) + int(whole.y) + int(rest >= 0.5) + int(rest >= 1.5);
+    return int(whole.x) + int(whole.y) + int(rest >= 0.5) + int(rest >= 1.5) - int(rest < -0.5); // from 2²² on, adding ¼ may round up
 }
 
 void main() {

@@ -3,13 +3,9 @@
 package main
 
 import (
-	"fmt"
-	"os"
-	"runtime"
 	"strings"
 	"testing"
 
-	"github.com/vkann/vkann/internal/base/blobs"
 	"github.com/vkann/vkann/internal/base/expect"
 	"github.com/vkann/vkann/vk/vktest"
 )
@@ -26,21 +22,6 @@ func TestAGPUThatOpensIsPickedButNotForAFewRowsFromAPipe(t *testing.T) {
 	loaded := vktest.Count(t, "vkCreateInstance")
 	says(t, 0, "classify --model m.bin -", "device: cpu")
 	expect.Equal(t, *loaded, 0)
-}
-
-// longJob takes little time, but more than a core of the speed that slowCores keeps would need to repay a GPU.
-const longJob = "train kmeans --clusters 100 --restarts 1 --epochs 20 -o m.bin --force wide.csv"
-
-func slowCores(t *testing.T) {
-	t.Setenv("VKANN_CACHE", "cache")
-	expect.Must(0, os.Mkdir("cache", 0o700))
-	write("cache/speeds.json", `{"core_operations_per_second": {"AVX2": 1e7, "AVX-512": 1e7, "NEON": 1e7}, "gpus": {}}`)
-	var table strings.Builder
-	values, _ := blobs.Draw(2000*runtime.GOMAXPROCS(0), 10)
-	for i, v := range values {
-		fmt.Fprint(&table, v, map[bool]string{false: ",", true: "\n"}[i%10 == 9])
-	}
-	write("wide.csv", table.String())
 }
 
 func TestALongJobGoesToAFastGPU(t *testing.T) {

@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"image"
 	"image/color"
 	"image/png"
@@ -12,11 +13,13 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/vkann/vkann/cmd/vkann/internal/bench"
+	"github.com/vkann/vkann/internal/base/blobs"
 	"github.com/vkann/vkann/internal/base/expect"
 )
 
@@ -249,12 +252,28 @@ func TestAnInterruptWhileWaitingForInputLosesNothing(t *testing.T) {
 	}
 }
 
+// longJob takes little time, but more than a core of the speed that slowCores keeps would need to repay a GPU.
+const longJob = "train kmeans --clusters 100 --restarts 1 --epochs 20 -o m.bin --force wide.csv"
+
+func slowCores(t *testing.T) {
+	t.Setenv("VKANN_CACHE", "cache")
+	expect.Must(0, os.Mkdir("cache", 0o700))
+	write("cache/speeds.json", `{"core_operations_per_second": {"AVX2": 1e7, "AVX-512": 1e7, "NEON": 1e7, "plain Go": 1e7}, "gpus": {}}`)
+	var table strings.Builder
+	values, _ := blobs.Draw(2000*runtime.GOMAXPROCS(0), 10)
+	for i, v := range values {
+		fmt.Fprint(&table, v, map[bool]string{false: ",", true: "\n"}[i%10 == 9])
+	}
+	write("wide.csv", table.String())
+}
+
 func TestWithoutADriverAutoFallsBackAndVulkanRefuses(t *testing.T) {
 	enter(t, "")
+	slowCores(t)
 	for line, want := range map[string]string{
 		"train fuzzyart -o m.bin p.png": "(?s)device: cpu .* large enough to repay opening a GPU.*wrote m.bin",
-		"train mlp --label site --hidden 9999 --epochs 9999999 --validation 0.5 --patience 1 --rate 1e-30 -o m.bin t.csv": "(?s)device: cpu .* no GPU was found.*wrote m.bin",
-		"train fuzzyart -o m.bin p.png --device vulkan":                                                                   "^vkann: no Vulkan device .* install",
+		longJob:                         "(?s)device: cpu .* no GPU was found.*wrote m.bin",
+		"train fuzzyart -o m.bin p.png --device vulkan": "^vkann: no Vulkan device .* install",
 		"devices": "(?s)auto picks cpu.*install",
 	} {
 		cmd := exec.Command(expect.Must(os.Executable()), strings.Fields(line)...)

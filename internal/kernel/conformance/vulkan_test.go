@@ -15,7 +15,8 @@ import (
 
 func runOnVulkan(t *testing.T, options vulkan.Options, cases []conformance.Case) {
 	t.Parallel() // building shaders takes one core
-	options.Validate, options.Unchecked = true, true
+	// The cases also give the checks before first use many variants, none of which may fail.
+	options.Validate, options.Warn = true, func(err error) { t.Error(err) }
 	backend := expect.Must(vulkan.Open(0, options))
 	conformance.RunAll(t, backend, cases)
 	expect.Equal(t, backend.Close(), nil)
@@ -29,5 +30,5 @@ func TestVulkanInAGPUsShape(t *testing.T) {
 }
 
 func TestVulkanOnTheWeakestGPU(t *testing.T) {
-	runOnVulkan(t, vulkan.Options{IntelShape: true, BlockValues: 3000, Options: vk.Options{MinimumLimits: true, ForceStaging: true}}, conformance.Cases())
+	runOnVulkan(t, vulkan.Options{IntelShape: true, Unchecked: true, BlockValues: 3000, Options: vk.Options{MinimumLimits: true, ForceStaging: true}}, conformance.Cases())
 }

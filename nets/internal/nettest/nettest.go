@@ -9,10 +9,10 @@ import (
 	"github.com/vkann/vkann/vk"
 )
 
-// Open opens a device until the test ends, and fails it on any late message from the validation layer.
+// Open opens a device until the test ends, and fails it on any late message from the validation layer, or if a fast path is turned off.
 func Open(t testing.TB, name string) *nets.Device {
 	t.Helper()
-	device, err := nets.Open(name)
+	device, _, err := nets.OpenFor(name, nets.Job{Warn: func(err error) { t.Error(err) }})
 	if err != nil {
 		t.Fatal(err)
 	}
