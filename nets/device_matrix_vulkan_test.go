@@ -18,7 +18,7 @@ import (
 // The validation layer fails this test if a barrier is missing between the two.
 func TestAUsersShaderAndProductsTakeTurnsWithoutWaiting(t *testing.T) {
 	for _, switches := range []string{"validate", "validate,staging,minimum-limits,gpu-shape"} {
-		t.Setenv("VKANN_VULKAN", switches+",unchecked") // a check waits
+		t.Setenv("VKANN_VULKAN", switches)
 		device := nettest.Open(t, "vulkan")
 		upload := func(cols int, values ...float32) *nets.DeviceMatrix {
 			return expect.Must(device.Upload(nettest.Table(cols, values...).Matrix))

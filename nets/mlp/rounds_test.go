@@ -54,7 +54,7 @@ func TestManyRoundsInACallChangeNothing(t *testing.T) {
 }
 
 func TestWaitsDoNotGrowWithStepsOrEpochs(t *testing.T) {
-	t.Setenv("VKANN_VULKAN", "validate,unchecked,multiprocessors=132")
+	t.Setenv("VKANN_VULKAN", "validate,multiprocessors=132")
 	device := nettest.Open(t, "vulkan")
 	for _, validation := range []float64{0, 0.25} {
 		waits := func(rows, epochs int) int {

@@ -76,7 +76,7 @@ func (c compiler) compileInChild(manifest string, pipelines []pipeline) (string,
 	if err != nil {
 		return "", err
 	}
-	defer os.RemoveAll(scratch)
+	defer func() { _ = os.RemoveAll(scratch) }()
 	list, listErr := json.Marshal(pipelines)
 	environment, err := c.environment(scratch)
 	if err := cmp.Or(listErr, err); err != nil {
