@@ -109,6 +109,22 @@ func TestCopiesOfARowAddNoWorkToASearch(t *testing.T) {
 	expect.Equal(t, work[200_000], work[3000])
 }
 
+// Only a driver with cooperative matrices rounds the rows.
+func TestAnIndexPreparesItsRowsOnceForCooperativeMatricesOrTiles(t *testing.T) {
+	const queries, features = 70, 32
+	g, rows := openTracedGPU(t), noiseRows(300, features)
+	ix := expect.Must(g.NewIndex(rows, kernel.Euclidean))
+	defer ix.Close()
+	rounded := oneIf(g.cooperativeMatrix() != matrixSize{})
+	for _, want := range [][2]int{{1, 2 * rounded}, {0, rounded}} { // the queries are rounded each time
+		g.traced = nil
+		found := make([]kernel.Neighbor, queries)
+		expect.Must(0, ix.Nearest(t.Context(), kernel.OnHost(rows.Values[:queries*features]), 1, found))
+		expect.Equal(t, [2]int{g.dispatchesOf("nearest_centre"), g.dispatchesOf("nearest_halves")}, want)
+		expect.Equal(t, found[queries-1], kernel.Neighbor{Row: queries - 1})
+	}
+}
+
 func TestSearchesFillAGPUOf132Multiprocessors(t *testing.T) {
 	g := openCountedGPU(t)
 	for name, job := range map[string]func(){
