@@ -81,7 +81,7 @@ func (b *backend) Multiply(ctx context.Context, p kernel.Product, left, right, b
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	defer h.release(b.device.Info().Memory)
-	s, sums := b.newStream(ctx, &h.pacer), &h.sums
+	s := b.newStream(ctx, &h.pacer)
 	aView, bView, cView := p.Views()
 
 	blockValues := b.blockValues
@@ -99,18 +99,19 @@ func (b *backend) Multiply(ctx context.Context, p kernel.Product, left, right, b
 		part := func(values []float32, view kernel.View, row, col, rows, cols int) block {
 			return block{values[view.At(first, row, col):], view, q.batch, rows, cols}
 		}
+		sums, earlier := &h.sums[0], &h.sums[1]
 		if bias != nil {
-			q.epilogue, q.extra = addBias, s.send(&sums[1], part(bias, kernel.Dense(1, p.N, false), 0, col, 1, q.n))
+			q.epilogue, q.extra = addBias, s.send(earlier, part(bias, kernel.Dense(1, p.N, false), 0, col, 1, q.n))
 			q.extra.Row = 0
 		}
-		for step := 0; step < p.K; step, sums[0], sums[1] = step+k, sums[1], sums[0] {
+		for step := 0; step < p.K; step, sums, earlier = step+k, earlier, sums {
 			q.k = min(k, p.K-step)
 			if step+k >= p.K {
 				q.activation = p.Activation
 			}
 			q.a, q.b = s.send(&h.a, part(left, aView, row, step, q.m, q.k)), s.send(&h.b, part(right, bView, step, col, q.k, q.n))
-			s.reserve(&sums[0], q.batch*q.m*q.n)
-			q.c = matrices{sums[0], kernel.Dense(q.m, q.n, false)}
+			s.reserve(sums, q.batch*q.m*q.n)
+			q.c = matrices{*sums, kernel.Dense(q.m, q.n, false)}
 			s.multiply(q, &h.partials)
 			q.epilogue, q.extra = addBias, q.c
 		}
