@@ -6,6 +6,7 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -29,8 +30,10 @@ func freshCache(t *testing.T) string {
 	return folder
 }
 
-// slowCores keeps a rate of one core, so that jobs which a test can afford count as long.
+// slowCores pretends that there are two slow cores, so that jobs which a test can afford count as long.
 func slowCores(t *testing.T) {
+	cores := runtime.GOMAXPROCS(2)
+	t.Cleanup(func() { runtime.GOMAXPROCS(cores) })
 	const rates = `{"core_operations_per_second": {"AVX2": 1e7, "AVX-512": 1e7, "NEON": 1e7}, "gpus": {}}`
 	expect.Must(0, os.WriteFile(filepath.Join(freshCache(t), "speeds.json"), []byte(rates), 0o600))
 }

@@ -204,7 +204,6 @@ func (q *queue) finish(s *Submission) error {
 	if err := check("vkWaitForFences", d.api.WaitForFences(d.handle, 1, &s.slot.fence, 1, math.MaxUint64)); err != nil {
 		return q.abandon(err)
 	}
-	d.counters.WaitingTime += time.Since(start)
 	if errors.Is(d.broken, ErrDeviceLost) { // its input may come from work that failed
 		return d.broken
 	}
@@ -213,6 +212,7 @@ func (q *queue) finish(s *Submission) error {
 	}
 	byHost := time.Since(s.started)
 	byDevice, err := s.slot.clock.read()
+	d.counters.WaitingTime += time.Since(start) // lavapipe's clock waits for later submissions too
 	if err != nil {
 		return err
 	}

@@ -34,6 +34,8 @@ func (a *app) withDevice(name string, job nets.Job, work func(*nets.Device) erro
 	}
 	reason := ""
 	switch {
+	case choice.SmallJob && !job.OpenEnded:
+		reason = ", as the job is too small to repay opening a GPU"
 	case choice.SmallJob:
 		reason = ", unless the job grows large enough to repay opening a GPU"
 	case choice.Slower:

@@ -63,8 +63,8 @@ func (s *stream) passes(v variant) bool {
 	return true
 }
 
-// findFault gives a case that fails two more tries, with other values. Rounding can rightly change a winner or a sign in about one
-// case in a thousand, and that must not condemn a device.
+// findFault gives a case that fails two more tries, with other values. Rounding can rightly change a winner or a sign in a rare
+// case, and that must not condemn a device.
 func (s *stream) findFault(v variant) error {
 	steered := *s.backend
 	steered.checking = v.kernel

@@ -54,8 +54,11 @@ func (t *trainer) perWorkgroup() (small, bool) {
 		s.atOnce /= 2
 	}
 	widest := t.shape.teamLanes / max(1, t.training.NetsPerGroup)
-	roomy := t.maxWorkgroupSize() / max(1, t.training.NetsPerGroup)
-	for s.team < s.atOnce || s.team*maxOwned < size || s.team*t.shape.laneParameters < size && 2*s.team <= roomy || 2*s.team <= widest && s.team < s.atOnce*t.Widest() {
+	for s.team < s.atOnce || s.team*maxOwned < size || 2*s.team <= widest && s.team < s.atOnce*t.Widest() {
+		s.team *= 2
+	}
+	// Where registers are few, a larger team keeps the parameters in them.
+	for s.team*t.shape.laneParameters < size && 2*s.team*max(1, t.training.NetsPerGroup) <= t.maxWorkgroupSize() {
 		s.team *= 2
 	}
 	shared := size + 2*s.atOnce*values
