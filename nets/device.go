@@ -92,7 +92,7 @@ func OpenFor(name string, job Job) (_ *Device, choice Choice, err error) {
 	case name == "auto":
 		backend, choice = openAuto(job, options)
 	case name == "vulkan":
-		backend, err = openBestVulkan(job.Turn, options)
+		backend, err = vulkan.OpenBest(job.Turn, options)
 	case isIndexed && indexErr == nil:
 		backend, err = vulkan.Open(int(index), options)
 	default:
@@ -117,14 +117,6 @@ func (job Job) vulkanOptions() (vulkan.Options, error) {
 func openAuto(job Job, options vulkan.Options) (kernel.Backend, Choice) {
 	backend, choice := auto.Open(auto.Job{Work: auto.Work(job.Work), OpenEnded: job.OpenEnded, Turn: job.Turn, Moved: job.Moved, Options: options})
 	return backend, Choice(choice)
-}
-
-func openBestVulkan(turn int, options vulkan.Options) (kernel.Backend, error) {
-	index, _, err := vulkan.Best(turn)
-	if err != nil {
-		return nil, err
-	}
-	return vulkan.Open(index, options)
 }
 
 // Name says which device this is. Its first word is a name that [Open] takes.

@@ -97,7 +97,7 @@ func (p *parzen) tilesVariant() variant {
 	}
 }
 
-// registersVariant is checked before the far queries' own, whose case also takes it.
+// registersVariant is the scan in registers or, with far, the scan for queries that are far from every row.
 func (p *parzen) registersVariant(far bool, held int) variant {
 	return variant{
 		kernel: "parzen", small: conformance.SmallParzen(min(p.features, mostCheckedFeatures), checkedQueries, p.regression, far),

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/vkann/vkann/internal/kernel"
 	"github.com/vkann/vkann/vk"
 )
 
@@ -26,6 +27,23 @@ func Best(turn int) (int, vk.Info, error) {
 	}
 	index, err := bestOf(infos, turn, os.LookupEnv)
 	return index, infos[index], err
+}
+
+// OpenBest opens that device. Listing the devices loads the drivers once more, so it is left out where the first must be the best.
+func OpenBest(turn int, options Options) (kernel.Backend, error) {
+	restricted := false
+	for _, variable := range visibilityVariables {
+		_, isSet := os.LookupEnv(variable.name)
+		restricted = restricted || isSet
+	}
+	if turn <= 0 && !restricted {
+		return Open(0, options)
+	}
+	index, _, err := Best(turn)
+	if err != nil {
+		return nil, err
+	}
+	return Open(index, options)
 }
 
 func bestOf(bestFirst []vk.Info, turn int, lookUp func(string) (string, bool)) (int, error) {

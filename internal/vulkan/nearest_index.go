@@ -30,9 +30,6 @@ func (b *backend) newIndex(rows kernel.Rows) (*index, *stream) {
 }
 
 func (ix *index) Nearest(ctx context.Context, queries kernel.Input[float32], k int, found []kernel.Neighbor) error {
-	if len(found) == 0 {
-		return nil
-	}
 	s := ix.newStream(ctx, &ix.pacer)
 	job := ix.checkedSearch(s, queries.Len(4*ix.quads), k)
 	ix.searchAll(s, job, s.batches(&ix.queries, queries, 4*ix.quads, ix.mostQueries(job)), func(w *workspace) {

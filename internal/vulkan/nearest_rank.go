@@ -2,6 +2,7 @@ package vulkan
 
 // These must agree with glsl/nearest_rank.comp.
 const (
+	rankCountWords     = 3 // of rankCounts
 	rankStateWords     = 10
 	rankRowWords       = 18 // for each row in a workgroup's pool of candidates
 	rankStepIterations = 48
@@ -42,10 +43,8 @@ func (e *searcher) planRanking(queries, k int) ranking {
 	return p
 }
 
-func (p ranking) headerWords() int {
-	return len(raw(make([]rankCounts, 1)))/4 + rankStateWords*p.rankGroups
-}
-func (p ranking) poolWords() int { return rankRowWords * p.capacity * p.rankGroups }
+func (p ranking) headerWords() int { return rankCountWords + rankStateWords*p.rankGroups }
+func (p ranking) poolWords() int   { return rankRowWords * p.capacity * p.rankGroups }
 
 // rankRounds gives the first workgroups some dispatches on each chunk, and then reads the counts. Few queries usually need any ranking,
 // but all may need every row, so the pacer allows for each workgroup's whole quota.
