@@ -34,7 +34,7 @@ export RAPID_SEED ?= 1
 # Each target installs what its tests need, so a test that would skip for a missing program fails instead.
 export VKANN_TEST_NO_SKIP := 1
 
-.PHONY: build view demo dist test test-all test-heavy list-heavy test-cpu test-arm64 test-races test-python test-newer-vulkan test-swiftshader test-other-gdals test-targets lint tools shaders assembly shader-stats gpu-kit binding api bench bench-input bench-training fuzz clean
+.PHONY: build view demo dist wheel wheels test test-all test-heavy list-heavy test-cpu test-arm64 test-races test-python test-newer-vulkan test-swiftshader test-other-gdals test-targets lint tools shaders assembly shader-stats gpu-kit binding api bench bench-input bench-training fuzz clean
 
 build:
 	CGO_ENABLED=0 go build -o vkann ./cmd/vkann
@@ -45,6 +45,12 @@ view:
 
 dist:
 	go run ./tools/dist
+
+wheel:
+	tools/wheel.sh $$(go env GOOS)-$$(go env GOARCH)
+
+wheels:
+	tools/wheel.sh linux-amd64 linux-arm64 windows-amd64
 
 demo: build
 	@mkdir -p build/demo

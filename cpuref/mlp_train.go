@@ -100,6 +100,9 @@ func (t *trainer) step(g, rate float64, a, b *float64) float64 {
 		return rate * g
 	}
 	*a = t.Momentum**a + g
+	if t.Optimizer == kernel.Nesterov {
+		return rate * (t.Momentum**a + g)
+	}
 	return rate * *a
 }
 

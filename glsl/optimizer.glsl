@@ -1,5 +1,5 @@
 // The steps that kernel.Optimizer defines.
-const uint SGD = 0, ADAM = 1, RPROP = 2;
+const uint SGD = 0, ADAM = 1, RPROP = 2, NESTEROV = 3;
 
 // Returns the weight and the optimizer's two numbers, after a step. Adam's rate is already corrected.
 vec3 optimize(uint optimizer, vec3 state, float g, float rate, float momentum) {
@@ -17,5 +17,5 @@ vec3 optimize(uint optimizer, vec3 state, float g, float rate, float momentum) {
     }
     if (momentum == 0) return vec3(w - rate * g, a, b);
     a = momentum * a + g;
-    return vec3(w - rate * a, a, b);
+    return vec3(w - rate * (optimizer == NESTEROV ? momentum * a + g : a), a, b);
 }

@@ -213,6 +213,10 @@ type Schema struct {
 	TargetTransforms []transform.Transform `json:"target_transforms,omitempty"`
 	// Precise has the features that are read with their remainders, each with the remainder of its mean. Training sets it.
 	Precise map[int]float64 `json:"precise,omitempty"`
+	// CountsConstants has the model read a feature that never varied in training as it reads any other. A change in it then adds to a distance.
+	CountsConstants bool `json:"counts_constants,omitempty"`
+	// TextLabels says that the labels are text even if they look like numbers, for a program that gives them back in their own type.
+	TextLabels bool `json:"text_labels,omitempty"`
 	// NoData lists the values that stand for a missing one.
 	NoData []float64 `json:"-"`
 	// NoDataText lists the texts that stand for a missing value or label, such as NA.
@@ -236,8 +240,8 @@ type Schema struct {
 	Test string `json:"-"`
 }
 
-// IsConstant reports whether a feature had one value in training, but for rounding. Its value in later rows then
-// has no influence on a class, a target or a cluster: see [Scaling].
+// IsConstant reports whether a feature had one value in training, but for rounding. Unless CountsConstants is set, its value
+// in later rows then has no influence on a class, a target or a cluster: see [Scaling].
 func (s Schema) IsConstant(feature int) bool {
 	return feature < len(s.Least) && precision.OnlyRounding(s.Least[feature], s.Greatest[feature])
 }

@@ -11,7 +11,6 @@ import (
 
 	"github.com/vkann/vkann/internal/base/invalid"
 	"github.com/vkann/vkann/internal/base/large"
-	"github.com/vkann/vkann/internal/base/precision"
 )
 
 // Matrix holds one pattern a row, row after row. Nets read it in place, and never change it.
@@ -81,32 +80,6 @@ func (m Matrix) notInMemory() error {
 
 // failed returns a matrix that has no values and carries an error.
 func failed(rows, cols int, err error) Matrix { return Matrix{Rows: rows, Cols: cols, backing: err} }
-
-// FromGonum copies a matrix, rounding it to float32. A column with a large offset keeps its remainders.
-func FromGonum(m mat.Matrix) (x Matrix) {
-	if m == nil {
-		return x
-	}
-	x.Rows, x.Cols = m.Dims()
-	x.Values = make([]float32, x.Rows*x.Cols)
-	for i := range x.Values {
-		x.Values[i] = float32(m.At(i/x.Cols, i%x.Cols))
-	}
-	for j := 0; j < x.Cols && x.Rows > 0; j++ {
-		least, greatest, rounded := x.Values[j], x.Values[j], false
-		for i := 0; i < x.Rows && precision.LargeOffset(least, greatest); i++ {
-			v := x.Row(i)[j]
-			least, greatest, rounded = min(least, v), max(greatest, v), rounded || float64(v) != m.At(i, j)
-		}
-		if rounded && precision.LargeOffset(least, greatest) {
-			remainders := x.addRemainders(j)
-			for i := range remainders {
-				remainders[i] = precision.Remainder(m.At(i, j))
-			}
-		}
-	}
-	return x
-}
 
 // addRemainders gives a column remainders of 0.
 func (m *Matrix) addRemainders(column int) []float64 {

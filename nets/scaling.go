@@ -34,6 +34,9 @@ const (
 	Unit     ScaleMethod = "unit"     // each row over its Euclidean length
 	Range    ScaleMethod = "range"    // (x − Low)/(High − Low), for every feature
 	None     ScaleMethod = "none"
+	// Shift is x − least for a feature whose large offset would cost it digits, such as a timestamp, and otherwise None.
+	// Differences between rows stay in the data's own units.
+	Shift ScaleMethod = "shift"
 )
 
 // Scaling is a fitted [Scale]. It maps feature j of a row to (f(x) − Offset[j])/Span[j], where f is Transforms[j].

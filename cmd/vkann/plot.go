@@ -32,12 +32,6 @@ func viewNames() (names []string) {
 	return names
 }
 
-// viewList is for a message.
-func viewList() string {
-	names := viewNames()
-	return strings.Join(names[:len(names)-1], ", ") + " or " + names[len(names)-1]
-}
-
 func (a *app) plotCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "plot --model MODEL -o OUT.png|svg [INPUT...]",
@@ -52,7 +46,7 @@ func (a *app) plotCommand() *cobra.Command {
 	}
 	p := &plotting{}
 	cmd.Flags().StringVarP(&p.output, "output", "o", "", "the `FILE` to write: .png or .svg")
-	cmd.Flags().StringVar(&p.plot.View, "view", "", viewList()+" (default: umatrix, profiles or loss; with an input, hits, confusion or predicted)")
+	cmd.Flags().StringVar(&p.plot.View, "view", "", strings.Join(viewNames(), ", ")+" (default: umatrix, profiles or loss; with an input, hits, confusion or predicted)")
 	cmd.Flags().StringArrayVar(&p.plot.Columns, "column", nil, "draw the component plane, or the target, of this `NAME` or number; repeatable (default: all)")
 	a.addForceFlag(cmd)
 	p.prediction = a.newPrediction(cmd)
@@ -61,20 +55,9 @@ func (a *app) plotCommand() *cobra.Command {
 }
 
 // findView holds a view to the rest of the command line.
-func (p *plotting) findView(hasInput bool) (view report.View, _ error) {
-	i := slices.Index(viewNames(), p.plot.View)
-	if i < 0 {
-		return view, usage.Errorf("--view %q: want %s", p.plot.View, viewList())
-	}
-	switch view = report.Views()[i]; {
-	case hasInput && !view.TakesInput:
-		return view, usage.Errorf("--view %s is drawn from the model alone: leave out the input", view.Name)
-	case !hasInput && view.NeedsInput:
-		return view, usage.Errorf("--view %s needs an input", view.Name)
-	case p.plot.Columns != nil && !view.HasColumns:
-		return view, usage.Errorf("--column is for --view components or predicted")
-	}
-	return view, nil
+func (p *plotting) findView(hasInput bool) (report.View, error) {
+	view, err := report.FindView(p.plot.View, hasInput, p.plot.Columns != nil)
+	return view, usage.Mark(err)
 }
 
 func (p *plotting) run(ctx context.Context, inputs []string) error {

@@ -42,9 +42,14 @@ const (
 	recheckShare = 0.05
 )
 
+// IsTiny reports whether any cores would end the work before any GPU could open.
+func IsTiny(work Work) bool {
+	return work.Operations <= fastestOpening*slowestCore*float64(runtime.GOMAXPROCS(0))
+}
+
 // choose gives the zero Choice if the work repays the GPU, which is then open.
 func (c *chooser) choose(work Work) Choice {
-	if work.Operations <= fastestOpening*slowestCore*float64(runtime.GOMAXPROCS(0)) {
+	if IsTiny(work) {
 		return Choice{SmallJob: true}
 	}
 	if c.measured == nil {

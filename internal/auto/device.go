@@ -54,6 +54,15 @@ func (d *device) Inner() kernel.Backend {
 	return d.cores
 }
 
+// Suits reports whether more work would end sooner on a back end that Open gave to the GPU than on the cores.
+func Suits(backend kernel.Backend, work Work) bool {
+	const usualDispatches = 10
+	d := backend.(*device)
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.failure == nil && d.isFaster(work.Plus(Work{Steps: usualDispatches, Waits: 1}))
+}
+
 func (d *device) Name() string {
 	d.mu.Lock()
 	defer d.mu.Unlock()

@@ -27,6 +27,9 @@ func (l learner) step(t *kernel.MLPTraining, first int, gradient, decays []float
 		simd.Adam(weights, gradient, l.a[first:], l.b[first:], rate)
 	case t.Optimizer == kernel.RPROP:
 		simd.RPROP(weights, gradient, l.a[first:], l.b[first:])
+	case t.Momentum != 0 && t.Optimizer == kernel.Nesterov:
+		simd.Momentum(weights, gradient, l.a[first:], rate*float32(t.Momentum), float32(t.Momentum))
+		simd.Descend(weights, gradient, rate)
 	case t.Momentum != 0:
 		simd.Momentum(weights, gradient, l.a[first:], rate, float32(t.Momentum))
 	default:

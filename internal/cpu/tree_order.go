@@ -2,7 +2,6 @@ package cpu
 
 import (
 	"slices"
-	"sync"
 
 	"github.com/vkann/vkann/internal/base/parallel"
 	"github.com/vkann/vkann/internal/kernel"
@@ -40,10 +39,9 @@ func splitAtMedians(rows kernel.Rows, part []keyed) {
 		splitAtMedians(rows, part[half:])
 		return
 	}
-	var other sync.WaitGroup
-	other.Go(func() { splitAtMedians(rows, part[:half]) })
-	splitAtMedians(rows, part[half:])
-	other.Wait()
+	var halves parallel.Group
+	halves.Go(func() { splitAtMedians(rows, part[:half]) })
+	halves.Finish(func() { splitAtMedians(rows, part[half:]) })
 }
 
 // widestFeature estimates which feature varies most, from the differences within a few pairs of rows.

@@ -78,6 +78,8 @@ const (
 	// RPROP is iRprop⁻. If g has the sign a of the last step, b grows by a fifth; if it has the other,
 	// b halves and the sign counts as 0. Then b is held to [10⁻⁶, 50], and w −= b·sign.
 	RPROP
+	// Nesterov is a = momentum·a + g, then w −= rate·(momentum·a + g).
+	Nesterov
 )
 
 // Scheme is a way to spread many nets over a device. It changes results only by rounding.

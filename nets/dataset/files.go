@@ -13,6 +13,7 @@ import (
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/dataset/internal/checks"
 	"github.com/vkann/vkann/nets/dataset/internal/folder"
+	"github.com/vkann/vkann/nets/dataset/internal/frame"
 	"github.com/vkann/vkann/nets/dataset/internal/imagefile"
 	"github.com/vkann/vkann/nets/dataset/internal/source"
 	"github.com/vkann/vkann/nets/dataset/internal/table"
@@ -23,6 +24,7 @@ type file struct {
 	path, folder string
 	stack        []string         // the files whose bands it has, from path on, or nil
 	constants    []table.Constant // the columns that its folders give a part of a table
+	frame        []frame.Column   // of a table in memory, whose path is only its name
 }
 
 func listFiles(paths, except []string, log *checks.Log) (files []file, err error) {

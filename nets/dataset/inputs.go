@@ -155,7 +155,7 @@ func (all *inputs) fetch(ctx context.Context, b *batch.Batch) error {
 func (all *inputs) openNext() error {
 	i := all.firstFile + all.opened
 	in := &input{reading: all.reading, file: all.files[i], later: all.files[i+1:], alone: len(all.files) == 1}
-	in.request.Later, in.request.Note, in.piped = i > 0, in.note, !source.CanReread(in.path)
+	in.request.Later, in.request.Note, in.piped = i > 0, in.note, in.frame == nil && !source.CanReread(in.path)
 	all.open, all.opened = in, all.opened+1
 	err := in.openFormat()
 	if err == nil && in.skip != nil && all.rows < all.firstRow {
@@ -170,6 +170,8 @@ func (in *input) note(finding message.Finding) { in.log.Add(in.path, finding) }
 func (in *input) openFormat() (err error) {
 	if in.stack != nil {
 		return in.openStack()
+	} else if in.frame != nil {
+		return in.openTable()
 	}
 	in.source, err = source.Open(in.path, in.options.Stdin)
 	if err != nil {

@@ -24,7 +24,11 @@ func Load(ctx context.Context, paths []string, options Options) (nets.Data, Repo
 		options.Sample = -1
 	}
 	if options.Ranks == nil {
-		data, report, err := loadWhole(ctx, paths, options)
+		r, err := newReader(paths, options, true)
+		if err != nil {
+			return nets.Data{}, Report{}, err
+		}
+		data, report, err := loadWhole(ctx, r)
 		if !errors.Is(err, errPastBound) {
 			return data, report, err
 		}
@@ -32,15 +36,11 @@ func Load(ctx context.Context, paths []string, options Options) (nets.Data, Repo
 	return loadStream(ctx, paths, options)
 }
 
-// loadWhole holds all the rows, and surveys them in one piece.
-func loadWhole(ctx context.Context, paths []string, options Options) (nets.Data, Report, error) {
-	r, err := newReader(paths, options, true)
-	if err != nil {
-		return nets.Data{}, Report{}, err
-	}
+// loadWhole holds all the rows, and surveys them in one piece. It closes the reader.
+func loadWhole(ctx context.Context, r *Reader) (nets.Data, Report, error) {
 	defer r.Close()
 	s, held := newSurvey(), heldRows{inputs: r.inputs}
-	err = s.read(ctx, r, func(b *batch.Batch) error { return held.add(b, s) })
+	err := s.read(ctx, r, func(b *batch.Batch) error { return held.add(b, s) })
 	if err != nil {
 		return nets.Data{}, Report{}, r.fail(err)
 	}
@@ -50,7 +50,7 @@ func loadWhole(ctx context.Context, paths []string, options Options) (nets.Data,
 		return nets.Data{}, Report{}, err
 	}
 	data.Matrix = r.features.Coded(data.Matrix)
-	if !options.Compact {
+	if !r.inputs.options.Compact {
 		data.Matrix = data.Expanded()
 	}
 	return s.result(r, data)

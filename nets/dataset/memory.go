@@ -4,16 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
-
-	"github.com/KimMachineGun/automemlimit/memlimit"
 
 	"github.com/vkann/vkann/internal/base/limits"
+	"github.com/vkann/vkann/internal/base/machine"
 	"github.com/vkann/vkann/nets/dataset/internal/batch"
 	"github.com/vkann/vkann/nets/dataset/internal/columns"
 	"github.com/vkann/vkann/nets/dataset/internal/source"
@@ -27,16 +24,8 @@ var (
 	errPastBound = errors.New("the rows pass the bound on memory")
 )
 
-// machineMemory is the least of the machine's bytes and those that its container or batch job may use.
-var machineMemory = sync.OnceValue(func() float64 {
-	least := math.Inf(1)
-	for _, limit := range []memlimit.Provider{memlimit.FromSystem, memlimit.FromCgroup} {
-		if bytes, err := limit(); err == nil {
-			least = min(least, float64(bytes))
-		}
-	}
-	return least
-})
+// machineMemory is a variable for the tests to set.
+var machineMemory = machine.Memory
 
 // heldCopies is how many times over rows are held, unless they are compact: as they were read, and as a net keeps them.
 const heldCopies = 2
@@ -89,6 +78,9 @@ func estimateRows(all *inputs, last *batch.Batch, rows int) rowEstimate {
 		return rowEstimate{}
 	}
 	ofFile, kind := float64(in.rows)/progress, strings.ToLower(filepath.Ext(in.path))
+	if in.frame != nil {
+		return rowEstimate{rows: ofFile, exact: true, trusted: last.Absent == nil}
+	}
 	e := rowEstimate{rows: float64(rows-in.rows) + ofFile, exact: in.source.Format == source.Array}
 	e.trusted = last.Absent == nil && in.source.File != nil && (e.exact || len(in.later) == 0 || slices.Contains([]string{".csv", ".tsv", ".txt"}, kind))
 	own, err := os.Stat(in.path)

@@ -119,13 +119,18 @@ func newReader(paths []string, o Options, loading bool) (*Reader, error) {
 	case len(o.Masks) > 1 && len(o.Masks) != len(files):
 		return nil, fmt.Errorf("there are %d masks for %d pictures: give one for each, in the same order, or one for all", len(o.Masks), len(files))
 	}
+	return readerOf(files, o, log, loading), nil
+}
+
+// readerOf takes checked options.
+func readerOf(files []file, o Options, log *checks.Log, loading bool) *Reader {
 	f := columns.New(filename.Display(files[0].path), loading)
 	if o.Model != nil {
 		f, o.Pattern = columns.OfModel(*o.Model), o.Model.Pattern
 	}
 	o = o.complete(f.Schema)
 	log.AllowMissing = o.Missing != Refuse
-	return assemble(newInputs(files, &o, f, log, loading)), nil
+	return assemble(newInputs(files, &o, f, log, loading))
 }
 
 // assemble gives each of the later steps its part of the options.

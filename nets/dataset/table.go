@@ -1,7 +1,6 @@
 package dataset
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -10,6 +9,7 @@ import (
 	"github.com/vkann/vkann/nets/dataset/internal/batch"
 	"github.com/vkann/vkann/nets/dataset/internal/checks"
 	"github.com/vkann/vkann/nets/dataset/internal/delimited"
+	"github.com/vkann/vkann/nets/dataset/internal/frame"
 	"github.com/vkann/vkann/nets/dataset/internal/parquetfile"
 	"github.com/vkann/vkann/nets/dataset/internal/source"
 	"github.com/vkann/vkann/nets/dataset/internal/table"
@@ -20,7 +20,7 @@ import (
 func (in *input) openTable() error {
 	o, f := in.options, in.features
 	live := o.Live && o.Model != nil && in.piped
-	t, err := openTableFormat(in.source, table.Options{
+	t, err := in.openCells(table.Options{
 		Delimiter: o.Delimiter, Decimal: o.Decimal, SkipLines: o.SkipRows, Sheet: o.Sheet, Encoding: o.Encoding, Constants: in.constants,
 		Header: string(o.Header), Live: live, Numbers: f.Count - len(f.Coders), Note: in.note, Allows: in.log.Allows,
 		KnownNames: func(cells []string) bool { return in.request.IsHeader(f, cells) },
@@ -43,6 +43,13 @@ func (in *input) openTable() error {
 		in.skip = skipper.Skip
 	}
 	return nil
+}
+
+func (in *input) openCells(o table.Options) (table.Table, error) {
+	if in.frame != nil {
+		return frame.Open(in.frame, o)
+	}
+	return openTableFormat(in.source, o)
 }
 
 func openTableFormat(s *source.Source, o table.Options) (table.Table, error) {
@@ -153,7 +160,10 @@ func (t *tableRows) read(ctx context.Context, b *batch.Batch) (err error) {
 	}
 	b.NameRow = func(row int) string { return block.Name(start + row) }
 	b.Remarks, b.Unit, b.Live = block.OfRows(start, t.given), block.Unit, t.live
-	b.Progress = cmp.Or(block.Progress, t.in.source.Progress())
+	b.Progress = block.Progress
+	if b.Progress == 0 {
+		b.Progress = t.in.source.Progress()
+	}
 	t.in.plan.TakeFaults(b, block.Faults, start)
 	return nil
 }

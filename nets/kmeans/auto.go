@@ -51,6 +51,7 @@ func (t *trainer) chooseClusters(ctx context.Context) (_ model.Patterns, scores 
 // newTrial returns a trainer for a sample, which reports no progress and writes no checkpoints.
 func (t *trainer) newTrial(rows model.Patterns) *trainer {
 	trial := &trainer{Model: &Model{config: t.config}, backend: t.backend, rows: codebook.RowsOf(rows), checkpoints: new(model.Checkpoints), onTrial: true}
+	trial.negligibleMove = t.negligibleMove
 	trial.config.Restarts, trial.rows.Gaps = max(leastTrialRestarts, t.config.Restarts), t.rows.Gaps
 	return trial
 }

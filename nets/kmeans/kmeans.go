@@ -8,6 +8,7 @@ package kmeans
 import (
 	"errors"
 	"io"
+	"math"
 	"slices"
 
 	"github.com/vkann/vkann/internal/base/invalid"
@@ -23,10 +24,18 @@ const kind = "kmeans"
 type Config struct {
 	// Clusters is their number, or [AutoClusters]. A model's own Config has the number that was chosen.
 	Clusters int `json:"clusters"`
-	// Restarts is the number of starts by k-means++. The one that ends with the lowest inertia is kept.
+	// Restarts is the number of starts. The one that ends with the lowest inertia is kept.
 	Restarts int `json:"restarts"`
-	// InitWeights gives the first centres instead: one a row, in scaled space.
-	InitWeights nets.Matrix `json:"-"`
+	// RandomStart takes any distinct rows as the first centres, in place of those that k-means++ chooses.
+	RandomStart bool `json:"-"`
+	// InitWeights gives the first centres instead: one a row, in scaled space or, with InitUnscaled, in the data's own units.
+	InitWeights  nets.Matrix `json:"-"`
+	InitUnscaled bool        `json:"-"`
+	// Tolerance, unless it is 0, also ends the steps once the centres' squared moves add up to no more than that share of the
+	// scaled features' mean variance.
+	Tolerance float64 `json:"tolerance,omitempty"`
+	// RowWeights, if set, says how much each row counts in its centre and in the inertia.
+	RowWeights []float64 `json:"-"`
 	// Scale defaults to the data's own, and then to Standard.
 	Scale nets.Scale `json:"-"`
 	// The schedule's Epochs bounds the steps, which end once no row moves. The order of the rows plays no part.
@@ -52,6 +61,10 @@ func (c Config) Check() (err error) {
 		err = invalid.Errorf("%d clusters: want 1 to %d", c.Clusters, maxClusters)
 	case c.Restarts < 1 || c.Restarts > maxRestarts:
 		err = invalid.Errorf("%d restarts: want 1 to %d", c.Restarts, maxRestarts)
+	case !(c.Tolerance >= 0 && c.Tolerance <= math.MaxFloat32):
+		err = invalid.Errorf("tolerance %g: want a finite number from 0 up", c.Tolerance)
+	case c.Clusters == AutoClusters && c.RowWeights != nil:
+		err = invalid.Errorf("the silhouette does not weigh rows, so give the number of clusters")
 	case model.CodedRows(c.InitWeights) != nil:
 		err = invalid.Errorf("the starting weights are coded rows: give them Expanded")
 	case c.InitWeights.Backing() != nil:

@@ -29,10 +29,31 @@ type run struct {
 var errStop = errors.New("stop")
 
 func (r *run) finish(ctx context.Context) (err error) {
+	if r.rowWeights != nil {
+		return r.finishWeighted(ctx)
+	}
 	for r.tally == nil && err == nil {
 		err = r.advance(ctx)
 	}
 	return err
+}
+
+// finishWeighted takes one step at a time. The device finds each row's centre, and the host adds up the weighted rows.
+func (r *run) finishWeighted(ctx context.Context) error {
+	for {
+		step, err := r.rows.WeightedMeans(ctx, r.backend, r.weights, r.rowWeights)
+		if err != nil {
+			return err
+		}
+		if r.Converged || r.Steps >= r.config.Epochs {
+			err := r.advance(ctx) // which now only tallies the rows
+			r.Inertia = step.Squares
+			return err
+		}
+		if _, err := r.endStep(ctx, step.Means, step.Hits); err != nil {
+			return err
+		}
+	}
 }
 
 func squared(nearest kernel.Nearest) float64 {
@@ -47,9 +68,17 @@ func (r *run) advance(ctx context.Context) error {
 		return err
 	}
 	defer resident.Close()
-	relocated := false
-	err = r.rows.Batch(ctx, resident, config, make([]float64, max(0, r.config.Epochs-r.Steps)), func(hits codebook.Hits) (err error) {
-		relocated, err = r.endStep(ctx, resident, hits)
+	relocated, steps := false, max(0, r.config.Epochs-r.Steps)
+	if r.Converged {
+		steps = 0
+	}
+	err = r.rows.Batch(ctx, resident, config, make([]float64, steps), func(countHits codebook.Hits) error {
+		means, meansErr := resident.Weights()
+		hits, err := countHits()
+		if err := cmp.Or(meansErr, err); err != nil {
+			return err
+		}
+		relocated, err = r.endStep(ctx, means, hits)
 		if err == nil && (relocated || r.Converged) {
 			return errStop
 		}
@@ -66,20 +95,18 @@ func (r *run) advance(ctx context.Context) error {
 	return err
 }
 
-func (r *run) endStep(ctx context.Context, resident kernel.SOM, countHits codebook.Hits) (relocated bool, err error) {
+// endStep moves the centres to their rows' means.
+func (r *run) endStep(ctx context.Context, means []float32, hits []int) (relocated bool, err error) {
 	before := r.weights
-	if r.weights.Values, err = resident.Weights(); err != nil {
-		return false, err
-	}
-	hits, err := countHits()
-	if err == nil && slices.Contains(hits, 0) {
+	r.weights.Values = means
+	if slices.Contains(hits, 0) {
 		relocated, err = r.relocate(ctx, before, hits)
 	}
 	if err != nil {
 		return false, err
 	}
 	// The same rows give the same bits, so centres stand still exactly when no row moves.
-	moved, err := ranks.Any(r.rows.Ranks, !slices.Equal(before.Values, r.weights.Values))
+	moved, err := ranks.Any(r.rows.Ranks, squaredMove(before.Values, means) > r.negligibleMove)
 	r.Steps, r.Converged = r.Steps+1, !moved
 	if err != nil || r.Converged {
 		return relocated, err
@@ -91,6 +118,15 @@ func (r *run) endStep(ctx context.Context, resident kernel.SOM, countHits codebo
 		r.centres.Weights = r.weights
 		return &Model{centres: r.centres.Checkpoint(r.weights.Values, unfinished), config: r.config}, nil
 	})
+}
+
+// squaredMove is above 0 for any move at all, since float64 holds the square of the least float32.
+func squaredMove(from, to []float32) (sum float64) {
+	for i := range from {
+		move := float64(to[i]) - float64(from[i])
+		sum += move * move
+	}
+	return sum
 }
 
 // relocate gives each empty cluster one of the rows that were furthest from their centres before the step.
@@ -147,7 +183,7 @@ func (r *run) furthest(each codebook.EachWinner, n int) (rows []farRow, err erro
 	}
 	if err := each(func(first int, found []kernel.Nearest) {
 		for i, nearest := range found {
-			if nearest.Distance > least {
+			if nearest.Distance > least && (r.rowWeights == nil || r.rowWeights[first+i] > 0) {
 				rows = append(rows, farRow{first + i, nearest})
 			}
 			if len(rows) == 2*n {

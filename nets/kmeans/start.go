@@ -18,6 +18,21 @@ import (
 	"github.com/vkann/vkann/nets/internal/model"
 )
 
+// starter returns the function that gives each restart its first centres.
+func (t *trainer) starter(ctx context.Context) (func(restart int) (model.Patterns, error), error) {
+	rows, err := t.rows.Filled(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if t.config.RandomStart {
+		return func(restart int) (model.Patterns, error) {
+			return rows.Fetch(ctx, seeded.Pick(rows.Len, t.config.Clusters, t.config.Seed, restart))
+		}, nil
+	}
+	seeds, err := t.newSample(ctx, rows)
+	return func(restart int) (model.Patterns, error) { return seeds.chooseCentres(ctx, t.config, restart) }, err
+}
+
 // sample is the weighted rows among which k-means++ chooses. It takes one centre after another, each a few small
 // passes, which would leave a device idle. So it runs on the host, and large data is first reduced on the device.
 type sample struct {
@@ -29,17 +44,14 @@ type sample struct {
 
 // newSample takes all rows of small data. Of large data, it draws a row with a chance that grows with its squared
 // distance from rough centres, so that small far clusters are there, and weighs it by the inverse of that chance.
-func newSample(ctx context.Context, backend kernel.Backend, rows codebook.Rows, config Config) (sample, error) {
+func (t *trainer) newSample(ctx context.Context, rows codebook.Rows) (sample, error) {
 	const leastRows, rowsPerCluster = 1 << 13, 16
-	rows, err := rows.Filled(ctx)
-	if err != nil {
-		return sample{}, err
-	}
+	config := t.config
 	size := max(leastRows, rowsPerCluster*config.Clusters)
 	if rows.Len <= 2*size {
-		return sampleOf(ctx, rows, seeded.Sequence(rows.Len), slices.Repeat([]float64{1}, rows.Len))
+		return t.sampleOf(ctx, rows, seeded.Sequence(rows.Len), slices.Repeat([]float64{1}, rows.Len))
 	}
-	even, err := sampleOf(ctx, rows, seeded.Pick(rows.Len, size/4, config.Seed, -1), slices.Repeat([]float64{1}, size/4))
+	even, err := t.sampleOf(ctx, rows, seeded.Pick(rows.Len, size/4, config.Seed, -1), slices.Repeat([]float64{1}, size/4))
 	if err != nil {
 		return sample{}, err
 	}
@@ -47,7 +59,7 @@ func newSample(ctx context.Context, backend kernel.Backend, rows codebook.Rows, 
 	if err != nil {
 		return sample{}, err
 	}
-	drawn, err := draw(codebook.Nearest(ctx, backend, kernel.Euclidean, rough, rows), rows, size, config.Seed)
+	drawn, err := draw(codebook.Nearest(ctx, t.backend, kernel.Euclidean, rough, rows), rows, size, config.Seed)
 	if err != nil {
 		return sample{}, err
 	}
@@ -55,7 +67,7 @@ func newSample(ctx context.Context, backend kernel.Backend, rows codebook.Rows, 
 	for i, row := range drawn {
 		chosen[i], weights[i] = row.Row, 1/row.Chance
 	}
-	return sampleOf(ctx, rows, chosen, weights)
+	return t.sampleOf(ctx, rows, chosen, weights)
 }
 
 type drawnRow struct {
@@ -93,11 +105,14 @@ func draw(each codebook.EachWinner, rows codebook.Rows, size int, seed uint64) (
 	return ranks.Concat(rows.Ranks, drawn)
 }
 
-func sampleOf(ctx context.Context, all codebook.Rows, chosen []int, weights []float64) (sample, error) {
+func (t *trainer) sampleOf(ctx context.Context, all codebook.Rows, chosen []int, weights []float64) (sample, error) {
 	const tile = simd.TileRows
 	rows, err := all.Fetch(ctx, chosen)
 	if err != nil {
 		return sample{}, err
+	}
+	for i := 0; t.rowWeights != nil && i < len(chosen); i++ {
+		weights[i] *= t.rowWeights[chosen[i]]
 	}
 	s := sample{rows, weights, model.Magnification(0, rows), make([]float32, (rows.Rows+tile-1)/tile*tile*rows.Features)}
 	for i := range rows.Rows {

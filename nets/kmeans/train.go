@@ -17,7 +17,7 @@ import (
 type Report struct {
 	// Inertia is the sum of the rows' squared distances from their centres, in scaled space.
 	Inertia float64
-	// Steps counts Lloyd's steps, and Converged says that the last moved no row.
+	// Steps counts Lloyd's steps, and Converged says that the last moved no row, or was within the tolerance.
 	Steps     int
 	Converged bool
 	// Silhouettes has the score of each number of clusters that [AutoClusters] tried.
@@ -38,7 +38,7 @@ func Train(ctx context.Context, device *nets.Device, data nets.Data, config Conf
 	}
 	centres := codebook.Codebook{Common: common}
 	if config.InitWeights.Values != nil {
-		if centres.Weights, err = codebook.Given(ctx, config.InitWeights, data.Cols); err != nil {
+		if centres.Weights, err = centres.Given(ctx, config.InitWeights, config.InitUnscaled); err != nil {
 			return nil, Report{}, err
 		}
 	}
@@ -68,14 +68,22 @@ type trainer struct {
 	backend     kernel.Backend
 	rows        codebook.Rows
 	checkpoints *model.Checkpoints
-	onTrial     bool // its rows are a scaled sample, on which a number of clusters is tried
+	onTrial     bool      // its rows are a scaled sample, on which a number of clusters is tried
+	rowWeights  []float64 // nil if all rows count alike
+	// negligibleMove is the sum of the centres' squared moves that ends a run.
+	negligibleMove float64
 }
 
 // train starts from the centres' weights, if they have some.
 func train(ctx context.Context, centres codebook.Codebook, data model.Input, config Config) (_ *Model, _ Report, err error) {
-	t := trainer{Model: &Model{centres: centres, config: config}, backend: data.Backend}
-	t.config.InitWeights, t.config.Schedule = nets.Matrix{}, model.StoredSchedule(config.Schedule)
+	t := trainer{Model: &Model{centres: centres, config: config}, backend: data.Backend, rowWeights: config.RowWeights}
+	t.config.InitWeights, t.config.InitUnscaled, t.config.RowWeights, t.config.Schedule = nets.Matrix{}, false, nil, model.StoredSchedule(config.Schedule)
 	t.rows, err = t.centres.Take(ctx, data, kernel.Euclidean)
+	err = cmp.Or(err, model.CheckRowWeights(t.rowWeights, *data.Data))
+	if err == nil && config.Tolerance > 0 {
+		t.negligibleMove, err = t.rows.MeanVariance(ctx)
+		t.negligibleMove *= config.Tolerance
+	}
 	if err != nil {
 		return nil, Report{}, err
 	}
@@ -110,9 +118,9 @@ func train(ctx context.Context, centres codebook.Codebook, data model.Input, con
 
 // bestRun returns the run that ends with the lowest inertia. The first starts from the given centres, if there are any, with some steps done already.
 func (t *trainer) bestRun(ctx context.Context, first model.Patterns, steps int) (best *run, err error) {
-	var seeds sample
+	var start func(restart int) (model.Patterns, error)
 	if first.Rows == 0 || t.config.Restarts > 1 {
-		seeds, err = newSample(ctx, t.backend, t.rows, t.config)
+		start, err = t.starter(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -123,7 +131,7 @@ func (t *trainer) bestRun(ctx context.Context, first model.Patterns, steps int) 
 			r.sums = profile.New(t.config.Clusters, t.rows.Features)
 		}
 		if restart > 0 || first.Rows == 0 {
-			r.weights, err = seeds.chooseCentres(ctx, t.config, restart)
+			r.weights, err = start(restart)
 		}
 		if err == nil {
 			err = r.finish(ctx)

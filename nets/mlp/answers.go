@@ -1,9 +1,13 @@
 package mlp
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/vkann/vkann/internal/base/invalid"
 	"github.com/vkann/vkann/internal/base/labelset"
@@ -19,18 +23,34 @@ type answers struct {
 	counts  []int // the labelled rows of each class; a regression has one
 	weights []float32
 	targets []model.TargetScale
+	// rowWeights has a mean of 1, or is nil.
+	rowWeights []float64
 }
 
-// newAnswers keeps a resumed model's scaling of each target, unless that target was constant so far.
 func (m *Model) newAnswers(data model.Input, config Config) (a answers, err error) {
-	if !m.common.Regression() {
-		return m.classAnswers(data, config)
+	if m.common.Regression() {
+		a, err = m.targetAnswers(data, config)
+	} else {
+		a, err = m.classAnswers(data, config)
 	}
+	err = cmp.Or(err, model.CheckRowWeights(config.RowWeights, *data.Data))
+	if err == nil && config.RowWeights != nil {
+		a.rowWeights = slices.Clone(config.RowWeights)
+		floats.Scale(1/stat.Mean(a.rowWeights, nil), a.rowWeights)
+	}
+	return a, err
+}
+
+// targetAnswers keeps a resumed model's scaling of each target, unless that target was constant so far.
+func (m *Model) targetAnswers(data model.Input, config Config) (a answers, err error) {
 	if a.targets, err = data.TargetScales(); err != nil {
 		return a, err
 	}
 	if config.Balanced {
 		return a, invalid.Errorf("balanced weights are for classes, and a regression has none")
+	}
+	if config.UnscaledTargets {
+		a.targets = slices.Repeat([]model.TargetScale{{Deviation: 1}}, len(a.targets))
 	}
 	for t, scale := range m.targets {
 		if scale.Deviation > 0 {
@@ -93,6 +113,9 @@ func (a answers) fill(examples *scaler.Training, data nets.Data, rows []int, cla
 	for i, row := range rows {
 		answer := examples.Tail(i)
 		answer[0], answer[1] = float32(classes[row]), a.weights[classes[row]]
+		if a.rowWeights != nil {
+			answer[1] *= float32(a.rowWeights[row])
+		}
 		for t, scale := range a.targets {
 			answer[2+t] = scale.Apply(data.Targets[t][row])
 			if math.Abs(float64(answer[2+t])) > kernel.MaxValue {

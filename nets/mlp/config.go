@@ -23,9 +23,9 @@ type Config struct {
 	Loss Loss `json:"loss"`
 
 	Optimizer Optimizer `json:"optimizer"`
-	// Rate is the learning rate, or RPROP's first step. If 0, it is 0.001 for Adam, 0.1 for SGD and 0.01 for RPROP.
+	// Rate is the learning rate, or RPROP's first step. If 0, it is 0.001 for Adam, 0.1 for SGD and Nesterov, and 0.01 for RPROP.
 	Rate float64 `json:"rate,omitempty"`
-	// Momentum is for SGD, from 0 up to 1.
+	// Momentum is for SGD and Nesterov, from 0 up to 1.
 	Momentum float64 `json:"momentum,omitempty"`
 	// Batch is the number of rows in a step, or FullBatch. If 0, it is 200, and FullBatch for RPROP.
 	Batch int `json:"batch,omitempty"`
@@ -33,6 +33,12 @@ type Config struct {
 	L2 float64 `json:"l2,omitempty"`
 	// Balanced weighs each row by rows/(classes × rows of its class), so that all classes count alike.
 	Balanced bool `json:"balanced,omitempty"`
+	// RowWeights, if set, also weighs each row by its own weight over their mean.
+	RowWeights []float64 `json:"-"`
+	// Classes names any that a new net must have an output for, although only later data has rows of them.
+	Classes []string `json:"-"`
+	// UnscaledTargets has a new regression learn its targets in their own units. Otherwise they are standardised.
+	UnscaledTargets bool `json:"unscaled_targets,omitempty"`
 
 	// Validation is the share of each class, or of a regression's rows, that is held out; or of the data's Groups, or its last rows,
 	// if it asks for that. A net then stops once its loss on those rows has not fallen for Patience epochs, and gets back its
@@ -42,6 +48,8 @@ type Config struct {
 	Validation float64 `json:"validation,omitempty"`
 	// Patience, if 0, is 10 with Validation. A search then chooses it from the size of the data.
 	Patience int `json:"patience,omitempty"`
+	// Tolerance, if set, ends one net's Epochs at a [Plateau], in place of the rule above.
+	Tolerance *float64 `json:"tolerance,omitempty"`
 
 	// Restarts nets are trained together, and the Keep with the lowest loss vote by the mean of
 	// their probabilities or values. Nets are numbered from FirstNet, and the seed and its number fix a net's start.
@@ -74,9 +82,10 @@ const (
 	CrossEntropy Loss = "cross-entropy" // of softmax outputs
 	Squared      Loss = "mse"           // ½|t − z|² of sigmoid outputs; two classes share one. Or of a regression's standardised targets
 
-	SGD   Optimizer = "sgd"
-	Adam  Optimizer = "adam"
-	RPROP Optimizer = "rprop" // iRprop⁻
+	SGD      Optimizer = "sgd"
+	Adam     Optimizer = "adam"
+	RPROP    Optimizer = "rprop"    // iRprop⁻
+	Nesterov Optimizer = "nesterov" // SGD whose step looks ahead along its momentum
 
 	PerInvocation Scheme = "invocation" // a tiny net in one invocation's registers, or in one lane of a cpu's vectors
 	PerWorkgroup  Scheme = "workgroup"  // a small net in a workgroup's shared memory
@@ -85,8 +94,8 @@ const (
 
 // optimizers and their rates are in the order of kernel.Optimizer.
 var (
-	optimizers   = []Optimizer{SGD, Adam, RPROP}
-	defaultRates = []float64{0.1, 0.001, 0.01}
+	optimizers   = []Optimizer{SGD, Adam, RPROP, Nesterov}
+	defaultRates = []float64{0.1, 0.001, 0.01, 0.1}
 )
 
 // schemes is in the order of kernel.Scheme.
@@ -115,11 +124,15 @@ func (c Config) Check() error {
 		"hidden %.40s: want at most %d layers of 1 to %d units", fmt.Sprint(c.Hidden), maxLayers, maxWidth)
 	want(c.Rate >= 0 && c.Rate <= math.MaxFloat32, "rate %g: want a number above 0", c.Rate)
 	want(c.Momentum >= 0 && c.Momentum < 1, "momentum %g: want from 0 up to 1", c.Momentum)
-	want(c.Momentum == 0 || c.Optimizer == SGD, "momentum is for the optimizer sgd, not %.40s", c.Optimizer)
+	want(c.Momentum == 0 || c.Optimizer == SGD || c.Optimizer == Nesterov, "momentum is for the optimizer sgd or nesterov, not %.40s", c.Optimizer)
 	want(c.Batch >= FullBatch, "batch %d: want 1 or more rows", c.Batch)
 	want(c.L2 >= 0 && c.L2 <= 1e6, "l2 %g: want 0 to 1e6", c.L2)
 	want(c.Validation >= 0 && c.Validation < 1, "validation %g: want a fraction from 0 up to 1", c.Validation)
 	want(c.Patience >= 0, "patience %d: want 1 or more epochs", c.Patience)
+	if c.Tolerance != nil {
+		want(*c.Tolerance >= 0 && *c.Tolerance <= math.MaxFloat32, "tolerance %g: want a finite number from 0 up", *c.Tolerance)
+		want(c.Epochs > 0 && c.Restarts == 1 && c.Checkpoint == nil, "a tolerance is for one net with a given number of epochs, and without checkpoints")
+	}
 	want(c.Restarts >= 1 && c.Restarts <= maxRestarts, "restarts %d: want 1 to %d", c.Restarts, maxRestarts)
 	want(c.Keep >= 1 && c.Keep <= max(1, c.Restarts), "keep %d: want from 1 to the number of restarts, %d", c.Keep, c.Restarts)
 	want(c.FirstNet >= 0 && c.FirstNet < 1<<30, "first net %d: want 0 to %d", c.FirstNet, 1<<30-1)
@@ -169,5 +182,9 @@ func (c Config) training(layers kernel.Layers, nets, rows int) kernel.MLPTrainin
 // clone returns the settings that a model keeps, sharing nothing.
 func (c Config) clone() Config {
 	c.Hidden, c.Scheme, c.Schedule = append([]int{}, c.Hidden...), "", model.StoredSchedule(c.Schedule)
+	c.RowWeights, c.Classes = nil, nil
+	if c.Tolerance != nil {
+		c.Tolerance = new(*c.Tolerance)
+	}
 	return c
 }

@@ -1,6 +1,7 @@
 package mlp
 
 import (
+	"fmt"
 	"math/bits"
 	"slices"
 
@@ -12,6 +13,11 @@ const (
 	maxWeight, maxLoss = 1e12, 1e30
 	maxGrowth          = 100 // of the loss, from a start of at least 1
 )
+
+func (r *run) errDiverged() error {
+	return fmt.Errorf("%w by epoch %d: try a lower rate, such as %.1g, and scale the features",
+		ErrDiverged, r.Epoch, min(r.training.Rate/10, defaultRates[r.training.Optimizer]))
+}
 
 func (s netStatus) lossLimit() float64 { return min(maxLoss, maxGrowth*max(1, s.Start)) }
 

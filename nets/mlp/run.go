@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"slices"
 	"time"
@@ -90,6 +89,20 @@ func (r *run) epochsPerRound() int {
 
 func (r *run) shuffles() bool { return r.config.Shuffle && r.training.Batch < r.training.Rows }
 
+// learnAll runs until the last epoch, or until every net has stopped.
+func (r *run) learnAll(ctx context.Context) (*Model, Report, error) {
+	for r.Epoch < r.epochs && slices.ContainsFunc(r.Nets, r.running) {
+		if err := r.advance(ctx); err != nil {
+			return nil, Report{}, err
+		}
+	}
+	state, losses, err := r.outcome(ctx)
+	if err != nil {
+		return nil, Report{}, err
+	}
+	return r.choose(state, losses)
+}
+
 // advance makes one call to the kernel, and saves the weights of the nets that have improved.
 func (r *run) advance(ctx context.Context) error {
 	epochs := min(r.epochsPerRound(), r.epochs-r.Epoch)
@@ -165,8 +178,7 @@ func (r *run) choose(state kernel.MLPState, losses []float64) (*Model, Report, e
 		}
 	}
 	if stable == nil {
-		return nil, Report{}, fmt.Errorf("%w by epoch %d: try a lower rate, such as %.1g, and scale the features",
-			ErrDiverged, r.Epoch, min(r.training.Rate/10, defaultRates[r.training.Optimizer]))
+		return nil, Report{}, r.errDiverged()
 	}
 	slices.SortStableFunc(stable, func(a, b int) int { return cmp.Compare(losses[a], losses[b]) })
 	report := Report{Epochs: r.Epoch, BestEpoch: cmp.Or(r.Nets[stable[0]].BestEpoch, r.Epoch), Losses: losses, Kept: stable[:min(r.Keep, len(stable))]}
@@ -198,7 +210,7 @@ func joinStates(s, more kernel.MLPState) kernel.MLPState {
 func (r *run) curve(net int) []Point {
 	curve := r.from.Curve()
 	for i, epoch := range r.Points {
-		if losses := r.curves[2*(i*len(r.Nets)+net):]; r.examples.heldOut == 0 || epoch-r.Nets[net].BestEpoch <= r.config.Patience {
+		if losses := r.curves[2*(i*len(r.Nets)+net):]; r.examples.heldOut == 0 || r.config.Tolerance != nil || epoch-r.Nets[net].BestEpoch <= r.config.Patience {
 			curve = append(curve, Point{r.from.epochs + epoch, float64(losses[0]), float64(losses[1])})
 		}
 	}

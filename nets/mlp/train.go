@@ -31,6 +31,8 @@ type Report struct {
 	HeldOut []int
 	// Trials are those of a [Search], unless it ended before the checkpoint that this run went on from.
 	Trials []Trial
+	// Plateau is nil unless the run had a Tolerance.
+	Plateau *Plateau
 }
 
 // Trial is one fold of a [Search].
@@ -47,6 +49,9 @@ func Train(ctx context.Context, device *nets.Device, data nets.Data, config Conf
 	if err == nil {
 		_, err = common.AddClasses(in.Labels())
 	}
+	if err == nil && config.Classes != nil {
+		_, err = common.AddClasses(config.Classes)
+	}
 	if err == nil {
 		err = checkClasses(&common)
 	}
@@ -61,7 +66,7 @@ func Train(ctx context.Context, device *nets.Device, data nets.Data, config Conf
 		return nil, Report{}, invalid.Errorf("%d nets of %d weights pass the limit of %d in all", config.Restarts, layers.Parameters(), maxParameters)
 	}
 	start := &Model{common: common, config: config, state: kernel.MLPState{Weights: config.start(layers)}}
-	return start.train(ctx, in, config, config.Keep)
+	return start.train(ctx, device, in, config, config.Keep)
 }
 
 // Resume returns the model that results from training each of m's nets further. Start config from
@@ -76,9 +81,9 @@ func (m *Model) Resume(ctx context.Context, device *nets.Device, data nets.Data,
 	}
 	if m.checkpoint != nil {
 		config.Scheme = cmp.Or(config.Scheme, m.checkpoint.Scheme)
-		return m.beforeRun().train(ctx, in, config, m.checkpoint.Keep)
+		return m.beforeRun().train(ctx, device, in, config, m.checkpoint.Keep)
 	}
-	return m.train(ctx, in, config, m.Len())
+	return m.train(ctx, device, in, config, m.Len())
 }
 
 // start draws every net's weights and biases as Glorot and Bengio advise, and as scikit-learn does.
@@ -112,7 +117,7 @@ func (m *Model) startingState(training kernel.MLPTraining, optimizer Optimizer) 
 	return state
 }
 
-func (m *Model) train(ctx context.Context, data model.Input, config Config, keep int) (*Model, Report, error) {
+func (m *Model) train(ctx context.Context, device *nets.Device, data model.Input, config Config, keep int) (*Model, Report, error) {
 	config = config.withDefaults()
 	r := &run{from: m, common: m.common, config: config, epochs: config.Epochs, runRecord: runRecord{Keep: keep, Scheme: config.Scheme}}
 	r.inRange = r.common.FittedInRange()
@@ -131,16 +136,13 @@ func (m *Model) train(ctx context.Context, data model.Input, config Config, keep
 	if err := r.begin(ctx); err != nil {
 		return nil, Report{}, err
 	}
-	for r.Epoch < r.epochs && slices.ContainsFunc(r.Nets, r.running) {
-		if err := r.advance(ctx); err != nil {
-			return nil, Report{}, err
-		}
+	var trained *Model
+	var report Report
+	if config.Tolerance != nil {
+		trained, report, err = r.learnToPlateau(ctx, device, *data.Data)
+	} else {
+		trained, report, err = r.learnAll(ctx)
 	}
-	state, losses, err := r.outcome(ctx)
-	if err != nil {
-		return nil, Report{}, err
-	}
-	trained, report, err := r.choose(state, losses)
 	report.Unlabelled, report.HeldOut, report.Trials = data.Len()-r.examples.trained-r.examples.heldOut, r.examples.heldRows, tried
 	return trained, report, err
 }

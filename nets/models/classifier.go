@@ -56,7 +56,7 @@ func NewBulkClassifier(device *nets.Device, m nets.Predictor, extras Extras) (*B
 	var err error
 	if units, isMap := m.(*som.Model); isMap && !extras.TopographicErrors {
 		classifier, err = units.NewWinnersClassifier(device)
-	} else if windows, isParzen := m.(*parzen.Model); isParzen && extras.LeaveOneOut && !Supervised(m) && windows.Len() > 1 {
+	} else if windows, isParzen := m.(*parzen.Model); isParzen && extras.LeaveOneOut && !Supervised(m) && windows.Len() > 1 && windows.RowWeights() == nil {
 		classifier, err = windows.NewLeaveOneOutClassifier(device)
 	} else {
 		classifier, err = NewClassifier(device, m)

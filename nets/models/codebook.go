@@ -69,6 +69,8 @@ func (n *Notes) saySilhouettes(scores map[int]float64) {
 // useStart takes the setting "init", which is one of the kind's own words or else names a file. A resumed model has had its start.
 func (t *Trainer) useStart(init, part string, words ...string) error {
 	switch {
+	case t.options.Start.Values != nil && (t.options.Resume != nil || t.isGiven("init")):
+		return model.Refuse("%s takes the place of %s, and is for a new model", message.Name("TrainOptions.Start"), message.Name("init"))
 	case t.options.Resume != nil && t.isGiven("init") && !t.options.Repeated:
 		return t.refuseChange(part, "init")
 	case t.options.Resume != nil || init == "" || slices.Contains(words, init):

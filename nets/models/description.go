@@ -62,6 +62,33 @@ func Describe(m nets.Predictor) *Description {
 // Supervised reports whether a model was trained with labels or targets.
 func Supervised(m nets.Model) bool { return len(m.Classes()) > 0 || m.Schema().Targets != nil }
 
+// Answer names the field of a [nets.Prediction] that answers a row, where a caller wants only one.
+type Answer string
+
+// The answers.
+const (
+	ByCluster    Answer = "clusters"
+	ByClass      Answer = "classes"
+	ByValues     Answer = "values"
+	ByLogDensity Answer = "log_densities"
+	ByWinner     Answer = "winners" // a map's unit, or k-NN's nearest row
+)
+
+// Answer is what the model was trained to give. Labels only name the clusters of a model that has any.
+func (d *Description) Answer() Answer {
+	switch {
+	case d.model.Schema().Targets != nil:
+		return ByValues
+	case d.Legend.Clustered:
+		return ByCluster
+	case len(d.model.Classes()) > 0:
+		return ByClass
+	case d.Legend.Scoring == metrics.LogDensity:
+		return ByLogDensity
+	}
+	return ByWinner
+}
+
 // NeedsFloat64 reports whether float32 would round away the differences among a target's values, as it does for times or coordinates.
 func (d *Description) NeedsFloat64() bool {
 	const smallest, largest = 1e-30, 1e30 // well inside float32's range

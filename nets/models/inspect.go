@@ -141,7 +141,7 @@ func (d *Description) Reading() []Fact {
 		units = append(units, column+" in "+schema.Units[column])
 	}
 	for j, name := range schema.FeatureNames() {
-		if schema.IsConstant(j) {
+		if schema.IsConstant(j) && !schema.CountsConstants {
 			constants = append(constants, name)
 		}
 	}

@@ -26,6 +26,8 @@ type Kind struct {
 	GivesProbabilities bool
 	// Validates says that its training may hold rows out by itself, to decide when to stop.
 	Validates bool
+	// WeighsRows says that its training takes a weight for each row.
+	WeighsRows bool
 	// KeepsRows says that the model holds every training row. Such a kind has no epochs or checkpoints, and takes no stream.
 	KeepsRows bool
 	// Serial says why training cannot be shared among ranks. It is empty if it can.

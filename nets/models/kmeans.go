@@ -3,6 +3,7 @@ package models
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/vkann/vkann/internal/base/plural"
@@ -18,7 +19,7 @@ func kMeansKind() Kind {
 		Name: "kmeans", Title: "k-means", Purpose: "Find a number of clusters by k-means",
 		Method: "k-means splits the rows into a given number of clusters. Each has a centre, which is the mean of its rows, " +
 			"and a row belongs to the cluster whose centre is nearest.",
-		Labels: NameClusters, Scale: nets.Standard, KeepsGaps: true, Measure: metrics.Silhouette, Winner: []string{"cluster"}, Score: "distance",
+		Labels: NameClusters, Scale: nets.Standard, KeepsGaps: true, WeighsRows: true, Measure: metrics.Silhouette, Winner: []string{"cluster"}, Score: "distance",
 		newTraining: newKMeansTraining, describe: describeWith(describeKMeans), classifier: classifierFrom((*kmeans.Model).NewClassifier),
 	}
 }
@@ -42,7 +43,8 @@ func newKMeansTraining(resumed nets.Predictor) training {
 func (k *kMeansTraining) settings() []Setting {
 	return []Setting{
 		textSetting("clusters", &k.config.Clusters, parseCount("auto", k.auto), "", "auto", "the number `K` of clusters, or auto for the best silhouette").fixedBy("centres"),
-		textSetting("init", &k.init, asText, "kmeans++", "kmeans++", "kmeans++, or a `FILE` with a centre a row, in scaled space"),
+		textSetting("init", &k.init, asText, "kmeans++", "kmeans++ random", "kmeans++, random rows, or a `FILE` with a centre a row, in scaled space"),
+		floatSetting("tolerance", &k.config.Tolerance, Range{Max: math.MaxFloat32}, "also stop once the centres' squared moves add up to this `SHARE` of the features' mean variance"),
 		intSetting("restarts", &k.config.Restarts, 1, 10_000, "start `N` times, and keep the lowest inertia").fixedBy("centres"),
 	}
 }
@@ -53,7 +55,9 @@ func (k *kMeansTraining) shared() (*nets.Schedule, *nets.Scale) {
 
 func (k *kMeansTraining) complete(t *Trainer) error {
 	resuming := t.options.Resume != nil
-	switch err := t.useStart(k.init, "centres", "kmeans++", "k-means++"); { // scikit-learn spells it with a hyphen
+	k.config.RandomStart, k.config.RowWeights = k.init == "random", t.options.RowWeights
+	k.config.InitWeights, k.config.InitUnscaled = t.options.Start, t.options.Start.Values != nil
+	switch err := t.useStart(k.init, "centres", "kmeans++", "k-means++", "random"); { // scikit-learn spells it with a hyphen
 	case err != nil:
 		return err
 	case !resuming && !t.isGiven("clusters"):
@@ -92,6 +96,7 @@ func (k *kMeansTraining) train(ctx context.Context, t *Trainer, device *nets.Dev
 	if err != nil {
 		return nil, err
 	}
+	t.Report = report
 	notes.saySilhouettes(report.Silhouettes)
 	notes.say("inertia %.6g after %s", report.Inertia, plural.Count(report.Steps, "step", "steps"))
 	if !report.Converged && !t.isGiven("epochs") {

@@ -35,6 +35,19 @@ func NewLearner(device *nets.Device, m nets.Predictor) (*Learner, error) {
 // Model returns the model so far. Until more rows are learned, it returns the same one.
 func (l *Learner) Model(ctx context.Context) (nets.Predictor, error) { return l.model(ctx) }
 
+// learnRows gives the model that results from learning data row by row.
+func learnRows(ctx context.Context, device *nets.Device, m nets.Predictor, data nets.Data) (nets.Predictor, error) {
+	l, err := NewLearner(device, m)
+	if err != nil {
+		return nil, err
+	}
+	defer l.Close()
+	if _, err := l.Learn(ctx, data); err != nil {
+		return nil, err
+	}
+	return l.Model(ctx)
+}
+
 // learnerFrom lets the table hold a kind's own NewLearner.
 func learnerFrom[M nets.Predictor, L interface {
 	kindLearner

@@ -24,7 +24,7 @@ func mlpKind() Kind {
 		Name: "mlp", Title: "Multilayer perceptron", Purpose: "Learn classes or numbers with a multilayer perceptron",
 		Method: "A multilayer perceptron is a neural net: layers of weighted sums turn a row into an answer. " +
 			"Training changes the weights, step by step, to make the answers for the training rows less wrong.",
-		Labels: Required, Scale: nets.Standard, Regresses: true, GivesProbabilities: true, Validates: true,
+		Labels: Required, Scale: nets.Standard, Regresses: true, GivesProbabilities: true, Validates: true, WeighsRows: true,
 		newTraining: newMLPTraining, describe: describeWith(describeMLP), classifier: classifierFrom((*mlp.Model).NewClassifier),
 	}
 }
@@ -43,7 +43,7 @@ func newMLPTraining(resumed nets.Predictor) training {
 
 func (n *mlpTraining) settings() []Setting {
 	c, share := &n.config, Range{Max: 1, ExcludesMax: true}
-	optimizer := choiceSetting("optimizer", &c.Optimizer, "adam sgd rprop", "adam, sgd or rprop")
+	optimizer := choiceSetting("optimizer", &c.Optimizer, "adam sgd nesterov rprop", "adam, sgd, nesterov or rprop")
 	optimizer.set = func(text string) (changed bool, _ error) {
 		changed = mlp.Optimizer(text) != c.Optimizer
 		if changed { // a resumed net's rate, momentum and batch would not suit another optimizer
@@ -58,13 +58,15 @@ func (n *mlpTraining) settings() []Setting {
 		choiceSetting("loss", &c.Loss, "cross-entropy mse", "cross-entropy, or mse with sigmoid outputs; for a regression it is mse, with linear ones").fixedBy("nets"),
 		optimizer,
 		floatSetting("rate", &c.Rate, Range{Max: math.MaxFloat32, ExcludesMin: true},
-			"the learning rate (default 0.001 for adam, 0.1 for sgd, 0.01 for rprop; 0.02 for adam with a mask)").withoutDefault(),
-		floatSetting("momentum", &c.Momentum, share, "for sgd, from 0 up to 1"),
+			"the learning rate (default 0.001 for adam, 0.1 for sgd and nesterov, 0.01 for rprop; 0.02 for adam with a mask)").withoutDefault(),
+		floatSetting("momentum", &c.Momentum, share, "for sgd and nesterov, from 0 up to 1"),
 		textSetting("batch", &c.Batch, parseCount("full", mlp.FullBatch), "", "full", "`N` rows a step, or full (default 200; full for rprop)"),
 		floatSetting("l2", &c.L2, Range{Max: 1e6}, "add this times half of each squared weight to the loss"),
 		switchSetting("class-weight", &c.Balanced, "none", "balanced", "none, or balanced to make all classes count alike (default none; balanced with a mask)").withoutDefault(),
 		floatSetting("validation", &c.Validation, share, "hold out this `FRACTION`, stop early, and keep the best weights; with neither this nor the epochs, the net chooses its epochs by itself").withoutDefault(),
 		intSetting("patience", &c.Patience, 1, math.Inf(1), "stop after `N` epochs without a lower held-out loss (default 10 with validation, and otherwise chosen from the data)").withoutDefault(),
+		textSetting("tolerance", &c.Tolerance, orWant("a number", parseTolerance), "", "", "with epochs, stop as scikit-learn does: once the loss, or the score with validation, has not gained `T` for more than the patience"),
+		switchSetting("target-scale", &c.UnscaledTargets, "standard", "none", "standard, or none to learn a regression's targets in their own units").fixedBy("nets"),
 		intSetting("restarts", &c.Restarts, 1, 1<<20, "train `N` nets at once from different weights; 16 with a mask and up to 8 hidden units").fixedBy("nets"),
 		intSetting("keep", &c.Keep, 1, 1<<20, "keep the best `K` of them, as an ensemble").fixedBy("nets"),
 		intSetting("first-net", &c.FirstNet, 0, 1<<30-1, "number the nets from `K`; with one net, this repeats net K of a larger run").fixedBy("nets"),
@@ -74,6 +76,11 @@ func (n *mlpTraining) settings() []Setting {
 
 // autoScheme is the setting's word for the zero value.
 const autoScheme = "auto"
+
+func parseTolerance(text string) (*float64, error) {
+	tolerance, err := parseFloat(text)
+	return &tolerance, err
+}
 
 func parseLayers(text string) ([]int, error) {
 	sizes := []int{}
@@ -115,6 +122,7 @@ func (n *mlpTraining) complete(t *Trainer) error {
 	if c.Scheme == autoScheme {
 		c.Scheme = ""
 	}
+	c.RowWeights, c.Classes = t.options.RowWeights, t.options.Classes
 	n.warnOfUnusedSettings(t)
 	return c.Check()
 }
@@ -135,10 +143,15 @@ func (n *mlpTraining) useDefaultsForMasks(t *Trainer) {
 
 func (n *mlpTraining) warnOfUnusedSettings(t *Trainer) {
 	c, batch := &n.config, message.Set("batch", "N")
-	if c.Epochs > 0 && c.Validation == 0 {
+	switch {
+	case c.Epochs == 0 || c.Tolerance != nil:
+	case c.Validation == 0:
 		t.warnIfGiven(message.New("on a fixed number of epochs without %s, which holds out the rows to stop by", message.Set("validation", "FRACTION")), "patience")
-	} else if c.Epochs > 0 && c.Patience >= c.Epochs {
+	case c.Patience >= c.Epochs:
 		t.warnIfGiven(message.New("unless it is below %s, which is %d", message.Name("epochs"), c.Epochs), "patience")
+	}
+	if c.UnscaledTargets && !t.options.Regression {
+		t.warnIfGiven(message.New("on classes; it is for %s", message.Name("Options.Targets")), "target-scale")
 	}
 	if len(c.Hidden) == 0 {
 		t.warnIfGiven(message.New("without a hidden layer; give %s", message.Set("hidden", "SIZES")), "activation")
@@ -178,7 +191,8 @@ func (n *mlpTraining) train(ctx context.Context, t *Trainer, device *nets.Device
 		return nil, err
 	}
 	n.noteLosses(notes, m.Search(), report)
-	if t.options.Shared { // no rank has a fair sample to judge the net by
+	t.Report = report
+	if t.options.Shared || t.options.Partial || t.options.RowWeights != nil { // these rows are no fair sample to judge the net by
 		return m, nil
 	}
 	switch rows := data.Backing().(type) {

@@ -177,10 +177,10 @@ func (n *trainedNet) likelyCause() *message.Message {
 	if s := n.Schema(); s.Least != nil {
 		largest = max(-slices.Min(s.Least), slices.Max(s.Greatest))
 	}
-	highRate := map[mlp.Optimizer]float64{mlp.Adam: 0.2, mlp.SGD: 5, mlp.RPROP: 5}[config.Optimizer]
+	highRate := map[mlp.Optimizer]float64{mlp.Adam: 0.2, mlp.SGD: 5, mlp.Nesterov: 5, mlp.RPROP: 5}[config.Optimizer]
 	rose := slices.ContainsFunc(n.Curve(), func(p mlp.Point) bool { return p.Loss > 10*max(1, n.guessingLoss()) })
 	switch {
-	case n.Scaling().Method == nets.None && n.Scaling().Transforms == nil && (largest > 100 || largest < 0.01):
+	case (n.Scaling().Method == nets.None || n.Scaling().Method == nets.Shift) && n.Scaling().Transforms == nil && (largest > 100 || largest < 0.01):
 		return message.New("the unscaled features reach %.3g: try %s", largest, message.Set("scale", "standard"))
 	case config.Rate >= highRate || rose:
 		return message.New("its steps are too large: try a lower %s", message.Name("rate"))
@@ -208,11 +208,14 @@ func warnIfNoBetterThanTheMean(notes *Notes, m *mlp.Model, report mlp.Report, da
 		targets = data.Subset(rows).Targets
 	}
 	for t, column := range targets {
-		squares, rows := 0.0, 0.0
+		sum, squares, rows := 0.0, 0.0, 0.0
 		for _, v := range column {
 			if z := (transform.At(s.Transforms, t).Apply(v) - s.Offset[t]) / s.Span[t]; s.Span[t] > 0 && !math.IsNaN(z) {
-				squares, rows = squares+z*z, rows+1
+				sum, squares, rows = sum+z, squares+z*z, rows+1
 			}
+		}
+		if m.Config().UnscaledTargets { // whose offset is 0, and not their mean
+			squares = max(0, squares-sum*sum/max(1, rows))
 		}
 		ofMeans += squares / max(1, rows) / 2
 	}

@@ -16,7 +16,7 @@ func parzenKind() Kind {
 		Name: "parzen", Title: "Parzen windows", Purpose: "Learn classes, numbers or a density with Parzen windows",
 		Method: "This model keeps its training rows, and lays a bell curve of width sigma around each. Their sum is the density, which says " +
 			"how usual a new row is. Where the rows have answers, the nearer ones count for more in the new row's.",
-		Labels: LearnIfGiven, Scale: nets.Standard, Regresses: true, GivesProbabilities: true, GivesDensity: true, KeepsRows: true, Serial: holdsEveryRow,
+		Labels: LearnIfGiven, Scale: nets.Standard, Regresses: true, GivesProbabilities: true, GivesDensity: true, WeighsRows: true, KeepsRows: true, Serial: holdsEveryRow,
 		Measure: metrics.MeanLogDensity, Score: "log_density", Grouping: "anomaly",
 		newTraining: newParzenTraining, describe: describeWith(describeParzen),
 		classifier: classifierFrom((*parzen.Model).NewClassifier), learner: learnerFrom((*parzen.Model).NewLearner),
@@ -54,7 +54,7 @@ func parseSigma(text string) (float64, error) {
 func (p *parzenTraining) shared() (*nets.Schedule, *nets.Scale) { return &p.schedule, &p.config.Scale }
 
 func (p *parzenTraining) complete(t *Trainer) error {
-	p.config.Progress = t.options.Progress
+	p.config.Progress, p.config.RowWeights = t.options.Progress, t.options.RowWeights
 	return p.config.Check()
 }
 

@@ -197,8 +197,8 @@ func (t *Trainer) settings() []Setting {
 	}
 	return slices.Concat(t.training.settings(), t.thresholdSettings(), ofSchedule, []Setting{
 		t.transformSetting(),
-		{Name: "scale", Type: Choice, Choices: []string{"minmax", "standard", "robust", "unit", "none"}, partOf: "scaling",
-			Help: "minmax, standard, robust, unit or none (default: 0:255 for pixels, otherwise " + string(t.kind.Scale) + ")",
+		{Name: "scale", Type: Choice, Choices: []string{"minmax", "standard", "robust", "unit", "shift", "none"}, partOf: "scaling",
+			Help: "minmax, standard, robust, unit, shift or none (default: 0:255 for pixels, otherwise " + string(t.kind.Scale) + ")",
 			set:  assign(scale, func(text string) (nets.Scale, error) { return nets.Scale{Method: nets.ScaleMethod(text)}, nil })},
 		textSetting("range", scale, parseRange, "", "", "in place of a scale, map `LO:HI` to 0:1 for every feature").fixedBy("scaling"),
 		t.sampleSetting(),

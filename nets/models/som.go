@@ -85,11 +85,14 @@ func (s *somTraining) shared() (*nets.Schedule, *nets.Scale) {
 func (s *somTraining) complete(t *Trainer) error {
 	c, online := &s.config, message.Set("mode", "online")
 	c.Width, c.Height = s.grid.X, s.grid.Y
+	c.InitWeights, c.InitUnscaled = t.options.Start, t.options.Start.Values != nil
 	switch err := t.useStart(s.init, "map", string(som.PCA), string(som.Random)); {
 	case err != nil:
 		return err
 	case t.WeightsFile != "" && c.Width == 0:
 		return model.Refuse("%s names a file of weights, which needs %s", message.Set("init", s.init), message.Name("grid"))
+	case c.InitUnscaled && c.Width == 0:
+		return model.Refuse("%s needs %s", message.Name("TrainOptions.Start"), message.Name("grid"))
 	case c.Mode == som.Online && t.options.Shared:
 		return model.Refuse("%s cannot split %s: the order of the rows matters, as each moves the map that the next one meets; give %s",
 			message.Name("Options.Ranks"), online, message.Set("mode", "batch"))
@@ -125,6 +128,9 @@ func (s *somTraining) work(size DataSize) nets.Work {
 }
 
 func (s *somTraining) train(ctx context.Context, t *Trainer, device *nets.Device, data nets.Data, notes *Notes) (nets.Predictor, error) {
+	if t.options.Partial && t.options.Resume != nil { // resuming would move the units to this part alone
+		return learnRows(ctx, device, t.options.Resume, data)
+	}
 	if err := t.readStart(ctx, data, &s.config.InitWeights, &s.config); err != nil {
 		return nil, err
 	}
@@ -132,6 +138,7 @@ func (s *somTraining) train(ctx context.Context, t *Trainer, device *nets.Device
 	if err != nil {
 		return nil, err
 	}
+	t.Report = report
 	notes.saySilhouettes(report.Silhouettes)
 	notes.say("quantization error %.4g, topographic error %.4g", report.QuantizationError, report.TopographicError)
 	if p := m.Profiles(); p != nil && len(p.Rows) < s.config.Clusters {

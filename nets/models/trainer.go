@@ -45,6 +45,15 @@ type TrainOptions struct {
 	Shared     bool // ranks share its rows
 	// Folded says that the seed also chooses the rows of a test or of folds, so that it always has an effect.
 	Folded bool
+	// Partial says that the data is one of many parts, each of which resumes the model of the one before. A map then learns
+	// row by row, and an MLP is not judged. Classes names those that a new MLP will meet only in later parts.
+	Partial bool
+	Classes []string
+
+	// RowWeights says how much each row counts, for a kind that WeighsRows.
+	RowWeights []float64
+	// Start has the first centres or units of k-means or a map, in the data's own units, in place of the setting "init".
+	Start nets.Matrix
 
 	// These are as in [nets.Schedule].
 	Progress        func(nets.Progress)
@@ -82,6 +91,8 @@ type Trainer struct {
 	// Transforms has the rules of the setting "transform", which Train puts after the data's own. They are also for Transforms in
 	// package dataset's Options, which can tell where in its file a value lies outside its domain.
 	Transforms []transform.Rule
+	// Report is the kind's own, such as a [kmeans.Report], of the latest training of k-means, a map or an MLP.
+	Report any
 
 	kind     Kind
 	options  TrainOptions
@@ -146,6 +157,10 @@ func (k Kind) CheckOptions(o TrainOptions) error {
 		return model.Refuse("%s cannot split the training of %s: %s; it is for %s", message.Name("Options.Ranks"), k.Name, k.Serial, KindsThat(func(k Kind) bool { return k.Serial == "" }))
 	case o.Streamed && k.KeepsRows:
 		return model.Refuse("%s cannot bound %s: %s; %s keeps fewer", message.Name("Options.Memory"), k.Name, holdsEveryRow, message.Set("sample", "N"))
+	case o.RowWeights != nil && !k.WeighsRows:
+		return model.Refuse("%s is for %s, and %s counts all rows alike", message.Name("TrainOptions.RowWeights"), KindsThat(func(k Kind) bool { return k.WeighsRows }), k.Name)
+	case o.Start.Values != nil && !slices.ContainsFunc(k.Settings(), func(s Setting) bool { return s.Name == "init" }):
+		return model.Refuse("%s has no centres or units for %s to give", k.Name, message.Name("TrainOptions.Start"))
 	case o.Regression && !k.Regresses:
 		return model.Refuse("%s is for %s, and %s does not predict numbers", targets, strings.Join(kindsThat(func(k Kind) bool { return k.Regresses }), ", "), k.Name)
 	case !o.Unlabelled || k.Labels != Required:

@@ -43,7 +43,7 @@ func (g *graph) categoriesPresent(schema nets.Schema) string {
 func (g *graph) filled(schema nets.Schema, features, present string, element int) string {
 	means, varies := make([]float64, len(schema.Means)), make([]bool, len(schema.Means))
 	for j, mean := range schema.Means {
-		means[j], varies[j] = float64(mean)+schema.Precise[j], !schema.IsConstant(j)
+		means[j], varies[j] = float64(mean)+schema.Precise[j], schema.CountsConstants || !schema.IsConstant(j)
 	}
 	if slices.Contains(varies, false) {
 		present = g.apply("And", present, g.flags(varies))

@@ -38,6 +38,8 @@ type Classifier struct {
 	sigma     float64
 	gain      float64 // of the rows on the device
 	targets   []target
+	// logHeaviest is the logarithm of the greatest of the rows' weights over their mean.
+	logHeaviest float64
 	// Under unit scaling the rows are directions, and zero rows have an axis of their own.
 	directions, zeroAxis bool
 	asGiven              *scaler.Scaler[float32] // leaves the constants as the rows have them
@@ -89,6 +91,9 @@ func (m *Model) NewClassifier(device *nets.Device) (*Classifier, error) {
 // NewLeaveOneOutClassifier is NewClassifier for a caller that wants leave-one-out densities even without a Contamination. They take
 // up to twice as long for the training rows.
 func (m *Model) NewLeaveOneOutClassifier(device *nets.Device) (*Classifier, error) {
+	if m.rowWeights != nil {
+		return nil, errWeighted
+	}
 	return m.newClassifier(device, true)
 }
 
@@ -100,6 +105,9 @@ func (m *Model) newClassifier(device *nets.Device, leaveOneOut bool) (*Classifie
 	}
 	s := asWindows(m.stored)
 	c.directions, c.zeroAxis = s.Scaling.Method == nets.Unit, s.Patterns.Features > s.Features
+	if m.rowWeights != nil {
+		s.Patterns, c.logHeaviest = withWeightAxis(s.Patterns, m.rowWeights, c.sigma)
+	}
 	held, stride := model.ScalingView(&s.Scaling), kernel.Stride(s.Patterns.Features)
 	asGiven := held
 	asGiven.Constants = nil
@@ -208,7 +216,7 @@ func (c *Classifier) estimate(ctx context.Context, b *batch, patterns kernel.Inp
 		if c.directions && !c.zeroAxis && model.IsZero(patterns.Values[i*b.Patterns.Stride:][:c.common.Features]) {
 			s.sums[i].Nearest += float32(c.gain * c.gain) // as if it were on that axis
 		}
-		row, density := rows.Row(i), logDensity(s.sums[i], s.gains[i], c.sigma, c.rows, c.common.Features)
+		row, density := rows.Row(i), logDensity(s.sums[i], s.gains[i], c.sigma, c.rows, c.common.Features)+c.logHeaviest
 		result.LogDensities[row] = density
 		if c.shape.Scores && !c.shape.Classes {
 			result.Scores[row] = float32(density)

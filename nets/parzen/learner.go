@@ -36,6 +36,9 @@ func NewLearner(ctx context.Context, device *nets.Device, ranges nets.Data, conf
 
 // NewLearner starts from the model, which stays as it is.
 func (m *Model) NewLearner(device *nets.Device) (*Learner, error) {
+	if m.rowWeights != nil {
+		return nil, errWeighted
+	}
 	l := &Learner{config: m.config, threshold: m.threshold}
 	if err := l.learning.Open(device, m.stored, func(s model.Stored) (*Classifier, error) { return l.modelOf(s).NewClassifier(device) }); err != nil {
 		return nil, err

@@ -28,6 +28,8 @@ type Config struct {
 	Sigma float64 `json:"sigma"`
 	// Contamination, unless it is 0, is the share of rows like the training rows that count as anomalies: up to 0.5.
 	Contamination float64 `json:"contamination,omitempty"`
+	// RowWeights, if set, says how much each row's window counts. It is for a new model that gives only densities, with a Sigma.
+	RowWeights []float64 `json:"-"`
 	// Scale defaults to the data's own, and then to Standard.
 	Scale nets.Scale `json:"-"`
 	// Progress, if set, is called while Sigma or the threshold is being found.
@@ -52,10 +54,11 @@ func (c Config) Check() error {
 
 // Model holds the training rows. It never changes, belongs to no device, and is safe for concurrent use.
 type Model struct {
-	stored    model.Stored
-	config    Config
-	threshold float64 // of the log density, with Contamination
-	cache     model.Cache[*Classifier]
+	stored     model.Stored
+	config     Config
+	threshold  float64   // of the log density, with Contamination
+	rowWeights []float64 // each above 0, or nil
+	cache      model.Cache[*Classifier]
 }
 
 // Report tells how training went.
@@ -72,6 +75,9 @@ type Report struct {
 
 // Train scales and keeps the rows. Without labels or targets, the model gives only densities.
 func Train(ctx context.Context, device *nets.Device, data nets.Data, config Config) (*Model, Report, error) {
+	if config.RowWeights != nil {
+		return trainWeighted(ctx, device, data, config)
+	}
 	empty, err := model.BeginStored(ctx, device, data, config, kind, &config.Scale)
 	if err != nil {
 		return nil, Report{}, err
@@ -81,6 +87,9 @@ func Train(ctx context.Context, device *nets.Device, data nets.Data, config Conf
 
 // Resume returns a model that also has data's rows and classes. Start config from [Model.Config]: the scaling cannot change.
 func (m *Model) Resume(ctx context.Context, device *nets.Device, data nets.Data, config Config) (*Model, Report, error) {
+	if m.rowWeights != nil || config.RowWeights != nil {
+		return nil, Report{}, errWeighted
+	}
 	var report Report
 	backend := (*kernel.Handle)(device).Backend() // With checks the device
 	stored, unlabelled, err := m.stored.With(ctx, device, data, config, &config.Scale)
@@ -135,7 +144,11 @@ type parameters struct {
 
 // Save writes the model. nets.SaveFile does so to a path, atomically.
 func (m *Model) Save(w io.Writer) error {
-	return m.stored.NewFile(parameters{m.config, m.threshold}).Write(w)
+	f := m.stored.NewFile(parameters{m.config, m.threshold})
+	if m.rowWeights != nil {
+		model.Put(f, "row_weights", m.rowWeights)
+	}
+	return f.Write(w)
 }
 
 // Load reads a model.
@@ -153,5 +166,9 @@ func decode(f *model.File) (*Model, error) {
 	if p.Check() != nil || p.Sigma == 0 {
 		return nil, model.Damaged("sigma is %g, and contamination %g", p.Sigma, p.Contamination)
 	}
-	return &Model{stored: stored, config: p.Config, threshold: p.Threshold}, nil
+	m := &Model{stored: stored, config: p.Config, threshold: p.Threshold}
+	if err := m.readRowWeights(f); err != nil {
+		return nil, err
+	}
+	return m, nil
 }

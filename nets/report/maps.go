@@ -1,13 +1,12 @@
 package report
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
-	"runtime"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/vkann/vkann/internal/base/parallel"
 	"github.com/vkann/vkann/nets/report/internal/chart"
 )
 
@@ -110,12 +109,13 @@ func (w *writer) drawMaps(ctx context.Context, longSide float64, maps []mapFigur
 	if w.grid.Lattice.Units() > mostShapesInSVG {
 		format = ".png"
 	}
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, m := range maps {
-		group.Go(func() (err error) {
+	const pictureCost = 1 << 20
+	errs := make([]error, len(maps))
+	err := parallel.For(ctx, len(maps), pictureCost, func(start, end int) {
+		for i := start; i < end; i++ {
+			m := maps[i]
 			m.panel.Clusters = w.grid.Clusters
-			m.Source, err = embedded(format, func(to io.Writer, format chart.Format) error {
+			m.Source, errs[i] = embedded(format, func(to io.Writer, format chart.Format) error {
 				place, err := chart.WriteFigure(ctx, to, format, w.grid.Lattice, longSide, m.panel)
 				if w.page.Units != nil {
 					m.Place = &place
@@ -123,8 +123,7 @@ func (w *writer) drawMaps(ctx context.Context, longSide float64, maps []mapFigur
 				return err
 			})
 			figures[i] = m.figure
-			return err
-		})
-	}
-	return figures, group.Wait()
+		}
+	})
+	return figures, cmp.Or(err, cmp.Or(errs...))
 }

@@ -90,6 +90,7 @@ func scalingOf(scale nets.Scale) string {
 		nets.MinMax:   "minmax: each column of numbers to run from 0 to 1",
 		nets.Unit:     "unit: each row to a length of 1. The values of units, clusters and categories are of such rows, and not in the data's own units",
 		nets.Range:    fmt.Sprintf("range: %g becomes 0 and %g becomes 1", scale.Low, scale.High),
+		nets.Shift:    "shift: only a large offset is taken away, and a column of larger numbers counts for more",
 		nets.None:     "none: a column of larger numbers counts for more",
 	}[scale.Method]
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/vkann/vkann/internal/base/invalid"
 	"github.com/vkann/vkann/internal/base/seeded"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/model"
 	"github.com/vkann/vkann/nets/message"
 	"github.com/vkann/vkann/nets/metrics"
 	"github.com/vkann/vkann/nets/mlp"
@@ -48,6 +49,27 @@ func Views() []View {
 		{Name: "confusion", TakesInput: true, Measured: true}, {Name: "roc", TakesInput: true, Measured: true},
 		{Name: "calibration", TakesInput: true, Measured: true}, {Name: "predicted", TakesInput: true, Measured: true, HasColumns: true},
 	}
+}
+
+// FindView looks a view up by its name, and holds it to what it is to be drawn from.
+func FindView(name string, hasInput, hasColumns bool) (View, error) {
+	var names []string
+	for _, view := range Views() {
+		option := message.Set("Plot.View", view.Name)
+		switch {
+		case view.Name != name:
+			names = append(names, view.Name)
+		case hasInput && !view.TakesInput:
+			return view, model.Refuse("%s is drawn from the model alone: leave out the input", option)
+		case !hasInput && view.NeedsInput:
+			return view, model.Refuse("%s needs an input", option)
+		case hasColumns && !view.HasColumns:
+			return view, model.Refuse("%s is for %s or predicted", message.Name("Plot.Columns"), message.Set("Plot.View", "components"))
+		default:
+			return view, nil
+		}
+	}
+	return View{}, model.Refuse("%s %.40q: want %s or %s", message.Name("Plot.View"), name, strings.Join(names[:len(names)-1], ", "), names[len(names)-1])
 }
 
 // DefaultView names the view that says most about a model.
@@ -89,6 +111,20 @@ type Plot struct {
 func (p *Plot) Check() error {
 	_, err := p.plan(new(models.Notes))
 	return err
+}
+
+// Measure runs the model over data, for a view of an input. Name is what the title calls the data.
+func (p *Plot) Measure(ctx context.Context, device *nets.Device, data nets.Data, name string) error {
+	p.InputNames = []string{name}
+	view, err := FindView(p.View, true, p.Columns != nil)
+	if err := cmp.Or(err, p.Check()); err != nil {
+		return err
+	}
+	if view.Measured {
+		p.Measures, err = models.Evaluate(ctx, device, p.Model, data)
+		return err
+	}
+	return models.EachPrediction(ctx, device, p.Model, data, models.Extras{}, func(_ nets.Data, found nets.Prediction) error { return p.AddWinners(found.Winners) })
 }
 
 // AddWinners takes the winners of the next rows of the input.

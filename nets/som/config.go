@@ -28,9 +28,10 @@ type Config struct {
 	// to organise a new map, or to refine a resumed one.
 	Radius *Decay `json:"radius,omitempty"`
 	Rate   *Decay `json:"rate,omitempty"`
-	// Init is how the weights start, unless InitWeights gives them: a unit a row, in scaled space.
-	Init        Init        `json:"-"`
-	InitWeights nets.Matrix `json:"-"`
+	// Init is how the weights start, unless InitWeights gives them: a unit a row, in scaled space or, with InitUnscaled, in the data's own units.
+	Init         Init        `json:"-"`
+	InitWeights  nets.Matrix `json:"-"`
+	InitUnscaled bool        `json:"-"`
 	// Clusters, unless it is 0, is the number of clusters that the trained units are grouped into. Linkage says how.
 	Clusters int     `json:"clusters,omitempty"`
 	Linkage  Linkage `json:"linkage,omitempty"`
@@ -151,6 +152,6 @@ func (c Config) clone() Config {
 	if c.Rate != nil {
 		c.Rate = new(*c.Rate)
 	}
-	c.Init, c.InitWeights, c.Schedule = "", nets.Matrix{}, model.StoredSchedule(c.Schedule)
+	c.Init, c.InitWeights, c.InitUnscaled, c.Schedule = "", nets.Matrix{}, false, model.StoredSchedule(c.Schedule)
 	return c
 }

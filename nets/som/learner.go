@@ -49,7 +49,7 @@ func NewLearner(ctx context.Context, device *nets.Device, ranges nets.Data, conf
 	if rows, err = rows.Filled(ctx); err != nil {
 		return nil, err
 	}
-	if m.units.Weights, err = config.start(ctx, rows, common.Schema.Pattern); err != nil {
+	if m.units.Weights, err = config.start(ctx, &m.units, rows); err != nil {
 		return nil, err
 	}
 	if config.InitWeights.Values == nil {

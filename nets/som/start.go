@@ -11,7 +11,7 @@ import (
 )
 
 // start chooses the grid and the way to start where the config leaves them open, and returns the first weights.
-func (c *Config) start(ctx context.Context, p codebook.Rows, pattern nets.Pattern) (weights model.Patterns, err error) {
+func (c *Config) start(ctx context.Context, book *codebook.Codebook, p codebook.Rows) (weights model.Patterns, err error) {
 	given := c.InitWeights.Values != nil
 	switch {
 	case given:
@@ -32,7 +32,7 @@ func (c *Config) start(ctx context.Context, p codebook.Rows, pattern nets.Patter
 			return weights, err
 		}
 	}
-	if c.Width == 0 && pattern == nets.Pixel {
+	if c.Width == 0 && book.Schema.Pattern == nets.Pixel {
 		c.chooseGrid(p.Len, mostDefaultColors, components.spreads)
 	} else if c.Width == 0 {
 		c.chooseGrid(p.Len, min(mostDefaultUnits, codebook.MaxWeights/2/p.Stride), components.spreads)
@@ -55,7 +55,7 @@ func (c *Config) start(ctx context.Context, p codebook.Rows, pattern nets.Patter
 			copy(weights.Row(unit), rows.Row(unit%rows.Rows))
 		}
 	default:
-		return codebook.Given(ctx, c.InitWeights, p.Features)
+		return book.Given(ctx, c.InitWeights, c.InitUnscaled)
 	}
 	return weights, nil
 }

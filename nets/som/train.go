@@ -33,7 +33,7 @@ func Train(ctx context.Context, device *nets.Device, data nets.Data, config Conf
 	if t.rows, err = t.units.Take(ctx, in, config.metric()); err != nil {
 		return nil, Report{}, err
 	}
-	if t.units.Weights, err = config.start(ctx, t.rows, common.Schema.Pattern); err != nil {
+	if t.units.Weights, err = config.start(ctx, &t.units, t.rows); err != nil {
 		return nil, Report{}, err
 	}
 	if err := t.units.StartValues(in); err != nil {

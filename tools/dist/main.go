@@ -1,5 +1,5 @@
 // Command dist builds an archive for each system into build/dist, with a list of their checksums.
-// Run it from the repository's root, as `make dist` does.
+// Run it from the repository's root, as `make dist` does. With -licences, it only prints those that a binary must come with.
 package main
 
 import (
@@ -9,6 +9,7 @@ import (
 	"compress/gzip"
 	"crypto/sha256"
 	"errors"
+	"flag"
 	"fmt"
 	"io/fs"
 	"log"
@@ -36,6 +37,16 @@ var targets = []target{
 
 func main() {
 	log.SetFlags(0)
+	licencesOf := flag.String("licences", "", "print the licences of what the command links on this `SYSTEM/PROCESSOR`")
+	flag.Parse()
+	if system, processor, given := strings.Cut(*licencesOf, "/"); given {
+		text, err := target{system: system, processor: processor}.licences()
+		if err != nil {
+			log.Fatal(err)
+		}
+		fmt.Printf("%s", text)
+		return
+	}
 	if err := errors.Join(os.RemoveAll(folder), os.MkdirAll(folder, 0o755)); err != nil {
 		log.Fatal(err)
 	}
@@ -64,18 +75,11 @@ func build(t target) (name string, archive []byte, _ error) {
 	defer func() { _ = os.RemoveAll(staging) }()
 	name = "vkann-" + t.name
 	inside := filepath.Join(staging, name)
-	goTool := func(arguments ...string) ([]byte, error) {
-		cmd := exec.Command("go", arguments...)
-		cmd.Env, cmd.Stderr = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+t.system, "GOARCH="+t.processor), os.Stderr
-		return cmd.Output()
-	}
-	_, buildErr := goTool("build", "-tags="+t.tags, "-buildvcs=auto", "-trimpath", "-ldflags=-s -w", "-o", inside+"/", "./cmd/vkann")
-	modules, listErr := goTool("list", "-tags="+t.tags, "-deps", "-f", "{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}", "./cmd/vkann")
-	goRoot, rootErr := goTool("env", "GOROOT")
-	licences, licencesErr := gatherLicences("Go " + string(goRoot) + string(modules))
+	_, buildErr := t.goTool("build", "-tags="+t.tags, "-buildvcs=auto", "-trimpath", "-ldflags=-s -w", "-o", inside+"/", "./cmd/vkann")
+	licences, licencesErr := t.licences()
 	readme, readmeErr := os.ReadFile("README.md")
 	changes, changesErr := os.ReadFile("CHANGELOG.md")
-	if err := errors.Join(buildErr, listErr, rootErr, licencesErr, readmeErr, changesErr, os.CopyFS(inside+"/docs", os.DirFS("docs")),
+	if err := errors.Join(buildErr, licencesErr, readmeErr, changesErr, os.CopyFS(inside+"/docs", os.DirFS("docs")),
 		os.WriteFile(inside+"/CHANGELOG.md", changes, 0o644),
 		os.WriteFile(inside+"/README.md", readme, 0o644), os.WriteFile(inside+"/THIRD-PARTY.txt", licences, 0o644)); err != nil {
 		return "", nil, err
@@ -84,9 +88,20 @@ func build(t target) (name string, archive []byte, _ error) {
 	return name + extension, archive, err
 }
 
-// gatherLicences takes a line with a name and a folder for each module, as their licences ask of a binary.
-func gatherLicences(modules string) (text []byte, _ error) {
-	for _, line := range slices.Compact(slices.Sorted(strings.Lines(modules))) {
+func (t target) goTool(arguments ...string) ([]byte, error) {
+	cmd := exec.Command("go", arguments...)
+	cmd.Env, cmd.Stderr = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+t.system, "GOARCH="+t.processor), os.Stderr
+	return cmd.Output()
+}
+
+// licences joins those of Go and of each module that the command links, as they ask of a binary.
+func (t target) licences() (text []byte, _ error) {
+	modules, listErr := t.goTool("list", "-tags="+t.tags, "-deps", "-f", "{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}", "./cmd/vkann")
+	goRoot, rootErr := t.goTool("env", "GOROOT")
+	if err := errors.Join(listErr, rootErr); err != nil {
+		return nil, err
+	}
+	for _, line := range slices.Compact(slices.Sorted(strings.Lines("Go " + string(goRoot) + string(modules)))) {
 		name, source, _ := strings.Cut(strings.TrimSpace(line), " ")
 		files, _ := filepath.Glob(filepath.Join(source, "LICEN[CS]E*"))
 		for _, path := range files {

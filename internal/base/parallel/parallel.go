@@ -4,7 +4,6 @@ package parallel
 import (
 	"context"
 	"runtime"
-	"sync"
 	"sync/atomic"
 )
 
@@ -55,11 +54,10 @@ func spread(ctx context.Context, n, piece int, newWorker func() func(from, to in
 			work(from, min(n, from+piece))
 		}
 	}
-	var helpers sync.WaitGroup
+	var helpers Group
 	for range min(runtime.GOMAXPROCS(0), (n+piece-1)/piece) - 1 {
 		helpers.Go(run)
 	}
-	run()
-	helpers.Wait()
+	helpers.Finish(run)
 	return ctx.Err()
 }

@@ -26,6 +26,7 @@ func mlpCases() (cases []Case) {
 		{"the paper's", training{Layers: layers(kernel.Sigmoid, true, 33, 17, 10), Nets: 1, Rows: 700, Batch: 700, Rate: 2}},
 		{"one row", training{Layers: layers(kernel.Tanh, true, 1, 1, 1), Nets: 1, Rows: 1, Batch: 1, Rate: 0.5}},
 		{"no hidden layer, momentum", training{Layers: layers(kernel.ReLU, false, 5, 3), Nets: 2, Rows: 50, Batch: 7, Rate: 0.1, Momentum: 0.9, L2: 0.1}},
+		{"Nesterov", training{Layers: layers(kernel.Tanh, false, 5, 4, 3), Nets: 2, Rows: 50, Batch: 7, Optimizer: kernel.Nesterov, Rate: 0.1, Momentum: 0.8, L2: 0.1}},
 		{"deep, Adam", training{Layers: layers(kernel.ReLU, false, 6, 20, 35, 9, 4), Nets: 3, Rows: 90, Batch: 32, Optimizer: kernel.Adam, Rate: 0.003, L2: 0.01}},
 		{"RPROP", training{Layers: layers(kernel.Tanh, false, 4, 9, 2), Nets: 2, Rows: 60, Batch: 60, Optimizer: kernel.RPROP, Rate: 0.05}},
 		{"one target", training{Layers: linear(kernel.ReLU, 6, 20, 1), Nets: 1, Rows: 230, Batch: 200, Optimizer: kernel.Adam, Rate: 0.003}},

@@ -41,12 +41,16 @@ func NoNeighborhood(units, features int, metric kernel.Metric) kernel.SOMConfig 
 	return kernel.SOMConfig{Lattice: lattice.Lattice{Width: units, Height: 1}, Features: features, Metric: metric, Box: true}
 }
 
-// Given checks and pads a user's starting weights.
-func Given(ctx context.Context, x nets.Matrix, features int) (weights model.Patterns, err error) {
-	err = model.CheckMatrix(x, features)
+// Given checks and pads a user's starting weights, and scales those that are unscaled.
+func (c *Codebook) Given(ctx context.Context, x nets.Matrix, unscaled bool) (weights model.Patterns, err error) {
+	toScaledSpace := scaling.Identity(c.Features)
+	if unscaled {
+		toScaledSpace = &c.Scaling
+	}
+	err = model.CheckMatrix(x, c.Features)
 	if err == nil {
-		weights = model.NewPatterns(x.Rows, features)
-		err = weights.Scale(ctx, scaling.Identity(features), x, scaler.RowRange(0, x.Rows))
+		weights = model.NewPatterns(x.Rows, c.Features)
+		err = weights.Scale(ctx, toScaledSpace, x, scaler.RowRange(0, x.Rows))
 	}
 	if err != nil {
 		return weights, invalid.Errorf("the starting weights: %w", err)

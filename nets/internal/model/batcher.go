@@ -5,8 +5,6 @@ import (
 	"context"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/vkann/vkann/internal/base/invalid"
 	"github.com/vkann/vkann/internal/base/parallel"
 	"github.com/vkann/vkann/internal/kernel"
@@ -184,13 +182,15 @@ func (c *caller[K, T, S]) overlap(ctx context.Context, rows Rows, size int, star
 		return err
 	}
 	for first, slot := 0, 0; first < total && err == nil; first, slot = first+size, 1-slot {
-		var ahead errgroup.Group
+		var ahead parallel.Group
+		var aheadErr error
 		b, other := &c.batches[slot], &c.batches[1-slot]
 		if next := first + size; next < total {
-			ahead.Go(func() error { return rows.Scale(ctx, &other.Patterns, scaler.RowRange(next, min(size, total-next))) })
+			ahead.Go(func() { aheadErr = rows.Scale(ctx, &other.Patterns, scaler.RowRange(next, min(size, total-next))) })
 		}
 		b.First, b.Rows = first, min(size, total-first)
-		err = cmp.Or(work(b, other), ahead.Wait())
+		ahead.Finish(func() { err = work(b, other) })
+		err = cmp.Or(err, aheadErr)
 	}
 	return err
 }

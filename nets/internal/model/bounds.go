@@ -18,7 +18,7 @@ import (
 func (c *Common) findConstants() {
 	c.Scaling.Constants = nil
 	for j := range c.Schema.Least {
-		if !c.Schema.IsConstant(j) {
+		if c.Schema.CountsConstants || !c.Schema.IsConstant(j) {
 			continue
 		}
 		if c.Scaling.Constants == nil {

@@ -193,7 +193,7 @@ func Finite(v float32) bool { return v >= -math.MaxFloat32 && v <= math.MaxFloat
 
 // NotFinite is the error for a NaN or an infinity, at a row and a feature that are counted from 0.
 func NotFinite(row, feature int, v float32) error {
-	return invalid.Errorf("row %d, feature %d is %v: values must be finite", row+1, feature+1, v)
+	return invalid.Errorf("row %d, feature %d is %v: values must be finite, so neither NaN nor infinite", row+1, feature+1, v)
 }
 
 func outOfRange(row, feature int, v float32) error {

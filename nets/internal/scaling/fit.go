@@ -141,6 +141,8 @@ func (f Summary) fit(scale nets.Scale, precise bool) (offset, span float64) {
 		return offset, f.Greatest - (offset - f.Base)
 	case scale.Method == nets.Standard:
 		return f.Base + f.Mean, f.Deviation
+	case scale.Method == nets.Shift && precise:
+		return f.Base + f.Least, 1
 	case scale.Method == nets.Range && precise:
 		return scale.Low, scale.High - scale.Low
 	case scale.Method == nets.Range: // rounded as the data is, so that a value at either end is inside

@@ -19,7 +19,7 @@ func Identity(features int) *nets.Scaling {
 // Check reports whether a scale can be fitted.
 func Check(scale nets.Scale) error {
 	switch scale.Method {
-	case nets.MinMax, nets.Standard, nets.Robust, nets.Unit, nets.None:
+	case nets.MinMax, nets.Standard, nets.Robust, nets.Unit, nets.Shift, nets.None:
 		return nil
 	case nets.Range:
 		if scale.Low < scale.High && scaler.Finite(float32(scale.Low)) && scaler.Finite(float32(scale.High)) {
@@ -27,7 +27,7 @@ func Check(scale nets.Scale) error {
 		}
 		return invalid.Errorf("range %g:%g: the low end must be below the high end, and both finite", scale.Low, scale.High)
 	}
-	return invalid.Errorf("scale %q: want minmax, standard, robust, unit or none", scale.Method)
+	return invalid.Errorf("scale %q: want minmax, standard, robust, unit, shift or none", scale.Method)
 }
 
 // Fold changes a layer that takes scaled rows into one that takes them unscaled, but for the transforms and the gain.

@@ -14,6 +14,7 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/vkann/vkann/nets/dataset/internal/array"
+	"github.com/vkann/vkann/nets/dataset/internal/table"
 )
 
 // cellType reads the values of one type, which are not null.
@@ -89,16 +90,7 @@ func unsigned(kind parquet.Kind) cellType {
 }
 
 func floats(bits int, number func(parquet.Value) float64) cellType {
-	return cellType{number, func(v parquet.Value) string {
-		switch value := number(v); {
-		case math.IsNaN(value):
-			return ""
-		case math.Abs(value) >= 1e21:
-			return strconv.FormatFloat(value, 'g', -1, bits)
-		default:
-			return strconv.FormatFloat(value, 'f', -1, bits)
-		}
-	}}
+	return cellType{number, func(v parquet.Value) string { return table.FloatText(number(v), bits) }}
 }
 
 // decimals are whole numbers over 10^scale: Parquet's own, or bytes in two's complement with the highest first.

@@ -254,3 +254,14 @@ func (n *Notation) Observe(text []byte) {
 		}
 	}
 }
+
+// FloatText spells a stored number of 32 or 64 bits as a cell. It is empty for NaN.
+func FloatText(value float64, bits int) string {
+	switch {
+	case math.IsNaN(value):
+		return ""
+	case math.Abs(value) >= 1e21:
+		return strconv.FormatFloat(value, 'g', -1, bits)
+	}
+	return strconv.FormatFloat(value, 'f', -1, bits)
+}

@@ -1,0 +1,190 @@
+"""A trained model of any kind."""
+
+import os
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from . import _rows, _truth
+from ._display import Page, Picture
+from ._library import VERSION, Array, Handle, call, path_of
+from ._rows import Rows
+
+
+class Model:
+    """What `load` returns, and what a fitted estimator has as `model_`. It never changes, and threads may share it.
+
+    Its methods take an array, or a pandas or Polars frame. A frame is read as the command reads a file: columns are matched by name,
+    and the model's categories, transforms and rule for missing values apply.
+
+    Attributes
+    ----------
+    device : str
+        Where it computes: "auto", "vulkan", "vulkan:N" or "cpu".
+    missing, nodata, allow
+        As in `load`.
+    """
+
+    def __init__(self, description: Mapping[str, Any], source: Handle | Array, device: str) -> None:
+        """Is not for users. The source is a model that the library holds, or else the contents of its file."""
+        self._description, self._source, self.device = description, source, device
+        self.missing: str | None = None
+        self.nodata: Any = None
+        self.allow: Any = None
+
+    @property
+    def kind(self) -> str:
+        """The command's name for it, such as "som" or "mlp"."""
+        return str(self._description["kind"])
+
+    @property
+    def columns(self) -> list[str]:
+        """The columns that it reads, in the order in which an array must have them."""
+        return list(self._description["columns"])
+
+    @property
+    def features(self) -> list[str]:
+        """The columns of its weights. A categorical column has one for each category."""
+        return list(self._description["features"])
+
+    @property
+    def targets(self) -> list[str]:
+        """What a regression predicts."""
+        return list(self._description["targets"] or ())
+
+    @cached_property
+    def classes_(self) -> Array:
+        """The labels, in the order of `predict_proba`'s columns. Numbers and booleans have those types."""
+        return _truth.typed(self._description["classes"] or (), self._description["text_labels"])
+
+    def predict(self, X: Any) -> Array:
+        """Gives each row's label, values or cluster; failing those, its log density, its unit on a map, or its nearest stored row.
+
+        A row that the model's rule skips gets None, NaN or -1.
+        """
+        answer = self._description["answer"]
+        values = self._predict(self._rows_of(X), self.device, answer)[answer]
+        if answer == "classes":
+            return labels_of(self.classes_, values)
+        return values[:, 0] if answer == "values" and values.shape[1] == 1 else values
+
+    def predict_proba(self, X: Any) -> Array:
+        """Gives each row a probability for each of `classes_`."""
+        fields = self._predict(self._rows_of(X), self.device, "probabilities")
+        if not fields:
+            raise ValueError(f"{self!r} gives no probabilities")
+        return fields["probabilities"]
+
+    def classify(self, X: Any) -> dict[str, Array]:
+        """Gives all that the model says of each row, such as "labels", "clusters", "scores" and "anomalies"."""
+        fields = self._predict(self._rows_of(X), self.device)
+        if "classes" in fields:
+            fields["labels"] = labels_of(self.classes_, fields.pop("classes"))
+        return fields
+
+    def evaluate(self, X: Any, y: Any = None) -> dict[str, Any]:
+        """Gives the measures of `vkann eval --json`. Without y, a frame may have the model's column of labels or targets."""
+        return dict(call("evaluate", model=self._handle, device=self.device, rows=self._rows_of(X, y))["measures"])
+
+    def plot(self, view: str | None = None, X: Any = None, y: Any = None, *, columns: Any = None, format: str = "png") -> Picture:
+        """Draws a view of `vkann plot`, such as "umatrix", "components", "profiles" or "confusion", as "png" or "svg".
+
+        Some views show what the model does with X and y. Columns chooses component planes or targets by name.
+        """
+        if not isinstance(view, str | None):
+            raise ValueError("plot takes the name of a view first, and then any rows: give plot(X=...) for the default view")
+        chosen = [str(name) for name in _rows.listed(columns)] or None
+        result = call("plot", model=self._handle, device=self.device, rows=self._rows_of(X, y), view=view, columns=chosen, format=format)
+        return Picture(result["bytes"].tobytes(), format)
+
+    def report(self, X: Any = None, y: Any = None, *, title: str | None = None) -> Page:
+        """Writes the page of `vkann report` on the model, and on any rows. They are taken as by `evaluate`."""
+        result = call("report", model=self._handle, device=self.device, rows=self._rows_of(X, y), title=title, version=VERSION)
+        return Page(result["bytes"].tobytes().decode())
+
+    def save(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
+        """Writes the model file that the command and `load` open. Without force, it replaces only another model."""
+        call("save", model=self._handle, path=path_of(path), force=bool(force))
+
+    def __repr__(self) -> str:
+        return f"<vkann {self.kind} model: {self._description['summary']}>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        source = self._source
+        return {**vars(self), "_source": call("bytes", model=source)["bytes"] if isinstance(source, Handle) else source}
+
+    @property
+    def _handle(self) -> Handle:
+        # An unpickled model is loaded on first use. If unpickling failed in a forked worker, its pool would wait for ever.
+        source = self._source
+        if not isinstance(source, Handle):
+            contents, source = source, Handle()
+            call("load", new=source, bytes=contents)
+            self._source = source
+        return source
+
+    def _rows_of(self, X: Any, y: Any = None) -> Rows | None:
+        if X is None:
+            return None
+        if _rows.is_frame(X) or self._description["needs_table"] or self.missing or self.nodata is not None:
+            rows = _rows.table(_rows.cells(X), Missing=self.missing, NoData=self.nodata, Allow=self.allow)
+        else:
+            rows = _rows.checked_matrix(X)
+        if y is not None and self.targets:
+            _truth.add_targets(rows, y)
+        elif y is not None:
+            _truth.add_labels(rows, y)
+        return rows
+
+    def _predict(self, rows: Rows | None, device: str, *wanted: str) -> dict[str, Array]:
+        """Gives the wanted fields of the library's prediction, or all that it has, with an entry for every row."""
+        if rows is None:
+            raise ValueError("X is None: want an array or a frame")
+        result = call("predict", model=self._handle, device=device, rows=rows, fields=wanted or None)
+        fields: dict[str, Array] = result["fields"]
+        if "values" in fields:
+            fields["values"] = fields["values"].T
+        if "probabilities" in fields:  # scikit-learn's measures want them to add up to 1 in float64
+            shares = fields["probabilities"] = fields["probabilities"].astype(np.float64)
+            shares /= (shares @ np.ones(shares.shape[1]))[:, None]
+        if "rows" in result:
+            return {name: _with_skipped(values, result["rows"], _rows.count(rows)) for name, values in fields.items()}
+        return fields
+
+
+def load(path: str | os.PathLike[str], *, device: str = "auto", missing: str | None = None, nodata: Any = None, allow: Any = None) -> Model:
+    """Opens a model file of any kind, from the command, from Go or from an estimator's `save`.
+
+    Parameters
+    ----------
+    device : str
+        "auto", "vulkan", "vulkan:N" or "cpu".
+    missing : {"error", "skip", "mean", "keep"}, optional
+        What to do about a missing value. The default is what training did.
+    nodata : a value or a list, optional
+        More numbers or texts that stand for a missing value.
+    allow : a name or a list, optional
+        The checks on a frame to turn off, from docs/checks.md.
+    """
+    handle = Handle()
+    model = Model(call("load", new=handle, path=path_of(path))["model"], handle, device)
+    model.missing, model.nodata, model.allow = missing, nodata, allow
+    return model
+
+
+def labels_of(classes: Array, indices: Array) -> Array:
+    """Looks each index up. The index -1 gives None."""
+    labels = classes[indices]
+    if indices.min() < 0:
+        labels = labels.astype(object)
+        labels[indices < 0] = None
+    return labels
+
+
+def _with_skipped(values: Array, kept: Array, rows: int) -> Array:
+    blank = {"f": np.nan, "i": -1, "b": False}[values.dtype.kind]
+    padded = np.full((rows, *values.shape[1:]), blank, values.dtype)
+    padded[kept] = values
+    return padded
