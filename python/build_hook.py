@@ -25,8 +25,10 @@ class GoBuild(BuildHookInterface[Any]):
         command = folder / ("vkann.exe" if system == "windows" else "vkann")
         licences = folder / "THIRD-PARTY.txt"
 
-        self.go("build", "-trimpath", "-ldflags=-s -w", "-buildmode=c-shared", "-o", str(library), "./cmd/libvkann", CGO_ENABLED="1")
-        self.go("build", "-trimpath", "-ldflags=-s -w", "-o", str(command), "./cmd/vkann", CGO_ENABLED="0")
+        # Both are position-independent, so Go compiles their packages once.
+        build = "build", "-trimpath", "-ldflags=-s -w -linkmode=external -extldflags=-s"
+        self.go(*build, "-buildmode=c-shared", "-o", str(library), "./cmd/libvkann", CGO_ENABLED="1")
+        self.go(*build, "-buildmode=pie", "-o", str(command), "./cmd/vkann", CGO_ENABLED="1")
         on_host = {"GOOS": host_system, "GOARCH": host_processor, "CGO_ENABLED": "0"}
         licences.write_bytes(self.go("run", "./tools/dist", "-licences", f"{system}/{processor}", **on_host))
 

@@ -24,7 +24,7 @@ func vkann_start(call C.int64_t, request *C.char, length C.int64_t) { //nolint:r
 }
 
 // vkann_wait waits some milliseconds for the call. It returns the reply, or else the progress so far, as text that ends in a zero byte.
-// That text and the arrays that it names last until vkann_end.
+// The reply and the arrays that it names last until vkann_end.
 //
 //export vkann_wait
 func vkann_wait(call, milliseconds C.int64_t) *C.char { //nolint:revive // a C name

@@ -197,5 +197,8 @@ func NotFinite(row, feature int, v float32) error {
 }
 
 func outOfRange(row, feature int, v float32) error {
-	return invalid.Errorf("row %d, feature %d is %v: values must be finite, and within ±%g once scaled", row+1, feature+1, v, kernel.MaxValue)
+	if !Finite(v) {
+		return NotFinite(row, feature, v)
+	}
+	return invalid.Errorf("row %d, feature %d is %v: values must be within ±%g once scaled", row+1, feature+1, v, kernel.MaxValue)
 }

@@ -59,8 +59,7 @@ type call struct {
 	reply  []byte // set before done is closed
 	pinned runtime.Pinner
 
-	status [64]byte // the host's thread alone writes it, while the call runs
-	shown  runtime.Pinner
+	shown runtime.Pinner // holds the latest text of the progress, for the thread that waits
 }
 
 // Start begins a call. It keeps nothing of the text.
@@ -88,9 +87,10 @@ func (d *Door) Wait(number int64, most time.Duration) *byte {
 	case <-c.done:
 		return &c.reply[0]
 	case <-timer.C:
+		text := fmt.Appendf(nil, `{"progress": %.4f}`+"\x00", math.Float64frombits(c.progress.Load()))
 		c.shown.Unpin()
-		c.shown.Pin(c)
-		return &fmt.Appendf(c.status[:0], "{\"progress\": %.4f}\x00", math.Float64frombits(c.progress.Load()))[0]
+		c.shown.Pin(&text[0])
+		return &text[0]
 	}
 }
 
