@@ -106,9 +106,9 @@ test-races:
 	@tools/install.sh $(VULKAN_PACKAGES) gcc libc6-dev
 	$(ON_LAVAPIPE) go test -tags vulkan -race -run 'Goroutines|Chunks' $(call packages_with,Test.*(Goroutines|Chunks),vk nets examples)
 
-test-python: build
-	set -ex; bin=$$(tools/conda.sh checks ruff=0.16 mypy=2.3 numpy onnx onnxruntime)/bin; \
-		$$bin/ruff check tools; $$bin/ruff format --check tools; $$bin/mypy tools; $$bin/python tools/check_onnx.py
+test-python: wheel
+	@tools/install.sh $(VULKAN_PACKAGES)
+	$(ON_LAVAPIPE) tools/test-python.sh
 
 # Cooperative matrices need a newer header, driver and validation layer than Debian 12's.
 test-newer-vulkan:

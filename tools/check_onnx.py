@@ -1,4 +1,4 @@
-"""Checks that ONNX Runtime gives what `./vkann classify` gives, for each form of exported MLP."""
+"""Checks that ONNX Runtime gives what `vkann classify` on the path gives, for each form of exported MLP."""
 
 import csv
 import json
@@ -33,7 +33,7 @@ TRANSFORM_FORMS = [  # with the offset of the column `time`
 
 
 def vkann(line: str) -> str:
-    return subprocess.run(["./vkann", *line.split()], check=True, capture_output=True, text=True).stdout
+    return subprocess.run(["vkann", *line.split()], check=True, capture_output=True, text=True).stdout
 
 
 def check(folder: Path, classes: int, flags: str) -> None:

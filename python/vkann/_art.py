@@ -1,7 +1,7 @@
 """Fuzzy ART and ARTMAP."""
 
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import ClusterMixin
@@ -58,11 +58,11 @@ class FuzzyART(ClusterMixin, Resonance):
 
     _kind: ClassVar[str] = "fuzzyart"
 
-    def fit(self, X: Any, y: Any = None) -> "FuzzyART":
+    def fit(self, X: Any, y: Any = None) -> Self:
         """Learns the rows. y is not used."""
         return self._fit(X, resume=False)
 
-    def partial_fit(self, X: Any, y: Any = None) -> "FuzzyART":
+    def partial_fit(self, X: Any, y: Any = None) -> Self:
         """Learns more rows. The first call's rows fix the scaling, unless `range` does."""
         return self._fit(X, resume=self.__sklearn_is_fitted__())
 
@@ -70,10 +70,8 @@ class FuzzyART(ClusterMixin, Resonance):
         """Gives each row's category, or -1 if none resonates."""
         return self._predict(X, "clusters")
 
-    def _fit(self, X: Any, resume: bool) -> "FuzzyART":
-        rows = self._training_rows(X, resume)
-        self._train(rows, self._settings(), resume)
-        self.labels_ = self._answer(rows, "clusters")
+    def _fit(self, X: Any, resume: bool) -> Self:
+        self._cluster(self._training_rows(X, resume), self._settings(), resume)
         return self
 
 

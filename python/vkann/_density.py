@@ -3,7 +3,7 @@
 import numbers
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.utils import check_random_state
@@ -11,7 +11,7 @@ from sklearn.utils import check_random_state
 from . import _rows, _truth
 from ._errors import require
 from ._estimator import Namesake
-from ._library import Array, call
+from ._library import Array
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
@@ -34,7 +34,7 @@ class KernelDensity(Namesake):
     _kind: ClassVar[str] = "parzen"
     _parameter_names: ClassVar[Mapping[str, str]] = {"sigma": "bandwidth"}
 
-    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> "KernelDensity":
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Keeps the rows, and sets `bandwidth_`. y is not used."""
         require(self, "algorithm", "auto", "ball_tree", "kd_tree")
         require(self, "kernel", "gaussian")
@@ -60,7 +60,7 @@ class KernelDensity(Namesake):
 
     def sample(self, n_samples: int = 1, random_state: Any = None) -> Array:
         """Draws rows from the density."""
-        stored, random = call("rows", model=self._model()._handle), check_random_state(random_state)
+        stored, random = self._model()._call("rows"), check_random_state(random_state)
         bounds = np.cumsum(np.ones(len(stored["rows"])) if stored["weights"] is None else stored["weights"])
         chosen = np.searchsorted(bounds, random.uniform(size=n_samples) * bounds[-1])
         return np.asarray(random.normal(stored["rows"][chosen], self.bandwidth_))

@@ -37,7 +37,9 @@ class Page:
     def _repr_html_(self) -> str:
         # A frame keeps the page's styles and script apart from the notebook's.
         style = "width: 100%; height: 800px; border: 0; background: white"
-        return f'<div><iframe sandbox="allow-scripts" title="vkann report" style="{style}" srcdoc="{html.escape(self.html)}"></iframe></div>'
+        return (
+            f'<div><iframe sandbox="allow-scripts" title="vkann report" style="{style}" srcdoc="{html.escape(self.html)}"></iframe></div>'
+        )
 
 
 def _write(path: str | os.PathLike[str], contents: bytes, *suffixes: str) -> None:

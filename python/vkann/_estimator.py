@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from . import _rows, _truth
 from ._display import Page, Picture
 from ._library import Array, Handle, call
-from ._model import Model, labels_of
+from ._model import Model, fields_of, labels_of
 from ._progress import Progress
 from ._rows import Rows
 
@@ -69,7 +69,7 @@ class Estimator(BaseEstimator):
     def _training_rows(self, X: Any, resume: bool = False) -> Rows:
         if resume:
             return self._query_rows(X)
-        vars(self).pop("model_", None)
+        self.__dict__.pop("model_", None)
         return self._read(X, reset=True)
 
     def _query_rows(self, X: Any) -> Rows:
@@ -78,15 +78,17 @@ class Estimator(BaseEstimator):
 
     def _read(self, X: Any, reset: bool) -> Rows:
         """Checks X as scikit-learn's estimators do. With reset, it sets n_features_in_ and feature_names_in_."""
-        if reset or not _rows.is_ready(X) or X.shape[1] != self.n_features_in_ or "feature_names_in_" in vars(self):
-            X = validate_data(self, _rows.unmasked(X), reset=reset, **_rows.ARRAY_CHECKS)
+        values = None if reset else _rows.plain_values(X, vars(self).get("feature_names_in_"))
+        if values is not None and values.shape[1] == self.n_features_in_:
+            return _rows.matrix(values)
+        X = validate_data(self, _rows.unmasked(X), reset=reset, **_rows.ARRAY_CHECKS)
         if not reset:
             return _rows.matrix(X)
         self._dtype = np.float32 if X.dtype == np.float32 else np.float64
         return _rows.matrix(X, getattr(self, "feature_names_in_", None))
 
     def _train(self, rows: Rows, settings: Mapping[str, Any], resume: bool = False, **request: Any) -> dict[str, Any]:
-        """Sets model_, and returns the outcome. A setting is None to leave it out, a list if it is repeated, or else one value."""
+        """Sets model_, and returns the outcome. A setting that is repeated has a list."""
         handle = Handle()
         try:
             result = call(
@@ -94,11 +96,11 @@ class Estimator(BaseEstimator):
                 self._parameter_names,
                 Progress(type(self).__name__, bool(getattr(self, "verbose", False))),
                 kind=self._kind,
-                device=self.device,
+                device=str(self.device),
                 model=self.model_._handle if resume else None,
                 new=handle,
                 rows=rows,
-                settings={name: [str(v) for v in (value if isinstance(value, list) else [value])] for name, value in settings.items() if value is not None},
+                settings={name: [str(v) for v in (value if isinstance(value, list) else [value])] for name, value in settings.items()},
                 **request,
             )
         except ValueError as error:
@@ -107,11 +109,15 @@ class Estimator(BaseEstimator):
         self.model_: Model = Model(result["model"], handle, self.device)
         return dict(result["outcome"])
 
-    def _predict(self, X: Any, field: str) -> Array:
-        return self._answer(self._query_rows(X), field)
+    def _cluster(self, rows: Rows, settings: Mapping[str, Any], resume: bool = False, **request: Any) -> dict[str, Any]:
+        """Is _train, and also sets labels_: the rows' clusters or, on a map without any, their units."""
+        outcome = self._train(rows, settings, resume, fields=["clusters", "winners"], **request)
+        self.labels_ = fields_of(outcome["prediction"], rows)[self._described("answer")]
+        return outcome
 
-    def _answer(self, rows: Rows, field: str) -> Array:
-        return self.model_._predict(rows, self.device, field)[field]
+    def _predict(self, X: Any, field: str) -> Array:
+        rows = self._query_rows(X)
+        return self.model_._predict(rows, field)[field]
 
     def _seed(self) -> int:
         """A whole number is the command's --seed. Otherwise one is drawn, as scikit-learn's estimators would."""
@@ -135,7 +141,9 @@ class Classifier(ClassifierMixin, Estimator):
         indices = self._predict(X, "classes")
         return labels_of(self.classes_[self._columns], indices)
 
-    def _learn_classes(self, rows: Rows, classes: Array, settings: Mapping[str, Any], resume: bool = False, **request: Any) -> dict[str, Any]:
+    def _learn_classes(
+        self, rows: Rows, classes: Array, settings: Mapping[str, Any], resume: bool = False, **request: Any
+    ) -> dict[str, Any]:
         """Is _train for rows that have labels. The model may have its classes in another order, and lack those without rows."""
         outcome = self._train(rows, settings, resume, **request)
         columns = {text: column for column, text in enumerate(rows["classes"])}

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin
@@ -11,7 +11,7 @@ from sklearn.utils import Tags, check_array
 from . import _rows, _truth
 from ._errors import require, warn
 from ._estimator import Namesake
-from ._library import Array, call
+from ._library import Array
 
 
 @dataclass(repr=False, eq=False)
@@ -35,7 +35,7 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Na
     _kind: ClassVar[str] = "kmeans"
     _parameter_names: ClassVar[Mapping[str, str]] = {"restarts": "n_init", "epochs": "max_iter", "tolerance": "tol"}
 
-    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> "KMeans":
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Finds the centres, and sets `cluster_centers_`, `labels_`, `inertia_` and `n_iter_`. y is not used."""
         require(self, "algorithm", "lloyd", "elkan")
         rows, start = self._training_rows(X), None
@@ -48,8 +48,8 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Na
             start = _rows.contiguous(check_array(self.init, input_name="init"), np.float64)
             if self.n_init not in ("auto", 1):
                 warn(f"init gives the centres, so there is one start in place of n_init={self.n_init}", RuntimeWarning)
-        outcome = self._train(rows, settings, start=start, weights=_truth.row_weights(rows, sample_weight))
-        self.labels_, self.inertia_, self.n_iter_ = self._answer(rows, "clusters"), float(outcome["inertia"]), outcome["steps"]
+        outcome = self._cluster(rows, settings, start=start, weights=_truth.row_weights(rows, sample_weight))
+        self.inertia_, self.n_iter_ = float(outcome["inertia"]), outcome["steps"]
         return self
 
     @property
@@ -72,13 +72,14 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Na
     def transform(self, X: Any) -> Array:
         """Gives each row's distance from every centre."""
         rows = self._query_rows(X)
-        distances: Array = call("distances", model=self.model_._handle, device=self.device, rows=rows)["distances"]
+        distances: Array = self.model_._call("distances", rows=rows)["distances"]
         return distances.astype(rows["matrix"].dtype, copy=False)
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """Gives the inertia of X, with a minus sign."""
         rows = self._query_rows(X)
-        squares, weights = np.square(self._answer(rows, "scores"), dtype=np.float64), _truth.row_weights(rows, sample_weight)
+        squares = np.square(self.model_._predict(rows, "scores")["scores"], dtype=np.float64)
+        weights = _truth.row_weights(rows, sample_weight)
         return -float(squares.sum() if weights is None else squares @ weights)
 
     @property

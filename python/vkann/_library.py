@@ -38,12 +38,10 @@ class Handle:
 
     def __init__(self) -> None:
         self.number = next(_numbers)
-        weakref.finalize(self, _release, self.number).atexit = False
+        weakref.finalize(self, _release, self.number).atexit = False  # type: ignore[misc]
 
 
-def call(
-    operation: str, parameters: Mapping[str, str] | None = None, progress: Progress | None = None, **request: Any
-) -> dict[str, Any]:
+def call(operation: str, parameters: Mapping[str, str] | None = None, progress: Progress | None = None, **request: Any) -> dict[str, Any]:
     """Runs an operation beside this thread, without the GIL. Parameters names the library's options for the messages."""
     library, number, reply = _load(), next(_numbers), None
     text = _encode({"operation": operation, **request}).encode()
@@ -87,7 +85,7 @@ def _end(library: ctypes.CDLL, number: int) -> None:
 
 
 def _release(model: int) -> None:
-    if _loaded_in == os.getpid():
+    if _library is not None and _loaded_in == os.getpid():
         call("release", model=model)
 
 

@@ -3,7 +3,7 @@
 import numbers
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
@@ -81,6 +81,8 @@ class Perceptron(Namesake):
     def _settings(self, rows: Rows, weights: Array | None, partial: bool) -> dict[str, Any]:
         require(self, "activation", *ACTIVATIONS)
         require(self, "solver", "adam", "sgd")
+        for name in "shuffle", "warm_start", "nesterovs_momentum", "early_stopping":
+            require(self, name, True, False)
         for name in "alpha", "validation_fraction", "max_iter", "n_iter_no_change":
             if not isinstance(getattr(self, name), numbers.Real) or not getattr(self, name) >= 0:
                 raise ValueError(f"{name}={getattr(self, name)!r}: want a number from 0 up")
@@ -96,8 +98,7 @@ class Perceptron(Namesake):
             batch_weight *= weights.mean()
         hidden = ",".join(map(str, _rows.listed(self.hidden_layer_sizes)))
         return self._optimizer() | {
-            "hidden": hidden or "none",
-            "activation": ACTIVATIONS[self.activation] if hidden else None,
+            **({"hidden": hidden, "activation": ACTIVATIONS[self.activation]} if hidden else {"hidden": "none"}),
             "rate": self.learning_rate_init,
             "batch": batch,
             "l2": self.alpha / batch_weight,
@@ -138,11 +139,11 @@ class MLPClassifier(Classifier, Perceptron):
     hidden_layer_sizes: Any = (100,)
     activation: str = "relu"
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> "MLPClassifier":
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Trains the net until its loss or its validation score levels off, or for `max_iter` epochs."""
         return self._fit(X, y, sample_weight, None, partial=False)
 
-    def partial_fit(self, X: Any, y: Any, sample_weight: Any = None, classes: Any = None) -> "MLPClassifier":
+    def partial_fit(self, X: Any, y: Any, sample_weight: Any = None, classes: Any = None) -> Self:
         """Trains for one epoch on these rows. The first call must list all the classes."""
         if classes is None and not self.__sklearn_is_fitted__():
             raise ValueError("classes must be passed on the first call to partial_fit.")
@@ -156,7 +157,7 @@ class MLPClassifier(Classifier, Perceptron):
         """Gives the logarithms of `predict_proba`."""
         return np.asarray(np.log(self.predict_proba(X)))
 
-    def _fit(self, X: Any, y: Any, sample_weight: Any, classes: Array | None, partial: bool) -> "MLPClassifier":
+    def _fit(self, X: Any, y: Any, sample_weight: Any, classes: Array | None, partial: bool) -> Self:
         resume = self._resumes(partial)
         if resume and classes is not None and not np.array_equal(classes, self.classes_):
             raise ValueError(f"classes={classes!r} is not the same as on the last call to partial_fit, which had {self.classes_!r}")
@@ -186,15 +187,15 @@ class MLPRegressor(Regressor, Perceptron):
     _: KW_ONLY
     loss: str = "squared_error"
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> "MLPRegressor":
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Trains the net until its loss or its validation score levels off, or for `max_iter` epochs."""
         return self._fit(X, y, sample_weight, partial=False)
 
-    def partial_fit(self, X: Any, y: Any, sample_weight: Any = None) -> "MLPRegressor":
+    def partial_fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Trains for one epoch on these rows."""
         return self._fit(X, y, sample_weight, partial=True)
 
-    def _fit(self, X: Any, y: Any, sample_weight: Any, partial: bool) -> "MLPRegressor":
+    def _fit(self, X: Any, y: Any, sample_weight: Any, partial: bool) -> Self:
         require(self, "loss", "squared_error")
         resume = self._resumes(partial)
         rows = self._training_rows(X, resume)

@@ -65,28 +65,28 @@ class Model:
         A row that the model's rule skips gets None, NaN or -1.
         """
         answer = self._description["answer"]
-        values = self._predict(self._rows_of(X), self.device, answer)[answer]
+        values = self._predict(self._rows_of(X), answer)[answer]
         if answer == "classes":
             return labels_of(self.classes_, values)
         return values[:, 0] if answer == "values" and values.shape[1] == 1 else values
 
     def predict_proba(self, X: Any) -> Array:
         """Gives each row a probability for each of `classes_`."""
-        fields = self._predict(self._rows_of(X), self.device, "probabilities")
+        fields = self._predict(self._rows_of(X), "probabilities")
         if not fields:
             raise ValueError(f"{self!r} gives no probabilities")
         return fields["probabilities"]
 
     def classify(self, X: Any) -> dict[str, Array]:
         """Gives all that the model says of each row, such as "labels", "clusters", "scores" and "anomalies"."""
-        fields = self._predict(self._rows_of(X), self.device)
+        fields = self._predict(self._rows_of(X))
         if "classes" in fields:
             fields["labels"] = labels_of(self.classes_, fields.pop("classes"))
         return fields
 
     def evaluate(self, X: Any, y: Any = None) -> dict[str, Any]:
         """Gives the measures of `vkann eval --json`. Without y, a frame may have the model's column of labels or targets."""
-        return dict(call("evaluate", model=self._handle, device=self.device, rows=self._rows_of(X, y))["measures"])
+        return dict(self._call("evaluate", rows=self._rows_of(X, y))["measures"])
 
     def plot(self, view: str | None = None, X: Any = None, y: Any = None, *, columns: Any = None, format: str = "png") -> Picture:
         """Draws a view of `vkann plot`, such as "umatrix", "components", "profiles" or "confusion", as "png" or "svg".
@@ -94,19 +94,19 @@ class Model:
         Some views show what the model does with X and y. Columns chooses component planes or targets by name.
         """
         if not isinstance(view, str | None):
-            raise ValueError("plot takes the name of a view first, and then any rows: give plot(X=...) for the default view")
+            raise TypeError("plot takes the name of a view first, and then any rows: give plot(X=...) for the default view")
         chosen = [str(name) for name in _rows.listed(columns)] or None
-        result = call("plot", model=self._handle, device=self.device, rows=self._rows_of(X, y), view=view, columns=chosen, format=format)
+        result = self._call("plot", rows=self._rows_of(X, y), view=view, columns=chosen, format=format)
         return Picture(result["bytes"].tobytes(), format)
 
     def report(self, X: Any = None, y: Any = None, *, title: str | None = None) -> Page:
         """Writes the page of `vkann report` on the model, and on any rows. They are taken as by `evaluate`."""
-        result = call("report", model=self._handle, device=self.device, rows=self._rows_of(X, y), title=title, version=VERSION)
+        result = self._call("report", rows=self._rows_of(X, y), title=title, version=VERSION)
         return Page(result["bytes"].tobytes().decode())
 
     def save(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
         """Writes the model file that the command and `load` open. Without force, it replaces only another model."""
-        call("save", model=self._handle, path=path_of(path), force=bool(force))
+        self._call("save", path=path_of(path), force=bool(force))
 
     def __repr__(self) -> str:
         return f"<vkann {self.kind} model: {self._description['summary']}>"
@@ -125,6 +125,9 @@ class Model:
             self._source = source
         return source
 
+    def _call(self, operation: str, **request: Any) -> dict[str, Any]:
+        return call(operation, model=self._handle, device=str(self.device), **request)
+
     def _rows_of(self, X: Any, y: Any = None) -> Rows | None:
         if X is None:
             return None
@@ -138,20 +141,11 @@ class Model:
             _truth.add_labels(rows, y)
         return rows
 
-    def _predict(self, rows: Rows | None, device: str, *wanted: str) -> dict[str, Array]:
-        """Gives the wanted fields of the library's prediction, or all that it has, with an entry for every row."""
+    def _predict(self, rows: Rows | None, *wanted: str) -> dict[str, Array]:
+        """Gives the wanted fields of the library's prediction, or all that it has."""
         if rows is None:
             raise ValueError("X is None: want an array or a frame")
-        result = call("predict", model=self._handle, device=device, rows=rows, fields=wanted or None)
-        fields: dict[str, Array] = result["fields"]
-        if "values" in fields:
-            fields["values"] = fields["values"].T
-        if "probabilities" in fields:  # scikit-learn's measures want them to add up to 1 in float64
-            shares = fields["probabilities"] = fields["probabilities"].astype(np.float64)
-            shares /= (shares @ np.ones(shares.shape[1]))[:, None]
-        if "rows" in result:
-            return {name: _with_skipped(values, result["rows"], _rows.count(rows)) for name, values in fields.items()}
-        return fields
+        return fields_of(self._call("predict", rows=rows, fields=wanted or None), rows)
 
 
 def load(path: str | os.PathLike[str], *, device: str = "auto", missing: str | None = None, nodata: Any = None, allow: Any = None) -> Model:
@@ -172,6 +166,19 @@ def load(path: str | os.PathLike[str], *, device: str = "auto", missing: str | N
     model = Model(call("load", new=handle, path=path_of(path))["model"], handle, device)
     model.missing, model.nodata, model.allow = missing, nodata, allow
     return model
+
+
+def fields_of(prediction: Mapping[str, Any], rows: Rows) -> dict[str, Array]:
+    """Gives the fields of the library's prediction an entry for every row, skipped or not."""
+    fields: dict[str, Array] = prediction["fields"]
+    if "values" in fields:
+        fields["values"] = fields["values"].T
+    if "probabilities" in fields:  # scikit-learn's measures want them to add up to 1 in float64
+        shares = fields["probabilities"] = fields["probabilities"].astype(np.float64)
+        shares /= (shares @ np.ones(shares.shape[1]))[:, None]
+    if "rows" in prediction:
+        return {name: _with_skipped(values, prediction["rows"], _rows.count(rows)) for name, values in fields.items()}
+    return fields
 
 
 def labels_of(classes: Array, indices: Array) -> Array:

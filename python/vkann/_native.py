@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.utils import Tags
@@ -12,8 +12,6 @@ from . import _rows, _truth
 from ._errors import PARAMETERS
 from ._estimator import Classifier, Estimator
 from ._rows import Rows
-
-Self = TypeVar("Self", bound="NativeClassifier")
 
 # The library's setting for each parameter that has another name.
 SETTINGS = {parameter: setting for setting, parameter in PARAMETERS.items() if "." not in setting}
@@ -68,7 +66,9 @@ class Native(Estimator):
         options = {"Missing": self.missing, "NoData": self.nodata, "Allow": self.allow}
         if reset:
             self._dtype = np.float64
-            categorical = _rows.listed(self.categorical) + [name for name in _rows.declared_categories(X) if name not in _rows.listed(self.ignore)]
+            categorical = _rows.listed(self.categorical) + [
+                name for name in _rows.declared_categories(X) if name not in _rows.listed(self.ignore)
+            ]
             options |= {"Categorical": dict.fromkeys(categorical), "Ignore": self.ignore}
         return _rows.table(X, **options)
 
@@ -77,7 +77,8 @@ class Native(Estimator):
         settings = {} if self.random_state is None else {"seed": self._seed()}
         for field in fields(self):
             value = getattr(self, field.name)
-            if field.name not in self._not_settings and not (type(value) is type(field.default) and value == field.default):
+            is_default = value is None or (np.isscalar(value) and value == field.default)
+            if field.name not in self._not_settings and not is_default:
                 settings[SETTINGS.get(field.name, field.name.replace("_", "-"))] = _spelled(field.name, value)
         return settings
 
@@ -88,13 +89,13 @@ class Native(Estimator):
 
 
 class NativeClassifier(Classifier, Native):
-    def fit(self: Self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any) -> Self:
         """Learns the rows' classes."""
         rows = self._training_rows(X)
         self._learn_classes(rows, _truth.add_labels(rows, y), self._settings())
         return self
 
-    def partial_fit(self: Self, X: Any, y: Any, classes: Any = None) -> Self:
+    def partial_fit(self, X: Any, y: Any, classes: Any = None) -> Self:
         """Learns more rows, which may bring new classes. The first call's rows fix the scaling."""
         resume = self.__sklearn_is_fitted__()
         known = [np.asarray(labels) for labels in (self.classes_ if resume else None, classes) if labels is not None]

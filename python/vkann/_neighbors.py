@@ -3,7 +3,7 @@
 import numbers
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from scipy import sparse
@@ -13,12 +13,17 @@ from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from . import _rows, _truth
 from ._errors import require
 from ._estimator import Classifier, Namesake, Regressor
-from ._library import Array, call
+from ._library import Array
 from ._rows import Rows
 
-METRICS = {"euclidean": "euclidean", "l2": "euclidean", "manhattan": "manhattan", "l1": "manhattan", "cityblock": "manhattan", "cosine": "cosine"}
-
-Self = TypeVar("Self", bound="Search")
+METRICS = {
+    "euclidean": "euclidean",
+    "l2": "euclidean",
+    "manhattan": "manhattan",
+    "l1": "manhattan",
+    "cityblock": "manhattan",
+    "cosine": "cosine",
+}
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
@@ -58,8 +63,7 @@ class Search(Namesake):
         return self._search(X, k=k)
 
     def _search(self, X: Any, **request: Any) -> dict[str, Array]:
-        model = self._model()
-        return call("neighbors", model=model._handle, device=self.device, rows=None if X is None else self._query_rows(X), **request)
+        return self._model()._call("neighbors", rows=None if X is None else self._query_rows(X), **request)
 
     def _sparse(self, graph: Mapping[str, Array], mode: str) -> Any:
         if mode not in ("connectivity", "distance"):
@@ -86,7 +90,7 @@ class Search(Namesake):
         # Taking an offset away would change the angles.
         return rows, {"metric": METRICS[metric], "scale": "none" if metric == "cosine" else "shift"}
 
-    def _fit_search(self: Self, X: Any) -> Self:
+    def _fit_search(self, X: Any) -> Self:
         rows, settings = self._stored_rows(X)
         k = 1 if self.n_neighbors is None else min(_checked_k(self.n_neighbors), self.n_samples_fit_)  # a query may ask for fewer
         self._train(rows, settings | {"k": k})
@@ -99,7 +103,7 @@ class NearestNeighbors(Search):
 
     radius: float | None = 1.0
 
-    def fit(self, X: Any, y: Any = None) -> "NearestNeighbors":
+    def fit(self, X: Any, y: Any = None) -> Self:
         """Keeps the rows. y is not used."""
         return self._fit_search(X)
 
@@ -109,7 +113,9 @@ class NearestNeighbors(Search):
         indices = _ragged(graph["rows"].astype(np.intp), graph["starts"])
         return (_ragged(graph["distances"].astype(np.float64), graph["starts"]), indices) if return_distance else indices
 
-    def radius_neighbors_graph(self, X: Any = None, radius: float | None = None, mode: str = "connectivity", sort_results: bool = False) -> Any:
+    def radius_neighbors_graph(
+        self, X: Any = None, radius: float | None = None, mode: str = "connectivity", sort_results: bool = False
+    ) -> Any:
         """Gives `radius_neighbors` as a CSR matrix of ones, or of distances."""
         return self._sparse(self._within(X, radius), mode)
 
@@ -126,7 +132,7 @@ class KNeighborsTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, S
 
     mode: str = "distance"
 
-    def fit(self, X: Any, y: Any = None) -> "KNeighborsTransformer":
+    def fit(self, X: Any, y: Any = None) -> Self:
         """Keeps the rows. y is not used."""
         require(self, "mode", "distance", "connectivity")
         return self._fit_search(X)
@@ -152,7 +158,7 @@ class Vote(Search):
         require(self, "weights", "uniform", "distance", None)
         rows, settings = self._stored_rows(X)
         self._fitted_vote = _checked_k(self.n_neighbors), self.weights
-        return rows, settings | {"k": self.n_neighbors, "weights": self.weights}
+        return rows, settings | {"k": self.n_neighbors, "weights": self.weights or "uniform"}
 
     def _predict(self, X: Any, field: str) -> Array:
         self._model()
@@ -166,7 +172,7 @@ class Vote(Search):
 class KNeighborsClassifier(Classifier, Vote):
     """scikit-learn's KNeighborsClassifier, with `device` besides, for one label a row and the Euclidean, Manhattan and cosine metrics."""
 
-    def fit(self, X: Any, y: Any) -> "KNeighborsClassifier":
+    def fit(self, X: Any, y: Any) -> Self:
         """Keeps the rows and their labels."""
         rows, settings = self._voters(X)
         self._learn_classes(rows, _truth.add_labels(rows, y), settings)
@@ -185,7 +191,7 @@ class KNeighborsClassifier(Classifier, Vote):
 class KNeighborsRegressor(Regressor, Vote):
     """scikit-learn's KNeighborsRegressor, with `device` besides, for the Euclidean, Manhattan and cosine metrics."""
 
-    def fit(self, X: Any, y: Any) -> "KNeighborsRegressor":
+    def fit(self, X: Any, y: Any) -> Self:
         """Keeps the rows and their targets."""
         rows, settings = self._voters(X)
         self._add_targets(rows, y)

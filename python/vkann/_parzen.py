@@ -1,7 +1,7 @@
 """Classes and numbers from Parzen windows."""
 
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from ._estimator import Regressor
 from ._library import Array
@@ -59,15 +59,15 @@ class ParzenRegressor(Regressor, Windows):
     It has the parameters of `ParzenClassifier`, but for `threshold` and `sample`.
     """
 
-    def fit(self, X: Any, y: Any) -> "ParzenRegressor":
+    def fit(self, X: Any, y: Any) -> Self:
         """Keeps the rows and their targets."""
         return self._fit(X, y, resume=False)
 
-    def partial_fit(self, X: Any, y: Any) -> "ParzenRegressor":
+    def partial_fit(self, X: Any, y: Any) -> Self:
         """Keeps more rows. The first call's rows fix the scaling, and `sigma_`."""
         return self._fit(X, y, resume=self.__sklearn_is_fitted__())
 
-    def _fit(self, X: Any, y: Any, resume: bool) -> "ParzenRegressor":
+    def _fit(self, X: Any, y: Any, resume: bool) -> Self:
         rows = self._training_rows(X, resume)
         self._add_targets(rows, y)
         self._train(rows, self._settings(), resume)

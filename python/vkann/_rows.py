@@ -15,6 +15,9 @@ Rows = dict[str, Any]
 # A sparse matrix is made dense if that takes no more than this many values.
 MOST_DENSIFIED = 2**28
 
+# A longer frame is not turned into an array on the chance that it has only numbers.
+MOST_PLAIN_ROWS = 100
+
 # The library checks that values are finite as it reads them, which spares a pass.
 ARRAY_CHECKS: dict[str, Any] = {"accept_sparse": True, "dtype": "numeric", "ensure_all_finite": False}
 
@@ -24,24 +27,33 @@ def is_frame(X: object) -> bool:
     return any(isinstance(X, sys.modules[name].DataFrame) for name in ("pandas", "polars") if sys.modules.get(name))
 
 
-def is_ready(X: Any) -> bool:
-    """Reports whether X is sure to pass scikit-learn's checks, which take longer than answering a row does."""
-    return type(X) is np.ndarray and X.ndim == 2 and X.size > 0 and X.dtype.kind == "f"
+def plain_values(X: Any, names: Array | None = None) -> Array | None:
+    """Gives X as an array if it is sure to pass scikit-learn's checks, which take longer than answering a few rows does.
+
+    Those of a model with names want a frame that has the same ones.
+    """
+    if names is not None:
+        if not is_frame(X) or list(X.columns) != names.tolist() or len(X) > MOST_PLAIN_ROWS:
+            return None
+        X = X.to_numpy()
+    elif type(X) is list and len(X) == 1:
+        X = np.asarray(X)
+    return X if type(X) is np.ndarray and X.ndim == 2 and X.size > 0 and X.dtype.kind in "fiu" else None
 
 
 def unmasked(X: Any) -> Any:
     """Puts NaN in place of a masked array's masked values, which a conversion would take as data."""
     if not np.ma.isMaskedArray(X):
         return X
-    return X.astype(np.result_type(X.dtype, np.float32)).filled(np.nan) if np.ma.is_masked(X) else X.data
+    return np.ma.filled(X.astype(np.result_type(X.dtype, np.float32)), np.nan) if np.ma.is_masked(X) else X.data
 
 
 def matrix(X: Any, names: Iterable[str] | None = None) -> Rows:
     """Takes what scikit-learn's check_array gives."""
     if X.dtype.kind not in "fiub":
         raise ValueError(f"X has values of the type {X.dtype}: want numbers")
-    dtype = np.float32 if np.can_cast(X.dtype, np.float32) else np.float64
-    if sparse.issparse(X):
+    dtype = np.float32 if X.dtype.itemsize <= (4 if X.dtype.kind == "f" else 2) else np.float64
+    if not isinstance(X, np.ndarray):
         if X.shape[0] * X.shape[1] > MOST_DENSIFIED:
             raise ValueError(
                 f"vkann makes sparse data dense, and {X.shape[0]} x {X.shape[1]} values pass its limit of {MOST_DENSIFIED}: "
@@ -54,7 +66,8 @@ def matrix(X: Any, names: Iterable[str] | None = None) -> Rows:
 
 
 def checked_matrix(X: Any) -> Rows:
-    return matrix(X if is_ready(X) else check_array(unmasked(X), input_name="X", **ARRAY_CHECKS))
+    values = plain_values(X)
+    return matrix(check_array(unmasked(X), input_name="X", **ARRAY_CHECKS) if values is None else values)
 
 
 def contiguous(values: Any, dtype: type[np.generic]) -> Array:
@@ -105,7 +118,7 @@ def listed(values: Any) -> list[Any]:
 
 def _array_column(values: Array) -> Rows:
     if values.dtype.kind not in "fiu":
-        return _coded(None if value is None or value != value else value for value in values.tolist())
+        return _coded(values.tolist())
     if values.dtype.kind != "f" and np.can_cast(values.dtype, np.int64):
         return {"values": contiguous(values, np.int64)}
     return {"values": contiguous(values, np.float32 if values.dtype.itemsize <= 4 else np.float64)}
@@ -136,8 +149,12 @@ def _polars_column(series: Any) -> Rows:
 
 def _coded(values: Iterable[object]) -> Rows:
     texts: dict[str, int] = {}
-    codes = [-1 if value is None else texts.setdefault(str(value), len(texts)) for value in values]
+    codes = [-1 if _is_missing(value) else texts.setdefault(str(value), len(texts)) for value in values]
     return {"values": np.array(codes, np.int32), "texts": list(texts)}
+
+
+def _is_missing(value: object) -> bool:
+    return not isinstance(value, str) and str(value) in ("None", "nan", "<NA>", "NaT")
 
 
 def count(rows: Rows) -> int:

@@ -1,14 +1,15 @@
 """Self-organizing maps."""
 
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import ClusterMixin
 from sklearn.utils import check_array
 
 from . import _rows
-from ._library import Array, call
+from ._errors import require
+from ._library import Array
 from ._native import Native
 
 
@@ -66,25 +67,23 @@ class SelfOrganizingMap(ClusterMixin, Native):
     _kind: ClassVar[str] = "som"
     _not_settings: ClassVar[tuple[str, ...]] = (*Native._not_settings, "init")
 
-    def fit(self, X: Any, y: Any = None) -> "SelfOrganizingMap":
+    def fit(self, X: Any, y: Any = None) -> Self:
         """Trains the map. y is not used."""
         rows, settings, start = self._training_rows(X), self._settings(), None
         if isinstance(self.init, str):
+            require(self, "init", "pca", "random")
             settings["init"] = self.init
         elif self.init is not None:
             start = _rows.contiguous(check_array(self.init, input_name="init"), np.float64)
-        outcome = self._train(rows, settings, start=start)
+        outcome = self._cluster(rows, settings, start=start)
         self.quantization_error_, self.topographic_error_ = outcome["quantization_error"], outcome["topographic_error"]
-        self.labels_ = self._answer(rows, self._described("answer"))
         return self
 
-    def partial_fit(self, X: Any, y: Any = None) -> "SelfOrganizingMap":
+    def partial_fit(self, X: Any, y: Any = None) -> Self:
         """Is `fit` the first time. Later calls move the map a little towards each row in turn, and the units keep their clusters."""
         if not self.__sklearn_is_fitted__():
             return self.fit(X)
-        rows = self._query_rows(X)
-        self._train(rows, {}, resume=True)
-        self.labels_ = self._answer(rows, self._described("answer"))
+        self._cluster(self._query_rows(X), {}, resume=True)
         return self
 
     def predict(self, X: Any) -> Array:
@@ -100,7 +99,7 @@ class SelfOrganizingMap(ClusterMixin, Native):
     def score(self, X: Any, y: Any = None) -> float:
         """Gives the rows' mean distance from their units in scaled space, with a minus sign."""
         rows = self._query_rows(X)
-        return -float(call("evaluate", model=self.model_._handle, device=self.device, rows=rows)["measures"]["quantization_error"])
+        return -float(self.model_._call("evaluate", rows=rows)["measures"]["quantization_error"])
 
     @property
     def grid_(self) -> tuple[int, int]:

@@ -92,7 +92,7 @@ def _present(y: Any) -> Any:
 
 def _names(y: Any) -> list[str] | None:
     """Those of a series or of a frame's columns, by which the command finds them in a file."""
-    names = list(y.columns) if hasattr(y, "columns") else [getattr(y, "name", None)]
+    names: list[Any] = list(y.columns) if hasattr(y, "columns") else [getattr(y, "name", None)]
     return names if all(isinstance(name, str) and name for name in names) else None
 
 

@@ -70,7 +70,11 @@ func (d *Door) Start(number int64, text []byte) {
 	d.mu.Lock()
 	d.calls[number] = c
 	d.mu.Unlock()
-	go c.run(err)
+	if err == nil && c.isBrief() { // waking another thread would take longer than the call does
+		c.run(nil)
+	} else {
+		go c.run(err)
+	}
 }
 
 // Wait gives the reply or, after some time without one, {"progress": SHARE}. The text ends in a zero byte. One thread waits for a call.

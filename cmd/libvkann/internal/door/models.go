@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"sync"
+	"sync/atomic"
 
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/message"
@@ -23,20 +24,21 @@ type heldModel struct {
 	schema      nets.Schema
 	classes     int
 	// rowJob is the work of answering one row. It is estimated once, which for some kinds takes a sample.
-	rowJob func() nets.Job
+	rowJob      func() nets.Job
+	hasAnswered atomic.Bool
 
 	mu          sync.Mutex
 	classifiers map[*nets.Device]nets.Classifier
 }
 
-// hold gives a model the number New, and returns its description.
-func (c *call) hold(m nets.Predictor) result {
+// hold gives a model the number New.
+func (c *call) hold(m nets.Predictor) *heldModel {
 	held := &heldModel{Predictor: m, description: models.Describe(m), schema: m.Schema(), classes: len(m.Classes()), classifiers: map[*nets.Device]nets.Classifier{}}
 	held.rowJob = sync.OnceValue(func() nets.Job { return held.description.Job(1) })
 	c.door.mu.Lock()
+	defer c.door.mu.Unlock()
 	c.door.models[c.New] = held
-	c.door.mu.Unlock()
-	return c.describe(held)
+	return held
 }
 
 // model is the one with the number Model.
@@ -96,7 +98,7 @@ func (c *call) load() (_ result, err error) {
 	if err != nil {
 		return nil, err
 	}
-	return result{"model": c.hold(m)}, nil
+	return result{"model": c.describe(c.hold(m))}, nil
 }
 
 // save writes Model to a Path. Without Force, it replaces only a model or an empty file.

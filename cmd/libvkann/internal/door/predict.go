@@ -10,6 +10,16 @@ import (
 	"github.com/vkann/vkann/nets/models"
 )
 
+// isBrief reports whether the call answers so few rows, with a model that is ready, that it needs no way to be interrupted.
+func (c *call) isBrief() bool {
+	const mostOperations = 1e7
+	if c.Operation != "predict" && c.Operation != "neighbors" || c.Device != "auto" && c.Device != "cpu" || c.Rows.Matrix == nil {
+		return false
+	}
+	m := c.model()
+	return m != nil && m.hasAnswered.Load() && m.description.RowCost*float64(limits.Product(c.Rows.Matrix.Shape...)/len(m.schema.Means)) < mostOperations
+}
+
 // onDevice gives work the Device that suits answering some rows with a model.
 func (c *call) onDevice(m *heldModel, rows int, work func(*nets.Device) error) error {
 	return c.door.devices.Use(c.Device, nets.Job{Work: m.rowJob().Work.Times(float64(rows))}, work)
@@ -22,6 +32,7 @@ func (c *call) withClassifier(m *heldModel, rows int, work func(nets.Classifier)
 		if err != nil {
 			return err
 		}
+		defer m.hasAnswered.Store(true)
 		return work(classifier)
 	})
 }
@@ -33,6 +44,10 @@ func (c *call) predict() (result, error) {
 	if err != nil {
 		return nil, err
 	}
+	return c.answer(m, data)
+}
+
+func (c *call) answer(m *heldModel, data nets.Data) (result, error) {
 	k := 0
 	if index, isKNN := m.Predictor.(*knn.Model); isKNN {
 		k = index.Config().K

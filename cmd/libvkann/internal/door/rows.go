@@ -1,6 +1,7 @@
 package door
 
 import (
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
@@ -47,6 +48,9 @@ func (r *rows) given() bool { return r.Matrix != nil || r.Table != nil }
 func (c *call) data(trained *nets.Schema, truth bool) (data nets.Data, err error) {
 	if r := &c.Rows; r.Matrix != nil {
 		data.Matrix, data.Schema.Columns = matrixOf(r.Matrix, r.Transposed, trained), r.Names
+		if trained == nil {
+			err = checkNotTiny(values[float64](r.Matrix))
+		}
 	} else {
 		data, err = c.readTable(trained, truth && r.Labels == nil && r.Targets == nil)
 	}
@@ -68,6 +72,15 @@ func matrixOf(a *array, transposed bool, trained *nets.Schema) nets.Matrix {
 		return trained.FromGonum(wide)
 	}
 	return nets.FromGonum(wide)
+}
+
+// checkNotTiny refuses rows that float32 would round to zeros, or nearly so.
+func checkNotTiny(wide []float64) error {
+	const leastNormal = 0x1p-126
+	if slices.ContainsFunc(wide, func(v float64) bool { return !(math.Abs(v) < leastNormal) }) || !slices.ContainsFunc(wide, func(v float64) bool { return v != 0 }) {
+		return nil
+	}
+	return invalid.Errorf("every value is within ±%.1g, which is too small for float32: give them in a smaller unit", leastNormal)
 }
 
 func (c *call) readTable(trained *nets.Schema, truth bool) (nets.Data, error) {

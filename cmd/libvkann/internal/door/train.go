@@ -10,7 +10,8 @@ import (
 	"github.com/vkann/vkann/nets/som"
 )
 
-// train makes the model New of a Kind from the Rows, and goes on from Model unless that is 0. It returns the model's description, and the outcome.
+// train makes the model New of a Kind from the Rows, and goes on from Model unless that is 0. It returns the model's description, and the
+// outcome. That has any Fields of the prediction for the same rows.
 func (c *call) train() (result, error) {
 	// A host's tools give every model a seed, so none is to be called unused.
 	options := models.TrainOptions{
@@ -34,7 +35,7 @@ func (c *call) train() (result, error) {
 	}
 	c.tell(trainer.Warnings)
 	data, err := c.data(trained, false)
-	if err == nil && data.Gaps {
+	if err == nil && data.Schema.GapPolicy() == nets.KeepGaps {
 		err = kind.CheckKeepsGaps()
 	}
 	if err != nil {
@@ -52,7 +53,11 @@ func (c *call) train() (result, error) {
 	}); err != nil {
 		return nil, err
 	}
-	return result{"model": c.hold(m), "outcome": outcomeOf(trainer.Report)}, nil
+	held, outcome := c.hold(m), outcomeOf(trainer.Report)
+	if c.Fields != nil {
+		outcome["prediction"], err = c.answer(held, data)
+	}
+	return result{"model": c.describe(held), "outcome": outcome}, err
 }
 
 // settings gives a setting of one text as that text, and a repeated one as its list.
