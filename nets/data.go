@@ -273,6 +273,8 @@ type Schedule struct {
 	// the run with the result that it would have had.
 	Checkpoint      func(Model) error `json:"-"`
 	CheckpointEvery time.Duration     `json:"-"`
+	// ListWinners has the report of k-means or a map list each row's winner, which spares classifying the rows afterwards.
+	ListWinners bool `json:"-"`
 }
 
 // Progress says how far training has come, in rows presented over all epochs.

@@ -91,7 +91,7 @@ func (r *run) advance(ctx context.Context) error {
 		return nil
 	}
 	tally, err := r.centres.Tally(ctx, resident, config, r.rows, true, r.sums)
-	r.tally, r.Inertia = &tally, tally.Squares
+	r.tally, r.Inertia, r.Winners = &tally, tally.Squares, tally.Winners
 	return err
 }
 
@@ -106,7 +106,7 @@ func (r *run) endStep(ctx context.Context, means []float32, hits []int) (relocat
 		return false, err
 	}
 	// The same rows give the same bits, so centres stand still exactly when no row moves.
-	moved, err := ranks.Any(r.rows.Ranks, squaredMove(before.Values, means) > r.negligibleMove)
+	moved, err := ranks.Any(r.rows.Ranks, squaredDistance(before.Values, means) > r.negligibleMove)
 	r.Steps, r.Converged = r.Steps+1, !moved
 	if err != nil || r.Converged {
 		return relocated, err
@@ -118,15 +118,6 @@ func (r *run) endStep(ctx context.Context, means []float32, hits []int) (relocat
 		r.centres.Weights = r.weights
 		return &Model{centres: r.centres.Checkpoint(r.weights.Values, unfinished), config: r.config}, nil
 	})
-}
-
-// squaredMove is above 0 for any move at all, since float64 holds the square of the least float32.
-func squaredMove(from, to []float32) (sum float64) {
-	for i := range from {
-		move := float64(to[i]) - float64(from[i])
-		sum += move * move
-	}
-	return sum
 }
 
 // relocate gives each empty cluster one of the rows that were furthest from their centres before the step.

@@ -22,6 +22,8 @@ type Report struct {
 	Converged bool
 	// Silhouettes has the score of each number of clusters that [AutoClusters] tried.
 	Silhouettes map[int]float64
+	// Winners has the cluster of each of this rank's rows, if the schedule asks for that.
+	Winners []int32
 }
 
 // Train finds the centres of data. Labels only name the clusters.
@@ -79,6 +81,7 @@ func train(ctx context.Context, centres codebook.Codebook, data model.Input, con
 	t := trainer{Model: &Model{centres: centres, config: config}, backend: data.Backend, rowWeights: config.RowWeights}
 	t.config.InitWeights, t.config.InitUnscaled, t.config.RowWeights, t.config.Schedule = nets.Matrix{}, false, nil, model.StoredSchedule(config.Schedule)
 	t.rows, err = t.centres.Take(ctx, data, kernel.Euclidean)
+	t.rows.ListWinners = config.ListWinners
 	err = cmp.Or(err, model.CheckRowWeights(t.rowWeights, *data.Data))
 	if err == nil && config.Tolerance > 0 {
 		t.negligibleMove, err = t.rows.MeanVariance(ctx)

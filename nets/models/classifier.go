@@ -39,6 +39,17 @@ type Extras struct {
 	LeaveOneOut bool
 }
 
+// NewClassifierFor is [NewClassifier], but gives topographic errors and leave-one-out densities as the extras ask.
+func NewClassifierFor(device *nets.Device, m nets.Predictor, extras Extras) (nets.Classifier, error) {
+	if _, isMap := m.(*som.Model); isMap && !extras.TopographicErrors {
+		return classifierFrom((*som.Model).NewWinnersClassifier)(m, device)
+	}
+	if windows, isParzen := m.(*parzen.Model); isParzen && extras.LeaveOneOut && !Supervised(m) && windows.Len() > 1 && windows.RowWeights() == nil {
+		return classifierFrom((*parzen.Model).NewLeaveOneOutClassifier)(m, device)
+	}
+	return NewClassifier(device, m)
+}
+
 // BulkClassifier answers large batches in little memory, for one goroutine at a time. It gives no neighbours.
 type BulkClassifier struct {
 	classifier nets.Classifier
@@ -52,15 +63,7 @@ type BulkClassifier struct {
 func NewBulkClassifier(device *nets.Device, m nets.Predictor, extras Extras) (*BulkClassifier, error) {
 	const mostSpareResults = 1 << 22
 	d := Describe(m)
-	var classifier nets.Classifier
-	var err error
-	if units, isMap := m.(*som.Model); isMap && !extras.TopographicErrors {
-		classifier, err = units.NewWinnersClassifier(device)
-	} else if windows, isParzen := m.(*parzen.Model); isParzen && extras.LeaveOneOut && !Supervised(m) && windows.Len() > 1 && windows.RowWeights() == nil {
-		classifier, err = windows.NewLeaveOneOutClassifier(device)
-	} else {
-		classifier, err = NewClassifier(device, m)
-	}
+	classifier, err := NewClassifierFor(device, m, extras)
 	if err != nil {
 		return nil, err
 	}

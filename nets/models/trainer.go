@@ -59,6 +59,7 @@ type TrainOptions struct {
 	Progress        func(nets.Progress)
 	Checkpoint      func(nets.Model) error
 	CheckpointEvery time.Duration
+	ListWinners     bool
 	// ReadWeights reads the starting weights that the setting "init" names, with data's features as their columns.
 	ReadWeights func(ctx context.Context, name string, data nets.Data) (nets.Matrix, error)
 }
@@ -135,6 +136,7 @@ func (k Kind) NewTrainer(settings Settings, options TrainOptions) (*Trainer, err
 	}
 	schedule, _ := t.training.shared()
 	schedule.Progress, schedule.Checkpoint, schedule.CheckpointEvery = options.Progress, options.Checkpoint, options.CheckpointEvery
+	schedule.ListWinners = options.ListWinners
 	if err := t.planSampling(); err != nil {
 		return nil, err
 	}

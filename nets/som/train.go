@@ -18,6 +18,8 @@ type Report struct {
 	QuantizationError, TopographicError float64
 	// Silhouettes has the score of each number of clusters that [AutoClusters] tried.
 	Silhouettes map[int]float64
+	// Winners has the unit of each of this rank's rows, if the schedule asks for that.
+	Winners []int32
 }
 
 // Train learns a new map from data. Labels only name its units, and targets only give them values.
@@ -98,6 +100,7 @@ func (t *trainer) advance(rows int) error {
 
 func (t *trainer) train(ctx context.Context, data model.Input, schedule nets.Schedule) (_ *Model, _ Report, err error) {
 	defer t.rows.Close()
+	t.rows.ListWinners = schedule.ListWinners
 	if t.checkpoints, t.done, err = t.units.StartRun(data, schedule, t.config); err != nil {
 		return nil, Report{}, err
 	}
@@ -134,7 +137,7 @@ func (t *trainer) describe(ctx context.Context) (Report, error) {
 	if err == nil {
 		err = t.units.Count(ctx, t.backend, t.config.metric(), tally)
 	}
-	report := Report{QuantizationError: tally.Distances / float64(t.rows.Len), TopographicError: float64(tally.TopographicErrors) / float64(t.rows.Len)}
+	report := Report{Winners: tally.Winners, QuantizationError: tally.Distances / float64(t.rows.Len), TopographicError: float64(tally.TopographicErrors) / float64(t.rows.Len)}
 	if err != nil || t.config.Clusters == 0 {
 		return report, err
 	}

@@ -141,6 +141,10 @@ class KNeighborsTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, S
     def _n_features_out(self) -> int:
         return self.n_samples_fit_
 
+    def fit_transform(self, X: Any, y: Any = None) -> Any:
+        """Fits, and transforms the same rows."""
+        return self.fit(X).transform(X)
+
     def transform(self, X: Any) -> Any:
         """Gives each row's neighbours as a CSR matrix. With distances it has one more, since a training row is its own nearest."""
         return self.kneighbors_graph(X, _checked_k(self.n_neighbors) + (self.mode == "distance"), self.mode)

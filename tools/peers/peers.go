@@ -33,7 +33,8 @@ var peers = []peer{
 	{name: "SciPy", workloads: "file-knn-3", install: python("on_scipy.py")},
 	{name: "FAISS", workloads: searches, slow: clusterings, install: faiss},
 	{name: "oneDAL", workloads: searches + " " + clusterings, install: onMKL("on_onedal.py")},
-	{name: "scikit-learn", workloads: clusterings + " file-density", slow: "parzen", install: python("on_sklearn.py")},
+	{name: "scikit-learn", workloads: searches + " " + clusterings + " file-density file-mlp-train", slow: "parzen", install: python("on_sklearn.py")},
+	{name: "vkann from Python", workloads: searches + " " + clusterings + " file-density file-mlp-train som-online wide-som", install: ownPackage},
 	{name: "PyTorch on cpu", workloads: "file-mlp-train", install: onMKL("on_torch_cpu.py")},
 	{name: "ONNX Runtime", workloads: "file-mlp-classify", install: onMKL("on_onnxruntime.py")},
 	{name: "MiniSom", slow: "som-online", install: python("on_minisom.py")},
@@ -115,6 +116,20 @@ func python(script string) func() ([]string, error) {
 		prefix, err := conda("peers", "numpy", "scipy", "scikit-learn", "minisom", "libblas=*=*openblas", "rasterio")
 		return []string{prefix + "/bin/python", "-B", "tools/peers/python/" + script}, err
 	}
+}
+
+// ownPackage builds this machine's wheel, and unpacks it for the Python that has scikit-learn.
+func ownPackage() ([]string, error) {
+	command, err := python("on_vkann.py")()
+	if err != nil {
+		return nil, err
+	}
+	if err := run("make", "wheel"); err != nil {
+		return nil, fmt.Errorf("%w: %w", errMissing, err)
+	}
+	unpacked := filepath.Join(folder, "python")
+	return append([]string{"env", "PYTHONPATH=" + unpacked}, command...),
+		run(command[0], "-m", "pip", "install", "--no-index", "--no-deps", "--upgrade", "--find-links", "build/wheels", "--target", unpacked, "vkann")
 }
 
 // onMKL runs a script in the environment of the peers that bring Intel's libraries.

@@ -68,10 +68,12 @@ func (r Rows) WeightedMeans(ctx context.Context, backend kernel.Backend, units m
 			}
 			step.Hits[nearest.Unit]++
 			step.Squares += weight * float64(nearest.Distance) * float64(nearest.Distance)
-			for j, v := range block.Values[i*r.Stride:][:r.Features] {
+			row := block.Values[i*r.Stride:][:r.Features]
+			unitSums, unitTotals := sums[start:][:len(row)], totals[start:][:len(row)]
+			for j, v := range row {
 				if v != kernel.Gap {
-					sums[start+j] += weight * float64(v)
-					totals[start+j] += weight
+					unitSums[j] += weight * float64(v)
+					unitTotals[j] += weight
 				}
 			}
 		}

@@ -21,6 +21,8 @@ type Rows struct {
 	Len, Features, Stride int
 	Gaps                  bool
 	Ranks                 ranks.Group
+	// ListWinners has a [Tally] of them list each one's winner.
+	ListWinners bool
 
 	bounds model.Patterns // rows that span the same range
 	fill   []float32      // if set, each feature's value for its gaps

@@ -21,6 +21,8 @@ type Tally struct {
 	// Distances and Squares are sums over the rows, and TopographicErrors counts those whose best two units are not adjacent.
 	Distances, Squares float64
 	TopographicErrors  int
+	// Winners are those of this rank's rows, if they ask for that.
+	Winners []int32
 }
 
 func (c *Codebook) newTally(units int) Tally {
@@ -36,12 +38,19 @@ func (c *Codebook) newTally(units int) Tally {
 func (c *Codebook) Tally(ctx context.Context, resident kernel.SOM, config kernel.SOMConfig, rows Rows, winnersOnly bool, sums *profile.Sums) (Tally, error) {
 	own := c.newTally(config.Units())
 	var found []kernel.Nearest
+	var winners []int32
+	if rows.ListWinners {
+		winners = make([]int32, 0, rows.Len/rows.Ranks.Size())
+	}
 	if err := rows.eachWithData(ctx, func(block Block, data nets.Data) error {
 		found = parallel.Scratch(found, block.Len)
 		if err := resident.Search(ctx, block.Input, winnersOnly, found); err != nil {
 			return err
 		}
 		own.count(found, config, labelset.Indices(c.Classes, data.Labels), data.Targets)
+		for i := 0; rows.ListWinners && i < len(found); i++ {
+			winners = append(winners, found[i].Unit)
+		}
 		if sums == nil {
 			return nil
 		}
@@ -51,6 +60,7 @@ func (c *Codebook) Tally(ctx context.Context, resident kernel.SOM, config kernel
 	}
 	shares, err := ranks.Gather(rows.Ranks, own)
 	all := c.newTally(config.Units())
+	all.Winners = winners
 	for _, share := range shares {
 		all.add(share)
 	}

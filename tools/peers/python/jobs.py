@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from harness import Array, finds_neighbors, load, near, of_job
@@ -40,10 +39,6 @@ class Clustering:
     start: Array
     steps: int
     inertia: float  # vkann's
-
-    def fit(self, kmeans: Any) -> Array:
-        """Takes a class with the interface of scikit-learn's KMeans, and returns the centres."""
-        return np.asarray(kmeans(len(self.start), init=self.start, n_init=1, max_iter=self.steps, tol=0).fit(self.rows).cluster_centers_)
 
     def check(self, centres: Array) -> bool:
         return abs(inertia(self.rows, centres) / self.inertia - 1) < 1e-4

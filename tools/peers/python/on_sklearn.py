@@ -1,12 +1,16 @@
 """scikit-learn."""
 
+from functools import partial
+
 import numpy as np
 import sklearn
-from harness import Array, load, main, measure, near, of_job
-from jobs import STEPS, clustering_of
+from estimators import density, kmeans, mlp, search
+from harness import Array, load, main, measure
+from jobs import SEARCHES, STEPS
 from scipy.special import softmax
 from sklearn.cluster import KMeans
-from sklearn.neighbors import KernelDensity
+from sklearn.neighbors import KernelDensity, NearestNeighbors
+from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import normalize
 
 NAME = f"scikit-learn {sklearn.__version__}"
@@ -25,21 +29,9 @@ def parzen(workload: str) -> None:
     measure(workload, NAME, run, lambda got: bool((got.argmax(1) == want).mean() > 0.9))
 
 
-def density(workload: str) -> None:
-    rows, queries = (np.load(of_job(workload, name)) for name in ("rows.npy", "queries.npy"))
-    want = np.genfromtxt(of_job(workload, "last-densities.csv"), delimiter=",", names=True)["log_density"]
-    kept = want > -10  # its tree loses the smallest densities to rounding
-
-    def run() -> Array:
-        return np.asarray(KernelDensity(bandwidth=0.002, rtol=1e-6).fit(rows).score_samples(queries))
-
-    measure(workload, NAME, run, lambda got: near(want[kept], 1e-3)(got[kept]))
-
-
-def kmeans(workload: str) -> None:
-    job = clustering_of(workload)
-    measure(workload, NAME, lambda: job.fit(KMeans), job.check)
-
-
 if __name__ == "__main__":
-    main({"parzen": parzen, "file-density": density} | dict.fromkeys(STEPS, kmeans))
+    main(
+        {"parzen": parzen, "file-density": partial(density, NAME, KernelDensity), "file-mlp-train": partial(mlp, NAME, MLPClassifier)}
+        | dict.fromkeys(SEARCHES, partial(search, NAME, NearestNeighbors))
+        | dict.fromkeys(STEPS, partial(kmeans, NAME, KMeans))
+    )

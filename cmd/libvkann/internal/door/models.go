@@ -54,7 +54,7 @@ func (m *heldModel) classifierOn(device *nets.Device) (classifier nets.Classifie
 	defer m.mu.Unlock()
 	classifier = m.classifiers[device]
 	if classifier == nil {
-		classifier, err = models.NewClassifier(device, m.Predictor)
+		classifier, err = models.NewClassifierFor(device, m.Predictor, models.Extras{})
 	}
 	if err == nil {
 		m.classifiers[device] = classifier

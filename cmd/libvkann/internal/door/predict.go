@@ -44,23 +44,32 @@ func (c *call) predict() (result, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.answer(m, data)
+	p, err := c.classify(m, data.Matrix)
+	if err != nil {
+		return nil, err
+	}
+	return c.lendPrediction(p, data), nil
 }
 
-func (c *call) answer(m *heldModel, data nets.Data) (result, error) {
-	k := 0
+func (c *call) classify(m *heldModel, x nets.Matrix) (p nets.Prediction, _ error) {
+	columns := m.classes + len(m.schema.Targets)
 	if index, isKNN := m.Predictor.(*knn.Model); isKNN {
-		k = index.Config().K
+		columns += index.Config().K
 	}
-	if err := checkResult(data.Rows, m.classes+k+len(m.schema.Targets)); err != nil {
-		return nil, err
+	if err := checkResult(x.Rows, columns); err != nil {
+		return p, err
 	}
-	var p nets.Prediction
-	if err := c.withClassifier(m, data.Rows, func(classifier nets.Classifier) error { return classifier.ClassifyInto(c.ctx, data.Matrix, &p) }); err != nil {
-		return nil, err
-	}
+	err := c.withClassifier(m, x.Rows, func(classifier nets.Classifier) (err error) {
+		p, err = classifier.Classify(c.ctx, x)
+		return err
+	})
 	c.tell(models.ClampedNotes(p.Clamped))
-	fields := result{}
+	return p, err
+}
+
+// lendPrediction gives the Fields that a prediction for data has.
+func (c *call) lendPrediction(p nets.Prediction, data nets.Data) result {
+	fields, k := result{}, len(p.Neighbors)/data.Rows
 	add := func(name string, values func() *array) {
 		if c.Fields == nil || slices.Contains(c.Fields, name) {
 			if a := values(); a != nil {
@@ -72,16 +81,16 @@ func (c *call) answer(m *heldModel, data nets.Data) (result, error) {
 	add("scores", func() *array { return lend(c, p.Scores) })
 	add("classes", func() *array { return lend(c, p.Classes) })
 	add("clusters", func() *array { return lend(c, p.Clusters) })
-	add("probabilities", func() *array { return lend(c, p.Probabilities.Values, data.Rows, m.classes) })
+	add("probabilities", func() *array { return lend(c, p.Probabilities.Values, data.Rows, p.Probabilities.Cols) })
 	add("values", func() *array { return lend(c, slices.Concat(p.Values...), len(p.Values), data.Rows) })
 	add("log_densities", func() *array { return lend(c, p.LogDensities) })
 	add("anomalies", func() *array { return lend(c, p.Anomalies) })
 	add("neighbors", func() *array { return lend(c, p.Neighbors, data.Rows, k) })
 	add("neighbor_distances", func() *array { return lend(c, p.NeighborDistances, data.Rows, k) })
 	if data.RowNumbers != nil {
-		return result{"fields": fields, "rows": lendCounts(c, data.RowNumbers)}, nil
+		return result{"fields": fields, "rows": lendCounts(c, data.RowNumbers)}
 	}
-	return result{"fields": fields}, nil
+	return result{"fields": fields}
 }
 
 // neighbors returns the K nearest rows of the k-NN model Model for each of the Rows, or all within a Radius. Without Rows, it does so for

@@ -11,11 +11,11 @@ import (
 )
 
 // train makes the model New of a Kind from the Rows, and goes on from Model unless that is 0. It returns the model's description, and the
-// outcome. That has any Fields of the prediction for the same rows.
+// outcome. Fields may ask it for those rows' winners or clusters.
 func (c *call) train() (result, error) {
 	// A host's tools give every model a seed, so none is to be called unused.
 	options := models.TrainOptions{
-		Regression: c.Rows.Targets != nil, Folded: true, Partial: c.Partial, Classes: c.Rows.Classes, RowWeights: values[float64](c.Weights), Progress: c.setProgress,
+		Regression: c.Rows.Targets != nil, Folded: true, Partial: c.Partial, Classes: c.Rows.Classes, RowWeights: values[float64](c.Weights), Progress: c.setProgress, ListWinners: c.Fields != nil,
 	}
 	var trained *nets.Schema
 	if c.Model != 0 {
@@ -53,9 +53,13 @@ func (c *call) train() (result, error) {
 	}); err != nil {
 		return nil, err
 	}
-	held, outcome := c.hold(m), outcomeOf(trainer.Report)
+	held := c.hold(m)
+	outcome, found := outcomeOf(m, trainer.Report)
+	if c.Fields != nil && found.Winners == nil {
+		found, err = c.classify(held, data.Matrix)
+	}
 	if c.Fields != nil {
-		outcome["prediction"], err = c.answer(held, data)
+		outcome["prediction"] = c.lendPrediction(found, data)
 	}
 	return result{"model": c.describe(held), "outcome": outcome}, err
 }
@@ -72,18 +76,25 @@ func (c *call) settings() models.Settings {
 	return settings
 }
 
-func outcomeOf(report any) result {
+// outcomeOf also gives the rows' winners and clusters, if the report lists them.
+func outcomeOf(m nets.Predictor, report any) (_ result, found nets.Prediction) {
 	switch r := report.(type) {
 	case kmeans.Report:
-		return result{"inertia": r.Inertia, "steps": r.Steps}
+		return result{"inertia": r.Inertia, "steps": r.Steps}, nets.Prediction{Winners: r.Winners, Clusters: r.Winners}
 	case som.Report:
-		return result{"quantization_error": r.QuantizationError, "topographic_error": r.TopographicError}
+		found.Winners = r.Winners
+		if clusters := m.(*som.Model).Clusters(); clusters != nil {
+			for _, unit := range r.Winners {
+				found.Clusters = append(found.Clusters, clusters[unit])
+			}
+		}
+		return result{"quantization_error": r.QuantizationError, "topographic_error": r.TopographicError}, found
 	case mlp.Report:
 		if r.Plateau != nil {
-			return result{"losses": r.Plateau.Losses, "scores": r.Plateau.Scores, "converged": r.Plateau.Reached, "held_out": len(r.HeldOut)}
+			return result{"losses": r.Plateau.Losses, "scores": r.Plateau.Scores, "converged": r.Plateau.Reached, "held_out": len(r.HeldOut)}, found
 		}
 	}
-	return result{}
+	return result{}, found
 }
 
 // listSettings returns the default of each of a Kind's settings.
