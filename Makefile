@@ -104,7 +104,7 @@ test-arm64:
 
 test-races:
 	@tools/install.sh $(VULKAN_PACKAGES) gcc libc6-dev
-	$(ON_LAVAPIPE) go test -tags vulkan -race -run 'Goroutines|Chunks' $(call packages_with,Test.*(Goroutines|Chunks),vk nets examples)
+	$(ON_LAVAPIPE) go test -tags vulkan -race -run 'Goroutines|Chunks' $(call packages_with,Test.*(Goroutines|Chunks),vk nets examples cmd/libvkann)
 
 test-python: wheel
 	@tools/install.sh $(VULKAN_PACKAGES)

@@ -100,7 +100,7 @@ func TestTheDocsCommandsParse(t *testing.T) {
 func TestVersionAndCompletion(t *testing.T) {
 	matches(t, "--version", `^vkann version \S+ \(go1`)
 	matches(t, "completion bash", "__start_vkann")
-	matches(t, "__complete train mlp --optimizer a", "^adam\nsgd\nrprop\n")
+	matches(t, "__complete train mlp --optimizer a", "^adam\nsgd\nnesterov\nrprop\n")
 	if window.ErrAbsent != nil {
 		says(t, exitFailed, "view som t.csv", "run 'make view'")
 	}

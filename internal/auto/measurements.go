@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"github.com/vkann/vkann/internal/base/cachefolder"
 	"github.com/vkann/vkann/internal/cpu"
@@ -52,9 +53,12 @@ func (m *measurements) save() {
 	}
 }
 
+// measureCore spares a program of many jobs from measuring for each, where the file cannot be kept.
+var measureCore = sync.OnceValue(cpu.CoreRate)
+
 func (m *measurements) coreRate() float64 {
 	if m.CoreRates[simd.Instructions] <= 0 {
-		m.CoreRates[simd.Instructions] = cpu.CoreRate()
+		m.CoreRates[simd.Instructions] = measureCore()
 		m.save()
 	}
 	return m.CoreRates[simd.Instructions]

@@ -121,3 +121,35 @@ func TestTheStartWeightsItsSampleByInverseChance(t *testing.T) {
 		expect.Within(t, 1e-4, slices.Sorted(slices.Values(m.Weights().Values)), 0, (near+4.0*far)/(near+far))
 	}
 }
+
+func TestWeightsCountAsRepeatedRowsDo(t *testing.T) {
+	data, config := nettest.Table(3, sklearn.Rows...), withClusters(4)
+	config.InitWeights = nettest.Table(3, append(slices.Clone(sklearn.Rows[:9]), 99, 99, 99)...).Matrix // the last wins no row
+	var repeats []int
+	weighted := config
+	for row := range data.Rows {
+		weighted.RowWeights, repeats = append(weighted.RowWeights, float64(row%3)), append(repeats, slices.Repeat([]int{row}, row%3)...)
+	}
+	nettest.OnEachDevice(t, func(t *testing.T, device *nets.Device) {
+		m, report, err := kmeans.Train(t.Context(), device, data, weighted)
+		settled := config
+		settled.InitWeights = expect.Must(m, err).Weights()
+		want, wantReport, err := kmeans.Train(t.Context(), device, data.Subset(repeats), settled)
+		expect.Within(t, 1e-5, m.Weights().Values, expect.Must(want, err).Weights().Values...)
+		expect.Within(t, 1e-3, []float64{report.Inertia}, wantReport.Inertia)
+		expect.Equal(t, slices.Contains(want.Hits(), 0), false)
+	})
+	weighted.RowWeights = weighted.RowWeights[1:]
+	expect.Refused(t, nettest.Failed(kmeans.Train(t.Context(), nettest.Open(t, "cpu"), data, weighted)), "weights for")
+}
+
+// The rows have a variance of 17. The centres go from 0 and 2 to 0 and 6.67, and then to 1 and 9.
+func TestAToleranceEndsTheSteps(t *testing.T) {
+	data, config := nettest.Table(1, 0, 2, 8, 10), withClusters(2)
+	config.InitWeights, config.ListWinners = nettest.Table(1, 0, 2).Matrix, true
+	for tolerance, steps := range map[float64]int{0: 3, 6.4 / 17: 3, 6.5 / 17: 2, 21.8 / 17: 1} {
+		config.Tolerance = tolerance
+		_, report, err := kmeans.Train(t.Context(), nettest.Open(t, "cpu"), data, config)
+		expect.Equal(t, []any{expect.Must(report, err).Steps, report.Converged, report.Winners}, []any{steps, true, []int32{0, 0, 1, 1}})
+	}
+}

@@ -92,7 +92,7 @@ func TestReleasedFilesOpenWhole(t *testing.T) {
 }
 
 func FuzzLoad(f *testing.F) {
-	nettest.FuzzLoad(f, parzen.Load, []string{"parzen-v1.bin"}, func(t *testing.T, device *nets.Device, m, reloaded *parzen.Model) {
+	nettest.FuzzLoad(f, parzen.Load, []string{"parzen-v1.bin", "parzen-v3-weights.bin"}, func(t *testing.T, device *nets.Device, m, reloaded *parzen.Model) {
 		_, _ = m.Classify(t.Context(), device, m.Rows(true).Matrix) // may be out of range, but must not panic
 		expect.Equal(t, reloaded.Rows(false), m.Rows(false))
 	})
