@@ -53,9 +53,10 @@ func (c *Classifier) Within(ctx context.Context, x nets.Matrix, radius float64, 
 			}
 		}
 	}
-	g := Graph{Starts: make([]int64, x.Rows+1), Rows: slices.Concat(rows...), Distances: slices.Concat(distances...)}
+	g := Graph{make([]int64, x.Rows+1), make([]int32, 0, pairs), make([]float32, 0, pairs)}
 	for q := range rows {
-		g.Starts[q+1] = g.Starts[q] + int64(len(rows[q]))
+		g.Rows, g.Distances = append(g.Rows, rows[q]...), append(g.Distances, distances[q]...)
+		g.Starts[q+1] = int64(len(g.Rows))
 	}
 	return g, nil
 }

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/vkann/vkann/internal/base/invalid"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/message"
 )
@@ -119,6 +120,8 @@ func (e *Evaluation) checkBatch(data nets.Data, labelled bool) error {
 		return message.New("it has no labels to compare with: name them with %s or %s", label, labelFile)
 	case labelled && e.confusion.rows == 0 && e.rows > 0:
 		return errors.New("it has labels, and the input before it has none")
+	case len(data.Targets) > 0 && e.schema.Targets != nil && len(data.Targets) != len(e.schema.Targets):
+		return invalid.Errorf("the data has %d targets, and the model %d", len(data.Targets), len(e.schema.Targets))
 	case data.Rows > 0 && data.Targets == nil && (e.output.Scoring == NoScore || e.regression.rows > 0):
 		return message.New("it has no values of %.40q to compare with: name their column with %s, or give %s or %s",
 			e.schema.Targets[0], message.Name("Options.Targets"), labelFile, message.Name("Options.Masks"))

@@ -23,7 +23,7 @@ FRAME = pd.DataFrame(X, columns=["a", "b", "c"])
         ("KMeans", {"device": 0}, 'device "0": want auto'),
         ("NearestNeighbors", {"metric": "precomputed"}, "not 'precomputed'"),
         ("NearestNeighbors", {"p": 3}, "not p=3"),
-        ("NearestNeighbors", {"metric_params": {"w": [1, 2, 3]}}, "not w"),
+        ("NearestNeighbors", {"metric_params": {"w": [1, 2, 3]}}, "only p in metric_params"),
         ("KNeighborsClassifier", {"weights": np.exp}, "weights='uniform' or 'distance'"),
         ("KNeighborsRegressor", {"n_neighbors": 0}, "n_neighbors=0"),
         ("KernelDensity", {"kernel": "tophat"}, "kernel='gaussian'"),
@@ -55,6 +55,7 @@ def test_a_value_that_cannot_be_honoured_is_refused(name, settings, cause):
         (X * 1e20, Y, "must be within"),
         (X.astype("M8[s]"), Y, "datetime64"),
         (sparse.eye(30, 10**8, format="csr"), Y, "makes sparse data dense"),
+        (FRAME.assign(b=pd.date_range("2020", periods=30)), Y, r"do not hold numbers: \['b'\]"),
         (X, Y[:-1], "X has 30, and y has 29"),
         (X, np.eye(2)[Y], "one label for each row"),
         (X, X[:, 0], "Unknown label type"),
@@ -81,6 +82,11 @@ def test_a_frame_meets_the_commands_checks():
         som.model_.predict(FRAME[["a", "b"]])
     with pytest.raises(ValueError, match='row 1, column "a": "tall" is not a number'):
         som.model_.predict(FRAME.assign(a="tall"))
+
+
+def test_a_regression_is_measured_against_all_its_targets():
+    with pytest.raises(ValueError, match="the data has 1 targets, and the model 3"):
+        vkann.KNeighborsRegressor().fit(X, X).report(X, Y)
 
 
 def test_a_changed_vote_needs_a_new_fit():

@@ -146,6 +146,7 @@ def test_plots_and_reports_show_inline():
 
     page = som.report(title="Flowers")
     assert "<h1>Flowers</h1>" in page.html and "<b>x" not in page.html and page._repr_html_().count("<") == 4
+    assert "about:srcdoc" in page._repr_html_() and "about:srcdoc" not in page.html
     assert "Measured on X" in net.report(IRIS.assign(species=SPECIES)).html
     page.save("page.html")
     assert Path("page.html").read_text() == page.html

@@ -54,7 +54,7 @@ def test_neighbors(device, metric):
         assert got.nnz == want.nnz and got.toarray() == near(want.toarray())
         got, want = ours.radius_neighbors(queries, radius), theirs.radius_neighbors(queries, radius, sort_results=True)
         assert np.array_equal(got[1][3], want[1][3]) and got[0][3] == near(want[0][3])
-    assert ours.effective_metric_ == theirs.effective_metric_
+    assert ours.radius_neighbors_graph(QUERIES, 0).nnz == 0 and ours.effective_metric_ == theirs.effective_metric_
 
 
 def test_a_row_is_not_its_own_neighbor_among_its_copies():

@@ -35,11 +35,10 @@ class Page:
         _write(path, self.html.encode(), ".html", ".htm")
 
     def _repr_html_(self) -> str:
-        # A frame keeps the page's styles and script apart from the notebook's.
+        # A frame keeps the page's styles and script apart from the notebook's. Without a base, its links would lead to the notebook.
+        page = html.escape(self.html.replace("<title>", '<base href="about:srcdoc"><title>', 1))
         style = "width: 100%; height: 800px; border: 0; background: white"
-        return (
-            f'<div><iframe sandbox="allow-scripts" title="vkann report" style="{style}" srcdoc="{html.escape(self.html)}"></iframe></div>'
-        )
+        return f'<div><iframe sandbox="allow-scripts" title="vkann report" style="{style}" srcdoc="{page}"></iframe></div>'
 
 
 def _write(path: str | os.PathLike[str], contents: bytes, *suffixes: str) -> None:

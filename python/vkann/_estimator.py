@@ -81,7 +81,12 @@ class Estimator(BaseEstimator):
         values = None if reset else _rows.plain_values(X, vars(self).get("feature_names_in_"))
         if values is not None and values.shape[1] == self.n_features_in_:
             return _rows.matrix(values)
-        X = validate_data(self, _rows.unmasked(X), reset=reset, **_rows.ARRAY_CHECKS)
+        try:
+            X = validate_data(self, _rows.unmasked(X), reset=reset, **_rows.ARRAY_CHECKS)
+        except (TypeError, ValueError) as error:
+            if others := _rows.columns_without_numbers(X):
+                raise ValueError(f"{error}\nThese columns of X do not hold numbers: {others}. Encode them, or leave them out.") from None
+            raise
         if not reset:
             return _rows.matrix(X)
         self._dtype = np.float32 if X.dtype == np.float32 else np.float64

@@ -76,10 +76,10 @@ class Search(Namesake):
         """Starts a fit. It gives the rows, and the settings of the search."""
         require(self, "algorithm", "auto", "ball_tree", "kd_tree", "brute")
         require(self, "metric", "minkowski", *METRICS)
-        parameters = dict(self.metric_params or {})
-        p, metric = parameters.pop("p", self.p), self.metric
-        if parameters:
-            raise ValueError(f"vkann takes only p among metric_params, and not {', '.join(parameters)}")
+        parameters = self.metric_params or {}
+        if not isinstance(parameters, Mapping) or set(parameters) - {"p"}:
+            raise ValueError(f"vkann takes only p in metric_params, and not {parameters!r}")
+        p, metric = parameters.get("p", self.p), self.metric
         if metric == "minkowski" and p not in (1, 2):
             raise ValueError(f"vkann takes the Minkowski metric with p=1 or p=2, and not p={p!r}")
         if metric == "minkowski":
@@ -121,7 +121,7 @@ class NearestNeighbors(Search):
 
     def _within(self, X: Any, radius: float | None) -> dict[str, Array]:
         radius = self.radius if radius is None else radius
-        if not isinstance(radius, float | int | np.number) or np.isnan(radius) or radius < 0:
+        if not isinstance(radius, numbers.Real) or not float(radius) >= 0:
             raise ValueError(f"radius={radius!r}: want a number from 0 up")
         return self._search(X, radius=min(float(radius), float(np.finfo(np.float32).max)))
 

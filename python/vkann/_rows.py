@@ -1,5 +1,6 @@
 """Arrays and frames as the library takes them: a matrix, which is read in place, or a table of typed columns."""
 
+import re
 import sys
 from collections.abc import Iterable
 from typing import Any
@@ -107,6 +108,14 @@ def declared_categories(X: Any) -> list[str]:
         return []
     is_categorical = [str(dtype).lower().startswith(("categor", "enum")) for dtype in X.dtypes]
     return [name if isinstance(name, str) else str(i + 1) for i, name in enumerate(X.columns) if is_categorical[i]]
+
+
+def columns_without_numbers(X: Any) -> list[Any]:
+    """Names those of a frame. Booleans count as numbers."""
+    if not is_frame(X):
+        return []
+    types = [str(dtype).lower() for dtype in X.dtypes]
+    return [name for name, dtype in zip(X.columns, types, strict=True) if not re.match(r"float|u?int\d|bool|double", dtype)]
 
 
 def listed(values: Any) -> list[Any]:
