@@ -3,7 +3,7 @@
 set -euxo pipefail
 cd "$(dirname "$0")/.."
 checkout=$PWD
-bin=$(tools/conda.sh checks ruff=0.16 mypy=2.3 pip pytest scikit-learn=1.9 pandas polars onnx onnxruntime)/bin
+bin=$(tools/conda.sh checks ruff=0.16 mypy=2.3 hatchling pip pytest scikit-learn=1.9 pandas polars onnx onnxruntime)/bin
 
 "$bin/ruff" check tools python
 "$bin/ruff" format --check tools python

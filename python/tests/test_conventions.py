@@ -94,6 +94,11 @@ def test_labels_come_back_in_their_own_type(classes):
     assert got == y.tolist() and type(got[0]) is type(y.tolist()[0])
 
 
+@pytest.mark.parametrize("dtype, kind", [("Int64", "i"), ("boolean", "b"), ("category", "i"), ("str", "O")])
+def test_a_series_of_labels_keeps_its_type(dtype, kind):
+    assert vkann.ARTMAPClassifier().fit(IRIS, pd.Series(SPECIES % 2).astype(dtype)).predict(IRIS).dtype.kind == kind
+
+
 def test_the_graph_serves_isomap_and_tsne():
     x = np.random.default_rng(0).normal(size=(120, 5))
 

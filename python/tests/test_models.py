@@ -90,6 +90,14 @@ def test_the_command_runs_a_namesakes_model_by_name(command):
     assert measures == estimator.model_.evaluate(pd.read_csv("iris.csv")) and measures["accuracy"] == estimator.score(IRIS, SPECIES)
 
 
+@pytest.mark.parametrize("named", [False, True])
+def test_an_index_counts_columns_from_zero(named):
+    x = IRIS.assign(code=np.arange(150) % 2 + 7)
+    som = vkann.SelfOrganizingMap((2, 2), ignore=0, categorical=-1, transforms={1: "log"})
+    want = vkann.SelfOrganizingMap((2, 2), transforms={"sepal width (cm)": "log"}).fit(x.iloc[:, 1:].astype({"code": "category"}))
+    assert np.array_equal(som.fit(x if named else x.to_numpy()).weights_, want.weights_) and want.weights_.shape == (4, 5)
+
+
 def test_saving_replaces_only_a_model():
     estimator, path = vkann.KMeans(2).fit(IRIS), Path("données.bin")
     path.write_text("a year's work")

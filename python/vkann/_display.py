@@ -36,7 +36,7 @@ class Page:
 
     def _repr_html_(self) -> str:
         # A frame keeps the page's styles and script apart from the notebook's. Without a base, its links would lead to the notebook.
-        page = html.escape(self.html.replace("<title>", '<base href="about:srcdoc"><title>', 1))
+        page = html.escape(self.html.replace("<head>", '<head><base href="about:srcdoc">', 1))
         style = "width: 100%; height: 800px; border: 0; background: white"
         return f'<div><iframe sandbox="allow-scripts" title="vkann report" style="{style}" srcdoc="{page}"></iframe></div>'
 

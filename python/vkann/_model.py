@@ -95,7 +95,9 @@ class Model:
         """
         if not isinstance(view, str | None):
             raise TypeError("plot takes the name of a view first, and then any rows: give plot(X=...) for the default view")
-        chosen = [str(name) for name in _rows.listed(columns)] or None
+        chosen = _rows.listed(columns) or None
+        if chosen and not all(isinstance(name, str) for name in chosen):
+            raise ValueError(f"columns={columns!r}: want names, such as {self.features[0]!r}")
         result = self._call("plot", rows=self._rows_of(X, y), view=view, columns=chosen, format=format)
         return Picture(result["bytes"].tobytes(), format)
 

@@ -1,5 +1,6 @@
 """What the estimators share that scikit-learn has no namesake for."""
 
+import numbers
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from typing import Any, ClassVar, Self
@@ -27,12 +28,13 @@ class Native(Estimator):
         The default is "minmax" for Fuzzy ART and ARTMAP, and otherwise "standard".
     range : (low, high), optional
         In place of a scale, maps these to 0 and 1 in every feature.
-    transforms : str, list or dict, optional
-        "log", "log1p" or "asinh:C" for every numeric column, or a dict of those by column name.
+    transforms : str or dict, optional
+        "log", "log1p" or "asinh:C" for every numeric column, or a dict of those by column.
     missing : {"error", "skip", "mean", "keep"}
         What to do about a missing value. Only a map can keep one.
     nodata, categorical, ignore, allow : a value or a list, optional
         Values that stand for a missing one; columns of codes; columns to leave out; checks of docs/checks.md to turn off.
+        A column is its name, or its index from 0.
     random_state : int or RandomState, optional
         The default is the command's seed, which is 1.
     device : str
@@ -66,11 +68,19 @@ class Native(Estimator):
         options = {"Missing": self.missing, "NoData": self.nodata, "Allow": self.allow}
         if reset:
             self._dtype = np.float64
-            categorical = _rows.listed(self.categorical) + [
-                name for name in _rows.declared_categories(X) if name not in _rows.listed(self.ignore)
-            ]
-            options |= {"Categorical": dict.fromkeys(categorical), "Ignore": self.ignore}
+            ignored = [self._column(key) for key in _rows.listed(self.ignore)]
+            coded = {self._column(key) for key in _rows.listed(self.categorical) + _rows.declared_categories(X)}
+            options |= {"Categorical": sorted(coded.difference(ignored)), "Ignore": ignored}
         return _rows.table(X, **options)
+
+    def _column(self, key: Any) -> str:
+        """Takes a column's name, or its index from 0. The library counts columns from 1."""
+        if not isinstance(key, numbers.Integral):
+            return str(key)
+        if not -self.n_features_in_ <= int(key) < self.n_features_in_:
+            raise ValueError(f"X has {self.n_features_in_} columns, so none has the index {key}")
+        index = int(key) % self.n_features_in_
+        return str(self.feature_names_in_[index] if hasattr(self, "feature_names_in_") else index + 1)
 
     def _settings(self) -> dict[str, Any]:
         """Has the parameters that differ from their defaults, since the library warns of any that it is given and has no use for."""
@@ -79,8 +89,16 @@ class Native(Estimator):
             value = getattr(self, field.name)
             is_default = value is None or (np.isscalar(value) and value == field.default)
             if field.name not in self._not_settings and not is_default:
-                settings[SETTINGS.get(field.name, field.name.replace("_", "-"))] = _spelled(field.name, value)
+                settings[SETTINGS.get(field.name, field.name.replace("_", "-"))] = self._spelled(field.name, value)
         return settings
+
+    def _spelled(self, name: str, value: Any) -> Any:
+        """Gives a parameter's value as the command's flag takes it."""
+        if name == "transforms" and isinstance(value, Mapping):
+            return [f"{self._column(key)}={function}" for key, function in value.items()]
+        if name != "transforms" and isinstance(value, tuple | list | np.ndarray):
+            return {"grid": "x", "threshold": "="}.get(name, ":").join(map(str, value))
+        return value
 
     def _train(self, rows: Rows, settings: Mapping[str, Any], resume: bool = False, **request: Any) -> dict[str, Any]:
         outcome = super()._train(rows, settings, resume, partial=resume, **request)
@@ -97,17 +115,9 @@ class NativeClassifier(Classifier, Native):
 
     def partial_fit(self, X: Any, y: Any, classes: Any = None) -> Self:
         """Learns more rows, which may bring new classes. The first call's rows fix the scaling."""
-        resume = self.__sklearn_is_fitted__()
-        known = [np.asarray(labels) for labels in (self.classes_ if resume else None, classes) if labels is not None]
+        resume, known = self.__sklearn_is_fitted__(), None if classes is None else np.unique(classes)
+        if resume:
+            known = self.classes_ if known is None else _truth.joined(self.classes_, known)
         rows = self._training_rows(X, resume)
-        self._learn_classes(rows, _truth.add_labels(rows, y, np.unique(np.concatenate(known)) if known else None), self._settings(), resume)
+        self._learn_classes(rows, _truth.add_labels(rows, y, known), self._settings(), resume)
         return self
-
-
-def _spelled(name: str, value: Any) -> Any:
-    """Gives a parameter's value as the command's flag takes it."""
-    if name == "transforms":
-        return [f"{column}={function}" for column, function in value.items()] if isinstance(value, Mapping) else _rows.listed(value)
-    if isinstance(value, tuple | list | np.ndarray):
-        return {"grid": "x", "threshold": "="}.get(name, ":").join(map(str, value))
-    return value

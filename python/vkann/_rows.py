@@ -102,12 +102,9 @@ def table(X: Any, **options: Any) -> Rows:
     return {"table": columns, "options": given}
 
 
-def declared_categories(X: Any) -> list[str]:
-    """Names the columns of a frame whose own type is categorical, even if their values look like numbers."""
-    if not is_frame(X):
-        return []
-    is_categorical = [str(dtype).lower().startswith(("categor", "enum")) for dtype in X.dtypes]
-    return [name if isinstance(name, str) else str(i + 1) for i, name in enumerate(X.columns) if is_categorical[i]]
+def declared_categories(X: Any) -> list[int]:
+    """Lists the columns of a frame whose own type is categorical, even if their values look like numbers."""
+    return [i for i, dtype in enumerate(X.dtypes if is_frame(X) else ()) if str(dtype).lower().startswith(("categor", "enum"))]
 
 
 def columns_without_numbers(X: Any) -> list[Any]:

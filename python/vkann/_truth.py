@@ -19,9 +19,9 @@ DECIMAL = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?([eE][-+]?\d{1,2})?")
 def add_labels(rows: Rows, y: Any, known: Array | None = None) -> Array:
     """Gives the rows their labels, and returns the classes: those of y, and any that are known besides."""
     names, y = _names(y), _present(y)
-    if np.ndim(y) == 2 and np.shape(y)[1] > 1:
-        raise ValueError(f"y has the shape {np.shape(y)}, and vkann's classifiers take one label for each row")
-    y = column_or_1d(unmasked(y), warn=True)
+    if y.ndim == 2 and y.shape[1] > 1:
+        raise ValueError(f"y has the shape {y.shape}, and vkann's classifiers take one label for each row")
+    y = column_or_1d(y, warn=True)
     _check_length(rows, y, "y")
     if y.dtype.kind in "fO":
         if y.dtype.kind == "O" and not all(isinstance(label, str) for label in set(y.tolist())):
@@ -31,18 +31,29 @@ def add_labels(rows: Rows, y: Any, known: Array | None = None) -> Array:
     classes, codes = _unique(y)
     check_classification_targets(classes if len(classes) <= 20 else y)
     if known is not None:
-        if (known.dtype.kind in "OU") != (classes.dtype.kind in "OU"):
-            raise ValueError(f"y has labels such as {classes[0]!r}, and the classes are such as {known[0]!r}")
-        merged = known if np.isin(classes, known).all() else np.union1d(known, classes)
+        merged = joined(known, classes)
         classes, codes = merged, np.searchsorted(merged, classes)[codes]
     rows.update(labels=contiguous(codes, np.int32), classes=texts(classes), text_labels=classes.dtype.kind in "OU", truth_names=names)
     return classes
 
 
+def joined(classes: Array, more: Array) -> Array:
+    """Adds to some sorted classes those that are new. They keep their type, in which the model has spelled them."""
+    sorts = {{"U": "O", "u": "i"}.get(labels.dtype.kind, labels.dtype.kind) for labels in (classes, more)}
+    if (len(sorts) == 1 or "O" not in sorts) and np.isin(more, classes).all():
+        return classes
+    if len(sorts) > 1:
+        raise ValueError(f"the new labels are such as {more[0]!r}, and the classes such as {classes[0]!r}")
+    return np.union1d(classes, more)
+
+
 def add_targets(rows: Rows, y: Any) -> bool:
     """Gives the rows their targets, and reports whether y has two axes."""
     names = _names(y)
-    y = check_array(unmasked(_present(y)), ensure_2d=False, dtype=np.float64, input_name="y")
+    try:
+        y = check_array(_present(y), ensure_2d=False, dtype=np.float64, input_name="y")
+    except TypeError as error:
+        raise ValueError(f"y must have a number for each row: {error}") from None
     _check_length(rows, y, "y")
     rows.update(targets=contiguous(y.reshape(len(y), -1).T, np.float64), truth_names=names)
     return bool(y.ndim == 2)
@@ -84,10 +95,10 @@ def _unique(y: Array) -> tuple[Array, Array]:
     return np.array(list(codes), object), np.fromiter(map(codes.get, labels), np.int32, len(labels))
 
 
-def _present(y: Any) -> Any:
+def _present(y: Any) -> Array:
     if y is None:
         raise ValueError("this estimator requires y to be passed, but the target y is None")
-    return y if hasattr(y, "shape") else np.asarray(y)
+    return np.asarray(unmasked(y))
 
 
 def _names(y: Any) -> list[str] | None:

@@ -31,7 +31,11 @@ def parzen(workload: str) -> None:
 
 if __name__ == "__main__":
     main(
-        {"parzen": parzen, "file-density": partial(density, NAME, KernelDensity), "file-mlp-train": partial(mlp, NAME, MLPClassifier)}
-        | dict.fromkeys(SEARCHES, partial(search, NAME, NearestNeighbors))
-        | dict.fromkeys(STEPS, partial(kmeans, NAME, KMeans))
+        {
+            "parzen": parzen,
+            "file-density": partial(density, NAME, KernelDensity),
+            "file-mlp-train": partial(mlp, NAME, MLPClassifier),
+            **dict.fromkeys(SEARCHES, partial(search, NAME, NearestNeighbors)),
+            **dict.fromkeys(STEPS, partial(kmeans, NAME, KMeans)),
+        }
     )
