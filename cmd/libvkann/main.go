@@ -19,7 +19,7 @@ var host = door.New()
 // vkann_start begins a call beside the caller's thread. The caller numbers it, and keeps the arrays that the request names until vkann_end returns.
 //
 //export vkann_start
-func vkann_start(call C.int64_t, request *C.char, length C.int64_t) { //nolint:revive // a C name
+func vkann_start(call C.int64_t, request *C.char, length C.int64_t) {
 	host.Start(int64(call), unsafe.Slice((*byte)(unsafe.Pointer(request)), length))
 }
 
@@ -27,14 +27,14 @@ func vkann_start(call C.int64_t, request *C.char, length C.int64_t) { //nolint:r
 // The reply and the arrays that it names last until vkann_end.
 //
 //export vkann_wait
-func vkann_wait(call, milliseconds C.int64_t) *C.char { //nolint:revive // a C name
+func vkann_wait(call, milliseconds C.int64_t) *C.char {
 	return (*C.char)(unsafe.Pointer(host.Wait(int64(call), time.Duration(milliseconds)*time.Millisecond)))
 }
 
 // vkann_end cancels the call if it is running, waits for it, and frees its reply.
 //
 //export vkann_end
-func vkann_end(call C.int64_t) { //nolint:revive // a C name
+func vkann_end(call C.int64_t) {
 	host.End(int64(call))
 }
 
