@@ -3,6 +3,7 @@ package main
 import (
 	"io"
 	"os"
+	"os/signal"
 	"strings"
 	"syscall"
 	"testing"
@@ -61,6 +62,9 @@ func TestAClosedPipeLeavesNoTemporaryFile(t *testing.T) {
 
 func TestASignalKeepsTheTrackSoFarAndNoTemporaryFile(t *testing.T) {
 	enterWithModels(t)
+	// If the tests run under nohup, a child ignores SIGHUP as they do, unless they catch it.
+	_, stop := signal.NotifyContext(t.Context(), syscall.SIGHUP)
+	defer stop()
 	for _, c := range []struct {
 		prelude string
 		signal  syscall.Signal
