@@ -33,7 +33,10 @@ TRANSFORM_FORMS = [  # with the offset of the column `time`
 
 
 def vkann(line: str) -> str:
-    return subprocess.run(["vkann", *line.split()], check=True, capture_output=True, text=True).stdout
+    done = subprocess.run(["vkann", *line.split()], check=False, capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(f"vkann {line} failed:\n{done.stderr}")
+    return done.stdout
 
 
 def check(folder: Path, classes: int, flags: str) -> None:
@@ -46,7 +49,7 @@ def check(folder: Path, classes: int, flags: str) -> None:
     lines = [f"{a!r},{b!r},{c!r},{10 - label}\n" for (a, b, c), label in zip(rows.tolist(), labels)]
     (folder / "t.csv").write_text("a,b,c,kind\n" + "".join(lines))
     vkann(f"train mlp --device cpu --label kind --rate 0.02 {flags} -o {folder}/m.bin {folder}/t.csv")
-    vkann(f"export --model {folder}/m.bin -o {folder}/m.onnx")
+    vkann(f"export --force --model {folder}/m.bin -o {folder}/m.onnx")
     header, *printed = csv.reader(vkann(f"classify --device ref --scores --model {folder}/m.bin {folder}/t.csv").splitlines())
 
     onnx.checker.check_model(f"{folder}/m.onnx", full_check=True)
@@ -73,7 +76,7 @@ def check_categories(folder: Path, numeric: int, offset: int) -> None:
     words[:3] = [["silt", "True", "3.0"], ["Clay", "false", "4"], ["PEAT", "?!", "10"]]
     save("q.csv")
     vkann(f"train mlp --device cpu --label kind --categorical zone --hidden 6 -o {folder}/m.bin {folder}/t.csv")
-    vkann(f"export --model {folder}/m.bin -o {folder}/m.onnx")
+    vkann(f"export --force --model {folder}/m.bin -o {folder}/m.onnx")
     _, *printed = csv.reader(vkann(f"classify --device ref --scores --model {folder}/m.bin {folder}/q.csv").splitlines())
 
     onnx.checker.check_model(f"{folder}/m.onnx", full_check=True)
@@ -89,7 +92,7 @@ def check_targets(folder: Path, offset: float, flags: str) -> None:
     lines = [f"{a!r},{b!r},{offset + 40 * a + 7!r},{a * b / 1000!r}\n" for a, b in rows.tolist()]
     (folder / "t.csv").write_text("a,b,y,z\n" + "".join(lines))
     vkann(f"train mlp --device cpu {flags} {'' if '--target z' in flags else '--ignore z'} -o {folder}/m.bin {folder}/t.csv")
-    vkann(f"export --model {folder}/m.bin -o {folder}/m.onnx")
+    vkann(f"export --force --model {folder}/m.bin -o {folder}/m.onnx")
     header, *printed = csv.reader(vkann(f"predict --device ref --model {folder}/m.bin {folder}/t.csv").splitlines())
 
     onnx.checker.check_model(f"{folder}/m.onnx", full_check=True)
@@ -118,7 +121,7 @@ def check_gaps(folder: Path, missing: str, offset: int, answer: str) -> None:
     save("q.csv")
     flags = f"--{answer} y --hidden 6 --missing {missing} --nodata -999.9 --nodata **"
     vkann(f"train mlp --device cpu {flags} -o {folder}/m.bin {folder}/t.csv")
-    vkann(f"export --model {folder}/m.bin -o {folder}/m.onnx")
+    vkann(f"export --force --model {folder}/m.bin -o {folder}/m.onnx")
     command, skipped_columns = ("classify --scores", 2) if answer == "label" else ("predict", 0)
     _, *printed = csv.reader(vkann(f"{command} --device ref --model {folder}/m.bin {folder}/q.csv").splitlines())
     want = np.array([[cell or "nan" for cell in (row or [""])[skipped_columns:]] for row in printed], float)
@@ -146,7 +149,7 @@ def check_transforms(folder: Path, offset: int, flags: str) -> None:
     (folder / "t.csv").write_text("soil,size,count,signal,tiny,time,year,plain,y\n" + "".join(lines))
     rules = " ".join(f"--transform {rule}" for rule in ("log", "count=log1p", "signal=asinh:5", "tiny=log1p", "plain=none"))
     vkann(f"train mlp --device cpu {flags} {rules} --hidden 6 --epochs 20 --nodata -999 -o {folder}/m.bin {folder}/t.csv")
-    vkann(f"export --model {folder}/m.bin -o {folder}/m.onnx")
+    vkann(f"export --force --model {folder}/m.bin -o {folder}/m.onnx")
     command, skipped_columns = ("classify --scores", 2) if "--label" in flags else ("predict", 0)
     _, *printed = csv.reader(vkann(f"{command} --device ref --model {folder}/m.bin {folder}/t.csv").splitlines())
     want = np.array([[cell or "nan" for cell in (row or [""])[skipped_columns:]] for row in printed], float)
