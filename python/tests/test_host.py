@@ -3,8 +3,6 @@
 import re
 import subprocess
 import sys
-import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -36,9 +34,10 @@ def test_ctrl_c_ends_a_call_and_the_work_behind_it(script, device):
     """) == ["interrupted", "1"]
 
 
-def test_python_exits_while_a_thread_is_in_a_call(script, device):
+def test_a_call_releases_the_gil_and_python_exits_while_it_runs(script, device):
     assert script(f"""
         device = {device!r}; {DATA}
+        vkann._library.WAIT_MILLISECONDS = 10**6  # so that this thread cannot wake between two waits
         threading.Thread(target=lambda: {ENDLESS}, daemon=True).start()
         time.sleep(1)
         print(len(vkann._library._running))
@@ -88,22 +87,6 @@ def test_threads_share_a_model(device):
     with ThreadPoolExecutor(8) as pool:
         parts = pool.map(model.predict, np.array_split(x, [1, 2, 3, *range(10, 1000, 10)]))
     assert np.array_equal(np.concatenate(list(parts)), np.arange(2000))
-
-
-def test_a_call_releases_the_gil():
-    x, seen = np.random.default_rng(0).normal(size=(12_000, 40)), []
-    search = vkann.NearestNeighbors(device="cpu").fit(x)
-    worker = threading.Thread(target=search.kneighbors, args=[x])
-    interval = sys.getswitchinterval()
-    sys.setswitchinterval(100)  # so that this thread runs again only when the worker lets go
-    try:
-        worker.start()
-        while worker.is_alive():
-            seen.append(len(vkann._library._running))
-            time.sleep(0.001)
-    finally:
-        sys.setswitchinterval(interval)
-    assert 1 in seen
 
 
 def test_rows_are_not_copied_and_memory_goes_with_its_model(script):
