@@ -39,6 +39,13 @@ def vkann(line: str) -> str:
     return done.stdout
 
 
+def exported(folder: Path) -> onnxruntime.InferenceSession:
+    """Exports the folder's model over the last export, checks the file, and opens it."""
+    vkann(f"export --force --model {folder}/m.bin -o {folder}/m.onnx")
+    onnx.checker.check_model(f"{folder}/m.onnx", full_check=True)
+    return onnxruntime.InferenceSession(f"{folder}/m.onnx")
+
+
 def check(folder: Path, classes: int, flags: str) -> None:
     labels = np.arange(120) % classes
     rows = (np.random.default_rng(1).normal(size=(120, 3)) + labels[:, None] + [0, -5, 1e6]).astype(np.float32)
@@ -49,11 +56,9 @@ def check(folder: Path, classes: int, flags: str) -> None:
     lines = [f"{a!r},{b!r},{c!r},{10 - label}\n" for (a, b, c), label in zip(rows.tolist(), labels)]
     (folder / "t.csv").write_text("a,b,c,kind\n" + "".join(lines))
     vkann(f"train mlp --device cpu --label kind --rate 0.02 {flags} -o {folder}/m.bin {folder}/t.csv")
-    vkann(f"export --force --model {folder}/m.bin -o {folder}/m.onnx")
     header, *printed = csv.reader(vkann(f"classify --device ref --scores --model {folder}/m.bin {folder}/t.csv").splitlines())
 
-    onnx.checker.check_model(f"{folder}/m.onnx", full_check=True)
-    session = onnxruntime.InferenceSession(f"{folder}/m.onnx")
+    session = exported(folder)
     probabilities, winners = session.run(None, {"rows": rows})
     names = json.loads(session.get_modelmeta().custom_metadata_map["classes"])
     np.testing.assert_allclose(probabilities, np.array([row[2:] for row in printed], float), atol=2e-5, err_msg=flags)
@@ -76,14 +81,12 @@ def check_categories(folder: Path, numeric: int, offset: int) -> None:
     words[:3] = [["silt", "True", "3.0"], ["Clay", "false", "4"], ["PEAT", "?!", "10"]]
     save("q.csv")
     vkann(f"train mlp --device cpu --label kind --categorical zone --hidden 6 -o {folder}/m.bin {folder}/t.csv")
-    vkann(f"export --force --model {folder}/m.bin -o {folder}/m.onnx")
     _, *printed = csv.reader(vkann(f"classify --device ref --scores --model {folder}/m.bin {folder}/q.csv").splitlines())
 
-    onnx.checker.check_model(f"{folder}/m.onnx", full_check=True)
     inputs = {"categories": words.astype(object)}
     if numeric:
         inputs["rows"] = rows.astype(np.float64 if offset else np.float32)
-    probabilities, _ = onnxruntime.InferenceSession(f"{folder}/m.onnx").run(None, inputs)
+    probabilities, _ = exported(folder).run(None, inputs)
     np.testing.assert_allclose(probabilities, np.array([row[2:] for row in printed], float), atol=2e-5, err_msg="categories")
 
 
@@ -92,11 +95,9 @@ def check_targets(folder: Path, offset: float, flags: str) -> None:
     lines = [f"{a!r},{b!r},{offset + 40 * a + 7!r},{a * b / 1000!r}\n" for a, b in rows.tolist()]
     (folder / "t.csv").write_text("a,b,y,z\n" + "".join(lines))
     vkann(f"train mlp --device cpu {flags} {'' if '--target z' in flags else '--ignore z'} -o {folder}/m.bin {folder}/t.csv")
-    vkann(f"export --force --model {folder}/m.bin -o {folder}/m.onnx")
     header, *printed = csv.reader(vkann(f"predict --device ref --model {folder}/m.bin {folder}/t.csv").splitlines())
 
-    onnx.checker.check_model(f"{folder}/m.onnx", full_check=True)
-    session = onnxruntime.InferenceSession(f"{folder}/m.onnx")
+    session = exported(folder)
     (values,), want = session.run(None, {"rows": rows}), np.array(printed, float)
     np.testing.assert_allclose((values - want) / want.std(axis=0), 0, atol=2e-5, err_msg=flags)
     if json.loads(session.get_modelmeta().custom_metadata_map["targets"]) != header:
@@ -121,14 +122,12 @@ def check_gaps(folder: Path, missing: str, offset: int, answer: str) -> None:
     save("q.csv")
     flags = f"--{answer} y --hidden 6 --missing {missing} --nodata -999.9 --nodata **"
     vkann(f"train mlp --device cpu {flags} -o {folder}/m.bin {folder}/t.csv")
-    vkann(f"export --force --model {folder}/m.bin -o {folder}/m.onnx")
     command, skipped_columns = ("classify --scores", 2) if answer == "label" else ("predict", 0)
     _, *printed = csv.reader(vkann(f"{command} --device ref --model {folder}/m.bin {folder}/q.csv").splitlines())
     want = np.array([[cell or "nan" for cell in (row or [""])[skipped_columns:]] for row in printed], float)
 
-    onnx.checker.check_model(f"{folder}/m.onnx", full_check=True)
     inputs = {"rows": rows.astype(np.float64 if offset else np.float32), "categories": soils[:, None]}
-    got, *classes = onnxruntime.InferenceSession(f"{folder}/m.onnx").run(None, inputs)
+    got, *classes = exported(folder).run(None, inputs)
     np.testing.assert_allclose(got, want, atol=2e-5, err_msg=f"gaps under {missing}")
     withheld = (np.arange(60) < gaps) & (missing != "mean")
     np.testing.assert_array_equal(np.isnan(got).all(axis=1), withheld)
@@ -149,15 +148,13 @@ def check_transforms(folder: Path, offset: int, flags: str) -> None:
     (folder / "t.csv").write_text("soil,size,count,signal,tiny,time,year,plain,y\n" + "".join(lines))
     rules = " ".join(f"--transform {rule}" for rule in ("log", "count=log1p", "signal=asinh:5", "tiny=log1p", "plain=none"))
     vkann(f"train mlp --device cpu {flags} {rules} --hidden 6 --epochs 20 --nodata -999 -o {folder}/m.bin {folder}/t.csv")
-    vkann(f"export --force --model {folder}/m.bin -o {folder}/m.onnx")
     command, skipped_columns = ("classify --scores", 2) if "--label" in flags else ("predict", 0)
     _, *printed = csv.reader(vkann(f"{command} --device ref --model {folder}/m.bin {folder}/t.csv").splitlines())
     want = np.array([[cell or "nan" for cell in (row or [""])[skipped_columns:]] for row in printed], float)
     rows[3, 0], rows[4, 1], rows[5, 5], want[3:6] = 0, -1, -2024, np.nan
 
-    onnx.checker.check_model(f"{folder}/m.onnx", full_check=True)
     inputs = {"rows": rows.astype(np.float64 if offset else np.float32), "categories": soils[:, None]}
-    got, *classes = onnxruntime.InferenceSession(f"{folder}/m.onnx").run(None, inputs)
+    got, *classes = exported(folder).run(None, inputs)
     np.testing.assert_allclose(got, want, atol=2e-5, rtol=2e-5, err_msg=flags)
     withheld = (np.arange(80) < 6) & ((np.arange(80) >= 3) | ("skip" in flags))
     np.testing.assert_array_equal(np.isnan(got).all(axis=1), withheld)
