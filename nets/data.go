@@ -195,6 +195,8 @@ type Schema struct {
 	BandDetails []Band `json:"band_details,omitempty"`
 	// Stacked says that the bands came as several files, so that later ones may too.
 	Stacked bool `json:"stacked,omitempty"`
+	// Cytometry is nil unless the rows are the events of FCS files.
+	Cytometry *Cytometry `json:"cytometry,omitempty"`
 	// Unlabelled lists the values of a label raster that are no class.
 	Unlabelled []float64 `json:"unlabelled,omitempty"`
 	// Legend has the codes and colours that a map gives the classes, or is nil. Package models sets it.

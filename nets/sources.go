@@ -2,7 +2,6 @@ package nets
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/vkann/vkann/internal/base/category"
@@ -40,12 +39,13 @@ func (s Schema) Sources() (sources []Source) {
 		features += c.Len()
 	}
 	features = max(features, len(s.Columns), len(s.Means))
+	titles := s.titles()
 	for j, rest := 0, s.Categorical; j < features; j += sources[len(sources)-1].Len() {
 		source := Source{First: j}
 		if len(rest) > 0 && rest[0].First == j {
 			source, rest = rest[0], rest[1:]
 		} else if j < len(s.Columns) {
-			source.Name = s.Columns[j]
+			source.Name = titles[j]
 		}
 		sources = append(sources, source)
 	}
@@ -53,9 +53,10 @@ func (s Schema) Sources() (sources []Source) {
 }
 
 // FeatureNames returns a trained model's Columns or, if it has none, "feature 1", "feature 2=clay" and so on, or its [Schema.BandNames].
+// A channel of an FCS file goes by its marker, here and in [Schema.Sources].
 func (s Schema) FeatureNames() (names []string) {
 	if s.Columns != nil {
-		return slices.Clone(s.Columns)
+		return s.titles()
 	}
 	if s.Pattern == Pixel && s.Bands != nil {
 		return s.BandNames()

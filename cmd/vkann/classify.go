@@ -11,7 +11,6 @@ import (
 	"github.com/vkann/vkann/cmd/vkann/internal/outputs"
 	"github.com/vkann/vkann/cmd/vkann/internal/results"
 	"github.com/vkann/vkann/cmd/vkann/internal/usage"
-	"github.com/vkann/vkann/internal/base/plural"
 	"github.com/vkann/vkann/internal/base/ranks"
 	"github.com/vkann/vkann/internal/gdal"
 	"github.com/vkann/vkann/nets"
@@ -27,15 +26,17 @@ func (a *app) classifyCommand() *cobra.Command {
 		Long: `For a table, classify prints CSV with one row for each row of the input.
 For a picture, it writes NAME.classes.png and prints how many pixels each class has.
 For a scene, it writes NAME.classes.tif, a GeoTIFF with the scene's place, and adds hectares.
+For FCS files, -o FOLDER writes each again, with its units and clusters as channels.
 A model that was trained with --target gives a column or a band for each target.`,
 		Example: `  vkann classify --model fa.bin image.png
   vkann classify --model fa.bin -o categories.csv sensors.csv
   vkann classify --model land.bin -o map.tif scene.tif
   vkann classify --model land.bin --exclude clouds.tif --sieve 8 -o map.tif B*.tif
+  vkann classify --model map.bin -o labelled/ samples/
   tail -f sensors.csv | vkann classify --learn --model fa.bin -`,
 	}
 	to := results.Destination{Stdout: a.stdout, Files: &a.outputs}
-	cmd.Flags().StringVarP(&to.Output, "output", "o", "", "write to `OUT`: .csv, .parquet or .npy for rows; .png, .tif, .npy or a folder for pictures")
+	cmd.Flags().StringVarP(&to.Output, "output", "o", "", "write to `OUT`: .csv, .parquet or .npy for rows; .fcs or a folder for FCS files; .png, .tif, .npy or a folder for pictures")
 	cmd.Flags().StringVar(&to.MatchMap, "match-map", "", "also write each pixel's match or confidence, to a .png or .tif `FILE` or a folder")
 	cmd.Flags().StringVar(&to.Redraw, "redraw", "", "also write the picture in the colours of its units or categories, to a .png `FILE` or a folder")
 	cmd.Flags().BoolVar(&to.Scores, "scores", false, "add a column or a GeoTIFF's band p:CLASS for each class")
@@ -74,6 +75,7 @@ A model that was trained with --target gives a column or a band for each target.
 		to.Sieve, to.Stack = p.maps.Sieve, p.stack
 		writer := results.NewWriter(to, p.model, p.files)
 		defer writer.Close()
+		p.reading.KeepEvents = writer.WritesFCS()
 		if err := writer.Check(); err != nil {
 			return err
 		}
@@ -135,9 +137,7 @@ func listPaths(paths []string) string {
 // classifyOnRanks has rank 0 print the other ranks' warnings, and all that was written.
 func (p *prediction) classifyOnRanks(ctx context.Context, writer *results.Writer) error {
 	world := p.world.Load()
-	if len(p.files) < world.Size() {
-		p.console.Warn("classify deals out whole files, and %s for %d ranks", plural.Count(len(p.files), "file is too few", "files are too few"), world.Size())
-	}
+	p.warnOfIdleRanks()
 	relay, warnings := results.NewRelay(writer, world), p.console.KeepWarnings()
 	defer relay.Close()
 	if err := p.stream(ctx, relay.Write, func(results.Part) bool { return false }); err != nil {
@@ -147,14 +147,10 @@ func (p *prediction) classifyOnRanks(ctx context.Context, writer *results.Writer
 		return err
 	}
 	p.warnOfOtherStyles()
-	all, err := ranks.Gather(world, [2][]string{warnings(), p.outputs.Paths()})
-	var written []string
-	for rank, lists := range all {
-		for i := 0; rank > 0 && i < len(lists[0]); i++ {
-			p.console.Warn("rank %d: %s", rank, lists[0][i])
-		}
-		written = append(written, lists[1]...)
+	if err := p.relayWarnings(warnings()); err != nil {
+		return err
 	}
+	written, err := ranks.Concat(world, p.outputs.Paths())
 	p.sayWritten(written)
 	return err
 }

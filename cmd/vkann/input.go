@@ -29,7 +29,7 @@ type inputFlags struct {
 
 func (f *inputFlags) add(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringArrayVar(&f.options.Columns, "columns", nil, "take only the columns of a `LIST` such as A,B,C as features; repeatable")
+	flags.StringArrayVar(&f.options.Columns, "columns", nil, "take only the columns of a `LIST` such as A,B,C as features; repeatable (default: all; of FCS files, the channels with a marker)")
 	flags.StringArrayVar(&f.options.Ignore, "ignore", nil, "leave a `COLUMN` out, by name or number from 1; repeatable")
 	flags.StringArrayVar(&f.options.IDs, "id", nil, "a `COLUMN` that is no feature, and is copied to the results; repeatable, and kept in the model")
 	flags.StringArrayVar(&f.options.Categorical, "categorical", nil, "a `COLUMN` whose numbers are codes of categories; repeatable, and kept in the model")
@@ -46,6 +46,8 @@ func (f *inputFlags) add(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.exclude, "exclude", nil, "pixels have no data under polygons, or where a raster has one of these values or else is not 0, as `FILE[=V,V]`; repeatable")
 	flags.StringArrayVar(&f.within, "within", nil, "only the pixels that --exclude `FILE[=V,V]` would take out have data")
 	flags.StringVar(&f.options.Sheet, "sheet", "", "the `NAME` of the sheet of an .xlsx (default: the one with the named columns, or the only table)")
+	flags.StringVar(&f.options.Compensate, "compensate", "", "undo the spillover of FCS files: by each one's own matrix, no, or by the matrix in a `FILE`; kept in the model (default: the model's, or own)")
+	flags.IntVar(&f.options.DataSet, "data-set", 0, "read data set `N` of an FCS file that has several; kept in the model (default: the first)")
 	flags.StringVar(&f.size, "size", "", "resample whole pictures to `WxH`")
 }
 
@@ -199,6 +201,9 @@ var tableFlags = []string{"delimiter", "decimal", "header", "skip-rows", "encodi
 
 // warnOfTableFlags goes by the inputs' names. Of a pipe it cannot tell.
 func (a *app) warnOfTableFlags(flags *pflag.FlagSet, files []string) {
+	if (flags.Changed("compensate") || flags.Changed("data-set")) && a.countPipes(files) == 0 && !slices.ContainsFunc(files, dataset.IsFCS) {
+		a.console.WarnUnused(flags, "on these inputs; it is for FCS files", "compensate", "data-set")
+	}
 	if !slices.ContainsFunc(tableFlags, flags.Changed) && !flags.Changed("sheet") {
 		return
 	}
@@ -210,12 +215,14 @@ func (a *app) warnOfTableFlags(flags *pflag.FlagSet, files []string) {
 	switch {
 	case allAre(".npy"):
 		a.console.WarnUnused(flags, "on pictures and arrays; it is for tables", tableFlags...)
+	case allAre(".fcs"):
+		a.console.WarnUnused(flags, "on FCS, which says how it is written", "delimiter", "decimal", "header", "skip-rows")
 	case allAre(".npy", ".parquet"):
 		a.console.WarnUnused(flags, "on Parquet, which says how it is written", "delimiter", "header", "skip-rows", "encoding")
 	case allAre(".npy", ".parquet", ".xlsx"):
 		a.console.WarnUnused(flags, "on .xlsx; it is for text", "delimiter", "encoding")
 	}
-	if allAre(".npy", ".parquet", ".csv", ".tsv", ".txt") {
+	if allAre(".npy", ".parquet", ".csv", ".tsv", ".txt", ".fcs") {
 		a.console.WarnUnused(flags, "on these inputs; it is for .xlsx", "sheet")
 	}
 }

@@ -16,7 +16,7 @@ var kindExamples = map[string]struct {
 }{
 	"fuzzyart": {[]string{"-o fa.bin image.png", "--vigilance 0.8 --ignore id -o fa.bin sensors.csv"}, "--try vigilance=0.5/0.7/0.9"},
 	"artmap":   {[]string{"--label Species -o iris.bin iris.csv", "--features image -o pets.bin pets/"}, "--label class --try vigilance=0/0.5/0.9"},
-	"som":      {[]string{"-o map.bin sensors.csv", "--label Species --grid 12x8 --topology hex -o map.bin iris.csv"}, "--label class --try grid=8x6/16x12"},
+	"som":      {[]string{"-o map.bin sensors.csv", "--label Species --grid 12x8 --topology hex -o map.bin iris.csv", "--clusters 20 -o map.bin samples/"}, "--label class --try grid=8x6/16x12"},
 	"kmeans":   {[]string{"--clusters 5 --restarts 10 -o groups.bin customers.csv", "--clusters 16 -o palette.bin image.png"}, "--try clusters=2/3/4/5/6"},
 	"mlp": {[]string{
 		"--label Species -o iris.bin iris.csv", "--target price --test 0.2 -o price.bin houses.csv",

@@ -4,11 +4,13 @@ import (
 	"fmt"
 	"os"
 	"runtime"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/vkann/vkann/cmd/vkann/internal/mpi"
 	"github.com/vkann/vkann/internal/base/plural"
+	"github.com/vkann/vkann/internal/base/ranks"
 	"github.com/vkann/vkann/nets"
 )
 
@@ -44,6 +46,25 @@ func (a *app) ranks() nets.Ranks {
 
 // leads is true of the process that writes a job's one result.
 func (a *app) leads() bool { return a.ranks() == nil || a.ranks().Rank() == 0 }
+
+func (p *prediction) warnOfIdleRanks() {
+	if size := p.ranks().Size(); len(p.files) < size {
+		p.console.Warn("%s deals out whole files, and %s for %d ranks", p.cmd.Name(), plural.Count(len(p.files), "file is too few", "files are too few"), size)
+	}
+}
+
+// relayWarnings has rank 0 print those of the other ranks that it has not had itself.
+func (a *app) relayWarnings(own []string) error {
+	all, err := ranks.Gather(a.ranks(), own)
+	for rank := 1; rank < len(all); rank++ {
+		for _, warning := range all[rank] {
+			if !slices.Contains(all[0], warning) {
+				a.console.Warn("rank %d: %s", rank, warning)
+			}
+		}
+	}
+	return err
+}
 
 // announce prints a message from any rank, with its number.
 func (a *app) announce(prefix, format string, args ...any) {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -23,14 +24,19 @@ The columns need not be features. --id and --ignore leave one out, and --categor
 Gaps are passed over. Medians are exact up to a million rows, or that many in each file with --by file.`, summary.MostValues),
 		Example: `  vkann summarize --model groups.bin customers.csv
   vkann summarize --model groups.bin --by region -o regions.csv customers.csv
-  vkann summarize --model land.bin --by file 2023.tif 2024.tif`,
+  vkann summarize --model land.bin --by file 2023.tif 2024.tif
+  vkann summarize --model map.bin --by file -o abundances.csv samples/`,
 	}
 	by := cmd.Flags().String("by", "", "describe the clusters within each value of a `COLUMN`, by name or number from 1, or within each file")
 	output := cmd.Flags().StringP("output", "o", "", "write the CSV to `OUT`")
 	a.addForceFlag(cmd)
 	p := a.newPrediction(cmd)
+	a.addMPIFlag(cmd, "the files, under --by file")
 	offer(cmd, "by", []string{summary.ByFile})
 	cmd.RunE = func(cmd *cobra.Command, inputs []string) error {
+		if a.wantsMPI && *by != summary.ByFile {
+			return usage.Errorf("--mpi needs --by file, since a median cannot be put together from those of its parts")
+		}
 		p.passOverResult(*output, inputs)
 		if err := p.open(inputs, true); err != nil {
 			return err
@@ -41,16 +47,13 @@ Gaps are passed over. Medians are exact up to a million rows, or that many in ea
 			return usage.Mark(filename.Wrap(p.modelPath, err))
 		}
 		toFile := *output != "" && *output != "-"
-		if toFile {
+		if toFile && a.leads() {
 			if err := a.outputs.Claim(*output, outputs.CSV); err != nil {
 				return err
 			}
 		}
 		ctx := cmd.Context()
-		add := func(part results.Part) error {
-			return filename.Wrap(p.files[part.File], s.Add(ctx, part.Batch, part.Prediction))
-		}
-		if err := p.stream(ctx, add, alwaysShowProgress); err != nil {
+		if err := p.summarize(ctx, s); err != nil || !a.leads() {
 			return err
 		}
 		table, err := s.Table(ctx)
@@ -64,4 +67,23 @@ Gaps are passed over. Medians are exact up to a million rows, or that many in ea
 		return table.WriteCSV(a.stdout)
 	}
 	return cmd
+}
+
+// summarize gives s the rows of every input, which any ranks share.
+func (p *prediction) summarize(ctx context.Context, s *summary.Summary) error {
+	add := func(part results.Part) error {
+		return filename.Wrap(p.files[part.File], s.Add(ctx, part.Batch, part.Prediction))
+	}
+	if !p.wantsMPI {
+		return p.stream(ctx, add, alwaysShowProgress)
+	}
+	p.warnOfIdleRanks()
+	warnings := p.console.KeepWarnings()
+	if err := p.stream(ctx, add, alwaysShowProgress); err != nil {
+		return err
+	}
+	if err := p.relayWarnings(warnings()); err != nil {
+		return err
+	}
+	return s.Gather(ctx, p.ranks())
 }

@@ -116,6 +116,7 @@ func (t *training) prepare(inputs []string) (err error) {
 	files, _, err := t.listInputs(inputs, o)
 	if err == nil {
 		t.warnOfTableFlags(t.cmd.Flags(), files)
+		t.options.Cytometry = dataset.IsFCS(files[0])
 	}
 	return err
 }

@@ -94,7 +94,7 @@ func (t *training) train(ctx context.Context, trainer *models.Trainer, device *n
 		t.console.WarnUnused(t.cmd.Flags(), "on a table; it is for pictures", "features")
 	}
 	if trainer.MostPixels > 0 && data.Rows > trainer.MostPixels {
-		t.console.WarnUnused(t.cmd.Flags(), "here; it picks pixels of pictures and rasters", "sample")
+		t.console.WarnUnused(t.cmd.Flags(), "here; it picks pixels of pictures and rasters, and events of FCS files without --labels", "sample")
 	}
 	if t.watcher != nil {
 		t.watcher.animation.Rows = data.Matrix
@@ -172,7 +172,7 @@ func (t *training) load(ctx context.Context, inputs []string, device *nets.Devic
 
 // readWeights reads the file of --init, whose columns are data's features.
 func (t *training) readWeights(ctx context.Context, path string, data nets.Data) (nets.Matrix, error) {
-	features := nets.Schema{Columns: data.Schema.Columns, Means: make([]float32, data.Cols)}
+	features := nets.Schema{Columns: data.Schema.Columns, Cytometry: data.Schema.Cytometry, Means: make([]float32, data.Cols)}
 	start, _, err := dataset.Load(ctx, []string{path}, dataset.Options{Model: &features, Stdin: t.stdin})
 	return start.Matrix, err
 }

@@ -46,6 +46,9 @@ func newModel(ctx context.Context, device *nets.Device, data nets.Data, config *
 	if config.Supervised {
 		kind = kindARTMAP
 	}
+	if data.Schema.Cytometry != nil && data.Scale.Method == nets.None { // which suits distances, but ART needs values from 0 to 1
+		data.Scale = nets.Scale{}
+	}
 	in, common, err := model.Begin(ctx, device, data, config, kind, &config.Scale, nets.MinMax)
 	if err := cmp.Or(err, common.RefuseTargets()); err != nil {
 		return nil, in, err

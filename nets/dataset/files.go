@@ -75,6 +75,9 @@ func (r *Reader) Stack() []string { return slices.Clone(r.inputs.files[0].stack)
 func (r *Reader) besideFiles() []string {
 	o := r.inputs.options
 	paths := slices.Concat(r.Stack(), o.Masks, []string{o.LabelFile})
+	if o.compensatesByFile() {
+		paths = append(paths, o.Compensate)
+	}
 	for _, region := range o.regions() {
 		paths = append(paths, region.Path)
 	}

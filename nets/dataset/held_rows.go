@@ -86,7 +86,10 @@ func joined(matrices []nets.Matrix, rows int) nets.Matrix {
 
 // number keeps each table row's place in the input, from the first row that is left out.
 func (h *heldRows) number(b *batch.Batch) {
-	if b.Width > 0 || b.Absent == nil && b.First == h.data.Rows {
+	if b.EventNumbers != nil {
+		h.rowNumbers = append(h.rowNumbers, batch.Without(b.EventNumbers, b.Absent)...)
+		return
+	} else if b.Width > 0 || b.Absent == nil && b.First == h.data.Rows {
 		return
 	}
 	if h.rowNumbers == nil {

@@ -15,6 +15,7 @@ import (
 	"github.com/vkann/vkann/nets/dataset/internal/batch"
 	"github.com/vkann/vkann/nets/dataset/internal/checks"
 	"github.com/vkann/vkann/nets/dataset/internal/columns"
+	"github.com/vkann/vkann/nets/dataset/internal/fcsfile"
 	"github.com/vkann/vkann/nets/dataset/internal/imagefile"
 	"github.com/vkann/vkann/nets/dataset/internal/source"
 	"github.com/vkann/vkann/nets/message"
@@ -35,6 +36,7 @@ type reading struct {
 	features  *columns.Features
 	log       *checks.Log
 	extractor *windowExtractor
+	study     *study
 	loading   bool // it serves Load
 	holdsAll  bool // every row will be kept in memory
 }
@@ -55,6 +57,7 @@ type inputs struct {
 type input struct {
 	reading
 	file
+	index  int    // among the inputs
 	later  []file // the inputs after it
 	alone  bool   // there are no others
 	source *source.Source
@@ -67,6 +70,7 @@ type input struct {
 	skip    func(most int) (int, error)
 	closers []func()
 	plan    *columns.Plan   // of a table
+	events  *fcsfile.Table  // of an FCS file
 	image   *imagefile.File // of a picture or a raster
 	scene   bool            // as Options.LabelledOnly defines it
 	pixels  pixelTraits
@@ -88,7 +92,7 @@ func newInputs(files []file, o *Options, f *columns.Features, log *checks.Log, l
 	if loading {
 		request.Group = o.Group
 	}
-	return &inputs{reading: reading{o, request, f, log, new(windowExtractor), loading, loading && !o.streams()}, files: files, share: share{0, len(files), 0, math.MaxInt}}
+	return &inputs{reading: reading{o, request, f, log, new(windowExtractor), new(study), loading, loading && !o.streams()}, files: files, share: share{0, len(files), 0, math.MaxInt}}
 }
 
 // again starts on a share of the same files, with a copy of the features and a log of its own.
@@ -119,7 +123,7 @@ func (all *inputs) fetch(ctx context.Context, b *batch.Batch) error {
 			return err
 		}
 		if all.open == nil {
-			err = all.openNext()
+			err = all.openNext(ctx)
 		}
 		in := all.open
 		*b = batch.Batch{Path: in.path, File: all.firstFile + all.opened - 1, First: all.rows, Scene: in.scene, Piped: in.piped, Room: all.room}
@@ -128,7 +132,7 @@ func (all *inputs) fetch(ctx context.Context, b *batch.Batch) error {
 		}
 		b.Cols, b.Rows = all.features.Count, len(b.Values)/max(1, all.features.Count)
 		switch {
-		case errors.Is(err, io.EOF) && in.rows > 0:
+		case errors.Is(err, io.EOF) && (in.rows > 0 || in.events != nil):
 			all.closeFile()
 			continue
 		case errors.Is(err, io.EOF):
@@ -152,12 +156,12 @@ func (all *inputs) fetch(ctx context.Context, b *batch.Batch) error {
 }
 
 // openNext also skips what it can of the rows before the share.
-func (all *inputs) openNext() error {
+func (all *inputs) openNext(ctx context.Context) error {
 	i := all.firstFile + all.opened
-	in := &input{reading: all.reading, file: all.files[i], later: all.files[i+1:], alone: len(all.files) == 1}
+	in := &input{reading: all.reading, file: all.files[i], index: i, later: all.files[i+1:], alone: len(all.files) == 1}
 	in.request.Later, in.request.Note, in.piped = i > 0, in.note, in.frame == nil && !source.CanReread(in.path)
 	all.open, all.opened = in, all.opened+1
-	err := in.openFormat()
+	err := in.openFormat(ctx)
 	if err == nil && in.skip != nil && all.rows < all.firstRow {
 		in.rows, err = in.skip(all.firstRow - all.rows)
 	}
@@ -167,7 +171,7 @@ func (all *inputs) openNext() error {
 
 func (in *input) note(finding message.Finding) { in.log.Add(in.path, finding) }
 
-func (in *input) openFormat() (err error) {
+func (in *input) openFormat(ctx context.Context) (err error) {
 	if in.stack != nil {
 		return in.openStack()
 	} else if in.frame != nil {
@@ -179,6 +183,8 @@ func (in *input) openFormat() (err error) {
 	}
 	in.closers = append(in.closers, in.source.Close)
 	switch o := in.options; {
+	case in.source.Format != source.FCS && o.Ranks != nil && o.Sample > 0 && in.loading:
+		return errors.New("ranks share all the rows, so they can take a sample only of FCS files")
 	case imagefile.IsImage(in.path, in.source):
 		return in.openImage()
 	case o.choosesBands():
@@ -189,6 +195,8 @@ func (in *input) openFormat() (err error) {
 		return errors.New("window features come from a picture file or a raster, and this is not one")
 	case in.source.Format == source.Array:
 		return in.openArray()
+	case in.source.Format == source.FCS:
+		return in.openFCS(ctx)
 	}
 	return in.openTable()
 }

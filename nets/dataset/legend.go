@@ -3,14 +3,12 @@ package dataset
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"math"
 	"os"
 	"slices"
 	"strconv"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/vkann/vkann/internal/base/category"
@@ -40,10 +38,7 @@ func readLegend(ctx context.Context, path string, o Options) (entries []nets.Leg
 		return nil, err
 	}
 	defer s.Close()
-	t, err := openTableFormat(s, table.Options{
-		Encoding: o.Encoding, Header: string(WithHeader), Note: func(message.Finding) {}, Allows: func(string) bool { return false },
-		KnownNames: func(cells []string) bool { return findLegendColumns(cells) != nil },
-	})
+	t, err := openSmallTable(s, o.Encoding, WithHeader, func(cells []string) bool { return findLegendColumns(cells) != nil })
 	if err != nil {
 		return nil, err
 	}
@@ -58,32 +53,24 @@ func readLegend(ctx context.Context, path string, o Options) (entries []nets.Leg
 		return nil, fmt.Errorf("a legend needs the columns label,code,color, of which code or color may be left out; it has %s", columns.List(names))
 	}
 	read := slices.DeleteFunc(slices.Clone(places), func(column int) bool { return column == table.None })
-	selection := table.Selection{Features: []int{table.None}, Label: table.None, Texts: read} // a reader counts its rows by their features
-	for next := t.Rows(selection); len(entries) <= mostEntries; {
-		block, err := next(ctx)
-		if errors.Is(err, io.EOF) {
-			return entries, model.CheckLegend(entries)
-		} else if err := cmp.Or(err, block.Err); err != nil {
-			return nil, err
-		}
-		for row := range block.Texts[0] {
-			var cells [3]string
-			for i, column := range places {
-				if column != table.None {
-					cells[i] = strings.TrimSpace(block.Texts[slices.Index(read, column)][row])
-				}
-			}
-			if cells == [3]string{} {
-				continue
-			}
-			entry, err := parseLegendEntry(cells[0], cells[1], cells[2])
-			if err != nil {
-				return nil, fmt.Errorf("%s: %w", block.Name(row), err)
-			}
-			entries = append(entries, entry)
-		}
+	rows, err := readTexts(ctx, t, read, mostEntries)
+	if err != nil {
+		return nil, err
 	}
-	return nil, fmt.Errorf("it has more than %d rows", mostEntries)
+	for _, row := range rows {
+		var cells [3]string
+		for i, column := range places {
+			if column != table.None {
+				cells[i] = row.cells[slices.Index(read, column)]
+			}
+		}
+		entry, err := parseLegendEntry(cells[0], cells[1], cells[2])
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", row.place, err)
+		}
+		entries = append(entries, entry)
+	}
+	return entries, model.CheckLegend(entries)
 }
 
 // findLegendColumns gives the place of each of the legendColumns, or table.None. It is nil unless the label and another are there.

@@ -20,7 +20,7 @@ import (
 // It refuses rows that plainly pass the machine's memory, unless Options.Memory is set.
 func Load(ctx context.Context, paths []string, options Options) (nets.Data, Report, error) {
 	options.AnyOrder = true
-	if options.streams() {
+	if options.Memory > 0 && options.Sample <= 0 {
 		options.Sample = -1
 	}
 	if options.Ranks == nil {

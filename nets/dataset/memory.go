@@ -74,7 +74,9 @@ type rowEstimate struct {
 // estimateRows goes by the files' sizes, and by the rows so far.
 func estimateRows(all *inputs, last *batch.Batch, rows int) rowEstimate {
 	in, progress := all.open, last.Progress*float64(len(all.files))-float64(last.File)
-	if progress <= 0 || last.Absent != nil && in.scene {
+	if all.study.rows > 0 {
+		return rowEstimate{rows: float64(all.study.rows), exact: true, trusted: last.Absent == nil}
+	} else if progress <= 0 || last.Absent != nil && in.scene {
 		return rowEstimate{}
 	}
 	ofFile, kind := float64(in.rows)/progress, strings.ToLower(filepath.Ext(in.path))

@@ -1,5 +1,5 @@
 // Package dataset reads patterns from tables, arrays and pictures, as the vkann
-// command does: CSV and TSV as spreadsheets save them, Parquet, .xlsx, .npy and IDX, PNG, JPEG, GIF,
+// command does: CSV and TSV as spreadsheets save them, Parquet, .xlsx, FCS, .npy and IDX, PNG, JPEG, GIF,
 // BMP, TIFF and WebP, any of them gzipped; and GeoTIFF and other rasters through the system's
 // GDAL, which is loaded when a file needs it, and is then kept off the network. [Load] reads everything, for training.
 // [Open] streams, in memory that does not grow with the rows.
@@ -113,9 +113,19 @@ type Options struct {
 	AnyOrder bool
 	// Sample is the most pixels that [Load] keeps, at random, with all those of a rare class. The default
 	// is 524,288 of a scene, or fewer if they have over 8 features, and all of a picture. A negative one keeps all.
+	// It also bounds the events of FCS files, with as many of each. Their default is a million, or fewer if they have over 40 features,
+	// but all if they have labels or targets, are Kept, or are read for a Model that does not learn.
 	Sample int
 
-	// Memory, if set, is about the most bytes of rows to hold. [Load] then keeps every pixel, unless Sample is positive.
+	// Compensate says how the spillover of FCS files is undone: "own", by each one's matrix; "no"; or by the matrix in the file of
+	// that name, which is a table or an FCS file. The default is as the Model's files were, and otherwise "own".
+	Compensate string
+	// DataSet chooses among those of an FCS file, from 1. The default is the Model's, or the first.
+	DataSet int
+	// KeepEvents has [Open] give each batch of an FCS file its [Batch.Events].
+	KeepEvents bool
+
+	// Memory, if set, is about the most bytes of rows to hold. [Load] then keeps every pixel or event, unless Sample is positive.
 	// If the rows pass half of it, Load returns a [nets.Stream], which reads the files again for each pass and fails if one has changed.
 	Memory int64
 	// Compact has [Load] leave categorical columns as [nets.CodedRows], and refuse only rows that would not fit in memory once.
@@ -224,8 +234,8 @@ func (o Options) Check() error {
 		return errors.New("a column of groups cannot go with a bound on memory or with ranks")
 	case o.AllColumns && o.Model == nil, o.GroupBy != "" && !o.AllColumns:
 		return errors.New("all columns are read only beside a model's, and only one of those can group the rows")
-	case o.Ranks != nil && o.Sample > 0:
-		return errors.New("ranks share all the rows, so they cannot take a sample")
+	case o.DataSet < 0:
+		return fmt.Errorf("data set %d: want a number from 1", o.DataSet)
 	case o.SkipRows < 0:
 		return fmt.Errorf("cannot skip %d rows", o.SkipRows)
 	case o.Label != "" && o.Targets != nil && !slices.Contains(o.Targets, o.Label):
@@ -270,8 +280,8 @@ func Allowable() (names []string) {
 
 // With returns the options with more added, such as those of a [message.Refusal]. It passes over any that no finding suggests.
 func (o Options) With(more ...message.Option) Options {
-	lists := map[string]*[]string{"Ignore": &o.Ignore, "IDs": &o.IDs, "Categorical": &o.Categorical, "Targets": &o.Targets, "Allow": &o.Allow, "NoData": &o.NoDataText}
-	texts := map[string]*string{"Missing": (*string)(&o.Missing), "Header": (*string)(&o.Header), "Encoding": &o.Encoding, "Sheet": &o.Sheet, "Split": (*string)(&o.Split)}
+	lists := map[string]*[]string{"Columns": &o.Columns, "Ignore": &o.Ignore, "IDs": &o.IDs, "Categorical": &o.Categorical, "Targets": &o.Targets, "Allow": &o.Allow, "NoData": &o.NoDataText}
+	texts := map[string]*string{"Missing": (*string)(&o.Missing), "Header": (*string)(&o.Header), "Encoding": &o.Encoding, "Sheet": &o.Sheet, "Split": (*string)(&o.Split), "Compensate": &o.Compensate}
 	for _, option := range more {
 		field := strings.TrimPrefix(option.Name, "Options.")
 		if number, err := strconv.ParseFloat(option.Value, 64); field == "NoData" && err == nil {
@@ -285,6 +295,8 @@ func (o Options) With(more ...message.Option) Options {
 			*lists[field] = append(slices.Clip(*lists[field]), option.Value)
 		case texts[field] != nil:
 			*texts[field] = option.Value
+		case field == "DataSet":
+			o.DataSet, _ = strconv.Atoi(option.Value) // which leaves the default for anything but a number
 		case field == "Stack":
 			o.Stack = true
 		case field == "Unlabelled":
@@ -330,7 +342,7 @@ func (o Options) targetNames() []string {
 func (o Options) targetsAreColumns() bool { return o.LabelFile == "" && len(o.Masks) == 0 }
 
 // streams reports whether Load may return a stream.
-func (o Options) streams() bool { return (o.Memory > 0 || o.Ranks != nil) && o.Sample <= 0 }
+func (o Options) streams() bool { return o.Memory > 0 && o.Sample <= 0 || o.Ranks != nil }
 
 // delimiters cannot be a part of a number, a quote or a line end.
 const delimiters = "\t ,;|:!#$%&*/=@\\^_~\x1f"

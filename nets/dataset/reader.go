@@ -39,6 +39,9 @@ type Batch struct {
 	Columns []Column
 	GroupBy nets.IDColumn
 
+	// Events has every row of the run, absent ones included, if it is of an FCS file and Options.KeepEvents asks for that.
+	Events *Events
+
 	// File is the input's index in [Reader.Files].
 	File int
 	// Pattern says what the input's rows are; windows count as pixels, and a stack of pictures in an array counts as a table.
@@ -82,7 +85,7 @@ type Reader struct {
 	err            error
 }
 
-// Open prepares to read files, and the pictures or tables in folders. The path "-" is standard input.
+// Open prepares to read files, and the pictures, FCS files or tables in folders. The path "-" is standard input.
 func Open(paths []string, options Options) (*Reader, error) {
 	r, err := newReader(paths, options, false)
 	if err != nil || options.Ranks == nil {
@@ -192,11 +195,34 @@ func (r *Reader) Next(ctx context.Context) (Batch, error) {
 		return Batch{}, r.err
 	}
 	all, groupBy := presentColumns(&b)
+	if !r.inputs.options.KeepEvents {
+		b.Events = nil
+	}
 	return Batch{
-		Columns: all, GroupBy: groupBy,
+		Columns: all, GroupBy: groupBy, Events: (*Events)(b.Events),
 		Matrix: r.features.Coded(b.Matrix).Expanded(), Labels: b.Labels, Targets: b.Targets, IDs: b.IDs, Absent: b.Absent,
 		File: b.File, Pattern: b.Pattern, Width: b.Width, Height: b.Height, Window: b.Window, Place: (*Place)(b.Place), Scene: b.Scene, Progress: b.Progress,
 	}, nil
+}
+
+// EachAnswer reads to the end, and passes each batch to use with what classify answers for its rows, if it has any.
+func (r *Reader) EachAnswer(ctx context.Context, classify func(context.Context, nets.Matrix) (nets.Prediction, error), use func(Batch, nets.Prediction) error) error {
+	for {
+		var p nets.Prediction
+		b, err := r.Next(ctx)
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err == nil && b.Rows > 0 {
+			p, err = classify(ctx, b.Matrix)
+		}
+		if err == nil {
+			err = use(b, p)
+		}
+		if err != nil {
+			return err
+		}
+	}
 }
 
 // nextUnlessStopped turns a stop into a refusal, after it has looked on for more findings.

@@ -104,7 +104,7 @@ func (r *review) leaveOutRows(b *batch.Batch) {
 	} else if len(b.Empty) > 0 && !r.log.AllowMissing {
 		b.Faults = append(b.Faults, batch.Fault{Row: b.Empty[0], Cause: table.ErrMissing})
 	}
-	if b.Unit == "" || r.log.Allows("totals") { // only tables have totals
+	if b.Unit == "" || b.Events != nil || r.log.Allows("totals") { // only tables that people edit have totals
 		return
 	}
 	if r.totals == nil {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"sort"
 
+	"github.com/vkann/vkann/internal/base/seeded"
 	"github.com/vkann/vkann/nets/dataset/internal/batch"
 	"github.com/vkann/vkann/nets/internal/model"
 )
@@ -39,12 +40,10 @@ func newSample(most int, first *batch.Batch) *pixelSample {
 	return s
 }
 
-// keyOf is from 0 to 1, and depends only on where a pixel is. It is SplitMix64's finalizer.
+// keyOf is from 0 to 1, and depends only on where a pixel is.
 func keyOf(file, x, y int) float32 {
 	z := (uint64(y)<<32|uint64(x))*0x9e3779b97f4a7c15 + uint64(file+1)*0xd6e8feb86659fd93
-	z = (z ^ z>>30) * 0xbf58476d1ce4e5b9
-	z = (z ^ z>>27) * 0x94d049bb133111eb
-	return float32(z>>8) / (1 << 56)
+	return float32(seeded.Mix(z)>>8) / (1 << 56)
 }
 
 func (s *pixelSample) add(b *batch.Batch) {

@@ -180,6 +180,9 @@ func (s *survey) result(r *Reader, data nets.Data) (nets.Data, Report, error) {
 	if hasTrainingPixels(f) && s.Pixels.fitBytes() {
 		data.Scale = nets.Scale{Method: nets.Range, High: 255}
 	}
+	if f.Training && f.Schema.Cytometry != nil {
+		addCytometryDefaults(&data)
+	}
 	report := r.Report()
 	report.Rows = s.Rows
 	return data, report, nil

@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"context"
+	"errors"
 	"math"
 	"slices"
 
@@ -34,6 +35,9 @@ func (in *input) openTable() error {
 	if err != nil {
 		return err
 	}
+	if !f.PreciseChosen && sample == nil && in.events != nil { // whose features were set before its panel was checked
+		sample = in.plan.Sample(t, false).Values
+	}
 	if !f.PreciseChosen {
 		f.ChoosePrecise(sample)
 	}
@@ -48,6 +52,8 @@ func (in *input) openTable() error {
 func (in *input) openCells(o table.Options) (table.Table, error) {
 	if in.frame != nil {
 		return frame.Open(in.frame, o)
+	} else if in.events != nil {
+		return in.events, nil
 	}
 	return openTableFormat(in.source, o)
 }
@@ -55,6 +61,8 @@ func (in *input) openCells(o table.Options) (table.Table, error) {
 func openTableFormat(s *source.Source, o table.Options) (table.Table, error) {
 	if s.Format == source.Text {
 		return delimited.Open(s.Reader, o)
+	} else if s.Format == source.FCS {
+		return nil, errors.New("it is an FCS file, and this needs a table of text")
 	}
 	o.Encoding = ""
 	whole, err := s.Rest(0, math.MaxInt64) // the other formats are read from their end
@@ -165,5 +173,8 @@ func (t *tableRows) read(ctx context.Context, b *batch.Batch) (err error) {
 		b.Progress = t.in.source.Progress()
 	}
 	t.in.plan.TakeFaults(b, block.Faults, start)
+	if t.in.events != nil {
+		t.in.addEvents(b, block, start)
+	}
 	return nil
 }

@@ -55,6 +55,9 @@ func (d *Description) Details() map[string]any {
 	if schema.BandDetails != nil {
 		all["band_details"], all["stacked"] = schema.BandDetails, schema.Stacked
 	}
+	if schema.Cytometry != nil {
+		all["cytometry"] = schema.Cytometry
+	}
 	if schema.Unlabelled != nil {
 		all["unlabelled"] = schema.Unlabelled
 	}
@@ -86,7 +89,11 @@ func (d *Description) Inspect(w io.Writer, detailsName string) error {
 	schema, table := m.Schema(), tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintf(table, "kind\t%s, %s\n", m.Kind(), d.Summary)
 	fmt.Fprintf(table, "input\t%s\n", inputName(schema))
-	fmt.Fprintf(table, "features\t%d%s\n", len(schema.Means), listed(schema.Columns))
+	features := schema.Columns
+	if schema.Cytometry != nil {
+		features = describeChannels(schema)
+	}
+	fmt.Fprintf(table, "features\t%d%s\n", len(schema.Means), listed(features))
 	names := schema.ColumnNames()
 	for i, source := range schema.Sources() {
 		if source.Categories != nil {
@@ -152,14 +159,14 @@ func (d *Description) Reading() []Fact {
 	if schema.Threshold != 0 {
 		threshold = []string{fmt.Sprintf("%s from a probability of %g", schema.Positive, schema.Threshold)}
 	}
-	return slices.DeleteFunc([]Fact{
+	return slices.DeleteFunc(append(cytometryFacts(schema), []Fact{
 		{"transforms", describeTransforms(schema)},
 		{"no data", append(noData(schema), schema.NoDataText...)},
 		{"missing values", strings.Fields(schema.Missing)},
 		{"column units", units},
 		{"constant", constants},
 		{"threshold", threshold},
-	}, func(f Fact) bool { return len(f.Values) == 0 })
+	}...), func(f Fact) bool { return len(f.Values) == 0 })
 }
 
 // noData spells the values as text, since JSON has no NaN.

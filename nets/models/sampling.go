@@ -24,7 +24,7 @@ const maskSample, targetSample = 1000, 20_000
 const allRows = -1
 
 func (t *Trainer) sampleSetting() Setting {
-	help := "learn from up to `N` random pixels, or from all (default all of a picture, and 524288 of a scene)"
+	help := "learn from up to `N` random pixels or events, or from all (default all of a picture, 524288 of a scene, and a million of FCS files)"
 	if t.kind.Labels != NameClusters {
 		help = fmt.Sprintf("learn from `N` rows of each class and the hard ones, or from all (default all; %d with a mask); "+
 			"for a regression, from N random pixels (default %d)", maskSample, targetSample)
@@ -37,7 +37,7 @@ func (t *Trainer) planSampling() error {
 	const usualPixelsPerClass = 1 << 15 // the default sample of a scene has that many, even for many classes
 	o, asked := t.options, t.rowsPerClass
 	switch {
-	case (o.Streamed || o.Shared) && asked > 0:
+	case (o.Streamed || o.Shared && !(o.Cytometry && t.kind.Labels == NameClusters)) && asked > 0:
 		return model.Refuse("%s and %s train on every row: leave out %s", message.Name("Options.Memory"), message.Name("Options.Ranks"), message.Name("sample"))
 	case asked != 0 || !o.Masked || o.Streamed || o.Shared || t.kind.Labels == NameClusters:
 	case o.Regression:

@@ -195,10 +195,14 @@ func (t *Trainer) settings() []Setting {
 	for i := range ofSchedule {
 		ofSchedule[i].Ignored = t.kind.KeepsRows
 	}
+	usualScales := "0:255 for pixels, "
+	if t.kind.Scale != nets.MinMax { // which ART needs
+		usualScales += "none for FCS files, "
+	}
 	return slices.Concat(t.training.settings(), t.thresholdSettings(), ofSchedule, []Setting{
 		t.transformSetting(),
 		{Name: "scale", Type: Choice, Choices: []string{"minmax", "standard", "robust", "unit", "shift", "none"}, partOf: "scaling",
-			Help: "minmax, standard, robust, unit, shift or none (default: 0:255 for pixels, otherwise " + string(t.kind.Scale) + ")",
+			Help: "minmax, standard, robust, unit, shift or none (default: " + usualScales + "otherwise " + string(t.kind.Scale) + ")",
 			set:  assign(scale, func(text string) (nets.Scale, error) { return nets.Scale{Method: nets.ScaleMethod(text)}, nil })},
 		textSetting("range", scale, parseRange, "", "", "in place of a scale, map `LO:HI` to 0:1 for every feature").fixedBy("scaling"),
 		t.sampleSetting(),

@@ -52,10 +52,8 @@ func newSOMTraining(resumed nets.Predictor) training {
 
 func (s *somTraining) settings() []Setting {
 	c := &s.config
-	linkage := choiceSetting("linkage", &c.Linkage, "ward average", "how units are merged into clusters: ward, by their hits, or average, by their weights alone")
-	linkage.Default = cmp.Or(linkage.Default, string(som.Ward))
 	return []Setting{
-		textSetting("grid", &s.grid, orWant("WxH, such as 32x24", picture.ParseSize), "", "", "the map's size, `WxH` (default: chosen from the data)").fixedBy("map"),
+		textSetting("grid", &s.grid, orWant("WxH, such as 32x24", picture.ParseSize), "", "", "the map's size, `WxH` (default: chosen from the data; 10x10 for FCS files)").fixedBy("map"),
 		choiceSetting("topology", &c.Topology, "rect hex", "rect or hex").fixedBy("map"),
 		{Name: "toroidal", Type: Bool, Default: "false", Help: "join opposite edges", partOf: "map", set: assign(&c.Toroidal, orWant("true or false", strconv.ParseBool))},
 		choiceSetting("mode", &c.Mode, "batch online", "batch or online"),
@@ -65,7 +63,7 @@ func (s *somTraining) settings() []Setting {
 		textSetting("rate", &c.Rate, parseDecay, "", "", "online training's rate, from `A:B` over the run (default 0.5:0.01)"),
 		textSetting("init", &s.init, asText, "", "pca random", "pca, random, or a `FILE` with a unit a row, in scaled space (default: pca; random for a torus)"),
 		textSetting("clusters", &c.Clusters, parseCount("auto", som.AutoClusters), "", "auto", "group the units into `K` clusters, or auto for the best silhouette"),
-		linkage,
+		choiceSetting("linkage", &c.Linkage, "ward average", "how units are merged into clusters: ward, by their hits, or average, by their weights alone (default: ward; average for FCS files)"),
 	}
 }
 

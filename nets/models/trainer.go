@@ -43,6 +43,7 @@ type TrainOptions struct {
 	Masked     bool // masks label its pixels
 	Streamed   bool // it may be a stream, to bound the memory
 	Shared     bool // ranks share its rows
+	Cytometry  bool // it comes from FCS files, of which ranks too can take a sample
 	// Folded says that the seed also chooses the rows of a test or of folds, so that it always has an effect.
 	Folded bool
 	// Partial says that the data is one of many parts, each of which resumes the model of the one before. A map then learns
@@ -87,7 +88,7 @@ type Trainer struct {
 	Warnings Notes
 	// WeightsFile is the file of starting weights that the setting "init" names, if any.
 	WeightsFile string
-	// MostPixels is what the setting "sample" asks of the reading of pictures. It is for Sample in package dataset's Options.
+	// MostPixels is what the setting "sample" asks of the reading of pictures and FCS files. It is for Sample in package dataset's Options.
 	MostPixels int
 	// Transforms has the rules of the setting "transform", which Train puts after the data's own. They are also for Transforms in
 	// package dataset's Options, which can tell where in its file a value lies outside its domain.
@@ -236,6 +237,9 @@ func (t *Trainer) Train(ctx context.Context, device *nets.Device, data nets.Data
 	m, notes, err := t.learn(ctx, device, data)
 	if err == nil && t.isGiven("threshold") {
 		m, err = WithThreshold(m, t.threshold)
+	}
+	if err == nil {
+		notes = append(cytometryNotes(m), notes...)
 	}
 	return m, notes, err
 }

@@ -15,7 +15,8 @@ import (
 func (t *Trainer) transformSetting() Setting {
 	return Setting{
 		Name: "transform", Type: Text, Repeatable: true, Choices: []string{"log", "log1p", "none"},
-		Help: "before scaling, apply `[COLUMN=]F` to a column or a target, or else to every numeric feature; F is log, log1p, asinh:C or none; repeatable",
+		Help: "before scaling, apply `[COLUMN=]F` to a column or a target, or else to every numeric feature; F is log, log1p, asinh:C or none; repeatable " +
+			"(default: none; for FCS files asinh:150, or asinh:5 of mass cytometry)",
 		set: func(text string) (changed bool, _ error) {
 			rule, err := transform.ParseRule(text)
 			if err != nil {

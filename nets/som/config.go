@@ -15,7 +15,7 @@ import (
 
 // Config holds the settings for training. Start from [DefaultConfig].
 type Config struct {
-	// Width and Height are the grid's size. If both are 0, it is chosen from the data.
+	// Width and Height are the grid's size. If both are 0, it is chosen from the data, or is 10×10 for the events of FCS files.
 	Width    int      `json:"width"`
 	Height   int      `json:"height"`
 	Topology Topology `json:"topology"`
@@ -64,7 +64,7 @@ type (
 	Neighborhood string
 	// Init is a way to start the weights. The zero value is PCA, or Random for a torus.
 	Init string
-	// Linkage is a way to merge units into clusters. The zero value is Ward.
+	// Linkage is a way to merge units into clusters. The zero value is Ward, or Average for the events of FCS files.
 	Linkage string
 )
 

@@ -1,6 +1,7 @@
 package som
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -26,6 +27,9 @@ type Report struct {
 func Train(ctx context.Context, device *nets.Device, data nets.Data, config Config) (*Model, Report, error) {
 	if model.Shared(data) && config.Mode == Online {
 		return nil, Report{}, errSerial
+	}
+	if data.Schema.Cytometry != nil {
+		config.chooseForCytometry()
 	}
 	in, common, err := model.Begin(ctx, device, data, config, kind, &config.Scale, nets.Standard)
 	if err != nil {
@@ -53,6 +57,9 @@ var errSerial = invalid.Errorf("online training cannot be shared among ranks, si
 func (m *Model) Resume(ctx context.Context, device *nets.Device, data nets.Data, config Config) (*Model, Report, error) {
 	if model.Shared(data) && config.Mode == Online {
 		return nil, Report{}, errSerial
+	}
+	if m.units.Schema.Cytometry != nil && config.Clusters != 0 {
+		config.Linkage = cmp.Or(config.Linkage, Average)
 	}
 	in, err := m.units.BeginResume(ctx, device, data, config, &config.Scale)
 	if config.Width == 0 && config.Height == 0 {

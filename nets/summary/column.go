@@ -67,24 +67,30 @@ func (c *column) add(given dataset.Column, cells []int32, count int, file string
 
 func (c *column) countTexts(texts []string, cells []int32) {
 	for row, text := range texts {
-		if text == "" {
-			continue
+		if text != "" && !c.tooMany {
+			c.count(text, int(cells[row]), 1)
 		}
-		code, seen := c.codes[text]
-		if !seen {
-			code = c.newCode(text)
-		}
-		if code == c.mostValues() {
-			c.tooMany, c.values, c.codes, c.counts = true, nil, nil, nil
-			return
-		}
-		counts := &c.counts[cells[row]]
-		if code >= len(*counts) {
-			*counts = append(*counts, make([]int, code+1-len(*counts))...)
-		}
-		(*counts)[code]++
 	}
 }
+
+// count adds some rows of a cell that have a value.
+func (c *column) count(text string, cell, rows int) {
+	code, seen := c.codes[text]
+	if !seen {
+		code = c.newCode(text)
+	}
+	if code == c.mostValues() {
+		c.dropValues()
+		return
+	}
+	counts := &c.counts[cell]
+	if code >= len(*counts) {
+		*counts = append(*counts, make([]int, code+1-len(*counts))...)
+	}
+	(*counts)[code] += rows
+}
+
+func (c *column) dropValues() { c.tooMany, c.values, c.codes, c.counts = true, nil, nil, nil }
 
 // newCode takes spellings of one category, such as TRUE and true, as one value.
 func (c *column) newCode(text string) int {

@@ -21,14 +21,19 @@ type numbers struct {
 
 // cellNumbers is one cell's part of a column.
 type cellNumbers struct {
-	count int
-	// The values add up to sum + lost, where lost is what the additions rounded away.
-	sum, lost float64
-	median    float64 // once the cell is settled
+	cellTotals
 	// Each value is in the sample with a chance of 2^−halvings. Those that float32 holds exactly are kept in half the memory.
 	narrow   []float32
 	wide     []float64
 	halvings uint8
+}
+
+// cellTotals is what is left of it once the cell is settled. Ranks send each other its fields.
+type cellTotals struct {
+	Count int
+	// The values add up to Sum + Lost, where Lost is what the additions rounded away.
+	Sum, Lost float64
+	Median    float64
 }
 
 func newNumbers() numbers { return numbers{budget: MostExactRows, random: rand.NewPCG(1, 1)} }
@@ -43,9 +48,9 @@ func (n *numbers) add(values []float64, cells []int32, count int) {
 			continue
 		}
 		c := &n.cells[cells[row]]
-		sum := c.sum + v
-		part := sum - c.sum
-		c.count, c.sum, c.lost = c.count+1, sum, c.lost+((c.sum-(sum-part))+(v-part)) // Knuth's exact sum of two
+		sum := c.Sum + v
+		part := sum - c.Sum
+		c.Count, c.Sum, c.Lost = c.Count+1, sum, c.Lost+((c.Sum-(sum-part))+(v-part)) // Knuth's exact sum of two
 		if c.halvings > 0 && n.random.Uint64()&(1<<c.halvings-1) != 0 {
 			continue
 		}
@@ -96,20 +101,20 @@ func (n *numbers) settle() {
 		if c.halvings > 0 && (n.smallestSample == 0 || len(sample) < n.smallestSample) {
 			n.smallestSample = len(sample)
 		}
-		c.median, c.narrow, c.wide = median(sample, n.random), nil, nil
+		c.Median, c.narrow, c.wide = median(sample, n.random), nil, nil
 	}
 	n.held, n.budget = 0, MostExactRows
 }
 
 // of gives a settled cell's mean and median, which are NaN if it has no values. The cell may be −1.
 func (n *numbers) of(cell int) (mean, median float64) {
-	if cell < 0 || cell >= len(n.cells) || n.cells[cell].count == 0 {
+	if cell < 0 || cell >= len(n.cells) || n.cells[cell].Count == 0 {
 		return math.NaN(), math.NaN()
 	}
 	// The quotient's own remainder is added to it, so that the mean of equal values is that value.
-	c, count := n.cells[cell], float64(n.cells[cell].count)
-	mean = c.sum / count
-	return mean + (math.FMA(-mean, count, c.sum)+c.lost)/count, c.median
+	c, count := n.cells[cell], float64(n.cells[cell].Count)
+	mean = c.Sum / count
+	return mean + (math.FMA(-mean, count, c.Sum)+c.Lost)/count, c.Median
 }
 
 // median is the middle value, or the mean of the middle two. It reorders the values, by Hoare's selection.

@@ -7,8 +7,6 @@ package summary
 import (
 	"cmp"
 	"context"
-	"errors"
-	"io"
 	"slices"
 	"strconv"
 
@@ -36,6 +34,7 @@ const (
 )
 
 // Read summarises files, as [dataset.Open] reads them with the options. By names the column that groups the rows, or is [ByFile] or empty.
+// With Ranks among the options, each reads its share of the files, and all get the whole table.
 func Read(ctx context.Context, device *nets.Device, m nets.Predictor, paths []string, options dataset.Options, by string) (Table, dataset.Report, error) {
 	options.Device = device
 	reader, err := dataset.Open(paths, Reading(m, options, by))
@@ -52,23 +51,15 @@ func Read(ctx context.Context, device *nets.Device, m nets.Predictor, paths []st
 		return Table{}, dataset.Report{}, err
 	}
 	defer classifier.Close()
-	for {
-		var p nets.Prediction
-		batch, err := reader.Next(ctx)
-		if errors.Is(err, io.EOF) {
-			table, err := s.Table(ctx)
-			return table, reader.Report(), err
-		}
-		if err == nil && batch.Rows > 0 {
-			p, err = classifier.Classify(ctx, batch.Matrix)
-		}
-		if err == nil {
-			err = s.Add(ctx, batch, p)
-		}
-		if err != nil {
-			return Table{}, dataset.Report{}, err
-		}
+	err = reader.EachAnswer(ctx, classifier.Classify, func(batch dataset.Batch, p nets.Prediction) error { return s.Add(ctx, batch, p) })
+	if err == nil && options.Ranks != nil {
+		err = s.Gather(ctx, options.Ranks)
 	}
+	if err != nil {
+		return Table{}, dataset.Report{}, err
+	}
+	table, err := s.Table(ctx)
+	return table, reader.Report(), err
 }
 
 // Reading completes the options with which a [Summary]'s batches are read.
@@ -209,15 +200,19 @@ func (s *Summary) checkBatch(batch dataset.Batch, clusters []int32) error {
 // columnsOf finds a batch's columns by their names, and adds those that are new.
 func (s *Summary) columnsOf(batch dataset.Batch) (columns []*column) {
 	for _, given := range batch.Columns {
-		c := s.byColumn[given.Name]
-		if c == nil {
-			c = newColumn(given.Name)
-			s.columns, s.byColumn[given.Name] = append(s.columns, c), c
-		}
+		c := s.columnNamed(given.Name)
 		c.numeric, c.categorical = c.numeric || given.Numbers != nil, c.categorical || given.Categorical
 		columns = append(columns, c)
 	}
 	return columns
+}
+
+func (s *Summary) columnNamed(name string) *column {
+	if s.byColumn[name] == nil {
+		s.byColumn[name] = newColumn(name)
+		s.columns = append(s.columns, s.byColumn[name])
+	}
+	return s.byColumn[name]
 }
 
 // countRows gives each row's cell, and counts it there.

@@ -22,6 +22,13 @@ func Uniform(seed uint64, stream int) func() float64 {
 	return func() float64 { return float64(source.Uint64()>>11)/(1<<52) - 1 }
 }
 
+// Mix gives a number that looks random and depends only on z. It is SplitMix64's finalizer.
+func Mix(z uint64) uint64 {
+	z = (z ^ z>>30) * 0xbf58476d1ce4e5b9
+	z = (z ^ z>>27) * 0x94d049bb133111eb
+	return z ^ z>>31
+}
+
 // Sequence returns 0 to n−1.
 func Sequence(n int) []int {
 	rows := make([]int, n)

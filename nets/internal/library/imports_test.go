@@ -20,12 +20,14 @@ var mayImport = []struct{ part, allowed string }{
 	{"examples/.*", "nets(/[a-z]+)?|vk"}, // only what a user can
 	{"nets/report(/.*)?", "nets|nets/.*|internal/kernel/lattice|" + base},
 	{"nets/summary", "nets|nets/(dataset|models|message|internal/.*)|" + base},
+	{"nets/cytometry", "nets|nets/(dataset|models|metrics|message)|internal/fcs|" + base},
 	{"nets/(classmap|geotiff)", "nets|nets/(dataset|models|metrics|message|internal/.*)|internal/gdal|" + base},
 	{"nets/(models|vision|validate)", "nets|nets/(art|som|kmeans|mlp|parzen|knn|models|metrics|message|transform|internal/.*)|" + contract},
 	{"nets/onnx", "nets|nets/(mlp|transform)|" + base},
-	{"nets/dataset/internal/(bands|batch|columns|labels|masks|checks|gaps)", "nets|nets/(message|transform)|nets/(dataset/)?internal/.*|internal/gdal|" + base}, // the steps after a reader
-	{"nets/dataset/internal/.*", "nets/message|nets/dataset/internal/.*|internal/gdal|" + base},
-	{"nets/dataset", "nets|nets/(message|transform)|nets/(dataset/)?internal/.*|internal/gdal|" + contract},
+	{"nets/dataset/internal/(bands|batch|columns|labels|masks|checks|gaps)", "nets|nets/(message|transform)|nets/(dataset/)?internal/.*|internal/(gdal|fcs)|" + base}, // the steps after a reader
+	{"nets/dataset/internal/.*", "nets/message|nets/dataset/internal/.*|internal/(gdal|fcs)|" + base},
+	{"nets/dataset", "nets|nets/(message|transform)|nets/(dataset/)?internal/.*|internal/(gdal|fcs)|" + contract},
+	{"nets/internal/model", "nets|nets/(message|transform)|nets/internal/.*|internal/fcs|vk|" + contract},
 	{"nets/.*", "nets|nets/(message|transform)|nets/internal/.*|internal/cpu/simd|vk|" + contract},
 	{"nets", "nets/(transform|internal/(scaler|onehot))|cpuref|internal/(auto|cpu|vulkan)|vk|" + contract},
 	{"internal/kernel/conformance", "cpuref|" + contract},
@@ -34,7 +36,7 @@ var mayImport = []struct{ part, allowed string }{
 	{"internal/vulkan", "internal/kernel/conformance|spirv|vk|" + contract},
 	{"cpuref|internal/kernel", contract},
 	{"internal/gdal", "internal/dl|" + base},
-	{"internal/(base/.*|gdal/gdaltest)", base},
+	{"internal/(base/.*|gdal/gdaltest|fcs|fcs/fcstest)", base},
 	{"vk|vk/.*", "vk/.*|internal/dl"},
 	{"spirv|internal/dl|internal/cpu/simd|internal/kernel/lattice", ""},
 }

@@ -61,10 +61,31 @@ func CloneSchema(s nets.Schema) nets.Schema {
 	s.Transforms, s.TargetTransforms = slices.Clone(s.Transforms), slices.Clone(s.TargetTransforms)
 	s.IDs, s.Categorical = slices.Clone(s.IDs), slices.Clone(s.Categorical)
 	s.NoDataText, s.Units, s.Classes = slices.Clone(s.NoDataText), maps.Clone(s.Units), slices.Clone(s.Classes)
+	if s.Cytometry != nil {
+		s.Cytometry = cloneCytometry(*s.Cytometry)
+	}
 	for i, c := range s.Categorical {
 		s.Categorical[i].Categories = slices.Clone(c.Categories)
 	}
 	return s
+}
+
+func cloneCytometry(c nets.Cytometry) *nets.Cytometry {
+	c.Markers = maps.Clone(c.Markers)
+	if s := c.Spillover; s != nil {
+		c.Spillover = &nets.Spillover{Channels: slices.Clone(s.Channels), Values: slices.Clone(s.Values)}
+	}
+	return &c
+}
+
+func checkCytometry(c *nets.Cytometry) error {
+	switch {
+	case c == nil:
+		return nil
+	case c.DataSet < 0 || (c.Spillover != nil) != (c.Compensation == nets.GivenSpillover):
+		return invalid.Errorf("want a data set from 0, and a spillover matrix only if one was given")
+	}
+	return OneOf("compensation", c.Compensation, nets.OwnSpillover, nets.NoneFound, nets.GivenSpillover, nets.Uncompensated)
 }
 
 // check holds a new model and a loaded one to the same rules.
@@ -86,7 +107,7 @@ func (c *Common) check() error {
 	case !slices.Equal(c.Classes, labelset.Sort(c.Classes)):
 		return invalid.Errorf("the classes are not sorted and distinct")
 	}
-	if err := cmp.Or(checkColumns(s, c.Features), c.checkTargetNames(), checkThreshold(s, c.Classes), CheckLegend(s.Legend)); err != nil {
+	if err := cmp.Or(checkColumns(s, c.Features), c.checkTargetNames(), checkThreshold(s, c.Classes), CheckLegend(s.Legend), checkCytometry(s.Cytometry)); err != nil {
 		return err
 	}
 	for i, span := range c.Scaling.Span {

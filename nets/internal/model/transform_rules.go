@@ -7,6 +7,7 @@ import (
 
 	"github.com/vkann/vkann/internal/base/category"
 	"github.com/vkann/vkann/internal/base/invalid"
+	"github.com/vkann/vkann/internal/fcs"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/transform"
 )
@@ -67,8 +68,9 @@ func nilIfNone(all []transform.Transform) []transform.Transform {
 // column is one that a rule can name.
 type column struct {
 	name        string
-	number      int // from 1, or 0 if it has none
-	index       int // of its first feature or, counting on from the features, of its target
+	aliases     []string // of a channel that goes by its marker
+	number      int      // from 1, or 0 if it has none
+	index       int      // of its first feature or, counting on from the features, of its target
 	categorical bool
 }
 
@@ -80,6 +82,10 @@ func listColumns(s nets.Schema) (columns []column) {
 		c := column{name: source.Name, number: i + 1, index: source.First, categorical: source.Categories != nil}
 		if !c.categorical {
 			c.name = names[source.First]
+		}
+		if s.Cytometry != nil && source.First < len(s.Columns) {
+			channel := s.Columns[source.First]
+			c.aliases = []string{channel, s.Cytometry.Markers[channel], fcs.Antigen(channel, s.Cytometry.Markers[channel])}
 		}
 		switch {
 		case i < len(featureNumbers):
@@ -111,7 +117,7 @@ func numbersInLayout(layout, roles string) (numbers []int) {
 	return numbers
 }
 
-// findColumns takes the first of these that some column has: the name as it is spelled, the name in any case and spacing, the name
+// findColumns takes the first of these that some column has: the name as it is spelled, the name in any case and spacing, an alias, the name
 // of the list that the column is a part of, and the number.
 func findColumns(columns []column, wanted string) (found []column) {
 	folded := category.Fold(wanted)
@@ -119,6 +125,9 @@ func findColumns(columns []column, wanted string) (found []column) {
 	for _, matches := range []func(column) bool{
 		func(c column) bool { return c.name == wanted },
 		func(c column) bool { return c.name != "" && category.Fold(c.name) == folded },
+		func(c column) bool {
+			return slices.ContainsFunc(c.aliases, func(alias string) bool { return category.Fold(alias) == folded })
+		},
 		func(c column) bool {
 			whole, _, isPart := strings.Cut(c.name, "[")
 			return isPart && category.Fold(whole) == folded

@@ -15,7 +15,7 @@ var flagOfField = map[string]string{
 	"Options.Pattern": "features", "Options.Width/Height": "size", "Options.Bands": "bands", "Options.Sample": "sample", "Options.Memory": "memory",
 	"Options.Delimiter": "delimiter", "Options.Decimal": "decimal", "Options.Header": "header", "Options.SkipRows": "skip-rows", "Options.Sheet": "sheet",
 	"Options.Stack": "stack", "Options.Exclude": "exclude", "Options.Within": "within", "Options.Unlabelled": "unlabelled", "Config.Sieve": "sieve", "Config.Areas": "areas",
-	"Options.Transforms": "transform", "Options.Group": "group", "Options.Split": "split", "Config.Measure": "score",
+	"Options.Compensate": "compensate", "Options.DataSet": "data-set", "Options.Transforms": "transform", "Options.Group": "group", "Options.Split": "split", "Config.Measure": "score",
 	"Options.Allow": "allow", "Options.Columns": "columns", "Options.Encoding": "encoding", "Options.Ranks": "mpi", "TrainOptions.Resume": "resume", "TrainOptions.Checkpoint": "checkpoint", "Grid": "try", "Plot.View": "view", "Plot.Columns": "column",
 }
 

@@ -35,6 +35,7 @@ var (
 	Model     = Format{what: modelName, extension: ".bin", couldEqual: never}
 	CSV       = Format{what: "CSV", extension: ".csv"}
 	Parquet   = Format{what: "Parquet", extension: ".parquet", couldEqual: startsWith("PAR1")}
+	FCS       = Format{what: "FCS", extension: ".fcs", couldEqual: startsWith("FCS3.1")}
 	ONNX      = Format{what: "ONNX", extension: ".onnx"}
 	PNG       = Format{what: "PNG", extension: ".png", couldEqual: startsWith("\x89PNG")}
 	SVG       = Format{what: "SVG", extension: ".svg", couldEqual: startsWith("<?xml")}
@@ -70,7 +71,7 @@ func startsWith(signature string) func(path string) bool {
 var formatExtensions = strings.Fields(`
 	.xlsx .xls .xlsm .xlsb .ods .numbers .doc .docx .odt .pdf .html .htm .xml .json .jsonl .ndjson .yaml .yml .toml
 	.gz .tgz .bz2 .xz .zst .lz4 .zip .7z .rar .tar
-	.parquet .pq .feather .arrow .orc .avro .sqlite .sqlite3 .npy .npz .mat .h5 .hdf .hdf5 .nc .rds .rda .rdata .sav .dta .arff .fits
+	.parquet .pq .feather .arrow .orc .avro .sqlite .sqlite3 .npy .npz .mat .h5 .hdf .hdf5 .nc .rds .rda .rdata .sav .dta .arff .fits .fcs .lmd
 	.onnx .pt .pth .pkl .pickle .joblib .safetensors .gguf .pb .tflite .keras .mlmodel .pmml
 	.png .jpg .jpeg .jfif .gif .bmp .tif .tiff .webp .heic .avif .jp2 .ppm .pgm .svg .eps .mp4 .avi .mov .mkv .webm .wav
 	.geojson .gpkg .shp .dbf .kml .kmz .vrt`)

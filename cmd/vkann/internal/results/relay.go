@@ -22,14 +22,14 @@ type Link interface {
 	Receive(from int, data []byte) error
 }
 
-// Relay is a [Writer] for a job whose ranks each have a run of the inputs. Each writes its own pictures' maps. Rows make one
+// Relay is a [Writer] for a job whose ranks each have a run of the inputs. Each writes its own maps or FCS files. Rows make one
 // output, so the other ranks keep theirs in a temporary file until rank 0 has come to them.
 type Relay struct {
 	*Writer
-	link    Link
-	ownMaps bool
-	spool   *os.File
-	encoder *gob.Encoder
+	link     Link
+	ownFiles bool
+	spool    *os.File
+	encoder  *gob.Encoder
 }
 
 // sentPart is what a sink needs of a part.
@@ -45,12 +45,13 @@ type sentPart struct {
 
 // NewRelay takes a writer that has been checked.
 func NewRelay(w *Writer, link Link) *Relay {
-	return &Relay{Writer: w, link: link, ownMaps: w.pattern == nets.Pixel}
+	_, isFCS := w.sink.(fcsSink)
+	return &Relay{Writer: w, link: link, ownFiles: w.pattern == nets.Pixel || isFCS}
 }
 
 // Write takes this rank's next part.
 func (r *Relay) Write(p Part) (err error) {
-	if r.ownMaps || r.link.Rank() == 0 {
+	if r.ownFiles || r.link.Rank() == 0 {
 		return r.Writer.Write(p)
 	}
 	if r.spool == nil {
@@ -73,8 +74,8 @@ func spoolError(err error) error {
 // Finish follows every rank's last part. No file is put in its place until all are complete.
 func (r *Relay) Finish() error {
 	switch {
-	case r.ownMaps:
-		return r.finishMaps()
+	case r.ownFiles:
+		return r.finishFiles()
 	case r.link.Rank() != 0:
 		return r.send()
 	}
@@ -86,7 +87,7 @@ func (r *Relay) Finish() error {
 	return r.Writer.Finish()
 }
 
-func (r *Relay) finishMaps() error {
+func (r *Relay) finishFiles() error {
 	if err := r.sink.finish(); err != nil {
 		return err
 	}

@@ -1,5 +1,5 @@
 // Package results streams input through a model and writes what comes out:
-// tables, arrays and class maps.
+// tables, arrays, FCS files and class maps.
 package results
 
 import (

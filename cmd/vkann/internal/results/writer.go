@@ -76,6 +76,10 @@ func NewWriter(to Destination, model nets.Predictor, inputs []string) *Writer {
 // Check finds, before any work, what is wrong with the outputs. A pipe or an array shows only
 // later whether it holds pixels, so until then only the files that flags name can be checked.
 func (w *Writer) Check() (err error) {
+	if w.WritesFCS() {
+		w.sink, err = w.newFCSSink()
+		return err
+	}
 	if w.Stack != nil || dataset.ImagePixels(w.inputs[0]) > 0 {
 		w.pattern = nets.Pixel
 		if w.model.Schema().Pattern == nets.Image {

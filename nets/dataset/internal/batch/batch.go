@@ -6,6 +6,7 @@ import (
 	"image"
 	"math"
 
+	"github.com/vkann/vkann/internal/fcs"
 	"github.com/vkann/vkann/internal/gdal"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/dataset/internal/table"
@@ -42,6 +43,10 @@ type Batch struct {
 	// NameRow says where a row stands in its file, such as "line 7". It is nil for a picture.
 	NameRow func(row int) string
 
+	// Events is set for an FCS file. If its rows are a sample, EventNumbers has each one's place among the events of all the inputs.
+	Events       *Events
+	EventNumbers []int
+
 	Pattern       nets.Pattern
 	Width, Height int
 	Window        image.Rectangle
@@ -56,6 +61,12 @@ type Batch struct {
 
 	// KnownRanges is what Ranges returns, once it or a reader has found them.
 	KnownRanges *scaling.Ranges
+}
+
+// Events is dataset.Events.
+type Events struct {
+	DataSet *fcs.DataSet
+	Records []byte
 }
 
 // Column is one of the input's own columns, as dataset.Column describes it.

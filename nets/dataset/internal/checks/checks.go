@@ -81,6 +81,20 @@ var All = []Check{
 	{Name: "passed-over-tables", Outcome: stop},
 	{Name: "table-log", Outcome: stop},
 
+	// FCS files
+	{Name: "beside-samples", Outcome: mend, Firm: true},
+	{Name: "data-sets", Outcome: mend, Firm: true},
+	{Name: "fcs-offsets", Outcome: mend, Firm: true},
+	{Name: "no-events", Outcome: mend, Firm: true},
+	{Name: "compensated", Outcome: mend, Firm: true},
+	{Name: "no-spillover", Outcome: mend, Firm: true},
+	{Name: "event-sample", Outcome: mend, Firm: true},
+	{Name: "spillover", Outcome: stop, Firm: true},
+	{Name: "lacking-channels", Outcome: stop, Firm: true, Test: on(findLackingChannels)},
+	{Name: "other-panel", Outcome: stop, Test: on(findOtherMarkers)},
+	{Name: "unreadable-file", Outcome: stop, Firm: true},
+	{Name: "more-files", Outcome: stop, Firm: true},
+
 	// Pictures, rasters and masks
 	{Name: "other-depth", Outcome: mend, Firm: true},
 	{Name: "bands-as-columns", Outcome: mend, Firm: true},

@@ -76,6 +76,8 @@ func (e *Extremes) Add(b *batch.Batch) (firstBad int) {
 	for j := 0; j < b.Cols && hasOwnUnits(e.features.Schema); j++ {
 		// A code that is neither of the batch's extremes lies among the column's other values.
 		switch r, c := b.Ranges(), &e.Columns[j]; {
+		case b.Events != nil: // a cytometer writes no codes, and 65535 is a bright cell
+			c.Least, c.Greatest, c.Others = min(c.Least, float64(r.Least[j])), max(c.Greatest, float64(r.Greatest[j])), c.Others+r.Counts[j]
 		case codeOf(r.Least[j]) != 0 || codeOf(r.Greatest[j]) != 0 || b.Absent != nil && !trained:
 			firstBad = min(firstBad, c.scan(b, func(row int) float32 { return b.Values[row*b.Cols+j] }, trained && e.applies(j) && b.Cols < columnsPerChance))
 		case b.Absent == nil:

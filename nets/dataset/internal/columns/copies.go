@@ -75,7 +75,7 @@ func (s *selector) findGroupBy() (int, error) {
 	for i, column := range s.columns {
 		names[i] = column.Name
 	}
-	i, err := NewNames(names).findOrNumber(s.GroupBy)
+	i, err := NewNames(names).withAliases(s.columns).findOrNumber(s.GroupBy)
 	if err == nil && s.columns[i].Refusal != "" {
 		err = fmt.Errorf("%s: %s", s.ref(i), s.columns[i].Refusal)
 	}
@@ -88,8 +88,12 @@ func (s *selector) findGroupBy() (int, error) {
 // modelsColumns describes the features, the label and the targets, by column. They go by the model's names, where it has some.
 func (s *selector) modelsColumns(features []int) map[int]*copiedColumn {
 	f, copies := s.features, map[int]*copiedColumn{}
+	titles := f.Schema.FeatureNames()
 	for feature, i := range features {
 		c := &copiedColumn{name: cmp.Or(f.Column(feature), s.columns[i].Name, fmt.Sprint("feature ", feature+1)), content: numbers}
+		if f.Schema.Cytometry != nil {
+			c.name = titles[feature]
+		}
 		if coder := f.Coders[feature]; coder != nil {
 			c.content, c.categorical, c.known = undecided, true, coder.Values
 		}
@@ -110,6 +114,9 @@ func (s *selector) modelsColumns(features []int) map[int]*copiedColumn {
 func (s *selector) otherColumn(i int, taken map[string]bool) *copiedColumn {
 	column, role := s.columns[i], s.roles[i]
 	own := cmp.Or(column.Name, fmt.Sprint("column ", i+1))
+	if marker := column.Marker(); marker != "" && !taken[marker] {
+		own = marker
+	}
 	other := s.features.other(own)
 	if taken[other.name] {
 		other.name = own

@@ -84,6 +84,21 @@ func (s *selector) defineFeatures() ([]int, error) {
 	return features, nil
 }
 
+// featureNames has the name by which to look for each feature. A table that was saved from FCS files may have their markers in place of their channels.
+func (s *selector) featureNames() []string {
+	schema := s.features.Schema
+	if schema.Cytometry == nil {
+		return schema.Columns
+	}
+	names := schema.FeatureNames()
+	for j, channel := range schema.Columns {
+		if s.names.has(channel) || s.names.lacks(names[j]) {
+			names[j] = channel
+		}
+	}
+	return names
+}
+
 func (s *selector) matchByName(wanted []string) ([]int, error) {
 	free := func(i int) bool { return s.roles[i] == noRole || s.roles[i] == categoricalRole }
 	if order, ok := picture.BandOrder(s.names.all); ok && s.features.Schema.Pattern == nets.Pixel && free(order[0]) && free(order[1]) && free(order[2]) {
@@ -108,7 +123,7 @@ func (s *selector) matchByName(wanted []string) ([]int, error) {
 		features, taken[i] = append(features, i), true
 	}
 	if lacking != nil {
-		return nil, fmt.Errorf("it lacks the columns %s, which %s has; it has %s", List(lacking), s.features.Origin, List(s.names.all))
+		return nil, fmt.Errorf("it lacks the columns %s, which %s has; it has %s", List(lacking), s.features.Origin, List(s.names.titles))
 	}
 	return features, nil
 }

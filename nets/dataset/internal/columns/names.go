@@ -10,18 +10,34 @@ import (
 	"github.com/vkann/vkann/nets/message"
 )
 
-// Names finds columns by name: as spelled, or else whatever their case and spacing.
+// Names finds columns by name: as spelled, or else whatever their case and spacing, or else by an alias.
 type Names struct {
-	all           []string
-	exact, folded map[string][]int
+	all, titles            []string // the latter with any markers, for messages
+	exact, folded, aliases map[string][]int
 }
 
 // NewNames takes the name of each column, which is empty if it has none.
 func NewNames(all []string) Names {
-	n := Names{all, map[string][]int{}, map[string][]int{}}
+	n := Names{all: all, titles: all, exact: map[string][]int{}, folded: map[string][]int{}}
 	for i, name := range all {
 		if name != "" {
 			n.exact[name], n.folded[category.Fold(name)] = append(n.exact[name], i), append(n.folded[category.Fold(name)], i)
+		}
+	}
+	return n
+}
+
+// withAliases adds those of the columns that have a name.
+func (n Names) withAliases(columns []table.Column) Names {
+	n.aliases, n.titles = map[string][]int{}, slices.Clone(n.all)
+	for i, column := range columns {
+		if n.all[i] != "" && column.Aliases != nil {
+			n.titles[i] += " (" + column.Marker() + ")"
+		}
+		for _, alias := range column.Aliases {
+			if n.all[i] != "" {
+				n.aliases[category.Fold(alias)] = append(n.aliases[category.Fold(alias)], i)
+			}
 		}
 	}
 	return n
@@ -32,7 +48,10 @@ func (n Names) Matches(name string) []int {
 	if found := n.exact[name]; found != nil {
 		return found
 	}
-	return n.folded[category.Fold(name)]
+	if found := n.folded[category.Fold(name)]; found != nil {
+		return found
+	}
+	return n.aliases[category.Fold(name)]
 }
 
 // find returns the one column with a name.
@@ -42,10 +61,13 @@ func (n Names) find(name string) (int, error) {
 		if len(n.exact) == 0 {
 			return 0, fmt.Errorf("there is no column %q: the columns have no names, so give a number from 1 to %d", name, len(n.all))
 		}
-		return 0, fmt.Errorf("there is no column %q; it has %s", name, List(n.all))
+		return 0, fmt.Errorf("there is no column %q; it has %s", name, List(n.titles))
 	case 1:
 		return found[0], nil
 	default:
+		if a, b := n.all[found[0]], n.all[found[1]]; category.Fold(a) != category.Fold(b) {
+			return 0, fmt.Errorf("%.40q is the marker of both %.40q and %.40q; name the channel", name, a, b)
+		}
 		return 0, n.twins(found[0], found[1])
 	}
 }

@@ -100,7 +100,7 @@ func (r Request) Plan(f *Features, columns []table.Column, named bool, rules tab
 		}
 		s.columns, s.inTable, all = append(s.columns, column), append(s.inTable, c), append(all, column.Name)
 	}
-	s.names, s.roles = NewNames(all), make([]role, len(all))
+	s.names, s.roles = NewNames(all).withAliases(s.columns), make([]role, len(all))
 	features, err := s.chooseFeatures(len(all) < len(columns))
 	used := slices.Concat(features, s.having(idRole, labelRole, targetRole))
 	for _, i := range s.undecoded { // such a name may also be why another was not found
@@ -151,7 +151,7 @@ func (s *selector) chooseFeatures(padded bool) ([]int, error) {
 		}
 		return s.defineFeatures()
 	case s.named && f.Schema.Columns != nil:
-		return s.matchByName(f.Schema.Columns)
+		return s.matchByName(s.featureNames())
 	case s.named && f.Schema.Pattern == nets.Pixel && f.Schema.HasBandNames() && !slices.ContainsFunc(f.Schema.BandNames(), s.names.lacks):
 		return s.matchByName(f.Schema.BandNames())
 	}
@@ -249,7 +249,7 @@ func (s *selector) findChosen() error {
 		return nil
 	}
 	mostPieces := 1
-	for _, name := range s.names.all {
+	for _, name := range s.names.titles {
 		mostPieces = max(mostPieces, 1+strings.Count(name, ","))
 	}
 	for _, list := range s.Columns {
@@ -272,9 +272,10 @@ func (s *selector) findChosen() error {
 }
 
 // ignoreUnchosen leaves out all but the chosen columns, if there are some, and those that were declared categorical.
+// With none chosen, it leaves the auxiliary ones out of a new model.
 func (s *selector) ignoreUnchosen() error {
 	for _, i := range s.having(noRole) {
-		if len(s.chosen) > 0 && !s.chosen[i] {
+		if len(s.chosen) > 0 && !s.chosen[i] || len(s.chosen) == 0 && s.features.Count == 0 && s.columns[i].Auxiliary {
 			s.roles[i] = ignoredRole
 		}
 	}
@@ -296,7 +297,7 @@ func (s *selector) findIgnored() error {
 	for _, i := range s.LeaveOut {
 		s.roles[i] = ignoredRole
 	}
-	s.names = NewNames(remaining)
+	s.names = NewNames(remaining).withAliases(s.columns)
 	return nil
 }
 

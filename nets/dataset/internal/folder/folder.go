@@ -1,4 +1,4 @@
-// Package folder works out which files a folder stands for: its pictures, or the parts of one table.
+// Package folder works out which files a folder stands for: its pictures, its FCS files, or the parts of one table.
 // It reads a table whole or notes a stop, and never passes over a part of one without a word.
 package folder
 
@@ -42,18 +42,21 @@ func List(folder string, except []string, log *checks.Log) ([]File, error) {
 		w.pictures = nil
 	}
 	pictures, tables := w.pictures, w.tables()
-	if pictures != nil {
+	hasSamples := slices.ContainsFunc(tables, func(f File) bool { return f.kind == fcsFile })
+	if pictures != nil && !hasSamples {
 		tables = withoutCompanions(tables, pictures, folder)
 	}
 	parts, passed := chooseParts(tables)
 	chosen := parts
 	switch {
+	case hasSamples:
+		chosen, passed = chooseSamples(tables, folder, log)
 	case len(pictures) > len(parts):
 		chosen, passed = pictures, tables
 	case parts == nil && passed != nil:
-		return nil, filename.Wrap(folder, fmt.Errorf("it has %s, but a folder stands only for its pictures, its Parquet files or its CSV files; name the files themselves", describe(passed, folder)))
+		return nil, filename.Wrap(folder, fmt.Errorf("it has %s, but a folder stands only for its pictures, or its FCS, Parquet or CSV files; name the files themselves", describe(passed, folder)))
 	case parts == nil:
-		return nil, filename.Wrap(folder, errors.New("the folder holds no pictures, and no Parquet or CSV files with rows"))
+		return nil, filename.Wrap(folder, errors.New("the folder holds no pictures, and no FCS, Parquet or CSV files with rows"))
 	case parts[0].kind == delimitedText && slices.ContainsFunc(parts, func(f File) bool { return f.Constants != nil }):
 		return nil, filename.Wrap(folder, errors.New("its CSV files lie in folders such as year=2024, which give a column only to Parquet files; save the table as Parquet, or name the files themselves to do without that column"))
 	default:

@@ -21,13 +21,15 @@ const (
 	noTable kind = iota // or one without rows
 	parquetFile
 	delimitedText
+	fcsFile
 	otherTable // one that a folder does not stand for, whether or not it can be read
 )
 
 var (
 	parquetName   = regexp.MustCompile(`(?i)\.(parquet|parq|pq)(\.gz)?$`)
 	delimitedName = regexp.MustCompile(`(?i)\.[ct]sv(\.gz)?$`)
-	otherName     = regexp.MustCompile(`(?i)\.([ct]sv\.(bz2|xz|zst|zip|snappy|lz4|deflate)|xls[xmb]?|ods|np[yz]|orc|avro|arrow|feather|fcs|(jsonl|ndjson)(\.gz)?)$|^part-\d.*\.json(\.gz)?$`)
+	fcsName       = regexp.MustCompile(`(?i)\.(fcs|lmd)(\.gz)?$`)
+	otherName     = regexp.MustCompile(`(?i)\.([ct]sv\.(bz2|xz|zst|zip|snappy|lz4|deflate)|xls[xmb]?|ods|np[yz]|orc|avro|arrow|feather|(jsonl|ndjson)(\.gz)?)$|^part-\d.*\.json(\.gz)?$`)
 	// A text with such a name is a table only if it looks like one.
 	plainName = regexp.MustCompile(`(?i)^[^.]*(\.gz)?$|\.(txt|dat|data|tab)(\.gz)?$`)
 )
@@ -43,6 +45,8 @@ func kindOf(path string, besidePictures bool) kind {
 		named = parquetFile
 	case delimitedName.MatchString(name):
 		named = delimitedText
+	case fcsName.MatchString(name):
+		named = fcsFile
 	case otherName.MatchString(name):
 		named = otherTable
 	case besidePictures && filepath.Ext(name) != "":
@@ -52,7 +56,7 @@ func kindOf(path string, besidePictures bool) kind {
 	switch {
 	case err != nil || !info.Mode().IsRegular(): // if its name is a table's, reading it will report the fault
 		return named
-	case info.Size() == 0 && named != parquetFile:
+	case info.Size() == 0 && named != parquetFile && named != fcsFile:
 		return noTable
 	case named == otherTable:
 		return named
@@ -67,6 +71,8 @@ func kindOf(path string, besidePictures bool) kind {
 		return noTable
 	case s.Format == source.Parquet:
 		return parquetFile
+	case s.Format == source.FCS:
+		return fcsFile
 	case named == noTable && s.Format == source.Text && plainName.MatchString(name) && looksLikeRows(headOf(path)):
 		return otherTable
 	}

@@ -72,7 +72,7 @@ func (f *File) open(first *batch.Batch) (err error) {
 		return err
 	case source.Array:
 		return f.openArray(first)
-	case source.Parquet, source.Workbook:
+	case source.Parquet, source.Workbook, source.FCS:
 		return message.New("it is a table of its own: want .npy, IDX or a label on each line, or %s for a column of the input", message.Name("Options.Label"))
 	}
 	return errors.New("it is a picture: want .npy, IDX or a label on each line")

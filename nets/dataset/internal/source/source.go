@@ -18,6 +18,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/vkann/vkann/internal/base/filename"
+	"github.com/vkann/vkann/internal/fcs"
 )
 
 // Format is a family of file formats.
@@ -32,6 +33,7 @@ const (
 	Raster
 	Parquet
 	Workbook // or any other zip archive
+	FCS
 )
 
 // Source is an open input.
@@ -161,6 +163,8 @@ func formatOf(head []byte) (Format, error) {
 		return Parquet, nil
 	case strings.HasPrefix(digits, "504b0304"):
 		return Workbook, nil
+	case fcs.HasSignature(head):
+		return FCS, nil
 	}
 	return Text, nil
 }

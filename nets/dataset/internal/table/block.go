@@ -17,6 +17,8 @@ type Block struct {
 	Remainders map[int][]float64
 	// Faults lists the cells of features that gave no number, in the order of their rows. The value of each is NaN.
 	Faults []Fault
+	// Records has the rows as an FCS file holds them, if that was asked for.
+	Records []byte
 	Places
 	Remarks
 	// Progress is roughly the share of the table that has been read, or 0 if the reader cannot tell.

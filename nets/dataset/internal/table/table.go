@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vkann/vkann/internal/base/category"
 	"github.com/vkann/vkann/internal/base/missing"
 	"github.com/vkann/vkann/nets/message"
 )
@@ -53,10 +54,27 @@ type Column struct {
 	Group string
 	// InList says that it is a place in a list, whose length may change from row to row.
 	InList bool
+	// Aliases are other names that it can be asked for by, such as a channel's marker. Results call it by the first.
+	Aliases []string
+	// Auxiliary says that it is a feature only if it is chosen, as a cytometer's time and scatter are.
+	Auxiliary bool
 	// Refusal says why the column cannot be read, if it cannot.
 	Refusal string
 	// Check names the check that the refusal belongs to, if it has one of its own.
 	Check string
+}
+
+// Marker is the column's first alias, or is empty.
+func (c Column) Marker() string {
+	if c.Aliases == nil {
+		return ""
+	}
+	return Escape(c.Aliases[0])
+}
+
+// IsCalled reports whether the column has a name or an alias, whatever the case and the spacing.
+func (c Column) IsCalled(name string) bool {
+	return slices.ContainsFunc(append([]string{c.Name}, c.Aliases...), func(own string) bool { return category.Fold(own) == category.Fold(name) })
 }
 
 // Table is an open table, before its rows are read.
