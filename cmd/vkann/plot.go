@@ -35,10 +35,12 @@ func viewNames() (names []string) {
 func (a *app) plotCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "plot --model MODEL -o OUT.png|svg [INPUT...]",
-		Short: "Draw a map, the profiles of clusters, a loss curve, a confusion matrix, an ROC or calibration curve, or predicted against true values",
+		Short: "Draw a map or its tree, the profiles, medians or abundances of clusters, a loss curve, a confusion matrix, an ROC or calibration curve, or predicted against true values",
 		Example: `  vkann plot --model map.bin -o umatrix.png
   vkann plot --model map.bin --view components -o planes.svg
   vkann plot --model map.bin --view trajectory -o word.png word.csv
+  vkann plot --model cells.bin --view tree --column CD4 -o cd4.png
+  vkann plot --model cells.bin --view medians -o heat.png samples/
   vkann plot --model groups.bin --view profiles -o profiles.png
   vkann plot --model mlp.bin -o loss.png
   vkann plot --model mlp.bin -o confusion.png test.csv
@@ -46,8 +48,8 @@ func (a *app) plotCommand() *cobra.Command {
 	}
 	p := &plotting{}
 	cmd.Flags().StringVarP(&p.output, "output", "o", "", "the `FILE` to write: .png or .svg")
-	cmd.Flags().StringVar(&p.plot.View, "view", "", strings.Join(viewNames(), ", ")+" (default: umatrix, profiles or loss; with an input, hits, confusion or predicted)")
-	cmd.Flags().StringArrayVar(&p.plot.Columns, "column", nil, "draw the component plane, or the target, of this `NAME` or number; repeatable (default: all)")
+	cmd.Flags().StringVar(&p.plot.View, "view", "", strings.Join(viewNames(), ", ")+" (default: umatrix, profiles or loss; with an input, hits, confusion or predicted; tree for a map of FCS files)")
+	cmd.Flags().StringArrayVar(&p.plot.Columns, "column", nil, "draw the component plane, the tree or the target of this `NAME` or number; repeatable (default: all)")
 	a.addForceFlag(cmd)
 	p.prediction = a.newPrediction(cmd)
 	cmd.Args, cmd.RunE = cobra.ArbitraryArgs, func(cmd *cobra.Command, inputs []string) error { return p.run(cmd.Context(), inputs) }
@@ -81,7 +83,7 @@ func (p *plotting) run(ctx context.Context, inputs []string) error {
 	case view.Measured:
 		p.plot.Measures, err = p.evaluate(ctx)
 	default:
-		err = p.stream(ctx, func(part results.Part) error { return p.plot.AddWinners(part.Winners) }, alwaysShowProgress)
+		err = p.stream(ctx, func(part results.Part) error { return p.plot.Add(ctx, part.Batch, part.Prediction) }, alwaysShowProgress)
 	}
 	if err != nil {
 		return err

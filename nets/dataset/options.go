@@ -113,7 +113,7 @@ type Options struct {
 	AnyOrder bool
 	// Sample is the most pixels that [Load] keeps, at random, with all those of a rare class. The default
 	// is 524,288 of a scene, or fewer if they have over 8 features, and all of a picture. A negative one keeps all.
-	// It also bounds the events of FCS files, with as many of each. Their default is a million, or fewer if they have over 40 features,
+	// It also bounds the events of FCS files, with as many of each. Their default is a million, or fewer if they have over 32 features,
 	// but all if they have labels or targets, are Kept, or are read for a Model that does not learn.
 	Sample int
 

@@ -17,7 +17,7 @@ import (
 // This file reads the keywords of all the FCS files before the events of any, and decides how many events to take of each.
 
 // The most events and values that are loaded from FCS files, unless Options.Sample says otherwise.
-const sampleEvents, sampleEventValues = 1_000_000, 40_000_000
+const sampleEvents, sampleEventValues = 1_000_000, 32_000_000
 
 // mostStoppedFiles bounds those that a refusal names. If the first file is the odd one, all the others differ from it.
 const mostStoppedFiles = 10

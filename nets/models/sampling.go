@@ -24,7 +24,7 @@ const maskSample, targetSample = 1000, 20_000
 const allRows = -1
 
 func (t *Trainer) sampleSetting() Setting {
-	help := "learn from up to `N` random pixels or events, or from all (default all of a picture, 524288 of a scene, and a million of FCS files)"
+	help := "learn from up to `N` random pixels or events, or from all (default all of a picture, 524288 of a scene, and up to a million of FCS files)"
 	if t.kind.Labels != NameClusters {
 		help = fmt.Sprintf("learn from `N` rows of each class and the hard ones, or from all (default all; %d with a mask); "+
 			"for a regression, from N random pixels (default %d)", maskSample, targetSample)

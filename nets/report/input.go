@@ -32,7 +32,8 @@ type Input struct {
 	labels        map[int]map[string]int // of each unit of a map
 	sums          *profile.Sums          // of each group, unless the model has the means of its own rows
 
-	maps *classMaps // nil if the model makes none
+	maps        *classMaps   // nil if the model makes none
+	populations *populations // nil but for cells
 	densities
 }
 
@@ -56,17 +57,23 @@ func Measure(ctx context.Context, device *nets.Device, m nets.Predictor, data ne
 		return in.Add(dataset.Batch{Matrix: rows.Matrix, Labels: rows.Labels, Targets: rows.Targets, IDs: rows.IDs}, p)
 	})
 	if err == nil {
-		_, err = in.Finish(ctx, device)
-	}
-	if err == nil && sample != nil {
-		in.Importance, err = sample.Importance(ctx, device, nil)
-	} else {
-		in.NoImportance = "It was left out, since shuffling the columns would be slow with this model."
+		err = in.finishWith(ctx, device, sample)
 	}
 	if err != nil {
 		return nil, err
 	}
 	return in, nil
+}
+
+// finishWith also measures the importance of the columns on a sample, unless that is nil.
+func (in *Input) finishWith(ctx context.Context, device *nets.Device, sample *validate.Sample) error {
+	_, err := in.Finish(ctx, device)
+	if err == nil && sample != nil {
+		in.Importance, err = sample.Importance(ctx, device, nil)
+	} else {
+		in.NoImportance = "It was left out, since shuffling the columns would be slow with this model."
+	}
+	return err
 }
 
 // NewInput prepares for batches from a [dataset.Reader]. Names are the inputs as the user gave them, and files are the reader's.
@@ -89,7 +96,12 @@ func NewInput(m nets.Predictor, names, files []string, config classmap.Config) (
 		in.maps = newClassMaps(legend, config.Sieve)
 		config.Show = in.maps.paint
 	}
-	in.evaluation, err = classmap.NewEvaluation(m, config)
+	if m.Schema().Cytometry != nil && hasPopulations(m) {
+		in.populations, err = newPopulations(m, files)
+	}
+	if err == nil {
+		in.evaluation, err = classmap.NewEvaluation(m, config)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -102,6 +114,9 @@ func (in *Input) Close() error { return in.evaluation.Close() }
 // Finish follows the last batch.
 func (in *Input) Finish(ctx context.Context, device *nets.Device) (_ metrics.Measures, err error) {
 	in.Measures, err = in.evaluation.Measures(ctx, device)
+	if err == nil && in.populations != nil {
+		err = in.populations.finish(ctx)
+	}
 	return in.Measures, err
 }
 
@@ -109,6 +124,11 @@ func (in *Input) Finish(ctx context.Context, device *nets.Device) (_ metrics.Mea
 func (in *Input) Add(batch dataset.Batch, p nets.Prediction) error {
 	if err := in.evaluation.Add(batch, p); err != nil {
 		return err
+	}
+	if in.populations != nil {
+		if err := in.populations.add(context.Background(), batch, p); err != nil { // which is brief
+			return err
+		}
 	}
 	if in.legend.Scoring == metrics.Probability && in.legend.Grouping == nil { // what follows is for clusters, units and densities
 		return nil

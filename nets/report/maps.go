@@ -93,7 +93,7 @@ func (w *writer) planes() (planes []mapFigure, leftOut []string) {
 			if column.Categories != nil {
 				title += " = " + name(column.Categories[i])
 			}
-			planes = append(planes, mapFigure{figure{Title: title, Column: column.Name}, chart.Values("", w.grid.plane(column.First+i))})
+			planes = append(planes, mapFigure{figure{Title: title, Column: column.Name}, w.grid.plane("", column.First+i)})
 		}
 	}
 	if all := units.Centres.Cols + len(w.grid.Values); len(planes) < all {
@@ -104,11 +104,15 @@ func (w *writer) planes() (planes []mapFigure, leftOut []string) {
 
 func (w *writer) predicted(target int) string { return name("predicted " + w.schema.Targets[target]) }
 
-func (w *writer) drawMaps(ctx context.Context, longSide float64, maps []mapFigure) ([]figure, error) {
-	format, figures := chart.Format(".svg"), make([]figure, len(maps))
-	if w.grid.Lattice.Units() > mostShapesInSVG {
-		format = ".png"
+func (g *unitGrid) pageFormat() chart.Format {
+	if g.Lattice.Units() > mostShapesInSVG {
+		return ".png"
 	}
+	return ".svg"
+}
+
+func (w *writer) drawMaps(ctx context.Context, longSide float64, maps []mapFigure) ([]figure, error) {
+	format, figures := w.grid.pageFormat(), make([]figure, len(maps))
 	const pictureCost = 1 << 20
 	errs := make([]error, len(maps))
 	err := parallel.For(ctx, len(maps), pictureCost, func(start, end int) {

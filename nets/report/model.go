@@ -76,6 +76,9 @@ func (w *writer) rowIs() string {
 	case nets.Image:
 		return fmt.Sprintf("a whole picture of %d×%d pixels", s.Width, s.Height)
 	}
+	if s.Cytometry != nil {
+		return "an event of an FCS file, in " + plural.Count(len(s.Sources()), "channel", "channels")
+	}
 	text := plural.Count(len(s.Sources()), "column", "columns") + " of a table"
 	if s.Categorical != nil {
 		text += fmt.Sprintf(", %d of them categorical", len(s.Categorical))

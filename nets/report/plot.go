@@ -12,6 +12,7 @@ import (
 	"github.com/vkann/vkann/internal/base/invalid"
 	"github.com/vkann/vkann/internal/base/seeded"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/dataset"
 	"github.com/vkann/vkann/nets/internal/model"
 	"github.com/vkann/vkann/nets/message"
 	"github.com/vkann/vkann/nets/metrics"
@@ -41,11 +42,12 @@ type View struct {
 	HasColumns bool
 }
 
-// Views lists them all. The first five are a map's.
+// Views lists them all. The first six are a map's.
 func Views() []View {
 	return []View{
 		{Name: "umatrix"}, {Name: "hits", TakesInput: true}, {Name: "labels"}, {Name: "components", HasColumns: true},
-		{Name: "trajectory", TakesInput: true, NeedsInput: true}, {Name: "profiles"}, {Name: "loss"},
+		{Name: "trajectory", TakesInput: true, NeedsInput: true}, {Name: "tree", TakesInput: true, HasColumns: true},
+		{Name: "medians", TakesInput: true, NeedsInput: true}, {Name: "abundances", TakesInput: true, NeedsInput: true}, {Name: "profiles"}, {Name: "loss"},
 		{Name: "confusion", TakesInput: true, Measured: true}, {Name: "roc", TakesInput: true, Measured: true},
 		{Name: "calibration", TakesInput: true, Measured: true}, {Name: "predicted", TakesInput: true, Measured: true, HasColumns: true},
 	}
@@ -64,7 +66,7 @@ func FindView(name string, hasInput, hasColumns bool) (View, error) {
 		case !hasInput && view.NeedsInput:
 			return view, model.Refuse("%s needs an input", option)
 		case hasColumns && !view.HasColumns:
-			return view, model.Refuse("%s is for %s or predicted", message.Name("Plot.Columns"), message.Set("Plot.View", "components"))
+			return view, model.Refuse("%s is for %s, tree or predicted", message.Name("Plot.Columns"), message.Set("Plot.View", "components"))
 		default:
 			return view, nil
 		}
@@ -77,6 +79,8 @@ func DefaultView(m nets.Predictor, hasInput bool) string {
 	_, isMap := m.(*som.Model)
 	_, isMLP := m.(*mlp.Model)
 	switch {
+	case isMap && m.Schema().Cytometry != nil:
+		return "tree"
 	case isMap && !hasInput:
 		return "umatrix"
 	case isMLP && !hasInput:
@@ -96,15 +100,16 @@ type Plot struct {
 	Model nets.Predictor
 	// View is a name in [Views].
 	View string
-	// Columns chooses component planes or targets, by name or by number from 1. The default is all.
+	// Columns chooses component planes, the colours of a tree, or targets, by name or by number from 1. The default is all.
 	Columns []string
 	// InputNames names the data in the title, and is nil for a view of the model alone.
 	InputNames []string
-	// Measures is for a view that is Measured. For the other views of an input, call AddWinners.
+	// Measures is for a view that is Measured. For the other views of an input, call Add.
 	Measures metrics.Measures
 
-	hits map[int]int
-	path []int
+	hits        map[int]int
+	path        []int
+	populations *populations
 }
 
 // Check reports whether the model has the view and the columns, before any data is read.
@@ -115,24 +120,40 @@ func (p *Plot) Check() error {
 
 // Measure runs the model over data, for a view of an input. Name is what the title calls the data.
 func (p *Plot) Measure(ctx context.Context, device *nets.Device, data nets.Data, name string) error {
-	p.InputNames = []string{name}
-	view, err := FindView(p.View, true, p.Columns != nil)
-	if err := cmp.Or(err, p.Check()); err != nil {
+	view, err := p.startInput([]string{name})
+	if err != nil {
 		return err
 	}
 	if view.Measured {
 		p.Measures, err = models.Evaluate(ctx, device, p.Model, data)
 		return err
 	}
-	return models.EachPrediction(ctx, device, p.Model, data, models.Extras{}, func(_ nets.Data, found nets.Prediction) error { return p.AddWinners(found.Winners) })
+	return models.EachPrediction(ctx, device, p.Model, data, models.Extras{}, func(rows nets.Data, found nets.Prediction) error {
+		return p.Add(ctx, dataset.Batch{Matrix: rows.Matrix}, found)
+	})
 }
 
-// AddWinners takes the winners of the next rows of the input.
-func (p *Plot) AddWinners(winners []int32) error {
+func (p *Plot) startInput(names []string) (View, error) {
+	p.InputNames = names
+	view, err := FindView(p.View, true, p.Columns != nil)
+	return view, cmp.Or(err, p.Check())
+}
+
+// Add takes the next batch of the files that InputNames lists, with the model's prediction for it.
+func (p *Plot) Add(ctx context.Context, batch dataset.Batch, found nets.Prediction) (err error) {
+	if p.View == "medians" || p.View == "abundances" {
+		if p.populations == nil {
+			p.populations, err = newPopulations(p.Model, p.InputNames)
+		}
+		if err != nil {
+			return err
+		}
+		return p.populations.add(ctx, batch, found)
+	}
 	if p.hits == nil {
 		p.hits = map[int]int{}
 	}
-	for _, unit := range winners {
+	for _, unit := range found.Winners {
 		p.hits[int(unit)]++
 		if p.View == "trajectory" {
 			p.path = append(p.path, int(unit))
@@ -153,7 +174,8 @@ func (p *Plot) Write(ctx context.Context, w io.Writer, format Format) (notes mod
 	if err != nil {
 		return nil, err
 	}
-	return notes, draw(ctx, w, chart.Format(format))
+	err = draw(ctx, w, chart.Format(format))
+	return notes, err
 }
 
 type drawing func(context.Context, io.Writer, chart.Format) error
@@ -174,6 +196,12 @@ func (p *Plot) plan(notes *models.Notes) (drawing, error) {
 		return p.drawProbabilities, nil
 	case p.View == "predicted":
 		return p.planScatters(notes)
+	case p.View == "tree" && grid != nil:
+		return p.planTree(grid, notes)
+	case (p.View == "medians" || p.View == "abundances") && hasPopulations(p.Model):
+		return func(ctx context.Context, w io.Writer, format chart.Format) error {
+			return p.drawPopulations(ctx, w, format, notes)
+		}, nil
 	case p.View == "loss" && curves != nil:
 		return func(_ context.Context, w io.Writer, format chart.Format) error {
 			return chart.WriteCurves(w, format, "epoch", "loss", curves)
@@ -195,6 +223,26 @@ func (p *Plot) plan(notes *models.Notes) (drawing, error) {
 	}
 	return nil, fmt.Errorf("plot draws a som, the profiles of clusters or categories, an mlp's loss, "+
 		"or the confusion matrix of a model with labels on an input, and this model's kind is %s", p.Model.Kind())
+}
+
+func (p *Plot) drawPopulations(ctx context.Context, w io.Writer, format chart.Format, notes *models.Notes) error {
+	if p.populations == nil {
+		return invalid.Errorf("the view %s needs an input", p.View)
+	}
+	if err := p.populations.finish(ctx); err != nil {
+		return err
+	}
+	leftOut := p.populations.markersLeftOut()
+	if p.View == "abundances" {
+		leftOut = p.populations.samplesLeftOut()
+	}
+	for _, sentence := range leftOut {
+		*notes = append(*notes, models.Note{Message: message.New("%s", sentence)})
+	}
+	if p.View == "abundances" {
+		return chart.WriteStacks(w, format, p.populations.stacks("Abundances"))
+	}
+	return chart.WriteHeatMap(w, format, p.populations.heatMap("Medians, and shares of all rows"))
 }
 
 func (p *Plot) drawConfusion(_ context.Context, w io.Writer, format chart.Format) error {

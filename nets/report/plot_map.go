@@ -10,11 +10,13 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/vkann/vkann/internal/base/parallel"
+	"github.com/vkann/vkann/internal/fcs"
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/message"
 	"github.com/vkann/vkann/nets/models"
 	"github.com/vkann/vkann/nets/report/internal/chart"
 	"github.com/vkann/vkann/nets/som"
+	"github.com/vkann/vkann/nets/transform"
 )
 
 func (g *unitGrid) uMatrixPanel() chart.Panel {
@@ -30,8 +32,10 @@ func (g *unitGrid) hitsOf(counts map[int]int) []int {
 	return hits
 }
 
-// plane gives each unit's value of a feature.
-func (g *unitGrid) plane(feature int) []float64 { return mat.Col(nil, feature, g.Units.Centres) }
+// plane shows each unit's value of a feature. The colours follow any transform, as the map's distances do.
+func (g *unitGrid) plane(title string, feature int) chart.Panel {
+	return chart.Transformed(title, mat.Col(nil, feature, g.Units.Centres), transform.At(g.transforms, feature))
+}
 
 func (p *Plot) mapPanels(g *unitGrid, notes *models.Notes) ([]chart.Panel, error) {
 	var panel chart.Panel
@@ -57,7 +61,7 @@ func (p *Plot) mapPanels(g *unitGrid, notes *models.Notes) ([]chart.Panel, error
 func (p *Plot) componentPlanes(g *unitGrid, notes *models.Notes) (panels []chart.Panel, _ error) {
 	schema, features := p.Model.Schema(), g.Units.Centres.Cols
 	names := slices.Concat(schema.FeatureNames(), schema.Targets)
-	chosen, err := choose(withCategories(p.Columns, schema, names), names, "column")
+	chosen, err := choose(asFeatures(p.Columns, schema, names), names, "column")
 	if len(chosen) > chart.MaxPanels {
 		*notes = append(*notes, models.Note{Warning: true, Message: message.New("drawing the first %d of %d planes; %s chooses others",
 			chart.MaxPanels, len(chosen), message.Name("Plot.Columns"))})
@@ -65,7 +69,7 @@ func (p *Plot) componentPlanes(g *unitGrid, notes *models.Notes) (panels []chart
 	}
 	for _, i := range chosen {
 		if i < features {
-			panels = append(panels, chart.Values(names[i], g.plane(i)))
+			panels = append(panels, g.plane(names[i], i))
 		} else {
 			panels = append(panels, chart.Values(names[i]+" (target)", g.Values[i-features]))
 		}
@@ -73,9 +77,15 @@ func (p *Plot) componentPlanes(g *unitGrid, notes *models.Notes) (panels []chart
 	return panels, err
 }
 
-// withCategories replaces the name of a categorical column with those of its features.
-func withCategories(wanted []string, schema nets.Schema, features []string) (names []string) {
+// asFeatures replaces the name of a categorical column with those of its features, and that of a channel with its marker.
+func asFeatures(wanted []string, schema nets.Schema, features []string) (names []string) {
 	for _, name := range wanted {
+		isCalled := func(channel string) bool {
+			return strings.EqualFold(channel, name) || strings.EqualFold(fcs.Antigen(channel, schema.Cytometry.Markers[channel]), name)
+		}
+		if schema.Cytometry != nil && !slices.Contains(features, name) && slices.ContainsFunc(schema.Columns, isCalled) {
+			name = features[slices.IndexFunc(schema.Columns, isCalled)]
+		}
 		if i := slices.IndexFunc(schema.Categorical, func(c nets.Source) bool { return strings.EqualFold(c.Name, strings.TrimSpace(name)) }); i >= 0 {
 			names = append(names, features[schema.Categorical[i].First:][:schema.Categorical[i].Len()]...)
 		} else {

@@ -20,6 +20,7 @@ import (
 	"github.com/vkann/vkann/nets/models"
 	"github.com/vkann/vkann/nets/report/internal/chart"
 	"github.com/vkann/vkann/nets/som"
+	"github.com/vkann/vkann/nets/transform"
 )
 
 // Report is all that a page is written from.
@@ -56,6 +57,10 @@ type unitGrid struct {
 	// Clusters has each unit's cluster, and Values a regression's predictions by target and unit. Either may be nil.
 	Clusters []int32
 	Values   [][]float64
+
+	model *som.Model
+	// transforms are those that the units' values have had undone.
+	transforms []transform.Transform
 }
 
 // gridOf is nil for any model but a map.
@@ -65,10 +70,14 @@ func gridOf(m nets.Predictor) *unitGrid {
 		return nil
 	}
 	c := units.Config()
-	return &unitGrid{
+	g := &unitGrid{
 		Lattice: lattice.Lattice{Width: c.Width, Height: c.Height, Hexagonal: c.Topology == som.Hex, Toroidal: c.Toroidal},
-		Units:   models.Describe(m).Legend.Groups(), UMatrix: units.UMatrix(), Clusters: units.Clusters(), Values: units.Values(),
+		Units:   models.Describe(m).Legend.Groups(), UMatrix: units.UMatrix(), Clusters: units.Clusters(), Values: units.Values(), model: units,
 	}
+	if scaling := units.Scaling(); scaling.Method != nets.Unit {
+		g.transforms = scaling.Transforms
+	}
+	return g
 }
 
 // Write writes the page. The same report gives the same bytes.
@@ -86,7 +95,10 @@ func (r Report) Write(ctx context.Context, to io.Writer) error {
 	w.choosePictured()
 	w.addHeading()
 
-	// The answer comes first: the profiles of clusters and a class map, or else the measures.
+	// The answer comes first: the populations of cells, the profiles of clusters and a class map, or else the measures.
+	if err := errors.Join(w.addMedians(), w.addTrees(ctx), w.addAbundances()); err != nil {
+		return err
+	}
 	if w.Legend.Clustered {
 		w.addProfiles()
 	}

@@ -43,8 +43,9 @@ func (c *Config) chooseForCytometry() {
 
 const finalRate = 0.01
 
-// chooseRun starts wide enough to unfold the map, and ends with the nearest neighbours still pulling.
-func (c Config) chooseRun(rows int, resuming bool) Run {
+// chooseRun starts wide enough to unfold the map, and ends with the nearest neighbours still pulling. For cells it ends with none, as
+// FlowSOM does: pulled units lie between the populations, where they take the clusters that the rare ones need.
+func (c Config) chooseRun(rows int, resuming, cells bool) Run {
 	side := float64(max(c.Width, c.Height))
 	run := Run{Epochs: 40, Radius: Decay{side / 4, 0.6}}
 	if c.Init != PCA {
@@ -57,6 +58,9 @@ func (c Config) chooseRun(rows int, resuming bool) Run {
 		run.Radius = Decay{1.5 * run.Radius.From, 1}
 	}
 	run.Radius.From = max(run.Radius.From, 1.5)
+	if cells {
+		run.Radius.To = 0
+	}
 	if c.Mode == Online {
 		steps := min(max(200*c.Width*c.Height, 5000), 200_000)
 		run.Epochs, run.Rate = (steps+rows-1)/rows, Decay{0.5, finalRate}

@@ -40,7 +40,7 @@ func NewLearner(ctx context.Context, device *nets.Device, ranges nets.Data, conf
 		return nil, err
 	}
 	config.Mode, config.Init, config.Epochs = Online, Random, 0
-	m := &Model{units: codebook.Codebook{Common: common}, config: config.clone(), run: config.chooseRun(1, false), epochs: 1}
+	m := &Model{units: codebook.Codebook{Common: common}, config: config.clone(), run: config.chooseRun(1, false, false), epochs: 1}
 	m.run.Epochs, m.run.Steps = 1, m.run.Epochs
 	rows, err := m.units.Scaled(ctx, in, config.metric())
 	if err != nil {

@@ -45,7 +45,7 @@ func Train(ctx context.Context, device *nets.Device, data nets.Data, config Conf
 	if err := t.units.StartValues(in); err != nil {
 		return nil, Report{}, err
 	}
-	t.config, t.run, t.units.Hits = config.clone(), config.chooseRun(in.Len(), false), make([]int64, t.Len())
+	t.config, t.run, t.units.Hits = config.clone(), config.chooseRun(in.Len(), false, data.Schema.Cytometry != nil), make([]int64, t.Len())
 	return t.train(ctx, in, config.Schedule)
 }
 
@@ -74,7 +74,7 @@ func (m *Model) Resume(ctx context.Context, device *nets.Device, data nets.Data,
 	t := trainer{backend: in.Backend, Model: m.with(m.units.Continued())}
 	t.config = config.clone()
 	if m.units.Unfinished == nil {
-		t.run = config.chooseRun(in.Len(), true)
+		t.run = config.chooseRun(in.Len(), true, m.units.Schema.Cytometry != nil)
 	}
 	if t.rows, err = t.units.Take(ctx, in, config.metric()); err != nil {
 		return nil, Report{}, err

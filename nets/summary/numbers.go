@@ -117,35 +117,42 @@ func (n *numbers) of(cell int) (mean, median float64) {
 	return mean + (math.FMA(-mean, count, c.Sum)+c.Lost)/count, c.Median
 }
 
-// median is the middle value, or the mean of the middle two. It reorders the values, by Hoare's selection.
+// median is the middle value, or the mean of the middle two. It reorders the values, by quickselect.
 func median(values []float64, random *rand.PCG) float64 {
 	if len(values) == 0 {
 		return math.NaN()
 	}
 	middle := len(values) / 2
-	for low, high := 0, len(values)-1; low < high; {
-		pivot, i, j := values[low+int(random.Uint64()%uint64(high-low+1))], low, high
-		for i <= j {
-			for values[i] < pivot {
-				i++
-			}
-			for values[j] > pivot {
-				j--
-			}
-			if i <= j {
-				values[i], values[j] = values[j], values[i]
-				i, j = i+1, j-1
+	for low, high := 0, len(values); high-low > 1; {
+		pivot := values[low+int(random.Uint64()%uint64(high-low))]
+		below := low + moveBelow(values[low:high], pivot)
+		if below == low { // the pivot is the least, and many values may equal it
+			below += moveBelow(values[low:high], math.Nextafter(pivot, math.Inf(1)))
+			if middle < below {
+				break
 			}
 		}
-		if middle > j {
-			low = i
-		}
-		if middle < i {
-			high = j
+		if middle < below {
+			high = below
+		} else {
+			low = below
 		}
 	}
 	if len(values)%2 == 1 {
 		return values[middle]
 	}
 	return (slices.Max(values[:middle]) + values[middle]) / 2
+}
+
+// moveBelow puts the values below a limit first, and counts them. It swaps every one, since a branch would be mispredicted half of the time.
+func moveBelow(values []float64, limit float64) (count int) {
+	for i, v := range values {
+		values[i], values[count] = values[count], v
+		step := 0
+		if v < limit {
+			step = 1
+		}
+		count += step
+	}
+	return count
 }

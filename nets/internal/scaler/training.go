@@ -11,8 +11,9 @@ import (
 	"github.com/vkann/vkann/internal/kernel"
 )
 
-// mostCopiedValues is the size up to which training data is scaled once, into a copy.
-const mostCopiedValues = 1 << 23
+// mostCopiedValues is the size up to which training data is scaled once, into a copy. A transform would take several times as long as
+// the rest of an epoch if it were applied in each, and so is worth a larger copy.
+const mostCopiedValues, mostTransformedValues = 1 << 23, 1 << 25
 
 // Training is a buffer for all the rows of a training run. It copies only a few rows on the host. Of many, it gives the caller's own values if
 // scaling would not change them, and otherwise a [kernel.Source], which scales each block again whenever that is read.
@@ -29,7 +30,7 @@ type Training struct {
 // FromHost checks all the rows, even if it leaves them to be scaled later. They must not change after that.
 func (t *Training) FromHost(ctx context.Context, x Matrix, rows RowSubset) (err error) {
 	x.Gaps = x.Gaps && t.takesGaps
-	if rows.Count <= mostCopiedValues/t.Stride {
+	if rows.Count <= mostCopiedValues/t.Stride || len(t.transformed) > 0 && rows.Count <= mostTransformedValues/t.Stride {
 		err = t.Buffer.FromHost(ctx, x, rows)
 		t.HasGaps = x.Gaps && slices.Contains(t.Values, kernel.Gap)
 		return err

@@ -60,7 +60,7 @@ const (
 // Lengths are in points.
 const (
 	margin, titleHeight, axisMargin = 12, 26, 24
-	barWidth, keyColumn, keyHeight  = 84, 130, 16
+	barWidth, keyHeight             = 84, 16
 	minMapHeight                    = 120
 )
 

@@ -13,6 +13,7 @@ import (
 
 var (
 	white     = color.NRGBA{R: 255, G: 255, B: 255, A: 255}
+	grey      = color.NRGBA{R: 153, G: 153, B: 153, A: 255}
 	textColor = color.NRGBA{R: 30, G: 30, B: 30, A: 255}
 )
 

@@ -56,7 +56,7 @@ func WriteProfiles(w io.Writer, format Format, p Profiles) error {
 		}
 	}
 	lastColumn := margin + tableWidth - widths[len(widths)-1]
-	fill(c, color.NRGBA{R: 153, G: 153, B: 153, A: 255}, box(lastColumn, top, 0.8, rowHeight*vg.Length(len(rows))))
+	fill(c, grey, box(lastColumn, top, 0.8, rowHeight*vg.Length(len(rows))))
 	for i, note := range notes {
 		write(c, textStyle(10, draw.XLeft), vg.Point{X: margin, Y: top - rowHeight*(vg.Length(i)+0.7)}, note, width)
 	}

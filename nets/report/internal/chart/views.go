@@ -7,11 +7,17 @@ import (
 
 	"github.com/vkann/vkann/internal/base/colors"
 	"github.com/vkann/vkann/internal/base/heat"
+	"github.com/vkann/vkann/nets/transform"
 )
 
 // Values shows a number for each unit.
 func Values(title string, values []float64) Panel {
-	p := Panel{Title: title, Bar: &Bar{Low: slices.Min(values), High: slices.Max(values)}}
+	return Transformed(title, values, transform.Transform{})
+}
+
+// Transformed is Values, with the colours spread by a transform whose domain has them all.
+func Transformed(title string, values []float64, t transform.Transform) Panel {
+	p := Panel{Title: title, Bar: &Bar{Low: slices.Min(values), High: slices.Max(values), Transform: t}}
 	for _, v := range values {
 		p.Fills = append(p.Fills, heat.Color(p.Bar.Share(v)))
 	}

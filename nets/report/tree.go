@@ -1,0 +1,122 @@
+package report
+
+import (
+	"context"
+	"fmt"
+	"image/color"
+	"io"
+	"slices"
+
+	"github.com/vkann/vkann/internal/base/invalid"
+	"github.com/vkann/vkann/nets/models"
+	"github.com/vkann/vkann/nets/report/internal/chart"
+)
+
+// This file draws a map's units as their minimum spanning tree.
+
+// The long side of a tree in points: alone, and among others.
+const treeSide, smallTreeSide = 720, 300
+
+// clusterPanel colours each unit by its cluster or, on a map without clusters, by its label or its place.
+func (g *unitGrid) clusterPanel(title string) chart.Panel {
+	if classes := g.model.Classes(); g.Clusters == nil && len(classes) > 0 {
+		return chart.Labels(title, classes, g.Units.Label, g.Units.Counts)
+	}
+	legend, _ := models.Describe(g.model).Legend.OfMap()
+	p := chart.Panel{Title: title, Clusters: g.Clusters, Fills: legend.Colors()}
+	if g.Clusters == nil {
+		return p
+	}
+	palette, counts := p.Fills, legend.Groups().Counts
+	p.Fills = make([]color.NRGBA, len(g.Clusters))
+	for unit, cluster := range g.Clusters {
+		p.Fills[unit] = palette[cluster]
+	}
+	for cluster := range counts {
+		p.Keys = append(p.Keys, chart.Key{Name: keyName(legend, cluster), Color: palette[cluster]})
+	}
+	return p
+}
+
+// keyName is a winner's class, or else its number with any label.
+func keyName(legend models.Legend, winner int) string {
+	switch label := legend.Label(winner); {
+	case legend.ByClass:
+		return label
+	case label != "":
+		return fmt.Sprintf("%d: %s", winner, label)
+	}
+	return fmt.Sprint(winner)
+}
+
+func (p *Plot) planTree(g *unitGrid, notes *models.Notes) (drawing, error) {
+	if units := g.Lattice.Units(); units > chart.MaxTreeUnits {
+		return nil, invalid.Errorf("a tree is drawn for up to %d units, and the map has %d", chart.MaxTreeUnits, units)
+	}
+	sized, hits := "in training", g.Units.Counts
+	if p.InputNames != nil {
+		sized, hits = "of "+list(shortNames(p.InputNames)), g.hitsOf(p.hits)
+	}
+	panels, side := []chart.Panel{g.clusterPanel("Minimum spanning tree, with areas by the hits " + sized)}, float64(treeSide)
+	if p.Columns != nil {
+		var err error
+		panels, err = p.componentPlanes(g, notes)
+		if err != nil {
+			return nil, err
+		}
+	}
+	if len(panels) > 1 {
+		side = smallTreeSide
+	}
+	return func(ctx context.Context, w io.Writer, format chart.Format) error {
+		tree, err := chart.NewTree(ctx, g.model.SpanningTree())
+		if err != nil {
+			return err
+		}
+		return tree.Write(w, format, side, hits, panels...)
+	}, nil
+}
+
+// addTrees is for a map of cells, whose users know this picture better than the grid.
+func (w *writer) addTrees(ctx context.Context) error {
+	const mostTrees, mostTreeCircles = 48, 20_000
+	g := w.grid
+	if g == nil || w.schema.Cytometry == nil {
+		return nil
+	}
+	s := section{Title: "Tree", Layout: "wide", Guide: "Each circle is a unit, whose area shows its number of cells. " +
+		"Lines join the units that are most alike, into their minimum spanning tree. Only the lines count: two limbs may lie close and differ."}
+	if g.Lattice.Units() > chart.MaxTreeUnits {
+		w.add(section{Title: s.Title, LeftOut: []string{fmt.Sprintf("A tree is drawn for up to %d units.", chart.MaxTreeUnits)}})
+		return nil
+	}
+	tree, err := chart.NewTree(ctx, g.model.SpanningTree())
+	if err != nil {
+		return err
+	}
+	hits := g.Units.Counts
+	if w.Input != nil {
+		hits = g.hitsOf(w.Input.hits)
+	}
+	draw := func(s *section, title string, side float64, p chart.Panel) {
+		if err != nil {
+			return
+		}
+		f := figure{Title: title}
+		f.Source, err = embedded(g.pageFormat(), func(to io.Writer, format chart.Format) error { return tree.Write(to, format, side, hits, p) })
+		s.Figures = append(s.Figures, f)
+	}
+	draw(&s, "", treeSide, g.clusterPanel(""))
+	w.add(s)
+
+	s = section{Title: "Markers on the tree", Layout: "maps", Guide: "The same tree for each marker: light is high and dark is low."}
+	columns := differingColumns(g.Units, w.Model, min(mostTrees, mostTreeCircles/len(hits)))
+	for _, column := range slices.DeleteFunc(slices.Clone(columns.Shown), func(c profileColumn) bool { return c.Categories != nil }) {
+		draw(&s, name(column.Name), smallTreeSide, g.plane("", column.First))
+	}
+	if len(columns.Shown) < columns.All {
+		s.LeftOut = []string{fmt.Sprintf("These are the %d of %d that vary most; 'vkann plot --view tree --column NAME' draws any other.", len(columns.Shown), columns.All)}
+	}
+	w.add(s)
+	return err
+}
