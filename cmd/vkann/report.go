@@ -85,6 +85,7 @@ func (r *reporting) measure(ctx context.Context) (*report.Input, error) {
 		return nil, usage.Mark(err)
 	}
 	defer in.Close()
+	defer limitGarbage(streamingGarbage)()
 	r.reading.LabelledOnly = r.reading.LabelledOnly && !r.description.Legend.MakesMap()
 	r.extras, in.NoImportance = in.Extras, r.planImportance()
 	if err := r.applyScore(); err != nil {

@@ -71,6 +71,7 @@ Gaps are passed over. Medians are exact up to a million rows, or that many in ea
 
 // summarize gives s the rows of every input, which any ranks share.
 func (p *prediction) summarize(ctx context.Context, s *summary.Summary) error {
+	defer limitGarbage(streamingGarbage)()
 	add := func(part results.Part) error {
 		return filename.Wrap(p.files[part.File], s.Add(ctx, part.Batch, part.Prediction))
 	}

@@ -123,7 +123,7 @@ func (t *training) claim() (err error) {
 
 // withData loads the data, and opens the device. Under auto, the job on that data decides which.
 func (t *training) withData(ctx context.Context, inputs []string, jobOf func(models.DataSize) nets.Job, use func(*nets.Device, nets.Data) error) error {
-	defer limitGarbage()()
+	defer limitGarbage(loadingGarbage)()
 	if t.device != "auto" {
 		return t.withDevice(t.device, nets.Job{}, func(device *nets.Device) error {
 			data, err := t.load(ctx, inputs, device)

@@ -132,7 +132,7 @@ func (to Output) check(paths, inputs []string) error {
 		case slices.ContainsFunc(read, func(input fs.FileInfo) bool { return os.SameFile(old, input) }):
 			return invalid.Errorf("%s is an input, and an output never replaces one: choose another folder", path)
 		case !to.Replace:
-			return message.New("%w; %s replaces it", fmt.Errorf("%s: %w", path, fs.ErrExist), message.Name("Output.Replace"))
+			return message.New("%w; %s replaces it", fmt.Errorf("%s: %w", path, fs.ErrExist), message.Set("Output.Replace", "true"))
 		}
 	}
 	return nil

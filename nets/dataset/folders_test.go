@@ -60,7 +60,7 @@ func TestAFolderIsReadWholeOrRefused(t *testing.T) {
 		"without headers": {files{"d/part-0.csv": "", "d/part-1.csv": "1.5,2\n", "d/part-2.csv": "1.5,2\n3,7\n"}, "[] [1.5 2 1.5 2 3 7]"},
 		"partitioned CSV": {files{"d/year=1/part-0.csv": "X\n1\n"}, "which give a column only to Parquet files"},
 		"only arrays":     {files{"d/x.npy": npy("1,", 2), "d/y.npy": npy("1,", 2)}, `d: it has "x.npy", "y.npy", but a folder stands only for`},
-		"nothing":         {files{"d/README": "Soon.\n"}, "d: the folder holds no pictures, and no Parquet or CSV files with rows"},
+		"nothing":         {files{"d/README": "Soon.\n"}, "d: the folder holds no pictures, and no FCS, Parquet or CSV files with rows"},
 	} {
 		t.Run(name, func(t *testing.T) { checkFolder(t, c.contents, "d", c.want) })
 	}

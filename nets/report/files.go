@@ -6,6 +6,7 @@ import (
 	"github.com/vkann/vkann/nets"
 	"github.com/vkann/vkann/nets/classmap"
 	"github.com/vkann/vkann/nets/dataset"
+	"github.com/vkann/vkann/nets/metrics"
 	"github.com/vkann/vkann/nets/models"
 	"github.com/vkann/vkann/nets/validate"
 )
@@ -49,18 +50,30 @@ func (p *Plot) MeasureFiles(ctx context.Context, device *nets.Device, paths []st
 	if err != nil {
 		return dataset.Report{}, err
 	}
-	if !view.Measured {
-		err = eachAnswer(ctx, device, p.Model, reader, models.Extras{}, func(batch dataset.Batch, found nets.Prediction) error { return p.Add(ctx, batch, found) })
-		return reader.Report(), err
+	if view.Measured {
+		var read dataset.Report
+		p.Measures, read, err = EvaluateFiles(ctx, device, p.Model, paths, options)
+		return read, err
 	}
-	evaluation, err := classmap.NewEvaluation(p.Model, classmap.Config{})
-	if err == nil {
-		err = eachAnswer(ctx, device, p.Model, reader, models.Describe(p.Model).MeasuredExtras(), evaluation.Add)
-	}
-	if err == nil {
-		p.Measures, err = evaluation.Measures(ctx, device)
-	}
+	err = eachAnswer(ctx, device, p.Model, reader, models.Extras{}, func(batch dataset.Batch, found nets.Prediction) error { return p.Add(ctx, batch, found) })
 	return reader.Report(), err
+}
+
+// EvaluateFiles is [models.Evaluate] for files, which it reads as [MeasureFiles] does.
+func EvaluateFiles(ctx context.Context, device *nets.Device, m nets.Predictor, paths []string, options dataset.Options) (measures metrics.Measures, _ dataset.Report, _ error) {
+	reader, err := openFor(device, m, paths, options)
+	if err != nil {
+		return measures, dataset.Report{}, err
+	}
+	defer reader.Close()
+	evaluation, err := classmap.NewEvaluation(m, classmap.Config{})
+	if err == nil {
+		err = eachAnswer(ctx, device, m, reader, models.Describe(m).MeasuredExtras(), evaluation.Add)
+	}
+	if err == nil {
+		measures, err = evaluation.Measures(ctx, device)
+	}
+	return measures, reader.Report(), err
 }
 
 func openFor(device *nets.Device, m nets.Predictor, paths []string, o dataset.Options) (*dataset.Reader, error) {

@@ -34,7 +34,11 @@ func (g *unitGrid) hitsOf(counts map[int]int) []int {
 
 // plane shows each unit's value of a feature. The colours follow any transform, as the map's distances do.
 func (g *unitGrid) plane(title string, feature int) chart.Panel {
-	return chart.Transformed(title, mat.Col(nil, feature, g.Units.Centres), transform.At(g.transforms, feature))
+	values := mat.Col(nil, feature, g.Units.Centres)
+	if g.markerScale != nil {
+		return chart.OnBar(title, values, *g.markerScale)
+	}
+	return chart.OnBar(title, values, chart.Bar{Low: slices.Min(values), High: slices.Max(values), Transform: transform.At(g.transforms, feature)})
 }
 
 func (p *Plot) mapPanels(g *unitGrid, notes *models.Notes) ([]chart.Panel, error) {

@@ -36,7 +36,8 @@ type populations struct {
 	rows       []summary.Row
 	abundances [][]summary.Row
 	shown      []int
-	leftOut    []string
+	// leftOut says so if some are not shown, and estimates if some medians are from a sample.
+	leftOut, estimates []string
 }
 
 // hasPopulations is false for a model that puts its rows in no groups.
@@ -80,7 +81,10 @@ func (p *populations) finish(ctx context.Context) error {
 		return err
 	}
 	unclustered := len(overall.Rows) - p.legend.Winners // a first row, if there are such rows
-	p.rows, p.abundances, p.leftOut = overall.Rows[unclustered:], nil, nil
+	p.rows, p.abundances, p.leftOut, p.estimates = overall.Rows[unclustered:], nil, nil, nil
+	for _, note := range overall.Notes {
+		p.estimates = append(p.estimates, strings.ToUpper(note.Error()[:1])+note.Error()[1:]+".")
+	}
 	for rows := range slices.Chunk(byFiles.Rows, len(overall.Rows)) {
 		p.abundances = append(p.abundances, rows[unclustered:])
 	}
@@ -123,8 +127,8 @@ func (p *populations) heatMap(title string) chart.HeatMap {
 	}
 	shades := chart.Bar{Low: mat.Min(scaled), High: mat.Max(scaled)}
 	h.Bar = shades
-	if shared := slices.Compact(slices.Clone(schema.Transforms)); scaling.Method == nets.None && len(shared) == 1 { // the bar can then be in the data's own units
-		h.Bar = chart.Bar{Low: mat.Min(medians), High: mat.Max(medians), Transform: shared[0]}
+	if t, shared := sharedTransform(p.model); shared { // the bar can then be in the data's own units
+		h.Bar = chart.Bar{Low: mat.Min(medians), High: mat.Max(medians), Transform: t}
 	}
 	for i, key := range p.keys() {
 		row := p.rows[p.shown[i]]
@@ -218,9 +222,9 @@ func (p *populations) abundanceTable() table {
 // markersLeftOut and samplesLeftOut have a sentence for each limit that their picture has reached.
 func (p *populations) markersLeftOut() []string {
 	if len(p.features) <= mostMarkers {
-		return p.leftOut
+		return slices.Concat(p.leftOut, p.estimates)
 	}
-	return append(slices.Clip(p.leftOut), fmt.Sprintf("These are the first %d of %d features; 'vkann summarize' gives them all.", mostMarkers, len(p.features)))
+	return append(slices.Concat(p.leftOut, p.estimates), fmt.Sprintf("These are the first %d of %d features; 'vkann summarize' gives them all.", mostMarkers, len(p.features)))
 }
 
 func (p *populations) samplesLeftOut() []string {

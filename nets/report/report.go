@@ -8,8 +8,10 @@ import (
 	"errors"
 	"io"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/plot/plotter"
 
 	"github.com/vkann/vkann/internal/base/invalid"
@@ -43,6 +45,7 @@ type writer struct {
 	measures metrics.Measures // of the input
 	groups   *models.Groups   // nil unless the model has clusters or categories
 	grid     *unitGrid        // nil unless it is a map
+	tree     *chart.Tree      // nil unless the page shows one
 	test     *metrics.Test    // nil unless the model has one
 	// pictured has the measures that the pictures show, and picturedRows is a sentence on the rows that they are of.
 	pictured     metrics.Measures
@@ -61,6 +64,8 @@ type unitGrid struct {
 	model *som.Model
 	// transforms are those that the units' values have had undone.
 	transforms []transform.Transform
+	// markerScale is set for cells whose markers all count alike. On a scale of its own, the noise of one that no cell has would look like a signal.
+	markerScale *chart.Bar
 }
 
 // gridOf is nil for any model but a map.
@@ -77,7 +82,16 @@ func gridOf(m nets.Predictor) *unitGrid {
 	if scaling := units.Scaling(); scaling.Method != nets.Unit {
 		g.transforms = scaling.Transforms
 	}
+	if t, shared := sharedTransform(m); shared && m.Schema().Cytometry != nil {
+		g.markerScale = &chart.Bar{Low: mat.Min(g.Units.Centres), High: mat.Max(g.Units.Centres), Transform: t}
+	}
 	return g
+}
+
+// sharedTransform reports whether a model does nothing to its features but transform them all alike.
+func sharedTransform(m nets.Predictor) (_ transform.Transform, shared bool) {
+	distinct := slices.Compact(m.Schema().Transforms)
+	return transform.At(distinct, 0), len(distinct) == 1 && m.Scaling().Method == nets.None
 }
 
 // Write writes the page. The same report gives the same bytes.
@@ -96,7 +110,7 @@ func (r Report) Write(ctx context.Context, to io.Writer) error {
 	w.addHeading()
 
 	// The answer comes first: the populations of cells, the profiles of clusters and a class map, or else the measures.
-	if err := errors.Join(w.addMedians(), w.addTrees(ctx), w.addAbundances()); err != nil {
+	if err := errors.Join(w.addMedians(), w.addTree(ctx), w.addAbundances(), w.addMarkerTrees()); err != nil {
 		return err
 	}
 	if w.Legend.Clustered {

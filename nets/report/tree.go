@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"image/color"
 	"io"
-	"slices"
 
 	"github.com/vkann/vkann/internal/base/invalid"
 	"github.com/vkann/vkann/nets/models"
@@ -77,46 +76,58 @@ func (p *Plot) planTree(g *unitGrid, notes *models.Notes) (drawing, error) {
 	}, nil
 }
 
-// addTrees is for a map of cells, whose users know this picture better than the grid.
-func (w *writer) addTrees(ctx context.Context) error {
-	const mostTrees, mostTreeCircles = 48, 20_000
+// addTree is for a map of cells, whose users know this picture better than the grid.
+func (w *writer) addTree(ctx context.Context) (err error) {
 	g := w.grid
 	if g == nil || w.schema.Cytometry == nil {
 		return nil
 	}
-	s := section{Title: "Tree", Layout: "wide", Guide: "Each circle is a unit, whose area shows its number of cells. " +
-		"Lines join the units that are most alike, into their minimum spanning tree. Only the lines count: two limbs may lie close and differ."}
 	if g.Lattice.Units() > chart.MaxTreeUnits {
-		w.add(section{Title: s.Title, LeftOut: []string{fmt.Sprintf("A tree is drawn for up to %d units.", chart.MaxTreeUnits)}})
+		w.add(section{Title: "Tree", LeftOut: []string{fmt.Sprintf("A tree is drawn for up to %d units.", chart.MaxTreeUnits)}})
 		return nil
 	}
-	tree, err := chart.NewTree(ctx, g.model.SpanningTree())
+	w.tree, err = chart.NewTree(ctx, g.model.SpanningTree())
 	if err != nil {
 		return err
 	}
-	hits := g.Units.Counts
-	if w.Input != nil {
-		hits = g.hitsOf(w.Input.hits)
-	}
-	draw := func(s *section, title string, side float64, p chart.Panel) {
-		if err != nil {
-			return
-		}
-		f := figure{Title: title}
-		f.Source, err = embedded(g.pageFormat(), func(to io.Writer, format chart.Format) error { return tree.Write(to, format, side, hits, p) })
-		s.Figures = append(s.Figures, f)
-	}
-	draw(&s, "", treeSide, g.clusterPanel(""))
-	w.add(s)
+	f, err := w.drawTree("", treeSide, g.clusterPanel(""))
+	w.add(section{Title: "Tree", Layout: "wide", Figures: []figure{f}, Guide: "Each circle is a unit, whose area shows its number of cells. " +
+		"Lines join the units that are most alike, into their minimum spanning tree. Only the lines count: two limbs may lie close and differ."})
+	return err
+}
 
-	s = section{Title: "Markers on the tree", Layout: "maps", Guide: "The same tree for each marker: light is high and dark is low."}
-	columns := differingColumns(g.Units, w.Model, min(mostTrees, mostTreeCircles/len(hits)))
-	for _, column := range slices.DeleteFunc(slices.Clone(columns.Shown), func(c profileColumn) bool { return c.Categories != nil }) {
-		draw(&s, name(column.Name), smallTreeSide, g.plane("", column.First))
+// addMarkerTrees follows addTree.
+func (w *writer) addMarkerTrees() error {
+	const mostTrees, mostCircles = 48, 20_000
+	if w.tree == nil {
+		return nil
+	}
+	g, s := w.grid, section{Title: "Markers on the tree", Layout: "planes", Guide: "The same tree for each marker: light is high and dark is low."}
+	columns := differingColumns(g.Units, w.Model, min(mostTrees, mostCircles/g.Lattice.Units()))
+	for _, column := range columns.Shown {
+		if column.Categories != nil {
+			continue
+		}
+		f, err := w.drawTree(name(column.Name), smallTreeSide, g.plane("", column.First))
+		if err != nil {
+			return err
+		}
+		s.Figures = append(s.Figures, f)
 	}
 	if len(columns.Shown) < columns.All {
 		s.LeftOut = []string{fmt.Sprintf("These are the %d of %d that vary most; 'vkann plot --view tree --column NAME' draws any other.", len(columns.Shown), columns.All)}
 	}
 	w.add(s)
-	return err
+	return nil
+}
+
+// drawTree sizes the units by the input's rows, if there is one.
+func (w *writer) drawTree(title string, side float64, p chart.Panel) (f figure, err error) {
+	hits := w.grid.Units.Counts
+	if w.Input != nil {
+		hits = w.grid.hitsOf(w.Input.hits)
+	}
+	f.Title = title
+	f.Source, err = embedded(w.grid.pageFormat(), func(to io.Writer, format chart.Format) error { return w.tree.Write(to, format, side, hits, p) })
+	return f, err
 }

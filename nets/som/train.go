@@ -114,7 +114,7 @@ func (t *trainer) train(ctx context.Context, data model.Input, schedule nets.Sch
 	if t.resident, err = codebook.Open(t.backend, t.config.kernelConfig(t.units.Features), t.units.Weights, t.rows); err != nil {
 		return nil, Report{}, err
 	}
-	defer t.resident.Close()
+	defer func() { t.resident.Close() }() // which may be another by then
 	learn := t.batch
 	if t.config.Mode == Online {
 		learn = t.online
@@ -125,6 +125,11 @@ func (t *trainer) train(ctx context.Context, data model.Input, schedule nets.Sch
 	t.epochs += t.run.Epochs
 	if t.units.Weights.Values, err = t.resident.Weights(); err != nil {
 		return nil, Report{}, err
+	}
+	if t.units.Schema.Cytometry != nil && t.run.Radius.To == 0 {
+		if err := t.gatherIdleUnits(ctx); err != nil {
+			return nil, Report{}, err
+		}
 	}
 	report, err := t.describe(ctx)
 	if err != nil {

@@ -23,8 +23,8 @@ type numbers struct {
 type cellNumbers struct {
 	cellTotals
 	// Each value is in the sample with a chance of 2^−halvings. Those that float32 holds exactly are kept in half the memory.
-	narrow   []float32
-	wide     []float64
+	narrow   pile[float32]
+	wide     pile[float64]
 	halvings uint8
 }
 
@@ -38,7 +38,7 @@ type cellTotals struct {
 
 func newNumbers() numbers { return numbers{budget: MostExactRows, random: rand.NewPCG(1, 1)} }
 
-func (c *cellNumbers) sampled() int { return len(c.narrow) + len(c.wide) }
+func (c *cellNumbers) sampled() int { return c.narrow.count + c.wide.count }
 
 // add takes values with their cells, and the number of cells so far. It passes over NaN.
 func (n *numbers) add(values []float64, cells []int32, count int) {
@@ -55,9 +55,9 @@ func (n *numbers) add(values []float64, cells []int32, count int) {
 			continue
 		}
 		if narrow := float32(v); float64(narrow) == v {
-			c.narrow = append(c.narrow, narrow)
+			c.narrow.add(narrow)
 		} else {
-			c.wide = append(c.wide, v)
+			c.wide.add(v)
 		}
 		n.held++
 	}
@@ -72,7 +72,7 @@ func (n *numbers) thin() {
 		for i := range n.cells[n.settled:] {
 			if c := &n.cells[n.settled+i]; c.sampled() > most {
 				n.held -= c.sampled()
-				c.narrow, c.wide, c.halvings = randomHalf(c.narrow, n.random), randomHalf(c.wide, n.random), c.halvings+1
+				c.narrow, c.wide, c.halvings = c.narrow.randomHalf(n.random), c.wide.randomHalf(n.random), c.halvings+1
 				n.held += c.sampled()
 			}
 		}
@@ -80,28 +80,16 @@ func (n *numbers) thin() {
 	n.budget = max(MostExactRows, n.held+n.held/3)
 }
 
-// randomHalf keeps each value with a chance of a half, in new memory.
-func randomHalf[T any](values []T, random *rand.PCG) []T {
-	kept := 0
-	for _, v := range values {
-		values[kept] = v
-		kept += int(random.Uint64() & 1) // a branch here would be mispredicted half of the time
-	}
-	return slices.Clone(values[:kept])
-}
-
 // settle works out the median of each cell that has none yet, and frees its sample.
 func (n *numbers) settle() {
+	var sample []float64
 	for ; n.settled < len(n.cells); n.settled++ {
 		c := &n.cells[n.settled]
-		sample := slices.Grow(c.wide, len(c.narrow))
-		for _, v := range c.narrow {
-			sample = append(sample, float64(v))
-		}
+		sample = c.narrow.appendTo(c.wide.appendTo(slices.Grow(sample[:0], c.sampled())))
 		if c.halvings > 0 && (n.smallestSample == 0 || len(sample) < n.smallestSample) {
 			n.smallestSample = len(sample)
 		}
-		c.Median, c.narrow, c.wide = median(sample, n.random), nil, nil
+		c.Median, c.narrow, c.wide = median(sample, n.random), pile[float32]{}, pile[float64]{}
 	}
 	n.held, n.budget = 0, MostExactRows
 }
@@ -128,7 +116,7 @@ func median(values []float64, random *rand.PCG) float64 {
 		below := low + moveBelow(values[low:high], pivot)
 		if below == low { // the pivot is the least, and many values may equal it
 			below += moveBelow(values[low:high], math.Nextafter(pivot, math.Inf(1)))
-			if middle < below {
+			if middle < below || math.IsInf(pivot, 1) {
 				break
 			}
 		}

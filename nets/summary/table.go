@@ -169,25 +169,30 @@ var leadingColumns = []string{"cluster", "rows", "share"}
 // NaN is an empty cell, and text that a spreadsheet would run as a formula is made harmless.
 func (t Table) WriteCSV(w io.Writer) error {
 	out := bufio.NewWriter(w)
-	line := []byte(safetext.Row(t.header()...))
+	line := []byte(safetext.Row(t.Header()...))
 	for _, row := range t.Rows {
 		_, _ = out.Write(append(line, '\n')) // Flush returns the first error
 		line = line[:0]
 		if t.By != "" {
 			line = append(append(line, safetext.Cell(row.Group)...), ',')
 		}
-		line = appendNumbers(append(line, safetext.Cell(row.Cluster)...), float64(row.Rows), row.Share)
-		for k, mean := range row.Means {
-			line = appendNumbers(line, mean, row.Medians[k])
-		}
-		line = appendNumbers(line, row.Shares...)
+		line = appendNumbers(append(line, safetext.Cell(row.Cluster)...), row.Numbers())
 	}
 	_, _ = out.Write(append(line, '\n'))
 	return out.Flush()
 }
 
-// header puts "input_" before the groups' name if a result has it, as the results of classifying do with an identifier's.
-func (t Table) header() []string {
+// Numbers gives the row's values for the columns of [Table.Header] that follow its cluster.
+func (r Row) Numbers() []float64 {
+	numbers := append(make([]float64, 0, 2+2*len(r.Means)+len(r.Shares)), float64(r.Rows), r.Share)
+	for k, mean := range r.Means {
+		numbers = append(numbers, mean, r.Medians[k])
+	}
+	return append(numbers, r.Shares...)
+}
+
+// Header names the columns of [Table.WriteCSV]. It puts "input_" before the groups' name if a result has it, as the results of classifying do with an identifier's.
+func (t Table) Header() []string {
 	header := slices.Clone(leadingColumns)
 	for _, name := range t.Numeric {
 		header = append(header, "mean:"+name, "median:"+name)
@@ -206,7 +211,7 @@ func (t Table) header() []string {
 }
 
 // appendNumbers writes each after a comma, with the fewest digits that give it back, and an exponent only if it is tiny or huge.
-func appendNumbers(line []byte, numbers ...float64) []byte {
+func appendNumbers(line []byte, numbers []float64) []byte {
 	for _, v := range numbers {
 		line = append(line, ',')
 		switch size := math.Abs(v); {

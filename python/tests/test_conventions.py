@@ -61,8 +61,9 @@ def test_a_native_estimator_has_the_commands_settings_and_defaults(name):
     estimator = getattr(vkann, name)()
     defaults = _library.call("settings", kind=estimator._kind)
     ours = {_native.SETTINGS.get(name, name.replace("_", "-")): value for name, value in estimator.get_params().items()}
-    # Only classes have a threshold, and a sample of anything else is for pictures.
-    assert set(defaults) - set(ours) == (set() if name.endswith("Classifier") else {"sample", "threshold"} & set(defaults))
+    # Only classes have a threshold, and a sample of anything else is for pictures and FCS files, which only a map takes.
+    lacking = {"sample", "threshold"} & set(defaults)
+    assert set(defaults) - set(ours) == (set() if name.endswith(("Classifier", "Map")) else lacking)
     for setting in set(defaults) & set(ours) - {"seed"}:
         text = "" if ours[setting] is None else f"{ours[setting]:g}" if type(ours[setting]) is float else str(ours[setting]).lower()
         assert text == defaults[setting], setting

@@ -17,12 +17,17 @@ class VkannWarning(UserWarning):
 PARAMETERS = {
     "Options.Allow": "allow",
     "Options.Categorical": "categorical",
+    "Options.Columns": "columns",
+    "Options.Compensate": "compensate",
+    "Options.DataSet": "data_set",
     "Options.Ignore": "ignore",
     "Options.Missing": "missing",
     "Options.NoData": "nodata",
+    "Options.Sample": "sample",
     "Options.Transforms": "transforms",
     "Options.Label": "y",
     "Options.Targets": "y",
+    "Output.Replace": "force",
     "Plot.Columns": "columns",
     "Plot.View": "view",
     "TrainOptions.Resume": "further training",
@@ -34,11 +39,16 @@ PARAMETERS = {
 }
 
 
+# The values that a parameter takes in another spelling than the library's option.
+VALUES = {("Options.Sample", "-1"): "all", ("Output.Replace", "true"): "True"}
+
+
 def spell(text: str, parameters: Mapping[str, str]) -> str:
     """Names each option in a message as Python code sets it. The library puts a zero before, between and after its name and value."""
     first, *rest = text.split("\0")
     for option, value, following in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
         name = parameters.get(option) or PARAMETERS.get(option) or option.replace("-", "_")
+        value = VALUES.get((option, value), value)
         if "." in name:
             first += f"the command's option for {name.split('.')[-1]}"
         elif value:

@@ -109,6 +109,8 @@ class Estimator(BaseEstimator):
                 **request,
             )
         except ValueError as error:
+            if "paths" in rows:
+                raise
             shape = f"n_samples={_rows.count(rows)}, n_features={self.n_features_in_}"
             raise ValueError(f"{error}\nThat is from fitting {self!r} with {shape}.") from None
         self.model_: Model = Model(result["model"], handle, self.device)

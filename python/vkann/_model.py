@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,13 +18,14 @@ class Model:
     """What `load` returns, and what a fitted estimator has as `model_`. It never changes, and threads may share it.
 
     Its methods take an array, or a pandas or Polars frame. A frame is read as the command reads a file: columns are matched by name,
-    and the model's categories, transforms and rule for missing values apply.
+    and the model's categories, transforms and rule for missing values apply. They also take the path of an FCS file or of a folder
+    of them, or a list of paths. Those are read a batch at a time, and compensated as the model's were.
 
     Attributes
     ----------
     device : str
         Where it computes: "auto", "vulkan", "vulkan:N" or "cpu".
-    missing, nodata, allow
+    missing, nodata, allow, compensate
         As in `load`.
     """
 
@@ -33,6 +35,7 @@ class Model:
         self.missing: str | None = None
         self.nodata: Any = None
         self.allow: Any = None
+        self.compensate: Any = None
 
     @property
     def kind(self) -> str:
@@ -89,9 +92,9 @@ class Model:
         return dict(self._call("evaluate", rows=self._rows_of(X, y))["measures"])
 
     def plot(self, view: str | None = None, X: Any = None, y: Any = None, *, columns: Any = None, format: str = "png") -> Picture:
-        """Draws a view of `vkann plot`, such as "umatrix", "components", "profiles" or "confusion", as "png" or "svg".
+        """Draws a view of `vkann plot`, such as "umatrix", "tree", "medians" or "confusion", as "png" or "svg".
 
-        Some views show what the model does with X and y. Columns chooses component planes or targets by name.
+        Some views show what the model does with X and y. Columns chooses component planes, trees or targets by name.
         """
         if not isinstance(view, str | None):
             raise TypeError("plot takes the name of a view first, and then any rows: give plot(X=...) for the default view")
@@ -105,6 +108,26 @@ class Model:
         """Writes the page of `vkann report` on the model, and on any rows. They are taken as by `evaluate`."""
         result = self._call("report", rows=self._rows_of(X, y), title=title, version=VERSION)
         return Page(result["bytes"].tobytes().decode())
+
+    def summarize(self, X: Any, by: str | None = "file") -> dict[str, Array]:
+        """Gives the columns of `vkann summarize` for FCS files, for pandas.DataFrame or polars.DataFrame.
+
+        There is a row for each cluster within each file, or within each value of the channel `by`, or in all with None.
+        """
+        table = self._call("summarize", rows=self._files_of(X), by=by)
+        distinct, places = np.unique(table["clusters"], return_inverse=True)
+        clusters = _truth.typed(distinct.tolist(), self._description["text_labels"])[places]
+        counts, *numbers = table["numbers"].reshape(len(clusters), -1).T
+        groups = [np.array(table["groups"])] if by else []
+        return dict(zip(table["header"], [*groups, clusters, counts.astype(np.int64), *numbers], strict=True))
+
+    def write_fcs(self, X: Any, folder: str | os.PathLike[str], *, force: bool = False) -> list[Path]:
+        """Writes FCS files again in a folder, with channels such as unit and cluster, and gives their paths.
+
+        With force it replaces files that are there, but never an input.
+        """
+        written = self._call("write_fcs", rows=self._files_of(X), path=path_of(folder), force=bool(force))
+        return [Path(os.fsdecode(path.tobytes())) for path in written["paths"]]
 
     def save(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
         """Writes the model file that the command and `load` open. Without force, it replaces only another model."""
@@ -130,9 +153,16 @@ class Model:
     def _call(self, operation: str, **request: Any) -> dict[str, Any]:
         return call(operation, model=self._handle, device=str(self.device), **request)
 
+    def _files_of(self, X: Any) -> Rows:
+        return _rows.files(X, Missing=self.missing, NoData=self.nodata, Allow=self.allow, Compensate=_rows.compensation(self.compensate))
+
     def _rows_of(self, X: Any, y: Any = None) -> Rows | None:
         if X is None:
             return None
+        if _rows.is_files(X):
+            if y is not None:
+                raise ValueError("y goes with an array or a frame, and not with files")
+            return self._files_of(X)
         if _rows.is_frame(X) or self._description["needs_table"] or self.missing or self.nodata is not None:
             rows = _rows.table(_rows.cells(X), Missing=self.missing, NoData=self.nodata, Allow=self.allow)
         else:
@@ -146,11 +176,19 @@ class Model:
     def _predict(self, rows: Rows | None, *wanted: str) -> dict[str, Array]:
         """Gives the wanted fields of the library's prediction, or all that it has."""
         if rows is None:
-            raise ValueError("X is None: want an array or a frame")
+            raise ValueError("X is None: want an array, a frame or FCS files")
         return fields_of(self._call("predict", rows=rows, fields=wanted or None), rows)
 
 
-def load(path: str | os.PathLike[str], *, device: str = "auto", missing: str | None = None, nodata: Any = None, allow: Any = None) -> Model:
+def load(
+    path: str | os.PathLike[str],
+    *,
+    device: str = "auto",
+    missing: str | None = None,
+    nodata: Any = None,
+    allow: Any = None,
+    compensate: Any = None,
+) -> Model:
     """Opens a model file of any kind, from the command, from Go or from an estimator's `save`.
 
     Parameters
@@ -163,10 +201,12 @@ def load(path: str | os.PathLike[str], *, device: str = "auto", missing: str | N
         More numbers or texts that stand for a missing value.
     allow : a name or a list, optional
         The checks on a frame to turn off, from docs/checks.md.
+    compensate : "own", "no" or a path, optional
+        How to undo the spillover of FCS files. The default is what training did.
     """
     handle = Handle()
     model = Model(call("load", new=handle, path=path_of(path))["model"], handle, device)
-    model.missing, model.nodata, model.allow = missing, nodata, allow
+    model.missing, model.nodata, model.allow, model.compensate = missing, nodata, allow, compensate
     return model
 
 
@@ -179,7 +219,8 @@ def fields_of(prediction: Mapping[str, Any], rows: Rows) -> dict[str, Array]:
         shares = fields["probabilities"] = fields["probabilities"].astype(np.float64)
         shares /= (shares @ np.ones(shares.shape[1]))[:, None]
     if "rows" in prediction:
-        return {name: _with_skipped(values, prediction["rows"], _rows.count(rows)) for name, values in fields.items()}
+        count = prediction.get("count") or _rows.count(rows)
+        return {name: _with_skipped(values, prediction["rows"], count) for name, values in fields.items()}
     return fields
 
 

@@ -65,13 +65,17 @@ class Native(Estimator):
         if not _rows.is_frame(X) and not has_options and is_plain:
             return super()._read(X, reset)
         X = validate_data(self, _rows.cells(X), reset=reset, skip_check_array=True)
-        options = {"Missing": self.missing, "NoData": self.nodata, "Allow": self.allow}
+        options = self._reading()
         if reset:
             self._dtype = np.float64
             ignored = [self._column(key) for key in _rows.listed(self.ignore)]
             coded = {self._column(key) for key in _rows.listed(self.categorical) + _rows.declared_categories(X)}
             options |= {"Categorical": sorted(coded.difference(ignored)), "Ignore": ignored}
         return _rows.table(X, **options)
+
+    def _reading(self) -> dict[str, Any]:
+        """Has the options of every reading, in training or after it."""
+        return {"Missing": self.missing, "NoData": self.nodata, "Allow": self.allow}
 
     def _column(self, key: Any) -> str:
         """Takes a column's name, or its index from 0. The library counts columns from 1."""

@@ -1,15 +1,16 @@
-"""Arrays and frames as the library takes them: a matrix, which is read in place, or a table of typed columns."""
+"""Rows as the library takes them: a matrix, which is read in place, a table of typed columns, or the paths of FCS files."""
 
+import os
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 from sklearn.utils import check_array
 
-from ._library import Array
+from ._library import Array, path_of
 
 Rows = dict[str, Any]
 
@@ -98,8 +99,29 @@ def table(X: Any, **options: Any) -> Rows:
     if any(isinstance(name, str) for name in names):  # a frame that was made from an array has only numbers
         for name, column in zip(names, columns, strict=True):
             column["name"] = str(name)
-    given = [{"name": "Options." + field, "value": str(value)} for field, values in options.items() for value in listed(values)]
-    return {"table": columns, "options": given}
+    return {"table": columns, "options": _given(options)}
+
+
+def is_files(X: object) -> bool:
+    """Is true of a path, and of a list or a tuple of some."""
+    paths = X if isinstance(X, list | tuple) else [X]
+    return len(paths) > 0 and all(isinstance(path, str | os.PathLike) for path in paths)
+
+
+def files(X: Any, **options: Any) -> Rows:
+    """Takes the paths of FCS files or their folders, and options as table does."""
+    if not is_files(X):
+        raise TypeError(f"want the path of an FCS file or of a folder, or a list of those, and not a {type(X).__name__}")
+    return {"paths": [path_of(path) for path in listed(X)], "options": _given(options)}
+
+
+def compensation(value: Any) -> Any:
+    """Takes False for "no", as a caller may well write."""
+    return {False: "no", True: "own"}[value] if isinstance(value, bool) else value
+
+
+def _given(options: Mapping[str, Any]) -> list[dict[str, str]]:
+    return [{"name": "Options." + field, "value": str(value)} for field, values in options.items() for value in listed(values)]
 
 
 def declared_categories(X: Any) -> list[int]:

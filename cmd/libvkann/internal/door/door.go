@@ -21,7 +21,7 @@ var operations = map[string]func(*call) (result, error){
 	"devices": (*call).listDevices, "settings": (*call).listSettings, "close": (*call).closeDevices,
 	"train": (*call).train, "load": (*call).load, "save": (*call).save, "bytes": (*call).encode, "rows": (*call).storedRows, "release": (*call).release,
 	"predict": (*call).predict, "neighbors": (*call).neighbors, "distances": (*call).distances,
-	"evaluate": (*call).evaluate, "plot": (*call).plot, "report": (*call).report,
+	"evaluate": (*call).evaluate, "plot": (*call).plot, "report": (*call).report, "summarize": (*call).summarize, "write_fcs": (*call).writeFCS,
 }
 
 // Door holds one host's calls, models and devices. It is safe for concurrent use.

@@ -5,6 +5,7 @@ import (
 	"cmp"
 
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/dataset"
 	"github.com/vkann/vkann/nets/metrics"
 	"github.com/vkann/vkann/nets/models"
 	"github.com/vkann/vkann/nets/report"
@@ -12,8 +13,11 @@ import (
 
 // This file has what is made from a model and its answers: measures, a plot and a report.
 
-// measure gives work the Rows, with any labels or targets, and a device.
-func (c *call) measure(m *heldModel, work func(*nets.Device, nets.Data) error) error {
+// measure gives work the Rows, with any labels or targets, and a device. If they are files, it gives them to onFiles.
+func (c *call) measure(m *heldModel, work func(*nets.Device, nets.Data) error, onFiles func(*nets.Device, study) (dataset.Report, error)) error {
+	if c.Rows.Paths != nil {
+		return c.withStudy(m, onFiles)
+	}
 	data, err := c.data(&m.schema, true)
 	if err != nil {
 		return err
@@ -28,6 +32,9 @@ func (c *call) evaluate() (result, error) {
 	err := c.measure(m, func(device *nets.Device, data nets.Data) (err error) {
 		measures, err = models.Evaluate(c.ctx, device, m.Predictor, data)
 		return err
+	}, func(device *nets.Device, s study) (read dataset.Report, err error) {
+		measures, read, err = report.EvaluateFiles(c.ctx, device, m.Predictor, s.inputs, s.options)
+		return read, err
 	})
 	return result{"measures": measures}, err
 }
@@ -41,7 +48,11 @@ func (c *call) plot() (result, error) {
 	p := report.Plot{Model: m.Predictor, View: cmp.Or(c.View, report.DefaultView(m.Predictor, c.Rows.given())), Columns: c.Columns}
 	_, err := report.FindView(p.View, c.Rows.given(), p.Columns != nil)
 	if err == nil && c.Rows.given() {
-		err = c.measure(m, func(device *nets.Device, data nets.Data) error { return p.Measure(c.ctx, device, data, inputName) })
+		err = c.measure(m, func(device *nets.Device, data nets.Data) error {
+			return p.Measure(c.ctx, device, data, inputName)
+		}, func(device *nets.Device, s study) (dataset.Report, error) {
+			return p.MeasureFiles(c.ctx, device, s.inputs, s.options)
+		})
 	}
 	if err != nil {
 		return nil, err
@@ -60,6 +71,9 @@ func (c *call) report() (result, error) {
 		if err := c.measure(m, func(device *nets.Device, data nets.Data) (err error) {
 			r.Input, err = report.Measure(c.ctx, device, m.Predictor, data, inputName)
 			return err
+		}, func(device *nets.Device, s study) (read dataset.Report, err error) {
+			r.Input, read, err = report.MeasureFiles(c.ctx, device, m.Predictor, s.inputs, s.options)
+			return read, err
 		}); err != nil {
 			return nil, err
 		}

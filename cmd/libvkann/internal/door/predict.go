@@ -40,6 +40,9 @@ func (c *call) withClassifier(m *heldModel, rows int, work func(nets.Classifier)
 // predict returns the Fields of Model's prediction for the Rows, or all that it has. If a table's reading left rows out, "rows" lists those that it kept.
 func (c *call) predict() (result, error) {
 	m := c.model()
+	if c.Rows.Paths != nil {
+		return c.predictStudy(m)
+	}
 	data, err := c.data(&m.schema, false)
 	if err != nil {
 		return nil, err
@@ -51,12 +54,17 @@ func (c *call) predict() (result, error) {
 	return c.lendPrediction(p, data), nil
 }
 
-func (c *call) classify(m *heldModel, x nets.Matrix) (p nets.Prediction, _ error) {
+// resultColumns is about how many values a prediction has for each row.
+func (m *heldModel) resultColumns() int {
 	columns := m.classes + len(m.schema.Targets)
 	if index, isKNN := m.Predictor.(*knn.Model); isKNN {
 		columns += index.Config().K
 	}
-	if err := checkResult(x.Rows, columns); err != nil {
+	return columns
+}
+
+func (c *call) classify(m *heldModel, x nets.Matrix) (p nets.Prediction, _ error) {
+	if err := checkResult(x.Rows, m.resultColumns()); err != nil {
 		return p, err
 	}
 	err := c.withClassifier(m, x.Rows, func(classifier nets.Classifier) (err error) {

@@ -37,6 +37,9 @@ type request struct {
 	K      int
 	Radius *float64
 
+	// By groups the rows of a summary.
+	By string
+
 	// These are for a plot or a report.
 	View, Format, Title, Version string
 	Columns                      []string

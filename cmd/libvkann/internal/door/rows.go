@@ -17,15 +17,16 @@ import (
 // inputName is what messages and pictures call the rows, after the host's parameter.
 const inputName = "X"
 
-// rows are a matrix, which is taken as it is, or a table, which is read as a file would be. A request may have neither.
+// rows are a matrix, which is taken as it is, a table, which is read as a file would be, or FCS files. A request may have none.
 type rows struct {
 	// Matrix has float32 or float64 values. Transposed says that the latter lie column after column. Names is nil if the columns have none.
 	Matrix     *array
 	Transposed bool
 	Names      []string
 
-	// Table is read with the Options, which are fields of [dataset.Options].
+	// A Table, or the files and folders of Paths, are read with the Options, which are fields of [dataset.Options].
 	Table   []column
+	Paths   []*array
 	Options []message.Option
 
 	// Labels has each row's index in Classes. Targets has a row of numbers for each target. TruthNames names either, or is nil.
@@ -42,7 +43,7 @@ type column struct {
 	Texts  []string
 }
 
-func (r *rows) given() bool { return r.Matrix != nil || r.Table != nil }
+func (r *rows) given() bool { return r.Matrix != nil || r.Table != nil || r.Paths != nil }
 
 // data reads the request's rows, for the model that has a schema or else for training. With truth, a table may have that model's labels or targets.
 func (c *call) data(trained *nets.Schema, truth bool) (data nets.Data, err error) {
@@ -51,6 +52,8 @@ func (c *call) data(trained *nets.Schema, truth bool) (data nets.Data, err error
 		if trained == nil {
 			err = checkNotTiny(values[float64](r.Matrix))
 		}
+	} else if r.Paths != nil {
+		err = invalid.Errorf("this takes an array or a frame, and no files")
 	} else {
 		data, err = c.readTable(trained, truth && r.Labels == nil && r.Targets == nil)
 	}
@@ -92,13 +95,17 @@ func (c *call) readTable(trained *nets.Schema, truth bool) (nets.Data, error) {
 		})
 	}
 	data, report, err := dataset.LoadFrame(c.ctx, frame, dataset.Options{Model: trained, ModelLabel: truth, Compact: true}.With(c.Rows.Options...))
+	c.tellReading(report)
+	return data, err
+}
+
+func (c *call) tellReading(report dataset.Report) {
 	for _, finding := range report.Findings {
 		c.notes = append(c.notes, note{spell(finding.Message), true})
 	}
 	if report.SkippedRows > 0 {
 		c.notes = append(c.notes, note{"skipped " + plural.Count(report.SkippedRows, "row", "rows") + " with missing values", true})
 	}
-	return data, err
 }
 
 // addTruth gives the rows that were kept their labels or targets.

@@ -34,7 +34,12 @@ func (c *call) train() (result, error) {
 		return nil, err
 	}
 	c.tell(trainer.Warnings)
-	data, err := c.data(trained, false)
+	var data nets.Data
+	if c.Rows.Paths != nil {
+		data, err = c.loadStudy(trained, trainer)
+	} else {
+		data, err = c.data(trained, false)
+	}
 	if err == nil && data.Schema.GapPolicy() == nets.KeepGaps {
 		err = kind.CheckKeepsGaps()
 	}

@@ -101,6 +101,9 @@ func (p *piece) channel(channel int) []float64 {
 	if p.Compensation != nil {
 		if k := slices.Index(p.Compensation.Channels, channel); k >= 0 {
 			p.Compensation.Apply(values, p.measured, k)
+			for i, v := range values { // the digits past float32's mean nothing, and would double the memory of a median
+				values[i] = float64(float32(v))
+			}
 			return values
 		}
 	}

@@ -90,19 +90,20 @@ type Stacks struct {
 // WriteStacks draws the bars, and numbers the parts that have room.
 func WriteStacks(w io.Writer, format Format, s Stacks) error {
 	const barsWidth, mostName, manySamples = 480, 220, 30
-	style, rowHeight := textStyle(10, draw.XRight), vg.Length(22)
+	const widerFont = 1.15 // which a browser may take for an SVG's
+	style, rowHeight := textStyle(10, draw.XLeft), vg.Length(22)
 	if len(s.Samples) > manySamples {
-		style, rowHeight = textStyle(8, draw.XRight), 11
+		style, rowHeight = textStyle(8, draw.XLeft), 11
 	}
 	var g geometry
-	g.left, g.width, g.height = margin+widest(style, mostName, s.Samples...)+6, barsWidth, rowHeight*vg.Length(len(s.Samples))
+	g.left, g.width, g.height = margin+widerFont*widest(style, mostName, s.Samples...)+4, barsWidth, rowHeight*vg.Length(len(s.Samples))
 	g.top = margin + axisMargin + g.legendHeight()
 	legend, onPart := Panel{Keys: s.Keys}, textStyle(style.Font.Size-1, draw.XCenter)
 	canvas, c := format.newCanvas(g.left+g.width+legendWidth(legend, g)+2*margin, g.top+headingOf(s.Title)+margin)
 	write(c, textStyle(13, draw.XLeft), vg.Point{X: margin, Y: g.top + titleHeight/2}, s.Title, g.left+g.width)
 	for i, shares := range s.Shares {
 		left, y := g.left, g.top-rowHeight*(vg.Length(i)+0.5)
-		write(c, style, vg.Point{X: left - 6, Y: y}, s.Samples[i], mostName)
+		write(c, style, vg.Point{X: margin, Y: y}, s.Samples[i], mostName)
 		for k, share := range shares {
 			if !(share > 0) {
 				continue

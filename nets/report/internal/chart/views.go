@@ -7,17 +7,16 @@ import (
 
 	"github.com/vkann/vkann/internal/base/colors"
 	"github.com/vkann/vkann/internal/base/heat"
-	"github.com/vkann/vkann/nets/transform"
 )
 
 // Values shows a number for each unit.
 func Values(title string, values []float64) Panel {
-	return Transformed(title, values, transform.Transform{})
+	return OnBar(title, values, Bar{Low: slices.Min(values), High: slices.Max(values)})
 }
 
-// Transformed is Values, with the colours spread by a transform whose domain has them all.
-func Transformed(title string, values []float64, t transform.Transform) Panel {
-	p := Panel{Title: title, Bar: &Bar{Low: slices.Min(values), High: slices.Max(values), Transform: t}}
+// OnBar is Values, with the colours of a bar that spans them.
+func OnBar(title string, values []float64, bar Bar) Panel {
+	p := Panel{Title: title, Bar: &bar}
 	for _, v := range values {
 		p.Fills = append(p.Fills, heat.Color(p.Bar.Share(v)))
 	}
