@@ -150,6 +150,19 @@ func TestMPIUnderHydrasPort(t *testing.T) {
 	launch(t, launcher, 1, line).ends(t, true, "1 rank on 1 host")
 }
 
+func TestMPIDealsOutFCSFiles(t *testing.T) {
+	enter(t, "cpu")
+	trainOnCells(t)
+	expect.Equal(t, launch(t, mpich, 2, "summarize --model map.bin --by file samples").ends(t, true).stdout.String(), abundances)
+	launch(t, mpich, 2, "classify --model map.bin -o got samples").ends(t, true, "wrote got/a.fcs, got/b.fcs and got/c.fcs")
+	vkann(t, 0, "classify --model map.bin -o want samples")
+	expect.Equal(t, read("got/a.fcs")+read("got/b.fcs"), read("want/a.fcs")+read("want/b.fcs"))
+	const line = "train som --grid 2x2 --sample 6 samples -o "
+	vkann(t, 0, line+"want.bin")
+	launch(t, mpich, 3, line+"got.bin").ends(t, true, "took 6 of 12 events")
+	sameAsWanted(t, "got.bin")
+}
+
 func TestMPIRefusesAnUnknownBinaryInterface(t *testing.T) {
 	enter(t, "cpu")
 	t.Setenv("VKANN_MPI", "libc.so.6")

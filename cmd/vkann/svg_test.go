@@ -25,6 +25,7 @@ type svgFile struct {
 
 type svgPath struct {
 	x, y         []float64 // of its vertices
+	radius       float64   // of a circle
 	fill, stroke string
 }
 
@@ -71,6 +72,9 @@ func readSVG(t *testing.T, name string) (f svgFile) {
 func parseSVGPath(path, style string) (p svgPath) {
 	for _, vertex := range svgVertex.FindAllStringSubmatch(path, -1) {
 		p.x, p.y = append(p.x, parseNumber(vertex[1])), append(p.y, parseNumber(vertex[2]))
+	}
+	if arc := regexp.MustCompile(`A([\d.]+),`).FindStringSubmatch(path); arc != nil {
+		p.radius = parseNumber(arc[1])
 	}
 	colours := map[string]string{}
 	for _, match := range svgColour.FindAllStringSubmatch(style, -1) {
