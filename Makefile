@@ -178,7 +178,7 @@ binding:
 	go run ./tools/genvk -registry $$(tools/newer-vulkan.sh)/share/vulkan/registry/vk.xml -o vk/internal/abi/abi_gen.go
 
 bench: build
-	@tools/install.sh libvulkan1 mesa-vulkan-drivers gcc libc6-dev libfann-dev r-cran-kohonen gdal-bin dataset-fashion-mnist
+	@tools/install.sh libvulkan1 mesa-vulkan-drivers gcc libc6-dev libfann-dev r-cran-kohonen time gdal-bin dataset-fashion-mnist
 	go run ./tools/peers -rounds $(ROUNDS) -workloads '$(WORKLOADS)' -peers '$(PEERS)' -devices '$(DEVICES)'
 
 bench-input: build

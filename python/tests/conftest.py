@@ -29,7 +29,9 @@ def command():
     def run(words):
         done = subprocess.run(["vkann", *words.split()], capture_output=True, text=True, check=False)
         assert done.returncode == 0, done.stderr
-        return pd.read_csv(io.StringIO(done.stdout), dtype=str) if words.startswith(("classify", "predict")) else done.stdout
+        return (
+            pd.read_csv(io.StringIO(done.stdout), dtype=str) if words.startswith(("classify", "predict")) and done.stdout else done.stdout
+        )
 
     return run
 

@@ -150,7 +150,7 @@ class SelfOrganizingMap(ClusterMixin, Native):
         if "paths" not in rows:
             return super()._cluster(rows, settings, resume, **request)
         outcome = self._train(rows, settings, resume, **request)
-        vars(self).pop("labels_", None)
+        self.__dict__.pop("labels_", None)
         columns = self.model_.columns
         self.n_features_in_, self.feature_names_in_, self._dtype = len(columns), np.array(columns, object), np.float64
         return outcome

@@ -66,7 +66,7 @@ func (d device) bench(names []string) (timings []timing, _ error) {
 	}
 	err = json.Unmarshal(printed, &results)
 	for _, r := range results {
-		timings = append(timings, timing{r.Workload, d.name, r.MedianMS, r.ComputeMS, true})
+		timings = append(timings, timing{workload: r.Workload, name: d.name, ms: r.MedianMS, computeMS: r.ComputeMS, own: true})
 	}
 	return timings, err
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -37,12 +38,16 @@ var fileJobs = []fileJob{
 	{"file-kmeans-384", "", "model.bin", kmeansJob{rows: 100_000, features: 384, clusters: 1024, steps: 10}.prepare},
 	{"file-mlp-train", "", "model.bin", adamJob},
 	{"file-mlp-classify", "", "classes.npy", inferenceJob},
+	{"file-cells-100", "", "abundances.csv", cellsJob{files: 100}.prepare},
+	{"file-cells-4", "R kohonen", "abundances.csv", cellsJob{files: 4}.prepare},
 }
 
 // commands get the output's path as their last argument.
 type commands struct {
 	// own is vkann's arguments, without the device. If train is set, vkann first runs with those, on the same clock.
 	train, own []string
+	// showsMemory has the table give vkann's peak memory too.
+	showsMemory bool
 	// peer installs the peer and returns its command. It may return errMissing.
 	peer func() ([]string, error)
 	// step, in place of peer, is a part of the job that is timed alone, in this process.
@@ -86,7 +91,11 @@ func (j fileJob) contenders(o options, devices []device) (all []contender, _ err
 	if err != nil {
 		return nil, err
 	}
-	path := filepath.Join(own, j.output)
+	path, peaks := filepath.Join(own, j.output), filepath.Join(own, "peaks.txt")
+	vkann := []string{"./vkann"}
+	if c.showsMemory { // Linux would count this program's own memory in that of its child
+		vkann = []string{"time", "--append", "--output", peaks, "--format", "%M", "./vkann"}
+	}
 	add := func(t timing, environment []string, steps ...[]string) {
 		work := func() (err error) {
 			for i := 0; i < len(steps) && err == nil; i++ {
@@ -96,6 +105,9 @@ func (j fileJob) contenders(o options, devices []device) (all []contender, _ err
 		}
 		all = append(all, contender{name: j.name + ", " + t.name, run: func() (_ []timing, err error) {
 			t.ms, err = medianMS(work, func() error { return errors.Join(c.check(path), os.Rename(path, filepath.Join(own, "last-"+j.output))) })
+			if err == nil && t.own && c.showsMemory {
+				t.peakMB, err = takePeakMB(peaks)
+			}
 			if err != nil {
 				return nil, fmt.Errorf("%s, %s: %w", j.name, t.name, err)
 			}
@@ -105,9 +117,9 @@ func (j fileJob) contenders(o options, devices []device) (all []contender, _ err
 	for _, d := range devices {
 		var steps [][]string
 		if c.train != nil {
-			steps = append(steps, slices.Concat([]string{"./vkann"}, c.train, []string{"--device", d.flag}))
+			steps = append(steps, slices.Concat(vkann, c.train, []string{"--device", d.flag}))
 		}
-		add(timing{workload: j.name, name: d.name, own: true}, d.environment, append(steps, slices.Concat([]string{"./vkann"}, c.own, []string{path, "--device", d.flag}))...)
+		add(timing{workload: j.name, name: d.name, own: true}, d.environment, append(steps, slices.Concat(vkann, c.own, []string{path, "--device", d.flag}))...)
 	}
 	if j.peer == "" || !o.peers.selects(j.peer) {
 		return all, nil
@@ -123,4 +135,14 @@ func (j fileJob) contenders(o options, devices []device) (all []contender, _ err
 		add(timing{workload: j.name, name: j.peer}, nil, append(command, path))
 	}
 	return all, err
+}
+
+// takePeakMB gives the greatest of the sizes in KiB that GNU time has written to a file, and removes that.
+func takePeakMB(path string) (peak float64, _ error) {
+	text, err := os.ReadFile(path)
+	for field := range strings.FieldsSeq(string(text)) {
+		size, parseErr := strconv.ParseFloat(field, 64)
+		peak, err = max(peak, size*1024/1e6), errors.Join(err, parseErr)
+	}
+	return peak, errors.Join(err, os.Remove(path))
 }

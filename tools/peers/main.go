@@ -24,6 +24,7 @@ type timing struct {
 	ms             float64
 	computeMS      float64 // vkann's only, and 0 for a whole command
 	own            bool    // it is vkann's
+	peakMB         float64 // 0 unless it was measured
 }
 
 type contender struct {

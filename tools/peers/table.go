@@ -52,6 +52,10 @@ func printTables(w io.Writer, all []timing) {
 		if own.computeMS > 0 {
 			compute = short(own.computeMS)
 		}
-		fmt.Fprintf(w, "| %s | %s | %s | %s |\n", own.workload, short(own.ms), compute, strings.Join(peers, "; "))
+		whole := short(own.ms)
+		if own.peakMB > 0 {
+			whole += fmt.Sprintf(", in %.0f MB", own.peakMB)
+		}
+		fmt.Fprintf(w, "| %s | %s | %s | %s |\n", own.workload, whole, compute, strings.Join(peers, "; "))
 	}
 }

@@ -65,7 +65,9 @@ func (c *call) withStudy(m *heldModel, work func(*nets.Device, study) (dataset.R
 	const valueBytes = 4
 	return c.onDevice(m, int(dataset.EstimateRows(s.files, m.schema)/valueBytes), func(device *nets.Device) error {
 		report, err := work(device, s)
-		c.tellReading(report)
+		if err == nil { // a refusal has its findings itself
+			c.tellReading(report)
+		}
 		return err
 	})
 }
