@@ -43,7 +43,7 @@ func IsFCS(path string) bool {
 
 // study is what all the FCS files of a reader, and all its passes over them, share.
 type study struct {
-	// compensation is empty until the first file is opened. Spillover is the one that was given, if any.
+	// compensation is empty until the reading starts. Spillover is the one that was given, if any.
 	compensation nets.Compensation
 	spillover    *nets.Spillover
 	surveyed     bool
@@ -78,9 +78,6 @@ func (s *study) start(ctx context.Context, o *Options) (err error) {
 // openFCS looks at every input when it opens the first, so that one bad file among hundreds stops the work at its start.
 func (in *input) openFCS(ctx context.Context) error {
 	f, s := in.features, in.study
-	if err := s.start(ctx, in.options); err != nil {
-		return err
-	}
 	t, err := in.describeFCS(in.path, in.source, in.log)
 	if err != nil {
 		return err

@@ -101,13 +101,13 @@ func TestAMatrixIsReadAsProgramsSaveIt(t *testing.T) {
 	}
 	for _, matrix := range []string{
 		"FITC-A,PE-A\n1,0.2\n0.1,1\n", `"","FITC.A","PE.A"` + "\n\"1\",1,0.2\n\"2\",0.1,1\n", "\ufeffdye;CD4;CD8\r\nCD8;0,1;1\r\n;;\r\nCD4;1;0,2\r\n",
-		",FITC-A :: CD4,PE-A :: CD8\nFITC-A :: CD4,100%,20%\nPE-A :: CD8,10%,100%\n", spilled,
+		",FITC-A :: CD4,PE-A :: CD8\nFITC-A :: CD4,100%,20%\nPE-A :: CD8,10%,100%\n", "PE-A,dye,FITC-A,note\n0.2,FITC-A,1,new\n1,PE-A,0.1,old\n", spilled,
 	} {
 		expect.Equal(t, expect.Must(by(matrix)), []float32{100, 50})
 	}
 	for matrix, want := range map[string]string{
 		"1,0.2\n0.1,1\n": "m.csv: a spillover matrix needs a header", "FITC-A,PE-A,APC-A\n1,0,0\n": "is square", "FITC-A,PE-A\n1,1\n1,1\n": "m.csv: the spillover matrix has no inverse",
-		"FITC-A,PE-A\n1,0.2\n,1\n": `m.csv: line 3, column ["FITC-A"]`, unmixed: "it has no spillover matrix", "FITC-A,BV421-A\n1,0.2\n0.1,1\n": `s.fcs: it lacks the channel "BV421-A"`,
+		"FITC-A,PE-A\n1,0.2\n,1\n": `m.csv: line 3, column "FITC-A"`, unmixed: "it has no spillover matrix", "FITC-A,BV421-A\n1,0.2\n0.1,1\n": `s.fcs: it lacks the channel "BV421-A"`,
 	} {
 		_, err := by(matrix)
 		expect.Refused(t, err, want)

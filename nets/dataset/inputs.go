@@ -117,6 +117,9 @@ func (all *inputs) next(ctx context.Context, b *batch.Batch) error {
 }
 
 func (all *inputs) fetch(ctx context.Context, b *batch.Batch) error {
+	if err := all.study.start(ctx, all.options); err != nil {
+		return err
+	}
 	for all.open != nil || all.firstFile+all.opened < all.endFile {
 		err := ctx.Err()
 		if err != nil {

@@ -32,8 +32,9 @@ func (t *Tree) place(side vg.Length, hits []int) placedTree {
 	p := placedTree{Tree: t, corner: complex(left, top)}
 	p.step = side * vg.Length(min(mostScale, 1/max(right-left, top-bottom)))
 	p.width, p.height = p.step*vg.Length(right-left), p.step*vg.Length(top-bottom)
+	const leastSize = 5 // in points, so that the units of a large map still show their colours
 	for _, count := range hits {
-		p.radii = append(p.radii, p.step*vg.Length(max(leastRadius, 0.8*math.Sqrt(float64(count)/float64(max(1, slices.Max(hits)))))))
+		p.radii = append(p.radii, max(leastSize, p.step)*vg.Length(max(leastRadius, 0.8*math.Sqrt(float64(count)/float64(max(1, slices.Max(hits)))))))
 	}
 	return p
 }
