@@ -47,6 +47,14 @@ gdal_translate -q -expand rgba map.tif map.png
 convert colour.png -strip -quality 75 "$images/scene.jpg"
 convert map.png -strip PNG8:"$images/scene-map.png"
 
+go run -C "$images/../.." ./tools/blood "$scratch/samples"
+vkann train som --clusters 10 -o cells.bin samples/
+vkann plot --model cells.bin -o "$images/cells-tree.png"
+vkann plot --model cells.bin --view tree --column CD3 --column CD4 --column CD8 --column CD19 -o "$images/cells-markers.png"
+for view in medians abundances; do
+    vkann plot --model cells.bin --view $view -o "$images/cells-$view.png" samples/
+done
+
 go run -C "$images/../.." ./tools/orchard "$scratch"
 vkann tune mlp --label health --id tree --ignore yield --missing mean --test 0.25 \
     --try hidden=4/32 --try rate=0.001/0.01 -o health.bin trees.csv
