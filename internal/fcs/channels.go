@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"math/bits"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -57,9 +58,12 @@ func (d *DataSet) readChannels() error {
 
 func (d *DataSet) readByteOrder() error {
 	order := strings.ReplaceAll(d.Keywords.Get("$BYTEORD"), " ", "")
-	rising := order != "" && strings.HasPrefix("1,2,3,4,5,6,7,8,", order+",")
-	d.bigEndian = !rising
-	if !rising && (order == "" || !strings.HasSuffix(",8,7,6,5,4,3,2,1", ","+order)) {
+	places := strings.Split(order, ",")
+	d.bigEndian = places[0] != "1"
+	if d.bigEndian {
+		slices.Reverse(places)
+	}
+	if rising := strings.Split("1,2,3,4,5,6,7,8", ","); !slices.Equal(places, rising[:min(len(places), len(rising))]) {
 		return fmt.Errorf("its $BYTEORD is %.40q: want 1,2,3,4 or 4,3,2,1", order)
 	}
 	return nil

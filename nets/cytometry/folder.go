@@ -92,7 +92,7 @@ func Classify(ctx context.Context, device *nets.Device, m nets.Predictor, inputs
 		if err == nil {
 			started = append(started, file)
 		}
-		return finishing{file}, err
+		return atomicfile.Finishing{Writer: file, Finish: file.Finish}, err
 	})
 	classifier, err := models.NewBulkClassifier(device, m, models.Extras{})
 	if err != nil {
@@ -113,11 +113,6 @@ func Classify(ctx context.Context, device *nets.Device, m nets.Predictor, inputs
 	}
 	return paths, reader.Report(), nil
 }
-
-// finishing leaves a closed file out of its place.
-type finishing struct{ *atomicfile.File }
-
-func (f finishing) Close() error { return f.Finish() }
 
 func (to Output) check(paths, inputs []string) error {
 	var read []fs.FileInfo

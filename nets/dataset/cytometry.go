@@ -30,11 +30,8 @@ type Events batch.Events
 
 // IsFCS goes by a file's first bytes. It is false of a pipe, which cannot be looked into.
 func IsFCS(path string) bool {
-	if !source.CanReread(path) {
-		return false
-	}
-	s, err := source.Open(path, nil)
-	if err != nil {
+	s := source.Peek(path)
+	if s == nil {
 		return false
 	}
 	defer s.Close()

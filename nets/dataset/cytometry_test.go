@@ -153,14 +153,13 @@ func TestAFolderStandsForItsSamples(t *testing.T) {
 	expect.Refused(t, nettest.Failed(loadStudy(t, study, dataset.Options{})), `would be read, and not "2.csv"`)
 }
 
-// counted has events whose first value counts up from a number.
-func counted(channels string, first, events int) string {
-	width := 1 + strings.Count(channels, ",")
-	values := make([]float32, events*width)
-	for i := range events {
-		values[i*width] = float32(first + i)
+// counted has one channel, whose values count up from a number.
+func counted(first, events int) string {
+	values := make([]float32, events)
+	for i := range values {
+		values[i] = float32(first + i)
 	}
-	return fcstest.Floats(channels, "", values...)
+	return fcstest.Floats("A", "", values...)
 }
 
 func TestACytometersValuesMeetNoCheckForSpreadsheets(t *testing.T) {
@@ -176,7 +175,7 @@ func TestACytometersValuesMeetNoCheckForSpreadsheets(t *testing.T) {
 }
 
 func TestASampleHasAsManyEventsOfEachFileFromAllThroughIt(t *testing.T) {
-	study := files{"d/1.fcs": counted("A", 0, 300_000), "d/2.fcs": counted("A", 300_000, 100), "d/3.fcs": counted("A", 300_100, 1000)}
+	study := files{"d/1.fcs": counted(0, 300_000), "d/2.fcs": counted(300_000, 100), "d/3.fcs": counted(300_100, 1000)}
 	data, report, err := loadStudy(t, study, dataset.Options{Sample: 700})
 	expect.Refused(t, expect.Must(report.Findings, err)[0].Message, "took 700 of 301100 events at random, up to 300 of each file")
 	offsets := map[int]bool{}
@@ -200,7 +199,7 @@ func TestASampleHasAsManyEventsOfEachFileFromAllThroughIt(t *testing.T) {
 
 func TestOnlyRowsToClusterAreSampledByDefault(t *testing.T) {
 	const events = 1_000_001
-	inFolder(t, files{"s.fcs": counted("A", 0, events)})
+	inFolder(t, files{"s.fcs": counted(0, events)})
 	model := schemaOf(t, dataset.Options{}, "s.fcs")
 	var rows []int
 	for _, o := range []dataset.Options{{}, {Model: model, Learns: true}, {Sample: -1}, {Kept: true}, {Model: model}, {Memory: 1 << 20}} {

@@ -59,9 +59,10 @@ func (in *input) openCells(o table.Options) (table.Table, error) {
 }
 
 func openTableFormat(s *source.Source, o table.Options) (table.Table, error) {
-	if s.Format == source.Text {
+	switch s.Format {
+	case source.Text:
 		return delimited.Open(s.Reader, o)
-	} else if s.Format == source.FCS {
+	case source.FCS:
 		return nil, errors.New("it is an FCS file, and this needs a table of text")
 	}
 	o.Encoding = ""

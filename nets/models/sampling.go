@@ -36,8 +36,9 @@ func (t *Trainer) sampleSetting() Setting {
 func (t *Trainer) planSampling() error {
 	const usualPixelsPerClass = 1 << 15 // the default sample of a scene has that many, even for many classes
 	o, asked := t.options, t.rowsPerClass
+	samplesEvents := o.Cytometry && t.kind.Labels == NameClusters // which ranks can share, since each file's part is known from the start
 	switch {
-	case (o.Streamed || o.Shared && !(o.Cytometry && t.kind.Labels == NameClusters)) && asked > 0:
+	case (o.Streamed || o.Shared && !samplesEvents) && asked > 0:
 		return model.Refuse("%s and %s train on every row: leave out %s", message.Name("Options.Memory"), message.Name("Options.Ranks"), message.Name("sample"))
 	case asked != 0 || !o.Masked || o.Streamed || o.Shared || t.kind.Labels == NameClusters:
 	case o.Regression:

@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -144,6 +145,15 @@ func (f *File) Finish() error {
 	}
 	return f.wrap(err)
 }
+
+// Finishing is a file for a writer that closes what it writes. Its Close is Finish, so the target stays until [Commit].
+type Finishing struct {
+	io.Writer
+	Finish func() error
+}
+
+// Close implements [io.Closer].
+func (f Finishing) Close() error { return f.Finish() }
 
 // Commit replaces the targets, but none until all the files are safely on disk.
 func Commit(files ...*File) error {

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"github.com/vkann/vkann/cmd/vkann/internal/outputs"
+	"github.com/vkann/vkann/internal/base/atomicfile"
 	"github.com/vkann/vkann/internal/base/filename"
 	"github.com/vkann/vkann/nets/cytometry"
 	"github.com/vkann/vkann/nets/dataset"
@@ -47,14 +48,9 @@ func (w *Writer) newFCSSink() (_ sink, err error) {
 	}
 	return fcsSink{inputs: w.inputs, Writer: cytometry.NewWriter(w.model, func(i int) (io.WriteCloser, error) {
 		file, err := w.Files.Create(paths[i])
-		return finishing{file}, err
+		return atomicfile.Finishing{Writer: file, Finish: file.Finish}, err
 	})}, err
 }
-
-// finishing leaves a closed file out of its place.
-type finishing struct{ *outputs.File }
-
-func (f finishing) Close() error { return f.Finish() }
 
 func (s fcsSink) write(part Part) error {
 	return filename.Wrap(s.inputs[part.File], s.Write(part.Batch, part.Prediction))

@@ -106,11 +106,8 @@ const headBytes = 64 << 10
 
 // headOf gives the start of a text, unpacked, or nothing.
 func headOf(path string) []byte {
-	if !source.CanReread(path) {
-		return nil
-	}
-	s, err := source.Open(path, nil)
-	if err != nil {
+	s := source.Peek(path)
+	if s == nil {
 		return nil
 	}
 	defer s.Close()

@@ -44,11 +44,8 @@ func chooseSamples(tables []File, root string, log *checks.Log) (samples, others
 
 // dataSetOf is for a look at a file's keywords. It is nil if that cannot be had cheaply, or at all, which reading the file will report.
 func dataSetOf(path string) *fcs.DataSet {
-	if !source.CanReread(path) {
-		return nil
-	}
-	s, err := source.Open(path, nil)
-	if err != nil {
+	s := source.Peek(path)
+	if s == nil {
 		return nil
 	}
 	defer s.Close()

@@ -221,6 +221,18 @@ func CanReread(path string) bool {
 	return path != filename.Stdin && err == nil && info.Mode().IsRegular()
 }
 
+// Peek opens a file for a look that leaves it to be read later. It is nil for a pipe, and after an error, which that reading will report.
+func Peek(path string) *Source {
+	if !CanReread(path) {
+		return nil
+	}
+	s, err := Open(path, nil)
+	if err != nil {
+		return nil
+	}
+	return s
+}
+
 // Rest gives random access to the data that has not been read yet, up to most bytes. Start is the number of bytes that
 // have been read. A pipe or packed data is copied to a temporary file.
 func (s *Source) Rest(start, most int64) (*io.SectionReader, error) {
