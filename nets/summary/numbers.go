@@ -11,8 +11,9 @@ const leastSample = 512
 
 // numbers has a column's values in each cell. It holds them all up to a budget, and then thins out the cells that hold the most.
 type numbers struct {
-	cells        []cellNumbers
-	settled      int // the cells before it take no more values
+	// The first cells are settled, and take no more values. The open ones follow them.
+	settled      []cellTotals
+	open         []cellNumbers
 	held, budget int
 	// smallestSample is the fewest values that a median was estimated from, or 0 if all are exact.
 	smallestSample int
@@ -42,12 +43,12 @@ func (c *cellNumbers) sampled() int { return c.narrow.count + c.wide.count }
 
 // add takes values with their cells, and the number of cells so far. It passes over NaN.
 func (n *numbers) add(values []float64, cells []int32, count int) {
-	n.cells = append(n.cells, make([]cellNumbers, count-len(n.cells))...)
+	n.open = append(n.open, make([]cellNumbers, count-len(n.settled)-len(n.open))...)
 	for row, v := range values {
 		if math.IsNaN(v) {
 			continue
 		}
-		c := &n.cells[cells[row]]
+		c := &n.open[int(cells[row])-len(n.settled)]
 		sum := c.Sum + v
 		part := sum - c.Sum
 		c.Count, c.Sum, c.Lost = c.Count+1, sum, c.Lost+((c.Sum-(sum-part))+(v-part)) // Knuth's exact sum of two
@@ -69,8 +70,8 @@ func (n *numbers) add(values []float64, cells []int32, count int) {
 // thin halves the largest samples until a quarter of the budget is free. If there are too many cells for that, the budget grows.
 func (n *numbers) thin() {
 	for most := n.held / 2; n.held > MostExactRows/4*3 && most >= leastSample; most /= 2 {
-		for i := range n.cells[n.settled:] {
-			if c := &n.cells[n.settled+i]; c.sampled() > most {
+		for i := range n.open {
+			if c := &n.open[i]; c.sampled() > most {
 				n.held -= c.sampled()
 				c.narrow, c.wide, c.halvings = c.narrow.randomHalf(n.random), c.wide.randomHalf(n.random), c.halvings+1
 				n.held += c.sampled()
@@ -83,24 +84,24 @@ func (n *numbers) thin() {
 // settle works out the median of each cell that has none yet, and frees its sample.
 func (n *numbers) settle() {
 	var sample []float64
-	for ; n.settled < len(n.cells); n.settled++ {
-		c := &n.cells[n.settled]
+	for _, c := range n.open {
 		sample = c.narrow.appendTo(c.wide.appendTo(slices.Grow(sample[:0], c.sampled())))
 		if c.halvings > 0 && (n.smallestSample == 0 || len(sample) < n.smallestSample) {
 			n.smallestSample = len(sample)
 		}
-		c.Median, c.narrow, c.wide = median(sample, n.random), pile[float32]{}, pile[float64]{}
+		c.Median = median(sample, n.random)
+		n.settled = append(n.settled, c.cellTotals)
 	}
-	n.held, n.budget = 0, MostExactRows
+	n.open, n.held, n.budget = nil, 0, MostExactRows
 }
 
 // of gives a settled cell's mean and median, which are NaN if it has no values. The cell may be −1.
 func (n *numbers) of(cell int) (mean, median float64) {
-	if cell < 0 || cell >= len(n.cells) || n.cells[cell].Count == 0 {
+	if cell < 0 || cell >= len(n.settled) || n.settled[cell].Count == 0 {
 		return math.NaN(), math.NaN()
 	}
 	// The quotient's own remainder is added to it, so that the mean of equal values is that value.
-	c, count := n.cells[cell], float64(n.cells[cell].Count)
+	c, count := n.settled[cell], float64(n.settled[cell].Count)
 	mean = c.Sum / count
 	return mean + (math.FMA(-mean, count, c.Sum)+c.Lost)/count, c.Median
 }

@@ -26,6 +26,7 @@ func TestAMeanLosesNoDigits(t *testing.T) {
 	for want, values := range map[float64][]float64{0.1: {0.1, 0.1, math.NaN(), 0.1}, 1: {1e17, 3, -1e17}} {
 		n := newNumbers()
 		n.add(values, make([]int32, len(values)), 1)
+		n.settle()
 		mean, _ := n.of(0)
 		expect.Equal(t, mean, want)
 	}
@@ -43,7 +44,7 @@ func TestMediansAreExactUpToTheLimitAndThenComeFromBoundedSamples(t *testing.T) 
 				}
 			}
 			n.add(values, cells, 2)
-			if held := n.cells[0].sampled() + n.cells[1].sampled(); held > MostExactRows {
+			if held := n.open[0].sampled() + n.open[1].sampled(); held > MostExactRows {
 				t.Fatalf("it holds %d values", held)
 			}
 		}

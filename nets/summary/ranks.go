@@ -3,6 +3,7 @@ package summary
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/vkann/vkann/internal/base/invalid"
 	"github.com/vkann/vkann/internal/base/ranks"
@@ -41,10 +42,7 @@ func (s *Summary) Gather(ctx context.Context, group nets.Ranks) error {
 		own.Cells = append(own.Cells, g.cells)
 	}
 	for _, c := range s.columns {
-		sent := sharedColumn{c.name, c.numeric, c.categorical, c.tooMany, nil, c.numbers.smallestSample, c.values, c.counts, c.unread, c.firstUnread}
-		for _, cell := range c.numbers.cells {
-			sent.Numbers = append(sent.Numbers, cell.cellTotals)
-		}
+		sent := sharedColumn{c.name, c.numeric, c.categorical, c.tooMany, c.numbers.settled, c.numbers.smallestSample, c.values, c.counts, c.unread, c.firstUnread}
 		own.Columns = append(own.Columns, sent)
 	}
 	shares, err := ranks.Gather(group, own)
@@ -77,11 +75,8 @@ func (s *Summary) addShare(other share) {
 		c.numeric, c.categorical, c.tooMany = c.numeric || sent.Numeric, c.categorical || sent.Categorical, c.tooMany || sent.TooMany
 		c.unread, c.firstUnread = c.unread+sent.Unread, cmp.Or(c.firstUnread, sent.FirstUnread)
 		n := &c.numbers
-		n.cells = append(n.cells, make([]cellNumbers, first-len(n.cells))...)
-		for _, totals := range sent.Numbers {
-			n.cells = append(n.cells, cellNumbers{cellTotals: totals})
-		}
-		n.settled, n.smallestSample = len(n.cells), min(cmp.Or(n.smallestSample, sent.SmallestSample), cmp.Or(sent.SmallestSample, n.smallestSample))
+		n.settled = slices.Concat(n.settled, make([]cellTotals, first-len(n.settled)), sent.Numbers)
+		n.smallestSample = min(cmp.Or(n.smallestSample, sent.SmallestSample), cmp.Or(sent.SmallestSample, n.smallestSample))
 		c.counts = append(c.counts, make([][]int, len(s.rows)-len(c.counts))...)
 		for cell, counts := range sent.Counts {
 			for code := 0; code < len(counts) && !c.tooMany; code++ {
