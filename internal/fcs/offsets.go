@@ -32,8 +32,12 @@ func (d *DataSet) locateData(file *io.SectionReader, h header) error {
 		return damaged("its HEADER puts the DATA at bytes %d to %d and its TEXT at %d to %d, and the size of its events, %d bytes, does not say which is right",
 			h.data.first, h.data.last, inText.first, inText.last, size)
 	case len(places) > len(fitting):
+		right := "TEXT"
+		if fitting[0] == h.data {
+			right = "HEADER"
+		}
 		d.OffsetNote = fmt.Sprintf("its HEADER puts the DATA at bytes %d to %d and its TEXT at %d to %d; only the %s's place has the size of its %d events, so that was read",
-			h.data.first, h.data.last, inText.first, inText.last, map[bool]string{true: "HEADER", false: "TEXT"}[fitting[0] == h.data], events)
+			h.data.first, h.data.last, inText.first, inText.last, right, events)
 	}
 	first, last := fitting[0].first, fitting[0].first+size-1
 	switch {

@@ -140,17 +140,23 @@ func (w *Writer) describe(k *Keywords, added []Added) {
 		k.Set(channelKeyword(i, "B"), strconv.Itoa(8*w.widths[i]))
 		k.Set(channelKeyword(i, "E"), "0,0")
 		k.Set(channelKeyword(i, "R"), number(math.Ceil(a.Range)))
-		for _, letter := range []string{"G", "S"} { // of a channel that an earlier program dropped
-			if k.has(channelKeyword(i, letter)) {
-				k.Set(channelKeyword(i, letter), map[string]string{"G": "1", "S": a.Name}[letter])
+		for _, stale := range []Keyword{{channelKeyword(i, "G"), "1"}, {channelKeyword(i, "S"), a.Name}} { // of a channel that an earlier program dropped
+			if k.has(stale.Name) {
+				k.Set(stale.Name, stale.Value)
 			}
 		}
+	}
+	byteOrder, originality := "1,2,3,4", "Appended"
+	if d.bigEndian {
+		byteOrder = "4,3,2,1"
+	}
+	if strings.EqualFold(k.Get("$ORIGINALITY"), "DataModified") {
+		originality = "DataModified"
 	}
 	earlier, _ := k.count(addedKeyword) // which was read without an error
 	for _, pair := range []Keyword{
 		{"$PAR", strconv.Itoa(len(w.widths))}, {"$TOT", strconv.Itoa(d.Events)}, {"$DATATYPE", string(w.dataType)},
-		{"$BYTEORD", map[bool]string{false: "1,2,3,4", true: "4,3,2,1"}[d.bigEndian]},
-		{"$ORIGINALITY", map[bool]string{false: "Appended", true: "DataModified"}[strings.EqualFold(k.Get("$ORIGINALITY"), "DataModified")]},
+		{"$BYTEORD", byteOrder}, {"$ORIGINALITY", originality},
 		{addedKeyword, strconv.FormatInt(earlier+int64(len(added)), 10)},
 	} {
 		k.Set(pair.Name, pair.Value)

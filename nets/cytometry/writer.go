@@ -51,10 +51,8 @@ func NewWriter(m nets.Predictor, create func(file int) (io.WriteCloser, error)) 
 	if legend.Groups != nil && !legend.ByClass {
 		addNumbers(legend.Columns[0], legend.Winners, func(p nets.Prediction) []int32 { return p.Winners })
 	}
-	if g := legend.Grouping; g != nil && g.Legend != nil {
-		addNumbers(g.Column, g.Legend.Winners, g.Of)
-	} else if g != nil {
-		addNumbers(g.Column, 2, g.Of)
+	if g := legend.Grouping; g != nil {
+		addNumbers(g.Column, g.Count(), g.Of)
 	}
 	if len(classes) > 0 {
 		addNumbers("label", len(classes), func(p nets.Prediction) []int32 { return p.Classes })

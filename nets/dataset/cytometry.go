@@ -161,10 +161,11 @@ func (o Options) openDataSet(s *source.Source) (*fcs.DataSet, error) {
 		decoded, _ := encoding.NewDecoder().String(text) // a byte without a meaning becomes U+FFFD
 		return decoded
 	}
-	if o.DataSet == 0 && fcs.CountDataSets(whole) == 1 {
-		return fcs.Open(whole, 1, decode)
+	number := max(1, o.dataSet())
+	if number > 1 && o.DataSet == 0 && fcs.CountDataSets(whole) == 1 {
+		number = 1
 	}
-	return fcs.Open(whole, max(1, o.dataSet()), decode)
+	return fcs.Open(whole, number, decode)
 }
 
 // describePanel follows the first file's plan.

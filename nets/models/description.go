@@ -128,6 +128,14 @@ type Grouping struct {
 	Legend *Legend
 }
 
+// Count is how many numbers the column can have, from 0.
+func (g *Grouping) Count() int {
+	if g.Legend == nil { // the anomalies of a regression
+		return 2
+	}
+	return g.Legend.Winners
+}
+
 // Labels lists every winner's label.
 func (l Legend) Labels() []string {
 	labels := make([]string, l.Winners)

@@ -51,9 +51,8 @@ func (p *Plot) MeasureFiles(ctx context.Context, device *nets.Device, paths []st
 		return dataset.Report{}, err
 	}
 	if view.Measured {
-		var read dataset.Report
-		p.Measures, read, err = EvaluateFiles(ctx, device, p.Model, paths, options)
-		return read, err
+		p.Measures, err = evaluate(ctx, device, p.Model, reader)
+		return reader.Report(), err
 	}
 	err = eachAnswer(ctx, device, p.Model, reader, models.Extras{}, func(batch dataset.Batch, found nets.Prediction) error { return p.Add(ctx, batch, found) })
 	return reader.Report(), err
@@ -66,6 +65,11 @@ func EvaluateFiles(ctx context.Context, device *nets.Device, m nets.Predictor, p
 		return measures, dataset.Report{}, err
 	}
 	defer reader.Close()
+	measures, err = evaluate(ctx, device, m, reader)
+	return measures, reader.Report(), err
+}
+
+func evaluate(ctx context.Context, device *nets.Device, m nets.Predictor, reader *dataset.Reader) (measures metrics.Measures, _ error) {
 	evaluation, err := classmap.NewEvaluation(m, classmap.Config{})
 	if err == nil {
 		err = eachAnswer(ctx, device, m, reader, models.Describe(m).MeasuredExtras(), evaluation.Add)
@@ -73,7 +77,7 @@ func EvaluateFiles(ctx context.Context, device *nets.Device, m nets.Predictor, p
 	if err == nil {
 		measures, err = evaluation.Measures(ctx, device)
 	}
-	return measures, reader.Report(), err
+	return measures, err
 }
 
 func openFor(device *nets.Device, m nets.Predictor, paths []string, o dataset.Options) (*dataset.Reader, error) {

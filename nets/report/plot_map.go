@@ -10,8 +10,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/vkann/vkann/internal/base/parallel"
-	"github.com/vkann/vkann/internal/fcs"
 	"github.com/vkann/vkann/nets"
+	"github.com/vkann/vkann/nets/internal/model"
 	"github.com/vkann/vkann/nets/message"
 	"github.com/vkann/vkann/nets/models"
 	"github.com/vkann/vkann/nets/report/internal/chart"
@@ -81,14 +81,21 @@ func (p *Plot) componentPlanes(g *unitGrid, notes *models.Notes) (panels []chart
 	return panels, err
 }
 
+// findChannel gives the first feature of FCS files that goes by a name, or −1.
+func findChannel(schema nets.Schema, name string) int {
+	for feature := range schema.Columns {
+		if slices.ContainsFunc(model.ChannelNames(schema, feature), func(own string) bool { return strings.EqualFold(own, name) }) {
+			return feature
+		}
+	}
+	return -1
+}
+
 // asFeatures replaces the name of a categorical column with those of its features, and that of a channel with its marker.
 func asFeatures(wanted []string, schema nets.Schema, features []string) (names []string) {
 	for _, name := range wanted {
-		isCalled := func(channel string) bool {
-			return strings.EqualFold(channel, name) || strings.EqualFold(fcs.Antigen(channel, schema.Cytometry.Markers[channel]), name)
-		}
-		if schema.Cytometry != nil && !slices.Contains(features, name) && slices.ContainsFunc(schema.Columns, isCalled) {
-			name = features[slices.IndexFunc(schema.Columns, isCalled)]
+		if i := findChannel(schema, name); i >= 0 && !slices.Contains(features, name) {
+			name = features[i]
 		}
 		if i := slices.IndexFunc(schema.Categorical, func(c nets.Source) bool { return strings.EqualFold(c.Name, strings.TrimSpace(name)) }); i >= 0 {
 			names = append(names, features[schema.Categorical[i].First:][:schema.Categorical[i].Len()]...)

@@ -30,12 +30,17 @@ func (c *Config) chooseGrid(rows, mostUnits int, spreads [2]float64) {
 	c.Width = max(2, int(math.Round(units/float64(c.Height))))
 }
 
-// chooseForCytometry gives cells FlowSOM's grid and linkage. Ward's method would split the large populations before it kept the rare ones apart.
+// chooseForCytometry gives cells FlowSOM's grid and linkage.
 func (c *Config) chooseForCytometry() {
 	const side = 10
 	if c.Width == 0 && c.Height == 0 {
 		c.Width, c.Height = side, side
 	}
+	c.chooseLinkageOfCells()
+}
+
+// chooseLinkageOfCells takes average linkage, since Ward's method would split the large populations before it kept the rare ones apart.
+func (c *Config) chooseLinkageOfCells() {
 	if c.Clusters != 0 {
 		c.Linkage = cmp.Or(c.Linkage, Average)
 	}

@@ -1,7 +1,6 @@
 package som
 
 import (
-	"cmp"
 	"context"
 	"errors"
 
@@ -58,8 +57,8 @@ func (m *Model) Resume(ctx context.Context, device *nets.Device, data nets.Data,
 	if model.Shared(data) && config.Mode == Online {
 		return nil, Report{}, errSerial
 	}
-	if m.units.Schema.Cytometry != nil && config.Clusters != 0 {
-		config.Linkage = cmp.Or(config.Linkage, Average)
+	if m.units.Schema.Cytometry != nil {
+		config.chooseLinkageOfCells()
 	}
 	in, err := m.units.BeginResume(ctx, device, data, config, &config.Scale)
 	if config.Width == 0 && config.Height == 0 {

@@ -107,10 +107,8 @@ func clusteringOf(m nets.Predictor) (clustering, error) {
 	switch g := legend.Grouping; {
 	case legend.ByClass && legend.Winners > 0:
 		return clustering{legend.Winners, winners, legend.Label}, nil
-	case g != nil && g.Legend != nil:
-		return clustering{g.Legend.Winners, g.Of, strconv.Itoa}, nil
-	case g != nil: // the anomalies of a regression
-		return clustering{2, g.Of, strconv.Itoa}, nil
+	case g != nil:
+		return clustering{g.Count(), g.Of, strconv.Itoa}, nil
 	case legend.Groups != nil:
 		return clustering{legend.Winners, winners, strconv.Itoa}, nil
 	}

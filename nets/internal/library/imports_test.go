@@ -18,7 +18,7 @@ import (
 var mayImport = []struct{ part, allowed string }{
 	{"(cmd|tools)/.*", ".*"},
 	{"examples/.*", "nets(/[a-z]+)?|vk"}, // only what a user can
-	{"nets/report(/.*)?", "nets|nets/.*|internal/(kernel/lattice|fcs)|" + base},
+	{"nets/report(/.*)?", "nets|nets/.*|internal/kernel/lattice|" + base},
 	{"nets/summary", "nets|nets/(dataset|models|message|internal/.*)|" + base},
 	{"nets/cytometry", "nets|nets/(dataset|models|metrics|message)|internal/fcs|" + base},
 	{"nets/(classmap|geotiff)", "nets|nets/(dataset|models|metrics|message|internal/.*)|internal/gdal|" + base},

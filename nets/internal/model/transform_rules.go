@@ -65,6 +65,16 @@ func nilIfNone(all []transform.Transform) []transform.Transform {
 	return nil
 }
 
+// ChannelNames lists what a feature of FCS files can be asked for by: its channel, and any marker and antigen. It is nil for another feature.
+func ChannelNames(s nets.Schema, feature int) []string {
+	if s.Cytometry == nil || feature >= len(s.Columns) {
+		return nil
+	}
+	channel := s.Columns[feature]
+	marker := s.Cytometry.Markers[channel]
+	return []string{channel, marker, fcs.Antigen(channel, marker)}
+}
+
 // column is one that a rule can name.
 type column struct {
 	name        string
@@ -83,10 +93,7 @@ func listColumns(s nets.Schema) (columns []column) {
 		if !c.categorical {
 			c.name = names[source.First]
 		}
-		if s.Cytometry != nil && source.First < len(s.Columns) {
-			channel := s.Columns[source.First]
-			c.aliases = []string{channel, s.Cytometry.Markers[channel], fcs.Antigen(channel, s.Cytometry.Markers[channel])}
-		}
+		c.aliases = ChannelNames(s, source.First)
 		switch {
 		case i < len(featureNumbers):
 			c.number = featureNumbers[i]

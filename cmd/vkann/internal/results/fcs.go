@@ -21,8 +21,11 @@ type fcsSink struct {
 
 // WritesFCS reports whether the output is an FCS file, or a folder for some. A new name without an extension is then a folder's.
 func (w *Writer) WritesFCS() bool {
-	if w.Output == "" || w.Output == "-" || outputs.Extension(w.Output) == ".fcs" {
-		return outputs.Extension(w.Output) == ".fcs"
+	switch {
+	case outputs.Extension(w.Output) == ".fcs":
+		return true
+	case w.Output == "" || w.Output == "-":
+		return false
 	}
 	_, err := os.Lstat(w.Output)
 	return (isFolder(w.Output) || err != nil && outputs.Extension(w.Output) == "") && dataset.IsFCS(w.inputs[0])

@@ -40,8 +40,8 @@ func (b Bar) ticks() (ticks []plot.Tick) {
 	for power := largest; power > largest-mostDecades; power-- {
 		values = append(values, math.Pow10(power), -math.Pow10(power))
 	}
-	values = slices.DeleteFunc(values, func(v float64) bool { return v < b.Low || v > b.High || b.Transform.Function == transform.None })
-	if len(values) < 3 || b.Share((b.Low+b.High)/2) < 0.6 { // the scale is nearly even
+	values = slices.DeleteFunc(values, func(v float64) bool { return v < b.Low || v > b.High })
+	if b.Transform.Function == transform.None || len(values) < 3 || b.Share((b.Low+b.High)/2) < 0.6 { // the scale is nearly even
 		return plot.DefaultTicks{}.Ticks(b.Low, b.High)
 	}
 	for _, v := range values {

@@ -33,8 +33,9 @@ func (t *Tree) place(side vg.Length, hits []int) placedTree {
 	p.step = side * vg.Length(min(mostScale, 1/max(right-left, top-bottom)))
 	p.width, p.height = p.step*vg.Length(right-left), p.step*vg.Length(top-bottom)
 	const leastSize = 5 // in points, so that the units of a large map still show their colours
+	mostHits := float64(max(1, slices.Max(hits)))
 	for _, count := range hits {
-		p.radii = append(p.radii, max(leastSize, p.step)*vg.Length(max(leastRadius, 0.8*math.Sqrt(float64(count)/float64(max(1, slices.Max(hits)))))))
+		p.radii = append(p.radii, max(leastSize, p.step)*vg.Length(max(leastRadius, 0.8*math.Sqrt(float64(count)/mostHits))))
 	}
 	return p
 }
@@ -74,9 +75,12 @@ func (t placedTree) draw(c draw.Canvas, p Panel, hits []int) {
 		c.DrawGlyphNoClip(draw.GlyphStyle{Color: textColor, Radius: t.radii[unit] + line/2, Shape: draw.CircleGlyph{}}, t.at(unit))
 		c.DrawGlyphNoClip(draw.GlyphStyle{Color: p.Fills[unit], Radius: t.radii[unit], Shape: draw.CircleGlyph{}}, t.at(unit))
 	}
+	if p.Clusters == nil || slices.Max(p.Clusters) >= mostNumbered {
+		return
+	}
 	numbered := map[int32]bool{}
-	for i := 0; p.Clusters != nil && slices.Max(p.Clusters) < mostNumbered && i < len(bySize); i++ {
-		if unit := bySize[i]; hits[unit] > 0 && !numbered[p.Clusters[unit]] {
+	for _, unit := range bySize {
+		if hits[unit] > 0 && !numbered[p.Clusters[unit]] {
 			numbered[p.Clusters[unit]] = true
 			t.number(c, unit, strconv.Itoa(int(p.Clusters[unit])), p.Fills[unit])
 		}
